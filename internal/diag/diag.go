@@ -1,0 +1,70 @@
+// Package diag holds errors and warnings as values, so that the terminal and JSON show the same thing.
+package diag
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Diagnostic is one error or warning. Its message gives the fault and, after a semicolon, the remedy.
+type Diagnostic struct {
+	// Code is a stable snake_case name for the kind of fault.
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	File    string `json:"file,omitempty"`
+	Line    int    `json:"line,omitempty"`
+	Object  string `json:"object,omitempty"`
+	// At is a position in the manifest's frame.
+	At *[3]float64 `json:"at,omitempty"`
+}
+
+// New returns a diagnostic with a formatted message and no place.
+func New(code, format string, args ...any) *Diagnostic {
+	return &Diagnostic{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// In sets the file and the line, which is 0 if unknown, and returns d.
+func (d *Diagnostic) In(file string, line int) *Diagnostic {
+	d.File, d.Line = file, line
+	return d
+}
+
+// Error returns the place and the message on one line.
+func (d *Diagnostic) Error() string {
+	var text strings.Builder
+	if d.File != "" {
+		text.WriteString(d.File)
+		if d.Line > 0 {
+			fmt.Fprintf(&text, ":%d", d.Line)
+		}
+		text.WriteString(": ")
+	}
+	if d.Object != "" {
+		fmt.Fprintf(&text, "object %q: ", d.Object)
+	}
+	text.WriteString(d.Message)
+	return text.String()
+}
+
+// All returns the diagnostics in err, which may wrap one or join several. Any other error gets the code "failure".
+func All(err error) []*Diagnostic {
+	switch e := err.(type) { //nolint:errorlint // this is the walk over the chain
+	case nil:
+		return nil
+	case *Diagnostic:
+		return []*Diagnostic{e}
+	case interface{ Unwrap() []error }:
+		var all []*Diagnostic
+		for _, part := range e.Unwrap() {
+			all = append(all, All(part)...)
+		}
+		return all
+	case interface{ Unwrap() error }:
+		if inner := All(e.Unwrap()); len(inner) > 0 && inner[0].Code != failure {
+			return inner
+		}
+	}
+	return []*Diagnostic{{Code: failure, Message: err.Error()}}
+}
+
+const failure = "failure"

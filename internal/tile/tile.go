@@ -1,0 +1,121 @@
+// Package tile defines one tile of a navmesh, the record that stitches it to its neighbours, and their encodings.
+//
+// A [Tile] depends only on the geometry that it sees. All that depends on other tiles is in its [Stitch]. Both are
+// immutable once published. X and Z are in grid units from the tile's low corner, so they run from 0 to the tile's
+// side inclusive; Y is in grid units from the origin.
+package tile
+
+import "navwatch/internal/geom"
+
+// MaxCorners is the most corners that a polygon has, which is also Detour's limit.
+const MaxCorners = 6
+
+// Values of [Polygon.Neighbours] that name no polygon.
+const (
+	// Wall is an edge that cannot be crossed.
+	Wall int32 = -1
+	// Border is an edge on the tile's border. It has a [Portal], and can be crossed where the stitch has a [Link].
+	Border int32 = -2
+)
+
+// Tile is the navmesh of one column of the world.
+type Tile struct {
+	// Vertices are distinct, and serve both polygons and triangles.
+	Vertices []geom.Point
+	Polygons []Polygon
+	// Triangles give the ground's height, grouped by polygon. They are counter-clockwise seen from above, have
+	// area in plan, and meet edge to edge throughout the tile. They use each polygon's corners, and further vertices
+	// inside it and on its edges. One on a slanting edge is rounded, so it may lie up to a unit to either side.
+	Triangles [][3]int32
+	// Portals are the Border edges, ordered by side, then by the start of their profile, then by its height.
+	Portals []Portal
+	// Pieces counts the groups of polygons that are connected within the tile.
+	Pieces int32
+}
+
+// Polygon is convex in plan and counter-clockwise seen from above. It has area, though a corner may be straight.
+// Polygons of one tile meet along whole edges.
+type Polygon struct {
+	Count int32
+	// Corners index the tile's vertices; those from Count on are zero.
+	Corners [MaxCorners]int32
+	// Neighbours[k] is the polygon beyond the edge from corner k to the next, or Wall or Border.
+	Neighbours [MaxCorners]int32
+	// Piece numbers the polygon's connected group, in order of first appearance.
+	Piece int32
+	// The polygon owns Triangles[FirstTriangle : FirstTriangle+TriangleCount].
+	FirstTriangle, TriangleCount int32
+}
+
+// Portal is a polygon's edge on the tile's border.
+type Portal struct {
+	Side          geom.Side
+	Polygon, Edge int32
+	// Profile lists the triangle vertices on the edge, both corners included, ascending along the border. The tile
+	// beyond has the same profile, except that either may add a corner on it, with its height rounded.
+	Profile []int32
+}
+
+// Stitch is what the build learnt about a tile from the rest of the world.
+type Stitch struct {
+	// Pieces has an entry for each of the tile's pieces.
+	Pieces []Piece
+	// Links are ordered by portal, then along it. Each has a twin in the stitch of the tile beyond.
+	Links []Link
+	// Welds are ordered by portal, then along it.
+	Welds []Weld
+}
+
+// Piece places one of a tile's pieces in the world.
+type Piece struct {
+	// Component is equal for pieces that are connected, across any number of tiles.
+	Component Component
+	// Dropped marks a piece of an island below the least area. Queries and exports leave its polygons out.
+	Dropped bool
+}
+
+// Component names a connected part of the world by its first piece, so that the name does not depend on history.
+type Component struct {
+	Tile  geom.Coord
+	Piece int32
+}
+
+// Link is a stretch of a portal that leads into a polygon of the tile beyond.
+type Link struct {
+	Portal int32
+	// Polygon and Edge are in the tile beyond.
+	Polygon, Edge int32
+	// From and To bound the stretch along the border; From is less than To.
+	From, To int32
+}
+
+// Weld is a vertex that the tile beyond has on a portal and this tile lacks. Splitting the triangle there leaves the
+// global mesh with no T-junction.
+type Weld struct {
+	Portal int32
+	// At is relative to this tile.
+	At geom.Point
+}
+
+// Placed is a stitched tile at its place in the world.
+type Placed struct {
+	Coord  geom.Coord
+	Tile   *Tile
+	Stitch *Stitch
+}
+
+// World is one agent's whole navmesh, as one generation of a store holds it.
+type World struct {
+	Generation uint64
+	Frame      geom.Frame
+	Grid       geom.Grid
+	Agent      Agent
+	// Tiles are ordered by coordinate. Each has at least one polygon, though all may be dropped.
+	Tiles []Placed
+}
+
+// Agent describes who a navmesh was built for, in the level's units and degrees.
+type Agent struct {
+	Name                              string
+	Height, Radius, MaxStep, MaxSlope float64
+}

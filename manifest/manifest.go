@@ -1,0 +1,79 @@
+// Package manifest reads manifest.toml into checked settings.
+//
+// Lengths are in the level's own units, angles in degrees, and positions in the frame that Up names.
+package manifest
+
+// Manifest is a checked manifest with every default filled in.
+type Manifest struct {
+	// Path is the manifest's file as it was named, for messages.
+	Path string
+	// Dir is the absolute folder from which relative paths start.
+	Dir string
+	Up  Axis
+	// Store is the absolute path of the tile store.
+	Store string
+	// Bounds is the volume to build, or nil for everything.
+	Bounds *Bounds
+	// Agents has at least one entry; the first is the default.
+	Agents  []Agent
+	Sources []Source
+	// Warnings are about settings that are allowed but unwise.
+	Warnings []Diagnostic
+}
+
+// Axis names the up axis of a right-handed frame.
+type Axis string
+
+// The up axes.
+const (
+	UpY Axis = "y"
+	UpZ Axis = "z"
+)
+
+// Bounds is an axis-aligned box.
+type Bounds struct{ Min, Max [3]float64 }
+
+// Agent is one [[agent]] together with the [build] settings, whose defaults scale with it.
+type Agent struct {
+	Name                              string
+	Height, Radius, MaxStep, MaxSlope float64
+	VoxelSize, VoxelHeight            float64
+	// TileVoxels is tile_size in voxels.
+	TileVoxels        int
+	OptimiseThreshold float64
+	MinIslandArea     float64
+}
+
+// Source is one [[source]]: a file or a glob, placed in the world.
+type Source struct {
+	// Path is a file or a glob with forward slashes, absolute or relative to the manifest's folder.
+	Path string
+	// Line is where the source's path stands in the manifest.
+	Line int
+	// Up is the file's own frame. The file is turned into the manifest's frame, and there scaled, rotated about x,
+	// then y, then z, and moved.
+	Up                        Axis
+	Position, Rotation, Scale [3]float64
+	Role                      Role
+	Solid                     Solid
+	TwoSided                  bool
+}
+
+// Role says what geometry is for.
+type Role string
+
+// The roles.
+const (
+	RoleGround   Role = "ground"
+	RoleObstacle Role = "obstacle" // blocks, and is never walked on
+	RoleIgnore   Role = "ignore"
+)
+
+// Solid says what counts as the inside of an object.
+type Solid string
+
+// The solid modes.
+const (
+	SolidAuto Solid = "auto" // closed meshes are solid inside
+	SolidOff  Solid = "off"
+)
