@@ -1,0 +1,127 @@
+package manifest
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"navwatch/internal/diag"
+	"navwatch/internal/geom"
+)
+
+// The default agent, a person in metres. Lengths scale with the agent's height, and areas with its square.
+const (
+	defaultName       = "human"
+	defaultHeight     = 1.8
+	defaultRadius     = 0.4
+	defaultStep       = 0.4
+	defaultSlope      = 45
+	defaultIslandArea = 1
+	defaultTileVoxels = 64
+)
+
+const (
+	minTileVoxels = 8
+	// maxRadiusVoxels bounds the margin that each tile reads around itself.
+	maxRadiusVoxels = 32
+	// minRadiusVoxels is the least radius for which the promised clearances hold.
+	minRadiusVoxels = 1.5
+	// voxelSlack is how far a count of voxels may be from what is asked of it, since 19.2 / 0.3 is not 64 in binary.
+	voxelSlack = 1e-4
+)
+
+func readAgents(root, build *table) []Agent {
+	const key, heading = "agent", "[[agent]]"
+	tables := root.children(key, heading)
+	if len(tables) == 0 {
+		tables = append(tables, root.blank(key, heading))
+	}
+	agents := make([]Agent, len(tables))
+	named := map[string]int{}
+	for i, t := range tables {
+		agents[i] = readAgent(t, build)
+		if line, taken := named[agents[i].Name]; !taken {
+			named[agents[i].Name] = t.place("name")
+		} else if agents[i].Name != "" {
+			t.reject("name", "the agent on line %d is also named %q; give each agent a name of its own", line, agents[i].Name)
+		}
+	}
+	return agents
+}
+
+func readAgent(t, build *table) Agent {
+	a := Agent{Name: t.text("name", defaultName), Height: t.number("height", defaultHeight, positive)}
+	scale := a.Height / defaultHeight
+	a.Radius = t.number("radius", float64(defaultRadius*scale), nonNegative)
+	a.MaxStep = t.number("max_step", float64(defaultStep*scale), nonNegative)
+	a.MaxSlope = t.number("max_slope", defaultSlope, slope)
+	if a.MaxStep >= a.Height {
+		t.reject("max_step", "max_step %s is not below the agent's height of %s; lower it, or raise height",
+			show(a.MaxStep), show(a.Height))
+	}
+
+	voxel := a.Radius / 2
+	if a.Radius == 0 {
+		voxel = a.Height / 9
+	}
+	a.VoxelSize = build.number("voxel_size", voxel, positive)
+	a.VoxelHeight = build.number("voxel_height", a.VoxelSize/2, positive)
+	a.TileVoxels = readTileVoxels(build, a)
+	a.OptimiseThreshold = build.number("optimise_threshold", a.VoxelSize, nonNegative)
+	a.MinIslandArea = build.number("min_island_area", float64(defaultIslandArea*scale*scale), nonNegative)
+	checkVoxelSize(t, build, a)
+	checkVoxelHeight(t, build, a)
+	return a
+}
+
+func readTileVoxels(build *table, a Agent) int {
+	size := build.number("tile_size", math.NaN(), positive)
+	voxels := size / a.VoxelSize
+	if math.IsNaN(voxels) {
+		return defaultTileVoxels
+	}
+	whole := max(minTileVoxels, min(geom.MaxTileVoxels, math.Round(voxels)))
+	if math.Abs(voxels-whole) <= voxelSlack {
+		return int(whole)
+	}
+	fault := fmt.Sprintf("tile_size %s is %.7g voxels of %s", show(size), voxels, show(a.VoxelSize))
+	if !build.has("voxel_size") {
+		fault += fmt.Sprintf(" for agent %q", a.Name)
+	}
+	if whole == math.Round(voxels) {
+		fault += ", not a whole number"
+	} else {
+		fault += fmt.Sprintf(", outside %d to %d", minTileVoxels, geom.MaxTileVoxels)
+	}
+	build.reject("tile_size", "%s; the nearest size that fits is %s", fault, show(whole*a.VoxelSize))
+	return defaultTileVoxels
+}
+
+func checkVoxelSize(t, build *table, a Agent) {
+	line := cmp.Or(build.line("voxel_size"), t.place("radius"))
+	switch voxels := a.Radius / a.VoxelSize; {
+	case a.VoxelSize < smallest, a.Height/a.VoxelSize > geom.MaxCoordinate/geom.Voxel:
+		t.doc.fail(line, codeBadValue, "voxels of %s are too small to measure agent %q, who is %s tall; set voxel_size near %s",
+			show(a.VoxelSize), a.Name, show(a.Height), show(max(smallest, a.Height/9, a.Radius/2)))
+	case voxels > maxRadiusVoxels+voxelSlack:
+		t.doc.fail(line, codeBadValue, "the radius of agent %q is %.7g voxels, and the most is %d; raise voxel_size to %s or more",
+			a.Name, voxels, maxRadiusVoxels, show(a.Radius/maxRadiusVoxels))
+	case voxels > 0 && voxels < minRadiusVoxels-voxelSlack:
+		t.doc.warnings = append(t.doc.warnings, *diag.New(codeCoarseVoxels,
+			"the radius of agent %q is only %.4g voxels, so doorways may close and edges come too near walls; lower voxel_size to %s or less",
+			a.Name, voxels, show(a.Radius/minRadiusVoxels)).In(t.doc.file, line))
+	}
+}
+
+func checkVoxelHeight(t, build *table, a Agent) {
+	line := cmp.Or(build.line("voxel_height"), build.line("voxel_size"), t.place("radius"))
+	// Heights are held in grid units, so a finer tolerance could not be met.
+	switch unit := a.VoxelSize / geom.Voxel; {
+	case a.Height/a.VoxelHeight < 2-voxelSlack:
+		t.doc.fail(line, codeBadValue, "agent %q is %s tall, less than two voxel heights of %s; set voxel_height to %s or less",
+			a.Name, show(a.Height), show(a.VoxelHeight), show(a.Height/2))
+	case a.VoxelHeight/unit < 1-voxelSlack:
+		t.doc.fail(line, codeBadValue, "voxel_height %s is finer than voxels of %s can hold; raise it to %s or more",
+			show(a.VoxelHeight), show(a.VoxelSize), show(unit))
+	}
+}

@@ -1,0 +1,86 @@
+package manifest
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"regexp"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"navwatch/internal/diag"
+)
+
+// toUTF8 undoes what Windows editors and shells do to a text file: a byte order mark, and UTF-16 with or without one.
+func toUTF8(data []byte) []byte {
+	if len(data) >= 2 && len(data)%2 == 0 {
+		switch first := binary.BigEndian.Uint16(data); {
+		case first == 0xFEFF, data[0] == 0:
+			data = fromUTF16(data, binary.BigEndian)
+		case first == 0xFFFE, data[1] == 0:
+			data = fromUTF16(data, binary.LittleEndian)
+		}
+	}
+	return bytes.TrimPrefix(data, []byte("\uFEFF"))
+}
+
+func fromUTF16(data []byte, order binary.ByteOrder) []byte {
+	units := make([]uint16, len(data)/2)
+	for i := range units {
+		units[i] = order.Uint16(data[2*i:])
+	}
+	return []byte(string(utf16.Decode(units)))
+}
+
+// syntaxError rewords the TOML library's complaint and adds the likeliest remedy.
+func syntaxError(err error, text []byte, file string) error {
+	fault := strings.TrimPrefix(err.Error(), "toml: ")
+	number, line := 0, ""
+	if placed, ok := errors.AsType[*toml.DecodeError](err); ok {
+		number, _ = placed.Position()
+		if lines := strings.Split(string(text), "\n"); number >= 1 && number <= len(lines) {
+			line = strings.TrimSuffix(lines[number-1], "\r")
+		}
+	}
+	return diag.New(codeSyntax, "not valid TOML: %s; %s", strings.ToValidUTF8(fault, "?"), syntaxRemedy(fault, line)).
+		In(file, number)
+}
+
+const slashRemedy = `write paths with forward slashes, as in "levels/yard.obj", or put them in single quotes`
+
+// slips are the ways in which people commonly mistype a line, most telling first.
+var slips = []struct {
+	line   *regexp.Regexp
+	remedy string
+}{
+	{regexp.MustCompile(`\r`), "save the file with LF or CRLF line endings"},
+	{regexp.MustCompile(`^(<{7}|={7}|>{7})`), "resolve the merge conflict"},
+	{regexp.MustCompile(`^\s*(//|;)`), "start a comment with #"},
+	{regexp.MustCompile(`^[^#]*=\s*"[^"]*\\`), slashRemedy},
+	{regexp.MustCompile(`^[^#]*[“”‘’]`), `use straight quotes (") in place of curly ones`},
+	{regexp.MustCompile(`^[^#"']*[^\x00-\x7F]`), "retype the line, which holds a special space, dash or other sign"},
+	{regexp.MustCompile(`^[^#=]*=\s*[-+]?\d+,\d+\s*(#|$)`), "write decimals with a point, as in 0.4"},
+	{regexp.MustCompile(`^[^#=]*=\s*(\(|[-+]?[\d.]+\s*,)`), "put a list in square brackets, as in [1, 2, 3]"},
+	{regexp.MustCompile(`^[^#"']*([^\w.]\.\d|\d\.(\D|$))`), "put a digit on both sides of the point, as in 0.5"},
+	{regexp.MustCompile(`^[^#=]*=\s*[-+]?[\d.]+\s*[a-zA-Z]+\s*(#|$)`), "write the number alone, without a unit"},
+	{regexp.MustCompile(`^[^#=]*=\s*(?i:true|false|yes|no)\s*(#|$)`), "write true or false, in lower case"},
+	{regexp.MustCompile(`^[^#=]*=\s*[a-zA-Z./*]`), `put text in quotes, as in up = "y"`},
+}
+
+func syntaxRemedy(fault, line string) string {
+	if !utf8.ValidString(line) {
+		return "save the file as UTF-8"
+	}
+	if strings.Contains(fault, "already") {
+		return "give each key and [table] once, and head every agent [[agent]] and every source [[source]]"
+	}
+	for _, slip := range slips {
+		if slip.line.MatchString(line) {
+			return slip.remedy
+		}
+	}
+	return "write key = value or a [table] heading, and close every quote and bracket here and above"
+}

@@ -1,0 +1,102 @@
+package manifest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// synonyms gives our key for what Recast and game engines call a setting, which no spelling distance would find.
+var synonyms = map[string]string{
+	"cellsize": "voxel_size", "cs": "voxel_size", "cellheight": "voxel_height", "ch": "voxel_height",
+	"agentheight": "height", "walkableheight": "height", "agentradius": "radius", "walkableradius": "radius",
+	"maxclimb": "max_step", "agentmaxclimb": "max_step", "walkableclimb": "max_step", "stepheight": "max_step",
+	"step": "max_step", "slope": "max_slope", "agentmaxslope": "max_slope", "walkableslopeangle": "max_slope",
+	"edgemaxerror": "optimise_threshold", "maxsimplificationerror": "optimise_threshold",
+	"minregionarea": "min_island_area", "file": "path", "doublesided": "two_sided",
+	"translation": "position", "location": "position",
+}
+
+// reportUnknownKeys reports every key that nothing has asked for.
+func (d *document) reportUnknownKeys() {
+	for _, t := range d.tables {
+		for key := range t.values {
+			if !slices.Contains(t.known, key) {
+				d.fail(t.place(key), codeUnknownKey, "unknown key %q %s; %s", key, t.where(), t.remedyFor(key))
+			}
+		}
+	}
+}
+
+func (t *table) where() string {
+	if t.heading == "" {
+		return "at the top level"
+	}
+	return "in " + t.heading
+}
+
+// remedyFor names the nearest known key, preferring this table to the others.
+func (t *table) remedyFor(key string) string {
+	home := t
+	meant, distance := nearest(key, t.known)
+	seen := map[string]bool{t.heading: true}
+	for _, other := range t.doc.tables {
+		if seen[other.heading] {
+			continue
+		}
+		seen[other.heading] = true
+		if word, d := nearest(key, other.known); d < distance {
+			home, meant, distance = other, word, d
+		}
+	}
+	where := home.where()
+	if home.heading == "" {
+		where += ", above the first heading"
+	}
+	switch {
+	case meant == "":
+		return "remove it, or use " + alternatives(t.known)
+	case home == t:
+		return fmt.Sprintf("did you mean %q?", meant)
+	case meant == key:
+		return "it belongs " + where
+	}
+	return fmt.Sprintf("did you mean %q, which belongs %s?", meant, where)
+}
+
+func (t *table) hasMisspelt(known string) bool {
+	for key := range t.values {
+		if meant, _ := nearest(key, []string{known}); meant != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// nearest returns the known key that is most like key, or "" and a great distance if none is a likely slip.
+func nearest(key string, known []string) (meant string, distance int) {
+	const far = 1 << 20
+	typed := fold(key)
+	if synonym := synonyms[typed]; slices.Contains(known, synonym) {
+		return synonym, 0
+	}
+	distance = far
+	for _, word := range known {
+		// Two edits make a swapped pair of letters, but also any two-letter word from any other.
+		allowed := min(len(word)/2, max(2, len(word)/3))
+		if len(typed) > 2*len(word) {
+			continue
+		}
+		if d := levenshtein.ComputeDistance(typed, fold(word)); d <= allowed && d < distance {
+			meant, distance = word, d
+		}
+	}
+	return meant, distance
+}
+
+var separators = strings.NewReplacer("_", "", "-", "", " ", "")
+
+// fold makes maxStep, MAX-STEP and max_step alike.
+func fold(key string) string { return separators.Replace(strings.ToLower(key)) }
