@@ -1,0 +1,73 @@
+package main
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"navwatch/internal/diag"
+)
+
+// app holds the streams and the flags that every command shares.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	manifestPath   string
+	json           bool
+	// started is set once the command line has been accepted. Any error before that is one of usage.
+	started bool
+}
+
+// commands lists the commands in the order of the help text.
+func (a *app) commands() []*cobra.Command {
+	return []*cobra.Command{
+		// One line for each command, such as a.buildCommand(),
+	}
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "navwatch",
+		Short: "Build navigation meshes from level geometry, one changed tile at a time",
+		Long: `Navwatch builds navigation meshes from level geometry, and rebuilds only the tiles that an edit touches.
+
+Exit codes: 0 done; 1 the answer is no; 2 bad usage, bad input or a failure.`,
+		Example:       "  navwatch init\n  navwatch build\n  navwatch export -o navmesh.png",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			// Cobra would check these only after this hook.
+			if err := cmd.ValidateRequiredFlags(); err != nil {
+				return err
+			}
+			if err := cmd.ValidateFlagGroups(); err != nil {
+				return err
+			}
+			a.started = true
+			return nil
+		},
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	flags := root.PersistentFlags()
+	flags.StringVarP(&a.manifestPath, "manifest", "m", "", "the manifest `FILE` (default: manifest.toml here or in a parent folder)")
+	flags.BoolVar(&a.json, "json", false, "print the result as JSON")
+	root.AddCommand(a.commands()...)
+	return root
+}
+
+// usageError reports a mistake on the command line, and points to the command's help.
+func usageError(cmd *cobra.Command, format string, args ...any) error {
+	d := diag.New("usage", format, args...)
+	d.Message = strings.Join(strings.Fields(d.Message), " ") + `; see "` + cmd.CommandPath() + ` --help"`
+	return d
+}
+
+// asksForJSON finds the flag on a command line whose parsing may have stopped short of it.
+func asksForJSON(args []string) bool {
+	return slices.Contains(args, "--json") || slices.Contains(args, "--json=true")
+}
