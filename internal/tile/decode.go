@@ -1,0 +1,128 @@
+package tile
+
+import (
+	"math"
+
+	"navwatch/internal/geom"
+	"navwatch/internal/wire"
+)
+
+// maxSide is the largest X or Z within any tile.
+const maxSide = geom.MaxTileVoxels * geom.Voxel
+
+// Decode reads what [Tile.Encode] wrote. Whatever the bytes, every count and index of a returned tile is in range.
+// The tile does not point into data.
+func Decode(data []byte) (*Tile, error) {
+	r := wire.NewReader(data)
+	t := &Tile{Vertices: wire.List[geom.Point](r)}
+	var at geom.Point
+	for i := range t.Vertices {
+		at = geom.Point{X: at.X + r.Int(), Y: at.Y + r.Int(), Z: at.Z + r.Int()}
+		r.Require(inColumn(at))
+		t.Vertices[i] = at
+	}
+	t.Triangles = wire.List[[3]int32](r)
+	for i := range t.Triangles {
+		for k := range 3 {
+			t.Triangles[i][k] = r.Index(len(t.Vertices))
+		}
+	}
+	t.Pieces = int32(r.Count())
+	t.Polygons = wire.List[Polygon](r)
+	r.Require(int(t.Pieces) <= len(t.Polygons))
+	for i := range t.Polygons {
+		t.Polygons[i] = t.decodePolygon(r)
+	}
+	t.Portals = wire.List[Portal](r)
+	for i := range t.Portals {
+		t.Portals[i] = t.decodePortal(r)
+		r.Require(i == 0 || t.Portals[i-1].Side <= t.Portals[i].Side)
+	}
+	if err := r.Close(); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+// inColumn allows any height whose difference from another fits an int32.
+func inColumn(p geom.Point) bool {
+	return 0 <= p.X && p.X <= maxSide && 0 <= p.Z && p.Z <= maxSide && -1<<30 < p.Y && p.Y < 1<<30
+}
+
+func (t *Tile) decodePolygon(r *wire.Reader) Polygon {
+	p := Polygon{Count: r.Index(MaxCorners + 1)}
+	for k := range p.Count {
+		p.Corners[k] = r.Index(len(t.Vertices))
+		p.Neighbours[k] = r.Index(len(t.Polygons)-int(Border)) + Border
+	}
+	p.Piece = r.Index(int(t.Pieces))
+	p.FirstTriangle = r.Index(len(t.Triangles))
+	p.TriangleCount = r.Index(len(t.Triangles) - int(p.FirstTriangle) + 1)
+	r.Require(p.Count >= 3 && p.TriangleCount > 0)
+	return p
+}
+
+func (t *Tile) decodePortal(r *wire.Reader) Portal {
+	p := Portal{Side: geom.Side(r.Index(4)), Polygon: r.Index(len(t.Polygons)), Edge: r.Index(MaxCorners)}
+	p.Profile = wire.List[int32](r)
+	for i := range p.Profile {
+		p.Profile[i] = r.Index(len(t.Vertices))
+	}
+	if !r.Require(len(p.Profile) >= 2) {
+		return p
+	}
+	r.Require(t.hasBorderEdge(p.Polygon, p.Edge))
+	for i, v := range p.Profile[1:] {
+		r.Require(p.Side.Along(t.Vertices[p.Profile[i]]) < p.Side.Along(t.Vertices[v]))
+	}
+	return p
+}
+
+// hasBorderEdge takes numbers that are not negative.
+func (t *Tile) hasBorderEdge(polygon, edge int32) bool {
+	return int(polygon) < len(t.Polygons) && edge < t.Polygons[polygon].Count && t.Polygons[polygon].Neighbours[edge] == Border
+}
+
+// DecodeStitch reads what [Stitch.Encode] wrote for the tile t. Whatever the bytes, every index into t is in range;
+// [World.CheckLinks] checks those into other tiles.
+func DecodeStitch(data []byte, t *Tile) (*Stitch, error) {
+	r := wire.NewReader(data)
+	s := &Stitch{Pieces: wire.List[Piece](r)}
+	r.Require(len(s.Pieces) == int(t.Pieces))
+	for i := range s.Pieces {
+		s.Pieces[i] = Piece{Component{geom.Coord{I: r.Int(), J: r.Int()}, r.Index(math.MaxInt32)}, r.Bool()}
+	}
+	s.Links = wire.List[Link](r)
+	for i := range s.Links {
+		link := Link{r.Index(len(t.Portals)), r.Index(math.MaxInt32), r.Index(MaxCorners), r.Index(maxSide), r.Index(maxSide + 1)}
+		r.Require(link.From < link.To && (i == 0 || s.Links[i-1].Portal <= link.Portal))
+		s.Links[i] = link
+	}
+	s.Welds = wire.List[Weld](r)
+	for i := range s.Welds {
+		weld := Weld{r.Index(len(t.Portals)), geom.Point{X: r.Index(maxSide + 1), Y: r.Int(), Z: r.Index(maxSide + 1)}}
+		r.Require(inColumn(weld.At) && (i == 0 || s.Welds[i-1].Portal <= weld.Portal))
+		s.Welds[i] = weld
+	}
+	if err := r.Close(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// CheckLinks returns an error unless every link leads to a border edge of a tile in the world.
+func (w *World) CheckLinks() error {
+	tiles := make(map[geom.Coord]*Tile, len(w.Tiles))
+	for _, placed := range w.Tiles {
+		tiles[placed.Coord] = placed.Tile
+	}
+	for _, placed := range w.Tiles {
+		for _, link := range placed.Stitch.Links {
+			beyond := tiles[placed.Coord.Beyond(placed.Tile.Portals[link.Portal].Side)]
+			if beyond == nil || !beyond.hasBorderEdge(link.Polygon, link.Edge) {
+				return wire.ErrMalformed
+			}
+		}
+	}
+	return nil
+}

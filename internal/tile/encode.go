@@ -1,0 +1,84 @@
+package tile
+
+import (
+	"navwatch/internal/geom"
+	"navwatch/internal/wire"
+)
+
+// Encode returns the tile's bytes. Equal tiles have equal bytes.
+func (t *Tile) Encode() []byte {
+	w := make(wire.Writer, 0, 8+6*len(t.Vertices)+16*len(t.Polygons)+4*len(t.Triangles)+8*len(t.Portals))
+	w.Count(len(t.Vertices))
+	var last geom.Point
+	for _, v := range t.Vertices {
+		w.Int(v.X - last.X)
+		w.Int(v.Y - last.Y)
+		w.Int(v.Z - last.Z)
+		last = v
+	}
+	w.Count(len(t.Triangles))
+	for _, triangle := range t.Triangles {
+		for _, v := range triangle {
+			w.Index(v)
+		}
+	}
+	w.Index(t.Pieces)
+	w.Count(len(t.Polygons))
+	for i := range t.Polygons {
+		t.Polygons[i].encode(&w)
+	}
+	w.Count(len(t.Portals))
+	for i := range t.Portals {
+		t.Portals[i].encode(&w)
+	}
+	return w
+}
+
+func (p *Polygon) encode(w *wire.Writer) {
+	w.Index(p.Count)
+	for k := range p.Count {
+		w.Index(p.Corners[k])
+		w.Index(p.Neighbours[k] - Border)
+	}
+	w.Index(p.Piece)
+	w.Index(p.FirstTriangle)
+	w.Index(p.TriangleCount)
+}
+
+func (p *Portal) encode(w *wire.Writer) {
+	w.Index(int32(p.Side))
+	w.Index(p.Polygon)
+	w.Index(p.Edge)
+	w.Count(len(p.Profile))
+	for _, v := range p.Profile {
+		w.Index(v)
+	}
+}
+
+// Encode returns the record's bytes. Equal records have equal bytes.
+func (s *Stitch) Encode() []byte {
+	w := make(wire.Writer, 0, 4+6*len(s.Pieces)+8*len(s.Links)+8*len(s.Welds))
+	w.Count(len(s.Pieces))
+	for _, piece := range s.Pieces {
+		w.Int(piece.Component.Tile.I)
+		w.Int(piece.Component.Tile.J)
+		w.Index(piece.Component.Piece)
+		w.Bool(piece.Dropped)
+	}
+	w.Count(len(s.Links))
+	for _, link := range s.Links {
+		w.Index(link.Portal)
+		w.Index(link.Polygon)
+		w.Index(link.Edge)
+		w.Index(link.From)
+		w.Index(link.To)
+	}
+	w.Count(len(s.Welds))
+	for _, weld := range s.Welds {
+		w.Index(weld.Portal)
+		w.Index(weld.At.X)
+		w.Int(weld.At.Y)
+		w.Index(weld.At.Z)
+	}
+	return w
+}
