@@ -1,0 +1,49 @@
+GO ?= go
+LINT_VERSION := 2.15.0
+LINT_PACKAGE := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
+FUZZ_TIME ?= 10s
+EXE := $(shell $(GO) env GOEXE)
+NAVWATCH_BIN := bin/navwatch$(EXE)
+
+.PHONY: build test integration lint demo fuzz clean
+
+build:
+	$(GO) build -o $(NAVWATCH_BIN) ./cmd/navwatch
+
+# Needs only Go.
+test:
+	$(GO) test ./...
+
+# Needs ../shared/yardstick, g++, python3 and librecast-dev. Go's test cache cannot see those, hence -count=1.
+integration:
+	$(GO) test -tags integration -count=1 -timeout 30m ./integration/...
+
+# Uses the golangci-lint on the PATH if it is the pinned version, and otherwise installs that into bin/.
+lint:
+	@unformatted=$$("$$($(GO) env GOROOT)/bin/gofmt" -l .) || exit; \
+	if [ -n "$$unformatted" ]; then echo "run gofmt -w on:" $$unformatted >&2; exit 1; fi
+	@PATH="$(CURDIR)/bin:$$PATH"; set -e; \
+	if ! golangci-lint version 2>/dev/null | grep -qF "version $(LINT_VERSION) "; then \
+		GOBIN="$(CURDIR)/bin" $(GO) install $(LINT_PACKAGE); hash -r; \
+	fi; \
+	golangci-lint run --allow-parallel-runners ./...
+
+# Builds the example, walks from the gate of the yard to the top of the house, and draws the navmesh.
+demo: build
+	$(NAVWATCH_BIN) build
+	$(NAVWATCH_BIN) query path --from 0,0,16 --to -13,6,-12
+	@mkdir -p out
+	$(NAVWATCH_BIN) export -o out/navmesh.png
+
+# Go fuzzes one target at a time.
+fuzz:
+	@set -e; for package in $$($(GO) list ./...); do \
+		tests=$$($(GO) test -list '^Fuzz' $$package); \
+		for target in $$(echo "$$tests" | grep '^Fuzz'); do \
+			echo "$$package $$target"; \
+			$(GO) test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZ_TIME) $$package; \
+		done; \
+	done
+
+clean:
+	rm -rf bin out .navwatch

@@ -1,0 +1,12 @@
+// Package examples holds the level that the repository's manifest builds and that "navwatch init" writes.
+//
+// The level is generated: change yard_test.go, and run "go test ./examples -update".
+package examples
+
+import _ "embed"
+
+//go:embed yard.obj
+var yard string
+
+// Yard returns the example level as the text of an OBJ file, Y-up and in metres. Its layout may change.
+func Yard() string { return yard }
