@@ -1,0 +1,167 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"navwatch/internal/geom"
+	"navwatch/internal/tile"
+)
+
+// patch is one tile, prepared for queries.
+type patch struct {
+	edges   []edge
+	cells   []cell // one for each polygon
+	corners []corner
+	tile.Placed
+	// origin is the tile's low corner.
+	origin point
+	// box bounds the cells that are not dropped, relative to origin.
+	box extent
+}
+
+// cell is a convex polygon. A dropped one has no edges.
+type cell struct {
+	// The cell owns edges[first:end], counter-clockwise seen from above.
+	first, end int32
+	// rank is the cell's place in a depth-first walk of its patch, in which the cells up to lastRank descend from it.
+	rank, lastRank int32
+	// box bounds the height triangles, relative to the patch's origin.
+	box extent
+}
+
+// edge is one side of a cell, which lies to its left.
+type edge struct {
+	from point
+	// vertex is the welded id of from.
+	vertex int32
+	// corner indexes the patch's corners if a path can bend at from, and is none otherwise.
+	corner int32
+	next   int32
+	cell   int32
+	// twin is the same edge in the cell beyond; its slot is none at a wall.
+	twin ref
+	// height is that of from.
+	height int32
+	// pocket marks the only way into a part of the patch, which a path enters only to end there.
+	pocket bool
+}
+
+func (e *edge) wall() bool { return e.twin.slot == none }
+
+// extent is a box in grid units.
+type extent struct{ low, high [3]int32 }
+
+var emptyExtent = extent{
+	low:  [3]int32{math.MaxInt32, math.MaxInt32, math.MaxInt32},
+	high: [3]int32{math.MinInt32, math.MinInt32, math.MinInt32},
+}
+
+func (b *extent) grow(p geom.Point) {
+	b.low = [3]int32{min(b.low[0], p.X), min(b.low[1], p.Y), min(b.low[2], p.Z)}
+	b.high = [3]int32{max(b.high[0], p.X), max(b.high[1], p.Y), max(b.high[2], p.Z)}
+}
+
+// newPatch makes a tile's cells, with every edge a wall.
+func newPatch(placed tile.Placed, grid geom.Grid) patch {
+	t := placed.Tile
+	origin := grid.Global(placed.Coord, geom.Point{})
+	p := patch{Placed: placed, origin: point{origin.X, origin.Z}, box: emptyExtent, cells: make([]cell, len(t.Polygons))}
+	splits := borderSplits(placed)
+	count := len(splits)
+	for i := range t.Polygons {
+		count += int(t.Polygons[i].Count)
+	}
+	p.edges = make([]edge, 0, count)
+	for i := range int32(len(t.Polygons)) {
+		p.cells[i].box = emptyExtent
+		if !p.piece(i).Dropped {
+			p.addCell(i, splits)
+		}
+	}
+	return p
+}
+
+func (p *patch) piece(cell int32) *tile.Piece { return &p.Stitch.Pieces[p.Tile.Polygons[cell].Piece] }
+
+func (p *patch) triangles(cell int32) [][3]int32 {
+	polygon := &p.Tile.Polygons[cell]
+	return p.Tile.Triangles[polygon.FirstTriangle:][:polygon.TriangleCount]
+}
+
+func (p *patch) addCell(index int32, splits []split) {
+	c, polygon := &p.cells[index], &p.Tile.Polygons[index]
+	add := func(v geom.Point) {
+		p.edges = append(p.edges, edge{
+			from: point{p.origin.x + v.X, p.origin.z + v.Z}, height: v.Y,
+			vertex: none, corner: none, next: int32(len(p.edges) + 1), cell: index, twin: ref{none, none},
+		})
+	}
+	c.first = int32(len(p.edges))
+	for k := range polygon.Count {
+		add(p.Tile.Vertices[polygon.Corners[k]])
+		if polygon.Neighbours[k] != tile.Border {
+			continue
+		}
+		key := split{polygon: index, edge: k}
+		i, _ := slices.BinarySearchFunc(splits, key, compareSplits)
+		for ; i < len(splits) && splits[i].polygon == index && splits[i].edge == k; i++ {
+			add(splits[i].at)
+		}
+	}
+	c.end = int32(len(p.edges))
+	p.edges[c.end-1].next = c.first
+	for _, triangle := range p.triangles(index) {
+		for _, v := range triangle {
+			c.box.grow(p.Tile.Vertices[v])
+		}
+	}
+	for _, v := range [2][3]int32{c.box.low, c.box.high} {
+		p.box.grow(geom.Point{X: v[0], Y: v[1], Z: v[2]})
+	}
+}
+
+// split is a point inside a border edge at which a link starts or ends.
+type split struct {
+	polygon, edge int32
+	// distance is from the edge's start.
+	distance int32
+	at       geom.Point
+}
+
+func compareSplits(a, b split) int {
+	return slices.Compare([]int32{a.polygon, a.edge, a.distance}, []int32{b.polygon, b.edge, b.distance})
+}
+
+// borderSplits returns a tile's splits in the order in which its polygons pass them.
+func borderSplits(placed tile.Placed) []split {
+	var splits []split
+	t := placed.Tile
+	for _, link := range placed.Stitch.Links {
+		portal := &t.Portals[link.Portal]
+		start := portal.Side.Along(t.Vertices[t.Polygons[portal.Polygon].Corners[portal.Edge]])
+		for _, along := range [2]int32{link.From, link.To} {
+			if at, inside := onProfile(t, portal, along); inside {
+				splits = append(splits, split{portal.Polygon, portal.Edge, max(along-start, start-along), at})
+			}
+		}
+	}
+	slices.SortFunc(splits, compareSplits)
+	return slices.Compact(splits)
+}
+
+// onProfile returns the point of a portal at a position along the border, if that is strictly between its ends.
+func onProfile(t *tile.Tile, portal *tile.Portal, along int32) (geom.Point, bool) {
+	side, profile := portal.Side, portal.Profile
+	for k := 1; k < len(profile); k++ {
+		a, b := t.Vertices[profile[k-1]], t.Vertices[profile[k]]
+		from, to := side.Along(a), side.Along(b)
+		if along <= from || along > to || along == to && k == len(profile)-1 {
+			continue
+		}
+		share := float64(along-from) / float64(to-from)
+		mix := func(u, v int32) int32 { return u + int32(math.Round(share*float64(v-u))) }
+		return geom.Point{X: mix(a.X, b.X), Y: mix(a.Y, b.Y), Z: mix(a.Z, b.Z)}, true
+	}
+	return geom.Point{}, false
+}

@@ -1,0 +1,248 @@
+package search
+
+import "math"
+
+// search is the reusable state of one run of Polyanya (Cui, Harabor and Grastien, "Compromise-free Pathfinding on a
+// Navigation Mesh", 2017): A* over windows, each a stretch of an edge that is in sight of a root, the last bend of a
+// path.
+//
+// Two things differ from the paper. A corner that comes into sight is queued as a node of its own, which later casts
+// windows into its shadow; so no root is ever in line with its window, and no window is without width. And a window
+// is dropped when all of it is reached sooner through an end of its edge (Xin and Wang, "Improving Chen and Han's
+// Algorithm on the Discrete Geodesic Problem", 2009).
+type search struct {
+	mesh        *Mesh
+	start, goal anchor
+	// distances holds the shortest known way to each welded vertex; seen lists those that are finite.
+	distances []float64
+	seen      []int32
+	// roots[0] is the start.
+	roots []root
+	nodes []node
+	queue queue
+	// shortest is the length of the best path so far, and last is its last root.
+	shortest float64
+	last     int32
+}
+
+// root is the start, or a corner together with one way to reach it.
+type root struct {
+	at             point
+	distance       float64
+	parent, vertex int32
+	corner         *corner
+}
+
+// node is a window: the part of an edge that a cone from a root covers. The cone's sides pass through grid points,
+// so that tests against them are exact however many cells it has crossed. A node with no edge stands for the root
+// itself, and its cone is the shadow there.
+type node struct {
+	cone cone
+	root int32
+	// entrance is the edge in the cell that the window looks into.
+	entrance ref
+}
+
+const (
+	// tie is the share by which a way to a vertex must be shorter to count: above the rounding error of a long sum,
+	// so that equal ways are not explored twice.
+	tie = 1e-13
+	// margin, in grid units, is how much longer a window's ways must be for it to be dropped: above the rounding error
+	// of a path across the largest world.
+	margin = 1e-3
+)
+
+func newSearch(m *Mesh) *search {
+	s := &search{mesh: m, distances: make([]float64, m.vertexCount)}
+	for i := range s.distances {
+		s.distances[i] = math.Inf(1)
+	}
+	return s
+}
+
+func (s *search) reset(start, goal Spot) {
+	for _, vertex := range s.seen {
+		s.distances[vertex] = math.Inf(1)
+	}
+	s.start.set(s.mesh, start)
+	s.goal.set(s.mesh, goal)
+	s.seen, s.nodes, s.queue = s.seen[:0], s.nodes[:0], s.queue[:0]
+	s.roots = append(s.roots[:0], root{at: s.start.at, parent: none})
+	s.shortest, s.last = math.Inf(1), none
+}
+
+func (s *search) run(start, goal Spot) {
+	s.reset(start, goal)
+	for _, cell := range s.start.cells {
+		s.radiate(0, cone{}, cell)
+	}
+	for len(s.queue) > 0 && s.queue[0].estimate < s.shortest {
+		n := s.nodes[s.queue.pop().node]
+		if n.entrance.slot != none {
+			s.advance(n)
+		} else if r := s.roots[n.root]; r.distance == s.distances[r.vertex] {
+			for e := range s.mesh.around(r.corner.first) {
+				s.radiate(n.root, n.cone, s.mesh.cellOf(e))
+			}
+		}
+	}
+}
+
+// radiate casts a cone from a root that lies in the cell or on its outline.
+func (s *search) radiate(root int32, view cone, cell ref) {
+	p, from := &s.mesh.patches[cell.slot], s.roots[root].at
+	s.tryGoal(root, view, cell)
+	for i := p.cells[cell.index].first; i < p.cells[cell.index].end; i++ {
+		e := &p.edges[i]
+		span := cone{e.from.sub(from), p.edges[e.next].from.sub(from)}
+		if view.holds(span.right) {
+			s.sight(root, p, e)
+		}
+		if span.right.cross(span.left) <= 0 || !s.leadsOn(p, e) {
+			continue
+		}
+		if window, ok := view.clip(span); ok {
+			s.offer(node{window, root, e.twin}, e, &p.edges[e.next])
+		}
+	}
+}
+
+// advance carries a window across its cell, and on across the next for as long as it does not split.
+func (s *search) advance(n node) {
+	from := s.roots[n.root].at
+	for {
+		p := &s.mesh.patches[n.entrance.slot]
+		entrance := &p.edges[n.entrance.index]
+		s.tryGoal(n.root, n.cone, ref{n.entrance.slot, entrance.cell})
+
+		// The far edges run from right to left. Each window is held back until another shows that it is not alone.
+		var held node
+		var heldEdge *edge
+		alone := true
+		e := &p.edges[entrance.next]
+		window := n.cone
+		for e != entrance {
+			end := &p.edges[e.next]
+			toEnd := end.from.sub(from)
+			pastRight, pastLeft := n.cone.right.cross(toEnd), n.cone.left.cross(toEnd)
+			if pastRight < 0 {
+				e = end
+				continue
+			}
+			window.left = n.cone.left
+			if pastLeft <= 0 {
+				window.left = toEnd
+				if end != entrance {
+					s.sight(n.root, p, end)
+				}
+			}
+			if s.leadsOn(p, e) && window.right.cross(window.left) > 0 {
+				if heldEdge != nil {
+					s.offer(held, heldEdge, &p.edges[heldEdge.next])
+					alone = false
+				}
+				held, heldEdge = node{window, n.root, e.twin}, e
+			}
+			if pastLeft > 0 {
+				break
+			}
+			e, window.right = end, toEnd
+		}
+		if heldEdge == nil {
+			return
+		}
+		if !alone {
+			s.offer(held, heldEdge, &p.edges[heldEdge.next])
+			return
+		}
+		n = held
+	}
+}
+
+// leadsOn reports whether a path to the goal can cross an edge.
+func (s *search) leadsOn(p *patch, e *edge) bool {
+	return !e.wall() && (!e.pocket || s.goalBehind(p, e))
+}
+
+func (s *search) goalBehind(p *patch, mouth *edge) bool {
+	pocket := &p.cells[p.edges[mouth.twin.index].cell]
+	for _, cell := range s.goal.cells {
+		if cell.slot == mouth.twin.slot && pocket.rank <= p.cells[cell.index].rank && p.cells[cell.index].rank <= pocket.lastRank {
+			return true
+		}
+	}
+	return false
+}
+
+// tryGoal ends a path at the goal if it is in the cell and in view. The cell, not the position, tells storeys apart.
+func (s *search) tryGoal(root int32, view cone, cell ref) {
+	for _, holder := range s.goal.cells {
+		if holder == cell {
+			s.finish(root, view)
+		}
+	}
+}
+
+func (s *search) finish(root int32, view cone) {
+	r := &s.roots[root]
+	toGoal := s.goal.at.sub(r.at)
+	if length := r.distance + toGoal.length(); view.holds(toGoal) && length < s.shortest {
+		s.shortest, s.last = length, root
+	}
+}
+
+// sight records that a root sees the start of an edge, and queues it if a path can bend around it.
+func (s *search) sight(parent int32, p *patch, e *edge) {
+	r := &s.roots[parent]
+	heading := e.from.sub(r.at)
+	distance, known := r.distance+heading.length(), s.distances[e.vertex]
+	if distance*(1+tie) >= known {
+		return
+	}
+	if known > math.MaxFloat64 {
+		s.seen = append(s.seen, e.vertex)
+	}
+	s.distances[e.vertex] = distance
+	if e.corner == none {
+		return
+	}
+	c := &p.corners[e.corner]
+	if shadow, ok := c.shadow(heading); ok {
+		s.roots = append(s.roots, root{e.from, distance, parent, e.vertex, c})
+		s.push(node{shadow, int32(len(s.roots) - 1), ref{none, none}}, distance+s.goal.at.sub(e.from).length())
+	}
+}
+
+// offer queues a window on the edge from right to left, unless other ways are shorter to all of it.
+func (s *search) offer(n node, right, left *edge) {
+	r := &s.roots[n.root]
+	toRight, side := right.from.sub(r.at), left.from.sub(right.from)
+	// The window's ends, relative to the root.
+	depth := float64(toRight.cross(side))
+	rightEnd := n.cone.right.float().scale(depth / float64(n.cone.right.cross(side)))
+	leftEnd := n.cone.left.float().scale(depth / float64(n.cone.left.cross(side)))
+	viaRightEnd, viaLeftEnd := r.distance+rightEnd.length(), r.distance+leftEnd.length()
+	if s.distances[right.vertex]+leftEnd.sub(toRight.float()).length() < viaLeftEnd-margin ||
+		s.distances[left.vertex]+rightEnd.sub(left.from.sub(r.at).float()).length() < viaRightEnd-margin {
+		return
+	}
+
+	// A goal on the root's side of the edge is as far, through the window, as its mirror image.
+	goal := s.goal.at.sub(r.at).float()
+	if behind := side.cross(s.goal.at.sub(right.from)); behind > 0 {
+		goal = goal.sub(vec2{float64(side.z), -float64(side.x)}.scale(2 * float64(behind) / float64(side.dot(side))))
+	}
+	switch {
+	case rightEnd.cross(goal) >= 0 && leftEnd.cross(goal) <= 0:
+		s.push(n, r.distance+goal.length())
+	case rightEnd.cross(goal) < 0:
+		s.push(n, viaRightEnd+goal.sub(rightEnd).length())
+	default:
+		s.push(n, viaLeftEnd+goal.sub(leftEnd).length())
+	}
+}
+
+func (s *search) push(n node, estimate float64) {
+	s.queue.push(entry{estimate, int32(len(s.nodes))})
+	s.nodes = append(s.nodes, n)
+}
