@@ -1,0 +1,43 @@
+// Package mesh holds what the reader of any file format returns: named instances of meshes, in the file's own frame.
+//
+// Once its file is loaded, a mesh is never changed, so that any number of instances and goroutines can share it.
+package mesh
+
+import "navwatch/internal/geom"
+
+// Mesh is a list of triangles, counter-clockwise seen from outside.
+type Mesh struct {
+	// Vertices are finite, and each is used by a triangle.
+	Vertices  []geom.Vec
+	Triangles [][3]uint32
+	// Materials cover the triangles in order.
+	Materials []MaterialRun
+	// Shells has an entry for each triangle. Readers leave it for the scene to fill in.
+	Shells []Shell
+}
+
+// MaterialRun gives the material of the triangles from First up to the next run. The name is empty if they have none.
+type MaterialRun struct {
+	First int
+	Name  string
+}
+
+// Shell is the kind of surface to which a triangle belongs.
+type Shell uint8
+
+const (
+	// Open surfaces enclose nothing.
+	Open Shell = iota
+	// Closed surfaces bound a solid, or a cavity in one.
+	Closed
+	// Inward surfaces are watertight and face in with no solid around them: rooms, or solids that are inside out.
+	Inward
+)
+
+// Instance is one use of a mesh, which has at least one triangle.
+type Instance struct {
+	// Name is empty if the file gives none, and need not be unique.
+	Name      string
+	Mesh      *Mesh
+	Transform Transform
+}

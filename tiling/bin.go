@@ -1,0 +1,164 @@
+package tiling
+
+import (
+	"math"
+	"slices"
+	"sync"
+
+	"navwatch/internal/geom"
+	"navwatch/internal/scene"
+	"navwatch/internal/scene/work"
+)
+
+// blockSize is how many vertices or triangles of a large object one worker takes at a time.
+const blockSize = 1 << 15
+
+// Binning is one object on one layout. It depends on no other object.
+type Binning struct {
+	Origin Origin
+
+	points    []geom.Point
+	triangles [][3]uint32 // the mesh's own
+	mirrored  bool
+	markup    []uint8 // a geom.Markup for each triangle
+	pieces    []piece // a tile has at most one for each block
+	facing    facing
+}
+
+// piece is some of an object's triangles in one tile.
+type piece struct {
+	owner *Binning
+	coord geom.Coord
+	share Share
+	runs  []run
+}
+
+// run is a range of an object's triangles. Neighbours in a file are mostly neighbours in space, so runs are long.
+type run struct{ from, to uint32 }
+
+// vertex is what binning works out once for each of an object's vertices.
+type vertex struct {
+	x, y, z float64
+	hash    pointHash
+	tiles   span
+}
+
+var vertexScratch = sync.Pool{New: func() any { return new([]vertex) }}
+
+// bin bins an object that has passed checkExtent.
+func (l *Layout) bin(pool *work.Pool, object *scene.Object) (*Binning, error) {
+	m := object.Mesh
+	b := &Binning{
+		Origin: Origin{object.File, object.Name}, triangles: m.Triangles, mirrored: object.Transform.Mirrors(),
+		points: make([]geom.Point, len(m.Vertices)), markup: make([]uint8, len(m.Triangles)),
+	}
+	scratch := vertexScratch.Get().(*[]vertex)
+	defer vertexScratch.Put(scratch)
+	vertices := work.Resize(*scratch, len(m.Vertices))
+	*scratch = vertices
+	if err := pool.Blocks(len(vertices), blockSize, func(from, to int) {
+		l.placeVertices(object, m.Vertices[from:to], vertices[from:to], b.points[from:to])
+	}); err != nil {
+		return nil, err
+	}
+	blocks := (len(m.Triangles) + blockSize - 1) / blockSize
+	pieces, facings := make([][]piece, blocks), make([]facing, blocks)
+	if err := pool.Blocks(len(m.Triangles), blockSize, func(from, to int) {
+		block := run{uint32(from), uint32(to)}
+		facings[from/blockSize] = l.markUp(b, object, vertices, block)
+		pieces[from/blockSize] = l.binTriangles(pool, b, vertices, block)
+	}); err != nil {
+		return nil, err
+	}
+	b.pieces = slices.Concat(pieces...)
+	for _, f := range facings {
+		b.facing = b.facing.add(f)
+	}
+	return b, pool.Err()
+}
+
+func (l *Layout) placeVertices(object *scene.Object, local []geom.Vec, placed []vertex, points []geom.Point) {
+	unit := l.Grid.Unit()
+	nearest := func(length float64) int32 { return int32(math.Floor(length/unit + 0.5)) } // Grid.Units, unclamped
+	tiles, uniform := l.commonSpan(object.Box)
+	for i := range local {
+		v := &placed[i]
+		v.x, v.y, v.z = object.Transform.Image(&local[i])
+		p := geom.Point{X: nearest(v.x), Y: nearest(v.y), Z: nearest(v.z)}
+		if !uniform {
+			tiles = l.spanOf(p)
+		}
+		points[i], v.hash, v.tiles = p, hashPoint(p), tiles
+	}
+}
+
+// commonSpan returns the tiles that a box touches, and whether every point of it touches them all.
+func (l *Layout) commonSpan(box geom.Box) (tiles span, uniform bool) {
+	low, high := l.spanOf(l.quantise(box.Min)), l.spanOf(l.quantise(box.Max))
+	return low.union(high), low == high
+}
+
+// binTriangles gives up early if the pool is cancelled.
+func (l *Layout) binTriangles(pool *work.Pool, b *Binning, vertices []vertex, block run) []piece {
+	s := sorters.Get().(*sorter)
+	defer sorters.Put(s)
+	// The triangles from start on all touch the same tiles, and are filed together.
+	start, tiles, share := block.from, span{}, Share{}
+	flush := func(end uint32) {
+		if start < end {
+			s.file(tiles.within(l.tiles), run{start, end}, share)
+		}
+		start, share = end, Share{}
+	}
+	for t := block.from; t < block.to; t++ {
+		i, j, k := b.corners(t)
+		u, v, w := &vertices[i], &vertices[j], &vertices[k]
+		hash := hashTriangle(u.hash, v.hash, w.hash, geom.Markup(b.markup[t]))
+		if u.tiles != tiles || v.tiles != tiles || w.tiles != tiles {
+			box := u.tiles.union(v.tiles).union(w.tiles)
+			// Within a single row or column of tiles, the box is exact.
+			if box.lowI != box.highI && box.lowJ != box.highJ {
+				if box.count() > 4 && pool.Err() != nil {
+					break
+				}
+				flush(t)
+				start++
+				box = box.within(l.tiles)
+				for row := box; row.lowJ <= box.highJ; row.lowJ++ {
+					s.file(l.narrow(row, b.points[i], b.points[j], b.points[k]), run{t, t + 1}, hash)
+				}
+				continue
+			}
+			if box != tiles {
+				flush(t)
+				tiles = box
+			}
+		}
+		share = share.Add(hash)
+	}
+	flush(block.to)
+	return s.finish(b)
+}
+
+// corners returns a triangle's vertices, counter-clockwise as placed.
+func (b *Binning) corners(t uint32) (i, j, k uint32) {
+	corners := &b.triangles[t]
+	if b.mirrored {
+		return corners[0], corners[2], corners[1]
+	}
+	return corners[0], corners[1], corners[2]
+}
+
+// copyRun writes a run's triangles to the start of out, relative to a tile's corner.
+func (b *Binning) copyRun(out []geom.Triangle, r run, corner geom.Point) {
+	local := func(vertex uint32) geom.Point {
+		p := b.points[vertex]
+		return geom.Point{X: p.X - corner.X, Y: p.Y, Z: p.Z - corner.Z}
+	}
+	for t := r.from; t < r.to; t++ {
+		i, j, k := b.corners(t)
+		triangle := &out[t-r.from]
+		triangle.V[0], triangle.V[1], triangle.V[2] = local(i), local(j), local(k)
+		triangle.Markup = geom.Markup(b.markup[t])
+	}
+}

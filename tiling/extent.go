@@ -1,0 +1,89 @@
+package tiling
+
+import (
+	"math"
+	"slices"
+
+	"navwatch/internal/geom"
+	"navwatch/internal/scene"
+	"navwatch/internal/scene/work"
+)
+
+// maxTiles is more than any level has whose units are right: 26 km square at the default settings.
+const maxTiles = 1 << 22
+
+// checkExtent refuses a scene that does not fit the grid or has absurdly many tiles, before any memory is spent on it.
+func (l *Layout) checkExtent(pool *work.Pool, s *scene.Scene) error {
+	limit := geom.MaxCoordinate * l.Grid.Unit()
+	for i := range s.Objects {
+		object := &s.Objects[i]
+		if far := max(reach(object.Box.Min), reach(object.Box.Max)); far > limit {
+			fault := object.Fault("too_far", "it reaches %.6g from the origin, but voxels of %g allow only %.6g; "+
+				"remove the stray vertex, correct the source's position or scale, or give the agent's height in the "+
+				"level's units", far, l.Grid.VoxelSize, limit)
+			fault.At = farthestVertex(object, s.Frame)
+			return fault
+		}
+	}
+	if len(s.Objects) == 0 || l.tilesUnder(s.Box) <= maxTiles {
+		return nil
+	}
+	// The box is no proof: a world may be small islands far apart.
+	counts := make([]float64, len(s.Objects))
+	if err := pool.Each(len(counts), func(i int) error {
+		counts[i] = l.estimateTiles(&s.Objects[i])
+		return nil
+	}); err != nil {
+		return err
+	}
+	total := 0.0
+	for _, count := range counts {
+		total += count
+	}
+	if total <= maxTiles {
+		return nil
+	}
+	largest := &s.Objects[slices.Index(counts, slices.Max(counts))]
+	size := largest.Box.Max.Sub(largest.Box.Min)
+	fault := largest.Fault("too_many_tiles", "it is %.6g by %.6g across, and the level spans about %.0f million "+
+		"tiles, of at most %d million; remove any stray vertex, correct the source's scale, give the agent's height "+
+		"in the level's units, or set bounds", size[0], size[2], total/1e6, maxTiles/1_000_000)
+	fault.At = farthestVertex(largest, s.Frame)
+	return fault
+}
+
+func (l *Layout) tilesUnder(box geom.Box) float64 {
+	tiles, _ := l.commonSpan(box)
+	return tiles.within(l.tiles).count()
+}
+
+// estimateTiles returns roughly how many tiles an object touches. A triangle whose box alone is too large counts as
+// that box: however thin, it can only lead to a stray vertex.
+func (l *Layout) estimateTiles(object *scene.Object) float64 {
+	side := l.Grid.VoxelSize * float64(l.Grid.TileVoxels)
+	total := 0.0
+	for t := range object.Triangles() {
+		box := geom.Box{Min: t[0], Max: t[0]}.With(t[1]).With(t[2])
+		most := l.tilesUnder(box)
+		if most > maxTiles {
+			return most
+		}
+		area := math.Abs(t[1].Sub(t[0]).Cross(t[2].Sub(t[0]))[1]) / 2
+		length := max(box.Max[0]-box.Min[0], box.Max[2]-box.Min[2])
+		total += min(most, (area/side+length)/side)
+	}
+	return min(total, l.tilesUnder(object.Box))
+}
+
+func reach(v geom.Vec) float64 { return max(math.Abs(v[0]), math.Abs(v[1]), math.Abs(v[2])) }
+
+func farthestVertex(object *scene.Object, frame geom.Frame) *[3]float64 {
+	var farthest geom.Vec
+	for _, v := range object.Mesh.Vertices {
+		if placed := object.Transform.Apply(v); reach(placed) > reach(farthest) {
+			farthest = placed
+		}
+	}
+	at := [3]float64(frame.Out(farthest))
+	return &at
+}

@@ -1,0 +1,96 @@
+package tiling
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"math"
+	"math/bits"
+
+	"github.com/cespare/xxhash/v2"
+
+	"navwatch/internal/geom"
+	"navwatch/voxelize"
+)
+
+// method names the tile builder in keys.
+const method = "voxels"
+
+// Key identifies all that can affect a tile. It resists accidents, not forgery.
+type Key [16]byte
+
+// String returns the key in hexadecimal.
+func (k Key) String() string { return hex.EncodeToString(k[:]) }
+
+// Share is what some triangles contribute to a tile's key. The zero value stands for none.
+type Share struct {
+	// Low and High are the sums of the halves of the triangles' hashes. With XOR, duplicates would cancel.
+	Low, High uint64
+	Count     int64
+}
+
+// Add returns the share of both sets of triangles.
+func (s Share) Add(t Share) Share { return Share{s.Low + t.Low, s.High + t.High, s.Count + t.Count} }
+
+// Sub undoes Add.
+func (s Share) Sub(t Share) Share { return Share{s.Low - t.Low, s.High - t.High, s.Count - t.Count} }
+
+// Key returns the key of a tile whose triangles add up to total.
+func (l *Layout) Key(c geom.Coord, total Share) Key {
+	s, b := l.Settings, l.localBounds(c)
+	text := make([]byte, 0, 128)
+	for _, wide := range [...]uint64{total.Low, total.High, uint64(total.Count), math.Float64bits(l.Grid.VoxelSize)} {
+		text = binary.LittleEndian.AppendUint64(text, wide)
+	}
+	for _, narrow := range [...]int32{
+		voxelize.Version, c.I, c.J,
+		s.TileVoxels, s.Height, s.Radius, s.Step, s.Rise, s.HeightTolerance, s.Simplify,
+		b.Min.X, b.Min.Y, b.Min.Z, b.Max.X, b.Max.Y, b.Max.Z,
+	} {
+		text = binary.LittleEndian.AppendUint32(text, uint32(narrow))
+	}
+	text = append(text, method...)
+	var key Key
+	for half := range 2 {
+		var digest xxhash.Digest
+		digest.ResetWithSeed(uint64(half))
+		_, _ = digest.Write(text) // never fails
+		binary.LittleEndian.PutUint64(key[8*half:], digest.Sum64())
+	}
+	return key
+}
+
+// The primes of XXH64.
+const (
+	prime1 = 0x9E3779B185EBCA87
+	prime2 = 0xC2B2AE3D27D4EB4F
+	prime3 = 0x165667B19E3779F9
+	prime4 = 0x85EBCA77C2B2AE63
+	prime5 = 0x27D4EB2F165667C5
+)
+
+// avalanche is XXH64's last step, a permutation.
+func avalanche(h uint64) uint64 {
+	h = (h ^ h>>33) * prime2
+	h = (h ^ h>>29) * prime3
+	return h ^ h>>32
+}
+
+// pointHash stands for a point at the start and at the end of an edge. No two points have the same pair.
+type pointHash struct{ start, end uint64 }
+
+func hashPoint(p geom.Point) pointHash {
+	plan, height := uint64(uint32(p.X))<<32|uint64(uint32(p.Z)), uint64(uint32(p.Y))
+	start := avalanche(plan ^ avalanche(height+prime5))
+	return pointHash{start, avalanche(start + height*prime1 + prime4)}
+}
+
+// hashTriangle mixes the sum of a 128-bit product for each directed edge. That keeps the winding and forgets which
+// vertex is first, without sorting, and does most of the work once a vertex instead of once a triangle.
+func hashTriangle(a, b, c pointHash, markup geom.Markup) Share {
+	high1, low1 := bits.Mul64(a.start, b.end)
+	high2, low2 := bits.Mul64(b.start, c.end)
+	high3, low3 := bits.Mul64(c.start, a.end)
+	high := high1 + high2 + high3
+	low := avalanche(low1 + low2 + low3 + high + uint64(markup)*prime1)
+	return Share{low, avalanche(high ^ low), 1}
+}

@@ -1,0 +1,105 @@
+package tiling
+
+import (
+	"cmp"
+	"math"
+
+	"navwatch/internal/diag"
+	"navwatch/internal/geom"
+	"navwatch/internal/scene"
+	"navwatch/internal/scene/mesh"
+)
+
+// markUp decides the markup of a block of triangles, and measures which way the level ones face.
+func (l *Layout) markUp(b *Binning, object *scene.Object, vertices []vertex, block run) (f facing) {
+	ground, shells := object.Allowed&geom.Walkable != 0, object.Mesh.Shells
+	// An inward shell too low to stand in is no room, but a slab that is inside out.
+	cramped := l.Grid.Units(object.Box.Max[1]-object.Box.Min[1]) < l.Settings.Height
+	for t := block.from; t < block.to; t++ {
+		var markup geom.Markup
+		if shells[t] == mesh.Closed {
+			markup = object.Allowed & geom.Closed
+		}
+		if ground {
+			i, j, k := b.corners(t)
+			switch area := l.levelArea(&vertices[i], &vertices[j], &vertices[k]); {
+			case area == 0:
+			case area > 0 || object.TwoSided:
+				markup |= geom.Walkable
+				if object.TwoSided || !cramped || shells[t] != mesh.Inward {
+					f.up += math.Abs(area)
+				}
+			case shells[t] != mesh.Closed:
+				f.down -= area
+			}
+		}
+		b.markup[t] = uint8(markup)
+	}
+	return f
+}
+
+// levelArea returns twice a triangle's area in plan, negative if it faces down, or 0 if it is too steep or degenerate.
+func (l *Layout) levelArea(a, b, c *vertex) float64 {
+	area, sure := l.levelAreaFrom(a, b, c)
+	if sure {
+		return area
+	}
+	// Rounding depends on which vertex is first, and the answer must not.
+	if b.before(a) && b.before(c) {
+		a, b, c = b, c, a
+	} else if c.before(a) {
+		a, b, c = c, a, b
+	}
+	area, _ = l.levelAreaFrom(a, b, c)
+	return area
+}
+
+func (l *Layout) levelAreaFrom(a, b, c *vertex) (area float64, sure bool) {
+	// A triangle under a billionth as wide as it is long is a line, bent by rounding. Rounding cannot turn the normal
+	// of one that is over a millionth as wide by more than 1e-9.
+	const lineSquared, sliverSquared, doubt = 1e-18, 1e-12, 1e-7
+	ux, uy, uz := b.x-a.x, b.y-a.y, b.z-a.z
+	vx, vy, vz := c.x-a.x, c.y-a.y, c.z-a.z
+	up := float64(uz*vx) - float64(ux*vz)
+	normal := squaredLength(float64(uy*vz)-float64(uz*vy), up, float64(ux*vy)-float64(uy*vx))
+	size := squaredLength(ux, uy, uz) + squaredLength(vx, vy, vz)
+	size = float64(size * size)
+	spare := float64(up*up) - float64(l.leastUpSquared*normal)
+	sure = normal > sliverSquared*size && math.Abs(spare) > doubt*normal
+	if spare < 0 || normal <= lineSquared*size {
+		return 0, sure
+	}
+	return up, sure
+}
+
+func squaredLength(x, y, z float64) float64 { return float64(x*x) + float64(y*y) + float64(z*z) }
+
+func (v *vertex) before(w *vertex) bool {
+	return cmp.Or(cmp.Compare(v.x, w.x), cmp.Compare(v.y, w.y), cmp.Compare(v.z, w.z)) < 0
+}
+
+// facing is twice the area in plan of ground, and of what would be ground if it were flipped, undersides of solids apart.
+type facing struct{ up, down float64 }
+
+func (f facing) add(g facing) facing { return facing{f.up + g.up, f.down + g.down} }
+
+// checkFacing warns of a level that is mostly inside out. Indoors there is as much ceiling as floor, so it takes well
+// over half.
+func checkFacing(binnings []*Binning) []diag.Diagnostic {
+	var total facing
+	var worst *Binning
+	for _, b := range binnings {
+		total = total.add(b.facing)
+		if worst == nil || b.facing.down > worst.facing.down {
+			worst = b
+		}
+	}
+	if total.down <= 2*total.up {
+		return nil
+	}
+	warning := diag.New("inside_out", "the level is mostly inside out: %.0f%% of its flat area faces down, and is not "+
+		"ground; flip the normals in the editor, set two_sided = true on the source, or check the up axis",
+		100*total.down/(total.up+total.down))
+	warning.File, warning.Object = worst.Origin.File, worst.Origin.Object
+	return []diag.Diagnostic{*warning}
+}
