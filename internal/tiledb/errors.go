@@ -1,0 +1,54 @@
+package tiledb
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"navwatch/internal/diag"
+)
+
+// The codes that this package acts on. docs/store.md lists them all.
+const (
+	codeMissing = "store_missing"
+	codeDamaged = "store_damaged"
+	codeOlder   = "store_older"
+)
+
+func hasCode(err error, code string) bool {
+	var d *diag.Diagnostic
+	return errors.As(err, &d) && d.Code == code
+}
+
+func missing(path string) error {
+	return diag.New(codeMissing, `no navmesh has been built here yet; run "navwatch build"`).In(path, 0)
+}
+
+func damaged(path, format string, args ...any) error {
+	return diag.New(codeDamaged, `the store is damaged (%s); run "navwatch build" to repair it`, fmt.Sprintf(format, args...)).In(path, 0)
+}
+
+func foreign(path string) error {
+	return diag.New("store_foreign", "this is not a navwatch store, and was left untouched; name another file as the store, or move this one away").In(path, 0)
+}
+
+func otherVersion(path string, version uint64) error {
+	if version < formatVersion {
+		return diag.New(codeOlder, `the store has the older format %d; run "navwatch build" to replace it`, version).In(path, 0)
+	}
+	return diag.New("store_newer", "the store has format %d and this navwatch knows only up to %d, so it was left untouched; upgrade navwatch, or name another file as the store",
+		version, formatVersion).In(path, 0)
+}
+
+func busy(path string) error {
+	return diag.New("store_busy", "another program has held the store for %v; close it and try again", lockPatience).In(path, 0)
+}
+
+// unusable reports a failure of the file system.
+func unusable(path string, err error) error {
+	var pathErr *fs.PathError
+	if errors.As(err, &pathErr) && pathErr.Path == path {
+		err = pathErr.Err
+	}
+	return diag.New("store_io", "cannot use the store: %v; check its path, its permissions and the free space", err).In(path, 0)
+}

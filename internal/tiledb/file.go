@@ -1,0 +1,169 @@
+package tiledb
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"runtime/debug"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+const (
+	// lockSuffix names the file that a writer locks for its whole life.
+	lockSuffix = ".lock"
+	// gateSuffix names the file that a writer locks for one transaction. bbolt's lock has no queue, so overlapping
+	// readers could hold it for ever; they wait at the gate instead.
+	gateSuffix = ".gate"
+	// lockPatience is far longer than any transaction of ours, so it runs out only if a holder is stuck.
+	lockPatience = 30 * time.Second
+	fileMode     = 0o666
+)
+
+// session is the store's file, open for one transaction.
+type session struct {
+	path string
+	file *os.File
+	tx   *bolt.Tx
+}
+
+// retry calls attempt until it is done or fails. bbolt would poll its lock only every 50 ms.
+func retry(ctx context.Context, path string, attempt func() (done bool, err error)) error {
+	for deadline := time.Now().Add(lockPatience); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if done, err := attempt(); done || err != nil {
+			return err
+		}
+	}
+	return busy(path)
+}
+
+// gateOpen reports false while a writer wants the file. A reader creates nothing, and needs no gate to be there.
+func gateOpen(path string) bool {
+	gate := flock.New(path+gateSuffix, flock.SetFlag(os.O_RDONLY))
+	open, err := gate.TryRLock()
+	_ = gate.Close() // nothing was written
+	return open || err != nil
+}
+
+// view runs a read transaction on a file whose pages are sound and whose format is ours.
+func view(ctx context.Context, path string, read func(*session) error) error {
+	if err := checkRegular(path); err != nil {
+		return err
+	}
+	err := retry(ctx, path, func() (bool, error) {
+		if !gateOpen(path) {
+			return false, nil
+		}
+		return transact(path, false, func(s *session) error {
+			if err := s.checkPages(); err != nil {
+				return err
+			}
+			if err := s.checkFormat(); err != nil {
+				return err
+			}
+			return read(s)
+		})
+	})
+	if hasCode(err, codeDamaged) && !looksLikeStore(path) {
+		return foreign(path)
+	}
+	return err
+}
+
+// checkRegular turns away what bbolt would misreport, or block on.
+func checkRegular(path string) error {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return missing(path)
+	case err != nil:
+		return unusable(path, err)
+	case !info.Mode().IsRegular():
+		return foreign(path)
+	case info.Size() == 0:
+		return damaged(path, "it is empty")
+	}
+	return nil
+}
+
+// transact opens the file, runs one transaction and closes it. It is not done if someone else holds the file.
+// Panics and memory faults, which a file that changes underfoot can still cause, come back as errors.
+func transact(path string, write bool, run func(*session) error) (done bool, err error) {
+	s := &session{path: path}
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if fault := recover(); fault != nil {
+			_ = s.file.Close() // closed already, unless the panic came from within Open
+			done, err = true, damaged(path, "%v", fault)
+		}
+	}()
+	db, err := bolt.Open(path, fileMode, &bolt.Options{ReadOnly: !write, Timeout: time.Nanosecond, NoStatistics: true, OpenFile: s.openExisting})
+	if err != nil {
+		return false, openError(path, err)
+	}
+	defer db.Close() //nolint:errcheck // a commit has reached the disk before this
+	if s.tx, err = db.Begin(write); err != nil {
+		return true, unusable(path, err)
+	}
+	defer s.tx.Rollback() //nolint:errcheck // fails only after a commit
+	if err := run(s); err != nil || !write {
+		return true, err
+	}
+	if err := s.tx.Commit(); err != nil {
+		return true, unusable(path, err)
+	}
+	return true, nil
+}
+
+// openExisting keeps bbolt from making a bare database where the store has been deleted.
+func (s *session) openExisting(name string, flag int, mode os.FileMode) (file *os.File, err error) {
+	s.file, err = os.OpenFile(name, flag&^os.O_CREATE, mode)
+	return s.file, err
+}
+
+// openError returns nil if the file is only locked.
+func openError(path string, err error) error {
+	var errno syscall.Errno
+	switch {
+	case errors.Is(err, bolterrors.ErrTimeout):
+		return nil
+	case errors.Is(err, fs.ErrNotExist):
+		return missing(path)
+	case errors.As(err, &errno):
+		return unusable(path, err)
+	}
+	return damaged(path, "%v", err)
+}
+
+func (s *session) checkFormat() error {
+	ours := false
+	names := s.tx.Cursor()
+	for name, _ := names.First(); name != nil; name, _ = names.Next() {
+		ours = ours || bytes.HasPrefix(name, []byte(signature))
+	}
+	if !ours {
+		return foreign(s.path)
+	}
+	if s.tx.Bucket(metaBucket) == nil {
+		return damaged(s.path, "a bucket is missing")
+	}
+	r := unseal(formatKey, s.tx.Bucket(metaBucket).Get(formatKey))
+	switch version := r.Uint(); {
+	case r.Close() != nil:
+		return damaged(s.path, "its format number is unreadable")
+	case version != formatVersion:
+		return otherVersion(s.path, version)
+	case s.tx.Bucket(tableBucket) == nil || s.tx.Bucket(tileBucket) == nil:
+		return damaged(s.path, "a bucket is missing")
+	}
+	return nil
+}

@@ -1,0 +1,205 @@
+// Package tiledb is the tile store's file: its records, its locks, and its defences against damage.
+//
+// The file is a bbolt database. It holds tiles by [Key], and one [Generation]: for each agent a table that gives
+// every position its key and stitch record. [ReadWorld] serves readers, and a [Writer] serves the one build that may
+// run at a time. Neither holds the file between transactions, since bbolt's lock shuts everyone else out.
+//
+// bbolt trusts its file, and may panic, fault or loop on a damaged one. So its pages are checked before it walks
+// them, every transaction runs under a guard, and every record has a checksum. docs/store.md has the format.
+package tiledb
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"navwatch/internal/geom"
+	"navwatch/internal/tile"
+	"navwatch/internal/wire"
+)
+
+// formatVersion changes with the layout of any record, those of package tile included.
+const formatVersion = 1
+
+// signature starts every bucket's name, and tells a store from other bbolt files.
+const signature = "navwatch."
+
+var (
+	metaBucket  = []byte(signature + "meta")
+	tableBucket = []byte(signature + "table")
+	tileBucket  = []byte(signature + "tiles")
+	formatKey   = []byte("format")
+	headKey     = []byte("head")
+)
+
+// Key is the hash of all that a tile is built from.
+type Key [16]byte
+
+// Built is a stored tile. One with no polygons is stored too, so that it is not built again.
+type Built struct {
+	// Bytes are the tile's encoding.
+	Bytes []byte
+	Took  time.Duration
+}
+
+// Generation is the outcome of one build.
+type Generation struct {
+	// Number counts from 1. A store that has published nothing has generation 0, with no meshes.
+	Number uint64
+	Frame  geom.Frame
+	// Meshes has one entry for each agent; the first is the default.
+	Meshes []Mesh
+}
+
+// Mesh is one agent's navmesh.
+type Mesh struct {
+	Settings
+	// Rows has an entry for each position that has geometry.
+	Rows map[geom.Coord]Row
+}
+
+// Settings are what a mesh depends on besides its tiles.
+type Settings struct {
+	Agent         tile.Agent
+	Grid          geom.Grid
+	MinIslandArea float64
+	StitchVersion uint64
+}
+
+// Row is one position of a mesh.
+type Row struct {
+	Key Key
+	// Stitch is the encoded stitch record. It is empty if the tile has no polygons.
+	Stitch []byte
+	// Sources name the files that the tile sees.
+	Sources []string
+}
+
+// Mesh returns the named agent's mesh, which is empty if there is none.
+func (g *Generation) Mesh(agent string) Mesh {
+	for _, mesh := range g.Meshes {
+		if mesh.Agent.Name == agent {
+			return mesh
+		}
+	}
+	return Mesh{}
+}
+
+func (r Row) equal(other Row) bool {
+	return r.Key == other.Key && bytes.Equal(r.Stitch, other.Stitch) && slices.Equal(r.Sources, other.Sources)
+}
+
+// seal appends a checksum. It covers the key too, so that a record cannot turn up under another.
+func seal(key, value []byte) []byte {
+	return binary.LittleEndian.AppendUint64(value, checksum(key, value))
+}
+
+func checksum(key, value []byte) uint64 {
+	var hash xxhash.Digest
+	hash.ResetWithSeed(xxhash.Sum64(key))
+	_, _ = hash.Write(value) // never fails
+	return hash.Sum64()
+}
+
+// unseal returns a reader of a copy of the record, which outlives the transaction. The reader has failed already if
+// the record is missing or its checksum is wrong.
+func unseal(key, sealed []byte) *wire.Reader {
+	end := max(0, len(sealed)-8)
+	r := wire.NewReader(bytes.Clone(sealed[:end]))
+	r.Require(len(sealed) >= 8 && binary.LittleEndian.Uint64(sealed[end:]) == checksum(key, sealed[:end]))
+	return r
+}
+
+func (b Built) encode() []byte {
+	w := make(wire.Writer, 0, len(b.Bytes)+24)
+	w.Bytes(b.Bytes)
+	w.Uint(uint64(b.Took.Microseconds()))
+	return w
+}
+
+func decodeBuilt(r *wire.Reader) (Built, error) {
+	b := Built{Bytes: r.Bytes(), Took: time.Duration(r.Uint()) * time.Microsecond}
+	return b, r.Close()
+}
+
+// tablePrefix starts the keys of one agent's rows.
+func tablePrefix(agent string) []byte {
+	var w wire.Writer
+	w.Bytes([]byte(agent))
+	return w
+}
+
+// rowKey sorts as [geom.Coord.Compare] does, so that neighbours share pages.
+func rowKey(agent string, c geom.Coord) []byte {
+	key := binary.BigEndian.AppendUint32(tablePrefix(agent), uint32(c.J^math.MinInt32))
+	return binary.BigEndian.AppendUint32(key, uint32(c.I^math.MinInt32))
+}
+
+// rowCoord reads the eight bytes that follow the prefix.
+func rowCoord(suffix []byte) geom.Coord {
+	return geom.Coord{
+		J: int32(binary.BigEndian.Uint32(suffix)) ^ math.MinInt32,
+		I: int32(binary.BigEndian.Uint32(suffix[4:])) ^ math.MinInt32,
+	}
+}
+
+func (r Row) encode() []byte {
+	w := make(wire.Writer, 0, len(r.Stitch)+96)
+	w.Bytes(r.Key[:])
+	w.Bytes(r.Stitch)
+	w.Count(len(r.Sources))
+	for _, source := range r.Sources {
+		w.Bytes([]byte(source))
+	}
+	return w
+}
+
+func decodeRow(r *wire.Reader) (Row, error) {
+	var row Row
+	key := r.Bytes()
+	r.Require(len(key) == len(row.Key))
+	copy(row.Key[:], key)
+	row.Stitch = r.Bytes()
+	row.Sources = wire.List[string](r)
+	for i := range row.Sources {
+		row.Sources[i] = string(r.Bytes())
+	}
+	return row, r.Close()
+}
+
+// encodeHead writes all of a generation but its rows, which it only counts.
+func (g *Generation) encodeHead() []byte {
+	var w wire.Writer
+	w.Uint(g.Number)
+	w.Uint(uint64(g.Frame))
+	w.Count(len(g.Meshes))
+	for _, m := range g.Meshes {
+		w.Bytes([]byte(m.Agent.Name))
+		for _, v := range []float64{m.Agent.Height, m.Agent.Radius, m.Agent.MaxStep, m.Agent.MaxSlope, m.Grid.VoxelSize} {
+			w.Float(v)
+		}
+		w.Index(m.Grid.TileVoxels)
+		w.Float(m.MinIslandArea)
+		w.Uint(m.StitchVersion)
+		w.Count(len(m.Rows))
+	}
+	return w
+}
+
+// decodeHead returns a generation without rows, and how many each mesh should have.
+func decodeHead(r *wire.Reader) (g *Generation, rowCounts []uint64, err error) {
+	g = &Generation{Number: r.Uint(), Frame: geom.Frame(r.Index(int(geom.ZUp) + 1)), Meshes: wire.List[Mesh](r)}
+	for i := range g.Meshes {
+		m := &g.Meshes[i]
+		m.Agent = tile.Agent{Name: string(r.Bytes()), Height: r.Float(), Radius: r.Float(), MaxStep: r.Float(), MaxSlope: r.Float()}
+		m.Grid = geom.Grid{VoxelSize: r.Float(), TileVoxels: r.Index(geom.MaxTileVoxels + 1)}
+		m.MinIslandArea, m.StitchVersion = r.Float(), r.Uint()
+		r.Require(m.Grid.VoxelSize > 0 && m.Grid.TileVoxels > 0)
+		rowCounts = append(rowCounts, r.Uint())
+	}
+	return g, rowCounts, r.Close()
+}
