@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"navwatch/internal/diag"
+	"navwatch/internal/realpath"
 )
 
 // FileName is the name under which [Find] looks for a manifest.
@@ -46,7 +47,7 @@ func Load(path string) (*Manifest, error) {
 	if err != nil {
 		return nil, unreadable(path, err)
 	}
-	dir, err := filepath.Abs(filepath.Dir(path))
+	dir, err := realpath.Of(filepath.Dir(path))
 	if err != nil {
 		return nil, err
 	}

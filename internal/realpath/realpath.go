@@ -1,0 +1,36 @@
+// Package realpath makes paths absolute as the system would follow them.
+//
+// [filepath.Abs] and [filepath.Join] cancel ".." against the name before it, which leads elsewhere when that name is a
+// symbolic link, as the shell's idea of the working folder often is.
+package realpath
+
+import (
+	"os"
+	"path/filepath"
+)
+
+// Of returns the absolute path of a file or folder with its links resolved. The end of the path need not exist.
+func Of(path string) (string, error) {
+	if !filepath.IsAbs(path) {
+		here, err := os.Getwd()
+		if err != nil {
+			return "", err
+		}
+		if filepath.VolumeName(path) == "" && (path == "" || !os.IsPathSeparator(path[0])) {
+			path = filepath.Join(resolve(here), path)
+		} else if path, err = filepath.Abs(path); err != nil { // Windows: C:name or \name
+			return "", err
+		}
+	}
+	return resolve(filepath.Clean(path)), nil
+}
+
+func resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolve(parent), filepath.Base(path))
+	}
+	return path
+}

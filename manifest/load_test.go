@@ -1,0 +1,147 @@
+package manifest
+
+import (
+	"encoding/binary"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+)
+
+const aSource = "\n[[source]]\npath = 'a.obj'\n"
+
+func mustParse(t *testing.T, text string) *Manifest {
+	t.Helper()
+	m, err := parse([]byte(text), "m.toml", "dir")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func readFile(t testing.TB, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func encodeUTF16(text string, order binary.AppendByteOrder) string {
+	var data []byte
+	for _, unit := range utf16.Encode([]rune(text)) {
+		data = order.AppendUint16(data, unit)
+	}
+	return string(data)
+}
+
+func TestEveryKeyHoweverTheFileIsSaved(t *testing.T) {
+	want := &Manifest{
+		Path: "m.toml", Dir: "dir", Up: UpZ, Store: filepath.Join("dir", "cache", "nav.db"),
+		Bounds: &Bounds{Min: [3]float64{-1, -2, -3}, Max: [3]float64{4, 5, 6.5}},
+		Agents: []Agent{{
+			Name: "ogre", Height: 2, Radius: 0.6, MaxStep: 0.9, MaxSlope: 50,
+			VoxelSize: 0.3, VoxelHeight: 0.12, TileVoxels: 32, OptimiseThreshold: 0.05,
+		}},
+		Sources: []Source{{
+			Path: "levels/a.obj", Line: 22, Up: UpY, Role: RoleObstacle, Solid: SolidOff, TwoSided: true,
+			Position: [3]float64{1, 2, 3}, Rotation: [3]float64{0, 90, 0}, Scale: [3]float64{1, -1, 2},
+		}, {
+			Path: "levels/new/*.obj", Line: 32, Up: UpZ, Role: RoleGround, Solid: SolidAuto, Scale: uniform(0.01),
+		}},
+	}
+	text := readFile(t, "testdata/full.toml")
+	crlf := strings.ReplaceAll(text, "\n", "\r\n")
+	for name, saved := range map[string]string{
+		"plain":          text,
+		"no last LF":     strings.TrimSpace(text),
+		"BOM and CRLF":   "\uFEFF" + crlf,
+		"UTF-16 LE":      encodeUTF16("\uFEFF"+crlf, binary.LittleEndian),
+		"UTF-16 BE":      encodeUTF16("\uFEFF"+text, binary.BigEndian),
+		"UTF-16, no BOM": encodeUTF16(text, binary.LittleEndian),
+	} {
+		if diff := cmp.Diff(want, mustParse(t, saved)); diff != "" {
+			t.Errorf("%s: %s", name, diff)
+		}
+	}
+}
+
+func TestDefaultsScale(t *testing.T) {
+	for text, want := range map[string]Agent{
+		"":                                  {"human", 1.8, 0.4, 0.4, 45, 0.2, 0.1, 64, 0.2, 1},
+		"[[agent]]\nheight = 180":           {"human", 180, 40, 40, 45, 20, 10, 64, 20, 10000},
+		"[[agent]]\nradius = 0.6":           {"human", 1.8, 0.6, 0.4, 45, 0.3, 0.15, 64, 0.3, 1},
+		"agent = [{height=3.6, radius=0}]":  {"human", 3.6, 0, 0.8, 45, 0.4, 0.2, 64, 0.4, 4},
+		"build.voxel_size = 0.1":            {"human", 1.8, 0.4, 0.4, 45, 0.1, 0.05, 64, 0.1, 1},
+		"build = { tile_size = 6.40001 }":   {"human", 1.8, 0.4, 0.4, 45, 0.2, 0.1, 32, 0.2, 1},
+		"[build]\n'optimise_threshold' = 0": {"human", 1.8, 0.4, 0.4, 45, 0.2, 0.1, 64, 0, 1},
+	} {
+		m := mustParse(t, text+aSource)
+		if diff := cmp.Diff([]Agent{want}, m.Agents, cmpopts.EquateApprox(1e-12, 0)); diff != "" {
+			t.Errorf("%q: %s", text, diff)
+		}
+		if m.Up != UpY || m.Bounds != nil || m.Warnings != nil || m.Store != filepath.Join("dir", ".navwatch", "tiles.db") {
+			t.Errorf("%q: %+v", text, m)
+		}
+	}
+}
+
+func TestCoarseVoxelsGetAWarning(t *testing.T) {
+	m := mustParse(t, `build.voxel_size = 0.2
+		agent = [{name="rat", radius=0.29}, {name="dog", radius=0.3}, {name="ghost", radius=0}]`+aSource)
+	if len(m.Warnings) != 1 || !strings.HasPrefix(m.Warnings[0].Error(), `m.toml:1: the radius of agent "rat" is only 1.45`) {
+		t.Errorf("warnings: %v", m.Warnings)
+	}
+}
+
+func TestFindAndLoad(t *testing.T) {
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	deep, want := filepath.Join(root, "a", "b"), filepath.Join(root, FileName)
+	if err := os.MkdirAll(deep, 0o777); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Find(deep); err == nil || !strings.Contains(err.Error(), "navwatch init") {
+		t.Errorf("Find with no manifest: %v", err)
+	}
+	for path, remedy := range map[string]string{want: "navwatch init", root: "this is a folder"} {
+		if _, err := Load(path); err == nil || !strings.Contains(err.Error(), remedy) {
+			t.Errorf("Load(%q): %v", path, err)
+		}
+	}
+
+	store := filepath.Join(deep, "nav.db")
+	if err := os.WriteFile(want, []byte("store = '"+store+"'"+aSource), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	for dir, want := range map[string]string{deep: want, root: FileName} {
+		t.Chdir(dir)
+		path, err := Find(".")
+		if path != want {
+			t.Fatalf("Find in %s: %q, %v", dir, path, err)
+		}
+		if m, err := Load(path); err != nil || m.Path != path || m.Dir != root || m.Store != store {
+			t.Errorf("Load(%q): %+v, %v", path, m, err)
+		}
+	}
+}
+
+func TestEveryKeyIsDocumented(t *testing.T) {
+	page := readFile(t, "../docs/manifest.md")
+	doc := &document{}
+	readManifest(doc.root(), "")
+	for _, table := range doc.tables {
+		for _, key := range table.known {
+			if !strings.Contains(page, "`"+key+"`") && !strings.Contains(page, "["+key+"]") {
+				t.Errorf("docs/manifest.md does not describe %q %s", key, table.where())
+			}
+		}
+	}
+}
