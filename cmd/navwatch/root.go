@@ -23,6 +23,7 @@ type app struct {
 // commands lists the commands in the order of the help text.
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
+		a.initCommand(),
 		// One line for each command, such as a.buildCommand(),
 	}
 }

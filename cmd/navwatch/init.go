@@ -1,0 +1,64 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"navwatch/internal/starter"
+	"navwatch/manifest"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "init [LEVEL...]",
+		Short: "Write a manifest for your levels, or for an example",
+		Long: `Write a commented manifest.toml in this folder, or at the path given with -m, that builds the given files or globs.
+With none, write a small example level too. Nothing is ever overwritten.`,
+		Example: "  navwatch init\n  navwatch init town.obj props.obj\n  navwatch init \"levels/**/*.obj\"",
+		RunE: func(_ *cobra.Command, levels []string) error {
+			project, err := starter.Create(cmp.Or(a.manifestPath, manifest.FileName), levels)
+			if err != nil {
+				return err
+			}
+			if a.json {
+				return a.printJSON(project)
+			}
+			return a.printf("%s", nextSteps(project, len(levels) == 0))
+		},
+	}
+}
+
+func nextSteps(project *starter.Project, isExample bool) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "Wrote %s.\n", printable(strings.Join(project.Created, " and ")))
+	if !isExample {
+		text.WriteString("It assumes metres with Y up; if your level differs, change the agent's height or the up axis there.\n")
+	}
+	flag := ""
+	if project.Manifest != manifest.FileName {
+		flag = " -m " + shellWord(project.Manifest)
+	}
+	fmt.Fprintf(&text, "\nNext:\n  navwatch build%s\n", flag)
+	if isExample {
+		fmt.Fprintf(&text, "  navwatch query path --from 0,0,16 --to -13,6,-12%s\n", flag)
+	}
+	fmt.Fprintf(&text, "  navwatch export -o navmesh.png%s\n", flag)
+	text.WriteString("\nBuilds are kept in .navwatch/ beside the manifest. Leave that folder out of version control.\n")
+	return text.String()
+}
+
+// shellWord quotes a path, where it needs it, so that a suggested command can be pasted.
+func shellWord(path string) string {
+	path = printable(filepath.ToSlash(path))
+	switch {
+	case strings.ContainsAny(path, "\"$`\\!"):
+		return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	case strings.ContainsAny(path, " \t\n'&|;<>()[]{}*?#~^%,="):
+		return `"` + path + `"` // the quotes that every shell knows
+	}
+	return path
+}
