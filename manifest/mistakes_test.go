@@ -59,12 +59,14 @@ var mistakeCases = [][]string{
 	{"[[agent]]|[[agent]]|name = 'human'|$", `3: the agent on line 1 is also named "human"`},
 	{"build.voxel_size = -1|agent = [{name='a'}, {name='b'}]|$", "1: voxel_size is -1"},
 	{"store = ''|[[source]]|" + `path = "levels\new"`, "1: store is empty", "3:…control character…forward slashes"},
+	{"store = 'cache/'|$", `1:…is a folder…"cache/tiles.db"`},
 
 	// Syntax.
+	{"```toml|$", "1:…remove this line"},
 	{"[[source]]|" + `path = "C:\Users\a.obj"`, "2: not valid TOML…forward slashes"},
 	{"up = z", "1:…put text in quotes"},
 	{"up = “z”", "1:…straight quotes"},
-	{"a =\u00a01", "1:…special space"},
+	{"a =\u00a01", "1:…unexpected character at start of value…special space"},
 	{"|a = 0,4", "2:…with a point"},
 	{"a = .4", "1:…both sides of the point"},
 	{"a = 1.8m", "1:…without a unit"},

@@ -2,27 +2,33 @@ package manifest
 
 import (
 	"math"
+	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 const defaultStore = ".navwatch/tiles.db"
 
 func readManifest(root *table, dir string) *Manifest {
-	m := &Manifest{
-		Dir:   dir,
-		Up:    choice(root, "up", UpY, UpY, UpZ),
-		Store: filepath.Clean(root.path("store", defaultStore)),
-	}
-	if !filepath.IsAbs(m.Store) {
-		m.Store = filepath.Join(dir, m.Store)
-	}
+	m := &Manifest{Dir: dir, Up: choice(root, "up", UpY, UpY, UpZ), Store: readStore(root, dir)}
 	build := root.child("build", "[build]")
 	choice(build, "method", "voxels", "voxels")
 	m.Agents = readAgents(root, build)
 	m.Bounds = readBounds(build.child("bounds", "[build.bounds]"))
 	m.Sources = readSources(root, m.Up)
 	return m
+}
+
+func readStore(root *table, dir string) string {
+	store := root.path("store", defaultStore)
+	if _, name := path.Split(store); store != "" && strings.Trim(name, ".") == "" {
+		root.reject("store", "store %q is a folder; name a file, such as %q", store, path.Join(store, "tiles.db"))
+	}
+	if filepath.IsAbs(store) {
+		return filepath.Clean(store)
+	}
+	return filepath.Join(dir, store)
 }
 
 func readBounds(t *table) *Bounds {

@@ -35,9 +35,12 @@ func fromUTF16(data []byte, order binary.ByteOrder) []byte {
 	return []byte(string(utf16.Decode(units)))
 }
 
+// strayByte matches the library's naming of the first byte of a wide character as if it were a character itself.
+var strayByte = regexp.MustCompile(`:? U\+00[89A-F][0-9A-F]( '.')?`)
+
 // syntaxError rewords the TOML library's complaint and adds the likeliest remedy.
 func syntaxError(err error, text []byte, file string) error {
-	fault := strings.TrimPrefix(err.Error(), "toml: ")
+	fault := strayByte.ReplaceAllString(strings.TrimPrefix(err.Error(), "toml: "), "")
 	number, line := 0, ""
 	if placed, ok := errors.AsType[*toml.DecodeError](err); ok {
 		number, _ = placed.Position()
@@ -58,6 +61,7 @@ var slips = []struct {
 }{
 	{regexp.MustCompile(`\r`), "save the file with LF or CRLF line endings"},
 	{regexp.MustCompile(`^(<{7}|={7}|>{7})`), "resolve the merge conflict"},
+	{regexp.MustCompile("^```"), "remove this line, which belongs to the page that the text was copied from"},
 	{regexp.MustCompile(`^\s*(//|;)`), "start a comment with #"},
 	{regexp.MustCompile(`^[^#]*=\s*"[^"]*\\`), slashRemedy},
 	{regexp.MustCompile(`^[^#]*[“”‘’]`), `use straight quotes (") in place of curly ones`},

@@ -21,10 +21,16 @@ var synonyms = map[string]string{
 
 // reportUnknownKeys reports every key that nothing has asked for.
 func (d *document) reportUnknownKeys() {
+	var kinds []*table // one for each heading
+	for _, t := range d.tables {
+		if !slices.ContainsFunc(kinds, func(kind *table) bool { return kind.heading == t.heading }) {
+			kinds = append(kinds, t)
+		}
+	}
 	for _, t := range d.tables {
 		for key := range t.values {
 			if !slices.Contains(t.known, key) {
-				d.fail(t.place(key), codeUnknownKey, "unknown key %q %s; %s", key, t.where(), t.remedyFor(key))
+				d.fail(t.place(key), codeUnknownKey, "unknown key %q %s; %s", key, t.where(), t.remedyFor(key, kinds))
 			}
 		}
 	}
@@ -38,15 +44,10 @@ func (t *table) where() string {
 }
 
 // remedyFor names the nearest known key, preferring this table to the others.
-func (t *table) remedyFor(key string) string {
+func (t *table) remedyFor(key string, others []*table) string {
 	home := t
 	meant, distance := nearest(key, t.known)
-	seen := map[string]bool{t.heading: true}
-	for _, other := range t.doc.tables {
-		if seen[other.heading] {
-			continue
-		}
-		seen[other.heading] = true
+	for _, other := range others {
 		if word, d := nearest(key, other.known); d < distance {
 			home, meant, distance = other, word, d
 		}
