@@ -110,7 +110,7 @@ func transact(path string, write bool, run func(*session) error) (done bool, err
 	if err != nil {
 		return false, openError(path, err)
 	}
-	defer db.Close() //nolint:errcheck // a commit has reached the disk before this
+	defer db.Close()
 	if s.tx, err = db.Begin(write); err != nil {
 		return true, unusable(path, err)
 	}

@@ -196,7 +196,7 @@ func looksLikeStore(path string) bool {
 	if err != nil {
 		return false
 	}
-	defer file.Close() //nolint:errcheck // only read
+	defer file.Close()
 	var start [headerSize + 4]byte
 	native.PutUint16(start[8:], metaPage)
 	native.PutUint32(start[headerSize:], boltMagic)

@@ -72,7 +72,7 @@ func (w *Writer) Publish(ctx context.Context, next *Generation, tiles map[Key]Bu
 // commit applies a batch, with the gate shut against new readers.
 func (w *Writer) commit(ctx context.Context, b batch) error {
 	gate := flock.New(w.path+gateSuffix, flock.SetPermissions(fileMode))
-	defer gate.Close() //nolint:errcheck // the file is empty
+	defer gate.Close()
 	return retry(ctx, w.path, func() (bool, error) {
 		if shut, err := gate.TryLock(); err != nil {
 			return false, unusable(w.path, err)

@@ -75,6 +75,8 @@ type Row struct {
 	Key Key
 	// Stitch is the encoded stitch record. It is empty if the tile has no polygons.
 	Stitch []byte
+	// Polygons counts those that are not dropped.
+	Polygons int
 	// Sources name the files that the tile sees.
 	Sources []string
 }
@@ -90,7 +92,8 @@ func (g *Generation) Mesh(agent string) Mesh {
 }
 
 func (r Row) equal(other Row) bool {
-	return r.Key == other.Key && bytes.Equal(r.Stitch, other.Stitch) && slices.Equal(r.Sources, other.Sources)
+	return r.Key == other.Key && bytes.Equal(r.Stitch, other.Stitch) && r.Polygons == other.Polygons &&
+		slices.Equal(r.Sources, other.Sources)
 }
 
 // seal appends a checksum. It covers the key too, so that a record cannot turn up under another.
@@ -151,6 +154,7 @@ func (r Row) encode() []byte {
 	w := make(wire.Writer, 0, len(r.Stitch)+96)
 	w.Bytes(r.Key[:])
 	w.Bytes(r.Stitch)
+	w.Count(r.Polygons)
 	w.Count(len(r.Sources))
 	for _, source := range r.Sources {
 		w.Bytes([]byte(source))
@@ -164,6 +168,7 @@ func decodeRow(r *wire.Reader) (Row, error) {
 	r.Require(len(key) == len(row.Key))
 	copy(row.Key[:], key)
 	row.Stitch = r.Bytes()
+	row.Polygons = int(r.Index(math.MaxInt32))
 	row.Sources = wire.List[string](r)
 	for i := range row.Sources {
 		row.Sources[i] = string(r.Bytes())
