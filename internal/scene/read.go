@@ -11,6 +11,8 @@ import (
 
 	"navwatch/internal/diag"
 	"navwatch/internal/scene/mesh"
+	"navwatch/internal/scene/obj"
+	"navwatch/internal/scene/shell"
 	"navwatch/internal/scene/work"
 )
 
@@ -18,7 +20,7 @@ import (
 type reader func(pool *work.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, error)
 
 // readers holds the formats by their extension in lower case.
-var readers = map[string]reader{}
+var readers = map[string]reader{".obj": obj.Read}
 
 // read returns a file's instances, with the shells of their meshes found.
 func read(pool *work.Pool, file File) ([]mesh.Instance, error) {
@@ -30,7 +32,25 @@ func read(pool *work.Pool, file File) ([]mesh.Instance, error) {
 		}
 		return nil, fault.In(file.Name, fault.Line)
 	}
-	return instances, nil
+	return instances, findShells(pool, instances)
+}
+
+// findShells examines each mesh once, and the parts together.
+func findShells(pool *work.Pool, instances []mesh.Instance) error {
+	const parts = 0
+	surfaces := [][]*mesh.Mesh{parts: nil}
+	seen := map[*mesh.Mesh]bool{}
+	for _, instance := range instances {
+		switch {
+		case seen[instance.Mesh]:
+		case instance.Part:
+			surfaces[parts] = append(surfaces[parts], instance.Mesh)
+		default:
+			surfaces = append(surfaces, []*mesh.Mesh{instance.Mesh})
+		}
+		seen[instance.Mesh] = true
+	}
+	return pool.Each(len(surfaces), func(i int) error { return shell.Find(pool, surfaces[i]...) })
 }
 
 func parse(pool *work.Pool, file File) ([]mesh.Instance, error) {

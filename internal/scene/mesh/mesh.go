@@ -40,4 +40,6 @@ type Instance struct {
 	Name      string
 	Mesh      *Mesh
 	Transform Transform
+	// Part marks a mesh that may close a surface only together with the file's other parts. They share one transform.
+	Part bool
 }

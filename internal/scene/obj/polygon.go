@@ -1,0 +1,134 @@
+package obj
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"navwatch/internal/geom"
+	"navwatch/internal/scene/work"
+)
+
+// triangulator cuts polygons into triangles by clipping ears (Meisters, 1975). A polygon of n corners always gives
+// n-2 triangles with the same outline, even one that crosses itself, so that a closed mesh stays closed.
+type triangulator struct {
+	pool     *work.Pool
+	vertices cursor
+	ring     []corner
+	// dents are the corners that were not convex at the start, by u. Only they can lie inside an ear.
+	dents []*corner
+}
+
+// corner is a polygon's vertex, projected so that the polygon runs counter-clockwise.
+type corner struct {
+	index          uint32
+	u, v           float64
+	previous, next *corner
+	clipped        bool
+}
+
+func turn(a, b, c *corner) float64 {
+	return float64((b.u-a.u)*(c.v-a.v)) - float64((b.v-a.v)*(c.u-a.u))
+}
+
+func (c *corner) turn() float64 { return turn(c.previous, c, c.next) }
+
+func (c *corner) at(other *corner) bool { return c.u == other.u && c.v == other.v }
+
+// redo replaces a fan by a proper triangulation of its outline. The fan of a convex polygon stays.
+func (t *triangulator) redo(fan [][3]uint32) error {
+	t.project(fan)
+	t.dents = t.dents[:0]
+	for i := range t.ring {
+		if c := &t.ring[i]; c.turn() <= 0 {
+			t.dents = append(t.dents, c)
+		}
+	}
+	if len(t.dents) == 0 {
+		return nil
+	}
+	slices.SortFunc(t.dents, func(a, b *corner) int { return cmp.Compare(a.u, b.u) })
+	c := &t.ring[1]
+	for done, hopeless := 0, false; done < len(fan); done++ {
+		if len(fan) > 64 && t.pool.Err() != nil {
+			return t.pool.Err()
+		}
+		if !hopeless {
+			c, hopeless = t.nextEar(c)
+		}
+		fan[done] = [3]uint32{c.previous.index, c.index, c.next.index}
+		c.previous.next, c.next.previous, c.clipped = c.next, c.previous, true
+		c = c.next.next // going on from c.next would make a fan of slivers
+	}
+	return nil
+}
+
+// project fills the ring, dropping the axis along which the polygon's area is greatest.
+func (t *triangulator) project(fan [][3]uint32) {
+	t.ring = append(t.ring[:0], corner{index: fan[0][0]}, corner{index: fan[0][1]})
+	origin := t.vertices.from(fan[0][0])[0]
+	offset := func(index uint32) geom.Vec { return t.vertices.from(index)[0].Sub(origin) }
+	var normal geom.Vec
+	last := offset(fan[0][1])
+	for _, triangle := range fan {
+		t.ring = append(t.ring, corner{index: triangle[2]})
+		next := offset(triangle[2])
+		normal, last = normal.Add(last.Cross(next)), next
+	}
+	axis := 0
+	for other := range normal {
+		if math.Abs(normal[other]) > math.Abs(normal[axis]) {
+			axis = other
+		}
+	}
+	u, v := (axis+1)%3, (axis+2)%3
+	if normal[axis] < 0 {
+		u, v = v, u
+	}
+	previous := &t.ring[len(t.ring)-1]
+	for i := range t.ring {
+		c := &t.ring[i]
+		position := &t.vertices.from(c.index)[0]
+		c.u, c.v, c.previous, previous.next = position[u], position[v], previous, c
+		previous = c
+	}
+}
+
+// nextEar returns the first corner from start on that can be clipped, or failing that one whose triangle is a line.
+func (t *triangulator) nextEar(start *corner) (ear *corner, hopeless bool) {
+	var straight *corner
+	for c := start; ; {
+		switch area := c.turn(); {
+		case c.at(c.next) || c.at(c.previous) || c.next.at(c.previous), area > 0 && t.isEmpty(c.previous, c, c.next):
+			return c, false
+		case area == 0:
+			straight = c
+		}
+		if c = c.next; c == start {
+			return cmp.Or(straight, start), straight == nil
+		}
+	}
+}
+
+// isEmpty reports whether the outline stays out of a triangle. It may pass through the triangle's own corners again,
+// as it does at the ends of the bridge to a hole.
+func (t *triangulator) isEmpty(a, b, c *corner) bool {
+	first, _ := slices.BinarySearchFunc(t.dents, min(a.u, b.u, c.u), func(d *corner, u float64) int { return cmp.Compare(d.u, u) })
+	last := max(a.u, b.u, c.u)
+	for _, d := range t.dents[first:] {
+		if d.u > last {
+			break
+		}
+		if !d.clipped && turn(c, a, d) >= -roundingOf(c, a) && turn(a, b, d) >= 0 && turn(b, c, d) >= 0 &&
+			!d.at(a) && !d.at(b) && !d.at(c) {
+			return false
+		}
+	}
+	return true
+}
+
+// roundingOf bounds the turn of a corner that lies on a diagonal as the file's decimals have it, but not in binary.
+func roundingOf(a, b *corner) float64 {
+	du, dv := b.u-a.u, b.v-a.v
+	return float64(1e-9 * (float64(du*du) + float64(dv*dv)))
+}

@@ -1,0 +1,143 @@
+package obj
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+
+	"navwatch/internal/geom"
+)
+
+// This file reads vertices and faces in the plain forms that exporters write. At anything else, faults included, it
+// gives up without a trace, and the statement is read again by the general code.
+
+// padding is the number of line ends after a chunk's text, so that eight bytes can be loaded anywhere in it.
+const padding = 16
+
+// digits returns the value and the number of the decimal digits, up to eight, at text[at:]. It works on all eight
+// bytes at once, since the end of a loop over them would be mispredicted for most numbers.
+func digits(text []byte, at int) (value uint64, count int) {
+	word := binary.LittleEndian.Uint64(text[at:at+8]) ^ 0x3030303030303030
+	count = bits.TrailingZeros64((word+0x7676767676767676|word)&0x8080808080808080) >> 3
+	word = (word << uint(64-8*count) * (10<<8 + 1) >> 8 & 0x00FF00FF00FF00FF) * (100<<16 + 1) >> 16 & 0x0000FFFF0000FFFF
+	return word * (10000<<32 + 1) >> 32, count
+}
+
+var powersOfTen = [16]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+
+// quickNumber reads a number that is followed by white space, and returns its end, or 0 if it gives up.
+func quickNumber(text []byte, start int) (number float64, end int) {
+	var sign uint64
+	if text[start] == '-' {
+		sign = 1
+	}
+	mantissa, whole := digits(text, start+int(sign))
+	end = start + int(sign) + whole
+	places := 0
+	if text[end] == '.' {
+		var fraction uint64
+		fraction, places = digits(text, end+1)
+		mantissa = mantissa*powersOfTen[places&15] + fraction
+		end += 1 + places
+		if text[end] > ' ' {
+			fraction, more := digits(text, end)
+			mantissa = mantissa*powersOfTen[more&15] + fraction
+			end, places = end+more, places+more
+		}
+	}
+	if text[end] > ' ' || whole+places == 0 || whole+places > 15 {
+		return longNumber(text, start)
+	}
+	// Both operands are exact, so the quotient is correctly rounded (Clinger, 1990).
+	number = float64(int64(mantissa)) / float64(int64(powersOfTen[places&15]))
+	return math.Float64frombits(math.Float64bits(number) | sign<<63), end
+}
+
+func longNumber(text []byte, start int) (number float64, end int) {
+	for end = start; text[end] > ' '; {
+		end++
+	}
+	number, ok := parseNumber(text[start:end])
+	if !ok || !isFinite(number) {
+		return 0, 0
+	}
+	return number, end
+}
+
+// quickVertex reads the numbers of a "v" statement, and returns the end of its line, or 0 if it gives up.
+func (p *parser) quickVertex(text []byte, at int) int {
+	n := len(p.vertices)
+	grown := append(p.vertices, geom.Vec{}) //nolint:gocritic // kept only if the line is good
+	for count := 0; ; count++ {
+		if text[at] != ' ' {
+			return 0
+		}
+		for at++; text[at] == ' '; {
+			at++
+		}
+		if count >= 3 && isLineEnd(text[at]) {
+			break
+		}
+		var number float64
+		if number, at = quickNumber(text, at); at == 0 {
+			return 0
+		}
+		if count < 3 {
+			grown[n][count] = number
+		}
+		if count >= 2 && isLineEnd(text[at]) {
+			break
+		}
+	}
+	p.vertices = grown
+	return at
+}
+
+// quickTriangle reads an "f" statement of three positive numbers, and returns the end of its line, or 0 if it gives up.
+func (p *parser) quickTriangle(text []byte, at int) int {
+	a, count := digits(text, at+1)
+	if at += 1 + count; text[at] != ' ' {
+		return 0
+	}
+	b, count := digits(text, at+1)
+	if at += 1 + count; text[at] != ' ' {
+		return 0
+	}
+	c, count := digits(text, at+1)
+	if at += 1 + count; !isLineEnd(text[at]) || min(a, b, c) == 0 {
+		return 0
+	}
+	p.needed = max(p.needed, int(max(a, b, c)))
+	p.addTriangle(uint32(a-1), uint32(b-1), uint32(c-1))
+	return at
+}
+
+// quickFace reads an "f" statement of any length, and returns the end of its line, or 0 if it gives up.
+func (p *parser) quickFace(text []byte, at int) int {
+	p.corners = p.corners[:0]
+	for text[at] == ' ' {
+		if at++; text[at] <= ' ' {
+			continue
+		}
+		sign := 1
+		if text[at] == '-' {
+			sign, at = -1, at+1
+		}
+		number, count := digits(text, at)
+		if number == 0 {
+			return 0
+		}
+		for at += count; text[at] == '/'; at += count {
+			if at++; text[at] == '-' {
+				at++
+			}
+			_, count = digits(text, at)
+		}
+		p.corners = append(p.corners, sign*int(number))
+	}
+	if !isLineEnd(text[at]) || len(p.corners) < 3 {
+		return 0
+	}
+	p.addFace()
+	return at
+}

@@ -1,0 +1,213 @@
+// Package shell finds which triangles of a mesh bound a solid.
+//
+// Equal positions are welded. Triangles that meet two to an edge, in opposite directions, form a patch, and most
+// meshes are simply patches with or without a free edge. Where more faces meet, at a junction, they are sorted around
+// the edge, and each is joined to the one that closes the wedge of solid behind it. So boxes that touch each other, or
+// a floor, come apart again into shells. A shell is watertight if all its edges are joined; the sign of its volume
+// then tells a solid from a cavity or a room.
+//
+// The answer depends on the triangles as a set, not on their order or on which vertex comes first.
+package shell
+
+import (
+	"math"
+	"math/bits"
+	"sync"
+
+	"navwatch/internal/geom"
+	"navwatch/internal/scene/mesh"
+	"navwatch/internal/scene/work"
+)
+
+// none ends a list, or stands for no index.
+const none = math.MaxUint32
+
+// finder is one worker's scratch. Half-edge 3t+k of triangle t starts at its corner k.
+type finder struct {
+	positions []*geom.Vec // of the welded vertices
+	table     []uint32
+	welded    []uint32
+	corners   []uint32 // the vertex at which each half-edge starts
+	ends      []uint32 // the sum of its two vertices
+	// ring leads from each half-edge to the next on the same edge, round in a circle. It is none for the half-edges of
+	// a triangle with a repeated vertex, which is in no patch.
+	ring    []uint32
+	heads   []uint32
+	latest  []visit
+	patchOf []uint32
+	order   []uint32 // the triangles, patch by patch
+	patches []patch
+	// junctions are the half-edges that have company on their edge, but not just one opposite.
+	junctions []uint32
+	points    []point
+}
+
+// patch is a set of triangles. Those that are joined into a shell form a tree, whose root speaks for all.
+type patch struct {
+	triangles []uint32
+	parent    uint32
+	open      bool
+	kind      mesh.Shell
+	hash      uint64
+}
+
+type visit struct{ vertex, halfEdge uint32 }
+
+var finders = sync.Pool{New: func() any { return new(finder) }}
+
+// Find fills in the Shells of meshes that together are one object. It fails only if the pool is cancelled.
+func Find(pool *work.Pool, meshes ...*mesh.Mesh) error {
+	f := finders.Get().(*finder)
+	defer finders.Put(f)
+	f.weld(meshes)
+	defer clear(f.positions)
+	for _, step := range [...]func(){f.linkEdges, f.growPatches, f.joinPatches, func() { f.classify(pool) }} {
+		if step(); pool.Err() != nil {
+			return pool.Err()
+		}
+	}
+	kinds := make([]mesh.Shell, len(f.patchOf))
+	for p := range f.patches {
+		if kind := f.patches[f.root(uint32(p))].kind; kind != mesh.Open {
+			for _, t := range f.patches[p].triangles {
+				kinds[t] = kind
+			}
+		}
+	}
+	for _, m := range meshes {
+		m.Shells, kinds = kinds[:len(m.Triangles)], kinds[len(m.Triangles):]
+	}
+	return nil
+}
+
+func filled(s []uint32, n int) []uint32 {
+	s = work.Resize(s, n)
+	for i := range s {
+		s[i] = none
+	}
+	return s
+}
+
+func mix(a, b uint64) uint64 {
+	high, low := bits.Mul64(a^0x9E3779B185EBCA87, b^0xC2B2AE3D27D4EB4F)
+	return high ^ low
+}
+
+// hashPosition adds zero to make the two zeros one.
+func hashPosition(v *geom.Vec) uint64 {
+	return mix(mix(math.Float64bits(v[0]+0), math.Float64bits(v[1]+0)), math.Float64bits(v[2]+0))
+}
+
+// weld numbers the distinct positions, and lists the corners by those numbers.
+func (f *finder) weld(meshes []*mesh.Mesh) {
+	vertices, triangles := 0, 0
+	for _, m := range meshes {
+		vertices, triangles = vertices+len(m.Vertices), triangles+len(m.Triangles)
+	}
+	f.table = filled(f.table, 4<<bits.Len(uint(vertices)))
+	f.corners, f.ends = work.Resize(f.corners, 3*triangles), work.Resize(f.ends, 3*triangles)
+	f.positions = work.Resize(f.positions, vertices)[:0]
+	corners, ends := f.corners, f.ends
+	for _, m := range meshes {
+		f.welded = work.Resize(f.welded, len(m.Vertices))
+		welded := f.welded
+		for i := range m.Vertices {
+			welded[i] = f.number(&m.Vertices[i])
+		}
+		for i := range m.Triangles {
+			t := &m.Triangles[i]
+			a, b, c := welded[t[0]], welded[t[1]], welded[t[2]]
+			corners[2], corners[1], corners[0] = c, b, a
+			ends[2], ends[1], ends[0] = c+a, b+c, a+b
+			corners, ends = corners[3:], ends[3:]
+		}
+	}
+}
+
+func (f *finder) number(v *geom.Vec) uint32 {
+	for slot := hashPosition(v); ; slot++ {
+		entry := &f.table[slot&uint64(len(f.table)-1)]
+		if *entry == none {
+			*entry = uint32(len(f.positions))
+			f.positions = append(f.positions, v)
+			return *entry
+		}
+		if *f.positions[*entry] == *v {
+			return *entry
+		}
+	}
+}
+
+// linkEdges builds the rings. It lists the half-edges by their lower vertex, and within one list matches them by their
+// higher: linear even at the hub of a huge fan, and with better locality than a hash table.
+func (f *finder) linkEdges() {
+	f.ring, f.heads = work.Resize(f.ring, len(f.corners)), filled(f.heads, len(f.positions))
+	f.latest = work.Resize(f.latest, len(f.positions))
+	corners, ends, ring, heads, latest := f.corners, f.ends, f.ring, f.heads, f.latest
+	clear(latest)
+	for h := uint32(0); int(h) < len(corners); h += 3 {
+		a, b, c := corners[h], corners[h+1], corners[h+2]
+		if a == b || b == c || c == a {
+			ring[h], ring[h+1], ring[h+2] = none, none, none
+			continue
+		}
+		ab, bc, ca := min(a, b), min(b, c), min(c, a)
+		ring[h], heads[ab] = heads[ab], h
+		ring[h+1], heads[bc] = heads[bc], h+1
+		ring[h+2], heads[ca] = heads[ca], h+2
+	}
+	for low, h := range heads {
+		stamp := uint32(low) + 1
+		for h != none {
+			next, seen := ring[h], &latest[ends[h]-uint32(low)]
+			other := seen.halfEdge
+			if seen.vertex != stamp {
+				other = h
+			}
+			*seen = visit{stamp, h}
+			ring[h] = ring[other]
+			ring[other] = h
+			h = next
+		}
+	}
+}
+
+// growPatches floods across the edges that have just two opposite half-edges.
+func (f *finder) growPatches() {
+	f.patchOf, f.order = filled(f.patchOf, len(f.corners)/3), work.Resize(f.order, len(f.corners)/3+1)
+	f.patches, f.junctions = f.patches[:0], f.junctions[:0]
+	corners, ring, patchOf, queue := f.corners, f.ring, f.patchOf, f.order
+	for seed := range patchOf {
+		if patchOf[seed] != none || ring[3*seed] == none {
+			continue
+		}
+		id, open, length := uint32(len(f.patches)), false, 1
+		patchOf[seed], queue[0] = id, uint32(seed)
+		for i := 0; i < length; i++ {
+			for h, end := 3*queue[i], 3*queue[i]+3; h < end; h++ {
+				switch twin := ring[h]; {
+				case twin == h:
+					open = true
+				case ring[twin] != h || corners[twin] == corners[h]:
+					f.junctions = append(f.junctions, h)
+				default:
+					// A neighbour is either new or in this patch. Written so, the unpredictable test needs no branch.
+					t := twin / 3
+					queue[length] = t
+					length += int(patchOf[t] >> 31)
+					patchOf[t] = id
+				}
+			}
+		}
+		f.patches = append(f.patches, patch{triangles: queue[:length], parent: id, open: open})
+		queue = queue[length:]
+	}
+}
+
+func (f *finder) root(p uint32) uint32 {
+	for f.patches[p].parent != p {
+		f.patches[p].parent = f.patches[f.patches[p].parent].parent
+		p = f.patches[p].parent
+	}
+	return p
+}
