@@ -1,0 +1,127 @@
+// Package query turns JSON requests into JSON answers, so that every way of asking gives the same ones.
+//
+// [Decode] checks a [Request], a [Service] answers it from a store's navmeshes, and [Service.Batch] does both for
+// each line of a stream. A Service is safe for concurrent use.
+package query
+
+import (
+	"encoding/json"
+	"math"
+	"sync"
+
+	"navwatch/navmesh"
+	"navwatch/store"
+)
+
+// Answer is the reply to a request. One of Nearest, Path and Error is set.
+type Answer struct {
+	ID         json.RawMessage `json:"id,omitempty"`
+	Generation uint64          `json:"generation"`
+	*Nearest
+	*Path
+	Error string `json:"error,omitempty"`
+}
+
+// Nearest is the answer to [OpNearest].
+type Nearest struct {
+	Found bool        `json:"found"`
+	Point *[3]float64 `json:"point,omitempty"`
+	Area  string      `json:"area,omitempty"`
+}
+
+// Path is the answer to [OpPath].
+type Path struct {
+	Status navmesh.Status `json:"status"`
+	Length float64        `json:"length"`
+	Points [][3]float64   `json:"points"`
+}
+
+// Yes reports whether the answer is what was asked for: a point, or a complete path.
+func (a *Answer) Yes() bool {
+	return a.Nearest != nil && a.Found || a.Path != nil && a.Status == navmesh.Complete
+}
+
+// Service answers requests. It loads each agent's navmesh when it is first needed, and keeps it.
+type Service struct {
+	store *store.Store
+	// first is the mesh for requests that name no agent.
+	first *navmesh.Mesh
+
+	mutex  sync.Mutex
+	meshes map[string]*navmesh.Mesh
+}
+
+// NewService loads the navmesh of the agent that requests get by default; "" is the manifest's first.
+func NewService(s *store.Store, agent string) (*Service, error) {
+	mesh, err := navmesh.Load(s, agent)
+	if err != nil {
+		return nil, err
+	}
+	return &Service{store: s, first: mesh, meshes: map[string]*navmesh.Mesh{mesh.Agent(): mesh}}, nil
+}
+
+func (s *Service) mesh(agent string) (*navmesh.Mesh, error) {
+	if agent == "" {
+		return s.first, nil
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.meshes[agent] == nil {
+		mesh, err := navmesh.Load(s.store, agent)
+		if err != nil {
+			return nil, err
+		}
+		s.meshes[agent] = mesh
+	}
+	return s.meshes[agent], nil
+}
+
+// Answer carries out a request that is known to be well formed.
+func (s *Service) Answer(r Request) Answer {
+	mesh, err := s.mesh(r.Agent)
+	if err != nil {
+		return s.refuse(r, err)
+	}
+	extents := mesh.DefaultExtents()
+	if r.Extents != nil {
+		extents = *r.Extents
+	}
+	answer, round := Answer{ID: r.ID, Generation: mesh.Generation()}, roundingFor(mesh.Resolution())
+	switch r.Op {
+	case OpNearest:
+		answer.Nearest = &Nearest{}
+		if location, found := mesh.Nearest(r.At, extents); found {
+			answer.Nearest = &Nearest{Found: true, Point: new(round.point(location.Point)), Area: location.Area}
+		}
+	case OpPath:
+		path := mesh.Path(r.From, r.To, extents)
+		answer.Path = &Path{Status: path.Status, Length: round.number(path.Length), Points: make([][3]float64, len(path.Points))}
+		for i, p := range path.Points {
+			answer.Points[i] = round.point(p)
+		}
+	}
+	return answer
+}
+
+func (s *Service) refuse(r Request, err error) Answer {
+	return Answer{ID: r.ID, Generation: s.first.Generation(), Error: err.Error()}
+}
+
+// rounding is the power of ten by which a number is multiplied before it is rounded.
+type rounding float64
+
+// roundingFor keeps the digits down to a tenth of the mesh's resolution or less, and at least all whole ones.
+func roundingFor(resolution float64) rounding {
+	return rounding(math.Pow10(max(0, int(math.Ceil(math.Log10(10/resolution))))))
+}
+
+func (r rounding) number(x float64) float64 {
+	if x = math.Round(x*float64(r)) / float64(r); x == 0 {
+		return 0 // never -0
+	}
+	return x
+}
+
+func (r rounding) point(p [3]float64) [3]float64 {
+	return [3]float64{r.number(p[0]), r.number(p[1]), r.number(p[2])}
+}
