@@ -25,6 +25,7 @@ func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.initCommand(),
 		a.queryCommand(),
+		a.exportCommand(),
 		// One line for each command, such as a.buildCommand(),
 	}
 }

@@ -1,0 +1,54 @@
+// Package atomicfile replaces files in one step, so that a reader sees the old content or the new, never a part.
+package atomicfile
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+)
+
+// Write makes path's parent folders and replaces the file with what fill writes. On any error the old file stays.
+// An existing file keeps its permissions, and a symbolic link is followed rather than replaced. The writer is
+// buffered and remembers its first error, so fill need not check each write.
+func Write(path string, fill func(io.Writer) error) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	old, err := os.Stat(path)
+	if err == nil && !old.Mode().IsRegular() {
+		return &os.PathError{Op: "replace", Path: path, Err: errors.New("not a regular file")}
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	// Unlike os.CreateTemp, this leaves the permissions to the umask. The name matches no source glob.
+	name := filepath.Join(filepath.Dir(path), ".navwatch-"+rand.Text()+".tmp")
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	if old != nil {
+		_ = file.Chmod(old.Mode().Perm()) // some file systems have no permissions
+	}
+	if err = errors.Join(flush(file, fill), file.Close()); err == nil {
+		err = os.Rename(name, path)
+	}
+	if err != nil {
+		_ = os.Remove(name)
+	}
+	return err
+}
+
+func flush(file *os.File, fill func(io.Writer) error) error {
+	buffered := bufio.NewWriterSize(file, 1<<16)
+	if err := fill(buffered); err != nil {
+		return err
+	}
+	if err := buffered.Flush(); err != nil {
+		return err
+	}
+	return file.Sync()
+}

@@ -1,0 +1,143 @@
+package detour
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"navwatch/internal/geom"
+	"navwatch/internal/tile"
+)
+
+// Detour's rules for linking two portal edges. The length is in the level's units, whatever they are.
+const (
+	leastOverlap    = 0.02
+	maxLinksPerEdge = 4
+)
+
+// axes returns the indices of the coordinates along and across a border.
+func axes(side geom.Side) (along, across int) {
+	if side&1 == 0 {
+		return 2, 0
+	}
+	return 0, 2
+}
+
+// portalEdge is a polygon's edge on a border. It is valid until its tile is cut.
+type portalEdge struct {
+	tile    *meshTile
+	polygon *polygon
+	k       int
+	// The edge runs from start to end along the border, in the polygon's direction; low and high are the same, sorted.
+	start, end, low, high float64
+}
+
+func (t *meshTile) portalEdges(side geom.Side) []portalEdge {
+	along, _ := axes(side)
+	var edges []portalEdge
+	for _, p := range t.polygons {
+		for k, c := range p.corners {
+			if c.portal != noPortal && t.Tile.Portals[c.portal].Side == side {
+				start, end := c.at[along], p.at(k + 1)[along]
+				edges = append(edges, portalEdge{t, p, k, start, end, min(start, end), max(start, end)})
+			}
+		}
+	}
+	return edges
+}
+
+func (e portalEdge) share(position float64) float64 { return (position - e.start) / (e.end - e.start) }
+
+func (e portalEdge) height(position float64) float64 {
+	return between(e.polygon.at(e.k), e.polygon.at(e.k+1), e.share(position))[1]
+}
+
+func overlap(e, f portalEdge) float64 { return min(e.high, f.high) - max(e.low, f.low) }
+
+// joined reports whether navwatch links two edges that overlap in plan.
+func joined(e, f portalEdge) bool {
+	ours, theirs := e.polygon.corners[e.k].portal, f.tile.Tile.Portals[f.polygon.corners[f.k].portal]
+	return slices.ContainsFunc(e.tile.Stitch.Links, func(link tile.Link) bool {
+		return link.Portal == ours && link.Polygon == theirs.Polygon && link.Edge == theirs.Edge
+	})
+}
+
+// heightGap is the distance that Detour compares with twice the climb: zero if the edges cross, and otherwise the
+// lesser of those near the ends of their overlap.
+func heightGap(e, f portalEdge) float64 {
+	from, to := max(e.low, f.low)+leastOverlap/2, min(e.high, f.high)-leastOverlap/2
+	first, last := e.height(from)-f.height(from), e.height(to)-f.height(to)
+	if first*last < 0 {
+		return 0
+	}
+	return min(math.Abs(first), math.Abs(last))
+}
+
+// splitAt cuts the edge's polygon at a position on the border, unless that is not well inside the edge.
+func (e portalEdge) splitAt(position float64) bool {
+	if position < e.low+e.tile.grain || position > e.high-e.tile.grain {
+		return false
+	}
+	e.tile.cutFrom(e.polygon, e.polygon.addCorner(e.k, e.share(position)))
+	return true
+}
+
+// align makes one cut towards two edges with the same ends, where both have the ground's true height. It returns
+// false if they have the same ends already.
+func align(e, f portalEdge) bool {
+	return e.splitAt(f.low) || e.splitAt(f.high) || f.splitAt(e.low) || f.splitAt(e.high)
+}
+
+// mendBorder cuts until Detour would link each of the tile's edges on one side just as navwatch does. It ends because
+// every cut is at a position where the border already has a corner.
+func (s *tileSet) mendBorder(t *meshTile, side geom.Side) {
+	other := s.byCoord[t.Coord.Beyond(side)]
+	for mended := other != nil; mended; {
+		ours, theirs := t.portalEdges(side), other.portalEdges(side.Opposite())
+		mended = slices.ContainsFunc(ours, func(e portalEdge) bool { return s.mendEdge(e, theirs) }) ||
+			slices.ContainsFunc(theirs, func(e portalEdge) bool { return s.mendEdge(e, ours) })
+	}
+}
+
+// mendEdge makes at most one change, and reports whether it did. Whatever rounding might decide counts as a fault.
+func (s *tileSet) mendEdge(e portalEdge, facing []portalEdge) bool {
+	var linked []portalEdge
+	for _, f := range facing {
+		if overlap(e, f) < max(leastOverlap-4*s.floatStep, e.tile.grain) {
+			continue
+		}
+		gap, limit := heightGap(e, f), 2*f.tile.climb
+		if joined(e, f) {
+			if gap > limit-s.heightNoise() && align(e, f) {
+				return true
+			}
+			linked = append(linked, f)
+		} else if gap < limit+s.heightNoise() && (align(e, f) || s.lowerClimb(f.tile)) {
+			return true
+		}
+	}
+	slices.SortFunc(linked, func(a, b portalEdge) int { return cmp.Compare(a.low, b.low) })
+	if len(linked) > maxLinksPerEdge {
+		return e.splitAt(linked[maxLinksPerEdge-1].high)
+	}
+	// Detour links an edge to only one edge of a polygon, which would narrow the way through.
+	for i := 1; i < len(linked); i++ {
+		if a, b := linked[i-1], linked[i]; a.polygon == b.polygon && a.high == b.low {
+			if a.start < a.end {
+				a = b
+			}
+			a.tile.cutFrom(a.polygon, a.k)
+			return true
+		}
+	}
+	return false
+}
+
+// lowerClimb is the last resort against a false link, between storeys that are less than two steps apart.
+func (s *tileSet) lowerClimb(t *meshTile) bool {
+	if t.climb <= s.leastClimb() {
+		return false
+	}
+	t.climb, t.changed = max(t.climb*0.75, s.leastClimb()), true
+	return true
+}

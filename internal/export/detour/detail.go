@@ -1,0 +1,126 @@
+package detour
+
+import (
+	"math"
+	"slices"
+
+	"navwatch/internal/geom"
+)
+
+// maxDetail bounds a polygon's height triangles, and their vertices together with its corners: Detour counts in bytes.
+const maxDetail = 255
+
+// triangle is a height triangle, counter-clockwise seen from above.
+type triangle [3]geom.Vec
+
+// groundHeight returns the height of the triangles at the point of theirs that is nearest in plan to one on their rim.
+func groundHeight(triangles []triangle, at geom.Vec) float64 {
+	height, nearest := at[1], math.Inf(1)
+	for _, t := range triangles {
+		u, v, w := turn(t[1], t[2], at), turn(t[2], t[0], at), turn(t[0], t[1], at)
+		if u > 0 && v > 0 && w > 0 {
+			return geom.Vec{u, v, w}.Dot(geom.Vec{t[0][1], t[1][1], t[2][1]}) / (u + v + w)
+		}
+		for k, a := range t {
+			b := t[(k+1)%3]
+			run := geom.Vec{b[0] - a[0], 0, b[2] - a[2]}
+			foot := between(a, b, max(0, min(1, at.Sub(a).Dot(run)/run.Dot(run))))
+			if distance := planDistance(foot, at); distance < nearest {
+				height, nearest = foot[1], distance
+			}
+		}
+	}
+	return height
+}
+
+// clip divides triangles by the line from a to b.
+func clip(triangles []triangle, a, b geom.Vec) (left, right []triangle) {
+	// Nearer to the line than a millionth of its length is on it, so that rounding sheds no splinters.
+	onLine := 1e-6 * planDistance(a, b) * planDistance(a, b)
+	offset := func(v geom.Vec) float64 {
+		if d := turn(a, b, v); math.Abs(d) > onLine {
+			return d
+		}
+		return 0
+	}
+	for _, t := range triangles {
+		offsets := [3]float64{offset(t[0]), offset(t[1]), offset(t[2])}
+		left = appendPositive(left, t, offsets)
+		right = appendPositive(right, t, geom.Vec(offsets).Scale(-1))
+	}
+	return left, right
+}
+
+// appendPositive appends the part of t where a linear function, given at its corners, is positive.
+func appendPositive(triangles []triangle, t triangle, value [3]float64) []triangle {
+	if slices.Max(value[:]) <= 0 {
+		return triangles
+	}
+	loop := make([]geom.Vec, 0, 4)
+	for k := range 3 {
+		if value[k] >= 0 {
+			loop = append(loop, t[k])
+		}
+		if from, to := k, (k+1)%3; value[from]*value[to] < 0 {
+			if value[from] < 0 { // both triangles on an edge must compute the same point
+				from, to = to, from
+			}
+			loop = append(loop, between(t[from], t[to], value[from]/(value[from]-value[to])))
+		}
+	}
+	for k := 2; k < len(loop); k++ {
+		triangles = append(triangles, triangle{loop[0], loop[k-1], loop[k]})
+	}
+	return triangles
+}
+
+// detailMesh indexes the polygon's triangles. The vertices start with its corners.
+func (p *polygon) detailMesh() (vertices []geom.Vec, triangles [][3]int) {
+	for _, c := range p.corners {
+		vertices = append(vertices, c.at)
+	}
+	triangles = make([][3]int, len(p.triangles))
+	for i, t := range p.triangles {
+		for k, v := range t {
+			if triangles[i][k] = slices.Index(vertices, v); triangles[i][k] < 0 {
+				triangles[i][k] = len(vertices)
+				vertices = append(vertices, v)
+			}
+		}
+	}
+	return vertices, triangles
+}
+
+func (p *polygon) detailFits() bool {
+	if len(p.triangles) > maxDetail {
+		return false
+	}
+	if len(p.corners)+3*len(p.triangles) <= maxDetail {
+		return true
+	}
+	vertices, _ := p.detailMesh()
+	return len(vertices) <= maxDetail
+}
+
+// limitDetail halves the longest edge of each polygon that has too much detail, until none has. It returns a polygon
+// that is too small to divide further, or nil.
+func (t *meshTile) limitDetail() *polygon {
+	for {
+		n := slices.IndexFunc(t.polygons, func(p *polygon) bool { return !p.detailFits() })
+		if n < 0 {
+			return nil
+		}
+		p := t.polygons[n]
+		longest, length := 0, 0.0
+		for k := range p.corners {
+			if l := planDistance(p.at(k), p.at(k+1)); l > length {
+				longest, length = k, l
+			}
+		}
+		if length < 16*t.grain {
+			return p
+		}
+		t.cutFrom(p, p.addCorner(longest, 0.5))
+		t.limitCorners()
+	}
+}

@@ -1,0 +1,163 @@
+// Package detour writes a navmesh as a tile set for Detour: the MSET file, with 32-bit references.
+//
+// Detour is not told which polygons meet at a tile border. It works that out on loading, by rules of its own, and it
+// limits the size of a polygon's height mesh. So [Write] copies the tiles into polygons that can be cut, and cuts just
+// those that Detour would get wrong, until its rules give exactly navwatch's links. Cutting never moves the ground.
+//
+// A cut runs from corner to corner of one polygon. Rebuilding a whole tile from its triangles would be simpler, but it
+// splits the tile's other borders too, and so spreads from tile to tile.
+package detour
+
+import (
+	"io"
+	"math"
+
+	"navwatch/internal/diag"
+	"navwatch/internal/export/weld"
+	"navwatch/internal/geom"
+	"navwatch/internal/tile"
+)
+
+// tileSet is the navmesh on its way to Detour. Positions are Y-up, from the origin, in the level's units.
+type tileSet struct {
+	world   *tile.World
+	tiles   []*meshTile
+	byCoord map[geom.Coord]*meshTile
+	// reach is the largest coordinate, and floatStep the distance between float32 values there.
+	reach, floatStep float64
+}
+
+type meshTile struct {
+	tile.Placed
+	polygons []*polygon
+	// climb is the step height that Detour is told, which also decides what it links.
+	climb float64
+	// grain is the least distance between a new corner and an old one.
+	grain float64
+	// changed marks a tile whose borders have to be checked again.
+	changed bool
+}
+
+// Write writes the tile set, and returns warnings about what Detour cannot hold faithfully.
+func Write(w io.Writer, world *tile.World) ([]diag.Diagnostic, error) {
+	set := newTileSet(world)
+	lost, err := set.conform()
+	if err != nil {
+		return nil, err
+	}
+	return set.warnings(lost), set.encode(w)
+}
+
+func newTileSet(world *tile.World) *tileSet {
+	set := &tileSet{world: world, byCoord: map[geom.Coord]*meshTile{}}
+	for _, placed := range world.Tiles {
+		t := copyTile(world.Grid, placed)
+		if len(t.polygons) == 0 {
+			continue
+		}
+		set.tiles = append(set.tiles, t)
+		set.byCoord[t.Coord] = t
+		box := t.bounds()
+		for axis := range 3 {
+			set.reach = max(set.reach, -box.Min[axis], box.Max[axis])
+		}
+	}
+	set.floatStep = float64(math.Nextafter32(float32(set.reach), math.MaxFloat32) - float32(set.reach))
+	for _, t := range set.tiles {
+		t.climb = max(world.Agent.MaxStep, set.leastClimb())
+		t.grain = max(world.Grid.Unit()/2, 2*set.floatStep)
+	}
+	return set
+}
+
+// leastClimb covers the rounding of heights, so that tiles link even for an agent that cannot step at all.
+func (s *tileSet) leastClimb() float64 { return 2*s.world.Grid.Unit() + 2*s.heightNoise() }
+
+// heightNoise bounds the error of Detour's float32 line equations on a walkable slope.
+func (s *tileSet) heightNoise() float64 { return 4 * s.floatStep }
+
+func copyTile(grid geom.Grid, placed tile.Placed) *meshTile {
+	t := &meshTile{Placed: placed, changed: true}
+	patch := weld.Tile(placed)
+	position := func(vertex int32) geom.Vec { return grid.Position(grid.Global(placed.Coord, patch.Vertices[vertex])) }
+	copies := make([]polygon, len(placed.Tile.Polygons))
+	for i, source := range placed.Tile.Polygons {
+		p := &copies[i]
+		for k := range source.Count {
+			c := corner{at: position(source.Corners[k]), portal: noPortal}
+			if beyond := source.Neighbours[k]; beyond >= 0 {
+				c.beyond = &copies[beyond]
+			}
+			p.corners = append(p.corners, c)
+		}
+		for _, v := range patch.Triangles[i] {
+			p.triangles = append(p.triangles, triangle{position(v[0]), position(v[1]), position(v[2])})
+		}
+		if len(p.triangles) > 0 {
+			t.polygons = append(t.polygons, p)
+		}
+	}
+	// A portal that leads nowhere stays a wall, or Detour might find something to link it to.
+	for _, link := range placed.Stitch.Links {
+		portal := placed.Tile.Portals[link.Portal]
+		copies[portal.Polygon].corners[portal.Edge].portal = link.Portal
+	}
+	return t
+}
+
+func (t *meshTile) bounds() geom.Box {
+	box := geom.EmptyBox()
+	for _, p := range t.polygons {
+		box = box.Union(p.bounds())
+	}
+	return box
+}
+
+// conform cuts polygons until Detour can hold and link them. It returns the passages that Detour will still miss.
+func (s *tileSet) conform() (lost []geom.Vec, err error) {
+	for _, t := range s.tiles {
+		t.absorbSlivers(min(sliverWidth+2*s.floatStep, s.world.Grid.VoxelSize))
+	}
+	for again := true; again; {
+		again = false
+		for _, t := range s.tiles {
+			if !t.changed {
+				continue
+			}
+			again, t.changed = true, false
+			if crowded := t.limitDetail(); crowded != nil {
+				return nil, s.at(crowded.corners[0].at, diag.New("detour_limit",
+					"too many height triangles meet at one spot for Detour; raise voxel_height"))
+			}
+			for side := range geom.Side(4) {
+				s.mendBorder(t, side)
+			}
+		}
+	}
+	return s.bridgeNarrows(), nil
+}
+
+func (s *tileSet) warnings(lost []geom.Vec) []diag.Diagnostic {
+	var all []diag.Diagnostic
+	voxel := s.world.Grid.VoxelSize
+	if s.floatStep > voxel/64 {
+		all = append(all, *diag.New("detour_precision", "the navmesh reaches %.0f units from the origin, where Detour's "+
+			"32-bit floats move in steps of %.2g, so small polygons may be distorted; move the level nearer to the origin",
+			s.reach, s.floatStep))
+	}
+	if voxel < 2*leastOverlap {
+		all = append(all, *diag.New("detour_scale", "Detour links tiles with a fixed tolerance of %g units, which is "+
+			"coarse beside a voxel_size of %g; scale the level and the agent up", leastOverlap, voxel))
+	}
+	if len(lost) > 0 {
+		all = append(all, *s.at(lost[0], diag.New("detour_link", "Detour cannot link %d narrow passages across tile "+
+			"borders, the first at %.6g; widen them, or move the level nearer to the origin",
+			len(lost), s.world.Frame.Out(lost[0]))))
+	}
+	return all
+}
+
+func (s *tileSet) at(position geom.Vec, d *diag.Diagnostic) *diag.Diagnostic {
+	d.At = new([3]float64(s.world.Frame.Out(position)))
+	return d
+}

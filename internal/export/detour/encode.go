@@ -1,0 +1,182 @@
+package detour
+
+import (
+	"encoding/binary"
+	"io"
+	"math/bits"
+
+	"navwatch/internal/diag"
+	"navwatch/internal/geom"
+	"navwatch/internal/tile"
+)
+
+const (
+	setMagic    = 0x4D534554
+	setVersion  = 1
+	tileMagic   = 0x444E4156
+	tileVersion = 7
+	// indexBits is what a 32-bit reference has for the tile and the polygon, after the 10 bits of its salt.
+	indexBits   = 22
+	maxPolygons = 1<<15 - 1
+	maxVertices = 1<<16 - 2
+	portalBit   = 0x8000
+	// walkFlag is set on every polygon, since Detour's default filter skips those with no flag.
+	walkFlag = 1
+	linkSize = 12
+)
+
+// The records of the file, in its own layout.
+type (
+	setHeader struct {
+		Magic, Version, Tiles int32
+		Origin                [3]float32
+		TileWidth, TileDepth  float32
+		MaxTiles, MaxPolygons int32
+	}
+	tileHeader struct {
+		Magic, Version, X, Z, Layer, UserID           int32
+		Polygons, Vertices, MaxLinks                  int32
+		DetailMeshes, DetailVertices, DetailTriangles int32
+		Nodes, OffMeshConnections, OffMeshBase        int32
+		Height, Radius, Climb                         float32
+		Min, Max                                      [3]float32
+		QuantFactor                                   float32
+	}
+	polygonRecord struct {
+		FirstLink            uint32
+		Vertices, Neighbours [tile.MaxCorners]uint16
+		Flags                uint16
+		Count, AreaAndType   uint8
+	}
+	detailRecord struct {
+		FirstVertex, FirstTriangle uint32
+		Vertices, Triangles        uint8
+		_                          [2]uint8
+	}
+)
+
+// sections are the arrays of one tile.
+type sections struct {
+	vertices, detailVertices [][3]float32
+	polygons                 []polygonRecord
+	details                  []detailRecord
+	detailTriangles          [][4]uint8
+	links                    int
+}
+
+func narrow(v geom.Vec) [3]float32 { return [3]float32{float32(v[0]), float32(v[1]), float32(v[2])} }
+
+func (s *tileSet) encode(w io.Writer) error {
+	most := 1
+	for _, t := range s.tiles {
+		most = max(most, len(t.polygons))
+	}
+	tileBits, polygonBits := bits.Len(uint(max(len(s.tiles), 1)-1)), bits.Len(uint(most-1))
+	if tileBits+polygonBits > indexBits {
+		return diag.New("detour_limit", "%d tiles of up to %d polygons need %d bits, and Detour's 32-bit references have %d; "+
+			"raise tile_size, which evens out the tiles, or export a part of the world by setting bounds",
+			len(s.tiles), most, tileBits+polygonBits, indexBits)
+	}
+	side := float32(s.world.Grid.VoxelSize * float64(s.world.Grid.TileVoxels))
+	err := binary.Write(w, binary.LittleEndian, setHeader{
+		Magic: setMagic, Version: setVersion, Tiles: int32(len(s.tiles)),
+		TileWidth: side, TileDepth: side, MaxTiles: 1 << tileBits, MaxPolygons: 1 << polygonBits,
+	})
+	if err != nil {
+		return err
+	}
+	for slot, t := range s.tiles {
+		data, err := s.encodeTile(t)
+		if err != nil {
+			return err
+		}
+		reference := uint32(1<<(tileBits+polygonBits) | slot<<polygonBits)
+		if err := binary.Write(w, binary.LittleEndian, []uint32{reference, uint32(len(data))}); err != nil {
+			return err
+		}
+		if _, err := w.Write(data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *tileSet) encodeTile(t *meshTile) (data []byte, err error) {
+	parts := t.sections()
+	if len(parts.polygons) > maxPolygons || len(parts.vertices) > maxVertices {
+		return nil, diag.New("detour_limit", "tile %v has %d polygons and %d vertices, and Detour holds %d and %d; lower tile_size",
+			s.world.Frame.TileOut(t.Coord), len(parts.polygons), len(parts.vertices), maxPolygons, maxVertices)
+	}
+	tree, agent := newTree(t, s.world.Grid.VoxelSize), s.world.Agent
+	count := int32(len(parts.polygons))
+	header := tileHeader{
+		Magic: tileMagic, Version: tileVersion, X: t.Coord.I, Z: t.Coord.J,
+		Polygons: count, Vertices: int32(len(parts.vertices)), MaxLinks: int32(parts.links),
+		DetailMeshes: count, DetailVertices: int32(len(parts.detailVertices)), DetailTriangles: int32(len(parts.detailTriangles)),
+		Nodes: int32(len(tree.nodes)), OffMeshBase: count,
+		Height: float32(agent.Height), Radius: float32(agent.Radius), Climb: float32(t.climb),
+		Min: tree.low, Max: tree.high, QuantFactor: tree.factor,
+	}
+	for _, section := range []any{
+		header, parts.vertices, parts.polygons, make([]byte, parts.links*linkSize),
+		parts.details, parts.detailVertices, parts.detailTriangles, tree.nodes,
+	} {
+		if data, err = binary.Append(data, binary.LittleEndian, section); err != nil {
+			return nil, err
+		}
+	}
+	return data, nil
+}
+
+func (t *meshTile) sections() *sections {
+	for i, p := range t.polygons {
+		p.number = i
+	}
+	parts := &sections{links: 1} // with no room for links, Detour's loader writes out of bounds
+	numbers := map[geom.Vec]int{}
+	for _, p := range t.polygons {
+		record := polygonRecord{Flags: walkFlag, Count: uint8(len(p.corners))}
+		for k, c := range p.corners {
+			if _, known := numbers[c.at]; !known {
+				numbers[c.at] = len(parts.vertices)
+				parts.vertices = append(parts.vertices, narrow(c.at))
+			}
+			record.Vertices[k] = uint16(numbers[c.at])
+			if c.beyond != nil {
+				record.Neighbours[k] = uint16(c.beyond.number + 1)
+				parts.links++
+			} else if c.portal != noPortal {
+				record.Neighbours[k] = portalBit | 2*uint16(t.Tile.Portals[c.portal].Side)
+				parts.links += maxLinksPerEdge
+			}
+		}
+		parts.polygons = append(parts.polygons, record)
+		parts.addDetail(p)
+	}
+	return parts
+}
+
+func (parts *sections) addDetail(p *polygon) {
+	vertices, triangles := p.detailMesh()
+	extra := vertices[len(p.corners):]
+	parts.details = append(parts.details, detailRecord{
+		FirstVertex: uint32(len(parts.detailVertices)), FirstTriangle: uint32(len(parts.detailTriangles)),
+		Vertices: uint8(len(extra)), Triangles: uint8(len(triangles)),
+	})
+	for _, v := range extra {
+		parts.detailVertices = append(parts.detailVertices, narrow(v))
+	}
+	edges := make(map[[2]int]bool, 3*len(triangles))
+	for _, t := range triangles {
+		edges[[2]int{t[0], t[1]}], edges[[2]int{t[1], t[2]}], edges[[2]int{t[2], t[0]}] = true, true, true
+	}
+	for _, t := range triangles {
+		var onOutline uint8
+		for k := range 3 {
+			if !edges[[2]int{t[(k+1)%3], t[k]}] {
+				onOutline |= 1 << (2 * k)
+			}
+		}
+		parts.detailTriangles = append(parts.detailTriangles, [4]uint8{uint8(t[0]), uint8(t[1]), uint8(t[2]), onOutline})
+	}
+}

@@ -1,0 +1,166 @@
+package detour
+
+import (
+	"math"
+	"slices"
+
+	"navwatch/internal/geom"
+	"navwatch/internal/tile"
+)
+
+const noPortal = -1
+
+// polygon is convex and counter-clockwise seen from above.
+type polygon struct {
+	corners   []corner
+	triangles []triangle
+	// number is scratch for whichever step needs to index polygons.
+	number int
+}
+
+// corner also describes the edge from it to the next.
+type corner struct {
+	at geom.Vec
+	// beyond is the polygon across an inner edge.
+	beyond *polygon
+	// portal is the source tile's portal of which this edge is a part, or noPortal.
+	portal int32
+}
+
+// turn is geom.Turn for positions.
+func turn(a, b, c geom.Vec) float64 {
+	return float64((b[2]-a[2])*(c[0]-a[0])) - float64((b[0]-a[0])*(c[2]-a[2]))
+}
+
+func planDistance(a, b geom.Vec) float64 { return geom.Vec{a[0] - b[0], 0, a[2] - b[2]}.Length() }
+
+func between(a, b geom.Vec, share float64) geom.Vec { return a.Add(b.Sub(a).Scale(share)) }
+
+// at returns corner k, counting round the polygon in either direction.
+func (p *polygon) at(k int) geom.Vec { return p.corners[(k+len(p.corners))%len(p.corners)].at }
+
+func (p *polygon) find(at geom.Vec) int {
+	return slices.IndexFunc(p.corners, func(c corner) bool { return c.at == at })
+}
+
+// arc returns a copy of the corners from i round to j, both included.
+func (p *polygon) arc(i, j int) []corner {
+	if i <= j {
+		return slices.Clone(p.corners[i : j+1])
+	}
+	return slices.Concat(p.corners[i:], p.corners[:j+1])
+}
+
+func (p *polygon) bounds() geom.Box {
+	box := geom.EmptyBox()
+	for _, c := range p.corners {
+		box = box.With(c.at)
+	}
+	for _, t := range p.triangles {
+		box = box.With(t[0]).With(t[1]).With(t[2])
+	}
+	return box
+}
+
+// claimEdges makes p's neighbours point back to it.
+func (p *polygon) claimEdges() {
+	for k, c := range p.corners {
+		if c.beyond != nil {
+			c.beyond.corners[c.beyond.find(p.at(k+1))].beyond = p
+		}
+	}
+}
+
+// width is area over perimeter: zero for a line, and larger the rounder the loop is.
+func width(loop []corner) float64 {
+	var area, perimeter float64
+	for k, c := range loop {
+		next := loop[(k+1)%len(loop)].at
+		area += turn(loop[0].at, c.at, next)
+		perimeter += planDistance(c.at, next)
+	}
+	return area / perimeter
+}
+
+// addCorner puts a corner on the ground at a share of edge k, in p and in the polygon beyond. It returns its index.
+// Either polygon may be left with too many corners.
+func (p *polygon) addCorner(k int, share float64) int {
+	added := p.corners[k]
+	added.at = between(p.at(k), p.at(k+1), share)
+	added.at[1] = groundHeight(p.triangles, added.at)
+	if other := added.beyond; other != nil {
+		twin := other.find(p.at(k + 1))
+		other.corners = slices.Insert(other.corners, twin+1, corner{added.at, p, noPortal})
+	}
+	p.corners = slices.Insert(p.corners, k+1, added)
+	return k + 1
+}
+
+// cut divides p along the chord between two corners. p keeps the corners from i round to j.
+func (t *meshTile) cut(p *polygon, i, j int) {
+	rest := &polygon{corners: p.arc(j, i)}
+	rest.triangles, p.triangles = clip(p.triangles, p.at(i), p.at(j))
+	p.corners = p.arc(i, j)
+	p.corners[len(p.corners)-1] = corner{p.at(-1), rest, noPortal}
+	rest.corners[len(rest.corners)-1] = corner{rest.at(-1), p, noPortal}
+	rest.claimEdges()
+	for _, part := range []*polygon{p, rest} {
+		if len(part.triangles) == 0 { // a part thinner than the rounding of the height triangles
+			part.triangles = fan(part)
+		}
+	}
+	t.polygons = append(t.polygons, rest)
+	t.changed = true
+}
+
+func fan(p *polygon) []triangle {
+	var triangles []triangle
+	for k := 2; k < len(p.corners); k++ {
+		triangles = append(triangles, triangle{p.at(0), p.at(k - 1), p.at(k)})
+	}
+	return triangles
+}
+
+// bestChord returns the corner to which a cut from corner i leaves the roundest parts, and the thinner one's width.
+func (p *polygon) bestChord(i int) (end int, thinner float64) {
+	thinner = math.Inf(-1)
+	for step := 2; step < len(p.corners)-1; step++ {
+		j := (i + step) % len(p.corners)
+		if w := min(width(p.arc(i, j)), width(p.arc(j, i))); w > thinner {
+			end, thinner = j, w
+		}
+	}
+	return end, thinner
+}
+
+// cutFrom divides p by the best chord from corner i, which must be straight.
+func (t *meshTile) cutFrom(p *polygon, i int) {
+	j, _ := p.bestChord(i)
+	t.cut(p, i, j)
+}
+
+// limitCorners divides the polygons that have gained too many corners.
+func (t *meshTile) limitCorners() {
+	for n := 0; n < len(t.polygons); n++ {
+		for p := t.polygons[n]; len(p.corners) > tile.MaxCorners; {
+			from, to, best := 0, 0, math.Inf(-1)
+			for i := range p.corners {
+				if j, w := p.bestChord(i); w > best {
+					from, to, best = i, j, w
+				}
+			}
+			t.cut(p, from, to)
+		}
+	}
+}
+
+// merge joins the polygon beyond edge k to p. Their union must be convex.
+func (t *meshTile) merge(p *polygon, k int) {
+	other := p.corners[k].beyond
+	twin := other.find(p.at(k + 1))
+	ours, theirs := p.arc((k+1)%len(p.corners), k), other.arc((twin+1)%len(other.corners), twin)
+	p.corners = slices.Concat(ours[:len(ours)-1], theirs[:len(theirs)-1])
+	p.triangles = append(p.triangles, other.triangles...)
+	p.claimEdges()
+	t.polygons = slices.DeleteFunc(t.polygons, func(q *polygon) bool { return q == other })
+}

@@ -1,0 +1,96 @@
+package picture
+
+import (
+	"math"
+	"slices"
+
+	"navwatch/internal/geom"
+)
+
+// layer is a z-buffer: at each sample, the highest surface so far and a byte that describes it.
+type layer struct {
+	view          view
+	width, height int
+	top           []float32
+	value         []uint8
+}
+
+var nothing = float32(math.Inf(-1))
+
+func newLayer(v view) *layer {
+	width, height := v.area.Dx()*v.samples, v.area.Dy()*v.samples
+	return &layer{v, width, height, slices.Repeat([]float32{nothing}, width*height), make([]uint8, width*height)}
+}
+
+func (l *layer) set(x, y int, height float64, value uint8) {
+	if i := y*l.width + x; float32(height) > l.top[i] {
+		l.top[i], l.value[i] = float32(height), value
+	}
+}
+
+// span returns the samples, out of count, whose centres lie between low and high.
+func span(low, high float64, count int) (first, last int) {
+	const seam = 1e-6 // keeps rounding from opening a gap between two triangles
+	return int(max(0, min(float64(count), math.Ceil(low-0.5-seam)))), int(max(-1, min(float64(count-1), math.Floor(high-0.5+seam))))
+}
+
+// fill draws the part of a triangle that is not above the ceiling.
+func (l *layer) fill(triangle [3]geom.Vec, value uint8) {
+	for k := range triangle {
+		triangle[k] = l.view.inLayer(triangle[k])
+	}
+	first, last := span(min(triangle[0][2], triangle[1][2], triangle[2][2]), max(triangle[0][2], triangle[1][2], triangle[2][2]), l.height)
+	for y := first; y <= last; y++ {
+		row := float64(y) + 0.5
+		left, right := geom.Vec{math.Inf(1)}, geom.Vec{math.Inf(-1)}
+		for k, a := range triangle {
+			if b := triangle[(k+1)%3]; (a[2] <= row) != (b[2] <= row) {
+				p := between(a, b, (row-a[2])/(b[2]-a[2]))
+				if p[0] < left[0] {
+					left = p
+				}
+				if p[0] > right[0] {
+					right = p
+				}
+			}
+		}
+		if !(left[0] < right[0]) {
+			continue
+		}
+		rise := (right[1] - left[1]) / (right[0] - left[0])
+		for x, end := span(left[0], right[0], l.width); x <= end; x++ {
+			if height := left[1] + rise*max(0, float64(x)+0.5-left[0]); height <= l.view.ceiling {
+				l.set(x, y, height, value)
+			}
+		}
+	}
+}
+
+// trace draws a segment, cut down to the ceiling, one pixel thick. Walls have no area from above, and need it.
+func (l *layer) trace(a, b geom.Vec, value uint8) {
+	a, b = l.view.inLayer(a), l.view.inLayer(b)
+	thick := l.view.samples
+	from, to := 0.0, 1.0
+	for axis, size := range [3]int{0: l.width - thick, 2: l.height - thick} {
+		if axis == 1 {
+			continue
+		}
+		run := b[axis] - a[axis]
+		if run == 0 && (a[axis] < 0 || a[axis] > float64(size)) {
+			return
+		} else if run != 0 {
+			enter, leave := -a[axis]/run, (float64(size)-a[axis])/run
+			from, to = max(from, min(enter, leave)), min(to, max(enter, leave))
+		}
+	}
+	step := 1 / (max(math.Abs(b[0]-a[0]), math.Abs(b[2]-a[2])) + 1)
+	for i := 0.0; from+i*step <= to && i < float64(l.width+l.height); i++ {
+		p := between(a, b, from+i*step)
+		x, y := max(0, min(int(p[0]), l.width-thick)), max(0, min(int(p[2]), l.height-thick))
+		for n := range thick * thick {
+			l.set(x+n%thick, y+n/thick, min(p[1], l.view.ceiling), value)
+		}
+	}
+}
+
+func between(a, b geom.Vec, share float64) geom.Vec { return a.Add(b.Sub(a).Scale(share)) }
