@@ -1,0 +1,231 @@
+package tiledb
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"navwatch/internal/diag"
+	"navwatch/internal/geom"
+	"navwatch/internal/tile"
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantCode(t *testing.T, err error, code string) {
+	t.Helper()
+	if !hasCode(err, code) {
+		t.Fatalf("got %v, want an error with the code %s", err, code)
+	}
+}
+
+// level returns a row of triangles at a height, for each agent.
+func level(height, count int32, agents ...string) (*Generation, map[Key]Built) {
+	g, tiles := &Generation{Frame: geom.ZUp}, map[Key]Built{}
+	for _, name := range agents {
+		mesh := Mesh{Settings{Agent: tile.Agent{Name: name, Height: 2}, Grid: geom.Grid{VoxelSize: 0.2, TileVoxels: 64}}, map[geom.Coord]Row{}}
+		for i := range count {
+			t := tile.Tile{
+				Vertices:  []geom.Point{{Y: height}, {Y: height, Z: 1 + i}, {X: 9, Y: height}},
+				Polygons:  []tile.Polygon{{Count: 3, Corners: [6]int32{0, 1, 2}, Neighbours: [6]int32{-1, -1, -1}, TriangleCount: 1}},
+				Triangles: [][3]int32{{0, 1, 2}},
+				Pieces:    1,
+			}
+			key := Key{byte(i * 37), byte(i >> 8), byte(height), byte(height >> 8)}
+			tiles[key] = Built{Bytes: t.Encode(), Took: time.Millisecond}
+			record := tile.Stitch{Pieces: make([]tile.Piece, 1)}
+			mesh.Rows[geom.Coord{I: i - count/2, J: -1}] = Row{Key: key, Stitch: record.Encode(), Polygons: 1, Sources: []string{"level.obj"}}
+		}
+		g.Meshes = append(g.Meshes, mesh)
+	}
+	return g, tiles
+}
+
+func storePath(t testing.TB) string { return filepath.Join(t.TempDir(), "tiles.db") }
+
+// load returns a loaded writer, which the caller closes.
+func load(t testing.TB, path string) (*Writer, []diag.Diagnostic, error) {
+	t.Helper()
+	w, err := Lock(t.Context(), path, func() { t.Error("the store is held") })
+	must(t, err)
+	warnings, err := w.Load(t.Context())
+	return w, warnings, err
+}
+
+// publish runs a whole writer, and returns the generation's number.
+func publish(t testing.TB, path string, height, count int32, agents ...string) uint64 {
+	t.Helper()
+	w, _, err := load(t, path)
+	defer w.Close()
+	must(t, err)
+	g, tiles := level(height, count, agents...)
+	must(t, w.Publish(t.Context(), g, tiles))
+	return g.Number
+}
+
+func TestWriterReloadsWhatItPublished(t *testing.T) {
+	path := storePath(t)
+	publish(t, path, 1, 300, "gone", "human")
+	publish(t, path, 2, 200, "human", "hum")
+	want, tiles := level(2, 200, "human", "hum")
+	want.Number = 2
+	w, warnings, err := load(t, path)
+	defer w.Close()
+	must(t, err)
+	if len(warnings) > 0 || !reflect.DeepEqual(w.Current(), want) || !reflect.DeepEqual(w.tiles, tiles) {
+		t.Errorf("got another generation, or unused tiles; warnings: %v", warnings)
+	}
+	must(t, view(t.Context(), path, func(s *session) error {
+		_, err := s.rows("gone", 0)
+		return err
+	}))
+}
+
+func TestReadWorld(t *testing.T) {
+	path := storePath(t)
+	wantCode(t, Check(path), codeMissing)
+	publish(t, path, 7, 5, "human", "ogre")
+	for agent, want := range map[string]string{"": "human", "ogre": "ogre"} {
+		world, err := ReadWorld(path, agent)
+		must(t, err)
+		if world.Agent.Name != want || world.Generation != 1 || world.Frame != geom.ZUp || len(world.Tiles) != 5 ||
+			world.Tiles[0].Coord != (geom.Coord{I: -2, J: -1}) || world.Tiles[4].Tile.Vertices[1] != (geom.Point{Y: 7, Z: 5}) {
+			t.Errorf("agent %q: got %+v", agent, world)
+		}
+	}
+	_, err := ReadWorld(path, "elf")
+	wantCode(t, err, "unknown_agent")
+	if !strings.Contains(err.Error(), `"human", "ogre"`) {
+		t.Errorf("the known agents are not listed: %v", err)
+	}
+}
+
+func TestReadersCreateAndChangeNothing(t *testing.T) {
+	path, shipped := storePath(t), storePath(t)
+	publish(t, path, 1, 5, "human")
+	must(t, os.WriteFile(shipped, contents(t, path), 0o444))
+	must(t, os.Chmod(filepath.Dir(shipped), 0o555))
+	defer os.Chmod(filepath.Dir(shipped), 0o755) //nolint:errcheck // the clean-up reports it
+	_, err := ReadWorld(shipped, "")
+	must(t, err)
+	if entries, _ := os.ReadDir(filepath.Dir(shipped)); len(entries) != 1 {
+		t.Errorf("the folder holds %v", entries)
+	}
+}
+
+func TestPublishingTheSameWritesNothing(t *testing.T) {
+	path := storePath(t)
+	publish(t, path, 1, 5, "human")
+	before := contents(t, path)
+	if n := publish(t, path, 1, 5, "human"); n != 1 || !reflect.DeepEqual(before, contents(t, path)) {
+		t.Errorf("generation %d, or the file changed", n)
+	}
+}
+
+func TestTilesWrittenAheadAreKeptButNotSeen(t *testing.T) {
+	path := storePath(t)
+	w, _, err := load(t, path)
+	must(t, err)
+	w.Close()
+	wantCode(t, Check(path), codeMissing)
+	publish(t, path, 1, 5, "human")
+	before, err := ReadWorld(path, "")
+	must(t, err)
+
+	w, _, err = load(t, path)
+	must(t, err)
+	next, tiles := level(2, 5, "human")
+	for key := range w.tiles {
+		tiles[key] = Built{Bytes: []byte("other bytes under a key in use")}
+	}
+	must(t, w.WriteAhead(t.Context(), tiles))
+	w.Close()
+	if after, err := ReadWorld(path, ""); err != nil || !reflect.DeepEqual(before, after) {
+		t.Fatalf("the generation changed: %v", err)
+	}
+
+	w, _, err = load(t, path)
+	defer w.Close()
+	must(t, err)
+	must(t, w.Publish(t.Context(), next, nil))
+	if after, err := ReadWorld(path, ""); err != nil || after.Tiles[0].Tile.Vertices[0].Y != 2 {
+		t.Fatalf("the tiles were not kept: %v", err)
+	}
+}
+
+func TestWritersTakeTurns(t *testing.T) {
+	path := storePath(t)
+	first, _, err := load(t, path)
+	must(t, err)
+	ctx, cancel := context.WithCancel(t.Context())
+	if _, err := Lock(ctx, path, cancel); !errors.Is(err, context.Canceled) {
+		t.Fatalf("a second writer got %v", err)
+	}
+	second, err := Lock(t.Context(), path, first.Close)
+	must(t, err)
+	second.Close()
+}
+
+// The readers overlap so that the file is never free, unless the gate holds them back.
+func TestReadersSeeWholeGenerationsAndCannotStarveTheWriter(t *testing.T) {
+	path := storePath(t)
+	publish(t, path, 1, 20, "human")
+	ctx, stop := context.WithCancel(t.Context())
+	var readers sync.WaitGroup
+	defer readers.Wait()
+	defer stop()
+	for i := range 6 {
+		readers.Go(func() {
+			for ctx.Err() == nil {
+				_ = view(ctx, path, func(*session) error { time.Sleep(time.Duration(7+i) * time.Millisecond); return nil })
+			}
+		})
+	}
+	readers.Go(func() {
+		for ctx.Err() == nil {
+			world, err := ReadWorld(path, "")
+			if err != nil {
+				t.Error(err)
+				return
+			}
+			for _, placed := range world.Tiles {
+				if y := placed.Tile.Vertices[0].Y; uint64(y) != world.Generation {
+					t.Errorf("generation %d has a tile of %d", world.Generation, y)
+				}
+			}
+		}
+	})
+	for height := int32(2); height < 15; height++ {
+		publish(t, path, height, 20, "human")
+	}
+}
+
+func TestAStoreThatChangesUnderTheWriterIsAnError(t *testing.T) {
+	other := storePath(t)
+	publish(t, other, 1, 3, "ogre")
+	for code, change := range map[string]func(string) error{
+		codeMissing:      os.Remove,
+		codeDamaged:      func(path string) error { return os.Truncate(path, 3*pageSize) },
+		"store_replaced": func(path string) error { return os.Rename(other, path) },
+	} {
+		path := storePath(t)
+		publish(t, path, 1, 5, "human")
+		w, _, err := load(t, path)
+		must(t, err)
+		must(t, change(path))
+		next, tiles := level(2, 5, "human")
+		wantCode(t, w.Publish(t.Context(), next, tiles), code)
+		w.Close()
+	}
+}
