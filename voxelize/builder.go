@@ -1,0 +1,77 @@
+// Package voxelize builds one tile of a navmesh by the voxel method.
+//
+// The ground is sampled on a lattice one voxel apart, with nodes on the tile's borders, so that two tiles compute
+// the same border without meeting. Heights are never rounded to voxels, and obstacles are placed to an eighth of one.
+// A tile is a pure function of its job: nothing depends on the order of the triangles, and no decision about a node
+// looks farther than [Margin].
+//
+// The entry points take types from navwatch's internal packages. They are not a public interface, and may change.
+package voxelize
+
+import (
+	"slices"
+
+	"navwatch/internal/geom"
+	"navwatch/internal/polygonize"
+	"navwatch/internal/tile"
+)
+
+// Builder is the scratch memory of one worker. The zero value is ready. It is not safe for concurrent use.
+type Builder struct {
+	columns  columns
+	lattice  lattice
+	eroder   eroder
+	sheets   sheets
+	tracer   tracer
+	polygons polygonize.Builder
+}
+
+// Build returns the job's tile, which has no polygons if there is no ground. It shares no memory with b.
+func (b *Builder) Build(job *geom.Job) (*tile.Tile, error) {
+	if !slices.ContainsFunc(job.Triangles, func(t geom.Triangle) bool { return t.Markup&geom.Walkable != 0 }) {
+		return &tile.Tile{}, nil
+	}
+	area := newArea(job.Settings)
+	b.columns.rasterise(&area, job.Triangles)
+	b.lattice.build(&area, &b.columns)
+	b.eroder.erode(&b.lattice, &b.columns, job.Triangles)
+	b.lattice.markFree(job.Bounds)
+	b.sheets.partition(&b.lattice)
+
+	b.tracer.start(&b.lattice, &b.sheets)
+	b.polygons.Start(limits(job))
+	for sheet := range b.sheets.count() {
+		if b.columns.encloses(b.sheets.mostOpenNode(sheet), job.Triangles) {
+			continue
+		}
+		if err := b.polygons.Add(b.tracer.trace(sheet)); err != nil {
+			return nil, err
+		}
+	}
+	return b.polygons.Finish()
+}
+
+// limits shares out the half voxel by which the mesh may come nearer to a wall than the radius. The contour starts
+// an eighth of a voxel farther out; sub-cells and the straight lines between lattice points use up to 0.3 voxels, or
+// half that at a blunted corner.
+func limits(job *geom.Job) polygonize.Limits {
+	s := job.Settings
+	return polygonize.Limits{
+		TileSize: s.TileVoxels * geom.Voxel,
+		Bounds:   job.Bounds,
+		Away:     s.Simplify,
+		Towards:  min(geom.Voxel/5, s.Simplify),
+		Sharpen:  min(3*geom.Voxel/8, s.Simplify),
+		Noise:    geom.Voxel / 8,
+		Height:   heightTolerance(s),
+		Spacing:  geom.Voxel,
+	}
+}
+
+// heightTolerance holds at the samples. The rest of the agent's tolerance is for the ground between them.
+func heightTolerance(s geom.Settings) int32 { return max(s.HeightTolerance-s.HeightTolerance/4, 2) }
+
+// resized returns a slice of n elements that holds whatever the scratch held before.
+func resized[T any](scratch []T, n int32) []T { return slices.Grow(scratch[:0], int(n))[:n] }
+
+func abs[T int32 | int64](v T) T { return max(v, -v) }

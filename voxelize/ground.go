@@ -1,0 +1,101 @@
+package voxelize
+
+import (
+	"math"
+
+	"navwatch/internal/geom"
+)
+
+// HeightAt walks the links from a node to the one nearest to a point, which keeps to the same storey, and returns the
+// ground's height there and that node.
+func (l *lattice) HeightAt(anchor, x, z int32) (y, nearest int32) {
+	cellX, cellZ := (x+l.offset)>>geom.VoxelShift, (z+l.offset)>>geom.VoxelShift
+	n := &l.nodes[anchor]
+	for {
+		dx, dz := cellX-int32(n.x), cellZ-int32(n.z)
+		if dx|dz == 0 {
+			break
+		}
+		alongX, alongZ := n.links[towards(dx, geom.PlusX)], n.links[towards(dz, geom.PlusZ)]
+		if dx != 0 && alongX != 0 && (abs(dx) >= abs(dz) || alongZ == 0) {
+			anchor = alongX
+		} else if dz != 0 && alongZ != 0 {
+			anchor = alongZ
+		} else {
+			break
+		}
+		n = &l.nodes[anchor]
+	}
+	dx, dz := x-l.centre(n.x), z-l.centre(n.z)
+	climb := min(abs(dx), geom.Voxel)*l.climb(n, towards(dx, geom.PlusX)) + min(abs(dz), geom.Voxel)*l.climb(n, towards(dz, geom.PlusZ))
+	return min(max(n.y+(climb+halfVoxel)>>geom.VoxelShift, l.bounds.Min.Y), l.bounds.Max.Y), anchor
+}
+
+// towards returns the positive side or, for a negative offset, its opposite.
+func towards(offset int32, positive geom.Side) geom.Side { return positive&1 | geom.Side(offset>>31)&2 }
+
+// climb returns how far the ground rises from a node over one voxel: to its neighbour, unless a step is between them.
+func (l *lattice) climb(n *node, side geom.Side) int32 {
+	rise := n.rise(side)
+	if link := n.links[side&3]; link != 0 {
+		beyond := &l.nodes[link]
+		if other := beyond.rise(side); jump(beyond.y-n.y, rise, other) <= crease(rise, other) {
+			return beyond.y - n.y
+		}
+	}
+	return rise
+}
+
+// sheetGround is the ground under one sheet.
+type sheetGround struct {
+	*lattice
+	// heights has the sheet's height in each cell, or noHeight.
+	heights []int32
+}
+
+const noHeight = math.MinInt32
+
+// Farthest implements polygonize.Ground with the sheet's nodes.
+func (g *sheetGround) Farthest(t *[3]geom.Point, inset *[3]int32) (at geom.Point, distance int32) {
+	a, b, c := &t[0], &t[1], &t[2]
+	// Node i of a row is inside edge k if start + perRow*row + perNode*i is not negative.
+	var start, perRow, perNode [3]float64
+	for k := range t {
+		p, q := &t[k], &t[(k+1)%3]
+		dx, dz := int64(q.X-p.X), int64(q.Z-p.Z)
+		start[k] = float64(dx*int64(p.Z) - dz*int64(p.X) - int64(inset[k])*max(abs(dx), abs(dz)))
+		perRow[k], perNode[k] = float64(-dx*geom.Voxel), float64(dz*geom.Voxel)
+	}
+	nx, ny, nz := normal(a, b, c)
+	const shift = 16
+	gradientX, gradientZ := -float64(nx)/float64(ny)*(1<<shift), -float64(nz)/float64(ny)*(1<<shift)
+	step := int64(gradientX * geom.Voxel)
+
+	worst := int64(0)
+	for row := (min(a.Z, b.Z, c.Z) + geom.Voxel - 1) >> geom.VoxelShift; row <= max(a.Z, b.Z, c.Z)>>geom.VoxelShift; row++ {
+		first, last := int32(0), g.TileVoxels
+		for k := range t {
+			value := start[k] + float64(perRow[k]*float64(row)) // exact
+			switch {
+			case perNode[k] > 0:
+				first = int32(max(int64(first), int64(math.Ceil(-value/perNode[k]))))
+			case perNode[k] < 0:
+				last = int32(min(int64(last), int64(math.Floor(-value/perNode[k]))))
+			case value < 0:
+				last = -1
+			}
+		}
+		if first > last {
+			continue
+		}
+		plane := int64(a.Y)<<shift + int64(float64(gradientX*float64(first<<geom.VoxelShift-a.X))+float64(gradientZ*float64(row<<geom.VoxelShift-a.Z)))
+		cell := (row+g.first)*g.width + g.first
+		for i, y := range g.heights[cell+first : cell+last+1] {
+			if e := abs(int64(y)<<shift - plane); e > worst && y != noHeight {
+				worst, at = e, geom.Point{X: (first + int32(i)) << geom.VoxelShift, Y: y, Z: row << geom.VoxelShift}
+			}
+			plane += step
+		}
+	}
+	return at, int32(min(worst>>shift, math.MaxInt32))
+}

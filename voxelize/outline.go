@@ -1,0 +1,197 @@
+package voxelize
+
+import (
+	"math"
+	"slices"
+
+	"navwatch/internal/geom"
+	"navwatch/internal/polygonize"
+)
+
+// tracer turns sheets into outlines and heights for the back end.
+type tracer struct {
+	*sheets
+	sheet  polygonize.Sheet
+	ground sheetGround
+	seam   seam
+	// flanks has, for each segment, its point on the PlusX and on the MinusX border, if it reaches them.
+	flanks [][2]seamPoint
+	// traced has, for each segment, whether an outline has left from its PlusX and its MinusX end.
+	traced [][2]bool
+}
+
+// start prepares for the sheets of a tile.
+func (t *tracer) start(l *lattice, s *sheets) {
+	t.sheets, t.ground.lattice = s, l
+	t.ground.heights = resized(t.ground.heights, l.width*l.width)
+	t.flanks, t.traced = resized(t.flanks, int32(len(s.segments))), resized(t.traced, int32(len(s.segments)))
+	clear(t.traced)
+	for i := range s.segments {
+		for end, n := range [2]int32{s.segments[i].last, s.segments[i].first} {
+			if l.atBorder(&l.nodes[n], geom.Side(2*end)) && !t.free(l.nodes[n].links[geom.MinusZ]) {
+				t.profileFlank(n, end)
+			}
+		}
+	}
+}
+
+// profileFlank simplifies a stretch of the PlusX or MinusX border as a whole, since cuts that the tile beyond knows
+// nothing of may share it out among several sheets.
+func (t *tracer) profileFlank(first int32, end int) {
+	s := &t.seam
+	s.collect(t.lattice, first, geom.PlusZ)
+	s.simplify(t.lattice, true)
+	stretch := 0
+	for i := range int32(len(s.points)) {
+		if i > s.keptAt[stretch+1] {
+			stretch++
+		}
+		if n := &t.nodes[s.nodes[i]]; s.points[i].Z == t.centre(n.z) {
+			t.flanks[n.segment][end] = seamPoint{s.onProfile(i, stretch), s.roles[i]}
+		}
+	}
+}
+
+func (t *tracer) free(n int32) bool { return t.nodes[n].segment != notFree }
+
+// trace returns a sheet's outline and its ground, which are valid until the next call.
+func (t *tracer) trace(sheet int32) (*polygonize.Sheet, polygonize.Ground) {
+	t.sheet.Outline, t.sheet.LoopEnds = t.sheet.Outline[:0], t.sheet.LoopEnds[:0]
+	for _, i := range t.segmentsOf(sheet) {
+		for end, n := range [2]int32{t.segments[i].last, t.segments[i].first} {
+			if side := geom.Side(2 * end); !t.traced[i][end] && t.sheetBeside(i, onward(side)) == sheet {
+				t.traceLoop(n, side, sheet)
+			}
+		}
+	}
+	t.sheet.Level = t.copyHeights(sheet)
+	return &t.sheet, &t.ground
+}
+
+// onward returns the direction in which an outline runs where the ground ends on the given side.
+func onward(side geom.Side) geom.Side { return (side + 3) & 3 }
+
+// traceLoop walks once round an outline with the ground on its left. A position is a free node and a side on which
+// the ground ends, and each step crosses one lattice square.
+func (t *tracer) traceLoop(start int32, startSide geom.Side, sheet int32) {
+	loopStart := len(t.sheet.Outline)
+	for n, side := start, startSide; ; {
+		if side&1 == 0 {
+			segment := t.nodes[n].segment
+			if t.sheetBeside(segment, onward(side)) != sheet {
+				n, side = t.followSeam(segment, side), side.Opposite()
+				if n == start && side == startSide {
+					break
+				}
+				t.addEnd(n, side, true)
+			} else {
+				t.addEnd(n, side, t.sheetBeside(segment, onward(side).Opposite()) != sheet)
+			}
+			t.traced[segment][side/2] = true
+		} else {
+			t.add(t.crossing(n, side), n, polygonize.Wall, isCorner)
+		}
+		n, side = t.step(n, side)
+		if n == start && side == startSide {
+			break
+		}
+	}
+	t.finishLoop(loopStart)
+}
+
+func (t *tracer) step(n int32, side geom.Side) (int32, geom.Side) {
+	ahead := t.nodes[n].links[onward(side)]
+	if !t.free(ahead) {
+		return n, onward(side)
+	}
+	if diagonal := t.nodes[ahead].links[side]; t.free(diagonal) {
+		return diagonal, onward(side).Opposite()
+	}
+	return ahead, side
+}
+
+// addEnd adds the PlusX or MinusX end of a segment. If a seam ends there, it is a corner whatever the flank needs.
+func (t *tracer) addEnd(n int32, side geom.Side, endsSeam bool) {
+	if !t.atBorder(&t.nodes[n], side) {
+		t.add(t.crossing(n, side), n, polygonize.Wall, isCorner)
+		return
+	}
+	point := t.flanks[t.nodes[n].segment][side/2]
+	if endsSeam {
+		point.role = isCorner
+	}
+	t.add(point.at, n, polygonize.Border, point.role)
+}
+
+// followSeam adds a segment that is a cut or a border, from its end on the given side up to but not including the
+// other end, whose node it returns.
+func (t *tracer) followSeam(segment int32, from geom.Side) int32 {
+	s, own := &t.seam, &t.segments[segment]
+	s.collect(t.lattice, own.first, geom.PlusX)
+	last := len(s.points) - 1
+	if t.atBorder(&t.nodes[own.first], geom.MinusX) {
+		s.points[0] = t.flanks[segment][1].at
+	}
+	if t.atBorder(&t.nodes[own.last], geom.PlusX) {
+		s.points[last] = t.flanks[segment][0].at
+	}
+	kind := polygonize.Cut
+	if t.sheetBeside(segment, onward(from)) == noSheet {
+		kind = polygonize.Border
+	}
+	s.simplify(t.lattice, kind == polygonize.Border)
+	if from == geom.PlusX {
+		slices.Reverse(s.nodes)
+		slices.Reverse(s.points)
+		slices.Reverse(s.roles)
+	}
+	for i := range last {
+		t.add(s.points[i], s.nodes[i], kind, s.roles[i])
+	}
+	return s.nodes[last]
+}
+
+func (t *tracer) add(at geom.Point, n int32, kind polygonize.EdgeKind, role seamRole) {
+	if role != unneeded {
+		t.sheet.Outline = append(t.sheet.Outline, polygonize.OutlinePoint{At: at, Anchor: n, Edge: kind, HeightOnly: role == givesHeight})
+	}
+}
+
+// finishLoop marks the edges by which the outline joins the PlusX or MinusX border, and starts the loop at a corner.
+func (t *tracer) finishLoop(start int) {
+	loop := t.sheet.Outline[start:]
+	for i := range loop {
+		p, next := &loop[i], &loop[(i+1)%len(loop)]
+		if p.At.X == next.At.X && (p.At.X == 0 || p.At.X == t.TileVoxels*geom.Voxel) {
+			p.Edge = polygonize.Border
+		}
+	}
+	if first := slices.IndexFunc(loop, func(p polygonize.OutlinePoint) bool { return !p.HeightOnly }); first > 0 {
+		slices.Reverse(loop[:first])
+		slices.Reverse(loop[first:])
+		slices.Reverse(loop)
+	}
+	t.sheet.LoopEnds = append(t.sheet.LoopEnds, int32(len(t.sheet.Outline)))
+}
+
+// copyHeights lays the sheet's heights out by cell, unless it is level, which it reports.
+func (t *tracer) copyHeights(sheet int32) (level bool) {
+	heights, rows := interval{math.MaxInt32, math.MinInt32}, nowhere
+	for i := range t.sheet.Outline {
+		at := &t.sheet.Outline[i].At
+		heights, rows = heights.with(at.Y), rows.with(at.Z>>geom.VoxelShift+t.first)
+	}
+	// A mitre may reach beyond the outline's rows, as far as the ground goes.
+	cells := t.ground.heights[t.first*t.width : (t.last+1)*t.width]
+	for i := range cells {
+		cells[i] = noHeight
+	}
+	for _, i := range t.segmentsOf(sheet) {
+		for n := &t.nodes[t.segments[i].first]; n.segment != notFree; n = &t.nodes[n.links[geom.PlusX]] {
+			t.ground.heights[int32(n.z)*t.width+int32(n.x)], heights = n.y, heights.with(n.y)
+		}
+	}
+	return heights.high-heights.low <= heightTolerance(t.Settings)
+}
+
+func (i interval) with(v int32) interval { return interval{min(i.low, v), max(i.high, v)} }

@@ -1,0 +1,89 @@
+package voxelize
+
+import (
+	"navwatch/internal/geom"
+	"navwatch/internal/polygonize"
+)
+
+// A seam is a straight line of free nodes that two sides share: a stretch of the tile's border, or a cut between
+// sheets. Its heights are simplified from its own nodes alone and always in ascending order, so both sides get the same.
+
+// seamRole says what a point of a seam is kept for.
+type seamRole uint8
+
+const (
+	unneeded seamRole = iota
+	givesHeight
+	isCorner
+)
+
+type seamPoint struct {
+	at   geom.Point
+	role seamRole
+}
+
+// seam is the scratch for one.
+type seam struct {
+	nodes  []int32
+	points []geom.Point
+	roles  []seamRole
+	// kept and keptAt are the points that give the height, and their indices.
+	kept     []geom.Point
+	keptAt   []int32
+	profiler polygonize.Profiler
+}
+
+// collect follows free nodes from the first towards PlusX or PlusZ, and adds the contour's crossing at each end that
+// is not on the tile's border. A crossing has the node beside it in nodes.
+func (s *seam) collect(l *lattice, first int32, side geom.Side) {
+	s.nodes, s.points = s.nodes[:0], s.points[:0]
+	if !l.atBorder(&l.nodes[first], side.Opposite()) {
+		s.nodes, s.points = append(s.nodes, first), append(s.points, l.crossing(first, side.Opposite()))
+	}
+	last := first
+	for i := first; l.nodes[i].segment != notFree; i = l.nodes[i].links[side] {
+		s.nodes, s.points, last = append(s.nodes, i), append(s.points, l.position(&l.nodes[i])), i
+	}
+	if !l.atBorder(&l.nodes[last], side) {
+		s.nodes, s.points = append(s.nodes, last), append(s.points, l.crossing(last, side))
+	}
+}
+
+// simplify gives each point its role, and moves the unneeded ones onto the line through the others.
+func (s *seam) simplify(l *lattice, onBorder bool) {
+	end := int32(len(s.points) - 1)
+	s.roles = resized(s.roles, end+1)
+	clear(s.roles)
+	s.keptAt = append(append(append(s.keptAt[:0], 0), s.profiler.Keep(s.points, heightTolerance(l.Settings))...), end)
+	s.kept = s.kept[:0]
+	for _, i := range s.keptAt {
+		s.roles[i], s.kept = givesHeight, append(s.kept, s.points[i])
+	}
+	s.roles[0], s.roles[end] = isCorner, isCorner
+	if onBorder {
+		for _, k := range s.profiler.Keep(s.kept, s.cornerTolerance(l)) {
+			s.roles[s.keptAt[k]] = isCorner
+		}
+	}
+}
+
+// cornerTolerance is how far a polygon's edge on the border may be from the ground. Detour sees only those edges, and
+// links two that come within twice the step: they must stay that near their own twin, and clear of any other storey.
+func (s *seam) cornerTolerance(l *lattice) int32 {
+	step := max(l.Step, l.HeightTolerance)
+	for _, i := range s.nodes {
+		cell := int32(l.nodes[i].z)*l.width + int32(l.nodes[i].x)
+		if l.firstNode[cell+1]-l.firstNode[cell] > 1 {
+			return step
+		}
+	}
+	return 2*step - step/10
+}
+
+// onProfile returns point i at the height of the simplified seam.
+func (s *seam) onProfile(i int32, stretch int) geom.Point {
+	a, b, p := s.kept[stretch], s.kept[stretch+1], s.points[i]
+	length, along := int64(b.X-a.X+b.Z-a.Z), int64(p.X-a.X+p.Z-a.Z)
+	p.Y = a.Y + int32((int64(b.Y)-int64(a.Y))*along/length)
+	return p
+}

@@ -1,0 +1,209 @@
+package voxelize
+
+import (
+	"cmp"
+	"slices"
+
+	"navwatch/internal/geom"
+)
+
+// sheets divides the free ground into parts that do not overlap themselves in plan.
+//
+// A segment is a line of free nodes along X, from wall to wall. A ribbon is the connected ground between two rows of
+// the lattice, so each segment has one ribbon on either side. Sheets are made of whole ribbons, which makes every cut
+// between sheets one straight segment.
+type sheets struct {
+	*lattice
+	segments []segment
+	// ribbons[2s] is on the MinusZ side of segment s, and ribbons[2s+1] on its PlusZ side. Entries that are the same
+	// ribbon form a tree, whose root holds its data.
+	ribbons []ribbon
+	// Sheet i has the segments members[ends[i-1]:ends[i]]; a cut is in both its sheets.
+	members, ends []int32
+	// claims hold what the growing sheet covers in each row and each gap between rows.
+	claims  [][]interval
+	waiting []int32 // ribbons beside the growing sheet, lowest last
+	seeds   []int32
+}
+
+type segment struct {
+	first, last int32 // nodes
+	lowest      int32
+	// member is the latest sheet to hold it, counting from 1.
+	member int32
+}
+
+type ribbon struct {
+	parent int32
+	// sibling links the ribbon's entries in a ring.
+	sibling int32
+	sheet   int32
+	// offered is the latest sheet that it was offered to, counting from 1.
+	offered int32
+	lowest  int32
+	// squares are the lattice squares that it reaches into, named by their low corners.
+	squares interval
+}
+
+const noSheet = -1
+
+func (s *sheets) count() int32 { return int32(len(s.ends)) }
+
+func (s *sheets) segmentsOf(sheet int32) []int32 {
+	if sheet == 0 {
+		return s.members[:s.ends[0]]
+	}
+	return s.members[s.ends[sheet-1]:s.ends[sheet]]
+}
+
+// sheetBeside returns the sheet on the PlusZ or MinusZ side of a segment, or noSheet if that is outside the tile.
+func (s *sheets) sheetBeside(segment int32, side geom.Side) int32 {
+	entry := 2 * segment
+	if side == geom.PlusZ {
+		entry++
+	}
+	return s.ribbons[s.root(entry)].sheet
+}
+
+// mostOpenNode returns a node of the sheet, under the open sky if its first or last one is.
+func (s *sheets) mostOpenNode(sheet int32) *node {
+	members := s.segmentsOf(sheet)
+	first, last := &s.nodes[s.segments[members[0]].first], &s.nodes[s.segments[members[len(members)-1]].last]
+	if last.ceiling == openSky {
+		return last
+	}
+	return first
+}
+
+func (s *sheets) partition(l *lattice) {
+	s.lattice = l
+	s.findRibbons()
+	s.claims = resized(s.claims, 2*l.width)
+	s.members, s.ends = s.members[:0], s.ends[:0]
+	slices.SortFunc(s.seeds, s.compareHeights)
+	for _, seed := range s.seeds {
+		if s.ribbons[seed].sheet == noSheet {
+			s.grow(seed)
+		}
+	}
+}
+
+func (s *sheets) compareHeights(a, b int32) int {
+	return cmp.Or(cmp.Compare(s.ribbons[a].lowest, s.ribbons[b].lowest), cmp.Compare(a, b))
+}
+
+func (s *sheets) findRibbons() {
+	s.segments, s.ribbons, s.seeds = s.segments[:0], s.ribbons[:0], s.seeds[:0]
+	nodes := s.nodes
+	for i := s.firstNode[s.first*s.width]; i < s.firstNode[(s.last+1)*s.width]; i++ {
+		n := &nodes[i]
+		if n.segment == notFree {
+			continue
+		}
+		before := &nodes[n.links[geom.MinusX]]
+		if n.segment = before.segment; n.segment == notFree {
+			n.segment = int32(len(s.segments))
+			s.segments = append(s.segments, segment{first: i, lowest: n.y})
+			for entry := 2 * n.segment; entry < 2*n.segment+2; entry++ {
+				s.ribbons = append(s.ribbons, ribbon{parent: entry, sibling: entry, sheet: noSheet, squares: nowhere, lowest: n.y})
+			}
+		}
+		own := &s.segments[n.segment]
+		own.last, own.lowest = i, min(own.lowest, n.y)
+		if behind := nodes[n.links[geom.MinusZ]].segment; behind != notFree && behind != nodes[before.links[geom.MinusZ]].segment ||
+			behind != notFree && before.segment == notFree {
+			s.unite(2*n.segment, 2*behind+1)
+		}
+	}
+	for entry := range int32(len(s.ribbons)) {
+		own, root := &s.segments[entry/2], s.root(entry)
+		r, links := &s.ribbons[root], s.links(own)
+		r.lowest, r.squares = min(r.lowest, own.lowest), interval{min(r.squares.low, links.low), max(r.squares.high, links.high)}
+		if root == entry && s.inTile(entry) {
+			s.seeds = append(s.seeds, entry)
+		}
+	}
+}
+
+// links returns the lattice links that a segment lies on, named by their low ends.
+func (s *sheets) links(own *segment) interval {
+	return interval{int32(s.nodes[own.first].x) - 1, int32(s.nodes[own.last].x)}
+}
+
+// line numbers a segment's row, such that the gaps on either side are one less and one more.
+func (s *sheets) line(segment int32) int32 { return 2 * int32(s.nodes[s.segments[segment].first].z) }
+
+func (s *sheets) gap(entry int32) int32 { return s.line(entry/2) + entry%2*2 - 1 }
+
+func (s *sheets) inTile(entry int32) bool { return s.gap(entry) > 2*s.first && s.gap(entry) < 2*s.last }
+
+func (s *sheets) root(entry int32) int32 {
+	for s.ribbons[entry].parent != entry {
+		s.ribbons[entry].parent = s.ribbons[s.ribbons[entry].parent].parent
+		entry = s.ribbons[entry].parent
+	}
+	return entry
+}
+
+func (s *sheets) unite(a, b int32) {
+	if a, b = s.root(a), s.root(b); a != b {
+		s.ribbons[max(a, b)].parent = min(a, b)
+		s.ribbons[a].sibling, s.ribbons[b].sibling = s.ribbons[b].sibling, s.ribbons[a].sibling
+	}
+}
+
+// grow makes a sheet by flooding from a ribbon, lowest first, so that a storey is whole before the flood climbs the
+// stairs and the cut falls across them.
+func (s *sheets) grow(seed int32) {
+	for i := range s.claims {
+		s.claims[i] = s.claims[i][:0]
+	}
+	sheet := s.count()
+	for s.waiting = append(s.waiting[:0], seed); len(s.waiting) > 0; {
+		root := s.waiting[len(s.waiting)-1]
+		s.waiting = s.waiting[:len(s.waiting)-1]
+		if !s.overlaps(root, sheet) {
+			s.claim(root, sheet)
+		}
+	}
+	s.ends = append(s.ends, int32(len(s.members)))
+}
+
+// overlaps reports whether a ribbon would share a lattice square or link with other ground of the sheet.
+func (s *sheets) overlaps(root, sheet int32) bool {
+	if slices.ContainsFunc(s.claims[s.gap(root)], s.ribbons[root].squares.meets) {
+		return true
+	}
+	for entry := root; ; {
+		if own := &s.segments[entry/2]; own.member != sheet+1 && slices.ContainsFunc(s.claims[s.line(entry/2)], s.links(own).meets) {
+			return true
+		}
+		if entry = s.ribbons[entry].sibling; entry == root {
+			return false
+		}
+	}
+}
+
+func (s *sheets) claim(root, sheet int32) {
+	s.ribbons[root].sheet = sheet
+	s.claims[s.gap(root)] = append(s.claims[s.gap(root)], s.ribbons[root].squares)
+	for entry := root; ; {
+		if own := &s.segments[entry/2]; own.member != sheet+1 {
+			own.member = sheet + 1
+			s.members = append(s.members, entry/2)
+			s.claims[s.line(entry/2)] = append(s.claims[s.line(entry/2)], s.links(own))
+			s.offer(s.root(entry^1), sheet)
+		}
+		if entry = s.ribbons[entry].sibling; entry == root {
+			return
+		}
+	}
+}
+
+func (s *sheets) offer(root, sheet int32) {
+	if r := &s.ribbons[root]; r.sheet == noSheet && r.offered != sheet+1 && s.inTile(root) {
+		r.offered = sheet + 1
+		at, _ := slices.BinarySearchFunc(s.waiting, root, func(a, b int32) int { return s.compareHeights(b, a) })
+		s.waiting = slices.Insert(s.waiting, at, root)
+	}
+}
