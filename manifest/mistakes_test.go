@@ -19,7 +19,7 @@ var mistakeCases = [][]string{
 	{"[build]|VOXEL_SIZE = 1|tileSize = 2|$", `2:…"voxel_size"?`, `3:…"tile_size"?`},
 	{"[build]|cell_size = 1|optimize_threshold = 1|$", `2:…"voxel_size"?`, `3:…"optimise_threshold"?`},
 	{"[build]|up = 'z'|$", "2:…it belongs at the top level, above the first heading"},
-	{"hieght = 2|$", `1:…did you mean "height", which belongs in [[agent]]?`},
+	{"heigt = 2|$", `1:…did you mean "height", which belongs in [[agent]]?`},
 	{"$|colour = 1", `3:…remove it, or use "path", "position"`},
 	{"[[sources]]|path = 'a'", `1:…did you mean "source"?`},
 	{"[[source]]|Path = 'a'", `2:…did you mean "path"?`},
