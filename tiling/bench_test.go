@@ -47,8 +47,3 @@ func BenchmarkLevel(b *testing.B) {
 		}
 	})
 }
-
-var human = manifest.Agent{
-	Name: "human", Height: 1.8, Radius: 0.4, MaxStep: 0.4, MaxSlope: 45,
-	VoxelSize: 0.2, VoxelHeight: 0.1, TileVoxels: 64, OptimiseThreshold: 0.2,
-}

@@ -102,7 +102,7 @@ func (p *parser) split(at, length int) int {
 		for isBlank(text[at]) {
 			at++
 		}
-		if text[at] == '#' && !p.atName() { // a comment is never continued: it may end in a Windows folder
+		if text[at] == '#' && !p.inName(text[at+1]) { // a comment is never continued: it may end in a Windows folder
 			at += bytes.IndexAny(text[at:], "\r\n")
 		}
 		if isLineEnd(text[at]) {
@@ -132,8 +132,10 @@ func (p *parser) split(at, length int) int {
 	}
 }
 
-// atName reports whether the next word starts a name, which may well be "#1".
-func (p *parser) atName() bool { return len(p.words) == 1 && isLabel(p.words[0]) }
+// inName reports whether a "#" before this byte belongs to a name, as in 3ds Max's "Material #25".
+func (p *parser) inName(next byte) bool {
+	return len(p.words) > 0 && isLabel(p.words[0]) && next >= '0' && next <= '9'
+}
 
 func isLabel(keyword []byte) bool {
 	return string(keyword) == "o" || string(keyword) == "g" || string(keyword) == "usemtl"
