@@ -24,9 +24,9 @@ type app struct {
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.initCommand(),
+		a.buildCommand(),
 		a.queryCommand(),
 		a.exportCommand(),
-		// One line for each command, such as a.buildCommand(),
 	}
 }
 

@@ -1,0 +1,208 @@
+package build
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"navwatch/internal/diag"
+	"navwatch/internal/geom"
+	"navwatch/internal/tile"
+	"navwatch/internal/tiledb"
+	"navwatch/tiling"
+	"navwatch/voxelize"
+)
+
+// saveEvery is how often finished tiles are stored and progress is reported. It bounds what a kill can lose; each
+// save rewrites the pages that its keys fall on, so saving more often would cost more.
+const saveEvery = 200 * time.Millisecond
+
+// method builds tiles for one worker, and may reuse its memory from one to the next.
+type method func(*geom.Job) (*tile.Tile, error)
+
+func newVoxelMethod() method { return new(voxelize.Builder).Build }
+
+// task is a tile to build.
+type task struct {
+	agent int
+	*tiling.Tile
+}
+
+// outcome is a finished tile.
+type outcome struct {
+	tiledb.Built
+	tile *tile.Tile
+}
+
+// queue hands out tasks and gathers their outcomes.
+type queue struct {
+	tasks []task
+	taken atomic.Int64
+	mutex sync.Mutex
+	// unsaved holds the outcomes since the last save.
+	unsaved map[tiledb.Key]outcome
+}
+
+// dirtyTiles sorts the planned tiles into unchanged, cached and to be built, and returns the last. The heaviest come
+// first, so that no core is left alone with a long one at the end.
+func (r *run) dirtyTiles() []task {
+	var tasks []task
+	queued := map[tiledb.Key]bool{}
+	for agent, plan := range r.plans {
+		counts := &r.report.Agents[agent]
+		counts.Tiles = len(plan.Tiles)
+		old := r.db.Current().Mesh(counts.Name)
+		for i := range plan.Tiles {
+			t := &plan.Tiles[i]
+			key := tiledb.Key(t.Key)
+			_, stored := r.db.Tile(key)
+			switch trusted := stored && !r.Full; {
+			case trusted && old.Rows[t.Coord].Key == key:
+			case trusted || queued[key]:
+				counts.Cached++
+			default:
+				counts.Built++
+				queued[key] = true
+				tasks = append(tasks, task{agent, t})
+			}
+		}
+	}
+	slices.SortFunc(tasks, func(a, b task) int { return cmp.Compare(b.Share.Count, a.Share.Count) })
+	return tasks
+}
+
+// buildTiles builds the dirty tiles on workers, while this goroutine stores the finished ones.
+func (r *run) buildTiles(ctx context.Context) error {
+	q := &queue{tasks: r.dirtyTiles(), unsaved: map[tiledb.Key]outcome{}}
+	if len(q.tasks) == 0 {
+		return nil
+	}
+	r.Progress(Progress{Stage: Building, Total: len(q.tasks)})
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	workers, workCtx := errgroup.WithContext(ctx)
+	for range min(r.Jobs, len(q.tasks)) {
+		workers.Go(func() error { return r.work(workCtx, q) })
+	}
+	finished := make(chan error, 1)
+	go func() { finished <- workers.Wait() }()
+	ticker := time.NewTicker(saveEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			if err := r.db.WriteAhead(ctx, r.collect(q)); err != nil && ctx.Err() == nil {
+				stop()
+				<-finished
+				return err
+			}
+		case err := <-finished:
+			r.collect(q) // the commit stores these
+			if err != nil {
+				return r.keepWork(ctx, err)
+			}
+			return nil
+		}
+	}
+}
+
+// collect takes over the tiles that have been finished since it was last called.
+func (r *run) collect(q *queue) map[tiledb.Key]tiledb.Built {
+	q.mutex.Lock()
+	finished := q.unsaved
+	q.unsaved = map[tiledb.Key]outcome{}
+	q.mutex.Unlock()
+	for key, o := range finished {
+		r.fresh[key] = o
+	}
+	r.Progress(Progress{Stage: Building, Done: len(r.fresh), Total: len(q.tasks)})
+	return records(finished)
+}
+
+func records(outcomes map[tiledb.Key]outcome) map[tiledb.Key]tiledb.Built {
+	built := make(map[tiledb.Key]tiledb.Built, len(outcomes))
+	for key, o := range outcomes {
+		built[key] = o.Built
+	}
+	return built
+}
+
+// keepWork stores the finished tiles of a build that err has ended. It waits only briefly for the file, since
+// someone may be waiting for the build to stop.
+func (r *run) keepWork(ctx context.Context, err error) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	if saveErr := r.db.WriteAhead(ctx, records(r.fresh)); saveErr != nil && ctx.Err() == nil {
+		return errors.Join(err, saveErr)
+	}
+	return err
+}
+
+func (r *run) work(ctx context.Context, q *queue) error {
+	build := r.newMethod()
+	var job geom.Job
+	for {
+		next := int(q.taken.Add(1)) - 1
+		if next >= len(q.tasks) {
+			return nil
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		t := q.tasks[next]
+		o, err := r.buildTile(build, &job, t)
+		if err != nil {
+			return r.tileFailure(t, err)
+		}
+		q.mutex.Lock()
+		q.unsaved[tiledb.Key(t.Key)] = o
+		q.mutex.Unlock()
+	}
+}
+
+func (r *run) buildTile(build method, job *geom.Job, t task) (o outcome, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("panic: %v", fault)
+		}
+	}()
+	start := time.Now()
+	r.plans[t.agent].Fill(job, t.Tile)
+	built, err := build(job)
+	if err != nil {
+		return o, err
+	}
+	o.Bytes = built.Encode()
+	// Going on from the bytes proves that readers can load them, and makes a fresh tile just like a stored one.
+	o.tile, err = tile.Decode(o.Bytes)
+	o.Took = time.Since(start)
+	return o, err
+}
+
+// tileFailure names a tile and its sources.
+func (r *run) tileFailure(t task, err error) error {
+	const mostNamed = 5
+	var sources []string
+	origins := t.Origins()
+	for _, origin := range origins[:min(len(origins), mostNamed)] {
+		if origin.Object == "" {
+			sources = append(sources, origin.File)
+		} else {
+			sources = append(sources, fmt.Sprintf("%q in %s", origin.Object, origin.File))
+		}
+	}
+	if len(origins) > mostNamed {
+		sources = append(sources, fmt.Sprintf("%d more", len(origins)-mostNamed))
+	}
+	at := r.next.Frame.TileOut(t.Coord)
+	return diag.New("tile_failed", "cannot build tile %d,%d for agent %q from %s: %v; the store keeps its last navmesh, "+
+		"and another voxel_size may avoid the fault", at[0], at[1], r.manifest.Agents[t.agent].Name, strings.Join(sources, ", "), err)
+}

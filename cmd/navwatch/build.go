@@ -1,0 +1,79 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"navwatch/build"
+)
+
+func (a *app) buildCommand() *cobra.Command {
+	var options build.Options
+	var strict bool
+	cmd := &cobra.Command{
+		Use:   "build",
+		Short: "Build the tiles that have changed",
+		Long: `Build reads the manifest's sources, builds the tiles whose content has changed, and stores the navmesh of every agent.
+
+Ctrl-C keeps the finished tiles and the last complete navmesh; the next build goes on from there.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if options.Jobs < 0 {
+				return usageError(cmd, "--jobs is %d, but must be 1 or more, or 0 for every core", options.Jobs)
+			}
+			m, err := a.loadManifest()
+			if err != nil {
+				return err
+			}
+			progress := newProgress(a.stderr)
+			options.Progress = progress.show
+			report, err := build.Run(cmd.Context(), m, options)
+			progress.clear()
+			if err != nil {
+				return err
+			}
+			return a.printReport(report, strict)
+		},
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&options.Full, "full", false, "build every tile, trusting nothing in the store")
+	flags.BoolVar(&strict, "strict", false, "exit with code 1 if there is a warning")
+	flags.IntVarP(&options.Jobs, "jobs", "j", 0, "use at most `N` cores (default: all)")
+	return cmd
+}
+
+func (a *app) printReport(report *build.Report, strict bool) (err error) {
+	a.printWarnings(report.Warnings)
+	if a.json {
+		err = a.printJSON(report)
+	} else {
+		err = a.printf("%s\n", buildSummary(report))
+	}
+	if err == nil && strict && len(report.Warnings) > 0 {
+		return errNo
+	}
+	return err
+}
+
+// buildSummary reads like "generation 7: 311 polygons in 48 tiles (2 built, 46 unchanged), 12ms".
+func buildSummary(report *build.Report) string {
+	work := []string{fmt.Sprintf("%d built", report.Built)}
+	for _, part := range []struct {
+		count int
+		what  string
+	}{{report.Cached, "cached"}, {report.Tiles - report.Built - report.Cached, "unchanged"}, {report.Removed, "removed"}} {
+		if part.count > 0 {
+			work = append(work, fmt.Sprintf("%d %s", part.count, part.what))
+		}
+	}
+	agents := ""
+	if len(report.Agents) > 1 {
+		agents = fmt.Sprintf(" for %d agents", len(report.Agents))
+	}
+	took := max(time.Millisecond, time.Duration(report.Seconds.Total*float64(time.Second)).Round(time.Millisecond))
+	return fmt.Sprintf("generation %d: %s in %s%s (%s), %v", report.Generation,
+		counted(report.Polygons, "polygon"), counted(report.Tiles, "tile"), agents, strings.Join(work, ", "), took)
+}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/schollz/progressbar/v3"
+
+	"navwatch/build"
+)
+
+// progress shows how far a build is. Off a terminal it says only that the build has to wait. Failures to draw are
+// ignored: they must not end a build.
+type progress struct {
+	out      io.Writer
+	terminal bool
+	bar      *progressbar.ProgressBar
+}
+
+func newProgress(out io.Writer) *progress { return &progress{out: out, terminal: isTerminal(out)} }
+
+func (p *progress) show(at build.Progress) {
+	if at.Stage == build.Waiting {
+		fmt.Fprintln(p.out, "waiting for another build of this store to finish")
+	}
+	if !p.terminal || at.Stage != build.Building {
+		return
+	}
+	if p.bar == nil {
+		p.bar = progressbar.NewOptions(at.Total,
+			progressbar.OptionSetWriter(p.out),
+			progressbar.OptionSetDescription("building tiles"),
+			progressbar.OptionSetWidth(24),
+			progressbar.OptionShowCount(),
+			progressbar.OptionSetRenderBlankState(true),
+			progressbar.OptionClearOnFinish(),
+		)
+	}
+	_ = p.bar.Set(at.Done)
+}
+
+// clear takes the bar off the screen.
+func (p *progress) clear() {
+	if p.bar != nil {
+		_ = p.bar.Clear()
+	}
+}
