@@ -1,7 +1,6 @@
 package search
 
 import (
-	"math"
 	"slices"
 
 	"navwatch/internal/geom"
@@ -34,21 +33,15 @@ func (s *search) points(start, goal Spot) []geom.Vec {
 		count++
 	}
 	points := append(make([]geom.Vec, 0, count), goal.at)
-	// A point within slack of the one before is the same point.
-	distinct := func(a, b geom.Vec) bool { return math.Abs(a[0]-b[0])+math.Abs(a[2]-b[2]) > slack }
 	ahead := s.goal.at
 	for i := s.last; i > 0; i = s.roots[i].parent {
-		r := &s.roots[i]
-		if r.at.between(s.roots[r.parent].at, ahead) {
-			continue
-		}
-		ahead = r.at
-		at := vec(geom.Point{X: r.at.x, Y: s.mesh.edge(r.corner.first).height, Z: r.at.z})
-		if distinct(at, goal.at) && distinct(at, start.at) {
-			points = append(points, at)
+		if r := &s.roots[i]; !r.at.between(s.roots[r.parent].at, ahead) {
+			ahead = r.at
+			points = append(points, vec(geom.Point{X: r.at.x, Y: s.mesh.edge(r.corner.first).height, Z: r.at.z}))
 		}
 	}
-	if len(points) > 1 || distinct(start.at, goal.at) {
+	// Ends that the grid cannot tell apart are one point. Those on two storeys have corners between them.
+	if len(points) > 1 || plan(start.at.Sub(goal.at)).length() > slack {
 		points = append(points, start.at)
 	}
 	slices.Reverse(points)

@@ -38,9 +38,10 @@ func (c cone) clip(other cone) (cone, bool) {
 	if c == (cone{}) {
 		return other, true
 	}
-	overlap := c.right.cross(other.left) > 0 && c.left.cross(other.right) < 0
+	// Two cones overlap when one starts inside the other.
+	overlap := other.right.cross(c.left) > 0
 	if c.right.cross(other.right) < 0 {
-		other.right = c.right
+		overlap, other.right = c.right.cross(other.left) > 0, c.right
 	}
 	if c.left.cross(other.left) > 0 {
 		other.left = c.left
