@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"navwatch/internal/geom"
-	"navwatch/internal/tile"
 )
 
 // Detour's rules for linking two portal edges. The length is in the level's units, whatever they are.
@@ -37,7 +36,7 @@ func (t *meshTile) portalEdges(side geom.Side) []portalEdge {
 	var edges []portalEdge
 	for _, p := range t.polygons {
 		for k, c := range p.corners {
-			if c.portal != noPortal && t.Tile.Portals[c.portal].Side == side {
+			if c.portals != nil && t.Tile.Portals[c.portals[0]].Side == side {
 				start, end := c.at[along], p.at(k + 1)[along]
 				edges = append(edges, portalEdge{t, p, k, start, end, min(start, end), max(start, end)})
 			}
@@ -56,10 +55,17 @@ func overlap(e, f portalEdge) float64 { return min(e.high, f.high) - max(e.low, 
 
 // joined reports whether navwatch links two edges that overlap in plan.
 func joined(e, f portalEdge) bool {
-	ours, theirs := e.polygon.corners[e.k].portal, f.tile.Tile.Portals[f.polygon.corners[f.k].portal]
-	return slices.ContainsFunc(e.tile.Stitch.Links, func(link tile.Link) bool {
-		return link.Portal == ours && link.Polygon == theirs.Polygon && link.Edge == theirs.Edge
-	})
+	for _, link := range e.tile.Stitch.Links {
+		if !slices.Contains(e.polygon.corners[e.k].portals, link.Portal) {
+			continue
+		}
+		for _, n := range f.polygon.corners[f.k].portals {
+			if theirs := f.tile.Tile.Portals[n]; link.Polygon == theirs.Polygon && link.Edge == theirs.Edge {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // heightGap is the distance that Detour compares with twice the climb: zero if the edges cross, and otherwise the
@@ -75,10 +81,18 @@ func heightGap(e, f portalEdge) float64 {
 
 // splitAt cuts the edge's polygon at a position on the border, unless that is not well inside the edge.
 func (e portalEdge) splitAt(position float64) bool {
-	if position < e.low+e.tile.grain || position > e.high-e.tile.grain {
+	if position <= e.low+1.5*e.tile.grain || position >= e.high-1.5*e.tile.grain {
 		return false
 	}
-	e.tile.cutFrom(e.polygon, e.polygon.addCorner(e.k, e.share(position)))
+	t, p := e.tile, e.polygon
+	i := p.addCorner(e.k, e.share(position))
+	along, _ := axes(t.Tile.Portals[p.corners[i].portals[0]].Side)
+	if j, _ := t.bestChord(p, i); t.hugsBorder(p.at(i), p.at(j)) {
+		t.trim(p, p.at(i), p.at(i+1), along)
+		t.limitCorners()
+	} else {
+		t.cut(p, i, j)
+	}
 	return true
 }
 
@@ -89,7 +103,7 @@ func align(e, f portalEdge) bool {
 }
 
 // mendBorder cuts until Detour would link each of the tile's edges on one side just as navwatch does. It ends because
-// every cut is at a position where the border already has a corner.
+// every cut is at a position where the border already has a corner, and parts two polygons there for good.
 func (s *tileSet) mendBorder(t *meshTile, side geom.Side) {
 	other := s.byCoord[t.Coord.Beyond(side)]
 	for mended := other != nil; mended; {
@@ -123,14 +137,21 @@ func (s *tileSet) mendEdge(e portalEdge, facing []portalEdge) bool {
 	// Detour links an edge to only one edge of a polygon, which would narrow the way through.
 	for i := 1; i < len(linked); i++ {
 		if a, b := linked[i-1], linked[i]; a.polygon == b.polygon && a.high == b.low {
-			if a.start < a.end {
+			if a.start > a.end {
 				a = b
 			}
-			a.tile.cutFrom(a.polygon, a.k)
+			a.polygon.joinPortals(a.k)
 			return true
 		}
 	}
 	return false
+}
+
+// joinPortals removes the straight corner between portal edge k and the next.
+func (p *polygon) joinPortals(k int) {
+	next := (k + 1) % len(p.corners)
+	p.corners[k].portals = slices.Concat(p.corners[k].portals, p.corners[next].portals)
+	p.corners = slices.Delete(p.corners, next, next+1)
 }
 
 // lowerClimb is the last resort against a false link, between storeys that are less than two steps apart.

@@ -105,13 +105,13 @@ func (e portalEdge) bridge(side geom.Side, middle float64) *polygon {
 		return v
 	}
 	b := &polygon{corners: []corner{
-		{to, e.polygon, noPortal},
-		{from, nil, noPortal},
-		{outer(from, e.start-e.end), nil, e.polygon.corners[e.k].portal},
-		{outer(to, e.end-e.start), nil, noPortal},
+		{to, e.polygon, nil},
+		{from, nil, nil},
+		{outer(from, e.start-e.end), nil, e.polygon.corners[e.k].portals},
+		{outer(to, e.end-e.start), nil, nil},
 	}}
 	b.triangles = fan(b)
-	e.polygon.corners[e.k] = corner{from, b, noPortal}
+	e.polygon.corners[e.k] = corner{from, b, nil}
 	e.tile.polygons = append(e.tile.polygons, b)
 	return b
 }

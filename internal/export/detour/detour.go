@@ -34,6 +34,9 @@ type meshTile struct {
 	climb float64
 	// grain is the least distance between a new corner and an old one.
 	grain float64
+	// column is the tile's square, and margin the width of the strip inside it where slivers are absorbed.
+	column geom.Box
+	margin float64
 	// changed marks a tile whose borders have to be checked again.
 	changed bool
 }
@@ -64,8 +67,10 @@ func newTileSet(world *tile.World) *tileSet {
 	}
 	set.floatStep = float64(math.Nextafter32(float32(set.reach), math.MaxFloat32) - float32(set.reach))
 	for _, t := range set.tiles {
-		t.climb = max(world.Agent.MaxStep, set.leastClimb())
+		// Detour links across twice the climb, and storeys may be only one agent apart.
+		t.climb = max(min(world.Agent.MaxStep, world.Agent.Height/2), set.leastClimb())
 		t.grain = max(world.Grid.Unit()/2, 2*set.floatStep)
+		t.margin = min(sliverWidth+2*set.floatStep, world.Grid.VoxelSize)
 	}
 	return set
 }
@@ -78,13 +83,15 @@ func (s *tileSet) heightNoise() float64 { return 4 * s.floatStep }
 
 func copyTile(grid geom.Grid, placed tile.Placed) *meshTile {
 	t := &meshTile{Placed: placed, changed: true}
+	t.column.Min = grid.Position(grid.Global(placed.Coord, geom.Point{}))
+	t.column.Max = grid.Position(grid.Global(placed.Coord, geom.Point{X: grid.TileUnits(), Z: grid.TileUnits()}))
 	patch := weld.Tile(placed)
 	position := func(vertex int32) geom.Vec { return grid.Position(grid.Global(placed.Coord, patch.Vertices[vertex])) }
 	copies := make([]polygon, len(placed.Tile.Polygons))
 	for i, source := range placed.Tile.Polygons {
 		p := &copies[i]
 		for k := range source.Count {
-			c := corner{at: position(source.Corners[k]), portal: noPortal}
+			c := corner{at: position(source.Corners[k])}
 			if beyond := source.Neighbours[k]; beyond >= 0 {
 				c.beyond = &copies[beyond]
 			}
@@ -100,7 +107,7 @@ func copyTile(grid geom.Grid, placed tile.Placed) *meshTile {
 	// A portal that leads nowhere stays a wall, or Detour might find something to link it to.
 	for _, link := range placed.Stitch.Links {
 		portal := placed.Tile.Portals[link.Portal]
-		copies[portal.Polygon].corners[portal.Edge].portal = link.Portal
+		copies[portal.Polygon].corners[portal.Edge].portals = []int32{link.Portal}
 	}
 	return t
 }
@@ -116,7 +123,7 @@ func (t *meshTile) bounds() geom.Box {
 // conform cuts polygons until Detour can hold and link them. It returns the passages that Detour will still miss.
 func (s *tileSet) conform() (lost []geom.Vec, err error) {
 	for _, t := range s.tiles {
-		t.absorbSlivers(min(sliverWidth+2*s.floatStep, s.world.Grid.VoxelSize))
+		t.absorbSlivers()
 	}
 	for again := true; again; {
 		again = false

@@ -145,8 +145,8 @@ func (t *meshTile) sections() *sections {
 			if c.beyond != nil {
 				record.Neighbours[k] = uint16(c.beyond.number + 1)
 				parts.links++
-			} else if c.portal != noPortal {
-				record.Neighbours[k] = portalBit | 2*uint16(t.Tile.Portals[c.portal].Side)
+			} else if c.portals != nil {
+				record.Neighbours[k] = portalBit | 2*uint16(t.Tile.Portals[c.portals[0]].Side)
 				parts.links += maxLinksPerEdge
 			}
 		}

@@ -8,8 +8,6 @@ import (
 	"navwatch/internal/tile"
 )
 
-const noPortal = -1
-
 // polygon is convex and counter-clockwise seen from above.
 type polygon struct {
 	corners   []corner
@@ -23,8 +21,8 @@ type corner struct {
 	at geom.Vec
 	// beyond is the polygon across an inner edge.
 	beyond *polygon
-	// portal is the source tile's portal of which this edge is a part, or noPortal.
-	portal int32
+	// portals are those of the source tile that a border edge lies on: one, unless edges were joined.
+	portals []int32
 }
 
 // turn is geom.Turn for positions.
@@ -90,7 +88,7 @@ func (p *polygon) addCorner(k int, share float64) int {
 	added.at[1] = groundHeight(p.triangles, added.at)
 	if other := added.beyond; other != nil {
 		twin := other.find(p.at(k + 1))
-		other.corners = slices.Insert(other.corners, twin+1, corner{added.at, p, noPortal})
+		other.corners = slices.Insert(other.corners, twin+1, corner{added.at, p, nil})
 	}
 	p.corners = slices.Insert(p.corners, k+1, added)
 	return k + 1
@@ -101,8 +99,8 @@ func (t *meshTile) cut(p *polygon, i, j int) {
 	rest := &polygon{corners: p.arc(j, i)}
 	rest.triangles, p.triangles = clip(p.triangles, p.at(i), p.at(j))
 	p.corners = p.arc(i, j)
-	p.corners[len(p.corners)-1] = corner{p.at(-1), rest, noPortal}
-	rest.corners[len(rest.corners)-1] = corner{rest.at(-1), p, noPortal}
+	p.corners[len(p.corners)-1] = corner{p.at(-1), rest, nil}
+	rest.corners[len(rest.corners)-1] = corner{rest.at(-1), p, nil}
 	rest.claimEdges()
 	for _, part := range []*polygon{p, rest} {
 		if len(part.triangles) == 0 { // a part thinner than the rounding of the height triangles
@@ -122,11 +120,15 @@ func fan(p *polygon) []triangle {
 }
 
 // bestChord returns the corner to which a cut from corner i leaves the roundest parts, and the thinner one's width.
-func (p *polygon) bestChord(i int) (end int, thinner float64) {
+func (t *meshTile) bestChord(p *polygon, i int) (end int, thinner float64) {
 	thinner = math.Inf(-1)
 	for step := 2; step < len(p.corners)-1; step++ {
 		j := (i + step) % len(p.corners)
-		if w := min(width(p.arc(i, j)), width(p.arc(j, i))); w > thinner {
+		w := min(width(p.arc(i, j)), width(p.arc(j, i)))
+		if t.hugsBorder(p.at(i), p.at(j)) {
+			w *= 1e-4 // a last choice, though still before a chord along the outline
+		}
+		if w > thinner {
 			end, thinner = j, w
 		}
 	}
@@ -135,7 +137,7 @@ func (p *polygon) bestChord(i int) (end int, thinner float64) {
 
 // cutFrom divides p by the best chord from corner i, which must be straight.
 func (t *meshTile) cutFrom(p *polygon, i int) {
-	j, _ := p.bestChord(i)
+	j, _ := t.bestChord(p, i)
 	t.cut(p, i, j)
 }
 
@@ -145,7 +147,7 @@ func (t *meshTile) limitCorners() {
 		for p := t.polygons[n]; len(p.corners) > tile.MaxCorners; {
 			from, to, best := 0, 0, math.Inf(-1)
 			for i := range p.corners {
-				if j, w := p.bestChord(i); w > best {
+				if j, w := t.bestChord(p, i); w > best {
 					from, to, best = i, j, w
 				}
 			}

@@ -2,6 +2,7 @@ package detour
 
 import (
 	"math"
+	"slices"
 
 	"navwatch/internal/geom"
 )
@@ -10,49 +11,83 @@ import (
 // distance looks like a portal that failed to link, and the polygon between the two is too thin to be of use.
 const sliverWidth = 0.0505
 
-// absorbSlivers merges each sliver along a linked border into the polygon behind it, which so reaches the border.
-func (t *meshTile) absorbSlivers(reach float64) {
+// inset returns a point's distance from one of the tile's borders.
+func (t *meshTile) inset(side geom.Side, at geom.Vec) float64 {
+	_, across := axes(side)
+	if side == geom.PlusX || side == geom.PlusZ {
+		return t.column.Max[across] - at[across]
+	}
+	return at[across] - t.column.Min[across]
+}
+
+// hugsBorder reports whether a cut from a to b would make a sliver.
+func (t *meshTile) hugsBorder(a, b geom.Vec) bool {
 	for side := range geom.Side(4) {
-		edges := t.portalEdges(side)
-		if len(edges) == 0 {
-			continue
+		along, _ := axes(side)
+		if max(t.inset(side, a), t.inset(side, b)) <= t.margin && math.Abs(a[along]-b[along]) > leastOverlap {
+			return true
 		}
-		_, across := axes(side)
-		border := edges[0].polygon.at(edges[0].k)[across]
-		// This is only tidying, so a tile that is all slivers may keep some.
-		for range 4 * len(t.polygons) {
-			p, k := t.behindSliver(side, border, reach)
-			if p == nil {
-				break
-			}
+	}
+	return false
+}
+
+// absorbSlivers merges each sliver along a linked border into the polygon behind it, which so reaches the border.
+func (t *meshTile) absorbSlivers() {
+	// Near a tile's corner, the cuts made for one side can leave a sliver on the next, hence a second round.
+	for side := range geom.Side(8) {
+		t.absorbAlong(side&3)
+	}
+	t.limitCorners()
+}
+
+func (t *meshTile) absorbAlong(side geom.Side) {
+	if len(t.portalEdges(side)) == 0 {
+		return
+	}
+	// Each step removes an edge but may divide another. This is only tidying, so it need not be seen through.
+	for range 16 * len(t.polygons) {
+		p, k := t.behindSliver(side)
+		if p == nil {
+			return
+		}
+		if !p.joinSharedEdges(k) {
 			t.absorb(p, k, side)
-			t.limitCorners()
 		}
 	}
 }
 
-// behindSliver finds the inner edge that faces the border from nearest, within reach, and can be removed.
-func (t *meshTile) behindSliver(side geom.Side, border, reach float64) (behind *polygon, edge int) {
-	along, across := axes(side)
+// behindSliver finds the inner edge that faces the border from nearest, within the margin.
+func (t *meshTile) behindSliver(side geom.Side) (behind *polygon, edge int) {
+	along, _ := axes(side)
 	// A counter-clockwise edge that faces the side runs this way along it.
 	direction := [4]float64{-1, 1, 1, -1}[side]
 	nearest := math.Inf(1)
 	for _, p := range t.polygons {
 		for k, c := range p.corners {
 			from, to := c.at, p.at(k+1)
-			first, last := math.Abs(from[across]-border), math.Abs(to[across]-border)
-			if c.beyond == nil || max(first, last) > reach || (to[along]-from[along])*direction < max(leastOverlap, 4*t.grain) {
-				continue
-			}
-			if p.corners[(k+1)%len(p.corners)].beyond == c.beyond || p.corners[(k+len(p.corners)-1)%len(p.corners)].beyond == c.beyond {
-				continue // the two polygons share a second edge, which merging would leave inside
-			}
-			if first+last < nearest {
+			first, last := t.inset(side, from), t.inset(side, to)
+			run := (to[along] - from[along]) * direction
+			faces := run > max(4*t.grain, min(leastOverlap, math.Abs(first-last)))
+			if c.beyond != nil && faces && max(first, last) <= t.margin && first+last < nearest {
 				behind, edge, nearest = p, k, first+last
 			}
 		}
 	}
 	return behind, edge
+}
+
+// joinSharedEdges removes a corner at either end of edge k that only divides the line between two polygons. It reports
+// whether there was one.
+func (p *polygon) joinSharedEdges(k int) bool {
+	n, other := len(p.corners), p.corners[k].beyond
+	for _, i := range []int{k, (k + 1) % n} {
+		if p.corners[i].beyond == p.corners[(i+n-1)%n].beyond {
+			twin := other.find(p.at(i))
+			other.corners, p.corners = slices.Delete(other.corners, twin, twin+1), slices.Delete(p.corners, i, i+1)
+			return true
+		}
+	}
+	return false
 }
 
 // absorb merges the polygons on both sides of p's edge k. Where their union would have a reflex corner, it first trims
@@ -69,6 +104,15 @@ func (t *meshTile) absorb(p *polygon, k int, side geom.Side) {
 		}
 	}
 	t.merge(p, p.find(from))
+	// The sliver may have brought corners on a border that only divided it from p.
+	for _, end := range []geom.Vec{from, to} {
+		i := p.find(end)
+		before := (i + len(p.corners) - 1) % len(p.corners)
+		ours, theirs := p.corners[before].portals, p.corners[i].portals
+		if ours != nil && theirs != nil && t.Tile.Portals[ours[0]].Side == t.Tile.Portals[theirs[0]].Side {
+			p.joinPortals(before)
+		}
+	}
 }
 
 // trim cuts p through one corner, at right angles to an axis. p keeps the side that has the corner kept.
