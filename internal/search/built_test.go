@@ -1,0 +1,27 @@
+package search
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"navwatch/internal/testscene"
+	"navwatch/internal/teststore"
+)
+
+func TestBuiltMeshesMatchBruteForce(t *testing.T) {
+	t.Parallel()
+	for seed := range max(1, *worlds/15) {
+		world, err := teststore.Build(t, testscene.Random(seed, 24), "[build]\ntile_size = 6.4\n").World("")
+		if err != nil {
+			t.Fatal(err)
+		}
+		r, m, o := rand.New(rand.NewPCG(seed, 0)), New(world), newOracle(world)
+		for range 15 {
+			checkPath(t, m, o, o.randomSpot(r), o.randomSpot(r))
+			checkRandomNearest(t, r, m, o)
+		}
+		if t.Failed() {
+			t.Fatalf("seed %d", seed)
+		}
+	}
+}
