@@ -13,10 +13,9 @@ import (
 // blockSize is how many vertices or triangles of a large object one worker takes at a time.
 const blockSize = 1 << 15
 
-// Binning is one object on one layout. It depends on no other object.
-type Binning struct {
-	Origin Origin
-
+// binning is one object on one layout. It depends on no other object.
+type binning struct {
+	origin    Origin
 	points    []geom.Point
 	triangles [][3]uint32 // the mesh's own
 	mirrored  bool
@@ -27,7 +26,7 @@ type Binning struct {
 
 // piece is some of an object's triangles in one tile.
 type piece struct {
-	owner *Binning
+	owner *binning
 	coord geom.Coord
 	share Share
 	runs  []run
@@ -46,10 +45,10 @@ type vertex struct {
 var vertexScratch = sync.Pool{New: func() any { return new([]vertex) }}
 
 // bin bins an object that has passed checkExtent.
-func (l *Layout) bin(pool *work.Pool, object *scene.Object) (*Binning, error) {
+func (l *Layout) bin(pool *work.Pool, object *scene.Object) (*binning, error) {
 	m := object.Mesh
-	b := &Binning{
-		Origin: Origin{object.File, object.Name}, triangles: m.Triangles, mirrored: object.Transform.Mirrors(),
+	b := &binning{
+		origin: Origin{object.File, object.Name}, triangles: m.Triangles, mirrored: object.Transform.Mirrors(),
 		points: make([]geom.Point, len(m.Vertices)), markup: make([]uint8, len(m.Triangles)),
 	}
 	scratch := vertexScratch.Get().(*[]vertex)
@@ -80,26 +79,22 @@ func (l *Layout) bin(pool *work.Pool, object *scene.Object) (*Binning, error) {
 func (l *Layout) placeVertices(object *scene.Object, local []geom.Vec, placed []vertex, points []geom.Point) {
 	unit := l.Grid.Unit()
 	nearest := func(length float64) int32 { return int32(math.Floor(length/unit + 0.5)) } // Grid.Units, unclamped
-	tiles, uniform := l.commonSpan(object.Box)
+	var tiles span
+	x, z := [2]int32{1, 0}, [2]int32{1, 0} // within these limits the tiles stay the same, which spares four divisions
 	for i := range local {
 		v := &placed[i]
 		v.x, v.y, v.z = object.Transform.Image(&local[i])
 		p := geom.Point{X: nearest(v.x), Y: nearest(v.y), Z: nearest(v.z)}
-		if !uniform {
+		if p.X < x[0] || p.X > x[1] || p.Z < z[0] || p.Z > z[1] {
 			tiles = l.spanOf(p)
+			x, z = l.limits(tiles.lowI, tiles.highI), l.limits(tiles.lowJ, tiles.highJ)
 		}
 		points[i], v.hash, v.tiles = p, hashPoint(p), tiles
 	}
 }
 
-// commonSpan returns the tiles that a box touches, and whether every point of it touches them all.
-func (l *Layout) commonSpan(box geom.Box) (tiles span, uniform bool) {
-	low, high := l.spanOf(l.quantise(box.Min)), l.spanOf(l.quantise(box.Max))
-	return low.union(high), low == high
-}
-
 // binTriangles gives up early if the pool is cancelled.
-func (l *Layout) binTriangles(pool *work.Pool, b *Binning, vertices []vertex, block run) []piece {
+func (l *Layout) binTriangles(pool *work.Pool, b *binning, vertices []vertex, block run) []piece {
 	s := sorters.Get().(*sorter)
 	defer sorters.Put(s)
 	// The triangles from start on all touch the same tiles, and are filed together.
@@ -141,7 +136,7 @@ func (l *Layout) binTriangles(pool *work.Pool, b *Binning, vertices []vertex, bl
 }
 
 // corners returns a triangle's vertices, counter-clockwise as placed.
-func (b *Binning) corners(t uint32) (i, j, k uint32) {
+func (b *binning) corners(t uint32) (i, j, k uint32) {
 	corners := &b.triangles[t]
 	if b.mirrored {
 		return corners[0], corners[2], corners[1]
@@ -150,7 +145,7 @@ func (b *Binning) corners(t uint32) (i, j, k uint32) {
 }
 
 // copyRun writes a run's triangles to the start of out, relative to a tile's corner.
-func (b *Binning) copyRun(out []geom.Triangle, r run, corner geom.Point) {
+func (b *binning) copyRun(out []geom.Triangle, r run, corner geom.Point) {
 	local := func(vertex uint32) geom.Point {
 		p := b.points[vertex]
 		return geom.Point{X: p.X - corner.X, Y: p.Y, Z: p.Z - corner.Z}

@@ -53,7 +53,7 @@ func (l *Layout) checkExtent(pool *work.Pool, s *scene.Scene) error {
 }
 
 func (l *Layout) tilesUnder(box geom.Box) float64 {
-	tiles, _ := l.commonSpan(box)
+	tiles := l.spanOf(l.quantise(box.Min)).union(l.spanOf(l.quantise(box.Max)))
 	return tiles.within(l.tiles).count()
 }
 

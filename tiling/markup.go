@@ -11,7 +11,7 @@ import (
 )
 
 // markUp decides the markup of a block of triangles, and measures which way the level ones face.
-func (l *Layout) markUp(b *Binning, object *scene.Object, vertices []vertex, block run) (f facing) {
+func (l *Layout) markUp(b *binning, object *scene.Object, vertices []vertex, block run) (f facing) {
 	ground, shells := object.Allowed&geom.Walkable != 0, object.Mesh.Shells
 	// An inward shell too low to stand in is no room, but a slab that is inside out.
 	cramped := l.Grid.Units(object.Box.Max[1]-object.Box.Min[1]) < l.Settings.Height
@@ -85,9 +85,9 @@ func (f facing) add(g facing) facing { return facing{f.up + g.up, f.down + g.dow
 
 // checkFacing warns of a level that is mostly inside out. Indoors there is as much ceiling as floor, so it takes well
 // over half.
-func checkFacing(binnings []*Binning) []diag.Diagnostic {
+func checkFacing(binnings []*binning) []diag.Diagnostic {
 	var total facing
-	var worst *Binning
+	var worst *binning
 	for _, b := range binnings {
 		total = total.add(b.facing)
 		if worst == nil || b.facing.down > worst.facing.down {
@@ -100,6 +100,6 @@ func checkFacing(binnings []*Binning) []diag.Diagnostic {
 	warning := diag.New("inside_out", "the level is mostly inside out: %.0f%% of its flat area faces down, and is not "+
 		"ground; flip the normals in the editor, set two_sided = true on the source, or check the up axis",
 		100*total.down/(total.up+total.down))
-	warning.File, warning.Object = worst.Origin.File, worst.Origin.Object
+	warning.File, warning.Object = worst.origin.File, worst.origin.Object
 	return []diag.Diagnostic{*warning}
 }

@@ -52,7 +52,7 @@ func (s *sorter) pieceAt(c geom.Coord) int32 {
 }
 
 // finish returns the pieces in memory of their own, and empties the sorter.
-func (s *sorter) finish(owner *Binning) []piece {
+func (s *sorter) finish(owner *binning) []piece {
 	pieces, runs := slices.Clone(s.pieces), make([]run, len(s.filed))
 	for i, count := range s.counts {
 		pieces[i].owner, pieces[i].runs, runs = owner, runs[:0:count], runs[count:]

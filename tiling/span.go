@@ -35,6 +35,13 @@ func (l *Layout) spanOf(p geom.Point) span {
 	}
 }
 
+// limits returns the least and the greatest coordinate for which spanOf gives these tiles along an axis.
+func (l *Layout) limits(low, high int32) [2]int32 {
+	side := l.Grid.TileUnits()
+	first, second := low*side+l.margin+1, high*side-l.margin
+	return [2]int32{max(first, second), min(first, second) + side - 1}
+}
+
 // narrow takes one row of the tiles that a triangle's box touches, and returns those that the triangle itself does.
 // A padded column misses the triangle exactly when its innermost corner lies outside one of the edges. That holds
 // for a triangle with no area in plan too, whose edges run both ways along one line.

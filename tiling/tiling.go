@@ -1,6 +1,6 @@
 // Package tiling decides which triangles each tile sees, and sums them up in the tile's key.
 //
-// A [Layout] is one agent's grid and settings. It turns each object of a scene, alone, into a [Binning]: the object's
+// A [Layout] is one agent's grid and settings. It turns each object of a scene, alone, into a binning: the object's
 // quantised vertices and, for each tile whose padded column it touches, its triangles there and its [Share] of the
 // key. A [Plan] gathers the binnings by tile. Shares add up in any order and can be taken away again, so a key depends
 // on neither order, names nor history. The key and the job come from the same lists, and so cannot disagree.
@@ -53,7 +53,7 @@ func New(ctx context.Context, s *scene.Scene, agent manifest.Agent, jobs int) (*
 	if err := layout.checkExtent(pool, s); err != nil {
 		return nil, err
 	}
-	binnings := make([]*Binning, len(s.Objects))
+	binnings := make([]*binning, len(s.Objects))
 	if err := pool.Each(len(binnings), func(i int) (err error) {
 		binnings[i], err = layout.bin(pool, &s.Objects[i])
 		return err
@@ -63,12 +63,12 @@ func New(ctx context.Context, s *scene.Scene, agent manifest.Agent, jobs int) (*
 	return layout.gather(binnings), nil
 }
 
-func (l *Layout) gather(binnings []*Binning) *Plan {
+func (l *Layout) gather(binnings []*binning) *Plan {
 	plan := &Plan{Layout: *l, Warnings: checkFacing(binnings)}
 	index := map[geom.Coord]int{}
-	for _, binning := range binnings {
-		for i := range binning.pieces {
-			p := &binning.pieces[i]
+	for _, b := range binnings {
+		for i := range b.pieces {
+			p := &b.pieces[i]
 			at, known := index[p.coord]
 			if !known {
 				at = len(plan.Tiles)
@@ -107,7 +107,7 @@ func (t *Tile) Origins() []Origin {
 	var origins []Origin
 	seen := map[Origin]bool{}
 	for _, p := range t.pieces {
-		if origin := p.owner.Origin; !seen[origin] {
+		if origin := p.owner.origin; !seen[origin] {
 			seen[origin] = true
 			origins = append(origins, origin)
 		}

@@ -11,13 +11,18 @@ import (
 // This file reads vertices and faces in the plain forms that exporters write. At anything else, faults included, it
 // gives up without a trace, and the statement is read again by the general code.
 
-// padding is the number of line ends after a chunk's text, so that eight bytes can be loaded anywhere in it.
-const padding = 16
+// padding is the number of line ends after a chunk's text, so that a window can start anywhere in it.
+const padding = 48
 
-// digits returns the value and the number of the decimal digits, up to eight, at text[at:]. It works on all eight
-// bytes at once, since the end of a loop over them would be mispredicted for most numbers.
-func digits(text []byte, at int) (value uint64, count int) {
-	word := binary.LittleEndian.Uint64(text[at:at+8]) ^ 0x3030303030303030
+// window is the text from some point on. Its fixed size spares the bounds checks of the loads from it.
+type window [40]byte
+
+func windowAt(text []byte, at int) *window { return (*window)(text[at : at+len(window{})]) }
+
+// digits returns the value and the number of the decimal digits, up to eight, at an offset below 32. It works on all
+// eight bytes at once, since the end of a loop over them would be mispredicted for most numbers.
+func (w *window) digits(at int) (value uint64, count int) {
+	word := binary.LittleEndian.Uint64(w[at&31:]) ^ 0x3030303030303030
 	count = bits.TrailingZeros64((word+0x7676767676767676|word)&0x8080808080808080) >> 3
 	word = (word << uint(64-8*count) * (10<<8 + 1) >> 8 & 0x00FF00FF00FF00FF) * (100<<16 + 1) >> 16 & 0x0000FFFF0000FFFF
 	return word * (10000<<32 + 1) >> 32, count
@@ -27,30 +32,32 @@ var powersOfTen = [16]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e1
 
 // quickNumber reads a number that is followed by white space, and returns its end, or 0 if it gives up.
 func quickNumber(text []byte, start int) (number float64, end int) {
-	var sign uint64
-	if text[start] == '-' {
+	w := windowAt(text, start)
+	var sign, mantissa uint64
+	if w[0] == '-' {
 		sign = 1
 	}
-	mantissa, whole := digits(text, start+int(sign))
-	end = start + int(sign) + whole
-	places := 0
-	if text[end] == '.' {
+	for end = int(sign); end < 10 && w[end&31]-'0' <= 9; end++ { // short, and as long as that of the vertex before
+		mantissa = 10*mantissa + uint64(w[end&31]-'0')
+	}
+	whole, places := end-int(sign), 0
+	if w[end&31] == '.' {
 		var fraction uint64
-		fraction, places = digits(text, end+1)
+		fraction, places = w.digits(end + 1)
 		mantissa = mantissa*powersOfTen[places&15] + fraction
 		end += 1 + places
-		if text[end] > ' ' {
-			fraction, more := digits(text, end)
+		if w[end&31] > ' ' {
+			fraction, more := w.digits(end)
 			mantissa = mantissa*powersOfTen[more&15] + fraction
 			end, places = end+more, places+more
 		}
 	}
-	if text[end] > ' ' || whole+places == 0 || whole+places > 15 {
+	if w[end&31] > ' ' || whole+places == 0 || whole+places > 15 {
 		return longNumber(text, start)
 	}
 	// Both operands are exact, so the quotient is correctly rounded (Clinger, 1990).
 	number = float64(int64(mantissa)) / float64(int64(powersOfTen[places&15]))
-	return math.Float64frombits(math.Float64bits(number) | sign<<63), end
+	return math.Float64frombits(math.Float64bits(number) | sign<<63), start + end
 }
 
 func longNumber(text []byte, start int) (number float64, end int) {
@@ -95,21 +102,22 @@ func (p *parser) quickVertex(text []byte, at int) int {
 
 // quickTriangle reads an "f" statement of three positive numbers, and returns the end of its line, or 0 if it gives up.
 func (p *parser) quickTriangle(text []byte, at int) int {
-	a, count := digits(text, at+1)
-	if at += 1 + count; text[at] != ' ' {
+	w := windowAt(text, at+1)
+	a, end := w.digits(0)
+	if w[end&31] != ' ' {
 		return 0
 	}
-	b, count := digits(text, at+1)
-	if at += 1 + count; text[at] != ' ' {
+	b, count := w.digits(end + 1)
+	if end += 1 + count; w[end&31] != ' ' {
 		return 0
 	}
-	c, count := digits(text, at+1)
-	if at += 1 + count; !isLineEnd(text[at]) || min(a, b, c) == 0 {
+	c, count := w.digits(end + 1)
+	if end += 1 + count; !isLineEnd(w[end&31]) || a == 0 || b == 0 || c == 0 {
 		return 0
 	}
 	p.needed = max(p.needed, int(max(a, b, c)))
 	p.addTriangle(uint32(a-1), uint32(b-1), uint32(c-1))
-	return at
+	return at + 1 + end
 }
 
 // quickFace reads an "f" statement of any length, and returns the end of its line, or 0 if it gives up.
@@ -123,7 +131,7 @@ func (p *parser) quickFace(text []byte, at int) int {
 		if text[at] == '-' {
 			sign, at = -1, at+1
 		}
-		number, count := digits(text, at)
+		number, count := windowAt(text, at).digits(0)
 		if number == 0 {
 			return 0
 		}
@@ -131,7 +139,7 @@ func (p *parser) quickFace(text []byte, at int) int {
 			if at++; text[at] == '-' {
 				at++
 			}
-			_, count = digits(text, at)
+			_, count = windowAt(text, at).digits(0)
 		}
 		p.corners = append(p.corners, sign*int(number))
 	}

@@ -82,8 +82,8 @@ func Find(pool *work.Pool, meshes ...*mesh.Mesh) error {
 
 func filled(s []uint32, n int) []uint32 {
 	s = work.Resize(s, n)
-	for i := range s {
-		s[i] = none
+	for done := copy(s, []uint32{none}); done < n; {
+		done += copy(s[done:], s[:done])
 	}
 	return s
 }
@@ -104,7 +104,7 @@ func (f *finder) weld(meshes []*mesh.Mesh) {
 	for _, m := range meshes {
 		vertices, triangles = vertices+len(m.Vertices), triangles+len(m.Triangles)
 	}
-	f.table = filled(f.table, 4<<bits.Len(uint(vertices)))
+	f.table = filled(f.table, 1<<bits.Len(uint(3*vertices)))
 	f.corners, f.ends = work.Resize(f.corners, 3*triangles), work.Resize(f.ends, 3*triangles)
 	f.positions = work.Resize(f.positions, vertices)[:0]
 	corners, ends := f.corners, f.ends
