@@ -71,7 +71,7 @@ func parse(pool *work.Pool, file File) ([]mesh.Instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer opened.Close() //nolint:errcheck // nothing was written
+	defer opened.Close()
 
 	// A save may have replaced the file since the first look.
 	if info, err = opened.Stat(); err != nil {

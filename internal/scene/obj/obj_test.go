@@ -206,7 +206,7 @@ func FuzzRead(f *testing.F) {
 	f.Add("v 0 0 0\nv 4 0 0\nv 4 4 0\nv 2 1 0\nv 0 4 0\ng a\nusemtl b\nf 1 2 3 4 5\no c\nf 5 1 3 2 4 1\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		quick, quickErr := readText(t, text)
-		if strings.Contains(text, "\x00") || strings.ContainsAny(text[:min(1, len(text))], "\xFE\xFF") {
+		if strings.Contains(text, "\x00") || utf16Order([]byte(text)) != nil {
 			return // a tab may change what encoding this seems to be
 		}
 		general, err := readText(t, strings.ReplaceAll(text, " ", "\t"))
