@@ -41,6 +41,12 @@ func newSurface(y int32, riseX, riseZ int16) surface {
 func (s surface) height() int32      { return int32(s >> 32) }
 func (s surface) rise() (x, z int16) { return int16(s >> 16), int16(s) }
 
+// spread returns how far the surface is from its height at the cell's centre, at most, within the cell.
+func (s surface) spread() int32 {
+	x, z := s.rise()
+	return (abs(int32(x)) + abs(int32(z)) + 1) / 2
+}
+
 // strip is the cells of one row, from first to last, that a triangle touches.
 type strip struct{ triangle, first, last int32 }
 

@@ -60,7 +60,7 @@ func (l *lattice) build(a *area, c *columns) {
 			for s := &c.spans[cell]; ; s = &c.spans[s.next] {
 				if s.near != noSurface && s.top-a.Height-s.ground <= a.Step {
 					floor := s.over
-					if int64(floor.height()) < int64(s.near.height())-int64(a.Step) {
+					if floor != s.near && floor.height()+floor.spread()+a.Step < s.near.height() {
 						floor, l.doubtful = s.near, append(l.doubtful, count)
 					}
 					n := &nodes[count]

@@ -51,6 +51,24 @@ func (s *siteSet) at(x, z, floor int32, n *node) *site {
 	return added
 }
 
+// of returns a node's own site, or nil.
+func (s *siteSet) of(l *lattice, n int32) *site {
+	for i := s.heads[int32(l.nodes[n].z)*s.width+int32(l.nodes[n].x)]; i != 0; i = s.sites[i-1].next {
+		if s.sites[i-1].own == n {
+			return &s.sites[i-1]
+		}
+	}
+	return nil
+}
+
+// wideHole returns the sub-cells with no support in or around them. A nil site has none.
+func (s *site) wideHole() mask {
+	if s == nil {
+		return 0
+	}
+	return ^(s.supported.grown() | rim[0] | rim[1] | rim[2] | rim[3])
+}
+
 // measure fills in the masks: where something stands between step and head height, and where there is a surface
 // within a step of the floor. A steep face gives support too, or a bevelled kerb would be a gap.
 func (s *siteSet) measure(strips []strip, triangles []geom.Triangle) {
