@@ -86,9 +86,8 @@ func (e portalEdge) splitAt(position float64) bool {
 	}
 	t, p := e.tile, e.polygon
 	i := p.addCorner(e.k, e.share(position))
-	along, _ := axes(t.Tile.Portals[p.corners[i].portals[0]].Side)
 	if j, _ := t.bestChord(p, i); t.hugsBorder(p.at(i), p.at(j)) {
-		t.trim(p, p.at(i), p.at(i+1), along)
+		t.trim(p, p.at(i), p.at(i+1), t.Tile.Portals[p.corners[i].portals[0]].Side)
 		t.limitCorners()
 	} else {
 		t.cut(p, i, j)

@@ -37,6 +37,8 @@ type meshTile struct {
 	// column is the tile's square, and margin the width of the strip inside it where slivers are absorbed.
 	column geom.Box
 	margin float64
+	// linked marks the sides that lead somewhere.
+	linked [4]bool
 	// changed marks a tile whose borders have to be checked again.
 	changed bool
 }
@@ -108,6 +110,7 @@ func copyTile(grid geom.Grid, placed tile.Placed) *meshTile {
 	for _, link := range placed.Stitch.Links {
 		portal := placed.Tile.Portals[link.Portal]
 		copies[portal.Polygon].corners[portal.Edge].portals = []int32{link.Portal}
+		t.linked[portal.Side] = true
 	}
 	return t
 }

@@ -24,7 +24,7 @@ func (t *meshTile) inset(side geom.Side, at geom.Vec) float64 {
 func (t *meshTile) hugsBorder(a, b geom.Vec) bool {
 	for side := range geom.Side(4) {
 		along, _ := axes(side)
-		if max(t.inset(side, a), t.inset(side, b)) <= t.margin && math.Abs(a[along]-b[along]) > leastOverlap {
+		if t.linked[side] && max(t.inset(side, a), t.inset(side, b)) <= t.margin && math.Abs(a[along]-b[along]) > leastOverlap {
 			return true
 		}
 	}
@@ -41,7 +41,7 @@ func (t *meshTile) absorbSlivers() {
 }
 
 func (t *meshTile) absorbAlong(side geom.Side) {
-	if len(t.portalEdges(side)) == 0 {
+	if !t.linked[side] {
 		return
 	}
 	// Each step removes an edge but may divide another. This is only tidying, so it need not be seen through.
@@ -68,7 +68,7 @@ func (t *meshTile) behindSliver(side geom.Side) (behind *polygon, edge int) {
 			first, last := t.inset(side, from), t.inset(side, to)
 			run := (to[along] - from[along]) * direction
 			faces := run > max(4*t.grain, min(leastOverlap, math.Abs(first-last)))
-			if c.beyond != nil && faces && max(first, last) <= t.margin && first+last < nearest {
+			if c.beyond != nil && faces && max(first, last) <= t.margin && first+last < nearest && !t.isTrim(side, from, to) {
 				behind, edge, nearest = p, k, first+last
 			}
 		}
@@ -91,16 +91,15 @@ func (p *polygon) joinSharedEdges(k int) bool {
 }
 
 // absorb merges the polygons on both sides of p's edge k. Where their union would have a reflex corner, it first trims
-// them at right angles to the border.
+// them.
 func (t *meshTile) absorb(p *polygon, k int, side geom.Side) {
-	along, _ := axes(side)
 	from, to, sliver := p.at(k), p.at(k+1), p.corners[k].beyond
 	for _, trimmed := range []*polygon{sliver, p} {
 		if turn(p.at(p.find(from)-1), from, sliver.at(sliver.find(from)+1)) < 0 {
-			t.trim(trimmed, from, to, along)
+			t.trim(trimmed, from, to, side)
 		}
 		if turn(sliver.at(sliver.find(to)-1), to, p.at(p.find(to)+1)) < 0 {
-			t.trim(trimmed, to, from, along)
+			t.trim(trimmed, to, from, side)
 		}
 	}
 	t.merge(p, p.find(from))
@@ -115,15 +114,34 @@ func (t *meshTile) absorb(p *polygon, k int, side geom.Side) {
 	}
 }
 
-// trim cuts p through one corner, at right angles to an axis. p keeps the side that has the corner kept.
-func (t *meshTile) trim(p *polygon, through, kept geom.Vec, axis int) {
+// offLine returns how far, along a border, a point is from the line that leads to it through another. The line is at
+// right angles to the border, except that it slants out of the next side's margin, where it would make a new sliver.
+func (t *meshTile) offLine(side geom.Side, through, point geom.Vec) float64 {
+	along, _ := axes(side)
+	offset, depth := point[along]-through[along], t.inset(side, through)
+	for _, next := range []geom.Side{(side + 1) & 3, (side + 3) & 3} {
+		if inset := t.inset(next, through); t.linked[next] && min(inset, depth) > t.grain && max(inset, depth) <= t.margin {
+			dx, dz := next.Step()
+			offset += float64(dx+dz) * (t.margin + t.grain - inset) * (depth - t.inset(side, point)) / depth
+		}
+	}
+	return offset
+}
+
+// isTrim reports whether an edge lies where trimming would put it.
+func (t *meshTile) isTrim(side geom.Side, a, b geom.Vec) bool {
+	return min(math.Abs(t.offLine(side, a, b)), math.Abs(t.offLine(side, b, a))) <= 2*t.grain
+}
+
+// trim cuts p along the line to a border through one of its corners. p keeps the side that has the corner kept.
+func (t *meshTile) trim(p *polygon, through, kept geom.Vec, side geom.Side) {
 	n, i := len(p.corners), p.find(through)
 	step := 1 // the way round that starts with the side to be cut off
 	if p.at(i+1) == kept {
 		step = -1
 	}
 	beyond := func(k int) float64 {
-		return (p.at(k)[axis] - through[axis]) * math.Copysign(1, through[axis]-kept[axis])
+		return t.offLine(side, through, p.at(k)) * math.Copysign(1, -t.offLine(side, through, kept))
 	}
 	last := (i + step + n) % n
 	if beyond(last) <= t.grain {

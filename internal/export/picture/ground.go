@@ -159,7 +159,9 @@ func (s sight) colour(i int) color.RGBA {
 	if floor+s.slack < level {
 		return mix(under, tint, 0.25)
 	}
-	return mix(under, mix(color.RGBA{A: 255}, tint, min(1, float64(light)/210)), 0.72)
+	// The level's dark lines are steps here, and must not look like the outline of the navmesh.
+	under, light = mix(under, stone, 0.3), max(light, 150)
+	return mix(under, mix(color.RGBA{A: 255}, tint, min(1, float64(light)/195)), 0.72)
 }
 
 // drawEdges draws the polygons' edges faintly, and then the outlines. It reports whether any is hidden.

@@ -48,6 +48,11 @@ var Awkward = []Recipe{
 	{Name: "far", Voxel: 0.2, Step: 0.4, Corner: geom.Coord{I: 7800, J: -7800}, Knots: 4, Rise: 1500, Cuts: 8, Holes: 0.1},
 }
 
+// Named returns one of the awkward recipes.
+func Named(name string) Recipe {
+	return Awkward[slices.IndexFunc(Awkward, func(r Recipe) bool { return r.Name == name })]
+}
+
 const (
 	tileVoxels = 64
 	side       = tileVoxels * geom.Voxel

@@ -78,7 +78,7 @@ func sealedLength(grid geom.Grid, placed tile.Placed, link tile.Link, uses map[[
 }
 
 func TestDroppedPiecesLeaveNothing(t *testing.T) {
-	world := testworld.Awkward[0].World(1)
+	world := testworld.Named("plain").World(1)
 	for _, placed := range world.Tiles {
 		for i := range placed.Stitch.Pieces {
 			placed.Stitch.Pieces[i].Dropped = true

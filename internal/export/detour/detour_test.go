@@ -1,0 +1,123 @@
+package detour
+
+import (
+	"bytes"
+	"io"
+	"math"
+	"slices"
+	"testing"
+
+	"navwatch/internal/diag"
+	"navwatch/internal/export/testworld"
+	"navwatch/internal/geom"
+	"navwatch/internal/stitch"
+	"navwatch/internal/tile"
+)
+
+// What Detour makes of the file is tested in the integration package.
+
+func area(triangles []triangle) (sum float64) {
+	for _, t := range triangles {
+		sum += turn(t[0], t[1], t[2]) / 2
+	}
+	return sum
+}
+
+func (s *tileSet) area() (sum float64) {
+	for _, t := range s.tiles {
+		for _, p := range t.polygons {
+			sum += area(fan(p))
+		}
+	}
+	return sum
+}
+
+func TestCuttingKeepsTheGroundAndItsIslands(t *testing.T) {
+	for _, recipe := range testworld.Awkward {
+		t.Run(recipe.Name, func(t *testing.T) {
+			for seed := range uint64(3) {
+				world := recipe.World(seed)
+				set := newTileSet(world)
+				before := set.area()
+				if lost, err := set.conform(); err != nil || len(lost) > 0 {
+					t.Fatalf("seed %d: lost %v, error %v", seed, lost, err)
+				}
+				if after := set.area(); math.Abs(after-before) > 1e-5*before {
+					t.Errorf("seed %d: the area went from %g to %g", seed, before, after)
+				}
+				want, got, parts := map[tile.Component]bool{}, map[int]bool{}, set.linkedParts()
+				for _, placed := range set.tiles {
+					for _, piece := range placed.Stitch.Pieces {
+						want[piece.Component] = true
+					}
+					for _, p := range placed.polygons {
+						got[parts.root(p)] = true
+						checkPolygon(t, p, placed.grain)
+					}
+				}
+				if len(got) != len(want) {
+					t.Errorf("seed %d: %d islands, want %d", seed, len(got), len(want))
+				}
+			}
+		})
+	}
+}
+
+func checkPolygon(t *testing.T, p *polygon, grain float64) {
+	outline := area(fan(p))
+	if len(p.corners) > tile.MaxCorners || outline <= 0 || !p.detailFits() || math.Abs(area(p.triangles)-outline) > outline/100 {
+		t.Fatalf("%d corners round an area of %g, with %d triangles of %g", len(p.corners), outline, len(p.triangles), area(p.triangles))
+	}
+	for k, c := range p.corners {
+		if turn(p.at(k-1), c.at, p.at(k+1)) < -grain*planDistance(p.at(k-1), p.at(k+1)) {
+			t.Fatalf("reflex corner at %v", c.at)
+		}
+		if other := c.beyond; other != nil {
+			if twin := other.find(p.at(k + 1)); twin < 0 || other.at(twin+1) != c.at || other.corners[twin].beyond != p {
+				t.Fatalf("the edge from %v has no twin", c.at)
+			}
+		}
+	}
+}
+
+func TestOutputIsRepeatable(t *testing.T) {
+	var files [2]bytes.Buffer
+	for i := range files {
+		if _, err := Write(&files[i], testworld.Named("narrows").World(1)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if !bytes.HasPrefix(files[0].Bytes(), []byte("TESM")) || !bytes.Equal(files[0].Bytes(), files[1].Bytes()) {
+		t.Error("the files differ, or have no magic number")
+	}
+}
+
+func TestWarnings(t *testing.T) {
+	small, farNarrows := testworld.Named("plain"), testworld.Named("narrows")
+	small.Voxel, farNarrows.Corner = 0.01, geom.Coord{I: 7800}
+	for code, recipe := range map[string]testworld.Recipe{
+		"detour_precision": testworld.Named("far"), "detour_scale": small, "detour_link": farNarrows,
+	} {
+		warnings, err := Write(io.Discard, recipe.World(1))
+		if err != nil || !slices.ContainsFunc(warnings, func(d diag.Diagnostic) bool { return d.Code == code }) {
+			t.Errorf("want %s; got %v, %v", code, warnings, err)
+		}
+	}
+	if warnings, err := Write(io.Discard, testworld.Named("plain").World(1)); err != nil || len(warnings) > 0 {
+		t.Errorf("a plain world gives %v, %v", warnings, err)
+	}
+}
+
+func TestWorldBeyondTheReferencesIsAnError(t *testing.T) {
+	plain := testworld.Recipe{Voxel: 0.2, Knots: 1}.World(0)
+	crowded := testworld.Recipe{Voxel: 0.2, Knots: 1, Cuts: 200, Narrows: true}.World(0)
+	fullest := slices.MaxFunc(crowded.Tiles, func(a, b tile.Placed) int { return len(a.Tile.Polygons) - len(b.Tile.Polygons) })
+	tiles := map[geom.Coord]*tile.Tile{{J: 5}: fullest.Tile}
+	for i := range int32(1100) {
+		tiles[geom.Coord{I: 2 * i}] = plain.Tiles[0].Tile
+	}
+	_, err := Write(io.Discard, stitch.World(plain.Grid, 0, tiles))
+	if faults := diag.All(err); len(faults) != 1 || faults[0].Code != "detour_limit" {
+		t.Errorf("got %v", err)
+	}
+}
