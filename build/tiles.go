@@ -101,7 +101,7 @@ func (r *run) buildTiles(ctx context.Context) error {
 		case <-ticker.C:
 			if err := r.db.WriteAhead(ctx, r.collect(q)); err != nil && ctx.Err() == nil {
 				stop()
-				<-finished
+				_ = workers.Wait() // the workers were stopped because of err
 				return err
 			}
 		case err := <-finished:

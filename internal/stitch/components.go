@@ -66,7 +66,8 @@ func (s *Stitcher) regroup(e *edit) {
 			}
 		}
 		if !slices.Equal(pieces, n.pieces) {
-			n.pieces, e.touched[n] = slices.Clone(pieces), true
+			n.pieces = slices.Clone(pieces)
+			e.touch(n)
 		}
 	}
 }

@@ -41,14 +41,23 @@ type node struct {
 	record *tile.Stitch
 	// firstPiece is the place of the tile's pieces among the world's while components are found.
 	firstPiece int32
+	// During an update, replaced marks a new tile, and touched a record that may have changed.
+	replaced, touched bool
 }
+
+func byCoord(a, b *node) int { return a.coord.Compare(b.coord) }
 
 // edit gathers the effects of one update.
 type edit struct {
-	// replaced are the nodes that have a new tile, and touched those whose record may have changed.
-	replaced, touched map[*node]bool
+	touched []*node
 	// regroup is set if the components, or which of them are dropped, may have changed.
 	regroup bool
+}
+
+func (e *edit) touch(n *node) {
+	if !n.touched {
+		n.touched, e.touched = true, append(e.touched, n)
+	}
 }
 
 // New returns a stitcher with no tiles that drops islands smaller, in plan, than minIslandArea in the level's units.
@@ -64,27 +73,26 @@ func World(grid geom.Grid, minIslandArea float64, tiles map[geom.Coord]*tile.Til
 // Update replaces tiles; one that is nil or has no polygons is removed. It returns, ordered by coordinate, the tiles
 // that it was given and still holds, and every other whose record changed.
 func (s *Stitcher) Update(changes map[geom.Coord]*tile.Tile) []tile.Placed {
-	e := edit{replaced: make(map[*node]bool, len(changes)), touched: make(map[*node]bool, len(changes))}
-	for coord, t := range changes {
-		if t == nil || len(t.Polygons) == 0 {
+	var e edit
+	// In order, so that a tile is still in the processor's cache when its neighbours come.
+	for _, coord := range slices.SortedFunc(maps.Keys(changes), geom.Coord.Compare) {
+		if t := changes[coord]; t == nil || len(t.Polygons) == 0 {
 			s.remove(coord, &e)
 		} else {
-			s.replace(coord, t, &e)
+			s.sew(s.replace(coord, t, &e), changes, &e)
 		}
-	}
-	for n := range e.replaced {
-		s.sew(n, &e)
 	}
 	if e.regroup {
 		s.regroup(&e)
 	}
+	slices.SortFunc(e.touched, byCoord)
 	var changed []tile.Placed
-	for n := range e.touched {
-		if s.nodes[n.coord] == n && (n.refreshRecord() || e.replaced[n]) {
+	for _, n := range e.touched {
+		if s.nodes[n.coord] == n && (n.refreshRecord() || n.replaced) {
 			changed = append(changed, tile.Placed{Coord: n.coord, Tile: n.tile, Stitch: n.record})
 		}
+		n.replaced, n.touched = false, false
 	}
-	slices.SortFunc(changed, func(a, b tile.Placed) int { return a.Coord.Compare(b.Coord) })
 	return changed
 }
 
@@ -99,12 +107,12 @@ func (s *Stitcher) remove(coord geom.Coord, e *edit) {
 		if other != nil {
 			facing := geom.Side(side).Opposite()
 			other.beyond[facing], other.seams[facing] = nil, seam{}
-			e.touched[other] = true
+			e.touch(other)
 		}
 	}
 }
 
-func (s *Stitcher) replace(coord geom.Coord, t *tile.Tile, e *edit) {
+func (s *Stitcher) replace(coord geom.Coord, t *tile.Tile, e *edit) *node {
 	n := s.nodes[coord]
 	if n == nil {
 		n = &node{coord: coord}
@@ -112,16 +120,17 @@ func (s *Stitcher) replace(coord geom.Coord, t *tile.Tile, e *edit) {
 	}
 	areas := pieceAreas(t)
 	e.regroup = e.regroup || !s.resize(n, areas)
-	n.tile, n.areas = t, areas
-	e.replaced[n], e.touched[n] = true, true
+	n.tile, n.areas, n.replaced = t, areas, true
+	e.touch(n)
+	return n
 }
 
-// sew matches the four borders of a replaced tile.
-func (s *Stitcher) sew(n *node, e *edit) {
+// sew matches the borders of a replaced tile, but leaves those with later changes to them.
+func (s *Stitcher) sew(n *node, changes map[geom.Coord]*tile.Tile, e *edit) {
 	for side := range geom.Side(4) {
-		other := s.nodes[n.coord.Beyond(side)]
-		// Between two replaced tiles, the lower one does the work.
-		if other == nil || side >= geom.MinusX && e.replaced[other] {
+		coord := n.coord.Beyond(side)
+		other := s.nodes[coord]
+		if _, changing := changes[coord]; other == nil || changing && side < geom.MinusX {
 			continue
 		}
 		facing := side.Opposite()
@@ -129,7 +138,7 @@ func (s *Stitcher) sew(n *node, e *edit) {
 		e.regroup = e.regroup || !slices.Equal(near.joins, n.seams[side].joins)
 		n.beyond[side], n.seams[side] = other, near
 		other.beyond[facing], other.seams[facing] = n, far
-		e.touched[other] = true
+		e.touch(other)
 	}
 }
 
@@ -150,7 +159,7 @@ func (n *node) refreshRecord() bool {
 
 func (s *Stitcher) orderedNodes() []*node {
 	if s.ordered == nil {
-		s.ordered = slices.SortedFunc(maps.Values(s.nodes), func(a, b *node) int { return a.coord.Compare(b.coord) })
+		s.ordered = slices.SortedFunc(maps.Values(s.nodes), byCoord)
 	}
 	return s.ordered
 }

@@ -120,7 +120,6 @@ func TestRepairKeepsSoundTilesAndTheOldFile(t *testing.T) {
 	data = bytes.ReplaceAll(data, encoded, make([]byte, len(encoded)))
 	must(t, os.WriteFile(path, data, fileMode))
 	w, warnings, err := load(t, path)
-	defer w.Close()
 	must(t, err)
 	if len(warnings) != 1 || len(w.tiles) != sampleTiles-1 || w.Current().Number != world.Generation {
 		t.Errorf("warnings %v, %d tiles, generation %d", warnings, len(w.tiles), w.Current().Number)
@@ -160,8 +159,7 @@ func TestOtherFilesAreRefusedAndLeftUntouched(t *testing.T) {
 			c.make(path)
 			before := contents(t, path)
 			wantCode(t, Check(path), c.code)
-			w, _, err := load(t, path)
-			defer w.Close()
+			_, _, err := load(t, path)
 			wantCode(t, err, c.code)
 			if !bytes.Equal(before, contents(t, path)) {
 				t.Error("the file changed")

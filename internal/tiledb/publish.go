@@ -106,6 +106,10 @@ func (w *Writer) checkUnchanged(s *session) error {
 	return nil
 }
 
+// pageFill is how full pages are left. Most records come in one large batch, which bbolt's default of a half would
+// spread over twice the pages.
+const pageFill = 0.9
+
 // batch is the changes of one transaction. It is made beforehand, to keep the file's lock short.
 type batch []change
 
@@ -150,8 +154,10 @@ func (b *batch) diffTile(key Key, stored, fresh map[Key]Built) Built {
 func (b batch) apply(tx *bolt.Tx) error {
 	slices.SortFunc(b, func(x, y change) int { return cmp.Or(bytes.Compare(x.bucket, y.bucket), bytes.Compare(x.key, y.key)) })
 	for _, c := range b {
+		bucket := tx.Bucket(c.bucket)
+		bucket.FillPercent = pageFill
 		var err error
-		if bucket := tx.Bucket(c.bucket); c.value == nil {
+		if c.value == nil {
 			err = bucket.Delete(c.key)
 		} else {
 			err = bucket.Put(c.key, c.value)

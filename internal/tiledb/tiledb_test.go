@@ -54,11 +54,12 @@ func level(height, count int32, agents ...string) (*Generation, map[Key]Built) {
 
 func storePath(t testing.TB) string { return filepath.Join(t.TempDir(), "tiles.db") }
 
-// load returns a loaded writer, which the caller closes.
+// load returns a loaded writer, which lasts until it is closed or the test ends.
 func load(t testing.TB, path string) (*Writer, []diag.Diagnostic, error) {
 	t.Helper()
 	w, err := Lock(t.Context(), path, func() { t.Error("the store is held") })
 	must(t, err)
+	t.Cleanup(w.Close)
 	warnings, err := w.Load(t.Context())
 	return w, warnings, err
 }
@@ -67,8 +68,8 @@ func load(t testing.TB, path string) (*Writer, []diag.Diagnostic, error) {
 func publish(t testing.TB, path string, height, count int32, agents ...string) uint64 {
 	t.Helper()
 	w, _, err := load(t, path)
-	defer w.Close()
 	must(t, err)
+	defer w.Close()
 	g, tiles := level(height, count, agents...)
 	must(t, w.Publish(t.Context(), g, tiles))
 	return g.Number
@@ -81,7 +82,6 @@ func TestWriterReloadsWhatItPublished(t *testing.T) {
 	want, tiles := level(2, 200, "human", "hum")
 	want.Number = 2
 	w, warnings, err := load(t, path)
-	defer w.Close()
 	must(t, err)
 	if len(warnings) > 0 || !reflect.DeepEqual(w.Current(), want) || !reflect.DeepEqual(w.tiles, tiles) {
 		t.Errorf("got another generation, or unused tiles; warnings: %v", warnings)
@@ -156,7 +156,6 @@ func TestTilesWrittenAheadAreKeptButNotSeen(t *testing.T) {
 	}
 
 	w, _, err = load(t, path)
-	defer w.Close()
 	must(t, err)
 	must(t, w.Publish(t.Context(), next, nil))
 	if after, err := ReadWorld(path, ""); err != nil || after.Tiles[0].Tile.Vertices[0].Y != 2 {
