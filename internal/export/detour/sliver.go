@@ -11,6 +11,9 @@ import (
 // distance looks like a portal that failed to link, and the polygon between the two is too thin to be of use.
 const sliverWidth = 0.0505
 
+// sliverLength is the least length along a border that Detour would be sure to link.
+const sliverLength = 1.2 * leastOverlap
+
 // inset returns a point's distance from one of the tile's borders.
 func (t *meshTile) inset(side geom.Side, at geom.Vec) float64 {
 	_, across := axes(side)
@@ -24,7 +27,7 @@ func (t *meshTile) inset(side geom.Side, at geom.Vec) float64 {
 func (t *meshTile) hugsBorder(a, b geom.Vec) bool {
 	for side := range geom.Side(4) {
 		along, _ := axes(side)
-		if t.linked[side] && max(t.inset(side, a), t.inset(side, b)) <= t.margin && math.Abs(a[along]-b[along]) > leastOverlap {
+		if t.linked[side] && max(t.inset(side, a), t.inset(side, b)) <= t.margin && math.Abs(a[along]-b[along]) > sliverLength {
 			return true
 		}
 	}
@@ -35,7 +38,7 @@ func (t *meshTile) hugsBorder(a, b geom.Vec) bool {
 func (t *meshTile) absorbSlivers() {
 	// Near a tile's corner, the cuts made for one side can leave a sliver on the next, hence a second round.
 	for side := range geom.Side(8) {
-		t.absorbAlong(side&3)
+		t.absorbAlong(side & 3)
 	}
 	t.limitCorners()
 }
@@ -67,7 +70,7 @@ func (t *meshTile) behindSliver(side geom.Side) (behind *polygon, edge int) {
 			from, to := c.at, p.at(k+1)
 			first, last := t.inset(side, from), t.inset(side, to)
 			run := (to[along] - from[along]) * direction
-			faces := run > max(4*t.grain, min(leastOverlap, math.Abs(first-last)))
+			faces := run > max(4*t.grain, min(sliverLength, math.Abs(first-last)))
 			if c.beyond != nil && faces && max(first, last) <= t.margin && first+last < nearest && !t.isTrim(side, from, to) {
 				behind, edge, nearest = p, k, first+last
 			}
@@ -120,7 +123,7 @@ func (t *meshTile) offLine(side geom.Side, through, point geom.Vec) float64 {
 	along, _ := axes(side)
 	offset, depth := point[along]-through[along], t.inset(side, through)
 	for _, next := range []geom.Side{(side + 1) & 3, (side + 3) & 3} {
-		if inset := t.inset(next, through); t.linked[next] && min(inset, depth) > t.grain && max(inset, depth) <= t.margin {
+		if inset := t.inset(next, through); t.linked[next] && inset > t.grain && depth > sliverLength && max(inset, depth) <= t.margin {
 			dx, dz := next.Step()
 			offset += float64(dx+dz) * (t.margin + t.grain - inset) * (depth - t.inset(side, point)) / depth
 		}

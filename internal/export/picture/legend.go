@@ -36,7 +36,7 @@ func number(value float64) string {
 	return strconv.FormatFloat(math.Round(value*1e6)/1e6+0, 'f', -1, 64)
 }
 
-// drawTiles draws the tile grid, with its indices along the top and the right, and in each tile where there is room.
+// drawTiles draws the tile grid, with its indices along the top and the right.
 func drawTiles(p *pen, v view, world *tile.World) {
 	side := world.Grid.VoxelSize * float64(world.Grid.TileVoxels)
 	pixels, low, high := side*v.scale, v.corner.Scale(1/side), v.farCorner().Scale(1/side)
@@ -55,7 +55,9 @@ func drawTiles(p *pen, v view, world *tile.World) {
 	middle := func(index float64, axis int) float64 { return (max(index, low[axis]) + min(index+1, high[axis])) / 2 }
 	widest := textWidth(p.small, number(-math.Ceil(max(-low[0], high[0]))))
 	for _, i := range multiples(max(1, roundStep((widest+v.em)/pixels)), math.Floor(low[0]), high[0]) {
-		p.text(p.small, number(i), place(middle(i, 0), 0)[0], top-0.9*v.em, centred, slate)
+		if x := place(middle(i, 0), 0)[0]; x-widest/2 >= left && x+widest/2 <= right {
+			p.text(p.small, number(i), x, top-0.9*v.em, centred, slate)
+		}
 	}
 	every := int(max(1, roundStep(2*v.em/pixels)))
 	for _, j := range multiples(1, math.Floor(low[2]), high[2]) {
