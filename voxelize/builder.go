@@ -38,7 +38,7 @@ func (b *Builder) Build(job *geom.Job) (*tile.Tile, error) {
 	b.lattice.markFree(job.Bounds)
 	b.sheets.partition(&b.lattice)
 
-	b.tracer.start(&b.lattice, &b.sheets)
+	b.tracer.start(&b.sheets, &b.eroder)
 	b.polygons.Start(limits(job))
 	for sheet := range b.sheets.count() {
 		if b.columns.encloses(b.sheets.mostOpenNode(sheet), job.Triangles) {
@@ -51,17 +51,17 @@ func (b *Builder) Build(job *geom.Job) (*tile.Tile, error) {
 	return b.polygons.Finish()
 }
 
-// limits shares out the half voxel by which the mesh may come nearer to a wall than the radius. The contour starts
-// an eighth of a voxel farther out; sub-cells and the straight lines between lattice points use up to 0.3 voxels, or
-// half that at a blunted corner.
+// towardsObstacle is simplifying's share of the half voxel by which the mesh may come nearer to a wall than the radius.
+// The contour starts an eighth of a voxel farther out; sub-cells and its straight edges use up to 0.4 voxels.
+const towardsObstacle = geom.Voxel / 5
+
 func limits(job *geom.Job) polygonize.Limits {
 	s := job.Settings
 	return polygonize.Limits{
 		TileSize: s.TileVoxels * geom.Voxel,
 		Bounds:   job.Bounds,
 		Away:     s.Simplify,
-		Towards:  min(geom.Voxel/5, s.Simplify),
-		Sharpen:  min(3*geom.Voxel/8, s.Simplify),
+		Towards:  min(towardsObstacle, s.Simplify),
 		Noise:    geom.Voxel / 8,
 		Height:   heightTolerance(s),
 		Spacing:  geom.Voxel,

@@ -38,22 +38,24 @@ func (e *eroder) erode(l *lattice, c *columns, triangles []geom.Triangle) {
 	e.beyond.measure(c.strips, triangles)
 	for i := range e.beyond.sites {
 		s := &e.beyond.sites[i]
-		obstacle := s.blocked | ^s.supported
-		if obstacle == 0 { // something forbids the link, such as a step under a low ceiling
-			obstacle = cellMiddle
+		s.obstacle = s.blocked | ^s.supported
+		if s.obstacle == 0 { // something forbids the link, such as a step under a low ceiling
+			s.obstacle = cellMiddle
 		}
-		e.stamp.apply(l.nodes, s, obstacle)
+		if l.felt(s) {
+			e.stamp.apply(l.nodes, s)
+		}
 		e.followLedge(l, s)
 	}
 
 	e.underfoot.measure(c.strips, triangles)
 	for i := range e.underfoot.sites {
 		s := &e.underfoot.sites[i]
-		if s.supported == wholeCell || !l.felt(int32(s.x), int32(s.z)) {
+		if s.supported == wholeCell || !l.felt(s) {
 			continue
 		}
-		if hole := e.holeUnder(l, s); hole != 0 {
-			e.stamp.apply(l.nodes, s, hole)
+		if s.obstacle = e.holeUnder(l, s); s.obstacle != 0 {
+			e.stamp.apply(l.nodes, s)
 		}
 	}
 }
@@ -67,15 +69,15 @@ func (e *eroder) findMissingLinks(l *lattice) {
 		}
 		for side := range geom.Side(4) {
 			dx, dz := side.Step()
-			if x, z := int32(n.x)+dx, int32(n.z)+dz; n.links[side] == 0 && l.felt(x, z) {
+			if x, z := int32(n.x)+dx, int32(n.z)+dz; n.links[side] == 0 && min(x, z) >= 0 && max(x, z) < l.width {
 				e.beyond.at(x, z, n.y+n.rise(side), n).beside[side.Opposite()] = int32(i)
 			}
 		}
 	}
 }
 
-// felt reports whether a cell is near enough to the tile for its obstacles to matter.
-func (a *area) felt(x, z int32) bool { return min(x, z) > 0 && max(x, z) < a.width-1 }
+// felt reports whether a site is near enough to the tile for its obstacle to matter.
+func (a *area) felt(s *site) bool { return min(s.x, s.z) > 0 && int32(max(s.x, s.z)) < a.width-1 }
 
 // followLedge looks for the rest of a ledge that reaches the side of a site. A floor that only touches a cell gives
 // it a node, so the ledge may pass under the node beside the site, or cut the corner of that node's neighbours.
@@ -104,7 +106,7 @@ func (e *eroder) holeUnder(l *lattice, s *site) mask {
 	hole := s.wideHole()
 	for side, link := range s.beside {
 		next := (side + 1) & 3
-		if link == 0 || e.underfoot.of(l, link).wideHole() != 0 {
+		if link == 0 || l.isDoubtful(link) && e.underfoot.of(l, link).wideHole() != 0 {
 			hole |= rim[side]
 		} else if l.nodes[link].links[next] == 0 {
 			hole |= rim[side] & rim[next]

@@ -49,11 +49,19 @@ func (l *lattice) climb(n *node, side geom.Side) int32 {
 // sheetGround is the ground under one sheet.
 type sheetGround struct {
 	*lattice
+	eroder *eroder
 	// heights has the sheet's height in each cell, or noHeight.
 	heights []int32
 }
 
 const noHeight = math.MinInt32
+
+// Clear implements polygonize.Ground by measuring to the obstacles that erosion found.
+func (g *sheetGround) Clear(anchor, x, z, beyond int32) bool {
+	// A small radius alone would not keep an obstacle from lying between the point and the outline.
+	radius, y := max(g.clearance-towardsObstacle, beyond), g.nodes[anchor].y
+	return beyond <= geom.Voxel && !g.eroder.beyond.within(x, y, z, radius) && !g.eroder.underfoot.within(x, y, z, radius)
+}
 
 // Farthest implements polygonize.Ground with the sheet's nodes.
 func (g *sheetGround) Farthest(t *[3]geom.Point, inset *[3]int32) (at geom.Point, distance int32) {

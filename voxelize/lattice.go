@@ -2,6 +2,7 @@ package voxelize
 
 import (
 	"math"
+	"slices"
 
 	"navwatch/internal/geom"
 )
@@ -44,6 +45,11 @@ func (n *node) rise(side geom.Side) int32 {
 
 func (n *node) fullyLinked() bool {
 	return min(n.links[0], n.links[1], n.links[2], n.links[3]) != 0
+}
+
+func (l *lattice) isDoubtful(n int32) bool {
+	_, found := slices.BinarySearch(l.doubtful, n)
+	return found
 }
 
 // build makes a node of each span whose highest walkable point is within a step of its top, and links it to the

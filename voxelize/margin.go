@@ -35,3 +35,8 @@ func newArea(s geom.Settings) area {
 
 // centre returns the coordinate of a cell's centre from the tile's corner.
 func (a *area) centre(cell int16) int32 { return (int32(cell) - a.first) * geom.Voxel }
+
+// cells returns the area's cells that an interval touches; there are none if first is greater than last.
+func (a *area) cells(i interval) (first, last int32) {
+	return max(i.low>>geom.VoxelShift, 0), min(i.high>>geom.VoxelShift, a.width-1)
+}

@@ -34,6 +34,18 @@ func boxMask(x, z interval) mask {
 	return row * eachRow & (1<<(8*index(z.high+subCell)) - 1) &^ (1<<(8*index(z.low)) - 1)
 }
 
+// discMask returns the sub-cells whose centres are in a disc. Its centre is relative to the cell's.
+func discMask(x, z, radius int32) (m mask) {
+	for row := range int32(8) {
+		dz := row*subCell + subCell/2 - halfVoxel - z
+		if abs(dz) < radius {
+			half := int32(math.Sqrt(float64(radius*radius-dz*dz))) - subCell/2
+			m |= boxMask(interval{x - half, x + half}, interval{z + dz, z + dz})
+		}
+	}
+	return m
+}
+
 // halfPlane returns the sub-cells at whose centres a linear function, moved outward by slack, is not negative.
 // The function is given by its value at the cell's centre and its change per grid unit.
 func halfPlane(value, perX, perZ, slack float64) mask {

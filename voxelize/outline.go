@@ -21,8 +21,9 @@ type tracer struct {
 }
 
 // start prepares for the sheets of a tile.
-func (t *tracer) start(l *lattice, s *sheets) {
-	t.sheets, t.ground.lattice = s, l
+func (t *tracer) start(s *sheets, e *eroder) {
+	l := s.lattice
+	t.sheets, t.ground.lattice, t.ground.eroder = s, l, e
 	t.ground.heights = resized(t.ground.heights, l.width*l.width)
 	t.flanks, t.traced = resized(t.flanks, int32(len(s.segments))), resized(t.traced, int32(len(s.segments)))
 	clear(t.traced)

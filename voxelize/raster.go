@@ -63,11 +63,6 @@ func (c *columns) rasterise(a *area, triangles []geom.Triangle) {
 	}
 }
 
-// cells returns the area's cells that an interval touches; there are none if first is greater than last.
-func (c *columns) cells(i interval) (first, last int32) {
-	return max(i.low>>geom.VoxelShift, 0), min(i.high>>geom.VoxelShift, c.width-1)
-}
-
 func (f *face) sortCorners(t *geom.Triangle, offset int32) {
 	rank := func(i int) int64 { return int64(t.V[i].Z)<<34 + int64(t.V[i].X)<<2 + int64(i) }
 	if wide := max(abs(t.V[0].Z), abs(t.V[1].Z), abs(t.V[2].Z)) >= 1<<28; wide {

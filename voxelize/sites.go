@@ -14,6 +14,8 @@ type site struct {
 	// next is another site of the same cell, counting from 1.
 	next               int32
 	blocked, supported mask
+	// obstacle is what erosion made of those two.
+	obstacle mask
 }
 
 // siteSet collects sites, then finds their masks in one pass over the rasterised strips.
@@ -51,21 +53,17 @@ func (s *siteSet) at(x, z, floor int32, n *node) *site {
 	return added
 }
 
-// of returns a node's own site, or nil.
+// of returns the own site of a node that has one.
 func (s *siteSet) of(l *lattice, n int32) *site {
-	for i := s.heads[int32(l.nodes[n].z)*s.width+int32(l.nodes[n].x)]; i != 0; i = s.sites[i-1].next {
-		if s.sites[i-1].own == n {
-			return &s.sites[i-1]
-		}
+	i := s.heads[int32(l.nodes[n].z)*s.width+int32(l.nodes[n].x)]
+	for s.sites[i-1].own != n {
+		i = s.sites[i-1].next
 	}
-	return nil
+	return &s.sites[i-1]
 }
 
-// wideHole returns the sub-cells with no support in or around them. A nil site has none.
+// wideHole returns the sub-cells with no support in or around them.
 func (s *site) wideHole() mask {
-	if s == nil {
-		return 0
-	}
 	return ^(s.supported.grown() | rim[0] | rim[1] | rim[2] | rim[3])
 }
 
@@ -113,4 +111,24 @@ func (s *siteSet) index() {
 		}
 	}
 	s.before[len(s.heads)] = count
+}
+
+// within reports whether an obstacle on the storey at height y is nearer to a point than the radius.
+func (s *siteSet) within(x, y, z, radius int32) bool {
+	if len(s.sites) == 0 {
+		return false
+	}
+	firstX, lastX := s.cells(interval{x + s.offset - radius, x + s.offset + radius})
+	firstRow, lastRow := s.cells(interval{z + s.offset - radius, z + s.offset + radius})
+	storey := s.Height + (radius/geom.Voxel+1)*s.Rise
+	for row := firstRow; row <= lastRow; row++ {
+		for _, head := range s.occupied[s.before[row*s.width+firstX]:s.before[row*s.width+lastX+1]] {
+			for i := head; i != 0; i = s.sites[i-1].next {
+				if site := &s.sites[i-1]; abs(site.floor-y) < storey && site.obstacle&discMask(x-s.centre(site.x), z-s.centre(site.z), radius) != 0 {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }

@@ -49,8 +49,8 @@ func (s *stamp) prepare(a *area) {
 }
 
 // apply visits the nodes that can be reached from the site by links that lead away from it, a line along Z at a time.
-func (s *stamp) apply(nodes []node, at *site, obstacle mask) {
-	mid := s.reach
+func (s *stamp) apply(nodes []node, at *site) {
+	mid, obstacle := s.reach, at.obstacle
 	clear(s.middle)
 	s.middle[mid], s.middle[mid+1], s.middle[mid-1] = at.own, at.beside[geom.PlusZ], at.beside[geom.MinusZ]
 	s.sweep(nodes, s.middle, 0, obstacle)

@@ -61,14 +61,11 @@ func (m *Mesh) flipCrossed(from, to int32) (joined Edge) {
 	for len(m.crossed) > 0 {
 		remaining := m.crossed[:0]
 		for _, e := range m.crossed {
-			c, d := m.Points[m.apex(e)], m.Points[m.apex(e.Twin())]
-			if geom.Turn(d, c, m.Start(e)) <= 0 || geom.Turn(c, d, m.Start(e.Twin())) <= 0 {
+			if !m.tryFlip(e) {
 				remaining = append(remaining, e) // not convex yet; another edge always is
 				continue
 			}
-			bc, ca, ad, db := m.flip(e)
-			m.suspect = append(m.suspect, e, bc, ca, ad, db)
-			switch first, second := geom.Turn(a, b, c), geom.Turn(a, b, d); {
+			switch first, second := geom.Turn(a, b, m.Start(e)), geom.Turn(a, b, m.Start(e.Twin())); {
 			case first < 0 && second > 0 || first > 0 && second < 0:
 				remaining = append(remaining, e)
 			case m.From(e) == from && m.To(e) == to:

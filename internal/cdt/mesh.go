@@ -49,7 +49,7 @@ func (m *Mesh) Reset(size int32) {
 	low, high := -size, 2*size
 	m.Points = append(m.Points[:0],
 		geom.Point{X: low, Z: low}, geom.Point{X: low, Z: high}, geom.Point{X: high, Z: high}, geom.Point{X: high, Z: low})
-	m.leaving, m.edges = m.leaving[:0], m.edges[:0]
+	m.leaving, m.edges, m.suspect = m.leaving[:0], m.edges[:0], m.suspect[:0]
 	for corner := range int32(FrameVertices) {
 		rim := m.newEdge(corner, (corner+1)%FrameVertices)
 		m.edges[rim.Twin()].next = (rim.Twin() + 2*FrameVertices - 2) % (2 * FrameVertices)
@@ -125,16 +125,27 @@ func (m *Mesh) join(a, b, c Edge, region int32) {
 // apex returns the corner of e's triangle that is not on e.
 func (m *Mesh) apex(e Edge) int32 { return m.To(m.Next(e)) }
 
-// flip replaces e with the other diagonal of its two triangles, and returns the four edges around them.
-func (m *Mesh) flip(e Edge) (bc, ca, ad, db Edge) {
-	bc, ad = m.Next(e), m.Next(e.Twin())
-	ca, db = m.Next(bc), m.Next(ad)
+// tryFlip replaces e with the other diagonal of its two triangles if both would have area, and reports whether it did.
+func (m *Mesh) tryFlip(e Edge) bool {
+	c, d := m.Points[m.apex(e)], m.Points[m.apex(e.Twin())]
+	if geom.Turn(d, c, m.Start(e)) <= 0 || geom.Turn(c, d, m.Start(e.Twin())) <= 0 {
+		return false
+	}
+	m.flip(e)
+	m.suspect = append(m.suspect, e)
+	return true
+}
+
+// flip replaces e with the other diagonal of its two triangles, which makes the four edges around them suspect.
+func (m *Mesh) flip(e Edge) {
+	bc, ad := m.Next(e), m.Next(e.Twin())
+	ca, db := m.Next(bc), m.Next(ad)
 	m.leaving[m.From(ad)], m.leaving[m.From(bc)] = ad, bc
 	m.edges[e].from, m.edges[e.Twin()].from = m.From(db), m.From(ca)
 	region := m.Region(e)
 	m.join(e, ca, ad, region)
 	m.join(e.Twin(), db, bc, region)
-	return bc, ca, ad, db
+	m.suspect = append(m.suspect, bc, ca, ad, db)
 }
 
 // legalise flips suspect edges until none is left (Lawson's algorithm). Once regions are set it leaves the outside
@@ -147,8 +158,7 @@ func (m *Mesh) legalise(outsideToo bool) {
 			continue
 		}
 		if inCircle(m.Start(e), m.Start(e.Twin()), m.Points[m.apex(e)], m.Points[m.apex(e.Twin())]) {
-			bc, ca, ad, db := m.flip(e)
-			m.suspect = append(m.suspect, bc, ca, ad, db)
+			m.flip(e)
 		}
 	}
 }

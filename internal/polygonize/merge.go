@@ -23,7 +23,7 @@ type polygonSet struct {
 	all []polygon
 	// rings link each edge to its neighbours around its polygon.
 	rings     []ring
-	diagonals []int64 // squared length above the edge's number, for sorting
+	diagonals []int64 // rank, length and edge packed for sorting
 }
 
 type ring struct {
@@ -31,11 +31,11 @@ type ring struct {
 	count      int32 // of the polygon's edges; 0 once the edge is dissolved or collected
 }
 
-const edgeBits = 24
+const edgeBits, lengthBits = 32, 24
 
-// merge dissolves the longest diagonals first wherever the result is convex (after Hertel and Mehlhorn), then fixes
-// the edges that remain and labels each triangle with its polygon.
-func (s *polygonSet) merge(m *cdt.Mesh) {
+// merge dissolves diagonals wherever the result is convex (after Hertel and Mehlhorn), the least useful and then the
+// longest first. It fixes the edges that remain, and labels each triangle with its polygon.
+func (s *polygonSet) merge(m *cdt.Mesh, corners []corner) {
 	s.rings = slices.Grow(s.rings[:0], int(m.Edges()))[:m.Edges()]
 	s.diagonals = s.diagonals[:0]
 	for e := range m.Edges() {
@@ -45,7 +45,8 @@ func (s *polygonSet) merge(m *cdt.Mesh) {
 		}
 		s.rings[e] = ring{m.Next(m.Next(e)), m.Next(e), 3}
 		if e < e.Twin() && !m.Fixed(e) {
-			s.diagonals = append(s.diagonals, squaredDistance(m.Start(e), m.Start(e.Twin()))<<edgeBits|int64(e))
+			spare := 2 - usefulness(corners, m.From(e), m.To(e))
+			s.diagonals = append(s.diagonals, spare<<(edgeBits+lengthBits)|distance(m.Start(e), m.Start(e.Twin()))<<edgeBits|int64(e))
 		}
 	}
 	slices.Sort(s.diagonals)
@@ -104,4 +105,22 @@ func (s *polygonSet) collect(m *cdt.Mesh) {
 			p.beyond[k] = m.Region(p.edges[k].Twin())
 		}
 	}
+}
+
+// resolves reports whether a corner is reflex, and a diagonal from it to a point would leave it convex on both sides.
+func (c *corner) resolves(corners []corner, to geom.Point) bool {
+	before, after := corners[c.prev].at, corners[c.next].at
+	return geom.Turn(before, c.at, after) < 0 && geom.Turn(before, c.at, to) >= 0 && geom.Turn(to, c.at, after) >= 0
+}
+
+// usefulness counts the reflex corners that a diagonal between two vertices resolves by itself.
+func usefulness(corners []corner, from, to int32) (count int64) {
+	a, b := &corners[from-cdt.FrameVertices], &corners[to-cdt.FrameVertices]
+	if a.resolves(corners, b.at) {
+		count++
+	}
+	if b.resolves(corners, a.at) {
+		count++
+	}
+	return count
 }

@@ -46,8 +46,10 @@ type Sheet struct {
 	Level bool
 }
 
-// Ground gives the true heights under a sheet.
+// Ground answers for the true ground under a sheet.
 type Ground interface {
+	// Clear reports whether the agent fits at a point that is a little beyond an outline.
+	Clear(anchor, x, z, beyond int32) bool
 	// HeightAt returns the height at a point near an anchor, and an anchor for that point.
 	HeightAt(anchor, x, z int32) (y, nearest int32)
 	// Farthest returns the point of the ground that is farthest above or below a triangle, and how far. It leaves out
@@ -62,8 +64,6 @@ type Limits struct {
 	Bounds geom.Volume
 	// Away and Towards are how far simplifying may move a wall from its obstacle and towards it.
 	Away, Towards int32
-	// Sharpen is how far a blunted corner of the ground may be drawn out to a point.
-	Sharpen int32
 	// Noise is the roughness of an outline that says nothing about the level.
 	Noise int32
 	// Height is how far the triangles may be from the ground, which is sampled every Spacing along their edges.
@@ -101,7 +101,7 @@ func (b *Builder) Add(sheet *Sheet, ground Ground) error {
 	if err := b.triangulate(sheet, ground); err != nil {
 		return err
 	}
-	b.polygons.merge(&b.mesh)
+	b.polygons.merge(&b.mesh, b.corners)
 	b.followSeams(sheet)
 	if !sheet.Level {
 		b.followEdges(ground)

@@ -17,6 +17,7 @@ const exact = 4
 // an obstacle's corner into one vertex, which no choice among the outline's own points can do.
 type simplifier struct {
 	limits *Limits
+	ground Ground
 	points []OutlinePoint
 	// strictness has a level for each point. It rises where simplified edges turn out to cross.
 	strictness []uint8
@@ -209,11 +210,19 @@ func (s *simplifier) mitre(b *knot) (tip knot, ok bool) {
 			}
 		}
 	}
-	limit := s.limits.Away
-	if geom.Turn(a.at, b.at, c.at) > 0 {
-		limit = s.limits.Sharpen
+	level := s.strictness[tip.source]
+	if limit := float64(tolerance(s.limits.Away, level)); gap > limit { // a shorter tip may still fit
+		near := s.points[tip.source].At
+		share := limit / math.Sqrt(float64(squaredDistance(near, tip.at)))
+		tip.at.X, tip.at.Z = near.X+int32(share*float64(tip.at.X-near.X)), near.Z+int32(share*float64(tip.at.Z-near.Z))
+		gap = limit
 	}
-	return tip, gap <= float64(tolerance(limit, s.strictness[tip.source])) && s.fits(a, &tip) && s.fits(&tip, d)
+	if !s.fits(a, &tip) || !s.fits(&tip, d) {
+		return tip, false
+	}
+	// Sampling blunts the ground's own corners. Drawing one out again leaves the outline, so the ground must agree.
+	outward := geom.Turn(a.at, b.at, c.at) > 0 && gap > float64(tolerance(s.limits.Towards, level))
+	return tip, !outward || s.ground.Clear(s.points[tip.source].Anchor, tip.at.X, tip.at.Z, int32(gap))
 }
 
 // fits reports whether an edge between two knots stays within the limits of the points that it stands for.

@@ -51,7 +51,7 @@ func (b *Builder) triangulate(sheet *Sheet, ground Ground) error {
 }
 
 func (b *Builder) simplify(sheet *Sheet, ground Ground) {
-	b.corners, b.simplifier.limits = b.corners[:0], &b.limits
+	b.corners, b.simplifier.limits, b.simplifier.ground = b.corners[:0], &b.limits, ground
 	start := int32(0)
 	for _, end := range sheet.LoopEnds {
 		knots := b.simplifier.simplify(sheet.Outline[start:end], b.strictness[start:end])
