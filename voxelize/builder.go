@@ -33,9 +33,9 @@ func (b *Builder) Build(job *geom.Job) (*tile.Tile, error) {
 	}
 	area := newArea(job.Settings)
 	b.columns.rasterise(&area, job.Triangles)
-	b.lattice.build(&area, &b.columns)
+	b.lattice.build(&area, &b.columns, job.Bounds)
 	b.eroder.erode(&b.lattice, &b.columns, job.Triangles)
-	b.lattice.markFree(job.Bounds)
+	b.lattice.untangle()
 	b.sheets.partition(&b.lattice)
 
 	b.tracer.start(&b.sheets, &b.eroder)

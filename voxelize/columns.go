@@ -10,7 +10,8 @@ type columns struct {
 	*area
 	// spans[cell] is a cell's lowest span; higher ones follow the cells.
 	spans []span
-	// strips record which triangles touch which cells, for the stages that go back to the geometry.
+	// traces and strips record which triangles touch which cells, for the stages that go back to the geometry.
+	traces []trace
 	strips []strip
 	// Scratch for one triangle.
 	rows, rowHeights, columnHeights []interval
@@ -47,11 +48,19 @@ func (s surface) spread() int32 {
 	return (abs(int32(x)) + abs(int32(z)) + 1) / 2
 }
 
+// trace says where a triangle is, roughly by its blocks and heights, and exactly by its strips.
+type trace struct {
+	blocks               mask
+	heights              interval
+	triangle             int32
+	firstStrip, endStrip int32
+}
+
 // strip is the cells of one row, from first to last, that a triangle touches.
-type strip struct{ triangle, first, last int32 }
+type strip struct{ first, last int32 }
 
 func (c *columns) reset(a *area) {
-	c.area, c.strips = a, c.strips[:0]
+	c.area, c.traces, c.strips = a, c.traces[:0], c.strips[:0]
 	c.spans = resized(c.spans, a.width*a.width)
 	c.spans[0] = emptySpan
 	for filled := 1; filled < len(c.spans); filled *= 2 {

@@ -9,56 +9,38 @@ import (
 // nearestCrossing keeps the contour off the nodes, so that outlines never touch and every piece has some area.
 const nearestCrossing = geom.Voxel / 16
 
-// markFree finds the nodes that the mesh covers: those in the tile and the bounds with room for the agent.
-// Their segment is left at 0, and that of all others at notFree.
-func (l *lattice) markFree(bounds geom.Volume) {
-	l.bounds, l.tangled = bounds, l.tangled[:0]
+// untangle takes the room from nodes where the way round a lattice square does not lead back to its start, as at the
+// end of a thin rail or the axis of a spiral stair. No flat piece of mesh could cover such a square.
+func (l *lattice) untangle() {
 	needed := roomFor(l.clearance)
-	for i := int32(1); int(i) < len(l.nodes); i++ {
-		if n := &l.nodes[i]; n.room >= needed {
-			l.findTangles(i, n)
+	for _, i := range l.irregular {
+		if n := &l.nodes[i]; n.room >= needed && l.tangled(n) {
+			n.room = 0
 		}
 	}
-	for _, i := range l.tangled {
-		l.nodes[i].room = 0
-	}
-	firstX, lastX := l.cellsWithin(bounds.Min.X, bounds.Max.X)
-	firstZ, lastZ := l.cellsWithin(bounds.Min.Z, bounds.Max.Z)
-	for i := 1; i < len(l.nodes); i++ {
-		n := &l.nodes[i]
-		n.segment = notFree
-		if n.room >= needed && n.x >= firstX && n.x <= lastX && n.z >= firstZ && n.z <= lastZ &&
-			n.y >= bounds.Min.Y && n.y <= bounds.Max.Y {
-			n.segment = 0
+}
+
+func (l *lattice) tangled(n *node) bool {
+	nodes := l.nodes
+	for side := range geom.Side(4) {
+		left, right := (side+1)&3, (side+3)&3
+		viaLeft := nodes[n.links[left]].links[side]
+		if n.links[side] == 0 {
+			if nodes[viaLeft].links[right] != 0 || nodes[nodes[n.links[right]].links[side]].links[left] != 0 {
+				return true
+			}
+		} else if direct := nodes[n.links[side]].links[left]; direct != viaLeft && direct != 0 && viaLeft != 0 {
+			return true
 		}
 	}
+	return false
 }
 
 // cellsWithin returns the tile's cells whose nodes are clear inside a range of coordinates.
-func (l *lattice) cellsWithin(low, high int32) (first, last int16) {
+func (l *lattice) cellsWithin(low, high int32) (first, last int32) {
 	cell := func(v int32) int32 { return l.first + v>>geom.VoxelShift }
-	return int16(min(max(cell(low+nearestCrossing+geom.Voxel-1), l.first), l.last+1)),
-		int16(max(min(cell(high-nearestCrossing), l.last), l.first-1))
-}
-
-// findTangles notes a node if the way round a lattice square does not lead back to it, as at the end of a thin rail
-// or the axis of a spiral stair. No flat piece of mesh could cover such a square.
-func (l *lattice) findTangles(i int32, n *node) {
-	nodes := l.nodes
-	if n.fullyLinked() {
-		if nodes[n.links[geom.PlusX]].links[geom.PlusZ] != nodes[n.links[geom.PlusZ]].links[geom.PlusX] {
-			l.tangled = append(l.tangled, i)
-		}
-		return
-	}
-	for side := range geom.Side(4) {
-		for _, across := range [2]geom.Side{(side + 1) & 3, (side + 3) & 3} {
-			if round := nodes[nodes[n.links[across]].links[side]].links[across.Opposite()]; round != 0 && round != n.links[side] {
-				l.tangled = append(l.tangled, i)
-				return
-			}
-		}
-	}
+	return min(max(cell(low+nearestCrossing+geom.Voxel-1), l.first), l.last+1),
+		max(min(cell(high-nearestCrossing), l.last), l.first-1)
 }
 
 // position returns where a node is in the tile.

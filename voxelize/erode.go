@@ -26,7 +26,7 @@ type eroder struct {
 
 func (e *eroder) erode(l *lattice, c *columns, triangles []geom.Triangle) {
 	e.stamp.prepare(l.area)
-	e.underfoot.reset(l.area)
+	e.underfoot.reset(l.area, true)
 	for _, n := range l.doubtful {
 		e.doubt(l, n)
 		for _, link := range l.nodes[n].links { // the tip of a hole may reach on under any of these
@@ -35,7 +35,7 @@ func (e *eroder) erode(l *lattice, c *columns, triangles []geom.Triangle) {
 	}
 
 	e.findMissingLinks(l)
-	e.beyond.measure(c.strips, triangles)
+	e.beyond.measure(c, triangles)
 	for i := range e.beyond.sites {
 		s := &e.beyond.sites[i]
 		s.obstacle = s.blocked | ^s.supported
@@ -48,7 +48,7 @@ func (e *eroder) erode(l *lattice, c *columns, triangles []geom.Triangle) {
 		e.followLedge(l, s)
 	}
 
-	e.underfoot.measure(c.strips, triangles)
+	e.underfoot.measure(c, triangles)
 	for i := range e.underfoot.sites {
 		s := &e.underfoot.sites[i]
 		if s.supported == wholeCell || !l.felt(s) {
@@ -61,16 +61,13 @@ func (e *eroder) erode(l *lattice, c *columns, triangles []geom.Triangle) {
 }
 
 func (e *eroder) findMissingLinks(l *lattice) {
-	e.beyond.reset(l.area)
-	for i := 1; i < len(l.nodes); i++ {
+	e.beyond.reset(l.area, false)
+	for _, i := range l.irregular {
 		n := &l.nodes[i]
-		if n.fullyLinked() {
-			continue
-		}
 		for side := range geom.Side(4) {
 			dx, dz := side.Step()
 			if x, z := int32(n.x)+dx, int32(n.z)+dz; n.links[side] == 0 && min(x, z) >= 0 && max(x, z) < l.width {
-				e.beyond.at(x, z, n.y+n.rise(side), n).beside[side.Opposite()] = int32(i)
+				e.beyond.at(x, z, n.y+n.rise(side), n).beside[side.Opposite()] = i
 			}
 		}
 	}

@@ -48,19 +48,71 @@ func (l *lattice) climb(n *node, side geom.Side) int32 {
 
 // sheetGround is the ground under one sheet.
 type sheetGround struct {
-	*lattice
+	*sheets
 	eroder *eroder
-	// heights has the sheet's height in each cell, or noHeight.
+	sheet  int32
+	// heights has the sheet's height in each cell, or noHeight, which is all that it has outside filled.
 	heights []int32
+	filled  interval
 }
 
 const noHeight = math.MinInt32
 
+// set turns to a sheet. Nobody asks for the heights of a level one.
+func (g *sheetGround) set(sheet int32, level bool) {
+	if g.sheet = sheet; level {
+		return
+	}
+	if cells := g.width * g.width; int32(len(g.heights)) != cells {
+		g.heights, g.filled = resized(g.heights, cells), interval{0, cells - 1}
+	}
+	heights, nodes := g.heights, g.nodes
+	for cell := g.filled.low; cell <= g.filled.high; cell++ {
+		heights[cell] = noHeight
+	}
+	g.filled = nowhere
+	for _, i := range g.segmentsOf(sheet) {
+		own := &g.segments[i]
+		first, last := g.cell(&nodes[own.first]), g.cell(&nodes[own.last])
+		g.filled = g.filled.with(first).with(last)
+		row := heights[first : last+1]
+		if own.last-own.first == last-first { // no other storey is in between
+			for k := range row {
+				row[k] = nodes[int(own.first)+k].y
+			}
+			continue
+		}
+		for k, n := 0, &nodes[own.first]; k < len(row); k, n = k+1, &nodes[n.links[geom.PlusX]] {
+			row[k] = n.y
+		}
+	}
+}
+
 // Clear implements polygonize.Ground by measuring to the obstacles that erosion found.
 func (g *sheetGround) Clear(anchor, x, z, beyond int32) bool {
+	if beyond > geom.Voxel || !g.ownsSquare(anchor, x, z) {
+		return false
+	}
 	// A small radius alone would not keep an obstacle from lying between the point and the outline.
 	radius, y := max(g.clearance-towardsObstacle, beyond), g.nodes[anchor].y
-	return beyond <= geom.Voxel && !g.eroder.beyond.within(x, y, z, radius) && !g.eroder.underfoot.within(x, y, z, radius)
+	return beyond <= towardsObstacle || !g.eroder.beyond.within(x, y, z, radius) && !g.eroder.underfoot.within(x, y, z, radius)
+}
+
+// ownsSquare reports whether the lattice square around a point has free nodes of this sheet and of no other, so that
+// two sheets never reach into the same place.
+func (g *sheetGround) ownsSquare(anchor, x, z int32) (owns bool) {
+	_, nearest := g.HeightAt(anchor, x, z)
+	n := &g.nodes[nearest]
+	sideX, sideZ := towards(x-g.centre(n.x), geom.PlusX), towards(z-g.centre(n.z), geom.PlusZ)
+	alongX, alongZ := n.links[sideX], n.links[sideZ]
+	for _, i := range [4]int32{nearest, alongX, alongZ, max(g.nodes[alongX].links[sideZ], g.nodes[alongZ].links[sideX])} {
+		if corner := &g.nodes[i]; corner.segment != notFree {
+			if owns = g.sheetBeside(corner.segment, geom.PlusZ) == g.sheet || g.sheetBeside(corner.segment, geom.MinusZ) == g.sheet; !owns {
+				return false
+			}
+		}
+	}
+	return owns
 }
 
 // Farthest implements polygonize.Ground with the sheet's nodes.

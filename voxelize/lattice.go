@@ -17,8 +17,9 @@ type lattice struct {
 	// doubtful lists the nodes that no walkable triangle covers at the centre.
 	doubtful []int32
 	// bounds is the volume to which the mesh is cut.
-	bounds  geom.Volume
-	tangled []int32
+	bounds geom.Volume
+	// irregular lists the nodes that lack a link or have a ceiling.
+	irregular []int32
 }
 
 type node struct {
@@ -27,9 +28,10 @@ type node struct {
 	// room is the squared distance in plan to the nearest obstacle, in half sub-cells, as far as it matters.
 	room int32
 	// segment is the row of free nodes that it belongs to, or notFree.
-	segment      int32
-	x, z         int16
-	riseX, riseZ int16
+	segment int32
+	x, z    int16
+	// rises are how far its plane climbs over one voxel along X and Z.
+	rises [2]int16
 }
 
 const (
@@ -39,70 +41,94 @@ const (
 
 // rise returns how far the node's plane climbs over one voxel towards a side.
 func (n *node) rise(side geom.Side) int32 {
-	dx, dz := side.Step()
-	return dx*int32(n.riseX) + dz*int32(n.riseZ)
+	return int32(n.rises[side&1]) * (1 - int32(side&2))
 }
 
 func (n *node) fullyLinked() bool {
 	return min(n.links[0], n.links[1], n.links[2], n.links[3]) != 0
 }
 
+func (a *area) cell(n *node) int32 { return int32(n.z)*a.width + int32(n.x) }
+
 func (l *lattice) isDoubtful(n int32) bool {
 	_, found := slices.BinarySearch(l.doubtful, n)
 	return found
 }
 
-// build makes a node of each span whose highest walkable point is within a step of its top, and links it to the
-// nodes already made on its low sides.
-func (l *lattice) build(a *area, c *columns) {
-	l.area, l.doubtful = a, l.doubtful[:0]
+// build makes a node of each span whose highest walkable point is within a step of its top, and links the nodes.
+func (l *lattice) build(a *area, c *columns, bounds geom.Volume) {
+	l.area, l.bounds, l.doubtful = a, bounds, l.doubtful[:0]
 	l.firstNode = resized(l.firstNode, a.width*a.width+1)
-	nodes := resized(l.nodes, int32(len(c.spans))+1)
-	nodes[0] = node{segment: notFree}
-	count, cell, ample := int32(1), int32(0), a.ampleRoom()
+	l.nodes = resized(l.nodes, int32(len(c.spans))+1)
+	l.nodes[0], l.firstNode[0] = node{segment: notFree}, 1
 	for z := range a.width {
-		for x := range a.width {
-			first := count
-			for s := &c.spans[cell]; ; s = &c.spans[s.next] {
-				if s.near != noSurface && s.top-a.Height-s.ground <= a.Step {
-					floor := s.over
-					if floor != s.near && floor.height()+floor.spread()+a.Step < s.near.height() {
-						floor, l.doubtful = s.near, append(l.doubtful, count)
-					}
-					n := &nodes[count]
-					n.links, n.y, n.ceiling, n.room = [4]int32{}, floor.height(), openSky, ample
-					n.x, n.z = int16(x), int16(z)
-					n.riseX, n.riseZ = floor.rise()
-					if s.next != 0 {
-						n.ceiling = c.spans[s.next].low
-					}
-					count++
-				}
-				if s.next == 0 {
-					break
-				}
-			}
-			l.firstNode[cell] = first
-			if count > first && x > 0 {
-				l.link(nodes, l.firstNode[cell-1], first, first, count, geom.PlusX)
-			}
-			if count > first && z > 0 {
-				l.link(nodes, l.firstNode[cell-a.width], l.firstNode[cell-a.width+1], first, count, geom.PlusZ)
-			}
-			cell++
+		row := l.firstNode[z*a.width : (z+1)*a.width+1]
+		l.addRow(c.spans, z, row)
+		l.linkRows(row[:a.width], row[1:], geom.PlusX)
+		if z > 0 {
+			l.linkRows(l.firstNode[(z-1)*a.width:z*a.width+1], row, geom.PlusZ)
 		}
 	}
-	l.firstNode[cell], l.nodes = count, nodes[:count]
+	l.nodes = l.nodes[:l.firstNode[a.width*a.width]]
+	l.irregular = l.irregular[:0]
+	for i := 1; i < len(l.nodes); i++ {
+		if n := &l.nodes[i]; n.ceiling != openSky || !n.fullyLinked() {
+			l.irregular = append(l.irregular, int32(i))
+		}
+	}
+}
+
+// addRow adds the nodes of a row, given the index of the first, and fills in the index after each cell's last.
+func (l *lattice) addRow(spans []span, z int32, firstNode []int32) {
+	nodes, count, ample, reach := l.nodes, firstNode[0], l.ampleRoom(), l.Height+l.Step
+	lowest, after := spans[z*l.width:][:l.width], firstNode[1:][:l.width]
+	for x := range lowest {
+		for s := &lowest[x]; ; s = &spans[s.next] {
+			if s.ground+reach >= s.top && s.near != noSurface {
+				floor := s.over
+				if floor.height()+l.Step < s.near.height() && floor.height()+l.Step+floor.spread() < s.near.height() {
+					floor, l.doubtful = s.near, append(l.doubtful, count)
+				}
+				n := &nodes[count]
+				n.links, n.y, n.ceiling, n.room, n.segment = [4]int32{}, floor.height(), openSky, ample, notFree
+				n.x, n.z = int16(x), int16(z)
+				n.rises[0], n.rises[1] = floor.rise()
+				if s.next != 0 {
+					n.ceiling = spans[s.next].low
+				}
+				count++
+			}
+			if s.next == 0 {
+				break
+			}
+		}
+		after[x] = count
+	}
+}
+
+// linkRows links each cell of one run to the same cell of another, which is next along PlusX or PlusZ. The runs are
+// given as parts of firstNode.
+func (l *lattice) linkRows(from, to []int32, side geom.Side) {
+	nodes, step, height := l.nodes, l.Step, l.Height
+	to, side = to[:len(from)], side&1
+	for k := 1; k < len(from); k++ {
+		i, j := from[k-1], to[k-1]
+		if from[k]-i == 1 && to[k]-j == 1 { // open ground: the usual case, without the call
+			a, b := &nodes[i], &nodes[j]
+			if jump(b.y-a.y, int32(a.rises[side]), int32(b.rises[side])) <= step && min(a.ceiling, b.ceiling)-height >= max(a.y, b.y) {
+				a.links[side], b.links[side|2] = j, i
+				continue
+			}
+		}
+		l.link(nodes, i, from[k], j, to[k], side)
+	}
 }
 
 // link joins the nodes i to iEnd of one cell with the nodes j to jEnd of the next one along PlusX or PlusZ.
 func (l *lattice) link(nodes []node, i, iEnd, j, jEnd int32, side geom.Side) {
 	for i < iEnd && j < jEnd {
 		a, b := &nodes[i], &nodes[j]
-		riseA, riseB := int32(a.riseX), int32(b.riseX)
-		if side == geom.PlusZ {
-			riseA, riseB = int32(a.riseZ), int32(b.riseZ)
-		}
+		riseA, riseB := int32(a.rises[side&1]), int32(b.rises[side&1])
 		switch {
 		case jump(b.y-a.y, riseA, riseB) <= max(l.Step, crease(riseA, riseB)) &&
 			min(a.ceiling, b.ceiling)-l.Height >= max(a.y, b.y):

@@ -20,7 +20,8 @@ type area struct {
 	// The tile's own cells are those from first to last on both axes, of width in all.
 	first, last, width int32
 	// offset turns a coordinate from the tile's corner into one from the area's.
-	offset int32
+	offset     int32
+	blockScale int32
 }
 
 func newArea(s geom.Settings) area {
@@ -30,6 +31,7 @@ func newArea(s geom.Settings) area {
 	a.last = a.first + s.TileVoxels
 	a.width = a.last + 1 + a.first
 	a.offset = a.first*geom.Voxel + halfVoxel
+	a.blockScale = 8 << 16 / a.width
 	return a
 }
 
@@ -39,4 +41,10 @@ func (a *area) centre(cell int16) int32 { return (int32(cell) - a.first) * geom.
 // cells returns the area's cells that an interval touches; there are none if first is greater than last.
 func (a *area) cells(i interval) (first, last int32) {
 	return max(i.low>>geom.VoxelShift, 0), min(i.high>>geom.VoxelShift, a.width-1)
+}
+
+// blocksOf divides the area into 8 by 8 blocks, and returns those that hold a range of cells.
+func (a *area) blocksOf(firstX, lastX, firstRow, lastRow int32) mask {
+	block := func(cell int32) int32 { return cell * a.blockScale >> 16 & 7 }
+	return fromX[block(firstX)] &^ fromX[block(lastX)+1] & fromZ[block(firstRow)] &^ fromZ[block(lastRow)+1]
 }

@@ -1,7 +1,6 @@
 package voxelize
 
 import (
-	"math"
 	"slices"
 
 	"navwatch/internal/geom"
@@ -23,8 +22,7 @@ type tracer struct {
 // start prepares for the sheets of a tile.
 func (t *tracer) start(s *sheets, e *eroder) {
 	l := s.lattice
-	t.sheets, t.ground.lattice, t.ground.eroder = s, l, e
-	t.ground.heights = resized(t.ground.heights, l.width*l.width)
+	t.sheets, t.ground.sheets, t.ground.eroder = s, s, e
 	t.flanks, t.traced = resized(t.flanks, int32(len(s.segments))), resized(t.traced, int32(len(s.segments)))
 	clear(t.traced)
 	for i := range s.segments {
@@ -65,7 +63,8 @@ func (t *tracer) trace(sheet int32) (*polygonize.Sheet, polygonize.Ground) {
 			}
 		}
 	}
-	t.sheet.Level = t.copyHeights(sheet)
+	t.sheet.Level = t.isLevel(sheet)
+	t.ground.set(sheet, t.sheet.Level)
 	return &t.sheet, &t.ground
 }
 
@@ -175,24 +174,14 @@ func (t *tracer) finishLoop(start int) {
 	t.sheet.LoopEnds = append(t.sheet.LoopEnds, int32(len(t.sheet.Outline)))
 }
 
-// copyHeights lays the sheet's heights out by cell, unless it is level, which it reports.
-func (t *tracer) copyHeights(sheet int32) (level bool) {
-	heights, rows := interval{math.MaxInt32, math.MinInt32}, nowhere
+// isLevel reports whether all of a sheet is within the height tolerance.
+func (t *tracer) isLevel(sheet int32) bool {
+	heights := nowhere
 	for i := range t.sheet.Outline {
-		at := &t.sheet.Outline[i].At
-		heights, rows = heights.with(at.Y), rows.with(at.Z>>geom.VoxelShift+t.first)
-	}
-	// A mitre may reach beyond the outline's rows, as far as the ground goes.
-	cells := t.ground.heights[t.first*t.width : (t.last+1)*t.width]
-	for i := range cells {
-		cells[i] = noHeight
+		heights = heights.with(t.sheet.Outline[i].At.Y)
 	}
 	for _, i := range t.segmentsOf(sheet) {
-		for n := &t.nodes[t.segments[i].first]; n.segment != notFree; n = &t.nodes[n.links[geom.PlusX]] {
-			t.ground.heights[int32(n.z)*t.width+int32(n.x)], heights = n.y, heights.with(n.y)
-		}
+		heights = heights.with(t.segments[i].heights.low).with(t.segments[i].heights.high)
 	}
 	return heights.high-heights.low <= heightTolerance(t.Settings)
 }
-
-func (i interval) with(v int32) interval { return interval{min(i.low, v), max(i.high, v)} }

@@ -10,7 +10,7 @@ const (
 	// smallFace is the width in plan below which a triangle simply marks the cells of its box.
 	smallFace = 3 * geom.Voxel / 4
 	// crackWidth is how far floors are widened, so that gaps up to a hundredth of a voxel close after rounding.
-	crackWidth = 3
+	crackWidth = 4
 	// planeShift is the number of fraction bits in a plane's gradient.
 	planeShift = 28
 	// steepestPlane is the gradient beyond which a face's plane says nothing that its edges do not.
@@ -20,12 +20,11 @@ const (
 // face is a triangle being rasterised, relative to the area's corner.
 type face struct {
 	// a, b and c are in ascending order of Z, then X.
-	a, b, c  geom.Point
-	box      struct{ x, y interval }
-	firstRow int32
-	lastRow  int32
-	index    int32
-	walkable bool
+	a, b, c geom.Point
+	box     struct{ x, y interval }
+	// The cells of its box that are in the area.
+	firstX, lastX, firstRow, lastRow int32
+	walkable, small                  bool
 	// twiceArea is geom.Turn(a, b, c).
 	twiceArea int64
 	// The plane's gradient in fixed point.
@@ -39,60 +38,41 @@ func (c *columns) rasterise(a *area, triangles []geom.Triangle) {
 	var f face
 	for i := range triangles {
 		t := &triangles[i]
-		f.index, f.walkable = int32(i), t.Markup&geom.Walkable != 0
 		p, q, r := &t.V[0], &t.V[1], &t.V[2]
 		f.box.x = interval{min(p.X, q.X, r.X) + a.offset, max(p.X, q.X, r.X) + a.offset}
 		f.box.y = interval{min(p.Y, q.Y, r.Y), max(p.Y, q.Y, r.Y)}
 		z := interval{min(p.Z, q.Z, r.Z) + a.offset, max(p.Z, q.Z, r.Z) + a.offset}
+		f.firstX, f.lastX = c.cells(f.box.x)
 		f.firstRow, f.lastRow = c.cells(z)
-		if first, last := c.cells(f.box.x); first > last || f.firstRow > f.lastRow {
+		if f.firstX > f.lastX || f.firstRow > f.lastRow {
 			continue
 		}
-		small := f.box.x.high-f.box.x.low < smallFace && z.high-z.low < smallFace
-		if small && !f.walkable {
+		f.walkable = t.Markup&geom.Walkable != 0
+		f.small = max(f.box.x.high-f.box.x.low, z.high-z.low) < smallFace
+		firstStrip := int32(len(c.strips))
+		if f.small && !f.walkable {
 			c.markBox(&f)
-			continue
-		}
-		f.sortCorners(t, a.offset)
-		if small {
-			c.rows[f.firstRow], c.rows[f.lastRow] = f.box.x, f.box.x
 		} else {
-			sliceTriangle(f.a.Z, f.b.Z, f.c.Z, f.a.X, f.b.X, f.c.X, f.firstRow, f.lastRow, c.rows)
+			sortCorners(t, a.offset, &f.a, &f.b, &f.c)
+			c.markFace(&f)
 		}
-		c.markFace(&f)
+		c.traces = append(c.traces, trace{})
+		trace := &c.traces[len(c.traces)-1]
+		trace.blocks, trace.heights = c.blocksOf(f.firstX, f.lastX, f.firstRow, f.lastRow), f.box.y
+		trace.triangle, trace.firstStrip, trace.endStrip = int32(i), firstStrip, int32(len(c.strips))
 	}
 }
 
-func (f *face) sortCorners(t *geom.Triangle, offset int32) {
-	rank := func(i int) int64 { return int64(t.V[i].Z)<<34 + int64(t.V[i].X)<<2 + int64(i) }
-	if wide := max(abs(t.V[0].Z), abs(t.V[1].Z), abs(t.V[2].Z)) >= 1<<28; wide {
-		f.sortFarCorners(t, offset)
-		return
+// sortCorners copies a triangle's corners in ascending order of Z, then X, and moves them along both.
+func sortCorners(t *geom.Triangle, offset int32, a, b, c *geom.Point) {
+	rank := func(p *geom.Point) int64 { return int64(p.Z)<<32 + int64(p.X) }
+	p, q, r := rank(&t.V[0]), rank(&t.V[1]), rank(&t.V[2])
+	// Counting the corners that come before each one avoids branches that no processor could predict.
+	qp, rp, rq := uint64(q-p)>>63, uint64(r-p)>>63, uint64(r-q)>>63
+	place := [4]*geom.Point{a, b, c}
+	for k, to := range [3]*geom.Point{place[(qp+rp)&3], place[(1-qp+rq)&3], place[(2-rp-rq)&3]} {
+		to.X, to.Y, to.Z = t.V[k].X+offset, t.V[k].Y, t.V[k].Z+offset
 	}
-	p, q, r := rank(0), rank(1), rank(2)
-	least, greatest := min(p, q, r)&3, max(p, q, r)&3
-	f.setCorners(&t.V[least], &t.V[3-least-greatest], &t.V[greatest], offset)
-}
-
-// sortFarCorners sorts corners too far away to pack with their indices into 64 bits.
-func (f *face) sortFarCorners(t *geom.Triangle, offset int32) {
-	p, q, r := &t.V[0], &t.V[1], &t.V[2]
-	order := func(a, b *geom.Point) (first, second *geom.Point) {
-		if a.Z > b.Z || a.Z == b.Z && a.X > b.X {
-			return b, a
-		}
-		return a, b
-	}
-	p, q = order(p, q)
-	q, r = order(q, r)
-	p, q = order(p, q)
-	f.setCorners(p, q, r, offset)
-}
-
-func (f *face) setCorners(a, b, c *geom.Point, offset int32) {
-	f.a.X, f.a.Y, f.a.Z = a.X+offset, a.Y, a.Z+offset
-	f.b.X, f.b.Y, f.b.Z = b.X+offset, b.Y, b.Z+offset
-	f.c.X, f.c.Y, f.c.Z = c.X+offset, c.Y, c.Z+offset
 }
 
 // normal returns the cross product of the edges from a to b and from a to c.
@@ -102,8 +82,13 @@ func normal(a, b, c *geom.Point) (x, y, z int64) {
 	return uy*vz - uz*vy, uz*vx - ux*vz, ux*vy - uy*vx
 }
 
-// markFace chooses how to bound the heights of a face whose rows are known.
+// markFace chooses how to bound the heights of a face.
 func (c *columns) markFace(f *face) {
+	if f.small {
+		c.rows[f.firstRow], c.rows[f.lastRow] = f.box.x, f.box.x
+	} else {
+		sliceTriangle(f.a.Z, f.b.Z, f.c.Z, f.a.X, f.b.X, f.c.X, f.firstRow, f.lastRow, c.rows)
+	}
 	nx, ny, nz := normal(&f.a, &f.b, &f.c)
 	f.twiceArea = ny
 	tilt, level := float64(max(abs(nx), abs(nz))), float64(abs(ny))
@@ -127,10 +112,10 @@ func (c *columns) markFace(f *face) {
 
 // strip records the cells that the face touches in a row. It returns the first one's X and index, and their number.
 func (c *columns) strip(f *face, row int32) (x, cell, count int32) {
-	x, last := c.cells(c.rows[row])
-	cell, count = row*c.width+x, last-x+1
+	x = max(c.rows[row].low>>geom.VoxelShift, f.firstX)
+	cell, count = row*c.width+x, min(c.rows[row].high>>geom.VoxelShift, f.lastX)-x+1
 	if count > 0 {
-		c.strips = append(c.strips, strip{f.index, cell, cell + count - 1})
+		c.strips = append(c.strips, strip{cell, cell + count - 1})
 	}
 	return x, cell, count
 }
@@ -147,11 +132,10 @@ func (f *face) spread() int32 {
 }
 
 func (c *columns) markBox(f *face) {
-	first, last := c.cells(f.box.x)
 	low, top := f.box.y.low, f.box.y.high+c.Height
 	for row := f.firstRow; row <= f.lastRow; row++ {
-		start, end := row*c.width+first, row*c.width+last
-		c.strips = append(c.strips, strip{f.index, start, end})
+		start, end := row*c.width+f.firstX, row*c.width+f.lastX
+		c.strips = append(c.strips, strip{start, end})
 		for cell := start; cell <= end; cell++ {
 			if !c.spans[cell].take(low, top) {
 				c.insert(cell, low, top)
@@ -260,8 +244,5 @@ func (c *columns) sliceColumns(f *face) {
 	if p.X > q.X {
 		p, q = q, p
 	}
-	first, last := c.cells(f.box.x)
-	// Rounding can carry a row one cell past the face's box.
-	c.columnHeights[max(first-1, 0)], c.columnHeights[min(last+1, c.width-1)] = f.box.y, f.box.y
-	sliceTriangle(p.X, q.X, r.X, p.Y, q.Y, r.Y, first, last, c.columnHeights)
+	sliceTriangle(p.X, q.X, r.X, p.Y, q.Y, r.Y, f.firstX, f.lastX, c.columnHeights)
 }

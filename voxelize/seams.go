@@ -72,7 +72,7 @@ func (s *seam) simplify(l *lattice, onBorder bool) {
 func (s *seam) cornerTolerance(l *lattice) int32 {
 	step := max(l.Step, l.HeightTolerance)
 	for _, i := range s.nodes {
-		cell := int32(l.nodes[i].z)*l.width + int32(l.nodes[i].x)
+		cell := l.cell(&l.nodes[i])
 		if l.firstNode[cell+1]-l.firstNode[cell] > 1 {
 			return step
 		}

@@ -28,7 +28,9 @@ type sheets struct {
 
 type segment struct {
 	first, last int32 // nodes
-	lowest      int32
+	heights     interval
+	// behind is the latest segment found beside it on the MinusZ side.
+	behind int32
 	// member is the latest sheet to hold it, counting from 1.
 	member int32
 }
@@ -77,7 +79,8 @@ func (s *sheets) mostOpenNode(sheet int32) *node {
 
 func (s *sheets) partition(l *lattice) {
 	s.lattice = l
-	s.findRibbons()
+	s.findSegments()
+	s.measureRibbons()
 	s.claims = resized(s.claims, 2*l.width)
 	s.members, s.ends = s.members[:0], s.ends[:0]
 	slices.SortFunc(s.seeds, s.compareHeights)
@@ -92,33 +95,47 @@ func (s *sheets) compareHeights(a, b int32) int {
 	return cmp.Or(cmp.Compare(s.ribbons[a].lowest, s.ribbons[b].lowest), cmp.Compare(a, b))
 }
 
-func (s *sheets) findRibbons() {
-	s.segments, s.ribbons, s.seeds = s.segments[:0], s.ribbons[:0], s.seeds[:0]
-	nodes := s.nodes
-	for i := s.firstNode[s.first*s.width]; i < s.firstNode[(s.last+1)*s.width]; i++ {
-		n := &nodes[i]
-		if n.segment == notFree {
-			continue
-		}
-		before := &nodes[n.links[geom.MinusX]]
-		if n.segment = before.segment; n.segment == notFree {
-			n.segment = int32(len(s.segments))
-			s.segments = append(s.segments, segment{first: i, lowest: n.y})
-			for entry := 2 * n.segment; entry < 2*n.segment+2; entry++ {
-				s.ribbons = append(s.ribbons, ribbon{parent: entry, sibling: entry, sheet: noSheet, squares: nowhere, lowest: n.y})
+// findSegments gives a segment to each free node: one in the tile and the bounds with room for the agent.
+func (s *sheets) findSegments() {
+	s.segments, s.ribbons = s.segments[:0], s.ribbons[:0]
+	nodes, needed, heights := s.nodes, roomFor(s.clearance), interval{s.bounds.Min.Y, s.bounds.Max.Y}
+	firstX, lastX := s.cellsWithin(s.bounds.Min.X, s.bounds.Max.X)
+	firstRow, lastRow := s.cellsWithin(s.bounds.Min.Z, s.bounds.Max.Z)
+	for row := firstRow; row <= lastRow; row++ {
+		for i, end := s.firstNode[row*s.width+firstX], s.firstNode[row*s.width+lastX+1]; i < end; i++ {
+			n := &nodes[i]
+			if n.room < needed || n.y < heights.low || n.y > heights.high {
+				continue
+			}
+			if n.segment = nodes[n.links[geom.MinusX]].segment; n.segment == notFree {
+				n.segment = s.addSegment(i, n.y)
+			}
+			own := &s.segments[n.segment]
+			own.last, own.heights = i, own.heights.with(n.y)
+			if behind := nodes[n.links[geom.MinusZ]].segment; behind != own.behind && behind != notFree {
+				own.behind = behind
+				s.unite(2*n.segment, 2*behind+1)
 			}
 		}
-		own := &s.segments[n.segment]
-		own.last, own.lowest = i, min(own.lowest, n.y)
-		if behind := nodes[n.links[geom.MinusZ]].segment; behind != notFree && behind != nodes[before.links[geom.MinusZ]].segment ||
-			behind != notFree && before.segment == notFree {
-			s.unite(2*n.segment, 2*behind+1)
-		}
 	}
+}
+
+func (s *sheets) addSegment(first, y int32) int32 {
+	added := int32(len(s.segments))
+	s.segments = append(s.segments, segment{first: first, heights: interval{y, y}, behind: notFree})
+	for entry := 2 * added; entry < 2*added+2; entry++ {
+		s.ribbons = append(s.ribbons, ribbon{parent: entry, sibling: entry, sheet: noSheet, squares: nowhere, lowest: y})
+	}
+	return added
+}
+
+// measureRibbons gathers each ribbon's data at its root, and lists those in the tile as seeds.
+func (s *sheets) measureRibbons() {
+	s.seeds = s.seeds[:0]
 	for entry := range int32(len(s.ribbons)) {
 		own, root := &s.segments[entry/2], s.root(entry)
 		r, links := &s.ribbons[root], s.links(own)
-		r.lowest, r.squares = min(r.lowest, own.lowest), interval{min(r.squares.low, links.low), max(r.squares.high, links.high)}
+		r.lowest, r.squares = min(r.lowest, own.heights.low), interval{min(r.squares.low, links.low), max(r.squares.high, links.high)}
 		if root == entry && s.inTile(entry) {
 			s.seeds = append(s.seeds, entry)
 		}

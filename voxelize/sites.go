@@ -4,10 +4,10 @@ import "navwatch/internal/geom"
 
 // site is a cell that may hold an obstacle, as seen from floor at one height.
 type site struct {
-	cell int32
 	x, z int16
-	// floor is the height at which the ground would cross the cell's centre if it went on; spread is its tilt.
-	floor, spread int32
+	// foot holds the heights within a step of the floor, if that went on through the cell, and body those above them
+	// that the agent needs free.
+	foot, body interval
 	// own is the node in the cell, if the site is that node's own. beside holds the nodes on each side that see it.
 	own    int32
 	beside [4]int32
@@ -24,12 +24,19 @@ type siteSet struct {
 	sites []site
 	// heads has each cell's latest site, counting from 1.
 	heads []int32
-	// before[c] counts the cells before c that have sites, and occupied lists those cells.
-	before, occupied []int32
+	// underfoot is set if all sites are nodes' own cells, which nothing blocks.
+	underfoot bool
+	// Once measured, cell c has sites[before[c]:before[c+1]].
+	before []int32
+	sorted []site
+	// blocks and heights hold all the sites.
+	blocks    mask
+	heights   interval
+	footprint footprint
 }
 
-func (s *siteSet) reset(a *area) {
-	s.area, s.sites = a, s.sites[:0]
+func (s *siteSet) reset(a *area, underfoot bool) {
+	s.area, s.underfoot, s.sites = a, underfoot, s.sites[:0]
 	s.heads = resized(s.heads, a.width*a.width)
 	clear(s.heads)
 }
@@ -39,27 +46,28 @@ func (s *siteSet) reset(a *area) {
 func (s *siteSet) at(x, z, floor int32, n *node) *site {
 	const rounding = 8
 	floor = (floor + rounding/2) &^ (rounding - 1)
-	spread := (abs(int32(n.riseX))+abs(int32(n.riseZ)))/2 + rounding/2
+	spread := (abs(int32(n.rises[0]))+abs(int32(n.rises[1])))/2 + rounding/2
+	foot := interval{floor - s.Step - spread, floor + s.Step + spread}
 	cell := z*s.width + x
 	for i := s.heads[cell]; i != 0; i = s.sites[i-1].next {
-		if found := &s.sites[i-1]; found.floor == floor && found.spread == spread {
+		if found := &s.sites[i-1]; found.foot == foot {
 			return found
 		}
 	}
 	s.sites = append(s.sites, site{})
 	added := &s.sites[len(s.sites)-1]
-	added.cell, added.x, added.z, added.floor, added.spread = cell, int16(x), int16(z), floor, spread
+	added.x, added.z, added.foot, added.body = int16(x), int16(z), foot, interval{foot.high + 1, floor + s.Height - spread}
 	added.next, s.heads[cell] = s.heads[cell], int32(len(s.sites))
 	return added
 }
 
 // of returns the own site of a node that has one.
 func (s *siteSet) of(l *lattice, n int32) *site {
-	i := s.heads[int32(l.nodes[n].z)*s.width+int32(l.nodes[n].x)]
-	for s.sites[i-1].own != n {
-		i = s.sites[i-1].next
+	k := s.before[s.cell(&l.nodes[n])]
+	for s.sites[k].own != n {
+		k++
 	}
-	return &s.sites[i-1]
+	return &s.sites[k]
 }
 
 // wideHole returns the sub-cells with no support in or around them.
@@ -69,48 +77,64 @@ func (s *site) wideHole() mask {
 
 // measure fills in the masks: where something stands between step and head height, and where there is a surface
 // within a step of the floor. A steep face gives support too, or a bevelled kerb would be a gap.
-func (s *siteSet) measure(strips []strip, triangles []geom.Triangle) {
+func (s *siteSet) measure(c *columns, triangles []geom.Triangle) {
 	if len(s.sites) == 0 {
 		return
 	}
 	s.index()
-	for _, strip := range strips {
-		cells := s.occupied[s.before[strip.first]:s.before[strip.last+1]]
-		if len(cells) == 0 {
-			continue
+	s.footprint.table = halfPlanes()
+	for i := range c.traces {
+		if trace := &c.traces[i]; trace.blocks&s.blocks != 0 && trace.heights.meets(s.heights) {
+			s.measureTriangle(&triangles[trace.triangle], trace.heights, c.strips[trace.firstStrip:trace.endStrip])
 		}
-		t := &triangles[strip.triangle]
-		heights := interval{min(t.V[0].Y, t.V[1].Y, t.V[2].Y), max(t.V[0].Y, t.V[1].Y, t.V[2].Y)}
-		upright := geom.Turn(t.V[0], t.V[1], t.V[2]) == 0
-		for _, head := range cells {
-			for i := head; i != 0; i = s.sites[i-1].next {
-				site := &s.sites[i-1]
-				step := s.Step + site.spread
-				foot, body := interval{site.floor - step, site.floor + step}, interval{site.floor + step + 1, site.floor + s.Height - site.spread}
-				if site.own == 0 && heights.meets(body) && site.blocked != wholeCell {
-					site.blocked |= sliceMask(t, s.centre(site.x), s.centre(site.z), body, subCell/2)
-				}
-				if !upright && heights.meets(foot) && site.supported != wholeCell {
-					site.supported |= sliceMask(t, s.centre(site.x), s.centre(site.z), foot, crackWidth)
-				}
+	}
+}
+
+func (s *siteSet) measureTriangle(t *geom.Triangle, heights interval, strips []strip) {
+	supports := t.Markup&geom.Walkable != 0 || geom.Turn(t.V[0], t.V[1], t.V[2]) > 0
+	if !supports && s.underfoot {
+		return
+	}
+	prepared := false
+	for _, strip := range strips {
+		for k, end := s.before[strip.first], s.before[strip.last+1]; k < end; k++ {
+			site := &s.sites[k]
+			blocks := !s.underfoot && heights.meets(site.body)
+			holds := supports && site.supported != wholeCell && heights.meets(site.foot)
+			if !blocks && !holds {
+				continue
+			}
+			if !prepared {
+				s.footprint.set(t)
+				prepared = true
+			}
+			x, z := s.centre(site.x), s.centre(site.z)
+			if blocks {
+				site.blocked |= s.footprint.between(x, z, site.body, subCell/2)
+			}
+			if holds {
+				site.supported |= s.footprint.between(x, z, site.foot, crackWidth)
 			}
 		}
 	}
 }
 
-func (i interval) meets(other interval) bool { return i.low <= other.high && i.high >= other.low }
-
+// index sorts the sites by cell, and notes where they are so that most triangles can be passed over.
 func (s *siteSet) index() {
-	s.before = resized(s.before, int32(len(s.heads))+1)
-	s.occupied = resized(s.occupied, int32(len(s.sites))+1)
-	count := int32(0)
-	for cell, head := range s.heads {
-		s.before[cell], s.occupied[count] = count, head
-		if head != 0 {
-			count++
+	s.before, s.sorted = resized(s.before, int32(len(s.heads))+1), s.sorted[:0]
+	s.blocks, s.heights = 0, nowhere
+	for cell, i := range s.heads {
+		s.before[cell] = int32(len(s.sorted))
+		for ; i != 0; i = s.sites[i-1].next {
+			site := &s.sites[i-1]
+			s.sorted = append(s.sorted, *site)
+			x, z := int32(site.x), int32(site.z)
+			s.blocks |= s.blocksOf(x, x, z, z)
+			s.heights = s.heights.with(site.foot.low).with(max(site.foot.high, site.body.high))
 		}
 	}
-	s.before[len(s.heads)] = count
+	s.before[len(s.heads)] = int32(len(s.sorted))
+	s.sites, s.sorted = s.sorted, s.sites
 }
 
 // within reports whether an obstacle on the storey at height y is nearer to a point than the radius.
@@ -120,13 +144,12 @@ func (s *siteSet) within(x, y, z, radius int32) bool {
 	}
 	firstX, lastX := s.cells(interval{x + s.offset - radius, x + s.offset + radius})
 	firstRow, lastRow := s.cells(interval{z + s.offset - radius, z + s.offset + radius})
-	storey := s.Height + (radius/geom.Voxel+1)*s.Rise
+	storey := s.Height + s.Step + (radius/geom.Voxel+1)*s.Rise
 	for row := firstRow; row <= lastRow; row++ {
-		for _, head := range s.occupied[s.before[row*s.width+firstX]:s.before[row*s.width+lastX+1]] {
-			for i := head; i != 0; i = s.sites[i-1].next {
-				if site := &s.sites[i-1]; abs(site.floor-y) < storey && site.obstacle&discMask(x-s.centre(site.x), z-s.centre(site.z), radius) != 0 {
-					return true
-				}
+		for k := s.before[row*s.width+firstX]; k < s.before[row*s.width+lastX+1]; k++ {
+			site := &s.sites[k]
+			if abs(site.foot.low-y) < storey && site.obstacle&discMask(x-s.centre(site.x), z-s.centre(site.z), radius) != 0 {
+				return true
 			}
 		}
 	}

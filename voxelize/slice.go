@@ -2,9 +2,6 @@ package voxelize
 
 import "navwatch/internal/geom"
 
-// interval is a range of coordinates that includes its ends.
-type interval struct{ low, high int32 }
-
 // slopeShift is the number of fraction bits in an edge's slope: few enough that any product fits 63 bits, and enough
 // that the error stays within two units on the longest edge.
 const slopeShift = 30

@@ -10,14 +10,17 @@ func (c *columns) encloses(n *node, triangles []geom.Triangle) bool {
 	if n.ceiling == openSky {
 		return false
 	}
-	cell, at := int32(n.z)*c.width+int32(n.x), geom.Point{X: c.centre(n.x), Z: c.centre(n.z)}
+	at := geom.Point{X: c.centre(n.x), Z: c.centre(n.z)}
 	headroom := float64(n.y) + float64(c.Height/2)
 	depth := int64(0)
-	for _, strip := range c.strips {
-		if uint32(cell-strip.first) > uint32(strip.last-strip.first) {
+	x, z := int32(n.x), int32(n.z)
+	block := c.blocksOf(x, x, z, z)
+	for i := range c.traces {
+		trace := &c.traces[i]
+		if trace.blocks&block == 0 || trace.heights.high < n.ceiling {
 			continue
 		}
-		t := &triangles[strip.triangle]
+		t := &triangles[trace.triangle]
 		a, b, d := t.V[0], t.V[1], t.V[2]
 		facing := sideOf(a, b, at)
 		if t.Markup&geom.Closed == 0 || facing != sideOf(b, d, at) || facing != sideOf(d, a, at) || facing == 0 {

@@ -90,7 +90,9 @@ func (s *stamp) sweep(nodes []node, line []int32, dx int32, obstacle mask) {
 	x0, x1, x2, x3 := x[uint8(obstacle)], x[uint8(obstacle>>8)], x[uint8(obstacle>>16)], x[uint8(obstacle>>24)]
 	x4, x5, x6, x7 := x[uint8(obstacle>>32)], x[uint8(obstacle>>40)], x[uint8(obstacle>>48)], x[uint8(obstacle>>56)]
 	for i := mid - extent; i <= mid+extent; i++ {
-		// The node that stands for none has no room to lose, so it needs no test.
+		if line[i] == 0 {
+			continue
+		}
 		n, z := &nodes[line[i]], &s.alongZ[i]
 		n.room = min(n.room, min(min(x0+z[0], x1+z[1]), min(x2+z[2], x3+z[3])), min(min(x4+z[4], x5+z[5]), min(x6+z[6], x7+z[7])))
 	}

@@ -221,7 +221,7 @@ func (s *simplifier) mitre(b *knot) (tip knot, ok bool) {
 		return tip, false
 	}
 	// Sampling blunts the ground's own corners. Drawing one out again leaves the outline, so the ground must agree.
-	outward := geom.Turn(a.at, b.at, c.at) > 0 && gap > float64(tolerance(s.limits.Towards, level))
+	outward := geom.Turn(a.at, b.at, c.at) > 0
 	return tip, !outward || s.ground.Clear(s.points[tip.source].Anchor, tip.at.X, tip.at.Z, int32(gap))
 }
 
