@@ -38,6 +38,9 @@ func (e *eroder) erode(l *lattice, c *columns, triangles []geom.Triangle) {
 	e.beyond.measure(c, triangles)
 	for i := range e.beyond.sites {
 		s := &e.beyond.sites[i]
+		if s.blocked == 0 { // the ground ends here, so a steep face is no bevel between two floors
+			s.supported = s.walkable
+		}
 		s.obstacle = s.blocked | ^s.supported
 		if s.obstacle == 0 { // something forbids the link, such as a step under a low ceiling
 			s.obstacle = cellMiddle

@@ -30,7 +30,7 @@ func (m mask) grown() mask {
 
 // boxMask returns the sub-cells that a box touches. The box is relative to the cell's centre.
 func boxMask(x, z interval) mask {
-	from := func(v int32) int32 { return min(max(v>>subCellShift+4, 0), 8) }
+	from := func(v int32) int32 { return clamp(v>>subCellShift+4, 8) }
 	return fromX[from(x.low)] &^ fromX[from(x.high+subCell)] & fromZ[from(z.low)] &^ fromZ[from(z.high+subCell)]
 }
 
@@ -107,7 +107,7 @@ func (h *halfPlane) depth(x, z int32) int64 { return h.perX*int64(x) + h.perZ*in
 // within returns the sub-cells whose centres are within slack of the half-plane, given the depth of the cell's.
 func (h *halfPlane) within(depth int64, slack int32) mask {
 	k := (depth+1<<(halfPlaneShift-1))>>halfPlaneShift + int64(depthSteps/2+slack>>depthShift)
-	return h.masks[min(max(k, 0), depthSteps-1)]
+	return h.masks[clamp(k, depthSteps-1)&(depthSteps-1)]
 }
 
 // beyond is like within for the other side of the edge.

@@ -12,8 +12,9 @@ type site struct {
 	own    int32
 	beside [4]int32
 	// next is another site of the same cell, counting from 1.
-	next               int32
-	blocked, supported mask
+	next int32
+	// walkable is the part of supported that is ground.
+	blocked, supported, walkable mask
 	// obstacle is what erosion made of those two.
 	obstacle mask
 }
@@ -91,7 +92,8 @@ func (s *siteSet) measure(c *columns, triangles []geom.Triangle) {
 }
 
 func (s *siteSet) measureTriangle(t *geom.Triangle, heights interval, strips []strip) {
-	supports := t.Markup&geom.Walkable != 0 || geom.Turn(t.V[0], t.V[1], t.V[2]) > 0
+	walkable := t.Markup&geom.Walkable != 0
+	supports := walkable || geom.Turn(t.V[0], t.V[1], t.V[2]) > 0
 	if !supports && s.underfoot {
 		return
 	}
@@ -100,7 +102,7 @@ func (s *siteSet) measureTriangle(t *geom.Triangle, heights interval, strips []s
 		for k, end := s.before[strip.first], s.before[strip.last+1]; k < end; k++ {
 			site := &s.sites[k]
 			blocks := !s.underfoot && heights.meets(site.body)
-			holds := supports && site.supported != wholeCell && heights.meets(site.foot)
+			holds := supports && site.walkable != wholeCell && heights.meets(site.foot)
 			if !blocks && !holds {
 				continue
 			}
@@ -113,7 +115,10 @@ func (s *siteSet) measureTriangle(t *geom.Triangle, heights interval, strips []s
 				site.blocked |= s.footprint.between(x, z, site.body, subCell/2)
 			}
 			if holds {
-				site.supported |= s.footprint.between(x, z, site.foot, crackWidth)
+				covered := s.footprint.between(x, z, site.foot, crackWidth)
+				if site.supported |= covered; walkable {
+					site.walkable |= covered
+				}
 			}
 		}
 	}
