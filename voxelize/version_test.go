@@ -1,0 +1,57 @@
+package voxelize
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/cespare/xxhash/v2"
+
+	"navwatch/internal/geom"
+)
+
+// integerLevel is made without floats, so it is the same on every machine.
+func integerLevel(seed uint64) *geom.Job {
+	rng := rand.New(rand.NewPCG(seed, 0))
+	job := &geom.Job{Bounds: geom.Everywhere, Settings: geom.Settings{
+		TileVoxels: 64, Height: 2304, Radius: 512, Step: 512, Rise: 256, HeightTolerance: 128, Simplify: 256,
+	}}
+	for range 120 {
+		size, centre := int32(64)<<rng.IntN(9), geom.Point{X: rng.Int32N(16384), Y: rng.Int32N(6000), Z: rng.Int32N(16384)}
+		t, tilt := geom.Triangle{}, size>>rng.IntN(6)
+		for k := range t.V {
+			t.V[k] = geom.Point{X: centre.X + rng.Int32N(2*size) - size, Y: centre.Y + rng.Int32N(tilt), Z: centre.Z + rng.Int32N(2*size) - size}
+		}
+		if x, y, z := normal(&t.V[0], &t.V[1], &t.V[2]); y > abs(x)+abs(z) {
+			t.Markup = geom.Walkable
+		}
+		job.Triangles = append(job.Triangles, t)
+	}
+	return job
+}
+
+// Stores find tiles by a key that holds Version, so tiles that change without it would be served stale.
+func TestVersionChangesWithTheOutput(t *testing.T) {
+	recorded := map[int]uint64{1: 0x4e604b2d04627723}
+	hash, polygons := xxhash.New(), 0
+	for seed := range uint64(40) {
+		built := build(t, integerLevel(seed))
+		polygons += len(built.Polygons)
+		_, _ = hash.Write(built.Encode())
+	}
+	if polygons < 500 {
+		t.Fatalf("%d polygons are too few to show a change", polygons)
+	}
+	if got := hash.Sum64(); got != recorded[Version] {
+		t.Fatalf("the tiles' hash is %#x, not %#x; raise Version and record the new one", got, recorded[Version])
+	}
+}
+
+func BenchmarkBuild(b *testing.B) {
+	job := integerLevel(1)
+	var builder Builder
+	for b.Loop() {
+		if _, err := builder.Build(job); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
