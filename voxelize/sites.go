@@ -149,11 +149,11 @@ func (s *siteSet) within(x, y, z, radius int32) bool {
 	}
 	firstX, lastX := s.cells(interval{x + s.offset - radius, x + s.offset + radius})
 	firstRow, lastRow := s.cells(interval{z + s.offset - radius, z + s.offset + radius})
-	storey := s.Height + s.Step + (radius/geom.Voxel+1)*s.Rise
+	storey := s.Step + (radius/geom.Voxel+2)*max(s.Rise, s.Step/2) // as far as a slope or stairs can climb
 	for row := firstRow; row <= lastRow; row++ {
 		for k := s.before[row*s.width+firstX]; k < s.before[row*s.width+lastX+1]; k++ {
 			site := &s.sites[k]
-			if abs(site.foot.low-y) < storey && site.obstacle&discMask(x-s.centre(site.x), z-s.centre(site.z), radius) != 0 {
+			if abs(site.foot.low/2+site.foot.high/2-y) <= storey && site.obstacle&discMask(x-s.centre(site.x), z-s.centre(site.z), radius) != 0 {
 				return true
 			}
 		}
