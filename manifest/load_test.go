@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf16"
 
 	"github.com/google/go-cmp/cmp"
@@ -42,7 +43,12 @@ func encodeUTF16(text string, order binary.AppendByteOrder) string {
 
 func TestEveryKeyHoweverTheFileIsSaved(t *testing.T) {
 	want := &Manifest{
-		Path: "m.toml", Dir: "dir", Up: UpZ, Store: filepath.Join("dir", "cache", "nav.db"),
+		Path: "m.toml", Dir: "dir", Up: UpZ, Store: filepath.Join("dir", "cache", "nav.db"), CacheSize: -1,
+		Exports: []Export{{Path: filepath.Join("dir", "out", "ogre.NAVMESH"), Line: 36, Agent: "ogre"}},
+		Hooks: Hooks{
+			OnBuild: Hook{[]string{"./reload", `a\b c`, ""}, 40}, OnError: Hook{[]string{"notify"}, 41},
+			Timeout: 1500 * time.Millisecond,
+		},
 		Bounds: &Bounds{Min: [3]float64{-1, -2, -3}, Max: [3]float64{4, 5, 6.5}},
 		Agents: []Agent{{
 			Name: "ogre", Height: 2, Radius: 0.6, MaxStep: 0.9, MaxSlope: 50,
@@ -88,6 +94,34 @@ func TestDefaultsScale(t *testing.T) {
 		if m.Up != UpY || m.Bounds != nil || m.Warnings != nil || m.Store != filepath.Join("dir", ".navwatch", "tiles.db") {
 			t.Errorf("%q: %+v", text, m)
 		}
+	}
+}
+
+func TestCacheSizes(t *testing.T) {
+	for text, want := range map[string]int64{
+		"0": 0, "'0'": 0, "'200MB'": 200e6, "'1.5GB'": 1.5e9, "'64MiB'": 64 << 20, "'4.1 mb'": 4.1e6, "'512B'": 512, "'2TiB'": 2 << 40,
+	} {
+		if got := mustParse(t, "cache_size = "+text+aSource).CacheSize; got != want {
+			t.Errorf("%s is %d bytes, want %d", text, got, want)
+		}
+	}
+}
+
+func TestExportsAndHooksHaveDefaults(t *testing.T) {
+	m := mustParse(t, "agent = [{name='rat'}, {name='dog'}]\nexport = [{path='a.png'}]\nhooks.on_build = []"+aSource)
+	if m.Exports[0].Agent != "rat" || m.Hooks.Timeout != 30*time.Second || m.Hooks.OnBuild.Command != nil {
+		t.Errorf("%+v", m)
+	}
+}
+
+func TestExportThroughALinkToASourceIsRefused(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.Symlink(dir, filepath.Join(dir, "out")); err != nil {
+		t.Skip(err)
+	}
+	_, err := parse([]byte("export = [{path='out/a.obj'}]"+aSource), "m.toml", dir)
+	if err == nil || !strings.Contains(err.Error(), "the source on line 3") {
+		t.Error(err)
 	}
 }
 

@@ -3,6 +3,8 @@
 // Lengths are in the level's own units, angles in degrees, and positions in the frame that Up names.
 package manifest
 
+import "time"
+
 // Manifest is a checked manifest with every default filled in.
 type Manifest struct {
 	// Path is the manifest's file as it was named, for messages.
@@ -12,11 +14,16 @@ type Manifest struct {
 	Up  Axis
 	// Store is the absolute path of the tile store.
 	Store string
+	// CacheSize limits the earlier tile versions that the store keeps, in bytes. It is -1 when not set, since the
+	// default follows the size of the navmesh.
+	CacheSize int64
 	// Bounds is the volume to build, or nil for everything.
 	Bounds *Bounds
 	// Agents has at least one entry; the first is the default.
 	Agents  []Agent
 	Sources []Source
+	Exports []Export
+	Hooks   Hooks
 	// Warnings are about settings that are allowed but unwise.
 	Warnings []Diagnostic
 }
@@ -77,3 +84,28 @@ const (
 	SolidAuto Solid = "auto" // closed meshes are solid inside
 	SolidOff  Solid = "off"
 )
+
+// Export is one [[export]]: a file that builds keep up to date.
+type Export struct {
+	// Path is absolute, and its extension names the format.
+	Path string
+	// Line is where the export's path stands in the manifest.
+	Line int
+	// Agent is the name of one of the manifest's agents.
+	Agent string
+}
+
+// Hooks are the programs that run after a build.
+type Hooks struct {
+	OnBuild, OnError Hook
+	// Timeout is how long each may run.
+	Timeout time.Duration
+}
+
+// Hook is a program that runs in the manifest's folder, without a shell.
+type Hook struct {
+	// Command holds the program and its arguments, or nothing if the hook is not set.
+	Command []string
+	// Line is where the hook stands in the manifest.
+	Line int
+}

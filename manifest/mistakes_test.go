@@ -61,6 +61,25 @@ var mistakeCases = [][]string{
 	{"store = ''|[[source]]|" + `path = "levels\new"`, "1: store is empty", "3:…control character…forward slashes"},
 	{"store = 'cache/'|$", `1:…is a folder…"cache/tiles.db"`},
 
+	{"cache_size = 200|$", `1: cache_size is the number 200; write…"200MB"`},
+	{"cache_size = '-1MB'|$", `1: cache_size is the text "-1MB"; write…"200MB"`},
+	{"cache_size = '200'|$", `1:…with its unit`},
+	{"cache_size = '99999999TB'|$", "1:…too large"},
+
+	// Exports and hooks.
+	{"$|[[export]]", "3: [[export]] has no path"},
+	{"$|[[export]]|path = 'a.fbx'|agent = 'ogre'", `4:…no known format; use ".obj", ".png" or ".navmesh"`, `5:…"ogre"; use "human"`},
+	{"$|[[export]]|path = 'out/{i}_{j}.obj'", "4:…one file for each tile"},
+	{"$|[[export]]|path = 'b.obj'|[[export]]|path = 'x/../B.obj'", "6:…is also the export on line 4"},
+	{"$|[[export]]|path = './a.obj'", "4:…is also the source on line 2"},
+	{"store = 'b.obj'|$|[[export]]|path = 'b.obj'", "5:…is also the store"},
+	{"$|[[export]]|path = 'm.toml'", "4:…is also the manifest"},
+	{"$|[hooks]|on_build = './reload.sh --all'", `4:…without a shell…["./reload.sh", "--all"]`},
+	{"$|[hooks]|on_build = 'a && b'", `4:…without a shell…["sh", "-c", "a && b"]`},
+	{"$|[hooks]|on_build = ['a', 1]|on_error = ['']|timeout = 0", "4:…holds the number 1", "5:…names no program", "6: timeout is 0"},
+	{"$|[hooks]|" + `on_build = ["tools\reload"]|on_error = ["a", "\u0000"]`, "4:…control character", "5:…NUL"},
+	{"$|on_build = ['a']", "3:…it belongs in [hooks]"},
+
 	// Syntax.
 	{"```toml|$", "1:…remove this line"},
 	{"[[source]]|" + `path = "C:\Users\a.obj"`, "2: not valid TOML…forward slashes"},

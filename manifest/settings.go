@@ -12,11 +12,14 @@ const defaultStore = ".navwatch/tiles.db"
 
 func readManifest(root *table, dir string) *Manifest {
 	m := &Manifest{Dir: dir, Up: choice(root, "up", UpY, UpY, UpZ), Store: readStore(root, dir)}
+	m.CacheSize = root.size("cache_size", -1)
 	build := root.child("build", "[build]")
 	choice(build, "method", "voxels", "voxels")
 	m.Agents = readAgents(root, build)
 	m.Bounds = readBounds(build.child("bounds", "[build.bounds]"))
 	m.Sources = readSources(root, m.Up)
+	m.Exports = readExports(root, m)
+	m.Hooks = readHooks(root.child("hooks", "[hooks]"))
 	return m
 }
 
@@ -25,10 +28,14 @@ func readStore(root *table, dir string) string {
 	if _, name := path.Split(store); store != "" && strings.Trim(name, ".") == "" {
 		root.reject("store", "store %q is a folder; name a file, such as %q", store, path.Join(store, "tiles.db"))
 	}
-	if filepath.IsAbs(store) {
-		return filepath.Clean(store)
+	return absolute(dir, store)
+}
+
+func absolute(dir, file string) string {
+	if filepath.IsAbs(file) {
+		return filepath.Clean(file)
 	}
-	return filepath.Join(dir, store)
+	return filepath.Join(dir, file)
 }
 
 func readBounds(t *table) *Bounds {

@@ -1,0 +1,65 @@
+package manifest
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+const defaultHookSeconds = 30
+
+var hookSeconds = interval{0.001, 24 * 60 * 60, "seconds, from 0.001 to 86400"}
+
+func readHooks(t *table) Hooks {
+	hooks := Hooks{
+		OnBuild: Hook{Command: t.command("on_build"), Line: t.line("on_build")},
+		OnError: Hook{Command: t.command("on_error"), Line: t.line("on_error")},
+	}
+	if seconds := t.number("timeout", defaultHookSeconds, hookSeconds); !math.IsNaN(seconds) {
+		hooks.Timeout = time.Duration(math.Round(seconds * float64(time.Second)))
+	}
+	return hooks
+}
+
+// command reads a program and its arguments. An empty list is no command.
+func (t *table) command(key string) []string {
+	value, given := t.get(key)
+	list, ok := value.([]any)
+	if given && !ok {
+		line, _ := value.(string)
+		t.wrongType(key, value, "a list of the program and its arguments, which run without a shell, as in "+asList(line))
+	}
+	var words []string
+	for i, item := range list {
+		word, ok := item.(string)
+		switch {
+		case !ok:
+			t.doc.fail(t.place(key), codeWrongType, "%s holds %s; put each argument in quotes", key, describe(item))
+		case i == 0 && strings.TrimSpace(word) == "":
+			t.reject(key, "%s names no program; put it first, as in %s", key, asList(""))
+		case i == 0 && strings.ContainsFunc(word, unicode.IsControl):
+			t.reject(key, "the program %q holds a control character, which is what a backslash makes inside double quotes; %s",
+				word, slashRemedy)
+		case strings.ContainsRune(word, 0):
+			t.reject(key, "%s holds a NUL character, which no program can be given; remove it", key)
+		}
+		words = append(words, word)
+	}
+	return words
+}
+
+// asList suggests the list that does what a command line would.
+func asList(line string) string {
+	words := strings.Fields(line)
+	if len(words) == 0 {
+		words = []string{"./reload.sh"}
+	} else if strings.ContainsAny(line, "|&;<>$*'\"`") {
+		words = []string{"sh", "-c", line}
+	}
+	for i, word := range words {
+		words[i] = strconv.Quote(word)
+	}
+	return "[" + strings.Join(words, ", ") + "]"
+}
