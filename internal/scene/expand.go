@@ -8,65 +8,84 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"navwatch/internal/diag"
+	"navwatch/internal/stamp"
 	"navwatch/manifest"
 )
 
-// File is a file that a source names.
-type File struct {
-	// Path opens the file.
-	Path string
-	// Name is for people: it has forward slashes, and is relative to the manifest if the source's path is.
-	Name string
-}
+// special holds the characters that mean something in a glob.
+const special = `*?[{\`
 
 // Expand returns the files of a source, at least one, sorted by name. A path that exists is never taken as a glob.
+// A glob passes over hidden files, backups, the store and the manifest's exports.
 func Expand(m *manifest.Manifest, source *manifest.Source) ([]File, error) {
-	files, fault := expand(m.Dir, source.Path)
+	return newLister(m).source(source)
+}
+
+// lister expands sources, and notes where it looks.
+type lister struct {
+	Listing
+	manifest *manifest.Manifest
+	outputs  *outputs
+	entries  map[string][]fs.DirEntry
+}
+
+func newLister(m *manifest.Manifest) *lister {
+	return &lister{manifest: m, outputs: outputsOf(m), entries: map[string][]fs.DirEntry{}}
+}
+
+func (l *lister) source(source *manifest.Source) ([]File, error) {
+	files, fault := l.expand(source.Path)
 	if fault != nil {
-		return nil, fault.In(m.Path, source.Line)
+		return files, fault.In(l.manifest.Path, source.Line)
 	}
 	return files, nil
 }
 
-func expand(dir, pattern string) ([]File, *diag.Diagnostic) {
+func (l *lister) expand(pattern string) ([]File, *diag.Diagnostic) {
+	dir := l.manifest.Dir
 	literal := locate(dir, pattern)
-	info, err := os.Stat(literal.Path)
+	version, kind, err := stamp.Stat(literal.Path)
+	if err != nil && strings.ContainsAny(pattern, "*?[{") {
+		return l.glob(pattern)
+	}
+	l.Named = append(l.Named, literal.Path)
 	switch {
-	case err == nil && info.IsDir():
-		return nil, diag.New("source_is_folder", "%q is a folder; name a file, or use a glob such as %q",
-			pattern, path.Join(pattern, "**/*.obj"))
-	case err == nil:
-		return []File{literal}, nil
-	case strings.ContainsAny(pattern, "*?[{"):
-		return glob(dir, pattern)
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, diag.New("source_missing", "%q does not exist; correct the path, which starts from %s", pattern, dir)
-	}
-	return nil, unreadable(pattern, err)
-}
-
-func glob(dir, pattern string) ([]File, *diag.Diagnostic) {
-	base, rest := splitGlob(dir, pattern)
-	matches, err := doublestar.Glob(os.DirFS(locate(dir, base).Path), rest,
-		doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())
-	switch {
-	case errors.Is(err, doublestar.ErrBadPattern):
-		return nil, diag.New("bad_glob", "%q is neither a file nor a valid glob; close each [ and {", pattern)
 	case err != nil:
 		return nil, unreadable(pattern, err)
-	case len(matches) == 0:
+	case kind.IsDir():
+		return nil, diag.New("source_is_folder", "%q is a folder; name a file, or use a glob such as %q",
+			pattern, path.Join(pattern, "**/*.obj"))
+	}
+	literal.Stamp = version
+	return []File{literal}, nil
+}
+
+func (l *lister) glob(pattern string) ([]File, *diag.Diagnostic) {
+	dir := l.manifest.Dir
+	base, rest := splitGlob(dir, pattern)
+	if !doublestar.ValidatePattern(rest) {
+		return nil, diag.New("bad_glob", "%q is neither a file nor a valid glob; close each [ and {", pattern)
+	}
+	w := walk{lister: l}
+	for _, choice := range choices(rest) {
+		below, glob := doublestar.SplitPattern(path.Clean(choice))
+		start := locate(dir, path.Join(base, below))
+		l.Named = append(l.Named, start.Path)
+		w.run(folder{start, resolved(start.Path)}, glob)
+	}
+	slices.SortFunc(w.files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
+	files := slices.CompactFunc(w.files, func(a, b File) bool { return a.Name == b.Name })
+	if len(files) == 0 && w.fault == nil {
 		return nil, diag.New("source_missing", "%q matches no file; correct the glob, which starts from %s", pattern, dir)
 	}
-	slices.Sort(matches)
-	var files []File
-	for _, match := range slices.Compact(matches) {
-		files = append(files, locate(dir, path.Join(base, match)))
-	}
-	return files, nil
+	return files, w.fault
 }
 
 // splitGlob parts a glob into the folder to search and the pattern within it. Folders that exist as they are written
@@ -82,6 +101,154 @@ func splitGlob(dir, pattern string) (base, rest string) {
 			return base, rest
 		}
 		base, rest = path.Join(base, folder), below
+	}
+}
+
+// choices writes out the braces of a valid glob, whose alternatives may hold slashes.
+func choices(glob string) []string {
+	var marks []int // the first brace, and the commas that belong to it
+	depth, inClass := 0, false
+	for i := 0; i < len(glob); i++ {
+		switch c := glob[i]; {
+		case c == '\\':
+			i++
+		case inClass || c == '[':
+			inClass = c != ']'
+		case c == '{':
+			if depth++; depth == 1 {
+				marks = append(marks, i)
+			}
+		case c == ',' && depth == 1:
+			marks = append(marks, i)
+		case c == '}' && depth > 1:
+			depth--
+		case c == '}' && depth == 1:
+			var all []string
+			for k, end := range append(marks[1:], i) {
+				all = append(all, choices(glob[:marks[0]]+glob[marks[k]+1:end]+glob[i+1:])...)
+			}
+			return all
+		}
+	}
+	return []string{glob}
+}
+
+// walk searches for one glob. The library's own search cannot say where it looked, and follows loops of links.
+type walk struct {
+	*lister
+	files []File
+	fault *diag.Diagnostic
+	// seen lets each folder meet each part of the glob once, however many links lead to it.
+	seen map[visit]bool
+	// linked holds folders behind links. They come last, so that a file goes by its real name if it can.
+	linked []step
+}
+
+// folder is a folder as the glob reached it, and its path without links.
+type folder struct {
+	File
+	real string
+}
+
+func (f folder) entry(name string) File {
+	return File{Path: child(f.Path, name), Name: strings.TrimPrefix(strings.TrimSuffix(f.Name, "/")+"/", "./") + name}
+}
+
+type step struct {
+	folder
+	parts []string
+}
+
+type visit struct {
+	real      string
+	partsLeft int
+}
+
+func (w *walk) run(start folder, glob string) {
+	parts := strings.FieldsFunc(glob, func(c rune) bool { return c == '/' })
+	if len(parts) == 0 {
+		return
+	}
+	if parts[len(parts)-1] == "**" {
+		parts = append(parts, "*")
+	}
+	w.seen, w.linked = map[visit]bool{}, []step{{start, parts}}
+	for i := 0; i < len(w.linked); i++ {
+		w.search(w.linked[i].folder, w.linked[i].parts)
+	}
+}
+
+func (w *walk) search(in folder, parts []string) {
+	if w.seen[visit{in.real, len(parts)}] {
+		return
+	}
+	w.seen[visit{in.real, len(parts)}] = true
+	search, below := Search{in.real, parts[0], len(parts) > 1, w.outputs}, parts[1:]
+	if parts[0] == "**" {
+		w.search(in, below)
+		search.Pattern, below = "*", parts
+	}
+	entries, ok := w.read(in)
+	if !ok {
+		return
+	}
+	w.Searches = append(w.Searches, search)
+	for _, entry := range entries {
+		// Windows reports a junction as irregular.
+		link := entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0
+		if !link && entry.IsDir() != search.Folders || !search.Takes(entry.Name()) {
+			continue
+		}
+		switch file := in.entry(entry.Name()); {
+		case link:
+			w.follow(file, below)
+		case search.Folders:
+			w.search(folder{file, child(in.real, entry.Name())}, below)
+		default:
+			w.take(file, false)
+		}
+	}
+}
+
+func (w *walk) read(in folder) ([]fs.DirEntry, bool) {
+	entries, known := w.entries[in.real]
+	if !known {
+		var err error
+		if entries, err = os.ReadDir(in.real); err != nil {
+			if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+				w.fault = unreadable(in.Name, err)
+			}
+			return nil, false
+		}
+		w.entries[in.real] = entries
+	}
+	return entries, true
+}
+
+func (w *walk) follow(link File, below []string) {
+	w.Named = append(w.Named, link.Path)
+	target := resolved(link.Path)
+	if w.outputs.has(filepath.Dir(target), filepath.Base(target)) {
+		return
+	}
+	if len(below) == 0 {
+		w.take(link, true)
+	} else if info, err := os.Stat(link.Path); err == nil && info.IsDir() {
+		w.linked = append(w.linked, step{folder{link, target}, below})
+	}
+}
+
+func (w *walk) take(file File, link bool) {
+	version, kind, err := stamp.Stat(file.Path)
+	switch gone := errors.Is(err, fs.ErrNotExist); {
+	case gone && link:
+		w.fault = diag.New("source_missing", "%q is a link to nothing; restore its target, or remove it", file.Name)
+	case gone: // since the folder was read
+	case err != nil:
+		w.fault = unreadable(file.Name, err)
+	case !kind.IsDir():
+		file.Stamp = version
+		w.files = append(w.files, file)
 	}
 }
 

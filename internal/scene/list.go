@@ -1,0 +1,178 @@
+package scene
+
+import (
+	"errors"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"navwatch/internal/realpath"
+	"navwatch/internal/stamp"
+	"navwatch/manifest"
+)
+
+// File is a file that a source names.
+type File struct {
+	// Path opens the file.
+	Path string
+	// Name is for people: it has forward slashes, and is relative to the manifest if the source's path is.
+	Name string
+	// Stamp is the file's when it was listed.
+	Stamp stamp.Stamp
+}
+
+// Listing is what a manifest's sources name at one moment.
+type Listing struct {
+	// Files holds each file once, however often it is placed.
+	Files []File
+	// Uses are in the order of their sources, and within a source by name. Ignored sources have none.
+	Uses []Use
+
+	// Named and Searches say where the listing looked, and so what can change it. Named holds the paths that were
+	// asked for outright, whether they exist or not, and the symbolic links that a glob met.
+	Named    []string
+	Searches []Search
+}
+
+// Use is one placing of a file.
+type Use struct {
+	Source *manifest.Source
+	// File is an index into [Listing.Files].
+	File int
+}
+
+// List finds and stamps the files of a manifest's sources, without opening any. The error joins a diagnostic for each
+// source at fault, and comes with all that could be listed.
+func List(m *manifest.Manifest) (*Listing, error) {
+	l := newLister(m)
+	var faults []error
+	byPath := map[string]int{}
+	byPattern := map[string][]File{}
+	for i := range m.Sources {
+		source := &m.Sources[i]
+		files, known := byPattern[source.Path]
+		if !known {
+			var err error
+			if files, err = l.source(source); err != nil {
+				faults = append(faults, err)
+			} else {
+				byPattern[source.Path] = files
+			}
+		}
+		if source.Role == manifest.RoleIgnore {
+			continue
+		}
+		l.Files, l.Uses = slices.Grow(l.Files, len(files)), slices.Grow(l.Uses, len(files))
+		for _, file := range files {
+			index, listed := byPath[file.Path]
+			if !listed {
+				index, byPath[file.Path] = len(l.Files), len(l.Files)
+				l.Files = append(l.Files, file)
+			}
+			l.Uses = append(l.Uses, Use{source, index})
+		}
+	}
+	return &l.Listing, errors.Join(faults...)
+}
+
+// Search is one part of a glob, tried on the entries of one folder.
+type Search struct {
+	// Folder has no symbolic links in it.
+	Folder string
+	// Pattern is what stands between two slashes of the glob.
+	Pattern string
+	// Folders tells that the search is for folders to enter, not for files to take.
+	Folders bool
+	outputs *outputs
+}
+
+// Takes reports whether the search would take an entry of this name.
+func (s Search) Takes(name string) bool {
+	if name != s.Pattern {
+		// As in a shell, only a dot matches the dot of a hidden name.
+		hidden := name[0] == '.' && s.Pattern[0] != '.'
+		if hidden || !matches(s.Pattern, name) || s.Folders && isBackupFolder(name) || !s.Folders && isBackup(name) {
+			return false
+		}
+	}
+	return !s.outputs.has(s.Folder, name)
+}
+
+func matches(pattern, name string) bool {
+	if suffix, ok := strings.CutPrefix(pattern, "*"); ok && !strings.ContainsAny(suffix, special) {
+		return strings.HasSuffix(name, suffix) // the usual case, many times sooner
+	}
+	return doublestar.MatchUnvalidated(pattern, name)
+}
+
+func isBackupFolder(name string) bool {
+	switch strings.ToLower(name) {
+	case "autosave", "autosaves", "autoback", "__macosx":
+		return true
+	}
+	return false
+}
+
+// isBackup reports whether a file's name is that of an editor's backup, autosave, lock or unfinished save.
+func isBackup(name string) bool {
+	last := name[len(name)-1]
+	if last == '~' || last == '@' || last == '#' || name[0] == '~' || strings.HasSuffix(name, "___") {
+		return true
+	}
+	_, extensions, _ := strings.Cut(strings.ToLower(name), ".")
+	for extension := range strings.SplitSeq(extensions, ".") {
+		switch strings.TrimRight(extension, "0123456789") {
+		case "bak", "tmp", "swp", "orig", "autosave":
+			return true
+		case "blend":
+			if extension != "blend" {
+				return true
+			}
+		}
+	}
+	// Godot writes NAME-XXXXXX, and then renames it.
+	_, random, _ := strings.Cut(filepath.Ext(name), "-")
+	return len(random) == len("XXXXXX")
+}
+
+// outputs are the files that navwatch itself writes. No path here has symbolic links in it.
+type outputs struct {
+	store   string
+	exports []*regexp.Regexp
+}
+
+func outputsOf(m *manifest.Manifest) *outputs {
+	o := &outputs{store: resolved(m.Store)}
+	tile := strings.NewReplacer(`\{i\}`, `-?\d+`, `\{j\}`, `-?\d+`)
+	for _, export := range m.Exports {
+		// Only a name that is not UTF-8 fails to compile.
+		if pattern, err := regexp.Compile("^" + tile.Replace(regexp.QuoteMeta(resolved(export.Path))) + "$"); err == nil {
+			o.exports = append(o.exports, pattern)
+		}
+	}
+	return o
+}
+
+func (o *outputs) has(folder, name string) bool {
+	path := child(folder, name)
+	// The store's lock files bear its name.
+	if path == filepath.Dir(o.store) || path == o.store || strings.HasPrefix(path, o.store+".") {
+		return true
+	}
+	return slices.ContainsFunc(o.exports, func(export *regexp.Regexp) bool { return export.MatchString(path) })
+}
+
+func resolved(path string) string {
+	if target, err := realpath.Of(path); err == nil {
+		return target
+	}
+	return path
+}
+
+// child is [filepath.Join] for a clean folder and a single name.
+func child(folder, name string) string {
+	return strings.TrimSuffix(folder, string(filepath.Separator)) + string(filepath.Separator) + name
+}
