@@ -1,9 +1,11 @@
 // Package atomicfile replaces files in one step, so that a reader sees the old content or the new, never a part.
+//
+// The new content goes to a temporary beside the file. One that a kill leaves behind is removed by the next write to
+// that folder.
 package atomicfile
 
 import (
 	"bufio"
-	"crypto/rand"
 	"errors"
 	"io"
 	"os"
@@ -24,8 +26,9 @@ func Write(path string, fill func(io.Writer) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	// Unlike os.CreateTemp, this leaves the permissions to the umask. The name matches no source glob.
-	name := filepath.Join(filepath.Dir(path), ".navwatch-"+rand.Text()+".tmp")
+	sweep(filepath.Dir(path))
+	name := filepath.Join(filepath.Dir(path), temporaryName(thisMachine(), os.Getpid()))
+	// Unlike os.CreateTemp, this leaves the permissions to the umask.
 	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
@@ -34,7 +37,7 @@ func Write(path string, fill func(io.Writer) error) error {
 		_ = file.Chmod(old.Mode().Perm()) // some file systems have no permissions
 	}
 	if err = errors.Join(flush(file, fill), file.Close()); err == nil {
-		err = os.Rename(name, path)
+		err = Rename(name, path)
 	}
 	if err != nil {
 		_ = os.Remove(name)
