@@ -113,7 +113,6 @@ func (x *exporter) write(ctx context.Context, e manifest.Export, format export.F
 	// The build has warned of an empty navmesh already.
 	record.Warnings = append(record.Warnings,
 		slices.DeleteFunc(summary.Warnings, func(w diag.Diagnostic) bool { return w.Code == "empty_navmesh" })...)
-	record.Size = summary.Bytes
 	record.Hash, _ = hashFile(e.Path) // a file that cannot be read back will count as altered
 	return record, nil
 }

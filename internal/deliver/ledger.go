@@ -13,6 +13,7 @@ import (
 
 	"navwatch/internal/atomicfile"
 	"navwatch/internal/diag"
+	"navwatch/internal/stamp"
 )
 
 // ledger records what has been delivered.
@@ -32,9 +33,8 @@ type entry struct {
 	Content  string            `json:"content"`
 	Warnings []diag.Diagnostic `json:"warnings,omitempty"`
 	Hash     uint64            `json:"hash"`
-	Size     int64             `json:"size"`
-	// Modified is the file's time in nanoseconds, or 0 while an edit could still leave that time as it is.
-	Modified int64 `json:"modified"`
+	// Stamp is zero until the file has been seen with a settled one.
+	Stamp stamp.Stamp `json:"stamp"`
 }
 
 // readLedger takes a file that is missing or damaged for an empty one.
@@ -83,30 +83,27 @@ func unwritable(path string, err error) error {
 		In(path, 0)
 }
 
-// coarsestClock is the longest that a file system gives one time to different writes: FAT's.
-const coarsestClock = 2 * time.Second
-
-// intact reports whether the file is as it was written. It reads the file only if its time cannot tell.
+// intact reports whether the file is as it was written. It reads the file only if its stamp cannot tell.
 func (e *entry) intact(path string) bool {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() != e.Size {
+	before := time.Now()
+	version, kind, err := stamp.Stat(path)
+	if err != nil || !kind.IsRegular() {
 		return false
 	}
-	if e.Modified != 0 && info.ModTime().UnixNano() == e.Modified {
+	if version == e.Stamp {
 		return true
 	}
-	settled := time.Since(info.ModTime()).Abs() > coarsestClock
 	if hash, err := hashFile(path); err != nil || hash != e.Hash {
 		return false
 	}
-	if settled {
-		e.Modified = info.ModTime().UnixNano()
+	if version.SettledBy(before) {
+		e.Stamp = version
 	}
 	return true
 }
 
 func hashFile(path string) (uint64, error) {
-	file, err := os.Open(path)
+	file, err := stamp.Open(path)
 	if err != nil {
 		return 0, err
 	}

@@ -79,14 +79,15 @@ func TestCommentedSettingsAreTheDefaults(t *testing.T) {
 	want := createAndLoad(t, "manifest.toml")
 	text, err := os.ReadFile("manifest.toml")
 	must(t, err)
-	text = regexp.MustCompile(`(?m)^# (\w+ = )`).ReplaceAll(text, []byte("$1"))
+	text = regexp.MustCompile(`(?m)^# (\w+ = |\[)`).ReplaceAll(text, []byte("$1"))
 	must(t, os.WriteFile("manifest.toml", text, 0o666))
 	got, err := manifest.Load("manifest.toml")
 	must(t, err)
-	if got.Bounds == nil {
-		t.Error("the bounds line was not read")
+	if got.Bounds == nil || got.CacheSize < 0 || len(got.Exports) != 1 || got.Hooks.OnBuild.Command == nil || got.Hooks.OnError.Command == nil {
+		t.Errorf("an example was not read: %+v", got)
 	}
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(manifest.Manifest{}, "Bounds")); diff != "" {
+	examples := cmpopts.IgnoreFields(manifest.Manifest{}, "Bounds", "CacheSize", "Exports", "Hooks.OnBuild", "Hooks.OnError")
+	if diff := cmp.Diff(want, got, examples); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -1,0 +1,295 @@
+package build
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"navwatch/internal/diag"
+	"navwatch/internal/export"
+	"navwatch/internal/geom"
+	"navwatch/internal/testhook"
+	"navwatch/internal/testscene"
+	"navwatch/internal/tiledb"
+	"navwatch/manifest"
+)
+
+// depot is a project whose builds and deliveries can be run apart, as a kill or a slow hook would part them.
+type depot struct {
+	t      testing.TB
+	m      *manifest.Manifest
+	output bytes.Buffer
+}
+
+// newDepot has three exports, and hooks that take the steps given and then print their input.
+func newDepot(t testing.TB, steps ...string) *depot {
+	d, path := &depot{t: t}, filepath.Join(t.TempDir(), manifest.FileName)
+	d.check(os.WriteFile(path, []byte(`source = [{path = "level.obj"}]
+		agent = [{name = "human"}, {name = "ogre", radius = 0.8}]
+		export = [{path = "out/a.obj"}, {path = "out/a.navmesh"}, {path = "out/b.obj", agent = "ogre"}]`), 0o666))
+	m, err := manifest.Load(path)
+	d.check(err)
+	d.m = m
+	m.Hooks.OnBuild.Command = testhook.Command(append(steps, "echo")...)
+	m.Hooks.OnError.Command = m.Hooks.OnBuild.Command
+	return d
+}
+
+func (d *depot) check(err error) {
+	d.t.Helper()
+	if err != nil {
+		d.t.Fatal(err)
+	}
+}
+
+// commit builds a floor of the width given, and delivers nothing.
+func (d *depot) commit(width float64) *Report {
+	d.t.Helper()
+	level := testscene.Scene{testscene.Box("floor", geom.Vec{1, 1, 1}, geom.Vec{1 + width, 6, 7})}
+	d.check(os.WriteFile(filepath.Join(d.m.Dir, "level.obj"), level.OBJ(), 0o666))
+	bare := *d.m
+	bare.Exports, bare.Hooks = nil, manifest.Hooks{}
+	report, err := Run(d.t.Context(), &bare, Options{})
+	d.check(err)
+	return report
+}
+
+func (d *depot) deliver(report *Report) {
+	d.t.Helper()
+	_, err := deliverNow(d.t.Context(), d.m, report, nil, &d.output)
+	d.check(err)
+}
+
+// wantHeard checks the events that hooks have printed since it was last called: a generation, or an error's code.
+func (d *depot) wantHeard(want ...any) {
+	d.t.Helper()
+	var got []any
+	for line := range strings.Lines(d.output.String()) {
+		var event struct {
+			Event, Code string
+			Generation  uint64
+		}
+		d.check(json.Unmarshal([]byte(line), &event))
+		got = append(got, map[string]any{"built": event.Generation, "error": event.Code}[event.Event])
+	}
+	d.output.Reset()
+	if fmt.Sprint(got...) != fmt.Sprint(want...) {
+		d.t.Fatalf("the hooks heard [%s], want [%s]", fmt.Sprint(got...), fmt.Sprint(want...))
+	}
+}
+
+func (d *depot) read(path string) []byte {
+	d.t.Helper()
+	data, err := os.ReadFile(path)
+	d.check(err)
+	return data
+}
+
+// fresh returns what each export would hold if it were written now.
+func (d *depot) fresh() (contents [][]byte) {
+	d.t.Helper()
+	for _, e := range d.m.Exports {
+		world, err := tiledb.ReadWorld(d.m.Store, e.Agent)
+		d.check(err)
+		path := filepath.Join(d.m.Dir, "fresh"+filepath.Ext(e.Path))
+		_, err = export.File(d.t.Context(), path, world, export.Options{})
+		d.check(err)
+		contents = append(contents, d.read(path))
+	}
+	return contents
+}
+
+// wantCurrent demands that each export holds the store's navmesh, or else what is given for it.
+func (d *depot) wantCurrent(orElse ...[]byte) {
+	d.t.Helper()
+	for i, want := range d.fresh() {
+		got := d.read(d.m.Exports[i].Path)
+		if !bytes.Equal(got, want) && (orElse == nil || !bytes.Equal(got, orElse[i])) {
+			d.t.Fatalf("%s is stale", d.m.Exports[i].Path)
+		}
+	}
+}
+
+func TestExportsAreCurrentWhateverCameBefore(t *testing.T) {
+	d, rng := newDepot(t), rand.New(rand.NewPCG(1, 2))
+	d.m.Hooks.OnBuild.Command = nil
+	width := func() float64 { return float64(5 + rng.IntN(3)) } // few, so that undoing is common
+	d.deliver(d.commit(width()))
+	for range 60 {
+		e := &d.m.Exports[rng.IntN(len(d.m.Exports))]
+		switch rng.IntN(8) {
+		case 0: // killed before the exports
+			d.commit(width())
+		case 1: // overtaken: the files are of the event's generation or of the newer one
+			report := d.commit(width())
+			ofEvent := d.fresh()
+			d.commit(width())
+			d.deliver(report)
+			d.wantCurrent(ofEvent...)
+		case 2:
+			d.check(os.Remove(e.Path))
+		case 3: // altered, keeping size and time
+			info, err := os.Stat(e.Path)
+			d.check(err)
+			d.check(os.WriteFile(e.Path, make([]byte, info.Size()), 0o666))
+			d.check(os.Chtimes(e.Path, time.Time{}, info.ModTime()))
+		case 4:
+			e.Agent = d.m.Agents[rng.IntN(2)].Name
+		case 5:
+			d.m.Up = []manifest.Axis{manifest.UpY, manifest.UpZ}[rng.IntN(2)]
+		case 6: // Detour's header holds this, even where the mesh is the same
+			d.m.Agents[0].Height += 0.01
+		case 7:
+			d.check(os.WriteFile(d.m.Store+".delivered", []byte(`{"exports":`), 0o666))
+		}
+		d.deliver(d.commit(width()))
+		d.wantCurrent()
+	}
+}
+
+func TestUndoAfterAnOvertakenExport(t *testing.T) {
+	d := newDepot(t)
+	report := d.commit(5)
+	d.commit(6)
+	d.deliver(report)
+	d.deliver(d.commit(5))
+	d.wantCurrent()
+	d.wantHeard(1, 3)
+}
+
+func TestOnBuildRunsOnceForEachChange(t *testing.T) {
+	d := newDepot(t, "need=out/b.obj")
+	d.deliver(d.commit(5))
+	d.wantHeard(1)
+
+	path := d.m.Exports[0].Path
+	longAgo := time.Unix(1e9, 0)
+	d.check(os.Chtimes(path, longAgo, longAgo))
+	d.deliver(d.commit(5))
+	d.wantHeard()
+	if info, err := os.Stat(path); err != nil || !info.ModTime().Equal(longAgo) {
+		t.Errorf("an export was rewritten for nothing: %v", err)
+	}
+
+	d.commit(6)
+	d.deliver(d.commit(6))
+	d.wantHeard(2)
+	d.check(os.Remove(path))
+	d.deliver(d.commit(6))
+	d.wantHeard(2)
+}
+
+func TestOnBuildIsOwedUntilItSucceeds(t *testing.T) {
+	d := newDepot(t, "echo", "need=engine")
+	d.m.Exports = nil
+	engine := filepath.Join(d.m.Dir, "engine")
+	d.check(os.WriteFile(engine, nil, 0o666))
+	d.deliver(d.commit(5))
+	d.check(os.Remove(engine))
+	report := d.commit(6)
+	d.deliver(report)
+	if len(report.Warnings) != 1 || report.Warnings[0].Code != "hook_failed" {
+		t.Errorf("warnings: %v", report.Warnings)
+	}
+	d.check(os.WriteFile(engine, nil, 0o666))
+	d.deliver(d.commit(5)) // the failed hook may have loaded what this undoes
+	d.deliver(d.commit(5))
+	d.wantHeard(1, 2, 3)
+}
+
+func TestFailedExportRunsOnErrorAndSparesTheOthers(t *testing.T) {
+	d := newDepot(t)
+	blocked := d.m.Exports[0].Path
+	d.check(os.MkdirAll(blocked, 0o777))
+	_, err := deliverNow(t.Context(), d.m, d.commit(5), nil, &d.output)
+	if faults := diag.All(err); len(faults) != 1 || faults[0].Line != 3 || !strings.Contains(faults[0].Message, "out/a.obj") {
+		t.Errorf("got %v", err)
+	}
+	d.wantHeard("write_failed")
+	d.read(d.m.Exports[1].Path)
+	d.check(os.Remove(blocked))
+	d.deliver(d.commit(5))
+	d.wantHeard(1)
+	d.wantCurrent()
+}
+
+func TestCourierSkipsToTheNewest(t *testing.T) {
+	line := testhook.Listen(t)
+	d := newDepot(t, "echo", line.Call())
+	c := startCourier(t.Context(), &d.output, func(warnings []diag.Diagnostic, err error) { t.Error(warnings, err) })
+	defer c.close()
+	c.send(d.m, d.commit(5), nil)
+	first := line.Answer()
+	c.send(d.m, d.commit(6), nil)
+	c.send(d.m, nil, diag.New("mended", ""))
+	c.send(d.m, d.commit(7), nil)
+	c.send(d.m, nil, diag.New("older", ""))
+	c.send(d.m, nil, diag.New("newest", ""))
+	first.Close()
+	second := line.Answer()
+	d.wantCurrent()
+	second.Close()
+	last := line.Answer()
+	c.close()
+	if !testhook.Dies(last, 10*time.Second) {
+		t.Error("a hook outlived the courier")
+	}
+	d.wantHeard(1, 3, "newest")
+}
+
+func TestCourierReportsTroubleAndGoesOn(t *testing.T) {
+	d, codes := newDepot(t, "exit=1"), make(chan []string)
+	c := startCourier(t.Context(), &d.output, func(warnings []diag.Diagnostic, err error) {
+		var got []string
+		for _, fault := range diag.All(err) {
+			got = append(got, fault.Code)
+		}
+		codes <- append(got, warnings[0].Code)
+	})
+	defer c.close()
+	for _, want := range [][]string{{"hook_failed"}, {"write_failed", "hook_failed"}} {
+		c.send(d.m, d.commit(5), nil)
+		if got := <-codes; !slices.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+		d.check(errors.Join(os.Remove(d.m.Exports[0].Path), os.Mkdir(d.m.Exports[0].Path, 0o777)))
+	}
+}
+
+func TestInterruptedHookIsNoFailureAndIsOwed(t *testing.T) {
+	line := testhook.Listen(t)
+	d := newDepot(t, "echo", line.Call())
+	report := d.commit(5)
+	for range 2 {
+		ctx, cancel := context.WithCancel(t.Context())
+		result := make(chan error, 1)
+		go func() {
+			_, err := deliverNow(ctx, d.m, report, nil, &d.output)
+			result <- err
+		}()
+		line.Answer()
+		cancel()
+		if err := <-result; !errors.Is(err, context.Canceled) {
+			t.Errorf("got %v", err)
+		}
+		d.wantHeard(1)
+	}
+}
+
+func BenchmarkNothingToDeliver(b *testing.B) {
+	d := newDepot(b)
+	report := d.commit(5)
+	d.deliver(report)
+	for b.Loop() {
+		d.deliver(report)
+	}
+}
