@@ -45,9 +45,11 @@ func (h Hook) Run(ctx context.Context, input []byte) error {
 	if err != nil {
 		return h.cannotStart(err)
 	}
+	return h.supervise(ctx, p, time.After(h.Timeout))
+}
+
+func (h Hook) supervise(ctx context.Context, p *process, limit <-chan time.Time) error {
 	defer p.release()
-	limit := time.NewTimer(h.Timeout)
-	defer limit.Stop()
 	select {
 	case <-p.finished:
 		if p.err != nil {
@@ -57,7 +59,7 @@ func (h Hook) Run(ctx context.Context, input []byte) error {
 	case <-ctx.Done():
 		p.stop()
 		return ctx.Err()
-	case <-limit.C:
+	case <-limit:
 	}
 	defer p.stop()
 	select {

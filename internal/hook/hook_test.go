@@ -76,26 +76,25 @@ func TestBrokenOutputDoesNotBlockTheHook(t *testing.T) {
 }
 
 func TestHangingHookIsStoppedWithItsChildren(t *testing.T) {
-	for steps, text := range map[string]string{
-		"":                  "was stopped after 1s",
-		"child child":       "was stopped after 1s",
-		"deaf child deaf":   "was stopped after 1s",
-		"child deaf":        "was stopped after 1s",
-		"orphan":            "left a child holding its output",
-		"orphan deaf child": "left a child holding its output",
-	} {
-		line := testhook.Listen(t)
-		h := newHook(t, append(strings.Fields(steps), line.Call())...)
-		h.Timeout = time.Second
-		result := make(chan error, 1)
-		go func() { result <- h.Run(t.Context(), flood) }()
-		call := line.Answer()
-		defer func() { // so that the timeouts overlap
-			wantFault(t, <-result, "hook_timeout", text)
-			if !testhook.Dies(call, 10*time.Second) {
-				t.Errorf("%q lives on", steps)
+	for _, steps := range []string{"", "child child", "deaf child deaf", "child deaf", "orphan", "orphan deaf child"} {
+		t.Run(steps, func(t *testing.T) {
+			t.Parallel()
+			line := testhook.Listen(t)
+			h, want := newHook(t, append(strings.Fields(steps), line.Call())...), "was stopped after 1m0s; make"
+			p, err := h.start(flood)
+			if err != nil {
+				t.Fatal(err)
 			}
-		}()
+			call := line.Answer()
+			if strings.HasPrefix(steps, "orphan") {
+				<-p.exited
+				want = "left a child holding its output"
+			}
+			wantFault(t, h.supervise(t.Context(), p, time.After(0)), "hook_timeout", want)
+			if !testhook.Dies(call, 10*time.Second) {
+				t.Error("it lives on")
+			}
+		})
 	}
 }
 

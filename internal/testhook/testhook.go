@@ -43,7 +43,7 @@ func init() {
 	for i, step := range os.Args[2:] {
 		take(step, os.Args[3+i:])
 	}
-	os.Exit(0)
+	syscall.Exit(0) // os.Exit would sleep for a second under the race detector
 }
 
 func take(step string, rest []string) {
@@ -88,7 +88,7 @@ func handOver(verb string, command []string) {
 	if verb == "child" {
 		check(child.Wait())
 	}
-	os.Exit(0)
+	syscall.Exit(0)
 }
 
 func check(err error) {
