@@ -27,6 +27,12 @@ func wrapMethod(hook func(*tile.Tile)) func() method {
 	}
 }
 
+func runWith(ctx context.Context, m *manifest.Manifest, options Options, newMethod func() method) (*Report, error) {
+	s := newSession(options)
+	s.newMethod = newMethod
+	return s.build(ctx, m, nil, nil)
+}
+
 func TestAnInterruptedBuildResumes(t *testing.T) {
 	p := newProject(t, testscene.Random(1, levelSize), "")
 	before := p.build(Options{})
@@ -75,7 +81,7 @@ func TestProgress(t *testing.T) {
 	if len(events) < 4 {
 		t.Fatalf("got %v", events)
 	}
-	want := []Progress{{Stage: Loading}, {Building, 0, report.Built}, {Building, report.Built, report.Built}, {Stage: Committing}}
+	want := []Progress{{Stage: Loading}, {Stage: Building, Total: report.Built}, {Stage: Building, Done: report.Built, Total: report.Built}, {Stage: Committing}}
 	if got := slices.Concat(events[:2], events[len(events)-2:]); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}

@@ -3,95 +3,123 @@ package build
 import (
 	"context"
 	"slices"
+	"time"
 
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
+	"navwatch/internal/level"
 	"navwatch/internal/stitch"
 	"navwatch/internal/tile"
 	"navwatch/internal/tiledb"
-	"navwatch/manifest"
-	"navwatch/tiling"
 )
+
+// meshState is what a session remembers of one agent's stored mesh.
+type meshState struct {
+	// layer is the one that the mesh was built from.
+	layer *level.Layer
+	// stitcher holds the mesh's tiles. It is nil until one of them changes.
+	stitcher *stitch.Stitcher
+	sum      digest
+	polygons int
+}
 
 // commit stitches each agent's tiles, publishes them, and completes the report.
 func (r *run) commit(ctx context.Context) error {
 	r.Progress(Progress{Stage: Committing})
-	for i, agent := range r.manifest.Agents {
-		mesh, err := r.assemble(agent, r.plans[i])
-		if err != nil {
-			return r.keepWork(ctx, err)
-		}
-		r.next.Meshes = append(r.next.Meshes, mesh)
+	before, after := r.meshes, map[string]*meshState{}
+	r.meshes = nil // they are changed ahead of the store, so they hold only if all goes well
+	change := &tiledb.Change{
+		Frame: r.level.Frame(), Tiles: records(r.fresh), Summaries: r.level.Unsaved(), CacheBytes: r.Manifest.CacheSize,
 	}
-	before := r.db.Current()
-	if err := r.db.Publish(ctx, &r.next, records(r.fresh)); err != nil {
-		if ctx.Err() != nil {
+	for _, p := range r.plans {
+		name := p.next.Agent.Name
+		state := before[name]
+		if state == nil {
+			state = r.stateOf(p.old)
+		}
+		if err := r.stitch(p, state); err != nil {
 			return r.keepWork(ctx, err)
 		}
+		r.count(p, state)
+		state.layer, after[name], change.Meshes = p.layer, state, append(change.Meshes, p.next)
+	}
+	change.Summaries[settingsSummary] = encodeSettings(r.Manifest)
+	for _, old := range r.db.Current().Meshes {
+		if after[old.Agent.Name] == nil {
+			r.report.Removed += len(old.Rows)
+		}
+	}
+	ctx, done := withGrace(ctx)
+	defer done()
+	if err := r.db.Publish(ctx, change); err != nil {
 		return err
 	}
-	r.describe(before)
+	r.level.Saved()
+	r.meshes = after
+	r.describe()
 	return nil
 }
 
-// assemble returns an agent's table. It keeps the stored stitch records if all that they depend on is as it was.
-func (r *run) assemble(agent manifest.Agent, plan *tiling.Plan) (tiledb.Mesh, error) {
-	mesh := tiledb.Mesh{
-		Settings: tiledb.Settings{
-			Agent: tile.Agent{Name: agent.Name, Height: agent.Height, Radius: agent.Radius, MaxStep: agent.MaxStep, MaxSlope: agent.MaxSlope},
-			Grid:  plan.Grid, MinIslandArea: agent.MinIslandArea, StitchVersion: stitch.Version,
-		},
-		Rows: make(map[geom.Coord]tiledb.Row, len(plan.Tiles)),
-	}
-	old := r.db.Current().Mesh(agent.Name)
-	stitched := !r.Full && old.Settings == mesh.Settings && len(old.Rows) == len(plan.Tiles)
-	for i := range plan.Tiles {
-		t := &plan.Tiles[i]
-		row := old.Rows[t.Coord]
-		stitched = stitched && row.Key == tiledb.Key(t.Key)
-		row.Key, row.Sources = tiledb.Key(t.Key), sourceFiles(t)
-		mesh.Rows[t.Coord] = row
-	}
-	if stitched {
-		return mesh, nil
-	}
-	return mesh, r.stitch(mesh)
+// withGrace returns a context that outlasts ctx by a moment: enough to store finished work, and not so long as to
+// keep waiting whoever has asked the build to stop.
+func withGrace(ctx context.Context) (context.Context, func()) {
+	graced, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, cancel) })
+	return graced, func() { stop(); cancel() }
 }
 
-// sourceFiles returns the files that a tile sees, sorted, so that reordering the sources changes no row.
-func sourceFiles(t *tiling.Tile) []string {
-	var files []string
-	for _, origin := range t.Origins() {
-		if len(files) == 0 || files[len(files)-1] != origin.File {
-			files = append(files, origin.File)
+func (r *run) stateOf(mesh tiledb.Mesh) *meshState {
+	state := &meshState{}
+	for coord, row := range mesh.Rows {
+		stored, _ := r.db.Tile(row.Key)
+		state.sum.add(rowDigest(coord, row, stored.Bytes))
+		state.polygons += row.Polygons
+	}
+	return state
+}
+
+// stitch gives the plan's rows their records, and adds the rows whose records change with them.
+func (r *run) stitch(p *plan, state *meshState) error {
+	if len(p.dirty)+len(p.removed) == 0 && p.stitchesAlike() {
+		return nil
+	}
+	if state.stitcher == nil || !p.stitchesAlike() {
+		state.stitcher = stitch.New(p.next.Grid, p.next.MinIslandArea)
+		for coord := range p.old.Rows {
+			p.row(coord)
 		}
 	}
-	slices.Sort(files)
-	return slices.Compact(files)
-}
-
-// stitch gives each of the mesh's rows its record and its count of polygons.
-func (r *run) stitch(mesh tiledb.Mesh) error {
-	tiles := make(map[geom.Coord]*tile.Tile, len(mesh.Rows))
-	for coord, row := range mesh.Rows {
+	tiles := make(map[geom.Coord]*tile.Tile, len(p.next.Rows))
+	for coord, row := range p.next.Rows {
+		if tiles[coord] = nil; row == nil {
+			continue
+		}
 		t, err := r.tile(row.Key)
 		if err != nil {
 			return err
 		}
-		tiles[coord] = t
-		mesh.Rows[coord] = tiledb.Row{Key: row.Key, Sources: row.Sources}
+		tiles[coord], row.Stitch, row.Polygons = t, nil, 0
 	}
-	for _, placed := range stitch.World(mesh.Grid, mesh.MinIslandArea, tiles).Tiles {
-		row := mesh.Rows[placed.Coord]
-		row.Stitch = placed.Stitch.Encode()
+	for _, placed := range state.stitcher.Update(tiles) {
+		row := p.row(placed.Coord)
+		row.Stitch, row.Polygons = placed.Stitch.Encode(), 0
 		for i := range placed.Tile.Polygons {
 			if !placed.Stitch.Pieces[placed.Tile.Polygons[i].Piece].Dropped {
 				row.Polygons++
 			}
 		}
-		mesh.Rows[placed.Coord] = row
 	}
 	return nil
+}
+
+// row returns the next version of a stored row, which starts as a copy. It is nil if the tile is removed.
+func (p *plan) row(coord geom.Coord) *tiledb.Row {
+	row, changing := p.next.Rows[coord]
+	if !changing {
+		row = new(p.old.Rows[coord])
+		p.next.Rows[coord] = row
+	}
+	return row
 }
 
 // tile returns a tile that this run has built, or else the stored one.
@@ -102,48 +130,51 @@ func (r *run) tile(key tiledb.Key) (*tile.Tile, error) {
 	stored, _ := r.db.Tile(key)
 	t, err := tile.Decode(stored.Bytes)
 	if err != nil {
-		return nil, diag.New("store_damaged", `a stored tile is malformed; run "navwatch build --full"`).In(r.manifest.Store, 0)
+		return nil, diag.New("store_damaged", `a stored tile is malformed; run "navwatch build --full"`).In(r.store, 0)
 	}
 	return t, nil
 }
 
-// describe fills in what the report says of the published generation, which followed before.
-func (r *run) describe(before *tiledb.Generation) {
-	report := &r.report
-	report.Generation = r.next.Number
-	var digests []digest
-	for i, mesh := range r.next.Meshes {
-		agent := &report.Agents[i]
-		var sum digest
-		for coord, row := range mesh.Rows {
-			if len(row.Stitch) > 0 {
-				stored, _ := r.db.Tile(row.Key)
-				sum.add(tileDigest(coord, stored.Bytes, row.Stitch))
-				agent.Polygons += row.Polygons
-			}
+// count exchanges the rows that change in the state's sums.
+func (r *run) count(p *plan, state *meshState) {
+	for coord, row := range p.next.Rows {
+		old := p.old.Rows[coord]
+		stored, _ := r.db.Tile(old.Key)
+		state.sum.subtract(rowDigest(coord, old, stored.Bytes))
+		state.polygons -= old.Polygons
+		if row == nil {
+			continue
 		}
-		digests = append(digests, meshDigest(mesh.Grid, sum))
-		agent.Digest = digests[i].String()
-		agent.Removed = countRemoved(before.Mesh(agent.Name), mesh)
-		report.add(agent.Counts)
-		if agent.Polygons == 0 {
-			r.warn(*diag.New("no_ground", "agent %q has no walkable ground; check the manifest's up axis and bounds, that the "+
-				"agent's size suits the level's units, and that floors face up", agent.Name))
+		built, _ := r.db.Tile(row.Key)
+		if o, ok := r.fresh[row.Key]; ok {
+			built = o.Built
 		}
+		state.sum.add(rowDigest(coord, *row, built.Bytes))
+		state.polygons += row.Polygons
 	}
-	for _, old := range before.Meshes {
-		if r.next.Mesh(old.Agent.Name).Rows == nil {
-			report.Removed += len(old.Rows)
+}
+
+// describe fills in what the report says of the published generation.
+func (r *run) describe() {
+	report := &r.report
+	report.Generation, report.Warnings = r.db.Current().Number, []diag.Diagnostic{}
+	triangles, box := r.level.Extent()
+	if report.Triangles = triangles; !box.Empty() {
+		box = r.level.Frame().BoxOut(box)
+		report.Bounds = &[2][3]float64{box.Min, box.Max}
+	}
+	report.warn(slices.Concat(r.Manifest.Warnings, r.level.Warnings(), r.repairs)...)
+	var digests []digest
+	for i, p := range r.plans {
+		name := p.next.Agent.Name
+		p.counts.Polygons = r.meshes[name].polygons
+		digests = append(digests, meshDigest(p.next.Grid, r.meshes[name].sum))
+		report.Agents = append(report.Agents, AgentReport{Name: name, Digest: digests[i].String(), Counts: p.counts})
+		report.add(p.counts)
+		if p.counts.Polygons == 0 {
+			report.warn(*diag.New("no_ground", "agent %q has no walkable ground; check the manifest's up axis and bounds, that the "+
+				"agent's size suits the level's units, and that floors face up", name))
 		}
 	}
 	report.Digest = combine(digests).String()
-}
-
-func countRemoved(old, next tiledb.Mesh) (removed int) {
-	for coord := range old.Rows {
-		if _, ok := next.Rows[coord]; !ok {
-			removed++
-		}
-	}
-	return removed
 }

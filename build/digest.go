@@ -6,6 +6,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"navwatch/internal/geom"
+	"navwatch/internal/tiledb"
 	"navwatch/internal/wire"
 )
 
@@ -16,6 +17,11 @@ type digest [2]uint64
 func (d *digest) add(other digest) {
 	d[0] += other[0]
 	d[1] += other[1]
+}
+
+func (d *digest) subtract(other digest) {
+	d[0] -= other[0]
+	d[1] -= other[1]
 }
 
 func (d digest) String() string { return fmt.Sprintf("%016x%016x", d[0], d[1]) }
@@ -31,6 +37,14 @@ func hash(parts ...[]byte) (d digest) {
 		d[seed] = h.Sum64()
 	}
 	return d
+}
+
+// rowDigest is zero for a tile with no polygons.
+func rowDigest(coord geom.Coord, row tiledb.Row, tileBytes []byte) digest {
+	if len(row.Stitch) == 0 {
+		return digest{}
+	}
+	return tileDigest(coord, tileBytes, row.Stitch)
 }
 
 func tileDigest(coord geom.Coord, tileBytes, stitchBytes []byte) digest {

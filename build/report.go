@@ -1,6 +1,10 @@
 package build
 
-import "navwatch/manifest"
+import (
+	"slices"
+
+	"navwatch/manifest"
+)
 
 // Report describes a finished build. It marshals to what "navwatch build --json" prints.
 type Report struct {
@@ -19,6 +23,15 @@ type Report struct {
 	// Warnings are those of a clean build, and one more if the store was repaired.
 	Warnings []manifest.Diagnostic `json:"warnings"`
 	Agents   []AgentReport         `json:"agents"`
+}
+
+// warn adds warnings, each once, however many agents or placements raise it.
+func (r *Report) warn(warnings ...manifest.Diagnostic) {
+	for _, warning := range warnings {
+		if !slices.Contains(r.Warnings, warning) {
+			r.Warnings = append(r.Warnings, warning)
+		}
+	}
 }
 
 // AgentReport is one agent's part of a [Report].

@@ -1,11 +1,9 @@
 package build
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -17,7 +15,6 @@ import (
 	"navwatch/internal/geom"
 	"navwatch/internal/tile"
 	"navwatch/internal/tiledb"
-	"navwatch/tiling"
 	"navwatch/voxelize"
 )
 
@@ -33,7 +30,7 @@ func newVoxelMethod() method { return new(voxelize.Builder).Build }
 // task is a tile to build.
 type task struct {
 	agent int
-	*tiling.Tile
+	dirtyTile
 }
 
 // outcome is a finished tile.
@@ -51,37 +48,9 @@ type queue struct {
 	unsaved map[tiledb.Key]outcome
 }
 
-// dirtyTiles sorts the planned tiles into unchanged, cached and to be built, and returns the last. The heaviest come
-// first, so that no core is left alone with a long one at the end.
-func (r *run) dirtyTiles() []task {
-	var tasks []task
-	queued := map[tiledb.Key]bool{}
-	for agent, plan := range r.plans {
-		counts := &r.report.Agents[agent]
-		counts.Tiles = len(plan.Tiles)
-		old := r.db.Current().Mesh(counts.Name)
-		for i := range plan.Tiles {
-			t := &plan.Tiles[i]
-			key := tiledb.Key(t.Key)
-			_, stored := r.db.Tile(key)
-			switch trusted := stored && !r.Full; {
-			case trusted && old.Rows[t.Coord].Key == key:
-			case trusted || queued[key]:
-				counts.Cached++
-			default:
-				counts.Built++
-				queued[key] = true
-				tasks = append(tasks, task{agent, t})
-			}
-		}
-	}
-	slices.SortFunc(tasks, func(a, b task) int { return cmp.Compare(b.Share.Count, a.Share.Count) })
-	return tasks
-}
-
 // buildTiles builds the dirty tiles on workers, while this goroutine stores the finished ones.
 func (r *run) buildTiles(ctx context.Context) error {
-	q := &queue{tasks: r.dirtyTiles(), unsaved: map[tiledb.Key]outcome{}}
+	q := &queue{tasks: r.tasks, unsaved: map[tiledb.Key]outcome{}}
 	if len(q.tasks) == 0 {
 		return nil
 	}
@@ -135,11 +104,10 @@ func records(outcomes map[tiledb.Key]outcome) map[tiledb.Key]tiledb.Built {
 	return built
 }
 
-// keepWork stores the finished tiles of a build that err has ended. It waits only briefly for the file, since
-// someone may be waiting for the build to stop.
+// keepWork stores the finished tiles of a build that err has ended.
 func (r *run) keepWork(ctx context.Context, err error) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-	defer cancel()
+	ctx, done := withGrace(ctx)
+	defer done()
 	if saveErr := r.db.WriteAhead(ctx, records(r.fresh)); saveErr != nil && ctx.Err() == nil {
 		return errors.Join(err, saveErr)
 	}
@@ -163,7 +131,7 @@ func (r *run) work(ctx context.Context, q *queue) error {
 			return r.tileFailure(t, err)
 		}
 		q.mutex.Lock()
-		q.unsaved[tiledb.Key(t.Key)] = o
+		q.unsaved[t.key] = o
 		q.mutex.Unlock()
 	}
 }
@@ -175,7 +143,7 @@ func (r *run) buildTile(build method, job *geom.Job, t task) (o outcome, err err
 		}
 	}()
 	start := time.Now()
-	r.plans[t.agent].Fill(job, t.Tile)
+	r.plans[t.agent].layer.Fill(job, t.coord)
 	built, err := build(job)
 	if err != nil {
 		return o, err
@@ -191,7 +159,7 @@ func (r *run) buildTile(build method, job *geom.Job, t task) (o outcome, err err
 func (r *run) tileFailure(t task, err error) error {
 	const mostNamed = 5
 	var sources []string
-	origins := t.Origins()
+	origins := r.plans[t.agent].layer.Origins(t.coord)
 	for _, origin := range origins[:min(len(origins), mostNamed)] {
 		if origin.Object == "" {
 			sources = append(sources, origin.File)
@@ -202,7 +170,7 @@ func (r *run) tileFailure(t task, err error) error {
 	if len(origins) > mostNamed {
 		sources = append(sources, fmt.Sprintf("%d more", len(origins)-mostNamed))
 	}
-	at := r.next.Frame.TileOut(t.Coord)
+	at := r.level.Frame().TileOut(t.coord)
 	return diag.New("tile_failed", "cannot build tile %d,%d for agent %q from %s: %v; the store keeps its last navmesh, "+
-		"and another voxel_size may avoid the fault", at[0], at[1], r.manifest.Agents[t.agent].Name, strings.Join(sources, ", "), err)
+		"and another voxel_size may avoid the fault", at[0], at[1], r.Manifest.Agents[t.agent].Name, strings.Join(sources, ", "), err)
 }

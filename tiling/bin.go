@@ -13,20 +13,17 @@ import (
 // blockSize is how many vertices or triangles of a large object one worker takes at a time.
 const blockSize = 1 << 15
 
-// binning is one object on one layout. It depends on no other object.
-type binning struct {
-	origin    Origin
-	points    []geom.Point
-	triangles [][3]uint32 // the mesh's own
-	mirrored  bool
-	markup    []uint8 // a geom.Markup for each triangle
-	pieces    []piece // a tile has at most one for each block
-	facing    facing
+// Binning is one object on one layout. It depends on no other object, and keeps nothing of the mesh alive.
+type Binning struct {
+	Footprint
+	points   []geom.Point
+	mirrored bool
+	markup   []uint8 // a geom.Markup for each triangle
+	pieces   []piece // by tile, which has at most one for each block
 }
 
 // piece is some of an object's triangles in one tile.
 type piece struct {
-	owner *binning
 	coord geom.Coord
 	share Share
 	runs  []run
@@ -45,11 +42,11 @@ type vertex struct {
 var vertexScratch = sync.Pool{New: func() any { return new([]vertex) }}
 
 // bin bins an object that has passed checkExtent.
-func (l *Layout) bin(pool *work.Pool, object *scene.Object) (*binning, error) {
+func (l *Layout) bin(pool *work.Pool, object *scene.Object) (*Binning, error) {
 	m := object.Mesh
-	b := &binning{
-		origin: Origin{object.File, object.Name}, triangles: m.Triangles, mirrored: object.Transform.Mirrors(),
-		points: make([]geom.Point, len(m.Vertices)), markup: make([]uint8, len(m.Triangles)),
+	b := &Binning{
+		mirrored: object.Transform.Mirrors(),
+		points:   make([]geom.Point, len(m.Vertices)), markup: make([]uint8, len(m.Triangles)),
 	}
 	scratch := vertexScratch.Get().(*[]vertex)
 	defer vertexScratch.Put(scratch)
@@ -61,19 +58,33 @@ func (l *Layout) bin(pool *work.Pool, object *scene.Object) (*binning, error) {
 		return nil, err
 	}
 	blocks := (len(m.Triangles) + blockSize - 1) / blockSize
-	pieces, facings := make([][]piece, blocks), make([]facing, blocks)
+	pieces, facings := make([][]piece, blocks), make([]Facing, blocks)
 	if err := pool.Blocks(len(m.Triangles), blockSize, func(from, to int) {
 		block := run{uint32(from), uint32(to)}
 		facings[from/blockSize] = l.markUp(b, object, vertices, block)
-		pieces[from/blockSize] = l.binTriangles(pool, b, vertices, block)
+		pieces[from/blockSize] = l.binTriangles(pool, b, m.Triangles, vertices, block)
 	}); err != nil {
 		return nil, err
 	}
 	b.pieces = slices.Concat(pieces...)
+	slices.SortFunc(b.pieces, func(p, q piece) int { return p.coord.Compare(q.coord) })
+	b.Shares = sharesOf(b.pieces)
 	for _, f := range facings {
-		b.facing = b.facing.add(f)
+		b.Facing = b.Facing.Add(f)
 	}
 	return b, pool.Err()
+}
+
+func sharesOf(pieces []piece) []TileShare {
+	shares := make([]TileShare, 0, len(pieces))
+	for _, p := range pieces {
+		if last := len(shares) - 1; last >= 0 && shares[last].Coord == p.coord {
+			shares[last].Share = shares[last].Add(p.share)
+		} else {
+			shares = append(shares, TileShare{p.coord, p.share})
+		}
+	}
+	return shares
 }
 
 func (l *Layout) placeVertices(object *scene.Object, local []geom.Vec, placed []vertex, points []geom.Point) {
@@ -94,7 +105,7 @@ func (l *Layout) placeVertices(object *scene.Object, local []geom.Vec, placed []
 }
 
 // binTriangles gives up early if the pool is cancelled.
-func (l *Layout) binTriangles(pool *work.Pool, b *binning, vertices []vertex, block run) []piece {
+func (l *Layout) binTriangles(pool *work.Pool, b *Binning, triangles [][3]uint32, vertices []vertex, block run) []piece {
 	s := sorters.Get().(*sorter)
 	defer sorters.Put(s)
 	// The triangles from start on all touch the same tiles, and are filed together.
@@ -106,7 +117,7 @@ func (l *Layout) binTriangles(pool *work.Pool, b *binning, vertices []vertex, bl
 		start, share = end, Share{}
 	}
 	for t := block.from; t < block.to; t++ {
-		i, j, k := b.corners(t)
+		i, j, k := b.corners(&triangles[t])
 		u, v, w := &vertices[i], &vertices[j], &vertices[k]
 		hash := hashTriangle(u.hash, v.hash, w.hash, geom.Markup(b.markup[t]))
 		if u.tiles != tiles || v.tiles != tiles || w.tiles != tiles {
@@ -132,28 +143,26 @@ func (l *Layout) binTriangles(pool *work.Pool, b *binning, vertices []vertex, bl
 		share = share.Add(hash)
 	}
 	flush(block.to)
-	return s.finish(b)
+	return s.finish()
 }
 
 // corners returns a triangle's vertices, counter-clockwise as placed.
-func (b *binning) corners(t uint32) (i, j, k uint32) {
-	corners := &b.triangles[t]
+func (b *Binning) corners(corners *[3]uint32) (i, j, k uint32) {
 	if b.mirrored {
 		return corners[0], corners[2], corners[1]
 	}
 	return corners[0], corners[1], corners[2]
 }
 
-// copyRun writes a run's triangles to the start of out, relative to a tile's corner.
-func (b *binning) copyRun(out []geom.Triangle, r run, corner geom.Point) {
-	local := func(vertex uint32) geom.Point {
-		p := b.points[vertex]
-		return geom.Point{X: p.X - corner.X, Y: p.Y, Z: p.Z - corner.Z}
-	}
-	for t := r.from; t < r.to; t++ {
-		i, j, k := b.corners(t)
-		triangle := &out[t-r.from]
-		triangle.V[0], triangle.V[1], triangle.V[2] = local(i), local(j), local(k)
-		triangle.Markup = geom.Markup(b.markup[t])
+// copyRun writes consecutive triangles, from the object's first'th, to the start of out, relative to a tile's corner.
+func (b *Binning) copyRun(out []geom.Triangle, triangles [][3]uint32, first uint32, corner geom.Point) {
+	out, markup := out[:len(triangles)], b.markup[first:][:len(triangles)]
+	for t := range triangles {
+		i, j, k := b.corners(&triangles[t])
+		p, q, r, to := &b.points[i], &b.points[j], &b.points[k], &out[t]
+		to.V[0].X, to.V[0].Y, to.V[0].Z = p.X-corner.X, p.Y, p.Z-corner.Z
+		to.V[1].X, to.V[1].Y, to.V[1].Z = q.X-corner.X, q.Y, q.Z-corner.Z
+		to.V[2].X, to.V[2].Y, to.V[2].Z = r.X-corner.X, r.Y, r.Z-corner.Z
+		to.Markup = geom.Markup(markup[t])
 	}
 }

@@ -12,26 +12,27 @@ import (
 // maxTiles is more than any level has whose units are right: 26 km square at the default settings.
 const maxTiles = 1 << 22
 
-// checkExtent refuses a scene that does not fit the grid or has absurdly many tiles, before any memory is spent on it.
-func (l *Layout) checkExtent(pool *work.Pool, s *scene.Scene) error {
+// checkExtent refuses objects that do not fit the grid or have absurdly many tiles, before any memory is spent on them.
+func (l *Layout) checkExtent(pool *work.Pool, objects []*scene.Object, frame geom.Frame) error {
 	limit := geom.MaxCoordinate * l.Grid.Unit()
-	for i := range s.Objects {
-		object := &s.Objects[i]
+	box := geom.EmptyBox()
+	for _, object := range objects {
+		box = box.Union(object.Box)
 		if far := max(reach(object.Box.Min), reach(object.Box.Max)); far > limit {
 			fault := object.Fault("too_far", "it reaches %.6g from the origin, but voxels of %g allow only %.6g; "+
 				"remove the stray vertex, correct the source's position or scale, or give the agent's height in the "+
 				"level's units", far, l.Grid.VoxelSize, limit)
-			fault.At = farthestVertex(object, s.Frame)
+			fault.At = farthestVertex(object, frame)
 			return fault
 		}
 	}
-	if len(s.Objects) == 0 || l.tilesUnder(s.Box) <= maxTiles {
+	if len(objects) == 0 || l.tilesUnder(box) <= maxTiles {
 		return nil
 	}
 	// The box is no proof: a world may be small islands far apart.
-	counts := make([]float64, len(s.Objects))
+	counts := make([]float64, len(objects))
 	if err := pool.Each(len(counts), func(i int) error {
-		counts[i] = l.estimateTiles(&s.Objects[i])
+		counts[i] = l.estimateTiles(objects[i])
 		return nil
 	}); err != nil {
 		return err
@@ -43,12 +44,12 @@ func (l *Layout) checkExtent(pool *work.Pool, s *scene.Scene) error {
 	if total <= maxTiles {
 		return nil
 	}
-	largest := &s.Objects[slices.Index(counts, slices.Max(counts))]
+	largest := objects[slices.Index(counts, slices.Max(counts))]
 	size := largest.Box.Max.Sub(largest.Box.Min)
 	fault := largest.Fault("too_many_tiles", "it is %.6g by %.6g across, and the level spans about %.0f million "+
 		"tiles, of at most %d million; remove any stray vertex, correct the source's scale, give the agent's height "+
 		"in the level's units, or set bounds", size[0], size[2], total/1e6, maxTiles/1_000_000)
-	fault.At = farthestVertex(largest, s.Frame)
+	fault.At = farthestVertex(largest, frame)
 	return fault
 }
 

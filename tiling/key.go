@@ -59,6 +59,16 @@ func (l *Layout) Key(c geom.Coord, total Share) Key {
 	return key
 }
 
+// ID is equal for layouts that bin and build alike. Tile 0, 0 sees only its own part of the bounds, hence the rest.
+func (l *Layout) ID() uint64 {
+	key, b := l.Key(geom.Coord{}, Share{Low: math.Float64bits(l.leastUpSquared)}), l.bounds
+	text := key[:]
+	for _, v := range [...]int32{b.Min.X, b.Min.Z, b.Max.X, b.Max.Z} {
+		text = binary.LittleEndian.AppendUint32(text, uint32(v))
+	}
+	return xxhash.Sum64(text)
+}
+
 // The primes of XXH64.
 const (
 	prime1 = 0x9E3779B185EBCA87

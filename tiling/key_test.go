@@ -77,7 +77,7 @@ func TestKeyFollowsTheJob(t *testing.T) {
 		after := planOf(t, sceneOf(objectOf(faces[1:]...), edited), human)
 		oldJobs, newJobs := jobsOf(before), jobsOf(after)
 		for _, tile := range after.Tiles {
-			sameKey := slices.ContainsFunc(before.Tiles, func(old Tile) bool { return old.Key == tile.Key })
+			sameKey := slices.ContainsFunc(before.Tiles, func(old plannedTile) bool { return old.Key == tile.Key })
 			if sameKey != maps.Equal(oldJobs[tile.Coord], newJobs[tile.Coord]) {
 				t.Fatalf("trial %d, tile %v: same key is %v", trial, tile.Coord, sameKey)
 			}

@@ -11,7 +11,7 @@ import (
 )
 
 // markUp decides the markup of a block of triangles, and measures which way the level ones face.
-func (l *Layout) markUp(b *binning, object *scene.Object, vertices []vertex, block run) (f facing) {
+func (l *Layout) markUp(b *Binning, object *scene.Object, vertices []vertex, block run) (f Facing) {
 	ground, shells := object.Allowed&geom.Walkable != 0, object.Mesh.Shells
 	// An inward shell too low to stand in is no room, but a slab that is inside out.
 	cramped := l.Grid.Units(object.Box.Max[1]-object.Box.Min[1]) < l.Settings.Height
@@ -21,16 +21,16 @@ func (l *Layout) markUp(b *binning, object *scene.Object, vertices []vertex, blo
 			markup = object.Allowed & geom.Closed
 		}
 		if ground {
-			i, j, k := b.corners(t)
+			i, j, k := b.corners(&object.Mesh.Triangles[t])
 			switch area := l.levelArea(&vertices[i], &vertices[j], &vertices[k]); {
 			case area == 0:
 			case area > 0 || object.TwoSided:
 				markup |= geom.Walkable
 				if object.TwoSided || !cramped || shells[t] != mesh.Inward {
-					f.up += math.Abs(area)
+					f.Up += math.Abs(area)
 				}
 			case shells[t] != mesh.Closed:
-				f.down -= area
+				f.Down -= area
 			}
 		}
 		b.markup[t] = uint8(markup)
@@ -78,28 +78,19 @@ func (v *vertex) before(w *vertex) bool {
 	return cmp.Or(cmp.Compare(v.x, w.x), cmp.Compare(v.y, w.y), cmp.Compare(v.z, w.z)) < 0
 }
 
-// facing is twice the area in plan of ground, and of what would be ground if it were flipped, undersides of solids apart.
-type facing struct{ up, down float64 }
+// Facing is twice the area in plan of ground, and of what would be ground if it were flipped, undersides of solids apart.
+type Facing struct{ Up, Down float64 }
 
-func (f facing) add(g facing) facing { return facing{f.up + g.up, f.down + g.down} }
+// Add returns the facing of both.
+func (f Facing) Add(g Facing) Facing { return Facing{f.Up + g.Up, f.Down + g.Down} }
 
-// checkFacing warns of a level that is mostly inside out. Indoors there is as much ceiling as floor, so it takes well
-// over half.
-func checkFacing(binnings []*binning) []diag.Diagnostic {
-	var total facing
-	var worst *binning
-	for _, b := range binnings {
-		total = total.add(b.facing)
-		if worst == nil || b.facing.down > worst.facing.down {
-			worst = b
-		}
-	}
-	if total.down <= 2*total.up {
+// Warning returns a warning with no place if a level that faces so is mostly inside out, or else nil. Indoors there is
+// as much ceiling as floor, so it takes well over half.
+func (f Facing) Warning() *diag.Diagnostic {
+	if f.Down <= 2*f.Up {
 		return nil
 	}
-	warning := diag.New("inside_out", "the level is mostly inside out: %.0f%% of its flat area faces down, and is not "+
+	return diag.New("inside_out", "the level is mostly inside out: %.0f%% of its flat area faces down, and is not "+
 		"ground; flip the normals in the editor, set two_sided = true on the source, or check the up axis",
-		100*total.down/(total.up+total.down))
-	warning.File, warning.Object = worst.origin.File, worst.origin.Object
-	return []diag.Diagnostic{*warning}
+		100*f.Down/(f.Up+f.Down))
 }

@@ -52,10 +52,10 @@ func (s *sorter) pieceAt(c geom.Coord) int32 {
 }
 
 // finish returns the pieces in memory of their own, and empties the sorter.
-func (s *sorter) finish(owner *binning) []piece {
+func (s *sorter) finish() []piece {
 	pieces, runs := slices.Clone(s.pieces), make([]run, len(s.filed))
 	for i, count := range s.counts {
-		pieces[i].owner, pieces[i].runs, runs = owner, runs[:0:count], runs[count:]
+		pieces[i].runs, runs = runs[:0:count], runs[count:]
 		delete(s.index, pieces[i].coord) // clear would cost as much as the largest object so far
 	}
 	for _, f := range s.filed {

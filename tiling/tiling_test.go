@@ -61,9 +61,9 @@ func loadText(t *testing.T, text string, edit func(*manifest.Source)) *scene.Sce
 	return s
 }
 
-func planOf(t *testing.T, s *scene.Scene, agent manifest.Agent) *Plan {
+func planOf(t *testing.T, s *scene.Scene, agent manifest.Agent) *plan {
 	t.Helper()
-	plan, err := New(t.Context(), s, agent, 3)
+	plan, err := newPlan(t.Context(), s, agent, 3)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -71,7 +71,7 @@ func planOf(t *testing.T, s *scene.Scene, agent manifest.Agent) *Plan {
 }
 
 // jobsOf returns each tile's triangles as a multiset.
-func jobsOf(plan *Plan) map[geom.Coord]map[geom.Triangle]int {
+func jobsOf(plan *plan) map[geom.Coord]map[geom.Triangle]int {
 	jobs := map[geom.Coord]map[geom.Triangle]int{}
 	var job geom.Job
 	for i, tile := range plan.Tiles {
@@ -233,7 +233,7 @@ func TestInsideOutWarning(t *testing.T) {
 		"flipped slab":    {inward, nil, 1},
 		"room":            {inward, func(s *manifest.Source) { s.Scale[1] = 3 }, 0},
 	} {
-		if got := planOf(t, loadText(t, c.text, c.edit), human).Warnings; len(got) != c.warnings {
+		if got := planOf(t, loadText(t, c.text, c.edit), human).facing.Warning(); (got != nil) != (c.warnings > 0) {
 			t.Errorf("%s: %v", name, got)
 		}
 	}
@@ -256,15 +256,6 @@ func TestBoundsMatterOnlyNearby(t *testing.T) {
 	}
 }
 
-func TestOrigins(t *testing.T) {
-	near, far := objectOf(flat(1, 1, 1)), objectOf(flat(20, 1, 1))
-	far.Name = "far"
-	plan := planOf(t, sceneOf(near, far, near), human)
-	if got := [][]Origin{plan.Tiles[0].Origins(), plan.Tiles[1].Origins()}; !reflect.DeepEqual(got, [][]Origin{{{"a.obj", "a"}}, {{"a.obj", "far"}}}) {
-		t.Errorf("got %v", got)
-	}
-}
-
 func TestAbsurdExtents(t *testing.T) {
 	var millimetres []face
 	for i := range 900 {
@@ -280,7 +271,7 @@ func TestAbsurdExtents(t *testing.T) {
 	} {
 		culprit := objectOf(c.faces...)
 		culprit.Name = name
-		_, err := New(t.Context(), sceneOf(objectOf(flat(0, 0, 9)), culprit), human, 1)
+		_, err := newPlan(t.Context(), sceneOf(objectOf(flat(0, 0, 9)), culprit), human, 1)
 		if all := diag.All(err); len(all) != 1 || all[0].Code != c.code || all[0].Object != name || all[0].At == nil {
 			t.Errorf("%s: got %v", name, err)
 		}

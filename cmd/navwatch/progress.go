@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 
@@ -21,7 +22,7 @@ func newProgress(out io.Writer) *progress { return &progress{out: out, terminal:
 
 func (p *progress) show(at build.Progress) {
 	if at.Stage == build.Waiting {
-		fmt.Fprintln(p.out, "waiting for another build of this store to finish")
+		fmt.Fprintln(p.out, "waiting for another build of this store to finish:", printable(cmp.Or(at.Holder, "its process is unknown")))
 	}
 	if !p.terminal || at.Stage != build.Building {
 		return

@@ -3,10 +3,16 @@ package scene
 import (
 	"iter"
 	"math"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
 
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/mesh"
+	"navwatch/internal/scene/shell"
+	"navwatch/internal/scene/work"
+	"navwatch/internal/wire"
 	"navwatch/manifest"
 )
 
@@ -59,22 +65,85 @@ func (o *Object) measure() error {
 	return nil
 }
 
-func appendPlaced(objects []Object, file *content, source *manifest.Source, frame geom.Frame) []Object {
-	var allowed geom.Markup
+// ID is equal for objects that have the same triangles and markup in the same place. It leaves out names.
+func (o *Object) ID() uint64 {
+	w := make(wire.Writer, 0, 128)
+	w.Hash(o.Mesh.Hash)
+	writeTransform(&w, o.Transform)
+	w.Uint(uint64(o.Allowed))
+	w.Bool(o.TwoSided)
+	return xxhash.Sum64(w)
+}
+
+// PlacementID is equal for sources and stages that make the same objects of any one file.
+func PlacementID(source *manifest.Source, stage Stage) uint64 {
+	w := make(wire.Writer, 0, 192)
+	w.Uint(Version)
+	writeTransform(&w, placement(source, stage.Frame))
+	w.Uint(uint64(allowedBy(source)))
+	w.Bool(source.TwoSided)
+	if stage.Bounds != nil {
+		writeVectors(&w, stage.Bounds.Min, stage.Bounds.Max)
+	}
+	return xxhash.Sum64(w)
+}
+
+func writeTransform(w *wire.Writer, t mesh.Transform) {
+	writeVectors(w, t.Rows[0], t.Rows[1], t.Rows[2], t.Offset)
+}
+
+func writeVectors(w *wire.Writer, vectors ...geom.Vec) {
+	for _, v := range vectors {
+		w.Float(v[0])
+		w.Float(v[1])
+		w.Float(v[2])
+	}
+}
+
+func allowedBy(source *manifest.Source) (allowed geom.Markup) {
 	if source.Role != manifest.RoleObstacle {
 		allowed |= geom.Walkable
 	}
 	if source.Solid != manifest.SolidOff {
 		allowed |= geom.Closed
 	}
-	toWorld := placement(source, frame)
-	for _, instance := range file.instances {
-		objects = append(objects, Object{
-			File: file.Name, Name: instance.Name, Mesh: instance.Mesh,
+	return allowed
+}
+
+// Place returns the file's objects as a source places them, without those that miss the bounds.
+func (c *Content) Place(pool *work.Pool, source *manifest.Source, stage Stage) ([]Object, error) {
+	toWorld, allowed := placement(source, stage.Frame), allowedBy(source)
+	objects := make([]Object, len(c.instances))
+	if err := pool.Each(len(objects), func(i int) error {
+		instance := &c.instances[i]
+		objects[i] = Object{
+			File: c.name, Name: instance.Name, Mesh: instance.Mesh,
 			Transform: instance.Transform.Then(toWorld), Allowed: allowed, TwoSided: source.TwoSided,
-		})
+		}
+		return objects[i].measure()
+	}); err != nil {
+		return nil, err
 	}
-	return objects
+	return slices.DeleteFunc(objects, func(o Object) bool { return stage.Bounds != nil && !stage.Bounds.Meets(o.Box) }), nil
+}
+
+// FindShells fills in the shells of the objects' meshes, where they are not known yet. That is left until a mesh is
+// binned, since most of those in a file that is read again never are.
+func FindShells(pool *work.Pool, objects []*Object) error {
+	var meshes []*mesh.Mesh
+	seen := map[*mesh.Mesh]bool{}
+	for _, o := range objects {
+		if o.Mesh.Shells == nil && !seen[o.Mesh] {
+			meshes, seen[o.Mesh] = append(meshes, o.Mesh), true
+		}
+	}
+	return pool.Each(len(meshes), func(i int) error {
+		err := shell.Find(pool, meshes[i])
+		if err != nil {
+			meshes[i].Shells = nil
+		}
+		return err
+	})
 }
 
 // placement leads from a file's frame, by way of the manifest's, to the internal one.

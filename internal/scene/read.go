@@ -1,8 +1,10 @@
 package scene
 
 import (
+	"cmp"
 	"errors"
 	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -12,8 +14,8 @@ import (
 	"navwatch/internal/diag"
 	"navwatch/internal/scene/mesh"
 	"navwatch/internal/scene/obj"
-	"navwatch/internal/scene/shell"
 	"navwatch/internal/scene/work"
+	"navwatch/internal/stamp"
 )
 
 // A reader parses one file format. Its diagnostics need not name the file.
@@ -22,65 +24,77 @@ type reader func(pool *work.Pool, file io.ReaderAt, size int64) ([]mesh.Instance
 // readers holds the formats by their extension in lower case.
 var readers = map[string]reader{".obj": obj.Read}
 
-// read returns a file's instances, with the shells of their meshes found.
-func read(pool *work.Pool, file File) ([]mesh.Instance, error) {
-	instances, err := parse(pool, file)
-	if err != nil {
-		fault, ok := errors.AsType[*diag.Diagnostic](err)
-		if !ok {
-			fault = unreadable(file.Name, err)
-		}
-		return nil, fault.In(file.Name, fault.Line)
-	}
-	return instances, findShells(pool, instances)
+// Content is what was read from a file.
+type Content struct {
+	name      string
+	instances []mesh.Instance
 }
 
-// findShells examines each mesh once, and the parts together.
-func findShells(pool *work.Pool, instances []mesh.Instance) error {
-	const parts = 0
-	surfaces := [][]*mesh.Mesh{parts: nil}
-	seen := map[*mesh.Mesh]bool{}
-	for _, instance := range instances {
-		switch {
-		case seen[instance.Mesh]:
-		case instance.Part:
-			surfaces[parts] = append(surfaces[parts], instance.Mesh)
-		default:
-			surfaces = append(surfaces, []*mesh.Mesh{instance.Mesh})
-		}
-		seen[instance.Mesh] = true
-	}
-	return pool.Each(len(surfaces), func(i int) error { return shell.Find(pool, surfaces[i]...) })
-}
+// HasFaces reports whether the file has any.
+func (c *Content) HasFaces() bool { return len(c.instances) > 0 }
 
-func parse(pool *work.Pool, file File) ([]mesh.Instance, error) {
+// Read parses a file. The error is the context's or a diagnostic, whose code is "source_changed" if the file does not
+// have its stamp throughout.
+func Read(pool *work.Pool, file File) (*Content, error) {
 	extension := path.Ext(file.Name)
 	format := readers[strings.ToLower(extension)]
 	if format == nil {
 		return nil, diag.New("unknown_format", "cannot read files with the extension %q; export the level as %s, "+
-			"or narrow the source's glob", extension, strings.Join(slices.Sorted(maps.Keys(readers)), " or "))
+			"or narrow the source's glob", extension, strings.Join(slices.Sorted(maps.Keys(readers)), " or ")).In(file.Name, 0)
 	}
-	info, err := os.Stat(file.Path)
-	if err != nil {
+	c := &Content{name: file.Name}
+	if err := withFile(pool, file, func(opened io.ReaderAt) (err error) {
+		if isLFSPointer(opened) {
+			return diag.New("lfs_pointer", "this is a Git LFS pointer, not the level itself; run \"git lfs pull\"")
+		}
+		c.instances, err = format(pool, opened, file.Stamp.Size)
+		return err
+	}); err != nil {
 		return nil, err
 	}
-	if !info.Mode().IsRegular() { // opening a pipe would wait for ever
-		return nil, errors.New("not a regular file")
-	}
-	opened, err := os.Open(file.Path)
-	if err != nil {
-		return nil, err
-	}
-	defer opened.Close()
+	return c, hashMeshes(pool, c.instances)
+}
 
-	// A save may have replaced the file since the first look.
-	if info, err = opened.Stat(); err != nil {
-		return nil, err
+// withFile opens a file for as long as read takes, and puts its name on any fault.
+func withFile(pool *work.Pool, file File, read func(io.ReaderAt) error) error {
+	err := checkStamp(file)
+	if err == nil {
+		var opened *os.File
+		if opened, err = stamp.Open(file.Path); err == nil {
+			err = read(opened)
+			_ = opened.Close() // nothing was written
+		}
+		// A fault in a file that has changed meanwhile may be no more than half a save.
+		err = cmp.Or(checkStamp(file), err)
 	}
-	if isLFSPointer(opened) {
-		return nil, diag.New("lfs_pointer", "this is a Git LFS pointer, not the level itself; run \"git lfs pull\"")
+	if err == nil || pool.Err() != nil {
+		return pool.Err()
 	}
-	return format(pool, opened, info.Size())
+	fault, ok := errors.AsType[*diag.Diagnostic](err)
+	if !ok {
+		fault = unreadable(file.Name, err)
+	}
+	return fault.In(file.Name, fault.Line)
+}
+
+func checkStamp(file File) error {
+	now, mode, err := stamp.Stat(file.Path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist), err == nil && now != file.Stamp:
+		return Changed(file.Name)
+	case err != nil:
+		return err
+	case !mode.IsRegular(): // opening a pipe would wait for ever
+		return errors.New("not a regular file")
+	case now.Size == 0:
+		return diag.New("source_empty", "the file is empty; save or export it again")
+	}
+	return nil
+}
+
+// Changed returns the fault of a file that was saved while it was being used.
+func Changed(name string) *diag.Diagnostic {
+	return diag.New("source_changed", "the file changed while it was being read; build again once it is saved").In(name, 0)
 }
 
 func isLFSPointer(file io.ReaderAt) bool {

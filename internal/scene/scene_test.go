@@ -10,6 +10,7 @@ import (
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/mesh"
+	"navwatch/internal/scene/work"
 	"navwatch/manifest"
 )
 
@@ -140,11 +141,8 @@ func TestRolesBoundsAndCounts(t *testing.T) {
 		}
 	}
 	if !slices.Equal(allowed, []geom.Markup{geom.Walkable | geom.Closed, geom.Closed, geom.Walkable}) ||
-		s.Triangles != 15 || s.Box.Max != (geom.Vec{1, 2, 3}) {
-		t.Errorf("markup %v, %d triangles, box %v", allowed, s.Triangles, s.Box)
-	}
-	if len(s.Warnings) != 1 || s.Warnings[0].File != "empty.obj" {
-		t.Errorf("warnings %v", s.Warnings)
+		len(s.Objects[0].Mesh.Triangles) != 5 || s.Box.Max != (geom.Vec{1, 2, 3}) {
+		t.Errorf("markup %v, box %v", allowed, s.Box)
 	}
 }
 
@@ -156,7 +154,10 @@ func TestGroupsDoNotOpenASolid(t *testing.T) {
 			t.Errorf("%d objects, want %d", len(s.Objects), objects)
 		}
 		for _, object := range s.Objects {
-			if slices.Contains(object.Mesh.Shells, mesh.Open) {
+			if err := FindShells(work.NewPool(t.Context(), 1), []*Object{&object}); err != nil {
+				t.Fatal(err)
+			}
+			if len(object.Mesh.Shells) == 0 || slices.Contains(object.Mesh.Shells, mesh.Open) {
 				t.Errorf("%q is open", object.Name)
 			}
 		}

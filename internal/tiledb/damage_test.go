@@ -121,8 +121,8 @@ func TestRepairKeepsSoundTilesAndTheOldFile(t *testing.T) {
 	must(t, os.WriteFile(path, data, fileMode))
 	w, warnings, err := load(t, path)
 	must(t, err)
-	if len(warnings) != 1 || len(w.tiles) != sampleTiles-1 || w.Current().Number != world.Generation {
-		t.Errorf("warnings %v, %d tiles, generation %d", warnings, len(w.tiles), w.Current().Number)
+	if len(warnings) != 1 || len(tilesOf(w)) != sampleTiles-1 || w.Current().Number != world.Generation {
+		t.Errorf("warnings %v, %d tiles, generation %d", warnings, len(tilesOf(w)), w.Current().Number)
 	}
 	if !bytes.Equal(contents(t, path+".damaged"), data) {
 		t.Error("the old file was not kept")

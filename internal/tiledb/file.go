@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"runtime/debug"
+	"slices"
 	"syscall"
 	"time"
 
@@ -16,8 +17,10 @@ import (
 )
 
 const (
-	// lockSuffix names the file that a writer locks for its whole life.
-	lockSuffix = ".lock"
+	// lockSuffix names the file that a writer locks for a whole build, and holderSuffix the one in which it says who it
+	// is: Windows lets nobody read a locked file.
+	lockSuffix   = ".lock"
+	holderSuffix = ".holder"
 	// gateSuffix names the file that a writer locks for one transaction. bbolt's lock has no queue, so overlapping
 	// readers could hold it for ever; they wait at the gate instead.
 	gateSuffix = ".gate"
@@ -162,7 +165,7 @@ func (s *session) checkFormat() error {
 		return damaged(s.path, "its format number is unreadable")
 	case version != formatVersion:
 		return otherVersion(s.path, version)
-	case s.tx.Bucket(tableBucket) == nil || s.tx.Bucket(tileBucket) == nil:
+	case slices.ContainsFunc(buckets, func(name []byte) bool { return s.tx.Bucket(name) == nil }):
 		return damaged(s.path, "a bucket is missing")
 	}
 	return nil

@@ -2,75 +2,163 @@ package tiledb
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/gofrs/flock"
-	bolt "go.etcd.io/bbolt"
 
 	"navwatch/internal/diag"
+	"navwatch/internal/geom"
 )
+
+// Change leads from one generation to the next.
+type Change struct {
+	Frame geom.Frame
+	// Meshes lists all of the next generation's, the default one first.
+	Meshes []MeshChange
+	// Tiles holds those that the rows name and the store lacks, and any that are to be replaced.
+	Tiles map[Key]Built
+	// Summaries are the builder's own records, by name. Nil deletes one.
+	Summaries map[string][]byte
+	// CacheBytes limits the tiles that are kept though no row names them. Below zero it follows the others' size.
+	CacheBytes int64
+}
+
+// MeshChange is one agent's part of a [Change].
+type MeshChange struct {
+	Settings
+	// Rows replace those of the agent of that name. Nil deletes one.
+	Rows map[geom.Coord]*Row
+}
 
 // WriteAhead stores tiles that no generation uses yet, so that a build that is cut short need not build them again.
 // It leaves alone a key that is taken, since the current generation may depend on those very bytes.
 func (w *Writer) WriteAhead(ctx context.Context, tiles map[Key]Built) error {
 	var b batch
-	fresh := make(map[Key]Built, len(tiles))
+	fresh := make([]Key, 0, len(tiles))
 	for key, built := range tiles {
-		if _, taken := w.tiles[key]; !taken {
-			fresh[key] = built
+		if !w.Has(key) {
+			fresh = append(fresh, key)
 			b.put(tileBucket, key[:], built.encode())
 		}
 	}
 	if len(b) == 0 {
 		return nil
 	}
-	if err := w.commit(ctx, b); err != nil {
+	if err := w.commit(ctx, b, w.current.encodeHead()); err != nil {
 		return err
 	}
-	maps.Copy(w.tiles, fresh)
+	for _, key := range fresh {
+		w.tiles.put(key, tiles[key], w.current.Number)
+	}
 	return nil
 }
 
-// Publish makes next the current generation in one transaction, and gives it its number. Each of its rows must name
-// a tile that is stored or in tiles. Only records that differ are written, and tiles that next does not use are
-// dropped. If nothing differs, nothing is written and the number stays.
-func (w *Writer) Publish(ctx context.Context, next *Generation, tiles map[Key]Built) error {
+// Publish applies a change in one transaction. Only records that differ are written, and the generation keeps its
+// number unless more than summaries do. After an error the writer is stale.
+func (w *Writer) Publish(ctx context.Context, change *Change) error {
 	var b batch
-	used := make(map[Key]Built, len(w.tiles))
-	for _, mesh := range next.Meshes {
-		b.diffRows(w.current.Mesh(mesh.Agent.Name), mesh)
-		for _, row := range mesh.Rows {
-			if _, seen := used[row.Key]; !seen {
-				used[row.Key] = b.diffTile(row.Key, w.tiles, tiles)
+	headBefore := w.current.encodeHead()
+	for key, built := range change.Tiles {
+		if stored, _ := w.Tile(key); !bytes.Equal(built.Bytes, stored.Bytes) {
+			b.put(tileBucket, key[:], built.encode())
+			w.tiles.put(key, built, w.current.Number)
+		}
+	}
+	w.changeMeshes(&b, change)
+	if len(b) > 0 || !bytes.Equal(w.current.encodeHead(), headBefore) {
+		w.current.Number++
+		b.put(metaBucket, headKey, w.current.encodeHead())
+	}
+	w.tiles.settle(&b, w.current.Number, change.CacheBytes)
+	w.changeSummaries(&b, change.Summaries)
+	if len(b) == 0 {
+		return nil
+	}
+	err := w.commit(ctx, b, headBefore)
+	if err != nil {
+		w.seen = version{}
+	}
+	return err
+}
+
+func (w *Writer) changeMeshes(b *batch, change *Change) {
+	next := &Generation{Number: w.current.Number, Frame: change.Frame}
+	for _, m := range change.Meshes {
+		mesh := Mesh{m.Settings, w.current.Mesh(m.Agent.Name).Rows}
+		if mesh.Rows == nil {
+			mesh.Rows = make(map[geom.Coord]Row, len(m.Rows))
+		}
+		for coord, row := range m.Rows {
+			w.changeRow(b, mesh, coord, row)
+		}
+		next.Meshes = append(next.Meshes, mesh)
+	}
+	for _, old := range w.current.Meshes {
+		if next.Mesh(old.Agent.Name).Rows == nil {
+			for coord := range old.Rows {
+				w.changeRow(b, old, coord, nil)
 			}
 		}
 	}
-	for _, old := range w.current.Meshes {
-		b.dropRows(old, next.Mesh(old.Agent.Name))
-	}
-	next.Number = w.current.Number
-	if len(b) == 0 && bytes.Equal(next.encodeHead(), w.current.encodeHead()) {
-		return nil
-	}
-	next.Number++
-	b.put(metaBucket, headKey, next.encodeHead())
-	for key := range w.tiles {
-		if _, ok := used[key]; !ok {
-			b.delete(tileBucket, key[:])
-		}
-	}
-	if err := w.commit(ctx, b); err != nil {
-		return err
-	}
-	w.current, w.tiles = next, used
-	return nil
+	w.current = next
 }
 
-// commit applies a batch, with the gate shut against new readers.
-func (w *Writer) commit(ctx context.Context, b batch) error {
+func (w *Writer) changeRow(b *batch, mesh Mesh, coord geom.Coord, row *Row) {
+	old, existed := mesh.Rows[coord]
+	switch {
+	case row != nil && !(existed && old.Equal(*row)):
+		w.tiles.use(row.Key, 1)
+		mesh.Rows[coord] = *row
+		b.put(tableBucket, rowKey(mesh.Agent.Name, coord), row.encode())
+	case row == nil && existed:
+		delete(mesh.Rows, coord)
+		b.delete(tableBucket, rowKey(mesh.Agent.Name, coord))
+	default:
+		return
+	}
+	if existed {
+		w.tiles.use(old.Key, -1)
+	}
+}
+
+func (w *Writer) changeSummaries(b *batch, summaries map[string][]byte) {
+	for name, value := range summaries {
+		switch old, existed := w.summaries[name]; {
+		case value != nil && !bytes.Equal(old, value):
+			w.summaries[name] = value
+			b.put(summaryBucket, []byte(name), value)
+		case value == nil && existed:
+			delete(w.summaries, name)
+			b.delete(summaryBucket, []byte(name))
+		}
+	}
+}
+
+// commit applies a batch to the file, which must still have the given head.
+func (w *Writer) commit(ctx context.Context, b batch, head []byte) error {
+	var transaction int
+	err := w.behindGate(ctx, func() (bool, error) {
+		// A panic within a read-write Open would leave the file locked, so look at it read-only first.
+		if done, err := transact(w.path, false, func(s *session) error { return s.checkUnchanged(head) }); !done || err != nil {
+			return false, err
+		}
+		return transact(w.path, true, func(s *session) error {
+			transaction = s.tx.ID()
+			if err := b.apply(s.tx); err != nil {
+				return unusable(w.path, err)
+			}
+			return nil
+		})
+	})
+	if err == nil {
+		w.seen = versionOf(w.path, transaction)
+	}
+	return err
+}
+
+// behindGate retries an attempt to change the file, with the gate shut against new readers.
+func (w *Writer) behindGate(ctx context.Context, attempt func() (done bool, err error)) error {
 	gate := flock.New(w.path+gateSuffix, flock.SetPermissions(fileMode))
 	defer gate.Close()
 	return retry(ctx, w.path, func() (bool, error) {
@@ -79,92 +167,20 @@ func (w *Writer) commit(ctx context.Context, b batch) error {
 		} else if !shut {
 			return false, nil
 		}
-		// A panic within a read-write Open would leave the file locked, so look at it read-only first.
-		if done, err := transact(w.path, false, w.checkUnchanged); !done || err != nil {
-			return false, err
-		}
-		return transact(w.path, true, func(s *session) error {
-			if err := b.apply(s.tx); err != nil {
-				return unusable(w.path, err)
-			}
-			return nil
-		})
+		return attempt()
 	})
 }
 
 // checkUnchanged notices a file that was cut short or replaced since the writer loaded it.
-func (w *Writer) checkUnchanged(s *session) error {
+func (s *session) checkUnchanged(head []byte) error {
 	if err := s.checkSize(); err != nil {
 		return err
 	}
 	if err := s.checkFormat(); err != nil {
 		return err
 	}
-	if !bytes.Equal(s.tx.Bucket(metaBucket).Get(headKey), seal(headKey, w.current.encodeHead())) {
-		return diag.New("store_replaced", "another program replaced the store during the build; build again").In(w.path, 0)
-	}
-	return nil
-}
-
-// pageFill is how full pages are left. Most records come in one large batch, which bbolt's default of a half would
-// spread over twice the pages.
-const pageFill = 0.9
-
-// batch is the changes of one transaction. It is made beforehand, to keep the file's lock short.
-type batch []change
-
-// change deletes its key if the value is nil.
-type change struct{ bucket, key, value []byte }
-
-func (b *batch) put(bucket, key, value []byte) {
-	*b = append(*b, change{bucket, key, seal(key, value)})
-}
-
-func (b *batch) delete(bucket, key []byte) { *b = append(*b, change{bucket, key, nil}) }
-
-// diffRows puts the rows that are new or changed.
-func (b *batch) diffRows(old, next Mesh) {
-	for coord, row := range next.Rows {
-		if before, ok := old.Rows[coord]; !ok || !before.equal(row) {
-			b.put(tableBucket, rowKey(next.Agent.Name, coord), row.encode())
-		}
-	}
-}
-
-// dropRows deletes the rows that are gone.
-func (b *batch) dropRows(old, next Mesh) {
-	for coord := range old.Rows {
-		if _, ok := next.Rows[coord]; !ok {
-			b.delete(tableBucket, rowKey(old.Agent.Name, coord))
-		}
-	}
-}
-
-// diffTile puts a fresh tile unless its bytes are stored already, and returns what the key then holds.
-func (b *batch) diffTile(key Key, stored, fresh map[Key]Built) Built {
-	built, ok := fresh[key]
-	if !ok || bytes.Equal(built.Bytes, stored[key].Bytes) {
-		return stored[key]
-	}
-	b.put(tileBucket, key[:], built.encode())
-	return built
-}
-
-// apply goes in key order: bbolt splits a page only at the commit, so random inserts would take quadratic time.
-func (b batch) apply(tx *bolt.Tx) error {
-	slices.SortFunc(b, func(x, y change) int { return cmp.Or(bytes.Compare(x.bucket, y.bucket), bytes.Compare(x.key, y.key)) })
-	for _, c := range b {
-		bucket := tx.Bucket(c.bucket)
-		bucket.FillPercent = pageFill
-		var err error
-		if c.value == nil {
-			err = bucket.Delete(c.key)
-		} else {
-			err = bucket.Put(c.key, c.value)
-		}
-		if err != nil {
-			return err
-		}
+	if !bytes.Equal(s.tx.Bucket(metaBucket).Get(headKey), seal(headKey, slices.Clip(head))) {
+		return diag.New("store_replaced", "another program replaced the store during the build; build again").In(s.path, 0)
 	}
 	return nil
 }

@@ -29,12 +29,16 @@ const formatVersion = 1
 const signature = "navwatch."
 
 var (
-	metaBucket  = []byte(signature + "meta")
-	tableBucket = []byte(signature + "table")
-	tileBucket  = []byte(signature + "tiles")
-	formatKey   = []byte("format")
-	headKey     = []byte("head")
+	metaBucket    = []byte(signature + "meta")
+	tableBucket   = []byte(signature + "table")
+	tileBucket    = []byte(signature + "tiles")
+	ageBucket     = []byte(signature + "ages")
+	summaryBucket = []byte(signature + "summaries")
+	formatKey     = []byte("format")
+	headKey       = []byte("head")
 )
+
+var buckets = [][]byte{metaBucket, tableBucket, tileBucket, ageBucket, summaryBucket}
 
 // Key is the hash of all that a tile is built from.
 type Key [16]byte
@@ -91,7 +95,8 @@ func (g *Generation) Mesh(agent string) Mesh {
 	return Mesh{}
 }
 
-func (r Row) equal(other Row) bool {
+// Equal reports whether two rows are the same.
+func (r Row) Equal(other Row) bool {
 	return r.Key == other.Key && bytes.Equal(r.Stitch, other.Stitch) && r.Polygons == other.Polygons &&
 		slices.Equal(r.Sources, other.Sources)
 }

@@ -3,6 +3,7 @@ package tiledb
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -57,9 +58,9 @@ func storePath(t testing.TB) string { return filepath.Join(t.TempDir(), "tiles.d
 // load returns a loaded writer, which lasts until it is closed or the test ends.
 func load(t testing.TB, path string) (*Writer, []diag.Diagnostic, error) {
 	t.Helper()
-	w, err := Lock(t.Context(), path, func() { t.Error("the store is held") })
-	must(t, err)
-	t.Cleanup(w.Close)
+	w := NewWriter(path)
+	must(t, w.Lock(t.Context(), func(string) { t.Error("the store is held") }))
+	t.Cleanup(w.Unlock)
 	warnings, err := w.Load(t.Context())
 	return w, warnings, err
 }
@@ -69,10 +70,34 @@ func publish(t testing.TB, path string, height, count int32, agents ...string) u
 	t.Helper()
 	w, _, err := load(t, path)
 	must(t, err)
-	defer w.Close()
+	defer w.Unlock()
 	g, tiles := level(height, count, agents...)
-	must(t, w.Publish(t.Context(), g, tiles))
-	return g.Number
+	must(t, w.Publish(t.Context(), changeTo(w, g, tiles)))
+	return w.Current().Number
+}
+
+// changeTo returns the change to a whole generation, which keeps no spare tiles.
+func changeTo(w *Writer, g *Generation, tiles map[Key]Built) *Change {
+	change := &Change{Frame: g.Frame, Tiles: tiles}
+	for _, mesh := range g.Meshes {
+		rows := map[geom.Coord]*Row{}
+		for coord := range w.Current().Mesh(mesh.Agent.Name).Rows {
+			rows[coord] = nil
+		}
+		for coord, row := range mesh.Rows {
+			rows[coord] = &row
+		}
+		change.Meshes = append(change.Meshes, MeshChange{mesh.Settings, rows})
+	}
+	return change
+}
+
+func tilesOf(w *Writer) map[Key]Built {
+	tiles := map[Key]Built{}
+	for key, e := range w.tiles.entries {
+		tiles[key] = e.Built
+	}
+	return tiles
 }
 
 func TestWriterReloadsWhatItPublished(t *testing.T) {
@@ -83,7 +108,7 @@ func TestWriterReloadsWhatItPublished(t *testing.T) {
 	want.Number = 2
 	w, warnings, err := load(t, path)
 	must(t, err)
-	if len(warnings) > 0 || !reflect.DeepEqual(w.Current(), want) || !reflect.DeepEqual(w.tiles, tiles) {
+	if len(warnings) > 0 || !reflect.DeepEqual(w.Current(), want) || !reflect.DeepEqual(tilesOf(w), tiles) {
 		t.Errorf("got another generation, or unused tiles; warnings: %v", warnings)
 	}
 	must(t, view(t.Context(), path, func(s *session) error {
@@ -137,7 +162,7 @@ func TestTilesWrittenAheadAreKeptButNotSeen(t *testing.T) {
 	path := storePath(t)
 	w, _, err := load(t, path)
 	must(t, err)
-	w.Close()
+	w.Unlock()
 	wantCode(t, Check(path), codeMissing)
 	publish(t, path, 1, 5, "human")
 	before, err := ReadWorld(path, "")
@@ -146,18 +171,18 @@ func TestTilesWrittenAheadAreKeptButNotSeen(t *testing.T) {
 	w, _, err = load(t, path)
 	must(t, err)
 	next, tiles := level(2, 5, "human")
-	for key := range w.tiles {
+	for key := range tilesOf(w) {
 		tiles[key] = Built{Bytes: []byte("other bytes under a key in use")}
 	}
 	must(t, w.WriteAhead(t.Context(), tiles))
-	w.Close()
+	w.Unlock()
 	if after, err := ReadWorld(path, ""); err != nil || !reflect.DeepEqual(before, after) {
 		t.Fatalf("the generation changed: %v", err)
 	}
 
 	w, _, err = load(t, path)
 	must(t, err)
-	must(t, w.Publish(t.Context(), next, nil))
+	must(t, w.Publish(t.Context(), changeTo(w, next, nil)))
 	if after, err := ReadWorld(path, ""); err != nil || after.Tiles[0].Tile.Vertices[0].Y != 2 {
 		t.Fatalf("the tiles were not kept: %v", err)
 	}
@@ -168,12 +193,15 @@ func TestWritersTakeTurns(t *testing.T) {
 	first, _, err := load(t, path)
 	must(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
-	if _, err := Lock(ctx, path, cancel); !errors.Is(err, context.Canceled) {
+	second, holder := NewWriter(path), ""
+	if err := second.Lock(ctx, func(who string) { holder = who; cancel() }); !errors.Is(err, context.Canceled) {
 		t.Fatalf("a second writer got %v", err)
 	}
-	second, err := Lock(t.Context(), path, first.Close)
-	must(t, err)
-	second.Close()
+	if !strings.Contains(holder, fmt.Sprint("process ", os.Getpid())) {
+		t.Errorf("the holder is %q", holder)
+	}
+	must(t, second.Lock(t.Context(), func(string) { first.Unlock() }))
+	second.Unlock()
 }
 
 // The readers overlap so that the file is never free, unless the gate holds them back.
@@ -224,7 +252,7 @@ func TestAStoreThatChangesUnderTheWriterIsAnError(t *testing.T) {
 		must(t, err)
 		must(t, change(path))
 		next, tiles := level(2, 5, "human")
-		wantCode(t, w.Publish(t.Context(), next, tiles), code)
-		w.Close()
+		wantCode(t, w.Publish(t.Context(), changeTo(w, next, tiles)), code)
+		w.Unlock()
 	}
 }

@@ -6,145 +6,156 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/gofrs/flock"
 	bolt "go.etcd.io/bbolt"
 
+	"navwatch/internal/atomicfile"
 	"navwatch/internal/diag"
-	"navwatch/internal/wire"
+	"navwatch/internal/stamp"
 )
 
-// Writer is the sole right to change a store, with a copy of what the store holds. It is not safe for concurrent use.
+// Writer changes a store. It keeps its copy of the contents from one lock to the next, so that a build need not read
+// what it wrote itself. It is not safe for concurrent use.
 type Writer struct {
-	path    string
-	lock    *flock.Flock
-	current *Generation
-	tiles   map[Key]Built
+	Contents
+	// name is the path as given, and path that with links followed.
+	name, path string
+	lock       *flock.Flock
+	// seen is the file as the writer last left it.
+	seen version
 }
 
-// Lock returns the writer of the store at path, whose folder it makes if need be. If another writer is at work, it
-// calls waiting once, and waits for its turn.
-func Lock(ctx context.Context, path string, waiting func()) (*Writer, error) {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target // every name of one store must lead to one lock
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return nil, unusable(path, err)
-	}
-	lock := flock.New(path+lockSuffix, flock.SetPermissions(fileMode))
-	locked, err := lock.TryLock()
-	if err == nil && !locked {
-		waiting()
-		_, err = lock.TryLockContext(ctx, 10*time.Millisecond)
-	}
-	if err != nil {
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		return nil, unusable(path, err)
-	}
-	return &Writer{path: path, lock: lock}, nil
+// version tells whether a file has changed. The stamp alone could miss a commit within the clock's last tick.
+type version struct {
+	stamp       stamp.Stamp
+	transaction int
 }
 
-// Close lets the next writer in.
-func (w *Writer) Close() { _ = w.lock.Close() } // the file is empty, and the lock ends with the process at the latest
-
-// Current returns the published generation, which must not be changed.
-func (w *Writer) Current() *Generation { return w.current }
-
-// Tile returns the tile that is stored under a key.
-func (w *Writer) Tile(key Key) (Built, bool) {
-	built, ok := w.tiles[key]
-	return built, ok
+func versionOf(path string, transaction int) version {
+	s, _ := stamp.Of(path) // the zero stamp matches no file
+	return version{s, transaction}
 }
 
-// Load reads and checks the whole store, and must precede the writer's other work. It creates a store that is
-// missing. It replaces a damaged one by one that holds the tiles that were sound, and returns a warning.
+// NewWriter returns a writer of the store at path. All its work is between [Writer.Lock] and [Writer.Unlock], and
+// begins with [Writer.Load] if it is stale.
+func NewWriter(path string) *Writer { return &Writer{name: path} }
+
+// Stale reports whether the file may differ from the writer's contents.
+func (w *Writer) Stale() bool {
+	if w.seen == (version{}) || versionOf(w.path, w.seen.transaction) != w.seen {
+		return true
+	}
+	var transaction int
+	_, _ = transact(w.path, false, func(s *session) error { // any failure leaves no number
+		transaction = s.tx.ID()
+		return nil
+	})
+	return transaction != w.seen.transaction
+}
+
+// Load reads and checks the store. It creates one that is missing. It replaces a damaged one by one that holds the
+// tiles that were sound, and returns a warning.
 func (w *Writer) Load(ctx context.Context) ([]diag.Diagnostic, error) {
-	w.current, w.tiles = &Generation{}, map[Key]Built{}
-	err := view(ctx, w.path, w.read)
+	w.Contents, w.seen = noContents(), version{}
+	err := view(ctx, w.path, func(s *session) error {
+		if err := w.read(s); err != nil {
+			return err
+		}
+		w.seen = versionOf(w.path, s.tx.ID())
+		return nil
+	})
 	switch {
 	case hasCode(err, codeMissing), hasCode(err, codeOlder):
-		return nil, w.create()
+		return nil, w.rewrite(ctx)
 	case hasCode(err, codeDamaged):
 		// A file that is too damaged to read may not have been ours, so it is kept.
-		aside := w.path + ".damaged"
-		if err := os.Rename(w.path, aside); err != nil {
+		aside := w.path + damagedSuffix
+		if err := atomicfile.Rename(w.path, aside); err != nil {
 			return nil, unusable(w.path, err)
 		}
-		warning := diag.New("store_repaired", "the store was damaged and has been made anew; the old file is %s, which can be deleted", filepath.Base(aside))
-		return []diag.Diagnostic{*warning.In(w.path, 0)}, w.create()
+		warning := diag.New("store_repaired", `the store was damaged and has been made anew; the old file is %s, which "navwatch gc" deletes`, filepath.Base(aside))
+		return []diag.Diagnostic{*warning.In(w.path, 0)}, w.rewrite(ctx)
 	}
 	return nil, err
 }
 
-// read fills the writer. After damage, it holds the sound tiles and perhaps the generation's number, but no mesh.
-func (w *Writer) read(s *session) error {
-	sound := true
-	cursor := s.tx.Bucket(tileBucket).Cursor()
-	for key, value := cursor.First(); key != nil; key, value = cursor.Next() {
-		if built, err := decodeBuilt(unseal(key, value)); err == nil && len(key) == len(Key{}) {
-			w.tiles[Key(key)] = built
-		} else {
-			sound = false
+const damagedSuffix = ".damaged"
+
+// Fetch reads stored tiles, so that [Contents.Tile] has them. It forgets a spare that is damaged.
+func (w *Writer) Fetch(ctx context.Context, keys []Key) error {
+	var wanted []Key
+	for _, key := range keys {
+		if _, atHand := w.Tile(key); w.Has(key) && !atHand {
+			wanted = append(wanted, key)
 		}
 	}
-	g, rowCounts, err := s.head()
-	if err != nil {
-		return err
+	if len(wanted) == 0 {
+		return nil
 	}
-	w.current.Number = g.Number
-	for i := range g.Meshes {
-		mesh := &g.Meshes[i]
-		if mesh.Rows, err = s.rows(mesh.Agent.Name, rowCounts[i]); err != nil {
-			return err
-		}
-		for _, row := range mesh.Rows {
-			_, stored := w.tiles[row.Key]
-			sound = sound && stored
-		}
-	}
-	if !sound {
-		return damaged(w.path, "a tile is missing or fails its checksum")
-	}
-	w.current = g
-	return nil
+	return retry(ctx, w.path, func() (bool, error) {
+		return transact(w.path, false, func(s *session) error {
+			for _, key := range wanted {
+				if built, err := decodeBuilt(unseal(key[:], s.tx.Bucket(tileBucket).Get(key[:]))); err == nil {
+					w.tiles.put(key, built, w.current.Number)
+				} else if w.Has(key) {
+					w.tiles.forget(key)
+				}
+			}
+			return nil
+		})
+	})
 }
 
-// create writes a store that holds the writer's tiles and no mesh. It appears whole, by a rename.
-func (w *Writer) create() error {
+// Compact drops the spare tiles and any damaged file that was kept, shrinks the file, and returns how many tiles went.
+func (w *Writer) Compact(ctx context.Context) (dropped int, err error) {
+	before := len(w.tiles.entries)
+	w.tiles.settle(new(batch), w.current.Number, 0)
+	if err := w.rewrite(ctx); err != nil {
+		return 0, err
+	}
+	if err := os.Remove(w.path + damagedSuffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return 0, unusable(w.path, err)
+	}
+	return before - len(w.tiles.entries), nil
+}
+
+// rewrite makes a new file of the writer's contents. It appears whole, by a rename.
+func (w *Writer) rewrite(ctx context.Context) error {
+	w.seen = version{}
 	draft := w.path + ".new"
-	if err := os.Remove(draft); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return unusable(w.path, err)
-	}
-	db, err := bolt.Open(draft, fileMode, &bolt.Options{PageSize: pageSize, Timeout: lockPatience, NoStatistics: true})
-	if err == nil {
-		err = errors.Join(db.Update(w.fill), db.Close())
-	}
-	if err == nil {
-		err = os.Rename(draft, w.path)
-	}
+	defer os.Remove(draft) //nolint:errcheck // gone already, unless there is a greater error
+	transaction, err := w.writeDraft(draft)
 	if err != nil {
-		_ = os.Remove(draft) // the next attempt removes it otherwise
 		return unusable(w.path, err)
 	}
-	return nil
+	// Windows refuses while a reader has the old file open.
+	return w.behindGate(ctx, func() (bool, error) {
+		if err := atomicfile.Rename(draft, w.path); err != nil {
+			return true, unusable(w.path, err)
+		}
+		w.seen = versionOf(w.path, transaction)
+		return true, nil
+	})
 }
 
-func (w *Writer) fill(tx *bolt.Tx) error {
-	for _, name := range [][]byte{metaBucket, tableBucket, tileBucket} {
-		if _, err := tx.CreateBucket(name); err != nil {
-			return err
+func (w *Writer) writeDraft(path string) (transaction int, err error) {
+	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return 0, err
+	}
+	db, err := bolt.Open(path, fileMode, &bolt.Options{PageSize: pageSize, Timeout: lockPatience, NoStatistics: true})
+	if err != nil {
+		return 0, err
+	}
+	db.AllocSize = 0 // grow the file no more than its pages need
+	err = db.Update(func(tx *bolt.Tx) error {
+		transaction = tx.ID()
+		for _, name := range buckets {
+			if _, err := tx.CreateBucket(name); err != nil {
+				return err
+			}
 		}
-	}
-	var version wire.Writer
-	version.Uint(formatVersion)
-	var b batch
-	b.put(metaBucket, formatKey, version)
-	b.put(metaBucket, headKey, w.current.encodeHead())
-	for key, built := range w.tiles {
-		b.put(tileBucket, key[:], built.encode())
-	}
-	return b.apply(tx)
+		return w.records().apply(tx)
+	})
+	return transaction, errors.Join(err, db.Close())
 }

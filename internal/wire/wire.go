@@ -29,8 +29,11 @@ func (w *Writer) Index(v int32) { w.Uint(uint64(uint32(v))) }
 // Int appends a signed varint.
 func (w *Writer) Int(v int32) { *w = binary.AppendVarint(*w, int64(v)) }
 
+// Hash appends eight bytes, for a number that a varint would not shorten.
+func (w *Writer) Hash(v uint64) { *w = binary.LittleEndian.AppendUint64(*w, v) }
+
 // Float appends a float's exact bits.
-func (w *Writer) Float(v float64) { *w = binary.LittleEndian.AppendUint64(*w, math.Float64bits(v)) }
+func (w *Writer) Float(v float64) { w.Hash(math.Float64bits(v)) }
 
 // Bool appends 0 or 1.
 func (w *Writer) Bool(v bool) {
@@ -112,11 +115,7 @@ func (r *Reader) Int() int32 {
 
 // Float reads a finite float.
 func (r *Reader) Float() float64 {
-	if !r.Require(len(r.rest) >= 8) {
-		return 0
-	}
-	v := math.Float64frombits(binary.LittleEndian.Uint64(r.rest))
-	r.rest = r.rest[8:]
+	v := math.Float64frombits(r.Hash())
 	if !r.Require(!math.IsNaN(v) && !math.IsInf(v, 0)) {
 		return 0
 	}
@@ -131,6 +130,23 @@ func (r *Reader) Bytes() []byte {
 	n := r.Count()
 	v := r.rest[:n:n]
 	r.rest = r.rest[n:]
+	return v
+}
+
+// Rest reads all that is left. The result points into the record.
+func (r *Reader) Rest() []byte {
+	v := r.rest
+	r.rest = nil
+	return v
+}
+
+// Hash reads what [Writer.Hash] wrote.
+func (r *Reader) Hash() uint64 {
+	if !r.Require(len(r.rest) >= 8) {
+		return 0
+	}
+	v := binary.LittleEndian.Uint64(r.rest)
+	r.rest = r.rest[8:]
 	return v
 }
 

@@ -1,6 +1,6 @@
 // Package mesh holds what the reader of any file format returns: named instances of meshes, in the file's own frame.
 //
-// Once its file is loaded, a mesh is never changed, so that any number of instances and goroutines can share it.
+// Once its shells are found, a mesh is never changed, so that any number of instances and goroutines can share it.
 package mesh
 
 import "navwatch/internal/geom"
@@ -12,8 +12,10 @@ type Mesh struct {
 	Triangles [][3]uint32
 	// Materials cover the triangles in order.
 	Materials []MaterialRun
-	// Shells has an entry for each triangle. Readers leave it for the scene to fill in.
+	// Readers leave the rest for the scene to fill in. Shells has an entry for each triangle, or is nil until it is
+	// needed. Hash is equal for meshes with the same vertices, triangles and shells.
 	Shells []Shell
+	Hash   uint64
 }
 
 // MaterialRun gives the material of the triangles from First up to the next run. The name is empty if they have none.

@@ -1,0 +1,123 @@
+package build
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"navwatch/internal/geom"
+	"navwatch/internal/level"
+	"navwatch/internal/stitch"
+	"navwatch/internal/tile"
+	"navwatch/internal/tiledb"
+	"navwatch/manifest"
+)
+
+// plan is how one agent's stored mesh differs from the level.
+type plan struct {
+	layer *level.Layer
+	old   tiledb.Mesh
+	// next holds the rows that differ. They have no stitch records until the commit.
+	next tiledb.MeshChange
+	// dirty lists the tiles with another key, and removed those that see nothing any more.
+	dirty   []dirtyTile
+	removed []geom.Coord
+	counts  Counts
+}
+
+type dirtyTile struct {
+	coord     geom.Coord
+	key       tiledb.Key
+	triangles int64
+}
+
+// newPlan compares only the tiles that have been touched if state shows that the rest are as stored. With full, every
+// tile is dirty.
+func newPlan(agent manifest.Agent, layer *level.Layer, current *tiledb.Generation, state *meshState, full bool) *plan {
+	p := &plan{layer: layer, old: current.Mesh(agent.Name), next: tiledb.MeshChange{
+		Settings: tiledb.Settings{
+			Agent: tile.Agent{Name: agent.Name, Height: agent.Height, Radius: agent.Radius, MaxStep: agent.MaxStep, MaxSlope: agent.MaxSlope},
+			Grid:  layer.Grid(), MinIslandArea: agent.MinIslandArea, StitchVersion: stitch.Version,
+		},
+		Rows: map[geom.Coord]*tiledb.Row{},
+	}}
+	if state != nil && state.layer == layer {
+		for coord := range layer.Touched() {
+			p.compare(coord, full)
+		}
+	} else {
+		for coord := range layer.All() {
+			p.compare(coord, full)
+		}
+		for coord := range p.old.Rows {
+			if !layer.Has(coord) {
+				p.compare(coord, full)
+			}
+		}
+	}
+	p.counts.Tiles, p.counts.Removed = layer.Len(), len(p.removed)
+	return p
+}
+
+func (p *plan) compare(coord geom.Coord, full bool) {
+	row, stored := p.old.Rows[coord]
+	if !p.layer.Has(coord) {
+		if stored {
+			p.next.Rows[coord], p.removed = nil, append(p.removed, coord)
+		}
+		return
+	}
+	key, triangles := p.layer.Key(coord)
+	sources := p.layer.Files(coord)
+	if full || row.Key != tiledb.Key(key) {
+		p.dirty = append(p.dirty, dirtyTile{coord, tiledb.Key(key), triangles})
+	} else if slices.Equal(row.Sources, sources) {
+		return
+	}
+	row.Key, row.Sources = tiledb.Key(key), sources
+	p.next.Rows[coord] = &row
+}
+
+// stitchesAlike reports whether the same tiles would get the stitch records that are stored.
+func (p *plan) stitchesAlike() bool {
+	old, next := p.old.Settings, p.next.Settings
+	return old.Grid == next.Grid && old.MinIslandArea == next.MinIslandArea && old.StitchVersion == next.StitchVersion
+}
+
+// chooseTasks sorts the dirty tiles into cached and to be built, and gets both ready. The heaviest come first, so that
+// no core is left alone with a long one at the end.
+func (r *run) chooseTasks(ctx context.Context) error {
+	queued := map[tiledb.Key]bool{}
+	for agent, p := range r.plans {
+		if err := r.fetchCached(ctx, p); err != nil {
+			return err
+		}
+		var coords []geom.Coord
+		for _, t := range p.dirty {
+			if queued[t.key] || !r.Full && r.db.Has(t.key) {
+				p.counts.Cached++
+				continue
+			}
+			p.counts.Built++
+			queued[t.key], coords, r.tasks = true, append(coords, t.coord), append(r.tasks, task{agent, t})
+		}
+		if err := r.level.Load(ctx, p.layer, coords, r.Jobs); err != nil {
+			return err
+		}
+	}
+	slices.SortFunc(r.tasks, func(a, b task) int {
+		return cmp.Or(cmp.Compare(b.triangles, a.triangles), a.coord.Compare(b.coord))
+	})
+	return nil
+}
+
+func (r *run) fetchCached(ctx context.Context, p *plan) error {
+	if r.Full {
+		return nil
+	}
+	keys := make([]tiledb.Key, len(p.dirty))
+	for i, t := range p.dirty {
+		keys[i] = t.key
+	}
+	return r.db.Fetch(ctx, keys)
+}

@@ -1,0 +1,129 @@
+package build
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"time"
+
+	"navwatch/internal/diag"
+	"navwatch/internal/level"
+	"navwatch/internal/scene"
+	"navwatch/internal/tiledb"
+	"navwatch/manifest"
+)
+
+// session builds any number of times, and keeps in memory what lets a build cost only what has changed. All of that
+// is a cache: the sources' stamps and the store's decide each time how much of it holds.
+type session struct {
+	Options
+	newMethod func() method
+	store     string
+	db        *tiledb.Writer
+	level     *level.Level
+	// meshes describes, by agent, the store's current generation. An agent without an entry is compared tile by tile.
+	meshes map[string]*meshState
+	// repairs wait for a build that succeeds to be reported.
+	repairs []diag.Diagnostic
+}
+
+func newSession(options Options) *session {
+	if options.Jobs <= 0 {
+		options.Jobs = runtime.GOMAXPROCS(0)
+	}
+	if options.Progress == nil {
+		options.Progress = func(Progress) {}
+	}
+	return &session{Options: options, newMethod: newVoxelMethod}
+}
+
+// run is one build under way.
+type run struct {
+	*session
+	level.Sources
+	// plans has an entry for each agent, as has report.Agents.
+	plans []*plan
+	tasks []task
+	// fresh holds the tiles that this run has built.
+	fresh  map[tiledb.Key]outcome
+	report Report
+}
+
+// build brings the store up to date with the listed files; a nil listing is made once the store is ours. After an
+// error readers see the generation that they saw before, and the next call takes up the finished work. Full applies
+// until a call succeeds. For settled, see [level.Sources].
+func (s *session) build(ctx context.Context, m *manifest.Manifest, listing *scene.Listing, settled func(scene.File) bool) (*Report, error) {
+	start := time.Now()
+	if s.store != m.Store {
+		s.store, s.db = m.Store, tiledb.NewWriter(m.Store)
+	}
+	if err := s.db.Lock(ctx, func(holder string) { s.Progress(Progress{Stage: Waiting, Holder: holder}) }); err != nil {
+		return nil, err
+	}
+	defer s.db.Unlock()
+	r := &run{session: s, Sources: level.Sources{Manifest: m, Listing: listing, Settled: settled}, fresh: map[tiledb.Key]outcome{}}
+	seconds := &r.report.Seconds
+	for _, stage := range []struct {
+		run     func(context.Context) error
+		seconds *float64
+	}{{r.load, &seconds.Load}, {r.buildTiles, &seconds.Tiles}, {r.commit, &seconds.Commit}} {
+		began := time.Now()
+		if err := stage.run(ctx); err != nil {
+			return nil, err
+		}
+		*stage.seconds = secondsSince(began)
+	}
+	s.Full, s.repairs = false, nil
+	seconds.Total = secondsSince(start)
+	report := r.report // a pointer into r would keep the session alive
+	return &report, nil
+}
+
+func secondsSince(start time.Time) float64 { return float64(time.Since(start).Microseconds()) / 1e6 }
+
+// load finds out which tiles are dirty, and reads the geometry of those that must be built.
+func (r *run) load(ctx context.Context) error {
+	r.Progress(Progress{Stage: Loading})
+	if err := r.openStore(ctx); err != nil {
+		return err
+	}
+	if err := updateLevel(ctx, r.level, r.Sources, r.Jobs); err != nil {
+		return err
+	}
+	for i, agent := range r.Manifest.Agents {
+		r.plans = append(r.plans, newPlan(agent, r.level.Layer(i), r.db.Current(), r.meshes[agent.Name], r.Full))
+	}
+	return r.chooseTasks(ctx)
+}
+
+// openStore reads the store unless it is as this session left it.
+func (r *run) openStore(ctx context.Context) error {
+	if !r.db.Stale() {
+		return nil
+	}
+	r.meshes = nil
+	repairs, err := r.db.Load(ctx)
+	if r.repairs = append(r.repairs, repairs...); err != nil {
+		return err
+	}
+	if r.level == nil && !r.Full {
+		r.level = level.Restore(r.db.Summaries())
+		return nil
+	}
+	r.level = cmp.Or(r.level, level.New())
+	r.level.Rebase(r.db.Summaries())
+	return nil
+}
+
+// updateLevel lists the sources if need be. It reports the faults of all of them at once.
+func updateLevel(ctx context.Context, l *level.Level, sources level.Sources, jobs int) error {
+	if sources.Listing != nil {
+		return l.Update(ctx, sources, jobs)
+	}
+	var listErr error
+	if sources.Listing, listErr = scene.List(sources.Manifest); listErr != nil {
+		return errors.Join(listErr, level.New().Update(ctx, sources, jobs))
+	}
+	return l.Update(ctx, sources, jobs)
+}

@@ -1,0 +1,160 @@
+// Package level knows which objects touch which tiles, and keeps that up to date at the cost of what has changed.
+//
+// Reuse is sound on three conditions, each of which spares the next step:
+//
+//   - a file whose stamp is the same, and was settled when it was last read, is not opened;
+//   - a file whose bytes have the same hash is not parsed;
+//   - an object with the same mesh, place and markup is not binned.
+//
+// What a [Level] knows of each object fits in small summaries, which the store keeps, so all this holds from one
+// process to the next. Geometry is then read only for the tiles that must be built.
+//
+// A Level is not safe for concurrent use, except that any number of goroutines may fill jobs from a [Layer].
+package level
+
+import (
+	"slices"
+
+	"navwatch/internal/diag"
+	"navwatch/internal/geom"
+	"navwatch/internal/scene"
+	"navwatch/internal/stamp"
+	"navwatch/manifest"
+	"navwatch/tiling"
+)
+
+// Level is a manifest's sources as they were at the last update.
+type Level struct {
+	stage scene.Stage
+	// files are by name, and placements by the name of their summary. ordered has those in the manifest's order.
+	files      map[string]*file
+	placements map[string]*placement
+	ordered    []*placement
+	// layers are distinct. agents has one of them for each agent.
+	layers, agents []*Layer
+	// unsaved names the summaries that the store may hold otherwise.
+	unsaved map[string]bool
+}
+
+// file is what is known of a source file.
+type file struct {
+	name, path string
+	stamp      stamp.Stamp
+	// settled is set if the same stamp proves the same bytes.
+	settled  bool
+	hash     uint64
+	hasFaces bool
+	// content is nil until the file has been parsed.
+	content *scene.Content
+}
+
+// placement is one use of a file by a source.
+type placement struct {
+	key      string
+	fileName string
+	// hash is that of the file from which the objects came.
+	hash    uint64
+	objects []*object
+	// layouts are the IDs of those on which the objects have been binned.
+	layouts []uint64
+	// source is nil until the first update, and loaded is set once the objects have their geometry.
+	source *manifest.Source
+	loaded bool
+	// The totals of the objects.
+	triangles int
+	box       geom.Box
+	facings   []tiling.Facing // by layout
+}
+
+type object struct {
+	owner     *placement
+	name      string
+	id        uint64
+	triangles int
+	box       geom.Box
+	// binnings are by the owner's layouts. One that came from a summary has only its footprint.
+	binnings []binning
+	placed   *scene.Object
+	// gone marks an object that the tiles' lists are to forget.
+	gone bool
+}
+
+type binning struct {
+	tiling.Footprint
+	whole *tiling.Binning
+}
+
+// New returns a level that knows nothing.
+func New() *Level {
+	return &Level{files: map[string]*file{}, placements: map[string]*placement{}, unsaved: map[string]bool{}}
+}
+
+// Frame returns the manifest's frame.
+func (l *Level) Frame() geom.Frame { return l.stage.Frame }
+
+// Layer returns an agent's tiles. Agents with the same settings share them.
+func (l *Level) Layer(agent int) *Layer { return l.agents[agent] }
+
+// Extent returns the number of placed triangles, and their box in the internal frame.
+func (l *Level) Extent() (triangles int, box geom.Box) {
+	box = geom.EmptyBox()
+	for _, p := range l.ordered {
+		triangles, box = triangles+p.triangles, box.Union(p.box)
+	}
+	return triangles, box
+}
+
+// Warnings returns what is odd about the sources. They do not depend on how the level came to be as it is.
+func (l *Level) Warnings() (warnings []diag.Diagnostic) {
+	for _, p := range l.ordered {
+		if !l.files[p.fileName].hasFaces {
+			warning := diag.New("no_faces", "the file has no faces; export it again with its meshes selected")
+			warnings = append(warnings, *warning.In(p.fileName, 0))
+		}
+	}
+	for _, layer := range l.layers {
+		if warning := l.checkFacing(layer.id); warning != nil {
+			warnings = append(warnings, *warning)
+		}
+	}
+	return warnings
+}
+
+func (l *Level) checkFacing(layout uint64) *diag.Diagnostic {
+	var total tiling.Facing
+	for _, p := range l.ordered {
+		total = total.Add(p.facings[slices.Index(p.layouts, layout)])
+	}
+	warning, worst := total.Warning(), -1.0
+	if warning == nil {
+		return nil
+	}
+	for _, p := range l.ordered {
+		at := slices.Index(p.layouts, layout)
+		for _, o := range p.objects {
+			if down := o.binnings[at].Facing.Down; down > worst {
+				worst, warning.File, warning.Object = down, p.fileName, o.name
+			}
+		}
+	}
+	return warning
+}
+
+// total adds up the placement's objects.
+func (p *placement) total() {
+	p.triangles, p.box, p.facings = 0, geom.EmptyBox(), make([]tiling.Facing, len(p.layouts))
+	for _, o := range p.objects {
+		p.triangles, p.box = p.triangles+o.triangles, p.box.Union(o.box)
+		for i := range p.facings {
+			p.facings[i] = p.facings[i].Add(o.binnings[i].Facing)
+		}
+	}
+}
+
+// on returns the object's binning on a layout, or nil.
+func (o *object) on(layout uint64) *binning {
+	if at := slices.Index(o.owner.layouts, layout); at >= 0 {
+		return &o.binnings[at]
+	}
+	return nil
+}

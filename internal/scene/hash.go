@@ -1,0 +1,70 @@
+package scene
+
+import (
+	"errors"
+	"io"
+	"sync"
+	"unsafe"
+
+	"github.com/cespare/xxhash/v2"
+
+	"navwatch/internal/scene/mesh"
+	"navwatch/internal/scene/shell"
+	"navwatch/internal/scene/work"
+)
+
+// hashBlock is how much of a file one worker hashes at a time; it stays in the core's cache from reading to hashing.
+const hashBlock = 256 << 10
+
+var hashBuffers = sync.Pool{New: func() any { return new([hashBlock]byte) }}
+
+// Hash returns a hash of a file's bytes, in a tenth of the time that [Read] takes. It fails as that does.
+func Hash(pool *work.Pool, file File) (uint64, error) {
+	size := file.Stamp.Size
+	var blocks []uint64
+	err := withFile(pool, file, func(opened io.ReaderAt) error {
+		blocks = make([]uint64, (size+hashBlock-1)/hashBlock)
+		return pool.Each(len(blocks), func(i int) error {
+			buffer, offset := hashBuffers.Get().(*[hashBlock]byte), int64(i)*hashBlock
+			defer hashBuffers.Put(buffer)
+			n, err := opened.ReadAt(buffer[:min(hashBlock, size-offset)], offset)
+			if blocks[i] = xxhash.Sum64(buffer[:n]); errors.Is(err, io.EOF) {
+				return nil // its stamp will show that the file has shrunk
+			}
+			return err
+		})
+	})
+	return xxhash.Sum64(bytesOf(blocks)), err
+}
+
+// hashMeshes gives each mesh its hash. The shells of parts depend on one another, so they are found first and hashed
+// too; any other mesh's follow from the rest.
+func hashMeshes(pool *work.Pool, instances []mesh.Instance) error {
+	var meshes, parts []*mesh.Mesh
+	seen := map[*mesh.Mesh]bool{}
+	for _, instance := range instances {
+		if seen[instance.Mesh] {
+			continue
+		}
+		meshes, seen[instance.Mesh] = append(meshes, instance.Mesh), true
+		if instance.Part {
+			parts = append(parts, instance.Mesh)
+		}
+	}
+	if err := shell.Find(pool, parts...); err != nil {
+		return err
+	}
+	return pool.Each(len(meshes), func(i int) error {
+		m := meshes[i]
+		m.Hash = xxhash.Sum64(bytesOf([]uint64{
+			xxhash.Sum64(bytesOf(m.Vertices)), xxhash.Sum64(bytesOf(m.Triangles)), xxhash.Sum64(bytesOf(m.Shells)),
+		}))
+		return nil
+	})
+}
+
+// bytesOf returns the memory of numbers. These hashes only spare work and reach no key, so byte order is of no account.
+func bytesOf[T any](values []T) []byte {
+	var one T
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(one)))
+}

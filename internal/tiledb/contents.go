@@ -1,0 +1,144 @@
+package tiledb
+
+import (
+	"context"
+)
+
+// Contents is a copy of what a store holds, but for the bytes of its spare tiles.
+type Contents struct {
+	current   *Generation
+	tiles     shelf
+	summaries map[string][]byte
+}
+
+func noContents() Contents {
+	return Contents{&Generation{}, shelf{entries: map[Key]*entry{}}, map[string][]byte{}}
+}
+
+// Inspect reads a store as a reader does, changing nothing. One that is missing or older has no contents.
+func Inspect(ctx context.Context, path string) (*Contents, error) {
+	c := noContents()
+	if err := view(ctx, path, c.read); err != nil && !hasCode(err, codeMissing) && !hasCode(err, codeOlder) {
+		return nil, err
+	}
+	return &c, nil
+}
+
+// Current returns the published generation. It must not be changed, and a writer's next change takes over its rows.
+func (c *Contents) Current() *Generation { return c.current }
+
+// Summaries returns the builder's own records by name. They must not be changed.
+func (c *Contents) Summaries() map[string][]byte { return c.summaries }
+
+// Has reports whether a tile is stored, in use or spare.
+func (c *Contents) Has(key Key) bool { return c.tiles.entries[key] != nil }
+
+// Tile returns a tile that the current generation uses, or that the writer has written ahead or fetched.
+func (c *Contents) Tile(key Key) (Built, bool) {
+	if e := c.tiles.entries[key]; e != nil && e.Bytes != nil {
+		return e.Built, true
+	}
+	return Built{}, false
+}
+
+// read fills in the contents. After damage they hold the sound tiles as spares, and perhaps the generation's number.
+func (c *Contents) read(s *session) error {
+	err := c.readGeneration(s)
+	if err == nil {
+		c.readSummaries(s)
+		return nil
+	}
+	number := c.current.Number
+	*c = noContents()
+	c.current.Number = number
+	cursor := s.tx.Bucket(tileBucket).Cursor()
+	for key, value := cursor.First(); key != nil; key, value = cursor.Next() {
+		if built, err := decodeBuilt(unseal(key, value)); err == nil && len(key) == len(Key{}) {
+			c.tiles.put(Key(key), built, number)
+		}
+	}
+	return err
+}
+
+func (c *Contents) readGeneration(s *session) error {
+	g, rowCounts, err := s.head()
+	if err != nil {
+		return err
+	}
+	c.current = g
+	uses := map[Key]int{}
+	for i := range g.Meshes {
+		mesh := &g.Meshes[i]
+		if mesh.Rows, err = s.rows(mesh.Agent.Name, rowCounts[i]); err != nil {
+			return err
+		}
+		for _, row := range mesh.Rows {
+			uses[row.Key]++
+		}
+	}
+	found, cursor := 0, s.tx.Bucket(tileBucket).Cursor()
+	for key, value := cursor.First(); key != nil; key, value = cursor.Next() {
+		switch {
+		case len(key) != len(Key{}):
+			return damaged(s.path, "a tile's key is malformed")
+		case uses[Key(key)] == 0:
+			c.noteSpare(s, Key(key), len(value))
+		default:
+			built, err := decodeBuilt(unseal(key, value))
+			if err != nil {
+				return damaged(s.path, "a tile fails its checksum")
+			}
+			e := &entry{Built: built, uses: uses[Key(key)]}
+			c.tiles.entries[Key(key)] = e
+			c.tiles.resize(e, int64(len(built.Bytes))+recordOverhead)
+			found++
+		}
+	}
+	if found != len(uses) {
+		return damaged(s.path, "a tile is missing")
+	}
+	c.tiles.sortSpares()
+	return nil
+}
+
+// noteSpare takes a tile with no sound record of its age for one that was just written ahead.
+func (c *Contents) noteSpare(s *session, key Key, size int) {
+	age := s.tx.Bucket(ageBucket).Get(key[:])
+	r := unseal(key[:], age)
+	since := r.Uint()
+	if r.Close() != nil {
+		since = c.current.Number
+	}
+	e := &entry{aged: age != nil}
+	c.tiles.entries[key] = e
+	c.tiles.shelve(key, e, since)
+	c.tiles.resize(e, int64(size)+recordOverhead)
+}
+
+// readSummaries leaves a damaged summary empty: it only saves work, and the builder will write it again.
+func (c *Contents) readSummaries(s *session) {
+	cursor := s.tx.Bucket(summaryBucket).Cursor()
+	for key, value := cursor.First(); key != nil; key, value = cursor.Next() {
+		c.summaries[string(key)] = unseal(key, value).Rest()
+	}
+}
+
+// records returns the writes that make a store of the contents, without the spares whose bytes are not at hand.
+func (c *Contents) records() (b batch) {
+	b.put(metaBucket, formatKey, []byte{formatVersion})
+	b.put(metaBucket, headKey, c.current.encodeHead())
+	for _, mesh := range c.current.Meshes {
+		for coord, row := range mesh.Rows {
+			b.put(tableBucket, rowKey(mesh.Agent.Name, coord), row.encode())
+		}
+	}
+	for key, e := range c.tiles.entries {
+		if e.Bytes != nil {
+			b.put(tileBucket, key[:], e.encode())
+		}
+	}
+	for name, value := range c.summaries {
+		b.put(summaryBucket, []byte(name), value)
+	}
+	return b
+}

@@ -1,0 +1,58 @@
+package tiling
+
+import (
+	"context"
+	"slices"
+
+	"navwatch/internal/geom"
+	"navwatch/internal/scene"
+	"navwatch/internal/scene/work"
+	"navwatch/manifest"
+)
+
+// plan is a whole scene binned at once.
+type plan struct {
+	*Layout
+	Tiles    []plannedTile
+	facing   Facing
+	objects  []*scene.Object
+	binnings []*Binning
+}
+
+type plannedTile struct {
+	Coord geom.Coord
+	Key   Key
+	Share Share
+}
+
+func newPlan(ctx context.Context, s *scene.Scene, agent manifest.Agent, jobs int) (p *plan, err error) {
+	p = &plan{}
+	for i := range s.Objects {
+		p.objects = append(p.objects, &s.Objects[i])
+	}
+	if p.Layout, err = NewLayout(agent, s.Bounds); err != nil {
+		return nil, err
+	}
+	if p.binnings, err = p.Bin(work.NewPool(ctx, jobs), p.objects, s.Frame); err != nil {
+		return nil, err
+	}
+	totals := map[geom.Coord]Share{}
+	for _, b := range p.binnings {
+		p.facing = p.facing.Add(b.Facing)
+		for _, share := range b.Shares {
+			totals[share.Coord] = totals[share.Coord].Add(share.Share)
+		}
+	}
+	for coord, total := range totals {
+		p.Tiles = append(p.Tiles, plannedTile{coord, p.Key(coord, total), total})
+	}
+	slices.SortFunc(p.Tiles, func(a, b plannedTile) int { return a.Coord.Compare(b.Coord) })
+	return p, nil
+}
+
+func (p *plan) Fill(job *geom.Job, tile *plannedTile) {
+	p.Start(job, tile.Coord)
+	for i, b := range p.binnings {
+		p.Add(job, tile.Coord, b, p.objects[i].Mesh)
+	}
+}
