@@ -58,7 +58,7 @@ func (s *session) build(ctx context.Context, m *manifest.Manifest, listing *scen
 	if s.store != m.Store {
 		s.store, s.db = m.Store, tiledb.NewWriter(m.Store)
 	}
-	if err := s.db.Lock(ctx, func(holder string) { s.Progress(Progress{Stage: Waiting, Holder: holder}) }); err != nil {
+	if err := s.db.Lock(ctx, s.waiting); err != nil {
 		return nil, err
 	}
 	defer s.db.Unlock()
@@ -79,6 +79,8 @@ func (s *session) build(ctx context.Context, m *manifest.Manifest, listing *scen
 	report := r.report // a pointer into r would keep the session alive
 	return &report, nil
 }
+
+func (s *session) waiting(holder string) { s.Progress(Progress{Stage: Waiting, Holder: holder}) }
 
 func secondsSince(start time.Time) float64 { return float64(time.Since(start).Microseconds()) / 1e6 }
 

@@ -18,8 +18,8 @@ const settingsSummary = "settings"
 // setting is one of an agent's settings, as people write it.
 type setting struct {
 	name, value string
-	// stitching marks one that changes no tile.
-	stitching bool
+	// placing marks one that decides how objects are placed, and stitching one that changes no tile.
+	placing, stitching bool
 }
 
 func settingsOf(m *manifest.Manifest, agent manifest.Agent) []setting {
@@ -29,9 +29,9 @@ func settingsOf(m *manifest.Manifest, agent manifest.Agent) []setting {
 		bounds = fmt.Sprint(m.Bounds.Min, " to ", m.Bounds.Max)
 	}
 	return []setting{
-		{name: "navwatch's algorithm", value: fmt.Sprintf("%d.%d.%d", scene.Version, voxelize.Version, stitch.Version)},
-		{name: "up", value: string(m.Up)},
-		{name: "bounds", value: bounds},
+		{name: "navwatch's algorithm", value: fmt.Sprintf("%d.%d.%d", scene.Version, voxelize.Version, stitch.Version), placing: true},
+		{name: "up", value: string(m.Up), placing: true},
+		{name: "bounds", value: bounds, placing: true},
 		{name: "height", value: number(agent.Height)},
 		{name: "radius", value: number(agent.Radius)},
 		{name: "max_step", value: number(agent.MaxStep)},

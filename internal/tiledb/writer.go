@@ -108,7 +108,12 @@ func (w *Writer) Fetch(ctx context.Context, keys []Key) error {
 }
 
 // Compact drops the spare tiles and any damaged file that was kept, shrinks the file, and returns how many tiles went.
+// It reads the store itself, and repairs nothing.
 func (w *Writer) Compact(ctx context.Context) (dropped int, err error) {
+	w.Contents = noContents()
+	if err := view(ctx, w.path, w.read); err != nil {
+		return 0, err
+	}
 	before := len(w.tiles.entries)
 	w.tiles.settle(new(batch), w.current.Number, 0)
 	if err := w.rewrite(ctx); err != nil {

@@ -1,0 +1,44 @@
+package build
+
+import (
+	"context"
+	"os"
+
+	"navwatch/internal/tiledb"
+)
+
+// Collected describes what [GC] did. It marshals to what "navwatch gc --json" prints.
+type Collected struct {
+	// Dropped counts the cached tiles that went.
+	Dropped     int   `json:"dropped"`
+	BytesBefore int64 `json:"bytes_before"`
+	BytesAfter  int64 `json:"bytes_after"`
+}
+
+// GC drops the tiles that the store's current generation does not use, and shrinks its file. It takes its turn with
+// builds, and readers may run meanwhile. Of the options, only Progress applies, to tell of waiting.
+func GC(ctx context.Context, store string, options Options) (*Collected, error) {
+	if err := tiledb.Check(store); err != nil { // a mistyped path must not get a folder and lock files
+		return nil, err
+	}
+	db := tiledb.NewWriter(store)
+	if err := db.Lock(ctx, newSession(options).waiting); err != nil {
+		return nil, err
+	}
+	defer db.Unlock()
+	c := &Collected{BytesBefore: sizeOf(store)}
+	var err error
+	if c.Dropped, err = db.Compact(ctx); err != nil {
+		return nil, err
+	}
+	c.BytesAfter = sizeOf(store)
+	return c, nil
+}
+
+func sizeOf(path string) int64 {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}

@@ -1,0 +1,157 @@
+package build
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"navwatch/internal/geom"
+	"navwatch/internal/level"
+	"navwatch/internal/tiledb"
+	"navwatch/manifest"
+)
+
+// Status says how a store differs from what a build would make of it. It marshals to what "navwatch status --json"
+// prints.
+type Status struct {
+	// Generation is the store's current one, or 0 if it has none.
+	Generation uint64 `json:"generation"`
+	// Stale is set if any agent has a reason or a dirty tile.
+	Stale  bool          `json:"stale"`
+	Agents []AgentStatus `json:"agents"`
+}
+
+// AgentStatus is one agent's part of a [Status].
+type AgentStatus struct {
+	Name string `json:"name"`
+	// Tiles counts those that see geometry now.
+	Tiles int `json:"tiles"`
+	// Reasons concern the whole navmesh, such as a setting that has changed.
+	Reasons []Reason `json:"reasons"`
+	// Dirty is ordered row by row.
+	Dirty []DirtyTile `json:"dirty"`
+}
+
+// DirtyTile is a tile that a build would replace or remove.
+type DirtyTile struct {
+	Tile [2]int `json:"tile"`
+	// Action is "build", "cached" if the store has its new version already, or "remove".
+	Action  string   `json:"action"`
+	Reasons []Reason `json:"reasons"`
+}
+
+// Reason is a change since the last build.
+type Reason struct {
+	// Code is one of "not_built", "agent_removed", "default_agent", "setting_changed", "object_added", "object_removed",
+	// "object_changed", "source_changed" (its entry in the manifest) and "unknown".
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	File    string `json:"file,omitempty"`
+	Object  string `json:"object,omitempty"`
+	Setting string `json:"setting,omitempty"`
+}
+
+// Inspect finds the tiles that a build would change, and why, by the build's own plan. It builds and writes nothing,
+// and does not wait for a build that is under way. Of the options, only Jobs applies.
+func Inspect(ctx context.Context, m *manifest.Manifest, options Options) (*Status, error) {
+	stored, err := tiledb.Inspect(ctx, m.Store)
+	if err != nil {
+		return nil, err
+	}
+	l := level.Restore(stored.Summaries())
+	if err := updateLevel(ctx, l, level.Sources{Manifest: m}, options.Jobs); err != nil {
+		return nil, err
+	}
+	current := stored.Current()
+	status, before := &Status{Generation: current.Number}, decodeSettings(stored.Summaries()[settingsSummary])
+	for i, agent := range m.Agents {
+		e := explainer{plan: newPlan(agent, l.Layer(i), current, nil, false), frame: l.Frame()}
+		e.compareSettings(settingsOf(m, agent), before)
+		if i == 0 && e.old.Rows != nil && current.Meshes[0].Agent.Name != agent.Name {
+			e.reasons = append(e.reasons, Reason{Code: "default_agent", Message: "it has become the default agent"})
+		}
+		status.Agents = append(status.Agents, e.status(stored))
+	}
+	for _, old := range current.Meshes {
+		if !slices.ContainsFunc(m.Agents, func(a manifest.Agent) bool { return a.Name == old.Agent.Name }) {
+			gone := Reason{Code: "agent_removed", Message: "the manifest no longer has this agent"}
+			status.Agents = append(status.Agents, AgentStatus{Name: old.Agent.Name, Reasons: []Reason{gone}, Dirty: []DirtyTile{}})
+		}
+	}
+	status.Stale = slices.ContainsFunc(status.Agents, func(a AgentStatus) bool { return len(a.Reasons)+len(a.Dirty) > 0 })
+	return status, nil
+}
+
+// explainer gives the reasons for one agent's plan.
+type explainer struct {
+	*plan
+	frame geom.Frame
+	// reasons concern the whole navmesh, and ofTiles are those of them that can change a tile.
+	reasons, ofTiles []Reason
+	// restaged is set if every object has been placed anew, so that no source is to blame for that.
+	restaged bool
+}
+
+func (e *explainer) compareSettings(settings []setting, before map[settingOf]string) {
+	if e.old.Rows == nil {
+		e.reasons = []Reason{{Code: "not_built", Message: "it has not been built yet"}}
+		e.ofTiles = e.reasons
+		return
+	}
+	for _, s := range settings {
+		was, known := before[settingOf{e.next.Agent.Name, s.name}]
+		if !known || was == s.value {
+			continue
+		}
+		reason := Reason{Code: "setting_changed", Setting: s.name, Message: fmt.Sprintf("%s changed from %s to %s", s.name, was, s.value)}
+		if e.reasons = append(e.reasons, reason); !s.stitching {
+			e.ofTiles = append(e.ofTiles, reason)
+		}
+		e.restaged = e.restaged || s.placing
+	}
+}
+
+func (e *explainer) status(stored *tiledb.Contents) AgentStatus {
+	actions := map[geom.Coord]string{}
+	for _, t := range e.dirty {
+		if actions[t.coord] = "build"; stored.Has(t.key) {
+			actions[t.coord] = "cached"
+		}
+	}
+	for _, coord := range e.removed {
+		actions[coord] = "remove"
+	}
+	status := AgentStatus{Name: e.next.Agent.Name, Tiles: e.counts.Tiles, Reasons: append([]Reason{}, e.reasons...), Dirty: []DirtyTile{}}
+	for _, coord := range slices.SortedFunc(maps.Keys(actions), geom.Coord.Compare) {
+		status.Dirty = append(status.Dirty, DirtyTile{e.frame.TileOut(coord), actions[coord], e.reasonsFor(coord)})
+	}
+	return status
+}
+
+func (e *explainer) reasonsFor(coord geom.Coord) []Reason {
+	reasons := slices.Clip(e.ofTiles)
+	if e.old.Rows == nil {
+		return reasons
+	}
+	for _, cause := range e.layer.Causes(coord) {
+		reason := Reason{Code: "object_" + string(cause.Change), File: cause.File, Object: cause.Object}
+		switch {
+		case cause.Change == level.Placed && e.restaged:
+			continue
+		case cause.Change == level.Placed:
+			reason = Reason{Code: "source_changed", File: cause.File, Message: cause.File + ": its [[source]] changed"}
+		case cause.Object == "":
+			reason.Message = fmt.Sprintf("%s: geometry %s", cause.File, cause.Change)
+		default:
+			reason.Message = fmt.Sprintf("%s: object %q %s", cause.File, cause.Object, cause.Change)
+		}
+		if len(reasons) == 0 || reasons[len(reasons)-1] != reason {
+			reasons = append(reasons, reason)
+		}
+	}
+	if len(reasons) == 0 {
+		return []Reason{{Code: "unknown", Message: "the store has no sound record of what the tile was built from"}}
+	}
+	return reasons
+}
