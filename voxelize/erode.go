@@ -1,6 +1,10 @@
 package voxelize
 
-import "navwatch/internal/geom"
+import (
+	"slices"
+
+	"navwatch/internal/geom"
+)
 
 // roomUnit is the unit of distances to obstacles: half a sub-cell, in which nodes and sub-cell centres are whole.
 const roomUnit = subCell / 2
@@ -42,10 +46,12 @@ func (e *eroder) erode(l *lattice, c *columns, triangles []geom.Triangle) {
 			s.supported = s.walkable
 		}
 		s.obstacle = s.blocked | ^s.supported
-		if s.obstacle == 0 { // something forbids the link, such as a step under a low ceiling
+		// With nothing to be seen, either something forbids a link to the cell's floor, such as a step under a low
+		// ceiling, or a face only grazes the cell and the cell beyond has it.
+		if s.obstacle == 0 && l.hasFloorNear(s) {
 			s.obstacle = cellMiddle
 		}
-		if l.felt(s) {
+		if s.obstacle != 0 && l.felt(s) {
 			e.stamp.apply(l.nodes, s)
 		}
 		e.followLedge(l, s)
@@ -74,6 +80,13 @@ func (e *eroder) findMissingLinks(l *lattice) {
 			}
 		}
 	}
+}
+
+func (l *lattice) hasFloorNear(s *site) bool {
+	cell := int32(s.z)*l.width + int32(s.x)
+	return slices.ContainsFunc(l.nodes[l.firstNode[cell]:l.firstNode[cell+1]], func(n node) bool {
+		return n.y > s.foot.low-l.Height && n.y < s.body.high
+	})
 }
 
 // felt reports whether a site is near enough to the tile for its obstacle to matter.

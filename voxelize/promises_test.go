@@ -21,6 +21,8 @@ func forPlacements(t *testing.T, a agent, scene testscene.Scene, check func(p pl
 		p := placement{rng.Float64() * 2 * math.Pi, 6.3 + rng.Float64()*a.voxel, 6.3 + rng.Float64()*a.voxel}
 		if i%60 < 16 {
 			p.yaw = float64(i) * math.Pi / 4
+		} else if i%60 < 32 { // the lattice is coarsest near the diagonals
+			p.yaw = math.Pi/4 + float64(i)*math.Pi/2 + (rng.Float64()-0.5)/6
 		}
 		check(p, build(t, a.job(p.scene(scene), geom.Coord{})))
 		if t.Failed() {
@@ -59,7 +61,7 @@ func passages(width float64) (scenes []testscene.Scene, halfLengths []float64) {
 		return testscene.Scene{floor, box(-x, 0, -4, x, 9, -half), box(-x, 0, half, x, 9, 4)}
 	}
 	bridge := testscene.Scene{box(-4, -1, -3, -1.5, 0, 3), box(1.5, -1, -3, 4, 0, 3), box(-1.5, -0.1, -half, 1.5, 0, half)}
-	return []testscene.Scene{walled(0.005), walled(1.5), bridge}, []float64{0.005, 1.5, 1.5}
+	return []testscene.Scene{walled(0.005), walled(0.06), walled(0.1), walled(1.5), bridge}, []float64{0.005, 0.06, 0.1, 1.5, 1.5}
 }
 
 func TestPromisedGapPassesWithPromisedClearance(t *testing.T) {
@@ -87,6 +89,34 @@ func TestPromisedGapPassesWithPromisedClearance(t *testing.T) {
 	}
 }
 
+func TestPromisedGapPassesBetweenRoundPillars(t *testing.T) {
+	const radius, sides = 0.7, 32
+	pillars := testscene.Object{Name: "pillars"}
+	for _, z := range []float64{-1.3, 1.3} {
+		at := func(i int, y float64) geom.Vec {
+			return placement{2 * math.Pi * float64(i) / sides, 0, z}.point(geom.Vec{0, y, radius})
+		}
+		for i := range sides {
+			pillars.Triangles = append(pillars.Triangles, [3]geom.Vec{at(i, 0), at(i+1, 0), at(i+1, 3)}, [3]geom.Vec{at(i, 0), at(i+1, 3), at(i, 3)})
+		}
+	}
+	expectJoined(t, human, testscene.Scene{box(-4, -1, -2, 4, 0, 2), pillars}, geom.Vec{-3, 0, 0}, geom.Vec{3, 0, 0}, true)
+}
+
+func TestAtRadiusZeroTheMeshOverhangsByUnderHalfAVoxel(t *testing.T) {
+	a := human
+	a.radius = 0
+	forPlacements(t, a, testscene.Scene{box(-5, -1, -5, 5, 0, 5), box(-2, 0, -1, 2, 1, 1)}, func(p placement, built *tile.Tile) {
+		a.eachOnWalls(built, func(at geom.Vec) {
+			at = p.undo(at)
+			outside := max(math.Abs(at[0])-2, math.Abs(at[2])-1)
+			if at[1] > 0.5 && outside > a.voxel/2 || at[1] < 0.5 && outside < -a.voxel/2 {
+				t.Errorf("the mesh reaches %v", at)
+			}
+		})
+	})
+}
+
 func TestGapNarrowerThanTheAgentNeverPasses(t *testing.T) {
 	scenes, _ := passages(2*human.radius - 0.01)
 	for _, scene := range scenes {
@@ -106,14 +136,14 @@ func TestStepAndHeadroomHoldToAVoxelHeight(t *testing.T) {
 }
 
 // ramp returns level ground, a slope from X = -1 to 1, and level ground again.
-func ramp(rise float64) testscene.Scene {
+func ramp(rise, half float64) testscene.Scene {
 	object := testscene.Object{Name: "ramp"}
 	profile := [][2]float64{{-4, 0}, {-1, 0}, {1, rise}, {4, rise}}
 	for i, b := range profile[1:] {
 		a := profile[i]
 		object.Triangles = append(object.Triangles,
-			[3]geom.Vec{{a[0], a[1], -3}, {a[0], a[1], 3}, {b[0], b[1], 3}},
-			[3]geom.Vec{{a[0], a[1], -3}, {b[0], b[1], 3}, {b[0], b[1], -3}})
+			[3]geom.Vec{{a[0], a[1], -half}, {a[0], a[1], half}, {b[0], b[1], half}},
+			[3]geom.Vec{{a[0], a[1], -half}, {b[0], b[1], half}, {b[0], b[1], -half}})
 	}
 	return testscene.Scene{object}
 }
@@ -124,15 +154,16 @@ func TestSlopeWithinTheLimitIsNeverAWall(t *testing.T) {
 			a := human
 			a.slope, a.step = slope, step
 			rise := 2 * math.Tan((slope-0.01)*math.Pi/180)
-			expectJoined(t, a, ramp(rise), geom.Vec{-3, 0, 0}, geom.Vec{3, rise, 0}, true)
+			expectJoined(t, a, ramp(rise, 3), geom.Vec{-3, 0, 0}, geom.Vec{3, rise, 0}, true)
+			expectJoined(t, a, ramp(rise, a.radius+a.voxel), geom.Vec{-3, 0, 0}, geom.Vec{3, rise, 0}, true)
 		}
 	}
-	expectJoined(t, human, ramp(2.1), geom.Vec{-3, 0, 0}, geom.Vec{3, 2.1, 0}, false)
+	expectJoined(t, human, ramp(2.1, 3), geom.Vec{-3, 0, 0}, geom.Vec{3, 2.1, 0}, false)
 }
 
 func TestHeightOnRampsIsWithinAVoxelHeight(t *testing.T) {
 	for _, rise := range []float64{0.3, 1, 1.99} {
-		forPlacements(t, human, ramp(rise), func(p placement, built *tile.Tile) {
+		forPlacements(t, human, ramp(rise, 3), func(p placement, built *tile.Tile) {
 			for x := -3.0; x <= 3; x += 0.05 {
 				for z := -2.0; z <= 2; z += 0.5 {
 					at, want := p.point(geom.Vec{x, 0, z}), rise*min(max((x+1)/2, 0), 1)

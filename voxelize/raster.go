@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// smallFace is the width in plan below which a triangle simply marks the cells of its box.
+	// smallFace is the width in plan below which a triangle has all its heights in every cell that it touches.
 	smallFace = 3 * geom.Voxel / 4
 	// crackWidth is how far floors are widened, so that gaps up to a hundredth of a voxel close after rounding.
 	crackWidth = 4
@@ -48,7 +48,8 @@ func (c *columns) rasterise(a *area, triangles []geom.Triangle) {
 			continue
 		}
 		f.walkable = t.Markup&geom.Walkable != 0
-		f.small = max(f.box.x.high-f.box.x.low, z.high-z.low) < smallFace
+		// A face that crosses both a row's and a column's edge may miss a corner of its box.
+		f.small = max(f.box.x.high-f.box.x.low, z.high-z.low) < smallFace && (f.box.x.inOneCell() || z.inOneCell())
 		firstStrip := int32(len(c.strips))
 		if f.small && !f.walkable {
 			c.markBox(&f)

@@ -97,12 +97,17 @@ func (s *siteSet) measureTriangle(t *geom.Triangle, heights interval, strips []s
 	if !supports && s.underfoot {
 		return
 	}
-	prepared := false
+	prepared, bends := false, walkable && s.bendsMatter()
 	for _, strip := range strips {
 		for k, end := s.before[strip.first], s.before[strip.last+1]; k < end; k++ {
 			site := &s.sites[k]
-			blocks := !s.underfoot && heights.meets(site.body)
-			holds := supports && site.walkable != wholeCell && heights.meets(site.foot)
+			foot, body := site.foot, site.body
+			if bends {
+				extra := s.bend(site, t)
+				foot, body.low = interval{foot.low - extra, foot.high + extra}, body.low+extra
+			}
+			blocks := !s.underfoot && heights.meets(body)
+			holds := supports && site.walkable != wholeCell && heights.meets(foot)
 			if !blocks && !holds {
 				continue
 			}
@@ -112,10 +117,10 @@ func (s *siteSet) measureTriangle(t *geom.Triangle, heights interval, strips []s
 			}
 			x, z := s.centre(site.x), s.centre(site.z)
 			if blocks {
-				site.blocked |= s.footprint.between(x, z, site.body, subCell/2)
+				site.blocked |= s.footprint.between(x, z, body, subCell/2)
 			}
 			if holds {
-				covered := s.footprint.between(x, z, site.foot, crackWidth)
+				covered := s.footprint.between(x, z, foot, crackWidth)
 				if site.supported |= covered; walkable {
 					site.walkable |= covered
 				}
@@ -124,10 +129,26 @@ func (s *siteSet) measureTriangle(t *geom.Triangle, heights interval, strips []s
 	}
 }
 
+// bendsMatter reports whether the step is too small to cover every change of slope.
+func (a *area) bendsMatter() bool { return a.Step < 7*a.Rise/4 }
+
+// bend returns how much more than a step walkable ground can be from a site's floor by a change of slope alone. The
+// floor is carried on from a node up to a voxel and a half away.
+func (s *siteSet) bend(site *site, t *geom.Triangle) int32 {
+	x, y, z := normal(&t.V[0], &t.V[1], &t.V[2])
+	rise := min(float64(abs(x)+abs(z))*geom.Voxel/max(float64(abs(y)), 1), float64(2*s.Rise))
+	floorRise := site.foot.high - site.foot.low - 2*s.Step
+	return max(3*(int32(rise)+floorRise)/2-s.Step, 0)
+}
+
 // index sorts the sites by cell, and notes where they are so that most triangles can be passed over.
 func (s *siteSet) index() {
 	s.before, s.sorted = resized(s.before, int32(len(s.heads))+1), s.sorted[:0]
 	s.blocks, s.heights = 0, nowhere
+	farthestBend := int32(0)
+	if s.bendsMatter() {
+		farthestBend = 3 * (4*s.Rise + 3*geom.Voxel)
+	}
 	for cell, i := range s.heads {
 		s.before[cell] = int32(len(s.sorted))
 		for ; i != 0; i = s.sites[i-1].next {
@@ -135,7 +156,7 @@ func (s *siteSet) index() {
 			s.sorted = append(s.sorted, *site)
 			x, z := int32(site.x), int32(site.z)
 			s.blocks |= s.blocksOf(x, x, z, z)
-			s.heights = s.heights.with(site.foot.low).with(max(site.foot.high, site.body.high))
+			s.heights = s.heights.with(site.foot.low - farthestBend).with(max(site.foot.high+farthestBend, site.body.high))
 		}
 	}
 	s.before[len(s.heads)] = int32(len(s.sorted))
