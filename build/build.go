@@ -10,6 +10,7 @@ package build
 
 import (
 	"context"
+	"io"
 
 	"navwatch/manifest"
 )
@@ -23,6 +24,8 @@ type Options struct {
 	// Progress, if set, is called on the goroutine of [Run]: at each stage, and some times a second while tiles
 	// are built.
 	Progress func(Progress)
+	// HookOutput takes what the manifest's hooks print. Nil means standard error.
+	HookOutput io.Writer
 }
 
 // Progress says how far a build is.
@@ -45,10 +48,15 @@ const (
 	Committing Stage = "committing"
 )
 
-// Run builds the navmesh of each of the manifest's agents, and publishes them unless nothing has changed.
+// Run builds the navmesh of each of the manifest's agents, and publishes them unless nothing has changed. It then
+// brings the manifest's exports up to date and runs its hooks; a hook that fails is a warning.
 //
-// The error is the context's, or holds a [manifest.Diagnostic] for each fault. After any error, readers still see
-// the generation that they saw before.
+// The error is the context's, or holds a [manifest.Diagnostic] for each fault. Unless the fault is an export's,
+// readers still see the generation that they saw before.
 func Run(ctx context.Context, m *manifest.Manifest, options Options) (*Report, error) {
-	return newSession(options).build(ctx, m, nil, nil)
+	report, err := newSession(options).build(ctx, m, nil, nil)
+	if ctx.Err() != nil && err != nil {
+		return nil, err
+	}
+	return deliverNow(ctx, m, report, err, options.HookOutput)
 }

@@ -29,7 +29,7 @@ Ctrl-C keeps the finished tiles and the last complete navmesh; the next build go
 				return err
 			}
 			progress := newProgress(a.stderr)
-			options.Progress = progress.show
+			options.Progress, options.HookOutput = progress.show, a.stderr
 			report, err := build.Run(cmd.Context(), m, options)
 			progress.clear()
 			if err != nil {
