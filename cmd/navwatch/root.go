@@ -25,6 +25,7 @@ func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.initCommand(),
 		a.buildCommand(),
+		a.watchCommand(),
 		a.queryCommand(),
 		a.exportCommand(),
 	}

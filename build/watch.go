@@ -1,0 +1,142 @@
+package build
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"navwatch/internal/diag"
+	"navwatch/internal/watch"
+	"navwatch/manifest"
+)
+
+// WatchOptions change how a watch runs. The zero value suits most uses.
+type WatchOptions struct {
+	// Options apply to each build, except that Full ends with the first one that succeeds.
+	Options
+	// Poll, if positive, is the time between looks at the files, for drives that report no changes. Otherwise the
+	// system reports them, and the watch polls only if that fails.
+	Poll time.Duration
+}
+
+// Event is news from a watch. Exactly one of its fields is set, and the receiver may keep it. It marshals to what
+// "navwatch watch --json" prints.
+type Event struct {
+	// Report describes a build that is now in the store.
+	Report *Report
+	// Err holds a [manifest.Diagnostic] for each fault of a build or of its exports. Readers still see the last
+	// generation that was reported.
+	Err error
+	// Warning is trouble outside a build: with a hook, with an export, or with watching itself.
+	Warning *manifest.Diagnostic
+}
+
+// MarshalJSON returns an object whose "event" is "built", "error" or "warning".
+func (e Event) MarshalJSON() ([]byte, error) {
+	if e.Warning == nil {
+		return eventJSON(e.Report, e.Err), nil
+	}
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(struct {
+		Event string `json:"event"`
+		*diag.Diagnostic
+	}{"warning", e.Warning})
+	return line.Bytes(), err
+}
+
+// Watch builds as [Run] does, and again whenever the manifest or a source is saved, until the context ends. A fault
+// is an event, and the next good save mends it. A build that a newer save overtakes has no event. Exports and hooks
+// follow a build's event, and do not hold up the next build.
+//
+// Calls of handle and of Progress come from several goroutines, but one at a time, and none after Watch returns. The
+// watch waits for them, so they should be quick.
+//
+// The error is the context's, unless the manifest cannot be found at the start.
+func Watch(ctx context.Context, manifestPath string, options WatchOptions, handle func(Event)) error {
+	return newWatcher(options, handle).run(ctx, manifestPath)
+}
+
+// watcher does the builds that a watch asks for, and tells of them.
+type watcher struct {
+	session *session
+	poll    time.Duration
+	courier *courier
+	// built is the report of the latest build, and told the gist of the last one announced, or nil after a fault.
+	built, told *Report
+
+	// calling keeps the caller's functions from overlapping.
+	calling sync.Mutex
+	handle  func(Event)
+}
+
+func newWatcher(options WatchOptions, handle func(Event)) *watcher {
+	w := &watcher{session: newSession(options.Options), poll: options.Poll, handle: handle}
+	progress := w.session.Progress
+	w.session.Progress = func(at Progress) {
+		w.calling.Lock()
+		defer w.calling.Unlock()
+		progress(at)
+	}
+	return w
+}
+
+func (w *watcher) run(ctx context.Context, manifestPath string) error {
+	w.courier = startCourier(ctx, w.session.HookOutput, func(warnings []diag.Diagnostic, err error) {
+		if err != nil {
+			w.tell(Event{Err: err})
+		}
+		for i := range warnings {
+			w.Warn(&warnings[i])
+		}
+	})
+	defer w.courier.close()
+	return watch.Run(ctx, manifestPath, w.poll, w)
+}
+
+func (w *watcher) Build(ctx context.Context, job watch.Job) (err error) {
+	w.built, err = w.session.build(ctx, job.Manifest, job.Listing, job.Settled)
+	return err
+}
+
+func (w *watcher) Done(job watch.Job, err error) {
+	event, before := Event{Err: err}, w.told
+	if w.told = nil; err == nil {
+		event.Report, w.told = w.built, gist(w.built)
+		if job.Recheck && reflect.DeepEqual(before, w.told) && !slices.ContainsFunc(w.built.Warnings, isRepair) {
+			return
+		}
+	}
+	// The courier copies the report before the caller has it, and cannot tell of its trouble until after.
+	w.calling.Lock()
+	defer w.calling.Unlock()
+	if job.Manifest != nil {
+		w.courier.send(job.Manifest, event.Report, err)
+	}
+	w.handle(event)
+}
+
+func (w *watcher) Warn(warning *diag.Diagnostic) { w.tell(Event{Warning: warning}) }
+
+func (w *watcher) tell(event Event) {
+	w.calling.Lock()
+	defer w.calling.Unlock()
+	w.handle(event)
+}
+
+// gist copies what a report says of the result, and leaves out what it says of the work.
+func gist(r *Report) *Report {
+	g := &Report{Generation: r.Generation, Digest: r.Digest, Triangles: r.Triangles}
+	if r.Bounds != nil {
+		g.Bounds = new(*r.Bounds)
+	}
+	g.Warnings = slices.DeleteFunc(slices.Clone(r.Warnings), isRepair)
+	return g
+}
+
+func isRepair(warning diag.Diagnostic) bool { return warning.Code == "store_repaired" }

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"navwatch/build"
+	"navwatch/internal/diag"
+	"navwatch/internal/watch"
+	"navwatch/manifest"
+)
+
+func (a *app) watchCommand() *cobra.Command {
+	var options build.WatchOptions
+	cmd := &cobra.Command{
+		Use:   "watch",
+		Short: "Build, and build again on each save",
+		Long: `Watch builds, and then builds again whenever the manifest or a source is saved, until Ctrl-C.
+
+A broken or half-written file is reported and leaves the last good navmesh in place; the next good save recovers.
+With --json it prints one object a line, whose "event" is "built", "error" or "warning".`,
+		Example: "  navwatch watch\n  navwatch watch --poll=2s",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 && cmd.Flags().Changed("poll") {
+				return errors.New("the interval follows --poll after an equals sign, as in --poll=2s")
+			}
+			return cobra.NoArgs(cmd, args)
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if options.Jobs < 0 {
+				return usageError(cmd, "--jobs is %d, but must be 1 or more, or 0 for every core", options.Jobs)
+			}
+			if options.Poll <= 0 && cmd.Flags().Changed("poll") {
+				return usageError(cmd, "--poll is %v, but must be more than zero, as in --poll=2s", options.Poll)
+			}
+			return a.watch(cmd.Context(), options)
+		},
+	}
+	flags := cmd.Flags()
+	flags.DurationVar(&options.Poll, "poll", 0, "look at the files every `INTERVAL`, for drives that report no changes")
+	flags.Lookup("poll").NoOptDefVal = watch.DefaultPoll.String()
+	flags.IntVarP(&options.Jobs, "jobs", "j", 0, "use at most `N` cores (default: all)")
+	return cmd
+}
+
+// watch runs until the context ends, which is no failure, or until its output cannot be written.
+func (a *app) watch(ctx context.Context, options build.WatchOptions) (err error) {
+	path := a.manifestPath
+	if path == "" {
+		if path, err = manifest.Find("."); err != nil {
+			return err
+		}
+	}
+	watching, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	progress := newProgress(a.stderr)
+	resetProgress := func() {
+		progress.clear()
+		progress = newProgress(a.stderr)
+	}
+	defer resetProgress()
+	options.HookOutput = a.stderr
+	options.Progress = func(at build.Progress) {
+		if at.Stage != build.Building { // a superseded build leaves its bar behind
+			resetProgress()
+		}
+		progress.show(at)
+	}
+	err = build.Watch(watching, path, options, func(event build.Event) {
+		resetProgress()
+		if err := a.printEvent(time.Now(), event); err != nil {
+			stop(err)
+		}
+	})
+	switch {
+	case ctx.Err() != nil:
+		return nil
+	case watching.Err() != nil:
+		return context.Cause(watching)
+	}
+	return err
+}
+
+func (a *app) printEvent(now time.Time, event build.Event) error {
+	var summary string
+	switch {
+	case event.Report != nil:
+		a.printWarnings(event.Report.Warnings)
+		summary = buildSummary(event.Report)
+	case event.Warning != nil:
+		a.printDiagnostic("warning", yellow, event.Warning)
+	default:
+		faults := diag.All(event.Err)
+		for _, fault := range faults {
+			a.printDiagnostic("error", red, fault)
+		}
+		summary = counted(len(faults), "error") + "; still watching"
+	}
+	switch {
+	case a.json:
+		return a.printJSON(event)
+	case summary == "":
+		return nil
+	}
+	return a.printf("%s %s\n", now.Format(time.TimeOnly), summary)
+}

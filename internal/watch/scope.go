@@ -1,0 +1,120 @@
+package watch
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"navwatch/internal/scene"
+)
+
+// scope is the set of paths that matter, spelt as events spell them: without symbolic links.
+type scope struct {
+	// root is the manifest's folder.
+	root string
+	// folders are those to watch.
+	folders map[string]bool
+	// names holds every step on the way to an input, links and missing steps included.
+	names    map[string]bool
+	searches map[string][]scene.Search
+	// files leads from a listed file to its places in the listing.
+	files    map[string][]int
+	resolved map[string]string
+}
+
+// newScope takes the manifest's absolute path, with no links in its folder.
+func newScope(manifestPath string, listing *scene.Listing) *scope {
+	s := &scope{root: filepath.Dir(manifestPath), folders: map[string]bool{}, names: map[string]bool{},
+		searches: map[string][]scene.Search{}, files: map[string][]int{}, resolved: map[string]string{}}
+	for _, search := range listing.Searches {
+		s.folders[search.Folder] = true
+		s.searches[search.Folder] = append(s.searches[search.Folder], search)
+	}
+	s.include(manifestPath)
+	for _, path := range listing.Named {
+		s.include(path)
+	}
+	for i, file := range listing.Files {
+		path := s.target(file.Path)
+		s.files[path] = append(s.files[path], i)
+	}
+	return s
+}
+
+// include makes a path matter. Its folder is watched, since a watch on a file dies when a save replaces the file. So
+// are the folders between that and the root, which would see a part of the path renamed.
+func (s *scope) include(path string) {
+	if path = s.resolve(path); path == s.root {
+		return
+	}
+	for folder := filepath.Dir(path); !s.folders[folder]; path, folder = folder, filepath.Dir(folder) {
+		if info, err := os.Stat(folder); err == nil && info.IsDir() {
+			s.folders[folder] = true
+			if !strings.HasPrefix(folder, s.root+string(filepath.Separator)) {
+				return
+			}
+		}
+		if folder == path {
+			return
+		}
+	}
+}
+
+// resolve returns a path without its links. Unlike [filepath.EvalSymlinks] it notes each step, and needs none to exist.
+func (s *scope) resolve(path string) string {
+	if known, ok := s.resolved[path]; ok {
+		return known
+	}
+	s.resolved[path] = path // ends a loop of links
+	if filepath.Dir(path) == path {
+		return path
+	}
+	folder := s.resolve(filepath.Dir(path))
+	step := filepath.Join(folder, filepath.Base(path))
+	s.names[step] = true
+	if step != path {
+		if known, ok := s.resolved[step]; ok {
+			s.resolved[path] = known
+			return known
+		}
+		s.resolved[step] = step
+	}
+	end := step
+	if target, err := os.Readlink(step); err == nil {
+		s.folders[folder] = true
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(folder, target)
+		}
+		end = s.resolve(filepath.Clean(target))
+	}
+	s.resolved[path], s.resolved[step] = end, end
+	return end
+}
+
+// target is resolve for a listed file, which is no link unless the listing has named it.
+func (s *scope) target(path string) string {
+	if known, ok := s.resolved[path]; ok {
+		return known
+	}
+	return filepath.Join(s.resolve(filepath.Dir(path)), filepath.Base(path))
+}
+
+// matters reports whether an event on a path could change the listing.
+func (s *scope) matters(path string) bool {
+	if s.names[path] || s.folders[path] {
+		return true
+	}
+	for _, search := range s.searches[filepath.Dir(path)] {
+		if !search.Takes(filepath.Base(path)) {
+			continue
+		}
+		if !search.Folders {
+			return true
+		}
+		if info, err := os.Lstat(path); err == nil && info.Mode()&(fs.ModeDir|fs.ModeSymlink|fs.ModeIrregular) != 0 {
+			return true
+		}
+	}
+	return false
+}
