@@ -36,7 +36,7 @@ type AgentStatus struct {
 // DirtyTile is a tile that a build would replace or remove.
 type DirtyTile struct {
 	Tile [2]int `json:"tile"`
-	// Action is "build", "cached" if the store has its new version already, or "remove".
+	// Action is "build", "remove", or "cached" if its new version is in the store or will be built for another agent.
 	Action  string   `json:"action"`
 	Reasons []Reason `json:"reasons"`
 }
@@ -65,22 +65,31 @@ func Inspect(ctx context.Context, m *manifest.Manifest, options Options) (*Statu
 	}
 	current := stored.Current()
 	status, before := &Status{Generation: current.Number}, decodeSettings(stored.Summaries()[settingsSummary])
+	queued := map[tiledb.Key]bool{}
 	for i, agent := range m.Agents {
 		e := explainer{plan: newPlan(agent, l.Layer(i), current, nil, false), frame: l.Frame()}
 		e.compareSettings(settingsOf(m, agent), before)
 		if i == 0 && e.old.Rows != nil && current.Meshes[0].Agent.Name != agent.Name {
-			e.reasons = append(e.reasons, Reason{Code: "default_agent", Message: "it has become the default agent"})
+			e.reasons = append(e.reasons, Reason{Code: "default_agent", Message: "this agent has become the default"})
 		}
-		status.Agents = append(status.Agents, e.status(stored))
+		status.Agents = append(status.Agents, e.status(stored, queued))
 	}
 	for _, old := range current.Meshes {
 		if !slices.ContainsFunc(m.Agents, func(a manifest.Agent) bool { return a.Name == old.Agent.Name }) {
-			gone := Reason{Code: "agent_removed", Message: "the manifest no longer has this agent"}
-			status.Agents = append(status.Agents, AgentStatus{Name: old.Agent.Name, Reasons: []Reason{gone}, Dirty: []DirtyTile{}})
+			status.Agents = append(status.Agents, removedAgent(old, current.Frame))
 		}
 	}
 	status.Stale = slices.ContainsFunc(status.Agents, func(a AgentStatus) bool { return len(a.Reasons)+len(a.Dirty) > 0 })
 	return status, nil
+}
+
+func removedAgent(old tiledb.Mesh, frame geom.Frame) AgentStatus {
+	reasons := []Reason{{Code: "agent_removed", Message: "the manifest no longer has this agent"}}
+	status := AgentStatus{Name: old.Agent.Name, Reasons: reasons, Dirty: []DirtyTile{}}
+	for _, coord := range slices.SortedFunc(maps.Keys(old.Rows), geom.Coord.Compare) {
+		status.Dirty = append(status.Dirty, DirtyTile{frame.TileOut(coord), "remove", reasons})
+	}
+	return status
 }
 
 // explainer gives the reasons for one agent's plan.
@@ -95,7 +104,7 @@ type explainer struct {
 
 func (e *explainer) compareSettings(settings []setting, before map[settingOf]string) {
 	if e.old.Rows == nil {
-		e.reasons = []Reason{{Code: "not_built", Message: "it has not been built yet"}}
+		e.reasons = []Reason{{Code: "not_built", Message: "the navmesh has not been built yet"}}
 		e.ofTiles = e.reasons
 		return
 	}
@@ -112,12 +121,14 @@ func (e *explainer) compareSettings(settings []setting, before map[settingOf]str
 	}
 }
 
-func (e *explainer) status(stored *tiledb.Contents) AgentStatus {
+// status adds the tiles to build to queued, where a later agent finds those that it shares.
+func (e *explainer) status(stored *tiledb.Contents, queued map[tiledb.Key]bool) AgentStatus {
 	actions := map[geom.Coord]string{}
 	for _, t := range e.dirty {
-		if actions[t.coord] = "build"; stored.Has(t.key) {
+		if actions[t.coord] = "build"; stored.Has(t.key) || queued[t.key] {
 			actions[t.coord] = "cached"
 		}
+		queued[t.key] = true
 	}
 	for _, coord := range e.removed {
 		actions[coord] = "remove"

@@ -26,8 +26,10 @@ func (a *app) commands() []*cobra.Command {
 		a.initCommand(),
 		a.buildCommand(),
 		a.watchCommand(),
+		a.statusCommand(),
 		a.queryCommand(),
 		a.exportCommand(),
+		a.gcCommand(),
 	}
 }
 

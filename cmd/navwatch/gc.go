@@ -1,0 +1,56 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"navwatch/build"
+)
+
+func (a *app) gcCommand() *cobra.Command {
+	var store string
+	cmd := &cobra.Command{
+		Use:   "gc",
+		Short: "Drop the cached tiles that are not in use, and shrink the store",
+		Long: `Gc drops the earlier versions of tiles that the store keeps for an undo or a switch of branch, and shrinks its file.
+The navmesh stays as it is.
+
+Builds keep that cache within the manifest's cache_size by themselves, but never shrink the file.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if store == "" {
+				m, err := a.loadManifest()
+				if err != nil {
+					return err
+				}
+				store = m.Store
+			}
+			collected, err := build.GC(cmd.Context(), store, build.Options{Progress: newProgress(a.stderr).show})
+			if err != nil {
+				return err
+			}
+			if a.json {
+				return a.printJSON(collected)
+			}
+			return a.printf("dropped %s and freed %s; the store is now %s\n", counted(collected.Dropped, "cached tile"),
+				byteSize(max(0, collected.BytesBefore-collected.BytesAfter)), byteSize(collected.BytesAfter))
+		},
+	}
+	cmd.Flags().StringVar(&store, "store", "", "shrink this store `FILE`, with no need for a manifest")
+	return cmd
+}
+
+// byteSize uses the decimal units of cache_size.
+func byteSize(bytes int64) string {
+	switch size := float64(bytes); {
+	case size < 1e3:
+		return fmt.Sprintf("%d B", bytes)
+	case size < 1e6:
+		return fmt.Sprintf("%.1f kB", size/1e3)
+	case size < 1e9:
+		return fmt.Sprintf("%.1f MB", size/1e6)
+	default:
+		return fmt.Sprintf("%.1f GB", size/1e9)
+	}
+}

@@ -1,0 +1,186 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"navwatch/build"
+)
+
+// How much a summary names, so that it fits a screen however much has changed.
+const (
+	mostReasons       = 20
+	mostObjectsOfFile = 5
+	mostTilesOfReason = 6
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Say which tiles are dirty, and why",
+		Long: `Status says which tiles a build would change, and which file, object or setting is the reason. It builds and
+writes nothing.
+
+The exit code is 0 if the store is up to date, and 1 if it is stale.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			m, err := a.loadManifest()
+			if err != nil {
+				return err
+			}
+			status, err := build.Inspect(cmd.Context(), m, build.Options{})
+			if err != nil {
+				return err
+			}
+			if a.json {
+				err = a.printJSON(status)
+			} else {
+				err = a.printf("%s\n", printable(strings.Join(statusLines(status, all), "\n")))
+			}
+			if err == nil && status.Stale {
+				return errNo
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "list every dirty tile with its reasons, in place of a summary")
+	return cmd
+}
+
+func statusLines(status *build.Status, all bool) []string {
+	if !status.Stale {
+		tiles := 0
+		for _, agent := range status.Agents {
+			tiles += agent.Tiles
+		}
+		return []string{fmt.Sprintf("generation %d is up to date: %s", status.Generation, counted(tiles, "tile"))}
+	}
+	state := fmt.Sprintf("generation %d is stale", status.Generation)
+	if status.Generation == 0 {
+		state = "the store is empty"
+	}
+	lines, describe := []string{state + ": " + workAhead(status.Agents...)}, linesByReason
+	if all {
+		describe = linesByTile
+	}
+	for _, agent := range status.Agents {
+		if len(status.Agents) > 1 {
+			lines = append(lines, fmt.Sprintf("agent %q: %s", agent.Name, workAhead(agent)))
+		}
+		for _, line := range describe(agent) {
+			lines = append(lines, "  "+line)
+		}
+	}
+	return lines
+}
+
+// workAhead reads like "2 tiles to build, 1 cached, 45 unchanged, 1 to remove".
+func workAhead(agents ...build.AgentStatus) string {
+	tiles, actions := 0, map[string]int{}
+	for _, agent := range agents {
+		tiles += agent.Tiles
+		for _, t := range agent.Dirty {
+			actions[t.Action]++
+		}
+	}
+	work := counted(actions["build"], "tile") + " to build"
+	for _, part := range []struct {
+		count int
+		what  string
+	}{{actions["cached"], "cached"}, {tiles - actions["build"] - actions["cached"], "unchanged"}, {actions["remove"], "to remove"}} {
+		if part.count > 0 {
+			work += fmt.Sprintf(", %d %s", part.count, part.what)
+		}
+	}
+	return work
+}
+
+func linesByTile(agent build.AgentStatus) (lines []string) {
+	for _, reason := range agent.Reasons {
+		lines = append(lines, reason.Message)
+	}
+	for _, t := range agent.Dirty {
+		for _, reason := range t.Reasons {
+			lines = append(lines, fmt.Sprintf("tile %d,%d (%s): %s", t.Tile[0], t.Tile[1], t.Action, reason.Message))
+		}
+	}
+	return lines
+}
+
+// reasonGroup is a reason with the tiles that it has made dirty.
+type reasonGroup struct {
+	message string
+	tiles   [][2]int
+}
+
+// linesByReason gives the reasons that concern the whole navmesh, and then the others, those with most tiles first.
+func linesByReason(agent build.AgentStatus) (lines []string) {
+	for _, reason := range agent.Reasons {
+		lines = append(lines, reason.Message)
+	}
+	groups := groupByReason(agent)
+	for _, group := range groups[:min(len(groups), mostReasons)] {
+		line := fmt.Sprintf("%s (%s:", group.message, counted(len(group.tiles), "tile"))
+		for _, at := range group.tiles[:min(len(group.tiles), mostTilesOfReason)] {
+			line += fmt.Sprintf(" %d,%d", at[0], at[1])
+		}
+		if len(group.tiles) > mostTilesOfReason {
+			line += " ..."
+		}
+		lines = append(lines, line+")")
+	}
+	if more := len(groups) - mostReasons; more > 0 {
+		lines = append(lines, fmt.Sprintf("and %s; --all lists everything", counted(more, "more reason")))
+	}
+	return lines
+}
+
+func groupByReason(agent build.AgentStatus) (groups []reasonGroup) {
+	shared, tiles := sharedMessages(agent.Dirty), map[string][][2]int{}
+	for _, t := range agent.Dirty {
+		for _, reason := range t.Reasons {
+			if slices.Contains(agent.Reasons, reason) {
+				continue
+			}
+			message := cmp.Or(shared[fileChange{reason.File, reason.Code}], reason.Message)
+			if known := tiles[message]; len(known) == 0 || known[len(known)-1] != t.Tile {
+				tiles[message] = append(known, t.Tile)
+			}
+		}
+	}
+	for message := range tiles {
+		groups = append(groups, reasonGroup{message, tiles[message]})
+	}
+	slices.SortFunc(groups, func(a, b reasonGroup) int {
+		return cmp.Or(cmp.Compare(len(b.tiles), len(a.tiles)), cmp.Compare(a.message, b.message))
+	})
+	return groups
+}
+
+// fileChange is one kind of change to a file's objects.
+type fileChange struct{ file, code string }
+
+// sharedMessages returns one message for each change that has too many objects to name.
+func sharedMessages(dirty []build.DirtyTile) map[fileChange]string {
+	objects, example, seen := map[fileChange]int{}, map[fileChange]string{}, map[build.Reason]bool{}
+	for _, t := range dirty {
+		for _, reason := range t.Reasons {
+			if change := (fileChange{reason.File, reason.Code}); !seen[reason] {
+				seen[reason], example[change] = true, cmp.Or(example[change], reason.Object)
+				objects[change]++
+			}
+		}
+	}
+	messages := map[fileChange]string{}
+	for change, count := range objects {
+		if verb, ok := strings.CutPrefix(change.code, "object_"); ok && count > mostObjectsOfFile {
+			messages[change] = fmt.Sprintf("%s: %d objects %s, such as %q", change.file, count, verb, example[change])
+		}
+	}
+	return messages
+}
