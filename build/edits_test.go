@@ -1,0 +1,230 @@
+package build
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"navwatch/internal/geom"
+	"navwatch/internal/testscene"
+)
+
+// draftSize is small, since every step of a sequence is also built clean.
+const draftSize = 12
+
+// draft is one version of a project's files. An edit may replace its maps' and lists' items, but not change them.
+type draft struct {
+	// scenes are by path. Those in props/ are taken by a glob, and there is always one.
+	scenes map[string]testscene.Scene
+	// settings are the manifest's keys outside lists, dotted if they are in a table.
+	settings map[string]string
+	// lists holds the manifest's [[name]] entries.
+	lists map[string][]map[string]string
+}
+
+func newDraft(rng *rand.Rand) *draft {
+	prop := func() testscene.Object { return testscene.Prop(rng, draftSize) }
+	return &draft{
+		scenes: map[string]testscene.Scene{
+			"ground.obj":  {testscene.Hills(rng, draftSize)},
+			"kit.obj":     {testscene.Box("Plinth", geom.Vec{-1, -1, -1}, geom.Vec{1, 1.5, 2})},
+			"props/a.obj": {prop(), prop(), prop()},
+			"props/b.obj": {prop(), prop()},
+		},
+		settings: map[string]string{"build.voxel_size": "0.2", "build.tile_size": "4.8"},
+		lists: map[string][]map[string]string{
+			"source": {{"path": "'ground.obj'"}, {"path": "'props/*.obj'"}, {"path": "'kit.obj'"}},
+			"agent":  {{"name": "'human'"}},
+		},
+	}
+}
+
+func (d *draft) clone() *draft {
+	next := &draft{maps.Clone(d.scenes), maps.Clone(d.settings), maps.Clone(d.lists)}
+	for name, list := range next.lists {
+		next.lists[name] = slices.Clone(list)
+	}
+	return next
+}
+
+// files returns the content of each file by its path.
+func (d *draft) files() map[string]string {
+	var toml strings.Builder
+	writeKeys := func(keys map[string]string) {
+		for _, key := range slices.Sorted(maps.Keys(keys)) {
+			fmt.Fprintln(&toml, key, "=", keys[key])
+		}
+	}
+	writeKeys(d.settings)
+	for _, name := range slices.Sorted(maps.Keys(d.lists)) {
+		for _, entry := range d.lists[name] {
+			fmt.Fprintf(&toml, "[[%s]]\n", name)
+			writeKeys(entry)
+		}
+	}
+	files := map[string]string{"manifest.toml": toml.String()}
+	for path, scene := range d.scenes {
+		files[path] = "# exported\n" + string(scene.OBJ())
+	}
+	return files
+}
+
+// draftEdit is a kind of edit. Some draws of it may change nothing.
+type draftEdit struct {
+	name  string
+	apply func(d *draft, rng *rand.Rand)
+	// idle marks one that must make no tile dirty.
+	idle bool
+}
+
+// draftEdits are what [TestEditSequences] draws from, besides undo. A new list of the manifest needs only addEntry,
+// setKey, removeEntry and shuffleEntries with its name.
+var draftEdits = []draftEdit{
+	{name: "move an object", apply: onObject(func(s testscene.Scene, i int, rng *rand.Rand) testscene.Scene {
+		s[i] = s[i].Moved(geom.Vec{8*rng.Float64() - 4, rng.Float64() - 0.5, 8*rng.Float64() - 4})
+		return s
+	})},
+	{name: "delete an object", apply: onObject(func(s testscene.Scene, i int, _ *rand.Rand) testscene.Scene {
+		return slices.Delete(s, i, i+1)
+	})},
+	{name: "duplicate an object", apply: onObject(func(s testscene.Scene, i int, _ *rand.Rand) testscene.Scene {
+		return append(s, testscene.Object{Name: s[i].Name + "Copy", Triangles: s[i].Triangles})
+	})},
+	{name: "turn an object inside out", apply: onObject(func(s testscene.Scene, i int, _ *rand.Rand) testscene.Scene {
+		s[i].Triangles = slices.Clone(s[i].Triangles)
+		for k := range s[i].Triangles {
+			slices.Reverse(s[i].Triangles[k][:])
+		}
+		return s
+	})},
+	{name: "rename an object", idle: true, apply: onObject(func(s testscene.Scene, i int, rng *rand.Rand) testscene.Scene {
+		s[i].Name = fmt.Sprint("Renamed", rng.Uint32())
+		return s
+	})},
+	{name: "add an object at the top", apply: func(d *draft, rng *rand.Rand) {
+		path := d.anyFile(rng, "")
+		d.scenes[path] = slices.Concat(testscene.Scene{testscene.Prop(rng, 2*draftSize)}, d.scenes[path])
+	}},
+	{name: "move an object to another file", idle: true, apply: func(d *draft, rng *rand.Rand) {
+		if from, to := d.anyFile(rng, "props/"), d.anyFile(rng, "props/"); from != to && len(d.scenes[from]) > 0 {
+			d.scenes[from], d.scenes[to] = d.scenes[from][1:], slices.Concat(d.scenes[to], d.scenes[from][:1])
+		}
+	}},
+	{name: "reorder a file", idle: true, apply: func(d *draft, rng *rand.Rand) {
+		path := d.anyFile(rng, "")
+		d.scenes[path] = d.scenes[path].Shuffled(rng)
+	}},
+	{name: "add a file", apply: func(d *draft, rng *rand.Rand) {
+		d.scenes[newPropsFile(rng)] = testscene.Scene{testscene.Prop(rng, 2*draftSize)}
+	}},
+	{name: "delete a file", apply: func(d *draft, rng *rand.Rand) {
+		if path, other := d.anyFile(rng, "props/"), d.anyFile(rng, "props/"); path != other {
+			delete(d.scenes, path)
+		}
+	}},
+	{name: "rename a file", idle: true, apply: func(d *draft, rng *rand.Rand) {
+		path := d.anyFile(rng, "props/")
+		d.scenes[newPropsFile(rng)] = d.scenes[path]
+		delete(d.scenes, path)
+	}},
+	{name: "swap two files", idle: true, apply: func(d *draft, rng *rand.Rand) {
+		a, b := d.anyFile(rng, "props/"), d.anyFile(rng, "props/")
+		d.scenes[a], d.scenes[b] = d.scenes[b], d.scenes[a]
+	}},
+	{name: "change a setting", apply: func(d *draft, rng *rand.Rand) {
+		d.settings = withAnyKey(d.settings, rng, keyChoices{
+			"up":                       {"'y'", "'y'", "'z'"},
+			"cache_size":               {"0", "'4kB'", "'1MB'"},
+			"build.voxel_size":         {"0.2", "0.3", "0.4"},
+			"build.voxel_height":       {"0.1", "0.05"},
+			"build.tile_size":          {"4.8", "7.2"},
+			"build.optimise_threshold": {"0.1", "0.3"},
+			"build.min_island_area":    {"0", "3", "20"},
+			"build.bounds":             {"{min = [-4, -9, -5], max = [3, 9, 6]}", "{min = [-50, -50, -50], max = [50, 50, 50]}"},
+		})
+	}},
+	{name: "place a file again", apply: addEntry("source", 6, func(rng *rand.Rand) map[string]string {
+		return map[string]string{"path": "'kit.obj'", "position": fmt.Sprintf("[%d, 0, 0]", 8*rng.IntN(2))}
+	})},
+	{name: "change a source", apply: setKey("source", keyChoices{
+		"position":  {"[0, 0, 0]", "[8, 0, 0]", "[-3, 0.5, 2]"},
+		"rotation":  {"[0, 0, 0]", "[0, 30, 0]", "[180, 0, 0]"},
+		"scale":     {"1", "[-1, 1, 1]"},
+		"role":      {"'ground'", "'obstacle'", "'ignore'"},
+		"solid":     {"'auto'", "'off'"},
+		"two_sided": {"true", "false"},
+	})},
+	{name: "remove a source", apply: removeEntry("source", 3)},
+	{name: "reorder the sources", idle: true, apply: shuffleEntries("source")},
+	{name: "add an agent", apply: addEntry("agent", 3, func(rng *rand.Rand) map[string]string {
+		return map[string]string{"name": fmt.Sprintf("'agent%d'", rng.Uint32()), "radius": oneOf(rng, []string{"0.4", "0.6"})}
+	})},
+	{name: "change an agent", apply: setKey("agent", keyChoices{
+		"height": {"1.8", "1.2"}, "radius": {"0", "0.4", "0.6"}, "max_step": {"0.2", "0.4"}, "max_slope": {"20", "45"},
+	})},
+	{name: "remove an agent", apply: removeEntry("agent", 1)},
+	{name: "reorder the agents", idle: true, apply: shuffleEntries("agent")},
+}
+
+func oneOf[T any](rng *rand.Rand, items []T) T { return items[rng.IntN(len(items))] }
+
+func newPropsFile(rng *rand.Rand) string { return fmt.Sprintf("props/%x.obj", rng.Uint32()) }
+
+func (d *draft) anyFile(rng *rand.Rand, prefix string) string {
+	paths := slices.Sorted(maps.Keys(d.scenes))
+	return oneOf(rng, slices.DeleteFunc(paths, func(path string) bool { return !strings.HasPrefix(path, prefix) }))
+}
+
+// onObject gives edit a copy of one of the scenes, and the index of an object in it.
+func onObject(edit func(s testscene.Scene, i int, rng *rand.Rand) testscene.Scene) func(*draft, *rand.Rand) {
+	return func(d *draft, rng *rand.Rand) {
+		if path := d.anyFile(rng, ""); len(d.scenes[path]) > 0 {
+			d.scenes[path] = edit(slices.Clone(d.scenes[path]), rng.IntN(len(d.scenes[path])), rng)
+		}
+	}
+}
+
+// keyChoices holds the values that some keys may take, as TOML.
+type keyChoices map[string][]string
+
+func withAnyKey(entry map[string]string, rng *rand.Rand, choices keyChoices) map[string]string {
+	entry = maps.Clone(entry)
+	key := oneOf(rng, slices.Sorted(maps.Keys(choices)))
+	entry[key] = oneOf(rng, choices[key])
+	return entry
+}
+
+func addEntry(list string, most int, entry func(*rand.Rand) map[string]string) func(*draft, *rand.Rand) {
+	return func(d *draft, rng *rand.Rand) {
+		if entries := d.lists[list]; len(entries) < most {
+			d.lists[list] = slices.Insert(entries, rng.IntN(len(entries)+1), entry(rng))
+		}
+	}
+}
+
+func setKey(list string, choices keyChoices) func(*draft, *rand.Rand) {
+	return func(d *draft, rng *rand.Rand) {
+		if entries := d.lists[list]; len(entries) > 0 {
+			i := rng.IntN(len(entries))
+			entries[i] = withAnyKey(entries[i], rng, choices)
+		}
+	}
+}
+
+func removeEntry(list string, least int) func(*draft, *rand.Rand) {
+	return func(d *draft, rng *rand.Rand) {
+		if entries := d.lists[list]; len(entries) > least {
+			i := rng.IntN(len(entries))
+			d.lists[list] = slices.Delete(entries, i, i+1)
+		}
+	}
+}
+
+func shuffleEntries(list string) func(*draft, *rand.Rand) {
+	return func(d *draft, rng *rand.Rand) {
+		entries := d.lists[list]
+		rng.Shuffle(len(entries), func(i, k int) { entries[i], entries[k] = entries[k], entries[i] })
+	}
+}

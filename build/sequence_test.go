@@ -1,0 +1,188 @@
+package build
+
+import (
+	"flag"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+
+	"navwatch/internal/tiledb"
+	"navwatch/manifest"
+)
+
+var sequences = flag.Uint64("sequences", 6, "how many random sequences of edits TestEditSequences builds")
+
+// checkout is a folder that holds one draft after another.
+type checkout struct {
+	t     *testing.T
+	dir   string
+	files map[string]string
+}
+
+func newCheckout(t *testing.T, d *draft) *checkout {
+	c := &checkout{t: t, dir: t.TempDir()}
+	c.switchTo(d)
+	return c
+}
+
+// switchTo touches only the files that differ.
+func (c *checkout) switchTo(d *draft) {
+	c.t.Helper()
+	files := d.files()
+	for name := range c.files {
+		if files[name] == "" {
+			must(c.t, os.Remove(c.path(name)))
+		}
+	}
+	for name, content := range files {
+		if c.files[name] != content {
+			c.write(name, content)
+		}
+	}
+	c.files = files
+}
+
+func (c *checkout) path(name string) string { return filepath.Join(c.dir, name) }
+
+func (c *checkout) write(name, content string) {
+	c.t.Helper()
+	must(c.t, os.MkdirAll(filepath.Dir(c.path(name)), 0o777))
+	must(c.t, os.WriteFile(c.path(name), []byte(content), 0o666))
+}
+
+// manifest loads the manifest, with a store of the name given.
+func (c *checkout) manifest(store string) *manifest.Manifest {
+	c.t.Helper()
+	m, err := manifest.Load(c.path(manifest.FileName))
+	must(c.t, err)
+	m.Store = c.path(filepath.Join("stores", store))
+	return m
+}
+
+func (c *checkout) run(store string) *Report {
+	c.t.Helper()
+	report, err := Run(c.t.Context(), c.manifest(store), Options{})
+	must(c.t, err)
+	return report
+}
+
+func (c *checkout) resume(s *session, store string) *Report {
+	c.t.Helper()
+	report, err := s.build(c.t.Context(), c.manifest(store), nil, nil)
+	must(c.t, err)
+	return report
+}
+
+func (c *checkout) inspect(store string) *Status {
+	c.t.Helper()
+	status, err := Inspect(c.t.Context(), c.manifest(store), Options{})
+	must(c.t, err)
+	return status
+}
+
+func (c *checkout) stored(store string) []tiledb.Mesh {
+	c.t.Helper()
+	contents, err := tiledb.Inspect(c.t.Context(), c.manifest(store).Store)
+	must(c.t, err)
+	return contents.Current().Meshes
+}
+
+// wantClean compares the reports, by their stores, and those stores with a build from nothing.
+func (c *checkout) wantClean(reports map[string]*Report) {
+	c.t.Helper()
+	must(c.t, os.RemoveAll(c.manifest("clean").Store))
+	want, wantMeshes := withoutHistory(*c.run("clean")), c.stored("clean")
+	for store, report := range reports {
+		if got := withoutHistory(*report); !reflect.DeepEqual(got, want) {
+			c.t.Fatalf("%s: got %+v, but a clean build gives %+v", store, got, want)
+		}
+		if !slices.EqualFunc(c.stored(store), wantMeshes, sameMesh) {
+			c.t.Fatalf("%s: the store differs from that of a clean build", store)
+		}
+	}
+}
+
+func sameMesh(a, b tiledb.Mesh) bool {
+	for coord, row := range a.Rows {
+		if !row.Equal(b.Rows[coord]) {
+			return false
+		}
+	}
+	return a.Settings == b.Settings && len(a.Rows) == len(b.Rows)
+}
+
+func withoutHistory(r Report) Report {
+	r.Generation, r.Seconds, r.Counts = 0, Seconds{}, Counts{Tiles: r.Tiles, Polygons: r.Polygons}
+	r.Agents = slices.Clone(r.Agents)
+	for i, agent := range r.Agents {
+		r.Agents[i].Counts = Counts{Tiles: agent.Tiles, Polygons: agent.Polygons}
+	}
+	return r
+}
+
+// wantForetold checks a status against the builds before and after it.
+func wantForetold(t *testing.T, before *Report, status *Status, after *Report) {
+	t.Helper()
+	tiles, actions := 0, map[string]int{}
+	for _, agent := range status.Agents {
+		tiles += agent.Tiles
+		for _, dirty := range agent.Dirty {
+			actions[dirty.Action]++
+			if len(dirty.Reasons) == 0 || dirty.Reasons[0].Code == "unknown" {
+				t.Fatalf("tile %v is dirty for no known reason", dirty.Tile)
+			}
+		}
+	}
+	if got := (Counts{tiles, actions["build"], actions["cached"], actions["remove"], after.Polygons}); got != after.Counts {
+		t.Fatalf("status foretold %+v, but the build did %+v", got, after.Counts)
+	}
+	for _, agent := range after.Agents {
+		same := func(old AgentReport) bool { return old.Name == agent.Name && old.Digest == agent.Digest }
+		if !status.Stale && !slices.ContainsFunc(before.Agents, same) {
+			t.Fatalf("status found nothing stale, but the navmesh of %q has changed", agent.Name)
+		}
+	}
+}
+
+// One store is kept by a long-lived session, as in a watch, and the other by a new session for each step.
+func TestEditSequences(t *testing.T) {
+	const steps = 15
+	forSeeds(t, *sequences, func(t *testing.T, seed uint64) {
+		rng := rand.New(rand.NewPCG(seed, 3))
+		history := []*draft{newDraft(rng)}
+		c, s := newCheckout(t, history[0]), newSession(Options{})
+		last := map[string]*Report{"watched": c.resume(s, "watched"), "run": c.run("run")}
+		undo := draftEdit{name: "undo", apply: func(d *draft, rng *rand.Rand) { *d = *oneOf(rng, history).clone() }}
+		for step := range steps {
+			d, idle := history[len(history)-1].clone(), true
+			for range oneOf(rng, []int{1, 1, 2, 3}) {
+				edit := oneOf(rng, draftEdits)
+				if rng.IntN(8) == 0 {
+					edit = undo
+				}
+				t.Logf("step %d: %s", step, edit.name)
+				edit.apply(d, rng)
+				idle = idle && edit.idle
+			}
+			history = append(history, d)
+			c.switchTo(d)
+			watchedStatus, runStatus := c.inspect("watched"), c.inspect("run")
+			next := map[string]*Report{"watched": c.resume(s, "watched"), "run": c.run("run")}
+			c.wantClean(next)
+			wantForetold(t, last["watched"], watchedStatus, next["watched"])
+			wantForetold(t, last["run"], runStatus, next["run"])
+			for store, report := range next {
+				if idle && report.Built+report.Cached+report.Removed > 0 {
+					t.Fatalf("%s: no tile should be dirty, but got %+v", store, report.Counts)
+				}
+			}
+			if status := c.inspect("watched"); status.Stale {
+				t.Fatalf("stale after a build: %+v", status)
+			}
+			last = next
+		}
+	})
+}
