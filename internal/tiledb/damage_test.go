@@ -101,14 +101,19 @@ func TestChangedBytes(t *testing.T) {
 	}
 }
 
-func TestABranchThatLeadsToItself(t *testing.T) {
-	data, want := sample(t)
+// withCycles makes every branch page its own first child.
+func withCycles(data []byte) []byte {
 	for start := 0; start < len(data); start += pageSize {
 		if page := data[start:]; native.Uint16(page[8:]) == branchPage {
 			copy(page[headerSize+8:], page[:8])
 		}
 	}
-	if !survive(t, storePath(t), data, want) {
+	return data
+}
+
+func TestABranchThatLeadsToItself(t *testing.T) {
+	data, want := sample(t)
+	if !survive(t, storePath(t), withCycles(data), want) {
 		t.Error("the cycle went unnoticed")
 	}
 }

@@ -60,5 +60,10 @@ func makeFolder(path string) error {
 	if err := os.MkdirAll(path, 0o777); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(path, ".gitignore"), []byte("*\n"), fileMode)
+	ignore := filepath.Join(path, ".gitignore")
+	err := os.WriteFile(ignore, []byte("*\n"), fileMode)
+	if err != nil { // or the next build would take the folder for the user's
+		_, _ = os.Remove(ignore), os.Remove(path)
+	}
+	return err
 }

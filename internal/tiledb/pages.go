@@ -4,7 +4,9 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
 )
@@ -194,7 +196,7 @@ func (w *pageWalk) checkFreelist(page []byte) bool {
 func looksLikeStore(path string) bool {
 	file, err := os.Open(path)
 	if err != nil {
-		return false
+		return errors.Is(err, fs.ErrNotExist) // a repair has just moved it aside
 	}
 	defer file.Close()
 	var start [headerSize + 4]byte

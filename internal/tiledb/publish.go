@@ -9,6 +9,7 @@ import (
 
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
+	"navwatch/internal/stamp"
 )
 
 // Change leads from one generation to the next.
@@ -140,7 +141,7 @@ func (w *Writer) commit(ctx context.Context, b batch, head []byte) error {
 	var transaction int
 	err := w.behindGate(ctx, func() (bool, error) {
 		// A panic within a read-write Open would leave the file locked, so look at it read-only first.
-		if done, err := transact(w.path, false, func(s *session) error { return s.checkUnchanged(head) }); !done || err != nil {
+		if done, err := transact(w.path, false, func(s *session) error { return w.checkUnchanged(s, head) }); !done || err != nil {
 			return false, err
 		}
 		return transact(w.path, true, func(s *session) error {
@@ -151,10 +152,13 @@ func (w *Writer) commit(ctx context.Context, b batch, head []byte) error {
 			return nil
 		})
 	})
-	if err == nil {
+	if err != nil {
+		return err
+	}
+	if w.seen.transaction = transaction; w.seen.stamp != (stamp.Stamp{}) {
 		w.seen = versionOf(w.path, transaction)
 	}
-	return err
+	return nil
 }
 
 // behindGate retries an attempt to change the file, with the gate shut against new readers.
@@ -171,15 +175,21 @@ func (w *Writer) behindGate(ctx context.Context, attempt func() (done bool, err 
 	})
 }
 
-// checkUnchanged notices a file that was cut short or replaced since the writer loaded it.
-func (s *session) checkUnchanged(head []byte) error {
-	if err := s.checkSize(); err != nil {
+// checkUnchanged notices a file that was damaged or replaced since the writer loaded it. A new stamp alone is no error,
+// since a backup may cause one, but it has the pages checked now and the records by the next load.
+func (w *Writer) checkUnchanged(s *session, head []byte) error {
+	check := s.checkSize
+	if versionOf(w.path, w.seen.transaction) != w.seen {
+		w.seen.stamp, check = stamp.Stamp{}, s.checkPages
+	}
+	if err := check(); err != nil {
 		return err
 	}
 	if err := s.checkFormat(); err != nil {
 		return err
 	}
-	if !bytes.Equal(s.tx.Bucket(metaBucket).Get(headKey), seal(headKey, slices.Clip(head))) {
+	// A copy from earlier in this generation has the same head, but lacks the tiles written ahead since.
+	if s.tx.ID() != w.seen.transaction || !bytes.Equal(s.tx.Bucket(metaBucket).Get(headKey), seal(headKey, slices.Clip(head))) {
 		return diag.New("store_replaced", "another program replaced the store during the build; build again").In(s.path, 0)
 	}
 	return nil

@@ -22,7 +22,8 @@ type Writer struct {
 	// name is the path as given, and path that with links followed.
 	name, path string
 	lock       *flock.Flock
-	// seen is the file as the writer last left it.
+	// seen is the file as the writer last left it. It has no stamp if another program has touched the file since it
+	// was loaded.
 	seen version
 }
 
@@ -43,7 +44,7 @@ func NewWriter(path string) *Writer { return &Writer{name: path} }
 
 // Stale reports whether the file may differ from the writer's contents.
 func (w *Writer) Stale() bool {
-	if w.seen == (version{}) || versionOf(w.path, w.seen.transaction) != w.seen {
+	if w.seen.stamp == (stamp.Stamp{}) || versionOf(w.path, w.seen.transaction) != w.seen {
 		return true
 	}
 	var transaction int
@@ -58,6 +59,7 @@ func (w *Writer) Stale() bool {
 // tiles that were sound, and returns a warning.
 func (w *Writer) Load(ctx context.Context) ([]diag.Diagnostic, error) {
 	w.Contents, w.seen = noContents(), version{}
+	_ = os.Remove(w.path + draftSuffix) // one that a kill left behind only wastes space
 	err := view(ctx, w.path, func(s *session) error {
 		if err := w.read(s); err != nil {
 			return err
@@ -67,20 +69,23 @@ func (w *Writer) Load(ctx context.Context) ([]diag.Diagnostic, error) {
 	})
 	switch {
 	case hasCode(err, codeMissing), hasCode(err, codeOlder):
-		return nil, w.rewrite(ctx)
+		return nil, w.rewrite(ctx, "")
 	case hasCode(err, codeDamaged):
 		// A file that is too damaged to read may not have been ours, so it is kept.
 		aside := w.path + damagedSuffix
-		if err := atomicfile.Rename(w.path, aside); err != nil {
-			return nil, unusable(w.path, err)
+		if err := w.rewrite(ctx, aside); err != nil {
+			return nil, err
 		}
 		warning := diag.New("store_repaired", `the store was damaged and has been made anew; the old file is %s, which "navwatch gc" deletes`, filepath.Base(aside))
-		return []diag.Diagnostic{*warning.In(w.path, 0)}, w.rewrite(ctx)
+		return []diag.Diagnostic{*warning.In(w.path, 0)}, nil
 	}
 	return nil, err
 }
 
-const damagedSuffix = ".damaged"
+const (
+	damagedSuffix = ".damaged"
+	draftSuffix   = ".new"
+)
 
 // Fetch reads stored tiles, so that [Contents.Tile] has them. It forgets a spare that is damaged.
 func (w *Writer) Fetch(ctx context.Context, keys []Key) error {
@@ -95,6 +100,9 @@ func (w *Writer) Fetch(ctx context.Context, keys []Key) error {
 	}
 	return retry(ctx, w.path, func() (bool, error) {
 		return transact(w.path, false, func(s *session) error {
+			if err := w.checkUnchanged(s, w.current.encodeHead()); err != nil {
+				return err
+			}
 			for _, key := range wanted {
 				if built, err := decodeBuilt(unseal(key[:], s.tx.Bucket(tileBucket).Get(key[:]))); err == nil {
 					w.tiles.put(key, built, w.current.Number)
@@ -116,7 +124,7 @@ func (w *Writer) Compact(ctx context.Context) (dropped int, err error) {
 	}
 	before := len(w.tiles.entries)
 	w.tiles.settle(new(batch), w.current.Number, 0)
-	if err := w.rewrite(ctx); err != nil {
+	if err := w.rewrite(ctx, ""); err != nil {
 		return 0, err
 	}
 	if err := os.Remove(w.path + damagedSuffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -125,10 +133,11 @@ func (w *Writer) Compact(ctx context.Context) (dropped int, err error) {
 	return before - len(w.tiles.entries), nil
 }
 
-// rewrite makes a new file of the writer's contents. It appears whole, by a rename.
-func (w *Writer) rewrite(ctx context.Context) error {
+// rewrite makes a new file of the writer's contents. It appears whole, by a rename. The old file is kept as aside,
+// if that is set, but not before the new one is written: a full disk or a kill would lose its sound tiles.
+func (w *Writer) rewrite(ctx context.Context, aside string) error {
 	w.seen = version{}
-	draft := w.path + ".new"
+	draft := w.path + draftSuffix
 	defer os.Remove(draft) //nolint:errcheck // gone already, unless there is a greater error
 	transaction, err := w.writeDraft(draft)
 	if err != nil {
@@ -136,12 +145,26 @@ func (w *Writer) rewrite(ctx context.Context) error {
 	}
 	// Windows refuses while a reader has the old file open.
 	return w.behindGate(ctx, func() (bool, error) {
+		if aside != "" {
+			if err := setAside(w.path, aside); err != nil {
+				return true, unusable(w.path, err)
+			}
+		}
 		if err := atomicfile.Rename(draft, w.path); err != nil {
 			return true, unusable(w.path, err)
 		}
 		w.seen = versionOf(w.path, transaction)
 		return true, nil
 	})
+}
+
+// setAside gives a file a second name, so that there is no moment without a store. FAT has no links, so there it moves.
+func setAside(path, aside string) error {
+	_ = os.Remove(aside) // the rename reports one that stays
+	if os.Link(path, aside) == nil {
+		return nil
+	}
+	return atomicfile.Rename(path, aside)
 }
 
 func (w *Writer) writeDraft(path string) (transaction int, err error) {
@@ -151,6 +174,9 @@ func (w *Writer) writeDraft(path string) (transaction int, err error) {
 	db, err := bolt.Open(path, fileMode, &bolt.Options{PageSize: pageSize, Timeout: lockPatience, NoStatistics: true})
 	if err != nil {
 		return 0, err
+	}
+	if old, err := os.Stat(w.path); err == nil {
+		_ = os.Chmod(path, old.Mode().Perm()|0o200) // some file systems have no permissions
 	}
 	db.AllocSize = 0 // grow the file no more than its pages need
 	err = db.Update(func(tx *bolt.Tx) error {
