@@ -1,6 +1,7 @@
 package level
 
 import (
+	"bytes"
 	"maps"
 	"os"
 	"path/filepath"
@@ -113,6 +114,7 @@ func FuzzRestore(f *testing.F) {
 	sound := l.Unsaved()
 	keys := map[bool]string{true: fileKey("level.obj"), false: l.ordered[0].key}
 	f.Add(false, sound[keys[false]])
+	f.Add(false, bytes.Replace(sound[keys[false]], []byte("level.obj"), []byte("other.obj"), 1))
 	f.Add(true, sound[keys[true]])
 	f.Add(true, (&file{settled: true, stamp: stamp.Stamp{Size: 9, Modified: -1, Changed: 1 << 60, Identity: 7}}).encode())
 	f.Fuzz(func(t *testing.T, ofFile bool, value []byte) {

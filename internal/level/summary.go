@@ -134,6 +134,8 @@ func (p *placement) encode() []byte {
 
 func decodePlacement(key string, r *wire.Reader) *placement {
 	p := &placement{key: key, fileName: string(r.Bytes()), hash: r.Hash(), layouts: wire.List[uint64](r)}
+	keyed := wire.NewReader([]byte(strings.TrimPrefix(key, placementPrefix)))
+	r.Require(string(keyed.Bytes()) == p.fileName) // the level finds a placement by one, and its file by the other
 	for i := range p.layouts {
 		p.layouts[i] = r.Hash()
 	}
