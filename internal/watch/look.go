@@ -86,7 +86,7 @@ func (v *view) glance(h hints) (changes []change, ok bool) {
 		for _, i := range places {
 			if file := v.listing.Files[i]; file.Stamp != now {
 				fresh[i] = now
-				changes = append(changes, changeOf(file.Path, now, hint, true))
+				changes = append(changes, changeOf(file.Path, file.Stamp, now, hint))
 			}
 		}
 	}
@@ -122,9 +122,8 @@ func (v *view) survey(now time.Time, h hints) (changes []change) {
 	v.scope = newScope(v.manifestPlace, v.listing)
 
 	for path, version := range v.stamps {
-		old, existed := before.stamps[path]
-		if old != version && (before.stamps != nil || !version.SettledBy(now)) {
-			changes = append(changes, changeOf(path, version, h.paths[v.scope.target(path)], existed))
+		if old := before.stamps[path]; old != version && (before.stamps != nil || !version.SettledBy(now)) {
+			changes = append(changes, changeOf(path, old, version, h.paths[v.scope.target(path)]))
 		}
 	}
 	for path := range before.stamps {
@@ -147,11 +146,12 @@ func (v *view) loadManifest() {
 	}
 }
 
-func changeOf(path string, now stamp.Stamp, h hint, existed bool) change {
-	c := change{path: path, kind: written, size: now.Size, added: !existed}
+// changeOf takes a zero stamp for a file that was not there before.
+func changeOf(path string, before, now stamp.Stamp, h hint) change {
+	c := change{path: path, kind: written, size: now.Size, added: before == stamp.Stamp{}}
 	if now.Size == 0 {
 		c.kind = emptied
-	} else if h.whole(now, existed) {
+	} else if h.whole(before, now) {
 		c.kind = replaced
 	}
 	return c

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -31,8 +32,9 @@ type hint struct {
 
 // whole reports whether a file was put in place complete. A rename and the creation of a file that is about to be
 // written arrive as the same event, so there must be more evidence than that.
-func (h hint) whole(now stamp.Stamp, existed bool) bool {
-	displaced := existed && h.ops&(fsnotify.Remove|fsnotify.Rename) == 0
+func (h hint) whole(before, now stamp.Stamp) bool {
+	// A look that was told of the old file's removal may already have met the new one, so identities are compared.
+	displaced := before != stamp.Stamp{} && before.Identity != now.Identity && h.ops&(fsnotify.Remove|fsnotify.Rename) == 0
 	return h.created && (h.renamed || displaced || now.Changed > now.Modified)
 }
 
@@ -133,6 +135,7 @@ func (n *notifier) follow(folders map[string]bool, afresh bool) (again bool, err
 			delete(n.watched, folder)
 		}
 	}
+	added := map[string]bool{}
 	for folder := range folders {
 		if _, ok := n.watched[folder]; ok {
 			continue
@@ -143,12 +146,13 @@ func (n *notifier) follow(folders map[string]bool, afresh bool) (again bool, err
 		}
 		switch {
 		case err == nil:
-			n.watched[folder], again = now.Identity, true
+			n.watched[folder], added[folder] = now.Identity, true
 		case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR): // removed since it was listed
 			again = true
 		default:
 			return false, &fs.PathError{Op: "watch", Path: folder, Err: err}
 		}
 	}
-	return again, nil
+	// A folder that is mounted twice is watched under one name only, and the other would be new for ever.
+	return again || slices.ContainsFunc(n.system.WatchList(), func(folder string) bool { return added[folder] }), nil
 }

@@ -191,10 +191,10 @@ func (s *settler) finish(now time.Time, how outcome, racy bool) {
 		s.retry = min(max(2*s.retry, s.recheck/4), longestRetry)
 		s.repeat = now.Add(s.retry)
 	case concluded:
-		s.retry = 0
-		if racy && s.owed { // only once, since a file from the future never settles
+		if racy && (s.owed || s.retry > 0) { // only once, since a file from the future never settles
 			s.repeat = now.Add(s.recheck)
 		}
+		s.retry = 0
 	}
 	s.owed, s.superseded = false, time.Time{}
 }

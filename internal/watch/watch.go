@@ -14,7 +14,7 @@ package watch
 import (
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -67,10 +67,10 @@ type loop struct {
 	interval   time.Duration
 	nextSurvey time.Time
 	// Events wait until deaf, so that a storm of them is not met with one survey after another.
-	deaf      time.Time
-	running   *attempt
-	ended     chan error
-	lastFault string
+	deaf       time.Time
+	running    *attempt
+	ended      chan error
+	lastFaults []*diag.Diagnostic
 }
 
 // attempt is a build under way.
@@ -233,11 +233,16 @@ func (l *loop) finish(ctx context.Context, err error) {
 	if how == outdated || how == premature {
 		return
 	}
-	text := fmt.Sprint(fault)
-	if fault == nil || !a.Recheck || text != l.lastFault {
+	faults := diag.All(fault)
+	if fault == nil || !a.Recheck || !slices.EqualFunc(faults, l.lastFaults, sameFault) {
 		l.client.Done(a.Job, fault)
 	}
-	l.lastFault = text
+	l.lastFaults = faults
+}
+
+// sameFault ignores the message, which may name whichever of several tiles happened to fail first.
+func sameFault(a, b *diag.Diagnostic) bool {
+	return a.Code == b.Code && a.File == b.File && a.Line == b.Line
 }
 
 // judge says how a build ended, and which of its faults users should see.
