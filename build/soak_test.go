@@ -97,5 +97,5 @@ func startSoakWatch(b *testing.B, manifestPath string) (next func() *Report, sto
 			return nil
 		}
 	}
-	return next, func() { cancel(); <-ended }
+	return next, func() { cancel(); _ = <-ended } // the error is the context's
 }

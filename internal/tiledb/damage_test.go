@@ -174,6 +174,19 @@ func TestOtherFilesAreRefusedAndLeftUntouched(t *testing.T) {
 	wantCode(t, Check(filepath.Dir(storePath(t))), "store_foreign")
 }
 
+func TestAnOlderStoreIsReplaced(t *testing.T) {
+	path := storePath(t)
+	publish(t, path, 1, 5, "human")
+	_, err := transact(path, true, func(s *session) error {
+		must(t, s.tx.DeleteBucket(ageBucket))
+		return s.tx.Bucket(metaBucket).Put(formatKey, seal(formatKey, []byte{formatVersion - 1}))
+	})
+	must(t, err)
+	wantCode(t, Check(path), codeOlder)
+	publish(t, path, 1, 5, "human")
+	must(t, Check(path))
+}
+
 // FuzzDamage overwrites a stretch of a store.
 func FuzzDamage(f *testing.F) {
 	data, want := sample(f)

@@ -108,7 +108,7 @@ func (w *Writer) changeMeshes(b *batch, change *Change) {
 func (w *Writer) changeRow(b *batch, mesh Mesh, coord geom.Coord, row *Row) {
 	old, existed := mesh.Rows[coord]
 	switch {
-	case row != nil && !(existed && old.Equal(*row)):
+	case row != nil && (!existed || !old.Equal(*row)):
 		w.tiles.use(row.Key, 1)
 		mesh.Rows[coord] = *row
 		b.put(tableBucket, rowKey(mesh.Agent.Name, coord), row.encode())

@@ -22,8 +22,8 @@ import (
 	"navwatch/internal/wire"
 )
 
-// formatVersion changes with the layout of any record, those of package tile included.
-const formatVersion = 1
+// formatVersion changes with the buckets or the layout of any record, those of package tile included.
+const formatVersion = 2
 
 // signature starts every bucket's name, and tells a store from other bbolt files.
 const signature = "navwatch."

@@ -171,3 +171,23 @@ func TestTheOldestSparesGoFirst(t *testing.T) {
 		}
 	}
 }
+
+// The file grows in doublings, which would hide a slow leak, so this counts the pages that have ever been used.
+func TestFreedPagesAreUsedAgain(t *testing.T) {
+	path := storePath(t)
+	w, _, err := load(t, path)
+	must(t, err)
+	var sizes []int64
+	for height := int32(1); height <= 150; height++ {
+		g, tiles := level(height, 100, "human")
+		change := changeTo(w, g, tiles)
+		change.CacheBytes = 100_000
+		must(t, w.Publish(t.Context(), change))
+		if height%50 == 0 {
+			must(t, view(t.Context(), path, func(s *session) error { sizes = append(sizes, s.tx.Size()); return nil }))
+		}
+	}
+	if sizes[2] > sizes[0]*5/4 || len(w.tiles.spares) > 2*len(w.tiles.entries) {
+		t.Errorf("sizes %v, with %d spares listed of %d tiles", sizes, len(w.tiles.spares), len(w.tiles.entries))
+	}
+}

@@ -138,7 +138,7 @@ func (w *Writer) Compact(ctx context.Context) (dropped int, err error) {
 func (w *Writer) rewrite(ctx context.Context, aside string) error {
 	w.seen = version{}
 	draft := w.path + draftSuffix
-	defer os.Remove(draft) //nolint:errcheck // gone already, unless there is a greater error
+	defer os.Remove(draft) // gone already, unless there is a greater error
 	transaction, err := w.writeDraft(draft)
 	if err != nil {
 		return unusable(w.path, err)
