@@ -153,10 +153,11 @@ func TestWatchHoldsBackGoodFilesWithABrokenOne(t *testing.T) {
 	onFakeClock(t, func(t *testing.T, w *watched, first *Report) {
 		w.write("other.obj", "f 1 2 3\n")
 		w.write("manifest.toml", "source = [{path = '*.obj'}]\nbuild.tile_size = 6.4\n")
-		w.failed()
-		w.save(slab(12))
-		if fault := w.failed(); fault.File != "other.obj" || w.world().Generation != first.Generation {
-			t.Errorf("got %v, and generation %d", fault, w.world().Generation)
+		for _, width := range []float64{9, 12} {
+			w.save(slab(width))
+			if fault := w.failed(); fault.File != "other.obj" || w.world().Generation != first.Generation {
+				t.Errorf("got %v, and generation %d", fault, w.world().Generation)
+			}
 		}
 		must(t, os.Remove(filepath.Join(w.manifest.Dir, "other.obj")))
 		w.wantClean(slab(12))

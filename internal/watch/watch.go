@@ -143,7 +143,7 @@ func (l *loop) nextTurn() time.Time {
 func (l *loop) close() {
 	if l.running != nil {
 		l.running.cancel()
-		<-l.ended
+		<-l.ended //nolint:errcheck // the watch is over, so its last build has no result
 	}
 	if l.notifier != nil {
 		l.notifier.close()
