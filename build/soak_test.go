@@ -4,6 +4,7 @@ package build
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -97,5 +98,10 @@ func startSoakWatch(b *testing.B, manifestPath string) (next func() *Report, sto
 			return nil
 		}
 	}
-	return next, func() { cancel(); _ = <-ended } // the error is the context's
+	return next, func() {
+		cancel()
+		if err := <-ended; !errors.Is(err, context.Canceled) {
+			b.Error(err)
+		}
+	}
 }
