@@ -163,7 +163,7 @@ func (r *run) describe() {
 		box = r.level.Frame().BoxOut(box)
 		report.Bounds = &[2][3]float64{box.Min, box.Max}
 	}
-	report.warn(slices.Concat(r.Manifest.Warnings, r.level.Warnings(), r.repairs)...)
+	report.warn(slices.Concat(r.Manifest.Warnings, r.level.Warnings(r.Manifest), r.repairs)...)
 	var digests []digest
 	for i, p := range r.plans {
 		name := p.next.Agent.Name

@@ -58,7 +58,7 @@ func TestEveryKeyHoweverTheFileIsSaved(t *testing.T) {
 			Path: "levels/a.obj", Line: 22, Up: UpY, Role: RoleObstacle, Solid: SolidOff, TwoSided: true,
 			Position: [3]float64{1, 2, 3}, Rotation: [3]float64{0, 90, 0}, Scale: [3]float64{1, -1, 2},
 		}, {
-			Path: "levels/new/*.obj", Line: 32, Up: UpZ, Role: RoleGround, Solid: SolidAuto, Scale: uniform(0.01),
+			Path: "levels/new/*.obj", Line: 32, Role: RoleGround, Solid: SolidAuto, Scale: uniform(0.01),
 		}},
 	}
 	text := readFile(t, "testdata/full.toml")
@@ -173,7 +173,7 @@ func TestEveryKeyIsDocumented(t *testing.T) {
 	readManifest(doc.root(), "")
 	for _, table := range doc.tables {
 		for _, key := range table.known {
-			if !strings.Contains(page, "`"+key+"`") && !strings.Contains(page, "["+key+"]") {
+			if !strings.Contains(page, "`"+key+"`") && !strings.Contains(page, "["+key+"]") && !strings.Contains(page, "."+key+"]") {
 				t.Errorf("docs/manifest.md does not describe %q %s", key, table.where())
 			}
 		}

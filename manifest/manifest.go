@@ -57,13 +57,31 @@ type Source struct {
 	Path string
 	// Line is where the source's path stands in the manifest.
 	Line int
-	// Up is the file's own frame. The file is turned into the manifest's frame, and there scaled, rotated about x,
-	// then y, then z, and moved.
+	// Up is the file's own frame, or "" for that of its format or else the manifest's. The file is turned into the
+	// manifest's frame, and there scaled, rotated about x, then y, then z, and moved.
 	Up                        Axis
 	Position, Rotation, Scale [3]float64
-	Role                      Role
-	Solid                     Solid
-	TwoSided                  bool
+	// Size is a heightmap's extent from the origin, in the file's frame, or zero if it is not set.
+	Size [3]float64
+	// Samples holds the columns and rows of a raw heightmap, or zeros for a square one.
+	Samples  [2]int
+	Role     Role
+	Solid    Solid
+	TwoSided bool
+	// Rules apply in order, so the last that matches and has a setting decides it.
+	Rules []Rule
+}
+
+// Rule is one [[source.rule]]: settings for some of a source's geometry.
+type Rule struct {
+	Line int
+	// A rule matches what fits all of these patterns that are not empty. In them * stands for any characters and ? for
+	// one, and case does not count.
+	Object, Material, Class string
+	// The settings are empty or nil where the rule leaves them alone.
+	Role     Role
+	Solid    Solid
+	TwoSided *bool
 }
 
 // Role says what geometry is for.

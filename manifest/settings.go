@@ -4,7 +4,6 @@ import (
 	"math"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -17,7 +16,7 @@ func readManifest(root *table, dir string) *Manifest {
 	choice(build, "method", "voxels", "voxels")
 	m.Agents = readAgents(root, build)
 	m.Bounds = readBounds(build.child("bounds", "[build.bounds]"))
-	m.Sources = readSources(root, m.Up)
+	m.Sources = readSources(root)
 	m.Exports = readExports(root, m)
 	m.Hooks = readHooks(root.child("hooks", "[hooks]"))
 	return m
@@ -53,41 +52,4 @@ func readBounds(t *table) *Bounds {
 		}
 	}
 	return bounds
-}
-
-func readSources(root *table, up Axis) []Source {
-	const key, heading = "source", "[[source]]"
-	var sources []Source
-	for _, t := range root.children(key, heading) {
-		t.require("path", `"level.obj"`)
-		sources = append(sources, readSource(t, up))
-	}
-	if len(sources) > 0 {
-		return sources
-	}
-	// Reading a blank source makes its keys known, so that a stray "path" is told where it belongs.
-	readSource(root.blank(key, heading), up)
-	if list, isList := root.values[key].([]any); isList && len(list) == 0 || !root.hasMisspelt(key) {
-		root.doc.fail(root.line(key), codeMissingKey,
-			`the manifest names no level; add the line %s and below it path = "level.obj"`, heading)
-	}
-	return nil
-}
-
-func readSource(t *table, up Axis) Source {
-	source := Source{
-		Path:     t.path("path", ""),
-		Line:     t.place("path"),
-		Position: t.vector("position", uniform(0)),
-		Rotation: t.vector("rotation", uniform(0)),
-		Scale:    t.factors("scale"),
-		Up:       choice(t, "up", up, UpY, UpZ),
-		Role:     choice(t, "role", RoleGround, RoleGround, RoleObstacle, RoleIgnore),
-		Solid:    choice(t, "solid", SolidAuto, SolidAuto, SolidOff),
-		TwoSided: t.flag("two_sided"),
-	}
-	if slices.Contains(source.Scale[:], 0) {
-		t.reject("scale", "a scale of 0 flattens the source; use 1 to keep its size")
-	}
-	return source
 }

@@ -37,6 +37,8 @@ func (t *table) has(key string) bool {
 	return ok
 }
 
+func (t *table) hasOrMisspells(key string) bool { return t.has(key) || t.hasMisspelt(key) }
+
 // line returns the line of a key, or 0 if it is not there.
 func (t *table) line(key string) int { return t.doc.lines[t.at.key(key)] }
 
@@ -53,7 +55,7 @@ func (t *table) wrongType(key string, value any, wanted string) {
 
 // require reports a missing key, unless a misspelling of it is there to be reported.
 func (t *table) require(key, example string) {
-	if !t.has(key) && !t.hasMisspelt(key) {
+	if !t.hasOrMisspells(key) {
 		t.doc.fail(t.place(key), codeMissingKey, "%s has no %s; add one, as in %s = %s", t.heading, key, key, example)
 	}
 }

@@ -68,7 +68,7 @@ func TestKeyFollowsTheJob(t *testing.T) {
 		case 1:
 			edited = objectOf(face{faces[0][0], faces[0][2], faces[0][1]})
 		case 2:
-			edited.Allowed = 0
+			edited.Finishes[0].Ground, edited.Solid = false, false
 		case 3:
 			edited.Mesh.Shells[0]++
 		case 4:

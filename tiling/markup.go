@@ -12,21 +12,25 @@ import (
 
 // markUp decides the markup of a block of triangles, and measures which way the level ones face.
 func (l *Layout) markUp(b *Binning, object *scene.Object, vertices []vertex, block run) (f Facing) {
-	ground, shells := object.Allowed&geom.Walkable != 0, object.Mesh.Shells
+	shells := object.Mesh.Shells
 	// An inward shell too low to stand in is no room, but a slab that is inside out.
 	cramped := l.Grid.Units(object.Box.Max[1]-object.Box.Min[1]) < l.Settings.Height
-	for t := block.from; t < block.to; t++ {
-		var markup geom.Markup
-		if shells[t] == mesh.Closed {
-			markup = object.Allowed & geom.Closed
+	var finish scene.Finish
+	for t, finishEnd := block.from, 0; t < block.to; t++ {
+		if int(t) >= finishEnd {
+			finish, finishEnd = object.FinishAt(int(t))
 		}
-		if ground {
+		var markup geom.Markup
+		if shells[t] == mesh.Closed && object.Solid {
+			markup = geom.Closed
+		}
+		if finish.Ground {
 			i, j, k := b.corners(&object.Mesh.Triangles[t])
 			switch area := l.levelArea(&vertices[i], &vertices[j], &vertices[k]); {
 			case area == 0:
-			case area > 0 || object.TwoSided:
+			case area > 0 || finish.TwoSided:
 				markup |= geom.Walkable
-				if object.TwoSided || !cramped || shells[t] != mesh.Inward {
+				if finish.TwoSided || !cramped || shells[t] != mesh.Inward {
 					f.Up += math.Abs(area)
 				}
 			case shells[t] != mesh.Closed:

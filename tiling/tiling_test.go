@@ -34,7 +34,7 @@ func objectOf(faces ...face) scene.Object {
 		m.Triangles = append(m.Triangles, [3]uint32{uint32(3 * i), uint32(3*i + 1), uint32(3*i + 2)})
 	}
 	place := mesh.Identity()
-	return scene.Object{File: "a.obj", Name: "a", Mesh: m, Transform: place, Box: place.Box(m.Vertices), Allowed: geom.Walkable | geom.Closed}
+	return scene.Object{File: "a.obj", Name: "a", Mesh: m, Transform: place, Box: place.Box(m.Vertices), Solid: true, Finishes: []scene.Finish{{Ground: true}}}
 }
 
 func sceneOf(objects ...scene.Object) *scene.Scene {
@@ -134,13 +134,13 @@ func TestBinningEqualsBruteForce(t *testing.T) {
 			}
 		}
 		object := objectOf(faces...)
-		object.Allowed = 0
+		object.Finishes[0].Ground = false
 		s, tiles := sceneOf(object), span{-4, -4, 3, 3}
 		if trial%4 == 3 {
 			s.Bounds, tiles = &geom.Box{Min: geom.Vec{-12.8, -1, -13}, Max: geom.Vec{12.8, 1, 1}}, span{-1, -2, 0, 0}
 			faces = append(faces, face{{-8e5, 0, -8e5}, {8e5, 0, 8e5 - 20*random.Float64()}, {8e5, 0, -8e5}})
 			s.Objects = append(s.Objects, objectOf(faces[len(faces)-1]))
-			s.Objects[1].Allowed = 0
+			s.Objects[1].Finishes[0].Ground = false
 		}
 		plan := planOf(t, s, human)
 		want := map[geom.Coord]map[geom.Triangle]int{}

@@ -55,6 +55,8 @@ type placement struct {
 	// hash is that of the file from which the objects came.
 	hash    uint64
 	objects []*object
+	// matched tells for each of the source's rules whether it matched anything in this file.
+	matched []bool
 	// layouts are the IDs of those on which the objects have been binned.
 	layouts []uint64
 	// source is nil until the first update, and loaded is set once the objects have their geometry.
@@ -105,7 +107,8 @@ func (l *Level) Extent() (triangles int, box geom.Box) {
 }
 
 // Warnings returns what is odd about the sources. They do not depend on how the level came to be as it is.
-func (l *Level) Warnings() (warnings []diag.Diagnostic) {
+func (l *Level) Warnings(m *manifest.Manifest) []diag.Diagnostic {
+	warnings := l.checkRules(m)
 	for _, p := range l.ordered {
 		if !l.files[p.fileName].hasFaces {
 			warning := diag.New("no_faces", "the file has no faces; export it again with its meshes selected")
@@ -115,6 +118,26 @@ func (l *Level) Warnings() (warnings []diag.Diagnostic) {
 	for _, layer := range l.layers {
 		if warning := l.checkFacing(layer.id); warning != nil {
 			warnings = append(warnings, *warning)
+		}
+	}
+	return warnings
+}
+
+func (l *Level) checkRules(m *manifest.Manifest) (warnings []diag.Diagnostic) {
+	// The rules of a source that is wholly ignored are never tried, and so have no entry.
+	matched := map[*manifest.Rule]bool{}
+	for _, p := range l.ordered {
+		for i := range p.source.Rules {
+			rule := &p.source.Rules[i]
+			matched[rule] = matched[rule] || i < len(p.matched) && p.matched[i]
+		}
+	}
+	for _, source := range m.Sources {
+		for i := range source.Rules {
+			if found, tried := matched[&source.Rules[i]]; tried && !found {
+				warnings = append(warnings, *diag.New("rule_unmatched", "this rule matches nothing in %s; correct its "+
+					"pattern, in which * stands for any characters, or remove it", source.Path).In(m.Path, source.Rules[i].Line))
+			}
 		}
 	}
 	return warnings

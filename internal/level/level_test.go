@@ -129,7 +129,7 @@ func FuzzRestore(f *testing.F) {
 		}
 		summaries[key] = value
 		l := updated(t, Restore(summaries), sources)
-		l.Warnings()
+		l.Warnings(sources.Manifest)
 		for agent := range sources.Manifest.Agents {
 			for c := range l.Layer(agent).All() {
 				if len(l.Layer(agent).Files(c)) == 0 {

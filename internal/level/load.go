@@ -50,10 +50,11 @@ func (l *Level) loadFile(pool *work.Pool, f *file, placements []*placement) (err
 		}
 	}
 	for _, p := range placements {
-		placed, err := f.content.Place(pool, p.source, l.stage)
+		placement, err := f.content.Place(pool, p.source, l.stage)
 		if err != nil {
 			return err
 		}
+		placed := placement.Objects
 		if !slices.EqualFunc(p.objects, placed, func(o *object, placed scene.Object) bool { return o.id == placed.ID() }) {
 			// The file has changed under its stamp, so the next update must not believe its hash either.
 			f.content, f.settled, f.hash = nil, false, ^f.hash

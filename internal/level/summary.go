@@ -116,6 +116,10 @@ func (p *placement) encode() []byte {
 	for _, layout := range p.layouts {
 		w.Hash(layout)
 	}
+	w.Count(len(p.matched))
+	for _, matched := range p.matched {
+		w.Bool(matched)
+	}
 	w.Count(len(p.objects))
 	for _, o := range p.objects {
 		w.Bytes([]byte(o.name))
@@ -138,6 +142,10 @@ func decodePlacement(key string, r *wire.Reader) *placement {
 	r.Require(string(keyed.Bytes()) == p.fileName) // the level finds a placement by one, and its file by the other
 	for i := range p.layouts {
 		p.layouts[i] = r.Hash()
+	}
+	p.matched = wire.List[bool](r)
+	for i := range p.matched {
+		p.matched[i] = r.Bool()
 	}
 	p.objects = wire.List[*object](r)
 	for i := range p.objects {

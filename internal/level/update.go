@@ -117,10 +117,11 @@ func (u *update) isCurrent(p *placement, f *file) bool {
 
 // place makes a use's next placement. Objects that are as they were take over their binnings.
 func (u *update) place(use *use, f *file) error {
-	placed, err := f.content.Place(u.pool, use.Source, u.stage)
+	result, err := f.content.Place(u.pool, use.Source, u.stage)
 	if err != nil {
 		return err
 	}
+	placed := result.Objects
 	type identity struct {
 		name string
 		id   uint64
@@ -131,7 +132,7 @@ func (u *update) place(use *use, f *file) error {
 			known[identity{o.name, o.id}] = append(known[identity{o.name, o.id}], o)
 		}
 	}
-	next := &placement{key: use.key, fileName: f.name, hash: f.hash, layouts: u.layouts, loaded: true}
+	next := &placement{key: use.key, fileName: f.name, hash: f.hash, layouts: u.layouts, matched: result.Matched, loaded: true}
 	use.next, use.kept, next.objects = next, make([]*object, len(placed)), make([]*object, len(placed))
 	for i := range placed {
 		p := &placed[i]

@@ -62,7 +62,7 @@ func List(m *manifest.Manifest) (*Listing, error) {
 				byPattern[source.Path] = files
 			}
 		}
-		if source.Role == manifest.RoleIgnore {
+		if ignoresAll(source) {
 			continue
 		}
 		l.Files, l.Uses = slices.Grow(l.Files, len(files)), slices.Grow(l.Uses, len(files))

@@ -3,7 +3,7 @@ package scene
 import (
 	"iter"
 	"math"
-	"slices"
+	"sort"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -13,7 +13,6 @@ import (
 	"navwatch/internal/scene/shell"
 	"navwatch/internal/scene/work"
 	"navwatch/internal/wire"
-	"navwatch/manifest"
 )
 
 // Object is a mesh placed in the world.
@@ -25,10 +24,28 @@ type Object struct {
 	Transform mesh.Transform
 	// Box is the least box around the placed mesh.
 	Box geom.Box
-	// Allowed is the markup that the source's role and solid mode let the triangles have.
-	Allowed geom.Markup
+	// Solid makes the inside of its closed shells solid.
+	Solid bool
+	// Finishes cover the mesh's triangles in order.
+	Finishes []Finish
+}
+
+// Finish says how the triangles from First up to the next finish take part in a build.
+type Finish struct {
+	First int
+	// Ground lets them be walked on where they are flat enough.
+	Ground bool
 	// TwoSided makes ground of faces that point down, too.
 	TwoSided bool
+}
+
+// FinishAt returns a triangle's finish, and the first triangle after it that has another.
+func (o *Object) FinishAt(triangle int) (finish Finish, end int) {
+	next := sort.Search(len(o.Finishes), func(i int) bool { return o.Finishes[i].First > triangle })
+	if end = len(o.Mesh.Triangles); next < len(o.Finishes) {
+		end = o.Finishes[next].First
+	}
+	return o.Finishes[next-1], end
 }
 
 // Triangles yields the placed triangles, counter-clockwise seen from outside.
@@ -70,20 +87,11 @@ func (o *Object) ID() uint64 {
 	w := make(wire.Writer, 0, 128)
 	w.Hash(o.Mesh.Hash)
 	writeTransform(&w, o.Transform)
-	w.Uint(uint64(o.Allowed))
-	w.Bool(o.TwoSided)
-	return xxhash.Sum64(w)
-}
-
-// PlacementID is equal for sources and stages that make the same objects of any one file.
-func PlacementID(source *manifest.Source, stage Stage) uint64 {
-	w := make(wire.Writer, 0, 192)
-	w.Uint(Version)
-	writeTransform(&w, placement(source, stage.Frame))
-	w.Uint(uint64(allowedBy(source)))
-	w.Bool(source.TwoSided)
-	if stage.Bounds != nil {
-		writeVectors(&w, stage.Bounds.Min, stage.Bounds.Max)
+	w.Bool(o.Solid)
+	for _, f := range o.Finishes {
+		w.Count(f.First)
+		w.Bool(f.Ground)
+		w.Bool(f.TwoSided)
 	}
 	return xxhash.Sum64(w)
 }
@@ -98,33 +106,6 @@ func writeVectors(w *wire.Writer, vectors ...geom.Vec) {
 		w.Float(v[1])
 		w.Float(v[2])
 	}
-}
-
-func allowedBy(source *manifest.Source) (allowed geom.Markup) {
-	if source.Role != manifest.RoleObstacle {
-		allowed |= geom.Walkable
-	}
-	if source.Solid != manifest.SolidOff {
-		allowed |= geom.Closed
-	}
-	return allowed
-}
-
-// Place returns the file's objects as a source places them, without those that miss the bounds.
-func (c *Content) Place(pool *work.Pool, source *manifest.Source, stage Stage) ([]Object, error) {
-	toWorld, allowed := placement(source, stage.Frame), allowedBy(source)
-	objects := make([]Object, len(c.instances))
-	if err := pool.Each(len(objects), func(i int) error {
-		instance := &c.instances[i]
-		objects[i] = Object{
-			File: c.name, Name: instance.Name, Mesh: instance.Mesh,
-			Transform: instance.Transform.Then(toWorld), Allowed: allowed, TwoSided: source.TwoSided,
-		}
-		return objects[i].measure()
-	}); err != nil {
-		return nil, err
-	}
-	return slices.DeleteFunc(objects, func(o Object) bool { return stage.Bounds != nil && !stage.Bounds.Meets(o.Box) }), nil
 }
 
 // FindShells fills in the shells of the objects' meshes, where they are not known yet. That is left until a mesh is
@@ -144,21 +125,4 @@ func FindShells(pool *work.Pool, objects []*Object) error {
 		}
 		return err
 	})
-}
-
-// placement leads from a file's frame, by way of the manifest's, to the internal one.
-func placement(source *manifest.Source, frame geom.Frame) mesh.Transform {
-	t := mesh.Linear(frameOf(source.Up).In).Then(mesh.Linear(frame.Out)).Then(mesh.Scaling(source.Scale))
-	for axis, degrees := range source.Rotation {
-		t = t.Then(mesh.Rotation(axis, degrees))
-	}
-	t.Offset = source.Position
-	return t.Then(mesh.Linear(frame.In))
-}
-
-func frameOf(up manifest.Axis) geom.Frame {
-	if up == manifest.UpZ {
-		return geom.ZUp
-	}
-	return geom.YUp
 }

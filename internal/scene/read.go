@@ -5,28 +5,25 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
-	"path"
-	"slices"
-	"strings"
 
 	"navwatch/internal/diag"
+	"navwatch/internal/scene/input"
 	"navwatch/internal/scene/mesh"
-	"navwatch/internal/scene/obj"
 	"navwatch/internal/scene/work"
 	"navwatch/internal/stamp"
 )
 
-// A reader parses one file format. Its diagnostics need not name the file.
-type reader func(pool *work.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, error)
-
-// readers holds the formats by their extension in lower case.
-var readers = map[string]reader{".obj": obj.Read}
+// reading is a file that is open for its format's reader.
+type reading struct {
+	io.ReaderAt
+	File
+}
 
 // Content is what was read from a file.
 type Content struct {
 	name      string
+	format    format
 	instances []mesh.Instance
 }
 
@@ -36,18 +33,16 @@ func (c *Content) HasFaces() bool { return len(c.instances) > 0 }
 // Read parses a file. The error is the context's or a diagnostic, whose code is "source_changed" if the file does not
 // have its stamp throughout.
 func Read(pool *work.Pool, file File) (*Content, error) {
-	extension := path.Ext(file.Name)
-	format := readers[strings.ToLower(extension)]
-	if format == nil {
-		return nil, diag.New("unknown_format", "cannot read files with the extension %q; export the level as %s, "+
-			"or narrow the source's glob", extension, strings.Join(slices.Sorted(maps.Keys(readers)), " or ")).In(file.Name, 0)
-	}
 	c := &Content{name: file.Name}
+	var err error
+	if c.format, err = formatOf(file); err != nil {
+		return nil, err
+	}
 	if err := withFile(pool, file, func(opened io.ReaderAt) (err error) {
 		if isLFSPointer(opened) {
 			return diag.New("lfs_pointer", "this is a Git LFS pointer, not the level itself; run \"git lfs pull\"")
 		}
-		c.instances, err = format(pool, opened, file.Stamp.Size)
+		c.instances, err = c.format.read(pool, &reading{ReaderAt: opened, File: file})
 		return err
 	}); err != nil {
 		return nil, err
@@ -93,9 +88,7 @@ func checkStamp(file File) error {
 }
 
 // Changed returns the fault of a file that was saved while it was being used.
-func Changed(name string) *diag.Diagnostic {
-	return diag.New("source_changed", "the file changed while it was being read; build again once it is saved").In(name, 0)
-}
+func Changed(name string) *diag.Diagnostic { return input.Changed().In(name, 0) }
 
 func isLFSPointer(file io.ReaderAt) bool {
 	const opening = "version https://git-lfs"

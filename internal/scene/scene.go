@@ -62,11 +62,11 @@ func Load(ctx context.Context, m *manifest.Manifest, jobs int) (*Scene, error) {
 	}
 	s := &Scene{Stage: StageOf(m), Box: geom.EmptyBox()}
 	for _, use := range listing.Uses {
-		objects, err := contents[use.File].Place(pool, use.Source, s.Stage)
+		placed, err := contents[use.File].Place(pool, use.Source, s.Stage)
 		if err != nil {
 			return nil, err
 		}
-		s.Objects = append(s.Objects, objects...)
+		s.Objects = append(s.Objects, placed.Objects...)
 	}
 	for i := range s.Objects {
 		s.Box = s.Box.Union(s.Objects[i].Box)

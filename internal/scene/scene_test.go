@@ -133,14 +133,14 @@ func TestRolesBoundsAndCounts(t *testing.T) {
 	m.Sources[4].Position[0] = 50
 	m.Bounds = &manifest.Bounds{Min: [3]float64{1, 0, 0}, Max: [3]float64{49, 1, 1}}
 	s := load(t, m)
-	var allowed []geom.Markup
+	var allowed [][2]bool
 	for _, object := range s.Objects {
-		allowed = append(allowed, object.Allowed)
+		allowed = append(allowed, [2]bool{object.Finishes[0].Ground, object.Solid})
 		if object.Mesh != s.Objects[0].Mesh {
 			t.Error("a file that is placed twice is read twice")
 		}
 	}
-	if !slices.Equal(allowed, []geom.Markup{geom.Walkable | geom.Closed, geom.Closed, geom.Walkable}) ||
+	if !slices.Equal(allowed, [][2]bool{{true, true}, {false, true}, {true, false}}) ||
 		len(s.Objects[0].Mesh.Triangles) != 5 || s.Box.Max != (geom.Vec{1, 2, 3}) {
 		t.Errorf("markup %v, box %v", allowed, s.Box)
 	}

@@ -23,8 +23,11 @@ func levelLayer(v view, level *scene.Scene) *layer {
 	}
 	for i := range level.Objects {
 		object := &level.Objects[i]
+		index := 0
 		for t := range object.Triangles() {
-			l.addFace(t, object.TwoSided)
+			finish, _ := object.FinishAt(index)
+			l.addFace(t, finish.TwoSided)
+			index++
 		}
 	}
 	l.addRelief()

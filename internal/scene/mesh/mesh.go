@@ -10,7 +10,7 @@ type Mesh struct {
 	// Vertices are finite, and each is used by a triangle.
 	Vertices  []geom.Vec
 	Triangles [][3]uint32
-	// Materials cover the triangles in order.
+	// Materials cover the triangles in order. There may be none, which is one run of unnamed ground.
 	Materials []MaterialRun
 	// Readers leave the rest for the scene to fill in. Shells has an entry for each triangle, or is nil until it is
 	// needed. Hash is equal for meshes with the same vertices, triangles and shells.
@@ -22,7 +22,20 @@ type Mesh struct {
 type MaterialRun struct {
 	First int
 	Name  string
+	// Role and TwoSided are what the file says of these triangles. A manifest's rules can override both.
+	Role     Role
+	TwoSided bool
 }
+
+// Role says what triangles are for.
+type Role uint8
+
+// The roles, each of which allows less than the one before.
+const (
+	Ground   Role = iota
+	Obstacle      // blocks, and is never walked on
+	Ignored
+)
 
 // Shell is the kind of surface to which a triangle belongs.
 type Shell uint8
@@ -39,9 +52,18 @@ const (
 // Instance is one use of a mesh, which has at least one triangle.
 type Instance struct {
 	// Name is empty if the file gives none, and need not be unique.
-	Name      string
+	Name string
+	// Parent is the nearest group or node above it, or nil. Class is that of its entity, in formats that have them.
+	Parent    *Group
+	Class     string
 	Mesh      *Mesh
 	Transform Transform
 	// Part marks a mesh that may close a surface only together with the file's other parts. They share one transform.
 	Part bool
+}
+
+// Group is a named ancestor of instances, which they share.
+type Group struct {
+	Name   string
+	Parent *Group
 }

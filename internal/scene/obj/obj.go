@@ -16,6 +16,7 @@ import (
 
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
+	"navwatch/internal/scene/input"
 	"navwatch/internal/scene/mesh"
 	"navwatch/internal/scene/work"
 )
@@ -30,8 +31,10 @@ func Read(pool *work.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, error
 }
 
 func read(pool *work.Pool, file io.ReaderAt, size, chunkBytes int64) ([]mesh.Instance, error) {
-	file, size, err := asUTF8(pool, file, size)
-	if err != nil {
+	file, size, err := input.AsUTF8(pool, file, size)
+	if errors.Is(err, input.ErrBinary) {
+		return nil, notText()
+	} else if err != nil {
 		return nil, err
 	}
 	d := &document{pool: pool, file: file}
@@ -115,7 +118,7 @@ func (d *document) resolve(c *chunk) error {
 		if err := d.parse(&chunk{from: c.from, to: c.to, firstVertex: c.firstVertex}, true); err != nil {
 			return err
 		}
-		return changed()
+		return input.Changed()
 	}
 	if c.hasRelative {
 		for t := range c.triangles {

@@ -113,7 +113,11 @@ func TestNamesAndMaterials(t *testing.T) {
 		"g empty\no Tür🚪 # the door\n"+face+"g top\nusemtl oak\n"+face+face+"o Tür🚪\nusemtl oak\n"+face+"o b#1\n"+face))
 	var got []string
 	for _, i := range instances {
-		got = append(got, fmt.Sprintf("%q %v %d %v", i.Name, i.Part, len(i.Mesh.Triangles), i.Mesh.Materials))
+		var runs []string
+		for _, run := range i.Mesh.Materials {
+			runs = append(runs, fmt.Sprintf("{%d %s}", run.First, run.Name))
+		}
+		got = append(got, fmt.Sprintf("%q %v %d %v", i.Name, i.Part, len(i.Mesh.Triangles), runs))
 	}
 	want := []string{
 		`"" true 1 [{0 }]`,
@@ -206,7 +210,7 @@ func FuzzRead(f *testing.F) {
 	f.Add("v 0 0 0\nv 4 0 0\nv 4 4 0\nv 2 1 0\nv 0 4 0\ng a\nusemtl b\nf 1 2 3 4 5\no c\nf 5 1 3 2 4 1\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		quick, quickErr := readText(t, text)
-		if strings.Contains(text, "\x00") || utf16Order([]byte(text)) != nil {
+		if strings.Contains(text, "\x00") || strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
 			return // a tab may change what encoding this seems to be
 		}
 		general, err := readText(t, strings.ReplaceAll(text, " ", "\t"))

@@ -10,6 +10,7 @@ import (
 
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
+	"navwatch/internal/scene/input"
 	"navwatch/internal/scene/work"
 )
 
@@ -31,7 +32,7 @@ func (d *document) parse(c *chunk, checkIndices bool) error {
 	defer parsers.Put(p)
 	length := int(c.to - c.from)
 	p.text = work.Resize(p.text, length+padding)
-	if err := readFull(d.file, p.text[:length], c.from); err != nil {
+	if err := input.ReadFull(d.file, p.text[:length], c.from); err != nil {
 		return err
 	}
 	copy(p.text[length:], strings.Repeat("\n", padding))

@@ -1,0 +1,49 @@
+package scene
+
+import (
+	"io"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"navwatch/internal/diag"
+	"navwatch/internal/scene/mesh"
+	"navwatch/internal/scene/obj"
+	"navwatch/internal/scene/work"
+	"navwatch/manifest"
+)
+
+// format is a kind of file.
+type format struct {
+	read reader
+	// up is set if all such files have one frame.
+	up manifest.Axis
+	// heightmap marks a format whose instances fill the unit cube, Y-up, to be stretched to a source's size.
+	heightmap bool
+}
+
+// A reader parses a file. Its diagnostics need not name the file.
+type reader func(pool *work.Pool, file *reading) ([]mesh.Instance, error)
+
+// formats holds the formats by their extension in lower case.
+var formats = map[string]format{
+	".obj": {read: alone(obj.Read)},
+}
+
+// alone adapts the reader of a format that needs nothing but the file's own bytes.
+func alone(read func(*work.Pool, io.ReaderAt, int64) ([]mesh.Instance, error)) reader {
+	return func(pool *work.Pool, file *reading) ([]mesh.Instance, error) {
+		return read(pool, file, file.Stamp.Size)
+	}
+}
+
+func formatOf(file File) (format, error) {
+	extension := path.Ext(file.Name)
+	f, known := formats[strings.ToLower(extension)]
+	if !known {
+		return f, diag.New("unknown_format", "cannot read files with the extension %q; export the level as one of %s, "+
+			"or narrow the source's glob", extension, strings.Join(slices.Sorted(maps.Keys(formats)), " ")).In(file.Name, 0)
+	}
+	return f, nil
+}

@@ -1,0 +1,103 @@
+package scene
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"navwatch/internal/diag"
+	"navwatch/internal/geom"
+	"navwatch/internal/scene/mesh"
+	"navwatch/internal/scene/work"
+	"navwatch/internal/wire"
+	"navwatch/manifest"
+)
+
+// Placement is a file as one source places it.
+type Placement struct {
+	// Objects leaves out those that are ignored or miss the bounds.
+	Objects []Object
+	// Matched tells for each of the source's rules whether it matched anything.
+	Matched []bool
+}
+
+// PlacementID is equal for sources and stages that make the same objects of any one file.
+func PlacementID(source *manifest.Source, stage Stage) uint64 {
+	w := make(wire.Writer, 0, 256)
+	w.Uint(Version)
+	w.Uint(uint64(stage.Frame))
+	writeVectors(&w, source.Scale, source.Rotation, source.Position, source.Size)
+	writeWords(&w, string(source.Up), string(source.Role), string(source.Solid))
+	w.Bool(source.TwoSided)
+	w.Count(len(source.Rules))
+	for _, rule := range source.Rules {
+		writeWords(&w, rule.Object, rule.Material, rule.Class, string(rule.Role), string(rule.Solid))
+		if w.Bool(rule.TwoSided != nil); rule.TwoSided != nil {
+			w.Bool(*rule.TwoSided)
+		}
+	}
+	if stage.Bounds != nil {
+		writeVectors(&w, stage.Bounds.Min, stage.Bounds.Max)
+	}
+	return xxhash.Sum64(w)
+}
+
+func writeWords(w *wire.Writer, words ...string) {
+	for _, word := range words {
+		w.Bytes([]byte(word))
+	}
+}
+
+// Place applies a source's transform and rules to the file.
+func (c *Content) Place(pool *work.Pool, source *manifest.Source, stage Stage) (Placement, error) {
+	toWorld, err := c.toWorld(source, stage.Frame)
+	if err != nil {
+		return Placement{}, err
+	}
+	rules := newRuleBook(source)
+	objects, err := rules.apply(pool, c.instances)
+	if err != nil {
+		return Placement{}, err
+	}
+	if err := pool.Each(len(objects), func(i int) error {
+		objects[i].File, objects[i].Transform = c.name, objects[i].Transform.Then(toWorld)
+		return objects[i].measure()
+	}); err != nil {
+		return Placement{}, err
+	}
+	objects = slices.DeleteFunc(objects, func(o Object) bool { return stage.Bounds != nil && !stage.Bounds.Meets(o.Box) })
+	return Placement{objects, rules.matched}, nil
+}
+
+// toWorld leads from the file's frame, by way of the manifest's, to the internal one.
+func (c *Content) toWorld(source *manifest.Source, frame geom.Frame) (mesh.Transform, error) {
+	own := frame
+	if up := cmp.Or(source.Up, c.format.up); up != "" {
+		own = frameOf(up)
+	}
+	t := mesh.Linear(own.In)
+	if c.format.heightmap {
+		if source.Size == [3]float64{} {
+			return t, diag.New("missing_key", "a heightmap has no scale of its own; give its [[source]] the extent along "+
+				"x, y and z, as in size = %s", map[geom.Frame]string{geom.YUp: "[1024, 120, 1024]", geom.ZUp: "[1024, 1024, 120]"}[own]).In(c.name, 0)
+		}
+		// Seen from above, the picture is never mirrored, and lies on the positive side of each of the file's axes.
+		box := own.BoxIn(geom.Box{Max: source.Size})
+		t = mesh.Scaling(box.Max.Sub(box.Min))
+		t.Offset = box.Min
+	}
+	t = t.Then(mesh.Linear(frame.Out)).Then(mesh.Scaling(source.Scale))
+	for axis, degrees := range source.Rotation {
+		t = t.Then(mesh.Rotation(axis, degrees))
+	}
+	t.Offset = t.Offset.Add(source.Position)
+	return t.Then(mesh.Linear(frame.In)), nil
+}
+
+func frameOf(up manifest.Axis) geom.Frame {
+	if up == manifest.UpZ {
+		return geom.ZUp
+	}
+	return geom.YUp
+}

@@ -1,0 +1,216 @@
+package scene
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"navwatch/internal/scene/mesh"
+	"navwatch/internal/scene/work"
+	"navwatch/manifest"
+)
+
+// pattern matches names. The nil pattern matches all.
+type pattern struct {
+	expression *regexp.Regexp
+	// known holds the answers so far: many instances share each name and ancestor.
+	known map[string]bool
+}
+
+func newPattern(text string) *pattern {
+	if text == "" {
+		return nil
+	}
+	quoted := regexp.QuoteMeta(strings.ToValidUTF8(text, "\uFFFD"))
+	wild := strings.NewReplacer(`\\`, `\\`, `\*`, ".*", `\?`, ".").Replace(quoted)
+	return &pattern{regexp.MustCompile("(?is)^" + wild + "$"), map[string]bool{}}
+}
+
+func (p *pattern) matches(name string) bool {
+	if p == nil {
+		return true
+	}
+	answer, known := p.known[name]
+	if !known {
+		answer = p.expression.MatchString(name)
+		p.known[name] = answer
+	}
+	return answer
+}
+
+type rule struct {
+	*manifest.Rule
+	object, material, class *pattern
+	// groups holds whether a group or an ancestor of it has a name that matches.
+	groups map[*mesh.Group]bool
+}
+
+func (r *rule) takes(instance *mesh.Instance) bool {
+	return r.class.matches(instance.Class) && (r.object.matches(instance.Name) || r.takesGroup(instance.Parent))
+}
+
+func (r *rule) takesGroup(g *mesh.Group) bool {
+	if g == nil {
+		return false
+	}
+	answer, known := r.groups[g]
+	if !known {
+		answer = r.object.matches(g.Name) || r.takesGroup(g.Parent)
+		r.groups[g] = answer
+	}
+	return answer
+}
+
+// ruleBook decides the part that each triangle of one file plays. The file's own word stands unless the source allows
+// less, and rules override both.
+type ruleBook struct {
+	source  *manifest.Source
+	rules   []rule
+	matched []bool
+	// trimmed holds the meshes that have lost some of their materials, so that instances still share them.
+	trimmed map[trimming]*mesh.Mesh
+}
+
+type trimming struct {
+	mesh *mesh.Mesh
+	// kept has a byte for each material run.
+	kept string
+}
+
+func newRuleBook(source *manifest.Source) *ruleBook {
+	b := &ruleBook{source: source, matched: make([]bool, len(source.Rules)), trimmed: map[trimming]*mesh.Mesh{}}
+	for i := range source.Rules {
+		r := &source.Rules[i]
+		b.rules = append(b.rules, rule{r, newPattern(r.Object), newPattern(r.Material), newPattern(r.Class), map[*mesh.Group]bool{}})
+	}
+	return b
+}
+
+// ignoresAll reports whether no geometry of a source can take part.
+func ignoresAll(source *manifest.Source) bool {
+	restores := func(r manifest.Rule) bool { return r.Role != "" && r.Role != manifest.RoleIgnore }
+	return source.Role == manifest.RoleIgnore && !slices.ContainsFunc(source.Rules, restores)
+}
+
+var roles = map[manifest.Role]mesh.Role{manifest.RoleObstacle: mesh.Obstacle, manifest.RoleIgnore: mesh.Ignored}
+
+// apply returns an object, still in the file's frame, for each instance that is not wholly ignored.
+func (b *ruleBook) apply(pool *work.Pool, instances []mesh.Instance) ([]Object, error) {
+	objects := make([]Object, 0, len(instances))
+	var parts []int
+	var fresh []mesh.Instance
+	partsChanged := false
+	for i := range instances {
+		instance := &instances[i]
+		o := b.objectOf(instance)
+		partsChanged = partsChanged || instance.Part && o.Mesh != instance.Mesh
+		switch {
+		case o.Mesh == nil:
+			continue
+		case instance.Part:
+			parts = append(parts, len(objects))
+		case o.Mesh != instance.Mesh:
+			fresh = append(fresh, mesh.Instance{Mesh: o.Mesh})
+		}
+		objects = append(objects, o)
+	}
+	if partsChanged { // a surface that they closed together may now be open
+		for _, i := range parts {
+			objects[i].Mesh = &mesh.Mesh{Vertices: objects[i].Mesh.Vertices, Triangles: objects[i].Mesh.Triangles}
+			fresh = append(fresh, mesh.Instance{Mesh: objects[i].Mesh, Part: true})
+		}
+	}
+	return objects, hashMeshes(pool, fresh)
+}
+
+var unnamedGround = []mesh.MaterialRun{{}}
+
+// objectOf returns an object with no mesh if all of the instance is ignored.
+func (b *ruleBook) objectOf(instance *mesh.Instance) Object {
+	o := Object{Name: instance.Name, Mesh: instance.Mesh, Transform: instance.Transform}
+	runs := instance.Mesh.Materials
+	if len(runs) == 0 {
+		runs = unnamedGround
+	}
+	kept, triangles := make([]byte, len(runs)), 0
+	for k, run := range runs {
+		role, finish, solid := b.decide(instance, run)
+		if o.Solid = solid != manifest.SolidOff; role == mesh.Ignored {
+			continue
+		}
+		if n := len(o.Finishes); n == 0 || !o.Finishes[n-1].like(finish) {
+			finish.First = triangles
+			o.Finishes = append(o.Finishes, finish)
+		}
+		kept[k], triangles = 1, triangles+len(trianglesOf(instance.Mesh, k))
+	}
+	switch triangles {
+	case 0:
+		o.Mesh = nil
+	case len(instance.Mesh.Triangles):
+	default:
+		key := trimming{instance.Mesh, string(kept)}
+		if b.trimmed[key] == nil {
+			b.trimmed[key] = trim(instance.Mesh, kept)
+		}
+		o.Mesh = b.trimmed[key]
+	}
+	return o
+}
+
+func (f Finish) like(other Finish) bool {
+	f.First = other.First
+	return f == other
+}
+
+func (b *ruleBook) decide(instance *mesh.Instance, run mesh.MaterialRun) (role mesh.Role, finish Finish, solid manifest.Solid) {
+	role, finish.TwoSided, solid = max(run.Role, roles[b.source.Role]), run.TwoSided || b.source.TwoSided, b.source.Solid
+	for i := range b.rules {
+		r := &b.rules[i]
+		if !r.material.matches(run.Name) || !r.takes(instance) {
+			continue
+		}
+		b.matched[i], solid = true, cmp.Or(r.Solid, solid)
+		if r.Role != "" {
+			role = roles[r.Role]
+		}
+		if r.TwoSided != nil {
+			finish.TwoSided = *r.TwoSided
+		}
+	}
+	finish.Ground = role == mesh.Ground
+	return role, finish, solid
+}
+
+// trianglesOf returns those of a mesh's material run.
+func trianglesOf(m *mesh.Mesh, run int) [][3]uint32 {
+	switch {
+	case len(m.Materials) == 0:
+		return m.Triangles
+	case run+1 == len(m.Materials):
+		return m.Triangles[m.Materials[run].First:]
+	}
+	return m.Triangles[m.Materials[run].First:m.Materials[run+1].First]
+}
+
+// trim returns a mesh of the kept material runs. It is a mesh of its own, since it may no longer be closed.
+func trim(whole *mesh.Mesh, kept []byte) *mesh.Mesh {
+	m, numbers := &mesh.Mesh{}, make([]uint32, len(whole.Vertices)) // from 1
+	for run := range kept {
+		if kept[run] == 0 {
+			continue
+		}
+		for _, t := range trianglesOf(whole, run) {
+			for k, index := range t {
+				if numbers[index] == 0 {
+					m.Vertices = append(m.Vertices, whole.Vertices[index])
+					numbers[index] = uint32(len(m.Vertices))
+				}
+				t[k] = numbers[index] - 1
+			}
+			m.Triangles = append(m.Triangles, t)
+		}
+	}
+	return m
+}

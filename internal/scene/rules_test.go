@@ -1,0 +1,111 @@
+package scene
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"navwatch/internal/geom"
+	"navwatch/internal/scene/mesh"
+	"navwatch/internal/scene/work"
+	"navwatch/manifest"
+)
+
+// yard has a tetrahedron of two materials in a group, and the same mesh as a trigger that the file says to ignore.
+func yard() *Content {
+	shape := mesh.Mesh{
+		Vertices:  []geom.Vec{{0, 0, 0}, {1, 0, 0}, {0, 2, 0}, {0, 0, 3}},
+		Triangles: [][3]uint32{{0, 2, 1}, {0, 1, 3}, {0, 3, 2}, {1, 2, 3}},
+		Materials: []mesh.MaterialRun{{Name: "stone"}, {First: 3, Name: "*water1", TwoSided: true}},
+	}
+	trigger := shape
+	trigger.Materials = []mesh.MaterialRun{{Name: "trigger", Role: mesh.Ignored}}
+	return &Content{instances: []mesh.Instance{
+		{Name: "Rock.001", Parent: &mesh.Group{Name: "Inner", Parent: &mesh.Group{Name: "Foliage/far"}}, Mesh: &shape, Transform: mesh.Identity()},
+		{Name: "gate", Class: "trigger_once", Mesh: &trigger, Transform: mesh.Identity()},
+	}}
+}
+
+func TestRules(t *testing.T) {
+	type rules = []manifest.Rule
+	const ground, obstacle, ignore = manifest.RoleGround, manifest.RoleObstacle, manifest.RoleIgnore
+	for name, c := range map[string]struct {
+		role    manifest.Role
+		rules   rules
+		want    string // for each triangle: g ground, G two-sided ground, o obstacle
+		matched []bool
+	}{
+		"the file's word":   {ground, nil, "Rock.001:gggG", nil},
+		"an obstacle":       {obstacle, nil, "Rock.001:oooo", nil},
+		"own name":          {ground, rules{{Object: "rock.???", Role: ignore}}, "", []bool{true}},
+		"an ancestor":       {ground, rules{{Object: "Foliage*", Role: obstacle}}, "Rock.001:oooo", []bool{true}},
+		"whole names only":  {ground, rules{{Object: "Rock", Role: ignore}, {Object: "R.ck*", Role: ignore}}, "Rock.001:gggG", []bool{false, false}},
+		"a material":        {ground, rules{{Material: "stone", Role: ignore}}, "Rock.001:G", []bool{true}},
+		"one-sided again":   {ground, rules{{Material: "*water*", TwoSided: new(false)}}, "Rock.001:gggg", []bool{true}},
+		"a class":           {ground, rules{{Class: "trigger_*", Role: obstacle}}, "Rock.001:gggG gate:oooo", []bool{true}},
+		"the last wins":     {ground, rules{{Object: "*", Role: ignore}, {Material: "stone", Role: obstacle}}, "Rock.001:ooo", []bool{true, true}},
+		"all patterns":      {ground, rules{{Object: "gate", Material: "stone", Role: ignore}}, "Rock.001:gggG", []bool{false}},
+		"only what matches": {ignore, rules{{Object: "gate", Role: ground}}, "gate:gggg", []bool{true}},
+	} {
+		source := &manifest.Source{Scale: [3]float64{1, 1, 1}, Role: c.role, Rules: c.rules}
+		placed, err := yard().Place(work.NewPool(t.Context(), 1), source, Stage{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		for _, o := range placed.Objects {
+			text := o.Name + ":"
+			for i := range o.Mesh.Triangles {
+				f, _ := o.FinishAt(i)
+				text += map[[2]bool]string{{true, false}: "g", {true, true}: "G", {false, false}: "o", {false, true}: "o"}[[2]bool{f.Ground, f.TwoSided}]
+			}
+			got = append(got, text)
+		}
+		if strings.Join(got, " ") != c.want || !slices.Equal(placed.Matched, c.matched) {
+			t.Errorf("%s: got %q and %v, want %q and %v", name, got, placed.Matched, c.want, c.matched)
+		}
+	}
+}
+
+func TestIgnoredFacesOpenASolid(t *testing.T) {
+	for _, label := range []string{"usemtl", "g"} {
+		m := project(t, map[string]string{"a.obj": strings.Replace(tetrahedron, "f 2", label+" lid\nf 2", 1)}, "a.obj", "a.obj")
+		m.Sources[1].Rules = []manifest.Rule{{Material: "lid", Role: manifest.RoleIgnore}, {Object: "lid", Role: manifest.RoleIgnore}}
+		var shells []mesh.Shell
+		for _, o := range load(t, m).Objects {
+			if err := FindShells(work.NewPool(t.Context(), 1), []*Object{&o}); err != nil {
+				t.Fatal(err)
+			}
+			shells = append(shells, o.Mesh.Shells...)
+		}
+		if got := fmt.Sprint(shells); got != "[1 1 1 1 0 0 0]" {
+			t.Errorf("%s: shells %s, want four closed and three open", label, got)
+		}
+	}
+}
+
+func TestHeightmapsFillTheirSize(t *testing.T) {
+	// The corners of the picture: top left low, top right low, bottom left high.
+	ramp := &mesh.Mesh{Vertices: []geom.Vec{{0, 0, 0}, {1, 0, 0}, {0, 1, 1}}, Triangles: [][3]uint32{{0, 2, 1}}}
+	c := &Content{format: format{heightmap: true}, instances: []mesh.Instance{{Mesh: ramp, Transform: mesh.Identity()}}}
+	for frame, want := range map[geom.Frame][3]geom.Vec{
+		geom.YUp: {{1, 0, 0}, {1, 20, 30}, {11, 0, 0}},
+		geom.ZUp: {{1, 20, 0}, {1, 0, 30}, {11, 20, 0}},
+	} {
+		source := &manifest.Source{Scale: [3]float64{1, 1, 1}, Position: [3]float64{1, 0, 0}}
+		if _, err := c.Place(work.NewPool(t.Context(), 1), source, Stage{Frame: frame}); err == nil {
+			t.Error("a heightmap is placed without a size")
+		}
+		source.Size = [3]float64{10, 20, 30}
+		placed, err := c.Place(work.NewPool(t.Context(), 1), source, Stage{Frame: frame})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for f := range placed.Objects[0].Triangles() {
+			if got := [3]geom.Vec{frame.Out(f[0]), frame.Out(f[1]), frame.Out(f[2])}; got != want {
+				t.Errorf("frame %d: got %v, want %v", frame, got, want)
+			}
+		}
+	}
+}

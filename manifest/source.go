@@ -1,0 +1,109 @@
+package manifest
+
+import (
+	"math"
+	"slices"
+)
+
+func readSources(root *table) []Source {
+	const key, heading = "source", "[[source]]"
+	var sources []Source
+	for _, t := range root.children(key, heading) {
+		t.require("path", `"level.obj"`)
+		sources = append(sources, readSource(t))
+	}
+	if len(sources) > 0 {
+		return sources
+	}
+	// Reading a blank source makes its keys known, so that a stray "path" is told where it belongs.
+	readSource(root.blank(key, heading))
+	if list, isList := root.values[key].([]any); isList && len(list) == 0 || !root.hasMisspelt(key) {
+		root.doc.fail(root.line(key), codeMissingKey,
+			`the manifest names no level; add the line %s and below it path = "level.obj"`, heading)
+	}
+	return nil
+}
+
+func readSource(t *table) Source {
+	source := Source{
+		Path:     t.path("path", ""),
+		Line:     t.place("path"),
+		Position: t.vector("position", uniform(0)),
+		Rotation: t.vector("rotation", uniform(0)),
+		Scale:    t.factors("scale"),
+		Size:     t.vector("size", uniform(0)),
+		Samples:  readSamples(t),
+		Up:       choice(t, "up", "", UpY, UpZ),
+		Role:     readRole(t, RoleGround),
+		Solid:    readSolid(t, SolidAuto),
+		TwoSided: t.flag("two_sided"),
+		Rules:    readRules(t),
+	}
+	if slices.Contains(source.Scale[:], 0) {
+		t.reject("scale", "a scale of 0 flattens the source; use 1 to keep its size")
+	}
+	if t.has("size") && min(source.Size[0], source.Size[1], source.Size[2]) <= 0 {
+		t.reject("size", "size is the heightmap's extent along x, y and z; make each more than 0, and mirror it with scale")
+	}
+	return source
+}
+
+func readRole(t *table, fallback Role) Role {
+	return choice(t, "role", fallback, RoleGround, RoleObstacle, RoleIgnore)
+}
+
+func readSolid(t *table, fallback Solid) Solid {
+	return choice(t, "solid", fallback, SolidAuto, SolidOff)
+}
+
+func readSamples(t *table) (samples [2]int) {
+	value, given := t.get("samples")
+	if !given {
+		return samples
+	}
+	list, _ := value.([]any)
+	if len(list) != len(samples) {
+		t.wrongType("samples", value, "the columns and the rows, as in [1025, 513]")
+		return samples
+	}
+	for i, item := range list {
+		n, _ := asNumber(item)
+		if n != math.Floor(n) || n < 2 || n > math.MaxInt32 {
+			t.reject("samples", "samples holds %s; use whole numbers from 2 up", describe(item))
+			return [2]int{}
+		}
+		samples[i] = int(n)
+	}
+	return samples
+}
+
+func readRules(source *table) (rules []Rule) {
+	const key, heading = "rule", "[[source.rule]]"
+	readRule(source.blank(key, heading)) // makes its keys known
+	for _, t := range source.children(key, heading) {
+		rule := readRule(t)
+		if !slices.ContainsFunc([]string{"material", "class"}, t.hasOrMisspells) {
+			t.require("object", `"Foliage*"`)
+		}
+		if !slices.ContainsFunc([]string{"solid", "two_sided"}, t.hasOrMisspells) {
+			t.require("role", `"ignore"`)
+		}
+		if t.has("solid") && t.has("material") {
+			t.reject("solid", "solid is decided for whole objects; match by object or class in place of material")
+		}
+		rules = append(rules, rule)
+	}
+	return rules
+}
+
+func readRule(t *table) Rule {
+	rule := Rule{
+		Line:   t.doc.lines[t.at],
+		Object: t.text("object", ""), Material: t.text("material", ""), Class: t.text("class", ""),
+		Role: readRole(t, ""), Solid: readSolid(t, ""),
+	}
+	if twoSided := t.flag("two_sided"); t.has("two_sided") {
+		rule.TwoSided = &twoSided
+	}
+	return rule
+}
