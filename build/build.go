@@ -24,6 +24,8 @@ type Options struct {
 	// Progress, if set, is called on the goroutine of [Run]: at each stage, and some times a second while tiles
 	// are built.
 	Progress func(Progress)
+	// NoHooks leaves out the manifest's hooks. The next build that has them runs on_build if it has missed a change.
+	NoHooks bool
 	// HookOutput takes what the manifest's hooks print. Nil means standard error.
 	HookOutput io.Writer
 }
@@ -51,12 +53,13 @@ const (
 // Run builds the navmesh of each of the manifest's agents, and publishes them unless nothing has changed. It then
 // brings the manifest's exports up to date and runs its hooks; a hook that fails is a warning.
 //
-// The error is the context's, or holds a [manifest.Diagnostic] for each fault. Unless the fault is an export's,
-// readers still see the generation that they saw before.
+// The error is the context's, or has a fault for each of [manifest.Diagnostics]. If the navmesh was stored and only
+// its delivery failed, there is a report too. Otherwise readers still see the generation that they saw before.
 func Run(ctx context.Context, m *manifest.Manifest, options Options) (*Report, error) {
-	report, err := newSession(options).build(ctx, m, nil, nil)
+	s := newSession(options)
+	report, err := s.build(ctx, m, nil, nil)
 	if ctx.Err() != nil && err != nil {
 		return nil, err
 	}
-	return deliverNow(ctx, m, report, err, options.HookOutput)
+	return s.deliverNow(ctx, m, report, err)
 }

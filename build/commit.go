@@ -43,7 +43,7 @@ func (r *run) commit(ctx context.Context) error {
 		r.count(p, state)
 		state.layer, after[name], change.Meshes = p.layer, state, append(change.Meshes, p.next)
 	}
-	change.Summaries[settingsSummary] = encodeSettings(r.Manifest)
+	change.Summaries[settingsSummary], change.Summaries[ownerSummary] = encodeSettings(r.Manifest), ownerOf(r.Manifest)
 	for _, old := range r.db.Current().Meshes {
 		if after[old.Agent.Name] == nil {
 			r.report.Removed += len(old.Rows)
@@ -163,7 +163,7 @@ func (r *run) describe() {
 		box = r.level.Frame().BoxOut(box)
 		report.Bounds = &[2][3]float64{box.Min, box.Max}
 	}
-	report.warn(slices.Concat(r.Manifest.Warnings, r.level.Warnings(r.Manifest), r.repairs)...)
+	report.warn(slices.Concat(r.Manifest.Warnings, r.level.Warnings(r.Manifest), r.repairs, r.shared)...)
 	var digests []digest
 	for i, p := range r.plans {
 		name := p.next.Agent.Name

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"sync"
 
 	"navwatch/internal/deliver"
 	"navwatch/internal/diag"
@@ -42,6 +41,8 @@ type parcel struct {
 	// built is nil after a failure, which then has an event here.
 	built   *deliver.Build
 	failure []byte
+	// exportFault is the last that on_error has heard of, which it need not hear at each retry.
+	exportFault string
 }
 
 func newParcel(m *manifest.Manifest, report *Report, failure error) *parcel {
@@ -67,9 +68,12 @@ func (p *parcel) deliver(ctx context.Context, hookOutput io.Writer) (warnings []
 	failure := p.failure
 	if p.built != nil {
 		if warnings, err = deliver.Built(ctx, p.manifest, *p.built, hookOutput); err == nil {
+			p.exportFault = ""
 			return warnings, nil
+		} else if err.Error() == p.exportFault {
+			return warnings, err
 		}
-		failure = eventJSON(nil, err)
+		failure, p.exportFault = eventJSON(nil, err), err.Error()
 	}
 	if fault, ok := errors.AsType[*diag.Diagnostic](deliver.Failed(ctx, p.manifest, failure, hookOutput)); ok {
 		warnings = append(warnings, *fault)
@@ -78,88 +82,28 @@ func (p *parcel) deliver(ctx context.Context, hookOutput io.Writer) (warnings []
 }
 
 // deliverNow delivers the outcome of a build and returns what [Run] should. The store's lock must have been released.
-func deliverNow(ctx context.Context, m *manifest.Manifest, report *Report, failure error, hookOutput io.Writer) (*Report, error) {
-	warnings, err := newParcel(m, report, failure).deliver(ctx, hookOutput)
-	if failure == nil && err == nil {
-		report.Warnings = append(report.Warnings, warnings...)
-		return report, nil
+func (s *session) deliverNow(ctx context.Context, m *manifest.Manifest, report *Report, failure error) (*Report, error) {
+	p := newParcel(s.delivered(m), report, failure)
+	if p.built != nil {
+		p.built.Waiting = func() { s.waiting("it is writing exports or running a hook") }
 	}
-	if failure != nil {
-		err = failure
+	warnings, err := p.deliver(ctx, s.HookOutput)
+	if failure == nil {
+		report.Warnings = append(report.Warnings, warnings...)
+		return report, err
 	}
 	for i := range warnings { // there is no report to hold them
-		err = errors.Join(err, &warnings[i])
+		failure = errors.Join(failure, &warnings[i])
 	}
-	return nil, err
+	return nil, failure
 }
 
-// courier delivers builds on a goroutine of its own, one at a time, so that exports and hooks never hold up the next
-// build. When it falls behind it keeps only the newest good build, and the newest failure since that one.
-type courier struct {
-	hookOutput io.Writer
-	trouble    func(warnings []diag.Diagnostic, err error)
-	stop       context.CancelFunc
-	wake, done chan struct{}
-
-	mutex         sync.Mutex
-	built, failed *parcel
-}
-
-// startCourier starts a courier, which works until ctx ends and must be closed. Hooks write to hookOutput, or to
-// standard error if it is nil.
-//
-// trouble is called on the courier's goroutine, never after close has returned, for each delivery that has warnings
-// (a failed or stopped hook, an export's own) or an error (failed exports, for which on_error has been run already).
-func startCourier(ctx context.Context, hookOutput io.Writer, trouble func(warnings []diag.Diagnostic, err error)) *courier {
-	c := &courier{hookOutput: hookOutput, trouble: trouble, wake: make(chan struct{}, 1), done: make(chan struct{})}
-	ctx, c.stop = context.WithCancel(ctx)
-	go c.work(ctx)
-	return c
-}
-
-// send hands over the outcome of a build, its report or else its error, and returns at once. Send every build, also
-// one that changed nothing, but none that was cancelled. If the manifest itself is broken, m is the last good one.
-func (c *courier) send(m *manifest.Manifest, report *Report, failure error) {
-	p := newParcel(m, report, failure)
-	c.mutex.Lock()
-	if failure == nil {
-		c.built, c.failed = p, nil
-	} else {
-		c.failed = p
+// delivered returns the manifest without what the options leave out of a delivery.
+func (o Options) delivered(m *manifest.Manifest) *manifest.Manifest {
+	if !o.NoHooks {
+		return m
 	}
-	c.mutex.Unlock()
-	select {
-	case c.wake <- struct{}{}:
-	default:
-	}
-}
-
-// close stops a running export or hook and waits for that. The next build of the store makes up for what is dropped.
-func (c *courier) close() {
-	c.stop()
-	<-c.done
-}
-
-func (c *courier) work(ctx context.Context) {
-	defer close(c.done)
-	for ctx.Err() == nil {
-		if p := c.take(); p == nil {
-			select {
-			case <-c.wake:
-			case <-ctx.Done():
-			}
-		} else if warnings, err := p.deliver(ctx, c.hookOutput); ctx.Err() == nil && (err != nil || len(warnings) > 0) {
-			c.trouble(warnings, err)
-		}
-	}
-}
-
-// take returns the older of the waiting parcels, or nil.
-func (c *courier) take() (p *parcel) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if p, c.built = c.built, nil; p == nil {
-		p, c.failed = c.failed, nil
-	}
-	return p
+	without := *m
+	without.Hooks = manifest.Hooks{}
+	return &without
 }

@@ -65,7 +65,7 @@ func (d *depot) commit(width float64) *Report {
 
 func (d *depot) deliver(report *Report) {
 	d.t.Helper()
-	_, err := deliverNow(d.t.Context(), d.m, report, nil, &d.output)
+	_, err := newSession(Options{HookOutput: &d.output}).deliverNow(d.t.Context(), d.m, report, nil)
 	d.check(err)
 }
 
@@ -210,7 +210,7 @@ func TestFailedExportRunsOnErrorAndSparesTheOthers(t *testing.T) {
 	d := newDepot(t)
 	blocked := d.m.Exports[0].Path
 	d.check(os.MkdirAll(blocked, 0o777))
-	_, err := deliverNow(t.Context(), d.m, d.commit(5), nil, &d.output)
+	_, err := newSession(Options{HookOutput: &d.output}).deliverNow(t.Context(), d.m, d.commit(5), nil)
 	if faults := diag.All(err); len(faults) != 1 || faults[0].Line != 3 || !strings.Contains(faults[0].Message, "out/a.obj") {
 		t.Errorf("got %v", err)
 	}
@@ -273,7 +273,7 @@ func TestInterruptedHookIsNoFailureAndIsOwed(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		result := make(chan error, 1)
 		go func() {
-			_, err := deliverNow(ctx, d.m, report, nil, &d.output)
+			_, err := newSession(Options{HookOutput: &d.output}).deliverNow(ctx, d.m, report, nil)
 			result <- err
 		}()
 		line.Answer()

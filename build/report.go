@@ -20,7 +20,7 @@ type Report struct {
 	// Bounds holds the least and greatest corner of the placed sources, or is nil if they have no triangles.
 	Bounds  *[2][3]float64 `json:"bounds"`
 	Seconds Seconds        `json:"seconds"`
-	// Warnings are those of a clean build, and one more if the store was repaired.
+	// Warnings are those of a clean build, and one more if the store was repaired or was another manifest's.
 	Warnings []manifest.Diagnostic `json:"warnings"`
 	Agents   []AgentReport         `json:"agents"`
 }

@@ -287,6 +287,7 @@ func TestASessionRecovers(t *testing.T) {
 			m.Store = c.manifest("db").Store
 			_, err := Run(c.t.Context(), m, Options{})
 			must(c.t, err)
+			must(c.t, os.Remove(m.Path)) // or the two manifests would be warned of each other
 		},
 	}
 	d := sampleDraft(8)

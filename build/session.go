@@ -24,8 +24,8 @@ type session struct {
 	level     *level.Level
 	// meshes describes, by agent, the store's current generation. An agent without an entry is compared tile by tile.
 	meshes map[string]*meshState
-	// repairs wait for a build that succeeds to be reported.
-	repairs []diag.Diagnostic
+	// repairs and shared are warnings about the store, which wait for a build that succeeds to be reported.
+	repairs, shared []diag.Diagnostic
 }
 
 func newSession(options Options) *session {
@@ -74,7 +74,7 @@ func (s *session) build(ctx context.Context, m *manifest.Manifest, listing *scen
 		}
 		*stage.seconds = secondsSince(began)
 	}
-	s.Full, s.repairs = false, nil
+	s.Full, s.repairs, s.shared = false, nil, nil
 	seconds.Total = secondsSince(start)
 	report := r.report // a pointer into r would keep the session alive
 	return &report, nil
@@ -109,6 +109,7 @@ func (r *run) openStore(ctx context.Context) error {
 	if r.repairs = append(r.repairs, repairs...); err != nil {
 		return err
 	}
+	r.shared = checkOwner(r.Manifest, r.db.Summaries()[ownerSummary])
 	if r.level == nil && !r.Full {
 		r.level = level.Restore(r.db.Summaries())
 		return nil

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -108,7 +109,7 @@ func (w *watcher) Done(job watch.Job, err error) {
 	event, before := Event{Err: err}, w.told
 	if w.told = nil; err == nil {
 		event.Report, w.told = w.built, gist(w.built)
-		if job.Recheck && reflect.DeepEqual(before, w.told) && !slices.ContainsFunc(w.built.Warnings, isRepair) {
+		if job.Recheck && reflect.DeepEqual(before, w.told) && !slices.ContainsFunc(w.built.Warnings, concernsStore) {
 			return
 		}
 	}
@@ -116,10 +117,12 @@ func (w *watcher) Done(job watch.Job, err error) {
 	w.calling.Lock()
 	defer w.calling.Unlock()
 	if job.Manifest != nil {
-		w.courier.send(job.Manifest, event.Report, err)
+		w.courier.send(w.session.delivered(job.Manifest), event.Report, err)
 	}
 	w.handle(event)
 }
+
+func (w *watcher) Disturbed() bool { return w.told != nil && w.session.db.Stale() }
 
 func (w *watcher) Warn(warning *diag.Diagnostic) { w.tell(Event{Warning: warning}) }
 
@@ -135,8 +138,8 @@ func gist(r *Report) *Report {
 	if r.Bounds != nil {
 		g.Bounds = new(*r.Bounds)
 	}
-	g.Warnings = slices.DeleteFunc(slices.Clone(r.Warnings), isRepair)
+	g.Warnings = slices.DeleteFunc(slices.Clone(r.Warnings), concernsStore)
 	return g
 }
 
-func isRepair(warning diag.Diagnostic) bool { return warning.Code == "store_repaired" }
+func concernsStore(warning diag.Diagnostic) bool { return strings.HasPrefix(warning.Code, "store_") }

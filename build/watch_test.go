@@ -289,3 +289,51 @@ func TestEventJSON(t *testing.T) {
 		}
 	}
 }
+
+func TestWatchRestoresItsStore(t *testing.T) {
+	onFakeClock(t, func(t *testing.T, w *watched, _ *Report) {
+		older, err := os.ReadFile(w.manifest.Store)
+		must(t, err)
+		w.save(slab(12))
+		w.wantClean(slab(12))
+		for _, harm := range []func() error{
+			func() error { return os.WriteFile(w.manifest.Store, older, 0o666) },
+			func() error { return os.Truncate(w.manifest.Store, 100) },
+			func() error { return os.RemoveAll(filepath.Dir(w.manifest.Store)) },
+		} {
+			w.silentFor(time.Minute)
+			must(t, harm())
+			time.Sleep(time.Minute)
+			if got, want := w.world().Tiles, 2; len(got) != want {
+				t.Fatalf("the store has %d tiles, want %d", len(got), want)
+			}
+			for len(w.events) > 0 {
+				w.built()
+			}
+		}
+	})
+}
+
+func TestWatchTendsItsExports(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := startWatch(t, watch.DefaultPoll, "[[export]]\npath = 'out/a.obj'")
+		out := filepath.Join(w.manifest.Dir, "out")
+		wantExport := func() {
+			t.Helper()
+			w.silentFor(time.Minute)
+			_, err := os.Stat(filepath.Join(out, "a.obj"))
+			must(t, err)
+			must(t, os.RemoveAll(out))
+		}
+		w.built()
+		wantExport()
+		wantExport()
+		w.write("out", "in the way")
+		if fault := w.failed(); fault.Code != "write_failed" {
+			t.Fatal(fault)
+		}
+		w.silentFor(time.Minute)
+		must(t, os.Remove(out))
+		wantExport()
+	})
+}

@@ -6,6 +6,9 @@ import "navwatch/internal/diag"
 // and a *Diagnostic.
 type Diagnostic = diag.Diagnostic
 
+// Diagnostics returns every fault in an error from this module, where errors.As would find only the first.
+func Diagnostics(err error) []*Diagnostic { return diag.All(err) }
+
 // The codes of this package's diagnostics.
 const (
 	codeNoManifest   = "no_manifest"

@@ -41,6 +41,7 @@ Ctrl-C keeps the finished tiles and the last complete navmesh; the next build go
 	flags := cmd.Flags()
 	flags.BoolVar(&options.Full, "full", false, "build every tile, trusting nothing in the store")
 	flags.BoolVar(&strict, "strict", false, "exit with code 1 if there is a warning")
+	flags.BoolVar(&options.NoHooks, "no-hooks", false, "do not run the manifest's hooks")
 	flags.IntVarP(&options.Jobs, "jobs", "j", 0, "use at most `N` cores (default: all)")
 	return cmd
 }

@@ -96,10 +96,6 @@ func (a *app) export(ctx context.Context, f exportFlags) error {
 		return err
 	}
 	summary.Warnings = append(summary.Warnings, warnings...)
-	if inputRole(f.output, "", project) != "" {
-		summary.Warnings = append(summary.Warnings, *diag.New("output_is_source",
-			"a source's path matches this file, so the next build would read it as part of the level; move it elsewhere").In(f.output, 0))
-	}
 	a.printWarnings(summary.Warnings)
 	if a.json {
 		return a.printJSON(summary)
@@ -125,14 +121,8 @@ func inputRole(path, store string, m *manifest.Manifest) string {
 		return ""
 	case is(m.Path):
 		return "the manifest"
-	}
-	for i := range m.Sources {
-		files, _ := scene.Expand(m, &m.Sources[i]) // a source that names no file has none to lose
-		for _, file := range files {
-			if is(file.Path) {
-				return "a source of the level"
-			}
-		}
+	case scene.IsSource(m, path):
+		return "a source of the level"
 	}
 	return ""
 }

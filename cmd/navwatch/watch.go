@@ -42,6 +42,7 @@ With --json it prints one object a line, whose "event" is "built", "error" or "w
 	flags := cmd.Flags()
 	flags.DurationVar(&options.Poll, "poll", 0, "look at the files every `INTERVAL`, for drives that report no changes")
 	flags.Lookup("poll").NoOptDefVal = watch.DefaultPoll.String()
+	flags.BoolVar(&options.NoHooks, "no-hooks", false, "do not run the manifest's hooks")
 	flags.IntVarP(&options.Jobs, "jobs", "j", 0, "use at most `N` cores (default: all)")
 	return cmd
 }

@@ -39,6 +39,8 @@ type Build struct {
 	Level string
 	// Event is the input of on_build.
 	Event []byte
+	// Waiting, if set, is called when another process is delivering.
+	Waiting func()
 }
 
 // Built rewrites the exports that are out of date, and then runs on_build unless it has heard of all this before.
@@ -50,7 +52,7 @@ func Built(ctx context.Context, m *manifest.Manifest, b Build, hookOutput io.Wri
 	if len(m.Exports) == 0 && !hasHook {
 		return nil, nil
 	}
-	turn, err := takeTurn(ctx, m)
+	turn, err := takeTurn(ctx, m, b.Waiting)
 	if err != nil {
 		return nil, err
 	}
@@ -80,15 +82,22 @@ func Failed(ctx context.Context, m *manifest.Manifest, event []byte, hookOutput 
 		return nil
 	}
 	// The failure to report may be the very one that makes the store's folder unusable.
-	if turn, err := takeTurn(ctx, m); err == nil {
+	if turn, err := takeTurn(ctx, m, nil); err == nil {
 		defer turn.Close()
+		// Whoever hears of the failure must hear of its end, even if the navmesh is then as it was.
+		_ = readLedger(m.Store + ledgerSuffix).retract()
 	}
 	return run(ctx, m, "on_error", m.Hooks.OnError, event, hookOutput)
 }
 
-func takeTurn(ctx context.Context, m *manifest.Manifest) (io.Closer, error) {
+func takeTurn(ctx context.Context, m *manifest.Manifest, waiting func()) (io.Closer, error) {
 	turn := flock.New(m.Store+turnSuffix, flock.SetPermissions(0o666))
 	err := os.MkdirAll(filepath.Dir(m.Store), 0o777)
+	if err == nil && waiting != nil {
+		if free, _ := turn.TryLock(); !free { // the next try meets any error again
+			waiting()
+		}
+	}
 	if err == nil {
 		_, err = turn.TryLockContext(ctx, 5*time.Millisecond)
 	}

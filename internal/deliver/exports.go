@@ -76,6 +76,9 @@ func (x *exporter) update(ctx context.Context, e manifest.Export, old entry) (en
 	if old.Content == content && old.intact(e.Path) {
 		return old, nil
 	}
+	if scene.IsSource(x.manifest, e.Path) {
+		return entry{}, diag.New("output_is_input", "a source's glob matches that file, and navwatch did not write it; choose another file")
+	}
 	if err := x.ledger.retract(); err != nil {
 		return entry{}, err
 	}

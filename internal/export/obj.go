@@ -8,6 +8,7 @@ import (
 
 	"navwatch/internal/export/weld"
 	"navwatch/internal/geom"
+	"navwatch/internal/scene"
 	"navwatch/internal/tile"
 )
 
@@ -15,7 +16,7 @@ import (
 func writeOBJ(w io.Writer, world *tile.World) error {
 	mesh := weld.World(world)
 	up := map[geom.Frame]string{geom.YUp: "y", geom.ZUp: "z"}[world.Frame]
-	text := fmt.Appendf(nil, "# navwatch navmesh for agent %q, %s up\no navmesh\n", world.Agent.Name, up)
+	text := fmt.Appendf(nil, "# %s: the navmesh of agent %q, %s up\no navmesh\n", scene.ExportMark, world.Agent.Name, up)
 	decimals := decimalsFor(world.Grid.Unit())
 	for _, vertex := range mesh.Vertices {
 		text = append(text, 'v')

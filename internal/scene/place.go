@@ -30,6 +30,7 @@ func PlacementID(source *manifest.Source, stage Stage) uint64 {
 	writeVectors(&w, source.Scale, source.Rotation, source.Position, source.Size)
 	writeWords(&w, string(source.Up), string(source.Role), string(source.Solid))
 	w.Bool(source.TwoSided)
+	w.Bool(looksLikeGlob(source))
 	w.Count(len(source.Rules))
 	for _, rule := range source.Rules {
 		writeWords(&w, rule.Object, rule.Material, rule.Class, string(rule.Role), string(rule.Solid))
@@ -51,6 +52,9 @@ func writeWords(w *wire.Writer, words ...string) {
 
 // Place applies a source's transform and rules to the file.
 func (c *Content) Place(pool *work.Pool, source *manifest.Source, stage Stage) (Placement, error) {
+	if c.exported && foundByGlob(source, c.name) {
+		return Placement{}, nil
+	}
 	toWorld, err := c.toWorld(source, stage.Frame)
 	if err != nil {
 		return Placement{}, err

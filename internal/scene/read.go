@@ -25,6 +25,8 @@ type Content struct {
 	name      string
 	format    format
 	instances []mesh.Instance
+	// exported is set if navwatch wrote the file.
+	exported bool
 }
 
 // HasFaces reports whether the file has any.
@@ -42,6 +44,7 @@ func Read(pool *work.Pool, file File) (*Content, error) {
 		if isLFSPointer(opened) {
 			return diag.New("lfs_pointer", "this is a Git LFS pointer, not the level itself; run \"git lfs pull\"")
 		}
+		c.exported = hasExportMark(opened)
 		c.instances, err = c.format.read(pool, &reading{ReaderAt: opened, File: file})
 		return err
 	}); err != nil {

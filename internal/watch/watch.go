@@ -39,11 +39,13 @@ func (j Job) Settled(file scene.File) bool {
 	return !unstable
 }
 
-// Client does the building. No two of its calls of Build and Done overlap.
+// Client does the building. No two of its calls of Build, Done and Disturbed overlap.
 type Client interface {
 	Build(ctx context.Context, job Job) error
 	// Done follows each build that succeeded, and gives each fault that users should see. Superseded builds have none.
 	Done(job Job, err error)
+	// Disturbed reports whether something else has changed what the last build left.
+	Disturbed() bool
 	Warn(warning *diag.Diagnostic)
 }
 
@@ -121,6 +123,9 @@ func (l *loop) run(ctx context.Context) error {
 			}
 		case <-timer.C:
 			l.look(true)
+			if _, due := l.settler.due(); !due && l.running == nil && l.client.Disturbed() {
+				l.settler.repeat = time.Now()
+			}
 			l.startIfDue(ctx)
 		}
 		timer.Reset(time.Until(l.nextTurn()))

@@ -1,0 +1,137 @@
+package build
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"navwatch/internal/diag"
+	"navwatch/internal/stamp"
+	"navwatch/manifest"
+)
+
+// tendEvery is how often a courier with nothing to deliver sees to it that the last exports are still in place.
+const tendEvery = 2 * time.Second
+
+// courier delivers builds on a goroutine of its own, one at a time, so that exports and hooks never hold up the next
+// build. When it falls behind it keeps only the newest good build, and the newest failure since that one.
+// It tries failed exports again, and restores those that are deleted or altered.
+type courier struct {
+	hookOutput io.Writer
+	trouble    func(warnings []diag.Diagnostic, err error)
+	stop       context.CancelFunc
+	wake, done chan struct{}
+
+	mutex         sync.Mutex
+	built, failed *parcel
+}
+
+// receipt is how the delivery of a good build ended.
+type receipt struct {
+	*parcel
+	// trouble describes its warnings and error, and stamps its exports. Failed ones are tried again after retry.
+	trouble  string
+	stamps   []stamp.Stamp
+	failedAt time.Time
+	retry    time.Duration
+}
+
+func (r *receipt) due() bool {
+	if r.retry > 0 {
+		return time.Since(r.failedAt) >= r.retry
+	}
+	return r.parcel != nil && !slices.Equal(r.stamps, r.exportStamps())
+}
+
+func (p *parcel) exportStamps() []stamp.Stamp {
+	stamps := make([]stamp.Stamp, len(p.manifest.Exports))
+	for i, e := range p.manifest.Exports {
+		stamps[i], _ = stamp.Of(e.Path) // a missing file has the zero stamp
+	}
+	return stamps
+}
+
+// startCourier starts a courier, which works until ctx ends and must be closed. Hooks write to hookOutput, or to
+// standard error if it is nil.
+//
+// trouble is called on the courier's goroutine, never after close has returned, for each delivery that has warnings
+// (a failed or stopped hook, an export's own) or an error (failed exports, for which on_error has been run already).
+func startCourier(ctx context.Context, hookOutput io.Writer, trouble func(warnings []diag.Diagnostic, err error)) *courier {
+	c := &courier{hookOutput: hookOutput, trouble: trouble, wake: make(chan struct{}, 1), done: make(chan struct{})}
+	ctx, c.stop = context.WithCancel(ctx)
+	go c.work(ctx)
+	return c
+}
+
+// send hands over the outcome of a build, its report or else its error, and returns at once. Send every build, also
+// one that changed nothing, but none that was cancelled. If the manifest itself is broken, m is the last good one.
+func (c *courier) send(m *manifest.Manifest, report *Report, failure error) {
+	p := newParcel(m, report, failure)
+	c.mutex.Lock()
+	if failure == nil {
+		c.built, c.failed = p, nil
+	} else {
+		c.failed = p
+	}
+	c.mutex.Unlock()
+	select {
+	case c.wake <- struct{}{}:
+	default:
+	}
+}
+
+// close stops a running export or hook and waits for that. The next build of the store makes up for what is dropped.
+func (c *courier) close() {
+	c.stop()
+	<-c.done
+}
+
+func (c *courier) work(ctx context.Context) {
+	defer close(c.done)
+	tend := time.NewTicker(tendEvery)
+	defer tend.Stop()
+	var last receipt
+	for ctx.Err() == nil {
+		if p := c.take(); p != nil {
+			if r := c.deliver(ctx, receipt{parcel: p}); p.built != nil {
+				last = r
+			}
+			continue
+		}
+		select {
+		case <-c.wake:
+		case <-ctx.Done():
+		case <-tend.C:
+			if last.due() {
+				last = c.deliver(ctx, last)
+			}
+		}
+	}
+}
+
+// deliver tells of trouble only if it differs from that of the try before.
+func (c *courier) deliver(ctx context.Context, before receipt) receipt {
+	const longestRetry = 30 * time.Second
+	warnings, err := before.deliver(ctx, c.hookOutput)
+	r := receipt{parcel: before.parcel, trouble: fmt.Sprint(warnings, err), stamps: before.exportStamps()}
+	if err != nil {
+		r.failedAt, r.retry = time.Now(), min(max(2*before.retry, tendEvery/2), longestRetry)
+	}
+	if ctx.Err() == nil && (err != nil || len(warnings) > 0) && r.trouble != before.trouble {
+		c.trouble(warnings, err)
+	}
+	return r
+}
+
+// take returns the older of the waiting parcels, or nil.
+func (c *courier) take() (p *parcel) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if p, c.built = c.built, nil; p == nil {
+		p, c.failed = c.failed, nil
+	}
+	return p
+}
