@@ -44,7 +44,7 @@ func (l *Level) Load(ctx context.Context, layer *Layer, tiles []geom.Coord, jobs
 // loadFile gives placements' objects their geometry.
 func (l *Level) loadFile(pool *work.Pool, f *file, placements []*placement) (err error) {
 	if f.content == nil {
-		if f.content, err = scene.Read(pool, scene.File{Path: f.path, Name: f.name, Stamp: f.stamp}); err != nil {
+		if f.content, err = scene.Read(pool, scene.File{Path: f.path, Name: f.name, Stamp: f.stamp, Samples: placements[0].source.Samples}); err != nil {
 			f.content, f.settled = nil, false
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"navwatch/internal/diag"
 	"navwatch/internal/realpath"
 	"navwatch/internal/stamp"
 	"navwatch/manifest"
@@ -22,6 +23,8 @@ type File struct {
 	Name string
 	// Stamp is the file's when it was listed.
 	Stamp stamp.Stamp
+	// Samples is that of the sources that place the file.
+	Samples [2]int
 }
 
 // Listing is what a manifest's sources name at one moment.
@@ -68,9 +71,13 @@ func List(m *manifest.Manifest) (*Listing, error) {
 		l.Files, l.Uses = slices.Grow(l.Files, len(files)), slices.Grow(l.Uses, len(files))
 		for _, file := range files {
 			index, listed := byPath[file.Path]
-			if !listed {
+			if file.Samples = source.Samples; !listed {
 				index, byPath[file.Path] = len(l.Files), len(l.Files)
 				l.Files = append(l.Files, file)
+			} else if l.Files[index].Samples != file.Samples {
+				faults = append(faults, diag.New("bad_value", "an earlier source gives %q other samples; "+
+					"write the same in each source that places it", file.Name).In(m.Path, source.Line))
+				continue
 			}
 			l.Uses = append(l.Uses, Use{source, index})
 		}

@@ -1,11 +1,13 @@
 package scene
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"navwatch/internal/diag"
 	"navwatch/internal/scene/input"
@@ -42,7 +44,7 @@ func Read(pool *work.Pool, file File) (*Content, error) {
 	}
 	if err := withFile(pool, file, func(opened io.ReaderAt) (err error) {
 		if isLFSPointer(opened) {
-			return diag.New("lfs_pointer", "this is a Git LFS pointer, not the level itself; run \"git lfs pull\"")
+			return lfsPointer()
 		}
 		c.exported = hasExportMark(opened)
 		c.instances, err = c.format.read(pool, &reading{ReaderAt: opened, File: file})
@@ -86,8 +88,35 @@ func checkStamp(file File) error {
 		return errors.New("not a regular file")
 	case now.Size == 0:
 		return diag.New("source_empty", "the file is empty; save or export it again")
+	case now.Size > mesh.MaxFileBytes:
+		return diag.New("too_large", "the file has %d bytes, and the limit is %d; split it into several files",
+			now.Size, int64(mesh.MaxFileBytes))
 	}
 	return nil
+}
+
+func lfsPointer() *diag.Diagnostic {
+	return diag.New("lfs_pointer", "this is a Git LFS pointer, not the level itself; run \"git lfs pull\"")
+}
+
+// beside reads the whole of a file that this one names, by a path that is absolute or starts from its folder.
+func (r *reading) beside(name string) ([]byte, error) {
+	file := File{Path: locate(filepath.Dir(r.Path), name).Path, Name: name}
+	var err error
+	if file.Stamp, err = stamp.Of(file.Path); errors.Is(err, fs.ErrNotExist) {
+		return nil, diag.New("source_missing", "it needs %q, which does not exist; restore that file, or export again", name)
+	}
+	if err == nil {
+		err = checkStamp(file)
+	}
+	if err != nil {
+		return nil, err
+	}
+	data, err := os.ReadFile(file.Path)
+	if isLFSPointer(bytes.NewReader(data)) {
+		return nil, lfsPointer()
+	}
+	return data, err
 }
 
 // Changed returns the fault of a file that was saved while it was being used.
