@@ -37,6 +37,9 @@ type Progress struct {
 	Done, Total int
 	// Holder describes the process that has the store, during [Waiting]. It may be empty.
 	Holder string
+	// Warning is set, at the start of a long [Building], for each of those about the level: one may be the reason why
+	// it is long. The report has them too.
+	Warning *manifest.Diagnostic
 }
 
 // Stage is a part of a build.

@@ -22,6 +22,9 @@ import (
 // save rewrites the pages that its keys fall on, so saving more often would cost more.
 const saveEvery = 200 * time.Millisecond
 
+// longBuild is the number of tiles from which warnings are not kept until the end.
+const longBuild = 10_000
+
 // method builds tiles for one worker, and may reuse its memory from one to the next.
 type method func(*geom.Job) (*tile.Tile, error)
 
@@ -53,6 +56,11 @@ func (r *run) buildTiles(ctx context.Context) error {
 	q := &queue{tasks: r.tasks, unsaved: map[tiledb.Key]outcome{}}
 	if len(q.tasks) == 0 {
 		return nil
+	}
+	if len(q.tasks) >= longBuild {
+		for _, warning := range r.level.Warnings(r.Manifest) {
+			r.Progress(Progress{Stage: Building, Total: len(q.tasks), Warning: &warning})
+		}
 	}
 	r.Progress(Progress{Stage: Building, Total: len(q.tasks)})
 	ctx, stop := context.WithCancel(ctx)

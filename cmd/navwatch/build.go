@@ -28,7 +28,7 @@ Ctrl-C keeps the finished tiles and the last complete navmesh; the next build go
 			if err != nil {
 				return err
 			}
-			progress := newProgress(a.stderr)
+			progress := a.newProgress()
 			options.Progress, options.HookOutput = progress.show, a.stderr
 			report, err := build.Run(cmd.Context(), m, options)
 			progress.clear()

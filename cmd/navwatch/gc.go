@@ -26,7 +26,7 @@ Builds keep that cache within the manifest's cache_size by themselves, but never
 				}
 				store = m.Store
 			}
-			collected, err := build.GC(cmd.Context(), store, build.Options{Progress: newProgress(a.stderr).show})
+			collected, err := build.GC(cmd.Context(), store, build.Options{Progress: a.newProgress().show})
 			if err != nil {
 				return err
 			}

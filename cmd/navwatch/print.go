@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -35,11 +36,14 @@ func (a *app) printf(format string, args ...any) error {
 	return err
 }
 
-// printWarnings writes warnings to standard error.
+// printWarnings writes warnings to standard error, except those that the same build has shown already.
 func (a *app) printWarnings(warnings []diag.Diagnostic) {
 	for i := range warnings {
-		a.printDiagnostic("warning", yellow, &warnings[i])
+		if !slices.Contains(a.warnedEarly, warnings[i]) {
+			a.printDiagnostic("warning", yellow, &warnings[i])
+		}
 	}
+	a.warnedEarly = nil
 }
 
 // printError writes every fault in err to standard error. With --json it also writes one object to standard output:

@@ -8,21 +8,32 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"navwatch/build"
+	"navwatch/internal/diag"
 )
 
 // progress shows how far a build is. Off a terminal it says only that the build has to wait. Failures to draw are
 // ignored: they must not end a build.
 type progress struct {
 	out      io.Writer
+	warn     func(*diag.Diagnostic)
 	terminal bool
 	bar      *progressbar.ProgressBar
 }
 
-func newProgress(out io.Writer) *progress { return &progress{out: out, terminal: isTerminal(out)} }
+func (a *app) newProgress() *progress {
+	warn := func(warning *diag.Diagnostic) {
+		a.printDiagnostic("warning", yellow, warning)
+		a.warnedEarly = append(a.warnedEarly, *warning)
+	}
+	return &progress{out: a.stderr, warn: warn, terminal: isTerminal(a.stderr)}
+}
 
 func (p *progress) show(at build.Progress) {
 	if at.Stage == build.Waiting {
 		fmt.Fprintln(p.out, "waiting for another build of this store to finish:", printable(cmp.Or(at.Holder, "its process is unknown")))
+	}
+	if at.Warning != nil {
+		p.warn(at.Warning)
 	}
 	if !p.terminal || at.Stage != build.Building {
 		return

@@ -18,6 +18,8 @@ type app struct {
 	json           bool
 	// started is set once the command line has been accepted. Any error before that is one of usage.
 	started bool
+	// warnedEarly holds the warnings that were printed while the last build ran.
+	warnedEarly []diag.Diagnostic
 }
 
 // commands lists the commands in the order of the help text.

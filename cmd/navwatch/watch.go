@@ -57,10 +57,10 @@ func (a *app) watch(ctx context.Context, options build.WatchOptions) (err error)
 	}
 	watching, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	progress := newProgress(a.stderr)
+	progress := a.newProgress()
 	resetProgress := func() {
 		progress.clear()
-		progress = newProgress(a.stderr)
+		progress = a.newProgress()
 	}
 	defer resetProgress()
 	options.HookOutput = a.stderr

@@ -116,8 +116,10 @@ func (l *Level) Warnings(m *manifest.Manifest) []diag.Diagnostic {
 		}
 	}
 	for _, layer := range l.layers {
-		if warning := l.checkFacing(layer.id); warning != nil {
-			warnings = append(warnings, *warning)
+		for _, warning := range []*diag.Diagnostic{l.checkFacing(layer.id), l.checkExtent(layer)} {
+			if warning != nil {
+				warnings = append(warnings, *warning)
+			}
 		}
 	}
 	return warnings

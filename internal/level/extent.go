@@ -1,0 +1,61 @@
+package level
+
+import (
+	"slices"
+
+	"navwatch/internal/diag"
+	"navwatch/internal/geom"
+)
+
+// A real level has many triangles in most of its tiles. One in the wrong units, or with a stray vertex, has many tiles
+// that see only a few huge triangles.
+const (
+	// manyTiles is 1.8 km square at the default settings, and some seconds of work.
+	manyTiles = 20_000
+	// longObject is 12.8 km at the default settings.
+	longObject = 1000
+	// fewTriangles is about as many as meet at a vertex.
+	fewTriangles = 16
+)
+
+// checkExtent warns of a level that is far larger than its detail. Bounds show that its size is meant.
+func (l *Level) checkExtent(layer *Layer) *diag.Diagnostic {
+	triangles, box := l.Extent()
+	tileSize := layer.Grid().VoxelSize * float64(layer.Grid().TileVoxels)
+	if l.stage.Bounds != nil || layer.Len() == 0 || layer.Len() < manyTiles && width(box) < longObject*tileSize {
+		return nil
+	}
+	var widest *object
+	for _, p := range l.ordered {
+		for _, o := range p.objects {
+			if widest == nil || width(o.box) > width(widest.box) {
+				widest = o
+			}
+		}
+	}
+	var warning *diag.Diagnostic
+	switch {
+	case layer.Len() >= manyTiles && triangles < layer.Len():
+		warning = diag.New("many_tiles", "it is %.6g across, and the level's %d triangles span %d tiles of %.6g; give the "+
+			"agent's height in the level's units, remove any stray vertex, or set bounds to build this much",
+			width(widest.box), triangles, layer.Len(), tileSize)
+	case width(widest.box) >= longObject*tileSize && mostlyBare(widest.on(layer.id)):
+		warning = diag.New("stray_vertex", "it is %.6g across, and most of its tiles see only a few triangles; remove any "+
+			"stray vertex, or set bounds to build this much", width(widest.box))
+	default:
+		return nil
+	}
+	warning.Object = widest.name
+	return warning.In(widest.owner.fileName, 0)
+}
+
+func width(box geom.Box) float64 { return max(box.Max[0]-box.Min[0], box.Max[2]-box.Min[2]) }
+
+func mostlyBare(b *binning) bool {
+	counts := make([]int64, len(b.Shares))
+	for i, share := range b.Shares {
+		counts[i] = share.Count
+	}
+	slices.Sort(counts)
+	return len(counts) > 0 && counts[len(counts)/2] <= fewTriangles
+}
