@@ -11,7 +11,7 @@ import (
 )
 
 // exportExtensions name the formats of package export, which cannot be asked because it imports this one.
-var exportExtensions = []string{".obj", ".png", ".navmesh"}
+var exportExtensions = []string{".obj", ".glb", ".png", ".navmesh"}
 
 // readExports needs the store, the agents and the sources of m.
 func readExports(root *table, m *Manifest) []Export {
@@ -34,14 +34,18 @@ func readExports(root *table, m *Manifest) []Export {
 		if written == "" {
 			continue
 		}
-		file := identity(export.Path)
+		file, extension := identity(export.Path), strings.ToLower(path.Ext(written))
 		switch {
 		case uses[file] != "":
 			t.reject("path", "%q is also %s, which this export would overwrite; choose another file", written, uses[file])
 		case strings.Contains(written, "{i}") || strings.Contains(written, "{j}"):
 			t.reject("path", "%q asks for one file for each tile, which navwatch does not write; remove {i} and {j}", written)
-		case !slices.Contains(exportExtensions, strings.ToLower(path.Ext(written))):
+		case !slices.Contains(exportExtensions, extension):
 			t.reject("path", "the extension of %q names no known format; use %s", written, alternatives(exportExtensions))
+		case export.Layer != LayerNavmesh && extension != ".obj" && extension != ".glb":
+			t.reject("layer", "a %s file cannot hold the layer %q; end the path in .obj or .glb", extension, export.Layer)
+		case extension == ".png" && t.has("origin"):
+			t.reject("origin", "a picture is always in world coordinates; remove origin")
 		default:
 			uses[file] = fmt.Sprintf("the export on line %d", export.Line)
 		}
@@ -57,7 +61,10 @@ func readExport(t *table, m *Manifest) (export Export, written string) {
 		names[i] = agent.Name
 	}
 	written = t.path("path", "")
-	return Export{Path: absolute(m.Dir, written), Line: t.place("path"), Agent: choice(t, "agent", names[0], names...)}, written
+	return Export{
+		Path: absolute(m.Dir, written), Line: t.place("path"), Agent: choice(t, "agent", names[0], names...),
+		Layer: choice(t, "layer", LayerNavmesh, LayerNavmesh, LayerScene), Origin: t.vector("origin", [3]float64{}),
+	}, written
 }
 
 // identity is equal for paths that name one file, here or on a system that ignores case.

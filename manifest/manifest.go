@@ -111,7 +111,19 @@ type Export struct {
 	Line int
 	// Agent is the name of one of the manifest's agents.
 	Agent string
+	Layer Layer
+	// Origin is subtracted from every position.
+	Origin [3]float64
 }
+
+// Layer says what an export holds.
+type Layer string
+
+// The layers.
+const (
+	LayerNavmesh Layer = "navmesh"
+	LayerScene   Layer = "scene" // the placed sources
+)
 
 // Hooks are the programs that run after a build.
 type Hooks struct {

@@ -68,7 +68,9 @@ var mistakeCases = [][]string{
 
 	// Exports and hooks.
 	{"$|[[export]]", "3: [[export]] has no path"},
-	{"$|[[export]]|path = 'a.fbx'|agent = 'ogre'", `4:…no known format; use ".obj", ".png" or ".navmesh"`, `5:…"ogre"; use "human"`},
+	{"$|[[export]]|path = 'a.fbx'|agent = 'ogre'", `4:…no known format; use ".obj", ".glb", ".png" or ".navmesh"`, `5:…"ogre"; use "human"`},
+	{"$|[[export]]|path = 'a.png'|layer = 'scene'", `5:…cannot hold the layer "scene"`},
+	{"$|[[export]]|path = 'a.png'|origin = [1, 2, 3]", `5:…remove origin`},
 	{"$|[[export]]|path = 'out/{i}_{j}.obj'", "4:…one file for each tile"},
 	{"$|[[export]]|path = 'b.obj'|[[export]]|path = 'x/../B.obj'", "6:…is also the export on line 4"},
 	{"$|[[export]]|path = './a.obj'", "4:…is also the source on line 2"},

@@ -1,7 +1,7 @@
-// Package export writes a navmesh to a file, in the format that the file's extension names.
+// Package export writes a layer to a file, in the format that the file's extension names.
 //
-// Every format starts from a [tile.World] and leaves its dropped pieces out. Files are replaced in one step, so an
-// engine that watches one never loads half of it.
+// [File] writes the navmesh, without its dropped pieces. Any other layer is made from the level by [Layer], as a mesh
+// for [ModelFile]. Files are replaced in one step, so an engine that watches one never loads half of it.
 package export
 
 import (
@@ -16,8 +16,12 @@ import (
 	"navwatch/internal/atomicfile"
 	"navwatch/internal/diag"
 	"navwatch/internal/export/detour"
+	"navwatch/internal/export/model"
 	"navwatch/internal/export/picture"
+	"navwatch/internal/geom"
+	"navwatch/internal/scene"
 	"navwatch/internal/tile"
+	"navwatch/manifest"
 )
 
 // Format is a kind of file, named by its extension.
@@ -26,6 +30,7 @@ type Format string
 // The formats.
 const (
 	OBJ    Format = "obj"
+	GLB    Format = "glb"
 	PNG    Format = "png"
 	Detour Format = "navmesh"
 )
@@ -33,9 +38,9 @@ const (
 // FormatOf returns the format that a path's extension names, in any case.
 func FormatOf(path string) (Format, error) {
 	format := Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")))
-	if !slices.Contains([]Format{OBJ, PNG, Detour}, format) {
+	if !slices.Contains([]Format{OBJ, GLB, PNG, Detour}, format) {
 		return "", diag.New("unknown_format",
-			"the extension names no known format; use .obj (a mesh), .png (a picture) or .navmesh (Detour)").In(path, 0)
+			"the extension names no known format; use .obj or .glb (a mesh), .png (a picture) or .navmesh (Detour)").In(path, 0)
 	}
 	return format, nil
 }
@@ -43,42 +48,97 @@ func FormatOf(path string) (Format, error) {
 // Options are the settings that only some formats use.
 type Options struct {
 	Picture picture.Options
+	// Origin is in the manifest's frame, and is subtracted from every position. A picture has none.
+	Origin geom.Vec
 }
 
-// Summary describes a finished export.
+// Summary describes a finished export. It has the counts of either a navmesh or a model.
 type Summary struct {
-	File       string `json:"file"`
-	Format     Format `json:"format"`
-	Bytes      int64  `json:"bytes"`
-	Generation uint64 `json:"generation"`
-	Agent      string `json:"agent"`
-	// Tiles, Polygons and Islands count the navmesh, whatever the format makes of it.
-	Tiles    int               `json:"tiles"`
-	Polygons int               `json:"polygons"`
-	Islands  int               `json:"islands"`
+	File   string `json:"file"`
+	Format Format `json:"format"`
+	Bytes  int64  `json:"bytes"`
+	*NavmeshCounts
+	*ModelCounts
 	Warnings []diag.Diagnostic `json:"warnings"`
 }
 
-// File writes the world to path. If it fails, or the context ends first, an existing file stays as it was.
+// NavmeshCounts describe the navmesh, whatever the format makes of it.
+type NavmeshCounts struct {
+	Generation uint64 `json:"generation"`
+	Agent      string `json:"agent"`
+	Tiles      int    `json:"tiles"`
+	Polygons   int    `json:"polygons"`
+	Islands    int    `json:"islands"`
+}
+
+// ModelCounts describe any other layer.
+type ModelCounts struct {
+	Objects   int `json:"objects"`
+	Triangles int `json:"triangles"`
+}
+
+// File writes the navmesh to path. If it fails, or the context ends first, an existing file stays as it was.
 func File(ctx context.Context, path string, world *tile.World, options Options) (*Summary, error) {
+	return write(ctx, path, summarise(world), func(w io.Writer, format Format) ([]diag.Diagnostic, error) {
+		switch format {
+		case PNG:
+			return nil, picture.Write(w, world, options.Picture)
+		case Detour:
+			return detour.Write(w, world, options.Origin)
+		default:
+			return writeModel(w, format, model.OfNavmesh(world), options.Origin)
+		}
+	})
+}
+
+// Layer makes a layer other than the navmesh from a manifest's level.
+func Layer(layer manifest.Layer, m *manifest.Manifest, level *scene.Scene) (*model.Model, error) {
+	if layer == manifest.LayerScene {
+		return model.OfScene(level, m.Agents), nil
+	}
+	return nil, diag.New("unknown_layer", "%q is not a layer that is made from the level", layer)
+}
+
+// ModelFile is [File] for a model, which only OBJ and GLB can hold.
+func ModelFile(ctx context.Context, path string, m *model.Model, origin geom.Vec) (*Summary, error) {
+	summary := &Summary{ModelCounts: &ModelCounts{Objects: len(m.Objects)}, Warnings: []diag.Diagnostic{}}
+	for i := range m.Objects {
+		summary.Triangles += len(m.Objects[i].Triangles)
+	}
+	if summary.Triangles == 0 {
+		summary.Warnings = append(summary.Warnings, *diag.New("empty_layer",
+			"%s has no triangles; check the sources, their roles and the bounds", m.Title))
+	}
+	return write(ctx, path, summary, func(w io.Writer, format Format) ([]diag.Diagnostic, error) {
+		return writeModel(w, format, m, origin)
+	})
+}
+
+// HoldsModels reports whether the format can hold a layer other than the navmesh.
+func (f Format) HoldsModels() bool { return f == OBJ || f == GLB }
+
+func writeModel(w io.Writer, format Format, m *model.Model, origin geom.Vec) ([]diag.Diagnostic, error) {
+	switch format {
+	case GLB:
+		return m.WriteGLB(w, origin)
+	case OBJ:
+		return nil, m.WriteOBJ(w, origin)
+	default:
+		return nil, diag.New("unknown_format", "a .%s file cannot hold %s; use .obj or .glb", format, m.Title)
+	}
+}
+
+// write completes the summary.
+func write(ctx context.Context, path string, summary *Summary, encode func(io.Writer, Format) ([]diag.Diagnostic, error)) (*Summary, error) {
 	format, err := FormatOf(path)
 	if err != nil {
 		return nil, err
 	}
-	summary := summarise(world)
 	summary.File, summary.Format = path, format
 	err = atomicfile.Write(path, func(file io.Writer) error {
-		w := &meter{ctx, file, &summary.Bytes}
-		switch format {
-		case PNG:
-			return picture.Write(w, world, options.Picture)
-		case Detour:
-			warnings, err := detour.Write(w, world)
-			summary.Warnings = append(summary.Warnings, warnings...)
-			return err
-		default:
-			return writeOBJ(w, world)
-		}
+		warnings, err := encode(&meter{ctx, file, &summary.Bytes}, format)
+		summary.Warnings = append(summary.Warnings, warnings...)
+		return err
 	})
 	if fault, ok := errors.AsType[*fs.PathError](err); ok {
 		err = diag.New("write_failed", "cannot write the file (%v); check the path, its permissions and the free space", fault.Err).In(path, 0)
@@ -90,7 +150,7 @@ func File(ctx context.Context, path string, world *tile.World, options Options) 
 }
 
 func summarise(world *tile.World) *Summary {
-	summary := &Summary{Generation: world.Generation, Agent: world.Agent.Name, Warnings: []diag.Diagnostic{}}
+	summary := &Summary{NavmeshCounts: &NavmeshCounts{Generation: world.Generation, Agent: world.Agent.Name}, Warnings: []diag.Diagnostic{}}
 	islands := map[tile.Component]bool{}
 	for _, placed := range world.Tiles {
 		before := summary.Polygons

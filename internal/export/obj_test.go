@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"navwatch/internal/export/model"
 	"navwatch/internal/export/testworld"
 	"navwatch/internal/export/weld"
 	"navwatch/internal/geom"
@@ -18,7 +19,7 @@ func TestOBJReadsBackAsTheWeldedMesh(t *testing.T) {
 			world := recipe.World(1)
 			world.Frame, world.Agent.Name = frame, "two\nv 1 2 3"
 			var text strings.Builder
-			if err := writeOBJ(&text, world); err != nil {
+			if err := model.OfNavmesh(world).WriteOBJ(&text, geom.Vec{}); err != nil {
 				t.Fatal(err)
 			}
 			want, vertices, faces := weld.World(world), 0, 0

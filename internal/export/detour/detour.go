@@ -10,21 +10,22 @@ package detour
 
 import (
 	"io"
-	"math"
 
 	"navwatch/internal/diag"
+	"navwatch/internal/export/precision"
 	"navwatch/internal/export/weld"
 	"navwatch/internal/geom"
 	"navwatch/internal/tile"
 )
 
-// tileSet is the navmesh on its way to Detour. Positions are Y-up, from the origin, in the level's units.
+// tileSet is the navmesh on its way to Detour. Positions are Y-up, from its origin, in the level's units.
 type tileSet struct {
 	world   *tile.World
 	tiles   []*meshTile
 	byCoord map[geom.Coord]*meshTile
-	// reach is the largest coordinate, and floatStep the distance between float32 values there.
-	reach, floatStep float64
+	floats  precision.Export
+	// floatStep is the distance between float32 values at the largest coordinate.
+	floatStep float64
 }
 
 type meshTile struct {
@@ -43,9 +44,14 @@ type meshTile struct {
 	changed bool
 }
 
-// Write writes the tile set, and returns warnings about what Detour cannot hold faithfully.
-func Write(w io.Writer, world *tile.World) ([]diag.Diagnostic, error) {
-	set := newTileSet(world)
+// Write writes the tile set, and returns warnings about what Detour cannot hold faithfully. The origin,
+// which is in the manifest's frame, is subtracted from every position.
+func Write(w io.Writer, world *tile.World, origin geom.Vec) ([]diag.Diagnostic, error) {
+	// Farther out, tile numbers would overflow, and subtracting it would round neighbouring corners into one.
+	if limit := geom.MaxCoordinate * world.Grid.Unit(); precision.Reach(geom.Box{Min: origin, Max: origin}) > limit {
+		return nil, diag.New("too_far", "the origin is outside the world, which ends at %.0f units; choose one near the level", limit)
+	}
+	set := newTileSet(world, world.Frame.In(origin))
 	lost, err := set.conform()
 	if err != nil {
 		return nil, err
@@ -53,21 +59,23 @@ func Write(w io.Writer, world *tile.World) ([]diag.Diagnostic, error) {
 	return set.warnings(lost), set.encode(w)
 }
 
-func newTileSet(world *tile.World) *tileSet {
+func newTileSet(world *tile.World, origin geom.Vec) *tileSet {
 	set := &tileSet{world: world, byCoord: map[geom.Coord]*meshTile{}}
+	box := geom.EmptyBox()
 	for _, placed := range world.Tiles {
-		t := copyTile(world.Grid, placed)
+		t := copyTile(world.Grid, placed, origin)
 		if len(t.polygons) == 0 {
 			continue
 		}
 		set.tiles = append(set.tiles, t)
 		set.byCoord[t.Coord] = t
-		box := t.bounds()
-		for axis := range 3 {
-			set.reach = max(set.reach, -box.Min[axis], box.Max[axis])
-		}
+		box = box.Union(t.bounds())
 	}
-	set.floatStep = float64(math.Nextafter32(float32(set.reach), math.MaxFloat32) - float32(set.reach))
+	set.floatStep = precision.Step(precision.Reach(box))
+	set.floats = precision.Export{
+		Box:    geom.Box{Min: box.Min.Add(origin), Max: box.Max.Add(origin)},
+		Origin: origin, Frame: world.Frame, VoxelSize: world.Grid.VoxelSize,
+	}
 	for _, t := range set.tiles {
 		// Detour links across twice the climb, and storeys may be only one agent apart.
 		t.climb = max(min(world.Agent.MaxStep, world.Agent.Height/2), set.leastClimb())
@@ -83,12 +91,14 @@ func (s *tileSet) leastClimb() float64 { return 2*s.world.Grid.Unit() + 2*s.heig
 // heightNoise bounds the error of Detour's float32 line equations on a walkable slope.
 func (s *tileSet) heightNoise() float64 { return 4 * s.floatStep }
 
-func copyTile(grid geom.Grid, placed tile.Placed) *meshTile {
+func copyTile(grid geom.Grid, placed tile.Placed, origin geom.Vec) *meshTile {
 	t := &meshTile{Placed: placed, changed: true}
-	t.column.Min = grid.Position(grid.Global(placed.Coord, geom.Point{}))
-	t.column.Max = grid.Position(grid.Global(placed.Coord, geom.Point{X: grid.TileUnits(), Z: grid.TileUnits()}))
+	t.column.Min = grid.Position(grid.Global(placed.Coord, geom.Point{})).Sub(origin)
+	t.column.Max = grid.Position(grid.Global(placed.Coord, geom.Point{X: grid.TileUnits(), Z: grid.TileUnits()})).Sub(origin)
 	patch := weld.Tile(placed)
-	position := func(vertex int32) geom.Vec { return grid.Position(grid.Global(placed.Coord, patch.Vertices[vertex])) }
+	position := func(vertex int32) geom.Vec {
+		return grid.Position(grid.Global(placed.Coord, patch.Vertices[vertex])).Sub(origin)
+	}
 	copies := make([]polygon, len(placed.Tile.Polygons))
 	for i, source := range placed.Tile.Polygons {
 		p := &copies[i]
@@ -148,26 +158,26 @@ func (s *tileSet) conform() (lost []geom.Vec, err error) {
 }
 
 func (s *tileSet) warnings(lost []geom.Vec) []diag.Diagnostic {
-	var all []diag.Diagnostic
+	all := s.floats.Warnings("detour_precision")
 	voxel := s.world.Grid.VoxelSize
-	if s.floatStep > voxel/64 {
-		all = append(all, *diag.New("detour_precision", "the navmesh reaches %.0f units from the origin, where Detour's "+
-			"32-bit floats move in steps of %.2g, so small polygons may be distorted; move the level nearer to the origin",
-			s.reach, s.floatStep))
-	}
 	if voxel < 2*leastOverlap {
 		all = append(all, *diag.New("detour_scale", "Detour links tiles with a fixed tolerance of %g units, which is "+
 			"coarse beside a voxel_size of %g; scale the level and the agent up", leastOverlap, voxel))
 	}
 	if len(lost) > 0 {
 		all = append(all, *s.at(lost[0], diag.New("detour_link", "Detour cannot link %d narrow passages across tile "+
-			"borders, the first at %.6g; widen them, or move the level nearer to the origin",
-			len(lost), s.world.Frame.Out(lost[0]))))
+			"borders, the first at %.6g; widen them, or set an origin near them",
+			len(lost), s.inWorld(lost[0]))))
 	}
 	return all
 }
 
 func (s *tileSet) at(position geom.Vec, d *diag.Diagnostic) *diag.Diagnostic {
-	d.At = new([3]float64(s.world.Frame.Out(position)))
+	d.At = new([3]float64(s.inWorld(position)))
 	return d
+}
+
+// inWorld returns a position as the user knows it.
+func (s *tileSet) inWorld(position geom.Vec) geom.Vec {
+	return s.world.Frame.Out(position.Add(s.floats.Origin))
 }

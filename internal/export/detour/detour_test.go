@@ -37,7 +37,7 @@ func TestCuttingKeepsTheGroundAndItsIslands(t *testing.T) {
 		t.Run(recipe.Name, func(t *testing.T) {
 			for seed := range uint64(3) {
 				world := recipe.World(seed)
-				set := newTileSet(world)
+				set := newTileSet(world, geom.Vec{})
 				before := set.area()
 				if lost, err := set.conform(); err != nil || len(lost) > 0 {
 					t.Fatalf("seed %d: lost %v, error %v", seed, lost, err)
@@ -83,7 +83,7 @@ func checkPolygon(t *testing.T, p *polygon, grain float64) {
 func TestOutputIsRepeatable(t *testing.T) {
 	var files [2]bytes.Buffer
 	for i := range files {
-		if _, err := Write(&files[i], testworld.Named("narrows").World(1)); err != nil {
+		if _, err := Write(&files[i], testworld.Named("narrows").World(1), geom.Vec{}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -98,12 +98,12 @@ func TestWarnings(t *testing.T) {
 	for code, recipe := range map[string]testworld.Recipe{
 		"detour_precision": testworld.Named("far"), "detour_scale": small, "detour_link": farNarrows,
 	} {
-		warnings, err := Write(io.Discard, recipe.World(1))
+		warnings, err := Write(io.Discard, recipe.World(1), geom.Vec{})
 		if err != nil || !slices.ContainsFunc(warnings, func(d diag.Diagnostic) bool { return d.Code == code }) {
 			t.Errorf("want %s; got %v, %v", code, warnings, err)
 		}
 	}
-	if warnings, err := Write(io.Discard, testworld.Named("plain").World(1)); err != nil || len(warnings) > 0 {
+	if warnings, err := Write(io.Discard, testworld.Named("plain").World(1), geom.Vec{}); err != nil || len(warnings) > 0 {
 		t.Errorf("a plain world gives %v, %v", warnings, err)
 	}
 }
@@ -116,7 +116,7 @@ func TestWorldBeyondTheReferencesIsAnError(t *testing.T) {
 	for i := range int32(1100) {
 		tiles[geom.Coord{I: 2 * i}] = plain.Tiles[0].Tile
 	}
-	_, err := Write(io.Discard, stitch.World(plain.Grid, 0, tiles))
+	_, err := Write(io.Discard, stitch.World(plain.Grid, 0, tiles), geom.Vec{})
 	if faults := diag.All(err); len(faults) != 1 || faults[0].Code != "detour_limit" {
 		t.Errorf("got %v", err)
 	}

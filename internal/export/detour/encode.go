@@ -3,6 +3,7 @@ package detour
 import (
 	"encoding/binary"
 	"io"
+	"math"
 	"math/bits"
 
 	"navwatch/internal/diag"
@@ -66,6 +67,18 @@ type sections struct {
 
 func narrow(v geom.Vec) [3]float32 { return [3]float32{float32(v[0]), float32(v[1]), float32(v[2])} }
 
+func (s *tileSet) tileSize() float64 {
+	return float64(s.world.Grid.VoxelSize * float64(s.world.Grid.TileVoxels))
+}
+
+// firstTile returns the tile that Detour numbers 0, 0, and its low corner. That is the corner nearest to the origin,
+// since Detour finds a tile by measuring from it in float32.
+func (s *tileSet) firstTile() (geom.Coord, geom.Vec) {
+	origin, size := s.floats.Origin, s.tileSize()
+	i, j := math.Round(origin[0]/size), math.Round(origin[2]/size)
+	return geom.Coord{I: int32(i), J: int32(j)}, geom.Vec{float64(i*size) - origin[0] + 0, 0, float64(j*size) - origin[2] + 0}
+}
+
 func (s *tileSet) encode(w io.Writer) error {
 	most := 1
 	for _, t := range s.tiles {
@@ -77,10 +90,11 @@ func (s *tileSet) encode(w io.Writer) error {
 			"raise tile_size, which evens out the tiles, or export a part of the world by setting bounds",
 			len(s.tiles), most, tileBits+polygonBits, indexBits)
 	}
-	side := float32(s.world.Grid.VoxelSize * float64(s.world.Grid.TileVoxels))
+	side := float32(s.tileSize())
+	_, corner := s.firstTile()
 	err := binary.Write(w, binary.LittleEndian, setHeader{
 		Magic: setMagic, Version: setVersion, Tiles: int32(len(s.tiles)),
-		TileWidth: side, TileDepth: side, MaxTiles: 1 << tileBits, MaxPolygons: 1 << polygonBits,
+		Origin: narrow(corner), TileWidth: side, TileDepth: side, MaxTiles: 1 << tileBits, MaxPolygons: 1 << polygonBits,
 	})
 	if err != nil {
 		return err
@@ -109,8 +123,9 @@ func (s *tileSet) encodeTile(t *meshTile) (data []byte, err error) {
 	}
 	tree, agent := newTree(t, s.world.Grid.VoxelSize), s.world.Agent
 	count := int32(len(parts.polygons))
+	first, _ := s.firstTile()
 	header := tileHeader{
-		Magic: tileMagic, Version: tileVersion, X: t.Coord.I, Z: t.Coord.J,
+		Magic: tileMagic, Version: tileVersion, X: t.Coord.I - first.I, Z: t.Coord.J - first.J,
 		Polygons: count, Vertices: int32(len(parts.vertices)), MaxLinks: int32(parts.links),
 		DetailMeshes: count, DetailVertices: int32(len(parts.detailVertices)), DetailTriangles: int32(len(parts.detailTriangles)),
 		Nodes: int32(len(tree.nodes)), OffMeshBase: count,

@@ -6,11 +6,15 @@
 package picture
 
 import (
+	"bytes"
+	"encoding/binary"
+	"hash/crc32"
 	"image"
 	"image/draw"
 	"image/png"
 	"io"
 	"math"
+	"slices"
 
 	"navwatch/internal/geom"
 	"navwatch/internal/scene"
@@ -39,7 +43,20 @@ func Write(w io.Writer, world *tile.World, options Options) error {
 	if err != nil {
 		return err
 	}
-	return png.Encode(w, img)
+	var encoded bytes.Buffer
+	if err := png.Encode(&encoded, img); err != nil {
+		return err
+	}
+	const headerEnd = 33 // of the signature and the IHDR chunk, which must come first
+	_, err = w.Write(slices.Insert(encoded.Bytes(), headerEnd, textChunk("Comment", scene.ExportMark)...))
+	return err
+}
+
+func textChunk(keyword, text string) []byte {
+	const kind = "tEXt"
+	body := []byte(kind + keyword + "\x00" + text)
+	chunk := append(binary.BigEndian.AppendUint32(nil, uint32(len(body)-len(kind))), body...)
+	return binary.BigEndian.AppendUint32(chunk, crc32.ChecksumIEEE(body))
 }
 
 func render(world *tile.World, options Options) (*image.RGBA, error) {

@@ -1,0 +1,141 @@
+// Package model writes triangles as OBJ or GLB. Each layer that is a mesh becomes a [Model], which both writers take.
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"path"
+
+	"navwatch/internal/export/weld"
+	"navwatch/internal/geom"
+	"navwatch/internal/scene"
+	"navwatch/internal/scene/mesh"
+	"navwatch/internal/tile"
+	"navwatch/manifest"
+)
+
+// Model is a list of objects in the internal frame. It shares its meshes with what it was made from.
+type Model struct {
+	// Title says what it shows.
+	Title string
+	// Frame is the manifest's.
+	Frame geom.Frame
+	// VoxelSize is the measure of how much rounding it can bear.
+	VoxelSize float64
+	Objects   []Object
+	// decimals is how many places a coordinate needs in text, or 0 for all that it has.
+	decimals int
+}
+
+// Object is a placed mesh with at least one triangle.
+type Object struct {
+	Name      string
+	Vertices  []geom.Vec
+	Triangles [][3]uint32
+	Transform mesh.Transform
+	// Runs cover the triangles in order.
+	Runs []Run
+	// Shape is equal for objects that differ only in name and transform. It is empty if there is no other such.
+	Shape string
+}
+
+// Run gives the material of the triangles before End that no earlier run covers.
+type Run struct {
+	End      int
+	Material Material
+}
+
+// Material is how triangles look.
+type Material struct {
+	Name string
+	// Colour is linear red, green and blue.
+	Colour   [3]float64
+	TwoSided bool
+}
+
+// Box returns the least box around the model.
+func (m *Model) Box() geom.Box {
+	box := geom.EmptyBox()
+	for i := range m.Objects {
+		box = box.Union(m.Objects[i].Transform.Box(m.Objects[i].Vertices))
+	}
+	return box
+}
+
+// OfNavmesh returns the welded height triangles.
+func OfNavmesh(world *tile.World) *Model {
+	m := &Model{
+		Title: fmt.Sprintf("the navmesh of agent %q", world.Agent.Name),
+		Frame: world.Frame, VoxelSize: world.Grid.VoxelSize, decimals: decimalsFor(world.Grid.Unit()),
+	}
+	welded := weld.World(world)
+	if len(welded.Triangles) == 0 {
+		return m
+	}
+	o := Object{
+		Name: "navmesh", Transform: mesh.Identity(),
+		Vertices: make([]geom.Vec, len(welded.Vertices)), Triangles: make([][3]uint32, len(welded.Triangles)),
+		Runs: []Run{{len(welded.Triangles), Material{Name: "navmesh", Colour: [3]float64{0.09, 0.46, 0.81}, TwoSided: true}}},
+	}
+	for i, vertex := range welded.Vertices {
+		o.Vertices[i] = world.Grid.Position(vertex)
+	}
+	for i, t := range welded.Triangles {
+		o.Triangles[i] = [3]uint32{uint32(t[0]), uint32(t[1]), uint32(t[2])}
+	}
+	m.Objects = []Object{o}
+	return m
+}
+
+// decimalsFor returns enough decimal places to hold a position to a 100,000th of a grid unit at any distance, so that
+// even the thinnest triangle keeps its winding. With the usual voxel sizes the digits are exact.
+func decimalsFor(unit float64) int {
+	decimals := 1
+	for step := 0.1; step > unit*1e-5; step /= 10 {
+		decimals++
+	}
+	return decimals
+}
+
+// OfScene returns a manifest's placed sources, with materials that say how each triangle takes part in a build.
+func OfScene(level *scene.Scene, agents []manifest.Agent) *Model {
+	m := &Model{Title: "the placed level", Frame: level.Frame, VoxelSize: math.Inf(1)}
+	for _, agent := range agents {
+		m.VoxelSize = min(m.VoxelSize, agent.VoxelSize)
+	}
+	for i := range level.Objects {
+		placed := &level.Objects[i]
+		o := Object{
+			Name:     cmp.Or(placed.Name, path.Base(placed.File)),
+			Vertices: placed.Mesh.Vertices, Triangles: placed.Mesh.Triangles, Transform: placed.Transform,
+			Shape: fmt.Sprint(placed.Mesh.Hash, placed.Finishes),
+		}
+		for first := 0; first < len(o.Triangles); {
+			finish, end := placed.FinishAt(first)
+			o.Runs = append(o.Runs, Run{end, materialOf(finish)})
+			first = end
+		}
+		m.Objects = append(m.Objects, o)
+	}
+	return m
+}
+
+func materialOf(finish scene.Finish) Material {
+	grey := [3]float64{0.6, 0.6, 0.6}
+	switch {
+	case !finish.Ground:
+		return Material{Name: "obstacle", Colour: [3]float64{0.66, 0.11, 0}}
+	case finish.TwoSided:
+		return Material{Name: "two_sided", Colour: grey, TwoSided: true}
+	}
+	return Material{Name: "ground", Colour: grey}
+}
+
+// corners returns a triangle's vertices, with the last two swapped if it is to be turned over.
+func corners(t [3]uint32, flip bool) [3]uint32 {
+	if flip {
+		t[1], t[2] = t[2], t[1]
+	}
+	return t
+}
