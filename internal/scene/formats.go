@@ -10,6 +10,7 @@ import (
 	"navwatch/internal/diag"
 	"navwatch/internal/scene/mesh"
 	"navwatch/internal/scene/obj"
+	"navwatch/internal/scene/quake"
 	"navwatch/internal/scene/work"
 	"navwatch/manifest"
 )
@@ -28,6 +29,7 @@ type reader func(pool *work.Pool, file *reading) ([]mesh.Instance, error)
 
 // formats holds the formats by their extension in lower case.
 var formats = map[string]format{
+	".map": {read: alone(quake.Read), up: manifest.UpZ},
 	".obj": {read: alone(obj.Read)},
 }
 
