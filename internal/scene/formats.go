@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"navwatch/internal/diag"
+	"navwatch/internal/scene/gltf"
 	"navwatch/internal/scene/mesh"
 	"navwatch/internal/scene/obj"
 	"navwatch/internal/scene/quake"
@@ -29,8 +30,14 @@ type reader func(pool *work.Pool, file *reading) ([]mesh.Instance, error)
 
 // formats holds the formats by their extension in lower case.
 var formats = map[string]format{
-	".map": {read: alone(quake.Read), up: manifest.UpZ},
-	".obj": {read: alone(obj.Read)},
+	".glb":  {read: readGLTF, up: manifest.UpY},
+	".gltf": {read: readGLTF, up: manifest.UpY},
+	".map":  {read: alone(quake.Read), up: manifest.UpZ},
+	".obj":  {read: alone(obj.Read)},
+}
+
+func readGLTF(pool *work.Pool, file *reading) ([]mesh.Instance, error) {
+	return gltf.Read(pool, file, file.Stamp.Size, file.beside)
 }
 
 // alone adapts the reader of a format that needs nothing but the file's own bytes.
