@@ -9,9 +9,12 @@ import (
 
 	"navwatch/internal/diag"
 	"navwatch/internal/scene/gltf"
+	"navwatch/internal/scene/heightmap"
 	"navwatch/internal/scene/mesh"
 	"navwatch/internal/scene/obj"
+	"navwatch/internal/scene/ply"
 	"navwatch/internal/scene/quake"
+	"navwatch/internal/scene/stl"
 	"navwatch/internal/scene/work"
 	"navwatch/manifest"
 )
@@ -34,6 +37,12 @@ var formats = map[string]format{
 	".gltf": {read: readGLTF, up: manifest.UpY},
 	".map":  {read: alone(quake.Read), up: manifest.UpZ},
 	".obj":  {read: alone(obj.Read)},
+	".ply":  {read: alone(ply.Read)},
+	".png":  {read: alone(heightmap.ReadPNG), heightmap: true},
+	".r16":  {read: raw(2), heightmap: true},
+	".r8":   {read: raw(1), heightmap: true},
+	".raw":  {read: raw(0), heightmap: true},
+	".stl":  {read: alone(stl.Read)},
 }
 
 func readGLTF(pool *work.Pool, file *reading) ([]mesh.Instance, error) {
@@ -44,6 +53,14 @@ func readGLTF(pool *work.Pool, file *reading) ([]mesh.Instance, error) {
 func alone(read func(*work.Pool, io.ReaderAt, int64) ([]mesh.Instance, error)) reader {
 	return func(pool *work.Pool, file *reading) ([]mesh.Instance, error) {
 		return read(pool, file, file.Stamp.Size)
+	}
+}
+
+// raw returns the reader of heightmaps with so many bytes to a sample, or 0 if the extension does not tell.
+func raw(sampleBytes int) reader {
+	return func(pool *work.Pool, file *reading) ([]mesh.Instance, error) {
+		layout := heightmap.Layout{SampleBytes: sampleBytes, Columns: file.Samples[0], Rows: file.Samples[1]}
+		return heightmap.ReadRaw(pool, file, file.Stamp.Size, layout)
 	}
 }
 

@@ -29,6 +29,9 @@ type stretch struct {
 
 func (d *document) assemble() ([]mesh.Instance, error) {
 	objects := d.objects()
+	if err := mesh.CheckCounts(0, int64(len(objects))); err != nil {
+		return nil, err
+	}
 	instances := make([]mesh.Instance, len(objects))
 	if err := d.pool.Each(len(objects), func(i int) error {
 		m, err := d.meshOf(&objects[i])

@@ -13,11 +13,13 @@ import (
 	"errors"
 	"io"
 	"sort"
+	"sync/atomic"
 
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/input"
 	"navwatch/internal/scene/mesh"
+	"navwatch/internal/scene/polygon"
 	"navwatch/internal/scene/work"
 )
 
@@ -41,15 +43,21 @@ func read(pool *work.Pool, file io.ReaderAt, size, chunkBytes int64) ([]mesh.Ins
 	if err := d.cut(size, chunkBytes); err != nil {
 		return nil, err
 	}
-	if err := d.eachChunk(func(c *chunk) error { return d.parse(c, false) }); err != nil {
+	var triangles, vertices atomic.Int64
+	if err := d.eachChunk(func(c *chunk) error {
+		if err := d.parse(c, false); err != nil {
+			return err
+		}
+		if vertices.Add(int64(len(c.vertices))) >= maxVertices {
+			return diag.New("too_large", "the file has over a billion vertices; split it into several files")
+		}
+		return mesh.CheckCounts(triangles.Add(int64(len(c.triangles))), 0)
+	}); err != nil {
 		return nil, err
 	}
 	for i := range d.chunks {
 		d.chunks[i].firstVertex = d.vertices
 		d.vertices += len(d.chunks[i].vertices)
-	}
-	if d.vertices >= maxVertices {
-		return nil, diag.New("obj_too_large", "the file has over a billion vertices; split it into several files")
 	}
 	if err := d.eachChunk(d.resolve); err != nil {
 		return nil, err
@@ -73,7 +81,7 @@ type chunk struct {
 	vertices    []geom.Vec
 	// triangles hold indices into the whole file's vertices, which until resolve may be relative.
 	triangles [][3]uint32
-	polygons  []polygon
+	polygons  []fan
 	labels    []label
 	// needed is the highest vertex number, and neededBefore how far negative ones reach back before the chunk.
 	needed, neededBefore int
@@ -86,8 +94,8 @@ const (
 	relativeZero = 2 * maxVertices
 )
 
-// polygon is a face of more than three corners, stored as a fan until the vertices are known.
-type polygon struct{ firstTriangle, triangles uint32 }
+// fan is a face of more than three corners, as it is stored until the vertices are known.
+type fan struct{ firstTriangle, triangles uint32 }
 
 // label is an "o", "g" or "usemtl" statement, by its first letter, and the number of the chunk's triangles before it.
 type label struct {
@@ -129,9 +137,10 @@ func (d *document) resolve(c *chunk) error {
 			}
 		}
 	}
-	cutter := triangulator{pool: d.pool, vertices: cursor{chunks: d.chunks}}
+	vertices := cursor{chunks: d.chunks}
+	cutter := polygon.Triangulator{Pool: d.pool, Vertex: func(index uint32) *geom.Vec { return &vertices.from(index)[0] }}
 	for _, p := range c.polygons {
-		if err := cutter.redo(c.triangles[p.firstTriangle:][:p.triangles]); err != nil {
+		if err := cutter.Redo(c.triangles[p.firstTriangle:][:p.triangles]); err != nil {
 			return err
 		}
 	}

@@ -16,6 +16,7 @@ import (
 
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
+	"navwatch/internal/scene/input"
 	"navwatch/internal/scene/mesh"
 	"navwatch/internal/scene/work"
 )
@@ -35,7 +36,7 @@ func readText(t *testing.T, text string) ([]mesh.Instance, error) {
 		used := map[uint32]bool{}
 		for _, triangle := range instance.Mesh.Triangles {
 			for _, index := range triangle {
-				used[index] = isFinite(instance.Mesh.Vertices[index][0])
+				used[index] = input.IsFinite(instance.Mesh.Vertices[index][0])
 			}
 		}
 		if len(used) == 0 || len(used) != len(instance.Mesh.Vertices) {
@@ -104,6 +105,17 @@ func TestSpellingsOfOneSquare(t *testing.T) {
 				t.Errorf("got %v, %v", faces(got), err)
 			}
 		})
+	}
+}
+
+func TestConcaveFace(t *testing.T) {
+	instances, err := readText(t, "v 0 0 0\nv 2 1 0\nv 4 0 0\nv 2 4 0\nf 1 2 3 4\n")
+	area := 0.0
+	for _, f := range faces(instances) {
+		area += f[1].Sub(f[0]).Cross(f[2].Sub(f[0])).Length() / 2
+	}
+	if err != nil || area != 6 {
+		t.Errorf("the dart has an area of %v, and error %v", area, err)
 	}
 }
 

@@ -2,7 +2,6 @@ package obj
 
 import (
 	"bytes"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -154,7 +153,7 @@ func (p *parser) statement() *diag.Diagnostic {
 	case string(keyword) == "f" || string(keyword) == "fo":
 		return p.face(rest)
 	case isLabel(keyword):
-		name := strings.ToValidUTF8(strings.Trim(string(bytes.Join(rest, []byte(" "))), "\x00"), "\uFFFD")
+		name := input.Name(rest)
 		p.labels = append(p.labels, label{keyword[0], len(p.triangles), name})
 	case string(keyword) == "surf":
 		return diag.New("obj_surface", "this is a free-form surface, which has no faces; export the level as a polygon mesh")
@@ -178,7 +177,7 @@ func isKeyword(word []byte) bool {
 
 // misread returns the fault for a word that makes no sense, unless the word shows that the data is binary.
 func misread(word []byte, code, format string) *diag.Diagnostic {
-	if slices.ContainsFunc(word, func(b byte) bool { return b < ' ' }) {
+	if input.IsBinary(word) {
 		return notText()
 	}
 	return diag.New(code, format, word)
@@ -188,17 +187,15 @@ func misread(word []byte, code, format string) *diag.Diagnostic {
 func (p *parser) vertex(words [][]byte) *diag.Diagnostic {
 	var v geom.Vec
 	for i, word := range words {
-		number, ok := parseNumber(word)
+		number, ok := input.Number(word)
 		switch {
-		case !ok && bytes.ContainsRune(word, ','):
-			return misread(word, "obj_number", "the number %.40q has a comma; export the file again with decimal points, "+
-				"and with spaces between numbers")
-		case !ok:
-			return misread(word, "obj_number", "%.40q is not a number; correct the vertex, or export the file again")
-		case i < 3 && !isFinite(number):
-			return misread(word, "obj_not_finite", "the coordinate %.40q is not finite; repair or delete the vertex in the editor")
-		case i < 3:
+		case ok && i >= len(v):
+		case ok && input.IsFinite(number):
 			v[i] = number
+		case input.IsBinary(word):
+			return notText()
+		default:
+			return input.BadNumber("obj", word)
 		}
 	}
 	if len(words) < 3 {
@@ -207,18 +204,6 @@ func (p *parser) vertex(words [][]byte) *diag.Diagnostic {
 	p.vertices = append(p.vertices, v)
 	return nil
 }
-
-// parseNumber reads a decimal number, or any of the ways in which C libraries print one that is not finite.
-func parseNumber(word []byte) (number float64, ok bool) {
-	number, err := strconv.ParseFloat(string(word), 64)
-	if err == nil || math.IsInf(number, 0) {
-		return number, !slices.ContainsFunc(word, func(b byte) bool { return b == '_' || b|0x20 == 'x' }) // Go's own forms
-	}
-	unsigned := bytes.ToLower(bytes.TrimLeft(word, "+-"))
-	return math.NaN(), bytes.HasPrefix(unsigned, []byte("nan")) || bytes.HasPrefix(unsigned, []byte("1.#"))
-}
-
-func isFinite(number float64) bool { return math.Abs(number) <= math.MaxFloat64 }
 
 func (p *parser) face(words [][]byte) *diag.Diagnostic {
 	p.corners = p.corners[:0]
@@ -248,7 +233,7 @@ func (p *parser) face(words [][]byte) *diag.Diagnostic {
 // addFace adds the face whose vertex numbers are in p.corners, as a fan.
 func (p *parser) addFace() {
 	if len(p.corners) > 3 {
-		p.polygons = append(p.polygons, polygon{uint32(len(p.triangles)), uint32(len(p.corners) - 2)})
+		p.polygons = append(p.polygons, fan{uint32(len(p.triangles)), uint32(len(p.corners) - 2)})
 	}
 	first, previous := p.index(p.corners[0]), p.index(p.corners[1])
 	for _, number := range p.corners[2:] {

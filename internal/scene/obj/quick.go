@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"navwatch/internal/geom"
+	"navwatch/internal/scene/input"
 )
 
 // This file reads vertices and faces in the plain forms that exporters write. At anything else, faults included, it
@@ -64,8 +65,8 @@ func longNumber(text []byte, start int) (number float64, end int) {
 	for end = start; text[end] > ' '; {
 		end++
 	}
-	number, ok := parseNumber(text[start:end])
-	if !ok || !isFinite(number) {
+	number, ok := input.Number(text[start:end])
+	if !ok || !input.IsFinite(number) {
 		return 0, 0
 	}
 	return number, end

@@ -1,41 +1,37 @@
-package obj
+package polygon
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/mesh"
+	"navwatch/internal/scene/work"
 )
 
 // checkPolygon tilts a counter-clockwise outline, starts it at each corner, and checks that the triangles cover its
 // area exactly, which they cannot if one is flipped or lies outside.
 func checkPolygon(t *testing.T, outline [][2]float64, tilt mesh.Transform) {
 	t.Helper()
-	var text strings.Builder
-	var numbers []string
+	var vertices []geom.Vec
+	var corners []uint32
 	want := 0.0
 	for i, p := range outline {
-		v, next := tilt.Apply(geom.Vec{p[0], p[1], 0}), outline[(i+1)%len(outline)]
-		fmt.Fprintln(&text, "v", v[0], v[1], v[2])
-		numbers = append(numbers, fmt.Sprint(i+1))
+		next := outline[(i+1)%len(outline)]
+		vertices, corners = append(vertices, tilt.Apply(geom.Vec{p[0], p[1], 0})), append(corners, uint32(i))
 		want += p[0]*next[1] - p[1]*next[0]
 	}
-	for start := range numbers {
-		fmt.Fprintln(&text, "f", strings.Join(slices.Concat(numbers[start:], numbers[:start]), " "))
-	}
-	instances, err := readText(t, text.String())
-	if err != nil || len(faces(instances)) != len(outline)*(len(outline)-2) {
-		t.Fatalf("%d triangles, error %v", len(faces(instances)), err)
-	}
-	for polygon := range slices.Chunk(faces(instances), len(outline)-2) {
+	cutter := Triangulator{Pool: work.NewPool(t.Context(), 1), Vertex: func(i uint32) *geom.Vec { return &vertices[i] }}
+	for start := range corners {
+		triangles := AppendFan(nil, slices.Concat(corners[start:], corners[:start]))
+		if err := cutter.Redo(triangles); err != nil || len(triangles) != len(outline)-2 {
+			t.Fatalf("%d triangles, error %v", len(triangles), err)
+		}
 		area := 0.0
-		for _, f := range polygon {
-			area += f[1].Sub(f[0]).Cross(f[2].Sub(f[0])).Length()
+		for _, f := range triangles {
+			area += vertices[f[1]].Sub(vertices[f[0]]).Cross(vertices[f[2]].Sub(vertices[f[0]])).Length()
 		}
 		if math.Abs(area-want) > 1e-6 {
 			t.Fatalf("area %v, want %v, of %v under %v", area/2, want/2, outline, tilt)

@@ -1,4 +1,5 @@
-package obj
+// Package polygon cuts the faces of a file into triangles.
+package polygon
 
 import (
 	"cmp"
@@ -9,12 +10,14 @@ import (
 	"navwatch/internal/scene/work"
 )
 
-// triangulator cuts polygons into triangles by clipping ears (Meisters, 1975). A polygon of n corners always gives
-// n-2 triangles with the same outline, even one that crosses itself, so that a closed mesh stays closed.
-type triangulator struct {
-	pool     *work.Pool
-	vertices cursor
-	ring     []corner
+// Triangulator cuts polygons into triangles by clipping ears (Meisters, 1975). A polygon of n corners always gives
+// n-2 triangles with the same outline, even one that crosses itself, so that a closed mesh stays closed. It serves one
+// goroutine.
+type Triangulator struct {
+	Pool *work.Pool
+	// Vertex returns the position that an index stands for.
+	Vertex func(index uint32) *geom.Vec
+	ring   []corner
 	// dents are the corners that were not convex at the start, by u. Only they can lie inside an ear.
 	dents []*corner
 }
@@ -22,6 +25,7 @@ type triangulator struct {
 // corner is a polygon's vertex, projected so that the polygon runs counter-clockwise.
 type corner struct {
 	index          uint32
+	position       *geom.Vec
 	u, v           float64
 	previous, next *corner
 	clipped        bool
@@ -35,8 +39,16 @@ func (c *corner) turn() float64 { return turn(c.previous, c, c.next) }
 
 func (c *corner) at(other *corner) bool { return c.u == other.u && c.v == other.v }
 
-// redo replaces a fan by a proper triangulation of its outline. The fan of a convex polygon stays.
-func (t *triangulator) redo(fan [][3]uint32) error {
+// AppendFan appends a polygon as the fan about its first corner, which needs no positions.
+func AppendFan(triangles [][3]uint32, corners []uint32) [][3]uint32 {
+	for i := 2; i < len(corners); i++ {
+		triangles = append(triangles, [3]uint32{corners[0], corners[i-1], corners[i]})
+	}
+	return triangles
+}
+
+// Redo replaces a fan by a proper triangulation of its outline. The fan of a convex polygon stays.
+func (t *Triangulator) Redo(fan [][3]uint32) error {
 	t.project(fan)
 	t.dents = t.dents[:0]
 	for i := range t.ring {
@@ -50,8 +62,8 @@ func (t *triangulator) redo(fan [][3]uint32) error {
 	slices.SortFunc(t.dents, func(a, b *corner) int { return cmp.Compare(a.u, b.u) })
 	c := &t.ring[1]
 	for done, hopeless := 0, false; done < len(fan); done++ {
-		if len(fan) > 64 && t.pool.Err() != nil {
-			return t.pool.Err()
+		if len(fan) > 64 && t.Pool.Err() != nil {
+			return t.Pool.Err()
 		}
 		if !hopeless {
 			c, hopeless = t.nextEar(c)
@@ -64,15 +76,18 @@ func (t *triangulator) redo(fan [][3]uint32) error {
 }
 
 // project fills the ring, dropping the axis along which the polygon's area is greatest.
-func (t *triangulator) project(fan [][3]uint32) {
-	t.ring = append(t.ring[:0], corner{index: fan[0][0]}, corner{index: fan[0][1]})
-	origin := t.vertices.from(fan[0][0])[0]
-	offset := func(index uint32) geom.Vec { return t.vertices.from(index)[0].Sub(origin) }
+func (t *Triangulator) project(fan [][3]uint32) {
+	t.ring = work.Resize(t.ring, len(fan)+2)
+	take := func(i int, index uint32) *geom.Vec {
+		c := &t.ring[i]
+		c.index, c.position, c.clipped = index, t.Vertex(index), false
+		return c.position
+	}
+	origin := *take(0, fan[0][0])
 	var normal geom.Vec
-	last := offset(fan[0][1])
-	for _, triangle := range fan {
-		t.ring = append(t.ring, corner{index: triangle[2]})
-		next := offset(triangle[2])
+	last := take(1, fan[0][1]).Sub(origin)
+	for i, triangle := range fan {
+		next := take(i+2, triangle[2]).Sub(origin)
 		normal, last = normal.Add(last.Cross(next)), next
 	}
 	axis := 0
@@ -88,14 +103,13 @@ func (t *triangulator) project(fan [][3]uint32) {
 	previous := &t.ring[len(t.ring)-1]
 	for i := range t.ring {
 		c := &t.ring[i]
-		position := &t.vertices.from(c.index)[0]
-		c.u, c.v, c.previous, previous.next = position[u], position[v], previous, c
+		c.u, c.v, c.previous, previous.next = c.position[u], c.position[v], previous, c
 		previous = c
 	}
 }
 
 // nextEar returns the first corner from start on that can be clipped, or failing that one whose triangle is a line.
-func (t *triangulator) nextEar(start *corner) (ear *corner, hopeless bool) {
+func (t *Triangulator) nextEar(start *corner) (ear *corner, hopeless bool) {
 	var straight *corner
 	for c := start; ; {
 		switch area := c.turn(); {
@@ -112,7 +126,7 @@ func (t *triangulator) nextEar(start *corner) (ear *corner, hopeless bool) {
 
 // isEmpty reports whether the outline stays out of a triangle. It may pass through the triangle's own corners again,
 // as it does at the ends of the bridge to a hole.
-func (t *triangulator) isEmpty(a, b, c *corner) bool {
+func (t *Triangulator) isEmpty(a, b, c *corner) bool {
 	first, _ := slices.BinarySearchFunc(t.dents, min(a.u, b.u, c.u), func(d *corner, u float64) int { return cmp.Compare(d.u, u) })
 	last := max(a.u, b.u, c.u)
 	for _, d := range t.dents[first:] {
