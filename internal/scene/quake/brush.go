@@ -62,7 +62,13 @@ func brushMesh(faces []face, role mesh.Role) *mesh.Mesh {
 			}
 		}
 		if len(h.polygons) >= 4 && !slices.ContainsFunc(h.polygons, func(p polygon) bool { return p.face == noFace }) {
-			return h.mesh(origin, faces, role)
+			h.place(origin)
+			m := h.mesh(faces, role)
+			if m != nil && repeatsEdge(m) {
+				h.addCentres()
+				m = h.mesh(faces, role)
+			}
+			return m
 		}
 	}
 	return nil
@@ -165,26 +171,65 @@ func (h *hull) close(face int, rim []edge) {
 	}
 }
 
-func (h *hull) mesh(origin geom.Vec, faces []face, role mesh.Role) *mesh.Mesh {
-	m, numbers := &mesh.Mesh{}, make([]uint32, len(h.vertices)) // from 1
-	number := func(v int) uint32 {
-		if numbers[v] == 0 {
-			position := h.vertices[v].Add(origin)
-			for axis, value := range position {
-				position[axis] = float64(math.Round(value/lattice)*lattice) + 0 // the sum turns -0 into 0
-			}
-			m.Vertices = append(m.Vertices, position)
-			numbers[v] = uint32(len(m.Vertices))
+// place moves the vertices to the map's frame, and onto the lattice.
+func (h *hull) place(origin geom.Vec) {
+	for v := range h.vertices {
+		for axis, value := range h.vertices[v].Add(origin) {
+			h.vertices[v][axis] = float64(math.Round(value/lattice)*lattice) + 0 // the sum turns -0 into 0
 		}
-		return numbers[v] - 1
+	}
+}
+
+// repeatsEdge reports whether more than two triangles meet at an edge. Faces that all but coincide can share several
+// corners, and so a diagonal, which would pinch a sliver off the shell.
+func repeatsEdge(m *mesh.Mesh) bool {
+	edges := make([]uint64, 0, 3*len(m.Triangles))
+	for _, t := range m.Triangles {
+		for i, from := range t {
+			edges = append(edges, uint64(from)<<32|uint64(t[(i+1)%3]))
+		}
+	}
+	slices.Sort(edges)
+	return len(slices.Compact(edges)) < 3*len(m.Triangles)
+}
+
+// addCentres makes each polygon a fan around its middle, which needs no diagonals.
+func (h *hull) addCentres() {
+	for i, p := range h.polygons {
+		centre := h.vertices[p.corners[0]]
+		for k, v := range p.corners {
+			centre = between(centre, h.vertices[v], 1/float64(k+1))
+		}
+		h.polygons[i].corners = slices.Concat([]int{len(h.vertices)}, p.corners, p.corners[:1])
+		h.vertices = append(h.vertices, centre)
+	}
+}
+
+// mesh makes a fan of each polygon, without the triangles that rounding has collapsed.
+func (h *hull) mesh(faces []face, role mesh.Role) *mesh.Mesh {
+	m, numbers := &mesh.Mesh{}, map[geom.Vec]uint32{}
+	number := func(position geom.Vec) uint32 {
+		n, known := numbers[position]
+		if !known {
+			n = uint32(len(m.Vertices))
+			m.Vertices, numbers[position] = append(m.Vertices, position), n
+		}
+		return n
 	}
 	for _, p := range h.polygons {
-		if n, texture := len(m.Materials), faces[p.face].texture; n == 0 || m.Materials[n-1].Name != texture {
-			m.Materials = append(m.Materials, mesh.MaterialRun{First: len(m.Triangles), Name: texture, Role: role})
-		}
 		for i := 2; i < len(p.corners); i++ {
-			m.Triangles = append(m.Triangles, [3]uint32{number(p.corners[0]), number(p.corners[i-1]), number(p.corners[i])})
+			a, b, c := h.vertices[p.corners[0]], h.vertices[p.corners[i-1]], h.vertices[p.corners[i]]
+			if a == b || b == c || c == a {
+				continue
+			}
+			if n, texture := len(m.Materials), faces[p.face].texture; n == 0 || m.Materials[n-1].Name != texture {
+				m.Materials = append(m.Materials, mesh.MaterialRun{First: len(m.Triangles), Name: texture, Role: role})
+			}
+			m.Triangles = append(m.Triangles, [3]uint32{number(a), number(b), number(c)})
 		}
+	}
+	if m.Triangles == nil {
+		return nil
 	}
 	return m
 }
