@@ -54,6 +54,9 @@ func (l *Lines) Next() bool {
 		l.Number++
 		// Files that were joined have a byte order mark in the middle.
 		line, start := bytes.TrimPrefix(l.scanner.Bytes(), []byte("\uFEFF")), 0
+		if hardSpace := []byte("\u00A0"); bytes.Contains(line, hardSpace) { // as text that was pasted from a page has
+			line = bytes.ReplaceAll(line, hardSpace, []byte(" "))
+		}
 		for i := 0; i <= len(line); i++ {
 			if i < len(line) && !separates(line[i]) {
 				continue

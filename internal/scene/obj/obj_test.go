@@ -18,6 +18,7 @@ import (
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/input"
 	"navwatch/internal/scene/mesh"
+	"navwatch/internal/scene/readtest"
 	"navwatch/internal/scene/work"
 )
 
@@ -29,7 +30,7 @@ func readText(t *testing.T, text string) ([]mesh.Instance, error) {
 	for _, length := range []int64{1, 23, 100} {
 		cut, err := read(work.NewPool(t.Context(), 3), strings.NewReader(text), int64(len(text)), length)
 		if fmt.Sprint(err) != fmt.Sprint(wholeErr) || !reflect.DeepEqual(err, wholeErr) || !reflect.DeepEqual(cut, whole) {
-			t.Fatalf("in chunks of %d: %v, %#v\nwhole: %v, %#v", length, faces(cut), err, faces(whole), wholeErr)
+			t.Fatalf("in chunks of %d: %v, %#v\nwhole: %v, %#v", length, readtest.Faces(cut), err, readtest.Faces(whole), wholeErr)
 		}
 	}
 	for _, instance := range whole {
@@ -44,16 +45,6 @@ func readText(t *testing.T, text string) ([]mesh.Instance, error) {
 		}
 	}
 	return whole, wholeErr
-}
-
-func faces(instances []mesh.Instance) (all [][3]geom.Vec) {
-	for _, instance := range instances {
-		for _, t := range instance.Mesh.Triangles {
-			v := instance.Mesh.Vertices
-			all = append(all, [3]geom.Vec{v[t[0]], v[t[1]], v[t[2]]})
-		}
-	}
-	return all
 }
 
 const (
@@ -101,8 +92,8 @@ func TestSpellingsOfOneSquare(t *testing.T) {
 	want := [][3]geom.Vec{{{0, 0, 0}, {0, 0, 1.5}, {2, -0.25, 1.5}}, {{0, 0, 0}, {2, -0.25, 1.5}, {2, 0, 0}}}
 	for name, text := range spellings {
 		t.Run(name, func(t *testing.T) {
-			if got, err := readText(t, text); err != nil || !slices.Equal(faces(got), want) {
-				t.Errorf("got %v, %v", faces(got), err)
+			if got, err := readText(t, text); err != nil || !slices.Equal(readtest.Faces(got), want) {
+				t.Errorf("got %v, %v", readtest.Faces(got), err)
 			}
 		})
 	}
@@ -110,11 +101,7 @@ func TestSpellingsOfOneSquare(t *testing.T) {
 
 func TestConcaveFace(t *testing.T) {
 	instances, err := readText(t, "v 0 0 0\nv 2 1 0\nv 4 0 0\nv 2 4 0\nf 1 2 3 4\n")
-	area := 0.0
-	for _, f := range faces(instances) {
-		area += f[1].Sub(f[0]).Cross(f[2].Sub(f[0])).Length() / 2
-	}
-	if err != nil || area != 6 {
+	if area := readtest.Area(instances); err != nil || area != 6 {
 		t.Errorf("the dart has an area of %v, and error %v", area, err)
 	}
 }
@@ -227,7 +214,7 @@ func FuzzRead(f *testing.F) {
 		}
 		general, err := readText(t, strings.ReplaceAll(text, " ", "\t"))
 		if !reflect.DeepEqual(err, quickErr) || !reflect.DeepEqual(general, quick) {
-			t.Fatalf("with tabs: %v, %v\nwith spaces: %v, %v", faces(general), err, faces(quick), quickErr)
+			t.Fatalf("with tabs: %v, %v\nwith spaces: %v, %v", readtest.Faces(general), err, readtest.Faces(quick), quickErr)
 		}
 	})
 }
