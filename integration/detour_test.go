@@ -26,6 +26,13 @@ func TestDetourTakesAwkwardMeshes(t *testing.T) {
 	}
 }
 
+func TestDetourTakesAnOriginOffTheTileGrid(t *testing.T) {
+	for seed := range uint64(3) {
+		checkInDetourFrom(t, testworld.Named("far").World(seed), geom.Vec{99_901.37, 12.5, -99_777.01})
+		checkInDetourFrom(t, testworld.Named("narrows").World(seed), geom.Vec{-6.4, -3, 1000.0 / 3})
+	}
+}
+
 func TestDetourTakesAnEmptyWorld(t *testing.T) {
 	checkInDetour(t, &tile.World{Grid: geom.Grid{VoxelSize: 0.2, TileVoxels: 64}})
 }
@@ -72,9 +79,11 @@ func build(t *testing.T, manifest, level string) *tile.World {
 }
 
 // checkInDetour exports a world, and has real Detour audit it, find its ground and walk across it.
-func checkInDetour(t *testing.T, world *tile.World) {
+func checkInDetour(t *testing.T, world *tile.World) { checkInDetourFrom(t, world, geom.Vec{}) }
+
+func checkInDetourFrom(t *testing.T, world *tile.World, origin geom.Vec) {
 	file := filepath.Join(t.TempDir(), "world.navmesh")
-	summary, err := export.File(t.Context(), file, world, export.Options{})
+	summary, err := export.File(t.Context(), file, world, export.Options{Origin: origin})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -91,6 +100,9 @@ func checkInDetour(t *testing.T, world *tile.World) {
 		t.Errorf("Detour has %d components, and navwatch %d", got, summary.Islands)
 	}
 	if spots := randomSpots(world); len(spots) > 0 {
+		for i := range spots {
+			spots[i].at = spots[i].at.Sub(origin)
+		}
 		checkGround(t, file, spots, world.Grid.VoxelSize)
 		checkRoutes(t, file, spots, world.Grid.VoxelSize)
 	}

@@ -16,14 +16,17 @@ func (a *app) initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init [LEVEL...]",
 		Short: "Write a manifest for your levels, or for an example",
-		Long: `Write a commented manifest.toml in this folder, or at the path given with -m, that builds the given files or globs.
-With none, write a small example level too. Nothing is ever overwritten.`,
+		Long: `Write a commented manifest.toml in this folder, or at the path given with -m, that builds the given files,
+folders or globs. It reads them to propose the up axis, an agent that suits their units and a size for each heightmap,
+and says what it assumed. With no level, write a small example level too.
+Nothing is ever overwritten.`,
 		Example: "  navwatch init\n  navwatch init town.obj props.obj\n  navwatch init \"levels/**/*.obj\"",
-		RunE: func(_ *cobra.Command, levels []string) error {
-			project, err := starter.Create(cmp.Or(a.manifestPath, manifest.FileName), levels)
+		RunE: func(cmd *cobra.Command, levels []string) error {
+			project, err := starter.Create(cmd.Context(), cmp.Or(a.manifestPath, manifest.FileName), levels)
 			if err != nil {
 				return err
 			}
+			a.printWarnings(project.Warnings)
 			if a.json {
 				return a.printJSON(project)
 			}
@@ -36,7 +39,10 @@ func nextSteps(project *starter.Project, isExample bool) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Wrote %s.\n", printable(strings.Join(project.Created, " and ")))
 	if !isExample {
-		text.WriteString("It assumes metres with Y up; if your level differs, change the agent's height or the up axis there.\n")
+		fmt.Fprintf(&text, "It builds %s.\n\nAssumed, so change the manifest where your level differs:\n", printable(strings.Join(project.Sources, ", ")))
+		for _, assumption := range project.Assumptions {
+			fmt.Fprintf(&text, "  %s\n", printable(assumption))
+		}
 	}
 	flag := ""
 	if project.Manifest != manifest.FileName {

@@ -2,6 +2,7 @@ package starter
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,25 +21,55 @@ func sourcePaths(dir string, levels []string) ([]string, error) {
 	var paths []string
 	var faults []error
 	for _, level := range levels {
-		path, err := sourcePath(dir, level)
-		if err != nil {
-			faults = append(faults, err)
-		} else if !slices.Contains(paths, path) {
-			paths = append(paths, path)
+		patterns, err := folderPatterns(level)
+		faults = append(faults, err)
+		for _, pattern := range patterns {
+			path, err := sourcePath(dir, level, pattern)
+			if err != nil {
+				faults = append(faults, err)
+			} else if !slices.Contains(paths, path) {
+				paths = append(paths, path)
+			}
 		}
 	}
 	return paths, errors.Join(faults...)
 }
 
-// sourcePath escapes no glob signs, since a build takes a path that exists as it is written.
-func sourcePath(dir, level string) (string, error) {
-	info, err := os.Stat(level)
-	fixed, pattern := level, ""
-	switch {
-	case err == nil && info.IsDir():
-		return "", diag.New("source_is_folder", "this is a folder; name its files, or a glob in quotes such as \"%s\"",
-			filepath.ToSlash(filepath.Join(level, "*.obj"))).In(level, 0)
-	case err != nil:
+// folderPatterns returns a glob for each kind of level in a folder, or one empty pattern for anything but a folder.
+func folderPatterns(level string) ([]string, error) {
+	if info, _ := os.Stat(level); info == nil || !info.IsDir() {
+		return []string{""}, nil
+	}
+	meshes := slices.Concat(zUpEditors, frameless, []string{".glb", ".gltf", ".fbx", ".dae"})
+	var patterns, pictures []string
+	_ = fs.WalkDir(os.DirFS(level), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch visible := err == nil && (name == "." || !strings.HasPrefix(entry.Name(), ".")); {
+		case !visible && entry != nil && entry.IsDir():
+			return fs.SkipDir
+		case !visible || entry.IsDir():
+		case slices.Contains(meshes, extension(name)):
+			patterns = append(patterns, "**/*"+filepath.Ext(name))
+		case slices.Contains(heightmaps, extension(name)):
+			pictures = append(pictures, name)
+		}
+		return nil
+	})
+	// Pictures beside meshes are textures, and several heightmaps would lie on top of each other.
+	if len(patterns) == 0 && len(pictures) == 1 {
+		return pictures, nil
+	}
+	if len(patterns) == 0 {
+		return nil, diag.New("source_missing", "this folder has no %s file; name the level or heightmap itself",
+			strings.Join(meshes, " ")).In(level, 0)
+	}
+	slices.Sort(patterns)
+	return slices.Compact(patterns), nil
+}
+
+// sourcePath escapes no glob signs, since a build takes a path that exists as it is written. The pattern is for a folder.
+func sourcePath(dir, level, pattern string) (string, error) {
+	fixed := level
+	if _, err := os.Stat(level); err != nil {
 		// A glob arrives whole when it is quoted, and always on Windows.
 		if matches, _ := doublestar.FilepathGlob(level, doublestar.WithFilesOnly()); len(matches) == 0 {
 			return "", diag.New("source_missing", "no such file; check the path, which starts from the current folder").In(level, 0)

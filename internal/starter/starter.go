@@ -1,8 +1,10 @@
 // Package starter writes the first files of a project: a commented manifest, and the example level if there is no
-// other. It overwrites nothing, and leaves no file behind when it fails.
+// other. It reads the levels to propose an up axis and an agent. It overwrites nothing, and takes its files back when
+// it fails.
 package starter
 
 import (
+	"context"
 	_ "embed"
 	"errors"
 	"io/fs"
@@ -13,6 +15,7 @@ import (
 
 	"navwatch/examples"
 	"navwatch/internal/diag"
+	"navwatch/manifest"
 )
 
 const exampleName = "yard.obj"
@@ -27,10 +30,13 @@ type Project struct {
 	Sources []string `json:"sources"`
 	// Created lists the new files, the manifest last.
 	Created []string `json:"created"`
+	// Assumptions say what was guessed about the levels, and why.
+	Assumptions []string          `json:"assumptions"`
+	Warnings    []diag.Diagnostic `json:"warnings"`
 }
 
-// Create writes a manifest for the levels, which are files or globs that start from the working folder.
-func Create(manifestPath string, levels []string) (*Project, error) {
+// Create writes a manifest for the levels, which are files, folders or globs that start from the working folder.
+func Create(ctx context.Context, manifestPath string, levels []string) (*Project, error) {
 	if _, err := os.Lstat(manifestPath); err == nil {
 		return nil, diag.New("exists", "already exists; edit it, or name a new manifest with -m").In(manifestPath, 0)
 	}
@@ -39,12 +45,18 @@ func Create(manifestPath string, levels []string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Project{Manifest: manifestPath, Sources: sources}
+	p := &Project{Manifest: manifestPath, Sources: sources, Warnings: []diag.Diagnostic{}}
+	var settings proposal
 	if len(levels) == 0 {
 		err = p.addExample(dir)
+		settings = defaults(p.Sources)
+	} else {
+		var findings []finding
+		findings, err = p.survey(ctx)
+		settings = propose(findings)
 	}
 	if err == nil {
-		err = p.addManifest()
+		err = p.addManifest(settings)
 	}
 	if err != nil {
 		for _, path := range p.Created {
@@ -71,16 +83,32 @@ func (p *Project) addExample(dir string) error {
 // quoter escapes a TOML string that has no control characters.
 var quoter = strings.NewReplacer(`"`, `\"`, `\`, `\\`)
 
-func (p *Project) addManifest() error {
-	quoted := make([]string, len(p.Sources))
-	for i, source := range p.Sources {
-		quoted[i] = `"` + quoter.Replace(source) + `"`
+func defaults(paths []string) proposal {
+	p := proposal{Up: manifest.UpY, Agent: person}
+	for _, path := range paths {
+		p.Sources = append(p.Sources, source{Path: path})
 	}
+	return p
+}
+
+func render(settings proposal) (string, error) {
 	var text strings.Builder
-	if err := template.Must(template.New("").Parse(manifestTemplate)).Execute(&text, quoted); err != nil {
+	err := template.Must(template.New("").Funcs(template.FuncMap{
+		"quote":  func(path string) string { return `"` + quoter.Replace(path) + `"` },
+		"number": number,
+		"times":  func(a, b float64) float64 { return a * b },
+		"round":  func(value float64) float64 { return round(value, 3) },
+	}).Parse(manifestTemplate)).Execute(&text, settings)
+	return text.String(), err
+}
+
+func (p *Project) addManifest(settings proposal) error {
+	text, err := render(settings)
+	if err != nil {
 		return err
 	}
-	return p.add(p.Manifest, text.String())
+	p.Assumptions = settings.assumptions()
+	return p.add(p.Manifest, text)
 }
 
 func (p *Project) add(path, content string) error {

@@ -22,7 +22,7 @@ func must(t *testing.T, err error) {
 
 func createAndLoad(t *testing.T, path string, levels ...string) *manifest.Manifest {
 	t.Helper()
-	_, err := Create(path, levels)
+	_, err := Create(t.Context(), path, levels)
 	must(t, err)
 	m, err := manifest.Load(path)
 	must(t, err)
@@ -52,7 +52,7 @@ func TestNamesThatAManifestCannotHoldAreRefused(t *testing.T) {
 		if os.WriteFile(name, nil, 0o666) != nil {
 			continue // nor can this system
 		}
-		if _, err := Create("manifest.toml", []string{name}); err == nil {
+		if _, err := Create(t.Context(), "manifest.toml", []string{name}); err == nil {
 			t.Errorf("%q was accepted", name)
 		}
 	}
@@ -83,11 +83,12 @@ func TestCommentedSettingsAreTheDefaults(t *testing.T) {
 	must(t, os.WriteFile("manifest.toml", text, 0o666))
 	got, err := manifest.Load("manifest.toml")
 	must(t, err)
-	if got.Bounds == nil || got.CacheSize < 0 || len(got.Exports) != 1 || got.Hooks.OnBuild.Command == nil || got.Hooks.OnError.Command == nil {
+	if got.Bounds == nil || got.CacheSize < 0 || len(got.Exports) != 1 || len(got.Sources[0].Rules) != 2 ||
+		got.Hooks.OnBuild.Command == nil || got.Hooks.OnError.Command == nil {
 		t.Errorf("an example was not read: %+v", got)
 	}
 	examples := cmpopts.IgnoreFields(manifest.Manifest{}, "Bounds", "CacheSize", "Exports", "Hooks.OnBuild", "Hooks.OnError")
-	if diff := cmp.Diff(want, got, examples); diff != "" {
+	if diff := cmp.Diff(want, got, examples, cmpopts.IgnoreFields(manifest.Source{}, "Rules")); diff != "" {
 		t.Error(diff)
 	}
 }

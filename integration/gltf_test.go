@@ -1,0 +1,82 @@
+//go:build integration
+
+package integration
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// validate prints a line of JSON for each file that it is given.
+const validate = `
+const validator = require("gltf-validator"), fs = require("fs");
+(async () => {
+	for (const file of process.argv.slice(1)) {
+		const report = await validator.validateBytes(new Uint8Array(fs.readFileSync(file)));
+		console.log(JSON.stringify({file, ...report.issues}));
+	}
+})();`
+
+// installValidator installs the locked version outside the checkout, where node then finds it.
+func installValidator(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"package.json", "package-lock.json"} {
+		data, err := os.ReadFile(name)
+		if err == nil {
+			err = os.WriteFile(filepath.Join(dir, name), data, 0o666)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	run(t, "", "npm", "ci", "--prefix", dir, "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund")
+	t.Setenv("NODE_PATH", filepath.Join(dir, "node_modules"))
+}
+
+func TestKhronosAcceptsEveryGLB(t *testing.T) {
+	installValidator(t)
+	source := func(level, settings string) string {
+		path, err := filepath.Abs(filepath.Join(shared, "levels", level))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return fmt.Sprintf("[[source]]\npath = %q\n%s\n", filepath.ToSlash(path), settings)
+	}
+	const kit = "bridges/bridges.glb"
+	var files []string
+	for name, text := range map[string]string{
+		"empty":     source(kit, "role = 'ignore'"),
+		"instances": source(kit, "") + source(kit, "rotation = [10, 180, 30]\nscale = [-1, 2, 3]") + source(kit, "scale = -0.001"),
+		"far":       source("recast-dungeon/dungeon.obj", "position = [100000, 0, -100000]"),
+		"quake":     "up = 'z'\n[[agent]]\nheight = 56\n" + source("lq-solstice/lqdm1.map", ""),
+	} {
+		dir := t.TempDir()
+		manifest := filepath.Join(dir, "manifest.toml")
+		if err := os.WriteFile(manifest, []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		run(t, "", navwatch, "build", "-m", manifest)
+		for _, layer := range []string{"navmesh", "scene"} {
+			for i, origin := range []string{"0,0,0", "100000.1,2,-100000"} {
+				file := filepath.Join(dir, fmt.Sprintf("%s-%s-%d.glb", name, layer, i))
+				run(t, "", navwatch, "export", "-m", manifest, "-o", file, "--layer", layer, "--origin", origin)
+				files = append(files, file)
+			}
+		}
+	}
+	reports := decode[struct {
+		File                   string
+		NumErrors, NumWarnings int
+		Messages               []struct{ Code, Pointer string }
+	}](t, run(t, "", "node", append([]string{"-e", validate}, files...)...))
+	if len(reports) != len(files) {
+		t.Fatalf("%d reports for %d files", len(reports), len(files))
+	}
+	for _, r := range reports {
+		if r.NumErrors+r.NumWarnings > 0 {
+			t.Errorf("%s: %v", filepath.Base(r.File), r.Messages)
+		}
+	}
+}
