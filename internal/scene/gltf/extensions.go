@@ -32,7 +32,8 @@ func checkExtensions(required []string) error {
 	return nil
 }
 
+// needsDraco does not suggest assimp, which fails on real levels that have Draco.
 func needsDraco() *diag.Diagnostic {
 	return diag.New("gltf_extension", "the file is compressed with Draco (%s), which is not supported; export it without "+
-		"compression, or convert it with \"npx @gltf-transform/cli copy IN.glb OUT.glb\" or \"assimp export IN.glb OUT.glb -fglb2\"", draco)
+		"compression, or convert it with \"npx @gltf-transform/cli copy IN.glb OUT.glb\"", draco)
 }
