@@ -4,6 +4,8 @@ import (
 	"context"
 	"os"
 
+	"navwatch/internal/level"
+	"navwatch/internal/scene"
 	"navwatch/internal/tiledb"
 )
 
@@ -15,8 +17,8 @@ type Collected struct {
 	BytesAfter  int64 `json:"bytes_after"`
 }
 
-// GC drops the tiles that the store's current generation does not use, and shrinks its file. It takes its turn with
-// builds, and readers may run meanwhile. Of the options, only Progress applies, to tell of waiting.
+// GC drops the tiles and converted files that the current generation does not use, and shrinks the store. It takes
+// its turn with builds, and readers may run meanwhile. Of the options, only Progress applies, to tell of waiting.
 func GC(ctx context.Context, store string, options Options) (*Collected, error) {
 	if err := tiledb.Check(store); err != nil { // a mistyped path must not get a folder and lock files
 		return nil, err
@@ -31,7 +33,12 @@ func GC(ctx context.Context, store string, options Options) (*Collected, error) 
 	if c.Dropped, err = db.Compact(ctx); err != nil {
 		return nil, err
 	}
-	c.BytesAfter = sizeOf(store)
+	stored, err := tiledb.Inspect(ctx, store)
+	if err != nil {
+		return nil, err
+	}
+	before, after := scene.CollectConversions(store, level.FileNames(stored.Summaries()))
+	c.BytesBefore, c.BytesAfter = c.BytesBefore+before, sizeOf(store)+after
 	return c, nil
 }
 

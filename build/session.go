@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"time"
 
+	"navwatch/internal/convert"
 	"navwatch/internal/diag"
 	"navwatch/internal/level"
 	"navwatch/internal/scene"
@@ -89,6 +90,9 @@ func (r *run) load(ctx context.Context) error {
 	r.Progress(Progress{Stage: Loading})
 	if err := r.openStore(ctx); err != nil {
 		return err
+	}
+	if r.Full {
+		convert.CacheOf(r.store).Clear()
 	}
 	if err := updateLevel(ctx, r.level, r.Sources, r.Jobs); err != nil {
 		return err

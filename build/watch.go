@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"navwatch/internal/diag"
+	"navwatch/internal/scene"
 	"navwatch/internal/watch"
 	"navwatch/manifest"
 )
@@ -120,6 +121,13 @@ func (w *watcher) Done(job watch.Job, err error) {
 		w.courier.send(w.session.delivered(job.Manifest), event.Report, err)
 	}
 	w.handle(event)
+}
+
+func (w *watcher) Needs() []scene.Need {
+	if w.session.level == nil {
+		return nil
+	}
+	return w.session.level.Needs()
 }
 
 func (w *watcher) Disturbed() bool { return w.told != nil && w.session.db.Stale() }

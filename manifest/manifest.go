@@ -22,8 +22,10 @@ type Manifest struct {
 	// Agents has at least one entry; the first is the default.
 	Agents  []Agent
 	Sources []Source
-	Exports []Export
-	Hooks   Hooks
+	// Converters are in the order written; the last that matches a file converts it.
+	Converters []Converter
+	Exports    []Export
+	Hooks      Hooks
 	// Warnings are about settings that are allowed but unwise.
 	Warnings []Diagnostic
 }

@@ -17,6 +17,7 @@ func readManifest(root *table, dir string) *Manifest {
 	m.Agents = readAgents(root, build)
 	m.Bounds = readBounds(build.child("bounds", "[build.bounds]"))
 	m.Sources = readSources(root)
+	m.Converters = readConverters(root)
 	m.Exports = readExports(root, m)
 	m.Hooks = readHooks(root.child("hooks", "[hooks]"))
 	return m

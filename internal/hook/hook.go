@@ -6,6 +6,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,6 +28,8 @@ const grace = 500 * time.Millisecond
 type Hook struct {
 	// Name is the manifest's key, for messages.
 	Name string
+	// Title and Heading, if set, stand in messages for "on_build hook" and "[hooks]".
+	Title, Heading string
 	// Command holds the program and its arguments. A program with a slash in it starts from Dir; any other is
 	// looked for on the PATH.
 	Command []string
@@ -67,12 +70,13 @@ func (h Hook) supervise(ctx context.Context, p *process, limit <-chan time.Time)
 		return h.fault("hook_timeout", "ended (%v) but left a child holding its output, which was stopped after %v; "+
 			"redirect the output of whatever should keep running", p.cmd.ProcessState, h.Timeout)
 	default:
-		return h.fault("hook_timeout", "was stopped after %v; make it finish sooner, or raise timeout in [hooks]", h.Timeout)
+		return h.fault("hook_timeout", "was stopped after %v; make it finish sooner, or raise timeout in %s",
+			h.Timeout, cmp.Or(h.Heading, "[hooks]"))
 	}
 }
 
 func (h Hook) fault(code, format string, args ...any) error {
-	return diag.New(code, "the %s hook %q %s", h.Name, h.Command[0], fmt.Sprintf(format, args...))
+	return diag.New(code, "the %s %q %s", cmp.Or(h.Title, h.Name+" hook"), h.Command[0], fmt.Sprintf(format, args...))
 }
 
 func (h Hook) cannotStart(err error) error {

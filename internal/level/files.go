@@ -1,61 +1,133 @@
 package level
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 	"time"
 
 	"navwatch/internal/diag"
 	"navwatch/internal/scene"
 	"navwatch/internal/scene/work"
+	"navwatch/internal/stamp"
 )
 
 // survey returns what is now true of each listed file, with the content of those that are new, have changed or are
 // needed anyway. It gives the very same value for a file that is as it was.
-func (l *Level) survey(pool *work.Pool, listed []scene.File, needed []bool, settled func(scene.File) bool) ([]*file, error) {
-	files := make([]*file, len(listed))
+func (l *Level) survey(pool *work.Pool, sources Sources, needed []bool) ([]*file, error) {
+	s := &surveyor{Sources: sources, pool: pool, stamps: map[string]stamp.Stamp{}}
+	listed := sources.Listing.Files
+	files, inputs := make([]*file, len(listed)), make([][]scene.Input, len(listed))
 	var doubtful []int
 	for i := range listed {
 		f := l.files[listed[i].Name]
-		if f != nil && f.path == "" { // it comes from a summary
-			f.path = listed[i].Path
+		if files[i] = f; f != nil {
+			inputs[i] = f.inputs
 		}
-		files[i] = f
-		if f == nil || !f.settled || f.stamp != listed[i].Stamp || f.path != listed[i].Path || needed[i] && f.content == nil {
+		if f == nil || !s.isAsItWas(f, listed[i]) || needed[i] && f.content == nil {
 			doubtful = append(doubtful, i)
+		} else {
+			f.listed = listed[i]
 		}
 	}
 	faults := make([]error, len(doubtful))
 	if err := pool.Each(len(doubtful), func(k int) error {
 		i := doubtful[k]
-		files[i], faults[k] = examine(pool, listed[i], files[i], needed[i], settled)
+		if files[i], faults[k] = s.examine(listed[i], files[i], needed[i]); files[i].inputs != nil || faults[k] == nil {
+			inputs[i] = files[i].inputs
+		}
 		return pool.Err()
 	}); err != nil {
 		return nil, err
 	}
+	l.needs = nil
+	for i := range listed {
+		for _, input := range inputs[i] {
+			l.needs = append(l.needs, scene.Need{Of: listed[i].Path, Input: input})
+		}
+	}
 	return files, errors.Join(faults...)
 }
 
-// examine hashes a file before it parses it. A save in between then leaves a hash that the next look finds wrong,
-// where the other order would leave a right hash on stale geometry.
-func examine(pool *work.Pool, listed scene.File, known *file, needed bool, settled func(scene.File) bool) (*file, error) {
-	f := &file{name: listed.Name, path: listed.Path, stamp: listed.Stamp, settled: listed.Stamp.SettledBy(time.Now())}
-	var err error
-	if f.hash, err = scene.Hash(pool, listed); err != nil {
-		return nil, err
+// Needs returns the files' other inputs as the last update saw them, including those for which it failed.
+func (l *Level) Needs() []scene.Need { return l.needs }
+
+type surveyor struct {
+	Sources
+	pool   *work.Pool
+	prober scene.Prober
+	// stamps holds those of inputs that the listing lacks.
+	stamps map[string]stamp.Stamp
+}
+
+// isAsItWas reports whether stamps alone prove that.
+func (s *surveyor) isAsItWas(f *file, listed scene.File) bool {
+	moved := f.listed.Path != "" && f.listed.Path != listed.Path
+	if !f.settled || f.stamp != listed.Stamp || f.recipe != listed.Recipe() || moved {
+		return false
 	}
-	if known != nil && known.hash == f.hash {
-		if f.hasFaces, f.content = known.hasFaces, known.content; f.content != nil || !needed {
-			return f, nil
+	for _, input := range f.inputs {
+		if !input.Settled || input.Stamp != s.stampOf(scene.Need{Of: listed.Path, Input: input}.Path()) {
+			return false
 		}
 	}
-	if f.content, err = scene.Read(pool, listed); err != nil {
-		return nil, err
+	return true
+}
+
+func (s *surveyor) stampOf(path string) stamp.Stamp {
+	if listed, ok := s.Listing.Inputs[path]; ok {
+		return listed
 	}
-	f.hasFaces = f.content.HasFaces()
-	if !f.hasFaces && known != nil && known.hasFaces && settled != nil && !settled(listed) {
-		return nil, diag.New("source_unsettled", "the file has lost all its faces; it may still be being written").In(f.name, 0)
+	if _, ok := s.stamps[path]; !ok {
+		s.stamps[path], _ = stamp.Of(path) // zero if there is none
+	}
+	return s.stamps[path]
+}
+
+// examine hashes a file before it parses it. A save in between then leaves a hash that the next look finds wrong,
+// where the other order would leave a right hash on stale geometry. With an error, only the file's inputs are of use.
+func (s *surveyor) examine(listed scene.File, known *file, needed bool) (*file, error) {
+	f := &file{name: listed.Name, listed: listed, stamp: listed.Stamp, settled: listed.Stamp.SettledBy(time.Now()), recipe: listed.Recipe()}
+	own, err := scene.Hash(s.pool, listed)
+	if err != nil {
+		return f, err
+	}
+	if known != nil {
+		if f.inputs, err = s.prober.Probe(s.pool, listed, known.inputs); err != nil {
+			return f, err
+		}
+		if f.hash = listed.Sum(own, f.inputs); f.hash == known.hash && (known.content != nil || !needed) {
+			f.hasFaces, f.content = known.hasFaces, known.content
+			return f, s.checkInputs(f)
+		}
+	}
+	if f.content, err = scene.Read(s.pool, listed); err == nil || f.content.Inputs != nil {
+		f.inputs = f.content.Inputs
+	}
+	if err := cmp.Or(s.checkInputs(f), err); err != nil {
+		return f, err
+	}
+	f.hash, f.hasFaces = listed.Sum(own, f.inputs), f.content.HasFaces()
+	if !f.hasFaces && known != nil && known.hasFaces && !s.hasRested(f) {
+		return f, diag.New("source_unsettled", "the file has lost all its faces; it may still be being written").In(f.name, 0)
 	}
 	return f, nil
+}
+
+// checkInputs refuses inputs that are newer than the listing, since they may belong with a newer source file.
+func (s *surveyor) checkInputs(f *file) error {
+	for _, input := range f.inputs {
+		if listed, ok := s.Listing.Inputs[scene.Need{Of: f.listed.Path, Input: input}.Path()]; ok && listed != input.Stamp {
+			return scene.Changed(f.name)
+		}
+	}
+	return nil
+}
+
+func (s *surveyor) hasRested(f *file) bool {
+	return s.Settled == nil || s.Settled(f.listed) && !slices.ContainsFunc(f.inputs, func(input scene.Input) bool {
+		return !s.Settled(scene.File{Path: scene.Need{Of: f.listed.Path, Input: input}.Path()})
+	})
 }
 
 // adopt makes files the level's own.

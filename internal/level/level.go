@@ -6,6 +6,8 @@
 //   - a file whose bytes have the same hash is not parsed;
 //   - an object with the same mesh, place and markup is not binned.
 //
+// A file's other inputs, such as a glTF's buffers, are held to the first two conditions with it.
+//
 // What a [Level] knows of each object fits in small summaries, which the store keeps, so all this holds from one
 // process to the next. Geometry is then read only for the tiles that must be built.
 //
@@ -34,14 +36,21 @@ type Level struct {
 	layers, agents []*Layer
 	// unsaved names the summaries that the store may hold otherwise.
 	unsaved map[string]bool
+	// needs are those that the last update met, even if it failed.
+	needs []scene.Need
 }
 
 // file is what is known of a source file.
 type file struct {
-	name, path string
-	stamp      stamp.Stamp
+	name string
+	// listed is the file as the last update found it, or zero before the first.
+	listed scene.File
+	stamp  stamp.Stamp
 	// settled is set if the same stamp proves the same bytes.
-	settled  bool
+	settled bool
+	recipe  uint64
+	inputs  []scene.Input
+	// hash covers the file's bytes, its recipe and its inputs.
 	hash     uint64
 	hasFaces bool
 	// content is nil until the file has been parsed.

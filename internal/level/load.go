@@ -44,7 +44,11 @@ func (l *Level) Load(ctx context.Context, layer *Layer, tiles []geom.Coord, jobs
 // loadFile gives placements' objects their geometry.
 func (l *Level) loadFile(pool *work.Pool, f *file, placements []*placement) (err error) {
 	if f.content == nil {
-		if f.content, err = scene.Read(pool, scene.File{Path: f.path, Name: f.name, Stamp: f.stamp, Samples: placements[0].source.Samples}); err != nil {
+		f.content, err = scene.Read(pool, f.listed)
+		if err == nil && f.listed.Sum(0, f.content.Inputs) != f.listed.Sum(0, f.inputs) {
+			err = scene.Changed(f.name)
+		}
+		if err != nil {
 			f.content, f.settled = nil, false
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"navwatch/internal/geom"
+	"navwatch/internal/scene"
 	"navwatch/internal/stamp"
 	"navwatch/internal/wire"
 	"navwatch/tiling"
@@ -92,20 +93,52 @@ func (f *file) encode() []byte {
 	var w wire.Writer
 	w.Hash(f.hash)
 	w.Bool(f.hasFaces)
-	if w.Bool(f.settled); f.settled {
-		for _, v := range [...]uint64{uint64(f.stamp.Size), uint64(f.stamp.Modified), uint64(f.stamp.Changed), f.stamp.Identity} {
-			w.Uint(v)
-		}
+	w.Hash(f.recipe)
+	encodeStamp(&w, f.stamp, f.settled)
+	w.Count(len(f.inputs))
+	for _, input := range f.inputs {
+		w.Bytes([]byte(input.Name))
+		w.Hash(input.Hash)
+		w.Bool(input.Part)
+		encodeStamp(&w, input.Stamp, input.Settled)
 	}
 	return w
 }
 
 func decodeFile(name string, r *wire.Reader) *file {
-	f := &file{name: name, hash: r.Hash(), hasFaces: r.Bool(), settled: r.Bool()}
-	if f.settled {
-		f.stamp = stamp.Stamp{Size: int64(r.Uint()), Modified: int64(r.Uint()), Changed: int64(r.Uint()), Identity: r.Uint()}
+	f := &file{name: name, hash: r.Hash(), hasFaces: r.Bool(), recipe: r.Hash()}
+	f.stamp, f.settled = decodeStamp(r)
+	for range r.Count() {
+		input := scene.Input{Name: string(r.Bytes()), Hash: r.Hash(), Part: r.Bool()}
+		input.Stamp, input.Settled = decodeStamp(r)
+		f.inputs = append(f.inputs, input)
 	}
 	return f
+}
+
+func encodeStamp(w *wire.Writer, s stamp.Stamp, settled bool) {
+	if w.Bool(settled); settled {
+		for _, v := range [...]uint64{uint64(s.Size), uint64(s.Modified), uint64(s.Changed), s.Identity} {
+			w.Uint(v)
+		}
+	}
+}
+
+func decodeStamp(r *wire.Reader) (s stamp.Stamp, settled bool) {
+	if !r.Bool() {
+		return s, false
+	}
+	return stamp.Stamp{Size: int64(r.Uint()), Modified: int64(r.Uint()), Changed: int64(r.Uint()), Identity: r.Uint()}, true
+}
+
+// FileNames returns those of the files that summaries describe.
+func FileNames(summaries map[string][]byte) (names []string) {
+	for key := range summaries {
+		if name, ok := strings.CutPrefix(key, filePrefix); ok {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (p *placement) encode() []byte {

@@ -48,7 +48,7 @@ func (l *Level) Update(ctx context.Context, sources Sources, jobs int) error {
 		return err
 	}
 	needed := u.findUses(sources.Listing)
-	files, err := l.survey(u.pool, sources.Listing.Files, needed, sources.Settled)
+	files, err := l.survey(u.pool, sources, needed)
 	if err != nil {
 		return err
 	}

@@ -32,14 +32,24 @@ type lister struct {
 	manifest *manifest.Manifest
 	outputs  *outputs
 	entries  map[string][]fs.DirEntry
+	// converters holds nil for a kind of file that needs none.
+	converters      map[converterKey]*converter
+	converterFaults []error
 }
 
 func newLister(m *manifest.Manifest) *lister {
-	return &lister{manifest: m, outputs: outputsOf(m), entries: map[string][]fs.DirEntry{}}
+	return &lister{manifest: m, outputs: outputsOf(m), entries: map[string][]fs.DirEntry{},
+		converters: map[converterKey]*converter{}, Listing: Listing{Inputs: map[string]stamp.Stamp{}}}
 }
 
 func (l *lister) source(source *manifest.Source) ([]File, error) {
 	files, fault := l.expand(source.Path)
+	for i := range files {
+		files[i].conversion = l.conversionOf(files[i])
+	}
+	if slices.ContainsFunc(files, func(file File) bool { return !l.isAccessory(file) }) {
+		files = slices.DeleteFunc(files, l.isAccessory)
+	}
 	if fault != nil {
 		return files, fault.In(l.manifest.Path, source.Line)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"navwatch/internal/convert"
 	"navwatch/internal/diag"
 	"navwatch/internal/scene/gltf"
 	"navwatch/internal/scene/heightmap"
@@ -64,12 +65,17 @@ func raw(sampleBytes int) reader {
 	}
 }
 
+func extensionOf(file File) string { return strings.ToLower(path.Ext(file.Name)) }
+
 func formatOf(file File) (format, error) {
-	extension := path.Ext(file.Name)
-	f, known := formats[strings.ToLower(extension)]
+	if file.conversion != nil {
+		return format{read: readConverted, up: file.conversion.Up}, nil
+	}
+	f, known := formats[extensionOf(file)]
 	if !known {
+		readable := slices.Concat(slices.Sorted(maps.Keys(formats)), convert.Extensions())
 		return f, diag.New("unknown_format", "cannot read files with the extension %q; export the level as one of %s, "+
-			"or narrow the source's glob", extension, strings.Join(slices.Sorted(maps.Keys(formats)), " ")).In(file.Name, 0)
+			"add a [[converter]], or narrow the source's glob", path.Ext(file.Name), strings.Join(readable, " ")).In(file.Name, 0)
 	}
 	return f, nil
 }

@@ -19,20 +19,24 @@ const hashBlock = 256 << 10
 var hashBuffers = sync.Pool{New: func() any { return new([hashBlock]byte) }}
 
 // Hash returns a hash of a file's bytes, in a tenth of the time that [Read] takes. It fails as that does.
-func Hash(pool *work.Pool, file File) (uint64, error) {
-	size := file.Stamp.Size
-	var blocks []uint64
-	err := withFile(pool, file, func(opened io.ReaderAt) error {
-		blocks = make([]uint64, (size+hashBlock-1)/hashBlock)
-		return pool.Each(len(blocks), func(i int) error {
-			buffer, offset := hashBuffers.Get().(*[hashBlock]byte), int64(i)*hashBlock
-			defer hashBuffers.Put(buffer)
-			n, err := opened.ReadAt(buffer[:min(hashBlock, size-offset)], offset)
-			if blocks[i] = xxhash.Sum64(buffer[:n]); errors.Is(err, io.EOF) {
-				return nil // its stamp will show that the file has shrunk
-			}
-			return err
-		})
+func Hash(pool *work.Pool, file File) (hash uint64, err error) {
+	err = withFile(pool, file, func(opened io.ReaderAt) error {
+		hash, err = hashOf(pool, opened, file.Stamp.Size)
+		return err
+	})
+	return hash, err
+}
+
+func hashOf(pool *work.Pool, file io.ReaderAt, size int64) (uint64, error) {
+	blocks := make([]uint64, (size+hashBlock-1)/hashBlock)
+	err := pool.Each(len(blocks), func(i int) error {
+		buffer, offset := hashBuffers.Get().(*[hashBlock]byte), int64(i)*hashBlock
+		defer hashBuffers.Put(buffer)
+		n, err := file.ReadAt(buffer[:min(hashBlock, size-offset)], offset)
+		if blocks[i] = xxhash.Sum64(buffer[:n]); errors.Is(err, io.EOF) {
+			return nil // its stamp will show that the file has shrunk
+		}
+		return err
 	})
 	return xxhash.Sum64(bytesOf(blocks)), err
 }

@@ -25,6 +25,8 @@ type File struct {
 	Stamp stamp.Stamp
 	// Samples is that of the sources that place the file.
 	Samples [2]int
+	// conversion is nil if the file is read as it is.
+	conversion *conversion
 }
 
 // Listing is what a manifest's sources name at one moment.
@@ -33,6 +35,9 @@ type Listing struct {
 	Files []File
 	// Uses are in the order of their sources, and within a source by name. Ignored sources have none.
 	Uses []Use
+	// Inputs has, by path, the stamps of those other inputs of the files that are known beforehand. It is zero for one
+	// that is missing.
+	Inputs map[string]stamp.Stamp
 
 	// Named and Searches say where the listing looked, and so what can change it. Named holds the paths that were
 	// asked for outright, whether they exist or not, and the symbolic links that a glob met.
@@ -82,7 +87,7 @@ func List(m *manifest.Manifest) (*Listing, error) {
 			l.Uses = append(l.Uses, Use{source, index})
 		}
 	}
-	return &l.Listing, errors.Join(faults...)
+	return &l.Listing, errors.Join(append(faults, l.converterFaults...)...)
 }
 
 // Search is one part of a glob, tried on the entries of one folder.

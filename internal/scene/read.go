@@ -1,13 +1,14 @@
 package scene
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
 
 	"navwatch/internal/diag"
 	"navwatch/internal/scene/input"
@@ -20,10 +21,17 @@ import (
 type reading struct {
 	io.ReaderAt
 	File
+	pool *work.Pool
+	// inputs are the other files that have been read, or tried, so far.
+	inputs []Input
+	mutex  sync.Mutex
 }
 
 // Content is what was read from a file.
 type Content struct {
+	// Inputs are the other files that it came from.
+	Inputs []Input
+
 	name      string
 	format    format
 	instances []mesh.Instance
@@ -35,22 +43,26 @@ type Content struct {
 func (c *Content) HasFaces() bool { return len(c.instances) > 0 }
 
 // Read parses a file. The error is the context's or a diagnostic, whose code is "source_changed" if the file does not
-// have its stamp throughout.
+// have its stamp throughout. With an error the content has only its inputs, a change in which may mend it.
 func Read(pool *work.Pool, file File) (*Content, error) {
 	c := &Content{name: file.Name}
 	var err error
 	if c.format, err = formatOf(file); err != nil {
-		return nil, err
+		return c, err
 	}
 	if err := withFile(pool, file, func(opened io.ReaderAt) (err error) {
 		if isLFSPointer(opened) {
 			return lfsPointer()
 		}
 		c.exported = hasExportMark(opened)
-		c.instances, err = c.format.read(pool, &reading{ReaderAt: opened, File: file})
+		r := &reading{ReaderAt: opened, File: file, pool: pool}
+		c.instances, err = c.format.read(pool, r)
+		if c.Inputs = r.inputs; file.conversion == nil { // a reader may ask for them in parallel
+			slices.SortFunc(c.Inputs, func(a, b Input) int { return strings.Compare(a.Name, b.Name) })
+		}
 		return err
 	}); err != nil {
-		return nil, err
+		return c, err
 	}
 	return c, hashMeshes(pool, c.instances)
 }
@@ -88,35 +100,20 @@ func checkStamp(file File) error {
 		return errors.New("not a regular file")
 	case now.Size == 0:
 		return diag.New("source_empty", "the file is empty; save or export it again")
-	case now.Size > mesh.MaxFileBytes:
+	}
+	return checkSize(now.Size)
+}
+
+func checkSize(size int64) error {
+	if size > mesh.MaxFileBytes {
 		return diag.New("too_large", "the file has %d bytes, and the limit is %d; split it into several files",
-			now.Size, int64(mesh.MaxFileBytes))
+			size, int64(mesh.MaxFileBytes))
 	}
 	return nil
 }
 
 func lfsPointer() *diag.Diagnostic {
 	return diag.New("lfs_pointer", "this is a Git LFS pointer, not the level itself; run \"git lfs pull\"")
-}
-
-// beside reads the whole of a file that this one names, by a path that is absolute or starts from its folder.
-func (r *reading) beside(name string) ([]byte, error) {
-	file := File{Path: locate(filepath.Dir(r.Path), name).Path, Name: name}
-	var err error
-	if file.Stamp, err = stamp.Of(file.Path); errors.Is(err, fs.ErrNotExist) {
-		return nil, diag.New("source_missing", "it needs %q, which does not exist; restore that file, or export again", name)
-	}
-	if err == nil {
-		err = checkStamp(file)
-	}
-	if err != nil {
-		return nil, err
-	}
-	data, err := os.ReadFile(file.Path)
-	if isLFSPointer(bytes.NewReader(data)) {
-		return nil, lfsPointer()
-	}
-	return data, err
 }
 
 // Changed returns the fault of a file that was saved while it was being used.

@@ -90,6 +90,8 @@ func (d *desk) Done(_ Job, err error) {
 	}
 }
 
+func (d *desk) Needs() []scene.Need { return nil }
+
 func (d *desk) Disturbed() bool { return false }
 
 func (d *desk) Warn(warning *diag.Diagnostic) { d.results <- warning.Code }

@@ -25,9 +25,12 @@ type view struct {
 	manifestFault error
 	listing       *scene.Listing
 	listingFault  error
-	// stamps holds those of the manifest and the listed files.
+	// stamps holds those of the manifest, the listed files and their other inputs.
 	stamps map[string]stamp.Stamp
 	scope  *scope
+	// needed holds the inputs that the last build met, and partners leads from each file to those saved with it.
+	needed   map[string]bool
+	partners map[string]partners
 	// manifestSettled tells that the manifest cannot change and keep its stamp.
 	manifestSettled bool
 }
@@ -56,6 +59,11 @@ func (v *view) fault() error {
 
 // racy reports whether some file could be written now and keep its stamp.
 func (v *view) racy(now time.Time) bool {
+	for _, version := range v.listing.Inputs {
+		if version != (stamp.Stamp{}) && !version.SettledBy(now) {
+			return true
+		}
+	}
 	return !v.manifestSettled ||
 		slices.ContainsFunc(v.listing.Files, func(file scene.File) bool { return !file.Stamp.SettledBy(now) })
 }
@@ -68,6 +76,9 @@ func (v *view) glance(h hints) (changes []change, ok bool) {
 	}
 	fresh := map[int]stamp.Stamp{}
 	for path, hint := range h.paths {
+		if v.scope.inputs[path] {
+			return nil, false
+		}
 		places := v.scope.files[path]
 		if places == nil {
 			// Windows reports a write to the folder of each file that changes.
@@ -115,6 +126,12 @@ func (v *view) survey(now time.Time, h hints) (changes []change) {
 	}
 	if v.manifest != nil {
 		v.listing, v.listingFault = scene.List(v.manifest)
+		v.addNeeds()
+	}
+	for path, version := range v.listing.Inputs {
+		if version != (stamp.Stamp{}) {
+			v.stamps[path] = version
+		}
 	}
 	for _, file := range v.listing.Files {
 		v.stamps[file.Path] = file.Stamp

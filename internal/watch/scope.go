@@ -19,14 +19,16 @@ type scope struct {
 	names    map[string]bool
 	searches map[string][]scene.Search
 	// files leads from a listed file to its places in the listing.
-	files    map[string][]int
+	files map[string][]int
+	// inputs holds the listed files' other inputs.
+	inputs   map[string]bool
 	resolved map[string]string
 }
 
 // newScope takes the manifest's absolute path, with no links in its folder.
 func newScope(manifestPath string, listing *scene.Listing) *scope {
 	s := &scope{root: filepath.Dir(manifestPath), folders: map[string]bool{}, names: map[string]bool{},
-		searches: map[string][]scene.Search{}, files: map[string][]int{}, resolved: map[string]string{}}
+		searches: map[string][]scene.Search{}, files: map[string][]int{}, inputs: map[string]bool{}, resolved: map[string]string{}}
 	for _, search := range listing.Searches {
 		s.folders[search.Folder] = true
 		s.searches[search.Folder] = append(s.searches[search.Folder], search)
@@ -34,6 +36,9 @@ func newScope(manifestPath string, listing *scene.Listing) *scope {
 	s.include(manifestPath)
 	for _, path := range listing.Named {
 		s.include(path)
+	}
+	for path := range listing.Inputs {
+		s.inputs[s.target(path)] = true
 	}
 	for i, file := range listing.Files {
 		path := s.target(file.Path)

@@ -2,6 +2,7 @@ package watch
 
 import (
 	"maps"
+	"slices"
 	"time"
 )
 
@@ -44,7 +45,8 @@ type change struct {
 	kind kind
 	size int64
 	// added tells that the look before did not find the file.
-	added bool
+	added    bool
+	partners partners
 }
 
 type kind int
@@ -140,8 +142,16 @@ func (s *settler) due() (at time.Time, ok bool) {
 }
 
 func (s *settler) ready(n noted) time.Time {
+	alone := len(n.partners.paths) > 0 && !slices.ContainsFunc(n.partners.paths, func(path string) bool {
+		_, saved := s.unbuilt[path]
+		return saved
+	})
 	switch {
-	case n.kind == replaced:
+	case alone && n.partners.part: // exporters write the file that describes it last
+		return n.at.Add(s.stable)
+	case alone && n.kind != emptied:
+		return n.at.Add(s.absence)
+	case n.kind == replaced && len(n.partners.paths) == 0:
 		return n.at
 	case n.kind == emptied:
 		return n.at.Add(s.stable)

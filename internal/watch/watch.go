@@ -39,11 +39,13 @@ func (j Job) Settled(file scene.File) bool {
 	return !unstable
 }
 
-// Client does the building. No two of its calls of Build, Done and Disturbed overlap.
+// Client does the building. No two of its calls of Build, Done, Needs and Disturbed overlap.
 type Client interface {
 	Build(ctx context.Context, job Job) error
 	// Done follows each build that succeeded, and gives each fault that users should see. Superseded builds have none.
 	Done(job Job, err error)
+	// Needs returns the sources' other inputs, as far as builds have met them.
+	Needs() []scene.Need
 	// Disturbed reports whether something else has changed what the last build left.
 	Disturbed() bool
 	Warn(warning *diag.Diagnostic)
@@ -168,6 +170,7 @@ func (l *loop) look(everything bool) {
 	}
 	now := time.Now()
 	for _, c := range changes {
+		c.partners = l.view.partners[c.path]
 		l.settler.note(now, c)
 	}
 	if len(changes) > 0 && l.running != nil && l.settler.supersede(now) {
@@ -231,9 +234,12 @@ func (l *loop) finish(ctx context.Context, err error) {
 	if err != nil && (a.superseded || ctx.Err() != nil) {
 		how = outdated
 	}
-	l.settler.finish(time.Now(), how, a.racy)
-	if how == outdated && !a.superseded {
-		l.look(true) // the save that overtook the build may have sent no event
+	needs := l.client.Needs()
+	racy := a.racy || slices.ContainsFunc(needs, func(need scene.Need) bool { return !need.Settled })
+	l.settler.finish(time.Now(), how, racy)
+	// The save that overtook a build may have sent no event.
+	if l.view.follow(needs) || how == outdated && !a.superseded {
+		l.look(true)
 	}
 	if how == outdated || how == premature {
 		return

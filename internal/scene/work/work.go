@@ -27,6 +27,9 @@ func NewPool(ctx context.Context, jobs int) *Pool {
 	return p
 }
 
+// Context returns the one whose end stops the pool's loops.
+func (p *Pool) Context() context.Context { return p.ctx }
+
 // Err returns the context's error, for long tasks to poll.
 func (p *Pool) Err() error { return p.ctx.Err() }
 

@@ -1,0 +1,250 @@
+package scene
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/cespare/xxhash/v2"
+
+	"navwatch/internal/convert"
+	"navwatch/internal/diag"
+	"navwatch/internal/scene/gltf"
+	"navwatch/internal/scene/mesh"
+	"navwatch/internal/scene/work"
+	"navwatch/internal/stamp"
+	"navwatch/internal/wire"
+	"navwatch/manifest"
+)
+
+// converter is one as a listing found it.
+type converter struct {
+	*convert.Converter
+	cache convert.Cache
+	// files are its programs and the inputs that the manifest declares.
+	files    []File
+	prober   Prober
+	byFolder map[string]*conversion
+}
+
+// conversion is a converter as the files of one folder use it.
+type conversion struct {
+	*converter
+	// declared names the converter's files from that folder.
+	declared []Input
+	recipe   uint64
+}
+
+// converterKey is an index into the manifest's converters, or -1, and an extension.
+type converterKey struct {
+	entry     int
+	extension string
+}
+
+// conversionOf returns nil for a file that is read as it is. The last entry that matches wins, as among rules.
+func (l *lister) conversionOf(file File) *conversion {
+	key, entry := converterKey{-1, extensionOf(file)}, manifest.Converter{}
+	for i, candidate := range l.manifest.Converters {
+		name := file.Name
+		if !strings.Contains(candidate.Match, "/") {
+			name = path.Base(name)
+		}
+		if doublestar.MatchUnvalidated(strings.ToLower(path.Clean(candidate.Match)), strings.ToLower(name)) {
+			key.entry, entry = i, candidate
+		}
+	}
+	c, known := l.converters[key]
+	if !known {
+		c = l.newConverter(entry, key.extension)
+		l.converters[key] = c
+	}
+	if c == nil {
+		return nil
+	}
+	folder := filepath.Dir(file.Path)
+	if c.byFolder[folder] == nil {
+		c.byFolder[folder] = c.in(folder)
+	}
+	return c.byFolder[folder]
+}
+
+func (l *lister) newConverter(entry manifest.Converter, extension string) *converter {
+	m := l.manifest
+	found := convert.New(entry, extension, m.Dir)
+	if found == nil {
+		return nil
+	}
+	c := &converter{Converter: found, cache: convert.CacheOf(m.Store), byFolder: map[string]*conversion{}}
+	for _, program := range found.Programs {
+		// The system's folders are not worth a watch: a watch also lists everything again every few seconds.
+		if below, err := filepath.Rel(m.Dir, program); err == nil && filepath.IsLocal(below) {
+			l.Named, program = append(l.Named, program), below
+		}
+		file := locate(m.Dir, program)
+		file.Stamp, _ = stamp.Of(file.Path) // zero if there is none
+		c.files = append(c.files, file)
+	}
+	for _, pattern := range entry.Inputs {
+		files, fault := l.expand(pattern)
+		if fault != nil && (fault.Code != "source_missing" || !strings.ContainsAny(pattern, "*?[{")) {
+			l.converterFaults = append(l.converterFaults, fault.In(m.Path, entry.Line))
+		}
+		c.files = append(c.files, files...)
+	}
+	for _, file := range c.files {
+		l.Inputs[file.Path] = file.Stamp
+	}
+	return c
+}
+
+func (c *converter) in(folder string) *conversion {
+	var w wire.Writer
+	c.Describe(&w)
+	declared := make([]Input, len(c.files))
+	for i, file := range c.files {
+		name := file.Path
+		if relative, err := filepath.Rel(folder, file.Path); err == nil && !filepath.IsAbs(filepath.FromSlash(file.Name)) {
+			name = relative
+		}
+		declared[i].Name = filepath.ToSlash(name)
+		w.Bytes([]byte(declared[i].Name))
+	}
+	return &conversion{c, declared, xxhash.Sum64(w)}
+}
+
+// isAccessory reports whether a file is no level, but lies among levels because they need it.
+func (l *lister) isAccessory(file File) bool {
+	if _, native := formats[extensionOf(file)]; native || file.conversion != nil {
+		return false
+	}
+	_, declared := l.Inputs[file.Path]
+	return declared || extensionOf(file) == ".bin" || extensionOf(file) == ".mtl"
+}
+
+// seriesOf returns the cache's series for a source file's GLBs, and for the lists of what else it reads.
+func seriesOf(name string) (glb, list uint64) {
+	return xxhash.Sum64String("glb " + name), xxhash.Sum64String("list " + name)
+}
+
+// CollectConversions drops from a store's cache all but the latest conversions of the files with these names, and
+// returns its size before and after.
+func CollectConversions(store string, names []string) (before, after int64) {
+	series := map[uint64]bool{}
+	for _, name := range names {
+		glb, list := seriesOf(name)
+		series[glb], series[list] = true, true
+	}
+	return convert.CacheOf(store).Collect(series)
+}
+
+func readConverted(pool *work.Pool, r *reading) ([]mesh.Instance, error) {
+	glb, err := r.converted(pool)
+	if err != nil {
+		return nil, err
+	}
+	instances, err := gltf.Read(pool, bytes.NewReader(glb), int64(len(glb)), func(name string) ([]byte, error) {
+		return nil, diag.New("converter_failed", "it refers to %q; make the converter write one GLB that holds everything", name)
+	})
+	if fault, ok := errors.AsType[*diag.Diagnostic](err); ok {
+		fault.Message, fault.Line = "in the GLB that its converter wrote: "+fault.Message, 0
+	}
+	return instances, err
+}
+
+// converted returns the file as a GLB. Which other files a program reads is known only once it has run, so the cache
+// has two steps: all that is known beforehand leads to their names, and with their hashes to the GLB.
+func (r *reading) converted(pool *work.Pool) ([]byte, error) {
+	c := r.conversion
+	own, err := hashOf(pool, r, r.Stamp.Size)
+	if err == nil {
+		r.inputs, err = c.prober.Probe(pool, r.File, c.declared)
+	}
+	if err != nil {
+		return nil, err
+	}
+	glbs, lists := seriesOf(r.Name)
+	listKey := convert.Key{Series: lists, Version: r.Sum(own, r.inputs)}
+	list, _ := c.cache.Get(listKey)
+	if err := r.probe(pool, strings.FieldsFunc(string(list), func(c rune) bool { return c == 0 })); err != nil {
+		return nil, err
+	}
+	if glb, ok := c.cache.Get(convert.Key{Series: glbs, Version: r.Sum(own, r.inputs)}); ok {
+		return glb, nil
+	}
+	const attempts = 3
+	for range attempts {
+		before, started := r.inputs, time.Now()
+		glb, read, failure := r.runConverter(pool)
+		if failure != nil && read == nil {
+			return nil, failure
+		}
+		if err := r.probe(pool, read); err != nil {
+			return nil, err
+		}
+		if failure != nil {
+			return nil, failure
+		}
+		if again, err := hashOf(pool, r, r.Stamp.Size); err != nil || again != own || checkStamp(r.File) != nil {
+			break
+		}
+		if heldSince(started, before, r.inputs) {
+			if len(read) > 0 {
+				c.cache.Put(listKey, []byte(strings.Join(read, "\x00")))
+			}
+			c.cache.Put(convert.Key{Series: glbs, Version: r.Sum(own, r.inputs)}, glb)
+			return glb, nil
+		}
+	}
+	return nil, Changed(r.Name)
+}
+
+// probe makes the declared inputs and these others the reading's.
+func (r *reading) probe(pool *work.Pool, names []string) error {
+	inputs := slices.Clip(r.conversion.declared)
+	for _, name := range names {
+		inputs = append(inputs, Input{Name: name})
+	}
+	inputs, err := r.conversion.prober.Probe(pool, r.File, inputs)
+	if err == nil {
+		r.inputs = inputs
+	}
+	return err
+}
+
+func (r *reading) runConverter(pool *work.Pool) (glb []byte, read []string, err error) {
+	result, err := r.conversion.Run(pool.Context(), r.Path)
+	defer result.Close()
+	if err != nil {
+		return nil, result.Read, err
+	}
+	written, err := stamp.Of(result.GLB)
+	if err = cmp.Or(err, checkSize(written.Size)); err == nil {
+		glb, err = os.ReadFile(result.GLB)
+	}
+	return glb, result.Read, err
+}
+
+// heldSince reports whether a program that started at some time must have read the inputs as they are now.
+func heldSince(start time.Time, before, now []Input) bool {
+	known := make(map[string]Input, len(before))
+	for _, input := range before {
+		known[input.Name] = input
+	}
+	for _, input := range now {
+		if old, ok := known[input.Name]; ok {
+			if old.Stamp != input.Stamp || old.Hash != input.Hash {
+				return false
+			}
+		} else if !input.Stamp.SettledBy(start) {
+			return false
+		}
+	}
+	return true
+}
