@@ -84,7 +84,8 @@ func readHeader(lines *input.Lines) (*header, error) {
 	}
 	h, hasFormat := &header{}, false
 	for lines.Next() {
-		words, ok := strings.Split(strings.ToLower(input.Name(lines.Words)), " "), true
+		words := strings.Split(strings.ToLower(input.Name(lines.Words)), " ")
+		var ok bool
 		switch words[0] {
 		case "format":
 			if ok = len(words) > 1; ok {
