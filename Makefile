@@ -14,7 +14,7 @@ build:
 test:
 	$(GO) test ./...
 
-# Needs ../shared/yardstick, g++, python3 and librecast-dev. Go's test cache cannot see those, hence -count=1.
+# Needs ../shared/yardstick, g++, python3, npm and librecast-dev. Go's test cache cannot see those, hence -count=1.
 integration:
 	$(GO) test -tags integration -count=1 -timeout 30m ./integration/...
 

@@ -33,7 +33,7 @@ func TestTheAgentAndTheUpAxisFollowTheLevel(t *testing.T) {
 		for scale, heights := range map[float64][2]float64{1: {1.8, 1.8}, 100: {180, 180}, 0.01: {0.018, 0.1}} {
 			t.Chdir(t.TempDir())
 			saveOBJ(t, "yard.OBJ", examples.Yard(), scale, frame)
-			m := createAndLoad(t, "manifest.toml", ".")
+			m := createAndLoad(t, ".")
 			if height := m.Agents[0].Height; m.Up != up || height < heights[0] || height > heights[1] || len(m.Warnings) > 0 {
 				t.Errorf("%s up at scale %g: got %s up, height %g and warnings %v", up, scale, m.Up, height, m.Warnings)
 			}
@@ -48,7 +48,7 @@ func TestATowersWallsAreNotItsFloors(t *testing.T) {
 	t.Chdir(t.TempDir())
 	saveOBJ(t, "tower.obj", "v 0 0 0\nv 9 0 0\nv 9 0 9\nv 0 0 9\nv 0 50 0\nv 9 50 0\nv 9 50 9\nv 0 50 9\n"+
 		"f 1 2 3 4\nf 8 7 6 5\nf 1 5 6 2\nf 2 6 7 3\nf 3 7 8 4\nf 4 8 5 1\n", 1, geom.YUp)
-	if m := createAndLoad(t, "manifest.toml", "tower.obj"); m.Up != manifest.UpY {
+	if m := createAndLoad(t, "tower.obj"); m.Up != manifest.UpY {
 		t.Errorf("%s is up", m.Up)
 	}
 }
@@ -64,7 +64,7 @@ func TestAMapSetsTheFrameAndUnitsOfItsCompany(t *testing.T) {
 	must(t, os.WriteFile("hill.png", picture.Bytes(), 0o666))
 	must(t, os.WriteFile("e1m1.map", nil, 0o666))
 	saveOBJ(t, "yard.obj", examples.Yard(), 32, geom.YUp)
-	m := createAndLoad(t, "manifest.toml", "e1m1.map", "yard.obj", "hill.png")
+	m := createAndLoad(t, "e1m1.map", "yard.obj", "hill.png")
 	if a := m.Agents[0]; m.Up != manifest.UpZ || a.Height != 56 || a.Radius != 16 || a.MaxStep != 18 {
 		t.Errorf("%s is up, and the agent is %+v", m.Up, a)
 	}

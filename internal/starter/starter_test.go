@@ -20,11 +20,11 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func createAndLoad(t *testing.T, path string, levels ...string) *manifest.Manifest {
+func createAndLoad(t *testing.T, levels ...string) *manifest.Manifest {
 	t.Helper()
-	_, err := Create(t.Context(), path, levels)
+	_, err := Create(t.Context(), manifest.FileName, levels)
 	must(t, err)
-	m, err := manifest.Load(path)
+	m, err := manifest.Load(manifest.FileName)
 	must(t, err)
 	return m
 }
@@ -38,7 +38,7 @@ func TestAnyNameSurvivesTOML(t *testing.T) {
 	for _, name := range names {
 		must(t, os.WriteFile(name, nil, 0o666))
 	}
-	m := createAndLoad(t, "manifest.toml", names...)
+	m := createAndLoad(t, names...)
 	for i, name := range names {
 		if m.Sources[i].Path != name {
 			t.Errorf("%q was read back as %q", name, m.Sources[i].Path)
@@ -66,7 +66,7 @@ func TestParentOfALinkedWorkingFolder(t *testing.T) {
 		t.Skip(err)
 	}
 	t.Chdir(filepath.Join(root, "link"))
-	m := createAndLoad(t, "manifest.toml", "../a.obj")
+	m := createAndLoad(t, "../a.obj")
 	if m.Sources[0].Path != "../a.obj" {
 		t.Errorf("the path is %q", m.Sources[0].Path)
 	}
@@ -76,7 +76,7 @@ func TestParentOfALinkedWorkingFolder(t *testing.T) {
 
 func TestCommentedSettingsAreTheDefaults(t *testing.T) {
 	t.Chdir(t.TempDir())
-	want := createAndLoad(t, "manifest.toml")
+	want := createAndLoad(t)
 	text, err := os.ReadFile("manifest.toml")
 	must(t, err)
 	text = regexp.MustCompile(`(?m)^# (\w+ = |\[)`).ReplaceAll(text, []byte("$1"))

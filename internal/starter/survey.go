@@ -38,7 +38,7 @@ func (p *Project) survey(ctx context.Context) ([]finding, error) {
 			f.objects = level.Objects
 		}
 		for _, fault := range diag.All(err) {
-			fault.Message += " (the manifest is written without a look at this source)"
+			fault.Message = "listed, but not measured: " + fault.Message
 			p.Warnings = append(p.Warnings, *fault)
 		}
 		findings[i] = f
