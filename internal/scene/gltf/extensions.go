@@ -35,5 +35,6 @@ func checkExtensions(required []string) error {
 // needsDraco does not suggest assimp, which fails on real levels that have Draco.
 func needsDraco() *diag.Diagnostic {
 	return diag.New("gltf_extension", "the file is compressed with Draco (%s), which is not supported; export it without "+
-		"compression, or convert it with \"npx @gltf-transform/cli copy IN.glb OUT.glb\"", draco)
+		`compression, convert it with "npx @gltf-transform/cli copy IN.glb OUT.glb", or add a [[converter]] that matches it, with `+
+		`command = ["npx", "--yes", "@gltf-transform/cli", "copy", "{in}", "{out}"]`, draco)
 }
