@@ -55,6 +55,9 @@ func (c *Content) Place(pool *work.Pool, source *manifest.Source, stage Stage) (
 	if c.exported && foundByGlob(source, c.name) {
 		return Placement{}, nil
 	}
+	if c.isPicture() {
+		return Placement{}, diag.New("heightmap_colour", "this is a picture of a navmesh, not a heightmap; name another file").In(c.name, 0)
+	}
 	toWorld, err := c.toWorld(source, stage.Frame)
 	if err != nil {
 		return Placement{}, err

@@ -39,8 +39,11 @@ type Content struct {
 	exported bool
 }
 
-// HasFaces reports whether the file has any.
-func (c *Content) HasFaces() bool { return len(c.instances) > 0 }
+// HasFaces reports whether the file has any, or is an export, which needs none.
+func (c *Content) HasFaces() bool { return len(c.instances) > 0 || c.exported }
+
+// isPicture reports whether the file is a drawing of a navmesh, which shares its extension with heightmaps.
+func (c *Content) isPicture() bool { return c.exported && c.format.heightmap }
 
 // Read parses a file. The error is the context's or a diagnostic, whose code is "source_changed" if the file does not
 // have its stamp throughout. With an error the content has only its inputs, a change in which may mend it.
@@ -54,7 +57,9 @@ func Read(pool *work.Pool, file File) (*Content, error) {
 		if isLFSPointer(opened) {
 			return lfsPointer()
 		}
-		c.exported = hasExportMark(opened)
+		if c.exported = hasExportMark(opened); c.isPicture() {
+			return nil
+		}
 		r := &reading{ReaderAt: opened, File: file, pool: pool}
 		c.instances, err = c.format.read(pool, r)
 		if c.Inputs = r.inputs; file.conversion == nil { // a reader may ask for them in parallel

@@ -72,9 +72,9 @@ func TestExpand(t *testing.T) {
 
 func TestAllFaultsAreReportedWithTheirPlaces(t *testing.T) {
 	m := project(t, map[string]string{
-		"bad.obj": "v 0 0 0\nf 1 1 2\n", "a.fbx": "", "dir/x": "", "zeros.obj": strings.Repeat("\x00", 99),
+		"bad.obj": "v 0 0 0\nf 1 1 2\n", "a.usd": "", "dir/x": "", "zeros.obj": strings.Repeat("\x00", 99),
 		"lfs.obj": "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n",
-	}, "bad.obj", "a.fbx", "lfs.obj", "zeros.obj", "gone.obj", "none/*.obj", "[.obj", "dir", "bad.obj")
+	}, "bad.obj", "a.usd", "lfs.obj", "zeros.obj", "gone.obj", "none/*.obj", "[.obj", "dir", "bad.obj")
 	_, err := Load(t.Context(), m, 2)
 	var got []diag.Diagnostic
 	for _, d := range diag.All(err) {
@@ -82,7 +82,7 @@ func TestAllFaultsAreReportedWithTheirPlaces(t *testing.T) {
 	}
 	want := []diag.Diagnostic{
 		{Code: "obj_index", File: "bad.obj", Line: 2},
-		{Code: "unknown_format", File: "a.fbx"},
+		{Code: "unknown_format", File: "a.usd"},
 		{Code: "lfs_pointer", File: "lfs.obj"},
 		{Code: "obj_binary", File: "zeros.obj"},
 		{Code: "source_missing", File: "manifest.toml", Line: 14},

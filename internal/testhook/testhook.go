@@ -21,6 +21,8 @@ const marker = "-as-hook"
 //	say=TEXT      prints to standard output
 //	warn=TEXT     prints to standard error
 //	cat=FILE      prints a file
+//	copy=FILE     copies a file to the one that the last argument names, and ends; so it stands in for a converter
+//	mark=FILE     adds a byte to a file
 //	echo          prints its input
 //	call=ADDRESS  connects, and waits until the other end closes; so the other end can tell when the hook dies
 //	deaf          ignores requests to stop
@@ -56,6 +58,16 @@ func take(step string, rest []string) {
 		data, err := os.ReadFile(argument)
 		check(err)
 		fmt.Print(string(data))
+	case "copy":
+		data, err := os.ReadFile(argument)
+		check(err)
+		check(os.WriteFile(rest[len(rest)-1], data, 0o666))
+		syscall.Exit(0)
+	case "mark":
+		file, err := os.OpenFile(argument, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o666)
+		check(err)
+		_, err = file.WriteString(".")
+		check(err)
 	case "echo":
 		_, err := io.Copy(os.Stdout, os.Stdin)
 		check(err)
