@@ -21,10 +21,10 @@ type studio struct {
 }
 
 type studioBuild struct {
-	Event, Digest, Message string
-	Triangles, Polygons    int
-	Bounds                 [2][3]float64
-	Warnings               []struct{ Message string }
+	Event, Digest, Code, Message string
+	Triangles, Polygons          int
+	Bounds                       [2][3]float64
+	Warnings                     []struct{ Message string }
 }
 
 func newStudio(t *testing.T) studio {
@@ -113,6 +113,9 @@ func (s studio) watch(manifest string) func(wanted func(studioBuild) bool) studi
 				if wanted(event) {
 					return event
 				}
+				if event.Code == "converter_failed" {
+					s.t.Fatal(event.Message)
+				}
 			case <-time.After(2 * time.Minute):
 				s.t.Fatalf("the awaited event did not come; the last was %+v", event)
 			}
@@ -138,13 +141,15 @@ def write(crates):
     save("level.blend")
     bpy.ops.wm.obj_export(filepath="level.obj", forward_axis="Y", up_axis="Z")
     bpy.ops.export_scene.gltf(filepath="level.glb")
-    bpy.ops.export_scene.gltf(filepath="level.gltf", export_format="GLTF_SEPARATE")
+    bpy.ops.export_scene.gltf(filepath=os.path.abspath("level.gltf"), export_format="GLTF_SEPARATE")
 `
 	s := newStudio(t)
 	s.blender(saves + "write(0)")
 	// A watch for each format, so that no other source hides an empty one.
 	awaits := map[string]func(func(studioBuild) bool) studioBuild{}
-	source := func(format string) string { return "[[source]]\npath = '" + filepath.Join(s.dir, "level."+format) + "'" }
+	source := func(format string) string {
+		return "[[source]]\npath = '" + filepath.Join(s.dir, "level."+format) + "'"
+	}
 	for _, format := range []string{"blend", "obj", "glb", "gltf"} {
 		awaits[format] = studio{t, t.TempDir()}.watch(source(format))
 		awaits[format](func(b studioBuild) bool { return b.Triangles == 12 })
@@ -178,7 +183,7 @@ func TestBlendIsWhatTheViewportShowsAndRunsNoScript(t *testing.T) {
 	s := newStudio(t)
 	s.blender(`
 floor = box("Floor", (0, 0, -1), (5, 5, 1))
-floor.modifiers.new("", "ARRAY").count = 2
+floor.modifiers.new("", "ARRAY").relative_offset_displace[0] = 1.5
 floor.hide_render = True
 cutter = box("Cutter", (0, 0, 50), (1, 1, 1))
 cutter.display_type = "WIRE"
@@ -197,7 +202,7 @@ text.use_module = True
 save("-it's \"a\" level.blend")`)
 	got := s.build("[[source]]\npath = '*.blend'\nrule = [{object = 'Foliage', role = 'ignore'}, {material = 'Water', role = 'ignore'}]")
 	const floors, disc = 2 * 12, 46
-	if !got.spans([2][3]float64{{-5, -5, -2}, {15, 5, 3}}) || got.Triangles != floors+disc || len(got.Warnings) > 0 {
+	if !got.spans([2][3]float64{{-5, -5, -2}, {20, 5, 3}}) || got.Triangles != floors+disc || len(got.Warnings) > 0 {
 		t.Errorf("got %+v", got)
 	}
 	if _, err := os.Stat(filepath.Join(s.dir, "ran")); err == nil {

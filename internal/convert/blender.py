@@ -3,6 +3,7 @@
 Blender's glTF add-on is not used: its options change between versions, it needs numpy, and in older versions it drops
 the names of collections and the instances that geometry nodes make.
 """
+import functools
 import json
 import os
 import struct
@@ -41,12 +42,28 @@ def shaping_files():
     yield from (value for value in values if isinstance(value, bpy.types.Image))
 
 
+@functools.cache
+def contents_of(path):
+    """Returns the names in a library. Blender 3 does not mark the placeholders that it makes for missing data."""
+    try:
+        with bpy.data.libraries.load(path, link=True) as (held, _):
+            return {*held.collections, *held.objects, *held.meshes, *held.curves, *held.node_groups}
+    except OSError:
+        return set()
+
+
+def is_missing(data):
+    if hasattr(data, "is_missing"):
+        return data.is_missing
+    return data.library is not None and data.name not in contents_of(bpy.path.abspath(data.library.filepath))
+
+
 def write_report():
     read = {library_name(library) for library in bpy.data.libraries}
     read |= {name_of(data.filepath, data.library) for data in shaping_files() if data and data.filepath}
     shapes = [*bpy.data.collections, *bpy.data.objects, *bpy.data.meshes, *bpy.data.curves]
     shapes += [m.node_group for o in bpy.data.objects for m in o.modifiers if m.type == "NODES" and m.node_group]
-    missing = [{"Library": library_name(s.library), "Name": s.name} for s in shapes if s.is_missing and s.users]
+    missing = [{"Library": library_name(s.library), "Name": s.name} for s in shapes if s.users and is_missing(s)]
     with open(target + ".json", "w") as file:
         json.dump({"Read": sorted(read), "Missing": missing}, file)
 
