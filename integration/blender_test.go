@@ -83,6 +83,26 @@ func (s studio) rename(from, to string) {
 	}
 }
 
+func TestBlendThatCannotBeReadNamesTheCause(t *testing.T) {
+	s := newStudio(t)
+	s.blender(`
+collect("Props", box("Crate", (0, 0, 0), (5, 5, 1)))
+save("props.blend")
+new()
+save("level.blend")
+link("props.blend", "Props", (0, 0, 0))
+save("level.blend")
+with open("props.blend", "w") as file: file.write("version https://git-lfs.github.com/spec/v1")
+with open("cut.blend", "wb") as file: file.write(open("level.blend", "rb").read(20000))
+`)
+	for name, want := range map[string]string{"level.blend": `"props.blend": this is a Git LFS pointer`, "cut.blend": "cut short"} {
+		out, err := exec.CommandContext(t.Context(), navwatch, "build", "-m", s.manifest("[[source]]\npath = '"+name+"'")).CombinedOutput()
+		if err == nil || !strings.Contains(string(out), want) {
+			t.Errorf("%s: got %s (%v), want %s", name, out, err, want)
+		}
+	}
+}
+
 // watch returns a function that waits for an event. Each navmesh on the way must have ground.
 func (s studio) watch(manifest string) func(wanted func(studioBuild) bool) studioBuild {
 	cmd := exec.CommandContext(s.t.Context(), navwatch, "watch", "--json", "-m", s.manifest(manifest))

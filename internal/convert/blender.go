@@ -94,14 +94,18 @@ func numbersIn(path string) (numbers []int) {
 // readBlenderReport reads what the script has left beside the GLB.
 func readBlenderReport(_ string, result *Result, failure error) error {
 	var report struct {
-		Read    []string
-		Missing []struct{ Library, Name string }
+		Unreadable string
+		Read       []string
+		Missing    []struct{ Library, Name string }
 	}
 	data, err := os.ReadFile(result.GLB + ".json")
 	if err == nil {
 		err = json.Unmarshal(data, &report)
 	}
 	switch result.Read = report.Read; {
+	case report.Unreadable != "":
+		return diag.New("converter_failed", "Blender cannot open it (%q), so it is cut short, damaged or from a newer Blender; "+
+			"save or copy it again, or set NAVWATCH_BLENDER to the version that saved it", report.Unreadable)
 	case len(report.Missing) > 0:
 		return diag.New("source_missing", "it links %q from %q, which is missing, unreadable or no longer has that; "+
 			"restore the library, or mend the link in Blender", report.Missing[0].Name, report.Missing[0].Library)

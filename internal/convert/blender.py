@@ -15,7 +15,12 @@ import bpy
 source, target = sys.argv[-2:]
 if bpy.app.version < (3, 4):
     raise RuntimeError("navwatch needs Blender 3.4 or later; set NAVWATCH_BLENDER to a newer one")
-bpy.ops.wm.open_mainfile(filepath=source, use_scripts=False)
+try:
+    bpy.ops.wm.open_mainfile(filepath=source, use_scripts=False)
+except RuntimeError as error:
+    with open(target + ".json", "w") as file:
+        json.dump({"Unreadable": str(error).strip().rpartition(": ")[2]}, file)
+    raise
 
 
 def name_of(path, library):

@@ -70,6 +70,11 @@ func (c Cache) Put(key Key, data []byte) {
 	}
 }
 
+// Forget drops an entry.
+func (c Cache) Forget(key Key) {
+	_ = os.Remove(c.path(key)) // it may never have been stored
+}
+
 // Collect keeps only the last used version of what the series name, and returns the cache's size before and after.
 func (c Cache) Collect(series map[uint64]bool) (before, after int64) {
 	kept := map[string]bool{}

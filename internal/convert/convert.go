@@ -102,6 +102,9 @@ func custom(command []string, dir string) *Converter {
 	// Not every file among the arguments will do: one may be the program's log.
 	scripts := strings.Fields(".py .sh .js .mjs .cjs .rb .pl .lua .ps1 .bat .cmd .jar")
 	for _, argument := range command[1:] {
+		if _, value, ok := strings.Cut(argument, "="); ok && strings.HasPrefix(argument, "-") {
+			argument = value
+		}
 		if slices.Contains(scripts, strings.ToLower(filepath.Ext(argument))) {
 			c.Programs = append(c.Programs, from(dir, argument))
 		}

@@ -6,7 +6,17 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"navwatch/manifest"
 )
+
+func TestScriptInAnOptionIsAProgram(t *testing.T) {
+	dir := t.TempDir()
+	c := New(manifest.Converter{Command: []string{"navwatch-absent", "--script=tools/a.py", "b=c.py", "--log=d.txt"}}, ".usd", dir)
+	if want := []string{filepath.Join(dir, "tools", "a.py"), filepath.Join(dir, "b=c.py")}; !slices.Equal(c.Programs, want) {
+		t.Errorf("got %q, want %q", c.Programs, want)
+	}
+}
 
 func TestTrimDropsWhatWasUsedLongestAgo(t *testing.T) {
 	keys := []Key{{1, 1}, {1, 2}, {1, 3}, {2, 1}, {3, 1}} // the last used first

@@ -145,7 +145,11 @@ func CollectConversions(store string, names []string) (before, after int64) {
 }
 
 func readConverted(pool *work.Pool, r *reading) ([]mesh.Instance, error) {
-	glb, err := r.converted(pool)
+	own, err := hashOf(pool, r, r.Stamp.Size)
+	if err != nil {
+		return nil, err
+	}
+	glb, err := r.converted(pool, own)
 	if err != nil {
 		return nil, err
 	}
@@ -154,19 +158,18 @@ func readConverted(pool *work.Pool, r *reading) ([]mesh.Instance, error) {
 	})
 	if fault, ok := errors.AsType[*diag.Diagnostic](err); ok {
 		fault.Message, fault.Line = "in the GLB that its converter wrote: "+fault.Message, 0
+		// The cause may pass, as a full disk does, so the next build must run the program again.
+		glbs, _ := seriesOf(r.Name)
+		r.conversion.cache.Forget(convert.Key{Series: glbs, Version: r.Sum(own, r.inputs)})
 	}
 	return instances, err
 }
 
 // converted returns the file as a GLB. Which other files a program reads is known only once it has run, so the cache
 // has two steps: all that is known beforehand leads to their names, and with their hashes to the GLB.
-func (r *reading) converted(pool *work.Pool) ([]byte, error) {
+func (r *reading) converted(pool *work.Pool, own uint64) ([]byte, error) {
 	c := r.conversion
-	own, err := hashOf(pool, r, r.Stamp.Size)
-	if err == nil {
-		r.inputs, err = c.prober.Probe(pool, r.File, c.declared)
-	}
-	if err != nil {
+	if err := r.probe(pool, nil); err != nil {
 		return nil, err
 	}
 	glbs, lists := seriesOf(r.Name)
@@ -189,7 +192,7 @@ func (r *reading) converted(pool *work.Pool) ([]byte, error) {
 			return nil, err
 		}
 		if failure != nil {
-			return nil, failure
+			return nil, r.blamePointer(pool, failure)
 		}
 		if again, err := hashOf(pool, r, r.Stamp.Size); err != nil || again != own || checkStamp(r.File) != nil {
 			break

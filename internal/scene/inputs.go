@@ -94,6 +94,25 @@ func (p *Prober) Probe(pool *work.Pool, file File, inputs []Input) ([]Input, err
 	return now, nil
 }
 
+// blamePointer names an input that is a Git LFS pointer in place of a converter's report that something is missing.
+func (r *reading) blamePointer(pool *work.Pool, failure error) error {
+	if fault, ok := errors.AsType[*diag.Diagnostic](failure); !ok || fault.Code != "source_missing" {
+		return failure
+	}
+	for _, input := range r.inputs {
+		pointer := false
+		_ = withFile(pool, File{Path: Need{r.Path, input}.Path(), Stamp: input.Stamp}, func(opened io.ReaderAt) error {
+			pointer = isLFSPointer(opened)
+			return nil
+		}) // one that cannot be read is no pointer
+		if pointer {
+			fault := lfsPointer()
+			return diag.New(fault.Code, "it needs %q: %s", input.Name, fault.Message)
+		}
+	}
+	return failure
+}
+
 // beside reads the whole of a file that this one names, by a path that is absolute or starts from its folder.
 func (r *reading) beside(name string) ([]byte, error) {
 	input := Input{Name: name, Part: true}
