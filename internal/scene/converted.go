@@ -223,7 +223,7 @@ func (r *reading) probe(pool *work.Pool, names []string) error {
 
 func (r *reading) runConverter(pool *work.Pool) (glb []byte, read []string, err error) {
 	result, err := r.conversion.Run(pool.Context(), r.Path)
-	defer result.Close()
+	defer result.Close() //nolint:staticcheck // a failed run has a result too, with the files that it tried to read
 	if err != nil {
 		return nil, result.Read, err
 	}

@@ -79,7 +79,7 @@ func TestIgnoredFacesOpenASolid(t *testing.T) {
 			}
 			shells = append(shells, o.Mesh.Shells...)
 		}
-		if got := fmt.Sprint(shells); got != "[1 1 1 1 0 0 0]" {
+		if got := fmt.Sprintf("%d", shells); got != "[1 1 1 1 0 0 0]" {
 			t.Errorf("%s: shells %s, want four closed and three open", label, got)
 		}
 	}
