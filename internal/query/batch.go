@@ -45,11 +45,11 @@ func (s *Service) Batch(ctx context.Context, in io.Reader, out io.Writer) error 
 
 func (s *Service) answerLine(line []byte, tooLong bool) Answer {
 	if tooLong {
-		return s.refuse(Request{}, badRequest("the line is longer than %d bytes; write one request on each line", maxLine))
+		return s.Refuse(Request{}, badRequest("the line is longer than %d bytes; write one request on each line", maxLine))
 	}
 	request, err := Decode(line)
 	if err != nil {
-		return s.refuse(request, err)
+		return s.Refuse(request, err)
 	}
 	return s.Answer(request)
 }

@@ -7,10 +7,8 @@ package query
 import (
 	"encoding/json"
 	"math"
-	"sync"
 
 	"navwatch/navmesh"
-	"navwatch/store"
 )
 
 // Answer is the reply to a request. One of Nearest, Path and Error is set.
@@ -41,46 +39,11 @@ func (a *Answer) Yes() bool {
 	return a.Nearest != nil && a.Found || a.Path != nil && a.Status == navmesh.Complete
 }
 
-// Service answers requests. It loads each agent's navmesh when it is first needed, and keeps it.
-type Service struct {
-	store *store.Store
-	// first is the mesh for requests that name no agent.
-	first *navmesh.Mesh
-
-	mutex  sync.Mutex
-	meshes map[string]*navmesh.Mesh
-}
-
-// NewService loads the navmesh of the agent that requests get by default; "" is the manifest's first.
-func NewService(s *store.Store, agent string) (*Service, error) {
-	mesh, err := navmesh.Load(s, agent)
-	if err != nil {
-		return nil, err
-	}
-	return &Service{store: s, first: mesh, meshes: map[string]*navmesh.Mesh{mesh.Agent(): mesh}}, nil
-}
-
-func (s *Service) mesh(agent string) (*navmesh.Mesh, error) {
-	if agent == "" {
-		return s.first, nil
-	}
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if s.meshes[agent] == nil {
-		mesh, err := navmesh.Load(s.store, agent)
-		if err != nil {
-			return nil, err
-		}
-		s.meshes[agent] = mesh
-	}
-	return s.meshes[agent], nil
-}
-
 // Answer carries out a request that is known to be well formed.
 func (s *Service) Answer(r Request) Answer {
-	mesh, err := s.mesh(r.Agent)
+	mesh, err := s.Mesh(r.Agent)
 	if err != nil {
-		return s.refuse(r, err)
+		return s.Refuse(r, err)
 	}
 	extents := mesh.DefaultExtents()
 	if r.Extents != nil {
@@ -103,8 +66,9 @@ func (s *Service) Answer(r Request) Answer {
 	return answer
 }
 
-func (s *Service) refuse(r Request, err error) Answer {
-	return Answer{ID: r.ID, Generation: s.first.Generation(), Error: err.Error()}
+// Refuse returns the answer to a request that cannot be carried out, such as one that [Decode] rejects.
+func (s *Service) Refuse(r Request, err error) Answer {
+	return Answer{ID: r.ID, Generation: s.Generation(), Error: err.Error()}
 }
 
 // rounding is the power of ten by which a number is multiplied before it is rounded.
