@@ -2,6 +2,7 @@ package build
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -49,6 +50,11 @@ func (r *run) commit(ctx context.Context) error {
 			r.report.Removed += len(old.Rows)
 		}
 	}
+	r.describe(after)
+	change.Report = func(generation uint64) []byte {
+		r.report.Generation = generation
+		return r.storedReport()
+	}
 	ctx, done := withGrace(ctx)
 	defer done()
 	if err := r.db.Publish(ctx, change); err != nil {
@@ -56,7 +62,6 @@ func (r *run) commit(ctx context.Context) error {
 	}
 	r.level.Saved()
 	r.meshes = after
-	r.describe()
 	return nil
 }
 
@@ -98,16 +103,12 @@ func (r *run) stitch(p *plan, state *meshState) error {
 		if err != nil {
 			return err
 		}
-		tiles[coord], row.Stitch, row.Polygons = t, nil, 0
+		tiles[coord] = t
+		row.Clear()
 	}
 	for _, placed := range state.stitcher.Update(tiles) {
 		row := p.row(placed.Coord)
-		row.Stitch, row.Polygons = placed.Stitch.Encode(), 0
-		for i := range placed.Tile.Polygons {
-			if !placed.Stitch.Pieces[placed.Tile.Polygons[i].Piece].Dropped {
-				row.Polygons++
-			}
-		}
+		row.Describe(placed, r.bytesOf(row.Key))
 	}
 	return nil
 }
@@ -135,6 +136,15 @@ func (r *run) tile(key tiledb.Key) (*tile.Tile, error) {
 	return t, nil
 }
 
+// bytesOf returns the encoding of what [run.tile] does.
+func (r *run) bytesOf(key tiledb.Key) []byte {
+	if o, ok := r.fresh[key]; ok {
+		return o.Bytes
+	}
+	stored, _ := r.db.Tile(key)
+	return stored.Bytes
+}
+
 // count exchanges the rows that change in the state's sums.
 func (r *run) count(p *plan, state *meshState) {
 	for coord, row := range p.next.Rows {
@@ -145,19 +155,15 @@ func (r *run) count(p *plan, state *meshState) {
 		if row == nil {
 			continue
 		}
-		built, _ := r.db.Tile(row.Key)
-		if o, ok := r.fresh[row.Key]; ok {
-			built = o.Built
-		}
-		state.sum.add(rowDigest(coord, *row, built.Bytes))
+		state.sum.add(rowDigest(coord, *row, r.bytesOf(row.Key)))
 		state.polygons += row.Polygons
 	}
 }
 
-// describe fills in what the report says of the published generation.
-func (r *run) describe() {
+// describe fills in what the report says of the next generation.
+func (r *run) describe(meshes map[string]*meshState) {
 	report := &r.report
-	report.Generation, report.Warnings = r.db.Current().Number, []diag.Diagnostic{}
+	report.Warnings = []diag.Diagnostic{}
 	triangles, box := r.level.Extent()
 	if report.Triangles = triangles; !box.Empty() {
 		box = r.level.Frame().BoxOut(box)
@@ -167,8 +173,8 @@ func (r *run) describe() {
 	var digests []digest
 	for i, p := range r.plans {
 		name := p.next.Agent.Name
-		p.counts.Polygons = r.meshes[name].polygons
-		digests = append(digests, meshDigest(p.next.Grid, r.meshes[name].sum))
+		p.counts.Polygons = meshes[name].polygons
+		digests = append(digests, meshDigest(p.next.Grid, meshes[name].sum))
 		report.Agents = append(report.Agents, AgentReport{Name: name, Digest: digests[i].String(), Counts: p.counts})
 		report.add(p.counts)
 		if p.counts.Polygons == 0 {
@@ -177,4 +183,18 @@ func (r *run) describe() {
 		}
 	}
 	report.Digest = combine(digests).String()
+}
+
+// storedReport returns the report that readers of the store get. The stored one stays while it describes the same
+// result, so that a build that changes nothing writes nothing.
+func (r *run) storedReport() []byte {
+	stored, before := r.db.Summaries()[tiledb.ReportSummary], Report{}
+	if json.Unmarshal(stored, &before) == nil && sameResult(&before, &r.report) {
+		return stored
+	}
+	report := r.report
+	report.Warnings = slices.DeleteFunc(slices.Clone(report.Warnings), concernsStore)
+	report.Seconds.Total = secondsSince(r.start)
+	text, _ := json.Marshal(report) // plain data whose numbers are finite
+	return text
 }

@@ -12,6 +12,7 @@ import (
 
 	"navwatch/internal/testscene"
 	"navwatch/internal/tile"
+	"navwatch/internal/tiledb"
 	"navwatch/manifest"
 	"navwatch/navmesh"
 	"navwatch/store"
@@ -79,7 +80,7 @@ func (p *project) spoilOneTile() {
 func (p *project) readFault() string {
 	s, err := store.Open(p.manifest.Store)
 	if err == nil {
-		_, err = s.World("")
+		_, err = tiledb.ReadWorld(s.Path(), "")
 	}
 	return faultCode(err)
 }

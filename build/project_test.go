@@ -8,6 +8,7 @@ import (
 
 	"navwatch/internal/testscene"
 	"navwatch/internal/tile"
+	"navwatch/internal/tiledb"
 	"navwatch/manifest"
 	"navwatch/store"
 )
@@ -56,7 +57,7 @@ func (p *project) world() *tile.World {
 	p.t.Helper()
 	s, err := store.Open(p.manifest.Store)
 	must(p.t, err)
-	world, err := s.World("")
+	world, err := tiledb.ReadWorld(s.Path(), "")
 	must(p.t, err)
 	return world
 }

@@ -1,7 +1,9 @@
 package build
 
 import (
+	"reflect"
 	"slices"
+	"strings"
 
 	"navwatch/manifest"
 )
@@ -71,4 +73,20 @@ type Seconds struct {
 	Commit float64 `json:"commit"`
 	// Total includes any wait for another build.
 	Total float64 `json:"total"`
+}
+
+// gist copies what a report says of the result, and leaves out what it says of the work.
+func gist(r *Report) *Report {
+	g := &Report{Generation: r.Generation, Digest: r.Digest, Triangles: r.Triangles}
+	if r.Bounds != nil {
+		g.Bounds = new(*r.Bounds)
+	}
+	g.Warnings = slices.DeleteFunc(append([]manifest.Diagnostic{}, r.Warnings...), concernsStore)
+	return g
+}
+
+func sameResult(a, b *Report) bool { return reflect.DeepEqual(gist(a), gist(b)) }
+
+func concernsStore(warning manifest.Diagnostic) bool {
+	return strings.HasPrefix(warning.Code, "store_")
 }

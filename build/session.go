@@ -43,6 +43,7 @@ func newSession(options Options) *session {
 type run struct {
 	*session
 	level.Sources
+	start time.Time
 	// plans has an entry for each agent, as has report.Agents.
 	plans []*plan
 	tasks []task
@@ -63,7 +64,7 @@ func (s *session) build(ctx context.Context, m *manifest.Manifest, listing *scen
 		return nil, err
 	}
 	defer s.db.Unlock()
-	r := &run{session: s, Sources: level.Sources{Manifest: m, Listing: listing, Settled: settled}, fresh: map[tiledb.Key]outcome{}}
+	r := &run{session: s, start: start, Sources: level.Sources{Manifest: m, Listing: listing, Settled: settled}, fresh: map[tiledb.Key]outcome{}}
 	seconds := &r.report.Seconds
 	for _, stage := range []struct {
 		run     func(context.Context) error

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"reflect"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -110,7 +108,7 @@ func (w *watcher) Done(job watch.Job, err error) {
 	event, before := Event{Err: err}, w.told
 	if w.told = nil; err == nil {
 		event.Report, w.told = w.built, gist(w.built)
-		if job.Recheck && reflect.DeepEqual(before, w.told) && !slices.ContainsFunc(w.built.Warnings, concernsStore) {
+		if job.Recheck && before != nil && sameResult(before, w.told) && !slices.ContainsFunc(w.built.Warnings, concernsStore) {
 			return
 		}
 	}
@@ -139,15 +137,3 @@ func (w *watcher) tell(event Event) {
 	defer w.calling.Unlock()
 	w.handle(event)
 }
-
-// gist copies what a report says of the result, and leaves out what it says of the work.
-func gist(r *Report) *Report {
-	g := &Report{Generation: r.Generation, Digest: r.Digest, Triangles: r.Triangles}
-	if r.Bounds != nil {
-		g.Bounds = new(*r.Bounds)
-	}
-	g.Warnings = slices.DeleteFunc(slices.Clone(r.Warnings), concernsStore)
-	return g
-}
-
-func concernsStore(warning diag.Diagnostic) bool { return strings.HasPrefix(warning.Code, "store_") }

@@ -15,6 +15,7 @@ import (
 	"navwatch/internal/geom"
 	"navwatch/internal/testscene"
 	"navwatch/internal/tile"
+	"navwatch/internal/tiledb"
 	"navwatch/store"
 )
 
@@ -71,7 +72,7 @@ func build(t *testing.T, manifest, level string) *tile.World {
 	if err != nil {
 		t.Fatal(err)
 	}
-	world, err := s.World("")
+	world, err := tiledb.ReadWorld(s.Path(), "")
 	if err != nil || len(world.Tiles) == 0 {
 		t.Fatalf("no navmesh: %v", err)
 	}

@@ -1,14 +1,15 @@
-// Package store reads the file in which navwatch keeps built navmeshes.
+// Package store opens the file in which navwatch keeps built navmeshes, for package navmesh to read.
 //
 // A store holds one generation: the outcome of the last complete build, with a navmesh for each agent. Reading
 // needs no manifest, no level and no permission to write, and is safe while a build runs: each call opens the file,
 // copies what it needs from a single generation, and closes it again.
 //
-// Errors name the file and the remedy. A damaged store is always an error, never a crash or a wrong mesh.
+// Errors name the file and the remedy. Damage to what is read is always an error, never a crash or a wrong mesh.
 package store
 
 import (
-	"navwatch/internal/tile"
+	"context"
+
 	"navwatch/internal/tiledb"
 )
 
@@ -23,9 +24,20 @@ func Open(path string) (*Store, error) {
 	return &Store{path}, nil
 }
 
-// World reads an agent's whole navmesh from the current generation; "" is the default agent.
-//
-// The result is the input of package navmesh and of the exports. Its type is internal, and free to change.
-func (s *Store) World(agent string) (*tile.World, error) {
-	return tiledb.ReadWorld(s.path, agent)
+// Path returns the name under which the store was opened.
+func (s *Store) Path() string { return s.path }
+
+// Agents returns the names of those that the current generation has a navmesh for, the default one first.
+func (s *Store) Agents() (names []string, err error) {
+	err = tiledb.Read(context.Background(), s.path, func(r *tiledb.Reader) error {
+		g, err := r.Generation()
+		if err != nil {
+			return err
+		}
+		for _, mesh := range g.Meshes {
+			names = append(names, mesh.Agent.Name)
+		}
+		return nil
+	})
+	return names, err
 }

@@ -12,6 +12,7 @@ import (
 	"navwatch/internal/export/picture"
 	"navwatch/internal/geom"
 	"navwatch/internal/scene"
+	"navwatch/internal/tiledb"
 	"navwatch/manifest"
 )
 
@@ -128,7 +129,7 @@ func (a *app) exportNavmesh(ctx context.Context, f exportFlags) error {
 	if err := f.spareInputs(project); err != nil {
 		return err
 	}
-	world, err := s.World(f.agent)
+	world, err := tiledb.ReadWorld(s.Path(), f.agent)
 	if err != nil {
 		return err
 	}

@@ -159,7 +159,9 @@ func (c *Converter) Run(ctx context.Context, in string) (*Result, error) {
 	}.Run(ctx, []byte(c.script))
 	if fault, ok := errors.AsType[*diag.Diagnostic](err); ok {
 		fault.Code = strings.Replace(fault.Code, "hook", "converter", 1)
-		fault.Message += output.quote()
+		if len(output.text) > 0 {
+			fault.Message += output.quote()
+		}
 	} else if err != nil {
 		return result, err
 	} else if info, statErr := os.Stat(result.GLB); statErr != nil || !info.Mode().IsRegular() || info.Size() == 0 {

@@ -31,6 +31,14 @@ func (f Frame) BoxIn(b Box) Box { return EmptyBox().With(f.In(b.Min)).With(f.In(
 // BoxOut converts a box that is not empty from the internal frame to this one.
 func (f Frame) BoxOut(b Box) Box { return EmptyBox().With(f.Out(b.Min)).With(f.Out(b.Max)) }
 
+// TileIn is the inverse of [Frame.TileOut], for numbers that fit a [Coord].
+func (f Frame) TileIn(tile [2]int) Coord {
+	if f == ZUp {
+		tile[1] = -1 - tile[1]
+	}
+	return Coord{int32(tile[0]), int32(tile[1])}
+}
+
 // TileOut returns the [i, j] by which users of this frame know a tile.
 func (f Frame) TileOut(c Coord) [2]int {
 	if f == ZUp {

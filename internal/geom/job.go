@@ -40,6 +40,17 @@ var Everywhere = Volume{
 	Point{MaxCoordinate, MaxCoordinate, MaxCoordinate},
 }
 
+// Nowhere is the volume that holds no point, from which others grow.
+var Nowhere = Volume{Everywhere.Max, Everywhere.Min}
+
+// With returns v grown to hold p.
+func (v Volume) With(p Point) Volume {
+	return Volume{
+		Point{min(v.Min.X, p.X), min(v.Min.Y, p.Y), min(v.Min.Z, p.Z)},
+		Point{max(v.Max.X, p.X), max(v.Max.Y, p.Y), max(v.Max.Z, p.Z)},
+	}
+}
+
 // Job is the whole input of one tile: what its key covers. X and Z are relative to the tile's low corner.
 type Job struct {
 	Settings Settings

@@ -18,6 +18,7 @@ func (a *anchor) set(m *Mesh, s Spot) {
 	at, cell := m.gridPointNear(s)
 	a.at, a.cells = at, append(a.cells[:0], cell)
 	for k := 0; k < len(a.cells); k++ {
+		m.enter(a.cells[k])
 		p := &m.patches[a.cells[k].slot]
 		c := &p.cells[a.cells[k].index]
 		for i := c.first; i < c.end; i++ {
@@ -46,8 +47,7 @@ func (m *Mesh) gridPointNear(s Spot) (point, ref) {
 	}
 	outward = outward.scale(1 / max(outward.length(), 1))
 	for pull := 0.0; pull < vertexGap; pull = max(1, 2*pull) {
-		target := at.sub(outward.scale(pull))
-		near := point{int32(math.Round(target.x)), int32(math.Round(target.z))}
+		near := at.sub(outward.scale(pull)).round()
 		for _, step := range [...]point{{0, 0}, {1, 0}, {0, 1}, {-1, 0}, {0, -1}} {
 			if cell, ok := m.locate(s.cell, near.sub(step)); ok {
 				return near.sub(step), cell
@@ -61,6 +61,7 @@ func (m *Mesh) gridPointNear(s Spot) (point, ref) {
 func (m *Mesh) locate(cell ref, at point) (ref, bool) {
 	const maxSlivers = 8
 	for range maxSlivers {
+		m.enter(cell)
 		p := &m.patches[cell.slot]
 		inside, exit := true, ref{none, none}
 		for i := p.cells[cell.index].first; i < p.cells[cell.index].end; i++ {

@@ -6,12 +6,13 @@ import (
 
 	"navwatch/internal/testscene"
 	"navwatch/internal/teststore"
+	"navwatch/internal/tiledb"
 )
 
 func TestBuiltMeshesMatchBruteForce(t *testing.T) {
 	t.Parallel()
 	for seed := range max(1, *worlds/15) {
-		world, err := teststore.Build(t, testscene.Random(seed, 24), "[build]\ntile_size = 6.4\n").World("")
+		world, err := tiledb.ReadWorld(teststore.Build(t, testscene.Random(seed, 24), "[build]\ntile_size = 6.4\n").Path(), "")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -19,6 +20,8 @@ func TestBuiltMeshesMatchBruteForce(t *testing.T) {
 		for range 15 {
 			checkPath(t, m, o, o.randomSpot(r), o.randomSpot(r))
 			checkRandomNearest(t, r, m, o)
+			checkRaycast(t, m, o, o.randomSpot(r), o.randomSpot(r))
+			checkFollowsGround(t, m, o.randomSpot(r), o.randomSpot(r))
 		}
 		if t.Failed() {
 			t.Fatalf("seed %d", seed)

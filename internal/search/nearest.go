@@ -21,6 +21,30 @@ type Spot struct {
 // Position returns a spot in the level's units.
 func (m *Mesh) Position(s Spot) geom.Vec { return s.at.Scale(m.grid.Unit()) }
 
+// settle returns the spot of a cell at a place in plan. One that rounding has left outside the cell gets the height
+// of the nearest part.
+func (m *Mesh) settle(cell ref, at vec2) Spot {
+	p := &m.patches[cell.slot]
+	local, least, height := at.sub(p.origin.float()), math.Inf(1), 0.0
+	v := p.Tile.Vertices
+	for _, t := range p.triangles(cell.index) {
+		if y, over := heightAt(local, v[t[0]], v[t[1]], v[t[2]]); over {
+			return Spot{geom.Vec{at.x, y, at.z}, cell}
+		}
+	}
+	for _, t := range p.triangles(cell.index) {
+		for k := range t {
+			a, b := v[t[k]], v[t[(k+1)%3]]
+			from, to := point{a.X, a.Z}, point{b.X, b.Z}
+			if on := local.closestOn(from, to); on.sub(local).length() < least {
+				least = on.sub(local).length()
+				height = float64(a.Y) + float64(b.Y-a.Y)*on.sub(from.float()).length()/to.sub(from).length()
+			}
+		}
+	}
+	return Spot{geom.Vec{at.x, height, at.z}, cell}
+}
+
 // Nearest returns the closest point among the ground within extents of at. Ground straight above or below, within a
 // step's height, comes before all other, so that a point standing on a slope does not slide.
 func (m *Mesh) Nearest(at, extents geom.Vec) (Spot, bool) {
@@ -34,10 +58,12 @@ func (m *Mesh) Nearest(at, extents geom.Vec) (Spot, bool) {
 	}
 	standing := f
 	standing.plumb, standing.reach = true, geom.Vec{slack, min(f.reach[1], m.step+slack), slack}
-	if standing.scan(); standing.found {
+	standing.scan()
+	if standing.rely(); standing.found {
 		return standing.best, true
 	}
 	f.scan()
+	f.rely()
 	return f.best, f.found
 }
 
@@ -50,7 +76,11 @@ func (m *Mesh) nearestReachable(start, goal Spot) Spot {
 		confined: true, component: m.component(start.cell),
 		best: start, least: gap.Dot(gap),
 	}
-	f.scan()
+	if f.scan(); m.trace != nil {
+		if leads := m.leads(f.component); len(leads) > 0 {
+			f.rely(leads...)
+		}
+	}
 	return f.best
 }
 
@@ -85,7 +115,7 @@ func (f *finder) scan() {
 	low, high := tileAt(f.at[0]-f.reach[0], f.at[2]-f.reach[2]), tileAt(f.at[0]+f.reach[0], f.at[2]+f.reach[2])
 	rings := max(centre.I-low.I, high.I-centre.I, centre.J-low.J, high.J-centre.J)
 	for ring := int32(0); ring <= rings; ring++ {
-		if gap := float64(ring-1) * side; gap > 0 && gap*gap >= f.least {
+		if gap := float64(ring-1) * side; gap > 0 && gap*gap > f.least {
 			return
 		}
 		if ring > 1 && int(ring)*int(ring) > len(m.patches) {
@@ -115,8 +145,17 @@ func (f *finder) scanRing(centre geom.Coord, ring int32, low, high geom.Coord) {
 	}
 }
 
+// scanPatch lets the earlier of two tiles win a tie, so that the order of the scan does not matter.
 func (f *finder) scanPatch(slot int32) {
-	p := &f.mesh.patches[slot]
+	p, least := &f.mesh.patches[slot], f.least
+	if f.found && p.Coord.Compare(f.mesh.patches[f.best.cell.slot].Coord) < 0 {
+		f.least = math.Nextafter(least, math.Inf(1))
+	}
+	f.scanCells(p, slot)
+	f.least = min(f.least, least)
+}
+
+func (f *finder) scanCells(p *patch, slot int32) {
 	origin := geom.Vec{float64(p.origin.x), 0, float64(p.origin.z)}
 	at := f.at.Sub(origin)
 	if !f.mayImprove(&at, &p.box) {

@@ -18,6 +18,8 @@ type patch struct {
 	origin point
 	// box bounds the cells that are not dropped, relative to origin.
 	box extent
+	// leadsOut is set if an edge leads to an absent tile.
+	leadsOut bool
 }
 
 // cell is a convex polygon. A dropped one has no edges.
@@ -39,15 +41,19 @@ type edge struct {
 	corner int32
 	next   int32
 	cell   int32
-	// twin is the same edge in the cell beyond; its slot is none at a wall.
+	// twin is the same edge in the cell beyond; its slot is none at a wall, or absent.
 	twin ref
 	// height is that of from.
 	height int32
 	// pocket marks the only way into a part of the patch, which a path enters only to end there.
 	pocket bool
+	// loose is set if the ground around from goes on in an absent tile, and fringe if that holds for any of the cell's
+	// edges. Only such a cell can differ from the whole world's.
+	loose, fringe bool
 }
 
-func (e *edge) wall() bool { return e.twin.slot == none }
+// wall reports whether the edge cannot be crossed in this mesh.
+func (e *edge) wall() bool { return e.twin.slot < 0 }
 
 // extent is a box in grid units.
 type extent struct{ low, high [3]int32 }
@@ -85,8 +91,7 @@ func newPatch(placed tile.Placed, grid geom.Grid) patch {
 func (p *patch) piece(cell int32) *tile.Piece { return &p.Stitch.Pieces[p.Tile.Polygons[cell].Piece] }
 
 func (p *patch) triangles(cell int32) [][3]int32 {
-	polygon := &p.Tile.Polygons[cell]
-	return p.Tile.Triangles[polygon.FirstTriangle:][:polygon.TriangleCount]
+	return p.Tile.TrianglesOf(&p.Tile.Polygons[cell])
 }
 
 func (p *patch) addCell(index int32, splits []split) {

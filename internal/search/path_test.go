@@ -40,7 +40,7 @@ func (o *oracle) randomSpot(r *rand.Rand) Spot {
 
 func checkPath(t *testing.T, m *Mesh, o *oracle, start, goal Spot) {
 	t.Helper()
-	points, complete := m.Path(start, goal)
+	points, complete := m.Path(start, goal, false)
 	from, fromCell := m.gridPointNear(start)
 	a := geom.Point{X: from.x, Z: from.z}
 	if !complete {
@@ -103,7 +103,7 @@ func TestPathsMatchTheVisibilityGraph(t *testing.T) {
 			checkPath(t, m, o, o.randomSpot(r), o.randomSpot(r))
 		}
 		same := o.randomSpot(r)
-		if points, complete := m.Path(same, same); !complete || len(points) != 1 {
+		if points, complete := m.Path(same, same, false); !complete || len(points) != 1 {
 			t.Errorf("path to the same spot is %v, complete %v", points, complete)
 		}
 	})
@@ -140,8 +140,8 @@ func TestLongPathsAreAsLongBothWaysOnManyGoroutines(t *testing.T) {
 				r := rand.New(rand.NewPCG(seed, 1))
 				for range *worlds {
 					a, b := o.randomSpot(r), o.randomSpot(r)
-					there, complete := m.Path(a, b)
-					back, _ := m.Path(b, a)
+					there, complete := m.Path(a, b, false)
+					back, _ := m.Path(b, a, false)
 					if complete != (m.component(a.cell) == m.component(b.cell)) ||
 						complete && math.Abs(planLength(there)-planLength(back)) > 4*m.grid.Unit() {
 						t.Errorf("there: %v\nback: %v", there, back)
@@ -162,7 +162,7 @@ func TestPathAroundAWallWithNoThickness(t *testing.T) {
 		faces = append(faces, face{v[:], [][3]geom.Point{v}})
 	}
 	m := New(&tile.World{Grid: mazeGrid, Tiles: []tile.Placed{{Tile: assemble(faces), Stitch: &tile.Stitch{Pieces: make([]tile.Piece, 1)}}}})
-	points, complete := m.Path(Spot{vec(low), ref{0, 0}}, Spot{vec(high), ref{0, 3}})
+	points, complete := m.Path(Spot{vec(low), ref{0, 0}}, Spot{vec(high), ref{0, 3}}, false)
 	if want := []geom.Vec{mazeGrid.Position(low), mazeGrid.Position(tip), mazeGrid.Position(high)}; !complete || !slices.Equal(points, want) {
 		t.Errorf("path is %v, want %v", points, want)
 	}
@@ -174,6 +174,6 @@ func BenchmarkPath(b *testing.B) {
 	m, o := New(world), newOracle(world)
 	b.ReportAllocs()
 	for b.Loop() {
-		m.Path(o.randomSpot(r), o.randomSpot(r))
+		m.Path(o.randomSpot(r), o.randomSpot(r), false)
 	}
 }

@@ -52,11 +52,27 @@ func (c cone) clip(other cone) (cone, bool) {
 // vec2 is a point in plan that need not be on the grid.
 type vec2 struct{ x, z float64 }
 
+func (v vec2) add(w vec2) vec2 { return vec2{v.x + w.x, v.z + w.z} }
+
 func (v vec2) sub(w vec2) vec2 { return vec2{v.x - w.x, v.z - w.z} }
 
 func (v vec2) scale(s float64) vec2 { return vec2{v.x * s, v.z * s} }
 
 func (v vec2) cross(w vec2) float64 { return v.z*w.x - v.x*w.z }
+
+func (v vec2) dot(w vec2) float64 { return v.x*w.x + v.z*w.z }
+
+// round returns the nearest grid point to one that is within the world's limits.
+func (v vec2) round() point { return point{int32(math.Round(v.x)), int32(math.Round(v.z))} }
+
+// closestOn returns the closest point to v of the segment from a to b, which has length.
+func (v vec2) closestOn(a, b point) vec2 {
+	side := b.sub(a).float()
+	return a.float().add(side.scale(max(0, min(1, v.sub(a.float()).dot(side)/side.dot(side)))))
+}
+
+// leftward returns the unit vector that points to the left of v, in the internal frame.
+func (v vec2) leftward() geom.Vec { return geom.Vec{v.z / v.length(), 0, 0 - v.x/v.length()} }
 
 func (v vec2) length() float64 { return math.Sqrt(v.x*v.x + v.z*v.z) }
 

@@ -1,6 +1,9 @@
 package search
 
-import "math"
+import (
+	"math"
+	"sync"
+)
 
 // search is the reusable state of one run of Polyanya (Cui, Harabor and Grastien, "Compromise-free Pathfinding on a
 // Navigation Mesh", 2017): A* over windows, each a stretch of an edge that is in sight of a root, the last bend of a
@@ -20,9 +23,13 @@ type search struct {
 	roots []root
 	nodes []node
 	queue queue
+	found []bend
 	// shortest is the length of the best path so far, and last is its last root.
 	shortest float64
 	last     int32
+	// estimate is that of the node in hand, and short is set once the search has met the mesh's fringe.
+	estimate float64
+	short    bool
 }
 
 // root is the start, or a corner together with one way to reach it.
@@ -30,7 +37,8 @@ type root struct {
 	at             point
 	distance       float64
 	parent, vertex int32
-	corner         *corner
+	// first is the corner's first wall.
+	first ref
 }
 
 // node is a window: the part of an edge that a cone from a root covers. The cone's sides pass through grid points,
@@ -52,12 +60,21 @@ const (
 	margin = 1e-3
 )
 
-func newSearch(m *Mesh) *search {
-	s := &search{mesh: m, distances: make([]float64, m.vertexCount)}
-	for i := range s.distances {
-		s.distances[i] = math.Inf(1)
+// searches is shared by all meshes, so that a new generation starts with warm memory.
+var searches = sync.Pool{New: func() any { return new(search) }}
+
+func (m *Mesh) takeSearch() *search {
+	s, _ := searches.Get().(*search)
+	for s.mesh = m; len(s.distances) < int(m.vertexCount); {
+		s.distances = append(s.distances, math.Inf(1))
 	}
 	return s
+}
+
+// release lets go of the mesh, which the pool would keep alive.
+func (s *search) release() {
+	s.mesh = nil
+	searches.Put(s)
 }
 
 func (s *search) reset(start, goal Spot) {
@@ -69,6 +86,7 @@ func (s *search) reset(start, goal Spot) {
 	s.seen, s.nodes, s.queue = s.seen[:0], s.nodes[:0], s.queue[:0]
 	s.roots = append(s.roots[:0], root{at: s.start.at, parent: none})
 	s.shortest, s.last = math.Inf(1), none
+	s.estimate, s.short = s.goal.at.sub(s.start.at).length(), false
 }
 
 func (s *search) run(start, goal Spot) {
@@ -77,11 +95,12 @@ func (s *search) run(start, goal Spot) {
 		s.radiate(0, cone{}, cell)
 	}
 	for len(s.queue) > 0 && s.queue[0].estimate < s.shortest {
+		s.estimate = s.queue[0].estimate
 		n := s.nodes[s.queue.pop().node]
 		if n.entrance.slot != none {
 			s.advance(n)
 		} else if r := s.roots[n.root]; r.distance == s.distances[r.vertex] {
-			for e := range s.mesh.around(r.corner.first) {
+			for e := range s.mesh.around(r.first) {
 				s.radiate(n.root, n.cone, s.mesh.cellOf(e))
 			}
 		}
@@ -91,6 +110,9 @@ func (s *search) run(start, goal Spot) {
 // radiate casts a cone from a root that lies in the cell or on its outline.
 func (s *search) radiate(root int32, view cone, cell ref) {
 	p, from := &s.mesh.patches[cell.slot], s.roots[root].at
+	if p.edges[p.cells[cell.index].first].fringe {
+		s.meetFringe(cell)
+	}
 	s.tryGoal(root, view, cell)
 	for i := p.cells[cell.index].first; i < p.cells[cell.index].end; i++ {
 		e := &p.edges[i]
@@ -113,6 +135,9 @@ func (s *search) advance(n node) {
 	for {
 		p := &s.mesh.patches[n.entrance.slot]
 		entrance := &p.edges[n.entrance.index]
+		if entrance.fringe {
+			s.meetFringe(ref{n.entrance.slot, entrance.cell})
+		}
 		s.tryGoal(n.root, n.cone, ref{n.entrance.slot, entrance.cell})
 
 		// The far edges run from right to left. Each window is held back until another shows that it is not alone.
@@ -156,6 +181,20 @@ func (s *search) advance(n node) {
 			return
 		}
 		n = held
+	}
+}
+
+// meetFringe makes the search one for missing tiles, since its path is now in doubt. It goes on for ways that are up
+// to a tile longer, so that one try finds many.
+func (s *search) meetFringe(cell ref) {
+	m := s.mesh
+	if m.trace == nil {
+		return
+	}
+	if m.traceFringe(cell); !s.short {
+		p := &m.patches[cell.slot]
+		m.wantLine(p.edges[p.cells[cell.index].first].from, s.goal.at)
+		s.short, s.shortest = true, min(s.shortest, s.estimate+float64(m.grid.TileUnits()))
 	}
 }
 
@@ -208,7 +247,7 @@ func (s *search) sight(parent int32, p *patch, e *edge) {
 	}
 	c := &p.corners[e.corner]
 	if shadow, ok := c.shadow(heading); ok {
-		s.roots = append(s.roots, root{e.from, distance, parent, e.vertex, c})
+		s.roots = append(s.roots, root{e.from, distance, parent, e.vertex, c.first})
 		s.push(node{shadow, int32(len(s.roots) - 1), ref{none, none}}, distance+s.goal.at.sub(e.from).length())
 	}
 }

@@ -49,18 +49,27 @@ func (m *Mesh) firstAround(start ref) ref {
 func (m *Mesh) around(first ref) func(yield func(ref) bool) {
 	return func(yield func(ref) bool) {
 		for r := first; yield(r); {
-			if r = m.edge(m.before(r)).twin; r.slot == none || r == first {
+			if r = m.edge(m.before(r)).twin; r.slot < 0 || r == first {
 				return
 			}
 		}
 	}
 }
 
+// lastWall returns the wall that arrives at the vertex which the wall first leaves.
+func (m *Mesh) lastWall(first ref) (last ref) {
+	for r := range m.around(first) {
+		last = r
+	}
+	return m.before(last)
+}
+
 func (m *Mesh) weld(first ref) {
 	c, bends := m.cornerAt(first)
+	loose := m.edge(first).wall() && (m.edge(first).twin.slot == absent || m.edge(m.lastWall(first)).twin.slot == absent)
 	for r := range m.around(first) {
 		p, e := &m.patches[r.slot], m.edge(r)
-		e.vertex = m.vertexCount
+		e.vertex, e.loose = m.vertexCount, loose
 		if !bends {
 			continue
 		}
@@ -97,7 +106,7 @@ func (p *patch) markPockets(slot int32) {
 	walk := pocketWalk{patch: p, slot: slot}
 	// Starting from cells with links puts the dead ends below their bridges, rather than above.
 	for i := range p.edges {
-		if e := &p.edges[i]; !e.wall() && e.twin.slot != slot && p.cells[e.cell].rank == 0 {
+		if e := &p.edges[i]; e.twin.slot != none && e.twin.slot != slot && p.cells[e.cell].rank == 0 {
 			walk.visit(e.cell, none)
 		}
 	}
@@ -122,7 +131,7 @@ func (w *pocketWalk) visit(index, entrance int32) int32 {
 	least := c.rank
 	for i := c.first; i < c.end; i++ {
 		e := &w.edges[i]
-		if e.wall() || i == entrance {
+		if e.twin.slot == none || i == entrance {
 			continue
 		}
 		if e.twin.slot != w.slot {

@@ -36,16 +36,24 @@ func closestWithin(at, reach, a, b, c geom.Vec) (geom.Vec, bool) {
 	if gap := best.Sub(at); math.Abs(gap[0]) <= reach[0] && math.Abs(gap[1]) <= reach[1] && math.Abs(gap[2]) <= reach[2] {
 		return best, true
 	}
-	var first, second [maxClipped]geom.Vec
-	polygon := append(first[:0], a, b, c)
-	for axis := range 3 {
-		half := clipPolygon(second[:0], polygon, axis, at[axis]-reach[axis], 1)
-		polygon = clipPolygon(first[:0], half, axis, at[axis]+reach[axis], -1)
-	}
+	var scratch clipScratch
+	polygon := scratch.clip(at, reach, a, b, c)
 	if len(polygon) == 0 {
 		return geom.Vec{}, false
 	}
 	return closestOnPolygon(at, normal, polygon), true
+}
+
+type clipScratch [2][maxClipped]geom.Vec
+
+// clip returns the part of a triangle that is within reach of at along each axis. It lies in the scratch.
+func (s *clipScratch) clip(at, reach, a, b, c geom.Vec) []geom.Vec {
+	polygon := append(s[0][:0], a, b, c)
+	for axis := range 3 {
+		half := clipPolygon(s[1][:0], polygon, axis, at[axis]-reach[axis], 1)
+		polygon = clipPolygon(s[0][:0], half, axis, at[axis]+reach[axis], -1)
+	}
+	return polygon
 }
 
 // clipPolygon appends the part of a convex polygon that is on the side of limit that sign gives.

@@ -11,10 +11,7 @@ import (
 func pieceAreas(t *tile.Tile) []int64 {
 	areas := make([]int64, t.Pieces)
 	for i := range t.Polygons {
-		p := &t.Polygons[i]
-		for k := int32(2); k < p.Count; k++ {
-			areas[p.Piece] += geom.Turn(t.Vertices[p.Corners[0]], t.Vertices[p.Corners[k-1]], t.Vertices[p.Corners[k]])
-		}
+		areas[t.Polygons[i].Piece] += t.DoubleArea(&t.Polygons[i])
 	}
 	return areas
 }

@@ -47,6 +47,19 @@ type Polygon struct {
 	FirstTriangle, TriangleCount int32
 }
 
+// TrianglesOf returns a polygon's height triangles.
+func (t *Tile) TrianglesOf(p *Polygon) [][3]int32 {
+	return t.Triangles[p.FirstTriangle:][:p.TriangleCount]
+}
+
+// DoubleArea returns twice a polygon's area in plan.
+func (t *Tile) DoubleArea(p *Polygon) (area int64) {
+	for k := int32(2); k < p.Count; k++ {
+		area += geom.Turn(t.Vertices[p.Corners[0]], t.Vertices[p.Corners[k-1]], t.Vertices[p.Corners[k]])
+	}
+	return area
+}
+
 // Portal is a polygon's edge on the tile's border.
 type Portal struct {
 	Side          geom.Side

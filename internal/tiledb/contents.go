@@ -61,7 +61,7 @@ func (c *Contents) read(s *session) error {
 }
 
 func (c *Contents) readGeneration(s *session) error {
-	g, rowCounts, err := s.head()
+	g, err := s.decodeHead(s.get(metaBucket, headKey))
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (c *Contents) readGeneration(s *session) error {
 	uses := map[Key]int{}
 	for i := range g.Meshes {
 		mesh := &g.Meshes[i]
-		if mesh.Rows, err = s.rows(mesh.Agent.Name, rowCounts[i]); err != nil {
+		if err := s.readRows(mesh); err != nil {
 			return err
 		}
 		for _, row := range mesh.Rows {
@@ -129,7 +129,11 @@ func (c *Contents) records() (b batch) {
 	b.put(metaBucket, headKey, c.current.encodeHead())
 	for _, mesh := range c.current.Meshes {
 		for coord, row := range mesh.Rows {
-			b.put(tableBucket, rowKey(mesh.Agent.Name, coord), row.encode())
+			b.put(tableBucket, placeKey(mesh.Agent.Name, coord), row.encode())
+		}
+		for _, block := range mesh.Blocks {
+			_, record := mesh.makeBlock(block.Coord)
+			b.put(indexBucket, placeKey(mesh.Agent.Name, block.Coord), record)
 		}
 	}
 	for key, e := range c.tiles.entries {

@@ -34,6 +34,10 @@ type session struct {
 	path string
 	file *os.File
 	tx   *bolt.Tx
+	// checked is set once bbolt may walk the pages. Until then records are found through trees, by bucket.
+	checked bool
+	trees   map[string]*tree
+	readErr error
 }
 
 // retry calls attempt until it is done or fails. bbolt would poll its lock only every 50 ms.
@@ -59,6 +63,28 @@ func gateOpen(path string) bool {
 
 // view runs a read transaction on a file whose pages are sound and whose format is ours.
 func view(ctx context.Context, path string, read func(*session) error) error {
+	return viewAfter(ctx, path, (*session).checkAll, read)
+}
+
+func (s *session) checkAll() error {
+	if err := s.checkPages(); err != nil {
+		return err
+	}
+	return s.checkFormat()
+}
+
+// checkQuickly leaves the pages unchecked if the format's number is right. If not, the full check says what is wrong.
+func (s *session) checkQuickly() error {
+	if err := s.checkSize(); err != nil {
+		return err
+	}
+	if bytes.Equal(s.get(metaBucket, formatKey), seal(formatKey, []byte{formatVersion})) {
+		return nil
+	}
+	return s.checkAll()
+}
+
+func viewAfter(ctx context.Context, path string, check, read func(*session) error) error {
 	if err := checkRegular(path); err != nil {
 		return err
 	}
@@ -67,13 +93,14 @@ func view(ctx context.Context, path string, read func(*session) error) error {
 			return false, nil
 		}
 		return transact(path, false, func(s *session) error {
-			if err := s.checkPages(); err != nil {
+			if err := check(s); err != nil {
 				return err
 			}
-			if err := s.checkFormat(); err != nil {
-				return err
+			err := read(s)
+			if s.readErr != nil {
+				return unusable(path, s.readErr)
 			}
-			return read(s)
+			return err
 		})
 	})
 	if hasCode(err, codeDamaged) && !looksLikeStore(path) {
@@ -101,7 +128,7 @@ func checkRegular(path string) error {
 // transact opens the file, runs one transaction and closes it. It is not done if someone else holds the file.
 // Panics and memory faults, which a file that changes underfoot can still cause, come back as errors.
 func transact(path string, write bool, run func(*session) error) (done bool, err error) {
-	s := &session{path: path}
+	s := &session{path: path, trees: map[string]*tree{}}
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if fault := recover(); fault != nil {

@@ -65,7 +65,7 @@ func (s *session) checkPages() error {
 	}
 	size := int64(s.tx.DB().Info().PageSize)
 	w := pageWalk{file: s.file, pageSize: uint64(size), used: make([]bool, s.tx.Size()/size)}
-	if w.checkFile(uint64(s.tx.ID() % 2)) {
+	if s.checked = w.checkFile(uint64(s.tx.ID() % 2)); s.checked {
 		return nil
 	}
 	if w.err != nil {
@@ -144,22 +144,28 @@ func (w *pageWalk) checkTree(page, firstKey []byte, depth int) bool {
 	return true
 }
 
-// checkElement takes the page from the element on, since its offsets count from there.
-func (w *pageWalk) checkElement(element []byte, kind uint16, depth int) (key []byte, ok bool) {
+// splitElement takes the page from the element on, since its offsets count from there. A branch has no value.
+func splitElement(element []byte, kind uint16) (key, value []byte, ok bool) {
 	field := func(i int) uint64 { return uint64(native.Uint32(element[4*i:])) }
+	start, middle, end := field(1), field(1)+field(2), field(1)+field(2)+field(3)
 	if kind == branchPage {
-		start, end := field(0), field(0)+field(1)
-		if end > uint64(len(element)) {
-			return nil, false
-		}
-		key = element[start:end]
+		start, middle, end = field(0), field(0)+field(1), field(0)+field(1)
+	}
+	if end > uint64(len(element)) {
+		return nil, nil, false
+	}
+	return element[start:middle], element[middle:end], true
+}
+
+func (w *pageWalk) checkElement(element []byte, kind uint16, depth int) (key []byte, ok bool) {
+	key, value, ok := splitElement(element, kind)
+	switch {
+	case !ok:
+		return nil, false
+	case kind == branchPage:
 		return key, w.checkTree(w.read(native.Uint64(element[8:]), depth+1), key, depth+1)
 	}
-	start, middle, end := field(1), field(1)+field(2), field(1)+field(2)+field(3)
-	if end > uint64(len(element)) {
-		return nil, false
-	}
-	return element[start:middle], field(0)&bucketFlag == 0 || w.checkBucket(element[middle:end], depth+1)
+	return key, native.Uint32(element)&bucketFlag == 0 || w.checkBucket(value, depth+1)
 }
 
 func (w *pageWalk) checkBucket(value []byte, depth int) bool {

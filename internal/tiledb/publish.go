@@ -21,6 +21,8 @@ type Change struct {
 	Tiles map[Key]Built
 	// Summaries are the builder's own records, by name. Nil deletes one.
 	Summaries map[string][]byte
+	// Report, if set, is given the next generation's number, and returns the summary named [ReportSummary].
+	Report func(generation uint64) []byte
 	// CacheBytes limits the tiles that are kept though no row names them. Below zero it follows the others' size.
 	CacheBytes int64
 }
@@ -73,6 +75,9 @@ func (w *Writer) Publish(ctx context.Context, change *Change) error {
 	}
 	w.tiles.settle(&b, w.current.Number, change.CacheBytes)
 	w.changeSummaries(&b, change.Summaries)
+	if change.Report != nil {
+		w.changeSummaries(&b, map[string][]byte{ReportSummary: change.Report(w.current.Number)})
+	}
 	if len(b) == 0 {
 		return nil
 	}
@@ -86,41 +91,45 @@ func (w *Writer) Publish(ctx context.Context, change *Change) error {
 func (w *Writer) changeMeshes(b *batch, change *Change) {
 	next := &Generation{Number: w.current.Number, Frame: change.Frame}
 	for _, m := range change.Meshes {
-		mesh := Mesh{m.Settings, w.current.Mesh(m.Agent.Name).Rows}
-		if mesh.Rows == nil {
+		mesh := w.current.Mesh(m.Agent.Name)
+		if mesh.Settings = m.Settings; mesh.Rows == nil {
 			mesh.Rows = make(map[geom.Coord]Row, len(m.Rows))
 		}
-		for coord, row := range m.Rows {
-			w.changeRow(b, mesh, coord, row)
-		}
+		w.changeRows(b, &mesh, m.Rows)
 		next.Meshes = append(next.Meshes, mesh)
 	}
 	for _, old := range w.current.Meshes {
 		if next.Mesh(old.Agent.Name).Rows == nil {
+			gone := make(map[geom.Coord]*Row, len(old.Rows))
 			for coord := range old.Rows {
-				w.changeRow(b, old, coord, nil)
+				gone[coord] = nil
 			}
+			w.changeRows(b, &old, gone)
 		}
 	}
 	w.current = next
 }
 
-func (w *Writer) changeRow(b *batch, mesh Mesh, coord geom.Coord, row *Row) {
-	old, existed := mesh.Rows[coord]
-	switch {
-	case row != nil && (!existed || !old.Equal(*row)):
-		w.tiles.use(row.Key, 1)
-		mesh.Rows[coord] = *row
-		b.put(tableBucket, rowKey(mesh.Agent.Name, coord), row.encode())
-	case row == nil && existed:
-		delete(mesh.Rows, coord)
-		b.delete(tableBucket, rowKey(mesh.Agent.Name, coord))
-	default:
-		return
+func (w *Writer) changeRows(b *batch, mesh *Mesh, rows map[geom.Coord]*Row) {
+	blocks := map[geom.Coord]bool{}
+	for coord, row := range rows {
+		old, existed := mesh.Rows[coord]
+		switch {
+		case row != nil && (!existed || !old.Equal(*row)):
+			w.tiles.use(row.Key, 1)
+			mesh.Rows[coord] = *row
+			b.put(tableBucket, placeKey(mesh.Agent.Name, coord), row.encode())
+		case row == nil && existed:
+			delete(mesh.Rows, coord)
+			b.delete(tableBucket, placeKey(mesh.Agent.Name, coord))
+		default:
+			continue
+		}
+		if blocks[BlockOf(coord)] = true; existed {
+			w.tiles.use(old.Key, -1)
+		}
 	}
-	if existed {
-		w.tiles.use(old.Key, -1)
-	}
+	mesh.reindex(b, blocks)
 }
 
 func (w *Writer) changeSummaries(b *batch, summaries map[string][]byte) {

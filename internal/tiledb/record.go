@@ -1,11 +1,12 @@
 // Package tiledb is the tile store's file: its records, its locks, and its defences against damage.
 //
 // The file is a bbolt database. It holds tiles by [Key], and one [Generation]: for each agent a table that gives
-// every position its key and stitch record. [ReadWorld] serves readers, and a [Writer] serves the one build that may
-// run at a time. Neither holds the file between transactions, since bbolt's lock shuts everyone else out.
+// every position its stitch record, and an index of that table in blocks. [Read] serves readers, at the cost of what
+// they ask for, and a [Writer] serves the one build that may run at a time. Neither holds the file between
+// transactions, since bbolt's lock shuts everyone else out.
 //
-// bbolt trusts its file, and may panic, fault or loop on a damaged one. So its pages are checked before it walks
-// them, every transaction runs under a guard, and every record has a checksum. docs/store.md has the format.
+// bbolt trusts its file, and may panic, fault or loop on a damaged one. So it walks only pages that have been
+// checked, every transaction runs under a guard, and every record has a checksum. docs/store.md has the format.
 package tiledb
 
 import (
@@ -23,13 +24,14 @@ import (
 )
 
 // formatVersion changes with the buckets or the layout of any record, those of package tile included.
-const formatVersion = 2
+const formatVersion = 3
 
 // signature starts every bucket's name, and tells a store from other bbolt files.
 const signature = "navwatch."
 
 var (
 	metaBucket    = []byte(signature + "meta")
+	indexBucket   = []byte(signature + "index")
 	tableBucket   = []byte(signature + "table")
 	tileBucket    = []byte(signature + "tiles")
 	ageBucket     = []byte(signature + "ages")
@@ -38,7 +40,7 @@ var (
 	headKey       = []byte("head")
 )
 
-var buckets = [][]byte{metaBucket, tableBucket, tileBucket, ageBucket, summaryBucket}
+var buckets = [][]byte{metaBucket, indexBucket, tableBucket, tileBucket, ageBucket, summaryBucket}
 
 // Key is the hash of all that a tile is built from.
 type Key [16]byte
@@ -62,7 +64,9 @@ type Generation struct {
 // Mesh is one agent's navmesh.
 type Mesh struct {
 	Settings
-	// Rows has an entry for each position that has geometry.
+	// Blocks are ordered by coordinate.
+	Blocks []Block
+	// Rows has an entry for each position that has geometry. Only a writer's meshes have them.
 	Rows map[geom.Coord]Row
 }
 
@@ -76,14 +80,44 @@ type Settings struct {
 
 // Row is one position of a mesh.
 type Row struct {
-	Key Key
+	Outline
 	// Stitch is the encoded stitch record. It is empty if the tile has no polygons.
 	Stitch []byte
-	// Polygons counts those that are not dropped.
-	Polygons int
 	// Sources name the files that the tile sees.
 	Sources []string
 }
+
+// Outline is the part of a row that the index holds.
+type Outline struct {
+	Key Key
+	// Version hashes the tile's bytes and its stitch record. It is zero if the tile has no polygons.
+	Version uint64
+	// Polygons counts those that are not dropped. Box bounds them, relative to the tile's low corner, and Area is
+	// twice theirs in plan.
+	Polygons int
+	Box      geom.Volume
+	Area     uint64
+}
+
+// Clear makes the row that of a tile with no polygons.
+func (r *Row) Clear() { r.Outline, r.Stitch = Outline{Key: r.Key}, nil }
+
+// Describe makes the row that of a stitched tile, whose encoding is tileBytes.
+func (r *Row) Describe(placed tile.Placed, tileBytes []byte) {
+	r.Stitch = placed.Stitch.Encode()
+	r.Outline = Outline{Key: r.Key, Version: versionOfTile(tileBytes, r.Stitch)}
+	t, box := placed.Tile, geom.Nowhere
+	for i := range t.Polygons {
+		if p := &t.Polygons[i]; !placed.Stitch.Pieces[p.Piece].Dropped {
+			for _, v := range t.TrianglesOf(p) {
+				box = box.With(t.Vertices[v[0]]).With(t.Vertices[v[1]]).With(t.Vertices[v[2]])
+			}
+			r.Polygons, r.Box, r.Area = r.Polygons+1, box, r.Area+uint64(t.DoubleArea(p))
+		}
+	}
+}
+
+func versionOfTile(tileBytes, stitch []byte) uint64 { return max(1, checksum(stitch, tileBytes)) }
 
 // Mesh returns the named agent's mesh, which is empty if there is none.
 func (g *Generation) Mesh(agent string) Mesh {
@@ -97,8 +131,7 @@ func (g *Generation) Mesh(agent string) Mesh {
 
 // Equal reports whether two rows are the same.
 func (r Row) Equal(other Row) bool {
-	return r.Key == other.Key && bytes.Equal(r.Stitch, other.Stitch) && r.Polygons == other.Polygons &&
-		slices.Equal(r.Sources, other.Sources)
+	return r.Outline == other.Outline && bytes.Equal(r.Stitch, other.Stitch) && slices.Equal(r.Sources, other.Sources)
 }
 
 // seal appends a checksum. It covers the key too, so that a record cannot turn up under another.
@@ -134,32 +167,18 @@ func decodeBuilt(r *wire.Reader) (Built, error) {
 	return b, r.Close()
 }
 
-// tablePrefix starts the keys of one agent's rows.
-func tablePrefix(agent string) []byte {
-	var w wire.Writer
-	w.Bytes([]byte(agent))
-	return w
-}
-
-// rowKey sorts as [geom.Coord.Compare] does, so that neighbours share pages.
-func rowKey(agent string, c geom.Coord) []byte {
-	key := binary.BigEndian.AppendUint32(tablePrefix(agent), uint32(c.J^math.MinInt32))
+// placeKey names a row or a block. It sorts as [geom.Coord.Compare] does, so that neighbours share pages.
+func placeKey(agent string, c geom.Coord) []byte {
+	key := make(wire.Writer, 0, len(agent)+10)
+	key.Bytes([]byte(agent))
+	key = binary.BigEndian.AppendUint32(key, uint32(c.J^math.MinInt32))
 	return binary.BigEndian.AppendUint32(key, uint32(c.I^math.MinInt32))
 }
 
-// rowCoord reads the eight bytes that follow the prefix.
-func rowCoord(suffix []byte) geom.Coord {
-	return geom.Coord{
-		J: int32(binary.BigEndian.Uint32(suffix)) ^ math.MinInt32,
-		I: int32(binary.BigEndian.Uint32(suffix[4:])) ^ math.MinInt32,
-	}
-}
-
+// encode leaves the outline to the index.
 func (r Row) encode() []byte {
 	w := make(wire.Writer, 0, len(r.Stitch)+96)
-	w.Bytes(r.Key[:])
 	w.Bytes(r.Stitch)
-	w.Count(r.Polygons)
 	w.Count(len(r.Sources))
 	for _, source := range r.Sources {
 		w.Bytes([]byte(source))
@@ -167,21 +186,16 @@ func (r Row) encode() []byte {
 	return w
 }
 
-func decodeRow(r *wire.Reader) (Row, error) {
-	var row Row
-	key := r.Bytes()
-	r.Require(len(key) == len(row.Key))
-	copy(row.Key[:], key)
-	row.Stitch = r.Bytes()
-	row.Polygons = int(r.Index(math.MaxInt32))
-	row.Sources = wire.List[string](r)
+func decodeRow(record []byte) (Row, error) {
+	r := wire.NewReader(record)
+	row := Row{Stitch: r.Bytes(), Sources: wire.List[string](r)}
 	for i := range row.Sources {
 		row.Sources[i] = string(r.Bytes())
 	}
 	return row, r.Close()
 }
 
-// encodeHead writes all of a generation but its rows, which it only counts.
+// encodeHead writes all of a generation but its rows.
 func (g *Generation) encodeHead() []byte {
 	var w wire.Writer
 	w.Uint(g.Number)
@@ -195,21 +209,26 @@ func (g *Generation) encodeHead() []byte {
 		w.Index(m.Grid.TileVoxels)
 		w.Float(m.MinIslandArea)
 		w.Uint(m.StitchVersion)
-		w.Count(len(m.Rows))
+		w.Count(len(m.Blocks))
+		for _, b := range m.Blocks {
+			b.encode(&w)
+		}
 	}
 	return w
 }
 
-// decodeHead returns a generation without rows, and how many each mesh should have.
-func decodeHead(r *wire.Reader) (g *Generation, rowCounts []uint64, err error) {
-	g = &Generation{Number: r.Uint(), Frame: geom.Frame(r.Index(int(geom.ZUp) + 1)), Meshes: wire.List[Mesh](r)}
+func decodeHead(r *wire.Reader) (*Generation, error) {
+	g := &Generation{Number: r.Uint(), Frame: geom.Frame(r.Index(int(geom.ZUp) + 1)), Meshes: wire.List[Mesh](r)}
 	for i := range g.Meshes {
 		m := &g.Meshes[i]
 		m.Agent = tile.Agent{Name: string(r.Bytes()), Height: r.Float(), Radius: r.Float(), MaxStep: r.Float(), MaxSlope: r.Float()}
 		m.Grid = geom.Grid{VoxelSize: r.Float(), TileVoxels: r.Index(geom.MaxTileVoxels + 1)}
 		m.MinIslandArea, m.StitchVersion = r.Float(), r.Uint()
 		r.Require(m.Grid.VoxelSize > 0 && m.Grid.TileVoxels > 0)
-		rowCounts = append(rowCounts, r.Uint())
+		m.Blocks = wire.List[Block](r)
+		for k := range m.Blocks {
+			m.Blocks[k] = decodeBlock(r)
+		}
 	}
-	return g, rowCounts, r.Close()
+	return g, r.Close()
 }

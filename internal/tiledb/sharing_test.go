@@ -125,7 +125,7 @@ func TestAFaultWithinATransactionIsAnErrorAndFreesTheFile(t *testing.T) {
 	publish(t, path, 1, sampleTiles, "human")
 	wantCode(t, view(t.Context(), path, func(s *session) error {
 		must(t, os.Truncate(path, 2*pageSize))
-		_, _, err := s.head()
+		_, err := s.decodeHead(s.get(metaBucket, headKey))
 		return err
 	}), codeDamaged)
 	publish(t, path, 1, sampleTiles, "human")

@@ -1,6 +1,7 @@
 package tiledb
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -35,7 +36,7 @@ func wantCode(t *testing.T, err error, code string) {
 func level(height, count int32, agents ...string) (*Generation, map[Key]Built) {
 	g, tiles := &Generation{Frame: geom.ZUp}, map[Key]Built{}
 	for _, name := range agents {
-		mesh := Mesh{Settings{Agent: tile.Agent{Name: name, Height: 2}, Grid: geom.Grid{VoxelSize: 0.2, TileVoxels: 64}}, map[geom.Coord]Row{}}
+		mesh := Mesh{Settings{Agent: tile.Agent{Name: name, Height: 2}, Grid: geom.Grid{VoxelSize: 0.2, TileVoxels: 64}}, nil, map[geom.Coord]Row{}}
 		for i := range count {
 			t := tile.Tile{
 				Vertices:  []geom.Point{{Y: height}, {Y: height, Z: 1 + i}, {X: 9, Y: height}},
@@ -45,9 +46,15 @@ func level(height, count int32, agents ...string) (*Generation, map[Key]Built) {
 			}
 			key := Key{byte(i * 37), byte(i >> 8), byte(height), byte(height >> 8)}
 			tiles[key] = Built{Bytes: t.Encode(), Took: time.Millisecond}
-			record := tile.Stitch{Pieces: make([]tile.Piece, 1)}
-			mesh.Rows[geom.Coord{I: i - count/2, J: -1}] = Row{Key: key, Stitch: record.Encode(), Polygons: 1, Sources: []string{"level.obj"}}
+			row := Row{Outline: Outline{Key: key}, Sources: []string{"level.obj"}}
+			row.Describe(tile.Placed{Tile: &t, Stitch: &tile.Stitch{Pieces: make([]tile.Piece, 1)}}, tiles[key].Bytes)
+			mesh.Rows[geom.Coord{I: i - count/2, J: -1}] = row
 		}
+		blocks := map[geom.Coord]bool{}
+		for coord := range mesh.Rows {
+			blocks[BlockOf(coord)] = true
+		}
+		mesh.reindex(new(batch), blocks)
 		g.Meshes = append(g.Meshes, mesh)
 	}
 	return g, tiles
@@ -112,8 +119,11 @@ func TestWriterReloadsWhatItPublished(t *testing.T) {
 		t.Errorf("got another generation, or unused tiles; warnings: %v", warnings)
 	}
 	must(t, view(t.Context(), path, func(s *session) error {
-		_, err := s.rows("gone", 0)
-		return err
+		rows, blocks := s.tx.Bucket(tableBucket).Stats().KeyN, s.tx.Bucket(indexBucket).Stats().KeyN
+		if rows != 2*200 || blocks != 2*len(want.Meshes[0].Blocks) {
+			t.Errorf("the file has %d rows and %d blocks", rows, blocks)
+		}
+		return nil
 	}))
 }
 
@@ -254,5 +264,36 @@ func TestAStoreThatChangesUnderTheWriterIsAnError(t *testing.T) {
 		next, tiles := level(2, 5, "human")
 		wantCode(t, w.Publish(t.Context(), changeTo(w, next, tiles)), code)
 		w.Unlock()
+	}
+}
+
+func TestAnExtractHoldsTheGenerationAndNothingElse(t *testing.T) {
+	path := storePath(t)
+	w, _, err := load(t, path)
+	must(t, err)
+	for height := range int32(3) {
+		g, tiles := level(height, 40, "human", "ogre")
+		change := changeTo(w, g, tiles)
+		change.CacheBytes, change.Summaries = -1, map[string][]byte{"file": {1}}
+		change.Report = func(n uint64) []byte { return fmt.Append(nil, n) }
+		must(t, w.Publish(t.Context(), change))
+	}
+	for agent, want := range map[string]map[string][]byte{"": {ReportSummary: []byte("3")}, "ogre": {}} {
+		extract, err := ReadExtract(t.Context(), path, agent)
+		must(t, err)
+		var file bytes.Buffer
+		_, err = extract.WriteTo(&file)
+		must(t, err)
+		shipped := storePath(t)
+		must(t, os.WriteFile(shipped, file.Bytes(), fileMode))
+		original, _ := ReadWorld(path, agent)
+		if got, err := ReadWorld(shipped, ""); err != nil || !reflect.DeepEqual(got, original) {
+			t.Errorf("agent %q: another navmesh: %v", agent, err)
+		}
+		c, err := Inspect(t.Context(), shipped)
+		must(t, err)
+		if len(c.tiles.entries) != 40 || !reflect.DeepEqual(c.summaries, want) {
+			t.Errorf("agent %q: %d tiles, summaries %q", agent, len(c.tiles.entries), c.summaries)
+		}
 	}
 }

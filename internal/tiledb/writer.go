@@ -139,9 +139,12 @@ func (w *Writer) rewrite(ctx context.Context, aside string) error {
 	w.seen = version{}
 	draft := w.path + draftSuffix
 	defer os.Remove(draft) // gone already, unless there is a greater error
-	transaction, err := w.writeDraft(draft)
+	transaction, err := writeFile(draft, w.records())
 	if err != nil {
 		return unusable(w.path, err)
+	}
+	if old, err := os.Stat(w.path); err == nil {
+		_ = os.Chmod(draft, old.Mode().Perm()|0o200) // some file systems have no permissions
 	}
 	// Windows refuses while a reader has the old file open.
 	return w.behindGate(ctx, func() (bool, error) {
@@ -167,16 +170,14 @@ func setAside(path, aside string) error {
 	return atomicfile.Rename(path, aside)
 }
 
-func (w *Writer) writeDraft(path string) (transaction int, err error) {
+// writeFile makes a new store of records.
+func writeFile(path string, records batch) (transaction int, err error) {
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return 0, err
 	}
 	db, err := bolt.Open(path, fileMode, &bolt.Options{PageSize: pageSize, Timeout: lockPatience, NoStatistics: true})
 	if err != nil {
 		return 0, err
-	}
-	if old, err := os.Stat(w.path); err == nil {
-		_ = os.Chmod(path, old.Mode().Perm()|0o200) // some file systems have no permissions
 	}
 	db.AllocSize = 0 // grow the file no more than its pages need
 	err = db.Update(func(tx *bolt.Tx) error {
@@ -186,7 +187,7 @@ func (w *Writer) writeDraft(path string) (transaction int, err error) {
 				return err
 			}
 		}
-		return w.records().apply(tx)
+		return records.apply(tx)
 	})
 	return transaction, errors.Join(err, db.Close())
 }

@@ -67,6 +67,9 @@ func (r *Reader) Require(ok bool) bool {
 	return !r.failed
 }
 
+// Empty reports whether nothing is left to read, as after a fault.
+func (r *Reader) Empty() bool { return len(r.rest) == 0 }
+
 // Close returns [ErrMalformed] if a read failed or bytes are left over.
 func (r *Reader) Close() error {
 	if !r.Require(len(r.rest) == 0) {

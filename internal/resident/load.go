@@ -1,0 +1,148 @@
+package resident
+
+import (
+	"navwatch/internal/geom"
+	"navwatch/internal/search"
+	"navwatch/internal/tile"
+	"navwatch/internal/tiledb"
+)
+
+// loader makes one set from another.
+type loader struct {
+	// next is old itself until something changes.
+	old, next *Set
+	reader    *tiledb.Reader
+	// queued holds the entries to read, and stored what they gave.
+	queued map[geom.Coord]tiledb.Entry
+	stored []tiledb.Stored
+	gone   []geom.Coord
+}
+
+func (l *loader) change() *Set {
+	if l.next == l.old {
+		l.next = l.old.clone()
+	}
+	return l.next
+}
+
+func (l *loader) read(r *tiledb.Reader, want Want) (err error) {
+	l.reader, l.queued = r, map[geom.Coord]tiledb.Entry{}
+	if l.old.Mesh == nil || r.Identity() != l.old.identity {
+		if err := l.moveOn(); err != nil {
+			return err
+		}
+	}
+	for _, block := range want.Blocks {
+		if err := l.addBlock(block); err != nil {
+			return err
+		}
+	}
+	for _, coord := range want.Tiles {
+		if err := l.addBlock(tiledb.BlockOf(coord)); err != nil {
+			return err
+		}
+		if e, _ := l.next.Entry(coord); e != nil && l.next.tiles[coord] == nil {
+			l.queued[coord] = *e
+		}
+	}
+	entries := make([]tiledb.Entry, 0, len(l.queued))
+	for _, e := range l.queued {
+		entries = append(entries, e)
+	}
+	l.stored, err = r.Tiles(l.next.Mesh, entries)
+	return err
+}
+
+// moveOn takes what is held to the store's generation.
+func (l *loader) moveOn() error {
+	g, mesh, err := l.reader.Mesh(l.old.agent)
+	if err != nil {
+		return err
+	}
+	old, next := l.old, l.change()
+	next.Generation, next.Frame, next.Mesh, next.identity = g.Number, g.Frame, mesh, l.reader.Identity()
+	next.listed, next.box = 0, geom.Nowhere
+	for _, block := range mesh.Blocks {
+		if next.listed += block.Tiles; block.Tiles > 0 {
+			next.box = next.box.With(block.Box.Min).With(block.Box.Max)
+		}
+	}
+	if old.Mesh == nil || old.Grid != mesh.Grid || old.Agent != mesh.Agent {
+		next.blocks, next.tiles = map[geom.Coord][]tiledb.Entry{}, map[geom.Coord]*Tile{}
+		next.Search = search.New(&tile.World{Grid: mesh.Grid, Agent: mesh.Agent})
+	}
+	for coord := range old.blocks {
+		if _, held := next.blocks[coord]; held && (mesh.Block(coord) == nil || mesh.Block(coord).Hash != old.Block(coord).Hash) {
+			if err := l.replaceBlock(coord); err != nil {
+				return err
+			}
+		}
+	}
+	for i := 0; next.whole && i < len(mesh.Blocks); i++ {
+		if err := l.addBlock(mesh.Blocks[i].Coord); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *loader) replaceBlock(coord geom.Coord) error {
+	next := l.next
+	delete(next.blocks, coord)
+	if err := l.addBlock(coord); err != nil {
+		return err
+	}
+	for _, was := range l.old.blocks[coord] {
+		now, _ := next.Entry(was.Coord)
+		if next.tiles[was.Coord] == nil || now != nil && *now == was {
+			continue
+		}
+		delete(next.tiles, was.Coord)
+		if now == nil || now.Version != was.Version {
+			l.gone = append(l.gone, was.Coord)
+		}
+		if now != nil {
+			l.queued[now.Coord] = *now
+		}
+	}
+	return nil
+}
+
+// addBlock reads a block unless it is held. In a whole set it queues the tiles that are not.
+func (l *loader) addBlock(coord geom.Coord) error {
+	block := l.next.Block(coord)
+	if _, held := l.next.blocks[coord]; held || block == nil {
+		return nil
+	}
+	entries, err := l.reader.Entries(l.next.Mesh, *block)
+	l.change().blocks[coord] = entries
+	for _, e := range entries {
+		if l.next.whole && l.next.tiles[e.Coord] == nil {
+			l.queued[e.Coord] = e
+		}
+	}
+	return err
+}
+
+// finish decodes the tiles after the transaction, so that a writer need not wait for that.
+func (l *loader) finish() (*Set, error) {
+	var added []tile.Placed
+	for i := range l.stored {
+		stored := &l.stored[i]
+		t := &Tile{Entry: stored.Entry, Sources: stored.Sources, Took: stored.Took}
+		l.change().tiles[t.Coord] = t
+		if was := l.old.tiles[t.Coord]; was != nil && was.Version == t.Version && l.next.Search == l.old.Search {
+			t.Placed = was.Placed // only its key or its sources have changed
+		} else if t.Version != 0 {
+			var err error
+			if t.Placed, err = stored.Decode(l.old.path); err != nil {
+				return nil, err
+			}
+			added = append(added, t.Placed)
+		}
+	}
+	if len(added)+len(l.gone) > 0 {
+		l.next.Search = l.next.Search.With(added, l.gone)
+	}
+	return l.next, nil
+}

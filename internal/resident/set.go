@@ -1,0 +1,164 @@
+// Package resident keeps a navmesh, or a part of it, in memory, and in step with its store.
+//
+// A [Set] holds some blocks of the store's index and some of the tiles that they list, all of one generation. It is
+// immutable: [Set.Load] and [Set.Without] return another that shares what has not changed. [Set.Lacks] turns the trace
+// of a query into what to load before asking again.
+package resident
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"navwatch/internal/geom"
+	"navwatch/internal/search"
+	"navwatch/internal/tile"
+	"navwatch/internal/tiledb"
+)
+
+// Set is what is in memory of one agent's navmesh.
+type Set struct {
+	Generation uint64
+	Frame      geom.Frame
+	// Mesh has the settings, and lists all blocks, held or not.
+	*tiledb.Mesh
+	Search *search.Mesh
+
+	path, agent string
+	// whole is set if all blocks and tiles are held, in later generations too.
+	whole    bool
+	identity uint64
+	// listed counts the world's tiles that have a navmesh, and box bounds them.
+	listed int
+	box    geom.Volume
+	blocks map[geom.Coord][]tiledb.Entry
+	tiles  map[geom.Coord]*Tile
+}
+
+// Tile is a loaded tile. Placed is empty if it has no polygons.
+type Tile struct {
+	tiledb.Entry
+	Placed  tile.Placed
+	Sources []string
+	Took    time.Duration
+}
+
+// Want names blocks and tiles to load. Those that are held, or that the world lacks, are passed over.
+type Want struct{ Blocks, Tiles []geom.Coord }
+
+// Empty reports whether nothing is wanted.
+func (w Want) Empty() bool { return len(w.Blocks)+len(w.Tiles) == 0 }
+
+// Open reads an agent's navmesh: all of it, or else only the list of its blocks. The name "" follows whichever agent
+// is the default.
+func Open(path, agent string, whole bool) (*Set, error) {
+	return (&Set{path: path, agent: agent, whole: whole}).Load(Want{})
+}
+
+// Held returns the number of tiles in memory.
+func (s *Set) Held() int { return len(s.tiles) }
+
+// Tile returns a tile that is held, or nil.
+func (s *Set) Tile(coord geom.Coord) *Tile { return s.tiles[coord] }
+
+// Same reports whether two sets are of one generation.
+func (s *Set) Same(other *Set) bool { return s.identity == other.identity }
+
+// Load adds what is wanted, in one transaction. If the store has another generation by then, the result is of that
+// one, with the changed tiles read again. If there is nothing to do, it is s itself.
+func (s *Set) Load(want Want) (*Set, error) {
+	l := loader{old: s, next: s}
+	if err := tiledb.Read(context.Background(), s.path, func(r *tiledb.Reader) error { return l.read(r, want) }); err != nil {
+		return nil, err
+	}
+	return l.finish()
+}
+
+// Without drops the tiles, and then the blocks without tiles, whose boxes keep refuses.
+func (s *Set) Without(keep func(box geom.Volume) bool) *Set {
+	var gone []geom.Coord
+	used := map[geom.Coord]bool{}
+	for coord, t := range s.tiles {
+		if t.Polygons > 0 && keep(t.GlobalBox(s.Grid)) {
+			used[tiledb.BlockOf(coord)] = true
+		} else {
+			gone = append(gone, coord)
+		}
+	}
+	for coord := range s.blocks {
+		if !used[coord] && keep(s.square(coord)) {
+			used[coord] = true
+		}
+	}
+	if len(gone) == 0 && len(used) == len(s.blocks) {
+		return s
+	}
+	next := s.clone()
+	for _, coord := range gone {
+		delete(next.tiles, coord)
+	}
+	maps.DeleteFunc(next.blocks, func(coord geom.Coord, _ []tiledb.Entry) bool { return !used[coord] })
+	next.Search = s.Search.With(nil, gone)
+	return next
+}
+
+// square returns the column of a block.
+func (s *Set) square(block geom.Coord) geom.Volume {
+	at := func(i int32) int32 {
+		return int32(max(-geom.MaxCoordinate, min(geom.MaxCoordinate, int64(i)*tiledb.BlockSide*int64(s.Grid.TileUnits()))))
+	}
+	return geom.Volume{
+		Min: geom.Point{X: at(block.I), Y: -geom.MaxCoordinate, Z: at(block.J)},
+		Max: geom.Point{X: at(block.I + 1), Y: geom.MaxCoordinate, Z: at(block.J + 1)},
+	}
+}
+
+func (s *Set) clone() *Set {
+	next := *s
+	next.blocks, next.tiles = maps.Clone(s.blocks), maps.Clone(s.tiles)
+	return &next
+}
+
+// Entry returns what the index says of a tile, or nil. It is not known if the tile's block is not held.
+func (s *Set) Entry(coord geom.Coord) (e *tiledb.Entry, known bool) {
+	entries, held := s.blocks[tiledb.BlockOf(coord)]
+	if !held {
+		return nil, s.Block(tiledb.BlockOf(coord)) == nil
+	}
+	if i, found := find(entries, coord); found {
+		return &entries[i], true
+	}
+	return nil, true
+}
+
+// find returns the place in a block at which a tile is or would be.
+func find(entries []tiledb.Entry, coord geom.Coord) (int, bool) {
+	return slices.BinarySearchFunc(entries, coord, func(e tiledb.Entry, c geom.Coord) int { return e.Coord.Compare(c) })
+}
+
+// Entries returns those of a block, and whether it is held.
+func (s *Set) Entries(block geom.Coord) ([]tiledb.Entry, bool) {
+	entries, held := s.blocks[block]
+	return entries, held
+}
+
+// Changes lists, in order, the tiles that either set holds and whose navmesh differs in the other.
+func (s *Set) Changes(old *Set) (changed []geom.Coord) {
+	alike := s.Grid == old.Grid && s.Frame == old.Frame
+	version := func(t *Tile) uint64 {
+		if t == nil {
+			return 0
+		}
+		return t.Version
+	}
+	for _, pair := range [2][2]*Set{{s, old}, {old, s}} {
+		for coord, t := range pair[0].tiles {
+			if t.Version != 0 && (!alike || t.Version != version(pair[1].tiles[coord])) {
+				changed = append(changed, coord)
+			}
+		}
+	}
+	slices.SortFunc(changed, geom.Coord.Compare)
+	return slices.Compact(changed)
+}

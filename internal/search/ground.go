@@ -1,0 +1,51 @@
+package search
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"navwatch/internal/geom"
+)
+
+// sameFloor, in grid units, is how far apart two polygons' heights at one place can be if they are one floor. They
+// differ only by rounding, and storeys by hundreds of units.
+const sameFloor = 16
+
+// Ground returns the floors straight above and below a point, lowest first.
+func (m *Mesh) Ground(at geom.Vec) []Spot {
+	place := plan(at).scale(1 / m.grid.Unit())
+	if !(math.Abs(place.x) <= geom.MaxCoordinate && math.Abs(place.z) <= geom.MaxCoordinate) {
+		return nil
+	}
+	f := finder{mesh: m, at: geom.Vec{place.x, 0, place.z}, reach: geom.Vec{slack, math.Inf(1), slack}, plumb: true, least: math.Inf(1)}
+	f.rely()
+	var floors []Spot
+	tileOf := func(v float64) int32 { return int32(math.Floor(v / float64(m.grid.TileUnits()))) }
+	for j := tileOf(place.z - slack); j <= tileOf(place.z+slack); j++ {
+		for i := tileOf(place.x - slack); i <= tileOf(place.x+slack); i++ {
+			if slot, held := m.slots[geom.Coord{I: i, J: j}]; held {
+				floors = f.appendFloors(floors, slot)
+			}
+		}
+	}
+	slices.SortStableFunc(floors, func(a, b Spot) int { return cmp.Compare(a.at[1], b.at[1]) })
+	return slices.CompactFunc(floors, func(a, b Spot) bool { return math.Abs(a.at[1]-b.at[1]) <= sameFloor })
+}
+
+func (f *finder) appendFloors(floors []Spot, slot int32) []Spot {
+	p := &f.mesh.patches[slot]
+	origin := geom.Vec{float64(p.origin.x), 0, float64(p.origin.z)}
+	at, v := f.at.Sub(origin), p.Tile.Vertices
+	for index := range int32(len(p.cells)) {
+		if !f.mayImprove(&at, &p.cells[index].box) {
+			continue
+		}
+		for _, t := range p.triangles(index) {
+			if on, over := f.closest(&at, v[t[0]], v[t[1]], v[t[2]]); over {
+				floors = append(floors, Spot{on.Add(origin), ref{slot, index}})
+			}
+		}
+	}
+	return floors
+}

@@ -1,0 +1,105 @@
+package search
+
+import (
+	"math"
+	"math/rand/v2"
+	"sort"
+
+	"navwatch/internal/geom"
+)
+
+// RandomIn returns a point of one tile's ground, uniform by area in plan. It fails if the mesh does not hold the tile.
+func (m *Mesh) RandomIn(coord geom.Coord, rng *rand.Rand) (Spot, bool) {
+	slot, held := m.slots[coord]
+	if !held {
+		if m.trace != nil {
+			m.want(coord)
+		}
+		return Spot{}, false
+	}
+	var l lottery
+	everywhere := geom.Vec{math.Inf(1), math.Inf(1), math.Inf(1)}
+	for index := range int32(len(m.patches[slot].cells)) {
+		if !m.patches[slot].piece(index).Dropped {
+			l.add(m, ref{slot, index}, geom.Vec{}, everywhere)
+		}
+	}
+	return l.draw(rng)
+}
+
+// RandomNear returns a point within a sphere, uniform by area in plan among those that can be reached from the
+// nearest ground without leaving the sphere's surroundings.
+func (m *Mesh) RandomNear(centre geom.Vec, radius float64, rng *rand.Rand) (Spot, bool) {
+	start, found := m.Nearest(centre, geom.Vec{radius, radius, radius})
+	sphere := Sphere(centre.Scale(1/m.grid.Unit()), radius/m.grid.Unit()+slack)
+	if !found || start.at.Sub(sphere.Centre).Length() > sphere.Radius {
+		return Spot{}, false
+	}
+	var l lottery
+	m.spread(start.cell, plan(sphere.Centre), &sphere.Radius, func(cell ref) bool {
+		p := &m.patches[cell.slot]
+		_, touches := sphere.Distance(p.global(p.cells[cell.index].box))
+		if touches {
+			l.add(m, cell, sphere.Centre, sphere.Reach)
+		}
+		return touches
+	})
+	// A floor through the centre has over three quarters of its lots in the sphere. One that it only grazes has few,
+	// and the nearest point is then as good as any.
+	const tries = 256
+	for range tries {
+		if s, ok := l.draw(rng); ok && s.at.Sub(sphere.Centre).Length() <= sphere.Radius {
+			return s, true
+		}
+	}
+	return start, true
+}
+
+func (p *patch) global(box extent) geom.Volume {
+	at := func(v [3]int32) geom.Point { return geom.Point{X: p.origin.x + v[0], Y: v[1], Z: p.origin.z + v[2]} }
+	return geom.Volume{Min: at(box.low), Max: at(box.high)}
+}
+
+// lottery draws points from triangles, by their area in plan.
+type lottery struct {
+	lots  []lot
+	total float64
+}
+
+type lot struct {
+	corners [3]geom.Vec
+	cell    ref
+	// upTo is the area of this lot and those before it.
+	upTo float64
+}
+
+// add enters the part of a cell that is within reach of a centre.
+func (l *lottery) add(m *Mesh, cell ref, centre, reach geom.Vec) {
+	p := &m.patches[cell.slot]
+	at := func(v int32) geom.Vec { return vec(m.grid.Global(p.Coord, p.Tile.Vertices[v])) }
+	for _, t := range p.triangles(cell.index) {
+		var scratch clipScratch
+		polygon := scratch.clip(centre, reach, at(t[0]), at(t[1]), at(t[2]))
+		for k := 2; k < len(polygon); k++ {
+			a, b, c := polygon[0], polygon[k-1], polygon[k]
+			if area := plan(b.Sub(a)).cross(plan(c.Sub(a))); area > 0 {
+				l.total += area
+				l.lots = append(l.lots, lot{[3]geom.Vec{a, b, c}, cell, l.total})
+			}
+		}
+	}
+}
+
+func (l *lottery) draw(rng *rand.Rand) (Spot, bool) {
+	if len(l.lots) == 0 {
+		return Spot{}, false
+	}
+	ticket := rng.Float64() * l.total
+	winner := &l.lots[sort.Search(len(l.lots)-1, func(i int) bool { return l.lots[i].upTo > ticket })]
+	u, v := rng.Float64(), rng.Float64()
+	if u+v > 1 {
+		u, v = 1-u, 1-v
+	}
+	a, b, c := winner.corners[0], winner.corners[1], winner.corners[2]
+	return Spot{a.Add(b.Sub(a).Scale(u)).Add(c.Sub(a).Scale(v)), winner.cell}, true
+}

@@ -1,0 +1,66 @@
+package tiledb
+
+import (
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+
+	"navwatch/internal/geom"
+)
+
+// Extract is a copy of a generation without a store's caches.
+type Extract struct{ Contents }
+
+// ReadExtract copies one agent's part of the current generation, or all of it if the name is "".
+func ReadExtract(ctx context.Context, path, agent string) (*Extract, error) {
+	x := &Extract{noContents()}
+	err := Read(ctx, path, func(r *Reader) error {
+		g, mesh, err := r.Mesh(agent)
+		if err != nil {
+			return err
+		}
+		if agent != "" && len(g.Meshes) > 1 {
+			g.Meshes = []Mesh{*mesh}
+		} else if report := r.Summary(ReportSummary); len(report) > 0 { // it describes all agents
+			x.summaries[ReportSummary] = report
+		}
+		x.current = g
+		for i := range g.Meshes {
+			if err := x.copyTiles(r, &g.Meshes[i]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return x, err
+}
+
+func (x *Extract) copyTiles(r *Reader, mesh *Mesh) error {
+	tiles, err := r.All(mesh)
+	mesh.Rows = make(map[geom.Coord]Row, len(tiles))
+	for _, t := range tiles {
+		mesh.Rows[t.Coord] = Row{t.Outline, t.Stitch, t.Sources}
+		x.tiles.put(t.Key, t.Built, 0)
+	}
+	return err
+}
+
+// WriteTo writes a store that holds the extract.
+func (x *Extract) WriteTo(w io.Writer) (int64, error) {
+	folder, err := os.MkdirTemp("", "navwatch-") // bbolt writes only to a file of its own
+	if err != nil {
+		return 0, err
+	}
+	defer os.RemoveAll(folder)
+	path := filepath.Join(folder, "tiles.db")
+	if _, err := writeFile(path, x.records()); err != nil {
+		return 0, err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	return io.Copy(w, file)
+}

@@ -1,0 +1,58 @@
+package navmesh
+
+// Status says how far a path or a ray got.
+type Status string
+
+// The statuses of paths and rays.
+const (
+	// Complete is a path that reaches the goal.
+	Complete Status = "complete"
+	// Partial is a path to the reachable point nearest to a goal that cannot be reached.
+	Partial Status = "partial"
+	// Clear is a ray that reaches its end.
+	Clear Status = "clear"
+	// Hit is a ray that does not.
+	Hit Status = "hit"
+	// NoStart means that there is no navmesh within the extents of the start.
+	NoStart Status = "no_start"
+	// NoEnd means that there is navmesh at the start, but none within the extents of a path's goal.
+	NoEnd Status = "no_end"
+)
+
+// Path is a way across the navmesh.
+type Path struct {
+	Status Status
+	// Points are the start, each corner and the end, at the mesh's height. There is just one if the path ends where it
+	// starts, and none for [NoStart] and [NoEnd]. The slice belongs to the caller.
+	Points [][3]float64
+	// Length is that of the straight lines between the points, in three dimensions.
+	Length float64
+}
+
+// Path returns the path that is shortest in plan view, between the points that [Mesh.Nearest] finds for from and to.
+func (m *Mesh) Path(from, to, extents [3]float64) Path { return m.path(from, to, extents, false) }
+
+// GroundPath is [Mesh.Path] with a further point wherever the slope changes, so that the lines between the points lie
+// on the navmesh.
+func (m *Mesh) GroundPath(from, to, extents [3]float64) Path { return m.path(from, to, extents, true) }
+
+func (m *Mesh) path(from, to, extents [3]float64, followGround bool) Path {
+	start, foundStart := m.nearest(from, extents)
+	goal, foundGoal := m.nearest(to, extents)
+	switch {
+	case !foundStart:
+		return Path{Status: NoStart}
+	case !foundGoal:
+		return Path{Status: NoEnd}
+	}
+	points, complete := m.search.Path(start, goal, followGround)
+	path := Path{Status: Partial, Points: make([][3]float64, len(points))}
+	if complete {
+		path.Status = Complete
+	}
+	for i, p := range points {
+		path.Points[i] = m.set.Frame.Out(p)
+		path.Length += p.Sub(points[max(0, i-1)]).Length()
+	}
+	return path
+}

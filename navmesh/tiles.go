@@ -1,0 +1,197 @@
+package navmesh
+
+import (
+	"encoding/hex"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"navwatch/internal/geom"
+	"navwatch/internal/resident"
+	"navwatch/internal/search"
+	"navwatch/internal/tiledb"
+)
+
+// TileInfo is what the store's index says of a tile.
+type TileInfo struct {
+	// Tile is floor(coordinate / tile size) along the two level axes.
+	Tile [2]int
+	// Key hashes all that the tile is built from.
+	Key string
+	// Version changes whenever the tile's navmesh does, or the way it joins the rest.
+	Version  string
+	Polygons int
+	// Bounds holds the least and greatest corner of the tile's navmesh. It is zero if there are no polygons.
+	Bounds [2][3]float64
+}
+
+// Tiles returns every stored tile, row by row. Those that see geometry but have no ground are among them.
+func (m *Mesh) Tiles() []TileInfo {
+	var tiles []TileInfo
+	for _, block := range m.set.Blocks {
+		entries := m.entries(block.Coord)
+		for i := range entries {
+			tiles = append(tiles, m.info(&entries[i]))
+		}
+	}
+	slices.SortFunc(tiles, func(a, b TileInfo) int { return compareTiles(a.Tile, b.Tile) })
+	return tiles
+}
+
+func compareTiles(a, b [2]int) int { return slices.Compare([]int{a[1], a[0]}, []int{b[1], b[0]}) }
+
+// TilesNear returns the tiles whose bounds touch a sphere, nearest first. Its cost follows the sphere, not the world.
+func (m *Mesh) TilesNear(centre [3]float64, radius float64) []TileInfo {
+	var hits []resident.Hit
+	sphere := Sphere{centre, radius}.region(m.set)
+	m.set.Touching(&sphere, func(h resident.Hit) {
+		if h.Entry == nil {
+			m.entries(h.Block)
+		} else {
+			hits = append(hits, h)
+		}
+	})
+	resident.SortHits(hits)
+	tiles := make([]TileInfo, len(hits))
+	for i, h := range hits {
+		tiles[i] = m.info(h.Entry)
+	}
+	return tiles
+}
+
+// Sphere is a ball in the level's units.
+type Sphere struct {
+	Centre [3]float64
+	Radius float64
+}
+
+func (s Sphere) region(set *resident.Set) search.Region {
+	const rounding = 1.0 / 4096 // so that a sphere that just touches a tile's reported bounds has it
+	return search.Sphere(set.Frame.In(s.Centre).Scale(1/set.Grid.Unit()), s.Radius/set.Grid.Unit()+rounding)
+}
+
+// entries returns those of a block, or notes that a stream must load it.
+func (m *Mesh) entries(block geom.Coord) []tiledb.Entry {
+	entries, held := m.set.Entries(block)
+	if !held {
+		m.needs.Blocks = append(m.needs.Blocks, block)
+	}
+	return entries
+}
+
+func (m *Mesh) info(e *tiledb.Entry) TileInfo {
+	grid, frame := m.set.Grid, m.set.Frame
+	info := TileInfo{Tile: frame.TileOut(e.Coord), Key: hex.EncodeToString(e.Key[:]), Polygons: e.Polygons}
+	// The same integers are another navmesh on another grid.
+	info.Version = fmt.Sprintf("%016x", e.Version^math.Float64bits(grid.VoxelSize)^uint64(grid.TileVoxels)<<1^uint64(frame))
+	if box := e.GlobalBox(grid); e.Polygons > 0 {
+		bounds := frame.BoxOut(geom.Box{Min: grid.Position(box.Min), Max: grid.Position(box.Max)})
+		info.Bounds = [2][3]float64{bounds.Min, bounds.Max}
+	}
+	return info
+}
+
+// TileSize returns the length of a tile's side.
+func (m *Mesh) TileSize() float64 { return m.set.Grid.VoxelSize * float64(m.set.Grid.TileVoxels) }
+
+// TileAt returns the tile in whose column a point is, whether or not that is stored.
+func (m *Mesh) TileAt(at [3]float64) [2]int {
+	index := func(v float64) int {
+		const onBorder = 1e-9 // 38.4 / 12.8 is just short of 3
+		return int(max(-math.MaxInt32, min(math.MaxInt32, math.Floor(v/m.TileSize()+onBorder))))
+	}
+	return [2]int{index(at[0]), index(at[3-m.UpAxis()])}
+}
+
+// Tile is one column of a navmesh. Its slices belong to the caller.
+type Tile struct {
+	TileInfo
+	// Sources name the files that the tile sees.
+	Sources []string
+	// Neighbours are the tiles into which its ground leads.
+	Neighbours [][2]int
+	BuildTime  time.Duration
+	Vertices   [][3]float64
+	// Faces are the tile's polygons.
+	Faces []Face
+}
+
+// Face is a polygon: convex in plan, and counter-clockwise seen from above. Its numbers index the tile's vertices.
+type Face struct {
+	Corners []int
+	// Walls says, for the edge from each corner to the next, whether no ground lies beyond it.
+	Walls []bool
+	// Triangles cover the polygon, and give the ground's height.
+	Triangles [][3]int
+	Area      string
+	// Island is equal for all polygons of a generation that are connected.
+	Island string
+}
+
+// Tile returns a stored tile.
+func (m *Mesh) Tile(at [2]int) (Tile, bool) {
+	coord := m.set.Frame.TileIn(at)
+	if m.set.Frame.TileOut(coord) != at {
+		return Tile{}, false
+	}
+	held := m.set.Tile(coord)
+	if held == nil {
+		if e, known := m.set.Entry(coord); e != nil || !known {
+			m.needs.Records = append(m.needs.Records, coord)
+		}
+		return Tile{}, false
+	}
+	t := Tile{TileInfo: m.info(&held.Entry), Sources: slices.Clone(held.Sources), BuildTime: held.Took}
+	if held.Polygons > 0 {
+		m.addGround(&t, held)
+	}
+	return t, true
+}
+
+func (m *Mesh) addGround(t *Tile, held *resident.Tile) {
+	ground, stitch, grid, frame := held.Placed.Tile, held.Placed.Stitch, m.set.Grid, m.set.Frame
+	for _, v := range ground.Vertices {
+		t.Vertices = append(t.Vertices, frame.Out(grid.Position(grid.Global(held.Coord, v))))
+	}
+	linked := map[[2]int32]bool{}
+	for _, link := range stitch.Links {
+		if portal := &ground.Portals[link.Portal]; !stitch.Pieces[ground.Polygons[portal.Polygon].Piece].Dropped {
+			linked[[2]int32{portal.Polygon, portal.Edge}] = true
+			t.Neighbours = append(t.Neighbours, frame.TileOut(held.Coord.Beyond(portal.Side)))
+		}
+	}
+	slices.SortFunc(t.Neighbours, compareTiles)
+	t.Neighbours = slices.Compact(t.Neighbours)
+	for i := range ground.Polygons {
+		p := &ground.Polygons[i]
+		piece := stitch.Pieces[p.Piece]
+		if piece.Dropped {
+			continue
+		}
+		first := frame.TileOut(piece.Component.Tile)
+		face := Face{Area: "ground", Island: fmt.Sprintf("%d,%d,%d", first[0], first[1], piece.Component.Piece)}
+		for k, corner := range p.Corners[:p.Count] {
+			face.Corners = append(face.Corners, int(corner))
+			face.Walls = append(face.Walls, p.Neighbours[k] < 0 && !linked[[2]int32{int32(i), int32(k)}])
+		}
+		for _, v := range ground.TrianglesOf(p) {
+			face.Triangles = append(face.Triangles, [3]int{int(v[0]), int(v[1]), int(v[2])})
+		}
+		t.Faces = append(t.Faces, face)
+	}
+}
+
+// ChangedSince returns, row by row, the tiles whose navmesh differs from that in an earlier mesh, with those that have
+// come or gone. Both meshes are ones that [Load] or [Mesh.Refresh] returned.
+func (m *Mesh) ChangedSince(earlier *Mesh) [][2]int {
+	var changed [][2]int
+	for _, coord := range m.set.Changes(earlier.set) {
+		changed = append(changed, m.set.Frame.TileOut(coord))
+		if m.set.Frame != earlier.set.Frame {
+			changed = append(changed, earlier.set.Frame.TileOut(coord))
+		}
+	}
+	slices.SortFunc(changed, compareTiles)
+	return slices.Compact(changed)
+}

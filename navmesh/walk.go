@@ -1,0 +1,70 @@
+package navmesh
+
+import "math"
+
+// Ray is the outcome of a straight walk.
+type Ray struct {
+	// Status is [Clear], [Hit] or [NoStart].
+	Status Status
+	// T is the share of the way that was walked, from 0 to 1, and Point is where the walk ended, on the navmesh.
+	T     float64
+	Point [3]float64
+	// Normal is the level unit vector that points away from the wall that was hit. It is zero if there was none.
+	Normal [3]float64
+}
+
+// Raycast says whether the agent can walk straight to a point, from the one that [Mesh.Nearest] finds for from. The
+// walk follows the ground, and may run along a wall or graze a corner.
+//
+// The end's height matters only between storeys: a walk that arrives under or over the floor that to is nearest, within
+// the extents, is a [Hit] with a T of 1. An end that is not finite gives [NoStart]. Raycast does not allocate.
+func (m *Mesh) Raycast(from, to, extents [3]float64) Ray {
+	start, found := m.nearest(from, extents)
+	if !found || !finite(to) {
+		return Ray{Status: NoStart}
+	}
+	walked := m.search.Raycast(start, m.set.Frame.In(to), extents[m.UpAxis()])
+	ray := Ray{Status: Hit, T: walked.Share, Point: m.point(walked.End), Normal: m.set.Frame.Out(walked.Normal)}
+	if walked.Clear {
+		ray.Status = Clear
+	}
+	return ray
+}
+
+// Move takes a character's step: from the point that [Mesh.Nearest] finds for from, towards to, sliding along any wall
+// in the way. It returns where the step ends, at the ground's height; to's own height is not used. The step is never
+// longer in plan than the straight way. It fails if there is no start, or to is not finite, and does not allocate.
+func (m *Mesh) Move(from, to, extents [3]float64) (Location, bool) {
+	start, found := m.nearest(from, extents)
+	if !found || !finite(to) {
+		return Location{}, false
+	}
+	return m.location(m.search.Move(start, m.set.Frame.In(to)), true)
+}
+
+// Wall is a point on the edge of the navmesh. That edge keeps the agent's radius from the level's walls and ledges.
+type Wall struct {
+	Point [3]float64
+	// Distance is in plan view.
+	Distance float64
+	// Normal is the level unit vector that points from the wall to where the question was asked.
+	Normal [3]float64
+}
+
+// NearestWall returns the closest wall, on its own storey, to the point that [Mesh.Nearest] finds for at. It fails if
+// there is no such point, or no wall within radius of it.
+func (m *Mesh) NearestWall(at [3]float64, radius float64, extents [3]float64) (Wall, bool) {
+	start, found := m.nearest(at, extents)
+	if !found {
+		return Wall{}, false
+	}
+	wall, found := m.search.NearestWall(start, radius)
+	if !found {
+		return Wall{}, false
+	}
+	return Wall{Point: m.point(wall.At), Distance: wall.Distance, Normal: m.set.Frame.Out(wall.Normal)}, true
+}
+
+func finite(p [3]float64) bool {
+	return max(math.Abs(p[0]), math.Abs(p[1]), math.Abs(p[2])) <= math.MaxFloat64
+}
