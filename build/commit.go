@@ -163,7 +163,7 @@ func (r *run) count(p *plan, state *meshState) {
 // describe fills in what the report says of the next generation.
 func (r *run) describe(meshes map[string]*meshState) {
 	report := &r.report
-	report.Warnings = []diag.Diagnostic{}
+	report.Store, report.Warnings = r.store, []diag.Diagnostic{}
 	triangles, box := r.level.Extent()
 	if report.Triangles = triangles; !box.Empty() {
 		box = r.level.Frame().BoxOut(box)

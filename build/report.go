@@ -25,6 +25,8 @@ type Report struct {
 	// Warnings are those of a clean build, and one more if the store was repaired or was another manifest's.
 	Warnings []manifest.Diagnostic `json:"warnings"`
 	Agents   []AgentReport         `json:"agents"`
+	// Store is the path of the store's file.
+	Store string `json:"-"`
 }
 
 // warn adds warnings, each once, however many agents or placements raise it.

@@ -69,3 +69,54 @@ func TestExtentsFollowTheManifestsAxesAndTheAgentsHeight(t *testing.T) {
 		t.Errorf("path off the floor: %+v", path)
 	}
 }
+
+func TestRandomPointsAreUniformByArea(t *testing.T) {
+	// A large floor of few polygons, and a strip of 2 by 40 that spans many tiles.
+	mesh := load(t, testscene.Scene{
+		testscene.Box("square", geom.Vec{0, -1, 0}, geom.Vec{12, 0, 10}),
+		testscene.Box("strip", geom.Vec{-20, -1, 20}, geom.Vec{20, 0, 22}),
+	}, "[[agent]]\nname = 'point'\nradius = 0")
+	const draws = 20000
+	share := func(draw func(uint64) (navmesh.Location, bool), within func(p [3]float64) bool) (n float64) {
+		for seed := range uint64(draws) {
+			if l, found := draw(seed); found && within(l.Point) {
+				n++
+			}
+		}
+		return n / draws
+	}
+	centre := geom.Vec{6, 0, 5}
+	nearby := func(seed uint64) (navmesh.Location, bool) { return mesh.RandomNear(centre, 4, seed) }
+	for name, c := range map[string][2]float64{
+		"the strip":        {share(mesh.Random, func(p [3]float64) bool { return p[2] > 15 }), 0.4},
+		"a corner":         {share(mesh.Random, func(p [3]float64) bool { return p[0] < 4 && p[2] < 5 }), 0.1},
+		"the sphere":       {share(nearby, func(p [3]float64) bool { return near(p, centre, 4.0001) }), 1},
+		"half its radius":  {share(nearby, func(p [3]float64) bool { return near(p, centre, 2) }), 0.25},
+		"half of its disc": {share(nearby, func(p [3]float64) bool { return p[0] < 6 }), 0.5},
+	} {
+		if math.Abs(c[0]-c[1]) > 0.015 {
+			t.Errorf("%s got %v of the points, want %v", name, c[0], c[1])
+		}
+	}
+}
+
+func TestAStepSlidesAlongAWallAndStopsInACorner(t *testing.T) {
+	mesh := load(t, testscene.Scene{testscene.Box("floor", geom.Vec{0, 0, -1}, geom.Vec{30, 10, 0})}, "up = 'z'")
+	e := mesh.DefaultExtents()
+	wall, found := mesh.NearestWall([3]float64{10, 8, 0}, 5, e)
+	edge := wall.Point[1]
+	if !found || math.Abs(edge-9.6) > 0.1 || math.Abs(wall.Distance-(edge-8)) > 1e-6 || !near(wall.Normal, geom.Vec{0, -1, 0}, 1e-6) {
+		t.Fatalf("the wall is %+v", wall)
+	}
+	if _, found := mesh.NearestWall([3]float64{10, 8, 0}, 1, e); found {
+		t.Error("found a wall beyond the radius")
+	}
+	for to, want := range map[geom.Vec]geom.Vec{{11, 7, 5}: {11, 7, 0}, {15, 13, 0}: {15, edge, 0}, {60, 60, 0}: {29.6, edge, 0}} {
+		if got, ok := mesh.Move([3]float64{10, 8, 0}, to, e); !ok || !near(got.Point, want, 0.1) {
+			t.Errorf("a step towards %v ends at %v, want %v", to, got.Point, want)
+		}
+	}
+	if _, ok := mesh.Move([3]float64{10, 8, 0}, [3]float64{math.NaN()}, e); ok {
+		t.Error("a step towards NaN was taken")
+	}
+}

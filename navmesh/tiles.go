@@ -26,13 +26,15 @@ type TileInfo struct {
 	Bounds [2][3]float64
 }
 
-// Tiles returns every stored tile, row by row. Those that see geometry but have no ground are among them.
+// Tiles returns every tile that has polygons, row by row.
 func (m *Mesh) Tiles() []TileInfo {
 	var tiles []TileInfo
 	for _, block := range m.set.Blocks {
 		entries := m.entries(block.Coord)
 		for i := range entries {
-			tiles = append(tiles, m.info(&entries[i]))
+			if entries[i].Polygons > 0 {
+				tiles = append(tiles, m.info(&entries[i]))
+			}
 		}
 	}
 	slices.SortFunc(tiles, func(a, b TileInfo) int { return compareTiles(a.Tile, b.Tile) })
@@ -129,7 +131,7 @@ type Face struct {
 	Island string
 }
 
-// Tile returns a stored tile.
+// Tile returns a stored tile. One that sees geometry is stored even if it has no ground.
 func (m *Mesh) Tile(at [2]int) (Tile, bool) {
 	coord := m.set.Frame.TileIn(at)
 	if m.set.Frame.TileOut(coord) != at {

@@ -7,14 +7,18 @@ import (
 	"navwatch/store"
 )
 
-// loadManifest reads the manifest that --manifest names, or else the nearest one.
+// findManifest returns the path that --manifest gives, or else that of the nearest manifest.
+func (a *app) findManifest() (string, error) {
+	if a.manifestPath != "" {
+		return a.manifestPath, nil
+	}
+	return manifest.Find(".")
+}
+
 func (a *app) loadManifest() (*manifest.Manifest, error) {
-	path := a.manifestPath
-	if path == "" {
-		var err error
-		if path, err = manifest.Find("."); err != nil {
-			return nil, err
-		}
+	path, err := a.findManifest()
+	if err != nil {
+		return nil, err
 	}
 	return manifest.Load(path)
 }

@@ -2,66 +2,168 @@ package main
 
 import (
 	"errors"
-	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"navwatch/internal/diag"
 	"navwatch/internal/query"
-	"navwatch/navmesh"
 )
+
+// question is a query's command, and the request that its flags fill in.
+type question struct {
+	*cobra.Command
+	query.Request
+}
 
 func (a *app) queryCommand() *cobra.Command {
 	flags := &navmeshFlags{}
 	cmd := &cobra.Command{
 		Use:   "query",
-		Short: "Ask the built navmesh for a nearest point or a path",
-		Long: `Ask the built navmesh for a nearest point or a path. Queries never build.
+		Short: "Ask the built navmesh for points, paths and tiles",
+		Long: `Ask the built navmesh for points, paths and tiles. Queries never build, and read only the tiles that they need.
 
 A point is written x,y,z, in the level's units and along the manifest's axes.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				return usageError(cmd, "unknown query %q; choose nearest, path or batch", args[0])
+			var names []string
+			for _, sub := range cmd.Commands() {
+				names = append(names, sub.Name())
 			}
-			return usageError(cmd, "no query is named; choose nearest, path or batch")
+			if len(args) > 0 {
+				return usageError(cmd, "unknown query %q; choose from %s", args[0], strings.Join(names, ", "))
+			}
+			return usageError(cmd, "no query is named; choose from %s", strings.Join(names, ", "))
 		},
 	}
 	flags.register(cmd)
-	cmd.AddCommand(a.nearestCommand(flags), a.pathCommand(flags), a.batchCommand(flags))
+	for _, q := range []*question{nearestQuestion(), groundQuestion(), pathQuestion(), raycastQuestion(), randomQuestion(), tilesQuestion(), tileQuestion()} {
+		q.Op, q.Args = q.Name(), cobra.NoArgs
+		q.RunE = func(*cobra.Command, []string) error { return a.ask(*flags, q.Request) }
+		cmd.AddCommand(q.Command)
+	}
+	cmd.AddCommand(a.batchCommand(flags))
 	return cmd
 }
 
-func (a *app) nearestCommand(flags *navmeshFlags) *cobra.Command {
-	request := query.Request{Op: query.OpNearest}
-	cmd := &cobra.Command{
+func nearestQuestion() *question {
+	q := &question{Command: &cobra.Command{
 		Use:     "nearest --at x,y,z",
 		Short:   "Find the closest point of the navmesh",
 		Long:    "Find the closest point of the navmesh. Exits with 1 if there is none within the extents.",
 		Example: "  navwatch query nearest --at -3,0,4.5",
-		Args:    cobra.NoArgs,
-		RunE:    func(*cobra.Command, []string) error { return a.ask(*flags, request) },
-	}
-	requirePoint(cmd, "at", "the point to look around", &request.At)
-	allowExtents(cmd, &request)
-	return cmd
+	}}
+	requirePoint(q.Command, "at", "the point to look around", &q.At)
+	q.allowExtents()
+	return q
 }
 
-func (a *app) pathCommand(flags *navmeshFlags) *cobra.Command {
-	request := query.Request{Op: query.OpPath}
-	cmd := &cobra.Command{
+func groundQuestion() *question {
+	q := &question{Command: &cobra.Command{
+		Use:     "ground --at x,y,z",
+		Short:   "List every floor above and below a point",
+		Long:    "List every floor straight above and below a point, lowest first. Exits with 1 if there is none.",
+		Example: "  navwatch query ground --at -3,0,4.5",
+	}}
+	requirePoint(q.Command, "at", "a point of the vertical line to look along", &q.At)
+	return q
+}
+
+func pathQuestion() *question {
+	q := &question{Command: &cobra.Command{
 		Use:     "path --from x,y,z --to x,y,z",
 		Short:   "Find the shortest path",
 		Long:    "Find the path that is shortest in plan view. Exits with 1 unless it reaches the goal.",
 		Example: "  navwatch query path --from -3,0,4.5 --to 10,3,2",
-		Args:    cobra.NoArgs,
-		RunE:    func(*cobra.Command, []string) error { return a.ask(*flags, request) },
-	}
-	requirePoint(cmd, "from", "the start", &request.From)
-	requirePoint(cmd, "to", "the goal", &request.To)
-	allowExtents(cmd, &request)
-	return cmd
+	}}
+	q.requireEnds()
+	q.Flags().BoolVar(&q.FollowGround, "follow-ground", false, "add a point wherever the slope changes")
+	return q
+}
+
+func raycastQuestion() *question {
+	q := &question{Command: &cobra.Command{
+		Use:     "raycast --from x,y,z --to x,y,z",
+		Short:   "Say whether the agent can walk straight to a point",
+		Long:    "Say whether the agent can walk straight to a point, and if not, where it stops. Exits with 1 unless the way is clear.",
+		Example: "  navwatch query raycast --from -3,0,4.5 --to 10,0,2",
+	}}
+	q.requireEnds()
+	return q
+}
+
+func randomQuestion() *question {
+	q := &question{Command: &cobra.Command{
+		Use:   "random [--near x,y,z --radius R]",
+		Short: "Pick a point of the navmesh, uniformly by area",
+		Long: `Pick a point of the navmesh, uniformly by area. With --near, pick one within the sphere that can be reached from
+its centre. Exits with 1 if there is none.`,
+		Example: "  navwatch query random\n  navwatch query random --near -3,0,4.5 --radius 10 --seed 7",
+	}}
+	q.allowSphere()
+	q.Flags().Func("seed", "pick the same point for the same `N` and navmesh (default: any)", func(text string) error {
+		seed, err := strconv.ParseUint(text, 10, 64)
+		if q.Seed = &seed; err != nil {
+			return errors.New("write a whole number that is not negative")
+		}
+		return nil
+	})
+	return q
+}
+
+func tilesQuestion() *question {
+	q := &question{Command: &cobra.Command{
+		Use:     "tiles [--near x,y,z --radius R]",
+		Short:   "List the tiles",
+		Long:    "List the tiles that have a navmesh. With --near, list those whose navmesh's box touches the sphere, nearest first.",
+		Example: "  navwatch query tiles\n  navwatch query tiles --near -3,0,4.5 --radius 50",
+	}}
+	q.allowSphere()
+	return q
+}
+
+func tileQuestion() *question {
+	q := &question{Command: &cobra.Command{
+		Use:     "tile --at x,y,z",
+		Short:   "Describe one tile",
+		Long:    "Describe one tile: its key, sources, polygons, neighbours and build time. Exits with 1 if there is no tile there.",
+		Example: "  navwatch query tile --at -3,0,4.5",
+	}}
+	requirePoint(q.Command, "at", "a point in the tile's column", &q.At)
+	return q
+}
+
+func (q *question) requireEnds() {
+	requirePoint(q.Command, "from", "the start", &q.From)
+	requirePoint(q.Command, "to", "the goal", &q.To)
+	q.allowExtents()
+}
+
+func (q *question) allowExtents() {
+	q.Flags().Var(pointFlag(func(p [3]float64) error {
+		if slices.Min(p[:]) < 0 {
+			return errors.New("extents are half-sizes, so none may be negative")
+		}
+		q.Extents = &p
+		return nil
+	}), "extents", "how far to look for navmesh along each axis (default: 2 across and 4 up and down, for an agent 1.8 tall)")
+}
+
+func (q *question) allowSphere() {
+	q.Flags().Var(pointFlag(func(p [3]float64) error {
+		q.Near = &p
+		return nil
+	}), "near", "the sphere's centre")
+	q.Flags().Func("radius", "the sphere's radius `R`", func(text string) error {
+		radius, err := strconv.ParseFloat(text, 64)
+		if q.Radius = &radius; err != nil || !(radius >= 0 && radius <= math.MaxFloat64) {
+			return errors.New("write a number that is not negative")
+		}
+		return nil
+	})
+	q.MarkFlagsRequiredTogether("near", "radius")
 }
 
 func (a *app) batchCommand(flags *navmeshFlags) *cobra.Command {
@@ -71,107 +173,49 @@ func (a *app) batchCommand(flags *navmeshFlags) *cobra.Command {
 		Long: `Answer one JSON request a line from standard input, with one JSON answer a line:
 
   {"op":"nearest","at":[x,y,z]}
-  {"op":"path","from":[x,y,z],"to":[x,y,z]}
+  {"op":"path","from":[x,y,z],"to":[x,y,z],"follow_ground":true}
+  {"op":"tiles","near":[x,y,z],"radius":50}
 
-A request may also have "extents", "agent", and an "id" that its answer repeats.
-A bad request gets {"error":"..."}, and the batch goes on. Exits with 0 whatever the answers.`,
+"op" names any other query, and the fields are its flags. A request may also have "agent", and an "id" that its
+answer repeats. A bad request gets {"error":"..."}, and the batch goes on. Exits with 0 whatever the answers.
+
+A batch that stays open answers from the latest build.`,
 		Example: "  navwatch query batch < requests.jsonl > answers.jsonl",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			service, err := a.queryService(*flags)
+			s, _, err := a.openStore(*flags)
 			if err != nil {
 				return err
 			}
-			return service.Batch(cmd.Context(), a.stdin, a.stdout)
+			service, err := query.NewService(s, flags.agent)
+			if err != nil {
+				return err
+			}
+			return service.Batch(cmd.Context(), a.stdin, a.stdout, func(err error) {
+				a.printDiagnostic("warning", yellow, diag.New("store_unreadable", "the last navmesh still answers, but no later one: %v", err))
+			})
 		},
 	}
 }
 
-func (a *app) queryService(flags navmeshFlags) (*query.Service, error) {
-	s, _, err := a.openStore(flags)
-	if err != nil {
-		return nil, err
-	}
-	return query.NewService(s, flags.agent)
-}
-
 // ask answers one request and prints the answer.
 func (a *app) ask(flags navmeshFlags, request query.Request) error {
-	service, err := a.queryService(flags)
+	s, _, err := a.openStore(flags)
 	if err != nil {
 		return err
 	}
-	answer := service.Answer(request)
-	if a.json {
+	request.Agent = flags.agent
+	answer, err := query.Once(s, request)
+	switch {
+	case err != nil:
+		return err
+	case a.json:
 		err = a.printJSON(answer)
-	} else {
-		err = a.printf("%s\n", describeAnswer(request, answer))
+	default:
+		err = a.printf("%s\n", printable(describeAnswer(request, answer)))
 	}
 	if err == nil && !answer.Yes() {
 		return errNo
 	}
 	return err
-}
-
-func describeAnswer(request query.Request, answer query.Answer) string {
-	const remedy = "; move it, or look further with --extents"
-	switch {
-	case answer.Nearest != nil && answer.Found:
-		return formatPoint(*answer.Point) + " on " + answer.Area
-	case answer.Nearest != nil:
-		return "no navmesh near the point " + formatPoint(request.At) + remedy
-	case answer.Status == navmesh.NoStart:
-		return "no navmesh near the start " + formatPoint(request.From) + remedy
-	case answer.Status == navmesh.NoEnd:
-		return "no navmesh near the goal " + formatPoint(request.To) + remedy
-	}
-	text := fmt.Sprintf("%s path, length %s", answer.Status, formatNumber(answer.Length))
-	if answer.Status == navmesh.Partial {
-		text += "; the goal cannot be reached, so it ends as near as it can"
-	}
-	lines := []string{text}
-	for _, p := range answer.Points {
-		lines = append(lines, formatPoint(p))
-	}
-	return strings.Join(lines, "\n  ")
-}
-
-func formatNumber(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
-
-// formatPoint writes a point as the flags take it.
-func formatPoint(p [3]float64) string {
-	return formatNumber(p[0]) + "," + formatNumber(p[1]) + "," + formatNumber(p[2])
-}
-
-// pointFlag is a flag that hands its point to a function, which may refuse it.
-type pointFlag func([3]float64) error
-
-func (pointFlag) Type() string { return "x,y,z" }
-
-func (pointFlag) String() string { return "" }
-
-func (f pointFlag) Set(text string) error {
-	p, ok := query.ParsePoint(text)
-	if !ok {
-		return errors.New("write three numbers with commas between, such as -3,0,4.5")
-	}
-	return f(p)
-}
-
-func requirePoint(cmd *cobra.Command, name, usage string, target *[3]float64) {
-	cmd.Flags().Var(pointFlag(func(p [3]float64) error {
-		*target = p
-		return nil
-	}), name, usage)
-	_ = cmd.MarkFlagRequired(name) // fails only if there is no such flag
-}
-
-func allowExtents(cmd *cobra.Command, request *query.Request) {
-	cmd.Flags().Var(pointFlag(func(p [3]float64) error {
-		if slices.Min(p[:]) < 0 {
-			return errors.New("extents are half-sizes, so none may be negative")
-		}
-		request.Extents = &p
-		return nil
-	}), "extents", "how far to look for navmesh along each axis (default: 2 across and 4 up and down, for an agent 1.8 tall)")
 }

@@ -31,6 +31,7 @@ func (a *app) commands() []*cobra.Command {
 		a.statusCommand(),
 		a.queryCommand(),
 		a.exportCommand(),
+		a.serveCommand(),
 		a.gcCommand(),
 	}
 }

@@ -6,23 +6,29 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"navwatch/build"
 	"navwatch/internal/diag"
+	"navwatch/internal/server"
 	"navwatch/internal/watch"
 	"navwatch/manifest"
 )
 
 func (a *app) watchCommand() *cobra.Command {
 	var options build.WatchOptions
+	listen := server.Options{Watched: true}
 	cmd := &cobra.Command{
 		Use:   "watch",
 		Short: "Build, and build again on each save",
 		Long: `Watch builds, and then builds again whenever the manifest or a source is saved, until Ctrl-C.
 
 A broken or half-written file is reported and leaves the last good navmesh in place; the next good save recovers.
-With --json it prints one object a line, whose "event" is "built", "error" or "warning".`,
-		Example: "  navwatch watch\n  navwatch watch --poll=2s",
+With --json it prints one object a line, whose "event" is "built", "error" or "warning".
+
+With --listen it also does what "navwatch serve" does.
+` + listenHelp,
+		Example: "  navwatch watch\n  navwatch watch --poll=2s\n  navwatch watch --listen " + server.DefaultAddress,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 && cmd.Flags().Changed("poll") {
 				return errors.New("the interval follows --poll after an equals sign, as in --poll=2s")
@@ -36,7 +42,17 @@ With --json it prints one object a line, whose "event" is "built", "error" or "w
 			if options.Poll <= 0 && cmd.Flags().Changed("poll") {
 				return usageError(cmd, "--poll is %v, but must be more than zero, as in --poll=2s", options.Poll)
 			}
-			return a.watch(cmd.Context(), options)
+			if listen.Token != "" && !cmd.Flags().Changed("listen") {
+				return usageError(cmd, "--token guards a server; add --listen")
+			}
+			path, err := a.findManifest()
+			switch {
+			case err != nil:
+				return err
+			case cmd.Flags().Changed("listen"):
+				return a.watchAndServe(cmd.Context(), path, options, listen)
+			}
+			return a.watch(cmd.Context(), path, options, func(build.Event) {})
 		},
 	}
 	flags := cmd.Flags()
@@ -44,17 +60,27 @@ With --json it prints one object a line, whose "event" is "built", "error" or "w
 	flags.Lookup("poll").NoOptDefVal = watch.DefaultPoll.String()
 	flags.BoolVar(&options.NoHooks, "no-hooks", false, "do not run the manifest's hooks")
 	flags.IntVarP(&options.Jobs, "jobs", "j", 0, "use at most `N` cores (default: all)")
+	registerListen(cmd, &listen, "", "also answer queries over HTTP on this `ADDRESS`, such as "+server.DefaultAddress)
 	return cmd
 }
 
-// watch runs until the context ends, which is no failure, or until its output cannot be written.
-func (a *app) watch(ctx context.Context, options build.WatchOptions) (err error) {
-	path := a.manifestPath
-	if path == "" {
-		if path, err = manifest.Find("."); err != nil {
-			return err
-		}
+func (a *app) watchAndServe(ctx context.Context, path string, options build.WatchOptions, listen server.Options) error {
+	web, err := a.listen(listen)
+	if err != nil {
+		return err
 	}
+	if m, err := manifest.Load(path); err == nil {
+		_ = web.Open(m.Store) // the last good navmesh, if there is one, serves until the first build
+	}
+	a.printListening(web)
+	both, ctx := errgroup.WithContext(ctx)
+	both.Go(func() error { return web.Serve(ctx) })
+	both.Go(func() error { return a.watch(ctx, path, options, web.Announce) })
+	return both.Wait()
+}
+
+// watch runs until the context ends, which is no failure, or until its output cannot be written.
+func (a *app) watch(ctx context.Context, path string, options build.WatchOptions, announce func(build.Event)) error {
 	watching, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	progress := a.newProgress()
@@ -70,7 +96,8 @@ func (a *app) watch(ctx context.Context, options build.WatchOptions) (err error)
 		}
 		progress.show(at)
 	}
-	err = build.Watch(watching, path, options, func(event build.Event) {
+	err := build.Watch(watching, path, options, func(event build.Event) {
+		announce(event) // first, so that whoever reads of a build can query it
 		resetProgress()
 		if err := a.printEvent(time.Now(), event); err != nil {
 			stop(err)

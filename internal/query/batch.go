@@ -10,8 +10,8 @@ import (
 	"io"
 )
 
-// maxLine is the most bytes in a line of a batch, its ending included.
-const maxLine = 1 << 20
+// MaxRequest is the most bytes in a request, a line's ending included.
+const MaxRequest = 1 << 20
 
 var byteOrderMark = []byte("\uFEFF")
 
@@ -19,12 +19,22 @@ var byteOrderMark = []byte("\uFEFF")
 // lines are skipped, and a bad request gets an answer with an error. The answers so far are written out whenever it
 // waits for input, so a program may ask and wait.
 //
+// Whenever input has come, the service moves to the store's current generation. If it cannot, it calls warn, once
+// for each fault, and answers as before.
+//
 // After a cancellation one read of in may still be pending.
-func (s *Service) Batch(ctx context.Context, in io.Reader, out io.Writer) error {
+func (s *Service) Batch(ctx context.Context, in io.Reader, out io.Writer, warn func(error)) error {
 	answers := bufio.NewWriterSize(out, 1<<16)
 	encoder := json.NewEncoder(answers)
 	encoder.SetEscapeHTML(false)
-	lines := bufio.NewReaderSize(&patientReader{ctx: ctx, in: in, flush: answers.Flush}, maxLine)
+	var fault error
+	refresh := func() {
+		before := fault
+		if fault = s.Refresh(); fault != nil && (before == nil || before.Error() != fault.Error()) {
+			warn(fault)
+		}
+	}
+	lines := bufio.NewReaderSize(&patientReader{ctx: ctx, in: in, flush: answers.Flush, arrived: refresh}, MaxRequest)
 	for ctx.Err() == nil {
 		line, tooLong, err := readLine(lines)
 		if err != nil && !errors.Is(err, io.EOF) {
@@ -32,7 +42,7 @@ func (s *Service) Batch(ctx context.Context, in io.Reader, out io.Writer) error 
 		}
 		line = bytes.TrimSpace(bytes.TrimPrefix(line, byteOrderMark))
 		if tooLong || len(line) > 0 {
-			if err := encoder.Encode(s.answerLine(line, tooLong)); err != nil {
+			if err := encoder.Encode(s.Current().answerLine(line, tooLong)); err != nil {
 				return err
 			}
 		}
@@ -43,15 +53,11 @@ func (s *Service) Batch(ctx context.Context, in io.Reader, out io.Writer) error 
 	return errors.Join(ctx.Err(), answers.Flush())
 }
 
-func (s *Service) answerLine(line []byte, tooLong bool) Answer {
+func (s *Snapshot) answerLine(line []byte, tooLong bool) Answer {
 	if tooLong {
-		return s.Refuse(Request{}, badRequest("the line is longer than %d bytes; write one request on each line", maxLine))
+		return s.Refuse(Request{}, badRequest("the line is longer than %d bytes; write one request on each line", MaxRequest))
 	}
-	request, err := Decode(line)
-	if err != nil {
-		return s.Refuse(request, err)
-	}
-	return s.Answer(request)
+	return s.AnswerText(line)
 }
 
 // readLine returns the next line, or skips it if it does not fit the reader's buffer.
@@ -67,6 +73,8 @@ type patientReader struct {
 	ctx   context.Context //nolint:containedctx // Read has no parameter for it
 	in    io.Reader
 	flush func() error
+	// arrived is called after each read that gives something.
+	arrived func()
 }
 
 func (r *patientReader) Read(buffer []byte) (int, error) {
@@ -85,6 +93,9 @@ func (r *patientReader) Read(buffer []byte) (int, error) {
 	}()
 	select {
 	case read := <-done:
+		if read.count > 0 {
+			r.arrived()
+		}
 		if read.err != nil && !errors.Is(read.err, io.EOF) {
 			return read.count, fmt.Errorf("reading requests: %w", read.err)
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"os"
 	"strings"
 	"testing"
 
@@ -32,10 +33,10 @@ const (
 )
 
 func TestBatchTakesAnyLineEndingAndSkipsAnOverlongLine(t *testing.T) {
-	in := "\uFEFF" + ask + "\r\n\r\n \n" + strings.Repeat("x", 3*maxLine) + "\n" + ask + "\n" + strings.Repeat(" ", maxLine) + ask + "\n" + ask
+	in := "\uFEFF" + ask + "\r\n\r\n \n" + strings.Repeat("x", 3*MaxRequest) + "\n" + ask + "\n" + strings.Repeat(" ", MaxRequest) + ask + "\n" + ask
 	refusal := `{"generation":1,"error":"the line is longer than 1048576 bytes; write one request on each line"}` + "\n"
 	var out strings.Builder
-	if err := newService(t, floor).Batch(t.Context(), strings.NewReader(in), &out); err != nil {
+	if err := newService(t, floor).Batch(t.Context(), strings.NewReader(in), &out, nil); err != nil {
 		t.Fatal(err)
 	}
 	if want := reply + refusal + reply + refusal + reply; out.String() != want {
@@ -50,7 +51,7 @@ func TestBatchAnswersBeforeItWaitsAndStopsWhenCancelled(t *testing.T) {
 	answers, out := io.Pipe()
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan error)
-	go func() { done <- s.Batch(ctx, in, out) }()
+	go func() { done <- s.Batch(ctx, in, out, nil) }()
 
 	lines := bufio.NewReader(answers)
 	// The start of the next request must not hold back the answer to this one.
@@ -71,7 +72,7 @@ func TestBatchAnswersBeforeItWaitsAndStopsWhenCancelled(t *testing.T) {
 func TestBatchReportsBrokenOutput(t *testing.T) {
 	answers, out := io.Pipe()
 	answers.Close()
-	if err := newService(t, floor).Batch(t.Context(), strings.NewReader(ask), out); !errors.Is(err, io.ErrClosedPipe) {
+	if err := newService(t, floor).Batch(t.Context(), strings.NewReader(ask), out, nil); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -93,9 +94,43 @@ func BenchmarkBatchOfPaths(b *testing.B) {
 		fmt.Fprintf(&requests, `{"op":"path","from":[%.3f,0,%.3f],"to":[%.3f,0,%.3f]}`+"\n", across(), across(), across(), across())
 	}
 	for b.Loop() {
-		if err := s.Batch(b.Context(), strings.NewReader(requests.String()), io.Discard); err != nil {
+		if err := s.Batch(b.Context(), strings.NewReader(requests.String()), io.Discard, nil); err != nil {
 			b.Fatal(err)
 		}
 	}
 	b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*count), "µs/path")
+}
+
+func TestAnOpenBatchFollowsBuildsAndOutlivesItsStore(t *testing.T) {
+	project := teststore.New(t, "")
+	s, err := NewService(project.Build(floor), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	in, requests := io.Pipe()
+	defer requests.Close()
+	answers, out := io.Pipe()
+	warnings := make(chan error, 8)
+	go s.Batch(t.Context(), in, out, func(err error) { warnings <- err }) //nolint:errcheck // it ends with the test
+	lines := bufio.NewReader(answers)
+	raised := strings.NewReplacer(":1,", ":2,", "0.1,0,0", "0.1,1,0").Replace(reply)
+	for i, step := range []struct {
+		change func()
+		want   string
+	}{
+		{func() {}, reply},
+		{func() { project.Build(testscene.Scene{floor[0].Moved(geom.Vec{0, 1, 0})}) }, raised},
+		{func() { os.Remove(project.Manifest.Store) }, raised},
+		{func() {}, raised},
+		{func() { project.Build(floor) }, reply},
+	} {
+		step.change()
+		fmt.Fprintln(requests, ask)
+		if got, err := lines.ReadString('\n'); got != step.want {
+			t.Fatalf("step %d: got %s, %v", i, got, err)
+		}
+	}
+	if len(warnings) != 1 {
+		t.Errorf("%d warnings", len(warnings))
+	}
 }

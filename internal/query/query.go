@@ -1,91 +1,137 @@
 // Package query turns JSON requests into JSON answers, so that every way of asking gives the same ones.
 //
-// [Decode] checks a [Request], a [Service] answers it from a store's navmeshes, and [Service.Batch] does both for
-// each line of a stream. A Service is safe for concurrent use.
+// [Decode] checks a [Request]. [Once] answers one from as few tiles as it needs. A [Service] keeps a store's navmeshes
+// in memory for many, and [Service.Batch] answers each line of a stream.
 package query
 
 import (
 	"encoding/json"
-	"math"
+	"math/rand/v2"
 
 	"navwatch/navmesh"
+	"navwatch/store"
 )
 
-// Answer is the reply to a request. One of Nearest, Path and Error is set.
+// Answer is the reply to a request. It has the fields of its operation, or else Error.
 type Answer struct {
 	ID         json.RawMessage `json:"id,omitempty"`
 	Generation uint64          `json:"generation"`
-	*Nearest
-	*Path
+	Found      *bool           `json:"found,omitempty"`
+	Status     navmesh.Status  `json:"status,omitempty"`
+	T          *float64        `json:"t,omitempty"`
+	Point      *[3]float64     `json:"point,omitempty"`
+	Normal     [3]float64      `json:"normal,omitzero"`
+	Area       string          `json:"area,omitempty"`
+	Seed       *uint64         `json:"seed,omitempty"`
+	Length     *float64        `json:"length,omitempty"`
+	Points     [][3]float64    `json:"points,omitzero"`
+	Floors     []Floor         `json:"floors,omitzero"`
+	Tiles      []TileInfo      `json:"tiles,omitzero"`
+	*Tile
 	Error string `json:"error,omitempty"`
 }
 
-// Nearest is the answer to [OpNearest].
-type Nearest struct {
-	Found bool        `json:"found"`
-	Point *[3]float64 `json:"point,omitempty"`
-	Area  string      `json:"area,omitempty"`
+// Floor is ground straight above or below a point.
+type Floor struct {
+	Height float64    `json:"height"`
+	Point  [3]float64 `json:"point"`
+	Area   string     `json:"area"`
 }
 
-// Path is the answer to [OpPath].
-type Path struct {
-	Status navmesh.Status `json:"status"`
-	Length float64        `json:"length"`
-	Points [][3]float64   `json:"points"`
-}
-
-// Yes reports whether the answer is what was asked for: a point, or a complete path.
+// Yes reports whether the answer is what was asked for. A list of tiles is, even if it is empty.
 func (a *Answer) Yes() bool {
-	return a.Nearest != nil && a.Found || a.Path != nil && a.Status == navmesh.Complete
+	return a.Found != nil && *a.Found || a.Status == navmesh.Complete || a.Status == navmesh.Clear || a.Tiles != nil
 }
 
-// Answer carries out a request that is known to be well formed.
-func (s *Service) Answer(r Request) Answer {
-	mesh, err := s.Mesh(r.Agent)
+// Once answers a well-formed request from a store, and reads only what that needs.
+func Once(s *store.Store, r Request) (Answer, error) {
+	stream, err := navmesh.NewStream(s, r.Agent)
 	if err != nil {
-		return s.Refuse(r, err)
+		return Answer{}, err
 	}
+	r.chooseSeed()
+	return navmesh.Query(stream, r.answer)
+}
+
+// chooseSeed picks one that any reader of JSON can repeat exactly.
+func (r *Request) chooseSeed() {
+	if r.Op == OpRandom && r.Seed == nil {
+		r.Seed = new(rand.Uint64N(1 << 53))
+	}
+}
+
+func (r *Request) answer(mesh *navmesh.Mesh) Answer {
 	extents := mesh.DefaultExtents()
 	if r.Extents != nil {
 		extents = *r.Extents
 	}
-	answer, round := Answer{ID: r.ID, Generation: mesh.Generation()}, roundingFor(mesh.Resolution())
+	a := draft{Answer{ID: r.ID, Generation: mesh.Generation()}, roundingFor(mesh.Resolution())}
 	switch r.Op {
 	case OpNearest:
-		answer.Nearest = &Nearest{}
-		if location, found := mesh.Nearest(r.At, extents); found {
-			answer.Nearest = &Nearest{Found: true, Point: new(round.point(location.Point)), Area: location.Area}
-		}
+		a.setLocation(mesh.Nearest(r.At, extents))
+	case OpGround:
+		a.setFloors(mesh.Ground(r.At), mesh.UpAxis())
 	case OpPath:
-		path := mesh.Path(r.From, r.To, extents)
-		answer.Path = &Path{Status: path.Status, Length: round.number(path.Length), Points: make([][3]float64, len(path.Points))}
-		for i, p := range path.Points {
-			answer.Points[i] = round.point(p)
+		find := mesh.Path
+		if r.FollowGround {
+			find = mesh.GroundPath
+		}
+		a.setPath(find(r.From, r.To, extents))
+	case OpRaycast:
+		a.setRay(mesh.Raycast(r.From, r.To, extents))
+	case OpRandom:
+		if a.Seed = r.Seed; r.Near == nil {
+			a.setLocation(mesh.Random(*r.Seed))
+		} else {
+			a.setLocation(mesh.RandomNear(*r.Near, *r.Radius, *r.Seed))
+		}
+	case OpTiles:
+		if r.Near == nil {
+			a.setTiles(mesh.Tiles())
+		} else {
+			a.setTiles(mesh.TilesNear(*r.Near, *r.Radius))
+		}
+	case OpTile:
+		t, found := mesh.Tile(mesh.TileAt(r.At))
+		if a.Found = &found; found {
+			a.Tile = a.round.tile(t)
 		}
 	}
-	return answer
+	return a.Answer
 }
 
-// Refuse returns the answer to a request that cannot be carried out, such as one that [Decode] rejects.
-func (s *Service) Refuse(r Request, err error) Answer {
-	return Answer{ID: r.ID, Generation: s.Generation(), Error: err.Error()}
+// draft is an answer being filled in.
+type draft struct {
+	Answer
+	round rounding
 }
 
-// rounding is the power of ten by which a number is multiplied before it is rounded.
-type rounding float64
-
-// roundingFor keeps the digits down to a tenth of the mesh's resolution or less, and at least all whole ones.
-func roundingFor(resolution float64) rounding {
-	return rounding(math.Pow10(max(0, int(math.Ceil(math.Log10(10/resolution))))))
-}
-
-func (r rounding) number(x float64) float64 {
-	if x = math.Round(x*float64(r)) / float64(r); x == 0 {
-		return 0 // never -0
+func (a *draft) setLocation(l navmesh.Location, found bool) {
+	if a.Found = &found; found {
+		a.Point, a.Area = new(a.round.point(l.Point)), l.Area
 	}
-	return x
 }
 
-func (r rounding) point(p [3]float64) [3]float64 {
-	return [3]float64{r.number(p[0]), r.number(p[1]), r.number(p[2])}
+func (a *draft) setFloors(floors []navmesh.Location, up int) {
+	a.Found, a.Floors = new(len(floors) > 0), make([]Floor, len(floors))
+	for i, l := range floors {
+		a.Floors[i] = Floor{a.round.number(l.Point[up]), a.round.point(l.Point), l.Area}
+	}
+}
+
+func (a *draft) setPath(path navmesh.Path) {
+	a.Status, a.Length, a.Points = path.Status, new(a.round.number(path.Length)), a.round.points(path.Points)
+}
+
+func (a *draft) setRay(ray navmesh.Ray) {
+	if a.Status = ray.Status; ray.Status != navmesh.NoStart {
+		a.T, a.Point, a.Normal = new(shares.number(ray.T)), new(a.round.point(ray.Point)), shares.point(ray.Normal)
+	}
+}
+
+func (a *draft) setTiles(tiles []navmesh.TileInfo) {
+	a.Tiles = make([]TileInfo, len(tiles))
+	for i, t := range tiles {
+		a.Tiles[i] = a.round.tileInfo(t)
+	}
 }

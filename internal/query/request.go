@@ -16,10 +16,15 @@ import (
 // The operations.
 const (
 	OpNearest = "nearest"
+	OpGround  = "ground"
 	OpPath    = "path"
+	OpRaycast = "raycast"
+	OpRandom  = "random"
+	OpTiles   = "tiles"
+	OpTile    = "tile"
 )
 
-// Request is one query. Only the points that its operation takes have meaning.
+// Request is one query. Only the fields that its operation takes have meaning.
 type Request struct {
 	// ID is any JSON value, which the answer repeats.
 	ID json.RawMessage
@@ -29,13 +34,26 @@ type Request struct {
 	At, From, To [3]float64
 	// Extents is nil for the agent's default.
 	Extents *[3]float64
+	// Near and Radius are both set, or both nil.
+	Near   *[3]float64
+	Radius *float64
+	// Seed is nil for any.
+	Seed         *uint64
+	FollowGround bool
 }
 
-// requiredPoints lists the points that each operation needs.
-var requiredPoints = map[string][]string{OpNearest: {"at"}, OpPath: {"from", "to"}}
+// operations lists the fields of each, besides "op", "agent" and "id". A null is the same as leaving one out.
+var operations = map[string]struct{ required, optional []string }{
+	OpNearest: {[]string{"at"}, []string{"extents"}},
+	OpGround:  {[]string{"at"}, nil},
+	OpPath:    {[]string{"from", "to"}, []string{"extents", "follow_ground"}},
+	OpRaycast: {[]string{"from", "to"}, []string{"extents"}},
+	OpRandom:  {nil, []string{"near", "radius", "seed"}},
+	OpTiles:   {nil, []string{"near", "radius"}},
+	OpTile:    {[]string{"at"}, nil},
+}
 
-// optionalFields are those that any request may have. A null is the same as leaving one out.
-var optionalFields = []string{"extents", "agent", "id"}
+var commonFields = []string{"agent", "id"}
 
 func badRequest(format string, args ...any) error { return diag.New("bad_request", format, args...) }
 
@@ -63,30 +81,62 @@ func (r *Request) fill(fields map[string]json.RawMessage) error {
 	if json.Unmarshal(fields["op"], &r.Op) != nil || r.Op == "" {
 		return badRequest(`the request has no "op"; set it to one of %s`, listOps())
 	}
-	required, known := requiredPoints[r.Op]
+	op, known := operations[r.Op]
 	if !known {
 		return badRequest("unknown op %.40q; use one of %s", r.Op, listOps())
 	}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		if name != "op" && !slices.Contains(required, name) && !slices.Contains(optionalFields, name) {
-			return badRequest("unknown field %.40q; %q takes %s", name, r.Op, list(slices.Concat(required, optionalFields)))
+		switch text := fields[name]; {
+		case name == "op" || name == "id" || slices.Contains(op.required, name):
+		case name != "agent" && !slices.Contains(op.optional, name):
+			return badRequest("unknown field %.40q; %q takes %s", name, r.Op, list(slices.Concat(op.required, op.optional, commonFields)))
+		case string(text) != "null":
+			if fault := r.setOptional(name, text); fault != "" {
+				return badRequest("%q must be %s", name, fault)
+			}
 		}
 	}
 	points := map[string]*[3]float64{"at": &r.At, "from": &r.From, "to": &r.To}
-	for _, name := range required {
+	for _, name := range op.required {
 		if !decodePoint(fields[name], points[name]) {
 			return badRequest(`%q needs %q as three numbers; write it as [x,y,z]`, r.Op, name)
 		}
 	}
-	if text := fields["extents"]; text != nil && string(text) != "null" {
-		if r.Extents = new([3]float64); !decodePoint(text, r.Extents) || slices.Min(r.Extents[:]) < 0 {
-			return badRequest(`"extents" must be three half-sizes, none negative; write them as [x,y,z]`)
-		}
-	}
-	if text := fields["agent"]; text != nil && json.Unmarshal(text, &r.Agent) != nil {
-		return badRequest(`"agent" must be a name; put it in quotes`)
+	if (r.Near == nil) != (r.Radius == nil) {
+		return badRequest(`"near" and "radius" make a sphere; give both or neither`)
 	}
 	return nil
+}
+
+// setOptional returns what the field must be, if it is not.
+func (r *Request) setOptional(name string, text json.RawMessage) (fault string) {
+	switch name {
+	case "extents":
+		if r.Extents = new([3]float64); !decodePoint(text, r.Extents) || slices.Min(r.Extents[:]) < 0 {
+			return "three half-sizes, none negative; write them as [x,y,z]"
+		}
+	case "near":
+		if r.Near = new([3]float64); !decodePoint(text, r.Near) {
+			return "three numbers; write it as [x,y,z]"
+		}
+	case "radius":
+		if json.Unmarshal(text, &r.Radius) != nil || *r.Radius < 0 {
+			return "a number, and not negative; write it without quotes"
+		}
+	case "seed":
+		if json.Unmarshal(text, &r.Seed) != nil {
+			return "a whole number, and not negative; write it without quotes or a point"
+		}
+	case "follow_ground":
+		if json.Unmarshal(text, &r.FollowGround) != nil {
+			return "true or false; write it without quotes"
+		}
+	case "agent":
+		if json.Unmarshal(text, &r.Agent) != nil {
+			return "a name; put it in quotes"
+		}
+	}
+	return ""
 }
 
 // decodePoint reads valid JSON, in which whatever parses as a number is one.
@@ -114,6 +164,6 @@ func ParsePoint(text string) (p [3]float64, ok bool) {
 	return p, true
 }
 
-func listOps() string { return list(slices.Sorted(maps.Keys(requiredPoints))) }
+func listOps() string { return list(slices.Sorted(maps.Keys(operations))) }
 
 func list(names []string) string { return `"` + strings.Join(names, `", "`) + `"` }

@@ -32,6 +32,15 @@ var refusals = map[string]string{
 	`{"op":"nearest","at":[0,0,0],"extents":[1,-1,1]}`: "none negative",
 	`{"op":"nearest","at":[0,0,0],"extents":2}`:        "three half-sizes",
 	`{"op":"nearest","at":[0,0,0],"agent":1}`:          "must be a name",
+
+	`{"op":"tiles","near":[0,0,0]}`:                               "give both",
+	`{"op":"random","radius":3}`:                                  "give both",
+	`{"op":"tiles","near":[0,0],"radius":3}`:                      `"near" must be three numbers`,
+	`{"op":"tiles","near":[0,0,0],"radius":-3}`:                   "not negative",
+	`{"op":"tiles","near":[0,0,0],"radius":1e999}`:                "must be a number",
+	`{"op":"random","seed":1.5}`:                                  "whole number",
+	`{"op":"tiles","seed":1}`:                                     `unknown field "seed"`,
+	`{"op":"path","from":[0,0,0],"to":[0,0,0],"follow_ground":1}`: "true or false",
 }
 
 func TestDecodeRefuses(t *testing.T) {

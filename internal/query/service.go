@@ -1,62 +1,158 @@
 package query
 
 import (
+	"bytes"
 	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
 	"sync"
+	"sync/atomic"
+	"time"
 
+	"navwatch/internal/diag"
+	"navwatch/internal/stamp"
+	"navwatch/internal/tiledb"
 	"navwatch/navmesh"
 	"navwatch/store"
 )
 
-// Service answers requests from whole navmeshes, which it keeps in memory.
+// Service keeps all of a store's navmeshes in memory, and follows the store when told to. It is safe for concurrent
+// use.
 type Service struct {
-	store *store.Store
-	agent string
+	store   *store.Store
+	current atomic.Pointer[Snapshot]
+	// seen is the file's stamp before it was last read.
+	seen atomic.Pointer[stamp.Stamp]
 
-	mutex  sync.Mutex
-	meshes map[string]*navmesh.Mesh
+	refreshing sync.Mutex
+	// settled is set if any later write must change that stamp.
+	settled bool
+}
+
+// Snapshot is one generation. It never changes.
+type Snapshot struct {
+	// Meshes has one for each agent, in the manifest's order.
+	Meshes []*navmesh.Mesh
+	// Report describes the build, if the store does.
+	Report json.RawMessage
+	// agent answers requests that name none.
+	agent string
 }
 
 // NewService loads a store's navmeshes. Requests that name no agent get the given one; "" is the manifest's first.
 func NewService(s *store.Store, agent string) (*Service, error) {
-	service := &Service{store: s, agent: agent}
-	if _, err := service.Refresh(); err != nil {
+	service := &Service{store: s}
+	service.current.Store(&Snapshot{agent: agent})
+	if err := service.Refresh(); err != nil {
 		return nil, err
 	}
-	return service, nil
+	_, err := service.Current().Mesh("")
+	return service, err
 }
 
-// Refresh moves all agents to the store's current generation. After an error the service answers as before.
-func (s *Service) Refresh() (changed bool, err error) {
-	mesh, err := navmesh.Load(s.store, s.agent)
-	if err != nil {
-		return false, err
+// Current returns the generation that was read last.
+func (s *Service) Current() *Snapshot { return s.current.Load() }
+
+// Behind reports whether the store's file has been written since it was read. It does not wait for the store.
+func (s *Service) Behind() bool {
+	now, _ := stamp.Of(s.store.Path()) // a missing file has the zero stamp
+	return now != *s.seen.Load()
+}
+
+// Refresh moves to the store's current generation. After an error the service answers as before.
+func (s *Service) Refresh() error {
+	s.refreshing.Lock()
+	defer s.refreshing.Unlock()
+	if s.settled && !s.Behind() {
+		return nil
 	}
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	changed = s.meshes == nil || s.meshes[s.agent].Generation() != mesh.Generation()
-	s.meshes = map[string]*navmesh.Mesh{s.agent: mesh}
-	return changed, nil
+	start := time.Now()
+	before, _ := stamp.Of(s.store.Path()) // reading reports any error
+	next, whole, err := s.read(s.Current())
+	for err == nil && !whole {
+		next, whole, err = s.read(next)
+	}
+	if old := s.Current(); err == nil && (!slices.Equal(next.Meshes, old.Meshes) || !bytes.Equal(next.Report, old.Report)) {
+		s.current.Store(next)
+	}
+	s.seen.Store(&before)
+	s.settled = err == nil && before.SettledBy(start)
+	return err
 }
 
-// Generation returns the number of the build that answers now.
-func (s *Service) Generation() uint64 {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	return s.meshes[s.agent].Generation()
-}
-
-// Mesh returns the navmesh that answers for an agent now; "" is the service's default.
-func (s *Service) Mesh(agent string) (*navmesh.Mesh, error) {
-	agent = cmp.Or(agent, s.agent)
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if s.meshes[agent] == nil {
-		mesh, err := navmesh.Load(s.store, agent)
-		if err != nil {
-			return nil, err
+// read takes several transactions, and reports whether they all saw one generation.
+func (s *Service) read(old *Snapshot) (next *Snapshot, whole bool, err error) {
+	var first, last uint64
+	var agents []tiledb.Mesh
+	next = &Snapshot{agent: old.agent}
+	if err := tiledb.Read(context.Background(), s.store.Path(), func(r *tiledb.Reader) error {
+		g, err := r.Generation()
+		if err == nil {
+			first, agents, next.Report = r.Identity(), g.Meshes, r.Summary(tiledb.ReportSummary)
 		}
-		s.meshes[agent] = mesh
+		return err
+	}); err != nil {
+		return nil, false, err
 	}
-	return s.meshes[agent], nil
+	var failure error
+	for i := 0; i < len(agents) && failure == nil; i++ {
+		mesh, unknown := old.Mesh(agents[i].Agent.Name)
+		if unknown == nil {
+			mesh, failure = mesh.Refresh()
+		} else {
+			mesh, failure = navmesh.Load(s.store, agents[i].Agent.Name)
+		}
+		if failure == nil {
+			next.Meshes = append(next.Meshes, mesh)
+		}
+	}
+	err = tiledb.Read(context.Background(), s.store.Path(), func(r *tiledb.Reader) error {
+		last = r.Identity()
+		return nil
+	})
+	if first == last { // otherwise an agent may only have gone
+		err = failure
+	}
+	return next, first == last, err
+}
+
+// Generation returns the build's number.
+func (s *Snapshot) Generation() uint64 { return s.Meshes[0].Generation() }
+
+// Mesh returns an agent's navmesh; "" is the service's default.
+func (s *Snapshot) Mesh(agent string) (*navmesh.Mesh, error) {
+	agent = cmp.Or(agent, s.agent)
+	names := make([]string, 0, 4)
+	for _, mesh := range s.Meshes {
+		if agent == "" || agent == mesh.Agent() {
+			return mesh, nil
+		}
+		names = append(names, mesh.Agent())
+	}
+	return nil, diag.New("unknown_agent", "the store has no agent %.60q; choose from %s, or add it to the manifest and build", agent, list(names))
+}
+
+// Answer carries out a request that is known to be well formed.
+func (s *Snapshot) Answer(r Request) Answer {
+	mesh, err := s.Mesh(r.Agent)
+	if err != nil {
+		return s.Refuse(r, err)
+	}
+	r.chooseSeed()
+	return r.answer(mesh)
+}
+
+// AnswerText carries out a request as it was written.
+func (s *Snapshot) AnswerText(text []byte) Answer {
+	request, err := Decode(bytes.TrimPrefix(text, byteOrderMark))
+	if err != nil {
+		return s.Refuse(request, err)
+	}
+	return s.Answer(request)
+}
+
+// Refuse returns the answer to a request that cannot be carried out.
+func (s *Snapshot) Refuse(r Request, err error) Answer {
+	return Answer{ID: r.ID, Generation: s.Generation(), Error: err.Error()}
 }

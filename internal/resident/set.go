@@ -147,14 +147,14 @@ func (s *Set) Entries(block geom.Coord) ([]tiledb.Entry, bool) {
 func (s *Set) Changes(old *Set) (changed []geom.Coord) {
 	alike := s.Grid == old.Grid && s.Frame == old.Frame
 	version := func(t *Tile) uint64 {
-		if t == nil {
+		if t == nil || t.Polygons == 0 {
 			return 0
 		}
 		return t.Version
 	}
 	for _, pair := range [2][2]*Set{{s, old}, {old, s}} {
 		for coord, t := range pair[0].tiles {
-			if t.Version != 0 && (!alike || t.Version != version(pair[1].tiles[coord])) {
+			if t.Polygons > 0 && (!alike || t.Version != version(pair[1].tiles[coord])) {
 				changed = append(changed, coord)
 			}
 		}

@@ -2,34 +2,65 @@
 package teststore
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"testing"
 
 	"navwatch/build"
+	"navwatch/internal/atomicfile"
 	"navwatch/internal/testscene"
 	"navwatch/manifest"
 	"navwatch/store"
 )
 
-// Build builds a scene under a manifest that starts with settings, and opens its store.
+// Project is a folder with a manifest and one level file.
+type Project struct {
+	t        testing.TB
+	Manifest *manifest.Manifest
+}
+
+// New makes a project whose manifest starts with settings. It has no level yet.
+func New(t testing.TB, settings string) *Project {
+	t.Helper()
+	p := &Project{t: t}
+	path := filepath.Join(t.TempDir(), manifest.FileName)
+	p.check(os.WriteFile(path, []byte(settings+"\n[[source]]\npath = 'level.obj'\n"), 0o600))
+	var err error
+	p.Manifest, err = manifest.Load(path)
+	p.check(err)
+	return p
+}
+
+func (p *Project) check(err error) {
+	p.t.Helper()
+	if err != nil {
+		p.t.Fatal(err)
+	}
+}
+
+// Save replaces the level in one step.
+func (p *Project) Save(scene testscene.Scene) {
+	p.t.Helper()
+	p.check(atomicfile.Write(filepath.Join(p.Manifest.Dir, "level.obj"), func(w io.Writer) error {
+		_, err := w.Write(scene.OBJ())
+		return err
+	}))
+}
+
+// Build saves a level, builds it, and opens the store.
+func (p *Project) Build(scene testscene.Scene) *store.Store {
+	p.t.Helper()
+	p.Save(scene)
+	_, err := build.Run(p.t.Context(), p.Manifest, build.Options{})
+	p.check(err)
+	s, err := store.Open(p.Manifest.Store)
+	p.check(err)
+	return s
+}
+
+// Build builds a scene in a new project.
 func Build(t testing.TB, scene testscene.Scene, settings string) *store.Store {
 	t.Helper()
-	check := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	dir := t.TempDir()
-	path := filepath.Join(dir, manifest.FileName)
-	check(os.WriteFile(filepath.Join(dir, "level.obj"), scene.OBJ(), 0o600))
-	check(os.WriteFile(path, []byte(settings+"\n[[source]]\npath = 'level.obj'\n"), 0o600))
-	m, err := manifest.Load(path)
-	check(err)
-	_, err = build.Run(t.Context(), m, build.Options{})
-	check(err)
-	s, err := store.Open(m.Store)
-	check(err)
-	return s
+	return New(t, settings).Build(scene)
 }

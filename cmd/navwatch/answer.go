@@ -1,0 +1,94 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"navwatch/internal/query"
+	"navwatch/navmesh"
+)
+
+// describeAnswer puts an answer into words.
+func describeAnswer(request query.Request, answer query.Answer) string {
+	const remedy = "; move it, or look further with --extents"
+	switch {
+	case answer.Status == navmesh.NoStart:
+		return "no navmesh near the start " + formatPoint(request.From) + remedy
+	case answer.Status == navmesh.NoEnd:
+		return "no navmesh near the goal " + formatPoint(request.To) + remedy
+	case request.Op == query.OpPath:
+		return describePath(answer)
+	case request.Op == query.OpRaycast:
+		return describeRay(answer)
+	case request.Op == query.OpTiles:
+		return describeTiles(answer.Tiles)
+	case answer.Tile != nil:
+		return describeTile(answer.Tile)
+	case len(answer.Floors) > 0:
+		var lines []string
+		for _, floor := range answer.Floors {
+			lines = append(lines, formatPoint(floor.Point)+" on "+floor.Area)
+		}
+		return strings.Join(lines, "\n")
+	case answer.Point != nil:
+		return formatPoint(*answer.Point) + " on " + answer.Area
+	case request.Op == query.OpNearest:
+		return "no navmesh near the point " + formatPoint(request.At) + remedy
+	case request.Op == query.OpGround:
+		return "no navmesh above or below " + formatPoint(request.At)
+	case request.Op == query.OpTile:
+		return "no tile at " + formatPoint(request.At) + ": the level has no geometry there"
+	case request.Near != nil:
+		return "no navmesh within " + formatNumber(*request.Radius) + " of " + formatPoint(*request.Near)
+	}
+	return "the navmesh is empty"
+}
+
+func describePath(answer query.Answer) string {
+	text := fmt.Sprintf("%s path, length %s", answer.Status, formatNumber(*answer.Length))
+	if answer.Status == navmesh.Partial {
+		text += "; the goal cannot be reached, so it ends as near as it can"
+	}
+	lines := []string{text}
+	for _, p := range answer.Points {
+		lines = append(lines, formatPoint(p))
+	}
+	return strings.Join(lines, "\n  ")
+}
+
+func describeRay(answer query.Answer) string {
+	switch {
+	case answer.Status == navmesh.Clear:
+		return "clear to " + formatPoint(*answer.Point)
+	case answer.Normal == [3]float64{}:
+		return "hit: the way ends at " + formatPoint(*answer.Point) + ", on another floor than the goal"
+	}
+	return fmt.Sprintf("hit at %s, after %.4g%% of the way", formatPoint(*answer.Point), 100**answer.T)
+}
+
+func formatTile(t [2]int) string { return fmt.Sprintf("%d,%d", t[0], t[1]) }
+
+func describeTiles(tiles []query.TileInfo) string {
+	lines := []string{counted(len(tiles), "tile")}
+	for _, t := range tiles {
+		lines = append(lines, fmt.Sprintf("%-9s %13s  %s to %s", formatTile(t.Tile), counted(t.Polygons, "polygon"), formatPoint(t.Bounds[0]), formatPoint(t.Bounds[1])))
+	}
+	return strings.Join(lines, "\n  ")
+}
+
+func describeTile(t *query.Tile) string {
+	bounds, neighbours := "none", []string{"none"}
+	if t.Bounds != nil {
+		bounds = formatPoint(t.Bounds[0]) + " to " + formatPoint(t.Bounds[1])
+	}
+	for i, n := range t.Neighbours {
+		neighbours = append(neighbours[:i], formatTile(n))
+	}
+	return fmt.Sprintf(`tile %s
+  key         %s
+  sources     %s
+  polygons    %d
+  bounds      %s
+  neighbours  %s
+  built in    %.2f ms`, formatTile(t.Tile), t.Key, strings.Join(t.Sources, ", "), t.Polygons, bounds, strings.Join(neighbours, " "), 1000*t.Seconds)
+}

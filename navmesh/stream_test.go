@@ -1,0 +1,254 @@
+package navmesh_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"sync"
+	"testing"
+
+	"navwatch/build"
+	"navwatch/internal/geom"
+	"navwatch/internal/testscene"
+	"navwatch/internal/teststore"
+	"navwatch/navmesh"
+)
+
+// smallTiles gives a level of 64 across some hundreds of tiles, in several blocks of the index.
+const smallTiles, levelSize = "[build]\ntile_size = 3.2\n", 64
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func anywhere(r *rand.Rand) [3]float64 {
+	return [3]float64{1.1 * levelSize * (r.Float64() - 0.5), 4*r.Float64() - 1, 1.1 * levelSize * (r.Float64() - 0.5)}
+}
+
+type verdict struct {
+	generation uint64
+	text       string
+}
+
+// anyQuestion returns a query of any kind.
+func anyQuestion(r *rand.Rand) func(*navmesh.Mesh) verdict {
+	kind, a, b, radius, seed := r.IntN(12), anywhere(r), anywhere(r), 20*r.Float64(), r.Uint64()
+	return func(m *navmesh.Mesh) verdict {
+		e, inf := m.DefaultExtents(), math.Inf(1)
+		return verdict{m.Generation(), fmt.Sprint(kind, a, b, [...]func() string{
+			func() string { return fmt.Sprint(m.Nearest(a, e)) },
+			func() string { return fmt.Sprint(m.Nearest([3]float64{3 * a[0], 20, a[2]}, [3]float64{inf, inf, inf})) },
+			func() string { return fmt.Sprint(m.Path(a, b, e)) },
+			func() string { return fmt.Sprint(m.GroundPath(a, b, e)) },
+			func() string { return fmt.Sprint(m.Raycast(a, b, e)) },
+			func() string { return fmt.Sprint(m.Move(a, b, e)) },
+			func() string { return fmt.Sprint(m.NearestWall(a, radius, e)) },
+			func() string { return fmt.Sprint(m.Ground(a)) },
+			func() string { return fmt.Sprint(m.Random(seed)) },
+			func() string { return fmt.Sprint(m.RandomNear(a, radius, seed)) },
+			func() string { return fmt.Sprint(m.TilesNear(a, radius)) },
+			func() string {
+				t, found := m.Tile(m.TileAt(a))
+				t.BuildTime = 0
+				return fmt.Sprint(t, found)
+			},
+		}[kind]())}
+	}
+}
+
+func TestAStreamAnswersAsTheWholeMesh(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(3) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		s := teststore.Build(t, testscene.Random(seed, levelSize), smallTiles)
+		whole, stream, refused := must(navmesh.Load(s, "")), must(navmesh.NewStream(s, "")), 0
+		for range 200 {
+			ask := anyQuestion(r)
+			check(stream.Follow(navmesh.Sphere{Centre: anywhere(r), Radius: 15 * r.Float64()}))
+			if got, err := navmesh.QueryLoaded(stream, ask); errors.Is(err, navmesh.ErrNotLoaded) {
+				refused++
+			} else if err != nil || got != ask(whole) {
+				t.Fatalf("seed %d, without loading: %v, %v\nwant %v", seed, got, err, ask(whole))
+			}
+			if got, err := navmesh.Query(stream, ask); err != nil || got != ask(whole) {
+				t.Fatalf("seed %d: %v, %v\nwant %v", seed, got, err, ask(whole))
+			}
+			if _, err := navmesh.QueryLoaded(stream, ask); err != nil {
+				t.Fatalf("seed %d: the query's tiles did not stay: %v", seed, err)
+			}
+		}
+		if refused == 0 || refused == 200 {
+			t.Errorf("seed %d: %d queries needed more tiles", seed, refused)
+		}
+	}
+}
+
+func TestStreamsAndRefreshedMeshesKeepUpWithSavesAndGC(t *testing.T) {
+	t.Parallel()
+	project, scene := teststore.New(t, smallTiles), testscene.Random(5, levelSize)
+	s := project.Build(scene)
+	refreshed, stream := must(navmesh.Load(s, "")), must(navmesh.NewStream(s, ""))
+	wholes := map[uint64]*navmesh.Mesh{1: refreshed}
+
+	type asked struct {
+		ask func(*navmesh.Mesh) verdict
+		got verdict
+	}
+	var answers [2][]asked
+	ctx, stop := context.WithCancel(t.Context())
+	var players sync.WaitGroup
+	defer players.Wait()
+	defer stop()
+	for i := range answers {
+		players.Go(func() {
+			for r := rand.New(rand.NewPCG(uint64(i), 1)); ctx.Err() == nil; {
+				ask := anyQuestion(r)
+				got, err := navmesh.Query(stream, ask)
+				if err = errors.Join(err, stream.Follow(navmesh.Sphere{Centre: anywhere(r), Radius: 6})); err != nil {
+					t.Error(err)
+					return
+				}
+				answers[i] = append(answers[i], asked{ask, got})
+			}
+		})
+	}
+	r := rand.New(rand.NewPCG(9, 0))
+	for save := range 16 {
+		scene = scene.Edited(r, levelSize)
+		if project.Build(scene); save%4 == 3 {
+			must(build.GC(t.Context(), s.Path(), build.Options{}))
+		}
+		before, whole := refreshed, must(navmesh.Load(s, ""))
+		refreshed, wholes[whole.Generation()] = must(refreshed.Refresh()), whole
+		if want := differing(before, whole); !slices.Equal(refreshed.ChangedSince(before), want) || !slices.Equal(refreshed.Tiles(), whole.Tiles()) {
+			t.Fatalf("save %d changed %v, want %v", save, refreshed.ChangedSince(before), want)
+		}
+		for range 30 {
+			if ask := anyQuestion(r); ask(refreshed) != ask(whole) {
+				t.Fatalf("after save %d: %v\nwant %v", save, ask(refreshed), ask(whole))
+			}
+		}
+	}
+	stop()
+	players.Wait()
+	for _, a := range slices.Concat(answers[:]...) {
+		if want := a.ask(wholes[a.got.generation]); a.got != want {
+			t.Fatalf("%v\nwant %v", a.got, want)
+		}
+	}
+	if must(stream.Refresh()); stream.Generation() != refreshed.Generation() || must(refreshed.Refresh()) != refreshed {
+		t.Errorf("the stream is at generation %d of %d, or a refresh with no build made a new mesh", stream.Generation(), refreshed.Generation())
+	}
+}
+
+// differing compares the meshes' tiles one by one.
+func differing(a, b *navmesh.Mesh) (tiles [][2]int) {
+	for j := -levelSize; j < levelSize; j++ {
+		for i := -levelSize; i < levelSize; i++ {
+			x, _ := a.Tile([2]int{i, j})
+			y, _ := b.Tile([2]int{i, j})
+			if x.Polygons+y.Polygons > 0 && x.Version != y.Version {
+				tiles = append(tiles, [2]int{i, j})
+			}
+		}
+	}
+	return tiles
+}
+
+func TestAMeshFollowsAStoreThatIsMadeAnewWithOtherSettings(t *testing.T) {
+	first, second := teststore.Build(t, testscene.Random(1, 24), smallTiles), teststore.Build(t, testscene.Random(2, 24), "up = 'z'")
+	mesh, stream := must(navmesh.Load(first, "")), must(navmesh.NewStream(first, ""))
+	check(stream.Follow(navmesh.Sphere{Radius: 100}))
+	check(os.Rename(second.Path(), first.Path()))
+	want := must(navmesh.Load(first, ""))
+	if got := must(mesh.Refresh()); got.Generation() != mesh.Generation() || !slices.Equal(got.Tiles(), want.Tiles()) {
+		t.Errorf("generation %d has the tiles %v", got.Generation(), got.Tiles())
+	}
+	if !must(stream.Refresh()) || stream.Loaded() != len(want.Tiles()) {
+		t.Errorf("the stream holds %d tiles of %d", stream.Loaded(), len(want.Tiles()))
+	}
+}
+
+func TestTilesNearMatchAScanOfAllTiles(t *testing.T) {
+	t.Parallel()
+	mesh, r := load(t, testscene.Random(3, levelSize), smallTiles), rand.New(rand.NewPCG(1, 0))
+	all := mesh.Tiles()
+	for range 500 {
+		centre, radius := anywhere(r), []float64{0, 1, 3.2, 10 * r.Float64(), 60 * r.Float64(), 1e300}[r.IntN(6)]
+		if centre[1] *= 3; r.IntN(3) == 0 {
+			centre = all[r.IntN(len(all))].Bounds[r.IntN(2)]
+		}
+		distance := func(t navmesh.TileInfo) float64 {
+			var gap geom.Vec
+			for axis := range gap {
+				gap[axis] = max(0, t.Bounds[0][axis]-centre[axis], centre[axis]-t.Bounds[1][axis])
+			}
+			return gap.Length()
+		}
+		got := mesh.TilesNear(centre, radius)
+		for _, tile := range all {
+			if listed := slices.Contains(got, tile); listed && distance(tile) > radius+1e-6 || !listed && distance(tile) <= radius {
+				t.Fatalf("within %v of %v, tile %v is %v away", radius, centre, tile.Tile, distance(tile))
+			}
+		}
+		for i := 1; i < len(got); i++ {
+			if got[i] == got[i-1] || distance(got[i]) < distance(got[i-1])-1e-9 {
+				t.Fatalf("around %v, tile %v is out of order", centre, got[i].Tile)
+			}
+		}
+	}
+	if got := mesh.TilesNear([3]float64{math.NaN()}, 5); len(got)+len(mesh.TilesNear([3]float64{}, math.NaN())) > 0 {
+		t.Errorf("a sphere of NaN touches %v", got)
+	}
+}
+
+var plain = testscene.Scene{testscene.Box("floor", geom.Vec{-50, -1, -50}, geom.Vec{50, 0, 50})}
+
+func TestAStreamHoldsItsSpheresAndAPlayerOnABorderReadsNothing(t *testing.T) {
+	s := teststore.Build(t, plain, smallTiles)
+	whole, stream := must(navmesh.Load(s, "")), must(navmesh.NewStream(s, ""))
+	players := []navmesh.Sphere{{[3]float64{-30, 0, 0}, 8}, {[3]float64{30, 6, 0}, 8}}
+	check(stream.Follow(players...))
+	low, high := whole.TilesNear(players[0].Centre, 8), whole.TilesNear(players[1].Centre, 8)
+	if stream.Loaded() != len(low)+len(high) || len(high) >= len(low) {
+		t.Errorf("%d tiles are loaded for spheres of %d and %d", stream.Loaded(), len(low), len(high))
+	}
+	pace := func(x float64) error { return stream.Follow(navmesh.Sphere{Centre: [3]float64{x, 0, 0}, Radius: 8}) }
+	check(errors.Join(pace(-1), pace(1), os.Remove(s.Path())))
+	if most := len(whole.TilesNear([3]float64{1, 0, 0}, 8+3.2)); stream.Loaded() > most {
+		t.Errorf("%d tiles are loaded, want at most %d", stream.Loaded(), most)
+	}
+	if err := errors.Join(pace(-1), pace(1), pace(-1)); err != nil {
+		t.Errorf("pacing read the store: %v", err)
+	}
+	if pace(20) == nil {
+		t.Error("walking on without a store is no error")
+	}
+}
+
+func TestAQueryLoadsLittleMoreThanItCrosses(t *testing.T) {
+	s := teststore.Build(t, append(plain[:1:1], testscene.Box("roof", geom.Vec{-43, 2.5, -43}, geom.Vec{-40, 3, -40})), smallTiles)
+	roof, far, e := [3]float64{-41, 3, -41}, [3]float64{40, 0, 37}, [3]float64{1, 1, 1}
+	for name, c := range map[string]struct {
+		from, to [3]float64
+		status   navmesh.Status
+		most     int
+	}{
+		"across":         {[3]float64{-41, 0, -41}, far, navmesh.Complete, 200},
+		"from an island": {roof, far, navmesh.Partial, 100},
+		"to an island":   {far, roof, navmesh.Partial, 300},
+	} {
+		stream := must(navmesh.NewStream(s, ""))
+		path := must(navmesh.Query(stream, func(m *navmesh.Mesh) navmesh.Path { return m.Path(c.from, c.to, e) }))
+		if path.Status != c.status || stream.Loaded() > c.most {
+			t.Errorf("%s: %s, with %d of 1024 tiles", name, path.Status, stream.Loaded())
+		}
+	}
+}
