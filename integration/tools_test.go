@@ -42,7 +42,7 @@ func withBinary(m *testing.M) error {
 }
 
 // run returns a program's standard output, and fails the test unless it exits with 0.
-func run(t *testing.T, input, program string, args ...string) string {
+func run(t testing.TB, input, program string, args ...string) string {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), program, args...)
 	var stderr bytes.Buffer
@@ -54,13 +54,13 @@ func run(t *testing.T, input, program string, args ...string) string {
 	return string(out)
 }
 
-func yardstick(t *testing.T, input, tool string, args ...string) string {
+func yardstick(t testing.TB, input, tool string, args ...string) string {
 	t.Helper()
 	return run(t, input, filepath.Join(shared, "yardstick", "bin", tool), args...)
 }
 
 // decode reads one JSON value from each line.
-func decode[T any](t *testing.T, lines string) []T {
+func decode[T any](t testing.TB, lines string) []T {
 	t.Helper()
 	var values []T
 	for line := range strings.Lines(lines) {

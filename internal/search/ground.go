@@ -42,8 +42,8 @@ func (f *finder) appendFloors(floors []Spot, slot int32) []Spot {
 			continue
 		}
 		for _, t := range p.triangles(index) {
-			if on, over := f.closest(&at, v[t[0]], v[t[1]], v[t[2]]); over {
-				floors = append(floors, Spot{on.Add(origin), ref{slot, index}})
+			if height, over := heightAt(plan(at), v[t[0]], v[t[1]], v[t[2]]); over {
+				floors = append(floors, Spot{geom.Vec{f.at[0], height, f.at[2]}, ref{slot, index}})
 			}
 		}
 	}

@@ -161,53 +161,85 @@ func (f *finder) scanCells(p *patch, slot int32) {
 	if !f.mayImprove(&at, &p.box) {
 		return
 	}
-	for index := range int32(len(p.cells)) {
-		if !f.mayImprove(&at, &p.cells[index].box) || f.confined && p.piece(index).Component != f.component {
-			continue
+	if f.plumb {
+		for index := range int32(len(p.cells)) {
+			if f.mayImprove(&at, &p.cells[index].box) {
+				f.scanCell(p, ref{slot, index}, &at)
+			}
 		}
-		for _, t := range p.triangles(index) {
-			v := p.Tile.Vertices
-			on, ok := f.closest(&at, v[t[0]], v[t[1]], v[t[2]])
-			if !ok {
-				continue
-			}
-			if gap := on.Sub(at); gap.Dot(gap) < f.least {
-				f.found, f.least, f.best = true, gap.Dot(gap), Spot{on.Add(origin), ref{slot, index}}
-			}
+		return
+	}
+	// The cell whose box is nearest mostly has the answer, and then few others need a look.
+	first, least := int32(none), math.Inf(1)
+	for index := range int32(len(p.cells)) {
+		if gap := f.gapTo(&at, &p.cells[index].box); gap < least {
+			first, least = index, gap
+		}
+	}
+	if least >= f.least {
+		return
+	}
+	f.scanCell(p, ref{slot, first}, &at)
+	for index := range int32(len(p.cells)) {
+		if index != first && f.mayImprove(&at, &p.cells[index].box) {
+			f.scanCell(p, ref{slot, index}, &at)
+		}
+	}
+}
+
+// scanCell takes the point relative to the patch.
+func (f *finder) scanCell(p *patch, cell ref, at *geom.Vec) {
+	if f.confined && p.piece(cell.index).Component != f.component {
+		return
+	}
+	v := p.Tile.Vertices
+	for _, t := range p.triangles(cell.index) {
+		x, y, z, ok := f.closest(at, &v[t[0]], &v[t[1]], &v[t[2]])
+		if dx, dy, dz := x-at[0], y-at[1], z-at[2]; ok && dx*dx+dy*dy+dz*dz < f.least {
+			f.found, f.least = true, dx*dx+dy*dy+dz*dz
+			f.best = Spot{geom.Vec{x + float64(p.origin.x), y, z + float64(p.origin.z)}, cell}
 		}
 	}
 }
 
 // mayImprove reports whether a box is within reach of at, and nearer than the best so far.
-func (f *finder) mayImprove(at *geom.Vec, box *extent) bool {
-	squared := 0.0
-	for axis := range 3 {
-		gap := float64(box.low[axis]) - at[axis]
-		if gap < 0 {
-			gap = at[axis] - float64(box.high[axis])
-		}
-		if gap > f.reach[axis] {
-			return false
-		}
-		if gap > 0 {
-			squared += gap * gap
-		}
+func (f *finder) mayImprove(at *geom.Vec, box *extent) bool { return f.gapTo(at, box) < f.least }
+
+// gapTo returns the squared distance to a box, or infinity if that is out of reach or empty.
+func (f *finder) gapTo(at *geom.Vec, box *extent) float64 {
+	x := outside(at[0], box.low[0], box.high[0])
+	if x > f.reach[0] || box.low[0] > box.high[0] {
+		return math.Inf(1)
 	}
-	return squared < f.least && box.low[0] <= box.high[0]
+	y, z := outside(at[1], box.low[1], box.high[1]), outside(at[2], box.low[2], box.high[2])
+	if z > f.reach[2] || y > f.reach[1] {
+		return math.Inf(1)
+	}
+	return x*x + y*y + z*z
+}
+
+// outside returns how far v is beyond a range. Which side it is on cannot be predicted, hence no branch.
+func outside(v float64, low, high int32) float64 {
+	below, above := float64(low)-v, v-float64(high)
+	return (below + math.Abs(below) + (above + math.Abs(above))) / 2
 }
 
 // closest returns the point of a triangle that the search admits and that is closest to at.
-func (f *finder) closest(at *geom.Vec, a, b, c geom.Point) (geom.Vec, bool) {
+func (f *finder) closest(at *geom.Vec, a, b, c *geom.Point) (x, y, z float64, ok bool) {
 	if f.plumb {
-		height, over := heightAt(plan(*at), a, b, c)
-		return geom.Vec{at[0], height, at[2]}, over && math.Abs(height-at[1]) <= f.reach[1]
+		height, over := heightAt(plan(*at), *a, *b, *c)
+		return at[0], height, at[2], over && math.Abs(height-at[1]) <= f.reach[1]
 	}
-	box := emptyExtent
-	box.grow(a)
-	box.grow(b)
-	box.grow(c)
-	if !f.mayImprove(at, &box) {
-		return geom.Vec{}, false
+	dx, dz := outside(at[0], min(a.X, b.X, c.X), max(a.X, b.X, c.X)), outside(at[2], min(a.Z, b.Z, c.Z), max(a.Z, b.Z, c.Z))
+	dy := outside(at[1], min(a.Y, b.Y, c.Y), max(a.Y, b.Y, c.Y))
+	if dx*dx+dy*dy+dz*dz >= f.least || dx > f.reach[0] || dy > f.reach[1] || dz > f.reach[2] {
+		return 0, 0, 0, false
 	}
-	return closestWithin(*at, f.reach, vec(a), vec(b), vec(c))
+	x, y, z = closestOnTriangle(at, a, b, c)
+	dx, dy, dz = math.Abs(x-at[0]), math.Abs(y-at[1]), math.Abs(z-at[2])
+	if dx <= f.reach[0] && dy <= f.reach[1] && dz <= f.reach[2] || dx*dx+dy*dy+dz*dz >= f.least {
+		return x, y, z, true
+	}
+	on, ok := closestWithin(*at, f.reach, vec(*a), vec(*b), vec(*c))
+	return on[0], on[1], on[2], ok
 }

@@ -28,8 +28,10 @@ type cell struct {
 	first, end int32
 	// rank is the cell's place in a depth-first walk of its patch, in which the cells up to lastRank descend from it.
 	rank, lastRank int32
-	// box bounds the height triangles, relative to the patch's origin.
-	box extent
+	// The cell's height triangles are the tile's from firstTriangle up to endTriangle, and box bounds them, relative to
+	// the patch's origin.
+	firstTriangle, endTriangle int32
+	box                        extent
 }
 
 // edge is one side of a cell, which lies to its left.
@@ -91,7 +93,7 @@ func newPatch(placed tile.Placed, grid geom.Grid) patch {
 func (p *patch) piece(cell int32) *tile.Piece { return &p.Stitch.Pieces[p.Tile.Polygons[cell].Piece] }
 
 func (p *patch) triangles(cell int32) [][3]int32 {
-	return p.Tile.TrianglesOf(&p.Tile.Polygons[cell])
+	return p.Tile.Triangles[p.cells[cell].firstTriangle:p.cells[cell].endTriangle]
 }
 
 func (p *patch) addCell(index int32, splits []split) {
@@ -102,7 +104,7 @@ func (p *patch) addCell(index int32, splits []split) {
 			vertex: none, corner: none, next: int32(len(p.edges) + 1), cell: index, twin: ref{none, none},
 		})
 	}
-	c.first = int32(len(p.edges))
+	c.first, c.firstTriangle, c.endTriangle = int32(len(p.edges)), polygon.FirstTriangle, polygon.FirstTriangle+polygon.TriangleCount
 	for k := range polygon.Count {
 		add(p.Tile.Vertices[polygon.Corners[k]])
 		if polygon.Neighbours[k] != tile.Border {

@@ -10,19 +10,53 @@ func vec(p geom.Point) geom.Vec { return geom.Vec{float64(p.X), float64(p.Y), fl
 
 // heightAt returns the height of a triangle above a point in plan, and whether the point is within slack of it.
 func heightAt(at vec2, a, b, c geom.Point) (float64, bool) {
-	corners := [3]vec2{point{a.X, a.Z}.float(), point{b.X, b.Z}.float(), point{c.X, c.Z}.float()}
-	var weights [3]float64
-	for k := range 3 {
-		from := corners[(k+1)%3]
-		side := corners[(k+2)%3].sub(from)
-		weight := side.cross(at.sub(from))
-		if weight < -slack*(math.Abs(side.x)+math.Abs(side.z))/2 {
-			return 0, false
-		}
-		weights[k] = max(0, weight)
+	ax, az, bx, bz := float64(a.X)-at.x, float64(a.Z)-at.z, float64(b.X)-at.x, float64(b.Z)-at.z
+	cx, cz := float64(c.X)-at.x, float64(c.Z)-at.z
+	weight := func(px, pz, qx, qz float64) (float64, bool) {
+		w := (qx-px)*pz - (qz-pz)*px
+		return (w + math.Abs(w)) / 2, w >= -slack*(math.Abs(qx-px)+math.Abs(qz-pz))/2
 	}
-	total := weights[0] + weights[1] + weights[2]
-	return float64(a.Y) + (weights[1]*float64(b.Y-a.Y)+weights[2]*float64(c.Y-a.Y))/total, total > 0
+	forA, insideA := weight(bx, bz, cx, cz)
+	forB, insideB := weight(cx, cz, ax, az)
+	forC, insideC := weight(ax, az, bx, bz)
+	if !insideA || !insideB || !insideC {
+		return 0, false
+	}
+	total := forA + forB + forC
+	return float64(a.Y) + (forB*float64(b.Y-a.Y)+forC*float64(c.Y-a.Y))/total, total > 0
+}
+
+// closestOnTriangle is the hot part of a search, so it works on numbers, which Go keeps in registers, and not on arrays.
+func closestOnTriangle(at *geom.Vec, a, b, c *geom.Point) (x, y, z float64) {
+	ax, ay, az := float64(a.X), float64(a.Y), float64(a.Z)
+	ux, uy, uz := float64(b.X-a.X), float64(b.Y-a.Y), float64(b.Z-a.Z)
+	vx, vy, vz := float64(c.X-a.X), float64(c.Y-a.Y), float64(c.Z-a.Z)
+	px, py, pz := at[0]-ax, at[1]-ay, at[2]-az
+	uu, uv, vv := ux*ux+uy*uy+uz*uz, ux*vx+uy*vy+uz*vz, vx*vx+vy*vy+vz*vz
+	up, vp := ux*px+uy*py+uz*pz, vx*px+vy*py+vz*pz
+	// The point is a + s*u + t*v: the foot of the perpendicular if that is inside, and otherwise the best on an edge.
+	s, t, whole := vv*up-uv*vp, uu*vp-uv*up, uu*vv-uv*uv
+	if s > 0 && t > 0 && s+t < whole {
+		s, t = s/whole, t/whole
+	} else {
+		excess := func(s, t float64) float64 { return s*(s*uu-2*up) + t*(t*vv-2*vp) + 2*s*t*uv }
+		alongV, across := unit(vp/vv), unit((vp-up+uu-uv)/(uu-2*uv+vv))
+		if s, t = unit(up/uu), 0; excess(0, alongV) < excess(s, t) {
+			s, t = 0, alongV
+		}
+		if excess(1-across, across) < excess(s, t) {
+			s, t = 1-across, across
+		}
+	}
+	return ax + s*ux + t*vx, ay + s*uy + t*vy, az + s*uz + t*vz
+}
+
+// unit holds a number from 0 to 1.
+func unit(v float64) float64 {
+	if v > 1 {
+		return 1
+	}
+	return (v + math.Abs(v)) / 2
 }
 
 // maxClipped is the most corners that a triangle has once a box's six faces have cut it, with room to spare for
@@ -31,17 +65,12 @@ const maxClipped = 16
 
 // closestWithin returns the closest point to at of the part of a triangle that is within reach along each axis.
 func closestWithin(at, reach, a, b, c geom.Vec) (geom.Vec, bool) {
-	normal := b.Sub(a).Cross(c.Sub(a))
-	best := closestOnPolygon(at, normal, []geom.Vec{a, b, c})
-	if gap := best.Sub(at); math.Abs(gap[0]) <= reach[0] && math.Abs(gap[1]) <= reach[1] && math.Abs(gap[2]) <= reach[2] {
-		return best, true
-	}
 	var scratch clipScratch
 	polygon := scratch.clip(at, reach, a, b, c)
 	if len(polygon) == 0 {
 		return geom.Vec{}, false
 	}
-	return closestOnPolygon(at, normal, polygon), true
+	return closestOnPolygon(at, b.Sub(a).Cross(c.Sub(a)), polygon), true
 }
 
 type clipScratch [2][maxClipped]geom.Vec
