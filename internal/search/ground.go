@@ -19,33 +19,17 @@ func (m *Mesh) Ground(at geom.Vec) []Spot {
 		return nil
 	}
 	f := finder{mesh: m, at: geom.Vec{place.x, 0, place.z}, reach: geom.Vec{slack, math.Inf(1), slack}, plumb: true, least: math.Inf(1)}
-	f.rely()
 	var floors []Spot
+	f.each = func(s Spot) { floors = append(floors, s) }
+	f.rely()
 	tileOf := func(v float64) int32 { return int32(math.Floor(v / float64(m.grid.TileUnits()))) }
 	for j := tileOf(place.z - slack); j <= tileOf(place.z+slack); j++ {
 		for i := tileOf(place.x - slack); i <= tileOf(place.x+slack); i++ {
 			if slot, held := m.slots[geom.Coord{I: i, J: j}]; held {
-				floors = f.appendFloors(floors, slot)
+				f.scanPatch(slot)
 			}
 		}
 	}
 	slices.SortStableFunc(floors, func(a, b Spot) int { return cmp.Compare(a.at[1], b.at[1]) })
 	return slices.CompactFunc(floors, func(a, b Spot) bool { return math.Abs(a.at[1]-b.at[1]) <= sameFloor })
-}
-
-func (f *finder) appendFloors(floors []Spot, slot int32) []Spot {
-	p := &f.mesh.patches[slot]
-	origin := geom.Vec{float64(p.origin.x), 0, float64(p.origin.z)}
-	at, v := f.at.Sub(origin), p.Tile.Vertices
-	for index := range int32(len(p.cells)) {
-		if !f.mayImprove(&at, &p.cells[index].box) {
-			continue
-		}
-		for _, t := range p.triangles(index) {
-			if height, over := heightAt(plan(at), v[t[0]], v[t[1]], v[t[2]]); over {
-				floors = append(floors, Spot{geom.Vec{f.at[0], height, f.at[2]}, ref{slot, index}})
-			}
-		}
-	}
-	return floors
 }

@@ -90,6 +90,8 @@ type finder struct {
 	at, reach geom.Vec
 	// plumb admits only points straight above or below.
 	plumb bool
+	// each, if set, is given every such point.
+	each func(Spot)
 	// confined admits only points of component.
 	confined  bool
 	component tile.Component
@@ -162,43 +164,72 @@ func (f *finder) scanCells(p *patch, slot int32) {
 		return
 	}
 	if f.plumb {
-		for index := range int32(len(p.cells)) {
-			if f.mayImprove(&at, &p.cells[index].box) {
-				f.scanCell(p, ref{slot, index}, &at)
+		f.scanColumn(p, slot, &at)
+		return
+	}
+	f.nearestFirst(&at, p.cellBoxes, func(index int32) {
+		if f.confined && p.piece(index).Component != f.component {
+			return
+		}
+		c, v := &p.cells[index], p.Tile.Vertices
+		f.nearestFirst(&at, p.triangleBoxes[c.firstTriangle:c.endTriangle], func(k int32) {
+			t := &p.Tile.Triangles[c.firstTriangle+k]
+			if x, y, z, ok := f.closest(&at, &v[t[0]], &v[t[1]], &v[t[2]]); ok {
+				f.consider(p, ref{slot, index}, &at, x, y, z)
+			}
+		})
+	})
+}
+
+// nearestFirst visits the boxes that may improve on the best. The nearest mostly has the answer, and then few others
+// need a look.
+func (f *finder) nearestFirst(at *geom.Vec, boxes []extent, visit func(int32)) {
+	var gaps [64]float64
+	for start := 0; start < len(boxes); start += len(gaps) {
+		batch, first := boxes[start:min(len(boxes), start+len(gaps))], 0
+		for i := range batch {
+			if gaps[i] = f.gapTo(at, &batch[i]); gaps[i] < gaps[first] {
+				first = i
 			}
 		}
-		return
-	}
-	// The cell whose box is nearest mostly has the answer, and then few others need a look.
-	first, least := int32(none), math.Inf(1)
-	for index := range int32(len(p.cells)) {
-		if gap := f.gapTo(&at, &p.cells[index].box); gap < least {
-			first, least = index, gap
+		if gaps[first] >= f.least {
+			continue
 		}
-	}
-	if least >= f.least {
-		return
-	}
-	f.scanCell(p, ref{slot, first}, &at)
-	for index := range int32(len(p.cells)) {
-		if index != first && f.mayImprove(&at, &p.cells[index].box) {
-			f.scanCell(p, ref{slot, index}, &at)
+		visit(int32(start + first))
+		for i := range batch {
+			if gaps[i] < f.least && i != first {
+				visit(int32(start + i))
+			}
 		}
 	}
 }
 
-// scanCell takes the point relative to the patch.
-func (f *finder) scanCell(p *patch, cell ref, at *geom.Vec) {
-	if f.confined && p.piece(cell.index).Component != f.component {
-		return
-	}
-	v := p.Tile.Vertices
-	for _, t := range p.triangles(cell.index) {
-		x, y, z, ok := f.closest(at, &v[t[0]], &v[t[1]], &v[t[2]])
-		if dx, dy, dz := x-at[0], y-at[1], z-at[2]; ok && dx*dx+dy*dy+dz*dz < f.least {
-			f.found, f.least = true, dx*dx+dy*dy+dz*dz
-			f.best = Spot{geom.Vec{x + float64(p.origin.x), y, z + float64(p.origin.z)}, cell}
+// scanColumn looks straight up and down. It takes the point relative to the patch.
+func (f *finder) scanColumn(p *patch, slot int32, at *geom.Vec) {
+	column, v := extentAround(at, &f.reach), p.Tile.Vertices
+	for index := range p.cellBoxes {
+		if !column.meets(&p.cellBoxes[index]) {
+			continue
 		}
+		for k := p.cells[index].firstTriangle; k < p.cells[index].endTriangle; k++ {
+			if !column.meets(&p.triangleBoxes[k]) {
+				continue
+			}
+			t := &p.Tile.Triangles[k]
+			if y, over := heightAt(plan(*at), v[t[0]], v[t[1]], v[t[2]]); over && math.Abs(y-at[1]) <= f.reach[1] {
+				f.consider(p, ref{slot, int32(index)}, at, at[0], y, at[2])
+			}
+		}
+	}
+}
+
+// consider takes both points relative to the patch.
+func (f *finder) consider(p *patch, cell ref, at *geom.Vec, x, y, z float64) {
+	if f.each != nil {
+		f.each(Spot{geom.Vec{f.at[0], y, f.at[2]}, cell})
+	} else if dx, dy, dz := x-at[0], y-at[1], z-at[2]; dx*dx+dy*dy+dz*dz < f.least {
+		f.found, f.least = true, dx*dx+dy*dy+dz*dz
+		f.best = Spot{geom.Vec{x + float64(p.origin.x), y, z + float64(p.origin.z)}, cell}
 	}
 }
 
@@ -226,17 +257,8 @@ func outside(v float64, low, high int32) float64 {
 
 // closest returns the point of a triangle that the search admits and that is closest to at.
 func (f *finder) closest(at *geom.Vec, a, b, c *geom.Point) (x, y, z float64, ok bool) {
-	if f.plumb {
-		height, over := heightAt(plan(*at), *a, *b, *c)
-		return at[0], height, at[2], over && math.Abs(height-at[1]) <= f.reach[1]
-	}
-	dx, dz := outside(at[0], min(a.X, b.X, c.X), max(a.X, b.X, c.X)), outside(at[2], min(a.Z, b.Z, c.Z), max(a.Z, b.Z, c.Z))
-	dy := outside(at[1], min(a.Y, b.Y, c.Y), max(a.Y, b.Y, c.Y))
-	if dx*dx+dy*dy+dz*dz >= f.least || dx > f.reach[0] || dy > f.reach[1] || dz > f.reach[2] {
-		return 0, 0, 0, false
-	}
 	x, y, z = closestOnTriangle(at, a, b, c)
-	dx, dy, dz = math.Abs(x-at[0]), math.Abs(y-at[1]), math.Abs(z-at[2])
+	dx, dy, dz := math.Abs(x-at[0]), math.Abs(y-at[1]), math.Abs(z-at[2])
 	if dx <= f.reach[0] && dy <= f.reach[1] && dz <= f.reach[2] || dx*dx+dy*dy+dz*dz >= f.least {
 		return x, y, z, true
 	}

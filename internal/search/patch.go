@@ -16,8 +16,9 @@ type patch struct {
 	tile.Placed
 	// origin is the tile's low corner.
 	origin point
-	// box bounds the cells that are not dropped, relative to origin.
-	box extent
+	// box bounds the cells that are not dropped, and the lists each cell and each height triangle, relative to origin.
+	box                      extent
+	cellBoxes, triangleBoxes []extent
 	// leadsOut is set if an edge leads to an absent tile.
 	leadsOut bool
 }
@@ -28,10 +29,8 @@ type cell struct {
 	first, end int32
 	// rank is the cell's place in a depth-first walk of its patch, in which the cells up to lastRank descend from it.
 	rank, lastRank int32
-	// The cell's height triangles are the tile's from firstTriangle up to endTriangle, and box bounds them, relative to
-	// the patch's origin.
+	// The cell's height triangles are the tile's from firstTriangle up to endTriangle.
 	firstTriangle, endTriangle int32
-	box                        extent
 }
 
 // edge is one side of a cell, which lies to its left.
@@ -70,11 +69,30 @@ func (b *extent) grow(p geom.Point) {
 	b.high = [3]int32{max(b.high[0], p.X), max(b.high[1], p.Y), max(b.high[2], p.Z)}
 }
 
+// extentAround returns the grid points within reach of a point, which must be within reach of the world.
+func extentAround(at, reach *geom.Vec) (b extent) {
+	for axis := range 3 {
+		b.low[axis] = int32(max(math.Ceil(at[axis]-reach[axis]), math.MinInt32+1))
+		b.high[axis] = int32(min(math.Floor(at[axis]+reach[axis]), math.MaxInt32-1))
+	}
+	return b
+}
+
+// meets also takes a box from extentAround that lies between two grid points, and so ends before it starts.
+func (b *extent) meets(other *extent) bool {
+	outside := (int64(b.high[0]) - int64(other.low[0])) | (int64(other.high[0]) - int64(b.low[0])) |
+		(int64(b.high[2]) - int64(other.low[2])) | (int64(other.high[2]) - int64(b.low[2])) |
+		(int64(b.high[1]) - int64(other.low[1])) | (int64(other.high[1]) - int64(b.low[1]))
+	return outside >= 0
+}
+
 // newPatch makes a tile's cells, with every edge a wall.
 func newPatch(placed tile.Placed, grid geom.Grid) patch {
 	t := placed.Tile
 	origin := grid.Global(placed.Coord, geom.Point{})
 	p := patch{Placed: placed, origin: point{origin.X, origin.Z}, box: emptyExtent, cells: make([]cell, len(t.Polygons))}
+	boxes := make([]extent, len(t.Polygons)+len(t.Triangles))
+	p.cellBoxes, p.triangleBoxes = boxes[:len(t.Polygons)], boxes[len(t.Polygons):]
 	splits := borderSplits(placed)
 	count := len(splits)
 	for i := range t.Polygons {
@@ -82,7 +100,7 @@ func newPatch(placed tile.Placed, grid geom.Grid) patch {
 	}
 	p.edges = make([]edge, 0, count)
 	for i := range int32(len(t.Polygons)) {
-		p.cells[i].box = emptyExtent
+		p.cellBoxes[i] = emptyExtent
 		if !p.piece(i).Dropped {
 			p.addCell(i, splits)
 		}
@@ -118,12 +136,15 @@ func (p *patch) addCell(index int32, splits []split) {
 	}
 	c.end = int32(len(p.edges))
 	p.edges[c.end-1].next = c.first
-	for _, triangle := range p.triangles(index) {
-		for _, v := range triangle {
-			c.box.grow(p.Tile.Vertices[v])
+	box := &p.cellBoxes[index]
+	for k := c.firstTriangle; k < c.endTriangle; k++ {
+		p.triangleBoxes[k] = emptyExtent
+		for _, v := range p.Tile.Triangles[k] {
+			box.grow(p.Tile.Vertices[v])
+			p.triangleBoxes[k].grow(p.Tile.Vertices[v])
 		}
 	}
-	for _, v := range [2][3]int32{c.box.low, c.box.high} {
+	for _, v := range [2][3]int32{box.low, box.high} {
 		p.box.grow(geom.Point{X: v[0], Y: v[1], Z: v[2]})
 	}
 }

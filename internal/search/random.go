@@ -1,7 +1,6 @@
 package search
 
 import (
-	"math"
 	"math/rand/v2"
 	"sort"
 
@@ -17,14 +16,20 @@ func (m *Mesh) RandomIn(coord geom.Coord, rng *rand.Rand) (Spot, bool) {
 		}
 		return Spot{}, false
 	}
-	var l lottery
-	everywhere := geom.Vec{math.Inf(1), math.Inf(1), math.Inf(1)}
-	for index := range int32(len(m.patches[slot].cells)) {
-		if !m.patches[slot].piece(index).Dropped {
-			l.add(m, ref{slot, index}, geom.Vec{}, everywhere)
+	p := &m.patches[slot]
+	// Each triangle in turn takes the prize with the chance that its area has among those so far.
+	var winner lot
+	for index := range int32(len(p.cells)) {
+		for _, t := range p.triangles(index) {
+			a, b, c := p.Tile.Vertices[t[0]], p.Tile.Vertices[t[1]], p.Tile.Vertices[t[2]]
+			area := float64(geom.Turn(a, b, c))
+			if winner.upTo += area; rng.Float64()*winner.upTo < area {
+				winner.cell = ref{slot, index}
+				winner.corners = [3]geom.Vec{vec(m.grid.Global(coord, a)), vec(m.grid.Global(coord, b)), vec(m.grid.Global(coord, c))}
+			}
 		}
 	}
-	return l.draw(rng)
+	return winner.draw(rng), winner.upTo > 0
 }
 
 // RandomNear returns a point within a sphere, uniform by area in plan among those that can be reached from the
@@ -38,7 +43,7 @@ func (m *Mesh) RandomNear(centre geom.Vec, radius float64, rng *rand.Rand) (Spot
 	var l lottery
 	m.spread(start.cell, plan(sphere.Centre), &sphere.Radius, func(cell ref) bool {
 		p := &m.patches[cell.slot]
-		_, touches := sphere.Distance(p.global(p.cells[cell.index].box))
+		_, touches := sphere.Distance(p.global(p.cellBoxes[cell.index]))
 		if touches {
 			l.add(m, cell, sphere.Centre, sphere.Reach)
 		}
@@ -95,11 +100,14 @@ func (l *lottery) draw(rng *rand.Rand) (Spot, bool) {
 		return Spot{}, false
 	}
 	ticket := rng.Float64() * l.total
-	winner := &l.lots[sort.Search(len(l.lots)-1, func(i int) bool { return l.lots[i].upTo > ticket })]
+	return l.lots[sort.Search(len(l.lots)-1, func(i int) bool { return l.lots[i].upTo > ticket })].draw(rng), true
+}
+
+func (l *lot) draw(rng *rand.Rand) Spot {
 	u, v := rng.Float64(), rng.Float64()
 	if u+v > 1 {
 		u, v = 1-u, 1-v
 	}
-	a, b, c := winner.corners[0], winner.corners[1], winner.corners[2]
-	return Spot{a.Add(b.Sub(a).Scale(u)).Add(c.Sub(a).Scale(v)), winner.cell}, true
+	a, b, c := l.corners[0], l.corners[1], l.corners[2]
+	return Spot{a.Add(b.Sub(a).Scale(u)).Add(c.Sub(a).Scale(v)), l.cell}
 }
