@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 	"time"
 
 	"navwatch/internal/diag"
+	"navwatch/internal/export"
 	"navwatch/internal/stamp"
 	"navwatch/manifest"
 )
@@ -29,29 +29,55 @@ type courier struct {
 	built, failed *parcel
 }
 
+// tendAtMost bounds the files that a courier looks at in one go, since an export may have one for each tile.
+const tendAtMost = 2000
+
 // receipt is how the delivery of a good build ended.
 type receipt struct {
 	*parcel
-	// trouble describes its warnings and error, and stamps its exports. Failed ones are tried again after retry.
+	// trouble describes its warnings and error, and files are its exports. Failed ones are tried again after retry.
 	trouble  string
-	stamps   []stamp.Stamp
+	files    []stampedFile
 	failedAt time.Time
 	retry    time.Duration
+	// next is the file whose turn it is to be looked at.
+	next int
+}
+
+type stampedFile struct {
+	path  string
+	stamp stamp.Stamp
+}
+
+func stampFile(path string) stampedFile {
+	version, _ := stamp.Of(path) // a missing file has the zero stamp
+	return stampedFile{path, version}
 }
 
 func (r *receipt) due() bool {
 	if r.retry > 0 {
 		return time.Since(r.failedAt) >= r.retry
 	}
-	return r.parcel != nil && !slices.Equal(r.stamps, r.exportStamps())
+	for range min(len(r.files), tendAtMost) {
+		file := r.files[r.next]
+		if r.next = (r.next + 1) % len(r.files); stampFile(file.path) != file {
+			return true
+		}
+	}
+	return false
 }
 
-func (p *parcel) exportStamps() []stamp.Stamp {
-	stamps := make([]stamp.Stamp, len(p.manifest.Exports))
-	for i, e := range p.manifest.Exports {
-		stamps[i], _ = stamp.Of(e.Path) // a missing file has the zero stamp
+func (p *parcel) exportedFiles() (files []stampedFile) {
+	for _, e := range p.manifest.Exports {
+		paths := []string{e.Path}
+		if e.PerTile {
+			paths = export.TilePaths(e.Path)
+		}
+		for _, path := range paths {
+			files = append(files, stampFile(path))
+		}
 	}
-	return stamps
+	return files
 }
 
 // startCourier starts a courier, which works until ctx ends and must be closed. Hooks write to hookOutput, or to
@@ -116,7 +142,7 @@ func (c *courier) work(ctx context.Context) {
 func (c *courier) deliver(ctx context.Context, before receipt) receipt {
 	const longestRetry = 30 * time.Second
 	warnings, err := before.deliver(ctx, c.hookOutput)
-	r := receipt{parcel: before.parcel, trouble: fmt.Sprint(warnings, err), stamps: before.exportStamps()}
+	r := receipt{parcel: before.parcel, trouble: fmt.Sprint(warnings, err), files: before.exportedFiles()}
 	if err != nil {
 		r.failedAt, r.retry = time.Now(), min(max(2*before.retry, tendEvery/2), longestRetry)
 	}

@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"navwatch/internal/export/tilepath"
 	"navwatch/internal/realpath"
 )
 
 // exportExtensions name the formats of package export, which cannot be asked because it imports this one.
-var exportExtensions = []string{".obj", ".glb", ".png", ".navmesh"}
+var exportExtensions = []string{".obj", ".glb", ".png", ".navmesh", ".tres", ".db"}
 
 // readExports needs the store, the agents and the sources of m.
 func readExports(root *table, m *Manifest) []Export {
@@ -21,12 +22,13 @@ func readExports(root *table, m *Manifest) []Export {
 		readExport(root.blank(key, heading), m) // makes its keys known
 		return nil
 	}
-	uses := map[string]string{}
-	for _, source := range slices.Backward(m.Sources) {
-		uses[identity(absolute(m.Dir, source.Path))] = fmt.Sprintf("the source on line %d", source.Line)
+	claims := []claim{
+		{file: identity(filepath.Join(m.Dir, filepath.Base(root.doc.file))), owner: "the manifest"},
+		{file: identity(m.Store), owner: "the store"},
 	}
-	uses[identity(m.Store)] = "the store"
-	uses[identity(filepath.Join(m.Dir, filepath.Base(root.doc.file)))] = "the manifest"
+	for _, source := range m.Sources {
+		claims = append(claims, claim{file: identity(absolute(m.Dir, source.Path)), owner: fmt.Sprintf("the source on line %d", source.Line)})
+	}
 	var exports []Export
 	for _, t := range tables {
 		t.require("path", `"out/level.navmesh"`)
@@ -34,24 +36,44 @@ func readExports(root *table, m *Manifest) []Export {
 		if written == "" {
 			continue
 		}
-		file, extension := identity(export.Path), strings.ToLower(path.Ext(written))
-		switch {
-		case uses[file] != "":
-			t.reject("path", "%q is also %s, which this export would overwrite; choose another file", written, uses[file])
-		case strings.Contains(written, "{i}") || strings.Contains(written, "{j}"):
-			t.reject("path", "%q asks for one file for each tile, which navwatch does not write; remove {i} and {j}", written)
-		case !slices.Contains(exportExtensions, extension):
-			t.reject("path", "the extension of %q names no known format; use %s", written, alternatives(exportExtensions))
-		case export.Layer != LayerNavmesh && extension != ".obj" && extension != ".glb":
-			t.reject("layer", "a %s file cannot hold the layer %q; end the path in .obj or .glb", extension, export.Layer)
-		case extension == ".png" && t.has("origin"):
-			t.reject("origin", "a picture is always in world coordinates; remove origin")
-		default:
-			uses[file] = fmt.Sprintf("the export on line %d", export.Line)
-		}
 		exports = append(exports, export)
+		if export.PerTile {
+			if err := tilepath.Check(written); err != nil {
+				t.reject("path", "%q %v", written, err)
+				continue
+			}
+		}
+		ours := claimOf(export)
+		if taken := slices.IndexFunc(claims, ours.overlaps); taken >= 0 {
+			t.reject("path", "%q is also %s, which this export would overwrite; choose another file", written, claims[taken].owner)
+		} else if suitsFormat(t, export, written) {
+			claims = append(claims, ours)
+		}
 	}
 	return exports
+}
+
+// suitsFormat reports whether the format that the path names can be written with the export's other keys.
+func suitsFormat(t *table, export Export, written string) bool {
+	extension := strings.ToLower(path.Ext(written))
+	whole := extension == ".png" || extension == ".db"
+	switch {
+	case !slices.Contains(exportExtensions, extension):
+		t.reject("path", "the extension of %q names no known format; use %s", written, alternatives(exportExtensions))
+	case export.Layer != LayerNavmesh && extension != ".obj" && extension != ".glb":
+		t.reject("layer", "a %s file cannot hold the layer %q; end the path in .obj or .glb", extension, export.Layer)
+	case export.PerTile && whole:
+		t.reject("path", "a %s file cannot be divided into tiles; remove {i} and {j}", extension)
+	case export.PerTile && export.Layer != LayerNavmesh:
+		t.reject("layer", "only the navmesh can be divided into tiles; remove {i} and {j} from the path")
+	case whole && t.has("origin"):
+		t.reject("origin", "a %s file is always in world coordinates; remove origin", extension)
+	case extension != ".navmesh" && t.has("detour_refs"):
+		t.reject("detour_refs", "detour_refs applies only to a .navmesh file; remove it")
+	default:
+		return true
+	}
+	return false
 }
 
 // readExport also returns the path as it is written, which is "" after a mistake.
@@ -61,10 +83,52 @@ func readExport(t *table, m *Manifest) (export Export, written string) {
 		names[i] = agent.Name
 	}
 	written = t.path("path", "")
+	agent := names[0]
+	if strings.EqualFold(path.Ext(written), ".db") {
+		agent = ""
+	}
 	return Export{
-		Path: absolute(m.Dir, written), Line: t.place("path"), Agent: choice(t, "agent", names[0], names...),
+		Path: absolute(m.Dir, written), PerTile: tilepath.Has(written), Line: t.place("path"), Agent: choice(t, "agent", agent, names...),
 		Layer: choice(t, "layer", LayerNavmesh, LayerNavmesh, LayerScene), Origin: t.vector("origin", [3]float64{}),
+		DetourRefs: readDetourRefs(t),
 	}, written
+}
+
+func readDetourRefs(t *table) int {
+	value, given := t.get("detour_refs")
+	if bits, _ := asNumber(value); bits == 32 || bits == 64 {
+		return int(bits)
+	}
+	if given {
+		t.reject("detour_refs", "detour_refs cannot be %s; use 32 or 64", describe(value))
+	}
+	return 32
+}
+
+// claim is a file that is spoken for. For an export with a file for each tile, that is its index.
+type claim struct {
+	file, owner string
+	tiles       *tilepath.Pattern
+}
+
+func claimOf(export Export) claim {
+	c := claim{file: identity(export.Path), owner: fmt.Sprintf("the export on line %d", export.Line)}
+	if tiles, err := tilepath.Parse(c.file); export.PerTile && err == nil {
+		c.file, c.tiles = tiles.Path(tiles.Index()), &tiles
+	}
+	return c
+}
+
+func (c claim) overlaps(other claim) bool {
+	return c.file == other.file || c.covers(other) || other.covers(c)
+}
+
+// covers tries one tile of another pattern, which finds those that differ only by digits or a sign beside a number.
+func (c claim) covers(other claim) bool {
+	if other.tiles != nil {
+		other.file = other.tiles.Path(other.tiles.Name([2]int{1, 1}))
+	}
+	return c.tiles != nil && c.tiles.Covers(other.file)
 }
 
 // identity is equal for paths that name one file, here or on a system that ignores case.

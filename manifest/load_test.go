@@ -44,7 +44,7 @@ func encodeUTF16(text string, order binary.AppendByteOrder) string {
 func TestEveryKeyHoweverTheFileIsSaved(t *testing.T) {
 	want := &Manifest{
 		Path: "m.toml", Dir: "dir", Up: UpZ, Store: filepath.Join("dir", "cache", "nav.db"), CacheSize: -1,
-		Exports: []Export{{Path: filepath.Join("dir", "out", "ogre.NAVMESH"), Line: 36, Agent: "ogre", Layer: LayerNavmesh}},
+		Exports: []Export{{Path: filepath.Join("dir", "out", "ogre.NAVMESH"), Line: 36, Agent: "ogre", Layer: LayerNavmesh, DetourRefs: 32}},
 		Hooks: Hooks{
 			OnBuild: Hook{[]string{"./reload", `a\b c`, ""}, 40}, OnError: Hook{[]string{"notify"}, 41},
 			Timeout: 1500 * time.Millisecond,

@@ -109,13 +109,17 @@ const (
 type Export struct {
 	// Path is absolute, and its extension names the format.
 	Path string
+	// PerTile tells that the path has {i} and {j} in it, and names a file for each tile.
+	PerTile bool
 	// Line is where the export's path stands in the manifest.
 	Line int
-	// Agent is the name of one of the manifest's agents.
+	// Agent is the name of one of the manifest's agents, or "" for a .db file that holds them all.
 	Agent string
 	Layer Layer
 	// Origin is subtracted from every position.
 	Origin [3]float64
+	// DetourRefs is the bits of a reference in a .navmesh file: 32 or 64.
+	DetourRefs int
 }
 
 // Layer says what an export holds.

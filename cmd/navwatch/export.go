@@ -10,6 +10,7 @@ import (
 	"navwatch/internal/diag"
 	"navwatch/internal/export"
 	"navwatch/internal/export/picture"
+	"navwatch/internal/export/tilepath"
 	"navwatch/internal/geom"
 	"navwatch/internal/scene"
 	"navwatch/internal/tiledb"
@@ -22,6 +23,7 @@ type exportFlags struct {
 	format  export.Format
 	layer   manifest.Layer
 	origin  geom.Vec
+	refs    int
 	picture picture.Options
 }
 
@@ -30,17 +32,22 @@ func (a *app) exportCommand() *cobra.Command {
 	var below float64
 	cmd := &cobra.Command{
 		Use:   "export -o FILE",
-		Short: "Write the navmesh as a mesh, a picture or a Detour tile set, or the placed level as a mesh",
+		Short: "Write the navmesh for an engine, or as a mesh, a picture or a compact store",
 		Long: `Write the navmesh of the last build to a file. Its extension chooses the format:
 
   .obj      one welded mesh of triangles, in the manifest's frame
   .glb      the same as binary glTF, always Y-up
   .png      a map from above: the level, the navmesh with a colour for each island, and the tile grid
   .navmesh  a tile set for Detour, always Y-up
+  .tres     a NavigationMesh for Godot 4, always Y-up
+  .db       a compact store of this generation alone, with every agent unless --agent names one
+
+With {i} and {j} in the path, write a file for each tile and an index beside them. Only the files that differ are
+written, and those of tiles that are gone are removed.
 
 With --layer scene, write the level as the manifest places it, to .obj or .glb. That needs no build.`,
 		Example: "  navwatch export -o navmesh.png\n  navwatch export -o ground-floor.png --below 2.5\n  navwatch export -o out/level.navmesh --origin 50000,0,-20000\n" +
-			"  navwatch export -o level.glb --layer scene",
+			"  navwatch export -o 'tiles/{i}_{j}.navmesh' --detour-refs 64\n  navwatch export -o server/level.db\n  navwatch export -o level.glb --layer scene",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if cmd.Flags().Changed("below") {
@@ -56,12 +63,13 @@ With --layer scene, write the level as the manifest places it, to .obj or .glb. 
 		},
 	}
 	f.register(cmd)
-	cmd.Flags().StringVarP(&f.output, "output", "o", "", "the `FILE` to write: .obj, .glb, .png or .navmesh")
+	cmd.Flags().StringVarP(&f.output, "output", "o", "", "the `FILE` to write: .obj, .glb, .png, .navmesh, .tres or .db")
 	cmd.Flags().StringVar((*string)(&f.layer), "layer", string(manifest.LayerNavmesh), "the `LAYER` to write: navmesh, or scene for the placed level")
 	cmd.Flags().Var(pointFlag(func(p [3]float64) error {
 		f.origin = p
 		return nil
 	}), "origin", "subtract this point from all coordinates, for a world far from 0,0,0")
+	cmd.Flags().IntVar(&f.refs, "detour-refs", 32, "the `BITS` of a Detour reference: 32, or 64 for a Detour compiled with DT_POLYREF64")
 	cmd.Flags().IntVar(&f.picture.Width, "width", 0, "a picture's width in `PIXELS` (default: suited to the world)")
 	cmd.Flags().Float64Var(&below, "below", 0, "in a picture, cut away everything above this `HEIGHT`")
 	_ = cmd.MarkFlagRequired("output") // fails only for a flag that does not exist
@@ -71,6 +79,10 @@ With --layer scene, write the level as the manifest places it, to .obj or .glb. 
 func (f *exportFlags) check(cmd *cobra.Command) (err error) {
 	if f.format, err = export.FormatOf(f.output); err != nil {
 		return err
+	}
+	perTile := tilepath.Has(f.output)
+	if err := tilepath.Check(f.output); perTile && err != nil {
+		return usageError(cmd, "%q %v", f.output, err)
 	}
 	width, below, hasWidth := f.picture.Width, f.picture.Below, cmd.Flags().Changed("width")
 	switch {
@@ -84,6 +96,16 @@ func (f *exportFlags) check(cmd *cobra.Command) (err error) {
 		return usageError(cmd, "the scene is the same for every agent; remove --agent")
 	case f.format == export.PNG && cmd.Flags().Changed("origin"):
 		return usageError(cmd, "a picture is always in world coordinates; remove --origin")
+	case f.format == export.Store && cmd.Flags().Changed("origin"):
+		return usageError(cmd, "a store is always in world coordinates; remove --origin")
+	case f.format != export.Detour && cmd.Flags().Changed("detour-refs"):
+		return usageError(cmd, "--detour-refs applies only to a .navmesh file")
+	case f.refs != 32 && f.refs != 64:
+		return usageError(cmd, "--detour-refs must be 32 or 64")
+	case perTile && !f.format.HoldsTiles():
+		return usageError(cmd, "a .%s file cannot be divided into tiles; remove {i} and {j}", f.format)
+	case perTile && f.layer != manifest.LayerNavmesh:
+		return usageError(cmd, "only the navmesh can be divided into tiles; remove {i} and {j}")
 	case f.format != export.PNG && (hasWidth || below != nil):
 		return usageError(cmd, "--width and --below apply only to a .png file")
 	case hasWidth && (width < picture.MinWidth || width > picture.MaxWidth):
@@ -99,7 +121,7 @@ func (a *app) exportLayer(ctx context.Context, f exportFlags) error {
 	if err != nil {
 		return err
 	}
-	if err := f.spareInputs(m); err != nil {
+	if err := inputGuard(f.store, m)(f.output); err != nil {
 		return err
 	}
 	level, err := scene.Load(ctx, m, 0)
@@ -126,8 +148,15 @@ func (a *app) exportNavmesh(ctx context.Context, f exportFlags) error {
 	if project == nil { // --store needs no manifest, but the files of one that is at hand are still worth keeping
 		project, _ = a.loadManifest()
 	}
-	if err := f.spareInputs(project); err != nil {
+	spare := inputGuard(f.store, project)
+	if tilepath.Has(f.output) {
+		return a.exportTiles(ctx, f, s.Path(), spare)
+	}
+	if err := spare(f.output); err != nil {
 		return err
+	}
+	if f.format == export.Store {
+		return a.exportStore(ctx, f, s.Path())
 	}
 	world, err := tiledb.ReadWorld(s.Path(), f.agent)
 	if err != nil {
@@ -140,12 +169,38 @@ func (a *app) exportNavmesh(ctx context.Context, f exportFlags) error {
 			warnings = append(warnings, *diag.New("level_not_drawn", "the picture shows the navmesh without the level: %v", diag.All(err)[0]))
 		}
 	}
-	summary, err := export.File(ctx, f.output, world, export.Options{Picture: f.picture, Origin: f.origin})
+	summary, err := export.File(ctx, f.output, world, f.options())
 	if err != nil {
 		return err
 	}
 	summary.Warnings = append(summary.Warnings, warnings...)
 	return a.printExport(summary)
+}
+
+func (f *exportFlags) options() export.Options {
+	return export.Options{Picture: f.picture, Origin: f.origin, DetourRefs: f.refs}
+}
+
+func (a *app) exportTiles(ctx context.Context, f exportFlags, store string, spare func(string) error) error {
+	s, err := export.TileFiles(ctx, f.output, export.TileOptions{Options: f.options(), Store: store, Agent: f.agent, Spare: spare})
+	if err != nil {
+		return err
+	}
+	if a.printWarnings(s.Warnings); a.json {
+		return a.printJSON(s)
+	}
+	return a.printf("Tiles listed in %s: %d written, %d unchanged, %d removed\n", printable(s.File), s.Written, s.Tiles-s.Written, s.Removed)
+}
+
+func (a *app) exportStore(ctx context.Context, f exportFlags, store string) error {
+	s, err := export.StoreFile(ctx, f.output, store, f.agent)
+	if err != nil {
+		return err
+	}
+	if a.printWarnings(s.Warnings); a.json {
+		return a.printJSON(s)
+	}
+	return a.printf("Wrote %s: agents %d, polygons %d, tiles %d, bytes %d\n", printable(s.File), len(s.Agents), s.Polygons, s.Tiles, s.Bytes)
 }
 
 func (a *app) printExport(summary *export.Summary) error {
@@ -160,32 +215,30 @@ func (a *app) printExport(summary *export.Summary) error {
 		printable(summary.File), summary.Polygons, summary.Tiles, summary.Islands, summary.Bytes)
 }
 
-func (f *exportFlags) spareInputs(m *manifest.Manifest) error {
-	if role := inputRole(f.output, f.store, m); role != "" {
-		return diag.New("output_is_input", "this is %s, and the export would overwrite it; choose another file", role).In(f.output, 0)
+// inputGuard returns a function that refuses a path that is, under any name, one of the project's inputs. The manifest
+// may be nil.
+func inputGuard(store string, m *manifest.Manifest) func(path string) error {
+	isSource := scene.SourceTest(m)
+	return func(path string) error {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil
+		}
+		is := func(input string) bool {
+			other, err := os.Stat(input)
+			return err == nil && os.SameFile(info, other)
+		}
+		var role string
+		switch {
+		case is(store) || m != nil && is(m.Store):
+			role = "the store"
+		case m != nil && is(m.Path):
+			role = "the manifest"
+		case m != nil && isSource(path):
+			role = "a source of the level"
+		default:
+			return nil
+		}
+		return diag.New("output_is_input", "this is %s, and the export would overwrite it; choose another file", role).In(path, 0)
 	}
-	return nil
-}
-
-// inputRole says which of the project's inputs a path is, under any name, or returns "". The manifest may be nil.
-func inputRole(path, store string, m *manifest.Manifest) string {
-	info, err := os.Stat(path)
-	if err != nil {
-		return ""
-	}
-	is := func(input string) bool {
-		other, err := os.Stat(input)
-		return err == nil && os.SameFile(info, other)
-	}
-	switch {
-	case is(store) || m != nil && is(m.Store):
-		return "the store"
-	case m == nil:
-		return ""
-	case is(m.Path):
-		return "the manifest"
-	case scene.IsSource(m, path):
-		return "a source of the level"
-	}
-	return ""
 }

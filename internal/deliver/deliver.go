@@ -117,7 +117,11 @@ func run(ctx context.Context, m *manifest.Manifest, name string, h manifest.Hook
 
 // announcement covers what an engine could load from the store, and who is told of it.
 func announcement(m *manifest.Manifest, b Build) string {
-	parts := []any{m.Hooks.OnBuild.Command}
+	return fingerprint(m.Hooks.OnBuild.Command, navmeshesContent(m, b))
+}
+
+func navmeshesContent(m *manifest.Manifest, b Build) string {
+	var parts []any
 	for _, agent := range m.Agents {
 		parts = append(parts, navmeshContent(m, b, agent.Name))
 	}

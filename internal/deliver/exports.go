@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -17,14 +16,6 @@ import (
 	"navwatch/manifest"
 )
 
-// programVersion is part of each export's content, since another version may write the same navmesh differently.
-var programVersion = sync.OnceValue(func() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		return info.Main.Version
-	}
-	return ""
-})
-
 // exporter updates the exports for one build.
 type exporter struct {
 	manifest *manifest.Manifest
@@ -33,13 +24,15 @@ type exporter struct {
 	// world is the navmesh last read, which the next export often wants too.
 	world *tile.World
 	// level reads the sources when an export first needs them.
-	level func() (*scene.Scene, error)
+	level    func() (*scene.Scene, error)
+	isSource func(path string) bool
 }
 
 // updateAll goes on past an export that fails. Those that are up to date repeat their warnings, as a clean build would.
 func (x *exporter) updateAll(ctx context.Context) (warnings []diag.Diagnostic, err error) {
 	// One job leaves the other cores to the next build.
 	x.level = sync.OnceValues(func() (*scene.Scene, error) { return scene.Load(ctx, x.manifest, 1) })
+	x.isSource = scene.SourceTest(x.manifest)
 	listed := map[string]bool{}
 	for _, e := range x.manifest.Exports {
 		name := x.name(e)
@@ -68,7 +61,12 @@ func (x *exporter) name(e manifest.Export) string {
 	return e.Path
 }
 
-func (x *exporter) update(ctx context.Context, e manifest.Export, old entry) (entry, error) {
+func (x *exporter) update(ctx context.Context, e manifest.Export, old entry) (record entry, err error) {
+	defer func() {
+		if fault := recover(); fault != nil { // it must not end a watch
+			record, err = entry{}, diag.New("export_failed", "panic: %v; another format may avoid the fault", fault)
+		}
+	}()
 	format, err := export.FormatOf(e.Path)
 	if err != nil {
 		return entry{}, err
@@ -77,11 +75,14 @@ func (x *exporter) update(ctx context.Context, e manifest.Export, old entry) (en
 	if err != nil {
 		return old, err
 	}
+	if e.PerTile {
+		return x.updateTiles(ctx, e, content, old)
+	}
 	if old.Content == content && old.intact(e.Path) {
 		return old, nil
 	}
-	if scene.IsSource(x.manifest, e.Path) {
-		return entry{}, diag.New("output_is_input", "a source's glob matches that file, and navwatch did not write it; choose another file")
+	if err := x.spare(e.Path); err != nil {
+		return entry{}, err
 	}
 	if err := x.ledger.retract(); err != nil {
 		return entry{}, err
@@ -89,9 +90,19 @@ func (x *exporter) update(ctx context.Context, e manifest.Export, old entry) (en
 	return x.write(ctx, e, format, content)
 }
 
+func (x *exporter) spare(path string) error {
+	if x.isSource(path) {
+		return diag.New("output_is_input", "a source names %q, or its glob matches it and navwatch did not write it; choose another path", filepath.Base(path))
+	}
+	return nil
+}
+
 // content is a fingerprint of all that an export is made from.
 func (x *exporter) content(e manifest.Export, format export.Format) (string, error) {
-	content := fingerprint(programVersion(), e.Layer, e.Origin, navmeshContent(x.manifest, x.build, e.Agent))
+	content := fingerprint(export.ProgramVersion(), e.Layer, e.Origin, e.DetourRefs, navmeshContent(x.manifest, x.build, e.Agent))
+	if format == export.Store { // it holds the generation's number, and may hold every agent
+		return fingerprint(content, x.build.Generation, x.build.Level, navmeshesContent(x.manifest, x.build)), nil
+	}
 	if format == export.PNG { // a picture also shows the level, which can change while the navmesh does not
 		return fingerprint(content, x.build.Generation, x.build.Level), nil
 	}
@@ -103,7 +114,7 @@ func (x *exporter) content(e manifest.Export, format export.Format) (string, err
 	if err != nil {
 		return "", err
 	}
-	parts := []any{programVersion(), e.Layer, e.Origin, level.Frame}
+	parts := []any{export.ProgramVersion(), e.Layer, e.Origin, level.Frame}
 	for _, agent := range x.manifest.Agents { // for the warning about precision
 		parts = append(parts, agent.VoxelSize)
 	}
@@ -115,25 +126,58 @@ func (x *exporter) content(e manifest.Export, format export.Format) (string, err
 }
 
 func (x *exporter) write(ctx context.Context, e manifest.Export, format export.Format, content string) (record entry, err error) {
-	defer func() {
-		if fault := recover(); fault != nil { // it must not end a watch
-			record, err = entry{}, diag.New("export_failed", "panic: %v; another format may avoid the fault", fault)
-		}
-	}()
 	record.Content = content
 	var summary *export.Summary
-	if e.Layer == manifest.LayerScene {
+	switch {
+	case e.Layer == manifest.LayerScene:
 		summary, err = x.writeLayer(ctx, e)
-	} else {
+	case format == export.Store:
+		summary, err = x.writeStore(ctx, e, &record)
+	default:
 		summary, err = x.writeNavmesh(ctx, e, format, &record)
 	}
 	if err != nil {
 		return entry{}, err
 	}
-	// The build has warned of an empty navmesh already.
-	record.Warnings = append(record.Warnings,
-		slices.DeleteFunc(summary.Warnings, func(w diag.Diagnostic) bool { return w.Code == "empty_navmesh" })...)
+	record.Warnings = append(record.Warnings, newWarnings(summary)...)
 	record.Hash, _ = hashFile(e.Path) // a file that cannot be read back will count as altered
+	return record, nil
+}
+
+// newWarnings leaves out that of an empty navmesh, which the build has given already.
+func newWarnings(summary *export.Summary) []diag.Diagnostic {
+	return slices.DeleteFunc(summary.Warnings, func(w diag.Diagnostic) bool { return w.Code == "empty_navmesh" })
+}
+
+// writeStore clears the record's content if the file will not match it.
+func (x *exporter) writeStore(ctx context.Context, e manifest.Export, record *entry) (*export.Summary, error) {
+	written, err := export.StoreFile(ctx, e.Path, x.manifest.Store, e.Agent)
+	if err != nil {
+		return nil, err
+	}
+	if written.Generation != x.build.Generation {
+		record.Content = ""
+	}
+	return written.Summary, nil
+}
+
+// updateTiles is update for an export with a file for each tile. The record's hash and stamp are those of its index.
+func (x *exporter) updateTiles(ctx context.Context, e manifest.Export, content string, old entry) (entry, error) {
+	if old.Content == content && old.intact(export.IndexPath(e.Path)) && old.Seen.Intact(e.Path) {
+		return old, nil
+	}
+	written, err := export.TileFiles(ctx, e.Path, export.TileOptions{
+		Options: export.Options{Origin: e.Origin, DetourRefs: e.DetourRefs}, Store: x.manifest.Store, Agent: e.Agent,
+		Spare: x.spare, Changing: x.ledger.retract, Seen: &old.Seen,
+	})
+	if err != nil {
+		return entry{Seen: old.Seen}, err
+	}
+	record := entry{Warnings: newWarnings(written.Summary), Seen: old.Seen}
+	if written.Generation == x.build.Generation {
+		record.Content = content
+	}
+	record.Hash, _ = hashFile(written.File) // a file that cannot be read back will count as altered
 	return record, nil
 }
 
@@ -160,7 +204,7 @@ func (x *exporter) writeNavmesh(ctx context.Context, e manifest.Export, format e
 	if x.world.Generation != x.build.Generation {
 		record.Content = ""
 	}
-	options := export.Options{Origin: e.Origin}
+	options := export.Options{Origin: e.Origin, DetourRefs: e.DetourRefs}
 	if format == export.PNG {
 		if options.Picture.Level, err = x.level(); err != nil {
 			options.Picture.Level, record.Content = nil, ""

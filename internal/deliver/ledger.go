@@ -13,6 +13,7 @@ import (
 
 	"navwatch/internal/atomicfile"
 	"navwatch/internal/diag"
+	"navwatch/internal/export"
 	"navwatch/internal/stamp"
 )
 
@@ -35,6 +36,8 @@ type entry struct {
 	Hash     uint64            `json:"hash"`
 	// Stamp is zero until the file has been seen with a settled one.
 	Stamp stamp.Stamp `json:"stamp"`
+	// Seen is for an export with a file for each tile.
+	Seen export.Seen `json:"seen,omitempty"`
 }
 
 // readLedger takes a file that is missing or damaged for an empty one.

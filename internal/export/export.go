@@ -1,7 +1,8 @@
 // Package export writes a layer to a file, in the format that the file's extension names.
 //
-// [File] writes the navmesh, without its dropped pieces. Any other layer is made from the level by [Layer], as a mesh
-// for [ModelFile]. Files are replaced in one step, so an engine that watches one never loads half of it.
+// [File] writes the navmesh, without its dropped pieces, [TileFiles] the same with a file for each tile, and
+// [StoreFile] a compact store. Any other layer is made from the level by [Layer], as a mesh for [ModelFile]. Files are
+// replaced in one step, so an engine that watches one never loads half of it.
 package export
 
 import (
@@ -9,6 +10,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,6 +18,7 @@ import (
 	"navwatch/internal/atomicfile"
 	"navwatch/internal/diag"
 	"navwatch/internal/export/detour"
+	"navwatch/internal/export/godot"
 	"navwatch/internal/export/model"
 	"navwatch/internal/export/picture"
 	"navwatch/internal/geom"
@@ -33,14 +36,16 @@ const (
 	GLB    Format = "glb"
 	PNG    Format = "png"
 	Detour Format = "navmesh"
+	Godot  Format = "tres"
+	Store  Format = "db"
 )
 
 // FormatOf returns the format that a path's extension names, in any case.
 func FormatOf(path string) (Format, error) {
 	format := Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")))
-	if !slices.Contains([]Format{OBJ, GLB, PNG, Detour}, format) {
+	if !slices.Contains([]Format{OBJ, GLB, PNG, Detour, Godot, Store}, format) {
 		return "", diag.New("unknown_format",
-			"the extension names no known format; use .obj or .glb (a mesh), .png (a picture) or .navmesh (Detour)").In(path, 0)
+			"the extension names no known format; use .obj or .glb (a mesh), .png (a picture), .navmesh (Detour), .tres (Godot) or .db (a store)").In(path, 0)
 	}
 	return format, nil
 }
@@ -50,6 +55,12 @@ type Options struct {
 	Picture picture.Options
 	// Origin is in the manifest's frame, and is subtracted from every position. A picture has none.
 	Origin geom.Vec
+	// DetourRefs is 64 for a Detour whose references have that many bits. Any other value means 32.
+	DetourRefs int
+}
+
+func (o Options) detour() detour.Options {
+	return detour.Options{Origin: o.Origin, Wide: o.DetourRefs == 64}
 }
 
 // Summary describes a finished export. It has the counts of either a navmesh or a model.
@@ -80,15 +91,21 @@ type ModelCounts struct {
 // File writes the navmesh to path. If it fails, or the context ends first, an existing file stays as it was.
 func File(ctx context.Context, path string, world *tile.World, options Options) (*Summary, error) {
 	return write(ctx, path, summarise(world), func(w io.Writer, format Format) ([]diag.Diagnostic, error) {
-		switch format {
-		case PNG:
-			return nil, picture.Write(w, world, options.Picture)
-		case Detour:
-			return detour.Write(w, world, options.Origin)
-		default:
-			return writeModel(w, format, model.OfNavmesh(world), options.Origin)
-		}
+		return writeNavmesh(w, format, world, options)
 	})
+}
+
+func writeNavmesh(w io.Writer, format Format, world *tile.World, options Options) ([]diag.Diagnostic, error) {
+	switch format {
+	case PNG:
+		return nil, picture.Write(w, world, options.Picture)
+	case Detour:
+		return detour.Write(w, world, options.detour())
+	case Godot:
+		return godot.Write(w, world, options.Origin)
+	default:
+		return writeModel(w, format, model.OfNavmesh(world), options.Origin)
+	}
 }
 
 // Layer makes a layer other than the navmesh from a manifest's level.
@@ -117,6 +134,9 @@ func ModelFile(ctx context.Context, path string, m *model.Model, origin geom.Vec
 // HoldsModels reports whether the format can hold a layer other than the navmesh.
 func (f Format) HoldsModels() bool { return f == OBJ || f == GLB }
 
+// HoldsTiles reports whether the format can have a file for each tile.
+func (f Format) HoldsTiles() bool { return f != PNG && f != Store }
+
 func writeModel(w io.Writer, format Format, m *model.Model, origin geom.Vec) ([]diag.Diagnostic, error) {
 	switch format {
 	case GLB:
@@ -140,13 +160,26 @@ func write(ctx context.Context, path string, summary *Summary, encode func(io.Wr
 		summary.Warnings = append(summary.Warnings, warnings...)
 		return err
 	})
-	if fault, ok := errors.AsType[*fs.PathError](err); ok {
-		err = diag.New("write_failed", "cannot write the file (%v); check the path, its permissions and the free space", fault.Err).In(path, 0)
-	}
 	if err != nil {
-		return nil, err
+		return nil, unwritable(path, err)
 	}
 	return summary, nil
+}
+
+// unwritable explains an error of the file system, and returns any other as it is.
+func unwritable(path string, err error) error {
+	if fault, ok := errors.AsType[*fs.PathError](err); ok {
+		err = fault.Err
+	} else if fault, ok := errors.AsType[*os.LinkError](err); ok {
+		err = fault.Err
+	} else {
+		return err
+	}
+	return diag.New("write_failed", "cannot write the file (%v); check the path, its permissions and the free space", err).In(path, 0)
+}
+
+func emptyNavmesh() diag.Diagnostic {
+	return *diag.New("empty_navmesh", `the navmesh is empty; see the warnings of "navwatch build"`)
 }
 
 func summarise(world *tile.World) *Summary {
@@ -163,8 +196,7 @@ func summarise(world *tile.World) *Summary {
 		summary.Tiles += min(1, summary.Polygons-before)
 	}
 	if summary.Islands = len(islands); summary.Islands == 0 {
-		summary.Warnings = append(summary.Warnings, *diag.New("empty_navmesh",
-			`the navmesh is empty; see the warnings of "navwatch build"`))
+		summary.Warnings = append(summary.Warnings, emptyNavmesh())
 	}
 	return summary
 }

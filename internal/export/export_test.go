@@ -48,7 +48,7 @@ func TestEveryReadableFormatIsMarked(t *testing.T) {
 
 func TestTheOriginThatAWarningNamesEndsIt(t *testing.T) {
 	for _, frame := range []geom.Frame{geom.YUp, geom.ZUp} {
-		for _, name := range []string{"a.glb", "a.navmesh"} {
+		for _, name := range []string{"a.glb", "a.navmesh", "a.tres"} {
 			world, path := testworld.Named("far").World(1), filepath.Join(t.TempDir(), name)
 			world.Frame = frame
 			summary, err := File(t.Context(), path, world, Options{})

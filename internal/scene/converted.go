@@ -119,13 +119,13 @@ func (c *converter) in(folder string) *conversion {
 	return &conversion{c, declared, xxhash.Sum64(w)}
 }
 
-// isAccessory reports whether a file is no level, but lies among levels because they need it.
+// isAccessory reports whether a file is no level, but lies among levels because they need it or navwatch put it there.
 func (l *lister) isAccessory(file File) bool {
 	if _, native := formats[extensionOf(file)]; native || file.conversion != nil {
 		return false
 	}
 	_, declared := l.Inputs[file.Path]
-	return declared || extensionOf(file) == ".bin" || extensionOf(file) == ".mtl"
+	return declared || extensionOf(file) == ".bin" || extensionOf(file) == ".mtl" || isUnreadableExport(file)
 }
 
 // seriesOf returns the cache's series for a source file's GLBs, and for the lists of what else it reads.

@@ -5,7 +5,10 @@ import (
 	"io"
 	"os"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"navwatch/internal/stamp"
 	"navwatch/manifest"
@@ -21,6 +24,11 @@ func hasExportMark(file io.ReaderAt) bool {
 	return bytes.Contains(head[:n], []byte(ExportMark))
 }
 
+// unreadableExport matches the exports that navwatch cannot read, and the indexes of those with a file for each tile.
+var unreadableExport = regexp.MustCompile(`(?i)\.(navmesh|tres|db|navmesh\.params|(navmesh|tres|obj|glb)\.json)$`)
+
+func isUnreadableExport(file File) bool { return unreadableExport.MatchString(file.Name) }
+
 func looksLikeGlob(source *manifest.Source) bool { return strings.ContainsAny(source.Path, "*?[{") }
 
 // foundByGlob reports whether a source, which lists a file of this name, did not ask for it outright.
@@ -28,32 +36,42 @@ func foundByGlob(source *manifest.Source, name string) bool {
 	return looksLikeGlob(source) && path.Clean(source.Path) != name
 }
 
-// IsSource reports whether a file, under any name, is part of the level, or would be if it were not among the
-// manifest's exports. Writing to it would then destroy someone's work.
-func IsSource(m *manifest.Manifest, file string) bool {
-	info, err := os.Stat(file)
-	if err != nil || !info.Mode().IsRegular() {
-		return false
+// SourceTest returns a function that reports whether a file, under any name, is part of the level, or would be if it
+// were not among the manifest's exports. Writing to it would then destroy someone's work. The sources are listed once,
+// when first needed.
+func SourceTest(m *manifest.Manifest) func(file string) bool {
+	type use struct {
+		path   string
+		byGlob bool
 	}
-	exported := false
-	if opened, err := stamp.Open(file); err == nil {
-		exported = hasExportMark(opened)
-		_ = opened.Close() // nothing was written
-	}
-	withoutExports := *m
-	withoutExports.Exports = nil
-	l := newLister(&withoutExports)
-	for i := range m.Sources {
-		source := &m.Sources[i]
-		files, _ := l.source(source) // a source that names no file has none to lose
-		for _, listed := range files {
-			if listed.Stamp.Size != info.Size() || exported && foundByGlob(source, listed.Name) {
-				continue
-			}
-			if other, err := os.Stat(listed.Path); err == nil && os.SameFile(info, other) {
-				return true
+	bySize := sync.OnceValue(func() map[int64][]use {
+		withoutExports := *m
+		withoutExports.Exports = nil
+		l, uses := newLister(&withoutExports), map[int64][]use{}
+		for i := range m.Sources {
+			files, _ := l.source(&m.Sources[i]) // a source that names no file has none to lose
+			for _, listed := range files {
+				uses[listed.Stamp.Size] = append(uses[listed.Stamp.Size], use{listed.Path, foundByGlob(&m.Sources[i], listed.Name)})
 			}
 		}
+		return uses
+	})
+	return func(file string) bool {
+		info, err := os.Stat(file)
+		if err != nil || !info.Mode().IsRegular() {
+			return false
+		}
+		exported := false
+		if opened, err := stamp.Open(file); err == nil {
+			exported = hasExportMark(opened)
+			_ = opened.Close() // nothing was written
+		}
+		return slices.ContainsFunc(bySize()[info.Size()], func(u use) bool {
+			if exported && u.byGlob {
+				return false
+			}
+			other, err := os.Stat(u.path)
+			return err == nil && os.SameFile(info, other)
+		})
 	}
-	return false
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"navwatch/internal/diag"
+	"navwatch/internal/export/tilepath"
 	"navwatch/internal/realpath"
 	"navwatch/internal/stamp"
 	"navwatch/manifest"
@@ -160,8 +161,12 @@ func outputsOf(m *manifest.Manifest) *outputs {
 	o := &outputs{store: resolved(m.Store)}
 	tile := strings.NewReplacer(`\{i\}`, `-?\d+`, `\{j\}`, `-?\d+`)
 	for _, export := range m.Exports {
+		path := tile.Replace(regexp.QuoteMeta(resolved(export.Path)))
+		if tiles, err := tilepath.Parse(resolved(export.Path)); export.PerTile && err == nil {
+			path += "|" + regexp.QuoteMeta(tiles.Path(tiles.Index())) + "|" + regexp.QuoteMeta(tiles.Path(tiles.Params()))
+		}
 		// Only a name that is not UTF-8 fails to compile.
-		if pattern, err := regexp.Compile("^" + tile.Replace(regexp.QuoteMeta(resolved(export.Path))) + "$"); err == nil {
+		if pattern, err := regexp.Compile("^(?:" + path + ")$"); err == nil {
 			o.exports = append(o.exports, pattern)
 		}
 	}

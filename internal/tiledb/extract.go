@@ -46,6 +46,17 @@ func (x *Extract) copyTiles(r *Reader, mesh *Mesh) error {
 	return err
 }
 
+// IsBuiltInto reports whether builds keep a store at path, as opposed to a copy of one lying there.
+func IsBuiltInto(path string) bool {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return false
+	}
+	_, besideName := os.Stat(path + lockSuffix)
+	_, besideTarget := os.Stat(target + lockSuffix)
+	return besideName == nil || besideTarget == nil
+}
+
 // WriteTo writes a store that holds the extract.
 func (x *Extract) WriteTo(w io.Writer) (int64, error) {
 	folder, err := os.MkdirTemp("", "navwatch-") // bbolt writes only to a file of its own

@@ -1,7 +1,7 @@
-// Package detour writes a navmesh as a tile set for Detour: the MSET file, with 32-bit references.
+// Package detour writes a navmesh for Detour: as one tile set, the MSET file, or as separate tiles.
 //
 // Detour is not told which polygons meet at a tile border. It works that out on loading, by rules of its own, and it
-// limits the size of a polygon's height mesh. So [Write] copies the tiles into polygons that can be cut, and cuts just
+// limits the size of a polygon's height mesh. So [Adapt] copies the tiles into polygons that can be cut, and cuts just
 // those that Detour would get wrong, until its rules give exactly navwatch's links. Cutting never moves the ground.
 //
 // A cut runs from corner to corner of one polygon. Rebuilding a whole tile from its triangles would be simpler, but it
@@ -44,19 +44,29 @@ type meshTile struct {
 	changed bool
 }
 
-// Write writes the tile set, and returns warnings about what Detour cannot hold faithfully. The origin,
-// which is in the manifest's frame, is subtracted from every position.
-func Write(w io.Writer, world *tile.World, origin geom.Vec) ([]diag.Diagnostic, error) {
-	// Farther out, tile numbers would overflow, and subtracting it would round neighbouring corners into one.
-	if limit := geom.MaxCoordinate * world.Grid.Unit(); precision.Reach(geom.Box{Min: origin, Max: origin}) > limit {
-		return nil, diag.New("too_far", "the origin is outside the world, which ends at %.0f units; choose one near the level", limit)
-	}
-	set := newTileSet(world, world.Frame.In(origin))
-	lost, err := set.conform()
+// Options say how to write for one engine.
+type Options struct {
+	// Origin is in the manifest's frame, and is subtracted from every position.
+	Origin geom.Vec
+	// Wide is for a Detour compiled with DT_POLYREF64, whose references have 64 bits.
+	Wide bool
+}
+
+// Write writes the tile set, and returns warnings about what Detour cannot hold faithfully.
+func Write(w io.Writer, world *tile.World, options Options) ([]diag.Diagnostic, error) {
+	tiles, err := Adapt(world, options)
 	if err != nil {
 		return nil, err
 	}
-	return set.warnings(lost), set.encode(w)
+	return tiles.Warnings, tiles.set.encode(w, tiles.refs)
+}
+
+func checkOrigin(grid geom.Grid, origin geom.Vec) error {
+	// Farther out, tile numbers would overflow, and subtracting it would round neighbouring corners into one.
+	if limit := geom.MaxCoordinate * grid.Unit(); precision.Reach(geom.Box{Min: origin, Max: origin}) > limit {
+		return diag.New("too_far", "the origin is outside the world, which ends at %.0f units; choose one near the level", limit)
+	}
+	return nil
 }
 
 func newTileSet(world *tile.World, origin geom.Vec) *tileSet {

@@ -2,9 +2,11 @@ package detour
 
 import (
 	"bytes"
+	"encoding/binary"
 	"io"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"navwatch/internal/diag"
@@ -83,7 +85,7 @@ func checkPolygon(t *testing.T, p *polygon, grain float64) {
 func TestOutputIsRepeatable(t *testing.T) {
 	var files [2]bytes.Buffer
 	for i := range files {
-		if _, err := Write(&files[i], testworld.Named("narrows").World(1), geom.Vec{}); err != nil {
+		if _, err := Write(&files[i], testworld.Named("narrows").World(1), Options{}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -98,12 +100,12 @@ func TestWarnings(t *testing.T) {
 	for code, recipe := range map[string]testworld.Recipe{
 		"detour_precision": testworld.Named("far"), "detour_scale": small, "detour_link": farNarrows,
 	} {
-		warnings, err := Write(io.Discard, recipe.World(1), geom.Vec{})
+		warnings, err := Write(io.Discard, recipe.World(1), Options{})
 		if err != nil || !slices.ContainsFunc(warnings, func(d diag.Diagnostic) bool { return d.Code == code }) {
 			t.Errorf("want %s; got %v, %v", code, warnings, err)
 		}
 	}
-	if warnings, err := Write(io.Discard, testworld.Named("plain").World(1), geom.Vec{}); err != nil || len(warnings) > 0 {
+	if warnings, err := Write(io.Discard, testworld.Named("plain").World(1), Options{}); err != nil || len(warnings) > 0 {
 		t.Errorf("a plain world gives %v, %v", warnings, err)
 	}
 }
@@ -116,8 +118,49 @@ func TestWorldBeyondTheReferencesIsAnError(t *testing.T) {
 	for i := range int32(1100) {
 		tiles[geom.Coord{I: 2 * i}] = plain.Tiles[0].Tile
 	}
-	_, err := Write(io.Discard, stitch.World(plain.Grid, 0, tiles), geom.Vec{})
-	if faults := diag.All(err); len(faults) != 1 || faults[0].Code != "detour_limit" {
+	world := stitch.World(plain.Grid, 0, tiles)
+	_, err := Write(io.Discard, world, Options{})
+	if faults := diag.All(err); len(faults) != 1 || faults[0].Code != "detour_limit" || !strings.Contains(faults[0].Message, "--detour-refs 64") {
 		t.Errorf("got %v", err)
+	}
+	if _, err := Write(io.Discard, world, Options{Wide: true}); err != nil {
+		t.Errorf("the remedy fails: %v", err)
+	}
+}
+
+func TestRoomyReferencesStillFit(t *testing.T) {
+	for tileBits := range indexBits + 1 {
+		for polygonBits := range indexBits + 1 - tileBits {
+			r := references{false, tileBits, polygonBits}.roomy()
+			if r.tileBits < tileBits || r.polygonBits < polygonBits || r.tileBits+r.polygonBits > indexBits {
+				t.Fatalf("%d and %d bits became %+v", tileBits, polygonBits, r)
+			}
+		}
+	}
+}
+
+func TestWideReferencesChangeOnlyPrefixesAndLinks(t *testing.T) {
+	var files [2]bytes.Buffer
+	world, order := testworld.Named("hills").World(1), binary.LittleEndian
+	for i := range files {
+		if _, err := Write(&files[i], world, Options{Wide: i == 1}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	narrow, wide := &files[0], &files[1]
+	if !bytes.Equal(narrow.Next(40), wide.Next(40)) {
+		t.Fatal("the headers differ")
+	}
+	for slot := range uint64(len(world.Tiles)) {
+		data := narrow.Next(int(order.Uint32(narrow.Next(8)[4:])))
+		polygons, vertices, links := order.Uint32(data[24:]), order.Uint32(data[28:]), order.Uint32(data[32:])
+		want := slices.Insert(slices.Clone(data), int(100+12*vertices+32*polygons), make([]byte, 4*links)...)
+		reference, size := order.Uint64(wide.Next(8)), order.Uint64(wide.Next(8))
+		if reference != 1<<48|slot<<20 || !bytes.Equal(wide.Next(int(size)), want) {
+			t.Fatalf("tile %d has reference %#x and %d bytes, want %d", slot, reference, size, len(want))
+		}
+	}
+	if narrow.Len()+wide.Len() > 0 {
+		t.Error("bytes are left over")
 	}
 }

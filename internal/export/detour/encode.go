@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"io"
 	"math"
-	"math/bits"
 
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
@@ -16,23 +15,29 @@ const (
 	setVersion  = 1
 	tileMagic   = 0x444E4156
 	tileVersion = 7
-	// indexBits is what a 32-bit reference has for the tile and the polygon, after the 10 bits of its salt.
-	indexBits   = 22
+	// userID reads "navw". It marks a tile as an export, which may be removed when its ground is gone.
+	userID      = 0x7776616E
 	maxPolygons = 1<<15 - 1
 	maxVertices = 1<<16 - 2
 	portalBit   = 0x8000
 	// walkFlag is set on every polygon, since Detour's default filter skips those with no flag.
 	walkFlag = 1
-	linkSize = 12
 )
+
+// Params is dtNavMeshParams.
+type Params struct {
+	Origin      [3]float32 `json:"orig"`
+	TileWidth   float32    `json:"tileWidth"`
+	TileDepth   float32    `json:"tileHeight"`
+	MaxTiles    int32      `json:"maxTiles"`
+	MaxPolygons int32      `json:"maxPolys"`
+}
 
 // The records of the file, in its own layout.
 type (
 	setHeader struct {
 		Magic, Version, Tiles int32
-		Origin                [3]float32
-		TileWidth, TileDepth  float32
-		MaxTiles, MaxPolygons int32
+		Params
 	}
 	tileHeader struct {
 		Magic, Version, X, Z, Layer, UserID           int32
@@ -79,43 +84,34 @@ func (s *tileSet) firstTile() (geom.Coord, geom.Vec) {
 	return geom.Coord{I: int32(i), J: int32(j)}, geom.Vec{float64(i*size) - origin[0] + 0, 0, float64(j*size) - origin[2] + 0}
 }
 
-func (s *tileSet) encode(w io.Writer) error {
-	most := 1
-	for _, t := range s.tiles {
-		most = max(most, len(t.polygons))
-	}
-	tileBits, polygonBits := bits.Len(uint(max(len(s.tiles), 1)-1)), bits.Len(uint(most-1))
-	if tileBits+polygonBits > indexBits {
-		return diag.New("detour_limit", "%d tiles of up to %d polygons need %d bits, and Detour's 32-bit references have %d; "+
-			"raise tile_size, which evens out the tiles, or export a part of the world by setting bounds",
-			len(s.tiles), most, tileBits+polygonBits, indexBits)
-	}
+func (s *tileSet) location(c geom.Coord) [2]int32 {
+	first, _ := s.firstTile()
+	return [2]int32{c.I - first.I, c.J - first.J}
+}
+
+func (s *tileSet) params(refs references) Params {
 	side := float32(s.tileSize())
 	_, corner := s.firstTile()
-	err := binary.Write(w, binary.LittleEndian, setHeader{
-		Magic: setMagic, Version: setVersion, Tiles: int32(len(s.tiles)),
-		Origin: narrow(corner), TileWidth: side, TileDepth: side, MaxTiles: 1 << tileBits, MaxPolygons: 1 << polygonBits,
-	})
-	if err != nil {
+	return Params{narrow(corner), side, side, 1 << refs.tileBits, 1 << refs.polygonBits}
+}
+
+func (s *tileSet) encode(w io.Writer, refs references) error {
+	if err := binary.Write(w, binary.LittleEndian, setHeader{setMagic, setVersion, int32(len(s.tiles)), s.params(refs)}); err != nil {
 		return err
 	}
 	for slot, t := range s.tiles {
-		data, err := s.encodeTile(t)
+		data, err := s.encodeTile(t, refs)
 		if err != nil {
 			return err
 		}
-		reference := uint32(1<<(tileBits+polygonBits) | slot<<polygonBits)
-		if err := binary.Write(w, binary.LittleEndian, []uint32{reference, uint32(len(data))}); err != nil {
-			return err
-		}
-		if _, err := w.Write(data); err != nil {
+		if _, err := w.Write(append(refs.tilePrefix(slot, len(data)), data...)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *tileSet) encodeTile(t *meshTile) (data []byte, err error) {
+func (s *tileSet) encodeTile(t *meshTile, refs references) (data []byte, err error) {
 	parts := t.sections()
 	if len(parts.polygons) > maxPolygons || len(parts.vertices) > maxVertices {
 		return nil, diag.New("detour_limit", "tile %v has %d polygons and %d vertices, and Detour holds %d and %d; lower tile_size",
@@ -123,9 +119,9 @@ func (s *tileSet) encodeTile(t *meshTile) (data []byte, err error) {
 	}
 	tree, agent := newTree(t, s.world.Grid.VoxelSize), s.world.Agent
 	count := int32(len(parts.polygons))
-	first, _ := s.firstTile()
+	at := s.location(t.Coord)
 	header := tileHeader{
-		Magic: tileMagic, Version: tileVersion, X: t.Coord.I - first.I, Z: t.Coord.J - first.J,
+		Magic: tileMagic, Version: tileVersion, X: at[0], Z: at[1], UserID: userID,
 		Polygons: count, Vertices: int32(len(parts.vertices)), MaxLinks: int32(parts.links),
 		DetailMeshes: count, DetailVertices: int32(len(parts.detailVertices)), DetailTriangles: int32(len(parts.detailTriangles)),
 		Nodes: int32(len(tree.nodes)), OffMeshBase: count,
@@ -133,7 +129,7 @@ func (s *tileSet) encodeTile(t *meshTile) (data []byte, err error) {
 		Min: tree.low, Max: tree.high, QuantFactor: tree.factor,
 	}
 	for _, section := range []any{
-		header, parts.vertices, parts.polygons, make([]byte, parts.links*linkSize),
+		header, parts.vertices, parts.polygons, make([]byte, parts.links*refs.linkSize()),
 		parts.details, parts.detailVertices, parts.detailTriangles, tree.nodes,
 	} {
 		if data, err = binary.Append(data, binary.LittleEndian, section); err != nil {
@@ -156,12 +152,10 @@ func (t *meshTile) sections() *sections {
 				numbers[c.at] = len(parts.vertices)
 				parts.vertices = append(parts.vertices, narrow(c.at))
 			}
-			record.Vertices[k] = uint16(numbers[c.at])
+			record.Vertices[k], record.Neighbours[k] = uint16(numbers[c.at]), t.neighbour(c)
 			if c.beyond != nil {
-				record.Neighbours[k] = uint16(c.beyond.number + 1)
 				parts.links++
 			} else if c.portals != nil {
-				record.Neighbours[k] = portalBit | 2*uint16(t.Tile.Portals[c.portals[0]].Side)
 				parts.links += maxLinksPerEdge
 			}
 		}
@@ -169,6 +163,17 @@ func (t *meshTile) sections() *sections {
 		parts.addDetail(p)
 	}
 	return parts
+}
+
+// neighbour says what lies beyond an edge, once the polygons are numbered.
+func (t *meshTile) neighbour(c corner) uint16 {
+	switch {
+	case c.beyond != nil:
+		return uint16(c.beyond.number + 1)
+	case c.portals != nil:
+		return portalBit | 2*uint16(t.Tile.Portals[c.portals[0]].Side)
+	}
+	return 0
 }
 
 func (parts *sections) addDetail(p *polygon) {

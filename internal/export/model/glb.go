@@ -22,6 +22,9 @@ const (
 	indexTarget  = 34963
 )
 
+// PrecisionCode is that of the warning about a model too far out for the floats of a GLB file.
+const PrecisionCode = "glb_precision"
+
 type fields = map[string]any
 
 // document is the JSON of a GLB file. The asset comes first, since it bears the export mark. No list may be empty.
@@ -59,7 +62,7 @@ func (m *Model) WriteGLB(w io.Writer, origin geom.Vec) ([]diag.Diagnostic, error
 	d := &document{Scenes: []fields{{"name": m.Title}}}
 	d.Asset.Generator, d.Asset.Version, d.Asset.Extras = scene.ExportMark, "2.0", fields{"origin": floats.Origin}
 	d.addObjects(m.Objects, floats.Origin)
-	return floats.Warnings("glb_precision"), d.write(w)
+	return floats.Warnings(PrecisionCode), d.write(w)
 }
 
 // addObjects makes instances of those that share a shape and can be posed. The rest have their transforms applied to

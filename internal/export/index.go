@@ -1,0 +1,86 @@
+package export
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"slices"
+	"sync"
+
+	"github.com/cespare/xxhash/v2"
+
+	"navwatch/internal/export/detour"
+	"navwatch/internal/export/tilepath"
+	"navwatch/internal/geom"
+)
+
+// ProgramVersion is part of what each export is made from, since another version may write the same navmesh differently.
+var ProgramVersion = sync.OnceValue(func() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return info.Main.Version
+	}
+	return ""
+})
+
+// index lists the files of [TileFiles], for engines and for the next export. It holds nothing that depends on history,
+// such as a generation's number, so it changes only with the navmesh.
+type index struct {
+	Generator string         `json:"generator"`
+	Agent     string         `json:"agent"`
+	TileSize  float64        `json:"tile_size"`
+	Origin    geom.Vec       `json:"origin"`
+	Refs      int            `json:"detour_refs,omitempty"`
+	Params    *detour.Params `json:"detour_params,omitempty"`
+	// Settings is a hash of all that the files are made from, besides the tiles.
+	Settings string      `json:"settings"`
+	Tiles    []indexTile `json:"tiles"`
+}
+
+type indexTile struct {
+	Tile     [2]int    `json:"tile"`
+	File     string    `json:"file"`
+	Location *[2]int32 `json:"detour_tile,omitempty"`
+	// Hash is that of the file, and Version that of the tile that it was made from.
+	Hash    string `json:"hash"`
+	Version string `json:"version"`
+}
+
+func hex(hash uint64) string { return fmt.Sprintf("%016x", hash) }
+
+func hashOf(data []byte) string { return hex(xxhash.Sum64(data)) }
+
+// readIndex takes one that is missing or damaged for an empty one. It drops files that are not the pattern's.
+func readIndex(pattern tilepath.Pattern) *index {
+	x := &index{}
+	if data, err := os.ReadFile(pattern.Path(pattern.Index())); err != nil || json.Unmarshal(data, x) != nil {
+		return &index{}
+	}
+	x.Tiles = slices.DeleteFunc(x.Tiles, func(t indexTile) bool { return t.File != pattern.Name(t.Tile) })
+	return x
+}
+
+// IndexPath returns where the index of [TileFiles] is, or "" if the path names no tiles.
+func IndexPath(path string) string {
+	pattern, err := tilepath.Parse(path)
+	if err != nil {
+		return ""
+	}
+	return pattern.Path(pattern.Index())
+}
+
+// TilePaths returns where the files of [TileFiles] should be, as far as its index tells.
+func TilePaths(path string) []string {
+	pattern, err := tilepath.Parse(path)
+	if err != nil {
+		return nil
+	}
+	x, paths := readIndex(pattern), []string{pattern.Path(pattern.Index())}
+	if x.Params != nil {
+		paths = append(paths, pattern.Path(pattern.Params()))
+	}
+	for _, t := range x.Tiles {
+		paths = append(paths, pattern.Path(t.File))
+	}
+	return paths
+}

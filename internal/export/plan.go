@@ -1,0 +1,159 @@
+package export
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+
+	"navwatch/internal/diag"
+	"navwatch/internal/export/detour"
+	"navwatch/internal/export/godot"
+	"navwatch/internal/export/model"
+	"navwatch/internal/export/precision"
+	"navwatch/internal/export/tilepath"
+	"navwatch/internal/geom"
+	"navwatch/internal/scene"
+	"navwatch/internal/tile"
+	"navwatch/internal/tiledb"
+)
+
+// tilePlan is the work of one call of [TileFiles].
+type tilePlan struct {
+	pattern tilepath.Pattern
+	options TileOptions
+	summary *TileSummary
+	// index lacks the hashes of the jobs until they are done.
+	index index
+	jobs  []tileJob
+	// world has the jobs' tiles, and adapted their form for Detour.
+	world   tile.World
+	adapted *detour.Tiles
+}
+
+// tileJob is a tile whose file may have to change.
+type tileJob struct {
+	tile.Placed
+	// listed is its place in the index, and held what the old index says of its file, if that is intact.
+	listed int
+	held   indexTile
+}
+
+// planTiles reads from one generation the tiles that differ from the old index, whose files must be intact.
+func planTiles(ctx context.Context, pattern tilepath.Pattern, format Format, old *index, options TileOptions) (*tilePlan, error) {
+	p := &tilePlan{pattern: pattern, options: options, summary: &TileSummary{
+		Summary: &Summary{File: pattern.Path(pattern.Index()), Format: format, Warnings: []diag.Diagnostic{}},
+	}}
+	var entries []tiledb.Entry
+	var stored []tiledb.Stored
+	err := tiledb.Read(ctx, options.Store, func(r *tiledb.Reader) error {
+		g, mesh, err := r.Mesh(options.Agent)
+		if err != nil {
+			return err
+		}
+		p.world = tile.World{Generation: g.Number, Frame: g.Frame, Grid: mesh.Grid, Agent: mesh.Agent}
+		for _, block := range mesh.Blocks {
+			more, err := r.Entries(mesh, block)
+			if err != nil {
+				return err
+			}
+			entries = append(entries, slices.DeleteFunc(more, func(e tiledb.Entry) bool { return e.Polygons == 0 })...)
+		}
+		slices.SortFunc(entries, func(a, b tiledb.Entry) int { return a.Coord.Compare(b.Coord) })
+		stored, err = r.Tiles(mesh, p.compare(entries, old))
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i := range stored {
+		if p.jobs[i].Placed, err = stored[i].Decode(options.Store); err != nil {
+			return nil, err
+		}
+		p.world.Tiles = append(p.world.Tiles, p.jobs[i].Placed)
+	}
+	if p.summary.Decoded = len(stored); len(entries) == 0 {
+		p.summary.Warnings = append(p.summary.Warnings, emptyNavmesh())
+	}
+	if format == Detour {
+		return p, p.adapt()
+	}
+	p.warnOfPrecision(entries)
+	return p, nil
+}
+
+// compare fills in the index and the jobs, and returns the jobs' entries.
+func (p *tilePlan) compare(entries []tiledb.Entry, old *index) (wanted []tiledb.Entry) {
+	w, s := &p.world, p.summary
+	s.Generation, s.Agent, s.Tiles = w.Generation, w.Agent.Name, len(entries)
+	p.index = index{
+		Generator: scene.ExportMark, Agent: w.Agent.Name, TileSize: w.Grid.VoxelSize * float64(w.Grid.TileVoxels), Origin: p.options.Origin,
+		Settings: hashOf(fmt.Appendf(nil, "%#v", []any{ProgramVersion(), w.Frame, w.Grid, w.Agent, p.options.detour()})),
+		Tiles:    make([]indexTile, len(entries)),
+	}
+	known := make(map[[2]int]indexTile, len(old.Tiles))
+	for _, t := range old.Tiles {
+		known[t.Tile] = t
+	}
+	for i, e := range entries {
+		at := w.Frame.TileOut(e.Coord)
+		was := known[at]
+		if old.Settings != p.index.Settings {
+			was.Version = ""
+		}
+		p.index.Tiles[i] = indexTile{Tile: at, File: p.pattern.Name(at), Hash: was.Hash, Version: hex(e.Version)}
+		s.Polygons += e.Polygons
+		// A mesh is made from its tile and stitch alone, which the version covers. Detour's data may depend on any tile.
+		if s.Format == Detour || was.Version != p.index.Tiles[i].Version {
+			p.jobs, wanted = append(p.jobs, tileJob{listed: i, held: was}), append(wanted, e)
+		}
+	}
+	return wanted
+}
+
+func (p *tilePlan) adapt() (err error) {
+	if p.world.CheckLinks() != nil {
+		return diag.New("store_damaged", `the store is damaged (a link leads nowhere); run "navwatch build" to repair it`).In(p.options.Store, 0)
+	}
+	if p.adapted, err = detour.Adapt(&p.world, p.options.detour()); err != nil {
+		return err
+	}
+	p.summary.Warnings = append(p.summary.Warnings, p.adapted.Warnings...)
+	p.index.Params, p.index.Refs = &p.adapted.Params, 32
+	if p.options.detour().Wide {
+		p.index.Refs = 64
+	}
+	for _, job := range p.jobs {
+		listed := &p.index.Tiles[job.listed]
+		listed.Location = new(p.adapted.Location(job.Coord))
+		listed.Version = hashOf(fmt.Append(nil, listed.Version, p.adapted.Shape(job.Coord)))
+	}
+	p.jobs = slices.DeleteFunc(p.jobs, func(job tileJob) bool { return job.held.Version == p.index.Tiles[job.listed].Version })
+	return nil
+}
+
+// warnOfPrecision judges the whole world, so that the warning does not depend on which tiles were written.
+func (p *tilePlan) warnOfPrecision(entries []tiledb.Entry) {
+	code, has32Bits := map[Format]string{GLB: model.PrecisionCode, Godot: godot.PrecisionCode}[p.summary.Format]
+	if !has32Bits {
+		return
+	}
+	w := &p.world
+	floats := precision.Export{Box: geom.EmptyBox(), Origin: w.Frame.In(p.options.Origin), Frame: w.Frame, VoxelSize: w.Grid.VoxelSize}
+	for i := range entries {
+		box := entries[i].GlobalBox(w.Grid)
+		floats.Box = floats.Box.With(w.Grid.Position(box.Min)).With(w.Grid.Position(box.Max))
+	}
+	p.summary.Warnings = append(p.summary.Warnings, floats.Warnings(code)...)
+}
+
+func (p *tilePlan) encode(job tileJob) ([]byte, error) {
+	if p.adapted != nil {
+		return p.adapted.Data(job.Coord)
+	}
+	var data bytes.Buffer
+	alone := p.world
+	alone.Tiles = []tile.Placed{job.Placed}
+	_, err := writeNavmesh(&data, p.summary.Format, &alone, p.options.Options)
+	return data.Bytes(), err
+}
