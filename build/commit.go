@@ -32,6 +32,9 @@ func (r *run) commit(ctx context.Context) error {
 	change := &tiledb.Change{
 		Frame: r.level.Frame(), Tiles: records(r.fresh), Summaries: r.level.Unsaved(), CacheBytes: r.Manifest.CacheSize,
 	}
+	for _, area := range r.Manifest.Areas {
+		change.Areas = append(change.Areas, tile.Area(area))
+	}
 	for _, p := range r.plans {
 		name := p.next.Agent.Name
 		state := before[name]

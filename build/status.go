@@ -152,6 +152,8 @@ func (e *explainer) reasonsFor(coord geom.Coord) []Reason {
 			continue
 		case cause.Change == level.Placed:
 			reason = Reason{Code: "source_changed", File: cause.File, Message: cause.File + ": its [[source]] changed"}
+		case cause.Shape:
+			reason.Message = fmt.Sprintf("%s: %s %s", cause.File, cause.Object, cause.Change)
 		case cause.Object == "":
 			reason.Message = fmt.Sprintf("%s: geometry %s", cause.File, cause.Change)
 		default:

@@ -221,7 +221,7 @@ for (const line of readFileSync(0, "utf8").trim().split("\n")) {
 
 func TestThePagesJavaScriptLoadsAndReloads(t *testing.T) {
 	g := newGame(t)
-	installValidator(t) // and the rest of package.json
+	installPackages(t)
 	if err := os.Symlink(os.Getenv("NODE_PATH"), filepath.Join(g.dir, "node_modules")); err != nil {
 		t.Fatal(err)
 	}

@@ -19,8 +19,8 @@ const validator = require("gltf-validator"), fs = require("fs");
 	}
 })();`
 
-// installValidator installs the locked version outside the checkout, where node then finds it.
-func installValidator(t *testing.T) {
+// installPackages installs the locked npm packages outside the checkout, where node then finds them.
+func installPackages(t *testing.T) {
 	dir := t.TempDir()
 	for _, name := range []string{"package.json", "package-lock.json"} {
 		data, err := os.ReadFile(name)
@@ -36,7 +36,7 @@ func installValidator(t *testing.T) {
 }
 
 func TestKhronosAcceptsEveryGLB(t *testing.T) {
-	installValidator(t)
+	installPackages(t)
 	source := func(level, settings string) string {
 		path, err := filepath.Abs(filepath.Join(shared, "levels", level))
 		if err != nil {

@@ -22,6 +22,15 @@ type Manifest struct {
 	// Agents has at least one entry; the first is the default.
 	Agents  []Agent
 	Sources []Source
+	// Brushes and Volumes apply after the sources, in order.
+	Brushes []Brush
+	Volumes []Volume
+	// Areas starts with "ground". The declared ones follow in order, and then any that are only used.
+	Areas   []Area
+	Links   []Link
+	Markers []Marker
+	Checks  []Check
+	Keep    Keep
 	// Converters are in the order written; the last that matches a file converts it.
 	Converters []Converter
 	Exports    []Export
@@ -51,6 +60,8 @@ type Agent struct {
 	TileVoxels        int
 	OptimiseThreshold float64
 	MinIslandArea     float64
+	// MaxDrop and MaxJump limit the links that are generated. Zero generates none.
+	MaxDrop, MaxJump float64
 }
 
 // Source is one [[source]]: a file or a glob, placed in the world.
@@ -70,6 +81,12 @@ type Source struct {
 	Role     Role
 	Solid    Solid
 	TwoSided bool
+	// Area names that of the source's ground, or is empty.
+	Area string
+	// MaxSlope replaces each agent's, unless it is nil.
+	MaxSlope *float64
+	// Markers are patterns, as in a [Rule], for the entity classes and empty nodes that become markers.
+	Markers []string
 	// Rules apply in order, so the last that matches and has a setting decides it.
 	Rules []Rule
 }
@@ -84,6 +101,8 @@ type Rule struct {
 	Role     Role
 	Solid    Solid
 	TwoSided *bool
+	Area     string
+	MaxSlope *float64
 }
 
 // Role says what geometry is for.
@@ -101,8 +120,10 @@ type Solid string
 
 // The solid modes.
 const (
-	SolidAuto Solid = "auto" // closed meshes are solid inside
-	SolidOff  Solid = "off"
+	SolidAuto    Solid = "auto"    // closed meshes are solid inside
+	SolidHull    Solid = "hull"    // each object is its convex hull
+	SolidTerrain Solid = "terrain" // as auto, and a brush finds solid ground under open surfaces
+	SolidOff     Solid = "off"
 )
 
 // Export is one [[export]]: a file that builds keep up to date.

@@ -5,18 +5,18 @@ import (
 	"slices"
 )
 
-func readSources(root *table) []Source {
+func readSources(root *table, areas *areaList) []Source {
 	const key, heading = "source", "[[source]]"
 	var sources []Source
 	for _, t := range root.children(key, heading) {
 		t.require("path", `"level.obj"`)
-		sources = append(sources, readSource(t))
+		sources = append(sources, readSource(t, areas))
 	}
 	if len(sources) > 0 {
 		return sources
 	}
 	// Reading a blank source makes its keys known, so that a stray "path" is told where it belongs.
-	readSource(root.blank(key, heading))
+	readSource(root.blank(key, heading), areas)
 	if list, isList := root.values[key].([]any); isList && len(list) == 0 || !root.hasMisspelt(key) {
 		root.doc.fail(root.line(key), codeMissingKey,
 			`the manifest names no level; add the line %s and below it path = "level.obj"`, heading)
@@ -24,7 +24,7 @@ func readSources(root *table) []Source {
 	return nil
 }
 
-func readSource(t *table) Source {
+func readSource(t *table, areas *areaList) Source {
 	source := Source{
 		Path:     t.path("path", ""),
 		Line:     t.place("path"),
@@ -37,7 +37,10 @@ func readSource(t *table) Source {
 		Role:     readRole(t, RoleGround),
 		Solid:    readSolid(t, SolidAuto),
 		TwoSided: t.flag("two_sided"),
-		Rules:    readRules(t),
+		Area:     areas.use(t),
+		MaxSlope: readSlope(t),
+		Markers:  readPatterns(t, "markers"),
+		Rules:    readRules(t, areas),
 	}
 	if slices.Contains(source.Scale[:], 0) {
 		t.reject("scale", "a scale of 0 flattens the source; use 1 to keep its size")
@@ -53,7 +56,14 @@ func readRole(t *table, fallback Role) Role {
 }
 
 func readSolid(t *table, fallback Solid) Solid {
-	return choice(t, "solid", fallback, SolidAuto, SolidOff)
+	return choice(t, "solid", fallback, SolidAuto, SolidHull, SolidTerrain, SolidOff)
+}
+
+func readSlope(t *table) *float64 {
+	if degrees := t.number("max_slope", 0, slope); t.has("max_slope") {
+		return &degrees
+	}
+	return nil
 }
 
 func readSamples(t *table) (samples [2]int) {
@@ -77,15 +87,15 @@ func readSamples(t *table) (samples [2]int) {
 	return samples
 }
 
-func readRules(source *table) (rules []Rule) {
+func readRules(source *table, areas *areaList) (rules []Rule) {
 	const key, heading = "rule", "[[source.rule]]"
-	readRule(source.blank(key, heading)) // makes its keys known
+	readRule(source.blank(key, heading), areas) // makes its keys known
 	for _, t := range source.children(key, heading) {
-		rule := readRule(t)
+		rule := readRule(t, areas)
 		if !slices.ContainsFunc([]string{"material", "class"}, t.hasOrMisspells) {
 			t.require("object", `"Foliage*"`)
 		}
-		if !slices.ContainsFunc([]string{"solid", "two_sided"}, t.hasOrMisspells) {
+		if !slices.ContainsFunc([]string{"solid", "two_sided", "area", "max_slope"}, t.hasOrMisspells) {
 			t.require("role", `"ignore"`)
 		}
 		if t.has("solid") && t.has("material") {
@@ -96,11 +106,11 @@ func readRules(source *table) (rules []Rule) {
 	return rules
 }
 
-func readRule(t *table) Rule {
+func readRule(t *table, areas *areaList) Rule {
 	rule := Rule{
 		Line:   t.doc.lines[t.at],
 		Object: t.text("object", ""), Material: t.text("material", ""), Class: t.text("class", ""),
-		Role: readRole(t, ""), Solid: readSolid(t, ""),
+		Role: readRole(t, ""), Solid: readSolid(t, ""), Area: areas.use(t), MaxSlope: readSlope(t),
 	}
 	if twoSided := t.flag("two_sided"); t.has("two_sided") {
 		rule.TwoSided = &twoSided

@@ -97,6 +97,19 @@ func (t *table) children(key, heading string) []*table {
 // blank returns an empty table, from which every default can be read.
 func (t *table) blank(key, heading string) *table { return t.doc.open(t.at.key(key), heading, nil) }
 
+// readEach reads the tables listed under a key. It first reads a blank one, whose faults do not count, so that their
+// keys are known even if there is none.
+func readEach[T any](t *table, key string, read func(*table) T) (all []T) {
+	heading := "[[" + key + "]]"
+	blank := t.blank(key, heading)
+	blank.doc = &document{}
+	read(blank)
+	for _, child := range t.children(key, heading) {
+		all = append(all, read(child))
+	}
+	return all
+}
+
 func isTable(value any) bool {
 	_, ok := value.(map[string]any)
 	return ok
@@ -163,6 +176,11 @@ func (t *table) vector(key string, fallback [3]float64) [3]float64 {
 	if !given {
 		return fallback
 	}
+	return t.asVector(key, value)
+}
+
+// asVector reads a key's value, or an item of it.
+func (t *table) asVector(key string, value any) [3]float64 {
 	const wanted = "three numbers, as in [1, 2, 3]"
 	list, _ := value.([]any)
 	if len(list) != 3 {

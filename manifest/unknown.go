@@ -16,7 +16,7 @@ var synonyms = map[string]string{
 	"step": "max_step", "slope": "max_slope", "agentmaxslope": "max_slope", "walkableslopeangle": "max_slope",
 	"edgemaxerror": "optimise_threshold", "maxsimplificationerror": "optimise_threshold",
 	"minregionarea": "min_island_area", "file": "path", "doublesided": "two_sided",
-	"translation": "position", "location": "position",
+	"centre": "center", "bidirectional": "two_way", "translation": "position", "location": "position",
 }
 
 // reportUnknownKeys reports every key that nothing has asked for.

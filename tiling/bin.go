@@ -18,8 +18,8 @@ type Binning struct {
 	Footprint
 	points   []geom.Point
 	mirrored bool
-	markup   []uint8 // a geom.Markup for each triangle
-	pieces   []piece // by tile, which has at most one for each block
+	markup   []uint16 // a geom.Markup for each triangle
+	pieces   []piece  // by tile, which has at most one for each block
 }
 
 // piece is some of an object's triangles in one tile.
@@ -46,7 +46,7 @@ func (l *Layout) bin(pool *work.Pool, object *scene.Object) (*Binning, error) {
 	m := object.Mesh
 	b := &Binning{
 		mirrored: object.Transform.Mirrors(),
-		points:   make([]geom.Point, len(m.Vertices)), markup: make([]uint8, len(m.Triangles)),
+		points:   make([]geom.Point, len(m.Vertices)), markup: make([]uint16, len(m.Triangles)),
 	}
 	scratch := vertexScratch.Get().(*[]vertex)
 	defer vertexScratch.Put(scratch)

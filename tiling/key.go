@@ -9,6 +9,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"navwatch/internal/geom"
+	"navwatch/internal/wire"
 	"navwatch/voxelize"
 )
 
@@ -34,10 +35,10 @@ func (s Share) Add(t Share) Share { return Share{s.Low + t.Low, s.High + t.High,
 // Sub undoes Add.
 func (s Share) Sub(t Share) Share { return Share{s.Low - t.Low, s.High - t.High, s.Count - t.Count} }
 
-// Key returns the key of a tile whose triangles add up to total.
-func (l *Layout) Key(c geom.Coord, total Share) Key {
+// Key returns the key of a tile whose triangles add up to total, and which sees these shapes in this order.
+func (l *Layout) Key(c geom.Coord, total Share, shapes ...*Shape) Key {
 	s, b := l.Settings, l.localBounds(c)
-	text := make([]byte, 0, 128)
+	text := make(wire.Writer, 0, 128)
 	for _, wide := range [...]uint64{total.Low, total.High, uint64(total.Count), math.Float64bits(l.Grid.VoxelSize)} {
 		text = binary.LittleEndian.AppendUint64(text, wide)
 	}
@@ -49,6 +50,9 @@ func (l *Layout) Key(c geom.Coord, total Share) Key {
 		text = binary.LittleEndian.AppendUint32(text, uint32(narrow))
 	}
 	text = append(text, method...)
+	for _, shape := range shapes {
+		shape.Encode(&text)
+	}
 	var key Key
 	for half := range 2 {
 		var digest xxhash.Digest

@@ -35,7 +35,6 @@ type Layout struct {
 // NewLayout converts an agent's settings to grid units. The bounds are in the internal frame, or nil for everything.
 func NewLayout(agent manifest.Agent, bounds *geom.Box) (*Layout, error) {
 	grid := geom.Grid{VoxelSize: agent.VoxelSize, TileVoxels: int32(agent.TileVoxels)}
-	_, leastUp := geom.SinCos(min(90, agent.MaxSlope+slopeSlackDegrees))
 	l := &Layout{
 		Grid: grid,
 		Settings: geom.Settings{
@@ -48,7 +47,7 @@ func NewLayout(agent manifest.Agent, bounds *geom.Box) (*Layout, error) {
 			Simplify:        grid.Units(agent.OptimiseThreshold),
 		},
 		bounds:         geom.Everywhere,
-		leastUpSquared: float64(leastUp * leastUp),
+		leastUpSquared: leastUpSquaredOf(agent.MaxSlope),
 	}
 	l.margin = voxelize.Margin(l.Settings)
 	if l.margin >= (maxReach-grid.TileUnits())/2 {
@@ -65,6 +64,9 @@ func NewLayout(agent manifest.Agent, bounds *geom.Box) (*Layout, error) {
 	}
 	return l, nil
 }
+
+// Margin returns the width of a tile's padding, in grid units.
+func (l *Layout) Margin() int32 { return l.margin }
 
 // rise rounds up, so that no slope within the limit is too steep for it.
 func rise(slopeDegrees float64) int32 {

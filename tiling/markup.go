@@ -16,20 +16,30 @@ func (l *Layout) markUp(b *Binning, object *scene.Object, vertices []vertex, blo
 	// An inward shell too low to stand in is no room, but a slab that is inside out.
 	cramped := l.Grid.Units(object.Box.Max[1]-object.Box.Min[1]) < l.Settings.Height
 	var finish scene.Finish
+	var leastUpSquared float64
 	for t, finishEnd := block.from, 0; t < block.to; t++ {
 		if int(t) >= finishEnd {
-			finish, finishEnd = object.FinishAt(int(t))
+			if finish, finishEnd = object.FinishAt(int(t)); finish.OwnSlope {
+				leastUpSquared = leastUpSquaredOf(finish.MaxSlope)
+			} else {
+				leastUpSquared = l.leastUpSquared
+			}
 		}
 		var markup geom.Markup
 		if shells[t] == mesh.Closed && object.Solid {
 			markup = geom.Closed
+		} else if object.Terrain {
+			markup = geom.Terrain
 		}
 		if finish.Ground {
 			i, j, k := b.corners(&object.Mesh.Triangles[t])
-			switch area := l.levelArea(&vertices[i], &vertices[j], &vertices[k]); {
+			switch area := levelArea(&vertices[i], &vertices[j], &vertices[k], leastUpSquared); {
 			case area == 0:
 			case area > 0 || finish.TwoSided:
-				markup |= geom.Walkable
+				markup = (markup | geom.Walkable).WithArea(finish.Area)
+				if leastUpSquared < l.leastUpSquared && levelArea(&vertices[i], &vertices[j], &vertices[k], l.leastUpSquared) == 0 {
+					markup |= geom.Steep
+				}
 				if finish.TwoSided || !cramped || shells[t] != mesh.Inward {
 					f.Up += math.Abs(area)
 				}
@@ -37,14 +47,20 @@ func (l *Layout) markUp(b *Binning, object *scene.Object, vertices []vertex, blo
 				f.Down -= area
 			}
 		}
-		b.markup[t] = uint8(markup)
+		b.markup[t] = uint16(markup)
 	}
 	return f
 }
 
+// leastUpSquaredOf returns the square of the least upward part of a unit normal within a slope limit.
+func leastUpSquaredOf(degrees float64) float64 {
+	_, leastUp := geom.SinCos(min(90, degrees+slopeSlackDegrees))
+	return float64(leastUp * leastUp)
+}
+
 // levelArea returns twice a triangle's area in plan, negative if it faces down, or 0 if it is too steep or degenerate.
-func (l *Layout) levelArea(a, b, c *vertex) float64 {
-	area, sure := l.levelAreaFrom(a, b, c)
+func levelArea(a, b, c *vertex, leastUpSquared float64) float64 {
+	area, sure := levelAreaFrom(a, b, c, leastUpSquared)
 	if sure {
 		return area
 	}
@@ -54,11 +70,11 @@ func (l *Layout) levelArea(a, b, c *vertex) float64 {
 	} else if c.before(a) {
 		a, b, c = c, a, b
 	}
-	area, _ = l.levelAreaFrom(a, b, c)
+	area, _ = levelAreaFrom(a, b, c, leastUpSquared)
 	return area
 }
 
-func (l *Layout) levelAreaFrom(a, b, c *vertex) (area float64, sure bool) {
+func levelAreaFrom(a, b, c *vertex, leastUpSquared float64) (area float64, sure bool) {
 	// A triangle under a billionth as wide as it is long is a line, bent by rounding. Rounding cannot turn the normal
 	// of one that is over a millionth as wide by more than 1e-9.
 	const lineSquared, sliverSquared, doubt = 1e-18, 1e-12, 1e-7
@@ -68,7 +84,7 @@ func (l *Layout) levelAreaFrom(a, b, c *vertex) (area float64, sure bool) {
 	normal := squaredLength(float64(uy*vz)-float64(uz*vy), up, float64(ux*vy)-float64(uy*vx))
 	size := squaredLength(ux, uy, uz) + squaredLength(vx, vy, vz)
 	size = float64(size * size)
-	spare := float64(up*up) - float64(l.leastUpSquared*normal)
+	spare := float64(up*up) - float64(leastUpSquared*normal)
 	sure = normal > sliverSquared*size && math.Abs(spare) > doubt*normal
 	if spare < 0 || normal <= lineSquared*size {
 		return 0, sure

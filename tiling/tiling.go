@@ -46,9 +46,10 @@ func (l *Layout) Bin(pool *work.Pool, objects []*scene.Object, frame geom.Frame)
 	})
 }
 
-// Start makes job that of a tile with no triangles, keeping its memory.
+// Start makes job that of a tile that sees nothing, keeping its memory.
 func (l *Layout) Start(job *geom.Job, c geom.Coord) {
 	job.Settings, job.Bounds, job.Triangles = l.Settings, l.localBounds(c), job.Triangles[:0]
+	job.Brushes, job.Paints = job.Brushes[:0], job.Paints[:0]
 }
 
 // Add adds an object's triangles to a tile's job. The mesh is the one that was binned, or an equal one.

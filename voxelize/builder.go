@@ -12,12 +12,16 @@ import (
 	"slices"
 
 	"navwatch/internal/geom"
+	"navwatch/internal/paint"
 	"navwatch/internal/polygonize"
+	"navwatch/internal/solid"
 	"navwatch/internal/tile"
 )
 
 // Builder is the scratch memory of one worker. The zero value is ready. It is not safe for concurrent use.
 type Builder struct {
+	carver   solid.Carver
+	paint    paint.Map
 	columns  columns
 	lattice  lattice
 	eroder   eroder
@@ -28,27 +32,31 @@ type Builder struct {
 
 // Build returns the job's tile, which has no polygons if there is no ground. It shares no memory with b.
 func (b *Builder) Build(job *geom.Job) (*tile.Tile, error) {
+	area := newArea(job.Settings)
+	job = b.carver.Apply(job, area.offset)
 	if !slices.ContainsFunc(job.Triangles, func(t geom.Triangle) bool { return t.Markup&geom.Walkable != 0 }) {
 		return &tile.Tile{}, nil
 	}
-	area := newArea(job.Settings)
-	b.columns.rasterise(&area, job.Triangles)
+	b.columns.rasterise(&area, job)
 	b.lattice.build(&area, &b.columns, job.Bounds)
 	b.eroder.erode(&b.lattice, &b.columns, job.Triangles)
 	b.lattice.untangle()
 	b.sheets.partition(&b.lattice)
+	b.paint.Set(job)
+	return b.polygons.Build(limits(job), &b.paint, func() error { return b.addSheets(job) })
+}
 
+func (b *Builder) addSheets(job *geom.Job) error {
 	b.tracer.start(&b.sheets, &b.eroder)
-	b.polygons.Start(limits(job))
 	for sheet := range b.sheets.count() {
-		if b.columns.encloses(b.sheets.mostOpenNode(sheet), job.Triangles) {
+		if b.encloses(b.sheets.mostOpenNode(sheet), job) {
 			continue
 		}
 		if err := b.polygons.Add(b.tracer.trace(sheet)); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return b.polygons.Finish()
+	return nil
 }
 
 // towardsObstacle is simplifying's share of the half voxel by which the mesh may come nearer to a wall than the radius.
@@ -65,6 +73,7 @@ func limits(job *geom.Job) polygonize.Limits {
 		Noise:    geom.Voxel / 8,
 		Height:   heightTolerance(s),
 		Spacing:  geom.Voxel,
+		Paint:    geom.Voxel / 8,
 	}
 }
 

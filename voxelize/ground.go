@@ -88,6 +88,25 @@ func (g *sheetGround) set(sheet int32, level bool) {
 	}
 }
 
+// Locate implements polygonize.Ground by looking for the sheet's nodes in ever larger squares.
+func (g *sheetGround) Locate(x, z int32) int32 {
+	cellX, cellZ := (x+g.offset)>>geom.VoxelShift, (z+g.offset)>>geom.VoxelShift
+	for reach := int32(0); ; reach++ {
+		for row := max(cellZ-reach, 0); row <= min(cellZ+reach, g.width-1); row++ {
+			first, last := row*g.width+max(cellX-reach, 0), row*g.width+min(cellX+reach, g.width-1)
+			for i := g.firstNode[first]; i < g.firstNode[last+1]; i++ {
+				if g.owns(&g.nodes[i]) {
+					return i
+				}
+			}
+		}
+	}
+}
+
+func (g *sheetGround) owns(n *node) bool {
+	return n.segment != notFree && (g.sheetBeside(n.segment, geom.PlusZ) == g.sheet || g.sheetBeside(n.segment, geom.MinusZ) == g.sheet)
+}
+
 // Clear implements polygonize.Ground by measuring to the obstacles that erosion found.
 func (g *sheetGround) Clear(anchor, x, z, beyond int32) bool {
 	if beyond > geom.Voxel || !g.ownsSquare(anchor, x, z) {
@@ -107,7 +126,7 @@ func (g *sheetGround) ownsSquare(anchor, x, z int32) (owns bool) {
 	alongX, alongZ := n.links[sideX], n.links[sideZ]
 	for _, i := range [4]int32{nearest, alongX, alongZ, max(g.nodes[alongX].links[sideZ], g.nodes[alongZ].links[sideX])} {
 		if corner := &g.nodes[i]; corner.segment != notFree {
-			if owns = g.sheetBeside(corner.segment, geom.PlusZ) == g.sheet || g.sheetBeside(corner.segment, geom.MinusZ) == g.sheet; !owns {
+			if owns = g.owns(corner); !owns {
 				return false
 			}
 		}

@@ -15,6 +15,8 @@ const (
 	planeShift = 28
 	// steepestPlane is the gradient beyond which a face's plane says nothing that its edges do not.
 	steepestPlane = 256
+	// steepestGround is the greatest gradient that a node can hold.
+	steepestGround = math.MaxInt16 / geom.Voxel
 )
 
 // face is a triangle being rasterised, relative to the area's corner.
@@ -24,7 +26,7 @@ type face struct {
 	box     struct{ x, y interval }
 	// The cells of its box that are in the area.
 	firstX, lastX, firstRow, lastRow int32
-	walkable, small                  bool
+	walkable, steep, small           bool
 	// twiceArea is geom.Turn(a, b, c).
 	twiceArea int64
 	// The plane's gradient in fixed point.
@@ -33,21 +35,24 @@ type face struct {
 
 // rasterise marks every cell that each triangle touches with the heights that it has there. Nothing is clipped: the
 // range in a cell is bounded by the triangle's plane over the cell and its ranges in that row and that column.
-func (c *columns) rasterise(a *area, triangles []geom.Triangle) {
+func (c *columns) rasterise(a *area, job *geom.Job) {
 	c.reset(a)
 	var f face
-	for i := range triangles {
-		t := &triangles[i]
+	for i := range job.Triangles {
+		t := &job.Triangles[i]
 		p, q, r := &t.V[0], &t.V[1], &t.V[2]
 		f.box.x = interval{min(p.X, q.X, r.X) + a.offset, max(p.X, q.X, r.X) + a.offset}
 		f.box.y = interval{min(p.Y, q.Y, r.Y), max(p.Y, q.Y, r.Y)}
 		z := interval{min(p.Z, q.Z, r.Z) + a.offset, max(p.Z, q.Z, r.Z) + a.offset}
 		f.firstX, f.lastX = c.cells(f.box.x)
 		f.firstRow, f.lastRow = c.cells(z)
+		if t.Markup.Window() != 0 {
+			f.confine(&job.Windows[t.Markup.Window()-1], a.offset)
+		}
 		if f.firstX > f.lastX || f.firstRow > f.lastRow {
 			continue
 		}
-		f.walkable = t.Markup&geom.Walkable != 0
+		f.walkable, f.steep = t.Markup&geom.Walkable != 0, t.Markup&geom.Steep != 0
 		// A face that crosses both a row's and a column's edge may miss a corner of its box.
 		f.small = max(f.box.x.high-f.box.x.low, z.high-z.low) < smallFace && (f.box.x.inOneCell() || z.inOneCell())
 		firstStrip := int32(len(c.strips))
@@ -62,6 +67,13 @@ func (c *columns) rasterise(a *area, triangles []geom.Triangle) {
 		trace.blocks, trace.heights = c.blocksOf(f.firstX, f.lastX, f.firstRow, f.lastRow), f.box.y
 		trace.triangle, trace.firstStrip, trace.endStrip = int32(i), firstStrip, int32(len(c.strips))
 	}
+}
+
+// confine keeps the face to a window, whose sides lie between cells.
+func (f *face) confine(window *geom.Volume, offset int32) {
+	cell := func(v int32) int32 { return (v + offset) >> geom.VoxelShift }
+	f.firstX, f.lastX = max(f.firstX, cell(window.Min.X)), min(f.lastX, cell(window.Max.X)-1)
+	f.firstRow, f.lastRow = max(f.firstRow, cell(window.Min.Z)), min(f.lastRow, cell(window.Max.Z)-1)
 }
 
 // sortCorners copies a triangle's corners in ascending order of Z, then X, and moves them along both.
@@ -100,7 +112,7 @@ func (c *columns) markFace(f *face) {
 	scale := -(1 << planeShift) / float64(ny)
 	f.gradientX, f.gradientZ = int64(float64(nx)*scale), int64(float64(nz)*scale)
 	// Rounding tilts a thin walkable triangle, so the line is drawn well beyond the slope limit.
-	gentle := tilt*geom.Voxel <= level*float64(max(c.Rise, geom.Voxel)+geom.Voxel)
+	gentle := f.steep && tilt < level*steepestGround || tilt*geom.Voxel <= level*float64(max(c.Rise, geom.Voxel)+geom.Voxel)
 	switch {
 	case !gentle:
 		c.markSteep(f, true)

@@ -1,49 +1,32 @@
 package voxelize
 
-import "navwatch/internal/geom"
+import (
+	"navwatch/internal/geom"
+	"navwatch/internal/solid"
+)
 
-// encloses reports whether a node is inside a closed solid: whether a ray straight up from it leaves more closed
-// shells than it enters. Counting with signs lets solids overlap, where parity would not.
+// encloses reports whether a node is inside a solid.
 //
 // Linked nodes share headroom that no face passes through, so one node answers for all the floor connected to it.
-func (c *columns) encloses(n *node, triangles []geom.Triangle) bool {
+func (b *Builder) encloses(n *node, job *geom.Job) bool {
 	if n.ceiling == openSky {
 		return false
 	}
-	at := geom.Point{X: c.centre(n.x), Z: c.centre(n.z)}
-	headroom := float64(n.y) + float64(c.Height/2)
-	depth := int64(0)
-	x, z := int32(n.x), int32(n.z)
+	c := &b.columns
+	at := geom.Point{X: c.centre(n.x), Y: n.y + c.Height/2, Z: c.centre(n.z)}
+	if len(job.Brushes) > 0 {
+		return b.carver.Encloses(at.Vec())
+	}
+	// The same ray as the carver's, but the traces let it pass over most triangles.
+	x, z, depth := int32(n.x), int32(n.z), 0
 	block := c.blocksOf(x, x, z, z)
 	for i := range c.traces {
 		trace := &c.traces[i]
-		if trace.blocks&block == 0 || trace.heights.high < n.ceiling {
-			continue
-		}
-		t := &triangles[trace.triangle]
-		a, b, d := t.V[0], t.V[1], t.V[2]
-		facing := sideOf(a, b, at)
-		if t.Markup&geom.Closed == 0 || facing != sideOf(b, d, at) || facing != sideOf(d, a, at) || facing == 0 {
-			continue
-		}
-		weighted := float64(float64(geom.Turn(b, d, at))*float64(a.Y)) + float64(float64(geom.Turn(d, a, at))*float64(b.Y)) +
-			float64(float64(geom.Turn(a, b, at))*float64(d.Y))
-		if weighted/float64(geom.Turn(a, b, d)) > headroom {
-			depth += facing
+		if t := &job.Triangles[trace.triangle]; trace.blocks&block != 0 && trace.heights.high >= n.ceiling && t.Markup&geom.Closed != 0 {
+			if sign, height := solid.Crossing(t, at); height > float64(at.Y) {
+				depth += sign
+			}
 		}
 	}
 	return depth > 0
-}
-
-// sideOf returns 1 if p is left of the line from a to b in plan, and -1 if it is right. A point on the line counts as
-// moved a little along X and less along Z, so a ray through an edge or a corner meets exactly one of the faces there.
-func sideOf(a, b, p geom.Point) int64 {
-	turn := geom.Turn(a, b, p)
-	if turn == 0 {
-		turn = int64(b.Z - a.Z)
-	}
-	if turn == 0 {
-		turn = int64(a.X - b.X)
-	}
-	return min(max(turn, -1), 1)
 }

@@ -31,7 +31,7 @@ func integerLevel(seed uint64) *geom.Job {
 
 // Stores find tiles by a key that holds Version, so tiles that change without it would be served stale.
 func TestVersionChangesWithTheOutput(t *testing.T) {
-	recorded := map[int]uint64{1: 0x50cd17e5360c3fa0}
+	recorded := map[int]uint64{2: 0x47638699136c4a10}
 	hash, polygons := xxhash.New(), 0
 	for seed := range uint64(40) {
 		built := build(t, integerLevel(seed))

@@ -2,7 +2,7 @@ package cdt
 
 import "navwatch/internal/geom"
 
-// Add inserts a point before any constraint is added, and returns its vertex. If a vertex already stands there in
+// Add inserts a point, before [Mesh.SplitFixed] is used, and returns its vertex. If a vertex already stands there in
 // plan, it returns that one and false.
 func (m *Mesh) Add(p geom.Point) (vertex int32, added bool) {
 	e := m.locate(p)
@@ -28,20 +28,17 @@ func (m *Mesh) Refine(e Edge, p geom.Point) int32 {
 // from there. If a triangle of a region would lose its area, nothing changes and rest is None.
 func (m *Mesh) SplitFixed(e Edge, p geom.Point) (rest Edge) {
 	for _, side := range [2]Edge{e, e.Twin()} {
-		apex := m.Points[m.apex(side)]
-		if m.Region(side) != Outside &&
-			(geom.Turn(m.Start(side), p, apex) <= 0 || geom.Turn(p, m.Start(side.Twin()), apex) <= 0) {
+		if m.Region(side) != Outside && !m.hasRoom(side, p) {
 			return None
 		}
 	}
 	rest = m.splitEdge(e, m.newVertex(p))
-	m.Fix(rest)
 	m.legalise(false)
 	return rest
 }
 
 // locate returns an edge of a triangle that holds p. Walking towards p ends in a Delaunay triangulation; the scan is
-// for one that rounding in inCircle has left not quite so.
+// for one that constraints, or rounding in inCircle, have left not quite so.
 func (m *Mesh) locate(p geom.Point) Edge {
 	e := m.leaving[len(m.leaving)-1]
 	for range len(m.edges) {
@@ -99,6 +96,9 @@ func (m *Mesh) splitEdge(ap Edge, vertex int32) (pb Edge) {
 	pb = m.newEdge(vertex, m.From(bc))
 	pc, pd := m.newEdge(vertex, m.From(ca)), m.newEdge(vertex, m.From(db))
 	m.edges[ap.Twin()].from = vertex
+	if m.Fixed(ap) {
+		m.Fix(pb)
+	}
 	m.join(ap, pc, ca, left)
 	m.join(pb, bc, pc.Twin(), left)
 	m.join(ap.Twin(), ad, pd.Twin(), right)

@@ -42,6 +42,7 @@ type Mesh struct {
 	edges   []halfEdge
 	suspect []Edge // edges that may not be Delaunay
 	crossed []Edge
+	undrawn [][2]int32
 }
 
 // Reset empties the mesh, ready for points whose X and Z are from 0 to size.

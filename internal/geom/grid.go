@@ -20,6 +20,15 @@ const (
 // Point is a position in grid units.
 type Point struct{ X, Y, Z int32 }
 
+// Vec returns the point as numbers that are still in grid units.
+func (p Point) Vec() Vec { return Vec{float64(p.X), float64(p.Y), float64(p.Z)} }
+
+// Round returns the nearest grid point to a position in grid units, held within [MaxCoordinate].
+func (v Vec) Round() Point {
+	whole := func(x float64) int32 { return int32(max(-MaxCoordinate, min(MaxCoordinate, math.Floor(x+0.5)))) }
+	return Point{whole(v[0]), whole(v[1]), whole(v[2])}
+}
+
 // Turn returns twice the area of the triangle in plan: positive when it is counter-clockwise seen from above, which
 // is when its normal points up and c is to the left of the line from a to b.
 func Turn(a, b, c Point) int64 {

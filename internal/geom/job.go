@@ -9,7 +9,31 @@ const (
 	Walkable Markup = 1 << iota
 	// Closed marks a face of a closed shell, whose inside is solid.
 	Closed
+	// Terrain marks a face of an open sheet under which brushes find solid ground. Floors under it stay.
+	Terrain
+	// Steep marks ground that is steeper than the agent's limit, and walkable by its source's.
+	Steep
+
+	areaShift, windowShift = 8, 16
 )
+
+// Area numbers a kind of ground by its place in the manifest's list, in which plain ground is 0.
+type Area uint8
+
+// Blocked is the area of ground that is left out. Every other is less.
+const Blocked Area = 63
+
+// Area returns that of a walkable triangle.
+func (m Markup) Area() Area { return Area(m >> areaShift) }
+
+// WithArea returns the markup of a triangle that has no area yet, with one.
+func (m Markup) WithArea(a Area) Markup { return m | Markup(a)<<areaShift }
+
+// Window returns the number, from 1, of the job's window to which the triangle is confined, or 0.
+func (m Markup) Window() int { return int(m >> windowShift) }
+
+// WithWindow returns the markup of a triangle that has no window yet, with one.
+func (m Markup) WithWindow(window int) Markup { return m | Markup(window)<<windowShift }
 
 // Triangle is a quantised input triangle, counter-clockwise seen from outside.
 type Triangle struct {
@@ -43,6 +67,11 @@ var Everywhere = Volume{
 // Nowhere is the volume that holds no point, from which others grow.
 var Nowhere = Volume{Everywhere.Max, Everywhere.Min}
 
+// Meets reports whether the volumes share a point.
+func (v Volume) Meets(w Volume) bool {
+	return v.Min.X <= w.Max.X && w.Min.X <= v.Max.X && v.Min.Z <= w.Max.Z && w.Min.Z <= v.Max.Z && v.Min.Y <= w.Max.Y && w.Min.Y <= v.Max.Y
+}
+
 // With returns v grown to hold p.
 func (v Volume) With(p Point) Volume {
 	return Volume{
@@ -58,4 +87,18 @@ type Job struct {
 	Bounds Volume
 	// Triangles touch the tile's padded column. Neither their order nor which vertex comes first affects the tile.
 	Triangles []Triangle
+	// Brushes touch the padded column, and Paints the tile. Both apply in order.
+	Brushes []Brush
+	Paints  []Paint
+	// Windows are columns, set when the brushes are applied. A triangle that names one counts only there.
+	Windows []Volume
+}
+
+// Shows reports whether a place in plan is within a triangle's window, or the triangle has none.
+func (j *Job) Shows(t *Triangle, at Point) bool {
+	if t.Markup.Window() == 0 {
+		return true
+	}
+	w := &j.Windows[t.Markup.Window()-1]
+	return w.Min.X <= at.X && at.X < w.Max.X && w.Min.Z <= at.Z && at.Z < w.Max.Z
 }

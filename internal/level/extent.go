@@ -22,7 +22,7 @@ const (
 func (l *Level) checkExtent(layer *Layer) *diag.Diagnostic {
 	triangles, box := l.Extent()
 	tileSize := layer.Grid().VoxelSize * float64(layer.Grid().TileVoxels)
-	if l.stage.Bounds != nil || layer.Len() == 0 || layer.Len() < manyTiles && width(box) < longObject*tileSize {
+	if l.stage.Bounds != nil || triangles == 0 || layer.Len() < manyTiles && width(box) < longObject*tileSize {
 		return nil
 	}
 	var widest *object

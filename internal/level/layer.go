@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"navwatch/internal/geom"
+	"navwatch/internal/scene"
 	"navwatch/tiling"
 )
 
@@ -14,7 +15,10 @@ import (
 type Layer struct {
 	layout *tiling.Layout
 	id     uint64
-	tiles  map[geom.Coord]*column
+	// tiles are those that see a triangle, and underBrushes those that see an added brush.
+	tiles        map[geom.Coord]*column
+	underBrushes map[geom.Coord]bool
+	shapes       []shape
 	// touched holds the tiles that objects have entered or left since the level was last saved, and why.
 	touched map[geom.Coord][]Cause
 }
@@ -32,6 +36,8 @@ type Origin struct{ File, Object string }
 type Cause struct {
 	Origin
 	Change Change
+	// Shape is set for a brush or a volume of the manifest.
+	Shape bool
 }
 
 // Change says what became of an object.
@@ -52,14 +58,46 @@ func (l *Layer) ID() uint64 { return l.id }
 // Grid returns the layer's grid.
 func (l *Layer) Grid() geom.Grid { return l.layout.Grid }
 
-// Len returns the number of tiles that see a triangle.
-func (l *Layer) Len() int { return len(l.tiles) }
+// Margin returns the width of a tile's padding, in grid units.
+func (l *Layer) Margin() int32 { return l.layout.Margin() }
 
-// Has reports whether a tile sees a triangle.
-func (l *Layer) Has(c geom.Coord) bool { return l.tiles[c] != nil }
+// Len returns the number of tiles that see geometry: a triangle, or an added brush.
+func (l *Layer) Len() int {
+	count := len(l.tiles)
+	for c := range l.underBrushes {
+		if l.tiles[c] == nil {
+			count++
+		}
+	}
+	return count
+}
 
-// All yields the tiles that see a triangle, in no order.
-func (l *Layer) All() iter.Seq[geom.Coord] { return maps.Keys(l.tiles) }
+// Has reports whether a tile sees geometry.
+func (l *Layer) Has(c geom.Coord) bool { return l.tiles[c] != nil || l.underBrushes[c] }
+
+// All yields the tiles that see geometry, in no order.
+func (l *Layer) All() iter.Seq[geom.Coord] {
+	return func(yield func(geom.Coord) bool) {
+		for c := range l.tiles {
+			if !yield(c) {
+				return
+			}
+		}
+		for c := range l.underBrushes {
+			if l.tiles[c] == nil && !yield(c) {
+				return
+			}
+		}
+	}
+}
+
+// at returns a tile's column, which is empty if it sees no triangle.
+func (l *Layer) at(c geom.Coord) column {
+	if t := l.tiles[c]; t != nil {
+		return *t
+	}
+	return column{}
+}
 
 // Touched yields the tiles whose objects have changed since the level was last saved, in no order.
 func (l *Layer) Touched() iter.Seq[geom.Coord] { return maps.Keys(l.touched) }
@@ -73,14 +111,21 @@ func (l *Layer) Causes(c geom.Coord) []Cause {
 
 // Key returns a tile's key and how many triangles it sees.
 func (l *Layer) Key(c geom.Coord) (key tiling.Key, triangles int64) {
-	t := l.tiles[c]
-	return l.layout.Key(c, t.share), t.share.Count
+	var shapes []*tiling.Shape
+	for s := range l.shapesAt(c) {
+		shapes = append(shapes, &s.Shape)
+	}
+	share := l.at(c).share
+	return l.layout.Key(c, share, shapes...), share.Count
 }
 
-// Origins returns the objects that a tile sees, sorted and each once.
+// Origins returns the objects and shapes that a tile sees, sorted and each once.
 func (l *Layer) Origins(c geom.Coord) (origins []Origin) {
-	for _, o := range l.tiles[c].objects {
+	for _, o := range l.at(c).objects {
 		origins = append(origins, Origin{o.owner.fileName, o.name})
+	}
+	for s := range l.shapesAt(c) {
+		origins = append(origins, s.Origin)
 	}
 	slices.SortFunc(origins, Origin.compare)
 	return slices.Compact(origins)
@@ -92,7 +137,7 @@ func (a Origin) compare(b Origin) int {
 
 // Files returns the files that a tile sees, sorted and each once.
 func (l *Layer) Files(c geom.Coord) (files []string) {
-	for _, o := range l.tiles[c].objects {
+	for _, o := range l.at(c).objects {
 		if len(files) == 0 || files[len(files)-1] != o.owner.fileName {
 			files = append(files, o.owner.fileName)
 		}
@@ -102,10 +147,46 @@ func (l *Layer) Files(c geom.Coord) (files []string) {
 }
 
 // Fill overwrites job with the input of a tile that has been through [Level.Load].
-func (l *Layer) Fill(job *geom.Job, c geom.Coord) {
+func (l *Layer) Fill(job *geom.Job, c geom.Coord) { l.fill(job, c, nil) }
+
+// Provenance says where the parts of a job come from.
+type Provenance struct {
+	// Objects cover the job's triangles in order.
+	Objects         []Contribution
+	Brushes, Paints []ShapeOrigin
+}
+
+// Contribution is an object whose triangles in a job end before End.
+type Contribution struct {
+	*scene.Object
+	End int
+}
+
+// ShapeOrigin is a brush or a volume in the manifest.
+type ShapeOrigin struct {
+	Origin
+	Line int
+}
+
+// Trace is [Layer.Fill] for a caller that must name what it finds.
+func (l *Layer) Trace(job *geom.Job, c geom.Coord) (p Provenance) {
+	l.fill(job, c, &p)
+	return p
+}
+
+func (l *Layer) fill(job *geom.Job, c geom.Coord, p *Provenance) {
 	l.layout.Start(job, c)
-	for _, o := range l.tiles[c].objects {
-		l.layout.Add(job, c, o.on(l.id).whole, o.placed.Mesh)
+	for _, o := range l.at(c).objects {
+		if l.layout.Add(job, c, o.on(l.id).whole, o.placed.Mesh); p != nil {
+			p.Objects = append(p.Objects, Contribution{o.placed, len(job.Triangles)})
+		}
+	}
+	for s := range l.shapesAt(c) {
+		if l.layout.AddShape(job, c, &s.Shape); p != nil && s.Brush {
+			p.Brushes = append(p.Brushes, ShapeOrigin{s.Origin, s.line})
+		} else if p != nil {
+			p.Paints = append(p.Paints, ShapeOrigin{s.Origin, s.line})
+		}
 	}
 }
 
@@ -144,7 +225,7 @@ func (l *Layer) blame(o *object, change Change) {
 	if b == nil {
 		return
 	}
-	cause := Cause{Origin{o.owner.fileName, o.name}, change}
+	cause := Cause{Origin{o.owner.fileName, o.name}, change, false}
 	for _, share := range b.Shares {
 		if causes := l.touched[share.Coord]; len(causes) == 0 || causes[len(causes)-1] != cause {
 			l.touched[share.Coord] = append(causes, cause)

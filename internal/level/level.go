@@ -34,6 +34,8 @@ type Level struct {
 	ordered    []*placement
 	// layers are distinct. agents has one of them for each agent.
 	layers, agents []*Layer
+	// storedShapes has those of each layer, by its ID, from a restore until the first update.
+	storedShapes map[uint64][]shape
 	// unsaved names the summaries that the store may hold otherwise.
 	unsaved map[string]bool
 	// needs are those that the last update met, even if it failed.

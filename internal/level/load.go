@@ -17,7 +17,7 @@ func (l *Level) Load(ctx context.Context, layer *Layer, tiles []geom.Coord, jobs
 	var unbinned []*object
 	seen, unloaded := map[*object]bool{}, map[string][]*placement{}
 	for _, c := range tiles {
-		for _, o := range layer.tiles[c].objects {
+		for _, o := range layer.at(c).objects {
 			if o.on(layer.id).whole != nil || seen[o] {
 				continue
 			}

@@ -44,6 +44,9 @@ func Restore(summaries map[string][]byte) *Level {
 				continue
 			}
 		} else {
+			if key == shapesSummary {
+				l.storedShapes = decodeShapes(r)
+			}
 			continue
 		}
 		l.unsaved[key] = true
@@ -75,6 +78,8 @@ func (l *Level) Unsaved() map[string][]byte {
 			summaries[key] = p.encode()
 		} else if name, ok := strings.CutPrefix(key, filePrefix); ok && l.files[name] != nil {
 			summaries[key] = l.files[name].encode()
+		} else if key == shapesSummary {
+			summaries[key] = l.encodeShapes()
 		}
 	}
 	return summaries

@@ -28,6 +28,8 @@ type update struct {
 	agents  []*Layer
 	layouts []uint64
 	uses    []use
+	// shapes has those of each layer.
+	shapes [][]shape
 }
 
 // use is a placement that the manifest asks for.
@@ -45,6 +47,9 @@ type use struct {
 func (l *Level) Update(ctx context.Context, sources Sources, jobs int) error {
 	u := &update{Level: l, pool: work.NewPool(ctx, jobs), stage: scene.StageOf(sources.Manifest)}
 	if err := u.chooseLayers(sources.Manifest.Agents); err != nil {
+		return err
+	}
+	if err := u.findShapes(sources.Manifest); err != nil {
 		return err
 	}
 	needed := u.findUses(sources.Listing)
@@ -67,6 +72,7 @@ func (l *Level) Update(ctx context.Context, sources Sources, jobs int) error {
 		}
 	}
 	u.apply(stale, files)
+	u.applyShapes()
 	return nil
 }
 

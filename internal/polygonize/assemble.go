@@ -43,12 +43,12 @@ func (a *assembler) reset() {
 	clear(a.openCuts)
 }
 
-func (a *assembler) add(m *cdt.Mesh, polygons *polygonSet, corners []corner, tileSize int32) {
+func (a *assembler) add(m *cdt.Mesh, polygons *polygonSet, corners []corner, areas []geom.Area, tileSize int32) {
 	a.addVertices(m, corners)
 	base := int32(len(a.tile.Polygons))
 	for i := range polygons.all {
 		p := &polygons.all[i]
-		out := tile.Polygon{Count: p.count}
+		out := tile.Polygon{Count: p.count, Area: areas[p.edges[0]]}
 		for k := range p.count {
 			out.Corners[k] = a.numbers[p.corners[k]]
 		}
@@ -177,6 +177,9 @@ var errOpenCut = errors.New("two parts of a floor do not meet")
 func (a *assembler) finish() (*tile.Tile, error) {
 	if len(a.openCuts) > 0 {
 		return nil, errOpenCut
+	}
+	if slices.ContainsFunc(a.tile.Polygons, func(p tile.Polygon) bool { return p.Area == geom.Blocked }) {
+		a.removeBlocked()
 	}
 	if len(a.tile.Polygons) == 0 {
 		return &tile.Tile{}, nil

@@ -11,7 +11,7 @@ import (
 func (b *Builder) followSeams(sheet *Sheet) {
 	for i := range b.corners {
 		c := &b.corners[i]
-		for e, point := c.edge, c.following(c.source); sheet.Outline[point].HeightOnly; point = c.following(point) {
+		for e, point := c.edge, c.firstHeight; point < c.endHeight && e != cdt.None; point++ {
 			e = b.mesh.SplitFixed(e, sheet.Outline[point].At)
 		}
 	}

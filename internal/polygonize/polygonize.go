@@ -1,5 +1,5 @@
-// Package polygonize turns sheets of walkable ground into one tile: it simplifies their walls, cuts them into convex
-// polygons, and adds the triangles that follow the ground's height.
+// Package polygonize turns sheets of walkable ground into one tile: it simplifies their walls, divides them by area, cuts
+// them into convex polygons, and adds the triangles that follow the ground's height.
 //
 // A [Sheet] is ground that does not overlap itself in plan, so all the work is two-dimensional. Only walls move.
 // Tile borders and cuts between sheets arrive with their final heights, so that both sides agree without meeting.
@@ -22,6 +22,8 @@ const (
 	Border
 	// Cut is shared with another sheet, which has the same points in reverse.
 	Cut
+	// inner is the kind of a corner that is on no outline, but between areas.
+	inner
 )
 
 // OutlinePoint is a point of a sheet's outline.
@@ -50,6 +52,8 @@ type Sheet struct {
 type Ground interface {
 	// Clear reports whether the agent fits at a point that is a little beyond an outline.
 	Clear(anchor, x, z, beyond int32) bool
+	// Locate returns an anchor for a point of the sheet.
+	Locate(x, z int32) int32
 	// HeightAt returns the height at a point near an anchor, and an anchor for that point.
 	HeightAt(anchor, x, z int32) (y, nearest int32)
 	// Farthest returns the point of the ground that is farthest above or below a triangle, and how far. It leaves out
@@ -68,6 +72,15 @@ type Limits struct {
 	Noise int32
 	// Height is how far the triangles may be from the ground, which is sampled every Spacing along their edges.
 	Height, Spacing int32
+	// Paint is how far simplifying may move the line between two areas.
+	Paint int32
+}
+
+// Paint answers for the areas of a tile.
+type Paint interface {
+	// Edges returns lines within the tile that include all at which the area changes.
+	Edges() [][2]geom.Point
+	AreaAt(geom.Point) geom.Area
 }
 
 // Builder makes one tile at a time. The zero value is ready; it is scratch for one goroutine.
@@ -87,18 +100,32 @@ type Builder struct {
 	// triangle and inset are here so that passing them to the ground allocates nothing.
 	triangle [3]geom.Point
 	inset    [3]int32
+	areas    areaMap
 	output   assembler
 }
 
-// Start begins a tile.
-func (b *Builder) Start(limits Limits) {
-	b.limits = limits
-	b.output.reset()
+// Build returns a tile, which shares no memory with b. The function must give each of the tile's sheets to
+// [Builder.Add]. It is called again if an area's edge ends on a cut, since the sheet beyond needs that corner too.
+func (b *Builder) Build(limits Limits, paint Paint, addSheets func() error) (*tile.Tile, error) {
+	b.limits, b.areas.paint, b.areas.onCuts = limits, paint, nil
+	for {
+		b.output.reset()
+		b.areas.grown = false
+		if err := addSheets(); err != nil {
+			return nil, err
+		}
+		if !b.areas.grown {
+			return b.output.finish()
+		}
+	}
 }
 
 // Add adds a sheet's polygons to the tile.
 func (b *Builder) Add(sheet *Sheet, ground Ground) error {
 	if err := b.triangulate(sheet, ground); err != nil {
+		return err
+	}
+	if err := b.divideAreas(sheet, ground); err != nil {
 		return err
 	}
 	b.polygons.merge(&b.mesh, b.corners)
@@ -107,9 +134,6 @@ func (b *Builder) Add(sheet *Sheet, ground Ground) error {
 		b.followEdges(ground)
 		b.followInteriors(ground)
 	}
-	b.output.add(&b.mesh, &b.polygons, b.corners, b.limits.TileSize)
+	b.output.add(&b.mesh, &b.polygons, b.corners, b.areas.ofEdge, b.limits.TileSize)
 	return nil
 }
-
-// Finish returns the tile, which shares no memory with b.
-func (b *Builder) Finish() (*tile.Tile, error) { return b.output.finish() }

@@ -17,6 +17,8 @@ type corner struct {
 	source, loopStart, loopEnd int32
 	prev, next                 int32
 	edge                       cdt.Edge // to the next corner
+	// The outline's points from firstHeight up to endHeight give the height of that edge.
+	firstHeight, endHeight int32
 }
 
 // following returns the outline point after i in c's loop.
@@ -64,6 +66,9 @@ func (b *Builder) simplify(sheet *Sheet, ground Ground) {
 				source: source, loopStart: start, loopEnd: end,
 				prev: first + (i+count-1)%count, next: first + (i+1)%count,
 			}
+			for c.firstHeight, c.endHeight = source+1, source+1; c.endHeight < end && sheet.Outline[c.endHeight].HeightOnly; {
+				c.endHeight++
+			}
 			if c.at != point.At {
 				c.at.Y, c.anchor = ground.HeightAt(c.anchor, c.at.X, c.at.Z)
 			}
@@ -88,6 +93,9 @@ func (b *Builder) addCorners() bool {
 func (b *Builder) addEdges() bool {
 	for i := range int32(len(b.corners)) {
 		c := &b.corners[i]
+		if c.kind == inner {
+			continue
+		}
 		var obstruction cdt.Obstruction
 		if c.edge, obstruction = b.mesh.Constrain(cdt.FrameVertices+i, cdt.FrameVertices+c.next); c.edge != cdt.None {
 			continue
@@ -113,7 +121,9 @@ func (b *Builder) fill() bool {
 	m := &b.mesh
 	b.pending = b.pending[:0]
 	for i := range b.corners {
-		b.pending = append(b.pending, b.corners[i].edge)
+		if b.corners[i].kind != inner {
+			b.pending = append(b.pending, b.corners[i].edge)
+		}
 	}
 	for len(b.pending) > 0 {
 		e := b.pending[len(b.pending)-1]
@@ -132,7 +142,7 @@ func (b *Builder) fill() bool {
 			e = m.Next(e)
 		}
 	}
-	return !slices.ContainsFunc(b.corners, func(c corner) bool { return m.Region(c.edge.Twin()) == inside })
+	return !slices.ContainsFunc(b.corners, func(c corner) bool { return c.kind != inner && m.Region(c.edge.Twin()) == inside })
 }
 
 // tighten raises the strictness along the edges from these corners, and reports whether it could.

@@ -26,6 +26,8 @@ type Object struct {
 	Box geom.Box
 	// Solid makes the inside of its closed shells solid.
 	Solid bool
+	// Terrain has brushes find solid ground under its other faces.
+	Terrain bool
 	// Finishes cover the mesh's triangles in order.
 	Finishes []Finish
 }
@@ -37,6 +39,10 @@ type Finish struct {
 	Ground bool
 	// TwoSided makes ground of faces that point down, too.
 	TwoSided bool
+	Area     geom.Area
+	// MaxSlope, in degrees, replaces the agent's if OwnSlope is set.
+	OwnSlope bool
+	MaxSlope float64
 }
 
 // FinishAt returns a triangle's finish, and the first triangle after it that has another.
@@ -88,10 +94,14 @@ func (o *Object) ID() uint64 {
 	w.Hash(o.Mesh.Hash)
 	writeTransform(&w, o.Transform)
 	w.Bool(o.Solid)
+	w.Bool(o.Terrain)
 	for _, f := range o.Finishes {
 		w.Count(f.First)
 		w.Bool(f.Ground)
 		w.Bool(f.TwoSided)
+		w.Uint(uint64(f.Area))
+		w.Bool(f.OwnSlope)
+		w.Float(f.MaxSlope)
 	}
 	return xxhash.Sum64(w)
 }

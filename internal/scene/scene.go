@@ -15,7 +15,7 @@ import (
 )
 
 // Version changes whenever the same file and source may give other objects.
-const Version = 1
+const Version = 2
 
 // Stage is where objects are placed.
 type Stage struct {
@@ -23,11 +23,25 @@ type Stage struct {
 	Frame geom.Frame
 	// Bounds is the manifest's volume, or nil for everything.
 	Bounds *geom.Box
+	// Areas has the number of each name that the manifest uses.
+	Areas map[string]geom.Area
+	// Brushes and Paints are the manifest's brushes and volumes.
+	Brushes []geom.Brush
+	Paints  []geom.Paint
 }
 
 // StageOf returns a manifest's stage.
 func StageOf(m *manifest.Manifest) Stage {
-	s := Stage{Frame: frameOf(m.Up)}
+	s := Stage{Frame: frameOf(m.Up), Areas: map[string]geom.Area{manifest.AreaBlocked: geom.Blocked}}
+	for i, area := range m.Areas {
+		s.Areas[area.Name] = geom.Area(i)
+	}
+	for _, b := range m.Brushes {
+		s.Brushes = append(s.Brushes, geom.Brush{Shape: shapeOf(b.Shape, s.Frame), Subtract: b.Subtract})
+	}
+	for _, v := range m.Volumes {
+		s.Paints = append(s.Paints, geom.Paint{Shape: shapeOf(v.Shape, s.Frame), Area: s.Areas[v.Area]})
+	}
 	if m.Bounds != nil {
 		bounds := s.Frame.BoxIn(geom.Box{Min: m.Bounds.Min, Max: m.Bounds.Max})
 		s.Bounds = &bounds

@@ -50,7 +50,7 @@ func inColumn(p geom.Point) bool {
 }
 
 func (t *Tile) decodePolygon(r *wire.Reader) Polygon {
-	p := Polygon{Count: r.Index(MaxCorners + 1)}
+	p := Polygon{Count: r.Index(MaxCorners + 1), Area: geom.Area(r.Index(int(geom.Blocked)))}
 	for k := range p.Count {
 		p.Corners[k] = r.Index(len(t.Vertices))
 		p.Neighbours[k] = r.Index(len(t.Polygons)-int(Border)) + Border
@@ -90,7 +90,7 @@ func DecodeStitch(data []byte, t *Tile) (*Stitch, error) {
 	s := &Stitch{Pieces: wire.List[Piece](r)}
 	r.Require(len(s.Pieces) == int(t.Pieces))
 	for i := range s.Pieces {
-		s.Pieces[i] = Piece{Component{geom.Coord{I: r.Int(), J: r.Int()}, r.Index(math.MaxInt32)}, r.Bool()}
+		s.Pieces[i] = Piece{decodeComponent(r), r.Bool(), r.Bool()}
 	}
 	s.Links = wire.List[Link](r)
 	for i := range s.Links {
@@ -100,9 +100,17 @@ func DecodeStitch(data []byte, t *Tile) (*Stitch, error) {
 	}
 	s.Welds = wire.List[Weld](r)
 	for i := range s.Welds {
-		weld := Weld{r.Index(len(t.Portals)), geom.Point{X: r.Index(maxSide + 1), Y: r.Int(), Z: r.Index(maxSide + 1)}}
-		r.Require(inColumn(weld.At) && (i == 0 || s.Welds[i-1].Portal <= weld.Portal))
+		weld := Weld{r.Index(len(t.Portals)), decodePoint(r)}
+		r.Require(i == 0 || s.Welds[i-1].Portal <= weld.Portal)
 		s.Welds[i] = weld
+	}
+	s.Connections = ReadConnections(r)
+	for i, c := range s.Connections {
+		r.Require(int(c.From.Polygon) < len(t.Polygons) && (i == 0 || s.Connections[i-1].From.Polygon <= c.From.Polygon))
+	}
+	s.Onward = wire.List[Onward](r)
+	for i := range s.Onward {
+		s.Onward[i] = Onward{r.Index(len(s.Pieces)), decodeComponent(r)}
 	}
 	if err := r.Close(); err != nil {
 		return nil, err
@@ -110,7 +118,28 @@ func DecodeStitch(data []byte, t *Tile) (*Stitch, error) {
 	return s, nil
 }
 
-// CheckLinks returns an error unless every link leads to a border edge of a tile in the world.
+func decodeComponent(r *wire.Reader) Component {
+	return Component{geom.Coord{I: r.Int(), J: r.Int()}, r.Index(math.MaxInt32)}
+}
+
+func decodePoint(r *wire.Reader) geom.Point {
+	p := geom.Point{X: r.Index(maxSide + 1), Y: r.Int(), Z: r.Index(maxSide + 1)}
+	r.Require(inColumn(p))
+	return p
+}
+
+// ReadConnections reads what [WriteConnections] wrote. It does not check the polygons' numbers.
+func ReadConnections(r *wire.Reader) []Connection {
+	end := func() End { return End{geom.Coord{I: r.Int(), J: r.Int()}, r.Index(math.MaxInt32), decodePoint(r)} }
+	connections := wire.List[Connection](r)
+	for i := range connections {
+		connections[i] = Connection{Kind(r.Index(int(Jump) + 1)), r.Bool(), r.Bool(), end(), end()}
+	}
+	return connections
+}
+
+// CheckLinks returns an error unless every link leads to a border edge of a tile in the world, and every connection to
+// a polygon.
 func (w *World) CheckLinks() error {
 	tiles := make(map[geom.Coord]*Tile, len(w.Tiles))
 	for _, placed := range w.Tiles {
@@ -120,6 +149,11 @@ func (w *World) CheckLinks() error {
 		for _, link := range placed.Stitch.Links {
 			beyond := tiles[placed.Coord.Beyond(placed.Tile.Portals[link.Portal].Side)]
 			if beyond == nil || !beyond.hasBorderEdge(link.Polygon, link.Edge) {
+				return wire.ErrMalformed
+			}
+		}
+		for _, c := range placed.Stitch.Connections {
+			if beyond := tiles[c.To.Tile]; beyond == nil || int(c.To.Polygon) >= len(beyond.Polygons) {
 				return wire.ErrMalformed
 			}
 		}

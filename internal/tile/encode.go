@@ -36,6 +36,7 @@ func (t *Tile) Encode() []byte {
 
 func (p *Polygon) encode(w *wire.Writer) {
 	w.Index(p.Count)
+	w.Index(int32(p.Area))
 	for k := range p.Count {
 		w.Index(p.Corners[k])
 		w.Index(p.Neighbours[k] - Border)
@@ -60,10 +61,9 @@ func (s *Stitch) Encode() []byte {
 	w := make(wire.Writer, 0, 4+6*len(s.Pieces)+8*len(s.Links)+8*len(s.Welds))
 	w.Count(len(s.Pieces))
 	for _, piece := range s.Pieces {
-		w.Int(piece.Component.Tile.I)
-		w.Int(piece.Component.Tile.J)
-		w.Index(piece.Component.Piece)
+		piece.Component.encode(&w)
 		w.Bool(piece.Dropped)
+		w.Bool(piece.Unreached)
 	}
 	w.Count(len(s.Links))
 	for _, link := range s.Links {
@@ -76,9 +76,41 @@ func (s *Stitch) Encode() []byte {
 	w.Count(len(s.Welds))
 	for _, weld := range s.Welds {
 		w.Index(weld.Portal)
-		w.Index(weld.At.X)
-		w.Int(weld.At.Y)
-		w.Index(weld.At.Z)
+		encodePoint(&w, weld.At)
+	}
+	WriteConnections(&w, s.Connections)
+	w.Count(len(s.Onward))
+	for _, onward := range s.Onward {
+		w.Index(onward.Piece)
+		onward.To.encode(&w)
 	}
 	return w
+}
+
+func (c Component) encode(w *wire.Writer) {
+	w.Int(c.Tile.I)
+	w.Int(c.Tile.J)
+	w.Index(c.Piece)
+}
+
+func encodePoint(w *wire.Writer, p geom.Point) {
+	w.Index(p.X)
+	w.Int(p.Y)
+	w.Index(p.Z)
+}
+
+// WriteConnections appends a list of them to a record.
+func WriteConnections(w *wire.Writer, connections []Connection) {
+	w.Count(len(connections))
+	for _, c := range connections {
+		w.Index(int32(c.Kind))
+		w.Bool(c.TwoWay)
+		w.Bool(c.Back)
+		for _, end := range [2]End{c.From, c.To} {
+			w.Int(end.Tile.I)
+			w.Int(end.Tile.J)
+			w.Index(end.Polygon)
+			encodePoint(w, end.At)
+		}
+	}
 }

@@ -16,16 +16,18 @@ func sample() (*Tile, *Stitch) {
 		Vertices: []geom.Point{{X: 0, Y: y, Z: 0}, {X: 0, Y: y, Z: 900}, {X: 900, Y: -y, Z: 900}, {X: 900, Y: y, Z: 0}, {X: 0, Y: y + 7, Z: 400}},
 		Polygons: []Polygon{
 			{Count: 3, Corners: [6]int32{0, 1, 2}, Neighbours: [6]int32{Border, Wall, 1}, TriangleCount: 2},
-			{Count: 3, Corners: [6]int32{0, 2, 3}, Neighbours: [6]int32{0, Wall, Wall}, FirstTriangle: 2, TriangleCount: 1},
+			{Count: 3, Area: 62, Corners: [6]int32{0, 2, 3}, Neighbours: [6]int32{0, Wall, Wall}, FirstTriangle: 2, TriangleCount: 1},
 		},
 		Triangles: [][3]int32{{0, 4, 2}, {4, 1, 2}, {0, 2, 3}},
 		Portals:   []Portal{{Side: geom.MinusX, Profile: []int32{0, 4, 1}}},
 		Pieces:    1,
 	}
 	return t, &Stitch{
-		Pieces: []Piece{{Component{geom.Coord{I: -70000, J: 3}, 2}, true}},
-		Links:  []Link{{Polygon: 5, Edge: 1, From: 0, To: 200}, {Polygon: 6, Edge: 5, From: 200, To: 900}},
-		Welds:  []Weld{{At: geom.Point{Y: y + 3, Z: 200}}},
+		Pieces:      []Piece{{Component{geom.Coord{I: -70000, J: 3}, 2}, true, true}},
+		Connections: []Connection{{Jump, true, true, End{Polygon: 1, At: geom.Point{X: 5, Y: y}}, End{geom.Coord{I: -9}, 70, geom.Point{Z: 8}}}},
+		Onward:      []Onward{{0, Component{Piece: 4}}},
+		Links:       []Link{{Polygon: 5, Edge: 1, From: 0, To: 200}, {Polygon: 6, Edge: 5, From: 200, To: 900}},
+		Welds:       []Weld{{At: geom.Point{Y: y + 3, Z: 200}}},
 	}
 }
 
@@ -105,7 +107,10 @@ func TestCheckLinks(t *testing.T) {
 	if world.CheckLinks() == nil {
 		t.Error("accepted a link into no polygon")
 	}
-	record.Links = []Link{{To: 900}}
+	if record.Links = []Link{{To: 900}}; world.CheckLinks() == nil {
+		t.Error("accepted a connection into no tile")
+	}
+	record.Connections[0].To = End{Tile: geom.Coord{I: -1}, Polygon: 1}
 	if err := world.CheckLinks(); err != nil {
 		t.Error(err)
 	}

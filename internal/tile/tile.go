@@ -37,6 +37,7 @@ type Tile struct {
 // Polygons of one tile meet along whole edges.
 type Polygon struct {
 	Count int32
+	Area  geom.Area
 	// Corners index the tile's vertices; those from Count on are zero.
 	Corners [MaxCorners]int32
 	// Neighbours[k] is the polygon beyond the edge from corner k to the next, or Wall or Border.
@@ -77,14 +78,54 @@ type Stitch struct {
 	Links []Link
 	// Welds are ordered by portal, then along it.
 	Welds []Weld
+	// Connections are those that can be entered in this tile, ordered by the polygon that they start from. Neither end
+	// is on a dropped piece.
+	Connections []Connection
+	// Onward lists where one-way connections lead from the components that this tile's pieces name, in order.
+	Onward []Onward
+}
+
+// Connection is a way off the mesh from one point of it to another: what users know as a link.
+type Connection struct {
+	Kind Kind
+	// TwoWay is set if the tile at its end has the same connection in reverse. Back marks one of the two.
+	TwoWay, Back bool
+	From, To     End
+}
+
+// Kind says where a connection comes from.
+type Kind uint8
+
+// The kinds.
+const (
+	Manual Kind = iota // placed in the manifest
+	Drop
+	Jump
+)
+
+// String returns the name by which users know the kind.
+func (k Kind) String() string { return [...]string{"link", "drop", "jump"}[k] }
+
+// End is a grid point of a polygon, inside it in plan or on its outline, and relative to its tile.
+type End struct {
+	Tile    geom.Coord
+	Polygon int32
+	At      geom.Point
+}
+
+// Onward says that a connection leads straight from the component that a piece names to another, with no way back.
+type Onward struct {
+	Piece int32
+	To    Component
 }
 
 // Piece places one of a tile's pieces in the world.
 type Piece struct {
-	// Component is equal for pieces that are connected, across any number of tiles.
+	// Component is equal for pieces that can each be reached from the other, across any number of tiles and connections.
 	Component Component
-	// Dropped marks a piece of an island below the least area. Queries and exports leave its polygons out.
-	Dropped bool
+	// Dropped marks a piece that queries and exports leave out: its island is below the least area, or else it is
+	// Unreached, and only ground that a marker can reach is kept.
+	Dropped, Unreached bool
 }
 
 // Component names a connected part of the world by its first piece, so that the name does not depend on history.
@@ -123,6 +164,8 @@ type World struct {
 	Frame      geom.Frame
 	Grid       geom.Grid
 	Agent      Agent
+	// Areas are those that polygons number. If there are none, all is [Ground].
+	Areas []Area
 	// Tiles are ordered by coordinate. Each has at least one polygon, though all may be dropped.
 	Tiles []Placed
 }
@@ -132,3 +175,13 @@ type Agent struct {
 	Name                              string
 	Height, Radius, MaxStep, MaxSlope float64
 }
+
+// Area is a kind of ground.
+type Area struct {
+	Name string
+	// Cost is that of walking a unit of length in it.
+	Cost float64
+}
+
+// Ground is area 0, unless the manifest gives it another cost.
+var Ground = Area{"ground", 1}

@@ -10,11 +10,13 @@ import (
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
 	"navwatch/internal/stamp"
+	"navwatch/internal/tile"
 )
 
 // Change leads from one generation to the next.
 type Change struct {
 	Frame geom.Frame
+	Areas []tile.Area
 	// Meshes lists all of the next generation's, the default one first.
 	Meshes []MeshChange
 	// Tiles holds those that the rows name and the store lacks, and any that are to be replaced.
@@ -89,7 +91,7 @@ func (w *Writer) Publish(ctx context.Context, change *Change) error {
 }
 
 func (w *Writer) changeMeshes(b *batch, change *Change) {
-	next := &Generation{Number: w.current.Number, Frame: change.Frame}
+	next := &Generation{Number: w.current.Number, Frame: change.Frame, Areas: change.Areas}
 	for _, m := range change.Meshes {
 		mesh := w.current.Mesh(m.Agent.Name)
 		if mesh.Settings = m.Settings; mesh.Rows == nil {

@@ -143,7 +143,7 @@ func ReadWorld(path, agent string) (*tile.World, error) {
 		if err != nil {
 			return err
 		}
-		world = &tile.World{Generation: g.Number, Frame: g.Frame, Grid: mesh.Grid, Agent: mesh.Agent}
+		world = &tile.World{Generation: g.Number, Frame: g.Frame, Grid: mesh.Grid, Agent: mesh.Agent, Areas: g.Areas}
 		tiles, err = r.All(mesh)
 		return err
 	})

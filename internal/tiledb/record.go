@@ -57,6 +57,7 @@ type Generation struct {
 	// Number counts from 1. A store that has published nothing has generation 0, with no meshes.
 	Number uint64
 	Frame  geom.Frame
+	Areas  []tile.Area
 	// Meshes has one entry for each agent; the first is the default.
 	Meshes []Mesh
 }
@@ -200,6 +201,11 @@ func (g *Generation) encodeHead() []byte {
 	var w wire.Writer
 	w.Uint(g.Number)
 	w.Uint(uint64(g.Frame))
+	w.Count(len(g.Areas))
+	for _, area := range g.Areas {
+		w.Bytes([]byte(area.Name))
+		w.Float(area.Cost)
+	}
 	w.Count(len(g.Meshes))
 	for _, m := range g.Meshes {
 		w.Bytes([]byte(m.Agent.Name))
@@ -218,7 +224,12 @@ func (g *Generation) encodeHead() []byte {
 }
 
 func decodeHead(r *wire.Reader) (*Generation, error) {
-	g := &Generation{Number: r.Uint(), Frame: geom.Frame(r.Index(int(geom.ZUp) + 1)), Meshes: wire.List[Mesh](r)}
+	g := &Generation{Number: r.Uint(), Frame: geom.Frame(r.Index(int(geom.ZUp) + 1)), Areas: wire.List[tile.Area](r)}
+	for i := range g.Areas {
+		g.Areas[i] = tile.Area{Name: string(r.Bytes()), Cost: r.Float()}
+		r.Require(g.Areas[i].Cost > 0 && i < int(geom.Blocked))
+	}
+	g.Meshes = wire.List[Mesh](r)
 	for i := range g.Meshes {
 		m := &g.Meshes[i]
 		m.Agent = tile.Agent{Name: string(r.Bytes()), Height: r.Float(), Radius: r.Float(), MaxStep: r.Float(), MaxSlope: r.Float()}

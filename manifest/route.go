@@ -1,0 +1,135 @@
+package manifest
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Link is one [[link]]: a way between two points that is not over the ground, such as a ladder.
+type Link struct {
+	Line     int
+	From, To [3]float64
+	TwoWay   bool
+}
+
+// Marker is one [[marker]]: a position that must be on the navmesh.
+type Marker struct {
+	Line     int
+	Name     string
+	Position [3]float64
+}
+
+// Check is one [[check]]: a route that must be there, or must not.
+type Check struct {
+	Line      int
+	From, To  Place
+	Reachable bool
+	// MaxLength limits the route's length, unless it is zero.
+	MaxLength float64
+	// Agent is the name of one of the manifest's agents.
+	Agent string
+}
+
+// Place is a marker, or else a point.
+type Place struct {
+	Marker string
+	Point  [3]float64
+}
+
+// Keep says which ground a navmesh has.
+type Keep string
+
+// The choices of ground.
+const (
+	KeepAll       Keep = "all"
+	KeepReachable Keep = "reachable" // from a marker
+)
+
+func readLinks(root *table) []Link {
+	return readEach(root, "link", func(t *table) Link {
+		t.require("from", "[0, 0, 0]")
+		t.require("to", "[0, 4, 1]")
+		unset := uniform(math.NaN())
+		link := Link{t.place(""), t.vector("from", unset), t.vector("to", unset), t.flag("two_way") || !t.has("two_way")}
+		if link.From == link.To {
+			t.reject("to", "the link ends where it starts; move one end")
+		}
+		return link
+	})
+}
+
+func readMarkers(root *table) []Marker {
+	return readEach(root, "marker", func(t *table) Marker {
+		t.require("name", `"spawn"`)
+		t.require("position", "[1, 0, 1]")
+		return Marker{t.place(""), t.text("name", ""), t.vector("position", uniform(0))}
+	})
+}
+
+func readPatterns(t *table, key string) (patterns []string) {
+	value, given := t.get(key)
+	list, isList := value.([]any)
+	for _, item := range list {
+		text, _ := item.(string)
+		patterns = append(patterns, text)
+	}
+	if given && (!isList || slices.Contains(patterns, "")) {
+		t.wrongType(key, value, `a list of names in quotes, as in ["spawn*"]`)
+		return nil
+	}
+	return patterns
+}
+
+func (m *Manifest) sourcesHaveMarkers() bool {
+	return slices.ContainsFunc(m.Sources, func(s Source) bool { return len(s.Markers) > 0 })
+}
+
+// readKeep needs the sources and markers of m.
+func readKeep(build *table, m *Manifest) Keep {
+	keep := choice(build, "keep", KeepAll, KeepAll, KeepReachable)
+	if keep == KeepReachable && len(m.Markers) == 0 && !m.sourcesHaveMarkers() {
+		build.reject("keep", `keep = "reachable" needs a marker to start from; add a [[marker]], or give a source markers = ["spawn*"]`)
+	}
+	return keep
+}
+
+// readChecks needs the agents, sources and markers of m.
+func readChecks(root *table, m *Manifest) []Check {
+	var agents []string
+	for _, agent := range m.Agents {
+		agents = append(agents, agent.Name)
+	}
+	return readEach(root, "check", func(t *table) Check {
+		c := Check{
+			Line: t.place(""), From: readPlace(t, "from", m), To: readPlace(t, "to", m), Reachable: t.flag("reachable") || !t.has("reachable"),
+			MaxLength: t.number("max_length", 0, positive), Agent: choice(t, "agent", agents[0], agents...),
+		}
+		if !c.Reachable && c.MaxLength > 0 {
+			t.reject("max_length", "a route that must not be there has no length; remove max_length, or set reachable = true")
+		}
+		return c
+	})
+}
+
+func readPlace(t *table, key string, m *Manifest) Place {
+	t.require(key, `"spawn"`)
+	if _, isName := t.values[key].(string); !isName {
+		return Place{Point: t.vector(key, uniform(0))}
+	}
+	name := t.text(key, "")
+	var known []string
+	for _, marker := range m.Markers {
+		known = append(known, marker.Name)
+	}
+	// Markers in sources, and the numbers of repeated names, are known only to a build.
+	if bare, _, _ := strings.Cut(name, "#"); name != "" && !m.sourcesHaveMarkers() && !slices.Contains(known, name) && !slices.Contains(known, bare) {
+		remedy := "add a [[marker]] of that name, or write a point"
+		if meant, _ := nearest(name, known); meant != "" {
+			remedy = "did you mean " + strconv.Quote(meant) + "?"
+		}
+		t.reject(key, "there is no marker %q; %s", name, remedy)
+	}
+	return Place{Marker: name}
+}
