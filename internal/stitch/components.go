@@ -1,97 +1,68 @@
 package stitch
 
-import (
-	"slices"
+import "slices"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/tile"
-)
+// graph says where ways lead: from island i to targets[first[i]:first[i+1]].
+type graph struct{ first, targets []int32 }
 
-// pieceAreas returns twice the area in plan of each of a tile's pieces.
-func pieceAreas(t *tile.Tile) []int64 {
-	areas := make([]int64, t.Pieces)
-	for i := range t.Polygons {
-		areas[t.Polygons[i].Piece] += t.DoubleArea(&t.Polygons[i])
+func newGraph(islands int, ways []way) graph {
+	g := graph{make([]int32, islands+1), make([]int32, len(ways))}
+	for _, w := range ways {
+		g.first[w.from]++
 	}
-	return areas
+	for i := range islands {
+		g.first[i+1] += g.first[i]
+	}
+	for _, w := range ways {
+		g.first[w.from]--
+		g.targets[g.first[w.from]] = w.to
+	}
+	return g
 }
 
-func (s *Stitcher) tooSmall(area int64) bool { return float64(area) < s.leastArea }
+func (g graph) after(i int32) []int32 { return g.targets[g.first[i]:g.first[i+1]] }
 
-// resize gives a node's pieces new areas within their old components. It reports false if that is not enough: the
-// number of pieces differs, or a component crosses the least area.
-func (s *Stitcher) resize(n *node, areas []int64) bool {
-	if len(areas) != len(n.pieces) {
-		return false
+// components returns for each island the least one of its strongly connected component. This is Tarjan's algorithm
+// (1972) with a stack of its own, since a chain of drops may be as long as the world has islands.
+func (g graph) components() []int32 {
+	const open = -1
+	type call struct{ island, done, depth int32 }
+	count := len(g.first) - 1
+	least, order, low := slices.Repeat([]int32{open}, count), make([]int32, count), make([]int32, count)
+	var calls []call
+	var stack []int32
+	visited := int32(0)
+	visit := func(i int32) {
+		visited++
+		order[i], low[i] = visited, visited
+		calls, stack = append(calls, call{i, 0, int32(len(stack))}), append(stack, i)
 	}
-	for i, piece := range n.pieces {
-		s.areas[piece.Component] += areas[i] - n.areas[i]
-		if s.tooSmall(s.areas[piece.Component]) != piece.Dropped {
-			return false
+	for root := range int32(count) {
+		if order[root] == 0 {
+			visit(root)
 		}
-	}
-	return true
-}
-
-// regroup finds the components of the whole world, and marks the nodes whose pieces changed.
-func (s *Stitcher) regroup(e *edit) {
-	nodes := s.orderedNodes()
-	var names []tile.Component
-	var areas []int64
-	for _, n := range nodes {
-		n.firstPiece = int32(len(names))
-		for piece := range n.tile.Pieces {
-			names = append(names, tile.Component{Tile: n.coord, Piece: piece})
-		}
-		areas = append(areas, n.areas...)
-	}
-	groups := connect(nodes, len(names))
-	for piece := range int32(len(names)) {
-		if root := groups.root(piece); root != piece {
-			areas[root] += areas[piece]
-		}
-	}
-	s.areas = make(map[tile.Component]int64, len(s.areas))
-	var pieces []tile.Piece
-	for _, n := range nodes {
-		pieces = pieces[:0]
-		for piece := n.firstPiece; piece < n.firstPiece+n.tile.Pieces; piece++ {
-			root := groups.root(piece)
-			pieces = append(pieces, tile.Piece{Component: names[root], Dropped: s.tooSmall(areas[root])})
-			if root == piece {
-				s.areas[names[root]] = areas[root]
+		for len(calls) > 0 {
+			c := &calls[len(calls)-1]
+			if targets := g.after(c.island); int(c.done) < len(targets) {
+				next := targets[c.done]
+				if order[next] == 0 {
+					visit(next) // and look at this way again afterwards
+					continue
+				}
+				if c.done++; least[next] == open {
+					low[c.island] = min(low[c.island], low[next])
+				}
+				continue
 			}
-		}
-		if !slices.Equal(pieces, n.pieces) {
-			n.pieces = slices.Clone(pieces)
-			e.touch(n)
-		}
-	}
-}
-
-// forest is a union-find whose roots are the least members of their sets, which is what names a component.
-type forest []int32
-
-func connect(nodes []*node, pieces int) forest {
-	f := make(forest, pieces)
-	for i := range f {
-		f[i] = int32(i)
-	}
-	for _, n := range nodes {
-		for _, side := range [...]geom.Side{geom.PlusX, geom.PlusZ} {
-			for _, j := range n.seams[side].joins {
-				a, b := f.root(n.firstPiece+j.piece), f.root(n.beyond[side].firstPiece+j.beyond)
-				f[max(a, b)] = min(a, b)
+			if low[c.island] == order[c.island] {
+				name := slices.Min(stack[c.depth:])
+				for _, member := range stack[c.depth:] {
+					least[member] = name
+				}
+				stack = stack[:c.depth]
 			}
+			calls = calls[:len(calls)-1]
 		}
 	}
-	return f
-}
-
-func (f forest) root(i int32) int32 {
-	for f[i] != i {
-		f[i] = f[f[i]]
-		i = f[i]
-	}
-	return i
+	return least
 }

@@ -1,11 +1,13 @@
 // Package stitch joins separately built tiles into one navmesh.
 //
 // Across each border it matches portals into links, each with a twin, and finds the welds that remove T-junctions.
-// Over the small graph of the tiles' pieces it then finds the connected components, and drops those that are too
-// small.
+// Over the small graph of the tiles' pieces it then finds the islands, within which an agent can walk, and drops
+// those that are too small. A second layer joins islands by connections into components, and may drop those that no
+// start reaches.
 //
 // A [Stitcher] keeps this work between updates, so that an edit costs the borders that it touches. Its records
-// depend only on the tiles that it holds, never on how it came to hold them. It is not safe for concurrent use.
+// depend only on the tiles and the [Rules] that it holds, never on how it came to hold them. It is not safe for
+// concurrent use.
 package stitch
 
 import (
@@ -17,14 +19,18 @@ import (
 )
 
 // Version changes whenever the same tiles may get other records.
-const Version = 1
+const Version = 2
 
 // Stitcher holds one agent's tiles and their records.
 type Stitcher struct {
-	// leastArea and areas are doubled, in square grid units.
+	// leastArea and all other areas are doubled, in square grid units.
 	leastArea float64
-	areas     map[tile.Component]int64
-	nodes     map[geom.Coord]*node
+	rules     Rules
+	// newRules is set until an update has applied them.
+	newRules bool
+	// islands are ordered by their least piece.
+	islands []island
+	nodes   map[geom.Coord]*node
 	// ordered holds the nodes by coordinate, or is nil when one has come or gone.
 	ordered []*node
 	matcher matcher
@@ -37,10 +43,16 @@ type node struct {
 	areas  []int64 // of each piece
 	beyond [4]*node
 	seams  [4]seam
-	pieces []tile.Piece
-	record *tile.Stitch
-	// firstPiece is the place of the tile's pieces among the world's while components are found.
+	// islands holds that of each piece.
+	islands     []int32
+	pieces      []tile.Piece
+	connections []tile.Connection
+	onward      []tile.Onward
+	record      *tile.Stitch
+	// firstPiece is the place of the tile's pieces among the world's while islands are found.
 	firstPiece int32
+	// named marks a tile in which the rules name a polygon, whose piece may be another in its next version.
+	named bool
 	// During an update, replaced marks a new tile, and touched a record that may have changed.
 	replaced, touched bool
 }
@@ -67,13 +79,34 @@ func New(grid geom.Grid, minIslandArea float64) *Stitcher {
 
 // World stitches tiles in one go. The caller fills in the world's generation, frame and agent.
 func World(grid geom.Grid, minIslandArea float64, tiles map[geom.Coord]*tile.Tile) *tile.World {
-	return &tile.World{Grid: grid, Tiles: New(grid, minIslandArea).Update(tiles)}
+	return WorldWith(grid, minIslandArea, tiles, Rules{})
+}
+
+// WorldWith is [World] under rules.
+func WorldWith(grid geom.Grid, minIslandArea float64, tiles map[geom.Coord]*tile.Tile, rules Rules) *tile.World {
+	s := New(grid, minIslandArea)
+	s.SetRules(rules)
+	return &tile.World{Grid: grid, Tiles: s.Update(tiles)}
+}
+
+// SetRules replaces the rules from the next update on, whose tiles they refer to. They must not change afterwards.
+func (s *Stitcher) SetRules(rules Rules) {
+	s.rules, s.newRules = rules, s.newRules || !s.rules.equal(rules)
+}
+
+// Tile returns one that the stitcher holds, or nil.
+func (s *Stitcher) Tile(coord geom.Coord) *tile.Tile {
+	if n := s.nodes[coord]; n != nil {
+		return n.tile
+	}
+	return nil
 }
 
 // Update replaces tiles; one that is nil or has no polygons is removed. It returns, ordered by coordinate, the tiles
 // that it was given and still holds, and every other whose record changed.
 func (s *Stitcher) Update(changes map[geom.Coord]*tile.Tile) []tile.Placed {
-	var e edit
+	e := edit{regroup: s.newRules}
+	s.newRules = false
 	// In order, so that a tile is still in the processor's cache when its neighbours come.
 	for _, coord := range slices.SortedFunc(maps.Keys(changes), geom.Coord.Compare) {
 		if t := changes[coord]; t == nil || len(t.Polygons) == 0 {
@@ -119,7 +152,7 @@ func (s *Stitcher) replace(coord geom.Coord, t *tile.Tile, e *edit) *node {
 		s.nodes[coord], s.ordered = n, nil
 	}
 	areas := pieceAreas(t)
-	e.regroup = e.regroup || !s.resize(n, areas)
+	e.regroup = e.regroup || n.named || !s.resize(n, areas)
 	n.tile, n.areas, n.replaced = t, areas, true
 	e.touch(n)
 	return n
@@ -148,9 +181,13 @@ func (n *node) refreshRecord() bool {
 		Pieces: n.pieces,
 		Links:  slices.Concat(n.seams[0].links, n.seams[1].links, n.seams[2].links, n.seams[3].links),
 		Welds:  slices.Concat(n.seams[0].welds, n.seams[1].welds, n.seams[2].welds, n.seams[3].welds),
+
+		Connections: n.connections,
+		Onward:      n.onward,
 	}
 	old := n.record
-	if old != nil && slices.Equal(old.Pieces, record.Pieces) && slices.Equal(old.Links, record.Links) && slices.Equal(old.Welds, record.Welds) {
+	if old != nil && slices.Equal(old.Pieces, record.Pieces) && slices.Equal(old.Links, record.Links) && slices.Equal(old.Welds, record.Welds) &&
+		slices.Equal(old.Connections, record.Connections) && slices.Equal(old.Onward, record.Onward) {
 		return false
 	}
 	n.record = record

@@ -1,0 +1,91 @@
+package stitch
+
+import (
+	"navwatch/internal/geom"
+	"navwatch/internal/tile"
+)
+
+// pieceAreas returns twice the area in plan of each of a tile's pieces.
+func pieceAreas(t *tile.Tile) []int64 {
+	areas := make([]int64, t.Pieces)
+	for i := range t.Polygons {
+		areas[t.Polygons[i].Piece] += t.DoubleArea(&t.Polygons[i])
+	}
+	return areas
+}
+
+// island is a set of pieces that are joined on foot.
+type island struct {
+	// first is its least piece.
+	first tile.Component
+	area  int64
+	// pinned marks one on which a placed connection ends, and which is therefore never too small.
+	pinned, small, unreached bool
+}
+
+func (s *Stitcher) tooSmall(i *island) bool { return !i.pinned && float64(i.area) < s.leastArea }
+
+// resize gives a node's pieces new areas within their old islands. It reports false if that is not enough: the
+// number of pieces differs, or an island crosses the least area.
+func (s *Stitcher) resize(n *node, areas []int64) bool {
+	if len(areas) != len(n.islands) {
+		return false
+	}
+	for piece, i := range n.islands {
+		island := &s.islands[i]
+		if island.area += areas[piece] - n.areas[piece]; s.tooSmall(island) != island.small {
+			return false
+		}
+	}
+	return true
+}
+
+// findIslands finds those of the whole world.
+func (s *Stitcher) findIslands(nodes []*node) {
+	pieces := int32(0)
+	for _, n := range nodes {
+		n.firstPiece, pieces = pieces, pieces+n.tile.Pieces
+	}
+	groups, islands := connect(nodes, int(pieces)), make([]int32, pieces)
+	s.islands = s.islands[:0]
+	for _, n := range nodes {
+		for piece, area := range n.areas {
+			own := n.firstPiece + int32(piece)
+			if root := groups.root(own); root != own {
+				islands[own] = islands[root]
+			} else {
+				islands[own] = int32(len(s.islands))
+				s.islands = append(s.islands, island{first: tile.Component{Tile: n.coord, Piece: int32(piece)}})
+			}
+			s.islands[islands[own]].area += area
+		}
+		n.islands, n.named = islands[n.firstPiece:][:n.tile.Pieces], false
+	}
+}
+
+// forest is a union-find whose roots are the least members of their sets, which is what names an island.
+type forest []int32
+
+func connect(nodes []*node, pieces int) forest {
+	f := make(forest, pieces)
+	for i := range f {
+		f[i] = int32(i)
+	}
+	for _, n := range nodes {
+		for _, side := range [...]geom.Side{geom.PlusX, geom.PlusZ} {
+			for _, j := range n.seams[side].joins {
+				a, b := f.root(n.firstPiece+j.piece), f.root(n.beyond[side].firstPiece+j.beyond)
+				f[max(a, b)] = min(a, b)
+			}
+		}
+	}
+	return f
+}
+
+func (f forest) root(i int32) int32 {
+	for f[i] != i {
+		f[i] = f[f[i]]
+		i = f[i]
+	}
+	return i
+}
