@@ -134,12 +134,13 @@ def mesh_of(evaluated):
 
 
 def children_of(names):
-    """Returns the list of children of a chain of nodes that only lend their names."""
+    """Returns the list of children of a chain of nodes that only lend their names, and so are no markers."""
     if not names:
         return roots
     if names not in groups:
         groups[names] = []
-        children_of(names[:-1]).append(add("nodes", {"name": names[-1], "children": groups[names]}))
+        node = {"name": names[-1], "children": groups[names], "extensions": {"NAVWATCH_group": {}}}
+        children_of(names[:-1]).append(add("nodes", node))
     return groups[names]
 
 

@@ -68,6 +68,7 @@ type placement struct {
 	objects []*object
 	// matched tells for each of the source's rules whether it matched anything in this file.
 	matched []bool
+	markers []scene.Marker
 	// layouts are the IDs of those on which the objects have been binned.
 	layouts []uint64
 	// source is nil until the first update, and loaded is set once the objects have their geometry.
@@ -119,9 +120,9 @@ func (l *Level) Extent() (triangles int, box geom.Box) {
 
 // Warnings returns what is odd about the sources. They do not depend on how the level came to be as it is.
 func (l *Level) Warnings(m *manifest.Manifest) []diag.Diagnostic {
-	warnings := l.checkRules(m)
+	warnings := append(l.checkRules(m), l.checkMarkers(m)...)
 	for _, p := range l.ordered {
-		if !l.files[p.fileName].hasFaces {
+		if !l.files[p.fileName].hasFaces && len(p.markers) == 0 {
 			warning := diag.New("no_faces", "the file has no faces; export it again with its meshes selected")
 			warnings = append(warnings, *warning.In(p.fileName, 0))
 		}

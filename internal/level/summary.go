@@ -158,6 +158,13 @@ func (p *placement) encode() []byte {
 	for _, matched := range p.matched {
 		w.Bool(matched)
 	}
+	w.Count(len(p.markers))
+	for _, marker := range p.markers {
+		w.Bytes([]byte(marker.Name))
+		for _, x := range marker.At {
+			w.Float(x)
+		}
+	}
 	w.Count(len(p.objects))
 	for _, o := range p.objects {
 		w.Bytes([]byte(o.name))
@@ -184,6 +191,10 @@ func decodePlacement(key string, r *wire.Reader) *placement {
 	p.matched = wire.List[bool](r)
 	for i := range p.matched {
 		p.matched[i] = r.Bool()
+	}
+	p.markers = wire.List[scene.Marker](r)
+	for i := range p.markers {
+		p.markers[i] = scene.Marker{Name: string(r.Bytes()), At: geom.Vec{r.Float(), r.Float(), r.Float()}, File: p.fileName}
 	}
 	p.objects = wire.List[*object](r)
 	for i := range p.objects {

@@ -139,6 +139,7 @@ func (u *update) place(use *use, f *file) error {
 		}
 	}
 	next := &placement{key: use.key, fileName: f.name, hash: f.hash, layouts: u.layouts, matched: result.Matched, loaded: true}
+	next.markers = result.Markers
 	use.next, use.kept, next.objects = next, make([]*object, len(placed)), make([]*object, len(placed))
 	for i := range placed {
 		p := &placed[i]

@@ -153,7 +153,7 @@ func readConverted(pool *work.Pool, r *reading) ([]mesh.Instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	instances, err := gltf.Read(pool, bytes.NewReader(glb), int64(len(glb)), func(name string) ([]byte, error) {
+	instances, spots, err := gltf.Read(pool, bytes.NewReader(glb), int64(len(glb)), func(name string) ([]byte, error) {
 		return nil, diag.New("converter_failed", "it refers to %q; make the converter write one GLB that holds everything", name)
 	})
 	if fault, ok := errors.AsType[*diag.Diagnostic](err); ok {
@@ -162,6 +162,7 @@ func readConverted(pool *work.Pool, r *reading) ([]mesh.Instance, error) {
 		glbs, _ := seriesOf(r.Name)
 		r.conversion.cache.Forget(convert.Key{Series: glbs, Version: r.Sum(own, r.inputs)})
 	}
+	r.spots = spots
 	return instances, err
 }
 

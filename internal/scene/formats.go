@@ -27,6 +27,8 @@ type format struct {
 	up manifest.Axis
 	// heightmap marks a format whose instances fill the unit cube, Y-up, to be stretched to a source's size.
 	heightmap bool
+	// hasSpots marks a format whose reader leaves spots in the reading.
+	hasSpots bool
 }
 
 // A reader parses a file. Its diagnostics need not name the file.
@@ -34,9 +36,9 @@ type reader func(pool *work.Pool, file *reading) ([]mesh.Instance, error)
 
 // formats holds the formats by their extension in lower case.
 var formats = map[string]format{
-	".glb":  {read: readGLTF, up: manifest.UpY},
-	".gltf": {read: readGLTF, up: manifest.UpY},
-	".map":  {read: alone(quake.Read), up: manifest.UpZ},
+	".glb":  {read: readGLTF, up: manifest.UpY, hasSpots: true},
+	".gltf": {read: readGLTF, up: manifest.UpY, hasSpots: true},
+	".map":  {read: readMap, up: manifest.UpZ, hasSpots: true},
 	".obj":  {read: alone(obj.Read)},
 	".ply":  {read: alone(ply.Read)},
 	".png":  {read: alone(heightmap.ReadPNG), heightmap: true},
@@ -46,8 +48,14 @@ var formats = map[string]format{
 	".stl":  {read: alone(stl.Read)},
 }
 
-func readGLTF(pool *work.Pool, file *reading) ([]mesh.Instance, error) {
-	return gltf.Read(pool, file, file.Stamp.Size, file.beside)
+func readGLTF(pool *work.Pool, file *reading) (instances []mesh.Instance, err error) {
+	instances, file.spots, err = gltf.Read(pool, file, file.Stamp.Size, file.beside)
+	return instances, err
+}
+
+func readMap(pool *work.Pool, file *reading) (instances []mesh.Instance, err error) {
+	instances, file.spots, err = quake.Read(pool, file, file.Stamp.Size)
+	return instances, err
 }
 
 // alone adapts the reader of a format that needs nothing but the file's own bytes.
@@ -69,7 +77,7 @@ func extensionOf(file File) string { return strings.ToLower(path.Ext(file.Name))
 
 func formatOf(file File) (format, error) {
 	if file.conversion != nil {
-		return format{read: readConverted, up: file.conversion.Up}, nil
+		return format{read: readConverted, up: file.conversion.Up, hasSpots: true}, nil
 	}
 	f, known := formats[extensionOf(file)]
 	if !known {

@@ -34,7 +34,8 @@ type File struct {
 type Listing struct {
 	// Files holds each file once, however often it is placed.
 	Files []File
-	// Uses are in the order of their sources, and within a source by name. Ignored sources have none.
+	// Uses are in the order of their sources, and within a source by name. Ignored sources have none, unless they give
+	// markers.
 	Uses []Use
 	// Inputs has, by path, the stamps of those other inputs of the files that are known beforehand. It is zero for one
 	// that is missing.
@@ -71,7 +72,7 @@ func List(m *manifest.Manifest) (*Listing, error) {
 				byPattern[source.Path] = files
 			}
 		}
-		if ignoresAll(source) {
+		if ignoresAll(source) && len(source.Markers) == 0 {
 			continue
 		}
 		l.Files, l.Uses = slices.Grow(l.Files, len(files)), slices.Grow(l.Uses, len(files))

@@ -20,9 +20,10 @@ type Placement struct {
 	Objects []Object
 	// Matched tells for each of the source's rules whether it matched anything.
 	Matched []bool
+	Markers []Marker
 }
 
-// PlacementID is equal for sources and stages that make the same objects of any one file.
+// PlacementID is equal for sources and stages that make the same objects and markers of any one file.
 func PlacementID(source *manifest.Source, stage Stage) uint64 {
 	w := make(wire.Writer, 0, 256)
 	w.Uint(Version)
@@ -31,9 +32,13 @@ func PlacementID(source *manifest.Source, stage Stage) uint64 {
 	writeWords(&w, string(source.Up), string(source.Role), string(source.Solid))
 	w.Bool(source.TwoSided)
 	w.Bool(looksLikeGlob(source))
+	writeGround(&w, stage, source.Area, source.MaxSlope)
+	w.Count(len(source.Markers))
+	writeWords(&w, source.Markers...)
 	w.Count(len(source.Rules))
 	for _, rule := range source.Rules {
 		writeWords(&w, rule.Object, rule.Material, rule.Class, string(rule.Role), string(rule.Solid))
+		writeGround(&w, stage, rule.Area, rule.MaxSlope)
 		if w.Bool(rule.TwoSided != nil); rule.TwoSided != nil {
 			w.Bool(*rule.TwoSided)
 		}
@@ -42,6 +47,15 @@ func PlacementID(source *manifest.Source, stage Stage) uint64 {
 		writeVectors(&w, stage.Bounds.Min, stage.Bounds.Max)
 	}
 	return xxhash.Sum64(w)
+}
+
+// writeGround writes the area's number, which is what objects keep of it.
+func writeGround(w *wire.Writer, stage Stage, area string, maxSlope *float64) {
+	w.Bool(area != "")
+	w.Uint(uint64(stage.Areas[area]))
+	if w.Bool(maxSlope != nil); maxSlope != nil {
+		w.Float(*maxSlope)
+	}
 }
 
 func writeWords(w *wire.Writer, words ...string) {
@@ -62,7 +76,11 @@ func (c *Content) Place(pool *work.Pool, source *manifest.Source, stage Stage) (
 	if err != nil {
 		return Placement{}, err
 	}
-	rules := newRuleBook(source)
+	markers, err := c.markers(source, toWorld)
+	if err != nil {
+		return Placement{}, err
+	}
+	rules := newRuleBook(source, stage.Areas, c.format.heightmap)
 	objects, err := rules.apply(pool, c.instances)
 	if err != nil {
 		return Placement{}, err
@@ -74,7 +92,7 @@ func (c *Content) Place(pool *work.Pool, source *manifest.Source, stage Stage) (
 		return Placement{}, err
 	}
 	objects = slices.DeleteFunc(objects, func(o Object) bool { return stage.Bounds != nil && !stage.Bounds.Meets(o.Box) })
-	return Placement{objects, rules.matched}, nil
+	return Placement{objects, rules.matched, markers}, nil
 }
 
 // toWorld leads from the file's frame, by way of the manifest's, to the internal one.

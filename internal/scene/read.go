@@ -25,6 +25,7 @@ type reading struct {
 	// inputs are the other files that have been read, or tried, so far.
 	inputs []Input
 	mutex  sync.Mutex
+	spots  []mesh.Spot
 }
 
 // Content is what was read from a file.
@@ -35,6 +36,7 @@ type Content struct {
 	name      string
 	format    format
 	instances []mesh.Instance
+	spots     []mesh.Spot
 	// exported is set if navwatch wrote the file.
 	exported bool
 }
@@ -62,7 +64,7 @@ func Read(pool *work.Pool, file File) (*Content, error) {
 		}
 		r := &reading{ReaderAt: opened, File: file, pool: pool}
 		c.instances, err = c.format.read(pool, r)
-		if c.Inputs = r.inputs; file.conversion == nil { // a reader may ask for them in parallel
+		if c.Inputs, c.spots = r.inputs, r.spots; file.conversion == nil { // a reader may ask for them in parallel
 			slices.SortFunc(c.Inputs, func(a, b Input) int { return strings.Compare(a.Name, b.Name) })
 		}
 		return err

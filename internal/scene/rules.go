@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"navwatch/internal/geom"
 	"navwatch/internal/scene/mesh"
 	"navwatch/internal/scene/work"
 	"navwatch/manifest"
@@ -65,9 +66,11 @@ func (r *rule) takesGroup(g *mesh.Group) bool {
 // ruleBook decides the part that each triangle of one file plays. The file's own word stands unless the source allows
 // less, and rules override both.
 type ruleBook struct {
-	source  *manifest.Source
-	rules   []rule
-	matched []bool
+	source    *manifest.Source
+	areas     map[string]geom.Area
+	heightmap bool
+	rules     []rule
+	matched   []bool
 	// trimmed holds the meshes that have lost some of their materials, so that instances still share them.
 	trimmed map[trimming]*mesh.Mesh
 }
@@ -78,8 +81,11 @@ type trimming struct {
 	kept string
 }
 
-func newRuleBook(source *manifest.Source) *ruleBook {
-	b := &ruleBook{source: source, matched: make([]bool, len(source.Rules)), trimmed: map[trimming]*mesh.Mesh{}}
+func newRuleBook(source *manifest.Source, areas map[string]geom.Area, heightmap bool) *ruleBook {
+	b := &ruleBook{
+		source: source, areas: areas, heightmap: heightmap,
+		matched: make([]bool, len(source.Rules)), trimmed: map[trimming]*mesh.Mesh{},
+	}
 	for i := range source.Rules {
 		r := &source.Rules[i]
 		b.rules = append(b.rules, rule{r, newPattern(r.Object), newPattern(r.Material), newPattern(r.Class), map[*mesh.Group]bool{}})
@@ -136,6 +142,7 @@ func (b *ruleBook) objectOf(instance *mesh.Instance) Object {
 	kept, triangles := make([]byte, len(runs)), 0
 	for k, run := range runs {
 		role, finish, solid := b.decide(instance, run)
+		o.Terrain = solid == manifest.SolidTerrain || solid == manifest.SolidAuto && b.heightmap
 		if o.Solid = solid != manifest.SolidOff; role == mesh.Ignored {
 			continue
 		}
@@ -166,12 +173,14 @@ func (f Finish) like(other Finish) bool {
 
 func (b *ruleBook) decide(instance *mesh.Instance, run mesh.MaterialRun) (role mesh.Role, finish Finish, solid manifest.Solid) {
 	role, finish.TwoSided, solid = max(run.Role, roles[b.source.Role]), run.TwoSided || b.source.TwoSided, b.source.Solid
+	area, maxSlope := b.source.Area, b.source.MaxSlope
 	for i := range b.rules {
 		r := &b.rules[i]
 		if !r.material.matches(run.Name) || !r.takes(instance) {
 			continue
 		}
 		b.matched[i], solid = true, cmp.Or(r.Solid, solid)
+		area, maxSlope = cmp.Or(r.Area, area), cmp.Or(r.MaxSlope, maxSlope)
 		if r.Role != "" {
 			role = roles[r.Role]
 		}
@@ -179,7 +188,11 @@ func (b *ruleBook) decide(instance *mesh.Instance, run mesh.MaterialRun) (role m
 			finish.TwoSided = *r.TwoSided
 		}
 	}
-	finish.Ground = role == mesh.Ground
+	if finish.Ground = role == mesh.Ground; finish.Ground {
+		if finish.Area, finish.OwnSlope = b.areas[area], maxSlope != nil; finish.OwnSlope {
+			finish.MaxSlope = *maxSlope
+		}
+	}
 	return role, finish, solid
 }
 

@@ -15,7 +15,7 @@ import (
 )
 
 // Version changes whenever the same file and source may give other objects.
-const Version = 2
+const Version = 3
 
 // Stage is where objects are placed.
 type Stage struct {

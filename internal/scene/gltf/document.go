@@ -37,6 +37,8 @@ type nodeJSON struct {
 	Matrix, Translation, Rotation, Scale, Weights numbers
 	Extensions                                    struct {
 		Instancing *struct{ Attributes map[string]integer } `json:"EXT_mesh_gpu_instancing"`
+		// Group marks a node that has no place, and only lends its name. The script for Blender writes it.
+		Group *struct{} `json:"NAVWATCH_group"`
 	}
 }
 

@@ -88,12 +88,13 @@ func (f *file) glb() []byte {
 }
 
 func read(t testing.TB, data []byte, others map[string][]byte) ([]mesh.Instance, error) {
-	return Read(work.NewPool(t.Context(), 2), bytes.NewReader(data), int64(len(data)), func(name string) ([]byte, error) {
+	instances, _, err := Read(work.NewPool(t.Context(), 2), bytes.NewReader(data), int64(len(data)), func(name string) ([]byte, error) {
 		if found, ok := others[name]; ok {
 			return found, nil
 		}
 		return nil, diag.New("source_missing", "it needs %q", name)
 	})
+	return instances, err
 }
 
 func mustRead(t testing.TB, data []byte) []mesh.Instance {

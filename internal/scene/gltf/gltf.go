@@ -15,16 +15,17 @@ import (
 	"navwatch/internal/scene/work"
 )
 
-// Read returns an instance for each use of a mesh in the file's default scene. It tells GLB from JSON by content.
+// Read returns an instance for each use of a mesh in the file's default scene, and a spot for each named node with
+// none. It tells GLB from JSON by content.
 // Beside returns the bytes of a file, given its path from this one with forward slashes; it is called from one goroutine.
-func Read(pool *work.Pool, file io.ReaderAt, size int64, beside func(path string) ([]byte, error)) ([]mesh.Instance, error) {
+func Read(pool *work.Pool, file io.ReaderAt, size int64, beside func(path string) ([]byte, error)) ([]mesh.Instance, []mesh.Spot, error) {
 	text, chunk, err := open(pool, file, size)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	doc, err := parse(text, chunk == nil)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	doc.showLooseMeshes()
 	r := &reader{
@@ -33,16 +34,21 @@ func Read(pool *work.Pool, file io.ReaderAt, size int64, beside func(path string
 		models: map[pose]*model{}, shapes: map[string]*shape{}, skins: map[integer]*skin{},
 	}
 	if r.tree, err = newTree(doc); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	uses, err := r.plan()
+	nodes, err := r.tree.scene()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	uses, err := r.plan(nodes)
+	if err != nil {
+		return nil, nil, err
 	}
 	if err := pool.Each(len(r.planned), func(i int) error { return r.planned[i].decode(pool) }); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return r.instances(uses)
+	instances, err := r.instances(uses)
+	return instances, r.tree.spots(nodes), err
 }
 
 // reader holds what has been planned so far, so that whatever the file shares is shared in memory too.

@@ -20,12 +20,8 @@ type copies struct {
 	translation, rotation, scale *accessor
 }
 
-// plan returns what the scene shows, having checked that it is within the limits.
-func (r *reader) plan() ([]use, error) {
-	nodes, err := r.tree.scene()
-	if err != nil {
-		return nil, err
-	}
+// plan returns what the scene's nodes show, having checked that it is within the limits.
+func (r *reader) plan(nodes []integer) ([]use, error) {
 	var uses []use
 	var triangles, instances int64
 	for _, index := range nodes {

@@ -1,6 +1,8 @@
 package gltf
 
 import (
+	"strings"
+
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/mesh"
@@ -17,7 +19,7 @@ type treeNode struct {
 	world  mesh.Transform
 	// above is the nearest ancestor with a name.
 	above *mesh.Group
-	// fault is what is wrong with the transform of this node or an ancestor. It matters only if a mesh is placed by it.
+	// fault is what is wrong with the transform of this node or an ancestor. It matters only if it places something.
 	fault   error
 	reached bool
 }
@@ -142,6 +144,18 @@ func (t *tree) scene() ([]integer, error) {
 		show(root)
 	}
 	return nodes, nil
+}
+
+// spots returns the empties among some nodes, without those that only a converter has put there.
+func (t *tree) spots(nodes []integer) (spots []mesh.Spot) {
+	const pivotMark = "_$AssimpFbx$_" // assimp splits an FBX node's transform among several, named after it
+	for _, index := range nodes {
+		node := &t.doc.Nodes[index]
+		if node.Mesh == nil && node.Name != "" && node.Extensions.Group == nil && !strings.Contains(node.Name, pivotMark) {
+			spots = append(spots, mesh.Spot{Name: node.Name, At: t.nodes[index].world.Offset, Fault: t.nodes[index].fault})
+		}
+	}
+	return spots
 }
 
 func (n *nodeJSON) transform() (mesh.Transform, error) {

@@ -67,3 +67,11 @@ type Group struct {
 	Name   string
 	Parent *Group
 }
+
+// Spot is a named position without geometry: a point entity, or an empty node.
+type Spot struct {
+	Name string
+	At   geom.Vec
+	// Fault is what is wrong with its position. It matters only if the spot is asked for.
+	Fault error
+}

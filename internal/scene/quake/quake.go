@@ -39,21 +39,22 @@ type face struct {
 	contents, surface uint32
 }
 
-// Read parses a map. Brushes that enclose no finite volume are left out, as editors leave them out.
-func Read(pool *work.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, error) {
+// Read parses a map into shapes and point entities. Brushes that enclose no finite volume are left out, as editors
+// leave them out.
+func Read(pool *work.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, []mesh.Spot, error) {
 	text, err := input.Text(pool, file, size)
 	if errors.Is(err, input.ErrBinary) {
-		return nil, diag.New("map_binary", "this is binary data, not the text of a Quake map; use the .map that the editor saves")
+		return nil, nil, diag.New("map_binary", "this is binary data, not the text of a Quake map; use the .map that the editor saves")
 	} else if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	entities, err := parse(pool, string(text))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	homes, err := findHomes(entities)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var instances []mesh.Instance
 	var shapes []*shape
@@ -76,14 +77,14 @@ func Read(pool *work.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, error
 		instances[i].Mesh = shapes[i].mesh(max(roles[i], roleOf(shapes[i].faces)))
 		return nil
 	}); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	instances = slices.DeleteFunc(instances, func(instance mesh.Instance) bool { return instance.Mesh == nil })
 	if len(instances) == 0 && len(shapes) > 0 {
-		return nil, diag.New("map_no_volume", "neither this brush nor any other encloses a volume; give each at least four "+
+		return nil, nil, diag.New("map_no_volume", "neither this brush nor any other encloses a volume; give each at least four "+
 			"faces, with their points clockwise seen from outside").In("", shapes[0].line)
 	}
-	return instances, nil
+	return instances, spotsOf(entities, homes), nil
 }
 
 func (s *shape) mesh(role mesh.Role) *mesh.Mesh {

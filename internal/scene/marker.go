@@ -1,0 +1,60 @@
+package scene
+
+import (
+	"errors"
+	"slices"
+
+	"navwatch/internal/diag"
+	"navwatch/internal/geom"
+	"navwatch/internal/scene/input"
+	"navwatch/internal/scene/mesh"
+	"navwatch/manifest"
+)
+
+// Marker is a point entity or an empty node that a source asks for.
+type Marker struct {
+	// Name is the entity's class or the node's name, and need not be unique.
+	Name string
+	// At is in the internal frame.
+	At geom.Vec
+	// File is the [File.Name] of its file.
+	File string
+}
+
+// CanHoldMarkers reports whether the file's format has any.
+func (f File) CanHoldMarkers() bool {
+	format, _ := formatOf(f) // an unknown one has none
+	return format.hasSpots
+}
+
+// UnmatchedMarkers returns those of a source's patterns that match none of some markers.
+func UnmatchedMarkers(source *manifest.Source, markers []Marker) []string {
+	return slices.DeleteFunc(slices.Clone(source.Markers), func(text string) bool {
+		p := newPattern(text)
+		return slices.ContainsFunc(markers, func(m Marker) bool { return p.matches(m.Name) })
+	})
+}
+
+// markers places the spots that a source asks for. Those outside the bounds stay, to be reported as off the navmesh.
+func (c *Content) markers(source *manifest.Source, toWorld mesh.Transform) (markers []Marker, err error) {
+	var patterns []*pattern
+	for _, text := range source.Markers {
+		patterns = append(patterns, newPattern(text))
+	}
+	for _, spot := range c.spots {
+		if !slices.ContainsFunc(patterns, func(p *pattern) bool { return p.matches(spot.Name) }) {
+			continue
+		}
+		if shared, ok := errors.AsType[*diag.Diagnostic](spot.Fault); ok {
+			fault := *shared
+			return nil, fault.In(c.name, fault.Line)
+		}
+		at := toWorld.Apply(spot.At)
+		if !input.IsFinite(at[0]) || !input.IsFinite(at[1]) || !input.IsFinite(at[2]) {
+			return nil, diag.New("too_far", "the coordinates of the marker %q overflow when it is placed; move it, or "+
+				"correct the source's scale", spot.Name).In(c.name, 0)
+		}
+		markers = append(markers, Marker{spot.Name, at, c.name})
+	}
+	return markers, nil
+}
