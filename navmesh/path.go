@@ -27,6 +27,15 @@ type Path struct {
 	Points [][3]float64
 	// Length is that of the straight lines between the points, in three dimensions.
 	Length float64
+	// Links are the stretches that leave the navmesh, in order.
+	Links []PathLink
+}
+
+// PathLink is an off-mesh link that a path takes, from Points[Index] to the next point.
+type PathLink struct {
+	Index int
+	// Kind is "link" for one that the manifest places, or else "drop" or "jump".
+	Kind string
 }
 
 // Path returns the path that is shortest in plan view, between the points that [Mesh.Nearest] finds for from and to.
