@@ -16,7 +16,9 @@ const blockSize = 1 << 15
 // Binning is one object on one layout. It depends on no other object, and keeps nothing of the mesh alive.
 type Binning struct {
 	Footprint
-	points   []geom.Point
+	points []geom.Point
+	// caps are the triangles that follow the mesh's own.
+	caps     [][3]uint32
 	mirrored bool
 	markup   []uint16 // a geom.Markup for each triangle
 	pieces   []piece  // by tile, which has at most one for each block
@@ -43,8 +45,11 @@ var vertexScratch = sync.Pool{New: func() any { return new([]vertex) }}
 
 // bin bins an object that has passed checkExtent.
 func (l *Layout) bin(pool *work.Pool, object *scene.Object) (*Binning, error) {
+	own := len(object.Mesh.Triangles)
+	object = object.Capped()
 	m := object.Mesh
 	b := &Binning{
+		caps:     append([][3]uint32(nil), m.Triangles[own:]...),
 		mirrored: object.Transform.Mirrors(),
 		points:   make([]geom.Point, len(m.Vertices)), markup: make([]uint16, len(m.Triangles)),
 	}

@@ -54,13 +54,18 @@ func (l *Layout) Start(job *geom.Job, c geom.Coord) {
 
 // Add adds an object's triangles to a tile's job. The mesh is the one that was binned, or an equal one.
 func (l *Layout) Add(job *geom.Job, c geom.Coord, b *Binning, m *mesh.Mesh) {
-	corner := l.Grid.Global(c, geom.Point{})
+	corner, own := l.Grid.Global(c, geom.Point{}), uint32(len(m.Triangles))
 	i, _ := slices.BinarySearchFunc(b.pieces, c, func(p piece, c geom.Coord) int { return p.coord.Compare(c) })
 	for ; i < len(b.pieces) && b.pieces[i].coord == c; i++ {
 		filled := len(job.Triangles)
 		job.Triangles = slices.Grow(job.Triangles, int(b.pieces[i].share.Count))[:filled+int(b.pieces[i].share.Count)]
 		for _, r := range b.pieces[i].runs {
-			b.copyRun(job.Triangles[filled:], m.Triangles[r.from:r.to], r.from, corner)
+			if r.from < own {
+				b.copyRun(job.Triangles[filled:], m.Triangles[r.from:min(r.to, own)], r.from, corner)
+			}
+			if from := max(r.from, own); from < r.to {
+				b.copyRun(job.Triangles[filled+int(from-r.from):], b.caps[from-own:r.to-own], from, corner)
+			}
 			filled += int(r.to - r.from)
 		}
 	}

@@ -144,7 +144,7 @@ func (u *update) place(use *use, f *file) error {
 	for i := range placed {
 		p := &placed[i]
 		o := &object{
-			owner: next, name: p.Name, id: p.ID(), triangles: len(p.Mesh.Triangles), box: p.Box,
+			owner: next, name: p.Name, id: p.ID(), triangles: p.SourceTriangles, box: p.Box,
 			placed: p, binnings: make([]binning, len(u.layouts)),
 		}
 		if same := known[identity{o.name, o.id}]; len(same) > 0 {

@@ -59,12 +59,17 @@ func hashMeshes(pool *work.Pool, instances []mesh.Instance) error {
 		return err
 	}
 	return pool.Each(len(meshes), func(i int) error {
-		m := meshes[i]
-		m.Hash = xxhash.Sum64(bytesOf([]uint64{
-			xxhash.Sum64(bytesOf(m.Vertices)), xxhash.Sum64(bytesOf(m.Triangles)), xxhash.Sum64(bytesOf(m.Shells)),
-		}))
+		meshes[i].Hash = hashMesh(meshes[i])
 		return nil
 	})
+}
+
+func hashMesh(m *mesh.Mesh) uint64 {
+	hashes := []uint64{xxhash.Sum64(bytesOf(m.Vertices)), xxhash.Sum64(bytesOf(m.Triangles)), xxhash.Sum64(bytesOf(m.Shells))}
+	for _, c := range m.Caps {
+		hashes = append(hashes, xxhash.Sum64(bytesOf(c.Shell)), xxhash.Sum64(bytesOf(c.Rim)), uint64(len(c.Faces)))
+	}
+	return xxhash.Sum64(bytesOf(hashes))
 }
 
 // bytesOf returns the memory of numbers. These hashes only spare work and reach no key, so byte order is of no account.

@@ -20,6 +20,8 @@ type Object struct {
 	// File is the [File.Name] of its file, and Name its name there, which may be empty.
 	File, Name string
 	Mesh       *mesh.Mesh
+	// SourceTriangles is how many the file gave it, which a hull does not change.
+	SourceTriangles int
 	// Transform leads from the mesh to the internal frame. If it mirrors, the mesh's triangles end up clockwise.
 	Transform mesh.Transform
 	// Box is the least box around the placed mesh.
@@ -96,14 +98,19 @@ func (o *Object) ID() uint64 {
 	w.Bool(o.Solid)
 	w.Bool(o.Terrain)
 	for _, f := range o.Finishes {
-		w.Count(f.First)
-		w.Bool(f.Ground)
-		w.Bool(f.TwoSided)
-		w.Uint(uint64(f.Area))
-		w.Bool(f.OwnSlope)
-		w.Float(f.MaxSlope)
+		w = f.encode(w)
 	}
 	return xxhash.Sum64(w)
+}
+
+func (f Finish) encode(w wire.Writer) wire.Writer {
+	w.Count(f.First)
+	w.Bool(f.Ground)
+	w.Bool(f.TwoSided)
+	w.Uint(uint64(f.Area))
+	w.Bool(f.OwnSlope)
+	w.Float(f.MaxSlope)
+	return w
 }
 
 func writeTransform(w *wire.Writer, t mesh.Transform) {

@@ -104,22 +104,34 @@ var roles = map[manifest.Role]mesh.Role{manifest.RoleObstacle: mesh.Obstacle, ma
 // apply returns an object, still in the file's frame, for each instance that is not wholly ignored.
 func (b *ruleBook) apply(pool *work.Pool, instances []mesh.Instance) ([]Object, error) {
 	objects := make([]Object, 0, len(instances))
-	var parts []int
-	var fresh []mesh.Instance
+	origins := make([]*mesh.Instance, 0, len(instances))
+	var hulls []*Object
 	partsChanged := false
 	for i := range instances {
-		instance := &instances[i]
-		o := b.objectOf(instance)
-		partsChanged = partsChanged || instance.Part && o.Mesh != instance.Mesh
-		switch {
-		case o.Mesh == nil:
+		o, solid := b.objectOf(&instances[i])
+		if o.Mesh == nil {
+			partsChanged = partsChanged || instances[i].Part
 			continue
-		case instance.Part:
-			parts = append(parts, len(objects))
-		case o.Mesh != instance.Mesh:
-			fresh = append(fresh, mesh.Instance{Mesh: o.Mesh})
 		}
-		objects = append(objects, o)
+		if objects, origins = append(objects, o), append(origins, &instances[i]); solid == manifest.SolidHull {
+			hulls = append(hulls, &objects[len(objects)-1])
+		}
+	}
+	if err := wrap(pool, hulls); err != nil {
+		return nil, err
+	}
+	var parts []int
+	var fresh []mesh.Instance
+	for i, instance := range origins {
+		m := objects[i].Mesh
+		partsChanged = partsChanged || instance.Part && m != instance.Mesh
+		switch {
+		case m != instance.Mesh && m.Shells != nil: // a hull, which is complete
+		case instance.Part:
+			parts = append(parts, i)
+		case m != instance.Mesh:
+			fresh = append(fresh, mesh.Instance{Mesh: m})
+		}
 	}
 	if partsChanged { // a surface that they closed together may now be open
 		for _, i := range parts {
@@ -133,17 +145,17 @@ func (b *ruleBook) apply(pool *work.Pool, instances []mesh.Instance) ([]Object, 
 var unnamedGround = []mesh.MaterialRun{{}}
 
 // objectOf returns an object with no mesh if all of the instance is ignored.
-func (b *ruleBook) objectOf(instance *mesh.Instance) Object {
-	o := Object{Name: instance.Name, Mesh: instance.Mesh, Transform: instance.Transform}
+func (b *ruleBook) objectOf(instance *mesh.Instance) (o Object, solid manifest.Solid) {
+	o = Object{Name: instance.Name, Mesh: instance.Mesh, Transform: instance.Transform}
 	runs := instance.Mesh.Materials
 	if len(runs) == 0 {
 		runs = unnamedGround
 	}
 	kept, triangles := make([]byte, len(runs)), 0
 	for k, run := range runs {
-		role, finish, solid := b.decide(instance, run)
-		o.Terrain = solid == manifest.SolidTerrain || solid == manifest.SolidAuto && b.heightmap
-		if o.Solid = solid != manifest.SolidOff; role == mesh.Ignored {
+		var role mesh.Role
+		var finish Finish
+		if role, finish, solid = b.decide(instance, run); role == mesh.Ignored {
 			continue
 		}
 		if n := len(o.Finishes); n == 0 || !o.Finishes[n-1].like(finish) {
@@ -152,6 +164,8 @@ func (b *ruleBook) objectOf(instance *mesh.Instance) Object {
 		}
 		kept[k], triangles = 1, triangles+len(trianglesOf(instance.Mesh, k))
 	}
+	o.SourceTriangles, o.Solid = triangles, solid != manifest.SolidOff
+	o.Terrain = solid == manifest.SolidTerrain || solid == manifest.SolidAuto && b.heightmap
 	switch triangles {
 	case 0:
 		o.Mesh = nil
@@ -163,7 +177,7 @@ func (b *ruleBook) objectOf(instance *mesh.Instance) Object {
 		}
 		o.Mesh = b.trimmed[key]
 	}
-	return o
+	return o, solid
 }
 
 func (f Finish) like(other Finish) bool {

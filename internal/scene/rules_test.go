@@ -109,3 +109,32 @@ func TestHeightmapsFillTheirSize(t *testing.T) {
 		}
 	}
 }
+
+func TestAreasSlopesAndHulls(t *testing.T) {
+	stage := Stage{Areas: map[string]geom.Area{"road": 1, "water": 2}}
+	source := &manifest.Source{Scale: [3]float64{1, 1, 1}, Area: "road", MaxSlope: new(60.0), Solid: manifest.SolidTerrain, Rules: []manifest.Rule{
+		{Material: "*water*", Area: "ground", MaxSlope: new(0.0)}, {Material: "*water1", Area: "water"}, {Object: "gate", Role: manifest.RoleGround},
+	}}
+	place := func() []Object {
+		c := yard()
+		c.instances[1].Mesh = c.instances[0].Mesh
+		placed, err := c.Place(work.NewPool(t.Context(), 1), source, stage)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return placed.Objects
+	}
+	road, water := Finish{Ground: true, Area: 1, OwnSlope: true, MaxSlope: 60}, Finish{First: 3, Ground: true, TwoSided: true, Area: 2, OwnSlope: true}
+	if o := place()[0]; !slices.Equal(o.Finishes, []Finish{road, water}) || !o.Terrain || !o.Solid {
+		t.Errorf("got %+v", o)
+	}
+	// The stone has an area of 5.5, and the water one of 3.5.
+	source.Solid = manifest.SolidHull
+	if o := place(); !slices.Equal(o[0].Finishes, []Finish{road}) || o[0].Terrain || o[0].Mesh != o[1].Mesh {
+		t.Errorf("the hulls are %+v", o)
+	}
+	before := PlacementID(source, stage)
+	if stage.Areas["water"] = 3; PlacementID(source, stage) == before {
+		t.Error("an area's number does not count")
+	}
+}

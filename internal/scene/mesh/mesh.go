@@ -16,6 +16,18 @@ type Mesh struct {
 	// needed. Hash is equal for meshes with the same vertices, triangles and shells.
 	Shells []Shell
 	Hash   uint64
+	// Caps are found with the shells.
+	Caps []Cap
+}
+
+// Cap is a flat lid that would close an open shell. Whether it does depends on how the mesh is placed.
+type Cap struct {
+	// Shell lists the shell's triangles in this mesh.
+	Shell []uint32
+	// Rim holds its faces along the opening, each from the edge that lies there, in the order of the loop.
+	Rim [][3]geom.Vec
+	// Faces are the lid. If the shell lies in several meshes, only one has them.
+	Faces [][3]geom.Vec
 }
 
 // MaterialRun gives the material of the triangles from First up to the next run. The name is empty if they have none.

@@ -6,6 +6,8 @@
 // a floor, come apart again into shells. A shell is watertight if all its edges are joined; the sign of its volume
 // then tells a solid from a cavity or a room.
 //
+// A patch that lacks only a flat lid, as a crate with no bottom does, stays open and gets a cap.
+//
 // The answer depends on the triangles as a set, not on their order or on which vertex comes first.
 package shell
 
@@ -39,23 +41,29 @@ type finder struct {
 	patches []patch
 	// junctions are the half-edges that have company on their edge, but not just one opposite.
 	junctions []uint32
-	points    []point
+	// rims are those and the ones that have no company, patch by patch.
+	rims   []uint32
+	points []point
+	// onward has, for each vertex of the loop that is being followed, the half-edge that starts there.
+	onward []uint32
 }
 
 // patch is a set of triangles. Those that are joined into a shell form a tree, whose root speaks for all.
 type patch struct {
 	triangles []uint32
-	parent    uint32
-	open      bool
-	kind      mesh.Shell
-	hash      uint64
+	// rim is its range of the finder's rims.
+	rimFrom, rimTo uint32
+	parent         uint32
+	open           bool
+	kind           mesh.Shell
+	hash           uint64
 }
 
 type visit struct{ vertex, halfEdge uint32 }
 
 var finders = sync.Pool{New: func() any { return new(finder) }}
 
-// Find fills in the Shells of meshes that together are one object. It fails only if the pool is cancelled.
+// Find fills in the Shells and Caps of meshes that together are one object. It fails only if the pool is cancelled.
 func Find(pool *work.Pool, meshes ...*mesh.Mesh) error {
 	f := finders.Get().(*finder)
 	defer finders.Put(f)
@@ -65,6 +73,9 @@ func Find(pool *work.Pool, meshes ...*mesh.Mesh) error {
 		if step(); pool.Err() != nil {
 			return pool.Err()
 		}
+	}
+	if err := f.findCaps(pool, meshes); err != nil {
+		return err
 	}
 	kinds := make([]mesh.Shell, len(f.patchOf))
 	for p := range f.patches {
@@ -175,21 +186,21 @@ func (f *finder) linkEdges() {
 // growPatches floods across the edges that have just two opposite half-edges.
 func (f *finder) growPatches() {
 	f.patchOf, f.order = filled(f.patchOf, len(f.corners)/3), work.Resize(f.order, len(f.corners)/3+1)
-	f.patches, f.junctions = f.patches[:0], f.junctions[:0]
+	f.patches, f.junctions, f.rims, f.points = f.patches[:0], f.junctions[:0], f.rims[:0], f.points[:0]
 	corners, ring, patchOf, queue := f.corners, f.ring, f.patchOf, f.order
 	for seed := range patchOf {
 		if patchOf[seed] != none || ring[3*seed] == none {
 			continue
 		}
-		id, open, length := uint32(len(f.patches)), false, 1
+		id, open, length, rimFrom := uint32(len(f.patches)), false, 1, uint32(len(f.rims))
 		patchOf[seed], queue[0] = id, uint32(seed)
 		for i := 0; i < length; i++ {
 			for h, end := 3*queue[i], 3*queue[i]+3; h < end; h++ {
 				switch twin := ring[h]; {
 				case twin == h:
-					open = true
+					open, f.rims = true, append(f.rims, h)
 				case ring[twin] != h || corners[twin] == corners[h]:
-					f.junctions = append(f.junctions, h)
+					f.junctions, f.rims = append(f.junctions, h), append(f.rims, h)
 				default:
 					// A neighbour is either new or in this patch. Written so, the unpredictable test needs no branch.
 					t := twin / 3
@@ -199,7 +210,7 @@ func (f *finder) growPatches() {
 				}
 			}
 		}
-		f.patches = append(f.patches, patch{triangles: queue[:length], parent: id, open: open})
+		f.patches = append(f.patches, patch{triangles: queue[:length], rimFrom: rimFrom, rimTo: uint32(len(f.rims)), parent: id, open: open})
 		queue = queue[length:]
 	}
 }

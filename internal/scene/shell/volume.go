@@ -93,6 +93,9 @@ func (f *finder) hulls() []*hull {
 
 // snap puts the vertices on the lattice. Stretching an axis changes neither the sign of a volume nor what is inside it.
 func (f *finder) snap() {
+	if len(f.points) > 0 {
+		return
+	}
 	low, high := *f.positions[0], *f.positions[0]
 	for _, v := range f.positions {
 		for axis, x := range v {

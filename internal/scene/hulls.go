@@ -1,0 +1,68 @@
+package scene
+
+import (
+	"navwatch/internal/scene/hull"
+	"navwatch/internal/scene/mesh"
+	"navwatch/internal/scene/work"
+)
+
+// wrapping is what the objects that share a mesh need to become its hull.
+type wrapping struct {
+	of *mesh.Mesh
+	// hull is nil for a flat mesh.
+	hull *mesh.Mesh
+	// before has the area of the triangles before each, and then that of all, if any object has several finishes.
+	before []int64
+	mixed  bool
+}
+
+// wrap replaces the objects that are not flat by their convex hulls.
+func wrap(pool *work.Pool, objects []*Object) error {
+	var wrappings []*wrapping
+	byMesh := map[*mesh.Mesh]*wrapping{}
+	for _, o := range objects {
+		if byMesh[o.Mesh] == nil {
+			byMesh[o.Mesh] = &wrapping{of: o.Mesh}
+			wrappings = append(wrappings, byMesh[o.Mesh])
+		}
+		byMesh[o.Mesh].mixed = byMesh[o.Mesh].mixed || len(o.Finishes) > 1
+	}
+	if err := pool.Each(len(wrappings), func(i int) error {
+		w := wrappings[i]
+		if w.hull = hull.Of(pool, w.of.Vertices); w.hull != nil {
+			w.hull.Hash = hashMesh(w.hull)
+		}
+		if w.mixed {
+			w.before = []int64{0}
+			for t, area := range hull.Areas(w.of) {
+				w.before = append(w.before, w.before[t]+area)
+			}
+		}
+		return pool.Err()
+	}); err != nil {
+		return err
+	}
+	for _, o := range objects {
+		if w := byMesh[o.Mesh]; w.hull != nil {
+			o.Finishes, o.Mesh = []Finish{w.mainFinish(o)}, w.hull
+		}
+	}
+	return nil
+}
+
+// mainFinish returns the one that covers the most of an object's surface.
+func (w *wrapping) mainFinish(o *Object) Finish {
+	best, areas := o.Finishes[0], map[Finish]int64{}
+	if len(o.Finishes) == 1 {
+		return best
+	}
+	for _, f := range o.Finishes {
+		_, end := o.FinishAt(f.First)
+		area := w.before[end] - w.before[f.First]
+		f.First = 0
+		if areas[f] += area; areas[f] > areas[best] || areas[f] == areas[best] && string(f.encode(nil)) < string(best.encode(nil)) {
+			best = f
+		}
+	}
+	return best
+}
