@@ -37,6 +37,8 @@ func newDraft(rng *rand.Rand) *draft {
 		lists: map[string][]map[string]string{
 			"source": {{"path": "'ground.obj'"}, {"path": "'props/*.obj'"}, {"path": "'kit.obj'"}},
 			"agent":  {{"name": "'human'"}},
+			"area":   {{"name": "'water'"}, {"name": "'road'"}},
+			"marker": {{"name": "'spawn'", "position": places[0]}},
 		},
 	}
 }
@@ -153,7 +155,9 @@ var draftEdits = []draftEdit{
 		"rotation":  {"[0, 0, 0]", "[0, 30, 0]", "[180, 0, 0]"},
 		"scale":     {"1", "[-1, 1, 1]"},
 		"role":      {"'ground'", "'obstacle'", "'ignore'"},
-		"solid":     {"'auto'", "'off'"},
+		"solid":     {"'auto'", "'off'", "'hull'", "'terrain'"},
+		"area":      {"'ground'", "'road'", "'blocked'"},
+		"max_slope": {"10", "60"},
 		"two_sided": {"true", "false"},
 	})},
 	{name: "remove a source", apply: removeEntry("source", 3)},
@@ -163,9 +167,46 @@ var draftEdits = []draftEdit{
 	})},
 	{name: "change an agent", apply: setKey("agent", keyChoices{
 		"height": {"1.8", "1.2"}, "radius": {"0", "0.4", "0.6"}, "max_step": {"0.2", "0.4"}, "max_slope": {"20", "45"},
+		"max_drop": {"0", "2"}, "max_jump": {"0", "1.5"},
 	})},
 	{name: "remove an agent", apply: removeEntry("agent", 1)},
 	{name: "reorder the agents", idle: true, apply: shuffleEntries("agent")},
+	{name: "add a brush", apply: addEntry("brush", 3, func(rng *rand.Rand) map[string]string {
+		return withAnyKey(anyShape(rng), rng, keyChoices{"op": {"'add'", "'subtract'"}})
+	})},
+	{name: "change a brush", apply: setKey("brush", keyChoices{"op": {"'add'", "'subtract'"}, "center": places})},
+	{name: "remove a brush", apply: removeEntry("brush", 0)},
+	{name: "reorder the brushes", apply: shuffleEntries("brush")},
+	{name: "add a volume", apply: addEntry("volume", 3, func(rng *rand.Rand) map[string]string {
+		return withAnyKey(anyShape(rng), rng, keyChoices{"area": areas})
+	})},
+	{name: "change a volume", apply: setKey("volume", keyChoices{"area": areas, "center": places})},
+	{name: "remove a volume", apply: removeEntry("volume", 0)},
+	{name: "reorder the volumes", apply: shuffleEntries("volume")},
+	{name: "change a cost", idle: true, apply: setKey("area", keyChoices{"cost": {"0.5", "4"}})},
+	{name: "add a link", idle: true, apply: addEntry("link", 3, func(rng *rand.Rand) map[string]string {
+		return map[string]string{"from": oneOf(rng, places[:2]), "to": oneOf(rng, places[2:])}
+	})},
+	{name: "change a link", idle: true, apply: setKey("link", keyChoices{"two_way": {"true", "false"}, "to": places[2:]})},
+	{name: "remove a link", idle: true, apply: removeEntry("link", 0)},
+	{name: "move a marker", idle: true, apply: setKey("marker", keyChoices{"position": places})},
+	{name: "change what is kept", idle: true, apply: func(d *draft, rng *rand.Rand) {
+		d.settings = withAnyKey(d.settings, rng, keyChoices{"build.keep": {"'all'", "'reachable'"}})
+	}},
+}
+
+// The last place is off the ground, where an added brush makes tiles of its own.
+var (
+	places = []string{"[-4, 0.5, -4]", "[4.8, 0.5, 3]", "[0, 1.5, 0.5]", "[-3, 0.5, 4]", "[17, 0, 0]"}
+	areas  = []string{"'water'", "'road'", "'ground'", "'blocked'"}
+)
+
+func anyShape(rng *rand.Rand) map[string]string {
+	return withAnyKey(oneOf(rng, []map[string]string{
+		{"shape": "'sphere'", "radius": "2.5"},
+		{"shape": "'box'", "size": "[5, 2, 3]", "yaw": "20"},
+		{"shape": "'cylinder'", "radius": "1.5", "height": "3"},
+	}), rng, keyChoices{"center": places})
 }
 
 func oneOf[T any](rng *rand.Rand, items []T) T { return items[rng.IntN(len(items))] }

@@ -115,7 +115,7 @@ func sameMesh(a, b tiledb.Mesh) bool {
 }
 
 func withoutHistory(r Report) Report {
-	r.Generation, r.Seconds, r.Counts = 0, Seconds{}, Counts{Tiles: r.Tiles, Polygons: r.Polygons}
+	r.Generation, r.Store, r.Seconds, r.Counts = 0, "", Seconds{}, Counts{Tiles: r.Tiles, Polygons: r.Polygons}
 	r.Agents = slices.Clone(r.Agents)
 	for i, agent := range r.Agents {
 		r.Agents[i].Counts = Counts{Tiles: agent.Tiles, Polygons: agent.Polygons}

@@ -49,6 +49,7 @@ func TestEveryKeyHoweverTheFileIsSaved(t *testing.T) {
 			OnBuild: Hook{[]string{"./reload", `a\b c`, ""}, 40}, OnError: Hook{[]string{"notify"}, 41},
 			Timeout: 1500 * time.Millisecond,
 		},
+		Areas: []Area{{"ground", 1}}, Keep: KeepAll,
 		Bounds: &Bounds{Min: [3]float64{-1, -2, -3}, Max: [3]float64{4, 5, 6.5}},
 		Agents: []Agent{{
 			Name: "ogre", Height: 2, Radius: 0.6, MaxStep: 0.9, MaxSlope: 50,
@@ -177,5 +178,36 @@ func TestEveryKeyIsDocumented(t *testing.T) {
 				t.Errorf("docs/manifest.md does not describe %q %s", key, table.where())
 			}
 		}
+	}
+}
+
+func TestTheDesignersKeys(t *testing.T) {
+	m := mustParse(t, `build.keep = "reachable"
+agent = [{max_drop = 3, max_jump = 1.5}]
+source = [{path = "a.map", area = "road", max_slope = 60, solid = "hull", markers = ["spawn*"], rule = [{object = "x", area = "watr"}]}]
+brush = [{shape = "cylinder", op = "subtract", center = [1, 2, 3], radius = 4, height = 5}]
+area = [{name = "water", cost = 4}, {name = "ground", cost = 2}]
+volume = [{area = "blocked", shape = "prism", points = [[0, 0, 0], [4, 1, 0], [0, 0, 4]], height = 2}]
+link = [{from = [0, 0, 0], to = [0, 4, 1]}, {from = [1, 0, 0], to = [0, 4, 1], two_way = false}]
+marker = [{name = "exit", position = [1, 0, 1]}]
+check = [{from = "spawn", to = [20, 4, 3], max_length = 60}, {from = "exit", to = "spawn#2", reachable = false}]`)
+	want := []any{
+		KeepReachable, [2]float64{3, 1.5}, []Area{{"ground", 2}, {"water", 4}, {"road", 1}, {"watr", 1}},
+		[]any{"road", new(60.0), SolidHull, []string{"spawn*"}, "watr"},
+		[]Brush{{4, Shape{Kind: Cylinder, Center: [3]float64{1, 2, 3}, Radius: 4, Height: 5}, true}},
+		[]Volume{{6, Shape{Kind: Prism, Points: [][3]float64{{}, {4, 1, 0}, {0, 0, 4}}, Height: 2}, AreaBlocked}},
+		[]Link{{7, [3]float64{}, [3]float64{0, 4, 1}, true}, {7, [3]float64{1, 0, 0}, [3]float64{0, 4, 1}, false}},
+		[]Marker{{8, "exit", [3]float64{1, 0, 1}}},
+		[]Check{{9, Place{Marker: "spawn"}, Place{Point: [3]float64{20, 4, 3}}, true, 60, "human"}, {9, Place{Marker: "exit"}, Place{Marker: "spawn#2"}, false, 0, "human"}},
+	}
+	s := m.Sources[0]
+	if diff := cmp.Diff(want, []any{
+		m.Keep, [2]float64{m.Agents[0].MaxDrop, m.Agents[0].MaxJump}, m.Areas, []any{s.Area, s.MaxSlope, s.Solid, s.Markers, s.Rules[0].Area},
+		m.Brushes, m.Volumes, m.Links, m.Markers, m.Checks,
+	}); diff != "" {
+		t.Error(diff)
+	}
+	if len(m.Warnings) != 1 || !strings.Contains(m.Warnings[0].Message, `write "water"`) {
+		t.Errorf("warnings: %v", m.Warnings)
 	}
 }

@@ -95,6 +95,18 @@ var mistakeCases = [][]string{
 	{"$|[hooks]|" + `on_build = ["tools\reload"]|on_error = ["a", "\u0000"]`, "4:…control character", "5:…NUL"},
 	{"$|on_build = ['a']", "3:…it belongs in [hooks]"},
 
+	// Shapes, areas and routes.
+	{"$|[[brush]]|shape = 'sphere'|op = 'cut'|centre = [0,0,0]|size = [1,1,1]", "3: [[brush]] has no radius", `5:…"add" or "subtract"`, `6:…"center"?`, "7: a sphere has no size"},
+	{"$|[[brush]]|shape = 'prism'", "3: [[brush]] has no op", `4:…"sphere", "box" or "cylinder"`},
+	{"$|[[volume]]|shape = 'box'|center = [0,0,0]|size = [1,0,1]", "3: [[volume]] has no area", "6:…more than 0"},
+	{"$|[[volume]]|area = 'a'|shape = 'prism'|height = 1|points = [[0,0],[1,0],[0,1]]", "7: points is a list of 2; write three numbers"},
+	{"$|[[volume]]|area = 'a'|shape = 'prism'|height = 1|points = [[0,0,0],[1,0,0],[0,1,0]]", "3:…in a line seen from above"},
+	{"area = [|{name = 'a', cost = 0},|{name = 'a'},|{name = 'blocked'}]|$", "2: cost is 0", "3:…also named", "4:…has no cost"},
+	{"$|[[link]]|from = [1,2,3]|to = [1,2,3]", "5:…ends where it starts"},
+	{"$|markers = 'spawn'", "3:…a list of names"},
+	{"build.keep = 'reachable'|$", "1:…needs a marker"},
+	{"marker = [{name = 'spawn', position = [0,0,0]}]|$|[[check]]|from = 'spwan'|reachable = false|max_length = 3", "4: [[check]] has no to", `5:…did you mean "spawn"?`, "7:…has no length"},
+
 	// Syntax.
 	{"```toml|$", "1:…remove this line"},
 	{"[[source]]|" + `path = "C:\Users\a.obj"`, "2: not valid TOML…forward slashes"},

@@ -101,20 +101,24 @@ func TestNeighboursAgreeOnTheirBorder(t *testing.T) {
 	forRandomLevels(t, 200, func(t *testing.T, _ *rand.Rand, a agent, scene testscene.Scene) {
 		here := build(t, a.job(scene, geom.Coord{}))
 		for _, side := range []geom.Side{geom.MinusX, geom.MinusZ} {
-			ours := borderOf(here, side)
-			theirs := borderOf(build(t, a.job(scene, geom.Coord{}.Beyond(side))), side.Opposite())
-			if len(ours) != len(theirs) {
-				t.Fatalf("%+v: side %d is %v here and %v there", a, side, ours, theirs)
-			}
-			for i := range ours {
-				for _, p := range slices.Concat(ours[i], theirs[i]) {
-					if !liesOn(p, ours[i]) || !liesOn(p, theirs[i]) {
-						t.Fatalf("%+v: side %d is %v here and %v there", a, side, ours[i], theirs[i])
-					}
-				}
-			}
+			checkBorder(t, a, side, here, build(t, a.job(scene, geom.Coord{}.Beyond(side))))
 		}
 	})
+}
+
+func checkBorder(t *testing.T, a agent, side geom.Side, here, there *tile.Tile) {
+	t.Helper()
+	ours, theirs := borderOf(here, side), borderOf(there, side.Opposite())
+	if len(ours) != len(theirs) {
+		t.Fatalf("%+v: side %d is %v here and %v there", a, side, ours, theirs)
+	}
+	for i := range ours {
+		for _, p := range slices.Concat(ours[i], theirs[i]) {
+			if !liesOn(p, ours[i]) || !liesOn(p, theirs[i]) {
+				t.Fatalf("%+v: side %d is %v here and %v there", a, side, ours[i], theirs[i])
+			}
+		}
+	}
 }
 
 func TestTileDependsOnlyOnTheSetOfTrianglesWithinTheMargin(t *testing.T) {

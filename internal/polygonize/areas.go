@@ -42,7 +42,39 @@ func (b *Builder) divideAreas(sheet *Sheet, ground Ground) error {
 		}
 	}
 	b.absorbSlivers()
-	return b.redraw(b.takeDraft(), sheet, ground)
+	if err := b.redraw(b.takeDraft(), sheet, ground); err != nil {
+		return err
+	}
+	b.bluntSpikes(ground)
+	return nil
+}
+
+// bluntSpikes gives a thin triangle the area all along both its sides, if that is one. Rounding and simplifying can leave an
+// area a long spike with next to no width, which would be a wall if it were blocked.
+func (b *Builder) bluntSpikes(ground Ground) {
+	m, areas := &b.mesh, b.areas.ofEdge
+	length := func(e cdt.Edge) int64 { return distance(m.Start(e), m.Start(e.Twin())) }
+	for e := range m.Edges() {
+		width := b.doubleArea(e) / max(1, length(e))
+		if m.Region(e) != inside || width >= int64(b.limits.Paint)/2 || length(e) < max(length(m.Next(e)), length(m.Next(m.Next(e)))) {
+			continue
+		}
+		from, to := m.Start(e).Vec(), m.Start(e.Twin()).Vec()
+		aside := to.Sub(from).Cross(geom.Vec{0, 1, 0}).Scale(float64(width+4) / float64(length(e)))
+		var around [8]geom.Area
+		for i := range around {
+			at := from.Add(to.Sub(from).Scale(float64(i/2*6+1) / 20))
+			around[i], aside = b.areaAt(at.Add(aside).Round(), ground), aside.Scale(-1)
+		}
+		if slices.Min(around[:]) == slices.Max(around[:]) {
+			b.paintTriangle(e, around[0])
+		}
+	}
+	for e := range m.Edges() {
+		if areas[e] != areas[e.Twin()] {
+			m.Fix(e)
+		}
+	}
 }
 
 // linesNear returns those of the paint that meet the sheet's box.
@@ -90,9 +122,12 @@ func (b *Builder) largestTriangle() cdt.Edge {
 func (b *Builder) areaOf(e cdt.Edge, ground Ground) geom.Area {
 	m := &b.mesh
 	p, q, r := m.Start(e), m.Start(m.Next(e)), m.Start(m.Next(m.Next(e)))
-	middle := geom.Point{X: (p.X + q.X + r.X + 1) / 3, Z: (p.Z + q.Z + r.Z + 1) / 3}
-	middle.Y, _ = ground.HeightAt(ground.Locate(middle.X, middle.Z), middle.X, middle.Z)
-	return b.areas.paint.AreaAt(middle)
+	return b.areaAt(geom.Point{X: (p.X + q.X + r.X + 1) / 3, Z: (p.Z + q.Z + r.Z + 1) / 3}, ground)
+}
+
+func (b *Builder) areaAt(p geom.Point, ground Ground) geom.Area {
+	p.Y, _ = ground.HeightAt(ground.Locate(p.X, p.Z), p.X, p.Z)
+	return b.areas.paint.AreaAt(p)
 }
 
 func (b *Builder) paintAll(area geom.Area) {
