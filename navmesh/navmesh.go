@@ -4,6 +4,8 @@
 // number of goroutines may query it, and a later build does not disturb it. [Mesh.Refresh] returns the mesh of that
 // build, and reads only the tiles that it changed.
 //
+// [Mesh.With] returns a view in which areas have other costs, or are avoided.
+//
 // A [Stream] keeps in memory only the tiles around some players, and gives the same answers through [Query].
 //
 // Positions and extents are in the level's own units, along the axes of the manifest. Most queries take extents: the
@@ -23,6 +25,8 @@ type Mesh struct {
 	search *search.Mesh
 	// needs is set in a stream's query, which must learn what it lacks.
 	needs *resident.Needs
+	// filter is set in a view.
+	filter *Filter
 }
 
 // Load reads an agent's navmesh from the store's current generation. The name "" means the manifest's first agent.
@@ -35,7 +39,8 @@ func Load(s *store.Store, agent string) (*Mesh, error) {
 }
 
 // Refresh returns the navmesh of the store's current generation: m itself if that is still the same. The two share
-// the tiles that have not changed. If it fails, m is as usable as before.
+// the tiles that have not changed. If it fails, m is as usable as before. A view keeps its filter, and fails if
+// that names an area which has gone.
 func (m *Mesh) Refresh() (*Mesh, error) {
 	if m.needs != nil { // a query sees one generation
 		return m, nil
@@ -47,7 +52,11 @@ func (m *Mesh) Refresh() (*Mesh, error) {
 	if set == m.set {
 		return m, nil
 	}
-	return &Mesh{set: set, search: set.Search}, nil
+	next := &Mesh{set: set, search: set.Search}
+	if m.filter != nil {
+		return next.With(*m.filter)
+	}
+	return next, nil
 }
 
 // Generation returns the number of the build that the mesh came from.

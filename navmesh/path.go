@@ -27,6 +27,9 @@ type Path struct {
 	Points [][3]float64
 	// Length is that of the straight lines between the points, in three dimensions.
 	Length float64
+	// Cost sums each area's cost times the length in plan within it. A link costs its length times the least cost of
+	// any area that is not avoided.
+	Cost float64
 	// Links are the stretches that leave the navmesh, in order.
 	Links []PathLink
 }
@@ -38,11 +41,13 @@ type PathLink struct {
 	Kind string
 }
 
-// Path returns the path that is shortest in plan view, between the points that [Mesh.Nearest] finds for from and to.
+// Path returns the cheapest path between the points that [Mesh.Nearest] finds for from and to. If all areas cost the
+// same, that is exactly the shortest in plan view. Otherwise it is close to the cheapest, and also bends where the cost
+// changes.
 func (m *Mesh) Path(from, to, extents [3]float64) Path { return m.path(from, to, extents, false) }
 
 // GroundPath is [Mesh.Path] with a further point wherever the slope changes, so that the lines between the points lie
-// on the navmesh.
+// on the navmesh. Links stay straight.
 func (m *Mesh) GroundPath(from, to, extents [3]float64) Path { return m.path(from, to, extents, true) }
 
 func (m *Mesh) path(from, to, extents [3]float64, followGround bool) Path {
@@ -54,14 +59,17 @@ func (m *Mesh) path(from, to, extents [3]float64, followGround bool) Path {
 	case !foundGoal:
 		return Path{Status: NoEnd}
 	}
-	points, complete := m.search.Path(start, goal, followGround)
-	path := Path{Status: Partial, Points: make([][3]float64, len(points))}
-	if complete {
+	found := m.search.Path(start, goal, followGround)
+	path := Path{Status: Partial, Points: make([][3]float64, len(found.Points)), Cost: found.Cost}
+	if found.Complete {
 		path.Status = Complete
 	}
-	for i, p := range points {
+	for i, p := range found.Points {
 		path.Points[i] = m.set.Frame.Out(p)
-		path.Length += p.Sub(points[max(0, i-1)]).Length()
+		path.Length += p.Sub(found.Points[max(0, i-1)]).Length()
+	}
+	for _, hop := range found.Hops {
+		path.Links = append(path.Links, PathLink{hop.Index, hop.Kind.String()})
 	}
 	return path
 }

@@ -3,6 +3,7 @@ package navmesh
 import (
 	"math/rand/v2"
 
+	"navwatch/internal/geom"
 	"navwatch/internal/search"
 )
 
@@ -17,7 +18,7 @@ func (m *Mesh) location(spot search.Spot, found bool) (Location, bool) {
 	if !found {
 		return Location{}, false
 	}
-	return Location{Point: m.point(spot), Area: "ground"}, true
+	return Location{Point: m.point(spot), Area: m.search.AreaAt(spot).Name}, true
 }
 
 func (m *Mesh) point(spot search.Spot) [3]float64 { return m.set.Frame.Out(m.search.Position(spot)) }
@@ -53,10 +54,22 @@ func (m *Mesh) Random(seed uint64) (Location, bool) {
 	for i := range m.set.Blocks {
 		total += m.set.Blocks[i].Area
 	}
-	if total == 0 {
-		return Location{}, false
+	// The index knows each tile's ground, but not how much of it is avoided. A ticket for that part is drawn again.
+	const tries = 64
+	for try := 0; try < tries && total > 0; try++ {
+		coord, ticket, listed := m.tileOf(rng.Uint64N(total))
+		if !listed {
+			return Location{}, false
+		}
+		if open, held := m.search.DoubleAreaOf(coord); !held || ticket < open {
+			return m.location(m.search.RandomIn(coord, rng))
+		}
 	}
-	ticket := rng.Uint64N(total)
+	return m.randomOfAllTiles(rng)
+}
+
+// tileOf returns the tile whose share of the index's area holds a ticket, and the ticket's place in that share.
+func (m *Mesh) tileOf(ticket uint64) (coord geom.Coord, place uint64, listed bool) {
 	for _, block := range m.set.Blocks {
 		if ticket >= block.Area {
 			ticket -= block.Area
@@ -64,17 +77,37 @@ func (m *Mesh) Random(seed uint64) (Location, bool) {
 		}
 		for _, e := range m.entries(block.Coord) {
 			if ticket < e.Area {
-				return m.location(m.search.RandomIn(e.Coord, rng))
+				return e.Coord, ticket, true
 			}
 			ticket -= e.Area
 		}
 		break
 	}
-	return Location{}, false
+	return geom.Coord{}, 0, false
+}
+
+// randomOfAllTiles is for a navmesh that is nearly all avoided. Each tile in turn wins with the chance that its area
+// has among those so far.
+func (m *Mesh) randomOfAllTiles(rng *rand.Rand) (Location, bool) {
+	var winner geom.Coord
+	var total uint64
+	for _, block := range m.set.Blocks {
+		for _, e := range m.entries(block.Coord) {
+			open, _ := m.search.DoubleAreaOf(e.Coord)
+			if total += open; open > 0 && rng.Uint64N(total) < open {
+				winner = e.Coord
+			}
+		}
+	}
+	if total == 0 {
+		return Location{}, false
+	}
+	return m.location(m.search.RandomIn(winner, rng))
 }
 
 // RandomNear returns a point within a sphere that can be reached from the sphere's nearest ground, by a way that stays
-// about within the sphere. It is uniform by area in plan among those. There is none if the sphere holds no navmesh.
+// about within the sphere and takes no link. It is uniform by area in plan among those. There is none if the sphere
+// holds no navmesh.
 func (m *Mesh) RandomNear(centre [3]float64, radius float64, seed uint64) (Location, bool) {
 	return m.location(m.search.RandomNear(m.set.Frame.In(centre), radius, newRandom(seed)))
 }

@@ -170,7 +170,7 @@ func try[T any](set *resident.Set, ask func(*Mesh) T, batch int) (T, resident.Wa
 	t, _ := trials.Get().(*trial)
 	t.needs.Reset()
 	t.search = set.Search.Traced(&t.needs.Trace)
-	t.mesh = Mesh{set, &t.search, &t.needs}
+	t.mesh = Mesh{set: set, search: &t.search, needs: &t.needs}
 	result := ask(&t.mesh)
 	want := set.Lacks(&t.needs, batch)
 	t.mesh, t.search = Mesh{}, search.Mesh{}

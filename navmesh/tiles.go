@@ -10,6 +10,7 @@ import (
 	"navwatch/internal/geom"
 	"navwatch/internal/resident"
 	"navwatch/internal/search"
+	"navwatch/internal/tile"
 	"navwatch/internal/tiledb"
 )
 
@@ -19,7 +20,7 @@ type TileInfo struct {
 	Tile [2]int
 	// Key hashes all that the tile is built from.
 	Key string
-	// Version changes whenever the tile's navmesh does, or the way it joins the rest.
+	// Version changes whenever the tile's navmesh does, or the way it joins the rest, or the names of the areas.
 	Version  string
 	Polygons int
 	// Bounds holds the least and greatest corner of the tile's navmesh. It is zero if there are no polygons.
@@ -85,8 +86,8 @@ func (m *Mesh) entries(block geom.Coord) []tiledb.Entry {
 func (m *Mesh) info(e *tiledb.Entry) TileInfo {
 	grid, frame := m.set.Grid, m.set.Frame
 	info := TileInfo{Tile: frame.TileOut(e.Coord), Key: hex.EncodeToString(e.Key[:]), Polygons: e.Polygons}
-	// The same integers are another navmesh on another grid.
-	info.Version = fmt.Sprintf("%016x", e.Version^math.Float64bits(grid.VoxelSize)^uint64(grid.TileVoxels)<<1^uint64(frame))
+	// The same integers are another navmesh on another grid, or with other names.
+	info.Version = fmt.Sprintf("%016x", e.Version^m.set.AreaNames^math.Float64bits(grid.VoxelSize)^uint64(grid.TileVoxels)<<1^uint64(frame))
 	if box := e.GlobalBox(grid); e.Polygons > 0 {
 		bounds := frame.BoxOut(geom.Box{Min: grid.Position(box.Min), Max: grid.Position(box.Max)})
 		info.Bounds = [2][3]float64{bounds.Min, bounds.Max}
@@ -117,6 +118,16 @@ type Tile struct {
 	Vertices   [][3]float64
 	// Faces are the tile's polygons.
 	Faces []Face
+	// Links are those that can be entered in the tile. So a two-way link is listed at each of its ends.
+	Links []Link
+}
+
+// Link is a way off the navmesh from one point of it to another.
+type Link struct {
+	From, To [3]float64
+	// Kind is as in a [PathLink].
+	Kind   string
+	TwoWay bool
 }
 
 // Face is a polygon: convex in plan, and counter-clockwise seen from above. Its numbers index the tile's vertices.
@@ -127,7 +138,7 @@ type Face struct {
 	// Triangles cover the polygon, and give the ground's height.
 	Triangles [][3]int
 	Area      string
-	// Island is equal for all polygons of a generation that are connected.
+	// Island is equal for all polygons of a generation that can each be reached from the other.
 	Island string
 }
 
@@ -156,6 +167,10 @@ func (m *Mesh) addGround(t *Tile, held *resident.Tile) {
 	for _, v := range ground.Vertices {
 		t.Vertices = append(t.Vertices, frame.Out(grid.Position(grid.Global(held.Coord, v))))
 	}
+	for _, c := range stitch.Connections {
+		at := func(end tile.End) [3]float64 { return frame.Out(grid.Position(grid.Global(end.Tile, end.At))) }
+		t.Links = append(t.Links, Link{at(c.From), at(c.To), c.Kind.String(), c.TwoWay})
+	}
 	linked := map[[2]int32]bool{}
 	for _, link := range stitch.Links {
 		if portal := &ground.Portals[link.Portal]; !stitch.Pieces[ground.Polygons[portal.Polygon].Piece].Dropped {
@@ -172,7 +187,7 @@ func (m *Mesh) addGround(t *Tile, held *resident.Tile) {
 			continue
 		}
 		first := frame.TileOut(piece.Component.Tile)
-		face := Face{Area: "ground", Island: fmt.Sprintf("%d,%d,%d", first[0], first[1], piece.Component.Piece)}
+		face := Face{Area: m.search.Area(p.Area).Name, Island: fmt.Sprintf("%d,%d,%d", first[0], first[1], piece.Component.Piece)}
 		for k, corner := range p.Corners[:p.Count] {
 			face.Corners = append(face.Corners, int(corner))
 			face.Walls = append(face.Walls, p.Neighbours[k] < 0 && !linked[[2]int32{int32(i), int32(k)}])

@@ -10,7 +10,10 @@ import (
 
 // describeAnswer puts an answer into words.
 func describeAnswer(request query.Request, answer query.Answer) string {
-	const remedy = "; move it, or look further with --extents"
+	remedy := "; move it, or look further with --extents"
+	if len(request.Avoid) > 0 {
+		remedy = "; move it, look further with --extents, or avoid less"
+	}
 	switch {
 	case answer.Status == navmesh.NoStart:
 		return "no navmesh near the start " + formatPoint(request.From) + remedy
@@ -40,18 +43,26 @@ func describeAnswer(request query.Request, answer query.Answer) string {
 		return "no tile at " + formatPoint(request.At) + ": the level has no geometry there"
 	case request.Near != nil:
 		return "no navmesh within " + formatNumber(*request.Radius) + " of " + formatPoint(*request.Near)
+	case len(request.Avoid) > 0:
+		return "the navmesh has no ground that is not avoided"
 	}
 	return "the navmesh is empty"
 }
 
 func describePath(answer query.Answer) string {
 	text := fmt.Sprintf("%s path, length %s", answer.Status, formatNumber(*answer.Length))
+	if *answer.Cost != *answer.Length {
+		text += ", cost " + formatNumber(*answer.Cost)
+	}
 	if answer.Status == navmesh.Partial {
 		text += "; the goal cannot be reached, so it ends as near as it can"
 	}
 	lines := []string{text}
 	for _, p := range answer.Points {
 		lines = append(lines, formatPoint(p))
+	}
+	for _, link := range answer.Links {
+		lines[1+link.Index+1] += " by " + link.Kind
 	}
 	return strings.Join(lines, "\n  ")
 }

@@ -56,6 +56,7 @@ func nearestQuestion() *question {
 		Example: "  navwatch query nearest --at -3,0,4.5",
 	}}
 	requirePoint(q.Command, "at", "the point to look around", &q.At)
+	q.allowAvoid()
 	q.allowExtents()
 	return q
 }
@@ -68,19 +69,35 @@ func groundQuestion() *question {
 		Example: "  navwatch query ground --at -3,0,4.5",
 	}}
 	requirePoint(q.Command, "at", "a point of the vertical line to look along", &q.At)
+	q.allowAvoid()
 	return q
 }
 
 func pathQuestion() *question {
 	q := &question{Command: &cobra.Command{
-		Use:     "path --from x,y,z --to x,y,z",
-		Short:   "Find the shortest path",
-		Long:    "Find the path that is shortest in plan view. Exits with 1 unless it reaches the goal.",
-		Example: "  navwatch query path --from -3,0,4.5 --to 10,3,2",
+		Use:   "path --from x,y,z --to x,y,z",
+		Short: "Find the cheapest path",
+		Long: `Find the cheapest path, by the costs of the areas that it crosses and through any links. With equal costs that is the
+shortest in plan view. Exits with 1 unless it reaches the goal.`,
+		Example: "  navwatch query path --from -3,0,4.5 --to 10,3,2\n  navwatch query path --from -3,0,4.5 --to 10,3,2 --cost road=0.5 --avoid water",
 	}}
 	q.requireEnds()
 	q.Flags().BoolVar(&q.FollowGround, "follow-ground", false, "add a point wherever the slope changes")
+	q.Flags().Func("cost", "give an area another cost than the manifest's, written `AREA=N`; may be repeated", q.addCost)
 	return q
+}
+
+func (q *question) addCost(text string) error {
+	split := strings.LastIndexByte(text, '=') // a name may have one too
+	cost, err := strconv.ParseFloat(strings.TrimSpace(text[split+1:]), 64)
+	if split <= 0 || err != nil {
+		return errors.New("write an area's name and a number, as in water=4")
+	}
+	if q.Costs == nil {
+		q.Costs = map[string]float64{}
+	}
+	q.Costs[text[:split]] = cost
+	return nil
 }
 
 func raycastQuestion() *question {
@@ -103,6 +120,7 @@ its centre. Exits with 1 if there is none.`,
 		Example: "  navwatch query random\n  navwatch query random --near -3,0,4.5 --radius 10 --seed 7",
 	}}
 	q.allowSphere()
+	q.allowAvoid()
 	q.Flags().Func("seed", "pick the same point for the same `N` and navmesh (default: any)", func(text string) error {
 		seed, err := strconv.ParseUint(text, 10, 64)
 		if q.Seed = &seed; err != nil {
@@ -139,6 +157,11 @@ func (q *question) requireEnds() {
 	requirePoint(q.Command, "from", "the start", &q.From)
 	requirePoint(q.Command, "to", "the goal", &q.To)
 	q.allowExtents()
+	q.allowAvoid()
+}
+
+func (q *question) allowAvoid() {
+	q.Flags().StringArrayVar(&q.Avoid, "avoid", nil, "treat the ground of an `AREA` as absent; may be repeated")
 }
 
 func (q *question) allowExtents() {
@@ -174,6 +197,7 @@ func (a *app) batchCommand(flags *navmeshFlags) *cobra.Command {
 
   {"op":"nearest","at":[x,y,z]}
   {"op":"path","from":[x,y,z],"to":[x,y,z],"follow_ground":true}
+  {"op":"path","from":[x,y,z],"to":[x,y,z],"costs":{"road":0.5},"avoid":["water"]}
   {"op":"tiles","near":[x,y,z],"radius":50}
 
 "op" names any other query, and the fields are its flags. A request may also have "agent", and an "id" that its

@@ -5,6 +5,7 @@
 package query
 
 import (
+	"cmp"
 	"encoding/json"
 	"math/rand/v2"
 
@@ -24,11 +25,19 @@ type Answer struct {
 	Area       string          `json:"area,omitempty"`
 	Seed       *uint64         `json:"seed,omitempty"`
 	Length     *float64        `json:"length,omitempty"`
+	Cost       *float64        `json:"cost,omitempty"`
 	Points     [][3]float64    `json:"points,omitzero"`
+	Links      []PathLink      `json:"links,omitzero"`
 	Floors     []Floor         `json:"floors,omitzero"`
 	Tiles      []TileInfo      `json:"tiles,omitzero"`
 	*Tile
 	Error string `json:"error,omitempty"`
+}
+
+// PathLink is a [navmesh.PathLink].
+type PathLink struct {
+	Index int    `json:"index"`
+	Kind  string `json:"kind"`
 }
 
 // Floor is ground straight above or below a point.
@@ -50,7 +59,12 @@ func Once(s *store.Store, r Request) (Answer, error) {
 		return Answer{}, err
 	}
 	r.chooseSeed()
-	return navmesh.Query(stream, r.answer)
+	var refusal error
+	answer, err := navmesh.Query(stream, func(mesh *navmesh.Mesh) (a Answer) {
+		a, refusal = r.answer(mesh)
+		return a
+	})
+	return answer, cmp.Or(err, refusal)
 }
 
 // chooseSeed picks one that any reader of JSON can repeat exactly.
@@ -60,7 +74,13 @@ func (r *Request) chooseSeed() {
 	}
 }
 
-func (r *Request) answer(mesh *navmesh.Mesh) Answer {
+// answer fails if the request's filter does not suit the mesh.
+func (r *Request) answer(mesh *navmesh.Mesh) (_ Answer, err error) {
+	if len(r.Costs)+len(r.Avoid) > 0 {
+		if mesh, err = mesh.With(r.Filter); err != nil {
+			return Answer{}, err
+		}
+	}
 	extents := mesh.DefaultExtents()
 	if r.Extents != nil {
 		extents = *r.Extents
@@ -97,7 +117,7 @@ func (r *Request) answer(mesh *navmesh.Mesh) Answer {
 			a.Tile = a.round.tile(t)
 		}
 	}
-	return a.Answer
+	return a.Answer, nil
 }
 
 // draft is an answer being filled in.
@@ -121,6 +141,10 @@ func (a *draft) setFloors(floors []navmesh.Location, up int) {
 
 func (a *draft) setPath(path navmesh.Path) {
 	a.Status, a.Length, a.Points = path.Status, new(a.round.number(path.Length)), a.round.points(path.Points)
+	a.Cost, a.Links = new(a.round.cost(path.Cost, path.Length)), make([]PathLink, len(path.Links))
+	for i, link := range path.Links {
+		a.Links[i] = PathLink(link)
+	}
 }
 
 func (a *draft) setRay(ray navmesh.Ray) {

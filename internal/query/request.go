@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"navwatch/internal/diag"
+	"navwatch/navmesh"
 )
 
 // The operations.
@@ -40,9 +41,10 @@ type Request struct {
 	// Seed is nil for any.
 	Seed         *uint64
 	FollowGround bool
+	navmesh.Filter
 }
 
-// operations lists the fields of each, besides "op", "agent" and "id". A null is the same as leaving one out.
+// operations lists the fields of each, besides "op" and the common ones. A null is the same as leaving one out.
 var operations = map[string]struct{ required, optional []string }{
 	OpNearest: {[]string{"at"}, []string{"extents"}},
 	OpGround:  {[]string{"at"}, nil},
@@ -53,7 +55,7 @@ var operations = map[string]struct{ required, optional []string }{
 	OpTile:    {[]string{"at"}, nil},
 }
 
-var commonFields = []string{"agent", "id"}
+var commonFields = []string{"agent", "avoid", "costs", "id"}
 
 func badRequest(format string, args ...any) error { return diag.New("bad_request", format, args...) }
 
@@ -88,7 +90,7 @@ func (r *Request) fill(fields map[string]json.RawMessage) error {
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		switch text := fields[name]; {
 		case name == "op" || name == "id" || slices.Contains(op.required, name):
-		case name != "agent" && !slices.Contains(op.optional, name):
+		case !slices.Contains(commonFields, name) && !slices.Contains(op.optional, name):
 			return badRequest("unknown field %.40q; %q takes %s", name, r.Op, list(slices.Concat(op.required, op.optional, commonFields)))
 		case string(text) != "null":
 			if fault := r.setOptional(name, text); fault != "" {
@@ -131,12 +133,36 @@ func (r *Request) setOptional(name string, text json.RawMessage) (fault string) 
 		if json.Unmarshal(text, &r.FollowGround) != nil {
 			return "true or false; write it without quotes"
 		}
+	case "costs":
+		if r.Costs = decodeCosts(text); r.Costs == nil {
+			return `a number for each area; write it as {"water":4}`
+		}
+	case "avoid":
+		if json.Unmarshal(text, &r.Avoid) != nil || slices.Contains(r.Avoid, "") {
+			return `a list of areas; write it as ["water"]`
+		}
 	case "agent":
 		if json.Unmarshal(text, &r.Agent) != nil {
 			return "a name; put it in quotes"
 		}
 	}
 	return ""
+}
+
+// decodeCosts returns nil unless each value is a number.
+func decodeCosts(text json.RawMessage) map[string]float64 {
+	var given map[string]*float64
+	if json.Unmarshal(text, &given) != nil {
+		return nil
+	}
+	costs := make(map[string]float64, len(given))
+	for area, cost := range given {
+		if cost == nil {
+			return nil
+		}
+		costs[area] = *cost
+	}
+	return costs
 }
 
 // decodePoint reads valid JSON, in which whatever parses as a number is one.

@@ -41,6 +41,12 @@ var refusals = map[string]string{
 	`{"op":"random","seed":1.5}`:                                  "whole number",
 	`{"op":"tiles","seed":1}`:                                     `unknown field "seed"`,
 	`{"op":"path","from":[0,0,0],"to":[0,0,0],"follow_ground":1}`: "true or false",
+
+	`{"op":"random","costs":["water"]}`:      "a number for each area",
+	`{"op":"random","costs":{"water":"4"}}`:  "a number for each area",
+	`{"op":"random","costs":{"water":null}}`: "a number for each area",
+	`{"op":"random","avoid":"water"}`:        "a list of areas",
+	`{"op":"random","avoid":[null]}`:         "a list of areas",
 }
 
 func TestDecodeRefuses(t *testing.T) {

@@ -20,6 +20,14 @@ func (r rounding) number(x float64) float64 {
 	return x
 }
 
+// cost keeps further digits of one that is far below its path's length.
+func (r rounding) cost(cost, length float64) float64 {
+	for scaled := 10 * cost; scaled > 0 && scaled < length; scaled *= 10 {
+		r *= 10
+	}
+	return r.number(cost)
+}
+
 func (r rounding) point(p [3]float64) [3]float64 {
 	return [3]float64{r.number(p[0]), r.number(p[1]), r.number(p[2])}
 }

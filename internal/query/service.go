@@ -140,7 +140,11 @@ func (s *Snapshot) Answer(r Request) Answer {
 		return s.Refuse(r, err)
 	}
 	r.chooseSeed()
-	return r.answer(mesh)
+	answer, err := r.answer(mesh)
+	if err != nil {
+		return s.Refuse(r, err)
+	}
+	return answer
 }
 
 // AnswerText carries out a request as it was written.

@@ -38,6 +38,15 @@ type Geometry struct {
 	Version  string       `json:"version"`
 	Vertices [][3]float64 `json:"vertices"`
 	Polygons []Polygon    `json:"polygons"`
+	Links    []Link       `json:"links"`
+}
+
+// Link is a [navmesh.Link].
+type Link struct {
+	From   [3]float64 `json:"from"`
+	To     [3]float64 `json:"to"`
+	Kind   string     `json:"kind"`
+	TwoWay bool       `json:"two_way"`
 }
 
 // Polygon is a [navmesh.Face].
@@ -51,7 +60,11 @@ type Polygon struct {
 
 // GeometryOf returns that of one of a mesh's tiles.
 func GeometryOf(mesh *navmesh.Mesh, t navmesh.Tile) Geometry {
-	g := Geometry{t.Tile, t.Version, roundingFor(mesh.Resolution()).points(t.Vertices), make([]Polygon, len(t.Faces))}
+	round := roundingFor(mesh.Resolution())
+	g := Geometry{t.Tile, t.Version, round.points(t.Vertices), make([]Polygon, len(t.Faces)), make([]Link, len(t.Links))}
+	for i, link := range t.Links {
+		g.Links[i] = Link{round.point(link.From), round.point(link.To), link.Kind, link.TwoWay}
+	}
 	for i, face := range t.Faces {
 		g.Polygons[i] = Polygon(face)
 	}

@@ -1,6 +1,10 @@
 package resident
 
 import (
+	"strconv"
+
+	"github.com/cespare/xxhash/v2"
+
 	"navwatch/internal/geom"
 	"navwatch/internal/search"
 	"navwatch/internal/tile"
@@ -12,6 +16,8 @@ type loader struct {
 	// next is old itself until something changes.
 	old, next *Set
 	reader    *tiledb.Reader
+	// areas are those of a generation that it has moved to.
+	areas []tile.Area
 	// queued holds the entries to read, and stored what they gave.
 	queued map[geom.Coord]tiledb.Entry
 	stored []tiledb.Stored
@@ -61,7 +67,10 @@ func (l *loader) moveOn() error {
 	}
 	old, next := l.old, l.change()
 	next.Generation, next.Frame, next.Mesh, next.identity = g.Number, g.Frame, mesh, l.reader.Identity()
-	next.listed, next.box = 0, geom.Nowhere
+	if l.areas = g.Areas; len(l.areas) == 0 {
+		l.areas = []tile.Area{tile.Ground}
+	}
+	next.listed, next.box, next.AreaNames = 0, geom.Nowhere, hashNames(l.areas)
 	for _, block := range mesh.Blocks {
 		if next.listed += block.Tiles; block.Tiles > 0 {
 			next.box = next.box.With(block.Box.Min).With(block.Box.Max)
@@ -84,6 +93,14 @@ func (l *loader) moveOn() error {
 		}
 	}
 	return nil
+}
+
+func hashNames(areas []tile.Area) uint64 {
+	var text []byte
+	for _, area := range areas {
+		text = strconv.AppendQuote(text, area.Name)
+	}
+	return xxhash.Sum64(text)
 }
 
 func (l *loader) replaceBlock(coord geom.Coord) error {
@@ -143,6 +160,9 @@ func (l *loader) finish() (*Set, error) {
 	}
 	if len(added)+len(l.gone) > 0 {
 		l.next.Search = l.next.Search.With(added, l.gone)
+	}
+	if l.areas != nil {
+		l.next.Search = l.next.Search.Filtered(l.areas, 0)
 	}
 	return l.next, nil
 }

@@ -23,7 +23,9 @@ type Set struct {
 	Frame      geom.Frame
 	// Mesh has the settings, and lists all blocks, held or not.
 	*tiledb.Mesh
-	Search *search.Mesh
+	// Search has the generation's areas, and AreaNames hashes their names. A tile holds only their numbers.
+	Search    *search.Mesh
+	AreaNames uint64
 
 	path, agent string
 	// whole is set if all blocks and tiles are held, in later generations too.
@@ -145,7 +147,7 @@ func (s *Set) Entries(block geom.Coord) ([]tiledb.Entry, bool) {
 
 // Changes lists, in order, the tiles that either set holds and whose navmesh differs in the other.
 func (s *Set) Changes(old *Set) (changed []geom.Coord) {
-	alike := s.Grid == old.Grid && s.Frame == old.Frame
+	alike := s.Grid == old.Grid && s.Frame == old.Frame && s.AreaNames == old.AreaNames
 	version := func(t *Tile) uint64 {
 		if t == nil || t.Polygons == 0 {
 			return 0

@@ -16,6 +16,11 @@ type anchor struct {
 // there is narrower than that.
 func (a *anchor) set(m *Mesh, s Spot) {
 	at, cell := m.gridPointNear(s)
+	a.place(m, at, cell)
+}
+
+// place puts the anchor on a grid point that a cell holds.
+func (a *anchor) place(m *Mesh, at point, cell ref) {
 	a.at, a.cells = at, append(a.cells[:0], cell)
 	for k := 0; k < len(a.cells); k++ {
 		m.enter(a.cells[k])
@@ -23,7 +28,7 @@ func (a *anchor) set(m *Mesh, s Spot) {
 		c := &p.cells[a.cells[k].index]
 		for i := c.first; i < c.end; i++ {
 			e := &p.edges[i]
-			if !e.wall() && at.between(e.from, p.edges[e.next].from) && !slices.Contains(a.cells, m.cellOf(e.twin)) {
+			if !m.wall(e) && at.between(e.from, p.edges[e.next].from) && !slices.Contains(a.cells, m.cellOf(e.twin)) {
 				a.cells = append(a.cells, m.cellOf(e.twin))
 			}
 		}
@@ -71,7 +76,7 @@ func (m *Mesh) locate(cell ref, at point) (ref, bool) {
 				continue
 			}
 			inside = false
-			if along := side.dot(offset); !e.wall() && along >= 0 && along <= side.dot(side) {
+			if along := side.dot(offset); !m.wall(e) && along >= 0 && along <= side.dot(side) {
 				exit = e.twin
 			}
 		}

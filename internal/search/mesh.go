@@ -6,6 +6,9 @@
 // Patches name one another through the mesh's table, never by pointer, and a patch depends only on its own tile and
 // the eight around it.
 //
+// A view of a mesh may avoid some areas. Every query treats an edge into one as a wall, so answers stay exact. Paths
+// also take connections, the ways off the mesh that a stitch lists, and weigh each area by its cost.
+//
 // A mesh may hold any part of a world. Its answer is the whole world's unless its [Trace] shows that a missing tile
 // could have changed it. No answer depends on the order in which tiles were added.
 //
@@ -31,10 +34,12 @@ type Mesh struct {
 	slots   map[geom.Coord]int32
 	// low and high bound the tiles' coordinates.
 	low, high geom.Coord
-	// vertexCount is one more than the highest welded vertex id.
+	// vertexCount is one more than the highest id of a welded vertex or a connection.
 	vertexCount int32
-	edgeCount   int
-	trace       *Trace
+	// edgeCount counts connections too.
+	edgeCount int
+	filter
+	trace *Trace
 }
 
 const (
@@ -49,7 +54,7 @@ type ref struct{ slot, index int32 }
 
 // New prepares a world, or a part of one, for queries. The mesh keeps the tiles, which must not change.
 func New(world *tile.World) *Mesh {
-	m := &Mesh{grid: world.Grid, step: world.Agent.MaxStep / world.Grid.Unit()}
+	m := &Mesh{grid: world.Grid, step: world.Agent.MaxStep / world.Grid.Unit(), filter: newFilter(world.Areas, 0)}
 	return m.With(world.Tiles, nil)
 }
 

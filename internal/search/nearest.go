@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"navwatch/internal/geom"
-	"navwatch/internal/tile"
 )
 
 // slack, in grid units, widens a search box so that rounding cannot lose ground that only touches it. It is a
@@ -67,23 +66,6 @@ func (m *Mesh) Nearest(at, extents geom.Vec) (Spot, bool) {
 	return f.best, f.found
 }
 
-// nearestReachable returns the closest point to goal that is connected to start.
-func (m *Mesh) nearestReachable(start, goal Spot) Spot {
-	gap := goal.at.Sub(start.at)
-	reach := gap.Length()
-	f := finder{
-		mesh: m, at: goal.at, reach: geom.Vec{reach, reach, reach},
-		confined: true, component: m.component(start.cell),
-		best: start, least: gap.Dot(gap),
-	}
-	if f.scan(); m.trace != nil {
-		if leads := m.leads(f.component); len(leads) > 0 {
-			f.rely(leads...)
-		}
-	}
-	return f.best
-}
-
 // finder is one search for the closest point within a box, in grid units.
 type finder struct {
 	mesh      *Mesh
@@ -92,9 +74,8 @@ type finder struct {
 	plumb bool
 	// each, if set, is given every such point.
 	each func(Spot)
-	// confined admits only points of component.
-	confined  bool
-	component tile.Component
+	// admits, if set, chooses the cells of a search that is not plumb.
+	admits func(cell ref) bool
 
 	found bool
 	best  Spot
@@ -168,7 +149,7 @@ func (f *finder) scanCells(p *patch, slot int32) {
 		return
 	}
 	f.nearestFirst(&at, p.cellBoxes, func(index int32) {
-		if f.confined && p.piece(index).Component != f.component {
+		if !f.mesh.open(ref{slot, index}) || f.admits != nil && !f.admits(ref{slot, index}) {
 			return
 		}
 		c, v := &p.cells[index], p.Tile.Vertices
@@ -208,7 +189,7 @@ func (f *finder) nearestFirst(at *geom.Vec, boxes []extent, visit func(int32)) {
 func (f *finder) scanColumn(p *patch, slot int32, at *geom.Vec) {
 	column, v := extentAround(at, &f.reach), p.Tile.Vertices
 	for index := range p.cellBoxes {
-		if !column.meets(&p.cellBoxes[index]) {
+		if !column.meets(&p.cellBoxes[index]) || !f.mesh.open(ref{slot, int32(index)}) {
 			continue
 		}
 		for k := p.cells[index].firstTriangle; k < p.cells[index].endTriangle; k++ {

@@ -69,7 +69,7 @@ func TestTwoTilesAtOppositeEndsOfTheLargestWorld(t *testing.T) {
 	if !foundLow || !foundHigh || low.at[0] > 0 || high.at[0] < 0 {
 		t.Fatalf("found %v and %v", low, high)
 	}
-	if points, complete := m.Path(high, low, false); complete || points[len(points)-1] != mazeGrid.Position(mazeGrid.Global(geom.Coord{I: far, J: far}, v[0])) {
+	if points, complete := pointsOf(m.Path(high, low, false)); complete || points[len(points)-1] != mazeGrid.Position(mazeGrid.Global(geom.Coord{I: far, J: far}, v[0])) {
 		t.Errorf("path is %v, complete %v", points, complete)
 	}
 	for _, bad := range [][2]geom.Vec{{{math.NaN()}, everywhere}, {{math.Inf(1)}, everywhere}, {{}, {math.NaN()}}, {{}, {-1, 1e9, 1e9}}} {

@@ -14,7 +14,17 @@ type oracle struct {
 	// vertices are those of each polygon, and the ends of its links.
 	vertices  map[ref][]geom.Point
 	triangles []placedTriangle
+	hops      map[ref][]hop
 }
+
+// hop is a connection from a polygon.
+type hop struct {
+	entry, exit geom.Point
+	beyond      ref
+	kind        tile.Kind
+}
+
+func (h *hop) length() float64 { return vec(h.exit).Sub(vec(h.entry)).Length() }
 
 // door is a segment through which one can leave a polygon.
 type door struct {
@@ -23,15 +33,17 @@ type door struct {
 }
 
 type placedTriangle struct {
-	v         [3]geom.Point
-	polygon   ref
-	component tile.Component
+	v       [3]geom.Point
+	polygon ref
+	area    geom.Area
 }
 
 func flat(p geom.Point) geom.Point { return geom.Point{X: p.X, Z: p.Z} }
 
-func newOracle(world *tile.World) *oracle {
-	o := &oracle{doors: map[ref][]door{}, vertices: map[ref][]geom.Point{}}
+func newOracle(world *tile.World) *oracle { return newOracleAvoiding(world, 0) }
+
+func newOracleAvoiding(world *tile.World, avoided AreaSet) *oracle {
+	o := &oracle{doors: map[ref][]door{}, vertices: map[ref][]geom.Point{}, hops: map[ref][]hop{}}
 	for slot, placed := range world.Tiles {
 		t := placed.Tile
 		global := func(v int32) geom.Point { return world.Grid.Global(placed.Coord, t.Vertices[v]) }
@@ -41,7 +53,7 @@ func newOracle(world *tile.World) *oracle {
 				continue
 			}
 			for _, v := range t.Triangles[polygon.FirstTriangle:][:polygon.TriangleCount] {
-				o.triangles = append(o.triangles, placedTriangle{[3]geom.Point{global(v[0]), global(v[1]), global(v[2])}, here, piece.Component})
+				o.triangles = append(o.triangles, placedTriangle{[3]geom.Point{global(v[0]), global(v[1]), global(v[2])}, here, polygon.Area})
 			}
 			for k := range polygon.Count {
 				a, b := flat(global(polygon.Corners[k])), flat(global(polygon.Corners[(k+1)%polygon.Count]))
@@ -54,8 +66,41 @@ func newOracle(world *tile.World) *oracle {
 		for _, link := range placed.Stitch.Links {
 			o.addLink(world, int32(slot), link)
 		}
+		for _, c := range placed.Stitch.Connections {
+			here, beyond := ref{int32(slot), c.From.Polygon}, slices.IndexFunc(world.Tiles, func(p tile.Placed) bool { return p.Coord == c.To.Tile })
+			entry, exit := world.Grid.Global(c.From.Tile, c.From.At), world.Grid.Global(c.To.Tile, c.To.At)
+			o.hops[here] = append(o.hops[here], hop{entry, exit, ref{int32(beyond), c.To.Polygon}, c.Kind})
+		}
+	}
+	gone := func(polygon ref) bool {
+		return avoided.has(world.Tiles[polygon.slot].Tile.Polygons[polygon.index].Area)
+	}
+	o.triangles = slices.DeleteFunc(o.triangles, func(t placedTriangle) bool { return gone(t.polygon) })
+	for polygon := range o.vertices {
+		o.doors[polygon] = slices.DeleteFunc(o.doors[polygon], func(d door) bool { return gone(d.beyond) })
+		o.hops[polygon] = slices.DeleteFunc(o.hops[polygon], func(h hop) bool { return gone(h.beyond) })
 	}
 	return o
+}
+
+// reachable returns the polygons to which doors and hops lead from one.
+func (o *oracle) reachable(from ref) map[ref]bool {
+	reached := map[ref]bool{}
+	var visit func(ref)
+	visit = func(polygon ref) {
+		if reached[polygon] {
+			return
+		}
+		reached[polygon] = true
+		for _, d := range o.doors[polygon] {
+			visit(d.beyond)
+		}
+		for _, h := range o.hops[polygon] {
+			visit(h.beyond)
+		}
+	}
+	visit(from)
+	return reached
 }
 
 func (o *oracle) addLink(world *tile.World, slot int32, link tile.Link) {
@@ -119,8 +164,8 @@ func (o *oracle) walk(from []ref, a, b geom.Point) []ref {
 
 func planDistance(a, b geom.Point) float64 { return math.Hypot(float64(a.X-b.X), float64(a.Z-b.Z)) }
 
-// shortest runs A* on the visibility graph of all vertices. It returns the length of the shortest path, or infinity
-// if there is none within the limit.
+// shortest runs A* on the visibility graph of all vertices and hops. It returns the length of the shortest path, or
+// infinity if there is none within the limit.
 func (o *oracle) shortest(startIn ref, start geom.Point, goalIn ref, goal geom.Point, limit float64) float64 {
 	type state struct {
 		polygon ref
@@ -132,6 +177,11 @@ func (o *oracle) shortest(startIn ref, start geom.Point, goalIn ref, goal geom.P
 			if planDistance(start, v)+planDistance(v, goal) <= limit {
 				targets[v] = true
 			}
+		}
+	}
+	for _, hops := range o.hops {
+		for _, h := range hops {
+			targets[flat(h.entry)] = true
 		}
 	}
 	open, done := map[state]float64{{startIn, start}: 0}, map[state]bool{}
@@ -151,15 +201,25 @@ func (o *oracle) shortest(startIn ref, start geom.Point, goalIn ref, goal geom.P
 		if done[state{goalIn, goal}] {
 			return distance
 		}
+		offer := func(s state, further float64) {
+			if known, ok := open[s]; !done[s] && (!ok || further < known) {
+				open[s] = further
+			}
+		}
+		for _, polygon := range around {
+			for _, h := range o.hops[polygon] {
+				if flat(h.entry) == best.at {
+					offer(state{h.beyond, flat(h.exit)}, distance+h.length())
+				}
+			}
+		}
 		for v := range targets {
 			further := distance + planDistance(best.at, v)
 			if further+planDistance(v, goal) > limit {
 				continue
 			}
 			for _, polygon := range o.walk(around, best.at, v) {
-				if known, ok := open[state{polygon, v}]; !done[state{polygon, v}] && (!ok || further < known) {
-					open[state{polygon, v}] = further
-				}
+				offer(state{polygon, v}, further)
 			}
 		}
 	}

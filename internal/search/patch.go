@@ -21,6 +21,8 @@ type patch struct {
 	cellBoxes, triangleBoxes []extent
 	// leadsOut is set if an edge leads to an absent tile.
 	leadsOut bool
+	// firstConnection is the vertex id that stands for the end of the first connection. The others follow.
+	firstConnection int32
 }
 
 // cell is a convex polygon. A dropped one has no edges.
@@ -46,15 +48,31 @@ type edge struct {
 	twin ref
 	// height is that of from.
 	height int32
-	// pocket marks the only way into a part of the patch, which a path enters only to end there.
-	pocket bool
-	// loose is set if the ground around from goes on in an absent tile, and fringe if that holds for any of the cell's
-	// edges. Only such a cell can differ from the whole world's.
-	loose, fringe bool
+	// beyond is the area of the twin's cell, or [geom.Blocked] if there is no twin.
+	beyond geom.Area
+	marks  marks
 }
 
-// wall reports whether the edge cannot be crossed in this mesh.
-func (e *edge) wall() bool { return e.twin.slot < 0 }
+// marks are bits rather than fields, which keeps an edge at 40 bytes.
+type marks uint8
+
+const (
+	// pocket marks the only way into a part of the patch, which a shortest path enters only to end there.
+	pocket marks = 1 << iota
+	// loose is set if the ground around from goes on in an absent tile, and fringe if that holds for any of the cell's
+	// edges. Only such a cell can differ from the whole world's.
+	loose
+	fringe
+	// mixed is set if several areas meet at from, so that whether it is a corner depends on which are avoided.
+	mixed
+	// entries is set if a connection starts in the cell.
+	entries
+)
+
+func (e *edge) has(some marks) bool { return e.marks&some != 0 }
+
+// joined reports whether the edge has a twin in this mesh.
+func (e *edge) joined() bool { return e.twin.slot >= 0 }
 
 // extent is a box in grid units.
 type extent struct{ low, high [3]int32 }
@@ -110,16 +128,26 @@ func newPatch(placed tile.Placed, grid geom.Grid) patch {
 
 func (p *patch) piece(cell int32) *tile.Piece { return &p.Stitch.Pieces[p.Tile.Polygons[cell].Piece] }
 
+func (p *patch) area(cell int32) geom.Area { return p.Tile.Polygons[cell].Area }
+
+// size is the most vertex ids that the patch needs.
+func (p *patch) size() int { return len(p.edges) + len(p.Stitch.Connections) }
+
 func (p *patch) triangles(cell int32) [][3]int32 {
 	return p.Tile.Triangles[p.cells[cell].firstTriangle:p.cells[cell].endTriangle]
 }
 
 func (p *patch) addCell(index int32, splits []split) {
 	c, polygon := &p.cells[index], &p.Tile.Polygons[index]
+	var shared marks
+	if first, end := p.connectionsFrom(index); first < end {
+		shared = entries
+	}
 	add := func(v geom.Point) {
 		p.edges = append(p.edges, edge{
 			from: point{p.origin.x + v.X, p.origin.z + v.Z}, height: v.Y,
 			vertex: none, corner: none, next: int32(len(p.edges) + 1), cell: index, twin: ref{none, none},
+			beyond: geom.Blocked, marks: shared,
 		})
 	}
 	c.first, c.firstTriangle, c.endTriangle = int32(len(p.edges)), polygon.FirstTriangle, polygon.FirstTriangle+polygon.TriangleCount

@@ -38,53 +38,90 @@ func (o *oracle) randomSpot(r *rand.Rand) Spot {
 	return Spot{t.mix(weights[0], weights[1]), t.polygon}
 }
 
-func checkPath(t *testing.T, m *Mesh, o *oracle, start, goal Spot) {
-	t.Helper()
-	points, complete := m.Path(start, goal, false)
-	from, fromCell := m.gridPointNear(start)
-	a := geom.Point{X: from.x, Z: from.z}
-	if !complete {
-		to, toCell := m.gridPointNear(goal)
-		if m.component(start.cell) == m.component(goal.cell) {
-			t.Errorf("no path from %v in %v to %v in %v", from, fromCell, to, toCell)
-		}
-		goal = checkPartialEnd(t, m, o, start, goal)
-	}
-	if points[0].Sub(m.Position(start)).Length() > 1e-6 || points[len(points)-1].Sub(m.Position(goal)).Length() > 1e-6 {
-		t.Errorf("path %v does not run from %v to %v", points, m.Position(start), m.Position(goal))
-	}
-	to, toCell := m.gridPointNear(goal)
-	b := geom.Point{X: to.x, Z: to.z}
+func pointsOf(p Path) (points []geom.Vec, complete bool) { return p.Points, p.Complete }
 
-	route := []geom.Point{a}
-	for i := 1; i < len(points)-1; i++ {
-		route = append(route, geom.Point{X: m.grid.Units(points[i][0]), Z: m.grid.Units(points[i][2])})
-		if !o.onMesh(points[i].Scale(1/m.grid.Unit()), 1) {
-			t.Errorf("corner %v is not on the ground", points[i])
+// checkPath is for a mesh on which all ground costs 1.
+func checkPath(t *testing.T, m *Mesh, o *oracle, start, goal Spot) Path {
+	t.Helper()
+	path := m.Path(start, goal, false)
+	goal = checkEnds(t, m, o, path, start, goal)
+	from, fromCell := m.gridPointNear(start)
+	to, toCell := m.gridPointNear(goal)
+	w := walker{oracle: o, at: asPoint(from), in: []ref{fromCell}}
+	for i, p := range path.Points {
+		p = p.Scale(1 / m.grid.Unit())
+		hop := slices.IndexFunc(path.Hops, func(h Hop) bool { return h.Index == i })
+		if i > 0 && i < len(path.Points)-1 {
+			if !o.onMesh(p, 1) {
+				t.Errorf("corner %v is not on the ground", p)
+			}
+			w.walkTo(asPoint(plan(p).round()))
+		}
+		if hop >= 0 && !w.hop(p, path.Points[i+1].Scale(1/m.grid.Unit()), path.Hops[hop].Kind) {
+			t.Errorf("no connection leads on from point %d of %+v", i, path)
 		}
 	}
-	route = append(route, b)
-	length, in := 0.0, []ref{fromCell}
-	for i := 1; i < len(route); i++ {
-		length += planDistance(route[i-1], route[i])
-		in = o.walk(in, route[i-1], route[i])
-		if i > 1 && touch(route[i-2], route[i], route[i-1], route[i-1]) {
-			t.Errorf("path %v goes straight through point %d", route, i-1)
-		}
+	if w.walkTo(asPoint(to)); !slices.Contains(w.in, toCell) || w.wasted {
+		t.Errorf("path %+v leaves the mesh, or goes straight through a point", path)
 	}
-	if !slices.Contains(in, toCell) {
-		t.Errorf("path %v leaves the mesh", route)
+	if want := o.shortest(fromCell, asPoint(from), toCell, asPoint(to), w.length+1); math.Abs(w.length-want) > 1e-6 ||
+		math.Abs(path.Cost/m.grid.Unit()-want) > 6 {
+		t.Errorf("path %+v is %v long, want %v", path, w.length, want)
 	}
-	if want := o.shortest(fromCell, a, toCell, b, length+1); math.Abs(length-want) > 1e-6 {
-		t.Errorf("path %v is %v long, want %v", route, length, want)
+	return path
+}
+
+// walker follows a path through an oracle's polygons.
+type walker struct {
+	*oracle
+	at geom.Point
+	in []ref
+	// before is the start of the last step, if that was walked.
+	before *geom.Point
+	length float64
+	// wasted is set if two steps were in line.
+	wasted bool
+}
+
+func (w *walker) walkTo(to geom.Point) {
+	if w.in = w.walk(w.in, w.at, to); to != w.at {
+		w.wasted = w.wasted || w.before != nil && touch(*w.before, to, w.at, w.at)
+		w.before, w.at, w.length = new(w.at), to, w.length+planDistance(w.at, to)
 	}
 }
 
-func checkPartialEnd(t *testing.T, m *Mesh, o *oracle, start, goal Spot) Spot {
+// hop takes the connections whose ends two points stand for, and reports whether there are any.
+func (w *walker) hop(from, to geom.Vec, kind tile.Kind) bool {
+	var taken *hop
+	var beyond []ref
+	for polygon, hops := range w.hops {
+		for _, h := range hops {
+			if vec(h.entry).Sub(from).Length() < 2*together && vec(h.exit).Sub(to).Length() < 2*together && h.kind == kind &&
+				slices.Contains(w.walk(w.in, w.at, flat(h.entry)), polygon) {
+				taken, beyond = &h, append(beyond, h.beyond)
+			}
+		}
+	}
+	if taken != nil {
+		w.walkTo(flat(taken.entry))
+		w.before, w.at, w.in, w.length = nil, flat(taken.exit), beyond, w.length+taken.length()
+	}
+	return taken != nil
+}
+
+// checkEnds returns where the path ends.
+func checkEnds(t *testing.T, m *Mesh, o *oracle, path Path, start, goal Spot) Spot {
 	t.Helper()
-	end := m.nearestReachable(start, goal)
+	reached := o.reachable(start.cell)
+	end, _ := m.destination(start, goal)
+	if path.Complete != reached[goal.cell] || !reached[end.cell] || path.Complete && end != goal {
+		t.Errorf("from %v to %v the path is %+v; reachable: %v", start, goal, path, reached[goal.cell])
+	}
+	if path.Points[0].Sub(m.Position(start)).Length() > 1e-6 || path.Points[len(path.Points)-1].Sub(m.Position(end)).Length() > 1e-6 {
+		t.Errorf("path %v does not run from %v to %v", path.Points, m.Position(start), m.Position(end))
+	}
 	for _, triangle := range o.triangles {
-		if triangle.component != m.component(start.cell) {
+		if path.Complete || !reached[triangle.polygon] {
 			continue
 		}
 		for p := range triangle.samples(4) {
@@ -103,7 +140,7 @@ func TestPathsMatchTheVisibilityGraph(t *testing.T) {
 			checkPath(t, m, o, o.randomSpot(r), o.randomSpot(r))
 		}
 		same := o.randomSpot(r)
-		if points, complete := m.Path(same, same, false); !complete || len(points) != 1 {
+		if points, complete := pointsOf(m.Path(same, same, false)); !complete || len(points) != 1 {
 			t.Errorf("path to the same spot is %v, complete %v", points, complete)
 		}
 	})
@@ -140,8 +177,8 @@ func TestLongPathsAreAsLongBothWaysOnManyGoroutines(t *testing.T) {
 				r := rand.New(rand.NewPCG(seed, 1))
 				for range *worlds {
 					a, b := o.randomSpot(r), o.randomSpot(r)
-					there, complete := m.Path(a, b, false)
-					back, _ := m.Path(b, a, false)
+					there, complete := pointsOf(m.Path(a, b, false))
+					back, _ := pointsOf(m.Path(b, a, false))
 					if complete != (m.component(a.cell) == m.component(b.cell)) ||
 						complete && math.Abs(planLength(there)-planLength(back)) > 4*m.grid.Unit() {
 						t.Errorf("there: %v\nback: %v", there, back)
@@ -162,7 +199,7 @@ func TestPathAroundAWallWithNoThickness(t *testing.T) {
 		faces = append(faces, face{v[:], [][3]geom.Point{v}})
 	}
 	m := New(&tile.World{Grid: mazeGrid, Tiles: []tile.Placed{{Tile: assemble(faces), Stitch: &tile.Stitch{Pieces: make([]tile.Piece, 1)}}}})
-	points, complete := m.Path(Spot{vec(low), ref{0, 0}}, Spot{vec(high), ref{0, 3}}, false)
+	points, complete := pointsOf(m.Path(Spot{vec(low), ref{0, 0}}, Spot{vec(high), ref{0, 3}}, false))
 	if want := []geom.Vec{mazeGrid.Position(low), mazeGrid.Position(tip), mazeGrid.Position(high)}; !complete || !slices.Equal(points, want) {
 		t.Errorf("path is %v, want %v", points, want)
 	}

@@ -10,6 +10,8 @@ import (
 // positions within an int32, and so the cross product of two differences within an int64.
 type point struct{ x, z int32 }
 
+func planPoint(p geom.Point) point { return point{p.X, p.Z} }
+
 func (p point) sub(q point) point { return point{p.x - q.x, p.z - q.z} }
 
 // cross is positive when q points to the left of p, seen from above.

@@ -13,12 +13,21 @@ import (
 // windows into its shadow; so no root is ever in line with its window, and no window is without width. And a window
 // is dropped when all of it is reached sooner through an end of its edge (Xin and Wang, "Improving Chen and Han's
 // Algorithm on the Discrete Geodesic Problem", 2009).
+//
+// A connection's entry is sighted like the goal, and its exit is a root with no shadow. It counts as long as it is in
+// three dimensions, so the straight line to the goal stays a lower bound.
 type search struct {
-	mesh        *Mesh
-	start, goal anchor
-	// distances holds the shortest known way to each welded vertex; seen lists those that are finite.
+	mesh *Mesh
+	// onFoot rules out connections.
+	onFoot bool
+	// exit is that of the connection in hand.
+	start, goal, exit anchor
+	// distances holds the shortest known way to each vertex id; seen lists those that are finite.
 	distances []float64
 	seen      []int32
+	// fans gives an id to each fan of a vertex that avoided areas part, by its first wall. They follow the mesh's ids.
+	fans   table
+	lastID int32
 	// roots[0] is the start.
 	roots []root
 	nodes []node
@@ -32,13 +41,14 @@ type search struct {
 	short    bool
 }
 
-// root is the start, or a corner together with one way to reach it.
+// root is the start, or a corner or the exit of a connection together with one way to reach it.
 type root struct {
 	at             point
 	distance       float64
 	parent, vertex int32
-	// first is the corner's first wall.
-	first ref
+	// first is the corner's first wall, or else the connection.
+	first  ref
+	isExit bool
 }
 
 // node is a window: the part of an edge that a cone from a root covers. The cone's sides pass through grid points,
@@ -63,12 +73,16 @@ const (
 // searches is shared by all meshes, so that a new generation starts with warm memory.
 var searches = sync.Pool{New: func() any { return new(search) }}
 
-func (m *Mesh) takeSearch() *search {
+func takeSearch() *search {
 	s, _ := searches.Get().(*search)
-	for s.mesh = m; len(s.distances) < int(m.vertexCount); {
+	return s
+}
+
+// reserve makes room for the ids up to last.
+func (s *search) reserve(last int32) {
+	for s.lastID = last; len(s.distances) <= int(last); {
 		s.distances = append(s.distances, math.Inf(1))
 	}
-	return s
 }
 
 // release lets go of the mesh, which the pool would keep alive.
@@ -81,6 +95,8 @@ func (s *search) reset(start, goal Spot) {
 	for _, vertex := range s.seen {
 		s.distances[vertex] = math.Inf(1)
 	}
+	s.reserve(s.mesh.vertexCount)
+	s.fans.reset()
 	s.start.set(s.mesh, start)
 	s.goal.set(s.mesh, goal)
 	s.seen, s.nodes, s.queue = s.seen[:0], s.nodes[:0], s.queue[:0]
@@ -89,7 +105,9 @@ func (s *search) reset(start, goal Spot) {
 	s.estimate, s.short = s.goal.at.sub(s.start.at).length(), false
 }
 
-func (s *search) run(start, goal Spot) {
+// run reports whether it found a path.
+func (s *search) run(m *Mesh, start, goal Spot, onFoot bool) bool {
+	s.mesh, s.onFoot = m, onFoot
 	s.reset(start, goal)
 	for _, cell := range s.start.cells {
 		s.radiate(0, cone{}, cell)
@@ -100,25 +118,46 @@ func (s *search) run(start, goal Spot) {
 		if n.entrance.slot != none {
 			s.advance(n)
 		} else if r := s.roots[n.root]; r.distance == s.distances[r.vertex] {
+			if r.isExit {
+				s.arrive(n.root)
+				continue
+			}
 			for e := range s.mesh.around(r.first) {
 				s.radiate(n.root, n.cone, s.mesh.cellOf(e))
 			}
 		}
+	}
+	return s.last != none
+}
+
+// arrive goes on from the exit of a connection. Only now is the tile there needed.
+func (s *search) arrive(root int32) {
+	at := s.roots[root].at
+	cell, ok := s.mesh.exitCell(s.mesh.connection(s.roots[root].first))
+	if cell.slot == absent && s.mesh.trace != nil {
+		s.fallShort(at)
+	}
+	if !ok {
+		return
+	}
+	s.exit.place(s.mesh, at, cell)
+	for _, cell := range s.exit.cells {
+		s.radiate(root, cone{}, cell)
 	}
 }
 
 // radiate casts a cone from a root that lies in the cell or on its outline.
 func (s *search) radiate(root int32, view cone, cell ref) {
 	p, from := &s.mesh.patches[cell.slot], s.roots[root].at
-	if p.edges[p.cells[cell.index].first].fringe {
-		s.meetFringe(cell)
+	if e := &p.edges[p.cells[cell.index].first]; e.has(fringe | entries) {
+		s.meet(e.marks, root, view, cell)
 	}
 	s.tryGoal(root, view, cell)
 	for i := p.cells[cell.index].first; i < p.cells[cell.index].end; i++ {
 		e := &p.edges[i]
 		span := cone{e.from.sub(from), p.edges[e.next].from.sub(from)}
 		if view.holds(span.right) {
-			s.sight(root, p, e)
+			s.sight(root, ref{cell.slot, i}, e)
 		}
 		if span.right.cross(span.left) <= 0 || !s.leadsOn(p, e) {
 			continue
@@ -135,8 +174,8 @@ func (s *search) advance(n node) {
 	for {
 		p := &s.mesh.patches[n.entrance.slot]
 		entrance := &p.edges[n.entrance.index]
-		if entrance.fringe {
-			s.meetFringe(ref{n.entrance.slot, entrance.cell})
+		if entrance.has(fringe | entries) {
+			s.meet(entrance.marks, n.root, n.cone, ref{n.entrance.slot, entrance.cell})
 		}
 		s.tryGoal(n.root, n.cone, ref{n.entrance.slot, entrance.cell})
 
@@ -158,7 +197,7 @@ func (s *search) advance(n node) {
 			if pastLeft <= 0 {
 				window.left = toEnd
 				if end != entrance {
-					s.sight(n.root, p, end)
+					s.sight(n.root, ref{n.entrance.slot, e.next}, end)
 				}
 			}
 			if s.leadsOn(p, e) && window.right.cross(window.left) > 0 {
@@ -184,29 +223,51 @@ func (s *search) advance(n node) {
 	}
 }
 
-// meetFringe makes the search one for missing tiles, since its path is now in doubt. It goes on for ways that are up
-// to a tile longer, so that one try finds many.
-func (s *search) meetFringe(cell ref) {
-	m := s.mesh
-	if m.trace == nil {
-		return
-	}
-	if m.traceFringe(cell); !s.short {
+// meet deals with what few cells have.
+func (s *search) meet(marks marks, root int32, view cone, cell ref) {
+	if m := s.mesh; marks&fringe != 0 && m.trace != nil {
 		p := &m.patches[cell.slot]
-		m.wantLine(p.edges[p.cells[cell.index].first].from, s.goal.at)
-		s.short, s.shortest = true, min(s.shortest, s.estimate+float64(m.grid.TileUnits()))
+		m.traceFringe(cell)
+		s.fallShort(p.edges[p.cells[cell.index].first].from)
+	}
+	if marks&entries != 0 && !s.onFoot {
+		s.sightEntries(root, view, cell)
+	}
+}
+
+// fallShort makes the search one for missing tiles, since its path is now in doubt. It goes on for ways that are up
+// to a tile longer, so that one try finds many.
+func (s *search) fallShort(at point) {
+	if !s.short {
+		s.mesh.wantLine(at, s.goal.at)
+		s.short, s.shortest = true, min(s.shortest, s.estimate+float64(s.mesh.grid.TileUnits()))
+	}
+}
+
+// sightEntries queues the exits of the connections that are in view. An entry on the cell's outline needs no other
+// cell: cones include their sides, and those that reach the points beside it also reach it.
+func (s *search) sightEntries(parent int32, view cone, cell ref) {
+	p, r := &s.mesh.patches[cell.slot], s.roots[parent]
+	for i, end := p.connectionsFrom(cell.index); i < end; i++ {
+		entry, exit := s.mesh.ends(&p.Stitch.Connections[i])
+		heading := planPoint(entry).sub(r.at)
+		distance, id := r.distance+heading.length()+vec(exit).Sub(vec(entry)).Length(), p.firstConnection+i
+		if view.holds(heading) && s.shortens(id, distance) {
+			s.record(id, distance)
+			s.addRoot(root{planPoint(exit), distance, parent, id, ref{cell.slot, i}, true}, cone{})
+		}
 	}
 }
 
 // leadsOn reports whether a path to the goal can cross an edge.
 func (s *search) leadsOn(p *patch, e *edge) bool {
-	return !e.wall() && (!e.pocket || s.goalBehind(p, e))
+	return !s.mesh.wall(e) && (!e.has(pocket) || s.goalBehind(p, e))
 }
 
 func (s *search) goalBehind(p *patch, mouth *edge) bool {
-	pocket := &p.cells[p.edges[mouth.twin.index].cell]
+	behind := &p.cells[p.edges[mouth.twin.index].cell]
 	for _, cell := range s.goal.cells {
-		if cell.slot == mouth.twin.slot && pocket.rank <= p.cells[cell.index].rank && p.cells[cell.index].rank <= pocket.lastRank {
+		if cell.slot == mouth.twin.slot && behind.rank <= p.cells[cell.index].rank && p.cells[cell.index].rank <= behind.lastRank {
 			return true
 		}
 	}
@@ -231,25 +292,58 @@ func (s *search) finish(root int32, view cone) {
 }
 
 // sight records that a root sees the start of an edge, and queues it if a path can bend around it.
-func (s *search) sight(parent int32, p *patch, e *edge) {
+func (s *search) sight(parent int32, at ref, e *edge) {
 	r := &s.roots[parent]
 	heading := e.from.sub(r.at)
-	distance, known := r.distance+heading.length(), s.distances[e.vertex]
-	if distance*(1+tie) >= known {
+	id, distance := e.vertex, r.distance+heading.length()
+	if !s.shortens(id, distance) {
 		return
 	}
-	if known > math.MaxFloat64 {
-		s.seen = append(s.seen, e.vertex)
+	var c corner
+	bends := e.corner != none
+	if m := s.mesh; e.has(mixed) && m.avoids() {
+		first := m.firstAround(at)
+		if id = s.fanID(first); !s.shortens(id, distance) {
+			return
+		}
+		c, bends = m.cornerAt(first)
+	} else if bends {
+		c = m.patches[at.slot].corners[e.corner]
 	}
-	s.distances[e.vertex] = distance
-	if e.corner == none {
+	if s.record(id, distance); !bends {
 		return
 	}
-	c := &p.corners[e.corner]
 	if shadow, ok := c.shadow(heading); ok {
-		s.roots = append(s.roots, root{e.from, distance, parent, e.vertex, c.first})
-		s.push(node{shadow, int32(len(s.roots) - 1), ref{none, none}}, distance+s.goal.at.sub(e.from).length())
+		s.addRoot(root{e.from, distance, parent, id, c.first, false}, shadow)
 	}
+}
+
+// fanID returns the id of the ground around a vertex from its first wall on. The welded id of a vertex with several
+// fans is never reached, so it prunes nothing.
+func (s *search) fanID(first ref) int32 {
+	if !s.mesh.parted(first) {
+		return s.mesh.edge(first).vertex
+	}
+	id := s.fans.at(s.mesh, first)
+	if *id == 0 {
+		s.reserve(s.lastID + 1)
+		*id = s.lastID
+	}
+	return *id
+}
+
+func (s *search) shortens(id int32, distance float64) bool { return distance*(1+tie) < s.distances[id] }
+
+func (s *search) record(id int32, distance float64) {
+	if s.distances[id] > math.MaxFloat64 {
+		s.seen = append(s.seen, id)
+	}
+	s.distances[id] = distance
+}
+
+func (s *search) addRoot(r root, view cone) {
+	s.roots = append(s.roots, r)
+	s.push(node{view, int32(len(s.roots) - 1), ref{none, none}}, r.distance+s.goal.at.sub(r.at).length())
 }
 
 // offer queues a window on the edge from right to left, unless other ways are shorter to all of it.

@@ -7,19 +7,35 @@ import (
 	"navwatch/internal/geom"
 )
 
+// DoubleAreaOf returns twice the area in plan of one tile's ground, in square grid units. It fails if the mesh does not
+// hold the tile.
+func (m *Mesh) DoubleAreaOf(coord geom.Coord) (area uint64, held bool) {
+	slot, held := m.need(coord)
+	if !held {
+		return 0, false
+	}
+	p := &m.patches[slot]
+	for index := range int32(len(p.cells)) {
+		if !p.piece(index).Dropped && m.open(ref{slot, index}) {
+			area += uint64(p.Tile.DoubleArea(&p.Tile.Polygons[index]))
+		}
+	}
+	return area, true
+}
+
 // RandomIn returns a point of one tile's ground, uniform by area in plan. It fails if the mesh does not hold the tile.
 func (m *Mesh) RandomIn(coord geom.Coord, rng *rand.Rand) (Spot, bool) {
-	slot, held := m.slots[coord]
+	slot, held := m.need(coord)
 	if !held {
-		if m.trace != nil {
-			m.want(coord)
-		}
 		return Spot{}, false
 	}
 	p := &m.patches[slot]
 	// Each triangle in turn takes the prize with the chance that its area has among those so far.
 	var winner lot
 	for index := range int32(len(p.cells)) {
+		if !m.open(ref{slot, index}) {
+			continue
+		}
 		for _, t := range p.triangles(index) {
 			a, b, c := p.Tile.Vertices[t[0]], p.Tile.Vertices[t[1]], p.Tile.Vertices[t[2]]
 			area := float64(geom.Turn(a, b, c))

@@ -35,7 +35,7 @@ func (m *Mesh) spread(start ref, centre vec2, limit *float64, visit func(cell re
 		p := &m.patches[cell.slot]
 		for i := p.cells[cell.index].first; i < p.cells[cell.index].end; i++ {
 			e := &p.edges[i]
-			if e.twin.slot == none {
+			if m.wall(e) && e.twin.slot != absent {
 				continue
 			}
 			switch radius := max(next.estimate, centre.closestOn(e.from, p.edges[e.next].from).sub(centre).length()); {
@@ -68,10 +68,16 @@ func (m *Mesh) NearestWall(start Spot, radius float64) (Wall, bool) {
 	m.spread(start.cell, centre, &least, func(cell ref) bool {
 		p := &m.patches[cell.slot]
 		for i := p.cells[cell.index].first; i < p.cells[cell.index].end; i++ {
-			if e := &p.edges[i]; e.twin.slot == none {
-				if on := centre.closestOn(e.from, p.edges[e.next].from); on.sub(centre).length() <= least {
-					wall, at, least = ref{cell.slot, i}, on, on.sub(centre).length()
-				}
+			e := &p.edges[i]
+			if !m.wall(e) {
+				continue
+			}
+			switch on := centre.closestOn(e.from, p.edges[e.next].from); {
+			case !(on.sub(centre).length() <= least):
+			case e.twin.slot != absent:
+				wall, at, least = ref{cell.slot, i}, on, on.sub(centre).length()
+			case m.avoids(): // the missing ground may be avoided
+				m.enter(cell)
 			}
 		}
 		return true

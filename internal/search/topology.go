@@ -36,7 +36,7 @@ func (m *Mesh) weldVertices(slot int32) {
 // firstAround turns clockwise around the start of an edge, until it meets a wall or comes full circle.
 func (m *Mesh) firstAround(start ref) ref {
 	for r := start; ; {
-		if m.edge(r).wall() {
+		if m.wall(m.edge(r)) {
 			return r
 		}
 		if r = m.after(m.edge(r).twin); r == start {
@@ -49,7 +49,8 @@ func (m *Mesh) firstAround(start ref) ref {
 func (m *Mesh) around(first ref) func(yield func(ref) bool) {
 	return func(yield func(ref) bool) {
 		for r := first; yield(r); {
-			if r = m.edge(m.before(r)).twin; r.slot < 0 || r == first {
+			e := m.edge(m.before(r))
+			if r = e.twin; m.wall(e) || r == first {
 				return
 			}
 		}
@@ -66,10 +67,19 @@ func (m *Mesh) lastWall(first ref) (last ref) {
 
 func (m *Mesh) weld(first ref) {
 	c, bends := m.cornerAt(first)
-	loose := m.edge(first).wall() && (m.edge(first).twin.slot == absent || m.edge(m.lastWall(first)).twin.slot == absent)
+	var shared marks
+	for r := range m.around(first) {
+		e := m.edge(r)
+		if e.twin.slot == absent || m.edge(m.before(r)).twin.slot == absent {
+			shared |= loose
+		}
+		if e.joined() && e.beyond != m.edge(e.twin).beyond {
+			shared |= mixed
+		}
+	}
 	for r := range m.around(first) {
 		p, e := &m.patches[r.slot], m.edge(r)
-		e.vertex, e.loose = m.vertexCount, loose
+		e.vertex, e.marks = m.vertexCount, e.marks&^(loose|mixed)|shared
 		if !bends {
 			continue
 		}
@@ -83,7 +93,7 @@ func (m *Mesh) weld(first ref) {
 
 // cornerAt describes the vertex that first leaves, and reports whether it is a corner.
 func (m *Mesh) cornerAt(first ref) (corner, bool) {
-	if !m.edge(first).wall() {
+	if !m.wall(m.edge(first)) {
 		return corner{}, false
 	}
 	at := m.edge(first).from
@@ -100,13 +110,25 @@ func (m *Mesh) cornerAt(first ref) (corner, bool) {
 	return c, reflex
 }
 
+// parted reports whether avoided areas divide the ground around the start of an edge into several fans.
+func (m *Mesh) parted(at ref) bool {
+	whole, fans := *m, 0
+	whole.closed = walls
+	for r := range whole.around(whole.firstAround(at)) {
+		if m.wall(m.edge(r)) && m.open(m.cellOf(r)) {
+			fans++
+		}
+	}
+	return fans > 1
+}
+
 // markPockets finds the dead ends of a patch: the bridges of its graph of cells (Tarjan, 1974) behind which no link
-// leads to another patch.
+// leads to another patch, and no connection starts.
 func (p *patch) markPockets(slot int32) {
 	walk := pocketWalk{patch: p, slot: slot}
 	// Starting from cells with links puts the dead ends below their bridges, rather than above.
 	for i := range p.edges {
-		if e := &p.edges[i]; e.twin.slot != none && e.twin.slot != slot && p.cells[e.cell].rank == 0 {
+		if e := &p.edges[i]; (e.twin.slot != none && e.twin.slot != slot || e.has(entries)) && p.cells[e.cell].rank == 0 {
 			walk.visit(e.cell, none)
 		}
 	}
@@ -123,7 +145,7 @@ type pocketWalk struct {
 }
 
 // visit ranks a cell and those beyond it, from 1. It returns the least rank that they reach other than through the
-// entrance, with 0 for another patch.
+// entrance, with 0 for another patch or a connection.
 func (w *pocketWalk) visit(index, entrance int32) int32 {
 	w.lastRank++
 	c := &w.cells[index]
@@ -131,6 +153,9 @@ func (w *pocketWalk) visit(index, entrance int32) int32 {
 	least := c.rank
 	for i := c.first; i < c.end; i++ {
 		e := &w.edges[i]
+		if e.has(entries) {
+			least = 0
+		}
 		if e.twin.slot == none || i == entrance {
 			continue
 		}
@@ -141,8 +166,9 @@ func (w *pocketWalk) visit(index, entrance int32) int32 {
 		beyond := w.edges[e.twin.index].cell
 		reached := w.cells[beyond].rank
 		if reached == 0 {
-			reached = w.visit(beyond, e.twin.index)
-			e.pocket = reached > c.rank
+			if reached = w.visit(beyond, e.twin.index); reached > c.rank {
+				e.marks |= pocket
+			}
 		}
 		least = min(least, reached)
 	}

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"navwatch/internal/geom"
-	"navwatch/internal/tile"
 )
 
 // Trace lists where queries have depended on what a mesh does not hold. If the world has no other tile there, their
@@ -60,7 +59,7 @@ func (f *finder) rely(leads ...geom.Coord) {
 
 // enter must be told of each cell whose edges or corners a query looks at.
 func (m *Mesh) enter(cell ref) {
-	if p := &m.patches[cell.slot]; m.trace != nil && p.edges[p.cells[cell.index].first].fringe {
+	if p := &m.patches[cell.slot]; m.trace != nil && p.edges[p.cells[cell.index].first].has(fringe) {
 		m.traceFringe(cell)
 	}
 }
@@ -68,18 +67,20 @@ func (m *Mesh) enter(cell ref) {
 func (m *Mesh) traceFringe(cell ref) {
 	p := &m.patches[cell.slot]
 	for i := p.cells[cell.index].first; i < p.cells[cell.index].end; i++ {
-		if e := &p.edges[i]; e.loose {
+		if e := &p.edges[i]; e.has(loose) {
 			for coord := range m.othersAt(p, e.from) {
-				m.want(coord)
+				m.need(coord)
 			}
 		}
 	}
 }
 
-func (m *Mesh) want(coord geom.Coord) {
-	if _, held := m.slots[coord]; !held {
+// need returns the slot of a tile, or else traces it as missing.
+func (m *Mesh) need(coord geom.Coord) (slot int32, held bool) {
+	if slot, held = m.slots[coord]; !held && m.trace != nil {
 		m.trace.Tiles = append(m.trace.Tiles, coord)
 	}
+	return slot, held
 }
 
 // wantLine asks for the tiles on a straight line. A query that has met a missing tile is likely to need them next,
@@ -89,23 +90,6 @@ func (m *Mesh) wantLine(from, to point) {
 	side, line := float64(m.grid.TileUnits()), to.sub(from)
 	for gone := 0.0; gone < min(line.length(), mostTiles*side); gone += side / 4 {
 		at := from.float().add(line.float().scale(gone / line.length()))
-		m.want(geom.Coord{I: int32(math.Floor(at.x / side)), J: int32(math.Floor(at.z / side))})
+		m.need(geom.Coord{I: int32(math.Floor(at.x / side)), J: int32(math.Floor(at.z / side))})
 	}
-}
-
-// leads returns the missing tiles in which a component goes on.
-func (m *Mesh) leads(component tile.Component) (tiles []geom.Coord) {
-	for slot := range m.patches {
-		p := &m.patches[slot]
-		if !p.leadsOut {
-			continue
-		}
-		for _, link := range p.Stitch.Links {
-			portal := &p.Tile.Portals[link.Portal]
-			if _, held := m.slots[p.Coord.Beyond(portal.Side)]; !held && p.piece(portal.Polygon).Component == component {
-				tiles = append(tiles, p.Coord.Beyond(portal.Side))
-			}
-		}
-	}
-	return tiles
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // With returns a mesh in which tiles are added or replaced, and others removed. It shares with m every patch that
-// does not touch one of them.
+// does not touch one of them. It has m's costs, and avoids nothing.
 func (m *Mesh) With(added []tile.Placed, removed []geom.Coord) *Mesh {
 	changed := make(map[geom.Coord]bool, len(added)+len(removed))
 	for _, coord := range removed {
@@ -29,6 +29,7 @@ func (m *Mesh) With(added []tile.Placed, removed []geom.Coord) *Mesh {
 		next.patches, next.free, next.slots = slices.Clone(m.patches), slices.Clone(m.free), maps.Clone(m.slots)
 		beside = next.takeOut(changed)
 	}
+	next.filter = newFilter(m.areas, 0)
 	fresh := make([]int32, len(added))
 	for i, placed := range added {
 		fresh[i] = next.place(newPatch(placed, m.grid))
@@ -51,7 +52,7 @@ func (m *Mesh) appendUnchanged(tiles []tile.Placed, changed map[geom.Coord]bool)
 func (m *Mesh) takeOut(changed map[geom.Coord]bool) (beside []int32) {
 	for coord := range changed {
 		if slot, held := m.slots[coord]; held {
-			m.edgeCount -= len(m.patches[slot].edges)
+			m.edgeCount -= m.patches[slot].size()
 			m.patches[slot], m.free = patch{box: emptyExtent}, append(m.free, slot)
 			delete(m.slots, coord)
 		}
@@ -78,8 +79,8 @@ func (m *Mesh) loosen(p *patch, changed map[geom.Coord]bool) {
 	renumbered := make([]int32, len(corners)) // from 1
 	for i := range p.edges {
 		e := &p.edges[i]
-		if e.twin.slot == absent || !e.wall() && m.patches[e.twin.slot].Tile == nil {
-			e.twin = ref{none, none}
+		if e.twin.slot == absent || e.joined() && m.patches[e.twin.slot].Tile == nil {
+			e.twin, e.beyond = ref{none, none}, geom.Blocked
 		}
 		for coord := range m.othersAt(p, e.from) {
 			if changed[coord] {
@@ -122,13 +123,15 @@ func (m *Mesh) place(p patch) (slot int32) {
 	}
 	m.low = geom.Coord{I: min(m.low.I, p.Coord.I), J: min(m.low.J, p.Coord.J)}
 	m.high = geom.Coord{I: max(m.high.I, p.Coord.I), J: max(m.high.J, p.Coord.J)}
+	p.firstConnection = m.vertexCount
+	m.vertexCount += int32(len(p.Stitch.Connections))
 	if n := len(m.free); n > 0 {
 		slot, m.free = m.free[n-1], m.free[:n-1]
 		m.patches[slot] = p
 	} else {
 		slot, m.patches = int32(len(m.patches)), append(m.patches, p)
 	}
-	m.slots[p.Coord], m.edgeCount = slot, m.edgeCount+len(p.edges)
+	m.slots[p.Coord], m.edgeCount = slot, m.edgeCount+p.size()
 	return slot
 }
 
@@ -187,8 +190,9 @@ func (m *Mesh) join(a, b ref) {
 	for i := p.cells[a.index].first; i < p.cells[a.index].end; i++ {
 		for j := q.cells[b.index].first; j < q.cells[b.index].end; j++ {
 			e, f := &p.edges[i], &q.edges[j]
-			if e.from == q.edges[f.next].from && f.from == p.edges[e.next].from && e.wall() && f.wall() {
+			if e.from == q.edges[f.next].from && f.from == p.edges[e.next].from && !e.joined() && !f.joined() {
 				e.twin, f.twin = ref{b.slot, j}, ref{a.slot, i}
+				e.beyond, f.beyond = q.area(b.index), p.area(a.index)
 			}
 		}
 	}
@@ -213,7 +217,7 @@ func (m *Mesh) markAbsent(p *patch) {
 			return across(v) == across(p.Tile.Vertices[portal.Profile[0]]) && link.From <= along && along <= link.To
 		}
 		for i := p.cells[portal.Polygon].first; i < p.cells[portal.Polygon].end; i++ {
-			if e := &p.edges[i]; e.wall() && onLink(e.from) && onLink(p.edges[e.next].from) {
+			if e := &p.edges[i]; !e.joined() && onLink(e.from) && onLink(p.edges[e.next].from) {
 				e.twin, p.leadsOut = ref{absent, none}, true
 			}
 		}
@@ -223,9 +227,12 @@ func (m *Mesh) markAbsent(p *patch) {
 func (p *patch) markFringe() {
 	for _, c := range p.cells {
 		edges := p.edges[c.first:c.end]
-		fringe := slices.ContainsFunc(edges, func(e edge) bool { return e.loose })
+		var shared marks
+		if slices.ContainsFunc(edges, func(e edge) bool { return e.has(loose) }) {
+			shared = fringe
+		}
 		for i := range edges {
-			edges[i].fringe = fringe
+			edges[i].marks = edges[i].marks&^fringe | shared
 		}
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"navwatch/internal/tile"
 )
 
-// answers puts every kind of query to a mesh.
-func answers(m *Mesh, kind int, from, to geom.Vec) string {
+// answer puts one kind of query to a mesh.
+func answer(m *Mesh, kind int, from, to geom.Vec) string {
 	extents := geom.Vec{0.5, 1, 0.5}
 	start, found := m.Nearest(from, extents)
 	goal, foundGoal := m.Nearest(to, extents)
@@ -54,11 +54,14 @@ func missing(world *tile.World, whole, part *Mesh, trace *Trace) (tiles []tile.P
 func TestAPartOfAWorldAnswersAsTheWholeOrSaysWhatItLacks(t *testing.T) {
 	t.Parallel()
 	partial := 0
-	for seed := range *worlds / 3 {
+	for seed := range *worlds / 2 {
 		r := rand.New(rand.NewPCG(seed, 0))
 		z := randomMaze(r)
 		z.tiles, z.corner = 4+r.IntN(4), geom.Coord{I: -3, J: -2}
 		world := z.world(r)
+		if seed%3 > 0 {
+			world = connected(r, painted(r, world), 30)
+		}
 		whole, o, part := New(world), newOracle(world), New(&tile.World{Grid: world.Grid, Agent: world.Agent})
 		for range 60 {
 			var drop []geom.Coord
@@ -67,22 +70,27 @@ func TestAPartOfAWorldAnswersAsTheWholeOrSaysWhatItLacks(t *testing.T) {
 			}
 			before, kind := part, r.IntN(7)
 			from, to := whole.Position(o.randomSpot(r)), whole.Position(o.randomSpot(r)).Add(geom.Vec{0.1, 0.3, 0})
-			answerBefore := answers(before, kind, from, to)
+			areas, avoided := evenAreas, AreaSet(0)
+			if seed%3 > 0 {
+				areas, avoided = [][]tile.Area{evenAreas, unevenAreas(r)}[r.IntN(2)], AreaSet(r.IntN(2)*r.IntN(8)*2)
+			}
+			answers := func(m *Mesh) string { return answer(m.Filtered(areas, avoided), kind, from, to) }
+			answerBefore := answers(before)
 			part = part.With(nil, drop)
 			for {
 				var trace Trace
 				traced := part.Traced(&trace)
-				got := answers(&traced, kind, from, to)
+				got := answers(&traced)
 				if lacking := missing(world, whole, part, &trace); len(lacking) > 0 {
 					part = part.With(lacking[:1+r.IntN(len(lacking))], nil)
 					continue
 				}
-				if want := answers(whole, kind, from, to); got != want {
+				if want := answers(whole); got != want {
 					t.Fatalf("seed %d: query %d from %v to %v gives\n%s, want\n%s", seed, kind, from, to, got, want)
 				}
 				break
 			}
-			if answers(before, kind, from, to) != answerBefore {
+			if answers(before) != answerBefore {
 				t.Fatalf("seed %d: an update changed the mesh that it started from", seed)
 			}
 			if len(part.slots) < len(whole.slots) {
@@ -90,7 +98,7 @@ func TestAPartOfAWorldAnswersAsTheWholeOrSaysWhatItLacks(t *testing.T) {
 			}
 		}
 	}
-	if partial < int(*worlds)*10 {
+	if partial < int(*worlds)*15 {
 		t.Errorf("only %d queries were answered without the whole world", partial)
 	}
 }

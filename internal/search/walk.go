@@ -45,7 +45,7 @@ func (m *Mesh) walk(cell ref, from, to point, visit func(ref)) stop {
 		switch {
 		case side.cross(to.sub(e.from)) >= 0:
 			return stop{cell: cell, share: 1}
-		case e.wall():
+		case m.wall(e):
 			return stop{cell, float64(e.from.sub(from).cross(side)) / float64(heading.cross(side)), [2]ref{exit}, 1}
 		}
 		cell = m.cellOf(e.twin)
@@ -122,7 +122,7 @@ func (m *Mesh) Raycast(start Spot, to geom.Vec, drop float64) Ray {
 	end, scale := m.aim(plan(start.at), to)
 	s := m.walk(cell, from, end.round(), nil)
 	if s.wallCount > 0 || s.share < 1 {
-		if m.trace != nil && m.edge(ref{s.cell.slot, m.patches[s.cell.slot].cells[s.cell.index].first}).fringe {
+		if m.trace != nil && m.edge(ref{s.cell.slot, m.patches[s.cell.slot].cells[s.cell.index].first}).has(fringe) {
 			m.wantLine(from, end.round())
 		}
 		heading := end.round().sub(from)

@@ -51,12 +51,18 @@ func TestRaycastsMatchAWalkThroughAllDoors(t *testing.T) {
 
 func checkFollowsGround(t *testing.T, m *Mesh, start, goal Spot) {
 	t.Helper()
-	corners, _ := m.Path(start, goal, false)
-	points, _ := m.Path(start, goal, true)
+	path := m.Path(start, goal, true)
+	corners, points := m.Path(start, goal, false).Points, path.Points
 	if math.Abs(planLength(points)-planLength(corners)) > 1e-6 || slices.ContainsFunc(corners, func(c geom.Vec) bool { return !slices.Contains(points, c) }) {
 		t.Errorf("%v is not the path %v", points, corners)
 	}
 	for i := 1; i < len(points); i++ {
+		if slices.ContainsFunc(path.Hops, func(h Hop) bool { return h.Index == i-1 }) {
+			if !slices.Contains(corners, points[i-1]) || !slices.Contains(corners, points[i]) {
+				t.Errorf("the connection after point %d of %v is not straight", i-1, points)
+			}
+			continue
+		}
 		for _, share := range []float64{0, 0.3, 0.5, 0.9} {
 			at := points[i-1].Add(points[i].Sub(points[i-1]).Scale(share))
 			if _, found := m.Nearest(at, geom.Vec{3, 8, 3}.Scale(m.grid.Unit())); !found {
@@ -83,7 +89,7 @@ func TestAMoveIsAWalkNoLongerThanAskedThatGetsNoFurtherAway(t *testing.T) {
 			to := at.at.Add(step)
 			end := m.Move(at, to.Scale(m.grid.Unit()))
 			checkOnMesh(t, m, end)
-			path, complete := m.Path(at, end, false)
+			path, complete := pointsOf(m.Path(at, end, false))
 			const rounding = 6
 			if !complete || planLength(path)/m.grid.Unit() > step.Length()+rounding || plan(to.Sub(end.at)).length() > step.Length()+rounding {
 				t.Fatalf("a move from %v by %v ends at %v", at.at, step, end.at)
