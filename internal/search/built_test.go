@@ -5,14 +5,17 @@ import (
 	"testing"
 
 	"navwatch/internal/testscene"
-	"navwatch/internal/teststore"
 	"navwatch/internal/tiledb"
 )
+
+// BuildStore returns the path of a store of a scene. The external test package sets it, since a build checks its routes
+// with this one.
+var BuildStore func(t testing.TB, scene testscene.Scene, settings string) string
 
 func TestBuiltMeshesMatchBruteForce(t *testing.T) {
 	t.Parallel()
 	for seed := range max(1, *worlds/15) {
-		world, err := tiledb.ReadWorld(teststore.Build(t, testscene.Random(seed, 24), "[build]\ntile_size = 6.4\n").Path(), "")
+		world, err := tiledb.ReadWorld(BuildStore(t, testscene.Random(seed, 24), "[build]\ntile_size = 6.4\n"), "")
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -10,7 +10,6 @@ import (
 
 	"navwatch/internal/geom"
 	"navwatch/internal/testscene"
-	"navwatch/internal/teststore"
 	"navwatch/internal/tile"
 	"navwatch/internal/tiledb"
 )
@@ -42,7 +41,7 @@ func yard(t testing.TB, r *rand.Rand) *tile.World {
 			fmt.Fprintf(&text, "shape = 'box'\nsize = [%v, 2, %v]\nyaw = %v\n", 0.3+1.5*r.Float64(), 10+30*r.Float64(), yaw)
 		}
 	}
-	world, err := tiledb.ReadWorld(teststore.Build(t, scene, text.String()).Path(), "")
+	world, err := tiledb.ReadWorld(BuildStore(t, scene, text.String()), "")
 	if err != nil {
 		t.Fatal(err)
 	}
