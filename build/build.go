@@ -33,7 +33,7 @@ type Options struct {
 // Progress says how far a build is.
 type Progress struct {
 	Stage Stage
-	// Done and Total count the tiles to build, during [Building].
+	// Done and Total count the tiles to work on, during [Building] and [Linking].
 	Done, Total int
 	// Holder describes the process that has the store, during [Waiting]. It may be empty.
 	Holder string
@@ -50,11 +50,13 @@ const (
 	Waiting    Stage = "waiting" // only if another build holds the store
 	Loading    Stage = "loading"
 	Building   Stage = "building" // only if there are tiles to build
+	Linking    Stage = "linking"  // only if there are drops and jumps to generate; once for each such agent
 	Committing Stage = "committing"
 )
 
 // Run builds the navmesh of each of the manifest's agents, and publishes them unless nothing has changed. It then
-// brings the manifest's exports up to date and runs its hooks; a hook that fails is a warning.
+// evaluates the markers and routes, brings the manifest's exports up to date and runs its hooks. A marker, a route or a
+// hook that fails is a warning.
 //
 // The error is the context's, or has a fault for each of [manifest.Diagnostics]. If the navmesh was stored and only
 // its delivery failed, there is a report too. Otherwise readers still see the generation that they saw before.

@@ -12,6 +12,7 @@ import (
 	"navwatch/internal/stitch"
 	"navwatch/internal/tile"
 	"navwatch/internal/tiledb"
+	"navwatch/manifest"
 )
 
 // meshState is what a session remembers of one agent's stored mesh.
@@ -20,8 +21,10 @@ type meshState struct {
 	layer *level.Layer
 	// stitcher holds the mesh's tiles. It is nil until one of them changes.
 	stitcher *stitch.Stitcher
-	sum      digest
-	polygons int
+	// generated holds the links of the stitcher's tiles.
+	generated       map[geom.Coord][]tile.Connection
+	sum             digest
+	polygons, links int
 }
 
 // commit stitches each agent's tiles, publishes them, and completes the report.
@@ -47,7 +50,8 @@ func (r *run) commit(ctx context.Context) error {
 		r.count(p, state)
 		state.layer, after[name], change.Meshes = p.layer, state, append(change.Meshes, p.next)
 	}
-	change.Summaries[settingsSummary], change.Summaries[ownerSummary] = encodeSettings(r.Manifest), ownerOf(r.Manifest)
+	change.Summaries[settingsSummary], change.Summaries[ownerSummary] = encodeSettings(r.Manifest, r.checks), ownerOf(r.Manifest)
+	change.Summaries[tiledb.ChecksSummary] = r.checksRecord()
 	for _, old := range r.db.Current().Meshes {
 		if after[old.Agent.Name] == nil {
 			r.report.Removed += len(old.Rows)
@@ -56,7 +60,8 @@ func (r *run) commit(ctx context.Context) error {
 	r.describe(after)
 	change.Report = func(generation uint64) []byte {
 		r.report.Generation = generation
-		return r.storedReport()
+		// Most builds break and mend nothing, and then their checks need no second transaction.
+		return r.storedReport(r.storedFailures())
 	}
 	ctx, done := withGrace(ctx)
 	defer done()
@@ -81,18 +86,19 @@ func (r *run) stateOf(mesh tiledb.Mesh) *meshState {
 	for coord, row := range mesh.Rows {
 		stored, _ := r.db.Tile(row.Key)
 		state.sum.add(rowDigest(coord, row, stored.Bytes))
-		state.polygons += row.Polygons
+		state.polygons, state.links = state.polygons+row.Polygons, state.links+row.Links
 	}
 	return state
 }
 
 // stitch gives the plan's rows their records, and adds the rows whose records change with them.
 func (r *run) stitch(p *plan, state *meshState) error {
-	if len(p.dirty)+len(p.removed) == 0 && p.stitchesAlike() {
-		return nil
+	rules, err := r.placeRules(p, state)
+	if err != nil || len(p.dirty)+len(p.removed) == 0 && p.stitchesAlike() {
+		return err
 	}
-	if state.stitcher == nil || !p.stitchesAlike() {
-		state.stitcher = stitch.New(p.next.Grid, p.next.MinIslandArea)
+	if state.stitcher == nil || !p.keepsStitcher() {
+		state.stitcher, state.generated = stitch.New(p.next.Grid, p.next.MinIslandArea), map[geom.Coord][]tile.Connection{}
 		for coord := range p.old.Rows {
 			p.row(coord)
 		}
@@ -109,6 +115,10 @@ func (r *run) stitch(p *plan, state *meshState) error {
 		tiles[coord] = t
 		row.Clear()
 	}
+	if err := r.takeGenerated(p, state); err != nil {
+		return err
+	}
+	state.stitcher.SetRules(state.withGenerated(rules))
 	for _, placed := range state.stitcher.Update(tiles) {
 		row := p.row(placed.Coord)
 		row.Describe(placed, r.bytesOf(row.Key))
@@ -131,15 +141,23 @@ func (r *run) tile(key tiledb.Key) (*tile.Tile, error) {
 	if o, ok := r.fresh[key]; ok {
 		return o.tile, nil
 	}
+	if t := r.decoded[key]; t != nil {
+		return t, nil
+	}
 	stored, _ := r.db.Tile(key)
 	t, err := tile.Decode(stored.Bytes)
 	if err != nil {
-		return nil, diag.New("store_damaged", `a stored tile is malformed; run "navwatch build --full"`).In(r.store, 0)
+		return nil, r.malformed()
 	}
+	r.decoded[key] = t
 	return t, nil
 }
 
-// bytesOf returns the encoding of what [run.tile] does.
+func (r *run) malformed() error {
+	return diag.New("store_damaged", `a stored tile is malformed; run "navwatch build --full"`).In(r.store, 0)
+}
+
+// bytesOf returns a record that this run has built, or else the stored one.
 func (r *run) bytesOf(key tiledb.Key) []byte {
 	if o, ok := r.fresh[key]; ok {
 		return o.Bytes
@@ -154,12 +172,12 @@ func (r *run) count(p *plan, state *meshState) {
 		old := p.old.Rows[coord]
 		stored, _ := r.db.Tile(old.Key)
 		state.sum.subtract(rowDigest(coord, old, stored.Bytes))
-		state.polygons -= old.Polygons
+		state.polygons, state.links = state.polygons-old.Polygons, state.links-old.Links
 		if row == nil {
 			continue
 		}
 		state.sum.add(rowDigest(coord, *row, r.bytesOf(row.Key)))
-		state.polygons += row.Polygons
+		state.polygons, state.links = state.polygons+row.Polygons, state.links+row.Links
 	}
 }
 
@@ -178,9 +196,14 @@ func (r *run) describe(meshes map[string]*meshState) {
 		name := p.next.Agent.Name
 		p.counts.Polygons = meshes[name].polygons
 		digests = append(digests, meshDigest(p.next.Grid, meshes[name].sum))
-		report.Agents = append(report.Agents, AgentReport{Name: name, Digest: digests[i].String(), Counts: p.counts})
+		report.Agents = append(report.Agents, AgentReport{Name: name, Digest: digests[i].String(), Counts: p.counts, Links: meshes[name].links})
 		report.add(p.counts)
-		if p.counts.Polygons == 0 {
+		report.Links += meshes[name].links
+		report.warn(p.warnings...)
+		if p.counts.Polygons == 0 && r.Manifest.Keep == manifest.KeepReachable {
+			report.warn(*diag.New("no_ground", `no marker is on ground that agent %q can walk, so keep = "reachable" keeps none; move one, `+
+				`or see the whole navmesh with keep = "all"`, name).In(r.Manifest.Path, 0))
+		} else if p.counts.Polygons == 0 {
 			report.warn(*diag.New("no_ground", "agent %q has no walkable ground; check the manifest's up axis and bounds, that the "+
 				"agent's size suits the level's units, and that floors face up", name))
 		}
@@ -190,13 +213,14 @@ func (r *run) describe(meshes map[string]*meshState) {
 
 // storedReport returns the report that readers of the store get. The stored one stays while it describes the same
 // result, so that a build that changes nothing writes nothing.
-func (r *run) storedReport() []byte {
-	stored, before := r.db.Summaries()[tiledb.ReportSummary], Report{}
-	if json.Unmarshal(stored, &before) == nil && sameResult(&before, &r.report) {
-		return stored
-	}
+func (r *run) storedReport(failures []diag.Diagnostic) []byte {
 	report := r.report
 	report.Warnings = slices.DeleteFunc(slices.Clone(report.Warnings), concernsStore)
+	report.warn(failures...)
+	stored, before := r.db.Summaries()[tiledb.ReportSummary], Report{}
+	if json.Unmarshal(stored, &before) == nil && sameResult(&before, &report) {
+		return stored
+	}
 	report.Seconds.Total = secondsSince(r.start)
 	text, _ := json.Marshal(report) // plain data whose numbers are finite
 	return text

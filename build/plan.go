@@ -5,8 +5,11 @@ import (
 	"context"
 	"slices"
 
+	"navwatch/internal/check"
+	"navwatch/internal/diag"
 	"navwatch/internal/geom"
 	"navwatch/internal/level"
+	"navwatch/internal/links"
 	"navwatch/internal/stitch"
 	"navwatch/internal/tile"
 	"navwatch/internal/tiledb"
@@ -23,6 +26,9 @@ type plan struct {
 	dirty   []dirtyTile
 	removed []geom.Coord
 	counts  Counts
+	links   links.Settings
+	// warnings are about the placed links.
+	warnings []diag.Diagnostic
 }
 
 type dirtyTile struct {
@@ -78,8 +84,35 @@ func (p *plan) compare(coord geom.Coord, full bool) {
 	p.next.Rows[coord] = &row
 }
 
+// takeRules completes the plan with what builds no tile.
+func (p *plan) takeRules(m *manifest.Manifest, agent manifest.Agent, checks *check.List) error {
+	var fault *diag.Diagnostic
+	if p.links, fault = links.NewSettings(agent, p.layer.Grid(), p.layer.Margin()); fault != nil {
+		return fault.In(m.Path, 0)
+	}
+	if p.links.Generates() {
+		p.next.Links = fingerprint(p.links.Encode())
+	}
+	if m.Keep == manifest.KeepReachable {
+		p.next.Rules = fingerprint(m.Up, linksText(m), m.Keep, markersText(checks))
+	} else if len(m.Links) > 0 {
+		p.next.Rules = fingerprint(m.Up, linksText(m))
+	}
+	if !checks.Empty() {
+		p.next.Checks = fingerprint(markersText(checks), routesText(checks, ""))
+	}
+	return nil
+}
+
 // stitchesAlike reports whether the same tiles would get the stitch records that are stored.
 func (p *plan) stitchesAlike() bool {
+	old := p.old.Settings
+	old.Checks = p.next.Checks
+	return old == p.next.Settings
+}
+
+// keepsStitcher reports whether the stitcher of the stored mesh can go on with the next.
+func (p *plan) keepsStitcher() bool {
 	old, next := p.old.Settings, p.next.Settings
 	return old.Grid == next.Grid && old.MinIslandArea == next.MinIslandArea && old.StitchVersion == next.StitchVersion
 }

@@ -19,6 +19,8 @@ type Report struct {
 	Triangles int `json:"triangles"`
 	// Counts are summed over the agents. Removed includes the tiles of agents that are gone.
 	Counts
+	// Links counts the agents' placed and generated ones, a two-way link once.
+	Links int `json:"links,omitempty"`
 	// Bounds holds the least and greatest corner of the placed sources, or is nil if they have no triangles.
 	Bounds  *[2][3]float64 `json:"bounds"`
 	Seconds Seconds        `json:"seconds"`
@@ -32,7 +34,10 @@ type Report struct {
 // warn adds warnings, each once, however many agents or placements raise it.
 func (r *Report) warn(warnings ...manifest.Diagnostic) {
 	for _, warning := range warnings {
-		if !slices.Contains(r.Warnings, warning) {
+		same := func(other manifest.Diagnostic) bool {
+			return other.Message == warning.Message && reflect.DeepEqual(other, warning) // At is a pointer
+		}
+		if !slices.ContainsFunc(r.Warnings, same) {
 			r.Warnings = append(r.Warnings, warning)
 		}
 	}
@@ -43,6 +48,7 @@ type AgentReport struct {
 	Name   string `json:"name"`
 	Digest string `json:"digest"`
 	Counts
+	Links int `json:"links,omitempty"`
 }
 
 // Counts say how large a navmesh is, and how much work it took.
@@ -69,11 +75,12 @@ func (c *Counts) add(other Counts) {
 // Seconds are wall-clock times.
 type Seconds struct {
 	// Load covers reading the sources and the store, and working out the keys.
-	Load  float64 `json:"load"`
+	Load float64 `json:"load"`
+	// Tiles covers building them, and generating their links.
 	Tiles float64 `json:"tiles"`
 	// Commit covers stitching and publishing.
 	Commit float64 `json:"commit"`
-	// Total includes any wait for another build.
+	// Total includes any wait for another build, and the checks.
 	Total float64 `json:"total"`
 }
 

@@ -4,13 +4,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"runtime"
 	"time"
 
+	"navwatch/internal/check"
 	"navwatch/internal/convert"
 	"navwatch/internal/diag"
 	"navwatch/internal/level"
 	"navwatch/internal/scene"
+	"navwatch/internal/tile"
 	"navwatch/internal/tiledb"
 	"navwatch/manifest"
 )
@@ -20,6 +23,7 @@ import (
 type session struct {
 	Options
 	newMethod func() method
+	newLinker func() linker
 	store     string
 	db        *tiledb.Writer
 	level     *level.Level
@@ -36,7 +40,7 @@ func newSession(options Options) *session {
 	if options.Progress == nil {
 		options.Progress = func(Progress) {}
 	}
-	return &session{Options: options, newMethod: newVoxelMethod}
+	return &session{Options: options, newMethod: newVoxelMethod, newLinker: newGenerator}
 }
 
 // run is one build under way.
@@ -47,9 +51,11 @@ type run struct {
 	// plans has an entry for each agent, as has report.Agents.
 	plans []*plan
 	tasks []task
-	// fresh holds the tiles that this run has built.
-	fresh  map[tiledb.Key]outcome
-	report Report
+	// fresh holds the tiles and links that this run has built, and decoded the stored tiles that it has needed.
+	fresh   map[tiledb.Key]outcome
+	decoded map[tiledb.Key]*tile.Tile
+	checks  *check.List
+	report  Report
 }
 
 // build brings the store up to date with the listed files; a nil listing is made once the store is ours. After an
@@ -64,18 +70,20 @@ func (s *session) build(ctx context.Context, m *manifest.Manifest, listing *scen
 		return nil, err
 	}
 	defer s.db.Unlock()
-	r := &run{session: s, start: start, Sources: level.Sources{Manifest: m, Listing: listing, Settled: settled}, fresh: map[tiledb.Key]outcome{}}
+	r := &run{session: s, start: start, Sources: level.Sources{Manifest: m, Listing: listing, Settled: settled}}
+	r.fresh, r.decoded = map[tiledb.Key]outcome{}, map[tiledb.Key]*tile.Tile{}
 	seconds := &r.report.Seconds
 	for _, stage := range []struct {
 		run     func(context.Context) error
 		seconds *float64
-	}{{r.load, &seconds.Load}, {r.buildTiles, &seconds.Tiles}, {r.commit, &seconds.Commit}} {
+	}{{r.load, &seconds.Load}, {r.buildTiles, &seconds.Tiles}, {r.generateLinks, &seconds.Tiles}, {r.commit, &seconds.Commit}} {
 		began := time.Now()
 		if err := stage.run(ctx); err != nil {
 			return nil, err
 		}
-		*stage.seconds = secondsSince(began)
+		*stage.seconds = math.Round((*stage.seconds+secondsSince(began))*1e6) / 1e6
 	}
+	r.runChecks(ctx)
 	s.Full, s.repairs, s.shared = false, nil, nil
 	seconds.Total = secondsSince(start)
 	report := r.report // a pointer into r would keep the session alive
@@ -98,8 +106,13 @@ func (r *run) load(ctx context.Context) error {
 	if err := updateLevel(ctx, r.level, r.Sources, r.Jobs); err != nil {
 		return err
 	}
+	r.checks = check.NewList(r.Manifest, r.level.Markers(), r.level.Frame())
 	for i, agent := range r.Manifest.Agents {
-		r.plans = append(r.plans, newPlan(agent, r.level.Layer(i), r.db.Current(), r.meshes[agent.Name], r.Full))
+		p := newPlan(agent, r.level.Layer(i), r.db.Current(), r.meshes[agent.Name], r.Full)
+		if err := p.takeRules(r.Manifest, agent, r.checks); err != nil {
+			return err
+		}
+		r.plans = append(r.plans, p)
 	}
 	return r.chooseTasks(ctx)
 }

@@ -3,7 +3,12 @@ package build
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
+	"github.com/cespare/xxhash/v2"
+
+	"navwatch/internal/check"
+	"navwatch/internal/links"
 	"navwatch/internal/scene"
 	"navwatch/internal/stitch"
 	"navwatch/internal/wire"
@@ -20,16 +25,25 @@ type setting struct {
 	name, value string
 	// placing marks one that decides how objects are placed, and stitching one that changes no tile.
 	placing, stitching bool
+	// list marks one whose value is only a hash.
+	list bool
 }
 
-func settingsOf(m *manifest.Manifest, agent manifest.Agent) []setting {
+func settingsOf(m *manifest.Manifest, agent manifest.Agent, checks *check.List) []setting {
 	number := func(v float64) string { return strconv.FormatFloat(v, 'g', 10, 64) }
 	bounds := "everything"
 	if m.Bounds != nil {
 		bounds = fmt.Sprint(m.Bounds.Min, " to ", m.Bounds.Max)
 	}
+	var costs []string
+	for _, area := range m.Areas {
+		costs = append(costs, area.Name+" = "+number(area.Cost))
+	}
+	list := func(name, text string) setting {
+		return setting{name: name, value: strconv.FormatUint(fingerprint(text), 16), stitching: true, list: true}
+	}
 	return []setting{
-		{name: "navwatch's algorithm", value: fmt.Sprintf("%d.%d.%d", scene.Version, voxelize.Version, stitch.Version), placing: true},
+		{name: "navwatch's algorithm", value: fmt.Sprintf("%d.%d.%d.%d", scene.Version, voxelize.Version, stitch.Version, links.Version), placing: true},
 		{name: "up", value: string(m.Up), placing: true},
 		{name: "bounds", value: bounds, placing: true},
 		{name: "height", value: number(agent.Height)},
@@ -41,17 +55,56 @@ func settingsOf(m *manifest.Manifest, agent manifest.Agent) []setting {
 		{name: "tile_size", value: number(agent.VoxelSize * float64(agent.TileVoxels))},
 		{name: "optimise_threshold", value: number(agent.OptimiseThreshold)},
 		{name: "min_island_area", value: number(agent.MinIslandArea), stitching: true},
+		{name: "max_drop", value: number(agent.MaxDrop), stitching: true},
+		{name: "max_jump", value: number(agent.MaxJump), stitching: true},
+		{name: "keep", value: string(m.Keep), stitching: true},
+		{name: "costs", value: "{" + strings.Join(costs, ", ") + "}", stitching: true},
+		list("links", linksText(m)),
+		list("markers", markersText(checks)),
+		list("checks", routesText(checks, agent.Name)),
 	}
+}
+
+// fingerprint hashes values by their text. It is never zero.
+func fingerprint(values ...any) uint64 { return max(1, xxhash.Sum64String(fmt.Sprintln(values...))) }
+
+// The texts of lists leave out lines and files, so that a comment or a new name for a file changes nothing.
+
+func linksText(m *manifest.Manifest) string {
+	var text []byte
+	for _, link := range m.Links {
+		text = fmt.Appendln(text, link.From, link.To, link.TwoWay)
+	}
+	return string(text)
+}
+
+func markersText(checks *check.List) string {
+	var text []byte
+	for _, marker := range checks.Markers {
+		text = fmt.Appendln(text, strconv.Quote(marker.Name), marker.At)
+	}
+	return string(text)
+}
+
+// routesText takes those of one agent, or all if the name is empty.
+func routesText(checks *check.List, agent string) string {
+	var text []byte
+	for _, route := range checks.Routes {
+		if route.Line = 0; agent == "" || agent == route.Agent {
+			text = fmt.Appendf(text, "%#v\n", route)
+		}
+	}
+	return string(text)
 }
 
 // settingOf names a setting of an agent.
 type settingOf struct{ agent, name string }
 
-func encodeSettings(m *manifest.Manifest) []byte {
+func encodeSettings(m *manifest.Manifest, checks *check.List) []byte {
 	var w wire.Writer
 	w.Count(len(m.Agents))
 	for _, agent := range m.Agents {
-		settings := settingsOf(m, agent)
+		settings := settingsOf(m, agent, checks)
 		w.Bytes([]byte(agent.Name))
 		w.Count(len(settings))
 		for _, s := range settings {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"navwatch/internal/check"
 	"navwatch/internal/geom"
 	"navwatch/internal/level"
 	"navwatch/internal/tiledb"
@@ -65,10 +66,13 @@ func Inspect(ctx context.Context, m *manifest.Manifest, options Options) (*Statu
 	}
 	current := stored.Current()
 	status, before := &Status{Generation: current.Number}, decodeSettings(stored.Summaries()[settingsSummary])
-	queued := map[tiledb.Key]bool{}
+	queued, checks := map[tiledb.Key]bool{}, check.NewList(m, l.Markers(), l.Frame())
 	for i, agent := range m.Agents {
 		e := explainer{plan: newPlan(agent, l.Layer(i), current, nil, false), frame: l.Frame()}
-		e.compareSettings(settingsOf(m, agent), before)
+		if err := e.takeRules(m, agent, checks); err != nil {
+			return nil, err
+		}
+		e.compareSettings(settingsOf(m, agent, checks), before)
 		if i == 0 && e.old.Rows != nil && current.Meshes[0].Agent.Name != agent.Name {
 			e.reasons = append(e.reasons, Reason{Code: "default_agent", Message: "this agent has become the default"})
 		}
@@ -114,6 +118,9 @@ func (e *explainer) compareSettings(settings []setting, before map[settingOf]str
 			continue
 		}
 		reason := Reason{Code: "setting_changed", Setting: s.name, Message: fmt.Sprintf("%s changed from %s to %s", s.name, was, s.value)}
+		if s.list {
+			reason.Message = fmt.Sprintf("the %s changed", s.name)
+		}
 		if e.reasons = append(e.reasons, reason); !s.stitching {
 			e.ofTiles = append(e.ofTiles, reason)
 		}

@@ -74,7 +74,11 @@ func buildSummary(report *build.Report) string {
 	if len(report.Agents) > 1 {
 		agents = fmt.Sprintf(" for %d agents", len(report.Agents))
 	}
+	mesh := counted(report.Polygons, "polygon")
+	if report.Links > 0 {
+		mesh += " and " + counted(report.Links, "link")
+	}
 	took := max(time.Millisecond, time.Duration(report.Seconds.Total*float64(time.Second)).Round(time.Millisecond))
 	return fmt.Sprintf("generation %d: %s in %s%s (%s), %v", report.Generation,
-		counted(report.Polygons, "polygon"), counted(report.Tiles, "tile"), agents, strings.Join(work, ", "), took)
+		mesh, counted(report.Tiles, "tile"), agents, strings.Join(work, ", "), took)
 }

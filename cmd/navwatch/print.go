@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,7 +40,7 @@ func (a *app) printf(format string, args ...any) error {
 // printWarnings writes warnings to standard error, except those that the same build has shown already.
 func (a *app) printWarnings(warnings []diag.Diagnostic) {
 	for i := range warnings {
-		if !slices.Contains(a.warnedEarly, warnings[i]) {
+		if !slices.ContainsFunc(a.warnedEarly, func(d diag.Diagnostic) bool { return reflect.DeepEqual(d, warnings[i]) }) {
 			a.printDiagnostic("warning", yellow, &warnings[i])
 		}
 	}

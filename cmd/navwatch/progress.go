@@ -17,6 +17,7 @@ type progress struct {
 	out      io.Writer
 	warn     func(*diag.Diagnostic)
 	terminal bool
+	stage    build.Stage
 	bar      *progressbar.ProgressBar
 }
 
@@ -35,13 +36,15 @@ func (p *progress) show(at build.Progress) {
 	if at.Warning != nil {
 		p.warn(at.Warning)
 	}
-	if !p.terminal || at.Stage != build.Building {
+	if !p.terminal || at.Stage != build.Building && at.Stage != build.Linking {
 		return
 	}
-	if p.bar == nil {
+	if p.bar == nil || at.Stage != p.stage || at.Total != p.bar.GetMax() {
+		p.clear()
+		p.stage = at.Stage
 		p.bar = progressbar.NewOptions(at.Total,
 			progressbar.OptionSetWriter(p.out),
-			progressbar.OptionSetDescription("building tiles"),
+			progressbar.OptionSetDescription(string(at.Stage)+" tiles"),
 			progressbar.OptionSetWidth(24),
 			progressbar.OptionShowCount(),
 			progressbar.OptionSetRenderBlankState(true),

@@ -91,7 +91,7 @@ func (a *app) watch(ctx context.Context, path string, options build.WatchOptions
 	defer resetProgress()
 	options.HookOutput = a.stderr
 	options.Progress = func(at build.Progress) {
-		if at.Stage != build.Building { // a superseded build leaves its bar behind
+		if at.Stage != build.Building && at.Stage != build.Linking { // a superseded build leaves its bar behind
 			resetProgress()
 		}
 		progress.show(at)

@@ -73,7 +73,9 @@ func (c *Contents) readGeneration(s *session) error {
 			return err
 		}
 		for _, row := range mesh.Rows {
-			uses[row.Key]++
+			for _, key := range row.keys() {
+				uses[key]++
+			}
 		}
 	}
 	found, cursor := 0, s.tx.Bucket(tileBucket).Cursor()

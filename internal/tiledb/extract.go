@@ -25,6 +25,9 @@ func ReadExtract(ctx context.Context, path, agent string) (*Extract, error) {
 		} else if report := r.Summary(ReportSummary); len(report) > 0 { // it describes all agents
 			x.summaries[ReportSummary] = report
 		}
+		if checks := r.Summary(ChecksSummary); len(checks) > 0 {
+			x.summaries[ChecksSummary] = checks
+		}
 		x.current = g
 		for i := range g.Meshes {
 			if err := x.copyTiles(r, &g.Meshes[i]); err != nil {
@@ -39,10 +42,14 @@ func ReadExtract(ctx context.Context, path, agent string) (*Extract, error) {
 func (x *Extract) copyTiles(r *Reader, mesh *Mesh) error {
 	tiles, err := r.All(mesh)
 	mesh.Rows = make(map[geom.Coord]Row, len(tiles))
+	blocks := map[geom.Coord]bool{}
 	for _, t := range tiles {
-		mesh.Rows[t.Coord] = Row{t.Outline, t.Stitch, t.Sources}
+		mesh.Rows[t.Coord], blocks[BlockOf(t.Coord)] = Row{Outline: t.Outline, Stitch: t.Stitch, Sources: t.Sources, Links: t.links}, true
 		x.tiles.put(t.Key, t.Built, 0)
 	}
+	// The stitch records have the links that were kept, so the rows need not name all that were generated.
+	mesh.Links = 0
+	mesh.reindex(new(batch), blocks)
 	return err
 }
 

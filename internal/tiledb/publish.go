@@ -80,6 +80,18 @@ func (w *Writer) Publish(ctx context.Context, change *Change) error {
 	if change.Report != nil {
 		w.changeSummaries(&b, map[string][]byte{ReportSummary: change.Report(w.current.Number)})
 	}
+	return w.finish(ctx, b, headBefore)
+}
+
+// Note replaces a summary of the published generation, unless it is the same. After an error the writer is stale.
+func (w *Writer) Note(ctx context.Context, name string, summary []byte) error {
+	var b batch
+	w.changeSummaries(&b, map[string][]byte{name: summary})
+	return w.finish(ctx, b, w.current.encodeHead())
+}
+
+// finish commits a batch that the writer's contents have already.
+func (w *Writer) finish(ctx context.Context, b batch, headBefore []byte) error {
 	if len(b) == 0 {
 		return nil
 	}
@@ -118,7 +130,7 @@ func (w *Writer) changeRows(b *batch, mesh *Mesh, rows map[geom.Coord]*Row) {
 		old, existed := mesh.Rows[coord]
 		switch {
 		case row != nil && (!existed || !old.Equal(*row)):
-			w.tiles.use(row.Key, 1)
+			w.tiles.use(row.keys(), 1)
 			mesh.Rows[coord] = *row
 			b.put(tableBucket, placeKey(mesh.Agent.Name, coord), row.encode())
 		case row == nil && existed:
@@ -128,7 +140,7 @@ func (w *Writer) changeRows(b *batch, mesh *Mesh, rows map[geom.Coord]*Row) {
 			continue
 		}
 		if blocks[BlockOf(coord)] = true; existed {
-			w.tiles.use(old.Key, -1)
+			w.tiles.use(old.keys(), -1)
 		}
 	}
 	mesh.reindex(b, blocks)

@@ -14,8 +14,13 @@ import (
 	"navwatch/internal/tile"
 )
 
-// ReportSummary names the summary that describes the generation's build, as JSON.
-const ReportSummary = "report"
+// The summaries that readers use. Both are JSON.
+const (
+	// ReportSummary describes the generation's build.
+	ReportSummary = "report"
+	// ChecksSummary lists its markers and routes.
+	ChecksSummary = "checks"
+)
 
 // Reader reads parts of the current generation. It lasts for one call of [Read].
 type Reader struct {
@@ -80,6 +85,7 @@ type Stored struct {
 	Entry
 	Stitch  []byte
 	Sources []string
+	links   int
 	Built
 }
 
@@ -92,7 +98,7 @@ func (r *Reader) Tiles(m *Mesh, entries []Entry) ([]Stored, error) {
 		if err != nil {
 			return nil, err
 		}
-		tiles[i] = Stored{Entry: e, Stitch: row.Stitch, Sources: row.Sources}
+		tiles[i] = Stored{Entry: e, Stitch: row.Stitch, Sources: row.Sources, links: row.Links}
 	}
 	byKey := make([]*Stored, len(tiles))
 	for i := range tiles {

@@ -24,7 +24,7 @@ import (
 )
 
 // formatVersion changes with the buckets or the layout of any record, those of package tile included.
-const formatVersion = 3
+const formatVersion = 4
 
 // signature starts every bucket's name, and tells a store from other bbolt files.
 const signature = "navwatch."
@@ -42,10 +42,14 @@ var (
 
 var buckets = [][]byte{metaBucket, indexBucket, tableBucket, tileBucket, ageBucket, summaryBucket}
 
-// Key is the hash of all that a tile is built from.
+// Key is the hash of all that a tile, or the record of the links generated in one, is built from.
 type Key [16]byte
 
-// Built is a stored tile. One with no polygons is stored too, so that it is not built again.
+// IsZero reports whether the key names nothing.
+func (k Key) IsZero() bool { return k == Key{} }
+
+// Built is a stored tile. One with no polygons is stored too, so that it is not built again. A tile's generated
+// links are kept and collected in the same way.
 type Built struct {
 	// Bytes are the tile's encoding.
 	Bytes []byte
@@ -77,6 +81,9 @@ type Settings struct {
 	Grid          geom.Grid
 	MinIslandArea float64
 	StitchVersion uint64
+	// Links hashes the settings of generated links, Rules the manifest's other rules of stitching, and Checks the
+	// markers and routes. Each is zero if there are none.
+	Links, Rules, Checks uint64
 }
 
 // Row is one position of a mesh.
@@ -86,6 +93,18 @@ type Row struct {
 	Stitch []byte
 	// Sources name the files that the tile sees.
 	Sources []string
+	// LinkKey names the links that were generated in the tile. It is zero if the agent has none, or the tile no polygons.
+	LinkKey Key
+	// Links counts the stitch record's connections, without their ways back.
+	Links int
+}
+
+// keys returns those of the records that the row uses.
+func (r *Row) keys() []Key {
+	if r.LinkKey.IsZero() {
+		return []Key{r.Key}
+	}
+	return []Key{r.Key, r.LinkKey}
 }
 
 // Outline is the part of a row that the index holds.
@@ -101,12 +120,18 @@ type Outline struct {
 }
 
 // Clear makes the row that of a tile with no polygons.
-func (r *Row) Clear() { r.Outline, r.Stitch = Outline{Key: r.Key}, nil }
+func (r *Row) Clear() { r.Outline, r.Stitch, r.Links = Outline{Key: r.Key}, nil, 0 }
 
 // Describe makes the row that of a stitched tile, whose encoding is tileBytes.
 func (r *Row) Describe(placed tile.Placed, tileBytes []byte) {
 	r.Stitch = placed.Stitch.Encode()
 	r.Outline = Outline{Key: r.Key, Version: versionOfTile(tileBytes, r.Stitch)}
+	r.Links = 0
+	for _, c := range placed.Stitch.Connections {
+		if !c.Back {
+			r.Links++
+		}
+	}
 	t, box := placed.Tile, geom.Nowhere
 	for i := range t.Polygons {
 		if p := &t.Polygons[i]; !placed.Stitch.Pieces[p.Piece].Dropped {
@@ -132,7 +157,8 @@ func (g *Generation) Mesh(agent string) Mesh {
 
 // Equal reports whether two rows are the same.
 func (r Row) Equal(other Row) bool {
-	return r.Outline == other.Outline && bytes.Equal(r.Stitch, other.Stitch) && slices.Equal(r.Sources, other.Sources)
+	return r.Outline == other.Outline && bytes.Equal(r.Stitch, other.Stitch) && slices.Equal(r.Sources, other.Sources) &&
+		r.LinkKey == other.LinkKey && r.Links == other.Links
 }
 
 // seal appends a checksum. It covers the key too, so that a record cannot turn up under another.
@@ -184,6 +210,10 @@ func (r Row) encode() []byte {
 	for _, source := range r.Sources {
 		w.Bytes([]byte(source))
 	}
+	w.Count(r.Links)
+	if !r.LinkKey.IsZero() {
+		w.Bytes(r.LinkKey[:])
+	}
 	return w
 }
 
@@ -192,6 +222,9 @@ func decodeRow(record []byte) (Row, error) {
 	row := Row{Stitch: r.Bytes(), Sources: wire.List[string](r)}
 	for i := range row.Sources {
 		row.Sources[i] = string(r.Bytes())
+	}
+	if row.Links = int(r.Index(math.MaxInt32)); !r.Empty() {
+		r.Require(copy(row.LinkKey[:], r.Bytes()) == len(row.LinkKey))
 	}
 	return row, r.Close()
 }
@@ -214,7 +247,9 @@ func (g *Generation) encodeHead() []byte {
 		}
 		w.Index(m.Grid.TileVoxels)
 		w.Float(m.MinIslandArea)
-		w.Uint(m.StitchVersion)
+		for _, v := range []uint64{m.StitchVersion, m.Links, m.Rules, m.Checks} {
+			w.Uint(v)
+		}
 		w.Count(len(m.Blocks))
 		for _, b := range m.Blocks {
 			b.encode(&w)
@@ -234,7 +269,7 @@ func decodeHead(r *wire.Reader) (*Generation, error) {
 		m := &g.Meshes[i]
 		m.Agent = tile.Agent{Name: string(r.Bytes()), Height: r.Float(), Radius: r.Float(), MaxStep: r.Float(), MaxSlope: r.Float()}
 		m.Grid = geom.Grid{VoxelSize: r.Float(), TileVoxels: r.Index(geom.MaxTileVoxels + 1)}
-		m.MinIslandArea, m.StitchVersion = r.Float(), r.Uint()
+		m.MinIslandArea, m.StitchVersion, m.Links, m.Rules, m.Checks = r.Float(), r.Uint(), r.Uint(), r.Uint(), r.Uint()
 		r.Require(m.Grid.VoxelSize > 0 && m.Grid.TileVoxels > 0)
 		m.Blocks = wire.List[Block](r)
 		for k := range m.Blocks {

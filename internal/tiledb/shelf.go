@@ -66,10 +66,12 @@ func (s *shelf) shelve(key Key, e *entry, generation uint64) {
 	s.usedBytes, s.spareBytes = s.usedBytes-e.size, s.spareBytes+e.size
 }
 
-// use counts a row more or less that names a stored tile.
-func (s *shelf) use(key Key, rows int) {
-	s.entries[key].uses += rows
-	s.unsettled = append(s.unsettled, key)
+// use counts a row more or less that names some stored records.
+func (s *shelf) use(keys []Key, rows int) {
+	for _, key := range keys {
+		s.entries[key].uses += rows
+	}
+	s.unsettled = append(s.unsettled, keys...)
 }
 
 // settle moves tiles between used and spare after the rows have changed, and drops the spares beyond the limit.

@@ -1,0 +1,90 @@
+package build
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"navwatch/internal/check"
+	"navwatch/internal/diag"
+	"navwatch/internal/geom"
+	"navwatch/internal/links"
+	"navwatch/internal/stitch"
+	"navwatch/internal/tile"
+	"navwatch/manifest"
+)
+
+// placeRules finds the manifest's links and the markers on the next generation's tiles. It runs in every build, since
+// each must give the warnings.
+func (r *run) placeRules(p *plan, state *meshState) (rules stitch.Rules, err error) {
+	ground := links.Ground{Grid: p.next.Grid, Tile: func(coord geom.Coord) *tile.Tile {
+		if _, changing := p.next.Rows[coord]; !changing && state.stitcher != nil {
+			return state.stitcher.Tile(coord)
+		}
+		if !p.layer.Has(coord) {
+			return nil
+		}
+		t, fault := r.tile(p.keyAt(coord))
+		err = cmp.Or(err, fault)
+		return t
+	}}
+	for _, link := range r.Manifest.Links {
+		if c, placed := r.placeLink(p, ground, link); placed {
+			rules.Connections = append(rules.Connections, c)
+		}
+	}
+	if rules.KeepReachable = r.Manifest.Keep == manifest.KeepReachable; rules.KeepReachable {
+		for _, marker := range r.checks.Markers {
+			rules.Starts = append(rules.Starts, ground.Floors(r.level.Frame().In(marker.At), p.next.Agent.MaxStep, p.next.Agent.Height))
+		}
+	}
+	return rules, err
+}
+
+func (r *run) placeLink(p *plan, ground links.Ground, link manifest.Link) (c tile.Connection, placed bool) {
+	agent := p.next.Agent
+	warn := func(at [3]float64, warning *diag.Diagnostic) {
+		warning.In(r.Manifest.Path, link.Line).At = &at
+		p.warnings, placed = append(p.warnings, *warning), false
+	}
+	snap := func(which string, at [3]float64) tile.End {
+		reach := max(agent.Height, 2*agent.Radius)
+		end, found := ground.Snap(r.level.Frame().In(at), reach, agent.MaxStep)
+		if !found {
+			warn(at, diag.New("link_off_mesh", "the link's %s at %s has no ground within %.4g for agent %q, so the link is left out; move it, "+
+				`or ask "navwatch explain --at %[2]s" why`, which, check.ShowPoint(at), reach, agent.Name))
+		}
+		return end
+	}
+	placed = true
+	c = tile.Connection{Kind: tile.Manual, TwoWay: link.TwoWay, From: snap("start", link.From), To: snap("end", link.To)}
+	if placed && c.From == c.To {
+		warn(link.To, diag.New("link_collapsed", "both ends of the link are nearest to the same ground for agent %q, so the link is "+
+			"left out; move each to the floor that it is meant for", agent.Name))
+	}
+	return c, placed
+}
+
+// takeGenerated brings the state's generated links up to date with the rows that change.
+func (r *run) takeGenerated(p *plan, state *meshState) (err error) {
+	for coord, row := range p.next.Rows {
+		delete(state.generated, coord)
+		if row == nil || row.LinkKey.IsZero() {
+			continue
+		}
+		if state.generated[coord], err = links.Decode(r.bytesOf(row.LinkKey), coord); err != nil {
+			return r.malformed()
+		}
+	}
+	return nil
+}
+
+// withGenerated adds them in an order that lasts, so that the stitcher sees when nothing has changed.
+func (s *meshState) withGenerated(rules stitch.Rules) stitch.Rules {
+	parts := [][]tile.Connection{rules.Connections}
+	for _, coord := range slices.SortedFunc(maps.Keys(s.generated), geom.Coord.Compare) {
+		parts = append(parts, s.generated[coord])
+	}
+	rules.Connections = slices.Concat(parts...)
+	return rules
+}

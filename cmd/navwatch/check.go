@@ -1,0 +1,131 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"navwatch/build"
+	"navwatch/internal/atomicfile"
+	"navwatch/internal/check"
+	"navwatch/internal/diag"
+	"navwatch/internal/tiledb"
+	"navwatch/manifest"
+	"navwatch/store"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	var flags navmeshFlags
+	var junit string
+	cmd := &cobra.Command{
+		Use:   "check",
+		Short: "Check that markers are on the navmesh, and that routes are there",
+		Long: `Check evaluates the markers for the default agent, and every [[check]] route. With --agent it takes that agent's.
+It never builds, and warns if the store is stale. With --store it checks what the store was built with.
+
+The exit code is 0 if all pass, and 1 if any fails.`,
+		Example: "  navwatch check\n  navwatch check --store level.db --junit navmesh.xml",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			s, m, err := a.openStore(flags)
+			if err != nil {
+				return err
+			}
+			if cmd.Flags().Changed("junit") && (junit == "" || isFile(junit, s.Path()) || m != nil && isFile(junit, m.Path)) {
+				return usageError(cmd, "--junit is %q, but must name a file for the report alone, such as navmesh.xml", junit)
+			}
+			list, err := listToCheck(cmd.Context(), s, m)
+			if err != nil {
+				return err
+			}
+			warnings := staleness(cmd.Context(), m)
+			a.printWarnings(warnings)
+			result, err := check.Run(cmd.Context(), s, list, flags.agent)
+			if err != nil {
+				return err
+			}
+			if junit != "" {
+				if err := atomicfile.Write(junit, result.WriteJUnit); err != nil {
+					return diag.New("unwritable", "cannot write the report: %v; check its folder and the permissions", err).In(junit, 0)
+				}
+			}
+			return a.printChecks(result, warnings)
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().StringVar(&junit, "junit", "", "also write a JUnit report to this `FILE`")
+	return cmd
+}
+
+func isFile(path, other string) bool {
+	a, errA := os.Stat(path)
+	b, errB := os.Stat(other)
+	return errA == nil && errB == nil && os.SameFile(a, b)
+}
+
+// listToCheck takes the manifest's markers and routes as they are now. Without one, it leaves out the routes of agents
+// that an exported store lacks.
+func listToCheck(ctx context.Context, s *store.Store, m *manifest.Manifest) (list *check.List, err error) {
+	if err := tiledb.Read(ctx, s.Path(), func(r *tiledb.Reader) error {
+		list, err = check.Stored(r, s.Path())
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	if m != nil {
+		return list.Under(m), nil
+	}
+	agents, err := s.Agents()
+	list.Routes = slices.DeleteFunc(list.Routes, func(r check.Route) bool { return !slices.Contains(agents, r.Agent) })
+	return list, err
+}
+
+func staleness(ctx context.Context, m *manifest.Manifest) []diag.Diagnostic {
+	warnings := []diag.Diagnostic{}
+	if m == nil {
+		return warnings
+	}
+	switch status, err := build.Inspect(ctx, m, build.Options{}); {
+	case err != nil && ctx.Err() == nil:
+		return append(warnings, *diag.New("store_stale", "the store may be stale, since the level cannot be read now: %v", diag.All(err)[0]))
+	case err == nil && status.Stale:
+		return append(warnings, *diag.New("store_stale", `the store is stale, so this checks the last build's navmesh; run "navwatch build", or "navwatch status" to see why`))
+	}
+	return warnings
+}
+
+func (a *app) printChecks(result *check.Result, warnings []diag.Diagnostic) (err error) {
+	if a.json {
+		err = a.printJSON(struct {
+			*check.Result
+			Warnings []diag.Diagnostic `json:"warnings"`
+		}{result, warnings})
+	} else {
+		err = a.printf("%s\n", printable(strings.Join(checkLines(result), "\n")))
+	}
+	if err == nil && !result.Passed {
+		return errNo
+	}
+	return err
+}
+
+// checkLines puts the failures last, where they stay in sight.
+func checkLines(result *check.Result) []string {
+	var passed, failed []string
+	for _, o := range slices.Concat(result.Markers, result.Routes) {
+		if o.Passed {
+			passed = append(passed, "ok    "+o.Message)
+		} else {
+			failed = append(failed, "FAIL  "+o.Diagnostic.Error())
+		}
+	}
+	if len(passed)+len(failed) == 0 {
+		return []string{"nothing to check; add a [[marker]] or a [[check]] to the manifest"}
+	}
+	return append(append(passed, failed...), fmt.Sprintf("generation %d: %s and %s, %d failed",
+		result.Generation, counted(len(result.Markers), "marker"), counted(len(result.Routes), "route"), len(failed)))
+}

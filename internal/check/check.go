@@ -1,0 +1,180 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"navwatch/internal/diag"
+	"navwatch/internal/geom"
+	"navwatch/internal/links"
+	"navwatch/internal/tile"
+	"navwatch/internal/tiledb"
+	"navwatch/navmesh"
+	"navwatch/store"
+)
+
+// Result marshals to what "navwatch check --json" prints, but for its warnings.
+type Result struct {
+	Generation uint64    `json:"generation"`
+	Passed     bool      `json:"passed"`
+	Markers    []Outcome `json:"markers"`
+	Routes     []Outcome `json:"routes"`
+}
+
+// Outcome is that of one marker or route.
+type Outcome struct {
+	Name   string `json:"name"`
+	Agent  string `json:"agent"`
+	Passed bool   `json:"passed"`
+	// The diagnostic's code is "ok" if it passed. Its place is where a marker is, or where a route ends or fails.
+	diag.Diagnostic
+	// Ground is where a marker meets the navmesh.
+	Ground *[3]float64 `json:"ground,omitempty"`
+	// Length is that of a route that is there.
+	Length *float64 `json:"length,omitempty"`
+}
+
+// The codes of outcomes.
+const (
+	codePassed      = "ok"
+	codeOffMesh     = "marker_off_mesh"
+	codeNoMarker    = "route_unknown_marker"
+	codeEndOffMesh  = "route_off_mesh"
+	codeUnreachable = "route_unreachable"
+	codeReachable   = "route_reachable"
+	codeTooLong     = "route_too_long"
+)
+
+// IsFailure reports whether a warning is that of a marker or a route.
+func IsFailure(warning diag.Diagnostic) bool {
+	return slices.Contains([]string{codeOffMesh, codeNoMarker, codeEndOffMesh, codeUnreachable, codeReachable, codeTooLong}, warning.Code)
+}
+
+// Run evaluates the markers for an agent, and its routes. With no name, it takes the default agent's markers and every
+// route. It reads only the tiles that they touch.
+func Run(ctx context.Context, s *store.Store, list *List, agent string) (*Result, error) {
+	judges := map[string]*judge{}
+	first, err := newJudge(ctx, s, list, agent)
+	if err != nil {
+		return nil, err
+	}
+	judges[first.Name] = first
+	result := &Result{Generation: first.stream.Generation(), Routes: []Outcome{}}
+	if result.Markers, err = navmesh.Query(first.stream, first.allMarkers); err != nil {
+		return nil, err
+	}
+	for _, route := range list.Routes {
+		if agent != "" && route.Agent != agent {
+			continue
+		}
+		if judges[route.Agent] == nil {
+			if judges[route.Agent], err = newJudge(ctx, s, list, route.Agent); err != nil {
+				return nil, err
+			}
+		}
+		j := judges[route.Agent]
+		outcome, err := navmesh.Query(j.stream, func(m *navmesh.Mesh) Outcome { return j.route(m, route) })
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		result.Routes = append(result.Routes, outcome)
+	}
+	result.Passed = len(Failures(result.Markers))+len(Failures(result.Routes)) == 0
+	return result, nil
+}
+
+// Failures returns the outcomes that did not pass, as warnings.
+func Failures(outcomes []Outcome) (warnings []diag.Diagnostic) {
+	for _, o := range outcomes {
+		if !o.Passed {
+			warnings = append(warnings, o.Diagnostic)
+		}
+	}
+	return warnings
+}
+
+// judge evaluates for one agent.
+type judge struct {
+	tile.Agent
+	list   *List
+	frame  geom.Frame
+	stream *navmesh.Stream
+	// forAgent ends a subject with the agent's name, if the store has several.
+	forAgent string
+}
+
+func newJudge(ctx context.Context, s *store.Store, list *List, agent string) (*judge, error) {
+	j := &judge{list: list}
+	err := tiledb.Read(ctx, s.Path(), func(r *tiledb.Reader) error {
+		g, mesh, err := r.Mesh(agent)
+		if err != nil {
+			return err
+		}
+		if j.Agent, j.frame = mesh.Agent, g.Frame; len(g.Meshes) > 1 {
+			j.forAgent = fmt.Sprintf(" for agent %q", j.Name)
+		}
+		return nil
+	})
+	if err == nil {
+		j.stream, err = navmesh.NewStream(s, j.Name)
+	}
+	return j, err
+}
+
+func (j *judge) allMarkers(m *navmesh.Mesh) []Outcome {
+	outcomes := make([]Outcome, len(j.list.Markers))
+	for i, marker := range j.list.Markers {
+		o := Outcome{Name: marker.Name, Agent: j.Name}
+		o.In(cmp.Or(marker.File, j.list.Manifest), marker.Line).At = &marker.At
+		subject := fmt.Sprintf("marker %q at %s", marker.Name, ShowPoint(marker.At))
+		if ground, found := j.floorUnder(m, marker.At); found {
+			o.Ground = &ground
+			o.end(codePassed, "%s is on the navmesh%s", subject, j.forAgent)
+		} else {
+			o.end(codeOffMesh, "%s is off the navmesh%s%s", subject, j.forAgent, remedy(m, marker.At))
+		}
+		outcomes[i] = o
+	}
+	return outcomes
+}
+
+func (o *Outcome) end(code, format string, args ...any) {
+	o.Passed, o.Code, o.Message = code == codePassed, code, fmt.Sprintf(format, args...)
+}
+
+// floorUnder drops a marker as [links.Ground.Floors] does for the ground that is kept: from the same grid point.
+func (j *judge) floorUnder(m *navmesh.Mesh, at [3]float64) ([3]float64, bool) {
+	point, sound := links.InUnits(j.frame.In(at), m.Resolution())
+	if !sound {
+		return at, false
+	}
+	at = j.frame.Out(point.Vec().Scale(m.Resolution()))
+	up, slack := m.UpAxis(), links.HeightSlack*m.Resolution()
+	for _, floor := range slices.Backward(m.Ground(at)) {
+		if rise := floor.Point[up] - at[up]; rise <= j.MaxStep+slack && -rise <= j.Height+slack {
+			return floor.Point, true
+		}
+	}
+	return at, false
+}
+
+func remedy(m *navmesh.Mesh, at [3]float64) (text string) {
+	if nearest, found := m.Nearest(at, m.DefaultExtents()); found {
+		text = fmt.Sprintf(", which comes nearest at %s", ShowPoint(nearest.Point))
+	}
+	return text + fmt.Sprintf(`; move it, or ask "navwatch explain --at %s" why`, ShowPoint(at))
+}
+
+// ShowPoint writes a position as flags take it, to three decimals.
+func ShowPoint(p [3]float64) string { return show(p[0]) + "," + show(p[1]) + "," + show(p[2]) }
+
+func show(x float64) string {
+	if math.Abs(x) >= 1e15 {
+		return strconv.FormatFloat(x, 'g', -1, 64)
+	}
+	return strconv.FormatFloat(math.Round(x*1000)/1000+0, 'f', -1, 64) // adding zero takes the sign off a negative one
+}

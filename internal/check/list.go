@@ -1,0 +1,123 @@
+// Package check holds a level to its designer's promises: that each marker is on the navmesh, and that each route is
+// there, or is not.
+//
+// A build keeps the [List] of them in the store, so that they can be evaluated, or shown, with nothing else at hand.
+// Positions are in the manifest's frame.
+package check
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"navwatch/internal/diag"
+	"navwatch/internal/geom"
+	"navwatch/internal/scene"
+	"navwatch/internal/tiledb"
+	"navwatch/manifest"
+)
+
+// List is all that there is to check. The store has it as JSON, in the summary named [tiledb.ChecksSummary].
+type List struct {
+	// Manifest names the file of the routes, and of the markers that name no other.
+	Manifest string   `json:"manifest"`
+	Markers  []Marker `json:"markers"`
+	Routes   []Route  `json:"routes"`
+}
+
+// Marker is a position with a name that no other has.
+type Marker struct {
+	Name string `json:"name"`
+	// Given is the name before it was numbered, if it was.
+	Given string     `json:"given,omitempty"`
+	At    [3]float64 `json:"at"`
+	// A marker is in a source's file, or else on a line of the manifest.
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+}
+
+// Route is one of the manifest's checks.
+type Route struct {
+	From      Place   `json:"from"`
+	To        Place   `json:"to"`
+	Reachable bool    `json:"reachable"`
+	MaxLength float64 `json:"max_length,omitempty"`
+	Agent     string  `json:"agent"`
+	Line      int     `json:"line"`
+}
+
+// Place is a marker, or else a point.
+type Place struct {
+	Marker string     `json:"marker,omitempty"`
+	Point  [3]float64 `json:"point,omitzero"`
+}
+
+// NewList returns a manifest's, given the markers of its sources and its frame.
+func NewList(m *manifest.Manifest, placed []scene.Marker, frame geom.Frame) *List {
+	markers := make([]Marker, len(placed))
+	for i, marker := range placed {
+		markers[i] = Marker{Name: marker.Name, At: frame.Out(marker.At), File: marker.File}
+	}
+	return (&List{Markers: markers}).Under(m)
+}
+
+// Under returns the list with the routes and markers of a manifest in place of its own. Those of the sources stay.
+func (l *List) Under(m *manifest.Manifest) *List {
+	next := &List{Manifest: m.Path, Markers: []Marker{}, Routes: []Route{}}
+	for _, marker := range m.Markers {
+		next.Markers = append(next.Markers, Marker{Name: marker.Name, At: marker.Position, Line: marker.Line})
+	}
+	for _, marker := range l.Markers {
+		if marker.File != "" {
+			next.Markers = append(next.Markers, Marker{Name: cmp.Or(marker.Given, marker.Name), At: marker.At, File: marker.File})
+		}
+	}
+	number(next.Markers)
+	for _, c := range m.Checks {
+		next.Routes = append(next.Routes, Route{Place(c.From), Place(c.To), c.Reachable, c.MaxLength, c.Agent, c.Line})
+	}
+	return next
+}
+
+// number makes names distinct. It passes over a number that another marker has as its own name.
+func number(markers []Marker) {
+	given, last := map[string]bool{}, map[string]int{}
+	for _, marker := range markers {
+		given[marker.Name] = true
+	}
+	for i := range markers {
+		marker, name := &markers[i], markers[i].Name
+		for last[name]++; last[name] > 1; last[name]++ {
+			if marker.Name, marker.Given = fmt.Sprintf("%s#%d", name, last[name]), name; !given[marker.Name] {
+				break
+			}
+		}
+	}
+}
+
+// Empty reports whether there is nothing to check.
+func (l *List) Empty() bool { return len(l.Markers)+len(l.Routes) == 0 }
+
+// Encode returns the summary, which is nil for an empty list.
+func (l *List) Encode() []byte {
+	if l.Empty() {
+		return nil
+	}
+	text, _ := json.Marshal(l) // plain data whose numbers are finite
+	return text
+}
+
+// Stored returns the list that a generation was built with. The path is for the error.
+func Stored(r *tiledb.Reader, path string) (*List, error) {
+	g, err := r.Generation()
+	if err != nil {
+		return nil, err
+	}
+	// A list that is lost must not pass for one that is empty.
+	l := &List{}
+	if slices.ContainsFunc(g.Meshes, func(m tiledb.Mesh) bool { return m.Checks != 0 }) && json.Unmarshal(r.Summary(tiledb.ChecksSummary), l) != nil {
+		return nil, diag.New("store_damaged", `the store is damaged (its markers and routes are lost); run "navwatch build" to repair it`).In(path, 0)
+	}
+	return l, nil
+}
