@@ -10,18 +10,22 @@ import (
 // "Approximating Shortest Paths on Weighted Polyhedral Surfaces", 2001). It chooses which areas a path crosses, and
 // about where.
 //
-// An edge has fixed stations at its ends and evenly between. With those alone, a narrow stream would cost as much as
-// the slant from a station on one bank to the next on the other. So between each two there is also one that floats to
-// wherever suits the best way to it.
+// An edge has stations at its ends and evenly between. With those alone, a slant of a few voxels through a dear area
+// can cost more than the rest of the path, and the wrong route wins. So there are three additions:
+//   - Over ground of one cost, a way goes straight on from the station before while that is in sight, as in Theta*.
+//   - Where the cost changes, a station floats between each two, to wherever suits the best way to it.
+//   - Near a goal or an entry in dear ground, an edge has a station that floats onto the best way to that target.
 type stations struct {
 	mesh *Mesh
 	goal Spot
-	// spacing is the most that fixed stations are apart, unless the edge is very long.
+	// spacing is the most that even stations are apart, unless the edge is very long.
 	spacing float64
 	// all[0] is the start. first holds the place of an edge's stations, and of the one at a connection's exit.
 	all   []station
 	first table
 	queue queue
+	// targets are the points at which stations aim.
+	targets []vec2
 	// cheapest is the cost of the best path so far, and last is its last station.
 	cheapest float64
 	last     int32
@@ -34,9 +38,72 @@ type station struct {
 	// merit ranks the ways to the station, the least first. It is -Inf once the search has gone on from there.
 	merit    float64
 	previous int32
+	// view is what the previous station sees of the cell. It is empty if the cost changes here.
+	view wedge
 	// gate is the cell's edge, or else the connection that ends here.
 	gate   ref
 	isExit bool
+	// An edge's first station has the range of the targets at which its last ones aim.
+	firstTarget, endTarget int32
+}
+
+// wedge is a [cone] whose sides need not pass through grid points. The zero wedge is empty.
+type wedge struct{ right, left vec2 }
+
+func (w wedge) holds(d vec2) bool { return w.right.cross(d) >= 0 && w.left.cross(d) <= 0 && w.wide() }
+
+func (w wedge) wide() bool { return w.right.cross(w.left) > 0 }
+
+// within returns the part of w that is in a wedge which it touches.
+func (w wedge) within(other wedge) wedge {
+	if !w.wide() {
+		return wedge{}
+	}
+	if w.right.cross(other.right) > 0 {
+		w.right = other.right
+	}
+	if w.left.cross(other.left) < 0 {
+		w.left = other.left
+	}
+	return w
+}
+
+// source is a station from which ways lead straight across a cell.
+type source struct {
+	at    vec2
+	cost  float64
+	index int32
+}
+
+// crossing is a cell as it is seen from a station on its outline or in it, and in part from the station before.
+type crossing struct {
+	here, before source
+	view         wedge
+	rate         float64
+}
+
+// sourceFor returns the better source for a point of the cell.
+func (c *crossing) sourceFor(to vec2) *source {
+	if c.view.holds(to.sub(c.before.at)) {
+		return &c.before
+	}
+	return &c.here
+}
+
+func (c *crossing) costTo(to vec2) (*source, float64) {
+	from := c.sourceFor(to)
+	return from, from.cost + c.rate*to.sub(from.at).length()
+}
+
+// refract returns the share of an edge at which the way to a target is cheapest, with a cost for the ground beyond.
+func (c *crossing) refract(a, b point, target vec2, beyond float64) float64 {
+	if c.view.wide() {
+		share := refract(a, b, c.before.at, target, c.rate, beyond)
+		if c.sourceFor(a.float().add(b.sub(a).float().scale(share))) == &c.before {
+			return share
+		}
+	}
+	return refract(a, b, c.here.at, target, c.rate, beyond)
 }
 
 const (
@@ -44,6 +111,9 @@ const (
 	spacingShare              = 0.25
 	leastSpacing, mostSpacing = 4 * geom.Voxel, 16 * geom.Voxel
 	mostGaps                  = 8
+	// A station aims at a target up to aimWithin away. Entries may be many, and count only in ground that is dear times
+	// the least cost.
+	aimWithin, dear = 2 * mostSpacing, 2
 	// toll, in grid units, is charged where the cost changes. Without it a way around a vertex could as well go through
 	// the dear area there, for no distance, and would then be pinned to that vertex.
 	toll = 1
@@ -54,6 +124,7 @@ func (s *stations) run(m *Mesh, start, goal Spot) bool {
 	s.mesh, s.goal, s.cheapest, s.last = m, goal, math.Inf(1), none
 	s.spacing = max(leastSpacing, min(mostSpacing, spacingShare*plan(goal.at.Sub(start.at)).length()))
 	s.first.reset()
+	s.targets = s.targets[:0]
 	s.all, s.queue = append(s.all[:0], station{at: plan(start.at), previous: none}), s.queue[:0]
 	s.cross(0, start.cell, none)
 	for len(s.queue) > 0 && s.queue[0].estimate < s.cheapest {
@@ -72,107 +143,127 @@ func (s *stations) run(m *Mesh, start, goal Spot) bool {
 }
 
 // cross offers the ways from a station through its cell.
-func (s *stations) cross(from int32, cell ref, entrance int32) {
-	m, here := s.mesh, s.all[from]
+func (s *stations) cross(index int32, cell ref, entrance int32) {
+	m, here := s.mesh, &s.all[index]
 	m.enter(cell)
-	p, rate := &m.patches[cell.slot], m.cost(cell)
-	if total := here.cost + rate*plan(s.goal.at).sub(here.at).length(); cell == s.goal.cell && total < s.cheapest {
-		s.cheapest, s.last = total, from
+	before := &s.all[max(0, here.previous)]
+	c := crossing{source{here.at, here.cost, index}, source{before.at, before.cost, here.previous}, here.view, m.cost(cell)}
+	if cell == s.goal.cell {
+		if from, cost := c.costTo(plan(s.goal.at)); cost < s.cheapest {
+			s.cheapest, s.last = cost, from.index
+		}
 	}
-	c := &p.cells[cell.index]
-	for i := c.first; i < c.end; i++ {
+	p := &m.patches[cell.slot]
+	first := p.cells[cell.index].first
+	for i := first; i < p.cells[cell.index].end; i++ {
 		// A way turns back only to follow the edge on its cheaper side.
-		if e := &p.edges[i]; !m.wall(e) && (i != entrance || rate < m.Area(e.beyond).Cost) {
-			s.offerEdge(from, rate, e, p.edges[e.next].from)
+		if e := &p.edges[i]; !m.wall(e) && (i != entrance || c.rate < m.Area(e.beyond).Cost) {
+			s.offerEdge(&c, e, p.edges[e.next].from)
 		}
 	}
-	if p.edges[c.first].has(entries) {
+	if p.edges[first].has(entries) {
 		for i, end := p.connectionsFrom(cell.index); i < end; i++ {
-			s.offerConnection(from, rate, ref{cell.slot, i})
+			s.offerConnection(&c, ref{cell.slot, i})
 		}
 	}
 }
 
-func (s *stations) offerEdge(from int32, rate float64, e *edge, end point) {
-	m, at, cost := s.mesh, s.all[from].at, s.all[from].cost
-	start, side := e.from.float(), end.sub(e.from).float()
-	gaps := min(mostGaps, int32(side.length()/s.spacing)+1)
-	first := s.place(s.first.at(m, e.twin), 2*gaps+1, station{gate: e.twin})
-	// ahead guesses the cost of the ground between the edge and the goal.
-	ahead := m.Area(e.beyond).Cost
-	if ahead != rate {
-		cost += toll * m.least
-		if m.cellOf(e.twin) != s.goal.cell {
-			ahead = min(ahead, rate)
+func (s *stations) offerEdge(c *crossing, e *edge, end point) {
+	m, start, side := s.mesh, e.from.float(), end.sub(e.from).float()
+	beyond, place := m.Area(e.beyond).Cost, s.first.at(m, e.twin)
+	if *place == 0 {
+		*place = int32(len(s.all))
+		s.addEdge(e, end, c.rate, beyond)
+	}
+	// offer ranks a way by its cost with the rest that lies ahead, and queues it by its cost with the bound.
+	offer := func(index int32, to vec2, rest, bound float64) {
+		from, cost := c.costTo(to)
+		if beyond != c.rate {
+			cost += toll * m.least
 		}
-	}
-	for k := range gaps + 1 {
-		if next := &s.all[first+k]; next.merit > cost {
-			to := start.add(side.scale(float64(k) / float64(gaps)))
-			total := cost + rate*to.sub(at).length()
-			s.offer(from, first+k, to, total, total)
-		}
-	}
-	if share := refract(e.from, end, at, plan(s.goal.at), rate, ahead); share > 0 && share < 1 {
-		to := start.add(side.scale(share))
-		total := cost + rate*to.sub(at).length()
-		s.offer(from, first+gaps+1+int32(share*float64(gaps)), to, total, total+ahead*plan(s.goal.at).sub(to).length())
-	}
-}
-
-func (s *stations) offerConnection(from int32, rate float64, gate ref) {
-	m := s.mesh
-	entry, exit := m.ends(m.connection(gate))
-	total := s.all[from].cost + rate*plan(vec(entry)).sub(s.all[from].at).length() + m.least*vec(exit).Sub(vec(entry)).Length()
-	s.offer(from, s.place(s.first.atConnection(m, gate), 1, station{gate: gate, isExit: true}), plan(vec(exit)), total, total)
-}
-
-// place returns the first of a gate's stations, which it adds if they are new.
-func (s *stations) place(first *int32, count int32, blank station) int32 {
-	if *first == 0 {
-		*first, blank.merit = int32(len(s.all)), math.Inf(1)
-		for range count {
-			s.all = append(s.all, blank)
-		}
-	}
-	return *first
-}
-
-func (s *stations) offer(from, to int32, at vec2, cost, merit float64) {
-	if next := &s.all[to]; merit < next.merit {
-		next.at, next.cost, next.merit, next.previous = at, cost, merit, from
-		s.queue.push(entry{cost + s.mesh.least*plan(s.goal.at).sub(at).length(), to})
-	}
-}
-
-// refract returns the share of the segment from a to b at which a way between two points touches it most cheaply, given
-// the costs before and after. Between the ends that is Snell's law. Within a unit of an end it is the end.
-func refract(a, b point, from, to vec2, before, after float64) float64 {
-	length := b.sub(a).length()
-	along := b.sub(a).float().scale(1 / length)
-	from, to = from.sub(a.float()), to.sub(a.float())
-	// Now x runs along the segment, and z is the distance from its line.
-	from, to = vec2{along.dot(from), math.Abs(along.cross(from))}, vec2{along.dot(to), math.Abs(along.cross(to))}
-	var x float64
-	if before == after && from.z+to.z > 0 {
-		x = from.x + (to.x-from.x)*from.z/(from.z+to.z)
-	} else {
-		const precision = 1.0 / 8
-		low, high := max(0, min(from.x, to.x, length)), min(length, max(from.x, to.x, 0))
-		for x = (low + high) / 2; high-low > precision; x = (low + high) / 2 {
-			in, out := vec2{x - from.x, from.z}, vec2{x - to.x, to.z}
-			if before*in.x*out.length()+after*out.x*in.length() > 0 {
-				high = x
-			} else {
-				low = x
+		if next := &s.all[index]; s.offer(from, index, to, cost, rest, bound) && beyond == c.rate {
+			if next.view = (wedge{start.sub(from.at), end.float().sub(from.at)}); from == &c.before {
+				next.view = next.view.within(c.view)
 			}
 		}
 	}
-	switch {
-	case x < 1:
-		return 0
-	case x > length-1:
-		return 1
+	gaps, index := s.gaps(side), *place
+	for ; index <= *place+gaps; index++ {
+		if next := &s.all[index]; next.merit > c.before.cost {
+			offer(index, next.at, 0, s.bound(next.at))
+		}
 	}
-	return x / length
+	if beyond != c.rate {
+		ahead, goal := min(beyond, c.rate), plan(s.goal.at)
+		if share := c.refract(e.from, end, goal, ahead); share > 0 && share < 1 {
+			to := start.add(side.scale(share))
+			offer(index+int32(share*float64(gaps)), to, ahead*goal.sub(to).length(), s.bound(to))
+		}
+		index += gaps
+	}
+	for _, target := range s.targets[s.all[*place].firstTarget:s.all[*place].endTarget] {
+		to := start.add(side.scale(c.refract(e.from, end, target, beyond)))
+		// Queued by the usual bound, it would be settled before the best way to it is known.
+		rest := beyond * target.sub(to).length()
+		offer(index, to, rest, rest+s.bound(target))
+		index++
+	}
 }
+
+func (s *stations) gaps(side vec2) int32 { return min(mostGaps, int32(side.length()/s.spacing)+1) }
+
+// addEdge adds the stations of an edge between ground of two costs: the even ones, those between, and the aimed ones.
+func (s *stations) addEdge(e *edge, end point, rate, beyond float64) {
+	m, first, side := s.mesh, len(s.all), end.sub(e.from).float()
+	add := func(at vec2) { s.all = append(s.all, station{at: at, merit: math.Inf(1), gate: e.twin}) }
+	gaps := s.gaps(side)
+	for k := range gaps + 1 {
+		add(e.from.float().add(side.scale(float64(k) / float64(gaps))))
+	}
+	for k := int32(0); k < gaps && beyond != rate; k++ {
+		add(vec2{})
+	}
+	if beyond < rate || beyond == m.least {
+		return
+	}
+	aim := func(target vec2, cell ref) {
+		if m.cost(cell) == beyond && target.closestOn(e.from, end).sub(target).length() < aimWithin {
+			s.targets = append(s.targets, target)
+			add(vec2{})
+		}
+	}
+	s.all[first].firstTarget = int32(len(s.targets))
+	aim(plan(s.goal.at), s.goal.cell)
+	connections := m.patches[e.twin.slot].Stitch.Connections
+	for i := 0; i < len(connections) && beyond > dear*m.least; i++ {
+		entry, _ := m.ends(&connections[i])
+		aim(plan(vec(entry)), ref{e.twin.slot, connections[i].From.Polygon})
+	}
+	s.all[first].endTarget = int32(len(s.targets))
+}
+
+func (s *stations) offerConnection(c *crossing, gate ref) {
+	m := s.mesh
+	place := s.first.atConnection(m, gate)
+	if *place == 0 {
+		*place, s.all = int32(len(s.all)), append(s.all, station{merit: math.Inf(1), gate: gate, isExit: true})
+	}
+	entry, exit := m.ends(m.connection(gate))
+	from, cost := c.costTo(plan(vec(entry)))
+	cost += m.least * vec(exit).Sub(vec(entry)).Length()
+	s.offer(from, *place, plan(vec(exit)), cost, 0, s.bound(plan(vec(exit))))
+}
+
+// offer takes a way to a station if it is the best so far, and reports whether it is.
+func (s *stations) offer(from *source, to int32, at vec2, cost, rest, bound float64) bool {
+	next := &s.all[to]
+	if cost+rest >= next.merit {
+		return false
+	}
+	next.at, next.cost, next.merit, next.previous = at, cost, cost+rest, from.index
+	s.queue.push(entry{cost + bound, to})
+	return true
+}
+
+// bound returns the least that a way from a point to the goal can cost.
+func (s *stations) bound(at vec2) float64 { return s.mesh.least * plan(s.goal.at).sub(at).length() }

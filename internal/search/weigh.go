@@ -111,6 +111,9 @@ func (w *weighing) straighten(m *Mesh, s *search) (cost float64) {
 		if l.bent = len(own) > 2; l.bent {
 			l.corners = [2]vec2{plan(own[1].at), plan(own[len(own)-2].at)}
 		}
+		if i == 0 { // a leg too short to have two bends has only its end
+			own[0].at = l.from.at
+		}
 		last := &own[len(own)-1]
 		own[0].joint = i > 0
 		last.joint = i < len(w.legs)-1
