@@ -7,6 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"navwatch/internal/export"
+	"navwatch/internal/geom"
+	"navwatch/internal/tile"
 )
 
 // validate prints a line of JSON for each file that it is given.
@@ -58,13 +62,21 @@ func TestKhronosAcceptsEveryGLB(t *testing.T) {
 			t.Fatal(err)
 		}
 		run(t, "", navwatch, "build", "-m", manifest)
-		for _, layer := range []string{"navmesh", "scene"} {
+		for _, layer := range []string{"navmesh", "scene", "voxels", "surface"} {
 			for i, origin := range []string{"0,0,0", "100000.1,2,-100000"} {
 				file := filepath.Join(dir, fmt.Sprintf("%s-%s-%d.glb", name, layer, i))
 				run(t, "", navwatch, "export", "-m", manifest, "-o", file, "--layer", layer, "--origin", origin)
 				files = append(files, file)
 			}
 		}
+	}
+	marked, _ := markedWorld("hills", 1)
+	for i := range int(geom.Blocked) {
+		marked.Areas = append(marked.Areas, tile.Area{Name: fmt.Sprintf("<area %d>", i), Cost: float64(1 + i)})
+	}
+	files = append(files, filepath.Join(t.TempDir(), "marked.glb"))
+	if _, err := export.File(t.Context(), files[len(files)-1], marked, export.Options{}); err != nil {
+		t.Fatal(err)
 	}
 	reports := decode[struct {
 		File                   string

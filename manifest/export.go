@@ -66,6 +66,8 @@ func suitsFormat(t *table, export Export, written string) bool {
 		t.reject("path", "a %s file cannot be divided into tiles; remove {i} and {j}", extension)
 	case export.PerTile && export.Layer != LayerNavmesh:
 		t.reject("layer", "only the navmesh can be divided into tiles; remove {i} and {j} from the path")
+	case export.Bounds != nil && export.Layer != LayerVoxels && export.Layer != LayerSurface:
+		t.reject("bounds", `an export's bounds apply only to the layers "voxels" and "surface"; remove them, or move them to [build]`)
 	case whole && t.has("origin"):
 		t.reject("origin", "a %s file is always in world coordinates; remove origin", extension)
 	case extension != ".navmesh" && t.has("detour_refs"):
@@ -89,8 +91,8 @@ func readExport(t *table, m *Manifest) (export Export, written string) {
 	}
 	return Export{
 		Path: absolute(m.Dir, written), PerTile: tilepath.Has(written), Line: t.place("path"), Agent: choice(t, "agent", agent, names...),
-		Layer: choice(t, "layer", LayerNavmesh, LayerNavmesh, LayerScene), Origin: t.vector("origin", [3]float64{}),
-		DetourRefs: readDetourRefs(t),
+		Layer: choice(t, "layer", LayerNavmesh, LayerNavmesh, LayerScene, LayerVoxels, LayerSurface), Origin: t.vector("origin", [3]float64{}),
+		DetourRefs: readDetourRefs(t), Bounds: readBounds(t.child("bounds", "bounds")),
 	}, written
 }
 

@@ -137,6 +137,8 @@ type Export struct {
 	// Agent is the name of one of the manifest's agents, or "" for a .db file that holds them all.
 	Agent string
 	Layer Layer
+	// Bounds cut the layers "voxels" and "surface", unless they are nil.
+	Bounds *Bounds
 	// Origin is subtracted from every position.
 	Origin [3]float64
 	// DetourRefs is the bits of a reference in a .navmesh file: 32 or 64.
@@ -149,7 +151,9 @@ type Layer string
 // The layers.
 const (
 	LayerNavmesh Layer = "navmesh"
-	LayerScene   Layer = "scene" // the placed sources
+	LayerScene   Layer = "scene"   // the placed sources
+	LayerVoxels  Layer = "voxels"  // the exposed faces of the solid voxels
+	LayerSurface Layer = "surface" // their marching-cubes mesh
 )
 
 // Hooks are the programs that run after a build.

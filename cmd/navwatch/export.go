@@ -2,16 +2,21 @@ package main
 
 import (
 	"context"
+	"errors"
 	"math"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"navwatch/internal/diag"
 	"navwatch/internal/export"
+	"navwatch/internal/export/model"
 	"navwatch/internal/export/picture"
 	"navwatch/internal/export/tilepath"
 	"navwatch/internal/geom"
+	"navwatch/internal/query"
 	"navwatch/internal/scene"
 	"navwatch/internal/tiledb"
 	"navwatch/manifest"
@@ -23,8 +28,27 @@ type exportFlags struct {
 	format  export.Format
 	layer   manifest.Layer
 	origin  geom.Vec
+	bounds  boundsFlag
 	refs    int
 	picture picture.Options
+}
+
+// boundsFlag is a box, which is nil until it is set.
+type boundsFlag struct{ box *manifest.Bounds }
+
+func (*boundsFlag) Type() string { return "x,y,z,x,y,z" }
+
+func (*boundsFlag) String() string { return "" }
+
+func (f *boundsFlag) Set(text string) error {
+	numbers := strings.Split(text, ",")
+	low, lowOK := query.ParsePoint(strings.Join(numbers[:len(numbers)/2], ","))
+	high, highOK := query.ParsePoint(strings.Join(numbers[len(numbers)/2:], ","))
+	if size := geom.Vec(high).Sub(low); !lowOK || !highOK || slices.Min(size[:]) <= 0 {
+		return errors.New("write the least corner and then the greatest, as six numbers such as -20,-5,-20,20,10,20")
+	}
+	f.box = &manifest.Bounds{Min: low, Max: high}
+	return nil
 }
 
 func (a *app) exportCommand() *cobra.Command {
@@ -45,9 +69,14 @@ func (a *app) exportCommand() *cobra.Command {
 With {i} and {j} in the path, write a file for each tile and an index beside them. Only the files that differ are
 written, and those of tiles that are gone are removed.
 
-With --layer scene, write the level as the manifest places it, to .obj or .glb. That needs no build.`,
+The other layers go to .obj or .glb, and need no build:
+
+  scene     the sources as the manifest places them, without brushes
+  voxels    the exposed faces of the solid voxels, with brushes applied
+  surface   a smooth, closed mesh of the same voxels`,
 		Example: "  navwatch export -o navmesh.png\n  navwatch export -o ground-floor.png --below 2.5\n  navwatch export -o out/level.navmesh --origin 50000,0,-20000\n" +
-			"  navwatch export -o 'tiles/{i}_{j}.navmesh' --detour-refs 64\n  navwatch export -o server/level.db\n  navwatch export -o level.glb --layer scene",
+			"  navwatch export -o 'tiles/{i}_{j}.navmesh' --detour-refs 64\n  navwatch export -o server/level.db\n  navwatch export -o level.glb --layer scene\n" +
+			"  navwatch export -o cave.glb --layer surface --bounds -20,-10,-20,20,5,20",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if cmd.Flags().Changed("below") {
@@ -64,7 +93,8 @@ With --layer scene, write the level as the manifest places it, to .obj or .glb. 
 	}
 	f.register(cmd)
 	cmd.Flags().StringVarP(&f.output, "output", "o", "", "the `FILE` to write: .obj, .glb, .png, .navmesh, .tres or .db")
-	cmd.Flags().StringVar((*string)(&f.layer), "layer", string(manifest.LayerNavmesh), "the `LAYER` to write: navmesh, or scene for the placed level")
+	cmd.Flags().StringVar((*string)(&f.layer), "layer", string(manifest.LayerNavmesh), "the `LAYER` to write: navmesh, scene, voxels or surface")
+	cmd.Flags().Var(&f.bounds, "bounds", "cut the layer voxels or surface to the box between these corners")
 	cmd.Flags().Var(pointFlag(func(p [3]float64) error {
 		f.origin = p
 		return nil
@@ -85,9 +115,12 @@ func (f *exportFlags) check(cmd *cobra.Command) (err error) {
 		return usageError(cmd, "%q %v", f.output, err)
 	}
 	width, below, hasWidth := f.picture.Width, f.picture.Below, cmd.Flags().Changed("width")
+	ofVoxels := f.layer == manifest.LayerVoxels || f.layer == manifest.LayerSurface
 	switch {
-	case f.layer != manifest.LayerNavmesh && f.layer != manifest.LayerScene:
-		return usageError(cmd, "there is no layer %q; use navmesh or scene", f.layer)
+	case f.layer != manifest.LayerNavmesh && f.layer != manifest.LayerScene && !ofVoxels:
+		return usageError(cmd, "there is no layer %q; use navmesh, scene, voxels or surface", f.layer)
+	case f.bounds.box != nil && !ofVoxels:
+		return usageError(cmd, "--bounds applies only to the layers voxels and surface; for the others, set bounds in [build]")
 	case f.layer != manifest.LayerNavmesh && !f.format.HoldsModels():
 		return usageError(cmd, "--layer %s needs an .obj or .glb file", f.layer)
 	case f.layer != manifest.LayerNavmesh && f.store != "":
@@ -124,11 +157,7 @@ func (a *app) exportLayer(ctx context.Context, f exportFlags) error {
 	if err := inputGuard(f.store, m)(f.output); err != nil {
 		return err
 	}
-	level, err := scene.Load(ctx, m, 0)
-	if err != nil {
-		return err
-	}
-	layer, err := export.Layer(f.layer, m, level)
+	layer, err := f.model(ctx, m)
 	if err != nil {
 		return err
 	}
@@ -137,6 +166,21 @@ func (a *app) exportLayer(ctx context.Context, f exportFlags) error {
 		return err
 	}
 	return a.printExport(summary)
+}
+
+func (f *exportFlags) model(ctx context.Context, m *manifest.Manifest) (*model.Model, error) {
+	if f.layer == manifest.LayerScene {
+		level, err := scene.Load(ctx, m, 0)
+		if err != nil {
+			return nil, err
+		}
+		return model.OfScene(level, m.Agents), nil
+	}
+	solids, err := export.LoadSolids(ctx, m, f.agent, 0)
+	if err != nil {
+		return nil, err
+	}
+	return solids.Model(ctx, f.layer, f.bounds.box)
 }
 
 func (a *app) exportNavmesh(ctx context.Context, f exportFlags) error {

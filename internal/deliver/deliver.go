@@ -121,9 +121,17 @@ func announcement(m *manifest.Manifest, b Build) string {
 }
 
 func navmeshesContent(m *manifest.Manifest, b Build) string {
-	var parts []any
+	parts := []any{areasContent(m)}
 	for _, agent := range m.Agents {
 		parts = append(parts, navmeshContent(m, b, agent.Name))
+	}
+	return fingerprint(parts...)
+}
+
+func areasContent(m *manifest.Manifest) string {
+	var parts []any
+	for _, area := range m.Areas {
+		parts = append(parts, area.Name, area.Cost)
 	}
 	return fingerprint(parts...)
 }

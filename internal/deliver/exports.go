@@ -10,6 +10,7 @@ import (
 
 	"navwatch/internal/diag"
 	"navwatch/internal/export"
+	"navwatch/internal/export/model"
 	"navwatch/internal/scene"
 	"navwatch/internal/tile"
 	"navwatch/internal/tiledb"
@@ -25,6 +26,7 @@ type exporter struct {
 	world *tile.World
 	// level reads the sources when an export first needs them.
 	level    func() (*scene.Scene, error)
+	solids   map[string]*export.Solids // by agent
 	isSource func(path string) bool
 }
 
@@ -32,7 +34,7 @@ type exporter struct {
 func (x *exporter) updateAll(ctx context.Context) (warnings []diag.Diagnostic, err error) {
 	// One job leaves the other cores to the next build.
 	x.level = sync.OnceValues(func() (*scene.Scene, error) { return scene.Load(ctx, x.manifest, 1) })
-	x.isSource = scene.SourceTest(x.manifest)
+	x.solids, x.isSource = map[string]*export.Solids{}, scene.SourceTest(x.manifest)
 	listed := map[string]bool{}
 	for _, e := range x.manifest.Exports {
 		name := x.name(e)
@@ -71,7 +73,7 @@ func (x *exporter) update(ctx context.Context, e manifest.Export, old entry) (re
 	if err != nil {
 		return entry{}, err
 	}
-	content, err := x.content(e, format)
+	content, err := x.content(ctx, e, format)
 	if err != nil {
 		return old, err
 	}
@@ -98,16 +100,29 @@ func (x *exporter) spare(path string) error {
 }
 
 // content is a fingerprint of all that an export is made from.
-func (x *exporter) content(e manifest.Export, format export.Format) (string, error) {
+func (x *exporter) content(ctx context.Context, e manifest.Export, format export.Format) (string, error) {
 	content := fingerprint(export.ProgramVersion(), e.Layer, e.Origin, e.DetourRefs, navmeshContent(x.manifest, x.build, e.Agent))
+	if format == export.GLB || format == export.PNG || e.PerTile { // the others hold no area's name or cost
+		content = fingerprint(content, areasContent(x.manifest))
+	}
 	if format == export.Store { // it holds the generation's number, and may hold every agent
 		return fingerprint(content, x.build.Generation, x.build.Level, navmeshesContent(x.manifest, x.build)), nil
 	}
 	if format == export.PNG { // a picture also shows the level, which can change while the navmesh does not
 		return fingerprint(content, x.build.Generation, x.build.Level), nil
 	}
-	if e.Layer != manifest.LayerScene {
+	if e.Layer == manifest.LayerNavmesh {
 		return content, nil
+	}
+	if e.Layer != manifest.LayerScene {
+		if x.solids[e.Agent] == nil {
+			solids, err := export.LoadSolids(ctx, x.manifest, e.Agent, 1)
+			if err != nil {
+				return "", err
+			}
+			x.solids[e.Agent] = solids
+		}
+		return fingerprint(export.ProgramVersion(), e.Layer, e.Origin, x.solids[e.Agent].Hash(e.Bounds)), nil
 	}
 	// A build knows nothing of names, or of what lies outside its tiles, so only the level itself can tell.
 	level, err := x.level()
@@ -129,7 +144,7 @@ func (x *exporter) write(ctx context.Context, e manifest.Export, format export.F
 	record.Content = content
 	var summary *export.Summary
 	switch {
-	case e.Layer == manifest.LayerScene:
+	case e.Layer != manifest.LayerNavmesh:
 		summary, err = x.writeLayer(ctx, e)
 	case format == export.Store:
 		summary, err = x.writeStore(ctx, e, &record)
@@ -181,12 +196,16 @@ func (x *exporter) updateTiles(ctx context.Context, e manifest.Export, content s
 	return record, nil
 }
 
+// writeLayer follows content, which has read the level.
 func (x *exporter) writeLayer(ctx context.Context, e manifest.Export) (*export.Summary, error) {
-	level, err := x.level()
-	if err != nil {
-		return nil, err
+	if e.Layer == manifest.LayerScene {
+		level, err := x.level()
+		if err != nil {
+			return nil, err
+		}
+		return export.ModelFile(ctx, e.Path, model.OfScene(level, x.manifest.Agents), e.Origin)
 	}
-	layer, err := export.Layer(e.Layer, x.manifest, level)
+	layer, err := x.solids[e.Agent].Model(ctx, e.Layer, e.Bounds)
 	if err != nil {
 		return nil, err
 	}

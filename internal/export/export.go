@@ -1,8 +1,8 @@
 // Package export writes a layer to a file, in the format that the file's extension names.
 //
 // [File] writes the navmesh, without its dropped pieces, [TileFiles] the same with a file for each tile, and
-// [StoreFile] a compact store. Any other layer is made from the level by [Layer], as a mesh for [ModelFile]. Files are
-// replaced in one step, so an engine that watches one never loads half of it.
+// [StoreFile] a compact store. Any other layer is a mesh for [ModelFile], made from the scene or by [Solids]. Files
+// are replaced in one step, so an engine that watches one never loads half of it.
 package export
 
 import (
@@ -22,9 +22,7 @@ import (
 	"navwatch/internal/export/model"
 	"navwatch/internal/export/picture"
 	"navwatch/internal/geom"
-	"navwatch/internal/scene"
 	"navwatch/internal/tile"
-	"navwatch/manifest"
 )
 
 // Format is a kind of file, named by its extension.
@@ -103,17 +101,11 @@ func writeNavmesh(w io.Writer, format Format, world *tile.World, options Options
 		return detour.Write(w, world, options.detour())
 	case Godot:
 		return godot.Write(w, world, options.Origin)
+	case GLB:
+		return model.OfNavmeshInFull(world).WriteGLB(w, options.Origin)
 	default:
 		return writeModel(w, format, model.OfNavmesh(world), options.Origin)
 	}
-}
-
-// Layer makes a layer other than the navmesh from a manifest's level.
-func Layer(layer manifest.Layer, m *manifest.Manifest, level *scene.Scene) (*model.Model, error) {
-	if layer == manifest.LayerScene {
-		return model.OfScene(level, m.Agents), nil
-	}
-	return nil, diag.New("unknown_layer", "%q is not a layer that is made from the level", layer)
 }
 
 // ModelFile is [File] for a model, which only OBJ and GLB can hold.

@@ -32,9 +32,15 @@ type index struct {
 	Origin    geom.Vec       `json:"origin"`
 	Refs      int            `json:"detour_refs,omitempty"`
 	Params    *detour.Params `json:"detour_params,omitempty"`
+	Areas     []indexArea    `json:"areas"`
 	// Settings is a hash of all that the files are made from, besides the tiles.
 	Settings string      `json:"settings"`
 	Tiles    []indexTile `json:"tiles"`
+}
+
+type indexArea struct {
+	Name string  `json:"name"`
+	Cost float64 `json:"cost"`
 }
 
 type indexTile struct {

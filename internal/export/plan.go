@@ -12,6 +12,7 @@ import (
 	"navwatch/internal/export/model"
 	"navwatch/internal/export/precision"
 	"navwatch/internal/export/tilepath"
+	"navwatch/internal/export/weld"
 	"navwatch/internal/geom"
 	"navwatch/internal/scene"
 	"navwatch/internal/tile"
@@ -51,7 +52,7 @@ func planTiles(ctx context.Context, pattern tilepath.Pattern, format Format, old
 		if err != nil {
 			return err
 		}
-		p.world = tile.World{Generation: g.Number, Frame: g.Frame, Grid: mesh.Grid, Agent: mesh.Agent}
+		p.world = tile.World{Generation: g.Number, Frame: g.Frame, Grid: mesh.Grid, Agent: mesh.Agent, Areas: g.Areas}
 		for _, block := range mesh.Blocks {
 			more, err := r.Entries(mesh, block)
 			if err != nil {
@@ -88,8 +89,11 @@ func (p *tilePlan) compare(entries []tiledb.Entry, old *index) (wanted []tiledb.
 	s.Generation, s.Agent, s.Tiles = w.Generation, w.Agent.Name, len(entries)
 	p.index = index{
 		Generator: scene.ExportMark, Agent: w.Agent.Name, TileSize: w.Grid.VoxelSize * float64(w.Grid.TileVoxels), Origin: p.options.Origin,
-		Settings: hashOf(fmt.Appendf(nil, "%#v", []any{ProgramVersion(), w.Frame, w.Grid, w.Agent, p.options.detour()})),
+		Settings: hashOf(fmt.Appendf(nil, "%#v", []any{ProgramVersion(), w.Frame, w.Grid, w.Agent, p.options.detour(), w.Areas})),
 		Tiles:    make([]indexTile, len(entries)),
+	}
+	for number := range max(1, len(w.Areas)) {
+		p.index.Areas = append(p.index.Areas, indexArea(weld.AreaOf(w, geom.Area(number))))
 	}
 	known := make(map[[2]int]indexTile, len(old.Tiles))
 	for _, t := range old.Tiles {

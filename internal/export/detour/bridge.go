@@ -104,7 +104,7 @@ func (e portalEdge) bridge(side geom.Side, middle float64) *polygon {
 		v[across] += float64(float64(dx+dz) * bridgeDepth)
 		return v
 	}
-	b := &polygon{corners: []corner{
+	b := &polygon{area: e.polygon.area, corners: []corner{
 		{to, e.polygon, nil},
 		{from, nil, nil},
 		{outer(from, e.start-e.end), nil, e.polygon.corners[e.k].portals},

@@ -112,6 +112,7 @@ func copyTile(grid geom.Grid, placed tile.Placed, origin geom.Vec) *meshTile {
 	copies := make([]polygon, len(placed.Tile.Polygons))
 	for i, source := range placed.Tile.Polygons {
 		p := &copies[i]
+		p.area = source.Area
 		for k := range source.Count {
 			c := corner{at: position(source.Corners[k])}
 			if beyond := source.Neighbours[k]; beyond >= 0 {
@@ -179,7 +180,7 @@ func (s *tileSet) warnings(lost []geom.Vec) []diag.Diagnostic {
 			"borders, the first at %.6g; widen them, or set an origin near them",
 			len(lost), s.inWorld(lost[0]))))
 	}
-	return all
+	return append(all, s.warnOfLongLinks()...)
 }
 
 func (s *tileSet) at(position geom.Vec, d *diag.Diagnostic) *diag.Diagnostic {

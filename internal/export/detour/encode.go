@@ -67,6 +67,7 @@ type sections struct {
 	polygons                 []polygonRecord
 	details                  []detailRecord
 	detailTriangles          [][4]uint8
+	offMesh                  []offMeshRecord
 	links                    int
 }
 
@@ -113,24 +114,25 @@ func (s *tileSet) encode(w io.Writer, refs references) error {
 
 func (s *tileSet) encodeTile(t *meshTile, refs references) (data []byte, err error) {
 	parts := t.sections()
+	s.addOffMesh(parts, t)
 	if len(parts.polygons) > maxPolygons || len(parts.vertices) > maxVertices {
 		return nil, diag.New("detour_limit", "tile %v has %d polygons and %d vertices, and Detour holds %d and %d; lower tile_size",
 			s.world.Frame.TileOut(t.Coord), len(parts.polygons), len(parts.vertices), maxPolygons, maxVertices)
 	}
 	tree, agent := newTree(t, s.world.Grid.VoxelSize), s.world.Agent
-	count := int32(len(parts.polygons))
+	ground := int32(len(t.polygons))
 	at := s.location(t.Coord)
 	header := tileHeader{
 		Magic: tileMagic, Version: tileVersion, X: at[0], Z: at[1], UserID: userID,
-		Polygons: count, Vertices: int32(len(parts.vertices)), MaxLinks: int32(parts.links),
-		DetailMeshes: count, DetailVertices: int32(len(parts.detailVertices)), DetailTriangles: int32(len(parts.detailTriangles)),
-		Nodes: int32(len(tree.nodes)), OffMeshBase: count,
+		Polygons: int32(len(parts.polygons)), Vertices: int32(len(parts.vertices)), MaxLinks: int32(parts.links),
+		DetailMeshes: ground, DetailVertices: int32(len(parts.detailVertices)), DetailTriangles: int32(len(parts.detailTriangles)),
+		Nodes: int32(len(tree.nodes)), OffMeshConnections: int32(len(parts.offMesh)), OffMeshBase: ground,
 		Height: float32(agent.Height), Radius: float32(agent.Radius), Climb: float32(t.climb),
 		Min: tree.low, Max: tree.high, QuantFactor: tree.factor,
 	}
 	for _, section := range []any{
 		header, parts.vertices, parts.polygons, make([]byte, parts.links*refs.linkSize()),
-		parts.details, parts.detailVertices, parts.detailTriangles, tree.nodes,
+		parts.details, parts.detailVertices, parts.detailTriangles, tree.nodes, parts.offMesh,
 	} {
 		if data, err = binary.Append(data, binary.LittleEndian, section); err != nil {
 			return nil, err
@@ -146,7 +148,7 @@ func (t *meshTile) sections() *sections {
 	parts := &sections{links: 1} // with no room for links, Detour's loader writes out of bounds
 	numbers := map[geom.Vec]int{}
 	for _, p := range t.polygons {
-		record := polygonRecord{Flags: walkFlag, Count: uint8(len(p.corners))}
+		record := polygonRecord{Flags: walkFlag, Count: uint8(len(p.corners)), AreaAndType: uint8(p.area)}
 		for k, c := range p.corners {
 			if _, known := numbers[c.at]; !known {
 				numbers[c.at] = len(parts.vertices)

@@ -12,6 +12,7 @@ import (
 type polygon struct {
 	corners   []corner
 	triangles []triangle
+	area      geom.Area
 	// number is scratch for whichever step needs to index polygons.
 	number int
 }
@@ -96,7 +97,7 @@ func (p *polygon) addCorner(k int, share float64) int {
 
 // cut divides p along the chord between two corners. p keeps the corners from i round to j.
 func (t *meshTile) cut(p *polygon, i, j int) {
-	rest := &polygon{corners: p.arc(j, i)}
+	rest := &polygon{corners: p.arc(j, i), area: p.area}
 	rest.triangles, p.triangles = clip(p.triangles, p.at(i), p.at(j))
 	p.corners = p.arc(i, j)
 	p.corners[len(p.corners)-1] = corner{p.at(-1), rest, nil}

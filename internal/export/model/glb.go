@@ -62,6 +62,14 @@ func (m *Model) WriteGLB(w io.Writer, origin geom.Vec) ([]diag.Diagnostic, error
 	d := &document{Scenes: []fields{{"name": m.Title}}}
 	d.Asset.Generator, d.Asset.Version, d.Asset.Extras = scene.ExportMark, "2.0", fields{"origin": floats.Origin}
 	d.addObjects(m.Objects, floats.Origin)
+	d.addLinks(m.Links, floats.Origin)
+	roots := make([]int, len(d.Nodes))
+	for i := range roots {
+		roots[i] = i
+	}
+	if len(roots) > 0 {
+		d.Scenes[0]["nodes"] = roots
+	}
 	return floats.Warnings(PrecisionCode), d.write(w)
 }
 
@@ -76,10 +84,8 @@ func (d *document) addObjects(objects []Object, origin geom.Vec) {
 	for i := range objects {
 		uses[objects[i].Shape]++
 	}
-	roots := make([]int, len(objects))
 	for i := range objects {
 		o := &objects[i]
-		roots[i] = i
 		place := o.Transform
 		place.Offset = place.Offset.Sub(origin)
 		p, posable := poseOf(place)
@@ -98,8 +104,24 @@ func (d *document) addObjects(objects []Object, origin geom.Vec) {
 		p.Translation = place.Apply(shared.pivot)
 		d.Nodes = append(d.Nodes, node{o.Name, shared.mesh, &p})
 	}
-	if len(roots) > 0 {
-		d.Scenes[0]["nodes"] = roots
+}
+
+// addLinks adds one node, with a primitive of lines for each sort.
+func (d *document) addLinks(all []Links, origin geom.Vec) {
+	const linesMode = 1
+	place := mesh.Identity()
+	place.Offset = place.Offset.Sub(origin)
+	var primitives []fields
+	for _, links := range all {
+		primitives = append(primitives, fields{
+			"mode": linesMode, "attributes": fields{"POSITION": d.addPositions(links.Ends, place)},
+			"material": d.material(Material{Name: links.Kind.String(), Colour: linkColours[links.Kind]}),
+			"extras":   fields{"kind": links.Kind.String(), "two_way": links.TwoWay},
+		})
+	}
+	if primitives != nil {
+		d.Nodes = append(d.Nodes, node{Name: "links", Mesh: len(d.Meshes)})
+		d.Meshes = append(d.Meshes, fields{"name": "links", "primitives": primitives})
 	}
 }
 
@@ -111,10 +133,9 @@ func pivotOf(box geom.Box) geom.Vec {
 	return box.Min.Add(box.Max).Scale(0.5)
 }
 
-// addMesh gives it one primitive for each material.
-func (d *document) addMesh(o *Object, place mesh.Transform) int {
+func (d *document) addPositions(vertices []geom.Vec, place mesh.Transform) int {
 	start, box := len(d.data), geom.EmptyBox()
-	for _, vertex := range o.Vertices {
+	for _, vertex := range vertices {
 		v := place.Apply(vertex)
 		for axis, value := range v {
 			v[axis] = float64(float32(value))
@@ -122,8 +143,14 @@ func (d *document) addMesh(o *Object, place mesh.Transform) int {
 		}
 		box = box.With(v)
 	}
-	positions := d.addAccessor(start, vertexTarget,
-		fields{"type": "VEC3", "componentType": float, "count": len(o.Vertices), "min": box.Min, "max": box.Max})
+	return d.addAccessor(start, vertexTarget,
+		fields{"type": "VEC3", "componentType": float, "count": len(vertices), "min": box.Min, "max": box.Max})
+}
+
+// addMesh gives it one primitive for each material.
+func (d *document) addMesh(o *Object, place mesh.Transform) int {
+	d.data = slices.Grow(d.data, 12*(len(o.Vertices)+len(o.Triangles)))
+	positions := d.addPositions(o.Vertices, place)
 	var primitives []fields
 	var done []Material
 	mirrors := place.Mirrors()
@@ -172,6 +199,9 @@ func (d *document) material(m Material) int {
 		// The default is a metal, which is black in a viewer that has no surroundings to reflect.
 		"pbrMetallicRoughness": fields{"baseColorFactor": append(m.Colour[:], 1), "metallicFactor": 0},
 	})
+	if m.Cost > 0 {
+		d.Materials[len(d.Materials)-1]["extras"] = fields{"area": m.Area, "cost": m.Cost}
+	}
 	return len(d.Materials) - 1
 }
 

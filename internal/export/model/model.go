@@ -7,11 +7,11 @@ import (
 	"math"
 	"path"
 
-	"navwatch/internal/export/weld"
 	"navwatch/internal/geom"
 	"navwatch/internal/scene"
 	"navwatch/internal/scene/mesh"
 	"navwatch/internal/tile"
+	"navwatch/internal/voxels"
 	"navwatch/manifest"
 )
 
@@ -24,6 +24,8 @@ type Model struct {
 	// VoxelSize is the measure of how much rounding it can bear.
 	VoxelSize float64
 	Objects   []Object
+	// Links are left out of an OBJ file.
+	Links []Links
 	// decimals is how many places a coordinate needs in text, or 0 for all that it has.
 	decimals int
 }
@@ -52,6 +54,19 @@ type Material struct {
 	// Colour is linear red, green and blue.
 	Colour   [3]float64
 	TwoSided bool
+	// Cost is that of the area which it stands for, and Area its number. Other materials have no cost.
+	Cost float64
+	Area geom.Area
+}
+
+var grey = [3]float64{0.6, 0.6, 0.6}
+
+// Links are off-mesh connections of one sort.
+type Links struct {
+	Kind   tile.Kind
+	TwoWay bool
+	// Ends has the start and the end of each in turn.
+	Ends []geom.Vec
 }
 
 // Box returns the least box around the model.
@@ -60,32 +75,32 @@ func (m *Model) Box() geom.Box {
 	for i := range m.Objects {
 		box = box.Union(m.Objects[i].Transform.Box(m.Objects[i].Vertices))
 	}
+	for _, links := range m.Links {
+		for _, end := range links.Ends {
+			box = box.With(end)
+		}
+	}
 	return box
 }
 
-// OfNavmesh returns the welded height triangles.
-func OfNavmesh(world *tile.World) *Model {
-	m := &Model{
-		Title: fmt.Sprintf("the navmesh of agent %q", world.Agent.Name),
-		Frame: world.Frame, VoxelSize: world.Grid.VoxelSize, decimals: decimalsFor(world.Grid.Unit()),
+// OfVoxels returns a mesh of the solid voxels, which is named after its layer.
+func OfVoxels(title string, layer manifest.Layer, frame geom.Frame, grid geom.Grid, solid voxels.Mesh) *Model {
+	m := &Model{Title: title, Frame: frame, VoxelSize: grid.VoxelSize, decimals: decimalsFor(grid.Unit())}
+	if len(solid.Triangles) > 0 {
+		m.Objects = []Object{{
+			Name: string(layer), Vertices: positionsOf(grid, solid.Vertices), Triangles: solid.Triangles, Transform: mesh.Identity(),
+			Runs: []Run{{len(solid.Triangles), Material{Name: "solid", Colour: grey}}},
+		}}
 	}
-	welded := weld.World(world)
-	if len(welded.Triangles) == 0 {
-		return m
-	}
-	o := Object{
-		Name: "navmesh", Transform: mesh.Identity(),
-		Vertices: make([]geom.Vec, len(welded.Vertices)), Triangles: make([][3]uint32, len(welded.Triangles)),
-		Runs: []Run{{len(welded.Triangles), Material{Name: "navmesh", Colour: [3]float64{0.09, 0.46, 0.81}, TwoSided: true}}},
-	}
-	for i, vertex := range welded.Vertices {
-		o.Vertices[i] = world.Grid.Position(vertex)
-	}
-	for i, t := range welded.Triangles {
-		o.Triangles[i] = [3]uint32{uint32(t[0]), uint32(t[1]), uint32(t[2])}
-	}
-	m.Objects = []Object{o}
 	return m
+}
+
+func positionsOf(grid geom.Grid, points []geom.Point) []geom.Vec {
+	positions := make([]geom.Vec, len(points))
+	for i, p := range points {
+		positions[i] = grid.Position(p)
+	}
+	return positions
 }
 
 // decimalsFor returns enough decimal places to hold a position to a 100,000th of a grid unit at any distance, so that
@@ -122,7 +137,6 @@ func OfScene(level *scene.Scene, agents []manifest.Agent) *Model {
 }
 
 func materialOf(finish scene.Finish) Material {
-	grey := [3]float64{0.6, 0.6, 0.6}
 	switch {
 	case !finish.Ground:
 		return Material{Name: "obstacle", Colour: [3]float64{0.66, 0.11, 0}}

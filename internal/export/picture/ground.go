@@ -29,6 +29,8 @@ type ground struct {
 	// islands are ordered by falling area, and ranks indexes them.
 	islands []island
 	ranks   map[tile.Component]int
+	// areas marks those that any polygon has.
+	areas [geom.Blocked + 1]bool
 }
 
 type island struct {
@@ -80,7 +82,7 @@ func (f face) isWall(k int32) bool {
 func newGround(world *tile.World) *ground {
 	g := &ground{world: world, box: geom.EmptyBox(), ranks: map[tile.Component]int{}}
 	for f := range g.faces {
-		g.polygons++
+		g.polygons, g.areas[f.Area] = g.polygons+1, true
 		if _, known := g.ranks[f.component()]; !known {
 			g.ranks[f.component()] = len(g.islands)
 			g.islands = append(g.islands, island{name: f.component()})
@@ -119,7 +121,8 @@ func (g *ground) layer(v view) *layer {
 // sight knows what can be seen from above.
 type sight struct {
 	view
-	level, floors *layer
+	// areas may be nil.
+	level, floors, areas *layer
 	// slack is how far under the top surface a point may be, and still count as on it.
 	slack float32
 }
@@ -157,11 +160,19 @@ func (s sight) colour(i int) color.RGBA {
 	}
 	tint := palette[s.floors.value[i]&colourBits]
 	if floor+s.slack < level {
-		return mix(under, tint, 0.25)
+		return mix(under, s.hatched(tint, i), 0.25)
 	}
 	// The level's dark lines are steps here, and must not look like the outline of the navmesh.
 	under, light = mix(under, stone, 0.3), max(light, 150)
-	return mix(under, mix(color.RGBA{A: 255}, tint, min(1, float64(light)/195)), 0.72)
+	return s.hatched(mix(under, mix(color.RGBA{A: 255}, tint, min(1, float64(light)/195)), 0.72), i)
+}
+
+func (s sight) hatched(c color.RGBA, i int) color.RGBA {
+	if s.areas == nil || s.areas.value[i] == 0 {
+		return c
+	}
+	em := s.em * float64(s.samples)
+	return hatch(c, s.areas.value[i], float64(i%s.areas.width)/em, float64(i/s.areas.width)/em)
 }
 
 // drawEdges draws the polygons' edges faintly, and then the outlines. It reports whether any is hidden.

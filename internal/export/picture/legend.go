@@ -94,8 +94,9 @@ func drawAxes(p *pen, v view, frame geom.Frame) {
 	p.text(p.body, name, left-0.6*v.em, top-1.6*v.em, fromRight, ink)
 }
 
-// drawCaption writes what the map shows, the key to the largest islands and the scale bar.
-func drawCaption(p *pen, v view, g *ground, hidden bool) {
+// drawCaption writes what the map shows, the key to the largest islands and the scale bar, and under the key to
+// areas and links a note.
+func drawCaption(p *pen, v view, g *ground, hidden bool, keyHeight float64) {
 	left, right, y := float64(v.area.Min.X), float64(v.area.Max.X), float64(v.area.Max.Y)+3*v.em
 	agent := g.world.Agent
 	x := p.text(p.body, fmt.Sprintf("%s: %s, %s", agent.Name, count(g.polygons, "polygon"), count(len(g.islands), "island")),
@@ -107,7 +108,7 @@ func drawCaption(p *pen, v view, g *ground, hidden bool) {
 
 	y += 1.7 * v.em
 	barStart := drawScaleBar(p, v, right, y)
-	x = p.text(p.small, "island areas:", left, y, fromLeft, slate)
+	x = p.text(p.small, "island sizes:", left, y, fromLeft, slate)
 	for rank, island := range g.islands[:min(len(g.islands), len(palette))] {
 		label := number(math.Round(island.area*10) / 10)
 		if x+3*v.em+textWidth(p.small, label) > barStart {
@@ -126,7 +127,7 @@ func drawCaption(p *pen, v view, g *ground, hidden bool) {
 	} else if hidden {
 		note += "--below HEIGHT uncovers it."
 	}
-	p.text(p.small, note, left, y+1.6*v.em, fromLeft, slate)
+	p.text(p.small, note, left, y+keyHeight+1.6*v.em, fromLeft, slate)
 }
 
 // drawScaleBar draws a bar that ends at right, and returns where its label starts.

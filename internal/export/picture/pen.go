@@ -32,12 +32,13 @@ type pen struct {
 	body, small font.Face
 }
 
-func newPen(img *image.RGBA, em float64) (*pen, error) {
+// newPen returns one with no image yet, which can already measure text.
+func newPen(em float64) (*pen, error) {
 	typeface, err := opentype.Parse(goregular.TTF)
 	if err != nil {
 		return nil, err
 	}
-	p := &pen{img: img}
+	p := &pen{}
 	if p.body, err = opentype.NewFace(typeface, &opentype.FaceOptions{Size: 1.1 * em, DPI: 72}); err != nil {
 		return nil, err
 	}

@@ -65,20 +65,25 @@ func render(world *tile.World, options Options) (*image.RGBA, error) {
 	if options.Below != nil {
 		v.ceiling = *options.Below
 	}
-	pen, err := newPen(image.NewRGBA(v.page), v.em)
+	pen, err := newPen(v.em)
 	if err != nil {
 		return nil, err
 	}
+	key, keyHeight := layOutKey(pen, v, ground)
+	v.page.Max.Y += keyHeight
+	pen.img = image.NewRGBA(v.page)
 	draw.Draw(pen.img, v.page, image.White, image.Point{}, draw.Src)
 
 	level, floors := levelLayer(v, options.Level), ground.layer(v)
 	// The mesh lies within a step of the level, and a roof is a whole agent above it. A pixel of slope adds to that.
-	sight := sight{v, level, floors, float32(world.Agent.Height/2 + 2/v.scale)}
+	sight := sight{v, level, floors, ground.areaLayer(v), float32(world.Agent.Height/2 + 2/v.scale)}
 	sight.fill(pen.img)
 	hidden := ground.drawEdges(pen.within(v.area), sight)
 	drawTiles(pen, v, world)
+	drawLinks(pen.within(v.area), v, world)
 	drawAxes(pen, v, world.Frame)
-	drawCaption(pen, v, ground, hidden)
+	drawKey(pen, v, key, float64(v.area.Max.Y)+6.4*v.em)
+	drawCaption(pen, v, ground, hidden, float64(keyHeight))
 	return pen.img, nil
 }
 

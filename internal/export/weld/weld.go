@@ -15,6 +15,8 @@ import (
 type Mesh struct {
 	Vertices  []geom.Point
 	Triangles [][3]int32
+	// Areas has that of each triangle.
+	Areas []geom.Area
 }
 
 // Patch is one tile's share of the welded mesh, relative to the tile.
@@ -83,7 +85,7 @@ func World(world *tile.World) Mesh {
 	for _, placed := range world.Tiles {
 		patch := Tile(placed)
 		numbers := slices.Repeat([]int32{-1}, len(patch.Vertices))
-		for _, triangles := range patch.Triangles {
+		for i, triangles := range patch.Triangles {
 			for _, triangle := range triangles {
 				for k, vertex := range triangle {
 					if numbers[vertex] < 0 {
@@ -91,7 +93,7 @@ func World(world *tile.World) Mesh {
 					}
 					triangle[k] = numbers[vertex]
 				}
-				mesh.Triangles = append(mesh.Triangles, triangle)
+				mesh.Triangles, mesh.Areas = append(mesh.Triangles, triangle), append(mesh.Areas, placed.Tile.Polygons[i].Area)
 			}
 		}
 	}
