@@ -3,13 +3,16 @@
 package integration
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"navwatch/internal/export"
+	"navwatch/internal/export/detour"
 	"navwatch/internal/export/testworld"
 	"navwatch/internal/export/weld"
 	"navwatch/internal/geom"
@@ -87,6 +90,23 @@ func markedWorld(name string, seed uint64) (*tile.World, []tile.End) {
 	return world, ends
 }
 
+// tilesInReverse returns what the files for each tile hold, as a set that adds them in the opposite order.
+func tilesInReverse(t *testing.T, world *tile.World, origin geom.Vec) string {
+	tiles, err := detour.Adapt(world, detour.Options{Origin: origin})
+	if err != nil {
+		t.Fatal(err)
+	}
+	set := slices.Concat(make([]byte, 12), tiles.Params.Bytes())
+	for _, placed := range slices.Backward(world.Tiles) {
+		data, err := tiles.Data(placed.Coord)
+		if err != nil {
+			t.Fatal(err)
+		}
+		set = append(binary.LittleEndian.AppendUint64(set, uint64(len(data))<<32), data...) // Detour chooses the reference
+	}
+	return string(set)
+}
+
 func TestDetourTakesAreasAndLinks(t *testing.T) {
 	g := &game{t: t, dir: t.TempDir()}
 	program, file := filepath.Join(g.dir, "inspector"), filepath.Join(g.dir, "world.navmesh")
@@ -125,9 +145,9 @@ func TestDetourTakesAreasAndLinks(t *testing.T) {
 				}
 				ask(c.To, c.From, flags)
 			}
-			for i, got := range decode[answer](t, run(t, questions.String(), program, file)) {
-				if got != want[i] {
-					t.Fatalf("%s/%d: question %d of %d: got %+v, want %+v", name, seed, i, len(want), got, want[i])
+			for _, path := range []string{file, g.write("tiles.navmesh", tilesInReverse(t, world, origin))} {
+				if got := decode[answer](t, run(t, questions.String(), program, path)); !slices.Equal(got, want) {
+					t.Fatalf("%s/%d, %s: got %v, want %v", name, seed, filepath.Base(path), got, want)
 				}
 			}
 			if len(summary.Warnings) != lost[true]+min(1, lost[false]) {
