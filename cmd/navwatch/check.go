@@ -120,7 +120,7 @@ func checkLines(result *check.Result) []string {
 		if o.Passed {
 			passed = append(passed, "ok    "+o.Message)
 		} else {
-			failed = append(failed, "FAIL  "+o.Diagnostic.Error())
+			failed = append(failed, "FAIL  "+o.Error())
 		}
 	}
 	if len(passed)+len(failed) == 0 {

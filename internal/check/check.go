@@ -129,7 +129,7 @@ func (j *judge) allMarkers(m *navmesh.Mesh) []Outcome {
 	outcomes := make([]Outcome, len(j.list.Markers))
 	for i, marker := range j.list.Markers {
 		o := Outcome{Name: marker.Name, Agent: j.Name}
-		o.In(cmp.Or(marker.File, j.list.Manifest), marker.Line).At = &marker.At
+		o.File, o.Line, o.At = cmp.Or(marker.File, j.list.Manifest), marker.Line, &marker.At
 		subject := fmt.Sprintf("marker %q at %s", marker.Name, ShowPoint(marker.At))
 		if ground, found := j.floorUnder(m, marker.At); found {
 			o.Ground = &ground

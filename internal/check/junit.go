@@ -54,7 +54,7 @@ func suiteOf(name string, outcomes []Outcome) junitSuite {
 	for _, o := range outcomes {
 		c := junitCase{Name: o.Name, Class: name + "." + o.Agent, File: o.File, Line: o.Line}
 		if !o.Passed {
-			c.Failure = &junitFailure{o.Code, o.Message, o.Diagnostic.Error()}
+			c.Failure = &junitFailure{o.Code, o.Message, o.Error()}
 			suite.Failures++
 		}
 		suite.Cases = append(suite.Cases, c)

@@ -51,7 +51,7 @@ func (j *judge) ground(m *navmesh.Mesh, p Place, at [3]float64) ([3]float64, boo
 
 func (j *judge) route(m *navmesh.Mesh, route Route) Outcome {
 	o := Outcome{Name: fmt.Sprintf("%s to %s", route.From, route.To), Agent: j.Name}
-	o.In(j.list.Manifest, route.Line)
+	o.File, o.Line = j.list.Manifest, route.Line
 	subject := fmt.Sprintf("route from %s to %s%s", route.From.quoted(), route.To.quoted(), j.forAgent)
 	var given, ends [2][3]float64
 	for i, place := range [2]Place{route.From, route.To} {

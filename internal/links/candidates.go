@@ -59,10 +59,12 @@ func (g *Generator) landings(found []candidate, start candidate, direction geom.
 			continue
 		}
 		if math.IsNaN(ledge) {
-			g.obstacles.section(&g.profile, r, s.reach(), low, high)
+			// Most walls of the mesh are at obstacles, which a short, thin section is enough to show.
+			g.obstacles.section(&g.profile, r, s.setback()+crack, top, top)
 			if ledge = g.profile.floorAround(0, top, top).to; ledge > s.setback() {
 				break
 			}
+			g.obstacles.section(&g.profile, r, s.reach(), low, high)
 		}
 		// The agent lands as soon as it is clear of the ledge, or as the mesh begins. If that is too tight, as where the
 		// ledge runs askew, a little further on may do.

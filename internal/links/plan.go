@@ -28,11 +28,16 @@ func nearestOn(a, b, p geom.Vec) geom.Vec {
 // ray is a level line from a point, along a direction of unit length.
 type ray struct{ origin, direction geom.Vec }
 
-func (r ray) at(t float64) geom.Vec { return r.origin.Add(r.direction.Scale(t)) }
+func (r *ray) at(t float64) geom.Vec { return r.origin.Add(r.direction.Scale(t)) }
 
 // along and left are the coordinates of a point in the ray's frame.
-func (r ray) along(p geom.Vec) float64 { return p.Sub(r.origin).Dot(r.direction) }
-func (r ray) left(p geom.Vec) float64  { return leftOf(r.direction, p.Sub(r.origin)) }
+func (r *ray) along(p *geom.Vec) float64 {
+	return float64(r.direction[0]*(p[0]-r.origin[0])) + float64(r.direction[2]*(p[2]-r.origin[2]))
+}
+
+func (r *ray) left(p *geom.Vec) float64 {
+	return float64(r.direction[2]*(p[0]-r.origin[0])) - float64(r.direction[0]*(p[2]-r.origin[2]))
+}
 
 // stretch is a part of a ray.
 type stretch struct{ from, to float64 }

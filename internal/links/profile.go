@@ -30,37 +30,41 @@ func (o *obstacles) section(p *profile, r ray, length, low, high float64) {
 	p.lines = p.lines[:0]
 	foot, setback := o.settings.foot(), o.settings.setback()
 	for _, f := range o.near(boxAround(r.origin, r.at(length), 0, low-foot-setback, high+foot+setback)) {
-		l, cut := f.section(r)
+		band := foot + float64(f.slope*setback)
+		if f.box.Max[1] < low-band || f.box.Min[1] > high+band {
+			continue
+		}
+		l, cut := f.section(&r)
 		for axis := 0; cut && axis < 3; axis += 2 {
 			l.stretch = l.within(r.origin[axis], r.direction[axis], f.box.Min[axis], f.box.Max[axis])
 		}
-		if l.band = foot + float64(f.slope*setback); cut && l.from < l.to {
+		if l.band = band; cut && l.from < l.to {
 			p.lines = append(p.lines, l)
 		}
 	}
 }
 
-func (f *face) section(r ray) (l line, cut bool) {
-	var first, last geom.Vec
+func (f *face) section(r *ray) (l line, cut bool) {
+	var first, last float64
 	l.stretch = stretch{math.Inf(1), math.Inf(-1)}
-	for i, a := range f.corners {
-		b := f.corners[(i+1)%3]
-		if offA, offB := r.left(a), r.left(b); (offA > 0) != (offB > 0) {
-			at := between(a, b, offA/(offA-offB))
-			t := r.along(at)
+	left := [3]float64{r.left(&f.corners[0]), r.left(&f.corners[1]), r.left(&f.corners[2])}
+	for i := range 3 {
+		if k := (i + 1) % 3; (left[i] > 0) != (left[k] > 0) {
+			a, b, share := &f.corners[i], &f.corners[k], left[i]/(left[i]-left[k])
+			t, height := r.along(a)+float64(share*(r.along(b)-r.along(a))), a[1]+float64(share*(b[1]-a[1]))
 			if t < l.from {
-				l.from, first = t, at
+				l.from, first = t, height
 			}
 			if t > l.to {
-				l.to, last = t, at
+				l.to, last = t, height
 			}
 		}
 	}
 	if l.to-l.from < 1e-3 { // missed, or upright
 		return l, false
 	}
-	l.slope = (last[1] - first[1]) / (l.to - l.from)
-	l.base = first[1] - float64(l.slope*l.from)
+	l.slope = (last - first) / (l.to - l.from)
+	l.base = first - float64(l.slope*l.from)
 	return l, true
 }
 
