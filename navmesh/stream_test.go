@@ -3,6 +3,7 @@ package navmesh_test
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -21,6 +22,8 @@ import (
 // smallTiles gives a level of 64 across some hundreds of tiles, in several blocks of the index.
 const smallTiles, levelSize = "[build]\ntile_size = 3.2\n", 64
 
+var levels = flag.Uint64("levels", 5, "how many random levels a stream is tried on")
+
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
@@ -35,6 +38,33 @@ func anywhere(r *rand.Rand) [3]float64 {
 type verdict struct {
 	generation uint64
 	text       string
+}
+
+var areas = []string{"road", "mud", "water"}
+
+// designed returns settings with areas, generated links, and placed ones of any length.
+func designed(r *rand.Rand) string {
+	text := smallTiles + "[[agent]]\nname = 'human'\nmax_drop = 3\nmax_jump = 1.5\n[[area]]\nname = 'mud'\ncost = 3\n"
+	for i := range 9 {
+		at, width := anywhere(r), 1+12*r.Float64()
+		text += volume(areas[i%len(areas)], at[0], at[2], width, []float64{width, 2 * levelSize}[min(1, i/7)])
+	}
+	for range 12 {
+		from, to := anywhere(r), anywhere(r)
+		text += fmt.Sprintf("[[link]]\nfrom = [%v, 0.8, %v]\nto = [%v, 0.8, %v]\ntwo_way = %v\n", from[0], from[2], to[0], to[2], r.IntN(2) == 0)
+	}
+	return text
+}
+
+// anyFilteredQuestion is anyQuestion for a designed level.
+func anyFilteredQuestion(r *rand.Rand) func(*navmesh.Mesh) verdict {
+	ask, filter := anyQuestion(r), navmesh.Filter{Costs: map[string]float64{areas[r.IntN(2)]: []float64{0.7, 1, 1, 6}[r.IntN(4)]}}
+	for _, area := range append(areas[:3:3], "ground") {
+		if r.IntN(4) == 0 {
+			filter.Avoid = append(filter.Avoid, area)
+		}
+	}
+	return func(m *navmesh.Mesh) verdict { return ask(must(m.With(filter))) }
 }
 
 // anyQuestion returns a query of any kind.
@@ -65,12 +95,15 @@ func anyQuestion(r *rand.Rand) func(*navmesh.Mesh) verdict {
 
 func TestAStreamAnswersAsTheWholeMesh(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(3) {
-		r := rand.New(rand.NewPCG(seed, 0))
-		s := teststore.Build(t, testscene.Random(seed, levelSize), smallTiles)
+	for seed := range *levels {
+		r, settings, question := rand.New(rand.NewPCG(seed, 0)), smallTiles, anyQuestion
+		if seed > 2 {
+			settings, question = designed(r), anyFilteredQuestion
+		}
+		s := teststore.Build(t, testscene.Random(seed, levelSize), settings)
 		whole, stream, refused := must(navmesh.Load(s, "")), must(navmesh.NewStream(s, "")), 0
 		for range 200 {
-			ask := anyQuestion(r)
+			ask := question(r)
 			check(stream.Follow(navmesh.Sphere{Centre: anywhere(r), Radius: 15 * r.Float64()}))
 			if got, err := navmesh.QueryLoaded(stream, ask); errors.Is(err, navmesh.ErrNotLoaded) {
 				refused++

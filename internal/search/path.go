@@ -128,27 +128,39 @@ func (m *Mesh) surcharge(from *bend, to point) (extra float64) {
 // together, in grid units, is how near to a joint the next bend is the same point. Each may have been rounded.
 const together = 2
 
+// mergeJoints moves each joint onto a bend beside it that is the same point. Corners and ends stay put.
+func mergeJoints(bends []bend) {
+	// The bends from first on are one point, which yields while all of them are joints.
+	first, yields := 0, false
+	for i := 1; i < len(bends); i++ {
+		switch b := &bends[i]; {
+		case !yields && !b.joint || bends[i-1].hops || plan(b.at.Sub(bends[first].at)).length() > together:
+			first, yields = i, b.joint
+		case b.joint:
+			b.at = bends[first].at
+		default:
+			for k := first; k < i; k++ {
+				bends[k].at = b.at
+			}
+			yields = false
+		}
+	}
+}
+
 // trail turns bends into points.
 func (m *Mesh) trail(bends []bend, followGround bool) Path {
+	mergeJoints(bends)
 	path := Path{Points: append(make([]geom.Vec, 0, len(bends)), bends[0].at)}
-	// yields is set while the last point stands only for joints, which give way to a corner or an end.
-	yields := false
 	for i, to := range bends[1:] {
-		from, last := &bends[i], len(path.Points)-1
-		switch {
+		switch from := &bends[i]; {
 		case from.hops:
-			path.Hops = append(path.Hops, Hop{last, from.kind})
-		case (yields || to.joint) && plan(to.at.Sub(path.Points[last])).length() <= together:
-			if !to.joint {
-				path.Points[last], yields = to.at, false
-			}
-			continue
-		case to.at == path.Points[last]:
+			path.Hops = append(path.Hops, Hop{len(path.Points) - 1, from.kind})
+		case to.at == from.at:
 			continue
 		case followGround:
 			path.Points = m.appendSlopes(path.Points, *from, to)
 		}
-		path.Points, yields = append(path.Points, to.at), to.joint
+		path.Points = append(path.Points, to.at)
 	}
 	for i := range path.Points {
 		path.Points[i] = path.Points[i].Scale(m.grid.Unit())

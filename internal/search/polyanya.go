@@ -159,7 +159,7 @@ func (s *search) radiate(root int32, view cone, cell ref) {
 		if view.holds(span.right) {
 			s.sight(root, ref{cell.slot, i}, e)
 		}
-		if span.right.cross(span.left) <= 0 || !s.leadsOn(p, e) {
+		if span.right.cross(span.left) <= 0 || s.mesh.wall(e) || !s.leadsOn(p, e) {
 			continue
 		}
 		if window, ok := view.clip(span); ok {
@@ -200,7 +200,7 @@ func (s *search) advance(n node) {
 					s.sight(n.root, ref{n.entrance.slot, e.next}, end)
 				}
 			}
-			if s.leadsOn(p, e) && window.right.cross(window.left) > 0 {
+			if !s.mesh.wall(e) && s.leadsOn(p, e) && window.right.cross(window.left) > 0 {
 				if heldEdge != nil {
 					s.offer(held, heldEdge, &p.edges[heldEdge.next])
 					alone = false
@@ -259,10 +259,8 @@ func (s *search) sightEntries(parent int32, view cone, cell ref) {
 	}
 }
 
-// leadsOn reports whether a path to the goal can cross an edge.
-func (s *search) leadsOn(p *patch, e *edge) bool {
-	return !s.mesh.wall(e) && (!e.has(pocket) || s.goalBehind(p, e))
-}
+// leadsOn reports whether a path to the goal can cross an edge that is no wall. With that test too it would not inline.
+func (s *search) leadsOn(p *patch, e *edge) bool { return !e.has(pocket) || s.goalBehind(p, e) }
 
 func (s *search) goalBehind(p *patch, mouth *edge) bool {
 	behind := &p.cells[p.edges[mouth.twin.index].cell]
@@ -299,22 +297,31 @@ func (s *search) sight(parent int32, at ref, e *edge) {
 	if !s.shortens(id, distance) {
 		return
 	}
-	var c corner
-	bends := e.corner != none
-	if m := s.mesh; e.has(mixed) && m.avoids() {
-		first := m.firstAround(at)
-		if id = s.fanID(first); !s.shortens(id, distance) {
-			return
-		}
-		c, bends = m.cornerAt(first)
-	} else if bends {
-		c = m.patches[at.slot].corners[e.corner]
-	}
-	if s.record(id, distance); !bends {
+	if e.has(mixed) && s.mesh.avoids() {
+		s.sightMixed(parent, at, heading, distance)
 		return
 	}
+	if s.record(id, distance); e.corner == none {
+		return
+	}
+	c := &s.mesh.patches[at.slot].corners[e.corner]
 	if shadow, ok := c.shadow(heading); ok {
 		s.addRoot(root{e.from, distance, parent, id, c.first, false}, shadow)
+	}
+}
+
+// sightMixed works out the corner that the avoided areas leave at a vertex.
+func (s *search) sightMixed(parent int32, at ref, heading point, distance float64) {
+	first := s.mesh.firstAround(at)
+	id := s.fanID(first)
+	if !s.shortens(id, distance) {
+		return
+	}
+	s.record(id, distance)
+	if c, bends := s.mesh.cornerAt(first); bends {
+		if shadow, ok := c.shadow(heading); ok {
+			s.addRoot(root{s.mesh.edge(at).from, distance, parent, id, first, false}, shadow)
+		}
 	}
 }
 
