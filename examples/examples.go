@@ -10,3 +10,9 @@ var yard string
 
 // Yard returns the example level as the text of an OBJ file, Y-up and in metres. Its layout may change.
 func Yard() string { return yard }
+
+//go:embed yard.toml
+var design string
+
+// YardDesign returns the part of a manifest that gives the example level its brush, areas, link, markers and check.
+func YardDesign() string { return design }

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 )
 
@@ -17,6 +18,12 @@ func TestYardIsCurrent(t *testing.T) {
 		}
 	} else if Yard() != want {
 		t.Error(`yard.obj is out of date; run "go test ./examples -update"`)
+	}
+}
+
+func TestTheRepositorysManifestHasTheDesign(t *testing.T) {
+	if text, err := os.ReadFile("../manifest.toml"); err != nil || !strings.HasSuffix(string(text), YardDesign()) {
+		t.Errorf("manifest.toml does not end with yard.toml: %v", err)
 	}
 }
 

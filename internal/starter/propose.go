@@ -44,6 +44,8 @@ type proposal struct {
 	UpReason string
 	Agent    agent
 	Sources  []source
+	// Design replaces the examples of volumes, brushes, links and checks.
+	Design string
 }
 
 type agent struct {

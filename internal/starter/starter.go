@@ -50,6 +50,7 @@ func Create(ctx context.Context, manifestPath string, levels []string) (*Project
 	if len(levels) == 0 {
 		err = p.addExample(dir)
 		settings = defaults(p.Sources)
+		settings.Design = examples.YardDesign()
 	} else {
 		var findings []finding
 		findings, err = p.survey(ctx)

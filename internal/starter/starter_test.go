@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"navwatch/examples"
 	"navwatch/manifest"
 )
 
@@ -76,7 +77,8 @@ func TestParentOfALinkedWorkingFolder(t *testing.T) {
 
 func TestCommentedSettingsAreTheDefaults(t *testing.T) {
 	t.Chdir(t.TempDir())
-	want := createAndLoad(t)
+	must(t, os.WriteFile("yard.obj", []byte(examples.Yard()), 0o666))
+	want := createAndLoad(t, "yard.obj")
 	text, err := os.ReadFile("manifest.toml")
 	must(t, err)
 	text = regexp.MustCompile(`(?m)^# (\w+ = |\[)`).ReplaceAll(text, []byte("$1"))
@@ -84,11 +86,13 @@ func TestCommentedSettingsAreTheDefaults(t *testing.T) {
 	got, err := manifest.Load("manifest.toml")
 	must(t, err)
 	if got.Bounds == nil || got.CacheSize < 0 || len(got.Exports) != 1 || len(got.Sources[0].Rules) != 2 ||
-		got.Hooks.OnBuild.Command == nil || got.Hooks.OnError.Command == nil {
+		got.Hooks.OnBuild.Command == nil || got.Hooks.OnError.Command == nil ||
+		len(got.Areas)+len(got.Volumes)+len(got.Brushes)+len(got.Links)+len(got.Markers)+len(got.Checks) != 7 {
 		t.Errorf("an example was not read: %+v", got)
 	}
-	examples := cmpopts.IgnoreFields(manifest.Manifest{}, "Bounds", "CacheSize", "Exports", "Hooks.OnBuild", "Hooks.OnError")
-	if diff := cmp.Diff(want, got, examples, cmpopts.IgnoreFields(manifest.Source{}, "Rules")); diff != "" {
+	shown := cmpopts.IgnoreFields(manifest.Manifest{}, "Bounds", "CacheSize", "Exports", "Hooks.OnBuild", "Hooks.OnError",
+		"Areas", "Volumes", "Brushes", "Links", "Markers", "Checks")
+	if diff := cmp.Diff(want, got, shown, cmpopts.IgnoreFields(manifest.Source{}, "Rules")); diff != "" {
 		t.Error(diff)
 	}
 }

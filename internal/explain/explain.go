@@ -1,0 +1,147 @@
+// Package explain says why a point is not on the navmesh, and what keeps two points apart.
+//
+// It looks at what the builder does: the tile's own job, with the builder's markup, brushes, solids and paint, then the
+// tile that comes of it, and then its stitch record. Only the search for the obstacle that has pushed the mesh back is
+// its own, since a method keeps no names; that uses the job's settings.
+package explain
+
+import (
+	"context"
+	"slices"
+
+	"navwatch/internal/diag"
+	"navwatch/internal/geom"
+	"navwatch/internal/level"
+	"navwatch/internal/scene"
+	"navwatch/internal/tiledb"
+	"navwatch/manifest"
+)
+
+// Cause is the kind of a [Finding].
+type Cause string
+
+// The causes.
+const (
+	Headroom    Cause = "headroom"
+	Slope       Cause = "slope"
+	Step        Cause = "step"
+	Wall        Cause = "wall"
+	Ledge       Cause = "ledge"
+	InsideSolid Cause = "inside_solid"
+	SmallIsland Cause = "small_island"
+	Volume      Cause = "volume"
+	OutOfBounds Cause = "out_of_bounds"
+	NoGeometry  Cause = "no_geometry"
+	// Obstacle is a surface that its role or its area keeps from being ground.
+	Obstacle Cause = "obstacle"
+	// Unreached is ground that no marker leads to.
+	Unreached Cause = "unreached"
+)
+
+// Finding is a reason. Lengths and positions are the manifest's.
+type Finding struct {
+	Cause   Cause  `json:"cause,omitempty"`
+	Message string `json:"message"`
+	// Object, File and Line name what is to blame, or what is walked on.
+	Object string `json:"object,omitempty"`
+	File   string `json:"file,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	// Value is what was measured, and Limit what the settings allow.
+	Value *float64 `json:"value,omitempty"`
+	Limit *float64 `json:"limit,omitempty"`
+	// Where is the place of the cause, and Distance how far that is in plan.
+	Where    *[3]float64 `json:"where,omitempty"`
+	Distance float64     `json:"distance,omitempty"`
+}
+
+// Answer explains one point.
+type Answer struct {
+	At       [3]float64 `json:"at"`
+	Agent    string     `json:"agent"`
+	Walkable bool       `json:"walkable"`
+	Area     string     `json:"area,omitempty"`
+	Finding
+	// Stale is set if the store does not have the tile as the level now is. The answer is then for the level, and knows
+	// nothing of islands.
+	Stale bool `json:"stale"`
+}
+
+// Explainer explains one manifest's navmeshes. It is not safe for concurrent use.
+type Explainer struct {
+	manifest *manifest.Manifest
+	level    *level.Level
+}
+
+// New reads what has changed in the sources since the store was built. It writes nothing.
+func New(ctx context.Context, m *manifest.Manifest) (*Explainer, error) {
+	stored, err := tiledb.Inspect(ctx, m.Store)
+	if err != nil {
+		return nil, err
+	}
+	e := &Explainer{level: level.Restore(stored.Summaries())}
+	return e, e.Update(ctx, m)
+}
+
+// Update follows the manifest and its sources. After an error the explainer is as it was.
+func (e *Explainer) Update(ctx context.Context, m *manifest.Manifest) error {
+	listing, err := scene.List(m)
+	if err == nil {
+		err = e.level.Update(ctx, level.Sources{Manifest: m, Listing: listing}, 0)
+	}
+	if err == nil {
+		e.manifest = m
+		e.level.Saved() // or it would list what has changed for ever
+	}
+	return err
+}
+
+// inquiry is the work on one question.
+type inquiry struct {
+	*Explainer
+	agent manifest.Agent
+	layer *level.Layer
+	grid  geom.Grid
+	frame geom.Frame
+	sites map[geom.Coord]*site
+}
+
+func (e *Explainer) inquire(agent string) (*inquiry, error) {
+	i := slices.IndexFunc(e.manifest.Agents, func(a manifest.Agent) bool { return agent == "" || a.Name == agent })
+	if i < 0 {
+		return nil, diag.New("unknown_agent", "the manifest has no agent %.60q; name one that it has, or add an [[agent]]", agent).In(e.manifest.Path, 0)
+	}
+	layer := e.level.Layer(i)
+	return &inquiry{e, e.manifest.Agents[i], layer, layer.Grid(), e.level.Frame(), map[geom.Coord]*site{}}, nil
+}
+
+// At explains a point for an agent; "" is the first.
+func (e *Explainer) At(ctx context.Context, agent string, at [3]float64) (*Answer, error) {
+	q, err := e.inquire(agent)
+	if err != nil {
+		return nil, err
+	}
+	return q.at(ctx, at)
+}
+
+func (q *inquiry) at(ctx context.Context, at [3]float64) (*Answer, error) {
+	answer := &Answer{At: at, Agent: q.agent.Name}
+	if q.outOfBounds(answer, at) {
+		return answer, nil
+	}
+	s, p, err := q.siteAt(ctx, q.frame.In(at).Scale(1/q.grid.Unit()))
+	if err != nil {
+		return nil, err
+	}
+	answer.Stale = s.stitch == nil && q.layer.Has(s.coord)
+	return answer, s.explain(ctx, answer, p)
+}
+
+func (q *inquiry) outOfBounds(answer *Answer, at [3]float64) bool {
+	for axis, b := 0, q.manifest.Bounds; b != nil && axis < 3; axis++ {
+		if limit := max(b.Min[axis], min(b.Max[axis], at[axis])); limit != at[axis] {
+			answer.Finding = q.beyondBounds(axis, at[axis], limit)
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,205 @@
+package explain
+
+import (
+	"math"
+
+	"navwatch/internal/geom"
+)
+
+// hindrance is what stops a walk along the level's own surfaces.
+type hindrance struct {
+	cause    Cause
+	triangle int
+	// size is the headroom, the rise of a step or the depth beyond a ledge, which may be infinite.
+	size float64
+	at   geom.Vec
+}
+
+// limits are what a walk can take, in grid units.
+type limits struct{ height, step, gap float64 }
+
+// limits returns the agent's, made stricter by some doubt.
+func (s *site) limits(doubt int32) limits {
+	l := limits{float64(s.Height + doubt), float64(max(s.Step-doubt, s.Step/2)), geom.Voxel / 4}
+	if doubt > 0 {
+		l.gap = 0
+	}
+	return l
+}
+
+// near returns the job's triangles that a walk from a point could meet.
+func (s *site) near(p geom.Vec, reach float64) (triangles []int) {
+	half := geom.Vec{reach, geom.MaxCoordinate, reach}
+	around := geom.Volume{Min: p.Sub(half).Round(), Max: p.Add(half).Round()}
+	for i, t := range s.job.Triangles {
+		if around.Meets(geom.Nowhere.With(t.V[0]).With(t.V[1]).With(t.V[2])) {
+			triangles = append(triangles, i)
+		}
+	}
+	return triangles
+}
+
+// nearestHindrance walks outwards in every direction.
+func (s *site) nearestHindrance(near []int, floor surface, p geom.Vec, reach float64, l limits) (nearest hindrance, found bool) {
+	const directions = 720
+	for k := range directions {
+		sin, cos := geom.SinCos(360 * float64(k*271%directions) / directions) // far apart, so that the reach shrinks early
+		w := s.newWalk(near, p, geom.Vec{cos, 0, sin}, l)
+		if h, stopped := w.run(floor, reach); stopped && (!found || distanceInPlan(h.at, p) < reach) {
+			nearest, found, reach = h, true, distanceInPlan(h.at, p)
+		}
+	}
+	return nearest, found
+}
+
+// walk is a section through the level along one direction.
+type walk struct {
+	*site
+	limits
+	start, heading geom.Vec
+	traces         []trace
+	// end is the last point of sound ground.
+	end geom.Vec
+}
+
+// trace is the line in which a triangle meets the section. It starts nearer to the walk's start than it ends.
+type trace struct {
+	triangle               int
+	from, to, atFrom, atTo float64
+	up, ground             bool
+}
+
+func (t *trace) heightAt(along float64) float64 {
+	return t.atFrom + (t.atTo-t.atFrom)*max(0, min(1, (along-t.from)/(t.to-t.from)))
+}
+
+// heights returns the range of the trace's part between two distances.
+func (t *trace) heights(from, to float64) (low, high float64) {
+	a, b := t.atFrom, t.atTo
+	if t.to-t.from > 1e-6 {
+		a, b = t.heightAt(from), t.heightAt(to)
+	}
+	return min(a, b), max(a, b)
+}
+
+func (s *site) newWalk(near []int, start, heading geom.Vec, l limits) *walk {
+	w := &walk{site: s, limits: l, start: start, heading: heading, end: start}
+	aside := heading.Cross(geom.Vec{0, 1, 0})
+	for _, i := range near {
+		t := &s.job.Triangles[i]
+		var ends []geom.Vec
+		for k := range t.V {
+			a, b := t.V[k].Vec().Sub(start), t.V[(k+1)%3].Vec().Sub(start)
+			if fromA, fromB := a.Dot(aside), b.Dot(aside); (fromA > 0) != (fromB > 0) {
+				ends = append(ends, a.Add(b.Sub(a).Scale(fromA/(fromA-fromB))))
+			}
+		}
+		if len(ends) < 2 {
+			continue
+		}
+		if ends[0].Dot(heading) > ends[1].Dot(heading) {
+			ends[0], ends[1] = ends[1], ends[0]
+		}
+		ground := t.Markup&geom.Walkable != 0
+		up := ground || s.degrees(i) < upright
+		if line := (trace{i, ends[0].Dot(heading), ends[1].Dot(heading), start[1] + ends[0][1], start[1] + ends[1][1], up, ground}); line.to >= 0 {
+			w.traces = append(w.traces, line)
+		}
+	}
+	return w
+}
+
+func (w *walk) point(along, height float64) geom.Vec {
+	p := w.start.Add(w.heading.Scale(along))
+	return geom.Vec{p[0], height, p[2]}
+}
+
+func (w *walk) shows(t *trace, along float64) bool {
+	return w.job.Shows(&w.job.Triangles[t.triangle], w.point(along, 0).Round())
+}
+
+// top returns the highest surface that faces up at a distance, and is no higher than a limit, or nil. Ground wins a tie.
+func (w *walk) top(along, limit float64) (top *trace, height float64) {
+	rank := math.Inf(-1)
+	for i := range w.traces {
+		t := &w.traces[i]
+		if !t.up || t.from > along+flush || t.to < along-flush || t.to == t.from || !w.shows(t, along) {
+			continue
+		}
+		y, bonus := t.heightAt(along), 0.0
+		if t.ground {
+			bonus = flush
+		}
+		if y <= limit && y+bonus > rank {
+			top, height, rank = t, y, y+bonus
+		}
+	}
+	return top, height
+}
+
+// upright is the slope, in degrees, from which a face is called a wall.
+const upright = 85
+
+// stride is how far a walk goes at a time, in grid units.
+const stride = 8
+
+// run follows the ground from a surface for some way, and returns what stops it first.
+func (w *walk) run(floor surface, reach float64) (hindrance, bool) {
+	y, under := floor.height, floor.triangle
+	// doubt is where sound ground ended, and counts once the walk has gone a gap beyond it.
+	var doubt *hindrance
+	for along := 0.0; along <= reach+w.gap; along += stride {
+		slack := w.step + stride*max(1, float64(w.Rise)/geom.Voxel)
+		if h, blocked := w.blocker(along, y, slack); blocked {
+			if doubt != nil {
+				return *doubt, true
+			}
+			return h, true
+		}
+		switch top, height := w.top(along+stride, y+slack); {
+		case top != nil && top.ground && height >= y-slack:
+			y, under, doubt, w.end = height, top.triangle, nil, w.point(min(along+stride, reach), height)
+		case doubt != nil:
+		case top != nil && height >= y-slack:
+			doubt = &hindrance{cause: Slope, triangle: top.triangle, at: w.point(along, y)}
+		case top != nil && top.ground && y-height <= w.highestStep():
+			doubt = &hindrance{Step, under, height - y, w.point(along, y)}
+		case top != nil:
+			doubt = &hindrance{Ledge, under, y - height, w.point(along, y)}
+		default:
+			doubt = &hindrance{Ledge, under, math.Inf(1), w.point(along, y)}
+		}
+		if doubt != nil && along-distanceInPlan(doubt.at, w.start) >= w.gap {
+			return *doubt, true
+		}
+	}
+	return hindrance{}, false
+}
+
+// highestStep is the greatest rise that a designer would call a step, and not a wall or a ledge.
+func (w *walk) highestStep() float64 { return max(2*float64(w.Step), float64(w.Height)/2) }
+
+// blocker returns the lowest thing in the way of the agent's body over the next stride.
+func (w *walk) blocker(along, y, slack float64) (h hindrance, blocked bool) {
+	lowest := math.Inf(1)
+	for i := range w.traces {
+		t := &w.traces[i]
+		if t.to < along || t.from > along+stride || !w.shows(t, along) {
+			continue
+		}
+		if low, high := t.heights(along, along+stride); high > y+slack && low < y+w.height && low < lowest {
+			lowest, h = low, hindrance{Wall, t.triangle, 0, w.point(max(along, t.from), y)}
+		}
+	}
+	if math.IsInf(lowest, 1) {
+		return h, false
+	}
+	top, height := w.top(along+2*stride, y+w.height)
+	switch {
+	case top != nil && top.ground && height > y+slack && height-y <= w.highestStep():
+		h.cause, h.triangle, h.size = Step, top.triangle, height-y
+	case lowest > y+slack:
+		h.cause, h.size = Headroom, lowest-y
+	}
+	return h, true
+}
