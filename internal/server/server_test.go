@@ -133,7 +133,7 @@ func TestRoutes(t *testing.T) {
 		{400, `write both`, "GET /v1/tiles?near=20,0,5&radius=nan", ""},
 		{400, `unknown parameter`, "GET /v1/tiles?raduis=5", ""},
 		{200, `"walls":[false,false,false,false],"triangles":[[`, "GET /v1/tiles/1/1", ""},
-		{200, `"area":"ground","island":"0,0,0"}],"links":[]}`, "GET /v1/tiles/1/1", ""},
+		{200, `"area":"ground","island":"1,1,0"}],"links":[]}`, "GET /v1/tiles/1/1", ""},
 		{400, `no area \"lava\"`, "POST /v1/query", `{"op":"random","avoid":["lava"]}`},
 		{404, `has no navmesh`, "GET /v1/tiles/7/-1", ""},
 		{404, `has no navmesh`, "GET /v1/tiles/4294967297/1", ""},

@@ -16,9 +16,9 @@ func pieceAreas(t *tile.Tile) []int64 {
 
 // island is a set of pieces that are joined on foot.
 type island struct {
-	// first is its least piece.
-	first tile.Component
-	area  int64
+	// name is the piece that outranks its others.
+	name tile.Component
+	area int64
 	// pinned marks one on which a placed connection ends, and which is therefore never too small.
 	pinned, small, unreached bool
 }
@@ -50,20 +50,23 @@ func (s *Stitcher) findIslands(nodes []*node) {
 	s.islands = s.islands[:0]
 	for _, n := range nodes {
 		for piece, area := range n.areas {
-			own := n.firstPiece + int32(piece)
+			own, name := n.firstPiece+int32(piece), tile.Component{Tile: n.coord, Piece: int32(piece)}
 			if root := groups.root(own); root != own {
 				islands[own] = islands[root]
 			} else {
 				islands[own] = int32(len(s.islands))
-				s.islands = append(s.islands, island{first: tile.Component{Tile: n.coord, Piece: int32(piece)}})
+				s.islands = append(s.islands, island{name: name})
 			}
-			s.islands[islands[own]].area += area
+			island := &s.islands[islands[own]]
+			if island.area += area; outranks(name, island.name) {
+				island.name = name
+			}
 		}
 		n.islands, n.named = islands[n.firstPiece:][:n.tile.Pieces], false
 	}
 }
 
-// forest is a union-find whose roots are the least members of their sets, which is what names an island.
+// forest is a union-find whose roots are the least members of their sets, so a root is met before the rest.
 type forest []int32
 
 func connect(nodes []*node, pieces int) forest {

@@ -108,12 +108,12 @@ func (s *Stitcher) regroup(e *edit) {
 	nodes := s.orderedNodes()
 	s.findIslands(nodes)
 	ways := s.keptWays()
-	least := newGraph(len(s.islands), ways).components()
+	names := s.componentNames(ways)
 	leaving, onward := map[*node][]*way{}, map[*node][]tile.Onward{}
 	for i := range ways {
 		w := &ways[i]
 		leaving[w.node] = append(leaving[w.node], w)
-		if from, to := s.islands[least[w.from]].first, s.islands[least[w.to]].first; from != to {
+		if from, to := names[w.from], names[w.to]; from != to {
 			n := s.nodes[from.Tile]
 			onward[n] = append(onward[n], tile.Onward{Piece: from.Piece, To: to})
 		}
@@ -125,7 +125,7 @@ func (s *Stitcher) regroup(e *edit) {
 		for _, i := range n.islands {
 			island := &s.islands[i]
 			pieces = append(pieces, tile.Piece{
-				Component: s.islands[least[i]].first, Dropped: island.small || island.unreached, Unreached: island.unreached,
+				Component: names[i], Dropped: island.small || island.unreached, Unreached: island.unreached,
 			})
 		}
 		for _, w := range leaving[n] {

@@ -137,7 +137,7 @@ func TestComponentsOnwardAndReachAgreeWithAFlood(t *testing.T) {
 			for b, other := range pieces {
 				same := piece.Component == other.Component
 				if same != (floods[a][b] && floods[b][a]) || later[other.Component] != floods[a][b] ||
-					same && compareOnward(tile.Onward{To: piece.Component}, tile.Onward{To: b}) > 0 {
+					same && outranks(b, piece.Component) || pieces[piece.Component].Component != piece.Component {
 					t.Fatalf("seed %d: %v is %+v and %v is %+v", seed, a, piece, b, other)
 				}
 			}

@@ -75,7 +75,7 @@ func TestLinksAndWelds(t *testing.T) {
 		west: tileOf(west, slab{8, 8, side, 800, 0}),
 		east: tileOf(east, slab{0, 8, 80, 400, 0}, slab{0, 400, 80, 1000, 0}, slab{0, 8, 80, 800, 1}),
 	})
-	ground := tile.Piece{Component: tile.Component{Tile: west}}
+	ground := tile.Piece{Component: tile.Component{Tile: east}} // whose hash is the lesser
 	want := []*tile.Stitch{{
 		Pieces: []tile.Piece{ground},
 		Links:  []tile.Link{{Polygon: 0, From: 8, To: 400}, {Polygon: 1, From: 400, To: 800}},
@@ -127,6 +127,23 @@ func TestIslandsAreMeasuredAcrossTiles(t *testing.T) {
 			if placed.Stitch.Pieces[0].Dropped != step.dropped {
 				t.Fatalf("%+v: tile %v is wrong", step, placed.Coord)
 			}
+		}
+	}
+}
+
+// The nth tile renames the rest once in n times, so 400 of them do so about ln 400 = 6 times.
+func TestAGrowingWorldIsSeldomRenamedWhicheverWayItGrows(t *testing.T) {
+	for _, way := range []geom.Coord{{I: -1, J: -1}, {I: -1, J: 1}, {I: 1, J: -1}, {I: 1, J: 1}} {
+		s, renamed := New(grid, 0), 0
+		for n := range int32(400) {
+			coord := geom.Coord{I: n % 20 * way.I, J: n / 20 * way.J}
+			const withNeighbours = 3
+			if len(s.Update(map[geom.Coord]*tile.Tile{coord: tileOf(coord, slab{0, 0, side, side, 0})})) > withNeighbours {
+				renamed++
+			}
+		}
+		if renamed > 12 {
+			t.Errorf("growing towards %v changed distant records %d times", way, renamed)
 		}
 	}
 }

@@ -128,7 +128,8 @@ type Piece struct {
 	Dropped, Unreached bool
 }
 
-// Component names a connected part of the world by its first piece, so that the name does not depend on history.
+// Component names a connected part of the world by its first piece in the tile whose coordinate has the least hash.
+// So the name does not depend on history, and seldom changes as the world grows.
 type Component struct {
 	Tile  geom.Coord
 	Piece int32
