@@ -14,9 +14,9 @@ import (
 )
 
 // wrapMethod returns the voxel method with a hook that sees each tile it builds.
-func wrapMethod(hook func(*tile.Tile)) func() method {
-	return func() method {
-		build := newVoxelMethod()
+func wrapMethod(hook func(*tile.Tile)) func() tiler {
+	return func() tiler {
+		build := newTiler()
 		return func(job *geom.Job) (*tile.Tile, error) {
 			built, err := build(job)
 			if err == nil {
@@ -27,9 +27,9 @@ func wrapMethod(hook func(*tile.Tile)) func() method {
 	}
 }
 
-func runWith(ctx context.Context, m *manifest.Manifest, options Options, newMethod func() method) (*Report, error) {
+func runWith(ctx context.Context, m *manifest.Manifest, options Options, newTiler func() tiler) (*Report, error) {
 	s := newSession(options)
-	s.newMethod = newMethod
+	s.newTiler = newTiler
 	return s.build(ctx, m, nil, nil)
 }
 

@@ -168,7 +168,7 @@ func TestASessionBuildsOnAfterAPanic(t *testing.T) {
 	p.buildIn(s)
 	const finished = 7
 	var count atomic.Int64
-	s.newMethod = wrapMethod(func(*tile.Tile) {
+	s.newTiler = wrapMethod(func(*tile.Tile) {
 		if count.Add(1) == finished+1 {
 			panic("oops")
 		}

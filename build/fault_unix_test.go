@@ -78,7 +78,7 @@ func TestFullDisk(t *testing.T) {
 		"ahead": func(t *testing.T, p *project, s *session, build func() error) {
 			before := p.world()
 			p.save(next.level)
-			s.newMethod = wrapMethod(func(*tile.Tile) { time.Sleep(saveEvery / 4) })
+			s.newTiler = wrapMethod(func(*tile.Tile) { time.Sleep(saveEvery / 4) })
 			s.Progress = func(progress Progress) {
 				if progress.Stage == Committing {
 					t.Error("the build went on")
@@ -88,7 +88,7 @@ func TestFullDisk(t *testing.T) {
 				t.Errorf("got %v", err)
 			}
 			p.wantWorld(before)
-			s.newMethod, s.Progress = newVoxelMethod, func(Progress) {}
+			s.newTiler, s.Progress = newTiler, func(Progress) {}
 			p.wantBuild(s, next)
 		},
 		"repair": func(t *testing.T, p *project, s *session, build func() error) {
@@ -168,7 +168,7 @@ func TestNothingStaysOpenBetweenBuilds(t *testing.T) {
 	var during []string
 	look := sync.OnceFunc(func() { during = held() })
 	p.buildIn(s)
-	s.newMethod = wrapMethod(func(*tile.Tile) { look() })
+	s.newTiler = wrapMethod(func(*tile.Tile) { look() })
 	p.wantBuild(s, editions[1])
 	if len(during) == 0 || during[0] == source {
 		t.Errorf("while tiles were built these were open, and not just the store's: %v", during)

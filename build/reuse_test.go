@@ -267,7 +267,7 @@ func TestASessionRecovers(t *testing.T) {
 			c.write("kit.obj", c.files["kit.obj"])
 		},
 		"a tile that fails": func(c *checkout, s *session) {
-			s.newMethod = wrapMethod(func(*tile.Tile) { panic("oops") })
+			s.newTiler = wrapMethod(func(*tile.Tile) { panic("oops") })
 			fails(c.t.Context(), c, s, "tile_failed")
 		},
 		"an interruption": func(c *checkout, s *session) {
@@ -300,7 +300,7 @@ func TestASessionRecovers(t *testing.T) {
 				c.resume(s, "db")
 				c.switchTo(edited)
 				mishap(c, s)
-				s.newMethod, s.Progress = newVoxelMethod, func(Progress) {}
+				s.newTiler, s.Progress = newTiler, func(Progress) {}
 				c.switchTo(next)
 				recovered := c.resume(s, "db")
 				c.wantClean(map[string]*Report{"db": recovered})

@@ -22,7 +22,7 @@ import (
 // is a cache: the sources' stamps and the store's decide each time how much of it holds.
 type session struct {
 	Options
-	newMethod func() method
+	newTiler  func() tiler
 	newLinker func() linker
 	store     string
 	db        *tiledb.Writer
@@ -40,7 +40,7 @@ func newSession(options Options) *session {
 	if options.Progress == nil {
 		options.Progress = func(Progress) {}
 	}
-	return &session{Options: options, newMethod: newVoxelMethod, newLinker: newGenerator}
+	return &session{Options: options, newTiler: newTiler, newLinker: newGenerator}
 }
 
 // run is one build under way.

@@ -8,6 +8,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"navwatch/internal/check"
+	"navwatch/internal/exact"
 	"navwatch/internal/links"
 	"navwatch/internal/scene"
 	"navwatch/internal/stitch"
@@ -43,9 +44,10 @@ func settingsOf(m *manifest.Manifest, agent manifest.Agent, checks *check.List) 
 		return setting{name: name, value: strconv.FormatUint(fingerprint(text), 16), stitching: true, list: true}
 	}
 	return []setting{
-		{name: "navwatch's algorithm", value: fmt.Sprintf("%d.%d.%d.%d", scene.Version, voxelize.Version, stitch.Version, links.Version), placing: true},
+		{name: "navwatch's algorithm", value: fmt.Sprintf("%d.%d.%d.%d.%d", scene.Version, voxelize.Version, exact.Version, stitch.Version, links.Version), placing: true},
 		{name: "up", value: string(m.Up), placing: true},
 		{name: "bounds", value: bounds, placing: true},
+		{name: "method", value: string(agent.Method)},
 		{name: "height", value: number(agent.Height)},
 		{name: "radius", value: number(agent.Radius)},
 		{name: "max_step", value: number(agent.MaxStep)},

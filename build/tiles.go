@@ -13,9 +13,9 @@ import (
 
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
+	"navwatch/internal/method"
 	"navwatch/internal/tile"
 	"navwatch/internal/tiledb"
-	"navwatch/voxelize"
 )
 
 // saveEvery is how often finished tiles are stored and progress is reported. It bounds what a kill can lose; each
@@ -25,10 +25,10 @@ const saveEvery = 200 * time.Millisecond
 // longBuild is the number of tiles from which warnings are not kept until the end.
 const longBuild = 10_000
 
-// method builds tiles for one worker, and may reuse its memory from one to the next.
-type method func(*geom.Job) (*tile.Tile, error)
+// tiler builds tiles for one worker, and may reuse its memory from one to the next.
+type tiler func(*geom.Job) (*tile.Tile, error)
 
-func newVoxelMethod() method { return new(voxelize.Builder).Build }
+func newTiler() tiler { return new(method.Builder).Build }
 
 // task is a tile to build.
 type task struct {
@@ -123,7 +123,7 @@ func (r *run) keepWork(ctx context.Context, err error) error {
 }
 
 func (r *run) work(ctx context.Context, q *queue) error {
-	build := r.newMethod()
+	build := r.newTiler()
 	var job geom.Job
 	for {
 		next := int(q.taken.Add(1)) - 1
@@ -144,7 +144,7 @@ func (r *run) work(ctx context.Context, q *queue) error {
 	}
 }
 
-func (r *run) buildTile(build method, job *geom.Job, t task) (o outcome, err error) {
+func (r *run) buildTile(build tiler, job *geom.Job, t task) (o outcome, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("panic: %v", fault)
@@ -180,5 +180,5 @@ func (r *run) tileFailure(t task, err error) error {
 	}
 	at := r.level.Frame().TileOut(t.coord)
 	return diag.New("tile_failed", "cannot build tile %d,%d for agent %q from %s: %v; the store keeps its last navmesh, "+
-		"and another voxel_size may avoid the fault", at[0], at[1], r.Manifest.Agents[t.agent].Name, strings.Join(sources, ", "), err)
+		"and another voxel_size or method may avoid the fault", at[0], at[1], r.Manifest.Agents[t.agent].Name, strings.Join(sources, ", "), err)
 }

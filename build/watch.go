@@ -21,6 +21,8 @@ type WatchOptions struct {
 	// Poll, if positive, is the time between looks at the files, for drives that report no changes. Otherwise the
 	// system reports them, and the watch polls only if that fails.
 	Poll time.Duration
+	// Method, if set, replaces the manifest's.
+	Method manifest.Method
 }
 
 // Event is news from a watch. Exactly one of its fields is set, and the receiver may keep it. It marshals to what
@@ -66,6 +68,7 @@ func Watch(ctx context.Context, manifestPath string, options WatchOptions, handl
 type watcher struct {
 	session *session
 	poll    time.Duration
+	method  manifest.Method
 	courier *courier
 	// built is the report of the latest build, and told the gist of the last one announced, or nil after a fault.
 	built, told *Report
@@ -76,7 +79,7 @@ type watcher struct {
 }
 
 func newWatcher(options WatchOptions, handle func(Event)) *watcher {
-	w := &watcher{session: newSession(options.Options), poll: options.Poll, handle: handle}
+	w := &watcher{session: newSession(options.Options), poll: options.Poll, method: options.Method, handle: handle}
 	progress := w.session.Progress
 	w.session.Progress = func(at Progress) {
 		w.calling.Lock()
@@ -100,7 +103,7 @@ func (w *watcher) run(ctx context.Context, manifestPath string) error {
 }
 
 func (w *watcher) Build(ctx context.Context, job watch.Job) (err error) {
-	w.built, err = w.session.build(ctx, job.Manifest, job.Listing, job.Settled)
+	w.built, err = w.session.build(ctx, job.Manifest.WithMethod(w.method), job.Listing, job.Settled)
 	return err
 }
 
@@ -116,7 +119,7 @@ func (w *watcher) Done(job watch.Job, err error) {
 	w.calling.Lock()
 	defer w.calling.Unlock()
 	if job.Manifest != nil {
-		w.courier.send(w.session.delivered(job.Manifest), event.Report, err)
+		w.courier.send(w.session.delivered(job.Manifest.WithMethod(w.method)), event.Report, err)
 	}
 	w.handle(event)
 }

@@ -39,7 +39,7 @@ func slab(width float64) testscene.Scene {
 func startWatch(t *testing.T, poll time.Duration, settings string) *watched {
 	w := &watched{project: newProject(t, slab(5), settings), events: make(chan Event, 100)}
 	watcher := newWatcher(WatchOptions{Options: Options{HookOutput: io.Discard}, Poll: poll}, func(e Event) { w.events <- e })
-	watcher.session.newMethod = wrapMethod(func(*tile.Tile) {
+	watcher.session.newTiler = wrapMethod(func(*tile.Tile) {
 		if w.panics.Load() {
 			panic("oops")
 		}

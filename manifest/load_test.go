@@ -43,7 +43,8 @@ func encodeUTF16(text string, order binary.AppendByteOrder) string {
 
 func TestEveryKeyHoweverTheFileIsSaved(t *testing.T) {
 	want := &Manifest{
-		Path: "m.toml", Dir: "dir", Up: UpZ, Store: filepath.Join("dir", "cache", "nav.db"), CacheSize: -1,
+		thresholdSet: true,
+		Path:         "m.toml", Dir: "dir", Up: UpZ, Store: filepath.Join("dir", "cache", "nav.db"), CacheSize: -1,
 		Exports: []Export{{Path: filepath.Join("dir", "out", "ogre.NAVMESH"), Line: 36, Agent: "ogre", Layer: LayerNavmesh, DetourRefs: 32}},
 		Hooks: Hooks{
 			OnBuild: Hook{[]string{"./reload", `a\b c`, ""}, 40}, OnError: Hook{[]string{"notify"}, 41},
@@ -52,7 +53,7 @@ func TestEveryKeyHoweverTheFileIsSaved(t *testing.T) {
 		Areas: []Area{{"ground", 1}}, Keep: KeepAll,
 		Bounds: &Bounds{Min: [3]float64{-1, -2, -3}, Max: [3]float64{4, 5, 6.5}},
 		Agents: []Agent{{
-			Name: "ogre", Height: 2, Radius: 0.6, MaxStep: 0.9, MaxSlope: 50,
+			Name: "ogre", Height: 2, Radius: 0.6, MaxStep: 0.9, MaxSlope: 50, Method: MethodVoxels,
 			VoxelSize: 0.3, VoxelHeight: 0.12, TileVoxels: 32, OptimiseThreshold: 0.05,
 		}},
 		Sources: []Source{{
@@ -72,7 +73,7 @@ func TestEveryKeyHoweverTheFileIsSaved(t *testing.T) {
 		"UTF-16 BE":      encodeUTF16("\uFEFF"+text, binary.BigEndian),
 		"UTF-16, no BOM": encodeUTF16(text, binary.LittleEndian),
 	} {
-		if diff := cmp.Diff(want, mustParse(t, saved)); diff != "" {
+		if diff := cmp.Diff(want, mustParse(t, saved), cmp.AllowUnexported(Manifest{})); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
@@ -80,13 +81,13 @@ func TestEveryKeyHoweverTheFileIsSaved(t *testing.T) {
 
 func TestDefaultsScale(t *testing.T) {
 	for text, want := range map[string]Agent{
-		"":                                  {"human", 1.8, 0.4, 0.4, 45, 0.2, 0.1, 64, 0.2, 1, 0, 0},
-		"[[agent]]\nheight = 180":           {"human", 180, 40, 40, 45, 20, 10, 64, 20, 10000, 0, 0},
-		"[[agent]]\nradius = 0.6":           {"human", 1.8, 0.6, 0.4, 45, 0.3, 0.15, 64, 0.3, 1, 0, 0},
-		"agent = [{height=3.6, radius=0}]":  {"human", 3.6, 0, 0.8, 45, 0.4, 0.2, 64, 0.4, 4, 0, 0},
-		"build.voxel_size = 0.1":            {"human", 1.8, 0.4, 0.4, 45, 0.1, 0.05, 64, 0.1, 1, 0, 0},
-		"build = { tile_size = 6.40001 }":   {"human", 1.8, 0.4, 0.4, 45, 0.2, 0.1, 32, 0.2, 1, 0, 0},
-		"[build]\n'optimise_threshold' = 0": {"human", 1.8, 0.4, 0.4, 45, 0.2, 0.1, 64, 0, 1, 0, 0},
+		"":                                  {"human", 1.8, 0.4, 0.4, 45, MethodVoxels, 0.2, 0.1, 64, 0.2, 1, 0, 0},
+		"[[agent]]\nheight = 180":           {"human", 180, 40, 40, 45, MethodVoxels, 20, 10, 64, 20, 10000, 0, 0},
+		"[[agent]]\nradius = 0.6":           {"human", 1.8, 0.6, 0.4, 45, MethodVoxels, 0.3, 0.15, 64, 0.3, 1, 0, 0},
+		"agent = [{height=3.6, radius=0}]":  {"human", 3.6, 0, 0.8, 45, MethodVoxels, 0.4, 0.2, 64, 0.4, 4, 0, 0},
+		"build.voxel_size = 0.1":            {"human", 1.8, 0.4, 0.4, 45, MethodVoxels, 0.1, 0.05, 64, 0.1, 1, 0, 0},
+		"build = { tile_size = 6.40001 }":   {"human", 1.8, 0.4, 0.4, 45, MethodVoxels, 0.2, 0.1, 32, 0.2, 1, 0, 0},
+		"[build]\n'optimise_threshold' = 0": {"human", 1.8, 0.4, 0.4, 45, MethodVoxels, 0.2, 0.1, 64, 0, 1, 0, 0},
 	} {
 		m := mustParse(t, text+aSource)
 		if diff := cmp.Diff([]Agent{want}, m.Agents, cmpopts.EquateApprox(1e-12, 0)); diff != "" {

@@ -37,6 +37,9 @@ type Manifest struct {
 	Hooks      Hooks
 	// Warnings are about settings that are allowed but unwise.
 	Warnings []Diagnostic
+
+	// thresholdSet tells that optimise_threshold is not the method's default.
+	thresholdSet bool
 }
 
 // Axis names the up axis of a right-handed frame.
@@ -55,6 +58,7 @@ type Bounds struct{ Min, Max [3]float64 }
 type Agent struct {
 	Name                              string
 	Height, Radius, MaxStep, MaxSlope float64
+	Method                            Method
 	VoxelSize, VoxelHeight            float64
 	// TileVoxels is tile_size in voxels.
 	TileVoxels        int

@@ -41,7 +41,7 @@ var mistakeCases = [][]string{
 	{"$|two_sided = 1|position = 2026-01-01", "3:…true or false", "4:…a date"},
 
 	// Values.
-	{"up = 'Z'|build.method = 'x'|$|solid = false", `1:…use "y" or "z"`, `2:…use "voxels"`, `5:…use "auto", "hull", "terrain" or "off"`},
+	{"up = 'Z'|build.method = 'x'|$|solid = false", `1:…use "y" or "z"`, `2:…use "voxels" or "bsp"`, `5:…use "auto", "hull", "terrain" or "off"`},
 	{"[[agent]]|height = nan|radius = inf|$|position = [0,-inf,0]", "2: height is nan", "3: radius is inf", "6: position holds -inf"},
 	{"[[agent]]|height = 0|radius = -1|max_slope = 90|$", "2:…above 0", "3:…0 or more", "4:…less than 90"},
 	{"[[agent]]|height = 1e300|[build]|voxel_size = 1e-300|$", "2:…too large", "4:…too small"},

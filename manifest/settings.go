@@ -13,8 +13,7 @@ func readManifest(root *table, dir string) *Manifest {
 	m := &Manifest{Dir: dir, Up: choice(root, "up", UpY, UpY, UpZ), Store: readStore(root, dir)}
 	m.CacheSize = root.size("cache_size", -1)
 	build := root.child("build", "[build]")
-	choice(build, "method", "voxels", "voxels")
-	m.Agents = readAgents(root, build)
+	m.Agents, m.thresholdSet = readAgents(root, build), build.has("optimise_threshold")
 	m.Bounds = readBounds(build.child("bounds", "[build.bounds]"))
 	areas := readAreas(root)
 	m.Sources = readSources(root, areas)

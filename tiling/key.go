@@ -9,12 +9,9 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"navwatch/internal/geom"
+	"navwatch/internal/method"
 	"navwatch/internal/wire"
-	"navwatch/voxelize"
 )
-
-// method names the tile builder in keys.
-const method = "voxels"
 
 // Key identifies all that can affect a tile. It resists accidents, not forgery.
 type Key [16]byte
@@ -43,13 +40,13 @@ func (l *Layout) Key(c geom.Coord, total Share, shapes ...*Shape) Key {
 		text = binary.LittleEndian.AppendUint64(text, wide)
 	}
 	for _, narrow := range [...]int32{
-		voxelize.Version, c.I, c.J,
+		method.Version(s), c.I, c.J,
 		s.TileVoxels, s.Height, s.Radius, s.Step, s.Rise, s.HeightTolerance, s.Simplify,
 		b.Min.X, b.Min.Y, b.Min.Z, b.Max.X, b.Max.Y, b.Max.Z,
 	} {
 		text = binary.LittleEndian.AppendUint32(text, uint32(narrow))
 	}
-	text = append(text, method...)
+	text = append(text, method.Name(s)...)
 	for _, shape := range shapes {
 		shape.Encode(&text)
 	}

@@ -5,8 +5,8 @@ import (
 
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
+	"navwatch/internal/method"
 	"navwatch/manifest"
-	"navwatch/voxelize"
 )
 
 const (
@@ -38,6 +38,7 @@ func NewLayout(agent manifest.Agent, bounds *geom.Box) (*Layout, error) {
 	l := &Layout{
 		Grid: grid,
 		Settings: geom.Settings{
+			Exact:           agent.Method == manifest.MethodBSP,
 			TileVoxels:      grid.TileVoxels,
 			Height:          grid.Units(agent.Height),
 			Radius:          grid.Units(agent.Radius),
@@ -49,7 +50,7 @@ func NewLayout(agent manifest.Agent, bounds *geom.Box) (*Layout, error) {
 		bounds:         geom.Everywhere,
 		leastUpSquared: leastUpSquaredOf(agent.MaxSlope),
 	}
-	l.margin = voxelize.Margin(l.Settings)
+	l.margin = method.Margin(l.Settings)
 	if l.margin >= (maxReach-grid.TileUnits())/2 {
 		return nil, diag.New("voxel_too_small", "the radius of agent %q is %.0f voxels; raise voxel_size to about %g",
 			agent.Name, agent.Radius/agent.VoxelSize, agent.Radius/2)

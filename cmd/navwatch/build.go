@@ -8,11 +8,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"navwatch/build"
+	"navwatch/manifest"
 )
 
 func (a *app) buildCommand() *cobra.Command {
 	var options build.Options
 	var strict bool
+	var method manifest.Method
 	cmd := &cobra.Command{
 		Use:   "build",
 		Short: "Build the tiles that have changed",
@@ -30,7 +32,7 @@ Ctrl-C keeps the finished tiles and the last complete navmesh; the next build go
 			}
 			progress := a.newProgress()
 			options.Progress, options.HookOutput = progress.show, a.stderr
-			report, err := build.Run(cmd.Context(), m, options)
+			report, err := build.Run(cmd.Context(), m.WithMethod(method), options)
 			progress.clear()
 			if err != nil {
 				return err
@@ -43,6 +45,7 @@ Ctrl-C keeps the finished tiles and the last complete navmesh; the next build go
 	flags.BoolVar(&strict, "strict", false, "exit with code 1 if there is a warning")
 	flags.BoolVar(&options.NoHooks, "no-hooks", false, "do not run the manifest's hooks")
 	flags.IntVarP(&options.Jobs, "jobs", "j", 0, "use at most `N` cores (default: all)")
+	registerMethod(cmd, &method)
 	return cmd
 }
 

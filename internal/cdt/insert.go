@@ -5,7 +5,7 @@ import "navwatch/internal/geom"
 // Add inserts a point, before [Mesh.SplitFixed] is used, and returns its vertex. If a vertex already stands there in
 // plan, it returns that one and false.
 func (m *Mesh) Add(p geom.Point) (vertex int32, added bool) {
-	e := m.locate(p)
+	e := m.LocateFrom(m.leaving[len(m.leaving)-1], p)
 	for range 3 {
 		if at := m.Start(e); at.X == p.X && at.Z == p.Z {
 			return m.From(e), false
@@ -37,11 +37,16 @@ func (m *Mesh) SplitFixed(e Edge, p geom.Point) (rest Edge) {
 	return rest
 }
 
-// locate returns an edge of a triangle that holds p. Walking towards p ends in a Delaunay triangulation; the scan is
-// for one that constraints, or rounding in inCircle, have left not quite so.
-func (m *Mesh) locate(p geom.Point) Edge {
-	e := m.leaving[len(m.leaving)-1]
-	for range len(m.edges) {
+// LocateFrom returns an edge of a triangle that holds p, by walking from e's. Such a walk can go round in a circle among
+// constraints, so it varies the order in which it tries the edges; the scan is for one that still does.
+func (m *Mesh) LocateFrom(e Edge, p geom.Point) Edge {
+	if e.OnFrame() {
+		e &^= 1 // the inner side
+	}
+	for step := range uint32(len(m.edges)) {
+		if step > 32 && step*2654435761>>31 == 0 {
+			e = m.Next(e)
+		}
 		exit := m.exit(e, p)
 		if exit == None {
 			return e

@@ -20,6 +20,9 @@ const None Edge = -1
 // Twin returns the same edge in the other direction.
 func (e Edge) Twin() Edge { return e ^ 1 }
 
+// OnFrame reports whether e is a side of the square that encloses the mesh, in either direction.
+func (e Edge) OnFrame() bool { return e < 2*FrameVertices }
+
 // Outside is the region of triangles that no caller has claimed.
 const Outside int32 = -1
 

@@ -9,11 +9,11 @@ import (
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
 	"navwatch/internal/level"
+	"navwatch/internal/method"
 	"navwatch/internal/paint"
 	"navwatch/internal/solid"
 	"navwatch/internal/tile"
 	"navwatch/internal/tiledb"
-	"navwatch/voxelize"
 )
 
 // site is one tile as the builder sees it. Its positions are in grid units from the tile's corner.
@@ -60,7 +60,7 @@ func (s *site) load(ctx context.Context) error {
 	case err != nil:
 		return err
 	case stored != tiledb.Key(key):
-		s.tile, err = new(voxelize.Builder).Build(&s.source)
+		s.tile, err = new(method.Builder).Build(&s.source)
 	case placed.Tile == nil:
 		s.tile, s.stitch = &tile.Tile{}, &tile.Stitch{}
 	default:

@@ -43,6 +43,8 @@ type Triangle struct {
 
 // Settings are all that a tile builder knows of the agent and the build, in grid units.
 type Settings struct {
+	// Exact chooses the method that works on polygons, and not on voxels.
+	Exact      bool
 	TileVoxels int32
 	Height     int32
 	Radius     int32

@@ -46,7 +46,7 @@ func (c *Carver) Apply(job *geom.Job, margin int32) *geom.Job {
 		return job
 	}
 	c.prepare()
-	lines := zoneLines(job.Settings.TileVoxels*geom.Voxel, margin)
+	lines := ZoneLines(job.Settings.TileVoxels*geom.Voxel, margin)
 	for j := 1; j < len(lines); j++ {
 		for i := 1; i < len(lines); i++ {
 			c.out.Windows = append(c.out.Windows, geom.Volume{
@@ -104,8 +104,8 @@ func (c *Carver) prepare() {
 	}
 }
 
-// zoneLines returns, ascending, where any tile's padded column starts or ends within this one's.
-func zoneLines(side, margin int32) (lines []int32) {
+// ZoneLines returns, ascending, where any tile's padded column starts or ends within this one's.
+func ZoneLines(side, margin int32) (lines []int32) {
 	for border := -(2*margin/side + 1) * side; border-margin <= side+margin; border += side {
 		for _, line := range [2]int32{border - margin, border + margin} {
 			if -margin <= line && line <= side+margin {
@@ -154,7 +154,7 @@ func boxOf(t *geom.Triangle) geom.Box {
 }
 
 func ringOf(t *geom.Triangle) ring {
-	a, b, c := leastFirst(t.V[0], t.V[1], t.V[2])
+	a, b, c := LeastFirst(t.V[0], t.V[1], t.V[2])
 	return ring{a.Vec(), b.Vec(), c.Vec()}
 }
 

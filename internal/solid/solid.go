@@ -17,7 +17,7 @@ func Crossing(t *geom.Triangle, at geom.Point) (sign int, height float64) {
 	if sign = sideOf(a, b, at); sign == 0 || sign != sideOf(b, c, at) || sign != sideOf(c, a, at) {
 		return 0, 0
 	}
-	a, b, c = leastFirst(a, b, c)
+	a, b, c = LeastFirst(a, b, c)
 	weighted := float64(float64(geom.Turn(c, a, at))*float64(b.Y-a.Y)) + float64(float64(geom.Turn(a, b, at))*float64(c.Y-a.Y))
 	return sign, float64(a.Y) + weighted/float64(geom.Turn(a, b, c))
 }
@@ -35,8 +35,8 @@ func sideOf(a, b, p geom.Point) int {
 	return int(min(max(turn, -1), 1))
 }
 
-// leastFirst turns a triangle so that rounding does not depend on which corner came first.
-func leastFirst(a, b, c geom.Point) (geom.Point, geom.Point, geom.Point) {
+// LeastFirst turns a triangle so that rounding does not depend on which corner came first.
+func LeastFirst(a, b, c geom.Point) (geom.Point, geom.Point, geom.Point) {
 	before := func(p, q geom.Point) bool {
 		return p.X < q.X || p.X == q.X && (p.Z < q.Z || p.Z == q.Z && p.Y < q.Y)
 	}

@@ -1,6 +1,7 @@
-package voxelize
+package method
 
 import (
+	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -9,11 +10,11 @@ import (
 	"navwatch/internal/geom"
 )
 
-// integerLevel is made without floats, so it is the same on every machine.
+// integerLevel is made of whole numbers, so it is the same on every machine.
 func integerLevel(seed uint64) *geom.Job {
 	rng := rand.New(rand.NewPCG(seed, 0))
 	job := &geom.Job{Bounds: geom.Everywhere, Settings: geom.Settings{
-		TileVoxels: 64, Height: 2304, Radius: 512, Step: 512, Rise: 256, HeightTolerance: 128, Simplify: 256,
+		Exact: exactly, TileVoxels: 64, Height: 2304, Radius: 512, Step: 512, Rise: 256, HeightTolerance: 128, Simplify: 256,
 	}}
 	for range 120 {
 		size, centre := int32(64)<<rng.IntN(9), geom.Point{X: rng.Int32N(16384), Y: rng.Int32N(6000), Z: rng.Int32N(16384)}
@@ -21,7 +22,7 @@ func integerLevel(seed uint64) *geom.Job {
 		for k := range t.V {
 			t.V[k] = geom.Point{X: centre.X + rng.Int32N(2*size) - size, Y: centre.Y + rng.Int32N(tilt), Z: centre.Z + rng.Int32N(2*size) - size}
 		}
-		if x, y, z := normal(&t.V[0], &t.V[1], &t.V[2]); y > abs(x)+abs(z) {
+		if n := t.V[1].Vec().Sub(t.V[0].Vec()).Cross(t.V[2].Vec().Sub(t.V[0].Vec())); n[1] > math.Abs(n[0])+math.Abs(n[2]) {
 			t.Markup = geom.Walkable
 		}
 		job.Triangles = append(job.Triangles, t)
@@ -31,19 +32,21 @@ func integerLevel(seed uint64) *geom.Job {
 
 // Stores find tiles by a key that holds Version, so tiles that change without it would be served stale.
 func TestVersionChangesWithTheOutput(t *testing.T) {
-	recorded := map[int]uint64{2: 0x47638699136c4a10}
-	hash, polygons := xxhash.New(), 0
-	for seed := range uint64(40) {
-		built := build(t, integerLevel(seed))
-		polygons += len(built.Polygons)
-		_, _ = hash.Write(built.Encode())
-	}
-	if polygons < 500 {
-		t.Fatalf("%d polygons are too few to show a change", polygons)
-	}
-	if got := hash.Sum64(); got != recorded[Version] {
-		t.Fatalf("the tiles' hash is %#x, not %#x; raise Version and record the new one", got, recorded[Version])
-	}
+	bothMethods(t, func(t *testing.T) {
+		recorded := promised(map[int32]uint64{2: 0x47638699136c4a10}, map[int32]uint64{1: 0})[Version(human.settings())]
+		hash, polygons := xxhash.New(), 0
+		for seed := range uint64(40) {
+			built := build(t, integerLevel(seed))
+			polygons += len(built.Polygons)
+			_, _ = hash.Write(built.Encode())
+		}
+		if polygons < 500 {
+			t.Fatalf("%d polygons are too few to show a change", polygons)
+		}
+		if got := hash.Sum64(); got != recorded {
+			t.Fatalf("the tiles' hash is %#x, not %#x; raise Version and record the new one", got, recorded)
+		}
+	})
 }
 
 func BenchmarkBuild(b *testing.B) {

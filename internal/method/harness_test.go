@@ -1,4 +1,4 @@
-package voxelize
+package method
 
 import (
 	"math"
@@ -16,12 +16,38 @@ var human = agent{voxel: 0.2, height: 1.8, radius: 0.4, step: 0.4, slope: 45, si
 
 const tileVoxels = 64
 
+// exactly chooses the method of the jobs that tests make.
+var exactly bool
+
+func bothMethods(t *testing.T, test func(*testing.T)) {
+	t.Run("voxels", test)
+	t.Run("bsp", func(t *testing.T) {
+		useExact(t)
+		test(t)
+	})
+}
+
+func useExact(t testing.TB) {
+	exactly, human.simplify = true, human.voxel/20
+	t.Cleanup(func() { exactly, human.simplify = false, human.voxel })
+}
+
+// promised returns the figure that holds for the method under test.
+func promised[T any](byVoxels, byPolygons T) T {
+	if exactly {
+		return byPolygons
+	}
+	return byVoxels
+}
+
+func abs[T int32 | int64](v T) T { return max(v, -v) }
+
 func (a agent) grid() geom.Grid { return geom.Grid{VoxelSize: a.voxel, TileVoxels: tileVoxels} }
 
 func (a agent) settings() geom.Settings {
 	g := a.grid()
 	return geom.Settings{
-		TileVoxels: tileVoxels, Height: g.Units(a.height), Radius: g.Units(a.radius), Step: g.Units(a.step),
+		Exact: exactly, TileVoxels: tileVoxels, Height: g.Units(a.height), Radius: g.Units(a.radius), Step: g.Units(a.step),
 		Rise: g.Units(a.voxel * math.Tan(a.slope*math.Pi/180)), HeightTolerance: geom.Voxel / 2, Simplify: g.Units(a.simplify),
 	}
 }

@@ -1,4 +1,4 @@
-package voxelize
+package method
 
 import (
 	"fmt"
@@ -98,11 +98,13 @@ func liesOn(p geom.Point, profile []geom.Point) bool {
 }
 
 func TestNeighboursAgreeOnTheirBorder(t *testing.T) {
-	forRandomLevels(t, 200, func(t *testing.T, _ *rand.Rand, a agent, scene testscene.Scene) {
-		here := build(t, a.job(scene, geom.Coord{}))
-		for _, side := range []geom.Side{geom.MinusX, geom.MinusZ} {
-			checkBorder(t, a, side, here, build(t, a.job(scene, geom.Coord{}.Beyond(side))))
-		}
+	bothMethods(t, func(t *testing.T) {
+		forRandomLevels(t, 200, func(t *testing.T, _ *rand.Rand, a agent, scene testscene.Scene) {
+			here := build(t, a.job(scene, geom.Coord{}))
+			for _, side := range []geom.Side{geom.MinusX, geom.MinusZ} {
+				checkBorder(t, a, side, here, build(t, a.job(scene, geom.Coord{}.Beyond(side))))
+			}
+		})
 	})
 }
 
@@ -122,40 +124,44 @@ func checkBorder(t *testing.T, a agent, side geom.Side, here, there *tile.Tile) 
 }
 
 func TestTileDependsOnlyOnTheSetOfTrianglesWithinTheMargin(t *testing.T) {
-	forRandomLevels(t, 100, func(t *testing.T, rng *rand.Rand, a agent, scene testscene.Scene) {
-		want := build(t, a.job(scene, geom.Coord{}))
-		job := a.job(scene.Shuffled(rng), geom.Coord{})
-		if len(scene) > 1 { // shuffling moves the ground, by which the job tells open from closed
-			job = a.job(append(scene[:1].Shuffled(rng), scene[1:].Shuffled(rng)...), geom.Coord{})
-			slices.Reverse(job.Triangles)
-		}
-		low, high := -Margin(job.Settings), tileVoxels*geom.Voxel+Margin(job.Settings)
-		job.Triangles = slices.DeleteFunc(job.Triangles, func(t geom.Triangle) bool {
-			p, q, r := t.V[0], t.V[1], t.V[2]
-			return max(p.X, q.X, r.X) < low || max(p.Z, q.Z, r.Z) < low || min(p.X, q.X, r.X) > high || min(p.Z, q.Z, r.Z) > high
+	bothMethods(t, func(t *testing.T) {
+		forRandomLevels(t, 100, func(t *testing.T, rng *rand.Rand, a agent, scene testscene.Scene) {
+			want := build(t, a.job(scene, geom.Coord{}))
+			job := a.job(scene.Shuffled(rng), geom.Coord{})
+			if len(scene) > 1 { // shuffling moves the ground, by which the job tells open from closed
+				job = a.job(append(scene[:1].Shuffled(rng), scene[1:].Shuffled(rng)...), geom.Coord{})
+				slices.Reverse(job.Triangles)
+			}
+			low, high := -Margin(job.Settings), tileVoxels*geom.Voxel+Margin(job.Settings)
+			job.Triangles = slices.DeleteFunc(job.Triangles, func(t geom.Triangle) bool {
+				p, q, r := t.V[0], t.V[1], t.V[2]
+				return max(p.X, q.X, r.X) < low || max(p.Z, q.Z, r.Z) < low || min(p.X, q.X, r.X) > high || min(p.Z, q.Z, r.Z) > high
+			})
+			got, err := new(Builder).Build(job)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if difference := cmp.Diff(want, got); difference != "" {
+				t.Fatalf("%+v: %s", a, difference)
+			}
 		})
-		got, err := new(Builder).Build(job)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if difference := cmp.Diff(want, got); difference != "" {
-			t.Fatalf("%+v: %s", a, difference)
-		}
 	})
 }
 
 func TestMeshStaysWithinTheBounds(t *testing.T) {
-	forRandomLevels(t, 100, func(t *testing.T, rng *rand.Rand, a agent, scene testscene.Scene) {
-		job := a.job(scene, geom.Coord{})
-		job.Bounds = geom.Volume{
-			Min: geom.Point{X: rng.Int32N(5000) - 1000, Y: -rng.Int32N(1000), Z: rng.Int32N(5000) - 1000},
-			Max: geom.Point{X: 4000 + rng.Int32N(9000), Y: rng.Int32N(4000), Z: 4000 + rng.Int32N(9000)},
-		}
-		low, high := job.Bounds.Min, job.Bounds.Max
-		for _, v := range build(t, job).Vertices {
-			if v.X < low.X-1 || v.Y < low.Y || v.Z < low.Z-1 || v.X > high.X+1 || v.Y > high.Y || v.Z > high.Z+1 {
-				t.Fatalf("%v is outside %v", v, job.Bounds)
+	bothMethods(t, func(t *testing.T) {
+		forRandomLevels(t, 100, func(t *testing.T, rng *rand.Rand, a agent, scene testscene.Scene) {
+			job := a.job(scene, geom.Coord{})
+			job.Bounds = geom.Volume{
+				Min: geom.Point{X: rng.Int32N(5000) - 1000, Y: -rng.Int32N(1000), Z: rng.Int32N(5000) - 1000},
+				Max: geom.Point{X: 4000 + rng.Int32N(9000), Y: rng.Int32N(4000), Z: 4000 + rng.Int32N(9000)},
 			}
-		}
+			low, high := job.Bounds.Min, job.Bounds.Max
+			for _, v := range build(t, job).Vertices {
+				if v.X < low.X-1 || v.Y < low.Y || v.Z < low.Z-1 || v.X > high.X+1 || v.Y > high.Y || v.Z > high.Z+1 {
+					t.Fatalf("%v is outside %v", v, job.Bounds)
+				}
+			}
+		})
 	})
 }

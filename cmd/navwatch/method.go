@@ -1,0 +1,28 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"navwatch/manifest"
+)
+
+// methodFlag is the value of --method.
+type methodFlag manifest.Method
+
+func registerMethod(cmd *cobra.Command, method *manifest.Method) {
+	cmd.Flags().Var((*methodFlag)(method), "method", "build by this `METHOD`, voxels or bsp (default: the manifest's)")
+}
+
+func (f *methodFlag) String() string { return string(*f) }
+
+func (f *methodFlag) Type() string { return "method" }
+
+func (f *methodFlag) Set(text string) error {
+	if method := manifest.Method(text); method != manifest.MethodVoxels && method != manifest.MethodBSP {
+		return fmt.Errorf("use %s or %s", manifest.MethodVoxels, manifest.MethodBSP)
+	}
+	*f = methodFlag(text)
+	return nil
+}

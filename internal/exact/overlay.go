@@ -1,0 +1,223 @@
+package exact
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+
+	"navwatch/internal/geom"
+)
+
+// spot is a grid point in plan, packed so that spots sort by Z and then by X.
+type spot uint64
+
+func spotOf(p geom.Point) spot {
+	return spot(uint32(p.Z^math.MinInt32))<<32 | spot(uint32(p.X^math.MinInt32))
+}
+
+func (s spot) point() geom.Point {
+	return geom.Point{X: int32(s) ^ math.MinInt32, Z: int32(s>>32) ^ math.MinInt32}
+}
+
+func (s spot) vec() vec { return planOf(s.point()) }
+
+// edge is a part of the outline of one level's floors. There are weight more of them on its left than on its right.
+// Whatever is done to the edges, those of a level stay closed loops, so these numbers always add up.
+type edge struct {
+	// from is less than to.
+	from, to spot
+	level    level
+	weight   int32
+}
+
+// ruled is the level of the lines that only divide the plan: the tile's borders, and the bounds.
+const ruled level = math.MinInt32
+
+// vertex is a spot on one level.
+type vertex struct {
+	spot  spot
+	level level
+}
+
+// overlay turns the pieces' outlines into edges that meet only at their ends.
+type overlay struct {
+	*area
+	edges, next []edge
+	vertices    []vertex
+	near        buckets
+	stops       []stop
+}
+
+// stop is a spot through which an edge is led.
+type stop struct {
+	along int64
+	spot  spot
+}
+
+// arrange returns the edges in order. They last until the next call.
+func (o *overlay) arrange(a *area, f *floors) ([]edge, error) {
+	o.area, o.next = a, o.next[:0]
+	for i := range f.pieces {
+		ring := f.ringOf(&f.pieces[i])
+		for k, p := range ring {
+			o.add(spotOf(p), spotOf(ring[(k+1)%len(ring)]), f.pieces[i].level, 1)
+		}
+	}
+	o.cancel()
+	// Rounding's own cracks are closed first, so that closing wider ones cannot pull them open.
+	const roundingDistance = 1.6
+	o.weld(roundingDistance)
+	o.weld(weldDistance)
+	o.rule()
+	return o.edges, o.node()
+}
+
+func (o *overlay) add(from, to spot, l level, weight int32) {
+	if from < to {
+		o.next = append(o.next, edge{from, to, l, weight})
+	} else if from > to {
+		o.next = append(o.next, edge{to, from, l, -weight})
+	}
+}
+
+// cancel makes the added edges the current ones, with those that coincide summed up.
+func (o *overlay) cancel() {
+	slices.SortFunc(o.next, func(a, b edge) int {
+		if a.from != b.from {
+			return cmp.Compare(a.from, b.from)
+		} else if a.to != b.to {
+			return cmp.Compare(a.to, b.to)
+		}
+		return cmp.Compare(a.level, b.level)
+	})
+	o.edges = o.edges[:0]
+	for _, e := range o.next {
+		if last := len(o.edges) - 1; last < 0 || o.edges[last].from != e.from || o.edges[last].to != e.to || o.edges[last].level != e.level {
+			o.edges = append(o.edges, e)
+		} else if o.edges[last].weight += e.weight; o.edges[last].weight == 0 && e.level != ruled {
+			o.edges = o.edges[:last]
+		}
+	}
+	o.next = o.next[:0]
+}
+
+func (o *overlay) box() rect {
+	low, high := float64(o.lines[0]), float64(o.lines[len(o.lines)-1])
+	return rect{vec{low, low}, vec{high, high}}
+}
+
+// listVertices adds the edges' ends to the vertices, and files them all. Unless byLevel, they lose their levels.
+func (o *overlay) listVertices(byLevel bool) {
+	for _, e := range o.edges {
+		if !byLevel {
+			e.level = 0
+		}
+		o.vertices = append(o.vertices, vertex{e.from, e.level}, vertex{e.to, e.level})
+	}
+	slices.SortFunc(o.vertices, compareVertices)
+	o.vertices = slices.Compact(o.vertices)
+	o.near.reset(o.box(), len(o.vertices))
+	for i, v := range o.vertices {
+		o.near.addRect(i, rect{v.spot.vec(), v.spot.vec()})
+	}
+	o.near.finish()
+}
+
+func compareVertices(a, b vertex) int {
+	if a.spot != b.spot {
+		return cmp.Compare(a.spot, b.spot)
+	}
+	return cmp.Compare(a.level, b.level)
+}
+
+// route adds an edge, led through the vertices within some distance that lie between its ends and that takes accepts.
+func (o *overlay) route(e edge, distance float64, takes func(v vertex, aside int64) bool) {
+	a, b := e.from.point(), e.to.point()
+	dx, dz := int64(b.X-a.X), int64(b.Z-a.Z)
+	o.stops = o.stops[:0]
+	o.near.alongLine(planOf(a), planOf(b), distance, func(first, last int32) {
+		for _, i := range o.near.in(first, last) {
+			v := o.vertices[i]
+			p := v.spot.point()
+			if along := dx*int64(p.X-a.X) + dz*int64(p.Z-a.Z); along > 0 && along < dx*dx+dz*dz && takes(v, abs(geom.Turn(a, b, p))) {
+				o.stops = append(o.stops, stop{along, v.spot})
+			}
+		}
+	})
+	slices.SortFunc(o.stops, func(p, q stop) int { return cmp.Or(cmp.Compare(p.along, q.along), cmp.Compare(p.spot, q.spot)) })
+	from := e.from
+	for _, s := range o.stops {
+		o.add(from, s.spot, e.level, e.weight)
+		from = s.spot
+	}
+	o.add(from, e.to, e.level, e.weight)
+}
+
+// rule adds the lines that bound the tile's mesh.
+func (o *overlay) rule() {
+	o.next = append(o.next, o.edges...)
+	low, high := o.lines[0], o.lines[len(o.lines)-1]
+	for i, at := range [...]int32{0, 0, o.side, o.side, o.bounds.Min.X, o.bounds.Min.Z, o.bounds.Max.X, o.bounds.Max.Z} {
+		if from, to := (geom.Point{X: at, Z: low}), (geom.Point{X: at, Z: high}); at >= 0 && at <= o.side {
+			if i%2 == 1 {
+				from, to = geom.Point{X: low, Z: at}, geom.Point{X: high, Z: at}
+			}
+			o.add(spotOf(from), spotOf(to), ruled, 0)
+		}
+	}
+	o.cancel()
+}
+
+var errTangled = errors.New("the outlines of the floors cannot be untangled")
+
+// node is snap rounding (Hobby, "Practical segment intersection with finite precision output", 1999): each crossing
+// becomes a grid point, and each edge is led through the points whose unit squares it meets. One round is enough unless a
+// crossing lies on a square's side.
+func (o *overlay) node() error {
+	const mostRounds = 16
+	for round := range mostRounds {
+		o.vertices = o.vertices[:0]
+		if o.findCrossings(); round > 0 && len(o.vertices) == 0 {
+			return nil
+		}
+		o.listVertices(false)
+		for _, e := range o.edges {
+			a, b := e.from.point(), e.to.point()
+			limit := int64(abs(b.X-a.X)) + int64(abs(b.Z-a.Z))
+			o.route(e, 1, func(_ vertex, aside int64) bool { return 2*aside < limit || round > 0 && 2*aside == limit })
+		}
+		o.cancel()
+	}
+	return errTangled
+}
+
+// findCrossings adds a vertex for each place at which two edges cross.
+func (o *overlay) findCrossings() {
+	o.near.reset(o.box(), len(o.edges))
+	for i, e := range o.edges {
+		if i == 0 || e.from != o.edges[i-1].from || e.to != o.edges[i-1].to {
+			o.near.alongLine(e.from.vec(), e.to.vec(), 1, func(first, last int32) { o.near.file(i, first, last) })
+		}
+	}
+	o.near.finish()
+	for square := range o.near.width * o.near.width {
+		listed := o.near.in(square, square)
+		for k, i := range listed {
+			a, b := o.edges[i].from.point(), o.edges[i].to.point()
+			for _, j := range listed[k+1:] {
+				c, d := o.edges[j].from.point(), o.edges[j].to.point()
+				if c.Z > b.Z { // and so are the rest
+					break
+				}
+				atC, atD := geom.Turn(a, b, c), geom.Turn(a, b, d)
+				if opposite(atC, atD) && opposite(geom.Turn(c, d, a), geom.Turn(c, d, b)) {
+					step := planOf(d).sub(planOf(c)).scale(float64(atC) / float64(atC-atD)).round()
+					o.vertices = append(o.vertices, vertex{spot: spotOf(geom.Point{X: c.X + step.X, Z: c.Z + step.Z})})
+				}
+			}
+		}
+	}
+}
+
+func opposite(a, b int64) bool { return a < 0 && b > 0 || a > 0 && b < 0 }

@@ -1,0 +1,95 @@
+package exact
+
+import (
+	"math"
+	"slices"
+)
+
+// weld closes the cracks of each storey that are no wider than a distance. It leads edges through the vertices beside
+// them, and merges vertices that are close, so that a crack's two sides become one line.
+func (o *overlay) weld(distance float64) {
+	o.vertices = o.vertices[:0]
+	o.listVertices(true)
+	for _, e := range o.edges {
+		limit := int64(distance * e.to.vec().sub(e.from.vec()).length())
+		o.route(e, distance, func(v vertex, aside int64) bool { return aside <= limit && o.area.near(v.level, e.level) })
+	}
+	o.cancel()
+	o.vertices = o.vertices[:0]
+	o.listVertices(true)
+	leaders := o.cluster(distance)
+	if leaders == nil {
+		return
+	}
+	moved := func(s spot, l level) spot {
+		i, _ := slices.BinarySearchFunc(o.vertices, vertex{s, l}, compareVertices)
+		return o.vertices[leaders[i]].spot
+	}
+	for _, e := range o.edges {
+		o.add(moved(e.from, e.level), moved(e.to, e.level), e.level, e.weight)
+	}
+	o.cancel()
+}
+
+// cluster returns the vertex that each is merged into, or nil if none moves. Clusters stay small, or a finely divided
+// outline would shrink to a point.
+func (o *overlay) cluster(distance float64) []int32 {
+	type group struct {
+		parent int32
+		box    rect
+	}
+	groups, moves := make([]group, len(o.vertices)), false
+	for i, v := range o.vertices {
+		groups[i] = group{int32(i), rect{v.spot.vec(), v.spot.vec()}}
+	}
+	root := func(i int32) int32 {
+		for groups[i].parent != i {
+			i = groups[i].parent
+		}
+		return i
+	}
+	for i, v := range o.vertices {
+		at := v.spot.vec()
+		o.near.inRect(rect{at, at}.grown(distance), func(first, last int32) {
+			o.stops = o.stops[:0]
+			for _, j := range o.near.in(first, last) {
+				if gap := o.vertices[j].spot.vec().sub(at); int(j) < i && gap.dot(gap) <= distance*distance && o.area.near(v.level, o.vertices[j].level) {
+					o.stops = append(o.stops, stop{along: int64(j)})
+				}
+			}
+			slices.SortFunc(o.stops, func(a, b stop) int { return int(a.along - b.along) }) // the squares' size must not show
+			for _, s := range o.stops {
+				a, b := root(int32(s.along)), root(int32(i))
+				both := rectOf([]vec{groups[a].box.low, groups[a].box.high, groups[b].box.low, groups[b].box.high})
+				if size := both.high.sub(both.low); a == b || math.Max(size.x, size.z) > 1.5*distance {
+					continue
+				}
+				if o.pins(o.vertices[b].spot) > o.pins(o.vertices[a].spot) {
+					a, b = b, a
+				}
+				groups[b].parent, groups[a].box, moves = a, both, moves || o.vertices[a].spot != o.vertices[b].spot
+			}
+		})
+	}
+	if !moves {
+		return nil
+	}
+	leaders := make([]int32, len(groups))
+	for i := range leaders {
+		leaders[i] = root(int32(i))
+	}
+	return leaders
+}
+
+// pins counts the area's lines that a spot is on.
+func (a *area) pins(s spot) (count int) {
+	for _, line := range a.lines {
+		if s.point().X == line {
+			count++
+		}
+		if s.point().Z == line {
+			count++
+		}
+	}
+	return count
+}

@@ -1,0 +1,35 @@
+package manifest
+
+import "slices"
+
+// Method names a way of building tiles.
+type Method string
+
+// The methods.
+const (
+	MethodVoxels Method = "voxels"
+	MethodBSP    Method = "bsp" // works on the polygons themselves
+)
+
+// WithMethod returns the manifest as it would be if it named a method. The empty method changes nothing.
+func (m *Manifest) WithMethod(method Method) *Manifest {
+	if method == "" {
+		return m
+	}
+	changed := *m
+	changed.Agents = slices.Clone(m.Agents)
+	for i := range changed.Agents {
+		a := &changed.Agents[i]
+		if a.Method = method; !m.thresholdSet {
+			a.OptimiseThreshold = a.defaultThreshold()
+		}
+	}
+	return &changed
+}
+
+func (a Agent) defaultThreshold() float64 {
+	if a.Method == MethodBSP {
+		return a.VoxelSize / 20
+	}
+	return a.VoxelSize
+}
