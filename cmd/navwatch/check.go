@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -35,7 +34,7 @@ The exit code is 0 if all pass, and 1 if any fails.`,
 			if err != nil {
 				return err
 			}
-			if cmd.Flags().Changed("junit") && (junit == "" || isFile(junit, s.Path()) || m != nil && isFile(junit, m.Path)) {
+			if cmd.Flags().Changed("junit") && (junit == "" || inputGuard(s.Path(), a.manifestAtHand(m))(junit) != nil) {
 				return usageError(cmd, "--junit is %q, but must name a file for the report alone, such as navmesh.xml", junit)
 			}
 			list, err := listToCheck(cmd.Context(), s, m)
@@ -59,12 +58,6 @@ The exit code is 0 if all pass, and 1 if any fails.`,
 	flags.register(cmd)
 	cmd.Flags().StringVar(&junit, "junit", "", "also write a JUnit report to this `FILE`")
 	return cmd
-}
-
-func isFile(path, other string) bool {
-	a, errA := os.Stat(path)
-	b, errB := os.Stat(other)
-	return errA == nil && errB == nil && os.SameFile(a, b)
 }
 
 // listToCheck takes the manifest's markers and routes as they are now. Without one, it leaves out the routes of agents

@@ -188,11 +188,7 @@ func (a *app) exportNavmesh(ctx context.Context, f exportFlags) error {
 	if err != nil {
 		return err
 	}
-	project := m
-	if project == nil { // --store needs no manifest, but the files of one that is at hand are still worth keeping
-		project, _ = a.loadManifest()
-	}
-	spare := inputGuard(f.store, project)
+	spare := inputGuard(f.store, a.manifestAtHand(m))
 	if tilepath.Has(f.output) {
 		return a.exportTiles(ctx, f, s.Path(), spare)
 	}
@@ -257,6 +253,15 @@ func (a *app) printExport(summary *export.Summary) error {
 	}
 	return a.printf("Wrote %s: polygons %d, tiles %d, islands %d, bytes %d\n",
 		printable(summary.File), summary.Polygons, summary.Tiles, summary.Islands, summary.Bytes)
+}
+
+// manifestAtHand returns a command's manifest, or any other that can be read, or nil. A command with --store needs
+// none, but the files of one that is at hand are still worth keeping.
+func (a *app) manifestAtHand(m *manifest.Manifest) *manifest.Manifest {
+	if m == nil {
+		m, _ = a.loadManifest()
+	}
+	return m
 }
 
 // inputGuard returns a function that refuses a path that is, under any name, one of the project's inputs. The manifest
