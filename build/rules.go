@@ -52,7 +52,8 @@ func (r *run) placeLink(p *plan, ground links.Ground, link manifest.Link) (c til
 		end, found := ground.Snap(r.level.Frame().In(at), reach, agent.MaxStep)
 		if !found {
 			warn(at, diag.New("link_off_mesh", "the link's %s at %s has no ground within %.4g for agent %q, so the link is left out; move it, "+
-				`or ask "navwatch explain --at %[2]s" why`, which, check.ShowPoint(at), reach, agent.Name))
+				`or ask "navwatch explain --at %[2]s%[5]s" why`, which, check.ShowPoint(at), reach, agent.Name,
+				check.AgentFlag(agent.Name, r.Manifest.Agents[0].Name)))
 		}
 		return end
 	}

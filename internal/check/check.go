@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
+	"unicode"
 
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
@@ -105,6 +107,8 @@ type judge struct {
 	stream *navmesh.Stream
 	// forAgent ends a subject with the agent's name, if the store has several.
 	forAgent string
+	// flag makes a suggested command concern this agent.
+	flag string
 }
 
 func newJudge(ctx context.Context, s *store.Store, list *List, agent string) (*judge, error) {
@@ -115,7 +119,7 @@ func newJudge(ctx context.Context, s *store.Store, list *List, agent string) (*j
 			return err
 		}
 		if j.Agent, j.frame = mesh.Agent, g.Frame; len(g.Meshes) > 1 {
-			j.forAgent = fmt.Sprintf(" for agent %q", j.Name)
+			j.forAgent, j.flag = fmt.Sprintf(" for agent %q", j.Name), AgentFlag(j.Name, g.Meshes[0].Agent.Name)
 		}
 		return nil
 	})
@@ -135,7 +139,7 @@ func (j *judge) allMarkers(m *navmesh.Mesh) []Outcome {
 			o.Ground = &ground
 			o.end(codePassed, "%s is on the navmesh%s", subject, j.forAgent)
 		} else {
-			o.end(codeOffMesh, "%s is off the navmesh%s%s", subject, j.forAgent, remedy(m, marker.At))
+			o.end(codeOffMesh, "%s is off the navmesh%s%s", subject, j.forAgent, j.remedy(m, marker.At))
 		}
 		outcomes[i] = o
 	}
@@ -162,11 +166,23 @@ func (j *judge) floorUnder(m *navmesh.Mesh, at [3]float64) ([3]float64, bool) {
 	return at, false
 }
 
-func remedy(m *navmesh.Mesh, at [3]float64) (text string) {
+func (j *judge) remedy(m *navmesh.Mesh, at [3]float64) (text string) {
 	if nearest, found := m.Nearest(at, m.DefaultExtents()); found {
 		text = fmt.Sprintf(", which comes nearest at %s", ShowPoint(nearest.Point))
 	}
-	return text + fmt.Sprintf(`; move it, or ask "navwatch explain --at %s" why`, ShowPoint(at))
+	return text + fmt.Sprintf(`; move it, or ask "navwatch explain --at %s%s" why`, ShowPoint(at), j.flag)
+}
+
+// AgentFlag returns what a suggested command needs at its end to concern an agent, given the default one.
+func AgentFlag(name, byDefault string) string {
+	if name == byDefault {
+		return ""
+	}
+	special := func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N) && !strings.ContainsRune("_-.", r) }
+	if strings.ContainsFunc(name, special) {
+		name = "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
+	}
+	return " --agent " + name
 }
 
 // ShowPoint writes a position as flags take it, to three decimals.

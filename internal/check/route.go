@@ -69,7 +69,7 @@ func (j *judge) route(m *navmesh.Mesh, route Route) Outcome {
 		if o.At = &given[i]; i == 1 && !route.Reachable {
 			o.end(codePassed, "there is no %s, as required: its end is off the navmesh", subject)
 		} else {
-			o.end(codeEndOffMesh, "the %s %s off the navmesh%s", subject, [2]string{"starts", "ends"}[i], remedy(m, given[i]))
+			o.end(codeEndOffMesh, "the %s %s off the navmesh%s", subject, [2]string{"starts", "ends"}[i], j.remedy(m, given[i]))
 		}
 		return o
 	}
@@ -83,13 +83,13 @@ func (j *judge) route(m *navmesh.Mesh, route Route) Outcome {
 	}
 	switch {
 	case o.Length == nil && route.Reachable:
-		o.end(codeUnreachable, `there is no %s: the nearest way ends at %s, %s short; ask "navwatch explain --at %s --to %s" why`, subject,
-			ShowPoint(*o.At), show(geom.Vec(*o.At).Sub(ends[1]).Length()), ShowPoint(ends[0]), ShowPoint(ends[1]))
+		o.end(codeUnreachable, `there is no %s: the nearest way ends at %s, %s short; ask "navwatch explain --at %s --to %s%s" why`, subject,
+			ShowPoint(*o.At), show(geom.Vec(*o.At).Sub(ends[1]).Length()), ShowPoint(ends[0]), ShowPoint(ends[1]), j.flag)
 	case o.Length == nil:
 		o.end(codePassed, "there is no %s, as required", subject)
 	case !route.Reachable:
-		o.end(codeReachable, `there is a %s, %s long, where there must be none; "navwatch query path --from %s --to %s" shows it`,
-			subject, show(path.Length), ShowPoint(ends[0]), ShowPoint(ends[1]))
+		o.end(codeReachable, `there is a %s, %s long, where there must be none; "navwatch query path --from %s --to %s%s" shows it`,
+			subject, show(path.Length), ShowPoint(ends[0]), ShowPoint(ends[1]), j.flag)
 	case route.MaxLength > 0 && path.Length > route.MaxLength:
 		o.end(codeTooLong, "the %s is %s long, and the limit is %s; open a shorter way, or raise max_length", subject, show(path.Length), show(route.MaxLength))
 	default:
