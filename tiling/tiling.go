@@ -70,3 +70,15 @@ func (l *Layout) Add(job *geom.Job, c geom.Coord, b *Binning, m *mesh.Mesh) {
 		}
 	}
 }
+
+// Faces returns the place in the mesh of each triangle that [Layout.Add] adds for a tile. A cap's is beyond its end.
+func (b *Binning) Faces(c geom.Coord) (faces []int) {
+	for _, p := range b.pieces {
+		for k := 0; p.coord == c && k < len(p.runs); k++ {
+			for face := p.runs[k].from; face < p.runs[k].to; face++ {
+				faces = append(faces, int(face))
+			}
+		}
+	}
+	return faces
+}

@@ -47,6 +47,7 @@ func checkFinding(t *testing.T, name string, got Finding, cause Cause, object st
 func TestEachCauseNamesItsObjectAndItsFigure(t *testing.T) {
 	const volume = "[[volume]]\narea = 'blocked'\nshape = 'sphere'\ncenter = [12, 0, 10]\nradius = 2"
 	const brush = "[[brush]]\nop = 'add'\nshape = 'sphere'\ncenter = [12, 0, 10]\nradius = 3"
+	const pit = "[[brush]]\nop = 'subtract'\nshape = 'box'\ncenter = [12, -2, 10]\nsize = [4, 4, 4]"
 	beam, none := box("Beam", 12, 1.62, 0, 14, 2, 20), box("Far", 1, 0, 1, 2, 3, 2)
 	for name, c := range map[string]struct {
 		settings string
@@ -69,6 +70,7 @@ func TestEachCauseNamesItsObjectAndItsFigure(t *testing.T) {
 		"in a block":       {"", box("Block", 10, -0.5, 8, 16, 4, 14), [3]float64{13, 0, 11}, InsideSolid, "Block", 0},
 		"high in a block":  {"", box("Block", 10, 0, 8, 16, 9, 14), [3]float64{13, 5, 11}, InsideSolid, "Block", 0},
 		"in a brush":       {brush, none, [3]float64{12, 0, 10}, InsideSolid, "brush 1", 0},
+		"over a pit":       {pit, none, [3]float64{13, 0, 10}, NoGeometry, "brush 1", 0},
 		"on a plinth":      {"", box("Plinth", 12, 0, 10, 13.7, 2, 11.7), [3]float64{12.85, 2, 10.85}, SmallIsland, "Plinth", 0.7},
 		"in a volume":      {volume, none, [3]float64{13, 0, 10}, Volume, "volume 1", 0},
 		"beyond bounds":    {"build.bounds = {min = [0, -1, 0], max = [9, 9, 9]}", none, [3]float64{12, 0, 5}, OutOfBounds, "", 12},

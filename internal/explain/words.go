@@ -9,7 +9,6 @@ import (
 
 	"navwatch/internal/geom"
 	"navwatch/internal/level"
-	"navwatch/internal/scene"
 	"navwatch/manifest"
 )
 
@@ -77,6 +76,9 @@ func (s *site) describe(h hindrance, from geom.Vec) (f Finding) {
 		if !math.IsInf(size, 0) {
 			drop = "over a drop of " + show(size)
 		}
+		if brush, _, cut := s.cutBeside(h.at); cut {
+			drop += ", cut by " + brush.String()
+		}
 		f = s.finding(Ledge, c, h.at, "a ledge of %s %s%s; the agent's radius is %s", c, drop, away, show(a.Radius)).measured(distance, a.Radius)
 	}
 	if f.Distance = distance; distance > 0 && h.cause != Wall && h.cause != Ledge {
@@ -94,13 +96,14 @@ func (s *site) describe(h hindrance, from geom.Vec) (f Finding) {
 // describeFace says why a face is not ground.
 func (s *site) describeFace(h hindrance, c culprit, away string) Finding {
 	degrees, limit, isGround := math.Round(10*s.degrees(h.triangle))/10, s.agent.MaxSlope, true
-	if object, _ := s.sourceOf(h.triangle); object != nil {
-		// The job does not say which finish the face has, so it is judged by the most lenient.
-		finishes := slices.DeleteFunc(slices.Clone(object.Finishes), func(f scene.Finish) bool { return !f.Ground })
-		if isGround = len(finishes) > 0; isGround && !slices.ContainsFunc(finishes, func(f scene.Finish) bool { return !f.OwnSlope }) {
-			limit = slices.MaxFunc(finishes, func(a, b scene.Finish) int { return cmp.Compare(a.MaxSlope, b.MaxSlope) }).MaxSlope
+	if object, index := s.sourceOf(h.triangle); object != nil {
+		finish := object.FinishOf(index)
+		if isGround = finish.Ground; finish.OwnSlope {
+			limit = finish.MaxSlope
 		}
-		isGround = isGround && (degrees > limit || len(finishes) == len(object.Finishes))
+		if finish.TwoSided && degrees > 90 {
+			degrees = math.Round(10*(180-degrees)) / 10
+		}
 	}
 	switch {
 	case !isGround:
@@ -144,6 +147,9 @@ func (s *site) tooRough(c culprit, p geom.Vec) Finding {
 }
 
 func (s *site) noGeometry(surfaces []surface, p geom.Vec) Finding {
+	if brush, lost, cut := s.cutAway(p); cut {
+		return s.finding(NoGeometry, brush, p, "no geometry to stand on; %s has cut away %s", brush, lost)
+	}
 	if len(surfaces) == 0 {
 		return s.finding(NoGeometry, culprit{}, p, "no geometry above or below")
 	}

@@ -160,6 +160,16 @@ type Provenance struct {
 type Contribution struct {
 	*scene.Object
 	End int
+	// faces has the place in the object's mesh of each of them.
+	faces []int
+}
+
+// FinishOf returns the finish of one of those triangles, given its place in the job.
+func (c *Contribution) FinishOf(triangle int) (finish scene.Finish) {
+	if face := c.faces[len(c.faces)-(c.End-triangle)]; face < len(c.Mesh.Triangles) { // or it is a crate's cap
+		finish, _ = c.FinishAt(face)
+	}
+	return finish
 }
 
 // ShapeOrigin is a brush or a volume in the manifest.
@@ -178,7 +188,7 @@ func (l *Layer) fill(job *geom.Job, c geom.Coord, p *Provenance) {
 	l.layout.Start(job, c)
 	for _, o := range l.at(c).objects {
 		if l.layout.Add(job, c, o.on(l.id).whole, o.placed.Mesh); p != nil {
-			p.Objects = append(p.Objects, Contribution{o.placed, len(job.Triangles)})
+			p.Objects = append(p.Objects, Contribution{o.placed, len(job.Triangles), o.on(l.id).whole.Faces(c)})
 		}
 	}
 	for s := range l.shapesAt(c) {
