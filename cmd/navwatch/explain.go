@@ -68,7 +68,7 @@ func describeSeparation(s *explain.Separation) string {
 func (a *app) printExplanation(result any, text string, yes, stale bool) (err error) {
 	if stale {
 		a.printDiagnostic("warning", yellow, diag.New("store_stale",
-			`the store does not have this tile as the level now is, so the answer leaves out islands; run "navwatch build"`))
+			`the store is behind the level, so the answer may be wrong about islands and unreached ground; run "navwatch build"`))
 	}
 	if a.json {
 		err = a.printJSON(result)

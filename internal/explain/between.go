@@ -60,6 +60,10 @@ func (q *inquiry) separate(ctx context.Context, s *Separation) error {
 	if err != nil {
 		return err
 	}
+	stale := diag.New("store_stale", `the level has changed since the last build; run "navwatch build" first`).In(q.manifest.Store, 0)
+	if s.From.Stale || s.To.Stale {
+		return stale
+	}
 	from, to := *s.From.Where, *s.To.Where
 	path := mesh.Path(from, to, mesh.DefaultExtents())
 	if s.Connected = path.Status == navmesh.Complete; s.Connected {
@@ -71,8 +75,8 @@ func (q *inquiry) separate(ctx context.Context, s *Separation) error {
 		return err
 	}
 	regions := [2]region{newRegion(world, q.frame.In(from)), newRegion(world, q.frame.In(to))}
-	if s.From.Stale || s.To.Stale || regions[0].mesh == nil || regions[1].mesh == nil {
-		return diag.New("store_stale", `the level has changed since the last build; run "navwatch build" first`).In(q.manifest.Store, 0)
+	if regions[0].mesh == nil || regions[1].mesh == nil {
+		return stale
 	}
 	// A plain wall says least, so a place that is about as close and has another cause comes first: a narrow door, say.
 	const mostTries = 500

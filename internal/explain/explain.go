@@ -9,6 +9,7 @@ import (
 	"context"
 	"slices"
 
+	"navwatch/build"
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
 	"navwatch/internal/level"
@@ -61,8 +62,8 @@ type Answer struct {
 	Walkable bool       `json:"walkable"`
 	Area     string     `json:"area,omitempty"`
 	Finding
-	// Stale is set if the store does not have the tile as the level now is. The answer is then for the level, and knows
-	// nothing of islands.
+	// Stale is set if the store is behind the level in a way that bears on the point. The answer is then for the level,
+	// but may be wrong about which ground is dropped.
 	Stale bool `json:"stale"`
 }
 
@@ -103,6 +104,8 @@ type inquiry struct {
 	grid  geom.Grid
 	frame geom.Frame
 	sites map[geom.Coord]*site
+	// status is nil until it is needed.
+	status *build.AgentStatus
 }
 
 func (e *Explainer) inquire(agent string) (*inquiry, error) {
@@ -111,7 +114,7 @@ func (e *Explainer) inquire(agent string) (*inquiry, error) {
 		return nil, diag.New("unknown_agent", "the manifest has no agent %.60q; name one that it has, or add an [[agent]]", agent).In(e.manifest.Path, 0)
 	}
 	layer := e.level.Layer(i)
-	return &inquiry{e, e.manifest.Agents[i], layer, layer.Grid(), e.level.Frame(), map[geom.Coord]*site{}}, nil
+	return &inquiry{e, e.manifest.Agents[i], layer, layer.Grid(), e.level.Frame(), map[geom.Coord]*site{}, nil}, nil
 }
 
 // At explains a point for an agent; "" is the first.
@@ -133,7 +136,29 @@ func (q *inquiry) at(ctx context.Context, at [3]float64) (*Answer, error) {
 		return nil, err
 	}
 	answer.Stale = s.stitch == nil && q.layer.Has(s.coord)
-	return answer, s.explain(ctx, answer, p)
+	if err := s.explain(ctx, answer, p); err != nil {
+		return nil, err
+	}
+	// Whether ground is kept depends on other tiles, and on links and markers.
+	if !answer.Stale && (answer.Walkable || answer.Cause == SmallIsland || answer.Cause == Unreached) {
+		answer.Stale, err = q.storeIsBehind(ctx)
+	}
+	return answer, err
+}
+
+// storeIsBehind reports whether a build could change the agent's ground, or how that is connected.
+func (q *inquiry) storeIsBehind(ctx context.Context) (bool, error) {
+	if q.status == nil {
+		status, err := build.Inspect(ctx, q.manifest, build.Options{})
+		if err != nil {
+			return false, err
+		}
+		q.status = &status.Agents[slices.IndexFunc(status.Agents, func(a build.AgentStatus) bool { return a.Name == q.agent.Name })]
+	}
+	return len(q.status.Dirty) > 0 || slices.ContainsFunc(q.status.Reasons, func(r build.Reason) bool {
+		idle := r.Code == "default_agent" || r.Setting == "checks" || r.Setting == "markers" && q.manifest.Keep != manifest.KeepReachable
+		return !idle
+	}), nil
 }
 
 func (q *inquiry) outOfBounds(answer *Answer, at [3]float64) bool {
