@@ -211,6 +211,9 @@ func (z *zone) addFaces(k int) {
 			continue
 		}
 		normal, parts := f.normal, []ring{f.ring.moved(b.Centre)}
+		if z.isDugAway(k, parts[0]) {
+			continue
+		}
 		if b.Subtract {
 			normal, parts = f.normal.Scale(-1), z.walls(hollow, parts[0], f.normal)
 		}
@@ -223,6 +226,24 @@ func (z *zone) addFaces(k int) {
 			z.emit(pieces, markup, -1-b.index)
 		}
 	}
+}
+
+// isDugAway is a quick test for a face of a brush that is sure to leave nothing. In a tunnel of overlapping brushes,
+// most do not.
+func (z *zone) isDugAway(k int, r ring) bool {
+	digs := func(b *brush) bool { return b.Subtract && r.isDeepIn(b, 2*flush) }
+	for i := k + 1; i < len(z.brushes); i++ {
+		if digs(&z.brushes[i]) {
+			return true
+		}
+	}
+	// A hollow has no walls in an earlier one, unless a brush between them has filled that.
+	for i := k; i >= 0 && z.brushes[i].Subtract; i-- {
+		if digs(&z.brushes[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 // walls returns the parts of a brush's face that have solid just outside the brush, turned to face in.

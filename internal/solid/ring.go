@@ -107,14 +107,24 @@ func (r ring) within(column geom.Box) ring {
 // the brush, like the floor under a doorway.
 const flush = 2
 
+// isDeepIn reports whether a ring is sure to lie inside a brush by some depth.
+func (r ring) isDeepIn(b *brush, depth float64) bool {
+	for _, v := range r {
+		if v.Sub(b.Centre).Length() >= b.inner-depth {
+			return false
+		}
+	}
+	return true
+}
+
 // without returns the parts of a ring with this normal that lie outside a brush, and whether any was inside.
 func (r ring) without(b *brush, normal geom.Vec) (outside []ring, cut bool) {
-	middle, reach, buried := r.middle(), 0.0, true
-	for _, v := range r {
-		reach, buried = max(reach, v.Sub(middle).Length()), buried && v.Sub(b.Centre).Length() < b.inner-flush
-	}
-	if buried {
+	if r.isDeepIn(b, flush) {
 		return nil, true
+	}
+	middle, reach := r.middle(), 0.0
+	for _, v := range r {
+		reach = max(reach, v.Sub(middle).Length())
 	}
 	if middle.Sub(b.Centre).Length() > b.outer+reach+flush {
 		return nil, false
@@ -122,10 +132,20 @@ func (r ring) without(b *brush, normal geom.Vec) (outside []ring, cut bool) {
 	planeOf := func(f *face) plane {
 		return plane{f.normal, f.offset + f.normal.Dot(b.Centre) + float64(flush*f.normal.Dot(normal))}
 	}
+	// Of a round brush's many planes, most are too far from the ring to divide it.
+	var near []plane
+	offset, span := middle.Sub(b.Centre), reach+flush+1
+	for i := range b.faces {
+		f := &b.faces[i]
+		if distance := f.distance(offset); distance > span {
+			return nil, false
+		} else if distance > -span {
+			near = append(near, planeOf(f))
+		}
+	}
 	inside := r
 	var cutters []plane
-	for i := range b.faces {
-		p := planeOf(&b.faces[i])
+	for _, p := range near {
 		behind, before := inside.split(p)
 		if inside = behind; inside == nil {
 			return nil, false
