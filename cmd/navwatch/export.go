@@ -204,7 +204,10 @@ func (a *app) exportNavmesh(ctx context.Context, f exportFlags) error {
 	}
 	var warnings []diag.Diagnostic
 	if f.format == export.PNG && m != nil {
-		if f.picture.Level, err = scene.Load(ctx, m, 0); err != nil {
+		if f.picture.Level, err = scene.Load(ctx, m, 0); err == nil {
+			f.picture.Patches, err = export.LoadPatches(ctx, m, world.Agent.Name, 0)
+		}
+		if err != nil {
 			f.picture.Level = nil
 			warnings = append(warnings, *diag.New("level_not_drawn", "the picture shows the navmesh without the level: %v", diag.All(err)[0]))
 		}

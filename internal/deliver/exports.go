@@ -225,7 +225,10 @@ func (x *exporter) writeNavmesh(ctx context.Context, e manifest.Export, format e
 	}
 	options := export.Options{Origin: e.Origin, DetourRefs: e.DetourRefs}
 	if format == export.PNG {
-		if options.Picture.Level, err = x.level(); err != nil {
+		if options.Picture.Level, err = x.level(); err == nil {
+			options.Picture.Patches, err = export.LoadPatches(ctx, x.manifest, e.Agent, 1)
+		}
+		if err != nil {
 			options.Picture.Level, record.Content = nil, ""
 			record.Warnings = append(record.Warnings, *diag.New("level_not_drawn",
 				"the picture shows the navmesh without the level: %v", diag.All(err)[0]))

@@ -178,6 +178,16 @@ type ShapeOrigin struct {
 	Line int
 }
 
+// Brushed reports whether a tile sees a brush.
+func (l *Layer) Brushed(c geom.Coord) bool {
+	for s := range l.shapesAt(c) {
+		if s.Brush {
+			return true
+		}
+	}
+	return false
+}
+
 // Trace is [Layer.Fill] for a caller that must name what it finds.
 func (l *Layer) Trace(job *geom.Job, c geom.Coord) (p Provenance) {
 	l.fill(job, c, &p)

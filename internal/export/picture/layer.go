@@ -1,6 +1,7 @@
 package picture
 
 import (
+	"image"
 	"math"
 	"slices"
 
@@ -13,17 +14,36 @@ type layer struct {
 	width, height int
 	top           []float32
 	value         []uint8
+	// open holds the samples that drawing can change.
+	open image.Rectangle
 }
 
 var nothing = float32(math.Inf(-1))
 
 func newLayer(v view) *layer {
 	width, height := v.area.Dx()*v.samples, v.area.Dy()*v.samples
-	return &layer{v, width, height, slices.Repeat([]float32{nothing}, width*height), make([]uint8, width*height)}
+	return &layer{v, width, height, slices.Repeat([]float32{nothing}, width*height), make([]uint8, width*height), image.Rect(0, 0, width, height)}
+}
+
+// confine leaves open only the samples in a box.
+func (l *layer) confine(box geom.Box) {
+	low, high := l.view.inLayer(box.Min), l.view.inLayer(box.Max)
+	left, right := span(low[0], high[0], l.width)
+	top, bottom := span(low[2], high[2], l.height)
+	l.open = image.Rectangle{image.Pt(left, top), image.Pt(right+1, bottom+1)}
+}
+
+// clear empties the samples that are open.
+func (l *layer) clear() {
+	for y := l.open.Min.Y; y < l.open.Max.Y; y++ {
+		for x := l.open.Min.X; x < l.open.Max.X; x++ {
+			l.top[y*l.width+x], l.value[y*l.width+x] = nothing, 0
+		}
+	}
 }
 
 func (l *layer) set(x, y int, height float64, value uint8) {
-	if i := y*l.width + x; float32(height) > l.top[i] {
+	if i := y*l.width + x; float32(height) > l.top[i] && image.Pt(x, y).In(l.open) {
 		l.top[i], l.value[i] = float32(height), value
 	}
 }
@@ -40,7 +60,7 @@ func (l *layer) fill(triangle [3]geom.Vec, value uint8) {
 		triangle[k] = l.view.inLayer(triangle[k])
 	}
 	first, last := span(min(triangle[0][2], triangle[1][2], triangle[2][2]), max(triangle[0][2], triangle[1][2], triangle[2][2]), l.height)
-	for y := first; y <= last; y++ {
+	for y := max(first, l.open.Min.Y); y <= min(last, l.open.Max.Y-1); y++ {
 		row := float64(y) + 0.5
 		left, right := geom.Vec{math.Inf(1)}, geom.Vec{math.Inf(-1)}
 		for k, a := range triangle {
@@ -58,7 +78,8 @@ func (l *layer) fill(triangle [3]geom.Vec, value uint8) {
 			continue
 		}
 		rise := (right[1] - left[1]) / (right[0] - left[0])
-		for x, end := span(left[0], right[0], l.width); x <= end; x++ {
+		start, end := span(left[0], right[0], l.width)
+		for x := max(start, l.open.Min.X); x <= min(end, l.open.Max.X-1); x++ {
 			if height := left[1] + rise*max(0, float64(x)+0.5-left[0]); height <= l.view.ceiling {
 				l.set(x, y, height, value)
 			}

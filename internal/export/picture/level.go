@@ -14,9 +14,22 @@ const (
 	sectionShade = 40
 )
 
+// Patch is all the faces of the level within a box in plan.
+type Patch struct {
+	Box   geom.Box
+	Faces []Face
+}
+
+// Face is a triangle that counts only within a box in plan, which is part of its patch's.
+type Face struct {
+	Corners  [3]geom.Vec
+	TwoSided bool
+	Within   geom.Box
+}
+
 // levelLayer draws the level; its values are brightness. Faces that point down are left out, as in an editor, so that
 // a room shows through its ceiling.
-func levelLayer(v view, level *scene.Scene) *layer {
+func levelLayer(v view, level *scene.Scene, patches []Patch) *layer {
 	l := newLayer(v)
 	if level == nil {
 		return l
@@ -28,6 +41,14 @@ func levelLayer(v view, level *scene.Scene) *layer {
 			finish, _ := object.FinishAt(index)
 			l.addFace(t, finish.TwoSided)
 			index++
+		}
+	}
+	for _, patch := range patches {
+		l.confine(patch.Box)
+		l.clear()
+		for _, face := range patch.Faces {
+			l.confine(face.Within)
+			l.addFace(face.Corners, face.TwoSided)
 		}
 	}
 	l.addRelief()

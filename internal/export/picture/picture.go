@@ -31,6 +31,8 @@ const (
 type Options struct {
 	// Level is drawn under the navmesh, unless it is nil.
 	Level *scene.Scene
+	// Patches take its place where brushes have changed it.
+	Patches []Patch
 	// Width is in pixels; 0 suits it to the world.
 	Width int
 	// Below, unless nil, is a height above which everything is cut away.
@@ -74,7 +76,7 @@ func render(world *tile.World, options Options) (*image.RGBA, error) {
 	pen.img = image.NewRGBA(v.page)
 	draw.Draw(pen.img, v.page, image.White, image.Point{}, draw.Src)
 
-	level, floors := levelLayer(v, options.Level), ground.layer(v)
+	level, floors := levelLayer(v, options.Level, options.Patches), ground.layer(v)
 	// The mesh lies within a step of the level, and a roof is a whole agent above it. A pixel of slope adds to that.
 	sight := sight{v, level, floors, ground.areaLayer(v), float32(world.Agent.Height/2 + 2/v.scale)}
 	sight.fill(pen.img)

@@ -1,0 +1,55 @@
+package export
+
+import (
+	"context"
+	"slices"
+
+	"navwatch/internal/export/picture"
+	"navwatch/internal/geom"
+	"navwatch/internal/scene/work"
+	"navwatch/internal/solid"
+	"navwatch/manifest"
+)
+
+// LoadPatches returns, for a picture, each of an agent's tiles that a brush touches, as the builder sees it. It reads
+// the level on at most jobs goroutines, and not at all if there are no brushes.
+func LoadPatches(ctx context.Context, m *manifest.Manifest, agent string, jobs int) ([]picture.Patch, error) {
+	if len(m.Brushes) == 0 {
+		return nil, nil
+	}
+	s, err := LoadSolids(ctx, m, agent, jobs)
+	if err != nil {
+		return nil, err
+	}
+	layer := s.level.Layer(0)
+	tiles := slices.DeleteFunc(slices.SortedFunc(layer.All(), geom.Coord.Compare), func(c geom.Coord) bool { return !layer.Brushed(c) })
+	if err := s.level.Load(ctx, layer, tiles, jobs); err != nil {
+		return nil, err
+	}
+	patches := make([]picture.Patch, len(tiles))
+	return patches, work.NewPool(ctx, jobs).Each(len(tiles), func(i int) error {
+		var job geom.Job
+		layer.Fill(&job, tiles[i])
+		patches[i] = patchOf(new(solid.Carver).Apply(&job, layer.Margin()), layer.Grid(), tiles[i])
+		return nil
+	})
+}
+
+func patchOf(job *geom.Job, grid geom.Grid, c geom.Coord) picture.Patch {
+	place := func(p geom.Point) geom.Vec { return grid.Position(grid.Global(c, p)) }
+	box := func(v geom.Volume) geom.Box { return geom.Box{Min: place(v.Min), Max: place(v.Max)} }
+	whole := geom.Volume{Max: geom.Point{X: grid.TileUnits(), Z: grid.TileUnits()}}
+	patch := picture.Patch{Box: box(whole)}
+	for _, t := range job.Triangles {
+		within := whole
+		if window := t.Markup.Window(); window > 0 {
+			within = narrowed(whole, job.Windows[window-1], geom.Point{})
+		}
+		if within.Min.X < within.Max.X && within.Min.Z < within.Max.Z {
+			patch.Faces = append(patch.Faces, picture.Face{
+				Corners: [3]geom.Vec{place(t.V[0]), place(t.V[1]), place(t.V[2])}, TwoSided: t.Markup&geom.Walkable != 0, Within: box(within),
+			})
+		}
+	}
+	return patch
+}
