@@ -27,8 +27,8 @@ func (m *Mesh) point(spot search.Spot) [3]float64 { return m.set.Frame.Out(m.sea
 // whether there is any. Ground straight above or below, within the agent's step height, comes first, so a point that
 // stands on a slope keeps its place in plan.
 //
-// Extents may be zero or infinite. Nothing is found if one is negative, or if a number is NaN. Nearest does not
-// allocate.
+// Extents may be zero or infinite; none counts as less than [Mesh.Resolution], so a point that was rounded is still
+// found. Nothing is found if one is negative, or if a number is NaN. Nearest does not allocate.
 func (m *Mesh) Nearest(at, extents [3]float64) (Location, bool) {
 	return m.location(m.nearest(at, extents))
 }
@@ -37,7 +37,8 @@ func (m *Mesh) nearest(at, extents [3]float64) (search.Spot, bool) {
 	return m.search.Nearest(m.set.Frame.In(at), m.turnExtents(extents))
 }
 
-// Ground returns every floor straight above or below a point, lowest first.
+// Ground returns every floor straight above or below a point, lowest first. A floor that ends within
+// [Mesh.Resolution] of the point along each axis counts, and is given by its nearest point in plan.
 func (m *Mesh) Ground(at [3]float64) []Location {
 	spots := m.search.Ground(m.set.Frame.In(at))
 	floors := make([]Location, len(spots))

@@ -159,7 +159,8 @@ func (j *judge) floorUnder(m *navmesh.Mesh, at [3]float64) ([3]float64, bool) {
 	at = j.frame.Out(point.Vec().Scale(m.Resolution()))
 	up, slack := m.UpAxis(), links.HeightSlack*m.Resolution()
 	for _, floor := range slices.Backward(m.Ground(at)) {
-		if rise := floor.Point[up] - at[up]; rise <= j.MaxStep+slack && -rise <= j.Height+slack {
+		beside := math.Hypot(floor.Point[0]-at[0], floor.Point[3-up]-at[3-up]) > m.Resolution()/4096
+		if rise := floor.Point[up] - at[up]; !beside && rise <= j.MaxStep+slack && -rise <= j.Height+slack {
 			return floor.Point, true
 		}
 	}

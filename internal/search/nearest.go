@@ -10,6 +10,10 @@ import (
 // thousand times the rounding error of the largest coordinate.
 const slack = 1.0 / 4096
 
+// brink, in grid units, is how far along each axis a point may be from the ground and still be on it. The end of a
+// move may be half a unit off, and printing adds a twentieth.
+const brink = 1
+
 // Spot is a point of the mesh.
 type Spot struct {
 	// at is in grid units.
@@ -32,25 +36,21 @@ func (m *Mesh) settle(cell ref, at vec2) Spot {
 		}
 	}
 	for _, t := range p.triangles(cell.index) {
-		for k := range t {
-			a, b := v[t[k]], v[t[(k+1)%3]]
-			from, to := point{a.X, a.Z}, point{b.X, b.Z}
-			if on := local.closestOn(from, to); on.sub(local).length() < least {
-				least = on.sub(local).length()
-				height = float64(a.Y) + float64(b.Y-a.Y)*on.sub(from.float()).length()/to.sub(from).length()
-			}
+		if on := closestOnRim(local, v[t[0]], v[t[1]], v[t[2]]); plan(on).sub(local).length() < least {
+			least, height = plan(on).sub(local).length(), on[1]
 		}
 	}
 	return Spot{geom.Vec{at.x, height, at.z}, cell}
 }
 
 // Nearest returns the closest point among the ground within extents of at. Ground straight above or below, within a
-// step's height, comes before all other, so that a point standing on a slope does not slide.
+// step's height, comes before all other, so that a point standing on a slope does not slide. No extent counts as less
+// than the brink.
 func (m *Mesh) Nearest(at, extents geom.Vec) (Spot, bool) {
 	f := finder{mesh: m, least: math.Inf(1)}
 	for axis := range 3 {
 		f.at[axis] = at[axis] / m.grid.Unit()
-		f.reach[axis] = extents[axis]/m.grid.Unit() + slack
+		f.reach[axis] = max(extents[axis]/m.grid.Unit(), brink) + slack
 		if !(extents[axis] >= 0 && math.Abs(f.at[axis]) <= math.MaxFloat64) {
 			return Spot{}, false
 		}
@@ -72,7 +72,7 @@ type finder struct {
 	at, reach geom.Vec
 	// plumb admits only points straight above or below.
 	plumb bool
-	// each, if set, is given every such point.
+	// each, if set, is given every such point, and the nearest in plan of each other triangle that is within reach.
 	each func(Spot)
 	// admits, if set, chooses the cells of a search that is not plumb.
 	admits func(cell ref) bool
@@ -199,6 +199,10 @@ func (f *finder) scanColumn(p *patch, slot int32, at *geom.Vec) {
 			t := &p.Tile.Triangles[k]
 			if y, over := heightAt(plan(*at), v[t[0]], v[t[1]], v[t[2]]); over && math.Abs(y-at[1]) <= f.reach[1] {
 				f.consider(p, ref{slot, int32(index)}, at, at[0], y, at[2])
+			} else if !over && f.each != nil {
+				if on := closestOnRim(plan(*at), v[t[0]], v[t[1]], v[t[2]]); max(math.Abs(on[0]-at[0]), math.Abs(on[2]-at[2])) <= f.reach[0] {
+					f.consider(p, ref{slot, int32(index)}, at, on[0], on[1], on[2])
+				}
 			}
 		}
 	}
@@ -207,7 +211,7 @@ func (f *finder) scanColumn(p *patch, slot int32, at *geom.Vec) {
 // consider takes both points relative to the patch.
 func (f *finder) consider(p *patch, cell ref, at *geom.Vec, x, y, z float64) {
 	if f.each != nil {
-		f.each(Spot{geom.Vec{f.at[0], y, f.at[2]}, cell})
+		f.each(Spot{geom.Vec{f.at[0] + (x - at[0]), y, f.at[2] + (z - at[2])}, cell})
 	} else if dx, dy, dz := x-at[0], y-at[1], z-at[2]; dx*dx+dy*dy+dz*dz < f.least {
 		f.found, f.least = true, dx*dx+dy*dy+dz*dz
 		f.best = Spot{geom.Vec{x + float64(p.origin.x), y, z + float64(p.origin.z)}, cell}

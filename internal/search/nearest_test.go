@@ -20,6 +20,7 @@ func checkNearest(t *testing.T, m *Mesh, o *oracle, at, reach geom.Vec) {
 	t.Helper()
 	got, found := m.Nearest(at.Scale(m.grid.Unit()), reach.Scale(m.grid.Unit()))
 	gap := got.at.Sub(at)
+	reach = geom.Vec{max(reach[0], brink), max(reach[1], brink), max(reach[2], brink)}
 	if found && !(o.onMesh(got.at, 0.01) && within(gap, reach.Add(geom.Vec{0.01, 0.01, 0.01}))) {
 		t.Errorf("nearest to %v within %v is %v, which is off the mesh or out of reach", at, reach, got.at)
 	}

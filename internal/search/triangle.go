@@ -26,6 +26,19 @@ func heightAt(at vec2, a, b, c geom.Point) (float64, bool) {
 	return float64(a.Y) + (forB*float64(b.Y-a.Y)+forC*float64(c.Y-a.Y))/total, total > 0
 }
 
+// closestOnRim returns the point of a triangle's edges that is closest in plan.
+func closestOnRim(at vec2, a, b, c geom.Point) (best geom.Vec) {
+	least := math.Inf(1)
+	for _, edge := range [3][2]geom.Point{{a, b}, {b, c}, {c, a}} {
+		from, to := planPoint(edge[0]), planPoint(edge[1])
+		if on := at.closestOn(from, to); on.sub(at).length() < least {
+			rise := float64(edge[1].Y-edge[0].Y) * on.sub(from.float()).length() / to.sub(from).length()
+			best, least = geom.Vec{on.x, float64(edge[0].Y) + rise, on.z}, on.sub(at).length()
+		}
+	}
+	return best
+}
+
 // closestOnTriangle is the hot part of a search, so it works on numbers, which Go keeps in registers, and not on arrays.
 func closestOnTriangle(at *geom.Vec, a, b, c *geom.Point) (x, y, z float64) {
 	ax, ay, az := float64(a.X), float64(a.Y), float64(a.Z)
