@@ -14,7 +14,7 @@ type Ray struct {
 }
 
 // Raycast says whether the agent can walk straight to a point, from the one that [Mesh.Nearest] finds for from. The
-// walk follows the ground, and may run along a wall or graze a corner.
+// walk follows the ground, and may run along a wall or graze a corner, as the legs of a path do.
 //
 // The end's height matters only between storeys: a walk that arrives under or over the floor that to is nearest, within
 // the extents, is a [Hit] with a T of 1. An end that is not finite gives [NoStart]. Raycast does not allocate.

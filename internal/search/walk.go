@@ -16,6 +16,8 @@ type stop struct {
 	wallCount int
 }
 
+func (s stop) arrived() bool { return s.wallCount == 0 && s.share == 1 }
+
 // walk goes straight from a point of a cell towards another, and calls visit, if set, with each cell on the way. It
 // may run along a wall and graze a corner, as a shortest path does.
 func (m *Mesh) walk(cell ref, from, to point, visit func(ref)) stop {
@@ -121,7 +123,12 @@ func (m *Mesh) Raycast(start Spot, to geom.Vec, drop float64) Ray {
 	from, cell := m.gridPointNear(start)
 	end, scale := m.aim(plan(start.at), to)
 	s := m.walk(cell, from, end.round(), nil)
-	if s.wallCount > 0 || s.share < 1 {
+	if s.wallCount > 0 && scale == 1 && m.nearMiss(s, from, end) {
+		if goal, arrives := m.walkAsPath(start, to, drop); arrives {
+			s, end = stop{cell: goal.cell, share: 1}, plan(goal.at)
+		}
+	}
+	if !s.arrived() {
 		if m.trace != nil && m.edge(ref{s.cell.slot, m.patches[s.cell.slot].cells[s.cell.index].first}).has(fringe) {
 			m.wantLine(from, end.round())
 		}
@@ -155,7 +162,7 @@ func (m *Mesh) Move(start Spot, to geom.Vec) Spot {
 	end, left := goal, goal.sub(plan(start.at)).length()
 	for range m.edgeCount { // each turn ends at a vertex that is nearer to the goal
 		s := m.walk(cell, from, end.round(), nil)
-		if s.share == 1 && s.wallCount == 0 {
+		if s.arrived() {
 			return m.settle(s.cell, end)
 		}
 		gone := end.round().sub(from).float().scale(s.share)

@@ -11,12 +11,13 @@ import (
 
 func asPoint(p point) geom.Point { return geom.Point{X: p.x, Z: p.z} }
 
+// checkRaycast goes between grid points, for which the answer is exact.
 func checkRaycast(t *testing.T, m *Mesh, o *oracle, start, goal Spot) {
 	t.Helper()
 	from, cell := m.gridPointNear(start)
 	to, _ := m.gridPointNear(goal)
 	target := geom.Vec{float64(to.x), goal.at[1], float64(to.z)}
-	ray := m.Raycast(start, target.Scale(m.grid.Unit()), math.Inf(1))
+	ray := m.Raycast(m.settle(cell, from.float()), target.Scale(m.grid.Unit()), math.Inf(1))
 	arrives := len(o.walk([]ref{cell}, asPoint(from), asPoint(to))) > 0
 	if arrives != (ray.Share == 1) || ray.Clear != (arrives && math.Abs(ray.End.at[1]-goal.at[1]) < 100) {
 		t.Errorf("ray from %v to %v is %+v; arrives: %v", from, to, ray, arrives)
