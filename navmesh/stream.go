@@ -20,6 +20,8 @@ type Stream struct {
 	set atomic.Pointer[resident.Set]
 	// loading is held while the set is replaced.
 	loading sync.Mutex
+	// moved is set from when any call finds another generation until Refresh has reported it.
+	moved atomic.Bool
 	// following is held by Follow and Refresh, which load in several steps.
 	following sync.Mutex
 	spheres   []Sphere
@@ -55,17 +57,19 @@ func (s *Stream) Follow(spheres ...Sphere) error {
 	return s.follow()
 }
 
-// Refresh moves to the store's current generation, and reports whether that is another. Of the tiles in memory, it
-// reads again only those that have changed.
+// Refresh moves to the store's current generation. It reports whether the stream has changed generation since the last
+// Refresh that succeeded, in this call or any other, and if so follows the last spheres again. Of the tiles in memory,
+// it reads again only those that have changed.
 func (s *Stream) Refresh() (changed bool, err error) {
 	s.following.Lock()
 	defer s.following.Unlock()
-	before := s.set.Load()
-	after, err := s.load(resident.Want{})
-	if err != nil || after.Same(before) {
+	if _, err := s.load(resident.Want{}); err != nil || !s.moved.Swap(false) {
 		return false, err
 	}
-	return true, s.follow()
+	if err = s.follow(); err != nil {
+		s.moved.Store(true)
+	}
+	return true, err
 }
 
 func (s *Stream) follow() error {
@@ -108,7 +112,9 @@ func (s *Stream) load(want resident.Want) (*resident.Set, error) {
 	defer s.loading.Unlock()
 	set, err := s.set.Load().Load(want)
 	if err == nil {
-		s.set.Store(set)
+		if before := s.set.Swap(set); !set.Same(before) {
+			s.moved.Store(true)
+		}
 	}
 	return set, err
 }

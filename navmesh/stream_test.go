@@ -266,6 +266,20 @@ func TestAStreamHoldsItsSpheresAndAPlayerOnABorderReadsNothing(t *testing.T) {
 	}
 }
 
+func TestRefreshReportsAGenerationThatAQueryMovedToAndFollowsThePlayersThere(t *testing.T) {
+	project, player := teststore.New(t, smallTiles), navmesh.Sphere{Centre: [3]float64{60, 0, 0}, Radius: 5}
+	stream := must(navmesh.NewStream(project.Build(plain), ""))
+	check(stream.Follow(player))
+	s := project.Build(append(plain[:1:1], testscene.Box("annex", geom.Vec{55, -1, -5}, geom.Vec{65, 0, 5})))
+	must(navmesh.Query(stream, func(m *navmesh.Mesh) []navmesh.Location { return m.Ground([3]float64{}) }))
+	if stream.Generation() != 2 || !must(stream.Refresh()) || must(stream.Refresh()) {
+		t.Errorf("generation %d was not reported exactly once", stream.Generation())
+	}
+	if want := len(must(navmesh.Load(s, "")).TilesNear(player.Centre, player.Radius)); stream.Loaded() != want || want == 0 {
+		t.Errorf("%d tiles are loaded, want %d", stream.Loaded(), want)
+	}
+}
+
 func TestAQueryLoadsLittleMoreThanItCrosses(t *testing.T) {
 	s := teststore.Build(t, append(plain[:1:1], testscene.Box("roof", geom.Vec{-43, 2.5, -43}, geom.Vec{-40, 3, -40})), smallTiles)
 	roof, far, e := [3]float64{-41, 3, -41}, [3]float64{40, 0, 37}, [3]float64{1, 1, 1}
