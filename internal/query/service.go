@@ -36,6 +36,8 @@ type Snapshot struct {
 	Meshes []*navmesh.Mesh
 	// Report describes the build, if the store does.
 	Report json.RawMessage
+	// Identity tells apart generations of one number, as in a store that was replaced.
+	Identity uint64
 	// agent answers requests that name none.
 	agent string
 }
@@ -83,13 +85,13 @@ func (s *Service) Refresh() error {
 
 // read takes several transactions, and reports whether they all saw one generation.
 func (s *Service) read(old *Snapshot) (next *Snapshot, whole bool, err error) {
-	var first, last uint64
+	var last uint64
 	var agents []tiledb.Mesh
 	next = &Snapshot{agent: old.agent}
 	if err := tiledb.Read(context.Background(), s.store.Path(), func(r *tiledb.Reader) error {
 		g, err := r.Generation()
 		if err == nil {
-			first, agents, next.Report = r.Identity(), g.Meshes, r.Summary(tiledb.ReportSummary)
+			next.Identity, agents, next.Report = r.Identity(), g.Meshes, r.Summary(tiledb.ReportSummary)
 		}
 		return err
 	}); err != nil {
@@ -111,10 +113,10 @@ func (s *Service) read(old *Snapshot) (next *Snapshot, whole bool, err error) {
 		last = r.Identity()
 		return nil
 	})
-	if first == last { // otherwise an agent may only have gone
+	if next.Identity == last { // otherwise an agent may only have gone
 		err = failure
 	}
-	return next, first == last, err
+	return next, next.Identity == last, err
 }
 
 // Generation returns the build's number.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
@@ -72,11 +71,20 @@ type hub struct {
 	closed    bool
 }
 
-// frame encodes a server-sent event. Only builds have an id, which is their generation.
-func frame(generation uint64, event any) []byte {
+// eventID names what a client knows once it has heard of a snapshot, which may be nil. The generation's number is not
+// enough, since a new store counts from 1 again.
+func eventID(s *query.Snapshot) string {
+	if s == nil {
+		return ""
+	}
+	return fmt.Sprintf("%d-%016x", s.Generation(), s.Identity)
+}
+
+// frame encodes a server-sent event. Only those about builds have an id.
+func frame(id string, event any) []byte {
 	var text bytes.Buffer
-	if generation > 0 {
-		fmt.Fprintf(&text, "id: %d\n", generation)
+	if id != "" {
+		fmt.Fprintf(&text, "id: %s\n", id)
 	}
 	text.WriteString("data: ")
 	text.Write(encode(event))
@@ -84,8 +92,8 @@ func frame(generation uint64, event any) []byte {
 	return text.Bytes()
 }
 
-func (h *hub) send(generation uint64, event any) {
-	text := frame(generation, event)
+func (h *hub) send(id string, event any) {
+	text := frame(id, event)
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	for listener := range h.listeners {
@@ -136,8 +144,12 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request) {
 	defer leave()
 	w.Header().Set("Content-Type", "text/event-stream")
 	text := []byte(": connected\n\n")
-	if last, now := r.Header.Get("Last-Event-ID"), s.snapshot(r.Context()); last != "" && now != nil && last != strconv.FormatUint(now.Generation(), 10) {
-		text = append(text, frame(now.Generation(), map[string]any{"event": "missed", "generation": now.Generation()})...)
+	switch last, now := r.Header.Get("Last-Event-ID"), s.snapshot(r.Context()); {
+	case now == nil:
+	case last == "": // or a client that loses its connection before the next build would have no id to come back with
+		text = fmt.Appendf(text, "id: %s\n\n", eventID(now))
+	case last != eventID(now):
+		text = append(text, frame(eventID(now), map[string]any{"event": "missed", "generation": now.Generation()})...)
 	}
 	control, idle := http.NewResponseController(w), time.NewTicker(keepAlive)
 	defer idle.Stop()

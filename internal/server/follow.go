@@ -172,7 +172,7 @@ func (f *follower) pass(event build.Event) {
 	case event.Err != nil:
 		f.latest.Store(&news{f.latest.Load().report, diag.All(event.Err)})
 	}
-	f.hub.send(0, event)
+	f.hub.send("", event)
 }
 
 func (f *follower) announceBuild(report *build.Report) {
@@ -180,7 +180,7 @@ func (f *follower) announceBuild(report *build.Report) {
 	if service := f.service.Load(); service != nil {
 		now = service.Current()
 	}
-	f.hub.send(report.Generation, newBuiltEvent(report, f.announced, now))
+	f.hub.send(eventID(now), newBuiltEvent(report, f.announced, now))
 	f.announced = now
 }
 

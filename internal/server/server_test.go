@@ -213,6 +213,34 @@ func TestAServerFollowsAnotherProcessAndTellsWhichTilesChanged(t *testing.T) {
 	wantEvent(t, next(), "end: <nil>")
 }
 
+// firstID returns the id that a new client is given.
+func firstID(t *testing.T, s *Server) string {
+	response, err := send(s, "GET /v1/events", "")
+	must(t, err)
+	defer response.Body.Close()
+	for lines := bufio.NewScanner(response.Body); lines.Scan(); {
+		if id, ok := strings.CutPrefix(lines.Text(), "id: "); ok {
+			return id
+		}
+	}
+	return ""
+}
+
+func TestAClientThatReconnectsIsToldOfAnotherStoreWithTheSameGeneration(t *testing.T) {
+	path := teststore.Build(t, floorAt(0), "").Path()
+	s, _ := start(t, Options{}, path)
+	id := firstID(t, s)
+	stayed := listen(t, s, "Last-Event-ID", id)
+	must(t, os.Rename(teststore.Build(t, floorAt(1), "").Path(), path))
+	wantEvent(t, stayed(), `"event":"built"`, `"generation":1`)
+	wantEvent(t, listen(t, s, "Last-Event-ID", id)(), `{"event":"missed","generation":1}`)
+
+	restarted, stop := start(t, Options{}, path)
+	current := listen(t, restarted, "Last-Event-ID", firstID(t, s))
+	stop()
+	wantEvent(t, current(), "end: <nil>")
+}
+
 // watched runs a watch of the project beside a server, and returns a channel of its builds.
 func watched(t *testing.T, project *teststore.Project, s *Server) chan *build.Report {
 	builds, done := make(chan *build.Report, 1000), make(chan struct{})
@@ -249,7 +277,7 @@ func TestAListenerThatFallsBehindIsCutOffAndHoldsUpNobody(t *testing.T) {
 	quick, leave := h.join()
 	defer leave()
 	for i := range uint64(3 * backlog) {
-		if h.send(i+1, i); string(<-quick) != fmt.Sprintf("id: %d\ndata: %d\n\n", i+1, i) {
+		if h.send(fmt.Sprint(i+1), i); string(<-quick) != fmt.Sprintf("id: %d\ndata: %d\n\n", i+1, i) {
 			t.Fatalf("event %d is wrong", i)
 		}
 	}
