@@ -69,7 +69,7 @@ func respondTagged(w http.ResponseWriter, r *http.Request, tag string, body []by
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(body))
 }
 
-// built returns the current generation, or refuses the request.
+// built returns the current generation and names it in a header, or refuses the request.
 func (s *Server) built(w http.ResponseWriter, r *http.Request) (*query.Snapshot, bool) {
 	now := s.snapshot(r.Context())
 	if now == nil {
@@ -79,8 +79,10 @@ func (s *Server) built(w http.ResponseWriter, r *http.Request) (*query.Snapshot,
 			reason = failure[0].Error()
 		}
 		refuse(w, http.StatusServiceUnavailable, "there is no navmesh yet: %s", reason)
+		return nil, false
 	}
-	return now, now != nil
+	w.Header().Set("Navwatch-Generation", strconv.FormatUint(now.Generation(), 10))
+	return now, true
 }
 
 func (s *Server) query(w http.ResponseWriter, r *http.Request) {
@@ -187,7 +189,6 @@ func (s *Server) tile(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusBadRequest, "%v", err)
 		return
 	}
-	w.Header().Set("Navwatch-Generation", strconv.FormatUint(now.Generation(), 10))
 	if t, found := mesh.Tile([2]int{i, j}); found && t.Polygons > 0 {
 		respondTagged(w, r, t.Version, encode(query.GeometryOf(mesh, t)))
 	} else {

@@ -200,6 +200,15 @@ func TestAServerFollowsAnotherProcessAndTellsWhichTilesChanged(t *testing.T) {
 	expect(t, s, 304, "", "GET /v1/tiles/1/1", "", "If-None-Match", tags["GET /v1/tiles/1/1"])
 	expect(t, s, 200, "", "GET /v1/tiles/2/2", "", "If-None-Match", tags["GET /v1/tiles/2/2"])
 	expect(t, s, 200, "", "GET /v1/tiles", "", "If-None-Match", tags["GET /v1/tiles"])
+	for route, tag := range tags {
+		for _, headers := range [][]string{nil, {"If-None-Match", tag}} {
+			response, err := send(s, route, "", headers...)
+			must(t, err)
+			if response.Body.Close(); response.Header.Get("Navwatch-Generation") != "2" {
+				t.Errorf("%s %v has the headers %v", route, headers, response.Header)
+			}
+		}
+	}
 	wantEvent(t, listen(t, s, "Last-Event-ID", "1")(), `{"event":"missed","generation":2}`)
 
 	must(t, os.RemoveAll(filepath.Dir(project.Manifest.Store)))
