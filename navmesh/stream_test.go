@@ -163,6 +163,11 @@ func TestStreamsAndRefreshedMeshesKeepUpWithSavesAndGC(t *testing.T) {
 		if want := differing(before, whole); !slices.Equal(refreshed.ChangedSince(before), want) || !slices.Equal(refreshed.Tiles(), whole.Tiles()) {
 			t.Fatalf("save %d changed %v, want %v", save, refreshed.ChangedSince(before), want)
 		}
+		for _, ask := range []func(*navmesh.Mesh) [][2]int{before.ChangedSince, func(m *navmesh.Mesh) [][2]int { return m.ChangedSince(before) }} {
+			if got := must(navmesh.Query(must(navmesh.NewStream(s, "")), ask)); !slices.Equal(got, whole.ChangedSince(before)) {
+				t.Fatalf("in a query, save %d changed %v, want %v", save, got, whole.ChangedSince(before))
+			}
+		}
 		for range 30 {
 			if ask := anyQuestion(r); ask(refreshed) != ask(whole) {
 				t.Fatalf("after save %d: %v\nwant %v", save, ask(refreshed), ask(whole))

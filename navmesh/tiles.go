@@ -200,15 +200,27 @@ func (m *Mesh) addGround(t *Tile, held *resident.Tile) {
 }
 
 // ChangedSince returns, row by row, the tiles whose navmesh differs from that in an earlier mesh, with those that have
-// come or gone. Both meshes are ones that [Load] or [Mesh.Refresh] returned.
+// come or gone. Either mesh may be that of a stream's [Query], which then loads the parts of the index that differ.
 func (m *Mesh) ChangedSince(earlier *Mesh) [][2]int {
-	var changed [][2]int
-	for _, coord := range m.set.Changes(earlier.set) {
-		changed = append(changed, m.set.Frame.TileOut(coord))
-		if m.set.Frame != earlier.set.Frame {
-			changed = append(changed, earlier.set.Frame.TileOut(coord))
-		}
-	}
+	changed := earlier.appendUnlike(m.appendUnlike(nil, earlier), m)
 	slices.SortFunc(changed, compareTiles)
 	return slices.Compact(changed)
+}
+
+// appendUnlike adds the tiles with a navmesh that another mesh lacks, or has in another version.
+func (m *Mesh) appendUnlike(tiles [][2]int, other *Mesh) [][2]int {
+	alike := m.set.Grid == other.set.Grid && m.set.Frame == other.set.Frame && m.set.AreaNames == other.set.AreaNames
+	for _, block := range m.set.Blocks {
+		if twin := other.set.Block(block.Coord); alike && twin != nil && twin.Hash == block.Hash {
+			continue
+		}
+		// If a stream's query lacks the other block, the call the other way round asks for it.
+		for _, e := range m.entries(block.Coord) {
+			twin, _ := other.set.Entry(e.Coord)
+			if e.Polygons > 0 && (!alike || twin == nil || twin.Polygons == 0 || twin.Version != e.Version) {
+				tiles = append(tiles, m.set.Frame.TileOut(e.Coord))
+			}
+		}
+	}
+	return tiles
 }

@@ -144,23 +144,3 @@ func (s *Set) Entries(block geom.Coord) ([]tiledb.Entry, bool) {
 	entries, held := s.blocks[block]
 	return entries, held
 }
-
-// Changes lists, in order, the tiles that either set holds and whose navmesh differs in the other.
-func (s *Set) Changes(old *Set) (changed []geom.Coord) {
-	alike := s.Grid == old.Grid && s.Frame == old.Frame && s.AreaNames == old.AreaNames
-	version := func(t *Tile) uint64 {
-		if t == nil || t.Polygons == 0 {
-			return 0
-		}
-		return t.Version
-	}
-	for _, pair := range [2][2]*Set{{s, old}, {old, s}} {
-		for coord, t := range pair[0].tiles {
-			if t.Polygons > 0 && (!alike || t.Version != version(pair[1].tiles[coord])) {
-				changed = append(changed, coord)
-			}
-		}
-	}
-	slices.SortFunc(changed, geom.Coord.Compare)
-	return slices.Compact(changed)
-}
