@@ -9,22 +9,48 @@ package store
 
 import (
 	"context"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
 
+	"navwatch/internal/diag"
 	"navwatch/internal/tiledb"
 )
 
 // Store is a store's file. It holds nothing open, so it needs no closing, and is safe for concurrent use.
 type Store struct{ path string }
 
-// Open checks that path is a store in which a navmesh has been built.
+// Open checks that path is a store in which a navmesh has been built. A later change of the working directory does not
+// affect it.
 func Open(path string) (*Store, error) {
 	if err := tiledb.Check(path); err != nil {
 		return nil, err
 	}
-	return &Store{path}, nil
+	full, err := absolute(path)
+	if err != nil {
+		return nil, diag.New("store_io", "cannot find the working directory: %v; name the store by an absolute path", err).In(path, 0)
+	}
+	return &Store{full}, nil
 }
 
-// Path returns the name under which the store was opened.
+// absolute differs from [filepath.Abs] where that would name another file: outside Windows, ".." after a symbolic
+// link is not the folder that holds the link.
+func absolute(path string) (string, error) {
+	if filepath.IsAbs(path) {
+		return path, nil
+	}
+	if runtime.GOOS == "windows" {
+		return filepath.Abs(path)
+	}
+	folder, err := os.Getwd()
+	if err == nil {
+		folder, err = filepath.EvalSymlinks(folder)
+	}
+	return strings.TrimSuffix(folder, "/") + "/" + path, err
+}
+
+// Path returns the absolute name of the store's file.
 func (s *Store) Path() string { return s.path }
 
 // Agents returns the names of those that the current generation has a navmesh for, the default one first.
