@@ -18,6 +18,18 @@ import (
 	"navwatch/internal/tiledb"
 )
 
+// Use [errors.Is] to find these in the errors of this package and of package navmesh.
+var (
+	// ErrMissing means that there is no file, or that no build into it has finished.
+	ErrMissing error = diag.Kind("store_missing")
+	// ErrBusy means that another program has held the file for 30 seconds. A later call may succeed.
+	ErrBusy error = diag.Kind("store_busy")
+	// ErrDamaged means that the file is cut short or corrupt, as it is for a moment while it is overwritten in place.
+	ErrDamaged error = diag.Kind("store_damaged")
+	// ErrUnknownAgent means that the store has no navmesh for an agent of that name.
+	ErrUnknownAgent error = diag.Kind("unknown_agent")
+)
+
 // Store is a store's file. It holds nothing open, so it needs no closing, and is safe for concurrent use.
 type Store struct{ path string }
 

@@ -1,14 +1,17 @@
 package store_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"navwatch/internal/geom"
 	"navwatch/internal/testscene"
 	"navwatch/internal/teststore"
+	"navwatch/navmesh"
 	"navwatch/store"
 )
 
@@ -37,4 +40,46 @@ func TestAStoreOutlastsAChangeOfDirectory(t *testing.T) {
 			t.Errorf("%s from %s: %v, %v", name, from, agents, err)
 		}
 	}
+}
+
+// shipped returns a copy of a store in a folder of its own, and its bytes.
+func shipped(t *testing.T) (*store.Store, []byte) {
+	whole, err := os.ReadFile(teststore.Build(t, floor, "").Path())
+	must(t, err)
+	path := filepath.Join(t.TempDir(), "level.db")
+	must(t, os.WriteFile(path, whole, 0o600))
+	s, err := store.Open(path)
+	must(t, err)
+	return s, whole
+}
+
+func TestErrorsHaveOneKindAndARemedyForAShippedStore(t *testing.T) {
+	s, whole := shipped(t)
+	mesh, err := navmesh.Load(s, "")
+	must(t, err)
+	expect := func(kind error, remedy string, errs ...error) {
+		t.Helper()
+		for _, err := range errs {
+			for _, other := range []error{store.ErrMissing, store.ErrBusy, store.ErrDamaged, store.ErrUnknownAgent} {
+				if errors.Is(err, other) != errors.Is(kind, other) || !strings.Contains(err.Error(), remedy) {
+					t.Fatalf("got %v; want %v, with %q", err, kind, remedy)
+				}
+			}
+		}
+	}
+	read := func(agent string) []error {
+		_, load := navmesh.Load(s, agent)
+		_, stream := navmesh.NewStream(s, agent)
+		if agent != "" {
+			return []error{load, stream}
+		}
+		_, open := store.Open(s.Path())
+		_, refresh := mesh.Refresh()
+		return []error{load, stream, open, refresh}
+	}
+	expect(store.ErrUnknownAgent, `choose from "human"`, read("elf")...)
+	must(t, os.WriteFile(s.Path(), whole[:10000], 0o600))
+	expect(store.ErrDamaged, "navwatch export", read("")...)
+	must(t, os.Remove(s.Path()))
+	expect(store.ErrMissing, "navwatch export", read("")...)
 }

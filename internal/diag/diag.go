@@ -46,6 +46,14 @@ func (d *Diagnostic) Error() string {
 	return text.String()
 }
 
+// Kind is a code as a target for [errors.Is].
+type Kind string
+
+func (k Kind) Error() string { return strings.ReplaceAll(string(k), "_", " ") }
+
+// Is reports whether target is the [Kind] of d's code.
+func (d *Diagnostic) Is(target error) bool { return target == Kind(d.Code) }
+
 // All returns the diagnostics in err, which may wrap one or join several. Any other error gets the code "failure".
 func All(err error) []*Diagnostic {
 	switch e := err.(type) { //nolint:errorlint // this is the walk over the chain

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 
 	"navwatch/internal/diag"
 )
@@ -20,11 +22,27 @@ func hasCode(err error, code string) bool {
 	return errors.As(err, &d) && d.Code == code
 }
 
+// mayBeShipped reports whether nothing shows that builds write to path. Its reader may then have no level to build.
+func mayBeShipped(path string) bool {
+	_, err := os.Stat(path + lockSuffix)
+	return err != nil && !IsBuiltInto(path) && filepath.Base(filepath.Dir(path)) != ".navwatch"
+}
+
+const shipAgain = `put a file from "navwatch export -o FILE.db" in its place, by a rename`
+
 func missing(path string) error {
+	if mayBeShipped(path) {
+		return diag.New(codeMissing, `there is no store here; check the path, and ship the file that "navwatch export -o FILE.db" writes, `+
+			`or run "navwatch build" if this is a manifest's store`).In(path, 0)
+	}
 	return diag.New(codeMissing, `no navmesh has been built here yet; run "navwatch build"`).In(path, 0)
 }
 
 func damaged(path, format string, args ...any) error {
+	if mayBeShipped(path) {
+		return diag.New(codeDamaged, `the store is damaged or being overwritten (%s); %s, or run "navwatch build" if this is a manifest's store`,
+			fmt.Sprintf(format, args...), shipAgain).In(path, 0)
+	}
 	return diag.New(codeDamaged, `the store is damaged (%s); run "navwatch build" to repair it`, fmt.Sprintf(format, args...)).In(path, 0)
 }
 
@@ -33,6 +51,9 @@ func foreign(path string) error {
 }
 
 func otherVersion(path string, version uint64) error {
+	if version < formatVersion && mayBeShipped(path) {
+		return diag.New(codeOlder, `the store has the older format %d; %s, or run "navwatch build" if this is a manifest's store`, version, shipAgain).In(path, 0)
+	}
 	if version < formatVersion {
 		return diag.New(codeOlder, `the store has the older format %d; run "navwatch build" to replace it`, version).In(path, 0)
 	}
