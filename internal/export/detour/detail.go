@@ -33,8 +33,25 @@ func groundHeight(triangles []triangle, at geom.Vec) float64 {
 	return height
 }
 
-// clip divides triangles by the line from a to b.
-func clip(triangles []triangle, a, b geom.Vec) (left, right []triangle) {
+// facet is what cuts have left of a height triangle, which is convex. It is kept whole, since cutting its triangles
+// again would multiply them at each cut.
+type facet []geom.Vec
+
+func (f facet) appendTriangles(triangles []triangle) []triangle {
+	for k := 2; k < len(f); k++ {
+		triangles = append(triangles, triangle{f[0], f[k-1], f[k]})
+	}
+	return triangles
+}
+
+// clip divides the polygon's ground by the line from a to b.
+func (p *polygon) clip(a, b geom.Vec) (left, right []facet) {
+	facets := p.facets
+	if facets == nil {
+		for i := range p.triangles {
+			facets = append(facets, p.triangles[i][:])
+		}
+	}
 	// Nearer to the line than a millionth of its length is on it, so that rounding sheds no splinters.
 	onLine := 1e-6 * planDistance(a, b) * planDistance(a, b)
 	offset := func(v geom.Vec) float64 {
@@ -43,35 +60,31 @@ func clip(triangles []triangle, a, b geom.Vec) (left, right []triangle) {
 		}
 		return 0
 	}
-	for _, t := range triangles {
-		offsets := [3]float64{offset(t[0]), offset(t[1]), offset(t[2])}
-		left = appendPositive(left, t, offsets)
-		right = appendPositive(right, t, geom.Vec(offsets).Scale(-1))
+	for _, f := range facets {
+		left = appendPositive(left, f, offset)
+		right = appendPositive(right, f, func(v geom.Vec) float64 { return -offset(v) })
 	}
 	return left, right
 }
 
-// appendPositive appends the part of t where a linear function, given at its corners, is positive.
-func appendPositive(triangles []triangle, t triangle, value [3]float64) []triangle {
-	if slices.Max(value[:]) <= 0 {
-		return triangles
+// appendPositive appends the part of f where a linear function is positive.
+func appendPositive(facets []facet, f facet, value func(geom.Vec) float64) []facet {
+	if !slices.ContainsFunc(f, func(v geom.Vec) bool { return value(v) > 0 }) {
+		return facets
 	}
-	loop := make([]geom.Vec, 0, 4)
-	for k := range 3 {
-		if value[k] >= 0 {
-			loop = append(loop, t[k])
+	part := make(facet, 0, len(f)+1)
+	for k, from := range f {
+		if value(from) >= 0 {
+			part = append(part, from)
 		}
-		if from, to := k, (k+1)%3; value[from]*value[to] < 0 {
-			if value[from] < 0 { // both triangles on an edge must compute the same point
+		if to := f[(k+1)%len(f)]; value(from)*value(to) < 0 {
+			if value(from) < 0 { // both facets on an edge must compute the same point
 				from, to = to, from
 			}
-			loop = append(loop, between(t[from], t[to], value[from]/(value[from]-value[to])))
+			part = append(part, between(from, to, value(from)/(value(from)-value(to))))
 		}
 	}
-	for k := 2; k < len(loop); k++ {
-		triangles = append(triangles, triangle{loop[0], loop[k-1], loop[k]})
-	}
-	return triangles
+	return append(facets, part)
 }
 
 // detailMesh indexes the polygon's triangles. The vertices start with its corners.

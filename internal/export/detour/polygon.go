@@ -12,6 +12,8 @@ import (
 type polygon struct {
 	corners   []corner
 	triangles []triangle
+	// facets are what the triangles were made from by the last cut, or nil.
+	facets []facet
 	area      geom.Area
 	// number is scratch for whichever step needs to index polygons.
 	number int
@@ -98,14 +100,18 @@ func (p *polygon) addCorner(k int, share float64) int {
 // cut divides p along the chord between two corners. p keeps the corners from i round to j.
 func (t *meshTile) cut(p *polygon, i, j int) {
 	rest := &polygon{corners: p.arc(j, i), area: p.area}
-	rest.triangles, p.triangles = clip(p.triangles, p.at(i), p.at(j))
+	rest.facets, p.facets = p.clip(p.at(i), p.at(j))
 	p.corners = p.arc(i, j)
 	p.corners[len(p.corners)-1] = corner{p.at(-1), rest, nil}
 	rest.corners[len(rest.corners)-1] = corner{rest.at(-1), p, nil}
 	rest.claimEdges()
 	for _, part := range []*polygon{p, rest} {
+		part.triangles = nil
+		for _, f := range part.facets {
+			part.triangles = f.appendTriangles(part.triangles)
+		}
 		if len(part.triangles) == 0 { // a part thinner than the rounding of the height triangles
-			part.triangles = fan(part)
+			part.triangles, part.facets = fan(part), nil
 		}
 	}
 	t.polygons = append(t.polygons, rest)
@@ -163,7 +169,7 @@ func (t *meshTile) merge(p *polygon, k int) {
 	twin := other.find(p.at(k + 1))
 	ours, theirs := p.arc((k+1)%len(p.corners), k), other.arc((twin+1)%len(other.corners), twin)
 	p.corners = slices.Concat(ours[:len(ours)-1], theirs[:len(theirs)-1])
-	p.triangles = append(p.triangles, other.triangles...)
+	p.triangles, p.facets = append(p.triangles, other.triangles...), nil
 	p.claimEdges()
 	t.polygons = slices.DeleteFunc(t.polygons, func(q *polygon) bool { return q == other })
 }
