@@ -126,7 +126,12 @@ func (t *meshTile) limitDetail() *polygon {
 		p := t.polygons[n]
 		longest, length := 0, 0.0
 		for k := range p.corners {
-			if l := planDistance(p.at(k), p.at(k+1)); l > length {
+			from, to := p.at(k), p.at(k+1)
+			l, middle := planDistance(from, to), between(from, to, 0.5)
+			if p.corners[k].portals == nil && (t.hugsBorder(from, middle) || t.hugsBorder(middle, to)) {
+				l /= 32 // a late choice, since it makes a sliver
+			}
+			if l > length {
 				longest, length = k, l
 			}
 		}

@@ -47,6 +47,7 @@ func (t *meshTile) absorbAlong(side geom.Side) {
 	if !t.linked[side] {
 		return
 	}
+	t.trimUnderWalls(side)
 	// Each step removes an edge but may divide another. This is only tidying, so it need not be seen through.
 	for range 16 * len(t.polygons) {
 		p, k := t.behindSliver(side)
@@ -59,18 +60,52 @@ func (t *meshTile) absorbAlong(side geom.Side) {
 	}
 }
 
+// trimUnderWalls cuts off the part of a polygon between the border and a wall that leans over it within the margin. That
+// part is then a sliver like any other.
+func (t *meshTile) trimUnderWalls(side geom.Side) {
+	for _, p := range t.polygons {
+		if slices.ContainsFunc(p.corners, func(c corner) bool { return c.portals != nil && t.Tile.Portals[c.portals[0]].Side == side }) {
+			continue
+		}
+		for k, c := range p.corners {
+			if from, to := c.at, p.at(k+1); c.beyond == nil && c.portals == nil &&
+				max(t.inset(side, from), t.inset(side, to)) <= t.margin && facingRun(side, from, to) < -sliverLength {
+				for _, ends := range [2][2]geom.Vec{{from, to}, {to, from}} {
+					if !t.grazes(p, ends[0], side) {
+						t.trim(p, ends[0], ends[1], side)
+					}
+				}
+				break
+			}
+		}
+	}
+}
+
+// grazes reports whether the line from a point to a border leaves p too near that border for another corner.
+func (t *meshTile) grazes(p *polygon, through geom.Vec, side geom.Side) bool {
+	for k := range p.corners {
+		first, last := t.offLine(side, through, p.at(k)), t.offLine(side, through, p.at(k+1))
+		if first*last < 0 && t.inset(side, between(p.at(k), p.at(k+1), first/(first-last))) < t.grain/2 {
+			return true
+		}
+	}
+	return false
+}
+
+// facingRun returns how far a counter-clockwise edge runs along a border. It is negative if the edge faces away.
+func facingRun(side geom.Side, from, to geom.Vec) float64 {
+	along, _ := axes(side)
+	return (to[along] - from[along]) * [4]float64{-1, 1, 1, -1}[side]
+}
+
 // behindSliver finds the inner edge that faces the border from nearest, within the margin.
 func (t *meshTile) behindSliver(side geom.Side) (behind *polygon, edge int) {
-	along, _ := axes(side)
-	// A counter-clockwise edge that faces the side runs this way along it.
-	direction := [4]float64{-1, 1, 1, -1}[side]
 	nearest := math.Inf(1)
 	for _, p := range t.polygons {
 		for k, c := range p.corners {
 			from, to := c.at, p.at(k+1)
 			first, last := t.inset(side, from), t.inset(side, to)
-			run := (to[along] - from[along]) * direction
-			faces := run > max(4*t.grain, min(sliverLength, math.Abs(first-last)))
+			faces := facingRun(side, from, to) > max(4*t.grain, min(sliverLength, math.Abs(first-last)))
 			if c.beyond != nil && faces && max(first, last) <= t.margin && first+last < nearest && !t.isTrim(side, from, to) {
 				behind, edge, nearest = p, k, first+last
 			}
