@@ -23,6 +23,7 @@ func benchLevel(b *testing.B) string {
 	return path
 }
 
+// benchManifest builds by the method that NAVWATCH_BENCH_METHOD names, if any.
 func benchManifest(b *testing.B, source string) *manifest.Manifest {
 	path := filepath.Join(b.TempDir(), "manifest.toml")
 	if err := os.WriteFile(path, fmt.Appendf(nil, "[[source]]\npath = %q\n", filepath.ToSlash(source)), 0o666); err != nil {
@@ -32,7 +33,7 @@ func benchManifest(b *testing.B, source string) *manifest.Manifest {
 	if err != nil {
 		b.Fatal(err)
 	}
-	return m
+	return m.WithMethod(manifest.Method(os.Getenv("NAVWATCH_BENCH_METHOD")))
 }
 
 func BenchmarkCleanBuild(b *testing.B) {

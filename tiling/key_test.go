@@ -97,7 +97,11 @@ func TestKeyCoversEverySetting(t *testing.T) {
 	l := *base
 	for _, group := range []any{&l.Settings, &l.bounds.Min, &l.bounds.Max} {
 		for _, field := range reflect.ValueOf(group).Elem().Fields() {
-			field.SetInt(field.Int() + 1)
+			if field.Kind() == reflect.Bool {
+				field.SetBool(!field.Bool())
+			} else {
+				field.SetInt(field.Int() + 1)
+			}
 			keys = append(keys, l.Key(geom.Coord{}, Share{}))
 		}
 	}

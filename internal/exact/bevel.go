@@ -40,9 +40,9 @@ func (f *floors) isBevel(own *face, ring []vec) bool {
 
 // floorAt returns the height of a walkable face over a point, between two heights.
 func (f *floors) floorAt(at vec, low, high float64) (height float64, found bool) {
-	for _, i := range f.near.at(at) {
+	for _, i := range f.nearFloors.at(at) {
 		other := &f.faces[i]
-		if !other.walkable || !other.flat || other.high < low || other.low > high || !other.box.holds(rect{at, at}) {
+		if other.high < low || other.low > high || !other.box.holds(rect{at, at}) {
 			continue
 		}
 		y, ring := other.height.at(at), f.solids[other.first:other.end]

@@ -40,6 +40,8 @@ const (
 	// giving is how far a face may be above a step, or below the agent's height, and not be in the way. It covers
 	// rounding, and what a crease rises within the thickening.
 	giving = 10
+	// paintTolerance is how far the line between two areas may be moved.
+	paintTolerance = 8
 	// heightTolerance holds at the samples, which are spacing apart along edges.
 	heightTolerance, spacing = 9, geom.Voxel / 4
 )
@@ -104,7 +106,7 @@ func limits(job *geom.Job) polygonize.Limits {
 	return polygonize.Limits{
 		TileSize: s.TileVoxels * geom.Voxel, Bounds: job.Bounds,
 		Away: s.Simplify, Towards: min(noise, s.Simplify), Noise: noise,
-		Height: heightTolerance, Spacing: spacing, Paint: 8,
+		Height: heightTolerance, Spacing: spacing, Paint: paintTolerance, Touching: true,
 	}
 }
 

@@ -2,6 +2,7 @@ package exact
 
 import (
 	"math"
+	"slices"
 
 	"navwatch/internal/cdt"
 	"navwatch/internal/geom"
@@ -10,7 +11,7 @@ import (
 // eroder takes away the floor that is too near to a wall.
 //
 // The edge of what remains is a part of the walls' offset curves, so once those are in the mesh, each triangle is on one
-// side. Its middle tells which. That can mislead only for a sliver along the curve, where either answer will do.
+// side, and its middle tells which.
 type eroder struct {
 	*cells
 	radius float64
@@ -135,7 +136,8 @@ func (r *eroder) appendInTile(curves [][2]geom.Point, a, b vec) [][2]geom.Point 
 	return curves
 }
 
-// flood removes the nodes behind a wall's curve that can be reached from it without going farther than that.
+// flood removes the nodes behind a wall's curve. It runs along the wall on the wall's own storey, and from there only
+// away from it, so it climbs stairs but cannot come back over the wall on another floor.
 func (r *eroder) flood(w *wall, stamp int32) {
 	m := &r.mesh
 	r.pending = r.pending[:0]
@@ -150,11 +152,10 @@ func (r *eroder) flood(w *wall, stamp int32) {
 			break
 		}
 	}
-	reach := r.radius + bulge
-	box, side := rectOf([]vec{w.at, w.to}).grown(reach), w.to.sub(w.at)
+	box := rectOf([]vec{w.at, w.to}).grown(r.radius + bulge)
 	for i := 0; i < len(r.pending); i++ {
 		n := r.pending[i]
-		if own := &r.nodes[n]; own.sheet != removed && r.covers(w, r.middle(own.edge)) {
+		if own := &r.nodes[n]; own.sheet != removed && r.removes(w, own.edge) {
 			own.sheet = removed
 		}
 		for _, e := range r.sides(n) {
@@ -163,27 +164,51 @@ func (r *eroder) flood(w *wall, stamp int32) {
 				continue
 			}
 			p, q := planOf(m.Start(e)), planOf(m.Start(e.Twin()))
-			if rectOf([]vec{p, q}).meets(box) && (p.squaredGap(w.at, w.to) < reach*reach || q.squaredGap(w.at, w.to) < reach*reach ||
-				w.at.squaredGap(p, q) < reach*reach || w.to.squaredGap(p, q) < reach*reach ||
-				(side.cross(p.sub(w.at)) > 0) != (side.cross(q.sub(w.at)) > 0) && (q.sub(p).cross(w.at.sub(p)) > 0) != (q.sub(p).cross(w.to.sub(p)) > 0)) {
+			if rectOf([]vec{p, q}).meets(box) && r.spreads(w, p, q, r.nodes[beyond].level) {
 				visit(beyond)
 			}
 		}
 	}
 }
 
-func (r *eroder) covers(w *wall, p vec) bool {
-	if p.squaredGap(w.at, w.to) < r.radius*r.radius {
+// spreads reports whether a wall's flood crosses an edge, from its left to a floor on its right.
+func (r *eroder) spreads(w *wall, p, q vec, beyond level) bool {
+	const beside = 2 * weldDistance
+	gap, reach, edge := 0.0, r.radius+bulge, q.sub(p)
+	if side := w.to.sub(w.at); (side.cross(p.sub(w.at)) > 0) == (side.cross(q.sub(w.at)) > 0) ||
+		(edge.cross(w.at.sub(p)) > 0) == (edge.cross(w.to.sub(p)) > 0) {
+		gap = min(p.squaredGap(w.at, w.to), q.squaredGap(w.at, w.to), w.at.squaredGap(p, q), w.to.squaredGap(p, q))
+	}
+	if gap < beside*beside && r.near(beyond, min(max(beyond, w.lowest), w.highest)) {
+		return true
+	}
+	return gap < reach*reach && (edge.cross(w.nearest(p).sub(p)) > 0 || edge.cross(w.nearest(q).sub(p)) > 0)
+}
+
+func (w *wall) nearest(p vec) vec {
+	side := w.to.sub(w.at)
+	return w.at.add(side.scale(min(max(p.sub(w.at).dot(side)/side.dot(side), 0), 1)))
+}
+
+// removes spares a sliver that only rounding has put behind the curve: it may run on across a doorway.
+func (r *eroder) removes(w *wall, e cdt.Edge) bool {
+	const rounding = 3
+	middle, deep := r.middle(e), r.radius-rounding
+	if !r.covers(w, middle, r.radius) {
+		return false
+	}
+	corners := r.triangle(e)
+	return deep <= 0 || r.covers(w, middle, deep) || slices.ContainsFunc(corners[:], func(p vec) bool { return r.covers(w, p, deep) })
+}
+
+// covers reports whether a point is behind the curve that a wall would have at some radius.
+func (r *eroder) covers(w *wall, p vec, radius float64) bool {
+	if p.squaredGap(w.at, w.to) < radius*radius {
 		return true
 	}
 	arc, offset := r.normals[w.first:w.end], p.sub(w.to)
-	if len(arc) == 0 || offset.dot(offset) > (r.radius+bulge)*(r.radius+bulge) || arc[0].cross(offset) > 0 || arc[len(arc)-1].cross(offset) < 0 {
+	if len(arc) == 0 || offset.dot(offset) > (radius+bulge)*(radius+bulge) || arc[0].cross(offset) > 0 || arc[len(arc)-1].cross(offset) < 0 {
 		return false
 	}
-	for _, normal := range arc {
-		if normal.dot(offset) >= r.radius {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(arc, func(normal vec) bool { return normal.dot(offset) >= radius })
 }

@@ -19,7 +19,8 @@ type floors struct {
 	corner geom.Point
 	faces  []face
 	solids []geom.Vec
-	near   buckets
+	// near files all faces, and nearFloors the walkable ones.
+	near, nearFloors buckets
 	// seen has, for each face, the last floor that has looked at it, counting from 1.
 	seen    []int32
 	rings   arena
@@ -93,11 +94,16 @@ func (f *floors) gather(job *geom.Job, box rect) {
 		}
 		f.addFace(t, own)
 	}
-	f.near.reset(box, len(f.faces)/4)
+	f.near.reset(box, len(f.faces)/2)
+	f.nearFloors.reset(box, len(f.faces)/2)
 	for i := range f.faces {
-		f.near.addRect(i, f.faces[i].box)
+		own := &f.faces[i]
+		if f.near.addRect(i, own.box); own.walkable && own.flat {
+			f.nearFloors.addRect(i, own.box)
+		}
 	}
 	f.near.finish()
+	f.nearFloors.finish()
 	f.seen = resized(f.seen, len(f.faces))
 	clear(f.seen)
 }
@@ -122,7 +128,7 @@ func (f *floors) addFace(t *geom.Triangle, box rect) {
 	}
 	if own.box = boxOf(ring); !box.holds(own.box) {
 		for k, side := range box.sides() {
-			ring = clipSolid(scratch[1-k%2][:0], ring, func(v *geom.Vec) float64 { return side.at(flatten(*v)) })
+			ring = clipSolid(scratch[1-k%2][:0], ring, side, 0)
 		}
 		if len(ring) == 0 {
 			return
@@ -148,16 +154,17 @@ func boxOf(ring []geom.Vec) rect {
 	return rectOf(plan)
 }
 
-// clipSolid appends the part of a ring in space on which a linear function is not negative.
-func clipSolid(kept, ring []geom.Vec, f func(*geom.Vec) float64) []geom.Vec {
+// clipSolid appends the part of a ring in space on which a function of the plan, plus a multiple of the height, is not
+// negative.
+func clipSolid(kept, ring []geom.Vec, f linear, upward float64) []geom.Vec {
 	if len(ring) == 0 {
 		return kept
 	}
 	p := &ring[len(ring)-1]
-	atP := f(p)
+	atP := f.at(flatten(*p)) + float64(upward*p[1])
 	for i := range ring {
 		q := &ring[i]
-		atQ := f(q)
+		atQ := f.at(flatten(*q)) + float64(upward*q[1])
 		if atP < 0 && atQ > 0 || atP > 0 && atQ < 0 {
 			kept = append(kept, p.Add(q.Sub(*p).Scale(atP/(atP-atQ))))
 		}
@@ -189,7 +196,7 @@ func (f *floors) addFloor(index int32, zone rect) {
 		return
 	}
 	f.floor = own.surface
-	f.shadows.reset()
+	f.shadows.reset(ring)
 	f.seen[index] = index + 1
 	around := rectOf(ring).grown(thickening)
 	low, high := span(ring, own.height)
@@ -198,7 +205,7 @@ func (f *floors) addFloor(index int32, zone rect) {
 		for _, i := range f.near.in(first, last) {
 			if other := &f.faces[i]; f.seen[i] != index+1 && other.high > low+flush && other.low < high && other.box.meets(around) {
 				f.seen[i] = index + 1
-				f.castShadows(other, ring)
+				f.castShadows(other)
 			}
 		}
 	})

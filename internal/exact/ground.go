@@ -137,7 +137,7 @@ func (g *ground) assignSamples() {
 		return uint64(p.Z>>10)<<40 | uint64(p.X)<<10 | uint64(p.Z&1023)
 	}
 	slices.SortFunc(g.samples, func(a, b sample) int {
-		if rank(a.at) != rank(b.at) {
+		if a.at.X != b.at.X || a.at.Z != b.at.Z {
 			return cmp.Compare(rank(a.at), rank(b.at))
 		}
 		return cmp.Or(cmp.Compare(b.at.Y, a.at.Y), cmp.Compare(a.level, b.level))

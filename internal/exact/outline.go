@@ -88,13 +88,26 @@ func (t *tracer) addProfile(first rim) {
 	if p.along(samples[0]) > p.along(samples[1]) {
 		slices.Reverse(samples)
 	}
-	p.points = append(p.points, samples[0])
-	for _, i := range t.profiler.Keep(samples, heightTolerance) {
-		p.points = append(p.points, samples[i])
-	}
-	p.points = append(p.points, samples[len(samples)-1])
+	p.points = t.simplified(samples)
 	// Detour sees only the polygons' edges, and links two that come within twice the step.
 	p.corners = slices.Clone(t.profiler.Keep(p.points, max(t.Step, geom.Voxel/2)))
+}
+
+// simplified returns the points of a profile. Rounding may put an end a unit or two from where the tile beyond has it,
+// so the ends have no say in which samples are kept.
+func (t *tracer) simplified(samples []geom.Point) []geom.Point {
+	const rounding = 1
+	kept := func(points []geom.Point, tolerance int32) []geom.Point {
+		fewer := []geom.Point{points[0]}
+		for _, i := range t.profiler.Keep(points, tolerance) {
+			fewer = append(fewer, points[i])
+		}
+		return append(fewer, points[len(points)-1])
+	}
+	if last := len(samples) - 1; last > 2 {
+		samples = slices.Concat(samples[:1], kept(samples[1:last], heightTolerance-rounding), samples[last:])
+	}
+	return kept(samples, rounding)
 }
 
 func (p *profile) heightAt(at geom.Point) int32 {

@@ -109,11 +109,17 @@ func (o *overlay) box() rect {
 
 // listVertices adds the edges' ends to the vertices, and files them all. Unless byLevel, they lose their levels.
 func (o *overlay) listVertices(byLevel bool) {
+	var recent [256]vertex
 	for _, e := range o.edges {
 		if !byLevel {
 			e.level = 0
 		}
-		o.vertices = append(o.vertices, vertex{e.from, e.level}, vertex{e.to, e.level})
+		for _, v := range [2]vertex{{e.from, e.level}, {e.to, e.level}} {
+			// Most vertices come again soon, and are not worth sorting twice.
+			if slot := &recent[uint64(v.spot)*0x9E3779B97F4A7C15>>56]; *slot != v {
+				*slot, o.vertices = v, append(o.vertices, v)
+			}
+		}
 	}
 	slices.SortFunc(o.vertices, compareVertices)
 	o.vertices = slices.Compact(o.vertices)

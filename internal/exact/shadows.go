@@ -2,6 +2,7 @@ package exact
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"navwatch/internal/geom"
@@ -16,6 +17,9 @@ type shadows struct {
 	sides []linear
 	// lists holds lists of shadows, one after another.
 	lists []int32
+	// onto is the floor's ring, and limits are its sides.
+	onto   []vec
+	limits []linear
 }
 
 // shadow is the common part of some half-planes, sides[first:end].
@@ -25,7 +29,31 @@ type shadow struct {
 	size       float64
 }
 
-func (s *shadows) reset() { s.all, s.sides, s.lists = s.all[:0], s.sides[:0], s.lists[:0] }
+func (s *shadows) reset(onto []vec) {
+	s.all, s.sides, s.lists, s.onto, s.limits = s.all[:0], s.sides[:0], s.lists[:0], onto, s.limits[:0]
+	for k, p := range onto {
+		if q := onto[(k+1)%len(onto)]; q.sub(p).dot(q.sub(p)) > 1 {
+			s.limits = append(s.limits, leftOf(p, q, 0))
+		}
+	}
+}
+
+// depth returns how far a ring in space reaches over the floor's sides, at most. It is negative if they are apart.
+func (s *shadows) depth(ring []geom.Vec) float64 {
+	least := math.MaxFloat64
+	for _, side := range s.limits {
+		most := side.at(flatten(ring[0]))
+		for i := 1; i < len(ring); i++ {
+			if value := side.at(flatten(ring[i])); value > most {
+				most = value
+			}
+		}
+		if most < least {
+			least = most
+		}
+	}
+	return least
+}
 
 // sorted lists the largest first, which hides most of the others. Ties go by content, so the triangles' order does not show.
 func (s *shadows) sorted() []int32 {
@@ -44,37 +72,49 @@ func (s *shadows) sorted() []int32 {
 	return s.lists[:len(s.all):len(s.all)]
 }
 
-// castShadows adds a face's on a ring of the floor in hand: where it is in the way of the agent's body, and where it
-// is a floor that lies on top.
-func (f *floors) castShadows(other *face, onto []vec) {
+// castShadows adds a face's on the floor in hand: where it is in the way of the agent's body, and where it is a floor
+// that lies on top.
+func (f *floors) castShadows(other *face) {
 	ring, step, head := f.solids[other.first:other.end], float64(f.Step+giving), float64(f.Height-giving)
-	above := func(v *geom.Vec) float64 { return v[1] - f.floor.height.at(flatten(*v)) }
-	least := above(&ring[0])
-	most := least
-	for i := 1; i < len(ring); i++ {
-		least, most = min(least, above(&ring[i])), max(most, above(&ring[i]))
+	ground, least, most := f.floor.height, math.MaxFloat64, -math.MaxFloat64
+	for i := range ring {
+		above := ring[i][1] - ground.at(flatten(ring[i]))
+		if above < least {
+			least = above
+		}
+		if above > most {
+			most = above
+		}
+	}
+	isFloor := other.walkable && other.flat
+	if most <= flush || least >= head || most <= step && !isFloor {
+		return
+	}
+	depth := f.shadows.depth(ring)
+	if isFloor && step < spacing { // a steep crease rises within the thickening, and is still no step
+		step = max(step, min(float64(other.height.gradient.sub(ground.gradient).length()*(thickening+2)), spacing))
 	}
 	cast := func(low, high, thickness float64) {
 		var scratch [2][maxCorners]geom.Vec
 		part := ring
 		if least < low {
-			part = clipSolid(scratch[0][:0], part, func(v *geom.Vec) float64 { return above(v) - low })
+			part = clipSolid(scratch[0][:0], part, linear{ground.gradient.scale(-1), -ground.offset - low}, 1)
 		}
 		if most > high {
-			part = clipSolid(scratch[1][:0], part, func(v *geom.Vec) float64 { return high - above(v) })
+			part = clipSolid(scratch[1][:0], part, linear{ground.gradient, ground.offset + high}, -1)
 		}
-		f.shadows.add(part, thickness, onto)
+		f.shadows.add(part, thickness)
 	}
-	if most > step && least < head {
+	if most > step && depth > -thickening {
 		cast(step, head, thickening)
 	}
-	if other.walkable && other.flat && most > flush && least < step {
+	if isFloor && least < step && depth > grazing {
 		cast(flush, step, 0)
 	}
 }
 
-// add adds the shadow of a ring in space, grown by a thickness, unless it misses another ring.
-func (s *shadows) add(solid []geom.Vec, thickness float64, onto []vec) {
+// add adds the shadow of a ring in space, grown by a thickness, unless it misses the floor.
+func (s *shadows) add(solid []geom.Vec, thickness float64) {
 	var scratch [maxCorners]vec
 	ring := scratch[:0]
 	for _, v := range solid {
@@ -111,7 +151,7 @@ func (s *shadows) add(solid []geom.Vec, thickness float64, onto []vec) {
 		own.box = own.box.grown(thickness / 2)
 	}
 	own.end, own.size = int32(len(s.sides)), area+float64(4*thickness*length)
-	if slices.ContainsFunc(s.sides[own.first:], func(side linear) bool { return misses(onto, side) }) {
+	if slices.ContainsFunc(s.sides[own.first:], func(side linear) bool { return misses(s.onto, side) }) {
 		s.sides = s.sides[:own.first]
 		return
 	}

@@ -55,7 +55,7 @@ func (s *sheets) freeAcross(e cdt.Edge, n int32) int32 {
 
 // trimSpikes removes slivers that lead nowhere.
 func (s *sheets) trimSpikes() {
-	const sliver = 2
+	const sliver = 3
 	for start := range int32(len(s.nodes)) {
 		for n := start; n != none && s.nodes[n].sheet != removed; {
 			ways, way := 0, int32(none)

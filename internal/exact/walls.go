@@ -11,6 +11,8 @@ type bend struct {
 	at     vec
 	vertex int32
 	level  level
+	// lowest and highest bound the levels of the floor along the wall, up to the next bend.
+	lowest, highest level
 }
 
 // offset returns how far the mesh keeps from the floors' outlines. It allows for thickened shadows and for the bulge,
@@ -33,7 +35,7 @@ func (c *cells) eachWall(visit func([]bend)) {
 			}
 			loop = loop[:0]
 			for s := (side{e, own}); !seen[s]; {
-				seen[s], loop = true, append(loop, bend{planOf(m.Start(s.edge)), m.From(s.edge), c.layers[s.layer].level})
+				seen[s], loop = true, append(loop, bend{at: planOf(m.Start(s.edge)), vertex: m.From(s.edge), level: c.layers[s.layer].level})
 				for s.edge = m.Next(s.edge); c.beyond(s.edge, s.layer) != none; {
 					s = side{m.Next(s.edge.Twin()), c.beyond(s.edge, s.layer)}
 				}
@@ -77,7 +79,12 @@ func appendRun(kept, run []bend) []bend {
 		}
 	}
 	if worst == 0 {
-		return append(kept, run[0])
+		start := run[0]
+		start.lowest, start.highest = start.level, start.level
+		for _, b := range run[1 : len(run)-1] {
+			start.lowest, start.highest = min(start.lowest, b.level), max(start.highest, b.level)
+		}
+		return append(kept, start)
 	}
 	return appendRun(appendRun(kept, run[:worst+1]), run[worst:])
 }

@@ -158,19 +158,30 @@ func checkPolygon(t testing.TB, built *tile.Tile, index, size int32) (borders in
 	return borders
 }
 
-// floorsAt returns the piece and the height of each floor of the tile at the origin over a point.
-func (a agent) floorsAt(built *tile.Tile, x, z float64) map[int32]float64 {
-	g, floors := a.grid(), map[int32]float64{}
+// eachFloor calls visit with the piece and the height of each triangle of the tile at the origin over a point.
+func (a agent) eachFloor(built *tile.Tile, x, z float64, visit func(piece int32, height float64)) {
+	g := a.grid()
 	at := geom.Point{X: g.Units(x), Z: g.Units(z)}
 	for _, p := range built.Polygons {
 		for _, triangle := range built.Triangles[p.FirstTriangle:][:p.TriangleCount] {
 			u, v, w := built.Vertices[triangle[0]], built.Vertices[triangle[1]], built.Vertices[triangle[2]]
 			if wu, wv, ww := geom.Turn(v, w, at), geom.Turn(w, u, at), geom.Turn(u, v, at); min(wu, wv, ww) >= 0 {
-				floors[p.Piece] = float64(wu*int64(u.Y)+wv*int64(v.Y)+ww*int64(w.Y)) / float64(wu+wv+ww) * g.Unit()
+				visit(p.Piece, float64(wu*int64(u.Y)+wv*int64(v.Y)+ww*int64(w.Y))/float64(wu+wv+ww)*g.Unit())
 			}
 		}
 	}
+}
+
+// floorsAt returns a height for each piece over a point.
+func (a agent) floorsAt(built *tile.Tile, x, z float64) map[int32]float64 {
+	floors := map[int32]float64{}
+	a.eachFloor(built, x, z, func(piece int32, height float64) { floors[piece] = height })
 	return floors
+}
+
+func (a agent) heightsAt(built *tile.Tile, x, z float64) (heights []float64) {
+	a.eachFloor(built, x, z, func(_ int32, height float64) { heights = append(heights, height) })
+	return heights
 }
 
 // pieceAt returns the piece within a step of a point, or -1.

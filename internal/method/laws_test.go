@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -91,7 +92,7 @@ func borderOf(built *tile.Tile, side geom.Side) (stretches [][]geom.Point) {
 func liesOn(p geom.Point, profile []geom.Point) bool {
 	for i, b := range profile[1:] {
 		if a := profile[i]; a.X <= p.X && p.X <= b.X {
-			return math.Abs(float64(a.Y)+float64(b.Y-a.Y)*float64(p.X-a.X)/float64(b.X-a.X)-float64(p.Y)) <= 1
+			return math.Abs(float64(a.Y)+float64(b.Y-a.Y)*float64(p.X-a.X)/float64(b.X-a.X)-float64(p.Y)) <= promised(1.0, 24)
 		}
 	}
 	return false
@@ -102,15 +103,20 @@ func TestNeighboursAgreeOnTheirBorder(t *testing.T) {
 		forRandomLevels(t, 200, func(t *testing.T, _ *rand.Rand, a agent, scene testscene.Scene) {
 			here := build(t, a.job(scene, geom.Coord{}))
 			for _, side := range []geom.Side{geom.MinusX, geom.MinusZ} {
-				checkBorder(t, a, side, here, build(t, a.job(scene, geom.Coord{}.Beyond(side))))
+				checkBorder(t, a, side, a.job(scene, geom.Coord{}), here, build(t, a.job(scene, geom.Coord{}.Beyond(side))))
 			}
 		})
 	})
 }
 
-func checkBorder(t *testing.T, a agent, side geom.Side, here, there *tile.Tile) {
+func checkBorder(t *testing.T, a agent, side geom.Side, job *geom.Job, here, there *tile.Tile) {
 	t.Helper()
 	ours, theirs := borderOf(here, side), borderOf(there, side.Opposite())
+	if exactly {
+		checkExactBorder(t, a, side, job, ours, theirs)
+		checkExactBorder(t, a, side, job, theirs, ours)
+		return
+	}
 	if len(ours) != len(theirs) {
 		t.Fatalf("%+v: side %d is %v here and %v there", a, side, ours, theirs)
 	}
@@ -121,6 +127,48 @@ func checkBorder(t *testing.T, a agent, side geom.Side, here, there *tile.Tile) 
 			}
 		}
 	}
+}
+
+// checkExactBorder allows a stretch to lack its twin only where a wall is within rounding of it, as the same level shows
+// when it is built with no border there.
+func checkExactBorder(t *testing.T, a agent, side geom.Side, job *geom.Job, ours, theirs [][]geom.Point) {
+	t.Helper()
+	const inset, aside, shift = geom.Voxel / 4, 8, 4096
+	whole := sync.OnceValue(func() *tile.Tile { return build(t, shifted(job, shift)) })
+	hasFloor := func(x, y, z int32) bool {
+		at := a.grid().Position(geom.Point{X: x + shift, Y: y, Z: z + shift})
+		return slices.ContainsFunc(a.heightsAt(whole(), at[0], at[2]), func(height float64) bool { return math.Abs(height-at[1]) < a.step/2+0.03 })
+	}
+	for _, stretch := range ours {
+		for i, to := range stretch[1:] {
+			from := stretch[i]
+			for along := max(from.X, stretch[0].X+inset); along <= min(to.X, stretch[len(stretch)-1].X-inset); along += inset / 2 {
+				p := geom.Point{X: along, Y: from.Y + (to.Y-from.Y)*(along-from.X)/(to.X-from.X)}
+				if slices.ContainsFunc(theirs, func(other []geom.Point) bool { return liesOn(p, other) }) {
+					continue
+				}
+				if side == geom.MinusX && hasFloor(-aside, p.Y, along) && hasFloor(aside, p.Y, along) ||
+					side == geom.MinusZ && hasFloor(along, p.Y, -aside) && hasFloor(along, p.Y, aside) {
+					t.Fatalf("%+v: on side %d, %v has no twin: %v, %v", a, side, p, stretch, theirs)
+				}
+			}
+		}
+	}
+}
+
+func shifted(job *geom.Job, by int32) *geom.Job {
+	moved := geom.Job{Settings: job.Settings, Bounds: job.Bounds}
+	for _, t := range job.Triangles {
+		for k := range t.V {
+			t.V[k].X, t.V[k].Z = t.V[k].X+by, t.V[k].Z+by
+		}
+		moved.Triangles = append(moved.Triangles, t)
+	}
+	for _, b := range job.Brushes {
+		b.Centre = b.Centre.Add(geom.Vec{float64(by), 0, float64(by)})
+		moved.Brushes = append(moved.Brushes, b)
+	}
+	return &moved
 }
 
 func TestTileDependsOnlyOnTheSetOfTrianglesWithinTheMargin(t *testing.T) {

@@ -102,7 +102,7 @@ func TestNeighboursAgreeWhateverBrushesAndAreasEachSees(t *testing.T) {
 			d := randomDressing(rng, scene)
 			here := build(t, d.job(a, scene, geom.Coord{}))
 			for _, side := range []geom.Side{geom.MinusX, geom.MinusZ} {
-				checkBorder(t, a, side, here, build(t, d.job(a, scene, geom.Coord{}.Beyond(side))))
+				checkBorder(t, a, side, d.job(a, scene, geom.Coord{}), here, build(t, d.job(a, scene, geom.Coord{}.Beyond(side))))
 			}
 		})
 	})
@@ -200,7 +200,7 @@ func TestAreasHaveTheSizeOfTheirShapes(t *testing.T) {
 			for i, p := range built.Polygons {
 				got += float64(p.Area) * float64(built.DoubleArea(&built.Polygons[i])) / 2 * math.Pow(human.grid().Unit(), 2)
 			}
-			if math.Abs(got-c.want) > 0.015*c.want || len(built.Polygons) > 90 {
+			if math.Abs(got-c.want) > 0.015*c.want || len(built.Polygons) > promised(90, 180) {
 				t.Errorf("%s: the area is %v, want %v; %d polygons", name, got, c.want, len(built.Polygons))
 			}
 		}

@@ -43,8 +43,8 @@ func (a *assembler) reset() {
 	clear(a.openCuts)
 }
 
-func (a *assembler) add(m *cdt.Mesh, polygons *polygonSet, corners []corner, areas []geom.Area, tileSize int32) {
-	a.addVertices(m, corners)
+func (a *assembler) add(m *cdt.Mesh, polygons *polygonSet, corners []corner, areas []geom.Area, limits *Limits) {
+	a.addVertices(m, corners, limits.Touching)
 	base := int32(len(a.tile.Polygons))
 	for i := range polygons.all {
 		p := &polygons.all[i]
@@ -61,7 +61,7 @@ func (a *assembler) add(m *cdt.Mesh, polygons *polygonSet, corners []corner, are
 				out.Neighbours[k] = tile.Wall
 			case from.kind == Border:
 				out.Neighbours[k] = tile.Border
-				a.addPortal(m, here, from, corners[from.next].at, tileSize)
+				a.addPortal(m, here, from, corners[from.next].at, limits.TileSize)
 			default:
 				out.Neighbours[k] = a.joinCut(here, out.Corners[k], out.Corners[(k+1)%p.count])
 			}
@@ -86,7 +86,7 @@ func eachOnSeam(m *cdt.Mesh, from *corner, visit func(vertex int32)) {
 	}
 }
 
-func (a *assembler) addVertices(m *cdt.Mesh, corners []corner) {
+func (a *assembler) addVertices(m *cdt.Mesh, corners []corner, touching bool) {
 	a.numbers = slices.Grow(a.numbers[:0], len(m.Points))[:len(m.Points)]
 	for i := range a.numbers {
 		a.numbers[i] = -1
@@ -98,17 +98,19 @@ func (a *assembler) addVertices(m *cdt.Mesh, corners []corner) {
 		}
 		return a.numbers[vertex]
 	}
-	for i := range corners {
-		if corners[i].kind != Cut {
-			continue
+	share := func(vertex int32) {
+		if shared, found := a.onCuts[m.Points[vertex]]; found {
+			a.numbers[vertex] = shared
+		} else {
+			a.onCuts[m.Points[vertex]] = number(vertex)
 		}
-		eachOnSeam(m, &corners[i], func(vertex int32) {
-			if shared, found := a.onCuts[m.Points[vertex]]; found {
-				a.numbers[vertex] = shared
-			} else {
-				a.onCuts[m.Points[vertex]] = number(vertex)
-			}
-		})
+	}
+	for i := range corners {
+		if corners[i].kind == Cut {
+			eachOnSeam(m, &corners[i], share)
+		} else if touching {
+			share(cdt.FrameVertices + int32(i))
+		}
 	}
 	for vertex := int32(cdt.FrameVertices); int(vertex) < len(m.Points); vertex++ {
 		number(vertex)

@@ -74,6 +74,8 @@ type Limits struct {
 	Height, Spacing int32
 	// Paint is how far simplifying may move the line between two areas.
 	Paint int32
+	// Touching is set if the walls of two sheets may meet at a corner.
+	Touching bool
 }
 
 // Paint answers for the areas of a tile.
@@ -134,6 +136,6 @@ func (b *Builder) Add(sheet *Sheet, ground Ground) error {
 		b.followEdges(ground)
 		b.followInteriors(ground)
 	}
-	b.output.add(&b.mesh, &b.polygons, b.corners, b.areas.ofEdge, b.limits.TileSize)
+	b.output.add(&b.mesh, &b.polygons, b.corners, b.areas.ofEdge, &b.limits)
 	return nil
 }

@@ -9,9 +9,9 @@ import (
 	"navwatch/internal/tile"
 )
 
-// heightSlack is how far, in grid units, two profiles of the same ground may differ. Each tile may round a corner
-// onto the shared profile, and comparing them rounds again. Different storeys are hundreds of units apart.
-const heightSlack = 4
+// heightSlack is how far, in grid units, two profiles of the same ground may differ: by rounding, or where the exact
+// method has simplified them from different samples. Different storeys are hundreds of units apart.
+const heightSlack = 24
 
 // seam is one tile's half of a border.
 type seam struct {
@@ -45,17 +45,22 @@ func (s *span) height(along int32) int64 {
 	return int64(a.Y) + int64(b.Y-a.Y)*int64(along-s.Side.Along(a))/int64(s.Side.Along(b)-s.Side.Along(a))
 }
 
-// follows reports whether each of the span's vertices beside other lies on other's profile.
+// follows reports whether the span lies on other's profile wherever both are. Their very ends do not count: the exact
+// method may round them differently, onto the two sides of a step.
 func (s *span) follows(other *span) bool {
+	agree := func(along int32) bool {
+		gap := s.height(along) - other.height(along)
+		return -heightSlack <= gap && gap <= heightSlack
+	}
+	from, to := max(s.from, other.from), min(s.to, other.to)
+	inset := min(geom.Voxel/4, (to-from)/2)
+	from, to = from+inset, to-inset
 	for i := range s.Profile {
-		p := s.point(i)
-		if along := s.Side.Along(p); other.from <= along && along <= other.to {
-			if gap := int64(p.Y) - other.height(along); gap < -heightSlack || gap > heightSlack {
-				return false
-			}
+		if along := s.Side.Along(s.point(i)); from < along && along < to && !agree(along) {
+			return false
 		}
 	}
-	return true
+	return agree(from) && agree(to)
 }
 
 // event is the start or the end of a span, in a sweep along the border.
@@ -121,14 +126,15 @@ func firstAbove(open []*span, along int32, height int64) int {
 func (m *matcher) start(s *span, half uint8) {
 	height := s.height(s.from)
 	facing := m.open[1-half]
-	for _, other := range facing[firstAbove(facing, s.from, height-heightSlack):] {
-		if other.height(s.from) > height+heightSlack {
-			break
-		}
+	// Across a step, the partner is the nearest below or above.
+	for _, other := range facing[max(0, firstAbove(facing, s.from, height-heightSlack)-1):] {
 		if s.follows(other) && other.follows(s) {
 			var pair [2]*span
 			pair[half], pair[1-half] = s, other
 			m.pairs = append(m.pairs, pair)
+		}
+		if other.height(s.from) > height+heightSlack {
+			break
 		}
 	}
 	m.open[half] = slices.Insert(m.open[half], firstAbove(m.open[half], s.from, height), s)
