@@ -12,7 +12,9 @@ import (
 )
 
 func TestRealLevels(t *testing.T) {
-	t.Log(yardstick(t, "", "files", "levels"))
+	for _, method := range []string{"voxels", "bsp"} {
+		t.Run(method, func(t *testing.T) { t.Log(yardstick(t, "", "files", "levels", "--method", method)) })
+	}
 }
 
 func TestFormatFiles(t *testing.T) {

@@ -10,7 +10,9 @@ import (
 )
 
 func TestCases(t *testing.T) {
-	t.Log(yardstick(t, "", "cases"))
+	for _, method := range []string{"voxels", "bsp"} {
+		t.Run(method, func(t *testing.T) { t.Log(yardstick(t, "", "cases", "--method", method)) })
+	}
 }
 
 // comparison holds the rows of the yardstick's table: navwatch's figure, then Recast's.
@@ -61,7 +63,7 @@ func (c comparison) atLeast(name string, limit float64) {
 }
 
 func TestGeneratedWorldBesideRecast(t *testing.T) {
-	c := compare(t, "128")
+	c := compare(t, "512")
 	c.atLeast("coverage_pct", 99.5)
 	c.atMost("unsafe_pct", c.recast("unsafe_pct"))
 	c.atMost("too_steep_pct", c.recast("too_steep_pct"))
@@ -73,6 +75,19 @@ func TestGeneratedWorldBesideRecast(t *testing.T) {
 	c.atMost("detour_defects", 0)
 	c.atLeast("paths_complete", c.recast("paths_complete"))
 	c.atLeast("paths_complete_in_detour", c.recast("paths_complete_in_detour"))
+}
+
+func TestGeneratedWorldByTheExactMethod(t *testing.T) {
+	c := compare(t, "256", "--method", "bsp")
+	c.atLeast("coverage_pct", 99.8)
+	c.atMost("unsafe_pct", 0.02)
+	c.atMost("inside_solid_pct", 0.005)
+	c.atMost("overlap_pct", 0.005)
+	c.atMost("height_error_p99", 0.03)
+	c.atMost("degenerate", 0)
+	c.atMost("detour_defects", 0)
+	c.atLeast("paths_complete", 1000)
+	c.atLeast("paths_complete_in_detour", 1000)
 }
 
 func TestRecastLevelsBesideRecast(t *testing.T) {
