@@ -1,11 +1,13 @@
 package store_test
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"navwatch/internal/geom"
@@ -82,4 +84,26 @@ func TestErrorsHaveOneKindAndARemedyForAShippedStore(t *testing.T) {
 	expect(store.ErrDamaged, "navwatch export", read("")...)
 	must(t, os.Remove(s.Path()))
 	expect(store.ErrMissing, "navwatch export", read("")...)
+}
+
+func TestAStoreThatIsOverwrittenInPlaceIsReadWholeOrSaidToBeDamaged(t *testing.T) {
+	s, whole := shipped(t)
+	ctx, stop := context.WithCancel(t.Context())
+	var copier sync.WaitGroup
+	defer copier.Wait()
+	defer stop()
+	copier.Go(func() {
+		for ctx.Err() == nil {
+			_ = os.WriteFile(s.Path(), whole, 0o600) // Windows refuses while the file is mapped
+		}
+	})
+	for range 3000 {
+		mesh, err := navmesh.Load(s, "")
+		if err == nil && len(mesh.Tiles()) != 9 {
+			t.Fatalf("got the tiles %v", mesh.Tiles())
+		}
+		if err != nil && (!errors.Is(err, store.ErrDamaged) || !strings.Contains(err.Error(), "by a rename")) {
+			t.Fatal(err)
+		}
+	}
 }

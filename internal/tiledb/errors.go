@@ -3,6 +3,7 @@ package tiledb
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -65,8 +66,17 @@ func busy(path string) error {
 	return diag.New("store_busy", "another program has held the store for %v; close it and try again", lockPatience).In(path, 0)
 }
 
+// shrunk is for a file that was long enough a moment ago. Builds never shorten one, but cp does.
+func shrunk(path string) error {
+	return diag.New(codeDamaged, "the store shrank while it was read, so something is overwriting it in place; try again when that is done, "+
+		"and replace a store only by a rename").In(path, 0)
+}
+
 // unusable reports a failure of the file system.
 func unusable(path string, err error) error {
+	if errors.Is(err, io.EOF) {
+		return shrunk(path)
+	}
 	var pathErr *fs.PathError
 	if errors.As(err, &pathErr) && pathErr.Path == path {
 		err = pathErr.Err

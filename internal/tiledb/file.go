@@ -126,32 +126,52 @@ func checkRegular(path string) error {
 }
 
 // transact opens the file, runs one transaction and closes it. It is not done if someone else holds the file.
-// Panics and memory faults, which a file that changes underfoot can still cause, come back as errors.
 func transact(path string, write bool, run func(*session) error) (done bool, err error) {
 	s := &session{path: path, trees: map[string]*tree{}}
+	return s.guard(func() (bool, error) {
+		db, err := s.open(write)
+		if err != nil {
+			return false, openError(path, err)
+		}
+		return true, s.use(db, write, run)
+	})
+}
+
+// guard turns panics and memory faults, which a file that changes underfoot can still cause, into errors.
+func (s *session) guard(work func() (bool, error)) (done bool, err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if fault := recover(); fault != nil {
-			_ = s.file.Close() // closed already, unless the panic came from within Open
-			done, err = true, damaged(path, "%v", fault)
+			abandon(s.file) // closed already, unless the panic came before the transaction began
+			if _, unmapped := fault.(interface{ Addr() uintptr }); unmapped {
+				fault = "a part of it vanished while it was read"
+			}
+			done, err = true, damaged(s.path, "%v", fault)
 		}
 	}()
-	db, err := bolt.Open(path, fileMode, &bolt.Options{ReadOnly: !write, Timeout: time.Nanosecond, NoStatistics: true, OpenFile: s.openExisting})
-	if err != nil {
-		return false, openError(path, err)
-	}
+	return work()
+}
+
+func (s *session) open(write bool) (*bolt.DB, error) {
+	return bolt.Open(s.path, fileMode, &bolt.Options{ReadOnly: !write, Timeout: time.Nanosecond, NoStatistics: true, OpenFile: s.openExisting})
+}
+
+// use runs one transaction and closes the database.
+func (s *session) use(db *bolt.DB, write bool, run func(*session) error) (err error) {
+	// A panic in Begin leaves bbolt's mutexes locked, and Close would wait for them for ever.
+	s.tx, err = db.Begin(write)
 	defer db.Close()
-	if s.tx, err = db.Begin(write); err != nil {
-		return true, unusable(path, err)
+	if err != nil {
+		return unusable(s.path, err)
 	}
 	defer s.tx.Rollback() //nolint:errcheck // fails only after a commit
 	if err := run(s); err != nil || !write {
-		return true, err
+		return err
 	}
 	if err := s.tx.Commit(); err != nil {
-		return true, unusable(path, err)
+		return unusable(s.path, err)
 	}
-	return true, nil
+	return nil
 }
 
 // openExisting keeps bbolt from making a bare database where the store has been deleted.
@@ -168,6 +188,8 @@ func openError(path string, err error) error {
 		return nil
 	case errors.Is(err, fs.ErrNotExist):
 		return missing(path)
+	case errors.Is(err, syscall.EBADF): // bbolt found the file empty, and tried to write a database in it
+		return shrunk(path)
 	case errors.As(err, &errno):
 		return unusable(path, err)
 	}
