@@ -23,6 +23,12 @@ func GC(ctx context.Context, store string, options Options) (*Collected, error) 
 	if err := tiledb.Check(store); err != nil { // a mistyped path must not get a folder and lock files
 		return nil, err
 	}
+	// A compact store has nothing to drop, and a lock file would make exports take it for one that builds write to.
+	if compact, err := tiledb.IsExtract(ctx, store); err != nil {
+		return nil, err
+	} else if compact {
+		return &Collected{BytesBefore: sizeOf(store), BytesAfter: sizeOf(store)}, nil
+	}
 	db := tiledb.NewWriter(store)
 	if err := db.Lock(ctx, newSession(options).waiting); err != nil {
 		return nil, err

@@ -19,9 +19,9 @@ type StoreSummary struct {
 
 // StoreFile writes a store that has only the current generation of another: one agent's part, or all if that is "".
 func StoreFile(ctx context.Context, path, store, agent string) (*StoreSummary, error) {
-	if tiledb.IsBuiltInto(path) {
+	if lock := tiledb.LockFile(path); lock != "" {
 		return nil, diag.New("output_is_input", "this is a store that builds write to, and the export would overwrite it; "+
-			"choose another file").In(path, 0)
+			"choose another file, or delete %s if no manifest has this as its store", lock).In(path, 0)
 	}
 	extract, err := tiledb.ReadExtract(ctx, store, agent)
 	if err != nil {

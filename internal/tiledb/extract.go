@@ -54,14 +54,37 @@ func (x *Extract) copyTiles(r *Reader, mesh *Mesh) error {
 }
 
 // IsBuiltInto reports whether builds keep a store at path, as opposed to a copy of one lying there.
-func IsBuiltInto(path string) bool {
+func IsBuiltInto(path string) bool { return LockFile(path) != "" }
+
+// LockFile returns the one that a writer has left beside a file, or "".
+func LockFile(path string) string {
 	target, err := filepath.EvalSymlinks(path)
 	if err != nil {
-		return false
+		return ""
 	}
-	_, besideName := os.Stat(path + lockSuffix)
-	_, besideTarget := os.Stat(target + lockSuffix)
-	return besideName == nil || besideTarget == nil
+	for _, lock := range []string{path + lockSuffix, target + lockSuffix} {
+		if _, err := os.Stat(lock); err == nil {
+			return lock
+		}
+	}
+	return ""
+}
+
+// IsExtract reports whether a store is as [Extract.WriteTo] left it. Any build adds summaries of its own.
+func IsExtract(ctx context.Context, path string) (bool, error) {
+	if IsBuiltInto(path) {
+		return false, nil
+	}
+	c, err := Inspect(ctx, path)
+	if err != nil {
+		return false, err
+	}
+	for name := range c.summaries {
+		if name != ReportSummary && name != ChecksSummary {
+			return false, nil
+		}
+	}
+	return true, nil
 }
 
 // WriteTo writes a store that holds the extract.
