@@ -17,6 +17,7 @@ test:
 # Needs ../shared/yardstick, g++, python3, npm and librecast-dev. Go's test cache cannot see those, hence -count=1.
 integration:
 	$(GO) test -tags integration -count=1 -timeout 30m ./integration/...
+	$(GO) test ./internal/method -run EachMethodChecksTheOther -rounds 20
 
 # Uses the golangci-lint on the PATH if it is the pinned version, and otherwise installs that into bin/.
 lint:

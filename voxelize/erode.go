@@ -48,7 +48,7 @@ func (e *eroder) erode(l *lattice, c *columns, triangles []geom.Triangle) {
 		s.obstacle = s.blocked | ^s.supported
 		// With nothing to be seen, either something forbids a link to the cell's floor, such as a step under a low
 		// ceiling, or a face only grazes the cell and the cell beyond has it.
-		if s.obstacle == 0 && l.hasFloorNear(s) {
+		if s.obstacle == 0 && (s.lowCeiling || l.hasFloorNear(s)) {
 			s.obstacle = cellMiddle
 		}
 		if s.obstacle != 0 && l.felt(s) {

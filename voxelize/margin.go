@@ -3,7 +3,7 @@ package voxelize
 import "navwatch/internal/geom"
 
 // Version changes whenever the same job may give another tile. It is part of every tile's key.
-const Version = 2
+const Version = 3
 
 const halfVoxel = geom.Voxel / 2
 

@@ -15,6 +15,8 @@ type site struct {
 	next int32
 	// walkable is the part of supported that is ground.
 	blocked, supported, walkable mask
+	// lowCeiling is set if something starts less than a step above the body.
+	lowCeiling bool
 	// obstacle is what erosion made of those two.
 	obstacle mask
 }
@@ -106,6 +108,7 @@ func (s *siteSet) measureTriangle(t *geom.Triangle, heights interval, strips []s
 				extra := s.bend(site, t)
 				foot, body.low = interval{foot.low - extra, foot.high + extra}, body.low+extra
 			}
+			site.lowCeiling = site.lowCeiling || heights.low > body.high && heights.low <= body.high+s.Step
 			blocks := !s.underfoot && heights.meets(body)
 			holds := supports && site.walkable != wholeCell && heights.meets(foot)
 			if !blocks && !holds {
@@ -156,7 +159,7 @@ func (s *siteSet) index() {
 			s.sorted = append(s.sorted, *site)
 			x, z := int32(site.x), int32(site.z)
 			s.blocks |= s.blocksOf(x, x, z, z)
-			s.heights = s.heights.with(site.foot.low - farthestBend).with(max(site.foot.high+farthestBend, site.body.high))
+			s.heights = s.heights.with(site.foot.low - farthestBend).with(max(site.foot.high+farthestBend, site.body.high+s.Step))
 		}
 	}
 	s.before[len(s.heads)] = int32(len(s.sorted))

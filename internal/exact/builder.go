@@ -82,7 +82,7 @@ func (b *Builder) Build(job *geom.Job) (*tile.Tile, error) {
 	}
 	b.ground.index(&b.floors, &b.cells)
 	b.cells.dropUseless(func(at geom.Point, level level) bool {
-		at.Y = b.ground.height(at.X, at.Z, level) + area.Height/2
+		at.Y = b.ground.height(at.X, at.Z, level) + (area.Step+area.Height)/2
 		return b.carver.Encloses(at.Vec())
 	})
 	b.eroder.erode(&b.cells)

@@ -67,8 +67,8 @@ func (o *overlay) arrange(a *area, f *floors) ([]edge, error) {
 	o.cancel()
 	// Rounding's own cracks are closed first, so that closing wider ones cannot pull them open.
 	const roundingDistance = 1.6
-	o.weld(roundingDistance)
-	o.weld(weldDistance)
+	o.weld(roundingDistance, 4)
+	o.weld(weldDistance, 2)
 	o.rule()
 	return o.edges, o.node()
 }

@@ -7,12 +7,22 @@ import (
 
 // weld closes the cracks of each storey that are no wider than a distance. It leads edges through the vertices beside
 // them, and merges vertices that are close, so that a crack's two sides become one line.
-func (o *overlay) weld(distance float64) {
+func (o *overlay) weld(distance float64, rounds int) {
 	o.vertices = o.vertices[:0]
 	o.listVertices(true)
-	for _, e := range o.edges {
-		limit := int64(distance * e.to.vec().sub(e.from.vec()).length())
-		o.route(e, distance, func(v vertex, aside int64) bool { return aside <= limit && o.area.near(v.level, e.level) })
+	// The parts of an edge that was led aside pass other vertices, and so would the crack's other side, unless both are
+	// led again.
+	pending := o.edges
+	for round := 1; len(pending) > 0; round++ {
+		var bent []edge
+		for _, e := range pending {
+			start, limit := len(o.next), int64(distance*e.to.vec().sub(e.from.vec()).length())
+			o.route(e, distance, func(v vertex, aside int64) bool { return aside <= limit && o.area.near(v.level, e.level) })
+			if len(o.next) > start+1 && round < rounds {
+				bent, o.next = append(bent, o.next[start:]...), o.next[:start]
+			}
+		}
+		pending = bent
 	}
 	o.cancel()
 	o.vertices = o.vertices[:0]

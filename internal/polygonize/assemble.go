@@ -108,11 +108,12 @@ func (a *assembler) addVertices(m *cdt.Mesh, corners []corner, touching bool) {
 	for i := range corners {
 		if corners[i].kind == Cut {
 			eachOnSeam(m, &corners[i], share)
-		} else if touching {
-			share(cdt.FrameVertices + int32(i))
 		}
 	}
 	for vertex := int32(cdt.FrameVertices); int(vertex) < len(m.Points); vertex++ {
+		if touching {
+			share(vertex)
+		}
 		number(vertex)
 	}
 }

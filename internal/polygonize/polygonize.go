@@ -74,7 +74,7 @@ type Limits struct {
 	Height, Spacing int32
 	// Paint is how far simplifying may move the line between two areas.
 	Paint int32
-	// Touching is set if the walls of two sheets may meet at a corner.
+	// Touching is set if the walls of two sheets may meet at a point.
 	Touching bool
 }
 

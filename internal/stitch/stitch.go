@@ -19,7 +19,7 @@ import (
 )
 
 // Version changes whenever the same tiles may get other records.
-const Version = 3
+const Version = 4
 
 // Stitcher holds one agent's tiles and their records.
 type Stitcher struct {
