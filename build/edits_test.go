@@ -139,6 +139,7 @@ var draftEdits = []draftEdit{
 		d.settings = withAnyKey(d.settings, rng, keyChoices{
 			"up":                       {"'y'", "'y'", "'z'"},
 			"cache_size":               {"0", "'4kB'", "'1MB'"},
+			"build.method":             {"'voxels'", "'bsp'"},
 			"build.voxel_size":         {"0.2", "0.3", "0.4"},
 			"build.voxel_height":       {"0.1", "0.05"},
 			"build.tile_size":          {"4.8", "7.2"},

@@ -153,6 +153,9 @@ func TestEditSequences(t *testing.T) {
 	forSeeds(t, *sequences, func(t *testing.T, seed uint64) {
 		rng := rand.New(rand.NewPCG(seed, 3))
 		history := []*draft{newDraft(rng)}
+		if seed%3 == 2 {
+			history[0].settings["build.method"] = "'bsp'"
+		}
 		c, s := newCheckout(t, history[0]), newSession(Options{})
 		last := map[string]*Report{"watched": c.resume(s, "watched"), "run": c.run("run")}
 		undo := draftEdit{name: "undo", apply: func(d *draft, rng *rand.Rand) { *d = *oneOf(rng, history).clone() }}

@@ -78,7 +78,7 @@ func TestGeneratedWorldBesideRecast(t *testing.T) {
 }
 
 func TestGeneratedWorldByTheExactMethod(t *testing.T) {
-	c := compare(t, "256", "--method", "bsp")
+	c := compare(t, "512", "--method", "bsp")
 	c.atLeast("coverage_pct", 99.8)
 	c.atMost("unsafe_pct", 0.02)
 	c.atMost("inside_solid_pct", 0.005)

@@ -33,7 +33,12 @@ type caseCheck struct {
 
 // TestCases judges the scenes in testdata/cases by what the command line gives, with geometry of its own.
 func TestCases(t *testing.T) {
-	const method = "voxels"
+	for _, method := range []string{"voxels", "bsp"} {
+		t.Run(method, func(t *testing.T) { judgeCases(t, method) })
+	}
+}
+
+func judgeCases(t *testing.T, method string) {
 	folders, err := filepath.Glob(filepath.Join("testdata", "cases", "*"))
 	if err != nil || len(folders) == 0 {
 		t.Fatalf("no cases: %v", err)

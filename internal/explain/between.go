@@ -251,7 +251,11 @@ func (s *site) narrows(f Finding, p, heading geom.Vec) Finding {
 			return f
 		}
 	}
-	needed := s.round(2 * (s.agent.Radius + s.agent.VoxelSize))
+	spare := 2 * s.agent.VoxelSize
+	if s.Exact {
+		spare = s.agent.VoxelSize / 10
+	}
+	needed := s.round(2*s.agent.Radius + spare)
 	f.Message = fmt.Sprintf("a passage %s wide beside %s; the agent is %s wide, and is sure to pass %s", show(s.length(width)),
 		culprit{f.Object, f.File, f.Line}, show(2*s.agent.Radius), show(needed))
 	return f.measured(s.length(width), needed)

@@ -85,10 +85,11 @@ func (s *site) describe(h hindrance, from geom.Vec) (f Finding) {
 		f.Message += ", and its radius is " + show(a.Radius)
 	}
 	if distance > a.Radius {
-		f.Message += ", to which voxel_size and optimise_threshold add a little"
+		f.Message += s.byMethod(", to which voxel_size and optimise_threshold add a little", ", to which optimise_threshold adds a little")
 	}
 	if h.cause == Headroom && size >= a.Height || h.cause == Step && size <= a.MaxStep {
-		f.Message += "; that is too close for voxels of " + show(a.VoxelSize) + " to tell"
+		f.Message += s.byMethod("; that is too close for voxels of "+show(a.VoxelSize)+" to tell",
+			"; that is within the method's tolerance of "+show(a.VoxelSize/20))
 	}
 	return f
 }
@@ -143,7 +144,15 @@ func (s *site) unreached(c culprit, p geom.Vec) Finding {
 }
 
 func (s *site) tooRough(c culprit, p geom.Vec) Finding {
-	return s.finding(Step, c, p, "the steps of %s are too close together here for voxels of %s; lower voxel_size", c, show(s.agent.VoxelSize))
+	return s.finding(Step, c, p, "the steps of %s are too close together here %s; lower voxel_size", c,
+		s.byMethod("for voxels of "+show(s.agent.VoxelSize), "for the method's tolerance of "+show(s.agent.VoxelSize/20)))
+}
+
+func (s *site) byMethod(voxels, exact string) string {
+	if s.Exact {
+		return exact
+	}
+	return voxels
 }
 
 func (s *site) noGeometry(surfaces []surface, p geom.Vec) Finding {

@@ -164,3 +164,17 @@ func TestWideReferencesChangeOnlyPrefixesAndLinks(t *testing.T) {
 		t.Error("bytes are left over")
 	}
 }
+
+func TestRepeatedCutsDoNotMultiplyHeightTriangles(t *testing.T) {
+	p := &polygon{triangles: []triangle{{{0, 0, 0}, {0, 0, 100}, {100, 5, 0}}}}
+	for cut := range 40 {
+		x := 50 - float64(cut)
+		left, right := p.clip(geom.Vec{x, 0, -1}, geom.Vec{x - 0.5, 0, 101})
+		if len(left) != 1 || len(right) != 1 || max(len(left[0]), len(right[0])) > 4 {
+			t.Fatalf("cut %d leaves %v and %v", cut, left, right)
+		}
+		if p.facets = left; !slices.Contains(left[0], geom.Vec{}) {
+			p.facets = right
+		}
+	}
+}
