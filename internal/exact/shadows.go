@@ -148,7 +148,7 @@ func (s *shadows) add(solid []geom.Vec, thickness float64) {
 		for _, outward := range [4]vec{along.left(), along.left().scale(-1), along, along.scale(-1)} {
 			s.cutOff(ring, outward, thickness)
 		}
-		own.box = own.box.grown(thickness / 2)
+		own.box = own.box.grown(float64(thickness / 2))
 	}
 	own.end, own.size = int32(len(s.sides)), area+float64(4*thickness*length)
 	if slices.ContainsFunc(s.sides[own.first:], func(side linear) bool { return misses(s.onto, side) }) {

@@ -136,7 +136,7 @@ func (s *Shape) Touches(column Box) bool {
 // of them to stay within tolerance of a circle of the given radius, up to a limit, and four lie on the axes.
 func Circle(radius, tolerance float64) []Vec {
 	const least, most = 16, 256
-	corners := make([]Vec, 4*int(max(least, min(most, math.Pi*math.Sqrt(radius/(2*tolerance))+3))/4))
+	corners := make([]Vec, 4*int(max(least, min(most, float64(math.Pi*math.Sqrt(radius/(2*tolerance)))+3))/4))
 	for i := range corners {
 		sin, cos := SinCos(360 * float64(i) / float64(len(corners)))
 		corners[i] = Vec{cos, 0, 0 - sin}
