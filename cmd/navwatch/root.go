@@ -30,6 +30,7 @@ func (a *app) commands() []*cobra.Command {
 		a.watchCommand(),
 		a.statusCommand(),
 		a.checkCommand(),
+		a.verifyCommand(),
 		a.queryCommand(),
 		a.explainCommand(),
 		a.exportCommand(),

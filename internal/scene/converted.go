@@ -119,6 +119,15 @@ func (c *converter) in(folder string) *conversion {
 	return &conversion{c, declared, xxhash.Sum64(w)}
 }
 
+// ConvertBeside makes the listed files use the conversions of another store than the manifest's.
+func (l *Listing) ConvertBeside(store string) {
+	for _, file := range l.Files {
+		if file.conversion != nil {
+			file.conversion.cache = convert.CacheOf(store)
+		}
+	}
+}
+
 // isAccessory reports whether a file is no level, but lies among levels because they need it or navwatch put it there.
 func (l *lister) isAccessory(file File) bool {
 	if _, native := formats[extensionOf(file)]; native || file.conversion != nil {
