@@ -14,6 +14,7 @@ import (
 func (a *app) buildCommand() *cobra.Command {
 	var options build.Options
 	var strict bool
+	var page string
 	var method manifest.Method
 	cmd := &cobra.Command{
 		Use:   "build",
@@ -26,15 +27,18 @@ Ctrl-C keeps the finished tiles and the last complete navmesh; the next build go
 			if options.Jobs < 0 {
 				return usageError(cmd, "--jobs is %d, but must be 1 or more, or 0 for every core", options.Jobs)
 			}
+			if err := a.checkReportPath(cmd, page); err != nil {
+				return err
+			}
 			m, err := a.loadManifest()
 			if err != nil {
-				return err
+				return a.writePage(cmd.Context(), page, nil, err)
 			}
 			progress := a.newProgress()
 			options.Progress, options.HookOutput = progress.show, a.stderr
 			report, err := build.Run(cmd.Context(), m.WithMethod(method), options)
 			progress.clear()
-			if err != nil {
+			if err := a.writePage(cmd.Context(), page, report, err); err != nil {
 				return err
 			}
 			return a.printReport(report, strict)
@@ -43,6 +47,7 @@ Ctrl-C keeps the finished tiles and the last complete navmesh; the next build go
 	flags := cmd.Flags()
 	flags.BoolVar(&options.Full, "full", false, "build every tile, trusting nothing in the store")
 	flags.BoolVar(&strict, "strict", false, "exit with code 1 if there is a warning")
+	flags.StringVar(&page, "report", "", "also write a page about the build to this HTML `FILE`")
 	flags.BoolVar(&options.NoHooks, "no-hooks", false, "do not run the manifest's hooks")
 	flags.IntVarP(&options.Jobs, "jobs", "j", 0, "use at most `N` cores (default: all)")
 	registerMethod(cmd, &method)

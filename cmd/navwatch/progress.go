@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/schollz/progressbar/v3"
 
@@ -11,14 +12,24 @@ import (
 	"navwatch/internal/diag"
 )
 
-// progress shows how far a build is. Off a terminal it says only that the build has to wait. Failures to draw are
-// ignored: they must not end a build.
+// Off a terminal the pause between lines starts at the one and doubles up to the other, so that a short build prints
+// nothing and a long one neither floods a log nor seems to hang.
+const (
+	firstPause   = 5 * time.Second
+	longestPause = 30 * time.Second
+)
+
+// progress shows how far a build is: as a bar, or off a terminal as a line now and then. Failures to draw are ignored:
+// they must not end a build.
 type progress struct {
 	out      io.Writer
 	warn     func(*diag.Diagnostic)
 	terminal bool
 	stage    build.Stage
 	bar      *progressbar.ProgressBar
+	// due is how long after the start the next line is.
+	start time.Time
+	due   time.Duration
 }
 
 func (a *app) newProgress() *progress {
@@ -26,7 +37,7 @@ func (a *app) newProgress() *progress {
 		a.printDiagnostic("warning", yellow, warning)
 		a.warnedEarly = append(a.warnedEarly, *warning)
 	}
-	return &progress{out: a.stderr, warn: warn, terminal: isTerminal(a.stderr)}
+	return &progress{out: a.stderr, warn: warn, terminal: isTerminal(a.stderr), start: time.Now(), due: firstPause}
 }
 
 func (p *progress) show(at build.Progress) {
@@ -35,6 +46,9 @@ func (p *progress) show(at build.Progress) {
 	}
 	if at.Warning != nil {
 		p.warn(at.Warning)
+	}
+	if !p.terminal {
+		p.printIfDue(at, time.Since(p.start))
 	}
 	if !p.terminal || at.Stage != build.Building && at.Stage != build.Linking {
 		return
@@ -52,6 +66,18 @@ func (p *progress) show(at build.Progress) {
 		)
 	}
 	_ = p.bar.Set(at.Done)
+}
+
+func (p *progress) printIfDue(at build.Progress, elapsed time.Duration) {
+	if elapsed < p.due || at.Stage == build.Waiting {
+		return
+	}
+	p.due = elapsed + min(elapsed, longestPause)
+	text := string(at.Stage)
+	if at.Total > 0 {
+		text += fmt.Sprintf(" tiles: %d of %d (%d%%)", at.Done, at.Total, 100*at.Done/at.Total)
+	}
+	fmt.Fprintf(p.out, "%s, after %v\n", text, elapsed.Round(time.Second))
 }
 
 // clear takes the bar off the screen.

@@ -31,11 +31,13 @@ func (a *app) commands() []*cobra.Command {
 		a.statusCommand(),
 		a.checkCommand(),
 		a.verifyCommand(),
+		a.diffCommand(),
 		a.queryCommand(),
 		a.explainCommand(),
 		a.exportCommand(),
 		a.serveCommand(),
 		a.gcCommand(),
+		a.versionCommand(),
 	}
 }
 
@@ -69,6 +71,8 @@ Exit codes: 0 done; 1 the answer is no; 2 bad usage, bad input or a failure.`,
 	flags.StringVarP(&a.manifestPath, "manifest", "m", "", "the manifest `FILE` (default: manifest.toml here or in a parent folder)")
 	flags.BoolVar(&a.json, "json", false, "print the result as JSON")
 	root.AddCommand(a.commands()...)
+	a.registerVersion(root)
+	a.registerCompletions(root)
 	return root
 }
 

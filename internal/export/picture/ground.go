@@ -133,17 +133,17 @@ func (s sight) sees(x, y int, height float64) bool {
 	return float32(height)+s.slack >= max(s.level.top[i], s.floors.top[i])
 }
 
-// fill paints the map with the mean of each pixel's samples.
-func (s sight) fill(img *image.RGBA) {
-	count := s.samples * s.samples
-	for y := range s.area.Dy() {
-		for x := range s.area.Dx() {
+// paint fills the map with the mean of each pixel's samples, which are numbered as in a layer.
+func paint(img *image.RGBA, v view, colour func(sample int) color.RGBA) {
+	count := v.samples * v.samples
+	for y := range v.area.Dy() {
+		for x := range v.area.Dx() {
 			var r, g, b int
 			for n := range count {
-				c := s.colour((y*s.samples+n/s.samples)*s.level.width + x*s.samples + n%s.samples)
+				c := colour(((y*v.samples+n/v.samples)*v.area.Dx()+x)*v.samples + n%v.samples)
 				r, g, b = r+int(c.R), g+int(c.G), b+int(c.B)
 			}
-			img.SetRGBA(s.area.Min.X+x, s.area.Min.Y+y, color.RGBA{uint8(r / count), uint8(g / count), uint8(b / count), 255})
+			img.SetRGBA(v.area.Min.X+x, v.area.Min.Y+y, color.RGBA{uint8(r / count), uint8(g / count), uint8(b / count), 255})
 		}
 	}
 }

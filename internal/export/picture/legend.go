@@ -96,7 +96,7 @@ func drawAxes(p *pen, v view, frame geom.Frame) {
 
 // drawCaption writes what the map shows, the key to the largest islands and the scale bar, and under the key to
 // areas and links a note.
-func drawCaption(p *pen, v view, g *ground, hidden bool, keyHeight float64) {
+func drawCaption(p *pen, v view, g *ground, hidden, canCut bool, keyHeight float64) {
 	left, right, y := float64(v.area.Min.X), float64(v.area.Max.X), float64(v.area.Max.Y)+3*v.em
 	agent := g.world.Agent
 	x := p.text(p.body, fmt.Sprintf("%s: %s, %s", agent.Name, count(g.polygons, "polygon"), count(len(g.islands), "island")),
@@ -124,7 +124,7 @@ func drawCaption(p *pen, v view, g *ground, hidden bool, keyHeight float64) {
 	}
 	if !math.IsInf(v.ceiling, 1) {
 		note += "Cut at height " + number(v.ceiling) + "."
-	} else if hidden {
+	} else if hidden && canCut {
 		note += "--below HEIGHT uncovers it."
 	}
 	p.text(p.small, note, left, y+keyHeight+1.6*v.em, fromLeft, slate)

@@ -37,6 +37,8 @@ type Options struct {
 	Width int
 	// Below, unless nil, is a height above which everything is cut away.
 	Below *float64
+	// onPage is set where the reader has no --below to be told of.
+	onPage bool
 }
 
 // Write writes the picture as a PNG file.
@@ -45,12 +47,16 @@ func Write(w io.Writer, world *tile.World, options Options) error {
 	if err != nil {
 		return err
 	}
+	return encode(w, img)
+}
+
+func encode(w io.Writer, img image.Image) error {
 	var encoded bytes.Buffer
 	if err := png.Encode(&encoded, img); err != nil {
 		return err
 	}
 	const headerEnd = 33 // of the signature and the IHDR chunk, which must come first
-	_, err = w.Write(slices.Insert(encoded.Bytes(), headerEnd, textChunk("Comment", scene.ExportMark)...))
+	_, err := w.Write(slices.Insert(encoded.Bytes(), headerEnd, textChunk("Comment", scene.ExportMark)...))
 	return err
 }
 
@@ -79,13 +85,13 @@ func render(world *tile.World, options Options) (*image.RGBA, error) {
 	level, floors := levelLayer(v, options.Level, options.Patches), ground.layer(v)
 	// The mesh lies within a step of the level, and a roof is a whole agent above it. A pixel of slope adds to that.
 	sight := sight{v, level, floors, ground.areaLayer(v), float32(world.Agent.Height/2 + 2/v.scale)}
-	sight.fill(pen.img)
+	paint(pen.img, v, sight.colour)
 	hidden := ground.drawEdges(pen.within(v.area), sight)
 	drawTiles(pen, v, world)
 	drawLinks(pen.within(v.area), v, world)
 	drawAxes(pen, v, world.Frame)
 	drawKey(pen, v, key, float64(v.area.Max.Y)+6.4*v.em)
-	drawCaption(pen, v, ground, hidden, float64(keyHeight))
+	drawCaption(pen, v, ground, hidden, !options.onPage, float64(keyHeight))
 	return pen.img, nil
 }
 
