@@ -21,6 +21,9 @@ type Options struct {
 	Jobs int
 	// Full builds every tile, trusting nothing in the store.
 	Full bool
+	// Farm, if set, is the URL of a NATS server. Tiles then come from its team cache, or else from its workers.
+	// Credentials are in the URL or in the NATS_* variables of the environment, and no error holds them.
+	Farm string
 	// Progress, if set, is called on the goroutine of [Run]: at each stage, and some times a second while tiles
 	// are built.
 	Progress func(Progress)

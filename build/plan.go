@@ -125,9 +125,12 @@ func (r *run) chooseTasks(ctx context.Context) error {
 		if err := r.fetchCached(ctx, p); err != nil {
 			return err
 		}
+		if err := r.fetchShared(ctx, p); err != nil {
+			return err
+		}
 		var coords []geom.Coord
 		for _, t := range p.dirty {
-			if queued[t.key] || !r.Full && r.db.Has(t.key) {
+			if queued[t.key] || r.fresh[t.key].tile != nil || !r.Full && r.db.Has(t.key) {
 				p.counts.Cached++
 				continue
 			}

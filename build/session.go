@@ -11,6 +11,7 @@ import (
 	"navwatch/internal/check"
 	"navwatch/internal/convert"
 	"navwatch/internal/diag"
+	"navwatch/internal/farm"
 	"navwatch/internal/level"
 	"navwatch/internal/scene"
 	"navwatch/internal/tile"
@@ -51,6 +52,8 @@ type run struct {
 	// plans has an entry for each agent, as has report.Agents.
 	plans []*plan
 	tasks []task
+	// farm is nil in a local build.
+	farm *farm.Farm
 	// fresh holds the tiles and links that this run has built, and decoded the stored tiles that it has needed.
 	fresh   map[tiledb.Key]outcome
 	decoded map[tiledb.Key]*tile.Tile
@@ -72,6 +75,11 @@ func (s *session) build(ctx context.Context, m *manifest.Manifest, listing *scen
 	defer s.db.Unlock()
 	r := &run{session: s, start: start, Sources: level.Sources{Manifest: m, Listing: listing, Settled: settled}}
 	r.fresh, r.decoded = map[tiledb.Key]outcome{}, map[tiledb.Key]*tile.Tile{}
+	leave, err := r.joinFarm(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
 	seconds := &r.report.Seconds
 	for _, stage := range []struct {
 		run     func(context.Context) error

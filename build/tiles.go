@@ -49,6 +49,14 @@ type queue struct {
 	mutex sync.Mutex
 	// unsaved holds the outcomes since the last save.
 	unsaved map[tiledb.Key]outcome
+	// collected counts the outcomes before those.
+	collected int
+}
+
+func (q *queue) finish(key tiledb.Key, o outcome) {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	q.unsaved[key] = o
 }
 
 // buildTiles builds the dirty tiles on workers, while this goroutine stores the finished ones.
@@ -66,8 +74,12 @@ func (r *run) buildTiles(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	workers, workCtx := errgroup.WithContext(ctx)
-	for range min(r.Jobs, len(q.tasks)) {
-		workers.Go(func() error { return r.work(workCtx, q) })
+	if r.farm != nil {
+		workers.Go(func() error { return r.workOnFarm(workCtx, q) })
+	} else {
+		for range min(r.Jobs, len(q.tasks)) {
+			workers.Go(func() error { return r.work(workCtx, q) })
+		}
 	}
 	finished := make(chan error, 1)
 	go func() { finished <- workers.Wait() }()
@@ -100,7 +112,8 @@ func (r *run) collect(q *queue) map[tiledb.Key]tiledb.Built {
 	for key, o := range finished {
 		r.fresh[key] = o
 	}
-	r.Progress(Progress{Stage: Building, Done: len(r.fresh), Total: len(q.tasks)})
+	q.collected += len(finished)
+	r.Progress(Progress{Stage: Building, Done: q.collected, Total: len(q.tasks)})
 	return records(finished)
 }
 
@@ -138,9 +151,7 @@ func (r *run) work(ctx context.Context, q *queue) error {
 		if err != nil {
 			return r.tileFailure(t, err)
 		}
-		q.mutex.Lock()
-		q.unsaved[t.key] = o
-		q.mutex.Unlock()
+		q.finish(t.key, o)
 	}
 }
 

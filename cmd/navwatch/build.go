@@ -21,7 +21,9 @@ func (a *app) buildCommand() *cobra.Command {
 		Short: "Build the tiles that have changed",
 		Long: `Build reads the manifest's sources, builds the tiles whose content has changed, and stores the navmesh of every agent.
 
-Ctrl-C keeps the finished tiles and the last complete navmesh; the next build goes on from there.`,
+Ctrl-C keeps the finished tiles and the last complete navmesh; the next build goes on from there.
+
+With --farm, other machines build the tiles; see "navwatch worker --help".`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if options.Jobs < 0 {
@@ -50,6 +52,7 @@ Ctrl-C keeps the finished tiles and the last complete navmesh; the next build go
 	flags.StringVar(&page, "report", "", "also write a page about the build to this HTML `FILE`")
 	flags.BoolVar(&options.NoHooks, "no-hooks", false, "do not run the manifest's hooks")
 	flags.IntVarP(&options.Jobs, "jobs", "j", 0, "use at most `N` cores (default: all)")
+	registerFarm(cmd, &options.Farm, "get tiles from the team cache and the workers of the NATS server at this `URL`")
 	registerMethod(cmd, &method)
 	return cmd
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -37,6 +38,7 @@ func (a *app) commands() []*cobra.Command {
 		a.exportCommand(),
 		a.serveCommand(),
 		a.gcCommand(),
+		a.workerCommand(),
 		a.versionCommand(),
 	}
 }
@@ -76,10 +78,13 @@ Exit codes: 0 done; 1 the answer is no; 2 bad usage, bad input or a failure.`,
 	return root
 }
 
+// urlSecret matches the credentials of a URL, which cobra quotes if it is in the wrong place.
+var urlSecret = regexp.MustCompile(`://.*@`)
+
 // usageError reports a mistake on the command line, and points to the command's help.
 func usageError(cmd *cobra.Command, format string, args ...any) error {
 	d := diag.New("usage", format, args...)
-	d.Message = strings.Join(strings.Fields(d.Message), " ") + `; see "` + cmd.CommandPath() + ` --help"`
+	d.Message = strings.Join(strings.Fields(urlSecret.ReplaceAllString(d.Message, "://***@")), " ") + `; see "` + cmd.CommandPath() + ` --help"`
 	return d
 }
 

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"navwatch/internal/farm"
+)
+
+const farmHelp = `Credentials come from the URL, or from NATS_TOKEN, NATS_USER and NATS_PASSWORD, NATS_NKEY or NATS_CREDS; TLS files
+from NATS_CA, NATS_CERT and NATS_KEY. Prefer the variables, since other users of the machine can see the URL.`
+
+// farmFlag is the value of --farm.
+type farmFlag string
+
+func registerFarm(cmd *cobra.Command, url *string, usage string) {
+	cmd.Flags().Var((*farmFlag)(url), "farm", usage)
+}
+
+func (f *farmFlag) String() string { return "" } // it may hold a secret
+
+func (f *farmFlag) Type() string { return "url" }
+
+// Set refuses only what an unset variable leaves, which would quietly mean no farm. Its error would quote any other value.
+func (f *farmFlag) Set(text string) error {
+	if text == "" {
+		return fmt.Errorf("give a URL such as %s", exampleFarm)
+	}
+	*f = farmFlag(text)
+	return nil
+}
+
+const exampleFarm = "nats://127.0.0.1:4222"
+
+func (a *app) workerCommand() *cobra.Command {
+	var url string
+	var jobs int
+	var expiry time.Duration
+	cmd := &cobra.Command{
+		Use:   "worker --farm URL",
+		Short: "Build tiles for other machines",
+		Long: `Worker builds the tiles that "navwatch build --farm" queues on a NATS server, until Ctrl-C. It needs no manifest and no
+level, and runs no hook or converter.
+
+` + farmHelp,
+		Example: "  nats-server --jetstream --store_dir farm --addr 127.0.0.1\n  navwatch worker --farm " + exampleFarm,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if jobs < 0 {
+				return usageError(cmd, "--jobs is %d, but must be 1 or more, or 0 for every core", jobs)
+			}
+			if cmd.Flags().Changed("expiry") && expiry < time.Hour {
+				return usageError(cmd, "--expiry is %v, but must be 1h or more", expiry)
+			}
+			f, err := farm.Dial(cmd.Context(), url, farm.StatedLimits)
+			if err != nil {
+				return err
+			}
+			defer f.Close()
+			if expiry > 0 {
+				if err := f.SetExpiry(cmd.Context(), expiry); err != nil {
+					return err
+				}
+			}
+			cores := cmp.Or(jobs, runtime.GOMAXPROCS(0))
+			return f.Work(cmd.Context(), cores, func(event farm.Event) { a.printWork(event, f.Name, cores) })
+		},
+	}
+	registerFarm(cmd, &url, "take jobs from the NATS server at this `URL`")
+	_ = cmd.MarkFlagRequired("farm") // it exists
+	cmd.Flags().IntVarP(&jobs, "jobs", "j", 0, "use at most `N` cores (default: all)")
+	cmd.Flags().DurationVar(&expiry, "expiry", 0, "have the server keep tiles for this `TIME`, such as 72h (a new one keeps them for 336h)")
+	return cmd
+}
+
+// printWork ignores failures to print: they must not stop the work.
+func (a *app) printWork(event farm.Event, name string, cores int) {
+	switch {
+	case event.Kind == farm.Failed:
+		a.printDiagnostic("error", red, event.Fault())
+	case event.Kind == farm.Ready:
+		_, _ = fmt.Fprintf(a.stderr, "working for %s on %s, with algorithm version %s\n", name, counted(cores, "core"), farm.Version)
+	case event.Kind == farm.Built && !a.json:
+		_ = a.printf("job %s: %s, %.3fs\n", event.Job, counted(event.Tiles, "tile"), event.Seconds)
+	}
+	if a.json {
+		_ = a.printJSON(event)
+	}
+}

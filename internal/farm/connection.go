@@ -1,0 +1,190 @@
+package farm
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"navwatch/internal/diag"
+)
+
+// Farm is a connection to a server, which it makes anew whenever it breaks. It is safe for concurrent use.
+type Farm struct {
+	// Name is the URL without its credentials.
+	Name   string
+	limits Limits
+	conn   *nats.Conn
+	js     jetstream.JetStream
+	stores
+
+	mutex sync.Mutex
+	// link ends when the connection next breaks, so that no request waits for an answer that cannot come.
+	link        context.Context
+	breakLink   context.CancelFunc
+	reconnected time.Time
+}
+
+// Dial connects to one of a comma-separated list of servers, and creates there what a farm needs. Credentials come
+// from the URL or the environment.
+func Dial(ctx context.Context, urls string, limits Limits) (*Farm, error) {
+	name, err := publicName(urls)
+	if err != nil {
+		return nil, err
+	}
+	options, err := credentials()
+	if err != nil {
+		return nil, err
+	}
+	f := &Farm{Name: name, limits: limits}
+	f.link, f.breakLink = context.WithCancel(context.Background())
+	f.conn, err = nats.Connect(urls, append(options,
+		nats.Name("navwatch"), nats.Timeout(limits.Connect), nats.PingInterval(limits.Request), nats.FlusherTimeout(limits.Request),
+		nats.MaxReconnects(-1), nats.ReconnectWait(limits.pause()),
+		nats.ReconnectBufSize(-1), // what cannot be sent fails at once, and is tried again whole
+		nats.DisconnectErrHandler(f.onDisconnect), nats.ReconnectHandler(f.onReconnect),
+		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}), // the default prints; see [Farm.failure]
+	)...)
+	if err != nil {
+		return nil, f.cannotConnect(err)
+	}
+	if f.js, err = jetstream.New(f.conn); err == nil {
+		err = f.try(ctx, 0, func(ctx context.Context) (err error) {
+			f.stores, err = provision(ctx, f.js)
+			return err
+		})
+	}
+	if err != nil {
+		f.Close()
+		return nil, f.failure(err)
+	}
+	return f, nil
+}
+
+// Close ends the connection.
+func (f *Farm) Close() { f.conn.Close() }
+
+func (f *Farm) onDisconnect(*nats.Conn, error) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.breakLink()
+	f.link, f.breakLink = context.WithCancel(context.Background())
+}
+
+func (f *Farm) onReconnect(*nats.Conn) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.reconnected = time.Now()
+}
+
+func (f *Farm) lastReconnected() time.Time {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	return f.reconnected
+}
+
+// errNoAnswer stands for an attempt that ran out of time or lost its connection.
+var errNoAnswer = errors.New("no answer")
+
+// attempt calls request with a context that ends after a time, or with the connection.
+func (f *Farm) attempt(ctx context.Context, limit time.Duration, request func(context.Context) error) error {
+	f.mutex.Lock()
+	link := f.link
+	f.mutex.Unlock()
+	bounded, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	defer context.AfterFunc(link, cancel)()
+	err := errNoAnswer
+	if f.conn.IsConnected() {
+		err = request(bounded)
+	}
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return ctx.Err()
+	case err != nil && bounded.Err() != nil, isAny(err, nats.ErrTimeout, os.ErrDeadlineExceeded, context.DeadlineExceeded):
+		return errNoAnswer
+	}
+	return err
+}
+
+// slowestTransfer is the least rate that a link is expected to have for each object, in bytes a second.
+const slowestTransfer = 100_000
+
+func transferTime(bytes int) time.Duration {
+	return time.Duration(bytes) * (time.Second / slowestTransfer)
+}
+
+// try repeats a request that moves so many bytes until it succeeds, is refused for good, or the time for an outage is up.
+func (f *Farm) try(ctx context.Context, bytes int, request func(context.Context) error) error {
+	deadline := time.Now().Add(f.limits.Outage + transferTime(bytes))
+	for {
+		err := f.attempt(ctx, min(f.limits.Request+transferTime(bytes), time.Until(deadline)), request)
+		if err == nil || isFinal(err) || f.conn.IsClosed() || time.Until(deadline) < 2*f.limits.pause() {
+			return err
+		}
+		if err := sleep(ctx, f.limits.pause()); err != nil {
+			return err
+		}
+	}
+}
+
+// isFinal reports whether asking again would get the same answer.
+func isFinal(err error) bool {
+	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok && refusal.Code < 500 {
+		return true
+	}
+	return isAny(err, errNoJetStream, errDamaged, jetstream.ErrKeyNotFound, jetstream.ErrObjectNotFound, jetstream.ErrBadObjectMeta)
+}
+
+func isAny(err error, targets ...error) bool {
+	for _, target := range targets {
+		if errors.Is(err, target) {
+			return true
+		}
+	}
+	return false
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}
+
+func (f *Farm) cannotConnect(err error) error {
+	switch {
+	case isAny(err, nats.ErrAuthorization, nats.ErrAuthExpired, nats.ErrAuthRevoked, nats.ErrAccountAuthExpired):
+		return diag.New("farm_credentials", "the farm at %s refuses the credentials; give them in the URL, or in NATS_TOKEN, "+
+			"NATS_USER and NATS_PASSWORD, NATS_NKEY or NATS_CREDS", f.Name)
+	case strings.Contains(err.Error(), "tls"), errors.Is(err, nats.ErrSecureConnWanted):
+		return diag.New("farm_unreachable", "cannot connect securely to the farm at %s: %v; check the URL, NATS_CA, NATS_CERT and NATS_KEY", f.Name, err)
+	}
+	return diag.New("farm_unreachable", "cannot connect to the farm at %s: %v; check the URL, and that nats-server is running there", f.Name, err)
+}
+
+// failure explains an error of [Farm.try]. It leaves alone one that needs no explaining.
+func (f *Farm) failure(err error) error {
+	_, explained := errors.AsType[*diag.Diagnostic](err)
+	last := f.conn.LastError()
+	switch {
+	case err == nil, explained, isAny(err, context.Canceled, context.DeadlineExceeded):
+		return err
+	case errors.Is(err, errNoJetStream):
+		return diag.New("farm_failed", "the server at %s has no JetStream for this account; start it with --jetstream", f.Name)
+	case errors.Is(last, nats.ErrPermissionViolation):
+		return diag.New("farm_credentials", "the farm at %s denies this user something: %v; allow %s", f.Name, last, neededSubjects)
+	case isAny(last, nats.ErrAuthorization, nats.ErrAuthExpired, nats.ErrAuthRevoked, nats.ErrAccountAuthExpired):
+		return f.cannotConnect(last)
+	case errors.Is(err, errNoAnswer):
+		return diag.New("farm_unreachable", "the farm at %s has not answered for %v; check that nats-server is running there", f.Name, f.limits.Outage)
+	}
+	return diag.New("farm_failed", "the farm at %s fails: %v; check the server's log, and that its storage is not full", f.Name, err)
+}

@@ -1,0 +1,154 @@
+package farm
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"navwatch/internal/geom"
+	"navwatch/internal/method"
+	"navwatch/internal/stitch"
+	"navwatch/internal/tile"
+	"navwatch/internal/tiledb"
+	"navwatch/internal/wire"
+)
+
+// furnished returns a floor with every kind of shape.
+func furnished(exact bool) *geom.Job {
+	job := floor(0, exact)
+	job.Bounds.Max.X = 1900
+	job.Brushes = []geom.Brush{
+		{Shape: geom.Shape{Form: geom.Cuboid, Centre: geom.Vec{0, 300.5, -7}, Half: geom.Vec{200, 900.5, 100}, Yaw: 31.7}},
+		{Shape: geom.Shape{Form: geom.Sphere, Centre: geom.Vec{2000, 300, 2000}, Half: geom.Vec{90, 90, 90}}, Subtract: true},
+	}
+	job.Paints = []geom.Paint{
+		{Shape: geom.Shape{Form: geom.Prism, Half: geom.Vec{0, 900, 0}, Corners: []geom.Vec{{0, 0, 0}, {1500, 0, 0}, {0, 0, 1500}}}, Area: 3},
+		{Shape: geom.Shape{Form: geom.Cylinder, Centre: geom.Vec{1500, 0, 0}, Half: geom.Vec{99, 900, 99}}, Area: geom.Blocked},
+	}
+	return &job
+}
+
+func encodeJob(job *geom.Job) (w wire.Writer) {
+	appendJob(&w, tiledb.Key{1, 15: 2}, job)
+	return w
+}
+
+func decodeJob(data []byte, job *geom.Job) error {
+	r := wire.NewReader(data)
+	readJob(r, job)
+	return r.Close()
+}
+
+func TestJobsSurviveTheirEncoding(t *testing.T) {
+	var got geom.Job
+	for seed := range uint64(50) {
+		rng, want := rand.New(rand.NewPCG(seed, 0)), furnished(seed%2 == 0)
+		points := []geom.Point{{}, {X: math.MinInt32, Y: -geom.MaxCoordinate, Z: math.MaxInt32}, {X: math.MaxInt32, Y: geom.MaxCoordinate}}
+		for range rng.IntN(400) {
+			points = append(points, geom.Point{X: int32(rng.Uint32()) >> rng.IntN(32), Y: rng.Int32N(9999), Z: -rng.Int32N(9999)})
+		}
+		for range rng.IntN(400) {
+			triangle := geom.Triangle{Markup: geom.Markup(rng.IntN(16)).WithArea(geom.Area(rng.IntN(2)) * geom.Blocked)}
+			for k := range triangle.V {
+				triangle.V[k] = points[rng.IntN(len(points))]
+			}
+			want.Triangles = append(want.Triangles, triangle)
+		}
+		want.Brushes = want.Brushes[:rng.IntN(3)]
+		must(t, decodeJob(encodeJob(want), &got))
+		if diff := cmp.Diff(want, &got, cmpopts.EquateEmpty()); diff != "" {
+			t.Fatalf("seed %d: %s", seed, diff)
+		}
+	}
+}
+
+func TestTheEncodingKnowsEveryField(t *testing.T) {
+	for _, c := range []struct {
+		value  any
+		fields int
+	}{{geom.Job{}, 6}, {geom.Settings{}, 8}, {geom.Triangle{}, 2}, {geom.Shape{}, 5}, {geom.Brush{}, 2}, {geom.Paint{}, 2}} {
+		if reflect.TypeOf(c.value).NumField() != c.fields {
+			t.Errorf("%T has changed: encode it whole, and raise the format", c.value)
+		}
+	}
+}
+
+func TestJobsThatNoManifestLeadsToAreRefused(t *testing.T) {
+	for name, spoil := range map[string]func(*geom.Job){
+		"tile":     func(j *geom.Job) { j.Settings.TileVoxels = geom.MaxTileVoxels + 1 },
+		"radius":   func(j *geom.Job) { j.Settings.Radius = 1 << 20 },
+		"step":     func(j *geom.Job) { j.Settings.Step = j.Settings.Height + 1 },
+		"negative": func(j *geom.Job) { j.Settings.Simplify = -1 },
+		"window":   func(j *geom.Job) { j.Triangles[1].Markup = geom.Walkable.WithWindow(1) },
+		"area":     func(j *geom.Job) { j.Triangles[1].Markup = geom.Walkable.WithArea(geom.Blocked + 1) },
+		"height":   func(j *geom.Job) { j.Triangles[1].V[2].Y = math.MaxInt32 },
+		"yaw":      func(j *geom.Job) { j.Brushes[0].Yaw = math.NaN() },
+		"size":     func(j *geom.Job) { j.Brushes[1].Half[0] = 1e300 },
+		"brush":    func(j *geom.Job) { j.Brushes[0].Shape = j.Paints[0].Shape },
+		"prism":    func(j *geom.Job) { j.Paints[0].Corners = nil },
+	} {
+		job := furnished(false)
+		if spoil(job); decodeJob(encodeJob(job), new(geom.Job)) == nil {
+			t.Errorf("accepted a wrong %s", name)
+		}
+	}
+	whole := encodeJob(furnished(false))
+	for size := range len(whole) {
+		if decodeJob(whole[:size], new(geom.Job)) == nil {
+			t.Errorf("accepted the first %d bytes of %d", size, len(whole))
+		}
+	}
+}
+
+// FuzzInput expects whatever job is accepted to survive another round trip.
+func FuzzInput(f *testing.F) {
+	f.Add([]byte(encodeJob(furnished(false))))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var job, again geom.Job
+		if decodeJob(data, &job) != nil {
+			return
+		}
+		must(t, decodeJob(encodeJob(&job), &again))
+		if !bytes.Equal(encodeJob(&job), encodeJob(&again)) {
+			t.Error("the job does not survive")
+		}
+	})
+}
+
+// FuzzWorker takes an input as far as a worker does, which must end in a result or a fault that it can report.
+func FuzzWorker(f *testing.F) {
+	f.Add([]byte(encodeJob(furnished(false))))
+	f.Add([]byte(encodeJob(furnished(true))))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		content, err := buildInput(data, new(method.Builder).Build, new(geom.Job), func() error { return nil })
+		_, failed := errors.AsType[*TileError](err)
+		_, refused := errors.AsType[refusal](err)
+		if !failed && !refused {
+			must(t, err)
+			_, err = decodeResult(content)
+			must(t, err)
+		}
+	})
+}
+
+// FuzzResult stitches whatever tile is accepted to itself on every side.
+func FuzzResult(f *testing.F) {
+	content, err := buildInput(encodeJob(furnished(false)), new(method.Builder).Build, new(geom.Job), func() error { return nil })
+	must(f, err)
+	f.Add([]byte(content))
+	f.Fuzz(func(_ *testing.T, data []byte) {
+		tiles, _ := decodeResult(data)
+		grid := geom.Grid{VoxelSize: 0.2, TileVoxels: 8}
+		for key := range tiles {
+			if t, err := tiles.take(Task{Key: key, Side: grid.TileUnits()}); err == nil {
+				stitch.New(grid, 1).Update(map[geom.Coord]*tile.Tile{{}: t.Decoded, {I: 1}: t.Decoded, {J: 1}: t.Decoded})
+			}
+		}
+	})
+}

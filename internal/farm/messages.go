@@ -1,0 +1,45 @@
+package farm
+
+import (
+	"encoding/json"
+	"regexp"
+)
+
+// Messages are JSON, so that any version can read enough of another's to refuse it.
+
+// jobMessage asks for the tiles of an input.
+type jobMessage struct {
+	Version string `json:"version"`
+	Input   string `json:"input"`
+	// Build is a random name for the build that waits for the reply.
+	Build string `json:"build"`
+}
+
+var buildPattern = regexp.MustCompile(`^[0-9A-Za-z]{1,64}$`)
+
+func decodeJobMessage(data []byte) (m jobMessage, ok bool) {
+	ok = json.Unmarshal(data, &m) == nil && isName(m.Input) && buildPattern.MatchString(m.Build)
+	return m, ok
+}
+
+// reply has a result or a fault.
+type reply struct {
+	Input  string `json:"input"`
+	Worker string `json:"worker"`
+	Result string `json:"result,omitempty"`
+	Fault  string `json:"fault,omitempty"`
+	// Tile is the place in the input of the one that the builder fails on.
+	Tile *int `json:"tile,omitempty"`
+}
+
+// beat is a worker's sign of life.
+type beat struct {
+	Version string `json:"version"`
+	// Busy is set if it has had a job, of any build, since its last.
+	Busy bool `json:"busy"`
+}
+
+func marshal(message any) []byte {
+	data, _ := json.Marshal(message) // plain data
+	return data
+}

@@ -1,0 +1,65 @@
+package farm
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"navwatch/internal/geom"
+	"navwatch/internal/tile"
+	"navwatch/internal/tiledb"
+	"navwatch/internal/wire"
+)
+
+// A result is a run of tiles, each with its key and the time that it took.
+
+func appendTile(w *wire.Writer, key tiledb.Key, built tiledb.Built) {
+	w.Bytes(key[:])
+	w.Bytes(built.Bytes)
+	w.Index(int32(min(built.Took.Microseconds(), math.MaxInt32-1)))
+}
+
+// result holds tiles that have not been checked. They point into its content.
+type result map[tiledb.Key]tiledb.Built
+
+func decodeResult(content []byte) (result, error) {
+	r, tiles := wire.NewReader(content), result{}
+	for !r.Empty() {
+		key := readKey(r)
+		tiles[key] = tiledb.Built{Bytes: r.Bytes(), Took: time.Duration(r.Index(math.MaxInt32)) * time.Microsecond}
+	}
+	return tiles, r.Close()
+}
+
+// take returns a task's tile, if readers can load it and it fits its place.
+func (r result) take(task Task) (Tile, error) {
+	built, found := r[task.Key]
+	if !found {
+		return Tile{}, errors.New("a tile is missing")
+	}
+	decoded, err := tile.Decode(built.Bytes)
+	if err != nil {
+		return Tile{}, errors.New("a tile is malformed")
+	}
+	if !fits(decoded, task.Side) {
+		return Tile{}, errors.New("a tile does not fit its borders")
+	}
+	built.Bytes = slices.Clone(built.Bytes) // or one tile would keep the whole result in memory
+	return Tile{built, decoded}, nil
+}
+
+func fits(t *tile.Tile, side int32) bool {
+	if slices.ContainsFunc(t.Vertices, func(p geom.Point) bool { return p.X > side || p.Z > side }) {
+		return false
+	}
+	for _, portal := range t.Portals {
+		for _, v := range portal.Profile {
+			p := t.Vertices[v]
+			if distance := [...]int32{geom.PlusX: side - p.X, geom.PlusZ: side - p.Z, geom.MinusX: p.X, geom.MinusZ: p.Z}; distance[portal.Side] != 0 {
+				return false
+			}
+		}
+	}
+	return true
+}

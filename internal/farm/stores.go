@@ -1,0 +1,107 @@
+package farm
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// The names on the server.
+const (
+	jobStream    = "NAVWATCH_JOBS"
+	replyStream  = "NAVWATCH_REPLIES"
+	inputBucket  = "navwatch-inputs"
+	resultBucket = "navwatch-results"
+	indexBucket  = "navwatch-index"
+	// A bucket is a stream too.
+	resultStream, indexStream = "OBJ_" + resultBucket, "KV_" + indexBucket
+)
+
+// Each version has its own queue, so that old and new workers can share a server while a team upgrades.
+func jobSubject(version, build string) string { return "navwatch.jobs." + version + "." + build }
+
+func replySubject(build string) string { return "navwatch.replies." + build }
+
+// beatSubject is in no stream: a sign of life matters only to those who hear it at once.
+const beatSubject = "navwatch.workers"
+
+// neededSubjects are all that a user must be allowed.
+const neededSubjects = "navwatch.> $JS.> $KV.navwatch-index.> $O.navwatch-inputs.> $O.navwatch-results.> _INBOX.>"
+
+const (
+	// defaultExpiry is how long the team cache keeps a tile, unless the server has been told otherwise.
+	defaultExpiry = 14 * 24 * time.Hour
+	// jobLife clears away inputs, and the jobs and replies of builds that were killed.
+	jobLife = 6 * time.Hour
+)
+
+// stores are the handles of what is on the server. They hold only names, so they outlast a restart.
+type stores struct {
+	jobs            jetstream.Stream
+	inputs, results jetstream.ObjectStore
+	// index gives, for a tile's key, the name of a result that holds it. An object for each tile would cost a
+	// consumer on the server for each read.
+	index jetstream.KeyValue
+}
+
+var errNoJetStream = errors.New("no JetStream")
+
+// provision creates what is missing, and leaves the rest as an administrator may have set it.
+func provision(ctx context.Context, js jetstream.JetStream) (s stores, err error) {
+	stream := func(config jetstream.StreamConfig) (jetstream.Stream, error) {
+		found, err := js.Stream(ctx, config.Name)
+		if errors.Is(err, jetstream.ErrStreamNotFound) {
+			return js.CreateStream(ctx, config)
+		}
+		return found, err
+	}
+	bucket := func(name string, life time.Duration) (jetstream.ObjectStore, error) {
+		found, err := js.ObjectStore(ctx, name)
+		if errors.Is(err, jetstream.ErrBucketNotFound) {
+			return js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: name, TTL: life})
+		}
+		return found, err
+	}
+	s.jobs, err = stream(jetstream.StreamConfig{
+		Name: jobStream, Subjects: []string{jobSubject("*", "*")}, Retention: jetstream.WorkQueuePolicy, MaxAge: jobLife,
+	})
+	if isAny(err, nats.ErrNoResponders, jetstream.ErrJetStreamNotEnabled, jetstream.ErrJetStreamNotEnabledForAccount) {
+		return s, errNoJetStream
+	} else if err != nil {
+		return s, err
+	}
+	if _, err = stream(jetstream.StreamConfig{Name: replyStream, Subjects: []string{replySubject("*")}, MaxAge: jobLife}); err != nil {
+		return s, err
+	}
+	if s.inputs, err = bucket(inputBucket, jobLife); err != nil {
+		return s, err
+	}
+	if s.results, err = bucket(resultBucket, defaultExpiry); err != nil {
+		return s, err
+	}
+	if s.index, err = js.KeyValue(ctx, indexBucket); errors.Is(err, jetstream.ErrBucketNotFound) {
+		s.index, err = js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: indexBucket, TTL: defaultExpiry})
+	}
+	return s, err
+}
+
+// SetExpiry changes how long the team cache keeps a tile, for everyone and for the tiles that it has.
+func (f *Farm) SetExpiry(ctx context.Context, expiry time.Duration) error {
+	return f.failure(f.try(ctx, 0, func(ctx context.Context) error {
+		for _, name := range []string{indexStream, resultStream} {
+			stream, err := f.js.Stream(ctx, name)
+			if err != nil {
+				return err
+			}
+			config := stream.CachedInfo().Config
+			config.MaxAge, config.Duplicates = expiry, min(config.Duplicates, expiry)
+			if _, err := f.js.UpdateStream(ctx, config); err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
+}
