@@ -2,10 +2,12 @@ GO ?= go
 LINT_VERSION := 2.15.0
 LINT_PACKAGE := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
 FUZZ_TIME ?= 10s
+DIST ?= dist
+DIST_TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 EXE := $(shell $(GO) env GOEXE)
 NAVWATCH_BIN := bin/navwatch$(EXE)
 
-.PHONY: build test integration lint demo fuzz clean
+.PHONY: build test integration lint demo dist fuzz clean
 
 build:
 	$(GO) build -o $(NAVWATCH_BIN) ./cmd/navwatch
@@ -36,6 +38,10 @@ demo: build
 	@mkdir -p out
 	$(NAVWATCH_BIN) export -o out/navmesh.png
 
+# Archives and their checksums. VERSION names them, in place of what git describes.
+dist:
+	$(GO) run ./internal/dist -o "$(DIST)" -version "$(VERSION)" $(DIST_TARGETS)
+
 # Go fuzzes one target at a time.
 fuzz:
 	@set -e; for package in $$($(GO) list ./...); do \
@@ -47,4 +53,4 @@ fuzz:
 	done
 
 clean:
-	rm -rf bin out .navwatch
+	rm -rf bin dist out .navwatch
