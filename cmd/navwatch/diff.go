@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,7 +28,7 @@ The exit code is 0 if the ground is the same, and 1 if it differs.`,
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: filesEnding("db"),
 		RunE: func(cmd *cobra.Command, stores []string) error {
-			if cmd.Flags().Changed("tolerance") && !(tolerance > 0 && tolerance <= math.MaxFloat32) {
+			if cmd.Flags().Changed("tolerance") && !(tolerance > 0) {
 				return usageError(cmd, "--tolerance is %v, but must be a length above 0", tolerance)
 			}
 			if cmd.Flags().Changed("png") && !a.mayWrite(png, ".png", stores...) {

@@ -12,6 +12,7 @@ import (
 	"math"
 	"slices"
 
+	"navwatch/internal/diag"
 	"navwatch/internal/geom"
 	"navwatch/internal/tile"
 )
@@ -21,6 +22,9 @@ import (
 func defaultTolerance(voxel, radius float64) float64 {
 	return max(1.2*voxel, min(1.5*voxel, 0.75*radius))
 }
+
+// mostToleranceVoxels bounds the work, which grows with the faces within the tolerance of each.
+const mostToleranceVoxels = 32
 
 // Change is a kind of difference.
 type Change string
@@ -68,8 +72,14 @@ type Agent struct {
 // Differs reports whether there is any change.
 func (a *Agent) Differs() bool { return a.Status != "same" }
 
-// Worlds compares two navmeshes, of which one may be nil. A tolerance of 0 follows the larger voxel.
-func Worlds(ctx context.Context, before, after *tile.World, tolerance float64) (*Agent, error) {
+// Navmesh is one agent's, with the area below which its islands were dropped.
+type Navmesh struct {
+	*tile.World
+	MinIslandArea float64
+}
+
+// Compare takes two navmeshes, of which one may be nil. A tolerance of 0 follows the larger voxel.
+func Compare(ctx context.Context, before, after *Navmesh, tolerance float64) (*Agent, error) {
 	a := &Agent{Status: "same", Areas: map[Change]float64{}, Regions: []Region{}}
 	if before == nil {
 		a.Status, before = "added", withoutGround(after)
@@ -78,7 +88,10 @@ func Worlds(ctx context.Context, before, after *tile.World, tolerance float64) (
 	}
 	voxel := max(before.Grid.VoxelSize, after.Grid.VoxelSize)
 	tolerance = cmp.Or(tolerance, defaultTolerance(voxel, after.Agent.Radius))
-	a.Name, a.world, a.Tolerance = after.Agent.Name, after, tolerance
+	if most := mostToleranceVoxels * voxel; tolerance > most {
+		return nil, diag.New("usage", "the tolerance is %g, and the most for agent %q is %.4g; lower --tolerance", tolerance, after.Agent.Name, most)
+	}
+	a.Name, a.world, a.Tolerance = after.Agent.Name, after.World, tolerance
 
 	// A cell must reach from a core to the edge of its patch.
 	cellSide := max(2*tolerance, 3*voxel)
@@ -100,10 +113,10 @@ func Worlds(ctx context.Context, before, after *tile.World, tolerance float64) (
 	return a, nil
 }
 
-func withoutGround(w *tile.World) *tile.World {
-	bare := *w
+func withoutGround(n *Navmesh) *Navmesh {
+	bare := *n.World
 	bare.Tiles = nil
-	return &bare
+	return &Navmesh{World: &bare}
 }
 
 // addSide adds the ground and the ways that only the overlay's own world has.

@@ -13,22 +13,24 @@ import (
 	"navwatch/internal/geom"
 	"navwatch/internal/testscene"
 	"navwatch/internal/teststore"
-	"navwatch/internal/tile"
-	"navwatch/internal/tiledb"
 )
 
-func built(t *testing.T, settings string, objects ...testscene.Object) *tile.World {
+func built(t *testing.T, settings string, objects ...testscene.Object) *Navmesh {
 	t.Helper()
-	world, err := tiledb.ReadWorld(teststore.Build(t, objects, settings).Path(), "")
+	s, err := open(t.Context(), teststore.Build(t, objects, settings).Path())
+	if err != nil {
+		t.Fatal(err)
+	}
+	world, err := s.navmesh("human")
 	if err != nil {
 		t.Fatal(err)
 	}
 	return world
 }
 
-func compare(t *testing.T, before, after *tile.World) *Agent {
+func compare(t *testing.T, before, after *Navmesh) *Agent {
 	t.Helper()
-	a, err := Worlds(t.Context(), before, after, 0)
+	a, err := Compare(t.Context(), before, after, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,7 +51,7 @@ type expected struct {
 }
 
 // demand also compares the other way round, which must give the opposite changes.
-func demand(t *testing.T, before, after *tile.World, want ...expected) {
+func demand(t *testing.T, before, after *Navmesh, want ...expected) {
 	t.Helper()
 	opposite := map[Change]Change{Lost: Gained, Gained: Lost, CutOff: Joined, Joined: CutOff, Repainted: Repainted}
 	for _, a := range []*Agent{compare(t, before, after), compare(t, after, before)} {
@@ -141,9 +143,18 @@ func TestAThinPoleCounts(t *testing.T) {
 	}
 }
 
+func TestAnIslandAtTheLeastAreaMayComeAndGo(t *testing.T) {
+	const exact = "[build]\nmethod = 'bsp'\n"
+	ground := floor(0, 0, 10, 10, 0)
+	kept := built(t, exact, ground, floor(2, 2, 3.82, 3.82, 3))
+	demand(t, kept, built(t, exact, ground, floor(2, 2, 3.78, 3.78, 3)))
+	demand(t, kept, built(t, exact, ground), expected{Lost, "", 1.04, 3})
+	demand(t, kept, built(t, exact+"min_island_area = 1.1", ground, floor(2, 2, 3.82, 3.82, 3)), expected{Lost, "", 1.04, 3})
+}
+
 func TestLinksCountAsWays(t *testing.T) {
 	level := testscene.Scene{floor(0, 0, 20, 10, 0), floor(0, 0, 5, 10, 3)}
-	link := func(from, to string, twoWay bool) *tile.World {
+	link := func(from, to string, twoWay bool) *Navmesh {
 		return built(t, fmt.Sprintf("link = [{from = %s, to = %s, two_way = %v}]", from, to, twoWay), level...)
 	}
 	const below, above, deck = "[7, 0, 5]", "[4, 3, 5]", 4.2 * 9.2

@@ -9,28 +9,40 @@ import (
 	"navwatch/internal/tile"
 )
 
-// face is a height triangle of ground that is not dropped, in the level's units.
+// face is a height triangle, in the level's units.
 type face struct {
 	corners   [3]geom.Vec
 	box       geom.Box
 	component tile.Component
 	kind      string // the name of its area
+	// scrap marks one that is not ground, since its island was dropped as too small.
+	scrap bool
 }
 
 func (f *face) patch() patch { return f.corners[:] }
 
+func (f *face) isScrap() bool { return f.scrap }
+
 // appendFaces adds those of a tile that meet a box.
 func appendFaces(faces []face, w *tile.World, placed tile.Placed, within geom.Box) []face {
+	position := func(vertex int32) geom.Vec {
+		return w.Grid.Position(w.Grid.Global(placed.Coord, placed.Tile.Vertices[vertex]))
+	}
 	for i := range placed.Tile.Polygons {
 		polygon := &placed.Tile.Polygons[i]
 		piece := placed.Stitch.Pieces[polygon.Piece]
-		if piece.Dropped {
+		outline := geom.EmptyBox()
+		for _, corner := range polygon.Corners[:polygon.Count] {
+			outline = outline.With(position(corner))
+		}
+		outline = grown(outline, w.Grid.Unit()) // its triangles may stray so far
+		if outline.Min[1], outline.Max[1] = within.Min[1], within.Max[1]; piece.Unreached || !outline.Meets(within) {
 			continue
 		}
 		for _, vertices := range placed.Tile.TrianglesOf(polygon) {
-			f := face{component: piece.Component, kind: weld.AreaOf(w, polygon.Area).Name}
+			f := face{component: piece.Component, kind: weld.AreaOf(w, polygon.Area).Name, scrap: piece.Dropped}
 			for k, vertex := range vertices {
-				f.corners[k] = w.Grid.Position(w.Grid.Global(placed.Coord, placed.Tile.Vertices[vertex]))
+				f.corners[k] = position(vertex)
 			}
 			if f.box = f.patch().box(); f.box.Meets(within) {
 				faces = append(faces, f)

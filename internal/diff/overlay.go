@@ -11,33 +11,59 @@ import (
 
 // overlay lays one world's ground over another's.
 type overlay struct {
-	own, other *tile.World
+	own, other *Navmesh
 	tolerance  float64
 	// rise is how far apart in height the same floor may be. It stays short of the next storey, whatever the tolerance.
 	rise float64
 	// noise is an area that only rounding leaves.
 	noise float64
+	// marginal holds the own world's islands that are only just large enough for the other. A wall that is simplified in
+	// another way can make a scrap of one, which then stands in for it.
+	marginal map[tile.Component]bool
 }
 
-func newOverlay(own, other *tile.World, tolerance float64) *overlay {
+func newOverlay(own, other *Navmesh, tolerance float64) *overlay {
 	unit := min(own.Grid.Unit(), other.Grid.Unit())
-	return &overlay{own, other, tolerance, min(tolerance, 0.45*min(own.Agent.Height, other.Agent.Height)), 1e-4 * unit * unit}
+	return &overlay{
+		own: own, other: other, tolerance: tolerance, rise: min(tolerance, 0.45*min(own.Agent.Height, other.Agent.Height)),
+		noise: 1e-4 * unit * unit, marginal: componentsBetween(own.World, other.MinIslandArea, 1.25*other.MinIslandArea),
+	}
+}
+
+// componentsBetween returns those with an area in a range.
+func componentsBetween(w *tile.World, least, most float64) map[tile.Component]bool {
+	areas, found := map[tile.Component]float64{}, map[tile.Component]bool{}
+	for _, placed := range w.Tiles {
+		for i := range placed.Tile.Polygons {
+			p := &placed.Tile.Polygons[i]
+			areas[placed.Stitch.Pieces[p.Piece].Component] += float64(placed.Tile.DoubleArea(p)) / 2 * w.Grid.Unit() * w.Grid.Unit()
+		}
+	}
+	for component, area := range areas {
+		if least <= area && area < most {
+			found[component] = true
+		}
+	}
+	return found
 }
 
 // each calls visit with every face of the own world, and the other's faces near it. Tiles are visited in parallel.
 func (o *overlay) each(ctx context.Context, visit func(tileNumber int, f *face, near []*face)) error {
 	return work.NewPool(ctx, 0).Each(len(o.own.Tiles), func(i int) error {
-		faces, box := appendFaces(nil, o.own, o.own.Tiles[i], everywhere), geom.EmptyBox()
-		if len(faces) == 0 {
+		faces, box := appendFaces(nil, o.own.World, o.own.Tiles[i], everywhere), geom.EmptyBox()
+		if faces = slices.DeleteFunc(faces, func(f face) bool { return f.scrap }); len(faces) == 0 {
 			return nil
 		}
 		for _, f := range faces {
 			box = box.Union(grown(f.box, o.tolerance))
 		}
-		others := newBins(facesIn(o.other, box), box)
+		others := newBins(facesIn(o.other.World, box), box)
 		var near []*face
 		for k := range faces {
 			near = others.appendMeeting(near[:0], grown(faces[k].box, o.tolerance))
+			if !o.marginal[faces[k].component] {
+				near = slices.DeleteFunc(near, (*face).isScrap)
+			}
 			visit(i, &faces[k], near)
 		}
 		return nil
@@ -100,7 +126,9 @@ func (o *overlay) surveyFace(s *survey, f *face, near []*face) {
 	s.area += left
 	var repainted []patch
 	o.overlaps(f, near, func(part patch, other *face) {
-		s.shared[pairing{f.component, other.component}] += part.area()
+		if !other.scrap {
+			s.shared[pairing{f.component, other.component}] += part.area()
+		}
 		if left -= part.area(); other.kind != f.kind {
 			repainted = append(repainted, slices.Clone(part))
 		}

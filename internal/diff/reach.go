@@ -58,7 +58,7 @@ func (o *overlay) partings(shared map[pairing]float64) []parting {
 	slices.SortFunc(pairs, func(a, b pairing) int {
 		return cmp.Or(cmp.Compare(shared[b], shared[a]), compareComponents(a.own, b.own), compareComponents(a.other, b.other))
 	})
-	before, after := routesOf(o.own), routesOf(o.other)
+	before, after := routesOf(o.own.World), routesOf(o.other.World)
 	found := make([]parting, len(pairs))
 	// demand takes two indices of pairs, with a way from the one to the other in the own world.
 	demand := func(from, to int) {

@@ -23,7 +23,10 @@ func (o *overlay) bridges(group change) bool {
 	}
 	step := max(o.rise, min(o.own.Agent.MaxStep, 0.45*o.own.Agent.Height))
 	var contacts []geom.Vec
-	for _, f := range facesIn(o.other, grown(box, step)) {
+	for _, f := range facesIn(o.other.World, grown(box, step)) {
+		if f.scrap {
+			continue
+		}
 		if core.within(slab(f.corners, step)).area() > o.noise {
 			return false
 		}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"navwatch/internal/diag"
-	"navwatch/internal/tile"
 	"navwatch/internal/tiledb"
 )
 
@@ -35,15 +34,15 @@ func Stores(ctx context.Context, oldPath, newPath, agent string, tolerance float
 	}
 	result := &Result{Same: true}
 	for _, name := range names {
-		old, err := before.world(name)
+		old, err := before.navmesh(name)
 		if err != nil {
 			return nil, err
 		}
-		current, err := after.world(name)
+		current, err := after.navmesh(name)
 		if err != nil {
 			return nil, err
 		}
-		a, err := Worlds(ctx, old, current, tolerance)
+		a, err := Compare(ctx, old, current, tolerance)
 		if err != nil {
 			return nil, err
 		}
@@ -54,8 +53,9 @@ func Stores(ctx context.Context, oldPath, newPath, agent string, tolerance float
 
 // storeFile is a store with the names of its agents.
 type storeFile struct {
-	path   string
-	agents []string
+	path       string
+	agents     []string
+	generation *tiledb.Generation
 }
 
 func open(ctx context.Context, path string) (s storeFile, err error) {
@@ -65,6 +65,7 @@ func open(ctx context.Context, path string) (s storeFile, err error) {
 		if err != nil {
 			return err
 		}
+		s.generation = g
 		for _, mesh := range g.Meshes {
 			s.agents = append(s.agents, mesh.Agent.Name)
 		}
@@ -75,10 +76,11 @@ func open(ctx context.Context, path string) (s storeFile, err error) {
 
 func (s storeFile) has(agent string) bool { return slices.Contains(s.agents, agent) }
 
-// world is nil if the store lacks the agent.
-func (s storeFile) world(agent string) (*tile.World, error) {
+// navmesh is nil if the store lacks the agent.
+func (s storeFile) navmesh(agent string) (*Navmesh, error) {
 	if !s.has(agent) {
 		return nil, nil
 	}
-	return tiledb.ReadWorld(s.path, agent)
+	world, err := tiledb.ReadWorld(s.path, agent)
+	return &Navmesh{world, s.generation.Mesh(agent).MinIslandArea}, err
 }
