@@ -121,7 +121,7 @@ func (o *overlay) surveyFace(s *survey, f *face, near []*face) {
 	if s.shared == nil {
 		s.shared = map[pairing]float64{}
 	}
-	whole := patch(slices.Clone(f.patch()))
+	whole := slices.Clone(f.patch())
 	left := whole.area()
 	s.area += left
 	var repainted []patch
