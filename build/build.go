@@ -19,6 +19,10 @@ import (
 type Options struct {
 	// Jobs limits how many cores are used. Zero or less means all.
 	Jobs int
+	// Memory is the budget in bytes. Geometry that does not fit waits in a temporary file beside the store. Zero or
+	// less means [DefaultMemory]. A third is left for garbage, but the collector is not told: see
+	// [runtime/debug.SetMemoryLimit].
+	Memory int64
 	// Full builds every tile, trusting nothing in the store.
 	Full bool
 	// Farm, if set, is the URL of a NATS server. Tiles then come from its team cache, or else from its workers.

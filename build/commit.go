@@ -190,7 +190,7 @@ func (r *run) describe(meshes map[string]*meshState) {
 		box = r.level.Frame().BoxOut(box)
 		report.Bounds = &[2][3]float64{box.Min, box.Max}
 	}
-	report.warn(slices.Concat(r.Manifest.Warnings, r.level.Warnings(r.Manifest), r.repairs, r.shared)...)
+	report.warn(slices.Concat(r.Manifest.Warnings, r.level.Warnings(r.Manifest), r.repairs, r.shared, r.overBudget)...)
 	var digests []digest
 	for i, p := range r.plans {
 		name := p.next.Agent.Name
@@ -215,7 +215,7 @@ func (r *run) describe(meshes map[string]*meshState) {
 // result, so that a build that changes nothing writes nothing.
 func (r *run) storedReport(failures []diag.Diagnostic) []byte {
 	report := r.report
-	report.Warnings = slices.DeleteFunc(slices.Clone(report.Warnings), concernsStore)
+	report.Warnings = slices.DeleteFunc(slices.Clone(report.Warnings), concernsRun)
 	report.warn(failures...)
 	stored, before := r.db.Summaries()[tiledb.ReportSummary], Report{}
 	if json.Unmarshal(stored, &before) == nil && sameResult(&before, &report) {

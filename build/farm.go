@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -49,10 +50,14 @@ func (r *run) workOnFarm(ctx context.Context, q *queue) error {
 	for i, t := range q.tasks {
 		tasks[i] = r.plans[t.agent].farmTask(t.dirtyTile)
 	}
-	fill := func(i int, job *geom.Job) { r.plans[q.tasks[i].agent].layer.Fill(job, q.tasks[i].coord) }
+	var unfilled error
+	fill := func(i int, job *geom.Job) error {
+		unfilled = r.plans[q.tasks[i].agent].layer.Fill(job, q.tasks[i].coord)
+		return unfilled
+	}
 	err := r.farm.Build(ctx, tasks, fill, func(i int, t farm.Tile) { q.finish(tasks[i].Key, outcome{t.Built, t.Decoded}) })
 	if failed, ok := errors.AsType[*farm.TileError](err); ok {
 		return r.tileFailure(q.tasks[failed.Task], err)
 	}
-	return err
+	return cmp.Or(unfilled, err) // which would blame the farm
 }

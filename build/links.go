@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -169,12 +170,13 @@ func (r *run) linkTile(generate linker, p *plan, tiles map[geom.Coord]*tile.Tile
 	}()
 	start := time.Now()
 	around := links.Surroundings{Tiles: map[geom.Coord]*tile.Tile{}, Fill: func(job *geom.Job, offset geom.Coord) {
-		p.layer.Fill(job, geom.Coord{I: coord.I + offset.I, J: coord.J + offset.J})
+		err = cmp.Or(err, p.layer.Fill(job, geom.Coord{I: coord.I + offset.I, J: coord.J + offset.J}))
 	}}
 	for near, offset := range p.links.Around(coord) {
 		around.Tiles[offset] = tiles[near]
 	}
-	o.Bytes = links.Encode(generate(&p.links, around))
-	o.Took = time.Since(start)
-	return o, nil
+	if generated := generate(&p.links, around); err == nil {
+		o.Bytes, o.Took = links.Encode(generated), time.Since(start)
+	}
+	return o, err
 }

@@ -90,11 +90,16 @@ func gist(r *Report) *Report {
 	if r.Bounds != nil {
 		g.Bounds = new(*r.Bounds)
 	}
-	g.Warnings = slices.DeleteFunc(append([]manifest.Diagnostic{}, r.Warnings...), concernsStore)
+	g.Warnings = slices.DeleteFunc(append([]manifest.Diagnostic{}, r.Warnings...), concernsRun)
 	return g
 }
 
 func sameResult(a, b *Report) bool { return reflect.DeepEqual(gist(a), gist(b)) }
+
+// concernsRun reports whether another build of the same level might not give a warning.
+func concernsRun(warning manifest.Diagnostic) bool {
+	return concernsStore(warning) || warning.Code == codeOverBudget
+}
 
 func concernsStore(warning manifest.Diagnostic) bool {
 	return strings.HasPrefix(warning.Code, "store_")

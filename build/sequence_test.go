@@ -64,7 +64,12 @@ func (c *checkout) manifest(store string) *manifest.Manifest {
 
 func (c *checkout) run(store string) *Report {
 	c.t.Helper()
-	report, err := Run(c.t.Context(), c.manifest(store), Options{})
+	return c.runWithin(0, store)
+}
+
+func (c *checkout) runWithin(memory int64, store string) *Report {
+	c.t.Helper()
+	report, err := Run(c.t.Context(), c.manifest(store), Options{Memory: memory})
 	must(c.t, err)
 	return report
 }
@@ -117,6 +122,7 @@ func sameMesh(a, b tiledb.Mesh) bool {
 func withoutHistory(r Report) Report {
 	r.Generation, r.Store, r.Seconds, r.Counts = 0, "", Seconds{}, Counts{Tiles: r.Tiles, Polygons: r.Polygons}
 	r.Agents = slices.Clone(r.Agents)
+	r.Warnings = slices.DeleteFunc(slices.Clone(r.Warnings), func(w manifest.Diagnostic) bool { return w.Code == codeOverBudget })
 	for i, agent := range r.Agents {
 		r.Agents[i].Counts = Counts{Tiles: agent.Tiles, Polygons: agent.Polygons}
 	}
@@ -147,11 +153,14 @@ func wantForetold(t *testing.T, before *Report, status *Status, after *Report) {
 	}
 }
 
-// One store is kept by a long-lived session, as in a watch, and the other by a new session for each step.
+// One store is kept by a long-lived session, as in a watch, and the other by a new session for each step. Each build
+// has a budget of its own, which holds none of the files, some, or all.
 func TestEditSequences(t *testing.T) {
 	const steps = 15
 	forSeeds(t, *sequences, func(t *testing.T, seed uint64) {
 		rng := rand.New(rand.NewPCG(seed, 3))
+		budgets := rand.New(rand.NewPCG(seed, 4))
+		budget := func() int64 { return oneOf(budgets, []int64{1, 100_000, 300_000, DefaultMemory, DefaultMemory}) }
 		history := []*draft{newDraft(rng)}
 		if seed%3 == 2 {
 			history[0].settings["build.method"] = "'bsp'"
@@ -173,7 +182,8 @@ func TestEditSequences(t *testing.T) {
 			history = append(history, d)
 			c.switchTo(d)
 			watchedStatus, runStatus := c.inspect("watched"), c.inspect("run")
-			next := map[string]*Report{"watched": c.resume(s, "watched"), "run": c.run("run")}
+			s.Memory = budget()
+			next := map[string]*Report{"watched": c.resume(s, "watched"), "run": c.runWithin(budget(), "run")}
 			c.wantClean(next)
 			wantForetold(t, last["watched"], watchedStatus, next["watched"])
 			wantForetold(t, last["run"], runStatus, next["run"])

@@ -38,6 +38,9 @@ func newSession(options Options) *session {
 	if options.Jobs <= 0 {
 		options.Jobs = runtime.GOMAXPROCS(0)
 	}
+	if options.Memory <= 0 {
+		options.Memory = DefaultMemory
+	}
 	if options.Progress == nil {
 		options.Progress = func(Progress) {}
 	}
@@ -59,6 +62,8 @@ type run struct {
 	decoded map[tiledb.Key]*tile.Tile
 	checks  *check.List
 	report  Report
+	// overBudget holds warnings about memory, which are no part of the result.
+	overBudget []diag.Diagnostic
 }
 
 // build brings the store up to date with the listed files; a nil listing is made once the store is ours. After an
@@ -84,9 +89,15 @@ func (s *session) build(ctx context.Context, m *manifest.Manifest, listing *scen
 	for _, stage := range []struct {
 		run     func(context.Context) error
 		seconds *float64
-	}{{r.load, &seconds.Load}, {r.buildTiles, &seconds.Tiles}, {r.generateLinks, &seconds.Tiles}, {r.commit, &seconds.Commit}} {
+	}{
+		{r.load, &seconds.Load}, {r.buildTiles, &seconds.Tiles}, {r.generateLinks, &seconds.Tiles},
+		{r.releaseLevel, &seconds.Commit}, {r.commit, &seconds.Commit},
+	} {
 		began := time.Now()
 		if err := stage.run(ctx); err != nil {
+			if r.level != nil {
+				r.level.Release()
+			}
 			return nil, err
 		}
 		*stage.seconds = math.Round((*stage.seconds+secondsSince(began))*1e6) / 1e6
@@ -111,6 +122,7 @@ func (r *run) load(ctx context.Context) error {
 	if r.Full {
 		convert.CacheOf(r.store).Clear()
 	}
+	r.limitLevel()
 	if err := updateLevel(ctx, r.level, r.Sources, r.Jobs); err != nil {
 		return err
 	}
@@ -152,7 +164,7 @@ func updateLevel(ctx context.Context, l *level.Level, sources level.Sources, job
 	}
 	var listErr error
 	if sources.Listing, listErr = scene.List(sources.Manifest); listErr != nil {
-		return errors.Join(listErr, level.New().Update(ctx, sources, jobs))
+		return errors.Join(listErr, l.Blank().Update(ctx, sources, jobs))
 	}
 	return l.Update(ctx, sources, jobs)
 }

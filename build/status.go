@@ -54,13 +54,14 @@ type Reason struct {
 }
 
 // Inspect finds the tiles that a build would change, and why, by the build's own plan. It builds and writes nothing,
-// and does not wait for a build that is under way. Of the options, only Jobs applies.
+// and does not wait for a build that is under way. Of the options, only Jobs and Memory apply.
 func Inspect(ctx context.Context, m *manifest.Manifest, options Options) (*Status, error) {
 	stored, err := tiledb.Inspect(ctx, m.Store)
 	if err != nil {
 		return nil, err
 	}
 	l := level.Restore(stored.Summaries())
+	l.Limit(level.Budget{Bytes: geometryBytes(options.Memory, stored.UsedBytes())})
 	if err := updateLevel(ctx, l, level.Sources{Manifest: m}, options.Jobs); err != nil {
 		return nil, err
 	}

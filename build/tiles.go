@@ -147,7 +147,11 @@ func (r *run) work(ctx context.Context, q *queue) error {
 			return err
 		}
 		t := q.tasks[next]
-		o, err := r.buildTile(build, &job, t)
+		start := time.Now()
+		if err := r.plans[t.agent].layer.Fill(&job, t.coord); err != nil {
+			return err
+		}
+		o, err := buildTile(build, &job, start)
 		if err != nil {
 			return r.tileFailure(t, err)
 		}
@@ -155,14 +159,12 @@ func (r *run) work(ctx context.Context, q *queue) error {
 	}
 }
 
-func (r *run) buildTile(build tiler, job *geom.Job, t task) (o outcome, err error) {
+func buildTile(build tiler, job *geom.Job, start time.Time) (o outcome, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("panic: %v", fault)
 		}
 	}()
-	start := time.Now()
-	r.plans[t.agent].layer.Fill(job, t.coord)
 	built, err := build(job)
 	if err != nil {
 		return o, err

@@ -9,8 +9,8 @@ import (
 	"navwatch/internal/scene/work"
 )
 
-// maxTiles is more than any level has whose units are right: 26 km square at the default settings.
-const maxTiles = 1 << 22
+// MaxTiles is more than any level has whose units are right: 26 km square at the default settings.
+const MaxTiles = 1 << 22
 
 // checkExtent refuses objects that do not fit the grid or have absurdly many tiles, before any memory is spent on them.
 func (l *Layout) checkExtent(pool *work.Pool, objects []*scene.Object, frame geom.Frame) error {
@@ -26,7 +26,7 @@ func (l *Layout) checkExtent(pool *work.Pool, objects []*scene.Object, frame geo
 			return fault
 		}
 	}
-	if len(objects) == 0 || l.tilesUnder(box) <= maxTiles {
+	if len(objects) == 0 || l.tilesUnder(box) <= MaxTiles {
 		return nil
 	}
 	// The box is no proof: a world may be small islands far apart.
@@ -41,14 +41,14 @@ func (l *Layout) checkExtent(pool *work.Pool, objects []*scene.Object, frame geo
 	for _, count := range counts {
 		total += count
 	}
-	if total <= maxTiles {
+	if total <= MaxTiles {
 		return nil
 	}
 	largest := objects[slices.Index(counts, slices.Max(counts))]
 	size := largest.Box.Max.Sub(largest.Box.Min)
 	fault := largest.Fault("too_many_tiles", "it is %.6g by %.6g across, and the level spans about %.0f million "+
 		"tiles, of at most %d million; remove any stray vertex, correct the source's scale, give the agent's height "+
-		"in the level's units, or set bounds", size[0], size[2], total/1e6, maxTiles/1_000_000)
+		"in the level's units, or set bounds", size[0], size[2], total/1e6, MaxTiles/1_000_000)
 	fault.At = farthestVertex(largest, frame)
 	return fault
 }
@@ -66,7 +66,7 @@ func (l *Layout) estimateTiles(object *scene.Object) float64 {
 	for t := range object.Triangles() {
 		box := geom.Box{Min: t[0], Max: t[0]}.With(t[1]).With(t[2])
 		most := l.tilesUnder(box)
-		if most > maxTiles {
+		if most > MaxTiles {
 			return most
 		}
 		area := math.Abs(t[1].Sub(t[0]).Cross(t[2].Sub(t[0]))[1]) / 2

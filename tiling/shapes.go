@@ -39,9 +39,9 @@ func (l *Layout) Shapes(brushes []geom.Brush, paints []geom.Paint) ([]Shape, err
 		}
 		s.Shape = s.Quantised(l.Grid)
 		l.Locate(s)
-		if s.Adds() && s.tiles.count() > maxTiles {
+		if s.Adds() && s.tiles.count() > MaxTiles {
 			return shapes[:i], diag.New("too_many_tiles", "the brush spans about %.0f million tiles, of at most %d million; "+
-				"make it smaller, or set bounds", s.tiles.count()/1e6, maxTiles/1_000_000)
+				"make it smaller, or set bounds", s.tiles.count()/1e6, MaxTiles/1_000_000)
 		}
 	}
 	return shapes, nil

@@ -53,6 +53,7 @@ With --farm, other machines build the tiles; see "navwatch worker --help".`,
 	flags.BoolVar(&options.NoHooks, "no-hooks", false, "do not run the manifest's hooks")
 	flags.IntVarP(&options.Jobs, "jobs", "j", 0, "use at most `N` cores (default: all)")
 	registerFarm(cmd, &options.Farm, "get tiles from the team cache and the workers of the NATS server at this `URL`")
+	registerMemory(cmd, &options.Memory)
 	registerMethod(cmd, &method)
 	return cmd
 }

@@ -1,11 +1,10 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"navwatch/build"
+	"navwatch/internal/bytesize"
 )
 
 func (a *app) gcCommand() *cobra.Command {
@@ -34,23 +33,9 @@ Builds keep that cache within the manifest's cache_size by themselves, but never
 				return a.printJSON(collected)
 			}
 			return a.printf("dropped %s and freed %s; the store is now %s\n", counted(collected.Dropped, "cached tile"),
-				byteSize(max(0, collected.BytesBefore-collected.BytesAfter)), byteSize(collected.BytesAfter))
+				bytesize.Format(max(0, collected.BytesBefore-collected.BytesAfter)), bytesize.Format(collected.BytesAfter))
 		},
 	}
 	cmd.Flags().StringVar(&store, "store", "", "shrink this store `FILE`, with no need for a manifest")
 	return cmd
-}
-
-// byteSize uses the decimal units of cache_size.
-func byteSize(bytes int64) string {
-	switch size := float64(bytes); {
-	case size < 1e3:
-		return fmt.Sprintf("%d B", bytes)
-	case size < 1e6:
-		return fmt.Sprintf("%.1f kB", size/1e3)
-	case size < 1e9:
-		return fmt.Sprintf("%.1f MB", size/1e6)
-	default:
-		return fmt.Sprintf("%.1f GB", size/1e9)
-	}
 }

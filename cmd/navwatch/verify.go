@@ -59,6 +59,7 @@ The exit code is 0 if all holds, and 1 if the store is damaged or differs.`,
 	flags.StringVar(&options.Store, "store", "", "check this store `FILE`, with no need for a manifest")
 	flags.StringVar(&options.Agent, "agent", "", "compare only the navmesh of the agent with this `NAME` (default: all)")
 	flags.IntVarP(&options.Build.Jobs, "jobs", "j", 0, "use at most `N` cores (default: all)")
+	registerMemory(cmd, &options.Build.Memory)
 	registerMethod(cmd, &method)
 	return cmd
 }

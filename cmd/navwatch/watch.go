@@ -60,6 +60,7 @@ With --listen it also does what "navwatch serve" does.
 	flags.Lookup("poll").NoOptDefVal = watch.DefaultPoll.String()
 	flags.BoolVar(&options.NoHooks, "no-hooks", false, "do not run the manifest's hooks")
 	flags.IntVarP(&options.Jobs, "jobs", "j", 0, "use at most `N` cores (default: all)")
+	registerMemory(cmd, &options.Memory)
 	registerMethod(cmd, &options.Method)
 	registerListen(cmd, &listen, "", "also answer queries over HTTP on this `ADDRESS`, such as "+server.DefaultAddress)
 	return cmd

@@ -29,7 +29,9 @@ func LoadPatches(ctx context.Context, m *manifest.Manifest, agent string, jobs i
 	patches := make([]picture.Patch, len(tiles))
 	return patches, work.NewPool(ctx, jobs).Each(len(tiles), func(i int) error {
 		var job geom.Job
-		layer.Fill(&job, tiles[i])
+		if err := layer.Fill(&job, tiles[i]); err != nil {
+			return err
+		}
 		patches[i] = patchOf(new(solid.Carver).Apply(&job, layer.Margin()), layer.Grid(), tiles[i])
 		return nil
 	})

@@ -105,7 +105,9 @@ func (s *Solids) Model(ctx context.Context, name manifest.Layer, bounds *manifes
 	var triangles atomic.Int64
 	err := work.NewPool(ctx, s.jobs).Each(len(tiles), func(i int) error {
 		var job geom.Job
-		layer.Fill(&job, tiles[i])
+		if err := layer.Fill(&job, tiles[i]); err != nil {
+			return err
+		}
 		job.Bounds = narrowed(job.Bounds, volume, grid.Global(tiles[i], geom.Point{}))
 		block, err := voxels.Of(&job, layer.Margin(), s.floor)
 		if err != nil {

@@ -1,6 +1,7 @@
 package farm
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -59,7 +60,7 @@ type order struct {
 
 // Build has workers build the tasks, whose keys are distinct, and enters their tiles in the team cache. It calls fill
 // for each task in order on one goroutine, and done from several. It never looks in the cache.
-func (f *Farm) Build(ctx context.Context, tasks []Task, fill func(task int, job *geom.Job), done func(task int, t Tile)) error {
+func (f *Farm) Build(ctx context.Context, tasks []Task, fill func(task int, job *geom.Job) error, done func(task int, t Tile)) error {
 	o := &order{
 		Farm: f, id: rand.Text(), tasks: tasks, batches: batches(tasks),
 		room: make(chan struct{}, mostQueued), awaited: map[string]batch{}, busy: time.Now(),
@@ -88,7 +89,7 @@ func (o *order) withdraw() {
 	})
 }
 
-func (o *order) submit(ctx context.Context, fill func(int, *geom.Job)) error {
+func (o *order) submit(ctx context.Context, fill func(int, *geom.Job) error) error {
 	uploads, ctx := errgroup.WithContext(ctx)
 	uploads.SetLimit(mostTransfers)
 	var job geom.Job
@@ -102,7 +103,9 @@ func (o *order) submit(ctx context.Context, fill func(int, *geom.Job)) error {
 		}
 		input := make(wire.Writer, 0, o.roomFor(b))
 		for i := b.first; i < b.end; i++ {
-			fill(i, &job)
+			if err := fill(i, &job); err != nil {
+				return cmp.Or(uploads.Wait(), err)
+			}
 			appendJob(&input, o.tasks[i].Key, &job)
 		}
 		uploads.Go(func() error { return o.upload(ctx, b, input) })

@@ -76,7 +76,10 @@ func floors(count int) (tasks []Task) {
 	return tasks
 }
 
-func fillFloor(i int, job *geom.Job) { *job = floor(int32(i), i%2 == 1) }
+func fillFloor(i int, job *geom.Job) error {
+	*job = floor(int32(i), i%2 == 1)
+	return nil
+}
 
 // harvest gathers the tiles of floors, and compares each with one built here.
 type harvest struct {
@@ -89,7 +92,7 @@ func newHarvest(t *testing.T) *harvest { return &harvest{t: t, tasks: map[int]bo
 
 func (h *harvest) take(task int, got Tile) {
 	var job geom.Job
-	fillFloor(task, &job)
+	_ = fillFloor(task, &job) // never fails
 	want, err := new(method.Builder).Build(&job)
 	h.mutex.Lock()
 	defer h.mutex.Unlock()

@@ -5,6 +5,7 @@ import (
 
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
+	"navwatch/tiling"
 )
 
 // A real level has many triangles in most of its tiles. One in the wrong units, or with a stray vertex, has many tiles
@@ -17,6 +18,9 @@ const (
 	// fewTriangles is about as many as meet at a vertex.
 	fewTriangles = 16
 )
+
+// mostTiles is lowered by tests.
+var mostTiles = tiling.MaxTiles
 
 // checkExtent warns of a level that is far larger than its detail. Bounds show that its size is meant.
 func (l *Level) checkExtent(layer *Layer) *diag.Diagnostic {
@@ -47,6 +51,34 @@ func (l *Level) checkExtent(layer *Layer) *diag.Diagnostic {
 	}
 	warning.Object = widest.name
 	return warning.In(widest.owner.fileName, 0)
+}
+
+// countTiles refuses waves that have too many tiles together. Binning has done so for each alone.
+func (u *update) countTiles(at int, wave []*object) error {
+	first := len(u.binned[at]) == 0
+	u.binned[at] = append(u.binned[at], wave...)
+	for _, o := range wave {
+		u.shares[at] += len(o.binnings[at].Shares)
+	}
+	if first || u.shares[at] <= mostTiles {
+		return nil
+	}
+	tiles, widest := map[geom.Coord]bool{}, u.binned[at][0]
+	for _, o := range u.binned[at] {
+		for _, share := range o.binnings[at].Shares {
+			tiles[share.Coord] = true
+		}
+		if width(o.box) > width(widest.box) {
+			widest = o
+		}
+	}
+	if u.shares[at] = len(tiles); len(tiles) <= mostTiles {
+		return nil
+	}
+	fault := diag.New("too_many_tiles", "it is %.6g across, and the level spans more than %d million tiles; remove any stray "+
+		"vertex, correct the source's scale, give the agent's height in the level's units, or set bounds", width(widest.box), mostTiles/1_000_000)
+	fault.Object = widest.name
+	return fault.In(widest.owner.fileName, 0)
 }
 
 func width(box geom.Box) float64 { return max(box.Max[0]-box.Min[0], box.Max[2]-box.Min[2]) }

@@ -12,41 +12,66 @@ import (
 	"navwatch/internal/stamp"
 )
 
-// survey returns what is now true of each listed file, with the content of those that are new, have changed or are
-// needed anyway. It gives the very same value for a file that is as it was.
-func (l *Level) survey(pool *work.Pool, sources Sources, needed []bool) ([]*file, error) {
-	s := &surveyor{Sources: sources, pool: pool, stamps: map[string]stamp.Stamp{}}
+// survey finds what is now true of each listed file, and brings up to date the uses of those that are new, have changed
+// or are needed anyway. It keeps the very same value for a file that is as it was.
+func (u *update) survey(sources Sources, needed []bool) error {
+	s := &surveyor{Sources: sources, pool: u.pool, stamps: map[string]stamp.Stamp{}}
 	listed := sources.Listing.Files
-	files, inputs := make([]*file, len(listed)), make([][]scene.Input, len(listed))
-	var doubtful []int
+	inputs, proven := make([][]scene.Input, len(listed)), make([]bool, len(listed))
+	u.found = make([]*file, len(listed))
+	var pending []int
 	for i := range listed {
-		f := l.files[listed[i].Name]
-		if files[i] = f; f != nil {
+		f := u.files[listed[i].Name]
+		if u.found[i] = f; f != nil {
 			inputs[i] = f.inputs
 		}
-		if f == nil || !s.isAsItWas(f, listed[i]) || needed[i] && f.content == nil {
-			doubtful = append(doubtful, i)
-		} else {
+		if proven[i] = f != nil && s.isAsItWas(f, listed[i]); proven[i] {
 			f.listed = listed[i]
 		}
-	}
-	faults := make([]error, len(doubtful))
-	if err := pool.Each(len(doubtful), func(k int) error {
-		i := doubtful[k]
-		if files[i], faults[k] = s.examine(listed[i], files[i], needed[i]); files[i].inputs != nil || faults[k] == nil {
-			inputs[i] = files[i].inputs
+		if !proven[i] || needed[i] {
+			pending = append(pending, i)
 		}
-		return pool.Err()
-	}); err != nil {
-		return nil, err
 	}
-	l.needs = nil
+	readFaults, placeFaults := make([]error, len(listed)), make([]error, len(listed))
+	var failed bool
+	var binFault error
+	if err := inWaves(u.pool, u.memory.waveBytes(), pending, func(i int) int64 { return listed[i].ExpectedBytes() }, func(i int) int64 {
+		if !proven[i] || u.found[i].content == nil {
+			if u.found[i], readFaults[i] = s.examine(listed[i], u.found[i], needed[i]); u.found[i].inputs != nil || readFaults[i] == nil {
+				inputs[i] = u.found[i].inputs
+			}
+		}
+		if readFaults[i] != nil {
+			u.found[i].held = held{}
+			return 0
+		}
+		var bytes int64
+		bytes, placeFaults[i] = u.placeUses(i)
+		return bytes
+	}, func(wave []int, last bool) error {
+		// After a fault the rest are still read, so that all their faults are reported at once.
+		failed = failed || slices.ContainsFunc(wave, func(i int) bool { return readFaults[i] != nil || placeFaults[i] != nil })
+		if !failed {
+			binFault = u.binFiles(wave)
+			failed = binFault != nil
+		}
+		if failed {
+			u.abandon(wave)
+		}
+		if last {
+			return nil
+		}
+		return u.makeRoom(u.pool, u)
+	}); err != nil {
+		return err
+	}
+	u.needs = nil
 	for i := range listed {
 		for _, input := range inputs[i] {
-			l.needs = append(l.needs, scene.Need{Of: listed[i].Path, Input: input})
+			u.needs = append(u.needs, scene.Need{Of: listed[i].Path, Input: input})
 		}
 	}
-	return files, errors.Join(faults...)
+	return cmp.Or(errors.Join(readFaults...), cmp.Or(placeFaults...), binFault)
 }
 
 // Needs returns the files' other inputs as the last update saw them, including those for which it failed.
@@ -97,7 +122,7 @@ func (s *surveyor) examine(listed scene.File, known *file, needed bool) (*file, 
 			return f, err
 		}
 		if f.hash = listed.Sum(own, f.inputs); f.hash == known.hash && (known.content != nil || !needed) {
-			f.hasFaces, f.content = known.hasFaces, known.content
+			f.hasFaces, f.held = known.hasFaces, known.held
 			return f, s.checkInputs(f)
 		}
 	}
@@ -107,7 +132,7 @@ func (s *surveyor) examine(listed scene.File, known *file, needed bool) (*file, 
 	if err := cmp.Or(s.checkInputs(f), err); err != nil {
 		return f, err
 	}
-	f.hash, f.hasFaces = listed.Sum(own, f.inputs), f.content.HasFaces()
+	f.hash, f.hasFaces, f.bytes = listed.Sum(own, f.inputs), f.content.HasFaces(), f.content.Bytes()
 	if !f.hasFaces && known != nil && known.hasFaces && !s.hasRested(f) {
 		return f, diag.New("source_unsettled", "the file has lost all its faces; it may still be being written").In(f.name, 0)
 	}

@@ -21,6 +21,7 @@ type Layer struct {
 	shapes       []shape
 	// touched holds the tiles that objects have entered or left since the level was last saved, and why.
 	touched map[geom.Coord][]Cause
+	memory  *memory
 }
 
 // column is what one tile sees.
@@ -146,8 +147,21 @@ func (l *Layer) Files(c geom.Coord) (files []string) {
 	return slices.Compact(files)
 }
 
-// Fill overwrites job with the input of a tile that has been through [Level.Load].
-func (l *Layer) Fill(job *geom.Job, c geom.Coord) { l.fill(job, c, nil) }
+// Fill overwrites job with the input of a tile that has been through [Level.Load]. Only a level with a budget can fail.
+func (l *Layer) Fill(job *geom.Job, c geom.Coord) error {
+	l.layout.Start(job, c)
+	for _, o := range l.at(c).objects {
+		if b := o.on(l.id); b.whole != nil {
+			l.layout.Add(job, c, b.whole, o.placed.Mesh)
+		} else if err := l.memory.read(job, c, b); err != nil {
+			return err
+		}
+	}
+	for s := range l.shapesAt(c) {
+		l.layout.AddShape(job, c, &s.Shape)
+	}
+	return nil
+}
 
 // Provenance says where the parts of a job come from.
 type Provenance struct {
@@ -188,26 +202,21 @@ func (l *Layer) Brushed(c geom.Coord) bool {
 	return false
 }
 
-// Trace is [Layer.Fill] for a caller that must name what it finds.
+// Trace is [Layer.Fill] for a caller that must name what it finds. The level must have no budget.
 func (l *Layer) Trace(job *geom.Job, c geom.Coord) (p Provenance) {
-	l.fill(job, c, &p)
-	return p
-}
-
-func (l *Layer) fill(job *geom.Job, c geom.Coord, p *Provenance) {
 	l.layout.Start(job, c)
 	for _, o := range l.at(c).objects {
-		if l.layout.Add(job, c, o.on(l.id).whole, o.placed.Mesh); p != nil {
-			p.Objects = append(p.Objects, Contribution{o.placed, len(job.Triangles), o.on(l.id).whole.Faces(c)})
-		}
+		l.layout.Add(job, c, o.on(l.id).whole, o.placed.Mesh)
+		p.Objects = append(p.Objects, Contribution{o.placed, len(job.Triangles), o.on(l.id).whole.Faces(c)})
 	}
 	for s := range l.shapesAt(c) {
-		if l.layout.AddShape(job, c, &s.Shape); p != nil && s.Brush {
+		if l.layout.AddShape(job, c, &s.Shape); s.Brush {
 			p.Brushes = append(p.Brushes, ShapeOrigin{s.Origin, s.line})
-		} else if p != nil {
+		} else {
 			p.Paints = append(p.Paints, ShapeOrigin{s.Origin, s.line})
 		}
 	}
+	return p
 }
 
 func (l *Layer) add(o *object, shares []tiling.TileShare) {

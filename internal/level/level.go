@@ -11,6 +11,9 @@
 // What a [Level] knows of each object fits in small summaries, which the store keeps, so all this holds from one
 // process to the next. Geometry is then read only for the tiles that must be built.
 //
+// Within a [Budget], files are read in waves. What jobs need of those that do not fit goes to a temporary file, tile
+// by tile, so a build need not parse them again and may take its tiles in any order.
+//
 // A Level is not safe for concurrent use, except that any number of goroutines may fill jobs from a [Layer].
 package level
 
@@ -20,6 +23,7 @@ import (
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
 	"navwatch/internal/scene"
+	"navwatch/internal/spill"
 	"navwatch/internal/stamp"
 	"navwatch/manifest"
 	"navwatch/tiling"
@@ -39,7 +43,8 @@ type Level struct {
 	// unsaved names the summaries that the store may hold otherwise.
 	unsaved map[string]bool
 	// needs are those that the last update met, even if it failed.
-	needs []scene.Need
+	needs  []scene.Need
+	memory *memory
 }
 
 // file is what is known of a source file.
@@ -55,8 +60,16 @@ type file struct {
 	// hash covers the file's bytes, its recipe and its inputs.
 	hash     uint64
 	hasFaces bool
-	// content is nil until the file has been parsed.
+	held
+}
+
+// held is a file's part in memory.
+type held struct {
+	// content is nil until the file has been parsed, and once it has been let go.
 	content *scene.Content
+	bytes   int64
+	// used is the number of the last build that needed it.
+	used int
 }
 
 // placement is one use of a file by a source.
@@ -71,9 +84,11 @@ type placement struct {
 	markers []scene.Marker
 	// layouts are the IDs of those on which the objects have been binned.
 	layouts []uint64
-	// source is nil until the first update, and loaded is set once the objects have their geometry.
+	// source is nil until the first update, and loaded is set while the objects have their geometry.
 	source *manifest.Source
 	loaded bool
+	// bytes is what that takes with all their binnings, besides the file's content.
+	bytes int64
 	// The totals of the objects.
 	triangles int
 	box       geom.Box
@@ -96,11 +111,15 @@ type object struct {
 type binning struct {
 	tiling.Footprint
 	whole *tiling.Binning
+	// spilled stands in for whole until the build ends, with a packet for each share.
+	spilled []spill.Record
 }
+
+func (b *binning) fillsJobs() bool { return b.whole != nil || b.spilled != nil }
 
 // New returns a level that knows nothing.
 func New() *Level {
-	return &Level{files: map[string]*file{}, placements: map[string]*placement{}, unsaved: map[string]bool{}}
+	return &Level{files: map[string]*file{}, placements: map[string]*placement{}, unsaved: map[string]bool{}, memory: &memory{}}
 }
 
 // Frame returns the manifest's frame.

@@ -28,6 +28,12 @@ type update struct {
 	agents  []*Layer
 	layouts []uint64
 	uses    []use
+	// found has what is now true of each listed file, and usesOf its uses.
+	found  []*file
+	usesOf [][]*use
+	// binned has for each layer the objects that have been binned on it, and shares is no less than their tiles.
+	binned [][]*object
+	shares []int
 	// shapes has those of each layer.
 	shapes [][]shape
 }
@@ -52,26 +58,17 @@ func (l *Level) Update(ctx context.Context, sources Sources, jobs int) error {
 	if err := u.findShapes(sources.Manifest); err != nil {
 		return err
 	}
-	needed := u.findUses(sources.Listing)
-	files, err := l.survey(u.pool, sources, needed)
-	if err != nil {
+	u.binned, u.shares = make([][]*object, len(u.layers)), make([]int, len(u.layers))
+	if err := u.survey(sources, u.findUses(sources.Listing)); err != nil {
 		return err
 	}
 	var stale []*use
 	for i := range u.uses {
-		if use := &u.uses[i]; !u.isCurrent(use.known, files[use.File]) {
+		if use := &u.uses[i]; use.next != nil {
 			stale = append(stale, use)
 		}
 	}
-	if err := u.pool.Each(len(stale), func(i int) error { return u.place(stale[i], files[stale[i].File]) }); err != nil {
-		return err
-	}
-	for at := range u.layers {
-		if err := u.bin(stale, at); err != nil {
-			return err
-		}
-	}
-	u.apply(stale, files)
+	u.apply(stale, u.found)
 	u.applyShapes()
 	return nil
 }
@@ -85,7 +82,7 @@ func (u *update) chooseLayers(agents []manifest.Agent) error {
 		id := layout.ID()
 		at := slices.Index(u.layouts, id)
 		if at < 0 {
-			layer := &Layer{layout: layout, id: id, touched: map[geom.Coord][]Cause{}}
+			layer := &Layer{layout: layout, id: id, touched: map[geom.Coord][]Cause{}, memory: u.memory}
 			if known := slices.IndexFunc(u.Level.layers, func(l *Layer) bool { return l.id == id }); known >= 0 {
 				layer = u.Level.layers[known]
 			}
@@ -99,6 +96,7 @@ func (u *update) chooseLayers(agents []manifest.Agent) error {
 // findUses matches the listing's uses to placements, and returns which files must be parsed even if they are the same.
 func (u *update) findUses(listing *scene.Listing) (needed []bool) {
 	needed, u.uses = make([]bool, len(listing.Files)), make([]use, len(listing.Uses))
+	u.usesOf = make([][]*use, len(listing.Files))
 	repeats := make(map[string]int, len(u.uses))
 	var source *manifest.Source
 	var id uint64
@@ -112,6 +110,7 @@ func (u *update) findUses(listing *scene.Listing) (needed []bool) {
 			key = placementKey(name, id, repeats[key]-1)
 		}
 		u.uses[i] = use{Use: listed, key: key, known: u.placements[key]}
+		u.usesOf[listed.File] = append(u.usesOf[listed.File], &u.uses[i])
 		needed[listed.File] = needed[listed.File] || !u.isCurrent(u.uses[i].known, u.files[name])
 	}
 	return needed
@@ -119,6 +118,36 @@ func (u *update) findUses(listing *scene.Listing) (needed []bool) {
 
 func (u *update) isCurrent(p *placement, f *file) bool {
 	return p != nil && f != nil && p.hash == f.hash && slices.Equal(p.layouts, u.layouts)
+}
+
+// placeUses places those uses of a file that are out of date, and returns the memory that they take with it.
+func (u *update) placeUses(listed int) (bytes int64, err error) {
+	f := u.found[listed]
+	stale := slices.DeleteFunc(slices.Clone(u.usesOf[listed]), func(use *use) bool { return u.isCurrent(use.known, f) })
+	if len(stale) == 0 {
+		return 0, nil
+	}
+	if err := u.pool.Each(len(stale), func(i int) error { return u.place(stale[i], f) }); err != nil {
+		return f.bytes, err
+	}
+	bytes = f.bytes
+	for _, use := range stale {
+		bytes += use.next.bytes
+	}
+	u.memory.note(f, bytes)
+	return bytes, nil
+}
+
+// abandon lets go of what was made of some files by an update that will fail.
+func (u *update) abandon(wave []int) {
+	for _, listed := range wave {
+		if f := u.found[listed]; f != u.files[f.name] {
+			f.held = held{}
+		}
+		for _, use := range u.usesOf[listed] {
+			use.next = nil
+		}
+	}
 }
 
 // place makes a use's next placement. Objects that are as they were take over their binnings.
@@ -139,7 +168,7 @@ func (u *update) place(use *use, f *file) error {
 		}
 	}
 	next := &placement{key: use.key, fileName: f.name, hash: f.hash, layouts: u.layouts, matched: result.Matched, loaded: true}
-	next.markers = result.Markers
+	next.markers, next.bytes = result.Markers, placedBytes(&result, len(u.layouts))
 	use.next, use.kept, next.objects = next, make([]*object, len(placed)), make([]*object, len(placed))
 	for i := range placed {
 		p := &placed[i]
@@ -155,19 +184,38 @@ func (u *update) place(use *use, f *file) error {
 	return nil
 }
 
-// bin gives the objects of the next placements their binnings on one layer.
-func (u *update) bin(stale []*use, at int) error {
-	var unbinned []*object
-	for _, use := range stale {
-		for i, o := range use.next.objects {
-			if kept := use.kept[i]; kept != nil && kept.on(u.layouts[at]) != nil {
-				o.binnings[at] = *kept.on(u.layouts[at])
-			} else {
-				unbinned = append(unbinned, o)
+// binFiles gives the objects of some files' next placements their binnings.
+func (u *update) binFiles(wave []int) error {
+	for at, layer := range u.layers {
+		var unbinned []*object
+		for _, listed := range wave {
+			for _, use := range u.usesOf[listed] {
+				unbinned = use.takeOver(unbinned, at, layer.id)
 			}
 		}
+		if err := layer.bin(u.pool, unbinned, u.stage.Frame); err != nil {
+			return err
+		}
+		if err := u.countTiles(at, unbinned); err != nil {
+			return err
+		}
 	}
-	return u.layers[at].bin(u.pool, unbinned, u.stage.Frame)
+	return nil
+}
+
+// takeOver gives the next objects the binnings of those that are kept, and appends the others.
+func (use *use) takeOver(unbinned []*object, at int, layout uint64) []*object {
+	if use.next == nil {
+		return unbinned
+	}
+	for i, o := range use.next.objects {
+		if kept := use.kept[i]; kept != nil && kept.on(layout) != nil {
+			o.binnings[at] = *kept.on(layout)
+		} else {
+			unbinned = append(unbinned, o)
+		}
+	}
+	return unbinned
 }
 
 func (l *Layer) bin(pool *work.Pool, objects []*object, frame geom.Frame) error {
@@ -180,7 +228,7 @@ func (l *Layer) bin(pool *work.Pool, objects []*object, frame geom.Frame) error 
 		return err
 	}
 	for i, o := range objects {
-		*o.on(l.id) = binning{binnings[i].Footprint, binnings[i]}
+		*o.on(l.id) = binning{Footprint: binnings[i].Footprint, whole: binnings[i]}
 	}
 	return nil
 }

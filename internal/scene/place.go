@@ -21,6 +21,8 @@ type Placement struct {
 	// Matched tells for each of the source's rules whether it matched anything.
 	Matched []bool
 	Markers []Marker
+
+	trimmedBytes int64
 }
 
 // PlacementID is equal for sources and stages that make the same objects and markers of any one file.
@@ -92,7 +94,13 @@ func (c *Content) Place(pool *work.Pool, source *manifest.Source, stage Stage) (
 		return Placement{}, err
 	}
 	objects = slices.DeleteFunc(objects, func(o Object) bool { return stage.Bounds != nil && !stage.Bounds.Meets(o.Box) })
-	return Placement{objects, rules.matched, markers}, nil
+	placement := Placement{Objects: objects, Matched: rules.matched, Markers: markers}
+	for _, m := range rules.trimmed {
+		if m != nil {
+			placement.trimmedBytes += meshBytes(m)
+		}
+	}
+	return placement, nil
 }
 
 // toWorld leads from the file's frame, by way of the manifest's, to the internal one.

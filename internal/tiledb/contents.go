@@ -30,6 +30,9 @@ func (c *Contents) Current() *Generation { return c.current }
 // Summaries returns the builder's own records by name. They must not be changed.
 func (c *Contents) Summaries() map[string][]byte { return c.summaries }
 
+// UsedBytes returns about the size of the tiles that the published generation uses.
+func (c *Contents) UsedBytes() int64 { return c.tiles.usedBytes }
+
 // Has reports whether a tile is stored, in use or spare.
 func (c *Contents) Has(key Key) bool { return c.tiles.entries[key] != nil }
 

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"navwatch/build"
+	"navwatch/internal/bytesize"
+)
+
+// memoryFlag is the value of --memory.
+type memoryFlag int64
+
+// registerMemory adds --memory to a command that has its RunE, and has the collector keep to it meanwhile.
+func registerMemory(cmd *cobra.Command, budget *int64) {
+	cmd.Flags().Var((*memoryFlag)(budget), "memory", "keep memory within about this `SIZE`, such as 400MB (default: 2GB)")
+	run := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		defer limitCollector(cmp.Or(*budget, build.DefaultMemory))()
+		return run(cmd, args)
+	}
+}
+
+func (f *memoryFlag) String() string {
+	if *f == 0 {
+		return ""
+	}
+	return bytesize.Format(int64(*f))
+}
+
+func (f *memoryFlag) Type() string { return "size" }
+
+func (f *memoryFlag) Set(text string) error {
+	bytes, ok := bytesize.Parse(text)
+	if !ok || bytes == 0 || bytes > bytesize.Most {
+		return errors.New("give a size above zero with its unit, such as 400MB, 1.5GB or 512MiB")
+	}
+	*f = memoryFlag(bytes)
+	return nil
+}
+
+// limitCollector has garbage collected before the process outgrows a budget, unless GOMEMLIMIT has set a limit. A limit
+// below what is in use would have the collector run without pause, so it is set again after each collection.
+func limitCollector(budget int64) (lift func()) {
+	if debug.SetMemoryLimit(-1) != math.MaxInt64 {
+		return func() {}
+	}
+	var mutex sync.Mutex
+	var lifted bool
+	var adjust func(struct{})
+	adjust = func(struct{}) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		if !lifted {
+			live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+			metrics.Read(live)
+			debug.SetMemoryLimit(collectorLimit(budget, int64(live[0].Value.Uint64())))
+			runtime.AddCleanup(new(*byte), adjust, struct{}{})
+		}
+	}
+	adjust(struct{}{})
+	return func() {
+		mutex.Lock()
+		defer mutex.Unlock()
+		lifted = true
+		debug.SetMemoryLimit(math.MaxInt64)
+	}
+}
+
+// collectorLimit always leaves room for garbage, and for the runtime's own memory.
+func collectorLimit(budget, live int64) int64 { return max(budget, live+live/3+32<<20) }
