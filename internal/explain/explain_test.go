@@ -90,6 +90,28 @@ func TestEachCauseNamesItsObjectAndItsFigure(t *testing.T) {
 	}
 }
 
+func TestTheExactMethodStopsAtCracksAndNotAtBevels(t *testing.T) {
+	const bsp = "build.method = 'bsp'"
+	// The floor's own edge is in sight too, but beyond the radius.
+	for _, width := range []float64{0.005, 0.01, 0.04} {
+		e, _ := explainer(t, bsp, box("Near", 0, -1, 0, 10, 0, 20), box("Far", 10+width, -1, 0, 20, 0, 20))
+		answer, err := e.At(t.Context(), "", [3]float64{9.7, 0, 0.6})
+		if err != nil || !strings.Contains(answer.Message, "at a crack") {
+			t.Fatalf("a crack of %v: %+v, %v", width, answer, err)
+		}
+		checkFinding(t, "beside a crack", answer.Finding, Ledge, "Near", 0.3)
+	}
+	bevel := testscene.Object{Name: "Kerb", Triangles: [][3]geom.Vec{
+		{{10, 0, 0}, {10, 0, 20}, {10.1, 0.2, 20}}, {{10, 0, 0}, {10.1, 0.2, 20}, {10.1, 0.2, 0}},
+	}}
+	e, _ := explainer(t, bsp, box("Road", 0, -1, 0, 10, 0, 20), bevel, box("Pavement", 10.1, -1, 0, 20, 0.2, 20))
+	answer, err := e.At(t.Context(), "", [3]float64{9.9, 0, 0.3})
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkFinding(t, "beside a bevel", answer.Finding, Ledge, "Road", 0.3)
+}
+
 func TestWhatSeparatesTwoRegions(t *testing.T) {
 	wall := func(z0, z1, bottom float64) testscene.Object { return box("Wall", 12, bottom, z0, 14, 3, z1) }
 	east := [3]float64{18, 0, 15}

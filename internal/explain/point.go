@@ -138,7 +138,7 @@ func (s *site) explainFloor(surfaces []surface, floor surface, p geom.Vec) Findi
 		return s.describe(hindrance{cause: Slope, triangle: floor.triangle, at: p}, p)
 	}
 	if ceiling != nil && ceiling.height-floor.height < float64(s.Height) {
-		return s.describe(hindrance{Headroom, ceiling.triangle, ceiling.height - floor.height, p}, p)
+		return s.describe(hindrance{cause: Headroom, triangle: ceiling.triangle, size: ceiling.height - floor.height, at: p}, p)
 	}
 	if area, volume := s.paintAt(p); area == geom.Blocked {
 		return s.blocked(volume, s.ownerOf(floor.triangle), p)
@@ -150,9 +150,9 @@ func (s *site) explainFloor(surfaces []surface, floor surface, p geom.Vec) Findi
 func (s *site) explainEdge(floor surface, p geom.Vec) Finding {
 	reach := float64(min(s.layer.Margin(), s.Radius+s.Simplify+2*geom.Voxel))
 	near := s.near(p, reach)
-	exact, found := s.nearestHindrance(near, floor, p, reach, s.limits(0))
-	if found && distanceInPlan(exact.at, p) <= float64(s.Radius) {
-		return s.describe(exact, p)
+	nearest, found := s.nearestHindrance(near, floor, p, reach, s.limits(0))
+	if found && distanceInPlan(nearest.at, p) <= float64(s.Radius) {
+		return s.describe(nearest, p)
 	}
 	if finding, cut := s.nearBounds(p); cut {
 		return finding
@@ -163,8 +163,12 @@ func (s *site) explainEdge(floor surface, p geom.Vec) Finding {
 			return s.blocked(volume, s.ownerOf(floor.triangle), p)
 		}
 	}
-	if found {
-		return s.describe(exact, p)
+	// The exact method keeps no further from a hindrance than this, so one beyond it is not the cause.
+	if s.Exact {
+		reach = float64(s.Radius + s.Simplify + geom.Voxel/10)
+	}
+	if found && (!s.Exact || distanceInPlan(nearest.at, p) <= reach) {
+		return s.describe(nearest, p)
 	}
 	// The builder measures heights only so finely, so a little less than its limits may have stopped it.
 	for _, doubt := range [...]int32{s.HeightTolerance, s.HeightTolerance + s.Rise, s.HeightTolerance + 3*s.Rise} {

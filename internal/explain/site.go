@@ -29,6 +29,8 @@ type site struct {
 	tile       *tile.Tile
 	// stitch is nil unless the store has this very tile.
 	stitch *tile.Stitch
+	// bevels remembers which of the steep faces that walks have met count as ground.
+	bevels map[int]bool
 }
 
 // siteAt returns the site of a point in grid units from the origin, and the point in its terms.
@@ -37,7 +39,7 @@ func (q *inquiry) siteAt(ctx context.Context, at geom.Vec) (*site, geom.Vec, err
 	side := float64(q.grid.TileUnits())
 	coord := geom.Coord{I: int32(math.Floor(at[0] / side)), J: int32(math.Floor(at[2] / side))}
 	if q.sites[coord] == nil {
-		s := &site{inquiry: q, coord: coord}
+		s := &site{inquiry: q, coord: coord, bevels: map[int]bool{}}
 		if err := s.load(ctx); err != nil {
 			return nil, at, err
 		}

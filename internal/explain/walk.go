@@ -13,16 +13,27 @@ type hindrance struct {
 	// size is the headroom, the rise of a step or the depth beyond a ledge, which may be infinite.
 	size float64
 	at   geom.Vec
+	// crack marks a ledge beyond which the ground goes on at once.
+	crack bool
 }
 
 // limits are what a walk can take, in grid units.
-type limits struct{ height, step, gap float64 }
+type limits struct {
+	height, step float64
+	// gap is the widest hole that it steps over, and bevel the widest run of steep faces that counts as ground.
+	gap, bevel float64
+	// overhang is how far beyond its edge a face still bears it, which closes cracks.
+	overhang float64
+}
 
 // limits returns the agent's, made stricter by some doubt.
 func (s *site) limits(doubt int32) limits {
-	l := limits{float64(s.Height + doubt), float64(max(s.Step-doubt, s.Step/2)), geom.Voxel / 4}
+	l := limits{height: float64(s.Height + doubt), step: float64(max(s.Step-doubt, s.Step/2)), gap: geom.Voxel / 4, overhang: flush}
+	if s.Exact {
+		l.gap, l.bevel, l.overhang = 0, geom.Voxel, flush/2
+	}
 	if doubt > 0 {
-		l.gap = 0
+		l.gap, l.bevel = 0, 0
 	}
 	return l
 }
@@ -123,7 +134,7 @@ func (w *walk) top(along, limit float64) (top *trace, height float64) {
 	rank := math.Inf(-1)
 	for i := range w.traces {
 		t := &w.traces[i]
-		if !t.up || t.from > along+flush || t.to < along-flush || t.to == t.from || !w.shows(t, along) {
+		if !t.up || t.from > along+w.overhang || t.to < along-w.overhang || t.to == t.from || !w.shows(t, along) {
 			continue
 		}
 		y, bonus := t.heightAt(along), 0.0
@@ -157,23 +168,59 @@ func (w *walk) run(floor surface, reach float64) (hindrance, bool) {
 			return h, true
 		}
 		switch top, height := w.top(along+stride, y+slack); {
-		case top != nil && top.ground && height >= y-slack:
+		case top != nil && height >= y-slack && (top.ground || w.onBevel(top.triangle, w.point(along+stride, height))):
 			y, under, doubt, w.end = height, top.triangle, nil, w.point(min(along+stride, reach), height)
 		case doubt != nil:
 		case top != nil && height >= y-slack:
 			doubt = &hindrance{cause: Slope, triangle: top.triangle, at: w.point(along, y)}
 		case top != nil && top.ground && y-height <= w.highestStep():
-			doubt = &hindrance{Step, under, height - y, w.point(along, y)}
+			doubt = &hindrance{cause: Step, triangle: under, size: height - y, at: w.point(along, y)}
 		case top != nil:
-			doubt = &hindrance{Ledge, under, y - height, w.point(along, y)}
+			doubt = &hindrance{cause: Ledge, triangle: under, size: y - height, at: w.point(along, y)}
 		default:
-			doubt = &hindrance{Ledge, under, math.Inf(1), w.point(along, y)}
+			doubt = &hindrance{cause: Ledge, triangle: under, size: math.Inf(1), at: w.point(along, y)}
 		}
 		if doubt != nil && along-distanceInPlan(doubt.at, w.start) >= w.gap {
+			doubt.crack = w.Exact && doubt.cause == Ledge && w.resumes(along, y, slack)
 			return *doubt, true
 		}
 	}
 	return hindrance{}, false
+}
+
+// resumes reports whether there is ground again within the gap that voxels would step over.
+func (w *walk) resumes(along, y, slack float64) bool {
+	for gone := 2.0 * stride; gone <= geom.Voxel/4+stride; gone += stride {
+		if top, height := w.top(along+gone, y+slack); top != nil && top.ground && height >= y-slack {
+			return true
+		}
+	}
+	return false
+}
+
+// onBevel reports whether a steep face only fills a gap in the ground, measured straight across it from a point.
+func (w *walk) onBevel(triangle int, at geom.Vec) bool {
+	if w.bevel == 0 || w.degrees(triangle) == 0 {
+		return false
+	}
+	if known, asked := w.bevels[triangle]; asked {
+		return known
+	}
+	v := &w.job.Triangles[triangle].V
+	normal := v[1].Vec().Sub(v[0].Vec()).Cross(v[2].Vec().Sub(v[0].Vec()))
+	normal[1] = 0
+	width, low, high := 0.0, at[1], at[1]
+	for _, side := range [2]float64{1, -1} {
+		across := w.newWalk(w.near(at, w.bevel), at, normal.Scale(side/normal.Length()), w.limits)
+		for along := 0.0; width <= w.bevel; along, width = along+stride, width+stride {
+			if top, height := across.top(along, at[1]+w.height); top != nil && top.ground {
+				low, high = min(low, height), max(high, height)
+				break
+			}
+		}
+	}
+	w.bevels[triangle] = width <= w.bevel && high-low <= w.step+flush
+	return w.bevels[triangle]
 }
 
 // highestStep is the greatest rise that a designer would call a step, and not a wall or a ledge.
@@ -188,7 +235,7 @@ func (w *walk) blocker(along, y, slack float64) (h hindrance, blocked bool) {
 			continue
 		}
 		if low, high := t.heights(along, along+stride); high > y+slack && low < y+w.height && low < lowest {
-			lowest, h = low, hindrance{Wall, t.triangle, 0, w.point(max(along, t.from), y)}
+			lowest, h = low, hindrance{cause: Wall, triangle: t.triangle, at: w.point(max(along, t.from), y)}
 		}
 	}
 	if math.IsInf(lowest, 1) {

@@ -76,13 +76,18 @@ func (s *site) describe(h hindrance, from geom.Vec) (f Finding) {
 		if !math.IsInf(size, 0) {
 			drop = "over a drop of " + show(size)
 		}
+		if h.crack {
+			drop = fmt.Sprintf("at a crack wider than the %s that bsp closes", show(a.VoxelSize/100))
+		}
 		if brush, _, cut := s.cutBeside(h.at); cut {
 			drop += ", cut by " + brush.String()
 		}
 		f = s.finding(Ledge, c, h.at, "a ledge of %s %s%s; the agent's radius is %s", c, drop, away, show(a.Radius)).measured(distance, a.Radius)
 	}
-	if f.Distance = distance; distance > 0 && h.cause != Wall && h.cause != Ledge {
+	if f.Distance = distance; distance > 0 && (h.cause == Headroom || h.cause == Step) {
 		f.Message += ", and its radius is " + show(a.Radius)
+	} else if distance > 0 && h.cause == Slope {
+		f.Message += "; the agent's radius is " + show(a.Radius)
 	}
 	if distance > a.Radius {
 		f.Message += s.byMethod(", to which voxel_size and optimise_threshold add a little", ", to which optimise_threshold adds a little")
