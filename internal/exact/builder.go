@@ -4,7 +4,7 @@
 //     way of an agent standing on it. What remains are convex pieces of floor (floors.go).
 //  2. The pieces are sorted into levels: bands of height too thin to hold two storeys. Their outlines are welded,
 //     overlaid on the integer grid and triangulated, and winding numbers tell which levels each cell has (overlay.go,
-//     cells.go).
+//     cells.go, pinholes.go).
 //  3. An edge beyond which the floor does not go on is a wall. The walls are offset by the radius, and that curve is
 //     drawn into the triangulation. A flood from each wall removes what is behind it, so it climbs stairs and spares
 //     other storeys (walls.go, erode.go).
@@ -25,7 +25,7 @@ import (
 )
 
 // Version changes whenever the same job may give another tile. It is part of every tile's key.
-const Version = 1
+const Version = 2
 
 // The tolerances, in grid units. Together they keep the mesh within v/20, 12.8 units, of where it should be.
 const (
@@ -73,11 +73,7 @@ func (b *Builder) Build(job *geom.Job) (*tile.Tile, error) {
 	}
 	area := newArea(job)
 	b.floors.find(area, job)
-	edges, err := b.overlay.arrange(area, &b.floors)
-	if err != nil {
-		return nil, err
-	}
-	if err := b.cells.build(area, edges); err != nil {
+	if err := b.findCells(area); err != nil {
 		return nil, err
 	}
 	b.ground.index(&b.floors, &b.cells)
@@ -98,6 +94,16 @@ func (b *Builder) Build(job *geom.Job) (*tile.Tile, error) {
 		}
 		return nil
 	})
+}
+
+func (b *Builder) findCells(a *area) error {
+	if err := b.overlay.arrange(a, &b.floors); err != nil {
+		return err
+	}
+	if err := b.cells.build(a, b.overlay.edges); err != nil || !b.overlay.patchPinholes(&b.cells) {
+		return err
+	}
+	return b.cells.build(a, b.overlay.edges)
 }
 
 func limits(job *geom.Job) polygonize.Limits {

@@ -1,7 +1,6 @@
 package exact
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -167,11 +166,16 @@ func (c *cells) layersOf(e cdt.Edge) (first, end int32) {
 // layerNear returns the highest layer over a half-edge's triangle that is of one storey with a level, or none.
 func (c *cells) layerNear(e cdt.Edge, l level) int32 {
 	first, end := c.layersOf(e)
-	above, _ := slices.BinarySearchFunc(c.layers[first:end], l.band()+c.linkBands+1, func(a layer, band int32) int {
-		return cmp.Compare(a.level.band(), band)
-	})
-	if i := first + int32(above) - 1; above > 0 && c.near(c.layers[i].level, l) {
-		return i
+	low, above := first, end
+	for low < above { // slices.BinarySearchFunc is not inlined, and floods spend much of their time here
+		if middle := (low + above) / 2; c.layers[middle].level.band() > l.band()+c.linkBands {
+			above = middle
+		} else {
+			low = middle + 1
+		}
+	}
+	if above > first && c.near(c.layers[above-1].level, l) {
+		return above - 1
 	}
 	return none
 }
@@ -182,7 +186,7 @@ func (c *cells) beyond(e cdt.Edge, own int32) int32 {
 		return own
 	}
 	other := c.layerNear(e.Twin(), c.layers[own].level)
-	if other == none || c.layerNear(e, c.layers[other].level) != own {
+	if other == none || c.layerNear(e, c.layers[other].level) != own || c.layers[other].useless != c.layers[own].useless {
 		return none
 	}
 	return other
@@ -212,8 +216,11 @@ func (c *cells) dropUseless(enclosed func(at geom.Point, l level) bool) {
 		}
 		return i
 	}
+	// An agent that steps down by half its height can pass a face that was within a step and is then over its head. Its
+	// floors lead into solids, so each layer is judged alone.
+	alone := 2*c.Step+3*giving >= c.Height
 	for e := range m.Edges() {
-		for own, end := c.layersOf(e); own < end && m.Fixed(e); own++ {
+		for own, end := c.layersOf(e); own < end && m.Fixed(e) && !alone; own++ {
 			if other := c.beyond(e, own); other != none {
 				expanses[root(own)].parent = root(other)
 			}
@@ -237,7 +244,7 @@ func (c *cells) dropUseless(enclosed func(at geom.Point, l level) bool) {
 	}
 	useless := make([]bool, len(expanses))
 	for i, x := range expanses {
-		useless[i] = x.parent == int32(i) && (!c.hasRoom(x.box) || enclosed(c.middle(x.widest).round(), c.layers[x.layer].level))
+		useless[i] = x.parent == int32(i) && (!alone && !c.hasRoom(x.box) || enclosed(c.middle(x.widest).round(), c.layers[x.layer].level))
 	}
 	for i := range c.layers {
 		c.layers[i].useless = useless[root(int32(i))]

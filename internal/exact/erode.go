@@ -174,15 +174,20 @@ func (r *eroder) flood(w *wall, stamp int32) {
 // spreads reports whether a wall's flood crosses an edge, from its left to a floor on its right.
 func (r *eroder) spreads(w *wall, p, q vec, beyond level) bool {
 	const beside = 2 * weldDistance
-	gap, reach, edge := 0.0, r.radius+bulge, q.sub(p)
-	if side := w.to.sub(w.at); (side.cross(p.sub(w.at)) > 0) == (side.cross(q.sub(w.at)) > 0) ||
-		(edge.cross(w.at.sub(p)) > 0) == (edge.cross(w.to.sub(p)) > 0) {
-		gap = min(p.squaredGap(w.at, w.to), q.squaredGap(w.at, w.to), w.at.squaredGap(p, q), w.to.squaredGap(p, q))
+	if edge := q.sub(p); edge.cross(w.nearest(p).sub(p)) > 0 || edge.cross(w.nearest(q).sub(p)) > 0 {
+		return w.comesWithin(p, q, max(r.radius+bulge, beside))
 	}
-	if gap < beside*beside && r.near(beyond, min(max(beyond, w.lowest), w.highest)) {
+	return r.near(beyond, w.level) && w.comesWithin(p, q, beside)
+}
+
+// comesWithin reports whether the wall is nearer to a segment than some distance.
+func (w *wall) comesWithin(p, q vec, distance float64) bool {
+	most := distance * distance
+	if p.squaredGap(w.at, w.to) < most || q.squaredGap(w.at, w.to) < most || w.at.squaredGap(p, q) < most || w.to.squaredGap(p, q) < most {
 		return true
 	}
-	return gap < reach*reach && (edge.cross(w.nearest(p).sub(p)) > 0 || edge.cross(w.nearest(q).sub(p)) > 0)
+	side, edge := w.to.sub(w.at), q.sub(p)
+	return (side.cross(p.sub(w.at)) > 0) != (side.cross(q.sub(w.at)) > 0) && (edge.cross(w.at.sub(p)) > 0) != (edge.cross(w.to.sub(p)) > 0)
 }
 
 func (w *wall) nearest(p vec) vec {

@@ -55,8 +55,8 @@ type face struct {
 	first, end int32
 	box        rect
 	surface
-	// flat is set if the surface has a plane: the triangle has area in plan. up is set if it also faces up.
-	walkable, flat, up bool
+	// hasPlane is set if the triangle has area in plan. up is set if it also faces up.
+	walkable, hasPlane, up bool
 }
 
 func (f *floors) find(a *area, job *geom.Job) {
@@ -67,7 +67,7 @@ func (f *floors) find(a *area, job *geom.Job) {
 			zone := rect{high: vec{float64(a.lines[i] - a.lines[i-1]), float64(a.lines[j] - a.lines[j-1])}}
 			f.gather(job, zone.grown(widestBevel+thickening+1))
 			for k := range f.faces {
-				if face := &f.faces[k]; face.flat && (face.walkable || face.up) && face.box.meets(zone) {
+				if face := &f.faces[k]; face.hasPlane && face.box.meets(zone) {
 					f.addFloor(int32(k), zone)
 				}
 			}
@@ -94,11 +94,18 @@ func (f *floors) gather(job *geom.Job, box rect) {
 		}
 		f.addFace(t, own)
 	}
-	f.near.reset(box, len(f.faces)/2)
-	f.nearFloors.reset(box, len(f.faces)/2)
+	// Long slivers have boxes that overlap by the thousand, and small squares would only list each many times over.
+	const crowd = 8
+	var covered float64
+	for i := range f.faces {
+		covered += f.faces[i].box.area()
+	}
+	squares := len(f.faces) / max(2, int(covered/box.area())/crowd)
+	f.near.reset(box, squares)
+	f.nearFloors.reset(box, squares)
 	for i := range f.faces {
 		own := &f.faces[i]
-		if f.near.addRect(i, own.box); own.walkable && own.flat {
+		if f.near.addRect(i, own.box); own.walkable && own.hasPlane {
 			f.nearFloors.addRect(i, own.box)
 		}
 	}
@@ -119,9 +126,9 @@ func (f *floors) addFace(t *geom.Triangle, box rect) {
 	}
 	var scratch [2][maxCorners]geom.Vec
 	ring := append(scratch[0][:0], local(p), local(q), local(r))
-	own := face{first: int32(len(f.solids)), walkable: t.Markup&geom.Walkable != 0, flat: turn != 0, up: turn > 0}
+	own := face{first: int32(len(f.solids)), walkable: t.Markup&geom.Walkable != 0, hasPlane: turn != 0, up: turn > 0}
 	own.origin, own.low, own.high = planOf(f.corner), float64(min(p.Y, q.Y, r.Y)), float64(max(p.Y, q.Y, r.Y))
-	if own.flat {
+	if own.hasPlane {
 		u, v, area := ring[1].Sub(ring[0]), ring[2].Sub(ring[0]), float64(abs(turn))
 		own.height.gradient = vec{(float64(v[1]*u[2]) - float64(u[1]*v[2])) / area, (float64(u[1]*v[0]) - float64(v[1]*u[0])) / area}
 		own.height.offset = ring[0][1] - own.height.gradient.dot(flatten(ring[0]))
@@ -179,7 +186,7 @@ func clipSolid(kept, ring []geom.Vec, f linear, upward float64) []geom.Vec {
 // addFloor adds what is not in shadow of a face's part in the zone.
 func (f *floors) addFloor(index int32, zone rect) {
 	own := &f.faces[index]
-	if !own.walkable && !f.mayBeBevel(own) {
+	if !own.walkable && !own.mayBeBevel() {
 		return
 	}
 	f.rings = f.rings[:0]

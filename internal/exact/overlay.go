@@ -55,8 +55,8 @@ type stop struct {
 	spot  spot
 }
 
-// arrange returns the edges in order. They last until the next call.
-func (o *overlay) arrange(a *area, f *floors) ([]edge, error) {
+// arrange leaves the edges in order.
+func (o *overlay) arrange(a *area, f *floors) error {
 	o.area, o.next = a, o.next[:0]
 	for i := range f.pieces {
 		ring := f.ringOf(&f.pieces[i])
@@ -70,7 +70,7 @@ func (o *overlay) arrange(a *area, f *floors) ([]edge, error) {
 	o.weld(roundingDistance, 4)
 	o.weld(weldDistance, 2)
 	o.rule()
-	return o.edges, o.node()
+	return o.snapRound()
 }
 
 func (o *overlay) add(from, to spot, l level, weight int32) {
@@ -137,16 +137,20 @@ func compareVertices(a, b vertex) int {
 	return cmp.Compare(a.level, b.level)
 }
 
-// route adds an edge, led through the vertices within some distance that lie between its ends and that takes accepts.
-func (o *overlay) route(e edge, distance float64, takes func(v vertex, aside int64) bool) {
+// route adds an edge, led through the vertices within some distance that lie between its ends and that turn it by no
+// more than a limit, as geom.Turn measures. If byLevel, they must be on its storey.
+func (o *overlay) route(e edge, distance float64, limit int64, byLevel bool) {
 	a, b := e.from.point(), e.to.point()
 	dx, dz := int64(b.X-a.X), int64(b.Z-a.Z)
 	o.stops = o.stops[:0]
 	o.near.alongLine(planOf(a), planOf(b), distance, func(first, last int32) {
 		for _, i := range o.near.in(first, last) {
-			v := o.vertices[i]
+			v := &o.vertices[i]
 			p := v.spot.point()
-			if along := dx*int64(p.X-a.X) + dz*int64(p.Z-a.Z); along > 0 && along < dx*dx+dz*dz && takes(v, abs(geom.Turn(a, b, p))) {
+			if abs(geom.Turn(a, b, p)) > limit || byLevel && !o.area.near(v.level, e.level) {
+				continue
+			}
+			if along := dx*int64(p.X-a.X) + dz*int64(p.Z-a.Z); along > 0 && along < dx*dx+dz*dz {
 				o.stops = append(o.stops, stop{along, v.spot})
 			}
 		}
@@ -177,10 +181,10 @@ func (o *overlay) rule() {
 
 var errTangled = errors.New("the outlines of the floors cannot be untangled")
 
-// node is snap rounding (Hobby, "Practical segment intersection with finite precision output", 1999): each crossing
+// snapRound follows Hobby ("Practical segment intersection with finite precision output", 1999): each crossing
 // becomes a grid point, and each edge is led through the points whose unit squares it meets. One round is enough unless a
 // crossing lies on a square's side.
-func (o *overlay) node() error {
+func (o *overlay) snapRound() error {
 	const mostRounds = 16
 	for round := range mostRounds {
 		o.vertices = o.vertices[:0]
@@ -190,8 +194,11 @@ func (o *overlay) node() error {
 		o.listVertices(false)
 		for _, e := range o.edges {
 			a, b := e.from.point(), e.to.point()
-			limit := int64(abs(b.X-a.X)) + int64(abs(b.Z-a.Z))
-			o.route(e, 1, func(_ vertex, aside int64) bool { return 2*aside < limit || round > 0 && 2*aside == limit })
+			extent := int64(abs(b.X-a.X)) + int64(abs(b.Z-a.Z))
+			if round == 0 { // only later rounds count a square that the edge just touches
+				extent--
+			}
+			o.route(e, 1, extent/2, false)
 		}
 		o.cancel()
 	}

@@ -78,6 +78,8 @@ func rectOf(ring []vec) rect {
 
 func (r rect) grown(by float64) rect { return rect{r.low.sub(vec{by, by}), r.high.add(vec{by, by})} }
 
+func (r rect) area() float64 { return float64((r.high.x - r.low.x) * (r.high.z - r.low.z)) }
+
 func (r rect) meets(s rect) bool {
 	return r.low.x <= s.high.x && s.low.x <= r.high.x && r.low.z <= s.high.z && s.low.z <= r.high.z
 }

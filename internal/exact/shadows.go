@@ -86,7 +86,7 @@ func (f *floors) castShadows(other *face) {
 			most = above
 		}
 	}
-	isFloor := other.walkable && other.flat
+	isFloor := other.walkable && other.hasPlane
 	if most <= flush || least >= head || most <= step && !isFloor {
 		return
 	}

@@ -10,42 +10,49 @@ import (
 type bend struct {
 	at     vec
 	vertex int32
-	level  level
-	// lowest and highest bound the levels of the floor along the wall, up to the next bend.
-	lowest, highest level
+	// level is the floor's along the wall, up to the next bend.
+	level level
 }
 
 // offset returns how far the mesh keeps from the floors' outlines. It allows for thickened shadows and for the bulge,
 // and so is a little short of the radius at a ledge.
 func (a *area) offset() float64 { return float64(a.Radius - thickening - 1) }
 
+// wallSide is a half-edge beyond which one of its triangle's layers does not go on.
+type wallSide struct {
+	edge  cdt.Edge
+	layer int32
+}
+
+// nextSide returns the side that follows one along its outline.
+func (c *cells) nextSide(s wallSide) wallSide {
+	for s.edge = c.mesh.Next(s.edge); c.beyond(s.edge, s.layer) != none; {
+		s = wallSide{c.mesh.Next(s.edge.Twin()), c.beyond(s.edge, s.layer)}
+	}
+	return s
+}
+
 // eachWall calls visit with each closed outline of the floors that are of use, with its straight runs joined.
 func (c *cells) eachWall(visit func([]bend)) {
 	m := &c.mesh
-	type side struct {
-		edge  cdt.Edge
-		layer int32
-	}
-	seen := map[side]bool{}
+	seen := map[wallSide]bool{}
 	var loop []bend
 	for e := range m.Edges() {
 		for own, end := c.layersOf(e); own < end && m.Fixed(e); own++ {
-			if c.layers[own].useless || c.beyond(e, own) != none || seen[side{e, own}] {
+			if c.layers[own].useless || c.beyond(e, own) != none || seen[wallSide{e, own}] {
 				continue
 			}
 			loop = loop[:0]
-			for s := (side{e, own}); !seen[s]; {
+			for s := (wallSide{e, own}); !seen[s]; s = c.nextSide(s) {
 				seen[s], loop = true, append(loop, bend{at: planOf(m.Start(s.edge)), vertex: m.From(s.edge), level: c.layers[s.layer].level})
-				for s.edge = m.Next(s.edge); c.beyond(s.edge, s.layer) != none; {
-					s = side{m.Next(s.edge.Twin()), c.beyond(s.edge, s.layer)}
-				}
 			}
 			visit(c.straighten(loop))
 		}
 	}
 }
 
-// straighten keeps the bends on the area's lines, so that each tile joins the runs between them alike.
+// straighten keeps the bends on the area's lines, so that each tile joins the runs between them alike. It also keeps
+// those at which the level changes: a wall that climbed a storey could not tell its own floor from the one under it.
 func (a *area) straighten(loop []bend) (kept []bend) {
 	pinned := func(b bend) bool { return a.pins(spotOf(b.at.round())) > 0 }
 	start := slices.IndexFunc(loop, pinned)
@@ -59,7 +66,7 @@ func (a *area) straighten(loop []bend) (kept []bend) {
 	}
 	loop = slices.Concat(loop[start:], loop[:start+1])
 	for first, i := 0, 1; i < len(loop); i++ {
-		if i == len(loop)-1 || pinned(loop[i]) {
+		if i == len(loop)-1 || pinned(loop[i]) || loop[i].level.band() != loop[first].level.band() {
 			kept, first = appendRun(kept, loop[first:i+1]), i
 		}
 	}
@@ -79,12 +86,7 @@ func appendRun(kept, run []bend) []bend {
 		}
 	}
 	if worst == 0 {
-		start := run[0]
-		start.lowest, start.highest = start.level, start.level
-		for _, b := range run[1 : len(run)-1] {
-			start.lowest, start.highest = min(start.lowest, b.level), max(start.highest, b.level)
-		}
-		return append(kept, start)
+		return append(kept, run[0])
 	}
 	return appendRun(appendRun(kept, run[:worst+1]), run[worst:])
 }

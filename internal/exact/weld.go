@@ -17,7 +17,7 @@ func (o *overlay) weld(distance float64, rounds int) {
 		var bent []edge
 		for _, e := range pending {
 			start, limit := len(o.next), int64(distance*e.to.vec().sub(e.from.vec()).length())
-			o.route(e, distance, func(v vertex, aside int64) bool { return aside <= limit && o.area.near(v.level, e.level) })
+			o.route(e, distance, limit, true)
 			if len(o.next) > start+1 && round < rounds {
 				bent, o.next = append(bent, o.next[start:]...), o.next[:start]
 			}
@@ -58,18 +58,19 @@ func (o *overlay) cluster(distance float64) []int32 {
 		}
 		return i
 	}
+	var earlier []int32
 	for i, v := range o.vertices {
 		at := v.spot.vec()
 		o.near.inRect(rect{at, at}.grown(distance), func(first, last int32) {
-			o.stops = o.stops[:0]
+			earlier = earlier[:0]
 			for _, j := range o.near.in(first, last) {
 				if gap := o.vertices[j].spot.vec().sub(at); int(j) < i && gap.dot(gap) <= distance*distance && o.area.near(v.level, o.vertices[j].level) {
-					o.stops = append(o.stops, stop{along: int64(j)})
+					earlier = append(earlier, j)
 				}
 			}
-			slices.SortFunc(o.stops, func(a, b stop) int { return int(a.along - b.along) }) // the squares' size must not show
-			for _, s := range o.stops {
-				a, b := root(int32(s.along)), root(int32(i))
+			slices.Sort(earlier) // the squares' size must not show
+			for _, j := range earlier {
+				a, b := root(j), root(int32(i))
 				both := rectOf([]vec{groups[a].box.low, groups[a].box.high, groups[b].box.low, groups[b].box.high})
 				if size := both.high.sub(both.low); a == b || math.Max(size.x, size.z) > 1.5*distance {
 					continue
