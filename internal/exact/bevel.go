@@ -22,7 +22,7 @@ func (own *face) mayBeBevel() bool {
 func (f *floors) isBevel(own *face, ring []vec) bool {
 	// Rounding may have brought a narrow face within the limit. One that is further within it is an obstacle.
 	const rounding = 2
-	box, steepness, limit := rectOf(ring), own.height.gradient.length(), float64(f.Rise)/geom.Voxel
+	box, steepness, limit := rectOf(ring), own.height.gradient.length(), float64(float64(f.Rise)/geom.Voxel)
 	width := doubleArea(ring) / box.high.sub(box.low).length()
 	if width > 2*widestBevel || (limit-steepness)*width >= rounding*(1+limit) {
 		return false

@@ -215,8 +215,9 @@ func (f *floors) subtract(ring []vec, list []int32) {
 	for size := box.high.sub(box.low); len(list) > 0; list = list[1:] {
 		first := &s.all[list[0]]
 		if len(list) > crowd && max(size.x, size.z) > leastHalf && 8*first.size < doubleArea(ring) {
-			middle, half := planOf(box.low.add(size.scale(0.5)).round()), linear{}
-			if half = (linear{vec{1, 0}, -middle.x}); size.z > size.x {
+			middle := planOf(box.low.add(size.scale(0.5)).round())
+			half := linear{vec{1, 0}, -middle.x}
+			if size.z > size.x {
 				half = linear{vec{0, 1}, -middle.z}
 			}
 			upper, lower := f.rings.split(ring, half)
