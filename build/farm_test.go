@@ -104,3 +104,10 @@ func TestAFarmThatCannotBeReachedLeavesTheStoreAlone(t *testing.T) {
 		t.Errorf("got %v, or the store has changed", err)
 	}
 }
+
+func TestAFarmBuildWithinATinyBudgetEqualsALocalOne(t *testing.T) {
+	t.Parallel()
+	c, url := newCheckout(t, newDraft(rand.New(rand.NewPCG(1, 2)))), testfarm.Start(t).URL
+	defer startWorker(t, url)()
+	c.wantClean(map[string]*Report{"farm": c.resume(newSession(Options{Farm: url, Memory: 1}), "farm")})
+}

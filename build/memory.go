@@ -13,7 +13,7 @@ const DefaultMemory = 2_000_000_000
 
 const (
 	// navmeshFactor is how many bytes of memory each byte of a stored tile takes, decoded, stitched and committed.
-	navmeshFactor = 8
+	navmeshFactor = 12
 	// readingFactor is how much more a file takes while it is read and binned than afterwards.
 	readingFactor = 1.5
 
@@ -32,7 +32,7 @@ func geometryBytes(budget, navmesh int64) int64 {
 // navmeshBytes returns about how much memory the stored navmeshes take, with the tiles that are new.
 func (r *run) navmeshBytes() int64 {
 	bytes := r.db.UsedBytes()
-	if r.Full && len(r.fresh) > 0 {
+	if r.Full && len(r.fresh) > 0 { // they are the same tiles again
 		bytes = 0
 	}
 	for _, o := range r.fresh {
@@ -52,7 +52,7 @@ func (r *run) releaseLevel(context.Context) error {
 		r.overBudget = append(r.overBudget, *diag.New(codeOverBudget, "a file is read whole, and this one takes about %s of memory, "+
 			"which is over the budget of %s; split it into several files, or raise --memory", bytesize.Format(needs), budget).In(heaviest.File, 0))
 	}
-	if needs := r.navmeshBytes(); needs > r.Memory && len(r.fresh) > 0 {
+	if needs := r.navmeshBytes(); needs > r.Memory {
 		r.overBudget = append(r.overBudget, *diag.New(codeOverBudget, "the navmesh is stitched whole, and takes about %s of memory, "+
 			"which is over the budget of %s; raise --memory", bytesize.Format(needs), budget))
 	}
