@@ -39,6 +39,23 @@ func (s *Server) Stop() {
 	s.running.WaitForShutdown()
 }
 
+// Bytes returns how much a stream holds.
+func (s *Server) Bytes(stream string) uint64 {
+	s.t.Helper()
+	info, err := s.running.Jsz(&server.JSzOptions{Accounts: true, Streams: true})
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	for _, account := range info.AccountDetails {
+		for _, details := range account.Streams {
+			if details.Name == stream {
+				return details.State.Bytes
+			}
+		}
+	}
+	return 0
+}
+
 // Wipe gives a stopped server an empty disk.
 func (s *Server) Wipe() {
 	s.options.StoreDir = s.t.TempDir()
