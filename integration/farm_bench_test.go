@@ -57,10 +57,10 @@ func measureFarm(b *testing.B, world, method string) map[string]float64 {
 	pool := []*workerProcess{startWorker(b, s.URL), startWorker(b, s.URL), startWorker(b, s.URL)}
 	coordinating := startBuild(b, checkout(b, world, method), "--farm", s.URL)
 	got := coordinating.report(b)
-	var workers, longest float64
+	var workers, longest, allJobs float64
 	for _, w := range pool {
 		for _, event := range w.end(os.Interrupt) {
-			longest = max(longest, event.Seconds)
+			longest, allJobs = max(longest, event.Seconds), allJobs+event.Seconds
 		}
 		workers += cpuSeconds(w.ProcessState)
 	}
@@ -74,7 +74,7 @@ func measureFarm(b *testing.B, world, method string) map[string]float64 {
 	return map[string]float64{
 		"local-cpu-s": local, "coordinator-cpu-s": coordinator, "workers-cpu-s": workers, "server-cpu-s": server,
 		"coordinator/local": coordinator / local, "all/local": (coordinator + workers + server) / local,
-		"fetch-cpu-s": cpuSeconds(fetching.ProcessState), "longest-job-s": longest, "serial-s": got.Seconds.Load + got.Seconds.Commit,
+		"fetch-cpu-s": cpuSeconds(fetching.ProcessState), "longest-job/all-jobs": longest / allJobs,
 		"input-MB": float64(s.Bytes("OBJ_navwatch-inputs")) / 1e6, "result-MB": float64(s.Bytes("OBJ_navwatch-results")) / 1e6,
 	}
 }

@@ -39,7 +39,6 @@ func checkout(t testing.TB, world, method string) string {
 type farmReport struct {
 	Digest               string
 	Tiles, Built, Cached int
-	Seconds              struct{ Load, Commit float64 }
 }
 
 // buildProcess is "navwatch build" under way.

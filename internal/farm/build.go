@@ -29,10 +29,15 @@ const (
 type batch struct{ first, end int }
 
 func batches(tasks []Task) (all []batch) {
-	size := min(mostTiles, 1+len(tasks)/wantedBatches)
+	var total int64
+	for _, task := range tasks {
+		total += task.Triangles
+	}
+	// The heaviest tiles come together, and no number of workers makes a build shorter than its longest job.
+	size, weight := min(mostTiles, 1+len(tasks)/wantedBatches), min(mostTriangles, 2*total/wantedBatches)
 	for first := 0; first < len(tasks); {
 		end, triangles := first+1, tasks[first].Triangles
-		for end < len(tasks) && end-first < size && triangles+tasks[end].Triangles <= mostTriangles {
+		for end < len(tasks) && end-first < size && triangles+tasks[end].Triangles <= weight {
 			end, triangles = end+1, triangles+tasks[end].Triangles
 		}
 		all, first = append(all, batch{first, end}), end
