@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"navwatch/internal/diag"
+	"navwatch/internal/farm/payload"
 	"navwatch/internal/geom"
 	"navwatch/internal/wire"
 )
@@ -111,7 +112,7 @@ func (o *order) submit(ctx context.Context, fill func(int, *geom.Job) error) err
 			if err := fill(i, &job); err != nil {
 				return cmp.Or(uploads.Wait(), err)
 			}
-			appendJob(&input, o.tasks[i].Key, &job)
+			payload.AppendJob(&input, o.tasks[i].Key, &job)
 		}
 		uploads.Go(func() error { return o.upload(ctx, b, input) })
 	}
@@ -240,10 +241,10 @@ func (o *order) accept(ctx context.Context, b batch, r reply, done func(int, Til
 	} else if err != nil {
 		return err
 	}
-	unchecked, err := decodeResult(content)
+	unchecked, err := payload.DecodeResult(content)
 	tiles := make([]Tile, len(tasks))
 	for i := 0; i < len(tasks) && err == nil; i++ {
-		tiles[i], err = unchecked.take(tasks[i])
+		tiles[i], err = unchecked.Take(tasks[i].Key, tasks[i].Side)
 	}
 	if err != nil {
 		return unsound(err)

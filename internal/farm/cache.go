@@ -9,6 +9,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
+	"navwatch/internal/farm/payload"
 	"navwatch/internal/tiledb"
 )
 
@@ -92,13 +93,13 @@ func (f *Farm) fetchResult(ctx context.Context, name string, h holder, tasks []T
 	} else if err != nil {
 		return err
 	}
-	tiles, err := decodeResult(content)
+	tiles, err := payload.DecodeResult(content)
 	if err != nil {
 		return nil
 	}
 	var sound []Task
 	for _, i := range h.tasks {
-		if t, err := tiles.take(tasks[i]); err == nil {
+		if t, err := tiles.Take(tasks[i].Key, tasks[i].Side); err == nil {
 			found(i, t)
 			sound = append(sound, tasks[i])
 		}

@@ -14,16 +14,13 @@ import (
 	"time"
 
 	"navwatch/internal/exact"
-	"navwatch/internal/tile"
+	"navwatch/internal/farm/payload"
 	"navwatch/internal/tiledb"
 	"navwatch/voxelize"
 )
 
-// format changes with the encoding of messages, inputs and results.
-const format = 1
-
 // Version is equal for programs that can build tiles for each other. It is one token of a NATS subject.
-var Version = fmt.Sprintf("%d-%d-%d", format, voxelize.Version, exact.Version)
+var Version = fmt.Sprintf("%d-%d-%d", payload.Format, voxelize.Version, exact.Version)
 
 // Limits are the times after which a farm gives up on something.
 type Limits struct {
@@ -66,10 +63,7 @@ type Task struct {
 }
 
 // Tile is a finished one that has passed its checks.
-type Tile struct {
-	tiledb.Built
-	Decoded *tile.Tile
-}
+type Tile = payload.Tile
 
 // TileError reports that the builder itself fails on a task, as it would on any machine.
 type TileError struct {

@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"navwatch/internal/farm/payload"
 	"navwatch/internal/geom"
 	"navwatch/internal/method"
 	"navwatch/internal/testfarm"
@@ -236,7 +237,7 @@ func TestAWorkerRefusesBadJobsAndGoesOn(t *testing.T) {
 		return marshal(jobMessage{version, name, "test"})
 	}
 	var sound wire.Writer
-	appendJob(&sound, tiledb.Key{}, new(floor(0, false)))
+	payload.AppendJob(&sound, tiledb.Key{}, new(floor(0, false)))
 	for _, c := range []struct {
 		message []byte
 		words   string

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"navwatch/internal/diag"
+	"navwatch/internal/farm/payload"
 	"navwatch/internal/geom"
 	"navwatch/internal/method"
 	"navwatch/internal/tile"
@@ -307,7 +308,7 @@ func buildInput(input []byte, build tiler, job *geom.Job, begin func() error) (r
 			return nil, err
 		}
 		start := time.Now()
-		key := readJob(r, job)
+		key := payload.ReadJob(r, job)
 		if !r.Require(true) {
 			return nil, refusal{errors.New("its input is malformed")}
 		}
@@ -315,7 +316,7 @@ func buildInput(input []byte, build tiler, job *geom.Job, begin func() error) (r
 		if err != nil {
 			return nil, &TileError{task, err.Error()}
 		}
-		appendTile(&result, key, tiledb.Built{Bytes: built.Encode(), Took: time.Since(start)})
+		payload.AppendTile(&result, key, tiledb.Built{Bytes: built.Encode(), Took: time.Since(start)})
 	}
 	return result, nil
 }

@@ -1,4 +1,4 @@
-package farm
+package payload
 
 import (
 	"errors"
@@ -12,19 +12,19 @@ import (
 	"navwatch/internal/wire"
 )
 
-// A result is a run of tiles, each with its key and the time that it took.
-
-func appendTile(w *wire.Writer, key tiledb.Key, built tiledb.Built) {
+// AppendTile adds one to a result.
+func AppendTile(w *wire.Writer, key tiledb.Key, built tiledb.Built) {
 	w.Bytes(key[:])
 	w.Bytes(built.Bytes)
 	w.Index(int32(min(built.Took.Microseconds(), math.MaxInt32-1)))
 }
 
-// result holds tiles that have not been checked. They point into its content.
-type result map[tiledb.Key]tiledb.Built
+// Result holds tiles that have not been checked. They point into its content.
+type Result map[tiledb.Key]tiledb.Built
 
-func decodeResult(content []byte) (result, error) {
-	r, tiles := wire.NewReader(content), result{}
+// DecodeResult splits one into its tiles.
+func DecodeResult(content []byte) (Result, error) {
+	r, tiles := wire.NewReader(content), Result{}
 	for !r.Empty() {
 		key := readKey(r)
 		tiles[key] = tiledb.Built{Bytes: r.Bytes(), Took: time.Duration(r.Index(math.MaxInt32)) * time.Microsecond}
@@ -32,9 +32,15 @@ func decodeResult(content []byte) (result, error) {
 	return tiles, r.Close()
 }
 
-// take returns a task's tile, if readers can load it and it fits its place.
-func (r result) take(task Task) (Tile, error) {
-	built, found := r[task.Key]
+// Tile is a finished one that has passed its checks.
+type Tile struct {
+	tiledb.Built
+	Decoded *tile.Tile
+}
+
+// Take returns a key's tile, if readers can load it and it fits a square of that side.
+func (r Result) Take(key tiledb.Key, side int32) (Tile, error) {
+	built, found := r[key]
 	if !found {
 		return Tile{}, errors.New("a tile is missing")
 	}
@@ -42,7 +48,7 @@ func (r result) take(task Task) (Tile, error) {
 	if err != nil {
 		return Tile{}, errors.New("a tile is malformed")
 	}
-	if !fits(decoded, task.Side) {
+	if !fits(decoded, side) {
 		return Tile{}, errors.New("a tile does not fit its borders")
 	}
 	built.Bytes = slices.Clone(built.Bytes) // or one tile would keep the whole result in memory

@@ -1,12 +1,12 @@
-package farm
+package payload
 
 import (
 	"bytes"
-	"errors"
 	"math"
 	"math/rand/v2"
 	"reflect"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -19,9 +19,21 @@ import (
 	"navwatch/internal/wire"
 )
 
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 // furnished returns a floor with every kind of shape.
 func furnished(exact bool) *geom.Job {
-	job := floor(0, exact)
+	a, b, c, d := geom.Point{X: -4000, Z: -4000}, geom.Point{X: -4000, Z: 4000}, geom.Point{X: 4000, Y: 500, Z: 4000}, geom.Point{X: 4000, Z: -4000}
+	job := geom.Job{
+		Settings:  geom.Settings{Exact: exact, TileVoxels: 8, Height: 2304, Radius: 512, Step: 512, Rise: 256, HeightTolerance: 128, Simplify: 256},
+		Bounds:    geom.Everywhere,
+		Triangles: []geom.Triangle{{V: [3]geom.Point{a, b, c}, Markup: geom.Walkable}, {V: [3]geom.Point{a, c, d}, Markup: geom.Walkable}},
+	}
 	job.Bounds.Max.X = 1900
 	job.Brushes = []geom.Brush{
 		{Shape: geom.Shape{Form: geom.Cuboid, Centre: geom.Vec{0, 300.5, -7}, Half: geom.Vec{200, 900.5, 100}, Yaw: 31.7}},
@@ -35,13 +47,13 @@ func furnished(exact bool) *geom.Job {
 }
 
 func encodeJob(job *geom.Job) (w wire.Writer) {
-	appendJob(&w, tiledb.Key{1, 15: 2}, job)
+	AppendJob(&w, tiledb.Key{1, 15: 2}, job)
 	return w
 }
 
 func decodeJob(data []byte, job *geom.Job) error {
 	r := wire.NewReader(data)
-	readJob(r, job)
+	ReadJob(r, job)
 	return r.Close()
 }
 
@@ -74,7 +86,7 @@ func TestTheEncodingKnowsEveryField(t *testing.T) {
 		fields int
 	}{{geom.Job{}, 6}, {geom.Settings{}, 8}, {geom.Triangle{}, 2}, {geom.Shape{}, 5}, {geom.Brush{}, 2}, {geom.Paint{}, 2}} {
 		if reflect.TypeOf(c.value).NumField() != c.fields {
-			t.Errorf("%T has changed: encode it whole, and raise the format", c.value)
+			t.Errorf("%T has changed: encode it whole, and raise Format", c.value)
 		}
 	}
 }
@@ -121,32 +133,31 @@ func FuzzInput(f *testing.F) {
 	})
 }
 
-// FuzzWorker takes an input as far as a worker does, which must end in a result or a fault that it can report.
-func FuzzWorker(f *testing.F) {
+// FuzzBuild looks for an accepted job that hangs the builder or takes all memory, from which a worker cannot recover as
+// it does from a panic.
+func FuzzBuild(f *testing.F) {
 	f.Add([]byte(encodeJob(furnished(false))))
 	f.Add([]byte(encodeJob(furnished(true))))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		content, err := buildInput(data, new(method.Builder).Build, new(geom.Job), func() error { return nil })
-		_, failed := errors.AsType[*TileError](err)
-		_, refused := errors.AsType[refusal](err)
-		if !failed && !refused {
-			must(t, err)
-			_, err = decodeResult(content)
-			must(t, err)
+	f.Fuzz(func(_ *testing.T, data []byte) {
+		defer func() { _ = recover() }()
+		if job := new(geom.Job); decodeJob(data, job) == nil {
+			_, _ = new(method.Builder).Build(job)
 		}
 	})
 }
 
-// FuzzResult stitches whatever tile is accepted to itself on every side.
+// FuzzResult stitches whatever tile is accepted to itself.
 func FuzzResult(f *testing.F) {
-	content, err := buildInput(encodeJob(furnished(false)), new(method.Builder).Build, new(geom.Job), func() error { return nil })
+	built, err := new(method.Builder).Build(furnished(false))
 	must(f, err)
+	var content wire.Writer
+	AppendTile(&content, tiledb.Key{1}, tiledb.Built{Bytes: built.Encode(), Took: time.Second})
 	f.Add([]byte(content))
 	f.Fuzz(func(_ *testing.T, data []byte) {
-		tiles, _ := decodeResult(data)
+		tiles, _ := DecodeResult(data)
 		grid := geom.Grid{VoxelSize: 0.2, TileVoxels: 8}
 		for key := range tiles {
-			if t, err := tiles.take(Task{Key: key, Side: grid.TileUnits()}); err == nil {
+			if t, err := tiles.Take(key, grid.TileUnits()); err == nil {
 				stitch.New(grid, 1).Update(map[geom.Coord]*tile.Tile{{}: t.Decoded, {I: 1}: t.Decoded, {J: 1}: t.Decoded})
 			}
 		}

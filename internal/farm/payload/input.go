@@ -1,4 +1,8 @@
-package farm
+// Package payload encodes the objects of a farm, and checks them as it decodes.
+//
+// An input is a run of tiles, each a key and a job: all that a worker knows of the level. A result is a run of tiles,
+// each with its key and the time that it took.
+package payload
 
 import (
 	"encoding/binary"
@@ -10,9 +14,11 @@ import (
 	"navwatch/internal/wire"
 )
 
-// An input is a run of tiles, each a key and a job. All that a worker knows of the level is in it.
+// Format changes with these encodings, and with that of the messages that name them.
+const Format = 1
 
-func appendJob(w *wire.Writer, key tiledb.Key, job *geom.Job) {
+// AppendJob adds a tile to an input.
+func AppendJob(w *wire.Writer, key tiledb.Key, job *geom.Job) {
 	s := job.Settings
 	w.Bytes(key[:])
 	w.Bool(s.Exact)
@@ -34,9 +40,9 @@ func appendJob(w *wire.Writer, key tiledb.Key, job *geom.Job) {
 	appendTriangles(w, job.Triangles)
 }
 
-// readJob overwrites job. It fails the reader on any value that no manifest can lead to, since the builders size
+// ReadJob overwrites job. It fails the reader on any value that no manifest can lead to, since the builders size
 // their memory by the settings and trust the rest.
-func readJob(r *wire.Reader, job *geom.Job) tiledb.Key {
+func ReadJob(r *wire.Reader, job *geom.Job) tiledb.Key {
 	const leastTileVoxels, mostRadius = 8, 33 * geom.Voxel
 	key := readKey(r)
 	within := func(least, most int32) int32 {
