@@ -7,7 +7,7 @@ DIST_TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 
 EXE := $(shell $(GO) env GOEXE)
 NAVWATCH_BIN := bin/navwatch$(EXE)
 
-.PHONY: build test integration lint demo dist fuzz clean
+.PHONY: build test integration lint demo dist generate fuzz clean
 
 build:
 	$(GO) build -o $(NAVWATCH_BIN) ./cmd/navwatch
@@ -41,6 +41,11 @@ demo: build
 # Archives and their checksums. VERSION names them, in place of what git describes.
 dist:
 	$(GO) run ./internal/dist -o "$(DIST)" -version "$(VERSION)" $(DIST_TARGETS)
+
+# Writes the assembly of internal/kernel. The generator is a module of its own, so that nothing else depends on avo.
+generate:
+	$(GO) build -C internal/kernel/generate -o "$(CURDIR)/bin/generate$(EXE)" .
+	cd internal/kernel && "$(CURDIR)/bin/generate$(EXE)" -out avx2_amd64.s
 
 # Go fuzzes one target at a time.
 fuzz:

@@ -115,7 +115,7 @@ source = [
 
 // feedsTiles lists the folders whose arithmetic reaches a key, a tile or a stitch record.
 var feedsTiles = []string{
-	"build", "manifest", "tiling", "voxelize", "internal/cdt", "internal/exact", "internal/geom", "internal/level", "internal/links",
+	"build", "manifest", "tiling", "voxelize", "internal/cdt", "internal/exact", "internal/geom", "internal/kernel", "internal/level", "internal/links",
 	"internal/method", "internal/paint", "internal/polygonize", "internal/scene", "internal/solid", "internal/stitch", "internal/tile",
 }
 

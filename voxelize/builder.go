@@ -33,7 +33,7 @@ type Builder struct {
 // Build returns the job's tile, which has no polygons if there is no ground. It shares no memory with b.
 func (b *Builder) Build(job *geom.Job) (*tile.Tile, error) {
 	area := newArea(job.Settings)
-	job = b.carver.Apply(job, area.offset)
+	job = b.carver.Apply(job, area.Offset)
 	if !slices.ContainsFunc(job.Triangles, func(t geom.Triangle) bool { return t.Markup&geom.Walkable != 0 }) {
 		return &tile.Tile{}, nil
 	}

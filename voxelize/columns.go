@@ -1,110 +1,139 @@
 package voxelize
 
-import "math"
+import (
+	"math/bits"
+
+	"navwatch/internal/geom"
+	"navwatch/internal/kernel"
+)
 
 // columns hold what is solid in each cell, as spans with room for the agent between them.
 //
-// Triangles are merged into spans as they are rasterised. Every field is a minimum or a maximum, so their order
-// cannot matter.
+// Most cells have one span, and most faces meet the one that the last face did. So planes hold one span for each cell,
+// and when a face is apart from it, that span is set aside on the cell's stack.
 type columns struct {
 	*area
-	// spans[cell] is a cell's lowest span; higher ones follow the cells.
-	spans []span
-	// traces and strips record which triangles touch which cells, for the stages that go back to the geometry.
+	spans kernel.Spans
+	// stacked has the cells that have a stack, and lowest has the first span of each of those in stacks. Once all is
+	// rasterised, such a cell has all its spans there.
+	stacked nodeSet
+	lowest  []int32
+	stacks  []stackedSpan
+	// traces record which triangles touch which cells, for the stages that go back to the geometry.
 	traces []trace
-	strips []strip
-	// Scratch for one triangle.
-	rows, rowHeights, columnHeights []interval
+	// prepared has the blocks of some triangles at a time.
+	prepared [64]kernel.Block
+	face     kernel.Face
 }
 
-// span is solid from low, and leaves no room to stand below top, which is the agent's height above its highest point.
-type span struct {
-	low, top int32
-	// ground is the highest walkable point in the cell.
-	ground int32
-	next   int32 // the span above, or 0
-	// over is the highest walkable surface over the cell's centre; near is the highest that touches the cell at all.
-	over, near surface
+type stackedSpan struct {
+	kernel.Span
+	next int32 // the span above, or 0
 }
 
-var emptySpan = span{low: math.MaxInt32, top: math.MinInt32, ground: math.MinInt32, over: noSurface, near: noSurface}
-
-// surface packs a height at a cell's centre above its rise per voxel along X and Z. The greater of two is the higher,
-// and a tie is settled by content.
-type surface int64
-
-const noSurface surface = math.MinInt64
-
-func newSurface(y int32, riseX, riseZ int16) surface {
-	return surface(y)<<32 | surface(uint16(riseX))<<16 | surface(uint16(riseZ))
-}
-
-func (s surface) height() int32      { return int32(s >> 32) }
-func (s surface) rise() (x, z int16) { return int16(s >> 16), int16(s) }
-
-// spread returns how far the surface is from its height at the cell's centre, at most, within the cell.
-func (s surface) spread() int32 {
-	x, z := s.rise()
-	return (abs(int32(x)) + abs(int32(z)) + 1) / 2
-}
-
-// trace says where a triangle is, roughly by its blocks and heights, and exactly by its strips.
+// trace says which of 8 by 8 cells a triangle touches. A larger one has several in a row.
 type trace struct {
-	blocks               mask
-	heights              interval
-	triangle             int32
-	firstStrip, endStrip int32
+	touched  mask
+	heights  interval
+	triangle int32
+	x, z     int16
 }
 
-// strip is the cells of one row, from first to last, that a triangle touches.
-type strip struct{ first, last int32 }
+func (t *trace) touches(x, z int16) bool {
+	x, z = x-t.x, z-t.z
+	return uint16(x|z) < kernel.Lanes && t.touched>>(kernel.Lanes*z+x)&1 != 0
+}
 
 func (c *columns) reset(a *area) {
-	c.area, c.traces, c.strips = a, c.traces[:0], c.strips[:0]
-	c.spans = resized(c.spans, a.width*a.width)
-	c.spans[0] = emptySpan
-	for filled := 1; filled < len(c.spans); filled *= 2 {
-		copy(c.spans[filled:], c.spans[:filled])
-	}
-	c.rows, c.rowHeights = resized(c.rows, a.width), resized(c.rowHeights, a.width)
-	c.columnHeights = resized(c.columnHeights, a.width)
+	c.area, c.traces, c.stacks, c.lowest = a, c.traces[:0], resized(c.stacks, 1), resized(c.lowest, a.Cells())
+	c.spans.Reset(&a.Grid, a.Height)
+	c.stacked.reset(a.Cells())
 }
 
-// take merges an interval into s if s is its cell's only span and meets it, which is the usual case.
-// An empty span is both above and below everything, so it needs no test of its own.
-func (s *span) take(low, top int32) bool {
-	if (top <= s.low) != (low >= s.top) || s.next != 0 {
-		return false
-	}
-	s.low, s.top = min(s.low, low), max(s.top, top)
-	return true
-}
-
-// insert merges an interval into a cell that is not empty, and returns the span that now holds it.
-func (c *columns) insert(cell, low, top int32) *span {
-	at := cell
-	s := &c.spans[at]
-	for low >= s.top && s.next != 0 {
-		at = s.next
-		s = &c.spans[at]
-	}
-	if above := low >= s.top; above || top <= s.low {
-		added := int32(len(c.spans))
-		if above {
-			s.next, at = added, added
-			c.spans = append(c.spans, emptySpan)
-		} else {
-			c.spans = append(c.spans, *s)
-			c.spans[at] = emptySpan
-			c.spans[at].next = added
+// rasterise marks every cell that each triangle touches with the heights that it has there. Nothing is clipped: the
+// range in a cell is bounded by the triangle's plane over the cell and its ranges in that row and that column.
+func (c *columns) rasterise(a *area, job *geom.Job) {
+	c.reset(a)
+	for next := 0; next < len(job.Triangles); {
+		blocks := c.prepared[:a.Prepare(job.Triangles[next:], c.prepared[:])]
+		for k := range blocks {
+			b := &blocks[k]
+			if b.Kind == kernel.Unprepared {
+				c.markFace(job, next+k)
+				continue
+			}
+			if b.Kind >= kernel.Steep {
+				cells := func(first, count int16) kernel.Range {
+					return kernel.Range{First: int32(first), Last: int32(first + count - 1)}
+				}
+				c.spans.Slice(&a.Grid, &job.Triangles[next+k], cells(b.Column, b.Columns), cells(b.Row, b.Rows))
+			}
+			c.mark(b, next+k)
 		}
-		s = &c.spans[at]
+		if next += len(blocks); len(blocks) == 0 {
+			c.markFace(job, next)
+			next++
+		}
 	}
-	s.low, s.top = min(s.low, low), max(s.top, top)
-	for s.next != 0 && c.spans[s.next].low < s.top {
-		met := &c.spans[s.next]
-		s.top, s.ground, s.next = max(s.top, met.top), max(s.ground, met.ground), met.next
-		s.over, s.near = max(s.over, met.over), max(s.near, met.near)
+	for cell := range c.stacked.all {
+		c.setAside(cell)
 	}
-	return s
+}
+
+func (c *columns) markFace(job *geom.Job, triangle int) {
+	f := &c.face
+	if !f.Set(&c.Grid, job, triangle) {
+		return
+	}
+	if f.Kind >= kernel.Steep {
+		c.spans.Slice(&c.Grid, &job.Triangles[triangle], f.Wanted[0], f.Wanted[1])
+	}
+	for b := range f.Blocks {
+		c.mark(b, triangle)
+	}
+}
+
+// mark merges a block of a triangle into the spans.
+func (c *columns) mark(b *kernel.Block, triangle int) {
+	touched, apart := c.spans.Mark(b)
+	if apart != 0 {
+		for ; apart != 0; apart &= apart - 1 {
+			bit := int32(bits.TrailingZeros64(apart))
+			c.setAside(b.Cell + bit>>3*c.Stride() + bit&7)
+		}
+		c.spans.Mark(b)
+	}
+	if touched != 0 {
+		c.traces = append(c.traces, trace{})
+		t := &c.traces[len(c.traces)-1]
+		t.touched, t.heights, t.triangle, t.x, t.z = mask(touched), interval{b.Low, b.High}, int32(triangle), b.Column, b.Row
+	}
+}
+
+// setAside merges a cell's span into its stack.
+func (c *columns) setAside(cell int32) {
+	added := int32(len(c.stacks))
+	c.stacks = append(c.stacks, stackedSpan{})
+	stacks, link := c.stacks, &c.lowest[cell]
+	s := &stacks[added]
+	c.spans.Take(cell, &s.Span)
+	if !c.stacked.has(cell) {
+		c.stacked.add(cell)
+		*link = added
+		return
+	}
+	for *link != 0 && stacks[*link].Top <= s.Low {
+		link = &stacks[*link].next
+	}
+	if *link == 0 || s.Top <= stacks[*link].Low {
+		s.next, *link = *link, added
+		return
+	}
+	met := &stacks[*link]
+	met.Merge(&s.Span)
+	for met.next != 0 && stacks[met.next].Low < met.Top {
+		met.Merge(&stacks[met.next].Span)
+		met.next = stacks[met.next].next
+	}
+	c.stacks = stacks[:added]
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"navwatch/internal/geom"
+	"navwatch/internal/kernel"
 )
 
 // nearestCrossing keeps the contour off the nodes, so that outlines never touch and every piece has some area.
@@ -13,23 +14,23 @@ const nearestCrossing = geom.Voxel / 16
 // end of a thin rail or the axis of a spiral stair. No flat piece of mesh could cover such a square.
 func (l *lattice) untangle() {
 	needed := roomFor(l.clearance)
-	for _, i := range l.irregular {
-		if n := &l.nodes[i]; n.room >= needed && l.tangled(n) {
-			n.room = 0
+	for _, n := range l.irregular {
+		at := l.places[n]
+		if l.floors.Room[n] >= needed && int32(min(at.x, at.z)) >= l.first && int32(max(at.x, at.z)) <= l.last && l.tangled(n) {
+			l.floors.Room[n] = 0
 		}
 	}
 }
 
-func (l *lattice) tangled(n *node) bool {
-	nodes := l.nodes
+func (l *lattice) tangled(n int32) bool {
 	for side := range geom.Side(4) {
-		left, right := (side+1)&3, (side+3)&3
-		viaLeft := nodes[n.links[left]].links[side]
-		if n.links[side] == 0 {
-			if nodes[viaLeft].links[right] != 0 || nodes[nodes[n.links[right]].links[side]].links[left] != 0 {
+		left, right := side+1, side+3
+		viaLeft := l.link(l.link(n, left), side)
+		if ahead := l.link(n, side); ahead == 0 {
+			if l.link(viaLeft, right) != 0 || l.link(l.link(l.link(n, right), side), left) != 0 {
 				return true
 			}
-		} else if direct := nodes[n.links[side]].links[left]; direct != viaLeft && direct != 0 && viaLeft != 0 {
+		} else if direct := l.link(ahead, left); direct != viaLeft && direct != 0 && viaLeft != 0 {
 			return true
 		}
 	}
@@ -44,15 +45,15 @@ func (l *lattice) cellsWithin(low, high int32) (first, last int32) {
 }
 
 // position returns where a node is in the tile.
-func (l *lattice) position(n *node) geom.Point {
-	return geom.Point{X: l.centre(n.x), Y: n.y, Z: l.centre(n.z)}
+func (l *lattice) position(n int32) geom.Point {
+	return geom.Point{X: l.centre(l.places[n].x), Y: l.y(n), Z: l.centre(l.places[n].z)}
 }
 
 // atBorder reports whether a node lies on the tile's border on that side.
-func (l *lattice) atBorder(n *node, side geom.Side) bool {
-	cell, limit := n.x, l.first
+func (l *lattice) atBorder(n int32, side geom.Side) bool {
+	cell, limit := l.places[n].x, l.first
 	if side&1 != 0 {
-		cell = n.z
+		cell = l.places[n].z
 	}
 	if side < geom.MinusX {
 		limit = l.last
@@ -61,12 +62,13 @@ func (l *lattice) atBorder(n *node, side geom.Side) bool {
 }
 
 // crossing returns where the contour crosses the link from a free node towards one that is not.
-func (l *lattice) crossing(i int32, side geom.Side) geom.Point {
-	n := &l.nodes[i]
-	p, beyond := l.position(n), &l.nodes[n.links[side]]
-	distance := func(n *node) int32 { return int32(math.Sqrt(float64(n.room * (roomUnit * roomUnit)))) }
+func (l *lattice) crossing(n int32, side geom.Side) geom.Point {
+	p, beyond := l.position(n), l.link(n, side)
+	distance := func(n int32) int32 {
+		return int32(math.Sqrt(float64(l.floors.Room[n] * (kernel.RoomUnit * kernel.RoomUnit))))
+	}
 	along := int32(geom.Voxel)
-	if beyond.room < roomFor(l.clearance) {
+	if l.floors.Room[beyond] < roomFor(l.clearance) {
 		near, far := distance(n), distance(beyond)
 		along = near - l.clearance                   // safe in any direction
 		if far >= subCell && near-far < geom.Voxel { // a node inside the obstacle says nothing of where it begins
@@ -75,13 +77,13 @@ func (l *lattice) crossing(i int32, side geom.Side) geom.Point {
 	}
 	toBounds := [4]int32{l.bounds.Max.X - p.X, l.bounds.Max.Z - p.Z, p.X - l.bounds.Min.X, p.Z - l.bounds.Min.Z}
 	along = min(along, toBounds[side])
-	if limit := min(max(beyond.y, l.bounds.Min.Y), l.bounds.Max.Y); n.links[side] != 0 && limit != beyond.y {
-		along = min(along, int32(int64(limit-n.y)*geom.Voxel/int64(beyond.y-n.y)))
+	if limit := min(max(l.y(beyond), l.bounds.Min.Y), l.bounds.Max.Y); beyond != 0 && limit != l.y(beyond) {
+		along = min(along, int32(int64(limit-p.Y)*geom.Voxel/int64(l.y(beyond)-p.Y)))
 	}
 	along = min(max(along, nearestCrossing), geom.Voxel-nearestCrossing)
 
 	dx, dz := side.Step()
 	p.X, p.Z = p.X+dx*along, p.Z+dz*along
-	p.Y, _ = l.HeightAt(i, p.X, p.Z)
+	p.Y, _ = l.HeightAt(n, p.X, p.Z)
 	return p
 }

@@ -1,17 +1,13 @@
 package voxelize
 
 import (
-	"slices"
-
 	"navwatch/internal/geom"
+	"navwatch/internal/kernel"
 )
-
-// roomUnit is the unit of distances to obstacles: half a sub-cell, in which nodes and sub-cell centres are whole.
-const roomUnit = subCell / 2
 
 // roomFor returns the least value of node.room that is at least a distance.
 func roomFor(distance int32) int32 {
-	return (distance*distance + roomUnit*roomUnit - 1) / (roomUnit * roomUnit)
+	return (distance*distance + kernel.RoomUnit*kernel.RoomUnit - 1) / (kernel.RoomUnit * kernel.RoomUnit)
 }
 
 // ampleRoom is enough that the contour passes between no neighbour and the node.
@@ -25,16 +21,19 @@ func (a *area) ampleRoom() int32 { return roomFor(a.clearance + geom.Voxel) }
 // two tiles could then disagree about their border.
 type eroder struct {
 	beyond, underfoot siteSet
-	stamp             stamp
+	// doubted has the nodes whose sites are in underfoot.
+	doubted nodeSet
+	stamp   kernel.Stamp
 }
 
 func (e *eroder) erode(l *lattice, c *columns, triangles []geom.Triangle) {
-	e.stamp.prepare(l.area)
+	e.stamp.Prepare(l.reach, l.ampleRoom())
 	e.underfoot.reset(l.area, true)
-	for _, n := range l.doubtful {
+	e.doubted.reset(int32(len(l.places)))
+	for n := range l.doubtful.all {
 		e.doubt(l, n)
-		for _, link := range l.nodes[n].links { // the tip of a hole may reach on under any of these
-			e.doubt(l, link)
+		for side := range geom.Side(4) { // the tip of a hole may reach on under any of these
+			e.doubt(l, l.link(n, side))
 		}
 	}
 
@@ -52,7 +51,7 @@ func (e *eroder) erode(l *lattice, c *columns, triangles []geom.Triangle) {
 			s.obstacle = cellMiddle
 		}
 		if s.obstacle != 0 && l.felt(s) {
-			e.stamp.apply(l.nodes, s)
+			e.apply(l, s)
 		}
 		e.followLedge(l, s)
 	}
@@ -64,33 +63,43 @@ func (e *eroder) erode(l *lattice, c *columns, triangles []geom.Triangle) {
 			continue
 		}
 		if s.obstacle = e.holeUnder(l, s); s.obstacle != 0 {
-			e.stamp.apply(l.nodes, s)
+			e.apply(l, s)
 		}
 	}
 }
 
+func (e *eroder) apply(l *lattice, s *site) {
+	e.stamp.Own, e.stamp.Beside = s.own, s.beside
+	e.stamp.Apply(&l.floors, uint64(s.obstacle))
+}
+
 func (e *eroder) findMissingLinks(l *lattice) {
 	e.beyond.reset(l.area, false)
-	for _, i := range l.irregular {
-		n := &l.nodes[i]
-		for side := range geom.Side(4) {
-			dx, dz := side.Step()
-			if x, z := int32(n.x)+dx, int32(n.z)+dz; n.links[side] == 0 && min(x, z) >= 0 && max(x, z) < l.width {
-				e.beyond.at(x, z, n.y+n.rise(side), n).beside[side.Opposite()] = i
+	for side := range geom.Side(4) {
+		links := l.floors.Links[side]
+		dx, dz := side.Step()
+		for _, n := range l.irregular {
+			if links[n] != 0 {
+				continue
+			}
+			if x, z := int32(l.places[n].x)+dx, int32(l.places[n].z)+dz; min(x, z) >= 0 && max(x, z) < l.Width {
+				e.beyond.at(x, z, l.y(n)+l.rise(n, side), l.floors.Tilt[n]).beside[side.Opposite()] = n
 			}
 		}
 	}
 }
 
 func (l *lattice) hasFloorNear(s *site) bool {
-	cell := int32(s.z)*l.width + int32(s.x)
-	return slices.ContainsFunc(l.nodes[l.firstNode[cell]:l.firstNode[cell+1]], func(n node) bool {
-		return n.y > s.foot.low-l.Height && n.y < s.body.high
-	})
+	for n := l.lowestIn(s.cell); n != 0; n = l.above[n] {
+		if l.y(n) > s.foot.low-l.Height && l.y(n) < s.body.high {
+			return true
+		}
+	}
+	return false
 }
 
 // felt reports whether a site is near enough to the tile for its obstacle to matter.
-func (a *area) felt(s *site) bool { return min(s.x, s.z) > 0 && int32(max(s.x, s.z)) < a.width-1 }
+func (a *area) felt(s *site) bool { return min(s.x, s.z) > 0 && int32(max(s.x, s.z)) < a.Width-1 }
 
 // followLedge looks for the rest of a ledge that reaches the side of a site. A floor that only touches a cell gives
 // it a node, so the ledge may pass under the node beside the site, or cut the corner of that node's neighbours.
@@ -100,17 +109,19 @@ func (e *eroder) followLedge(l *lattice, s *site) {
 			continue
 		}
 		e.doubt(l, n)
-		e.doubt(l, l.nodes[n].links[(side+1)&3])
-		e.doubt(l, l.nodes[n].links[(side+3)&3])
+		e.doubt(l, l.link(n, geom.Side(side+1)))
+		e.doubt(l, l.link(n, geom.Side(side+3)))
 	}
 }
 
 // doubt asks for the support under a node to be checked.
-func (e *eroder) doubt(l *lattice, i int32) {
-	if n := &l.nodes[i]; i != 0 {
-		s := e.underfoot.at(int32(n.x), int32(n.z), n.y, n)
-		s.own, s.beside = i, n.links
+func (e *eroder) doubt(l *lattice, n int32) {
+	if n == 0 || e.doubted.has(n) {
+		return
 	}
+	e.doubted.add(n)
+	s := e.underfoot.at(int32(l.places[n].x), int32(l.places[n].z), l.y(n), l.floors.Tilt[n])
+	s.own, s.beside = n, [4]int32{l.link(n, 0), l.link(n, 1), l.link(n, 2), l.link(n, 3)}
 }
 
 // holeUnder returns the unsupported part of a node's own cell. Narrow gaps, as between planks, are left out unless
@@ -119,9 +130,9 @@ func (e *eroder) holeUnder(l *lattice, s *site) mask {
 	hole := s.wideHole()
 	for side, link := range s.beside {
 		next := (side + 1) & 3
-		if link == 0 || l.isDoubtful(link) && e.underfoot.of(l, link).wideHole() != 0 {
+		if link == 0 || l.doubtful.has(link) && e.underfoot.of(l, link).wideHole() != 0 {
 			hole |= rim[side]
-		} else if l.nodes[link].links[next] == 0 {
+		} else if l.link(link, geom.Side(next)) == 0 {
 			hole |= rim[side] & rim[next]
 		}
 	}

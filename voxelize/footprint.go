@@ -5,6 +5,7 @@ import "navwatch/internal/geom"
 // footprint finds the sub-cells that parts of one triangle cover.
 type footprint struct {
 	table *[4 * directionSteps][depthSteps]mask
+	of    *geom.Triangle
 	// corners are in ascending order of Z, then X, so that rounding does not depend on which came first.
 	corners [3]geom.Point
 	heights interval
@@ -22,10 +23,10 @@ type footprint struct {
 
 func (f *footprint) set(t *geom.Triangle) {
 	a, b, c := &f.corners[0], &f.corners[1], &f.corners[2]
-	sortCorners(t, 0, a, b, c)
+	sortCorners(t, a, b, c)
 	f.heights, f.sliced = interval{min(a.Y, b.Y, c.Y), max(a.Y, b.Y, c.Y)}, nowhere
 	f.box = planBox{interval{min(a.X, b.X, c.X), max(a.X, b.X, c.X)}, interval{a.Z, c.Z}}
-	f.uphill.masks = nil
+	f.of, f.uphill.masks = t, nil
 	area := geom.Turn(*a, *b, *c)
 	if f.upright = area == 0; f.upright {
 		x, z := c.Z-a.Z, a.X-c.X
@@ -42,8 +43,11 @@ func (f *footprint) set(t *geom.Triangle) {
 }
 
 // between returns the sub-cells within slack, along both axes, of the part of the triangle between two heights.
-// The cell's centre is at x, z.
-func (f *footprint) between(x, z int32, heights interval, slack int32) mask {
+// The cell's centre is at x, z. It returns none but those wanted.
+func (f *footprint) between(t *geom.Triangle, x, z int32, heights interval, slack int32, wanted mask) mask {
+	if f.of != t {
+		f.set(t)
+	}
 	a, b, c := &f.corners[0], &f.corners[1], &f.corners[2]
 	var m mask
 	if depth := f.edges[0].depth(x-a.X, z-a.Z); f.upright {
@@ -53,8 +57,8 @@ func (f *footprint) between(x, z int32, heights interval, slack int32) mask {
 			f.edges[2].within(f.edges[2].depth(x-c.X, z-c.Z), slack)
 	}
 	box, whole := &f.box, f.heights.low >= heights.low && f.heights.high <= heights.high
-	if m == 0 || m == wholeCell && whole {
-		return m
+	if m&wanted == 0 || m == wholeCell && whole {
+		return m & wanted
 	}
 	if !whole {
 		if box = &f.slicedBox; f.sliced != heights {
@@ -68,14 +72,14 @@ func (f *footprint) between(x, z int32, heights interval, slack int32) mask {
 		}
 	}
 	shrink := subCell/2 - slack // boxMask takes every sub-cell that is touched, which is a slack of half of one
-	return m & boxMask(interval{box.x.low - x + shrink, box.x.high - x - shrink}, interval{box.z.low - z + shrink, box.z.high - z - shrink})
+	return m & wanted & boxMask(interval{box.x.low - x + shrink, box.x.high - x - shrink}, interval{box.z.low - z + shrink, box.z.high - z - shrink})
 }
 
 // planeBetween returns the sub-cells near which the triangle's plane, which is not level, is between two heights.
 func (f *footprint) planeBetween(x, z int32, heights interval, slack int32) mask {
 	a := &f.corners[0]
 	if f.uphill.masks == nil {
-		nx, ny, nz := normal(a, &f.corners[1], &f.corners[2])
+		nx, ny, nz := geom.Normal(a, &f.corners[1], &f.corners[2])
 		sign := ny>>63 | 1
 		f.levelShift = f.uphill.set(f.table, float64(-sign*nx), float64(-sign*nz)) * float64(sign*ny)
 	}
@@ -111,4 +115,14 @@ func (b *planBox) addEdge(p, q *geom.Point, heights interval) {
 	}
 	b.x = interval{min(b.x.low, lowX, highX), max(b.x.high, lowX, highX)}
 	b.z = interval{min(b.z.low, lowZ, highZ), max(b.z.high, lowZ, highZ)}
+}
+
+// sortCorners copies a triangle's corners in ascending order of Z, then X.
+func sortCorners(t *geom.Triangle, a, b, c *geom.Point) {
+	rank := func(p *geom.Point) int64 { return int64(p.Z)<<32 + int64(p.X) }
+	p, q, r := rank(&t.V[0]), rank(&t.V[1]), rank(&t.V[2])
+	// Counting the corners that come before each one avoids branches that no processor could predict.
+	qp, rp, rq := uint64(q-p)>>63, uint64(r-p)>>63, uint64(r-q)>>63
+	place := [4]*geom.Point{a, b, c}
+	*place[(qp+rp)&3], *place[(1-qp+rq)&3], *place[(2-rp-rq)&3] = t.V[0], t.V[1], t.V[2]
 }

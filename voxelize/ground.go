@@ -1,22 +1,18 @@
 package voxelize
 
 import (
-	"math"
-
 	"navwatch/internal/geom"
+	"navwatch/internal/kernel"
 )
 
 // HeightAt walks the links from a node to the one nearest to a point, which keeps to the same storey, and returns the
 // ground's height there and that node.
 func (l *lattice) HeightAt(anchor, x, z int32) (y, nearest int32) {
-	cellX, cellZ := (x+l.offset)>>geom.VoxelShift, (z+l.offset)>>geom.VoxelShift
-	n := &l.nodes[anchor]
-	for {
-		dx, dz := cellX-int32(n.x), cellZ-int32(n.z)
-		if dx|dz == 0 {
-			break
-		}
-		alongX, alongZ := n.links[towards(dx, geom.PlusX)], n.links[towards(dz, geom.PlusZ)]
+	cellX, cellZ := (x+l.Offset)>>geom.VoxelShift, (z+l.Offset)>>geom.VoxelShift
+	at := l.places[anchor]
+	for nodeX, nodeZ := int32(at.x), int32(at.z); nodeX != cellX || nodeZ != cellZ; nodeX, nodeZ = int32(at.x), int32(at.z) {
+		dx, dz := cellX-nodeX, cellZ-nodeZ
+		alongX, alongZ := l.link(anchor, towards(dx, geom.PlusX)), l.link(anchor, towards(dz, geom.PlusZ))
 		if dx != 0 && alongX != 0 && (abs(dx) >= abs(dz) || alongZ == 0) {
 			anchor = alongX
 		} else if dz != 0 && alongZ != 0 {
@@ -24,23 +20,27 @@ func (l *lattice) HeightAt(anchor, x, z int32) (y, nearest int32) {
 		} else {
 			break
 		}
-		n = &l.nodes[anchor]
+		at = l.places[anchor]
 	}
-	dx, dz := x-l.centre(n.x), z-l.centre(n.z)
-	climb := min(abs(dx), geom.Voxel)*l.climb(n, towards(dx, geom.PlusX)) + min(abs(dz), geom.Voxel)*l.climb(n, towards(dz, geom.PlusZ))
-	return min(max(n.y+(climb+halfVoxel)>>geom.VoxelShift, l.bounds.Min.Y), l.bounds.Max.Y), anchor
+	var climb int32
+	if dx := x - l.centre(at.x); dx != 0 {
+		climb = min(abs(dx), geom.Voxel) * l.climb(anchor, towards(dx, geom.PlusX))
+	}
+	if dz := z - l.centre(at.z); dz != 0 {
+		climb += min(abs(dz), geom.Voxel) * l.climb(anchor, towards(dz, geom.PlusZ))
+	}
+	return min(max(l.y(anchor)+(climb+halfVoxel)>>geom.VoxelShift, l.bounds.Min.Y), l.bounds.Max.Y), anchor
 }
 
 // towards returns the positive side or, for a negative offset, its opposite.
 func towards(offset int32, positive geom.Side) geom.Side { return positive&1 | geom.Side(offset>>31)&2 }
 
 // climb returns how far the ground rises from a node over one voxel: to its neighbour, unless a step is between them.
-func (l *lattice) climb(n *node, side geom.Side) int32 {
-	rise := n.rise(side)
-	if link := n.links[side&3]; link != 0 {
-		beyond := &l.nodes[link]
-		if other := beyond.rise(side); jump(beyond.y-n.y, rise, other) <= crease(rise, other) {
-			return beyond.y - n.y
+func (l *lattice) climb(n int32, side geom.Side) int32 {
+	rise := l.rise(n, side)
+	if beyond := l.link(n, side); beyond != 0 {
+		if other, climb := l.rise(beyond, side), l.y(beyond)-l.y(n); kernel.Jump(climb, rise, other) <= kernel.Crease(rise, other) {
+			return climb
 		}
 	}
 	return rise
@@ -51,60 +51,56 @@ type sheetGround struct {
 	*sheets
 	eroder *eroder
 	sheet  int32
-	// heights has the sheet's height in each cell, or noHeight, which is all that it has outside filled.
+	// heights has the sheet's height in each cell, or none, which is all that it has outside filled.
 	heights []int32
 	filled  interval
 }
-
-const noHeight = math.MinInt32
 
 // set turns to a sheet. Nobody asks for the heights of a level one.
 func (g *sheetGround) set(sheet int32, level bool) {
 	if g.sheet = sheet; level {
 		return
 	}
-	if cells := g.width * g.width; int32(len(g.heights)) != cells {
+	if cells := g.Cells() + kernel.Lanes; int32(len(g.heights)) != cells {
 		g.heights, g.filled = resized(g.heights, cells), interval{0, cells - 1}
 	}
-	heights, nodes := g.heights, g.nodes
-	for cell := g.filled.low; cell <= g.filled.high; cell++ {
-		heights[cell] = noHeight
+	if g.filled != nowhere {
+		kernel.Fill(g.heights[g.filled.low:g.filled.high+1], kernel.NoHeight)
 	}
 	g.filled = nowhere
 	for _, i := range g.segmentsOf(sheet) {
 		own := &g.segments[i]
-		first, last := g.cell(&nodes[own.first]), g.cell(&nodes[own.last])
+		first, last := g.cell(own.first), g.cell(own.last)
 		g.filled = g.filled.with(first).with(last)
-		row := heights[first : last+1]
-		if own.last-own.first == last-first { // no other storey is in between
-			for k := range row {
-				row[k] = nodes[int(own.first)+k].y
-			}
+		row := g.heights[first : last+1]
+		if own.lowest {
+			copy(row, g.floors.Height[first:])
 			continue
 		}
-		for k, n := 0, &nodes[own.first]; k < len(row); k, n = k+1, &nodes[n.links[geom.PlusX]] {
-			row[k] = n.y
+		for k, n := 0, own.first; k < len(row); k, n = k+1, g.link(n, geom.PlusX) {
+			row[k] = g.y(n)
 		}
 	}
 }
 
 // Locate implements polygonize.Ground by looking for the sheet's nodes in ever larger squares.
 func (g *sheetGround) Locate(x, z int32) int32 {
-	cellX, cellZ := (x+g.offset)>>geom.VoxelShift, (z+g.offset)>>geom.VoxelShift
-	for reach := int32(0); ; reach++ {
-		for row := max(cellZ-reach, 0); row <= min(cellZ+reach, g.width-1); row++ {
-			first, last := row*g.width+max(cellX-reach, 0), row*g.width+min(cellX+reach, g.width-1)
-			for i := g.firstNode[first]; i < g.firstNode[last+1]; i++ {
-				if g.owns(&g.nodes[i]) {
-					return i
+	for reach := int32(0); ; reach += geom.Voxel {
+		columns, rows := g.Between(x-reach, x+reach), g.Between(z-reach, z+reach)
+		for row := rows.First; row <= rows.Last; row++ {
+			for cell := g.CellAt(columns.First, row); cell <= g.CellAt(columns.Last, row); cell++ {
+				for n := cell; n != 0; n = g.above[n] {
+					if g.owns(n) {
+						return n
+					}
 				}
 			}
 		}
 	}
 }
 
-func (g *sheetGround) owns(n *node) bool {
-	return n.segment != notFree && (g.sheetBeside(n.segment, geom.PlusZ) == g.sheet || g.sheetBeside(n.segment, geom.MinusZ) == g.sheet)
+func (g *sheetGround) owns(n int32) bool {
+	return g.free(n) && (g.sheetBeside(g.floors.Segment[n], geom.PlusZ) == g.sheet || g.sheetBeside(g.floors.Segment[n], geom.MinusZ) == g.sheet)
 }
 
 // Clear implements polygonize.Ground by measuring to the obstacles that erosion found.
@@ -113,7 +109,7 @@ func (g *sheetGround) Clear(anchor, x, z, beyond int32) bool {
 		return false
 	}
 	// A small radius alone would not keep an obstacle from lying between the point and the outline.
-	radius, y := max(g.clearance-towardsObstacle, beyond), g.nodes[anchor].y
+	radius, y := max(g.clearance-towardsObstacle, beyond), g.y(anchor)
 	return beyond <= towardsObstacle || !g.eroder.beyond.within(x, y, z, radius) && !g.eroder.underfoot.within(x, y, z, radius)
 }
 
@@ -121,11 +117,15 @@ func (g *sheetGround) Clear(anchor, x, z, beyond int32) bool {
 // two sheets never reach into the same place.
 func (g *sheetGround) ownsSquare(anchor, x, z int32) (owns bool) {
 	_, nearest := g.HeightAt(anchor, x, z)
-	n := &g.nodes[nearest]
-	sideX, sideZ := towards(x-g.centre(n.x), geom.PlusX), towards(z-g.centre(n.z), geom.PlusZ)
-	alongX, alongZ := n.links[sideX], n.links[sideZ]
-	for _, i := range [4]int32{nearest, alongX, alongZ, max(g.nodes[alongX].links[sideZ], g.nodes[alongZ].links[sideX])} {
-		if corner := &g.nodes[i]; corner.segment != notFree {
+	at := g.position(nearest)
+	sideX, sideZ := towards(x-at.X, geom.PlusX), towards(z-at.Z, geom.PlusZ)
+	alongX, alongZ := g.link(nearest, sideX), g.link(nearest, sideZ)
+	across := g.link(alongX, sideZ)
+	if other := g.link(alongZ, sideX); g.y(other) > g.y(across) { // none has the least height
+		across = other
+	}
+	for _, corner := range [4]int32{nearest, alongX, alongZ, across} {
+		if g.free(corner) {
 			if owns = g.owns(corner); !owns {
 				return false
 			}
@@ -137,44 +137,25 @@ func (g *sheetGround) ownsSquare(anchor, x, z int32) (owns bool) {
 // Farthest implements polygonize.Ground with the sheet's nodes.
 func (g *sheetGround) Farthest(t *[3]geom.Point, inset *[3]int32) (at geom.Point, distance int32) {
 	a, b, c := &t[0], &t[1], &t[2]
-	// Node i of a row is inside edge k if start + perRow*row + perNode*i is not negative.
-	var start, perRow, perNode [3]float64
+	x, z := (min(a.X, b.X, c.X)+geom.Voxel-1)&^(geom.Voxel-1), (min(a.Z, b.Z, c.Z)+geom.Voxel-1)&^(geom.Voxel-1)
+	f := kernel.Facet{
+		Cell: g.CellAt(g.first+x>>geom.VoxelShift, g.first+z>>geom.VoxelShift), Stride: g.Stride(),
+		Columns: (max(a.X, b.X, c.X)-x)>>geom.VoxelShift + 1, Rows: (max(a.Z, b.Z, c.Z)-z)>>geom.VoxelShift + 1,
+	}
 	for k := range t {
 		p, q := &t[k], &t[(k+1)%3]
-		dx, dz := int64(q.X-p.X), int64(q.Z-p.Z)
-		start[k] = float64(dx*int64(p.Z) - dz*int64(p.X) - int64(inset[k])*max(abs(dx), abs(dz)))
-		perRow[k], perNode[k] = float64(-dx*geom.Voxel), float64(dz*geom.Voxel)
+		dx, dz := q.X-p.X, q.Z-p.Z
+		inside := int64(dz)*int64(x-p.X) - int64(dx)*int64(z-p.Z) - int64(inset[k])*int64(max(abs(dx), abs(dz)))
+		f.Edges[k] = kernel.Line{At: int32(inside >> geom.VoxelShift), PerColumn: dz, PerRow: -dx}
 	}
-	nx, ny, nz := normal(a, b, c)
-	const shift = 16
-	gradientX, gradientZ := -float64(nx)/float64(ny)*(1<<shift), -float64(nz)/float64(ny)*(1<<shift)
-	step := int64(gradientX * geom.Voxel)
-
-	worst := int64(0)
-	for row := (min(a.Z, b.Z, c.Z) + geom.Voxel - 1) >> geom.VoxelShift; row <= max(a.Z, b.Z, c.Z)>>geom.VoxelShift; row++ {
-		first, last := int32(0), g.TileVoxels
-		for k := range t {
-			value := start[k] + float64(perRow[k]*float64(row)) // exact
-			switch {
-			case perNode[k] > 0:
-				first = int32(max(int64(first), int64(math.Ceil(-value/perNode[k]))))
-			case perNode[k] < 0:
-				last = int32(min(int64(last), int64(math.Floor(-value/perNode[k]))))
-			case value < 0:
-				last = -1
-			}
-		}
-		if first > last {
-			continue
-		}
-		plane := int64(a.Y)<<shift + int64(float64(gradientX*float64(first<<geom.VoxelShift-a.X))+float64(gradientZ*float64(row<<geom.VoxelShift-a.Z)))
-		cell := (row+g.first)*g.width + g.first
-		for i, y := range g.heights[cell+first : cell+last+1] {
-			if e := abs(int64(y)<<shift - plane); e > worst && y != noHeight {
-				worst, at = e, geom.Point{X: (first + int32(i)) << geom.VoxelShift, Y: y, Z: row << geom.VoxelShift}
-			}
-			plane += step
-		}
+	nx, ny, nz := geom.Normal(a, b, c)
+	scale := -(geom.Voxel << kernel.Fraction) / float64(ny)
+	perColumn, perRow := int64(float64(nx)*scale), int64(float64(nz)*scale)
+	climb := (perColumn*int64(x-a.X) + perRow*int64(z-a.Z)) >> geom.VoxelShift
+	f.Plane = kernel.Line{At: a.Y<<kernel.Fraction + int32(climb), PerColumn: int32(perColumn), PerRow: int32(perRow)}
+	cell, distance := f.Farthest(g.heights)
+	if distance == 0 {
+		return at, 0
 	}
-	return at, int32(min(worst>>shift, math.MaxInt32))
+	return geom.Point{X: g.centre(g.places[cell].x), Y: g.heights[cell], Z: g.centre(g.places[cell].z)}, distance >> kernel.Fraction
 }

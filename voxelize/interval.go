@@ -11,5 +11,3 @@ var nowhere = interval{geom.MaxCoordinate, -geom.MaxCoordinate}
 func (i interval) meets(other interval) bool { return i.low <= other.high && i.high >= other.low }
 
 func (i interval) with(v int32) interval { return interval{min(i.low, v), max(i.high, v)} }
-
-func (i interval) inOneCell() bool { return i.low>>geom.VoxelShift == i.high>>geom.VoxelShift }

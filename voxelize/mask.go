@@ -30,12 +30,12 @@ func (m mask) grown() mask {
 
 // boxMask returns the sub-cells that a box touches. The box is relative to the cell's centre.
 func boxMask(x, z interval) mask {
-	from := func(v int32) int32 { return clamp(v>>subCellShift+4, 8) }
+	from := func(v int32) int32 { return clamp(v>>subCellShift+4, 8) & 15 }
 	return fromX[from(x.low)] &^ fromX[from(x.high+subCell)] & fromZ[from(z.low)] &^ fromZ[from(z.high+subCell)]
 }
 
 // fromX[i] and fromZ[i] hold the sub-cells from the i'th on.
-var fromX, fromZ = func() (x, z [9]mask) {
+var fromX, fromZ = func() (x, z [16]mask) {
 	for i := range 8 {
 		x[i], z[i] = 0xff<<i&0xff*eachRow, wholeCell<<(8*i)
 	}

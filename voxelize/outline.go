@@ -27,7 +27,7 @@ func (t *tracer) start(s *sheets, e *eroder) {
 	clear(t.traced)
 	for i := range s.segments {
 		for end, n := range [2]int32{s.segments[i].last, s.segments[i].first} {
-			if l.atBorder(&l.nodes[n], geom.Side(2*end)) && !t.free(l.nodes[n].links[geom.MinusZ]) {
+			if l.atBorder(n, geom.Side(2*end)) && !t.free(l.link(n, geom.MinusZ)) {
 				t.profileFlank(n, end)
 			}
 		}
@@ -45,13 +45,11 @@ func (t *tracer) profileFlank(first int32, end int) {
 		if i > s.keptAt[stretch+1] {
 			stretch++
 		}
-		if n := &t.nodes[s.nodes[i]]; s.points[i].Z == t.centre(n.z) {
-			t.flanks[n.segment][end] = seamPoint{s.onProfile(i, stretch), s.roles[i]}
+		if n := s.nodes[i]; s.points[i].Z == t.centre(t.places[n].z) {
+			t.flanks[t.floors.Segment[n]][end] = seamPoint{s.onProfile(i, stretch), s.roles[i]}
 		}
 	}
 }
-
-func (t *tracer) free(n int32) bool { return t.nodes[n].segment != notFree }
 
 // trace returns a sheet's outline and its ground, which are valid until the next call.
 func (t *tracer) trace(sheet int32) (*polygonize.Sheet, polygonize.Ground) {
@@ -77,7 +75,7 @@ func (t *tracer) traceLoop(start int32, startSide geom.Side, sheet int32) {
 	loopStart := len(t.sheet.Outline)
 	for n, side := start, startSide; ; {
 		if side&1 == 0 {
-			segment := t.nodes[n].segment
+			segment := t.floors.Segment[n]
 			if t.sheetBeside(segment, onward(side)) != sheet {
 				n, side = t.followSeam(segment, side), side.Opposite()
 				if n == start && side == startSide {
@@ -100,11 +98,11 @@ func (t *tracer) traceLoop(start int32, startSide geom.Side, sheet int32) {
 }
 
 func (t *tracer) step(n int32, side geom.Side) (int32, geom.Side) {
-	ahead := t.nodes[n].links[onward(side)]
+	ahead := t.link(n, onward(side))
 	if !t.free(ahead) {
 		return n, onward(side)
 	}
-	if diagonal := t.nodes[ahead].links[side]; t.free(diagonal) {
+	if diagonal := t.link(ahead, side); t.free(diagonal) {
 		return diagonal, onward(side).Opposite()
 	}
 	return ahead, side
@@ -112,11 +110,11 @@ func (t *tracer) step(n int32, side geom.Side) (int32, geom.Side) {
 
 // addEnd adds the PlusX or MinusX end of a segment. If a seam ends there, it is a corner whatever the flank needs.
 func (t *tracer) addEnd(n int32, side geom.Side, endsSeam bool) {
-	if !t.atBorder(&t.nodes[n], side) {
+	if !t.atBorder(n, side) {
 		t.add(t.crossing(n, side), n, polygonize.Wall, isCorner)
 		return
 	}
-	point := t.flanks[t.nodes[n].segment][side/2]
+	point := t.flanks[t.floors.Segment[n]][side/2]
 	if endsSeam {
 		point.role = isCorner
 	}
@@ -129,10 +127,10 @@ func (t *tracer) followSeam(segment int32, from geom.Side) int32 {
 	s, own := &t.seam, &t.segments[segment]
 	s.collect(t.lattice, own.first, geom.PlusX)
 	last := len(s.points) - 1
-	if t.atBorder(&t.nodes[own.first], geom.MinusX) {
+	if t.atBorder(own.first, geom.MinusX) {
 		s.points[0] = t.flanks[segment][1].at
 	}
-	if t.atBorder(&t.nodes[own.last], geom.PlusX) {
+	if t.atBorder(own.last, geom.PlusX) {
 		s.points[last] = t.flanks[segment][0].at
 	}
 	kind := polygonize.Cut

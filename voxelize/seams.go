@@ -37,14 +37,14 @@ type seam struct {
 // is not on the tile's border. A crossing has the node beside it in nodes.
 func (s *seam) collect(l *lattice, first int32, side geom.Side) {
 	s.nodes, s.points = s.nodes[:0], s.points[:0]
-	if !l.atBorder(&l.nodes[first], side.Opposite()) {
+	if !l.atBorder(first, side.Opposite()) {
 		s.nodes, s.points = append(s.nodes, first), append(s.points, l.crossing(first, side.Opposite()))
 	}
 	last := first
-	for i := first; l.nodes[i].segment != notFree; i = l.nodes[i].links[side] {
-		s.nodes, s.points, last = append(s.nodes, i), append(s.points, l.position(&l.nodes[i])), i
+	for i := first; l.free(i); i = l.link(i, side) {
+		s.nodes, s.points, last = append(s.nodes, i), append(s.points, l.position(i)), i
 	}
-	if !l.atBorder(&l.nodes[last], side) {
+	if !l.atBorder(last, side) {
 		s.nodes, s.points = append(s.nodes, last), append(s.points, l.crossing(last, side))
 	}
 }
@@ -72,8 +72,7 @@ func (s *seam) simplify(l *lattice, onBorder bool) {
 func (s *seam) cornerTolerance(l *lattice) int32 {
 	step := max(l.Step, l.HeightTolerance)
 	for _, i := range s.nodes {
-		cell := l.cell(&l.nodes[i])
-		if l.firstNode[cell+1]-l.firstNode[cell] > 1 {
+		if l.above[l.cell(i)] != 0 {
 			return step
 		}
 	}

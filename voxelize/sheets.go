@@ -1,10 +1,10 @@
 package voxelize
 
 import (
-	"cmp"
 	"slices"
 
 	"navwatch/internal/geom"
+	"navwatch/internal/kernel"
 )
 
 // sheets divides the free ground into parts that do not overlap themselves in plan.
@@ -21,16 +21,18 @@ type sheets struct {
 	// Sheet i has the segments members[ends[i-1]:ends[i]]; a cut is in both its sheets.
 	members, ends []int32
 	// claims hold what the growing sheet covers in each row and each gap between rows.
-	claims  [][]interval
-	waiting []int32 // ribbons beside the growing sheet, lowest last
-	seeds   []int32
+	claims [][]interval
+	// waiting are those beside the growing sheet, by their ranks negated: the lowest is last.
+	waiting []int64
+	// seeds are the ribbons in the tile, by their ranks.
+	seeds []int64
 }
 
 type segment struct {
 	first, last int32 // nodes
 	heights     interval
-	// behind is the latest segment found beside it on the MinusZ side.
-	behind int32
+	// lowest is set if each of its nodes is the lowest of its cell, so that they are consecutive.
+	lowest bool
 	// member is the latest sheet to hold it, counting from 1.
 	member int32
 }
@@ -68,65 +70,78 @@ func (s *sheets) sheetBeside(segment int32, side geom.Side) int32 {
 }
 
 // mostOpenNode returns a node of the sheet, under the open sky if its first or last one is.
-func (s *sheets) mostOpenNode(sheet int32) *node {
+func (s *sheets) mostOpenNode(sheet int32) int32 {
 	members := s.segmentsOf(sheet)
-	first, last := &s.nodes[s.segments[members[0]].first], &s.nodes[s.segments[members[len(members)-1]].last]
-	if last.ceiling == openSky {
+	if last := s.segments[members[len(members)-1]].last; s.floors.Ceiling[last] == kernel.OpenSky {
 		return last
 	}
-	return first
+	return s.segments[members[0]].first
 }
 
 func (s *sheets) partition(l *lattice) {
 	s.lattice = l
 	s.findSegments()
 	s.measureRibbons()
-	s.claims = resized(s.claims, 2*l.width)
+	s.claims = resized(s.claims, 2*l.Width)
 	s.members, s.ends = s.members[:0], s.ends[:0]
-	slices.SortFunc(s.seeds, s.compareHeights)
+	slices.Sort(s.seeds)
 	for _, seed := range s.seeds {
-		if s.ribbons[seed].sheet == noSheet {
+		if s.ribbons[int32(seed)].sheet == noSheet {
 			s.grow(seed)
 		}
 	}
 }
 
-func (s *sheets) compareHeights(a, b int32) int {
-	return cmp.Or(cmp.Compare(s.ribbons[a].lowest, s.ribbons[b].lowest), cmp.Compare(a, b))
-}
+// rank orders ribbons by height. Its low half is the ribbon.
+func (s *sheets) rank(root int32) int64 { return int64(s.ribbons[root].lowest)<<32 | int64(root) }
 
 // findSegments gives a segment to each free node: one in the tile and the bounds with room for the agent.
 func (s *sheets) findSegments() {
 	s.segments, s.ribbons = s.segments[:0], s.ribbons[:0]
-	nodes, needed, heights := s.nodes, roomFor(s.clearance), interval{s.bounds.Min.Y, s.bounds.Max.Y}
 	firstX, lastX := s.cellsWithin(s.bounds.Min.X, s.bounds.Max.X)
 	firstRow, lastRow := s.cellsWithin(s.bounds.Min.Z, s.bounds.Max.Z)
+	needed, room := roomFor(s.clearance), s.floors.Room
 	for row := firstRow; row <= lastRow; row++ {
-		for i, end := s.firstNode[row*s.width+firstX], s.firstNode[row*s.width+lastX+1]; i < end; i++ {
-			n := &nodes[i]
-			if n.room < needed || n.y < heights.low || n.y > heights.high {
-				continue
+		first, last := s.CellAt(firstX, row), s.CellAt(lastX, row)
+		starts := func(n, cell int32) bool { return s.fits(n) && (cell == first || !s.fits(s.link(n, geom.MinusX))) }
+		for cell := first; cell <= last; cell++ {
+			if room[cell] >= needed && starts(cell, cell) {
+				cell += max(s.addSegment(cell, last-cell+1)-1, 0)
 			}
-			if n.segment = nodes[n.links[geom.MinusX]].segment; n.segment == notFree {
-				n.segment = s.addSegment(i, n.y)
-			}
-			own := &s.segments[n.segment]
-			own.last, own.heights = i, own.heights.with(n.y)
-			if behind := nodes[n.links[geom.MinusZ]].segment; behind != own.behind && behind != notFree {
-				own.behind = behind
-				s.unite(2*n.segment, 2*behind+1)
+		}
+		for cell := range s.storeyed.between(first, last) {
+			for n := s.above[cell]; n != 0; n = s.above[n] {
+				if room[n] >= needed && starts(n, cell) {
+					s.addSegment(n, last-cell+1)
+				}
 			}
 		}
 	}
 }
 
-func (s *sheets) addSegment(first, y int32) int32 {
+func (l *lattice) fits(n int32) bool {
+	return l.floors.Room[n] >= roomFor(l.clearance) && l.y(n) >= l.bounds.Min.Y && l.y(n) <= l.bounds.Max.Y
+}
+
+// addSegment follows free nodes from the first, for so many at most, and joins the ribbons behind them. It
+// returns how many cells' lowest nodes are sure to be taken.
+func (s *sheets) addSegment(first, most int32) (taken int32) {
 	added := int32(len(s.segments))
-	s.segments = append(s.segments, segment{first: first, heights: interval{y, y}, behind: notFree})
 	for entry := 2 * added; entry < 2*added+2; entry++ {
-		s.ribbons = append(s.ribbons, ribbon{parent: entry, sibling: entry, sheet: noSheet, squares: nowhere, lowest: y})
+		s.ribbons = append(s.ribbons, ribbon{parent: entry, sibling: entry, sheet: noSheet, squares: nowhere, lowest: s.y(first)})
 	}
-	return added
+	run := kernel.Run{
+		Needed: roomFor(s.clearance), Lowest: s.bounds.Min.Y, Highest: s.bounds.Max.Y,
+		Number: added, Behind: kernel.NoSegment, Next: first, Left: most, Low: s.y(first), High: s.y(first),
+	}
+	for run.Extend(&s.floors) {
+		s.unite(2*added, 2*run.Behind+1)
+	}
+	s.segments = append(s.segments, segment{first: first, last: run.Last, heights: interval{run.Low, run.High}, lowest: !run.Upper})
+	if run.Upper {
+		return 0
+	}
+	return most - run.Left
 }
 
 // measureRibbons gathers each ribbon's data at its root, and lists those in the tile as seeds.
@@ -136,19 +151,21 @@ func (s *sheets) measureRibbons() {
 		own, root := &s.segments[entry/2], s.root(entry)
 		r, links := &s.ribbons[root], s.links(own)
 		r.lowest, r.squares = min(r.lowest, own.heights.low), interval{min(r.squares.low, links.low), max(r.squares.high, links.high)}
-		if root == entry && s.inTile(entry) {
-			s.seeds = append(s.seeds, entry)
+	}
+	for entry := range int32(len(s.ribbons)) {
+		if s.ribbons[entry].parent == entry && s.inTile(entry) {
+			s.seeds = append(s.seeds, s.rank(entry))
 		}
 	}
 }
 
 // links returns the lattice links that a segment lies on, named by their low ends.
 func (s *sheets) links(own *segment) interval {
-	return interval{int32(s.nodes[own.first].x) - 1, int32(s.nodes[own.last].x)}
+	return interval{int32(s.places[own.first].x) - 1, int32(s.places[own.last].x)}
 }
 
 // line numbers a segment's row, such that the gaps on either side are one less and one more.
-func (s *sheets) line(segment int32) int32 { return 2 * int32(s.nodes[s.segments[segment].first].z) }
+func (s *sheets) line(segment int32) int32 { return 2 * int32(s.places[s.segments[segment].first].z) }
 
 func (s *sheets) gap(entry int32) int32 { return s.line(entry/2) + entry%2*2 - 1 }
 
@@ -171,13 +188,13 @@ func (s *sheets) unite(a, b int32) {
 
 // grow makes a sheet by flooding from a ribbon, lowest first, so that a storey is whole before the flood climbs the
 // stairs and the cut falls across them.
-func (s *sheets) grow(seed int32) {
+func (s *sheets) grow(seed int64) {
 	for i := range s.claims {
 		s.claims[i] = s.claims[i][:0]
 	}
 	sheet := s.count()
-	for s.waiting = append(s.waiting[:0], seed); len(s.waiting) > 0; {
-		root := s.waiting[len(s.waiting)-1]
+	for s.waiting = append(s.waiting[:0], -seed); len(s.waiting) > 0; {
+		root := int32(-s.waiting[len(s.waiting)-1])
 		s.waiting = s.waiting[:len(s.waiting)-1]
 		if !s.overlaps(root, sheet) {
 			s.claim(root, sheet)
@@ -220,7 +237,7 @@ func (s *sheets) claim(root, sheet int32) {
 func (s *sheets) offer(root, sheet int32) {
 	if r := &s.ribbons[root]; r.sheet == noSheet && r.offered != sheet+1 && s.inTile(root) {
 		r.offered = sheet + 1
-		at, _ := slices.BinarySearchFunc(s.waiting, root, func(a, b int32) int { return s.compareHeights(b, a) })
-		s.waiting = slices.Insert(s.waiting, at, root)
+		at, _ := slices.BinarySearch(s.waiting, -s.rank(root))
+		s.waiting = slices.Insert(s.waiting, at, -s.rank(root))
 	}
 }

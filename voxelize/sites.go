@@ -1,13 +1,22 @@
 package voxelize
 
-import "navwatch/internal/geom"
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"navwatch/internal/geom"
+	"navwatch/internal/kernel"
+)
 
 // site is a cell that may hold an obstacle, as seen from floor at one height.
 type site struct {
 	x, z int16
+	cell int32
 	// foot holds the heights within a step of the floor, if that went on through the cell, and body those above them
 	// that the agent needs free.
 	foot, body interval
+	// reach holds all the heights at which a triangle can matter.
+	reach interval
 	// own is the node in the cell, if the site is that node's own. beside holds the nodes on each side that see it.
 	own    int32
 	beside [4]int32
@@ -21,56 +30,71 @@ type site struct {
 	obstacle mask
 }
 
-// siteSet collects sites, then finds their masks in one pass over the rasterised strips.
+// siteSet collects sites, then finds their masks in one pass over the traces.
 type siteSet struct {
 	*area
 	sites []site
 	// heads has each cell's latest site, counting from 1.
 	heads []int32
+	// windows has a byte for each cell, column by column, with a bit for each of the 8 cells from there along X that has
+	// a site. So the 8 bytes from a cell on are a mask of the block that starts there.
+	windows []byte
 	// underfoot is set if all sites are nodes' own cells, which nothing blocks.
 	underfoot bool
-	// Once measured, cell c has sites[before[c]:before[c+1]].
-	before []int32
-	sorted []site
-	// blocks and heights hold all the sites.
-	blocks    mask
-	heights   interval
-	footprint footprint
+	// farthestBend is the most that bend returns.
+	farthestBend int32
+	footprint    footprint
 }
 
 func (s *siteSet) reset(a *area, underfoot bool) {
+	for i := range s.sites { // which leaves most of the plane out of the cache
+		s.heads[s.sites[i].cell] = 0
+	}
 	s.area, s.underfoot, s.sites = a, underfoot, s.sites[:0]
-	s.heads = resized(s.heads, a.width*a.width)
-	clear(s.heads)
+	s.heads, s.windows = resized(s.heads, a.Cells()), resized(s.windows, s.window(a.Width, 0))
+	clear(s.windows)
+	if s.farthestBend = 0; a.bendsMatter() {
+		s.farthestBend = 3 * (4*a.Rise + 3*geom.Voxel)
+	}
 }
 
-// at returns the site of a cell for floor that slopes like n's, which it adds if it is new. The floor is rounded, so
+// window returns the index of a cell's, which may lie a block before the first column.
+func (s *siteSet) window(x, z int32) int32 { return (x+kernel.Lanes)*(s.Width+kernel.Lanes) + z }
+
+// at returns the site of a cell for floor that has a tilt, which it adds if it is new. The floor is rounded, so
 // that nodes on one plane nearly always share a site.
-func (s *siteSet) at(x, z, floor int32, n *node) *site {
+func (s *siteSet) at(x, z, floor, tilt int32) *site {
 	const rounding = 8
 	floor = (floor + rounding/2) &^ (rounding - 1)
-	spread := (abs(int32(n.rises[0]))+abs(int32(n.rises[1])))/2 + rounding/2
+	riseX, riseZ := kernel.Rises(tilt)
+	spread := (abs(riseX)+abs(riseZ))/2 + rounding/2
 	foot := interval{floor - s.Step - spread, floor + s.Step + spread}
-	cell := z*s.width + x
+	cell := s.CellAt(x, z)
 	for i := s.heads[cell]; i != 0; i = s.sites[i-1].next {
 		if found := &s.sites[i-1]; found.foot == foot {
 			return found
 		}
 	}
+	for at, bit := s.window(x, z), uint8(1); bit != 0; at, bit = at-s.Width-kernel.Lanes, bit<<1 {
+		s.windows[at] |= bit
+	}
 	s.sites = append(s.sites, site{})
 	added := &s.sites[len(s.sites)-1]
 	added.x, added.z, added.foot, added.body = int16(x), int16(z), foot, interval{foot.high + 1, floor + s.Height - spread}
-	added.next, s.heads[cell] = s.heads[cell], int32(len(s.sites))
+	if added.reach = (interval{foot.low - s.farthestBend, foot.high + s.farthestBend}); !s.underfoot {
+		added.reach.high = max(added.reach.high, added.body.high+s.Step)
+	}
+	added.cell, added.next, s.heads[cell] = cell, s.heads[cell], int32(len(s.sites))
 	return added
 }
 
 // of returns the own site of a node that has one.
 func (s *siteSet) of(l *lattice, n int32) *site {
-	k := s.before[s.cell(&l.nodes[n])]
-	for s.sites[k].own != n {
-		k++
+	own := &s.sites[s.heads[l.cell(n)]-1]
+	for own.own != n {
+		own = &s.sites[own.next-1]
 	}
-	return &s.sites[k]
+	return own
 }
 
 // wideHole returns the sub-cells with no support in or around them.
@@ -84,50 +108,56 @@ func (s *siteSet) measure(c *columns, triangles []geom.Triangle) {
 	if len(s.sites) == 0 {
 		return
 	}
-	s.index()
-	s.footprint.table = halfPlanes()
+	s.footprint.table, s.footprint.of = halfPlanes(), nil
+	windows, height := s.windows[s.window(0, 0):], int(s.Width+kernel.Lanes)
 	for i := range c.traces {
-		if trace := &c.traces[i]; trace.blocks&s.blocks != 0 && trace.heights.meets(s.heights) {
-			s.measureTriangle(&triangles[trace.triangle], trace.heights, c.strips[trace.firstStrip:trace.endStrip])
+		trace := &c.traces[i]
+		if cells := trace.touched & mask(binary.LittleEndian.Uint64(windows[int(trace.x)*height+int(trace.z):])); cells != 0 {
+			s.measureTriangle(&triangles[trace.triangle], trace, cells)
 		}
 	}
 }
 
-func (s *siteSet) measureTriangle(t *geom.Triangle, heights interval, strips []strip) {
-	walkable := t.Markup&geom.Walkable != 0
-	supports := walkable || geom.Turn(t.V[0], t.V[1], t.V[2]) > 0
+// measureTriangle adds a triangle to the sites in some of a trace's cells.
+func (s *siteSet) measureTriangle(t *geom.Triangle, trace *trace, cells mask) {
+	supports := t.Markup&geom.Walkable != 0 || geom.Turn(t.V[0], t.V[1], t.V[2]) > 0
 	if !supports && s.underfoot {
 		return
 	}
-	prepared, bends := false, walkable && s.bendsMatter()
-	for _, strip := range strips {
-		for k, end := s.before[strip.first], s.before[strip.last+1]; k < end; k++ {
-			site := &s.sites[k]
-			foot, body := site.foot, site.body
-			if bends {
-				extra := s.bend(site, t)
-				foot, body.low = interval{foot.low - extra, foot.high + extra}, body.low+extra
+	heads, sites, stride := s.heads[s.CellAt(int32(trace.x), int32(trace.z)):], s.sites, int(s.Stride())
+	for ; cells != 0; cells &= cells - 1 {
+		bit := bits.TrailingZeros64(uint64(cells))
+		for k := heads[bit>>3*stride+bit&7]; k != 0; {
+			site := &sites[k-1]
+			if k = site.next; trace.heights.meets(site.reach) {
+				s.measureSite(site, t, trace.heights, supports)
 			}
-			site.lowCeiling = site.lowCeiling || heights.low > body.high && heights.low <= body.high+s.Step
-			blocks := !s.underfoot && heights.meets(body)
-			holds := supports && site.walkable != wholeCell && heights.meets(foot)
-			if !blocks && !holds {
-				continue
-			}
-			if !prepared {
-				s.footprint.set(t)
-				prepared = true
-			}
-			x, z := s.centre(site.x), s.centre(site.z)
-			if blocks {
-				site.blocked |= s.footprint.between(x, z, body, subCell/2)
-			}
-			if holds {
-				covered := s.footprint.between(x, z, foot, crackWidth)
-				if site.supported |= covered; walkable {
-					site.walkable |= covered
-				}
-			}
+		}
+	}
+}
+
+// measureSite looks only for what is new, and for no support where something blocks.
+func (s *siteSet) measureSite(site *site, t *geom.Triangle, heights interval, supports bool) {
+	foot, body, walkable := site.foot, site.body, t.Markup&geom.Walkable != 0
+	if walkable && s.farthestBend != 0 {
+		extra := s.bend(site, t)
+		foot, body.low = interval{foot.low - extra, foot.high + extra}, body.low+extra
+	}
+	if !s.underfoot {
+		if heights.low > body.high {
+			site.lowCeiling = site.lowCeiling || heights.low <= body.high+s.Step
+		} else if heights.high >= body.low && site.blocked != wholeCell {
+			site.blocked |= s.footprint.between(t, s.centre(site.x), s.centre(site.z), body, subCell/2, ^site.blocked)
+		}
+	}
+	known := site.supported
+	if walkable {
+		known = site.walkable
+	}
+	if wanted := ^(known | site.blocked); supports && wanted != 0 && heights.meets(foot) {
+		covered := s.footprint.between(t, s.centre(site.x), s.centre(site.z), foot, kernel.CrackWidth, wanted)
+		if site.supported |= covered; walkable {
+			site.walkable |= covered
 		}
 	}
 }
@@ -138,32 +168,10 @@ func (a *area) bendsMatter() bool { return a.Step < 7*a.Rise/4 }
 // bend returns how much more than a step walkable ground can be from a site's floor by a change of slope alone. The
 // floor is carried on from a node up to a voxel and a half away.
 func (s *siteSet) bend(site *site, t *geom.Triangle) int32 {
-	x, y, z := normal(&t.V[0], &t.V[1], &t.V[2])
+	x, y, z := geom.Normal(&t.V[0], &t.V[1], &t.V[2])
 	rise := min(float64(abs(x)+abs(z))*geom.Voxel/max(float64(abs(y)), 1), float64(2*s.Rise))
 	floorRise := site.foot.high - site.foot.low - 2*s.Step
 	return max(3*(int32(rise)+floorRise)/2-s.Step, 0)
-}
-
-// index sorts the sites by cell, and notes where they are so that most triangles can be passed over.
-func (s *siteSet) index() {
-	s.before, s.sorted = resized(s.before, int32(len(s.heads))+1), s.sorted[:0]
-	s.blocks, s.heights = 0, nowhere
-	farthestBend := int32(0)
-	if s.bendsMatter() {
-		farthestBend = 3 * (4*s.Rise + 3*geom.Voxel)
-	}
-	for cell, i := range s.heads {
-		s.before[cell] = int32(len(s.sorted))
-		for ; i != 0; i = s.sites[i-1].next {
-			site := &s.sites[i-1]
-			s.sorted = append(s.sorted, *site)
-			x, z := int32(site.x), int32(site.z)
-			s.blocks |= s.blocksOf(x, x, z, z)
-			s.heights = s.heights.with(site.foot.low - farthestBend).with(max(site.foot.high+farthestBend, site.body.high+s.Step))
-		}
-	}
-	s.before[len(s.heads)] = int32(len(s.sorted))
-	s.sites, s.sorted = s.sorted, s.sites
 }
 
 // within reports whether an obstacle on the storey at height y is nearer to a point than the radius.
@@ -171,14 +179,15 @@ func (s *siteSet) within(x, y, z, radius int32) bool {
 	if len(s.sites) == 0 {
 		return false
 	}
-	firstX, lastX := s.cells(interval{x + s.offset - radius, x + s.offset + radius})
-	firstRow, lastRow := s.cells(interval{z + s.offset - radius, z + s.offset + radius})
+	columns, rows := s.Between(x-radius, x+radius), s.Between(z-radius, z+radius)
 	storey := s.Step + (radius/geom.Voxel+2)*max(s.Rise, s.Step/2) // as far as a slope or stairs can climb
-	for row := firstRow; row <= lastRow; row++ {
-		for k := s.before[row*s.width+firstX]; k < s.before[row*s.width+lastX+1]; k++ {
-			site := &s.sites[k]
-			if abs(site.foot.low/2+site.foot.high/2-y) <= storey && site.obstacle&discMask(x-s.centre(site.x), z-s.centre(site.z), radius) != 0 {
-				return true
+	for row := rows.First; row <= rows.Last; row++ {
+		for _, k := range s.heads[s.CellAt(columns.First, row) : s.CellAt(columns.Last, row)+1] {
+			for ; k != 0; k = s.sites[k-1].next {
+				site := &s.sites[k-1]
+				if abs(site.foot.low/2+site.foot.high/2-y) <= storey && site.obstacle&discMask(x-s.centre(site.x), z-s.centre(site.z), radius) != 0 {
+					return true
+				}
 			}
 		}
 	}

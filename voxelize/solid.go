@@ -2,27 +2,30 @@ package voxelize
 
 import (
 	"navwatch/internal/geom"
+	"navwatch/internal/kernel"
 	"navwatch/internal/solid"
 )
 
 // encloses reports whether a node is inside a solid.
 //
 // Linked nodes share headroom that no face passes through, so one node answers for all the floor connected to it.
-func (b *Builder) encloses(n *node, job *geom.Job) bool {
-	if n.ceiling == openSky {
+func (b *Builder) encloses(n int32, job *geom.Job) bool {
+	l := &b.lattice
+	ceiling, at := l.floors.Ceiling[n], l.position(n)
+	if ceiling == kernel.OpenSky {
 		return false
 	}
-	c := &b.columns
-	at := geom.Point{X: c.centre(n.x), Y: n.y + c.Height/2, Z: c.centre(n.z)}
-	if len(job.Brushes) > 0 {
+	if at.Y += l.Height / 2; len(job.Brushes) > 0 {
 		return b.carver.Encloses(at.Vec())
 	}
 	// The same ray as the carver's, but the traces let it pass over most triangles.
-	x, z, depth := int32(n.x), int32(n.z), 0
-	block := c.blocksOf(x, x, z, z)
-	for i := range c.traces {
-		trace := &c.traces[i]
-		if t := &job.Triangles[trace.triangle]; trace.blocks&block != 0 && trace.heights.high >= n.ceiling && t.Markup&geom.Closed != 0 {
+	cell, depth := l.places[n], 0
+	for i := range b.columns.traces {
+		trace := &b.columns.traces[i]
+		if !trace.touches(cell.x, cell.z) || trace.heights.high < ceiling {
+			continue
+		}
+		if t := &job.Triangles[trace.triangle]; t.Markup&geom.Closed != 0 {
 			if sign, height := solid.Crossing(t, at); height > float64(at.Y) {
 				depth += sign
 			}

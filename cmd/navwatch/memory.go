@@ -23,7 +23,10 @@ func registerMemory(cmd *cobra.Command, budget *int64) {
 	cmd.Flags().Var((*memoryFlag)(budget), "memory", "keep memory within about this `SIZE`, such as 400MB (default: 2GB)")
 	run := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		defer limitCollector(cmp.Or(*budget, build.DefaultMemory))()
+		const mostHuge = 192 << 20
+		limit := cmp.Or(*budget, build.DefaultMemory)
+		preferHugePages(min(limit/2, mostHuge))
+		defer limitCollector(limit)()
 		return run(cmd, args)
 	}
 }

@@ -100,3 +100,10 @@ func (g Grid) Global(c Coord, local Point) Point {
 func (g Grid) Position(p Point) Vec {
 	return Vec{float64(p.X), float64(p.Y), float64(p.Z)}.Scale(g.Unit())
 }
+
+// Normal returns the cross product of the edges from a to b and from a to c. Its y is their [Turn].
+func Normal(a, b, c *Point) (x, y, z int64) {
+	ux, uy, uz := int64(b.X-a.X), int64(b.Y-a.Y), int64(b.Z-a.Z)
+	vx, vy, vz := int64(c.X-a.X), int64(c.Y-a.Y), int64(c.Z-a.Z)
+	return uy*vz - uz*vy, uz*vx - ux*vz, ux*vy - uy*vx
+}

@@ -46,6 +46,7 @@ type finder struct {
 	points []point
 	// onward has, for each vertex of the loop that is being followed, the half-edge that starts there.
 	onward []uint32
+	memo   memo
 }
 
 // patch is a set of triangles. Those that are joined into a shell form a tree, whose root speaks for all.
@@ -69,7 +70,11 @@ func Find(pool *work.Pool, meshes ...*mesh.Mesh) error {
 	defer finders.Put(f)
 	f.weld(meshes)
 	defer clear(f.positions)
-	for _, step := range [...]func(){f.linkEdges, f.growPatches, f.joinPatches, func() { f.classify(pool) }} {
+	steps := []func(){f.linkEdges, f.growPatches, f.remember, f.joinPatches, func() { f.classify(pool) }}
+	if f.recall() {
+		steps = steps[len(steps)-1:]
+	}
+	for _, step := range steps {
 		if step(); pool.Err() != nil {
 			return pool.Err()
 		}
@@ -77,7 +82,7 @@ func Find(pool *work.Pool, meshes ...*mesh.Mesh) error {
 	if err := f.findCaps(pool, meshes); err != nil {
 		return err
 	}
-	kinds := make([]mesh.Shell, len(f.patchOf))
+	kinds := make([]mesh.Shell, len(f.corners)/3)
 	for p := range f.patches {
 		if kind := f.patches[f.root(uint32(p))].kind; kind != mesh.Open {
 			for _, t := range f.patches[p].triangles {

@@ -187,3 +187,18 @@ func TestNegativeZeroWelds(t *testing.T) {
 		t.Errorf("got %v, %v", m.Shells, err)
 	}
 }
+
+// Copies of a prop share the work of joining its triangles, but not the answer: a mirrored one faces in.
+func TestCopiesOfAMeshAreEachJudgedByTheirOwnPositions(t *testing.T) {
+	corners := []geom.Vec{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}}
+	for round := range 6 {
+		scale, want := []float64{2, -1, 0}[round%3], []mesh.Shell{mesh.Closed, mesh.Inward, mesh.Open}[round%3]
+		m := &mesh.Mesh{Triangles: [][3]uint32{{0, 2, 1}, {0, 1, 3}, {0, 3, 2}, {1, 2, 3}}}
+		for _, v := range corners {
+			m.Vertices = append(m.Vertices, geom.Vec{v[0] + v[1]/4, scale * v[1], v[2] + v[1]/4})
+		}
+		if err := Find(work.NewPool(t.Context(), 1), m); err != nil || !slices.Equal(m.Shells, []mesh.Shell{want, want, want, want}) {
+			t.Errorf("scaled by %g, the shells are %v, not %v; error %v", scale, m.Shells, want, err)
+		}
+	}
+}

@@ -1,0 +1,20 @@
+//go:build !amd64 || purego
+
+package kernel
+
+import "navwatch/internal/geom"
+
+// useAVX2 is never set, so these are never called.
+var useAVX2 = false
+
+const noAssembly = "there is no assembly in this build"
+
+func fillAVX2(*int32, int, int32)                               { panic(noAssembly) }
+func prepareAVX2(*Grid, *geom.Triangle, *Block, int)            { panic(noAssembly) }
+func markAVX2(*Spans, *Block) (touched, apart uint64)           { panic(noAssembly) }
+func findFloorsAVX2(*Floors, *Spans, *byte)                     { panic(noAssembly) }
+func linkAVX2(*Floors, *int32, *int32, int, int)                { panic(noAssembly) }
+func findIrregularAVX2(*Floors, *byte)                          { panic(noAssembly) }
+func stampAVX2(*Stamp, *Floors, uint64)                         { panic(noAssembly) }
+func extendAVX2(*Run, *Floors)                                  { panic(noAssembly) }
+func farthestAVX2(*Facet, *int32, *[Lanes]int32, *[Lanes]int32) { panic(noAssembly) }

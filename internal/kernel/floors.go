@@ -1,0 +1,156 @@
+package kernel
+
+import (
+	"math"
+	"slices"
+)
+
+// OpenSky is the ceiling of a floor with nothing above it.
+const OpenSky = math.MaxInt32
+
+// Roughness is the jump that small triangles of an even slope can show after rounding: a sixteenth of a voxel.
+const Roughness = 16
+
+// Floors has a plane for each fact about a floor. The lowest floor of a cell has the cell's own number, and others follow
+// the cells. Floor 0 stands for none: it has no height, no links and no room.
+type Floors struct {
+	// Height is [NoHeight] where there is no floor.
+	Height, Tilt, Ceiling []int32
+	// Links has the floor that lies along +X, +Z, -X and -Z, or 0.
+	Links [4][]int32
+	// Room is the squared distance in plan to the nearest obstacle, in [RoomUnit], as far as it matters.
+	Room []int32
+	// Segment is the [Run] that a floor is in, or [NoSegment].
+	Segment []int32
+
+	cells, stride, headroom, step int32
+}
+
+// NoSegment is that of a floor that is in no run.
+const NoSegment = -1
+
+// FirstUpper returns the first floor that is not the lowest of its cell. It leaves an empty row.
+func (f *Floors) FirstUpper() int32 { return f.cells + f.stride }
+
+// Floor returns the surface on which the agent stands, if the span's highest walkable point is within a step of its
+// top. It is doubtful if no walkable face covers the centre at that height.
+func (s *Span) Floor(headroom, step int32) (floor Surface, doubtful bool) {
+	if s.Near.Height == NoHeight || s.Ground+headroom+step < s.Top {
+		return Surface{Height: NoHeight}, false
+	}
+	x, z := Rises(s.Over.Tilt)
+	if s.Over.Height+step+(abs(x)+abs(z)+1)>>1 < s.Near.Height {
+		return s.Near, true
+	}
+	return s.Over, false
+}
+
+// Find sets each cell's height and tilt to those of its span's [Span.Floor], and its bit if that is doubtful. It leaves
+// room for some upper floors, which have no links yet. All have ample room and the open sky.
+//
+// The floors take over the planes of the spans, which keeps a tile within a core's cache.
+func (f *Floors) Find(s *Spans, step, ample, uppers int32, doubtful []byte) {
+	f.cells, f.stride, f.headroom, f.step = int32(len(s.low))-Lanes, s.Stride, s.Headroom, step
+	if doubtful = doubtful[:f.cells/Lanes]; useAVX2 {
+		findFloorsAVX2(f, s, &doubtful[0])
+	} else {
+		s.findFloors(step, doubtful)
+	}
+	length := int(f.FirstUpper() + uppers + Lanes)
+	taken := func(plane *[]int32) []int32 {
+		*plane = slices.Grow(*plane, max(length-len(*plane), 0))
+		return (*plane)[:length]
+	}
+	f.Height, f.Tilt, f.Room = taken(&s.over), taken(&s.overTilt), taken(&s.nearTilt)
+	f.Links = [4][]int32{taken(&s.low), taken(&s.top), taken(&s.ground), taken(&s.near)}
+	f.Ceiling, f.Segment = taken(&f.Ceiling), taken(&f.Segment)
+	Fill(f.Height[f.cells:], NoHeight)
+	for _, links := range f.Links {
+		clear(links[f.cells:])
+	}
+	Fill(f.Ceiling, OpenSky)
+	Fill(f.Segment, NoSegment)
+	Fill(f.Room, ample)
+	f.Room[0] = 0
+}
+
+// findFloors leaves them in the planes of the surfaces over the centres.
+func (s *Spans) findFloors(step int32, doubtful []byte) {
+	clear(doubtful)
+	overs := s.over[:Lanes*len(doubtful)]
+	tops, grounds, nears, reach := s.top[:len(overs)], s.ground[:len(overs)], s.near[:len(overs)], s.Headroom+step
+	for cell, over := range overs {
+		if over+step >= nears[cell] && grounds[cell]+reach >= tops[cell] { // the usual case, and that of an empty cell
+			continue
+		}
+		span := Span{Top: tops[cell], Ground: grounds[cell], Over: Surface{over, s.overTilt[cell]}, Near: Surface{nears[cell], s.nearTilt[cell]}}
+		floor, doubt := span.Floor(s.Headroom, step)
+		if overs[cell], s.overTilt[cell] = floor.Height, floor.Tilt; doubt {
+			doubtful[cell/Lanes] |= 1 << (cell % Lanes)
+		}
+	}
+}
+
+// Jump returns how far apart two floors' planes are, half-way between them. Unlike the difference in their heights,
+// it is zero on any even slope, so that a slope is never taken for a step.
+func Jump(climb, riseA, riseB int32) int32 { return abs(climb - (riseA+riseB)>>1) }
+
+// Crease returns the greatest jump that two planes can show if they meet somewhere between their cells' centres.
+func Crease(riseA, riseB int32) int32 { return abs(riseA-riseB)>>1 + Roughness }
+
+// Rise returns how far a floor climbs over one cell along X, which is axis 0, or along Z.
+func (f *Floors) Rise(floor int32, axis uint8) int32 { return f.Tilt[floor] << (axis & 1 * 16) >> 16 }
+
+// Meet reports whether the agent can walk from a floor to one in the next cell along an axis.
+func (f *Floors) Meet(a, b int32, axis uint8) bool {
+	from, to, riseA, riseB := f.Height[a], f.Height[b], f.Rise(a, axis), f.Rise(b, axis)
+	return Jump(to-from, riseA, riseB) <= max(f.step, Crease(riseA, riseB)) && min(f.Ceiling[a], f.Ceiling[b])-f.headroom >= max(from, to)
+}
+
+// Link sets the links of every cell, to the lowest floors beside it that it meets.
+func (f *Floors) Link() {
+	for axis, onward := range [2]int32{1, f.stride} {
+		forth, back := f.Links[axis], f.Links[axis+2]
+		if clear(back[:onward]); useAVX2 {
+			linkAVX2(f, &forth[0], &back[0], int(onward), 16*axis)
+		} else {
+			f.link(forth[:f.cells], back[onward:], onward, uint8(axis))
+		}
+	}
+}
+
+func (f *Floors) link(forth, back []int32, onward int32, axis uint8) {
+	heights, tilts, ceilings := f.Height[:len(forth)], f.Tilt[:len(forth)], f.Ceiling[:len(forth)]
+	nextHeights, nextTilts, nextCeilings := f.Height[onward:][:len(forth)], f.Tilt[onward:][:len(forth)], f.Ceiling[onward:][:len(forth)]
+	back, shift := back[:len(forth)], axis&1*16
+	for a, from := range heights {
+		to := nextHeights[a]
+		open := min(ceilings[a], nextCeilings[a]) == OpenSky && Jump(to-from, tilts[a]<<shift>>16, nextTilts[a]<<shift>>16) <= f.step
+		if from != NoHeight && to != NoHeight && (open || f.Meet(int32(a), int32(a)+onward, axis)) {
+			forth[a], back[a] = int32(a)+onward, int32(a)
+		} else {
+			forth[a], back[a] = 0, 0
+		}
+	}
+}
+
+// IsIrregular reports whether a floor lacks a link or has a ceiling.
+func (f *Floors) IsIrregular(floor int32) bool {
+	return f.Ceiling[floor] != OpenSky || min(f.Links[0][floor], f.Links[1][floor], f.Links[2][floor], f.Links[3][floor]) == 0
+}
+
+// FindIrregular sets the bit of each cell whose floor is so, after [Floors.Link].
+func (f *Floors) FindIrregular(irregular []byte) {
+	if irregular = irregular[:f.cells/Lanes]; useAVX2 {
+		findIrregularAVX2(f, &irregular[0])
+		return
+	}
+	clear(irregular)
+	n := f.cells
+	heights, east, south, west, north := f.Height[:n], f.Links[0][:n], f.Links[1][:n], f.Links[2][:n], f.Links[3][:n]
+	for cell, ceiling := range f.Ceiling[:n] {
+		if (ceiling != OpenSky || min(east[cell], south[cell], west[cell], north[cell]) == 0) && heights[cell] != NoHeight {
+			irregular[cell/Lanes] |= 1 << (cell % Lanes)
+		}
+	}
+}

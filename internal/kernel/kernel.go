@@ -1,0 +1,45 @@
+// Package kernel holds the inner loops of the voxel method, which work on planes of numbers, one for each cell.
+//
+// Each is defined by its portable version. Where the processor has AVX2, assembly does eight cells at a time and gives
+// the same bytes; GODEBUG=cpu.avx2=off or the build tag purego turns that off. The assembly is written by the program in
+// the folder generate: run "make generate" after changing it.
+package kernel
+
+import "math"
+
+// Lanes is how many cells are worked on at a time. A plane needs that many to spare after the last cell in use.
+const Lanes = 8
+
+// NoHeight marks a cell that has none.
+const NoHeight = math.MinInt32
+
+// Fraction is the number of fraction bits in heights that are in fixed point.
+const Fraction = 10
+
+// Line changes linearly from cell to cell.
+type Line struct{ At, PerColumn, PerRow int32 }
+
+func (l *Line) at(column, row int32) int32 { return l.At + column*l.PerColumn + row*l.PerRow }
+
+// Tilt packs how far a surface climbs over one cell along X and along Z. Of two surfaces at one height, the one whose
+// tilt is greater as an unsigned number is kept, so that their order cannot matter.
+func Tilt(riseX, riseZ int16) int32 { return int32(riseX)<<16 | int32(uint16(riseZ)) }
+
+// Rises undoes [Tilt].
+func Rises(tilt int32) (x, z int32) { return tilt >> 16, int32(int16(tilt)) }
+
+// Fill sets every cell of a plane.
+func Fill(plane []int32, value int32) {
+	if useAVX2 && len(plane) >= Lanes {
+		fillAVX2(&plane[0], len(plane), value)
+		return
+	}
+	for filled := copy(plane, []int32{value}); filled < len(plane); filled *= 2 {
+		copy(plane[filled:], plane[:filled])
+	}
+}
+
+func abs(v int32) int32 { return max(v, -v) }
+
+// WholeLanes rounds a number of cells up.
+func WholeLanes(cells int32) int32 { return (cells + Lanes - 1) &^ (Lanes - 1) }
