@@ -13,7 +13,7 @@ import (
 
 func (a *app) buildCommand() *cobra.Command {
 	var options build.Options
-	var strict bool
+	var strict, timings bool
 	var page string
 	var method manifest.Method
 	cmd := &cobra.Command{
@@ -36,10 +36,17 @@ With --farm, other machines build the tiles; see "navwatch worker --help".`,
 			if err != nil {
 				return a.writePage(cmd.Context(), page, nil, err)
 			}
-			progress := a.newProgress()
-			options.Progress, options.HookOutput = progress.show, a.stderr
+			progress, clock := a.newProgress(), newStopwatch()
+			options.HookOutput = a.stderr
+			options.Progress = func(at build.Progress) {
+				clock.note(at.Stage)
+				progress.show(at)
+			}
 			report, err := build.Run(cmd.Context(), m.WithMethod(method), options)
 			progress.clear()
+			if timings && report != nil {
+				_, _ = fmt.Fprint(a.stderr, clock.timings(report, options.Jobs, clock.seconds())) // no reason to fail a build
+			}
 			if err := a.writePage(cmd.Context(), page, report, err); err != nil {
 				return err
 			}
@@ -51,10 +58,12 @@ With --farm, other machines build the tiles; see "navwatch worker --help".`,
 	flags.BoolVar(&strict, "strict", false, "exit with code 1 if there is a warning")
 	flags.StringVar(&page, "report", "", "also write a page about the build to this HTML `FILE`")
 	flags.BoolVar(&options.NoHooks, "no-hooks", false, "do not run the manifest's hooks")
+	flags.BoolVar(&timings, "timings", false, "also print the time of each stage, on standard error")
 	flags.IntVarP(&options.Jobs, "jobs", "j", 0, "use at most `N` cores (default: all)")
 	registerFarm(cmd, &options.Farm, "get tiles from the team cache and the workers of the NATS server at this `URL`")
 	registerMemory(cmd, &options.Memory)
 	registerMethod(cmd, &method)
+	a.registerProfile(cmd)
 	return cmd
 }
 

@@ -14,7 +14,7 @@ func TestFarmScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/farm",
 		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "remember": remember},
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "remember": remember, "profiled": profiled},
 		Setup: func(env *testscript.Env) error {
 			s := testfarm.Start(t, func(o *server.Options) { o.Authorization = "s3cret" })
 			env.Setenv("SERVER", s.URL[len("nats://"):])

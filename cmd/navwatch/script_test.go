@@ -22,7 +22,9 @@ func TestScripts(t *testing.T) {
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
 		UpdateScripts:       *update,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "remember": remember, "resave": resave},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "remember": remember, "resave": resave, "profiled": profiled, "appears": appears,
+		},
 	})
 }
 

@@ -63,6 +63,7 @@ With --listen it also does what "navwatch serve" does.
 	registerMemory(cmd, &options.Memory)
 	registerMethod(cmd, &options.Method)
 	registerListen(cmd, &listen, "", "also answer queries over HTTP on this `ADDRESS`, such as "+server.DefaultAddress)
+	a.registerProfile(cmd)
 	return cmd
 }
 

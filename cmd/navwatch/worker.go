@@ -74,6 +74,7 @@ level, and runs no hook or converter.
 	_ = cmd.MarkFlagRequired("farm") // it exists
 	cmd.Flags().IntVarP(&jobs, "jobs", "j", 0, "use at most `N` cores (default: all)")
 	cmd.Flags().DurationVar(&expiry, "expiry", 0, "have the server keep tiles for this `TIME`, such as 72h (a new one keeps them for 336h)")
+	a.registerProfile(cmd)
 	return cmd
 }
 
