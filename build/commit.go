@@ -3,6 +3,7 @@ package build
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 
@@ -204,8 +205,12 @@ func (r *run) describe(meshes map[string]*meshState) {
 			report.warn(*diag.New("no_ground", `no marker is on ground that agent %q can walk, so keep = "reachable" keeps none; move one, `+
 				`or see the whole navmesh with keep = "all"`, name).In(r.Manifest.Path, 0))
 		} else if p.counts.Polygons == 0 {
-			report.warn(*diag.New("no_ground", "agent %q has no walkable ground; check the manifest's up axis and bounds, that the "+
-				"agent's size suits the level's units, and that floors face up", name))
+			warning := diag.New("no_ground", "agent %q has no walkable ground; check the manifest's up axis and bounds, that the "+
+				"agent's size suits the level's units, and that floors face up", name)
+			if agent := r.Manifest.Agents[i]; agent.Method == manifest.MethodBSP {
+				warning.Message += fmt.Sprintf("; the exact method also takes every gap wider than %.3g for a ledge", agent.VoxelSize/100)
+			}
+			report.warn(*warning)
 		}
 	}
 	report.Digest = combine(digests).String()

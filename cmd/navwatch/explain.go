@@ -7,11 +7,13 @@ import (
 
 	"navwatch/internal/diag"
 	"navwatch/internal/explain"
+	"navwatch/manifest"
 )
 
 func (a *app) explainCommand() *cobra.Command {
 	var at, to [3]float64
 	var agent string
+	var method manifest.Method
 	cmd := &cobra.Command{
 		Use:   "explain --at x,y,z [--to x,y,z]",
 		Short: "Say why a point is not walkable, or why two are not connected",
@@ -26,7 +28,7 @@ It reads the manifest's sources, and writes nothing. The exit code is 1 if the p
 			if err != nil {
 				return err
 			}
-			e, err := explain.New(cmd.Context(), m)
+			e, err := explain.New(cmd.Context(), m.WithMethod(method))
 			if err != nil {
 				return err
 			}
@@ -54,6 +56,7 @@ It reads the manifest's sources, and writes nothing. The exit code is 1 if the p
 		return nil
 	}), "to", "a second point, to which there should be a way")
 	cmd.Flags().StringVar(&agent, "agent", "", "explain for the agent with this `NAME` (default: the first)")
+	registerMethod(cmd, &method)
 	return cmd
 }
 
@@ -68,7 +71,8 @@ func describeSeparation(s *explain.Separation) string {
 func (a *app) printExplanation(result any, text string, yes, stale bool) (err error) {
 	if stale {
 		a.printDiagnostic("warning", yellow, diag.New("store_stale",
-			`the store is behind the level, so the answer may be wrong about islands and unreached ground; run "navwatch build"`))
+			`the store is behind the level, so the answer may be wrong about islands and unreached ground; run "navwatch build", `+
+				`or give the --method that it was built by`))
 	}
 	if a.json {
 		err = a.printJSON(result)

@@ -12,7 +12,7 @@ import (
 type methodFlag manifest.Method
 
 func registerMethod(cmd *cobra.Command, method *manifest.Method) {
-	cmd.Flags().Var((*methodFlag)(method), "method", "build by this `METHOD`, voxels or bsp (default: the manifest's)")
+	cmd.Flags().Var((*methodFlag)(method), "method", "use this `METHOD`, voxels or bsp (default: the manifest's)")
 }
 
 func (f *methodFlag) String() string { return string(*f) }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"navwatch/build"
+	"navwatch/manifest"
 )
 
 // How much a summary names, so that it fits a screen however much has changed.
@@ -20,6 +21,7 @@ const (
 
 func (a *app) statusCommand() *cobra.Command {
 	var all bool
+	var method manifest.Method
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Say which tiles are dirty, and why",
@@ -33,7 +35,7 @@ The exit code is 0 if the store is up to date, and 1 if it is stale.`,
 			if err != nil {
 				return err
 			}
-			status, err := build.Inspect(cmd.Context(), m, build.Options{})
+			status, err := build.Inspect(cmd.Context(), m.WithMethod(method), build.Options{})
 			if err != nil {
 				return err
 			}
@@ -49,6 +51,7 @@ The exit code is 0 if the store is up to date, and 1 if it is stale.`,
 		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "list every dirty tile with its reasons, in place of a summary")
+	registerMethod(cmd, &method)
 	return cmd
 }
 
