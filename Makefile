@@ -7,7 +7,7 @@ DIST_TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 
 EXE := $(shell $(GO) env GOEXE)
 NAVWATCH_BIN := bin/navwatch$(EXE)
 
-.PHONY: build test integration lint demo dist generate fuzz clean
+.PHONY: build test integration lint lint-js demo dist generate fuzz clean
 
 build:
 	$(GO) build -o $(NAVWATCH_BIN) ./cmd/navwatch
@@ -16,7 +16,7 @@ build:
 test:
 	$(GO) test ./...
 
-# Needs ../shared/yardstick, g++, python3, npm and librecast-dev. Go's test cache cannot see those, hence -count=1.
+# Needs ../shared/yardstick, g++, python3, npm, chromium and librecast-dev. Go's test cache cannot see those, hence -count=1.
 integration:
 	$(GO) test -tags integration -count=1 -timeout 30m ./integration/...
 	$(GO) test ./internal/method -run EachMethodChecksTheOther -rounds 20
@@ -30,6 +30,13 @@ lint:
 		GOBIN="$(CURDIR)/bin" $(GO) install $(LINT_PACKAGE); hash -r; \
 	fi; \
 	golangci-lint run --allow-parallel-runners ./...
+
+# Checks the viewer's code with the versions in package-lock.json. Needs npm. "npx prettier --write internal/viewer/app" formats it.
+lint-js: node_modules/.package-lock.json
+	npm run --silent lint
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --include=dev --ignore-scripts --no-audit --no-fund
 
 # Builds the example, walks from the gate of the yard to the top of the house, and draws the navmesh.
 demo: build

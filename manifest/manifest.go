@@ -35,6 +35,7 @@ type Manifest struct {
 	Converters []Converter
 	Exports    []Export
 	Hooks      Hooks
+	Viewer     Viewer
 	// Warnings are about settings that are allowed but unwise.
 	Warnings []Diagnostic
 

@@ -31,6 +31,12 @@ var mistakeCases = [][]string{
 	{"path = 'a.obj'", "0: the manifest names no level", "1:…it belongs in [[source]]"},
 	{"[build]|bounds = {}|$", "2:…has no max", "2:…has no min"},
 
+	// The viewer's keys.
+	{"[viewer.keys]|forwrd = 'i'|$", `2:…did you mean "forward"?`},
+	{"[viewer.keys]|forward = 'ctrl+i'|back = [1]|$", `2: "ctrl+i" is no key or button`, "3:…a key in quotes"},
+	{"[viewer.keys]|pan = 'k'|help = 'left_drag'|$", `2: pan cannot be done with "k"`, "3: help cannot be done"},
+	{"[viewer.keys]|forward = 'i'|back = ['k', 'I']|$", `3: "I" is already bound to forward`},
+
 	// Types.
 	{"[agent]|radus = 1|$", "1:…[[agent]], with double brackets", `2:…"radius"?`},
 	{"[[build]]|voxel_size = 0|$", "1:…one table, headed [build]", "2: voxel_size is 0"},

@@ -24,6 +24,7 @@ func readManifest(root *table, dir string) *Manifest {
 	m.Converters = readConverters(root)
 	m.Exports = readExports(root, m)
 	m.Hooks = readHooks(root.child("hooks", "[hooks]"))
+	m.Viewer = readViewer(root.child("viewer", "[viewer]"))
 	return m
 }
 

@@ -17,11 +17,13 @@ const listenHelp = `It listens on loopback unless told otherwise. Any other addr
 func (a *app) serveCommand() *cobra.Command {
 	var flags navmeshFlags
 	var options server.Options
+	var open bool
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Answer queries over HTTP, following the store as it is rebuilt",
+		Short: "Show the viewer and answer queries over HTTP, following the store as it is rebuilt",
 		Long: `Serve answers queries over HTTP until Ctrl-C. It never builds, but follows the builds of other processes.
 
+  GET  /                 the viewer, for a browser
   POST /v1/query         a request as "query batch" takes it
   GET  /v1/status        the last build
   GET  /v1/tiles         the list of tiles
@@ -32,11 +34,14 @@ func (a *app) serveCommand() *cobra.Command {
 		Example: "  navwatch serve\n  curl -d '{\"op\":\"nearest\",\"at\":[0,0,0]}' " + server.DefaultAddress + "/v1/query",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			s, _, err := a.openStore(flags)
+			s, m, err := a.openStore(flags)
 			if err != nil {
 				return err
 			}
 			options.Agent = flags.agent
+			if m != nil {
+				options.Manifest = m.Path
+			}
 			web, err := a.listen(options)
 			if err != nil {
 				return err
@@ -50,10 +55,14 @@ func (a *app) serveCommand() *cobra.Command {
 					return err
 				}
 			}
+			if open {
+				a.openBrowser(web.URL())
+			}
 			return web.Serve(cmd.Context())
 		},
 	}
 	flags.register(cmd)
+	cmd.Flags().BoolVar(&open, "open", false, "open the viewer in a browser")
 	registerListen(cmd, &options, server.DefaultAddress, "listen on this `ADDRESS`; port 0 takes a free one")
 	return cmd
 }

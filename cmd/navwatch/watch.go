@@ -17,6 +17,7 @@ import (
 
 func (a *app) watchCommand() *cobra.Command {
 	var options build.WatchOptions
+	var open bool
 	listen := server.Options{Watched: true}
 	cmd := &cobra.Command{
 		Use:   "watch",
@@ -26,9 +27,9 @@ func (a *app) watchCommand() *cobra.Command {
 A broken or half-written file is reported and leaves the last good navmesh in place; the next good save recovers.
 With --json it prints one object a line, whose "event" is "built", "error" or "warning".
 
-With --listen it also does what "navwatch serve" does.
+With --listen it also does what "navwatch serve" does, which includes the viewer.
 ` + listenHelp,
-		Example: "  navwatch watch\n  navwatch watch --poll=2s\n  navwatch watch --listen " + server.DefaultAddress,
+		Example: "  navwatch watch\n  navwatch watch --open\n  navwatch watch --poll=2s\n  navwatch watch --listen " + server.DefaultAddress,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 && cmd.Flags().Changed("poll") {
 				return errors.New("the interval follows --poll after an equals sign, as in --poll=2s")
@@ -42,15 +43,19 @@ With --listen it also does what "navwatch serve" does.
 			if options.Poll <= 0 && cmd.Flags().Changed("poll") {
 				return usageError(cmd, "--poll is %v, but must be more than zero, as in --poll=2s", options.Poll)
 			}
-			if listen.Token != "" && !cmd.Flags().Changed("listen") {
+			if open && !cmd.Flags().Changed("listen") {
+				listen.Address = server.DefaultAddress
+			}
+			serves := open || cmd.Flags().Changed("listen")
+			if listen.Token != "" && !serves {
 				return usageError(cmd, "--token guards a server; add --listen")
 			}
 			path, err := a.findManifest()
 			switch {
 			case err != nil:
 				return err
-			case cmd.Flags().Changed("listen"):
-				return a.watchAndServe(cmd.Context(), path, options, listen)
+			case serves:
+				return a.watchAndServe(cmd.Context(), path, options, listen, open)
 			}
 			return a.watch(cmd.Context(), path, options, func(build.Event) {})
 		},
@@ -60,6 +65,7 @@ With --listen it also does what "navwatch serve" does.
 	flags.Lookup("poll").NoOptDefVal = watch.DefaultPoll.String()
 	flags.BoolVar(&options.NoHooks, "no-hooks", false, "do not run the manifest's hooks")
 	flags.IntVarP(&options.Jobs, "jobs", "j", 0, "use at most `N` cores (default: all)")
+	flags.BoolVar(&open, "open", false, "open the viewer in a browser; without --listen, listen on "+server.DefaultAddress)
 	registerMemory(cmd, &options.Memory)
 	registerMethod(cmd, &options.Method)
 	registerListen(cmd, &listen, "", "also answer queries over HTTP on this `ADDRESS`, such as "+server.DefaultAddress)
@@ -67,7 +73,8 @@ With --listen it also does what "navwatch serve" does.
 	return cmd
 }
 
-func (a *app) watchAndServe(ctx context.Context, path string, options build.WatchOptions, listen server.Options) error {
+func (a *app) watchAndServe(ctx context.Context, path string, options build.WatchOptions, listen server.Options, open bool) error {
+	listen.Manifest, listen.Method = path, options.Method
 	web, err := a.listen(listen)
 	if err != nil {
 		return err
@@ -76,6 +83,9 @@ func (a *app) watchAndServe(ctx context.Context, path string, options build.Watc
 		_ = web.Open(m.Store) // the last good navmesh, if there is one, serves until the first build
 	}
 	a.printListening(web)
+	if open {
+		a.openBrowser(web.URL())
+	}
 	both, ctx := errgroup.WithContext(ctx)
 	both.Go(func() error { return web.Serve(ctx) })
 	both.Go(func() error { return a.watch(ctx, path, options, web.Announce) })

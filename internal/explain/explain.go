@@ -96,6 +96,9 @@ func (e *Explainer) Update(ctx context.Context, m *manifest.Manifest) error {
 	return err
 }
 
+// Level returns the level as of the last update, for a caller that shows it.
+func (e *Explainer) Level() *level.Level { return e.level }
+
 // inquiry is the work on one question.
 type inquiry struct {
 	*Explainer

@@ -12,6 +12,7 @@ import (
 
 	"navwatch/internal/diag"
 	"navwatch/internal/stamp"
+	"navwatch/internal/tile"
 	"navwatch/internal/tiledb"
 	"navwatch/navmesh"
 	"navwatch/store"
@@ -34,6 +35,8 @@ type Service struct {
 type Snapshot struct {
 	// Meshes has one for each agent, in the manifest's order.
 	Meshes []*navmesh.Mesh
+	// Areas are those that the meshes name.
+	Areas []tile.Area
 	// Report describes the build, if the store does.
 	Report json.RawMessage
 	// Identity tells apart generations of one number, as in a store that was replaced.
@@ -92,6 +95,7 @@ func (s *Service) read(old *Snapshot) (next *Snapshot, whole bool, err error) {
 		g, err := r.Generation()
 		if err == nil {
 			next.Identity, agents, next.Report = r.Identity(), g.Meshes, r.Summary(tiledb.ReportSummary)
+			next.Areas = g.Areas
 		}
 		return err
 	}); err != nil {

@@ -46,6 +46,14 @@ type news struct {
 	failure []*diag.Diagnostic
 }
 
+// reportFor prefers the watch's report, which has all its timings, if that is of the snapshot.
+func (n *news) reportFor(now *query.Snapshot) *build.Report {
+	if n.report == nil || n.report.Generation != now.Generation() {
+		return reportOf(now)
+	}
+	return n.report
+}
+
 func newFollower(options Options) *follower {
 	f := &follower{options: options, wake: make(chan struct{}, 1), caughtUp: make(chan struct{})}
 	f.latest.Store(&news{})

@@ -52,7 +52,7 @@ func (g guard) wrap(next http.Handler) http.Handler {
 			refuse(w, http.StatusForbidden, "the Host header must name this machine; use localhost or 127.0.0.1, or start the server with a token")
 		case origin != "" && !strings.EqualFold(origin, "http://"+r.Host) && !strings.EqualFold(origin, "https://"+r.Host):
 			refuse(w, http.StatusForbidden, "pages of another origin may not use this server; send the request from a program, with no Origin header")
-		case g.token != "" && !g.admits(r):
+		case g.token != "" && !g.admits(r) && !needsNoToken(r):
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			refuse(w, http.StatusUnauthorized, `the token is missing or wrong; send the header "Authorization: Bearer TOKEN"`)
 		default:

@@ -37,6 +37,7 @@ func (s *Server) routes() http.Handler {
 	route(http.MethodGet, "/v1/tiles", s.tiles)
 	route(http.MethodGet, "/v1/tiles/{i}/{j}", s.tile)
 	route(http.MethodGet, "/v1/events", s.events)
+	s.addViewer(mux)
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		refuse(w, http.StatusNotFound, "there is no such route; use one of %s", strings.Join(known, ", "))
 	})
@@ -122,14 +123,10 @@ func (s *Server) status(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	latest := s.latest.Load()
-	report := latest.report
-	if report == nil || report.Generation != now.Generation() {
-		report = reportOf(now)
-	}
 	respond(w, http.StatusOK, struct {
 		*build.Report
 		Errors []*diag.Diagnostic `json:"errors,omitempty"`
-	}{report, latest.failure})
+	}{latest.reportFor(now), latest.failure})
 }
 
 // parameters refuses a request that has any but these and the token.

@@ -1,7 +1,7 @@
 // Package server answers queries about a store over HTTP, and tells clients of each build.
 //
 // One goroutine follows the store and publishes an immutable [query.Snapshot], from which a request is answered whole.
-// No handler touches the store's file, so no client can hold up a build. docs/http.md lists the routes.
+// No handler holds the store's file while it waits for a client, so none can hold up a build. docs/http.md lists the routes.
 package server
 
 import (
@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"navwatch/internal/diag"
+	"navwatch/internal/viewer"
+	"navwatch/manifest"
 )
 
 // DefaultAddress is on loopback, so that only this machine can connect.
@@ -37,6 +39,9 @@ type Options struct {
 	Agent string
 	// Watched means that builds are told through [Server.Announce]. Otherwise the store tells of them.
 	Watched bool
+	// Manifest is the path of the one whose level the viewer shows, or empty. Method, if set, replaces its own.
+	Manifest string
+	Method   manifest.Method
 	// Warn is told when the store cannot be followed.
 	Warn func(*diag.Diagnostic)
 }
@@ -46,6 +51,7 @@ type Server struct {
 	*follower
 	guard    guard
 	listener net.Listener
+	sources  *viewer.Sources
 	// working has room for each query that may run at once. More would only cost memory.
 	working chan struct{}
 }
@@ -65,6 +71,7 @@ func Listen(options Options) (*Server, error) {
 	}
 	return &Server{
 		follower: newFollower(options), guard: guard{options.Token}, listener: listener,
+		sources: viewer.NewSources(options.Manifest, options.Method),
 		working: make(chan struct{}, runtime.GOMAXPROCS(0)),
 	}, nil
 }

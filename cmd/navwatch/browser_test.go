@@ -1,0 +1,38 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+	"time"
+)
+
+func TestOpenGivesTheBrowserTheAddressButNotTheToken(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a test cannot send Ctrl-C")
+	}
+	watchProject(t)
+	browser := filepath.Join(t.TempDir(), "browser")
+	script := "#!/bin/sh\nprintf %s \"$*\" >\"$0.part\" && mv \"$0.part\" \"$0.opened\"\n"
+	if err := os.WriteFile(browser, []byte(script), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("BROWSER", browser)
+	for _, command := range []string{"watch", "serve"} {
+		url, output, stop := serving(t, command, "--open", "--json")
+		output.Scan()
+		opened, err := os.ReadFile(browser + ".opened")
+		for deadline := time.Now().Add(time.Minute); err != nil && time.Now().Before(deadline); {
+			time.Sleep(10 * time.Millisecond)
+			opened, err = os.ReadFile(browser + ".opened")
+		}
+		if string(opened) != url {
+			t.Errorf("%s opened %q, want %q; %v", command, opened, url, err)
+		}
+		os.Remove(browser + ".opened")
+		if err := stop(); err != nil {
+			t.Error(err)
+		}
+	}
+}

@@ -1,0 +1,209 @@
+// Joins the parts, and draws a frame whenever one of them has changed.
+import { commands, repeating } from './actions.js';
+import { makeControls, showLegend, showSettings, showWorld } from './controls.js';
+import { byId } from './dom.js';
+import { frame } from './framing.js';
+import { Input } from './input.js';
+import { inspect } from './inspect.js';
+import { showKeys } from './keys.js';
+import { showLabels } from './labels.js';
+import { markerLabels, markupStrokes } from './markup.js';
+import { distance, toView } from './math.js';
+import { noticeOf, showCounts, showNotice } from './overlay.js';
+import { findPath } from './path.js';
+import { isMostlyHidden, pick } from './pick.js';
+import { isMotion, Pilot } from './pilot.js';
+import { Probe } from './probe.js';
+import { Renderer } from './renderer.js';
+import { Stream } from './stream.js';
+import { View } from './view.js';
+/** @import {Vec, World} from './types.js' */
+/** @import {Camera} from './camera.js' */
+/** @import {Gesture} from './input.js' */
+/** @import {Scene} from './renderer.js' */
+/** @import {Settings} from './settings.js' */
+
+/** Drawing after every tile that arrives would slow the loading of the rest. */
+const loadingMilliseconds = 400;
+/** Browsers limit how often the address may change. */
+const addressMilliseconds = 200;
+/** How long a motion lasts for a click or a notch of the wheel, and for the lightest tap on a key. */
+const stepSeconds = { pointer: 0.1, key: 0.02 };
+
+export class App {
+  #frameRequest = 0;
+  #arrivalTimer = 0;
+  #addressTimer = 0;
+  /** Set until the first view has loaded, unless the user has chosen something by then. */
+  #mayChooseXray = false;
+
+  /**
+   * @param {Camera} camera
+   * @param {Settings} settings
+   * @param {World} world
+   * @param {() => void} refresh Fetches the world again.
+   */
+  constructor(camera, settings, world, refresh) {
+    this.canvas = /** @type {HTMLCanvasElement} */ (byId('view'));
+    this.camera = camera;
+    this.settings = settings;
+    this.world = world;
+    this.refresh = refresh;
+    this.pilot = new Pilot(camera);
+    this.renderer = new Renderer(this.canvas);
+    this.stream = new Stream(this.renderer.gl, settings, world, () => this.#onArrival());
+    this.selection = new Probe('selection', inspect, () => this.#redraw());
+    this.path = new Probe('path', findPath, () => this.#redraw());
+    this.input = new Input(this.canvas, (action, gesture) => this.act(action, gesture));
+    this.#mayChooseXray = !location.hash;
+    makeControls(this);
+    new ResizeObserver(() => this.#redraw()).observe(this.canvas);
+    this.canvas.addEventListener('webglcontextlost', (event) => event.preventDefault()); // or it stays lost
+    this.canvas.addEventListener('webglcontextrestored', () => location.reload());
+    addEventListener('hashchange', () => {
+      settings.read();
+      this.setColouring(settings.colouring);
+      this.changed();
+      refresh();
+    });
+  }
+
+  /** @param {World} world */
+  setWorld(world) {
+    this.world = world;
+    this.pilot.flySpeed = world.tileSize;
+    this.stream.setWorld(world);
+    this.input.bind(world.keys);
+    showWorld(world);
+    showKeys(world.keys);
+    showLegend(world, this.settings.colouring);
+    if (!this.settings.posed) this.frame();
+    this.selection.update(world);
+    this.path.update(world);
+    this.changed();
+  }
+
+  /** @param {string} agent */
+  setAgent(agent) {
+    this.settings.agent = agent;
+    this.refresh();
+  }
+
+  /** @param {string} colouring */
+  setColouring(colouring) {
+    this.settings.colouring = colouring;
+    this.stream.recolour();
+    showLegend(this.world, colouring);
+  }
+
+  /**
+   * @param {string} action
+   * @param {Gesture} gesture
+   */
+  act(action, gesture) {
+    if (gesture.repeat && !repeating.has(action)) return;
+    this.#mayChooseXray = false;
+    this.pilot.land();
+    if (isMotion(action)) {
+      this.pilot.step(action, gesture.at ? stepSeconds.pointer * (gesture.notches ?? 1) : stepSeconds.key);
+    }
+    commands[action]?.(this, gesture);
+    this.changed();
+  }
+
+  /** Follows a change to the camera or the settings. */
+  changed() {
+    this.#redraw();
+    clearTimeout(this.#addressTimer);
+    this.#addressTimer = setTimeout(() => this.settings.write(), addressMilliseconds);
+  }
+
+  frame() {
+    if (!this.world.tiles.length) return;
+    frame(this.camera, this.world, this.#aspect(), this.stream.range);
+    this.settings.posed = true;
+  }
+
+  /**
+   * Flies to a place, and selects it.
+   * @param {Vec} at In the level's frame.
+   */
+  goTo(at) {
+    const { world, settings } = this;
+    if (!world.agent) return;
+    const target = toView(world, at);
+    if (target[1] > settings.slice) settings.slice = Infinity;
+    this.pilot.flyTo(target, 1.5 * world.tileSize);
+    this.selection.update(world, [target]);
+    this.changed();
+  }
+
+  /**
+   * Returns the point of the level or the navmesh that is shown at a place in the view.
+   * @param {number[]} place
+   */
+  pointAt(place) {
+    return pick(this.#scene(), place);
+  }
+
+  #aspect() {
+    return this.canvas.clientWidth / this.canvas.clientHeight || 1;
+  }
+
+  /** @returns {Scene} */
+  #scene() {
+    const { camera, world, settings, stream } = this;
+    const { min, max } = stream.extent;
+    const depth = distance(camera.target, min) + distance(min, max) + 1;
+    const view = new View(camera, this.#aspect(), depth, world.voxelSize || 1);
+    return { view, world, settings, tiles: stream.near, footprint: stream.footprint };
+  }
+
+  #onArrival() {
+    if (!this.stream.pending) {
+      this.#redraw();
+      return;
+    }
+    if (this.#arrivalTimer) return;
+    this.#arrivalTimer = setTimeout(() => {
+      this.#arrivalTimer = 0;
+      this.#redraw();
+    }, loadingMilliseconds);
+  }
+
+  #redraw() {
+    this.canvas.ariaBusy = 'true';
+    if (!this.#frameRequest) this.#frameRequest = requestAnimationFrame(() => this.#draw());
+  }
+
+  #draw() {
+    const { camera, settings, stream, world, selection, path } = this;
+    this.#frameRequest = 0;
+    const moving = this.pilot.advance(this.input.held);
+    stream.follow(camera.focus(), camera.mode === 'top');
+    const scene = this.#scene();
+    if (this.#mayChooseXray && settings.posed && !stream.pending) this.#chooseXray(scene);
+
+    const strokes = [...markupStrokes(world, settings), ...selection.result.strokes, ...path.result.strokes];
+    const counts = this.renderer.draw(scene, strokes);
+    showLabels([...(path.result.labels ?? []), ...markerLabels(world, settings, scene.view.eye)], scene.view);
+    showCounts(counts, stream.range < Infinity ? world.tiles.length : undefined);
+    showSettings(this);
+    showNotice(noticeOf(world, stream));
+    this.canvas.dataset.flashing = String(counts.flashing);
+    this.canvas.ariaBusy = String(stream.pending > 0 || selection.busy || path.busy);
+    if (moving) this.changed();
+    else if (counts.flashing) this.#redraw();
+  }
+
+  /**
+   * A sealed level, as Quake's are, would open as a grey box.
+   * @param {Scene} scene
+   */
+  #chooseXray(scene) {
+    this.#mayChooseXray = false;
+    if (!isMostlyHidden(scene)) return;
+    this.settings.layers.add('xray');
+    this.changed();
+  }
+}
