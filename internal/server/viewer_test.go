@@ -46,7 +46,7 @@ func TestViewerRoutes(t *testing.T) {
 	}
 
 	project.Save(floorAt(1))
-	expect(t, s, 200, "the level has changed since its navmesh was built", "GET /viewer/world", "")
+	expect(t, s, 200, "built from other sources or settings", "GET /viewer/world", "")
 	project.Build(floorAt(1))
 	must(t, os.WriteFile(project.Manifest.Path, []byte("[[source]"), 0o666))
 	expect(t, s, 200, `{"kind":"warning","code":"manifest_syntax"`, "GET /viewer/world", "")

@@ -60,6 +60,7 @@ func ServePage(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", contentType)
 	w.Header().Set("Content-Security-Policy", policy)
-	w.Header().Set("Referrer-Policy", "no-referrer")
+	// Under "no-referrer" a browser may post with the Origin "null", which the server refuses.
+	w.Header().Set("Referrer-Policy", "same-origin")
 	_, _ = w.Write(content) // the client has gone
 }

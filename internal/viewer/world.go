@@ -107,7 +107,7 @@ func (s *Sources) World(ctx context.Context, builds Builds, agent string) *World
 		addLevel(tiles, layer)
 		if !builds.Watched && isStale(tiles) {
 			faults = append(faults, diag.New("store_stale",
-				`the level has changed since its navmesh was built; run "navwatch build"`))
+				`the navmesh was built from other sources or settings; run "navwatch build"`))
 		}
 	} else if s.manifest != nil {
 		faults = append(faults, diag.New("store_stale",
