@@ -60,11 +60,17 @@ func (m *Mesh) LocateFrom(e Edge, p geom.Point) Edge {
 
 // exit returns an edge of e's triangle that has p on its far side, or None.
 func (m *Mesh) exit(e Edge, p geom.Point) Edge {
-	for range 3 {
-		if geom.Turn(m.Start(e), m.Start(e.Twin()), p) < 0 {
-			return e
-		}
-		e = m.Next(e)
+	first := &m.edges[e]
+	second := &m.edges[first.next]
+	a, b := between(&p, &m.Points[first.from]), between(&p, &m.Points[second.from])
+	if a.turn(b) < 0 {
+		return e
+	}
+	switch c := between(&p, &m.Points[m.edges[second.next].from]); {
+	case b.turn(c) < 0:
+		return first.next
+	case c.turn(a) < 0:
+		return second.next
 	}
 	return None
 }

@@ -155,26 +155,36 @@ func (m *Mesh) flip(e Edge) {
 // legalise flips suspect edges until none is left (Lawson's algorithm). Once regions are set it leaves the outside
 // alone, where splitting an outline at rounded points may have folded triangles over.
 func (m *Mesh) legalise(outsideToo bool) {
+	edges, points := m.edges, m.Points
 	for len(m.suspect) > 0 {
 		e := m.suspect[len(m.suspect)-1]
 		m.suspect = m.suspect[:len(m.suspect)-1]
-		if m.Fixed(e) || !outsideToo && m.Region(e) == Outside {
+		own := &edges[e]
+		if own.fixed || !outsideToo && own.region == Outside {
 			continue
 		}
-		if inCircle(m.Start(e), m.Start(e.Twin()), m.Points[m.apex(e)], m.Points[m.apex(e.Twin())]) {
+		twin := &edges[e.Twin()]
+		d := &points[edges[twin.next.Twin()].from]
+		if inCircle(between(d, &points[own.from]), between(d, &points[twin.from]), between(d, &points[edges[own.next.Twin()].from])) {
 			m.flip(e)
 		}
 	}
 }
 
-// inCircle reports whether d is certainly inside the circle through the counter-clockwise a, b and c. Only the last
-// three products and their sum are rounded; answering no within that error keeps flips from ever cycling.
-func inCircle(a, b, c, d geom.Point) bool {
-	term := func(p, q, r geom.Point) float64 {
-		dx, dz := int64(p.X-d.X), int64(p.Z-d.Z)
-		return float64(float64(dx*dx+dz*dz) * float64(geom.Turn(d, q, r)))
-	}
+// offset is the way from one point to another in plan.
+type offset struct{ x, z int64 }
+
+func between(from, to *geom.Point) offset { return offset{int64(to.X - from.X), int64(to.Z - from.Z)} }
+
+// turn is geom.Turn for the origin and two offsets from it.
+func (a offset) turn(b offset) int64 { return a.z*b.x - a.x*b.z }
+
+// inCircle reports whether the origin is certainly inside the circle through the counter-clockwise a, b and c. Only the
+// last three products and their sum are rounded; answering no within that error keeps flips from ever cycling.
+func inCircle(a, b, c offset) bool {
+	term := func(p, q, r offset) float64 { return float64(float64(p.x*p.x+p.z*p.z) * float64(q.turn(r))) }
 	first, second, third := term(a, b, c), term(b, c, a), term(c, a, b)
 	const roundingError = 0x1p-50
-	return first+second+third > roundingError*(math.Abs(first)+math.Abs(second)+math.Abs(third))
+	sum := first + second + third
+	return sum > 0 && sum > roundingError*(math.Abs(first)+math.Abs(second)+math.Abs(third))
 }

@@ -2,6 +2,7 @@ package exact
 
 import (
 	"math"
+	"slices"
 
 	"navwatch/internal/geom"
 )
@@ -27,12 +28,26 @@ func (f *floors) isBevel(own *face, ring []vec) bool {
 	if width > 2*widestBevel || (limit-steepness)*width >= rounding*(1+limit) {
 		return false
 	}
+	if low, high := span(ring, own.height); !f.hasFloorIn(box.grown(widestBevel), low-float64(f.Step+giving), high+float64(f.Step+giving)) {
+		return false
+	}
 	var middle vec
 	for _, v := range ring {
 		middle = middle.add(v.scale(1 / float64(len(ring))))
 	}
 	uphill := own.height.gradient.scale(1 / steepness)
 	return own.up && f.joinsSteps(middle, uphill, own.height.at(middle)) || f.fillsGap(own, ring, middle, uphill)
+}
+
+// hasFloorIn reports whether a walkable face may be in a box, between two heights.
+func (f *floors) hasFloorIn(box rect, low, high float64) (found bool) {
+	f.nearFloors.inRect(box, func(first, last int32) {
+		found = found || slices.ContainsFunc(f.nearFloors.in(first, last), func(i int32) bool {
+			other := &f.faces[i]
+			return other.high >= low && other.low <= high && other.box.meets(box)
+		})
+	})
+	return found
 }
 
 // joinsSteps looks for a higher floor uphill of a point and a lower one downhill.
@@ -86,7 +101,10 @@ func (f *floors) fillsGap(own *face, ring []vec, middle, uphill vec) bool {
 func (f *floors) floorAt(at vec, low, high float64) (height float64, found bool) {
 	for _, i := range f.nearFloors.at(at) {
 		other := &f.faces[i]
-		if other.high < low || other.low > high || !other.box.holds(rect{at, at}) {
+		if other.high < low {
+			break
+		}
+		if other.low > high || !other.box.holds(rect{at, at}) {
 			continue
 		}
 		y, ring := other.height.at(at), f.solids[other.first:other.end]

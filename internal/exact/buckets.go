@@ -66,29 +66,47 @@ func (b *buckets) file(item int, first, last int32) {
 }
 
 func (b *buckets) addRect(item int, r rect) {
-	b.inRect(r, func(first, last int32) { b.file(item, first, last) })
+	first, last := b.index(r.low.x-b.low.x), b.index(r.high.x-b.low.x)
+	for row, end := b.index(r.low.z-b.low.z), b.index(r.high.z-b.low.z); row <= end; row++ {
+		b.file(item, row*b.width+first, row*b.width+last)
+	}
 }
+
+func (b *buckets) addPoint(item int, p vec) {
+	b.filed = append(b.filed, [2]int32{b.square(p), int32(item)})
+}
+
+func (b *buckets) square(p vec) int32 { return b.index(p.z-b.low.z)*b.width + b.index(p.x-b.low.x) }
 
 // finish makes the lists, in which items keep their order.
 func (b *buckets) finish() {
-	b.first, b.items = resized(b.first, int(b.width*b.width)+2), resized(b.items, len(b.filed))
-	clear(b.first)
+	first, items := resized(b.first, int(b.width*b.width)+2), resized(b.items, len(b.filed))
+	clear(first)
 	for _, f := range b.filed {
-		b.first[f[0]+2]++
+		first[f[0]+2]++
 	}
-	for s := 2; s < len(b.first); s++ {
-		b.first[s] += b.first[s-1]
+	total := int32(0)
+	for s, count := range first {
+		total += count
+		first[s] = total
 	}
 	for _, f := range b.filed {
-		b.items[b.first[f[0]+1]] = f[1]
-		b.first[f[0]+1]++
+		next := &first[f[0]+1]
+		items[*next] = f[1]
+		*next++
 	}
+	b.first, b.items = first, items
 }
 
 // in returns the items of some squares of a row. One that is in several comes several times.
 func (b *buckets) in(first, last int32) []int32 { return b.items[b.first[first]:b.first[last+1]] }
 
+// places returns where in items those of some squares of a row are, for callers that keep their data in that order.
+func (b *buckets) places(first, last int32) (start, end int32) {
+	return b.first[first], b.first[last+1]
+}
+
 func (b *buckets) at(p vec) []int32 {
-	square := b.index(p.z-b.low.z)*b.width + b.index(p.x-b.low.x)
+	square := b.square(p)
 	return b.in(square, square)
 }

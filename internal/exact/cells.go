@@ -27,7 +27,9 @@ type cells struct {
 
 	// A node is a floor over one triangle. Half-edge e's triangle has those from firstNode[e], one for each layer.
 	firstNode []int32
-	nodes     []node
+	// sideOf says which of its nodes' sides each half-edge is.
+	sideOf []uint8
+	nodes  []node
 }
 
 // layer is a floor of a cell.
@@ -48,6 +50,8 @@ type node struct {
 	level level
 	// sheet is the one that it is in, or else removed or unassigned.
 	sheet int32
+	// beyond keeps the answers of across, for each side from edge on. They start as unassigned.
+	beyond [3]int32
 }
 
 const (
@@ -182,7 +186,7 @@ func (c *cells) layerNear(e cdt.Edge, l level) int32 {
 
 // beyond returns the layer in which one over a half-edge's triangle goes on across that edge, or none.
 func (c *cells) beyond(e cdt.Edge, own int32) int32 {
-	if !c.mesh.Fixed(e) {
+	if c.mesh.Region(e) == c.mesh.Region(e.Twin()) {
 		return own
 	}
 	other := c.layerNear(e.Twin(), c.layers[own].level)
@@ -277,7 +281,7 @@ func (c *cells) width(e cdt.Edge) float64 {
 // makeNodes is for when the mesh will change no more. Nodes that are useless or not in the tile start as removed.
 func (c *cells) makeNodes() {
 	m := &c.mesh
-	c.firstNode, c.nodes = resized(c.firstNode, int(m.Edges())), c.nodes[:0]
+	c.firstNode, c.sideOf, c.nodes = resized(c.firstNode, int(m.Edges())), resized(c.sideOf, int(m.Edges())), c.nodes[:0]
 	own := rect{
 		vec{float64(max(0, c.bounds.Min.X)), float64(max(0, c.bounds.Min.Z))},
 		vec{float64(min(c.side, c.bounds.Max.X)), float64(min(c.side, c.bounds.Max.Z))},
@@ -289,8 +293,9 @@ func (c *cells) makeNodes() {
 		}
 		start, middle := int32(len(c.nodes)), c.middle(e)
 		c.firstNode[e], c.firstNode[m.Next(e)], c.firstNode[m.Next(m.Next(e))] = start, start, start
+		c.sideOf[e], c.sideOf[m.Next(e)], c.sideOf[m.Next(m.Next(e))] = 0, 1, 2
 		for _, l := range c.layers[first:end] {
-			n := node{e, l.level, unassigned}
+			n := node{e, l.level, unassigned, [3]int32{unassigned, unassigned, unassigned}}
 			if l.useless || l.level.outside() || !own.holds(rect{middle, middle}) {
 				n.sheet = removed
 			}
@@ -309,10 +314,11 @@ func (c *cells) nodeOf(e cdt.Edge, layer int32) int32 {
 
 // across returns the node in which one goes on beyond an edge of its triangle, or none.
 func (c *cells) across(e cdt.Edge, n int32) int32 {
-	if !c.mesh.Fixed(e) {
-		return c.firstNode[e.Twin()] + n - c.firstNode[e]
+	known := &c.nodes[n].beyond[c.sideOf[e]]
+	if *known == unassigned {
+		*known = c.nodeOf(e.Twin(), c.beyond(e, c.firstLayer[c.mesh.Region(e)]+n-c.firstNode[e]))
 	}
-	return c.nodeOf(e.Twin(), c.beyond(e, c.firstLayer[c.mesh.Region(e)]+n-c.firstNode[e]))
+	return *known
 }
 
 // sides returns the half-edges of a node's triangle.

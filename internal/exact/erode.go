@@ -43,8 +43,8 @@ func (r *eroder) erode(c *cells) {
 	r.turn.z = math.Sqrt(1 - float64(r.turn.x*r.turn.x))
 	var curves [][2]geom.Point
 	c.eachWall(func(loop []bend) { curves = r.offsetLoop(curves, loop) })
-	for _, line := range curves {
-		c.mesh.Draw(line[0], line[1], r.mayBend)
+	for _, ends := range curves {
+		c.mesh.Draw(ends[0], ends[1], r.mayBend)
 	}
 	c.makeNodes()
 	r.seen = resized(r.seen, len(c.nodes))
@@ -152,7 +152,7 @@ func (r *eroder) flood(w *wall, stamp int32) {
 			break
 		}
 	}
-	box := rectOf([]vec{w.at, w.to}).grown(r.radius + bulge)
+	box := extentOf(w.at.round(), w.to.round()).grown(int32(r.radius) + bulge)
 	for i := 0; i < len(r.pending); i++ {
 		n := r.pending[i]
 		if own := &r.nodes[n]; own.sheet != removed && r.removes(w, own.edge) {
@@ -163,8 +163,8 @@ func (r *eroder) flood(w *wall, stamp int32) {
 			if beyond == none || r.seen[beyond] == stamp {
 				continue
 			}
-			p, q := planOf(m.Start(e)), planOf(m.Start(e.Twin()))
-			if rectOf([]vec{p, q}).meets(box) && r.spreads(w, p, q, r.nodes[beyond].level) {
+			p, q := m.Start(e), m.Start(e.Twin())
+			if extentOf(p, q).meets(box) && r.spreads(w, planOf(p), planOf(q), r.nodes[beyond].level) {
 				visit(beyond)
 			}
 		}

@@ -19,8 +19,10 @@ type floors struct {
 	corner geom.Point
 	faces  []face
 	solids []geom.Vec
-	// near files all faces, and nearFloors the walkable ones.
+	// near files all faces, and nearFloors the walkable ones. Both list the highest first.
 	near, nearFloors buckets
+	descending       []int32
+	sorter           sorter[int32]
 	// seen has, for each face, the last floor that has looked at it, counting from 1.
 	seen    []int32
 	rings   arena
@@ -46,7 +48,19 @@ type surface struct {
 }
 
 func (s *surface) heightAt(at vec) float64 {
-	return min(max(s.height.at(at.sub(s.origin)), s.low), s.high)
+	y := s.height.at(at.sub(s.origin))
+	if y < s.low {
+		return s.low
+	} else if y > s.high {
+		return s.high
+	}
+	return y
+}
+
+// raised returns the surface's point over another.
+func (s *surface) raised(at geom.Point) geom.Point {
+	at.Y = int32(math.Floor(s.heightAt(planOf(at)) + 0.5))
+	return at
 }
 
 // face is the part of a triangle that is near the zone.
@@ -94,19 +108,26 @@ func (f *floors) gather(job *geom.Job, box rect) {
 		}
 		f.addFace(t, own)
 	}
+	f.fileFaces(box)
+}
+
+func (f *floors) fileFaces(box rect) {
 	// Long slivers have boxes that overlap by the thousand, and small squares would only list each many times over.
 	const crowd = 8
-	var covered float64
+	covered, top := 0.0, int64(math.MinInt64)
+	f.descending = f.descending[:0]
 	for i := range f.faces {
-		covered += f.faces[i].box.area()
+		covered, top = covered+f.faces[i].box.area(), max(top, int64(f.faces[i].high))
+		f.descending = append(f.descending, int32(i))
 	}
+	f.sorter.sort(f.descending, func(i *int32) uint64 { return uint64(top - int64(f.faces[*i].high)) }, nil)
 	squares := len(f.faces) / max(2, int(covered/box.area())/crowd)
 	f.near.reset(box, squares)
 	f.nearFloors.reset(box, squares)
-	for i := range f.faces {
+	for _, i := range f.descending {
 		own := &f.faces[i]
-		if f.near.addRect(i, own.box); own.walkable && own.hasPlane {
-			f.nearFloors.addRect(i, own.box)
+		if f.near.addRect(int(i), own.box); own.walkable && own.hasPlane {
+			f.nearFloors.addRect(int(i), own.box)
 		}
 	}
 	f.near.finish()
@@ -153,12 +174,11 @@ const maxCorners = 12
 func flatten(v geom.Vec) vec { return vec{v[0], v[2]} }
 
 func boxOf(ring []geom.Vec) rect {
-	var flat [maxCorners]vec
-	plan := flat[:0]
-	for _, v := range ring {
-		plan = append(plan, flatten(v))
+	r := rect{flatten(ring[0]), flatten(ring[0])}
+	for i := 1; i < len(ring); i++ {
+		r = r.with(flatten(ring[i]))
 	}
-	return rectOf(plan)
+	return r
 }
 
 // clipSolid appends the part of a ring in space on which a function of the plan, plus a multiple of the height, is not
@@ -207,16 +227,32 @@ func (f *floors) addFloor(index int32, zone rect) {
 	f.seen[index] = index + 1
 	around := rectOf(ring).grown(thickening)
 	low, high := span(ring, own.height)
-	low, high = max(low, own.low), min(high, own.high)+float64(f.Height)
+	low, high = max(low, own.low)+flush, min(high, own.high)+float64(f.Height)
 	f.near.inRect(around, func(first, last int32) {
-		for _, i := range f.near.in(first, last) {
-			if other := &f.faces[i]; f.seen[i] != index+1 && other.high > low+flush && other.low < high && other.box.meets(around) {
-				f.seen[i] = index + 1
-				f.castShadows(other)
-			}
+		for square := first; square <= last && !f.shadows.total; square++ {
+			f.castListed(f.near.in(square, square), index+1, around, low, high)
 		}
 	})
-	f.subtract(ring, f.shadows.sorted())
+	if !f.shadows.total {
+		f.subtract(ring, f.shadows.sorted())
+	}
+}
+
+// castListed casts the shadows of the faces, highest first, that meet a box between two heights and lack the stamp.
+func (f *floors) castListed(listed []int32, stamp int32, around rect, low, high float64) {
+	faces := f.faces
+	for _, i := range listed {
+		other := &faces[i]
+		if other.high <= low {
+			return
+		}
+		if other.low < high && other.box.meets(around) && f.seen[i] != stamp {
+			f.seen[i] = stamp
+			if f.castShadows(other); f.shadows.total {
+				return
+			}
+		}
+	}
 }
 
 // addPieces adds a ring of the floor in hand, divided by level.

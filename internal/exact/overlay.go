@@ -20,6 +20,12 @@ func (s spot) point() geom.Point {
 	return geom.Point{X: int32(s) ^ math.MinInt32, Z: int32(s>>32) ^ math.MinInt32}
 }
 
+// scatter is the multiplier of Fibonacci hashing.
+const scatter = 0x9E3779B97F4A7C15
+
+// hash picks one of a small cache's 256 slots.
+func (s spot) hash() uint8 { return uint8(s * scatter >> 56) }
+
 func (s spot) vec() vec { return planOf(s.point()) }
 
 // edge is a part of the outline of one level's floors. There are weight more of them on its left than on its right.
@@ -45,8 +51,29 @@ type overlay struct {
 	*area
 	edges, next []edge
 	vertices    []vertex
-	near        buckets
-	stops       []stop
+	// near files the vertices, and filed has them in its order.
+	near         buckets
+	filed        []filedVertex
+	stops        []stop
+	edgeSorter   sorter[edge]
+	vertexSorter sorter[vertex]
+}
+
+type filedVertex struct {
+	at    geom.Point
+	level level
+	index int32
+}
+
+// firstBeside returns the place of the first vertex that turns a line by no more than a limit, or else their number.
+func firstBeside(vertices []filedVertex, l line, limit int64) int {
+	l.offset += limit
+	for i := range vertices {
+		if uint64(l.turn(vertices[i].at)) <= uint64(2*limit) {
+			return i
+		}
+	}
+	return len(vertices)
 }
 
 // stop is a spot through which an edge is led.
@@ -83,10 +110,8 @@ func (o *overlay) add(from, to spot, l level, weight int32) {
 
 // cancel makes the added edges the current ones, with those that coincide summed up.
 func (o *overlay) cancel() {
-	slices.SortFunc(o.next, func(a, b edge) int {
-		if a.from != b.from {
-			return cmp.Compare(a.from, b.from)
-		} else if a.to != b.to {
+	o.edgeSorter.sort(o.next, func(e *edge) uint64 { return o.order(e.from) }, func(a, b edge) int {
+		if a.to != b.to {
 			return cmp.Compare(a.to, b.to)
 		}
 		return cmp.Compare(a.level, b.level)
@@ -100,6 +125,12 @@ func (o *overlay) cancel() {
 		}
 	}
 	o.next = o.next[:0]
+}
+
+// order numbers the area's spots, ascending.
+func (o *overlay) order(s spot) uint64 {
+	p, low := s.point(), o.lines[0]-geom.Voxel // with room for those that rounding has put outside
+	return uint64(p.Z-low)*uint64(o.side-2*low) + uint64(p.X-low)
 }
 
 func (o *overlay) box() rect {
@@ -116,25 +147,23 @@ func (o *overlay) listVertices(byLevel bool) {
 		}
 		for _, v := range [2]vertex{{e.from, e.level}, {e.to, e.level}} {
 			// Most vertices come again soon, and are not worth sorting twice.
-			if slot := &recent[uint64(v.spot)*0x9E3779B97F4A7C15>>56]; *slot != v {
+			if slot := &recent[v.spot.hash()]; *slot != v {
 				*slot, o.vertices = v, append(o.vertices, v)
 			}
 		}
 	}
-	slices.SortFunc(o.vertices, compareVertices)
+	o.vertexSorter.sort(o.vertices, func(v *vertex) uint64 { return o.order(v.spot) },
+		func(a, b vertex) int { return cmp.Compare(a.level, b.level) })
 	o.vertices = slices.Compact(o.vertices)
 	o.near.reset(o.box(), len(o.vertices))
 	for i, v := range o.vertices {
-		o.near.addRect(i, rect{v.spot.vec(), v.spot.vec()})
+		o.near.addPoint(i, v.spot.vec())
 	}
 	o.near.finish()
-}
-
-func compareVertices(a, b vertex) int {
-	if a.spot != b.spot {
-		return cmp.Compare(a.spot, b.spot)
+	o.filed = resized(o.filed, len(o.vertices))
+	for place, i := range o.near.items {
+		o.filed[place] = filedVertex{o.vertices[i].spot.point(), o.vertices[i].level, i}
 	}
-	return cmp.Compare(a.level, b.level)
 }
 
 // route adds an edge, led through the vertices within some distance that lie between its ends and that turn it by no
@@ -142,20 +171,23 @@ func compareVertices(a, b vertex) int {
 func (o *overlay) route(e edge, distance float64, limit int64, byLevel bool) {
 	a, b := e.from.point(), e.to.point()
 	dx, dz := int64(b.X-a.X), int64(b.Z-a.Z)
+	own := lineOf(a, b)
 	o.stops = o.stops[:0]
 	o.near.alongLine(planOf(a), planOf(b), distance, func(first, last int32) {
-		for _, i := range o.near.in(first, last) {
-			v := &o.vertices[i]
-			p := v.spot.point()
-			if abs(geom.Turn(a, b, p)) > limit || byLevel && !o.area.near(v.level, e.level) {
-				continue
+		for place, end := o.near.places(first, last); ; place++ {
+			if place += int32(firstBeside(o.filed[place:end], own, limit)); place == end {
+				return
 			}
-			if along := dx*int64(p.X-a.X) + dz*int64(p.Z-a.Z); along > 0 && along < dx*dx+dz*dz {
-				o.stops = append(o.stops, stop{along, v.spot})
+			v := &o.filed[place]
+			along := dx*int64(v.at.X-a.X) + dz*int64(v.at.Z-a.Z)
+			if along > 0 && along < dx*dx+dz*dz && (!byLevel || o.area.near(v.level, e.level)) {
+				o.stops = append(o.stops, stop{along, spotOf(v.at)})
 			}
 		}
 	})
-	slices.SortFunc(o.stops, func(p, q stop) int { return cmp.Or(cmp.Compare(p.along, q.along), cmp.Compare(p.spot, q.spot)) })
+	if len(o.stops) > 1 {
+		slices.SortFunc(o.stops, func(p, q stop) int { return cmp.Or(cmp.Compare(p.along, q.along), cmp.Compare(p.spot, q.spot)) })
+	}
 	from := e.from
 	for _, s := range o.stops {
 		o.add(from, s.spot, e.level, e.weight)

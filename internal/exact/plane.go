@@ -61,17 +61,22 @@ type rect struct{ low, high vec }
 
 func rectOf(ring []vec) rect {
 	r := rect{ring[0], ring[0]}
-	for _, v := range ring[1:] { // min and max must mind NaNs and zeros, and are slower
-		if v.x < r.low.x {
-			r.low.x = v.x
-		} else if v.x > r.high.x {
-			r.high.x = v.x
-		}
-		if v.z < r.low.z {
-			r.low.z = v.z
-		} else if v.z > r.high.z {
-			r.high.z = v.z
-		}
+	for _, v := range ring[1:] {
+		r = r.with(v)
+	}
+	return r
+}
+
+func (r rect) with(v vec) rect {
+	if v.x < r.low.x { // min and max must mind NaNs and zeros, and are slower
+		r.low.x = v.x
+	} else if v.x > r.high.x {
+		r.high.x = v.x
+	}
+	if v.z < r.low.z {
+		r.low.z = v.z
+	} else if v.z > r.high.z {
+		r.high.z = v.z
 	}
 	return r
 }
@@ -92,6 +97,39 @@ func (r rect) holds(s rect) bool {
 func (r rect) sides() [4]linear {
 	return [4]linear{{vec{1, 0}, -r.low.x}, {vec{-1, 0}, r.high.x}, {vec{0, 1}, -r.low.z}, {vec{0, -1}, r.high.z}}
 }
+
+// extent is a box in plan on the grid, which is quicker to test than a rect.
+type extent struct{ lowX, lowZ, highX, highZ int32 }
+
+func extentOf(a, b geom.Point) extent {
+	return extent{min(a.X, b.X), min(a.Z, b.Z), max(a.X, b.X), max(a.Z, b.Z)}
+}
+
+func (e extent) with(p geom.Point) extent {
+	return extent{min(e.lowX, p.X), min(e.lowZ, p.Z), max(e.highX, p.X), max(e.highZ, p.Z)}
+}
+
+func (e extent) grown(by int32) extent {
+	return extent{e.lowX - by, e.lowZ - by, e.highX + by, e.highZ + by}
+}
+
+func (e extent) meets(f extent) bool {
+	return e.lowX <= f.highX && f.lowX <= e.highX && e.lowZ <= f.highZ && f.lowZ <= e.highZ
+}
+
+func (e extent) rect() rect {
+	return rect{vec{float64(e.lowX), float64(e.lowZ)}, vec{float64(e.highX), float64(e.highZ)}}
+}
+
+// line is geom.Turn with its first two points fixed, for trying many third ones.
+type line struct{ perX, perZ, offset int64 }
+
+func lineOf(a, b geom.Point) line {
+	perX, perZ := int64(b.Z-a.Z), int64(a.X-b.X)
+	return line{perX, perZ, -perX*int64(a.X) - perZ*int64(a.Z)}
+}
+
+func (l line) turn(p geom.Point) int64 { return l.perX*int64(p.X) + l.perZ*int64(p.Z) + l.offset }
 
 // onLine, in grid units, is how near to a line a corner counts as on it. It keeps rounding from making slivers.
 const onLine = 1.0 / 16

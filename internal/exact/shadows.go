@@ -20,6 +20,8 @@ type shadows struct {
 	// onto is the floor's ring, and limits are its sides.
 	onto   []vec
 	limits []linear
+	// total is set once a shadow hides the whole floor.
+	total bool
 }
 
 // shadow is the common part of some half-planes, sides[first:end].
@@ -31,6 +33,7 @@ type shadow struct {
 
 func (s *shadows) reset(onto []vec) {
 	s.all, s.sides, s.lists, s.onto, s.limits = s.all[:0], s.sides[:0], s.lists[:0], onto, s.limits[:0]
+	s.total = false
 	for k, p := range onto {
 		if q := onto[(k+1)%len(onto)]; q.sub(p).dot(q.sub(p)) > 1 {
 			s.limits = append(s.limits, leftOf(p, q, 0))
@@ -38,8 +41,9 @@ func (s *shadows) reset(onto []vec) {
 	}
 }
 
-// depth returns how far a ring in space reaches over the floor's sides, at most. It is negative if they are apart.
-func (s *shadows) depth(ring []geom.Vec) float64 {
+// depth returns how far a ring in space reaches over the floor's sides, at most. It is negative if they are apart. It
+// does not look further once that is known to be no more than enough.
+func (s *shadows) depth(ring []geom.Vec, enough float64) float64 {
 	least := math.MaxFloat64
 	for _, side := range s.limits {
 		most := side.at(flatten(ring[0]))
@@ -48,7 +52,9 @@ func (s *shadows) depth(ring []geom.Vec) float64 {
 				most = value
 			}
 		}
-		if most < least {
+		if most <= enough {
+			return most
+		} else if most < least {
 			least = most
 		}
 	}
@@ -90,7 +96,14 @@ func (f *floors) castShadows(other *face) {
 	if most <= flush || least >= head || most <= step && !isFloor {
 		return
 	}
-	depth := f.shadows.depth(ring)
+	harmless := grazing
+	if most > step {
+		harmless = -thickening
+	}
+	depth := f.shadows.depth(ring, harmless)
+	if depth <= harmless {
+		return
+	}
 	if isFloor && step < spacing { // a steep crease rises within the thickening, and is still no step
 		step = max(step, min(float64(other.height.gradient.sub(ground.gradient).length()*(thickening+2)), spacing))
 	}
@@ -105,7 +118,7 @@ func (f *floors) castShadows(other *face) {
 		}
 		f.shadows.add(part, thickness)
 	}
-	if most > step && depth > -thickening {
+	if most > step {
 		cast(step, head, thickening)
 	}
 	if isFloor && least < step && depth > grazing {
@@ -156,6 +169,10 @@ func (s *shadows) add(solid []geom.Vec, thickness float64) {
 		return
 	}
 	s.all = append(s.all, own)
+	s.total = s.total || own.box.holds(rectOf(s.onto)) && !slices.ContainsFunc(s.sides[own.first:], func(side linear) bool {
+		least, _ := span(s.onto, side)
+		return least <= 2*grazing
+	})
 }
 
 // grazing is how far a shadow may reach into a ring and be passed over. A weld would close so thin a cut.

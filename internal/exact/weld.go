@@ -27,13 +27,21 @@ func (o *overlay) weld(distance float64, rounds int) {
 	o.cancel()
 	o.vertices = o.vertices[:0]
 	o.listVertices(true)
-	leaders := o.cluster(distance)
-	if leaders == nil {
+	moves := o.cluster(distance)
+	if len(moves) == 0 {
 		return
 	}
+	var mayMove [256]bool
+	for v := range moves {
+		mayMove[v.spot.hash()] = true
+	}
 	moved := func(s spot, l level) spot {
-		i, _ := slices.BinarySearchFunc(o.vertices, vertex{s, l}, compareVertices)
-		return o.vertices[leaders[i]].spot
+		if mayMove[s.hash()] {
+			if to, found := moves[vertex{s, l}]; found {
+				return to
+			}
+		}
+		return s
 	}
 	for _, e := range o.edges {
 		o.add(moved(e.from, e.level), moved(e.to, e.level), e.level, e.weight)
@@ -41,14 +49,14 @@ func (o *overlay) weld(distance float64, rounds int) {
 	o.cancel()
 }
 
-// cluster returns the vertex that each is merged into, or nil if none moves. Clusters stay small, or a finely divided
+// cluster returns the vertices that move, and the spot that each is merged into. Clusters stay small, or a finely divided
 // outline would shrink to a point.
-func (o *overlay) cluster(distance float64) []int32 {
+func (o *overlay) cluster(distance float64) map[vertex]spot {
 	type group struct {
 		parent int32
 		box    rect
 	}
-	groups, moves := make([]group, len(o.vertices)), false
+	groups := make([]group, len(o.vertices))
 	for i, v := range o.vertices {
 		groups[i] = group{int32(i), rect{v.spot.vec(), v.spot.vec()}}
 	}
@@ -60,12 +68,16 @@ func (o *overlay) cluster(distance float64) []int32 {
 	}
 	var earlier []int32
 	for i, v := range o.vertices {
-		at := v.spot.vec()
-		o.near.inRect(rect{at, at}.grown(distance), func(first, last int32) {
+		at, most := v.spot.point(), int64(distance*distance)
+		o.near.inRect(rect{planOf(at), planOf(at)}.grown(distance), func(first, last int32) {
 			earlier = earlier[:0]
-			for _, j := range o.near.in(first, last) {
-				if gap := o.vertices[j].spot.vec().sub(at); int(j) < i && gap.dot(gap) <= distance*distance && o.area.near(v.level, o.vertices[j].level) {
-					earlier = append(earlier, j)
+			start, end := o.near.places(first, last)
+			for _, other := range o.filed[start:end] {
+				if int(other.index) >= i {
+					continue
+				}
+				if dx, dz := int64(other.at.X-at.X), int64(other.at.Z-at.Z); dx*dx+dz*dz <= most && o.area.near(v.level, other.level) {
+					earlier = append(earlier, other.index)
 				}
 			}
 			slices.Sort(earlier) // the squares' size must not show
@@ -78,18 +90,17 @@ func (o *overlay) cluster(distance float64) []int32 {
 				if o.pins(o.vertices[b].spot) > o.pins(o.vertices[a].spot) {
 					a, b = b, a
 				}
-				groups[b].parent, groups[a].box, moves = a, both, moves || o.vertices[a].spot != o.vertices[b].spot
+				groups[b].parent, groups[a].box = a, both
 			}
 		})
 	}
-	if !moves {
-		return nil
+	moves := map[vertex]spot{}
+	for i, v := range o.vertices {
+		if leader := o.vertices[root(int32(i))]; leader.spot != v.spot {
+			moves[v] = leader.spot
+		}
 	}
-	leaders := make([]int32, len(groups))
-	for i := range leaders {
-		leaders[i] = root(int32(i))
-	}
-	return leaders
+	return moves
 }
 
 // pins counts the area's lines that a spot is on.
