@@ -10,7 +10,7 @@ NAVWATCH_BIN := bin/navwatch$(EXE)
 .PHONY: build test integration lint lint-js demo dist generate fuzz clean
 
 build:
-	$(GO) build -o $(NAVWATCH_BIN) ./cmd/navwatch
+	CGO_ENABLED=0 $(GO) build -o $(NAVWATCH_BIN) ./cmd/navwatch
 
 # Needs only Go.
 test:

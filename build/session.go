@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"math"
+	"os"
 	"runtime"
 	"time"
 
@@ -116,14 +118,7 @@ func secondsSince(start time.Time) float64 { return float64(time.Since(start).Mi
 // load finds out which tiles are dirty, and reads the geometry of those that must be built.
 func (r *run) load(ctx context.Context) error {
 	r.Progress(Progress{Stage: Loading})
-	if err := r.openStore(ctx); err != nil {
-		return err
-	}
-	if r.Full {
-		convert.CacheOf(r.store).Clear()
-	}
-	r.limitLevel()
-	if err := updateLevel(ctx, r.level, r.Sources, r.Jobs); err != nil {
+	if err := r.openAndRead(ctx); err != nil {
 		return err
 	}
 	r.checks = check.NewList(r.Manifest, r.level.Markers(), r.level.Frame())
@@ -137,24 +132,52 @@ func (r *run) load(ctx context.Context) error {
 	return r.chooseTasks(ctx)
 }
 
-// openStore reads the store unless it is as this session left it.
-func (r *run) openStore(ctx context.Context) error {
+// openAndRead reads the store, unless it is as this session left it, and then what it does not know of the sources.
+func (r *run) openAndRead(ctx context.Context) error {
 	if !r.db.Stale() {
-		return nil
+		return r.readSources(ctx)
 	}
+	if _, err := os.Stat(r.store); r.level == nil && errors.Is(err, fs.ErrNotExist) {
+		// A new store knows nothing, so the sources need not wait for the disk while it is made.
+		r.level = level.New()
+		r.prepareLevel()
+		made := make(chan error, 1)
+		go func() { made <- r.openStore(ctx) }()
+		err := updateLevel(ctx, r.level, r.Sources, r.Jobs)
+		return cmp.Or(<-made, err)
+	}
+	if err := r.openStore(ctx); err != nil {
+		return err
+	}
+	if r.level == nil && !r.Full {
+		r.level = level.Restore(r.db.Summaries())
+	} else {
+		r.level = cmp.Or(r.level, level.New())
+		r.level.Rebase(r.db.Summaries())
+	}
+	return r.readSources(ctx)
+}
+
+func (r *run) openStore(ctx context.Context) error {
 	r.meshes = nil
 	repairs, err := r.db.Load(ctx)
 	if r.repairs = append(r.repairs, repairs...); err != nil {
 		return err
 	}
 	r.shared = checkOwner(r.Manifest, r.db.Summaries()[ownerSummary])
-	if r.level == nil && !r.Full {
-		r.level = level.Restore(r.db.Summaries())
-		return nil
-	}
-	r.level = cmp.Or(r.level, level.New())
-	r.level.Rebase(r.db.Summaries())
 	return nil
+}
+
+func (r *run) readSources(ctx context.Context) error {
+	r.prepareLevel()
+	return updateLevel(ctx, r.level, r.Sources, r.Jobs)
+}
+
+func (r *run) prepareLevel() {
+	if r.Full {
+		convert.CacheOf(r.store).Clear()
+	}
+	r.limitLevel()
 }
 
 // updateLevel lists the sources if need be. It reports the faults of all of them at once.

@@ -54,24 +54,22 @@ func syntaxError(err error, text []byte, file string) error {
 
 const slashRemedy = `write paths with forward slashes, as in "levels/yard.obj", or put them in single quotes`
 
-// slips are the ways in which people commonly mistype a line, most telling first.
-var slips = []struct {
-	line   *regexp.Regexp
-	remedy string
-}{
-	{regexp.MustCompile(`\r`), "save the file with LF or CRLF line endings"},
-	{regexp.MustCompile(`^(<{7}|={7}|>{7})`), "resolve the merge conflict"},
-	{regexp.MustCompile("^```"), "remove this line, which belongs to the page that the text was copied from"},
-	{regexp.MustCompile(`^\s*(//|;)`), "start a comment with #"},
-	{regexp.MustCompile(`^[^#]*=\s*"[^"]*\\`), slashRemedy},
-	{regexp.MustCompile(`^[^#]*[“”‘’]`), `use straight quotes (") in place of curly ones`},
-	{regexp.MustCompile(`^[^#"']*[^\x00-\x7F]`), "retype the line, which holds a special space, dash or other sign"},
-	{regexp.MustCompile(`^[^#=]*=\s*[-+]?\d+,\d+\s*(#|$)`), "write decimals with a point, as in 0.4"},
-	{regexp.MustCompile(`^[^#=]*=\s*(\(|[-+]?[\d.]+\s*,)`), "put a list in square brackets, as in [1, 2, 3]"},
-	{regexp.MustCompile(`^[^#"']*([^\w.]\.\d|\d\.(\D|$))`), "put a digit on both sides of the point, as in 0.5"},
-	{regexp.MustCompile(`^[^#=]*=\s*[-+]?[\d.]+\s*[a-zA-Z]+\s*(#|$)`), "write the number alone, without a unit"},
-	{regexp.MustCompile(`^[^#=]*=\s*(?i:true|false|yes|no)\s*(#|$)`), "write true or false, in lower case"},
-	{regexp.MustCompile(`^[^#=]*=\s*[a-zA-Z./*]`), `put text in quotes, as in up = "y"`},
+// slips are the ways in which people commonly mistype a line, most telling first. The patterns are compiled only for a
+// faulty manifest, which spares every other start.
+var slips = []struct{ line, remedy string }{
+	{`\r`, "save the file with LF or CRLF line endings"},
+	{`^(<{7}|={7}|>{7})`, "resolve the merge conflict"},
+	{"^```", "remove this line, which belongs to the page that the text was copied from"},
+	{`^\s*(//|;)`, "start a comment with #"},
+	{`^[^#]*=\s*"[^"]*\\`, slashRemedy},
+	{`^[^#]*[“”‘’]`, `use straight quotes (") in place of curly ones`},
+	{`^[^#"']*[^\x00-\x7F]`, "retype the line, which holds a special space, dash or other sign"},
+	{`^[^#=]*=\s*[-+]?\d+,\d+\s*(#|$)`, "write decimals with a point, as in 0.4"},
+	{`^[^#=]*=\s*(\(|[-+]?[\d.]+\s*,)`, "put a list in square brackets, as in [1, 2, 3]"},
+	{`^[^#"']*([^\w.]\.\d|\d\.(\D|$))`, "put a digit on both sides of the point, as in 0.5"},
+	{`^[^#=]*=\s*[-+]?[\d.]+\s*[a-zA-Z]+\s*(#|$)`, "write the number alone, without a unit"},
+	{`^[^#=]*=\s*(?i:true|false|yes|no)\s*(#|$)`, "write true or false, in lower case"},
+	{`^[^#=]*=\s*[a-zA-Z./*]`, `put text in quotes, as in up = "y"`},
 }
 
 func syntaxRemedy(fault, line string) string {
@@ -82,7 +80,7 @@ func syntaxRemedy(fault, line string) string {
 		return "give each key and [table] once, and head every agent [[agent]] and every source [[source]]"
 	}
 	for _, slip := range slips {
-		if slip.line.MatchString(line) {
+		if regexp.MustCompile(slip.line).MatchString(line) {
 			return slip.remedy
 		}
 	}

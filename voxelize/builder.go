@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"navwatch/internal/geom"
+	"navwatch/internal/kernel"
 	"navwatch/internal/paint"
 	"navwatch/internal/polygonize"
 	"navwatch/internal/solid"
@@ -80,8 +81,8 @@ func limits(job *geom.Job) polygonize.Limits {
 // heightTolerance holds at the samples. The rest of the agent's tolerance is for the ground between them.
 func heightTolerance(s geom.Settings) int32 { return max(s.HeightTolerance-s.HeightTolerance/4, 2) }
 
-// resized returns a slice of n elements that holds whatever the scratch held before.
-func resized[T any](scratch []T, n int32) []T { return slices.Grow(scratch[:0], int(n))[:n] }
+// resized returns a slice of n elements that starts with those of scratch.
+func resized[T any](scratch []T, n int32) []T { return kernel.Resized(scratch, int(n)) }
 
 func abs[T int32 | int64](v T) T { return max(v, -v) }
 

@@ -44,8 +44,10 @@ func (t *trace) touches(x, z int16) bool {
 	return uint16(x|z) < kernel.Lanes && t.touched>>(kernel.Lanes*z+x)&1 != 0
 }
 
-func (c *columns) reset(a *area) {
-	c.area, c.traces, c.stacks, c.lowest = a, c.traces[:0], resized(c.stacks, 1), resized(c.lowest, a.Cells())
+// reset reserves more than most tiles need. Memory costs time only once it is touched, as it is at each step of growing.
+func (c *columns) reset(a *area, triangles int) {
+	c.area, c.traces, c.lowest = a, resized(c.traces[:0], int32(2*triangles))[:0], resized(c.lowest, a.Cells())
+	c.stacks = resized(c.stacks[:0], 2*a.Cells())[:1]
 	c.spans.Reset(&a.Grid, a.Height)
 	c.stacked.reset(a.Cells())
 }
@@ -53,7 +55,7 @@ func (c *columns) reset(a *area) {
 // rasterise marks every cell that each triangle touches with the heights that it has there. Nothing is clipped: the
 // range in a cell is bounded by the triangle's plane over the cell and its ranges in that row and that column.
 func (c *columns) rasterise(a *area, job *geom.Job) {
-	c.reset(a)
+	c.reset(a, len(job.Triangles))
 	for next := 0; next < len(job.Triangles); {
 		blocks := c.prepared[:a.Prepare(job.Triangles[next:], c.prepared[:])]
 		for k := range blocks {

@@ -50,7 +50,7 @@ func (s *siteSet) reset(a *area, underfoot bool) {
 	for i := range s.sites { // which leaves most of the plane out of the cache
 		s.heads[s.sites[i].cell] = 0
 	}
-	s.area, s.underfoot, s.sites = a, underfoot, s.sites[:0]
+	s.area, s.underfoot, s.sites = a, underfoot, resized(s.sites[:0], a.Cells()/4)[:0]
 	s.heads, s.windows = resized(s.heads, a.Cells()), resized(s.windows, s.window(a.Width, 0))
 	clear(s.windows)
 	if s.farthestBend = 0; a.bendsMatter() {

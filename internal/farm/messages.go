@@ -15,10 +15,10 @@ type jobMessage struct {
 	Build string `json:"build"`
 }
 
-var buildPattern = regexp.MustCompile(`^[0-9A-Za-z]{1,64}$`)
+var buildPattern = regexp.MustCompile(`^[0-9A-Za-z]+$`)
 
 func decodeJobMessage(data []byte) (m jobMessage, ok bool) {
-	ok = json.Unmarshal(data, &m) == nil && isName(m.Input) && buildPattern.MatchString(m.Build)
+	ok = json.Unmarshal(data, &m) == nil && isName(m.Input) && len(m.Build) <= 64 && buildPattern.MatchString(m.Build)
 	return m, ok
 }
 

@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"math"
-	"slices"
 )
 
 // OpenSky is the ceiling of a floor with nothing above it.
@@ -58,12 +57,13 @@ func (f *Floors) Find(s *Spans, step, ample, uppers int32, doubtful []byte) {
 	}
 	length := int(f.FirstUpper() + uppers + Lanes)
 	taken := func(plane *[]int32) []int32 {
-		*plane = slices.Grow(*plane, max(length-len(*plane), 0))
-		return (*plane)[:length]
+		whole := Resized(*plane, length)
+		*plane = whole[:len(*plane)]
+		return whole
 	}
 	f.Height, f.Tilt, f.Room = taken(&s.over), taken(&s.overTilt), taken(&s.nearTilt)
 	f.Links = [4][]int32{taken(&s.low), taken(&s.top), taken(&s.ground), taken(&s.near)}
-	f.Ceiling, f.Segment = taken(&f.Ceiling), taken(&f.Segment)
+	f.Ceiling, f.Segment = Resized(f.Ceiling[:0], length), Resized(f.Segment[:0], length)
 	Fill(f.Height[f.cells:], NoHeight)
 	for _, links := range f.Links {
 		clear(links[f.cells:])

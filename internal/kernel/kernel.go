@@ -43,3 +43,12 @@ func abs(v int32) int32 { return max(v, -v) }
 
 // WholeLanes rounds a number of cells up.
 func WholeLanes(cells int32) int32 { return (cells + Lanes - 1) &^ (Lanes - 1) }
+
+// Resized returns a slice of n elements that starts with those of scratch. New memory has as much
+// again to spare. That costs nothing until it is touched, where growing a slice touches it all.
+func Resized[T any](scratch []T, n int) []T {
+	if n > cap(scratch) {
+		return append(make([]T, 0, 2*n), scratch...)[:n]
+	}
+	return scratch[:n]
+}

@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"math"
-	"slices"
 )
 
 // Span is what is solid in a cell between two gaps that the agent fits in. Every field is a minimum or a maximum, so
@@ -48,7 +47,7 @@ func (s *Spans) Reset(g *Grid, headroom int32) {
 	s.Stride, s.Headroom = stride, headroom
 	resize := func(length int32, planes ...*[]int32) {
 		for _, plane := range planes {
-			*plane = slices.Grow((*plane)[:0], int(length))[:length]
+			*plane = Resized((*plane)[:0], int(length))
 		}
 	}
 	resize(cells+Lanes, &s.low, &s.top, &s.ground, &s.over, &s.overTilt, &s.near, &s.nearTilt)

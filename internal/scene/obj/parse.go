@@ -25,6 +25,9 @@ type parser struct {
 
 var parsers = sync.Pool{New: func() any { return new(parser) }}
 
+// usualLine is a length that few vertices or faces are below. Room for so many spares growing the lists step by step.
+const usualLine = 16
+
 // parse fills in a chunk. The line of a fault counts from the chunk's start.
 func (d *document) parse(c *chunk, checkIndices bool) error {
 	p := parsers.Get().(*parser)
@@ -37,7 +40,8 @@ func (d *document) parse(c *chunk, checkIndices bool) error {
 	copy(p.text[length:], strings.Repeat("\n", padding))
 	p.chunk = chunk{
 		from: c.from, to: c.to, firstVertex: c.firstVertex,
-		vertices: p.vertices[:0], triangles: p.triangles[:0], polygons: p.polygons[:0],
+		vertices: work.Resize(p.vertices, length/usualLine)[:0], triangles: work.Resize(p.triangles, length/usualLine)[:0],
+		polygons: p.polygons[:0],
 	}
 	p.total = -1
 	if checkIndices {
