@@ -6,11 +6,13 @@ DIST ?= dist
 DIST_TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 EXE := $(shell $(GO) env GOEXE)
 NAVWATCH_BIN := bin/navwatch$(EXE)
+# Nothing needs C, and a static program starts sooner.
+export CGO_ENABLED := 0
 
-.PHONY: build test integration lint lint-js demo dist generate fuzz clean
+.PHONY: build test bench integration lint lint-js demo dist generate fuzz clean
 
 build:
-	CGO_ENABLED=0 $(GO) build -o $(NAVWATCH_BIN) ./cmd/navwatch
+	$(GO) build -o $(NAVWATCH_BIN) ./cmd/navwatch
 
 # Needs only Go.
 test:
@@ -29,7 +31,15 @@ lint:
 	if ! golangci-lint version 2>/dev/null | grep -qF "version $(LINT_VERSION) "; then \
 		GOBIN="$(CURDIR)/bin" $(GO) install $(LINT_PACKAGE); hash -r; \
 	fi; \
-	golangci-lint run --allow-parallel-runners ./...
+	golangci-lint run --allow-parallel-runners ./...; \
+	(cd internal/kernel/generate; golangci-lint run --allow-parallel-runners ./...); \
+	(cd bench; GOOS=linux golangci-lint run --allow-parallel-runners ./...)
+
+# Needs g++ and librecast-dev. BENCH chooses trials and flags, and SIZE the town: see bench/README.md.
+bench:
+	@$(MAKE) -s --no-print-directory -C bench
+	@$(MAKE) -s --no-print-directory build
+	@bin/bench/bench $(if $(SIZE),--size $(SIZE)) $(BENCH)
 
 # Checks the viewer's code with the versions in package-lock.json. Needs npm. "npx prettier --write internal/viewer/app" formats it.
 lint-js: node_modules/.package-lock.json

@@ -1,0 +1,3 @@
+module navwatch/bench
+
+go 1.26.0

@@ -1,0 +1,7 @@
+// The two subcommands. Each prints JSON on stdout and throws on failure.
+#pragma once
+
+#include "arguments.h"
+
+void runBake(Arguments& args);
+void runQuery(Arguments& args);

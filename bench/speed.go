@@ -1,0 +1,138 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"time"
+)
+
+// contender is a column of a table.
+type contender struct {
+	name string
+	// modes are timed, and the fastest counts. Other figures are those of the first.
+	modes []builder
+}
+
+// contenders returns navwatch with each method, and last Recast.
+func (b *bench) contenders(level string, methods []string) ([]contender, error) {
+	level, err := filepath.Abs(level)
+	if err != nil {
+		return nil, err
+	}
+	var all []contender
+	for _, method := range methods {
+		p, err := b.newProject(level, method)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, contender{"navwatch, " + method, []builder{p}})
+	}
+	modes := []builder{b.newRecast(level, defaultPartition), b.newRecast(level, quickPartition)}
+	return append(all, contender{"Recast", modes}), warm(level)
+}
+
+// race returns, for each count of jobs and each contender, a build with the median wall time of the fastest mode.
+// All take turns within a run, so that a busy moment of the machine does not fall on one alone.
+func race(ctx context.Context, contenders []contender, runs int, jobCounts ...int) (map[int][]built, error) {
+	type entry struct {
+		mode builder
+		jobs int
+	}
+	times, reports := map[entry][]time.Duration{}, map[builder]built{}
+	for range runs {
+		for _, jobs := range jobCounts {
+			for _, c := range contenders {
+				for _, mode := range c.modes {
+					result, err := mode.buildAnew(ctx, jobs)
+					if err != nil {
+						return nil, err
+					}
+					times[entry{mode, jobs}], reports[mode] = append(times[entry{mode, jobs}], result.wall), result
+				}
+			}
+		}
+	}
+	results := map[int][]built{}
+	for _, jobs := range jobCounts {
+		results[jobs] = make([]built, len(contenders))
+		for i, c := range contenders {
+			result := reports[c.modes[0]]
+			result.cost = cost{wall: median(times[entry{c.modes[0], jobs}])}
+			for _, mode := range c.modes[1:] {
+				result.wall = min(result.wall, median(times[entry{mode, jobs}]))
+			}
+			results[jobs][i] = result
+		}
+	}
+	return results, nil
+}
+
+func (b *bench) buildTrial(ctx context.Context) error {
+	t, err := b.town(ctx, b.size, "obj")
+	if err != nil {
+		return err
+	}
+	return b.compare(ctx, fmt.Sprintf("the %s m town", grouped(b.size)), t.file("world.obj"), t.file("pairs.txt"))
+}
+
+func (b *bench) levelTrial(ctx context.Context, level string) error {
+	return b.compare(ctx, filepath.Base(level), level, "")
+}
+
+// compare prints speed and quality, and paths if there is a file of their ends.
+func (b *bench) compare(ctx context.Context, name, level, pairs string) error {
+	contenders, err := b.contenders(level, b.methods)
+	if err != nil {
+		return err
+	}
+	raced, err := race(ctx, contenders, b.runs, b.jobs)
+	if err != nil {
+		return err
+	}
+	results := raced[b.jobs]
+	peer := results[len(results)-1]
+	rows := table{
+		row("", contenders, func(c contender) string { return c.name }),
+		row("build", results, func(r built) string { return duration(r.wall) }),
+		row("times Recast's speed", results, func(r built) string { return ratio(peer.wall, r.wall) }),
+		row("polygons", results, func(r built) string { return grouped(r.Polygons) }),
+	}
+	if !b.speedOnly {
+		quality, err := b.qualityRows(ctx, contenders, level)
+		if err != nil {
+			return err
+		}
+		rows = append(rows, quality...)
+	}
+	if !b.speedOnly && pairs != "" {
+		paths, err := pathRows(ctx, contenders, pairs)
+		if err != nil {
+			return err
+		}
+		rows = append(rows, paths...)
+	}
+	return b.print("A whole build of "+name,
+		fmt.Sprintf("%s triangles. Runs: %d. Jobs: %d.", grouped(results[0].Triangles), b.runs, b.jobs), rows)
+}
+
+func (b *bench) jobsTrial(ctx context.Context) error {
+	t, err := b.town(ctx, b.size, "obj")
+	if err != nil {
+		return err
+	}
+	contenders, err := b.contenders(t.file("world.obj"), b.methods[:1])
+	if err != nil {
+		return err
+	}
+	raced, err := race(ctx, contenders, b.runs, 1, b.jobs)
+	if err != nil {
+		return err
+	}
+	rows := table{{"", "1 job", fmt.Sprintf("%d jobs", b.jobs), "times as fast"}}
+	for i, c := range contenders {
+		one, many := raced[1][i].wall, raced[b.jobs][i].wall
+		rows = append(rows, []string{c.name, duration(one), duration(many), ratio(one, many)})
+	}
+	return b.print("Jobs", fmt.Sprintf("The %s m town. Runs: %d.", grouped(b.size), b.runs), rows)
+}
