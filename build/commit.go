@@ -10,6 +10,7 @@ import (
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
 	"navwatch/internal/level"
+	"navwatch/internal/scene/work"
 	"navwatch/internal/stitch"
 	"navwatch/internal/tile"
 	"navwatch/internal/tiledb"
@@ -120,11 +121,18 @@ func (r *run) stitch(p *plan, state *meshState) error {
 		return err
 	}
 	state.stitcher.SetRules(state.withGenerated(rules))
-	for _, placed := range state.stitcher.Update(tiles) {
-		row := p.row(placed.Coord)
-		row.Describe(placed, r.bytesOf(row.Key))
+	state.stitcher.Jobs = r.Jobs
+	changed := state.stitcher.Update(tiles)
+	rows := make([]*tiledb.Row, len(changed))
+	for i, placed := range changed {
+		rows[i] = p.row(placed.Coord)
 	}
-	return nil
+	const block = 64
+	return work.NewPool(context.Background(), r.Jobs).Blocks(len(rows), block, func(from, to int) {
+		for i := from; i < to; i++ {
+			rows[i].Describe(changed[i], r.bytesOf(rows[i].Key))
+		}
+	})
 }
 
 // row returns the next version of a stored row, which starts as a copy. It is nil if the tile is removed.

@@ -11,7 +11,7 @@ import (
 )
 
 // blockSize is how many vertices or triangles of a large object one worker takes at a time.
-const blockSize = 1 << 15
+const blockSize = 1 << 12
 
 // Binning is one object on one layout. It depends on no other object, and keeps nothing of the mesh alive.
 type Binning struct {

@@ -15,13 +15,9 @@ type site struct {
 	// foot holds the heights within a step of the floor, if that went on through the cell, and body those above them
 	// that the agent needs free.
 	foot, body interval
-	// reach holds all the heights at which a triangle can matter.
-	reach interval
 	// own is the node in the cell, if the site is that node's own. beside holds the nodes on each side that see it.
 	own    int32
 	beside [4]int32
-	// next is another site of the same cell, counting from 1.
-	next int32
 	// walkable is the part of supported that is ground.
 	blocked, supported, walkable mask
 	// lowCeiling is set if something starts less than a step above the body.
@@ -30,10 +26,19 @@ type site struct {
 	obstacle mask
 }
 
+// listing is the little of a site that is needed to pass it by, kept apart so that it stays in the cache.
+type listing struct {
+	// reach holds all the heights at which a triangle can matter.
+	reach interval
+	// next is another site of the same cell, counting from 1.
+	next int32
+}
+
 // siteSet collects sites, then finds their masks in one pass over the traces.
 type siteSet struct {
 	*area
-	sites []site
+	sites    []site
+	listings []listing
 	// heads has each cell's latest site, counting from 1.
 	heads []int32
 	// windows has a byte for each cell, column by column, with a bit for each of the 8 cells from there along X that has
@@ -44,6 +49,8 @@ type siteSet struct {
 	// farthestBend is the most that bend returns.
 	farthestBend int32
 	footprint    footprint
+	// met is scratch for the sites that one triangle meets.
+	met []int32
 }
 
 func (s *siteSet) reset(a *area, underfoot bool) {
@@ -51,6 +58,7 @@ func (s *siteSet) reset(a *area, underfoot bool) {
 		s.heads[s.sites[i].cell] = 0
 	}
 	s.area, s.underfoot, s.sites = a, underfoot, resized(s.sites[:0], a.Cells()/4)[:0]
+	s.listings = resized(s.listings[:0], a.Cells()/4)[:0]
 	s.heads, s.windows = resized(s.heads, a.Cells()), resized(s.windows, s.window(a.Width, 0))
 	clear(s.windows)
 	if s.farthestBend = 0; a.bendsMatter() {
@@ -70,7 +78,7 @@ func (s *siteSet) at(x, z, floor, tilt int32) *site {
 	spread := (abs(riseX)+abs(riseZ))/2 + rounding/2
 	foot := interval{floor - s.Step - spread, floor + s.Step + spread}
 	cell := s.CellAt(x, z)
-	for i := s.heads[cell]; i != 0; i = s.sites[i-1].next {
+	for i := s.heads[cell]; i != 0; i = s.listings[i-1].next {
 		if found := &s.sites[i-1]; found.foot == foot {
 			return found
 		}
@@ -81,20 +89,22 @@ func (s *siteSet) at(x, z, floor, tilt int32) *site {
 	s.sites = append(s.sites, site{})
 	added := &s.sites[len(s.sites)-1]
 	added.x, added.z, added.foot, added.body = int16(x), int16(z), foot, interval{foot.high + 1, floor + s.Height - spread}
-	if added.reach = (interval{foot.low - s.farthestBend, foot.high + s.farthestBend}); !s.underfoot {
-		added.reach.high = max(added.reach.high, added.body.high+s.Step)
+	reach := interval{foot.low - s.farthestBend, foot.high + s.farthestBend}
+	if !s.underfoot {
+		reach.high = max(reach.high, added.body.high+s.Step)
 	}
-	added.cell, added.next, s.heads[cell] = cell, s.heads[cell], int32(len(s.sites))
+	s.listings = append(s.listings, listing{reach, s.heads[cell]})
+	added.cell, s.heads[cell] = cell, int32(len(s.sites))
 	return added
 }
 
 // of returns the own site of a node that has one.
 func (s *siteSet) of(l *lattice, n int32) *site {
-	own := &s.sites[s.heads[l.cell(n)]-1]
-	for own.own != n {
-		own = &s.sites[own.next-1]
+	k := s.heads[l.cell(n)]
+	for s.sites[k-1].own != n {
+		k = s.listings[k-1].next
 	}
-	return own
+	return &s.sites[k-1]
 }
 
 // wideHole returns the sub-cells with no support in or around them.
@@ -108,7 +118,7 @@ func (s *siteSet) measure(c *columns, triangles []geom.Triangle) {
 	if len(s.sites) == 0 {
 		return
 	}
-	s.footprint.table, s.footprint.of = halfPlanes(), nil
+	s.footprint.table, s.footprint.of, s.met = halfPlanes(), nil, resized(s.met[:0], int32(len(s.sites)))
 	windows, height := s.windows[s.window(0, 0):], int(s.Width+kernel.Lanes)
 	for i := range c.traces {
 		trace := &c.traces[i]
@@ -124,15 +134,19 @@ func (s *siteSet) measureTriangle(t *geom.Triangle, trace *trace, cells mask) {
 	if !supports && s.underfoot {
 		return
 	}
-	heads, sites, stride := s.heads[s.CellAt(int32(trace.x), int32(trace.z)):], s.sites, int(s.Stride())
+	// Whether it meets a site's heights is a branch that no processor could predict, so those that it does are counted out.
+	heads, listings, stride := s.heads[s.CellAt(int32(trace.x), int32(trace.z)):], s.listings, int(s.Stride())
+	met, count, heights := s.met, 0, trace.heights
 	for ; cells != 0; cells &= cells - 1 {
 		bit := bits.TrailingZeros64(uint64(cells))
-		for k := heads[bit>>3*stride+bit&7]; k != 0; {
-			site := &sites[k-1]
-			if k = site.next; trace.heights.meets(site.reach) {
-				s.measureSite(site, t, trace.heights, supports)
-			}
+		for k := heads[bit>>3*stride+bit&7]; k != 0; k = listings[k-1].next {
+			reach := &listings[k-1].reach
+			met[count] = k - 1
+			count += int(^uint64((int64(reach.high)-int64(heights.low))|(int64(heights.high)-int64(reach.low))) >> 63)
 		}
+	}
+	for _, i := range met[:count] {
+		s.measureSite(&s.sites[i], t, heights, supports)
 	}
 }
 
@@ -183,7 +197,7 @@ func (s *siteSet) within(x, y, z, radius int32) bool {
 	storey := s.Step + (radius/geom.Voxel+2)*max(s.Rise, s.Step/2) // as far as a slope or stairs can climb
 	for row := rows.First; row <= rows.Last; row++ {
 		for _, k := range s.heads[s.CellAt(columns.First, row) : s.CellAt(columns.Last, row)+1] {
-			for ; k != 0; k = s.sites[k-1].next {
+			for ; k != 0; k = s.listings[k-1].next {
 				site := &s.sites[k-1]
 				if abs(site.foot.low/2+site.foot.high/2-y) <= storey && site.obstacle&discMask(x-s.centre(site.x), z-s.centre(site.z), radius) != 0 {
 					return true

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"runtime"
 	"strings"
 	"time"
 
@@ -36,6 +38,10 @@ With --farm, other machines build the tiles; see "navwatch worker --help".`,
 			if err != nil {
 				return a.writePage(cmd.Context(), page, nil, err)
 			}
+			// Go is slow to hand on the core of a goroutine that waits for the disk, so the store gets a thread of its own.
+			cores := runtime.GOMAXPROCS(0)
+			options.Jobs = cmp.Or(options.Jobs, cores)
+			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores + 1))
 			progress, clock := a.newProgress(), newStopwatch()
 			options.HookOutput = a.stderr
 			options.Progress = func(at build.Progress) {

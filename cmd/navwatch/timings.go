@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"runtime"
 	"strings"
@@ -36,7 +35,7 @@ func (w *stopwatch) timings(report *build.Report, jobs int, total float64) strin
 	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "%v, %s on %s\n%s, %s, %s (%d built)\n", thisBuild(),
-		counted(cmp.Or(jobs, runtime.GOMAXPROCS(0)), "job"), counted(runtime.NumCPU(), "core"),
+		counted(jobs, "job"), counted(runtime.NumCPU(), "core"),
 		counted(report.Triangles, "triangle"), counted(len(report.Agents), "agent"), counted(report.Tiles, "tile"), report.Built)
 	for _, stage := range []struct {
 		name    string

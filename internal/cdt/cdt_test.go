@@ -19,7 +19,7 @@ func checkMesh(t *testing.T, m *Mesh, size int32) {
 		if m.Next(m.Next(m.Next(e))) != e || m.From(m.Next(e)) != m.To(e) || geom.Turn(a, b, c) <= 0 {
 			t.Fatalf("edge %d is in no triangle with area", e)
 		}
-		if !m.Fixed(e) && inCircle(a, b, c, m.Points[m.apex(e.Twin())]) {
+		if d := &m.Points[m.apex(e.Twin())]; !m.Fixed(e) && inCircle(between(d, &a), between(d, &b), between(d, &c)) {
 			t.Fatalf("edge %d is not Delaunay", e)
 		}
 		area += geom.Turn(a, b, c)

@@ -5,7 +5,11 @@
 // the folder generate: run "make generate" after changing it.
 package kernel
 
-import "math"
+import (
+	"math"
+	"sync/atomic"
+	"unsafe"
+)
 
 // Lanes is how many cells are worked on at a time. A plane needs that many to spare after the last cell in use.
 const Lanes = 8
@@ -44,11 +48,19 @@ func abs(v int32) int32 { return max(v, -v) }
 // WholeLanes rounds a number of cells up.
 func WholeLanes(cells int32) int32 { return (cells + Lanes - 1) &^ (Lanes - 1) }
 
-// Resized returns a slice of n elements that starts with those of scratch. New memory has as much
-// again to spare. That costs nothing until it is touched, where growing a slice touches it all.
+// allocations counts those of [Resized].
+var allocations atomic.Uint32
+
+// Resized returns a slice of n elements that starts with those of scratch. New memory has as much again to spare. That
+// costs nothing until it is touched, where growing a slice touches it all.
+//
+// Large slices would all start on a page. A processor takes a load for dependent on an earlier store at the same place in
+// another page, which stalls a loop over several planes. So each starts at another cache line of its page.
 func Resized[T any](scratch []T, n int) []T {
-	if n > cap(scratch) {
-		return append(make([]T, 0, 2*n), scratch...)[:n]
+	if n <= cap(scratch) {
+		return scratch[:n]
 	}
-	return scratch[:n]
+	const line, linesInPage, apart = 64, 64, 11
+	skipped := int(allocations.Add(apart)%linesInPage) * line / int(unsafe.Sizeof(*new(T)))
+	return append(make([]T, skipped, skipped+2*n), scratch...)[skipped : skipped+n]
 }

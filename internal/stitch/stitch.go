@@ -11,10 +11,12 @@
 package stitch
 
 import (
+	"context"
 	"maps"
 	"slices"
 
 	"navwatch/internal/geom"
+	"navwatch/internal/scene/work"
 	"navwatch/internal/tile"
 )
 
@@ -23,6 +25,8 @@ const Version = 4
 
 // Stitcher holds one agent's tiles and their records.
 type Stitcher struct {
+	// Jobs is how many goroutines may match borders at once. With none, one does.
+	Jobs int
 	// leastArea and all other areas are doubled, in square grid units.
 	leastArea float64
 	rules     Rules
@@ -33,7 +37,6 @@ type Stitcher struct {
 	nodes   map[geom.Coord]*node
 	// ordered holds the nodes by coordinate, or is nil when one has come or gone.
 	ordered []*node
-	matcher matcher
 }
 
 // node is a tile with all that is known of its surroundings.
@@ -107,14 +110,16 @@ func (s *Stitcher) Tile(coord geom.Coord) *tile.Tile {
 func (s *Stitcher) Update(changes map[geom.Coord]*tile.Tile) []tile.Placed {
 	e := edit{regroup: s.newRules}
 	s.newRules = false
+	var replaced []*node
 	// In order, so that a tile is still in the processor's cache when its neighbours come.
 	for _, coord := range slices.SortedFunc(maps.Keys(changes), geom.Coord.Compare) {
 		if t := changes[coord]; t == nil || len(t.Polygons) == 0 {
 			s.remove(coord, &e)
 		} else {
-			s.sew(s.replace(coord, t, &e), changes, &e)
+			replaced = append(replaced, s.replace(coord, t, &e))
 		}
 	}
+	s.sew(s.bordersOf(replaced), &e)
 	if e.regroup {
 		s.regroup(&e)
 	}
@@ -158,20 +163,41 @@ func (s *Stitcher) replace(coord geom.Coord, t *tile.Tile, e *edit) *node {
 	return n
 }
 
-// sew matches the borders of a replaced tile, but leaves those with later changes to them.
-func (s *Stitcher) sew(n *node, changes map[geom.Coord]*tile.Tile, e *edit) {
-	for side := range geom.Side(4) {
-		coord := n.coord.Beyond(side)
-		other := s.nodes[coord]
-		if _, changing := changes[coord]; other == nil || changing && side < geom.MinusX {
-			continue
+// border lies on one side of a tile, and has another beyond it.
+type border struct {
+	near, far         *node
+	side              geom.Side
+	nearSeam, farSeam seam
+}
+
+// bordersOf lists each border of the replaced tiles once.
+func (s *Stitcher) bordersOf(replaced []*node) []border {
+	borders := make([]border, 0, 2*len(replaced))
+	for _, n := range replaced {
+		for side := range geom.Side(4) {
+			if other := s.nodes[n.coord.Beyond(side)]; other != nil && (!other.replaced || side >= geom.MinusX) {
+				borders = append(borders, border{near: n, far: other, side: side})
+			}
 		}
-		facing := side.Opposite()
-		near, far := s.matcher.match(n.tile, other.tile, side)
-		e.regroup = e.regroup || !slices.Equal(near.joins, n.seams[side].joins)
-		n.beyond[side], n.seams[side] = other, near
-		other.beyond[facing], other.seams[facing] = n, far
-		e.touch(other)
+	}
+	return borders
+}
+
+func (s *Stitcher) sew(borders []border, e *edit) {
+	const block = 128
+	_ = work.NewPool(context.Background(), max(s.Jobs, 1)).Blocks(len(borders), block, func(from, to int) { // nothing cancels it
+		var m matcher
+		for i := from; i < to; i++ {
+			b := &borders[i]
+			b.nearSeam, b.farSeam = m.match(b.near.tile, b.far.tile, b.side)
+		}
+	})
+	for _, b := range borders {
+		facing := b.side.Opposite()
+		e.regroup = e.regroup || !slices.Equal(b.nearSeam.joins, b.near.seams[b.side].joins)
+		b.near.beyond[b.side], b.near.seams[b.side] = b.far, b.nearSeam
+		b.far.beyond[facing], b.far.seams[facing] = b.near, b.farSeam
+		e.touch(b.far)
 	}
 }
 

@@ -23,13 +23,14 @@ import (
 	"navwatch/internal/scene/work"
 )
 
-// chunkBytes is large enough that few objects straddle chunks, and small enough to stay in a core's cache.
-const chunkBytes = 1 << 20
+// chunkBytes is large enough that few objects straddle chunks, and small enough to stay in a core's cache. A small
+// file is cut finer, so that it keeps several cores busy.
+const chunkBytes, leastChunkBytes = 1 << 20, 64 << 10
 
 // Read returns the objects that have faces, in the file's order. A fault in the text is a diagnostic with a line but
 // no file name.
 func Read(pool *work.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, error) {
-	return read(pool, file, size, chunkBytes)
+	return read(pool, file, size, min(max(size/4, leastChunkBytes), chunkBytes))
 }
 
 func read(pool *work.Pool, file io.ReaderAt, size, chunkBytes int64) ([]mesh.Instance, error) {
