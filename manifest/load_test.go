@@ -9,6 +9,8 @@ import (
 	"time"
 	"unicode/utf16"
 
+	"navwatch/internal/promise"
+
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 )
@@ -180,6 +182,18 @@ func TestEveryKeyIsDocumented(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestPromisedKeys(t *testing.T) {
+	doc := &document{}
+	readManifest(doc.root(), "")
+	var lines []string
+	for _, table := range doc.tables {
+		for _, key := range table.known {
+			lines = append(lines, table.where()+": "+key)
+		}
+	}
+	promise.Hold(t, "testdata/promised-keys.txt", lines)
 }
 
 func TestTheDesignersKeys(t *testing.T) {
