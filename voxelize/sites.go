@@ -49,8 +49,8 @@ type siteSet struct {
 	// farthestBend is the most that bend returns.
 	farthestBend int32
 	footprint    footprint
-	// met is scratch for the sites that one triangle meets.
-	met []int32
+	// pending is scratch for the sites in one triangle's cells.
+	pending []int32
 }
 
 func (s *siteSet) reset(a *area, underfoot bool) {
@@ -118,7 +118,7 @@ func (s *siteSet) measure(c *columns, triangles []geom.Triangle) {
 	if len(s.sites) == 0 {
 		return
 	}
-	s.footprint.table, s.footprint.of, s.met = halfPlanes(), nil, resized(s.met[:0], int32(len(s.sites)))
+	s.footprint.table, s.footprint.of, s.pending = halfPlanes(), nil, resized(s.pending[:0], int32(len(s.sites)+1))
 	windows, height := s.windows[s.window(0, 0):], int(s.Width+kernel.Lanes)
 	for i := range c.traces {
 		trace := &c.traces[i]
@@ -134,19 +134,24 @@ func (s *siteSet) measureTriangle(t *geom.Triangle, trace *trace, cells mask) {
 	if !supports && s.underfoot {
 		return
 	}
-	// Whether it meets a site's heights is a branch that no processor could predict, so those that it does are counted out.
+	// No processor could predict how many sites a cell has, or which of them the triangle meets. So both are counted out
+	// without a branch: a cell's further sites join the end of the list, and those that are met move to its start.
 	heads, listings, stride := s.heads[s.CellAt(int32(trace.x), int32(trace.z)):], s.listings, int(s.Stride())
-	met, count, heights := s.met, 0, trace.heights
+	list, listed, met, heights := s.pending, 0, 0, trace.heights
 	for ; cells != 0; cells &= cells - 1 {
 		bit := bits.TrailingZeros64(uint64(cells))
-		for k := heads[bit>>3*stride+bit&7]; k != 0; k = listings[k-1].next {
-			reach := &listings[k-1].reach
-			met[count] = k - 1
-			count += int(^uint64((int64(reach.high)-int64(heights.low))|(int64(heights.high)-int64(reach.low))) >> 63)
-		}
+		list[listed] = heads[bit>>3*stride+bit&7]
+		listed++
 	}
-	for _, i := range met[:count] {
-		s.measureSite(&s.sites[i], t, heights, supports)
+	for i := 0; i < listed; i++ {
+		site := list[i] - 1
+		own := &listings[site]
+		list[listed], list[met] = own.next, site
+		listed += int(uint32(-own.next) >> 31)
+		met += int(^uint64((int64(own.reach.high)-int64(heights.low))|(int64(heights.high)-int64(own.reach.low))) >> 63)
+	}
+	for _, site := range list[:met] {
+		s.measureSite(&s.sites[site], t, heights, supports)
 	}
 }
 
