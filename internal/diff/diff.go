@@ -154,9 +154,9 @@ func (a *Agent) addRegion(change Change, way string, patches []patch) {
 	}
 	r, box := Region{Change: change, Way: way, patches: patches}, geom.EmptyBox()
 	for _, p := range patches {
-		r.Area, box = r.Area+p.area(), box.Union(p.box())
+		r.Area, box = r.Area+p.area(), box.Union(geom.BoxOf(p))
 	}
-	r.At = a.world.Frame.Out(largest(patches).middle())
+	r.At = a.world.Frame.Out(geom.Mean(largest(patches)))
 	box = a.world.Frame.BoxOut(box)
 	r.Bounds = [2][3]float64{box.Min, box.Max}
 	a.Regions = append(a.Regions, r)

@@ -81,7 +81,7 @@ func subdivided(level testscene.Scene) (finer testscene.Scene) {
 	for _, object := range level {
 		var triangles [][3]geom.Vec
 		for _, c := range object.Triangles {
-			middle := patch(c[:]).middle()
+			middle := geom.Mean(patch(c[:]))
 			triangles = append(triangles, [3]geom.Vec{c[0], c[1], middle}, [3]geom.Vec{c[1], c[2], middle}, [3]geom.Vec{c[2], c[0], middle})
 		}
 		finer = append(finer, testscene.Object{Name: object.Name, Triangles: triangles})

@@ -44,7 +44,7 @@ func appendFaces(faces []face, w *tile.World, placed tile.Placed, within geom.Bo
 			for k, vertex := range vertices {
 				f.corners[k] = position(vertex)
 			}
-			if f.box = f.patch().box(); f.box.Meets(within) {
+			if f.box = geom.BoxOf(f.patch()); f.box.Meets(within) {
 				faces = append(faces, f)
 			}
 		}

@@ -26,12 +26,12 @@ func (c cell) around(yield func(cell) bool) {
 // dice cuts a patch along the lattice in plan, and calls visit with each part and the cell that holds its middle.
 func dice(p patch, side float64, visit func(patch, cell)) {
 	strips(p, 0, side, func(strip patch) {
-		strips(strip, 2, side, func(part patch) { visit(part, cellAt(part.middle(), side)) })
+		strips(strip, 2, side, func(part patch) { visit(part, cellAt(geom.Mean(part), side)) })
 	})
 }
 
 func strips(p patch, axis int, side float64, visit func(patch)) {
-	for line := math.Floor(p.box().Min[axis]/side) + 1; p != nil; line++ {
+	for line := math.Floor(geom.BoxOf(p).Min[axis]/side) + 1; p != nil; line++ {
 		var h half
 		var strip patch
 		h.from[axis], h.direction[axis] = line*side, 1

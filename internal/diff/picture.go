@@ -18,14 +18,14 @@ var colours = map[Change]color.RGBA{
 	Joined: {0x56, 0xb4, 0xe9, 255}, Repainted: {0xf0, 0xe4, 0x42, 255},
 }
 
-// MostListed is how many regions of one kind are named in text, and numbered in a picture.
-const MostListed = 10
+// mostListed is how many regions of one kind are named in text, and numbered in a picture.
+const mostListed = 10
 
 // Listed returns those regions. Their numbers count from 1.
 func (a *Agent) Listed() (listed []Region) {
 	counts := map[Change]int{}
 	for _, r := range a.Regions {
-		if counts[r.Change]++; counts[r.Change] <= MostListed {
+		if counts[r.Change]++; counts[r.Change] <= mostListed {
 			listed = append(listed, r)
 		}
 	}

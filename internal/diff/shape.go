@@ -30,22 +30,6 @@ func largest(patches []patch) patch {
 	return slices.MaxFunc(patches, func(p, q patch) int { return cmp.Compare(p.area(), q.area()) })
 }
 
-func (p patch) box() geom.Box {
-	box := geom.EmptyBox()
-	for _, corner := range p {
-		box = box.With(corner)
-	}
-	return box
-}
-
-// middle returns a point well inside.
-func (p patch) middle() (sum geom.Vec) {
-	for _, corner := range p {
-		sum = sum.Add(corner)
-	}
-	return sum.Scale(1 / float64(len(p)))
-}
-
 // half is the points that are at most reach beyond a point in some direction. Measuring from a point nearby, and not
 // from the origin, keeps the precision in a far world.
 type half struct {

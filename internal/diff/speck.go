@@ -19,7 +19,7 @@ func (o *overlay) isSpeck(group change) bool {
 func (o *overlay) bridges(group change) bool {
 	core, box := largest(group.cores), geom.EmptyBox()
 	for _, p := range group.patches {
-		box = box.Union(p.box())
+		box = box.Union(geom.BoxOf(p))
 	}
 	step := max(o.rise, min(o.own.Agent.MaxStep, 0.45*o.own.Agent.Height))
 	var contacts []geom.Vec
@@ -33,7 +33,7 @@ func (o *overlay) bridges(group change) bool {
 		touching := surround(f.corners, o.tolerance/4)
 		for _, p := range group.patches {
 			if contact := p.within(touching); contact != nil {
-				contacts = append(contacts, contact.middle().Sub(core.middle()))
+				contacts = append(contacts, geom.Mean(contact).Sub(geom.Mean(core)))
 			}
 		}
 	}

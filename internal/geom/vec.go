@@ -48,6 +48,23 @@ func EmptyBox() Box {
 	return Box{Vec{inf, inf, inf}, Vec{-inf, -inf, -inf}}
 }
 
+// BoxOf returns the least box that holds some points.
+func BoxOf(points []Vec) Box {
+	box := EmptyBox()
+	for _, v := range points {
+		box = box.With(v)
+	}
+	return box
+}
+
+// Mean returns that of some points, which is well inside a convex polygon of them.
+func Mean(points []Vec) (sum Vec) {
+	for _, v := range points {
+		sum = sum.Add(v)
+	}
+	return sum.Scale(1 / float64(len(points)))
+}
+
 // Empty reports whether b holds no point.
 func (b Box) Empty() bool { return b.Min[0] > b.Max[0] || b.Min[1] > b.Max[1] || b.Min[2] > b.Max[2] }
 

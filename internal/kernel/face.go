@@ -33,7 +33,7 @@ type Grid struct {
 func (g *Grid) Stride() int32 { return g.Width + 1 }
 
 // Cells returns how many numbers there are, empty cells included, in whole lanes.
-func (g *Grid) Cells() int32 { return WholeLanes(g.Stride() * g.Stride()) }
+func (g *Grid) Cells() int32 { return wholeLanes(g.Stride() * g.Stride()) }
 
 // CellAt returns a cell's number.
 func (g *Grid) CellAt(column, row int32) int32 { return (row+1)*g.Stride() + column }

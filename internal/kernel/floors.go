@@ -7,8 +7,8 @@ import (
 // OpenSky is the ceiling of a floor with nothing above it.
 const OpenSky = math.MaxInt32
 
-// Roughness is the jump that small triangles of an even slope can show after rounding: a sixteenth of a voxel.
-const Roughness = 16
+// roughness is the jump that small triangles of an even slope can show after rounding: a sixteenth of a voxel.
+const roughness = 16
 
 // Floors has a plane for each fact about a floor. The lowest floor of a cell has the cell's own number, and others follow
 // the cells. Floor 0 stands for none: it has no height, no links and no room.
@@ -96,7 +96,7 @@ func (s *Spans) findFloors(step int32, doubtful []byte) {
 func Jump(climb, riseA, riseB int32) int32 { return abs(climb - (riseA+riseB)>>1) }
 
 // Crease returns the greatest jump that two planes can show if they meet somewhere between their cells' centres.
-func Crease(riseA, riseB int32) int32 { return abs(riseA-riseB)>>1 + Roughness }
+func Crease(riseA, riseB int32) int32 { return abs(riseA-riseB)>>1 + roughness }
 
 // Rise returns how far a floor climbs over one cell along X, which is axis 0, or along Z.
 func (f *Floors) Rise(floor int32, axis uint8) int32 { return f.Tilt[floor] << (axis & 1 * 16) >> 16 }

@@ -45,8 +45,8 @@ func Fill(plane []int32, value int32) {
 
 func abs(v int32) int32 { return max(v, -v) }
 
-// WholeLanes rounds a number of cells up.
-func WholeLanes(cells int32) int32 { return (cells + Lanes - 1) &^ (Lanes - 1) }
+// wholeLanes rounds a number of cells up.
+func wholeLanes(cells int32) int32 { return (cells + Lanes - 1) &^ (Lanes - 1) }
 
 // allocations counts those of [Resized].
 var allocations atomic.Uint32

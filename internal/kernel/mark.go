@@ -18,8 +18,8 @@ type Span struct {
 // Surface is a plane through a cell: its height at the centre, and its [Tilt], which means nothing at [NoHeight].
 type Surface struct{ Height, Tilt int32 }
 
-// EmptySpan is both above and below everything.
-var EmptySpan = Span{Low: math.MaxInt32, Top: NoHeight, Ground: NoHeight, Over: Surface{Height: NoHeight}, Near: Surface{Height: NoHeight}}
+// emptySpan is both above and below everything.
+var emptySpan = Span{Low: math.MaxInt32, Top: NoHeight, Ground: NoHeight, Over: Surface{Height: NoHeight}, Near: Surface{Height: NoHeight}}
 
 // Merge makes s hold another span too.
 func (s *Span) Merge(t *Span) {
@@ -52,7 +52,7 @@ func (s *Spans) Reset(g *Grid, headroom int32) {
 	}
 	resize(cells+Lanes, &s.low, &s.top, &s.ground, &s.over, &s.overTilt, &s.near, &s.nearTilt)
 	resize(stride+Lanes, &s.rows.lows, &s.rows.highs, &s.columns.lows, &s.columns.highs)
-	Fill(s.low, EmptySpan.Low)
+	Fill(s.low, emptySpan.Low)
 	for _, plane := range [...][]int32{s.top, s.ground, s.over, s.near} {
 		Fill(plane, NoHeight)
 	}
@@ -62,7 +62,7 @@ func (s *Spans) Reset(g *Grid, headroom int32) {
 func (s *Spans) Take(cell int32, into *Span) {
 	into.Low, into.Top, into.Ground = s.low[cell], s.top[cell], s.ground[cell]
 	into.Over, into.Near = Surface{s.over[cell], s.overTilt[cell]}, Surface{s.near[cell], s.nearTilt[cell]}
-	s.low[cell], s.top[cell], s.ground[cell], s.over[cell], s.near[cell] = EmptySpan.Low, NoHeight, NoHeight, NoHeight, NoHeight
+	s.low[cell], s.top[cell], s.ground[cell], s.over[cell], s.near[cell] = emptySpan.Low, NoHeight, NoHeight, NoHeight, NoHeight
 }
 
 // The kinds of face, which say how its heights in a cell are bounded. Each walkable one follows its like.

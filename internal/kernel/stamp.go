@@ -35,7 +35,7 @@ func (s *Stamp) Prepare(reach, ample int32) {
 		return
 	}
 	span := 2*reach + 1
-	s.reach, s.ample, s.stride = reach, ample, WholeLanes(span)
+	s.reach, s.ample, s.stride = reach, ample, wholeLanes(span)
 	s.acrossX, s.alongZ, s.distances = make([]int32, 256*s.stride), make([][8]int32, span), make([]int32, span*s.stride)
 	s.extent, s.floors = make([]int32, reach+1), make([]int32, span*s.stride)
 	for i := range span {

@@ -20,12 +20,6 @@ import (
 // special holds the characters that mean something in a glob.
 const special = `*?[{\`
 
-// Expand returns the files of a source, at least one, sorted by name. A path that exists is never taken as a glob.
-// A glob passes over hidden files, backups, the store and the manifest's exports.
-func Expand(m *manifest.Manifest, source *manifest.Source) ([]File, error) {
-	return newLister(m).source(source)
-}
-
 // lister expands sources, and notes where it looks.
 type lister struct {
 	Listing
@@ -42,6 +36,8 @@ func newLister(m *manifest.Manifest) *lister {
 		converters: map[converterKey]*converter{}, Listing: Listing{Inputs: map[string]stamp.Stamp{}}}
 }
 
+// source returns the files of one, at least one, sorted by name. A path that exists is never taken as a glob. A glob
+// passes over hidden files, backups, the store and the manifest's exports.
 func (l *lister) source(source *manifest.Source) ([]File, error) {
 	files, fault := l.expand(source.Path)
 	for i := range files {

@@ -56,7 +56,7 @@ func TestExpand(t *testing.T) {
 		"../*/d.obj/*":                  {"../game [v2] {x}/d.obj/c.obj"},
 		filepath.ToSlash(m.Dir) + "/a*": {filepath.ToSlash(m.Dir) + "/a.obj"},
 	} {
-		files, err := Expand(m, &manifest.Source{Path: pattern})
+		files, err := newLister(m).source(&manifest.Source{Path: pattern})
 		var got []string
 		for _, file := range files {
 			got = append(got, file.Name)

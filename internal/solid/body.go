@@ -77,7 +77,7 @@ func (b *body) addSphere(radius float64) {
 
 // add takes a face that is counter-clockwise seen from outside. A shape that is flat on the grid loses some.
 func (b *body) add(r ring) {
-	f := face{plane: plane{normal: r.normal()}, ring: r, box: r.box()}
+	f := face{plane: plane{normal: r.normal()}, ring: r, box: geom.BoxOf(r)}
 	if f.normal == (geom.Vec{}) {
 		return
 	}

@@ -180,7 +180,7 @@ func (z *zone) remains(r ring, normal geom.Vec, brushes []brush) (pieces []ring,
 		}
 		var next []ring
 		for _, piece := range pieces {
-			box := grown(piece.box(), flush)
+			box := grown(geom.BoxOf(piece), flush)
 			if !box.Meets(z.column) {
 				continue
 			}
@@ -268,7 +268,7 @@ func (z *zone) emit(pieces []ring, markup geom.Markup, origin int) {
 		for k := 2; k < len(r); k++ {
 			t := geom.Triangle{V: [3]geom.Point{place(r[0]), place(r[k-1]), place(r[k])}, Markup: markup.WithWindow(z.window)}
 			// Ground that rounding has closed up leaves no more than a crack.
-			if grown(r[k-1:k+1].box().With(r[0]), 1).Meets(z.column) && (markup&geom.Walkable == 0 || geom.Turn(t.V[0], t.V[1], t.V[2]) != 0) {
+			if grown(geom.BoxOf(r[k-1:k+1]).With(r[0]), 1).Meets(z.column) && (markup&geom.Walkable == 0 || geom.Turn(t.V[0], t.V[1], t.V[2]) != 0) {
 				z.add(t, origin)
 			}
 		}

@@ -50,7 +50,7 @@ func (l *lining) isSolid(p geom.Vec) bool {
 
 // solidParts divides a ring wherever a solid's surface passes through it, and returns the parts that are inside.
 func (l *lining) solidParts(r ring, normal geom.Vec) []ring {
-	own, box := plane{normal, normal.Dot(r[0])}, grown(r.box(), 1)
+	own, box := plane{normal, normal.Dot(r[0])}, grown(geom.BoxOf(r), 1)
 	var seams [][2]geom.Vec
 	for i := range l.rims {
 		if l.rims[i].box.Meets(box) {
@@ -71,7 +71,7 @@ func (l *lining) divide(parts []ring, r ring, normal geom.Vec, seams [][2]geom.V
 	}
 	seams = slices.DeleteFunc(slices.Clone(seams), func(seam [2]geom.Vec) bool { return !r.isCrossedBy(seam, normal) })
 	if len(seams) == 0 {
-		if l.isSolid(r.middle()) {
+		if l.isSolid(geom.Mean(r)) {
 			parts = append(parts, r)
 		}
 		return parts

@@ -24,21 +24,6 @@ func (r ring) normal() (n geom.Vec) {
 	return n
 }
 
-func (r ring) box() geom.Box {
-	box := geom.EmptyBox()
-	for _, v := range r {
-		box = box.With(v)
-	}
-	return box
-}
-
-func (r ring) middle() (sum geom.Vec) {
-	for _, v := range r {
-		sum = sum.Add(v)
-	}
-	return sum.Scale(1 / float64(len(r)))
-}
-
 func (r ring) moved(by geom.Vec) ring {
 	out := make(ring, len(r))
 	for i, v := range r {
@@ -122,7 +107,7 @@ func (r ring) without(b *brush, normal geom.Vec) (outside []ring, cut bool) {
 	if r.isDeepIn(b, flush) {
 		return nil, true
 	}
-	middle, reach := r.middle(), 0.0
+	middle, reach := geom.Mean(r), 0.0
 	for _, v := range r {
 		reach = max(reach, v.Sub(middle).Length())
 	}

@@ -26,7 +26,7 @@ func hasCode(err error, code string) bool {
 // mayBeShipped reports whether nothing shows that builds write to path. Its reader may then have no level to build.
 func mayBeShipped(path string) bool {
 	_, err := os.Stat(path + lockSuffix)
-	return err != nil && !IsBuiltInto(path) && filepath.Base(filepath.Dir(path)) != ".navwatch"
+	return err != nil && !isBuiltInto(path) && filepath.Base(filepath.Dir(path)) != ".navwatch"
 }
 
 const shipAgain = `put a file from "navwatch export -o FILE.db" in its place, by a rename`

@@ -53,8 +53,8 @@ func (x *Extract) copyTiles(r *Reader, mesh *Mesh) error {
 	return err
 }
 
-// IsBuiltInto reports whether builds keep a store at path, as opposed to a copy of one lying there.
-func IsBuiltInto(path string) bool { return LockFile(path) != "" }
+// isBuiltInto reports whether builds keep a store at path, as opposed to a copy of one lying there.
+func isBuiltInto(path string) bool { return LockFile(path) != "" }
 
 // LockFile returns the one that a writer has left beside a file, or "".
 func LockFile(path string) string {
@@ -72,7 +72,7 @@ func LockFile(path string) string {
 
 // IsExtract reports whether a store is as [Extract.WriteTo] left it. Any build adds summaries of its own.
 func IsExtract(ctx context.Context, path string) (bool, error) {
-	if IsBuiltInto(path) {
+	if isBuiltInto(path) {
 		return false, nil
 	}
 	c, err := Inspect(ctx, path)
