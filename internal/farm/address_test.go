@@ -131,8 +131,14 @@ func TestPermissions(t *testing.T) {
 	s := testfarm.Start(t, func(o *server.Options) {
 		o.Users = []*server.User{user("ci", strings.Fields(neededSubjects)...), user("guest", "_INBOX.>")}
 	})
-	_, err := Dial(t.Context(), as("guest:"+secret, s), patient.withOutage(2*time.Second))
-	wantFault(t, err, "farm_credentials", neededSubjects)
+	atAnyPace(t, func(t *testing.T, limit time.Duration) error {
+		_, err := Dial(t.Context(), as("guest:"+secret, s), patient.withSilence(limit))
+		if says(err, "has not answered") {
+			return err
+		}
+		wantFault(t, err, "farm_credentials", neededSubjects)
+		return nil
+	})
 	s.URL = as("ci:"+secret, s)
 	startWorker(t, s)
 	mustBuildFloors(t, dial(t, s, patient), 1)

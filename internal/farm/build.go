@@ -90,7 +90,7 @@ func (f *Farm) Build(ctx context.Context, tasks []Task, fill func(task int, job 
 
 // withdraw takes the build's jobs out of the queue if that is quick. Otherwise they are built in vain, or expire.
 func (o *order) withdraw() {
-	_ = o.attempt(context.Background(), o.limits.beat(), func(ctx context.Context) error {
+	_ = o.attempt(context.Background(), o.limits.Glance, func(ctx context.Context) error {
 		return o.jobs.Purge(ctx, jetstream.WithPurgeSubject(jobSubject(Version, o.id)))
 	})
 }
@@ -281,7 +281,7 @@ func (o *order) checkPatience() error {
 	switch {
 	case o.queued <= 0, time.Since(o.busy) < patience, time.Since(o.lastReconnected()) < patience:
 		return nil
-	case !o.conn.IsConnected() || o.conn.FlushTimeout(o.limits.beat()) != nil:
+	case !o.conn.IsConnected() || o.conn.FlushTimeout(o.limits.Glance) != nil:
 		return errNoAnswer
 	case time.Since(o.idle) < patience/2:
 		return diag.New("farm_job_failed", "the farm at %s has lost some jobs, for its workers have been idle for %v; "+

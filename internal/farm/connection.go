@@ -122,8 +122,11 @@ func transferTime(bytes int) time.Duration {
 // try repeats a request that moves so many bytes until it succeeds, is refused for good, or the time for an outage is up.
 func (f *Farm) try(ctx context.Context, bytes int, request func(context.Context) error) error {
 	deadline := time.Now().Add(f.limits.Outage + transferTime(bytes))
-	for err := errNoAnswer; ; {
+	for err, first := errNoAnswer, true; ; first = false {
 		limit, left := f.limits.Request+transferTime(bytes), time.Until(deadline)
+		if first {
+			left = max(left, limit)
+		}
 		latest := f.attempt(ctx, min(limit, left), request)
 		// The last attempt is cut short, so its silence says less than the refusal before it.
 		if !errors.Is(latest, errNoAnswer) || left >= limit || !f.conn.IsConnected() {

@@ -28,7 +28,9 @@ type Limits struct {
 	Connect time.Duration
 	// Request is for one attempt at anything, with more for a large object.
 	Request time.Duration
-	// Outage is how long a request is repeated.
+	// Glance is for a request that a failing build makes once, and can do without.
+	Glance time.Duration
+	// Outage is how long a request is repeated. The first attempt has its whole time even so.
 	Outage time.Duration
 	// Patience is how long jobs wait with no sign of a worker at work.
 	Patience time.Duration
@@ -40,8 +42,8 @@ type Limits struct {
 
 // StatedLimits are those in the manual.
 var StatedLimits = Limits{
-	Connect: 5 * time.Second, Request: 10 * time.Second, Outage: 30 * time.Second, Patience: 30 * time.Second,
-	Redeliver: 10 * time.Second, Tile: 10 * time.Minute,
+	Connect: 5 * time.Second, Request: 10 * time.Second, Glance: 2 * time.Second, Outage: 30 * time.Second,
+	Patience: 30 * time.Second, Redeliver: 10 * time.Second, Tile: 10 * time.Minute,
 }
 
 // beat is the time between a worker's signs of life. A few in a row may be late.

@@ -1,6 +1,7 @@
 package farm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -150,21 +151,29 @@ func TestAWorkerOutlastsTheLossOfTheServersDisk(t *testing.T) {
 
 func TestASlowJobIsNeitherRedeliveredNorGivenUp(t *testing.T) {
 	t.Parallel()
-	s := testfarm.Start(t)
-	limits := patient.withPatience(2 * time.Second)
-	limits.Redeliver = limits.Patience
-	slow := func(w *worker) {
-		w.limits.Redeliver = limits.Redeliver
-		building(func(job *geom.Job) (*tile.Tile, error) {
-			time.Sleep(limits.Patience * 5 / 4)
-			return new(method.Builder).Build(job)
-		})(w)
-	}
-	a, b := startWorker(t, s, slow), startWorker(t, s, slow)
-	mustBuildFloors(t, dial(t, s, limits), 1)
-	if events := len(a.events) + len(b.events); events != 2 {
-		t.Errorf("there were %d events, and not one start and one end", events)
-	}
+	atAnyPace(t, func(t *testing.T, limit time.Duration) error {
+		s := testfarm.Start(t)
+		limits := patient.withPatience(limit)
+		limits.Redeliver = limit
+		slow := func(w *worker) {
+			w.limits.Redeliver = limit
+			building(func(job *geom.Job) (*tile.Tile, error) {
+				time.Sleep(limit * 5 / 4)
+				return new(method.Builder).Build(job)
+			})(w)
+		}
+		a, b := startWorker(t, s, slow), startWorker(t, s, slow)
+		built, err := buildFloors(t, dial(t, s, limits), 1)
+		if says(err, unheard) {
+			return err
+		} else if built != 1 || err != nil {
+			t.Fatalf("%d tiles were built: %v", built, err)
+		}
+		if events := len(a.events) + len(b.events); events != 2 {
+			return fmt.Errorf("there were %d events, and not one start and one end", events)
+		}
+		return nil
+	})
 }
 
 func TestABuildWithNoWorkerEndsAndWithdrawsItsJobs(t *testing.T) {
@@ -191,36 +200,61 @@ func TestACancelledBuildEnds(t *testing.T) {
 
 func TestABuildEndsIfTheServerStaysAway(t *testing.T) {
 	t.Parallel()
-	s := testfarm.Start(t)
-	build, begun := stalled(t)
-	startWorker(t, s, building(build))
-	f := dial(t, s, patient.withOutage(2*time.Second).withPatience(2*time.Second))
-	ended := make(chan error)
-	go func() { ended <- f.Build(t.Context(), floors(2), fillFloor, nil) }()
-	<-begun
-	s.Stop()
-	wantFault(t, f.Fetch(t.Context(), floors(1), nil), "farm_unreachable", "has not answered for 2s")
-	wantFault(t, <-ended, "farm_unreachable", "has not answered for 2s")
+	atAnyPace(t, func(t *testing.T, limit time.Duration) error {
+		s := testfarm.Start(t)
+		build, begun := stalled(t)
+		startWorker(t, s, building(build))
+		f := dial(t, s, patient.withOutage(limit).withPatience(limit))
+		ended := make(chan error)
+		go func() { ended <- f.Build(t.Context(), floors(2), fillFloor, nil) }()
+		select {
+		case <-begun:
+		case err := <-ended:
+			return fmt.Errorf("the build ended before its first tile: %w", err)
+		}
+		s.Stop()
+		words := fmt.Sprint("has not answered for ", limit)
+		wantFault(t, f.Fetch(t.Context(), floors(1), nil), "farm_unreachable", words)
+		err := <-ended
+		if says(err, unheard) {
+			return err
+		}
+		wantFault(t, err, "farm_unreachable", words)
+		return nil
+	})
 }
 
 func TestABuildEndsIfItsJobsAreLost(t *testing.T) {
 	t.Parallel()
-	s := testfarm.Start(t)
-	f := dial(t, s, patient.withPatience(2*time.Second))
-	ended := make(chan error)
-	go func() { ended <- f.Build(t.Context(), floors(2), fillFloor, nil) }()
-	eventually(t, "the jobs are queued", func() bool { return queuedJobs(t, f) == 2 })
-	must(t, f.jobs.Purge(t.Context()))
-	startWorker(t, s)
-	wantFault(t, <-ended, "farm_job_failed", "lost some jobs")
+	atAnyPace(t, func(t *testing.T, limit time.Duration) error {
+		s := testfarm.Start(t)
+		f := dial(t, s, patient.withPatience(limit))
+		ended := make(chan error, 1)
+		go func() { ended <- f.Build(t.Context(), floors(2), fillFloor, nil) }()
+		eventually(t, "the jobs are queued", func() bool { return len(ended) > 0 || queuedJobs(t, f) == 2 })
+		must(t, f.jobs.Purge(t.Context()))
+		startWorker(t, s)
+		err := <-ended
+		if says(err, unheard) {
+			return err
+		}
+		wantFault(t, err, "farm_job_failed", "lost some jobs")
+		return nil
+	})
 }
 
 func TestWorkersOfAnotherVersionTakeNoJob(t *testing.T) {
 	t.Parallel()
 	s := testfarm.Start(t)
 	old := startWorker(t, s, func(w *worker) { w.version = "0-1-1" })
-	_, err := buildFloors(t, dial(t, s, patient.withPatience(2*time.Second)), 2)
-	wantFault(t, err, "farm_no_worker", `version "0-1-1"`)
+	atAnyPace(t, func(t *testing.T, limit time.Duration) error {
+		_, err := buildFloors(t, dial(t, s, patient.withPatience(limit)), 2)
+		if says(err, unheard) {
+			return err
+		}
+		wantFault(t, err, "farm_no_worker", `version "0-1-1"`)
+		return nil
+	})
 	startWorker(t, s)
 	mustBuildFloors(t, dial(t, s, patient), 2)
 	if len(old.events) > 0 {
@@ -369,9 +403,11 @@ func TestDamageInTheCacheIsAMissThatABuildMends(t *testing.T) {
 	stream, err := f.js.Stream(ctx, resultStream)
 	must(t, err)
 	must(t, stream.Purge(ctx, jetstream.WithPurgeSubject(fmt.Sprintf("$O.%s.C.%s", resultBucket, info.NUID))))
-	must(t, dial(t, s, patient.withOutage(time.Second)).fetchResult(ctx, name(5), holder{tasks: []int{5}}, floors(count), func(int, Tile) {
-		t.Error("a result with no chunks gave a tile")
-	}))
+	atAnyPace(t, func(t *testing.T, limit time.Duration) error {
+		return dial(t, s, patient.withSilence(limit)).fetchResult(ctx, name(5), holder{tasks: []int{5}}, floors(count), func(int, Tile) {
+			t.Error("a result with no chunks gave a tile")
+		})
+	})
 
 	mustBuildFloors(t, f, count)
 	if got := cachedFloors(t, f, count); got != count {
@@ -399,11 +435,13 @@ func TestTilesExpireUnlessTheyAreUsed(t *testing.T) {
 		t.Error("an ageing tile was not stored again")
 	}
 
+	entered := resultOf(t, f, 0).Created()
 	must(t, f.SetExpiry(t.Context(), 2*time.Second))
 	eventually(t, "the tile is ageing, or gone", func() bool {
+		age := time.Since(entered) // at least, by the time of the look-up
 		holders, err := f.lookUp(t.Context(), floors(1))
 		must(t, err)
-		if age := time.Since(after.ModTime); len(holders) == 1 && !holders[name].ageing && age > 1900*time.Millisecond {
+		if len(holders) == 1 && !holders[name].ageing && age > 1900*time.Millisecond {
 			t.Errorf("the tile is not ageing after %v", age)
 		}
 		return len(holders) == 0 || holders[name].ageing
@@ -419,6 +457,14 @@ func TestAFullServerIsNamedAsSuch(t *testing.T) {
 	t.Parallel()
 	_, err := buildFloors(t, dial(t, testfarm.Start(t, func(o *server.Options) { o.JetStreamMaxStore = 1000 }), patient.withOutage(2*time.Second)), 20)
 	wantFault(t, err, "farm_failed", "not full")
+}
+
+func TestARefusalThatComesAfterTheOutageIsStillReported(t *testing.T) {
+	t.Parallel()
+	f, refused := dial(t, testfarm.Start(t), patient.withOutage(0)), errors.New("refused")
+	if err := f.try(t.Context(), 0, func(ctx context.Context) error { return cmp.Or(ctx.Err(), refused) }); !errors.Is(err, refused) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestAWorkerHoldsNothingThatRunsProgramsAndTheBinaryNoServer(t *testing.T) {

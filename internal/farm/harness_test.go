@@ -20,13 +20,39 @@ import (
 
 // patient limits never run out, however slow the machine. A test shortens only those that it waits for.
 var patient = Limits{
-	Connect: time.Minute, Request: time.Minute, Outage: time.Minute, Patience: time.Minute, Redeliver: time.Second, Tile: time.Minute,
+	Connect: time.Minute, Request: time.Minute, Glance: time.Minute, Outage: time.Minute,
+	Patience: time.Minute, Redeliver: time.Second, Tile: time.Minute,
 }
 
 func (l Limits) withOutage(d time.Duration) Limits {
 	l.Outage = d
 	return l
 }
+
+// withSilence is for a request that will never be answered.
+func (l Limits) withSilence(d time.Duration) Limits {
+	l.Request, l.Outage = d, d
+	return l
+}
+
+// atAnyPace is for a test that waits out a limit within which something else must happen. The scene returns the error
+// that a machine too slow for that would give, and is then played more slowly. A real fault shows at every pace.
+func atAnyPace(t *testing.T, scene func(t *testing.T, limit time.Duration) (tooSlow error)) {
+	t.Helper()
+	var tooSlow error
+	for _, limit := range []time.Duration{2 * time.Second, 8 * time.Second, 32 * time.Second} {
+		t.Run(limit.String(), func(t *testing.T) { tooSlow = scene(t, limit) })
+		if tooSlow == nil {
+			return
+		}
+	}
+	t.Errorf("at the slowest pace too: %v", tooSlow)
+}
+
+func says(err error, words string) bool { return err != nil && strings.Contains(err.Error(), words) }
+
+// unheard is in the error of a build that has heard no worker in time.
+const unheard = "no worker has been at work"
 
 func (l Limits) withPatience(d time.Duration) Limits {
 	l.Patience = d
