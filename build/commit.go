@@ -10,10 +10,10 @@ import (
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
 	"navwatch/internal/level"
-	"navwatch/internal/scene/work"
 	"navwatch/internal/stitch"
 	"navwatch/internal/tile"
 	"navwatch/internal/tiledb"
+	"navwatch/internal/work"
 	"navwatch/manifest"
 )
 

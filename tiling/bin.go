@@ -7,7 +7,7 @@ import (
 
 	"navwatch/internal/geom"
 	"navwatch/internal/scene"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // blockSize is how many vertices or triangles of a large object one worker takes at a time.

@@ -6,7 +6,7 @@ import (
 
 	"navwatch/internal/geom"
 	"navwatch/internal/scene"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // MaxTiles is more than any level has whose units are right: 26 km square at the default settings.

@@ -7,7 +7,7 @@ import (
 
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/mesh"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // A packet is all that [Layout.Add] adds to one tile's job for one object, in half the bytes. It is a series of groups,

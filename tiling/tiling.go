@@ -15,7 +15,7 @@ import (
 	"navwatch/internal/geom"
 	"navwatch/internal/scene"
 	"navwatch/internal/scene/mesh"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // Footprint is all that keys and warnings need to know of an object.

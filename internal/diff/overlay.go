@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"navwatch/internal/geom"
-	"navwatch/internal/scene/work"
 	"navwatch/internal/tile"
+	"navwatch/internal/work"
 )
 
 // overlay lays one world's ground over another's.

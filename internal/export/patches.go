@@ -6,8 +6,8 @@ import (
 
 	"navwatch/internal/export/picture"
 	"navwatch/internal/geom"
-	"navwatch/internal/scene/work"
 	"navwatch/internal/solid"
+	"navwatch/internal/work"
 	"navwatch/manifest"
 )
 

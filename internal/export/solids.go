@@ -14,8 +14,8 @@ import (
 	"navwatch/internal/geom"
 	"navwatch/internal/level"
 	"navwatch/internal/scene"
-	"navwatch/internal/scene/work"
 	"navwatch/internal/voxels"
+	"navwatch/internal/work"
 	"navwatch/manifest"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"navwatch/internal/diag"
 	"navwatch/internal/scene"
-	"navwatch/internal/scene/work"
 	"navwatch/internal/stamp"
+	"navwatch/internal/work"
 )
 
 // survey finds what is now true of each listed file, and brings up to date the uses of those that are new, have changed

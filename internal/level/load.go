@@ -9,7 +9,7 @@ import (
 
 	"navwatch/internal/geom"
 	"navwatch/internal/scene"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // wanted is the objects of one file that are to be binned.

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"navwatch/internal/scene"
-	"navwatch/internal/scene/work"
 	"navwatch/internal/spill"
+	"navwatch/internal/work"
 )
 
 // Budget limits the memory that geometry takes. A file is read whole, so one that is larger goes over it. The zero

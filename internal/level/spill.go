@@ -6,8 +6,8 @@ import (
 
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
-	"navwatch/internal/scene/work"
 	"navwatch/internal/spill"
+	"navwatch/internal/work"
 	"navwatch/tiling"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"navwatch/internal/geom"
 	"navwatch/internal/scene"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 	"navwatch/manifest"
 	"navwatch/tiling"
 )

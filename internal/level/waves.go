@@ -3,7 +3,7 @@ package level
 import (
 	"sync"
 
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // inWaves reads items in parallel, about as many at a time as fit in limit, and at least one. An item counts for what is

@@ -10,7 +10,7 @@ import (
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/mesh"
 	"navwatch/internal/scene/shell"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 type faces = [][3]geom.Vec

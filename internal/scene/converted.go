@@ -18,9 +18,9 @@ import (
 	"navwatch/internal/diag"
 	"navwatch/internal/scene/gltf"
 	"navwatch/internal/scene/mesh"
-	"navwatch/internal/scene/work"
 	"navwatch/internal/stamp"
 	"navwatch/internal/wire"
+	"navwatch/internal/work"
 	"navwatch/manifest"
 )
 

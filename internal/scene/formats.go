@@ -16,7 +16,7 @@ import (
 	"navwatch/internal/scene/ply"
 	"navwatch/internal/scene/quake"
 	"navwatch/internal/scene/stl"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 	"navwatch/manifest"
 )
 

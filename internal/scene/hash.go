@@ -10,7 +10,7 @@ import (
 
 	"navwatch/internal/scene/mesh"
 	"navwatch/internal/scene/shell"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // hashBlock is how much of a file one worker hashes at a time; it stays in the core's cache from reading to hashing.

@@ -3,7 +3,7 @@ package scene
 import (
 	"navwatch/internal/scene/hull"
 	"navwatch/internal/scene/mesh"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // wrapping is what the objects that share a mesh need to become its hull.

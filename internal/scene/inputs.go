@@ -13,9 +13,9 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"navwatch/internal/diag"
-	"navwatch/internal/scene/work"
 	"navwatch/internal/stamp"
 	"navwatch/internal/wire"
+	"navwatch/internal/work"
 )
 
 // Input is another file on which a source file's content depends, as it was at some moment.

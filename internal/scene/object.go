@@ -11,8 +11,8 @@ import (
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/mesh"
 	"navwatch/internal/scene/shell"
-	"navwatch/internal/scene/work"
 	"navwatch/internal/wire"
+	"navwatch/internal/work"
 )
 
 // Object is a mesh placed in the world.

@@ -9,8 +9,8 @@ import (
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/mesh"
-	"navwatch/internal/scene/work"
 	"navwatch/internal/wire"
+	"navwatch/internal/work"
 	"navwatch/manifest"
 )
 

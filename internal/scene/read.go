@@ -13,8 +13,8 @@ import (
 	"navwatch/internal/diag"
 	"navwatch/internal/scene/input"
 	"navwatch/internal/scene/mesh"
-	"navwatch/internal/scene/work"
 	"navwatch/internal/stamp"
+	"navwatch/internal/work"
 )
 
 // reading is a file that is open for its format's reader.

@@ -10,7 +10,7 @@ import (
 	"errors"
 
 	"navwatch/internal/geom"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 	"navwatch/manifest"
 )
 

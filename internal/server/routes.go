@@ -18,7 +18,9 @@ import (
 
 	"navwatch/build"
 	"navwatch/internal/diag"
+	"navwatch/internal/geom"
 	"navwatch/internal/query"
+	"navwatch/navmesh"
 )
 
 func (s *Server) routes() http.Handler {
@@ -35,7 +37,7 @@ func (s *Server) routes() http.Handler {
 	route(http.MethodPost, "/v1/query", s.query)
 	route(http.MethodGet, "/v1/status", s.status)
 	route(http.MethodGet, "/v1/tiles", s.tiles)
-	route(http.MethodGet, "/v1/tiles/{i}/{j}", s.tile)
+	route(http.MethodGet, "/v1/tiles/{i}/{j}", s.onTile(tile))
 	route(http.MethodGet, "/v1/events", s.events)
 	s.addViewer(mux)
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
@@ -167,28 +169,37 @@ func (s *Server) tiles(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (s *Server) tile(w http.ResponseWriter, r *http.Request) {
-	i, badI := strconv.Atoi(r.PathValue("i"))
-	j, badJ := strconv.Atoi(r.PathValue("j"))
-	if badI != nil || badJ != nil {
-		refuse(w, http.StatusBadRequest, "a tile is named by two whole numbers; write them as in /v1/tiles/3/-2")
-		return
+// A tileHandler answers a request for one tile, which is numbered as its route numbers them.
+type tileHandler func(w http.ResponseWriter, r *http.Request, mesh *navmesh.Mesh, at geom.Coord)
+
+func (s *Server) onTile(handle tileHandler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		i, badI := strconv.ParseInt(r.PathValue("i"), 10, 32)
+		j, badJ := strconv.ParseInt(r.PathValue("j"), 10, 32)
+		if badI != nil || badJ != nil {
+			refuse(w, http.StatusBadRequest, "a tile is named by two whole numbers; write them as in /v1/tiles/3/-2")
+			return
+		}
+		if !parameters(w, r, "agent") {
+			return
+		}
+		now, ok := s.built(w, r)
+		if !ok {
+			return
+		}
+		mesh, err := now.Mesh(r.URL.Query().Get("agent"))
+		if err != nil {
+			refuse(w, http.StatusBadRequest, "%v", err)
+			return
+		}
+		handle(w, r, mesh, geom.Coord{I: int32(i), J: int32(j)})
 	}
-	if !parameters(w, r, "agent") {
-		return
-	}
-	now, ok := s.built(w, r)
-	if !ok {
-		return
-	}
-	mesh, err := now.Mesh(r.URL.Query().Get("agent"))
-	if err != nil {
-		refuse(w, http.StatusBadRequest, "%v", err)
-		return
-	}
-	if t, found := mesh.Tile([2]int{i, j}); found && t.Polygons > 0 {
+}
+
+func tile(w http.ResponseWriter, r *http.Request, mesh *navmesh.Mesh, at geom.Coord) {
+	if t, found := mesh.Tile([2]int{int(at.I), int(at.J)}); found && t.Polygons > 0 {
 		respondTagged(w, r, t.Version, encode(query.GeometryOf(mesh, t)))
 	} else {
-		refuse(w, http.StatusNotFound, "tile %d,%d has no navmesh; /v1/tiles lists those that do", i, j)
+		refuse(w, http.StatusNotFound, "tile %d,%d has no navmesh; /v1/tiles lists those that do", at.I, at.J)
 	}
 }

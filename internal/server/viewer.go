@@ -3,7 +3,6 @@ package server
 import (
 	"net/http"
 	"net/url"
-	"strconv"
 
 	"navwatch/internal/geom"
 	"navwatch/internal/query"
@@ -70,30 +69,7 @@ func (s *Server) explain(w http.ResponseWriter, r *http.Request) {
 	respond(w, http.StatusOK, answer)
 }
 
-// A tileHandler answers with an empty tile for one that is not there: a build may have removed it since it was listed.
-type tileHandler func(http.ResponseWriter, *http.Request, *navmesh.Mesh, geom.Coord)
-
-func (s *Server) onTile(handle tileHandler) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		i, badI := strconv.ParseInt(r.PathValue("i"), 10, 32)
-		j, badJ := strconv.ParseInt(r.PathValue("j"), 10, 32)
-		if badI != nil || badJ != nil {
-			refuse(w, http.StatusBadRequest, "a tile is named by two whole numbers; write them as in 3/-2")
-			return
-		}
-		now, ok := s.built(w, r)
-		if !ok {
-			return
-		}
-		mesh, err := now.Mesh(r.URL.Query().Get("agent"))
-		if err != nil {
-			refuse(w, http.StatusBadRequest, "%v", err)
-			return
-		}
-		handle(w, r, mesh, geom.Coord{I: int32(i), J: int32(j)})
-	}
-}
-
+// navmeshTile answers with an empty tile for one that is not there: a build may have removed it since it was listed.
 func navmeshTile(w http.ResponseWriter, _ *http.Request, mesh *navmesh.Mesh, c geom.Coord) {
 	t, _ := mesh.Tile(viewer.FrameOf(mesh).TileOut(c))
 	respond(w, http.StatusOK, struct {

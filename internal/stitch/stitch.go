@@ -16,8 +16,8 @@ import (
 	"slices"
 
 	"navwatch/internal/geom"
-	"navwatch/internal/scene/work"
 	"navwatch/internal/tile"
+	"navwatch/internal/work"
 )
 
 // Version changes whenever the same tiles may get other records.

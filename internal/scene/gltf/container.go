@@ -8,7 +8,7 @@ import (
 
 	"navwatch/internal/diag"
 	"navwatch/internal/scene/input"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 const (

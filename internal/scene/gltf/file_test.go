@@ -12,7 +12,7 @@ import (
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/mesh"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 type (

@@ -12,7 +12,7 @@ import (
 
 	"navwatch/internal/diag"
 	"navwatch/internal/scene/mesh"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // Read returns an instance for each use of a mesh in the file's default scene, and a spot for each named node with

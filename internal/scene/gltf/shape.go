@@ -6,8 +6,8 @@ import (
 
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
-	"navwatch/internal/scene/work"
 	"navwatch/internal/wire"
+	"navwatch/internal/work"
 )
 
 // shape is the geometry of all of a mesh's primitives.

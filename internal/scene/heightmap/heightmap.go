@@ -11,7 +11,7 @@ import (
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/mesh"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // blockCells is the side of a block. Its shared edges add 3% to the vertices.

@@ -15,7 +15,7 @@ import (
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/mesh"
 	"navwatch/internal/scene/readtest"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 var pngReader = readtest.Reader(ReadPNG)

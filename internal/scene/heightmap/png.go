@@ -15,7 +15,7 @@ import (
 	"navwatch/internal/diag"
 	"navwatch/internal/scene/input"
 	"navwatch/internal/scene/mesh"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // ReadPNG reads a picture's brightness as height. Gamma and colour profiles are not applied: the samples are data.

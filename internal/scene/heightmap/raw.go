@@ -9,7 +9,7 @@ import (
 	"navwatch/internal/diag"
 	"navwatch/internal/scene/input"
 	"navwatch/internal/scene/mesh"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // Layout is what is known of a raw file, which has no header. Whatever is zero is worked out from the file's size.

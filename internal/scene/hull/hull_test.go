@@ -9,7 +9,7 @@ import (
 
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/mesh"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 func TestHullsAreClosedHoldEveryPointAndIgnoreOrder(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"navwatch/internal/diag"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // ErrBinary is returned for a file that should be text and is not. Each reader words it for its own format.

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"io"
 
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // maxLineBytes bounds the memory spent on a file that has no line ends.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 func TestLineEndsAcrossBuffers(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/mesh"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // object is the faces under one name, as they lie in the chunks.

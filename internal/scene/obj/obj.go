@@ -20,7 +20,7 @@ import (
 	"navwatch/internal/scene/input"
 	"navwatch/internal/scene/mesh"
 	"navwatch/internal/scene/polygon"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // chunkBytes is large enough that few objects straddle chunks, and small enough to stay in a core's cache. A small

@@ -19,7 +19,7 @@ import (
 	"navwatch/internal/scene/input"
 	"navwatch/internal/scene/mesh"
 	"navwatch/internal/scene/readtest"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // readText reads text whole and in tiny chunks, checks that all readings agree and keep the mesh's contract, and

@@ -10,7 +10,7 @@ import (
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/input"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // parser is one worker's scratch. It builds a chunk in memory that it reuses, and copies the result out at its size.

@@ -16,7 +16,7 @@ import (
 	"navwatch/internal/scene/input"
 	"navwatch/internal/scene/mesh"
 	"navwatch/internal/scene/polygon"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // Read returns the file's one mesh, or nothing if it has no faces. A fault is a diagnostic with no file name.

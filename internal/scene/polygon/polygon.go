@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"navwatch/internal/geom"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // Triangulator cuts polygons into triangles by clipping ears (Meisters, 1975). A polygon of n corners always gives

@@ -8,7 +8,7 @@ import (
 
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/mesh"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // checkPolygon tilts a counter-clockwise outline, starts it at each corner, and checks that the triangles cover its

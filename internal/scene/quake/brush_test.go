@@ -11,7 +11,7 @@ import (
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/mesh"
 	"navwatch/internal/scene/shell"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 var seeds = flag.Int("seeds", 1000, "how many random brushes to try")

@@ -5,7 +5,7 @@ import (
 
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/mesh"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 const (

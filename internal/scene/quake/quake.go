@@ -15,7 +15,7 @@ import (
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/input"
 	"navwatch/internal/scene/mesh"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 type entity struct {

@@ -14,7 +14,7 @@ import (
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/mesh"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 const standard = " 0 0 0 1 1"

@@ -14,7 +14,7 @@ import (
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/input"
 	"navwatch/internal/scene/mesh"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // Reader is a format's Read.

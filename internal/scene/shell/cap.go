@@ -8,7 +8,7 @@ import (
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/mesh"
 	"navwatch/internal/scene/polygon"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // flatness is how far a flat loop may stray from its plane, as a share of its size. It covers rounding in a text file.

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 
 	"navwatch/internal/scene/mesh"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // point is a vertex on a lattice over the mesh's box. Sums of integers, unlike those of floats, ignore order.

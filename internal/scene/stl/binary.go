@@ -10,7 +10,7 @@ import (
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/input"
 	"navwatch/internal/scene/mesh"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // The header ends in the number of facets. A facet is a normal, three corners and two spare bytes.

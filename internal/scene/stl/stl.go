@@ -12,7 +12,7 @@ import (
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/input"
 	"navwatch/internal/scene/mesh"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // Read returns the solids that have faces, in the file's order. A fault is a diagnostic with no file name.

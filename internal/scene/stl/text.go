@@ -11,7 +11,7 @@ import (
 	"navwatch/internal/scene/input"
 	"navwatch/internal/scene/mesh"
 	"navwatch/internal/scene/polygon"
-	"navwatch/internal/scene/work"
+	"navwatch/internal/work"
 )
 
 // parser reads text a word at a time. Its first fault sticks, and from then on there are no more words.
