@@ -55,9 +55,9 @@ func (s *shapes) run(command, arguments string) {
 	s.add(command, answer)
 }
 
-// write renames the file into place, so that a watch never sees half of it.
-func (s *shapes) write(name, text string) {
-	if err := errors.Join(os.WriteFile("draft", []byte(text), 0o666), os.Rename("draft", name)); err != nil {
+// saveLevel renames the file into place, so that a watch never sees half of it.
+func (s *shapes) saveLevel(text string) {
+	if err := errors.Join(os.WriteFile("draft", []byte(text), 0o666), os.Rename("draft", "level.obj")); err != nil {
 		s.Fatal(err)
 	}
 }
@@ -120,19 +120,19 @@ func (s *shapes) addCommands(level string) {
 	s.run("verify", "")
 
 	// A wall cuts the floor in two, and the crate becomes wider.
-	s.write("level.obj", strings.ReplaceAll(level, "v 6 ", "v 8 ")+"o wall\nv 13 0 -1\nv 13 0 13\nv 13 5 13\nv 13 5 -1\nf -4 -3 -2 -1\n")
+	s.saveLevel(strings.ReplaceAll(level, "v 6 ", "v 8 ")+"o wall\nv 13 0 -1\nv 13 0 13\nv 13 5 13\nv 13 5 -1\nf -4 -3 -2 -1\n")
 	for _, command := range []string{"status", "verify", "build", "check", "gc"} {
 		s.run(command, "")
 	}
 	s.run("diff", "old.db .navwatch/tiles.db --png diff.png")
 	s.run("diff", ".navwatch/tiles.db old.db")
 
-	s.write("level.obj", "v 1 2\n")
+	s.saveLevel("v 1 2\n")
 	s.run("build", "")
 }
 
 func (s *shapes) addRoutes(level string, requests []string) {
-	s.write("level.obj", level)
+	s.saveLevel(level)
 	url, events, stop := serving(s.T, "watch", "--json")
 	awaitEvent := func(name string) {
 		for events.Scan() {
@@ -155,14 +155,14 @@ func (s *shapes) addRoutes(level string, requests []string) {
 		answer("GET /v1/"+path, "")
 	}
 	sent := bufio.NewScanner(s.fetch(url, "GET /v1/events", ""))
-	s.write("level.obj", strings.ReplaceAll(level, "v 6 ", "v 6.5 "))
+	s.saveLevel(strings.ReplaceAll(level, "v 6 ", "v 6.5 "))
 	for sent.Scan() {
 		if data, ok := strings.CutPrefix(sent.Text(), "data: "); ok && strings.HasPrefix(data, `{"event":"built"`) {
 			s.add("GET /v1/events", []byte(data))
 			break
 		}
 	}
-	s.write("level.obj", "v 1 2\n")
+	s.saveLevel("v 1 2\n")
 	awaitEvent("error")
 	if err := stop(); err != nil {
 		s.Error(err)
