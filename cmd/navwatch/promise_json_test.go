@@ -120,7 +120,7 @@ func (s *shapes) addCommands(level string) {
 	s.run("verify", "")
 
 	// A wall cuts the floor in two, and the crate becomes wider.
-	s.saveLevel(strings.ReplaceAll(level, "v 6 ", "v 8 ")+"o wall\nv 13 0 -1\nv 13 0 13\nv 13 5 13\nv 13 5 -1\nf -4 -3 -2 -1\n")
+	s.saveLevel(strings.ReplaceAll(level, "v 6 ", "v 8 ") + "o wall\nv 13 0 -1\nv 13 0 13\nv 13 5 13\nv 13 5 -1\nf -4 -3 -2 -1\n")
 	for _, command := range []string{"status", "verify", "build", "check", "gc"} {
 		s.run(command, "")
 	}
