@@ -68,4 +68,4 @@ func (w *world) upperFloor(p geom.Vec, r *random) (geom.Vec, bool) {
 	return places[r.intn(len(places))], true
 }
 
-func (w *world) lotAt(p geom.Vec) *lot { return w.lot(square(p.X, lotSize), square(p.Z, lotSize)) }
+func (w *world) lotAt(p geom.Vec) *lot { return w.lot(lotIndex(p.X), lotIndex(p.Z)) }

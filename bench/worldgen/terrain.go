@@ -22,7 +22,7 @@ func (w *world) naturalHeight(x, z float64) float64 {
 // gridHeight is the height of a terrain vertex. A lot's influence fades to
 // nothing at its border.
 func (w *world) gridHeight(x, z float64) float64 {
-	s := w.site(square(x, lotSize), square(z, lotSize))
+	s := w.site(lotIndex(x), lotIndex(z))
 	natural := w.naturalHeight(x, z)
 	p := geom.V(x-s.centre.X, 0, z-s.centre.Z).Yaw(-s.yaw)
 	level := lerp(s.centre.Y, natural, smoothstep(padRadius, lotSize/2, p.Len()))

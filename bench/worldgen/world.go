@@ -88,5 +88,5 @@ func (w *world) cells(yield func(cell) bool) {
 	}
 }
 
-// square returns the index of the square of the given side that holds v.
-func square(v float64, side int) int { return int(math.Floor(v / float64(side))) }
+// lotIndex returns the row or column of lots that holds a coordinate.
+func lotIndex(v float64) int { return int(math.Floor(v / lotSize)) }
