@@ -176,7 +176,8 @@ func (s *Server) onTile(handle tileHandler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		i, badI := strconv.ParseInt(r.PathValue("i"), 10, 32)
 		j, badJ := strconv.ParseInt(r.PathValue("j"), 10, 32)
-		if badI != nil || badJ != nil {
+		// A number out of range is clamped, which is beyond every world too.
+		if errors.Is(badI, strconv.ErrSyntax) || errors.Is(badJ, strconv.ErrSyntax) {
 			refuse(w, http.StatusBadRequest, "a tile is named by two whole numbers; write them as in /v1/tiles/3/-2")
 			return
 		}
@@ -200,6 +201,6 @@ func tile(w http.ResponseWriter, r *http.Request, mesh *navmesh.Mesh, at geom.Co
 	if t, found := mesh.Tile([2]int{int(at.I), int(at.J)}); found && t.Polygons > 0 {
 		respondTagged(w, r, t.Version, encode(query.GeometryOf(mesh, t)))
 	} else {
-		refuse(w, http.StatusNotFound, "tile %d,%d has no navmesh; /v1/tiles lists those that do", at.I, at.J)
+		refuse(w, http.StatusNotFound, "tile %.40s,%.40s has no navmesh; /v1/tiles lists those that do", r.PathValue("i"), r.PathValue("j"))
 	}
 }

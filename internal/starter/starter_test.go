@@ -92,7 +92,7 @@ func TestCommentedSettingsAreTheDefaults(t *testing.T) {
 	}
 	shown := cmpopts.IgnoreFields(manifest.Manifest{}, "Bounds", "CacheSize", "Exports", "Hooks.OnBuild", "Hooks.OnError",
 		"Areas", "Volumes", "Brushes", "Links", "Markers", "Checks")
-	if diff := cmp.Diff(want, got, shown, cmpopts.IgnoreFields(manifest.Source{}, "Rules")); diff != "" {
+	if diff := cmp.Diff(want, got, shown, cmpopts.IgnoreUnexported(manifest.Manifest{}), cmpopts.IgnoreFields(manifest.Source{}, "Rules")); diff != "" {
 		t.Error(diff)
 	}
 }
