@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -32,12 +31,13 @@ The exit code is 0 if all holds, and 1 if the store is damaged or differs.`,
 			if options.Build.Jobs < 0 {
 				return usageError(cmd, "--jobs is %d, but must be 1 or more, or 0 for every core", options.Build.Jobs)
 			}
-			if options.Store == "" || a.manifestPath != "" {
+			own := options.Store == ""
+			if own || a.manifestPath != "" {
 				m, err := a.loadManifest()
 				if err != nil {
 					return err
 				}
-				if options.Manifest = m.WithMethod(method); options.Store == "" {
+				if options.Manifest = m.WithMethod(method); own {
 					options.Store = m.Store
 				}
 			} else if method != "" || options.Agent != "" {
@@ -52,7 +52,7 @@ The exit code is 0 if all holds, and 1 if the store is damaged or differs.`,
 			} else if err != nil {
 				return err
 			}
-			return a.printVerdict(result)
+			return a.printVerdict(result, own)
 		},
 	}
 	flags := cmd.Flags()
@@ -64,11 +64,12 @@ The exit code is 0 if all holds, and 1 if the store is damaged or differs.`,
 	return cmd
 }
 
-func (a *app) printVerdict(result *verify.Result) (err error) {
+// printVerdict takes own to mean that the store is the manifest's, which is the one that other commands act on.
+func (a *app) printVerdict(result *verify.Result, own bool) (err error) {
 	if a.json {
 		err = a.printJSON(result)
 	} else {
-		err = a.printf("%s\n", printable(strings.Join(verdictLines(result), "\n")))
+		err = a.printf("%s\n", printable(strings.Join(verdictLines(result, own), "\n")))
 	}
 	if err == nil && !result.Passed {
 		return errNo
@@ -77,7 +78,7 @@ func (a *app) printVerdict(result *verify.Result) (err error) {
 }
 
 // verdictLines puts the tiles first, so that what concerns them all stays in sight.
-func verdictLines(r *verify.Result) (lines []string) {
+func verdictLines(r *verify.Result, own bool) (lines []string) {
 	for _, t := range r.Tiles {
 		line := fmt.Sprintf("tile %d,%d of %q %s", t.Tile[0], t.Tile[1], t.Agent, t.Message)
 		if len(t.Sources) > 0 {
@@ -88,10 +89,10 @@ func verdictLines(r *verify.Result) (lines []string) {
 	for _, fault := range r.Faults {
 		lines = append(lines, fault.Error())
 	}
-	return append(lines, verdict(r))
+	return append(lines, verdict(r, own))
 }
 
-func verdict(r *verify.Result) string {
+func verdict(r *verify.Result, own bool) string {
 	switch intact := fmt.Sprintf("generation %d is intact (%s)", r.Generation, counted(r.Records, "checksum")); {
 	case r.Passed && r.Digest == "":
 		return intact + "; with no manifest, it was not compared with a clean build"
@@ -104,11 +105,13 @@ func verdict(r *verify.Result) string {
 	if len(r.Faults) > 0 {
 		text += " and " + counted(len(r.Faults), "other fault")
 	}
-	onlyDamage := len(r.Tiles) == 0 && !slices.ContainsFunc(r.Faults, func(d diag.Diagnostic) bool { return d.Code != "store_damaged" })
-	if r.Digest == "" || onlyDamage {
-		return text
+	switch {
+	case own && r.OutOfDate():
+		return text + `; "navwatch status" names what has changed, and "navwatch build --full" replaces it all`
+	case own && len(r.Tiles) > 0:
+		return text + `; "navwatch build --full" replaces it all`
 	}
-	return text + `; "navwatch status" names what has changed, and "navwatch build --full" replaces it all`
+	return text // each fault has its own remedy
 }
 
 func firstFew(names []string) string {

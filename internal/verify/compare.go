@@ -36,7 +36,11 @@ func (c *comparison) listDamaged() {
 	c.unread = map[tiledb.Place]bool{}
 	for _, place := range c.stored.Damaged {
 		c.unread[place] = true
-		c.addTile(place.Agent, g.Frame.TileOut(place.Coord), damaged, g.Mesh(place.Agent).Rows[place.Coord].Sources)
+		sources := g.Mesh(place.Agent).Rows[place.Coord].Sources
+		if len(sources) == 0 && c.clean != nil { // the record that lists them is the damaged one
+			sources = c.clean.Generation.Mesh(place.Agent).Rows[place.Coord].Sources
+		}
+		c.addTile(place.Agent, g.Frame.TileOut(place.Coord), damaged, sources)
 	}
 }
 
@@ -85,14 +89,30 @@ func (c *comparison) compareMesh(got, want tiledb.Mesh) {
 	if got.Settings != want.Settings {
 		c.addFault("settings_differ", "agent %q was built with other settings, links, markers or checks", name)
 	}
-	either := maps.Clone(got.Rows)
+	either, unlisted := maps.Clone(got.Rows), unreadBlocks(got)
 	maps.Copy(either, want.Rows)
 	for _, coord := range slices.SortedFunc(maps.Keys(either), geom.Coord.Compare) {
-		if why, differs := c.compareRow(got, want, coord); differs && !c.unread[tiledb.Place{Agent: name, Coord: coord}] {
+		why, differs := c.compareRow(got, want, coord)
+		if unlisted[tiledb.BlockOf(coord)] {
+			why = damaged
+		}
+		if differs && !c.unread[tiledb.Place{Agent: name, Coord: coord}] {
 			c.addTile(name, c.clean.Generation.Frame.TileOut(coord), why, either[coord].Sources)
 		}
 	}
 	c.Compared += len(want.Rows)
+}
+
+// unreadBlocks returns those whose part of the index is damaged. Any other block has a row.
+func unreadBlocks(mesh tiledb.Mesh) map[geom.Coord]bool {
+	unread := map[geom.Coord]bool{}
+	for _, block := range mesh.Blocks {
+		unread[block.Coord] = true
+	}
+	for coord := range mesh.Rows {
+		delete(unread, tiledb.BlockOf(coord))
+	}
+	return unread
 }
 
 // compareRow gives the difference that is nearest to the input, since it brings the others with it.

@@ -28,8 +28,16 @@ type Result struct {
 	Compared int    `json:"compared,omitempty"`
 	// Faults concern more than one tile.
 	Faults []diag.Diagnostic `json:"faults"`
-	// Tiles are those that differ, by agent and then row by row.
+	// Tiles are those whose own records are damaged and then those that differ, each by agent and then row by row.
 	Tiles []Tile `json:"tiles"`
+}
+
+// OutOfDate reports whether the level or the manifest has changed since the store was built, as far as that shows.
+func (r *Result) OutOfDate() bool {
+	return slices.ContainsFunc(r.Faults, func(d diag.Diagnostic) bool { return d.Code != "store_damaged" }) ||
+		slices.ContainsFunc(r.Tiles, func(t Tile) bool {
+			return slices.Contains([]string{missing.code, extra.code, stale.code, resourced.code}, t.Code)
+		})
 }
 
 // Tile is one that is damaged, or is not as a clean build makes it.
@@ -66,11 +74,13 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	}
 	r.Generation = stored.Generation.Number
 	c := comparison{Result: r, stored: stored}
-	c.listDamaged()
 	if o.Manifest != nil {
 		if c.clean, r.Digest, err = o.buildClean(ctx); err != nil {
 			return nil, err
 		}
+	}
+	c.listDamaged()
+	if c.clean != nil {
 		c.compare(o.Agent)
 	}
 	r.Passed = len(r.Faults)+len(r.Tiles) == 0

@@ -122,13 +122,18 @@ func TestDamageToAnyRecordIsFoundAndCanBeMended(t *testing.T) {
 		if result.Passed {
 			t.Errorf("damage to %q went unnoticed", record)
 		}
-		if len(result.Tiles) == 1 && result.Tiles[0].Code == "damaged" {
-			named++
+		for _, found := range result.Tiles {
+			if named++; found.Code != "damaged" || !slices.Equal(found.Sources, []string{"level.obj"}) {
+				t.Errorf("damage to %q gives %+v", record, found)
+			}
+		}
+		if result.OutOfDate() {
+			t.Errorf("damage to %q is taken for an edit: %+v", record, result)
 		}
 		mend(t, p, result)
 	}
-	if named != 6 {
-		t.Errorf("a tile was named %d times, but each of two has a row, polygons and links", named)
+	if named != 8 {
+		t.Errorf("a tile was named %d times, but each of two has a row, polygons, links and a place in the index", named)
 	}
 }
 
