@@ -1,9 +1,11 @@
 package farm
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -22,7 +24,7 @@ const (
 func indexKey(key tiledb.Key) string { return hex.EncodeToString(key[:]) }
 
 // Fetch calls found, from several goroutines, for each task whose tile is in the team cache. One that is damaged is a
-// miss. One that is past half its life is stored anew, so that tiles in use do not expire.
+// miss. One that is past half its life is stored anew if the server takes it, so that tiles in use do not expire.
 func (f *Farm) Fetch(ctx context.Context, tasks []Task, found func(task int, t Tile)) error {
 	if len(tasks) == 0 {
 		return nil
@@ -31,12 +33,24 @@ func (f *Farm) Fetch(ctx context.Context, tasks []Task, found func(task int, t T
 	if err != nil {
 		return f.failure(err)
 	}
+	return f.failure(f.fetchAll(ctx, holders, tasks, found))
+}
+
+func (f *Farm) fetchAll(ctx context.Context, holders map[string]holder, tasks []Task, found func(int, Tile)) error {
 	transfers, ctx := errgroup.WithContext(ctx)
 	transfers.SetLimit(mostTransfers)
+	var refused atomic.Bool
 	for name, h := range holders {
-		transfers.Go(func() error { return f.fetchResult(ctx, name, h, tasks, found) })
+		transfers.Go(func() error {
+			content, sound, err := f.fetchResult(ctx, name, h.tasks, tasks, found)
+			// The tiles are in hand, so a full server is no reason to fail, nor to wait for it more than once.
+			if h.ageing && len(sound) > 0 && !refused.Load() && f.renew(ctx, name, content, sound) != nil {
+				refused.Store(true)
+			}
+			return cmp.Or(err, ctx.Err())
+		})
 	}
-	return f.failure(transfers.Wait())
+	return transfers.Wait()
 }
 
 // holder is what the index says of one result.
@@ -86,31 +100,33 @@ func (f *Farm) lookUp(ctx context.Context, tasks []Task) (map[string]holder, err
 	return holders, nil
 }
 
-func (f *Farm) fetchResult(ctx context.Context, name string, h holder, tasks []Task, found func(int, Tile)) error {
-	content, err := f.get(ctx, f.results, name)
+// fetchResult returns its content, and those of the wanted tasks that it has a sound tile for.
+func (f *Farm) fetchResult(ctx context.Context, name string, wanted []int, tasks []Task, found func(int, Tile)) (content []byte, sound []Task, err error) {
+	content, err = f.get(ctx, f.results, name)
 	if errors.Is(err, errNoAnswer) && f.conn.FlushTimeout(f.limits.Request) == nil || isFinal(err) {
-		return nil // an object that has lost its chunks is silent, though the server is not
+		return nil, nil, nil // an object that has lost its chunks is silent, though the server is not
 	} else if err != nil {
-		return err
+		return nil, nil, err
 	}
 	tiles, err := payload.DecodeResult(content)
 	if err != nil {
-		return nil
+		return nil, nil, nil
 	}
-	var sound []Task
-	for _, i := range h.tasks {
+	for _, i := range wanted {
 		if t, err := tiles.Take(tasks[i].Key, tasks[i].Side); err == nil {
 			found(i, t)
 			sound = append(sound, tasks[i])
 		}
 	}
-	if !h.ageing {
-		return nil
-	}
+	return content, sound, nil
+}
+
+// renew starts the life of a result and of some of its entries again.
+func (f *Farm) renew(ctx context.Context, name string, content []byte, tasks []Task) error {
 	if err := f.put(ctx, f.results, name, content); err != nil {
 		return err
 	}
-	return f.enter(ctx, sound, name)
+	return f.enter(ctx, tasks, name)
 }
 
 // enter records that a checked result holds the tasks' tiles. The entries go out together, which the bucket's own Put

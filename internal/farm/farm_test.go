@@ -404,7 +404,7 @@ func TestDamageInTheCacheIsAMissThatABuildMends(t *testing.T) {
 	must(t, err)
 	must(t, stream.Purge(ctx, jetstream.WithPurgeSubject(fmt.Sprintf("$O.%s.C.%s", resultBucket, info.NUID))))
 	atAnyPace(t, func(t *testing.T, limit time.Duration) error {
-		return dial(t, s, patient.withSilence(limit)).fetchResult(ctx, name(5), holder{tasks: []int{5}}, floors(count), func(int, Tile) {
+		return dial(t, s, patient.withSilence(limit)).fetchAll(ctx, map[string]holder{name(5): {tasks: []int{5}}}, floors(count), func(int, Tile) {
 			t.Error("a result with no chunks gave a tile")
 		})
 	})
@@ -428,7 +428,7 @@ func TestTilesExpireUnlessTheyAreUsed(t *testing.T) {
 	name, old := string(first.Value()), holder{tasks: []int{0}, ageing: true}
 	before, err := f.results.GetInfo(t.Context(), name)
 	must(t, err)
-	must(t, f.fetchResult(t.Context(), name, old, floors(1), newHarvest(t).take))
+	must(t, f.fetchAll(t.Context(), map[string]holder{name: old}, floors(1), newHarvest(t).take))
 	after, err := f.results.GetInfo(t.Context(), name)
 	must(t, err)
 	if !after.ModTime.After(before.ModTime) || resultOf(t, f, 0).Revision() == first.Revision() {
@@ -451,6 +451,31 @@ func TestTilesExpireUnlessTheyAreUsed(t *testing.T) {
 		_, noResult := f.results.GetInfo(t.Context(), name)
 		return errors.Is(noEntry, jetstream.ErrKeyNotFound) && errors.Is(noResult, jetstream.ErrObjectNotFound)
 	})
+}
+
+func TestAFullCacheStillGivesItsAgeingTiles(t *testing.T) {
+	t.Parallel()
+	const count = 3 * mostTransfers
+	s, ctx := testfarm.Start(t), t.Context()
+	startWorker(t, s)
+	f := dial(t, s, patient.withOutage(0))
+	mustBuildFloors(t, f, count)
+	stream, err := f.js.Stream(ctx, resultStream)
+	must(t, err)
+	config := stream.CachedInfo().Config
+	config.MaxBytes = int64(stream.CachedInfo().State.Bytes) + 1
+	_, err = f.js.UpdateStream(ctx, config)
+	must(t, err)
+	holders, err := f.lookUp(ctx, floors(count))
+	must(t, err)
+	for name, h := range holders {
+		holders[name] = holder{h.tasks, true}
+	}
+	h := newHarvest(t)
+	must(t, f.fetchAll(ctx, holders, floors(count), h.take))
+	if left := cachedFloors(t, f, count); len(h.tasks) != count || left != count {
+		t.Errorf("of %d tiles, the cache gave %d and then %d", count, len(h.tasks), left)
+	}
 }
 
 func TestAFullServerIsNamedAsSuch(t *testing.T) {
