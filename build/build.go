@@ -28,7 +28,7 @@ type Options struct {
 	// Farm, if set, is the URL of a NATS server. Tiles then come from its team cache, or else from its workers.
 	// Credentials are in the URL or in the NATS_* variables of the environment, and no error holds them.
 	Farm string
-	// Progress, if set, is called on the goroutine of [Run]: at each stage, and some times a second while tiles
+	// Progress, if set, is called on the goroutine of [Run]: at each stage, and several times a second while tiles
 	// are built.
 	Progress func(Progress)
 	// NoHooks leaves out the manifest's hooks. The next build that has them runs on_build if it has missed a change.
@@ -65,9 +65,12 @@ const (
 // evaluates the markers and routes, brings the manifest's exports up to date and runs its hooks. A marker, a route or a
 // hook that fails is a warning.
 //
-// The error is the context's, or has a fault for each of [manifest.Diagnostics]. If the navmesh was stored and only
+// The error is the context's, or holds faults that [manifest.Diagnostics] lists. If the navmesh was stored and only
 // its delivery failed, there is a report too. Otherwise readers still see the generation that they saw before.
 func Run(ctx context.Context, m *manifest.Manifest, options Options) (*Report, error) {
+	if err := checkManifest(m); err != nil {
+		return nil, err
+	}
 	s := newSession(options)
 	report, err := s.build(ctx, m, nil, nil)
 	if ctx.Err() != nil && err != nil {

@@ -24,7 +24,7 @@ type Report struct {
 	// Bounds holds the least and greatest corner of the placed sources, or is nil if they have no triangles.
 	Bounds  *[2][3]float64 `json:"bounds"`
 	Seconds Seconds        `json:"seconds"`
-	// Warnings are those of a clean build, and one more if the store was repaired or was another manifest's.
+	// Warnings are those of a clean build, and any about the store, the memory budget, an export or a hook.
 	Warnings []manifest.Diagnostic `json:"warnings"`
 	Agents   []AgentReport         `json:"agents"`
 	// Store is the path of the store's file.

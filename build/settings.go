@@ -34,7 +34,7 @@ func settingsOf(m *manifest.Manifest, agent manifest.Agent, checks *check.List) 
 	number := func(v float64) string { return strconv.FormatFloat(v, 'g', 10, 64) }
 	bounds := "everything"
 	if m.Bounds != nil {
-		bounds = fmt.Sprint(m.Bounds.Min, " to ", m.Bounds.Max)
+		bounds = fmt.Sprintf("{min = %s, max = %s}", listOf(m.Bounds.Min), listOf(m.Bounds.Max))
 	}
 	var costs []string
 	for _, area := range m.Areas {
@@ -66,6 +66,8 @@ func settingsOf(m *manifest.Manifest, agent manifest.Agent, checks *check.List) 
 		list("checks", routesText(checks, agent.Name)),
 	}
 }
+
+func listOf(p [3]float64) string { return fmt.Sprintf("[%v, %v, %v]", p[0], p[1], p[2]) }
 
 // fingerprint hashes values by their text. It is never zero.
 func fingerprint(values ...any) uint64 { return max(1, xxhash.Sum64String(fmt.Sprintln(values...))) }

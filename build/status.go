@@ -56,6 +56,9 @@ type Reason struct {
 // Inspect finds the tiles that a build would change, and why, by the build's own plan. It builds and writes nothing,
 // and does not wait for a build that is under way. Of the options, only Jobs and Memory apply.
 func Inspect(ctx context.Context, m *manifest.Manifest, options Options) (*Status, error) {
+	if err := checkManifest(m); err != nil {
+		return nil, err
+	}
 	stored, err := tiledb.Inspect(ctx, m.Store)
 	if err != nil {
 		return nil, err
@@ -158,6 +161,8 @@ func (e *explainer) reasonsFor(coord geom.Coord) []Reason {
 		switch {
 		case cause.Change == level.Placed && e.restaged:
 			continue
+		case cause.Shape && cause.Change == level.Added && len(e.ofTiles) > 0:
+			continue // shapes are remembered for each set of settings, so under a new one all seem new
 		case cause.Change == level.Placed:
 			reason = Reason{Code: "source_changed", File: cause.File, Message: cause.File + ": its [[source]] changed"}
 		case cause.Shape:

@@ -59,8 +59,11 @@ func (e Event) MarshalJSON() ([]byte, error) {
 // Calls of handle and of Progress come from several goroutines, but one at a time, and none after Watch returns. The
 // watch waits for them, so they should be quick.
 //
-// The error is the context's, unless the manifest cannot be found at the start.
+// The error is the context's, unless the method is unknown or the manifest cannot be found at the start.
 func Watch(ctx context.Context, manifestPath string, options WatchOptions, handle func(Event)) error {
+	if err := checkMethod(options.Method); err != nil {
+		return err
+	}
 	return newWatcher(options, handle).run(ctx, manifestPath)
 }
 

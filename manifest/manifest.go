@@ -5,7 +5,8 @@ package manifest
 
 import "time"
 
-// Manifest is a checked manifest with every default filled in.
+// Manifest is a checked manifest with every default filled in. Get one from [Load] and treat it as read-only: its
+// fields depend on each other, and a build does not check them again.
 type Manifest struct {
 	// Path is the manifest's file as it was named, for messages.
 	Path string
