@@ -41,8 +41,11 @@ func (f *memoryFlag) Type() string { return "size" }
 
 func (f *memoryFlag) Set(text string) error {
 	bytes, ok := bytesize.Parse(text)
-	if !ok || bytes == 0 || bytes > bytesize.Most {
+	if !ok || bytes == 0 {
 		return errors.New("give a size above zero with its unit, such as 400MB, 1.5GB or 512MiB")
+	}
+	if bytes > bytesize.Most {
+		return errors.New("give at most 1000TB")
 	}
 	*f = memoryFlag(bytes)
 	return nil

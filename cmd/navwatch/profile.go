@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"errors"
+	"io/fs"
 	"os"
 	"runtime/pprof"
 
@@ -19,7 +20,8 @@ func (a *app) registerProfile(cmd *cobra.Command) {
 		if !cmd.Flags().Changed("cpuprofile") {
 			return run(cmd, args)
 		}
-		if *path == "" || !a.mayHoldProfile(*path) {
+		// With its file left out, the flag takes the next one for it.
+		if *path == "" || (*path)[0] == '-' || !a.mayHoldProfile(*path) {
 			return usageError(cmd, "--cpuprofile is %q, but must name a new file or an earlier profile, such as cpu.prof", *path)
 		}
 		finish, err := startProfile(*path)
@@ -57,6 +59,9 @@ func (a *app) mayHoldProfile(path string) bool {
 // startProfile creates the file at once, so that a bad path fails before the work.
 func startProfile(path string) (finish func() error, err error) {
 	unwritable := func(err error) error {
+		if cause, ok := errors.AsType[*fs.PathError](err); ok {
+			err = cause.Err
+		}
 		return diag.New("unwritable", "cannot write the CPU profile: %v; check its folder and the permissions", err).In(path, 0)
 	}
 	file, err := os.Create(path)

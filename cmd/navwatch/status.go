@@ -21,6 +21,7 @@ const (
 
 func (a *app) statusCommand() *cobra.Command {
 	var all bool
+	var options build.Options
 	var method manifest.Method
 	cmd := &cobra.Command{
 		Use:   "status",
@@ -35,7 +36,7 @@ The exit code is 0 if the store is up to date, and 1 if it is stale.`,
 			if err != nil {
 				return err
 			}
-			status, err := build.Inspect(cmd.Context(), m.WithMethod(method), build.Options{})
+			status, err := build.Inspect(cmd.Context(), m.WithMethod(method), options)
 			if err != nil {
 				return err
 			}
@@ -51,6 +52,7 @@ The exit code is 0 if the store is up to date, and 1 if it is stale.`,
 		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "list every dirty tile with its reasons, in place of a summary")
+	registerMemory(cmd, &options.Memory)
 	registerMethod(cmd, &method)
 	return cmd
 }
