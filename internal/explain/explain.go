@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"navwatch/build"
-	"navwatch/internal/diag"
 	"navwatch/internal/geom"
 	"navwatch/internal/level"
 	"navwatch/internal/scene"
@@ -112,9 +111,9 @@ type inquiry struct {
 }
 
 func (e *Explainer) inquire(agent string) (*inquiry, error) {
-	i := slices.IndexFunc(e.manifest.Agents, func(a manifest.Agent) bool { return agent == "" || a.Name == agent })
-	if i < 0 {
-		return nil, diag.New("unknown_agent", "the manifest has no agent %.60q; name one that it has, or add an [[agent]]", agent).In(e.manifest.Path, 0)
+	i, err := level.AgentIndex(e.manifest, agent)
+	if err != nil {
+		return nil, err
 	}
 	layer := e.level.Layer(i)
 	return &inquiry{e, e.manifest.Agents[i], layer, layer.Grid(), e.level.Frame(), map[geom.Coord]*site{}, nil}, nil

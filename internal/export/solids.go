@@ -39,15 +39,11 @@ type Solids struct {
 
 // LoadSolids reads a manifest's level on at most jobs goroutines. The agent "" is the first.
 func LoadSolids(ctx context.Context, m *manifest.Manifest, agent string, jobs int) (*Solids, error) {
-	var names []string
-	for _, a := range m.Agents {
-		names = append(names, a.Name)
+	at, err := level.AgentIndex(m, agent)
+	if err != nil {
+		return nil, err
 	}
-	at := slices.Index(names, agent)
-	if at < 0 && agent != "" {
-		return nil, diag.New("unknown_agent", "the manifest has no agent %q; use one of %q", agent, names).In(m.Path, 0)
-	}
-	chosen, alone := m.Agents[max(at, 0)], *m
+	chosen, alone := m.Agents[at], *m
 	alone.Agents = []manifest.Agent{chosen}
 	s := &Solids{level: level.New(), agent: chosen.Name, jobs: jobs}
 	listing, err := scene.List(&alone)

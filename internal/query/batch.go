@@ -55,7 +55,7 @@ func (s *Service) Batch(ctx context.Context, in io.Reader, out io.Writer, warn f
 
 func (s *Snapshot) answerLine(line []byte, tooLong bool) Answer {
 	if tooLong {
-		return s.Refuse(Request{}, badRequest("the line is longer than %d bytes; write one request on each line", MaxRequest))
+		return s.refuse(Request{}, badRequest("the line is longer than %d bytes; write one request on each line", MaxRequest))
 	}
 	return s.AnswerText(line)
 }

@@ -143,12 +143,12 @@ func (s *Snapshot) Mesh(agent string) (*navmesh.Mesh, error) {
 func (s *Snapshot) Answer(r Request) Answer {
 	mesh, err := s.Mesh(r.Agent)
 	if err != nil {
-		return s.Refuse(r, err)
+		return s.refuse(r, err)
 	}
 	r.chooseSeed()
 	answer, err := r.answer(mesh)
 	if err != nil {
-		return s.Refuse(r, err)
+		return s.refuse(r, err)
 	}
 	return answer
 }
@@ -157,12 +157,12 @@ func (s *Snapshot) Answer(r Request) Answer {
 func (s *Snapshot) AnswerText(text []byte) Answer {
 	request, err := Decode(bytes.TrimPrefix(text, byteOrderMark))
 	if err != nil {
-		return s.Refuse(request, err)
+		return s.refuse(request, err)
 	}
 	return s.Answer(request)
 }
 
-// Refuse returns the answer to a request that cannot be carried out.
-func (s *Snapshot) Refuse(r Request, err error) Answer {
+// refuse returns the answer to a request that cannot be carried out.
+func (s *Snapshot) refuse(r Request, err error) Answer {
 	return Answer{ID: r.ID, Generation: s.Generation(), Error: err.Error()}
 }
