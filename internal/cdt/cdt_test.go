@@ -1,6 +1,7 @@
 package cdt
 
 import (
+	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -81,5 +82,42 @@ func TestRandomPointsAndConstraints(t *testing.T) {
 			}
 		}
 		checkMesh(t, &m, size)
+	}
+}
+
+// Vertices that hug a long edge on both sides leave no grid point through which to bend it.
+func TestAnUnbrokenLineGetsAcrossSlivers(t *testing.T) {
+	const size = 8192
+	var m Mesh
+	for seed := range uint64(500) {
+		rng := rand.New(rand.NewPCG(seed, 1))
+		sin, cos := math.Sincos(rng.Float64() * math.Pi)
+		at := func(along, aside float64) geom.Point {
+			return geom.Vec{size/2 + along*cos - aside*sin, 0, size/2 + along*sin + aside*cos}.Round()
+		}
+		m.Reset(size)
+		from, _ := m.Add(at(-2000, 0))
+		to, _ := m.Add(at(2000, 0))
+		m.Constrain(from, to)
+		for range 4 {
+			m.Add(at(3000*rng.Float64()-1500, 2*rng.Float64()-1))
+		}
+		a, b := at(0, -math.Pow(1000, rng.Float64())), at(100*rng.Float64(), 1000)
+		m.DrawUnbroken(a, b, func(Edge, geom.Point) bool { return true })
+		checkMesh(t, &m, size)
+
+		start, _ := m.Add(a)
+		end, _ := m.Add(b)
+		reached := map[int32]bool{start: true}
+		for range 10 {
+			for e := range m.Edges() {
+				if aside := geom.Turn(a, b, m.Start(e.Twin())) / 1000; m.Fixed(e) && reached[m.From(e)] && max(aside, -aside) < 8 {
+					reached[m.To(e)] = true
+				}
+			}
+		}
+		if !reached[end] {
+			t.Errorf("seed %d: the line from %v to %v is broken", seed, a, b)
+		}
 	}
 }

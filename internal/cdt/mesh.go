@@ -179,6 +179,8 @@ func between(from, to *geom.Point) offset { return offset{int64(to.X - from.X), 
 // turn is geom.Turn for the origin and two offsets from it.
 func (a offset) turn(b offset) int64 { return a.z*b.x - a.x*b.z }
 
+func (a offset) dot(b offset) int64 { return a.x*b.x + a.z*b.z }
+
 // inCircle reports whether the origin is certainly inside the circle through the counter-clockwise a, b and c. Only the
 // last three products and their sum are rounded; answering no within that error keeps flips from ever cycling.
 func inCircle(a, b, c offset) bool {

@@ -44,7 +44,7 @@ func (r *eroder) erode(c *cells) {
 	var curves [][2]geom.Point
 	c.eachWall(func(loop []bend) { curves = r.offsetLoop(curves, loop) })
 	for _, ends := range curves {
-		c.mesh.Draw(ends[0], ends[1], r.mayBend)
+		c.mesh.DrawUnbroken(ends[0], ends[1], r.mayBend)
 	}
 	c.makeNodes()
 	r.seen = resized(r.seen, len(c.nodes))
