@@ -2,8 +2,11 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"runtime"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -31,6 +34,32 @@ func (f *farmFlag) Set(text string) error {
 		return fmt.Errorf("give a URL such as %s", exampleFarm)
 	}
 	*f = farmFlag(text)
+	return nil
+}
+
+// expiryFlag is a duration that may also be given in whole days.
+type expiryFlag time.Duration
+
+func (f *expiryFlag) String() string {
+	if *f == 0 {
+		return ""
+	}
+	return time.Duration(*f).String()
+}
+
+func (f *expiryFlag) Type() string { return "duration" }
+
+func (f *expiryFlag) Set(text string) error {
+	if number, inDays := strings.CutSuffix(text, "d"); inDays {
+		if days, err := strconv.ParseUint(number, 10, 32); err == nil {
+			text = fmt.Sprint(24*days, "h")
+		}
+	}
+	expiry, err := time.ParseDuration(text)
+	if err != nil {
+		return errors.New("give hours or whole days, such as 36h or 7d")
+	}
+	*f = expiryFlag(expiry)
 	return nil
 }
 
@@ -73,7 +102,7 @@ level, and runs no hook or converter.
 	registerFarm(cmd, &url, "take jobs from the NATS server at this `URL`")
 	_ = cmd.MarkFlagRequired("farm") // it exists
 	cmd.Flags().IntVarP(&jobs, "jobs", "j", 0, "use at most `N` cores (default: all)")
-	cmd.Flags().DurationVar(&expiry, "expiry", 0, "have the server keep tiles for this `TIME`, such as 72h (a new one keeps them for 336h)")
+	cmd.Flags().Var((*expiryFlag)(&expiry), "expiry", "have the server keep tiles for this `TIME`, such as 36h or 7d (a new one keeps them for 14d)")
 	a.registerProfile(cmd)
 	return cmd
 }
