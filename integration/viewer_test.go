@@ -240,3 +240,11 @@ func TestViewerLooksIntoASealedLevelWithZUp(t *testing.T) {
 	tab.press("x" + kb.Enter)
 	tab.wantText("#selection", "No navmesh here", "Sky", "25, -7, 4")
 }
+
+func TestViewerFitsANarrowWindow(t *testing.T) {
+	tab := newProject(t).watch("/")
+	tab.do(chromedp.EmulateViewport(520, 800))
+	if width := evaluate[int](tab, `document.querySelector('#view').clientWidth`); width != 520 {
+		t.Errorf("the view is %d wide, want all 520", width)
+	}
+}
