@@ -229,7 +229,7 @@ func TestViewerAsksForTheToken(t *testing.T) {
 func TestViewerLooksIntoASealedLevelWithZUp(t *testing.T) {
 	project := newProject(t)
 	project.save("room.obj", boxOBJ("Floor", [3]float64{20, -1, 2}, [3]float64{30, 0, 12}))
-	project.save("sky.obj", boxOBJ("Sky", [3]float64{10, 3, -8}, [3]float64{40, 4, 22}))
+	project.save("sky.obj", boxOBJ("sky", [3]float64{10, 3, -8}, [3]float64{40, 4, 22}))
 	project.save("manifest.toml", `up = "z"
 		agent = [{name = "human"}]
 		source = [{path = "room.obj", up = "y"}, {path = "sky.obj", up = "y", role = "obstacle"}]`)
@@ -238,7 +238,12 @@ func TestViewerLooksIntoASealedLevelWithZUp(t *testing.T) {
 	tab.press("cc" + "f" + kb.Enter)
 	tab.wantText("#selection", "Walkable", "Floor", "25, -7, 0")
 	tab.press("x" + kb.Enter)
-	tab.wantText("#selection", "No navmesh here", "Sky", "25, -7, 4")
+	tab.wantText("#selection", "No navmesh here", "'sky' in sky.obj", "25, -7, 4")
+
+	// The rim of the floor has no navmesh, and the X-ray lets a click reach it.
+	tab.open("/viewer/#camera=top&pose=20.1,0,7,0,0,20&layers=level,navmesh,xray")
+	tab.press(kb.Enter)
+	tab.wantText("#selection", "No navmesh here", "Floor", "20.1, -7, 0")
 }
 
 func TestViewerFitsANarrowWindow(t *testing.T) {

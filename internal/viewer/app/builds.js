@@ -24,7 +24,7 @@ function addBuild(when, { generation, built, cached, seconds }) {
   lastGeneration = generation;
   return addRow(
     when,
-    built + cached ? counted(built + cached, 'tile') : 'no tile built',
+    built + cached ? counted(built + cached, 'tile') : 'up to date',
     duration(seconds.total),
   );
 }

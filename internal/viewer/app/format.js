@@ -17,5 +17,11 @@ export const place = ({ file = '', line }) => (line ? `${file}:${line}` : file);
 /** @type {(count: number, noun: string) => string} */
 export const counted = (count, noun) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 
+/**
+ * A message that starts with a quoted name is left alone, since the name's case matters.
+ * @param {string} message
+ */
+export const sentence = (message) => message.charAt(0).toUpperCase() + message.slice(1);
+
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));

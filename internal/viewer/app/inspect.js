@@ -1,7 +1,7 @@
 // Says what is at a point: its polygon, tile and sources, or why it has no navmesh.
 import { explain, getJSON, query } from './api.js';
 import { element, facts } from './dom.js';
-import { counted, duration, place, point } from './format.js';
+import { counted, duration, place, point, sentence } from './format.js';
 import { raised, toLevel, toView } from './math.js';
 import { colours } from './palette.js';
 import { polygonAt, rimOf } from './polygon.js';
@@ -34,7 +34,7 @@ export async function inspect(world, [at]) {
     strokes.push(...polyline([vertices[from], vertices[to]], colours.white, 2));
   }
   if (finding && !walkable) {
-    content.push(element('p', 'reason', finding.message));
+    content.push(element('p', '', sentence(finding.message)));
     if (finding.where) strokes.push(...polyline([at, toView(world, finding.where)], colours.fault, 2));
   }
   content.push(

@@ -23,6 +23,12 @@ const noSlice = 1e30;
 export const navmeshLift = ({ world, settings }) =>
   world.voxelSize * (settings.layers.has('voxels') ? 1.5 : 0.55);
 
+/**
+ * Returns where the slice cuts. That is a little over its height, or rounding would speckle a floor that lies there.
+ * @param {Scene} scene
+ */
+export const sliceHeight = ({ world, settings }) => settings.slice + world.voxelSize / 50;
+
 export class Passes {
   /** @type {Set<Tile>} Those with something to show. */
   #loaded = new Set();
@@ -41,7 +47,7 @@ export class Passes {
     this.renderer = renderer;
     this.scene = scene;
     this.layers = settings.layers;
-    this.slice = Math.min(settings.slice, noSlice);
+    this.slice = Math.min(sliceHeight(scene), noSlice);
     renderer.surfaces.use(view.rows);
     renderer.surfaces.set({
       slice: this.slice,

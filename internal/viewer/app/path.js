@@ -1,7 +1,7 @@
 // Finds the path between two points, or says what keeps them apart.
 import { explain, query } from './api.js';
 import { element, facts } from './dom.js';
-import { number, place, point } from './format.js';
+import { number, place, point, sentence } from './format.js';
 import { toLevel, toView } from './math.js';
 import { colours } from './palette.js';
 import { polyline, spot } from './strokes.js';
@@ -33,7 +33,7 @@ export async function findPath(world, ends) {
   const points = (path.points ?? []).map((p) => toView(world, p));
   const gap = (finding?.closest ?? []).map((p) => spot(toView(world, p), colours.fault));
   const content = [element('p', 'headline', failure ?? `Length ${number(path.length)}`)];
-  if (finding) content.push(element('p', 'reason', finding.message));
+  if (finding) content.push(element('p', '', sentence(finding.message)));
   content.push(
     facts({
       From: point(from),

@@ -1,6 +1,6 @@
 // Finds what a ray meets among the triangles that are shown.
 import { add, cross, dot, raised, sub } from './math.js';
-import { navmeshLift } from './passes.js';
+import { navmeshLift, sliceHeight } from './passes.js';
 import { triangleKinds } from './shaders.js';
 /** @import {Box, Ray, Vec} from './types.js' */
 /** @import {Scene} from './renderer.js' */
@@ -9,17 +9,19 @@ import { triangleKinds } from './shaders.js';
 const slack = 1e-6;
 
 /**
- * Returns the point that is shown at a place in the view. Under the X-ray, the navmesh comes first.
+ * Returns the point that is shown at a place in the view. Under the X-ray, the navmesh comes first, and then the ground:
+ * a click on a hole in the navmesh asks about the floor there, not about the sky over it.
  * @type {(scene: Scene, place: number[]) => Vec | undefined}
  */
 export function pick(scene, place) {
   const ray = scene.view.ray(place);
   const toNavmesh = cast(scene, lowered(scene, ray), 'navmesh');
   const toLevel = cast(scene, ray, 'level');
-  if (toNavmesh < (scene.settings.layers.has('xray') ? Infinity : toLevel)) {
-    return add(lowered(scene, ray).from, ray.along, toNavmesh);
-  }
-  return toLevel < Infinity ? add(ray.from, ray.along, toLevel) : undefined;
+  const xray = scene.settings.layers.has('xray');
+  if (toNavmesh < (xray ? Infinity : toLevel)) return add(lowered(scene, ray).from, ray.along, toNavmesh);
+  const toGround = xray ? cast(scene, ray, 'level', triangleKinds.walkable) : Infinity;
+  const toPoint = toGround < Infinity ? toGround : toLevel;
+  return toPoint < Infinity ? add(ray.from, ray.along, toPoint) : undefined;
 }
 
 /**
@@ -49,18 +51,20 @@ function lowered(scene, { from, along }) {
 }
 
 /**
- * Returns how far along a ray the first triangle of a layer is, or Infinity.
- * @type {(scene: Scene, ray: Ray, kind: 'navmesh' | 'level') => number}
+ * Returns how far along a ray the first triangle of a layer is, or Infinity. It may take only one kind of triangle.
+ * @type {(scene: Scene, ray: Ray, kind: 'navmesh' | 'level', only?: number) => number}
  */
-function cast({ tiles, settings }, ray, kind) {
+function cast(scene, ray, kind, only) {
+  const slice = sliceHeight(scene);
   let nearest = Infinity;
-  for (const tile of tiles) {
+  for (const tile of scene.tiles) {
     const part = tile.parts[kind];
     if (!part?.triangles || !meets(ray, part.pieces[0].box)) continue;
     const local = { from: sub(ray.from, tile.origin), along: ray.along };
     for (let at = 0; at < part.triangles.length; at += 12) {
+      if (only !== undefined && part.triangles[at + 3] !== only) continue;
       const t = crossing(local, part.triangles, at);
-      if (t > 0 && t < nearest && ray.from[1] + t * ray.along[1] <= settings.slice) nearest = t;
+      if (t > 0 && t < nearest && ray.from[1] + t * ray.along[1] <= slice) nearest = t;
     }
   }
   return nearest;
