@@ -11,7 +11,7 @@ import { markerLabels, markupStrokes } from './markup.js';
 import { distance, toView } from './math.js';
 import { noticeOf, showCounts, showNotice } from './overlay.js';
 import { findPath } from './path.js';
-import { isMostlyHidden, pick } from './pick.js';
+import { isHidden, isMostlyHidden, pick } from './pick.js';
 import { isMotion, Pilot } from './pilot.js';
 import { Probe } from './probe.js';
 import { Renderer } from './renderer.js';
@@ -29,6 +29,8 @@ const loadingMilliseconds = 400;
 const addressMilliseconds = 200;
 /** How long a motion lasts for a click or a notch of the wheel, and for the lightest tap on a key. */
 const stepSeconds = { pointer: 0.1, key: 0.02 };
+/** How far over a hidden place the slice is put. A door is higher, and a marker's floor is nearer. */
+const headroomVoxels = 6;
 
 export class App {
   #frameRequest = 0;
@@ -36,6 +38,8 @@ export class App {
   #addressTimer = 0;
   /** Set until the first view has loaded, unless the user has chosen something by then. */
   #mayChooseXray = false;
+  /** @type {Vec | undefined} A problem's place, until the camera has come to it and its tiles have loaded. */
+  #sought;
 
   /**
    * @param {Camera} camera
@@ -103,6 +107,7 @@ export class App {
   act(action, gesture) {
     if (gesture.repeat && !repeating.has(action)) return;
     this.#mayChooseXray = false;
+    this.#sought = undefined;
     this.pilot.land();
     if (isMotion(action)) {
       this.pilot.step(action, gesture.at ? stepSeconds.pointer * (gesture.notches ?? 1) : stepSeconds.key);
@@ -127,11 +132,14 @@ export class App {
   /**
    * Flies to a place, and selects it.
    * @param {Vec} at In the level's frame.
+   * @param {string} [agent] The one to show it for.
    */
-  goTo(at) {
+  goTo(at, agent) {
     const { world, settings } = this;
     if (!world.agent) return;
+    if (agent && agent !== world.agent) this.setAgent(agent);
     const target = toView(world, at);
+    this.#sought = target;
     if (target[1] > settings.slice) settings.slice = Infinity;
     this.pilot.flyTo(target, 1.5 * world.tileSize);
     this.selection.update(world, [target]);
@@ -183,6 +191,7 @@ export class App {
     stream.follow(camera.focus(), camera.mode === 'top');
     const scene = this.#scene();
     if (this.#mayChooseXray && settings.posed && !stream.pending) this.#chooseXray(scene);
+    if (this.#sought && !moving && !stream.pending) this.#uncover(scene, this.#sought);
 
     const strokes = [...markupStrokes(world, settings), ...selection.result.strokes, ...path.result.strokes];
     const counts = this.renderer.draw(scene, strokes);
@@ -194,6 +203,19 @@ export class App {
     this.canvas.ariaBusy = String(stream.pending > 0 || selection.busy || path.busy);
     if (moving) this.changed();
     else if (counts.flashing) this.#redraw();
+  }
+
+  /**
+   * Lowers the slice if a roof or a wall hides a place.
+   * @param {Scene} scene
+   * @param {Vec} place
+   */
+  #uncover(scene, place) {
+    const { settings, world } = this;
+    this.#sought = undefined;
+    if (settings.layers.has('xray') || !isHidden(scene, place)) return;
+    settings.slice = Math.min(settings.slice, place[1] + headroomVoxels * world.voxelSize);
+    this.changed();
   }
 
   /**

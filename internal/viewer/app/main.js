@@ -44,7 +44,7 @@ async function refresh() {
 /** @param {World} world */
 function show(world) {
   if (connected) showStatus(hasFailed(world) ? 'failed' : 'live');
-  showProblems([...world.problems, ...warnings], (at) => app?.goTo(at));
+  showProblems([...world.problems, ...warnings], (at, agent) => app?.goTo(at, agent));
   if (world.report) noteEarlierBuild(world.report);
   app ??= new App(camera, settings, world, refresh);
   app.setWorld(world);

@@ -25,6 +25,18 @@ export function pick(scene, place) {
 }
 
 /**
+ * Reports whether the level lies between the eye and a point. The ground that the point is on does not count.
+ * @type {(scene: Scene, point: Vec) => boolean}
+ */
+export function isHidden(scene, point) {
+  const seen = raised(point, scene.world.voxelSize);
+  const place = scene.view.project(seen);
+  if (!place) return false;
+  const { from } = scene.view.ray(place);
+  return cast(scene, { from, along: sub(seen, from) }, 'level') < 1;
+}
+
+/**
  * Reports whether the level hides most of the navmesh that is in view, judging by a grid of rays.
  * @param {Scene} scene
  */

@@ -3,17 +3,26 @@ import { byId, element, setText } from './dom.js';
 import { place } from './format.js';
 /** @import {Problem, Vec, World} from './types.js' */
 
+/** @typedef {(at: Vec, agent?: string) => void} GoTo Takes a position in the level's frame. */
+
 const titles = { error: 'Error', check: 'Failed check', warning: 'Warning' };
 const mostShown = 100;
+
+/** What the list shows, as JSON. */
+let shown = '';
 
 /** @param {World} world */
 export const hasFailed = (world) => world.problems.some(({ kind }) => kind === 'error');
 
 /**
+ * Leaves the same list alone, so that it keeps the focus and is not announced again.
  * @param {Problem[]} problems
- * @param {(at: Vec) => void} goTo Takes a position in the level's frame.
+ * @param {GoTo} goTo
  */
 export function showProblems(problems, goTo) {
+  const text = JSON.stringify(problems);
+  if (text === shown) return;
+  shown = text;
   const rows = problems.slice(0, mostShown).map((problem) => element('li', '', cardOf(problem, goTo)));
   if (problems.length > mostShown)
     rows.push(element('li', 'quiet', `And ${problems.length - mostShown} more.`));
@@ -22,7 +31,7 @@ export function showProblems(problems, goTo) {
   setText('problem-count', problems.length ? String(problems.length) : '');
 }
 
-/** @type {(problem: Problem, goTo: (at: Vec) => void) => HTMLElement} */
+/** @type {(problem: Problem, goTo: GoTo) => HTMLElement} */
 function cardOf(problem, goTo) {
   const { kind, at, object, message } = problem;
   const card = element(
@@ -32,6 +41,6 @@ function cardOf(problem, goTo) {
     element('span', 'quiet', [place(problem), object].filter(Boolean).join(' · ')),
     element('span', '', message),
   );
-  if (at) card.onclick = () => goTo(at);
+  if (at) card.onclick = () => goTo(at, problem.agent);
   return card;
 }

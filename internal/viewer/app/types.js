@@ -41,6 +41,7 @@
  * @property {number} [line]
  * @property {string} [object]
  * @property {Vec} [at] In the level's frame.
+ * @property {string} [agent] The one that it concerns.
  */
 
 /** @typedef {{generation: number, built: number, cached: number, seconds: {total: number}}} Report */
