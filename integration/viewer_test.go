@@ -144,6 +144,13 @@ func TestViewerKeysCamerasAndAddress(t *testing.T) {
 	tab.wantText("#help[open]", "toggle_grid", "shift+right_click")
 	tab.press(kb.Escape)
 
+	// After a click on a control, the arrows are the camera's again.
+	tab.do(chromedp.Click(chromedp.CSS("label:has(#camera-orbit)")))
+	tab.press(kb.ArrowRight)
+	if !evaluate[bool](tab, `document.querySelector('#camera-orbit').checked`) {
+		t.Error("an arrow chose another camera")
+	}
+
 	x, y := tab.pixelOf(0, 0)
 	wheel := func(p *input.DispatchMouseEventParams) { p.DeltaX, p.DeltaY = 1, -100 } // a zero would be left out, and is required
 	drag := chromedp.Steps(
@@ -199,6 +206,10 @@ func TestViewerShowsAStoreAloneAndReconnects(t *testing.T) {
 	tab.wantHue("nothing", 0, 7) // the fountain
 	tab.wantText("#legend", "water")
 	tab.waitFor(`document.querySelector('#layer-level').disabled`)
+	picture := tab.canvas()
+	if tab.press("8"); tab.canvas() != picture {
+		t.Error("the key of a layer that is not there changed the picture")
+	}
 	tab.clickAt(2, 7)
 	tab.wantText("#selection", "Walkable", "water", "yard.obj")
 

@@ -1,6 +1,6 @@
 // What each named action does, apart from the motions of pilot.js.
 import { cameraModes } from './camera.js';
-import { dialog } from './dom.js';
+import { dialog, field } from './dom.js';
 import { colourings } from './palette.js';
 import { layerNames, toolNames } from './settings.js';
 /** @import {App} from './app.js' */
@@ -48,7 +48,7 @@ export const commands = {
   help: () => (dialog('help').open ? dialog('help').close() : dialog('help').showModal()),
 };
 for (const layer of Object.keys(layerNames)) {
-  commands[`toggle_${layer}`] = ({ settings }) => settings.toggle(layer);
+  commands[`toggle_${layer}`] = ({ settings }) => field(`layer-${layer}`).disabled || settings.toggle(layer);
 }
 
 /** @type {(app: App, steps: number, at?: number[]) => void} */

@@ -55,6 +55,22 @@ export function makeControls(app) {
     app.changed();
   };
   addEventListener('change', () => app.changed());
+  returnFocusTo(app.canvas);
+}
+
+/**
+ * A control that was worked by the pointer gives up the focus, or the arrows would go on changing it.
+ * @param {HTMLElement} canvas
+ */
+function returnFocusTo(canvas) {
+  let byPointer = false;
+  addEventListener('pointerdown', () => (byPointer = true));
+  addEventListener('keydown', () => (byPointer = false));
+  for (const [type, controls] of Object.entries({ click: 'input, button.problem', change: 'select' })) {
+    addEventListener(type, ({ target }) => {
+      if (byPointer && target instanceof Element && target.closest(controls)) canvas.focus();
+    });
+  }
 }
 
 /**

@@ -65,6 +65,7 @@ export class Input {
     const action = this.#actionOf(name, event);
     if (!action || (action !== 'help' && document.querySelector('dialog[open]'))) return;
     event.preventDefault();
+    if (event.target === document.body) this.canvas.focus(); // which shows where Enter clicks
     this.#held.set(event.code, action);
     this.act(action, { repeat: event.repeat });
   }
