@@ -40,9 +40,11 @@ func TestViewerShowsAndExplainsTheExample(t *testing.T) {
 	tab.press(strings.Repeat("[", 24))
 	tab.clickAt(-6, -6)
 	tab.wantText("#selection", "Walkable", "Ground")
+	tab.press(strings.Repeat("[", 16))
+	tab.wantText("#notice", "slice hides")
 
 	// Each layer and each colouring makes a picture of its own.
-	tab.press(kb.Escape + strings.Repeat("]", 30))
+	tab.press(kb.Escape + strings.Repeat("]", 46))
 	seen := map[string]rune{tab.canvas(): ' '}
 	for _, key := range "345679mmm18" {
 		tab.press(string(key))
@@ -215,6 +217,7 @@ func TestViewerShowsAStoreAloneAndReconnects(t *testing.T) {
 
 	stop()
 	tab.waitForText("#status", "Reconnecting")
+	tab.waitForText("#notice", "out of date")
 	project.save("yard.obj", examples.Yard()+boxOBJ("Wall", [3]float64{6.2, 0, 14}, [3]float64{6.8, 3, 16}))
 	run(t, "", navwatch, "build", "-m", project.manifest)
 	serve(t, strings.TrimPrefix(url, "http://"), command...)

@@ -198,7 +198,7 @@ export class App {
     showLabels([...(path.result.labels ?? []), ...markerLabels(world, settings, scene.view.eye)], scene.view);
     showCounts(counts, stream.range < Infinity ? world.tiles.length : undefined);
     showSettings(this);
-    showNotice(noticeOf(world, stream));
+    showNotice(noticeOf(world, stream, settings));
     this.canvas.dataset.flashing = String(counts.flashing);
     this.canvas.ariaBusy = String(stream.pending > 0 || selection.busy || path.busy);
     if (moving) this.changed();

@@ -52,9 +52,14 @@ function show(world) {
 
 /** @param {boolean} isOpen */
 function onConnection(isOpen) {
+  const wasOpen = connected;
   connected = isOpen;
-  if (connected) refresh();
-  else showStatus('lost');
+  if (connected) {
+    refresh();
+    return;
+  }
+  if (wasOpen) app?.changed(); // the next frame has the notice
+  showStatus('lost');
 }
 
 /** @param {any} event One of those in docs/http.md. */

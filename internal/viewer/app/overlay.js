@@ -3,6 +3,7 @@ import { byId, element, setText } from './dom.js';
 import { hasFailed } from './problems.js';
 /** @import {World} from './types.js' */
 /** @import {Count, Counts} from './renderer.js' */
+/** @import {Settings} from './settings.js' */
 /** @import {Stream} from './stream.js' */
 
 const statuses = { live: 'Live', failed: 'Build failed', lost: 'Reconnecting' };
@@ -16,14 +17,18 @@ export function showStatus(kind) {
 /** @param {string} text */
 export const showNotice = (text) => setText('notice', text);
 
-/** @type {(world: World, stream: Stream) => string} */
-export function noticeOf(world, stream) {
+/** @type {(world: World, stream: Stream, settings: Settings) => string} */
+export function noticeOf(world, stream, { slice }) {
   const failed = hasFailed(world);
+  if (byId('status').dataset.kind === 'lost')
+    return 'The server does not answer, so this view may be out of date.';
   if (!world.agent && failed) return 'There is no navmesh yet. Mend the errors and save.';
   if (!world.agent) return 'Waiting for the first build…';
   if (failed) return 'The last save did not build. This is the last good navmesh.';
   if (stream.failure) return `Some tiles are missing: ${stream.failure}`;
   if (!world.tiles.some((tile) => tile.navmesh)) return 'Nothing is walkable. Click a surface to see why.';
+  if (!world.tiles.some(({ box }) => box && box.min[1] <= slice))
+    return 'The height slice hides all the navmesh.';
   return '';
 }
 
