@@ -270,13 +270,14 @@ func TestViewerFitsANarrowWindow(t *testing.T) {
 
 func TestViewerShowsAFailedCheckIndoorsForItsAgent(t *testing.T) {
 	project := newProject(t)
-	project.save("manifest.toml", project.design+"\n[[agent]]\nname = 'giant'\nheight = 4\nradius = 0.5\n"+
+	project.save("manifest.toml", project.design+"\n[[agent]]\nname = 'giant'\nheight = 3\nradius = 1.2\n"+
 		"[[check]]\nfrom = [-6, 0, -6]\nto = 'gate'\nagent = 'giant'\n")
 	tab := project.watch("/")
 	tab.waitForText("#problems", `agent "giant"`)
 	evaluate[bool](tab, `(document.querySelector('button.problem').focus(), true)`)
 	tab.press(kb.Enter)
-	tab.waitFor(`/pose=-6,0,-6,.*agent=giant&slice=1\./.test(location.hash)`)
+	// The hall's ceiling is at 2.8.
+	tab.waitFor(`/pose=-6,0,-6,.*agent=giant&slice=[012]\./.test(location.hash)`)
 	tab.waitForText("#selection", "No navmesh here")
 	if !evaluate[bool](tab, `document.activeElement.matches('button.problem')`) {
 		t.Error("the list of problems lost the focus")

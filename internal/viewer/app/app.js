@@ -29,8 +29,8 @@ const loadingMilliseconds = 400;
 const addressMilliseconds = 200;
 /** How long a motion lasts for a click or a notch of the wheel, and for the lightest tap on a key. */
 const stepSeconds = { pointer: 0.1, key: 0.02 };
-/** How far over a hidden place the slice is put. A door is higher, and a marker's floor is nearer. */
-const headroomVoxels = 6;
+/** How many voxels over a hidden place the slice is tried, in turn. */
+const headrooms = [6, 4, 3, 2, 1];
 
 export class App {
   #frameRequest = 0;
@@ -206,16 +206,19 @@ export class App {
   }
 
   /**
-   * Lowers the slice if a roof or a wall hides a place.
+   * Lowers the slice until no roof or wall hides a place.
    * @param {Scene} scene
    * @param {Vec} place
    */
   #uncover(scene, place) {
     const { settings, world } = this;
     this.#sought = undefined;
-    if (settings.layers.has('xray') || !isHidden(scene, place)) return;
-    settings.slice = Math.min(settings.slice, place[1] + headroomVoxels * world.voxelSize);
-    this.changed();
+    if (settings.layers.has('xray')) return;
+    for (const voxels of headrooms) {
+      if (!isHidden(scene, place)) return;
+      settings.slice = Math.min(settings.slice, place[1] + voxels * world.voxelSize);
+      this.changed();
+    }
   }
 
   /**
