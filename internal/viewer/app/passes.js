@@ -93,7 +93,23 @@ export class Passes {
 
   /** Voxels stand in for the level where they are loaded, or each would poke through the other. */
   drawLevel() {
-    this.gl.polygonOffset(2.5, 4);
+    const { gl } = this;
+    gl.polygonOffset(2.5, 4);
+    if (this.slice === noSlice) {
+      this.#drawLevelTiles();
+      return;
+    }
+    // A slice opens solids. Where two touch, the back of one would flicker through the front of the other.
+    gl.enable(gl.CULL_FACE);
+    this.#drawLevelTiles();
+    gl.cullFace(gl.FRONT);
+    gl.polygonOffset(3, 16);
+    this.#drawLevelTiles();
+    gl.cullFace(gl.BACK);
+    gl.disable(gl.CULL_FACE);
+  }
+
+  #drawLevelTiles() {
     for (const tile of this.scene.tiles) {
       if (!tile.parts.voxels) this.#drawPiece(tile, tile.parts.level?.pieces[0], styles.level, 0);
     }
