@@ -53,6 +53,9 @@ func TestAChangeOfCostsOrNamesReachesMeshesViewsAndStreams(t *testing.T) {
 		!slices.Contains(mesh.ChangedSince(before), now.Tile) {
 		t.Errorf("after a new name, the tile is %+v", now)
 	}
+	if all := mesh.ChangedSince(nil); !slices.Contains(all, now.Tile) || len(all) != len(mesh.Tiles()) {
+		t.Errorf("since nil, %v have changed, of %v", all, mesh.Tiles())
+	}
 	if _, err := dry.Refresh(); err == nil || !strings.Contains(err.Error(), `no area "mud"`) {
 		t.Errorf("a view that avoids an area which has gone: %v", err)
 	}

@@ -200,27 +200,37 @@ func (m *Mesh) addGround(t *Tile, held *resident.Tile) {
 }
 
 // ChangedSince returns, row by row, the tiles whose navmesh differs from that in an earlier mesh, with those that have
-// come or gone. Either mesh may be that of a stream's [Query], which then loads the parts of the index that differ.
+// come or gone; since nil, all with a navmesh. Either mesh may be that of a stream's [Query], which then loads the parts
+// of the index that differ.
 func (m *Mesh) ChangedSince(earlier *Mesh) [][2]int {
-	changed := earlier.appendUnlike(m.appendUnlike(nil, earlier), m)
+	changed := m.appendUnlike(nil, earlier)
+	if earlier != nil {
+		changed = earlier.appendUnlike(changed, m)
+	}
 	slices.SortFunc(changed, compareTiles)
 	return slices.Compact(changed)
 }
 
 // appendUnlike adds the tiles with a navmesh that another mesh lacks, or has in another version.
 func (m *Mesh) appendUnlike(tiles [][2]int, other *Mesh) [][2]int {
-	alike := m.set.Grid == other.set.Grid && m.set.Frame == other.set.Frame && m.set.AreaNames == other.set.AreaNames
+	alike := other != nil && m.set.Grid == other.set.Grid && m.set.Frame == other.set.Frame && m.set.AreaNames == other.set.AreaNames
 	for _, block := range m.set.Blocks {
-		if twin := other.set.Block(block.Coord); alike && twin != nil && twin.Hash == block.Hash {
-			continue
+		if alike {
+			if twin := other.set.Block(block.Coord); twin != nil && twin.Hash == block.Hash {
+				continue
+			}
 		}
 		// If a stream's query lacks the other block, the call the other way round asks for it.
 		for _, e := range m.entries(block.Coord) {
-			twin, _ := other.set.Entry(e.Coord)
-			if e.Polygons > 0 && (!alike || twin == nil || twin.Polygons == 0 || twin.Version != e.Version) {
+			if e.Polygons > 0 && (!alike || !other.hasVersion(&e)) {
 				tiles = append(tiles, m.set.Frame.TileOut(e.Coord))
 			}
 		}
 	}
 	return tiles
+}
+
+func (m *Mesh) hasVersion(e *tiledb.Entry) bool {
+	twin, _ := m.set.Entry(e.Coord)
+	return twin != nil && twin.Polygons > 0 && twin.Version == e.Version
 }

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"navwatch/internal/diag"
 )
@@ -62,6 +64,9 @@ Exit codes: 0 done; 1 the answer is no; 2 bad usage, bad input or a failure.`,
 			if err := cmd.ValidateFlagGroups(); err != nil {
 				return err
 			}
+			if err := checkValuesGiven(cmd); err != nil {
+				return err
+			}
 			a.started = true
 			return nil
 		},
@@ -76,6 +81,18 @@ Exit codes: 0 done; 1 the answer is no; 2 bad usage, bad input or a failure.`,
 	a.registerVersion(root)
 	a.registerCompletions(root)
 	return root
+}
+
+// checkValuesGiven refuses a flag that has taken the next flag for its value, as after an unset variable. It quotes no value,
+// since that of --farm may hold a secret.
+func checkValuesGiven(cmd *cobra.Command) (err error) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		text, _, _ := strings.Cut(flag.Value.String(), "=")
+		if name, long := strings.CutPrefix(text, "--"); long && cmd.Flags().Lookup(name) != nil {
+			err = fmt.Errorf("--%s needs a value before %s", flag.Name, text)
+		}
+	})
+	return err
 }
 
 // urlSecret matches the credentials of a URL, which cobra quotes if it is in the wrong place.

@@ -12,6 +12,7 @@ import (
 
 	"navwatch/build"
 	"navwatch/internal/diag"
+	"navwatch/internal/level"
 	"navwatch/internal/tiledb"
 	"navwatch/manifest"
 )
@@ -88,10 +89,11 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 }
 
 func (o Options) checkAgent() error {
-	if o.Agent == "" || o.Manifest == nil || slices.ContainsFunc(o.Manifest.Agents, func(a manifest.Agent) bool { return a.Name == o.Agent }) {
+	if o.Manifest == nil {
 		return nil
 	}
-	return diag.New("unknown_agent", "the manifest has no agent %.60q; name one of its [[agent]] entries", o.Agent).In(o.Manifest.Path, 0)
+	_, err := level.AgentIndex(o.Manifest, o.Agent)
+	return err
 }
 
 func (o Options) buildClean(ctx context.Context) (clean *tiledb.Audit, digest string, err error) {
