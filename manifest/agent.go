@@ -110,9 +110,15 @@ func checkVoxelSize(t, build *table, a Agent) {
 			a.Name, voxels, maxRadiusVoxels, show(a.Radius/maxRadiusVoxels))
 	case voxels > 0 && voxels < minRadiusVoxels-voxelSlack:
 		t.doc.warnings = append(t.doc.warnings, *diag.New(codeCoarseVoxels,
-			"the radius of agent %q is only %.4g voxels, so doorways may close and edges come too near walls; lower voxel_size to %s or less",
-			a.Name, voxels, show(a.Radius/minRadiusVoxels)).In(t.doc.file, line))
+			"the radius of agent %q is only %.2f voxels, so doorways may close and edges come too near walls; lower voxel_size to %s or less",
+			a.Name, math.Floor(100*voxels+voxelSlack)/100, show(roundedDown(a.Radius/minRadiusVoxels))).In(t.doc.file, line))
 	}
+}
+
+// roundedDown keeps three digits of a positive number.
+func roundedDown(n float64) float64 {
+	unit := math.Pow(10, math.Floor(math.Log10(n))-2)
+	return math.Floor(n/unit+voxelSlack) * unit
 }
 
 func checkVoxelHeight(t, build *table, a Agent) {

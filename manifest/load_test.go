@@ -226,3 +226,11 @@ check = [{from = "spawn", to = [20, 4, 3], max_length = 60}, {from = "exit", to 
 		t.Errorf("warnings: %v", m.Warnings)
 	}
 }
+
+func TestACoarseVoxelsWarningSuggestsAShortSizeThatMendsIt(t *testing.T) {
+	for radius, want := range map[float64]string{0.5: "0.333", 0.3: "0.2", 0.7499: "0.499"} {
+		if got := show(roundedDown(radius / minRadiusVoxels)); got != want {
+			t.Errorf("for a radius of %v: got %s, want %s", radius, got, want)
+		}
+	}
+}
