@@ -49,8 +49,15 @@ type siteSet struct {
 	// farthestBend is the most that bend returns.
 	farthestBend int32
 	footprint    footprint
+	hits         []hit
 	// pending is scratch for the sites in one triangle's cells.
 	pending []int32
+}
+
+// hit is a trace that touches sites, and the cells in which it does.
+type hit struct {
+	cells mask
+	trace int32
 }
 
 func (s *siteSet) reset(a *area, underfoot bool) {
@@ -119,13 +126,23 @@ func (s *siteSet) measure(c *columns, triangles []geom.Triangle) {
 		return
 	}
 	s.footprint.table, s.footprint.of, s.pending = halfPlanes(), nil, resized(s.pending[:0], int32(len(s.sites)+1))
-	windows, height := s.windows[s.window(0, 0):], int(s.Width+kernel.Lanes)
-	for i := range c.traces {
-		trace := &c.traces[i]
-		if cells := trace.touched & mask(binary.LittleEndian.Uint64(windows[int(trace.x)*height+int(trace.z):])); cells != 0 {
-			s.measureTriangle(&triangles[trace.triangle], trace, cells)
-		}
+	for _, h := range s.findHits(c.traces) {
+		trace := &c.traces[h.trace]
+		s.measureTriangle(&triangles[trace.triangle], trace, h.cells)
 	}
+}
+
+// findHits writes every trace down and counts only the hits, since no processor could predict a branch on that.
+func (s *siteSet) findHits(traces []trace) []hit {
+	s.hits = resized(s.hits[:0], int32(len(traces)))
+	windows, height, hits, count := s.windows[s.window(0, 0):], int(s.Width+kernel.Lanes), s.hits, 0
+	for i := range traces {
+		trace := &traces[i]
+		cells := trace.touched & mask(binary.LittleEndian.Uint64(windows[int(trace.x)*height+int(trace.z):]))
+		hits[count] = hit{cells, int32(i)}
+		count += int((cells | -cells) >> 63)
+	}
+	return hits[:count]
 }
 
 // measureTriangle adds a triangle to the sites in some of a trace's cells.
