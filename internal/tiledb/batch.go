@@ -42,3 +42,11 @@ func (b batch) apply(tx *bolt.Tx) error {
 	}
 	return nil
 }
+
+// pageBytes returns about how much the records take in pages, which are never quite full.
+func (b batch) pageBytes() (total int) {
+	for _, c := range b {
+		total += len(c.key) + len(c.value)
+	}
+	return total + total/2
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"syscall"
@@ -38,6 +39,8 @@ type session struct {
 	checked bool
 	trees   map[string]*tree
 	readErr error
+	// mapSize is how much of the file to map at least.
+	mapSize int
 }
 
 // retry calls attempt until it is done or fails. bbolt would poll its lock only every 50 ms.
@@ -127,11 +130,25 @@ func checkRegular(path string) error {
 
 // transact opens the file, runs one transaction and closes it. It is not done if someone else holds the file.
 func transact(path string, write bool, run func(*session) error) (done bool, err error) {
-	s := &session{path: path, trees: map[string]*tree{}}
+	return (&session{path: path}).transact(write, run)
+}
+
+// transactGrowing is for a write that adds about so many bytes. Whenever bbolt outgrows its map of the file, it copies
+// all that the transaction holds. Windows would grow the file itself to the map's size.
+func transactGrowing(path string, bytes int, run func(*session) error) (done bool, err error) {
+	s := &session{path: path}
+	if info, err := os.Stat(path); err == nil && runtime.GOOS != "windows" {
+		s.mapSize = int(info.Size()) + bytes
+	}
+	return s.transact(true, run)
+}
+
+func (s *session) transact(write bool, run func(*session) error) (done bool, err error) {
+	s.trees = map[string]*tree{}
 	return s.guard(func() (bool, error) {
 		db, err := s.open(write)
 		if err != nil {
-			return false, openError(path, err)
+			return false, openError(s.path, err)
 		}
 		return true, s.use(db, write, run)
 	})
@@ -153,7 +170,9 @@ func (s *session) guard(work func() (bool, error)) (done bool, err error) {
 }
 
 func (s *session) open(write bool) (*bolt.DB, error) {
-	return bolt.Open(s.path, fileMode, &bolt.Options{ReadOnly: !write, Timeout: time.Nanosecond, NoStatistics: true, OpenFile: s.openExisting})
+	return bolt.Open(s.path, fileMode, &bolt.Options{
+		ReadOnly: !write, Timeout: time.Nanosecond, NoStatistics: true, OpenFile: s.openExisting, InitialMmapSize: s.mapSize,
+	})
 }
 
 // use runs one transaction and closes the database.

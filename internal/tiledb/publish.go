@@ -167,7 +167,7 @@ func (w *Writer) commit(ctx context.Context, b batch, head []byte) error {
 		if done, err := transact(w.path, false, func(s *session) error { return w.checkUnchanged(s, head) }); !done || err != nil {
 			return false, err
 		}
-		return transact(w.path, true, func(s *session) error {
+		return transactGrowing(w.path, b.pageBytes(), func(s *session) error {
 			transaction = s.tx.ID()
 			if err := b.apply(s.tx); err != nil {
 				return unusable(w.path, err)
