@@ -9,14 +9,14 @@ NAVWATCH_BIN := bin/navwatch$(EXE)
 # Nothing needs C, and a static program starts sooner.
 export CGO_ENABLED := 0
 
-.PHONY: build test bench integration lint lint-js demo dist generate fuzz clean
+.PHONY: build test bench integration lint lint-js demo dist generate pgo fuzz clean
 
 build:
 	$(GO) build -o $(NAVWATCH_BIN) ./cmd/navwatch
 
-# Needs only Go.
+# Needs only Go. The profile would have every package compiled a second time.
 test:
-	$(GO) test ./...
+	$(GO) test -pgo=off ./...
 
 # Needs ../shared/yardstick, g++, python3, npm, chromium and librecast-dev. Go's test cache cannot see those, hence -count=1.
 integration:
@@ -63,6 +63,16 @@ dist:
 generate:
 	$(GO) build -C internal/kernel/generate -o "$(CURDIR)/bin/generate$(EXE)" .
 	cd internal/kernel && "$(CURDIR)/bin/generate$(EXE)" -out avx2_amd64.s
+
+# Records the profile by which the compiler optimises the program. Run it when the hot code has changed.
+pgo:
+	$(GO) build -pgo=off -trimpath -o $(NAVWATCH_BIN) ./cmd/navwatch
+	rm -rf out/pgo
+	$(GO) run -C bench ./worldgen -size 512 -formats obj -o "$(CURDIR)/out/pgo"
+	cd out/pgo && ../../$(NAVWATCH_BIN) init world.obj && for run in 1 2 3 4 5 6 7 8 9 10; do \
+		../../$(NAVWATCH_BIN) build --full --cpuprofile $$run.prof || exit; \
+	done && ../../$(NAVWATCH_BIN) build --full --method bsp --cpuprofile bsp.prof
+	$(GO) tool pprof -proto -output cmd/navwatch/default.pgo $(NAVWATCH_BIN) out/pgo/*.prof
 
 # Go fuzzes one target at a time.
 fuzz:
