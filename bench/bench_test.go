@@ -22,14 +22,14 @@ func (s *scripted) buildAnew(_ context.Context, jobs int) (built, error) {
 	return built{Polygons: s.polygons, cost: cost{wall: wall}}, nil
 }
 
-func TestRaceTakesTheMedianOfTheFastestModeAndTheMeshOfTheFirst(t *testing.T) {
-	slow := &scripted{polygons: 7, times: []time.Duration{10, 10, 80, 80, 90, 90}}
+func TestRaceTakesTheBestRunOfAnyModeAndTheMeshOfTheFirst(t *testing.T) {
+	slow := &scripted{polygons: 7, times: []time.Duration{50, 50, 80, 80, 90, 90}}
 	quick := &scripted{polygons: 9, times: []time.Duration{900, 900, 40, 40, 60, 60}}
 	results, err := race(t.Context(), []contender{{"both", []builder{slow, quick}}}, 3, 1, 2)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if one, two := results[1][0], results[2][0]; one.wall != 60 || two.wall != 30 || one.Polygons != 7 {
+	if one, two := results[1][0], results[2][0]; one.wall != 40 || two.wall != 20 || one.Polygons != 7 {
 		t.Errorf("got %+v", results)
 	}
 }

@@ -99,7 +99,7 @@ func parseOptions(args []string, help io.Writer) (options, error) {
 	flags.SetOutput(io.Discard)
 	flags.IntVar(&o.size, "size", 512, "the town's side in `metres`, a multiple of 64")
 	flags.IntVar(&o.largeSize, "large-size", 2048, "the large town's side in `metres`")
-	flags.IntVar(&o.runs, "runs", 3, "take the median of `N` runs; a level that builds in milliseconds needs 50 or so")
+	flags.IntVar(&o.runs, "runs", 5, "time `N` runs; a level that builds in milliseconds needs 50 or so")
 	flags.IntVar(&o.jobs, "jobs", 2, "build with `N` jobs")
 	flags.IntVar(&o.saves, "saves", 10, "take the median of `N` saves")
 	methods := flags.String("methods", "voxels,bsp", "compare these `methods` with Recast")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"time"
 )
 
@@ -32,8 +33,8 @@ func (b *bench) contenders(level string, methods []string) ([]contender, error) 
 	return append(all, contender{"Recast", modes}), warm(level)
 }
 
-// race returns, for each count of jobs and each contender, a build with the median wall time of the fastest mode.
-// All take turns within a run, so that a busy moment of the machine does not fall on one alone.
+// race returns, for each count of jobs and each contender, a build with the least wall time of any mode: other work on
+// the machine only ever adds to a time. All take turns within a run, so that a quiet moment does not favour one alone.
 func race(ctx context.Context, contenders []contender, runs int, jobCounts ...int) (map[int][]built, error) {
 	type entry struct {
 		mode builder
@@ -58,9 +59,9 @@ func race(ctx context.Context, contenders []contender, runs int, jobCounts ...in
 		results[jobs] = make([]built, len(contenders))
 		for i, c := range contenders {
 			result := reports[c.modes[0]]
-			result.cost = cost{wall: median(times[entry{c.modes[0], jobs}])}
+			result.cost = cost{wall: slices.Min(times[entry{c.modes[0], jobs}])}
 			for _, mode := range c.modes[1:] {
-				result.wall = min(result.wall, median(times[entry{mode, jobs}]))
+				result.wall = min(result.wall, slices.Min(times[entry{mode, jobs}]))
 			}
 			results[jobs][i] = result
 		}
