@@ -42,6 +42,7 @@ With --farm, other machines build the tiles; see "navwatch worker --help".`,
 			cores := runtime.GOMAXPROCS(0)
 			options.Jobs = cmp.Or(options.Jobs, cores)
 			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores + 1))
+			defer delayCollector(min(cmp.Or(options.Memory, build.DefaultMemory), build.DefaultMemory) / 8)()
 			progress, clock := a.newProgress(), newStopwatch()
 			options.HookOutput = a.stderr
 			options.Progress = func(at build.Progress) {

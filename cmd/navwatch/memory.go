@@ -23,7 +23,6 @@ func registerMemory(cmd *cobra.Command, budget *int64) {
 	cmd.Flags().Var((*memoryFlag)(budget), "memory", "keep memory within about this `SIZE`, such as 400MB (default: 2GB)")
 	run := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		defer startHeap()()
 		defer limitCollector(cmp.Or(*budget, build.DefaultMemory))()
 		return run(cmd, args)
 	}

@@ -26,8 +26,14 @@ func (b *batch) delete(bucket, key []byte) { *b = append(*b, edit{bucket, key, n
 
 // apply goes in key order: bbolt splits a page only at the commit, so random inserts would take quadratic time.
 func (b batch) apply(tx *bolt.Tx) error {
-	slices.SortStableFunc(b, func(x, y edit) int { return cmp.Or(bytes.Compare(x.bucket, y.bucket), bytes.Compare(x.key, y.key)) })
-	for _, c := range b {
+	// The last edit of a key must win, and a stable sort of the edits themselves takes several times as long.
+	order := make([]int, len(b))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(i, j int) int { return cmp.Or(bytes.Compare(b[i].key, b[j].key), i-j) })
+	for _, i := range order {
+		c := &b[i]
 		bucket := tx.Bucket(c.bucket)
 		bucket.FillPercent = pageFill
 		var err error
