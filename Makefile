@@ -27,7 +27,7 @@ integration:
 lint:
 	@unformatted=$$("$$($(GO) env GOROOT)/bin/gofmt" -l .) || exit; \
 	if [ -n "$$unformatted" ]; then echo "run gofmt -w on:" $$unformatted >&2; exit 1; fi
-	@PATH="$(CURDIR)/bin:$$PATH"; set -e; \
+	@PATH="$(CURDIR)/bin:$$PATH"; set -e; export GOFLAGS="$$($(GO) env GOFLAGS) -pgo=off"; \
 	if ! golangci-lint version 2>/dev/null | grep -qF "version $(LINT_VERSION) "; then \
 		GOBIN="$(CURDIR)/bin" $(GO) install $(LINT_PACKAGE); hash -r; \
 	fi; \

@@ -111,7 +111,7 @@ func checkVoxelSize(t, build *table, a Agent) {
 	case voxels > 0 && voxels < minRadiusVoxels-voxelSlack:
 		t.doc.warnings = append(t.doc.warnings, *diag.New(codeCoarseVoxels,
 			"the radius of agent %q is only %.2f voxels, so doorways may close and edges come too near walls; lower voxel_size to %s or less",
-			a.Name, math.Floor(100*voxels+voxelSlack)/100, show(roundedDown(a.Radius/minRadiusVoxels))).In(t.doc.file, line))
+			a.Name, math.Floor(float64(100*voxels)+voxelSlack)/100, show(roundedDown(a.Radius/minRadiusVoxels))).In(t.doc.file, line))
 	}
 }
 
