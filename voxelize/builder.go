@@ -86,10 +86,10 @@ func resized[T any](scratch []T, n int32) []T { return kernel.Resized(scratch, i
 
 func abs[T int32 | int64](v T) T { return max(v, -v) }
 
-// clamp holds v from 0 to limit without a branch. The compiler makes one of min and max whenever the result picks an
-// element to load, and in the hot loops it cannot be predicted.
-func clamp[T int32 | int64](v, limit T) T {
-	v &^= T(int64(v) >> 63)
-	over := v - limit
-	return limit + over&T(int64(over)>>63)
+// oneIf compiles to no branch, so that a hot loop can count by a test that no processor could predict.
+func oneIf(test bool) int {
+	if test {
+		return 1
+	}
+	return 0
 }

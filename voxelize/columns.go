@@ -19,8 +19,9 @@ type columns struct {
 	stacked nodeSet
 	lowest  []int32
 	stacks  []stackedSpan
-	// traces record which triangles touch which cells, for the stages that go back to the geometry.
-	traces []trace
+	// traces record which triangles touch which cells, for the stages that go back to the geometry. Each role has
+	// its own.
+	traces [kernel.Walked + 1][]trace
 	// prepared has the blocks of some triangles at a time.
 	prepared [64]kernel.Block
 	face     kernel.Face
@@ -34,7 +35,7 @@ type stackedSpan struct {
 // trace says which of 8 by 8 cells a triangle touches. A larger one has several in a row.
 type trace struct {
 	touched  mask
-	heights  interval
+	heights  extent
 	triangle int32
 	x, z     int16
 }
@@ -46,7 +47,10 @@ func (t *trace) touches(x, z int16) bool {
 
 // reset reserves more than most tiles need. Memory costs time only once it is touched, as it is at each step of growing.
 func (c *columns) reset(a *area, triangles int) {
-	c.area, c.traces, c.lowest = a, resized(c.traces[:0], int32(2*triangles))[:0], resized(c.lowest, a.Cells())
+	c.area, c.lowest = a, resized(c.lowest, a.Cells())
+	for role := range c.traces {
+		c.traces[role] = resized(c.traces[role][:0], int32(triangles))[:0]
+	}
 	c.stacks = resized(c.stacks[:0], 2*a.Cells())[:1]
 	c.spans.Reset(&a.Grid, a.Height)
 	c.stacked.reset(a.Cells())
@@ -106,9 +110,10 @@ func (c *columns) mark(b *kernel.Block, triangle int) {
 		c.spans.Mark(b)
 	}
 	if touched != 0 {
-		c.traces = append(c.traces, trace{})
-		t := &c.traces[len(c.traces)-1]
-		t.touched, t.heights, t.triangle, t.x, t.z = mask(touched), interval{b.Low, b.High}, int32(triangle), b.Column, b.Row
+		traces := &c.traces[b.Role]
+		*traces = append(*traces, trace{})
+		t := &(*traces)[len(*traces)-1]
+		t.touched, t.heights, t.triangle, t.x, t.z = mask(touched), interval{b.Low, b.High}.extent(), int32(triangle), b.Column, b.Row
 	}
 }
 

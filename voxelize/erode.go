@@ -23,7 +23,10 @@ type eroder struct {
 	beyond, underfoot siteSet
 	// doubted has the nodes whose sites are in underfoot.
 	doubted nodeSet
-	stamp   kernel.Stamp
+	// unlinked is scratch for the nodes that lack a link on one side.
+	unlinked []int32
+	gauge    gauge
+	stamp    kernel.Stamp
 }
 
 func (e *eroder) erode(l *lattice, c *columns, triangles []geom.Triangle) {
@@ -38,7 +41,7 @@ func (e *eroder) erode(l *lattice, c *columns, triangles []geom.Triangle) {
 	}
 
 	e.findMissingLinks(l)
-	e.beyond.measure(c, triangles)
+	e.gauge.measure(&e.beyond, c, triangles)
 	for i := range e.beyond.sites {
 		s := &e.beyond.sites[i]
 		if s.blocked == 0 { // the ground ends here, so a steep face is no bevel between two floors
@@ -47,7 +50,7 @@ func (e *eroder) erode(l *lattice, c *columns, triangles []geom.Triangle) {
 		s.obstacle = s.blocked | ^s.supported
 		// With nothing to be seen, either something forbids a link to the cell's floor, such as a step under a low
 		// ceiling, or a face only grazes the cell and the cell beyond has it.
-		if s.obstacle == 0 && (s.lowCeiling || l.hasFloorNear(s)) {
+		if s.obstacle == 0 && (s.lowCeiling != 0 || l.hasFloorNear(s)) {
 			s.obstacle = cellMiddle
 		}
 		if s.obstacle != 0 && l.felt(s) {
@@ -56,7 +59,7 @@ func (e *eroder) erode(l *lattice, c *columns, triangles []geom.Triangle) {
 		e.followLedge(l, s)
 	}
 
-	e.underfoot.measure(c, triangles)
+	e.gauge.measure(&e.underfoot, c, triangles)
 	for i := range e.underfoot.sites {
 		s := &e.underfoot.sites[i]
 		if s.supported == wholeCell || !l.felt(s) {
@@ -75,13 +78,15 @@ func (e *eroder) apply(l *lattice, s *site) {
 
 func (e *eroder) findMissingLinks(l *lattice) {
 	e.beyond.reset(l.area, false)
+	e.unlinked = resized(e.unlinked[:0], int32(len(l.irregular)))
 	for side := range geom.Side(4) {
-		links := l.floors.Links[side]
-		dx, dz := side.Step()
+		links, count := l.floors.Links[side], 0
 		for _, n := range l.irregular {
-			if links[n] != 0 {
-				continue
-			}
+			e.unlinked[count] = n
+			count += oneIf(links[n] == 0)
+		}
+		dx, dz := side.Step()
+		for _, n := range e.unlinked[:count] {
 			if x, z := int32(l.places[n].x)+dx, int32(l.places[n].z)+dz; min(x, z) >= 0 && max(x, z) < l.Width {
 				e.beyond.at(x, z, l.y(n)+l.rise(n, side), l.floors.Tilt[n]).beside[side.Opposite()] = n
 			}
@@ -121,7 +126,7 @@ func (e *eroder) doubt(l *lattice, n int32) {
 	}
 	e.doubted.add(n)
 	s := e.underfoot.at(int32(l.places[n].x), int32(l.places[n].z), l.y(n), l.floors.Tilt[n])
-	s.own, s.beside = n, [4]int32{l.link(n, 0), l.link(n, 1), l.link(n, 2), l.link(n, 3)}
+	s.own, s.beside[0], s.beside[1], s.beside[2], s.beside[3] = n, l.link(n, 0), l.link(n, 1), l.link(n, 2), l.link(n, 3)
 }
 
 // holeUnder returns the unsupported part of a node's own cell. Narrow gaps, as between planks, are left out unless

@@ -10,26 +10,36 @@ import (
 func (l *lattice) HeightAt(anchor, x, z int32) (y, nearest int32) {
 	cellX, cellZ := (x+l.Offset)>>geom.VoxelShift, (z+l.Offset)>>geom.VoxelShift
 	at := l.places[anchor]
-	for nodeX, nodeZ := int32(at.x), int32(at.z); nodeX != cellX || nodeZ != cellZ; nodeX, nodeZ = int32(at.x), int32(at.z) {
-		dx, dz := cellX-nodeX, cellZ-nodeZ
-		alongX, alongZ := l.link(anchor, towards(dx, geom.PlusX)), l.link(anchor, towards(dz, geom.PlusZ))
-		if dx != 0 && alongX != 0 && (abs(dx) >= abs(dz) || alongZ == 0) {
-			anchor = alongX
-		} else if dz != 0 && alongZ != 0 {
-			anchor = alongZ
-		} else {
-			break
+	dx, dz := cellX-int32(at.x), cellZ-int32(at.z)
+	// It is nearly always within a step along each axis, but which step cannot be predicted.
+	if nearest = l.stepBy(l.stepBy(anchor, dx, geom.PlusX), dz, geom.PlusZ); nearest == 0 || uint32(dx+1) > 2 || uint32(dz+1) > 2 {
+		nearest = l.walk(anchor, cellX, cellZ)
+	}
+	at = l.places[nearest]
+	dx, dz = x-l.centre(at.x), z-l.centre(at.z)
+	climb := min(abs(dx), geom.Voxel)*l.climb(nearest, towards(dx, geom.PlusX)) + min(abs(dz), geom.Voxel)*l.climb(nearest, towards(dz, geom.PlusZ))
+	return min(max(l.y(nearest)+(climb+halfVoxel)>>geom.VoxelShift, l.bounds.Min.Y), l.bounds.Max.Y), nearest
+}
+
+// stepBy follows the link that an offset points along, unless that is zero.
+func (l *lattice) stepBy(n, offset int32, positive geom.Side) int32 {
+	return n ^ (n^l.link(n, towards(offset, positive)))&((offset|-offset)>>31)
+}
+
+// walk follows links towards a cell for as long as they lead nearer.
+func (l *lattice) walk(n, cellX, cellZ int32) int32 {
+	for {
+		dx, dz := cellX-int32(l.places[n].x), cellZ-int32(l.places[n].z)
+		alongX, alongZ := l.link(n, towards(dx, geom.PlusX)), l.link(n, towards(dz, geom.PlusZ))
+		switch {
+		case dx != 0 && alongX != 0 && (abs(dx) >= abs(dz) || alongZ == 0):
+			n = alongX
+		case dz != 0 && alongZ != 0:
+			n = alongZ
+		default:
+			return n
 		}
-		at = l.places[anchor]
 	}
-	var climb int32
-	if dx := x - l.centre(at.x); dx != 0 {
-		climb = min(abs(dx), geom.Voxel) * l.climb(anchor, towards(dx, geom.PlusX))
-	}
-	if dz := z - l.centre(at.z); dz != 0 {
-		climb += min(abs(dz), geom.Voxel) * l.climb(anchor, towards(dz, geom.PlusZ))
-	}
-	return min(max(l.y(anchor)+(climb+halfVoxel)>>geom.VoxelShift, l.bounds.Min.Y), l.bounds.Max.Y), anchor
 }
 
 // towards returns the positive side or, for a negative offset, its opposite.

@@ -6,7 +6,7 @@ import (
 )
 
 // Version changes whenever the same job may give another tile. It is part of every tile's key.
-const Version = 4
+const Version = 5
 
 const halfVoxel = geom.Voxel / 2
 

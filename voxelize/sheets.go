@@ -128,16 +128,19 @@ func (l *lattice) fits(n int32) bool {
 func (s *sheets) addSegment(first, most int32) (taken int32) {
 	added := int32(len(s.segments))
 	for entry := 2 * added; entry < 2*added+2; entry++ {
-		s.ribbons = append(s.ribbons, ribbon{parent: entry, sibling: entry, sheet: noSheet, squares: nowhere, lowest: s.y(first)})
+		s.ribbons = append(s.ribbons, ribbon{})
+		r := &s.ribbons[entry]
+		r.parent, r.sibling, r.sheet, r.squares, r.lowest = entry, entry, noSheet, nowhere, s.y(first)
 	}
-	run := kernel.Run{
-		Needed: roomFor(s.clearance), Lowest: s.bounds.Min.Y, Highest: s.bounds.Max.Y,
-		Number: added, Behind: kernel.NoSegment, Next: first, Left: most, Low: s.y(first), High: s.y(first),
-	}
+	var run kernel.Run
+	run.Needed, run.Lowest, run.Highest = roomFor(s.clearance), s.bounds.Min.Y, s.bounds.Max.Y
+	run.Number, run.Behind, run.Next, run.Left, run.Low, run.High = added, kernel.NoSegment, first, most, s.y(first), s.y(first)
 	for run.Extend(&s.floors) {
 		s.unite(2*added, 2*run.Behind+1)
 	}
-	s.segments = append(s.segments, segment{first: first, last: run.Last, heights: interval{run.Low, run.High}, lowest: !run.Upper})
+	s.segments = append(s.segments, segment{})
+	own := &s.segments[added]
+	own.first, own.last, own.heights, own.lowest = first, run.Last, interval{run.Low, run.High}, !run.Upper
 	if run.Upper {
 		return 0
 	}

@@ -1,9 +1,6 @@
 package voxelize
 
 import (
-	"encoding/binary"
-	"math/bits"
-
 	"navwatch/internal/geom"
 	"navwatch/internal/kernel"
 )
@@ -20,21 +17,21 @@ type site struct {
 	beside [4]int32
 	// walkable is the part of supported that is ground.
 	blocked, supported, walkable mask
-	// lowCeiling is set if something starts less than a step above the body.
-	lowCeiling bool
+	// lowCeiling is 1 if something starts less than a step above the body.
+	lowCeiling uint8
 	// obstacle is what erosion made of those two.
 	obstacle mask
 }
 
 // listing is the little of a site that is needed to pass it by, kept apart so that it stays in the cache.
 type listing struct {
-	// reach holds all the heights at which a triangle can matter.
-	reach interval
+	// foot and body hold all the heights at which a triangle can matter to those of the site.
+	foot, body sieve
 	// next is another site of the same cell, counting from 1.
 	next int32
 }
 
-// siteSet collects sites, then finds their masks in one pass over the traces.
+// siteSet collects sites, and finds them by their cells.
 type siteSet struct {
 	*area
 	sites    []site
@@ -48,16 +45,6 @@ type siteSet struct {
 	underfoot bool
 	// farthestBend is the most that bend returns.
 	farthestBend int32
-	footprint    footprint
-	hits         []hit
-	// pending is scratch for the sites in one triangle's cells.
-	pending []int32
-}
-
-// hit is a trace that touches sites, and the cells in which it does.
-type hit struct {
-	cells mask
-	trace int32
 }
 
 func (s *siteSet) reset(a *area, underfoot bool) {
@@ -96,11 +83,10 @@ func (s *siteSet) at(x, z, floor, tilt int32) *site {
 	s.sites = append(s.sites, site{})
 	added := &s.sites[len(s.sites)-1]
 	added.x, added.z, added.foot, added.body = int16(x), int16(z), foot, interval{foot.high + 1, floor + s.Height - spread}
-	reach := interval{foot.low - s.farthestBend, foot.high + s.farthestBend}
-	if !s.underfoot {
-		reach.high = max(reach.high, added.body.high+s.Step)
-	}
-	s.listings = append(s.listings, listing{reach, s.heads[cell]})
+	s.listings = append(s.listings, listing{
+		interval{foot.low - s.farthestBend, foot.high + s.farthestBend}.sieve(),
+		interval{min(added.body.low, added.body.high+1), added.body.high + s.Step}.sieve(), s.heads[cell],
+	})
 	added.cell, s.heads[cell] = cell, int32(len(s.sites))
 	return added
 }
@@ -117,85 +103,6 @@ func (s *siteSet) of(l *lattice, n int32) *site {
 // wideHole returns the sub-cells with no support in or around them.
 func (s *site) wideHole() mask {
 	return ^(s.supported.grown() | rim[0] | rim[1] | rim[2] | rim[3])
-}
-
-// measure fills in the masks: where something stands between step and head height, and where there is a surface
-// within a step of the floor. A steep face gives support too, or a bevelled kerb would be a gap.
-func (s *siteSet) measure(c *columns, triangles []geom.Triangle) {
-	if len(s.sites) == 0 {
-		return
-	}
-	s.footprint.table, s.footprint.of, s.pending = halfPlanes(), nil, resized(s.pending[:0], int32(len(s.sites)+1))
-	for _, h := range s.findHits(c.traces) {
-		trace := &c.traces[h.trace]
-		s.measureTriangle(&triangles[trace.triangle], trace, h.cells)
-	}
-}
-
-// findHits writes every trace down and counts only the hits, since no processor could predict a branch on that.
-func (s *siteSet) findHits(traces []trace) []hit {
-	s.hits = resized(s.hits[:0], int32(len(traces)))
-	windows, height, hits, count := s.windows[s.window(0, 0):], int(s.Width+kernel.Lanes), s.hits, 0
-	for i := range traces {
-		trace := &traces[i]
-		cells := trace.touched & mask(binary.LittleEndian.Uint64(windows[int(trace.x)*height+int(trace.z):]))
-		hits[count] = hit{cells, int32(i)}
-		count += int((cells | -cells) >> 63)
-	}
-	return hits[:count]
-}
-
-// measureTriangle adds a triangle to the sites in some of a trace's cells.
-func (s *siteSet) measureTriangle(t *geom.Triangle, trace *trace, cells mask) {
-	supports := t.Markup&geom.Walkable != 0 || geom.Turn(t.V[0], t.V[1], t.V[2]) > 0
-	if !supports && s.underfoot {
-		return
-	}
-	// No processor could predict how many sites a cell has, or which of them the triangle meets. So both are counted out
-	// without a branch: a cell's further sites join the end of the list, and those that are met move to its start.
-	heads, listings, stride := s.heads[s.CellAt(int32(trace.x), int32(trace.z)):], s.listings, int(s.Stride())
-	list, listed, met, heights := s.pending, 0, 0, trace.heights
-	for ; cells != 0; cells &= cells - 1 {
-		bit := bits.TrailingZeros64(uint64(cells))
-		list[listed] = heads[bit>>3*stride+bit&7]
-		listed++
-	}
-	for i := 0; i < listed; i++ {
-		site := list[i] - 1
-		own := &listings[site]
-		list[listed], list[met] = own.next, site
-		listed += int(uint32(-own.next) >> 31)
-		met += int(^uint64((int64(own.reach.high)-int64(heights.low))|(int64(heights.high)-int64(own.reach.low))) >> 63)
-	}
-	for _, site := range list[:met] {
-		s.measureSite(&s.sites[site], t, heights, supports)
-	}
-}
-
-// measureSite looks only for what is new, and for no support where something blocks.
-func (s *siteSet) measureSite(site *site, t *geom.Triangle, heights interval, supports bool) {
-	foot, body, walkable := site.foot, site.body, t.Markup&geom.Walkable != 0
-	if walkable && s.farthestBend != 0 {
-		extra := s.bend(site, t)
-		foot, body.low = interval{foot.low - extra, foot.high + extra}, body.low+extra
-	}
-	if !s.underfoot {
-		if heights.low > body.high {
-			site.lowCeiling = site.lowCeiling || heights.low <= body.high+s.Step
-		} else if heights.high >= body.low && site.blocked != wholeCell {
-			site.blocked |= s.footprint.between(t, s.centre(site.x), s.centre(site.z), body, subCell/2, ^site.blocked)
-		}
-	}
-	known := site.supported
-	if walkable {
-		known = site.walkable
-	}
-	if wanted := ^(known | site.blocked); supports && wanted != 0 && heights.meets(foot) {
-		covered := s.footprint.between(t, s.centre(site.x), s.centre(site.z), foot, kernel.CrackWidth, wanted)
-		if site.supported |= covered; walkable {
-			site.walkable |= covered
-		}
-	}
 }
 
 // bendsMatter reports whether the step is too small to cover every change of slope.

@@ -20,14 +20,16 @@ func (b *Builder) encloses(n int32, job *geom.Job) bool {
 	}
 	// The same ray as the carver's, but the traces let it pass over most triangles.
 	cell, depth := l.places[n], 0
-	for i := range b.columns.traces {
-		trace := &b.columns.traces[i]
-		if !trace.touches(cell.x, cell.z) || trace.heights.high < ceiling {
-			continue
-		}
-		if t := &job.Triangles[trace.triangle]; t.Markup&geom.Closed != 0 {
-			if sign, height := solid.Crossing(t, at); height > float64(at.Y) {
-				depth += sign
+	for _, traces := range b.columns.traces {
+		for i := range traces {
+			trace := &traces[i]
+			if !trace.touches(cell.x, cell.z) || trace.heights.interval().high < ceiling {
+				continue
+			}
+			if t := &job.Triangles[trace.triangle]; t.Markup&geom.Closed != 0 {
+				if sign, height := solid.Crossing(t, at); height > float64(at.Y) {
+					depth += sign
+				}
 			}
 		}
 	}

@@ -14,6 +14,9 @@ var useAVX2 = cpu.X86.HasAVX2
 func fillAVX2(plane *int32, cells int, value int32)
 
 //go:noescape
+func sliceAVX2(s *Spans, t *geom.Triangle, offset int32, columns, rows Range)
+
+//go:noescape
 func markAVX2(s *Spans, b *Block) (touched, apart uint64)
 
 //go:noescape
@@ -24,6 +27,9 @@ func linkAVX2(f *Floors, forth, back *int32, onward, shift int)
 
 //go:noescape
 func findIrregularAVX2(f *Floors, irregular *byte)
+
+//go:noescape
+func coverAVX2(p *Probes, count int, triangles *geom.Triangle, table *uint64, offset, slack int32) (left uint64)
 
 //go:noescape
 func stampAVX2(s *Stamp, f *Floors, obstacle uint64)

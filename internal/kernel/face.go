@@ -38,6 +38,11 @@ func (g *Grid) Cells() int32 { return wholeLanes(g.Stride() * g.Stride()) }
 // CellAt returns a cell's number.
 func (g *Grid) CellAt(column, row int32) int32 { return (row+1)*g.Stride() + column }
 
+// centre returns where the middle of a column or row is, as a triangle's coordinate.
+func (g *Grid) centre(cell int32) int64 {
+	return int64(cell<<geom.VoxelShift + geom.Voxel/2 - g.Offset)
+}
+
 // Range holds the columns or rows from First to Last, which may be none.
 type Range struct{ First, Last int32 }
 
@@ -109,8 +114,11 @@ func (f *Face) classify(small bool) {
 	} else if hasPlane && (t.Markup&geom.Steep != 0 && tilt < level*steepestGround || tilt*geom.Voxel <= level*float64(f.grid.Gentlest)) {
 		f.Kind = Gentle
 	}
-	if walkable {
-		f.Kind++
+	switch f.Role = Blocks; {
+	case walkable:
+		f.Kind, f.Role = f.Kind+1, Walked
+	case ny > 0:
+		f.Role = Supports
 	}
 	if !hasPlane {
 		f.Plane, f.Base, f.Spread, f.Tilt = Line{}, 0, anyHeight, 0
@@ -141,8 +149,7 @@ func (f *Face) Blocks(yield func(*Block) bool) {
 
 // aim fills in the block that starts at a cell, and reports whether the face may touch it.
 func (f *Face) aim(column, row int32) bool {
-	centre := func(cell int32) int64 { return int64(cell<<geom.VoxelShift + geom.Voxel/2 - f.grid.Offset) }
-	x, z, v := centre(column), centre(row), &f.triangle.V
+	x, z, v := f.grid.centre(column), f.grid.centre(row), &f.triangle.V
 	px, pz, qx, qz, rx, rz := int64(v[0].X)-x, int64(v[0].Z)-z, int64(v[1].X)-x, int64(v[1].Z)-z, int64(v[2].X)-x, int64(v[2].Z)-z
 	if !f.aimEdge(0, px, pz, qx, qz) || !f.aimEdge(1, qx, qz, rx, rz) || !f.aimEdge(2, rx, rz, px, pz) {
 		return false

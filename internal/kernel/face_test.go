@@ -85,8 +85,7 @@ func TestEveryPointOfAFaceIsInItsCellsSpan(t *testing.T) {
 		triangle := RandomTriangle(rng, nearTheGrid(rng), 14)
 		spans := rasterised(triangle)
 		for range 200 {
-			u, v := rng.Float64(), rng.Float64()
-			at := triangle.V[0].Vec().Scale(min(u, v)).Add(triangle.V[1].Vec().Scale(max(u, v) - min(u, v))).Add(triangle.V[2].Vec().Scale(1 - max(u, v)))
+			at := pointOf(rng, &triangle)
 			x, z := (at[0]+float64(testGrid.Offset))/geom.Voxel, (at[2]+float64(testGrid.Offset))/geom.Voxel
 			if min(x, z) < 0 || max(x, z) >= float64(testGrid.Width) || x-float64(int(x)) > 0.999 || z-float64(int(z)) > 0.999 {
 				continue

@@ -79,6 +79,19 @@ const (
 	Unprepared
 )
 
+// Role says what a face can be to an agent.
+type Role int16
+
+// The roles, of which each is also what those before it are.
+const (
+	// Blocks is the role of a face that is upright or faces down.
+	Blocks Role = iota
+	// Supports is that of one that faces up, however steeply, or a bevelled kerb would be a gap.
+	Supports
+	// Walked is that of a walkable one.
+	Walked
+)
+
 // Block is a face within at most 8 by 8 cells.
 type Block struct {
 	// Edges are none of them negative in a cell that the face touches. They must stay within 2^30 of zero.
@@ -95,7 +108,8 @@ type Block struct {
 	Cell          int32
 	Column, Row   int16
 	Columns, Rows int16
-	Kind          int32
+	Kind          int16
+	Role          Role
 }
 
 // Mark merges a face into the spans of the cells that it touches, which it returns as bit x of byte z. It leaves out

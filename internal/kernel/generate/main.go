@@ -15,6 +15,7 @@ const (
 	anyHeight         = 1 << 30
 
 	ground, steep, unprepared = 1, 2, 4
+	supports, walked          = 1, 2
 
 	walkableMarkup, steepMarkup, windowShift = 1, 8, 16
 )
@@ -25,11 +26,13 @@ func main() {
 	defineTables()
 	fill()
 	prepare()
+	slice()
 	mark()
 	findFloors()
 	link()
 	findIrregular()
 	extend()
+	cover()
 	stamp()
 	farthest()
 	build.Generate()

@@ -10,7 +10,7 @@ import (
 func mark() {
 	Implement("markAVX2")
 	s, b := Dereference(Param("s")), Dereference(Param("b"))
-	CMPL(address(b.Field("Kind")), Imm(ground))
+	CMPQ(short(b, "Kind"), Imm(ground))
 	JLT(LabelRef("Gentle"))
 	JGT(LabelRef("Steep"))
 	for _, kind := range []string{"Ground", "Gentle", "Steep"} {

@@ -24,9 +24,9 @@ const tallestFace = 1 << 18
 // each is on the stack.
 type faces struct {
 	grid gotypes.Component
-	// x, y and z are the corners'. Once the box is known, x and z are from the centre of its first cell.
-	x, y, z [3]Mem
-	markup  Mem
+	// Once the box is known, the corners are from the centre of its first cell in plan.
+	corners
+	markup Mem
 	// skipped are the columns and rows by which the box starts outside the grid.
 	skipped     [2]Mem
 	small, left Mem
@@ -51,23 +51,13 @@ func prepare() {
 	finish()
 }
 
-// transposed exchanges rows and columns in each half of four vectors.
-func transposed(v [4]vector) [4]vector {
-	lows, highs := binary(VPUNPCKLDQ), binary(VPUNPCKHDQ)
-	a, b, c, d := lows(v[0], v[1]), lows(v[2], v[3]), highs(v[0], v[1]), highs(v[2], v[3])
-	lows, highs = binary(VPUNPCKLQDQ), binary(VPUNPCKHQDQ)
-	return [4]vector{lows(a, b), highs(a, b), lows(c, d), highs(c, d)}
-}
-
 func (f *faces) read(triangles reg.Register) {
 	var words [triangleWords]Mem
 	for _, first := range []int{0, 4, triangleWords - 4} {
 		var rows [4]vector
 		for k := range rows {
-			rows[k] = YMM()
 			at := Mem{Base: triangles, Disp: 4 * (k*triangleWords + first)}
-			VBROADCASTI128(at, rows[k])
-			VINSERTI128(Imm(1), at.Offset(4*4*triangleWords), rows[k], rows[k])
+			rows[k] = joined(at, at.Offset(4*4*triangleWords))
 		}
 		for k, word := range transposed(rows) {
 			words[first+k] = spilled(word)
@@ -90,14 +80,7 @@ func (f *faces) write(blocks reg.Register) {
 	}
 }
 
-func extremes(of [3]Mem) (low, high vector) {
-	first := load(of[0])
-	return least(least(first, of[1]), of[2]), most(most(first, of[1]), of[2])
-}
-
-func paired(low, high vector) Mem {
-	return spilled(or(and(low, all(math.MaxUint16)), shiftLeft(high, Imm(16))))
-}
+func paired(low, high vector) Mem { return spilled(halves(low, high)) }
 
 // findBox also finds the faces that are left: those that are large, in a window, or outside the grid.
 func (f *faces) findBox() {
@@ -124,14 +107,6 @@ func (f *faces) findBox() {
 	f.block[cornerAt], f.block[sizeAt] = paired(firsts[0], firsts[1]), paired(sizes[0], sizes[1])
 }
 
-func (f *faces) normal() (nx, ny, nz vector) {
-	edges := func(of [3]Mem) (u, v vector) { return sub(load(of[1]), of[0]), sub(load(of[2]), of[0]) }
-	ux, vx := edges(f.x)
-	uy, vy := edges(f.y)
-	uz, vz := edges(f.z)
-	return sub(mul(uy, vz), mul(uz, vy)), sub(mul(uz, vx), mul(ux, vz)), sub(mul(ux, vy), mul(uy, vx))
-}
-
 // setLine moves a line to the first cell that is in the grid.
 func (f *faces) setLine(place int, at, perColumn, perRow vector) {
 	f.block[place] = spilled(add(at, add(mul(perColumn, f.skipped[0]), mul(perRow, f.skipped[1]))))
@@ -139,7 +114,7 @@ func (f *faces) setLine(place int, at, perColumn, perRow vector) {
 }
 
 func (f *faces) findEdges(ny vector) {
-	facing, signed := or(ny, all(1)), fixed(VPSIGND)
+	facing := or(ny, all(1))
 	for from := range 3 {
 		to := (from + 1) % 3
 		perColumn, perRow := signed(sub(load(f.z[to]), f.z[from]), facing), signed(sub(load(f.x[from]), f.x[to]), facing)
@@ -149,36 +124,6 @@ func (f *faces) findEdges(ny vector) {
 		f.block[insetsAt+from] = spilled(sub(touches, widened(crackWidth)))
 		f.setLine(edgesAt+3*from, touches, perColumn, perRow)
 	}
-}
-
-var (
-	times, minus, over, leastDouble = binary(VMULPD), binary(VSUBPD), binary(VDIVPD), binary(VMINPD)
-)
-
-// inDoubles works out a formula in floating point, on half of the lanes at a time, and truncates its results.
-func inDoubles(formula func(in []vector) []vector, inputs ...Mem) (results []vector) {
-	for half := range 2 {
-		var in []vector
-		for _, input := range inputs {
-			in = append(in, unary(VCVTDQ2PD)(input.Offset(16*half)))
-		}
-		for k, out := range formula(in) {
-			whole := constant(0) // or the allocator takes its upper half to be in use from the start
-			if VCVTTPD2DQY(out, whole.AsX()); half == 0 {
-				results = append(results, whole)
-			} else {
-				VINSERTI128(Imm(1), whole.AsX(), results[k], results[k])
-			}
-		}
-	}
-	return results
-}
-
-func double(value float64) vector {
-	bits, low := GP64(), XMM()
-	MOVQ(U64(math.Float64bits(value)), bits)
-	VMOVQ(bits, low)
-	return unary(VPBROADCASTQ)(low)
 }
 
 // classify returns which faces have a plane.
@@ -194,13 +139,13 @@ func (f *faces) classify(nx, ny, nz vector) (hasPlane vector) {
 	allowed := and(marked(steepMarkup), greater(mul(level, all(steepestGround)), tilt))
 	gentle := or(box, unless(unless(allowed, greater(tilt, gentlest)), hasPlane))
 	kind := sub(unless(gentle, all(steep)), walkable) // which is -1
-	f.block[kindAt] = spilled(choose(load(f.left), all(unprepared), kind))
+	role := choose(walkable, all(walked), and(greater(ny, all(0)), all(supports)))
+	f.block[kindAt] = paired(choose(load(f.left), all(unprepared), kind), role)
 	return hasPlane
 }
 
 func (f *faces) findPlane(nx, ny, nz, hasPlane vector) {
 	const one = 1 << fraction
-	sum := func(of [3]Mem) vector { return add(add(load(of[0]), of[1]), of[2]) }
 	above := sub(sum(f.y), mul(load(f.block[lowAt]), all(3)))
 	plane := inDoubles(func(in []vector) []vector {
 		scale := over(double(-1), in[1])

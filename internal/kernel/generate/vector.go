@@ -17,8 +17,8 @@ type vector = reg.VecVirtual
 
 var laneNumbers, leastInteger Mem
 
-// tables has each constant that has been used, in every lane.
-var tables = map[int32]Mem{}
+// tables has each constant that has been used, all through a vector.
+var tables = map[uint64]Mem{}
 
 func defineTables() {
 	laneNumbers = GLOBL("laneNumbers", RODATA|NOPTR)
@@ -29,14 +29,16 @@ func defineTables() {
 }
 
 // all returns memory that has a number in every lane.
-func all(value int32) Mem {
-	if _, known := tables[value]; !known {
-		tables[value] = GLOBL(fmt.Sprintf("all_%08x", uint32(value)), RODATA|NOPTR)
-		for pair := range lanes / 2 {
-			DATA(8*pair, U64(uint64(uint32(value))*(1<<32+1)))
+func all(value int32) Mem { return repeated(uint64(uint32(value)) * (1<<32 + 1)) }
+
+func repeated(pair uint64) Mem {
+	if _, known := tables[pair]; !known {
+		tables[pair] = GLOBL(fmt.Sprintf("all_%016x", pair), RODATA|NOPTR)
+		for k := range lanes / 2 {
+			DATA(8*k, U64(pair))
 		}
 	}
-	return tables[value]
+	return tables[pair]
 }
 
 func binary(instruction func(...Op)) func(vector, Op) vector {
@@ -60,6 +62,8 @@ var (
 	and, or, xor          = fixed(VPAND), fixed(VPOR), fixed(VPXOR)
 	// unless clears in its second operand the bits that are set in its first.
 	unless = fixed(VPANDN)
+	// signed negates its first operand where its second is negative.
+	signed = fixed(VPSIGND)
 )
 
 func unary(instruction func(...Op)) func(Op) vector {

@@ -1,0 +1,194 @@
+package voxelize
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"navwatch/internal/geom"
+	"navwatch/internal/kernel"
+)
+
+// gauge fills in the masks of sites: where something stands between step and head height, and where there is a surface
+// within a step of the floor.
+//
+// No processor could predict which cells of a triangle have sites, how many they have, or which of those it meets. So
+// each of these steps is a loop over a list, which writes every candidate down and counts only those that pass. A mask is
+// a union, so the order of the lists cannot matter.
+type gauge struct {
+	*siteSet
+	triangles []geom.Triangle
+	// traces are those of one role.
+	traces []trace
+	role   kernel.Role
+
+	// The lists are arrays whose sizes are powers of two, which spares the loops their bounds checks.
+	hits             [mostHits]hit
+	listed           [mostListed]pair
+	bodies           [mostBodies]pair
+	feet             [mostFeet]pair
+	inBodies, atFeet int
+	probes           kernel.Probes
+	// probed has the site of each probe.
+	probed [batch]uint32
+}
+
+const (
+	mostHits, mostListed, mostBodies = 256, 512, 1024
+	// mostFeet is larger, since pairs that wait until it is known what blocks are often spared.
+	mostFeet = 2048
+	batch    = len(kernel.Probes{}.Asked)
+)
+
+// hit is a trace that touches sites, and the cells in which it does, from the first cell of its block.
+type hit struct {
+	cells        mask
+	trace, first int32
+}
+
+// pair has a trace in its high half, and in its low half a site in one of its cells, counting from 1.
+type pair uint64
+
+func (p pair) trace() uint32 { return uint32(p >> 32) }
+func (p pair) site() uint32  { return uint32(p) - 1 }
+
+func (g *gauge) measure(s *siteSet, c *columns, triangles []geom.Triangle) {
+	g.siteSet, g.triangles = s, triangles
+	for role, traces := range c.traces {
+		g.role, g.traces = kernel.Role(role), traces
+		if len(s.sites) == 0 || s.underfoot && g.role == kernel.Blocks {
+			continue
+		}
+		for next := 0; next < len(traces); {
+			var hits int
+			for hits, next = g.findHits(next); hits > 0; {
+				var listed int
+				for listed, hits = g.listSites(hits); listed > 0; {
+					if g.inBodies+listed > mostBodies {
+						g.measureBodies()
+					}
+					if g.atFeet+listed > mostFeet {
+						g.measureFeet()
+					}
+					listed = g.sortByHeight(listed)
+				}
+			}
+		}
+		g.measureBodies()
+		g.measureFeet()
+	}
+}
+
+// findHits lists some from a trace on, and says where to go on.
+func (g *gauge) findHits(from int) (count, next int) {
+	windows, height, stride := g.windows[g.window(0, 0):], int(g.Width+kernel.Lanes), g.Stride()
+	traces := g.traces[:min(len(g.traces), from+mostHits)]
+	for next = from; uint(next) < uint(len(traces)); next++ {
+		trace := &traces[next]
+		at := int(trace.x)*height + int(trace.z)
+		cells := trace.touched & mask(binary.LittleEndian.Uint64(windows[at:at+8:at+8]))
+		g.hits[count&(mostHits-1)] = hit{cells, int32(next), int32(trace.z+1)*stride + int32(trace.x)}
+		count += oneIf(cells != 0)
+	}
+	return count, next
+}
+
+// listSites pairs the hits with the latest site of each of their cells, one cell of each in a round, while there is room.
+func (g *gauge) listSites(hits int) (listed, left int) {
+	for ; hits > 0 && listed+hits <= mostListed; hits, listed = g.listRound(hits, listed), listed+hits {
+	}
+	return listed, hits
+}
+
+func (g *gauge) listRound(hits, listed int) (left int) {
+	heads, stride := g.heads, int(g.Stride())
+	for i, h := range g.hits[:hits] {
+		bit := bits.TrailingZeros64(uint64(h.cells | 1<<63))
+		g.listed[(listed+i)&(mostListed-1)] = pair(h.trace)<<32 | pair(uint32(heads[int(h.first)+bit>>3*stride+bit&7]))
+		h.cells &= h.cells - 1
+		g.hits[left&(mostHits-1)] = h
+		left += oneIf(h.cells != 0)
+	}
+	return left
+}
+
+// sortByHeight adds the pairs to the bodies and the feet that they may meet, and lists the cells' next sites instead.
+func (g *gauge) sortByHeight(listed int) (left int) {
+	traces, listings, inBodies, atFeet := g.traces, g.listings, g.inBodies, g.atFeet
+	for _, p := range g.listed[:listed] {
+		heights, site := traces[p.trace()].heights, &listings[p.site()]
+		body, foot, next := site.body.meets(heights), site.foot.meets(heights), site.next
+		g.bodies[inBodies&(mostBodies-1)], g.feet[atFeet&(mostFeet-1)] = p, p
+		g.listed[left&(mostListed-1)] = p>>32<<32 | pair(uint32(next))
+		inBodies, atFeet, left = inBodies+body, atFeet+foot, left+oneIf(next != 0)
+	}
+	if !g.underfoot {
+		g.inBodies = inBodies
+	}
+	if g.role != kernel.Blocks {
+		g.atFeet = atFeet
+	}
+	return left
+}
+
+// ask writes a probe down. A literal would be put together on the stack, and stall when it is copied.
+func (g *gauge) ask(place int, p pair, trace *trace, site *site, heights interval) {
+	probe := &g.probes.Asked[place&(batch-1)]
+	probe.Triangle, probe.Column, probe.Row, probe.Low, probe.High = trace.triangle, site.x, site.z, heights.low, heights.high
+	g.probed[place&(batch-1)] = p.site()
+}
+
+// measureBodies empties their list. It passes over the sites that are blocked all over by now.
+func (g *gauge) measureBodies() {
+	sites, traces, bends := g.sites, g.traces, g.role == kernel.Walked && g.farthestBend != 0
+	for next := 0; next < g.inBodies; {
+		count := 0
+		for ; next < g.inBodies && count < batch; next++ {
+			p := g.bodies[next&(mostBodies-1)]
+			trace, site := &traces[p.trace()], &sites[p.site()]
+			body, heights := site.body, trace.heights.interval()
+			if bends {
+				body.low += g.bend(site, &g.triangles[trace.triangle])
+			}
+			above := oneIf(heights.low > body.high)
+			site.lowCeiling |= uint8(above)
+			g.ask(count, p, trace, site, body)
+			count += oneIf(site.blocked != wholeCell) & oneIf(heights.high >= body.low) &^ above
+		}
+		g.probes.Cover(&g.Grid, g.triangles, count, subCell/2)
+		for i, site := range g.probed[:count] {
+			sites[site].blocked |= mask(g.probes.Covered[i])
+		}
+	}
+	g.inBodies = 0
+}
+
+// measureFeet empties their list. It looks for no support where some is known, or where something blocks.
+func (g *gauge) measureFeet() {
+	sites, traces, bends := g.sites, g.traces, g.role == kernel.Walked && g.farthestBend != 0
+	walked := -mask(oneIf(g.role == kernel.Walked))
+	for next := 0; next < g.atFeet; {
+		count := 0
+		for ; next < g.atFeet && count < batch; next++ {
+			p := g.feet[next&(mostFeet-1)]
+			trace, site := &traces[p.trace()], &sites[p.site()]
+			foot := site.foot
+			if g.farthestBend != 0 {
+				if bends {
+					extra := g.bend(site, &g.triangles[trace.triangle])
+					foot = interval{foot.low - extra, foot.high + extra}
+				}
+				if !foot.meets(trace.heights.interval()) {
+					continue
+				}
+			}
+			g.ask(count, p, trace, site, foot)
+			count += oneIf(site.blocked|site.walkable|site.supported&^walked != wholeCell)
+		}
+		g.probes.Cover(&g.Grid, g.triangles, count, kernel.CrackWidth)
+		for i, k := range g.probed[:count] {
+			site, covered := &sites[k], mask(g.probes.Covered[i])
+			site.supported, site.walkable = site.supported|covered, site.walkable|covered&walked
+		}
+	}
+	g.atFeet = 0
+}
