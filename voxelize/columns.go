@@ -52,6 +52,7 @@ func (c *columns) reset(a *area, triangles int) {
 		c.traces[role] = resized(c.traces[role][:0], int32(triangles))[:0]
 	}
 	c.stacks = resized(c.stacks[:0], 2*a.Cells())[:1]
+	c.stacks[0].Low = kernel.OpenSky // it is above every stack
 	c.spans.Reset(&a.Grid, a.Height)
 	c.stacked.reset(a.Cells())
 }

@@ -57,13 +57,13 @@ func (l *lattice) build(a *area, c *columns, bounds geom.Volume) {
 	l.area, l.bounds = a, bounds
 	uppers := int32(len(c.stacks))
 	l.doubtful.reset(a.Cells() + a.Stride() + uppers)
-	l.floors.Find(&c.spans, a.Step, a.ampleRoom(), uppers, l.doubtful)
+	l.floors.Find(&c.spans, a.Step, uppers, l.doubtful)
 	l.reset(int32(len(l.floors.Height)))
 	end := l.floors.FirstUpper()
 	for cell := range c.stacked.all { // in order, so that upper nodes along a row are consecutive too
 		end = l.addStack(cell, c, end)
 	}
-	l.floors.Link()
+	l.floors.Link(end, a.ampleRoom())
 	for cell := range l.storeyed.all {
 		for axis, onward := range [2]int32{1, a.Stride()} {
 			if l.linkStacks(cell, cell+onward, uint8(axis)); l.above[cell-onward] == 0 {
@@ -85,8 +85,8 @@ func (l *lattice) build(a *area, c *columns, bounds geom.Volume) {
 
 // reset makes room for so many nodes in the planes that are not the floors'.
 func (l *lattice) reset(nodes int32) {
-	l.above = resized(l.above, nodes)
-	clear(l.above)
+	l.above = resized(l.above[:0], nodes)
+	clear(l.above[:l.floors.FirstUpper()])
 	l.storeyed.reset(l.Cells())
 	l.scratch.reset(l.Cells())
 	if l.places = resized(l.places, nodes); l.placed != l.Stride() {
@@ -108,13 +108,11 @@ func (l *lattice) addStack(cell int32, c *columns, unused int32) int32 {
 			continue
 		}
 		if below != 0 {
-			n, l.above[below], l.places[unused] = unused, unused, l.places[cell]
+			n, l.above[below], l.above[unused], l.places[unused] = unused, unused, 0, l.places[cell]
 			l.storeyed.add(cell)
 			unused++
 		}
-		if l.floors.Height[n], l.floors.Tilt[n], below = floor.Height, floor.Tilt, n; s.next != 0 {
-			l.floors.Ceiling[n] = c.stacks[s.next].Low
-		}
+		l.floors.Height[n], l.floors.Tilt[n], l.floors.Ceiling[n], below = floor.Height, floor.Tilt, c.stacks[s.next].Low, n
 		if doubtful {
 			l.doubtful.add(n)
 		}

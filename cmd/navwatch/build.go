@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -38,10 +39,7 @@ With --farm, other machines build the tiles; see "navwatch worker --help".`,
 			if err != nil {
 				return a.writePage(cmd.Context(), page, nil, err)
 			}
-			// Go is slow to hand on the core of a goroutine that waits for the disk, so the store gets a thread of its own.
-			cores := runtime.GOMAXPROCS(0)
-			options.Jobs = cmp.Or(options.Jobs, cores)
-			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores + 1))
+			options.Jobs = cmp.Or(options.Jobs, addStoreThread())
 			defer delayCollector(min(cmp.Or(options.Memory, build.DefaultMemory), build.DefaultMemory) / 8)()
 			progress, clock := a.newProgress(), newStopwatch()
 			options.HookOutput = a.stderr
@@ -73,6 +71,10 @@ With --farm, other machines build the tiles; see "navwatch worker --help".`,
 	a.registerProfile(cmd)
 	return cmd
 }
+
+// addStoreThread gives the store a thread of its own, since Go is slow to hand on the core of a goroutine that waits for the
+// disk. It returns the number of cores.
+var addStoreThread = sync.OnceValue(func() int { return runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1) })
 
 func (a *app) printReport(report *build.Report, strict bool) (err error) {
 	a.printWarnings(report.Warnings)

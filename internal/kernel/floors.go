@@ -45,10 +45,10 @@ func (s *Span) Floor(headroom, step int32) (floor Surface, doubtful bool) {
 }
 
 // Find sets each cell's height and tilt to those of its span's [Span.Floor], and its bit if that is doubtful. It leaves
-// room for some upper floors, which have no links yet. All have ample room and the open sky.
+// room for some upper floors, which [Floors.Link] completes. The others have the open sky.
 //
 // The floors take over the planes of the spans, which keeps a tile within a core's cache.
-func (f *Floors) Find(s *Spans, step, ample, uppers int32, doubtful []byte) {
+func (f *Floors) Find(s *Spans, step, uppers int32, doubtful []byte) {
 	f.cells, f.stride, f.headroom, f.step = int32(len(s.low))-Lanes, s.Stride, s.Headroom, step
 	if doubtful = doubtful[:f.cells/Lanes]; useAVX2 {
 		findFloorsAVX2(f, s, &doubtful[0])
@@ -64,14 +64,8 @@ func (f *Floors) Find(s *Spans, step, ample, uppers int32, doubtful []byte) {
 	f.Height, f.Tilt, f.Room = taken(&s.over), taken(&s.overTilt), taken(&s.nearTilt)
 	f.Links = [4][]int32{taken(&s.low), taken(&s.top), taken(&s.ground), taken(&s.near)}
 	f.Ceiling, f.Segment = Resized(f.Ceiling[:0], length), Resized(f.Segment[:0], length)
-	Fill(f.Height[f.cells:], NoHeight)
-	for _, links := range f.Links {
-		clear(links[f.cells:])
-	}
-	Fill(f.Ceiling, OpenSky)
-	Fill(f.Segment, NoSegment)
-	Fill(f.Room, ample)
-	f.Room[0] = 0
+	Fill(f.Height[f.cells:f.FirstUpper()+Lanes], NoHeight)
+	Fill(f.Ceiling[:f.FirstUpper()+Lanes], OpenSky)
 }
 
 // findFloors leaves them in the planes of the surfaces over the centres.
@@ -107,8 +101,16 @@ func (f *Floors) Meet(a, b int32, axis uint8) bool {
 	return Jump(to-from, riseA, riseB) <= max(f.step, Crease(riseA, riseB)) && min(f.Ceiling[a], f.Ceiling[b])-f.headroom >= max(from, to)
 }
 
-// Link sets the links of every cell, to the lowest floors beside it that it meets.
-func (f *Floors) Link() {
+// Link sets the links of every cell, to the lowest floors beside it that it meets. It gives the upper floors before an
+// end none, and all ample room.
+func (f *Floors) Link(end, ample int32) {
+	end += Lanes
+	for _, links := range f.Links {
+		clear(links[f.cells:end])
+	}
+	Fill(f.Segment[:end], NoSegment)
+	Fill(f.Room[:end], ample)
+	f.Room[0] = 0
 	for axis, onward := range [2]int32{1, f.stride} {
 		forth, back := f.Links[axis], f.Links[axis+2]
 		if clear(back[:onward]); useAVX2 {

@@ -50,6 +50,8 @@ func (s *Spans) Reset(g *Grid, headroom int32) {
 			*plane = Resized((*plane)[:0], int(length))
 		}
 	}
+	// The floors will need more, and growing a plane would touch its memory twice.
+	resize(2*cells, &s.low, &s.top, &s.ground, &s.over, &s.overTilt, &s.near, &s.nearTilt)
 	resize(cells+Lanes, &s.low, &s.top, &s.ground, &s.over, &s.overTilt, &s.near, &s.nearTilt)
 	resize(stride+Lanes, &s.rows.lows, &s.rows.highs, &s.columns.lows, &s.columns.highs)
 	Fill(s.low, emptySpan.Low)

@@ -8,6 +8,7 @@ import (
 
 	"navwatch/internal/geom"
 	"navwatch/internal/scene"
+	"navwatch/internal/work"
 	"navwatch/tiling"
 )
 
@@ -150,6 +151,7 @@ func (l *Layer) Files(c geom.Coord) (files []string) {
 // Fill overwrites job with the input of a tile that has been through [Level.Load]. Only a level with a budget can fail.
 func (l *Layer) Fill(job *geom.Job, c geom.Coord) error {
 	l.layout.Start(job, c)
+	job.Triangles = work.Resize(job.Triangles, int(l.at(c).share.Count))[:0]
 	for _, o := range l.at(c).objects {
 		if b := o.on(l.id); b.whole != nil {
 			l.layout.Add(job, c, b.whole, o.placed.Mesh)

@@ -1,7 +1,6 @@
 package scene
 
 import (
-	"errors"
 	"io"
 	"sync"
 	"unsafe"
@@ -13,10 +12,10 @@ import (
 	"navwatch/internal/work"
 )
 
-// hashBlock is how much of a file one worker hashes at a time; it stays in the core's cache from reading to hashing.
-const hashBlock = 256 << 10
+// hashBlock is how much of a file one worker hashes at a time. It reads less at once, since fresh memory is slow to touch.
+const hashBlock, hashRead = 256 << 10, 32 << 10
 
-var hashBuffers = sync.Pool{New: func() any { return new([hashBlock]byte) }}
+var hashBuffers = sync.Pool{New: func() any { return new([hashRead]byte) }}
 
 // Hash returns a hash of a file's bytes, in a tenth of the time that [Read] takes. It fails as that does.
 func Hash(pool *work.Pool, file File) (hash uint64, err error) {
@@ -30,12 +29,11 @@ func Hash(pool *work.Pool, file File) (hash uint64, err error) {
 func hashOf(pool *work.Pool, file io.ReaderAt, size int64) (uint64, error) {
 	blocks := make([]uint64, (size+hashBlock-1)/hashBlock)
 	err := pool.Each(len(blocks), func(i int) error {
-		buffer, offset := hashBuffers.Get().(*[hashBlock]byte), int64(i)*hashBlock
+		buffer, digest := hashBuffers.Get().(*[hashRead]byte), xxhash.New()
 		defer hashBuffers.Put(buffer)
-		n, err := file.ReadAt(buffer[:min(hashBlock, size-offset)], offset)
-		if blocks[i] = xxhash.Sum64(buffer[:n]); errors.Is(err, io.EOF) {
-			return nil // its stamp will show that the file has shrunk
-		}
+		// If the file has shrunk, its stamp will show that.
+		_, err := io.CopyBuffer(digest, io.NewSectionReader(file, int64(i)*hashBlock, min(hashBlock, size-int64(i)*hashBlock)), buffer[:])
+		blocks[i] = digest.Sum64()
 		return err
 	})
 	return xxhash.Sum64(bytesOf(blocks)), err

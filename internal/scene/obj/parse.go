@@ -10,7 +10,6 @@ import (
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/input"
-	"navwatch/internal/work"
 )
 
 // parser is one worker's scratch. It builds a chunk in memory that it reuses, and copies the result out at its size.
@@ -33,15 +32,18 @@ func (d *document) parse(c *chunk, checkIndices bool) error {
 	p := parsers.Get().(*parser)
 	defer parsers.Put(p)
 	length := int(c.to - c.from)
-	p.text = work.Resize(p.text, length+padding)
+	room := length + length/16 + padding // chunks differ a little, and growing would touch all the memory again
+	if cap(p.text) < length+padding {
+		p.text, p.vertices, p.triangles = make([]byte, room), make([]geom.Vec, room/usualLine), make([][3]uint32, room/usualLine)
+	}
+	p.text = p.text[:length+padding]
 	if err := input.ReadFull(d.file, p.text[:length], c.from); err != nil {
 		return err
 	}
 	copy(p.text[length:], strings.Repeat("\n", padding))
 	p.chunk = chunk{
 		from: c.from, to: c.to, firstVertex: c.firstVertex,
-		vertices: work.Resize(p.vertices, length/usualLine)[:0], triangles: work.Resize(p.triangles, length/usualLine)[:0],
-		polygons: p.polygons[:0],
+		vertices: p.vertices[:0], triangles: p.triangles[:0], polygons: p.polygons[:0],
 	}
 	p.total = -1
 	if checkIndices {

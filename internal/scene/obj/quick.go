@@ -23,10 +23,23 @@ func windowAt(text []byte, at int) *window { return (*window)(text[at : at+len(w
 // digits returns the value and the number of the decimal digits, up to eight, at an offset below 32. It works on all
 // eight bytes at once, since the end of a loop over them would be mispredicted for most numbers.
 func (w *window) digits(at int) (value uint64, count int) {
-	word := binary.LittleEndian.Uint64(w[at&31:]) ^ 0x3030303030303030
-	count = bits.TrailingZeros64((word+0x7676767676767676|word)&0x8080808080808080) >> 3
-	word = (word << uint(64-8*count) * (10<<8 + 1) >> 8 & 0x00FF00FF00FF00FF) * (100<<16 + 1) >> 16 & 0x0000FFFF0000FFFF
-	return word * (10000<<32 + 1) >> 32, count
+	word := w.word(at)
+	count = bits.TrailingZeros64(notDigits(word)) >> 3
+	return valueOf(word << uint(64-8*count)), count
+}
+
+// word returns the eight bytes at an offset below 32, such that each digit is its value.
+func (w *window) word(at int) uint64 {
+	return binary.LittleEndian.Uint64(w[at&31:]) ^ 0x3030303030303030
+}
+
+// notDigits returns a word whose lowest bit that is set, if any, is in the first byte that is no digit.
+func notDigits(word uint64) uint64 { return (word + 0x7676767676767676 | word) & 0x8080808080808080 }
+
+// valueOf takes eight digits, the last in the highest byte.
+func valueOf(word uint64) uint64 {
+	word = (word * (10<<8 + 1) >> 8 & 0x00FF00FF00FF00FF) * (100<<16 + 1) >> 16 & 0x0000FFFF0000FFFF
+	return word * (10000<<32 + 1) >> 32
 }
 
 var powersOfTen = [16]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
@@ -118,7 +131,35 @@ func (p *parser) quickTriangle(text []byte, at int) int {
 	}
 	p.needed = max(p.needed, int(max(a, b, c)))
 	p.addTriangle(uint32(a-1), uint32(b-1), uint32(c-1))
-	return at + 1 + end
+	return p.likeTriangles(text, at+1+end, count)
+}
+
+// likeTriangles goes on from the end of a line over the triangles whose numbers all have so many digits, as most of
+// those near one another do. It then need not wait for one number to find the next. It returns the end of its last line.
+func (p *parser) likeTriangles(text []byte, end, width int) int {
+	lineEnd, gap := uint32('\n'), 1
+	if text[end] == '\r' {
+		lineEnd, gap = '\r'|'\n'<<8, 2
+	}
+	opening, kept := lineEnd|('f'|' '<<8)<<(8*gap), uint32(1)<<(8*gap+16)-1
+	first, pace, shift := gap+2, width+1, uint(64-8*width)&63
+	triangles, needed := p.triangles, uint64(p.needed)
+	for {
+		w := windowAt(text, end)
+		a, b, c := w.word(first)<<shift, w.word(first+pace)<<shift, w.word(first+2*pace)<<shift
+		if binary.LittleEndian.Uint32(w[:])&kept != opening || w[(first+width)&31] != ' ' || w[(first+pace+width)&31] != ' ' ||
+			!isLineEnd(w[(first+2*pace+width)&31]) || notDigits(a)|notDigits(b)|notDigits(c) != 0 || a == 0 || b == 0 || c == 0 {
+			break
+		}
+		a, b, c = valueOf(a), valueOf(b), valueOf(c)
+		triangles = append(triangles, [3]uint32{})
+		t := &triangles[len(triangles)-1]
+		t[0], t[1], t[2] = uint32(a-1), uint32(b-1), uint32(c-1)
+		needed, end = max(needed, a, b, c), end+first+2*pace+width
+	}
+	p.lines += len(triangles) - len(p.triangles)
+	p.triangles, p.needed = triangles, int(needed)
+	return end
 }
 
 // quickFace reads an "f" statement of any length, and returns the end of its line, or 0 if it gives up.

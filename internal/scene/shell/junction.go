@@ -26,11 +26,6 @@ func (f *finder) joinPatches() {
 	if len(f.junctions) == 0 {
 		return
 	}
-	for p := range f.patches {
-		for _, t := range f.patches[p].triangles {
-			f.patches[p].hash += f.hashTriangle(t)
-		}
-	}
 	var fins []fin
 	var loose []uint32
 	for _, h := range f.junctions {
@@ -43,6 +38,18 @@ func (f *finder) joinPatches() {
 	for _, p := range loose {
 		f.patches[f.root(p)].open = true
 	}
+}
+
+// hashPatch is worked out when it is first needed, which for most patches is never.
+func (f *finder) hashPatch(id uint32) uint64 {
+	p := &f.patches[id]
+	if !p.hashed {
+		for _, t := range p.triangles {
+			p.hash += f.hashTriangle(t)
+		}
+		p.hashed = true
+	}
+	return p.hash
 }
 
 func (f *finder) hashTriangle(t uint32) uint64 {
@@ -104,7 +111,7 @@ func (f *finder) compareFins(a, b fin) int {
 	if a.angle != b.angle {
 		return cmp.Compare(a.angle, b.angle)
 	}
-	order := cmp.Or(cmp.Compare(f.patches[a.patch].hash, f.patches[b.patch].hash), cmp.Compare(a.patch, b.patch))
+	order := cmp.Or(cmp.Compare(f.hashPatch(a.patch), f.hashPatch(b.patch)), cmp.Compare(a.patch, b.patch))
 	switch {
 	case a.enters && b.enters:
 		return -order

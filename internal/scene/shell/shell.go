@@ -55,7 +55,7 @@ type patch struct {
 	// rim is its range of the finder's rims.
 	rimFrom, rimTo uint32
 	parent         uint32
-	open           bool
+	open, hashed   bool
 	kind           mesh.Shell
 	hash           uint64
 }
