@@ -110,12 +110,14 @@ func (c *columns) mark(b *kernel.Block, triangle int) {
 		}
 		c.spans.Mark(b)
 	}
-	if touched != 0 {
-		traces := &c.traces[b.Role]
-		*traces = append(*traces, trace{})
-		t := &(*traces)[len(*traces)-1]
-		t.touched, t.heights, t.triangle, t.x, t.z = mask(touched), interval{b.Low, b.High}.extent(), int32(triangle), b.Column, b.Row
+	traces := &c.traces[b.Role]
+	count := len(*traces)
+	if count == cap(*traces) {
+		*traces = resized(*traces, int32(count+1))
 	}
+	t := &(*traces)[:count+1][count]
+	t.touched, t.heights, t.triangle, t.x, t.z = mask(touched), interval{b.Low, b.High}.extent(), int32(triangle), b.Column, b.Row
+	*traces = (*traces)[:count+oneIf(touched != 0)]
 }
 
 // setAside merges a cell's span into its stack.

@@ -27,7 +27,9 @@ type gauge struct {
 	bodies           [mostBodies]pair
 	feet             [mostFeet]pair
 	inBodies, atFeet int
-	probes           kernel.Probes
+	// offsets leads from a block's first cell to that of each bit.
+	offsets [64]uint32
+	probes  kernel.Probes
 	// probed has the site of each probe.
 	probed [batch]uint32
 }
@@ -39,10 +41,11 @@ const (
 	batch    = len(kernel.Probes{}.Asked)
 )
 
-// hit is a trace that touches sites, and the cells in which it does, from the first cell of its block.
+// hit is a trace that touches sites, and the cells in which it does.
 type hit struct {
-	cells        mask
-	trace, first int32
+	cells mask
+	// first is like a pair, but has the first cell of the trace's block in place of a site.
+	first uint64
 }
 
 // pair has a trace in its high half, and in its low half a site in one of its cells, counting from 1.
@@ -53,6 +56,9 @@ func (p pair) site() uint32  { return uint32(p) - 1 }
 
 func (g *gauge) measure(s *siteSet, c *columns, triangles []geom.Triangle) {
 	g.siteSet, g.triangles = s, triangles
+	for bit := range int32(len(g.offsets)) {
+		g.offsets[bit] = uint32(bit/kernel.Lanes*s.Stride() + bit%kernel.Lanes)
+	}
 	for role, traces := range c.traces {
 		g.role, g.traces = kernel.Role(role), traces
 		if len(s.sites) == 0 || s.underfoot && g.role == kernel.Blocks {
@@ -80,13 +86,13 @@ func (g *gauge) measure(s *siteSet, c *columns, triangles []geom.Triangle) {
 
 // findHits lists some from a trace on, and says where to go on.
 func (g *gauge) findHits(from int) (count, next int) {
-	windows, height, stride := g.windows[g.window(0, 0):], int(g.Width+kernel.Lanes), g.Stride()
+	windows, height, stride := g.windows[g.window(0, 0):], int(g.Width+kernel.Lanes), int(g.Stride())
 	traces := g.traces[:min(len(g.traces), from+mostHits)]
 	for next = from; uint(next) < uint(len(traces)); next++ {
 		trace := &traces[next]
 		at := int(trace.x)*height + int(trace.z)
 		cells := trace.touched & mask(binary.LittleEndian.Uint64(windows[at:at+8:at+8]))
-		g.hits[count&(mostHits-1)] = hit{cells, int32(next), int32(trace.z+1)*stride + int32(trace.x)}
+		g.hits[count&(mostHits-1)] = hit{cells, uint64(next)<<32 | uint64((int(trace.z)+1)*stride+int(trace.x))}
 		count += oneIf(cells != 0)
 	}
 	return count, next
@@ -100,10 +106,11 @@ func (g *gauge) listSites(hits int) (listed, left int) {
 }
 
 func (g *gauge) listRound(hits, listed int) (left int) {
-	heads, stride := g.heads, int(g.Stride())
-	for i, h := range g.hits[:hits] {
-		bit := bits.TrailingZeros64(uint64(h.cells | 1<<63))
-		g.listed[(listed+i)&(mostListed-1)] = pair(h.trace)<<32 | pair(uint32(heads[int(h.first)+bit>>3*stride+bit&7]))
+	heads, round := g.heads, g.listed[listed:][:hits]
+	for i := range round {
+		h := g.hits[i&(mostHits-1)]
+		cell := uint32(h.first) + g.offsets[bits.TrailingZeros64(uint64(h.cells|1<<63))&63]
+		round[i] = pair(h.first>>32<<32 | uint64(uint32(heads[cell])))
 		h.cells &= h.cells - 1
 		g.hits[left&(mostHits-1)] = h
 		left += oneIf(h.cells != 0)
@@ -113,21 +120,29 @@ func (g *gauge) listRound(hits, listed int) (left int) {
 
 // sortByHeight adds the pairs to the bodies and the feet that they may meet, and lists the cells' next sites instead.
 func (g *gauge) sortByHeight(listed int) (left int) {
-	traces, listings, inBodies, atFeet := g.traces, g.listings, g.inBodies, g.atFeet
-	for _, p := range g.listed[:listed] {
-		heights, site := traces[p.trace()].heights, &listings[p.site()]
-		body, foot, next := site.body.meets(heights), site.foot.meets(heights), site.next
-		g.bodies[inBodies&(mostBodies-1)], g.feet[atFeet&(mostFeet-1)] = p, p
-		g.listed[left&(mostListed-1)] = p>>32<<32 | pair(uint32(next))
-		inBodies, atFeet, left = inBodies+body, atFeet+foot, left+oneIf(next != 0)
-	}
 	if !g.underfoot {
-		g.inBodies = inBodies
+		g.inBodies += g.sift(g.listed[:listed], g.bodySieves, g.bodies[g.inBodies:])
 	}
 	if g.role != kernel.Blocks {
-		g.atFeet = atFeet
+		g.atFeet += g.sift(g.listed[:listed], g.footSieves, g.feet[g.atFeet:])
+	}
+	nexts := g.nexts
+	for _, p := range g.listed[:listed] {
+		next := uint64(uint32(nexts[p.site()]))
+		g.listed[left&(mostListed-1)] = p>>32<<32 | pair(next)
+		left += int(-next >> 63)
 	}
 	return left
+}
+
+// sift copies the pairs whose traces meet their sites' sieves, and counts them.
+func (g *gauge) sift(pairs []pair, sieves []sieve, into []pair) (count int) {
+	traces := g.traces
+	for _, p := range pairs {
+		into[count] = p
+		count += sieves[p.site()].meets(traces[p.trace()].heights)
+	}
+	return count
 }
 
 // ask writes a probe down. A literal would be put together on the stack, and stall when it is copied.

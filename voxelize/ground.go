@@ -11,9 +11,13 @@ func (l *lattice) HeightAt(anchor, x, z int32) (y, nearest int32) {
 	cellX, cellZ := (x+l.Offset)>>geom.VoxelShift, (z+l.Offset)>>geom.VoxelShift
 	at := l.places[anchor]
 	dx, dz := cellX-int32(at.x), cellZ-int32(at.z)
-	// It is nearly always within a step along each axis, but which step cannot be predicted.
-	if nearest = l.stepBy(l.stepBy(anchor, dx, geom.PlusX), dz, geom.PlusZ); nearest == 0 || uint32(dx+1) > 2 || uint32(dz+1) > 2 {
+	// It is nearly always the cell's lowest node, within a step along each axis. Taking that from the cell, and not from
+	// the links, lets the processor go on before they are loaded.
+	nearest = l.CellAt(cellX, cellZ)
+	if stepped := l.stepBy(l.stepBy(anchor, dx, geom.PlusX), dz, geom.PlusZ); stepped == 0 || uint32(dx+1) > 2 || uint32(dz+1) > 2 {
 		nearest = l.walk(anchor, cellX, cellZ)
+	} else if stepped != nearest {
+		nearest = l.walk(stepped, cellX, cellZ)
 	}
 	at = l.places[nearest]
 	dx, dz = x-l.centre(at.x), z-l.centre(at.z)

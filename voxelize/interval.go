@@ -35,4 +35,7 @@ func (i interval) sieve() sieve {
 }
 
 // meets returns 1 if they share a height, and otherwise 0.
-func (s sieve) meets(e extent) int { return oneIf((uint64(s)-uint64(e))&topBits == topBits) }
+func (s sieve) meets(e extent) int {
+	spare := uint64(s) - uint64(e)
+	return int(spare & (spare << 32) >> 63)
+}

@@ -23,19 +23,14 @@ type site struct {
 	obstacle mask
 }
 
-// listing is the little of a site that is needed to pass it by, kept apart so that it stays in the cache.
-type listing struct {
-	// foot and body hold all the heights at which a triangle can matter to those of the site.
-	foot, body sieve
-	// next is another site of the same cell, counting from 1.
-	next int32
-}
-
 // siteSet collects sites, and finds them by their cells.
 type siteSet struct {
 	*area
-	sites    []site
-	listings []listing
+	sites []site
+	// The little of each site that is needed to pass it by is kept apart, so that it stays in the cache. The sieves have
+	// all the heights at which a triangle can matter, and nexts another site of the same cell, counting from 1.
+	footSieves, bodySieves []sieve
+	nexts                  []int32
 	// heads has each cell's latest site, counting from 1.
 	heads []int32
 	// windows has a byte for each cell, column by column, with a bit for each of the 8 cells from there along X that has
@@ -52,8 +47,12 @@ func (s *siteSet) reset(a *area, underfoot bool) {
 		s.heads[s.sites[i].cell] = 0
 	}
 	s.area, s.underfoot, s.sites = a, underfoot, resized(s.sites[:0], a.Cells()/4)[:0]
-	s.listings = resized(s.listings[:0], a.Cells()/4)[:0]
-	s.heads, s.windows = resized(s.heads, a.Cells()), resized(s.windows, s.window(a.Width, 0))
+	s.footSieves, s.bodySieves, s.nexts = s.footSieves[:0], s.bodySieves[:0], s.nexts[:0]
+	if int32(len(s.heads)) != a.Cells() {
+		s.heads = resized(s.heads[:0], a.Cells())
+		kernel.Fill(s.heads, 0) // reading a fresh page before writing it would fault twice, and interrupt the other cores
+	}
+	s.windows = resized(s.windows, s.window(a.Width, 0))
 	clear(s.windows)
 	if s.farthestBend = 0; a.bendsMatter() {
 		s.farthestBend = 3 * (4*a.Rise + 3*geom.Voxel)
@@ -72,7 +71,7 @@ func (s *siteSet) at(x, z, floor, tilt int32) *site {
 	spread := (abs(riseX)+abs(riseZ))/2 + rounding/2
 	foot := interval{floor - s.Step - spread, floor + s.Step + spread}
 	cell := s.CellAt(x, z)
-	for i := s.heads[cell]; i != 0; i = s.listings[i-1].next {
+	for i := s.heads[cell]; i != 0; i = s.nexts[i-1] {
 		if found := &s.sites[i-1]; found.foot == foot {
 			return found
 		}
@@ -83,10 +82,9 @@ func (s *siteSet) at(x, z, floor, tilt int32) *site {
 	s.sites = append(s.sites, site{})
 	added := &s.sites[len(s.sites)-1]
 	added.x, added.z, added.foot, added.body = int16(x), int16(z), foot, interval{foot.high + 1, floor + s.Height - spread}
-	s.listings = append(s.listings, listing{
-		interval{foot.low - s.farthestBend, foot.high + s.farthestBend}.sieve(),
-		interval{min(added.body.low, added.body.high+1), added.body.high + s.Step}.sieve(), s.heads[cell],
-	})
+	s.footSieves = append(s.footSieves, interval{foot.low - s.farthestBend, foot.high + s.farthestBend}.sieve())
+	s.bodySieves = append(s.bodySieves, interval{min(added.body.low, added.body.high+1), added.body.high + s.Step}.sieve())
+	s.nexts = append(s.nexts, s.heads[cell])
 	added.cell, s.heads[cell] = cell, int32(len(s.sites))
 	return added
 }
@@ -95,7 +93,7 @@ func (s *siteSet) at(x, z, floor, tilt int32) *site {
 func (s *siteSet) of(l *lattice, n int32) *site {
 	k := s.heads[l.cell(n)]
 	for s.sites[k-1].own != n {
-		k = s.listings[k-1].next
+		k = s.nexts[k-1]
 	}
 	return &s.sites[k-1]
 }
@@ -126,7 +124,7 @@ func (s *siteSet) within(x, y, z, radius int32) bool {
 	storey := s.Step + (radius/geom.Voxel+2)*max(s.Rise, s.Step/2) // as far as a slope or stairs can climb
 	for row := rows.First; row <= rows.Last; row++ {
 		for _, k := range s.heads[s.CellAt(columns.First, row) : s.CellAt(columns.Last, row)+1] {
-			for ; k != 0; k = s.listings[k-1].next {
+			for ; k != 0; k = s.nexts[k-1] {
 				site := &s.sites[k-1]
 				if abs(site.foot.low/2+site.foot.high/2-y) <= storey && site.obstacle&discMask(x-s.centre(site.x), z-s.centre(site.z), radius) != 0 {
 					return true

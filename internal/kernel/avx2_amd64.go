@@ -42,3 +42,6 @@ func extendAVX2(r *Run, f *Floors)
 
 //go:noescape
 func prepareAVX2(grid *Grid, triangles *geom.Triangle, blocks *Block, count int)
+
+//go:noescape
+func verticesAVX2(text *byte, at, last int, into *geom.Vec, most int) (count, next int)

@@ -1666,7 +1666,7 @@ unchanged:
 
 // func coverAVX2(p *Probes, count int, triangles *geom.Triangle, table *uint64, offset int32, slack int32) (left uint64)
 // Requires: AVX, AVX2
-TEXT ·coverAVX2(SB), $992-48
+TEXT ·coverAVX2(SB), $1056-48
 	MOVQ         p+0(FP), CX
 	XORL         BX, BX
 	XORL         SI, SI
@@ -1875,138 +1875,6 @@ probes:
 	VMOVDQU        Y1, 544(SP)
 	VPSIGND        480(SP), Y0, Y0
 	VMOVDQU        Y0, 576(SP)
-	VMOVDQU        all_0000000000000000<>+0(SB), Y0
-	VPSUBD         512(SP), Y0, Y0
-	VMOVDQU        all_0000000000000000<>+0(SB), Y1
-	VPSUBD         576(SP), Y1, Y1
-	VPABSD         Y0, Y2
-	VCVTDQ2PS      Y2, Y2
-	VPABSD         Y1, Y3
-	VCVTDQ2PS      Y3, Y3
-	VADDPS         Y3, Y2, Y2
-	VMOVDQU        all_3f8000003f800000<>+0(SB), Y3
-	VDIVPS         Y2, Y3, Y3
-	VMOVDQU        all_0000002000000020<>+0(SB), Y4
-	VCVTDQ2PS      Y0, Y0
-	VMULPS         Y3, Y0, Y0
-	VMULPS         all_4200000042000000<>+0(SB), Y0, Y0
-	VCVTPS2DQ      Y0, Y0
-	VPSUBD         Y0, Y4, Y0
-	VPOR           all_0000000100000001<>+0(SB), Y1, Y1
-	VPSIGND        Y1, Y0, Y0
-	VPCMPEQD       all_0000000000000000<>+0(SB), Y2, Y1
-	VMULPS         all_3daaaaab3daaaaab<>+0(SB), Y3, Y2
-	VMOVDQU        Y2, 608(SP)
-	VMOVDQU        128(SP), Y2
-	VPADDD         224(SP), Y2, Y2
-	VPADDD         320(SP), Y2, Y2
-	VMOVDQU        96(SP), Y3
-	VPADDD         192(SP), Y3, Y3
-	VPADDD         288(SP), Y3, Y3
-	VMOVDQU        Y3, 640(SP)
-	VMOVDQU        160(SP), Y3
-	VPADDD         256(SP), Y3, Y3
-	VPADDD         352(SP), Y3, Y3
-	VMOVDQU        Y3, 672(SP)
-	VPSUBD         384(SP), Y2, Y3
-	VPSUBD         384(SP), Y3, Y3
-	VPSUBD         384(SP), Y3, Y3
-	VMOVDQU        Y3, 704(SP)
-	VPSUBD         416(SP), Y2, Y2
-	VPSUBD         416(SP), Y2, Y2
-	VPSUBD         416(SP), Y2, Y2
-	VMOVDQU        Y2, 736(SP)
-	VCVTDQ2PD      512(SP), Y2
-	VCVTDQ2PD      640(SP), Y3
-	VCVTDQ2PD      576(SP), Y4
-	VCVTDQ2PD      672(SP), Y5
-	VCVTDQ2PD      544(SP), Y6
-	VCVTDQ2PD      704(SP), Y7
-	VCVTDQ2PD      736(SP), Y8
-	VMULPD         Y3, Y2, Y2
-	VMULPD         Y5, Y4, Y3
-	VADDPD         Y3, Y2, Y2
-	VCVTPS2PD      608(SP), Y3
-	VMULPD         Y7, Y6, Y4
-	VADDPD         Y4, Y2, Y4
-	VMULPD         Y3, Y4, Y4
-	VMOVDQU        all_4050000000000000<>+0(SB), Y5
-	VMINPD         Y5, Y4, Y4
-	VMOVDQU        all_c050000000000000<>+0(SB), Y5
-	VMAXPD         Y5, Y4, Y4
-	VROUNDPD       $0x00, Y4, Y4
-	VMULPD         Y8, Y6, Y5
-	VADDPD         Y5, Y2, Y2
-	VMULPD         Y3, Y2, Y2
-	VMOVDQU        all_4050000000000000<>+0(SB), Y3
-	VMINPD         Y3, Y2, Y2
-	VMOVDQU        all_c050000000000000<>+0(SB), Y3
-	VMAXPD         Y3, Y2, Y2
-	VROUNDPD       $0x00, Y2, Y2
-	VMOVDQU        all_0000000000000000<>+0(SB), Y3
-	VCVTTPD2DQY    Y4, X3
-	VMOVDQU        all_0000000000000000<>+0(SB), Y4
-	VCVTTPD2DQY    Y2, X4
-	VCVTDQ2PD      528(SP), Y2
-	VCVTDQ2PD      656(SP), Y5
-	VCVTDQ2PD      592(SP), Y6
-	VCVTDQ2PD      688(SP), Y7
-	VCVTDQ2PD      560(SP), Y8
-	VCVTDQ2PD      720(SP), Y9
-	VCVTDQ2PD      752(SP), Y10
-	VMULPD         Y5, Y2, Y2
-	VMULPD         Y7, Y6, Y5
-	VADDPD         Y5, Y2, Y2
-	VCVTPS2PD      624(SP), Y5
-	VMULPD         Y9, Y8, Y6
-	VADDPD         Y6, Y2, Y6
-	VMULPD         Y5, Y6, Y6
-	VMOVDQU        all_4050000000000000<>+0(SB), Y7
-	VMINPD         Y7, Y6, Y6
-	VMOVDQU        all_c050000000000000<>+0(SB), Y7
-	VMAXPD         Y7, Y6, Y6
-	VROUNDPD       $0x00, Y6, Y6
-	VMULPD         Y10, Y8, Y7
-	VADDPD         Y7, Y2, Y2
-	VMULPD         Y5, Y2, Y2
-	VMOVDQU        all_4050000000000000<>+0(SB), Y5
-	VMINPD         Y5, Y2, Y2
-	VMOVDQU        all_c050000000000000<>+0(SB), Y5
-	VMAXPD         Y5, Y2, Y2
-	VROUNDPD       $0x00, Y2, Y2
-	VMOVDQU        all_0000000000000000<>+0(SB), Y5
-	VCVTTPD2DQY    Y6, X5
-	VINSERTI128    $0x01, X5, Y3, Y3
-	VMOVDQU        all_0000000000000000<>+0(SB), Y5
-	VCVTTPD2DQY    Y2, X5
-	VINSERTI128    $0x01, X5, Y4, Y4
-	VMOVDQU        384(SP), Y2
-	VPCMPEQD       all_0000000000000000<>+0(SB), Y2, Y2
-	VPOR           Y2, Y1, Y2
-	VPADDD         64(SP), Y3, Y3
-	VPMAXSD        all_0000000000000000<>+0(SB), Y3, Y3
-	VPMINSD        all_0000003f0000003f<>+0(SB), Y3, Y3
-	VPOR           Y2, Y3, Y2
-	VPAND          all_0000003f0000003f<>+0(SB), Y2, Y2
-	VPAND          all_0000007f0000007f<>+0(SB), Y0, Y3
-	VPSLLD         $0x06, Y3, Y3
-	VPOR           Y2, Y3, Y2
-	VMOVDQU        Y2, 768(SP)
-	VPADDD         all_0000004000000040<>+0(SB), Y0, Y0
-	VMOVDQU        all_0000000000000000<>+0(SB), Y2
-	VPSUBD         Y4, Y2, Y2
-	VMOVDQU        416(SP), Y3
-	VPCMPEQD       448(SP), Y3, Y3
-	VPOR           Y3, Y1, Y1
-	VPADDD         64(SP), Y2, Y2
-	VPMAXSD        all_0000000000000000<>+0(SB), Y2, Y2
-	VPMINSD        all_0000003f0000003f<>+0(SB), Y2, Y2
-	VPOR           Y1, Y2, Y1
-	VPAND          all_0000003f0000003f<>+0(SB), Y1, Y1
-	VPAND          all_0000007f0000007f<>+0(SB), Y0, Y0
-	VPSLLD         $0x06, Y0, Y0
-	VPOR           Y1, Y0, Y0
-	VMOVDQU        Y0, 800(SP)
 	VMOVDQU        256(SP), Y0
 	VPSUBD         160(SP), Y0, Y0
 	VPSIGND        480(SP), Y0, Y0
@@ -2044,7 +1912,7 @@ probes:
 	VPAND          all_0000007f0000007f<>+0(SB), Y0, Y0
 	VPSLLD         $0x06, Y0, Y0
 	VPOR           Y1, Y0, Y0
-	VMOVDQU        Y0, 832(SP)
+	VMOVDQU        Y0, 608(SP)
 	VMOVDQU        352(SP), Y0
 	VPSUBD         256(SP), Y0, Y0
 	VPSIGND        480(SP), Y0, Y0
@@ -2082,7 +1950,7 @@ probes:
 	VPAND          all_0000007f0000007f<>+0(SB), Y0, Y0
 	VPSLLD         $0x06, Y0, Y0
 	VPOR           Y1, Y0, Y0
-	VMOVDQU        Y0, 864(SP)
+	VMOVDQU        Y0, 640(SP)
 	VMOVDQU        160(SP), Y0
 	VPSUBD         352(SP), Y0, Y0
 	VPSIGND        480(SP), Y0, Y0
@@ -2120,228 +1988,51 @@ probes:
 	VPAND          all_0000007f0000007f<>+0(SB), Y0, Y0
 	VPSLLD         $0x06, Y0, Y0
 	VPOR           Y1, Y0, Y0
-	VMOVDQU        Y0, 896(SP)
-	VMOVDQU        all_0000010000000100<>+0(SB), Y0
-	VMOVDQU        all_0000010000000100<>+0(SB), Y1
-	VMOVDQU        all_ffffff00ffffff00<>+0(SB), Y2
-	VMOVDQU        all_ffffff00ffffff00<>+0(SB), Y3
-	VMOVDQU        128(SP), Y4
-	VMOVDQU        224(SP), Y5
-	VPMINSD        Y5, Y4, Y6
-	VMOVDQU        384(SP), Y7
-	VPMAXSD        Y5, Y4, Y8
-	VPCMPGTD       Y8, Y7, Y7
-	VPCMPGTD       416(SP), Y6, Y8
-	VPOR           Y8, Y7, Y7
-	VPCMPEQD       Y5, Y4, Y8
-	VPSUBD         Y8, Y5, Y5
-	VPMAXSD        Y5, Y4, Y8
-	VMOVDQU        all_3f8000003f800000<>+0(SB), Y9
-	VPSUBD         Y4, Y5, Y10
-	VCVTDQ2PS      Y10, Y10
-	VDIVPS         Y10, Y9, Y9
-	VPMAXSD        384(SP), Y6, Y10
-	VPMINSD        Y8, Y10, Y10
-	VPSUBD         Y10, Y5, Y11
-	VPSUBD         Y4, Y10, Y10
-	VPSLLD         $0x10, Y10, Y10
-	VPBLENDW       $0xaa, Y10, Y11, Y10
-	VPMAXSD        416(SP), Y6, Y6
-	VPMINSD        Y8, Y6, Y6
-	VPSUBD         Y6, Y5, Y5
-	VPSUBD         Y4, Y6, Y4
-	VPSLLD         $0x10, Y4, Y4
-	VPBLENDW       $0xaa, Y4, Y5, Y4
-	VMOVDQU        96(SP), Y5
-	VMOVDQU        192(SP), Y6
-	VPSLLD         $0x10, Y6, Y6
-	VPBLENDW       $0xaa, Y6, Y5, Y5
-	VPMADDWD       Y10, Y5, Y6
-	VCVTDQ2PS      Y6, Y6
-	VMULPS         Y9, Y6, Y6
-	VCVTPS2DQ      Y6, Y6
-	VPMADDWD       Y4, Y5, Y5
-	VCVTDQ2PS      Y5, Y5
-	VMULPS         Y9, Y5, Y5
-	VCVTPS2DQ      Y5, Y5
-	VPMINSD        Y5, Y6, Y8
-	VPMINSD        Y8, Y0, Y8
-	VBLENDVPS      Y7, Y0, Y8, Y0
-	VPMAXSD        Y5, Y6, Y5
-	VPMAXSD        Y5, Y2, Y5
-	VBLENDVPS      Y7, Y2, Y5, Y2
-	VMOVDQU        160(SP), Y5
-	VMOVDQU        256(SP), Y6
-	VPSLLD         $0x10, Y6, Y6
-	VPBLENDW       $0xaa, Y6, Y5, Y5
-	VPMADDWD       Y10, Y5, Y6
-	VCVTDQ2PS      Y6, Y6
-	VMULPS         Y9, Y6, Y6
-	VCVTPS2DQ      Y6, Y6
-	VPMADDWD       Y4, Y5, Y4
-	VCVTDQ2PS      Y4, Y4
-	VMULPS         Y9, Y4, Y4
-	VCVTPS2DQ      Y4, Y4
-	VPMINSD        Y4, Y6, Y5
-	VPMINSD        Y5, Y1, Y5
-	VBLENDVPS      Y7, Y1, Y5, Y1
-	VPMAXSD        Y4, Y6, Y4
-	VPMAXSD        Y4, Y3, Y4
-	VBLENDVPS      Y7, Y3, Y4, Y3
-	VMOVDQU        224(SP), Y4
-	VMOVDQU        320(SP), Y5
-	VPMINSD        Y5, Y4, Y6
-	VMOVDQU        384(SP), Y7
-	VPMAXSD        Y5, Y4, Y8
-	VPCMPGTD       Y8, Y7, Y7
-	VPCMPGTD       416(SP), Y6, Y8
-	VPOR           Y8, Y7, Y7
-	VPCMPEQD       Y5, Y4, Y8
-	VPSUBD         Y8, Y5, Y5
-	VPMAXSD        Y5, Y4, Y8
-	VMOVDQU        all_3f8000003f800000<>+0(SB), Y9
-	VPSUBD         Y4, Y5, Y10
-	VCVTDQ2PS      Y10, Y10
-	VDIVPS         Y10, Y9, Y9
-	VPMAXSD        384(SP), Y6, Y10
-	VPMINSD        Y8, Y10, Y10
-	VPSUBD         Y10, Y5, Y11
-	VPSUBD         Y4, Y10, Y10
-	VPSLLD         $0x10, Y10, Y10
-	VPBLENDW       $0xaa, Y10, Y11, Y10
-	VPMAXSD        416(SP), Y6, Y6
-	VPMINSD        Y8, Y6, Y6
-	VPSUBD         Y6, Y5, Y5
-	VPSUBD         Y4, Y6, Y4
-	VPSLLD         $0x10, Y4, Y4
-	VPBLENDW       $0xaa, Y4, Y5, Y4
-	VMOVDQU        192(SP), Y5
-	VMOVDQU        288(SP), Y6
-	VPSLLD         $0x10, Y6, Y6
-	VPBLENDW       $0xaa, Y6, Y5, Y5
-	VPMADDWD       Y10, Y5, Y6
-	VCVTDQ2PS      Y6, Y6
-	VMULPS         Y9, Y6, Y6
-	VCVTPS2DQ      Y6, Y6
-	VPMADDWD       Y4, Y5, Y5
-	VCVTDQ2PS      Y5, Y5
-	VMULPS         Y9, Y5, Y5
-	VCVTPS2DQ      Y5, Y5
-	VPMINSD        Y5, Y6, Y8
-	VPMINSD        Y8, Y0, Y8
-	VBLENDVPS      Y7, Y0, Y8, Y0
-	VPMAXSD        Y5, Y6, Y5
-	VPMAXSD        Y5, Y2, Y5
-	VBLENDVPS      Y7, Y2, Y5, Y2
-	VMOVDQU        256(SP), Y5
-	VMOVDQU        352(SP), Y6
-	VPSLLD         $0x10, Y6, Y6
-	VPBLENDW       $0xaa, Y6, Y5, Y5
-	VPMADDWD       Y10, Y5, Y6
-	VCVTDQ2PS      Y6, Y6
-	VMULPS         Y9, Y6, Y6
-	VCVTPS2DQ      Y6, Y6
-	VPMADDWD       Y4, Y5, Y4
-	VCVTDQ2PS      Y4, Y4
-	VMULPS         Y9, Y4, Y4
-	VCVTPS2DQ      Y4, Y4
-	VPMINSD        Y4, Y6, Y5
-	VPMINSD        Y5, Y1, Y5
-	VBLENDVPS      Y7, Y1, Y5, Y1
-	VPMAXSD        Y4, Y6, Y4
-	VPMAXSD        Y4, Y3, Y4
-	VBLENDVPS      Y7, Y3, Y4, Y3
-	VMOVDQU        320(SP), Y4
-	VMOVDQU        128(SP), Y5
-	VPMINSD        Y5, Y4, Y6
-	VMOVDQU        384(SP), Y7
-	VPMAXSD        Y5, Y4, Y8
-	VPCMPGTD       Y8, Y7, Y7
-	VPCMPGTD       416(SP), Y6, Y8
-	VPOR           Y8, Y7, Y7
-	VPCMPEQD       Y5, Y4, Y8
-	VPSUBD         Y8, Y5, Y5
-	VPMAXSD        Y5, Y4, Y8
-	VMOVDQU        all_3f8000003f800000<>+0(SB), Y9
-	VPSUBD         Y4, Y5, Y10
-	VCVTDQ2PS      Y10, Y10
-	VDIVPS         Y10, Y9, Y9
-	VPMAXSD        384(SP), Y6, Y10
-	VPMINSD        Y8, Y10, Y10
-	VPSUBD         Y10, Y5, Y11
-	VPSUBD         Y4, Y10, Y10
-	VPSLLD         $0x10, Y10, Y10
-	VPBLENDW       $0xaa, Y10, Y11, Y10
-	VPMAXSD        416(SP), Y6, Y6
-	VPMINSD        Y8, Y6, Y6
-	VPSUBD         Y6, Y5, Y5
-	VPSUBD         Y4, Y6, Y4
-	VPSLLD         $0x10, Y4, Y4
-	VPBLENDW       $0xaa, Y4, Y5, Y4
-	VMOVDQU        288(SP), Y5
-	VMOVDQU        96(SP), Y6
-	VPSLLD         $0x10, Y6, Y6
-	VPBLENDW       $0xaa, Y6, Y5, Y5
-	VPMADDWD       Y10, Y5, Y6
-	VCVTDQ2PS      Y6, Y6
-	VMULPS         Y9, Y6, Y6
-	VCVTPS2DQ      Y6, Y6
-	VPMADDWD       Y4, Y5, Y5
-	VCVTDQ2PS      Y5, Y5
-	VMULPS         Y9, Y5, Y5
-	VCVTPS2DQ      Y5, Y5
-	VPMINSD        Y5, Y6, Y8
-	VPMINSD        Y8, Y0, Y8
-	VBLENDVPS      Y7, Y0, Y8, Y0
-	VPMAXSD        Y5, Y6, Y5
-	VPMAXSD        Y5, Y2, Y5
-	VBLENDVPS      Y7, Y2, Y5, Y2
-	VMOVDQU        352(SP), Y5
-	VMOVDQU        160(SP), Y6
-	VPSLLD         $0x10, Y6, Y6
-	VPBLENDW       $0xaa, Y6, Y5, Y5
-	VPMADDWD       Y10, Y5, Y6
-	VCVTDQ2PS      Y6, Y6
-	VMULPS         Y9, Y6, Y6
-	VCVTPS2DQ      Y6, Y6
-	VPMADDWD       Y4, Y5, Y4
-	VCVTDQ2PS      Y4, Y4
-	VMULPS         Y9, Y4, Y4
-	VCVTPS2DQ      Y4, Y4
-	VPMINSD        Y4, Y6, Y5
-	VPMINSD        Y5, Y1, Y5
-	VBLENDVPS      Y7, Y1, Y5, Y1
-	VPMAXSD        Y4, Y6, Y4
-	VPMAXSD        Y4, Y3, Y4
-	VBLENDVPS      Y7, Y3, Y4, Y3
-	VPSUBD         (SP), Y0, Y0
-	VPADDD         all_0000009000000090<>+0(SB), Y0, Y0
-	VPSRAD         $0x05, Y0, Y0
-	VPMAXSD        all_0000000000000000<>+0(SB), Y0, Y0
-	VPMINSD        all_0000000800000008<>+0(SB), Y0, Y0
-	VPADDD         (SP), Y2, Y2
-	VPADDD         all_0000009000000090<>+0(SB), Y2, Y2
-	VPSRAD         $0x05, Y2, Y2
-	VPMAXSD        all_0000000000000000<>+0(SB), Y2, Y2
-	VPMINSD        all_0000000800000008<>+0(SB), Y2, Y2
+	VMOVDQU        Y0, 672(SP)
+	VMOVDQU        384(SP), Y0
+	VMOVDQU        448(SP), Y1
+	VPSUBD         416(SP), Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VPTEST         Y0, Y0
+	JNE            cut
+	VMOVDQU        96(SP), Y0
+	VPMINSD        192(SP), Y0, Y1
+	VPMINSD        288(SP), Y1, Y1
+	VPMAXSD        192(SP), Y0, Y0
+	VPMAXSD        288(SP), Y0, Y0
+	VMOVDQU        160(SP), Y2
+	VPMINSD        256(SP), Y2, Y3
+	VPMINSD        352(SP), Y3, Y3
+	VPMAXSD        256(SP), Y2, Y2
+	VPMAXSD        352(SP), Y2, Y2
 	VPSUBD         (SP), Y1, Y1
 	VPADDD         all_0000009000000090<>+0(SB), Y1, Y1
 	VPSRAD         $0x05, Y1, Y1
 	VPMAXSD        all_0000000000000000<>+0(SB), Y1, Y1
 	VPMINSD        all_0000000800000008<>+0(SB), Y1, Y1
-	VPADDD         (SP), Y3, Y3
+	VPADDD         (SP), Y0, Y0
+	VPADDD         all_0000009000000090<>+0(SB), Y0, Y0
+	VPSRAD         $0x05, Y0, Y0
+	VPMAXSD        all_0000000000000000<>+0(SB), Y0, Y0
+	VPMINSD        all_0000000800000008<>+0(SB), Y0, Y0
+	VPSUBD         (SP), Y3, Y3
 	VPADDD         all_0000009000000090<>+0(SB), Y3, Y3
 	VPSRAD         $0x05, Y3, Y3
 	VPMAXSD        all_0000000000000000<>+0(SB), Y3, Y3
 	VPMINSD        all_0000000800000008<>+0(SB), Y3, Y3
-	VMOVDQU        all_ffffffffffffffff<>+0(SB), Y4
-	VPSLLVD        Y2, Y4, Y2
+	VPADDD         (SP), Y2, Y2
+	VPADDD         all_0000009000000090<>+0(SB), Y2, Y2
+	VPSRAD         $0x05, Y2, Y2
+	VPMAXSD        all_0000000000000000<>+0(SB), Y2, Y2
+	VPMINSD        all_0000000800000008<>+0(SB), Y2, Y2
 	VMOVDQU        all_ffffffffffffffff<>+0(SB), Y4
 	VPSLLVD        Y0, Y4, Y0
-	VPANDN         Y0, Y2, Y0
+	VMOVDQU        all_ffffffffffffffff<>+0(SB), Y4
+	VPSLLVD        Y1, Y4, Y1
+	VPANDN         Y1, Y0, Y0
 	VPMULLD        all_0101010101010101<>+0(SB), Y0, Y0
-	VPSLLD         $0x03, Y1, Y1
-	VPSLLD         $0x03, Y3, Y2
+	VPSLLD         $0x03, Y3, Y1
+	VPSLLD         $0x03, Y2, Y2
 	VMOVDQU        all_ffffffffffffffff<>+0(SB), Y3
 	VPSLLVD        Y2, Y3, Y3
 	VMOVDQU        all_ffffffffffffffff<>+0(SB), Y4
@@ -2359,110 +2050,552 @@ probes:
 	VPANDN         Y1, Y2, Y1
 	VPAND          Y1, Y0, Y0
 	VPUNPCKLDQ     Y0, Y3, Y1
-	VMOVDQU        Y1, 928(SP)
+	VMOVDQU        Y1, 704(SP)
 	VPUNPCKHDQ     Y0, Y3, Y0
-	VMOVDQU        Y0, 960(SP)
-	MOVQ           928(SP), CX
-	MOVL           768(SP), R10
+	VMOVDQU        Y0, 736(SP)
+	MOVQ           704(SP), CX
+	MOVL           608(SP), R10
 	ANDQ           (R8)(R10*8), CX
-	MOVL           800(SP), R10
+	MOVL           640(SP), R10
 	ANDQ           (R8)(R10*8), CX
-	MOVL           832(SP), R10
-	ANDQ           (R8)(R10*8), CX
-	MOVL           864(SP), R10
-	ANDQ           (R8)(R10*8), CX
-	MOVL           896(SP), R10
+	MOVL           672(SP), R10
 	ANDQ           (R8)(R10*8), CX
 	MOVQ           CX, (DX)(BX*8)
-	MOVQ           936(SP), CX
-	MOVL           772(SP), R10
+	MOVQ           712(SP), CX
+	MOVL           612(SP), R10
 	ANDQ           (R8)(R10*8), CX
-	MOVL           804(SP), R10
+	MOVL           644(SP), R10
 	ANDQ           (R8)(R10*8), CX
-	MOVL           836(SP), R10
-	ANDQ           (R8)(R10*8), CX
-	MOVL           868(SP), R10
-	ANDQ           (R8)(R10*8), CX
-	MOVL           900(SP), R10
+	MOVL           676(SP), R10
 	ANDQ           (R8)(R10*8), CX
 	MOVQ           CX, 8(DX)(BX*8)
-	MOVQ           960(SP), CX
-	MOVL           776(SP), R10
+	MOVQ           736(SP), CX
+	MOVL           616(SP), R10
 	ANDQ           (R8)(R10*8), CX
-	MOVL           808(SP), R10
+	MOVL           648(SP), R10
 	ANDQ           (R8)(R10*8), CX
-	MOVL           840(SP), R10
-	ANDQ           (R8)(R10*8), CX
-	MOVL           872(SP), R10
-	ANDQ           (R8)(R10*8), CX
-	MOVL           904(SP), R10
+	MOVL           680(SP), R10
 	ANDQ           (R8)(R10*8), CX
 	MOVQ           CX, 16(DX)(BX*8)
-	MOVQ           968(SP), CX
-	MOVL           780(SP), R10
+	MOVQ           744(SP), CX
+	MOVL           620(SP), R10
 	ANDQ           (R8)(R10*8), CX
-	MOVL           812(SP), R10
+	MOVL           652(SP), R10
 	ANDQ           (R8)(R10*8), CX
-	MOVL           844(SP), R10
-	ANDQ           (R8)(R10*8), CX
-	MOVL           876(SP), R10
-	ANDQ           (R8)(R10*8), CX
-	MOVL           908(SP), R10
+	MOVL           684(SP), R10
 	ANDQ           (R8)(R10*8), CX
 	MOVQ           CX, 24(DX)(BX*8)
-	MOVQ           944(SP), CX
-	MOVL           784(SP), R10
+	MOVQ           720(SP), CX
+	MOVL           624(SP), R10
 	ANDQ           (R8)(R10*8), CX
-	MOVL           816(SP), R10
+	MOVL           656(SP), R10
 	ANDQ           (R8)(R10*8), CX
-	MOVL           848(SP), R10
-	ANDQ           (R8)(R10*8), CX
-	MOVL           880(SP), R10
-	ANDQ           (R8)(R10*8), CX
-	MOVL           912(SP), R10
+	MOVL           688(SP), R10
 	ANDQ           (R8)(R10*8), CX
 	MOVQ           CX, 32(DX)(BX*8)
-	MOVQ           952(SP), CX
-	MOVL           788(SP), R10
+	MOVQ           728(SP), CX
+	MOVL           628(SP), R10
 	ANDQ           (R8)(R10*8), CX
-	MOVL           820(SP), R10
+	MOVL           660(SP), R10
 	ANDQ           (R8)(R10*8), CX
-	MOVL           852(SP), R10
-	ANDQ           (R8)(R10*8), CX
-	MOVL           884(SP), R10
-	ANDQ           (R8)(R10*8), CX
-	MOVL           916(SP), R10
+	MOVL           692(SP), R10
 	ANDQ           (R8)(R10*8), CX
 	MOVQ           CX, 40(DX)(BX*8)
-	MOVQ           976(SP), CX
-	MOVL           792(SP), R10
+	MOVQ           752(SP), CX
+	MOVL           632(SP), R10
 	ANDQ           (R8)(R10*8), CX
-	MOVL           824(SP), R10
+	MOVL           664(SP), R10
 	ANDQ           (R8)(R10*8), CX
-	MOVL           856(SP), R10
-	ANDQ           (R8)(R10*8), CX
-	MOVL           888(SP), R10
-	ANDQ           (R8)(R10*8), CX
-	MOVL           920(SP), R10
+	MOVL           696(SP), R10
 	ANDQ           (R8)(R10*8), CX
 	MOVQ           CX, 48(DX)(BX*8)
-	MOVQ           984(SP), CX
-	MOVL           796(SP), R10
+	MOVQ           760(SP), CX
+	MOVL           636(SP), R10
 	ANDQ           (R8)(R10*8), CX
-	MOVL           828(SP), R10
+	MOVL           668(SP), R10
 	ANDQ           (R8)(R10*8), CX
-	MOVL           860(SP), R10
-	ANDQ           (R8)(R10*8), CX
-	MOVL           892(SP), R10
-	ANDQ           (R8)(R10*8), CX
-	MOVL           924(SP), R10
+	MOVL           700(SP), R10
 	ANDQ           (R8)(R10*8), CX
 	MOVQ           CX, 56(DX)(BX*8)
-	ADDQ           $0x00000080, AX
-	ADDQ           $0x08, BX
-	CMPQ           BX, R9
-	JLT            probes
-	MOVQ           SI, left+40(FP)
+	JMP            answered
+
+cut:
+	VMOVDQU     all_0000000000000000<>+0(SB), Y0
+	VPSUBD      512(SP), Y0, Y0
+	VMOVDQU     all_0000000000000000<>+0(SB), Y1
+	VPSUBD      576(SP), Y1, Y1
+	VPABSD      Y0, Y2
+	VCVTDQ2PS   Y2, Y2
+	VPABSD      Y1, Y3
+	VCVTDQ2PS   Y3, Y3
+	VADDPS      Y3, Y2, Y2
+	VMOVDQU     all_3f8000003f800000<>+0(SB), Y3
+	VDIVPS      Y2, Y3, Y3
+	VMOVDQU     all_0000002000000020<>+0(SB), Y4
+	VCVTDQ2PS   Y0, Y0
+	VMULPS      Y3, Y0, Y0
+	VMULPS      all_4200000042000000<>+0(SB), Y0, Y0
+	VCVTPS2DQ   Y0, Y0
+	VPSUBD      Y0, Y4, Y0
+	VPOR        all_0000000100000001<>+0(SB), Y1, Y1
+	VPSIGND     Y1, Y0, Y0
+	VPCMPEQD    all_0000000000000000<>+0(SB), Y2, Y1
+	VMULPS      all_3daaaaab3daaaaab<>+0(SB), Y3, Y2
+	VMOVDQU     Y2, 768(SP)
+	VMOVDQU     128(SP), Y2
+	VPADDD      224(SP), Y2, Y2
+	VPADDD      320(SP), Y2, Y2
+	VMOVDQU     96(SP), Y3
+	VPADDD      192(SP), Y3, Y3
+	VPADDD      288(SP), Y3, Y3
+	VMOVDQU     Y3, 800(SP)
+	VMOVDQU     160(SP), Y3
+	VPADDD      256(SP), Y3, Y3
+	VPADDD      352(SP), Y3, Y3
+	VMOVDQU     Y3, 832(SP)
+	VPSUBD      384(SP), Y2, Y3
+	VPSUBD      384(SP), Y3, Y3
+	VPSUBD      384(SP), Y3, Y3
+	VMOVDQU     Y3, 864(SP)
+	VPSUBD      416(SP), Y2, Y2
+	VPSUBD      416(SP), Y2, Y2
+	VPSUBD      416(SP), Y2, Y2
+	VMOVDQU     Y2, 896(SP)
+	VCVTDQ2PD   512(SP), Y2
+	VCVTDQ2PD   800(SP), Y3
+	VCVTDQ2PD   576(SP), Y4
+	VCVTDQ2PD   832(SP), Y5
+	VCVTDQ2PD   544(SP), Y6
+	VCVTDQ2PD   864(SP), Y7
+	VCVTDQ2PD   896(SP), Y8
+	VMULPD      Y3, Y2, Y2
+	VMULPD      Y5, Y4, Y3
+	VADDPD      Y3, Y2, Y2
+	VCVTPS2PD   768(SP), Y3
+	VMULPD      Y7, Y6, Y4
+	VADDPD      Y4, Y2, Y4
+	VMULPD      Y3, Y4, Y4
+	VMOVDQU     all_4050000000000000<>+0(SB), Y5
+	VMINPD      Y5, Y4, Y4
+	VMOVDQU     all_c050000000000000<>+0(SB), Y5
+	VMAXPD      Y5, Y4, Y4
+	VROUNDPD    $0x00, Y4, Y4
+	VMULPD      Y8, Y6, Y5
+	VADDPD      Y5, Y2, Y2
+	VMULPD      Y3, Y2, Y2
+	VMOVDQU     all_4050000000000000<>+0(SB), Y3
+	VMINPD      Y3, Y2, Y2
+	VMOVDQU     all_c050000000000000<>+0(SB), Y3
+	VMAXPD      Y3, Y2, Y2
+	VROUNDPD    $0x00, Y2, Y2
+	VMOVDQU     all_0000000000000000<>+0(SB), Y3
+	VCVTTPD2DQY Y4, X3
+	VMOVDQU     all_0000000000000000<>+0(SB), Y4
+	VCVTTPD2DQY Y2, X4
+	VCVTDQ2PD   528(SP), Y2
+	VCVTDQ2PD   816(SP), Y5
+	VCVTDQ2PD   592(SP), Y6
+	VCVTDQ2PD   848(SP), Y7
+	VCVTDQ2PD   560(SP), Y8
+	VCVTDQ2PD   880(SP), Y9
+	VCVTDQ2PD   912(SP), Y10
+	VMULPD      Y5, Y2, Y2
+	VMULPD      Y7, Y6, Y5
+	VADDPD      Y5, Y2, Y2
+	VCVTPS2PD   784(SP), Y5
+	VMULPD      Y9, Y8, Y6
+	VADDPD      Y6, Y2, Y6
+	VMULPD      Y5, Y6, Y6
+	VMOVDQU     all_4050000000000000<>+0(SB), Y7
+	VMINPD      Y7, Y6, Y6
+	VMOVDQU     all_c050000000000000<>+0(SB), Y7
+	VMAXPD      Y7, Y6, Y6
+	VROUNDPD    $0x00, Y6, Y6
+	VMULPD      Y10, Y8, Y7
+	VADDPD      Y7, Y2, Y2
+	VMULPD      Y5, Y2, Y2
+	VMOVDQU     all_4050000000000000<>+0(SB), Y5
+	VMINPD      Y5, Y2, Y2
+	VMOVDQU     all_c050000000000000<>+0(SB), Y5
+	VMAXPD      Y5, Y2, Y2
+	VROUNDPD    $0x00, Y2, Y2
+	VMOVDQU     all_0000000000000000<>+0(SB), Y5
+	VCVTTPD2DQY Y6, X5
+	VINSERTI128 $0x01, X5, Y3, Y3
+	VMOVDQU     all_0000000000000000<>+0(SB), Y5
+	VCVTTPD2DQY Y2, X5
+	VINSERTI128 $0x01, X5, Y4, Y4
+	VMOVDQU     384(SP), Y2
+	VPCMPEQD    all_0000000000000000<>+0(SB), Y2, Y2
+	VPOR        Y2, Y1, Y2
+	VPADDD      64(SP), Y3, Y3
+	VPMAXSD     all_0000000000000000<>+0(SB), Y3, Y3
+	VPMINSD     all_0000003f0000003f<>+0(SB), Y3, Y3
+	VPOR        Y2, Y3, Y2
+	VPAND       all_0000003f0000003f<>+0(SB), Y2, Y2
+	VPAND       all_0000007f0000007f<>+0(SB), Y0, Y3
+	VPSLLD      $0x06, Y3, Y3
+	VPOR        Y2, Y3, Y2
+	VMOVDQU     Y2, 928(SP)
+	VPADDD      all_0000004000000040<>+0(SB), Y0, Y0
+	VMOVDQU     all_0000000000000000<>+0(SB), Y2
+	VPSUBD      Y4, Y2, Y2
+	VMOVDQU     416(SP), Y3
+	VPCMPEQD    448(SP), Y3, Y3
+	VPOR        Y3, Y1, Y1
+	VPADDD      64(SP), Y2, Y2
+	VPMAXSD     all_0000000000000000<>+0(SB), Y2, Y2
+	VPMINSD     all_0000003f0000003f<>+0(SB), Y2, Y2
+	VPOR        Y1, Y2, Y1
+	VPAND       all_0000003f0000003f<>+0(SB), Y1, Y1
+	VPAND       all_0000007f0000007f<>+0(SB), Y0, Y0
+	VPSLLD      $0x06, Y0, Y0
+	VPOR        Y1, Y0, Y0
+	VMOVDQU     Y0, 960(SP)
+	VMOVDQU     all_0000010000000100<>+0(SB), Y0
+	VMOVDQU     all_0000010000000100<>+0(SB), Y1
+	VMOVDQU     all_ffffff00ffffff00<>+0(SB), Y2
+	VMOVDQU     all_ffffff00ffffff00<>+0(SB), Y3
+	VMOVDQU     128(SP), Y4
+	VMOVDQU     224(SP), Y5
+	VPMINSD     Y5, Y4, Y6
+	VMOVDQU     384(SP), Y7
+	VPMAXSD     Y5, Y4, Y8
+	VPCMPGTD    Y8, Y7, Y7
+	VPCMPGTD    416(SP), Y6, Y8
+	VPOR        Y8, Y7, Y7
+	VPCMPEQD    Y5, Y4, Y8
+	VPSUBD      Y8, Y5, Y5
+	VPMAXSD     Y5, Y4, Y8
+	VMOVDQU     all_3f8000003f800000<>+0(SB), Y9
+	VPSUBD      Y4, Y5, Y10
+	VCVTDQ2PS   Y10, Y10
+	VDIVPS      Y10, Y9, Y9
+	VPMAXSD     384(SP), Y6, Y10
+	VPMINSD     Y8, Y10, Y10
+	VPSUBD      Y10, Y5, Y11
+	VPSUBD      Y4, Y10, Y10
+	VPSLLD      $0x10, Y10, Y10
+	VPBLENDW    $0xaa, Y10, Y11, Y10
+	VPMAXSD     416(SP), Y6, Y6
+	VPMINSD     Y8, Y6, Y6
+	VPSUBD      Y6, Y5, Y5
+	VPSUBD      Y4, Y6, Y4
+	VPSLLD      $0x10, Y4, Y4
+	VPBLENDW    $0xaa, Y4, Y5, Y4
+	VMOVDQU     96(SP), Y5
+	VMOVDQU     192(SP), Y6
+	VPSLLD      $0x10, Y6, Y6
+	VPBLENDW    $0xaa, Y6, Y5, Y5
+	VPMADDWD    Y10, Y5, Y6
+	VCVTDQ2PS   Y6, Y6
+	VMULPS      Y9, Y6, Y6
+	VCVTPS2DQ   Y6, Y6
+	VPMADDWD    Y4, Y5, Y5
+	VCVTDQ2PS   Y5, Y5
+	VMULPS      Y9, Y5, Y5
+	VCVTPS2DQ   Y5, Y5
+	VPMINSD     Y5, Y6, Y8
+	VPMINSD     Y8, Y0, Y8
+	VBLENDVPS   Y7, Y0, Y8, Y0
+	VPMAXSD     Y5, Y6, Y5
+	VPMAXSD     Y5, Y2, Y5
+	VBLENDVPS   Y7, Y2, Y5, Y2
+	VMOVDQU     160(SP), Y5
+	VMOVDQU     256(SP), Y6
+	VPSLLD      $0x10, Y6, Y6
+	VPBLENDW    $0xaa, Y6, Y5, Y5
+	VPMADDWD    Y10, Y5, Y6
+	VCVTDQ2PS   Y6, Y6
+	VMULPS      Y9, Y6, Y6
+	VCVTPS2DQ   Y6, Y6
+	VPMADDWD    Y4, Y5, Y4
+	VCVTDQ2PS   Y4, Y4
+	VMULPS      Y9, Y4, Y4
+	VCVTPS2DQ   Y4, Y4
+	VPMINSD     Y4, Y6, Y5
+	VPMINSD     Y5, Y1, Y5
+	VBLENDVPS   Y7, Y1, Y5, Y1
+	VPMAXSD     Y4, Y6, Y4
+	VPMAXSD     Y4, Y3, Y4
+	VBLENDVPS   Y7, Y3, Y4, Y3
+	VMOVDQU     224(SP), Y4
+	VMOVDQU     320(SP), Y5
+	VPMINSD     Y5, Y4, Y6
+	VMOVDQU     384(SP), Y7
+	VPMAXSD     Y5, Y4, Y8
+	VPCMPGTD    Y8, Y7, Y7
+	VPCMPGTD    416(SP), Y6, Y8
+	VPOR        Y8, Y7, Y7
+	VPCMPEQD    Y5, Y4, Y8
+	VPSUBD      Y8, Y5, Y5
+	VPMAXSD     Y5, Y4, Y8
+	VMOVDQU     all_3f8000003f800000<>+0(SB), Y9
+	VPSUBD      Y4, Y5, Y10
+	VCVTDQ2PS   Y10, Y10
+	VDIVPS      Y10, Y9, Y9
+	VPMAXSD     384(SP), Y6, Y10
+	VPMINSD     Y8, Y10, Y10
+	VPSUBD      Y10, Y5, Y11
+	VPSUBD      Y4, Y10, Y10
+	VPSLLD      $0x10, Y10, Y10
+	VPBLENDW    $0xaa, Y10, Y11, Y10
+	VPMAXSD     416(SP), Y6, Y6
+	VPMINSD     Y8, Y6, Y6
+	VPSUBD      Y6, Y5, Y5
+	VPSUBD      Y4, Y6, Y4
+	VPSLLD      $0x10, Y4, Y4
+	VPBLENDW    $0xaa, Y4, Y5, Y4
+	VMOVDQU     192(SP), Y5
+	VMOVDQU     288(SP), Y6
+	VPSLLD      $0x10, Y6, Y6
+	VPBLENDW    $0xaa, Y6, Y5, Y5
+	VPMADDWD    Y10, Y5, Y6
+	VCVTDQ2PS   Y6, Y6
+	VMULPS      Y9, Y6, Y6
+	VCVTPS2DQ   Y6, Y6
+	VPMADDWD    Y4, Y5, Y5
+	VCVTDQ2PS   Y5, Y5
+	VMULPS      Y9, Y5, Y5
+	VCVTPS2DQ   Y5, Y5
+	VPMINSD     Y5, Y6, Y8
+	VPMINSD     Y8, Y0, Y8
+	VBLENDVPS   Y7, Y0, Y8, Y0
+	VPMAXSD     Y5, Y6, Y5
+	VPMAXSD     Y5, Y2, Y5
+	VBLENDVPS   Y7, Y2, Y5, Y2
+	VMOVDQU     256(SP), Y5
+	VMOVDQU     352(SP), Y6
+	VPSLLD      $0x10, Y6, Y6
+	VPBLENDW    $0xaa, Y6, Y5, Y5
+	VPMADDWD    Y10, Y5, Y6
+	VCVTDQ2PS   Y6, Y6
+	VMULPS      Y9, Y6, Y6
+	VCVTPS2DQ   Y6, Y6
+	VPMADDWD    Y4, Y5, Y4
+	VCVTDQ2PS   Y4, Y4
+	VMULPS      Y9, Y4, Y4
+	VCVTPS2DQ   Y4, Y4
+	VPMINSD     Y4, Y6, Y5
+	VPMINSD     Y5, Y1, Y5
+	VBLENDVPS   Y7, Y1, Y5, Y1
+	VPMAXSD     Y4, Y6, Y4
+	VPMAXSD     Y4, Y3, Y4
+	VBLENDVPS   Y7, Y3, Y4, Y3
+	VMOVDQU     320(SP), Y4
+	VMOVDQU     128(SP), Y5
+	VPMINSD     Y5, Y4, Y6
+	VMOVDQU     384(SP), Y7
+	VPMAXSD     Y5, Y4, Y8
+	VPCMPGTD    Y8, Y7, Y7
+	VPCMPGTD    416(SP), Y6, Y8
+	VPOR        Y8, Y7, Y7
+	VPCMPEQD    Y5, Y4, Y8
+	VPSUBD      Y8, Y5, Y5
+	VPMAXSD     Y5, Y4, Y8
+	VMOVDQU     all_3f8000003f800000<>+0(SB), Y9
+	VPSUBD      Y4, Y5, Y10
+	VCVTDQ2PS   Y10, Y10
+	VDIVPS      Y10, Y9, Y9
+	VPMAXSD     384(SP), Y6, Y10
+	VPMINSD     Y8, Y10, Y10
+	VPSUBD      Y10, Y5, Y11
+	VPSUBD      Y4, Y10, Y10
+	VPSLLD      $0x10, Y10, Y10
+	VPBLENDW    $0xaa, Y10, Y11, Y10
+	VPMAXSD     416(SP), Y6, Y6
+	VPMINSD     Y8, Y6, Y6
+	VPSUBD      Y6, Y5, Y5
+	VPSUBD      Y4, Y6, Y4
+	VPSLLD      $0x10, Y4, Y4
+	VPBLENDW    $0xaa, Y4, Y5, Y4
+	VMOVDQU     288(SP), Y5
+	VMOVDQU     96(SP), Y6
+	VPSLLD      $0x10, Y6, Y6
+	VPBLENDW    $0xaa, Y6, Y5, Y5
+	VPMADDWD    Y10, Y5, Y6
+	VCVTDQ2PS   Y6, Y6
+	VMULPS      Y9, Y6, Y6
+	VCVTPS2DQ   Y6, Y6
+	VPMADDWD    Y4, Y5, Y5
+	VCVTDQ2PS   Y5, Y5
+	VMULPS      Y9, Y5, Y5
+	VCVTPS2DQ   Y5, Y5
+	VPMINSD     Y5, Y6, Y8
+	VPMINSD     Y8, Y0, Y8
+	VBLENDVPS   Y7, Y0, Y8, Y0
+	VPMAXSD     Y5, Y6, Y5
+	VPMAXSD     Y5, Y2, Y5
+	VBLENDVPS   Y7, Y2, Y5, Y2
+	VMOVDQU     352(SP), Y5
+	VMOVDQU     160(SP), Y6
+	VPSLLD      $0x10, Y6, Y6
+	VPBLENDW    $0xaa, Y6, Y5, Y5
+	VPMADDWD    Y10, Y5, Y6
+	VCVTDQ2PS   Y6, Y6
+	VMULPS      Y9, Y6, Y6
+	VCVTPS2DQ   Y6, Y6
+	VPMADDWD    Y4, Y5, Y4
+	VCVTDQ2PS   Y4, Y4
+	VMULPS      Y9, Y4, Y4
+	VCVTPS2DQ   Y4, Y4
+	VPMINSD     Y4, Y6, Y5
+	VPMINSD     Y5, Y1, Y5
+	VBLENDVPS   Y7, Y1, Y5, Y1
+	VPMAXSD     Y4, Y6, Y4
+	VPMAXSD     Y4, Y3, Y4
+	VBLENDVPS   Y7, Y3, Y4, Y3
+	VPSUBD      (SP), Y0, Y0
+	VPADDD      all_0000009000000090<>+0(SB), Y0, Y0
+	VPSRAD      $0x05, Y0, Y0
+	VPMAXSD     all_0000000000000000<>+0(SB), Y0, Y0
+	VPMINSD     all_0000000800000008<>+0(SB), Y0, Y0
+	VPADDD      (SP), Y2, Y2
+	VPADDD      all_0000009000000090<>+0(SB), Y2, Y2
+	VPSRAD      $0x05, Y2, Y2
+	VPMAXSD     all_0000000000000000<>+0(SB), Y2, Y2
+	VPMINSD     all_0000000800000008<>+0(SB), Y2, Y2
+	VPSUBD      (SP), Y1, Y1
+	VPADDD      all_0000009000000090<>+0(SB), Y1, Y1
+	VPSRAD      $0x05, Y1, Y1
+	VPMAXSD     all_0000000000000000<>+0(SB), Y1, Y1
+	VPMINSD     all_0000000800000008<>+0(SB), Y1, Y1
+	VPADDD      (SP), Y3, Y3
+	VPADDD      all_0000009000000090<>+0(SB), Y3, Y3
+	VPSRAD      $0x05, Y3, Y3
+	VPMAXSD     all_0000000000000000<>+0(SB), Y3, Y3
+	VPMINSD     all_0000000800000008<>+0(SB), Y3, Y3
+	VMOVDQU     all_ffffffffffffffff<>+0(SB), Y4
+	VPSLLVD     Y2, Y4, Y2
+	VMOVDQU     all_ffffffffffffffff<>+0(SB), Y4
+	VPSLLVD     Y0, Y4, Y0
+	VPANDN      Y0, Y2, Y0
+	VPMULLD     all_0101010101010101<>+0(SB), Y0, Y0
+	VPSLLD      $0x03, Y1, Y1
+	VPSLLD      $0x03, Y3, Y2
+	VMOVDQU     all_ffffffffffffffff<>+0(SB), Y3
+	VPSLLVD     Y2, Y3, Y3
+	VMOVDQU     all_ffffffffffffffff<>+0(SB), Y4
+	VPSLLVD     Y1, Y4, Y4
+	VPANDN      Y4, Y3, Y3
+	VPAND       Y3, Y0, Y3
+	VPSUBD      all_0000002000000020<>+0(SB), Y1, Y1
+	VPMAXSD     all_0000000000000000<>+0(SB), Y1, Y1
+	VPSUBD      all_0000002000000020<>+0(SB), Y2, Y2
+	VPMAXSD     all_0000000000000000<>+0(SB), Y2, Y2
+	VMOVDQU     all_ffffffffffffffff<>+0(SB), Y4
+	VPSLLVD     Y2, Y4, Y2
+	VMOVDQU     all_ffffffffffffffff<>+0(SB), Y4
+	VPSLLVD     Y1, Y4, Y1
+	VPANDN      Y1, Y2, Y1
+	VPAND       Y1, Y0, Y0
+	VPUNPCKLDQ  Y0, Y3, Y1
+	VMOVDQU     Y1, 992(SP)
+	VPUNPCKHDQ  Y0, Y3, Y0
+	VMOVDQU     Y0, 1024(SP)
+	MOVQ        992(SP), CX
+	MOVL        608(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        640(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        672(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        928(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        960(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVQ        CX, (DX)(BX*8)
+	MOVQ        1000(SP), CX
+	MOVL        612(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        644(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        676(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        932(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        964(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVQ        CX, 8(DX)(BX*8)
+	MOVQ        1024(SP), CX
+	MOVL        616(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        648(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        680(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        936(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        968(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVQ        CX, 16(DX)(BX*8)
+	MOVQ        1032(SP), CX
+	MOVL        620(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        652(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        684(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        940(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        972(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVQ        CX, 24(DX)(BX*8)
+	MOVQ        1008(SP), CX
+	MOVL        624(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        656(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        688(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        944(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        976(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVQ        CX, 32(DX)(BX*8)
+	MOVQ        1016(SP), CX
+	MOVL        628(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        660(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        692(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        948(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        980(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVQ        CX, 40(DX)(BX*8)
+	MOVQ        1040(SP), CX
+	MOVL        632(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        664(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        696(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        952(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        984(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVQ        CX, 48(DX)(BX*8)
+	MOVQ        1048(SP), CX
+	MOVL        636(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        668(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        700(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        956(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVL        988(SP), R10
+	ANDQ        (R8)(R10*8), CX
+	MOVQ        CX, 56(DX)(BX*8)
+
+answered:
+	ADDQ $0x00000080, AX
+	ADDQ $0x08, BX
+	CMPQ BX, R9
+	JLT  probes
+	MOVQ SI, left+40(FP)
 	VZEROUPPER
 	RET
 
@@ -2490,6 +2623,30 @@ DATA all_4200000042000000<>+16(SB)/8, $0x4200000042000000
 DATA all_4200000042000000<>+24(SB)/8, $0x4200000042000000
 GLOBL all_4200000042000000<>(SB), RODATA|NOPTR, $32
 
+DATA all_be800000be800000<>+0(SB)/8, $0xbe800000be800000
+DATA all_be800000be800000<>+8(SB)/8, $0xbe800000be800000
+DATA all_be800000be800000<>+16(SB)/8, $0xbe800000be800000
+DATA all_be800000be800000<>+24(SB)/8, $0xbe800000be800000
+GLOBL all_be800000be800000<>(SB), RODATA|NOPTR, $32
+
+DATA all_0000003f0000003f<>+0(SB)/8, $0x0000003f0000003f
+DATA all_0000003f0000003f<>+8(SB)/8, $0x0000003f0000003f
+DATA all_0000003f0000003f<>+16(SB)/8, $0x0000003f0000003f
+DATA all_0000003f0000003f<>+24(SB)/8, $0x0000003f0000003f
+GLOBL all_0000003f0000003f<>(SB), RODATA|NOPTR, $32
+
+DATA all_0000009000000090<>+0(SB)/8, $0x0000009000000090
+DATA all_0000009000000090<>+8(SB)/8, $0x0000009000000090
+DATA all_0000009000000090<>+16(SB)/8, $0x0000009000000090
+DATA all_0000009000000090<>+24(SB)/8, $0x0000009000000090
+GLOBL all_0000009000000090<>(SB), RODATA|NOPTR, $32
+
+DATA all_0101010101010101<>+0(SB)/8, $0x0101010101010101
+DATA all_0101010101010101<>+8(SB)/8, $0x0101010101010101
+DATA all_0101010101010101<>+16(SB)/8, $0x0101010101010101
+DATA all_0101010101010101<>+24(SB)/8, $0x0101010101010101
+GLOBL all_0101010101010101<>(SB), RODATA|NOPTR, $32
+
 DATA all_3daaaaab3daaaaab<>+0(SB)/8, $0x3daaaaab3daaaaab
 DATA all_3daaaaab3daaaaab<>+8(SB)/8, $0x3daaaaab3daaaaab
 DATA all_3daaaaab3daaaaab<>+16(SB)/8, $0x3daaaaab3daaaaab
@@ -2508,41 +2665,17 @@ DATA all_c050000000000000<>+16(SB)/8, $0xc050000000000000
 DATA all_c050000000000000<>+24(SB)/8, $0xc050000000000000
 GLOBL all_c050000000000000<>(SB), RODATA|NOPTR, $32
 
-DATA all_0000003f0000003f<>+0(SB)/8, $0x0000003f0000003f
-DATA all_0000003f0000003f<>+8(SB)/8, $0x0000003f0000003f
-DATA all_0000003f0000003f<>+16(SB)/8, $0x0000003f0000003f
-DATA all_0000003f0000003f<>+24(SB)/8, $0x0000003f0000003f
-GLOBL all_0000003f0000003f<>(SB), RODATA|NOPTR, $32
-
 DATA all_0000004000000040<>+0(SB)/8, $0x0000004000000040
 DATA all_0000004000000040<>+8(SB)/8, $0x0000004000000040
 DATA all_0000004000000040<>+16(SB)/8, $0x0000004000000040
 DATA all_0000004000000040<>+24(SB)/8, $0x0000004000000040
 GLOBL all_0000004000000040<>(SB), RODATA|NOPTR, $32
 
-DATA all_be800000be800000<>+0(SB)/8, $0xbe800000be800000
-DATA all_be800000be800000<>+8(SB)/8, $0xbe800000be800000
-DATA all_be800000be800000<>+16(SB)/8, $0xbe800000be800000
-DATA all_be800000be800000<>+24(SB)/8, $0xbe800000be800000
-GLOBL all_be800000be800000<>(SB), RODATA|NOPTR, $32
-
 DATA all_ffffff00ffffff00<>+0(SB)/8, $0xffffff00ffffff00
 DATA all_ffffff00ffffff00<>+8(SB)/8, $0xffffff00ffffff00
 DATA all_ffffff00ffffff00<>+16(SB)/8, $0xffffff00ffffff00
 DATA all_ffffff00ffffff00<>+24(SB)/8, $0xffffff00ffffff00
 GLOBL all_ffffff00ffffff00<>(SB), RODATA|NOPTR, $32
-
-DATA all_0000009000000090<>+0(SB)/8, $0x0000009000000090
-DATA all_0000009000000090<>+8(SB)/8, $0x0000009000000090
-DATA all_0000009000000090<>+16(SB)/8, $0x0000009000000090
-DATA all_0000009000000090<>+24(SB)/8, $0x0000009000000090
-GLOBL all_0000009000000090<>(SB), RODATA|NOPTR, $32
-
-DATA all_0101010101010101<>+0(SB)/8, $0x0101010101010101
-DATA all_0101010101010101<>+8(SB)/8, $0x0101010101010101
-DATA all_0101010101010101<>+16(SB)/8, $0x0101010101010101
-DATA all_0101010101010101<>+24(SB)/8, $0x0101010101010101
-GLOBL all_0101010101010101<>(SB), RODATA|NOPTR, $32
 
 // func stampAVX2(s *Stamp, f *Floors, obstacle uint64)
 // Requires: AVX, AVX2, CMOV
@@ -2915,3 +3048,327 @@ row:
 	JLT          band
 	VZEROUPPER
 	RET
+
+// func verticesAVX2(text *byte, at int, last int, into *geom.Vec, most int) (count int, next int)
+// Requires: AVX, AVX2
+TEXT ·verticesAVX2(SB), $8-56
+	MOVQ text+0(FP), AX
+	MOVQ into+24(FP), CX
+	XORL DX, DX
+	ADDQ at+8(FP), AX
+	MOVQ text+0(FP), BX
+	ADDQ last+16(FP), BX
+	MOVQ BX, (SP)
+	LEAQ lengths<>+0(SB), BX
+	LEAQ points<>+0(SB), R9
+
+line:
+	CMPQ       AX, (SP)
+	JGT        done
+	CMPW       (AX), $0x2076
+	JNE        done
+	VMOVDQU    all_2121212121212121<>+0(SB), Y0
+	VPCMPGTB   (AX), Y0, Y0
+	VPMOVMSKB  Y0, R10
+	VMOVDQU    all_2121212121212121<>+0(SB), Y0
+	VPCMPGTB   32(AX), Y0, Y0
+	VPMOVMSKB  Y0, R11
+	SHLQ       $0x20, R11
+	ORQ        R11, R10
+	ANDQ       $-4, R10
+	MOVQ       $0x00000001, R11
+	BSFQ       R10, SI
+	JEQ        done
+	LEAQ       -1(R10), R12
+	ANDQ       R12, R10
+	CMPB       (AX)(SI*1), $0x20
+	JNE        done
+	XORL       R12, R12
+	CMPB       1(AX)(R11*1), $0x2d
+	SETEQ      R12
+	LEAQ       -1(SI), R13
+	SUBQ       R11, R13
+	SUBQ       R12, R13
+	CMPQ       R13, $0x10
+	JCC        done
+	VMOVDQU    -16(AX)(SI*1), X0
+	VPXOR      all_3030303030303030<>+0(SB), X0, X0
+	LEAQ       (R13)(R13*1), R11
+	VPAND      (BX)(R11*8), X0, X0
+	VPCMPEQB   all_1e1e1e1e1e1e1e1e<>+0(SB), X0, X1
+	VPMOVMSKB  X1, R11
+	ORL        $0x00010000, R11
+	BSFL       R11, R11
+	SHLQ       $0x05, R11
+	CMPQ       R13, 24(R9)(R11*1)
+	JLT        done
+	VPSHUFB    (R9)(R11*1), X0, X0
+	VPSUBUSB   all_0909090909090909<>+0(SB), X0, X1
+	VPTEST     X1, X1
+	JNE        done
+	VPMADDUBSW all_010a010a010a010a<>+0(SB), X0, X0
+	VPMADDWD   all_0001006400010064<>+0(SB), X0, X0
+	VPACKUSDW  X0, X0, X0
+	VPMADDWD   all_0001271000012710<>+0(SB), X0, X0
+	VCVTDQ2PD  X0, X0
+	VUNPCKHPD  X0, X0, X1
+	VMULSD     all_4197d78400000000<>+0(SB), X0, X0
+	VADDSD     X1, X0, X0
+	VDIVSD     16(R9)(R11*1), X0, X0
+	SHLQ       $0x3f, R12
+	VMOVQ      R12, X1
+	VPOR       X1, X0, X0
+	VMOVSD     X0, (CX)
+	BSFQ       R10, DI
+	JEQ        done
+	LEAQ       -1(R10), R11
+	ANDQ       R11, R10
+	CMPB       (AX)(DI*1), $0x20
+	JNE        done
+	XORL       R11, R11
+	CMPB       1(AX)(SI*1), $0x2d
+	SETEQ      R11
+	LEAQ       -1(DI), R12
+	SUBQ       SI, R12
+	SUBQ       R11, R12
+	CMPQ       R12, $0x10
+	JCC        done
+	VMOVDQU    -16(AX)(DI*1), X0
+	VPXOR      all_3030303030303030<>+0(SB), X0, X0
+	LEAQ       (R12)(R12*1), R13
+	VPAND      (BX)(R13*8), X0, X0
+	VPCMPEQB   all_1e1e1e1e1e1e1e1e<>+0(SB), X0, X1
+	VPMOVMSKB  X1, R13
+	ORL        $0x00010000, R13
+	BSFL       R13, R13
+	SHLQ       $0x05, R13
+	CMPQ       R12, 24(R9)(R13*1)
+	JLT        done
+	VPSHUFB    (R9)(R13*1), X0, X0
+	VPSUBUSB   all_0909090909090909<>+0(SB), X0, X1
+	VPTEST     X1, X1
+	JNE        done
+	VPMADDUBSW all_010a010a010a010a<>+0(SB), X0, X0
+	VPMADDWD   all_0001006400010064<>+0(SB), X0, X0
+	VPACKUSDW  X0, X0, X0
+	VPMADDWD   all_0001271000012710<>+0(SB), X0, X0
+	VCVTDQ2PD  X0, X0
+	VUNPCKHPD  X0, X0, X1
+	VMULSD     all_4197d78400000000<>+0(SB), X0, X0
+	VADDSD     X1, X0, X0
+	VDIVSD     16(R9)(R13*1), X0, X0
+	SHLQ       $0x3f, R11
+	VMOVQ      R11, X1
+	VPOR       X1, X0, X0
+	VMOVSD     X0, 8(CX)
+	BSFQ       R10, R8
+	JEQ        done
+	LEAQ       -1(R10), R11
+	ANDQ       R11, R10
+	XORL       R10, R10
+	CMPB       1(AX)(DI*1), $0x2d
+	SETEQ      R10
+	LEAQ       -1(R8), R11
+	SUBQ       DI, R11
+	SUBQ       R10, R11
+	CMPQ       R11, $0x10
+	JCC        done
+	VMOVDQU    -16(AX)(R8*1), X0
+	VPXOR      all_3030303030303030<>+0(SB), X0, X0
+	LEAQ       (R11)(R11*1), R12
+	VPAND      (BX)(R12*8), X0, X0
+	VPCMPEQB   all_1e1e1e1e1e1e1e1e<>+0(SB), X0, X1
+	VPMOVMSKB  X1, R12
+	ORL        $0x00010000, R12
+	BSFL       R12, R12
+	SHLQ       $0x05, R12
+	CMPQ       R11, 24(R9)(R12*1)
+	JLT        done
+	VPSHUFB    (R9)(R12*1), X0, X0
+	VPSUBUSB   all_0909090909090909<>+0(SB), X0, X1
+	VPTEST     X1, X1
+	JNE        done
+	VPMADDUBSW all_010a010a010a010a<>+0(SB), X0, X0
+	VPMADDWD   all_0001006400010064<>+0(SB), X0, X0
+	VPACKUSDW  X0, X0, X0
+	VPMADDWD   all_0001271000012710<>+0(SB), X0, X0
+	VCVTDQ2PD  X0, X0
+	VUNPCKHPD  X0, X0, X1
+	VMULSD     all_4197d78400000000<>+0(SB), X0, X0
+	VADDSD     X1, X0, X0
+	VDIVSD     16(R9)(R12*1), X0, X0
+	SHLQ       $0x3f, R10
+	VMOVQ      R10, X1
+	VPOR       X1, X0, X0
+	VMOVSD     X0, 16(CX)
+	CMPW       (AX)(R8*1), $0x0a0d
+	JNE        feed
+	INCQ       R8
+
+feed:
+	CMPB (AX)(R8*1), $0x0a
+	JNE  done
+	LEAQ 1(AX)(R8*1), AX
+	ADDQ $0x18, CX
+	INCQ DX
+	CMPQ DX, most+32(FP)
+	JLT  line
+
+done:
+	SUBQ text+0(FP), AX
+	MOVQ DX, count+40(FP)
+	MOVQ AX, next+48(FP)
+	VZEROUPPER
+	RET
+
+DATA lengths<>+0(SB)/8, $0x0000000000000000
+DATA lengths<>+8(SB)/8, $0x0000000000000000
+DATA lengths<>+16(SB)/8, $0x0000000000000000
+DATA lengths<>+24(SB)/8, $0xff00000000000000
+DATA lengths<>+32(SB)/8, $0x0000000000000000
+DATA lengths<>+40(SB)/8, $0xffff000000000000
+DATA lengths<>+48(SB)/8, $0x0000000000000000
+DATA lengths<>+56(SB)/8, $0xffffff0000000000
+DATA lengths<>+64(SB)/8, $0x0000000000000000
+DATA lengths<>+72(SB)/8, $0xffffffff00000000
+DATA lengths<>+80(SB)/8, $0x0000000000000000
+DATA lengths<>+88(SB)/8, $0xffffffffff000000
+DATA lengths<>+96(SB)/8, $0x0000000000000000
+DATA lengths<>+104(SB)/8, $0xffffffffffff0000
+DATA lengths<>+112(SB)/8, $0x0000000000000000
+DATA lengths<>+120(SB)/8, $0xffffffffffffff00
+DATA lengths<>+128(SB)/8, $0x0000000000000000
+DATA lengths<>+136(SB)/8, $0xffffffffffffffff
+DATA lengths<>+144(SB)/8, $0xff00000000000000
+DATA lengths<>+152(SB)/8, $0xffffffffffffffff
+DATA lengths<>+160(SB)/8, $0xffff000000000000
+DATA lengths<>+168(SB)/8, $0xffffffffffffffff
+DATA lengths<>+176(SB)/8, $0xffffff0000000000
+DATA lengths<>+184(SB)/8, $0xffffffffffffffff
+DATA lengths<>+192(SB)/8, $0xffffffff00000000
+DATA lengths<>+200(SB)/8, $0xffffffffffffffff
+DATA lengths<>+208(SB)/8, $0xffffffffff000000
+DATA lengths<>+216(SB)/8, $0xffffffffffffffff
+DATA lengths<>+224(SB)/8, $0xffffffffffff0000
+DATA lengths<>+232(SB)/8, $0xffffffffffffffff
+DATA lengths<>+240(SB)/8, $0xffffffffffffff00
+DATA lengths<>+248(SB)/8, $0xffffffffffffffff
+GLOBL lengths<>(SB), RODATA|NOPTR, $256
+
+DATA points<>+0(SB)/8, $0x07060504030201ff
+DATA points<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+DATA points<>+16(SB)/8, $0x430c6bf526340000
+DATA points<>+24(SB)/8, $0x0000000000000002
+DATA points<>+32(SB)/8, $0x07060504030200ff
+DATA points<>+40(SB)/8, $0x0f0e0d0c0b0a0908
+DATA points<>+48(SB)/8, $0x42d6bcc41e900000
+DATA points<>+56(SB)/8, $0x0000000000000002
+DATA points<>+64(SB)/8, $0x07060504030100ff
+DATA points<>+72(SB)/8, $0x0f0e0d0c0b0a0908
+DATA points<>+80(SB)/8, $0x42a2309ce5400000
+DATA points<>+88(SB)/8, $0x0000000000000002
+DATA points<>+96(SB)/8, $0x07060504020100ff
+DATA points<>+104(SB)/8, $0x0f0e0d0c0b0a0908
+DATA points<>+112(SB)/8, $0x426d1a94a2000000
+DATA points<>+120(SB)/8, $0x0000000000000002
+DATA points<>+128(SB)/8, $0x07060503020100ff
+DATA points<>+136(SB)/8, $0x0f0e0d0c0b0a0908
+DATA points<>+144(SB)/8, $0x42374876e8000000
+DATA points<>+152(SB)/8, $0x0000000000000002
+DATA points<>+160(SB)/8, $0x07060403020100ff
+DATA points<>+168(SB)/8, $0x0f0e0d0c0b0a0908
+DATA points<>+176(SB)/8, $0x4202a05f20000000
+DATA points<>+184(SB)/8, $0x0000000000000002
+DATA points<>+192(SB)/8, $0x07050403020100ff
+DATA points<>+200(SB)/8, $0x0f0e0d0c0b0a0908
+DATA points<>+208(SB)/8, $0x41cdcd6500000000
+DATA points<>+216(SB)/8, $0x0000000000000002
+DATA points<>+224(SB)/8, $0x06050403020100ff
+DATA points<>+232(SB)/8, $0x0f0e0d0c0b0a0908
+DATA points<>+240(SB)/8, $0x4197d78400000000
+DATA points<>+248(SB)/8, $0x0000000000000002
+DATA points<>+256(SB)/8, $0x06050403020100ff
+DATA points<>+264(SB)/8, $0x0f0e0d0c0b0a0907
+DATA points<>+272(SB)/8, $0x416312d000000000
+DATA points<>+280(SB)/8, $0x0000000000000002
+DATA points<>+288(SB)/8, $0x06050403020100ff
+DATA points<>+296(SB)/8, $0x0f0e0d0c0b0a0807
+DATA points<>+304(SB)/8, $0x412e848000000000
+DATA points<>+312(SB)/8, $0x0000000000000002
+DATA points<>+320(SB)/8, $0x06050403020100ff
+DATA points<>+328(SB)/8, $0x0f0e0d0c0b090807
+DATA points<>+336(SB)/8, $0x40f86a0000000000
+DATA points<>+344(SB)/8, $0x0000000000000002
+DATA points<>+352(SB)/8, $0x06050403020100ff
+DATA points<>+360(SB)/8, $0x0f0e0d0c0a090807
+DATA points<>+368(SB)/8, $0x40c3880000000000
+DATA points<>+376(SB)/8, $0x0000000000000002
+DATA points<>+384(SB)/8, $0x06050403020100ff
+DATA points<>+392(SB)/8, $0x0f0e0d0b0a090807
+DATA points<>+400(SB)/8, $0x408f400000000000
+DATA points<>+408(SB)/8, $0x0000000000000002
+DATA points<>+416(SB)/8, $0x06050403020100ff
+DATA points<>+424(SB)/8, $0x0f0e0c0b0a090807
+DATA points<>+432(SB)/8, $0x4059000000000000
+DATA points<>+440(SB)/8, $0x0000000000000002
+DATA points<>+448(SB)/8, $0x06050403020100ff
+DATA points<>+456(SB)/8, $0x0f0d0c0b0a090807
+DATA points<>+464(SB)/8, $0x4024000000000000
+DATA points<>+472(SB)/8, $0x0000000000000002
+DATA points<>+480(SB)/8, $0x06050403020100ff
+DATA points<>+488(SB)/8, $0x0e0d0c0b0a090807
+DATA points<>+496(SB)/8, $0x3ff0000000000000
+DATA points<>+504(SB)/8, $0x0000000000000002
+DATA points<>+512(SB)/8, $0x0706050403020100
+DATA points<>+520(SB)/8, $0x0f0e0d0c0b0a0908
+DATA points<>+528(SB)/8, $0x3ff0000000000000
+DATA points<>+536(SB)/8, $0x0000000000000001
+GLOBL points<>(SB), RODATA|NOPTR, $544
+
+DATA all_2121212121212121<>+0(SB)/8, $0x2121212121212121
+DATA all_2121212121212121<>+8(SB)/8, $0x2121212121212121
+DATA all_2121212121212121<>+16(SB)/8, $0x2121212121212121
+DATA all_2121212121212121<>+24(SB)/8, $0x2121212121212121
+GLOBL all_2121212121212121<>(SB), RODATA|NOPTR, $32
+
+DATA all_3030303030303030<>+0(SB)/8, $0x3030303030303030
+DATA all_3030303030303030<>+8(SB)/8, $0x3030303030303030
+DATA all_3030303030303030<>+16(SB)/8, $0x3030303030303030
+DATA all_3030303030303030<>+24(SB)/8, $0x3030303030303030
+GLOBL all_3030303030303030<>(SB), RODATA|NOPTR, $32
+
+DATA all_1e1e1e1e1e1e1e1e<>+0(SB)/8, $0x1e1e1e1e1e1e1e1e
+DATA all_1e1e1e1e1e1e1e1e<>+8(SB)/8, $0x1e1e1e1e1e1e1e1e
+DATA all_1e1e1e1e1e1e1e1e<>+16(SB)/8, $0x1e1e1e1e1e1e1e1e
+DATA all_1e1e1e1e1e1e1e1e<>+24(SB)/8, $0x1e1e1e1e1e1e1e1e
+GLOBL all_1e1e1e1e1e1e1e1e<>(SB), RODATA|NOPTR, $32
+
+DATA all_0909090909090909<>+0(SB)/8, $0x0909090909090909
+DATA all_0909090909090909<>+8(SB)/8, $0x0909090909090909
+DATA all_0909090909090909<>+16(SB)/8, $0x0909090909090909
+DATA all_0909090909090909<>+24(SB)/8, $0x0909090909090909
+GLOBL all_0909090909090909<>(SB), RODATA|NOPTR, $32
+
+DATA all_010a010a010a010a<>+0(SB)/8, $0x010a010a010a010a
+DATA all_010a010a010a010a<>+8(SB)/8, $0x010a010a010a010a
+DATA all_010a010a010a010a<>+16(SB)/8, $0x010a010a010a010a
+DATA all_010a010a010a010a<>+24(SB)/8, $0x010a010a010a010a
+GLOBL all_010a010a010a010a<>(SB), RODATA|NOPTR, $32
+
+DATA all_0001006400010064<>+0(SB)/8, $0x0001006400010064
+DATA all_0001006400010064<>+8(SB)/8, $0x0001006400010064
+DATA all_0001006400010064<>+16(SB)/8, $0x0001006400010064
+DATA all_0001006400010064<>+24(SB)/8, $0x0001006400010064
+GLOBL all_0001006400010064<>(SB), RODATA|NOPTR, $32
+
+DATA all_0001271000012710<>+0(SB)/8, $0x0001271000012710
+DATA all_0001271000012710<>+8(SB)/8, $0x0001271000012710
+DATA all_0001271000012710<>+16(SB)/8, $0x0001271000012710
+DATA all_0001271000012710<>+24(SB)/8, $0x0001271000012710
+GLOBL all_0001271000012710<>(SB), RODATA|NOPTR, $32
+
+DATA all_4197d78400000000<>+0(SB)/8, $0x4197d78400000000
+DATA all_4197d78400000000<>+8(SB)/8, $0x4197d78400000000
+DATA all_4197d78400000000<>+16(SB)/8, $0x4197d78400000000
+DATA all_4197d78400000000<>+24(SB)/8, $0x4197d78400000000
+GLOBL all_4197d78400000000<>(SB), RODATA|NOPTR, $32

@@ -20,3 +20,4 @@ func coverAVX2(*Probes, int, *geom.Triangle, *uint64, int32, int32) uint64 { pan
 func stampAVX2(*Stamp, *Floors, uint64)                                    { panic(noAssembly) }
 func extendAVX2(*Run, *Floors)                                             { panic(noAssembly) }
 func farthestAVX2(*Facet, *int32, *[Lanes]int32, *[Lanes]int32)            { panic(noAssembly) }
+func verticesAVX2(*byte, int, int, *geom.Vec, int) (count, next int)       { panic(noAssembly) }

@@ -22,7 +22,7 @@ type Probes struct {
 }
 
 // Cover answers the first count probes with the sub-cells whose centres are within slack, along both axes, of the part
-// of the triangle between the heights.
+// of the triangle between the heights. It is quicker where neighbouring probes all take whole triangles.
 func (p *Probes) Cover(g *Grid, triangles []geom.Triangle, count int, slack int32) {
 	table, left := halfPlaneTable(), uint64(1)<<count-1
 	if useAVX2 && count > 0 {

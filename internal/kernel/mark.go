@@ -44,6 +44,7 @@ type Spans struct {
 // Reset empties the cells of a grid.
 func (s *Spans) Reset(g *Grid, headroom int32) {
 	cells, stride := g.Cells(), g.Stride()
+	fresh := stride != s.Stride
 	s.Stride, s.Headroom = stride, headroom
 	resize := func(length int32, planes ...*[]int32) {
 		for _, plane := range planes {
@@ -54,6 +55,10 @@ func (s *Spans) Reset(g *Grid, headroom int32) {
 	resize(2*cells, &s.low, &s.top, &s.ground, &s.over, &s.overTilt, &s.near, &s.nearTilt)
 	resize(cells+Lanes, &s.low, &s.top, &s.ground, &s.over, &s.overTilt, &s.near, &s.nearTilt)
 	resize(stride+Lanes, &s.rows.lows, &s.rows.highs, &s.columns.lows, &s.columns.highs)
+	if fresh { // reading a fresh page before writing it would fault twice, and interrupt the other cores
+		Fill(s.overTilt, 0)
+		Fill(s.nearTilt, 0)
+	}
 	Fill(s.low, emptySpan.Low)
 	for _, plane := range [...][]int32{s.top, s.ground, s.over, s.near} {
 		Fill(plane, NoHeight)

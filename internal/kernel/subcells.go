@@ -40,14 +40,16 @@ var halfPlaneTable = sync.OnceValue(func() *halfPlanes {
 		if direction > 2*directionSteps {
 			perZ = -perZ
 		}
+		var added [depthSteps]uint64
 		for bit := range int32(64) {
 			const step, first = directionSteps << depthShift, SubCell/2 - geom.Voxel/2
 			offset := perX*(bit%8*SubCell+first) + perZ*(bit/8*SubCell+first)
-			table[direction][(depthSteps/2*step-offset+step-1)/step] |= 1 << bit
+			added[(depthSteps/2*step-offset+step-1)/step] |= 1 << bit
 		}
 		for k := 1; k < depthSteps; k++ {
-			table[direction][k] |= table[direction][k-1]
+			added[k] |= added[k-1]
 		}
+		table[direction] = added
 	}
 	return &table
 })

@@ -12,10 +12,11 @@ import (
 	"navwatch/internal/work"
 )
 
-// hashBlock is how much of a file one worker hashes at a time. It reads less at once, since fresh memory is slow to touch.
-const hashBlock, hashRead = 256 << 10, 32 << 10
+// hashBlock is how much of a file one worker hashes at a time; it stays in the core's cache from reading to hashing. A
+// small file is read in less, since fresh memory is slow to touch.
+const hashBlock, smallHashRead = 256 << 10, 32 << 10
 
-var hashBuffers = sync.Pool{New: func() any { return new([hashRead]byte) }}
+var hashBuffers = sync.Pool{New: func() any { return new([hashBlock]byte) }}
 
 // Hash returns a hash of a file's bytes, in a tenth of the time that [Read] takes. It fails as that does.
 func Hash(pool *work.Pool, file File) (hash uint64, err error) {
@@ -28,11 +29,12 @@ func Hash(pool *work.Pool, file File) (hash uint64, err error) {
 
 func hashOf(pool *work.Pool, file io.ReaderAt, size int64) (uint64, error) {
 	blocks := make([]uint64, (size+hashBlock-1)/hashBlock)
+	read := min(max(size/64, smallHashRead), hashBlock)
 	err := pool.Each(len(blocks), func(i int) error {
-		buffer, digest := hashBuffers.Get().(*[hashRead]byte), xxhash.New()
+		buffer, digest := hashBuffers.Get().(*[hashBlock]byte), xxhash.New()
 		defer hashBuffers.Put(buffer)
 		// If the file has shrunk, its stamp will show that.
-		_, err := io.CopyBuffer(digest, io.NewSectionReader(file, int64(i)*hashBlock, min(hashBlock, size-int64(i)*hashBlock)), buffer[:])
+		_, err := io.CopyBuffer(digest, io.NewSectionReader(file, int64(i)*hashBlock, min(hashBlock, size-int64(i)*hashBlock)), buffer[:read])
 		blocks[i] = digest.Sum64()
 		return err
 	})

@@ -56,18 +56,33 @@ func cover() {
 		ORQ(large, left)
 		nx, ny, nz := p.normal()
 		facing := spilled(or(ny, all(1)))
-		p.boundPlane(spilled(signed(nx, facing)), spilled(abs(ny)), spilled(signed(nz, facing)))
+		normal := [3]Mem{spilled(signed(nx, facing)), spilled(abs(ny)), spilled(signed(nz, facing))}
 		p.boundEdges(facing)
-		boxes := p.boxMasks(slack)
-		for lane := range lanes {
-			mask, place := GP64(), GP64()
-			MOVQ(boxes[lane], mask)
-			for _, half := range p.halves {
-				MOVL(half.Offset(4*lane), place.As32())
-				ANDQ(Mem{Base: table, Index: place, Scale: 8}, mask)
+		answer := func(lows, highs [2]vector) {
+			for lane, box := range boxMasks(lows, highs, slack) {
+				mask, place := GP64(), GP64()
+				MOVQ(box, mask)
+				for _, half := range p.halves {
+					MOVL(half.Offset(4*lane), place.As32())
+					ANDQ(Mem{Base: table, Index: place, Scale: 8}, mask)
+				}
+				MOVQ(mask, Mem{Base: covered, Index: index, Scale: 8, Disp: 8 * lane})
 			}
-			MOVQ(mask, Mem{Base: covered, Index: index, Scale: 8, Disp: 8 * lane})
 		}
+		cut := or(load(p.low), sub(load(p.highest), p.high))
+		VPTEST(cut, cut)
+		JNE(LabelRef("cut"))
+		var lows, highs [2]vector
+		lows[0], highs[0] = extremes(p.x)
+		lows[1], highs[1] = extremes(p.z)
+		answer(lows, highs)
+		JMP(LabelRef("answered"))
+
+		Label("cut")
+		p.boundPlane(normal[0], normal[1], normal[2])
+		answer(p.box())
+
+		Label("answered")
 		ADDQ(U32(lanes*probeBytes), asked)
 	})
 	Store(left, Return("left"))
@@ -191,8 +206,7 @@ func (p *probes) box() (lows, highs [2]vector) {
 }
 
 // boxMasks returns where each lane's is.
-func (p *probes) boxMasks(slack Mem) (masks [lanes]Mem) {
-	lows, highs := p.box()
+func boxMasks(lows, highs [2]vector, slack Mem) (masks [lanes]Mem) {
 	var first, end [2]vector
 	for axis := range 2 {
 		from := func(v vector, past int32) vector {

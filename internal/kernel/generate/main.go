@@ -35,5 +35,6 @@ func main() {
 	cover()
 	stamp()
 	farthest()
+	vertices()
 	build.Generate()
 }

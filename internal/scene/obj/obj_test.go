@@ -198,6 +198,42 @@ func TestNumbersAreCorrectlyRounded(t *testing.T) {
 	}
 }
 
+func TestRunsOfLinesReadAsSingleLinesDo(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	faults := 0
+	for round := range 3000 {
+		var text []byte
+		lineEnd, vertices := []string{"\n", "\r\n"}[round%2], 1+random.IntN(24)
+		for range vertices {
+			text = append(text, 'v')
+			for range 3 {
+				number := random.NormFloat64() * math.Pow(10, float64(random.IntN(10)-3))
+				text = strconv.AppendFloat(append(text, ' '), number, 'f', random.IntN(13), 64)
+			}
+			text = append(text, lineEnd...)
+		}
+		for width := random.IntN(10); random.IntN(20) > 0; {
+			corner := func() int { return 1 + random.IntN(vertices) }
+			text = fmt.Appendf(text, "f %0*d %0*d %0*d%s", width, corner(), width, corner(), width, corner(), lineEnd)
+		}
+		for range random.IntN(3) {
+			const slips = "0.-+e /:\r\n\x01\xb1"
+			text[random.IntN(len(text))] = slips[random.IntN(len(slips))]
+		}
+		quick, quickErr := readText(t, string(text))
+		general, err := readText(t, strings.ReplaceAll(string(text), " ", "\t"))
+		if !reflect.DeepEqual(err, quickErr) || !reflect.DeepEqual(general, quick) {
+			t.Fatalf("%q\nwith tabs: %v, %v\nwith spaces: %v, %v", text, readtest.Faces(general), err, readtest.Faces(quick), quickErr)
+		}
+		if err != nil {
+			faults++
+		}
+	}
+	if faults < 500 || faults > 2000 {
+		t.Errorf("%d of the texts had faults", faults)
+	}
+}
+
 // FuzzRead checks that no text causes a panic, and that neither chunking nor the quick paths change the answer.
 func FuzzRead(f *testing.F) {
 	for _, text := range spellings {

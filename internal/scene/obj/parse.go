@@ -63,6 +63,10 @@ func (p *parser) statements(length int) *diag.Diagnostic {
 		end := 0
 		switch first, second := text[at], text[at+1]; {
 		case first == 'v' && second == ' ':
+			if next := p.plainVertices(text, at); next > at {
+				at = next
+				continue
+			}
 			end = p.quickVertex(text, at+1)
 		case first == 'f' && second == ' ' && p.total < 0:
 			if end = p.quickTriangle(text, at+1); end == 0 {

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"navwatch/internal/geom"
+	"navwatch/internal/kernel"
 	"navwatch/internal/scene/input"
 )
 
@@ -13,7 +14,7 @@ import (
 // gives up without a trace, and the statement is read again by the general code.
 
 // padding is the number of line ends after a chunk's text, so that a window can start anywhere in it.
-const padding = 48
+const padding = kernel.TextMargin
 
 // window is the text from some point on. Its fixed size spares the bounds checks of the loads from it.
 type window [40]byte
@@ -83,6 +84,13 @@ func longNumber(text []byte, start int) (number float64, end int) {
 		return 0, 0
 	}
 	return number, end
+}
+
+// plainVertices reads as many whole lines as the assembly can, and returns the start of the next.
+func (p *parser) plainVertices(text []byte, at int) int {
+	count, next := kernel.Vertices(text, at, p.vertices[len(p.vertices):cap(p.vertices)])
+	p.vertices, p.lines = p.vertices[:len(p.vertices)+count], p.lines+count
+	return next
 }
 
 // quickVertex reads the numbers of a "v" statement, and returns the end of its line, or 0 if it gives up.

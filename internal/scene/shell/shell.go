@@ -15,6 +15,7 @@ import (
 	"math"
 	"math/bits"
 	"sync"
+	"unsafe"
 
 	"navwatch/internal/geom"
 	"navwatch/internal/scene/mesh"
@@ -30,7 +31,7 @@ type finder struct {
 	table     []uint32
 	welded    []uint32
 	corners   []uint32 // the vertex at which each half-edge starts
-	ends      []uint32 // the sum of its two vertices
+	ends      []uint32 // the sum of its two vertices, once the edges are linked
 	// ring leads from each half-edge to the next on the same edge, round in a circle. It is none for the half-edges of
 	// a triangle with a repeated vertex, which is in no patch.
 	ring    []uint32
@@ -47,6 +48,9 @@ type finder struct {
 	// onward has, for each vertex of the loop that is being followed, the half-edge that starts there.
 	onward []uint32
 	memo   memo
+	// found has the hull of each root, and listed those that are watertight.
+	found  []hull
+	listed []*hull
 }
 
 // patch is a set of triangles. Those that are joined into a shell form a tree, whose root speaks for all.
@@ -121,48 +125,53 @@ func (f *finder) weld(meshes []*mesh.Mesh) {
 		vertices, triangles = vertices+len(m.Vertices), triangles+len(m.Triangles)
 	}
 	f.table = filled(f.table, 1<<bits.Len(uint(3*vertices)))
-	f.corners, f.ends = work.Resize(f.corners, 3*triangles), work.Resize(f.ends, 3*triangles)
+	f.corners = work.Resize(f.corners, 3*triangles)
 	f.positions = work.Resize(f.positions, vertices)[:0]
-	corners, ends := f.corners, f.ends
+	corners := f.corners
 	for _, m := range meshes {
-		f.welded = work.Resize(f.welded, len(m.Vertices))
+		f.number(m.Vertices)
 		welded := f.welded
-		for i := range m.Vertices {
-			welded[i] = f.number(&m.Vertices[i])
+		indices := unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(m.Triangles))), 3*len(m.Triangles))
+		if len(f.positions) == len(m.Vertices) && m == meshes[0] { // nothing was welded
+			copy(corners, indices)
+		} else {
+			for i, index := range indices {
+				corners[i] = welded[index]
+			}
 		}
-		for i := range m.Triangles {
-			t := &m.Triangles[i]
-			a, b, c := welded[t[0]], welded[t[1]], welded[t[2]]
-			corners[2], corners[1], corners[0] = c, b, a
-			ends[2], ends[1], ends[0] = c+a, b+c, a+b
-			corners, ends = corners[3:], ends[3:]
-		}
+		corners = corners[len(indices):]
 	}
 }
 
-func (f *finder) number(v *geom.Vec) uint32 {
-	for slot := hashPosition(v); ; slot++ {
-		entry := &f.table[slot&uint64(len(f.table)-1)]
+// number fills in f.welded.
+func (f *finder) number(vertices []geom.Vec) {
+	f.welded = work.Resize(f.welded, len(vertices))
+	welded, table, positions := f.welded, f.table, f.positions
+	for i := range welded {
+		v := &vertices[i]
+		slot := hashPosition(v)
+		entry := &table[slot&uint64(len(table)-1)]
+		for ; *entry != none && *positions[*entry] != *v; entry = &table[slot&uint64(len(table)-1)] {
+			slot++
+		}
 		if *entry == none {
-			*entry = uint32(len(f.positions))
-			f.positions = append(f.positions, v)
-			return *entry
+			*entry, positions = uint32(len(positions)), append(positions, v)
 		}
-		if *f.positions[*entry] == *v {
-			return *entry
-		}
+		welded[i] = *entry
 	}
+	f.positions = positions
 }
 
 // linkEdges builds the rings. It lists the half-edges by their lower vertex, and within one list matches them by their
 // higher: linear even at the hub of a huge fan, and with better locality than a hash table.
 func (f *finder) linkEdges() {
 	f.ring, f.heads = work.Resize(f.ring, len(f.corners)), filled(f.heads, len(f.positions))
-	f.latest = work.Resize(f.latest, len(f.positions))
+	f.latest, f.ends = work.Resize(f.latest, len(f.positions)), work.Resize(f.ends, len(f.corners))
 	corners, ends, ring, heads, latest := f.corners, f.ends, f.ring, f.heads, f.latest
 	clear(latest)
 	for h := uint32(0); int(h) < len(corners); h += 3 {
 		a, b, c := corners[h], corners[h+1], corners[h+2]
+		ends[h], ends[h+1], ends[h+2] = a+b, b+c, c+a
 		if a == b || b == c || c == a {
 			ring[h], ring[h+1], ring[h+2] = none, none, none
 			continue

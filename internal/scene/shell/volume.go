@@ -74,21 +74,22 @@ func (f *finder) classify(pool *work.Pool) {
 	}
 }
 
+// hulls are valid until the next call.
 func (f *finder) hulls() []*hull {
-	var hulls []*hull
-	byRoot := make([]*hull, len(f.patches))
+	f.found, f.listed = work.Resize(f.found, len(f.patches)), f.listed[:0]
+	for p := range f.found {
+		f.found[p] = hull{root: &f.patches[p], patches: f.found[p].patches[:0]}
+	}
 	for p := range f.patches {
-		root := f.root(uint32(p))
-		if f.patches[root].open {
+		h := &f.found[f.root(uint32(p))]
+		if h.root.open {
 			continue
 		}
-		if byRoot[root] == nil {
-			byRoot[root] = &hull{root: &f.patches[root]}
-			hulls = append(hulls, byRoot[root])
+		if h.patches = append(h.patches, &f.patches[p]); len(h.patches) == 1 {
+			f.listed = append(f.listed, h)
 		}
-		byRoot[root].patches = append(byRoot[root].patches, &f.patches[p])
 	}
-	return hulls
+	return f.listed
 }
 
 // snap puts the vertices on the lattice. Stretching an axis changes neither the sign of a volume nor what is inside it.
