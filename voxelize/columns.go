@@ -2,6 +2,7 @@ package voxelize
 
 import (
 	"math/bits"
+	"unsafe"
 
 	"navwatch/internal/geom"
 	"navwatch/internal/kernel"
@@ -22,8 +23,9 @@ type columns struct {
 	// traces record which triangles touch which cells, for the stages that go back to the geometry. Each role has
 	// its own.
 	traces [kernel.Walked + 1][]trace
-	// prepared has the blocks of some triangles at a time.
+	// prepared has the blocks of some triangles at a time, and touched their cells.
 	prepared [64]kernel.Block
+	touched  [64]uint64
 	face     kernel.Face
 }
 
@@ -63,19 +65,8 @@ func (c *columns) rasterise(a *area, job *geom.Job) {
 	c.reset(a, len(job.Triangles))
 	for next := 0; next < len(job.Triangles); {
 		blocks := c.prepared[:a.Prepare(job.Triangles[next:], c.prepared[:])]
-		for k := range blocks {
-			b := &blocks[k]
-			if b.Kind == kernel.Unprepared {
-				c.markFace(job, next+k)
-				continue
-			}
-			if b.Kind >= kernel.Steep {
-				cells := func(first, count int16) kernel.Range {
-					return kernel.Range{First: int32(first), Last: int32(first + count - 1)}
-				}
-				c.spans.Slice(&a.Grid, &job.Triangles[next+k], cells(b.Column, b.Columns), cells(b.Row, b.Rows))
-			}
-			c.mark(b, next+k)
+		for done := c.mark(blocks, job, next); done < len(blocks); done += 1 + c.mark(blocks[done+1:], job, next+done+1) {
+			c.markFace(job, next+done)
 		}
 		if next += len(blocks); len(blocks) == 0 {
 			c.markFace(job, next)
@@ -92,32 +83,35 @@ func (c *columns) markFace(job *geom.Job, triangle int) {
 	if !f.Set(&c.Grid, job, triangle) {
 		return
 	}
-	if f.Kind >= kernel.Steep {
-		c.spans.Slice(&c.Grid, &job.Triangles[triangle], f.Wanted[0], f.Wanted[1])
-	}
 	for b := range f.Blocks {
-		c.mark(b, triangle)
+		c.mark(unsafe.Slice(b, 1), job, triangle)
 	}
 }
 
-// mark merges a block of a triangle into the spans.
-func (c *columns) mark(b *kernel.Block, triangle int) {
-	touched, apart := c.spans.Mark(b)
-	if apart != 0 {
-		for ; apart != 0; apart &= apart - 1 {
-			bit := int32(bits.TrailingZeros64(apart))
-			c.setAside(b.Cell + bit>>3*c.Stride() + bit&7)
+// mark merges the blocks of consecutive triangles into the spans, up to the first that is unprepared, and counts them.
+func (c *columns) mark(blocks []kernel.Block, job *geom.Job, first int) (done int) {
+	for {
+		count, apart := c.spans.Mark(blocks[done:], job.Triangles[first+done:], c.touched[done:])
+		if done += count; apart == 0 {
+			break
 		}
-		c.spans.Mark(b)
+		for cell := blocks[done].Cell; apart != 0; apart &= apart - 1 {
+			bit := int32(bits.TrailingZeros64(apart))
+			c.setAside(cell + bit>>3*c.Stride() + bit&7)
+		}
 	}
-	traces := &c.traces[b.Role]
-	count := len(*traces)
-	if count == cap(*traces) {
-		*traces = resized(*traces, int32(count+1))
+	for i, touched := range c.touched[:done] {
+		b := &blocks[i]
+		traces := &c.traces[b.Role]
+		count := len(*traces)
+		if count == cap(*traces) {
+			*traces = resized(*traces, int32(count+1))
+		}
+		t := &(*traces)[:count+1][count]
+		t.touched, t.heights, t.triangle, t.x, t.z = mask(touched), interval{b.Low, b.High}.extent(), int32(first+i), b.Column, b.Row
+		*traces = (*traces)[:count+oneIf(touched != 0)]
 	}
-	t := &(*traces)[:count+1][count]
-	t.touched, t.heights, t.triangle, t.x, t.z = mask(touched), interval{b.Low, b.High}.extent(), int32(triangle), b.Column, b.Row
-	*traces = (*traces)[:count+oneIf(touched != 0)]
+	return done
 }
 
 // setAside merges a cell's span into its stack.

@@ -14,10 +14,7 @@ var useAVX2 = cpu.X86.HasAVX2
 func fillAVX2(plane *int32, cells int, value int32)
 
 //go:noescape
-func sliceAVX2(s *Spans, t *geom.Triangle, offset int32, columns, rows Range)
-
-//go:noescape
-func markAVX2(s *Spans, b *Block) (touched, apart uint64)
+func markAVX2(s *Spans, blocks *Block, triangles *geom.Triangle, touched *uint64, count int) (done int, apart uint64)
 
 //go:noescape
 func findFloorsAVX2(f *Floors, s *Spans, doubtful *byte)

@@ -746,282 +746,252 @@ DATA all_ffff8001ffff8001<>+16(SB)/8, $0xffff8001ffff8001
 DATA all_ffff8001ffff8001<>+24(SB)/8, $0xffff8001ffff8001
 GLOBL all_ffff8001ffff8001<>(SB), RODATA|NOPTR, $32
 
-// func sliceAVX2(s *Spans, t *geom.Triangle, offset int32, columns Range, rows Range)
+// func markAVX2(s *Spans, blocks *Block, triangles *geom.Triangle, touched *uint64, count int) (done int, apart uint64)
 // Requires: AVX, AVX2
-TEXT ·sliceAVX2(SB), $0-36
+TEXT ·markAVX2(SB), $712-56
+	XORL AX, AX
+	MOVQ AX, (SP)
+
+block:
 	MOVQ         s+0(FP), AX
-	MOVQ         t+8(FP), CX
-	MOVL         offset+16(FP), DX
-	VMOVD        DX, X0
-	VPBROADCASTD X0, Y0
-	MOVLQSX      columns_First+20(FP), DX
-	MOVLQSX      columns_Last+24(FP), BX
-	INCQ         BX
-
-columns:
-	VMOVD        DX, X1
-	VPBROADCASTD X1, Y1
-	VPADDD       laneNumbers<>+0(SB), Y1, Y1
-	VPSLLD       $0x08, Y1, Y1
-	VPSUBD       Y0, Y1, Y1
-	VPADDD       all_0000010000000100<>+0(SB), Y1, Y2
-	VMOVDQU      all_7fffffff7fffffff<>+0(SB), Y3
-	VMOVDQU      all_8000000080000000<>+0(SB), Y4
-	VPBROADCASTD (CX), Y5
-	VPBROADCASTD 4(CX), Y6
-	VPBROADCASTD 12(CX), Y7
-	VPCMPEQD     Y5, Y7, Y8
-	VPBROADCASTD 16(CX), Y9
-	VPSUBD       Y6, Y9, Y9
-	VCVTDQ2PS    Y9, Y9
-	VPSUBD       Y5, Y7, Y10
-	VCVTDQ2PS    Y10, Y10
-	VDIVPS       Y10, Y9, Y9
-	VPANDN       Y9, Y8, Y8
-	VPMINSD      Y7, Y5, Y9
-	VPMAXSD      Y7, Y5, Y7
-	VPMAXSD      Y9, Y1, Y10
-	VPSUBD       Y5, Y10, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y10, Y8, Y10
-	VCVTPS2DQ    Y10, Y10
-	VPMINSD      Y7, Y2, Y11
-	VPSUBD       Y5, Y11, Y5
-	VCVTDQ2PS    Y5, Y5
-	VMULPS       Y5, Y8, Y5
-	VCVTPS2DQ    Y5, Y5
-	VPCMPGTD     Y2, Y9, Y8
-	VPCMPGTD     Y7, Y1, Y7
-	VPOR         Y7, Y8, Y7
-	VPMINSD      Y5, Y10, Y8
-	VPADDD       Y6, Y8, Y8
-	VPMINSD      Y8, Y3, Y8
-	VBLENDVPS    Y7, Y3, Y8, Y3
-	VPMAXSD      Y5, Y10, Y5
-	VPADDD       Y6, Y5, Y5
-	VPMAXSD      Y5, Y4, Y5
-	VBLENDVPS    Y7, Y4, Y5, Y4
-	VPBROADCASTD 12(CX), Y5
-	VPBROADCASTD 16(CX), Y6
-	VPBROADCASTD 24(CX), Y7
-	VPCMPEQD     Y5, Y7, Y8
-	VPBROADCASTD 28(CX), Y9
-	VPSUBD       Y6, Y9, Y9
-	VCVTDQ2PS    Y9, Y9
-	VPSUBD       Y5, Y7, Y10
-	VCVTDQ2PS    Y10, Y10
-	VDIVPS       Y10, Y9, Y9
-	VPANDN       Y9, Y8, Y8
-	VPMINSD      Y7, Y5, Y9
-	VPMAXSD      Y7, Y5, Y7
-	VPMAXSD      Y9, Y1, Y10
-	VPSUBD       Y5, Y10, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y10, Y8, Y10
-	VCVTPS2DQ    Y10, Y10
-	VPMINSD      Y7, Y2, Y11
-	VPSUBD       Y5, Y11, Y5
-	VCVTDQ2PS    Y5, Y5
-	VMULPS       Y5, Y8, Y5
-	VCVTPS2DQ    Y5, Y5
-	VPCMPGTD     Y2, Y9, Y8
-	VPCMPGTD     Y7, Y1, Y7
-	VPOR         Y7, Y8, Y7
-	VPMINSD      Y5, Y10, Y8
-	VPADDD       Y6, Y8, Y8
-	VPMINSD      Y8, Y3, Y8
-	VBLENDVPS    Y7, Y3, Y8, Y3
-	VPMAXSD      Y5, Y10, Y5
-	VPADDD       Y6, Y5, Y5
-	VPMAXSD      Y5, Y4, Y5
-	VBLENDVPS    Y7, Y4, Y5, Y4
-	VPBROADCASTD 24(CX), Y5
-	VPBROADCASTD 28(CX), Y6
-	VPBROADCASTD (CX), Y7
-	VPCMPEQD     Y5, Y7, Y8
-	VPBROADCASTD 4(CX), Y9
-	VPSUBD       Y6, Y9, Y9
-	VCVTDQ2PS    Y9, Y9
-	VPSUBD       Y5, Y7, Y10
-	VCVTDQ2PS    Y10, Y10
-	VDIVPS       Y10, Y9, Y9
-	VPANDN       Y9, Y8, Y8
-	VPMINSD      Y7, Y5, Y9
-	VPMAXSD      Y7, Y5, Y7
-	VPMAXSD      Y9, Y1, Y10
-	VPSUBD       Y5, Y10, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y10, Y8, Y10
-	VCVTPS2DQ    Y10, Y10
-	VPMINSD      Y7, Y2, Y11
-	VPSUBD       Y5, Y11, Y5
-	VCVTDQ2PS    Y5, Y5
-	VMULPS       Y5, Y8, Y5
-	VCVTPS2DQ    Y5, Y5
-	VPCMPGTD     Y2, Y9, Y2
-	VPCMPGTD     Y7, Y1, Y1
-	VPOR         Y1, Y2, Y1
-	VPMINSD      Y5, Y10, Y2
-	VPADDD       Y6, Y2, Y2
-	VPMINSD      Y2, Y3, Y2
-	VBLENDVPS    Y1, Y3, Y2, Y2
-	VPMAXSD      Y5, Y10, Y3
-	VPADDD       Y6, Y3, Y3
-	VPMAXSD      Y3, Y4, Y3
-	VBLENDVPS    Y1, Y4, Y3, Y1
-	MOVQ         224(AX), SI
-	VMOVDQU      Y2, (SI)(DX*4)
-	MOVQ         248(AX), SI
-	VMOVDQU      Y1, (SI)(DX*4)
-	ADDQ         $0x08, DX
-	CMPQ         DX, BX
-	JLT          columns
-	MOVLQSX      rows_First+28(FP), DX
-	MOVLQSX      rows_Last+32(FP), BX
-	INCQ         BX
-
-rows:
-	VMOVD        DX, X1
-	VPBROADCASTD X1, Y1
-	VPADDD       laneNumbers<>+0(SB), Y1, Y1
-	VPSLLD       $0x08, Y1, Y1
-	VPSUBD       Y0, Y1, Y1
-	VPADDD       all_0000010000000100<>+0(SB), Y1, Y2
-	VMOVDQU      all_7fffffff7fffffff<>+0(SB), Y3
-	VMOVDQU      all_8000000080000000<>+0(SB), Y4
-	VPBROADCASTD 8(CX), Y5
-	VPBROADCASTD 4(CX), Y6
-	VPBROADCASTD 20(CX), Y7
-	VPCMPEQD     Y5, Y7, Y8
-	VPBROADCASTD 16(CX), Y9
-	VPSUBD       Y6, Y9, Y9
-	VCVTDQ2PS    Y9, Y9
-	VPSUBD       Y5, Y7, Y10
-	VCVTDQ2PS    Y10, Y10
-	VDIVPS       Y10, Y9, Y9
-	VPANDN       Y9, Y8, Y8
-	VPMINSD      Y7, Y5, Y9
-	VPMAXSD      Y7, Y5, Y7
-	VPMAXSD      Y9, Y1, Y10
-	VPSUBD       Y5, Y10, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y10, Y8, Y10
-	VCVTPS2DQ    Y10, Y10
-	VPMINSD      Y7, Y2, Y11
-	VPSUBD       Y5, Y11, Y5
-	VCVTDQ2PS    Y5, Y5
-	VMULPS       Y5, Y8, Y5
-	VCVTPS2DQ    Y5, Y5
-	VPCMPGTD     Y2, Y9, Y8
-	VPCMPGTD     Y7, Y1, Y7
-	VPOR         Y7, Y8, Y7
-	VPMINSD      Y5, Y10, Y8
-	VPADDD       Y6, Y8, Y8
-	VPMINSD      Y8, Y3, Y8
-	VBLENDVPS    Y7, Y3, Y8, Y3
-	VPMAXSD      Y5, Y10, Y5
-	VPADDD       Y6, Y5, Y5
-	VPMAXSD      Y5, Y4, Y5
-	VBLENDVPS    Y7, Y4, Y5, Y4
-	VPBROADCASTD 20(CX), Y5
-	VPBROADCASTD 16(CX), Y6
-	VPBROADCASTD 32(CX), Y7
-	VPCMPEQD     Y5, Y7, Y8
-	VPBROADCASTD 28(CX), Y9
-	VPSUBD       Y6, Y9, Y9
-	VCVTDQ2PS    Y9, Y9
-	VPSUBD       Y5, Y7, Y10
-	VCVTDQ2PS    Y10, Y10
-	VDIVPS       Y10, Y9, Y9
-	VPANDN       Y9, Y8, Y8
-	VPMINSD      Y7, Y5, Y9
-	VPMAXSD      Y7, Y5, Y7
-	VPMAXSD      Y9, Y1, Y10
-	VPSUBD       Y5, Y10, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y10, Y8, Y10
-	VCVTPS2DQ    Y10, Y10
-	VPMINSD      Y7, Y2, Y11
-	VPSUBD       Y5, Y11, Y5
-	VCVTDQ2PS    Y5, Y5
-	VMULPS       Y5, Y8, Y5
-	VCVTPS2DQ    Y5, Y5
-	VPCMPGTD     Y2, Y9, Y8
-	VPCMPGTD     Y7, Y1, Y7
-	VPOR         Y7, Y8, Y7
-	VPMINSD      Y5, Y10, Y8
-	VPADDD       Y6, Y8, Y8
-	VPMINSD      Y8, Y3, Y8
-	VBLENDVPS    Y7, Y3, Y8, Y3
-	VPMAXSD      Y5, Y10, Y5
-	VPADDD       Y6, Y5, Y5
-	VPMAXSD      Y5, Y4, Y5
-	VBLENDVPS    Y7, Y4, Y5, Y4
-	VPBROADCASTD 32(CX), Y5
-	VPBROADCASTD 28(CX), Y6
-	VPBROADCASTD 8(CX), Y7
-	VPCMPEQD     Y5, Y7, Y8
-	VPBROADCASTD 4(CX), Y9
-	VPSUBD       Y6, Y9, Y9
-	VCVTDQ2PS    Y9, Y9
-	VPSUBD       Y5, Y7, Y10
-	VCVTDQ2PS    Y10, Y10
-	VDIVPS       Y10, Y9, Y9
-	VPANDN       Y9, Y8, Y8
-	VPMINSD      Y7, Y5, Y9
-	VPMAXSD      Y7, Y5, Y7
-	VPMAXSD      Y9, Y1, Y10
-	VPSUBD       Y5, Y10, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y10, Y8, Y10
-	VCVTPS2DQ    Y10, Y10
-	VPMINSD      Y7, Y2, Y11
-	VPSUBD       Y5, Y11, Y5
-	VCVTDQ2PS    Y5, Y5
-	VMULPS       Y5, Y8, Y5
-	VCVTPS2DQ    Y5, Y5
-	VPCMPGTD     Y2, Y9, Y2
-	VPCMPGTD     Y7, Y1, Y1
-	VPOR         Y1, Y2, Y1
-	VPMINSD      Y5, Y10, Y2
-	VPADDD       Y6, Y2, Y2
-	VPMINSD      Y2, Y3, Y2
-	VBLENDVPS    Y1, Y3, Y2, Y2
-	VPMAXSD      Y5, Y10, Y3
-	VPADDD       Y6, Y3, Y3
-	VPMAXSD      Y3, Y4, Y3
-	VBLENDVPS    Y1, Y4, Y3, Y1
-	MOVQ         176(AX), SI
-	VMOVDQU      Y2, (SI)(DX*4)
-	MOVQ         200(AX), SI
-	VMOVDQU      Y1, (SI)(DX*4)
-	ADDQ         $0x08, DX
-	CMPQ         DX, BX
-	JLT          rows
-	VZEROUPPER
-	RET
-
-DATA all_0000010000000100<>+0(SB)/8, $0x0000010000000100
-DATA all_0000010000000100<>+8(SB)/8, $0x0000010000000100
-DATA all_0000010000000100<>+16(SB)/8, $0x0000010000000100
-DATA all_0000010000000100<>+24(SB)/8, $0x0000010000000100
-GLOBL all_0000010000000100<>(SB), RODATA|NOPTR, $32
-
-DATA all_7fffffff7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
-DATA all_7fffffff7fffffff<>+8(SB)/8, $0x7fffffff7fffffff
-DATA all_7fffffff7fffffff<>+16(SB)/8, $0x7fffffff7fffffff
-DATA all_7fffffff7fffffff<>+24(SB)/8, $0x7fffffff7fffffff
-GLOBL all_7fffffff7fffffff<>(SB), RODATA|NOPTR, $32
-
-// func markAVX2(s *Spans, b *Block) (touched uint64, apart uint64)
-// Requires: AVX, AVX2
-TEXT ·markAVX2(SB), $704-32
-	MOVQ         s+0(FP), AX
-	MOVQ         b+8(FP), CX
+	IMUL3Q       $0x00000060, (SP), CX
+	ADDQ         blocks+8(FP), CX
 	MOVWQSX      92(CX), DX
 	CMPQ         DX, $0x01
 	JLT          Gentle
-	JGT          Steep
+	JEQ          Ground
+	CMPQ         DX, $0x02
+	JGT          done
+	IMUL3Q       $0x00000028, (SP), DX
+	ADDQ         triangles+16(FP), DX
+	MOVWQSX      84(CX), BX
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       laneNumbers<>+0(SB), Y0, Y0
+	VPSLLD       $0x08, Y0, Y0
+	VPBROADCASTD 176(AX), Y1
+	VPSUBD       Y1, Y0, Y0
+	VPADDD       all_0000010000000100<>+0(SB), Y0, Y1
+	VMOVDQU      all_7fffffff7fffffff<>+0(SB), Y2
+	VMOVDQU      all_8000000080000000<>+0(SB), Y3
+	VPBROADCASTD (DX), Y4
+	VPBROADCASTD 4(DX), Y5
+	VPBROADCASTD 12(DX), Y6
+	VPCMPEQD     Y4, Y6, Y7
+	VPBROADCASTD 16(DX), Y8
+	VPSUBD       Y5, Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VPSUBD       Y4, Y6, Y9
+	VCVTDQ2PS    Y9, Y9
+	VDIVPS       Y9, Y8, Y8
+	VPANDN       Y8, Y7, Y7
+	VPMINSD      Y6, Y4, Y8
+	VPMAXSD      Y6, Y4, Y6
+	VPMAXSD      Y8, Y0, Y9
+	VPSUBD       Y4, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y9, Y7, Y9
+	VCVTPS2DQ    Y9, Y9
+	VPMINSD      Y6, Y1, Y10
+	VPSUBD       Y4, Y10, Y4
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y4, Y7, Y4
+	VCVTPS2DQ    Y4, Y4
+	VPCMPGTD     Y1, Y8, Y7
+	VPCMPGTD     Y6, Y0, Y6
+	VPOR         Y6, Y7, Y6
+	VPMINSD      Y4, Y9, Y7
+	VPADDD       Y5, Y7, Y7
+	VPMINSD      Y7, Y2, Y7
+	VBLENDVPS    Y6, Y2, Y7, Y2
+	VPMAXSD      Y4, Y9, Y4
+	VPADDD       Y5, Y4, Y4
+	VPMAXSD      Y4, Y3, Y4
+	VBLENDVPS    Y6, Y3, Y4, Y3
+	VPBROADCASTD 12(DX), Y4
+	VPBROADCASTD 16(DX), Y5
+	VPBROADCASTD 24(DX), Y6
+	VPCMPEQD     Y4, Y6, Y7
+	VPBROADCASTD 28(DX), Y8
+	VPSUBD       Y5, Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VPSUBD       Y4, Y6, Y9
+	VCVTDQ2PS    Y9, Y9
+	VDIVPS       Y9, Y8, Y8
+	VPANDN       Y8, Y7, Y7
+	VPMINSD      Y6, Y4, Y8
+	VPMAXSD      Y6, Y4, Y6
+	VPMAXSD      Y8, Y0, Y9
+	VPSUBD       Y4, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y9, Y7, Y9
+	VCVTPS2DQ    Y9, Y9
+	VPMINSD      Y6, Y1, Y10
+	VPSUBD       Y4, Y10, Y4
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y4, Y7, Y4
+	VCVTPS2DQ    Y4, Y4
+	VPCMPGTD     Y1, Y8, Y7
+	VPCMPGTD     Y6, Y0, Y6
+	VPOR         Y6, Y7, Y6
+	VPMINSD      Y4, Y9, Y7
+	VPADDD       Y5, Y7, Y7
+	VPMINSD      Y7, Y2, Y7
+	VBLENDVPS    Y6, Y2, Y7, Y2
+	VPMAXSD      Y4, Y9, Y4
+	VPADDD       Y5, Y4, Y4
+	VPMAXSD      Y4, Y3, Y4
+	VBLENDVPS    Y6, Y3, Y4, Y3
+	VPBROADCASTD 24(DX), Y4
+	VPBROADCASTD 28(DX), Y5
+	VPBROADCASTD (DX), Y6
+	VPCMPEQD     Y4, Y6, Y7
+	VPBROADCASTD 4(DX), Y8
+	VPSUBD       Y5, Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VPSUBD       Y4, Y6, Y9
+	VCVTDQ2PS    Y9, Y9
+	VDIVPS       Y9, Y8, Y8
+	VPANDN       Y8, Y7, Y7
+	VPMINSD      Y6, Y4, Y8
+	VPMAXSD      Y6, Y4, Y6
+	VPMAXSD      Y8, Y0, Y9
+	VPSUBD       Y4, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y9, Y7, Y9
+	VCVTPS2DQ    Y9, Y9
+	VPMINSD      Y6, Y1, Y10
+	VPSUBD       Y4, Y10, Y4
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y4, Y7, Y4
+	VCVTPS2DQ    Y4, Y4
+	VPCMPGTD     Y1, Y8, Y1
+	VPCMPGTD     Y6, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPMINSD      Y4, Y9, Y1
+	VPADDD       Y5, Y1, Y1
+	VPMINSD      Y1, Y2, Y1
+	VBLENDVPS    Y0, Y2, Y1, Y1
+	VPMAXSD      Y4, Y9, Y2
+	VPADDD       Y5, Y2, Y2
+	VPMAXSD      Y2, Y3, Y2
+	VBLENDVPS    Y0, Y3, Y2, Y0
+	VMOVDQU      Y1, 244(AX)
+	VMOVDQU      Y0, 276(AX)
+	MOVWQSX      86(CX), BX
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       laneNumbers<>+0(SB), Y0, Y0
+	VPSLLD       $0x08, Y0, Y0
+	VPBROADCASTD 176(AX), Y1
+	VPSUBD       Y1, Y0, Y0
+	VPADDD       all_0000010000000100<>+0(SB), Y0, Y1
+	VMOVDQU      all_7fffffff7fffffff<>+0(SB), Y2
+	VMOVDQU      all_8000000080000000<>+0(SB), Y3
+	VPBROADCASTD 8(DX), Y4
+	VPBROADCASTD 4(DX), Y5
+	VPBROADCASTD 20(DX), Y6
+	VPCMPEQD     Y4, Y6, Y7
+	VPBROADCASTD 16(DX), Y8
+	VPSUBD       Y5, Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VPSUBD       Y4, Y6, Y9
+	VCVTDQ2PS    Y9, Y9
+	VDIVPS       Y9, Y8, Y8
+	VPANDN       Y8, Y7, Y7
+	VPMINSD      Y6, Y4, Y8
+	VPMAXSD      Y6, Y4, Y6
+	VPMAXSD      Y8, Y0, Y9
+	VPSUBD       Y4, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y9, Y7, Y9
+	VCVTPS2DQ    Y9, Y9
+	VPMINSD      Y6, Y1, Y10
+	VPSUBD       Y4, Y10, Y4
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y4, Y7, Y4
+	VCVTPS2DQ    Y4, Y4
+	VPCMPGTD     Y1, Y8, Y7
+	VPCMPGTD     Y6, Y0, Y6
+	VPOR         Y6, Y7, Y6
+	VPMINSD      Y4, Y9, Y7
+	VPADDD       Y5, Y7, Y7
+	VPMINSD      Y7, Y2, Y7
+	VBLENDVPS    Y6, Y2, Y7, Y2
+	VPMAXSD      Y4, Y9, Y4
+	VPADDD       Y5, Y4, Y4
+	VPMAXSD      Y4, Y3, Y4
+	VBLENDVPS    Y6, Y3, Y4, Y3
+	VPBROADCASTD 20(DX), Y4
+	VPBROADCASTD 16(DX), Y5
+	VPBROADCASTD 32(DX), Y6
+	VPCMPEQD     Y4, Y6, Y7
+	VPBROADCASTD 28(DX), Y8
+	VPSUBD       Y5, Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VPSUBD       Y4, Y6, Y9
+	VCVTDQ2PS    Y9, Y9
+	VDIVPS       Y9, Y8, Y8
+	VPANDN       Y8, Y7, Y7
+	VPMINSD      Y6, Y4, Y8
+	VPMAXSD      Y6, Y4, Y6
+	VPMAXSD      Y8, Y0, Y9
+	VPSUBD       Y4, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y9, Y7, Y9
+	VCVTPS2DQ    Y9, Y9
+	VPMINSD      Y6, Y1, Y10
+	VPSUBD       Y4, Y10, Y4
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y4, Y7, Y4
+	VCVTPS2DQ    Y4, Y4
+	VPCMPGTD     Y1, Y8, Y7
+	VPCMPGTD     Y6, Y0, Y6
+	VPOR         Y6, Y7, Y6
+	VPMINSD      Y4, Y9, Y7
+	VPADDD       Y5, Y7, Y7
+	VPMINSD      Y7, Y2, Y7
+	VBLENDVPS    Y6, Y2, Y7, Y2
+	VPMAXSD      Y4, Y9, Y4
+	VPADDD       Y5, Y4, Y4
+	VPMAXSD      Y4, Y3, Y4
+	VBLENDVPS    Y6, Y3, Y4, Y3
+	VPBROADCASTD 32(DX), Y4
+	VPBROADCASTD 28(DX), Y5
+	VPBROADCASTD 8(DX), Y6
+	VPCMPEQD     Y4, Y6, Y7
+	VPBROADCASTD 4(DX), Y8
+	VPSUBD       Y5, Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VPSUBD       Y4, Y6, Y9
+	VCVTDQ2PS    Y9, Y9
+	VDIVPS       Y9, Y8, Y8
+	VPANDN       Y8, Y7, Y7
+	VPMINSD      Y6, Y4, Y8
+	VPMAXSD      Y6, Y4, Y6
+	VPMAXSD      Y8, Y0, Y9
+	VPSUBD       Y4, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y9, Y7, Y9
+	VCVTPS2DQ    Y9, Y9
+	VPMINSD      Y6, Y1, Y10
+	VPSUBD       Y4, Y10, Y4
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y4, Y7, Y4
+	VCVTPS2DQ    Y4, Y4
+	VPCMPGTD     Y1, Y8, Y1
+	VPCMPGTD     Y6, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPMINSD      Y4, Y9, Y1
+	VPADDD       Y5, Y1, Y1
+	VPMINSD      Y1, Y2, Y1
+	VBLENDVPS    Y0, Y2, Y1, Y1
+	VPMAXSD      Y4, Y9, Y2
+	VPADDD       Y5, Y2, Y2
+	VPMAXSD      Y2, Y3, Y2
+	VBLENDVPS    Y0, Y3, Y2, Y0
+	VMOVDQU      Y1, 180(AX)
+	VMOVDQU      Y0, 212(AX)
 	MOVWQSX      90(CX), DX
 	MOVLQSX      168(AX), BX
 	DECQ         DX
@@ -1038,7 +1008,7 @@ TEXT ·markAVX2(SB), $704-32
 	VPADDD       Y3, Y2, Y2
 	VPMULLD      Y0, Y1, Y3
 	VPADDD       Y3, Y2, Y2
-	VMOVDQU      Y1, (SP)
+	VMOVDQU      Y1, 8(SP)
 	VPBROADCASTD 20(CX), Y1
 	VPBROADCASTD 16(CX), Y3
 	VPMULLD      laneNumbers<>+0(SB), Y3, Y3
@@ -1046,7 +1016,7 @@ TEXT ·markAVX2(SB), $704-32
 	VPADDD       Y4, Y3, Y3
 	VPMULLD      Y0, Y1, Y4
 	VPADDD       Y4, Y3, Y3
-	VMOVDQU      Y1, 32(SP)
+	VMOVDQU      Y1, 40(SP)
 	VPBROADCASTD 32(CX), Y1
 	VPBROADCASTD 28(CX), Y4
 	VPMULLD      laneNumbers<>+0(SB), Y4, Y4
@@ -1054,7 +1024,7 @@ TEXT ·markAVX2(SB), $704-32
 	VPADDD       Y5, Y4, Y4
 	VPMULLD      Y0, Y1, Y5
 	VPADDD       Y5, Y4, Y4
-	VMOVDQU      Y1, 64(SP)
+	VMOVDQU      Y1, 72(SP)
 	VPBROADCASTD 56(CX), Y1
 	VPBROADCASTD 52(CX), Y5
 	VPMULLD      laneNumbers<>+0(SB), Y5, Y5
@@ -1062,7 +1032,7 @@ TEXT ·markAVX2(SB), $704-32
 	VPADDD       Y6, Y5, Y5
 	VPMULLD      Y0, Y1, Y0
 	VPADDD       Y0, Y5, Y0
-	VMOVDQU      Y1, 96(SP)
+	VMOVDQU      Y1, 104(SP)
 	MOVWQSX      88(CX), DI
 	VMOVD        DI, X1
 	VPBROADCASTD X1, Y1
@@ -1071,22 +1041,145 @@ TEXT ·markAVX2(SB), $704-32
 	VPSRAD       $0x01, Y5, Y5
 	VBLENDVPS    Y1, Y2, Y5, Y1
 	VPBROADCASTD 60(CX), Y2
-	VMOVDQU      Y2, 128(SP)
+	VMOVDQU      Y2, 136(SP)
 	VPBROADCASTD 64(CX), Y2
 	VPBROADCASTD 172(AX), Y5
-	VMOVDQU      Y5, 160(SP)
+	VMOVDQU      Y5, 168(SP)
+	VMOVDQU      244(AX), Y5
+	VMOVDQU      276(AX), Y6
+	MOVQ         (AX), CX
+	MOVQ         24(AX), DI
+	XORL         R9, R9
+	MOVQ         $-1, R8
+
+SteepRow:
+	VPSRAD       $0x0a, Y0, Y7
+	VPADDD       136(SP), Y7, Y7
+	VPBROADCASTD 180(AX)(DX*4), Y8
+	VPBROADCASTD 212(AX)(DX*4), Y9
+	VPSUBD       Y2, Y7, Y10
+	VPMAXSD      Y8, Y10, Y10
+	VPMAXSD      Y5, Y10, Y10
+	VPADDD       Y2, Y7, Y7
+	VPMINSD      Y9, Y7, Y7
+	VPMINSD      Y6, Y7, Y7
+	VPMINSD      Y7, Y10, Y11
+	VPMAXSD      Y8, Y11, Y11
+	VPMINSD      Y9, Y11, Y11
+	VPMAXSD      Y7, Y10, Y7
+	VPMAXSD      Y8, Y7, Y7
+	VPMINSD      Y9, Y7, Y7
+	VPADDD       168(SP), Y7, Y7
+	VPOR         Y3, Y1, Y8
+	VPOR         Y4, Y8, Y8
+	VMOVDQU      (CX)(SI*4), Y9
+	VMOVDQU      (DI)(SI*4), Y10
+	VPCMPGTD     Y9, Y7, Y12
+	VPCMPGTD     Y11, Y10, Y13
+	VPXOR        Y13, Y12, Y12
+	VPANDN       Y12, Y8, Y12
+	SHLQ         $0x08, R8
+	VMOVMSKPS    Y8, R10
+	ORQ          R10, R8
+	SHLQ         $0x08, R9
+	VMOVMSKPS    Y12, R10
+	ORQ          R10, R9
+	VPOR         Y12, Y8, Y8
+	VPMINSD      Y11, Y9, Y11
+	VBLENDVPS    Y8, Y9, Y11, Y9
+	VMOVDQU      Y9, (CX)(SI*4)
+	VPMAXSD      Y7, Y10, Y7
+	VBLENDVPS    Y8, Y10, Y7, Y7
+	VMOVDQU      Y7, (DI)(SI*4)
+	VPSUBD       8(SP), Y1, Y1
+	VPSUBD       40(SP), Y3, Y3
+	VPSUBD       72(SP), Y4, Y4
+	VPSUBD       104(SP), Y0, Y0
+	SUBQ         BX, SI
+	DECQ         DX
+	JGE          SteepRow
+	NOTQ         R8
+	TESTQ        R9, R9
+	JNE          SteepApart
+	IMUL3Q       $0x00000008, (SP), AX
+	ADDQ         touched+24(FP), AX
+	MOVQ         R8, (AX)
+	MOVQ         (SP), AX
+	INCQ         AX
+	MOVQ         AX, (SP)
+	CMPQ         AX, count+32(FP)
+	JLT          block
+
+SteepApart:
+	MOVQ R9, apart+48(FP)
+	JMP  leave
+
+Ground:
+	MOVWQSX      90(CX), DX
+	MOVLQSX      168(AX), BX
+	DECQ         DX
+	MOVLQSX      80(CX), SI
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         DX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	VPBROADCASTD 8(CX), Y1
+	VPBROADCASTD 4(CX), Y2
+	VPMULLD      laneNumbers<>+0(SB), Y2, Y2
+	VPBROADCASTD (CX), Y3
+	VPADDD       Y3, Y2, Y2
+	VPMULLD      Y0, Y1, Y3
+	VPADDD       Y3, Y2, Y2
+	VMOVDQU      Y1, 200(SP)
+	VPBROADCASTD 20(CX), Y1
+	VPBROADCASTD 16(CX), Y3
+	VPMULLD      laneNumbers<>+0(SB), Y3, Y3
+	VPBROADCASTD 12(CX), Y4
+	VPADDD       Y4, Y3, Y3
+	VPMULLD      Y0, Y1, Y4
+	VPADDD       Y4, Y3, Y3
+	VMOVDQU      Y1, 232(SP)
+	VPBROADCASTD 32(CX), Y1
+	VPBROADCASTD 28(CX), Y4
+	VPMULLD      laneNumbers<>+0(SB), Y4, Y4
+	VPBROADCASTD 24(CX), Y5
+	VPADDD       Y5, Y4, Y4
+	VPMULLD      Y0, Y1, Y5
+	VPADDD       Y5, Y4, Y4
+	VMOVDQU      Y1, 264(SP)
+	VPBROADCASTD 56(CX), Y1
+	VPBROADCASTD 52(CX), Y5
+	VPMULLD      laneNumbers<>+0(SB), Y5, Y5
+	VPBROADCASTD 48(CX), Y6
+	VPADDD       Y6, Y5, Y5
+	VPMULLD      Y0, Y1, Y0
+	VPADDD       Y0, Y5, Y0
+	VMOVDQU      Y1, 296(SP)
+	MOVWQSX      88(CX), DI
+	VMOVD        DI, X1
+	VPBROADCASTD X1, Y1
+	VPCMPGTD     laneNumbers<>+0(SB), Y1, Y1
+	VMOVDQU      all_8000000080000000<>+0(SB), Y5
+	VPSRAD       $0x01, Y5, Y5
+	VBLENDVPS    Y1, Y2, Y5, Y1
+	VPBROADCASTD 60(CX), Y2
+	VMOVDQU      Y2, 328(SP)
+	VPBROADCASTD 64(CX), Y2
+	VPBROADCASTD 172(AX), Y5
+	VMOVDQU      Y5, 360(SP)
 	VPBROADCASTD 68(CX), Y5
 	VPBROADCASTD 72(CX), Y6
 	MOVQ         (AX), DI
 	MOVQ         24(AX), R8
 	VPBROADCASTD 36(CX), Y7
-	VMOVDQU      Y7, 192(SP)
+	VMOVDQU      Y7, 392(SP)
 	VPBROADCASTD 40(CX), Y7
-	VMOVDQU      Y7, 224(SP)
+	VMOVDQU      Y7, 424(SP)
 	VPBROADCASTD 44(CX), Y7
-	VMOVDQU      Y7, 256(SP)
+	VMOVDQU      Y7, 456(SP)
 	VPBROADCASTD 76(CX), Y7
-	VMOVDQU      Y7, 288(SP)
+	VMOVDQU      Y7, 488(SP)
 	MOVQ         48(AX), CX
 	MOVQ         120(AX), R9
 	MOVQ         144(AX), R10
@@ -1097,14 +1190,14 @@ TEXT ·markAVX2(SB), $704-32
 
 GroundRow:
 	VPSRAD    $0x0a, Y0, Y7
-	VPADDD    128(SP), Y7, Y7
+	VPADDD    328(SP), Y7, Y7
 	VPMAXSD   Y5, Y7, Y7
 	VPMINSD   Y6, Y7, Y7
 	VPSUBD    Y2, Y7, Y8
 	VPMAXSD   Y5, Y8, Y8
 	VPADDD    Y2, Y7, Y9
 	VPMINSD   Y6, Y9, Y9
-	VPADDD    160(SP), Y9, Y10
+	VPADDD    360(SP), Y9, Y10
 	VPOR      Y3, Y1, Y11
 	VPOR      Y4, Y11, Y11
 	VMOVDQU   (DI)(SI*4), Y12
@@ -1134,39 +1227,49 @@ GroundRow:
 	VPCMPGTD  Y9, Y8, Y10
 	VPANDN    (R10)(SI*4), Y10, Y10
 	VPCMPGTD  Y8, Y9, Y12
-	VPANDN    288(SP), Y12, Y12
+	VPANDN    488(SP), Y12, Y12
 	VPMAXUD   Y12, Y10, Y10
 	VMOVDQU   Y10, (R10)(SI*4)
 	VPMAXSD   Y8, Y9, Y8
 	VMOVDQU   Y8, (R9)(SI*4)
-	VPSUBD    192(SP), Y1, Y8
+	VPSUBD    392(SP), Y1, Y8
 	VPOR      Y8, Y11, Y8
-	VPSUBD    224(SP), Y3, Y9
+	VPSUBD    424(SP), Y3, Y9
 	VPOR      Y9, Y8, Y8
-	VPSUBD    256(SP), Y4, Y9
+	VPSUBD    456(SP), Y4, Y9
 	VPOR      Y9, Y8, Y8
 	VBLENDVPS Y8, all_8000000080000000<>+0(SB), Y7, Y7
 	VMOVDQU   (R11)(SI*4), Y8
 	VPCMPGTD  Y8, Y7, Y9
 	VPANDN    (AX)(SI*4), Y9, Y9
 	VPCMPGTD  Y7, Y8, Y10
-	VPANDN    288(SP), Y10, Y10
+	VPANDN    488(SP), Y10, Y10
 	VPMAXUD   Y10, Y9, Y9
 	VMOVDQU   Y9, (AX)(SI*4)
 	VPMAXSD   Y7, Y8, Y7
 	VMOVDQU   Y7, (R11)(SI*4)
-	VPSUBD    (SP), Y1, Y1
-	VPSUBD    32(SP), Y3, Y3
-	VPSUBD    64(SP), Y4, Y4
-	VPSUBD    96(SP), Y0, Y0
+	VPSUBD    200(SP), Y1, Y1
+	VPSUBD    232(SP), Y3, Y3
+	VPSUBD    264(SP), Y4, Y4
+	VPSUBD    296(SP), Y0, Y0
 	SUBQ      BX, SI
 	DECQ      DX
 	JGE       GroundRow
 	NOTQ      R12
-	MOVQ      R12, touched+16(FP)
-	MOVQ      R13, apart+24(FP)
-	VZEROUPPER
-	RET
+	TESTQ     R13, R13
+	JNE       GroundApart
+	IMUL3Q    $0x00000008, (SP), AX
+	ADDQ      touched+24(FP), AX
+	MOVQ      R12, (AX)
+	MOVQ      (SP), AX
+	INCQ      AX
+	MOVQ      AX, (SP)
+	CMPQ      AX, count+32(FP)
+	JLT       block
+
+GroundApart:
+	MOVQ R13, apart+48(FP)
+	JMP  leave
 
 Gentle:
 	MOVWQSX      90(CX), DX
@@ -1185,7 +1288,7 @@ Gentle:
 	VPADDD       Y3, Y2, Y2
 	VPMULLD      Y0, Y1, Y3
 	VPADDD       Y3, Y2, Y2
-	VMOVDQU      Y1, 320(SP)
+	VMOVDQU      Y1, 520(SP)
 	VPBROADCASTD 20(CX), Y1
 	VPBROADCASTD 16(CX), Y3
 	VPMULLD      laneNumbers<>+0(SB), Y3, Y3
@@ -1193,7 +1296,7 @@ Gentle:
 	VPADDD       Y4, Y3, Y3
 	VPMULLD      Y0, Y1, Y4
 	VPADDD       Y4, Y3, Y3
-	VMOVDQU      Y1, 352(SP)
+	VMOVDQU      Y1, 552(SP)
 	VPBROADCASTD 32(CX), Y1
 	VPBROADCASTD 28(CX), Y4
 	VPMULLD      laneNumbers<>+0(SB), Y4, Y4
@@ -1201,7 +1304,7 @@ Gentle:
 	VPADDD       Y5, Y4, Y4
 	VPMULLD      Y0, Y1, Y5
 	VPADDD       Y5, Y4, Y4
-	VMOVDQU      Y1, 384(SP)
+	VMOVDQU      Y1, 584(SP)
 	VPBROADCASTD 56(CX), Y1
 	VPBROADCASTD 52(CX), Y5
 	VPMULLD      laneNumbers<>+0(SB), Y5, Y5
@@ -1209,7 +1312,7 @@ Gentle:
 	VPADDD       Y6, Y5, Y5
 	VPMULLD      Y0, Y1, Y0
 	VPADDD       Y0, Y5, Y0
-	VMOVDQU      Y1, 416(SP)
+	VMOVDQU      Y1, 616(SP)
 	MOVWQSX      88(CX), DI
 	VMOVD        DI, X1
 	VPBROADCASTD X1, Y1
@@ -1218,10 +1321,10 @@ Gentle:
 	VPSRAD       $0x01, Y5, Y5
 	VBLENDVPS    Y1, Y2, Y5, Y1
 	VPBROADCASTD 60(CX), Y2
-	VMOVDQU      Y2, 448(SP)
+	VMOVDQU      Y2, 648(SP)
 	VPBROADCASTD 64(CX), Y2
 	VPBROADCASTD 172(AX), Y5
-	VMOVDQU      Y5, 480(SP)
+	VMOVDQU      Y5, 680(SP)
 	VPBROADCASTD 68(CX), Y5
 	VPBROADCASTD 72(CX), Y6
 	MOVQ         (AX), CX
@@ -1231,14 +1334,14 @@ Gentle:
 
 GentleRow:
 	VPSRAD    $0x0a, Y0, Y7
-	VPADDD    448(SP), Y7, Y7
+	VPADDD    648(SP), Y7, Y7
 	VPSUBD    Y2, Y7, Y8
 	VPMAXSD   Y5, Y8, Y8
 	VPMINSD   Y6, Y8, Y8
 	VPADDD    Y2, Y7, Y7
 	VPMAXSD   Y5, Y7, Y7
 	VPMINSD   Y6, Y7, Y7
-	VPADDD    480(SP), Y7, Y7
+	VPADDD    680(SP), Y7, Y7
 	VPOR      Y3, Y1, Y9
 	VPOR      Y4, Y9, Y9
 	VMOVDQU   (CX)(SI*4), Y10
@@ -1260,139 +1363,50 @@ GentleRow:
 	VPMAXSD   Y7, Y11, Y7
 	VBLENDVPS Y9, Y11, Y7, Y7
 	VMOVDQU   Y7, (AX)(SI*4)
-	VPSUBD    320(SP), Y1, Y1
-	VPSUBD    352(SP), Y3, Y3
-	VPSUBD    384(SP), Y4, Y4
-	VPSUBD    416(SP), Y0, Y0
+	VPSUBD    520(SP), Y1, Y1
+	VPSUBD    552(SP), Y3, Y3
+	VPSUBD    584(SP), Y4, Y4
+	VPSUBD    616(SP), Y0, Y0
 	SUBQ      BX, SI
 	DECQ      DX
 	JGE       GentleRow
 	NOTQ      DI
-	MOVQ      DI, touched+16(FP)
-	MOVQ      R8, apart+24(FP)
+	TESTQ     R8, R8
+	JNE       GentleApart
+	IMUL3Q    $0x00000008, (SP), AX
+	ADDQ      touched+24(FP), AX
+	MOVQ      DI, (AX)
+	MOVQ      (SP), AX
+	INCQ      AX
+	MOVQ      AX, (SP)
+	CMPQ      AX, count+32(FP)
+	JLT       block
+
+GentleApart:
+	MOVQ R8, apart+48(FP)
+	JMP  leave
+
+done:
+	XORL AX, AX
+	MOVQ AX, apart+48(FP)
+
+leave:
+	MOVQ (SP), AX
+	MOVQ AX, done+40(FP)
 	VZEROUPPER
 	RET
 
-Steep:
-	MOVWQSX      90(CX), DX
-	MOVLQSX      168(AX), BX
-	DECQ         DX
-	MOVLQSX      80(CX), SI
-	VMOVD        DX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         DX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	VPBROADCASTD 8(CX), Y1
-	VPBROADCASTD 4(CX), Y2
-	VPMULLD      laneNumbers<>+0(SB), Y2, Y2
-	VPBROADCASTD (CX), Y3
-	VPADDD       Y3, Y2, Y2
-	VPMULLD      Y0, Y1, Y3
-	VPADDD       Y3, Y2, Y2
-	VMOVDQU      Y1, 512(SP)
-	VPBROADCASTD 20(CX), Y1
-	VPBROADCASTD 16(CX), Y3
-	VPMULLD      laneNumbers<>+0(SB), Y3, Y3
-	VPBROADCASTD 12(CX), Y4
-	VPADDD       Y4, Y3, Y3
-	VPMULLD      Y0, Y1, Y4
-	VPADDD       Y4, Y3, Y3
-	VMOVDQU      Y1, 544(SP)
-	VPBROADCASTD 32(CX), Y1
-	VPBROADCASTD 28(CX), Y4
-	VPMULLD      laneNumbers<>+0(SB), Y4, Y4
-	VPBROADCASTD 24(CX), Y5
-	VPADDD       Y5, Y4, Y4
-	VPMULLD      Y0, Y1, Y5
-	VPADDD       Y5, Y4, Y4
-	VMOVDQU      Y1, 576(SP)
-	VPBROADCASTD 56(CX), Y1
-	VPBROADCASTD 52(CX), Y5
-	VPMULLD      laneNumbers<>+0(SB), Y5, Y5
-	VPBROADCASTD 48(CX), Y6
-	VPADDD       Y6, Y5, Y5
-	VPMULLD      Y0, Y1, Y0
-	VPADDD       Y0, Y5, Y0
-	VMOVDQU      Y1, 608(SP)
-	MOVWQSX      88(CX), DI
-	VMOVD        DI, X1
-	VPBROADCASTD X1, Y1
-	VPCMPGTD     laneNumbers<>+0(SB), Y1, Y1
-	VMOVDQU      all_8000000080000000<>+0(SB), Y5
-	VPSRAD       $0x01, Y5, Y5
-	VBLENDVPS    Y1, Y2, Y5, Y1
-	VPBROADCASTD 60(CX), Y2
-	VMOVDQU      Y2, 640(SP)
-	VPBROADCASTD 64(CX), Y2
-	VPBROADCASTD 172(AX), Y5
-	VMOVDQU      Y5, 672(SP)
-	MOVWQSX      84(CX), DI
-	MOVWQSX      86(CX), CX
-	MOVQ         224(AX), R8
-	VMOVDQU      (R8)(DI*4), Y5
-	MOVQ         248(AX), R8
-	VMOVDQU      (R8)(DI*4), Y6
-	MOVQ         176(AX), DI
-	LEAQ         (DI)(CX*4), DI
-	MOVQ         200(AX), R8
-	LEAQ         (R8)(CX*4), CX
-	MOVQ         (AX), R8
-	MOVQ         24(AX), AX
-	XORL         R10, R10
-	MOVQ         $-1, R9
+DATA all_0000010000000100<>+0(SB)/8, $0x0000010000000100
+DATA all_0000010000000100<>+8(SB)/8, $0x0000010000000100
+DATA all_0000010000000100<>+16(SB)/8, $0x0000010000000100
+DATA all_0000010000000100<>+24(SB)/8, $0x0000010000000100
+GLOBL all_0000010000000100<>(SB), RODATA|NOPTR, $32
 
-SteepRow:
-	VPSRAD       $0x0a, Y0, Y7
-	VPADDD       640(SP), Y7, Y7
-	VPBROADCASTD (DI)(DX*4), Y8
-	VPBROADCASTD (CX)(DX*4), Y9
-	VPSUBD       Y2, Y7, Y10
-	VPMAXSD      Y8, Y10, Y10
-	VPMAXSD      Y5, Y10, Y10
-	VPADDD       Y2, Y7, Y7
-	VPMINSD      Y9, Y7, Y7
-	VPMINSD      Y6, Y7, Y7
-	VPMINSD      Y7, Y10, Y11
-	VPMAXSD      Y8, Y11, Y11
-	VPMINSD      Y9, Y11, Y11
-	VPMAXSD      Y7, Y10, Y7
-	VPMAXSD      Y8, Y7, Y7
-	VPMINSD      Y9, Y7, Y7
-	VPADDD       672(SP), Y7, Y7
-	VPOR         Y3, Y1, Y8
-	VPOR         Y4, Y8, Y8
-	VMOVDQU      (R8)(SI*4), Y9
-	VMOVDQU      (AX)(SI*4), Y10
-	VPCMPGTD     Y9, Y7, Y12
-	VPCMPGTD     Y11, Y10, Y13
-	VPXOR        Y13, Y12, Y12
-	VPANDN       Y12, Y8, Y12
-	SHLQ         $0x08, R9
-	VMOVMSKPS    Y8, R11
-	ORQ          R11, R9
-	SHLQ         $0x08, R10
-	VMOVMSKPS    Y12, R11
-	ORQ          R11, R10
-	VPOR         Y12, Y8, Y8
-	VPMINSD      Y11, Y9, Y11
-	VBLENDVPS    Y8, Y9, Y11, Y9
-	VMOVDQU      Y9, (R8)(SI*4)
-	VPMAXSD      Y7, Y10, Y7
-	VBLENDVPS    Y8, Y10, Y7, Y7
-	VMOVDQU      Y7, (AX)(SI*4)
-	VPSUBD       512(SP), Y1, Y1
-	VPSUBD       544(SP), Y3, Y3
-	VPSUBD       576(SP), Y4, Y4
-	VPSUBD       608(SP), Y0, Y0
-	SUBQ         BX, SI
-	DECQ         DX
-	JGE          SteepRow
-	NOTQ         R9
-	MOVQ         R9, touched+16(FP)
-	MOVQ         R10, apart+24(FP)
-	VZEROUPPER
-	RET
+DATA all_7fffffff7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
+DATA all_7fffffff7fffffff<>+8(SB)/8, $0x7fffffff7fffffff
+DATA all_7fffffff7fffffff<>+16(SB)/8, $0x7fffffff7fffffff
+DATA all_7fffffff7fffffff<>+24(SB)/8, $0x7fffffff7fffffff
+GLOBL all_7fffffff7fffffff<>(SB), RODATA|NOPTR, $32
 
 // func findFloorsAVX2(f *Floors, s *Spans, doubtful *byte)
 // Requires: AVX, AVX2

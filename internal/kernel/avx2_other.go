@@ -9,10 +9,11 @@ var useAVX2 = false
 
 const noAssembly = "there is no assembly in this build"
 
-func fillAVX2(*int32, int, int32)                                          { panic(noAssembly) }
-func prepareAVX2(*Grid, *geom.Triangle, *Block, int)                       { panic(noAssembly) }
-func sliceAVX2(*Spans, *geom.Triangle, int32, Range, Range)                { panic(noAssembly) }
-func markAVX2(*Spans, *Block) (touched, apart uint64)                      { panic(noAssembly) }
+func fillAVX2(*int32, int, int32)                    { panic(noAssembly) }
+func prepareAVX2(*Grid, *geom.Triangle, *Block, int) { panic(noAssembly) }
+func markAVX2(*Spans, *Block, *geom.Triangle, *uint64, int) (done int, apart uint64) {
+	panic(noAssembly)
+}
 func findFloorsAVX2(*Floors, *Spans, *byte)                                { panic(noAssembly) }
 func linkAVX2(*Floors, *int32, *int32, int, int)                           { panic(noAssembly) }
 func findIrregularAVX2(*Floors, *byte)                                     { panic(noAssembly) }

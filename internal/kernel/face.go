@@ -69,9 +69,9 @@ func (g *Grid) Prepare(triangles []geom.Triangle, blocks []Block) int {
 // Face divides any triangle into blocks.
 type Face struct {
 	Block
-	// Wanted has the columns and the rows.
-	Wanted [2]Range
 
+	// wanted has the columns and the rows.
+	wanted   [2]Range
 	grid     *Grid
 	triangle *geom.Triangle
 	// corner is the cell at which its box starts. Blocks start there, so that their rounding is the same in every grid.
@@ -95,7 +95,7 @@ func (f *Face) Set(g *Grid, job *geom.Job, index int) bool {
 	if columns.First > columns.Last || rows.First > rows.Last {
 		return false
 	}
-	f.grid, f.triangle, f.Wanted[0], f.Wanted[1] = g, t, columns, rows
+	f.grid, f.triangle, f.wanted[0], f.wanted[1] = g, t, columns, rows
 	f.corner[0], f.corner[1] = (lowX+g.Offset)>>geom.VoxelShift, (lowZ+g.Offset)>>geom.VoxelShift
 	f.Low, f.High = min(p.Y, q.Y, r.Y), max(p.Y, q.Y, r.Y)
 	f.classify(max(highX-lowX, highZ-lowZ) < smallFace)
@@ -137,9 +137,9 @@ func (f *Face) classify(small bool) {
 
 // Blocks yields those that the face may touch. Each is valid until the next.
 func (f *Face) Blocks(yield func(*Block) bool) {
-	start := func(axis int) int32 { return f.Wanted[axis].First - (f.Wanted[axis].First-f.corner[axis])&(Lanes-1) }
-	for row := start(1); row <= f.Wanted[1].Last; row += Lanes {
-		for column := start(0); column <= f.Wanted[0].Last; column += Lanes {
+	start := func(axis int) int32 { return f.wanted[axis].First - (f.wanted[axis].First-f.corner[axis])&(Lanes-1) }
+	for row := start(1); row <= f.wanted[1].Last; row += Lanes {
+		for column := start(0); column <= f.wanted[0].Last; column += Lanes {
 			if f.aim(column, row) && !yield(&f.Block) {
 				return
 			}
@@ -161,7 +161,7 @@ func (f *Face) aim(column, row int32) bool {
 		height := int64(thrice*(1<<Fraction/3.0)) + 1<<(Fraction-1)
 		f.Base, f.Plane.At = f.Low+int32(height>>Fraction), int32(height&(1<<Fraction-1))
 	}
-	columns, rows := f.Wanted[0].within(Range{column, column + Lanes - 1}), f.Wanted[1].within(Range{row, row + Lanes - 1})
+	columns, rows := f.wanted[0].within(Range{column, column + Lanes - 1}), f.wanted[1].within(Range{row, row + Lanes - 1})
 	f.Cell, f.Column, f.Row = f.grid.CellAt(columns.First, rows.First), int16(columns.First), int16(rows.First)
 	f.Columns, f.Rows = int16(columns.Last-columns.First+1), int16(rows.Last-rows.First+1)
 	if columns.First != column || rows.First != row {

@@ -61,9 +61,8 @@ func rasterised(t geom.Triangle) []Span {
 	var f Face
 	s.Reset(&testGrid, 0)
 	if f.Set(&testGrid, &geom.Job{Triangles: []geom.Triangle{t}}, 0) {
-		s.Slice(&testGrid, &t, f.Wanted[0], f.Wanted[1])
 		for b := range f.Blocks {
-			s.Mark(b)
+			s.Mark([]Block{*b}, []geom.Triangle{t}, []uint64{0})
 		}
 	}
 	spans := make([]Span, testGrid.Cells())

@@ -2,6 +2,8 @@ package kernel
 
 import (
 	"math"
+
+	"navwatch/internal/geom"
 )
 
 // Span is what is solid in a cell between two gaps that the agent fits in. Every field is a minimum or a maximum, so
@@ -37,7 +39,8 @@ type Spans struct {
 	low, top, ground, over, overTilt, near, nearTilt []int32
 	// Stride is the distance from a cell to the one in the next row, and Headroom the agent's height.
 	Stride, Headroom int32
-	// A steep face has its range of heights in each row and each column here.
+	offset           int32
+	// A steep block has its range of heights in each row and each column here.
 	rows, columns ranges
 }
 
@@ -45,7 +48,7 @@ type Spans struct {
 func (s *Spans) Reset(g *Grid, headroom int32) {
 	cells, stride := g.Cells(), g.Stride()
 	fresh := stride != s.Stride
-	s.Stride, s.Headroom = stride, headroom
+	s.Stride, s.Headroom, s.offset = stride, headroom, g.Offset
 	resize := func(length int32, planes ...*[]int32) {
 		for _, plane := range planes {
 			*plane = Resized((*plane)[:0], int(length))
@@ -54,7 +57,6 @@ func (s *Spans) Reset(g *Grid, headroom int32) {
 	// The floors will need more, and growing a plane would touch its memory twice.
 	resize(2*cells, &s.low, &s.top, &s.ground, &s.over, &s.overTilt, &s.near, &s.nearTilt)
 	resize(cells+Lanes, &s.low, &s.top, &s.ground, &s.over, &s.overTilt, &s.near, &s.nearTilt)
-	resize(stride+Lanes, &s.rows.lows, &s.rows.highs, &s.columns.lows, &s.columns.highs)
 	if fresh { // reading a fresh page before writing it would fault twice, and interrupt the other cores
 		Fill(s.overTilt, 0)
 		Fill(s.nearTilt, 0)
@@ -119,17 +121,34 @@ type Block struct {
 	Role          Role
 }
 
-// Mark merges a face into the spans of the cells that it touches, which it returns as bit x of byte z. It leaves out
-// those whose span is apart from it, and returns them too. Marking a face again changes nothing.
-func (s *Spans) Mark(b *Block) (touched, apart uint64) {
-	if !useAVX2 || b.Kind == Sliver {
-		return s.mark(b)
+// Mark merges blocks, which were made for the same grid, into the spans of the cells that they touch. Each has its triangle
+// at the same index, and gets those cells there as bit x of byte z. It returns how many are done.
+//
+// It stops at a block that is [Unprepared], or at one that is apart from some cells' spans. It leaves those cells out, and
+// returns them. Marking a block again changes nothing.
+func (s *Spans) Mark(blocks []Block, triangles []geom.Triangle, touched []uint64) (done int, apart uint64) {
+	triangles, touched = triangles[:len(blocks)], touched[:len(blocks)]
+	for done < len(blocks) && apart == 0 {
+		switch b := &blocks[done]; {
+		case b.Kind == Unprepared:
+			return done, 0
+		case useAVX2 && b.Kind != Sliver:
+			var count int
+			count, apart = markAVX2(s, b, &triangles[done], &touched[done], len(blocks)-done)
+			done += count
+		default:
+			if touched[done], apart = s.mark(b, &triangles[done]); apart == 0 {
+				done++
+			}
+		}
 	}
-	_, _ = s.low[b.Cell], s.low[b.Cell+int32(b.Rows-1)*s.Stride+Lanes-1] // assembly checks no bounds
-	return markAVX2(s, b)
+	return done, apart
 }
 
-func (s *Spans) mark(b *Block) (touched, apart uint64) {
+func (s *Spans) mark(b *Block, t *geom.Triangle) (touched, apart uint64) {
+	if b.Kind >= Steep {
+		s.slice(b, t)
+	}
 	for row := range int32(b.Rows) {
 		// The cells that it touches are consecutive.
 		first, end := int32(0), int32(b.Columns)
@@ -200,13 +219,13 @@ func (s *Spans) markOther(b *Block, row, first, count int32) (apart uint64) {
 	lows, least, most := s.low[start:][:count], b.Low, b.High
 	tops := s.top[start:][:len(lows)]
 	if b.Kind != Gentle {
-		least, most = s.rows.lows[int32(b.Row)+row], s.rows.highs[int32(b.Row)+row]
+		least, most = s.rows.lows[row], s.rows.highs[row]
 	}
 	for i := range lows {
 		low, high := b.Base+plane>>Fraction-b.Spread, b.Base+plane>>Fraction+b.Spread
 		plane += b.Plane.PerColumn
 		if b.Kind != Gentle {
-			column := int(b.Column) + int(first) + i
+			column := int(first) + i
 			low, high = max(low, least, s.columns.lows[column]), min(high, most, s.columns.highs[column])
 			low, high = min(low, high), max(low, high) // they pass each other in a cell that the face only grazes
 		}

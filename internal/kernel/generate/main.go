@@ -26,7 +26,6 @@ func main() {
 	defineTables()
 	fill()
 	prepare()
-	slice()
 	mark()
 	findFloors()
 	link()

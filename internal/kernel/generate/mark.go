@@ -7,21 +7,55 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+// mark keeps its place on the stack, since a row needs every register.
 func mark() {
 	Implement("markAVX2")
-	s, b := Dereference(Param("s")), Dereference(Param("b"))
-	CMPQ(short(b, "Kind"), Imm(ground))
-	JLT(LabelRef("Gentle"))
-	JGT(LabelRef("Steep"))
-	for _, kind := range []string{"Ground", "Gentle", "Steep"} {
-		Label(kind)
-		markKind(s, b, kind)
+	index, first := AllocLocal(8), zero()
+	MOVQ(first, index)
+	nth := func(name string, bytes uint64) reg.GPVirtual {
+		at := GP64()
+		IMUL3Q(U32(bytes), index, at)
+		ADDQ(address(Param(name)), at)
+		return at
 	}
+
+	Label("block")
+	s, b := Dereference(Param("s")), Param("blocks").Dereference(nth("blocks", 4*blockWords))
+	kind := short(b, "Kind")
+	CMPQ(kind, Imm(ground))
+	JLT(LabelRef("Gentle"))
+	JEQ(LabelRef("Ground"))
+	CMPQ(kind, Imm(steep))
+	JGT(LabelRef("done"))
+	slice(s, b, Param("triangles").Dereference(nth("triangles", 4*triangleWords)).Field("V"))
+	for _, kind := range []string{"Steep", "Ground", "Gentle"} {
+		Label(kind)
+		touched, apart := markKind(s, b, kind)
+		TESTQ(apart, apart)
+		JNE(LabelRef(kind + "Apart"))
+		MOVQ(touched, Mem{Base: nth("touched", 8)})
+		next := GP64()
+		MOVQ(index, next)
+		INCQ(next)
+		MOVQ(next, index)
+		CMPQ(next, address(Param("count")))
+		JLT(LabelRef("block"))
+		Label(kind + "Apart")
+		Store(apart, Return("apart"))
+		JMP(LabelRef("leave"))
+	}
+	Label("done")
+	Store(zero(), Return("apart"))
+	Label("leave")
+	done := GP64()
+	MOVQ(index, done)
+	Store(done, Return("done"))
+	finish()
 }
 
 // markKind takes a row of the block at a time. It goes from the last to the first, so that each row's bits are shifted
 // into place by those of the rows after.
-func markKind(s, b gotypes.Component, kind string) {
+func markKind(s, b gotypes.Component, kind string) (touched, apart reg.GPVirtual) {
 	row, stride := short(b, "Rows"), integer(s, "Stride")
 	DECQ(row)
 	cell, lastRow := integer(b, "Cell"), spread(row)
@@ -42,7 +76,7 @@ func markKind(s, b gotypes.Component, kind string) {
 
 	var bounds func(y vector) (low, high vector)
 	if kind == "Steep" {
-		bounds = steepBounds(s, b, row, spread)
+		bounds = steepBounds(s, row, spread)
 	} else {
 		bounds = gentleBounds(kind, field(b, "Low"), field(b, "High"), spread)
 	}
@@ -79,9 +113,7 @@ func markKind(s, b gotypes.Component, kind string) {
 	JGE(LabelRef(kind + "Row"))
 
 	NOTQ(missed)
-	Store(missed, Return("touched"))
-	Store(apart, Return("apart"))
-	finish()
+	return missed, apart
 }
 
 // gentleBounds also holds the height of ground within the face's.
@@ -95,15 +127,10 @@ func gentleBounds(kind string, lowest, highest, spread vector) func(vector) (low
 	}
 }
 
-func steepBounds(s, b gotypes.Component, row reg.Register, spread vector) func(vector) (low, high vector) {
-	column, firstRow := short(b, "Column"), short(b, "Row")
-	columnLow, columnHigh := load(plane(s.Field("columns").Field("lows"), column)), load(plane(s.Field("columns").Field("highs"), column))
-	inRows := func(name string) Mem {
-		first := GP64()
-		LEAQ(plane(s.Field("rows").Field(name), firstRow), first)
-		return Mem{Base: first, Index: row, Scale: 4}
-	}
-	rowLows, rowHighs := inRows("lows"), inRows("highs")
+func steepBounds(s gotypes.Component, row reg.Register, spread vector) func(vector) (low, high vector) {
+	bands := func(axis, end string) Mem { return address(s.Field(axis).Field(end).Index(0)) }
+	columnLow, columnHigh := load(bands("columns", "lows")), load(bands("columns", "highs"))
+	rowLows, rowHighs := bands("rows", "lows").Idx(row, 4), bands("rows", "highs").Idx(row, 4)
 	return func(y vector) (low, high vector) {
 		lowest, highest := broadcast(rowLows), broadcast(rowHighs)
 		low, high = most(most(sub(y, spread), lowest), columnLow), least(least(add(y, spread), highest), columnHigh)
