@@ -12,6 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"navwatch/internal/diag"
+	"navwatch/internal/lazy"
 )
 
 // toUTF8 undoes what Windows editors and shells do to a text file: a byte order mark, and UTF-16 with or without one.
@@ -36,11 +37,11 @@ func fromUTF16(data []byte, order binary.ByteOrder) []byte {
 }
 
 // strayByte matches the library's naming of the first byte of a wide character as if it were a character itself.
-var strayByte = regexp.MustCompile(`:? U\+00[89A-F][0-9A-F]( '.')?`)
+var strayByte = lazy.Regexp(`:? U\+00[89A-F][0-9A-F]( '.')?`)
 
 // syntaxError rewords the TOML library's complaint and adds the likeliest remedy.
 func syntaxError(err error, text []byte, file string) error {
-	fault := strayByte.ReplaceAllString(strings.TrimPrefix(err.Error(), "toml: "), "")
+	fault := strayByte().ReplaceAllString(strings.TrimPrefix(err.Error(), "toml: "), "")
 	number, line := 0, ""
 	if placed, ok := errors.AsType[*toml.DecodeError](err); ok {
 		number, _ = placed.Position()

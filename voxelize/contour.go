@@ -13,13 +13,28 @@ const nearestCrossing = geom.Voxel / 16
 // untangle takes the room from nodes where the way round a lattice square does not lead back to its start, as at the
 // end of a thin rail or the axis of a spiral stair. No flat piece of mesh could cover such a square.
 func (l *lattice) untangle() {
-	needed := roomFor(l.clearance)
-	for _, n := range l.irregular {
-		at := l.places[n]
-		if l.floors.Room[n] >= needed && int32(min(at.x, at.z)) >= l.first && int32(max(at.x, at.z)) <= l.last && l.tangled(n) {
+	l.cramped.setBelow(l.floors.Room, roomFor(l.clearance), l.end)
+	l.cramped.unite(l.absent)
+	suspects := &l.scratch // those that have a ceiling or lack a link
+	suspects.setBelow(l.floors.Ceiling, kernel.OpenSky, l.end)
+	for _, unlinked := range l.unlinked {
+		suspects.unite(unlinked)
+	}
+	suspects.subtract(l.cramped)
+	for n := range suspects.all {
+		if at := l.places[n]; int32(min(at.x, at.z)) >= l.first && int32(max(at.x, at.z)) <= l.last && !l.closesSquares(n) && l.tangled(n) {
 			l.floors.Room[n] = 0
+			l.cramped.add(n)
 		}
 	}
+}
+
+// closesSquares reports whether a node has all its links, and both ways to each diagonal neighbour agree, as most do.
+func (l *lattice) closesSquares(n int32) bool {
+	east := l.floors.Links[geom.PlusX]
+	south, west, north := l.floors.Links[geom.PlusZ][:len(east)], l.floors.Links[geom.MinusX][:len(east)], l.floors.Links[geom.MinusZ][:len(east)]
+	e, s, w, up := east[n], south[n], west[n], north[n]
+	return min(e, s, w, up) != 0 && (south[e]^east[s])|(south[w]^west[s])|(north[e]^east[up])|(north[w]^west[up]) == 0
 }
 
 func (l *lattice) tangled(n int32) bool {

@@ -23,10 +23,8 @@ type eroder struct {
 	beyond, underfoot siteSet
 	// doubted has the nodes whose sites are in underfoot.
 	doubted nodeSet
-	// unlinked is scratch for the nodes that lack a link on one side.
-	unlinked []int32
-	gauge    gauge
-	stamp    kernel.Stamp
+	gauge   gauge
+	stamp   kernel.Stamp
 }
 
 func (e *eroder) erode(l *lattice, c *columns, triangles []geom.Triangle) {
@@ -78,15 +76,9 @@ func (e *eroder) apply(l *lattice, s *site) {
 
 func (e *eroder) findMissingLinks(l *lattice) {
 	e.beyond.reset(l.area, false)
-	e.unlinked = resized(e.unlinked[:0], int32(len(l.irregular)))
 	for side := range geom.Side(4) {
-		links, count := l.floors.Links[side], 0
-		for _, n := range l.irregular {
-			e.unlinked[count] = n
-			count += oneIf(links[n] == 0)
-		}
 		dx, dz := side.Step()
-		for _, n := range e.unlinked[:count] {
+		for n := range l.unlinked[side].all {
 			if x, z := int32(l.places[n].x)+dx, int32(l.places[n].z)+dz; min(x, z) >= 0 && max(x, z) < l.Width {
 				e.beyond.at(x, z, l.y(n)+l.rise(n, side), l.floors.Tilt[n]).beside[side.Opposite()] = n
 			}

@@ -20,9 +20,13 @@ type lattice struct {
 	placed int32
 	// doubtful has the nodes that no walkable triangle covers at the centre.
 	doubtful nodeSet
-	// irregular lists the nodes that lack a link or have a ceiling.
-	irregular []int32
-	scratch   nodeSet
+	// end is beyond the last node.
+	end int32
+	// absent has the numbers that are no node's, and unlinked the nodes that lack a link on each side.
+	absent   nodeSet
+	unlinked [4]nodeSet
+	// cramped has those without room for the agent, once that is known.
+	cramped, scratch nodeSet
 	// bounds is the volume to which the mesh is cut.
 	bounds geom.Volume
 }
@@ -71,15 +75,11 @@ func (l *lattice) build(a *area, c *columns, bounds geom.Volume) {
 			}
 		}
 	}
-	l.floors.FindIrregular(l.scratch)
-	l.irregular = l.irregular[:0]
-	for n := range l.scratch.all {
-		l.irregular = append(l.irregular, n)
-	}
-	for n := l.floors.FirstUpper(); n < end; n++ {
-		if l.floors.IsIrregular(n) {
-			l.irregular = append(l.irregular, n)
-		}
+	l.end = end
+	l.absent.setBelow(l.floors.Height, kernel.NoHeight+1, end)
+	for side, links := range l.floors.Links {
+		l.unlinked[side].setBelow(links, 1, end)
+		l.unlinked[side].subtract(l.absent)
 	}
 }
 
@@ -88,7 +88,6 @@ func (l *lattice) reset(nodes int32) {
 	l.above = resized(l.above[:0], nodes)
 	clear(l.above[:l.floors.FirstUpper()])
 	l.storeyed.reset(l.Cells())
-	l.scratch.reset(l.Cells())
 	if l.places = resized(l.places, nodes); l.placed != l.Stride() {
 		l.placed = l.Stride()
 		for z := range l.Width {

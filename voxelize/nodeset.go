@@ -4,14 +4,49 @@ import (
 	"encoding/binary"
 	"iter"
 	"math/bits"
+
+	"navwatch/internal/kernel"
 )
 
 // nodeSet has a bit for each node.
 type nodeSet []byte
 
 func (s *nodeSet) reset(nodes int32) {
-	*s = resized(*s, (nodes+63)/64*8)
+	s.resize(nodes)
 	clear(*s)
+}
+
+func (s *nodeSet) resize(nodes int32) {
+	*s = resized((*s)[:0], (nodes+kernel.WordCells-1)/kernel.WordCells*8)
+}
+
+// setBelow makes it that of the nodes before an end whose value in a plane is less than a limit.
+func (s *nodeSet) setBelow(plane []int32, limit, end int32) {
+	s.resize(end)
+	kernel.Below(plane, limit, *s)
+}
+
+// combine replaces each word by what a function makes of it and that of another set, which is no shorter.
+func (s nodeSet) combine(other nodeSet, both func(own, other uint64) uint64) {
+	for at := 0; at < len(s); at += 8 {
+		binary.LittleEndian.PutUint64(s[at:], both(binary.LittleEndian.Uint64(s[at:]), binary.LittleEndian.Uint64(other[at:])))
+	}
+}
+
+func (s nodeSet) unite(other nodeSet) { s.combine(other, func(a, b uint64) uint64 { return a | b }) }
+
+func (s nodeSet) subtract(other nodeSet) {
+	s.combine(other, func(a, b uint64) uint64 { return a &^ b })
+}
+
+// nextLacking returns the first node from one on that it does not have, which may be beyond its end.
+func (s nodeSet) nextLacking(n int32) int32 {
+	for ; int(n>>3) < len(s); n = n | 63 + 1 {
+		if word := ^binary.LittleEndian.Uint64(s[n>>6*8:]) >> (n & 63); word != 0 {
+			return n + int32(bits.TrailingZeros64(word))
+		}
+	}
+	return n
 }
 
 func (s nodeSet) add(n int32) { s[n>>3] |= 1 << (n & 7) }

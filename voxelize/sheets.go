@@ -100,18 +100,17 @@ func (s *sheets) findSegments() {
 	s.segments, s.ribbons = s.segments[:0], s.ribbons[:0]
 	firstX, lastX := s.cellsWithin(s.bounds.Min.X, s.bounds.Max.X)
 	firstRow, lastRow := s.cellsWithin(s.bounds.Min.Z, s.bounds.Max.Z)
-	needed, room := roomFor(s.clearance), s.floors.Room
 	for row := firstRow; row <= lastRow; row++ {
 		first, last := s.CellAt(firstX, row), s.CellAt(lastX, row)
 		starts := func(n, cell int32) bool { return s.fits(n) && (cell == first || !s.fits(s.link(n, geom.MinusX))) }
-		for cell := first; cell <= last; cell++ {
-			if room[cell] >= needed && starts(cell, cell) {
+		for cell := s.cramped.nextLacking(first); cell <= last; cell = s.cramped.nextLacking(cell + 1) {
+			if starts(cell, cell) {
 				cell += max(s.addSegment(cell, last-cell+1)-1, 0)
 			}
 		}
 		for cell := range s.storeyed.between(first, last) {
 			for n := s.above[cell]; n != 0; n = s.above[n] {
-				if room[n] >= needed && starts(n, cell) {
+				if !s.cramped.has(n) && starts(n, cell) {
 					s.addSegment(n, last-cell+1)
 				}
 			}

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"navwatch/internal/diag"
+	"navwatch/internal/lazy"
 )
 
 // app holds the streams and the flags that every command shares.
@@ -96,12 +96,12 @@ func checkValuesGiven(cmd *cobra.Command) (err error) {
 }
 
 // urlSecret matches the credentials of a URL, which cobra quotes if it is in the wrong place.
-var urlSecret = regexp.MustCompile(`://.*@`)
+var urlSecret = lazy.Regexp(`://.*@`)
 
 // usageError reports a mistake on the command line, and points to the command's help.
 func usageError(cmd *cobra.Command, format string, args ...any) error {
 	d := diag.New("usage", format, args...)
-	d.Message = strings.Join(strings.Fields(urlSecret.ReplaceAllString(d.Message, "://***@")), " ") + `; see "` + cmd.CommandPath() + ` --help"`
+	d.Message = strings.Join(strings.Fields(urlSecret().ReplaceAllString(d.Message, "://***@")), " ") + `; see "` + cmd.CommandPath() + ` --help"`
 	return d
 }
 

@@ -7,18 +7,19 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"sync"
 	"syscall"
 	"time"
+
+	"navwatch/internal/lazy"
 )
 
 // abandonedAfter is how long a temporary must lie untouched when it cannot be shown that its writer has ended.
 const abandonedAfter = time.Hour
 
 // A temporary is named for the machine and the process that write it, in a way that no source glob matches.
-var temporaryPattern = regexp.MustCompile(`^\.navwatch-([0-9a-f]{8})-(\d+)-[A-Z2-7]+\.tmp$`)
+var temporaryPattern = lazy.Regexp(`^\.navwatch-([0-9a-f]{8})-(\d+)-[A-Z2-7]+\.tmp$`)
 
 func temporaryName(machine string, process int) string {
 	return fmt.Sprintf(".navwatch-%s-%d-%s.tmp", machine, process, rand.Text())
@@ -33,7 +34,7 @@ var thisMachine = sync.OnceValue(func() string {
 func sweep(dir string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		parts := temporaryPattern.FindStringSubmatch(entry.Name())
+		parts := temporaryPattern().FindStringSubmatch(entry.Name())
 		if parts == nil {
 			continue
 		}

@@ -21,7 +21,7 @@ func TestKillsLeaveNoPile(t *testing.T) {
 		writer := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
 		writer.Env = append(os.Environ(), variable+"="+filepath.Join(dir, "a"))
 		_ = writer.Run() // it is meant to fail
-		if entries, _ := os.ReadDir(dir); len(entries) != 1 || !temporaryPattern.MatchString(entries[0].Name()) {
+		if entries, _ := os.ReadDir(dir); len(entries) != 1 || !temporaryPattern().MatchString(entries[0].Name()) {
 			t.Fatalf("the folder holds %v, want the last temporary alone", entries)
 		}
 	}

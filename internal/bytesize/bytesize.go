@@ -4,16 +4,17 @@ package bytesize
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"navwatch/internal/lazy"
 )
 
 // Most is the largest size that settings accept: 1000 TB.
 const Most = 1e15
 
 var (
-	pattern = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?([a-z]+)$`)
+	pattern = lazy.Regexp(`^(\d+(?:\.\d+)?) ?([a-z]+)$`)
 	units   = map[string]float64{
 		"b": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12, "kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30, "tib": 1 << 40,
 	}
@@ -21,7 +22,7 @@ var (
 
 // Parse reads a number with its unit, such as "1.5GB" or "64 MiB". Any size over [Most] comes out as just over it.
 func Parse(text string) (bytes int64, ok bool) {
-	parts := pattern.FindStringSubmatch(strings.ToLower(text))
+	parts := pattern().FindStringSubmatch(strings.ToLower(text))
 	if parts == nil || units[parts[2]] == 0 {
 		return 0, false
 	}

@@ -7,13 +7,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
 
 	"navwatch/internal/atomicfile"
+	"navwatch/internal/lazy"
 )
 
 // The bounds on a cache. Past one, the entries that were used longest ago go.
@@ -30,7 +30,7 @@ type Cache string
 func CacheOf(store string) Cache { return Cache(store + ".converted") }
 
 // entryName keeps any other file in the folder safe.
-var entryName = regexp.MustCompile(`^[0-9a-f]{16}-[0-9a-f]{16}$`)
+var entryName = lazy.Regexp(`^[0-9a-f]{16}-[0-9a-f]{16}$`)
 
 // Key names an entry.
 type Key struct {
@@ -111,7 +111,7 @@ func (c Cache) drop(unwanted func(fs.FileInfo) bool) (before, after int64) {
 	listed, _ := os.ReadDir(string(c)) // there may be no cache
 	var entries []fs.FileInfo
 	for _, entry := range listed {
-		if info, err := entry.Info(); err == nil && entryName.MatchString(entry.Name()) {
+		if info, err := entry.Info(); err == nil && entryName().MatchString(entry.Name()) {
 			entries = append(entries, info)
 		}
 	}

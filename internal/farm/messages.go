@@ -2,7 +2,8 @@ package farm
 
 import (
 	"encoding/json"
-	"regexp"
+
+	"navwatch/internal/lazy"
 )
 
 // Messages are JSON, so that any version can read enough of another's to refuse it.
@@ -15,10 +16,10 @@ type jobMessage struct {
 	Build string `json:"build"`
 }
 
-var buildPattern = regexp.MustCompile(`^[0-9A-Za-z]+$`)
+var buildPattern = lazy.Regexp(`^[0-9A-Za-z]+$`)
 
 func decodeJobMessage(data []byte) (m jobMessage, ok bool) {
-	ok = json.Unmarshal(data, &m) == nil && isName(m.Input) && len(m.Build) <= 64 && buildPattern.MatchString(m.Build)
+	ok = json.Unmarshal(data, &m) == nil && isName(m.Input) && len(m.Build) <= 64 && buildPattern().MatchString(m.Build)
 	return m, ok
 }
 

@@ -23,7 +23,7 @@ func findFloorsAVX2(f *Floors, s *Spans, doubtful *byte)
 func linkAVX2(f *Floors, forth, back *int32, onward, shift int)
 
 //go:noescape
-func findIrregularAVX2(f *Floors, irregular *byte)
+func belowAVX2(plane *int32, cells int, limit int32, bits *byte)
 
 //go:noescape
 func coverAVX2(p *Probes, count int, triangles *geom.Triangle, table *uint64, offset, slack int32) (left uint64)

@@ -1536,39 +1536,33 @@ DATA all_0000001000000010<>+16(SB)/8, $0x0000001000000010
 DATA all_0000001000000010<>+24(SB)/8, $0x0000001000000010
 GLOBL all_0000001000000010<>(SB), RODATA|NOPTR, $32
 
-// func findIrregularAVX2(f *Floors, irregular *byte)
+// func belowAVX2(plane *int32, cells int, limit int32, bits *byte)
 // Requires: AVX, AVX2
-TEXT ·findIrregularAVX2(SB), $0-16
-	MOVQ    f+0(FP), AX
-	XORL    CX, CX
-	MOVQ    irregular+8(FP), DX
-	VMOVDQU all_7fffffff7fffffff<>+0(SB), Y0
-	VMOVDQU all_0000000000000000<>+0(SB), Y1
-	MOVQ    (AX), BX
-	MOVQ    48(AX), SI
-	MOVQ    72(AX), DI
-	MOVQ    96(AX), R8
-	MOVQ    120(AX), R9
-	MOVQ    144(AX), R10
-	MOVLQSX 216(AX), AX
+TEXT ·belowAVX2(SB), $0-32
+	XORL         AX, AX
+	MOVL         limit+16(FP), CX
+	MOVQ         bits+24(FP), DX
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         plane+0(FP), CX
+	MOVQ         cells+8(FP), BX
 
 cells:
-	VMOVDQU   (DI)(CX*4), Y2
-	VPMINSD   (R8)(CX*4), Y2, Y2
-	VMOVDQU   (R9)(CX*4), Y3
-	VPMINSD   (R10)(CX*4), Y3, Y3
-	VPMINSD   Y3, Y2, Y2
-	VPCMPEQD  Y1, Y2, Y2
-	VPCMPGTD  (SI)(CX*4), Y0, Y3
-	VPOR      Y3, Y2, Y2
-	VMOVDQU   (BX)(CX*4), Y3
-	VPCMPEQD  all_8000000080000000<>+0(SB), Y3, Y3
-	VPANDN    Y2, Y3, Y2
-	VMOVMSKPS Y2, R11
-	MOVB      R11, (DX)
-	INCQ      DX
-	ADDQ      $0x08, CX
-	CMPQ      CX, AX
+	VPCMPGTD  (CX)(AX*4), Y0, Y1
+	VPCMPGTD  32(CX)(AX*4), Y0, Y2
+	VPCMPGTD  64(CX)(AX*4), Y0, Y3
+	VPCMPGTD  96(CX)(AX*4), Y0, Y4
+	VPACKSSDW Y2, Y1, Y1
+	VPACKSSDW Y4, Y3, Y2
+	VPACKSSWB Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPSHUFD   $0xd8, Y1, Y1
+	VPMOVMSKB Y1, SI
+	MOVL      SI, (DX)
+	ADDQ      $0x04, DX
+	ADDQ      $0x18, AX
+	ADDQ      $0x08, AX
+	CMPQ      AX, BX
 	JLT       cells
 	VZEROUPPER
 	RET

@@ -16,7 +16,7 @@ func markAVX2(*Spans, *Block, *geom.Triangle, *uint64, int) (done int, apart uin
 }
 func findFloorsAVX2(*Floors, *Spans, *byte)                                { panic(noAssembly) }
 func linkAVX2(*Floors, *int32, *int32, int, int)                           { panic(noAssembly) }
-func findIrregularAVX2(*Floors, *byte)                                     { panic(noAssembly) }
+func belowAVX2(*int32, int, int32, *byte)                                  { panic(noAssembly) }
 func coverAVX2(*Probes, int, *geom.Triangle, *uint64, int32, int32) uint64 { panic(noAssembly) }
 func stampAVX2(*Stamp, *Floors, uint64)                                    { panic(noAssembly) }
 func extendAVX2(*Run, *Floors)                                             { panic(noAssembly) }

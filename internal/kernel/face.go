@@ -79,6 +79,9 @@ type Face struct {
 	// facing is the sign of its area in plan.
 	facing               int64
 	gradientX, gradientZ float64
+	edges                [3]edge
+	// sums are those of its corners, from the centre of the corner's cell and from Low.
+	sums corner
 }
 
 // Set turns to one of a job's triangles, and reports whether it may touch the grid.
@@ -135,8 +138,35 @@ func (f *Face) classify(small bool) {
 	f.Spread = (abs(perColumn) + abs(perRow) + one) >> (Fraction + 1)
 }
 
+// edge is one of a face's, as a line through the cells from its corner on.
+type edge struct {
+	// touches is not negative in a cell that the inner side touches, nor covers where it has the centre.
+	touches, covers, perColumn, perRow int64
+	// coarseness is how far a long one is shifted to fit a [Line].
+	coarseness uint8
+}
+
+// setEdge takes ends that are given from the centre of the corner's cell.
+func (f *Face) setEdge(k uint8, fromX, fromZ, toX, toZ int64) {
+	const longEdge = 1 << 24
+	e := &f.edges[k]
+	e.perColumn, e.perRow, e.coarseness = f.facing*(toZ-fromZ), f.facing*(fromX-toX), 0
+	length, centre := max(e.perColumn, -e.perColumn)+max(e.perRow, -e.perRow), -e.perColumn*fromX-e.perRow*fromZ
+	e.touches, e.covers = (centre+geom.Voxel/2*length)>>geom.VoxelShift, (centre+CrackWidth*length)>>geom.VoxelShift
+	if length >= longEdge {
+		e.coarseness = 8
+	}
+	f.Edges[k].PerColumn, f.Edges[k].PerRow = int32(e.perColumn>>e.coarseness), int32(e.perRow>>e.coarseness)
+}
+
 // Blocks yields those that the face may touch. Each is valid until the next.
 func (f *Face) Blocks(yield func(*Block) bool) {
+	x, z, v := f.grid.centre(f.corner[0]), f.grid.centre(f.corner[1]), &f.triangle.V
+	px, pz, qx, qz, rx, rz := int64(v[0].X)-x, int64(v[0].Z)-z, int64(v[1].X)-x, int64(v[1].Z)-z, int64(v[2].X)-x, int64(v[2].Z)-z
+	f.setEdge(0, px, pz, qx, qz)
+	f.setEdge(1, qx, qz, rx, rz)
+	f.setEdge(2, rx, rz, px, pz)
+	f.sums = corner{px + qx + rx, int64(v[0].Y) + int64(v[1].Y) + int64(v[2].Y) - 3*int64(f.Low), pz + qz + rz}
 	start := func(axis int) int32 { return f.wanted[axis].First - (f.wanted[axis].First-f.corner[axis])&(Lanes-1) }
 	for row := start(1); row <= f.wanted[1].Last; row += Lanes {
 		for column := start(0); column <= f.wanted[0].Last; column += Lanes {
@@ -149,15 +179,21 @@ func (f *Face) Blocks(yield func(*Block) bool) {
 
 // aim fills in the block that starts at a cell, and reports whether the face may touch it.
 func (f *Face) aim(column, row int32) bool {
-	x, z, v := f.grid.centre(column), f.grid.centre(row), &f.triangle.V
-	px, pz, qx, qz, rx, rz := int64(v[0].X)-x, int64(v[0].Z)-z, int64(v[1].X)-x, int64(v[1].Z)-z, int64(v[2].X)-x, int64(v[2].Z)-z
-	if !f.aimEdge(0, px, pz, qx, qz) || !f.aimEdge(1, qx, qz, rx, rz) || !f.aimEdge(2, rx, rz, px, pz) {
-		return false
+	const farAway = 1 << 29
+	alongX, alongZ := int64(column-f.corner[0]), int64(row-f.corner[1])
+	for k := range f.edges {
+		e, line := &f.edges[k], &f.Edges[k]
+		moved := alongX*e.perColumn + alongZ*e.perRow
+		touches, covers := (e.touches+moved)>>(e.coarseness&63), (e.covers+moved)>>(e.coarseness&63)
+		if touches+(Lanes-1)*(int64(max(line.PerColumn, 0))+int64(max(line.PerRow, 0))) < 0 {
+			return false
+		}
+		line.At, f.Insets[k] = int32(min(touches, farAway)), int32(touches-covers)
 	}
 	if f.Spread != anyHeight {
 		// The plane is taken through the centroid, which does not depend on which corner is first.
-		above := int64(v[0].Y) + int64(v[1].Y) + int64(v[2].Y) - 3*int64(f.Low)
-		thrice := float64(above) - float64(f.gradientX*float64(px+qx+rx)) - float64(f.gradientZ*float64(pz+qz+rz))
+		x, z := f.sums.x-3*geom.Voxel*alongX, f.sums.z-3*geom.Voxel*alongZ
+		thrice := float64(f.sums.y) - float64(f.gradientX*float64(x)) - float64(f.gradientZ*float64(z))
 		height := int64(thrice*(1<<Fraction/3.0)) + 1<<(Fraction-1)
 		f.Base, f.Plane.At = f.Low+int32(height>>Fraction), int32(height&(1<<Fraction-1))
 	}
@@ -170,19 +206,4 @@ func (f *Face) aim(column, row int32) bool {
 		}
 	}
 	return true
-}
-
-// aimEdge sets an edge, whose ends are given from the centre of the block's first cell. It reports whether any of the
-// block is on its inner side.
-func (f *Face) aimEdge(k uint8, fromX, fromZ, toX, toZ int64) bool {
-	const longEdge, farAway = 1 << 24, 1 << 29
-	perColumn, perRow := f.facing*(toZ-fromZ), f.facing*(fromX-toX)
-	length, centre := max(perColumn, -perColumn)+max(perRow, -perRow), -perColumn*fromX-perRow*fromZ
-	touches, covers := (centre+geom.Voxel/2*length)>>geom.VoxelShift, (centre+CrackWidth*length)>>geom.VoxelShift
-	if length >= longEdge {
-		perColumn, perRow, touches, covers = perColumn>>8, perRow>>8, touches>>8, covers>>8
-	}
-	edge := &f.Edges[k]
-	edge.At, edge.PerColumn, edge.PerRow, f.Insets[k] = int32(min(touches, farAway)), int32(perColumn), int32(perRow), int32(touches-covers)
-	return touches >= 0 || touches+(Lanes-1)*(max(perColumn, 0)+max(perRow, 0)) >= 0
 }

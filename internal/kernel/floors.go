@@ -55,7 +55,7 @@ func (f *Floors) Find(s *Spans, step, uppers int32, doubtful []byte) {
 	} else {
 		s.findFloors(step, doubtful)
 	}
-	length := int(f.FirstUpper() + uppers + Lanes)
+	length := int(f.FirstUpper() + uppers + WordCells)
 	taken := func(plane *[]int32) []int32 {
 		whole := Resized(*plane, length)
 		*plane = whole[:len(*plane)]
@@ -104,7 +104,8 @@ func (f *Floors) Meet(a, b int32, axis uint8) bool {
 // Link sets the links of every cell, to the lowest floors beside it that it meets. It gives the upper floors before an
 // end none, and all ample room.
 func (f *Floors) Link(end, ample int32) {
-	end += Lanes
+	Fill(f.Height[end:end+WordCells], NoHeight)
+	end += WordCells
 	for _, links := range f.Links {
 		clear(links[f.cells:end])
 	}
@@ -132,27 +133,6 @@ func (f *Floors) link(forth, back []int32, onward int32, axis uint8) {
 			forth[a], back[a] = int32(a)+onward, int32(a)
 		} else {
 			forth[a], back[a] = 0, 0
-		}
-	}
-}
-
-// IsIrregular reports whether a floor lacks a link or has a ceiling.
-func (f *Floors) IsIrregular(floor int32) bool {
-	return f.Ceiling[floor] != OpenSky || min(f.Links[0][floor], f.Links[1][floor], f.Links[2][floor], f.Links[3][floor]) == 0
-}
-
-// FindIrregular sets the bit of each cell whose floor is so, after [Floors.Link].
-func (f *Floors) FindIrregular(irregular []byte) {
-	if irregular = irregular[:f.cells/Lanes]; useAVX2 {
-		findIrregularAVX2(f, &irregular[0])
-		return
-	}
-	clear(irregular)
-	n := f.cells
-	heights, east, south, west, north := f.Height[:n], f.Links[0][:n], f.Links[1][:n], f.Links[2][:n], f.Links[3][:n]
-	for cell, ceiling := range f.Ceiling[:n] {
-		if (ceiling != OpenSky || min(east[cell], south[cell], west[cell], north[cell]) == 0) && heights[cell] != NoHeight {
-			irregular[cell/Lanes] |= 1 << (cell % Lanes)
 		}
 	}
 }

@@ -43,6 +43,24 @@ func Fill(plane []int32, value int32) {
 	}
 }
 
+// WordCells is how many cells [Below] takes at a time.
+const WordCells = 64
+
+// Below sets the bit of each cell of a plane whose value is less than a limit, and clears the others.
+func Below(plane []int32, limit int32, bits []byte) {
+	if plane = plane[:8*len(bits)]; useAVX2 && len(plane)%WordCells == 0 {
+		belowAVX2(&plane[0], len(plane), limit, &bits[0])
+		return
+	}
+	for i := range bits {
+		var under byte
+		for k, value := range (*[8]int32)(plane[8*i:]) {
+			under |= byte((int64(value)-int64(limit))>>63) & (1 << (k & 7))
+		}
+		bits[i] = under
+	}
+}
+
 func abs(v int32) int32 { return max(v, -v) }
 
 // wholeLanes rounds a number of cells up.

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"math"
-
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -65,19 +63,24 @@ func link() {
 	finish()
 }
 
-func findIrregular() {
-	Implement("findIrregularAVX2")
-	f, cell := Dereference(Param("f")), zero()
-	out, openSky, noLink := Load(Param("irregular"), GP64()), constant(math.MaxInt32), constant(0)
-	heights, ceilings := plane(f.Field("Height"), cell), plane(f.Field("Ceiling"), cell)
-	var links [4]Mem
-	for side := range links {
-		links[side] = plane(f.Field("Links").Index(side), cell)
-	}
-	eachLanes("cells", cell, integer(f, "cells"), func() {
-		weakest := least(least(load(links[0]), links[1]), least(load(links[2]), links[3]))
-		irregular := or(equal(weakest, noLink), greater(openSky, ceilings))
-		appendSigns(out, unless(equal(load(heights), leastInteger), irregular))
+func below() {
+	Implement("belowAVX2")
+	cell, limit := zero(), GP32()
+	Load(Param("limit"), limit)
+	out, limits, values := Load(Param("bits"), GP64()), spread(limit), Mem{Base: Load(Param("plane"), GP64()), Index: cell, Scale: 4}
+	eachLanes("cells", cell, Load(Param("cells"), GP64()), func() {
+		// Packing works within each half, so the groups of four lanes must be put back in order.
+		var under [4]vector
+		for k := range under {
+			under[k] = greater(limits, values.Offset(4*lanes*k))
+		}
+		words := binary(VPACKSSDW)
+		bytes, bits := binary(VPACKSSWB)(words(under[0], under[1]), words(under[2], under[3])), GP32()
+		bytes = binary(VPSHUFD)(binary(VPERMQ)(bytes, Imm(0xd8)), Imm(0xd8))
+		VPMOVMSKB(bytes, bits)
+		MOVL(bits, Mem{Base: out})
+		ADDQ(Imm(4), out)
+		ADDQ(Imm(3*lanes), cell)
 	})
 	finish()
 }

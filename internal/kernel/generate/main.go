@@ -29,7 +29,7 @@ func main() {
 	mark()
 	findFloors()
 	link()
-	findIrregular()
+	below()
 	extend()
 	cover()
 	stamp()

@@ -5,11 +5,11 @@ import (
 	"encoding/base64"
 	"net/url"
 	"path"
-	"regexp"
 	"strings"
 	"sync"
 
 	"navwatch/internal/diag"
+	"navwatch/internal/lazy"
 	"navwatch/internal/scene/gltf/meshopt"
 )
 
@@ -108,7 +108,7 @@ func (r *reader) bytes(span rangeJSON) (loader, error) {
 }
 
 // remote matches a URI with a scheme or a host. One letter before a colon is a drive.
-var remote = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]+:|//)`)
+var remote = lazy.Regexp(`^([a-zA-Z][a-zA-Z0-9+.-]+:|//)`)
 
 func isData(uri string) bool { return strings.EqualFold(uri[:min(len(uri), 5)], "data:") }
 
@@ -118,7 +118,7 @@ func (r *reader) fetch(uri string) ([]byte, error) {
 		return decodeData(uri)
 	}
 	name := cleanPath(unescape(uri))
-	if remote.MatchString(uri) || strings.HasPrefix(name, "//") {
+	if remote().MatchString(uri) || strings.HasPrefix(name, "//") {
 		return nil, diag.New("gltf_uri", "%q is a URL, and those are never fetched; put the file beside this one and "+
 			"refer to it by a relative path, or export the level as GLB", uri)
 	}
