@@ -117,8 +117,7 @@ func (p *plan) keepsStitcher() bool {
 	return old.Grid == next.Grid && old.MinIslandArea == next.MinIslandArea && old.StitchVersion == next.StitchVersion
 }
 
-// chooseTasks sorts the dirty tiles into cached and to be built, and gets both ready. The heaviest come first, so that
-// no core is left alone with a long one at the end.
+// chooseTasks sorts the dirty tiles into cached and to be built, and gets both ready.
 func (r *run) chooseTasks(ctx context.Context) error {
 	queued := map[tiledb.Key]bool{}
 	for agent, p := range r.plans {
@@ -141,10 +140,22 @@ func (r *run) chooseTasks(ctx context.Context) error {
 			return err
 		}
 	}
-	slices.SortFunc(r.tasks, func(a, b task) int {
-		return cmp.Or(cmp.Compare(b.triangles, a.triangles), a.coord.Compare(b.coord))
-	})
+	orderTasks(r.tasks, r.Jobs)
 	return nil
+}
+
+// orderTasks puts first the tiles that could leave one core alone with them at the end, from the heaviest down. The rest go by
+// their places, since neighbours share geometry that is then still in the processor's cache.
+func orderTasks(tasks []task, jobs int) {
+	const negligible = 64 // parts of a core's share
+	var total int64
+	for _, t := range tasks {
+		total += t.triangles
+	}
+	light := total / negligible / int64(jobs)
+	slices.SortFunc(tasks, func(a, b task) int {
+		return cmp.Or(cmp.Compare(max(b.triangles, light), max(a.triangles, light)), a.coord.Compare(b.coord))
+	})
 }
 
 func (r *run) fetchCached(ctx context.Context, p *plan) error {

@@ -39,11 +39,14 @@ With --farm, other machines build the tiles; see "navwatch worker --help".`,
 			if err != nil {
 				return a.writePage(cmd.Context(), page, nil, err)
 			}
-			options.Jobs = cmp.Or(options.Jobs, addStoreThread())
+			options.Jobs = cmp.Or(options.Jobs, runtime.GOMAXPROCS(0))
 			defer delayCollector(min(cmp.Or(options.Memory, build.DefaultMemory), build.DefaultMemory) / 8)()
 			progress, clock := a.newProgress(), newStopwatch()
 			options.HookOutput = a.stderr
 			options.Progress = func(at build.Progress) {
+				if at.Done > 0 && at.Done < at.Total { // the build is long enough to save as it goes
+					addStoreThread()
+				}
 				clock.note(at.Stage)
 				progress.show(at)
 			}
@@ -73,8 +76,8 @@ With --farm, other machines build the tiles; see "navwatch worker --help".`,
 }
 
 // addStoreThread gives the store a thread of its own, since Go is slow to hand on the core of a goroutine that waits for the
-// disk. It returns the number of cores.
-var addStoreThread = sync.OnceValue(func() int { return runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1) })
+// disk.
+var addStoreThread = sync.OnceFunc(func() { runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1) })
 
 func (a *app) printReport(report *build.Report, strict bool) (err error) {
 	a.printWarnings(report.Warnings)
