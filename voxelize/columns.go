@@ -10,8 +10,8 @@ import (
 
 // columns hold what is solid in each cell, as spans with room for the agent between them.
 //
-// Most cells have one span, and most faces meet the one that the last face did. So planes hold one span for each cell,
-// and when a face is apart from it, that span is set aside on the cell's stack.
+// Most cells have at most one floor and one ceiling, and most faces meet the span that the last face did. So planes hold
+// two spans for each cell, and when a face is apart from the one of its kind, that is set aside on the cell's stack.
 type columns struct {
 	*area
 	spans kernel.Spans
@@ -54,7 +54,8 @@ func (c *columns) reset(a *area, triangles int) {
 		c.traces[role] = resized(c.traces[role][:0], int32(triangles))[:0]
 	}
 	c.stacks = resized(c.stacks[:0], 2*a.Cells())[:1]
-	c.stacks[0].Low = kernel.OpenSky // it is above every stack
+	c.stacks[0].Low, c.stacks[0].Top = kernel.OpenSky, kernel.OpenSky // it ends every stack
+	kernel.Fill(c.lowest, 0)
 	c.spans.Reset(&a.Grid, a.Height)
 	c.stacked.reset(a.Cells())
 }
@@ -74,6 +75,9 @@ func (c *columns) rasterise(a *area, job *geom.Job) {
 		}
 	}
 	for cell := range c.stacked.all {
+		if c.spans.Join(cell) {
+			c.setBareAside(cell)
+		}
 		c.setAside(cell)
 	}
 }
@@ -95,9 +99,14 @@ func (c *columns) mark(blocks []kernel.Block, job *geom.Job, first int) (done in
 		if done += count; apart == 0 {
 			break
 		}
-		for cell := blocks[done].Cell; apart != 0; apart &= apart - 1 {
+		for cell, bare := blocks[done].Cell, blocks[done].Role != kernel.Walked; apart != 0; apart &= apart - 1 {
 			bit := int32(bits.TrailingZeros64(apart))
-			c.setAside(cell + bit>>3*c.Stride() + bit&7)
+			at := cell + bit>>3*c.Stride() + bit&7
+			if c.stacked.add(at); bare {
+				c.setBareAside(at)
+			} else {
+				c.setAside(at)
+			}
 		}
 	}
 	for i, touched := range c.touched[:done] {
@@ -114,30 +123,54 @@ func (c *columns) mark(blocks []kernel.Block, job *geom.Job, first int) (done in
 	return done
 }
 
-// setAside merges a cell's span into its stack.
+// setAside merges a cell's span of walkable faces into its stack.
 func (c *columns) setAside(cell int32) {
 	added := int32(len(c.stacks))
 	c.stacks = append(c.stacks, stackedSpan{})
-	stacks, link := c.stacks, &c.lowest[cell]
-	s := &stacks[added]
-	c.spans.Take(cell, &s.Span)
-	if !c.stacked.has(cell) {
-		c.stacked.add(cell)
-		*link = added
+	s := &c.stacks[added]
+	if c.spans.Take(cell, &s.Span); s.Top != kernel.NoHeight {
+		link := c.firstReaching(cell, s.Low)
+		if s.Top <= c.stacks[*link].Low {
+			s.next, *link = *link, added
+			return
+		}
+		c.stacks[*link].Merge(&s.Span)
+		c.absorb(&c.stacks[*link])
+	}
+	c.stacks = c.stacks[:added]
+}
+
+func (c *columns) setBareAside(cell int32) {
+	low, top := c.spans.TakeBare(cell)
+	if top == kernel.NoHeight {
 		return
 	}
-	for *link != 0 && stacks[*link].Top <= s.Low {
-		link = &stacks[*link].next
-	}
-	if *link == 0 || s.Top <= stacks[*link].Low {
-		s.next, *link = *link, added
+	link := c.firstReaching(cell, low)
+	if met := &c.stacks[*link]; top > met.Low {
+		met.Low, met.Top = min(met.Low, low), max(met.Top, top)
+		c.absorb(met)
 		return
 	}
-	met := &stacks[*link]
-	met.Merge(&s.Span)
-	for met.next != 0 && stacks[met.next].Low < met.Top {
-		met.Merge(&stacks[met.next].Span)
-		met.next = stacks[met.next].next
+	above := *link
+	*link = int32(len(c.stacks))
+	c.stacks = append(c.stacks, stackedSpan{})
+	s := &c.stacks[len(c.stacks)-1]
+	s.Low, s.Top, s.Ground, s.Over.Height, s.Near.Height, s.next = low, top, kernel.NoHeight, kernel.NoHeight, kernel.NoHeight, above
+}
+
+// firstReaching returns the link to the lowest span of a cell's stack whose top is above a height, or to the sky.
+func (c *columns) firstReaching(cell, y int32) *int32 {
+	link := &c.lowest[cell]
+	for c.stacks[*link].Top <= y {
+		link = &c.stacks[*link].next
 	}
-	c.stacks = stacks[:added]
+	return link
+}
+
+// absorb merges into a span that has grown those above it that it now meets.
+func (c *columns) absorb(s *stackedSpan) {
+	for above := &c.stacks[s.next]; above.Low < s.Top; above = &c.stacks[s.next] {
+		s.Merge(&above.Span)
+		s.next = above.next
+	}
 }

@@ -67,7 +67,9 @@ func rasterised(t geom.Triangle) []Span {
 	}
 	spans := make([]Span, testGrid.Cells())
 	for cell := range spans {
-		s.Take(int32(cell), &spans[cell])
+		if s.Take(int32(cell), &spans[cell]); t.Markup&geom.Walkable == 0 {
+			spans[cell].Low, spans[cell].Top = s.TakeBare(int32(cell))
+		}
 		for _, surface := range []*Surface{&spans[cell].Over, &spans[cell].Near} {
 			if surface.Height == NoHeight {
 				surface.Tilt = 0

@@ -44,8 +44,9 @@ func (s *Span) Floor(headroom, step int32) (floor Surface, doubtful bool) {
 	return s.Over, false
 }
 
-// Find sets each cell's height and tilt to those of its span's [Span.Floor], and its bit if that is doubtful. It leaves
-// room for some upper floors, which [Floors.Link] completes. The others have the open sky.
+// Find merges each cell's spans if they meet, and otherwise takes a bare one above for its ceiling. It sets the cell's height
+// and tilt to those of its [Span.Floor], and its bit if that is doubtful. It leaves room for some upper floors, which
+// [Floors.Link] completes.
 //
 // The floors take over the planes of the spans, which keeps a tile within a core's cache.
 func (f *Floors) Find(s *Spans, step, uppers int32, doubtful []byte) {
@@ -63,17 +64,23 @@ func (f *Floors) Find(s *Spans, step, uppers int32, doubtful []byte) {
 	}
 	f.Height, f.Tilt, f.Room = taken(&s.over), taken(&s.overTilt), taken(&s.nearTilt)
 	f.Links = [4][]int32{taken(&s.low), taken(&s.top), taken(&s.ground), taken(&s.near)}
-	f.Ceiling, f.Segment = Resized(f.Ceiling[:0], length), Resized(f.Segment[:0], length)
+	f.Ceiling, f.Segment = taken(&s.bareLow), taken(&s.bareTop)
 	Fill(f.Height[f.cells:f.FirstUpper()+Lanes], NoHeight)
-	Fill(f.Ceiling[:f.FirstUpper()+Lanes], OpenSky)
+	Fill(f.Ceiling[f.cells:f.FirstUpper()+Lanes], OpenSky)
 }
 
-// findFloors leaves them in the planes of the surfaces over the centres.
+// findFloors leaves them in the planes of the surfaces over the centres, and their ceilings in that of the bare lows.
 func (s *Spans) findFloors(step int32, doubtful []byte) {
 	clear(doubtful)
 	overs := s.over[:Lanes*len(doubtful)]
 	tops, grounds, nears, reach := s.top[:len(overs)], s.ground[:len(overs)], s.near[:len(overs)], s.Headroom+step
+	lows, bareLows, bareTops := s.low[:len(overs)], s.bareLow[:len(overs)], s.bareTop[:len(overs)]
 	for cell, over := range overs {
+		if bareLows[cell] < tops[cell] {
+			if bareLows[cell] = OpenSky; bareTops[cell] > lows[cell] {
+				tops[cell] = max(tops[cell], bareTops[cell])
+			}
+		}
 		if over+step >= nears[cell] && grounds[cell]+reach >= tops[cell] { // the usual case, and that of an empty cell
 			continue
 		}

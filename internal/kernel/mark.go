@@ -34,9 +34,11 @@ func higher(a, b Surface) Surface {
 	return Surface{int32(best >> 32), int32(best)}
 }
 
-// Spans holds one span for each cell, as a plane for each field.
+// Spans holds two for each cell, as a plane for each field: one of walkable faces, and a bare one of all others. So a floor
+// and its ceiling need not take turns. The two may meet.
 type Spans struct {
 	low, top, ground, over, overTilt, near, nearTilt []int32
+	bareLow, bareTop                                 []int32
 	// Stride is the distance from a cell to the one in the next row, and Headroom the agent's height.
 	Stride, Headroom int32
 	offset           int32
@@ -49,25 +51,39 @@ func (s *Spans) Reset(g *Grid, headroom int32) {
 	cells, stride := g.Cells(), g.Stride()
 	fresh := stride != s.Stride
 	s.Stride, s.Headroom, s.offset = stride, headroom, g.Offset
-	resize := func(length int32, planes ...*[]int32) {
-		for _, plane := range planes {
-			*plane = Resized((*plane)[:0], int(length))
-		}
+	for _, plane := range [...]*[]int32{&s.low, &s.top, &s.ground, &s.over, &s.overTilt, &s.near, &s.nearTilt, &s.bareLow, &s.bareTop} {
+		// The floors will need more, and growing a plane would touch its memory twice.
+		*plane = Resized((*plane)[:0], int(2*cells))[:cells+Lanes]
 	}
-	// The floors will need more, and growing a plane would touch its memory twice.
-	resize(2*cells, &s.low, &s.top, &s.ground, &s.over, &s.overTilt, &s.near, &s.nearTilt)
-	resize(cells+Lanes, &s.low, &s.top, &s.ground, &s.over, &s.overTilt, &s.near, &s.nearTilt)
 	if fresh { // reading a fresh page before writing it would fault twice, and interrupt the other cores
 		Fill(s.overTilt, 0)
 		Fill(s.nearTilt, 0)
 	}
 	Fill(s.low, emptySpan.Low)
-	for _, plane := range [...][]int32{s.top, s.ground, s.over, s.near} {
+	Fill(s.bareLow, emptySpan.Low)
+	for _, plane := range [...][]int32{s.top, s.ground, s.over, s.near, s.bareTop} {
 		Fill(plane, NoHeight)
 	}
 }
 
-// Take moves a cell's span out, and leaves the cell empty.
+// Join merges a cell's bare span into the other if they meet, and reports whether one is left.
+func (s *Spans) Join(cell int32) (left bool) {
+	low, top := s.bareLow[cell], s.bareTop[cell]
+	if low >= s.top[cell] || top <= s.low[cell] {
+		return top != NoHeight
+	}
+	s.low[cell], s.top[cell], s.bareLow[cell] = min(s.low[cell], low), max(s.top[cell], top), emptySpan.Low
+	return false
+}
+
+// TakeBare moves a cell's bare span out, and leaves it empty. Its top is [NoHeight] if it was so already.
+func (s *Spans) TakeBare(cell int32) (low, top int32) {
+	low, top = s.bareLow[cell], s.bareTop[cell]
+	s.bareLow[cell], s.bareTop[cell] = emptySpan.Low, NoHeight
+	return low, top
+}
+
+// Take does the same for its span of walkable faces.
 func (s *Spans) Take(cell int32, into *Span) {
 	into.Low, into.Top, into.Ground = s.low[cell], s.top[cell], s.ground[cell]
 	into.Over, into.Near = Surface{s.over[cell], s.overTilt[cell]}, Surface{s.near[cell], s.nearTilt[cell]}
@@ -216,8 +232,10 @@ func raise(height, tilt *int32, y, newTilt int32) {
 
 func (s *Spans) markOther(b *Block, row, first, count int32) (apart uint64) {
 	start, plane := b.Cell+row*s.Stride+first, b.Plane.at(first, row)
-	lows, least, most := s.low[start:][:count], b.Low, b.High
-	tops := s.top[start:][:len(lows)]
+	lows, tops, least, most := s.bareLow[start:][:count], s.bareTop[start:][:count], b.Low, b.High
+	if b.Kind == Sliver {
+		lows, tops = s.low[start:][:count], s.top[start:][:count]
+	}
 	if b.Kind != Gentle {
 		least, most = s.rows.lows[row], s.rows.highs[row]
 	}

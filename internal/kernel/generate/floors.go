@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -19,12 +21,16 @@ func findFloors() {
 	step, one, ones := field(f, "step"), constant(1), constant(1<<16|1)
 	reach := add(field(f, "headroom"), step)
 	in := map[string]Mem{}
-	for _, name := range []string{"top", "ground", "over", "overTilt", "near", "nearTilt"} {
+	for _, name := range []string{"low", "top", "ground", "over", "overTilt", "near", "nearTilt", "bareLow", "bareTop"} {
 		in[name] = plane(s.Field(name), cell)
 	}
 	eachLanes("cells", cell, integer(f, "cells"), func() {
 		near, over, tilt := load(in["near"]), load(in["over"]), load(in["overTilt"])
-		none := or(equal(near, leastInteger), greater(load(in["top"]), add(reach, in["ground"])))
+		top, bareLow, bareTop := load(in["top"]), load(in["bareLow"]), load(in["bareTop"])
+		noCeiling := greater(top, bareLow)
+		store(in["bareLow"], choose(noCeiling, all(math.MaxInt32), bareLow))
+		top = choose(and(noCeiling, greater(bareTop, in["low"])), most(top, bareTop), top)
+		none := or(equal(near, leastInteger), greater(top, add(reach, in["ground"])))
 		rises := binary(VPMADDWD)(unary(VPABSW)(tilt), ones)
 		doubtful := unless(none, greater(near, add(add(over, step), shiftRight(add(rises, one), Imm(1)))))
 		store(in["over"], choose(none, leastInteger, choose(doubtful, near, over)))

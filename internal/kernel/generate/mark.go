@@ -80,10 +80,12 @@ func markKind(s, b gotypes.Component, kind string) (touched, apart reg.GPVirtual
 	} else {
 		bounds = gentleBounds(kind, field(b, "Low"), field(b, "High"), spread)
 	}
-	lows, tops := plane(s.Field("low"), cell), plane(s.Field("top"), cell)
+	var lows, tops Mem
 	markGround := func(_, _, _ vector) {}
 	if kind == "Ground" {
-		markGround = groundMarker(s, b, cell, lines[:3])
+		lows, tops, markGround = plane(s.Field("low"), cell), plane(s.Field("top"), cell), groundMarker(s, b, cell, lines[:3])
+	} else {
+		lows, tops = plane(s.Field("bareLow"), cell), plane(s.Field("bareTop"), cell)
 	}
 	missed, apart := GP64(), zero()
 	MOVQ(I32(-1), missed)
