@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"math"
-	"os"
 	"runtime"
 	"time"
 
@@ -137,18 +135,12 @@ func (r *run) openAndRead(ctx context.Context) error {
 	if !r.db.Stale() {
 		return r.readSources(ctx)
 	}
-	if _, err := os.Stat(r.store); r.level == nil && errors.Is(err, fs.ErrNotExist) {
-		// A new store knows nothing, so the sources need not wait for the disk while it is made.
-		r.level = level.New()
-		r.prepareLevel()
-		made := make(chan error, 1)
-		go func() { made <- r.openStore(ctx) }()
-		err := updateLevel(ctx, r.level, r.Sources, r.Jobs)
-		return cmp.Or(<-made, err)
-	}
-	if err := r.openStore(ctx); err != nil {
+	r.meshes = nil
+	repairs, err := r.db.Load(ctx)
+	if r.repairs = append(r.repairs, repairs...); err != nil {
 		return err
 	}
+	r.shared = checkOwner(r.Manifest, r.db.Summaries()[ownerSummary])
 	if r.level == nil && !r.Full {
 		r.level = level.Restore(r.db.Summaries())
 	} else {
@@ -158,26 +150,12 @@ func (r *run) openAndRead(ctx context.Context) error {
 	return r.readSources(ctx)
 }
 
-func (r *run) openStore(ctx context.Context) error {
-	r.meshes = nil
-	repairs, err := r.db.Load(ctx)
-	if r.repairs = append(r.repairs, repairs...); err != nil {
-		return err
-	}
-	r.shared = checkOwner(r.Manifest, r.db.Summaries()[ownerSummary])
-	return nil
-}
-
 func (r *run) readSources(ctx context.Context) error {
-	r.prepareLevel()
-	return updateLevel(ctx, r.level, r.Sources, r.Jobs)
-}
-
-func (r *run) prepareLevel() {
 	if r.Full {
 		convert.CacheOf(r.store).Clear()
 	}
 	r.limitLevel()
+	return updateLevel(ctx, r.level, r.Sources, r.Jobs)
 }
 
 // updateLevel lists the sources if need be. It reports the faults of all of them at once.

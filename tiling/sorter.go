@@ -22,7 +22,9 @@ type filedRun struct {
 	piece int32
 }
 
-var sorters = sync.Pool{New: func() any { return &sorter{index: map[geom.Coord]int32{}} }}
+var sorters = sync.Pool{New: func() any {
+	return &sorter{index: map[geom.Coord]int32{}, filed: make([]filedRun, 0, 2*blockSize)}
+}}
 
 // file adds a run, whose hashes add up to share, to each of some tiles.
 func (s *sorter) file(tiles span, r run, share Share) {

@@ -46,8 +46,9 @@ func (s *siteSet) reset(a *area, underfoot bool) {
 	for i := range s.sites { // which leaves most of the plane out of the cache
 		s.heads[s.sites[i].cell] = 0
 	}
-	s.area, s.underfoot, s.sites = a, underfoot, resized(s.sites[:0], a.Cells()/4)[:0]
-	s.footSieves, s.bodySieves, s.nexts = s.footSieves[:0], s.bodySieves[:0], s.nexts[:0]
+	plenty := a.Cells() / 2
+	s.area, s.underfoot, s.sites, s.nexts = a, underfoot, resized(s.sites[:0], plenty)[:0], resized(s.nexts[:0], plenty)[:0]
+	s.footSieves, s.bodySieves = resized(s.footSieves[:0], plenty)[:0], resized(s.bodySieves[:0], plenty)[:0]
 	if int32(len(s.heads)) != a.Cells() {
 		s.heads = resized(s.heads[:0], a.Cells())
 		kernel.Fill(s.heads, 0) // reading a fresh page before writing it would fault twice, and interrupt the other cores

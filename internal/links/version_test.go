@@ -38,7 +38,7 @@ func towers(seed uint64) (triangles []geom.Triangle) {
 // served stale.
 func TestVersionChangesWithTheOutput(t *testing.T) {
 	type versions struct{ links, tiles int }
-	recorded := map[versions]uint64{{1, 4}: 0xf6db11bae05a23b9}
+	recorded := map[versions]uint64{{1, 5}: 0xfc69c6a50dd3f41c}
 	agent := geom.Settings{TileVoxels: 32, Height: 2304, Radius: 512, Step: 512, Rise: 256, HeightTolerance: 128, Simplify: 256}
 	grid := geom.Grid{VoxelSize: 0.2, TileVoxels: agent.TileVoxels}
 	s := Settings{grid, agent.Height, agent.Radius, agent.Step, agent.HeightTolerance, agent.Simplify, voxelize.Margin(agent), 3840, 1920}

@@ -83,3 +83,7 @@ func unusable(path string, err error) error {
 	}
 	return diag.New("store_io", "cannot use the store: %v; check its path, its permissions and the free space", err).In(path, 0)
 }
+
+func replaced(path string) error {
+	return diag.New("store_replaced", "another program replaced the store during the build; build again").In(path, 0)
+}

@@ -133,14 +133,22 @@ func transact(path string, write bool, run func(*session) error) (done bool, err
 	return (&session{path: path}).transact(write, run)
 }
 
-// transactGrowing is for a write that adds about so many bytes. Whenever bbolt outgrows its map of the file, it copies
-// all that the transaction holds. Windows would grow the file itself to the map's size.
+// transactGrowing is for a write that adds about so many bytes.
 func transactGrowing(path string, bytes int, run func(*session) error) (done bool, err error) {
 	s := &session{path: path}
-	if info, err := os.Stat(path); err == nil && runtime.GOOS != "windows" {
-		s.mapSize = int(info.Size()) + bytes
+	if info, err := os.Stat(path); err == nil {
+		s.mapSize = mapSizeFor(int(info.Size()) + bytes)
 	}
 	return s.transact(true, run)
+}
+
+// mapSizeFor returns how much to map of a file that will grow to a size. Whenever bbolt outgrows its map, it copies all that
+// the transaction holds. But Windows would grow the file itself to the map's size.
+func mapSizeFor(size int) int {
+	if runtime.GOOS == "windows" {
+		return 0
+	}
+	return size
 }
 
 func (s *session) transact(write bool, run func(*session) error) (done bool, err error) {

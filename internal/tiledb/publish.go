@@ -7,7 +7,6 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"navwatch/internal/diag"
 	"navwatch/internal/geom"
 	"navwatch/internal/stamp"
 	"navwatch/internal/tile"
@@ -97,7 +96,7 @@ func (w *Writer) finish(ctx context.Context, b batch, headBefore []byte) error {
 	}
 	err := w.commit(ctx, b, headBefore)
 	if err != nil {
-		w.seen = version{}
+		w.seen, w.absent = version{}, false
 	}
 	return err
 }
@@ -161,6 +160,13 @@ func (w *Writer) changeSummaries(b *batch, summaries map[string][]byte) {
 
 // commit applies a batch to the file, which must still have the given head.
 func (w *Writer) commit(ctx context.Context, b batch, head []byte) error {
+	if w.absent {
+		if w.Stale() {
+			return replaced(w.path)
+		}
+		empty := noContents()
+		return w.rewrite(ctx, append(empty.records(), b...), "")
+	}
 	var transaction int
 	err := w.behindGate(ctx, func() (bool, error) {
 		// A panic within a read-write Open would leave the file locked, so look at it read-only first.
@@ -213,7 +219,7 @@ func (w *Writer) checkUnchanged(s *session, head []byte) error {
 	}
 	// A copy from earlier in this generation has the same head, but lacks the tiles written ahead since.
 	if s.tx.ID() != w.seen.transaction || !bytes.Equal(s.tx.Bucket(metaBucket).Get(headKey), seal(headKey, slices.Clip(head))) {
-		return diag.New("store_replaced", "another program replaced the store during the build; build again").In(s.path, 0)
+		return replaced(s.path)
 	}
 	return nil
 }

@@ -25,6 +25,8 @@ type Writer struct {
 	// seen is the file as the writer last left it. It has no stamp if another program has touched the file since it
 	// was loaded.
 	seen version
+	// absent is set while there is no file. The first commit makes it, and so waits for the disk only once.
+	absent bool
 }
 
 // version tells whether a file has changed. The stamp alone could miss a commit within the clock's last tick.
@@ -44,6 +46,9 @@ func NewWriter(path string) *Writer { return &Writer{name: path} }
 
 // Stale reports whether the file may differ from the writer's contents.
 func (w *Writer) Stale() bool {
+	if w.absent {
+		return !hasCode(checkRegular(w.path), codeMissing)
+	}
 	if w.seen.stamp == (stamp.Stamp{}) || versionOf(w.path, w.seen.transaction) != w.seen {
 		return true
 	}
@@ -55,10 +60,10 @@ func (w *Writer) Stale() bool {
 	return transaction != w.seen.transaction
 }
 
-// Load reads and checks the store. It creates one that is missing. It replaces a damaged one by one that holds the
+// Load reads and checks the store. One that is missing is empty. It replaces a damaged one by one that holds the
 // tiles that were sound, and returns a warning.
 func (w *Writer) Load(ctx context.Context) ([]diag.Diagnostic, error) {
-	w.Contents, w.seen = noContents(), version{}
+	w.Contents, w.seen, w.absent = noContents(), version{}, false
 	_ = os.Remove(w.path + draftSuffix) // one that a kill left behind only wastes space
 	err := view(ctx, w.path, func(s *session) error {
 		if err := w.read(s); err != nil {
@@ -68,12 +73,15 @@ func (w *Writer) Load(ctx context.Context) ([]diag.Diagnostic, error) {
 		return nil
 	})
 	switch {
-	case hasCode(err, codeMissing), hasCode(err, codeOlder):
-		return nil, w.rewrite(ctx, "")
+	case hasCode(err, codeMissing):
+		w.absent = true
+		return nil, nil
+	case hasCode(err, codeOlder):
+		return nil, w.rewrite(ctx, w.records(), "")
 	case hasCode(err, codeDamaged):
 		// A file that is too damaged to read may not have been ours, so it is kept.
 		aside := w.path + damagedSuffix
-		if err := w.rewrite(ctx, aside); err != nil {
+		if err := w.rewrite(ctx, w.records(), aside); err != nil {
 			return nil, err
 		}
 		warning := diag.New("store_repaired", `the store was damaged and has been made anew; the old file is %s, which "navwatch gc" deletes`, filepath.Base(aside))
@@ -124,7 +132,7 @@ func (w *Writer) Compact(ctx context.Context) (dropped int, err error) {
 	}
 	before := len(w.tiles.entries)
 	w.tiles.settle(new(batch), w.current.Number, 0)
-	if err := w.rewrite(ctx, ""); err != nil {
+	if err := w.rewrite(ctx, w.records(), ""); err != nil {
 		return 0, err
 	}
 	if err := os.Remove(w.path + damagedSuffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -133,13 +141,13 @@ func (w *Writer) Compact(ctx context.Context) (dropped int, err error) {
 	return before - len(w.tiles.entries), nil
 }
 
-// rewrite makes a new file of the writer's contents. It appears whole, by a rename. The old file is kept as aside,
+// rewrite makes a new file of records. It appears whole, by a rename. The old file is kept as aside,
 // if that is set, but not before the new one is written: a full disk or a kill would lose its sound tiles.
-func (w *Writer) rewrite(ctx context.Context, aside string) error {
-	w.seen = version{}
+func (w *Writer) rewrite(ctx context.Context, records batch, aside string) error {
+	w.seen, w.absent = version{}, false
 	draft := w.path + draftSuffix
 	defer os.Remove(draft) // gone already, unless there is a greater error
-	transaction, err := writeFile(draft, w.records())
+	transaction, err := writeFile(draft, records)
 	if err != nil {
 		return unusable(w.path, err)
 	}
@@ -175,11 +183,13 @@ func writeFile(path string, records batch) (transaction int, err error) {
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return 0, err
 	}
-	db, err := bolt.Open(path, fileMode, &bolt.Options{PageSize: pageSize, Timeout: lockPatience, NoStatistics: true})
+	// Nobody sees the file until it is whole, so the order in which it reaches the disk is of no account.
+	db, err := bolt.Open(path, fileMode, &bolt.Options{
+		PageSize: pageSize, Timeout: lockPatience, NoStatistics: true, NoSync: true, NoGrowSync: true, InitialMmapSize: mapSizeFor(records.pageBytes()),
+	})
 	if err != nil {
 		return 0, err
 	}
-	db.AllocSize = 0 // grow the file no more than its pages need
 	err = db.Update(func(tx *bolt.Tx) error {
 		transaction = tx.ID()
 		for _, name := range buckets {
@@ -189,5 +199,8 @@ func writeFile(path string, records batch) (transaction int, err error) {
 		}
 		return records.apply(tx)
 	})
+	if err == nil {
+		err = db.Sync()
+	}
 	return transaction, errors.Join(err, db.Close())
 }
