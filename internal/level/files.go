@@ -109,12 +109,17 @@ func (s *surveyor) stampOf(path string) stamp.Stamp {
 	return s.stamps[path]
 }
 
-// examine hashes a file before it parses it. A save in between then leaves a hash that the next look finds wrong,
-// where the other order would leave a right hash on stale geometry. With an error, only the file's inputs are of use.
+// examine hashes a file before it parses it, unless its stamp would show a save. One in between then leaves a hash that the
+// next look finds wrong, where the other order would leave a right hash on stale geometry. With an error, only the file's inputs are of use.
 func (s *surveyor) examine(listed scene.File, known *file, needed bool) (*file, error) {
 	f := &file{name: listed.Name, listed: listed, stamp: listed.Stamp, settled: listed.Stamp.SettledBy(time.Now()), recipe: listed.Recipe()}
-	own, err := scene.Hash(s.pool, listed)
-	if err != nil {
+	var own uint64
+	var err error
+	if known == nil && f.settled {
+		f.content, own, err = scene.ReadAndHash(s.pool, listed)
+		return f, s.takeContent(f, nil, own, err)
+	}
+	if own, err = scene.Hash(s.pool, listed); err != nil {
 		return f, err
 	}
 	if known != nil {
@@ -126,17 +131,23 @@ func (s *surveyor) examine(listed scene.File, known *file, needed bool) (*file, 
 			return f, s.checkInputs(f)
 		}
 	}
-	if f.content, err = scene.Read(s.pool, listed); err == nil || f.content.Inputs != nil {
+	f.content, err = scene.Read(s.pool, listed)
+	return f, s.takeContent(f, known, own, err)
+}
+
+// takeContent completes a file that has just been read, given the hash of its own bytes and the error of reading it.
+func (s *surveyor) takeContent(f, known *file, own uint64, err error) error {
+	if err == nil || f.content.Inputs != nil {
 		f.inputs = f.content.Inputs
 	}
 	if err := cmp.Or(s.checkInputs(f), err); err != nil {
-		return f, err
+		return err
 	}
-	f.hash, f.hasFaces, f.bytes = listed.Sum(own, f.inputs), f.content.HasFaces(), f.content.Bytes()
+	f.hash, f.hasFaces, f.bytes = f.listed.Sum(own, f.inputs), f.content.HasFaces(), f.content.Bytes()
 	if !f.hasFaces && known != nil && known.hasFaces && !s.hasRested(f) {
-		return f, diag.New("source_unsettled", "the file has lost all its faces; it may still be being written").In(f.name, 0)
+		return diag.New("source_unsettled", "the file has lost all its faces; it may still be being written").In(f.name, 0)
 	}
-	return f, nil
+	return nil
 }
 
 // checkInputs refuses inputs that are newer than the listing, since they may belong with a newer source file.

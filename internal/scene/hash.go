@@ -1,8 +1,10 @@
 package scene
 
 import (
+	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
@@ -12,9 +14,8 @@ import (
 	"navwatch/internal/work"
 )
 
-// hashBlock is how much of a file one worker hashes at a time; it stays in the core's cache from reading to hashing. A
-// small file is read in less, since fresh memory is slow to touch.
-const hashBlock, smallHashRead = 256 << 10, 32 << 10
+// hashBlock is how much of a file is hashed at a time: little enough that a reader's pieces hold most blocks whole.
+const hashBlock = 64 << 10
 
 var hashBuffers = sync.Pool{New: func() any { return new([hashBlock]byte) }}
 
@@ -28,17 +29,53 @@ func Hash(pool *work.Pool, file File) (hash uint64, err error) {
 }
 
 func hashOf(pool *work.Pool, file io.ReaderAt, size int64) (uint64, error) {
-	blocks := make([]uint64, (size+hashBlock-1)/hashBlock)
-	read := min(max(size/64, smallHashRead), hashBlock)
-	err := pool.Each(len(blocks), func(i int) error {
-		buffer, digest := hashBuffers.Get().(*[hashBlock]byte), xxhash.New()
+	return newHasher(file, size).sum(pool)
+}
+
+// hasher hashes each block of a file the first time that it is read whole, while that is in the core's cache.
+type hasher struct {
+	file   io.ReaderAt
+	size   int64
+	blocks []uint64
+	taken  []atomic.Bool
+}
+
+func newHasher(file io.ReaderAt, size int64) *hasher {
+	count := (size + hashBlock - 1) / hashBlock
+	return &hasher{file, size, make([]uint64, count), make([]atomic.Bool, count)}
+}
+
+func (h *hasher) ReadAt(into []byte, offset int64) (int, error) {
+	n, err := h.file.ReadAt(into, offset)
+	for i := (offset + hashBlock - 1) / hashBlock; n > 0 && i < int64(len(h.blocks)); i++ {
+		from, to := i*hashBlock-offset, min((i+1)*hashBlock, h.size)-offset
+		if to > int64(n) {
+			break
+		}
+		if !h.taken[i].Swap(true) {
+			h.blocks[i] = xxhash.Sum64(into[from:to])
+		}
+	}
+	return n, err
+}
+
+// sum reads the blocks that are left, once all other reading is done.
+func (h *hasher) sum(pool *work.Pool) (uint64, error) {
+	var left []int64
+	for i := range h.taken {
+		if !h.taken[i].Load() {
+			left = append(left, int64(i)*hashBlock)
+		}
+	}
+	err := pool.Each(len(left), func(i int) error {
+		buffer := hashBuffers.Get().(*[hashBlock]byte)
 		defer hashBuffers.Put(buffer)
-		// If the file has shrunk, its stamp will show that.
-		_, err := io.CopyBuffer(digest, io.NewSectionReader(file, int64(i)*hashBlock, min(hashBlock, size-int64(i)*hashBlock)), buffer[:read])
-		blocks[i] = digest.Sum64()
-		return err
+		if _, err := h.ReadAt(buffer[:min(hashBlock, h.size-left[i])], left[i]); !errors.Is(err, io.EOF) {
+			return err
+		}
+		return nil // its stamp will show that the file has shrunk
 	})
-	return xxhash.Sum64(bytesOf(blocks)), err
+	return xxhash.Sum64(bytesOf(h.blocks)), err
 }
 
 // hashMeshes gives each mesh its hash. The shells of parts depend on one another, so they are found first and hashed

@@ -49,13 +49,30 @@ func (c *Content) isPicture() bool { return c.exported && c.format.heightmap }
 
 // Read parses a file. The error is the context's or a diagnostic, whose code is "source_changed" if the file does not
 // have its stamp throughout. With an error the content has only its inputs, a change in which may mend it.
-func Read(pool *work.Pool, file File) (*Content, error) {
+func Read(pool *work.Pool, file File) (*Content, error) { return read(pool, file, nil) }
+
+// ReadAndHash is [Read] and [Hash] in one pass. Only a settled stamp shows that both saw the same bytes.
+func ReadAndHash(pool *work.Pool, file File) (c *Content, hash uint64, err error) {
+	c, err = read(pool, file, &hash)
+	return c, hash, err
+}
+
+func read(pool *work.Pool, file File, hash *uint64) (*Content, error) {
 	c := &Content{name: file.Name}
 	var err error
 	if c.format, err = formatOf(file); err != nil {
 		return c, err
 	}
 	if err := withFile(pool, file, func(opened io.ReaderAt) (err error) {
+		if hash != nil {
+			hasher := newHasher(opened, file.Stamp.Size)
+			opened = hasher
+			defer func() {
+				if err == nil {
+					*hash, err = hasher.sum(pool)
+				}
+			}()
+		}
 		if isLFSPointer(opened) {
 			return lfsPointer()
 		}
