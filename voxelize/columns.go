@@ -66,12 +66,17 @@ func (c *columns) rasterise(a *area, job *geom.Job) {
 	c.reset(a, len(job.Triangles))
 	for next := 0; next < len(job.Triangles); {
 		blocks := c.prepared[:a.Prepare(job.Triangles[next:], c.prepared[:])]
-		for done := c.mark(blocks, job, next); done < len(blocks); done += 1 + c.mark(blocks[done+1:], job, next+done+1) {
-			c.markFace(job, next+done)
-		}
-		if next += len(blocks); len(blocks) == 0 {
+		if len(blocks) == 0 {
 			c.markFace(job, next)
 			next++
+		}
+		for len(blocks) > 0 {
+			done := c.mark(blocks, job, next)
+			if done < len(blocks) {
+				c.markFace(job, next+done)
+				done++
+			}
+			blocks, next = blocks[done:], next+done
 		}
 	}
 	for cell := range c.stacked.all {
@@ -109,7 +114,13 @@ func (c *columns) mark(blocks []kernel.Block, job *geom.Job, first int) (done in
 			}
 		}
 	}
-	for i, touched := range c.touched[:done] {
+	c.addTraces(blocks[:done], first)
+	return done
+}
+
+// addTraces writes each down and keeps it only if it touches a cell, which spares a branch.
+func (c *columns) addTraces(blocks []kernel.Block, first int) {
+	for i, touched := range c.touched[:len(blocks)] {
 		b := &blocks[i]
 		traces := &c.traces[b.Role]
 		count := len(*traces)
@@ -120,7 +131,6 @@ func (c *columns) mark(blocks []kernel.Block, job *geom.Job, first int) (done in
 		t.touched, t.heights, t.triangle, t.x, t.z = mask(touched), interval{b.Low, b.High}.extent(), int32(first+i), b.Column, b.Row
 		*traces = (*traces)[:count+oneIf(touched != 0)]
 	}
-	return done
 }
 
 // setAside merges a cell's span of walkable faces into its stack.

@@ -64,47 +64,47 @@ func (g *gauge) measure(s *siteSet, c *columns, triangles []geom.Triangle) {
 		if len(s.sites) == 0 || s.underfoot && g.role == kernel.Blocks {
 			continue
 		}
-		for next := 0; next < len(traces); {
-			var hits int
-			for hits, next = g.findHits(next); hits > 0; {
-				var listed int
-				for listed, hits = g.listSites(hits); listed > 0; {
-					if g.inBodies+listed > mostBodies {
-						g.measureBodies()
-					}
-					if g.atFeet+listed > mostFeet {
-						g.measureFeet()
-					}
-					listed = g.sortByHeight(listed)
-				}
-			}
+		for first := 0; first < len(traces); first += mostHits {
+			g.measureHits(g.findHits(first))
 		}
 		g.measureBodies()
 		g.measureFeet()
 	}
 }
 
-// findHits lists some from a trace on, and says where to go on.
-func (g *gauge) findHits(from int) (count, next int) {
+// findHits lists those among the next traces from one on, and counts them.
+func (g *gauge) findHits(first int) (count int) {
 	windows, height, stride := g.windows[g.window(0, 0):], int(g.Width+kernel.Lanes), int(g.Stride())
-	traces := g.traces[:min(len(g.traces), from+mostHits)]
-	for next = from; uint(next) < uint(len(traces)); next++ {
-		trace := &traces[next]
+	traces := g.traces[:min(len(g.traces), first+mostHits)]
+	for i := first; uint(i) < uint(len(traces)); i++ {
+		trace := &traces[i]
 		at := int(trace.x)*height + int(trace.z)
 		cells := trace.touched & mask(binary.LittleEndian.Uint64(windows[at:at+8:at+8]))
-		g.hits[count&(mostHits-1)] = hit{cells, uint64(next)<<32 | uint64((int(trace.z)+1)*stride+int(trace.x))}
+		g.hits[count&(mostHits-1)] = hit{cells, uint64(i)<<32 | uint64((int(trace.z)+1)*stride+int(trace.x))}
 		count += oneIf(cells != 0)
 	}
-	return count, next
+	return count
 }
 
-// listSites pairs the hits with the latest site of each of their cells, one cell of each in a round, while there is room.
-func (g *gauge) listSites(hits int) (listed, left int) {
-	for ; hits > 0 && listed+hits <= mostListed; hits, listed = g.listRound(hits, listed), listed+hits {
+// measureHits pairs the hits with all their sites. It measures only as much as makes room in the lists.
+func (g *gauge) measureHits(hits int) {
+	for hits > 0 {
+		listed := 0
+		for hits > 0 && listed+hits <= mostListed {
+			hits, listed = g.listRound(hits, listed), listed+hits
+		}
+		for ; listed > 0; listed = g.sortByHeight(listed) {
+			if g.inBodies+listed > mostBodies {
+				g.measureBodies()
+			}
+			if g.atFeet+listed > mostFeet {
+				g.measureFeet()
+			}
+		}
 	}
-	return listed, hits
 }
 
+// listRound takes one cell from each hit and lists its latest site. It returns how many hits have cells left.
 func (g *gauge) listRound(hits, listed int) (left int) {
 	heads, round := g.heads, g.listed[listed:][:hits]
 	for i := range round {

@@ -19,7 +19,7 @@ type site struct {
 	blocked, supported, walkable mask
 	// lowCeiling is 1 if something starts less than a step above the body.
 	lowCeiling uint8
-	// obstacle is what erosion made of those two.
+	// obstacle is what erosion made of all that.
 	obstacle mask
 }
 

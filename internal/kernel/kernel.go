@@ -1,4 +1,5 @@
-// Package kernel holds the inner loops of the voxel method, which work on planes of numbers, one for each cell.
+// Package kernel holds the inner loops of the voxel method, which work on planes of numbers, one for each cell, and one
+// that reads vertices from text.
 //
 // Each is defined by its portable version. Where the processor has AVX2, assembly does eight cells at a time and gives
 // the same bytes; GODEBUG=cpu.avx2=off or the build tag purego turns that off. The assembly is written by the program in

@@ -297,3 +297,38 @@ func TestAnExtractHoldsTheGenerationAndNothingElse(t *testing.T) {
 		}
 	}
 }
+
+func TestANewStoreAppearsAtItsFirstCommit(t *testing.T) {
+	path := storePath(t)
+	w, _, err := load(t, path)
+	must(t, err)
+	if _, err := os.Stat(path); err == nil || w.Stale() {
+		t.Fatalf("before a commit the file is there, or the writer is stale: %v", err)
+	}
+	g, tiles := level(1, 3, "human")
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := w.WriteAhead(cancelled, tiles); !errors.Is(err, context.Canceled) {
+		t.Fatalf("got %v", err)
+	}
+	must(t, w.WriteAhead(t.Context(), tiles)) // as a cancelled build does, to keep its work
+	must(t, w.Publish(t.Context(), changeTo(w, g, tiles)))
+	w.Unlock()
+	again, warnings, err := load(t, path)
+	must(t, err)
+	if len(warnings) > 0 || again.Current().Number != 1 || len(tilesOf(again)) != len(tiles) {
+		t.Errorf("generation %d has %d of %d tiles, with %v", again.Current().Number, len(tilesOf(again)), len(tiles), warnings)
+	}
+}
+
+func TestAFileThatTakesTheNewStoresPlaceIsLeftUntouched(t *testing.T) {
+	path := storePath(t)
+	w, _, err := load(t, path)
+	must(t, err)
+	must(t, os.WriteFile(path, []byte("notes"), 0o600))
+	g, tiles := level(1, 3, "human")
+	wantCode(t, w.Publish(t.Context(), changeTo(w, g, tiles)), "store_replaced")
+	if text := contents(t, path); string(text) != "notes" || !w.Stale() {
+		t.Errorf("the file has %d bytes, and the writer is stale: %v", len(text), w.Stale())
+	}
+}

@@ -144,7 +144,7 @@ func (w *Writer) Compact(ctx context.Context) (dropped int, err error) {
 // rewrite makes a new file of records. It appears whole, by a rename. The old file is kept as aside,
 // if that is set, but not before the new one is written: a full disk or a kill would lose its sound tiles.
 func (w *Writer) rewrite(ctx context.Context, records batch, aside string) error {
-	w.seen, w.absent = version{}, false
+	w.seen = version{}
 	draft := w.path + draftSuffix
 	defer os.Remove(draft) // gone already, unless there is a greater error
 	transaction, err := writeFile(draft, records)
@@ -164,7 +164,7 @@ func (w *Writer) rewrite(ctx context.Context, records batch, aside string) error
 		if err := atomicfile.Rename(draft, w.path); err != nil {
 			return true, unusable(w.path, err)
 		}
-		w.seen = versionOf(w.path, transaction)
+		w.seen, w.absent = versionOf(w.path, transaction), false
 		return true, nil
 	})
 }
