@@ -1,11 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
-	"slices"
-	"time"
 )
 
 // contender is a column of a table.
@@ -36,34 +35,26 @@ func (b *bench) contenders(level string, methods []string) ([]contender, error) 
 // race returns, for each count of jobs and each contender, a build with the least wall time of any mode: other work on
 // the machine only ever adds to a time. All take turns within a run, so that a quiet moment does not favour one alone.
 func race(ctx context.Context, contenders []contender, runs int, jobCounts ...int) (map[int][]built, error) {
-	type entry struct {
-		mode builder
-		jobs int
+	results := map[int][]built{}
+	for _, jobs := range jobCounts {
+		results[jobs] = make([]built, len(contenders))
 	}
-	times, reports := map[entry][]time.Duration{}, map[builder]built{}
 	for range runs {
 		for _, jobs := range jobCounts {
-			for _, c := range contenders {
-				for _, mode := range c.modes {
+			for i, c := range contenders {
+				for k, mode := range c.modes {
 					result, err := mode.buildAnew(ctx, jobs)
 					if err != nil {
 						return nil, err
 					}
-					times[entry{mode, jobs}], reports[mode] = append(times[entry{mode, jobs}], result.wall), result
+					best := &results[jobs][i]
+					wall := min(cmp.Or(best.wall, result.wall), result.wall)
+					if k == 0 {
+						*best = result
+					}
+					best.cost = cost{wall: wall}
 				}
 			}
-		}
-	}
-	results := map[int][]built{}
-	for _, jobs := range jobCounts {
-		results[jobs] = make([]built, len(contenders))
-		for i, c := range contenders {
-			result := reports[c.modes[0]]
-			result.cost = cost{wall: slices.Min(times[entry{c.modes[0], jobs}])}
-			for _, mode := range c.modes[1:] {
-				result.wall = min(result.wall, slices.Min(times[entry{mode, jobs}]))
-			}
-			results[jobs][i] = result
 		}
 	}
 	return results, nil
