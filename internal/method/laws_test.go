@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -134,10 +133,13 @@ func checkBorder(t *testing.T, a agent, side geom.Side, job *geom.Job, here, the
 func checkExactBorder(t *testing.T, a agent, side geom.Side, job *geom.Job, ours, theirs [][]geom.Point) {
 	t.Helper()
 	const inset, aside, shift = geom.Voxel / 4, 8, 4096
-	whole := sync.OnceValue(func() *tile.Tile { return build(t, shifted(job, shift)) })
+	var whole *tile.Tile
 	hasFloor := func(x, y, z int32) bool {
+		if whole == nil {
+			whole = build(t, shifted(job, shift))
+		}
 		at := a.grid().Position(geom.Point{X: x + shift, Y: y, Z: z + shift})
-		return slices.ContainsFunc(a.heightsAt(whole(), at[0], at[2]), func(height float64) bool { return math.Abs(height-at[1]) < a.step/2+0.03 })
+		return slices.ContainsFunc(a.heightsAt(whole, at[0], at[2]), func(height float64) bool { return math.Abs(height-at[1]) < a.step/2+0.03 })
 	}
 	for _, stretch := range ours {
 		for i, to := range stretch[1:] {
