@@ -11,9 +11,9 @@ import (
 // gauge fills in the masks of sites: where something stands between step and head height, and where there is a surface
 // within a step of the floor.
 //
-// No processor could predict which cells of a triangle have sites, how many they have, or which of those it meets. So
-// each of these steps is a loop over a list, which writes every candidate down and counts only those that pass. A mask is
-// a union, so the order of the lists cannot matter.
+// A trace that touches sites is a hit, and makes a pair with each. Pairs are sifted by height into bodies and feet, and
+// those that may add something become probes, whose answers are masks. No processor could predict which pass a step, so each
+// is a loop that writes every candidate down and counts only those. A mask is a union, so their order cannot matter.
 type gauge struct {
 	*siteSet
 	triangles []geom.Triangle

@@ -15,10 +15,10 @@ type site struct {
 	// own is the node in the cell, if the site is that node's own. beside holds the nodes on each side that see it.
 	own    int32
 	beside [4]int32
-	// walkable is the part of supported that is ground.
-	blocked, supported, walkable mask
 	// lowCeiling is 1 if something starts less than a step above the body.
 	lowCeiling uint8
+	// walkable is the part of supported that is ground.
+	blocked, supported, walkable mask
 	// obstacle is what erosion made of all that.
 	obstacle mask
 }

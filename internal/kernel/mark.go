@@ -66,7 +66,7 @@ func (s *Spans) Reset(g *Grid, headroom int32) {
 	}
 }
 
-// Join merges a cell's bare span into the other if they meet, and reports whether one is left.
+// Join merges a cell's bare span into the other if they meet, and reports whether the bare span is left.
 func (s *Spans) Join(cell int32) (left bool) {
 	low, top := s.bareLow[cell], s.bareTop[cell]
 	if low >= s.top[cell] || top <= s.low[cell] {

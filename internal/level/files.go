@@ -109,8 +109,9 @@ func (s *surveyor) stampOf(path string) stamp.Stamp {
 	return s.stamps[path]
 }
 
-// examine hashes a file before it parses it, unless its stamp would show a save. One in between then leaves a hash that the
-// next look finds wrong, where the other order would leave a right hash on stale geometry. With an error, only the file's inputs are of use.
+// examine hashes a file before it parses it. A save in between then leaves a hash that the next look finds wrong, where
+// the other order would leave a right hash on stale geometry. A new file whose stamp would show any save needs only one
+// pass. With an error, only the file's inputs are of use.
 func (s *surveyor) examine(listed scene.File, known *file, needed bool) (*file, error) {
 	f := &file{name: listed.Name, listed: listed, stamp: listed.Stamp, settled: listed.Stamp.SettledBy(time.Now()), recipe: listed.Recipe()}
 	var own uint64

@@ -14,7 +14,8 @@ import (
 	"navwatch/internal/work"
 )
 
-// hashBlock is how much of a file is hashed at a time: little enough that a reader's pieces hold most blocks whole.
+// hashBlock is how much of a file is hashed at a time: little enough that a reader's pieces hold most blocks whole. Stored
+// hashes depend on it, so a change has every file read or converted once more.
 const hashBlock = 64 << 10
 
 var hashBuffers = sync.Pool{New: func() any { return new([hashBlock]byte) }}

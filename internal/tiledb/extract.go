@@ -95,7 +95,7 @@ func (x *Extract) WriteTo(w io.Writer) (int64, error) {
 	}
 	defer os.RemoveAll(folder)
 	path := filepath.Join(folder, "tiles.db")
-	if _, err := writeFile(path, x.records()); err != nil {
+	if err := writeFile(path, x.records()); err != nil {
 		return 0, err
 	}
 	file, err := os.Open(path)

@@ -40,7 +40,12 @@ func (w *Writer) Lock(ctx context.Context, waiting func(holder string)) error {
 }
 
 // Unlock lets the next writer in.
-func (w *Writer) Unlock() { _ = w.lock.Close() } // the file is empty, and the lock ends with the process at the latest
+func (w *Writer) Unlock() {
+	if w.started != nil {
+		w.dropDraft()
+	}
+	_ = w.lock.Close() // the file is empty, and the lock ends with the process at the latest
+}
 
 func (w *Writer) holder() string {
 	text, _ := os.ReadFile(w.path + holderSuffix) // see Lock

@@ -161,9 +161,6 @@ func (w *Writer) changeSummaries(b *batch, summaries map[string][]byte) {
 // commit applies a batch to the file, which must still have the given head.
 func (w *Writer) commit(ctx context.Context, b batch, head []byte) error {
 	if w.absent {
-		if w.Stale() {
-			return replaced(w.path)
-		}
 		empty := noContents()
 		return w.rewrite(ctx, append(empty.records(), b...), "")
 	}

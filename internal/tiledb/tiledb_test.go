@@ -332,3 +332,21 @@ func TestAFileThatTakesTheNewStoresPlaceIsLeftUntouched(t *testing.T) {
 		t.Errorf("the file has %d bytes, and the writer is stale: %v", len(text), w.Stale())
 	}
 }
+
+func TestAWriterThatCommitsNothingLeavesNoStoreAndCanCommitLater(t *testing.T) {
+	path := storePath(t)
+	w, _, err := load(t, path)
+	must(t, err)
+	w.Unlock()
+	for _, name := range []string{path, path + draftSuffix} {
+		if _, err := os.Stat(name); err == nil {
+			t.Errorf("%s is there", name)
+		}
+	}
+	must(t, w.Lock(t.Context(), func(string) { t.Error("the store is held") }))
+	g, tiles := level(1, 3, "human")
+	must(t, w.Publish(t.Context(), changeTo(w, g, tiles)))
+	if _, err := os.Stat(path); err != nil || w.Stale() {
+		t.Errorf("after a commit the writer is stale, or the file is missing: %v", err)
+	}
+}

@@ -10,7 +10,6 @@ import (
 	"github.com/gofrs/flock"
 	bolt "go.etcd.io/bbolt"
 
-	"navwatch/internal/atomicfile"
 	"navwatch/internal/diag"
 	"navwatch/internal/stamp"
 )
@@ -25,8 +24,9 @@ type Writer struct {
 	// seen is the file as the writer last left it. It has no stamp if another program has touched the file since it
 	// was loaded.
 	seen version
-	// absent is set while there is no file. The first commit makes it, and so waits for the disk only once.
-	absent bool
+	// absent is set while there is no file. The first commit makes it, from the draft that started returns.
+	absent  bool
+	started func() (*bolt.DB, error)
 }
 
 // version tells whether a file has changed. The stamp alone could miss a commit within the clock's last tick.
@@ -64,7 +64,7 @@ func (w *Writer) Stale() bool {
 // tiles that were sound, and returns a warning.
 func (w *Writer) Load(ctx context.Context) ([]diag.Diagnostic, error) {
 	w.Contents, w.seen, w.absent = noContents(), version{}, false
-	_ = os.Remove(w.path + draftSuffix) // one that a kill left behind only wastes space
+	w.dropDraft()
 	err := view(ctx, w.path, func(s *session) error {
 		if err := w.read(s); err != nil {
 			return err
@@ -75,6 +75,7 @@ func (w *Writer) Load(ctx context.Context) ([]diag.Diagnostic, error) {
 	switch {
 	case hasCode(err, codeMissing):
 		w.absent = true
+		w.startDraft()
 		return nil, nil
 	case hasCode(err, codeOlder):
 		return nil, w.rewrite(ctx, w.records(), "")
@@ -90,10 +91,7 @@ func (w *Writer) Load(ctx context.Context) ([]diag.Diagnostic, error) {
 	return nil, err
 }
 
-const (
-	damagedSuffix = ".damaged"
-	draftSuffix   = ".new"
-)
+const damagedSuffix = ".damaged"
 
 // Fetch reads stored tiles, so that [Contents.Tile] has them. It forgets a spare that is damaged.
 func (w *Writer) Fetch(ctx context.Context, keys []Key) error {
@@ -139,68 +137,4 @@ func (w *Writer) Compact(ctx context.Context) (dropped int, err error) {
 		return 0, unusable(w.path, err)
 	}
 	return before - len(w.tiles.entries), nil
-}
-
-// rewrite makes a new file of records. It appears whole, by a rename. The old file is kept as aside,
-// if that is set, but not before the new one is written: a full disk or a kill would lose its sound tiles.
-func (w *Writer) rewrite(ctx context.Context, records batch, aside string) error {
-	w.seen = version{}
-	draft := w.path + draftSuffix
-	defer os.Remove(draft) // gone already, unless there is a greater error
-	transaction, err := writeFile(draft, records)
-	if err != nil {
-		return unusable(w.path, err)
-	}
-	if old, err := os.Stat(w.path); err == nil {
-		_ = os.Chmod(draft, old.Mode().Perm()|0o200) // some file systems have no permissions
-	}
-	// Windows refuses while a reader has the old file open.
-	return w.behindGate(ctx, func() (bool, error) {
-		if aside != "" {
-			if err := setAside(w.path, aside); err != nil {
-				return true, unusable(w.path, err)
-			}
-		}
-		if err := atomicfile.Rename(draft, w.path); err != nil {
-			return true, unusable(w.path, err)
-		}
-		w.seen, w.absent = versionOf(w.path, transaction), false
-		return true, nil
-	})
-}
-
-// setAside gives a file a second name, so that there is no moment without a store. FAT has no links, so there it moves.
-func setAside(path, aside string) error {
-	_ = os.Remove(aside) // the rename reports one that stays
-	if os.Link(path, aside) == nil {
-		return nil
-	}
-	return atomicfile.Rename(path, aside)
-}
-
-// writeFile makes a new store of records.
-func writeFile(path string, records batch) (transaction int, err error) {
-	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return 0, err
-	}
-	// Nobody sees the file until it is whole, so the order in which it reaches the disk is of no account.
-	db, err := bolt.Open(path, fileMode, &bolt.Options{
-		PageSize: pageSize, Timeout: lockPatience, NoStatistics: true, NoSync: true, NoGrowSync: true, InitialMmapSize: mapSizeFor(records.pageBytes()),
-	})
-	if err != nil {
-		return 0, err
-	}
-	err = db.Update(func(tx *bolt.Tx) error {
-		transaction = tx.ID()
-		for _, name := range buckets {
-			if _, err := tx.CreateBucket(name); err != nil {
-				return err
-			}
-		}
-		return records.apply(tx)
-	})
-	if err == nil {
-		err = db.Sync()
-	}
-	return transaction, errors.Join(err, db.Close())
 }
