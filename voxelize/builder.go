@@ -29,6 +29,8 @@ type Builder struct {
 	sheets   sheets
 	tracer   tracer
 	polygons polygonize.Builder
+	// enclosed says of each sheet whether it is inside a solid.
+	enclosed []bool
 }
 
 // Build returns the job's tile, which has no polygons if there is no ground. It shares no memory with b.
@@ -43,14 +45,15 @@ func (b *Builder) Build(job *geom.Job) (*tile.Tile, error) {
 	b.eroder.erode(&b.lattice, &b.columns, job.Triangles)
 	b.lattice.untangle()
 	b.sheets.partition(&b.lattice)
+	b.findEnclosed(job)
 	b.paint.Set(job)
-	return b.polygons.Build(limits(job), &b.paint, func() error { return b.addSheets(job) })
+	return b.polygons.Build(limits(job), &b.paint, b.addSheets)
 }
 
-func (b *Builder) addSheets(job *geom.Job) error {
+func (b *Builder) addSheets() error {
 	b.tracer.start(&b.sheets, &b.eroder)
 	for sheet := range b.sheets.count() {
-		if b.encloses(b.sheets.mostOpenNode(sheet), job) {
+		if b.enclosed[sheet] {
 			continue
 		}
 		if err := b.polygons.Add(b.tracer.trace(sheet)); err != nil {

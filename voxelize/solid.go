@@ -1,10 +1,31 @@
 package voxelize
 
 import (
+	"slices"
+
 	"navwatch/internal/geom"
 	"navwatch/internal/kernel"
 	"navwatch/internal/solid"
 )
+
+// findEnclosed keeps every sheet that a cut joins to an open one. Their rays can disagree for an agent whose step is nearly
+// its height, and a cut must have both its sides.
+func (b *Builder) findEnclosed(job *geom.Job) {
+	s := &b.sheets
+	b.enclosed = resized(b.enclosed[:0], s.count())
+	for sheet := range s.count() {
+		b.enclosed[sheet] = b.encloses(s.mostOpenNode(sheet), job)
+	}
+	for again := slices.Contains(b.enclosed, true); again; {
+		again = false
+		for segment := range int32(len(s.segments)) {
+			before, after := s.sheetBeside(segment, geom.MinusZ), s.sheetBeside(segment, geom.PlusZ)
+			if before != noSheet && after != noSheet && b.enclosed[before] != b.enclosed[after] {
+				b.enclosed[before], b.enclosed[after], again = false, false, true
+			}
+		}
+	}
+}
 
 // encloses reports whether a node is inside a solid.
 //
@@ -15,7 +36,8 @@ func (b *Builder) encloses(n int32, job *geom.Job) bool {
 	if ceiling == kernel.OpenSky {
 		return false
 	}
-	if at.Y += l.Height / 2; len(job.Brushes) > 0 {
+	// What is within a step of the floor is no obstacle, so the ray starts above that.
+	if at.Y += (l.Step + l.Height) / 2; len(job.Brushes) > 0 {
 		return b.carver.Encloses(at.Vec())
 	}
 	// The same ray as the carver's, but the traces let it pass over most triangles.

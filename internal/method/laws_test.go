@@ -53,18 +53,23 @@ func helix(rng *rand.Rand) testscene.Scene {
 	return testscene.Scene{object}
 }
 
+func randomLevel(seed uint64) (*rand.Rand, agent, testscene.Scene) {
+	rng := rand.New(rand.NewPCG(seed, 1))
+	scene := testscene.Random(seed, 20)
+	switch seed % 4 {
+	case 1:
+		scene = soup(rng)
+	case 2:
+		scene = helix(rng)
+	}
+	return rng, randomAgent(rng), scene
+}
+
 func forRandomLevels(t *testing.T, count uint64, check func(t *testing.T, rng *rand.Rand, a agent, scene testscene.Scene)) {
 	for seed := range count * *rounds {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
-			rng := rand.New(rand.NewPCG(seed, 1))
-			scene := testscene.Random(seed, 20)
-			switch seed % 4 {
-			case 1:
-				scene = soup(rng)
-			case 2:
-				scene = helix(rng)
-			}
-			check(t, rng, randomAgent(rng), scene)
+			rng, a, scene := randomLevel(seed)
+			check(t, rng, a, scene)
 		})
 	}
 }
@@ -214,4 +219,13 @@ func TestMeshStaysWithinTheBounds(t *testing.T) {
 			}
 		})
 	})
+}
+
+func TestACutKeepsBothItsSheetsWhenOnlyOneSeemsToBeInASolid(t *testing.T) {
+	_, a, scene := randomLevel(3852)
+	for _, c := range []geom.Coord{{}, {I: -1}, {J: -1}} {
+		if built := build(t, a.job(scene, c)); len(built.Polygons) == 0 {
+			t.Errorf("tile %v is empty", c)
+		}
+	}
 }

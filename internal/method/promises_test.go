@@ -4,6 +4,7 @@ import (
 	"flag"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"navwatch/internal/geom"
@@ -229,5 +230,18 @@ func TestABoxOnAFloorCostsFourCorners(t *testing.T) {
 	forPlacements(t, human, scene, func(_ placement, built *tile.Tile) { corners += len(built.Vertices) - 4 })
 	if mean := float64(corners) / float64(60**rounds); mean > 5 {
 		t.Errorf("the hole has %.2f corners on average", mean)
+	}
+}
+
+func TestASolidWithinAStepDoesNotBuryTheFloorOfAShortAgent(t *testing.T) {
+	a := human
+	a.height, a.step = 0.5, 0.4
+	scene := testscene.Scene{box(0, -0.5, 0, 12, 0.3, 12), box(3, -1, 3, 9, 0, 9), box(0, 3, 0, 12, 3.2, 12)}
+	job := a.job(scene, geom.Coord{})
+	for i := range scene[0].Triangles {
+		job.Triangles[i].Markup &^= geom.Walkable
+	}
+	if heights := a.heightsAt(build(t, job), 6, 6); len(heights) != 2 || math.Abs(slices.Min(heights)) > 0.01 {
+		t.Errorf("the floors are at %v, not on the ground and the roof", heights)
 	}
 }
