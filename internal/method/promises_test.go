@@ -241,7 +241,9 @@ func TestASolidWithinAStepDoesNotBuryTheFloorOfAShortAgent(t *testing.T) {
 	for i := range scene[0].Triangles {
 		job.Triangles[i].Markup &^= geom.Walkable
 	}
-	if heights := a.heightsAt(build(t, job), 6, 6); len(heights) != 2 || math.Abs(slices.Min(heights)) > 0.01 {
+	// With a brush anywhere, the ray is cast at all triangles.
+	job.Brushes = []geom.Brush{{Shape: geom.Shape{Form: geom.Cuboid, Centre: geom.Vec{1, 8, 1}.Scale(1 / a.grid().Unit()), Half: geom.Vec{99, 99, 99}}}}
+	if heights := a.heightsAt(build(t, job), 6.13, 5.31); len(heights) != 2 || math.Abs(slices.Min(heights)) > 0.01 {
 		t.Errorf("the floors are at %v, not on the ground and the roof", heights)
 	}
 }
