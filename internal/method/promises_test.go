@@ -236,10 +236,10 @@ func TestABoxOnAFloorCostsFourCorners(t *testing.T) {
 func TestASolidWithinAStepDoesNotBuryTheFloorOfAShortAgent(t *testing.T) {
 	a := human
 	a.height, a.step = 0.5, 0.4
-	scene := testscene.Scene{box(0, -0.5, 0, 12, 0.3, 12), box(3, -1, 3, 9, 0, 9), box(0, 3, 0, 12, 3.2, 12)}
+	scene := testscene.Scene{box(3, -1, 3, 9, 0, 9), box(0, -0.5, 0, 12, 0.3, 12), box(0, 3, 0, 12, 3.2, 12)}
 	job := a.job(scene, geom.Coord{})
-	for i := range scene[0].Triangles {
-		job.Triangles[i].Markup &^= geom.Walkable
+	for i := range scene[1].Triangles {
+		job.Triangles[len(scene[0].Triangles)+i].Markup &^= geom.Walkable
 	}
 	// With a brush anywhere, the ray is cast at all triangles.
 	job.Brushes = []geom.Brush{{Shape: geom.Shape{Form: geom.Cuboid, Centre: geom.Vec{1, 8, 1}.Scale(1 / a.grid().Unit()), Half: geom.Vec{99, 99, 99}}}}
