@@ -73,7 +73,7 @@ func (u *update) applyShapes() {
 
 // replaceShapes blames those that differ, which is all from the first to the last if their number does.
 func (l *Layer) replaceShapes(next []shape) {
-	gone, come := l.shapes, next
+	previous, gone, come := l.shapes, l.shapes, next
 	for len(gone) > 0 && len(come) > 0 && gone[0].equals(&come[0]) {
 		gone, come = gone[1:], come[1:]
 	}
@@ -84,14 +84,10 @@ func (l *Layer) replaceShapes(next []shape) {
 		return
 	}
 	before := l.underBrushes
-	l.underBrushes = map[geom.Coord]bool{}
-	for i := range next {
-		if next[i].Adds() {
-			for c := range l.layout.Under(&next[i].Shape) {
-				l.underBrushes[c] = true
-			}
-		}
+	if before == nil { // the shapes came from the store
+		before = l.tilesUnderBrushes(previous)
 	}
+	l.underBrushes = l.tilesUnderBrushes(next)
 	for i := range max(len(gone), len(come)) {
 		paired := i < len(gone) && i < len(come)
 		if paired && gone[i].equals(&come[i]) {
@@ -109,6 +105,18 @@ func (l *Layer) replaceShapes(next []shape) {
 			l.blameShape(&come[i], Cause{come[i].Origin, Added, true}, nil)
 		}
 	}
+}
+
+func (l *Layer) tilesUnderBrushes(shapes []shape) map[geom.Coord]bool {
+	tiles := map[geom.Coord]bool{}
+	for i := range shapes {
+		if shapes[i].Adds() {
+			for c := range l.layout.Under(&shapes[i].Shape) {
+				tiles[c] = true
+			}
+		}
+	}
+	return tiles
 }
 
 // blameShape notes that a shape has touched the layer's tiles, or some that it used to have.
