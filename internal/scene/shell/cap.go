@@ -131,7 +131,10 @@ func (f *finder) sideOf(p *patch, loop []uint32) int {
 		normal, last, size = normal.Add(last.Cross(next)), next, max(size, next.Dot(next))
 	}
 	slack := flatness * math.Sqrt(size) * normal.Length()
-	height := func(h uint32) float64 { return f.start(h).Sub(origin).Dot(normal) }
+	height := func(h uint32) float64 { // arrays would go through memory
+		v := f.start(h)
+		return float64((v[0]-origin[0])*normal[0]) + float64((v[1]-origin[1])*normal[1]) + float64((v[2]-origin[2])*normal[2])
+	}
 	if slices.ContainsFunc(loop, func(h uint32) bool { return !(math.Abs(height(h)) < slack) }) {
 		return 0
 	}
@@ -143,6 +146,9 @@ func (f *finder) sideOf(p *patch, loop []uint32) int {
 			} else if y < -slack {
 				below = 1
 			}
+		}
+		if above == below && above == 1 {
+			break
 		}
 	}
 	return above - below
