@@ -15,13 +15,21 @@ type sheets struct {
 	*cells
 	// members lists each sheet's nodes.
 	members [][]int32
-	// claims has, for each vertex, the sheet that last had it, counting from 1, and at what level.
+	// claims has, for each vertex, the sheet that last had it, counting from 1, and between what levels.
 	claims []claim
 }
 
 type claim struct {
-	sheet int32
-	level level
+	sheet           int32
+	lowest, highest level
+}
+
+// with keeps both ends, since steps round a vertex can add up to a storey.
+func (c claim) with(sheet int32, l level) claim {
+	if c.sheet != sheet {
+		return claim{sheet, l, l}
+	}
+	return claim{sheet, min(c.lowest, l), max(c.highest, l)}
 }
 
 // rim is a half-edge on the outline of a node's sheet.
@@ -134,7 +142,7 @@ func (s *sheets) grow(terraces [][]int32) {
 			taken[next], members = true, append(members, terraces[next]...)
 			for _, n := range terraces[next] {
 				for _, e := range s.sides(n) {
-					s.claims[s.mesh.From(e)] = claim{stamp, s.nodes[n].level}
+					s.claims[s.mesh.From(e)] = s.claims[s.mesh.From(e)].with(stamp, s.nodes[n].level)
 					if beyond := s.freeAcross(e, n); beyond != none && !taken[s.nodes[beyond].sheet] && offered[s.nodes[beyond].sheet] != stamp {
 						other := s.nodes[beyond].sheet
 						at, _ := slices.BinarySearchFunc(waiting, other, lower)
@@ -151,7 +159,7 @@ func (s *sheets) grow(terraces [][]int32) {
 func (s *sheets) overlaps(terrace []int32, stamp int32) bool {
 	for _, n := range terrace {
 		for _, e := range s.sides(n) {
-			if c := s.claims[s.mesh.From(e)]; c.sheet == stamp && !s.near(c.level, s.nodes[n].level) {
+			if c := s.claims[s.mesh.From(e)].with(stamp, s.nodes[n].level); !s.near(c.lowest, c.highest) {
 				return true
 			}
 		}

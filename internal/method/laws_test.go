@@ -113,6 +113,19 @@ func TestNeighboursAgreeOnTheirBorder(t *testing.T) {
 	})
 }
 
+// Two high steps add up to a storey, so floors that are each within a step of a third may lie over each other.
+func TestHighStepsGiveSoundTiles(t *testing.T) {
+	bothMethods(t, func(t *testing.T) {
+		for _, seed := range []uint64{28, 120, 247, 268, 347, 384, 871, 907, 1000} {
+			_, a, scene := randomLevel(seed)
+			a.step = 0.75 * a.height
+			for _, c := range []geom.Coord{{}, {I: -1}, {J: -1}} {
+				build(t, a.job(scene, c))
+			}
+		}
+	})
+}
+
 func checkBorder(t *testing.T, a agent, side geom.Side, job *geom.Job, here, there *tile.Tile) {
 	t.Helper()
 	ours, theirs := borderOf(here, side), borderOf(there, side.Opposite())
@@ -154,8 +167,11 @@ func checkExactBorder(t *testing.T, a agent, side geom.Side, job *geom.Job, ours
 				if slices.ContainsFunc(theirs, func(other []geom.Point) bool { return liesOn(p, other) }) {
 					continue
 				}
-				if side == geom.MinusX && hasFloor(-aside, p.Y, along) && hasFloor(aside, p.Y, along) ||
-					side == geom.MinusZ && hasFloor(along, p.Y, -aside) && hasFloor(along, p.Y, aside) {
+				unbroken := true // an agent with no radius leaves a slit at a wall, with floor on both sides
+				for across := int32(-aside); across <= aside && unbroken; across += 2 {
+					unbroken = side == geom.MinusX && hasFloor(across, p.Y, along) || side == geom.MinusZ && hasFloor(along, p.Y, across)
+				}
+				if unbroken {
 					t.Fatalf("%+v: on side %d, %v has no twin: %v, %v", a, side, p, stretch, theirs)
 				}
 			}
