@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,10 +16,21 @@ import (
 
 // checkReportPath turns a bad --report away before the build, which may be long.
 func (a *app) checkReportPath(cmd *cobra.Command, path string) error {
-	if cmd.Flags().Changed("report") && !a.mayWrite(path, ".html", "") {
+	if !cmd.Flags().Changed("report") {
+		return nil
+	}
+	if !a.mayWrite(path, ".html", "") {
 		return usageError(cmd, "--report is %q, but must name an .html file for the report alone, such as navmesh.html", path)
 	}
+	onlyTrying := errors.New("only trying") // which keeps the old page
+	if err := atomicfile.Write(path, func(io.Writer) error { return onlyTrying }); !errors.Is(err, onlyTrying) {
+		return unwritablePage(path, err)
+	}
 	return nil
+}
+
+func unwritablePage(path string, err error) error {
+	return diag.New("unwritable", "cannot write the report: %v; check its folder and the permissions", err).In(path, 0)
 }
 
 // writePage returns a build's error together with its own. A failed build gets a page too, or the last one would be
@@ -33,7 +45,7 @@ func (a *app) writePage(ctx context.Context, path string, built *build.Report, f
 		page.Errors, failure = append(page.Errors, diag.All(err)...), errors.Join(failure, err)
 	}
 	if err := atomicfile.Write(path, page.Write); err != nil {
-		return errors.Join(failure, diag.New("unwritable", "cannot write the report: %v; check its folder and the permissions", err).In(path, 0))
+		return errors.Join(failure, unwritablePage(path, err))
 	}
 	return failure
 }
