@@ -27,6 +27,17 @@ type meshState struct {
 	generated       map[geom.Coord][]tile.Connection
 	sum             digest
 	polygons, links int
+	tileBytes       int
+}
+
+func (s *meshState) add(coord geom.Coord, row tiledb.Row, encoded []byte) {
+	s.sum.add(rowDigest(coord, row, encoded))
+	s.polygons, s.links, s.tileBytes = s.polygons+row.Polygons, s.links+row.Links, s.tileBytes+len(encoded)
+}
+
+func (s *meshState) subtract(coord geom.Coord, row tiledb.Row, encoded []byte) {
+	s.sum.subtract(rowDigest(coord, row, encoded))
+	s.polygons, s.links, s.tileBytes = s.polygons-row.Polygons, s.links-row.Links, s.tileBytes-len(encoded)
 }
 
 // commit stitches each agent's tiles, publishes them, and completes the report.
@@ -59,6 +70,7 @@ func (r *run) commit(ctx context.Context) error {
 			r.report.Removed += len(old.Rows)
 		}
 	}
+	r.weighNavmeshes(after)
 	r.describe(after)
 	change.Report = func(generation uint64) []byte {
 		r.report.Generation = generation
@@ -87,8 +99,7 @@ func (r *run) stateOf(mesh tiledb.Mesh) *meshState {
 	state := &meshState{}
 	for coord, row := range mesh.Rows {
 		stored, _ := r.db.Tile(row.Key)
-		state.sum.add(rowDigest(coord, row, stored.Bytes))
-		state.polygons, state.links = state.polygons+row.Polygons, state.links+row.Links
+		state.add(coord, row, stored.Bytes)
 	}
 	return state
 }
@@ -180,13 +191,9 @@ func (r *run) count(p *plan, state *meshState) {
 	for coord, row := range p.next.Rows {
 		old := p.old.Rows[coord]
 		stored, _ := r.db.Tile(old.Key)
-		state.sum.subtract(rowDigest(coord, old, stored.Bytes))
-		state.polygons, state.links = state.polygons-old.Polygons, state.links-old.Links
-		if row == nil {
-			continue
+		if state.subtract(coord, old, stored.Bytes); row != nil {
+			state.add(coord, *row, r.bytesOf(row.Key))
 		}
-		state.sum.add(rowDigest(coord, *row, r.bytesOf(row.Key)))
-		state.polygons, state.links = state.polygons+row.Polygons, state.links+row.Links
 	}
 }
 
