@@ -1,5 +1,7 @@
 // Package examples holds the level that the repository's manifest builds and that "navwatch init" writes.
 //
+// It is not a public interface, and may change.
+//
 // The level is generated: change yard_test.go, and run "go test ./examples -update".
 package examples
 

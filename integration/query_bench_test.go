@@ -120,7 +120,7 @@ func BenchmarkCrossing(b *testing.B) {
 	for b.Loop() {
 		for along := -1000.0; along < 1000; along += 1 / math.Sqrt2 {
 			at := [3]float64{along, 0, along}
-			ok(0, stream.Follow(navmesh.Sphere{Centre: at, Radius: 100}))
+			ok(0, stream.Follow(navmesh.Sphere{Center: at, Radius: 100}))
 			ok(navmesh.Query(stream, func(m *navmesh.Mesh) navmesh.Path {
 				return m.Path(at, [3]float64{along + 30, 0, along + 20}, [3]float64{5, 50, 5})
 			}))

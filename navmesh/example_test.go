@@ -80,7 +80,7 @@ func ExampleStream() {
 	check(err)
 
 	player := [3]float64{1, 0, 1}
-	check(stream.Follow(navmesh.Sphere{Centre: player, Radius: 5}))
+	check(stream.Follow(navmesh.Sphere{Center: player, Radius: 5}))
 	fmt.Println("tiles in memory:", stream.Loaded())
 
 	wayOut := func(m *navmesh.Mesh) navmesh.Path { return m.Path(player, [3]float64{19, 0, 19}, m.DefaultExtents()) }

@@ -102,7 +102,7 @@ func (s *Stream) unload() {
 func (s *Stream) regions(set *resident.Set, slack float64) []search.Region {
 	regions := make([]search.Region, len(s.spheres))
 	for i, sphere := range s.spheres {
-		regions[i] = Sphere{sphere.Centre, sphere.Radius + slack}.region(set)
+		regions[i] = Sphere{sphere.Center, sphere.Radius + slack}.region(set)
 	}
 	return regions
 }

@@ -104,7 +104,7 @@ func TestAStreamAnswersAsTheWholeMesh(t *testing.T) {
 		whole, stream, refused := must(navmesh.Load(s, "")), must(navmesh.NewStream(s, "")), 0
 		for range 200 {
 			ask := question(r)
-			check(stream.Follow(navmesh.Sphere{Centre: anywhere(r), Radius: 15 * r.Float64()}))
+			check(stream.Follow(navmesh.Sphere{Center: anywhere(r), Radius: 15 * r.Float64()}))
 			if got, err := navmesh.QueryLoaded(stream, ask); errors.Is(err, navmesh.ErrNotLoaded) {
 				refused++
 			} else if err != nil || got != ask(whole) {
@@ -144,7 +144,7 @@ func TestStreamsAndRefreshedMeshesKeepUpWithSavesAndGC(t *testing.T) {
 			for r := rand.New(rand.NewPCG(uint64(i), 1)); ctx.Err() == nil; {
 				ask := anyQuestion(r)
 				got, err := navmesh.Query(stream, ask)
-				if err = errors.Join(err, stream.Follow(navmesh.Sphere{Centre: anywhere(r), Radius: 6})); err != nil {
+				if err = errors.Join(err, stream.Follow(navmesh.Sphere{Center: anywhere(r), Radius: 6})); err != nil {
 					t.Error(err)
 					return
 				}
@@ -254,11 +254,11 @@ func TestAStreamHoldsItsSpheresAndAPlayerOnABorderReadsNothing(t *testing.T) {
 	whole, stream := must(navmesh.Load(s, "")), must(navmesh.NewStream(s, ""))
 	players := []navmesh.Sphere{{[3]float64{-30, 0, 0}, 8}, {[3]float64{30, 6, 0}, 8}}
 	check(stream.Follow(players...))
-	low, high := whole.TilesNear(players[0].Centre, 8), whole.TilesNear(players[1].Centre, 8)
+	low, high := whole.TilesNear(players[0].Center, 8), whole.TilesNear(players[1].Center, 8)
 	if stream.Loaded() != len(low)+len(high) || len(high) >= len(low) {
 		t.Errorf("%d tiles are loaded for spheres of %d and %d", stream.Loaded(), len(low), len(high))
 	}
-	pace := func(x float64) error { return stream.Follow(navmesh.Sphere{Centre: [3]float64{x, 0, 0}, Radius: 8}) }
+	pace := func(x float64) error { return stream.Follow(navmesh.Sphere{Center: [3]float64{x, 0, 0}, Radius: 8}) }
 	check(errors.Join(pace(-1), pace(1), os.Remove(s.Path())))
 	if most := len(whole.TilesNear([3]float64{1, 0, 0}, 8+3.2)); stream.Loaded() > most {
 		t.Errorf("%d tiles are loaded, want at most %d", stream.Loaded(), most)
@@ -272,7 +272,7 @@ func TestAStreamHoldsItsSpheresAndAPlayerOnABorderReadsNothing(t *testing.T) {
 }
 
 func TestRefreshReportsAGenerationThatAQueryMovedToAndFollowsThePlayersThere(t *testing.T) {
-	project, player := teststore.New(t, smallTiles), navmesh.Sphere{Centre: [3]float64{60, 0, 0}, Radius: 5}
+	project, player := teststore.New(t, smallTiles), navmesh.Sphere{Center: [3]float64{60, 0, 0}, Radius: 5}
 	stream := must(navmesh.NewStream(project.Build(plain), ""))
 	check(stream.Follow(player))
 	s := project.Build(append(plain[:1:1], testscene.Box("annex", geom.Vec{55, -1, -5}, geom.Vec{65, 0, 5})))
@@ -280,7 +280,7 @@ func TestRefreshReportsAGenerationThatAQueryMovedToAndFollowsThePlayersThere(t *
 	if stream.Generation() != 2 || !must(stream.Refresh()) || must(stream.Refresh()) {
 		t.Errorf("generation %d was not reported exactly once", stream.Generation())
 	}
-	if want := len(must(navmesh.Load(s, "")).TilesNear(player.Centre, player.Radius)); stream.Loaded() != want || want == 0 {
+	if want := len(must(navmesh.Load(s, "")).TilesNear(player.Center, player.Radius)); stream.Loaded() != want || want == 0 {
 		t.Errorf("%d tiles are loaded, want %d", stream.Loaded(), want)
 	}
 }

@@ -65,13 +65,13 @@ func (m *Mesh) TilesNear(centre [3]float64, radius float64) []TileInfo {
 
 // Sphere is a ball in the level's units.
 type Sphere struct {
-	Centre [3]float64
+	Center [3]float64
 	Radius float64
 }
 
 func (s Sphere) region(set *resident.Set) search.Region {
 	const rounding = 1.0 / 4096 // so that a sphere that just touches a tile's reported bounds has it
-	return search.Sphere(set.Frame.In(s.Centre).Scale(1/set.Grid.Unit()), s.Radius/set.Grid.Unit()+rounding)
+	return search.Sphere(set.Frame.In(s.Center).Scale(1/set.Grid.Unit()), s.Radius/set.Grid.Unit()+rounding)
 }
 
 // entries returns those of a block, or notes that a stream must load it.

@@ -35,7 +35,7 @@ func Defaults() []Action {
 		action("turn_down", "down", "Look down"),
 		action("next_camera", "c", "Orbit, fly or top-down"),
 		action("frame", "f home", "Go back to the first view"),
-		action("centre", "middle_click g", "Centre on the pointer, or by key on the selection"),
+		action("center", "middle_click g", "Centre on the pointer, or by key on the selection"),
 		action("select", "left_click enter", "Use the tool at the pointer, or by key at the centre"),
 		action("path_point", "right_click shift+left_click shift+enter", "Set an end of the path"),
 		action("next_tool", "p", "Inspect or path"),

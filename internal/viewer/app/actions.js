@@ -28,7 +28,7 @@ export const commands = {
   zoom_out: (app, { notches = 1 }) => zoom(app, -notches),
   next_camera: ({ camera }) => (camera.mode = after(Object.keys(cameraModes), camera.mode)),
   frame: (app) => app.frame(),
-  centre(app, { at }) {
+  center(app, { at }) {
     const point = at ? app.pointAt(at) : (app.selection.points[0] ?? app.pointAt(viewCentre));
     if (point) app.pilot.flyTo(point, app.camera.distance);
   },
