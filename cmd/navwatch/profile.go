@@ -5,7 +5,10 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"runtime/pprof"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +25,7 @@ func (a *app) registerProfile(cmd *cobra.Command) {
 		}
 		// With its file left out, the flag takes the next one for it.
 		if *path == "" || (*path)[0] == '-' || !a.mayHoldProfile(*path) {
-			return usageError(cmd, "--cpuprofile is %q, but must name a new file or an earlier profile, such as cpu.prof", *path)
+			return usageError(cmd, "--cpuprofile is %q, but must name a new file or an earlier profile, ending in .prof, .pprof, .pgo or .out", *path)
 		}
 		finish, err := startProfile(*path)
 		if err != nil {
@@ -40,9 +43,12 @@ func (a *app) registerProfile(cmd *cobra.Command) {
 	}
 }
 
-// mayHoldProfile keeps "--cpuprofile level.obj" from destroying a level, even if the manifest cannot be read. A profile
-// is a gzip file.
+// mayHoldProfile keeps "--cpuprofile level.obj" from destroying a level, even if the manifest cannot be read, and from
+// taking the name of a store, an export or a report that is yet to be written. A profile is a gzip file.
 func (a *app) mayHoldProfile(path string) bool {
+	if !slices.Contains([]string{"", ".prof", ".pprof", ".pgo", ".out"}, strings.ToLower(filepath.Ext(path))) {
+		return false
+	}
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
 		return true
 	}
@@ -62,7 +68,10 @@ func startProfile(path string) (finish func() error, err error) {
 		if cause, ok := errors.AsType[*fs.PathError](err); ok {
 			err = cause.Err
 		}
-		return diag.New("unwritable", "cannot write the CPU profile: %v; check its folder and the permissions", err).In(path, 0)
+		return diag.New("write_failed", "cannot write the CPU profile: %v; check its folder and the permissions", err).In(path, 0)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return nil, unwritable(err)
 	}
 	file, err := os.Create(path)
 	if err != nil {

@@ -30,7 +30,7 @@ func (a *app) checkReportPath(cmd *cobra.Command, path string) error {
 }
 
 func unwritablePage(path string, err error) error {
-	return diag.New("unwritable", "cannot write the report: %v; check its folder and the permissions", err).In(path, 0)
+	return diag.New("write_failed", "cannot write the report: %v; check its folder and the permissions", err).In(path, 0)
 }
 
 // writePage returns a build's error together with its own. A failed build gets a page too, or the last one would be

@@ -132,5 +132,5 @@ func unwritable(path string, err error) error {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
 	}
-	return diag.New("cannot_write", "cannot be written: %v; choose another place with -m", err).In(path, 0)
+	return diag.New("write_failed", "cannot be written: %v; choose another place with -m", err).In(path, 0)
 }
