@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"navwatch/internal/farm"
 	"navwatch/internal/promise"
 )
 
@@ -38,6 +39,7 @@ func (s *shapes) addValue(path string, value any) {
 			s.addValue(path+"."+key, field)
 		}
 	case []any:
+		s.lines = append(s.lines, path+" array") // which may be empty
 		for _, item := range value {
 			s.addValue(path+"[]", item)
 		}
@@ -97,6 +99,11 @@ func TestPromisedJSON(t *testing.T) {
 		s.addRoutes(level, strings.Split(requests, "\n"))
 		t.Chdir(t.TempDir())
 		s.run("init", "")
+		t.Chdir(t.TempDir())
+		s.saveLevel(level)
+		s.run("init", "")
+		event, _ := json.Marshal(farm.Event{Kind: farm.Built, Job: "1", Tiles: 1, Seconds: 1, Code: "a", Message: "b"})
+		s.add("worker", event)
 	})
 	promise.Hold(t, promises+"json.txt", s.lines)
 }
@@ -107,6 +114,10 @@ func (s *shapes) addCommands(level string) {
 	for _, file := range []string{"old.db", "mesh.obj", "mesh.png", "mesh.navmesh", "{i}_{j}.navmesh"} {
 		s.run("export", "-o "+file)
 	}
+	s.run("export", "-o scene.glb --layer scene")
+	index, _ := os.ReadFile("index.navmesh.json")
+	s.add("an index of tiles", index)
+	s.run("status", "--method bsp")
 	for command, arguments := range map[string]string{
 		"nearest": "--at 7,0,2", "ground": "--at 7,0,2", "path": "--from 7,0,2 --to 20,2,5", "raycast": "--from 7,0,2 --to 1,0,2",
 		"random": "--seed 1", "tiles": "", "tile": "--at 7,0,2",
@@ -124,6 +135,7 @@ func (s *shapes) addCommands(level string) {
 	for _, command := range []string{"status", "verify", "build", "check", "gc"} {
 		s.run(command, "")
 	}
+	s.run("verify", "--store level.obj")
 	s.run("diff", "old.db .navwatch/tiles.db --png diff.png")
 	s.run("diff", ".navwatch/tiles.db old.db")
 
