@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"navwatch/internal/geom"
+	"navwatch/internal/pages"
 	"navwatch/internal/scene"
 	"navwatch/internal/work"
 )
@@ -51,7 +52,7 @@ func (l *Layout) bin(pool *work.Pool, object *scene.Object) (*Binning, error) {
 	b := &Binning{
 		caps:     append([][3]uint32(nil), m.Triangles[own:]...),
 		mirrored: object.Transform.Mirrors(),
-		points:   make([]geom.Point, len(m.Vertices)), markup: make([]uint16, len(m.Triangles)),
+		points:   pages.Make[geom.Point](len(m.Vertices)), markup: pages.Make[uint16](len(m.Triangles)),
 	}
 	scratch := vertexScratch.Get().(*[]vertex)
 	defer vertexScratch.Put(scratch)

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"navwatch/internal/geom"
+	"navwatch/internal/pages"
 )
 
 // Span is what is solid in a cell between two gaps that the agent fits in. Every field is a minimum or a maximum, so
@@ -54,6 +55,9 @@ func (s *Spans) Reset(g *Grid, headroom int32) {
 	for _, plane := range [...]*[]int32{&s.low, &s.top, &s.ground, &s.over, &s.overTilt, &s.near, &s.nearTilt, &s.bareLow, &s.bareTop} {
 		// The floors will need more, and growing a plane would touch its memory twice.
 		*plane = Resized((*plane)[:0], int(2*cells))[:cells+Lanes]
+		if fresh {
+			pages.Ready(*plane)
+		}
 	}
 	if fresh { // reading a fresh page before writing it would fault twice, and interrupt the other cores
 		Fill(s.overTilt, 0)

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"navwatch/internal/geom"
+	"navwatch/internal/pages"
 	"navwatch/internal/scene/mesh"
 	"navwatch/internal/work"
 )
@@ -97,7 +98,7 @@ func (d *document) meshOf(o *object) (*mesh.Mesh, error) {
 	}
 	m := &mesh.Mesh{Triangles: o.stretches[0].triangles, Materials: o.materials}
 	if len(o.stretches) > 1 {
-		m.Triangles = make([][3]uint32, o.triangles)
+		m.Triangles = pages.Make[[3]uint32](o.triangles)
 	}
 	if err := d.pool.Each(len(o.stretches), func(i int) error {
 		s := &o.stretches[i]
@@ -157,7 +158,7 @@ func (d *document) vertexRange(low uint32, count int) ([]geom.Vec, error) {
 	if rest := (&cursor{chunks: d.chunks}).from(low); len(rest) >= count {
 		return rest[:count:count], nil
 	}
-	vertices := make([]geom.Vec, count)
+	vertices := pages.Make[geom.Vec](count)
 	return vertices, d.pool.Blocks(count, 1<<15, func(from, to int) {
 		source := cursor{chunks: d.chunks}
 		for from < to {

@@ -9,6 +9,7 @@ import (
 
 	"navwatch/internal/diag"
 	"navwatch/internal/geom"
+	"navwatch/internal/pages"
 	"navwatch/internal/scene/input"
 )
 
@@ -34,7 +35,7 @@ func (d *document) parse(c *chunk, checkIndices bool) error {
 	length := int(c.to - c.from)
 	room := length + length/16 + padding // chunks differ a little, and growing would touch all the memory again
 	if cap(p.text) < length+padding {
-		p.text, p.vertices, p.triangles = make([]byte, room), make([]geom.Vec, room/usualLine), make([][3]uint32, room/usualLine)
+		p.text, p.vertices, p.triangles = pages.Make[byte](room), make([]geom.Vec, room/usualLine), make([][3]uint32, room/usualLine)
 	}
 	p.text = p.text[:length+padding]
 	if err := input.ReadFull(d.file, p.text[:length], c.from); err != nil {
@@ -53,7 +54,7 @@ func (d *document) parse(c *chunk, checkIndices bool) error {
 		return fault
 	}
 	*c = p.chunk
-	c.vertices, c.triangles, c.polygons = slices.Clone(p.vertices), slices.Clone(p.triangles), slices.Clone(p.polygons)
+	c.vertices, c.triangles, c.polygons = pages.Clone(p.vertices), pages.Clone(p.triangles), slices.Clone(p.polygons)
 	return nil
 }
 
