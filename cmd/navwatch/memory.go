@@ -68,7 +68,8 @@ func limitCollector(budget int64) (lift func()) {
 			runtime.AddCleanup(new(*byte), adjust, struct{}{})
 		}
 	}
-	adjust(struct{}{})
+	debug.SetMemoryLimit(collectorLimit(budget, 0))
+	runtime.AddCleanup(new(*byte), adjust, struct{}{})
 	return func() {
 		mutex.Lock()
 		defer mutex.Unlock()

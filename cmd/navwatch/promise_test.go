@@ -56,7 +56,7 @@ func TestPromisedCommandsAndFlags(t *testing.T) {
 			visit(child)
 		}
 	}
-	visit(new(app).rootCommand())
+	visit(new(app).rootFor(nil))
 	promise.Hold(t, promises+"flags.txt", lines)
 }
 

@@ -25,27 +25,45 @@ type app struct {
 	warnedEarly []diag.Diagnostic
 }
 
-// commands lists the commands in the order of the help text.
-func (a *app) commands() []*cobra.Command {
-	return []*cobra.Command{
-		a.initCommand(),
-		a.buildCommand(),
-		a.watchCommand(),
-		a.statusCommand(),
-		a.checkCommand(),
-		a.verifyCommand(),
-		a.diffCommand(),
-		a.queryCommand(),
-		a.explainCommand(),
-		a.exportCommand(),
-		a.serveCommand(),
-		a.gcCommand(),
-		a.workerCommand(),
-		a.versionCommand(),
-	}
+// commands lists them in the order of the help text.
+var commands = []struct {
+	name string
+	make func(*app) *cobra.Command
+}{
+	{"init", (*app).initCommand},
+	{"build", (*app).buildCommand},
+	{"watch", (*app).watchCommand},
+	{"status", (*app).statusCommand},
+	{"check", (*app).checkCommand},
+	{"verify", (*app).verifyCommand},
+	{"diff", (*app).diffCommand},
+	{"query", (*app).queryCommand},
+	{"explain", (*app).explainCommand},
+	{"export", (*app).exportCommand},
+	{"serve", (*app).serveCommand},
+	{"gc", (*app).gcCommand},
+	{"worker", (*app).workerCommand},
+	{"version", (*app).versionCommand},
 }
 
-func (a *app) rootCommand() *cobra.Command {
+// rootFor has only the command with which a command line starts, if it does, since making the others takes time.
+func (a *app) rootFor(args []string) *cobra.Command {
+	root := a.bareRoot()
+	for _, command := range commands {
+		if len(args) > 0 && args[0] == command.name {
+			root.AddCommand(command.make(a))
+			root.CompletionOptions.DisableDefaultCmd = true
+			return root
+		}
+	}
+	for _, command := range commands {
+		root.AddCommand(command.make(a))
+	}
+	a.registerCompletions(root)
+	return root
+}
+
+func (a *app) bareRoot() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:   "navwatch",
@@ -77,9 +95,7 @@ Exit codes: 0 done; 1 the answer is no; 2 bad usage, bad input or a failure.`,
 	flags := root.PersistentFlags()
 	flags.StringVarP(&a.manifestPath, "manifest", "m", "", "the manifest `FILE` (default: manifest.toml here or in a parent folder)")
 	flags.BoolVar(&a.json, "json", false, "print the result as JSON")
-	root.AddCommand(a.commands()...)
 	a.registerVersion(root)
-	a.registerCompletions(root)
 	return root
 }
 
