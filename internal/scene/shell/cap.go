@@ -147,7 +147,7 @@ func (f *finder) sideOf(p *patch, loop []uint32) int {
 				below = 1
 			}
 		}
-		if above == below && above == 1 {
+		if above == 1 && below == 1 {
 			break
 		}
 	}
