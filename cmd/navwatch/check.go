@@ -49,7 +49,7 @@ The exit code is 0 if all pass, and 1 if any fails.`,
 			}
 			if junit != "" {
 				if err := atomicfile.Write(junit, result.WriteJUnit); err != nil {
-					return diag.New("write_failed", "cannot write the report: %v; check its folder and the permissions", err).In(junit, 0)
+					return cannotWrite("report", junit, err)
 				}
 			}
 			return a.printChecks(result, warnings)

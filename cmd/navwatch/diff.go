@@ -10,7 +10,6 @@ import (
 
 	"navwatch/internal/atomicfile"
 	"navwatch/internal/check"
-	"navwatch/internal/diag"
 	"navwatch/internal/diff"
 )
 
@@ -40,7 +39,7 @@ The exit code is 0 if the ground is the same, and 1 if it differs.`,
 			}
 			if png != "" {
 				if err := atomicfile.Write(png, result.WritePNG); err != nil {
-					return diag.New("write_failed", "cannot write the picture: %v; check its folder and the permissions", err).In(png, 0)
+					return cannotWrite("picture", png, err)
 				}
 			}
 			return a.printDiff(result)

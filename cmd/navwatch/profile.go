@@ -11,8 +11,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"navwatch/internal/diag"
 )
 
 // registerProfile adds --cpuprofile to a command that has its RunE. The profile is written however that ends.
@@ -68,7 +66,7 @@ func startProfile(path string) (finish func() error, err error) {
 		if cause, ok := errors.AsType[*fs.PathError](err); ok {
 			err = cause.Err
 		}
-		return diag.New("write_failed", "cannot write the CPU profile: %v; check its folder and the permissions", err).In(path, 0)
+		return cannotWrite("CPU profile", path, err)
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return nil, unwritable(err)

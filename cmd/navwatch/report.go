@@ -24,13 +24,9 @@ func (a *app) checkReportPath(cmd *cobra.Command, path string) error {
 	}
 	onlyTrying := errors.New("only trying") // which keeps the old page
 	if err := atomicfile.Write(path, func(io.Writer) error { return onlyTrying }); !errors.Is(err, onlyTrying) {
-		return unwritablePage(path, err)
+		return cannotWrite("report", path, err)
 	}
 	return nil
-}
-
-func unwritablePage(path string, err error) error {
-	return diag.New("write_failed", "cannot write the report: %v; check its folder and the permissions", err).In(path, 0)
 }
 
 // writePage returns a build's error together with its own. A failed build gets a page too, or the last one would be
@@ -45,7 +41,7 @@ func (a *app) writePage(ctx context.Context, path string, built *build.Report, f
 		page.Errors, failure = append(page.Errors, diag.All(err)...), errors.Join(failure, err)
 	}
 	if err := atomicfile.Write(path, page.Write); err != nil {
-		return errors.Join(failure, unwritablePage(path, err))
+		return errors.Join(failure, cannotWrite("report", path, err))
 	}
 	return failure
 }
