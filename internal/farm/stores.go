@@ -52,18 +52,16 @@ var errNoJetStream = errors.New("no JetStream")
 // provision creates what is missing, and leaves the rest as an administrator may have set it.
 func provision(ctx context.Context, js jetstream.JetStream) (s stores, err error) {
 	stream := func(config jetstream.StreamConfig) (jetstream.Stream, error) {
-		found, err := js.Stream(ctx, config.Name)
-		if errors.Is(err, jetstream.ErrStreamNotFound) {
-			return js.CreateStream(ctx, config)
-		}
-		return found, err
+		return findOrCreate(
+			func() (jetstream.Stream, error) { return js.Stream(ctx, config.Name) },
+			func() (jetstream.Stream, error) { return js.CreateStream(ctx, config) })
 	}
 	bucket := func(name string, life time.Duration) (jetstream.ObjectStore, error) {
-		found, err := js.ObjectStore(ctx, name)
-		if errors.Is(err, jetstream.ErrBucketNotFound) {
-			return js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: name, TTL: life})
-		}
-		return found, err
+		return findOrCreate(
+			func() (jetstream.ObjectStore, error) { return js.ObjectStore(ctx, name) },
+			func() (jetstream.ObjectStore, error) {
+				return js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: name, TTL: life})
+			})
 	}
 	s.jobs, err = stream(jetstream.StreamConfig{
 		Name: jobStream, Subjects: []string{jobSubject("*", "*")}, Retention: jetstream.WorkQueuePolicy, MaxAge: jobLife,
@@ -82,10 +80,23 @@ func provision(ctx context.Context, js jetstream.JetStream) (s stores, err error
 	if s.results, err = bucket(resultBucket, defaultExpiry); err != nil {
 		return s, err
 	}
-	if s.index, err = js.KeyValue(ctx, indexBucket); errors.Is(err, jetstream.ErrBucketNotFound) {
-		s.index, err = js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: indexBucket, TTL: defaultExpiry})
-	}
+	s.index, err = findOrCreate(
+		func() (jetstream.KeyValue, error) { return js.KeyValue(ctx, indexBucket) },
+		func() (jetstream.KeyValue, error) {
+			return js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: indexBucket, TTL: defaultExpiry})
+		})
 	return s, err
+}
+
+// findOrCreate allows for another process that creates the store in between, and changes its settings.
+func findOrCreate[T any](find, create func() (T, error)) (T, error) {
+	store, err := find()
+	if isAny(err, jetstream.ErrStreamNotFound, jetstream.ErrBucketNotFound) {
+		if store, err = create(); isAny(err, jetstream.ErrStreamNameAlreadyInUse, jetstream.ErrBucketExists) {
+			return find()
+		}
+	}
+	return store, err
 }
 
 // SetExpiry changes how long the team cache keeps a tile, for everyone and for the tiles that it has.
