@@ -16,9 +16,9 @@ import (
 	"navwatch/internal/tiledb"
 )
 
-// pageCode returns the one block of docs/engines.md that is in a language.
+// pageCode returns the one block of docs/guide/engines.md that is in a language.
 func pageCode(t *testing.T, language string) string {
-	page, err := os.ReadFile("../docs/engines.md")
+	page, err := os.ReadFile("../docs/guide/engines.md")
 	blocks := regexp.MustCompile("(?s)```"+language+"\r?\n(.*?)```").FindAllSubmatch(page, -1)
 	if err != nil || len(blocks) != 1 {
 		t.Fatalf("the page has %d blocks of %s: %v", len(blocks), language, err)

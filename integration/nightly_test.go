@@ -11,7 +11,7 @@ import (
 )
 
 func TestTheManualsNightlyJob(t *testing.T) {
-	page, err := os.ReadFile("../docs/nightly.md")
+	page, err := os.ReadFile("../docs/guide/ci.md")
 	if err != nil {
 		t.Fatal(err)
 	}

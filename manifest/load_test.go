@@ -172,13 +172,13 @@ func TestFindAndLoad(t *testing.T) {
 }
 
 func TestEveryKeyIsDocumented(t *testing.T) {
-	page := readFile(t, "../docs/manifest.md")
+	page := readFile(t, "../docs/reference/manifest.md")
 	doc := &document{}
 	readManifest(doc.root(), "")
 	for _, table := range doc.tables {
 		for _, key := range table.known {
 			if !strings.Contains(page, "`"+key+"`") && !strings.Contains(page, "["+key+"]") && !strings.Contains(page, "."+key+"]") {
-				t.Errorf("docs/manifest.md does not describe %q %s", key, table.where())
+				t.Errorf("docs/reference/manifest.md does not describe %q %s", key, table.where())
 			}
 		}
 	}

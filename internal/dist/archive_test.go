@@ -11,7 +11,7 @@ import (
 
 // The integration tests unpack and run a .tar.gz file, which they cannot do for Windows.
 func TestAZipFileHoldsItsFilesInOneFolder(t *testing.T) {
-	files := []file{{"navwatch.exe", []byte("program"), 0o755}, {"docs/init.md", []byte("page"), 0o644}}
+	files := []file{{"navwatch.exe", []byte("program"), 0o755}, {"docs/tutorial.md", []byte("page"), 0o644}}
 	content, err := zipOf("release", files, time.Unix(1e9, 0).UTC())
 	if err != nil {
 		t.Fatal(err)

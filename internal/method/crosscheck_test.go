@@ -105,7 +105,7 @@ func hasGroundAround(built *tile.Tile, at geom.Vec, radius float64) bool {
 }
 
 // crowdedRises reports whether a step has another step, a ledge or a slope within two voxels, or a gap is that
-// narrow. That is where docs/accuracy.md says that the voxels show.
+// narrow. That is where docs/guide/accuracy.md says that the voxels show.
 func crowdedRises(job *geom.Job, at geom.Vec) bool {
 	g, stepped, ledges := human.grid(), false, 0
 	var heights []float64

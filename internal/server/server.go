@@ -1,7 +1,7 @@
 // Package server answers queries about a store over HTTP, and tells clients of each build.
 //
 // One goroutine follows the store and publishes an immutable [query.Snapshot], from which a request is answered whole.
-// No handler holds the store's file while it waits for a client, so none can hold up a build. docs/http.md lists the routes.
+// No handler holds the store's file while it waits for a client, so none can hold up a build. docs/reference/queries.md lists the routes.
 package server
 
 import (

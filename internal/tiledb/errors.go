@@ -11,7 +11,7 @@ import (
 	"navwatch/internal/diag"
 )
 
-// The codes that this package acts on. docs/store.md lists them all.
+// The codes that this package acts on. docs/reference/errors.md lists them all.
 const (
 	codeMissing = "store_missing"
 	codeDamaged = "store_damaged"

@@ -6,7 +6,7 @@
 // transactions, since bbolt's lock shuts everyone else out.
 //
 // bbolt trusts its file, and may panic, fault or loop on a damaged one. So it walks only pages that have been
-// checked, every transaction runs under a guard, and every record has a checksum. docs/store.md has the format.
+// checked, every transaction runs under a guard, and every record has a checksum. docs/internals/store.md has the format.
 package tiledb
 
 import (

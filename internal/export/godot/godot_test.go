@@ -72,7 +72,7 @@ func islands(t *testing.T, triangles [][3]geom.Vec, cell float64) int {
 }
 
 func TestGodotsRuleGivesTheSameIslands(t *testing.T) {
-	const rasterizerScale = 0.01 // as docs/engines.md sets it
+	const rasterizerScale = 0.01 // as docs/guide/engines.md sets it
 	for _, recipe := range testworld.Awkward {
 		t.Run(recipe.Name, func(t *testing.T) {
 			world := recipe.World(1)

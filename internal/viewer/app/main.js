@@ -62,7 +62,7 @@ function onConnection(isOpen) {
   showStatus('lost');
 }
 
-/** @param {any} event One of those in docs/http.md. */
+/** @param {any} event One of those in docs/reference/queries.md. */
 function onEvent(event) {
   if (event.event === 'built') {
     warnings = [];

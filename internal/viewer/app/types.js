@@ -47,7 +47,7 @@
 /** @typedef {{generation: number, built: number, cached: number, seconds: {total: number}}} Report */
 
 /**
- * A tile as docs/http.md describes it, in the level's frame.
+ * A tile as docs/reference/queries.md describes it, in the level's frame.
  * @typedef {object} NavmeshTile
  * @property {number[]} tile
  * @property {Vec[]} vertices
@@ -66,7 +66,7 @@
  */
 
 /**
- * An answer as docs/explain.md describes it, in the level's frame.
+ * An answer as docs/guide/checks.md describes it, in the level's frame.
  * @typedef {object} Finding
  * @property {string} message
  * @property {boolean} [walkable]
