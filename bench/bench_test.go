@@ -29,7 +29,8 @@ func TestRaceTakesTheBestRunOfAnyModeAndTheMeshOfTheFirst(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if one, two := results[1][0], results[2][0]; one.wall != 40 || two.wall != 20 || one.Polygons != 7 {
+	one, two := results[1][0], results[2][0]
+	if one.wall != 40 || two.wall != 20 || one.Polygons != 7 {
 		t.Errorf("got %+v", results)
 	}
 }

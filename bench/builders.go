@@ -16,7 +16,7 @@ import (
 type builder interface {
 	// buildAnew reads the level, builds every tile and writes the result, in one process.
 	buildAnew(ctx context.Context, jobs int) (built, error)
-	// exportOBJ returns the path of the navmesh with its height triangles.
+	// exportOBJ returns the path of the navmesh with its detail mesh.
 	exportOBJ(ctx context.Context) (string, error)
 	// pathRequest is a line for answer. A pair is six numbers.
 	pathRequest(pair []string) string

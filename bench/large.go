@@ -12,7 +12,7 @@ import (
 // ampleMemory holds the whole of the 2,048 m town.
 const ampleMemory = "20GB"
 
-// largeTrial builds the large town once with each budget, and sets its cost for a triangle against the small town's.
+// largeTrial builds the large town once with each budget, and sets its cost for a triangle against the small town's cost.
 func (b *bench) largeTrial(ctx context.Context) error {
 	rows := table{{"town", "triangles", "`--memory`", "most resident", "build", "time for a triangle", "against the first",
 		"processor time for a triangle", "against the first", "digest"}}

@@ -30,7 +30,7 @@ Flags:
 
 var defaultTrials = []string{"build", "jobs", "edits"}
 
-// options are the command line's.
+// options hold the command line's trials and flags.
 type options struct {
 	settings
 	trials, methods   []string
@@ -44,7 +44,7 @@ type options struct {
 // bench is one run of the benchmark.
 type bench struct {
 	options
-	// tools is the folder of worldgen, judge and recast-peer, and scratch that of the projects, which is removed.
+	// tools is the folder of worldgen, judge and recast-peer, and scratch the temporary folder of the projects.
 	tools, scratch string
 	out            io.Writer
 }
@@ -119,14 +119,15 @@ func parseOptions(args []string, help io.Writer) (options, error) {
 		} else if err != nil {
 			return o, fmt.Errorf("%w; see --help", err)
 		}
-		if args = flags.Args(); len(args) > 0 {
+		args = flags.Args()
+		if len(args) > 0 {
 			o.trials, args = append(o.trials, args[0]), args[1:]
 		}
 	}
 	if len(o.trials) == 0 {
 		o.trials = defaultTrials
 	}
-	// Linux counts this process's peak memory in that of each child, and other trials hold whole levels.
+	// Linux counts this process's peak memory in each child's peak, and other trials hold whole levels.
 	if i := slices.Index(o.trials, "large"); i > 0 {
 		o.trials = slices.Concat([]string{"large"}, o.trials[:i], o.trials[i+1:])
 	}

@@ -15,10 +15,10 @@ import (
 	"time"
 )
 
-// cost is that of a whole process, from its start to its exit.
+// cost is what a whole process takes, from its start to its exit.
 type cost struct {
 	wall, cpu time.Duration
-	// resident is its peak, in bytes.
+	// resident is its peak resident memory, in bytes.
 	resident int64
 }
 
@@ -59,7 +59,8 @@ func warm(paths ...string) error {
 			return err
 		}
 		_, err = io.Copy(io.Discard, file)
-		if file.Close(); err != nil {
+		file.Close()
+		if err != nil {
 			return err
 		}
 	}

@@ -37,7 +37,7 @@ func (b *bench) qualityRows(ctx context.Context, contenders []contender, level s
 		}
 	}
 	return table{
-		row("height triangles", verdicts, func(v verdict) string { return grouped(v.Triangles) }),
+		row("detail triangles", verdicts, func(v verdict) string { return grouped(v.Triangles) }),
 		row("coverage", verdicts, func(v verdict) string { return fmt.Sprintf("%.2f%%", v.Coverage) }),
 		row("unsafe", verdicts, func(v verdict) string { return fmt.Sprintf("%.3f%%", v.Unsafe) }),
 		row("inside solids", verdicts, func(v verdict) string { return fmt.Sprintf("%.3f%%", v.InsideSolid) }),
@@ -49,7 +49,7 @@ func (b *bench) qualityRows(ctx context.Context, contenders []contender, level s
 
 // walk is one contender's answer to every pair of ends.
 type walk struct {
-	// lengths holds those of the complete paths, by the pair's index.
+	// lengths holds the length of each complete path, by the pair's index.
 	lengths map[int]float64
 	perPath time.Duration
 }
@@ -87,7 +87,7 @@ func findPaths(ctx context.Context, mode builder, pairs []string) (walk, error) 
 	for _, pair := range pairs {
 		requests.WriteString(mode.pathRequest(strings.Fields(pair)) + "\n")
 	}
-	// A path's time comes from that of more rounds, so that starting and loading cancel out.
+	// A path's time comes from the time of more rounds, so that starting and loading cancel out.
 	const moreRounds = 4
 	_, long, err := quickerOfTwo(ctx, mode, strings.Repeat(requests.String(), 1+moreRounds))
 	if err != nil {

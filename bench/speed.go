@@ -10,7 +10,7 @@ import (
 // contender is a column of a table.
 type contender struct {
 	name string
-	// modes are timed, and the fastest counts. Other figures are those of the first.
+	// modes are timed, and the fastest counts. Other figures come from the first mode.
 	modes []builder
 }
 

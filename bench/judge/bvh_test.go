@@ -38,7 +38,8 @@ func TestBVHAgreesWithBruteForce(t *testing.T) {
 		}
 		visited := 0
 		b.around(p, 1, 2, func(geom.Triangle) { visited++ })
-		if front, back := b.cast(p, dir, 0); visited != overlapping || min(front, back) != nearest {
+		front, back := b.cast(p, dir, 0)
+		if visited != overlapping || min(front, back) != nearest {
 			t.Fatalf("at %v: visited %d of %d, hit at %v for %v", p, visited, overlapping, min(front, back), nearest)
 		}
 	}

@@ -94,7 +94,8 @@ func (f *footprint) walk(p *patch, ray int, groundY float64, found *findings) {
 	foothold, stopped := groundY, false
 	f.needed[ray][0] = f.body(groundY, groundY)
 	for probe := 1; probe <= f.probes; probe++ {
-		if at := rays[ray].Scale(f.distance(probe)); !stopped {
+		at := rays[ray].Scale(f.distance(probe))
+		if !stopped {
 			switch ground, ok := f.groundAt(p, at.X, at.Z, foothold); {
 			case !ok:
 				stopped = true
@@ -148,11 +149,13 @@ func (f *footprint) obstructed(p *patch) bool {
 	}
 	var whole, strip, near polygon
 	for _, t := range p.triangles {
-		if whole.set(t); !whole.reaches(all) {
+		whole.set(t)
+		if !whole.reaches(all) {
 			continue
 		}
 		strip.clipSlab(&whole, geom.V(1, 0, 0), -f.reach, f.reach)
-		if near.clipSlab(&strip, geom.V(0, 0, 1), -f.reach, f.reach); !near.reaches(all) {
+		near.clipSlab(&strip, geom.V(0, 0, 1), -f.reach, f.reach)
+		if !near.reaches(all) {
 			continue
 		}
 		for ray := range rayCount {
@@ -170,7 +173,8 @@ func (f *footprint) obstructsWedge(triangle *polygon, ray int, outer band) bool 
 	a, b := rays[ray], rays[ray+1]
 	var half, wedge, cell polygon
 	half.clip(triangle, geom.V(a.Z, 0, -a.X), 0)
-	if wedge.clip(&half, geom.V(-b.Z, 0, b.X), 0); !wedge.reaches(outer) {
+	wedge.clip(&half, geom.V(-b.Z, 0, b.X), 0)
+	if !wedge.reaches(outer) {
 		return false
 	}
 	outward := a.Add(b).Scale(1 / (1 + a.Dot(b))) // outward·a = outward·b = 1

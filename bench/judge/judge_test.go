@@ -68,7 +68,8 @@ func check(t *testing.T, scene, nav *geom.Mesh, w want) *report {
 			"unsafe": {r.Unsafe, w.noGround + w.noHeadroom + w.inWall + w.overLedge},
 		} {
 			got, expected := pair[0], pair[1]
-			if noise := 3.5 * math.Sqrt(expected*(100-expected)/float64(r.NavSamples)); !(math.Abs(got-expected) <= noise) {
+			noise := 3.5 * math.Sqrt(expected*(100-expected)/float64(r.NavSamples))
+			if !(math.Abs(got-expected) <= noise) {
 				t.Errorf("%s: %s = %.3f%%, want %.3f%%, e.g. %v", place, name, got, expected, r.Examples[name])
 			}
 		}

@@ -14,7 +14,7 @@
 // output are described in report.go.
 //
 // The judge does not see: whether the mesh is connected or its parts reachable;
-// holes in the ground narrower than its probe spacing; faults smaller than the
+// holes in the ground narrower than its probe spacing; defects smaller than the
 // area per sample; or solids that are open or wound inside out.
 package main
 

@@ -12,7 +12,7 @@ const maxExamples = 10
 // report is the judge's output.
 type report struct {
 	// Shares of the navmesh's area. A sample counts under the first of the four
-	// faults that it has, so they add up to Unsafe.
+	// defects that it has, so they add up to Unsafe.
 	Unsafe     float64 `json:"unsafe_pct"`
 	NoGround   float64 `json:"no_ground_pct"`
 	NoHeadroom float64 `json:"no_headroom_pct"`
@@ -75,8 +75,8 @@ func (r *report) addSafety(samples []navSample) {
 		r.addExamples(name, points)
 		return len(points)
 	}
-	share := func(name string, f fault) float64 {
-		n := collect(name, func(s navSample) bool { return s.fault == f })
+	share := func(name string, f defect) float64 {
+		n := collect(name, func(s navSample) bool { return s.defect == f })
 		unsafe += n
 		return percent(n, len(samples))
 	}

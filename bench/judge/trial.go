@@ -15,11 +15,11 @@ const (
 	overlapInset = 1e-4
 )
 
-// fault is the first reason why an agent cannot stand somewhere.
-type fault int
+// defect is the first reason why an agent cannot stand somewhere.
+type defect int
 
 const (
-	safe fault = iota
+	safe defect = iota
 	noGround
 	noHeadroom
 	inWall
@@ -29,7 +29,7 @@ const (
 // navSample is the verdict on one point of the navmesh.
 type navSample struct {
 	at                             geom.Vec
-	fault                          fault
+	defect                         defect
 	insideSolid, tooSteep, overlap bool
 	heightError                    float64 // NaN when no surface is within the agent's height
 }
@@ -81,7 +81,7 @@ func (t *trial) judgeNav(at geom.Vec, f *footprint, p *patch) navSample {
 	p.load(t.scene, t.settings, at, reach, rise)
 	ground, ok := f.groundAt(p, 0, 0, 0)
 	if !ok {
-		s.fault = noGround
+		s.defect = noGround
 		if distance, ok := p.nearestHeight(t.Height); ok {
 			s.heightError = distance
 		}
@@ -89,14 +89,14 @@ func (t *trial) judgeNav(at geom.Vec, f *footprint, p *patch) navSample {
 	}
 	s.heightError = math.Abs(ground.y)
 	if !f.hasHeadroom(p, ground.y) {
-		s.fault = noHeadroom
+		s.defect = noHeadroom
 		return s
 	}
 	found := f.examine(p, ground.y)
 	if found.wall {
-		s.fault = inWall
+		s.defect = inWall
 	} else if found.ledge {
-		s.fault = overLedge
+		s.defect = overLedge
 	}
 	s.tooSteep = !ground.walkable && (found.steepShare > 0.5 || f.probes == 0)
 	s.insideSolid = insideSolid(t.scene, at.Add(geom.V(0, ground.y+t.Height/2, 0)))

@@ -1,7 +1,8 @@
-// The two subcommands. Each prints JSON on stdout and throws on failure.
+// The subcommands. Each prints JSON on stdout and throws on failure.
 #pragma once
 
 #include "arguments.h"
 
 void runBake(Arguments& args);
 void runQuery(Arguments& args);
+void runAudit(Arguments& args);

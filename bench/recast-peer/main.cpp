@@ -17,6 +17,7 @@ static const char kUsage[] = R"(usage:
       nearest x y z [ex ey ez]
       path    x y z x y z [ex ey ez]
       raycast x y z x y z [ex ey ez]
+  recast-peer audit MESH.navmesh               counts the defects of a navmesh that Detour has loaded
 )";
 
 int main(int argc, char** argv) {
@@ -25,7 +26,7 @@ int main(int argc, char** argv) {
         std::fputs(kUsage, stdout);
         return 0;
     }
-    if (command != "bake" && command != "query") {
+    if (command != "bake" && command != "query" && command != "audit") {
         std::fputs(kUsage, stderr);
         return 2;
     }
@@ -33,6 +34,7 @@ int main(int argc, char** argv) {
         Arguments args(argc - 2, argv + 2);
         if (command == "bake") runBake(args);
         if (command == "query") runQuery(args);
+        if (command == "audit") runAudit(args);
         if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write to stdout");
     } catch (const std::exception& error) {
         std::fprintf(stderr, "recast-peer %s: %s\n", command.c_str(), error.what());

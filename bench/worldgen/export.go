@@ -19,6 +19,7 @@ type sink interface {
 
 var formats = map[string]func(dir string) (sink, error){
 	"obj":    func(dir string) (sink, error) { return newOBJFile(filepath.Join(dir, "world.obj")) },
+	"glb":    func(dir string) (sink, error) { return newGLBFile(filepath.Join(dir, "world.glb")) },
 	"chunks": newChunkFolder,
 }
 
@@ -26,7 +27,7 @@ var formats = map[string]func(dir string) (sink, error){
 func export(w *world, dir string, formatNames []string) error {
 	for _, name := range formatNames {
 		if formats[name] == nil {
-			return fmt.Errorf("unknown format %q: choose from obj and chunks", name)
+			return fmt.Errorf("unknown format %q: choose from obj, chunks and glb", name)
 		}
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {

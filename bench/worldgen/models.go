@@ -20,7 +20,7 @@ type library struct {
 
 func newLibrary(seed uint64) library {
 	r := newRandom(seed, saltModels)
-	lib := library{crate: &model{name: "crate"}, fence: fenceModel()}
+	lib := library{crate: &model{name: "crate", shared: true}, fence: fenceModel()}
 	lib.crate.mesh.AddBox(geom.V(-0.5, 0, -0.5), geom.V(0.5, 1, 0.5))
 	for i := range propVariants {
 		lib.rocks = append(lib.rocks, rockModel(r, i))
@@ -32,7 +32,7 @@ func newLibrary(seed uint64) library {
 // fenceModel is one panel along x: two posts and two thin rails.
 func fenceModel() *model {
 	const half = fenceLength / 2
-	m := &model{name: "fence"}
+	m := &model{name: "fence", shared: true}
 	for _, x := range []float64{-half, half - 0.08} {
 		m.mesh.AddBox(geom.V(x, -0.2, -0.04), geom.V(x+0.08, 1.2, 0.04))
 	}
@@ -44,7 +44,7 @@ func fenceModel() *model {
 
 // rockModel is a boulder about 1 m in radius. Later variants have more detail.
 func rockModel(r *random, variant int) *model {
-	m := &model{name: fmt.Sprintf("rock%d", variant)}
+	m := &model{name: fmt.Sprintf("rock%d", variant), shared: true}
 	radii := geom.V(1, r.between(0.55, 0.9), r.between(0.7, 1))
 	addBlob(&m.mesh, r, geom.V(0, 0.15, 0), radii, 16+2*variant, 10+variant*variant/4)
 	return m
@@ -52,7 +52,7 @@ func rockModel(r *random, variant int) *model {
 
 // treeModel is a flared trunk under three clumps of leaves.
 func treeModel(r *random, variant int) *model {
-	m := &model{name: fmt.Sprintf("tree%d", variant)}
+	m := &model{name: fmt.Sprintf("tree%d", variant), shared: true}
 	height, girth := r.between(3.4, 5), r.between(0.14, 0.28)
 	addSpindle(&m.mesh, 10+variant, 12+variant, func(t, angle float64) geom.Vec {
 		radius := girth * (1 - 0.4*t + 1.2*math.Exp(-9*t)) * (1 + 0.08*math.Sin(5*angle))

@@ -64,7 +64,8 @@ func (w *world) terrainPatch(cellX, cellZ int) object {
 	for z := 0; z <= nz; z++ {
 		for x := 0; x <= nx; x++ {
 			i := m.mesh.AddVertex(geom.V(float64(x), w.gridHeight(float64(x0+x), float64(z0+z)), float64(z)))
-			if row := uint32(nx + 1); x > 0 && z > 0 {
+			row := uint32(nx + 1)
+			if x > 0 && z > 0 {
 				m.mesh.AddFan(i-row-1, i-1, i, i-row)
 			}
 		}

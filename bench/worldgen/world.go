@@ -26,10 +26,11 @@ func newWorld(size int, seed uint64, crateShift float64) *world {
 	return &world{size, seed, crateShift, newLibrary(seed), map[[2]int]*site{}}
 }
 
-// model is a mesh in its own coordinates.
+// model is a mesh in its own coordinates. A shared model has many instances.
 type model struct {
-	name string
-	mesh geom.Mesh
+	name   string
+	mesh   geom.Mesh
+	shared bool
 }
 
 // object is a model that is scaled, turned about Y and moved into the world.

@@ -111,7 +111,8 @@ func TestUpperFloorsAreReachable(t *testing.T) {
 		}
 		ground := math.Inf(-1)
 		for _, b := range boxes {
-			if top := float64(b.Max[1]); math.Abs(top-from) <= maxStep && gap(b) <= 0 {
+			top := float64(b.Max[1])
+			if math.Abs(top-from) <= maxStep && gap(b) <= 0 {
 				ground = max(ground, top)
 			}
 		}
@@ -170,7 +171,8 @@ func TestPairsLieOnLevelSurfaces(t *testing.T) {
 	pairs := w.pairs()
 	for i, p := range pairs {
 		ground, _ := w.ground(p[1])
-		if upstairs := p[1].Y > ground.Y+3; !onFloor(p[0]) || !onFloor(p[1]) || upstairs != (i%3 == 2) {
+		upstairs := p[1].Y > ground.Y+3
+		if !onFloor(p[0]) || !onFloor(p[1]) || upstairs != (i%3 == 2) {
 			t.Fatalf("pair %d is %v", i, p)
 		}
 	}
