@@ -6,10 +6,12 @@ DIST ?= dist
 DIST_TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 EXE := $(shell $(GO) env GOEXE)
 NAVWATCH_BIN := bin/navwatch$(EXE)
+# Go's test cache cannot see other programs, hence -count=1.
+INTEGRATION_TEST := $(GO) test -tags integration -count=1 -timeout 30m ./integration
 # Nothing needs C, and a static program starts sooner.
 export CGO_ENABLED := 0
 
-.PHONY: build test bench integration lint lint-js demo dist generate pgo fuzz clean
+.PHONY: build test bench integration levels lint lint-js demo dist generate pgo fuzz clean
 
 build:
 	$(GO) build -o $(NAVWATCH_BIN) ./cmd/navwatch
@@ -18,10 +20,16 @@ build:
 test:
 	$(GO) test -pgo=off ./...
 
-# Needs ../shared/yardstick, g++, python3, npm, chromium and librecast-dev. Go's test cache cannot see those, hence -count=1.
+# Needs the programs that .ci/run installs.
 integration:
-	$(GO) test -tags integration -count=1 -timeout 30m ./integration/...
+	$(INTEGRATION_TEST) -skip '^TestRealLevels'
 	$(GO) test ./internal/method -run EachMethodChecksTheOther -rounds 20
+
+# Tests on other people's levels and format samples, which are in the folder LEVELS: see integration/README.md.
+levels:
+	@test -n "$(LEVELS)" -a -d "$(LEVELS)/levels" -a -d "$(LEVELS)/formats" || { \
+		echo 'LEVELS="$(LEVELS)" is not a folder that holds levels/ and formats/: see integration/README.md' >&2; exit 1; }
+	$(INTEGRATION_TEST) -run '^TestRealLevels' -levels "$$(cd "$(LEVELS)" && pwd)"
 
 # Uses the golangci-lint on the PATH if it is the pinned version, and otherwise installs that into bin/.
 lint:

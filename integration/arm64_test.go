@@ -19,12 +19,38 @@ import (
 )
 
 func TestArm64(t *testing.T) {
+	arm := releasedForArm64(t)
+	t.Run("fuses no product", func(t *testing.T) { checkNotFused(t, arm) })
+	checkSameBuilds(t, arm, map[string]string{"near": randomScene(t, 0, 0), "far": randomScene(t, 1, 70_001.3)})
+}
+
+func TestRealLevelsOnArm64(t *testing.T) {
+	checkSameBuilds(t, releasedForArm64(t), map[string]string{
+		"gltf": fmt.Sprintf(`agent = [{height = 1, radius = 0.21, max_step = 0.4, max_slope = 47.3, max_drop = 3.1, max_jump = 1.3}]
+source = [{path = %q, rotation = [2.3, 62, -1.7], scale = [1.07, 0.93, 1.01]}]
+`, realFile(t, "levels/bridges/bridges.glb")),
+		"quake": fmt.Sprintf(`up = "z"
+agent = [{height = 56, radius = 16, max_step = 18, max_drop = 131, max_jump = 67}]
+source = [{path = %q, rotation = [0.7, 0, 33.3]}]
+`, realFile(t, "levels/lq-old-start/old-start.map")),
+		"heightmap": fmt.Sprintf(`agent = [{max_slope = 38.5, max_drop = 2.3}]
+source = [{path = %q, size = [41.3, 7.7, 39.1], rotation = [0, -17.9, 1.1]}]
+`, realFile(t, "levels/raylib-island/heightmap.png")),
+	})
+}
+
+// releasedForArm64 returns the path of a release's binary.
+func releasedForArm64(t *testing.T) string {
 	if runtime.GOARCH != "amd64" {
 		t.Fatal("this compares an amd64 host with an emulated arm64")
 	}
-	arm := filepath.Join(released(t, "arm64"), "navwatch")
-	t.Run("fuses no product", func(t *testing.T) { checkNotFused(t, arm) })
-	for name, text := range portabilityScenes(t) {
+	return filepath.Join(released(t, "arm64"), "navwatch")
+}
+
+// checkSameBuilds builds each manifest by each method, on the host and on arm64. A manifest's numbers should not be
+// round, so that every product has digits to lose.
+func checkSameBuilds(t *testing.T, arm string, manifests map[string]string) {
+	for name, text := range manifests {
 		for _, method := range []string{"voxels", "bsp"} {
 			t.Run(name+"/"+method, func(t *testing.T) {
 				t.Parallel()
@@ -45,7 +71,8 @@ func checkSameBuild(t *testing.T, arm, manifest, method string) {
 	}
 	flags := []string{"--manifest", path, "--method", method, "--json"}
 	native := decode[outcome](t, run(t, "", navwatch, append([]string{"build"}, flags...)...))[0]
-	if t.Logf("%+v", native); native.Polygons < 50 || native.Links == 0 {
+	t.Logf("%+v", native)
+	if native.Polygons < 50 || native.Links == 0 {
 		t.Fatal("the scene is too bare to prove anything")
 	}
 	// Verify makes a clean build and exits with 1 if a tile's key, bytes or links are not those in the store.
@@ -53,30 +80,6 @@ func checkSameBuild(t *testing.T, arm, manifest, method string) {
 	if emulated.Digest != native.Digest {
 		t.Errorf("arm64 gives the digest %s", emulated.Digest)
 	}
-}
-
-// portabilityScenes returns manifests whose numbers are not round, so that every product has digits to lose.
-func portabilityScenes(t *testing.T) map[string]string {
-	levels, err := filepath.Abs(filepath.Join(shared, "levels"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	scenes := map[string]string{
-		"gltf": fmt.Sprintf(`agent = [{height = 1, radius = 0.21, max_step = 0.4, max_slope = 47.3, max_drop = 3.1, max_jump = 1.3}]
-source = [{path = %q, rotation = [2.3, 62, -1.7], scale = [1.07, 0.93, 1.01]}]
-`, filepath.Join(levels, "bridges/bridges.glb")),
-		"quake": fmt.Sprintf(`up = "z"
-agent = [{height = 56, radius = 16, max_step = 18, max_drop = 131, max_jump = 67}]
-source = [{path = %q, rotation = [0.7, 0, 33.3]}]
-`, filepath.Join(levels, "lq-old-start/old-start.map")),
-		"heightmap": fmt.Sprintf(`agent = [{max_slope = 38.5, max_drop = 2.3}]
-source = [{path = %q, size = [41.3, 7.7, 39.1], rotation = [0, -17.9, 1.1]}]
-`, filepath.Join(levels, "raylib-island/heightmap.png")),
-	}
-	for seed, far := range []float64{0, 70_001.3} {
-		scenes[fmt.Sprint("random", seed)] = randomScene(t, uint64(seed), far)
-	}
-	return scenes
 }
 
 // randomScene has turned, scaled and mirrored sources, a hull, and brushes and volumes of every shape.
@@ -122,6 +125,11 @@ var feedsTiles = []string{
 // checkNotFused reads the machine code. A fused product changes a last bit, which few scenes carry into a tile, so
 // equal digests alone would miss nearly all of them.
 func checkNotFused(t *testing.T, path string) {
+	for _, folder := range feedsTiles {
+		if _, err := os.Stat(filepath.Join("..", folder)); err != nil {
+			t.Errorf("feedsTiles is out of date: %v", err)
+		}
+	}
 	file, err := elf.Open(path)
 	if err != nil {
 		t.Fatal(err)

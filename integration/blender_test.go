@@ -259,12 +259,9 @@ bpy.ops.export_scene.fbx(filepath="z-up-metres.fbx", axis_up="Z", axis_forward="
 	}
 }
 
-func TestRealBlendEqualsBlendersOwnExport(t *testing.T) {
+func TestRealLevelsAsBlendEqualBlendersOwnExport(t *testing.T) {
 	s := newStudio(t)
-	level, err := filepath.Abs(filepath.Join(shared, "levels/dive-arena/source/level_base.blend"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	level := realFile(t, "levels/dive-arena/source/level_base.blend")
 	s.blender("bpy.ops.wm.open_mainfile(filepath='" + level + "')\nbpy.ops.export_scene.gltf(filepath='level.glb', export_apply=True, use_visible=True)")
 	got, want := s.build("[[source]]\npath = '"+level+"'"), s.build("[[source]]\npath = 'level.glb'")
 	if got.Polygons == 0 || got.Triangles != want.Triangles || !got.spans(want.Bounds) {

@@ -140,7 +140,8 @@ func TestDetourTakesAreasAndLinks(t *testing.T) {
 				if i, j := c.To.Tile.I-c.From.Tile.I, c.To.Tile.J-c.From.Tile.J; max(i*i, j*j) > 1 {
 					lost[c.Kind == tile.Manual], flags = lost[c.Kind == tile.Manual]+1, 0
 				}
-				if ask(c.From, c.To, flags); !c.TwoWay {
+				ask(c.From, c.To, flags)
+				if !c.TwoWay {
 					flags = 0
 				}
 				ask(c.To, c.From, flags)
@@ -153,14 +154,10 @@ func TestDetourTakesAreasAndLinks(t *testing.T) {
 			if len(summary.Warnings) != lost[true]+min(1, lost[false]) {
 				t.Errorf("%s/%d: lost %v, and warned %v", name, seed, lost, summary.Warnings)
 			}
-			audit := decode[map[string]float64](t, yardstick(t, "", "recast-peer", "audit", file))[0]
-			for _, defect := range []string{
-				"off_mesh_unattached", "non_convex_polygons", "degenerate_polygons", "unlinked_portal_edges", "partly_linked_portal_edges",
-			} {
-				if count, found := audit[defect]; !found || count != 0 {
-					t.Errorf("%s/%d: %s: %v", name, seed, defect, count)
-				}
-			}
+			t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) {
+				auditInDetour(t, file,
+					"off_mesh_unattached", "non_convex_polygons", "degenerate_polygons", "unlinked_portal_edges", "partly_linked_portal_edges")
+			})
 		}
 	}
 }

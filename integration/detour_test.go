@@ -88,15 +88,7 @@ func checkInDetourFrom(t *testing.T, world *tile.World, origin geom.Vec) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	audit := decode[map[string]float64](t, yardstick(t, "", "recast-peer", "audit", file))[0]
-	for _, defect := range []string{
-		"one_way_links", "non_convex_polygons", "degenerate_polygons", "wrongly_wound_polygons", "flagless_polygons",
-		"unlinked_portal_edges", "partly_linked_portal_edges",
-	} {
-		if count, found := audit[defect]; !found || count != 0 {
-			t.Errorf("%s: %v", defect, count)
-		}
-	}
+	audit := auditInDetour(t, file, meshDefects...)
 	if got := int(audit["components"]); got != summary.Islands {
 		t.Errorf("Detour has %d components, and navwatch %d", got, summary.Islands)
 	}
@@ -109,7 +101,25 @@ func checkInDetourFrom(t *testing.T, world *tile.World, origin geom.Vec) {
 	}
 }
 
-// spot is the middle of a height triangle.
+// meshDefects are the counts of an audit that are zero for a sound navmesh without off-mesh links.
+var meshDefects = []string{
+	"one_way_links", "non_convex_polygons", "degenerate_polygons", "wrongly_wound_polygons", "flagless_polygons",
+	"unlinked_portal_edges", "partly_linked_portal_edges",
+}
+
+// auditInDetour returns recast-peer's counts for a navmesh file, and fails the test unless each defect's count is zero.
+func auditInDetour(t *testing.T, file string, defects ...string) map[string]float64 {
+	t.Helper()
+	audit := decode[map[string]float64](t, benchTool(t, "", "recast-peer", "audit", file))[0]
+	for _, defect := range defects {
+		if count, found := audit[defect]; !found || count != 0 {
+			t.Errorf("%s: %v", defect, count)
+		}
+	}
+	return audit
+}
+
+// spot is the middle of a detail triangle.
 type spot struct {
 	at        geom.Vec
 	component tile.Component
@@ -144,7 +154,7 @@ func checkRoutes(t *testing.T, file string, spots []spot, voxel float64) {
 		to := spots[(i+1)%len(spots)].at
 		fmt.Fprintln(&queries, "path", from.at[0], from.at[1], from.at[2], to[0], to[1], to[2], voxel, voxel, voxel)
 	}
-	answers := decode[struct{ Status string }](t, yardstick(t, queries.String(), "recast-peer", "query", file))
+	answers := decode[struct{ Status string }](t, benchTool(t, queries.String(), "recast-peer", "query", file))
 	for i, from := range spots {
 		to, want := spots[(i+1)%len(spots)], "partial"
 		if from.component == to.component {
@@ -165,7 +175,7 @@ func checkGround(t *testing.T, file string, spots []spot, voxel float64) {
 	answers := decode[struct {
 		Found bool
 		Point geom.Vec
-	}](t, yardstick(t, queries.String(), "recast-peer", "query", file))
+	}](t, benchTool(t, queries.String(), "recast-peer", "query", file))
 	for i, s := range spots {
 		if !answers[i].Found || answers[i].Point.Sub(s.at).Length() > voxel/50+2e-7*s.at.Length() {
 			t.Fatalf("the nearest point to %v is %+v", s.at, answers[i])

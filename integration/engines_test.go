@@ -99,7 +99,8 @@ func (g *game) walk(program string, args ...string) {
 	for i, from := range g.spots[1:] {
 		to := g.spots[i]
 		arrived := ends[i].Sub(to.at).Length() < 0.01
-		if outcomes[arrived]++; arrived != (from.component == to.component) {
+		outcomes[arrived]++
+		if arrived != (from.component == to.component) {
 			g.t.Fatalf("the path from %v to %v ends at %v", from, to, ends[i])
 		}
 	}

@@ -4,7 +4,6 @@ package integration
 
 import (
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -17,7 +16,7 @@ import (
 	"navwatch/store"
 )
 
-// surfacePoints picks points on a level's faces, most on those that face up, by area.
+// surfacePoints picks points on a level's faces, most on the faces that point up, by area.
 func surfacePoints(level *scene.Scene, count int) (points [][3]float64) {
 	var faces [][3]geom.Vec
 	var upTo []float64
@@ -31,14 +30,15 @@ func surfacePoints(level *scene.Scene, count int) (points [][3]float64) {
 	}
 	for r := rand.New(rand.NewPCG(1, 0)); len(points) < count; {
 		i, _ := slices.BinarySearch(upTo, total*r.Float64())
-		if v, s, t := faces[i], r.Float64(), r.Float64(); s+t <= 1 {
+		v, s, t := faces[i], r.Float64(), r.Float64()
+		if s+t <= 1 {
 			points = append(points, level.Frame.Out(v[0].Add(v[1].Sub(v[0]).Scale(s)).Add(v[2].Sub(v[0]).Scale(t))))
 		}
 	}
 	return points
 }
 
-func TestExplainAgreesWithTheNavmeshOnRealLevels(t *testing.T) {
+func TestRealLevelsAreExplainedAsTheNavmeshHasThem(t *testing.T) {
 	causes := []explain.Cause{
 		explain.Headroom, explain.Slope, explain.Step, explain.Wall, explain.Ledge, explain.InsideSolid, explain.SmallIsland, explain.NoGeometry,
 	}
@@ -49,7 +49,7 @@ func TestExplainAgreesWithTheNavmeshOnRealLevels(t *testing.T) {
 		"lq-solstice/lqdm1.map":        "up = 'z'\nagent = [{height = 56, radius = 16, max_step = 18}]",
 	} {
 		t.Run(level, func(t *testing.T) {
-			m := ok(manifest.Load(buildLevel(t, filepath.Join(shared, "levels", level), text+"\nsource = [{path = LEVEL}]")))
+			m := ok(manifest.Load(buildLevel(t, realFile(t, "levels", level), text+"\nsource = [{path = LEVEL}]")))
 			mesh, e := ok(navmesh.Load(ok(store.Open(m.Store)), "")), ok(explain.New(t.Context(), m))
 			var upright [3]float64
 			upright[mesh.UpAxis()] = 0.99 * m.Agents[0].MaxStep
@@ -57,7 +57,8 @@ func TestExplainAgreesWithTheNavmeshOnRealLevels(t *testing.T) {
 			for _, at := range surfacePoints(ok(scene.Load(t.Context(), m, 0)), 200) {
 				answer := ok(e.At(t.Context(), "", at))
 				_, onMesh := mesh.Nearest(at, upright)
-				if near := 16 * mesh.Resolution(); answer.Walkable {
+				near := 16 * mesh.Resolution()
+				if answer.Walkable {
 					_, onMesh = mesh.Nearest(*answer.Where, [3]float64{near, near, near})
 				}
 				// A .map file's sky and clip brushes are obstacles.
@@ -65,7 +66,8 @@ func TestExplainAgreesWithTheNavmeshOnRealLevels(t *testing.T) {
 				if onMesh != answer.Walkable || known == answer.Walkable {
 					t.Errorf("at %v, on the mesh: %v; %s", at, onMesh, answer.Message)
 				}
-				if counts[answer.Cause]++; strings.Contains(answer.Message, "voxels of") || counts[answer.Cause] < 3 {
+				counts[answer.Cause]++
+				if strings.Contains(answer.Message, "voxels of") || counts[answer.Cause] < 3 {
 					t.Log(*answer.Where, answer.Message)
 				}
 			}

@@ -15,7 +15,7 @@ import (
 
 func cpuSeconds(p *os.ProcessState) float64 { return (p.UserTime() + p.SystemTime()).Seconds() }
 
-// ownCPUSeconds stands for the embedded server's, and overstates it by reading the workers' events.
+// ownCPUSeconds stands for the embedded server's CPU time, and overstates it by reading the workers' events.
 func ownCPUSeconds(b *testing.B) float64 {
 	var usage syscall.Rusage
 	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
@@ -67,7 +67,8 @@ func measureFarm(b *testing.B, world, method string) map[string]float64 {
 	server := ownCPUSeconds(b) - before
 
 	fetching := startBuild(b, checkout(b, world, method), "--farm", s.URL)
-	if fetched := fetching.report(b); got.Digest != want.Digest || got.Built != want.Built || fetched.Digest != want.Digest || fetched.Built != 0 {
+	fetched := fetching.report(b)
+	if got.Digest != want.Digest || got.Built != want.Built || fetched.Digest != want.Digest || fetched.Built != 0 {
 		b.Fatalf("one machine gives %+v, the farm %+v and its cache %+v", want, got, fetched)
 	}
 	local, coordinator := cpuSeconds(alone.ProcessState), cpuSeconds(coordinating.ProcessState)

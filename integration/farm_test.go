@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -21,9 +20,7 @@ import (
 
 // farmWorld returns the path of a generated town.
 func farmWorld(t testing.TB, size int) string {
-	dir := t.TempDir()
-	yardstick(t, "", "worldgen", "-size", strconv.Itoa(size), "-formats", "obj", "-o", dir)
-	return filepath.Join(dir, "world.obj")
+	return filepath.Join(generateTown(t, size, "obj"), "world.obj")
 }
 
 // checkout returns the path of a manifest that has no store yet.
@@ -35,7 +32,7 @@ func checkout(t testing.TB, world, method string) string {
 	return path
 }
 
-// farmReport is what these tests need of a build's.
+// farmReport is the part of a build's report that these tests need.
 type farmReport struct {
 	Digest               string
 	Tiles, Built, Cached int
@@ -214,7 +211,8 @@ func TestAFarmBuildGivesUpInTheStatedTime(t *testing.T) {
 			fail(t, server)
 			overdue := time.AfterFunc(2*farm.StatedLimits.Patience, func() { _ = building.Process.Kill() })
 			defer overdue.Stop()
-			if err := building.Wait(); building.ProcessState.ExitCode() != 2 || !strings.HasPrefix(building.stdout.String(), `{"code":"`+code) {
+			err := building.Wait()
+			if building.ProcessState.ExitCode() != 2 || !strings.HasPrefix(building.stdout.String(), `{"code":"`+code) {
 				t.Errorf("the build ended with %v: %s", err, &building.stdout)
 			}
 			if !bytes.Equal(store(), before) {

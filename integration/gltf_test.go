@@ -40,21 +40,36 @@ func installPackages(t *testing.T) {
 }
 
 func TestKhronosAcceptsEveryGLB(t *testing.T) {
-	installPackages(t)
-	source := func(level, settings string) string {
-		path, err := filepath.Abs(filepath.Join(shared, "levels", level))
-		if err != nil {
-			t.Fatal(err)
-		}
-		return fmt.Sprintf("[[source]]\npath = %q\n%s\n", filepath.ToSlash(path), settings)
+	yard := ok(filepath.Abs("../examples/yard.obj"))
+	files := exportGLBs(t, yard, yard, "up = 'z'\n"+sourceTable(yard, "rotation = [90, 0, 0]"))
+	marked, _ := markedWorld("hills", 1)
+	for i := range int(geom.Blocked) {
+		marked.Areas = append(marked.Areas, tile.Area{Name: fmt.Sprintf("<area %d>", i), Cost: float64(1 + i)})
 	}
-	const kit = "bridges/bridges.glb"
-	var files []string
+	files = append(files, filepath.Join(t.TempDir(), "marked.glb"))
+	if _, err := export.File(t.Context(), files[len(files)-1], marked, export.Options{}); err != nil {
+		t.Fatal(err)
+	}
+	checkWithKhronos(t, files)
+}
+
+func TestRealLevelsExportAsGLBsThatKhronosAccepts(t *testing.T) {
+	quake := "up = 'z'\n[[agent]]\nheight = 56\n" + sourceTable(realFile(t, "levels/lq-solstice/lqdm1.map"), "")
+	checkWithKhronos(t, exportGLBs(t, realFile(t, "levels/bridges/bridges.glb"), realFile(t, "levels/recast-dungeon/dungeon.obj"), quake))
+}
+
+func sourceTable(level, keys string) string {
+	return fmt.Sprintf("[[source]]\npath = %q\n%s\n", filepath.ToSlash(level), keys)
+}
+
+// exportGLBs returns the paths of every layer's export, from two origins, of four projects: the level kit ignored, kit
+// placed three times, the level far placed far from the origin, and a manifest with Z up.
+func exportGLBs(t *testing.T, kit, far, zUpManifest string) (files []string) {
 	for name, text := range map[string]string{
-		"empty":     source(kit, "role = 'ignore'"),
-		"instances": source(kit, "") + source(kit, "rotation = [10, 180, 30]\nscale = [-1, 2, 3]") + source(kit, "scale = -0.001"),
-		"far":       source("recast-dungeon/dungeon.obj", "position = [100000, 0, -100000]"),
-		"quake":     "up = 'z'\n[[agent]]\nheight = 56\n" + source("lq-solstice/lqdm1.map", ""),
+		"empty":     sourceTable(kit, "role = 'ignore'"),
+		"instances": sourceTable(kit, "") + sourceTable(kit, "rotation = [10, 180, 30]\nscale = [-1, 2, 3]") + sourceTable(kit, "scale = -0.001"),
+		"far":       sourceTable(far, "position = [100000, 0, -100000]"),
+		"z-up":      zUpManifest,
 	} {
 		dir := t.TempDir()
 		manifest := filepath.Join(dir, "manifest.toml")
@@ -70,14 +85,12 @@ func TestKhronosAcceptsEveryGLB(t *testing.T) {
 			}
 		}
 	}
-	marked, _ := markedWorld("hills", 1)
-	for i := range int(geom.Blocked) {
-		marked.Areas = append(marked.Areas, tile.Area{Name: fmt.Sprintf("<area %d>", i), Cost: float64(1 + i)})
-	}
-	files = append(files, filepath.Join(t.TempDir(), "marked.glb"))
-	if _, err := export.File(t.Context(), files[len(files)-1], marked, export.Options{}); err != nil {
-		t.Fatal(err)
-	}
+	return files
+}
+
+// checkWithKhronos fails the test if the glTF validator has an error or a warning for a file.
+func checkWithKhronos(t *testing.T, files []string) {
+	installPackages(t)
 	reports := decode[struct {
 		File                   string
 		NumErrors, NumWarnings int

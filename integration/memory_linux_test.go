@@ -16,14 +16,13 @@ import (
 // The town's geometry alone takes 70 MB, and the same watch without a budget 200 MB.
 func TestAWatchKeepsToItsMemoryBudget(t *testing.T) {
 	const budget, mostResident = "40MB", 110_000_000
-	dir := t.TempDir()
+	dir := generateTown(t, 512, "chunks")
 	must := func(err error) {
 		t.Helper()
 		if err != nil {
 			t.Fatal(err)
 		}
 	}
-	yardstick(t, "", "worldgen", "--size", "512", "--formats", "chunks", "-o", dir)
 	manifest := filepath.Join(dir, "manifest.toml")
 	must(os.WriteFile(manifest, []byte("[[source]]\npath = 'chunks/*.obj'\n"), 0o666))
 	watch := exec.CommandContext(t.Context(), navwatch, "watch", "-m", manifest, "--json", "--jobs", "2", "--memory", budget)
@@ -41,7 +40,8 @@ func TestAWatchKeepsToItsMemoryBudget(t *testing.T) {
 	awaitBuild := func() {
 		t.Helper()
 		report = event{}
-		if must(events.Decode(&report)); report.Built == 0 || len(report.Warnings) > 0 {
+		must(events.Decode(&report))
+		if report.Built == 0 || len(report.Warnings) > 0 {
 			t.Fatalf("got %+v", report)
 		}
 	}
@@ -63,7 +63,8 @@ func TestAWatchKeepsToItsMemoryBudget(t *testing.T) {
 	must(err)
 	kibibytes, err := strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]))
 	must(err)
-	if t.Logf("at most %d KiB were resident", kibibytes); kibibytes<<10 > mostResident {
+	t.Logf("at most %d KiB were resident", kibibytes)
+	if kibibytes<<10 > mostResident {
 		t.Errorf("that is over %d bytes", mostResident)
 	}
 	if clean := decode[event](t, run(t, "", navwatch, "build", "-m", manifest, "--full", "--json"))[0]; clean.Digest != report.Digest {

@@ -19,19 +19,12 @@ import (
 	"navwatch/store"
 )
 
-func ok[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // town builds the generated town, which is kept in the user's cache, and returns its folder and its store.
 func town(b *testing.B, size int, format string) (string, *store.Store) {
 	folder := filepath.Join(ok(os.UserCacheDir()), "navwatch-towns", fmt.Sprint(format, size))
 	manifest := filepath.Join(folder, "manifest.toml")
 	if _, err := os.Stat(manifest); err != nil {
-		yardstick(b, "", "worldgen", "--size", strconv.Itoa(size), "--formats", format, "-o", folder)
+		benchTool(b, "", "worldgen", "--size", strconv.Itoa(size), "--formats", format, "-o", folder)
 		ok(0, os.WriteFile(manifest, []byte("[[source]]\npath = 'world."+format+"'\n"), 0o600))
 	}
 	run(b, "", navwatch, "build", "-m", manifest)
@@ -42,7 +35,7 @@ func town(b *testing.B, size int, format string) (string, *store.Store) {
 func BenchmarkBesideDetour(b *testing.B) {
 	folder, s := town(b, 512, "obj")
 	theirs := filepath.Join(b.TempDir(), "town.navmesh")
-	yardstick(b, "", "recast-peer", "bake", filepath.Join(folder, "world.obj"), "-o", theirs, "--min-region", "0")
+	benchTool(b, "", "recast-peer", "bake", filepath.Join(folder, "world.obj"), "-o", theirs, "--min-region", "0")
 	mesh, r := ok(navmesh.Load(s, "")), rand.New(rand.NewPCG(1, 0))
 	extents := mesh.DefaultExtents()
 	for _, c := range []struct {
@@ -60,7 +53,8 @@ func BenchmarkBesideDetour(b *testing.B) {
 			}
 			sin, cos := math.Sincos(7 * r.Float64())
 			ends[i] = [2][3]float64{from, {from[0] + 30*cos, from[1], from[2] + 30*sin}}
-			if fmt.Fprint(&requests, c.kind, " ", from[0], from[1], from[2]); c.kind == "raycast" {
+			fmt.Fprint(&requests, c.kind, " ", from[0], from[1], from[2])
+			if c.kind == "raycast" {
 				fmt.Fprint(&requests, " ", ends[i][1][0], ends[i][1][1], ends[i][1][2])
 			}
 			requests.WriteByte('\n')
@@ -72,7 +66,8 @@ func BenchmarkBesideDetour(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			b.ReportAllocs()
 			for i := 0; b.Loop(); i++ {
-				if e := &ends[i%len(ends)]; c.kind == "nearest" {
+				e := &ends[i%len(ends)]
+				if c.kind == "nearest" {
 					mesh.Nearest(e[0], extents)
 				} else {
 					mesh.Raycast(e[0], e[1], extents)
@@ -84,7 +79,7 @@ func BenchmarkBesideDetour(b *testing.B) {
 }
 
 func detourNanoseconds(b *testing.B, file, requests string) float64 {
-	answers := strings.TrimSpace(yardstick(b, requests, "recast-peer", "query", file, "--time"))
+	answers := strings.TrimSpace(benchTool(b, requests, "recast-peer", "query", file, "--time"))
 	type tally struct {
 		Mean float64 `json:"mean_us"`
 	}

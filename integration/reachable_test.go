@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -14,12 +13,10 @@ import (
 	"navwatch/internal/geom"
 )
 
-// exportedTriangles returns those of a layer.
+// exportedTriangles returns the triangles of an export layer.
 func exportedTriangles(t *testing.T, manifest, layer string) (triangles [][3]geom.Vec) {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "layer.obj")
-	run(t, "", navwatch, "export", "-m", manifest, "--layer", layer, "-o", path)
-	text, err := os.ReadFile(path)
+	text, err := os.ReadFile(exportAs(t, manifest, "layer.obj", "--layer", layer))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,7 +52,7 @@ func seesTheVoid(from geom.Vec, level [][3]geom.Vec) bool {
 }
 
 // A Quake level is sealed: from a place inside it, every ray meets a brush.
-func TestKeepReachableLeavesNoMeshOutsideASealedLevel(t *testing.T) {
+func TestRealLevelsKeepNoUnreachableMeshOutsideASealedLevel(t *testing.T) {
 	const level = `up = "z"
 		source = [{path = LEVEL, markers = ["info_player_*"]}]
 		build.keep = %q
@@ -64,7 +61,7 @@ func TestKeepReachableLeavesNoMeshOutsideASealedLevel(t *testing.T) {
 		keep  string
 		reach int
 	}{{"all", 0}, {"reachable", 0}, {"reachable", 200}} {
-		manifest := buildLevel(t, filepath.Join(shared, "levels/lq-solstice/lqdm1.map"), fmt.Sprintf(level, c.keep, c.reach))
+		manifest := buildLevel(t, realFile(t, "levels/lq-solstice/lqdm1.map"), fmt.Sprintf(level, c.keep, c.reach))
 		scene, mesh, outside := exportedTriangles(t, manifest, "scene"), exportedTriangles(t, manifest, "navmesh"), 0
 		for _, v := range mesh {
 			if seesTheVoid(v[0].Add(v[1]).Add(v[2]).Scale(1.0/3).Add(geom.Vec{0, 0, 28}), scene) {

@@ -1,7 +1,10 @@
 //go:build integration
 
-// Package integration tests navwatch against independent tools: real Detour, and the yardstick's judge of navmeshes.
-// They are in ../shared/yardstick, beside the repository, and a missing one fails the run.
+// Package integration tests navwatch against other programs: the tools in bench/, real Detour, Blender, Chromium and
+// more. A missing program fails the run.
+//
+// Tests named TestRealLevels… read other people's files, and only "make levels" runs them. "make integration" runs the
+// rest, which need no file from outside the repository.
 package integration
 
 import (
@@ -11,11 +14,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
 )
-
-const shared = "../../shared"
 
 // navwatch is the path of the binary under test.
 var navwatch string
@@ -46,7 +49,7 @@ func run(t testing.TB, input, program string, args ...string) string {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), program, args...)
 	var stderr bytes.Buffer
-	cmd.Env, cmd.Stdin, cmd.Stderr = append(os.Environ(), "NAVWATCH="+navwatch), strings.NewReader(input), &stderr
+	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("%s %s: %v\n%s%s", program, strings.Join(args, " "), err, out, &stderr)
@@ -54,9 +57,49 @@ func run(t testing.TB, input, program string, args ...string) string {
 	return string(out)
 }
 
-func yardstick(t testing.TB, input, tool string, args ...string) string {
+var makeBenchTools = sync.OnceValues(exec.Command("make", "-C", "../bench").CombinedOutput)
+
+// benchTool is [run] for judge, worldgen or recast-peer, which the first call builds.
+func benchTool(t testing.TB, input, tool string, args ...string) string {
 	t.Helper()
-	return run(t, input, filepath.Join(shared, "yardstick", "bin", tool), args...)
+	if out, err := makeBenchTools(); err != nil {
+		t.Fatalf("building the tools in bench/: %v\n%s", err, out)
+	}
+	return run(t, input, filepath.Join("..", "bin", "bench", tool), args...)
+}
+
+// generateTown returns a new folder with worldgen's town, whose side is size metres, in the given formats.
+func generateTown(t testing.TB, size int, formats string) string {
+	t.Helper()
+	dir := t.TempDir()
+	benchTool(t, "", "worldgen", "--size", strconv.Itoa(size), "--formats", formats, "-o", dir)
+	return dir
+}
+
+// writeManifest returns the path of a manifest in a new folder. LEVEL in its text stands for the level's path.
+func writeManifest(t *testing.T, level, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "manifest.toml")
+	text = strings.ReplaceAll(text, "LEVEL", strconv.Quote(ok(filepath.Abs(level))))
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// buildLevel is [writeManifest] followed by a build.
+func buildLevel(t *testing.T, level, text string) string {
+	t.Helper()
+	path := writeManifest(t, level, text)
+	run(t, "", navwatch, "build", "-m", path)
+	return path
+}
+
+func ok[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }
 
 // decode reads one JSON value from each line.

@@ -16,9 +16,9 @@ import (
 
 const (
 	anyPort = "127.0.0.1:0"
-	// fromTheTop shows the example in plan, with planHeight metres from the top of the view to its bottom.
+	// fromTheTop shows the example from above, with viewHeight metres from the top of the view to its bottom.
 	fromTheTop = "/#camera=top&pose=0,0,0,0.5,0.8,50"
-	planHeight = 45
+	viewHeight = 45
 )
 
 // project is a copy of the example.
@@ -58,7 +58,7 @@ func (p *project) watch(path string) *page {
 	return tab
 }
 
-// versions returns those of the store's tiles, by "I/J".
+// versions returns the versions of the store's tiles, by "I/J".
 func (p *project) versions() map[string]string {
 	p.t.Helper()
 	versions := map[string]string{}
@@ -88,7 +88,7 @@ func (p *page) pixelOf(x, z float64) (px, py float64) {
 	p.t.Helper()
 	view := evaluate[struct{ X, Y, Width, Height float64 }](p,
 		`document.querySelector('#view').getBoundingClientRect().toJSON()`)
-	perMetre := view.Height / planHeight
+	perMetre := view.Height / viewHeight
 	return view.X + view.Width/2 + x*perMetre, view.Y + view.Height/2 + z*perMetre
 }
 
@@ -98,7 +98,7 @@ func (p *page) clickAt(x, z float64, options ...chromedp.MouseOption) {
 	p.do(chromedp.MouseClickXY(px, py, options...))
 }
 
-// hueOf names those of the viewer's colours that the tests look for.
+// hueOf names a pixel's colour, if it is one that the tests look for.
 func hueOf(picture image.Image, x, y int) string {
 	r, g, b, _ := picture.At(x, y).RGBA()
 	red, green, blue := int(r>>8), int(g>>8), int(b>>8)
@@ -130,7 +130,7 @@ func (p *page) wantHue(want string, x, z float64) {
 	}
 }
 
-// number reads the one that follows a word in an element.
+// number reads the number that follows a word in an element.
 func (p *page) number(selector, word string) (value float64) {
 	p.t.Helper()
 	text := p.text(selector)

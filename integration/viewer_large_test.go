@@ -22,8 +22,7 @@ func (p *page) counts(row string) (loaded, culled int) {
 }
 
 func TestViewerStreamsAndCullsALargeWorld(t *testing.T) {
-	dir := filepath.Join(t.TempDir(), "world")
-	yardstick(t, "", "worldgen", "--size", "1024", "--formats", "glb", "-o", dir)
+	dir := generateTown(t, 1024, "glb")
 	manifest := buildLevel(t, filepath.Join(dir, "world.glb"), "source = [{path = LEVEL}]")
 	all := len((&project{t: t, manifest: manifest}).versions())
 	url, _ := serve(t, anyPort, "serve", "-m", manifest)

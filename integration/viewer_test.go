@@ -209,7 +209,8 @@ func TestViewerShowsAStoreAloneAndReconnects(t *testing.T) {
 	tab.wantText("#legend", "water")
 	tab.waitFor(`document.querySelector('#layer-level').disabled`)
 	picture := tab.canvas()
-	if tab.press("8"); tab.canvas() != picture {
+	tab.press("8")
+	if tab.canvas() != picture {
 		t.Error("the key of a layer that is not there changed the picture")
 	}
 	tab.clickAt(2, 7)
