@@ -42,7 +42,8 @@ func TestAnInterruptedBuildResumes(t *testing.T) {
 	const finished = 5
 	count := 0
 	_, err := runWith(ctx, p.manifest, Options{Jobs: 1}, wrapMethod(func(*tile.Tile) {
-		if count++; count == finished {
+		count++
+		if count == finished {
 			cancel()
 		}
 	}))

@@ -118,7 +118,8 @@ func (r *run) stitch(p *plan, state *meshState) error {
 	}
 	tiles := make(map[geom.Coord]*tile.Tile, len(p.next.Rows))
 	for coord, row := range p.next.Rows {
-		if tiles[coord] = nil; row == nil {
+		tiles[coord] = nil
+		if row == nil {
 			continue
 		}
 		t, err := r.tile(row.Key)
@@ -191,7 +192,8 @@ func (r *run) count(p *plan, state *meshState) {
 	for coord, row := range p.next.Rows {
 		old := p.old.Rows[coord]
 		stored, _ := r.db.Tile(old.Key)
-		if state.subtract(coord, old, stored.Bytes); row != nil {
+		state.subtract(coord, old, stored.Bytes)
+		if row != nil {
 			state.add(coord, *row, r.bytesOf(row.Key))
 		}
 	}
@@ -202,7 +204,8 @@ func (r *run) describe(meshes map[string]*meshState) {
 	report := &r.report
 	report.Store, report.Warnings = r.store, []diag.Diagnostic{}
 	triangles, box := r.level.Extent()
-	if report.Triangles = triangles; !box.Empty() {
+	report.Triangles = triangles
+	if !box.Empty() {
 		box = r.level.Frame().BoxOut(box)
 		report.Bounds = &[2][3]float64{box.Min, box.Max}
 	}

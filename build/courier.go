@@ -60,7 +60,8 @@ func (r *receipt) due() bool {
 	}
 	for range min(len(r.files), tendAtMost) {
 		file := r.files[r.next]
-		if r.next = (r.next + 1) % len(r.files); stampFile(file.path) != file {
+		r.next = (r.next + 1) % len(r.files)
+		if stampFile(file.path) != file {
 			return true
 		}
 	}
@@ -156,7 +157,8 @@ func (c *courier) deliver(ctx context.Context, before receipt) receipt {
 func (c *courier) take() (p *parcel) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if p, c.built = c.built, nil; p == nil {
+	p, c.built = c.built, nil
+	if p == nil {
 		p, c.failed = c.failed, nil
 	}
 	return p

@@ -115,7 +115,8 @@ func TestASessionMendsItsStoreBetweenBuilds(t *testing.T) {
 		{"its folder deleted", "store_missing", func() { must(t, os.RemoveAll(p.manifest.Dir+"/.navwatch")) }},
 		{"an older copy", "", func() { p.overwriteStore(older) }},
 	} {
-		if c.harm(); p.readFault() != c.code {
+		c.harm()
+		if p.readFault() != c.code {
 			t.Errorf("%s: readers get %q", c.name, p.readFault())
 		}
 		report := p.buildIn(s)

@@ -19,7 +19,8 @@ func TestAFullBuildKeepsTheOldGenerationUntilItIsWhole(t *testing.T) {
 		for i := range built.Vertices {
 			built.Vertices[i].Y++
 		}
-		if count++; count == first.Tiles {
+		count++
+		if count == first.Tiles {
 			time.Sleep(2 * saveEvery) // the others are saved meanwhile
 		}
 		if during, err := tiledb.ReadWorld(p.manifest.Store, ""); err != nil || !reflect.DeepEqual(during, before) {

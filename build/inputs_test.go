@@ -34,7 +34,8 @@ func checkoutOf(t *testing.T, files map[string]string) *checkout {
 func (c *checkout) wantConversions(want int) {
 	c.t.Helper()
 	marks, err := os.ReadFile(c.path("runs"))
-	if must(c.t, err); len(marks) != want {
+	must(c.t, err)
+	if len(marks) != want {
 		c.t.Fatalf("the converter has run %d times, want %d", len(marks), want)
 	}
 }
@@ -133,7 +134,8 @@ func TestConversionsAreCached(t *testing.T) {
 	collected, err := GC(t.Context(), c.manifest("db").Store, Options{})
 	must(t, err)
 	entries, err := filepath.Glob(filepath.Join(string(convert.CacheOf(c.manifest("db").Store)), "*"))
-	if must(t, err); len(entries) != 1 || collected.BytesAfter >= collected.BytesBefore {
+	must(t, err)
+	if len(entries) != 1 || collected.BytesAfter >= collected.BytesBefore {
 		t.Fatalf("gc did %+v, and left %q", collected, entries)
 	}
 	must(t, os.Remove(c.manifest("db").Store))

@@ -146,7 +146,8 @@ func killDuring(t *testing.T, index int, editions [2]edition) {
 		p.save(next.level)
 		seen := expectation{editions: map[uint64]edition{generation: old, generation + 1: next}}
 		leastCached := 0
-		switch generation++; phase.name {
+		generation++
+		switch phase.name {
 		case "creation":
 			must(t, os.Remove(p.manifest.Store))
 			generation, seen = 1, expectation{map[uint64]edition{1: next}, []string{"store_missing"}}

@@ -107,7 +107,8 @@ func (c *checkout) editInSecret(d *draft) {
 	must(c.t, os.Chtimes(c.path("props/crate.obj"), time.Time{}, time.Unix(0, before.Modified)))
 	after, err := stamp.Of(c.path("props/crate.obj"))
 	must(c.t, err)
-	if after.Changed = before.Changed; after != before {
+	after.Changed = before.Changed
+	if after != before {
 		c.t.Fatalf("the stamp went from %+v to %+v", before, after)
 	}
 }

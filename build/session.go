@@ -137,7 +137,8 @@ func (r *run) openAndRead(ctx context.Context) error {
 	}
 	r.meshes = nil
 	repairs, err := r.db.Load(ctx)
-	if r.repairs = append(r.repairs, repairs...); err != nil {
+	r.repairs = append(r.repairs, repairs...)
+	if err != nil {
 		return err
 	}
 	r.shared = checkOwner(r.Manifest, r.db.Summaries()[ownerSummary])

@@ -94,7 +94,8 @@ func markersText(checks *check.List) string {
 func routesText(checks *check.List, agent string) string {
 	var text []byte
 	for _, route := range checks.Routes {
-		if route.Line = 0; agent == "" || agent == route.Agent {
+		route.Line = 0
+		if agent == "" || agent == route.Agent {
 			text = fmt.Appendf(text, "%#v\n", route)
 		}
 	}

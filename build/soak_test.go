@@ -68,7 +68,8 @@ func BenchmarkSoak(b *testing.B) {
 		stop()
 		m.Store += ".clean"
 		clean, err := Run(b.Context(), m, Options{})
-		if check(err); clean.Digest != report.Digest {
+		check(err)
+		if clean.Digest != report.Digest {
 			b.Fatalf("the watch ended with %+v, a clean build with %+v", report, clean)
 		}
 	}

@@ -125,7 +125,8 @@ func (e *explainer) compareSettings(settings []setting, before map[settingOf]str
 		if s.list {
 			reason.Message = fmt.Sprintf("the %s changed", s.name)
 		}
-		if e.reasons = append(e.reasons, reason); !s.stitching {
+		e.reasons = append(e.reasons, reason)
+		if !s.stitching {
 			e.ofTiles = append(e.ofTiles, reason)
 		}
 		e.restaged = e.restaged || s.placing
@@ -136,7 +137,8 @@ func (e *explainer) compareSettings(settings []setting, before map[settingOf]str
 func (e *explainer) status(stored *tiledb.Contents, queued map[tiledb.Key]bool) AgentStatus {
 	actions := map[geom.Coord]string{}
 	for _, t := range e.dirty {
-		if actions[t.coord] = "build"; stored.Has(t.key) || queued[t.key] {
+		actions[t.coord] = "build"
+		if stored.Has(t.key) || queued[t.key] {
 			actions[t.coord] = "cached"
 		}
 		queued[t.key] = true

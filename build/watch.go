@@ -112,7 +112,8 @@ func (w *watcher) Build(ctx context.Context, job watch.Job) (err error) {
 
 func (w *watcher) Done(job watch.Job, err error) {
 	event, before := Event{Err: err}, w.told
-	if w.told = nil; err == nil {
+	w.told = nil
+	if err == nil {
 		event.Report, w.told = w.built, gist(w.built)
 		if job.Recheck && before != nil && sameResult(before, w.told) && !slices.ContainsFunc(w.built.Warnings, concernsStore) {
 			return

@@ -94,7 +94,8 @@ func (w *watched) failed() *diag.Diagnostic {
 
 func (w *watched) silentFor(wait time.Duration) {
 	w.t.Helper()
-	if time.Sleep(wait); len(w.events) > 0 {
+	time.Sleep(wait)
+	if len(w.events) > 0 {
 		w.t.Fatalf("got %+v, want no event", <-w.events)
 	}
 }
@@ -270,7 +271,8 @@ func TestARecheckIsNewsOnlyIfItsResultDiffers(t *testing.T) {
 		{Report{Digest: "b", Warnings: []diag.Diagnostic{odd}}, false},
 	} {
 		w.built, news = &step.report, false
-		if w.Done(watch.Job{Recheck: true}, nil); news != step.news {
+		w.Done(watch.Job{Recheck: true}, nil)
+		if news != step.news {
 			t.Errorf("step %d: news is %v", i, news)
 		}
 	}

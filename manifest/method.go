@@ -20,7 +20,8 @@ func (m *Manifest) WithMethod(method Method) *Manifest {
 	changed.Agents = slices.Clone(m.Agents)
 	for i := range changed.Agents {
 		a := &changed.Agents[i]
-		if a.Method = method; !m.thresholdSet {
+		a.Method = method
+		if !m.thresholdSet {
 			a.OptimiseThreshold = a.defaultThreshold()
 		}
 	}

@@ -94,7 +94,8 @@ func readPoints(t *table) (points [][3]float64) {
 	}
 	for _, item := range list {
 		p := t.asVector("points", item)
-		if points = append(points, p); math.IsNaN(p[0]) {
+		points = append(points, p)
+		if math.IsNaN(p[0]) {
 			return nil
 		}
 	}

@@ -24,7 +24,8 @@ func eachLevel(t *testing.T, check func(r *rand.Rand, m *navmesh.Mesh)) {
 		if seed%2 == 1 {
 			settings = designed(r)
 		}
-		if check(r, load(t, testscene.Random(seed, levelSize), settings)); t.Failed() {
+		check(r, load(t, testscene.Random(seed, levelSize), settings))
+		if t.Failed() {
 			t.Fatalf("seed %d", seed)
 		}
 	}

@@ -95,7 +95,8 @@ func (m *Mesh) randomOfAllTiles(rng *rand.Rand) (Location, bool) {
 	for _, block := range m.set.Blocks {
 		for _, e := range m.entries(block.Coord) {
 			open, _ := m.search.DoubleAreaOf(e.Coord)
-			if total += open; open > 0 && rng.Uint64N(total) < open {
+			total += open
+			if open > 0 && rng.Uint64N(total) < open {
 				winner = e.Coord
 			}
 		}

@@ -76,7 +76,8 @@ func (s *Stream) follow() error {
 	s.unload()
 	for set := s.set.Load(); ; {
 		var want resident.Want
-		if set.WantNearest(&want, s.regions(set, 0), followBatch); want.Empty() {
+		set.WantNearest(&want, s.regions(set, 0), followBatch)
+		if want.Empty() {
 			return nil
 		}
 		var err error

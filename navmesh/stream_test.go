@@ -155,7 +155,8 @@ func TestStreamsAndRefreshedMeshesKeepUpWithSavesAndGC(t *testing.T) {
 	r := rand.New(rand.NewPCG(9, 0))
 	for save := range 16 {
 		scene = scene.Edited(r, levelSize)
-		if project.Build(scene); save%4 == 3 {
+		project.Build(scene)
+		if save%4 == 3 {
 			must(build.GC(t.Context(), s.Path(), build.Options{}))
 		}
 		before, whole := refreshed, must(navmesh.Load(s, ""))
@@ -181,7 +182,8 @@ func TestStreamsAndRefreshedMeshesKeepUpWithSavesAndGC(t *testing.T) {
 			t.Fatalf("%v\nwant %v", a.got, want)
 		}
 	}
-	if must(stream.Refresh()); stream.Generation() != refreshed.Generation() || must(refreshed.Refresh()) != refreshed {
+	must(stream.Refresh())
+	if stream.Generation() != refreshed.Generation() || must(refreshed.Refresh()) != refreshed {
 		t.Errorf("the stream is at generation %d of %d, or a refresh with no build made a new mesh", stream.Generation(), refreshed.Generation())
 	}
 }
@@ -220,7 +222,8 @@ func TestTilesNearMatchAScanOfAllTiles(t *testing.T) {
 	all := mesh.Tiles()
 	for range 500 {
 		centre, radius := anywhere(r), []float64{0, 1, 3.2, 10 * r.Float64(), 60 * r.Float64(), 1e300}[r.IntN(6)]
-		if centre[1] *= 3; r.IntN(3) == 0 {
+		centre[1] *= 3
+		if r.IntN(3) == 0 {
 			centre = all[r.IntN(len(all))].Bounds[r.IntN(2)]
 		}
 		distance := func(t navmesh.TileInfo) float64 {

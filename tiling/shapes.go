@@ -84,7 +84,8 @@ func (l *Layout) Under(s *Shape) func(yield func(geom.Coord) bool) {
 // AddShape adds a shape that a tile sees to its job.
 func (l *Layout) AddShape(job *geom.Job, c geom.Coord, s *Shape) {
 	local := s.Shape
-	if local.Centre = local.Centre.Sub(l.Grid.Global(c, geom.Point{}).Vec()); s.Brush {
+	local.Centre = local.Centre.Sub(l.Grid.Global(c, geom.Point{}).Vec())
+	if s.Brush {
 		job.Brushes = append(job.Brushes, geom.Brush{Shape: local, Subtract: s.Subtract})
 	} else {
 		job.Paints = append(job.Paints, geom.Paint{Shape: local, Area: s.Area})

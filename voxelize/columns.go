@@ -101,13 +101,15 @@ func (c *columns) markFace(job *geom.Job, triangle int) {
 func (c *columns) mark(blocks []kernel.Block, job *geom.Job, first int) (done int) {
 	for {
 		count, apart := c.spans.Mark(blocks[done:], job.Triangles[first+done:], c.touched[done:])
-		if done += count; apart == 0 {
+		done += count
+		if apart == 0 {
 			break
 		}
 		for cell, bare := blocks[done].Cell, blocks[done].Role != kernel.Walked; apart != 0; apart &= apart - 1 {
 			bit := int32(bits.TrailingZeros64(apart))
 			at := cell + bit>>3*c.Stride() + bit&7
-			if c.stacked.add(at); bare {
+			c.stacked.add(at)
+			if bare {
 				c.setBareAside(at)
 			} else {
 				c.setAside(at)
@@ -138,7 +140,8 @@ func (c *columns) setAside(cell int32) {
 	added := int32(len(c.stacks))
 	c.stacks = append(c.stacks, stackedSpan{})
 	s := &c.stacks[added]
-	if c.spans.Take(cell, &s.Span); s.Top != kernel.NoHeight {
+	c.spans.Take(cell, &s.Span)
+	if s.Top != kernel.NoHeight {
 		link := c.firstReaching(cell, s.Low)
 		if s.Top <= c.stacks[*link].Low {
 			s.next, *link = *link, added

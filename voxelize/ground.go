@@ -72,7 +72,8 @@ type sheetGround struct {
 
 // set turns to a sheet. Nobody asks for the heights of a level one.
 func (g *sheetGround) set(sheet int32, level bool) {
-	if g.sheet = sheet; level {
+	g.sheet = sheet
+	if level {
 		return
 	}
 	if cells := g.Cells() + kernel.Lanes; int32(len(g.heights)) != cells {

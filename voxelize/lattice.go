@@ -70,7 +70,8 @@ func (l *lattice) build(a *area, c *columns, bounds geom.Volume) {
 	l.floors.Link(end, a.ampleRoom())
 	for cell := range l.storeyed.all {
 		for axis, onward := range [2]int32{1, a.Stride()} {
-			if l.linkStacks(cell, cell+onward, uint8(axis)); l.above[cell-onward] == 0 {
+			l.linkStacks(cell, cell+onward, uint8(axis))
+			if l.above[cell-onward] == 0 {
 				l.linkStacks(cell-onward, cell, uint8(axis))
 			}
 		}
@@ -88,7 +89,8 @@ func (l *lattice) reset(nodes int32) {
 	l.above = resized(l.above[:0], nodes)
 	clear(l.above[:l.floors.FirstUpper()])
 	l.storeyed.reset(l.Cells())
-	if l.places = resized(l.places, nodes); l.placed != l.Stride() {
+	l.places = resized(l.places, nodes)
+	if l.placed != l.Stride() {
 		l.placed = l.Stride()
 		for z := range l.Width {
 			for x := range l.Width {

@@ -55,7 +55,8 @@ func (s *siteSet) reset(a *area, underfoot bool) {
 	}
 	s.windows = resized(s.windows, s.window(a.Width, 0))
 	clear(s.windows)
-	if s.farthestBend = 0; a.bendsMatter() {
+	s.farthestBend = 0
+	if a.bendsMatter() {
 		s.farthestBend = 3 * (4*a.Rise + 3*geom.Voxel)
 	}
 }

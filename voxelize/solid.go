@@ -37,7 +37,8 @@ func (b *Builder) encloses(n int32, job *geom.Job) bool {
 		return false
 	}
 	// What is within a step of the floor is no obstacle, so the ray starts above that.
-	if at.Y += (l.Step + l.Height) / 2; len(job.Brushes) > 0 {
+	at.Y += (l.Step + l.Height) / 2
+	if len(job.Brushes) > 0 {
 		return b.carver.Encloses(at.Vec())
 	}
 	// The same ray as the carver's, but the traces let it pass over most triangles.

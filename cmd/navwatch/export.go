@@ -229,7 +229,8 @@ func (a *app) exportTiles(ctx context.Context, f exportFlags, store string, spar
 	if err != nil {
 		return err
 	}
-	if a.printWarnings(s.Warnings); a.json {
+	a.printWarnings(s.Warnings)
+	if a.json {
 		return a.printJSON(s)
 	}
 	return a.printf("Tiles listed in %s: %d written, %d unchanged, %d removed\n", printable(s.File), s.Written, s.Tiles-s.Written, s.Removed)
@@ -240,7 +241,8 @@ func (a *app) exportStore(ctx context.Context, f exportFlags, store string) erro
 	if err != nil {
 		return err
 	}
-	if a.printWarnings(s.Warnings); a.json {
+	a.printWarnings(s.Warnings)
+	if a.json {
 		return a.printJSON(s)
 	}
 	return a.printf("Wrote %s: agents %d, polygons %d, tiles %d, bytes %d\n", printable(s.File), len(s.Agents), s.Polygons, s.Tiles, s.Bytes)

@@ -21,7 +21,8 @@ func TestTheCollectorsLimitStaysAboveWhatIsInUse(t *testing.T) {
 	if limit := debug.SetMemoryLimit(-1); limit == math.MaxInt64 {
 		t.Error("no limit was set")
 	}
-	if lift(); debug.SetMemoryLimit(-1) != math.MaxInt64 {
+	lift()
+	if debug.SetMemoryLimit(-1) != math.MaxInt64 {
 		t.Error("the limit was not lifted")
 	}
 }

@@ -51,7 +51,8 @@ func declared(name string, object types.Object) []string {
 func members(name string, of types.Type) []string {
 	lines := []string{name + ": type " + spelled(of.Underlying())}
 	if fields, ok := of.Underlying().(*types.Struct); ok {
-		if lines[0] = name + ": struct"; types.Comparable(of) {
+		lines[0] = name + ": struct"
+		if types.Comparable(of) {
 			lines = append(lines, name+": comparable")
 		}
 		for i := range fields.NumFields() {
@@ -87,7 +88,8 @@ func spelled(of types.Type) string {
 	for p := range signature.TypeParams().TypeParams() {
 		text += fmt.Sprintf("[%s %s]", p, p.Constraint())
 	}
-	if text += list(signature.Params()) + " " + list(signature.Results()); signature.Variadic() {
+	text += list(signature.Params()) + " " + list(signature.Results())
+	if signature.Variadic() {
 		text += " variadic"
 	}
 	return text

@@ -123,7 +123,8 @@ its centre. Exits with 1 if there is none.`,
 	q.allowAvoid()
 	q.Flags().Func("seed", "pick the same point for the same `N` and navmesh (default: any)", func(text string) error {
 		seed, err := strconv.ParseUint(text, 10, 64)
-		if q.Seed = &seed; err != nil {
+		q.Seed = &seed
+		if err != nil {
 			return errors.New("write a whole number that is not negative")
 		}
 		return nil
@@ -181,7 +182,8 @@ func (q *question) allowSphere() {
 	}), "near", "the sphere's centre")
 	q.Flags().Func("radius", "the sphere's radius `R`", func(text string) error {
 		radius, err := strconv.ParseFloat(text, 64)
-		if q.Radius = &radius; err != nil || !(radius >= 0 && radius <= math.MaxFloat64) {
+		q.Radius = &radius
+		if err != nil || !(radius >= 0 && radius <= math.MaxFloat64) {
 			return errors.New("write a number that is not negative")
 		}
 		return nil

@@ -50,7 +50,8 @@ func (a *app) serveCommand() *cobra.Command {
 			if err := web.Open(s.Path()); err != nil {
 				return err
 			}
-			if a.printListening(web); a.json {
+			a.printListening(web)
+			if a.json {
 				if err := a.printJSON(map[string]string{"event": "listening", "url": web.URL()}); err != nil {
 					return err
 				}

@@ -54,7 +54,8 @@ func TestAWatchAndAServerBesideItAnswerAsTheCommandLineDoes(t *testing.T) {
 				t.Fatal(err)
 			}
 			got, _ := io.ReadAll(response.Body)
-			if response.Body.Close(); !strings.HasPrefix(string(got), want) {
+			response.Body.Close()
+			if !strings.HasPrefix(string(got), want) {
 				t.Errorf("got %s, want %s", got, want)
 			}
 		}

@@ -37,7 +37,8 @@ The exit code is 0 if all holds, and 1 if the store is damaged or differs.`,
 				if err != nil {
 					return err
 				}
-				if options.Manifest = m.WithMethod(method); own {
+				options.Manifest = m.WithMethod(method)
+				if own {
 					options.Store = m.Store
 				}
 			} else if method != "" || options.Agent != "" {

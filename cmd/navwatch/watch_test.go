@@ -49,7 +49,8 @@ func TestWatchPrintsALineABuildUntilCtrlC(t *testing.T) {
 			output := bufio.NewScanner(stdout)
 			expect := func(pattern string) {
 				t.Helper()
-				if output.Scan(); !regexp.MustCompile(pattern).MatchString(output.Text()) {
+				output.Scan()
+				if !regexp.MustCompile(pattern).MatchString(output.Text()) {
 					t.Errorf("got %q, want %s", output.Text(), pattern)
 				}
 			}

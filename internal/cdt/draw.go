@@ -31,7 +31,8 @@ func (m *Mesh) draw(a, b geom.Point, allowed func(Edge, geom.Point) bool, unbrok
 	// Bent parts could cross the same edges again and again.
 	for budget := len(m.edges); len(m.undrawn) > 0 && budget > 0; budget-- {
 		from, to = m.undrawn[len(m.undrawn)-1][0], m.undrawn[len(m.undrawn)-1][1]
-		if m.undrawn = m.undrawn[:len(m.undrawn)-1]; from == to {
+		m.undrawn = m.undrawn[:len(m.undrawn)-1]
+		if from == to {
 			continue
 		}
 		e, in := m.Constrain(from, to)
@@ -85,7 +86,8 @@ func (m *Mesh) pass(from, to int32, e Edge, allowed func(Edge, geom.Point) bool)
 		}
 	}
 	gap := 2 * nearEnough / line.Length()
-	if before, after = from, to; share > 2*gap {
+	before, after = from, to
+	if share > 2*gap {
 		before, _ = m.Add(a.Vec().Add(line.Scale(share - gap)).Round())
 	}
 	if share < 1-2*gap {

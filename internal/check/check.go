@@ -118,7 +118,8 @@ func newJudge(ctx context.Context, s *store.Store, list *List, agent string) (*j
 		if err != nil {
 			return err
 		}
-		if j.Agent, j.frame = mesh.Agent, g.Frame; len(g.Meshes) > 1 {
+		j.Agent, j.frame = mesh.Agent, g.Frame
+		if len(g.Meshes) > 1 {
 			j.forAgent, j.flag = fmt.Sprintf(" for agent %q", j.Name), AgentFlag(j.Name, g.Meshes[0].Agent.Name)
 		}
 		return nil

@@ -89,7 +89,8 @@ func number(markers []Marker) {
 	for i := range markers {
 		marker, name := &markers[i], markers[i].Name
 		for last[name]++; last[name] > 1; last[name]++ {
-			if marker.Name, marker.Given = fmt.Sprintf("%s#%d", name, last[name]), name; !given[marker.Name] {
+			marker.Name, marker.Given = fmt.Sprintf("%s#%d", name, last[name]), name
+			if !given[marker.Name] {
 				break
 			}
 		}

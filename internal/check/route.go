@@ -66,7 +66,8 @@ func (j *judge) route(m *navmesh.Mesh, route Route) Outcome {
 		if ends[i], found = j.ground(m, place, given[i]); found {
 			continue
 		}
-		if o.At = &given[i]; i == 1 && !route.Reachable {
+		o.At = &given[i]
+		if i == 1 && !route.Reachable {
 			o.end(codePassed, "there is no %s, as required: its end is off the navmesh", subject)
 		} else {
 			o.end(codeEndOffMesh, "the %s %s off the navmesh%s", subject, [2]string{"starts", "ends"}[i], j.remedy(m, given[i]))
@@ -75,7 +76,8 @@ func (j *judge) route(m *navmesh.Mesh, route Route) Outcome {
 	}
 	near := 4 * m.Resolution()
 	path := m.Path(ends[0], ends[1], [3]float64{near, near, near})
-	if o.At = &ends[0]; len(path.Points) > 0 {
+	o.At = &ends[0]
+	if len(path.Points) > 0 {
 		o.At = &path.Points[len(path.Points)-1]
 	}
 	if path.Status == navmesh.Complete {

@@ -102,7 +102,8 @@ func readBlenderReport(_ string, result *Result, failure error) error {
 	if err == nil {
 		err = json.Unmarshal(data, &report)
 	}
-	switch result.Read = report.Read; {
+	result.Read = report.Read
+	switch {
 	case report.Unreadable != "":
 		return diag.New("converter_failed", "Blender cannot open it (%q), so it is cut short, damaged or from a newer Blender; "+
 			"save or copy it again, or set NAVWATCH_BLENDER to the version that saved it", report.Unreadable)

@@ -96,7 +96,8 @@ func (c Cache) trim(versions, entries int, size int64) {
 	seen := map[string]int{}
 	c.drop(func(entry fs.FileInfo) bool {
 		first := len(seen) == 0
-		if seen[seriesOf(entry)]++; seen[seriesOf(entry)] > versions {
+		seen[seriesOf(entry)]++
+		if seen[seriesOf(entry)] > versions {
 			return true
 		}
 		entries, size = entries-1, size-entry.Size()

@@ -36,7 +36,8 @@ func appendFaces(faces []face, w *tile.World, placed tile.Placed, within geom.Bo
 			outline = outline.With(position(corner))
 		}
 		outline = grown(outline, w.Grid.Unit()) // its triangles may stray so far
-		if outline.Min[1], outline.Max[1] = within.Min[1], within.Max[1]; piece.Unreached || !outline.Meets(within) {
+		outline.Min[1], outline.Max[1] = within.Min[1], within.Max[1]
+		if piece.Unreached || !outline.Meets(within) {
 			continue
 		}
 		for _, vertices := range placed.Tile.TrianglesOf(polygon) {

@@ -129,7 +129,8 @@ func (o *overlay) surveyFace(s *survey, f *face, near []*face) {
 		if !other.scrap {
 			s.shared[pairing{f.component, other.component}] += part.area()
 		}
-		if left -= part.area(); other.kind != f.kind {
+		left -= part.area()
+		if other.kind != f.kind {
 			repainted = append(repainted, slices.Clone(part))
 		}
 	})

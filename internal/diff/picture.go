@@ -25,7 +25,8 @@ const mostListed = 10
 func (a *Agent) Listed() (listed []Region) {
 	counts := map[Change]int{}
 	for _, r := range a.Regions {
-		if counts[r.Change]++; counts[r.Change] <= mostListed {
+		counts[r.Change]++
+		if counts[r.Change] <= mostListed {
 			listed = append(listed, r)
 		}
 	}

@@ -126,7 +126,8 @@ func (f *floors) fileFaces(box rect) {
 	f.nearFloors.reset(box, squares)
 	for _, i := range f.descending {
 		own := &f.faces[i]
-		if f.near.addRect(int(i), own.box); own.walkable && own.hasPlane {
+		f.near.addRect(int(i), own.box)
+		if own.walkable && own.hasPlane {
 			f.nearFloors.addRect(int(i), own.box)
 		}
 	}
@@ -248,7 +249,8 @@ func (f *floors) castListed(listed []int32, stamp int32, around rect, low, high 
 		}
 		if other.low < high && other.box.meets(around) && f.seen[i] != stamp {
 			f.seen[i] = stamp
-			if f.castShadows(other); f.shadows.total {
+			f.castShadows(other)
+			if f.shadows.total {
 				return
 			}
 		}
@@ -271,10 +273,12 @@ func (f *floors) addPieces(ring []vec) {
 			l |= 1
 		}
 		lower := ring
-		if ring = nil; top < f.floor.high {
+		ring = nil
+		if top < f.floor.high {
 			ring, lower = f.rings.split(lower, linear{f.floor.height.gradient, f.floor.height.offset - top})
 		}
-		if low = top + 1e-3; lower == nil {
+		low = top + 1e-3
+		if lower == nil {
 			continue
 		}
 		first := int32(len(f.corners))

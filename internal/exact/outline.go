@@ -75,7 +75,8 @@ func (t *tracer) addProfile(first rim) {
 		dx, dz := min(max(to.X-at.X, -1), 1), min(max(to.Z-at.Z, -1), 1)
 		for length := abs(p.along(to) - p.along(at)); ; {
 			stride := spacing - ((dx+dz)*p.along(at)%spacing+spacing)%spacing
-			if length -= stride; length < 0 {
+			length -= stride
+			if length < 0 {
 				break
 			}
 			at.X, at.Z = at.X+dx*stride, at.Z+dz*stride
@@ -162,7 +163,8 @@ func (t *tracer) addLoop(loop []rim) {
 		} else if t.freeAcross(r.edge, r.node) != none {
 			point.Edge = polygonize.Cut
 		}
-		if t.sheet.Outline = append(t.sheet.Outline, point); p != nil {
+		t.sheet.Outline = append(t.sheet.Outline, point)
+		if p != nil {
 			t.addBorder(p, loop[i:], goesOn, i)
 		}
 	}
@@ -200,13 +202,15 @@ func (t *tracer) cornerHeight(r rim) int32 {
 	for _, clockwise := range [2]bool{true, false} {
 		for s := r; ; {
 			side := s.edge
-			if highest = max(highest, t.nodes[s.node].level); !clockwise {
+			highest = max(highest, t.nodes[s.node].level)
+			if !clockwise {
 				side = m.Next(m.Next(side))
 			}
 			if p := t.profiles[rim{side, s.node}]; p != nil {
 				return p.heightAt(at)
 			}
-			if s = (rim{side.Twin(), t.freeAcross(side, s.node)}); clockwise {
+			s = (rim{side.Twin(), t.freeAcross(side, s.node)})
+			if clockwise {
 				s.edge = m.Next(s.edge)
 			}
 			if s.node == none || s == r {

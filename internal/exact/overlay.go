@@ -175,7 +175,8 @@ func (o *overlay) route(e edge, distance float64, limit int64, byLevel bool) {
 	o.stops = o.stops[:0]
 	o.near.alongLine(planOf(a), planOf(b), distance, func(first, last int32) {
 		for place, end := o.near.places(first, last); ; place++ {
-			if place += int32(firstBeside(o.filed[place:end], own, limit)); place == end {
+			place += int32(firstBeside(o.filed[place:end], own, limit))
+			if place == end {
 				return
 			}
 			v := &o.filed[place]
@@ -220,7 +221,8 @@ func (o *overlay) snapRound() error {
 	const mostRounds = 16
 	for round := range mostRounds {
 		o.vertices = o.vertices[:0]
-		if o.findCrossings(); round > 0 && len(o.vertices) == 0 {
+		o.findCrossings()
+		if round > 0 && len(o.vertices) == 0 {
 			return nil
 		}
 		o.listVertices(false)

@@ -136,7 +136,8 @@ func (s *sheets) grow(terraces [][]int32) {
 		stamp := s.count() + 1
 		for waiting := []int32{seed}; len(waiting) > 0; {
 			next := waiting[0]
-			if waiting = waiting[1:]; s.overlaps(terraces[next], stamp) {
+			waiting = waiting[1:]
+			if s.overlaps(terraces[next], stamp) {
 				continue
 			}
 			taken[next], members = true, append(members, terraces[next]...)
@@ -205,7 +206,8 @@ func (s *sheets) partPinches() (parted bool) {
 					continue
 				}
 				other, twice := arrivals[s.mesh.To(e)]
-				if arrivals[s.mesh.To(e)] = (rim{e, n}); !twice || s.nodes[other.node].sheet != int32(sheet) {
+				arrivals[s.mesh.To(e)] = (rim{e, n})
+				if !twice || s.nodes[other.node].sheet != int32(sheet) {
 					continue
 				}
 				nodes, area := size(rim{e, n})

@@ -88,7 +88,8 @@ func (q *inquiry) separate(ctx context.Context, s *Separation) error {
 		}
 		if telling := f.Cause != "" && (f.Cause != Wall || f.Value != nil); i == 0 || telling {
 			s.Closest = &[2][3]float64{*q.roundPoint(q.frame.Out(pair[0])), *q.roundPoint(q.frame.Out(pair[1]))}
-			if s.Finding, s.Gap = f, q.round(pair[1].Sub(pair[0]).Length()); telling {
+			s.Finding, s.Gap = f, q.round(pair[1].Sub(pair[0]).Length())
+			if telling {
 				break
 			}
 		}
@@ -120,7 +121,8 @@ func newRegion(world *tile.World, at geom.Vec) (r region) {
 		for i := range record.Pieces {
 			record.Pieces[i].Dropped = record.Pieces[i].Dropped || record.Pieces[i].Component != own
 		}
-		if placed.Stitch = &record; slices.ContainsFunc(record.Pieces, func(p tile.Piece) bool { return !p.Dropped }) {
+		placed.Stitch = &record
+		if slices.ContainsFunc(record.Pieces, func(p tile.Piece) bool { return !p.Dropped }) {
 			part.Tiles, r.rim = append(part.Tiles, placed), appendRim(r.rim, placed, world.Grid)
 		}
 	}
@@ -242,12 +244,14 @@ func (s *site) barrier(h hindrance) Finding {
 func (s *site) narrows(f Finding, p, heading geom.Vec) Finding {
 	floor, reach, width := s.floorOf(s.column(p), p), float64(s.layer.Margin()-geom.Voxel), 0.0
 	across := s.frame.In(*f.Where).Scale(1 / s.grid.Unit()).Sub(s.corner()).Sub(p)
-	if across[1] = 0; across.Length() < 8*stride {
+	across[1] = 0
+	if across.Length() < 8*stride {
 		across = heading.Cross(geom.Vec{0, 1, 0})
 	}
 	for _, side := range [2]float64{1, -1} {
 		h, stopped := s.newWalk(s.near(p, reach), p, across.Scale(side/across.Length()), s.limits(0)).run(*floor, reach)
-		if width += distanceInPlan(h.at, p); !stopped {
+		width += distanceInPlan(h.at, p)
+		if !stopped {
 			return f
 		}
 	}

@@ -30,7 +30,8 @@ func (s *site) explain(ctx context.Context, answer *Answer, p geom.Vec) (err err
 	case floor == nil:
 		answer.Finding = s.noGeometry(surfaces, p)
 	default:
-		if p[1] = floor.height; !s.outOfBounds(answer, s.position(p)) {
+		p[1] = floor.height
+		if !s.outOfBounds(answer, s.position(p)) {
 			answer.Finding = s.explainFloor(surfaces, *floor, p)
 		}
 	}
@@ -128,7 +129,8 @@ func (s *site) explainFloor(surfaces []surface, floor surface, p geom.Vec) Findi
 		ceiling = &surfaces[i]
 	}
 	probe := p
-	if probe[1] += float64(s.Height) / 2; ceiling != nil {
+	probe[1] += float64(s.Height) / 2
+	if ceiling != nil {
 		probe[1] = min(probe[1], (floor.height+ceiling.height)/2)
 	}
 	if inside, enclosed := s.solidAround(probe); enclosed {

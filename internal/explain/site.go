@@ -89,7 +89,8 @@ func (q *inquiry) stored(ctx context.Context, coord geom.Coord) (key tiledb.Key,
 		err = nil
 	}
 	if len(found) > 0 {
-		if key = found[0].Key; len(found[0].Stitch) > 0 {
+		key = found[0].Key
+		if len(found[0].Stitch) > 0 {
 			placed, err = found[0].Decode(q.manifest.Store)
 		}
 	}
@@ -179,7 +180,8 @@ func (s *site) solidAround(p geom.Vec) (culprit, bool) {
 				depth, exit = depth+sign, min(exit, height)
 			}
 		}
-		if first = object.End; depth > 0 && exit < lowest {
+		first = object.End
+		if depth > 0 && exit < lowest {
 			inside, lowest = culprit{object: object.Name, file: object.File}, exit
 		}
 	}

@@ -84,7 +84,8 @@ func (s *site) describe(h hindrance, from geom.Vec) (f Finding) {
 		}
 		f = s.finding(Ledge, c, h.at, "a ledge of %s %s%s; the agent's radius is %s", c, drop, away, show(a.Radius)).measured(distance, a.Radius)
 	}
-	if f.Distance = distance; distance > 0 && (h.cause == Headroom || h.cause == Step) {
+	f.Distance = distance
+	if distance > 0 && (h.cause == Headroom || h.cause == Step) {
 		f.Message += ", and its radius is " + show(a.Radius)
 	} else if distance > 0 && h.cause == Slope {
 		f.Message += "; the agent's radius is " + show(a.Radius)
@@ -104,7 +105,8 @@ func (s *site) describeFace(h hindrance, c culprit, away string) Finding {
 	degrees, limit, isGround := math.Round(10*s.degrees(h.triangle))/10, s.agent.MaxSlope, true
 	if object, index := s.sourceOf(h.triangle); object != nil {
 		finish := object.FinishOf(index)
-		if isGround = finish.Ground; finish.OwnSlope {
+		isGround = finish.Ground
+		if finish.OwnSlope {
 			limit = finish.MaxSlope
 		}
 		if finish.TwoSided && degrees > 90 {

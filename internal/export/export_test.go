@@ -111,7 +111,8 @@ func TestASceneReadsBackAsItWas(t *testing.T) {
 				if name == "a.obj" {
 					want.Name = fmt.Sprintf("%02d \"<Tür>\" __v 1 2 3_", i)
 				}
-				if meshes[got.Mesh] = true; got.Name != want.Name {
+				meshes[got.Mesh] = true
+				if got.Name != want.Name {
 					t.Errorf("%s: %q came back as %q", name, want.Name, got.Name)
 				}
 				wanted := slices.Collect(want.Triangles())[0]

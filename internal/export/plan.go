@@ -73,7 +73,8 @@ func planTiles(ctx context.Context, pattern tilepath.Pattern, format Format, old
 		}
 		p.world.Tiles = append(p.world.Tiles, p.jobs[i].Placed)
 	}
-	if p.summary.Decoded = len(stored); len(entries) == 0 {
+	p.summary.Decoded = len(stored)
+	if len(entries) == 0 {
 		p.summary.Warnings = append(p.summary.Warnings, emptyNavmesh())
 	}
 	if format == Detour {

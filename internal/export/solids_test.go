@@ -96,7 +96,8 @@ func TestTilesDoNotShowInTheSolids(t *testing.T) {
 			plain := testscene.Inspect(solidsOf(t, level, text+tiles, manifest.LayerSurface, nil))
 			surface := testscene.Inspect(solidsOf(t, level, text+tiles+brushes, manifest.LayerSurface, nil))
 			faces := testscene.Inspect(solidsOf(t, level, text+tiles+brushes, manifest.LayerVoxels, nil))
-			if volumes = append(volumes, plain.Volume); !plain.Manifold || !surface.Manifold || !faces.Closed {
+			volumes = append(volumes, plain.Volume)
+			if !plain.Manifold || !surface.Manifold || !faces.Closed {
 				t.Errorf("seed %d, %s: %+v, %+v and %+v", seed, tiles, plain, surface, faces)
 			}
 		}

@@ -145,7 +145,8 @@ func (o *order) upload(ctx context.Context, b batch, input []byte) error {
 	})
 	o.guard.Lock()
 	defer o.guard.Unlock()
-	if o.queued++; o.queued == 1 {
+	o.queued++
+	if o.queued == 1 {
 		o.busy = time.Now() // until now, workers had no reason to be
 	}
 	return err

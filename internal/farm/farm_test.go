@@ -109,7 +109,8 @@ func TestAnotherWorkerTakesOverAJob(t *testing.T) {
 			end(first)
 			startWorker(t, s)
 			builds.Wait()
-			if <-first.ended; (first.err == nil) != (name == "interrupted") {
+			<-first.ended
+			if (first.err == nil) != (name == "interrupted") {
 				t.Errorf("the first worker ended with %v", first.err)
 			}
 		})
@@ -121,7 +122,8 @@ func TestABuildOutlastsARestartOfTheServer(t *testing.T) {
 	s := testfarm.Start(t)
 	halfway, restarted, tiles := make(chan struct{}), make(chan struct{}), 0
 	startWorker(t, s, building(func(job *geom.Job) (*tile.Tile, error) {
-		if tiles++; tiles == 5 {
+		tiles++
+		if tiles == 5 {
 			close(halfway)
 			<-restarted
 		}

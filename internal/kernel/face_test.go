@@ -45,7 +45,8 @@ func TestPreparedBlocksAreThoseOfAFace(t *testing.T) {
 			t.Fatalf("%v is outside the grid", job.Triangles[i])
 		}
 		for b := range f.Blocks {
-			if compared++; *b != prepared {
+			compared++
+			if *b != prepared {
 				t.Fatalf("%v has the block\n%+v, not\n%+v", job.Triangles[i], *b, prepared)
 			}
 		}
@@ -67,7 +68,8 @@ func rasterised(t geom.Triangle) []Span {
 	}
 	spans := make([]Span, testGrid.Cells())
 	for cell := range spans {
-		if s.Take(int32(cell), &spans[cell]); t.Markup&geom.Walkable == 0 {
+		s.Take(int32(cell), &spans[cell])
+		if t.Markup&geom.Walkable == 0 {
 			spans[cell].Low, spans[cell].Top = s.TakeBare(int32(cell))
 		}
 		for _, surface := range []*Surface{&spans[cell].Over, &spans[cell].Near} {

@@ -51,7 +51,8 @@ func (s *Span) Floor(headroom, step int32) (floor Surface, doubtful bool) {
 // The floors take over the planes of the spans, which keeps a tile within a core's cache.
 func (f *Floors) Find(s *Spans, step, uppers int32, doubtful []byte) {
 	f.cells, f.stride, f.headroom, f.step = int32(len(s.low))-Lanes, s.Stride, s.Headroom, step
-	if doubtful = doubtful[:f.cells/Lanes]; useAVX2 {
+	doubtful = doubtful[:f.cells/Lanes]
+	if useAVX2 {
 		findFloorsAVX2(f, s, &doubtful[0])
 	} else {
 		s.findFloors(step, doubtful)
@@ -77,7 +78,8 @@ func (s *Spans) findFloors(step int32, doubtful []byte) {
 	lows, bareLows, bareTops := s.low[:len(overs)], s.bareLow[:len(overs)], s.bareTop[:len(overs)]
 	for cell, over := range overs {
 		if bareLows[cell] < tops[cell] {
-			if bareLows[cell] = OpenSky; bareTops[cell] > lows[cell] {
+			bareLows[cell] = OpenSky
+			if bareTops[cell] > lows[cell] {
 				tops[cell] = max(tops[cell], bareTops[cell])
 			}
 		}
@@ -86,7 +88,8 @@ func (s *Spans) findFloors(step int32, doubtful []byte) {
 		}
 		span := Span{Top: tops[cell], Ground: grounds[cell], Over: Surface{over, s.overTilt[cell]}, Near: Surface{nears[cell], s.nearTilt[cell]}}
 		floor, doubt := span.Floor(s.Headroom, step)
-		if overs[cell], s.overTilt[cell] = floor.Height, floor.Tilt; doubt {
+		overs[cell], s.overTilt[cell] = floor.Height, floor.Tilt
+		if doubt {
 			doubtful[cell/Lanes] |= 1 << (cell % Lanes)
 		}
 	}
@@ -121,7 +124,8 @@ func (f *Floors) Link(end, ample int32) {
 	f.Room[0] = 0
 	for axis, onward := range [2]int32{1, f.stride} {
 		forth, back := f.Links[axis], f.Links[axis+2]
-		if clear(back[:onward]); useAVX2 {
+		clear(back[:onward])
+		if useAVX2 {
 			linkAVX2(f, &forth[0], &back[0], int(onward), 16*axis)
 		} else {
 			f.link(forth[:f.cells], back[onward:], onward, uint8(axis))

@@ -207,7 +207,8 @@ func (s *Spans) markGround(b *Block, row, first, count int32) (apart uint64) {
 			apart |= 1 << ((cell - start) & 7)
 			continue
 		}
-		if s.ground[cell] = max(s.ground[cell], high); y >= s.near[cell] {
+		s.ground[cell] = max(s.ground[cell], high)
+		if y >= s.near[cell] {
 			raise(&s.near[cell], &s.nearTilt[cell], y, b.Tilt)
 		}
 		if covers && y >= s.over[cell] {
@@ -257,7 +258,8 @@ func (s *Spans) markOther(b *Block, row, first, count int32) (apart uint64) {
 			continue
 		}
 		if cell, y := int(start)+i, low+(high-low)/2; b.Kind == Sliver {
-			if s.ground[cell] = max(s.ground[cell], high); y > s.near[cell] {
+			s.ground[cell] = max(s.ground[cell], high)
+			if y > s.near[cell] {
 				s.near[cell], s.nearTilt[cell] = y, 0
 			}
 		}

@@ -20,7 +20,8 @@ func (r *Run) Extend(f *Floors) (changed bool) {
 	rooms, segments, onward, back := f.Room[:len(heights)], f.Segment[:len(heights)], f.Links[0][:len(heights)], f.Links[3][:len(heights)]
 	for r.Left > 0 {
 		if useAVX2 && r.Next >= f.stride && r.Next < f.cells {
-			if extendAVX2(r, f); r.Left == 0 {
+			extendAVX2(r, f)
+			if r.Left == 0 {
 				break
 			}
 		}

@@ -72,7 +72,8 @@ func (u *update) countTiles(at int, wave []*object) error {
 			widest = o
 		}
 	}
-	if u.shares[at] = len(tiles); len(tiles) <= mostTiles {
+	u.shares[at] = len(tiles)
+	if len(tiles) <= mostTiles {
 		return nil
 	}
 	fault := diag.New("too_many_tiles", "it is %.6g across, and the level spans more than %d million tiles; remove any stray "+

@@ -22,7 +22,8 @@ func (u *update) survey(sources Sources, needed []bool) error {
 	var pending []int
 	for i := range listed {
 		f := u.files[listed[i].Name]
-		if u.found[i] = f; f != nil {
+		u.found[i] = f
+		if f != nil {
 			inputs[i] = f.inputs
 		}
 		if proven[i] = f != nil && s.isAsItWas(f, listed[i]); proven[i] {

@@ -212,7 +212,8 @@ func (l *Layer) Trace(job *geom.Job, c geom.Coord) (p Provenance) {
 		p.Objects = append(p.Objects, Contribution{o.placed, len(job.Triangles), o.on(l.id).whole.Faces(c)})
 	}
 	for s := range l.shapesAt(c) {
-		if l.layout.AddShape(job, c, &s.Shape); s.Brush {
+		l.layout.AddShape(job, c, &s.Shape)
+		if s.Brush {
 			p.Brushes = append(p.Brushes, ShapeOrigin{s.Origin, s.line})
 		} else {
 			p.Paints = append(p.Paints, ShapeOrigin{s.Origin, s.line})

@@ -92,7 +92,8 @@ func (m *memory) waveBytes() int64 {
 func (m *memory) note(f *file, bytes int64) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	if f.used = m.build; bytes > m.heaviest.Bytes || bytes == m.heaviest.Bytes && f.name < m.heaviest.File {
+	f.used = m.build
+	if bytes > m.heaviest.Bytes || bytes == m.heaviest.Bytes && f.name < m.heaviest.File {
 		m.heaviest = Weight{f.name, bytes}
 	}
 }

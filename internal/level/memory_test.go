@@ -102,7 +102,8 @@ func wantCode(t *testing.T, err error, code string, files ...string) {
 	t.Helper()
 	var named []string
 	for _, fault := range diag.All(err) {
-		if named = append(named, filepath.Base(fault.File)); fault.Code != code {
+		named = append(named, filepath.Base(fault.File))
+		if fault.Code != code {
 			t.Errorf("got %v, want %s", fault, code)
 		}
 	}
@@ -127,7 +128,8 @@ func TestJobsAreTheSameWithinAnyBudget(t *testing.T) {
 				if budget == 2*c.bytes && l.memory.spill != nil {
 					t.Error("a level that fits was spilled")
 				}
-				if l.Release(); bytesHeld(l) > budget/2 {
+				l.Release()
+				if bytesHeld(l) > budget/2 {
 					t.Errorf("%d bytes are kept, of %d", bytesHeld(l), budget)
 				}
 			}
@@ -167,7 +169,8 @@ func TestAFileThatChangesAfterItWasLetGo(t *testing.T) {
 		c := newChunks(t)
 		l := updated(t, c.within(New(), 1), c.sources())
 		l.Release()
-		if c.save(5, 1); sameStamp {
+		c.save(5, 1)
+		if sameStamp {
 			l.files[chunkName(5)].listed = c.sources().Listing.Files[5]
 		}
 		wantCode(t, loadAll(t, l), "source_changed", chunkName(5))
@@ -204,7 +207,8 @@ func TestAFailedSpillLosesNothing(t *testing.T) {
 	l.Release()
 	updated(t, c.within(l, 1), c.sources()).memory.spill.Close()
 	wantCode(t, l.Layer(0).Fill(new(geom.Job), geom.Coord{}), "spill_failed", "spill")
-	if l.Release(); !reflect.DeepEqual(jobsOf(t, l), jobsOf(t, updated(t, New(), c.sources()))) {
+	l.Release()
+	if !reflect.DeepEqual(jobsOf(t, l), jobsOf(t, updated(t, New(), c.sources()))) {
 		t.Error("the jobs differ")
 	}
 }

@@ -80,7 +80,8 @@ func (l *Layer) replaceShapes(next []shape) {
 	for len(gone) > 0 && len(come) > 0 && gone[len(gone)-1].equals(&come[len(come)-1]) {
 		gone, come = gone[:len(gone)-1], come[:len(come)-1]
 	}
-	if l.shapes = next; len(gone)+len(come) == 0 && l.underBrushes != nil {
+	l.shapes = next
+	if len(gone)+len(come) == 0 && l.underBrushes != nil {
 		return
 	}
 	before := l.underBrushes

@@ -122,7 +122,8 @@ func decodeFile(name string, r *wire.Reader) *file {
 }
 
 func encodeStamp(w *wire.Writer, s stamp.Stamp, settled bool) {
-	if w.Bool(settled); settled {
+	w.Bool(settled)
+	if settled {
 		for _, v := range [...]uint64{uint64(s.Size), uint64(s.Modified), uint64(s.Changed), s.Identity} {
 			w.Uint(v)
 		}

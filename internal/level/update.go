@@ -106,7 +106,8 @@ func (u *update) findUses(listing *scene.Listing) (needed []bool) {
 		}
 		name := listing.Files[listed.File].Name
 		key := placementKey(name, id, 0)
-		if repeats[key]++; repeats[key] > 1 {
+		repeats[key]++
+		if repeats[key] > 1 {
 			key = placementKey(name, id, repeats[key]-1)
 		}
 		u.uses[i] = use{Use: listed, key: key, known: u.placements[key]}

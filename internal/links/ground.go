@@ -112,7 +112,8 @@ func pointIn(t *tile.Tile, p *tile.Polygon, near geom.Vec) geom.Point {
 	corner := t.Vertices[p.Corners[0]]
 	for _, v := range p.Corners[:p.Count] {
 		other := t.Vertices[v]
-		if centre = centre.Add(other.Vec().Scale(1 / float64(p.Count))); distance(other.Vec(), near) < distance(corner.Vec(), near) {
+		centre = centre.Add(other.Vec().Scale(1 / float64(p.Count)))
+		if distance(other.Vec(), near) < distance(corner.Vec(), near) {
 			corner = other
 		}
 	}
@@ -134,7 +135,8 @@ func heightAt(t *tile.Tile, p *tile.Polygon, at geom.Point) (height float64) {
 		wa, wb, wc := float64(geom.Turn(b, c, at))/area, float64(geom.Turn(c, a, at))/area, float64(geom.Turn(a, b, at))/area
 		if inside := min(wa, wb, wc); inside > best {
 			height = float64(a.Y) + float64(wb*float64(b.Y-a.Y)) + float64(wc*float64(c.Y-a.Y))
-			if best, height = inside, max(float64(min(a.Y, b.Y, c.Y)), min(float64(max(a.Y, b.Y, c.Y)), height)); inside >= 0 {
+			best, height = inside, max(float64(min(a.Y, b.Y, c.Y)), min(float64(max(a.Y, b.Y, c.Y)), height))
+			if inside >= 0 {
 				break
 			}
 		}

@@ -68,7 +68,8 @@ func (o *obstacles) column(coord geom.Coord) *column {
 	for i := range c.bins {
 		c.bins[i] = c.bins[i][:0]
 	}
-	if o.columns[coord] = c; o.fill(&o.job, coord) {
+	o.columns[coord] = c
+	if o.fill(&o.job, coord) {
 		o.read(c, o.carver.Apply(&o.job, o.settings.margin))
 	}
 	return c
@@ -80,7 +81,8 @@ func (o *obstacles) read(c *column, job *geom.Job) {
 	for i := range job.Triangles {
 		t := &job.Triangles[i]
 		v := geom.Nowhere.With(t.V[0]).With(t.V[1]).With(t.V[2])
-		if v = cutTo(v, geom.Volume{Max: geom.Point{X: side, Z: side}}); t.Markup.Window() > 0 {
+		v = cutTo(v, geom.Volume{Max: geom.Point{X: side, Z: side}})
+		if t.Markup.Window() > 0 {
 			v = cutTo(v, job.Windows[t.Markup.Window()-1])
 		}
 		box := geom.Box{Min: v.Min.Vec().Add(c.corner), Max: v.Max.Vec().Add(c.corner)}

@@ -38,7 +38,8 @@ func (o *obstacles) section(p *profile, r ray, length, low, high float64) {
 		for axis := 0; cut && axis < 3; axis += 2 {
 			l.stretch = l.within(r.origin[axis], r.direction[axis], f.box.Min[axis], f.box.Max[axis])
 		}
-		if l.band = band; cut && l.from < l.to {
+		l.band = band
+		if cut && l.from < l.to {
 			p.lines = append(p.lines, l)
 		}
 	}

@@ -113,11 +113,13 @@ func crowdedRises(job *geom.Job, at geom.Vec) bool {
 		top := math.Inf(-1)
 		for k := range job.Triangles {
 			sign, y := solid.Crossing(&job.Triangles[k], p.Scale(1/g.Unit()).Round())
-			if y *= g.Unit(); sign > 0 && y < at[1]+human.height/2 {
+			y *= g.Unit()
+			if sign > 0 && y < at[1]+human.height/2 {
 				top = max(top, math.Round(1000*y)/1000)
 			}
 		}
-		if heights = append(heights, top); i > 0 {
+		heights = append(heights, top)
+		if i > 0 {
 			rise := math.Abs(top - heights[i-1])
 			stepped = stepped || rise > human.voxel/4 && rise < human.step+human.voxel/2
 			if rise > human.step {

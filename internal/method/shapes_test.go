@@ -70,7 +70,8 @@ func randomShape(rng *rand.Rand, forms int) geom.Shape {
 		return []float64{v, math.Round(v), math.Round(5*v) / 5}[rng.IntN(3)]
 	}
 	s := ball(geom.Vec{number(-6, 8), number(-1, 3), number(-6, 8)}, number(1, 4))
-	switch s.Form = geom.Form(rng.IntN(forms)); s.Form {
+	s.Form = geom.Form(rng.IntN(forms))
+	switch s.Form {
 	case geom.Cuboid:
 		s.Half, s.Yaw = geom.Vec{number(1, 5), number(1, 2), number(1, 5)}, []float64{0, number(0, 90)}[rng.IntN(2)]
 	case geom.Cylinder:

@@ -22,7 +22,8 @@ func TestCloneSharesNothing(t *testing.T) {
 	values := Make[int32](1 << 16)
 	values[5] = 1
 	clone := Clone(values)
-	if values[5] = 2; len(clone) != len(values) || clone[5] != 1 || Clone(values[:0]) != nil {
+	values[5] = 2
+	if len(clone) != len(values) || clone[5] != 1 || Clone(values[:0]) != nil {
 		t.Errorf("the clone has %d values, and %d in place of 1", len(clone), clone[5])
 	}
 }

@@ -69,7 +69,8 @@ func (m *Map) addMeetings(bucket int32) {
 		for _, j := range m.inBucket[bucket] {
 			over := &m.surfaces[j]
 			lifted := over.box
-			if lifted.Max.Y += flush; under.Markup.Area() >= over.Markup.Area() || !under.box.Meets(lifted) ||
+			lifted.Max.Y += flush
+			if under.Markup.Area() >= over.Markup.Area() || !under.box.Meets(lifted) ||
 				bucket != m.bucket(max(under.box.Min.Z, lifted.Min.Z))*buckets+m.bucket(max(under.box.Min.X, lifted.Min.X)) {
 				continue
 			}
@@ -119,7 +120,8 @@ func (m *Map) addVolume(shape *geom.Shape, matters []bool) {
 		if !s.box.Meets(near) || shape.Form != geom.Sphere && s.box.Min.Y > bounds.Min.Y+step && s.box.Max.Y < bounds.Max.Y-step {
 			continue
 		}
-		if matters[i] = true; shape.Form == geom.Sphere {
+		matters[i] = true
+		if shape.Form == geom.Sphere {
 			m.addSphere(shape, s)
 			continue
 		}

@@ -49,7 +49,8 @@ func (m *Map) Set(job *geom.Job) {
 			all, some = all&markup, some|markup
 		}
 	}
-	if m.base, m.mixed = some.Area(), all.Area() != some.Area() && some != 0; m.mixed || len(job.Paints) > 0 {
+	m.base, m.mixed = some.Area(), all.Area() != some.Area() && some != 0
+	if m.mixed || len(job.Paints) > 0 {
 		m.index()
 		m.findEdges()
 	}

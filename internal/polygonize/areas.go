@@ -160,7 +160,8 @@ func (b *Builder) absorbSlivers() {
 			for _, e := range [3]cdt.Edge{patch[i], m.Next(patch[i]), m.Next(m.Next(patch[i]))} {
 				if twin := e.Twin(); areas[twin] != areas[seed] {
 					length := distance(m.Start(e), m.Start(twin))
-					if perimeter += length; areas[twin] != unpainted {
+					perimeter += length
+					if areas[twin] != unpainted {
 						borders[areas[twin]] += length
 					}
 				} else if !seen[twin] {

@@ -20,7 +20,8 @@ func (a *assembler) removeBlocked() {
 		*v = vertices[*v] - 1
 	}
 	for i, p := range old.Polygons {
-		if polygons[i] = tile.Wall; p.Area == geom.Blocked {
+		polygons[i] = tile.Wall
+		if p.Area == geom.Blocked {
 			continue
 		}
 		triangles := old.TrianglesOf(&p)

@@ -109,7 +109,8 @@ func (b *Builder) splitOutline(d *draft, sheet *Sheet, ground Ground, all bool) 
 		for last := int32(i); len(points) > 0; last, points = int32(len(b.corners)-1), points[1:] {
 			added := b.corners[last]
 			added.prev, added.anchor = last, ground.Locate(points[0].X, points[0].Z)
-			if added.at = points[0]; c.kind == Wall {
+			added.at = points[0]
+			if c.kind == Wall {
 				added.at.Y, added.anchor = ground.HeightAt(added.anchor, added.at.X, added.at.Z)
 			} else {
 				var before, after int32
@@ -183,7 +184,8 @@ func (b *Builder) addChains(d *draft, ground Ground, tolerance int32) bool {
 			}
 		}
 	}
-	if b.culprits = b.culprits[:0]; !b.addCorners() || !b.addEdges() || !b.fill() {
+	b.culprits = b.culprits[:0]
+	if !b.addCorners() || !b.addEdges() || !b.fill() {
 		return false
 	}
 	seeds := make([][]cdt.Edge, len(lines))
@@ -193,7 +195,8 @@ func (b *Builder) addChains(d *draft, ground Ground, tolerance int32) bool {
 				return false
 			}
 			e, _ := b.mesh.Constrain(vertices[line[k-1]], vertices[line[k]])
-			if seeds[i] = append(seeds[i], e); e == cdt.None {
+			seeds[i] = append(seeds[i], e)
+			if e == cdt.None {
 				return false
 			}
 		}

@@ -100,7 +100,8 @@ func (r *Request) answer(mesh *navmesh.Mesh) (_ Answer, err error) {
 	case OpRaycast:
 		a.setRay(mesh.Raycast(r.From, r.To, extents))
 	case OpRandom:
-		if a.Seed = r.Seed; r.Near == nil {
+		a.Seed = r.Seed
+		if r.Near == nil {
 			a.setLocation(mesh.Random(*r.Seed))
 		} else {
 			a.setLocation(mesh.RandomNear(*r.Near, *r.Radius, *r.Seed))
@@ -113,7 +114,8 @@ func (r *Request) answer(mesh *navmesh.Mesh) (_ Answer, err error) {
 		}
 	case OpTile:
 		t, found := mesh.Tile(mesh.TileAt(r.At))
-		if a.Found = &found; found {
+		a.Found = &found
+		if found {
 			a.Tile = a.round.tile(t)
 		}
 	}
@@ -127,7 +129,8 @@ type draft struct {
 }
 
 func (a *draft) setLocation(l navmesh.Location, found bool) {
-	if a.Found = &found; found {
+	a.Found = &found
+	if found {
 		a.Point, a.Area = new(a.round.point(l.Point)), l.Area
 	}
 }
@@ -148,7 +151,8 @@ func (a *draft) setPath(path navmesh.Path) {
 }
 
 func (a *draft) setRay(ray navmesh.Ray) {
-	if a.Status = ray.Status; ray.Status != navmesh.NoStart {
+	a.Status = ray.Status
+	if ray.Status != navmesh.NoStart {
 		a.T, a.Point, a.Normal = new(shares.number(ray.T)), new(a.round.point(ray.Point)), shares.point(ray.Normal)
 	}
 }

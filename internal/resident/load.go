@@ -72,7 +72,8 @@ func (l *loader) moveOn() error {
 	}
 	next.listed, next.box, next.AreaNames = 0, geom.Nowhere, hashNames(l.areas)
 	for _, block := range mesh.Blocks {
-		if next.listed += block.Tiles; block.Tiles > 0 {
+		next.listed += block.Tiles
+		if block.Tiles > 0 {
 			next.box = next.box.With(block.Box.Min).With(block.Box.Max)
 		}
 	}

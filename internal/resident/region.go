@@ -126,7 +126,8 @@ func (s *Set) Lacks(n *Needs, most int) (want Want) {
 	want.Tiles = s.appendAbsent(append(want.Tiles, n.Records...), n.Tiles)
 	for i := range n.Regions {
 		before := len(want.Blocks) + len(want.Tiles)
-		if s.WantNearest(&want, n.Regions[i:i+1], most); len(want.Blocks)+len(want.Tiles) > before {
+		s.WantNearest(&want, n.Regions[i:i+1], most)
+		if len(want.Blocks)+len(want.Tiles) > before {
 			leads := slices.Compact(slices.SortedFunc(slices.Values(n.Regions[i].Leads), geom.Coord.Compare))
 			want.Tiles = s.appendAbsent(want.Tiles, leads[:min(len(leads), most)])
 		}

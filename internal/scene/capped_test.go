@@ -69,7 +69,8 @@ func capsOf(t *testing.T, f faces, place mesh.Transform, parts int, random *rand
 				volume += v[0].Cross(v[1]).Dot(v[2]) / 6
 			}
 			if finish, _ := o.FinishAt(i); i >= len(m.Triangles) {
-				if caps[v] = true; finish.Ground || v[1].Sub(v[0]).Cross(v[2].Sub(v[0]))[1] >= 0 {
+				caps[v] = true
+				if finish.Ground || v[1].Sub(v[0]).Cross(v[2].Sub(v[0]))[1] >= 0 {
 					t.Fatalf("the cap %v is ground, or does not face down", v)
 				}
 			}

@@ -60,7 +60,8 @@ func (w *wrapping) mainFinish(o *Object) Finish {
 		_, end := o.FinishAt(f.First)
 		area := w.before[end] - w.before[f.First]
 		f.First = 0
-		if areas[f] += area; areas[f] > areas[best] || areas[f] == areas[best] && string(f.encode(nil)) < string(best.encode(nil)) {
+		areas[f] += area
+		if areas[f] > areas[best] || areas[f] == areas[best] && string(f.encode(nil)) < string(best.encode(nil)) {
 			best = f
 		}
 	}

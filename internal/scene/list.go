@@ -78,7 +78,8 @@ func List(m *manifest.Manifest) (*Listing, error) {
 		l.Files, l.Uses = slices.Grow(l.Files, len(files)), slices.Grow(l.Uses, len(files))
 		for _, file := range files {
 			index, listed := byPath[file.Path]
-			if file.Samples = source.Samples; !listed {
+			file.Samples = source.Samples
+			if !listed {
 				index, byPath[file.Path] = len(l.Files), len(l.Files)
 				l.Files = append(l.Files, file)
 			} else if l.Files[index].Samples != file.Samples {

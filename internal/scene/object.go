@@ -50,7 +50,8 @@ type Finish struct {
 // FinishAt returns a triangle's finish, and the first triangle after it that has another.
 func (o *Object) FinishAt(triangle int) (finish Finish, end int) {
 	next := sort.Search(len(o.Finishes), func(i int) bool { return o.Finishes[i].First > triangle })
-	if end = len(o.Mesh.Triangles); next < len(o.Finishes) {
+	end = len(o.Mesh.Triangles)
+	if next < len(o.Finishes) {
 		end = o.Finishes[next].First
 	}
 	return o.Finishes[next-1], end

@@ -41,7 +41,8 @@ func PlacementID(source *manifest.Source, stage Stage) uint64 {
 	for _, rule := range source.Rules {
 		writeWords(&w, rule.Object, rule.Material, rule.Class, string(rule.Role), string(rule.Solid))
 		writeGround(&w, stage, rule.Area, rule.MaxSlope)
-		if w.Bool(rule.TwoSided != nil); rule.TwoSided != nil {
+		w.Bool(rule.TwoSided != nil)
+		if rule.TwoSided != nil {
 			w.Bool(*rule.TwoSided)
 		}
 	}
@@ -55,7 +56,8 @@ func PlacementID(source *manifest.Source, stage Stage) uint64 {
 func writeGround(w *wire.Writer, stage Stage, area string, maxSlope *float64) {
 	w.Bool(area != "")
 	w.Uint(uint64(stage.Areas[area]))
-	if w.Bool(maxSlope != nil); maxSlope != nil {
+	w.Bool(maxSlope != nil)
+	if maxSlope != nil {
 		w.Float(*maxSlope)
 	}
 }

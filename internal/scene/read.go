@@ -76,12 +76,14 @@ func read(pool *work.Pool, file File, hash *uint64) (*Content, error) {
 		if isLFSPointer(opened) {
 			return lfsPointer()
 		}
-		if c.exported = hasExportMark(opened); c.isPicture() {
+		c.exported = hasExportMark(opened)
+		if c.isPicture() {
 			return nil
 		}
 		r := &reading{ReaderAt: opened, File: file, pool: pool}
 		c.instances, err = c.format.read(pool, r)
-		if c.Inputs, c.spots = r.inputs, r.spots; file.conversion == nil { // a reader may ask for them in parallel
+		c.Inputs, c.spots = r.inputs, r.spots
+		if file.conversion == nil { // a reader may ask for them in parallel
 			slices.SortFunc(c.Inputs, func(a, b Input) int { return strings.Compare(a.Name, b.Name) })
 		}
 		return err

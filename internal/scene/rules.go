@@ -113,7 +113,8 @@ func (b *ruleBook) apply(pool *work.Pool, instances []mesh.Instance) ([]Object, 
 			partsChanged = partsChanged || instances[i].Part
 			continue
 		}
-		if objects, origins = append(objects, o), append(origins, &instances[i]); solid == manifest.SolidHull {
+		objects, origins = append(objects, o), append(origins, &instances[i])
+		if solid == manifest.SolidHull {
 			hulls = append(hulls, &objects[len(objects)-1])
 		}
 	}
@@ -203,7 +204,8 @@ func (b *ruleBook) decide(instance *mesh.Instance, run mesh.MaterialRun) (role m
 		}
 	}
 	if finish.Ground = role == mesh.Ground; finish.Ground {
-		if finish.Area, finish.OwnSlope = b.areas[area], maxSlope != nil; finish.OwnSlope {
+		finish.Area, finish.OwnSlope = b.areas[area], maxSlope != nil
+		if finish.OwnSlope {
 			finish.MaxSlope = *maxSlope
 		}
 	}

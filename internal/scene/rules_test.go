@@ -134,7 +134,8 @@ func TestAreasSlopesAndHulls(t *testing.T) {
 		t.Errorf("the hulls are %+v", o)
 	}
 	before := PlacementID(source, stage)
-	if stage.Areas["water"] = 3; PlacementID(source, stage) == before {
+	stage.Areas["water"] = 3
+	if PlacementID(source, stage) == before {
 		t.Error("an area's number does not count")
 	}
 }

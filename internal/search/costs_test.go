@@ -189,7 +189,8 @@ func TestPathsAmongUnequalCostsAreNearlyAsCheapAsAFineGrids(t *testing.T) {
 				}
 				low, high := o.price(m, path)
 				excess := path.Cost/least[to] - 1
-				if excesses = append(excesses, excess); !path.Complete || excess > 0.10 || path.Cost < low-1e-6 || path.Cost > high+1e-6 {
+				excesses = append(excesses, excess)
+				if !path.Complete || excess > 0.10 || path.Cost < low-1e-6 || path.Cost > high+1e-6 {
 					t.Errorf("seed %d: %+v costs %v to %v, and the grid's path %v", seed, path, low, high, least[to])
 				}
 			}

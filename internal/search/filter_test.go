@@ -85,7 +85,8 @@ func TestPathsWithConnectionsAndAvoidedAreasMatchTheVisibilityGraph(t *testing.T
 	eachFilteredMaze(t, func(r *rand.Rand, m *Mesh, o *oracle) {
 		for range 8 {
 			path := checkPath(t, m, o, o.randomSpot(r), o.randomSpot(r))
-			if hops += len(path.Hops); !path.Complete {
+			hops += len(path.Hops)
+			if !path.Complete {
 				partial++
 			}
 			checkFollowsGround(t, m, o.randomSpot(r), o.randomSpot(r))
@@ -106,7 +107,8 @@ func TestAvoidedGroundIsAbsent(t *testing.T) {
 			near, _ := m.RandomNear(m.Position(start), 2, r)
 			inTile, _ := m.RandomIn(m.patches[start.cell.slot].Coord, r)
 			for i, s := range append([]Spot{wall.At, near, inTile, m.Move(start, to)}, m.Ground(to)...) {
-				if checkOnMesh(t, m, s); !m.open(s.cell) {
+				checkOnMesh(t, m, s)
+				if !m.open(s.cell) {
 					t.Errorf("answer %d, %v, is on avoided ground", i, s)
 				}
 			}

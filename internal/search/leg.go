@@ -58,7 +58,8 @@ type footing struct {
 // appendFootings adds the grid point that a path takes for a spot and, unless that is the spot itself, any to its sides.
 func (m *Mesh) appendFootings(footings []footing, s Spot, across vec2) []footing {
 	at, cell := m.gridPointNear(s)
-	if footings = append(footings, footing{at, cell}); at.float().sub(plan(s.at)).length() <= slack {
+	footings = append(footings, footing{at, cell})
+	if at.float().sub(plan(s.at)).length() <= slack {
 		return footings
 	}
 	for _, side := range [2]point{plan(s.at).add(across).round(), plan(s.at).sub(across).round()} {

@@ -58,7 +58,8 @@ func (m *Mesh) Nearest(at, extents geom.Vec) (Spot, bool) {
 	standing := f
 	standing.plumb, standing.reach = true, geom.Vec{slack, min(f.reach[1], m.step+slack), slack}
 	standing.scan()
-	if standing.rely(); standing.found {
+	standing.rely()
+	if standing.found {
 		return standing.best, true
 	}
 	f.scan()

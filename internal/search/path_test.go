@@ -61,7 +61,8 @@ func checkPath(t *testing.T, m *Mesh, o *oracle, start, goal Spot) Path {
 			t.Errorf("no connection leads on from point %d of %+v", i, path)
 		}
 	}
-	if w.walkTo(asPoint(to)); !slices.Contains(w.in, toCell) || w.wasted {
+	w.walkTo(asPoint(to))
+	if !slices.Contains(w.in, toCell) || w.wasted {
 		t.Errorf("path %+v leaves the mesh, or goes straight through a point", path)
 	}
 	if want := o.shortest(fromCell, asPoint(from), toCell, asPoint(to), w.length+1); math.Abs(w.length-want) > 1e-6 ||
@@ -84,7 +85,8 @@ type walker struct {
 }
 
 func (w *walker) walkTo(to geom.Point) {
-	if w.in = w.walk(w.in, w.at, to); to != w.at {
+	w.in = w.walk(w.in, w.at, to)
+	if to != w.at {
 		w.wasted = w.wasted || w.before != nil && touch(*w.before, to, w.at, w.at)
 		w.before, w.at, w.length = new(w.at), to, w.length+planDistance(w.at, to)
 	}

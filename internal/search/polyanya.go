@@ -301,7 +301,8 @@ func (s *search) sight(parent int32, at ref, e *edge) {
 		s.sightMixed(parent, at, heading, distance)
 		return
 	}
-	if s.record(id, distance); e.corner == none {
+	s.record(id, distance)
+	if e.corner == none {
 		return
 	}
 	c := &s.mesh.patches[at.slot].corners[e.corner]

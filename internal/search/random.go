@@ -39,7 +39,8 @@ func (m *Mesh) RandomIn(coord geom.Coord, rng *rand.Rand) (Spot, bool) {
 		for _, t := range p.triangles(index) {
 			a, b, c := p.Tile.Vertices[t[0]], p.Tile.Vertices[t[1]], p.Tile.Vertices[t[2]]
 			area := float64(geom.Turn(a, b, c))
-			if winner.upTo += area; rng.Float64()*winner.upTo < area {
+			winner.upTo += area
+			if rng.Float64()*winner.upTo < area {
 				winner.cell = ref{slot, index}
 				winner.corners = [3]geom.Vec{vec(m.grid.Global(coord, a)), vec(m.grid.Global(coord, b)), vec(m.grid.Global(coord, c))}
 			}

@@ -48,7 +48,8 @@ func (m *Mesh) onward(from, to tile.Component) (reached map[tile.Component]bool,
 		}
 		for _, way := range m.patches[slot].Stitch.Onward {
 			if way.Piece == pending[0].Piece && !reached[way.To] {
-				if reached[way.To], pending = true, append(pending, way.To); way.To == to {
+				reached[way.To], pending = true, append(pending, way.To)
+				if way.To == to {
 					return reached, true
 				}
 			}

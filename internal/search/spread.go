@@ -29,7 +29,8 @@ func (m *Mesh) spread(start ref, centre vec2, limit *float64, visit func(cell re
 		if _, seen := s.seen[cell]; seen {
 			continue
 		}
-		if s.seen[cell] = (struct{}{}); !visit(cell) {
+		s.seen[cell] = (struct{}{})
+		if !visit(cell) {
 			continue
 		}
 		p := &m.patches[cell.slot]

@@ -133,7 +133,8 @@ func (s *stations) run(m *Mesh, start, goal Spot) bool {
 		if math.IsInf(here.merit, -1) {
 			continue
 		}
-		if here.merit = math.Inf(-1); !here.isExit {
+		here.merit = math.Inf(-1)
+		if !here.isExit {
 			s.cross(index, m.cellOf(here.gate), here.gate.index)
 		} else if cell, ok := m.exitCell(m.connection(here.gate)); ok {
 			s.cross(index, cell, none)
@@ -182,7 +183,8 @@ func (s *stations) offerEdge(c *crossing, e *edge, end point) {
 			cost += toll * m.least
 		}
 		if next := &s.all[index]; s.offer(from, index, to, cost, rest, bound) && beyond == c.rate {
-			if next.view = (wedge{start.sub(from.at), end.float().sub(from.at)}); from == &c.before {
+			next.view = (wedge{start.sub(from.at), end.float().sub(from.at)})
+			if from == &c.before {
 				next.view = next.view.within(c.view)
 			}
 		}

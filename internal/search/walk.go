@@ -23,7 +23,8 @@ func (s stop) arrived() bool { return s.wallCount == 0 && s.share == 1 }
 func (m *Mesh) walk(cell ref, from, to point, visit func(ref)) stop {
 	heading := to.sub(from)
 	for range m.edgeCount { // more steps than cells mean a polygon that is not convex
-		if m.enter(cell); visit != nil {
+		m.enter(cell)
+		if visit != nil {
 			visit(cell)
 		}
 		p := &m.patches[cell.slot]
@@ -168,7 +169,8 @@ func (m *Mesh) Move(start Spot, to geom.Vec) Spot {
 		gone := end.round().sub(from).float().scale(s.share)
 		at := from.float().add(gone)
 		wall, corner, slide := m.slideFrom(s, at, goal)
-		if left -= gone.length(); slide <= 0 || left <= 0 {
+		left -= gone.length()
+		if slide <= 0 || left <= 0 {
 			return m.settle(s.cell, at)
 		}
 		toCorner := corner.float().sub(at)
@@ -176,7 +178,8 @@ func (m *Mesh) Move(start Spot, to geom.Vec) Spot {
 			return m.settle(m.cellOf(wall), at.add(toCorner.scale(slide/toCorner.length())))
 		}
 		from, cell, left = corner, m.cellOf(wall), left-toCorner.length()
-		if end = goal; left < goal.sub(from.float()).length() {
+		end = goal
+		if left < goal.sub(from.float()).length() {
 			end = from.float().add(goal.sub(from.float()).scale(left / goal.sub(from.float()).length()))
 		}
 	}

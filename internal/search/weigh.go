@@ -100,7 +100,8 @@ func (w *weighing) straighten(m *Mesh, s *search) (cost float64) {
 	for i := range w.legs {
 		l, first := &w.legs[i], len(w.bends)
 		w.confined = *m
-		if w.confined.confine(l.rate); !s.run(&w.confined, l.from, l.to, true) {
+		w.confined.confine(l.rate)
+		if !s.run(&w.confined, l.from, l.to, true) {
 			return math.Inf(1)
 		}
 		w.bends = s.appendBends(w.bends, l.from, l.to)

@@ -120,7 +120,8 @@ func (h *hub) join() (events chan []byte, leave func()) {
 	if h.listeners == nil {
 		h.listeners = map[chan []byte]bool{}
 	}
-	if h.listeners[events] = true; h.closed {
+	h.listeners[events] = true
+	if h.closed {
 		h.drop(events)
 	}
 	return events, func() {

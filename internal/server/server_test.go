@@ -204,7 +204,8 @@ func TestAServerFollowsAnotherProcessAndTellsWhichTilesChanged(t *testing.T) {
 		for _, headers := range [][]string{nil, {"If-None-Match", tag}} {
 			response, err := send(s, route, "", headers...)
 			must(t, err)
-			if response.Body.Close(); response.Header.Get("Navwatch-Generation") != "2" {
+			response.Body.Close()
+			if response.Header.Get("Navwatch-Generation") != "2" {
 				t.Errorf("%s %v has the headers %v", route, headers, response.Header)
 			}
 		}
@@ -256,7 +257,8 @@ func watched(t *testing.T, project *teststore.Project, s *Server) chan *build.Re
 	go func() {
 		defer close(done)
 		_ = build.Watch(t.Context(), project.Manifest.Path, build.WatchOptions{}, func(event build.Event) {
-			if s.Announce(event); event.Report != nil {
+			s.Announce(event)
+			if event.Report != nil {
 				builds <- event.Report
 			}
 		})
@@ -286,7 +288,8 @@ func TestAListenerThatFallsBehindIsCutOffAndHoldsUpNobody(t *testing.T) {
 	quick, leave := h.join()
 	defer leave()
 	for i := range uint64(3 * backlog) {
-		if h.send(fmt.Sprint(i+1), i); string(<-quick) != fmt.Sprintf("id: %d\ndata: %d\n\n", i+1, i) {
+		h.send(fmt.Sprint(i+1), i)
+		if string(<-quick) != fmt.Sprintf("id: %d\ndata: %d\n\n", i+1, i) {
 			t.Fatalf("event %d is wrong", i)
 		}
 	}

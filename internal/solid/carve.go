@@ -42,7 +42,8 @@ type zone struct {
 // Apply returns the job with the surfaces that its brushes leave. The margin is the width of its padding. The result
 // lasts until the next call, and is the job itself if that has no brushes.
 func (c *Carver) Apply(job *geom.Job, margin int32) *geom.Job {
-	if c.job, c.brushes = job, c.brushes[:0]; len(job.Brushes) == 0 {
+	c.job, c.brushes = job, c.brushes[:0]
+	if len(job.Brushes) == 0 {
 		return job
 	}
 	c.prepare()
@@ -123,7 +124,8 @@ func (c *Carver) carve(window int) {
 	z.column = moved(geom.Box{Min: volume.Min.Vec(), Max: volume.Max.Vec()}, z.corner.Vec().Scale(-1))
 	z.brushes, z.triangles, z.indices = z.brushes[:0], z.triangles[:0], z.indices[:0]
 	for _, b := range c.brushes {
-		if b.Centre = b.Centre.Sub(z.corner.Vec()); b.Touches(z.column) {
+		b.Centre = b.Centre.Sub(z.corner.Vec())
+		if b.Touches(z.column) {
 			z.brushes = append(z.brushes, b)
 		}
 	}
@@ -188,7 +190,8 @@ func (z *zone) remains(r ring, normal geom.Vec, brushes []brush) (pieces []ring,
 			if box.Meets(b.placedBox()) {
 				outside, changed = piece.without(b, normal)
 			}
-			if cut = cut || changed; !changed {
+			cut = cut || changed
+			if !changed {
 				outside = []ring{piece}
 			}
 			next = append(next, outside...)

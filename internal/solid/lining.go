@@ -22,7 +22,8 @@ func (z *zone) liningOf(k int) *lining {
 	for i := range z.triangles {
 		t := &z.triangles[i]
 		if own := boxOf(t); t.Markup&(geom.Closed|geom.Terrain) != 0 && own.Meets(column) {
-			if l.shells = append(l.shells, *t); own.Meets(box) {
+			l.shells = append(l.shells, *t)
+			if own.Meets(box) {
 				l.rims = append(l.rims, face{ring: ringOf(t), box: own})
 			}
 		}

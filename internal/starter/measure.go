@@ -95,7 +95,8 @@ func measureRelief(objects []scene.Object) relief {
 	seen, stride := 0, sampleStride(objects)
 	for i := range objects {
 		for t := range objects[i].Triangles() {
-			if seen++; (seen-1)%stride != 0 {
+			seen++
+			if (seen-1)%stride != 0 {
 				continue
 			}
 			cell := geom.EmptyBox().With(t[0]).With(t[1]).With(t[2])

@@ -49,7 +49,8 @@ func (g graph) components() []int32 {
 					visit(next) // and look at this way again afterwards
 					continue
 				}
-				if c.done++; least[next] == open {
+				c.done++
+				if least[next] == open {
 					low[c.island] = min(low[c.island], low[next])
 				}
 				continue

@@ -33,7 +33,8 @@ func (s *Stitcher) resize(n *node, areas []int64) bool {
 	}
 	for piece, i := range n.islands {
 		island := &s.islands[i]
-		if island.area += areas[piece] - n.areas[piece]; s.tooSmall(island) != island.small {
+		island.area += areas[piece] - n.areas[piece]
+		if s.tooSmall(island) != island.small {
 			return false
 		}
 	}
@@ -58,7 +59,8 @@ func (s *Stitcher) findIslands(nodes []*node) {
 				s.islands = append(s.islands, island{name: name})
 			}
 			island := &s.islands[islands[own]]
-			if island.area += area; outranks(name, island.name) {
+			island.area += area
+			if outranks(name, island.name) {
 				island.name = name
 			}
 		}

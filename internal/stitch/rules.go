@@ -37,7 +37,8 @@ type way struct {
 
 func (w *way) directed() tile.Connection {
 	c := *w.connection
-	if c.Back = w.back; w.back {
+	c.Back = w.back
+	if w.back {
 		c.From, c.To = c.To, c.From
 	}
 	return c
@@ -49,7 +50,8 @@ func (s *Stitcher) locate(end tile.End) (*node, int32) {
 	if n == nil {
 		return nil, 0
 	}
-	if n.named = true; int(end.Polygon) >= len(n.tile.Polygons) {
+	n.named = true
+	if int(end.Polygon) >= len(n.tile.Polygons) {
 		return nil, 0
 	}
 	return n, n.islands[n.tile.Polygons[end.Polygon].Piece]
@@ -65,7 +67,8 @@ func (s *Stitcher) keptWays() []way {
 		if start == nil || end == nil {
 			continue
 		}
-		if ways = append(ways, way{c, false, start, from, to}); c.TwoWay {
+		ways = append(ways, way{c, false, start, from, to})
+		if c.TwoWay {
 			ways = append(ways, way{c, true, end, to, from})
 		}
 		if c.Kind == tile.Manual {
@@ -97,7 +100,8 @@ func (s *Stitcher) reach(g graph) {
 	}
 	for len(open) > 0 {
 		i := open[len(open)-1]
-		if open = open[:len(open)-1]; s.islands[i].unreached {
+		open = open[:len(open)-1]
+		if s.islands[i].unreached {
 			s.islands[i].unreached, open = false, append(open, g.after(i)...)
 		}
 	}

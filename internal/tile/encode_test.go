@@ -107,7 +107,8 @@ func TestCheckLinks(t *testing.T) {
 	if world.CheckLinks() == nil {
 		t.Error("accepted a link into no polygon")
 	}
-	if record.Links = []Link{{To: 900}}; world.CheckLinks() == nil {
+	record.Links = []Link{{To: 900}}
+	if world.CheckLinks() == nil {
 		t.Error("accepted a connection into no tile")
 	}
 	record.Connections[0].To = End{Tile: geom.Coord{I: -1}, Polygon: 1}

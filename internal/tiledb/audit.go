@@ -120,7 +120,8 @@ func (a *Audit) readMesh(s *session, m *Mesh, unsound map[string]bool) {
 	m.Rows = map[geom.Coord]Row{}
 	for _, block := range m.Blocks {
 		entries, err := s.entries(m, block)
-		if a.Records += 1 + len(entries); err != nil {
+		a.Records += 1 + len(entries)
+		if err != nil {
 			a.Faults = append(a.Faults, *diag.All(err)[0])
 		}
 		for _, e := range entries {

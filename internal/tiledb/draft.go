@@ -42,7 +42,8 @@ func (w *Writer) rewrite(ctx context.Context, records batch, aside string) error
 	draft := w.path + draftSuffix
 	defer w.dropDraft() // gone already, unless there is a greater error
 	open := w.started
-	if w.started = nil; open == nil {
+	w.started = nil
+	if open == nil {
 		open = func() (*bolt.DB, error) { return openDraft(draft, records.pageBytes()) }
 	}
 	transaction, err := fillDraft(open, records)

@@ -48,7 +48,8 @@ func (s *session) openTree(bucket []byte) *tree {
 	size := uint64(s.tx.DB().Info().PageSize)
 	t := &tree{file: s.file, pageSize: size, pages: uint64(s.tx.Size()) / size, root: uint64(s.tx.Cursor().Bucket().Root())}
 	value := t.find(bucket)
-	if t.root, t.path = 0, nil; len(value) >= bucketSize {
+	t.root, t.path = 0, nil
+	if len(value) >= bucketSize {
 		t.root, t.inline = native.Uint64(value), value[bucketSize:]
 	}
 	return t

@@ -105,7 +105,8 @@ func (w *Writer) changeMeshes(b *batch, change *Change) {
 	next := &Generation{Number: w.current.Number, Frame: change.Frame, Areas: change.Areas}
 	for _, m := range change.Meshes {
 		mesh := w.current.Mesh(m.Agent.Name)
-		if mesh.Settings = m.Settings; mesh.Rows == nil {
+		mesh.Settings = m.Settings
+		if mesh.Rows == nil {
 			mesh.Rows = make(map[geom.Coord]Row, len(m.Rows))
 		}
 		w.changeRows(b, &mesh, m.Rows)
@@ -138,7 +139,8 @@ func (w *Writer) changeRows(b *batch, mesh *Mesh, rows map[geom.Coord]*Row) {
 		default:
 			continue
 		}
-		if blocks[BlockOf(coord)] = true; existed {
+		blocks[BlockOf(coord)] = true
+		if existed {
 			w.tiles.use(old.keys(), -1)
 		}
 	}
@@ -181,7 +183,8 @@ func (w *Writer) commit(ctx context.Context, b batch, head []byte) error {
 	if err != nil {
 		return err
 	}
-	if w.seen.transaction = transaction; w.seen.stamp != (stamp.Stamp{}) {
+	w.seen.transaction = transaction
+	if w.seen.stamp != (stamp.Stamp{}) {
 		w.seen = versionOf(w.path, transaction)
 	}
 	return nil

@@ -223,7 +223,8 @@ func decodeRow(record []byte) (Row, error) {
 	for i := range row.Sources {
 		row.Sources[i] = string(r.Bytes())
 	}
-	if row.Links = int(r.Index(math.MaxInt32)); !r.Empty() {
+	row.Links = int(r.Index(math.MaxInt32))
+	if !r.Empty() {
 		r.Require(copy(row.LinkKey[:], r.Bytes()) == len(row.LinkKey))
 	}
 	return row, r.Close()

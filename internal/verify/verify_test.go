@@ -123,7 +123,8 @@ func TestDamageToAnyRecordIsFoundAndCanBeMended(t *testing.T) {
 			t.Errorf("damage to %q went unnoticed", record)
 		}
 		for _, found := range result.Tiles {
-			if named++; found.Code != "damaged" || !slices.Equal(found.Sources, []string{"level.obj"}) {
+			named++
+			if found.Code != "damaged" || !slices.Equal(found.Sources, []string{"level.obj"}) {
 				t.Errorf("damage to %q gives %+v", record, found)
 			}
 		}

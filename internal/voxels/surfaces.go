@@ -45,7 +45,8 @@ func (b *builder) addSurfaces(job *geom.Job, carver *solid.Carver) error {
 	for i := range job.Triangles {
 		corners := cornersOf(&job.Triangles[i])
 		for k, from := range corners {
-			if b.addEdge(job, &job.Triangles[i], from, corners[(k+1)%3]); b.probes > maxProbes {
+			b.addEdge(job, &job.Triangles[i], from, corners[(k+1)%3])
+			if b.probes > maxProbes {
 				return ErrTooLarge
 			}
 		}
@@ -66,7 +67,8 @@ func (b *builder) addCrossing(at cell, axis int, forward, open bool) {
 	v := voxelOf(at)
 	before, after := v, v
 	before[axis] = (at[axis] - half) >> geom.VoxelShift
-	if after[axis] = before[axis] + 1; !b.spans(before) || !b.spans(after) || v[1] < b.low[1] || v[1] >= b.high[1] {
+	after[axis] = before[axis] + 1
+	if !b.spans(before) || !b.spans(after) || v[1] < b.low[1] || v[1] >= b.high[1] {
 		return
 	}
 	first, second := b.isSolid(before), b.isSolid(after)
@@ -141,7 +143,8 @@ func (b *builder) applyMarks() {
 	slices.SortFunc(b.marks, func(p, q mark) int { return cmp.Or(cmp.Compare(p.column, q.column), cmp.Compare(p.from, q.from)) })
 	var marked column
 	for i, m := range b.marks {
-		if marked = marked.with(m.from, m.to); i+1 == len(b.marks) || b.marks[i+1].column != m.column {
+		marked = marked.with(m.from, m.to)
+		if i+1 == len(b.marks) || b.marks[i+1].column != m.column {
 			b.columns[m.column], marked = combine(nil, b.columns[m.column], marked, either), marked[:0]
 		}
 	}
@@ -154,7 +157,8 @@ func (b *Block) surfaceAfter(v cell, axis int, ends bool) int32 {
 	at, _ := slices.BinarySearch(b.cuts, key)
 	distance := int32(half)
 	for ; at < len(b.cuts) && b.cuts[at]-key < geom.Voxel; at++ { // the outermost face counts
-		if distance = int32(b.cuts[at] - key); !ends {
+		distance = int32(b.cuts[at] - key)
+		if !ends {
 			break
 		}
 	}

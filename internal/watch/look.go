@@ -158,7 +158,8 @@ func (v *view) survey(now time.Time, h hints) (changes []change) {
 
 func (v *view) loadManifest() {
 	m, err := manifest.Load(v.manifestPath)
-	if v.manifestFault = err; err == nil && !reflect.DeepEqual(m, v.manifest) {
+	v.manifestFault = err
+	if err == nil && !reflect.DeepEqual(m, v.manifest) {
 		v.manifest = m
 	}
 }

@@ -64,7 +64,8 @@ func TestAFolderIsRemovedAndMadeAgain(t *testing.T) {
 	eachWay(t, "maps/**/*.obj", []string{"maps/x/a.obj"}, func(d *desk) {
 		d.start("maps/x/a.obj=1")
 		for round := range 4 {
-			if d.remove("maps"); round%2 == 0 {
+			d.remove("maps")
+			if round%2 == 0 {
 				d.await("source_missing")
 			}
 			for _, content := range []string{fmt.Sprint("made", round), fmt.Sprint("edited", round)} {
@@ -326,7 +327,8 @@ func TestAPassingFaultIsRetriedAndToldOnce(t *testing.T) {
 	d.loop.settler.recheck = 4 * time.Millisecond
 	tries := 0
 	d.before = func(context.Context, string) error {
-		if tries++; tries <= 3 {
+		tries++
+		if tries <= 3 {
 			return diag.New("store_io", "the disk is full at try %d", tries)
 		}
 		return nil

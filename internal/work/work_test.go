@@ -47,7 +47,8 @@ func TestInnerLoopUsesIdleWorkers(t *testing.T) {
 func TestLowestErrorWins(t *testing.T) {
 	for range 100 {
 		err := NewPool(t.Context(), 4).Each(50, func(i int) error {
-			if runtime.Gosched(); i < 10 {
+			runtime.Gosched()
+			if i < 10 {
 				return nil
 			}
 			return fmt.Errorf("task %d", i)

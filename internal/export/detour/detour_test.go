@@ -173,7 +173,8 @@ func TestRepeatedCutsDoNotMultiplyHeightTriangles(t *testing.T) {
 		if len(left) != 1 || len(right) != 1 || max(len(left[0]), len(right[0])) > 4 {
 			t.Fatalf("cut %d leaves %v and %v", cut, left, right)
 		}
-		if p.facets = left; !slices.Contains(left[0], geom.Vec{}) {
+		p.facets = left
+		if !slices.Contains(left[0], geom.Vec{}) {
 			p.facets = right
 		}
 	}

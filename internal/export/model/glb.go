@@ -217,7 +217,8 @@ func (d *document) write(w io.Writer) error {
 		return err
 	}
 	text = append(text, "   "[:-len(text)&3]...)
-	if size += len(text); uint64(size) > math.MaxUint32 {
+	size += len(text)
+	if uint64(size) > math.MaxUint32 {
 		return diag.New("glb_limit", "a GLB file cannot exceed 4 GB; export to .obj, or a part of the world by setting bounds")
 	}
 	number := binary.LittleEndian.AppendUint32

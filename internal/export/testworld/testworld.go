@@ -108,7 +108,8 @@ func (b *builder) cuts(random *rand.Rand) []int32 {
 	cuts := []int32{0, side}
 	for range random.IntN(b.Cuts + 1) {
 		cut := geom.Voxel * (1 + random.Int32N(tileVoxels-1))
-		if cuts = append(cuts, cut); b.Narrows {
+		cuts = append(cuts, cut)
+		if b.Narrows {
 			cuts = append(cuts, cut+16*random.Int32N(2), cut-16*random.Int32N(2))
 		}
 	}
@@ -183,7 +184,8 @@ func (b *builder) connect() {
 		p.Piece = b.Pieces
 		for k := range 4 {
 			if other, found := owners[[2]int32{p.Corners[(k+1)%4], p.Corners[k]}]; found {
-				if p.Neighbours[k] = other; b.Polygons[other].Piece < 0 {
+				p.Neighbours[k] = other
+				if b.Polygons[other].Piece < 0 {
 					flood(other)
 				}
 			}

@@ -106,7 +106,8 @@ func TestJobsThatNoManifestLeadsToAreRefused(t *testing.T) {
 		"prism":    func(j *geom.Job) { j.Paints[0].Corners = nil },
 	} {
 		job := furnished(false)
-		if spoil(job); decodeJob(encodeJob(job), new(geom.Job)) == nil {
+		spoil(job)
+		if decodeJob(encodeJob(job), new(geom.Job)) == nil {
 			t.Errorf("accepted a wrong %s", name)
 		}
 	}

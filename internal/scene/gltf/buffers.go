@@ -152,7 +152,8 @@ func unescape(text string) string {
 
 func decodeData(uri string) ([]byte, error) {
 	kind, payload, _ := strings.Cut(uri, ",")
-	if payload = unescape(payload); !strings.HasSuffix(strings.ToLower(kind), ";base64") {
+	payload = unescape(payload)
+	if !strings.HasSuffix(strings.ToLower(kind), ";base64") {
 		return []byte(payload), nil
 	}
 	data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(payload, "=\r\n"))

@@ -99,7 +99,8 @@ type binaryChunk struct {
 
 // piece plans to read a range. Once ranges have overlapped so far as to outweigh the chunk, they share one copy of it.
 func (c *binaryChunk) piece(offset, length int64) loader {
-	if c.claimed += length; c.claimed <= c.data.Size() {
+	c.claimed += length
+	if c.claimed <= c.data.Size() {
 		return func() ([]byte, error) { return c.read(offset, length) }
 	}
 	return func() ([]byte, error) {

@@ -115,7 +115,8 @@ type numbers []float64
 
 func (n *numbers) UnmarshalJSON(text []byte) error {
 	list := bytes.Trim(text, "[] \t\r\n")
-	if *n = nil; len(list) == 0 || string(text) == "null" {
+	*n = nil
+	if len(list) == 0 || string(text) == "null" {
 		return nil
 	}
 	*n = make(numbers, 0, bytes.Count(list, []byte(","))+1)

@@ -82,7 +82,8 @@ const (
 
 // spend sets memory aside for the plan.
 func (r *reader) spend(bytes int64) error {
-	if r.spent += bytes; r.spent > leastAllowance+allowancePerByte*r.stored {
+	r.spent += bytes
+	if r.spent > leastAllowance+allowancePerByte*r.stored {
 		return diag.New("too_large", "%d bytes of data would unfold into over %d MB of geometry; export the level again, "+
 			"with repeated objects as nodes that share a mesh", r.stored, r.spent>>20)
 	}

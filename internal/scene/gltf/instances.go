@@ -114,7 +114,8 @@ func (c *copies) each(visit func(mesh.Transform)) error {
 			if part.from == nil {
 				continue
 			}
-			if part.from.numbers(i, part.into); !finite(part.into...) {
+			part.from.numbers(i, part.into)
+			if !finite(part.into...) {
 				return notFinite("instance %d in accessor %d", i, part.from.index)
 			}
 		}

@@ -116,7 +116,8 @@ func (r *reader) addMaterial(m *model, index *integer) error {
 
 // primitive plans to decode a primitive. It has no triangles if it is points or lines, or has no positions.
 func (r *reader) primitive(source *primitiveJSON, weights []float64, skinned bool) (p primitive, err error) {
-	if p.mode = triangleList; source.Mode != nil {
+	p.mode = triangleList
+	if source.Mode != nil {
 		p.mode = *source.Mode
 	}
 	if p.mode < 0 || p.mode > triangleFan {

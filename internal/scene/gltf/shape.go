@@ -44,7 +44,8 @@ func (p *primitive) accessors() []*accessor {
 // identity is equal for shapes that decode alike.
 func (s *shape) identity() string {
 	var w wire.Writer
-	if w.Bool(s.skin != nil); s.skin != nil {
+	w.Bool(s.skin != nil)
+	if s.skin != nil {
 		w.Count(int(s.skin.index))
 	}
 	for i := range s.primitives {
@@ -56,7 +57,8 @@ func (s *shape) identity() string {
 			w.Float(m.weight)
 		}
 		for _, a := range p.accessors() {
-			if w.Bool(a != nil); a != nil {
+			w.Bool(a != nil)
+			if a != nil {
 				w.Count(int(a.index))
 			}
 		}

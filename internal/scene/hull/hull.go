@@ -89,7 +89,8 @@ func Of(pool *work.Pool, vertices []geom.Vec) *mesh.Mesh {
 	faces := start(sitesOf(vertices))
 	for i := 0; i < len(faces); i++ {
 		if f := faces[i]; !f.gone && len(f.outside) > 0 {
-			if faces = append(faces, grow(f, farthest(f.outside, f.height))...); pool.Err() != nil {
+			faces = append(faces, grow(f, farthest(f.outside, f.height))...)
+			if pool.Err() != nil {
 				return nil
 			}
 		}

@@ -130,11 +130,13 @@ func (p *parser) quickTriangle(text []byte, at int) int {
 		return 0
 	}
 	b, count := w.digits(end + 1)
-	if end += 1 + count; w[end&31] != ' ' {
+	end += 1 + count
+	if w[end&31] != ' ' {
 		return 0
 	}
 	c, count := w.digits(end + 1)
-	if end += 1 + count; !isLineEnd(w[end&31]) || a == 0 || b == 0 || c == 0 {
+	end += 1 + count
+	if !isLineEnd(w[end&31]) || a == 0 || b == 0 || c == 0 {
 		return 0
 	}
 	p.needed = max(p.needed, int(max(a, b, c)))
@@ -174,7 +176,8 @@ func (p *parser) likeTriangles(text []byte, end, width int) int {
 func (p *parser) quickFace(text []byte, at int) int {
 	p.corners = p.corners[:0]
 	for text[at] == ' ' {
-		if at++; text[at] <= ' ' {
+		at++
+		if text[at] <= ' ' {
 			continue
 		}
 		sign := 1
@@ -186,7 +189,8 @@ func (p *parser) quickFace(text []byte, at int) int {
 			return 0
 		}
 		for at += count; text[at] == '/'; at += count {
-			if at++; text[at] == '-' {
+			at++
+			if text[at] == '-' {
 				at++
 			}
 			_, count = windowAt(text, at).digits(0)

@@ -133,7 +133,8 @@ func (h *header) addElement(words []string, line int) bool {
 func (h *header) addProperty(words []string) bool {
 	p := property{purpose: unused}
 	if len(words) > 1 && words[0] == "list" {
-		if p.length, words = scalars[words[1]], words[2:]; !p.isList() {
+		p.length, words = scalars[words[1]], words[2:]
+		if !p.isList() {
 			return false
 		}
 	}

@@ -152,7 +152,8 @@ func (d *document) readList(p property) error {
 	}
 	if p.purpose == faceCorners { // one of fewer than three corners is a point or a line, and adds nothing
 		first := len(d.triangles)
-		if d.triangles = polygon.AppendFan(d.triangles, d.corners); len(d.corners) > 3 {
+		d.triangles = polygon.AppendFan(d.triangles, d.corners)
+		if len(d.corners) > 3 {
 			d.fans = append(d.fans, [2]uint32{uint32(first), uint32(len(d.triangles))})
 		}
 	}

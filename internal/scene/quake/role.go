@@ -15,7 +15,8 @@ const (
 )
 
 func isPassableClass(class string) bool {
-	switch class = strings.ToLower(class); class {
+	class = strings.ToLower(class)
+	switch class {
 	case "func_water", "func_ladder", "func_areaportal", "func_viscluster", "func_buyzone", "func_bomb_target",
 		"func_hostage_rescue", "momentary_door":
 		return true

@@ -88,13 +88,15 @@ func (f *finder) loopOf(p *patch, loop []uint32) []uint32 {
 	f.onward = work.Resize(f.onward, len(f.positions))
 	first := rim[0]
 	for _, h := range rim {
-		if f.onward[f.corners[h]] = h; slices.Compare(f.start(h)[:], f.start(first)[:]) < 0 {
+		f.onward[f.corners[h]] = h
+		if slices.Compare(f.start(h)[:], f.start(first)[:]) < 0 {
 			first = h
 		}
 	}
 	// As many of the half-edges start at a vertex as end there. If several do, one is missed and the count is short.
 	for h := first; len(loop) < len(rim); {
-		if loop, h = append(loop, h), f.onward[f.ends[h]-f.corners[h]]; h == first {
+		loop, h = append(loop, h), f.onward[f.ends[h]-f.corners[h]]
+		if h == first {
 			if len(loop) == len(rim) && f.onward[f.corners[first]] == first {
 				return loop
 			}
@@ -198,7 +200,8 @@ func (f *finder) addCap(pool *work.Pool, c *cup, meshes []*mesh.Mesh, firsts []u
 		at := sort.Search(len(meshes), func(i int) bool { return firsts[i+1] > rest[0] })
 		part := mesh.Cap{Rim: rim}
 		for ; len(rest) > 0 && rest[0] < firsts[at+1]; rest = rest[1:] {
-			if part.Shell = append(part.Shell, rest[0]-firsts[at]); rest[0] == c.loop[0]/3 {
+			part.Shell = append(part.Shell, rest[0]-firsts[at])
+			if rest[0] == c.loop[0]/3 {
 				part.Faces = faces
 			}
 		}

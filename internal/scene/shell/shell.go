@@ -79,7 +79,8 @@ func Find(pool *work.Pool, meshes ...*mesh.Mesh) error {
 		steps = steps[len(steps)-1:]
 	}
 	for _, step := range steps {
-		if step(); pool.Err() != nil {
+		step()
+		if pool.Err() != nil {
 			return pool.Err()
 		}
 	}

@@ -54,7 +54,8 @@ func decodeAttributes(out []byte, stride int, data []byte) bool {
 			}
 			accumulate(block[4*channel:], stride, &planes, mode, binary.LittleEndian.Uint32(previous[4*channel:]))
 		}
-		if previous = block[len(block)-stride:]; in.overrun {
+		previous = block[len(block)-stride:]
+		if in.overrun {
 			return false
 		}
 	}

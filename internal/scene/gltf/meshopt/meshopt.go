@@ -87,7 +87,8 @@ func (c *cursor) varint() uint32 {
 	var value uint32
 	for shift := 0; shift < 35; shift += 7 {
 		b := c.byte()
-		if value |= uint32(b&0x7f) << shift; b < 0x80 {
+		value |= uint32(b&0x7f) << shift
+		if b < 0x80 {
 			return value
 		}
 	}
