@@ -17,7 +17,7 @@ import (
 func wrapMethod(hook func(*tile.Tile)) func() tiler {
 	return func() tiler {
 		build := newTiler()
-		return func(job *geom.Job) (*tile.Tile, error) {
+		return func(job *geom.Input) (*tile.Tile, error) {
 			built, err := build(job)
 			if err == nil {
 				hook(built)

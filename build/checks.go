@@ -26,7 +26,7 @@ func (r *run) checksRecord() []byte {
 // storedFailures returns the warnings of markers and routes in the stored report.
 func (r *run) storedFailures() []diag.Diagnostic {
 	var before Report
-	if r.checks.Empty() || json.Unmarshal(r.db.Summaries()[tiledb.ReportSummary], &before) != nil {
+	if r.checks.Empty() || json.Unmarshal(r.db.Summaries()[store.ReportSummary], &before) != nil {
 		return nil
 	}
 	return slices.DeleteFunc(before.Warnings, func(w diag.Diagnostic) bool { return !check.IsFailure(w) })
@@ -42,7 +42,7 @@ func (r *run) runChecks(ctx context.Context) {
 	defer done()
 	failures, err := r.failures(ctx)
 	if err == nil {
-		err = r.db.Note(ctx, tiledb.ReportSummary, r.storedReport(failures))
+		err = r.db.Note(ctx, store.ReportSummary, r.storedReport(failures))
 	}
 	r.report.warn(failures...)
 	if err != nil {

@@ -20,22 +20,22 @@ import (
 // meshState is what a session remembers of one agent's stored mesh.
 type meshState struct {
 	// layer is the one that the mesh was built from.
-	layer *level.Layer
+	layer *tracker.AgentGrid
 	// stitcher holds the mesh's tiles. It is nil until one of them changes.
 	stitcher *stitch.Stitcher
 	// generated holds the links of the stitcher's tiles.
-	generated       map[geom.Coord][]tile.Connection
+	generated       map[geom.Coord][]tile.OffMeshLink
 	sum             digest
 	polygons, links int
 	tileBytes       int
 }
 
-func (s *meshState) add(coord geom.Coord, row tiledb.Row, encoded []byte) {
+func (s *meshState) add(coord geom.Coord, row store.TileRecord, encoded []byte) {
 	s.sum.add(rowDigest(coord, row, encoded))
 	s.polygons, s.links, s.tileBytes = s.polygons+row.Polygons, s.links+row.Links, s.tileBytes+len(encoded)
 }
 
-func (s *meshState) subtract(coord geom.Coord, row tiledb.Row, encoded []byte) {
+func (s *meshState) subtract(coord geom.Coord, row store.TileRecord, encoded []byte) {
 	s.sum.subtract(rowDigest(coord, row, encoded))
 	s.polygons, s.links, s.tileBytes = s.polygons-row.Polygons, s.links-row.Links, s.tileBytes-len(encoded)
 }
@@ -45,7 +45,7 @@ func (r *run) commit(ctx context.Context) error {
 	r.Progress(Progress{Stage: Committing})
 	before, after := r.meshes, map[string]*meshState{}
 	r.meshes = nil // they are changed ahead of the store, so they hold only if all goes well
-	change := &tiledb.Change{
+	change := &store.Change{
 		Frame: r.level.Frame(), Tiles: records(r.fresh), Summaries: r.level.Unsaved(), CacheBytes: r.Manifest.CacheSize,
 	}
 	for _, area := range r.Manifest.Areas {
@@ -64,10 +64,10 @@ func (r *run) commit(ctx context.Context) error {
 		state.layer, after[name], change.Meshes = p.layer, state, append(change.Meshes, p.next)
 	}
 	change.Summaries[settingsSummary], change.Summaries[ownerSummary] = encodeSettings(r.Manifest, r.checks), ownerOf(r.Manifest)
-	change.Summaries[tiledb.ChecksSummary] = r.checksRecord()
+	change.Summaries[store.ChecksSummary] = r.checksRecord()
 	for _, old := range r.db.Current().Meshes {
 		if after[old.Agent.Name] == nil {
-			r.report.Removed += len(old.Rows)
+			r.report.Removed += len(old.Records)
 		}
 	}
 	r.weighNavmeshes(after)
@@ -95,9 +95,9 @@ func withGrace(ctx context.Context) (context.Context, func()) {
 	return graced, func() { stop(); cancel() }
 }
 
-func (r *run) stateOf(mesh tiledb.Mesh) *meshState {
+func (r *run) stateOf(mesh store.Mesh) *meshState {
 	state := &meshState{}
-	for coord, row := range mesh.Rows {
+	for coord, row := range mesh.Records {
 		stored, _ := r.db.Tile(row.Key)
 		state.add(coord, row, stored.Bytes)
 	}
@@ -111,8 +111,8 @@ func (r *run) stitch(p *plan, state *meshState) error {
 		return err
 	}
 	if state.stitcher == nil || !p.keepsStitcher() {
-		state.stitcher, state.generated = stitch.New(p.next.Grid, p.next.MinIslandArea), map[geom.Coord][]tile.Connection{}
-		for coord := range p.old.Rows {
+		state.stitcher, state.generated = stitch.New(p.next.Grid, p.next.MinIslandArea), map[geom.Coord][]tile.OffMeshLink{}
+		for coord := range p.old.Records {
 			p.row(coord)
 		}
 	}
@@ -135,12 +135,12 @@ func (r *run) stitch(p *plan, state *meshState) error {
 	state.stitcher.SetRules(state.withGenerated(rules))
 	state.stitcher.Jobs = r.Jobs
 	changed := state.stitcher.Update(tiles)
-	rows := make([]*tiledb.Row, len(changed))
+	rows := make([]*store.TileRecord, len(changed))
 	for i, placed := range changed {
 		rows[i] = p.row(placed.Coord)
 	}
 	const block = 64
-	return work.NewPool(context.Background(), r.Jobs).Blocks(len(rows), block, func(from, to int) {
+	return parallel.NewPool(context.Background(), r.Jobs).Blocks(len(rows), block, func(from, to int) {
 		for i := from; i < to; i++ {
 			rows[i].Describe(changed[i], r.bytesOf(rows[i].Key))
 		}
@@ -148,17 +148,17 @@ func (r *run) stitch(p *plan, state *meshState) error {
 }
 
 // row returns the next version of a stored row, which starts as a copy. It is nil if the tile is removed.
-func (p *plan) row(coord geom.Coord) *tiledb.Row {
+func (p *plan) row(coord geom.Coord) *store.TileRecord {
 	row, changing := p.next.Rows[coord]
 	if !changing {
-		row = new(p.old.Rows[coord])
+		row = new(p.old.Records[coord])
 		p.next.Rows[coord] = row
 	}
 	return row
 }
 
 // tile returns a tile that this run has built, or else the stored one.
-func (r *run) tile(key tiledb.Key) (*tile.Tile, error) {
+func (r *run) tile(key store.Key) (*tile.Tile, error) {
 	if o, ok := r.fresh[key]; ok {
 		return o.tile, nil
 	}
@@ -179,7 +179,7 @@ func (r *run) malformed() error {
 }
 
 // bytesOf returns a record that this run has built, or else the stored one.
-func (r *run) bytesOf(key tiledb.Key) []byte {
+func (r *run) bytesOf(key store.Key) []byte {
 	if o, ok := r.fresh[key]; ok {
 		return o.Bytes
 	}
@@ -190,7 +190,7 @@ func (r *run) bytesOf(key tiledb.Key) []byte {
 // count exchanges the rows that change in the state's sums.
 func (r *run) count(p *plan, state *meshState) {
 	for coord, row := range p.next.Rows {
-		old := p.old.Rows[coord]
+		old := p.old.Records[coord]
 		stored, _ := r.db.Tile(old.Key)
 		state.subtract(coord, old, stored.Bytes)
 		if row != nil {
@@ -240,7 +240,7 @@ func (r *run) storedReport(failures []diag.Diagnostic) []byte {
 	report := r.report
 	report.Warnings = slices.DeleteFunc(slices.Clone(report.Warnings), concernsRun)
 	report.warn(failures...)
-	stored, before := r.db.Summaries()[tiledb.ReportSummary], Report{}
+	stored, before := r.db.Summaries()[store.ReportSummary], Report{}
 	if json.Unmarshal(stored, &before) == nil && sameResult(&before, &report) {
 		return stored
 	}

@@ -16,25 +16,25 @@ import (
 // tendEvery is how often a courier with nothing to deliver sees to it that the last exports are still in place.
 const tendEvery = 2 * time.Second
 
-// courier delivers builds on a goroutine of its own, one at a time, so that exports and hooks never hold up the next
+// postBuildWorker delivers builds on a goroutine of its own, one at a time, so that exports and hooks never hold up the next
 // build. When it falls behind it keeps only the newest good build, and the newest failure since that one.
 // It tries failed exports again, and restores those that are deleted or altered.
-type courier struct {
+type postBuildWorker struct {
 	hookOutput io.Writer
 	trouble    func(warnings []diag.Diagnostic, err error)
 	stop       context.CancelFunc
 	wake, done chan struct{}
 
 	mutex         sync.Mutex
-	built, failed *parcel
+	built, failed *buildResult
 }
 
 // tendAtMost bounds the files that a courier looks at in one go, since an export may have one for each tile.
 const tendAtMost = 2000
 
-// receipt is how the delivery of a good build ended.
-type receipt struct {
-	*parcel
+// attempt is how the delivery of a good build ended.
+type attempt struct {
+	*buildResult
 	// trouble describes its warnings and error, and files are its exports. Failed ones are tried again after retry.
 	trouble  string
 	files    []stampedFile
@@ -46,15 +46,15 @@ type receipt struct {
 
 type stampedFile struct {
 	path  string
-	stamp stamp.Stamp
+	stamp filestamp.Stamp
 }
 
 func stampFile(path string) stampedFile {
-	version, _ := stamp.Of(path) // a missing file has the zero stamp
+	version, _ := filestamp.Of(path) // a missing file has the zero stamp
 	return stampedFile{path, version}
 }
 
-func (r *receipt) due() bool {
+func (r *attempt) due() bool {
 	if r.retry > 0 {
 		return time.Since(r.failedAt) >= r.retry
 	}
@@ -68,7 +68,7 @@ func (r *receipt) due() bool {
 	return false
 }
 
-func (p *parcel) exportedFiles() (files []stampedFile) {
+func (p *buildResult) exportedFiles() (files []stampedFile) {
 	for _, e := range p.manifest.Exports {
 		paths := []string{e.Path}
 		if e.PerTile {
@@ -86,8 +86,8 @@ func (p *parcel) exportedFiles() (files []stampedFile) {
 //
 // trouble is called on the courier's goroutine, never after close has returned, for each delivery that has warnings
 // (a failed or stopped hook, an export's own) or an error (failed exports, for which on_error has been run already).
-func startCourier(ctx context.Context, hookOutput io.Writer, trouble func(warnings []diag.Diagnostic, err error)) *courier {
-	c := &courier{hookOutput: hookOutput, trouble: trouble, wake: make(chan struct{}, 1), done: make(chan struct{})}
+func startCourier(ctx context.Context, hookOutput io.Writer, trouble func(warnings []diag.Diagnostic, err error)) *postBuildWorker {
+	c := &postBuildWorker{hookOutput: hookOutput, trouble: trouble, wake: make(chan struct{}, 1), done: make(chan struct{})}
 	ctx, c.stop = context.WithCancel(ctx)
 	go c.work(ctx)
 	return c
@@ -95,7 +95,7 @@ func startCourier(ctx context.Context, hookOutput io.Writer, trouble func(warnin
 
 // send hands over the outcome of a build, its report or else its error, and returns at once. Send every build, also
 // one that changed nothing, but none that was cancelled. If the manifest itself is broken, m is the last good one.
-func (c *courier) send(m *manifest.Manifest, report *Report, failure error) {
+func (c *postBuildWorker) send(m *manifest.Manifest, report *Report, failure error) {
 	p := newParcel(m, report, failure)
 	c.mutex.Lock()
 	if failure == nil {
@@ -111,19 +111,19 @@ func (c *courier) send(m *manifest.Manifest, report *Report, failure error) {
 }
 
 // close stops a running export or hook and waits for that. The next build of the store makes up for what is dropped.
-func (c *courier) close() {
+func (c *postBuildWorker) close() {
 	c.stop()
 	<-c.done
 }
 
-func (c *courier) work(ctx context.Context) {
+func (c *postBuildWorker) work(ctx context.Context) {
 	defer close(c.done)
 	tend := time.NewTicker(tendEvery)
 	defer tend.Stop()
-	var last receipt
+	var last attempt
 	for ctx.Err() == nil {
 		if p := c.take(); p != nil {
-			if r := c.deliver(ctx, receipt{parcel: p}); p.built != nil {
+			if r := c.deliver(ctx, attempt{buildResult: p}); p.built != nil {
 				last = r
 			}
 			continue
@@ -140,10 +140,10 @@ func (c *courier) work(ctx context.Context) {
 }
 
 // deliver tells of trouble only if it differs from that of the try before.
-func (c *courier) deliver(ctx context.Context, before receipt) receipt {
+func (c *postBuildWorker) deliver(ctx context.Context, before attempt) attempt {
 	const longestRetry = 30 * time.Second
 	warnings, err := before.deliver(ctx, c.hookOutput)
-	r := receipt{parcel: before.parcel, trouble: fmt.Sprint(warnings, err), files: before.exportedFiles()}
+	r := attempt{buildResult: before.buildResult, trouble: fmt.Sprint(warnings, err), files: before.exportedFiles()}
 	if err != nil {
 		r.failedAt, r.retry = time.Now(), min(max(2*before.retry, tendEvery/2), longestRetry)
 	}
@@ -154,7 +154,7 @@ func (c *courier) deliver(ctx context.Context, before receipt) receipt {
 }
 
 // take returns the older of the waiting parcels, or nil.
-func (c *courier) take() (p *parcel) {
+func (c *postBuildWorker) take() (p *buildResult) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	p, c.built = c.built, nil

@@ -35,39 +35,39 @@ func eventJSON(report *Report, failure error) []byte {
 	return line.Bytes()
 }
 
-// parcel is the outcome of a build, copied so that the caller may go on to change the report.
-type parcel struct {
+// buildResult is the outcome of a build, copied so that the caller may go on to change the report.
+type buildResult struct {
 	manifest *manifest.Manifest
 	// built is nil after a failure, which then has an event here.
-	built   *deliver.Build
+	built   *postbuild.Build
 	failure []byte
 	// exportFault is the last that on_error has heard of, which it need not hear at each retry.
 	exportFault string
 }
 
-func newParcel(m *manifest.Manifest, report *Report, failure error) *parcel {
+func newParcel(m *manifest.Manifest, report *Report, failure error) *buildResult {
 	if failure != nil {
-		return &parcel{manifest: m, failure: eventJSON(nil, failure)}
+		return &buildResult{manifest: m, failure: eventJSON(nil, failure)}
 	}
-	built := &deliver.Build{
+	built := &postbuild.Build{
 		Generation: report.Generation, Digests: map[string]string{},
 		Level: fmt.Sprint(report.Triangles, report.Bounds), Event: eventJSON(report, nil),
 	}
 	for _, agent := range report.Agents {
 		built.Digests[agent.Name] = agent.Digest
 	}
-	return &parcel{manifest: m, built: built}
+	return &buildResult{manifest: m, built: built}
 }
 
 // deliver writes the exports and runs on_build, or runs on_error if the build or an export has failed. The error is
 // the context's, or that of the exports.
-func (p *parcel) deliver(ctx context.Context, hookOutput io.Writer) (warnings []diag.Diagnostic, err error) {
+func (p *buildResult) deliver(ctx context.Context, hookOutput io.Writer) (warnings []diag.Diagnostic, err error) {
 	if hookOutput == nil {
 		hookOutput = os.Stderr
 	}
 	failure := p.failure
 	if p.built != nil {
-		if warnings, err = deliver.Built(ctx, p.manifest, *p.built, hookOutput); err == nil {
+		if warnings, err = postbuild.Built(ctx, p.manifest, *p.built, hookOutput); err == nil {
 			p.exportFault = ""
 			return warnings, nil
 		} else if err.Error() == p.exportFault {
@@ -75,7 +75,7 @@ func (p *parcel) deliver(ctx context.Context, hookOutput io.Writer) (warnings []
 		}
 		failure, p.exportFault = eventJSON(nil, err), err.Error()
 	}
-	if fault, ok := errors.AsType[*diag.Diagnostic](deliver.Failed(ctx, p.manifest, failure, hookOutput)); ok {
+	if fault, ok := errors.AsType[*diag.Diagnostic](postbuild.Failed(ctx, p.manifest, failure, hookOutput)); ok {
 		warnings = append(warnings, *fault)
 	}
 	return warnings, err

@@ -98,7 +98,7 @@ func (d *depot) read(path string) []byte {
 func (d *depot) fresh() (contents [][]byte) {
 	d.t.Helper()
 	for _, e := range d.m.Exports {
-		world, err := tiledb.ReadWorld(d.m.Store, e.Agent)
+		world, err := store.ReadWorld(d.m.Store, e.Agent)
 		d.check(err)
 		path := filepath.Join(d.m.Dir, "fresh"+filepath.Ext(e.Path))
 		_, err = export.File(d.t.Context(), path, world, export.Options{})

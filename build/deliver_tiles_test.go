@@ -152,7 +152,7 @@ func TestOnBuildHearsOfRestoredTilesAndAnOvertakenStoreIsRedone(t *testing.T) {
 	d.deliver(d.commit(5))
 	d.deliver(d.commit(5))
 	d.wantHeard(1, 3)
-	world, err := tiledb.ReadWorld(d.m.Exports[1].Path, "ogre")
+	world, err := store.ReadWorld(d.m.Exports[1].Path, "ogre")
 	d.check(err)
 	if _, err := os.Stat(filepath.Join(out, "1_0.navmesh")); err == nil || world.Generation != 3 {
 		t.Errorf("the store has generation %d, and the undone tile's file gives %v", world.Generation, err)

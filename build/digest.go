@@ -40,7 +40,7 @@ func hash(parts ...[]byte) (d digest) {
 }
 
 // rowDigest is zero for a tile with no polygons.
-func rowDigest(coord geom.Coord, row tiledb.Row, tileBytes []byte) digest {
+func rowDigest(coord geom.Coord, row store.TileRecord, tileBytes []byte) digest {
 	if len(row.Stitch) == 0 {
 		return digest{}
 	}

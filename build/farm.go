@@ -15,7 +15,7 @@ func (r *run) joinFarm(ctx context.Context) (leave func(), err error) {
 	if r.Farm == "" {
 		return func() {}, nil
 	}
-	if r.farm, err = farm.Dial(ctx, r.Farm, farm.StatedLimits); err != nil {
+	if r.farm, err = farm.Dial(ctx, r.Farm, farm.DefaultTimeouts); err != nil {
 		return nil, err
 	}
 	return r.farm.Close, nil
@@ -51,7 +51,7 @@ func (r *run) workOnFarm(ctx context.Context, q *queue) error {
 		tasks[i] = r.plans[t.agent].farmTask(t.dirtyTile)
 	}
 	var unfilled error
-	fill := func(i int, job *geom.Job) error {
+	fill := func(i int, job *geom.Input) error {
 		unfilled = r.plans[q.tasks[i].agent].layer.Fill(job, q.tasks[i].coord)
 		return unfilled
 	}

@@ -17,7 +17,7 @@ import (
 
 // startWorker returns a function that stops the worker, and says how many tiles it has built.
 func startWorker(t *testing.T, url string) (stop func() int) {
-	f, err := farm.Dial(t.Context(), url, farm.StatedLimits)
+	f, err := farm.Dial(t.Context(), url, farm.DefaultTimeouts)
 	must(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	var tiles atomic.Int64

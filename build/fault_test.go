@@ -80,7 +80,7 @@ func (p *project) spoilOneTile() {
 func (p *project) readFault() string {
 	s, err := store.Open(p.manifest.Store)
 	if err == nil {
-		_, err = tiledb.ReadWorld(s.Path(), "")
+		_, err = store.ReadWorld(s.Path(), "")
 	}
 	return faultCode(err)
 }

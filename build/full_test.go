@@ -23,7 +23,7 @@ func TestAFullBuildKeepsTheOldGenerationUntilItIsWhole(t *testing.T) {
 		if count == first.Tiles {
 			time.Sleep(2 * saveEvery) // the others are saved meanwhile
 		}
-		if during, err := tiledb.ReadWorld(p.manifest.Store, ""); err != nil || !reflect.DeepEqual(during, before) {
+		if during, err := store.ReadWorld(p.manifest.Store, ""); err != nil || !reflect.DeepEqual(during, before) {
 			t.Errorf("at tile %d a reader does not get the old generation: %v", count, err)
 		}
 	}))

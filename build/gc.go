@@ -20,16 +20,16 @@ type Collected struct {
 // GC drops the tiles and converted files that the current generation does not use, and shrinks the store. It takes
 // its turn with builds, and readers may run meanwhile. Of the options, only Progress applies, to tell of waiting.
 func GC(ctx context.Context, store string, options Options) (*Collected, error) {
-	if err := tiledb.Check(store); err != nil { // a mistyped path must not get a folder and lock files
+	if err := store.Check(store); err != nil { // a mistyped path must not get a folder and lock files
 		return nil, err
 	}
 	// A compact store has nothing to drop, and a lock file would make exports take it for one that builds write to.
-	if compact, err := tiledb.IsExtract(ctx, store); err != nil {
+	if compact, err := store.IsExtract(ctx, store); err != nil {
 		return nil, err
 	} else if compact {
 		return &Collected{BytesBefore: sizeOf(store), BytesAfter: sizeOf(store)}, nil
 	}
-	db := tiledb.NewWriter(store)
+	db := store.NewWriter(store)
 	if err := db.Lock(ctx, newSession(options).waiting); err != nil {
 		return nil, err
 	}
@@ -39,11 +39,11 @@ func GC(ctx context.Context, store string, options Options) (*Collected, error) 
 	if c.Dropped, err = db.Compact(ctx); err != nil {
 		return nil, err
 	}
-	stored, err := tiledb.Inspect(ctx, store)
+	stored, err := store.Inspect(ctx, store)
 	if err != nil {
 		return nil, err
 	}
-	before, after := scene.CollectConversions(store, level.FileNames(stored.Summaries()))
+	before, after := scene.CollectConversions(store, tracker.FileNames(stored.Summaries()))
 	c.BytesBefore, c.BytesAfter = c.BytesBefore+before, sizeOf(store)+after
 	return c, nil
 }

@@ -226,7 +226,7 @@ type expectation struct {
 }
 
 func (e expectation) readWorld(t *testing.T, path string) (uint64, error) {
-	world, err := tiledb.ReadWorld(path, "")
+	world, err := store.ReadWorld(path, "")
 	if err != nil {
 		return 0, err
 	}

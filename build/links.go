@@ -19,9 +19,9 @@ import (
 )
 
 // linker generates links for one worker, and may reuse its memory from one tile to the next.
-type linker func(*links.Settings, links.Surroundings) []tile.Connection
+type linker func(*offmesh.Settings, offmesh.Surroundings) []tile.OffMeshLink
 
-func newGenerator() linker { return new(links.Generator).Generate }
+func newGenerator() linker { return new(offmesh.Generator).Generate }
 
 // generateLinks gives each row that may have other links now their key, and generates those that the store lacks.
 func (r *run) generateLinks(ctx context.Context) error {
@@ -34,13 +34,13 @@ func (r *run) generateLinks(ctx context.Context) error {
 }
 
 // keyAt returns that of the next generation's tile, or zero if it has none there.
-func (p *plan) keyAt(coord geom.Coord) tiledb.Key {
+func (p *plan) keyAt(coord geom.Coord) store.Key {
 	row, changing := p.next.Rows[coord]
 	switch {
 	case !changing:
-		return p.old.Rows[coord].Key
+		return p.old.Records[coord].Key
 	case row == nil:
-		return tiledb.Key{}
+		return store.Key{}
 	}
 	return row.Key
 }
@@ -74,21 +74,21 @@ func (p *plan) relinked() []geom.Coord {
 }
 
 func (r *run) generateFor(ctx context.Context, p *plan) error {
-	var keys []tiledb.Key
-	places := map[tiledb.Key]geom.Coord{}
+	var keys []store.Key
+	places := map[store.Key]geom.Coord{}
 	for _, coord := range p.relinked() {
 		t, err := r.tile(p.keyAt(coord))
 		if err != nil {
 			return err
 		}
-		var key tiledb.Key
+		var key store.Key
 		if p.links.Generates() && len(t.Polygons) > 0 {
 			key = p.links.Key(coord, func(near geom.Coord) [16]byte { return p.keyAt(near) })
 			if _, known := places[key]; !known {
 				keys, places[key] = append(keys, key), coord
 			}
 		}
-		if key != p.old.Rows[coord].LinkKey {
+		if key != p.old.Records[coord].LinkKey {
 			p.row(coord).LinkKey = key
 		}
 	}
@@ -97,7 +97,7 @@ func (r *run) generateFor(ctx context.Context, p *plan) error {
 			return err
 		}
 	}
-	keys = slices.DeleteFunc(keys, func(key tiledb.Key) bool { return r.fresh[key].Bytes != nil || !r.Full && r.db.Has(key) })
+	keys = slices.DeleteFunc(keys, func(key store.Key) bool { return r.fresh[key].Bytes != nil || !r.Full && r.db.Has(key) })
 	coords := make([]geom.Coord, len(keys))
 	for i, key := range keys {
 		coords[i] = places[key]
@@ -169,14 +169,14 @@ func (r *run) linkTile(generate linker, p *plan, tiles map[geom.Coord]*tile.Tile
 		}
 	}()
 	start := time.Now()
-	around := links.Surroundings{Tiles: map[geom.Coord]*tile.Tile{}, Fill: func(job *geom.Job, offset geom.Coord) {
+	around := offmesh.Surroundings{Tiles: map[geom.Coord]*tile.Tile{}, Fill: func(job *geom.Input, offset geom.Coord) {
 		err = cmp.Or(err, p.layer.Fill(job, geom.Coord{I: coord.I + offset.I, J: coord.J + offset.J}))
 	}}
 	for near, offset := range p.links.Around(coord) {
 		around.Tiles[offset] = tiles[near]
 	}
 	if generated := generate(&p.links, around); err == nil {
-		o.Bytes, o.Took = links.Encode(generated), time.Since(start)
+		o.Bytes, o.Took = offmesh.Encode(generated), time.Since(start)
 	}
 	return o, err
 }

@@ -129,7 +129,7 @@ func TestLinksAreGeneratedOnlyWithinReachOfAnEditAndAreCached(t *testing.T) {
 		s := newSession(options)
 		s.newLinker = func() linker {
 			generate := newGenerator()
-			return func(settings *links.Settings, around links.Surroundings) []tile.Connection {
+			return func(settings *offmesh.Settings, around offmesh.Surroundings) []tile.OffMeshLink {
 				generated.Add(1)
 				return generate(settings, around)
 			}
@@ -166,6 +166,6 @@ func TestLinksAreGeneratedOnlyWithinReachOfAnEditAndAreCached(t *testing.T) {
 	if full := build(Options{Full: true, Jobs: 1}, 10); full.Digest != first.Digest {
 		t.Error("a full build has other links")
 	}
-	_, err := tiledb.Inspect(t.Context(), p.manifest.Store)
+	_, err := store.Inspect(t.Context(), p.manifest.Store)
 	must(t, err)
 }

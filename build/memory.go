@@ -43,7 +43,7 @@ func (r *run) navmeshBytes() int64 {
 }
 
 func (r *run) limitLevel() {
-	r.level.Limit(level.Budget{Bytes: geometryBytes(r.Memory, r.navmeshBytes()), Spill: r.store + spillSuffix})
+	r.level.Limit(tracker.Budget{Bytes: geometryBytes(r.Memory, r.navmeshBytes()), Spill: r.store + spillSuffix})
 }
 
 // releaseLevel makes room for the commit once no job is left to fill, and warns of a file that is over the budget.

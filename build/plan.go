@@ -18,34 +18,34 @@ import (
 
 // plan is how one agent's stored mesh differs from the level.
 type plan struct {
-	layer *level.Layer
-	old   tiledb.Mesh
+	layer *tracker.AgentGrid
+	old   store.Mesh
 	// next holds the rows that differ. They have no stitch records until the commit.
-	next tiledb.MeshChange
+	next store.MeshChange
 	// dirty lists the tiles with another key, and removed those that see nothing any more.
 	dirty   []dirtyTile
 	removed []geom.Coord
 	counts  Counts
-	links   links.Settings
+	links   offmesh.Settings
 	// warnings are about the placed links.
 	warnings []diag.Diagnostic
 }
 
 type dirtyTile struct {
 	coord     geom.Coord
-	key       tiledb.Key
+	key       store.Key
 	triangles int64
 }
 
 // newPlan compares only the tiles that have been touched if state shows that the rest are as stored. With full, every
 // tile is dirty.
-func newPlan(agent manifest.Agent, layer *level.Layer, current *tiledb.Generation, state *meshState, full bool) *plan {
-	p := &plan{layer: layer, old: current.Mesh(agent.Name), next: tiledb.MeshChange{
-		Settings: tiledb.Settings{
+func newPlan(agent manifest.Agent, layer *tracker.AgentGrid, current *store.Generation, state *meshState, full bool) *plan {
+	p := &plan{layer: layer, old: current.Mesh(agent.Name), next: store.MeshChange{
+		Settings: store.Settings{
 			Agent: tile.Agent{Name: agent.Name, Height: agent.Height, Radius: agent.Radius, MaxStep: agent.MaxStep, MaxSlope: agent.MaxSlope},
 			Grid:  layer.Grid(), MinIslandArea: agent.MinIslandArea, StitchVersion: stitch.Version,
 		},
-		Rows: map[geom.Coord]*tiledb.Row{},
+		Rows: map[geom.Coord]*store.TileRecord{},
 	}}
 	if state != nil && state.layer == layer {
 		for coord := range layer.Touched() {
@@ -55,7 +55,7 @@ func newPlan(agent manifest.Agent, layer *level.Layer, current *tiledb.Generatio
 		for coord := range layer.All() {
 			p.compare(coord, full)
 		}
-		for coord := range p.old.Rows {
+		for coord := range p.old.Records {
 			if !layer.Has(coord) {
 				p.compare(coord, full)
 			}
@@ -66,7 +66,7 @@ func newPlan(agent manifest.Agent, layer *level.Layer, current *tiledb.Generatio
 }
 
 func (p *plan) compare(coord geom.Coord, full bool) {
-	row, stored := p.old.Rows[coord]
+	row, stored := p.old.Records[coord]
 	if !p.layer.Has(coord) {
 		if stored {
 			p.next.Rows[coord], p.removed = nil, append(p.removed, coord)
@@ -75,19 +75,19 @@ func (p *plan) compare(coord geom.Coord, full bool) {
 	}
 	key, triangles := p.layer.Key(coord)
 	sources := p.layer.Files(coord)
-	if full || row.Key != tiledb.Key(key) {
-		p.dirty = append(p.dirty, dirtyTile{coord, tiledb.Key(key), triangles})
+	if full || row.Key != store.Key(key) {
+		p.dirty = append(p.dirty, dirtyTile{coord, store.Key(key), triangles})
 	} else if slices.Equal(row.Sources, sources) {
 		return
 	}
-	row.Key, row.Sources = tiledb.Key(key), sources
+	row.Key, row.Sources = store.Key(key), sources
 	p.next.Rows[coord] = &row
 }
 
 // takeRules completes the plan with what builds no tile.
 func (p *plan) takeRules(m *manifest.Manifest, agent manifest.Agent, checks *check.List) error {
 	var fault *diag.Diagnostic
-	if p.links, fault = links.NewSettings(agent, p.layer.Grid(), p.layer.Margin()); fault != nil {
+	if p.links, fault = offmesh.NewSettings(agent, p.layer.Grid(), p.layer.Margin()); fault != nil {
 		return fault.In(m.Path, 0)
 	}
 	if p.links.Generates() {
@@ -119,7 +119,7 @@ func (p *plan) keepsStitcher() bool {
 
 // chooseTasks sorts the dirty tiles into cached and to be built, and gets both ready.
 func (r *run) chooseTasks(ctx context.Context) error {
-	queued := map[tiledb.Key]bool{}
+	queued := map[store.Key]bool{}
 	for agent, p := range r.plans {
 		if err := r.fetchCached(ctx, p); err != nil {
 			return err
@@ -162,7 +162,7 @@ func (r *run) fetchCached(ctx context.Context, p *plan) error {
 	if r.Full {
 		return nil
 	}
-	keys := make([]tiledb.Key, len(p.dirty))
+	keys := make([]store.Key, len(p.dirty))
 	for i, t := range p.dirty {
 		keys[i] = t.key
 	}

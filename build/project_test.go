@@ -57,7 +57,7 @@ func (p *project) world() *tile.World {
 	p.t.Helper()
 	s, err := store.Open(p.manifest.Store)
 	must(p.t, err)
-	world, err := tiledb.ReadWorld(s.Path(), "")
+	world, err := store.ReadWorld(s.Path(), "")
 	must(p.t, err)
 	return world
 }

@@ -90,7 +90,7 @@ func TestAStoreRestoredIntoAnotherCheckoutBuildsNothing(t *testing.T) {
 // settle waits until the sources' stamps can be believed. No program can set a file's change time back.
 func (c *checkout) settle() {
 	for name := range c.files {
-		s, err := stamp.Of(c.path(name))
+		s, err := filestamp.Of(c.path(name))
 		must(c.t, err)
 		for !s.SettledBy(time.Now()) {
 			time.Sleep(50 * time.Millisecond)
@@ -101,11 +101,11 @@ func (c *checkout) settle() {
 // editInSecret moves the crate, and keeps its file's size, time and identity.
 func (c *checkout) editInSecret(d *draft) {
 	c.t.Helper()
-	before, err := stamp.Of(c.path("props/crate.obj"))
+	before, err := filestamp.Of(c.path("props/crate.obj"))
 	must(c.t, err)
 	c.switchTo(d)
 	must(c.t, os.Chtimes(c.path("props/crate.obj"), time.Time{}, time.Unix(0, before.Modified)))
-	after, err := stamp.Of(c.path("props/crate.obj"))
+	after, err := filestamp.Of(c.path("props/crate.obj"))
 	must(c.t, err)
 	after.Changed = before.Changed
 	if after != before {
@@ -173,12 +173,12 @@ func TestCacheSizeKeepsTheNewestTiles(t *testing.T) {
 		d.settings["cache_size"] = fmt.Sprintf("'%dB'", limit)
 		version := func(i int) *draft { return d.withCrate(1.5 + float64(i)/100) }
 		c := newCheckout(t, d)
-		var keys []tiledb.Key
-		sizes := map[tiledb.Key]int{}
+		var keys []store.Key
+		sizes := map[store.Key]int{}
 		for i := range saves {
 			c.switchTo(version(i))
 			build(c)
-			contents, err := tiledb.Inspect(t.Context(), c.manifest("db").Store)
+			contents, err := store.Inspect(t.Context(), c.manifest("db").Store)
 			must(t, err)
 			spareBytes := 0
 			for _, key := range keys {
@@ -189,7 +189,7 @@ func TestCacheSizeKeepsTheNewestTiles(t *testing.T) {
 			if spareBytes > limit {
 				t.Fatalf("save %d: %d bytes are cached", i, spareBytes)
 			}
-			for _, row := range contents.Current().Meshes[0].Rows {
+			for _, row := range contents.Current().Meshes[0].Records {
 				if built, _ := contents.Tile(row.Key); sizes[row.Key] == 0 {
 					keys, sizes[row.Key] = append(keys, row.Key), len(built.Bytes)
 				}

@@ -17,7 +17,7 @@ import (
 // placeRules finds the manifest's links and the markers on the next generation's tiles. It runs in every build, since
 // each must give the warnings.
 func (r *run) placeRules(p *plan, state *meshState) (rules stitch.Rules, err error) {
-	ground := links.Ground{Grid: p.next.Grid, Tile: func(coord geom.Coord) *tile.Tile {
+	ground := offmesh.Ground{Grid: p.next.Grid, Tile: func(coord geom.Coord) *tile.Tile {
 		if _, changing := p.next.Rows[coord]; !changing && state.stitcher != nil {
 			return state.stitcher.Tile(coord)
 		}
@@ -41,13 +41,13 @@ func (r *run) placeRules(p *plan, state *meshState) (rules stitch.Rules, err err
 	return rules, err
 }
 
-func (r *run) placeLink(p *plan, ground links.Ground, link manifest.Link) (c tile.Connection, placed bool) {
+func (r *run) placeLink(p *plan, ground offmesh.Ground, link manifest.Link) (c tile.OffMeshLink, placed bool) {
 	agent := p.next.Agent
 	warn := func(at [3]float64, warning *diag.Diagnostic) {
 		warning.In(r.Manifest.Path, link.Line).At = &at
 		p.warnings, placed = append(p.warnings, *warning), false
 	}
-	snap := func(which string, at [3]float64) tile.End {
+	snap := func(which string, at [3]float64) tile.LinkEnd {
 		reach := max(agent.Height, 2*agent.Radius)
 		end, found := ground.Snap(r.level.Frame().In(at), reach, agent.MaxStep)
 		if !found {
@@ -58,7 +58,7 @@ func (r *run) placeLink(p *plan, ground links.Ground, link manifest.Link) (c til
 		return end
 	}
 	placed = true
-	c = tile.Connection{Kind: tile.Manual, TwoWay: link.TwoWay, From: snap("start", link.From), To: snap("end", link.To)}
+	c = tile.OffMeshLink{Kind: tile.Manual, TwoWay: link.TwoWay, From: snap("start", link.From), To: snap("end", link.To)}
 	if placed && c.From == c.To {
 		warn(link.To, diag.New("link_collapsed", "both ends of the link are nearest to the same ground for agent %q, so the link is "+
 			"left out; move each to the floor that it is meant for", agent.Name))
@@ -73,7 +73,7 @@ func (r *run) takeGenerated(p *plan, state *meshState) (err error) {
 		if row == nil || row.LinkKey.IsZero() {
 			continue
 		}
-		if state.generated[coord], err = links.Decode(r.bytesOf(row.LinkKey), coord); err != nil {
+		if state.generated[coord], err = offmesh.Decode(r.bytesOf(row.LinkKey), coord); err != nil {
 			return r.malformed()
 		}
 	}
@@ -82,7 +82,7 @@ func (r *run) takeGenerated(p *plan, state *meshState) (err error) {
 
 // withGenerated adds them in an order that lasts, so that the stitcher sees when nothing has changed.
 func (s *meshState) withGenerated(rules stitch.Rules) stitch.Rules {
-	parts := [][]tile.Connection{rules.Connections}
+	parts := [][]tile.OffMeshLink{rules.Connections}
 	for _, coord := range slices.SortedFunc(maps.Keys(s.generated), geom.Coord.Compare) {
 		parts = append(parts, s.generated[coord])
 	}

@@ -19,14 +19,14 @@ func TestSeams(t *testing.T) {
 		tiles, links := map[geom.Coord]tile.Placed{}, 0
 		for _, placed := range p.world().Tiles {
 			tiles[placed.Coord] = placed
-			links += len(placed.Stitch.Links)
+			links += len(placed.Stitch.PortalSpans)
 		}
 		if links == 0 {
 			t.Fatal("no links")
 		}
 		for _, placed := range tiles {
 			checkPortalsAreCovered(t, placed)
-			for _, link := range placed.Stitch.Links {
+			for _, link := range placed.Stitch.PortalSpans {
 				checkTwin(t, placed, link, tiles[placed.Coord.Beyond(placed.Tile.Portals[link.Portal].Side)])
 			}
 		}
@@ -38,7 +38,7 @@ func checkPortalsAreCovered(t *testing.T, placed tile.Placed) {
 	for i, portal := range placed.Tile.Portals {
 		first, last := placed.Tile.Vertices[portal.Profile[0]], placed.Tile.Vertices[portal.Profile[len(portal.Profile)-1]]
 		reached := portal.Side.Along(first)
-		for _, link := range placed.Stitch.Links {
+		for _, link := range placed.Stitch.PortalSpans {
 			if int(link.Portal) == i && link.From == reached {
 				reached = link.To
 			}
@@ -49,9 +49,9 @@ func checkPortalsAreCovered(t *testing.T, placed tile.Placed) {
 	}
 }
 
-func checkTwin(t *testing.T, near tile.Placed, link tile.Link, far tile.Placed) {
+func checkTwin(t *testing.T, near tile.Placed, link tile.PortalSpan, far tile.Placed) {
 	portal := near.Tile.Portals[link.Portal]
-	i := slices.IndexFunc(far.Stitch.Links, func(twin tile.Link) bool {
+	i := slices.IndexFunc(far.Stitch.PortalSpans, func(twin tile.PortalSpan) bool {
 		back := far.Tile.Portals[twin.Portal]
 		return back.Side == portal.Side.Opposite() && back.Polygon == link.Polygon && back.Edge == link.Edge &&
 			twin.Polygon == portal.Polygon && twin.Edge == portal.Edge && twin.From == link.From && twin.To == link.To
@@ -60,16 +60,16 @@ func checkTwin(t *testing.T, near tile.Placed, link tile.Link, far tile.Placed) 
 		t.Errorf("tile %v: %+v has no twin", near.Coord, link)
 		return
 	}
-	if near.Stitch.Pieces[near.Tile.Polygons[portal.Polygon].Piece] != far.Stitch.Pieces[far.Tile.Polygons[link.Polygon].Piece] {
+	if near.Stitch.Islands[near.Tile.Polygons[portal.Polygon].Island] != far.Stitch.Islands[far.Tile.Polygons[link.Polygon].Island] {
 		t.Errorf("tile %v: %+v joins two components", near.Coord, link)
 	}
-	if ours, theirs := weldedProfile(near, link), weldedProfile(far, far.Stitch.Links[i]); !slices.Equal(ours, theirs) {
+	if ours, theirs := weldedProfile(near, link), weldedProfile(far, far.Stitch.PortalSpans[i]); !slices.Equal(ours, theirs) {
 		t.Errorf("tile %v, side %d: a crack or T-junction between %v and %v", near.Coord, portal.Side, ours, theirs)
 	}
 }
 
 // weldedProfile returns the place along the border and the height of each vertex on a link.
-func weldedProfile(placed tile.Placed, link tile.Link) (profile [][2]int32) {
+func weldedProfile(placed tile.Placed, link tile.PortalSpan) (profile [][2]int32) {
 	portal := placed.Tile.Portals[link.Portal]
 	add := func(p geom.Point) {
 		if along := portal.Side.Along(p); link.From <= along && along <= link.To {

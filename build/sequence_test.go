@@ -88,9 +88,9 @@ func (c *checkout) inspect(store string) *Status {
 	return status
 }
 
-func (c *checkout) stored(store string) []tiledb.Mesh {
+func (c *checkout) stored(store string) []store.Mesh {
 	c.t.Helper()
-	contents, err := tiledb.Inspect(c.t.Context(), c.manifest(store).Store)
+	contents, err := store.Inspect(c.t.Context(), c.manifest(store).Store)
 	must(c.t, err)
 	return contents.Current().Meshes
 }
@@ -110,13 +110,13 @@ func (c *checkout) wantClean(reports map[string]*Report) {
 	}
 }
 
-func sameMesh(a, b tiledb.Mesh) bool {
-	for coord, row := range a.Rows {
-		if !row.Equal(b.Rows[coord]) {
+func sameMesh(a, b store.Mesh) bool {
+	for coord, row := range a.Records {
+		if !row.Equal(b.Records[coord]) {
 			return false
 		}
 	}
-	return a.Settings == b.Settings && len(a.Rows) == len(b.Rows)
+	return a.Settings == b.Settings && len(a.Records) == len(b.Records)
 }
 
 func withoutHistory(r Report) Report {

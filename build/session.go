@@ -26,8 +26,8 @@ type session struct {
 	newTiler  func() tiler
 	newLinker func() linker
 	store     string
-	db        *tiledb.Writer
-	level     *level.Level
+	db        *store.Writer
+	level     *tracker.Tracker
 	// meshes describes, by agent, the store's current generation. An agent without an entry is compared tile by tile.
 	meshes map[string]*meshState
 	// repairs and shared are warnings about the store, which wait for a build that succeeds to be reported.
@@ -50,7 +50,7 @@ func newSession(options Options) *session {
 // run is one build under way.
 type run struct {
 	*session
-	level.Sources
+	tracker.Sources
 	start time.Time
 	// plans has an entry for each agent, as has report.Agents.
 	plans []*plan
@@ -58,8 +58,8 @@ type run struct {
 	// farm is nil in a local build.
 	farm *farm.Farm
 	// fresh holds the tiles and links that this run has built, and decoded the stored tiles that it has needed.
-	fresh   map[tiledb.Key]outcome
-	decoded map[tiledb.Key]*tile.Tile
+	fresh   map[store.Key]outcome
+	decoded map[store.Key]*tile.Tile
 	checks  *check.List
 	report  Report
 	// overBudget holds warnings about memory, which are no part of the result.
@@ -72,14 +72,14 @@ type run struct {
 func (s *session) build(ctx context.Context, m *manifest.Manifest, listing *scene.Listing, settled func(scene.File) bool) (*Report, error) {
 	start := time.Now()
 	if s.store != m.Store {
-		s.store, s.db = m.Store, tiledb.NewWriter(m.Store)
+		s.store, s.db = m.Store, store.NewWriter(m.Store)
 	}
 	if err := s.db.Lock(ctx, s.waiting); err != nil {
 		return nil, err
 	}
 	defer s.db.Unlock()
-	r := &run{session: s, start: start, Sources: level.Sources{Manifest: m, Listing: listing, Settled: settled}}
-	r.fresh, r.decoded = map[tiledb.Key]outcome{}, map[tiledb.Key]*tile.Tile{}
+	r := &run{session: s, start: start, Sources: tracker.Sources{Manifest: m, Listing: listing, Settled: settled}}
+	r.fresh, r.decoded = map[store.Key]outcome{}, map[store.Key]*tile.Tile{}
 	leave, err := r.joinFarm(ctx)
 	if err != nil {
 		return nil, err
@@ -121,7 +121,7 @@ func (r *run) load(ctx context.Context) error {
 	}
 	r.checks = check.NewList(r.Manifest, r.level.Markers(), r.level.Frame())
 	for i, agent := range r.Manifest.Agents {
-		p := newPlan(agent, r.level.Layer(i), r.db.Current(), r.meshes[agent.Name], r.Full)
+		p := newPlan(agent, r.level.AgentGrid(i), r.db.Current(), r.meshes[agent.Name], r.Full)
 		if err := p.takeRules(r.Manifest, agent, r.checks); err != nil {
 			return err
 		}
@@ -143,9 +143,9 @@ func (r *run) openAndRead(ctx context.Context) error {
 	}
 	r.shared = checkOwner(r.Manifest, r.db.Summaries()[ownerSummary])
 	if r.level == nil && !r.Full {
-		r.level = level.Restore(r.db.Summaries())
+		r.level = tracker.Restore(r.db.Summaries())
 	} else {
-		r.level = cmp.Or(r.level, level.New())
+		r.level = cmp.Or(r.level, tracker.New())
 		r.level.Rebase(r.db.Summaries())
 	}
 	return r.readSources(ctx)
@@ -160,7 +160,7 @@ func (r *run) readSources(ctx context.Context) error {
 }
 
 // updateLevel lists the sources if need be. It reports the faults of all of them at once.
-func updateLevel(ctx context.Context, l *level.Level, sources level.Sources, jobs int) error {
+func updateLevel(ctx context.Context, l *tracker.Tracker, sources tracker.Sources, jobs int) error {
 	if sources.Listing != nil {
 		return l.Update(ctx, sources, jobs)
 	}

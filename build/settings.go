@@ -44,7 +44,7 @@ func settingsOf(m *manifest.Manifest, agent manifest.Agent, checks *check.List) 
 		return setting{name: name, value: strconv.FormatUint(fingerprint(text), 16), stitching: true, list: true}
 	}
 	return []setting{
-		{name: "navwatch's algorithm", value: fmt.Sprintf("%d.%d.%d.%d.%d", scene.Version, voxelize.Version, exact.Version, stitch.Version, links.Version), placing: true},
+		{name: "navwatch's algorithm", value: fmt.Sprintf("%d.%d.%d.%d.%d", scene.Version, voxelize.Version, bsp.Version, stitch.Version, offmesh.Version), placing: true},
 		{name: "up", value: string(m.Up), placing: true},
 		{name: "bounds", value: bounds, placing: true},
 		{name: "method", value: string(agent.Method)},

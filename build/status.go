@@ -59,25 +59,25 @@ func Inspect(ctx context.Context, m *manifest.Manifest, options Options) (*Statu
 	if err := checkManifest(m); err != nil {
 		return nil, err
 	}
-	stored, err := tiledb.Inspect(ctx, m.Store)
+	stored, err := store.Inspect(ctx, m.Store)
 	if err != nil {
 		return nil, err
 	}
-	l := level.Restore(stored.Summaries())
-	l.Limit(level.Budget{Bytes: geometryBytes(options.Memory, stored.UsedBytes())})
-	if err := updateLevel(ctx, l, level.Sources{Manifest: m}, options.Jobs); err != nil {
+	l := tracker.Restore(stored.Summaries())
+	l.Limit(tracker.Budget{Bytes: geometryBytes(options.Memory, stored.UsedBytes())})
+	if err := updateLevel(ctx, l, tracker.Sources{Manifest: m}, options.Jobs); err != nil {
 		return nil, err
 	}
 	current := stored.Current()
 	status, before := &Status{Generation: current.Number}, decodeSettings(stored.Summaries()[settingsSummary])
-	queued, checks := map[tiledb.Key]bool{}, check.NewList(m, l.Markers(), l.Frame())
+	queued, checks := map[store.Key]bool{}, check.NewList(m, l.Markers(), l.Frame())
 	for i, agent := range m.Agents {
-		e := explainer{plan: newPlan(agent, l.Layer(i), current, nil, false), frame: l.Frame()}
+		e := explainer{plan: newPlan(agent, l.AgentGrid(i), current, nil, false), frame: l.Frame()}
 		if err := e.takeRules(m, agent, checks); err != nil {
 			return nil, err
 		}
 		e.compareSettings(settingsOf(m, agent, checks), before)
-		if i == 0 && e.old.Rows != nil && current.Meshes[0].Agent.Name != agent.Name {
+		if i == 0 && e.old.Records != nil && current.Meshes[0].Agent.Name != agent.Name {
 			e.reasons = append(e.reasons, Reason{Code: "default_agent", Message: "this agent has become the default"})
 		}
 		status.Agents = append(status.Agents, e.status(stored, queued))
@@ -91,10 +91,10 @@ func Inspect(ctx context.Context, m *manifest.Manifest, options Options) (*Statu
 	return status, nil
 }
 
-func removedAgent(old tiledb.Mesh, frame geom.Frame) AgentStatus {
+func removedAgent(old store.Mesh, frame geom.Frame) AgentStatus {
 	reasons := []Reason{{Code: "agent_removed", Message: "the manifest no longer has this agent"}}
 	status := AgentStatus{Name: old.Agent.Name, Reasons: reasons, Dirty: []DirtyTile{}}
-	for _, coord := range slices.SortedFunc(maps.Keys(old.Rows), geom.Coord.Compare) {
+	for _, coord := range slices.SortedFunc(maps.Keys(old.Records), geom.Coord.Compare) {
 		status.Dirty = append(status.Dirty, DirtyTile{frame.TileOut(coord), "remove", reasons})
 	}
 	return status
@@ -111,7 +111,7 @@ type explainer struct {
 }
 
 func (e *explainer) compareSettings(settings []setting, before map[settingOf]string) {
-	if e.old.Rows == nil {
+	if e.old.Records == nil {
 		e.reasons = []Reason{{Code: "not_built", Message: "the navmesh has not been built yet"}}
 		e.ofTiles = e.reasons
 		return
@@ -134,7 +134,7 @@ func (e *explainer) compareSettings(settings []setting, before map[settingOf]str
 }
 
 // status adds the tiles to build to queued, where a later agent finds those that it shares.
-func (e *explainer) status(stored *tiledb.Contents, queued map[tiledb.Key]bool) AgentStatus {
+func (e *explainer) status(stored *store.Contents, queued map[store.Key]bool) AgentStatus {
 	actions := map[geom.Coord]string{}
 	for _, t := range e.dirty {
 		actions[t.coord] = "build"
@@ -155,17 +155,17 @@ func (e *explainer) status(stored *tiledb.Contents, queued map[tiledb.Key]bool) 
 
 func (e *explainer) reasonsFor(coord geom.Coord) []Reason {
 	reasons := slices.Clip(e.ofTiles)
-	if e.old.Rows == nil {
+	if e.old.Records == nil {
 		return reasons
 	}
 	for _, cause := range e.layer.Causes(coord) {
 		reason := Reason{Code: "object_" + string(cause.Change), File: cause.File, Object: cause.Object}
 		switch {
-		case cause.Change == level.Placed && e.restaged:
+		case cause.Change == tracker.Placed && e.restaged:
 			continue
-		case cause.Shape && cause.Change == level.Added && len(e.ofTiles) > 0:
+		case cause.Shape && cause.Change == tracker.Added && len(e.ofTiles) > 0:
 			continue // shapes are remembered for each set of settings, so under a new one all seem new
-		case cause.Change == level.Placed:
+		case cause.Change == tracker.Placed:
 			reason = Reason{Code: "source_changed", File: cause.File, Message: cause.File + ": its [[source]] changed"}
 		case cause.Shape:
 			reason.Message = fmt.Sprintf("%s: %s %s", cause.File, cause.Object, cause.Change)

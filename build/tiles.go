@@ -26,9 +26,9 @@ const saveEvery = 200 * time.Millisecond
 const longBuild = 10_000
 
 // tiler builds tiles for one worker, and may reuse its memory from one to the next.
-type tiler func(*geom.Job) (*tile.Tile, error)
+type tiler func(*geom.Input) (*tile.Tile, error)
 
-func newTiler() tiler { return new(method.Builder).Build }
+func newTiler() tiler { return new(bake.Builder).Build }
 
 // task is a tile to build.
 type task struct {
@@ -38,7 +38,7 @@ type task struct {
 
 // outcome is a finished tile.
 type outcome struct {
-	tiledb.Built
+	store.Built
 	tile *tile.Tile
 }
 
@@ -48,12 +48,12 @@ type queue struct {
 	taken atomic.Int64
 	mutex sync.Mutex
 	// unsaved holds the outcomes since the last save.
-	unsaved map[tiledb.Key]outcome
+	unsaved map[store.Key]outcome
 	// collected counts the outcomes before those.
 	collected int
 }
 
-func (q *queue) finish(key tiledb.Key, o outcome) {
+func (q *queue) finish(key store.Key, o outcome) {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
 	q.unsaved[key] = o
@@ -61,7 +61,7 @@ func (q *queue) finish(key tiledb.Key, o outcome) {
 
 // buildTiles builds the dirty tiles on workers, while this goroutine stores the finished ones.
 func (r *run) buildTiles(ctx context.Context) error {
-	q := &queue{tasks: r.tasks, unsaved: map[tiledb.Key]outcome{}}
+	q := &queue{tasks: r.tasks, unsaved: map[store.Key]outcome{}}
 	if len(q.tasks) == 0 {
 		return nil
 	}
@@ -104,10 +104,10 @@ func (r *run) buildTiles(ctx context.Context) error {
 }
 
 // collect takes over the tiles that have been finished since it was last called.
-func (r *run) collect(q *queue) map[tiledb.Key]tiledb.Built {
+func (r *run) collect(q *queue) map[store.Key]store.Built {
 	q.mutex.Lock()
 	finished := q.unsaved
-	q.unsaved = map[tiledb.Key]outcome{}
+	q.unsaved = map[store.Key]outcome{}
 	q.mutex.Unlock()
 	for key, o := range finished {
 		r.fresh[key] = o
@@ -117,8 +117,8 @@ func (r *run) collect(q *queue) map[tiledb.Key]tiledb.Built {
 	return records(finished)
 }
 
-func records(outcomes map[tiledb.Key]outcome) map[tiledb.Key]tiledb.Built {
-	built := make(map[tiledb.Key]tiledb.Built, len(outcomes))
+func records(outcomes map[store.Key]outcome) map[store.Key]store.Built {
+	built := make(map[store.Key]store.Built, len(outcomes))
 	for key, o := range outcomes {
 		built[key] = o.Built
 	}
@@ -137,7 +137,7 @@ func (r *run) keepWork(ctx context.Context, err error) error {
 
 func (r *run) work(ctx context.Context, q *queue) error {
 	build := r.newTiler()
-	var job geom.Job
+	var job geom.Input
 	for {
 		next := int(q.taken.Add(1)) - 1
 		if next >= len(q.tasks) {
@@ -159,7 +159,7 @@ func (r *run) work(ctx context.Context, q *queue) error {
 	}
 }
 
-func buildTile(build tiler, job *geom.Job, start time.Time) (o outcome, err error) {
+func buildTile(build tiler, job *geom.Input, start time.Time) (o outcome, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("panic: %v", fault)

@@ -27,11 +27,11 @@ const versionRecord = "testdata/versions/hashes.txt"
 func TestVersionsChangeWithTheOutput(t *testing.T) {
 	sceneVersion := fmt.Sprint("scene ", scene.Version)
 	checkRecorded(t, sceneVersion, hashScene(t, versionProject(t, manifest.MethodVoxels)))
-	for method, version := range map[manifest.Method]int{manifest.MethodVoxels: voxelize.Version, manifest.MethodBSP: exact.Version} {
+	for method, version := range map[manifest.Method]int{manifest.MethodVoxels: voxelize.Version, manifest.MethodBSP: bsp.Version} {
 		tiles, stitches := hashNavmeshes(t, versionProject(t, method))
 		tileVersion := fmt.Sprintf("%s, %s %d", sceneVersion, method, version)
 		checkRecorded(t, tileVersion, tiles)
-		checkRecorded(t, fmt.Sprintf("%s, links %d, stitch %d", tileVersion, links.Version, stitch.Version), stitches)
+		checkRecorded(t, fmt.Sprintf("%s, links %d, stitch %d", tileVersion, offmesh.Version, stitch.Version), stitches)
 	}
 }
 
@@ -66,9 +66,9 @@ func hashScene(t *testing.T, m *manifest.Manifest) uint64 {
 	must(t, err)
 	hash := xxhash.New()
 	for i := range level.Objects {
-		must(t, scene.FindShells(work.NewPool(t.Context(), 1), []*scene.Object{&level.Objects[i]}))
+		must(t, scene.FindShells(parallel.NewPool(t.Context(), 1), []*scene.Object{&level.Objects[i]}))
 		object := level.Objects[i].Capped()
-		fmt.Fprintln(hash, object.Name, object.Solid, object.Terrain, object.Finishes, object.Mesh.Shells)
+		fmt.Fprintln(hash, object.Name, object.Solid, object.Terrain, object.Surfaces, object.Mesh.Shells)
 		for triangle := range object.Triangles() {
 			fmt.Fprintln(hash, triangle)
 		}
@@ -82,7 +82,7 @@ func hashNavmeshes(t *testing.T, m *manifest.Manifest) (tiles, stitches uint64) 
 	must(t, err)
 	tileHash, stitchHash, seen := xxhash.New(), xxhash.New(), map[string]bool{}
 	for _, agent := range m.Agents {
-		world, err := tiledb.ReadWorld(m.Store, agent.Name)
+		world, err := store.ReadWorld(m.Store, agent.Name)
 		must(t, err)
 		for _, placed := range world.Tiles {
 			fmt.Fprintln(tileHash, placed.Coord, placed.Tile.Encode())
@@ -102,11 +102,11 @@ func noteFeatures(seen map[string]bool, world *tile.World, placed tile.Placed) {
 	for _, polygon := range placed.Tile.Polygons {
 		seen[world.Areas[polygon.Area].Name] = true
 	}
-	for _, link := range placed.Stitch.Connections {
+	for _, link := range placed.Stitch.Links {
 		seen[link.Kind.String()] = true
 	}
-	for _, island := range placed.Stitch.Pieces {
+	for _, island := range placed.Stitch.Islands {
 		seen["dropped"] = seen["dropped"] || island.Dropped
 	}
-	seen["one-way"] = seen["one-way"] || len(placed.Stitch.Onward) > 0
+	seen["one-way"] = seen["one-way"] || len(placed.Stitch.OneWayReach) > 0
 }

@@ -72,7 +72,7 @@ type watcher struct {
 	session *session
 	poll    time.Duration
 	method  manifest.Method
-	courier *courier
+	courier *postBuildWorker
 	// built is the report of the latest build, and told the gist of the last one announced, or nil after a fault.
 	built, told *Report
 

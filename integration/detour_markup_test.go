@@ -63,26 +63,26 @@ int main(int, char** argv) {
 }`
 
 // markedWorld gives an awkward world random areas, and links of all sorts between the middles of its roomy polygons.
-func markedWorld(name string, seed uint64) (*tile.World, []tile.End) {
+func markedWorld(name string, seed uint64) (*tile.World, []tile.LinkEnd) {
 	plain, random := testworld.Named(name).World(seed), rand.New(rand.NewPCG(seed, 9))
 	tiles := map[geom.Coord]*tile.Tile{}
-	var ends []tile.End
+	var ends []tile.LinkEnd
 	for _, placed := range plain.Tiles {
 		t := placed.Tile
 		tiles[placed.Coord] = t
 		for i := range t.Polygons {
-			t.Polygons[i].Area = geom.Area(random.IntN(int(geom.Blocked)))
+			t.Polygons[i].Area = geom.AreaID(random.IntN(int(geom.Blocked)))
 			v := t.TrianglesOf(&t.Polygons[i])[0]
 			a, b, c := t.Vertices[v[0]], t.Vertices[v[1]], t.Vertices[v[2]]
 			if min(b.Z-a.Z, c.X-b.X) >= geom.Voxel {
-				ends = append(ends, tile.End{Tile: placed.Coord, Polygon: int32(i), At: a.Vec().Add(b.Vec()).Add(c.Vec()).Scale(1.0 / 3).Round()})
+				ends = append(ends, tile.LinkEnd{Tile: placed.Coord, Polygon: int32(i), At: a.Vec().Add(b.Vec()).Add(c.Vec()).Scale(1.0 / 3).Round()})
 			}
 		}
 	}
 	var rules stitch.Rules
 	for order := random.Perm(len(ends)); len(order) > 1 && len(rules.Connections) < 60; order = order[2:] {
-		rules.Connections = append(rules.Connections, tile.Connection{
-			Kind: tile.Kind(random.IntN(3)), TwoWay: random.IntN(2) == 0, From: ends[order[0]], To: ends[order[1]],
+		rules.Connections = append(rules.Connections, tile.OffMeshLink{
+			Kind: tile.LinkKind(random.IntN(3)), TwoWay: random.IntN(2) == 0, From: ends[order[0]], To: ends[order[1]],
 		})
 	}
 	world := stitch.WorldWith(plain.Grid, 0, tiles, rules)
@@ -122,7 +122,7 @@ func TestDetourTakesAreasAndLinks(t *testing.T) {
 			}
 			var questions strings.Builder
 			var want []answer
-			ask := func(from, to tile.End, flags int) {
+			ask := func(from, to tile.LinkEnd, flags int) {
 				a, b := weld.Position(world.Grid, from).Sub(origin), weld.Position(world.Grid, to).Sub(origin)
 				fmt.Fprintln(&questions, a[0], a[1], a[2], b[0], b[1], b[2])
 				for _, placed := range world.Tiles {
@@ -135,7 +135,7 @@ func TestDetourTakesAreasAndLinks(t *testing.T) {
 				ask(end, end, 0)
 			}
 			lost := map[bool]int{}
-			for c := range weld.Connections(world) {
+			for c := range weld.Links(world) {
 				flags := 1 | 2<<c.Kind
 				if i, j := c.To.Tile.I-c.From.Tile.I, c.To.Tile.J-c.From.Tile.J; max(i*i, j*j) > 1 {
 					lost[c.Kind == tile.Manual], flags = lost[c.Kind == tile.Manual]+1, 0

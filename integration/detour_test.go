@@ -72,7 +72,7 @@ func build(t *testing.T, manifest, level string) *tile.World {
 	if err != nil {
 		t.Fatal(err)
 	}
-	world, err := tiledb.ReadWorld(s.Path(), "")
+	world, err := store.ReadWorld(s.Path(), "")
 	if err != nil || len(world.Tiles) == 0 {
 		t.Fatalf("no navmesh: %v", err)
 	}
@@ -130,8 +130,8 @@ func randomSpots(world *tile.World) []spot {
 	var spots []spot
 	for _, placed := range world.Tiles {
 		for _, polygon := range placed.Tile.Polygons {
-			piece := placed.Stitch.Pieces[polygon.Piece]
-			for _, triangle := range placed.Tile.Triangles[polygon.FirstTriangle:][:polygon.TriangleCount] {
+			piece := placed.Stitch.Islands[polygon.Island]
+			for _, triangle := range placed.Tile.DetailTriangles[polygon.FirstTriangle:][:polygon.TriangleCount] {
 				var v [3]geom.Vec
 				for k, vertex := range triangle {
 					v[k] = world.Grid.Position(world.Grid.Global(placed.Coord, placed.Tile.Vertices[vertex]))

@@ -51,7 +51,7 @@ func newGame(t *testing.T, flags ...string) *game {
 			run(t, "", navwatch, append([]string{"export", "-m", manifest, "-o", filepath.Join(g.dir, version.name, name)}, flags...)...)
 		}
 	}
-	world, err := tiledb.ReadWorld(filepath.Join(g.dir, ".navwatch", "tiles.db"), "")
+	world, err := store.ReadWorld(filepath.Join(g.dir, ".navwatch", "tiles.db"), "")
 	if err != nil {
 		t.Fatal(err)
 	}

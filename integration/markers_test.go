@@ -28,10 +28,10 @@ bpy.ops.export_scene.gltf(filepath="level.glb")`)
 		if err != nil {
 			t.Fatal(err)
 		}
-		l := level.New()
+		l := tracker.New()
 		listing, err := scene.List(m)
 		if err == nil {
-			err = l.Update(t.Context(), level.Sources{Manifest: m, Listing: listing}, 1)
+			err = l.Update(t.Context(), tracker.Sources{Manifest: m, Listing: listing}, 1)
 		}
 		got := l.Markers()
 		if err != nil || len(got) != 1 || got[0].Name != "spawn" || geom.ZUp.Out(got[0].At).Sub(geom.Vec{1, 2, 3}).Length() > 1e-4 {

@@ -193,7 +193,7 @@ func TestPromisedKeys(t *testing.T) {
 			lines = append(lines, table.where()+": "+key)
 		}
 	}
-	promise.Hold(t, "testdata/promised-keys.txt", lines)
+	apirecord.Hold(t, "testdata/promised-keys.txt", lines)
 }
 
 func TestTheDesignersKeys(t *testing.T) {

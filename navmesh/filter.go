@@ -39,7 +39,7 @@ func (m *Mesh) With(f Filter) (*Mesh, error) {
 		}
 		areas[number].Cost = cost
 	}
-	var avoided search.AreaSet
+	var avoided pathfind.AreaSet
 	for _, name := range f.Avoid {
 		number, err := numberOf(name, areas)
 		if err != nil {

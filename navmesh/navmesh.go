@@ -21,17 +21,17 @@ import (
 
 // Mesh is one agent's navmesh.
 type Mesh struct {
-	set    *resident.Set
-	search *search.Mesh
+	set    *tilecache.Cache
+	search *pathfind.Mesh
 	// needs is set in a stream's query, which must learn what it lacks.
-	needs *resident.Needs
+	needs *tilecache.Touched
 	// filter is set in a view.
 	filter *Filter
 }
 
 // Load reads an agent's navmesh from the store's current generation. The name "" means the manifest's first agent.
 func Load(s *store.Store, agent string) (*Mesh, error) {
-	set, err := resident.Open(s.Path(), agent, true)
+	set, err := tilecache.Open(s.Path(), agent, true)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +45,7 @@ func (m *Mesh) Refresh() (*Mesh, error) {
 	if m.needs != nil { // a query sees one generation
 		return m, nil
 	}
-	set, err := m.set.Load(resident.Want{})
+	set, err := m.set.Load(tilecache.Request{})
 	if err != nil {
 		return nil, err
 	}

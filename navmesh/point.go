@@ -14,14 +14,16 @@ type Location struct {
 	Area string
 }
 
-func (m *Mesh) location(spot search.Spot, found bool) (Location, bool) {
+func (m *Mesh) location(spot pathfind.PolyPoint, found bool) (Location, bool) {
 	if !found {
 		return Location{}, false
 	}
 	return Location{Point: m.point(spot), Area: m.search.AreaAt(spot).Name}, true
 }
 
-func (m *Mesh) point(spot search.Spot) [3]float64 { return m.set.Frame.Out(m.search.Position(spot)) }
+func (m *Mesh) point(spot pathfind.PolyPoint) [3]float64 {
+	return m.set.Frame.Out(m.search.Position(spot))
+}
 
 // Nearest returns the closest point of the navmesh among what lies in the box with half-sizes extents around at, and
 // whether there is any. Ground straight above or below, within the agent's step height, comes first, so a point that
@@ -33,7 +35,7 @@ func (m *Mesh) Nearest(at, extents [3]float64) (Location, bool) {
 	return m.location(m.nearest(at, extents))
 }
 
-func (m *Mesh) nearest(at, extents [3]float64) (search.Spot, bool) {
+func (m *Mesh) nearest(at, extents [3]float64) (pathfind.PolyPoint, bool) {
 	return m.search.Nearest(m.set.Frame.In(at), m.turnExtents(extents))
 }
 

@@ -17,7 +17,7 @@ import (
 //
 // A stream holds tiles of one generation. Whenever it reads the store and finds a later one, it moves to that.
 type Stream struct {
-	set atomic.Pointer[resident.Set]
+	set atomic.Pointer[tilecache.Cache]
 	// loading is held while the set is replaced.
 	loading sync.Mutex
 	// moved is set from when any call finds another generation until Refresh has reported it.
@@ -29,7 +29,7 @@ type Stream struct {
 
 // NewStream returns a stream that holds no tile yet. The name "" means the manifest's first agent.
 func NewStream(s *store.Store, agent string) (*Stream, error) {
-	set, err := resident.Open(s.Path(), agent, false)
+	set, err := tilecache.Open(s.Path(), agent, false)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func (s *Stream) Follow(spheres ...Sphere) error {
 func (s *Stream) Refresh() (changed bool, err error) {
 	s.following.Lock()
 	defer s.following.Unlock()
-	if _, err := s.load(resident.Want{}); err != nil || !s.moved.Swap(false) {
+	if _, err := s.load(tilecache.Request{}); err != nil || !s.moved.Swap(false) {
 		return false, err
 	}
 	if err = s.follow(); err != nil {
@@ -75,8 +75,8 @@ func (s *Stream) Refresh() (changed bool, err error) {
 func (s *Stream) follow() error {
 	s.unload()
 	for set := s.set.Load(); ; {
-		var want resident.Want
-		set.WantNearest(&want, s.regions(set, 0), followBatch)
+		var want tilecache.Request
+		set.RequestNearest(&want, s.regions(set, 0), followBatch)
 		if want.Empty() {
 			return nil
 		}
@@ -92,23 +92,23 @@ func (s *Stream) unload() {
 	defer s.loading.Unlock()
 	set := s.set.Load()
 	regions := s.regions(set, set.Grid.VoxelSize*float64(set.Grid.TileVoxels))
-	s.set.Store(set.Without(func(box geom.Volume) bool {
-		return slices.ContainsFunc(regions, func(r search.Region) bool {
+	s.set.Store(set.Without(func(box geom.GridBox) bool {
+		return slices.ContainsFunc(regions, func(r pathfind.Region) bool {
 			_, touches := r.Distance(box)
 			return touches
 		})
 	}))
 }
 
-func (s *Stream) regions(set *resident.Set, slack float64) []search.Region {
-	regions := make([]search.Region, len(s.spheres))
+func (s *Stream) regions(set *tilecache.Cache, slack float64) []pathfind.Region {
+	regions := make([]pathfind.Region, len(s.spheres))
 	for i, sphere := range s.spheres {
 		regions[i] = Sphere{sphere.Center, sphere.Radius + slack}.region(set)
 	}
 	return regions
 }
 
-func (s *Stream) load(want resident.Want) (*resident.Set, error) {
+func (s *Stream) load(want tilecache.Request) (*tilecache.Cache, error) {
 	s.loading.Lock()
 	defer s.loading.Unlock()
 	set, err := s.set.Load().Load(want)
@@ -130,7 +130,7 @@ var ErrNotLoaded = errors.New("navmesh: the query needs a tile that is not loade
 // result is of one generation, however many questions ask puts.
 func Query[T any](s *Stream, ask func(*Mesh) T) (T, error) {
 	// All that was ever wanted is wanted again, or a Follow could drop tiles as fast as they come.
-	var wanted resident.Want
+	var wanted tilecache.Request
 	for set, batch := s.set.Load(), firstBatch; ; batch = min(2*batch, lastBatch) {
 		result, want := try(set, ask, batch)
 		if want.Empty() {
@@ -166,21 +166,21 @@ func QueryLoaded[T any](s *Stream, ask func(*Mesh) T) (T, error) {
 // trial is the memory of one call of ask.
 type trial struct {
 	mesh   Mesh
-	search search.Mesh
-	needs  resident.Needs
+	search pathfind.Mesh
+	needs  tilecache.Touched
 }
 
 var trials = sync.Pool{New: func() any { return new(trial) }}
 
 // try returns a result that is sound if nothing is wanted.
-func try[T any](set *resident.Set, ask func(*Mesh) T, batch int) (T, resident.Want) {
+func try[T any](set *tilecache.Cache, ask func(*Mesh) T, batch int) (T, tilecache.Request) {
 	t, _ := trials.Get().(*trial)
 	t.needs.Reset()
 	t.search = set.Search.Traced(&t.needs.Trace)
 	t.mesh = Mesh{set: set, search: &t.search, needs: &t.needs}
 	result := ask(&t.mesh)
-	want := set.Lacks(&t.needs, batch)
-	t.mesh, t.search = Mesh{}, search.Mesh{}
+	want := set.Missing(&t.needs, batch)
+	t.mesh, t.search = Mesh{}, pathfind.Mesh{}
 	trials.Put(t)
 	return result, want
 }

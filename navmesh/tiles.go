@@ -46,16 +46,16 @@ func compareTiles(a, b [2]int) int { return slices.Compare([]int{a[1], a[0]}, []
 
 // TilesNear returns the tiles whose bounds touch a sphere, nearest first. Its cost follows the sphere, not the world.
 func (m *Mesh) TilesNear(centre [3]float64, radius float64) []TileInfo {
-	var hits []resident.Hit
+	var hits []tilecache.Hit
 	sphere := Sphere{centre, radius}.region(m.set)
-	m.set.Touching(&sphere, func(h resident.Hit) {
+	m.set.Touching(&sphere, func(h tilecache.Hit) {
 		if h.Entry == nil {
 			m.entries(h.Block)
 		} else {
 			hits = append(hits, h)
 		}
 	})
-	resident.SortHits(hits)
+	tilecache.SortHits(hits)
 	tiles := make([]TileInfo, len(hits))
 	for i, h := range hits {
 		tiles[i] = m.info(h.Entry)
@@ -69,13 +69,13 @@ type Sphere struct {
 	Radius float64
 }
 
-func (s Sphere) region(set *resident.Set) search.Region {
+func (s Sphere) region(set *tilecache.Cache) pathfind.Region {
 	const rounding = 1.0 / 4096 // so that a sphere that just touches a tile's reported bounds has it
-	return search.Sphere(set.Frame.In(s.Center).Scale(1/set.Grid.Unit()), s.Radius/set.Grid.Unit()+rounding)
+	return pathfind.Sphere(set.Frame.In(s.Center).Scale(1/set.Grid.Unit()), s.Radius/set.Grid.Unit()+rounding)
 }
 
 // entries returns those of a block, or notes that a stream must load it.
-func (m *Mesh) entries(block geom.Coord) []tiledb.Entry {
+func (m *Mesh) entries(block geom.Coord) []store.Entry {
 	entries, held := m.set.Entries(block)
 	if !held {
 		m.needs.Blocks = append(m.needs.Blocks, block)
@@ -83,7 +83,7 @@ func (m *Mesh) entries(block geom.Coord) []tiledb.Entry {
 	return entries
 }
 
-func (m *Mesh) info(e *tiledb.Entry) TileInfo {
+func (m *Mesh) info(e *store.Entry) TileInfo {
 	grid, frame := m.set.Grid, m.set.Frame
 	info := TileInfo{Tile: frame.TileOut(e.Coord), Key: hex.EncodeToString(e.Key[:]), Polygons: e.Polygons}
 	// The same integers are another navmesh on another grid, or with other names.
@@ -162,18 +162,18 @@ func (m *Mesh) Tile(at [2]int) (Tile, bool) {
 	return t, true
 }
 
-func (m *Mesh) addGround(t *Tile, held *resident.Tile) {
+func (m *Mesh) addGround(t *Tile, held *tilecache.Tile) {
 	ground, stitch, grid, frame := held.Placed.Tile, held.Placed.Stitch, m.set.Grid, m.set.Frame
 	for _, v := range ground.Vertices {
 		t.Vertices = append(t.Vertices, frame.Out(grid.Position(grid.Global(held.Coord, v))))
 	}
-	for _, c := range stitch.Connections {
-		at := func(end tile.End) [3]float64 { return frame.Out(grid.Position(grid.Global(end.Tile, end.At))) }
+	for _, c := range stitch.Links {
+		at := func(end tile.LinkEnd) [3]float64 { return frame.Out(grid.Position(grid.Global(end.Tile, end.At))) }
 		t.Links = append(t.Links, Link{at(c.From), at(c.To), c.Kind.String(), c.TwoWay})
 	}
 	linked := map[[2]int32]bool{}
-	for _, link := range stitch.Links {
-		if portal := &ground.Portals[link.Portal]; !stitch.Pieces[ground.Polygons[portal.Polygon].Piece].Dropped {
+	for _, link := range stitch.PortalSpans {
+		if portal := &ground.Portals[link.Portal]; !stitch.Islands[ground.Polygons[portal.Polygon].Island].Dropped {
 			linked[[2]int32{portal.Polygon, portal.Edge}] = true
 			t.Neighbours = append(t.Neighbours, frame.TileOut(held.Coord.Beyond(portal.Side)))
 		}
@@ -182,12 +182,12 @@ func (m *Mesh) addGround(t *Tile, held *resident.Tile) {
 	t.Neighbours = slices.Compact(t.Neighbours)
 	for i := range ground.Polygons {
 		p := &ground.Polygons[i]
-		piece := stitch.Pieces[p.Piece]
+		piece := stitch.Islands[p.Island]
 		if piece.Dropped {
 			continue
 		}
 		first := frame.TileOut(piece.Component.Tile)
-		face := Face{Area: m.search.Area(p.Area).Name, Island: fmt.Sprintf("%d,%d,%d", first[0], first[1], piece.Component.Piece)}
+		face := Face{Area: m.search.Area(p.Area).Name, Island: fmt.Sprintf("%d,%d,%d", first[0], first[1], piece.Component.Island)}
 		for k, corner := range p.Corners[:p.Count] {
 			face.Corners = append(face.Corners, int(corner))
 			face.Walls = append(face.Walls, p.Neighbours[k] < 0 && !linked[[2]int32{int32(i), int32(k)}])
@@ -230,7 +230,7 @@ func (m *Mesh) appendUnlike(tiles [][2]int, other *Mesh) [][2]int {
 	return tiles
 }
 
-func (m *Mesh) hasVersion(e *tiledb.Entry) bool {
+func (m *Mesh) hasVersion(e *store.Entry) bool {
 	twin, _ := m.set.Entry(e.Coord)
 	return twin != nil && twin.Polygons > 0 && twin.Version == e.Version
 }

@@ -36,7 +36,7 @@ type Store struct{ path string }
 // Open checks that path is a store in which a navmesh has been built. A later change of the working directory does not
 // affect it.
 func Open(path string) (*Store, error) {
-	if err := tiledb.Check(path); err != nil {
+	if err := store.Check(path); err != nil {
 		return nil, err
 	}
 	full, err := absolute(path)
@@ -67,7 +67,7 @@ func (s *Store) Path() string { return s.path }
 
 // Agents returns the names of those that the current generation has a navmesh for, the default one first.
 func (s *Store) Agents() (names []string, err error) {
-	err = tiledb.Read(context.Background(), s.path, func(r *tiledb.Reader) error {
+	err = store.Read(context.Background(), s.path, func(r *store.Reader) error {
 		g, err := r.Generation()
 		if err != nil {
 			return err

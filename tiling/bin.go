@@ -28,7 +28,7 @@ type Binning struct {
 // piece is some of an object's triangles in one tile.
 type piece struct {
 	coord geom.Coord
-	share Share
+	share PartialHash
 	runs  []run
 }
 
@@ -45,18 +45,18 @@ type vertex struct {
 var vertexScratch = sync.Pool{New: func() any { return new([]vertex) }}
 
 // bin bins an object that has passed checkExtent.
-func (l *Layout) bin(pool *work.Pool, object *scene.Object) (*Binning, error) {
+func (l *Layout) bin(pool *parallel.Pool, object *scene.Object) (*Binning, error) {
 	own := len(object.Mesh.Triangles)
 	object = object.Capped()
 	m := object.Mesh
 	b := &Binning{
 		caps:     append([][3]uint32(nil), m.Triangles[own:]...),
 		mirrored: object.Transform.Mirrors(),
-		points:   pages.Make[geom.Point](len(m.Vertices)), markup: pages.Make[uint16](len(m.Triangles)),
+		points:   scratch.Make[geom.Point](len(m.Vertices)), markup: scratch.Make[uint16](len(m.Triangles)),
 	}
 	scratch := vertexScratch.Get().(*[]vertex)
 	defer vertexScratch.Put(scratch)
-	vertices := work.Resize(*scratch, len(m.Vertices))
+	vertices := parallel.Resize(*scratch, len(m.Vertices))
 	*scratch = vertices
 	if err := pool.Blocks(len(vertices), blockSize, func(from, to int) {
 		l.placeVertices(object, m.Vertices[from:to], vertices[from:to], b.points[from:to])
@@ -74,20 +74,20 @@ func (l *Layout) bin(pool *work.Pool, object *scene.Object) (*Binning, error) {
 	}
 	b.pieces = slices.Concat(pieces...)
 	slices.SortFunc(b.pieces, func(p, q piece) int { return p.coord.Compare(q.coord) })
-	b.Shares = sharesOf(b.pieces)
+	b.Hashes = sharesOf(b.pieces)
 	for _, f := range facings {
 		b.Facing = b.Facing.Add(f)
 	}
 	return b, pool.Err()
 }
 
-func sharesOf(pieces []piece) []TileShare {
-	shares := make([]TileShare, 0, len(pieces))
+func sharesOf(pieces []piece) []TileHash {
+	shares := make([]TileHash, 0, len(pieces))
 	for _, p := range pieces {
 		if last := len(shares) - 1; last >= 0 && shares[last].Coord == p.coord {
-			shares[last].Share = shares[last].Add(p.share)
+			shares[last].PartialHash = shares[last].Add(p.share)
 		} else {
-			shares = append(shares, TileShare{p.coord, p.share})
+			shares = append(shares, TileHash{p.coord, p.share})
 		}
 	}
 	return shares
@@ -111,21 +111,21 @@ func (l *Layout) placeVertices(object *scene.Object, local []geom.Vec, placed []
 }
 
 // binTriangles gives up early if the pool is cancelled.
-func (l *Layout) binTriangles(pool *work.Pool, b *Binning, triangles [][3]uint32, vertices []vertex, block run) []piece {
+func (l *Layout) binTriangles(pool *parallel.Pool, b *Binning, triangles [][3]uint32, vertices []vertex, block run) []piece {
 	s := sorters.Get().(*sorter)
 	defer sorters.Put(s)
 	// The triangles from start on all touch the same tiles, and are filed together.
-	start, tiles, share := block.from, span{}, Share{}
+	start, tiles, share := block.from, span{}, PartialHash{}
 	flush := func(end uint32) {
 		if start < end {
 			s.file(tiles.within(l.tiles), run{start, end}, share)
 		}
-		start, share = end, Share{}
+		start, share = end, PartialHash{}
 	}
 	for t := block.from; t < block.to; t++ {
 		i, j, k := b.corners(&triangles[t])
 		u, v, w := &vertices[i], &vertices[j], &vertices[k]
-		hash := hashTriangle(u.hash, v.hash, w.hash, geom.Markup(b.markup[t]))
+		hash := hashTriangle(u.hash, v.hash, w.hash, geom.TriangleFlags(b.markup[t]))
 		if u.tiles != tiles || v.tiles != tiles || w.tiles != tiles {
 			box := u.tiles.union(v.tiles).union(w.tiles)
 			// Within a single row or column of tiles, the box is exact.
@@ -169,6 +169,6 @@ func (b *Binning) copyRun(out []geom.Triangle, triangles [][3]uint32, first uint
 		to.V[0].X, to.V[0].Y, to.V[0].Z = p.X-corner.X, p.Y, p.Z-corner.Z
 		to.V[1].X, to.V[1].Y, to.V[1].Z = q.X-corner.X, q.Y, q.Z-corner.Z
 		to.V[2].X, to.V[2].Y, to.V[2].Z = r.X-corner.X, r.Y, r.Z-corner.Z
-		to.Markup = geom.Markup(markup[t])
+		to.Flags = geom.TriangleFlags(markup[t])
 	}
 }

@@ -13,7 +13,7 @@ import (
 const MaxTiles = 1 << 22
 
 // checkExtent refuses objects that do not fit the grid or have absurdly many tiles, before any memory is spent on them.
-func (l *Layout) checkExtent(pool *work.Pool, objects []*scene.Object, frame geom.Frame) error {
+func (l *Layout) checkExtent(pool *parallel.Pool, objects []*scene.Object, frame geom.Frame) error {
 	limit := geom.MaxCoordinate * l.Grid.Unit()
 	box := geom.EmptyBox()
 	for _, object := range objects {

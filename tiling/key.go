@@ -19,34 +19,38 @@ type Key [16]byte
 // String returns the key in hexadecimal.
 func (k Key) String() string { return hex.EncodeToString(k[:]) }
 
-// Share is what some triangles contribute to a tile's key. The zero value stands for none.
-type Share struct {
+// PartialHash is what some triangles contribute to a tile's key. The zero value stands for none.
+type PartialHash struct {
 	// Low and High are the sums of the halves of the triangles' hashes. With XOR, duplicates would cancel.
 	Low, High uint64
 	Count     int64
 }
 
 // Add returns the share of both sets of triangles.
-func (s Share) Add(t Share) Share { return Share{s.Low + t.Low, s.High + t.High, s.Count + t.Count} }
+func (s PartialHash) Add(t PartialHash) PartialHash {
+	return PartialHash{s.Low + t.Low, s.High + t.High, s.Count + t.Count}
+}
 
 // Sub undoes Add.
-func (s Share) Sub(t Share) Share { return Share{s.Low - t.Low, s.High - t.High, s.Count - t.Count} }
+func (s PartialHash) Sub(t PartialHash) PartialHash {
+	return PartialHash{s.Low - t.Low, s.High - t.High, s.Count - t.Count}
+}
 
 // Key returns the key of a tile whose triangles add up to total, and which sees these shapes in this order.
-func (l *Layout) Key(c geom.Coord, total Share, shapes ...*Shape) Key {
+func (l *Layout) Key(c geom.Coord, total PartialHash, shapes ...*Shape) Key {
 	s, b := l.Settings, l.localBounds(c)
 	text := make(wire.Writer, 0, 128)
 	for _, wide := range [...]uint64{total.Low, total.High, uint64(total.Count), math.Float64bits(l.Grid.VoxelSize)} {
 		text = binary.LittleEndian.AppendUint64(text, wide)
 	}
 	for _, narrow := range [...]int32{
-		method.Version(s), c.I, c.J,
+		bake.Version(s), c.I, c.J,
 		s.TileVoxels, s.Height, s.Radius, s.Step, s.Rise, s.HeightTolerance, s.Simplify,
 		b.Min.X, b.Min.Y, b.Min.Z, b.Max.X, b.Max.Y, b.Max.Z,
 	} {
 		text = binary.LittleEndian.AppendUint32(text, uint32(narrow))
 	}
-	text = append(text, method.Name(s)...)
+	text = append(text, bake.Name(s)...)
 	for _, shape := range shapes {
 		shape.Encode(&text)
 	}
@@ -62,7 +66,7 @@ func (l *Layout) Key(c geom.Coord, total Share, shapes ...*Shape) Key {
 
 // ID is equal for layouts that bin and build alike. Tile 0, 0 sees only its own part of the bounds, hence the rest.
 func (l *Layout) ID() uint64 {
-	key, b := l.Key(geom.Coord{}, Share{Low: math.Float64bits(l.leastUpSquared)}), l.bounds
+	key, b := l.Key(geom.Coord{}, PartialHash{Low: math.Float64bits(l.leastUpSquared)}), l.bounds
 	text := key[:]
 	for _, v := range [...]int32{b.Min.X, b.Min.Z, b.Max.X, b.Max.Z} {
 		text = binary.LittleEndian.AppendUint32(text, uint32(v))
@@ -97,11 +101,11 @@ func hashPoint(p geom.Point) pointHash {
 
 // hashTriangle mixes the sum of a 128-bit product for each directed edge. That keeps the winding and forgets which
 // vertex is first, without sorting, and does most of the work once a vertex instead of once a triangle.
-func hashTriangle(a, b, c pointHash, markup geom.Markup) Share {
+func hashTriangle(a, b, c pointHash, markup geom.TriangleFlags) PartialHash {
 	high1, low1 := bits.Mul64(a.start, b.end)
 	high2, low2 := bits.Mul64(b.start, c.end)
 	high3, low3 := bits.Mul64(c.start, a.end)
 	high := high1 + high2 + high3
 	low := avalanche(low1 + low2 + low3 + high + uint64(markup)*prime1)
-	return Share{low, avalanche(high ^ low), 1}
+	return PartialHash{low, avalanche(high ^ low), 1}
 }

@@ -68,7 +68,7 @@ func TestKeyFollowsTheJob(t *testing.T) {
 		case 1:
 			edited = objectOf(face{faces[0][0], faces[0][2], faces[0][1]})
 		case 2:
-			edited.Finishes[0].Ground, edited.Solid = false, false
+			edited.Surfaces[0].Ground, edited.Solid = false, false
 		case 3:
 			edited.Mesh.Shells[0]++
 		case 4:
@@ -91,8 +91,8 @@ func TestKeyCoversEverySetting(t *testing.T) {
 		t.Fatal(err)
 	}
 	keys := []Key{
-		base.Key(geom.Coord{}, Share{}), base.Key(geom.Coord{I: 1}, Share{}), base.Key(geom.Coord{J: 1}, Share{}),
-		base.Key(geom.Coord{}, Share{Low: 1}), base.Key(geom.Coord{}, Share{High: 1}), base.Key(geom.Coord{}, Share{Count: 1}),
+		base.Key(geom.Coord{}, PartialHash{}), base.Key(geom.Coord{I: 1}, PartialHash{}), base.Key(geom.Coord{J: 1}, PartialHash{}),
+		base.Key(geom.Coord{}, PartialHash{Low: 1}), base.Key(geom.Coord{}, PartialHash{High: 1}), base.Key(geom.Coord{}, PartialHash{Count: 1}),
 	}
 	l := *base
 	for _, group := range []any{&l.Settings, &l.bounds.Min, &l.bounds.Max} {
@@ -102,11 +102,11 @@ func TestKeyCoversEverySetting(t *testing.T) {
 			} else {
 				field.SetInt(field.Int() + 1)
 			}
-			keys = append(keys, l.Key(geom.Coord{}, Share{}))
+			keys = append(keys, l.Key(geom.Coord{}, PartialHash{}))
 		}
 	}
 	l.Grid.VoxelSize *= 2
-	keys = append(keys, l.Key(geom.Coord{}, Share{}))
+	keys = append(keys, l.Key(geom.Coord{}, PartialHash{}))
 	for i, key := range keys {
 		if slices.Index(keys, key) != i {
 			t.Errorf("change %d leaves the key %v", i, key)

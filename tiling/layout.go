@@ -25,7 +25,7 @@ type Layout struct {
 	Settings geom.Settings
 
 	margin int32
-	bounds geom.Volume
+	bounds geom.GridBox
 	// tiles are those that may exist.
 	tiles span
 	// leastUpSquared is the square of the least upward part of a walkable face's unit normal.
@@ -50,13 +50,13 @@ func NewLayout(agent manifest.Agent, bounds *geom.Box) (*Layout, error) {
 		bounds:         geom.Everywhere,
 		leastUpSquared: leastUpSquaredOf(agent.MaxSlope),
 	}
-	l.margin = method.Margin(l.Settings)
+	l.margin = bake.Margin(l.Settings)
 	if l.margin >= (maxReach-grid.TileUnits())/2 {
 		return nil, diag.New("voxel_too_small", "the radius of agent %q is %.0f voxels; raise voxel_size to about %g",
 			agent.Name, agent.Radius/agent.VoxelSize, agent.Radius/2)
 	}
 	if bounds != nil {
-		l.bounds = geom.Volume{Min: l.quantise(bounds.Min), Max: l.quantise(bounds.Max)}
+		l.bounds = geom.GridBox{Min: l.quantise(bounds.Min), Max: l.quantise(bounds.Max)}
 	}
 	// A tile that only touches the bounds with its border would have no ground.
 	l.tiles = span{
@@ -81,7 +81,7 @@ func (l *Layout) quantise(v geom.Vec) geom.Point {
 
 // localBounds returns the part of the bounds that matters to a tile, so that moving a far face of them leaves its key
 // alone.
-func (l *Layout) localBounds(c geom.Coord) geom.Volume {
+func (l *Layout) localBounds(c geom.Coord) geom.GridBox {
 	if l.bounds == geom.Everywhere {
 		return geom.Everywhere
 	}
@@ -90,5 +90,5 @@ func (l *Layout) localBounds(c geom.Coord) geom.Volume {
 		low, high := -l.margin, l.Grid.TileUnits()+l.margin
 		return geom.Point{X: max(low, min(high, p.X-corner.X)), Y: p.Y, Z: max(low, min(high, p.Z-corner.Z))}
 	}
-	return geom.Volume{Min: local(l.bounds.Min), Max: local(l.bounds.Max)}
+	return geom.GridBox{Min: local(l.bounds.Min), Max: local(l.bounds.Max)}
 }

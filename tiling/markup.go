@@ -15,17 +15,17 @@ func (l *Layout) markUp(b *Binning, object *scene.Object, vertices []vertex, blo
 	shells := object.Mesh.Shells
 	// An inward shell too low to stand in is no room, but a slab that is inside out.
 	cramped := l.Grid.Units(object.Box.Max[1]-object.Box.Min[1]) < l.Settings.Height
-	var finish scene.Finish
+	var finish scene.SurfaceRun
 	var leastUpSquared float64
 	for t, finishEnd := block.from, 0; t < block.to; t++ {
 		if int(t) >= finishEnd {
-			if finish, finishEnd = object.FinishAt(int(t)); finish.OwnSlope {
+			if finish, finishEnd = object.SurfaceAt(int(t)); finish.OwnSlope {
 				leastUpSquared = leastUpSquaredOf(finish.MaxSlope)
 			} else {
 				leastUpSquared = l.leastUpSquared
 			}
 		}
-		var markup geom.Markup
+		var markup geom.TriangleFlags
 		if shells[t] == mesh.Closed && object.Solid {
 			markup = geom.Closed
 		} else if object.Terrain {

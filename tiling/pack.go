@@ -30,7 +30,7 @@ type Packer struct {
 
 // Pack appends an object's packet for one tile. The mesh is the one that was binned, or an equal one.
 func (p *Packer) Pack(packet []byte, l *Layout, c geom.Coord, b *Binning, m *mesh.Mesh) []byte {
-	p.numbers = work.Resize(p.numbers, len(b.points)) // stale numbers are not over first
+	p.numbers = parallel.Resize(p.numbers, len(b.points)) // stale numbers are not over first
 	corner, own := l.Grid.Global(c, geom.Point{}), uint32(len(m.Triangles))
 	index := func(vertex uint32) uint64 {
 		if p.numbers[vertex] <= p.first {
@@ -74,7 +74,7 @@ func (p *Packer) endGroup(packet []byte) []byte {
 }
 
 // AddPacket adds a packet's triangles to its tile's job. It trusts the bytes, which never outlive the process.
-func AddPacket(job *geom.Job, packet []byte) {
+func AddPacket(job *geom.Input, packet []byte) {
 	for len(packet) > 0 {
 		pointCount, faceCount := int(little.Uint32(packet)), int(little.Uint32(packet[4:]))
 		points := packet[groupHeadBytes:][:pointCount*pointBytes]
@@ -89,7 +89,7 @@ func AddPacket(job *geom.Job, packet []byte) {
 				to.V[k].X, to.V[k].Y, to.V[k].Z = int32(little.Uint32(point)), int32(little.Uint32(point[4:])), int32(little.Uint32(point[8:]))
 				face >>= 16
 			}
-			to.Markup = geom.Markup(face)
+			to.Flags = geom.TriangleFlags(face)
 		}
 	}
 }

@@ -29,7 +29,7 @@ func TestPacketsFillTheSameJobs(t *testing.T) {
 	}
 	var packer Packer
 	for _, tile := range p.Tiles {
-		var want, got geom.Job
+		var want, got geom.Input
 		p.Fill(&want, &tile)
 		for i, b := range p.binnings {
 			AddPacket(&got, packer.Pack(nil, p.Layout, tile.Coord, b, p.objects[i].Mesh))

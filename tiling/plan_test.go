@@ -22,7 +22,7 @@ type plan struct {
 type plannedTile struct {
 	Coord geom.Coord
 	Key   Key
-	Share Share
+	Share PartialHash
 }
 
 func newPlan(ctx context.Context, s *scene.Scene, agent manifest.Agent, jobs int) (p *plan, err error) {
@@ -33,14 +33,14 @@ func newPlan(ctx context.Context, s *scene.Scene, agent manifest.Agent, jobs int
 	if p.Layout, err = NewLayout(agent, s.Bounds); err != nil {
 		return nil, err
 	}
-	if p.binnings, err = p.Bin(work.NewPool(ctx, jobs), p.objects, s.Frame); err != nil {
+	if p.binnings, err = p.Bin(parallel.NewPool(ctx, jobs), p.objects, s.Frame); err != nil {
 		return nil, err
 	}
-	totals := map[geom.Coord]Share{}
+	totals := map[geom.Coord]PartialHash{}
 	for _, b := range p.binnings {
 		p.facing = p.facing.Add(b.Facing)
-		for _, share := range b.Shares {
-			totals[share.Coord] = totals[share.Coord].Add(share.Share)
+		for _, share := range b.Hashes {
+			totals[share.Coord] = totals[share.Coord].Add(share.PartialHash)
 		}
 	}
 	for coord, total := range totals {
@@ -50,7 +50,7 @@ func newPlan(ctx context.Context, s *scene.Scene, agent manifest.Agent, jobs int
 	return p, nil
 }
 
-func (p *plan) Fill(job *geom.Job, tile *plannedTile) {
+func (p *plan) Fill(job *geom.Input, tile *plannedTile) {
 	p.Start(job, tile.Coord)
 	for i, b := range p.binnings {
 		p.Add(job, tile.Coord, b, p.objects[i].Mesh)

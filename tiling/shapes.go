@@ -13,7 +13,7 @@ type Shape struct {
 	geom.Shape
 	// A shape is a brush, which may subtract, or else it paints an area.
 	Brush, Subtract bool
-	Area            geom.Area
+	Area            geom.AreaID
 	// tiles are those that its box reaches.
 	tiles span
 }
@@ -22,7 +22,7 @@ type Shape struct {
 const paintMargin = 2
 
 // Shapes quantises a manifest's brushes and then its volumes. With an error it returns those before the one at fault.
-func (l *Layout) Shapes(brushes []geom.Brush, paints []geom.Paint) ([]Shape, error) {
+func (l *Layout) Shapes(brushes []geom.Brush, paints []geom.AreaVolume) ([]Shape, error) {
 	shapes := make([]Shape, 0, len(brushes)+len(paints))
 	for _, b := range brushes {
 		shapes = append(shapes, Shape{Shape: b.Shape, Brush: true, Subtract: b.Subtract})
@@ -82,13 +82,13 @@ func (l *Layout) Under(s *Shape) func(yield func(geom.Coord) bool) {
 }
 
 // AddShape adds a shape that a tile sees to its job.
-func (l *Layout) AddShape(job *geom.Job, c geom.Coord, s *Shape) {
+func (l *Layout) AddShape(job *geom.Input, c geom.Coord, s *Shape) {
 	local := s.Shape
-	local.Centre = local.Centre.Sub(l.Grid.Global(c, geom.Point{}).Vec())
+	local.Center = local.Center.Sub(l.Grid.Global(c, geom.Point{}).Vec())
 	if s.Brush {
 		job.Brushes = append(job.Brushes, geom.Brush{Shape: local, Subtract: s.Subtract})
 	} else {
-		job.Paints = append(job.Paints, geom.Paint{Shape: local, Area: s.Area})
+		job.Volumes = append(job.Volumes, geom.AreaVolume{Shape: local, Area: s.Area})
 	}
 }
 
@@ -100,7 +100,7 @@ func (s *Shape) Encode(w *wire.Writer) {
 	w.Uint(uint64(s.Form))
 	w.Float(s.Yaw)
 	w.Count(len(s.Corners))
-	for _, v := range append([]geom.Vec{s.Centre, s.Half}, s.Corners...) {
+	for _, v := range append([]geom.Vec{s.Center, s.Half}, s.Corners...) {
 		for _, x := range v {
 			w.Float(x + 0) // so that the two zeros are one
 		}
@@ -109,14 +109,14 @@ func (s *Shape) Encode(w *wire.Writer) {
 
 // DecodeShape reads what [Shape.Encode] wrote. The result needs [Layout.Locate].
 func DecodeShape(r *wire.Reader) Shape {
-	s := Shape{Brush: r.Bool(), Subtract: r.Bool(), Area: geom.Area(r.Index(int(geom.Blocked) + 1))}
+	s := Shape{Brush: r.Bool(), Subtract: r.Bool(), Area: geom.AreaID(r.Index(int(geom.Blocked) + 1))}
 	s.Form, s.Yaw, s.Corners = geom.Form(r.Index(int(geom.Prism)+1)), r.Float(), wire.List[geom.Vec](r)
 	vector := func() geom.Vec {
 		v := geom.Vec{r.Float(), r.Float(), r.Float()}
 		r.Require(reach(v) <= math.MaxInt32)
 		return v
 	}
-	s.Centre, s.Half = vector(), vector()
+	s.Center, s.Half = vector(), vector()
 	for i := range s.Corners {
 		s.Corners[i] = vector()
 	}

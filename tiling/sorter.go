@@ -27,7 +27,7 @@ var sorters = sync.Pool{New: func() any {
 }}
 
 // file adds a run, whose hashes add up to share, to each of some tiles.
-func (s *sorter) file(tiles span, r run, share Share) {
+func (s *sorter) file(tiles span, r run, share PartialHash) {
 	for j := tiles.lowJ; j <= tiles.highJ; j++ {
 		for i := tiles.lowI; i <= tiles.highI; i++ {
 			at := s.pieceAt(geom.Coord{I: i, J: j})

@@ -1,7 +1,7 @@
 // Package tiling decides which triangles each tile sees, and sums them up in the tile's key.
 //
 // A [Layout] is one agent's grid and settings. It turns each object of a scene, alone, into a [Binning]: the object's
-// quantised vertices and, for each tile whose padded column it touches, its triangles there and its [Share] of the
+// quantised vertices and, for each tile whose padded column it touches, its triangles there and its [PartialHash] of the
 // key. Shares add up in any order and can be taken away again, so a key depends on neither order, names nor history.
 // The key and the job come from the same lists, and so cannot disagree.
 //
@@ -20,19 +20,19 @@ import (
 
 // Footprint is all that keys and warnings need to know of an object.
 type Footprint struct {
-	// Shares has an entry for each tile that sees the object, in the order of [geom.Coord.Compare].
-	Shares []TileShare
+	// Hashes has an entry for each tile that sees the object, in the order of [geom.Coord.Compare].
+	Hashes []TileHash
 	Facing Facing
 }
 
-// TileShare is an object's share of one tile's key.
-type TileShare struct {
+// TileHash is an object's share of one tile's key.
+type TileHash struct {
 	Coord geom.Coord
-	Share
+	PartialHash
 }
 
 // Bin bins each object, after finding its shells. The frame is for positions in errors.
-func (l *Layout) Bin(pool *work.Pool, objects []*scene.Object, frame geom.Frame) ([]*Binning, error) {
+func (l *Layout) Bin(pool *parallel.Pool, objects []*scene.Object, frame geom.Frame) ([]*Binning, error) {
 	if err := l.checkExtent(pool, objects, frame); err != nil {
 		return nil, err
 	}
@@ -47,13 +47,13 @@ func (l *Layout) Bin(pool *work.Pool, objects []*scene.Object, frame geom.Frame)
 }
 
 // Start makes job that of a tile that sees nothing, keeping its memory.
-func (l *Layout) Start(job *geom.Job, c geom.Coord) {
+func (l *Layout) Start(job *geom.Input, c geom.Coord) {
 	job.Settings, job.Bounds, job.Triangles = l.Settings, l.localBounds(c), job.Triangles[:0]
-	job.Brushes, job.Paints = job.Brushes[:0], job.Paints[:0]
+	job.Brushes, job.Volumes = job.Brushes[:0], job.Volumes[:0]
 }
 
 // Add adds an object's triangles to a tile's job. The mesh is the one that was binned, or an equal one.
-func (l *Layout) Add(job *geom.Job, c geom.Coord, b *Binning, m *mesh.Mesh) {
+func (l *Layout) Add(job *geom.Input, c geom.Coord, b *Binning, m *mesh.Mesh) {
 	corner, own := l.Grid.Global(c, geom.Point{}), uint32(len(m.Triangles))
 	i, _ := slices.BinarySearchFunc(b.pieces, c, func(p piece, c geom.Coord) int { return p.coord.Compare(c) })
 	for ; i < len(b.pieces) && b.pieces[i].coord == c; i++ {

@@ -34,7 +34,7 @@ func objectOf(faces ...face) scene.Object {
 		m.Triangles = append(m.Triangles, [3]uint32{uint32(3 * i), uint32(3*i + 1), uint32(3*i + 2)})
 	}
 	place := mesh.Identity()
-	return scene.Object{File: "a.obj", Name: "a", Mesh: m, Transform: place, Box: place.Box(m.Vertices), Solid: true, Finishes: []scene.Finish{{Ground: true}}}
+	return scene.Object{File: "a.obj", Name: "a", Mesh: m, Transform: place, Box: place.Box(m.Vertices), Solid: true, Surfaces: []scene.SurfaceRun{{Ground: true}}}
 }
 
 func sceneOf(objects ...scene.Object) *scene.Scene {
@@ -73,7 +73,7 @@ func planOf(t *testing.T, s *scene.Scene, agent manifest.Agent) *plan {
 // jobsOf returns each tile's triangles as a multiset.
 func jobsOf(plan *plan) map[geom.Coord]map[geom.Triangle]int {
 	jobs := map[geom.Coord]map[geom.Triangle]int{}
-	var job geom.Job
+	var job geom.Input
 	for i, tile := range plan.Tiles {
 		plan.Fill(&job, &plan.Tiles[i])
 		jobs[tile.Coord] = map[geom.Triangle]int{}
@@ -134,13 +134,13 @@ func TestBinningEqualsBruteForce(t *testing.T) {
 			}
 		}
 		object := objectOf(faces...)
-		object.Finishes[0].Ground = false
+		object.Surfaces[0].Ground = false
 		s, tiles := sceneOf(object), span{-4, -4, 3, 3}
 		if trial%4 == 3 {
 			s.Bounds, tiles = &geom.Box{Min: geom.Vec{-12.8, -1, -13}, Max: geom.Vec{12.8, 1, 1}}, span{-1, -2, 0, 0}
 			faces = append(faces, face{{-8e5, 0, -8e5}, {8e5, 0, 8e5 - 20*random.Float64()}, {8e5, 0, -8e5}})
 			s.Objects = append(s.Objects, objectOf(faces[len(faces)-1]))
-			s.Objects[1].Finishes[0].Ground = false
+			s.Objects[1].Surfaces[0].Ground = false
 		}
 		plan := planOf(t, s, human)
 		want := map[geom.Coord]map[geom.Triangle]int{}
@@ -175,16 +175,16 @@ func TestSettings(t *testing.T) {
 	}
 }
 
-func markupOf(t *testing.T, s *scene.Scene) geom.Markup {
+func markupOf(t *testing.T, s *scene.Scene) geom.TriangleFlags {
 	t.Helper()
-	plan, job := planOf(t, s, human), geom.Job{}
+	plan, job := planOf(t, s, human), geom.Input{}
 	plan.Fill(&job, &plan.Tiles[0])
-	return job.Triangles[0].Markup
+	return job.Triangles[0].Flags
 }
 
 func TestSlopeLimitIsInclusive(t *testing.T) {
 	for yaw := 0.0; yaw < 360; yaw += 7 {
-		for slope, want := range map[float64]geom.Markup{45: geom.Walkable, 45.1: 0} {
+		for slope, want := range map[float64]geom.TriangleFlags{45: geom.Walkable, 45.1: 0} {
 			place, text := mesh.Rotation(0, slope).Then(mesh.Rotation(1, yaw)), "f 1 2 3\n"
 			for _, v := range flat(3, 3, 1) {
 				v = place.Apply(v)
@@ -203,7 +203,7 @@ func TestMarkup(t *testing.T) {
 	for name, c := range map[string]struct {
 		text string
 		edit func(*manifest.Source)
-		want geom.Markup
+		want geom.TriangleFlags
 	}{
 		"floor":     {floor, nil, geom.Walkable},
 		"speck":     {floor, func(s *manifest.Source) { s.Scale = [3]float64{1e-6, 1, 1e-6} }, geom.Walkable},
@@ -242,9 +242,9 @@ func TestInsideOutWarning(t *testing.T) {
 func TestBoundsMatterOnlyNearby(t *testing.T) {
 	s := sceneOf(objectOf(flat(0, 0, 100)))
 	s.Bounds = &geom.Box{Min: geom.Vec{1, -1, 1}, Max: geom.Vec{30, 2, 5}}
-	plan, job := planOf(t, s, human), geom.Job{}
+	plan, job := planOf(t, s, human), geom.Input{}
 	plan.Fill(&job, &plan.Tiles[2])
-	if want := (geom.Volume{Min: geom.Point{X: -plan.margin, Y: -1280, Z: 1280}, Max: geom.Point{X: 5632, Y: 2560, Z: 6400}}); job.Bounds != want {
+	if want := (geom.GridBox{Min: geom.Point{X: -plan.margin, Y: -1280, Z: 1280}, Max: geom.Point{X: 5632, Y: 2560, Z: 6400}}); job.Bounds != want {
 		t.Errorf("got %v, want %v", job.Bounds, want)
 	}
 	before := keysOf(t, s, human)

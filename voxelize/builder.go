@@ -21,23 +21,23 @@ import (
 
 // Builder is the scratch memory of one worker. The zero value is ready. It is not safe for concurrent use.
 type Builder struct {
-	carver   solid.Carver
-	paint    paint.Map
-	columns  columns
-	lattice  lattice
+	carver   csg.Clipper
+	paint    areas.Map
+	columns  heightfield
+	lattice  floorGraph
 	eroder   eroder
-	sheets   sheets
-	tracer   tracer
+	sheets   regions
+	tracer   contourTracer
 	polygons polygonize.Builder
 	// enclosed says of each sheet whether it is inside a solid.
 	enclosed []bool
 }
 
 // Build returns the job's tile, which has no polygons if there is no ground. It shares no memory with b.
-func (b *Builder) Build(job *geom.Job) (*tile.Tile, error) {
-	area := newArea(job.Settings)
+func (b *Builder) Build(job *geom.Input) (*tile.Tile, error) {
+	area := newPaddedTile(job.Settings)
 	job = b.carver.Apply(job, area.Offset)
-	if !slices.ContainsFunc(job.Triangles, func(t geom.Triangle) bool { return t.Markup&geom.Walkable != 0 }) {
+	if !slices.ContainsFunc(job.Triangles, func(t geom.Triangle) bool { return t.Flags&geom.Walkable != 0 }) {
 		return &tile.Tile{}, nil
 	}
 	b.columns.rasterise(&area, job)
@@ -67,7 +67,7 @@ func (b *Builder) addSheets() error {
 // The contour starts an eighth of a voxel farther out; sub-cells and its straight edges use up to 0.4 voxels.
 const towardsObstacle = geom.Voxel / 5
 
-func limits(job *geom.Job) polygonize.Limits {
+func limits(job *geom.Input) polygonize.Limits {
 	s := job.Settings
 	return polygonize.Limits{
 		TileSize: s.TileVoxels * geom.Voxel,

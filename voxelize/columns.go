@@ -8,12 +8,12 @@ import (
 	"navwatch/internal/kernel"
 )
 
-// columns hold what is solid in each cell, as spans with room for the agent between them.
+// heightfield hold what is solid in each cell, as spans with room for the agent between them.
 //
 // Most cells have at most one floor and one ceiling, and most faces meet the span that the last face did. So planes hold
 // two spans for each cell, and when a face is apart from the one of its kind, that is set aside on the cell's stack.
-type columns struct {
-	*area
+type heightfield struct {
+	*paddedTile
 	spans kernel.Spans
 	// stacked has the cells that have a stack, and lowest has the first span of each of those in stacks. Once all is
 	// rasterised, such a cell has all its spans there.
@@ -48,8 +48,8 @@ func (t *trace) touches(x, z int16) bool {
 }
 
 // reset reserves more than most tiles need. Memory costs time only once it is touched, as it is at each step of growing.
-func (c *columns) reset(a *area, triangles int) {
-	c.area, c.lowest = a, resized(c.lowest, a.Cells())
+func (c *heightfield) reset(a *paddedTile, triangles int) {
+	c.paddedTile, c.lowest = a, resized(c.lowest, a.Cells())
 	for role := range c.traces {
 		c.traces[role] = resized(c.traces[role][:0], int32(triangles))[:0]
 	}
@@ -62,7 +62,7 @@ func (c *columns) reset(a *area, triangles int) {
 
 // rasterise marks every cell that each triangle touches with the heights that it has there. Nothing is clipped: the
 // range in a cell is bounded by the triangle's plane over the cell and its ranges in that row and that column.
-func (c *columns) rasterise(a *area, job *geom.Job) {
+func (c *heightfield) rasterise(a *paddedTile, job *geom.Input) {
 	c.reset(a, len(job.Triangles))
 	for next := 0; next < len(job.Triangles); {
 		blocks := c.prepared[:a.Prepare(job.Triangles[next:], c.prepared[:])]
@@ -87,7 +87,7 @@ func (c *columns) rasterise(a *area, job *geom.Job) {
 	}
 }
 
-func (c *columns) markFace(job *geom.Job, triangle int) {
+func (c *heightfield) markFace(job *geom.Input, triangle int) {
 	f := &c.face
 	if !f.Set(&c.Grid, job, triangle) {
 		return
@@ -98,7 +98,7 @@ func (c *columns) markFace(job *geom.Job, triangle int) {
 }
 
 // mark merges the blocks of consecutive triangles into the spans, up to the first that is unprepared, and counts them.
-func (c *columns) mark(blocks []kernel.Block, job *geom.Job, first int) (done int) {
+func (c *heightfield) mark(blocks []kernel.Block, job *geom.Input, first int) (done int) {
 	for {
 		count, apart := c.spans.Mark(blocks[done:], job.Triangles[first+done:], c.touched[done:])
 		done += count
@@ -121,7 +121,7 @@ func (c *columns) mark(blocks []kernel.Block, job *geom.Job, first int) (done in
 }
 
 // addTraces writes each down and keeps it only if it touches a cell, which spares a branch.
-func (c *columns) addTraces(blocks []kernel.Block, first int) {
+func (c *heightfield) addTraces(blocks []kernel.Block, first int) {
 	for i, touched := range c.touched[:len(blocks)] {
 		b := &blocks[i]
 		traces := &c.traces[b.Role]
@@ -136,7 +136,7 @@ func (c *columns) addTraces(blocks []kernel.Block, first int) {
 }
 
 // setAside merges a cell's span of walkable faces into its stack.
-func (c *columns) setAside(cell int32) {
+func (c *heightfield) setAside(cell int32) {
 	added := int32(len(c.stacks))
 	c.stacks = append(c.stacks, stackedSpan{})
 	s := &c.stacks[added]
@@ -153,7 +153,7 @@ func (c *columns) setAside(cell int32) {
 	c.stacks = c.stacks[:added]
 }
 
-func (c *columns) setBareAside(cell int32) {
+func (c *heightfield) setBareAside(cell int32) {
 	low, top := c.spans.TakeBare(cell)
 	if top == kernel.NoHeight {
 		return
@@ -172,7 +172,7 @@ func (c *columns) setBareAside(cell int32) {
 }
 
 // firstReaching returns the link to the lowest span of a cell's stack whose top is above a height, or to the sky.
-func (c *columns) firstReaching(cell, y int32) *int32 {
+func (c *heightfield) firstReaching(cell, y int32) *int32 {
 	link := &c.lowest[cell]
 	for c.stacks[*link].Top <= y {
 		link = &c.stacks[*link].next
@@ -181,7 +181,7 @@ func (c *columns) firstReaching(cell, y int32) *int32 {
 }
 
 // absorb merges into a span that has grown those above it that it now meets.
-func (c *columns) absorb(s *stackedSpan) {
+func (c *heightfield) absorb(s *stackedSpan) {
 	for above := &c.stacks[s.next]; above.Low < s.Top; above = &c.stacks[s.next] {
 		s.Merge(&above.Span)
 		s.next = above.next

@@ -12,7 +12,7 @@ const nearestCrossing = geom.Voxel / 16
 
 // untangle takes the room from nodes where the way round a lattice square does not lead back to its start, as at the
 // end of a thin rail or the axis of a spiral stair. No flat piece of mesh could cover such a square.
-func (l *lattice) untangle() {
+func (l *floorGraph) untangle() {
 	l.cramped.setBelow(l.floors.Room, roomFor(l.clearance), l.end)
 	l.cramped.unite(l.absent)
 	suspects := &l.scratch // those that have a ceiling or lack a link
@@ -30,14 +30,14 @@ func (l *lattice) untangle() {
 }
 
 // closesSquares reports whether a node has all its links, and both ways to each diagonal neighbour agree, as most do.
-func (l *lattice) closesSquares(n int32) bool {
+func (l *floorGraph) closesSquares(n int32) bool {
 	east := l.floors.Links[geom.PlusX]
 	south, west, north := l.floors.Links[geom.PlusZ][:len(east)], l.floors.Links[geom.MinusX][:len(east)], l.floors.Links[geom.MinusZ][:len(east)]
 	e, s, w, up := east[n], south[n], west[n], north[n]
 	return min(e, s, w, up) != 0 && (south[e]^east[s])|(south[w]^west[s])|(north[e]^east[up])|(north[w]^west[up]) == 0
 }
 
-func (l *lattice) tangled(n int32) bool {
+func (l *floorGraph) tangled(n int32) bool {
 	for side := range geom.Side(4) {
 		left, right := side+1, side+3
 		viaLeft := l.link(l.link(n, left), side)
@@ -53,19 +53,19 @@ func (l *lattice) tangled(n int32) bool {
 }
 
 // cellsWithin returns the tile's cells whose nodes are clear inside a range of coordinates.
-func (l *lattice) cellsWithin(low, high int32) (first, last int32) {
+func (l *floorGraph) cellsWithin(low, high int32) (first, last int32) {
 	cell := func(v int32) int32 { return l.first + v>>geom.VoxelShift }
 	return min(max(cell(low+nearestCrossing+geom.Voxel-1), l.first), l.last+1),
 		max(min(cell(high-nearestCrossing), l.last), l.first-1)
 }
 
 // position returns where a node is in the tile.
-func (l *lattice) position(n int32) geom.Point {
+func (l *floorGraph) position(n int32) geom.Point {
 	return geom.Point{X: l.centre(l.places[n].x), Y: l.y(n), Z: l.centre(l.places[n].z)}
 }
 
 // atBorder reports whether a node lies on the tile's border on that side.
-func (l *lattice) atBorder(n int32, side geom.Side) bool {
+func (l *floorGraph) atBorder(n int32, side geom.Side) bool {
 	cell, limit := l.places[n].x, l.first
 	if side&1 != 0 {
 		cell = l.places[n].z
@@ -77,7 +77,7 @@ func (l *lattice) atBorder(n int32, side geom.Side) bool {
 }
 
 // crossing returns where the contour crosses the link from a free node towards one that is not.
-func (l *lattice) crossing(n int32, side geom.Side) geom.Point {
+func (l *floorGraph) crossing(n int32, side geom.Side) geom.Point {
 	p, beyond := l.position(n), l.link(n, side)
 	distance := func(n int32) int32 {
 		return int32(math.Sqrt(float64(l.floors.Room[n] * (kernel.RoomUnit * kernel.RoomUnit))))

@@ -11,7 +11,7 @@ func roomFor(distance int32) int32 {
 }
 
 // ampleRoom is enough that the contour passes between no neighbour and the node.
-func (a *area) ampleRoom() int32 { return roomFor(a.clearance + geom.Voxel) }
+func (a *paddedTile) ampleRoom() int32 { return roomFor(a.clearance + geom.Voxel) }
 
 // eroder finds each node's distance to the nearest obstacle, more finely than the voxels.
 //
@@ -20,16 +20,16 @@ func (a *area) ampleRoom() int32 { return roomFor(a.clearance + geom.Voxel) }
 // Passing nearest points from node to node would be less work, but has no bound on how far an obstacle is felt, and
 // two tiles could then disagree about their border.
 type eroder struct {
-	beyond, underfoot siteSet
+	beyond, underfoot obstacleCells
 	// doubted has the nodes whose sites are in underfoot.
 	doubted nodeSet
-	gauge   gauge
+	gauge   obstacleSampler
 	stamp   kernel.Stamp
 }
 
-func (e *eroder) erode(l *lattice, c *columns, triangles []geom.Triangle) {
+func (e *eroder) erode(l *floorGraph, c *heightfield, triangles []geom.Triangle) {
 	e.stamp.Prepare(l.reach, l.ampleRoom())
-	e.underfoot.reset(l.area, true)
+	e.underfoot.reset(l.paddedTile, true)
 	e.doubted.reset(int32(len(l.places)))
 	for n := range l.doubtful.all {
 		e.doubt(l, n)
@@ -69,13 +69,13 @@ func (e *eroder) erode(l *lattice, c *columns, triangles []geom.Triangle) {
 	}
 }
 
-func (e *eroder) apply(l *lattice, s *site) {
+func (e *eroder) apply(l *floorGraph, s *obstacleCell) {
 	e.stamp.Own, e.stamp.Beside = s.own, s.beside
 	e.stamp.Apply(&l.floors, uint64(s.obstacle))
 }
 
-func (e *eroder) findMissingLinks(l *lattice) {
-	e.beyond.reset(l.area, false)
+func (e *eroder) findMissingLinks(l *floorGraph) {
+	e.beyond.reset(l.paddedTile, false)
 	for side := range geom.Side(4) {
 		dx, dz := side.Step()
 		for n := range l.unlinked[side].all {
@@ -86,7 +86,7 @@ func (e *eroder) findMissingLinks(l *lattice) {
 	}
 }
 
-func (l *lattice) hasFloorNear(s *site) bool {
+func (l *floorGraph) hasFloorNear(s *obstacleCell) bool {
 	for n := l.lowestIn(s.cell); n != 0; n = l.above[n] {
 		if l.y(n) > s.foot.low-l.Height && l.y(n) < s.body.high {
 			return true
@@ -96,11 +96,13 @@ func (l *lattice) hasFloorNear(s *site) bool {
 }
 
 // felt reports whether a site is near enough to the tile for its obstacle to matter.
-func (a *area) felt(s *site) bool { return min(s.x, s.z) > 0 && int32(max(s.x, s.z)) < a.Width-1 }
+func (a *paddedTile) felt(s *obstacleCell) bool {
+	return min(s.x, s.z) > 0 && int32(max(s.x, s.z)) < a.Width-1
+}
 
 // followLedge looks for the rest of a ledge that reaches the side of a site. A floor that only touches a cell gives
 // it a node, so the ledge may pass under the node beside the site, or cut the corner of that node's neighbours.
-func (e *eroder) followLedge(l *lattice, s *site) {
+func (e *eroder) followLedge(l *floorGraph, s *obstacleCell) {
 	for side, n := range s.beside {
 		if n == 0 || rim[side]&^(s.supported|s.blocked) == 0 {
 			continue
@@ -112,7 +114,7 @@ func (e *eroder) followLedge(l *lattice, s *site) {
 }
 
 // doubt asks for the support under a node to be checked.
-func (e *eroder) doubt(l *lattice, n int32) {
+func (e *eroder) doubt(l *floorGraph, n int32) {
 	if n == 0 || e.doubted.has(n) {
 		return
 	}
@@ -123,7 +125,7 @@ func (e *eroder) doubt(l *lattice, n int32) {
 
 // holeUnder returns the unsupported part of a node's own cell. Narrow gaps, as between planks, are left out unless
 // they are the fringe of a wider drop.
-func (e *eroder) holeUnder(l *lattice, s *site) mask {
+func (e *eroder) holeUnder(l *floorGraph, s *obstacleCell) mask {
 	hole := s.wideHole()
 	for side, link := range s.beside {
 		next := (side + 1) & 3

@@ -8,14 +8,14 @@ import (
 	"navwatch/internal/kernel"
 )
 
-// gauge fills in the masks of sites: where something stands between step and head height, and where there is a surface
+// obstacleSampler fills in the masks of sites: where something stands between step and head height, and where there is a surface
 // within a step of the floor.
 //
 // A trace that touches sites is a hit, and makes a pair with each. Pairs are sifted by height into bodies and feet, and
 // those that may add something become probes, whose answers are masks. No processor could predict which pass a step, so each
 // is a loop that writes every candidate down and counts only those. A mask is a union, so their order cannot matter.
-type gauge struct {
-	*siteSet
+type obstacleSampler struct {
+	*obstacleCells
 	triangles []geom.Triangle
 	// traces are those of one role.
 	traces []trace
@@ -54,8 +54,8 @@ type pair uint64
 func (p pair) trace() uint32 { return uint32(p >> 32) }
 func (p pair) site() uint32  { return uint32(p) - 1 }
 
-func (g *gauge) measure(s *siteSet, c *columns, triangles []geom.Triangle) {
-	g.siteSet, g.triangles = s, triangles
+func (g *obstacleSampler) measure(s *obstacleCells, c *heightfield, triangles []geom.Triangle) {
+	g.obstacleCells, g.triangles = s, triangles
 	for bit := range int32(len(g.offsets)) {
 		g.offsets[bit] = uint32(bit/kernel.Lanes*s.Stride() + bit%kernel.Lanes)
 	}
@@ -73,7 +73,7 @@ func (g *gauge) measure(s *siteSet, c *columns, triangles []geom.Triangle) {
 }
 
 // findHits lists those among the next traces from one on, and counts them.
-func (g *gauge) findHits(first int) (count int) {
+func (g *obstacleSampler) findHits(first int) (count int) {
 	windows, height, stride := g.windows[g.window(0, 0):], int(g.Width+kernel.Lanes), int(g.Stride())
 	traces := g.traces[:min(len(g.traces), first+mostHits)]
 	for i := first; uint(i) < uint(len(traces)); i++ {
@@ -87,7 +87,7 @@ func (g *gauge) findHits(first int) (count int) {
 }
 
 // measureHits pairs the hits with all their sites. It measures only as much as makes room in the lists.
-func (g *gauge) measureHits(hits int) {
+func (g *obstacleSampler) measureHits(hits int) {
 	for hits > 0 {
 		listed := 0
 		for hits > 0 && listed+hits <= mostListed {
@@ -105,7 +105,7 @@ func (g *gauge) measureHits(hits int) {
 }
 
 // listRound takes one cell from each hit and lists its latest site. It returns how many hits have cells left.
-func (g *gauge) listRound(hits, listed int) (left int) {
+func (g *obstacleSampler) listRound(hits, listed int) (left int) {
 	heads, round := g.heads, g.listed[listed:][:hits]
 	for i := range round {
 		h := g.hits[i&(mostHits-1)]
@@ -119,7 +119,7 @@ func (g *gauge) listRound(hits, listed int) (left int) {
 }
 
 // sortByHeight adds the pairs to the bodies and the feet that they may meet, and lists the cells' next sites instead.
-func (g *gauge) sortByHeight(listed int) (left int) {
+func (g *obstacleSampler) sortByHeight(listed int) (left int) {
 	if !g.underfoot {
 		g.inBodies += g.sift(g.listed[:listed], g.bodySieves, g.bodies[g.inBodies:])
 	}
@@ -136,7 +136,7 @@ func (g *gauge) sortByHeight(listed int) (left int) {
 }
 
 // sift copies the pairs whose traces meet their sites' sieves, and counts them.
-func (g *gauge) sift(pairs []pair, sieves []sieve, into []pair) (count int) {
+func (g *obstacleSampler) sift(pairs []pair, sieves []sieve, into []pair) (count int) {
 	traces := g.traces
 	for _, p := range pairs {
 		into[count] = p
@@ -146,14 +146,14 @@ func (g *gauge) sift(pairs []pair, sieves []sieve, into []pair) (count int) {
 }
 
 // ask writes a probe down. A literal would be put together on the stack, and stall when it is copied.
-func (g *gauge) ask(place int, p pair, trace *trace, site *site, heights interval) {
+func (g *obstacleSampler) ask(place int, p pair, trace *trace, site *obstacleCell, heights interval) {
 	probe := &g.probes.Asked[place&(batch-1)]
 	probe.Triangle, probe.Column, probe.Row, probe.Low, probe.High = trace.triangle, site.x, site.z, heights.low, heights.high
 	g.probed[place&(batch-1)] = p.site()
 }
 
 // measureBodies empties their list. It passes over the sites that are blocked all over by now.
-func (g *gauge) measureBodies() {
+func (g *obstacleSampler) measureBodies() {
 	sites, traces, bends := g.sites, g.traces, g.role == kernel.Walked && g.farthestBend != 0
 	for next := 0; next < g.inBodies; {
 		count := 0
@@ -178,7 +178,7 @@ func (g *gauge) measureBodies() {
 }
 
 // measureFeet empties their list. It looks for no support where some is known, or where something blocks.
-func (g *gauge) measureFeet() {
+func (g *obstacleSampler) measureFeet() {
 	sites, traces, bends := g.sites, g.traces, g.role == kernel.Walked && g.farthestBend != 0
 	walked := -mask(oneIf(g.role == kernel.Walked))
 	for next := 0; next < g.atFeet; {

@@ -7,7 +7,7 @@ import (
 
 // HeightAt walks the links from a node to the one nearest to a point, which keeps to the same storey, and returns the
 // ground's height there and that node.
-func (l *lattice) HeightAt(anchor, x, z int32) (y, nearest int32) {
+func (l *floorGraph) HeightAt(anchor, x, z int32) (y, nearest int32) {
 	cellX, cellZ := (x+l.Offset)>>geom.VoxelShift, (z+l.Offset)>>geom.VoxelShift
 	at := l.places[anchor]
 	dx, dz := cellX-int32(at.x), cellZ-int32(at.z)
@@ -26,12 +26,12 @@ func (l *lattice) HeightAt(anchor, x, z int32) (y, nearest int32) {
 }
 
 // stepBy follows the link that an offset points along, unless that is zero.
-func (l *lattice) stepBy(n, offset int32, positive geom.Side) int32 {
+func (l *floorGraph) stepBy(n, offset int32, positive geom.Side) int32 {
 	return n ^ (n^l.link(n, towards(offset, positive)))&((offset|-offset)>>31)
 }
 
 // walk follows links towards a cell for as long as they lead nearer.
-func (l *lattice) walk(n, cellX, cellZ int32) int32 {
+func (l *floorGraph) walk(n, cellX, cellZ int32) int32 {
 	for {
 		dx, dz := cellX-int32(l.places[n].x), cellZ-int32(l.places[n].z)
 		alongX, alongZ := l.link(n, towards(dx, geom.PlusX)), l.link(n, towards(dz, geom.PlusZ))
@@ -50,7 +50,7 @@ func (l *lattice) walk(n, cellX, cellZ int32) int32 {
 func towards(offset int32, positive geom.Side) geom.Side { return positive&1 | geom.Side(offset>>31)&2 }
 
 // climb returns how far the ground rises from a node over one voxel: to its neighbour, unless a step is between them.
-func (l *lattice) climb(n int32, side geom.Side) int32 {
+func (l *floorGraph) climb(n int32, side geom.Side) int32 {
 	rise := l.rise(n, side)
 	if beyond := l.link(n, side); beyond != 0 {
 		if other, climb := l.rise(beyond, side), l.y(beyond)-l.y(n); kernel.Jump(climb, rise, other) <= kernel.Crease(rise, other) {
@@ -60,9 +60,9 @@ func (l *lattice) climb(n int32, side geom.Side) int32 {
 	return rise
 }
 
-// sheetGround is the ground under one sheet.
-type sheetGround struct {
-	*sheets
+// regionGround is the ground under one sheet.
+type regionGround struct {
+	*regions
 	eroder *eroder
 	sheet  int32
 	// heights has the sheet's height in each cell, or none, which is all that it has outside filled.
@@ -71,7 +71,7 @@ type sheetGround struct {
 }
 
 // set turns to a sheet. Nobody asks for the heights of a level one.
-func (g *sheetGround) set(sheet int32, level bool) {
+func (g *regionGround) set(sheet int32, level bool) {
 	g.sheet = sheet
 	if level {
 		return
@@ -99,7 +99,7 @@ func (g *sheetGround) set(sheet int32, level bool) {
 }
 
 // Locate implements polygonize.Ground by looking for the sheet's nodes in ever larger squares.
-func (g *sheetGround) Locate(x, z int32) int32 {
+func (g *regionGround) Locate(x, z int32) int32 {
 	for reach := int32(0); ; reach += geom.Voxel {
 		columns, rows := g.Between(x-reach, x+reach), g.Between(z-reach, z+reach)
 		for row := rows.First; row <= rows.Last; row++ {
@@ -114,12 +114,12 @@ func (g *sheetGround) Locate(x, z int32) int32 {
 	}
 }
 
-func (g *sheetGround) owns(n int32) bool {
+func (g *regionGround) owns(n int32) bool {
 	return g.free(n) && (g.sheetBeside(g.floors.Segment[n], geom.PlusZ) == g.sheet || g.sheetBeside(g.floors.Segment[n], geom.MinusZ) == g.sheet)
 }
 
 // Clear implements polygonize.Ground by measuring to the obstacles that erosion found.
-func (g *sheetGround) Clear(anchor, x, z, beyond int32) bool {
+func (g *regionGround) Clear(anchor, x, z, beyond int32) bool {
 	if beyond > geom.Voxel || !g.ownsSquare(anchor, x, z) {
 		return false
 	}
@@ -130,7 +130,7 @@ func (g *sheetGround) Clear(anchor, x, z, beyond int32) bool {
 
 // ownsSquare reports whether the lattice square around a point has free nodes of this sheet and of no other, so that
 // two sheets never reach into the same place.
-func (g *sheetGround) ownsSquare(anchor, x, z int32) (owns bool) {
+func (g *regionGround) ownsSquare(anchor, x, z int32) (owns bool) {
 	_, nearest := g.HeightAt(anchor, x, z)
 	at := g.position(nearest)
 	sideX, sideZ := towards(x-at.X, geom.PlusX), towards(z-at.Z, geom.PlusZ)
@@ -150,7 +150,7 @@ func (g *sheetGround) ownsSquare(anchor, x, z int32) (owns bool) {
 }
 
 // Farthest implements polygonize.Ground with the sheet's nodes.
-func (g *sheetGround) Farthest(t *[3]geom.Point, inset *[3]int32) (at geom.Point, distance int32) {
+func (g *regionGround) Farthest(t *[3]geom.Point, inset *[3]int32) (at geom.Point, distance int32) {
 	a, b, c := &t[0], &t[1], &t[2]
 	x, z := (min(a.X, b.X, c.X)+geom.Voxel-1)&^(geom.Voxel-1), (min(a.Z, b.Z, c.Z)+geom.Voxel-1)&^(geom.Voxel-1)
 	f := kernel.Facet{

@@ -5,11 +5,11 @@ import (
 	"navwatch/internal/kernel"
 )
 
-// lattice is the floor of the area: a node wherever the agent has room to stand, linked to those it can walk to.
+// floorGraph is the floor of the area: a node wherever the agent has room to stand, linked to those it can walk to.
 //
 // A node is the number of one of the floors.
-type lattice struct {
-	*area
+type floorGraph struct {
+	*paddedTile
 	floors kernel.Floors
 	// above has the next node of the same cell, or 0.
 	above []int32
@@ -28,28 +28,28 @@ type lattice struct {
 	// cramped has those without room for the agent, once that is known.
 	cramped, scratch nodeSet
 	// bounds is the volume to which the mesh is cut.
-	bounds geom.Volume
+	bounds geom.GridBox
 }
 
 // place is a node's column and row.
 type place struct{ x, z int16 }
 
-func (l *lattice) y(n int32) int32 { return l.floors.Height[n] }
+func (l *floorGraph) y(n int32) int32 { return l.floors.Height[n] }
 
-func (l *lattice) link(n int32, side geom.Side) int32 { return l.floors.Links[side&3][n] }
+func (l *floorGraph) link(n int32, side geom.Side) int32 { return l.floors.Links[side&3][n] }
 
-func (l *lattice) free(n int32) bool { return l.floors.Segment[n] != kernel.NoSegment }
+func (l *floorGraph) free(n int32) bool { return l.floors.Segment[n] != kernel.NoSegment }
 
 // rise returns how far a node's plane climbs over one voxel towards a side.
-func (l *lattice) rise(n int32, side geom.Side) int32 {
+func (l *floorGraph) rise(n int32, side geom.Side) int32 {
 	return l.floors.Rise(n, uint8(side)) * (1 - int32(side&2))
 }
 
 // cell returns that of a node.
-func (l *lattice) cell(n int32) int32 { return l.CellAt(int32(l.places[n].x), int32(l.places[n].z)) }
+func (l *floorGraph) cell(n int32) int32 { return l.CellAt(int32(l.places[n].x), int32(l.places[n].z)) }
 
 // lowestIn returns a cell's first node, or 0.
-func (l *lattice) lowestIn(cell int32) int32 {
+func (l *floorGraph) lowestIn(cell int32) int32 {
 	if l.y(cell) == kernel.NoHeight {
 		return 0
 	}
@@ -57,8 +57,8 @@ func (l *lattice) lowestIn(cell int32) int32 {
 }
 
 // build makes a node of each span that has a floor, and links the nodes.
-func (l *lattice) build(a *area, c *columns, bounds geom.Volume) {
-	l.area, l.bounds = a, bounds
+func (l *floorGraph) build(a *paddedTile, c *heightfield, bounds geom.GridBox) {
+	l.paddedTile, l.bounds = a, bounds
 	uppers := int32(len(c.stacks))
 	l.doubtful.reset(a.Cells() + a.Stride() + uppers)
 	l.floors.Find(&c.spans, a.Step, uppers, l.doubtful)
@@ -85,7 +85,7 @@ func (l *lattice) build(a *area, c *columns, bounds geom.Volume) {
 }
 
 // reset makes room for so many nodes in the planes that are not the floors'.
-func (l *lattice) reset(nodes int32) {
+func (l *floorGraph) reset(nodes int32) {
 	l.above = resized(l.above[:0], nodes)
 	clear(l.above[:l.floors.FirstUpper()])
 	l.storeyed.reset(l.Cells())
@@ -101,7 +101,7 @@ func (l *lattice) reset(nodes int32) {
 }
 
 // addStack adds the nodes of a cell that has several spans, given the first unused node, and returns the next.
-func (l *lattice) addStack(cell int32, c *columns, unused int32) int32 {
+func (l *floorGraph) addStack(cell int32, c *heightfield, unused int32) int32 {
 	for at, below := c.lowest[cell], int32(0); at != 0; at = c.stacks[at].next {
 		s, n := &c.stacks[at], cell
 		floor, doubtful := s.Floor(l.Height, l.Step)
@@ -122,7 +122,7 @@ func (l *lattice) addStack(cell int32, c *columns, unused int32) int32 {
 }
 
 // linkStacks joins the nodes of one cell with those of the next along an axis, apart from the two lowest.
-func (l *lattice) linkStacks(from, to int32, axis uint8) {
+func (l *floorGraph) linkStacks(from, to int32, axis uint8) {
 	f, a, b := &l.floors, l.lowestIn(from), l.lowestIn(to)
 	forth, back := f.Links[axis&1], f.Links[axis&1|2]
 	if forth[from] == to {

@@ -11,10 +11,10 @@ const Version = 5
 const halfVoxel = geom.Voxel / 2
 
 // Margin returns how far beyond a tile's border geometry can affect the tile, in grid units.
-func Margin(s geom.Settings) int32 { return newArea(s).Offset }
+func Margin(s geom.Settings) int32 { return newPaddedTile(s).Offset }
 
-// area is the square of cells that a tile is built in. Each cell has a column of lattice nodes at its centre.
-type area struct {
+// paddedTile is the square of cells that a tile is built in. Each cell has a column of lattice nodes at its centre.
+type paddedTile struct {
 	geom.Settings
 	kernel.Grid
 	// clearance is the distance from obstacles at which the contour is drawn.
@@ -25,8 +25,8 @@ type area struct {
 	first, last int32
 }
 
-func newArea(s geom.Settings) area {
-	a := area{Settings: s, clearance: s.Radius + subCell}
+func newPaddedTile(s geom.Settings) paddedTile {
+	a := paddedTile{Settings: s, clearance: s.Radius + subCell}
 	a.reach = (a.clearance + geom.Voxel + halfVoxel - subCell/2) / geom.Voxel
 	a.first = a.reach + 1 // the extra cell shows which links are missing in the farthest one
 	a.last = a.first + s.TileVoxels
@@ -37,4 +37,4 @@ func newArea(s geom.Settings) area {
 }
 
 // centre returns the coordinate of a cell's centre from the tile's corner.
-func (a *area) centre(cell int16) int32 { return (int32(cell) - a.first) * geom.Voxel }
+func (a *paddedTile) centre(cell int16) int32 { return (int32(cell) - a.first) * geom.Voxel }

@@ -7,11 +7,11 @@ import (
 	"navwatch/internal/polygonize"
 )
 
-// tracer turns sheets into outlines and heights for the back end.
-type tracer struct {
-	*sheets
-	sheet  polygonize.Sheet
-	ground sheetGround
+// contourTracer turns sheets into outlines and heights for the back end.
+type contourTracer struct {
+	*regions
+	sheet  polygonize.Region
+	ground regionGround
 	seam   seam
 	// flanks has, for each segment, its point on the PlusX and on the MinusX border, if it reaches them.
 	flanks [][2]seamPoint
@@ -20,9 +20,9 @@ type tracer struct {
 }
 
 // start prepares for the sheets of a tile.
-func (t *tracer) start(s *sheets, e *eroder) {
-	l := s.lattice
-	t.sheets, t.ground.sheets, t.ground.eroder = s, s, e
+func (t *contourTracer) start(s *regions, e *eroder) {
+	l := s.floorGraph
+	t.regions, t.ground.regions, t.ground.eroder = s, s, e
 	t.flanks, t.traced = resized(t.flanks, int32(len(s.segments))), resized(t.traced, int32(len(s.segments)))
 	clear(t.traced)
 	for i := range s.segments {
@@ -36,10 +36,10 @@ func (t *tracer) start(s *sheets, e *eroder) {
 
 // profileFlank simplifies a stretch of the PlusX or MinusX border as a whole, since cuts that the tile beyond knows
 // nothing of may share it out among several sheets.
-func (t *tracer) profileFlank(first int32, end int) {
+func (t *contourTracer) profileFlank(first int32, end int) {
 	s := &t.seam
-	s.collect(t.lattice, first, geom.PlusZ)
-	s.simplify(t.lattice, true)
+	s.collect(t.floorGraph, first, geom.PlusZ)
+	s.simplify(t.floorGraph, true)
 	stretch := 0
 	for i := range int32(len(s.points)) {
 		if i > s.keptAt[stretch+1] {
@@ -52,7 +52,7 @@ func (t *tracer) profileFlank(first int32, end int) {
 }
 
 // trace returns a sheet's outline and its ground, which are valid until the next call.
-func (t *tracer) trace(sheet int32) (*polygonize.Sheet, polygonize.Ground) {
+func (t *contourTracer) trace(sheet int32) (*polygonize.Region, polygonize.Ground) {
 	t.sheet.Outline, t.sheet.LoopEnds = t.sheet.Outline[:0], t.sheet.LoopEnds[:0]
 	for _, i := range t.segmentsOf(sheet) {
 		for end, n := range [2]int32{t.segments[i].last, t.segments[i].first} {
@@ -71,7 +71,7 @@ func onward(side geom.Side) geom.Side { return (side + 3) & 3 }
 
 // traceLoop walks once round an outline with the ground on its left. A position is a free node and a side on which
 // the ground ends, and each step crosses one lattice square.
-func (t *tracer) traceLoop(start int32, startSide geom.Side, sheet int32) {
+func (t *contourTracer) traceLoop(start int32, startSide geom.Side, sheet int32) {
 	loopStart := len(t.sheet.Outline)
 	for n, side := start, startSide; ; {
 		if side&1 == 0 {
@@ -97,7 +97,7 @@ func (t *tracer) traceLoop(start int32, startSide geom.Side, sheet int32) {
 	t.finishLoop(loopStart)
 }
 
-func (t *tracer) step(n int32, side geom.Side) (int32, geom.Side) {
+func (t *contourTracer) step(n int32, side geom.Side) (int32, geom.Side) {
 	ahead := t.link(n, onward(side))
 	if !t.free(ahead) {
 		return n, onward(side)
@@ -109,7 +109,7 @@ func (t *tracer) step(n int32, side geom.Side) (int32, geom.Side) {
 }
 
 // addEnd adds the PlusX or MinusX end of a segment. If a seam ends there, it is a corner whatever the flank needs.
-func (t *tracer) addEnd(n int32, side geom.Side, endsSeam bool) {
+func (t *contourTracer) addEnd(n int32, side geom.Side, endsSeam bool) {
 	if !t.atBorder(n, side) {
 		t.add(t.crossing(n, side), n, polygonize.Wall, isCorner)
 		return
@@ -123,9 +123,9 @@ func (t *tracer) addEnd(n int32, side geom.Side, endsSeam bool) {
 
 // followSeam adds a segment that is a cut or a border, from its end on the given side up to but not including the
 // other end, whose node it returns.
-func (t *tracer) followSeam(segment int32, from geom.Side) int32 {
+func (t *contourTracer) followSeam(segment int32, from geom.Side) int32 {
 	s, own := &t.seam, &t.segments[segment]
-	s.collect(t.lattice, own.first, geom.PlusX)
+	s.collect(t.floorGraph, own.first, geom.PlusX)
 	last := len(s.points) - 1
 	if t.atBorder(own.first, geom.MinusX) {
 		s.points[0] = t.flanks[segment][1].at
@@ -137,7 +137,7 @@ func (t *tracer) followSeam(segment int32, from geom.Side) int32 {
 	if t.sheetBeside(segment, onward(from)) == noSheet {
 		kind = polygonize.Border
 	}
-	s.simplify(t.lattice, kind == polygonize.Border)
+	s.simplify(t.floorGraph, kind == polygonize.Border)
 	if from == geom.PlusX {
 		slices.Reverse(s.nodes)
 		slices.Reverse(s.points)
@@ -149,14 +149,14 @@ func (t *tracer) followSeam(segment int32, from geom.Side) int32 {
 	return s.nodes[last]
 }
 
-func (t *tracer) add(at geom.Point, n int32, kind polygonize.EdgeKind, role seamRole) {
+func (t *contourTracer) add(at geom.Point, n int32, kind polygonize.EdgeKind, role seamRole) {
 	if role != unneeded {
-		t.sheet.Outline = append(t.sheet.Outline, polygonize.OutlinePoint{At: at, Anchor: n, Edge: kind, HeightOnly: role == givesHeight})
+		t.sheet.Outline = append(t.sheet.Outline, polygonize.ContourPoint{At: at, Anchor: n, Edge: kind, HeightOnly: role == givesHeight})
 	}
 }
 
 // finishLoop marks the edges by which the outline joins the PlusX or MinusX border, and starts the loop at a corner.
-func (t *tracer) finishLoop(start int) {
+func (t *contourTracer) finishLoop(start int) {
 	loop := t.sheet.Outline[start:]
 	for i := range loop {
 		p, next := &loop[i], &loop[(i+1)%len(loop)]
@@ -164,7 +164,7 @@ func (t *tracer) finishLoop(start int) {
 			p.Edge = polygonize.Border
 		}
 	}
-	if first := slices.IndexFunc(loop, func(p polygonize.OutlinePoint) bool { return !p.HeightOnly }); first > 0 {
+	if first := slices.IndexFunc(loop, func(p polygonize.ContourPoint) bool { return !p.HeightOnly }); first > 0 {
 		slices.Reverse(loop[:first])
 		slices.Reverse(loop[first:])
 		slices.Reverse(loop)
@@ -173,7 +173,7 @@ func (t *tracer) finishLoop(start int) {
 }
 
 // isLevel reports whether all of a sheet is within the height tolerance.
-func (t *tracer) isLevel(sheet int32) bool {
+func (t *contourTracer) isLevel(sheet int32) bool {
 	heights := nowhere
 	for i := range t.sheet.Outline {
 		heights = heights.with(t.sheet.Outline[i].At.Y)

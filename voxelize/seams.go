@@ -35,7 +35,7 @@ type seam struct {
 
 // collect follows free nodes from the first towards PlusX or PlusZ, and adds the contour's crossing at each end that
 // is not on the tile's border. A crossing has the node beside it in nodes.
-func (s *seam) collect(l *lattice, first int32, side geom.Side) {
+func (s *seam) collect(l *floorGraph, first int32, side geom.Side) {
 	s.nodes, s.points = s.nodes[:0], s.points[:0]
 	if !l.atBorder(first, side.Opposite()) {
 		s.nodes, s.points = append(s.nodes, first), append(s.points, l.crossing(first, side.Opposite()))
@@ -50,7 +50,7 @@ func (s *seam) collect(l *lattice, first int32, side geom.Side) {
 }
 
 // simplify gives each point its role, and moves the unneeded ones onto the line through the others.
-func (s *seam) simplify(l *lattice, onBorder bool) {
+func (s *seam) simplify(l *floorGraph, onBorder bool) {
 	end := int32(len(s.points) - 1)
 	s.roles = resized(s.roles, end+1)
 	clear(s.roles)
@@ -69,7 +69,7 @@ func (s *seam) simplify(l *lattice, onBorder bool) {
 
 // cornerTolerance is how far a polygon's edge on the border may be from the ground. Detour sees only those edges, and
 // links two that come within twice the step: they must stay that near their own twin, and clear of any other storey.
-func (s *seam) cornerTolerance(l *lattice) int32 {
+func (s *seam) cornerTolerance(l *floorGraph) int32 {
 	step := max(l.Step, l.HeightTolerance)
 	for _, i := range s.nodes {
 		if l.above[l.cell(i)] != 0 {

@@ -7,13 +7,13 @@ import (
 	"navwatch/internal/kernel"
 )
 
-// sheets divides the free ground into parts that do not overlap themselves in plan.
+// regions divides the free ground into parts that do not overlap themselves in plan.
 //
 // A segment is a line of free nodes along X, from wall to wall. A ribbon is the connected ground between two rows of
 // the lattice, so each segment has one ribbon on either side. Sheets are made of whole ribbons, which makes every cut
 // between sheets one straight segment.
-type sheets struct {
-	*lattice
+type regions struct {
+	*floorGraph
 	segments []segment
 	// ribbons[2s] is on the MinusZ side of segment s, and ribbons[2s+1] on its PlusZ side. Entries that are the same
 	// ribbon form a tree, whose root holds its data.
@@ -51,9 +51,9 @@ type ribbon struct {
 
 const noSheet = -1
 
-func (s *sheets) count() int32 { return int32(len(s.ends)) }
+func (s *regions) count() int32 { return int32(len(s.ends)) }
 
-func (s *sheets) segmentsOf(sheet int32) []int32 {
+func (s *regions) segmentsOf(sheet int32) []int32 {
 	if sheet == 0 {
 		return s.members[:s.ends[0]]
 	}
@@ -61,7 +61,7 @@ func (s *sheets) segmentsOf(sheet int32) []int32 {
 }
 
 // sheetBeside returns the sheet on the PlusZ or MinusZ side of a segment, or noSheet if that is outside the tile.
-func (s *sheets) sheetBeside(segment int32, side geom.Side) int32 {
+func (s *regions) sheetBeside(segment int32, side geom.Side) int32 {
 	entry := 2 * segment
 	if side == geom.PlusZ {
 		entry++
@@ -70,7 +70,7 @@ func (s *sheets) sheetBeside(segment int32, side geom.Side) int32 {
 }
 
 // mostOpenNode returns a node of the sheet, under the open sky if its first or last one is.
-func (s *sheets) mostOpenNode(sheet int32) int32 {
+func (s *regions) mostOpenNode(sheet int32) int32 {
 	members := s.segmentsOf(sheet)
 	if last := s.segments[members[len(members)-1]].last; s.floors.Ceiling[last] == kernel.OpenSky {
 		return last
@@ -78,8 +78,8 @@ func (s *sheets) mostOpenNode(sheet int32) int32 {
 	return s.segments[members[0]].first
 }
 
-func (s *sheets) partition(l *lattice) {
-	s.lattice = l
+func (s *regions) partition(l *floorGraph) {
+	s.floorGraph = l
 	s.findSegments()
 	s.measureRibbons()
 	s.claims = resized(s.claims, 2*l.Width)
@@ -93,10 +93,10 @@ func (s *sheets) partition(l *lattice) {
 }
 
 // rank orders ribbons by height. Its low half is the ribbon.
-func (s *sheets) rank(root int32) int64 { return int64(s.ribbons[root].lowest)<<32 | int64(root) }
+func (s *regions) rank(root int32) int64 { return int64(s.ribbons[root].lowest)<<32 | int64(root) }
 
 // findSegments gives a segment to each free node: one in the tile and the bounds with room for the agent.
-func (s *sheets) findSegments() {
+func (s *regions) findSegments() {
 	s.segments, s.ribbons = s.segments[:0], s.ribbons[:0]
 	firstX, lastX := s.cellsWithin(s.bounds.Min.X, s.bounds.Max.X)
 	firstRow, lastRow := s.cellsWithin(s.bounds.Min.Z, s.bounds.Max.Z)
@@ -118,13 +118,13 @@ func (s *sheets) findSegments() {
 	}
 }
 
-func (l *lattice) fits(n int32) bool {
+func (l *floorGraph) fits(n int32) bool {
 	return l.floors.Room[n] >= roomFor(l.clearance) && l.y(n) >= l.bounds.Min.Y && l.y(n) <= l.bounds.Max.Y
 }
 
 // addSegment follows free nodes from the first, for so many at most, and joins the ribbons behind them. It
 // returns how many cells' lowest nodes are sure to be taken.
-func (s *sheets) addSegment(first, most int32) (taken int32) {
+func (s *regions) addSegment(first, most int32) (taken int32) {
 	added := int32(len(s.segments))
 	for entry := 2 * added; entry < 2*added+2; entry++ {
 		s.ribbons = append(s.ribbons, ribbon{})
@@ -147,7 +147,7 @@ func (s *sheets) addSegment(first, most int32) (taken int32) {
 }
 
 // measureRibbons gathers each ribbon's data at its root, and lists those in the tile as seeds.
-func (s *sheets) measureRibbons() {
+func (s *regions) measureRibbons() {
 	s.seeds = s.seeds[:0]
 	for entry := range int32(len(s.ribbons)) {
 		own, root := &s.segments[entry/2], s.root(entry)
@@ -162,18 +162,20 @@ func (s *sheets) measureRibbons() {
 }
 
 // links returns the lattice links that a segment lies on, named by their low ends.
-func (s *sheets) links(own *segment) interval {
+func (s *regions) links(own *segment) interval {
 	return interval{int32(s.places[own.first].x) - 1, int32(s.places[own.last].x)}
 }
 
 // line numbers a segment's row, such that the gaps on either side are one less and one more.
-func (s *sheets) line(segment int32) int32 { return 2 * int32(s.places[s.segments[segment].first].z) }
+func (s *regions) line(segment int32) int32 { return 2 * int32(s.places[s.segments[segment].first].z) }
 
-func (s *sheets) gap(entry int32) int32 { return s.line(entry/2) + entry%2*2 - 1 }
+func (s *regions) gap(entry int32) int32 { return s.line(entry/2) + entry%2*2 - 1 }
 
-func (s *sheets) inTile(entry int32) bool { return s.gap(entry) > 2*s.first && s.gap(entry) < 2*s.last }
+func (s *regions) inTile(entry int32) bool {
+	return s.gap(entry) > 2*s.first && s.gap(entry) < 2*s.last
+}
 
-func (s *sheets) root(entry int32) int32 {
+func (s *regions) root(entry int32) int32 {
 	for s.ribbons[entry].parent != entry {
 		s.ribbons[entry].parent = s.ribbons[s.ribbons[entry].parent].parent
 		entry = s.ribbons[entry].parent
@@ -181,7 +183,7 @@ func (s *sheets) root(entry int32) int32 {
 	return entry
 }
 
-func (s *sheets) unite(a, b int32) {
+func (s *regions) unite(a, b int32) {
 	if a, b = s.root(a), s.root(b); a != b {
 		s.ribbons[max(a, b)].parent = min(a, b)
 		s.ribbons[a].sibling, s.ribbons[b].sibling = s.ribbons[b].sibling, s.ribbons[a].sibling
@@ -190,7 +192,7 @@ func (s *sheets) unite(a, b int32) {
 
 // grow makes a sheet by flooding from a ribbon, lowest first, so that a storey is whole before the flood climbs the
 // stairs and the cut falls across them.
-func (s *sheets) grow(seed int64) {
+func (s *regions) grow(seed int64) {
 	for i := range s.claims {
 		s.claims[i] = s.claims[i][:0]
 	}
@@ -206,7 +208,7 @@ func (s *sheets) grow(seed int64) {
 }
 
 // overlaps reports whether a ribbon would share a lattice square or link with other ground of the sheet.
-func (s *sheets) overlaps(root, sheet int32) bool {
+func (s *regions) overlaps(root, sheet int32) bool {
 	if slices.ContainsFunc(s.claims[s.gap(root)], s.ribbons[root].squares.meets) {
 		return true
 	}
@@ -220,7 +222,7 @@ func (s *sheets) overlaps(root, sheet int32) bool {
 	}
 }
 
-func (s *sheets) claim(root, sheet int32) {
+func (s *regions) claim(root, sheet int32) {
 	s.ribbons[root].sheet = sheet
 	s.claims[s.gap(root)] = append(s.claims[s.gap(root)], s.ribbons[root].squares)
 	for entry := root; ; {
@@ -236,7 +238,7 @@ func (s *sheets) claim(root, sheet int32) {
 	}
 }
 
-func (s *sheets) offer(root, sheet int32) {
+func (s *regions) offer(root, sheet int32) {
 	if r := &s.ribbons[root]; r.sheet == noSheet && r.offered != sheet+1 && s.inTile(root) {
 		r.offered = sheet + 1
 		at, _ := slices.BinarySearch(s.waiting, -s.rank(root))

@@ -5,8 +5,8 @@ import (
 	"navwatch/internal/kernel"
 )
 
-// site is a cell that may hold an obstacle, as seen from floor at one height.
-type site struct {
+// obstacleCell is a cell that may hold an obstacle, as seen from floor at one height.
+type obstacleCell struct {
 	x, z int16
 	cell int32
 	// foot holds the heights within a step of the floor, if that went on through the cell, and body those above them
@@ -23,10 +23,10 @@ type site struct {
 	obstacle mask
 }
 
-// siteSet collects sites, and finds them by their cells.
-type siteSet struct {
-	*area
-	sites []site
+// obstacleCells collects sites, and finds them by their cells.
+type obstacleCells struct {
+	*paddedTile
+	sites []obstacleCell
 	// The little of each site that is needed to pass it by is kept apart, so that it stays in the cache. The sieves have
 	// all the heights at which a triangle can matter, and nexts another site of the same cell, counting from 1.
 	footSieves, bodySieves []sieve
@@ -42,12 +42,12 @@ type siteSet struct {
 	farthestBend int32
 }
 
-func (s *siteSet) reset(a *area, underfoot bool) {
+func (s *obstacleCells) reset(a *paddedTile, underfoot bool) {
 	for i := range s.sites { // which leaves most of the plane out of the cache
 		s.heads[s.sites[i].cell] = 0
 	}
 	plenty := a.Cells() / 2
-	s.area, s.underfoot, s.sites, s.nexts = a, underfoot, resized(s.sites[:0], plenty)[:0], resized(s.nexts[:0], plenty)[:0]
+	s.paddedTile, s.underfoot, s.sites, s.nexts = a, underfoot, resized(s.sites[:0], plenty)[:0], resized(s.nexts[:0], plenty)[:0]
 	s.footSieves, s.bodySieves = resized(s.footSieves[:0], plenty)[:0], resized(s.bodySieves[:0], plenty)[:0]
 	if int32(len(s.heads)) != a.Cells() {
 		s.heads = resized(s.heads[:0], a.Cells())
@@ -62,11 +62,11 @@ func (s *siteSet) reset(a *area, underfoot bool) {
 }
 
 // window returns the index of a cell's, which may lie a block before the first column.
-func (s *siteSet) window(x, z int32) int32 { return (x+kernel.Lanes)*(s.Width+kernel.Lanes) + z }
+func (s *obstacleCells) window(x, z int32) int32 { return (x+kernel.Lanes)*(s.Width+kernel.Lanes) + z }
 
 // at returns the site of a cell for floor that has a tilt, which it adds if it is new. The floor is rounded, so
 // that nodes on one plane nearly always share a site.
-func (s *siteSet) at(x, z, floor, tilt int32) *site {
+func (s *obstacleCells) at(x, z, floor, tilt int32) *obstacleCell {
 	const rounding = 8
 	floor = (floor + rounding/2) &^ (rounding - 1)
 	riseX, riseZ := kernel.Rises(tilt)
@@ -81,7 +81,7 @@ func (s *siteSet) at(x, z, floor, tilt int32) *site {
 	for at, bit := s.window(x, z), uint8(1); bit != 0; at, bit = at-s.Width-kernel.Lanes, bit<<1 {
 		s.windows[at] |= bit
 	}
-	s.sites = append(s.sites, site{})
+	s.sites = append(s.sites, obstacleCell{})
 	added := &s.sites[len(s.sites)-1]
 	added.x, added.z, added.foot, added.body = int16(x), int16(z), foot, interval{foot.high + 1, floor + s.Height - spread}
 	s.footSieves = append(s.footSieves, interval{foot.low - s.farthestBend, foot.high + s.farthestBend}.sieve())
@@ -92,7 +92,7 @@ func (s *siteSet) at(x, z, floor, tilt int32) *site {
 }
 
 // of returns the own site of a node that has one.
-func (s *siteSet) of(l *lattice, n int32) *site {
+func (s *obstacleCells) of(l *floorGraph, n int32) *obstacleCell {
 	k := s.heads[l.cell(n)]
 	for s.sites[k-1].own != n {
 		k = s.nexts[k-1]
@@ -101,16 +101,16 @@ func (s *siteSet) of(l *lattice, n int32) *site {
 }
 
 // wideHole returns the sub-cells with no support in or around them.
-func (s *site) wideHole() mask {
+func (s *obstacleCell) wideHole() mask {
 	return ^(s.supported.grown() | rim[0] | rim[1] | rim[2] | rim[3])
 }
 
 // bendsMatter reports whether the step is too small to cover every change of slope.
-func (a *area) bendsMatter() bool { return a.Step < 7*a.Rise/4 }
+func (a *paddedTile) bendsMatter() bool { return a.Step < 7*a.Rise/4 }
 
 // bend returns how much more than a step walkable ground can be from a site's floor by a change of slope alone. The
 // floor is carried on from a node up to a voxel and a half away.
-func (s *siteSet) bend(site *site, t *geom.Triangle) int32 {
+func (s *obstacleCells) bend(site *obstacleCell, t *geom.Triangle) int32 {
 	x, y, z := geom.Normal(&t.V[0], &t.V[1], &t.V[2])
 	rise := min(float64(abs(x)+abs(z))*geom.Voxel/max(float64(abs(y)), 1), float64(2*s.Rise))
 	floorRise := site.foot.high - site.foot.low - 2*s.Step
@@ -118,7 +118,7 @@ func (s *siteSet) bend(site *site, t *geom.Triangle) int32 {
 }
 
 // within reports whether an obstacle on the storey at height y is nearer to a point than the radius.
-func (s *siteSet) within(x, y, z, radius int32) bool {
+func (s *obstacleCells) within(x, y, z, radius int32) bool {
 	if len(s.sites) == 0 {
 		return false
 	}

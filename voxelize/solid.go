@@ -10,7 +10,7 @@ import (
 
 // findEnclosed keeps every sheet that a cut joins to an open one. Their rays can disagree for an agent whose step is nearly
 // its height, and a cut must have both its sides.
-func (b *Builder) findEnclosed(job *geom.Job) {
+func (b *Builder) findEnclosed(job *geom.Input) {
 	s := &b.sheets
 	b.enclosed = resized(b.enclosed[:0], s.count())
 	for sheet := range s.count() {
@@ -30,7 +30,7 @@ func (b *Builder) findEnclosed(job *geom.Job) {
 // encloses reports whether a node is inside a solid.
 //
 // Linked nodes share headroom that no face passes through, so one node answers for all the floor connected to it.
-func (b *Builder) encloses(n int32, job *geom.Job) bool {
+func (b *Builder) encloses(n int32, job *geom.Input) bool {
 	l := &b.lattice
 	ceiling, at := l.floors.Ceiling[n], l.position(n)
 	if ceiling == kernel.OpenSky {
@@ -49,8 +49,8 @@ func (b *Builder) encloses(n int32, job *geom.Job) bool {
 			if !trace.touches(cell.x, cell.z) || trace.heights.interval().high < ceiling {
 				continue
 			}
-			if t := &job.Triangles[trace.triangle]; t.Markup&geom.Closed != 0 {
-				if sign, height := solid.Crossing(t, at); height > float64(at.Y) {
+			if t := &job.Triangles[trace.triangle]; t.Flags&geom.Closed != 0 {
+				if sign, height := csg.Crossing(t, at); height > float64(at.Y) {
 					depth += sign
 				}
 			}

@@ -9,7 +9,7 @@ import (
 )
 
 // describeAnswer puts an answer into words.
-func describeAnswer(request query.Request, answer query.Answer) string {
+func describeAnswer(request api.Request, answer api.Answer) string {
 	remedy := "; move it, or look further with --extents"
 	if len(request.Avoid) > 0 {
 		remedy = "; move it, look further with --extents, or avoid less"
@@ -19,11 +19,11 @@ func describeAnswer(request query.Request, answer query.Answer) string {
 		return "no navmesh near the start " + formatPoint(request.From) + remedy
 	case answer.Status == navmesh.NoEnd:
 		return "no navmesh near the goal " + formatPoint(request.To) + remedy
-	case request.Op == query.OpPath:
+	case request.Op == api.OpPath:
 		return describePath(answer)
-	case request.Op == query.OpRaycast:
+	case request.Op == api.OpRaycast:
 		return describeRay(answer)
-	case request.Op == query.OpTiles:
+	case request.Op == api.OpTiles:
 		return describeTiles(answer.Tiles)
 	case answer.Tile != nil:
 		return describeTile(answer.Tile)
@@ -35,11 +35,11 @@ func describeAnswer(request query.Request, answer query.Answer) string {
 		return strings.Join(lines, "\n")
 	case answer.Point != nil:
 		return formatPoint(*answer.Point) + " on " + answer.Area
-	case request.Op == query.OpNearest:
+	case request.Op == api.OpNearest:
 		return "no navmesh near the point " + formatPoint(request.At) + remedy
-	case request.Op == query.OpGround:
+	case request.Op == api.OpGround:
 		return "no navmesh above or below " + formatPoint(request.At)
-	case request.Op == query.OpTile:
+	case request.Op == api.OpTile:
 		return "no tile at " + formatPoint(request.At) + ": the level has no geometry there"
 	case request.Near != nil:
 		return "no navmesh within " + formatNumber(*request.Radius) + " of " + formatPoint(*request.Near)
@@ -49,7 +49,7 @@ func describeAnswer(request query.Request, answer query.Answer) string {
 	return "the navmesh is empty"
 }
 
-func describePath(answer query.Answer) string {
+func describePath(answer api.Answer) string {
 	text := fmt.Sprintf("%s path, length %s", answer.Status, formatNumber(*answer.Length))
 	if *answer.Cost != *answer.Length {
 		text += ", cost " + formatNumber(*answer.Cost)
@@ -67,7 +67,7 @@ func describePath(answer query.Answer) string {
 	return strings.Join(lines, "\n  ")
 }
 
-func describeRay(answer query.Answer) string {
+func describeRay(answer api.Answer) string {
 	switch {
 	case answer.Status == navmesh.Clear:
 		return "clear to " + formatPoint(*answer.Point)
@@ -79,7 +79,7 @@ func describeRay(answer query.Answer) string {
 
 func formatTile(t [2]int) string { return fmt.Sprintf("%d,%d", t[0], t[1]) }
 
-func describeTiles(tiles []query.TileInfo) string {
+func describeTiles(tiles []api.TileInfo) string {
 	lines := []string{counted(len(tiles), "tile")}
 	for _, t := range tiles {
 		lines = append(lines, fmt.Sprintf("%-9s %13s  %s to %s", formatTile(t.Tile), counted(t.Polygons, "polygon"), formatPoint(t.Bounds[0]), formatPoint(t.Bounds[1])))
@@ -87,7 +87,7 @@ func describeTiles(tiles []query.TileInfo) string {
 	return strings.Join(lines, "\n  ")
 }
 
-func describeTile(t *query.Tile) string {
+func describeTile(t *api.Tile) string {
 	bounds, neighbours := "none", []string{"none"}
 	if t.Bounds != nil {
 		bounds = formatPoint(t.Bounds[0]) + " to " + formatPoint(t.Bounds[1])

@@ -96,7 +96,7 @@ func (a *app) namesAtHand(cmd *cobra.Command, stores []string) (n names) {
 		stores = []string{flag.Value.String()}
 	}
 	for _, path := range stores {
-		_ = tiledb.Read(cmd.Context(), path, func(r *tiledb.Reader) error {
+		_ = store.Read(cmd.Context(), path, func(r *store.Reader) error {
 			g, err := r.Generation()
 			if err != nil {
 				return err

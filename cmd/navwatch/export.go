@@ -42,8 +42,8 @@ func (*boundsFlag) String() string { return "" }
 
 func (f *boundsFlag) Set(text string) error {
 	numbers := strings.Split(text, ",")
-	low, lowOK := query.ParsePoint(strings.Join(numbers[:len(numbers)/2], ","))
-	high, highOK := query.ParsePoint(strings.Join(numbers[len(numbers)/2:], ","))
+	low, lowOK := api.ParsePoint(strings.Join(numbers[:len(numbers)/2], ","))
+	high, highOK := api.ParsePoint(strings.Join(numbers[len(numbers)/2:], ","))
 	if size := geom.Vec(high).Sub(low); !lowOK || !highOK || slices.Min(size[:]) <= 0 {
 		return errors.New("write the least corner and then the greatest, as six numbers such as -20,-5,-20,20,10,20")
 	}
@@ -198,7 +198,7 @@ func (a *app) exportNavmesh(ctx context.Context, f exportFlags) error {
 	if f.format == export.Store {
 		return a.exportStore(ctx, f, s.Path())
 	}
-	world, err := tiledb.ReadWorld(s.Path(), f.agent)
+	world, err := store.ReadWorld(s.Path(), f.agent)
 	if err != nil {
 		return err
 	}

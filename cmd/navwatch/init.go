@@ -22,7 +22,7 @@ and says what it assumed. With no level, write a small example level too.
 Nothing is ever overwritten.`,
 		Example: "  navwatch init\n  navwatch init town.obj props.obj\n  navwatch init \"levels/**/*.obj\"",
 		RunE: func(cmd *cobra.Command, levels []string) error {
-			project, err := starter.Create(cmd.Context(), cmp.Or(a.manifestPath, manifest.FileName), levels)
+			project, err := initproject.Create(cmd.Context(), cmp.Or(a.manifestPath, manifest.FileName), levels)
 			if err != nil {
 				return err
 			}
@@ -35,7 +35,7 @@ Nothing is ever overwritten.`,
 	}
 }
 
-func nextSteps(project *starter.Project, isExample bool) string {
+func nextSteps(project *initproject.Project, isExample bool) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Wrote %s.\n", printable(strings.Join(project.Created, " and ")))
 	if !isExample {

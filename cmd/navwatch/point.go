@@ -24,7 +24,7 @@ func (pointFlag) Type() string { return "x,y,z" }
 func (pointFlag) String() string { return "" }
 
 func (f pointFlag) Set(text string) error {
-	p, ok := query.ParsePoint(text)
+	p, ok := api.ParsePoint(text)
 	if !ok {
 		return errors.New("write three numbers with commas between, such as -3,0,4.5")
 	}

@@ -34,7 +34,7 @@ func TestPromisedGoAPI(t *testing.T) {
 			}
 		}
 	}
-	promise.Hold(t, promises+"go.txt", lines)
+	apirecord.Hold(t, promises+"go.txt", lines)
 }
 
 // declared returns a line for each thing that a caller can depend on.

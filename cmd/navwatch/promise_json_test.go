@@ -105,7 +105,7 @@ func TestPromisedJSON(t *testing.T) {
 		event, _ := json.Marshal(farm.Event{Kind: farm.Built, Job: "1", Tiles: 1, Seconds: 1, Code: "a", Message: "b"})
 		s.add("worker", event)
 	})
-	promise.Hold(t, promises+"json.txt", s.lines)
+	apirecord.Hold(t, promises+"json.txt", s.lines)
 }
 
 func (s *shapes) addCommands(level string) {

@@ -57,7 +57,7 @@ func TestPromisedCommandsAndFlags(t *testing.T) {
 		}
 	}
 	visit(new(app).rootFor(nil))
-	promise.Hold(t, promises+"flags.txt", lines)
+	apirecord.Hold(t, promises+"flags.txt", lines)
 }
 
 func TestPromisedCodes(t *testing.T) {
@@ -76,7 +76,7 @@ func TestPromisedCodes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	promise.Hold(t, promises+"codes.txt", codes)
+	apirecord.Hold(t, promises+"codes.txt", codes)
 }
 
 // Each folder holds a store of one format, its compact export, and the answers that both gave when they were written.

@@ -16,7 +16,7 @@ import (
 // question is a query's command, and the request that its flags fill in.
 type question struct {
 	*cobra.Command
-	query.Request
+	api.Request
 }
 
 func (a *app) queryCommand() *cobra.Command {
@@ -213,7 +213,7 @@ A batch that stays open answers from the latest build.`,
 			if err != nil {
 				return err
 			}
-			service, err := query.NewService(s, flags.agent)
+			service, err := api.NewService(s, flags.agent)
 			if err != nil {
 				return err
 			}
@@ -225,13 +225,13 @@ A batch that stays open answers from the latest build.`,
 }
 
 // ask answers one request and prints the answer.
-func (a *app) ask(flags navmeshFlags, request query.Request) error {
+func (a *app) ask(flags navmeshFlags, request api.Request) error {
 	s, _, err := a.openStore(flags)
 	if err != nil {
 		return err
 	}
 	request.Agent = flags.agent
-	answer, err := query.Once(s, request)
+	answer, err := api.Once(s, request)
 	switch {
 	case err != nil:
 		return err

@@ -15,7 +15,7 @@ func resave(ts *testscript.TestScript, negated bool, args []string) {
 		ts.Fatalf("usage: resave FORM FILE...")
 	}
 	for _, name := range args[1:] {
-		text, known := readtest.Savings(ts.ReadFile(name))[args[0]]
+		text, known := testformat.Savings(ts.ReadFile(name))[args[0]]
 		if !known {
 			ts.Fatalf("unknown form %q", args[0])
 		}

@@ -85,7 +85,7 @@ level, and runs no hook or converter.
 			if cmd.Flags().Changed("expiry") && expiry < time.Hour {
 				return usageError(cmd, "--expiry is %v, but must be 1h or more", expiry)
 			}
-			f, err := farm.Dial(cmd.Context(), url, farm.StatedLimits)
+			f, err := farm.Dial(cmd.Context(), url, farm.DefaultTimeouts)
 			if err != nil {
 				return err
 			}

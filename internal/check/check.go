@@ -113,7 +113,7 @@ type judge struct {
 
 func newJudge(ctx context.Context, s *store.Store, list *List, agent string) (*judge, error) {
 	j := &judge{list: list}
-	err := tiledb.Read(ctx, s.Path(), func(r *tiledb.Reader) error {
+	err := store.Read(ctx, s.Path(), func(r *store.Reader) error {
 		g, mesh, err := r.Mesh(agent)
 		if err != nil {
 			return err
@@ -153,12 +153,12 @@ func (o *Outcome) end(code, format string, args ...any) {
 
 // floorUnder drops a marker as [links.Ground.Floors] does for the ground that is kept: from the same grid point.
 func (j *judge) floorUnder(m *navmesh.Mesh, at [3]float64) ([3]float64, bool) {
-	point, sound := links.InUnits(j.frame.In(at), m.Resolution())
+	point, sound := offmesh.InUnits(j.frame.In(at), m.Resolution())
 	if !sound {
 		return at, false
 	}
 	at = j.frame.Out(point.Vec().Scale(m.Resolution()))
-	up, slack := m.UpAxis(), links.HeightSlack*m.Resolution()
+	up, slack := m.UpAxis(), offmesh.HeightSlack*m.Resolution()
 	for _, floor := range slices.Backward(m.Ground(at)) {
 		beside := math.Hypot(floor.Point[0]-at[0], floor.Point[3-up]-at[3-up]) > m.Resolution()/4096
 		if rise := floor.Point[up] - at[up]; !beside && rise <= j.MaxStep+slack && -rise <= j.Height+slack {

@@ -110,14 +110,14 @@ func (l *List) Encode() []byte {
 }
 
 // Stored returns the list that a generation was built with. The path is for the error.
-func Stored(r *tiledb.Reader, path string) (*List, error) {
+func Stored(r *store.Reader, path string) (*List, error) {
 	g, err := r.Generation()
 	if err != nil {
 		return nil, err
 	}
 	// A list that is lost must not pass for one that is empty.
 	l := &List{}
-	if slices.ContainsFunc(g.Meshes, func(m tiledb.Mesh) bool { return m.Checks != 0 }) && json.Unmarshal(r.Summary(tiledb.ChecksSummary), l) != nil {
+	if slices.ContainsFunc(g.Meshes, func(m store.Mesh) bool { return m.Checks != 0 }) && json.Unmarshal(r.Summary(store.ChecksSummary), l) != nil {
 		return nil, diag.New("store_damaged", `the store is damaged (its markers and routes are lost); run "navwatch build" to repair it`).In(path, 0)
 	}
 	return l, nil

@@ -41,7 +41,7 @@ func uprightFBX(in string, result *Result, failure error) error {
 	if failure != nil {
 		return failure
 	}
-	file, err := stamp.Open(in)
+	file, err := filestamp.Open(in)
 	if err != nil {
 		return err
 	}

@@ -154,7 +154,7 @@ func (c *Converter) Run(ctx context.Context, in string) (*Result, error) {
 		command[i] = files.Replace(command[i])
 	}
 	var output tail
-	err = hook.Hook{
+	err = process.Hook{
 		Title: "converter", Heading: "its [[converter]]", Command: command, Dir: c.dir, Timeout: c.timeout, Output: &output,
 	}.Run(ctx, []byte(c.script))
 	if fault, ok := errors.AsType[*diag.Diagnostic](err); ok {

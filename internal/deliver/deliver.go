@@ -108,7 +108,7 @@ func takeTurn(ctx context.Context, m *manifest.Manifest, waiting func()) (io.Clo
 }
 
 func run(ctx context.Context, m *manifest.Manifest, name string, h manifest.Hook, event []byte, output io.Writer) error {
-	err := hook.Hook{Name: name, Command: h.Command, Dir: m.Dir, Timeout: m.Hooks.Timeout, Output: output}.Run(ctx, event)
+	err := process.Hook{Name: name, Command: h.Command, Dir: m.Dir, Timeout: m.Hooks.Timeout, Output: output}.Run(ctx, event)
 	if fault, ok := errors.AsType[*diag.Diagnostic](err); ok {
 		return fault.In(m.Path, h.Line)
 	}

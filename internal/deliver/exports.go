@@ -21,7 +21,7 @@ import (
 type exporter struct {
 	manifest *manifest.Manifest
 	build    Build
-	ledger   *ledger
+	ledger   *exportState
 	// world is the navmesh last read, which the next export often wants too.
 	world *tile.World
 	// level reads the sources when an export first needs them.
@@ -215,7 +215,7 @@ func (x *exporter) writeLayer(ctx context.Context, e manifest.Export) (*export.S
 // writeNavmesh clears the record's content if the file will not match it.
 func (x *exporter) writeNavmesh(ctx context.Context, e manifest.Export, format export.Format, record *entry) (_ *export.Summary, err error) {
 	if x.world == nil || x.world.Agent.Name != e.Agent {
-		if x.world, err = tiledb.ReadWorld(x.manifest.Store, e.Agent); err != nil {
+		if x.world, err = store.ReadWorld(x.manifest.Store, e.Agent); err != nil {
 			return nil, err
 		}
 	}

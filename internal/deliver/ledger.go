@@ -17,8 +17,8 @@ import (
 	"navwatch/internal/stamp"
 )
 
-// ledger records what has been delivered.
-type ledger struct {
+// exportState records what has been delivered.
+type exportState struct {
 	// Announced is the announcement for which on_build last succeeded, or "" if it is owed a run.
 	Announced string `json:"announced"`
 	// Exports are listed by their paths from the manifest's folder, so that a project can be moved.
@@ -35,17 +35,17 @@ type entry struct {
 	Warnings []diag.Diagnostic `json:"warnings,omitempty"`
 	Hash     uint64            `json:"hash"`
 	// Stamp is zero until the file has been seen with a settled one.
-	Stamp stamp.Stamp `json:"stamp"`
+	Stamp filestamp.Stamp `json:"stamp"`
 	// Seen is for an export with a file for each tile.
 	Seen export.Seen `json:"seen,omitempty"`
 }
 
 // readLedger takes a file that is missing or damaged for an empty one.
-func readLedger(path string) *ledger {
+func readLedger(path string) *exportState {
 	data, _ := os.ReadFile(path)
-	l := &ledger{}
+	l := &exportState{}
 	if json.Unmarshal(data, l) != nil || l.Exports == nil {
-		l = &ledger{Exports: map[string]entry{}}
+		l = &exportState{Exports: map[string]entry{}}
 	}
 	l.path, l.saved = path, data
 	return l
@@ -53,7 +53,7 @@ func readLedger(path string) *ledger {
 
 // retract must come before anything that an engine can notice. Otherwise a kill and then an undo would leave the
 // engine with the undone navmesh, and the ledger saying that it has the right one.
-func (l *ledger) retract() error {
+func (l *exportState) retract() error {
 	if l.Announced == "" {
 		return nil
 	}
@@ -62,7 +62,7 @@ func (l *ledger) retract() error {
 }
 
 // save writes the ledger if it has changed.
-func (l *ledger) save() error {
+func (l *exportState) save() error {
 	data, err := json.Marshal(l)
 	if err != nil || bytes.Equal(data, l.saved) {
 		return err
@@ -89,7 +89,7 @@ func unwritable(path string, err error) error {
 // intact reports whether the file is as it was written. It reads the file only if its stamp cannot tell.
 func (e *entry) intact(path string) bool {
 	before := time.Now()
-	version, kind, err := stamp.Stat(path)
+	version, kind, err := filestamp.Stat(path)
 	if err != nil || !kind.IsRegular() {
 		return false
 	}
@@ -106,7 +106,7 @@ func (e *entry) intact(path string) bool {
 }
 
 func hashFile(path string) (uint64, error) {
-	file, err := stamp.Open(path)
+	file, err := filestamp.Open(path)
 	if err != nil {
 		return 0, err
 	}

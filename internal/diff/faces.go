@@ -30,7 +30,7 @@ func appendFaces(faces []face, w *tile.World, placed tile.Placed, within geom.Bo
 	}
 	for i := range placed.Tile.Polygons {
 		polygon := &placed.Tile.Polygons[i]
-		piece := placed.Stitch.Pieces[polygon.Piece]
+		piece := placed.Stitch.Islands[polygon.Island]
 		outline := geom.EmptyBox()
 		for _, corner := range polygon.Corners[:polygon.Count] {
 			outline = outline.With(position(corner))

@@ -36,7 +36,7 @@ func componentsBetween(w *tile.World, least, most float64) map[tile.Component]bo
 	for _, placed := range w.Tiles {
 		for i := range placed.Tile.Polygons {
 			p := &placed.Tile.Polygons[i]
-			areas[placed.Stitch.Pieces[p.Piece].Component] += float64(placed.Tile.DoubleArea(p)) / 2 * w.Grid.Unit() * w.Grid.Unit()
+			areas[placed.Stitch.Islands[p.Island].Component] += float64(placed.Tile.DoubleArea(p)) / 2 * w.Grid.Unit() * w.Grid.Unit()
 		}
 	}
 	for component, area := range areas {
@@ -49,7 +49,7 @@ func componentsBetween(w *tile.World, least, most float64) map[tile.Component]bo
 
 // each calls visit with every face of the own world, and the other's faces near it. Tiles are visited in parallel.
 func (o *overlay) each(ctx context.Context, visit func(tileNumber int, f *face, near []*face)) error {
-	return work.NewPool(ctx, 0).Each(len(o.own.Tiles), func(i int) error {
+	return parallel.NewPool(ctx, 0).Each(len(o.own.Tiles), func(i int) error {
 		faces, box := appendFaces(nil, o.own.World, o.own.Tiles[i], everywhere), geom.EmptyBox()
 		if faces = slices.DeleteFunc(faces, func(f face) bool { return f.scrap }); len(faces) == 0 {
 			return nil

@@ -18,8 +18,8 @@ type routes struct {
 func routesOf(w *tile.World) routes {
 	r := routes{map[tile.Component][]tile.Component{}, map[tile.Component]map[tile.Component]bool{}}
 	for _, placed := range w.Tiles {
-		for _, way := range placed.Stitch.Onward {
-			from := placed.Stitch.Pieces[way.Piece].Component
+		for _, way := range placed.Stitch.OneWayReach {
+			from := placed.Stitch.Islands[way.Island].Component
 			r.onward[from] = append(r.onward[from], way.To)
 		}
 	}
@@ -99,5 +99,5 @@ func (r routes) nextAmong(from tile.Component, heirs map[tile.Component]int) (fo
 }
 
 func compareComponents(a, b tile.Component) int {
-	return cmp.Or(a.Tile.Compare(b.Tile), cmp.Compare(a.Piece, b.Piece))
+	return cmp.Or(a.Tile.Compare(b.Tile), cmp.Compare(a.Island, b.Island))
 }

@@ -55,12 +55,12 @@ func Stores(ctx context.Context, oldPath, newPath, agent string, tolerance float
 type storeFile struct {
 	path       string
 	agents     []string
-	generation *tiledb.Generation
+	generation *store.Generation
 }
 
 func open(ctx context.Context, path string) (s storeFile, err error) {
 	s.path = path
-	err = tiledb.Read(ctx, path, func(r *tiledb.Reader) error {
+	err = store.Read(ctx, path, func(r *store.Reader) error {
 		g, err := r.Generation()
 		if err != nil {
 			return err
@@ -81,6 +81,6 @@ func (s storeFile) navmesh(agent string) (*Navmesh, error) {
 	if !s.has(agent) {
 		return nil, nil
 	}
-	world, err := tiledb.ReadWorld(s.path, agent)
+	world, err := store.ReadWorld(s.path, agent)
 	return &Navmesh{world, s.generation.Mesh(agent).MinIslandArea}, err
 }

@@ -54,21 +54,21 @@ func Margin(s geom.Settings) int32 { return reachOf(s) + widestBevel + 2*thicken
 
 // Builder is the scratch memory of one worker. The zero value is ready. It is not safe for concurrent use.
 type Builder struct {
-	carver   solid.Carver
-	paint    paint.Map
+	carver   csg.Clipper
+	paint    areas.Map
 	floors   floors
 	overlay  overlay
 	cells    cells
 	eroder   eroder
-	sheets   sheets
+	sheets   regions
 	ground   ground
 	polygons polygonize.Builder
 }
 
 // Build returns the job's tile, which has no polygons if there is no ground. It shares no memory with b.
-func (b *Builder) Build(job *geom.Job) (*tile.Tile, error) {
+func (b *Builder) Build(job *geom.Input) (*tile.Tile, error) {
 	job = b.carver.Apply(job, Margin(job.Settings))
-	if !slices.ContainsFunc(job.Triangles, func(t geom.Triangle) bool { return t.Markup&geom.Walkable != 0 }) {
+	if !slices.ContainsFunc(job.Triangles, func(t geom.Triangle) bool { return t.Flags&geom.Walkable != 0 }) {
 		return &tile.Tile{}, nil
 	}
 	area := newArea(job)
@@ -77,7 +77,7 @@ func (b *Builder) Build(job *geom.Job) (*tile.Tile, error) {
 		return nil, err
 	}
 	b.ground.index(&b.floors, &b.cells)
-	b.cells.dropUseless(func(at geom.Point, level level) bool {
+	b.cells.dropUseless(func(at geom.Point, level heightBand) bool {
 		at.Y = b.ground.height(at.X, at.Z, level) + (area.Step+area.Height)/2
 		return b.carver.Encloses(at.Vec())
 	})
@@ -96,7 +96,7 @@ func (b *Builder) Build(job *geom.Job) (*tile.Tile, error) {
 	})
 }
 
-func (b *Builder) findCells(a *area) error {
+func (b *Builder) findCells(a *paddedTile) error {
 	if err := b.overlay.arrange(a, &b.floors); err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func (b *Builder) findCells(a *area) error {
 	return b.cells.build(a, b.overlay.edges)
 }
 
-func limits(job *geom.Job) polygonize.Limits {
+func limits(job *geom.Input) polygonize.Limits {
 	const noise = 2
 	s := job.Settings
 	return polygonize.Limits{
@@ -116,10 +116,10 @@ func limits(job *geom.Job) polygonize.Limits {
 	}
 }
 
-// area is the square that a tile is built in, and how it is divided.
-type area struct {
+// paddedTile is the square that a tile is built in, and how it is divided.
+type paddedTile struct {
 	geom.Settings
-	bounds geom.Volume
+	bounds geom.GridBox
 	side   int32
 	// lines are where the reach of this tile or a neighbour ends, ascending. Nothing between two of them depends on what
 	// is beyond, so tiles agree on their border.
@@ -129,9 +129,9 @@ type area struct {
 	linkBands  int32
 }
 
-func newArea(job *geom.Job) *area {
-	a := &area{Settings: job.Settings, bounds: job.Bounds, side: job.Settings.TileVoxels * geom.Voxel}
-	a.lines = solid.ZoneLines(a.side, reachOf(a.Settings))
+func newArea(job *geom.Input) *paddedTile {
+	a := &paddedTile{Settings: job.Settings, bounds: job.Bounds, side: job.Settings.TileVoxels * geom.Voxel}
+	a.lines = csg.ZoneLines(a.side, reachOf(a.Settings))
 	const mostBands = 64
 	storey := max(a.Height-2*giving, 1)
 	spare := max(storey-a.Step-2*giving, storey/mostBands, 1)
@@ -140,15 +140,15 @@ func newArea(job *geom.Job) *area {
 	return a
 }
 
-// level numbers a band of height, doubled. It is odd for the part of a band that is outside the bounds.
-type level int32
+// heightBand numbers a band of height, doubled. It is odd for the part of a band that is outside the bounds.
+type heightBand int32
 
-func (l level) band() int32 { return int32(l >> 1) }
+func (l heightBand) band() int32 { return int32(l >> 1) }
 
-func (l level) outside() bool { return l&1 != 0 }
+func (l heightBand) outside() bool { return l&1 != 0 }
 
 // near reports whether floors of two levels that meet in plan are one storey.
-func (a *area) near(l, m level) bool { return abs(l.band()-m.band()) <= a.linkBands }
+func (a *paddedTile) near(l, m heightBand) bool { return abs(l.band()-m.band()) <= a.linkBands }
 
 func abs[T int32 | int64](v T) T { return max(v, -v) }
 

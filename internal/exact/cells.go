@@ -11,7 +11,7 @@ import (
 // cells is the plan, triangulated along the overlay's edges. The triangles between those make a cell, which is their
 // region in the mesh, and in which the same floors lie over every point.
 type cells struct {
-	*area
+	*paddedTile
 	mesh cdt.Mesh
 	// Cell c has the floors layers[firstLayer[c]:firstLayer[c+1]], lowest first.
 	layers     []layer
@@ -34,20 +34,20 @@ type cells struct {
 
 // layer is a floor of a cell.
 type layer struct {
-	level level
+	level heightBand
 	// useless marks one that can have no mesh.
 	useless bool
 }
 
 type winding struct {
-	level level
+	level heightBand
 	count int32
 }
 
 type node struct {
 	// edge is one of its triangle's.
 	edge  cdt.Edge
-	level level
+	level heightBand
 	// sheet is the one that it is in, or else removed or unassigned.
 	sheet int32
 	// beyond keeps the answers of across, for each side from edge on. They start as unassigned.
@@ -60,8 +60,8 @@ const (
 	unassigned = -2
 )
 
-func (c *cells) build(a *area, edges []edge) error {
-	c.area, c.edges = a, edges
+func (c *cells) build(a *paddedTile, edges []edge) error {
+	c.paddedTile, c.edges = a, edges
 	m := &c.mesh
 	m.Reset(a.side - 2*a.lines[0])
 	ends := make([][2]int32, len(edges))
@@ -168,7 +168,7 @@ func (c *cells) layersOf(e cdt.Edge) (first, end int32) {
 }
 
 // layerNear returns the highest layer over a half-edge's triangle that is of one storey with a level, or none.
-func (c *cells) layerNear(e cdt.Edge, l level) int32 {
+func (c *cells) layerNear(e cdt.Edge, l heightBand) int32 {
 	first, end := c.layersOf(e)
 	low, above := first, end
 	for low < above { // slices.BinarySearchFunc is not inlined, and floods spend much of their time here
@@ -207,7 +207,7 @@ type expanse struct {
 }
 
 // dropUseless marks the floors that lie in a solid, are too narrow for the agent, or miss the tile.
-func (c *cells) dropUseless(enclosed func(at geom.Point, l level) bool) {
+func (c *cells) dropUseless(enclosed func(at geom.Point, l heightBand) bool) {
 	m := &c.mesh
 	expanses := make([]expanse, len(c.layers))
 	for i := range expanses {

@@ -172,7 +172,7 @@ func (r *eroder) flood(w *wall, stamp int32) {
 }
 
 // spreads reports whether a wall's flood crosses an edge, from its left to a floor on its right.
-func (r *eroder) spreads(w *wall, p, q vec, beyond level) bool {
+func (r *eroder) spreads(w *wall, p, q vec, beyond heightBand) bool {
 	const beside = 2 * weldDistance
 	if edge := q.sub(p); edge.cross(w.nearest(p).sub(p)) > 0 || edge.cross(w.nearest(q).sub(p)) > 0 {
 		return w.comesWithin(p, q, max(r.radius+bulge, beside))

@@ -9,7 +9,7 @@ import (
 
 // floors finds where the agent could stand if it had no width.
 type floors struct {
-	*area
+	*paddedTile
 	pieces []piece
 	// corners holds the pieces' rings.
 	corners []geom.Point
@@ -34,7 +34,7 @@ type floors struct {
 // piece is a convex part of a floor, within one level.
 type piece struct {
 	surface
-	level level
+	level heightBand
 	// Its ring is corners[first:end].
 	first, end int32
 }
@@ -73,8 +73,8 @@ type face struct {
 	walkable, hasPlane, up bool
 }
 
-func (f *floors) find(a *area, job *geom.Job) {
-	f.area, f.pieces, f.corners = a, f.pieces[:0], f.corners[:0]
+func (f *floors) find(a *paddedTile, job *geom.Input) {
+	f.paddedTile, f.pieces, f.corners = a, f.pieces[:0], f.corners[:0]
 	for j := 1; j < len(a.lines); j++ {
 		for i := 1; i < len(a.lines); i++ {
 			f.corner = geom.Point{X: a.lines[i-1], Z: a.lines[j-1]}
@@ -90,7 +90,7 @@ func (f *floors) find(a *area, job *geom.Job) {
 }
 
 // gather finds the faces in a box.
-func (f *floors) gather(job *geom.Job, box rect) {
+func (f *floors) gather(job *geom.Input, box rect) {
 	f.faces, f.solids = f.faces[:0], f.solids[:0]
 	low, high := box.low.round(), box.high.round()
 	low.X, low.Z, high.X, high.Z = low.X+f.corner.X, low.Z+f.corner.Z, high.X+f.corner.X, high.Z+f.corner.Z
@@ -101,8 +101,8 @@ func (f *floors) gather(job *geom.Job, box rect) {
 			continue
 		}
 		own := box
-		if t.Markup.Window() != 0 {
-			w := &job.Windows[t.Markup.Window()-1]
+		if t.Flags.ClipColumn() != 0 {
+			w := &job.ClipColumns[t.Flags.ClipColumn()-1]
 			own.low = vec{max(own.low.x, float64(w.Min.X-f.corner.X)), max(own.low.z, float64(w.Min.Z-f.corner.Z))}
 			own.high = vec{min(own.high.x, float64(w.Max.X-f.corner.X)), min(own.high.z, float64(w.Max.Z-f.corner.Z))}
 		}
@@ -138,7 +138,7 @@ func (f *floors) fileFaces(box rect) {
 }
 
 func (f *floors) addFace(t *geom.Triangle, box rect) {
-	p, q, r := solid.LeastFirst(t.V[0], t.V[1], t.V[2])
+	p, q, r := csg.LeastFirst(t.V[0], t.V[1], t.V[2])
 	turn := geom.Turn(p, q, r)
 	if turn < 0 {
 		q, r = r, q
@@ -148,7 +148,7 @@ func (f *floors) addFace(t *geom.Triangle, box rect) {
 	}
 	var scratch [2][maxCorners]geom.Vec
 	ring := append(scratch[0][:0], local(p), local(q), local(r))
-	own := face{first: int32(len(f.solids)), walkable: t.Markup&geom.Walkable != 0, hasPlane: turn != 0, up: turn > 0}
+	own := face{first: int32(len(f.solids)), walkable: t.Flags&geom.Walkable != 0, hasPlane: turn != 0, up: turn > 0}
 	own.origin, own.low, own.high = planOf(f.corner), float64(min(p.Y, q.Y, r.Y)), float64(max(p.Y, q.Y, r.Y))
 	if own.hasPlane {
 		u, v, area := ring[1].Sub(ring[0]), ring[2].Sub(ring[0]), float64(abs(turn))
@@ -264,7 +264,7 @@ func (f *floors) addPieces(ring []vec) {
 	low, _ := span(ring, f.floor.height)
 	for low = min(max(low, f.floor.low), f.floor.high); ring != nil; {
 		band := math.Floor((low - base) / f.bandHeight)
-		l, top := level(band)<<1, float64((band+1)*f.bandHeight)+base
+		l, top := heightBand(band)<<1, float64((band+1)*f.bandHeight)+base
 		if floor := float64(f.bounds.Min.Y) - 0.5; low < floor {
 			l, top = l|1, min(top, floor)
 		} else if ceiling := float64(f.bounds.Max.Y) + 0.5; low < ceiling {

@@ -44,14 +44,14 @@ func (g *ground) index(f *floors, c *cells) {
 }
 
 // height returns that of the top floor over a point, on the storey of a level. In a crack it is the nearest floor's.
-func (g *ground) height(x, z int32, l level) int32 {
+func (g *ground) height(x, z int32, l heightBand) int32 {
 	at, height, found := geom.Point{X: x, Z: z}, 0.0, false
 	listed, extents := g.pieces.at(planOf(at)), g.extents
 	for _, i := range listed {
 		if box := &extents[i]; x < box.lowX || x > box.highX || z < box.lowZ || z > box.highZ {
 			continue
 		}
-		if p := &g.floors.pieces[i]; g.area.near(p.level, l) && holds(g.floors.ringOf(p), at) {
+		if p := &g.floors.pieces[i]; g.paddedTile.near(p.level, l) && holds(g.floors.ringOf(p), at) {
 			if y := p.heightAt(planOf(at)); !found || y > height {
 				height, found = y, true
 			}
@@ -63,10 +63,10 @@ func (g *ground) height(x, z int32, l level) int32 {
 	return min(max(int32(math.Floor(height+0.5)), g.bounds.Min.Y), g.bounds.Max.Y)
 }
 
-func (g *ground) nearestHeight(pieces []int32, at geom.Point, l level) float64 {
+func (g *ground) nearestHeight(pieces []int32, at geom.Point, l heightBand) float64 {
 	least, height := math.Inf(1), float64(l.band()+1)*g.bandHeight
 	for _, i := range pieces {
-		if p := &g.floors.pieces[i]; g.area.near(p.level, l) {
+		if p := &g.floors.pieces[i]; g.paddedTile.near(p.level, l) {
 			if gap, y := squaredGapTo(g.floors.ringOf(p), at), p.heightAt(planOf(at)); gap < least || gap == least && y > height {
 				least, height = gap, y
 			}
@@ -99,7 +99,7 @@ func squaredGapTo(ring []geom.Point, at geom.Point) float64 {
 }
 
 // set turns to a sheet, and reports whether it is level.
-func (g *ground) set(sheet int32, outline []polygonize.OutlinePoint) bool {
+func (g *ground) set(sheet int32, outline []polygonize.ContourPoint) bool {
 	first, _ := slices.BinarySearchFunc(g.samples, sheet, func(s sample, sheet int32) int { return cmp.Compare(s.sheet, sheet) })
 	end, _ := slices.BinarySearchFunc(g.samples, sheet+1, func(s sample, sheet int32) int { return cmp.Compare(s.sheet, sheet) })
 	own, box := g.samples[first:end], geom.Nowhere

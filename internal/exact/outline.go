@@ -7,13 +7,13 @@ import (
 	"navwatch/internal/polygonize"
 )
 
-// tracer turns sheets into outlines for the back end.
-type tracer struct {
-	*sheets
+// contourTracer turns sheets into outlines for the back end.
+type contourTracer struct {
+	*regions
 	ground *ground
 	// profiles has that of each rim on the tile's border.
 	profiles map[rim]*profile
-	sheet    polygonize.Sheet
+	sheet    polygonize.Region
 	profiler polygonize.Profiler
 }
 
@@ -26,8 +26,8 @@ type profile struct {
 	along   func(geom.Point) int32
 }
 
-func newTracer(s *sheets, g *ground) *tracer {
-	t := &tracer{sheets: s, ground: g, profiles: map[rim]*profile{}}
+func newTracer(s *regions, g *ground) *contourTracer {
+	t := &contourTracer{regions: s, ground: g, profiles: map[rim]*profile{}}
 	var rims []rim
 	follows := map[rim]bool{}
 	for n := range int32(len(s.nodes)) {
@@ -47,7 +47,7 @@ func newTracer(s *sheets, g *ground) *tracer {
 }
 
 // alongBorder returns the rim that goes straight on from one on the border, in any sheet, or else none.
-func (t *tracer) alongBorder(r rim) (rim, bool) {
+func (t *contourTracer) alongBorder(r rim) (rim, bool) {
 	m, first := &t.mesh, r.edge
 	for r.edge = m.Next(r.edge); t.freeAcross(r.edge, r.node) != none; {
 		r = rim{m.Next(r.edge.Twin()), t.freeAcross(r.edge, r.node)}
@@ -58,7 +58,7 @@ func (t *tracer) alongBorder(r rim) (rim, bool) {
 	return r, true
 }
 
-func (t *tracer) addProfile(first rim) {
+func (t *contourTracer) addProfile(first rim) {
 	m, p := &t.mesh, &profile{along: geom.PlusZ.Along}
 	if m.Start(first.edge).X == m.Start(first.edge.Twin()).X {
 		p.along = geom.PlusX.Along
@@ -96,7 +96,7 @@ func (t *tracer) addProfile(first rim) {
 
 // simplified returns the points of a profile. Rounding may put an end a unit or two from where the tile beyond has it,
 // so the ends have no say in which samples are kept.
-func (t *tracer) simplified(samples []geom.Point) []geom.Point {
+func (t *contourTracer) simplified(samples []geom.Point) []geom.Point {
 	const rounding = 1
 	kept := func(points []geom.Point, tolerance int32) []geom.Point {
 		fewer := []geom.Point{points[0]}
@@ -121,7 +121,7 @@ func (p *profile) heightAt(at geom.Point) int32 {
 }
 
 // trace returns a sheet's outline, which is valid until the next call, and turns the ground to that sheet.
-func (t *tracer) trace(sheet int32) *polygonize.Sheet {
+func (t *contourTracer) trace(sheet int32) *polygonize.Region {
 	t.sheet.Outline, t.sheet.LoopEnds = t.sheet.Outline[:0], t.sheet.LoopEnds[:0]
 	seen := map[rim]bool{}
 	var loop []rim
@@ -141,7 +141,7 @@ func (t *tracer) trace(sheet int32) *polygonize.Sheet {
 	return &t.sheet
 }
 
-func (t *tracer) addLoop(loop []rim) {
+func (t *contourTracer) addLoop(loop []rim) {
 	goesOn := func(i int) bool { // along the same stretch of the border
 		p := t.profiles[loop[i]]
 		return p != nil && p == t.profiles[loop[(i+len(loop)-1)%len(loop)]]
@@ -155,7 +155,7 @@ func (t *tracer) addLoop(loop []rim) {
 		if goesOn(i) {
 			continue
 		}
-		point := polygonize.OutlinePoint{At: t.mesh.Start(r.edge), Anchor: r.node}
+		point := polygonize.ContourPoint{At: t.mesh.Start(r.edge), Anchor: r.node}
 		point.At.Y = t.cornerHeight(r)
 		p := t.profiles[r]
 		if p != nil {
@@ -172,7 +172,7 @@ func (t *tracer) addLoop(loop []rim) {
 }
 
 // addBorder adds the profile's points that are inside the run of rims with which a part of a loop starts.
-func (t *tracer) addBorder(p *profile, rims []rim, goesOn func(int) bool, offset int) {
+func (t *contourTracer) addBorder(p *profile, rims []rim, goesOn func(int) bool, offset int) {
 	count := 1
 	for count < len(rims) && goesOn(offset+count) {
 		count++
@@ -189,7 +189,7 @@ func (t *tracer) addBorder(p *profile, rims []rim, goesOn func(int) bool, offset
 		for abs(p.along(t.mesh.Start(rims[0].edge.Twin()))-from) < abs(at-from) {
 			rims = rims[1:]
 		}
-		t.sheet.Outline = append(t.sheet.Outline, polygonize.OutlinePoint{
+		t.sheet.Outline = append(t.sheet.Outline, polygonize.ContourPoint{
 			At: p.points[k], Anchor: rims[0].node, Edge: polygonize.Border, HeightOnly: !slices.Contains(p.corners, k),
 		})
 	}
@@ -197,7 +197,7 @@ func (t *tracer) addBorder(p *profile, rims []rim, goesOn func(int) bool, offset
 
 // cornerHeight returns that at a rim's start, which must be the same for every sheet there. On the border it is the
 // profile's.
-func (t *tracer) cornerHeight(r rim) int32 {
+func (t *contourTracer) cornerHeight(r rim) int32 {
 	m, at, highest := &t.mesh, t.mesh.Start(r.edge), t.nodes[r.node].level
 	for _, clockwise := range [2]bool{true, false} {
 		for s := r; ; {

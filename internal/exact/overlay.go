@@ -33,22 +33,22 @@ func (s spot) vec() vec { return planOf(s.point()) }
 type edge struct {
 	// from is less than to.
 	from, to spot
-	level    level
+	level    heightBand
 	weight   int32
 }
 
 // ruled is the level of the lines that only divide the plan: the tile's borders, and the bounds.
-const ruled level = math.MinInt32
+const ruled heightBand = math.MinInt32
 
 // vertex is a spot on one level.
 type vertex struct {
 	spot  spot
-	level level
+	level heightBand
 }
 
 // overlay turns the pieces' outlines into edges that meet only at their ends.
 type overlay struct {
-	*area
+	*paddedTile
 	edges, next []edge
 	vertices    []vertex
 	// near files the vertices, and filed has them in its order.
@@ -61,7 +61,7 @@ type overlay struct {
 
 type filedVertex struct {
 	at    geom.Point
-	level level
+	level heightBand
 	index int32
 }
 
@@ -83,8 +83,8 @@ type stop struct {
 }
 
 // arrange leaves the edges in order.
-func (o *overlay) arrange(a *area, f *floors) error {
-	o.area, o.next = a, o.next[:0]
+func (o *overlay) arrange(a *paddedTile, f *floors) error {
+	o.paddedTile, o.next = a, o.next[:0]
 	for i := range f.pieces {
 		ring := f.ringOf(&f.pieces[i])
 		for k, p := range ring {
@@ -100,7 +100,7 @@ func (o *overlay) arrange(a *area, f *floors) error {
 	return o.snapRound()
 }
 
-func (o *overlay) add(from, to spot, l level, weight int32) {
+func (o *overlay) add(from, to spot, l heightBand, weight int32) {
 	if from < to {
 		o.next = append(o.next, edge{from, to, l, weight})
 	} else if from > to {
@@ -181,7 +181,7 @@ func (o *overlay) route(e edge, distance float64, limit int64, byLevel bool) {
 			}
 			v := &o.filed[place]
 			along := dx*int64(v.at.X-a.X) + dz*int64(v.at.Z-a.Z)
-			if along > 0 && along < dx*dx+dz*dz && (!byLevel || o.area.near(v.level, e.level)) {
+			if along > 0 && along < dx*dx+dz*dz && (!byLevel || o.paddedTile.near(v.level, e.level)) {
 				o.stops = append(o.stops, stop{along, spotOf(v.at)})
 			}
 		}

@@ -40,7 +40,7 @@ func (o *overlay) patchPinholes(c *cells) bool {
 // appendPinhole adds the outline that starts with a side, if that is a pinhole's. Only its least half-edge starts it.
 func (c *cells) appendPinhole(loop []wallSide, first wallSide) []wallSide {
 	m := &c.mesh
-	small := func(box geom.Volume) bool { return max(box.Max.X-box.Min.X, box.Max.Z-box.Min.Z) <= widestPinhole }
+	small := func(box geom.GridBox) bool { return max(box.Max.X-box.Min.X, box.Max.Z-box.Min.Z) <= widestPinhole }
 	end := func(e cdt.Edge) geom.Point { return m.Start(e.Twin()) }
 	origin := m.Start(first.edge)
 	box := geom.Nowhere.With(origin).With(end(first.edge))

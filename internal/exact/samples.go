@@ -11,7 +11,7 @@ import (
 // sample is a point that the mesh must pass.
 type sample struct {
 	at    geom.Point
-	level level
+	level heightBand
 	sheet int32
 }
 
@@ -80,7 +80,7 @@ func (g *ground) assignSamples() {
 		})
 	kept := g.samples[:0]
 	for _, s := range g.samples {
-		if last := len(kept) - 1; last >= 0 && spotOf(kept[last].at) == spotOf(s.at) && g.area.near(kept[last].level, s.level) {
+		if last := len(kept) - 1; last >= 0 && spotOf(kept[last].at) == spotOf(s.at) && g.paddedTile.near(kept[last].level, s.level) {
 			continue
 		}
 		g.latest = g.mesh.LocateFrom(g.latest, s.at)

@@ -7,11 +7,11 @@ import (
 	"navwatch/internal/cdt"
 )
 
-// sheets divides the remaining nodes into parts whose outlines neither overlap nor touch in plan.
+// regions divides the remaining nodes into parts whose outlines neither overlap nor touch in plan.
 //
 // A terrace is the connected ground of one level. Sheets are made of whole terraces, so that the cuts between them are
 // level lines across a ramp, or the edges of steps.
-type sheets struct {
+type regions struct {
 	*cells
 	// members lists each sheet's nodes.
 	members [][]int32
@@ -21,11 +21,11 @@ type sheets struct {
 
 type claim struct {
 	sheet           int32
-	lowest, highest level
+	lowest, highest heightBand
 }
 
 // with keeps both ends, since steps round a vertex can add up to a storey.
-func (c claim) with(sheet int32, l level) claim {
+func (c claim) with(sheet int32, l heightBand) claim {
 	if c.sheet != sheet {
 		return claim{sheet, l, l}
 	}
@@ -38,9 +38,9 @@ type rim struct {
 	node int32
 }
 
-func (s *sheets) count() int32 { return int32(len(s.members)) }
+func (s *regions) count() int32 { return int32(len(s.members)) }
 
-func (s *sheets) partition(c *cells) {
+func (s *regions) partition(c *cells) {
 	s.cells, s.members = c, nil
 	s.trimSpikes()
 	terraces := s.group(func(a, b *node) bool { return a.level == b.level })
@@ -54,7 +54,7 @@ func (s *sheets) partition(c *cells) {
 }
 
 // freeAcross returns the node beyond an edge, unless that is none or removed.
-func (s *sheets) freeAcross(e cdt.Edge, n int32) int32 {
+func (s *regions) freeAcross(e cdt.Edge, n int32) int32 {
 	if beyond := s.across(e, n); beyond != none && s.nodes[beyond].sheet != removed {
 		return beyond
 	}
@@ -62,7 +62,7 @@ func (s *sheets) freeAcross(e cdt.Edge, n int32) int32 {
 }
 
 // trimSpikes removes slivers that lead nowhere.
-func (s *sheets) trimSpikes() {
+func (s *regions) trimSpikes() {
 	const sliver = 3
 	for start := range int32(len(s.nodes)) {
 		for n := start; n != none && s.nodes[n].sheet != removed; {
@@ -82,13 +82,13 @@ func (s *sheets) trimSpikes() {
 	}
 }
 
-func (s *sheets) onBorder(e cdt.Edge) bool {
+func (s *regions) onBorder(e cdt.Edge) bool {
 	p, q := s.mesh.Start(e), s.mesh.Start(e.Twin())
 	return p.X == q.X && (p.X == 0 || p.X == s.side) || p.Z == q.Z && (p.Z == 0 || p.Z == s.side)
 }
 
 // group makes a sheet of each connected set of nodes that are alike, and returns their members.
-func (s *sheets) group(alike func(a, b *node) bool) [][]int32 {
+func (s *regions) group(alike func(a, b *node) bool) [][]int32 {
 	seen, all := make([]bool, len(s.nodes)), make([]int32, 0, len(s.nodes))
 	s.members = nil
 	for seed := range int32(len(s.nodes)) {
@@ -110,7 +110,7 @@ func (s *sheets) group(alike func(a, b *node) bool) [][]int32 {
 	return s.members
 }
 
-func (s *sheets) number() {
+func (s *regions) number() {
 	for sheet, members := range s.members {
 		for _, n := range members {
 			s.nodes[n].sheet = int32(sheet)
@@ -119,7 +119,7 @@ func (s *sheets) number() {
 }
 
 // grow joins terraces, lowest first, so that a storey is whole before a sheet climbs the stairs.
-func (s *sheets) grow(terraces [][]int32) {
+func (s *regions) grow(terraces [][]int32) {
 	lower := func(a, b int32) int {
 		return cmp.Or(cmp.Compare(s.nodes[terraces[a][0]].level, s.nodes[terraces[b][0]].level), cmp.Compare(a, b))
 	}
@@ -157,7 +157,7 @@ func (s *sheets) grow(terraces [][]int32) {
 	s.number()
 }
 
-func (s *sheets) overlaps(terrace []int32, stamp int32) bool {
+func (s *regions) overlaps(terrace []int32, stamp int32) bool {
 	for _, n := range terrace {
 		for _, e := range s.sides(n) {
 			if c := s.claims[s.mesh.From(e)].with(stamp, s.nodes[n].level); !s.near(c.lowest, c.highest) {
@@ -169,7 +169,7 @@ func (s *sheets) overlaps(terrace []int32, stamp int32) bool {
 }
 
 // inSheet returns the node beyond an edge if it is of the same sheet, or none.
-func (s *sheets) inSheet(e cdt.Edge, n int32) int32 {
+func (s *regions) inSheet(e cdt.Edge, n int32) int32 {
 	if beyond := s.across(e, n); beyond != none && s.nodes[beyond].sheet == s.nodes[n].sheet {
 		return beyond
 	}
@@ -177,7 +177,7 @@ func (s *sheets) inSheet(e cdt.Edge, n int32) int32 {
 }
 
 // fan calls visit with the sheet's nodes around the end of a rim, and returns the rim that follows it.
-func (s *sheets) fan(r rim, visit func(n int32)) rim {
+func (s *regions) fan(r rim, visit func(n int32)) rim {
 	for r.edge = s.mesh.Next(r.edge); ; {
 		visit(r.node)
 		beyond := s.inSheet(r.edge, r.node)
@@ -189,7 +189,7 @@ func (s *sheets) fan(r rim, visit func(n int32)) rim {
 }
 
 // partPinches looks for vertices that an outline passes twice, and gives the smaller fan there a sheet of its own.
-func (s *sheets) partPinches() (parted bool) {
+func (s *regions) partPinches() (parted bool) {
 	size := func(r rim) (nodes []int32, area float64) {
 		s.fan(r, func(n int32) {
 			corners := s.triangle(s.nodes[n].edge)

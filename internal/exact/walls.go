@@ -11,12 +11,12 @@ type bend struct {
 	at     vec
 	vertex int32
 	// level is the floor's along the wall, up to the next bend.
-	level level
+	level heightBand
 }
 
 // offset returns how far the mesh keeps from the floors' outlines. It allows for thickened shadows and for the bulge,
 // and so is a little short of the radius at a ledge.
-func (a *area) offset() float64 { return float64(a.Radius - thickening - 1) }
+func (a *paddedTile) offset() float64 { return float64(a.Radius - thickening - 1) }
 
 // wallSide is a half-edge beyond which one of its triangle's layers does not go on.
 type wallSide struct {
@@ -53,7 +53,7 @@ func (c *cells) eachWall(visit func([]bend)) {
 
 // straighten keeps the bends on the area's lines, so that each tile joins the runs between them alike. It also keeps
 // those at which the level changes: a wall that climbed a storey could not tell its own floor from the one under it.
-func (a *area) straighten(loop []bend) (kept []bend) {
+func (a *paddedTile) straighten(loop []bend) (kept []bend) {
 	pinned := func(b bend) bool { return a.pins(spotOf(b.at.round())) > 0 }
 	start := slices.IndexFunc(loop, pinned)
 	if start < 0 {

@@ -35,7 +35,7 @@ func (o *overlay) weld(distance float64, rounds int) {
 	for v := range moves {
 		mayMove[v.spot.hash()] = true
 	}
-	moved := func(s spot, l level) spot {
+	moved := func(s spot, l heightBand) spot {
 		if mayMove[s.hash()] {
 			if to, found := moves[vertex{s, l}]; found {
 				return to
@@ -76,7 +76,7 @@ func (o *overlay) cluster(distance float64) map[vertex]spot {
 				if int(other.index) >= i {
 					continue
 				}
-				if dx, dz := int64(other.at.X-at.X), int64(other.at.Z-at.Z); dx*dx+dz*dz <= most && o.area.near(v.level, other.level) {
+				if dx, dz := int64(other.at.X-at.X), int64(other.at.Z-at.Z); dx*dx+dz*dz <= most && o.paddedTile.near(v.level, other.level) {
 					earlier = append(earlier, other.index)
 				}
 			}
@@ -104,7 +104,7 @@ func (o *overlay) cluster(distance float64) map[vertex]spot {
 }
 
 // pins counts the area's lines that a spot is on.
-func (a *area) pins(s spot) (count int) {
+func (a *paddedTile) pins(s spot) (count int) {
 	for _, line := range a.lines {
 		if s.point().X == line {
 			count++

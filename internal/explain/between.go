@@ -51,7 +51,7 @@ func (e *Explainer) Between(ctx context.Context, agent string, from, to [3]float
 	return s, q.separate(ctx, s)
 }
 
-func (q *inquiry) separate(ctx context.Context, s *Separation) error {
+func (q *request) separate(ctx context.Context, s *Separation) error {
 	opened, err := store.Open(q.manifest.Store)
 	if err != nil {
 		return err
@@ -70,7 +70,7 @@ func (q *inquiry) separate(ctx context.Context, s *Separation) error {
 		s.Message = "connected, by a path of length " + show(q.round(path.Length))
 		return nil
 	}
-	world, err := tiledb.ReadWorld(q.manifest.Store, q.agent.Name)
+	world, err := store.ReadWorld(q.manifest.Store, q.agent.Name)
 	if err != nil {
 		return err
 	}
@@ -102,14 +102,14 @@ func (q *inquiry) separate(ctx context.Context, s *Separation) error {
 
 // region is the ground that is connected to a point, in the level's units.
 type region struct {
-	mesh *search.Mesh
+	mesh *pathfind.Mesh
 	// rim holds points along its edge.
 	rim []geom.Vec
 }
 
 // newRegion returns no mesh if the point is not on the navmesh.
 func newRegion(world *tile.World, at geom.Vec) (r region) {
-	whole := search.New(world)
+	whole := pathfind.New(world)
 	spot, found := whole.Nearest(at, geom.Vec{1, 1, 1}.Scale(world.Grid.VoxelSize))
 	if !found {
 		return r
@@ -117,23 +117,23 @@ func newRegion(world *tile.World, at geom.Vec) (r region) {
 	own, part := whole.Component(spot), *world
 	part.Tiles = nil
 	for _, placed := range world.Tiles {
-		record := tile.Stitch{Pieces: slices.Clone(placed.Stitch.Pieces), Links: placed.Stitch.Links}
-		for i := range record.Pieces {
-			record.Pieces[i].Dropped = record.Pieces[i].Dropped || record.Pieces[i].Component != own
+		record := tile.Stitch{Islands: slices.Clone(placed.Stitch.Islands), PortalSpans: placed.Stitch.PortalSpans}
+		for i := range record.Islands {
+			record.Islands[i].Dropped = record.Islands[i].Dropped || record.Islands[i].Component != own
 		}
 		placed.Stitch = &record
-		if slices.ContainsFunc(record.Pieces, func(p tile.Piece) bool { return !p.Dropped }) {
+		if slices.ContainsFunc(record.Islands, func(p tile.LocalIsland) bool { return !p.Dropped }) {
 			part.Tiles, r.rim = append(part.Tiles, placed), appendRim(r.rim, placed, world.Grid)
 		}
 	}
-	r.mesh = search.New(&part)
+	r.mesh = pathfind.New(&part)
 	return r
 }
 
 func appendRim(rim []geom.Vec, placed tile.Placed, grid geom.Grid) []geom.Vec {
 	const spacing = geom.Voxel
 	for _, p := range placed.Tile.Polygons {
-		for k := int32(0); k < p.Count && !placed.Stitch.Pieces[p.Piece].Dropped; k++ {
+		for k := int32(0); k < p.Count && !placed.Stitch.Islands[p.Island].Dropped; k++ {
 			if p.Neighbours[k] != tile.Wall {
 				continue
 			}
@@ -179,7 +179,7 @@ func closest(regions [2]region, from, to geom.Vec, slack float64) [][2]geom.Vec 
 }
 
 // cross walks straight from one point of the navmesh to another, in grid units, and returns what is in the way.
-func (q *inquiry) cross(ctx context.Context, a, b geom.Vec) (Finding, error) {
+func (q *request) cross(ctx context.Context, a, b geom.Vec) (Finding, error) {
 	length, leg := distanceInPlan(a, b), float64(q.layer.Margin()-geom.Voxel)
 	if rise := math.Abs(b[1] - a[1]); rise*q.grid.Unit() >= q.agent.Height && rise > length {
 		return q.storeys(ctx, a, b)
@@ -214,7 +214,7 @@ func (q *inquiry) cross(ctx context.Context, a, b geom.Vec) (Finding, error) {
 }
 
 // storeys describes two points of which one is over the other.
-func (q *inquiry) storeys(ctx context.Context, a, b geom.Vec) (Finding, error) {
+func (q *request) storeys(ctx context.Context, a, b geom.Vec) (Finding, error) {
 	if a[1] > b[1] {
 		a, b = b, a
 	}
@@ -222,7 +222,7 @@ func (q *inquiry) storeys(ctx context.Context, a, b geom.Vec) (Finding, error) {
 	if err != nil {
 		return Finding{}, err
 	}
-	var upper culprit
+	var upper origin
 	if floor := s.floorOf(s.column(p), p); floor != nil {
 		upper = s.ownerOf(floor.triangle)
 	}
@@ -232,7 +232,7 @@ func (q *inquiry) storeys(ctx context.Context, a, b geom.Vec) (Finding, error) {
 }
 
 // barrier describes what stands across a way, for which the agent's radius is of no account.
-func (s *site) barrier(h hindrance) Finding {
+func (s *tileContext) barrier(h blocker) Finding {
 	f := s.describe(h, h.at)
 	if h.cause == Wall || h.cause == Ledge {
 		f.Message, f.Value, f.Limit = strings.TrimSuffix(f.Message, "; the agent's radius is "+show(s.agent.Radius)), nil, nil
@@ -241,7 +241,7 @@ func (s *site) barrier(h hindrance) Finding {
 }
 
 // narrows adds the width of a passage to the finding at its middle.
-func (s *site) narrows(f Finding, p, heading geom.Vec) Finding {
+func (s *tileContext) narrows(f Finding, p, heading geom.Vec) Finding {
 	floor, reach, width := s.floorOf(s.column(p), p), float64(s.layer.Margin()-geom.Voxel), 0.0
 	across := s.frame.In(*f.Where).Scale(1 / s.grid.Unit()).Sub(s.corner()).Sub(p)
 	across[1] = 0
@@ -261,6 +261,6 @@ func (s *site) narrows(f Finding, p, heading geom.Vec) Finding {
 	}
 	needed := s.round(2*s.agent.Radius + spare)
 	f.Message = fmt.Sprintf("a passage %s wide beside %s; the agent is %s wide, and is sure to pass %s", show(s.length(width)),
-		culprit{f.Object, f.File, f.Line}, show(2*s.agent.Radius), show(needed))
+		origin{f.Object, f.File, f.Line}, show(2*s.agent.Radius), show(needed))
 	return f.measured(s.length(width), needed)
 }

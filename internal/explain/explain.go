@@ -69,16 +69,16 @@ type Answer struct {
 // Explainer explains one manifest's navmeshes. It is not safe for concurrent use.
 type Explainer struct {
 	manifest *manifest.Manifest
-	level    *level.Level
+	level    *tracker.Tracker
 }
 
 // New reads what has changed in the sources since the store was built. It writes nothing.
 func New(ctx context.Context, m *manifest.Manifest) (*Explainer, error) {
-	stored, err := tiledb.Inspect(ctx, m.Store)
+	stored, err := store.Inspect(ctx, m.Store)
 	if err != nil {
 		return nil, err
 	}
-	e := &Explainer{level: level.Restore(stored.Summaries())}
+	e := &Explainer{level: tracker.Restore(stored.Summaries())}
 	return e, e.Update(ctx, m)
 }
 
@@ -86,7 +86,7 @@ func New(ctx context.Context, m *manifest.Manifest) (*Explainer, error) {
 func (e *Explainer) Update(ctx context.Context, m *manifest.Manifest) error {
 	listing, err := scene.List(m)
 	if err == nil {
-		err = e.level.Update(ctx, level.Sources{Manifest: m, Listing: listing}, 0)
+		err = e.level.Update(ctx, tracker.Sources{Manifest: m, Listing: listing}, 0)
 	}
 	if err == nil {
 		e.manifest = m
@@ -96,27 +96,27 @@ func (e *Explainer) Update(ctx context.Context, m *manifest.Manifest) error {
 }
 
 // Level returns the level as of the last update, for a caller that shows it.
-func (e *Explainer) Level() *level.Level { return e.level }
+func (e *Explainer) Level() *tracker.Tracker { return e.level }
 
-// inquiry is the work on one question.
-type inquiry struct {
+// request is the work on one question.
+type request struct {
 	*Explainer
 	agent manifest.Agent
-	layer *level.Layer
+	layer *tracker.AgentGrid
 	grid  geom.Grid
 	frame geom.Frame
-	sites map[geom.Coord]*site
+	sites map[geom.Coord]*tileContext
 	// status is nil until it is needed.
 	status *build.AgentStatus
 }
 
-func (e *Explainer) inquire(agent string) (*inquiry, error) {
-	i, err := level.AgentIndex(e.manifest, agent)
+func (e *Explainer) inquire(agent string) (*request, error) {
+	i, err := tracker.AgentIndex(e.manifest, agent)
 	if err != nil {
 		return nil, err
 	}
-	layer := e.level.Layer(i)
-	return &inquiry{e, e.manifest.Agents[i], layer, layer.Grid(), e.level.Frame(), map[geom.Coord]*site{}, nil}, nil
+	layer := e.level.AgentGrid(i)
+	return &request{e, e.manifest.Agents[i], layer, layer.Grid(), e.level.Frame(), map[geom.Coord]*tileContext{}, nil}, nil
 }
 
 // At explains a point for an agent; "" is the first.
@@ -128,7 +128,7 @@ func (e *Explainer) At(ctx context.Context, agent string, at [3]float64) (*Answe
 	return q.at(ctx, at)
 }
 
-func (q *inquiry) at(ctx context.Context, at [3]float64) (*Answer, error) {
+func (q *request) at(ctx context.Context, at [3]float64) (*Answer, error) {
 	answer := &Answer{At: at, Agent: q.agent.Name}
 	if q.outOfBounds(answer, at) {
 		return answer, nil
@@ -149,7 +149,7 @@ func (q *inquiry) at(ctx context.Context, at [3]float64) (*Answer, error) {
 }
 
 // storeIsBehind reports whether a build could change the agent's ground, or how that is connected.
-func (q *inquiry) storeIsBehind(ctx context.Context) (bool, error) {
+func (q *request) storeIsBehind(ctx context.Context) (bool, error) {
 	if q.status == nil {
 		status, err := build.Inspect(ctx, q.manifest, build.Options{})
 		if err != nil {
@@ -163,7 +163,7 @@ func (q *inquiry) storeIsBehind(ctx context.Context) (bool, error) {
 	}), nil
 }
 
-func (q *inquiry) outOfBounds(answer *Answer, at [3]float64) bool {
+func (q *request) outOfBounds(answer *Answer, at [3]float64) bool {
 	for axis, b := 0, q.manifest.Bounds; b != nil && axis < 3; axis++ {
 		if limit := max(b.Min[axis], min(b.Max[axis], at[axis])); limit != at[axis] {
 			answer.Finding = q.beyondBounds(axis, at[axis], limit)

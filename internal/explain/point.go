@@ -13,7 +13,7 @@ import (
 const flush = 4
 
 // explain goes through the causes in the order in which the builder meets them.
-func (s *site) explain(ctx context.Context, answer *Answer, p geom.Vec) (err error) {
+func (s *tileContext) explain(ctx context.Context, answer *Answer, p geom.Vec) (err error) {
 	surfaces, reach := s.column(p), float64(max(s.Step, s.HeightTolerance))
 	floor := s.floorOf(surfaces, p)
 	polygon, height := s.meshAt(p, reach)
@@ -24,7 +24,7 @@ func (s *site) explain(ctx context.Context, answer *Answer, p geom.Vec) (err err
 	case polygon != nil:
 		return s.explainMesh(ctx, answer, polygon, geom.Vec{p[0], height, p[2]}, floor)
 	case floor == nil && s.faceAt(p) >= 0:
-		answer.Finding = s.describe(hindrance{cause: Slope, triangle: s.faceAt(p), at: p}, p)
+		answer.Finding = s.describe(blocker{cause: Slope, triangle: s.faceAt(p), at: p}, p)
 	case floor == nil && enclosed:
 		answer.Finding = s.insideSolid(inside, p)
 	case floor == nil:
@@ -39,7 +39,7 @@ func (s *site) explain(ctx context.Context, answer *Answer, p geom.Vec) (err err
 }
 
 // faceAt returns one of the job's triangles that a point lies on, or -1. It finds those that a vertical line does not.
-func (s *site) faceAt(p geom.Vec) int {
+func (s *tileContext) faceAt(p geom.Vec) int {
 	return slices.IndexFunc(s.job.Triangles, func(t geom.Triangle) bool {
 		normal := t.V[1].Vec().Sub(t.V[0].Vec()).Cross(t.V[2].Vec().Sub(t.V[0].Vec()))
 		normal = normal.Scale(1 / normal.Length())
@@ -54,7 +54,7 @@ func (s *site) faceAt(p geom.Vec) int {
 
 // floorOf returns the surface that a point stands for: the nearest from a step above it to the agent's height below,
 // or one that lies within a step on top of that. It prefers one that faces up.
-func (s *site) floorOf(surfaces []surface, p geom.Vec) (floor *surface) {
+func (s *tileContext) floorOf(surfaces []surface, p geom.Vec) (floor *surface) {
 	for _, mustFaceUp := range [2]bool{true, false} {
 		least := math.Inf(1)
 		for i, f := range surfaces {
@@ -77,19 +77,19 @@ func (s *site) floorOf(surfaces []surface, p geom.Vec) (floor *surface) {
 	return floor
 }
 
-func (s *site) explainMesh(ctx context.Context, answer *Answer, polygon *tile.Polygon, p geom.Vec, floor *surface) error {
-	var under culprit
+func (s *tileContext) explainMesh(ctx context.Context, answer *Answer, polygon *tile.Polygon, p geom.Vec, floor *surface) error {
+	var under origin
 	if floor != nil {
 		under = s.ownerOf(floor.triangle)
 	}
 	switch {
-	case s.stitch == nil || !s.stitch.Pieces[polygon.Piece].Dropped:
+	case s.stitch == nil || !s.stitch.Islands[polygon.Island].Dropped:
 		answer.Walkable, answer.Area = true, s.manifest.Areas[polygon.Area].Name
 		answer.Finding = s.walkable(answer.Area, under, p)
-	case s.stitch.Pieces[polygon.Piece].Unreached:
+	case s.stitch.Islands[polygon.Island].Unreached:
 		answer.Finding = s.unreached(under, p)
 	default:
-		size, err := s.islandArea(ctx, s.stitch.Pieces[polygon.Piece].Component)
+		size, err := s.islandArea(ctx, s.stitch.Islands[polygon.Island].Component)
 		answer.Finding = s.smallIsland(size, under, p)
 		return err
 	}
@@ -97,7 +97,7 @@ func (s *site) explainMesh(ctx context.Context, answer *Answer, polygon *tile.Po
 }
 
 // islandArea adds up a small component, in square grid units.
-func (s *site) islandArea(ctx context.Context, island tile.Component) (area float64, err error) {
+func (s *tileContext) islandArea(ctx context.Context, island tile.Component) (area float64, err error) {
 	seen := map[geom.Coord]bool{s.coord: true}
 	for coords := []geom.Coord{s.coord}; len(coords) > 0; coords = coords[1:] {
 		_, placed, err := s.stored(ctx, coords[0])
@@ -105,14 +105,14 @@ func (s *site) islandArea(ctx context.Context, island tile.Component) (area floa
 			return area, err
 		}
 		belongs := func(polygon int32) bool {
-			return placed.Stitch.Pieces[placed.Tile.Polygons[polygon].Piece].Component == island
+			return placed.Stitch.Islands[placed.Tile.Polygons[polygon].Island].Component == island
 		}
 		for i := range placed.Tile.Polygons {
 			if belongs(int32(i)) {
 				area += float64(placed.Tile.DoubleArea(&placed.Tile.Polygons[i])) / 2
 			}
 		}
-		for _, link := range placed.Stitch.Links {
+		for _, link := range placed.Stitch.PortalSpans {
 			portal := &placed.Tile.Portals[link.Portal]
 			if beyond := placed.Coord.Beyond(portal.Side); belongs(portal.Polygon) && !seen[beyond] {
 				seen[beyond], coords = true, append(coords, beyond)
@@ -123,7 +123,7 @@ func (s *site) islandArea(ctx context.Context, island tile.Component) (area floa
 }
 
 // explainFloor explains a point of a surface that has no navmesh.
-func (s *site) explainFloor(surfaces []surface, floor surface, p geom.Vec) Finding {
+func (s *tileContext) explainFloor(surfaces []surface, floor surface, p geom.Vec) Finding {
 	var ceiling *surface
 	for i := len(surfaces) - 1; i >= 0 && surfaces[i].height > floor.height+flush; i-- {
 		ceiling = &surfaces[i]
@@ -136,11 +136,11 @@ func (s *site) explainFloor(surfaces []surface, floor surface, p geom.Vec) Findi
 	if inside, enclosed := s.solidAround(probe); enclosed {
 		return s.insideSolid(inside, p)
 	}
-	if s.job.Triangles[floor.triangle].Markup&geom.Walkable == 0 {
-		return s.describe(hindrance{cause: Slope, triangle: floor.triangle, at: p}, p)
+	if s.job.Triangles[floor.triangle].Flags&geom.Walkable == 0 {
+		return s.describe(blocker{cause: Slope, triangle: floor.triangle, at: p}, p)
 	}
 	if ceiling != nil && ceiling.height-floor.height < float64(s.Height) {
-		return s.describe(hindrance{cause: Headroom, triangle: ceiling.triangle, size: ceiling.height - floor.height, at: p}, p)
+		return s.describe(blocker{cause: Headroom, triangle: ceiling.triangle, size: ceiling.height - floor.height, at: p}, p)
 	}
 	if area, volume := s.paintAt(p); area == geom.Blocked {
 		return s.blocked(volume, s.ownerOf(floor.triangle), p)
@@ -149,7 +149,7 @@ func (s *site) explainFloor(surfaces []surface, floor surface, p geom.Vec) Findi
 }
 
 // explainEdge explains ground that is only too near to something.
-func (s *site) explainEdge(floor surface, p geom.Vec) Finding {
+func (s *tileContext) explainEdge(floor surface, p geom.Vec) Finding {
 	reach := float64(min(s.layer.Margin(), s.Radius+s.Simplify+2*geom.Voxel))
 	near := s.near(p, reach)
 	nearest, found := s.nearestHindrance(near, floor, p, reach, s.limits(0))
@@ -182,7 +182,7 @@ func (s *site) explainEdge(floor surface, p geom.Vec) Finding {
 }
 
 // nearBounds finds a point whose ground the bounds have cut off, though it is within them.
-func (s *site) nearBounds(p geom.Vec) (Finding, bool) {
+func (s *tileContext) nearBounds(p geom.Vec) (Finding, bool) {
 	at, slack := s.position(p), float64(s.Simplify+geom.Voxel)*s.grid.Unit()
 	for axis, b := 0, s.manifest.Bounds; b != nil && axis < 3; axis++ {
 		for _, limit := range [2]float64{b.Min[axis], b.Max[axis]} {

@@ -16,16 +16,16 @@ import (
 	"navwatch/internal/tiledb"
 )
 
-// site is one tile as the builder sees it. Its positions are in grid units from the tile's corner.
-type site struct {
-	*inquiry
+// tileContext is one tile as the builder sees it. Its positions are in grid units from the tile's corner.
+type tileContext struct {
+	*request
 	geom.Settings
 	coord geom.Coord
 	// source is the tile's job, and job that with its brushes applied.
-	source     geom.Job
-	job        *geom.Job
-	provenance level.Provenance
-	carver     solid.Carver
+	source     geom.Input
+	job        *geom.Input
+	provenance tracker.Provenance
+	carver     csg.Clipper
 	tile       *tile.Tile
 	// stitch is nil unless the store has this very tile.
 	stitch *tile.Stitch
@@ -34,12 +34,12 @@ type site struct {
 }
 
 // siteAt returns the site of a point in grid units from the origin, and the point in its terms.
-func (q *inquiry) siteAt(ctx context.Context, at geom.Vec) (*site, geom.Vec, error) {
+func (q *request) siteAt(ctx context.Context, at geom.Vec) (*tileContext, geom.Vec, error) {
 	at = at.Round().Vec()
 	side := float64(q.grid.TileUnits())
 	coord := geom.Coord{I: int32(math.Floor(at[0] / side)), J: int32(math.Floor(at[2] / side))}
 	if q.sites[coord] == nil {
-		s := &site{inquiry: q, coord: coord, bevels: map[int]bool{}}
+		s := &tileContext{request: q, coord: coord, bevels: map[int]bool{}}
 		if err := s.load(ctx); err != nil {
 			return nil, at, err
 		}
@@ -48,9 +48,9 @@ func (q *inquiry) siteAt(ctx context.Context, at geom.Vec) (*site, geom.Vec, err
 	return q.sites[coord], at.Sub(q.sites[coord].corner()), nil
 }
 
-func (s *site) corner() geom.Vec { return s.grid.Global(s.coord, geom.Point{}).Vec() }
+func (s *tileContext) corner() geom.Vec { return s.grid.Global(s.coord, geom.Point{}).Vec() }
 
-func (s *site) load(ctx context.Context) error {
+func (s *tileContext) load(ctx context.Context) error {
 	if err := s.level.Load(ctx, s.layer, []geom.Coord{s.coord}, 0); err != nil {
 		return err
 	}
@@ -61,8 +61,8 @@ func (s *site) load(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
-	case stored != tiledb.Key(key):
-		s.tile, err = new(method.Builder).Build(&s.source)
+	case stored != store.Key(key):
+		s.tile, err = new(bake.Builder).Build(&s.source)
 	case placed.Tile == nil:
 		s.tile, s.stitch = &tile.Tile{}, &tile.Stitch{}
 	default:
@@ -72,16 +72,16 @@ func (s *site) load(ctx context.Context) error {
 }
 
 // stored returns the key of the store's tile, and the tile if it has polygons. Both are zero if there is none.
-func (q *inquiry) stored(ctx context.Context, coord geom.Coord) (key tiledb.Key, placed tile.Placed, err error) {
-	var found []tiledb.Stored
-	err = tiledb.Read(ctx, q.manifest.Store, func(r *tiledb.Reader) error {
+func (q *request) stored(ctx context.Context, coord geom.Coord) (key store.Key, placed tile.Placed, err error) {
+	var found []store.Stored
+	err = store.Read(ctx, q.manifest.Store, func(r *store.Reader) error {
 		_, mesh, err := r.Mesh(q.agent.Name)
-		if err != nil || mesh.Block(tiledb.BlockOf(coord)) == nil {
+		if err != nil || mesh.Block(store.BlockOf(coord)) == nil {
 			return err
 		}
-		entries, err := r.Entries(mesh, *mesh.Block(tiledb.BlockOf(coord)))
+		entries, err := r.Entries(mesh, *mesh.Block(store.BlockOf(coord)))
 		if err == nil {
-			found, err = r.Tiles(mesh, slices.DeleteFunc(entries, func(e tiledb.Entry) bool { return e.Coord != coord }))
+			found, err = r.Tiles(mesh, slices.DeleteFunc(entries, func(e store.Entry) bool { return e.Coord != coord }))
 		}
 		return err
 	})
@@ -106,21 +106,21 @@ type surface struct {
 }
 
 // column returns the surfaces over and under a point, lowest first. Of two that are level, ground comes last.
-func (s *site) column(p geom.Vec) (surfaces []surface) {
+func (s *tileContext) column(p geom.Vec) (surfaces []surface) {
 	at := p.Round()
 	for i := range s.job.Triangles {
 		t := &s.job.Triangles[i]
-		if sign, height := solid.Crossing(t, at); sign != 0 && s.job.Shows(t, at) {
-			surfaces = append(surfaces, surface{i, height, sign > 0 || t.Markup&geom.Walkable != 0})
+		if sign, height := csg.Crossing(t, at); sign != 0 && s.job.Shows(t, at) {
+			surfaces = append(surfaces, surface{i, height, sign > 0 || t.Flags&geom.Walkable != 0})
 		}
 	}
-	rank := func(a surface) float64 { return a.height + float64(s.job.Triangles[a.triangle].Markup&geom.Walkable)/2 }
+	rank := func(a surface) float64 { return a.height + float64(s.job.Triangles[a.triangle].Flags&geom.Walkable)/2 }
 	slices.SortStableFunc(surfaces, func(a, b surface) int { return cmp.Compare(rank(a), rank(b)) })
 	return surfaces
 }
 
 // meshAt returns the tile's polygon that is nearest in height to a point, within reach, and its height there.
-func (s *site) meshAt(p geom.Vec, reach float64) (found *tile.Polygon, height float64) {
+func (s *tileContext) meshAt(p geom.Vec, reach float64) (found *tile.Polygon, height float64) {
 	at, v := p.Round(), s.tile.Vertices
 	for i := range s.tile.Polygons {
 		for _, t := range s.tile.TrianglesOf(&s.tile.Polygons[i]) {
@@ -135,62 +135,62 @@ func (s *site) meshAt(p geom.Vec, reach float64) (found *tile.Polygon, height fl
 	return found, height
 }
 
-// culprit is an object of a source, or a shape of the manifest.
-type culprit struct {
+// origin is an object of a source, or a shape of the manifest.
+type origin struct {
 	object, file string
 	line         int
 }
 
-func (s *site) shape(o level.ShapeOrigin) culprit { return culprit{o.Object, o.File, o.Line} }
+func (s *tileContext) shape(o tracker.ShapeOrigin) origin { return origin{o.Object, o.File, o.Line} }
 
 // sourceOf returns the object that one of the job's triangles came from, and its place among the source job's. That is
 // nil for a brush.
-func (s *site) sourceOf(triangle int) (*level.Contribution, int) {
+func (s *tileContext) sourceOf(triangle int) (*tracker.Contribution, int) {
 	index, fromBrush := s.carver.Origin(triangle)
 	if fromBrush {
 		return nil, index
 	}
 	objects := s.provenance.Objects
-	return &objects[slices.IndexFunc(objects, func(c level.Contribution) bool { return c.End > index })], index
+	return &objects[slices.IndexFunc(objects, func(c tracker.Contribution) bool { return c.End > index })], index
 }
 
-func (s *site) ownerOf(triangle int) culprit {
+func (s *tileContext) ownerOf(triangle int) origin {
 	object, index := s.sourceOf(triangle)
 	if object == nil {
 		return s.shape(s.provenance.Brushes[index])
 	}
-	return culprit{object: object.Name, file: object.File}
+	return origin{object: object.Name, file: object.File}
 }
 
 // solidAround returns what a point is inside, if anything.
-func (s *site) solidAround(p geom.Vec) (culprit, bool) {
+func (s *tileContext) solidAround(p geom.Vec) (origin, bool) {
 	if !s.carver.Encloses(p) {
-		return culprit{}, false
+		return origin{}, false
 	}
 	if brush := s.carver.BrushAt(p); brush >= 0 {
 		return s.shape(s.provenance.Brushes[brush]), true
 	}
 	// The parts of one shell may be several objects, so it is the one whose face the ray first leaves through.
-	var inside culprit
+	var inside origin
 	first, lowest := 0, math.Inf(1)
 	for _, object := range s.provenance.Objects {
 		depth, exit := 0, math.Inf(1)
 		for _, t := range s.source.Triangles[first:object.End] {
-			if sign, height := solid.Crossing(&t, p.Round()); t.Markup&geom.Closed != 0 && sign != 0 && height > p[1] {
+			if sign, height := csg.Crossing(&t, p.Round()); t.Flags&geom.Closed != 0 && sign != 0 && height > p[1] {
 				depth, exit = depth+sign, min(exit, height)
 			}
 		}
 		first = object.End
 		if depth > 0 && exit < lowest {
-			inside, lowest = culprit{object: object.Name, file: object.File}, exit
+			inside, lowest = origin{object: object.Name, file: object.File}, exit
 		}
 	}
 	return inside, true
 }
 
 // paintAt returns the area at a point of the ground, and the volume that gives it, or nil.
-func (s *site) paintAt(p geom.Vec) (geom.Area, *level.ShapeOrigin) {
-	var m paint.Map
+func (s *tileContext) paintAt(p geom.Vec) (geom.AreaID, *tracker.ShapeOrigin) {
+	var m areas.Map
 	m.Set(s.job)
 	area, volume, _ := m.Cause(p.Round())
 	if volume < 0 {
@@ -200,7 +200,7 @@ func (s *site) paintAt(p geom.Vec) (geom.Area, *level.ShapeOrigin) {
 }
 
 // degrees returns the slope of one of the job's triangles, which is over 90 if it faces down.
-func (s *site) degrees(triangle int) float64 {
+func (s *tileContext) degrees(triangle int) float64 {
 	v := &s.job.Triangles[triangle].V
 	normal := v[1].Vec().Sub(v[0].Vec()).Cross(v[2].Vec().Sub(v[0].Vec()))
 	return math.Atan2(math.Hypot(normal[0], normal[2]), normal[1]) * 180 / math.Pi

@@ -6,8 +6,8 @@ import (
 	"navwatch/internal/geom"
 )
 
-// hindrance is what stops a walk along the level's own surfaces.
-type hindrance struct {
+// blocker is what stops a walk along the level's own surfaces.
+type blocker struct {
 	cause    Cause
 	triangle int
 	// size is the headroom, the rise of a step or the depth beyond a ledge, which may be infinite.
@@ -27,7 +27,7 @@ type limits struct {
 }
 
 // limits returns the agent's, made stricter by some doubt.
-func (s *site) limits(doubt int32) limits {
+func (s *tileContext) limits(doubt int32) limits {
 	l := limits{height: float64(s.Height + doubt), step: float64(max(s.Step-doubt, s.Step/2)), gap: geom.Voxel / 4, overhang: flush}
 	if s.Exact {
 		l.gap, l.bevel, l.overhang = 0, geom.Voxel, flush/2
@@ -39,9 +39,9 @@ func (s *site) limits(doubt int32) limits {
 }
 
 // near returns the job's triangles that a walk from a point could meet.
-func (s *site) near(p geom.Vec, reach float64) (triangles []int) {
+func (s *tileContext) near(p geom.Vec, reach float64) (triangles []int) {
 	half := geom.Vec{reach, geom.MaxCoordinate, reach}
-	around := geom.Volume{Min: p.Sub(half).Round(), Max: p.Add(half).Round()}
+	around := geom.GridBox{Min: p.Sub(half).Round(), Max: p.Add(half).Round()}
 	for i, t := range s.job.Triangles {
 		if around.Meets(geom.Nowhere.With(t.V[0]).With(t.V[1]).With(t.V[2])) {
 			triangles = append(triangles, i)
@@ -51,7 +51,7 @@ func (s *site) near(p geom.Vec, reach float64) (triangles []int) {
 }
 
 // nearestHindrance walks outwards in every direction.
-func (s *site) nearestHindrance(near []int, floor surface, p geom.Vec, reach float64, l limits) (nearest hindrance, found bool) {
+func (s *tileContext) nearestHindrance(near []int, floor surface, p geom.Vec, reach float64, l limits) (nearest blocker, found bool) {
 	const directions = 720
 	for k := range directions {
 		sin, cos := geom.SinCos(360 * float64(k*271%directions) / directions) // far apart, so that the reach shrinks early
@@ -65,7 +65,7 @@ func (s *site) nearestHindrance(near []int, floor surface, p geom.Vec, reach flo
 
 // walk is a section through the level along one direction.
 type walk struct {
-	*site
+	*tileContext
 	limits
 	start, heading geom.Vec
 	traces         []trace
@@ -93,8 +93,8 @@ func (t *trace) heights(from, to float64) (low, high float64) {
 	return min(a, b), max(a, b)
 }
 
-func (s *site) newWalk(near []int, start, heading geom.Vec, l limits) *walk {
-	w := &walk{site: s, limits: l, start: start, heading: heading, end: start}
+func (s *tileContext) newWalk(near []int, start, heading geom.Vec, l limits) *walk {
+	w := &walk{tileContext: s, limits: l, start: start, heading: heading, end: start}
 	aside := heading.Cross(geom.Vec{0, 1, 0})
 	for _, i := range near {
 		t := &s.job.Triangles[i]
@@ -111,7 +111,7 @@ func (s *site) newWalk(near []int, start, heading geom.Vec, l limits) *walk {
 		if ends[0].Dot(heading) > ends[1].Dot(heading) {
 			ends[0], ends[1] = ends[1], ends[0]
 		}
-		ground := t.Markup&geom.Walkable != 0
+		ground := t.Flags&geom.Walkable != 0
 		up := ground || s.degrees(i) < upright
 		if line := (trace{i, ends[0].Dot(heading), ends[1].Dot(heading), start[1] + ends[0][1], start[1] + ends[1][1], up, ground}); line.to >= 0 {
 			w.traces = append(w.traces, line)
@@ -155,10 +155,10 @@ const upright = 85
 const stride = 8
 
 // run follows the ground from a surface for some way, and returns what stops it first.
-func (w *walk) run(floor surface, reach float64) (hindrance, bool) {
+func (w *walk) run(floor surface, reach float64) (blocker, bool) {
 	y, under := floor.height, floor.triangle
 	// doubt is where sound ground ended, and counts once the walk has gone a gap beyond it.
-	var doubt *hindrance
+	var doubt *blocker
 	for along := 0.0; along <= reach+w.gap; along += stride {
 		slack := w.step + stride*max(1, float64(w.Rise)/geom.Voxel)
 		if h, blocked := w.blocker(along, y, slack); blocked {
@@ -172,20 +172,20 @@ func (w *walk) run(floor surface, reach float64) (hindrance, bool) {
 			y, under, doubt, w.end = height, top.triangle, nil, w.point(min(along+stride, reach), height)
 		case doubt != nil:
 		case top != nil && height >= y-slack:
-			doubt = &hindrance{cause: Slope, triangle: top.triangle, at: w.point(along, y)}
+			doubt = &blocker{cause: Slope, triangle: top.triangle, at: w.point(along, y)}
 		case top != nil && top.ground && y-height <= w.highestStep():
-			doubt = &hindrance{cause: Step, triangle: under, size: height - y, at: w.point(along, y)}
+			doubt = &blocker{cause: Step, triangle: under, size: height - y, at: w.point(along, y)}
 		case top != nil:
-			doubt = &hindrance{cause: Ledge, triangle: under, size: y - height, at: w.point(along, y)}
+			doubt = &blocker{cause: Ledge, triangle: under, size: y - height, at: w.point(along, y)}
 		default:
-			doubt = &hindrance{cause: Ledge, triangle: under, size: math.Inf(1), at: w.point(along, y)}
+			doubt = &blocker{cause: Ledge, triangle: under, size: math.Inf(1), at: w.point(along, y)}
 		}
 		if doubt != nil && along-distanceInPlan(doubt.at, w.start) >= w.gap {
 			doubt.crack = w.Exact && doubt.cause == Ledge && w.resumes(along, y, slack)
 			return *doubt, true
 		}
 	}
-	return hindrance{}, false
+	return blocker{}, false
 }
 
 // resumes reports whether there is ground again within the gap that voxels would step over.
@@ -227,7 +227,7 @@ func (w *walk) onBevel(triangle int, at geom.Vec) bool {
 func (w *walk) highestStep() float64 { return max(2*float64(w.Step), float64(w.Height)/2) }
 
 // blocker returns the lowest thing in the way of the agent's body over the next stride.
-func (w *walk) blocker(along, y, slack float64) (h hindrance, blocked bool) {
+func (w *walk) blocker(along, y, slack float64) (h blocker, blocked bool) {
 	lowest := math.Inf(1)
 	for i := range w.traces {
 		t := &w.traces[i]
@@ -235,7 +235,7 @@ func (w *walk) blocker(along, y, slack float64) (h hindrance, blocked bool) {
 			continue
 		}
 		if low, high := t.heights(along, along+stride); high > y+slack && low < y+w.height && low < lowest {
-			lowest, h = low, hindrance{cause: Wall, triangle: t.triangle, at: w.point(max(along, t.from), y)}
+			lowest, h = low, blocker{cause: Wall, triangle: t.triangle, at: w.point(max(along, t.from), y)}
 		}
 	}
 	if math.IsInf(lowest, 1) {

@@ -13,25 +13,25 @@ import (
 )
 
 // round keeps the digits of a length that the grid can tell, give or take its rounding.
-func (q *inquiry) round(length float64) float64 {
+func (q *request) round(length float64) float64 {
 	scale := math.Pow10(max(0, int(math.Floor(-math.Log10(4*q.grid.Unit())))))
 	return math.Round(length*scale)/scale + 0
 }
 
 // length converts from grid units.
-func (q *inquiry) length(units float64) float64 { return q.round(units * q.grid.Unit()) }
+func (q *request) length(units float64) float64 { return q.round(units * q.grid.Unit()) }
 
-func (s *site) position(p geom.Vec) [3]float64 {
+func (s *tileContext) position(p geom.Vec) [3]float64 {
 	return s.frame.Out(p.Add(s.corner()).Scale(s.grid.Unit()))
 }
 
-func (q *inquiry) roundPoint(p [3]float64) *[3]float64 {
+func (q *request) roundPoint(p [3]float64) *[3]float64 {
 	return &[3]float64{q.round(p[0]), q.round(p[1]), q.round(p[2])}
 }
 
 func show(x float64) string { return strconv.FormatFloat(x, 'g', 7, 64) }
 
-func (c culprit) String() string {
+func (c origin) String() string {
 	switch {
 	case c.line > 0:
 		return fmt.Sprintf("%s at %s:%d", c.object, c.file, c.line)
@@ -43,7 +43,7 @@ func (c culprit) String() string {
 	return "the level"
 }
 
-func (s *site) finding(cause Cause, c culprit, where geom.Vec, format string, args ...any) Finding {
+func (s *tileContext) finding(cause Cause, c origin, where geom.Vec, format string, args ...any) Finding {
 	return Finding{
 		Cause: cause, Message: fmt.Sprintf(format, args...), Object: c.object, File: c.file, Line: c.line, Where: s.roundPoint(s.position(where)),
 	}
@@ -55,7 +55,7 @@ func (f Finding) measured(value, limit float64) Finding {
 }
 
 // describe puts a hindrance into words for someone at a point.
-func (s *site) describe(h hindrance, from geom.Vec) (f Finding) {
+func (s *tileContext) describe(h blocker, from geom.Vec) (f Finding) {
 	c, size, a := s.ownerOf(h.triangle), s.length(math.Abs(h.size)), s.agent
 	distance := s.length(distanceInPlan(h.at, from))
 	away := ""
@@ -101,10 +101,10 @@ func (s *site) describe(h hindrance, from geom.Vec) (f Finding) {
 }
 
 // describeFace says why a face is not ground.
-func (s *site) describeFace(h hindrance, c culprit, away string) Finding {
+func (s *tileContext) describeFace(h blocker, c origin, away string) Finding {
 	degrees, limit, isGround := math.Round(10*s.degrees(h.triangle))/10, s.agent.MaxSlope, true
 	if object, index := s.sourceOf(h.triangle); object != nil {
-		finish := object.FinishOf(index)
+		finish := object.SurfaceOf(index)
 		isGround = finish.Ground
 		if finish.OwnSlope {
 			limit = finish.MaxSlope
@@ -122,52 +122,52 @@ func (s *site) describeFace(h hindrance, c culprit, away string) Finding {
 	return s.finding(Slope, c, h.at, "a slope of %s° on %s%s; the most is %s°", show(degrees), c, away, show(limit)).measured(degrees, limit)
 }
 
-func (s *site) walkable(area string, c culprit, p geom.Vec) Finding {
+func (s *tileContext) walkable(area string, c origin, p geom.Vec) Finding {
 	return s.finding("", c, p, "walkable: %s, on %s", area, c)
 }
 
-func (s *site) insideSolid(c culprit, p geom.Vec) Finding {
+func (s *tileContext) insideSolid(c origin, p geom.Vec) Finding {
 	if c.line > 0 {
 		return s.finding(InsideSolid, c, p, "inside %s", c)
 	}
 	return s.finding(InsideSolid, c, p, `inside the solid %s; if that is hollow, give it solid = "off"`, c)
 }
 
-func (s *site) blocked(volume *level.ShapeOrigin, under culprit, p geom.Vec) Finding {
+func (s *tileContext) blocked(volume *tracker.ShapeOrigin, under origin, p geom.Vec) Finding {
 	if volume == nil {
 		return s.finding(Obstacle, under, p, "%s has the area %q", under, manifest.AreaBlocked)
 	}
 	return s.finding(Volume, s.shape(*volume), p, "in %s, whose area is %q", s.shape(*volume), manifest.AreaBlocked)
 }
 
-func (s *site) smallIsland(size float64, c culprit, p geom.Vec) Finding {
+func (s *tileContext) smallIsland(size float64, c origin, p geom.Vec) Finding {
 	area, _ := strconv.ParseFloat(strconv.FormatFloat(size*s.grid.Unit()*s.grid.Unit(), 'g', 3, 64), 64)
 	return s.finding(SmallIsland, c, p, "an island of area %s on %s; min_island_area is %s", show(area), c, show(s.agent.MinIslandArea)).
 		measured(area, s.agent.MinIslandArea)
 }
 
-func (s *site) unreached(c culprit, p geom.Vec) Finding {
+func (s *tileContext) unreached(c origin, p geom.Vec) Finding {
 	return s.finding(Unreached, c, p, `no marker leads to this ground on %s, and keep is "reachable"`, c)
 }
 
-func (s *site) tooRough(c culprit, p geom.Vec) Finding {
+func (s *tileContext) tooRough(c origin, p geom.Vec) Finding {
 	return s.finding(Step, c, p, "the steps of %s are too close together here %s; lower voxel_size", c,
 		s.byMethod("for voxels of "+show(s.agent.VoxelSize), "for the method's tolerance of "+show(s.agent.VoxelSize/20)))
 }
 
-func (s *site) byMethod(voxels, exact string) string {
+func (s *tileContext) byMethod(voxels, exact string) string {
 	if s.Exact {
 		return exact
 	}
 	return voxels
 }
 
-func (s *site) noGeometry(surfaces []surface, p geom.Vec) Finding {
+func (s *tileContext) noGeometry(surfaces []surface, p geom.Vec) Finding {
 	if brush, lost, cut := s.cutAway(p); cut {
 		return s.finding(NoGeometry, brush, p, "no geometry to stand on; %s has cut away %s", brush, lost)
 	}
 	if len(surfaces) == 0 {
-		return s.finding(NoGeometry, culprit{}, p, "no geometry above or below")
+		return s.finding(NoGeometry, origin{}, p, "no geometry above or below")
 	}
 	nearest := slices.MinFunc(surfaces, func(a, b surface) int { return cmp.Compare(math.Abs(a.height-p[1]), math.Abs(b.height-p[1])) })
 	way, c := "below", s.ownerOf(nearest.triangle)
@@ -178,7 +178,7 @@ func (s *site) noGeometry(surfaces []surface, p geom.Vec) Finding {
 		c, show(s.length(math.Abs(nearest.height-p[1]))), way)
 }
 
-func (q *inquiry) beyondBounds(axis int, value, limit float64) Finding {
+func (q *request) beyondBounds(axis int, value, limit float64) Finding {
 	return Finding{
 		Cause: OutOfBounds, File: q.manifest.Path,
 		Message: fmt.Sprintf("%c is %s, and the manifest's bounds end at %s", "xyz"[axis], show(q.round(value)), show(limit)),

@@ -180,7 +180,7 @@ func summarise(world *tile.World) *Summary {
 	for _, placed := range world.Tiles {
 		before := summary.Polygons
 		for _, polygon := range placed.Tile.Polygons {
-			if piece := placed.Stitch.Pieces[polygon.Piece]; !piece.Dropped {
+			if piece := placed.Stitch.Islands[polygon.Island]; !piece.Dropped {
 				islands[piece.Component] = true
 				summary.Polygons++
 			}

@@ -72,7 +72,7 @@ func TestTheOriginThatAWarningNamesEndsIt(t *testing.T) {
 // crowd places one mesh in every kind of way about a point: turned, scaled, mirrored and, in a third of them, sheared.
 func crowd(random *rand.Rand, frame geom.Frame, about geom.Vec) *scene.Scene {
 	shared := &mesh.Mesh{Vertices: []geom.Vec{{900, 0, 0}, {900, 0.5, 3}, {902, 0, 0.1}}, Triangles: [][3]uint32{{0, 1, 2}}}
-	level := &scene.Scene{Stage: scene.Stage{Frame: frame}}
+	level := &scene.Scene{WorldSettings: scene.WorldSettings{Frame: frame}}
 	for i := range 30 {
 		place := mesh.Scaling(geom.Vec{1 + random.Float64(), float64(i%2*2 - 1), 2})
 		for axis := range 3 {
@@ -83,7 +83,7 @@ func crowd(random *rand.Rand, frame geom.Frame, about geom.Vec) *scene.Scene {
 		}
 		place.Offset = about.Sub(place.Apply(shared.Vertices[0]))
 		level.Objects = append(level.Objects, scene.Object{
-			Name: fmt.Sprintf("%02d \"<Tür>\" #\nv 1 2 3\\", i), Mesh: shared, Transform: place, Finishes: []scene.Finish{{Ground: true}},
+			Name: fmt.Sprintf("%02d \"<Tür>\" #\nv 1 2 3\\", i), Mesh: shared, Transform: place, Surfaces: []scene.SurfaceRun{{Ground: true}},
 		})
 	}
 	return level

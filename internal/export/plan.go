@@ -45,9 +45,9 @@ func planTiles(ctx context.Context, pattern tilepath.Pattern, format Format, old
 	p := &tilePlan{pattern: pattern, options: options, summary: &TileSummary{
 		Summary: &Summary{File: pattern.Path(pattern.Index()), Format: format, Warnings: []diag.Diagnostic{}},
 	}}
-	var entries []tiledb.Entry
-	var stored []tiledb.Stored
-	err := tiledb.Read(ctx, options.Store, func(r *tiledb.Reader) error {
+	var entries []store.Entry
+	var stored []store.Stored
+	err := store.Read(ctx, options.Store, func(r *store.Reader) error {
 		g, mesh, err := r.Mesh(options.Agent)
 		if err != nil {
 			return err
@@ -58,9 +58,9 @@ func planTiles(ctx context.Context, pattern tilepath.Pattern, format Format, old
 			if err != nil {
 				return err
 			}
-			entries = append(entries, slices.DeleteFunc(more, func(e tiledb.Entry) bool { return e.Polygons == 0 })...)
+			entries = append(entries, slices.DeleteFunc(more, func(e store.Entry) bool { return e.Polygons == 0 })...)
 		}
-		slices.SortFunc(entries, func(a, b tiledb.Entry) int { return a.Coord.Compare(b.Coord) })
+		slices.SortFunc(entries, func(a, b store.Entry) int { return a.Coord.Compare(b.Coord) })
 		stored, err = r.Tiles(mesh, p.compare(entries, old))
 		return err
 	})
@@ -85,7 +85,7 @@ func planTiles(ctx context.Context, pattern tilepath.Pattern, format Format, old
 }
 
 // compare fills in the index and the jobs, and returns the jobs' entries.
-func (p *tilePlan) compare(entries []tiledb.Entry, old *index) (wanted []tiledb.Entry) {
+func (p *tilePlan) compare(entries []store.Entry, old *index) (wanted []store.Entry) {
 	w, s := &p.world, p.summary
 	s.Generation, s.Agent, s.Tiles = w.Generation, w.Agent.Name, len(entries)
 	p.index = index{
@@ -94,7 +94,7 @@ func (p *tilePlan) compare(entries []tiledb.Entry, old *index) (wanted []tiledb.
 		Tiles:    make([]indexTile, len(entries)),
 	}
 	for number := range max(1, len(w.Areas)) {
-		p.index.Areas = append(p.index.Areas, indexArea(weld.AreaOf(w, geom.Area(number))))
+		p.index.Areas = append(p.index.Areas, indexArea(weld.AreaOf(w, geom.AreaID(number))))
 	}
 	known := make(map[[2]int]indexTile, len(old.Tiles))
 	for _, t := range old.Tiles {
@@ -138,13 +138,13 @@ func (p *tilePlan) adapt() (err error) {
 }
 
 // warnOfPrecision judges the whole world, so that the warning does not depend on which tiles were written.
-func (p *tilePlan) warnOfPrecision(entries []tiledb.Entry) {
+func (p *tilePlan) warnOfPrecision(entries []store.Entry) {
 	code, has32Bits := map[Format]string{GLB: model.PrecisionCode, Godot: godot.PrecisionCode}[p.summary.Format]
 	if !has32Bits {
 		return
 	}
 	w := &p.world
-	floats := precision.Export{Box: geom.EmptyBox(), Origin: w.Frame.In(p.options.Origin), Frame: w.Frame, VoxelSize: w.Grid.VoxelSize}
+	floats := weld.Precision{Box: geom.EmptyBox(), Origin: w.Frame.In(p.options.Origin), Frame: w.Frame, VoxelSize: w.Grid.VoxelSize}
 	for i := range entries {
 		box := entries[i].GlobalBox(w.Grid)
 		floats.Box = floats.Box.With(w.Grid.Position(box.Min)).With(w.Grid.Position(box.Max))

@@ -39,7 +39,7 @@ func (s *Seen) intact(pattern tilepath.Pattern, tiles []indexTile) []indexTile {
 	before := time.Now()
 	tiles = slices.DeleteFunc(tiles, func(t indexTile) bool {
 		path := pattern.Path(t.File)
-		version, kind, err := stamp.Stat(path)
+		version, kind, err := filestamp.Stat(path)
 		if err != nil || !kind.IsRegular() {
 			return true
 		}

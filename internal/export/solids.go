@@ -30,7 +30,7 @@ const (
 
 // Solids is a level on one agent's grid, from which the layers "voxels" and "surface" are made.
 type Solids struct {
-	level *level.Level
+	level *tracker.Tracker
 	agent string
 	// floor is where terrain ends, in grid units.
 	floor int32
@@ -39,39 +39,39 @@ type Solids struct {
 
 // LoadSolids reads a manifest's level on at most jobs goroutines. The agent "" is the first.
 func LoadSolids(ctx context.Context, m *manifest.Manifest, agent string, jobs int) (*Solids, error) {
-	at, err := level.AgentIndex(m, agent)
+	at, err := tracker.AgentIndex(m, agent)
 	if err != nil {
 		return nil, err
 	}
 	chosen, alone := m.Agents[at], *m
 	alone.Agents = []manifest.Agent{chosen}
-	s := &Solids{level: level.New(), agent: chosen.Name, jobs: jobs}
+	s := &Solids{level: tracker.New(), agent: chosen.Name, jobs: jobs}
 	listing, err := scene.List(&alone)
 	if err == nil {
-		err = s.level.Update(ctx, level.Sources{Manifest: &alone, Listing: listing}, jobs)
+		err = s.level.Update(ctx, tracker.Sources{Manifest: &alone, Listing: listing}, jobs)
 	}
 	if err != nil {
 		return nil, err
 	}
 	_, box := s.level.Extent()
-	for _, brush := range scene.StageOf(m).Brushes { // so that a cave has a floor
+	for _, brush := range scene.WorldSettingsOf(m).Brushes { // so that a cave has a floor
 		box = box.Union(brush.Box())
 	}
-	s.floor = s.level.Layer(0).Grid().Units(box.Min[1]) - bedrock
+	s.floor = s.level.AgentGrid(0).Grid().Units(box.Min[1]) - bedrock
 	return s, nil
 }
 
 // within returns bounds, which are in the manifest's frame or nil, in grid units, and the tiles that they reach.
-func (s *Solids) within(bounds *manifest.Bounds) (geom.Volume, []geom.Coord) {
-	layer, volume := s.level.Layer(0), geom.Everywhere
+func (s *Solids) within(bounds *manifest.Bounds) (geom.GridBox, []geom.Coord) {
+	layer, volume := s.level.AgentGrid(0), geom.Everywhere
 	grid := layer.Grid()
 	if bounds != nil {
 		box := s.level.Frame().BoxIn(geom.Box{Min: bounds.Min, Max: bounds.Max})
-		volume = geom.Volume{Min: box.Min.Scale(1 / grid.Unit()).Round(), Max: box.Max.Scale(1 / grid.Unit()).Round()}
+		volume = geom.GridBox{Min: box.Min.Scale(1 / grid.Unit()).Round(), Max: box.Max.Scale(1 / grid.Unit()).Round()}
 	}
 	return volume, slices.DeleteFunc(slices.SortedFunc(layer.All(), geom.Coord.Compare), func(c geom.Coord) bool {
 		low, high := geom.Point{Y: -geom.MaxCoordinate}, geom.Point{X: grid.TileUnits(), Y: geom.MaxCoordinate, Z: grid.TileUnits()}
-		return !volume.Meets(geom.Volume{Min: grid.Global(c, low), Max: grid.Global(c, high)})
+		return !volume.Meets(geom.GridBox{Min: grid.Global(c, low), Max: grid.Global(c, high)})
 	})
 }
 
@@ -80,7 +80,7 @@ func (s *Solids) Hash(bounds *manifest.Bounds) uint64 {
 	volume, tiles := s.within(bounds)
 	text := fmt.Appendf(nil, "%q %v %v %v", s.agent, s.level.Frame(), s.floor, volume)
 	for _, c := range tiles {
-		key, _ := s.level.Layer(0).Key(c)
+		key, _ := s.level.AgentGrid(0).Key(c)
 		text = append(text, key[:]...)
 	}
 	return xxhash.Sum64(text)
@@ -88,7 +88,7 @@ func (s *Solids) Hash(bounds *manifest.Bounds) uint64 {
 
 // Model makes one of the two layers, closed where the bounds cut it.
 func (s *Solids) Model(ctx context.Context, name manifest.Layer, bounds *manifest.Bounds) (*model.Model, error) {
-	layer := s.level.Layer(0)
+	layer := s.level.AgentGrid(0)
 	grid := layer.Grid()
 	volume, tiles := s.within(bounds)
 	if columns := int64(len(tiles)) * int64(grid.TileVoxels) * int64(grid.TileVoxels); columns > maxColumns {
@@ -97,15 +97,15 @@ func (s *Solids) Model(ctx context.Context, name manifest.Layer, bounds *manifes
 	if err := s.level.Load(ctx, layer, tiles, s.jobs); err != nil {
 		return nil, err
 	}
-	surfaces, faces := make([]voxels.Mesh, len(tiles)), make([]voxels.Faces, len(tiles))
+	surfaces, faces := make([]cubes.Mesh, len(tiles)), make([]cubes.Faces, len(tiles))
 	var triangles atomic.Int64
-	err := work.NewPool(ctx, s.jobs).Each(len(tiles), func(i int) error {
-		var job geom.Job
+	err := parallel.NewPool(ctx, s.jobs).Each(len(tiles), func(i int) error {
+		var job geom.Input
 		if err := layer.Fill(&job, tiles[i]); err != nil {
 			return err
 		}
 		job.Bounds = narrowed(job.Bounds, volume, grid.Global(tiles[i], geom.Point{}))
-		block, err := voxels.Of(&job, layer.Margin(), s.floor)
+		block, err := cubes.Of(&job, layer.Margin(), s.floor)
 		if err != nil {
 			return err
 		}
@@ -120,24 +120,24 @@ func (s *Solids) Model(ctx context.Context, name manifest.Layer, bounds *manifes
 			}
 		}
 		if triangles.Load() > maxTriangles {
-			return voxels.ErrTooLarge
+			return cubes.ErrTooLarge
 		}
 		return nil
 	})
-	if errors.Is(err, voxels.ErrTooLarge) {
+	if errors.Is(err, cubes.ErrTooLarge) {
 		return nil, tooLarge(name, fmt.Sprintf("has too much surface for the limit of %d million triangles", maxTriangles/1_000_000))
 	} else if err != nil {
 		return nil, err
 	}
 	title := fmt.Sprintf("the %s of agent %q", name, s.agent)
 	if name == manifest.LayerSurface {
-		return model.OfVoxels(title, name, s.level.Frame(), grid, voxels.JoinSurfaces(grid, tiles, surfaces)), nil
+		return model.OfVoxels(title, name, s.level.Frame(), grid, cubes.JoinSurfaces(grid, tiles, surfaces)), nil
 	}
-	return model.OfVoxels(title, name, s.level.Frame(), grid, voxels.JoinFaces(grid, tiles, faces)), nil
+	return model.OfVoxels(title, name, s.level.Frame(), grid, cubes.JoinFaces(grid, tiles, faces)), nil
 }
 
 // narrowed returns the part of a job's bounds that is in a volume, given the tile's corner.
-func narrowed(bounds, volume geom.Volume, corner geom.Point) geom.Volume {
+func narrowed(bounds, volume geom.GridBox, corner geom.Point) geom.GridBox {
 	low, high := &bounds.Min, &bounds.Max
 	low.X, low.Y, low.Z = max(low.X, volume.Min.X-corner.X), max(low.Y, volume.Min.Y), max(low.Z, volume.Min.Z-corner.Z)
 	high.X, high.Y, high.Z = min(high.X, volume.Max.X-corner.X), min(high.Y, volume.Max.Y), min(high.Z, volume.Max.Z-corner.Z)

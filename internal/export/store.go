@@ -19,18 +19,18 @@ type StoreSummary struct {
 
 // StoreFile writes a store that has only the current generation of another: one agent's part, or all if that is "".
 func StoreFile(ctx context.Context, path, store, agent string) (*StoreSummary, error) {
-	if lock := tiledb.LockFile(path); lock != "" {
+	if lock := store.LockFile(path); lock != "" {
 		return nil, diag.New("output_is_input", "this is a store that builds write to, and the export would overwrite it; "+
 			"choose another file, or delete %s if no manifest has this as its store", lock).In(path, 0)
 	}
-	extract, err := tiledb.ReadExtract(ctx, store, agent)
+	extract, err := store.ReadExtract(ctx, store, agent)
 	if err != nil {
 		return nil, err
 	}
 	s := &StoreSummary{Summary: &Summary{Warnings: []diag.Diagnostic{}}, Generation: extract.Current().Number}
 	for _, mesh := range extract.Current().Meshes {
 		s.Agents = append(s.Agents, mesh.Agent.Name)
-		for _, row := range mesh.Rows {
+		for _, row := range mesh.Records {
 			s.Tiles, s.Polygons = s.Tiles+min(1, row.Polygons), s.Polygons+row.Polygons
 		}
 	}

@@ -141,7 +141,7 @@ func isMarked(path string) bool {
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	file, err := stamp.Open(path)
+	file, err := filestamp.Open(path)
 	if err != nil {
 		return false
 	}

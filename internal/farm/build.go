@@ -66,7 +66,7 @@ type order struct {
 
 // Build has workers build the tasks, whose keys are distinct, and enters their tiles in the team cache. It calls fill
 // for each task in order on one goroutine, and done from several. It never looks in the cache.
-func (f *Farm) Build(ctx context.Context, tasks []Task, fill func(task int, job *geom.Job) error, done func(task int, t Tile)) error {
+func (f *Farm) Build(ctx context.Context, tasks []Task, fill func(task int, job *geom.Input) error, done func(task int, t Tile)) error {
 	o := &order{
 		Farm: f, id: rand.Text(), tasks: tasks, batches: batches(tasks),
 		room: make(chan struct{}, mostQueued), awaited: map[string]batch{}, busy: time.Now(),
@@ -90,15 +90,15 @@ func (f *Farm) Build(ctx context.Context, tasks []Task, fill func(task int, job 
 
 // withdraw takes the build's jobs out of the queue if that is quick. Otherwise they are built in vain, or expire.
 func (o *order) withdraw() {
-	_ = o.attempt(context.Background(), o.limits.Glance, func(ctx context.Context) error {
+	_ = o.attempt(context.Background(), o.limits.CleanupTimeout, func(ctx context.Context) error {
 		return o.jobs.Purge(ctx, jetstream.WithPurgeSubject(jobSubject(Version, o.id)))
 	})
 }
 
-func (o *order) submit(ctx context.Context, fill func(int, *geom.Job) error) error {
+func (o *order) submit(ctx context.Context, fill func(int, *geom.Input) error) error {
 	uploads, ctx := errgroup.WithContext(ctx)
 	uploads.SetLimit(mostTransfers)
-	var job geom.Job
+	var job geom.Input
 	for _, b := range o.batches {
 		select {
 		case o.room <- struct{}{}:
@@ -278,11 +278,11 @@ func (o *order) hear(message *nats.Msg) {
 func (o *order) checkPatience() error {
 	o.guard.Lock()
 	defer o.guard.Unlock()
-	patience := o.limits.Patience
+	patience := o.limits.NoWorkerTimeout
 	switch {
 	case o.queued <= 0, time.Since(o.busy) < patience, time.Since(o.lastReconnected()) < patience:
 		return nil
-	case !o.conn.IsConnected() || o.conn.FlushTimeout(o.limits.Glance) != nil:
+	case !o.conn.IsConnected() || o.conn.FlushTimeout(o.limits.CleanupTimeout) != nil:
 		return errNoAnswer
 	case time.Since(o.idle) < patience/2:
 		return diag.New("farm_job_failed", "the farm at %s has lost some jobs, for its workers have been idle for %v; "+

@@ -18,7 +18,7 @@ import (
 type Farm struct {
 	// Name is the URL without its credentials.
 	Name   string
-	limits Limits
+	limits Timeouts
 	conn   *nats.Conn
 	js     jetstream.JetStream
 	stores
@@ -32,7 +32,7 @@ type Farm struct {
 
 // Dial connects to one of a comma-separated list of servers, and creates there what a farm needs. Credentials come
 // from the URL or the environment.
-func Dial(ctx context.Context, urls string, limits Limits) (*Farm, error) {
+func Dial(ctx context.Context, urls string, limits Timeouts) (*Farm, error) {
 	name, err := publicName(urls)
 	if err != nil {
 		return nil, err
@@ -121,7 +121,7 @@ func transferTime(bytes int) time.Duration {
 
 // try repeats a request that moves so many bytes until it succeeds, is refused for good, or the time for an outage is up.
 func (f *Farm) try(ctx context.Context, bytes int, request func(context.Context) error) error {
-	deadline := time.Now().Add(f.limits.Outage + transferTime(bytes))
+	deadline := time.Now().Add(f.limits.RetryFor + transferTime(bytes))
 	for err, first := errNoAnswer, true; ; first = false {
 		limit, left := f.limits.Request+transferTime(bytes), time.Until(deadline)
 		if first {
@@ -192,7 +192,7 @@ func (f *Farm) failure(err error) error {
 	case isAny(last, nats.ErrAuthorization, nats.ErrAuthExpired, nats.ErrAuthRevoked, nats.ErrAccountAuthExpired):
 		return f.cannotConnect(last)
 	case errors.Is(err, errNoAnswer):
-		return diag.New("farm_unreachable", "the farm at %s has not answered for %v; check that nats-server is running there", f.Name, f.limits.Outage)
+		return diag.New("farm_unreachable", "the farm at %s has not answered for %v; check that nats-server is running there", f.Name, f.limits.RetryFor)
 	}
 	return diag.New("farm_failed", "the farm at %s fails: %v; check the server's log, and that its storage is not full", f.Name, err)
 }

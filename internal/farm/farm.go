@@ -20,44 +20,44 @@ import (
 )
 
 // Version is equal for programs that can build tiles for each other. It is one token of a NATS subject.
-var Version = fmt.Sprintf("%d-%d-%d", payload.Format, voxelize.Version, exact.Version)
+var Version = fmt.Sprintf("%d-%d-%d", payload.Format, voxelize.Version, bsp.Version)
 
-// Limits are the times after which a farm gives up on something.
-type Limits struct {
+// Timeouts are the times after which a farm gives up on something.
+type Timeouts struct {
 	// Connect is for the first connection to each server.
 	Connect time.Duration
 	// Request is for one attempt at anything, with more for a large object.
 	Request time.Duration
-	// Glance is for a request that a failing build makes once, and can do without.
-	Glance time.Duration
-	// Outage is how long a request is repeated. The first attempt has its whole time even so.
-	Outage time.Duration
-	// Patience is how long jobs wait with no sign of a worker at work.
-	Patience time.Duration
+	// CleanupTimeout is for a request that a failing build makes once, and can do without.
+	CleanupTimeout time.Duration
+	// RetryFor is how long a request is repeated. The first attempt has its whole time even so.
+	RetryFor time.Duration
+	// NoWorkerTimeout is how long jobs wait with no sign of a worker at work.
+	NoWorkerTimeout time.Duration
 	// Redeliver is how long a silent worker keeps its job. The first worker of a version sets it for the rest.
 	Redeliver time.Duration
 	// Tile is how long a worker may spend on one.
 	Tile time.Duration
 }
 
-// StatedLimits are those in the manual.
-var StatedLimits = Limits{
-	Connect: 5 * time.Second, Request: 10 * time.Second, Glance: 2 * time.Second, Outage: 30 * time.Second,
-	Patience: 30 * time.Second, Redeliver: 10 * time.Second, Tile: 10 * time.Minute,
+// DefaultTimeouts are those in the manual.
+var DefaultTimeouts = Timeouts{
+	Connect: 5 * time.Second, Request: 10 * time.Second, CleanupTimeout: 2 * time.Second, RetryFor: 30 * time.Second,
+	NoWorkerTimeout: 30 * time.Second, Redeliver: 10 * time.Second, Tile: 10 * time.Minute,
 }
 
 // beat is the time between a worker's signs of life. A few in a row may be late.
-func (l Limits) beat() time.Duration { return l.Redeliver / 5 }
+func (l Timeouts) beat() time.Duration { return l.Redeliver / 5 }
 
 // pause is the time between attempts.
-func (l Limits) pause() time.Duration { return l.Redeliver / 40 }
+func (l Timeouts) pause() time.Duration { return l.Redeliver / 40 }
 
 // attempts is how often a job is tried. Stopping a worker or the server uses one up too.
 const attempts = 5
 
 // Task is a tile that is wanted.
 type Task struct {
-	Key tiledb.Key
+	Key store.Key
 	// Side is the tile's, in grid units.
 	Side int32
 	// Triangles is how many its job has.

@@ -31,9 +31,9 @@ func TestWorkersShareABuildAndFillTheCache(t *testing.T) {
 	both.Add(2)
 	for range 2 {
 		meet := sync.OnceFunc(func() { both.Done(); both.Wait() })
-		startWorker(t, s, building(func(job *geom.Job) (*tile.Tile, error) {
+		startWorker(t, s, building(func(job *geom.Input) (*tile.Tile, error) {
 			meet()
-			return new(method.Builder).Build(job)
+			return new(bake.Builder).Build(job)
 		}))
 	}
 	f := dial(t, s, patient)
@@ -85,7 +85,7 @@ func TestBatchesCoverTheTasksWithinTheirLimits(t *testing.T) {
 // stalled is a builder that says when it has begun, and returns when the test ends.
 func stalled(t *testing.T) (build tiler, begun <-chan struct{}) {
 	signal := make(chan struct{}, 100)
-	return func(*geom.Job) (*tile.Tile, error) {
+	return func(*geom.Input) (*tile.Tile, error) {
 		signal <- struct{}{}
 		<-t.Context().Done()
 		return nil, t.Context().Err()
@@ -121,13 +121,13 @@ func TestABuildOutlastsARestartOfTheServer(t *testing.T) {
 	t.Parallel()
 	s := testfarm.Start(t)
 	halfway, restarted, tiles := make(chan struct{}), make(chan struct{}), 0
-	startWorker(t, s, building(func(job *geom.Job) (*tile.Tile, error) {
+	startWorker(t, s, building(func(job *geom.Input) (*tile.Tile, error) {
 		tiles++
 		if tiles == 5 {
 			close(halfway)
 			<-restarted
 		}
-		return new(method.Builder).Build(job)
+		return new(bake.Builder).Build(job)
 	}))
 	f := dial(t, s, patient)
 	var builds sync.WaitGroup
@@ -159,9 +159,9 @@ func TestASlowJobIsNeitherRedeliveredNorGivenUp(t *testing.T) {
 		limits.Redeliver = limit
 		slow := func(w *worker) {
 			w.limits.Redeliver = limit
-			building(func(job *geom.Job) (*tile.Tile, error) {
+			building(func(job *geom.Input) (*tile.Tile, error) {
 				time.Sleep(limit * 5 / 4)
-				return new(method.Builder).Build(job)
+				return new(bake.Builder).Build(job)
 			})(w)
 		}
 		a, b := startWorker(t, s, slow), startWorker(t, s, slow)
@@ -273,7 +273,7 @@ func TestAWorkerRefusesBadJobsAndGoesOn(t *testing.T) {
 		return marshal(jobMessage{version, name, "test"})
 	}
 	var sound wire.Writer
-	payload.AppendJob(&sound, tiledb.Key{}, new(floor(0, false)))
+	payload.AppendJob(&sound, store.Key{}, new(floor(0, false)))
 	for _, c := range []struct {
 		message []byte
 		words   string
@@ -320,11 +320,11 @@ func TestAFaultOfTheBuilderNamesItsTile(t *testing.T) {
 		"panic: oh":        func() error { panic("oh") },
 	} {
 		s := testfarm.Start(t)
-		startWorker(t, s, building(func(job *geom.Job) (*tile.Tile, error) {
+		startWorker(t, s, building(func(job *geom.Input) (*tile.Tile, error) {
 			if job.Triangles[0].V[0].Y == 3 {
 				return nil, fail()
 			}
-			return new(method.Builder).Build(job)
+			return new(bake.Builder).Build(job)
 		}))
 		f := dial(t, s, patient)
 		_, err := buildFloors(t, f, wantedBatches) // two in a batch
@@ -351,13 +351,13 @@ func TestATileThatNeverEndsEndsItsWorkerAndTheBuild(t *testing.T) {
 func TestAnUnsoundTileIsNeitherPassedOnNorCached(t *testing.T) {
 	t.Parallel()
 	for words, spoil := range map[string]func(*tile.Tile){
-		"malformed":    func(t *tile.Tile) { t.Triangles[0][0] = 1000 },
+		"malformed":    func(t *tile.Tile) { t.DetailTriangles[0][0] = 1000 },
 		"does not fit": func(t *tile.Tile) { t.Vertices = append(t.Vertices, geom.Point{X: 9 * geom.Voxel}) },
 		"its borders":  func(t *tile.Tile) { t.Vertices[t.Portals[0].Profile[0]].X-- },
 	} {
 		s := testfarm.Start(t)
-		startWorker(t, s, building(func(job *geom.Job) (*tile.Tile, error) {
-			built, err := new(method.Builder).Build(job)
+		startWorker(t, s, building(func(job *geom.Input) (*tile.Tile, error) {
+			built, err := new(bake.Builder).Build(job)
 			spoil(built)
 			return built, err
 		}))

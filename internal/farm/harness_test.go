@@ -19,19 +19,19 @@ import (
 )
 
 // patient limits never run out, however slow the machine. A test shortens only those that it waits for.
-var patient = Limits{
-	Connect: time.Minute, Request: time.Minute, Glance: time.Minute, Outage: time.Minute,
-	Patience: time.Minute, Redeliver: time.Second, Tile: time.Minute,
+var patient = Timeouts{
+	Connect: time.Minute, Request: time.Minute, CleanupTimeout: time.Minute, RetryFor: time.Minute,
+	NoWorkerTimeout: time.Minute, Redeliver: time.Second, Tile: time.Minute,
 }
 
-func (l Limits) withOutage(d time.Duration) Limits {
-	l.Outage = d
+func (l Timeouts) withOutage(d time.Duration) Timeouts {
+	l.RetryFor = d
 	return l
 }
 
 // withSilence is for a request that will never be answered.
-func (l Limits) withSilence(d time.Duration) Limits {
-	l.Request, l.Outage = d, d
+func (l Timeouts) withSilence(d time.Duration) Timeouts {
+	l.Request, l.RetryFor = d, d
 	return l
 }
 
@@ -54,8 +54,8 @@ func says(err error, words string) bool { return err != nil && strings.Contains(
 // unheard is in the error of a build that has heard no worker in time.
 const unheard = "no worker has been at work"
 
-func (l Limits) withPatience(d time.Duration) Limits {
-	l.Patience = d
+func (l Timeouts) withPatience(d time.Duration) Timeouts {
+	l.NoWorkerTimeout = d
 	return l
 }
 
@@ -72,7 +72,7 @@ func must(t testing.TB, err error) {
 }
 
 // dial applies the limits only once the farm is set up.
-func dial(t *testing.T, s *testfarm.Server, limits Limits) *Farm {
+func dial(t *testing.T, s *testfarm.Server, limits Timeouts) *Farm {
 	t.Helper()
 	f, err := Dial(t.Context(), s.URL, patient)
 	must(t, err)
@@ -82,14 +82,14 @@ func dial(t *testing.T, s *testfarm.Server, limits Limits) *Farm {
 }
 
 // floor returns the job of a sloping floor at a height that tells it from others.
-func floor(height int32, exact bool) geom.Job {
+func floor(height int32, exact bool) geom.Input {
 	const far = 4000
 	a, b := geom.Point{X: -far, Y: height, Z: -far}, geom.Point{X: -far, Y: height, Z: far}
 	c, d := geom.Point{X: far, Y: height + 500, Z: far}, geom.Point{X: far, Y: height + 500, Z: -far}
-	return geom.Job{
+	return geom.Input{
 		Settings:  geom.Settings{Exact: exact, TileVoxels: 8, Height: 2304, Radius: 512, Step: 512, Rise: 256, HeightTolerance: 128, Simplify: 256},
 		Bounds:    geom.Everywhere,
-		Triangles: []geom.Triangle{{V: [3]geom.Point{a, b, c}, Markup: geom.Walkable}, {V: [3]geom.Point{a, c, d}, Markup: geom.Walkable}},
+		Triangles: []geom.Triangle{{V: [3]geom.Point{a, b, c}, Flags: geom.Walkable}, {V: [3]geom.Point{a, c, d}, Flags: geom.Walkable}},
 	}
 }
 
@@ -97,12 +97,12 @@ func floor(height int32, exact bool) geom.Job {
 func floors(count int) (tasks []Task) {
 	for i := range count {
 		sum := sha256.Sum256(fmt.Append(nil, i))
-		tasks = append(tasks, Task{Key: tiledb.Key(sum[:16]), Side: 8 * geom.Voxel, Triangles: 2})
+		tasks = append(tasks, Task{Key: store.Key(sum[:16]), Side: 8 * geom.Voxel, Triangles: 2})
 	}
 	return tasks
 }
 
-func fillFloor(i int, job *geom.Job) error {
+func fillFloor(i int, job *geom.Input) error {
 	*job = floor(int32(i), i%2 == 1)
 	return nil
 }
@@ -117,9 +117,9 @@ type harvest struct {
 func newHarvest(t *testing.T) *harvest { return &harvest{t: t, tasks: map[int]bool{}} }
 
 func (h *harvest) take(task int, got Tile) {
-	var job geom.Job
+	var job geom.Input
 	_ = fillFloor(task, &job) // never fails
-	want, err := new(method.Builder).Build(&job)
+	want, err := new(bake.Builder).Build(&job)
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	if err != nil || len(want.Polygons) == 0 || !bytes.Equal(got.Bytes, want.Encode()) || h.tasks[task] {

@@ -46,7 +46,7 @@ const (
 )
 
 // tiler builds tiles on one goroutine.
-type tiler func(*geom.Job) (*tile.Tile, error)
+type tiler func(*geom.Input) (*tile.Tile, error)
 
 type worker struct {
 	*Farm
@@ -68,7 +68,7 @@ func (f *Farm) Work(ctx context.Context, cores int, onEvent func(Event)) error {
 }
 
 func (f *Farm) newWorker(onEvent func(Event)) *worker {
-	return &worker{Farm: f, name: workerName(), version: Version, onEvent: onEvent, newTiler: func() tiler { return new(method.Builder).Build }}
+	return &worker{Farm: f, name: workerName(), version: Version, onEvent: onEvent, newTiler: func() tiler { return new(bake.Builder).Build }}
 }
 
 func (w *worker) tell(event Event) {
@@ -170,7 +170,7 @@ func (w *worker) restore(ctx context.Context) error {
 type core struct {
 	*worker
 	build tiler
-	job   geom.Job
+	job   geom.Input
 }
 
 // refusal is a fault that another attempt would meet again.
@@ -296,7 +296,7 @@ func (c *core) buildAll(ctx context.Context, input []byte) (result []byte, tiles
 }
 
 // buildInput calls begin before each tile.
-func buildInput(input []byte, build tiler, job *geom.Job, begin func() error) (result wire.Writer, err error) {
+func buildInput(input []byte, build tiler, job *geom.Input, begin func() error) (result wire.Writer, err error) {
 	task := 0
 	defer func() {
 		if fault := recover(); fault != nil {
@@ -316,7 +316,7 @@ func buildInput(input []byte, build tiler, job *geom.Job, begin func() error) (r
 		if err != nil {
 			return nil, &TileError{task, err.Error()}
 		}
-		payload.AppendTile(&result, key, tiledb.Built{Bytes: built.Encode(), Took: time.Since(start)})
+		payload.AppendTile(&result, key, store.Built{Bytes: built.Encode(), Took: time.Since(start)})
 	}
 	return result, nil
 }

@@ -1,12 +1,12 @@
 package geom
 
-// Markup says how a triangle takes part in a build. Every triangle blocks from both sides.
-type Markup uint32
+// TriangleFlags says how a triangle takes part in a build. Every triangle blocks from both sides.
+type TriangleFlags uint32
 
 const (
 	// Walkable marks ground: the triangle's role allows it, and it faces up (or is two-sided) within the slope limit.
 	// It is decided before quantising, after which a tiny triangle's slope is noise.
-	Walkable Markup = 1 << iota
+	Walkable TriangleFlags = 1 << iota
 	// Closed marks a face of a closed shell, whose inside is solid.
 	Closed
 	// Terrain marks a face of an open sheet under which brushes find solid ground. Floors under it stay.
@@ -14,31 +14,33 @@ const (
 	// Steep marks ground that is steeper than the agent's limit, and walkable by its source's.
 	Steep
 
-	areaShift, windowShift = 8, 16
+	areaShift, clipColumnShift = 8, 16
 )
 
-// Area numbers a kind of ground by its place in the manifest's list, in which plain ground is 0.
-type Area uint8
+// AreaID numbers a kind of ground by its place in the manifest's list, in which plain ground is 0.
+type AreaID uint8
 
 // Blocked is the area of ground that is left out. Every other is less.
-const Blocked Area = 63
+const Blocked AreaID = 63
 
 // Area returns that of a walkable triangle.
-func (m Markup) Area() Area { return Area(m >> areaShift) }
+func (m TriangleFlags) Area() AreaID { return AreaID(m >> areaShift) }
 
 // WithArea returns the markup of a triangle that has no area yet, with one.
-func (m Markup) WithArea(a Area) Markup { return m | Markup(a)<<areaShift }
+func (m TriangleFlags) WithArea(a AreaID) TriangleFlags { return m | TriangleFlags(a)<<areaShift }
 
-// Window returns the number, from 1, of the job's window to which the triangle is confined, or 0.
-func (m Markup) Window() int { return int(m >> windowShift) }
+// ClipColumn returns the number, from 1, of the job's window to which the triangle is confined, or 0.
+func (m TriangleFlags) ClipColumn() int { return int(m >> clipColumnShift) }
 
-// WithWindow returns the markup of a triangle that has no window yet, with one.
-func (m Markup) WithWindow(window int) Markup { return m | Markup(window)<<windowShift }
+// WithClipColumn returns the markup of a triangle that has no window yet, with one.
+func (m TriangleFlags) WithClipColumn(window int) TriangleFlags {
+	return m | TriangleFlags(window)<<clipColumnShift
+}
 
 // Triangle is a quantised input triangle, counter-clockwise seen from outside.
 type Triangle struct {
-	V      [3]Point
-	Markup Markup
+	V     [3]Point
+	Flags TriangleFlags
 }
 
 // Settings are all that a tile builder knows of the agent and the build, in grid units.
@@ -57,50 +59,50 @@ type Settings struct {
 	Simplify int32
 }
 
-// Volume is a box in grid units that includes its faces.
-type Volume struct{ Min, Max Point }
+// GridBox is a box in grid units that includes its faces.
+type GridBox struct{ Min, Max Point }
 
 // Everywhere is the volume that cuts nothing.
-var Everywhere = Volume{
+var Everywhere = GridBox{
 	Point{-MaxCoordinate, -MaxCoordinate, -MaxCoordinate},
 	Point{MaxCoordinate, MaxCoordinate, MaxCoordinate},
 }
 
 // Nowhere is the volume that holds no point, from which others grow.
-var Nowhere = Volume{Everywhere.Max, Everywhere.Min}
+var Nowhere = GridBox{Everywhere.Max, Everywhere.Min}
 
 // Meets reports whether the volumes share a point.
-func (v Volume) Meets(w Volume) bool {
+func (v GridBox) Meets(w GridBox) bool {
 	return v.Min.X <= w.Max.X && w.Min.X <= v.Max.X && v.Min.Z <= w.Max.Z && w.Min.Z <= v.Max.Z && v.Min.Y <= w.Max.Y && w.Min.Y <= v.Max.Y
 }
 
 // With returns v grown to hold p.
-func (v Volume) With(p Point) Volume {
-	return Volume{
+func (v GridBox) With(p Point) GridBox {
+	return GridBox{
 		Point{min(v.Min.X, p.X), min(v.Min.Y, p.Y), min(v.Min.Z, p.Z)},
 		Point{max(v.Max.X, p.X), max(v.Max.Y, p.Y), max(v.Max.Z, p.Z)},
 	}
 }
 
-// Job is the whole input of one tile: what its key covers. X and Z are relative to the tile's low corner.
-type Job struct {
+// Input is the whole input of one tile: what its key covers. X and Z are relative to the tile's low corner.
+type Input struct {
 	Settings Settings
 	// Bounds is the volume to which the mesh is cut.
-	Bounds Volume
+	Bounds GridBox
 	// Triangles touch the tile's padded column. Neither their order nor which vertex comes first affects the tile.
 	Triangles []Triangle
 	// Brushes touch the padded column, and Paints the tile. Both apply in order.
 	Brushes []Brush
-	Paints  []Paint
-	// Windows are columns, set when the brushes are applied. A triangle that names one counts only there.
-	Windows []Volume
+	Volumes []AreaVolume
+	// ClipColumns are columns, set when the brushes are applied. A triangle that names one counts only there.
+	ClipColumns []GridBox
 }
 
 // Shows reports whether a place in plan is within a triangle's window, or the triangle has none.
-func (j *Job) Shows(t *Triangle, at Point) bool {
-	if t.Markup.Window() == 0 {
+func (j *Input) Shows(t *Triangle, at Point) bool {
+	if t.Flags.ClipColumn() == 0 {
 		return true
 	}
-	w := &j.Windows[t.Markup.Window()-1]
+	w := &j.ClipColumns[t.Flags.ClipColumn()-1]
 	return w.Min.X <= at.X && at.X < w.Max.X && w.Min.Z <= at.Z && at.Z < w.Max.Z
 }

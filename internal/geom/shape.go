@@ -16,7 +16,7 @@ const (
 // Shape is the space of a brush or a volume: in the level's units, or in a job in whole grid units.
 type Shape struct {
 	Form   Form
-	Centre Vec
+	Center Vec
 	// Half holds the half-sizes before the shape is turned. For a round one, X and Z are the radius.
 	Half Vec
 	// Yaw turns a cuboid about the up axis, in degrees.
@@ -31,10 +31,10 @@ type Brush struct {
 	Subtract bool
 }
 
-// Paint gives an area to the ground inside a shape.
-type Paint struct {
+// AreaVolume gives an area to the ground inside a shape.
+type AreaVolume struct {
 	Shape
-	Area Area
+	Area AreaID
 }
 
 // Round reports whether the shape is a disc in plan.
@@ -60,7 +60,7 @@ func (s *Shape) Box() Box {
 			box = box.With(corner)
 		}
 	}
-	return Box{box.Min.Add(s.Centre), box.Max.Add(s.Centre)}
+	return Box{box.Min.Add(s.Center), box.Max.Add(s.Center)}
 }
 
 // Quantised returns the shape in whole grid units. A flat face lands on the same unit as a mesh's at that place would,
@@ -70,14 +70,14 @@ func (s Shape) Quantised(g Grid) Shape {
 	corners := make([]Vec, len(s.Corners))
 	q := Shape{Form: s.Form, Yaw: s.Yaw}
 	for axis := range 3 {
-		q.Centre[axis], q.Half[axis] = units(s.Centre[axis]), units(s.Half[axis])
+		q.Center[axis], q.Half[axis] = units(s.Center[axis]), units(s.Half[axis])
 		if s.Form == Cuboid || axis == 1 && s.Form != Sphere {
-			low, high := units(s.Centre[axis]-s.Half[axis]), units(s.Centre[axis]+s.Half[axis])
-			q.Centre[axis], q.Half[axis] = (low+high)/2, (high-low)/2
+			low, high := units(s.Center[axis]-s.Half[axis]), units(s.Center[axis]+s.Half[axis])
+			q.Center[axis], q.Half[axis] = (low+high)/2, (high-low)/2
 		}
 	}
 	for i, corner := range s.Corners {
-		corners[i] = Vec{units(s.Centre[0]+corner[0]) - q.Centre[0], 0, units(s.Centre[2]+corner[2]) - q.Centre[2]}
+		corners[i] = Vec{units(s.Center[0]+corner[0]) - q.Center[0], 0, units(s.Center[2]+corner[2]) - q.Center[2]}
 	}
 	if len(corners) > 0 {
 		q.Corners = corners
@@ -87,7 +87,7 @@ func (s Shape) Quantised(g Grid) Shape {
 
 // Covers reports whether the shape lies over or under a point.
 func (s *Shape) Covers(p Vec) bool {
-	x, z := p[0]-s.Centre[0], p[2]-s.Centre[2]
+	x, z := p[0]-s.Center[0], p[2]-s.Center[2]
 	if s.Round() {
 		return float64(x*x)+float64(z*z) <= float64(s.Half[0]*s.Half[0])
 	}
@@ -103,16 +103,16 @@ func (s *Shape) Covers(p Vec) bool {
 
 // Holds reports whether a point is in the shape, or within slack above its top or below its bottom.
 func (s *Shape) Holds(p Vec, slack float64) bool {
-	if offset := p.Sub(s.Centre); s.Form == Sphere {
+	if offset := p.Sub(s.Center); s.Form == Sphere {
 		return offset.Dot(offset) <= float64(s.Half[0]*s.Half[0])
 	}
-	return math.Abs(p[1]-s.Centre[1]) <= s.Half[1]+slack && s.Covers(p)
+	return math.Abs(p[1]-s.Center[1]) <= s.Half[1]+slack && s.Covers(p)
 }
 
 // Touches reports whether the shape meets a column, whose heights do not count. It works relative to the shape, so
 // the answer does not depend on where the origin is.
 func (s *Shape) Touches(column Box) bool {
-	low, high := column.Min.Sub(s.Centre), column.Max.Sub(s.Centre)
+	low, high := column.Min.Sub(s.Center), column.Max.Sub(s.Center)
 	if s.Round() {
 		x, z := max(0, low[0], -high[0]), max(0, low[2], -high[2])
 		return float64(x*x)+float64(z*z) <= float64(s.Half[0]*s.Half[0])

@@ -85,13 +85,13 @@ type Face struct {
 }
 
 // Set turns to one of a job's triangles, and reports whether it may touch the grid.
-func (f *Face) Set(g *Grid, job *geom.Job, index int) bool {
+func (f *Face) Set(g *Grid, job *geom.Input, index int) bool {
 	t := &job.Triangles[index]
 	p, q, r := &t.V[0], &t.V[1], &t.V[2]
 	lowX, highX, lowZ, highZ := min(p.X, q.X, r.X), max(p.X, q.X, r.X), min(p.Z, q.Z, r.Z), max(p.Z, q.Z, r.Z)
 	columns, rows := g.Between(lowX, highX), g.Between(lowZ, highZ)
-	if t.Markup.Window() != 0 { // whose sides lie between cells
-		window := &job.Windows[t.Markup.Window()-1]
+	if t.Flags.ClipColumn() != 0 { // whose sides lie between cells
+		window := &job.ClipColumns[t.Flags.ClipColumn()-1]
 		columns = columns.within(g.Between(window.Min.X, window.Max.X-geom.Voxel))
 		rows = rows.within(g.Between(window.Min.Z, window.Max.Z-geom.Voxel))
 	}
@@ -111,10 +111,10 @@ func (f *Face) classify(small bool) {
 	nx, ny, nz := geom.Normal(&t.V[0], &t.V[1], &t.V[2])
 	tilt, level := float64(max(nx, -nx, nz, -nz)), float64(max(ny, -ny))
 	f.facing, f.Kind = ny>>63|1, Steep
-	hasPlane, walkable := tilt < level*steepestPlane, t.Markup&geom.Walkable != 0
+	hasPlane, walkable := tilt < level*steepestPlane, t.Flags&geom.Walkable != 0
 	if small && !walkable {
 		f.Kind, hasPlane = Gentle, false
-	} else if hasPlane && (t.Markup&geom.Steep != 0 && tilt < level*steepestGround || tilt*geom.Voxel <= level*float64(f.grid.Gentlest)) {
+	} else if hasPlane && (t.Flags&geom.Steep != 0 && tilt < level*steepestGround || tilt*geom.Voxel <= level*float64(f.grid.Gentlest)) {
 		f.Kind = Gentle
 	}
 	switch f.Role = Blocks; {

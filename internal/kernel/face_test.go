@@ -18,7 +18,7 @@ func RandomTriangle(rng *rand.Rand, centre geom.Point, scale int) (t geom.Triang
 	if rng.IntN(8) == 0 {
 		t.V[2].X, t.V[2].Z = t.V[1].X, t.V[1].Z
 	}
-	t.Markup = []geom.Markup{0, 0, geom.Walkable, geom.Walkable | geom.Steep}[rng.IntN(4)]
+	t.Flags = []geom.TriangleFlags{0, 0, geom.Walkable, geom.Walkable | geom.Steep}[rng.IntN(4)]
 	return t
 }
 
@@ -30,7 +30,7 @@ func nearTheGrid(rng *rand.Rand) geom.Point {
 
 func TestPreparedBlocksAreThoseOfAFace(t *testing.T) {
 	rng, compared := rand.New(rand.NewPCG(1, 0)), 0
-	job := &geom.Job{}
+	job := &geom.Input{}
 	for range 40_000 {
 		job.Triangles = append(job.Triangles, RandomTriangle(rng, nearTheGrid(rng), 11))
 	}
@@ -61,7 +61,7 @@ func rasterised(t geom.Triangle) []Span {
 	var s Spans
 	var f Face
 	s.Reset(&testGrid, 0)
-	if f.Set(&testGrid, &geom.Job{Triangles: []geom.Triangle{t}}, 0) {
+	if f.Set(&testGrid, &geom.Input{Triangles: []geom.Triangle{t}}, 0) {
 		for b := range f.Blocks {
 			s.Mark([]Block{*b}, []geom.Triangle{t}, []uint64{0})
 		}
@@ -69,7 +69,7 @@ func rasterised(t geom.Triangle) []Span {
 	spans := make([]Span, testGrid.Cells())
 	for cell := range spans {
 		s.Take(int32(cell), &spans[cell])
-		if t.Markup&geom.Walkable == 0 {
+		if t.Flags&geom.Walkable == 0 {
 			spans[cell].Low, spans[cell].Top = s.TakeBare(int32(cell))
 		}
 		for _, surface := range []*Surface{&spans[cell].Over, &spans[cell].Near} {
@@ -108,7 +108,7 @@ func TestSpansDependOnNeitherTheFirstCornerNorAssembly(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 0))
 	for range 1500 {
 		triangle := RandomTriangle(rng, nearTheGrid(rng), 28)
-		turned := geom.Triangle{V: [3]geom.Point{triangle.V[1], triangle.V[2], triangle.V[0]}, Markup: triangle.Markup}
+		turned := geom.Triangle{V: [3]geom.Point{triangle.V[1], triangle.V[2], triangle.V[0]}, Flags: triangle.Flags}
 		want := rasterised(triangle)
 		if !slices.Equal(rasterised(turned), want) {
 			t.Fatalf("%v depends on its first corner", triangle)

@@ -1,7 +1,7 @@
 // Package kernel holds the inner loops of the voxel method, which work on planes of numbers, one for each cell.
 //
 // Each is defined by its portable version. Where the processor has AVX2, assembly does eight cells or triangles at a time
-// and gives the same bytes; GODEBUG=cpu.avx2=off or the build tag purego turns that off. [Vertices] and [Grid.Prepare] are
+// and gives the same bytes; GODEBUG=cpu.avx2=off or the build tag purego turns that off. [readPlainVertices] and [Grid.Prepare] are
 // only short cuts, and without assembly leave all to their callers. The assembly is written by the program in the folder
 // generate: run "make generate" after changing it.
 package kernel

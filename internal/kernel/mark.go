@@ -56,7 +56,7 @@ func (s *Spans) Reset(g *Grid, headroom int32) {
 		// The floors will need more, and growing a plane would touch its memory twice.
 		*plane = Resized((*plane)[:0], int(2*cells))[:cells+Lanes]
 		if fresh {
-			pages.Ready(*plane)
+			scratch.Ready(*plane)
 		}
 	}
 	if fresh { // reading a fresh page before writing it would fault twice, and interrupt the other cores

@@ -13,23 +13,23 @@ import (
 )
 
 // randomJob has triangles of all sizes and slopes over rough ground, at any height, for any agent.
-func randomJob(seed uint64) *geom.Job {
+func randomJob(seed uint64) *geom.Input {
 	rng := rand.New(rand.NewPCG(seed, 0))
 	voxels, base := 8+rng.Int32N(50), (rng.Int32N(3)-1)*rng.Int32N(1<<29)
-	job := &geom.Job{Bounds: geom.Everywhere, Settings: geom.Settings{
+	job := &geom.Input{Bounds: geom.Everywhere, Settings: geom.Settings{
 		TileVoxels: voxels, Height: 700 + rng.Int32N(2000), Radius: rng.Int32N(128 << rng.IntN(5)), Step: rng.Int32N(600),
 		Rise: 1 + rng.Int32N(128<<rng.IntN(5)), HeightTolerance: 2 + rng.Int32N(200), Simplify: 256,
 	}}
 	side := voxels * geom.Voxel
 	if seed%4 == 0 {
-		job.Bounds = geom.Volume{Min: geom.Point{X: side / 5, Y: base, Z: -side}, Max: geom.Point{X: side, Y: base + 3000, Z: side * 2 / 3}}
+		job.Bounds = geom.GridBox{Min: geom.Point{X: side / 5, Y: base, Z: -side}, Max: geom.Point{X: side, Y: base + 3000, Z: side * 2 / 3}}
 	}
 	ground := func(x, z int32) geom.Point { return geom.Point{X: x, Y: base + (x*7+z*13)%301, Z: z} }
 	const pace = 1100
 	for z := int32(-pace); z < side; z += pace {
 		for x := int32(-pace); x < side; x += pace {
 			a, b, c, d := ground(x, z), ground(x, z+pace), ground(x+pace, z+pace), ground(x+pace, z)
-			job.Triangles = append(job.Triangles, geom.Triangle{V: [3]geom.Point{a, b, c}, Markup: geom.Walkable}, geom.Triangle{V: [3]geom.Point{a, c, d}, Markup: geom.Walkable})
+			job.Triangles = append(job.Triangles, geom.Triangle{V: [3]geom.Point{a, b, c}, Flags: geom.Walkable}, geom.Triangle{V: [3]geom.Point{a, c, d}, Flags: geom.Walkable})
 		}
 	}
 	for range rng.IntN(80) {

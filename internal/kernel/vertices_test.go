@@ -15,9 +15,9 @@ var plainVertex = regexp.MustCompile(`^v (-?[\d.]{1,15}) (-?[\d.]{1,15}) (-?[\d.
 
 func checkVertices(t *testing.T, lines string) {
 	const before = "# 123456789.-12345\n"
-	text := before + lines + strings.Repeat("\n", TextMargin)
+	text := before + lines + strings.Repeat("\n", textMargin)
 	var got [4]geom.Vec
-	count, next := Vertices([]byte(text), len(before), got[:])
+	count, next := readPlainVertices([]byte(text), len(before), got[:])
 	wanted, at := 0, len(before)
 reading:
 	for ; wanted < len(got); wanted++ {

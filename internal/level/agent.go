@@ -8,7 +8,7 @@ import (
 	"navwatch/manifest"
 )
 
-// AgentIndex returns an agent's place in the manifest, which is also that of its [Layer]. The name "" is the first.
+// AgentIndex returns an agent's place in the manifest, which is also that of its [AgentGrid]. The name "" is the first.
 func AgentIndex(m *manifest.Manifest, name string) (int, error) {
 	var known []string
 	for i, agent := range m.Agents {

@@ -17,7 +17,7 @@ func (u *update) apply(stale []*use, files []*file) {
 	for _, layer := range u.layers {
 		layer.remove(gone)
 		for _, o := range come {
-			layer.add(o, o.on(layer.id).Shares)
+			layer.add(o, o.on(layer.id).Hashes)
 		}
 	}
 	u.ordered = u.ordered[:0]
@@ -27,16 +27,16 @@ func (u *update) apply(stale []*use, files []*file) {
 	}
 	clear(u.ordered[len(u.ordered):cap(u.ordered)])
 	u.adopt(files)
-	u.Level.stage, u.Level.layers, u.Level.agents = u.stage, u.layers, u.agents
+	u.Tracker.stage, u.Tracker.layers, u.Tracker.agents = u.stage, u.layers, u.agents
 }
 
 // index fills a new layer with the objects whose summaries have its layout.
-func (u *update) index(layer *Layer) {
+func (u *update) index(layer *AgentGrid) {
 	layer.tiles = map[geom.Coord]*column{}
 	for _, p := range u.placements {
 		for _, o := range p.objects {
 			if b := o.on(layer.id); b != nil {
-				layer.add(o, b.Shares)
+				layer.add(o, b.Hashes)
 			}
 		}
 	}
@@ -77,7 +77,7 @@ func (u *update) replace(use *use, gone, come []*object) (allGone, allCome []*ob
 		}
 		for at, layer := range u.layers {
 			if kept.on(layer.id) == nil {
-				layer.add(kept, o.binnings[at].Shares)
+				layer.add(kept, o.binnings[at].Hashes)
 			}
 		}
 		*kept, use.next.objects[i] = *o, kept

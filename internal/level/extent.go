@@ -23,7 +23,7 @@ const (
 var mostTiles = tiling.MaxTiles
 
 // checkExtent warns of a level that is far larger than its detail. Bounds show that its size is meant.
-func (l *Level) checkExtent(layer *Layer) *diag.Diagnostic {
+func (l *Tracker) checkExtent(layer *AgentGrid) *diag.Diagnostic {
 	triangles, box := l.Extent()
 	tileSize := layer.Grid().VoxelSize * float64(layer.Grid().TileVoxels)
 	if l.stage.Bounds != nil || triangles == 0 || layer.Len() < manyTiles && width(box) < longObject*tileSize {
@@ -58,14 +58,14 @@ func (u *update) countTiles(at int, wave []*object) error {
 	first := len(u.binned[at]) == 0
 	u.binned[at] = append(u.binned[at], wave...)
 	for _, o := range wave {
-		u.shares[at] += len(o.binnings[at].Shares)
+		u.shares[at] += len(o.binnings[at].Hashes)
 	}
 	if first || u.shares[at] <= mostTiles {
 		return nil
 	}
 	tiles, widest := map[geom.Coord]bool{}, u.binned[at][0]
 	for _, o := range u.binned[at] {
-		for _, share := range o.binnings[at].Shares {
+		for _, share := range o.binnings[at].Hashes {
 			tiles[share.Coord] = true
 		}
 		if width(o.box) > width(widest.box) {
@@ -85,8 +85,8 @@ func (u *update) countTiles(at int, wave []*object) error {
 func width(box geom.Box) float64 { return max(box.Max[0]-box.Min[0], box.Max[2]-box.Min[2]) }
 
 func mostlyBare(b *binning) bool {
-	counts := make([]int64, len(b.Shares))
-	for i, share := range b.Shares {
+	counts := make([]int64, len(b.Hashes))
+	for i, share := range b.Hashes {
 		counts[i] = share.Count
 	}
 	slices.Sort(counts)

@@ -15,7 +15,7 @@ import (
 // survey finds what is now true of each listed file, and brings up to date the uses of those that are new, have changed
 // or are needed anyway. It keeps the very same value for a file that is as it was.
 func (u *update) survey(sources Sources, needed []bool) error {
-	s := &surveyor{Sources: sources, pool: u.pool, stamps: map[string]stamp.Stamp{}}
+	s := &surveyor{Sources: sources, pool: u.pool, stamps: map[string]filestamp.Stamp{}}
 	listed := sources.Listing.Files
 	inputs, proven := make([][]scene.Input, len(listed)), make([]bool, len(listed))
 	u.found = make([]*file, len(listed))
@@ -76,14 +76,14 @@ func (u *update) survey(sources Sources, needed []bool) error {
 }
 
 // Needs returns the files' other inputs as the last update saw them, including those for which it failed.
-func (l *Level) Needs() []scene.Need { return l.needs }
+func (l *Tracker) Needs() []scene.Need { return l.needs }
 
 type surveyor struct {
 	Sources
-	pool   *work.Pool
+	pool   *parallel.Pool
 	prober scene.Prober
 	// stamps holds those of inputs that the listing lacks.
-	stamps map[string]stamp.Stamp
+	stamps map[string]filestamp.Stamp
 }
 
 // isAsItWas reports whether stamps alone prove that.
@@ -100,12 +100,12 @@ func (s *surveyor) isAsItWas(f *file, listed scene.File) bool {
 	return true
 }
 
-func (s *surveyor) stampOf(path string) stamp.Stamp {
+func (s *surveyor) stampOf(path string) filestamp.Stamp {
 	if listed, ok := s.Listing.Inputs[path]; ok {
 		return listed
 	}
 	if _, ok := s.stamps[path]; !ok {
-		s.stamps[path], _ = stamp.Of(path) // zero if there is none
+		s.stamps[path], _ = filestamp.Of(path) // zero if there is none
 	}
 	return s.stamps[path]
 }
@@ -169,7 +169,7 @@ func (s *surveyor) hasRested(f *file) bool {
 }
 
 // adopt makes files the level's own.
-func (l *Level) adopt(files []*file) {
+func (l *Tracker) adopt(files []*file) {
 	for _, f := range files {
 		if l.files[f.name] != f {
 			l.files[f.name], l.unsaved[fileKey(f.name)] = f, true

@@ -12,8 +12,8 @@ import (
 	"navwatch/tiling"
 )
 
-// Layer is the level's tiles on one layout.
-type Layer struct {
+// AgentGrid is the level's tiles on one layout.
+type AgentGrid struct {
 	layout *tiling.Layout
 	id     uint64
 	// tiles are those that see a triangle, and underBrushes those that see an added brush.
@@ -27,7 +27,7 @@ type Layer struct {
 
 // column is what one tile sees.
 type column struct {
-	share   tiling.Share
+	share   tiling.PartialHash
 	objects []*object
 }
 
@@ -55,16 +55,16 @@ const (
 )
 
 // ID is equal for layers that bin and build alike.
-func (l *Layer) ID() uint64 { return l.id }
+func (l *AgentGrid) ID() uint64 { return l.id }
 
 // Grid returns the layer's grid.
-func (l *Layer) Grid() geom.Grid { return l.layout.Grid }
+func (l *AgentGrid) Grid() geom.Grid { return l.layout.Grid }
 
 // Margin returns the width of a tile's padding, in grid units.
-func (l *Layer) Margin() int32 { return l.layout.Margin() }
+func (l *AgentGrid) Margin() int32 { return l.layout.Margin() }
 
 // Len returns the number of tiles that see geometry: a triangle, or an added brush.
-func (l *Layer) Len() int {
+func (l *AgentGrid) Len() int {
 	count := len(l.tiles)
 	for c := range l.underBrushes {
 		if l.tiles[c] == nil {
@@ -75,10 +75,10 @@ func (l *Layer) Len() int {
 }
 
 // Has reports whether a tile sees geometry.
-func (l *Layer) Has(c geom.Coord) bool { return l.tiles[c] != nil || l.underBrushes[c] }
+func (l *AgentGrid) Has(c geom.Coord) bool { return l.tiles[c] != nil || l.underBrushes[c] }
 
 // All yields the tiles that see geometry, in no order.
-func (l *Layer) All() iter.Seq[geom.Coord] {
+func (l *AgentGrid) All() iter.Seq[geom.Coord] {
 	return func(yield func(geom.Coord) bool) {
 		for c := range l.tiles {
 			if !yield(c) {
@@ -94,7 +94,7 @@ func (l *Layer) All() iter.Seq[geom.Coord] {
 }
 
 // at returns a tile's column, which is empty if it sees no triangle.
-func (l *Layer) at(c geom.Coord) column {
+func (l *AgentGrid) at(c geom.Coord) column {
 	if t := l.tiles[c]; t != nil {
 		return *t
 	}
@@ -102,17 +102,17 @@ func (l *Layer) at(c geom.Coord) column {
 }
 
 // Touched yields the tiles whose objects have changed since the level was last saved, in no order.
-func (l *Layer) Touched() iter.Seq[geom.Coord] { return maps.Keys(l.touched) }
+func (l *AgentGrid) Touched() iter.Seq[geom.Coord] { return maps.Keys(l.touched) }
 
 // Causes returns how a tile's objects have changed since the level was last saved, sorted and each once.
-func (l *Layer) Causes(c geom.Coord) []Cause {
+func (l *AgentGrid) Causes(c geom.Coord) []Cause {
 	causes := slices.Clone(l.touched[c])
 	slices.SortFunc(causes, func(a, b Cause) int { return cmp.Or(a.compare(b.Origin), cmp.Compare(a.Change, b.Change)) })
 	return slices.Compact(causes)
 }
 
 // Key returns a tile's key and how many triangles it sees.
-func (l *Layer) Key(c geom.Coord) (key tiling.Key, triangles int64) {
+func (l *AgentGrid) Key(c geom.Coord) (key tiling.Key, triangles int64) {
 	var shapes []*tiling.Shape
 	for s := range l.shapesAt(c) {
 		shapes = append(shapes, &s.Shape)
@@ -122,7 +122,7 @@ func (l *Layer) Key(c geom.Coord) (key tiling.Key, triangles int64) {
 }
 
 // Origins returns the objects and shapes that a tile sees, sorted and each once.
-func (l *Layer) Origins(c geom.Coord) (origins []Origin) {
+func (l *AgentGrid) Origins(c geom.Coord) (origins []Origin) {
 	for _, o := range l.at(c).objects {
 		origins = append(origins, Origin{o.owner.fileName, o.name})
 	}
@@ -138,7 +138,7 @@ func (a Origin) compare(b Origin) int {
 }
 
 // Files returns the files that a tile sees, sorted and each once.
-func (l *Layer) Files(c geom.Coord) (files []string) {
+func (l *AgentGrid) Files(c geom.Coord) (files []string) {
 	for _, o := range l.at(c).objects {
 		if len(files) == 0 || files[len(files)-1] != o.owner.fileName {
 			files = append(files, o.owner.fileName)
@@ -148,10 +148,10 @@ func (l *Layer) Files(c geom.Coord) (files []string) {
 	return slices.Compact(files)
 }
 
-// Fill overwrites job with the input of a tile that has been through [Level.Load]. Only a level with a budget can fail.
-func (l *Layer) Fill(job *geom.Job, c geom.Coord) error {
+// Fill overwrites job with the input of a tile that has been through [Tracker.Load]. Only a level with a budget can fail.
+func (l *AgentGrid) Fill(job *geom.Input, c geom.Coord) error {
 	l.layout.Start(job, c)
-	job.Triangles = work.Resize(job.Triangles, int(l.at(c).share.Count))[:0]
+	job.Triangles = parallel.Resize(job.Triangles, int(l.at(c).share.Count))[:0]
 	for _, o := range l.at(c).objects {
 		if b := o.on(l.id); b.whole != nil {
 			l.layout.Add(job, c, b.whole, o.placed.Mesh)
@@ -180,10 +180,10 @@ type Contribution struct {
 	faces []int
 }
 
-// FinishOf returns the finish of one of those triangles, given its place in the job.
-func (c *Contribution) FinishOf(triangle int) (finish scene.Finish) {
+// SurfaceOf returns the finish of one of those triangles, given its place in the job.
+func (c *Contribution) SurfaceOf(triangle int) (finish scene.SurfaceRun) {
 	if face := c.faces[len(c.faces)-(c.End-triangle)]; face < len(c.Mesh.Triangles) { // or it is a crate's cap
-		finish, _ = c.FinishAt(face)
+		finish, _ = c.SurfaceAt(face)
 	}
 	return finish
 }
@@ -195,7 +195,7 @@ type ShapeOrigin struct {
 }
 
 // Brushed reports whether a tile sees a brush.
-func (l *Layer) Brushed(c geom.Coord) bool {
+func (l *AgentGrid) Brushed(c geom.Coord) bool {
 	for s := range l.shapesAt(c) {
 		if s.Brush {
 			return true
@@ -204,8 +204,8 @@ func (l *Layer) Brushed(c geom.Coord) bool {
 	return false
 }
 
-// Trace is [Layer.Fill] for a caller that must name what it finds. The level must have no budget.
-func (l *Layer) Trace(job *geom.Job, c geom.Coord) (p Provenance) {
+// Trace is [AgentGrid.Fill] for a caller that must name what it finds. The level must have no budget.
+func (l *AgentGrid) Trace(job *geom.Input, c geom.Coord) (p Provenance) {
 	l.layout.Start(job, c)
 	for _, o := range l.at(c).objects {
 		l.layout.Add(job, c, o.on(l.id).whole, o.placed.Mesh)
@@ -222,25 +222,25 @@ func (l *Layer) Trace(job *geom.Job, c geom.Coord) (p Provenance) {
 	return p
 }
 
-func (l *Layer) add(o *object, shares []tiling.TileShare) {
+func (l *AgentGrid) add(o *object, shares []tiling.TileHash) {
 	for _, share := range shares {
 		t := l.tiles[share.Coord]
 		if t == nil {
 			t = &column{}
 			l.tiles[share.Coord] = t
 		}
-		t.share, t.objects = t.share.Add(share.Share), append(t.objects, o)
+		t.share, t.objects = t.share.Add(share.PartialHash), append(t.objects, o)
 	}
 }
 
 // remove takes away the shares of objects that are marked as gone, and then forgets them, once for each tile.
-func (l *Layer) remove(objects []*object) {
+func (l *AgentGrid) remove(objects []*object) {
 	left := map[geom.Coord]*column{}
 	for _, o := range objects {
 		if b := o.on(l.id); b != nil {
-			for _, share := range b.Shares {
+			for _, share := range b.Hashes {
 				t := l.tiles[share.Coord]
-				t.share, left[share.Coord] = t.share.Sub(share.Share), t
+				t.share, left[share.Coord] = t.share.Sub(share.PartialHash), t
 			}
 		}
 	}
@@ -252,13 +252,13 @@ func (l *Layer) remove(objects []*object) {
 }
 
 // blame notes that an object has touched tiles.
-func (l *Layer) blame(o *object, change Change) {
+func (l *AgentGrid) blame(o *object, change Change) {
 	b := o.on(l.id)
 	if b == nil {
 		return
 	}
 	cause := Cause{Origin{o.owner.fileName, o.name}, change, false}
-	for _, share := range b.Shares {
+	for _, share := range b.Hashes {
 		if causes := l.touched[share.Coord]; len(causes) == 0 || causes[len(causes)-1] != cause {
 			l.touched[share.Coord] = append(causes, cause)
 		}

@@ -8,13 +8,13 @@
 //
 // A file's other inputs, such as a glTF's buffers, are held to the first two conditions with it.
 //
-// What a [Level] knows of each object fits in small summaries, which the store keeps, so all this holds from one
+// What a [Tracker] knows of each object fits in small summaries, which the store keeps, so all this holds from one
 // process to the next. Geometry is then read only for the tiles that must be built.
 //
 // Within a [Budget], files are read in waves. What jobs need of those that do not fit goes to a temporary file, tile
 // by tile, so a build need not parse them again and may take its tiles in any order.
 //
-// A Level is not safe for concurrent use, except that any number of goroutines may fill jobs from a [Layer].
+// A Level is not safe for concurrent use, except that any number of goroutines may fill jobs from a [AgentGrid].
 package level
 
 import (
@@ -29,15 +29,15 @@ import (
 	"navwatch/tiling"
 )
 
-// Level is a manifest's sources as they were at the last update.
-type Level struct {
-	stage scene.Stage
+// Tracker is a manifest's sources as they were at the last update.
+type Tracker struct {
+	stage scene.WorldSettings
 	// files are by name, and placements by the name of their summary. ordered has those in the manifest's order.
 	files      map[string]*file
 	placements map[string]*placement
 	ordered    []*placement
 	// layers are distinct. agents has one of them for each agent.
-	layers, agents []*Layer
+	layers, agents []*AgentGrid
 	// storedShapes has those of each layer, by its ID, from a restore until the first update.
 	storedShapes map[uint64][]shape
 	// unsaved names the summaries that the store may hold otherwise.
@@ -52,7 +52,7 @@ type file struct {
 	name string
 	// listed is the file as the last update found it, or zero before the first.
 	listed scene.File
-	stamp  stamp.Stamp
+	stamp  filestamp.Stamp
 	// settled is set if the same stamp proves the same bytes.
 	settled bool
 	recipe  uint64
@@ -112,24 +112,24 @@ type binning struct {
 	tiling.Footprint
 	whole *tiling.Binning
 	// spilled stands in for whole until the build ends, with a packet for each share.
-	spilled []spill.Record
+	spilled []spill.spillRecord
 }
 
 func (b *binning) fillsJobs() bool { return b.whole != nil || b.spilled != nil }
 
 // New returns a level that knows nothing.
-func New() *Level {
-	return &Level{files: map[string]*file{}, placements: map[string]*placement{}, unsaved: map[string]bool{}, memory: &memory{}}
+func New() *Tracker {
+	return &Tracker{files: map[string]*file{}, placements: map[string]*placement{}, unsaved: map[string]bool{}, memory: &memory{}}
 }
 
 // Frame returns the manifest's frame.
-func (l *Level) Frame() geom.Frame { return l.stage.Frame }
+func (l *Tracker) Frame() geom.Frame { return l.stage.Frame }
 
-// Layer returns an agent's tiles. Agents with the same settings share them.
-func (l *Level) Layer(agent int) *Layer { return l.agents[agent] }
+// AgentGrid returns an agent's tiles. Agents with the same settings share them.
+func (l *Tracker) AgentGrid(agent int) *AgentGrid { return l.agents[agent] }
 
 // Extent returns the number of placed triangles, and their box in the internal frame.
-func (l *Level) Extent() (triangles int, box geom.Box) {
+func (l *Tracker) Extent() (triangles int, box geom.Box) {
 	box = geom.EmptyBox()
 	for _, p := range l.ordered {
 		triangles, box = triangles+p.triangles, box.Union(p.box)
@@ -138,7 +138,7 @@ func (l *Level) Extent() (triangles int, box geom.Box) {
 }
 
 // Warnings returns what is odd about the sources. They do not depend on how the level came to be as it is.
-func (l *Level) Warnings(m *manifest.Manifest) []diag.Diagnostic {
+func (l *Tracker) Warnings(m *manifest.Manifest) []diag.Diagnostic {
 	warnings := append(l.checkRules(m), l.checkMarkers(m)...)
 	for _, p := range l.ordered {
 		if !l.files[p.fileName].hasFaces && len(p.markers) == 0 {
@@ -156,7 +156,7 @@ func (l *Level) Warnings(m *manifest.Manifest) []diag.Diagnostic {
 	return warnings
 }
 
-func (l *Level) checkRules(m *manifest.Manifest) (warnings []diag.Diagnostic) {
+func (l *Tracker) checkRules(m *manifest.Manifest) (warnings []diag.Diagnostic) {
 	// The rules of a source that is wholly ignored are never tried, and so have no entry.
 	matched := map[*manifest.Rule]bool{}
 	for _, p := range l.ordered {
@@ -176,7 +176,7 @@ func (l *Level) checkRules(m *manifest.Manifest) (warnings []diag.Diagnostic) {
 	return warnings
 }
 
-func (l *Level) checkFacing(layout uint64) *diag.Diagnostic {
+func (l *Tracker) checkFacing(layout uint64) *diag.Diagnostic {
 	var total tiling.Facing
 	for _, p := range l.ordered {
 		total = total.Add(p.facings[slices.Index(p.layouts, layout)])

@@ -45,16 +45,16 @@ func saveCrateAt(t testing.TB, m *manifest.Manifest, x float64) Sources {
 	return Sources{Manifest: m, Listing: listing}
 }
 
-func updated(t testing.TB, l *Level, sources Sources) *Level {
+func updated(t testing.TB, l *Tracker, sources Sources) *Tracker {
 	t.Helper()
 	must(t, l.Update(t.Context(), sources, 1))
 	return l
 }
 
-func keysOf(l *Level) map[geom.Coord]tiling.Key {
+func keysOf(l *Tracker) map[geom.Coord]tiling.Key {
 	keys := map[geom.Coord]tiling.Key{}
-	for c := range l.Layer(0).All() {
-		keys[c], _ = l.Layer(0).Key(c)
+	for c := range l.AgentGrid(0).All() {
+		keys[c], _ = l.AgentGrid(0).Key(c)
 	}
 	return keys
 }
@@ -65,7 +65,7 @@ func TestAnUnsettledStampProvesNothing(t *testing.T) {
 	l := updated(t, New(), first)
 	before, restored := keysOf(l), Restore(l.Unsaved())
 	second := saveCrateAt(t, first.Manifest, 5)
-	for _, l := range []*Level{l, restored} {
+	for _, l := range []*Tracker{l, restored} {
 		l.files["level.obj"].stamp = second.Listing.Files[0].Stamp
 		if got := keysOf(updated(t, l, second)); maps.Equal(got, before) || !maps.Equal(got, keysOf(updated(t, New(), second))) {
 			t.Error("the second save was missed")
@@ -116,7 +116,7 @@ func FuzzRestore(f *testing.F) {
 	f.Add(false, sound[keys[false]])
 	f.Add(false, bytes.Replace(sound[keys[false]], []byte("level.obj"), []byte("other.obj"), 1))
 	f.Add(true, sound[keys[true]])
-	f.Add(true, (&file{settled: true, stamp: stamp.Stamp{Size: 9, Modified: -1, Changed: 1 << 60, Identity: 7}}).encode())
+	f.Add(true, (&file{settled: true, stamp: filestamp.Stamp{Size: 9, Modified: -1, Changed: 1 << 60, Identity: 7}}).encode())
 	f.Fuzz(func(t *testing.T, ofFile bool, value []byte) {
 		key, summaries := keys[ofFile], maps.Clone(sound)
 		again := func(value []byte) []byte {
@@ -131,8 +131,8 @@ func FuzzRestore(f *testing.F) {
 		l := updated(t, Restore(summaries), sources)
 		l.Warnings(sources.Manifest)
 		for agent := range sources.Manifest.Agents {
-			for c := range l.Layer(agent).All() {
-				if len(l.Layer(agent).Files(c)) == 0 {
+			for c := range l.AgentGrid(agent).All() {
+				if len(l.AgentGrid(agent).Files(c)) == 0 {
 					t.Fatalf("tile %v has no source", c)
 				}
 			}

@@ -20,9 +20,9 @@ type wanted struct {
 }
 
 // Load reads and bins what is needed to fill the jobs of some of a layer's tiles: those objects that they see and that
-// the level knows only by their summaries. The jobs can be filled until the next update or [Level.Release].
-func (l *Level) Load(ctx context.Context, layer *Layer, tiles []geom.Coord, jobs int) error {
-	pool, files := work.NewPool(ctx, jobs), l.wantedFor(layer, tiles)
+// the level knows only by their summaries. The jobs can be filled until the next update or [Tracker.Release].
+func (l *Tracker) Load(ctx context.Context, layer *AgentGrid, tiles []geom.Coord, jobs int) error {
+	pool, files := parallel.NewPool(ctx, jobs), l.wantedFor(layer, tiles)
 	var parsed, unread []*wanted
 	for _, w := range files {
 		if w.file.content != nil {
@@ -69,7 +69,7 @@ func (l *Level) Load(ctx context.Context, layer *Layer, tiles []geom.Coord, jobs
 }
 
 // wantedFor returns the files by name.
-func (l *Level) wantedFor(layer *Layer, tiles []geom.Coord) []*wanted {
+func (l *Tracker) wantedFor(layer *AgentGrid, tiles []geom.Coord) []*wanted {
 	seen, files := map[*object]bool{}, map[string]*wanted{}
 	for _, c := range tiles {
 		for _, o := range layer.at(c).objects {
@@ -88,7 +88,7 @@ func (l *Level) wantedFor(layer *Layer, tiles []geom.Coord) []*wanted {
 }
 
 // loadFile gives their geometry to the placements of some of a file's objects, and returns the memory that this takes.
-func (l *Level) loadFile(pool *work.Pool, f *file, objects []*object) (bytes int64, err error) {
+func (l *Tracker) loadFile(pool *parallel.Pool, f *file, objects []*object) (bytes int64, err error) {
 	for _, o := range objects {
 		p := o.owner
 		if p.loaded {
@@ -119,7 +119,7 @@ func (l *Level) loadFile(pool *work.Pool, f *file, objects []*object) (bytes int
 	return f.bytes + bytes, nil
 }
 
-func (f *file) readAgain(pool *work.Pool) error {
+func (f *file) readAgain(pool *parallel.Pool) error {
 	content, err := scene.Read(pool, f.listed)
 	if err == nil && f.listed.Sum(0, content.Inputs) != f.listed.Sum(0, f.inputs) {
 		err = scene.Changed(f.name)

@@ -7,7 +7,7 @@ import (
 )
 
 // Markers returns those of the sources, in the order of sources, files and places in a file. Names may repeat.
-func (l *Level) Markers() (markers []scene.Marker) {
+func (l *Tracker) Markers() (markers []scene.Marker) {
 	for _, p := range l.ordered {
 		markers = append(markers, p.markers...)
 	}
@@ -15,7 +15,7 @@ func (l *Level) Markers() (markers []scene.Marker) {
 }
 
 // checkMarkers warns of patterns that find nothing in any of their source's files.
-func (l *Level) checkMarkers(m *manifest.Manifest) (warnings []diag.Diagnostic) {
+func (l *Tracker) checkMarkers(m *manifest.Manifest) (warnings []diag.Diagnostic) {
 	found, possible := map[*manifest.Source][]scene.Marker{}, map[*manifest.Source]bool{}
 	for _, p := range l.ordered {
 		if len(p.source.Markers) > 0 {

@@ -44,7 +44,7 @@ func TestMarkersArePlacedAndRemembered(t *testing.T) {
 		{path = "floor.obj", markers = ["*"]}]`)
 	fresh := updated(t, New(), sources)
 	restored := updated(t, Restore(fresh.Unsaved()), sources)
-	for _, l := range []*Level{fresh, restored} {
+	for _, l := range []*Tracker{fresh, restored} {
 		if got := l.Markers(); !slices.Equal(got, []scene.Marker{
 			{Name: "info_player_start", At: geom.Vec{2, 6, -4}, File: "spots.map"},
 			{Name: "spawn", At: geom.Vec{12, 5, 6}, File: "spots.gltf"}, {Name: "Spawn.001", At: geom.Vec{0, 1, 0}, File: "spots.gltf"},

@@ -27,7 +27,7 @@ type memory struct {
 	build int
 	// overflowed is set once the geometry has not fitted, and spill once some of it has been written.
 	overflowed bool
-	spill      *spill.File
+	spill      *spill.spillFile
 
 	mutex    sync.Mutex
 	heaviest Weight
@@ -39,21 +39,21 @@ type Weight struct {
 	Bytes int64
 }
 
-// Limit sets the budget. The caller must end each build, even one that fails, with [Level.Release].
-func (l *Level) Limit(budget Budget) { l.memory.Budget = budget }
+// Limit sets the budget. The caller must end each build, even one that fails, with [Tracker.Release].
+func (l *Tracker) Limit(budget Budget) { l.memory.Budget = budget }
 
 // Blank returns a level that knows nothing and fills no job, with the same budget.
-func (l *Level) Blank() *Level {
+func (l *Tracker) Blank() *Tracker {
 	blank := New()
 	blank.Limit(Budget{Bytes: l.memory.Bytes})
 	return blank
 }
 
 // Heaviest returns the heaviest of the files that have been needed since the last release.
-func (l *Level) Heaviest() Weight { return l.memory.heaviest }
+func (l *Tracker) Heaviest() Weight { return l.memory.heaviest }
 
 // Release deletes the temporary file, and lets go of the files unused for longest until half of the budget is free.
-func (l *Level) Release() {
+func (l *Tracker) Release() {
 	m := l.memory
 	if m.spill != nil {
 		m.spill.Close()
@@ -119,7 +119,7 @@ type holding struct {
 }
 
 // holdings returns them by name, with those of an update under way if there is one, and what they take.
-func (l *Level) holdings(u *update) (holdings map[string]*holding, bytes int64) {
+func (l *Tracker) holdings(u *update) (holdings map[string]*holding, bytes int64) {
 	holdings = map[string]*holding{}
 	add := func(name string, more int64) *holding {
 		h := holdings[name]
@@ -181,7 +181,7 @@ func (h *holding) letGo() {
 
 // makeRoom makes it for a wave. Once the geometry has not fitted it keeps none: spilling costs little, and a level so
 // large needs the room for its navmesh.
-func (l *Level) makeRoom(pool *work.Pool, u *update) error {
+func (l *Tracker) makeRoom(pool *parallel.Pool, u *update) error {
 	m := l.memory
 	if m.Bytes == 0 {
 		return nil

@@ -55,20 +55,20 @@ func (c *chunks) sources() Sources {
 	return Sources{Manifest: c.Manifest, Listing: listing}
 }
 
-func (c *chunks) within(l *Level, bytes int64) *Level {
+func (c *chunks) within(l *Tracker, bytes int64) *Tracker {
 	l.Limit(Budget{Bytes: bytes, Spill: filepath.Join(c.Dir, "spill")})
 	c.t.Cleanup(l.Release)
 	return l
 }
 
-func (c *chunks) summarised() *Level { return Restore(updated(c.t, New(), c.sources()).Unsaved()) }
+func (c *chunks) summarised() *Tracker { return Restore(updated(c.t, New(), c.sources()).Unsaved()) }
 
-func bytesHeld(l *Level) int64 {
+func bytesHeld(l *Tracker) int64 {
 	_, bytes := l.holdings(nil)
 	return bytes
 }
 
-func loadAll(t *testing.T, l *Level) error {
+func loadAll(t *testing.T, l *Tracker) error {
 	for _, layer := range l.layers {
 		if err := l.Load(t.Context(), layer, slices.Collect(layer.All()), 2); err != nil {
 			return err
@@ -77,13 +77,13 @@ func loadAll(t *testing.T, l *Level) error {
 	return nil
 }
 
-func jobsOf(t *testing.T, l *Level) map[[3]int32]geom.Job {
+func jobsOf(t *testing.T, l *Tracker) map[[3]int32]geom.Input {
 	t.Helper()
 	must(t, loadAll(t, l))
-	jobs := map[[3]int32]geom.Job{}
+	jobs := map[[3]int32]geom.Input{}
 	for at, layer := range l.layers {
 		for c := range layer.All() {
-			var job geom.Job
+			var job geom.Input
 			must(t, layer.Fill(&job, c))
 			// A restored level has its files in no order.
 			slices.SortFunc(job.Triangles, func(a, b geom.Triangle) int { return slices.Compare(numbersOf(a), numbersOf(b)) })
@@ -95,7 +95,7 @@ func jobsOf(t *testing.T, l *Level) map[[3]int32]geom.Job {
 
 func numbersOf(t geom.Triangle) []int32 {
 	a, b, c := t.V[0], t.V[1], t.V[2]
-	return []int32{a.X, a.Y, a.Z, b.X, b.Y, b.Z, c.X, c.Y, c.Z, int32(t.Markup)}
+	return []int32{a.X, a.Y, a.Z, b.X, b.Y, b.Z, c.X, c.Y, c.Z, int32(t.Flags)}
 }
 
 func wantCode(t *testing.T, err error, code string, files ...string) {
@@ -116,7 +116,7 @@ func TestJobsAreTheSameWithinAnyBudget(t *testing.T) {
 	c := newChunks(t)
 	want := jobsOf(t, updated(t, New(), c.sources()))
 	for _, budget := range []int64{1, c.bytes / 4, c.bytes, 2 * c.bytes} {
-		for _, l := range []*Level{New(), c.summarised()} {
+		for _, l := range []*Tracker{New(), c.summarised()} {
 			updated(t, c.within(l, budget), c.sources())
 			for range 2 { // a release loses nothing that cannot be loaded again
 				if !reflect.DeepEqual(jobsOf(t, l), want) {
@@ -153,7 +153,7 @@ func TestEditsKeepTheLatestFilesAndSpillNothing(t *testing.T) {
 	l := c.within(c.summarised(), c.bytes)
 	for i := range chunkCount {
 		c.save(i, 1)
-		layer := updated(t, l, c.sources()).Layer(0)
+		layer := updated(t, l, c.sources()).AgentGrid(0)
 		must(t, l.Load(t.Context(), layer, slices.Collect(layer.Touched()), 2))
 		spilled := l.memory.spill != nil
 		l.Release()
@@ -192,7 +192,7 @@ func TestFaultsOfAllWavesAreReported(t *testing.T) {
 func TestWavesHaveTooManyTilesTogether(t *testing.T) {
 	c := newChunks(t)
 	defer func(was int) { mostTiles = was }(mostTiles)
-	mostTiles = updated(t, New(), c.sources()).Layer(0).Len()
+	mostTiles = updated(t, New(), c.sources()).AgentGrid(0).Len()
 	c.Agents = c.Agents[:1]
 	updated(t, c.within(New(), 1), c.sources()).Release()
 	mostTiles /= 2
@@ -206,7 +206,7 @@ func TestAFailedSpillLosesNothing(t *testing.T) {
 	wantCode(t, l.Update(t.Context(), c.sources(), 2), "spill_failed", "spill")
 	l.Release()
 	updated(t, c.within(l, 1), c.sources()).memory.spill.Close()
-	wantCode(t, l.Layer(0).Fill(new(geom.Job), geom.Coord{}), "spill_failed", "spill")
+	wantCode(t, l.AgentGrid(0).Fill(new(geom.Input), geom.Coord{}), "spill_failed", "spill")
 	l.Release()
 	if !reflect.DeepEqual(jobsOf(t, l), jobsOf(t, updated(t, New(), c.sources()))) {
 		t.Error("the jobs differ")

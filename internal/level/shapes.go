@@ -44,7 +44,7 @@ func (u *update) findShapes(m *manifest.Manifest) error {
 		named = append(named, shape{Origin: Origin{filepath.Base(m.Path), fmt.Sprint("volume ", i+1)}, line: v.Line})
 	}
 	for _, layer := range u.layers {
-		quantised, err := layer.layout.Shapes(u.stage.Brushes, u.stage.Paints)
+		quantised, err := layer.layout.Shapes(u.stage.Brushes, u.stage.Volumes)
 		if fault, ok := errors.AsType[*diag.Diagnostic](err); ok {
 			return fault.In(m.Path, named[len(quantised)].line)
 		}
@@ -72,7 +72,7 @@ func (u *update) applyShapes() {
 }
 
 // replaceShapes blames those that differ, which is all from the first to the last if their number does.
-func (l *Layer) replaceShapes(next []shape) {
+func (l *AgentGrid) replaceShapes(next []shape) {
 	previous, gone, come := l.shapes, l.shapes, next
 	for len(gone) > 0 && len(come) > 0 && gone[0].equals(&come[0]) {
 		gone, come = gone[1:], come[1:]
@@ -108,7 +108,7 @@ func (l *Layer) replaceShapes(next []shape) {
 	}
 }
 
-func (l *Layer) tilesUnderBrushes(shapes []shape) map[geom.Coord]bool {
+func (l *AgentGrid) tilesUnderBrushes(shapes []shape) map[geom.Coord]bool {
 	tiles := map[geom.Coord]bool{}
 	for i := range shapes {
 		if shapes[i].Adds() {
@@ -121,7 +121,7 @@ func (l *Layer) tilesUnderBrushes(shapes []shape) map[geom.Coord]bool {
 }
 
 // blameShape notes that a shape has touched the layer's tiles, or some that it used to have.
-func (l *Layer) blameShape(s *shape, cause Cause, former map[geom.Coord]bool) {
+func (l *AgentGrid) blameShape(s *shape, cause Cause, former map[geom.Coord]bool) {
 	for _, tiles := range []iter.Seq[geom.Coord]{l.All(), maps.Keys(former)} {
 		for c := range tiles {
 			if l.layout.Sees(c, &s.Shape) {
@@ -132,7 +132,7 @@ func (l *Layer) blameShape(s *shape, cause Cause, former map[geom.Coord]bool) {
 }
 
 // shapesAt yields those that a tile sees, in order.
-func (l *Layer) shapesAt(c geom.Coord) iter.Seq[*shape] {
+func (l *AgentGrid) shapesAt(c geom.Coord) iter.Seq[*shape] {
 	return func(yield func(*shape) bool) {
 		for i := range l.shapes {
 			if l.layout.Sees(c, &l.shapes[i].Shape) && !yield(&l.shapes[i]) {
@@ -143,7 +143,7 @@ func (l *Layer) shapesAt(c geom.Coord) iter.Seq[*shape] {
 }
 
 // encodeShapes returns nil if there are none.
-func (l *Level) encodeShapes() (w wire.Writer) {
+func (l *Tracker) encodeShapes() (w wire.Writer) {
 	for _, layer := range l.layers {
 		if len(layer.shapes) == 0 {
 			continue

@@ -24,9 +24,9 @@ type packing struct {
 var packings = sync.Pool{New: func() any { return new(packing) }}
 
 // write spills what is binned of some holdings.
-func (m *memory) write(pool *work.Pool, layers []*Layer, holdings map[string]*holding) (err error) {
+func (m *memory) write(pool *parallel.Pool, layers []*AgentGrid, holdings map[string]*holding) (err error) {
 	if m.spill == nil {
-		if m.spill, err = spill.Create(m.Spill); err != nil {
+		if m.spill, err = spill.createSpillFile(m.Spill); err != nil {
 			return m.fault(err)
 		}
 	}
@@ -51,11 +51,11 @@ func (m *memory) write(pool *work.Pool, layers []*Layer, holdings map[string]*ho
 func (m *memory) writeObject(layout *tiling.Layout, o *object, b *binning) (err error) {
 	p := packings.Get().(*packing)
 	defer packings.Put(p)
-	records := make([]spill.Record, 0, len(b.Shares))
-	for len(records) < len(b.Shares) {
+	records := make([]spill.spillRecord, 0, len(b.Hashes))
+	for len(records) < len(b.Hashes) {
 		p.data, p.ends = p.data[:0], p.ends[:0]
-		for next := len(records); next < len(b.Shares) && len(p.data) < writeBytes; next++ {
-			p.data = p.Pack(p.data, layout, b.Shares[next].Coord, b.whole, o.placed.Mesh)
+		for next := len(records); next < len(b.Hashes) && len(p.data) < writeBytes; next++ {
+			p.data = p.Pack(p.data, layout, b.Hashes[next].Coord, b.whole, o.placed.Mesh)
 			p.ends = append(p.ends, len(p.data))
 		}
 		if records, err = m.spill.Write(records, p.data, p.ends); err != nil {
@@ -67,10 +67,10 @@ func (m *memory) writeObject(layout *tiling.Layout, o *object, b *binning) (err 
 }
 
 // read adds to a tile's job the triangles of an object that has been spilled.
-func (m *memory) read(job *geom.Job, c geom.Coord, b *binning) (err error) {
+func (m *memory) read(job *geom.Input, c geom.Coord, b *binning) (err error) {
 	p := packings.Get().(*packing)
 	defer packings.Put(p)
-	at, _ := slices.BinarySearchFunc(b.Shares, c, func(s tiling.TileShare, c geom.Coord) int { return s.Coord.Compare(c) })
+	at, _ := slices.BinarySearchFunc(b.Hashes, c, func(s tiling.TileHash, c geom.Coord) int { return s.Coord.Compare(c) })
 	if p.data, err = m.spill.Read(p.data, b.spilled[at]); err != nil {
 		return m.fault(err)
 	}

@@ -29,7 +29,7 @@ func placementKey(name string, id uint64, repeat int) string {
 }
 
 // Restore returns the level that summaries describe. It passes over any that is damaged, and so reads that file again.
-func Restore(summaries map[string][]byte) *Level {
+func Restore(summaries map[string][]byte) *Tracker {
 	l := New()
 	for key, value := range summaries {
 		r := wire.NewReader(value)
@@ -55,7 +55,7 @@ func Restore(summaries map[string][]byte) *Level {
 }
 
 // Rebase tells the level that the store holds these summaries, which are not its own.
-func (l *Level) Rebase(summaries map[string][]byte) {
+func (l *Tracker) Rebase(summaries map[string][]byte) {
 	for key := range summaries {
 		if strings.HasPrefix(key, filePrefix) || strings.HasPrefix(key, placementPrefix) {
 			l.unsaved[key] = true
@@ -70,7 +70,7 @@ func (l *Level) Rebase(summaries map[string][]byte) {
 }
 
 // Unsaved returns the summaries that may have changed since the level was last saved; nil for one that is gone.
-func (l *Level) Unsaved() map[string][]byte {
+func (l *Tracker) Unsaved() map[string][]byte {
 	summaries := make(map[string][]byte, len(l.unsaved))
 	for key := range l.unsaved {
 		summaries[key] = nil
@@ -86,7 +86,7 @@ func (l *Level) Unsaved() map[string][]byte {
 }
 
 // Saved tells the level that the store holds its summaries, and a navmesh built from it.
-func (l *Level) Saved() {
+func (l *Tracker) Saved() {
 	l.unsaved = map[string]bool{}
 	for _, layer := range l.layers {
 		layer.touched = map[geom.Coord][]Cause{}
@@ -121,7 +121,7 @@ func decodeFile(name string, r *wire.Reader) *file {
 	return f
 }
 
-func encodeStamp(w *wire.Writer, s stamp.Stamp, settled bool) {
+func encodeStamp(w *wire.Writer, s filestamp.Stamp, settled bool) {
 	w.Bool(settled)
 	if settled {
 		for _, v := range [...]uint64{uint64(s.Size), uint64(s.Modified), uint64(s.Changed), s.Identity} {
@@ -130,11 +130,11 @@ func encodeStamp(w *wire.Writer, s stamp.Stamp, settled bool) {
 	}
 }
 
-func decodeStamp(r *wire.Reader) (s stamp.Stamp, settled bool) {
+func decodeStamp(r *wire.Reader) (s filestamp.Stamp, settled bool) {
 	if !r.Bool() {
 		return s, false
 	}
-	return stamp.Stamp{Size: int64(r.Uint()), Modified: int64(r.Uint()), Changed: int64(r.Uint()), Identity: r.Uint()}, true
+	return filestamp.Stamp{Size: int64(r.Uint()), Modified: int64(r.Uint()), Changed: int64(r.Uint()), Identity: r.Uint()}, true
 }
 
 // FileNames returns those of the files that summaries describe.
@@ -219,8 +219,8 @@ func decodePlacement(key string, r *wire.Reader) *placement {
 func encodeFootprint(w *wire.Writer, f *tiling.Footprint) {
 	w.Float(f.Facing.Up)
 	w.Float(f.Facing.Down)
-	w.Count(len(f.Shares))
-	for _, share := range f.Shares {
+	w.Count(len(f.Hashes))
+	for _, share := range f.Hashes {
 		w.Int(share.Coord.I)
 		w.Int(share.Coord.J)
 		w.Hash(share.Low)
@@ -230,11 +230,11 @@ func encodeFootprint(w *wire.Writer, f *tiling.Footprint) {
 }
 
 func decodeFootprint(r *wire.Reader) tiling.Footprint {
-	f := tiling.Footprint{Facing: tiling.Facing{Up: r.Float(), Down: r.Float()}, Shares: wire.List[tiling.TileShare](r)}
-	for i := range f.Shares {
-		f.Shares[i] = tiling.TileShare{
-			Coord: geom.Coord{I: r.Int(), J: r.Int()},
-			Share: tiling.Share{Low: r.Hash(), High: r.Hash(), Count: int64(r.Index(math.MaxInt32))},
+	f := tiling.Footprint{Facing: tiling.Facing{Up: r.Float(), Down: r.Float()}, Hashes: wire.List[tiling.TileHash](r)}
+	for i := range f.Hashes {
+		f.Hashes[i] = tiling.TileHash{
+			Coord:       geom.Coord{I: r.Int(), J: r.Int()},
+			PartialHash: tiling.PartialHash{Low: r.Hash(), High: r.Hash(), Count: int64(r.Index(math.MaxInt32))},
 		}
 	}
 	return f

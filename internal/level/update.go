@@ -21,11 +21,11 @@ type Sources struct {
 
 // update is one update under way. It changes the level only once nothing can fail.
 type update struct {
-	*Level
-	pool    *work.Pool
-	stage   scene.Stage
-	layers  []*Layer
-	agents  []*Layer
+	*Tracker
+	pool    *parallel.Pool
+	stage   scene.WorldSettings
+	layers  []*AgentGrid
+	agents  []*AgentGrid
 	layouts []uint64
 	uses    []use
 	// found has what is now true of each listed file, and usesOf its uses.
@@ -50,8 +50,8 @@ type use struct {
 
 // Update brings the level up to date on at most jobs goroutines. The error is the context's, or joins a diagnostic
 // for each file at fault; the level is then as it was.
-func (l *Level) Update(ctx context.Context, sources Sources, jobs int) error {
-	u := &update{Level: l, pool: work.NewPool(ctx, jobs), stage: scene.StageOf(sources.Manifest)}
+func (l *Tracker) Update(ctx context.Context, sources Sources, jobs int) error {
+	u := &update{Tracker: l, pool: parallel.NewPool(ctx, jobs), stage: scene.WorldSettingsOf(sources.Manifest)}
 	if err := u.chooseLayers(sources.Manifest.Agents); err != nil {
 		return err
 	}
@@ -82,9 +82,9 @@ func (u *update) chooseLayers(agents []manifest.Agent) error {
 		id := layout.ID()
 		at := slices.Index(u.layouts, id)
 		if at < 0 {
-			layer := &Layer{layout: layout, id: id, touched: map[geom.Coord][]Cause{}, memory: u.memory}
-			if known := slices.IndexFunc(u.Level.layers, func(l *Layer) bool { return l.id == id }); known >= 0 {
-				layer = u.Level.layers[known]
+			layer := &AgentGrid{layout: layout, id: id, touched: map[geom.Coord][]Cause{}, memory: u.memory}
+			if known := slices.IndexFunc(u.Tracker.layers, func(l *AgentGrid) bool { return l.id == id }); known >= 0 {
+				layer = u.Tracker.layers[known]
 			}
 			at, u.layouts, u.layers = len(u.layers), append(u.layouts, id), append(u.layers, layer)
 		}
@@ -219,7 +219,7 @@ func (use *use) takeOver(unbinned []*object, at int, layout uint64) []*object {
 	return unbinned
 }
 
-func (l *Layer) bin(pool *work.Pool, objects []*object, frame geom.Frame) error {
+func (l *AgentGrid) bin(pool *parallel.Pool, objects []*object, frame geom.Frame) error {
 	placed := make([]*scene.Object, len(objects))
 	for i, o := range objects {
 		placed[i] = o.placed

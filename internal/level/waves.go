@@ -8,7 +8,7 @@ import (
 
 // inWaves reads items in parallel, about as many at a time as fit in limit, and at least one. An item counts for what is
 // expected of it until read returns what it takes. Each wave is finished before the next begins.
-func inWaves[T any](pool *work.Pool, limit int64, items []T, expect, read func(T) int64, finish func(wave []T, last bool) error) error {
+func inWaves[T any](pool *parallel.Pool, limit int64, items []T, expect, read func(T) int64, finish func(wave []T, last bool) error) error {
 	for len(items) > 0 {
 		var mutex sync.Mutex
 		var taken int

@@ -10,7 +10,7 @@ import (
 // candidate is a link within the agent's limits, which has yet to prove clear and useful.
 type candidate struct {
 	from, to spot
-	kind     tile.Kind
+	kind     tile.LinkKind
 	twoWay   bool
 	// wall is the length of the edge that it starts on, and aside how far from its middle.
 	wall, aside float64

@@ -13,7 +13,7 @@ import (
 type Surroundings struct {
 	Tiles map[geom.Coord]*tile.Tile
 	// Fill overwrites a job with what one of them was built from.
-	Fill func(job *geom.Job, offset geom.Coord)
+	Fill func(job *geom.Input, offset geom.Coord)
 }
 
 // Generator finds drops and jumps. The zero value is ready; it is scratch for one goroutine.
@@ -27,9 +27,9 @@ type Generator struct {
 }
 
 // Generate returns the links that start in the tile at offset zero.
-func (g *Generator) Generate(s *Settings, around Surroundings) (connections []tile.Connection) {
+func (g *Generator) Generate(s *Settings, around Surroundings) (connections []tile.OffMeshLink) {
 	g.settings, g.mesh = s, newMesh(s.grid, around.Tiles)
-	g.obstacles.reset(s, func(job *geom.Job, offset geom.Coord) bool {
+	g.obstacles.reset(s, func(job *geom.Input, offset geom.Coord) bool {
 		if around.Tiles[offset] != nil {
 			around.Fill(job, offset)
 		}
@@ -54,7 +54,7 @@ func (g *Generator) Generate(s *Settings, around Surroundings) (connections []ti
 			continue
 		}
 		taken = append(taken, c)
-		connections = append(connections, tile.Connection{Kind: c.kind, TwoWay: c.twoWay, From: c.from.end(), To: c.to.end()})
+		connections = append(connections, tile.OffMeshLink{Kind: c.kind, TwoWay: c.twoWay, From: c.from.end(), To: c.to.end()})
 	}
 	return connections
 }

@@ -20,7 +20,7 @@ const height, radius, step = 1.8, 0.4, 0.4
 
 // link is a connection in the level's units.
 type link struct {
-	kind     tile.Kind
+	kind     tile.LinkKind
 	twoWay   bool
 	from, to geom.Vec
 }
@@ -28,11 +28,11 @@ type link struct {
 // linksOf builds a scene, and checks that each end is strictly inside its polygon.
 func linksOf(t *testing.T, scene testscene.Scene, settings string) (links []link) {
 	t.Helper()
-	world, err := tiledb.ReadWorld(teststore.Build(t, scene, settings).Path(), "")
+	world, err := store.ReadWorld(teststore.Build(t, scene, settings).Path(), "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	position := func(end tile.End) geom.Vec {
+	position := func(end tile.LinkEnd) geom.Vec {
 		on := world.Tiles[slices.IndexFunc(world.Tiles, func(p tile.Placed) bool { return p.Coord == end.Tile })].Tile
 		p := on.Polygons[end.Polygon]
 		for k := range p.Count {
@@ -43,7 +43,7 @@ func linksOf(t *testing.T, scene testscene.Scene, settings string) (links []link
 		return world.Grid.Position(world.Grid.Global(end.Tile, end.At))
 	}
 	for _, placed := range world.Tiles {
-		for _, c := range placed.Stitch.Connections {
+		for _, c := range placed.Stitch.Links {
 			if !c.Back {
 				links = append(links, link{c.Kind, c.TwoWay, position(c.From), position(c.To)})
 			}

@@ -24,13 +24,13 @@ func InUnits(at geom.Vec, unit float64) (geom.Point, bool) {
 
 // Snap returns the ground nearest to a position, if there is any within reach. Ground straight above or below, within
 // a step, comes first, so that an end on a slope does not slide. All are in the level's units.
-func (g Ground) Snap(at geom.Vec, reach, step float64) (end tile.End, found bool) {
+func (g Ground) Snap(at geom.Vec, reach, step float64) (end tile.LinkEnd, found bool) {
 	point, sound := InUnits(at, g.Grid.Unit())
 	if !sound {
 		return end, false
 	}
 	if floors := g.Floors(at, step, step); len(floors) > 0 {
-		end = slices.MinFunc(floors, func(a, b tile.End) int {
+		end = slices.MinFunc(floors, func(a, b tile.LinkEnd) int {
 			return cmp.Compare(max(a.At.Y-point.Y, point.Y-a.At.Y), max(b.At.Y-point.Y, point.Y-b.At.Y))
 		})
 		t := g.Tile(end.Tile)
@@ -44,7 +44,7 @@ func (g Ground) Snap(at geom.Vec, reach, step float64) (end tile.End, found bool
 			for _, v := range t.TrianglesOf(&t.Polygons[i]) {
 				nearest := nearestIn(t.Vertices[v[0]].Vec(), t.Vertices[v[1]].Vec(), t.Vertices[v[2]].Vec(), local)
 				if gap := nearest.Sub(local).Length(); gap < least {
-					least, end, found = gap, tile.End{Tile: coord, Polygon: int32(i), At: pointIn(t, &t.Polygons[i], nearest)}, true
+					least, end, found = gap, tile.LinkEnd{Tile: coord, Polygon: int32(i), At: pointIn(t, &t.Polygons[i], nearest)}, true
 				}
 			}
 		}
@@ -56,7 +56,7 @@ func (g Ground) Snap(at geom.Vec, reach, step float64) (end tile.End, found bool
 const HeightSlack = 2.5
 
 // Floors returns the ground from up above a position to down below it, highest first. All are in the level's units.
-func (g Ground) Floors(at geom.Vec, up, down float64) (floors []tile.End) {
+func (g Ground) Floors(at geom.Vec, up, down float64) (floors []tile.LinkEnd) {
 	point, sound := InUnits(at, g.Grid.Unit())
 	if !sound {
 		return nil
@@ -67,12 +67,12 @@ func (g Ground) Floors(at geom.Vec, up, down float64) (floors []tile.End) {
 			if p := &t.Polygons[i]; leastTurn(t, p, local) >= 0 {
 				height := heightAt(t, p, local)
 				if rise := height - float64(local.Y); rise <= up/g.Grid.Unit()+HeightSlack && -rise <= down/g.Grid.Unit()+HeightSlack {
-					floors = append(floors, tile.End{Tile: coord, Polygon: int32(i), At: geom.Vec{float64(local.X), height, float64(local.Z)}.Round()})
+					floors = append(floors, tile.LinkEnd{Tile: coord, Polygon: int32(i), At: geom.Vec{float64(local.X), height, float64(local.Z)}.Round()})
 				}
 			}
 		}
 	}
-	slices.SortStableFunc(floors, func(a, b tile.End) int { return cmp.Compare(b.At.Y, a.At.Y) })
+	slices.SortStableFunc(floors, func(a, b tile.LinkEnd) int { return cmp.Compare(b.At.Y, a.At.Y) })
 	return floors
 }
 

@@ -116,16 +116,16 @@ func (s *Settings) Key(c geom.Coord, keyOf func(geom.Coord) [16]byte) (key [16]b
 }
 
 // Encode returns the record of a tile's links.
-func Encode(connections []tile.Connection) []byte {
+func Encode(connections []tile.OffMeshLink) []byte {
 	var w wire.Writer
-	tile.WriteConnections(&w, connections)
+	tile.WriteLinks(&w, connections)
 	return w
 }
 
 // Decode returns the links in a record for the tile at a place.
-func Decode(record []byte, at geom.Coord) ([]tile.Connection, error) {
+func Decode(record []byte, at geom.Coord) ([]tile.OffMeshLink, error) {
 	r := wire.NewReader(record)
-	connections := tile.ReadConnections(r)
+	connections := tile.ReadLinks(r)
 	for i := range connections {
 		c := &connections[i]
 		c.From.Tile, c.To.Tile = at, geom.Coord{I: at.I + c.To.Tile.I, J: at.J + c.To.Tile.J}

@@ -31,13 +31,13 @@ type cell struct {
 	index int32
 	box   geom.Box
 	// doors lead to the cells beside it.
-	doors []door
+	doors []portal
 	// walk is the last that entered it.
 	walk int
 }
 
-// door is a stretch of an edge, in plan, that can be crossed.
-type door struct {
+// portal is a stretch of an edge, in plan, that can be crossed.
+type portal struct {
 	a, b geom.Vec
 	to   *cell
 }
@@ -48,8 +48,8 @@ type spot struct {
 	at geom.Vec
 }
 
-func (s spot) end() tile.End {
-	return tile.End{Tile: s.part.Coord, Polygon: s.index, At: s.at.Sub(s.part.corner).Round()}
+func (s spot) end() tile.LinkEnd {
+	return tile.LinkEnd{Tile: s.part.Coord, Polygon: s.index, At: s.at.Sub(s.part.corner).Round()}
 }
 
 func (c *cell) spot(near geom.Vec) spot {
@@ -61,7 +61,7 @@ func (c *cell) edge(k int32) (a, b geom.Vec) {
 	return plan(p.Vec()).Add(c.part.corner), plan(q.Vec()).Add(c.part.corner)
 }
 
-func (c *cell) component() tile.Component { return c.part.Stitch.Pieces[c.Piece].Component }
+func (c *cell) component() tile.Component { return c.part.Stitch.Islands[c.Island].Component }
 
 func newMesh(grid geom.Grid, tiles map[geom.Coord]*tile.Tile) *mesh {
 	m := &mesh{grid: grid, parts: make(map[geom.Coord]*part, len(tiles))}
@@ -81,23 +81,23 @@ func newMesh(grid geom.Grid, tiles map[geom.Coord]*tile.Tile) *mesh {
 }
 
 // doorsOf finds them when they are first needed, since most cells are never walked.
-func (m *mesh) doorsOf(c *cell) []door {
+func (m *mesh) doorsOf(c *cell) []portal {
 	if c.doors != nil {
 		return c.doors
 	}
-	c.doors = make([]door, 0, c.Count)
+	c.doors = make([]portal, 0, c.Count)
 	for k, beyond := range c.Neighbours[:c.Count] {
 		if beyond >= 0 {
 			a, b := c.edge(int32(k))
-			c.doors = append(c.doors, door{a, b, &c.part.cells[beyond]})
+			c.doors = append(c.doors, portal{a, b, &c.part.cells[beyond]})
 		}
 	}
-	for _, link := range c.part.Stitch.Links {
+	for _, link := range c.part.Stitch.PortalSpans {
 		if portal := &c.part.Tile.Portals[link.Portal]; portal.Polygon == c.index {
 			a, b := c.edge(portal.Edge)
 			axis := 2 - 2*(portal.Side&1)
 			a[axis], b[axis] = c.part.corner[axis]+float64(link.From), c.part.corner[axis]+float64(link.To)
-			c.doors = append(c.doors, door{a, b, &m.parts[c.part.Coord.Beyond(portal.Side)].cells[link.Polygon]})
+			c.doors = append(c.doors, portal{a, b, &m.parts[c.part.Coord.Beyond(portal.Side)].cells[link.Polygon]})
 		}
 	}
 	return c.doors
@@ -108,7 +108,7 @@ func (c *cell) isWall(edge int32) bool {
 	if c.Neighbours[edge] != tile.Border {
 		return c.Neighbours[edge] == tile.Wall
 	}
-	for _, link := range c.part.Stitch.Links {
+	for _, link := range c.part.Stitch.PortalSpans {
 		if portal := &c.part.Tile.Portals[link.Portal]; portal.Polygon == c.index && portal.Edge == edge {
 			return false
 		}

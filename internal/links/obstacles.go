@@ -34,16 +34,16 @@ type column struct {
 // about, and is scratch that lasts from one tile to the next.
 type obstacles struct {
 	settings *Settings
-	fill     func(job *geom.Job, offset geom.Coord) bool
+	fill     func(job *geom.Input, offset geom.Coord) bool
 	columns  map[geom.Coord]*column
 	spare    []*column
-	job      geom.Job
-	carver   solid.Carver
+	job      geom.Input
+	carver   csg.Clipper
 	searches int
 	found    []*face
 }
 
-func (o *obstacles) reset(s *Settings, fill func(*geom.Job, geom.Coord) bool) {
+func (o *obstacles) reset(s *Settings, fill func(*geom.Input, geom.Coord) bool) {
 	for _, c := range o.columns {
 		o.spare = append(o.spare, c)
 	}
@@ -75,15 +75,15 @@ func (o *obstacles) column(coord geom.Coord) *column {
 	return c
 }
 
-func (o *obstacles) read(c *column, job *geom.Job) {
+func (o *obstacles) read(c *column, job *geom.Input) {
 	side := o.settings.grid.TileUnits()
 	sight := boxAround(geom.Vec{}, geom.Vec{float64(side), 0, float64(side)}, o.settings.sight(), math.Inf(-1), math.Inf(1))
 	for i := range job.Triangles {
 		t := &job.Triangles[i]
 		v := geom.Nowhere.With(t.V[0]).With(t.V[1]).With(t.V[2])
-		v = cutTo(v, geom.Volume{Max: geom.Point{X: side, Z: side}})
-		if t.Markup.Window() > 0 {
-			v = cutTo(v, job.Windows[t.Markup.Window()-1])
+		v = cutTo(v, geom.GridBox{Max: geom.Point{X: side, Z: side}})
+		if t.Flags.ClipColumn() > 0 {
+			v = cutTo(v, job.ClipColumns[t.Flags.ClipColumn()-1])
 		}
 		box := geom.Box{Min: v.Min.Vec().Add(c.corner), Max: v.Max.Vec().Add(c.corner)}
 		if box.Empty() || !box.Meets(sight) {
@@ -94,16 +94,16 @@ func (o *obstacles) read(c *column, job *geom.Job) {
 		}
 		c.faces = append(c.faces, newFace(t, c.corner, box))
 	}
-	for _, paint := range job.Paints {
+	for _, paint := range job.Volumes {
 		if paint.Area == geom.Blocked {
-			paint.Centre, paint.Corners = paint.Centre.Add(c.corner), slices.Clone(paint.Corners)
+			paint.Center, paint.Corners = paint.Center.Add(c.corner), slices.Clone(paint.Corners)
 			c.blocked = append(c.blocked, paint.Shape)
 		}
 	}
 }
 
 // cutTo leaves the heights alone.
-func cutTo(v, window geom.Volume) geom.Volume {
+func cutTo(v, window geom.GridBox) geom.GridBox {
 	v.Min.X, v.Min.Z = max(v.Min.X, window.Min.X), max(v.Min.Z, window.Min.Z)
 	v.Max.X, v.Max.Z = min(v.Max.X, window.Max.X), min(v.Max.Z, window.Max.Z)
 	return v
@@ -116,7 +116,7 @@ func newFace(t *geom.Triangle, corner geom.Vec, box geom.Box) face {
 		a, b, c = b, c, a
 	}
 	f := face{corners: [3]geom.Vec{a, b, c}, box: box}
-	if t.Markup&geom.Walkable != 0 {
+	if t.Flags&geom.Walkable != 0 {
 		const steepest = 2 // a tiny triangle's slope is noise
 		if normal := b.Sub(a).Cross(c.Sub(a)); normal[1] != 0 {
 			f.slope = min(steepest, plan(normal).Length()/math.Abs(normal[1]))

@@ -15,8 +15,8 @@ import (
 // same on every machine.
 func towers(seed uint64) (triangles []geom.Triangle) {
 	rng := rand.New(rand.NewPCG(seed, 0))
-	add := func(markup geom.Markup, a, b, c, d geom.Point) {
-		triangles = append(triangles, geom.Triangle{V: [3]geom.Point{a, b, c}, Markup: markup}, geom.Triangle{V: [3]geom.Point{a, c, d}, Markup: markup})
+	add := func(markup geom.TriangleFlags, a, b, c, d geom.Point) {
+		triangles = append(triangles, geom.Triangle{V: [3]geom.Point{a, b, c}, Flags: markup}, geom.Triangle{V: [3]geom.Point{a, c, d}, Flags: markup})
 	}
 	for n := range int32(16) {
 		x, y, z := n%4*4000-6000, rng.Int32N(4)*rng.Int32N(1500), n/4*4000-6000
@@ -42,11 +42,11 @@ func TestVersionChangesWithTheOutput(t *testing.T) {
 	agent := geom.Settings{TileVoxels: 32, Height: 2304, Radius: 512, Step: 512, Rise: 256, HeightTolerance: 128, Simplify: 256}
 	grid := geom.Grid{VoxelSize: 0.2, TileVoxels: agent.TileVoxels}
 	s := Settings{grid, agent.Height, agent.Radius, agent.Step, agent.HeightTolerance, agent.Simplify, voxelize.Margin(agent), 3840, 1920}
-	hash, kinds := xxhash.New(), map[tile.Kind]int{}
+	hash, kinds := xxhash.New(), map[tile.LinkKind]int{}
 	for seed := range uint64(12) {
 		level := towers(seed)
-		around := Surroundings{Tiles: map[geom.Coord]*tile.Tile{}, Fill: func(job *geom.Job, offset geom.Coord) {
-			*job = geom.Job{Settings: agent, Bounds: geom.Everywhere}
+		around := Surroundings{Tiles: map[geom.Coord]*tile.Tile{}, Fill: func(job *geom.Input, offset geom.Coord) {
+			*job = geom.Input{Settings: agent, Bounds: geom.Everywhere}
 			corner := grid.Global(offset, geom.Point{})
 			for _, triangle := range level {
 				for k, v := range triangle.V {
@@ -56,7 +56,7 @@ func TestVersionChangesWithTheOutput(t *testing.T) {
 			}
 		}}
 		for _, offset := range s.Around(geom.Coord{}) {
-			var job geom.Job
+			var job geom.Input
 			around.Fill(&job, offset)
 			built, err := new(voxelize.Builder).Build(&job)
 			if err != nil {

@@ -59,7 +59,7 @@ func (m *mesh) takeBest() stride {
 }
 
 // bestBetween returns the point of the door that is the least detour between two others.
-func (d door) bestBetween(p, q geom.Vec) geom.Vec {
+func (d portal) bestBetween(p, q geom.Vec) geom.Vec {
 	along := d.b.Sub(d.a)
 	offP, offQ := math.Abs(leftOf(along, p.Sub(d.a))), math.Abs(leftOf(along, q.Sub(d.a)))
 	if offP+offQ > 0 {

@@ -24,8 +24,8 @@ func extruded(section ...[2]float64) (ground testscene.Object) {
 // expectNoHole checks that the only walls are those round the square within half of the placement's middle.
 func expectNoHole(t *testing.T, p placement, built *tile.Tile, half float64) {
 	t.Helper()
-	if built.Pieces != 1 {
-		t.Fatalf("there are %d pieces", built.Pieces)
+	if built.Islands != 1 {
+		t.Fatalf("there are %d pieces", built.Islands)
 	}
 	human.eachOnWalls(built, func(at geom.Vec) {
 		if at = p.undo(at); max(math.Abs(at[0]), math.Abs(at[2])) < half-human.radius-human.voxel {

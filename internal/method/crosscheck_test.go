@@ -35,8 +35,8 @@ func TestExactMeshAtRadiusZeroIsTheBareGround(t *testing.T) {
 				t.Errorf("the wall at %v is %.4f from the ground's edge", at, gap)
 			}
 		})
-		if built.Pieces != 2 {
-			t.Errorf("there are %d pieces", built.Pieces)
+		if built.Islands != 2 {
+			t.Errorf("there are %d pieces", built.Islands)
 		}
 	})
 }
@@ -106,13 +106,13 @@ func hasGroundAround(built *tile.Tile, at geom.Vec, radius float64) bool {
 
 // crowdedRises reports whether a step has another step, a ledge or a slope within two voxels, or a gap is that
 // narrow. That is where docs/guide/accuracy.md says that the voxels show.
-func crowdedRises(job *geom.Job, at geom.Vec) bool {
+func crowdedRises(job *geom.Input, at geom.Vec) bool {
 	g, stepped, ledges := human.grid(), false, 0
 	var heights []float64
 	for i, p := range circle(at, human.voxel) {
 		top := math.Inf(-1)
 		for k := range job.Triangles {
-			sign, y := solid.Crossing(&job.Triangles[k], p.Scale(1/g.Unit()).Round())
+			sign, y := csg.Crossing(&job.Triangles[k], p.Scale(1/g.Unit()).Round())
 			y *= g.Unit()
 			if sign > 0 && y < at[1]+human.height/2 {
 				top = max(top, math.Round(1000*y)/1000)
@@ -131,7 +131,7 @@ func crowdedRises(job *geom.Job, at geom.Vec) bool {
 	return stepped && len(slices.Compact(heights)) > 2 || ledges > 2
 }
 
-func nearCrowdedRises(job *geom.Job, at geom.Vec) bool {
+func nearCrowdedRises(job *geom.Input, at geom.Vec) bool {
 	for distance := 0.0; distance <= human.radius+2*human.voxel; distance += human.voxel / 2 {
 		if slices.ContainsFunc(circle(at, distance), func(p geom.Vec) bool { return crowdedRises(job, p) }) {
 			return true

@@ -53,9 +53,9 @@ func (a agent) settings() geom.Settings {
 }
 
 // job gives a tile the whole scene. Objects other than "ground" are taken to be closed.
-func (a agent) job(scene testscene.Scene, c geom.Coord) *geom.Job {
+func (a agent) job(scene testscene.Scene, c geom.Coord) *geom.Input {
 	g := a.grid()
-	job := &geom.Job{Settings: a.settings(), Bounds: geom.Everywhere}
+	job := &geom.Input{Settings: a.settings(), Bounds: geom.Everywhere}
 	for i, object := range scene {
 		for _, corners := range object.Triangles {
 			var t geom.Triangle
@@ -63,10 +63,10 @@ func (a agent) job(scene testscene.Scene, c geom.Coord) *geom.Job {
 				t.V[k] = geom.Point{X: g.Units(v[0]) - c.I*g.TileUnits(), Y: g.Units(v[1]), Z: g.Units(v[2]) - c.J*g.TileUnits()}
 			}
 			if n := corners[1].Sub(corners[0]).Cross(corners[2].Sub(corners[0])); n[1] > 0 && n[1] >= n.Length()*math.Cos(a.slope*math.Pi/180)-1e-9 {
-				t.Markup |= geom.Walkable
+				t.Flags |= geom.Walkable
 			}
 			if i > 0 {
-				t.Markup |= geom.Closed
+				t.Flags |= geom.Closed
 			}
 			job.Triangles = append(job.Triangles, t)
 		}
@@ -77,7 +77,7 @@ func (a agent) job(scene testscene.Scene, c geom.Coord) *geom.Job {
 var shared Builder
 
 // build builds a tile and checks it against the promises of the tile format.
-func build(t testing.TB, job *geom.Job) *tile.Tile {
+func build(t testing.TB, job *geom.Input) *tile.Tile {
 	t.Helper()
 	built, err := shared.Build(job)
 	if err != nil {
@@ -97,7 +97,7 @@ func checkTile(t testing.TB, built *tile.Tile, size int32) {
 		distinct[v] = true
 	}
 	used := map[[2]int32]bool{}
-	for _, triangle := range built.Triangles {
+	for _, triangle := range built.DetailTriangles {
 		if geom.Turn(built.Vertices[triangle[0]], built.Vertices[triangle[1]], built.Vertices[triangle[2]]) <= 0 {
 			t.Fatalf("triangle %v has no area", triangle)
 		}
@@ -149,7 +149,7 @@ func checkPolygon(t testing.TB, built *tile.Tile, index, size int32) (borders in
 	if area <= 0 {
 		t.Fatalf("polygon %d has no area", index)
 	}
-	for _, triangle := range built.Triangles[p.FirstTriangle:][:p.TriangleCount] {
+	for _, triangle := range built.DetailTriangles[p.FirstTriangle:][:p.TriangleCount] {
 		area -= geom.Turn(built.Vertices[triangle[0]], built.Vertices[triangle[1]], built.Vertices[triangle[2]])
 	}
 	if abs(area) > 2*perimeter {
@@ -163,10 +163,10 @@ func (a agent) eachFloor(built *tile.Tile, x, z float64, visit func(piece int32,
 	g := a.grid()
 	at := geom.Point{X: g.Units(x), Z: g.Units(z)}
 	for _, p := range built.Polygons {
-		for _, triangle := range built.Triangles[p.FirstTriangle:][:p.TriangleCount] {
+		for _, triangle := range built.DetailTriangles[p.FirstTriangle:][:p.TriangleCount] {
 			u, v, w := built.Vertices[triangle[0]], built.Vertices[triangle[1]], built.Vertices[triangle[2]]
 			if wu, wv, ww := geom.Turn(v, w, at), geom.Turn(w, u, at), geom.Turn(u, v, at); min(wu, wv, ww) >= 0 {
-				visit(p.Piece, float64(wu*int64(u.Y)+wv*int64(v.Y)+ww*int64(w.Y))/float64(wu+wv+ww)*g.Unit())
+				visit(p.Island, float64(wu*int64(u.Y)+wv*int64(v.Y)+ww*int64(w.Y))/float64(wu+wv+ww)*g.Unit())
 			}
 		}
 	}

@@ -126,7 +126,7 @@ func TestHighStepsGiveSoundTiles(t *testing.T) {
 	})
 }
 
-func checkBorder(t *testing.T, a agent, side geom.Side, job *geom.Job, here, there *tile.Tile) {
+func checkBorder(t *testing.T, a agent, side geom.Side, job *geom.Input, here, there *tile.Tile) {
 	t.Helper()
 	ours, theirs := borderOf(here, side), borderOf(there, side.Opposite())
 	if exactly {
@@ -148,7 +148,7 @@ func checkBorder(t *testing.T, a agent, side geom.Side, job *geom.Job, here, the
 
 // checkExactBorder allows a stretch to lack its twin only where a wall is within rounding of it, as the same level shows
 // when it is built with no border there.
-func checkExactBorder(t *testing.T, a agent, side geom.Side, job *geom.Job, ours, theirs [][]geom.Point) {
+func checkExactBorder(t *testing.T, a agent, side geom.Side, job *geom.Input, ours, theirs [][]geom.Point) {
 	t.Helper()
 	const inset, aside, shift = geom.Voxel / 4, 8, 4096
 	var whole *tile.Tile
@@ -179,8 +179,8 @@ func checkExactBorder(t *testing.T, a agent, side geom.Side, job *geom.Job, ours
 	}
 }
 
-func shifted(job *geom.Job, by int32) *geom.Job {
-	moved := geom.Job{Settings: job.Settings, Bounds: job.Bounds}
+func shifted(job *geom.Input, by int32) *geom.Input {
+	moved := geom.Input{Settings: job.Settings, Bounds: job.Bounds}
 	for _, t := range job.Triangles {
 		for k := range t.V {
 			t.V[k].X, t.V[k].Z = t.V[k].X+by, t.V[k].Z+by
@@ -188,7 +188,7 @@ func shifted(job *geom.Job, by int32) *geom.Job {
 		moved.Triangles = append(moved.Triangles, t)
 	}
 	for _, b := range job.Brushes {
-		b.Centre = b.Centre.Add(geom.Vec{float64(by), 0, float64(by)})
+		b.Center = b.Center.Add(geom.Vec{float64(by), 0, float64(by)})
 		moved.Brushes = append(moved.Brushes, b)
 	}
 	return &moved
@@ -223,7 +223,7 @@ func TestMeshStaysWithinTheBounds(t *testing.T) {
 	bothMethods(t, func(t *testing.T) {
 		forRandomLevels(t, 100, func(t *testing.T, rng *rand.Rand, a agent, scene testscene.Scene) {
 			job := a.job(scene, geom.Coord{})
-			job.Bounds = geom.Volume{
+			job.Bounds = geom.GridBox{
 				Min: geom.Point{X: rng.Int32N(5000) - 1000, Y: -rng.Int32N(1000), Z: rng.Int32N(5000) - 1000},
 				Max: geom.Point{X: 4000 + rng.Int32N(9000), Y: rng.Int32N(4000), Z: 4000 + rng.Int32N(9000)},
 			}

@@ -20,7 +20,7 @@ func Name(s geom.Settings) string {
 // explanations and the voxel layers need under either.
 func Margin(s geom.Settings) int32 {
 	if s.Exact {
-		return max(exact.Margin(s), voxelize.Margin(s))
+		return max(bsp.Margin(s), voxelize.Margin(s))
 	}
 	return voxelize.Margin(s)
 }
@@ -28,7 +28,7 @@ func Margin(s geom.Settings) int32 {
 // Version changes whenever the same job may give another tile.
 func Version(s geom.Settings) int32 {
 	if s.Exact {
-		return exact.Version
+		return bsp.Version
 	}
 	return voxelize.Version
 }
@@ -36,11 +36,11 @@ func Version(s geom.Settings) int32 {
 // Builder is the scratch memory of one worker. The zero value is ready. It is not safe for concurrent use.
 type Builder struct {
 	voxels voxelize.Builder
-	exact  exact.Builder
+	exact  bsp.Builder
 }
 
 // Build returns the job's tile, which has no polygons if there is no ground. It shares no memory with b.
-func (b *Builder) Build(job *geom.Job) (*tile.Tile, error) {
+func (b *Builder) Build(job *geom.Input) (*tile.Tile, error) {
 	if job.Settings.Exact {
 		return b.exact.Build(job)
 	}

@@ -239,10 +239,10 @@ func TestASolidWithinAStepDoesNotBuryTheFloorOfAShortAgent(t *testing.T) {
 	scene := testscene.Scene{box(3, -1, 3, 9, 0, 9), box(0, -0.5, 0, 12, 0.3, 12), box(0, 3, 0, 12, 3.2, 12)}
 	job := a.job(scene, geom.Coord{})
 	for i := range scene[1].Triangles {
-		job.Triangles[len(scene[0].Triangles)+i].Markup &^= geom.Walkable
+		job.Triangles[len(scene[0].Triangles)+i].Flags &^= geom.Walkable
 	}
 	// With a brush anywhere, the ray is cast at all triangles.
-	job.Brushes = []geom.Brush{{Shape: geom.Shape{Form: geom.Cuboid, Centre: geom.Vec{1, 8, 1}.Scale(1 / a.grid().Unit()), Half: geom.Vec{99, 99, 99}}}}
+	job.Brushes = []geom.Brush{{Shape: geom.Shape{Form: geom.Cuboid, Center: geom.Vec{1, 8, 1}.Scale(1 / a.grid().Unit()), Half: geom.Vec{99, 99, 99}}}}
 	if heights := a.heightsAt(build(t, job), 6.13, 5.31); len(heights) != 2 || math.Abs(slices.Min(heights)) > 0.01 {
 		t.Errorf("the floors are at %v, not on the ground and the roof", heights)
 	}

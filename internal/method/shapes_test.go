@@ -18,33 +18,33 @@ import (
 // dressing is what a manifest adds to a scene, in metres.
 type dressing struct {
 	brushes []geom.Brush
-	paints  []geom.Paint
+	paints  []geom.AreaVolume
 	// areas has one for each of the scene's objects, or is nil.
-	areas []geom.Area
+	areas []geom.AreaID
 }
 
 // job leaves out, as a build does, what the tile cannot see.
-func (d dressing) job(a agent, scene testscene.Scene, c geom.Coord) *geom.Job {
+func (d dressing) job(a agent, scene testscene.Scene, c geom.Coord) *geom.Input {
 	job, g := a.job(scene, c), a.grid()
 	for i, first := 0, 0; i < len(scene); i, first = i+1, first+len(scene[i].Triangles) {
 		for k := range scene[i].Triangles {
 			t := &job.Triangles[first+k]
-			if t.Markup&geom.Closed == 0 {
-				t.Markup |= geom.Terrain
+			if t.Flags&geom.Closed == 0 {
+				t.Flags |= geom.Terrain
 			}
-			if d.areas != nil && t.Markup&geom.Walkable != 0 {
-				t.Markup = t.Markup.WithArea(d.areas[i])
+			if d.areas != nil && t.Flags&geom.Walkable != 0 {
+				t.Flags = t.Flags.WithArea(d.areas[i])
 			}
 		}
 	}
 	low, high := -Margin(job.Settings), g.TileUnits()+Margin(job.Settings)
-	column := geom.Volume{Min: geom.Point{X: low, Y: math.MinInt32, Z: low}, Max: geom.Point{X: high, Y: math.MaxInt32, Z: high}}
+	column := geom.GridBox{Min: geom.Point{X: low, Y: math.MinInt32, Z: low}, Max: geom.Point{X: high, Y: math.MaxInt32, Z: high}}
 	job.Triangles = slices.DeleteFunc(job.Triangles, func(t geom.Triangle) bool {
 		return !column.Meets(geom.Nowhere.With(t.V[0]).With(t.V[1]).With(t.V[2]))
 	})
 	place := func(s *geom.Shape) bool {
 		*s = s.Quantised(g)
-		s.Centre = s.Centre.Sub(g.Global(c, geom.Point{}).Vec())
+		s.Center = s.Center.Sub(g.Global(c, geom.Point{}).Vec())
 		return s.Touches(geom.Box{Min: column.Min.Vec(), Max: column.Max.Vec()})
 	}
 	for _, b := range d.brushes {
@@ -54,14 +54,14 @@ func (d dressing) job(a agent, scene testscene.Scene, c geom.Coord) *geom.Job {
 	}
 	for _, p := range d.paints {
 		if place(&p.Shape) {
-			job.Paints = append(job.Paints, p)
+			job.Volumes = append(job.Volumes, p)
 		}
 	}
 	return job
 }
 
 func ball(centre geom.Vec, radius float64) geom.Shape {
-	return geom.Shape{Form: geom.Sphere, Centre: centre, Half: geom.Vec{radius, radius, radius}}
+	return geom.Shape{Form: geom.Sphere, Center: centre, Half: geom.Vec{radius, radius, radius}}
 }
 
 func randomShape(rng *rand.Rand, forms int) geom.Shape {
@@ -89,10 +89,10 @@ func randomDressing(rng *rand.Rand, scene testscene.Scene) (d dressing) {
 		d.brushes = append(d.brushes, geom.Brush{Shape: randomShape(rng, 3), Subtract: rng.IntN(3) > 0})
 	}
 	for range rng.IntN(5) {
-		d.paints = append(d.paints, geom.Paint{Shape: randomShape(rng, 4), Area: geom.Area(rng.IntN(4))})
+		d.paints = append(d.paints, geom.AreaVolume{Shape: randomShape(rng, 4), Area: geom.AreaID(rng.IntN(4))})
 	}
 	for range scene {
-		d.areas = append(d.areas, geom.Area(rng.IntN(3)))
+		d.areas = append(d.areas, geom.AreaID(rng.IntN(3)))
 	}
 	return d
 }
@@ -113,7 +113,7 @@ func TestBrushesAndAreasDoNotShowTheTrianglesOrder(t *testing.T) {
 	bothMethods(t, func(t *testing.T) {
 		forRandomLevels(t, 40, func(t *testing.T, rng *rand.Rand, a agent, scene testscene.Scene) {
 			d := randomDressing(rng, scene)
-			d.paints = append(d.paints, geom.Paint{Shape: randomShape(rng, 4), Area: geom.Blocked})
+			d.paints = append(d.paints, geom.AreaVolume{Shape: randomShape(rng, 4), Area: geom.Blocked})
 			job := d.job(a, scene, geom.Coord{})
 			want := build(t, job)
 			rng.Shuffle(len(job.Triangles), func(i, j int) { job.Triangles[i], job.Triangles[j] = job.Triangles[j], job.Triangles[i] })
@@ -155,10 +155,10 @@ func TestPaintTakesNoGroundAndEachPointHasTheAreaAroundIt(t *testing.T) {
 			d := randomDressing(rng, scene)
 			d.brushes = nil
 			plain, painted := build(t, dressing{}.job(human, scene, geom.Coord{})), build(t, d.job(human, scene, geom.Coord{}))
-			if math.Abs(planArea(plain)-planArea(painted)) > 1e-3*planArea(plain)+500 || plain.Pieces != painted.Pieces {
-				t.Fatalf("%d pieces of %v have become %d of %v", plain.Pieces, planArea(plain), painted.Pieces, planArea(painted))
+			if math.Abs(planArea(plain)-planArea(painted)) > 1e-3*planArea(plain)+500 || plain.Islands != painted.Islands {
+				t.Fatalf("%d pieces of %v have become %d of %v", plain.Islands, planArea(plain), painted.Islands, planArea(painted))
 			}
-			var areas paint.Map
+			var areas areas.Map
 			areas.Set(d.job(human, scene, geom.Coord{}))
 			wrong := 0.0
 			samples(painted, func(p *tile.Polygon, at geom.Vec, size float64) {
@@ -187,15 +187,15 @@ func TestAreasHaveTheSizeOfTheirShapes(t *testing.T) {
 			dressing
 			want float64
 		}{
-			"box":               {floor, dressing{paints: []geom.Paint{{Shape: geom.Shape{Form: geom.Cuboid, Centre: at, Half: geom.Vec{3, 1, 2}, Yaw: 25}, Area: 1}}}, 24},
-			"box on the floor":  {floor, dressing{paints: []geom.Paint{{Shape: geom.Shape{Form: geom.Cuboid, Centre: geom.Vec{0, 1, 0}, Half: geom.Vec{3, 1, 2}}, Area: 1}}}, 6},
-			"box in the air":    {floor, dressing{paints: []geom.Paint{{Shape: geom.Shape{Form: geom.Cuboid, Centre: geom.Vec{6, 1.1, 7}, Half: geom.Vec{3, 1, 2}}, Area: 1}}}, 0},
-			"raised sphere":     {floor, dressing{paints: []geom.Paint{{Shape: ball(geom.Vec{6, 3, 7}, 5), Area: 1}}}, 16 * math.Pi},
-			"ring":              {floor, dressing{paints: []geom.Paint{{Shape: ball(at, 4), Area: 1}, {Shape: ball(at, 2)}}}, 12 * math.Pi},
-			"ring round a hole": {floor, dressing{paints: []geom.Paint{{Shape: ball(at, 4), Area: 1}, {Shape: ball(at, 2), Area: geom.Blocked}}}, 12 * math.Pi},
-			"flush road":        {append(floor[:1:1], box(2, -0.5, -3, 5, 0, 30)), dressing{areas: []geom.Area{0, 1}}, 3 * 12.8},
-			"water on a beach":  {append(floor[:1:1], beach), dressing{areas: []geom.Area{1, 0}}, 5 * 12.8},
-			"top of a slope":    {testscene.Scene{beach}, dressing{paints: []geom.Paint{{Shape: geom.Shape{Form: geom.Cuboid, Centre: geom.Vec{0, 2, 0}, Half: geom.Vec{50, 1.5, 50}}, Area: 1}}}, 2.8 * 12.8},
+			"box":               {floor, dressing{paints: []geom.AreaVolume{{Shape: geom.Shape{Form: geom.Cuboid, Center: at, Half: geom.Vec{3, 1, 2}, Yaw: 25}, Area: 1}}}, 24},
+			"box on the floor":  {floor, dressing{paints: []geom.AreaVolume{{Shape: geom.Shape{Form: geom.Cuboid, Center: geom.Vec{0, 1, 0}, Half: geom.Vec{3, 1, 2}}, Area: 1}}}, 6},
+			"box in the air":    {floor, dressing{paints: []geom.AreaVolume{{Shape: geom.Shape{Form: geom.Cuboid, Center: geom.Vec{6, 1.1, 7}, Half: geom.Vec{3, 1, 2}}, Area: 1}}}, 0},
+			"raised sphere":     {floor, dressing{paints: []geom.AreaVolume{{Shape: ball(geom.Vec{6, 3, 7}, 5), Area: 1}}}, 16 * math.Pi},
+			"ring":              {floor, dressing{paints: []geom.AreaVolume{{Shape: ball(at, 4), Area: 1}, {Shape: ball(at, 2)}}}, 12 * math.Pi},
+			"ring round a hole": {floor, dressing{paints: []geom.AreaVolume{{Shape: ball(at, 4), Area: 1}, {Shape: ball(at, 2), Area: geom.Blocked}}}, 12 * math.Pi},
+			"flush road":        {append(floor[:1:1], box(2, -0.5, -3, 5, 0, 30)), dressing{areas: []geom.AreaID{0, 1}}, 3 * 12.8},
+			"water on a beach":  {append(floor[:1:1], beach), dressing{areas: []geom.AreaID{1, 0}}, 5 * 12.8},
+			"top of a slope":    {testscene.Scene{beach}, dressing{paints: []geom.AreaVolume{{Shape: geom.Shape{Form: geom.Cuboid, Center: geom.Vec{0, 2, 0}, Half: geom.Vec{50, 1.5, 50}}, Area: 1}}}, 2.8 * 12.8},
 		} {
 			built, got := build(t, c.job(human, c.scene, geom.Coord{})), 0.0
 			for i, p := range built.Polygons {
@@ -214,7 +214,7 @@ func TestADoorwayCutFlushWithFloorAndWallCanBeWalked(t *testing.T) {
 			rng := rand.New(rand.NewPCG(seed, 0))
 			p := placement{float64(seed%2) * 7 * rng.Float64(), 6 + rng.Float64(), 6 + rng.Float64()}
 			scene := p.scene(testscene.Scene{box(-20, -1, -20, 20, 0, 20), box(-20, 0, -0.15, 20, 3, 0.15)})
-			door := geom.Brush{Shape: geom.Shape{Form: geom.Cuboid, Centre: p.point(geom.Vec{0, 1, 0}), Half: geom.Vec{0.6, 1, 0.15}, Yaw: p.yaw * 180 / math.Pi}, Subtract: true}
+			door := geom.Brush{Shape: geom.Shape{Form: geom.Cuboid, Center: p.point(geom.Vec{0, 1, 0}), Half: geom.Vec{0.6, 1, 0.15}, Yaw: p.yaw * 180 / math.Pi}, Subtract: true}
 			for brushes, want := range [3]bool{false, true, false} {
 				plug := geom.Brush{Shape: door.Shape}
 				built := build(t, dressing{brushes: []geom.Brush{door, plug}[:brushes]}.job(human, scene, geom.Coord{}))
@@ -250,8 +250,8 @@ func TestASphereMakesACaveOrAHill(t *testing.T) {
 				t.Errorf("%s: the floors are %v, want %v", name, got, c.floors)
 			}
 			if name == "crater" || name == "hill" {
-				if human.pieceAt(built, geom.Vec{6.6, c.floors[0], 6.8}) != human.pieceAt(built, geom.Vec{1, 0, 1}) || built.Pieces != 1 {
-					t.Errorf("%s: there are %d pieces", name, built.Pieces)
+				if human.pieceAt(built, geom.Vec{6.6, c.floors[0], 6.8}) != human.pieceAt(built, geom.Vec{1, 0, 1}) || built.Islands != 1 {
+					t.Errorf("%s: there are %d pieces", name, built.Islands)
 				}
 			}
 		}
@@ -270,11 +270,11 @@ func TestASourcesOwnSlopeIsNeverAWall(t *testing.T) {
 				ramp.Triangles = append(ramp.Triangles, [3]geom.Vec{a, b, c}, [3]geom.Vec{a, c, d})
 			}
 			job := human.job(p.scene(testscene.Scene{ramp}), geom.Coord{})
-			job.Triangles[2].Markup, job.Triangles[3].Markup = geom.Walkable|geom.Steep, geom.Walkable|geom.Steep
+			job.Triangles[2].Flags, job.Triangles[3].Flags = geom.Walkable|geom.Steep, geom.Walkable|geom.Steep
 			built := build(t, job)
 			for x := -3.0; x <= 3; x += 0.25 {
-				if at := p.point(geom.Vec{x, 0, 0.8}); built.Pieces != 1 || len(human.floorsAt(built, at[0], at[2])) != 1 {
-					t.Fatalf("seed %d: a slope of %.0f degrees has %d pieces, or none at %v", seed, degrees, built.Pieces, x)
+				if at := p.point(geom.Vec{x, 0, 0.8}); built.Islands != 1 || len(human.floorsAt(built, at[0], at[2])) != 1 {
+					t.Fatalf("seed %d: a slope of %.0f degrees has %d pieces, or none at %v", seed, degrees, built.Islands, x)
 				}
 			}
 		}

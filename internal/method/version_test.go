@@ -11,9 +11,9 @@ import (
 )
 
 // integerLevel is made of whole numbers, so it is the same on every machine.
-func integerLevel(seed uint64) *geom.Job {
+func integerLevel(seed uint64) *geom.Input {
 	rng := rand.New(rand.NewPCG(seed, 0))
-	job := &geom.Job{Bounds: geom.Everywhere, Settings: geom.Settings{
+	job := &geom.Input{Bounds: geom.Everywhere, Settings: geom.Settings{
 		Exact: exactly, TileVoxels: 64, Height: 2304, Radius: 512, Step: 512, Rise: 256, HeightTolerance: 128, Simplify: 256,
 	}}
 	for range 120 {
@@ -23,7 +23,7 @@ func integerLevel(seed uint64) *geom.Job {
 			t.V[k] = geom.Point{X: centre.X + rng.Int32N(2*size) - size, Y: centre.Y + rng.Int32N(tilt), Z: centre.Z + rng.Int32N(2*size) - size}
 		}
 		if n := t.V[1].Vec().Sub(t.V[0].Vec()).Cross(t.V[2].Vec().Sub(t.V[0].Vec())); n[1] > math.Abs(n[0])+math.Abs(n[2]) {
-			t.Markup = geom.Walkable
+			t.Flags = geom.Walkable
 		}
 		job.Triangles = append(job.Triangles, t)
 	}

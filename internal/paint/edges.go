@@ -15,7 +15,7 @@ func (m *Map) findEdges() {
 	var mixed [buckets * buckets]bool
 	for bucket, listed := range m.inBucket {
 		mixed[bucket] = slices.ContainsFunc(listed, func(i int32) bool {
-			return m.surfaces[i].Markup.Area() != m.surfaces[listed[0]].Markup.Area()
+			return m.surfaces[i].Flags.Area() != m.surfaces[listed[0]].Flags.Area()
 		})
 		if mixed[bucket] {
 			m.addMeetings(int32(bucket))
@@ -28,8 +28,8 @@ func (m *Map) findEdges() {
 			matters[i] = matters[i] || mixed[bucket]
 		}
 	}
-	for i := range m.job.Paints {
-		m.addVolume(&m.job.Paints[i].Shape, matters)
+	for i := range m.job.Volumes {
+		m.addVolume(&m.job.Volumes[i].Shape, matters)
 	}
 	m.addRims(matters)
 	slices.SortFunc(m.edges, func(a, b [2]geom.Point) int { return cmp.Or(comparePoints(a[0], b[0]), comparePoints(a[1], b[1])) })
@@ -42,11 +42,11 @@ func comparePoints(a, b geom.Point) int { return cmp.Or(cmp.Compare(a.X, b.X), c
 func (m *Map) addRims(matters []bool) {
 	type side struct {
 		from, to geom.Point
-		markup   geom.Markup
+		markup   geom.TriangleFlags
 	}
 	sides := make(map[side]bool, 3*len(m.surfaces))
 	sideOf := func(s *surface, from, to int) side {
-		return side{s.V[from], s.V[to], geom.Markup(0).WithArea(s.Markup.Area()).WithWindow(s.Markup.Window())}
+		return side{s.V[from], s.V[to], geom.TriangleFlags(0).WithArea(s.Flags.Area()).WithClipColumn(s.Flags.ClipColumn())}
 	}
 	for i := range m.surfaces {
 		for k := range 3 {
@@ -70,7 +70,7 @@ func (m *Map) addMeetings(bucket int32) {
 			over := &m.surfaces[j]
 			lifted := over.box
 			lifted.Max.Y += flush
-			if under.Markup.Area() >= over.Markup.Area() || !under.box.Meets(lifted) ||
+			if under.Flags.Area() >= over.Flags.Area() || !under.box.Meets(lifted) ||
 				bucket != m.bucket(max(under.box.Min.Z, lifted.Min.Z))*buckets+m.bucket(max(under.box.Min.X, lifted.Min.X)) {
 				continue
 			}
@@ -112,7 +112,7 @@ func (s *surface) contour(f func(geom.Vec) float64) (a, b geom.Vec, ok bool) {
 // addVolume adds where the ground leaves a shape, and notes the surfaces at whose rims it may.
 func (m *Map) addVolume(shape *geom.Shape, matters []bool) {
 	box, step := shape.Box(), m.job.Settings.Step+2*geom.Voxel
-	bounds := geom.Volume{Min: box.Min.Round(), Max: box.Max.Round()}
+	bounds := geom.GridBox{Min: box.Min.Round(), Max: box.Max.Round()}
 	near := bounds
 	near.Min.Y, near.Max.Y = near.Min.Y-step, near.Max.Y+step
 	for i := range m.surfaces {
@@ -139,18 +139,18 @@ func (m *Map) addVolume(shape *geom.Shape, matters []bool) {
 		outline, scale = shape.Outline(), 1
 	}
 	for i, corner := range outline {
-		m.add(corner.Scale(scale).Add(shape.Centre), outline[(i+1)%len(outline)].Scale(scale).Add(shape.Centre))
+		m.add(corner.Scale(scale).Add(shape.Center), outline[(i+1)%len(outline)].Scale(scale).Add(shape.Center))
 	}
 }
 
 // addSphere adds the part on a surface of the circle in which its plane cuts a sphere.
 func (m *Map) addSphere(shape *geom.Shape, s *surface) {
 	corner, normal := s.plane()
-	gap := shape.Centre.Sub(corner).Dot(normal)
+	gap := shape.Center.Sub(corner).Dot(normal)
 	if math.Abs(gap) >= shape.Half[0] || !slices.ContainsFunc(s.V[:], func(p geom.Point) bool { return !shape.Holds(p.Vec(), 0) }) {
 		return
 	}
-	radius, centre := math.Sqrt(float64(shape.Half[0]*shape.Half[0])-float64(gap*gap)), shape.Centre.Sub(normal.Scale(gap))
+	radius, centre := math.Sqrt(float64(shape.Half[0]*shape.Half[0])-float64(gap*gap)), shape.Center.Sub(normal.Scale(gap))
 	across := geom.Vec{normal[1], -normal[0], 0}
 	across = across.Scale(radius / across.Length())
 	along, circle := across.Cross(normal), geom.Circle(radius, roundness)

@@ -22,10 +22,10 @@ const (
 
 // Map is the paint of one tile. The zero value is ready; it is scratch for one goroutine.
 type Map struct {
-	job  *geom.Job
+	job  *geom.Input
 	side int32
 	// base is the area of all surfaces, unless they are mixed.
-	base  geom.Area
+	base  geom.AreaID
 	mixed bool
 	// surfaces are the walkable triangles, counter-clockwise in plan, and inBucket lists those near each square.
 	surfaces []surface
@@ -35,22 +35,22 @@ type Map struct {
 
 type surface struct {
 	geom.Triangle
-	box geom.Volume
+	box geom.GridBox
 	// index is its place in the job.
 	index int
 }
 
 // Set turns to a job whose brushes have been applied.
-func (m *Map) Set(job *geom.Job) {
+func (m *Map) Set(job *geom.Input) {
 	m.job, m.side, m.surfaces, m.edges = job, job.Settings.TileVoxels*geom.Voxel, m.surfaces[:0], m.edges[:0]
-	all, some := ^geom.Markup(0), geom.Markup(0)
+	all, some := ^geom.TriangleFlags(0), geom.TriangleFlags(0)
 	for i := range job.Triangles {
-		if markup := job.Triangles[i].Markup; markup&geom.Walkable != 0 {
+		if markup := job.Triangles[i].Flags; markup&geom.Walkable != 0 {
 			all, some = all&markup, some|markup
 		}
 	}
 	m.base, m.mixed = some.Area(), all.Area() != some.Area() && some != 0
-	if m.mixed || len(job.Paints) > 0 {
+	if m.mixed || len(job.Volumes) > 0 {
 		m.index()
 		m.findEdges()
 	}
@@ -65,7 +65,7 @@ func (m *Map) index() {
 	}
 	for i, t := range m.job.Triangles {
 		turn := geom.Turn(t.V[0], t.V[1], t.V[2])
-		if t.Markup&geom.Walkable == 0 || turn == 0 {
+		if t.Flags&geom.Walkable == 0 || turn == 0 {
 			continue
 		}
 		if turn < 0 {
@@ -87,7 +87,7 @@ func (m *Map) bucket(coordinate int32) int32 {
 }
 
 // bucketsOf yields the squares within a voxel of a box.
-func (m *Map) bucketsOf(box geom.Volume) func(yield func(int32) bool) {
+func (m *Map) bucketsOf(box geom.GridBox) func(yield func(int32) bool) {
 	return func(yield func(int32) bool) {
 		for j := m.bucket(box.Min.Z - geom.Voxel); j <= m.bucket(box.Max.Z+geom.Voxel); j++ {
 			for i := m.bucket(box.Min.X - geom.Voxel); i <= m.bucket(box.Max.X+geom.Voxel); i++ {
@@ -100,8 +100,8 @@ func (m *Map) bucketsOf(box geom.Volume) func(yield func(int32) bool) {
 }
 
 // AreaAt returns the area of the ground at a point of the navmesh.
-func (m *Map) AreaAt(p geom.Point) geom.Area {
-	if !m.mixed && len(m.job.Paints) == 0 {
+func (m *Map) AreaAt(p geom.Point) geom.AreaID {
+	if !m.mixed && len(m.job.Volumes) == 0 {
 		return m.base
 	}
 	area, _, _ := m.Cause(p)
@@ -109,11 +109,11 @@ func (m *Map) AreaAt(p geom.Point) geom.Area {
 }
 
 // Cause is [Map.AreaAt] with what decided it: one of the job's paints, or else one of its triangles. What did not is -1.
-func (m *Map) Cause(p geom.Point) (area geom.Area, paint, triangle int) {
+func (m *Map) Cause(p geom.Point) (area geom.AreaID, paint, triangle int) {
 	if len(m.surfaces) == 0 {
 		m.index()
 	}
-	at, area, triangle := p.Vec(), geom.Area(0), -1
+	at, area, triangle := p.Vec(), geom.AreaID(0), -1
 	if !m.mixed {
 		area = m.base
 	}
@@ -121,11 +121,11 @@ func (m *Map) Cause(p geom.Point) (area geom.Area, paint, triangle int) {
 	const near, far = geom.Voxel / 4, geom.Voxel
 	for _, step := range [...][2]int32{{0, 0}, {near, 0}, {0, near}, {-near, 0}, {0, -near}, {far, 0}, {0, far}, {-far, 0}, {0, -far}} {
 		if s, height := m.top(p, geom.Point{X: p.X + step[0], Z: p.Z + step[1]}); s != nil {
-			at[1], area, triangle = height, s.Markup.Area(), s.index
+			at[1], area, triangle = height, s.Flags.Area(), s.index
 			break
 		}
 	}
-	for i, volume := range slices.Backward(m.job.Paints) {
+	for i, volume := range slices.Backward(m.job.Volumes) {
 		if volume.Holds(at, flush) {
 			return volume.Area, i, -1
 		}
@@ -143,11 +143,11 @@ func (m *Map) top(near, at geom.Point) (best *surface, height float64) {
 			if at.X < s.box.Min.X || at.X > s.box.Max.X || at.Z < s.box.Min.Z || at.Z > s.box.Max.Z || !m.job.Shows(&s.Triangle, at) {
 				continue
 			}
-			switch sign, y := solid.Crossing(&s.Triangle, at); {
+			switch sign, y := csg.Crossing(&s.Triangle, at); {
 			case sign == 0 || math.Abs(y-float64(near.Y)) > reach:
 			case !choosing:
 				highest = max(highest, y)
-			case y >= highest-flush && (best == nil || s.Markup.Area() > best.Markup.Area()):
+			case y >= highest-flush && (best == nil || s.Flags.Area() > best.Flags.Area()):
 				best = s
 			}
 		}

@@ -16,17 +16,17 @@ import (
 type areaMap struct {
 	paint Paint
 	// ofEdge has the area of each half-edge's triangle.
-	ofEdge []geom.Area
+	ofEdge []geom.AreaID
 	// onCuts holds the corners that areas have put on each cut, which is named by its ends. grown is set by a new one.
 	onCuts map[[2]geom.Point][]geom.Point
 	grown  bool
 }
 
 // unpainted is no area.
-const unpainted geom.Area = math.MaxUint8
+const unpainted geom.AreaID = math.MaxUint8
 
 // divideAreas leaves a triangulation in which fixed edges part the areas, and fills in areas.ofEdge.
-func (b *Builder) divideAreas(sheet *Sheet, ground Ground) error {
+func (b *Builder) divideAreas(sheet *Region, ground Ground) error {
 	lines := b.linesNear()
 	if len(lines) == 0 && len(b.areas.onCuts) == 0 {
 		b.paintAll(b.areaOf(b.largestTriangle(), ground))
@@ -61,7 +61,7 @@ func (b *Builder) bluntSpikes(ground Ground) {
 		}
 		from, to := m.Start(e).Vec(), m.Start(e.Twin()).Vec()
 		aside := to.Sub(from).Cross(geom.Vec{0, 1, 0}).Scale(float64(width+4) / float64(length(e)))
-		var around [8]geom.Area
+		var around [8]geom.AreaID
 		for i := range around {
 			at := from.Add(to.Sub(from).Scale(float64(i/2*6+1) / 20))
 			around[i], aside = b.areaAt(at.Add(aside).Round(), ground), aside.Scale(-1)
@@ -119,25 +119,25 @@ func (b *Builder) largestTriangle() cdt.Edge {
 	return largest
 }
 
-func (b *Builder) areaOf(e cdt.Edge, ground Ground) geom.Area {
+func (b *Builder) areaOf(e cdt.Edge, ground Ground) geom.AreaID {
 	m := &b.mesh
 	p, q, r := m.Start(e), m.Start(m.Next(e)), m.Start(m.Next(m.Next(e)))
 	return b.areaAt(geom.Point{X: (p.X + q.X + r.X + 1) / 3, Z: (p.Z + q.Z + r.Z + 1) / 3}, ground)
 }
 
-func (b *Builder) areaAt(p geom.Point, ground Ground) geom.Area {
+func (b *Builder) areaAt(p geom.Point, ground Ground) geom.AreaID {
 	p.Y, _ = ground.HeightAt(ground.Locate(p.X, p.Z), p.X, p.Z)
 	return b.areas.paint.AreaAt(p)
 }
 
-func (b *Builder) paintAll(area geom.Area) {
+func (b *Builder) paintAll(area geom.AreaID) {
 	b.areas.ofEdge = slices.Grow(b.areas.ofEdge[:0], int(b.mesh.Edges()))[:b.mesh.Edges()]
 	for e := range b.areas.ofEdge {
 		b.areas.ofEdge[e] = area
 	}
 }
 
-func (b *Builder) paintTriangle(e cdt.Edge, area geom.Area) {
+func (b *Builder) paintTriangle(e cdt.Edge, area geom.AreaID) {
 	next := b.mesh.Next(e)
 	b.areas.ofEdge[e], b.areas.ofEdge[next], b.areas.ofEdge[b.mesh.Next(next)] = area, area, area
 }
@@ -173,7 +173,7 @@ func (b *Builder) absorbSlivers() {
 		// Twice the area over the perimeter is the width of a long patch.
 		if longest := slices.Max(borders[:]); longest > 0 && size < perimeter*int64(b.limits.Paint)/2 {
 			for _, e := range patch {
-				b.paintTriangle(e, geom.Area(slices.Index(borders[:], longest)))
+				b.paintTriangle(e, geom.AreaID(slices.Index(borders[:], longest)))
 			}
 		}
 		b.pending = patch

@@ -34,7 +34,7 @@ type portal struct {
 
 func (a *assembler) reset() {
 	t := &a.tile
-	t.Vertices, t.Polygons, t.Triangles = t.Vertices[:0], t.Polygons[:0], t.Triangles[:0]
+	t.Vertices, t.Polygons, t.DetailTriangles = t.Vertices[:0], t.Polygons[:0], t.DetailTriangles[:0]
 	a.profiles, a.portals = a.profiles[:0], a.portals[:0]
 	if a.onCuts == nil {
 		a.onCuts, a.openCuts = map[geom.Point]int32{}, map[[2]int32]polygonEdge{}
@@ -43,7 +43,7 @@ func (a *assembler) reset() {
 	clear(a.openCuts)
 }
 
-func (a *assembler) add(m *cdt.Mesh, polygons *polygonSet, corners []corner, areas []geom.Area, limits *Limits) {
+func (a *assembler) add(m *cdt.Mesh, polygons *polygonSet, corners []corner, areas []geom.AreaID, limits *Limits) {
 	a.addVertices(m, corners, limits.Touching)
 	base := int32(len(a.tile.Polygons))
 	for i := range polygons.all {
@@ -158,16 +158,16 @@ func (a *assembler) addTriangles(m *cdt.Mesh, polygons []tile.Polygon) {
 			polygons[m.Region(e)].TriangleCount++
 		}
 	}
-	total := int32(len(a.tile.Triangles))
+	total := int32(len(a.tile.DetailTriangles))
 	for i := range polygons {
 		p := &polygons[i]
 		p.FirstTriangle, p.TriangleCount, total = total, 0, total+p.TriangleCount
 	}
-	a.tile.Triangles = slices.Grow(a.tile.Triangles, int(total)-len(a.tile.Triangles))[:total]
+	a.tile.DetailTriangles = slices.Grow(a.tile.DetailTriangles, int(total)-len(a.tile.DetailTriangles))[:total]
 	for e := range m.Edges() {
 		if leads(e) {
 			p := &polygons[m.Region(e)]
-			a.tile.Triangles[p.FirstTriangle+p.TriangleCount] = [3]int32{
+			a.tile.DetailTriangles[p.FirstTriangle+p.TriangleCount] = [3]int32{
 				a.numbers[m.From(e)], a.numbers[m.To(e)], a.numbers[m.To(m.Next(e))],
 			}
 			p.TriangleCount++
@@ -188,9 +188,9 @@ func (a *assembler) finish() (*tile.Tile, error) {
 		return &tile.Tile{}, nil
 	}
 	out := &tile.Tile{
-		Pieces:    a.numberPieces(),
-		Vertices:  slices.Clone(a.tile.Vertices),
-		Triangles: slices.Clone(a.tile.Triangles),
+		Islands:         a.numberPieces(),
+		Vertices:        slices.Clone(a.tile.Vertices),
+		DetailTriangles: slices.Clone(a.tile.DetailTriangles),
 	}
 	out.Polygons = slices.Clone(a.tile.Polygons)
 	slices.SortFunc(a.portals, func(p, q portal) int {
@@ -211,19 +211,19 @@ func (a *assembler) finish() (*tile.Tile, error) {
 func (a *assembler) numberPieces() (pieces int32) {
 	polygons := a.tile.Polygons
 	for i := range polygons {
-		polygons[i].Piece = -1
+		polygons[i].Island = -1
 	}
 	for seed := range polygons {
-		if polygons[seed].Piece >= 0 {
+		if polygons[seed].Island >= 0 {
 			continue
 		}
-		polygons[seed].Piece = pieces
+		polygons[seed].Island = pieces
 		for a.pending = append(a.pending[:0], int32(seed)); len(a.pending) > 0; {
 			p := &polygons[a.pending[len(a.pending)-1]]
 			a.pending = a.pending[:len(a.pending)-1]
 			for _, beyond := range p.Neighbours[:p.Count] {
-				if beyond >= 0 && polygons[beyond].Piece < 0 {
-					polygons[beyond].Piece = pieces
+				if beyond >= 0 && polygons[beyond].Island < 0 {
+					polygons[beyond].Island = pieces
 					a.pending = append(a.pending, beyond)
 				}
 			}

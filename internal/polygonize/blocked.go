@@ -25,7 +25,7 @@ func (a *assembler) removeBlocked() {
 			continue
 		}
 		triangles := old.TrianglesOf(&p)
-		polygons[i], p.FirstTriangle = int32(len(a.tile.Polygons)), int32(len(a.tile.Triangles))
+		polygons[i], p.FirstTriangle = int32(len(a.tile.Polygons)), int32(len(a.tile.DetailTriangles))
 		for k := range p.Count {
 			renumber(&p.Corners[k])
 		}
@@ -33,7 +33,7 @@ func (a *assembler) removeBlocked() {
 			for k := range t {
 				renumber(&t[k])
 			}
-			a.tile.Triangles = append(a.tile.Triangles, t)
+			a.tile.DetailTriangles = append(a.tile.DetailTriangles, t)
 		}
 		a.tile.Polygons = append(a.tile.Polygons, p)
 	}

@@ -16,7 +16,7 @@ type draft struct {
 	splits [][]split
 	chains []chain
 	// area is that of the whole sheet, if there are no chains.
-	area geom.Area
+	area geom.AreaID
 }
 
 type split struct {
@@ -28,7 +28,7 @@ type split struct {
 // chain is a line between two areas, from one junction or outline to the next. A ring ends where it starts.
 type chain struct {
 	points      []geom.Point
-	left, right geom.Area
+	left, right geom.AreaID
 }
 
 func flat(p geom.Point) geom.Point { return geom.Point{X: p.X, Z: p.Z} }
@@ -78,7 +78,7 @@ var errPaint = errors.New("the areas of a floor do not fit together")
 
 // redraw triangulates the sheet with its chains. Simplified ones may cross, and are then tried more strictly; the last
 // try has only edges that the draft had.
-func (b *Builder) redraw(d *draft, sheet *Sheet, ground Ground) error {
+func (b *Builder) redraw(d *draft, sheet *Region, ground Ground) error {
 	for _, tolerance := range [...]int32{b.limits.Paint, b.limits.Paint / 4, 1, -1} {
 		b.splitOutline(d, sheet, ground, tolerance < 0)
 		if b.addChains(d, ground, tolerance) {
@@ -89,7 +89,7 @@ func (b *Builder) redraw(d *draft, sheet *Sheet, ground Ground) error {
 }
 
 // splitOutline makes the sheet's corners those of the draft, with the splits that chains need, or with all.
-func (b *Builder) splitOutline(d *draft, sheet *Sheet, ground Ground, all bool) {
+func (b *Builder) splitOutline(d *draft, sheet *Region, ground Ground, all bool) {
 	b.corners = append(b.corners[:0], d.corners...)
 	for i, c := range d.corners {
 		var points []geom.Point
@@ -215,7 +215,7 @@ func (b *Builder) addChains(d *draft, ground Ground, tolerance int32) bool {
 }
 
 // flood paints up to fixed edges, and fails on meeting another area or the outside.
-func (b *Builder) flood(seed cdt.Edge, area geom.Area) bool {
+func (b *Builder) flood(seed cdt.Edge, area geom.AreaID) bool {
 	m := &b.mesh
 	for b.pending = append(b.pending[:0], seed); len(b.pending) > 0; {
 		e := b.pending[len(b.pending)-1]

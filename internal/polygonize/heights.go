@@ -8,7 +8,7 @@ import (
 // Heights are refined in the triangulation that made the polygons, so neighbours agree by construction.
 
 // followSeams inserts the height points of borders and cuts. They lie exactly on their edges.
-func (b *Builder) followSeams(sheet *Sheet) {
+func (b *Builder) followSeams(sheet *Region) {
 	for i := range b.corners {
 		c := &b.corners[i]
 		for e, point := c.edge, c.firstHeight; point < c.endHeight && e != cdt.None; point++ {

@@ -1,7 +1,7 @@
 // Package polygonize turns sheets of walkable ground into one tile: it simplifies their walls, divides them by area, cuts
 // them into convex polygons, and adds the triangles that follow the ground's height.
 //
-// A [Sheet] is ground that does not overlap itself in plan, so all the work is two-dimensional. Only walls move.
+// A [Region] is ground that does not overlap itself in plan, so all the work is two-dimensional. Only walls move.
 // Tile borders and cuts between sheets arrive with their final heights, so that both sides agree without meeting.
 package polygonize
 
@@ -26,8 +26,8 @@ const (
 	inner
 )
 
-// OutlinePoint is a point of a sheet's outline.
-type OutlinePoint struct {
+// ContourPoint is a point of a sheet's outline.
+type ContourPoint struct {
 	At geom.Point
 	// Anchor tells the [Ground] which storey the point is on.
 	Anchor int32
@@ -37,11 +37,11 @@ type OutlinePoint struct {
 	HeightOnly bool
 }
 
-// Sheet is connected ground that does not overlap itself in plan.
-type Sheet struct {
+// Region is connected ground that does not overlap itself in plan.
+type Region struct {
 	// Outline holds the loops one after another. They have the ground on their left and do not touch. None starts
 	// with a HeightOnly point.
-	Outline []OutlinePoint
+	Outline []ContourPoint
 	// LoopEnds holds the index after each loop's last point.
 	LoopEnds []int32
 	// Level is set if the ground and the outline are all within the height tolerance of one another.
@@ -65,7 +65,7 @@ type Ground interface {
 type Limits struct {
 	TileSize int32
 	// Bounds holds every outline, and no new corner may leave it.
-	Bounds geom.Volume
+	Bounds geom.GridBox
 	// Away and Towards are how far simplifying may move a wall from its obstacle and towards it.
 	Away, Towards int32
 	// Noise is the roughness of an outline that says nothing about the level.
@@ -82,7 +82,7 @@ type Limits struct {
 type Paint interface {
 	// Edges returns lines within the tile that include all at which the area changes.
 	Edges() [][2]geom.Point
-	AreaAt(geom.Point) geom.Area
+	AreaAt(geom.Point) geom.AreaID
 }
 
 // Builder makes one tile at a time. The zero value is ready; it is scratch for one goroutine.
@@ -123,7 +123,7 @@ func (b *Builder) Build(limits Limits, paint Paint, addSheets func() error) (*ti
 }
 
 // Add adds a sheet's polygons to the tile.
-func (b *Builder) Add(sheet *Sheet, ground Ground) error {
+func (b *Builder) Add(sheet *Region, ground Ground) error {
 	if err := b.triangulate(sheet, ground); err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ const exact = 4
 type simplifier struct {
 	limits *Limits
 	ground Ground
-	points []OutlinePoint
+	points []ContourPoint
 	// strictness has a level for each point. It rises where simplified edges turn out to cross.
 	strictness []uint8
 	knots      []knot
@@ -39,7 +39,7 @@ type knot struct {
 const impossible = math.MaxInt64
 
 // simplify returns the corners of a loop in order. They are valid until the next call.
-func (s *simplifier) simplify(points []OutlinePoint, strictness []uint8) []knot {
+func (s *simplifier) simplify(points []ContourPoint, strictness []uint8) []knot {
 	s.points, s.strictness = points, strictness
 	s.fitClosely()
 	s.alive = len(s.knots)

@@ -36,7 +36,7 @@ var errTangled = errors.New("the outline of a floor crosses itself")
 
 // triangulate simplifies the outline and fills it with triangles. Walls are simplified without regard to one another,
 // so two may cross; the triangulation finds that, and they are done again more strictly.
-func (b *Builder) triangulate(sheet *Sheet, ground Ground) error {
+func (b *Builder) triangulate(sheet *Region, ground Ground) error {
 	strictness := slices.Grow(b.strictness[:0], len(sheet.Outline))[:len(sheet.Outline)]
 	clear(strictness)
 	b.strictness = strictness
@@ -52,7 +52,7 @@ func (b *Builder) triangulate(sheet *Sheet, ground Ground) error {
 	}
 }
 
-func (b *Builder) simplify(sheet *Sheet, ground Ground) {
+func (b *Builder) simplify(sheet *Region, ground Ground) {
 	b.corners, b.simplifier.limits, b.simplifier.ground = b.corners[:0], &b.limits, ground
 	start := int32(0)
 	for _, end := range sheet.LoopEnds {

@@ -24,7 +24,7 @@ type Service struct {
 	store   *store.Store
 	current atomic.Pointer[Snapshot]
 	// seen is the file's stamp before it was last read.
-	seen atomic.Pointer[stamp.Stamp]
+	seen atomic.Pointer[filestamp.Stamp]
 
 	refreshing sync.Mutex
 	// settled is set if any later write must change that stamp.
@@ -61,7 +61,7 @@ func (s *Service) Current() *Snapshot { return s.current.Load() }
 
 // Behind reports whether the store's file has been written since it was read. It does not wait for the store.
 func (s *Service) Behind() bool {
-	now, _ := stamp.Of(s.store.Path()) // a missing file has the zero stamp
+	now, _ := filestamp.Of(s.store.Path()) // a missing file has the zero stamp
 	return now != *s.seen.Load()
 }
 
@@ -73,7 +73,7 @@ func (s *Service) Refresh() error {
 		return nil
 	}
 	start := time.Now()
-	before, _ := stamp.Of(s.store.Path()) // reading reports any error
+	before, _ := filestamp.Of(s.store.Path()) // reading reports any error
 	next, whole, err := s.read(s.Current())
 	for err == nil && !whole {
 		next, whole, err = s.read(next)
@@ -89,12 +89,12 @@ func (s *Service) Refresh() error {
 // read takes several transactions, and reports whether they all saw one generation.
 func (s *Service) read(old *Snapshot) (next *Snapshot, whole bool, err error) {
 	var last uint64
-	var agents []tiledb.Mesh
+	var agents []store.Mesh
 	next = &Snapshot{agent: old.agent}
-	if err := tiledb.Read(context.Background(), s.store.Path(), func(r *tiledb.Reader) error {
+	if err := store.Read(context.Background(), s.store.Path(), func(r *store.Reader) error {
 		g, err := r.Generation()
 		if err == nil {
-			next.Identity, agents, next.Report = r.Identity(), g.Meshes, r.Summary(tiledb.ReportSummary)
+			next.Identity, agents, next.Report = r.Identity(), g.Meshes, r.Summary(store.ReportSummary)
 			next.Areas = g.Areas
 		}
 		return err
@@ -113,7 +113,7 @@ func (s *Service) read(old *Snapshot) (next *Snapshot, whole bool, err error) {
 			next.Meshes = append(next.Meshes, mesh)
 		}
 	}
-	err = tiledb.Read(context.Background(), s.store.Path(), func(r *tiledb.Reader) error {
+	err = store.Read(context.Background(), s.store.Path(), func(r *store.Reader) error {
 		last = r.Identity()
 		return nil
 	})

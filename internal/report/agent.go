@@ -52,7 +52,7 @@ type pin struct {
 
 func (p *Page) readAgent(ctx context.Context, agent build.AgentReport) (part agentPart, err error) {
 	part.AgentReport = agent
-	world, err := tiledb.ReadWorld(p.Build.Store, agent.Name)
+	world, err := store.ReadWorld(p.Build.Store, agent.Name)
 	if err != nil {
 		return part, err
 	}
@@ -62,7 +62,7 @@ func (p *Page) readAgent(ctx context.Context, agent build.AgentReport) (part age
 	}
 	part.Map = template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(chart.PNG))
 	part.Size, part.Em, part.Pins = chart.Size, chart.Size.X/80, p.pins(world, chart)
-	return part, tiledb.Read(ctx, p.Build.Store, func(r *tiledb.Reader) error {
+	return part, store.Read(ctx, p.Build.Store, func(r *store.Reader) error {
 		_, mesh, err := r.Mesh(agent.Name)
 		if err != nil {
 			return err
@@ -73,11 +73,11 @@ func (p *Page) readAgent(ctx context.Context, agent build.AgentReport) (part age
 	})
 }
 
-func (part *agentPart) takeSlowest(tiles []tiledb.Stored, world *tile.World, chart *picture.Chart) {
+func (part *agentPart) takeSlowest(tiles []store.Stored, world *tile.World, chart *picture.Chart) {
 	for _, t := range tiles {
 		part.Seconds += t.Took.Seconds()
 	}
-	slices.SortStableFunc(tiles, func(a, b tiledb.Stored) int { return cmp.Compare(b.Took, a.Took) })
+	slices.SortStableFunc(tiles, func(a, b store.Stored) int { return cmp.Compare(b.Took, a.Took) })
 	side := world.Grid.TileUnits()
 	for _, t := range tiles[:min(len(tiles), mostTiles)] {
 		corner := func(p geom.Point) image.Point { return chart.Pixel(world.Grid.Position(world.Grid.Global(t.Coord, p))) }

@@ -65,7 +65,7 @@ func (p *Page) runChecks(ctx context.Context) error {
 		return err
 	}
 	var list *check.List
-	if err := tiledb.Read(ctx, s.Path(), func(r *tiledb.Reader) error {
+	if err := store.Read(ctx, s.Path(), func(r *store.Reader) error {
 		list, err = check.Stored(r, s.Path())
 		return err
 	}); err != nil {

@@ -14,25 +14,25 @@ import (
 // loader makes one set from another.
 type loader struct {
 	// next is old itself until something changes.
-	old, next *Set
-	reader    *tiledb.Reader
+	old, next *Cache
+	reader    *store.Reader
 	// areas are those of a generation that it has moved to.
 	areas []tile.Area
 	// queued holds the entries to read, and stored what they gave.
-	queued map[geom.Coord]tiledb.Entry
-	stored []tiledb.Stored
+	queued map[geom.Coord]store.Entry
+	stored []store.Stored
 	gone   []geom.Coord
 }
 
-func (l *loader) change() *Set {
+func (l *loader) change() *Cache {
 	if l.next == l.old {
 		l.next = l.old.clone()
 	}
 	return l.next
 }
 
-func (l *loader) read(r *tiledb.Reader, want Want) (err error) {
-	l.reader, l.queued = r, map[geom.Coord]tiledb.Entry{}
+func (l *loader) read(r *store.Reader, want Request) (err error) {
+	l.reader, l.queued = r, map[geom.Coord]store.Entry{}
 	if l.old.Mesh == nil || r.Identity() != l.old.identity {
 		if err := l.moveOn(); err != nil {
 			return err
@@ -44,14 +44,14 @@ func (l *loader) read(r *tiledb.Reader, want Want) (err error) {
 		}
 	}
 	for _, coord := range want.Tiles {
-		if err := l.addBlock(tiledb.BlockOf(coord)); err != nil {
+		if err := l.addBlock(store.BlockOf(coord)); err != nil {
 			return err
 		}
 		if e, _ := l.next.Entry(coord); e != nil && l.next.tiles[coord] == nil {
 			l.queued[coord] = *e
 		}
 	}
-	entries := make([]tiledb.Entry, 0, len(l.queued))
+	entries := make([]store.Entry, 0, len(l.queued))
 	for _, e := range l.queued {
 		entries = append(entries, e)
 	}
@@ -78,8 +78,8 @@ func (l *loader) moveOn() error {
 		}
 	}
 	if old.Mesh == nil || old.Grid != mesh.Grid || old.Agent != mesh.Agent {
-		next.blocks, next.tiles = map[geom.Coord][]tiledb.Entry{}, map[geom.Coord]*Tile{}
-		next.Search = search.New(&tile.World{Grid: mesh.Grid, Agent: mesh.Agent})
+		next.blocks, next.tiles = map[geom.Coord][]store.Entry{}, map[geom.Coord]*Tile{}
+		next.Search = pathfind.New(&tile.World{Grid: mesh.Grid, Agent: mesh.Agent})
 	}
 	for coord := range old.blocks {
 		if _, held := next.blocks[coord]; held && (mesh.Block(coord) == nil || mesh.Block(coord).Hash != old.Block(coord).Hash) {
@@ -143,7 +143,7 @@ func (l *loader) addBlock(coord geom.Coord) error {
 }
 
 // finish decodes the tiles after the transaction, so that a writer need not wait for that.
-func (l *loader) finish() (*Set, error) {
+func (l *loader) finish() (*Cache, error) {
 	var added []tile.Placed
 	for i := range l.stored {
 		stored := &l.stored[i]

@@ -13,7 +13,7 @@ import (
 // Hit is a tile whose navmesh's box touches a region, or else a block that is not held and may list such tiles.
 type Hit struct {
 	// Entry is nil for a block.
-	Entry *tiledb.Entry
+	Entry *store.Entry
 	Block geom.Coord
 	// Distance is from the region's centre, in grid units.
 	Distance float64
@@ -30,7 +30,7 @@ func SortHits(hits []Hit) {
 }
 
 // Touching calls visit with all that touches a region, in no order. A block may come more than once.
-func (s *Set) Touching(region *search.Region, visit func(Hit)) {
+func (s *Cache) Touching(region *pathfind.Region, visit func(Hit)) {
 	if _, touches := region.Distance(s.box); s.listed == 0 || !touches {
 		return
 	}
@@ -47,8 +47,8 @@ func (s *Set) Touching(region *search.Region, visit func(Hit)) {
 	}
 	discRows(region.Centre[0]/side, region.Centre[2]/side, radius/side, func(j, first, last int32) {
 		for first <= last {
-			at := tiledb.BlockOf(geom.Coord{I: first, J: j})
-			end := min(last+1, (at.I+1)*tiledb.BlockSide)
+			at := store.BlockOf(geom.Coord{I: first, J: j})
+			end := min(last+1, (at.I+1)*store.BlockSide)
 			if entries, ok := s.open(region, s.Block(at), visit); ok {
 				from, _ := find(entries, geom.Coord{I: first, J: j})
 				to, _ := find(entries, geom.Coord{I: end, J: j})
@@ -60,7 +60,7 @@ func (s *Set) Touching(region *search.Region, visit func(Hit)) {
 }
 
 // open returns the entries of a block, if there is one and it touches the region. It visits one that is not held.
-func (s *Set) open(region *search.Region, block *tiledb.Block, visit func(Hit)) ([]tiledb.Entry, bool) {
+func (s *Cache) open(region *pathfind.Region, block *store.Block, visit func(Hit)) ([]store.Entry, bool) {
 	if block == nil || block.Tiles == 0 {
 		return nil, false
 	}
@@ -72,7 +72,7 @@ func (s *Set) open(region *search.Region, block *tiledb.Block, visit func(Hit)) 
 	return entries, touches && held
 }
 
-func (s *Set) visitEntries(region *search.Region, entries []tiledb.Entry, visit func(Hit)) {
+func (s *Cache) visitEntries(region *pathfind.Region, entries []store.Entry, visit func(Hit)) {
 	for i := range entries {
 		if distance, touches := region.Distance(entries[i].GlobalBox(s.Grid)); touches && entries[i].Polygons > 0 {
 			visit(Hit{Entry: &entries[i], Distance: distance})
@@ -105,9 +105,9 @@ func discRows(x, z, radius float64, row func(j, first, last int32)) {
 	}
 }
 
-// Needs is what some queries have depended on.
-type Needs struct {
-	search.Trace
+// Touched is what some queries have depended on.
+type Touched struct {
+	pathfind.Trace
 	// Blocks are parts of the index that were needed and not held.
 	Blocks []geom.Coord
 	// Records are tiles whose records were needed, with a navmesh or without.
@@ -115,18 +115,18 @@ type Needs struct {
 }
 
 // Reset empties the lists, and keeps their memory.
-func (n *Needs) Reset() {
+func (n *Touched) Reset() {
 	n.Tiles, n.Regions, n.Blocks, n.Records = n.Tiles[:0], n.Regions[:0], n.Blocks[:0], n.Records[:0]
 }
 
-// Lacks returns what the set lacks of the needs. Of a region it takes only the nearest few, up to most, since what
+// Missing returns what the set lacks of the needs. Of a region it takes only the nearest few, up to most, since what
 // they hold may make the region smaller.
-func (s *Set) Lacks(n *Needs, most int) (want Want) {
+func (s *Cache) Missing(n *Touched, most int) (want Request) {
 	want.Blocks = append(want.Blocks, n.Blocks...)
 	want.Tiles = s.appendAbsent(append(want.Tiles, n.Records...), n.Tiles)
 	for i := range n.Regions {
 		before := len(want.Blocks) + len(want.Tiles)
-		s.WantNearest(&want, n.Regions[i:i+1], most)
+		s.RequestNearest(&want, n.Regions[i:i+1], most)
 		if len(want.Blocks)+len(want.Tiles) > before {
 			leads := slices.Compact(slices.SortedFunc(slices.Values(n.Regions[i].Leads), geom.Coord.Compare))
 			want.Tiles = s.appendAbsent(want.Tiles, leads[:min(len(leads), most)])
@@ -135,7 +135,7 @@ func (s *Set) Lacks(n *Needs, most int) (want Want) {
 	return want
 }
 
-func (s *Set) appendAbsent(absent, tiles []geom.Coord) []geom.Coord {
+func (s *Cache) appendAbsent(absent, tiles []geom.Coord) []geom.Coord {
 	for _, coord := range tiles {
 		if e, known := s.Entry(coord); !known || e != nil && e.Polygons > 0 && s.tiles[coord] == nil {
 			absent = append(absent, coord)
@@ -144,8 +144,8 @@ func (s *Set) appendAbsent(absent, tiles []geom.Coord) []geom.Coord {
 	return absent
 }
 
-// WantNearest adds the nearest of what touches the regions and is not held: at most so many blocks or tiles.
-func (s *Set) WantNearest(want *Want, regions []search.Region, most int) {
+// RequestNearest adds the nearest of what touches the regions and is not held: at most so many blocks or tiles.
+func (s *Cache) RequestNearest(want *Request, regions []pathfind.Region, most int) {
 	var hits []Hit
 	for i := range regions {
 		s.Touching(&regions[i], func(h Hit) {

@@ -1,7 +1,7 @@
 // Package resident keeps a navmesh, or a part of it, in memory, and in step with its store.
 //
-// A [Set] holds some blocks of the store's index and some of the tiles that they list, all of one generation. It is
-// immutable: [Set.Load] and [Set.Without] return another that shares what has not changed. [Set.Lacks] turns the trace
+// A [Cache] holds some blocks of the store's index and some of the tiles that they list, all of one generation. It is
+// immutable: [Cache.Load] and [Cache.Without] return another that shares what has not changed. [Cache.Lacks] turns the trace
 // of a query into what to load before asking again.
 package resident
 
@@ -17,14 +17,14 @@ import (
 	"navwatch/internal/tiledb"
 )
 
-// Set is what is in memory of one agent's navmesh.
-type Set struct {
+// Cache is what is in memory of one agent's navmesh.
+type Cache struct {
 	Generation uint64
 	Frame      geom.Frame
 	// Mesh has the settings, and lists all blocks, held or not.
-	*tiledb.Mesh
+	*store.Mesh
 	// Search has the generation's areas, and AreaNames hashes their names. A tile holds only their numbers.
-	Search    *search.Mesh
+	Search    *pathfind.Mesh
 	AreaNames uint64
 
 	path, agent string
@@ -33,57 +33,57 @@ type Set struct {
 	identity uint64
 	// listed counts the world's tiles that have a navmesh, and box bounds them.
 	listed int
-	box    geom.Volume
-	blocks map[geom.Coord][]tiledb.Entry
+	box    geom.GridBox
+	blocks map[geom.Coord][]store.Entry
 	tiles  map[geom.Coord]*Tile
 }
 
 // Tile is a loaded tile. Placed is empty if it has no polygons.
 type Tile struct {
-	tiledb.Entry
+	store.Entry
 	Placed  tile.Placed
 	Sources []string
 	Took    time.Duration
 }
 
-// Want names blocks and tiles to load. Those that are held, or that the world lacks, are passed over.
-type Want struct{ Blocks, Tiles []geom.Coord }
+// Request names blocks and tiles to load. Those that are held, or that the world lacks, are passed over.
+type Request struct{ Blocks, Tiles []geom.Coord }
 
 // Empty reports whether nothing is wanted.
-func (w Want) Empty() bool { return len(w.Blocks)+len(w.Tiles) == 0 }
+func (w Request) Empty() bool { return len(w.Blocks)+len(w.Tiles) == 0 }
 
 // Open reads an agent's navmesh: all of it, or else only the list of its blocks. The name "" follows whichever agent
 // is the default.
-func Open(path, agent string, whole bool) (*Set, error) {
-	return (&Set{path: path, agent: agent, whole: whole}).Load(Want{})
+func Open(path, agent string, whole bool) (*Cache, error) {
+	return (&Cache{path: path, agent: agent, whole: whole}).Load(Request{})
 }
 
 // Held returns the number of tiles in memory.
-func (s *Set) Held() int { return len(s.tiles) }
+func (s *Cache) Held() int { return len(s.tiles) }
 
 // Tile returns a tile that is held, or nil.
-func (s *Set) Tile(coord geom.Coord) *Tile { return s.tiles[coord] }
+func (s *Cache) Tile(coord geom.Coord) *Tile { return s.tiles[coord] }
 
 // Same reports whether two sets are of one generation.
-func (s *Set) Same(other *Set) bool { return s.identity == other.identity }
+func (s *Cache) Same(other *Cache) bool { return s.identity == other.identity }
 
 // Load adds what is wanted, in one transaction. If the store has another generation by then, the result is of that
 // one, with the changed tiles read again. If there is nothing to do, it is s itself.
-func (s *Set) Load(want Want) (*Set, error) {
+func (s *Cache) Load(want Request) (*Cache, error) {
 	l := loader{old: s, next: s}
-	if err := tiledb.Read(context.Background(), s.path, func(r *tiledb.Reader) error { return l.read(r, want) }); err != nil {
+	if err := store.Read(context.Background(), s.path, func(r *store.Reader) error { return l.read(r, want) }); err != nil {
 		return nil, err
 	}
 	return l.finish()
 }
 
 // Without drops the tiles, and then the blocks without tiles, whose boxes keep refuses.
-func (s *Set) Without(keep func(box geom.Volume) bool) *Set {
+func (s *Cache) Without(keep func(box geom.GridBox) bool) *Cache {
 	var gone []geom.Coord
 	used := map[geom.Coord]bool{}
 	for coord, t := range s.tiles {
 		if t.Polygons > 0 && keep(t.GlobalBox(s.Grid)) {
-			used[tiledb.BlockOf(coord)] = true
+			used[store.BlockOf(coord)] = true
 		} else {
 			gone = append(gone, coord)
 		}
@@ -100,33 +100,33 @@ func (s *Set) Without(keep func(box geom.Volume) bool) *Set {
 	for _, coord := range gone {
 		delete(next.tiles, coord)
 	}
-	maps.DeleteFunc(next.blocks, func(coord geom.Coord, _ []tiledb.Entry) bool { return !used[coord] })
+	maps.DeleteFunc(next.blocks, func(coord geom.Coord, _ []store.Entry) bool { return !used[coord] })
 	next.Search = s.Search.With(nil, gone)
 	return next
 }
 
 // square returns the column of a block.
-func (s *Set) square(block geom.Coord) geom.Volume {
+func (s *Cache) square(block geom.Coord) geom.GridBox {
 	at := func(i int32) int32 {
-		return int32(max(-geom.MaxCoordinate, min(geom.MaxCoordinate, int64(i)*tiledb.BlockSide*int64(s.Grid.TileUnits()))))
+		return int32(max(-geom.MaxCoordinate, min(geom.MaxCoordinate, int64(i)*store.BlockSide*int64(s.Grid.TileUnits()))))
 	}
-	return geom.Volume{
+	return geom.GridBox{
 		Min: geom.Point{X: at(block.I), Y: -geom.MaxCoordinate, Z: at(block.J)},
 		Max: geom.Point{X: at(block.I + 1), Y: geom.MaxCoordinate, Z: at(block.J + 1)},
 	}
 }
 
-func (s *Set) clone() *Set {
+func (s *Cache) clone() *Cache {
 	next := *s
 	next.blocks, next.tiles = maps.Clone(s.blocks), maps.Clone(s.tiles)
 	return &next
 }
 
 // Entry returns what the index says of a tile, or nil. It is not known if the tile's block is not held.
-func (s *Set) Entry(coord geom.Coord) (e *tiledb.Entry, known bool) {
-	entries, held := s.blocks[tiledb.BlockOf(coord)]
+func (s *Cache) Entry(coord geom.Coord) (e *store.Entry, known bool) {
+	entries, held := s.blocks[store.BlockOf(coord)]
 	if !held {
-		return nil, s.Block(tiledb.BlockOf(coord)) == nil
+		return nil, s.Block(store.BlockOf(coord)) == nil
 	}
 	if i, found := find(entries, coord); found {
 		return &entries[i], true
@@ -135,12 +135,12 @@ func (s *Set) Entry(coord geom.Coord) (e *tiledb.Entry, known bool) {
 }
 
 // find returns the place in a block at which a tile is or would be.
-func find(entries []tiledb.Entry, coord geom.Coord) (int, bool) {
-	return slices.BinarySearchFunc(entries, coord, func(e tiledb.Entry, c geom.Coord) int { return e.Coord.Compare(c) })
+func find(entries []store.Entry, coord geom.Coord) (int, bool) {
+	return slices.BinarySearchFunc(entries, coord, func(e store.Entry, c geom.Coord) int { return e.Coord.Compare(c) })
 }
 
 // Entries returns those of a block, and whether it is held.
-func (s *Set) Entries(block geom.Coord) ([]tiledb.Entry, bool) {
+func (s *Cache) Entries(block geom.Coord) ([]store.Entry, bool) {
 	entries, held := s.blocks[block]
 	return entries, held
 }

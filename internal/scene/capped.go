@@ -20,7 +20,7 @@ func (o *Object) Capped() *Object {
 			capped.Mesh = &mesh.Mesh{
 				Vertices: slices.Clip(o.Mesh.Vertices), Triangles: slices.Clip(o.Mesh.Triangles), Shells: slices.Clone(o.Mesh.Shells),
 			}
-			capped.Finishes = append(slices.Clip(o.Finishes), Finish{First: len(o.Mesh.Triangles)})
+			capped.Surfaces = append(slices.Clip(o.Surfaces), SurfaceRun{First: len(o.Mesh.Triangles)})
 		}
 		m := capped.Mesh
 		for _, t := range c.Shell {

@@ -58,17 +58,17 @@ func capsOf(t *testing.T, f faces, place mesh.Transform, parts int, random *rand
 		m.Vertices = append(m.Vertices, f[from][:]...)
 		m.Triangles = append(m.Triangles, [3]uint32{first + start, first + (start+1)%3, first + (start+2)%3})
 	}
-	if err := shell.Find(work.NewPool(t.Context(), 1), meshes...); err != nil {
+	if err := shell.Find(parallel.NewPool(t.Context(), 1), meshes...); err != nil {
 		t.Fatal(err)
 	}
 	caps = map[[3]geom.Vec]bool{}
 	for _, m := range meshes {
-		o := (&Object{Mesh: m, Transform: place, Solid: true, Finishes: []Finish{{Ground: true}}}).Capped()
+		o := (&Object{Mesh: m, Transform: place, Solid: true, Surfaces: []SurfaceRun{{Ground: true}}}).Capped()
 		for i, v := range slices.Collect(o.Triangles()) {
 			if o.Mesh.Shells[i] == mesh.Closed {
 				volume += v[0].Cross(v[1]).Dot(v[2]) / 6
 			}
-			if finish, _ := o.FinishAt(i); i >= len(m.Triangles) {
+			if finish, _ := o.SurfaceAt(i); i >= len(m.Triangles) {
 				caps[v] = true
 				if finish.Ground || v[1].Sub(v[0]).Cross(v[2].Sub(v[0]))[1] >= 0 {
 					t.Fatalf("the cap %v is ground, or does not face down", v)

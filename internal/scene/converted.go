@@ -88,7 +88,7 @@ func (l *lister) newConverter(entry manifest.Converter, extension string) *conve
 			l.Named, program = append(l.Named, program), below
 		}
 		file := locate(m.Dir, program)
-		file.Stamp, _ = stamp.Of(file.Path) // zero if there is none
+		file.Stamp, _ = filestamp.Of(file.Path) // zero if there is none
 		c.files = append(c.files, file)
 	}
 	for _, pattern := range entry.Inputs {
@@ -153,7 +153,7 @@ func CollectConversions(store string, names []string) (before, after int64) {
 	return convert.CacheOf(store).Collect(series)
 }
 
-func readConverted(pool *work.Pool, r *reading) ([]mesh.Instance, error) {
+func readConverted(pool *parallel.Pool, r *reading) ([]mesh.Instance, error) {
 	own, err := hashOf(pool, r, r.Stamp.Size)
 	if err != nil {
 		return nil, err
@@ -177,7 +177,7 @@ func readConverted(pool *work.Pool, r *reading) ([]mesh.Instance, error) {
 
 // converted returns the file as a GLB. Which other files a program reads is known only once it has run, so the cache
 // has two steps: all that is known beforehand leads to their names, and with their hashes to the GLB.
-func (r *reading) converted(pool *work.Pool, own uint64) ([]byte, error) {
+func (r *reading) converted(pool *parallel.Pool, own uint64) ([]byte, error) {
 	c := r.conversion
 	if err := r.probe(pool, nil); err != nil {
 		return nil, err
@@ -219,7 +219,7 @@ func (r *reading) converted(pool *work.Pool, own uint64) ([]byte, error) {
 }
 
 // probe makes the declared inputs and these others the reading's.
-func (r *reading) probe(pool *work.Pool, names []string) error {
+func (r *reading) probe(pool *parallel.Pool, names []string) error {
 	inputs := slices.Clip(r.conversion.declared)
 	for _, name := range names {
 		inputs = append(inputs, Input{Name: name})
@@ -231,13 +231,13 @@ func (r *reading) probe(pool *work.Pool, names []string) error {
 	return err
 }
 
-func (r *reading) runConverter(pool *work.Pool) (glb []byte, read []string, err error) {
+func (r *reading) runConverter(pool *parallel.Pool) (glb []byte, read []string, err error) {
 	result, err := r.conversion.Run(pool.Context(), r.Path)
 	defer result.Close() //nolint:staticcheck // a failed run has a result too, with the files that it tried to read
 	if err != nil {
 		return nil, result.Read, err
 	}
-	written, err := stamp.Of(result.GLB)
+	written, err := filestamp.Of(result.GLB)
 	if err = cmp.Or(err, checkSize(written.Size)); err == nil {
 		glb, err = os.ReadFile(result.GLB)
 	}

@@ -33,7 +33,7 @@ type lister struct {
 
 func newLister(m *manifest.Manifest) *lister {
 	return &lister{manifest: m, outputs: outputsOf(m), entries: map[string][]fs.DirEntry{},
-		converters: map[converterKey]*converter{}, Listing: Listing{Inputs: map[string]stamp.Stamp{}}}
+		converters: map[converterKey]*converter{}, Listing: Listing{Inputs: map[string]filestamp.Stamp{}}}
 }
 
 // source returns the files of one, at least one, sorted by name. A path that exists is never taken as a glob. A glob
@@ -55,7 +55,7 @@ func (l *lister) source(source *manifest.Source) ([]File, error) {
 func (l *lister) expand(pattern string) ([]File, *diag.Diagnostic) {
 	dir := l.manifest.Dir
 	literal := locate(dir, pattern)
-	version, kind, err := stamp.Stat(literal.Path)
+	version, kind, err := filestamp.Stat(literal.Path)
 	if err != nil && strings.ContainsAny(pattern, "*?[{") {
 		return l.glob(pattern)
 	}
@@ -246,7 +246,7 @@ func (w *walk) follow(link File, below []string) {
 }
 
 func (w *walk) take(file File, link bool) {
-	version, kind, err := stamp.Stat(file.Path)
+	version, kind, err := filestamp.Stat(file.Path)
 	switch gone := errors.Is(err, fs.ErrNotExist); {
 	case gone && link:
 		w.fault = diag.New("source_missing", "%q is a link to nothing; restore its target, or remove it", file.Name)

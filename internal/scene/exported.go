@@ -62,7 +62,7 @@ func SourceTest(m *manifest.Manifest) func(file string) bool {
 			return false
 		}
 		exported := false
-		if opened, err := stamp.Open(file); err == nil {
+		if opened, err := filestamp.Open(file); err == nil {
 			exported = hasExportMark(opened)
 			_ = opened.Close() // nothing was written
 		}

@@ -32,7 +32,7 @@ type format struct {
 }
 
 // A reader parses a file. Its diagnostics need not name the file.
-type reader func(pool *work.Pool, file *reading) ([]mesh.Instance, error)
+type reader func(pool *parallel.Pool, file *reading) ([]mesh.Instance, error)
 
 // formats holds the formats by their extension in lower case.
 var formats = map[string]format{
@@ -48,26 +48,26 @@ var formats = map[string]format{
 	".stl":  {read: alone(stl.Read)},
 }
 
-func readGLTF(pool *work.Pool, file *reading) (instances []mesh.Instance, err error) {
+func readGLTF(pool *parallel.Pool, file *reading) (instances []mesh.Instance, err error) {
 	instances, file.spots, err = gltf.Read(pool, file, file.Stamp.Size, file.beside)
 	return instances, err
 }
 
-func readMap(pool *work.Pool, file *reading) (instances []mesh.Instance, err error) {
+func readMap(pool *parallel.Pool, file *reading) (instances []mesh.Instance, err error) {
 	instances, file.spots, err = quake.Read(pool, file, file.Stamp.Size)
 	return instances, err
 }
 
 // alone adapts the reader of a format that needs nothing but the file's own bytes.
-func alone(read func(*work.Pool, io.ReaderAt, int64) ([]mesh.Instance, error)) reader {
-	return func(pool *work.Pool, file *reading) ([]mesh.Instance, error) {
+func alone(read func(*parallel.Pool, io.ReaderAt, int64) ([]mesh.Instance, error)) reader {
+	return func(pool *parallel.Pool, file *reading) ([]mesh.Instance, error) {
 		return read(pool, file, file.Stamp.Size)
 	}
 }
 
 // raw returns the reader of heightmaps with so many bytes to a sample, or 0 if the extension does not tell.
 func raw(sampleBytes int) reader {
-	return func(pool *work.Pool, file *reading) ([]mesh.Instance, error) {
+	return func(pool *parallel.Pool, file *reading) ([]mesh.Instance, error) {
 		layout := heightmap.Layout{SampleBytes: sampleBytes, Columns: file.Samples[0], Rows: file.Samples[1]}
 		return heightmap.ReadRaw(pool, file, file.Stamp.Size, layout)
 	}

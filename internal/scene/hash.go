@@ -21,7 +21,7 @@ const hashBlock = 64 << 10
 var hashBuffers = sync.Pool{New: func() any { return new([hashBlock]byte) }}
 
 // Hash returns a hash of a file's bytes, in a tenth of the time that [Read] takes. It fails as that does.
-func Hash(pool *work.Pool, file File) (hash uint64, err error) {
+func Hash(pool *parallel.Pool, file File) (hash uint64, err error) {
 	err = withFile(pool, file, func(opened io.ReaderAt) error {
 		hash, err = hashOf(pool, opened, file.Stamp.Size)
 		return err
@@ -29,7 +29,7 @@ func Hash(pool *work.Pool, file File) (hash uint64, err error) {
 	return hash, err
 }
 
-func hashOf(pool *work.Pool, file io.ReaderAt, size int64) (uint64, error) {
+func hashOf(pool *parallel.Pool, file io.ReaderAt, size int64) (uint64, error) {
 	return newHasher(file, size).sum(pool)
 }
 
@@ -61,7 +61,7 @@ func (h *hasher) ReadAt(into []byte, offset int64) (int, error) {
 }
 
 // sum reads the blocks that are left, once all other reading is done.
-func (h *hasher) sum(pool *work.Pool) (uint64, error) {
+func (h *hasher) sum(pool *parallel.Pool) (uint64, error) {
 	var left []int64
 	for i := range h.taken {
 		if !h.taken[i].Load() {
@@ -81,7 +81,7 @@ func (h *hasher) sum(pool *work.Pool) (uint64, error) {
 
 // hashMeshes gives each mesh its hash. The shells of parts depend on one another, so they are found first and hashed
 // too; any other mesh's follow from the rest.
-func hashMeshes(pool *work.Pool, instances []mesh.Instance) error {
+func hashMeshes(pool *parallel.Pool, instances []mesh.Instance) error {
 	var meshes, parts []*mesh.Mesh
 	seen := map[*mesh.Mesh]bool{}
 	for _, instance := range instances {

@@ -10,7 +10,7 @@ import (
 )
 
 func TestAHashDoesNotDependOnHowTheFileWasRead(t *testing.T) {
-	random, pool := rand.New(rand.NewPCG(1, 0)), work.NewPool(t.Context(), 2)
+	random, pool := rand.New(rand.NewPCG(1, 0)), parallel.NewPool(t.Context(), 2)
 	for round := range 40 {
 		data := make([]byte, 1+random.IntN(5*hashBlock))
 		if round%4 == 0 {
@@ -41,7 +41,7 @@ func TestReadAndHashGivesTheHashOfHash(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	pool := work.NewPool(t.Context(), 2)
+	pool := parallel.NewPool(t.Context(), 2)
 	want, _ := Hash(pool, listing.Files[0])
 	if content, got, err := ReadAndHash(pool, listing.Files[0]); err != nil || got != want || !content.HasFaces() {
 		t.Errorf("the hash is %x, not %x; error %v", got, want, err)

@@ -17,7 +17,7 @@ type wrapping struct {
 }
 
 // wrap replaces the objects that are not flat by their convex hulls.
-func wrap(pool *work.Pool, objects []*Object) error {
+func wrap(pool *parallel.Pool, objects []*Object) error {
 	var wrappings []*wrapping
 	byMesh := map[*mesh.Mesh]*wrapping{}
 	for _, o := range objects {
@@ -25,7 +25,7 @@ func wrap(pool *work.Pool, objects []*Object) error {
 			byMesh[o.Mesh] = &wrapping{of: o.Mesh}
 			wrappings = append(wrappings, byMesh[o.Mesh])
 		}
-		byMesh[o.Mesh].mixed = byMesh[o.Mesh].mixed || len(o.Finishes) > 1
+		byMesh[o.Mesh].mixed = byMesh[o.Mesh].mixed || len(o.Surfaces) > 1
 	}
 	if err := pool.Each(len(wrappings), func(i int) error {
 		w := wrappings[i]
@@ -44,20 +44,20 @@ func wrap(pool *work.Pool, objects []*Object) error {
 	}
 	for _, o := range objects {
 		if w := byMesh[o.Mesh]; w.hull != nil {
-			o.Finishes, o.Mesh = []Finish{w.mainFinish(o)}, w.hull
+			o.Surfaces, o.Mesh = []SurfaceRun{w.mainFinish(o)}, w.hull
 		}
 	}
 	return nil
 }
 
 // mainFinish returns the one that covers the most of an object's surface.
-func (w *wrapping) mainFinish(o *Object) Finish {
-	best, areas := o.Finishes[0], map[Finish]int64{}
-	if len(o.Finishes) == 1 {
+func (w *wrapping) mainFinish(o *Object) SurfaceRun {
+	best, areas := o.Surfaces[0], map[SurfaceRun]int64{}
+	if len(o.Surfaces) == 1 {
 		return best
 	}
-	for _, f := range o.Finishes {
-		_, end := o.FinishAt(f.First)
+	for _, f := range o.Surfaces {
+		_, end := o.SurfaceAt(f.First)
 		area := w.before[end] - w.before[f.First]
 		f.First = 0
 		areas[f] += area

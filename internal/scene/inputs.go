@@ -23,7 +23,7 @@ type Input struct {
 	// Name is absolute, or starts from the source file's folder, so that a copy of a project finds its own.
 	Name string
 	// Stamp and Hash are zero if there is no such file. Settled tells that the same stamp proves the same hash.
-	Stamp   stamp.Stamp
+	Stamp   filestamp.Stamp
 	Settled bool
 	Hash    uint64
 	// Part marks one that is saved together with the source file, and means nothing with another version of it.
@@ -65,13 +65,13 @@ type Prober struct{ hashes sync.Map }
 
 // Probe returns a file's inputs as they are now. One that is missing or unreadable is no error, since it may be needed
 // no longer. The error is the context's, or "source_changed".
-func (p *Prober) Probe(pool *work.Pool, file File, inputs []Input) ([]Input, error) {
+func (p *Prober) Probe(pool *parallel.Pool, file File, inputs []Input) ([]Input, error) {
 	now := make([]Input, len(inputs))
 	for i, input := range inputs {
 		other := File{Path: Need{file.Path, input}.Path(), Name: file.Name}
-		other.Stamp, _ = stamp.Of(other.Path) // zero if there is none
+		other.Stamp, _ = filestamp.Of(other.Path) // zero if there is none
 		now[i] = Input{Name: input.Name, Part: input.Part, Stamp: other.Stamp, Settled: true}
-		if other.Stamp == (stamp.Stamp{}) {
+		if other.Stamp == (filestamp.Stamp{}) {
 			continue
 		}
 		now[i].Settled = other.Stamp.SettledBy(time.Now())
@@ -83,7 +83,7 @@ func (p *Prober) Probe(pool *work.Pool, file File, inputs []Input) ([]Input, err
 		hash, err := Hash(pool, other)
 		if fault, ok := errors.AsType[*diag.Diagnostic](err); ok && fault.Code != "source_changed" {
 			// Nothing but its stamp tells one such file from another.
-			hash = xxhash.Sum64(bytesOf([]stamp.Stamp{other.Stamp}))
+			hash = xxhash.Sum64(bytesOf([]filestamp.Stamp{other.Stamp}))
 		} else if err != nil {
 			return nil, err
 		} else if now[i].Settled {
@@ -95,7 +95,7 @@ func (p *Prober) Probe(pool *work.Pool, file File, inputs []Input) ([]Input, err
 }
 
 // blamePointer names an input that is a Git LFS pointer in place of a converter's report that something is missing.
-func (r *reading) blamePointer(pool *work.Pool, failure error) error {
+func (r *reading) blamePointer(pool *parallel.Pool, failure error) error {
 	if fault, ok := errors.AsType[*diag.Diagnostic](failure); !ok || fault.Code != "source_missing" {
 		return failure
 	}
@@ -119,7 +119,7 @@ func (r *reading) beside(name string) ([]byte, error) {
 	file := File{Path: Need{r.Path, input}.Path(), Name: name}
 	var data []byte
 	var err error
-	file.Stamp, err = stamp.Of(file.Path)
+	file.Stamp, err = filestamp.Of(file.Path)
 	input.Stamp, input.Settled = file.Stamp, file.Stamp.SettledBy(time.Now())
 	if err == nil {
 		err = withFile(r.pool, file, func(opened io.ReaderAt) (err error) {

@@ -23,7 +23,7 @@ type File struct {
 	// Name is for people: it has forward slashes, and is relative to the manifest if the source's path is.
 	Name string
 	// Stamp is the file's when it was listed.
-	Stamp stamp.Stamp
+	Stamp filestamp.Stamp
 	// Samples is that of the sources that place the file.
 	Samples [2]int
 	// conversion is nil if the file is read as it is.
@@ -39,7 +39,7 @@ type Listing struct {
 	Uses []Use
 	// Inputs has, by path, the stamps of those other inputs of the files that are known beforehand. It is zero for one
 	// that is missing.
-	Inputs map[string]stamp.Stamp
+	Inputs map[string]filestamp.Stamp
 
 	// Named and Searches say where the listing looked, and so what can change it. Named holds the paths that were
 	// asked for outright, whether they exist or not, and the symbolic links that a glob met.

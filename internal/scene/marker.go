@@ -50,7 +50,7 @@ func (c *Content) markers(source *manifest.Source, toWorld mesh.Transform) (mark
 			return nil, fault.In(c.name, fault.Line)
 		}
 		at := toWorld.Apply(spot.At)
-		if !input.IsFinite(at[0]) || !input.IsFinite(at[1]) || !input.IsFinite(at[2]) {
+		if !scan.IsFinite(at[0]) || !scan.IsFinite(at[1]) || !scan.IsFinite(at[2]) {
 			return nil, diag.New("too_far", "the coordinates of the marker %q overflow when it is placed; move it, or "+
 				"correct the source's scale", spot.Name).In(c.name, 0)
 		}

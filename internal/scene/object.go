@@ -30,31 +30,31 @@ type Object struct {
 	Solid bool
 	// Terrain has brushes find solid ground under its other faces.
 	Terrain bool
-	// Finishes cover the mesh's triangles in order.
-	Finishes []Finish
+	// Surfaces cover the mesh's triangles in order.
+	Surfaces []SurfaceRun
 }
 
-// Finish says how the triangles from First up to the next finish take part in a build.
-type Finish struct {
+// SurfaceRun says how the triangles from First up to the next finish take part in a build.
+type SurfaceRun struct {
 	First int
 	// Ground lets them be walked on where they are flat enough.
 	Ground bool
 	// TwoSided makes ground of faces that point down, too.
 	TwoSided bool
-	Area     geom.Area
+	Area     geom.AreaID
 	// MaxSlope, in degrees, replaces the agent's if OwnSlope is set.
 	OwnSlope bool
 	MaxSlope float64
 }
 
-// FinishAt returns a triangle's finish, and the first triangle after it that has another.
-func (o *Object) FinishAt(triangle int) (finish Finish, end int) {
-	next := sort.Search(len(o.Finishes), func(i int) bool { return o.Finishes[i].First > triangle })
+// SurfaceAt returns a triangle's finish, and the first triangle after it that has another.
+func (o *Object) SurfaceAt(triangle int) (finish SurfaceRun, end int) {
+	next := sort.Search(len(o.Surfaces), func(i int) bool { return o.Surfaces[i].First > triangle })
 	end = len(o.Mesh.Triangles)
-	if next < len(o.Finishes) {
-		end = o.Finishes[next].First
+	if next < len(o.Surfaces) {
+		end = o.Surfaces[next].First
 	}
-	return o.Finishes[next-1], end
+	return o.Surfaces[next-1], end
 }
 
 // Triangles yields the placed triangles, counter-clockwise seen from outside.
@@ -98,13 +98,13 @@ func (o *Object) ID() uint64 {
 	writeTransform(&w, o.Transform)
 	w.Bool(o.Solid)
 	w.Bool(o.Terrain)
-	for _, f := range o.Finishes {
+	for _, f := range o.Surfaces {
 		w = f.encode(w)
 	}
 	return xxhash.Sum64(w)
 }
 
-func (f Finish) encode(w wire.Writer) wire.Writer {
+func (f SurfaceRun) encode(w wire.Writer) wire.Writer {
 	w.Count(f.First)
 	w.Bool(f.Ground)
 	w.Bool(f.TwoSided)
@@ -128,7 +128,7 @@ func writeVectors(w *wire.Writer, vectors ...geom.Vec) {
 
 // FindShells fills in the shells of the objects' meshes, where they are not known yet. That is left until a mesh is
 // binned, since most of those in a file that is read again never are.
-func FindShells(pool *work.Pool, objects []*Object) error {
+func FindShells(pool *parallel.Pool, objects []*Object) error {
 	var meshes []*mesh.Mesh
 	seen := map[*mesh.Mesh]bool{}
 	for _, o := range objects {

@@ -26,7 +26,7 @@ type Placement struct {
 }
 
 // PlacementID is equal for sources and stages that make the same objects and markers of any one file.
-func PlacementID(source *manifest.Source, stage Stage) uint64 {
+func PlacementID(source *manifest.Source, stage WorldSettings) uint64 {
 	w := make(wire.Writer, 0, 256)
 	w.Uint(Version)
 	w.Uint(uint64(stage.Frame))
@@ -53,7 +53,7 @@ func PlacementID(source *manifest.Source, stage Stage) uint64 {
 }
 
 // writeGround writes the area's number, which is what objects keep of it.
-func writeGround(w *wire.Writer, stage Stage, area string, maxSlope *float64) {
+func writeGround(w *wire.Writer, stage WorldSettings, area string, maxSlope *float64) {
 	w.Bool(area != "")
 	w.Uint(uint64(stage.Areas[area]))
 	w.Bool(maxSlope != nil)
@@ -69,7 +69,7 @@ func writeWords(w *wire.Writer, words ...string) {
 }
 
 // Place applies a source's transform and rules to the file.
-func (c *Content) Place(pool *work.Pool, source *manifest.Source, stage Stage) (Placement, error) {
+func (c *Content) Place(pool *parallel.Pool, source *manifest.Source, stage WorldSettings) (Placement, error) {
 	if c.exported && foundByGlob(source, c.name) {
 		return Placement{}, nil
 	}

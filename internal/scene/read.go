@@ -21,11 +21,11 @@ import (
 type reading struct {
 	io.ReaderAt
 	File
-	pool *work.Pool
+	pool *parallel.Pool
 	// inputs are the other files that have been read, or tried, so far.
 	inputs []Input
 	mutex  sync.Mutex
-	spots  []mesh.Spot
+	spots  []mesh.Empty
 }
 
 // Content is what was read from a file.
@@ -36,7 +36,7 @@ type Content struct {
 	name      string
 	format    format
 	instances []mesh.Instance
-	spots     []mesh.Spot
+	spots     []mesh.Empty
 	// exported is set if navwatch wrote the file.
 	exported bool
 }
@@ -49,15 +49,15 @@ func (c *Content) isPicture() bool { return c.exported && c.format.heightmap }
 
 // Read parses a file. The error is the context's or a diagnostic, whose code is "source_changed" if the file does not
 // have its stamp throughout. With an error the content has only its inputs, a change in which may mend it.
-func Read(pool *work.Pool, file File) (*Content, error) { return read(pool, file, nil) }
+func Read(pool *parallel.Pool, file File) (*Content, error) { return read(pool, file, nil) }
 
 // ReadAndHash is [Read] and [Hash] in one pass. Only a settled stamp shows that both saw the same bytes.
-func ReadAndHash(pool *work.Pool, file File) (c *Content, hash uint64, err error) {
+func ReadAndHash(pool *parallel.Pool, file File) (c *Content, hash uint64, err error) {
 	c, err = read(pool, file, &hash)
 	return c, hash, err
 }
 
-func read(pool *work.Pool, file File, hash *uint64) (*Content, error) {
+func read(pool *parallel.Pool, file File, hash *uint64) (*Content, error) {
 	c := &Content{name: file.Name}
 	var err error
 	if c.format, err = formatOf(file); err != nil {
@@ -94,11 +94,11 @@ func read(pool *work.Pool, file File, hash *uint64) (*Content, error) {
 }
 
 // withFile opens a file for as long as read takes, and puts its name on any fault.
-func withFile(pool *work.Pool, file File, read func(io.ReaderAt) error) error {
+func withFile(pool *parallel.Pool, file File, read func(io.ReaderAt) error) error {
 	err := checkStamp(file)
 	if err == nil {
 		var opened *os.File
-		if opened, err = stamp.Open(file.Path); err == nil {
+		if opened, err = filestamp.Open(file.Path); err == nil {
 			err = read(opened)
 			_ = opened.Close() // nothing was written
 		}
@@ -116,7 +116,7 @@ func withFile(pool *work.Pool, file File, read func(io.ReaderAt) error) error {
 }
 
 func checkStamp(file File) error {
-	now, mode, err := stamp.Stat(file.Path)
+	now, mode, err := filestamp.Stat(file.Path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), err == nil && now != file.Stamp:
 		return Changed(file.Name)
@@ -143,7 +143,7 @@ func lfsPointer() *diag.Diagnostic {
 }
 
 // Changed returns the fault of a file that was saved while it was being used.
-func Changed(name string) *diag.Diagnostic { return input.Changed().In(name, 0) }
+func Changed(name string) *diag.Diagnostic { return scan.Changed().In(name, 0) }
 
 func isLFSPointer(file io.ReaderAt) bool {
 	const opening = "version https://git-lfs"

@@ -67,7 +67,7 @@ func (r *rule) takesGroup(g *mesh.Group) bool {
 // less, and rules override both.
 type ruleBook struct {
 	source    *manifest.Source
-	areas     map[string]geom.Area
+	areas     map[string]geom.AreaID
 	heightmap bool
 	rules     []rule
 	matched   []bool
@@ -81,7 +81,7 @@ type trimming struct {
 	kept string
 }
 
-func newRuleBook(source *manifest.Source, areas map[string]geom.Area, heightmap bool) *ruleBook {
+func newRuleBook(source *manifest.Source, areas map[string]geom.AreaID, heightmap bool) *ruleBook {
 	b := &ruleBook{
 		source: source, areas: areas, heightmap: heightmap,
 		matched: make([]bool, len(source.Rules)), trimmed: map[trimming]*mesh.Mesh{},
@@ -102,7 +102,7 @@ func ignoresAll(source *manifest.Source) bool {
 var roles = map[manifest.Role]mesh.Role{manifest.RoleObstacle: mesh.Obstacle, manifest.RoleIgnore: mesh.Ignored}
 
 // apply returns an object, still in the file's frame, for each instance that is not wholly ignored.
-func (b *ruleBook) apply(pool *work.Pool, instances []mesh.Instance) ([]Object, error) {
+func (b *ruleBook) apply(pool *parallel.Pool, instances []mesh.Instance) ([]Object, error) {
 	objects := make([]Object, 0, len(instances))
 	origins := make([]*mesh.Instance, 0, len(instances))
 	var hulls []*Object
@@ -155,13 +155,13 @@ func (b *ruleBook) objectOf(instance *mesh.Instance) (o Object, solid manifest.S
 	kept, triangles := make([]byte, len(runs)), 0
 	for k, run := range runs {
 		var role mesh.Role
-		var finish Finish
+		var finish SurfaceRun
 		if role, finish, solid = b.decide(instance, run); role == mesh.Ignored {
 			continue
 		}
-		if n := len(o.Finishes); n == 0 || !o.Finishes[n-1].like(finish) {
+		if n := len(o.Surfaces); n == 0 || !o.Surfaces[n-1].like(finish) {
 			finish.First = triangles
-			o.Finishes = append(o.Finishes, finish)
+			o.Surfaces = append(o.Surfaces, finish)
 		}
 		kept[k], triangles = 1, triangles+len(trianglesOf(instance.Mesh, k))
 	}
@@ -181,12 +181,12 @@ func (b *ruleBook) objectOf(instance *mesh.Instance) (o Object, solid manifest.S
 	return o, solid
 }
 
-func (f Finish) like(other Finish) bool {
+func (f SurfaceRun) like(other SurfaceRun) bool {
 	f.First = other.First
 	return f == other
 }
 
-func (b *ruleBook) decide(instance *mesh.Instance, run mesh.MaterialRun) (role mesh.Role, finish Finish, solid manifest.Solid) {
+func (b *ruleBook) decide(instance *mesh.Instance, run mesh.MaterialRun) (role mesh.Role, finish SurfaceRun, solid manifest.Solid) {
 	role, finish.TwoSided, solid = max(run.Role, roles[b.source.Role]), run.TwoSided || b.source.TwoSided, b.source.Solid
 	area, maxSlope := b.source.Area, b.source.MaxSlope
 	for i := range b.rules {

@@ -49,7 +49,7 @@ func TestRules(t *testing.T) {
 		"only what matches": {ignore, rules{{Object: "gate", Role: ground}}, "gate:gggg", []bool{true}},
 	} {
 		source := &manifest.Source{Scale: [3]float64{1, 1, 1}, Role: c.role, Rules: c.rules}
-		placed, err := yard().Place(work.NewPool(t.Context(), 1), source, Stage{})
+		placed, err := yard().Place(parallel.NewPool(t.Context(), 1), source, WorldSettings{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -57,7 +57,7 @@ func TestRules(t *testing.T) {
 		for _, o := range placed.Objects {
 			text := o.Name + ":"
 			for i := range o.Mesh.Triangles {
-				f, _ := o.FinishAt(i)
+				f, _ := o.SurfaceAt(i)
 				text += map[[2]bool]string{{true, false}: "g", {true, true}: "G", {false, false}: "o", {false, true}: "o"}[[2]bool{f.Ground, f.TwoSided}]
 			}
 			got = append(got, text)
@@ -74,7 +74,7 @@ func TestIgnoredFacesOpenASolid(t *testing.T) {
 		m.Sources[1].Rules = []manifest.Rule{{Material: "lid", Role: manifest.RoleIgnore}, {Object: "lid", Role: manifest.RoleIgnore}}
 		var shells []mesh.Shell
 		for _, o := range load(t, m).Objects {
-			if err := FindShells(work.NewPool(t.Context(), 1), []*Object{&o}); err != nil {
+			if err := FindShells(parallel.NewPool(t.Context(), 1), []*Object{&o}); err != nil {
 				t.Fatal(err)
 			}
 			shells = append(shells, o.Mesh.Shells...)
@@ -94,11 +94,11 @@ func TestHeightmapsFillTheirSize(t *testing.T) {
 		geom.ZUp: {{1, 20, 0}, {1, 0, 30}, {11, 20, 0}},
 	} {
 		source := &manifest.Source{Scale: [3]float64{1, 1, 1}, Position: [3]float64{1, 0, 0}}
-		if _, err := c.Place(work.NewPool(t.Context(), 1), source, Stage{Frame: frame}); err == nil {
+		if _, err := c.Place(parallel.NewPool(t.Context(), 1), source, WorldSettings{Frame: frame}); err == nil {
 			t.Error("a heightmap is placed without a size")
 		}
 		source.Size = [3]float64{10, 20, 30}
-		placed, err := c.Place(work.NewPool(t.Context(), 1), source, Stage{Frame: frame})
+		placed, err := c.Place(parallel.NewPool(t.Context(), 1), source, WorldSettings{Frame: frame})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -111,26 +111,26 @@ func TestHeightmapsFillTheirSize(t *testing.T) {
 }
 
 func TestAreasSlopesAndHulls(t *testing.T) {
-	stage := Stage{Areas: map[string]geom.Area{"road": 1, "water": 2}}
+	stage := WorldSettings{Areas: map[string]geom.AreaID{"road": 1, "water": 2}}
 	source := &manifest.Source{Scale: [3]float64{1, 1, 1}, Area: "road", MaxSlope: new(60.0), Solid: manifest.SolidTerrain, Rules: []manifest.Rule{
 		{Material: "*water*", Area: "ground", MaxSlope: new(0.0)}, {Material: "*water1", Area: "water"}, {Object: "gate", Role: manifest.RoleGround},
 	}}
 	place := func() []Object {
 		c := yard()
 		c.instances[1].Mesh = c.instances[0].Mesh
-		placed, err := c.Place(work.NewPool(t.Context(), 1), source, stage)
+		placed, err := c.Place(parallel.NewPool(t.Context(), 1), source, stage)
 		if err != nil {
 			t.Fatal(err)
 		}
 		return placed.Objects
 	}
-	road, water := Finish{Ground: true, Area: 1, OwnSlope: true, MaxSlope: 60}, Finish{First: 3, Ground: true, TwoSided: true, Area: 2, OwnSlope: true}
-	if o := place()[0]; !slices.Equal(o.Finishes, []Finish{road, water}) || !o.Terrain || !o.Solid {
+	road, water := SurfaceRun{Ground: true, Area: 1, OwnSlope: true, MaxSlope: 60}, SurfaceRun{First: 3, Ground: true, TwoSided: true, Area: 2, OwnSlope: true}
+	if o := place()[0]; !slices.Equal(o.Surfaces, []SurfaceRun{road, water}) || !o.Terrain || !o.Solid {
 		t.Errorf("got %+v", o)
 	}
 	// The stone has an area of 5.5, and the water one of 3.5.
 	source.Solid = manifest.SolidHull
-	if o := place(); !slices.Equal(o[0].Finishes, []Finish{road}) || o[0].Terrain || o[0].Mesh != o[1].Mesh {
+	if o := place(); !slices.Equal(o[0].Surfaces, []SurfaceRun{road}) || o[0].Terrain || o[0].Mesh != o[1].Mesh {
 		t.Errorf("the hulls are %+v", o)
 	}
 	before := PlacementID(source, stage)

@@ -17,30 +17,30 @@ import (
 // Version changes whenever the same file and source may give other objects.
 const Version = 3
 
-// Stage is where objects are placed.
-type Stage struct {
+// WorldSettings is where objects are placed.
+type WorldSettings struct {
 	// Frame is the manifest's frame. Everything else in this package is in the internal one.
 	Frame geom.Frame
 	// Bounds is the manifest's volume, or nil for everything.
 	Bounds *geom.Box
 	// Areas has the number of each name that the manifest uses.
-	Areas map[string]geom.Area
+	Areas map[string]geom.AreaID
 	// Brushes and Paints are the manifest's brushes and volumes.
 	Brushes []geom.Brush
-	Paints  []geom.Paint
+	Volumes []geom.AreaVolume
 }
 
-// StageOf returns a manifest's stage.
-func StageOf(m *manifest.Manifest) Stage {
-	s := Stage{Frame: frameOf(m.Up), Areas: map[string]geom.Area{manifest.AreaBlocked: geom.Blocked}}
+// WorldSettingsOf returns a manifest's stage.
+func WorldSettingsOf(m *manifest.Manifest) WorldSettings {
+	s := WorldSettings{Frame: frameOf(m.Up), Areas: map[string]geom.AreaID{manifest.AreaBlocked: geom.Blocked}}
 	for i, area := range m.Areas {
-		s.Areas[area.Name] = geom.Area(i)
+		s.Areas[area.Name] = geom.AreaID(i)
 	}
 	for _, b := range m.Brushes {
 		s.Brushes = append(s.Brushes, geom.Brush{Shape: shapeOf(b.Shape, s.Frame), Subtract: b.Subtract})
 	}
 	for _, v := range m.Volumes {
-		s.Paints = append(s.Paints, geom.Paint{Shape: shapeOf(v.Shape, s.Frame), Area: s.Areas[v.Area]})
+		s.Volumes = append(s.Volumes, geom.AreaVolume{Shape: shapeOf(v.Shape, s.Frame), Area: s.Areas[v.Area]})
 	}
 	if m.Bounds != nil {
 		bounds := s.Frame.BoxIn(geom.Box{Min: m.Bounds.Min, Max: m.Bounds.Max})
@@ -51,7 +51,7 @@ func StageOf(m *manifest.Manifest) Stage {
 
 // Scene is all the geometry that takes part in a build.
 type Scene struct {
-	Stage
+	WorldSettings
 	// Objects are in the order of their sources and files, without those that are ignored or miss the bounds.
 	Objects []Object
 	// Box holds all objects. It is empty if there are none.
@@ -61,7 +61,7 @@ type Scene struct {
 // Load reads and places a manifest's sources on at most jobs goroutines (0: one for each core). The error joins a
 // diagnostic for each source or file at fault, or is the context's.
 func Load(ctx context.Context, m *manifest.Manifest, jobs int) (*Scene, error) {
-	pool := work.NewPool(ctx, jobs)
+	pool := parallel.NewPool(ctx, jobs)
 	listing, err := List(m)
 	contents := make([]*Content, len(listing.Files))
 	faults := append(make([]error, len(contents), len(contents)+1), err)
@@ -74,9 +74,9 @@ func Load(ctx context.Context, m *manifest.Manifest, jobs int) (*Scene, error) {
 	if err := errors.Join(faults...); err != nil {
 		return nil, err
 	}
-	s := &Scene{Stage: StageOf(m), Box: geom.EmptyBox()}
+	s := &Scene{WorldSettings: WorldSettingsOf(m), Box: geom.EmptyBox()}
 	for _, use := range listing.Uses {
-		placed, err := contents[use.File].Place(pool, use.Source, s.Stage)
+		placed, err := contents[use.File].Place(pool, use.Source, s.WorldSettings)
 		if err != nil {
 			return nil, err
 		}

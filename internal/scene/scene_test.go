@@ -135,7 +135,7 @@ func TestRolesBoundsAndCounts(t *testing.T) {
 	s := load(t, m)
 	var allowed [][2]bool
 	for _, object := range s.Objects {
-		allowed = append(allowed, [2]bool{object.Finishes[0].Ground, object.Solid})
+		allowed = append(allowed, [2]bool{object.Surfaces[0].Ground, object.Solid})
 		if object.Mesh != s.Objects[0].Mesh {
 			t.Error("a file that is placed twice is read twice")
 		}
@@ -154,7 +154,7 @@ func TestGroupsDoNotOpenASolid(t *testing.T) {
 			t.Errorf("%d objects, want %d", len(s.Objects), objects)
 		}
 		for _, object := range s.Objects {
-			if err := FindShells(work.NewPool(t.Context(), 1), []*Object{&object}); err != nil {
+			if err := FindShells(parallel.NewPool(t.Context(), 1), []*Object{&object}); err != nil {
 				t.Fatal(err)
 			}
 			if len(object.Mesh.Shells) == 0 || slices.Contains(object.Mesh.Shells, mesh.Open) {

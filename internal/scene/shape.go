@@ -7,7 +7,7 @@ import (
 
 // shapeOf converts a shape to the internal frame.
 func shapeOf(s manifest.Shape, frame geom.Frame) geom.Shape {
-	shape := geom.Shape{Centre: frame.In(s.Center)}
+	shape := geom.Shape{Center: frame.In(s.Center)}
 	switch s.Kind {
 	case manifest.Sphere:
 		shape.Form, shape.Half = geom.Sphere, geom.Vec{s.Radius, s.Radius, s.Radius}
@@ -22,9 +22,9 @@ func shapeOf(s manifest.Shape, frame geom.Frame) geom.Shape {
 			box = box.With(frame.In(p))
 		}
 		box.Max[1] += s.Height
-		shape.Form, shape.Centre, shape.Half = geom.Prism, box.Min.Add(box.Max).Scale(0.5), box.Max.Sub(box.Min).Scale(0.5)
+		shape.Form, shape.Center, shape.Half = geom.Prism, box.Min.Add(box.Max).Scale(0.5), box.Max.Sub(box.Min).Scale(0.5)
 		for _, p := range s.Points {
-			corner := frame.In(p).Sub(shape.Centre)
+			corner := frame.In(p).Sub(shape.Center)
 			shape.Corners = append(shape.Corners, geom.Vec{corner[0], 0, corner[2]})
 		}
 	}

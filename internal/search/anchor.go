@@ -14,7 +14,7 @@ type anchor struct {
 
 // set moves the anchor to a grid point of the mesh that is close to a spot: about a unit away, unless the ground
 // there is narrower than that.
-func (a *anchor) set(m *Mesh, s Spot) {
+func (a *anchor) set(m *Mesh, s PolyPoint) {
 	at, cell := m.gridPointNear(s)
 	a.place(m, at, cell)
 }
@@ -37,7 +37,7 @@ func (a *anchor) place(m *Mesh, at point, cell ref) {
 
 // gridPointNear tries the grid points around a spot, then ever further towards the middle of its cell. The cell's
 // nearest vertex is the last resort.
-func (m *Mesh) gridPointNear(s Spot) (point, ref) {
+func (m *Mesh) gridPointNear(s PolyPoint) (point, ref) {
 	p := &m.patches[s.cell.slot]
 	edges := p.edges[p.cells[s.cell.index].first:p.cells[s.cell.index].end]
 	at := plan(s.at)

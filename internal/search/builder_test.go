@@ -9,7 +9,7 @@ import (
 )
 
 func init() {
-	search.BuildStore = func(t testing.TB, scene testscene.Scene, settings string) string {
+	pathfind.BuildStore = func(t testing.TB, scene testscene.Scene, settings string) string {
 		t.Helper()
 		return teststore.Build(t, scene, settings).Path()
 	}

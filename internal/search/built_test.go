@@ -15,7 +15,7 @@ var BuildStore func(t testing.TB, scene testscene.Scene, settings string) string
 func TestBuiltMeshesMatchBruteForce(t *testing.T) {
 	t.Parallel()
 	for seed := range max(1, *worlds/15) {
-		world, err := tiledb.ReadWorld(BuildStore(t, testscene.Random(seed, 24), "[build]\ntile_size = 6.4\n"), "")
+		world, err := store.ReadWorld(BuildStore(t, testscene.Random(seed, 24), "[build]\ntile_size = 6.4\n"), "")
 		if err != nil {
 			t.Fatal(err)
 		}

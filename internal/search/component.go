@@ -3,4 +3,4 @@ package search
 import "navwatch/internal/tile"
 
 // Component returns the one that a spot is in.
-func (m *Mesh) Component(s Spot) tile.Component { return m.component(s.cell) }
+func (m *Mesh) Component(s PolyPoint) tile.Component { return m.component(s.cell) }

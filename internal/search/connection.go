@@ -8,13 +8,13 @@ import (
 )
 
 // connection returns the one that a ref names by its place in a patch's stitch.
-func (m *Mesh) connection(r ref) *tile.Connection {
-	return &m.patches[r.slot].Stitch.Connections[r.index]
+func (m *Mesh) connection(r ref) *tile.OffMeshLink {
+	return &m.patches[r.slot].Stitch.Links[r.index]
 }
 
 // connectionsFrom returns the range of the stitch's connections that start in a cell.
-func (p *patch) connectionsFrom(cell int32) (first, end int32) {
-	all := p.Stitch.Connections
+func (p *tileMesh) connectionsFrom(cell int32) (first, end int32) {
+	all := p.Stitch.Links
 	first = int32(sort.Search(len(all), func(i int) bool { return all[i].From.Polygon >= cell }))
 	for end = first; int(end) < len(all) && all[end].From.Polygon == cell; {
 		end++
@@ -23,13 +23,13 @@ func (p *patch) connectionsFrom(cell int32) (first, end int32) {
 }
 
 // ends returns a connection's ends relative to the origin.
-func (m *Mesh) ends(c *tile.Connection) (entry, exit geom.Point) {
+func (m *Mesh) ends(c *tile.OffMeshLink) (entry, exit geom.Point) {
 	return m.grid.Global(c.From.Tile, c.From.At), m.grid.Global(c.To.Tile, c.To.At)
 }
 
 // exitCell returns the cell in which a connection ends, and whether one can go on from there. If its tile is missing,
 // that is traced, and the slot is absent.
-func (m *Mesh) exitCell(c *tile.Connection) (ref, bool) {
+func (m *Mesh) exitCell(c *tile.OffMeshLink) (ref, bool) {
 	slot, held := m.need(c.To.Tile)
 	if !held {
 		return ref{absent, none}, false

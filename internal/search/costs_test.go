@@ -41,7 +41,7 @@ func yard(t testing.TB, r *rand.Rand) *tile.World {
 			fmt.Fprintf(&text, "shape = 'box'\nsize = [%v, 2, %v]\nyaw = %v\n", 0.3+1.5*r.Float64(), 10+30*r.Float64(), yaw)
 		}
 	}
-	world, err := tiledb.ReadWorld(BuildStore(t, scene, text.String()), "")
+	world, err := store.ReadWorld(BuildStore(t, scene, text.String()), "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,7 +52,7 @@ func yard(t testing.TB, r *rand.Rand) *tile.World {
 // priced on a raster of the ground that is 8 times finer. Its detours are at most 0.8%, and mostly far less.
 type lattice struct {
 	// raster holds 1 + the area of each pixel, and 0 where there is no ground.
-	raster []geom.Area
+	raster []geom.AreaID
 	steps  [][2]int
 	// moves has the cost of each step from each node.
 	moves []float32
@@ -74,7 +74,7 @@ func nodePosition(node int) geom.Vec {
 func nodePixel(node int) int { return (node/nodes*pixels + node%nodes) * pixelsPerNode }
 
 func newLattice(world *tile.World, o *oracle) *lattice {
-	l := &lattice{raster: make([]geom.Area, pixels*pixels), hops: map[int][]entry{}}
+	l := &lattice{raster: make([]geom.AreaID, pixels*pixels), hops: map[int][]entry{}}
 	for _, t := range o.triangles {
 		for j := range pixels {
 			const across = 2 * yardSize
@@ -151,7 +151,7 @@ func (l *lattice) dijkstra(start int) []float64 {
 }
 
 // randomNode returns a node on the ground, within some nodes of another along each axis.
-func (l *lattice) randomNode(r *rand.Rand, m *Mesh, near, within int) (int, Spot) {
+func (l *lattice) randomNode(r *rand.Rand, m *Mesh, near, within int) (int, PolyPoint) {
 	for {
 		i, j := near%nodes+r.IntN(2*within+1)-within, near/nodes+r.IntN(2*within+1)-within
 		if node := j*nodes + i; min(i, j) >= 0 && max(i, j) < nodes && l.raster[nodePixel(node)] != 0 {
@@ -170,12 +170,12 @@ func TestPathsAmongUnequalCostsAreNearlyAsCheapAsAFineGrids(t *testing.T) {
 		world := yard(t, r)
 		m, o := New(world), newOracle(world)
 		l := newLattice(world, o)
-		var connections []tile.Connection
+		var connections []tile.OffMeshLink
 		for range seed % 2 * 3 {
 			from, entrySpot := l.randomNode(r, m, 0, nodes)
 			to, exitSpot := l.randomNode(r, m, from, nodes/3)
 			l.hops[from] = append(l.hops[from], entry{m.least * nodePosition(to).Sub(nodePosition(from)).Length(), int32(to)})
-			connections = append(connections, tile.Connection{From: endAt(m, entrySpot), To: endAt(m, exitSpot)})
+			connections = append(connections, tile.OffMeshLink{From: endAt(m, entrySpot), To: endAt(m, exitSpot)})
 		}
 		m = New(restitched(world, connections))
 		for range 5 {

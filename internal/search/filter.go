@@ -13,7 +13,7 @@ type AreaSet uint64
 // walls holds the area that lies beyond a wall.
 const walls AreaSet = 1 << geom.Blocked
 
-func (s AreaSet) has(area geom.Area) bool { return s>>(area%64)&1 != 0 }
+func (s AreaSet) has(area geom.AreaID) bool { return s>>(area%64)&1 != 0 }
 
 // filter says where a view of a mesh lets an agent walk, and at what cost.
 type filter struct {
@@ -30,7 +30,7 @@ func newFilter(areas []tile.Area, avoided AreaSet) filter {
 	}
 	f := filter{areas: areas, closed: avoided | walls, least: math.Inf(1)}
 	for i, area := range areas {
-		if !avoided.has(geom.Area(i)) {
+		if !avoided.has(geom.AreaID(i)) {
 			f.least, f.most = min(f.least, area.Cost), max(f.most, area.Cost)
 		}
 	}
@@ -48,7 +48,7 @@ func (m *Mesh) Filtered(areas []tile.Area, avoided AreaSet) *Mesh {
 func (m *Mesh) Areas() []tile.Area { return m.areas }
 
 // Area returns the name and cost of an area. One that is not listed counts as the first.
-func (m *Mesh) Area(area geom.Area) tile.Area {
+func (m *Mesh) Area(area geom.AreaID) tile.Area {
 	if int(area) >= len(m.areas) {
 		area = 0
 	}
@@ -56,9 +56,11 @@ func (m *Mesh) Area(area geom.Area) tile.Area {
 }
 
 // AreaAt returns the area of a spot.
-func (m *Mesh) AreaAt(s Spot) tile.Area { return m.Area(m.patches[s.cell.slot].area(s.cell.index)) }
+func (m *Mesh) AreaAt(s PolyPoint) tile.Area {
+	return m.Area(m.patches[s.cell.slot].area(s.cell.index))
+}
 
-func (m *Mesh) cost(cell ref) float64 { return m.AreaAt(Spot{cell: cell}).Cost }
+func (m *Mesh) cost(cell ref) float64 { return m.AreaAt(PolyPoint{cell: cell}).Cost }
 
 func (f *filter) avoids() bool { return f.closed != walls }
 

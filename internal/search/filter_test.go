@@ -26,7 +26,7 @@ func painted(r *rand.Rand, world *tile.World) *tile.World {
 	for _, placed := range world.Tiles {
 		for i := range placed.Tile.Polygons {
 			if r.Float64() < share {
-				placed.Tile.Polygons[i].Area = geom.Area(1 + r.IntN(len(evenAreas)-1))
+				placed.Tile.Polygons[i].Area = geom.AreaID(1 + r.IntN(len(evenAreas)-1))
 			}
 		}
 	}
@@ -37,24 +37,24 @@ func painted(r *rand.Rand, world *tile.World) *tile.World {
 // connected returns a world with fewer than most random connections, of any length.
 func connected(r *rand.Rand, world *tile.World, most int) *tile.World {
 	m, o := New(world), newOracle(world)
-	var connections []tile.Connection
+	var connections []tile.OffMeshLink
 	for range min(r.IntN(most), len(o.triangles)) {
 		from, to := endAt(m, o.randomSpot(r)), endAt(m, o.randomSpot(r))
 		if n := len(connections); n > 0 && r.IntN(4) == 0 {
 			from = connections[n-1].To
 		}
-		connections = append(connections, tile.Connection{Kind: tile.Kind(r.IntN(3)), TwoWay: r.IntN(3) == 0, From: from, To: to})
+		connections = append(connections, tile.OffMeshLink{Kind: tile.LinkKind(r.IntN(3)), TwoWay: r.IntN(3) == 0, From: from, To: to})
 	}
 	return restitched(world, connections)
 }
 
-func endAt(m *Mesh, s Spot) tile.End {
+func endAt(m *Mesh, s PolyPoint) tile.LinkEnd {
 	at, cell := m.gridPointNear(s)
 	p, height := &m.patches[cell.slot], m.settle(cell, at.float()).at[1]
-	return tile.End{Tile: p.Coord, Polygon: cell.index, At: geom.Point{X: at.x - p.origin.x, Y: int32(math.Round(height)), Z: at.z - p.origin.z}}
+	return tile.LinkEnd{Tile: p.Coord, Polygon: cell.index, At: geom.Point{X: at.x - p.origin.x, Y: int32(math.Round(height)), Z: at.z - p.origin.z}}
 }
 
-func restitched(world *tile.World, connections []tile.Connection) *tile.World {
+func restitched(world *tile.World, connections []tile.OffMeshLink) *tile.World {
 	tiles := map[geom.Coord]*tile.Tile{}
 	for _, placed := range world.Tiles {
 		tiles[placed.Coord] = placed.Tile
@@ -106,7 +106,7 @@ func TestAvoidedGroundIsAbsent(t *testing.T) {
 			wall, _ := m.NearestWall(start, math.Inf(1))
 			near, _ := m.RandomNear(m.Position(start), 2, r)
 			inTile, _ := m.RandomIn(m.patches[start.cell.slot].Coord, r)
-			for i, s := range append([]Spot{wall.At, near, inTile, m.Move(start, to)}, m.Ground(to)...) {
+			for i, s := range append([]PolyPoint{wall.At, near, inTile, m.Move(start, to)}, m.Ground(to)...) {
 				checkOnMesh(t, m, s)
 				if !m.open(s.cell) {
 					t.Errorf("answer %d, %v, is on avoided ground", i, s)

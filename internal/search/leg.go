@@ -29,14 +29,14 @@ func (m *Mesh) nearMiss(s stop, from point, end vec2) bool {
 
 // walkAsPath moves a goal that is on the ground onto it as a path does, and tries the grid points that each end may
 // stand for.
-func (m *Mesh) walkAsPath(start Spot, to geom.Vec, drop float64) (goal Spot, arrives bool) {
+func (m *Mesh) walkAsPath(start PolyPoint, to geom.Vec, drop float64) (goal PolyPoint, arrives bool) {
 	goal, found := m.Nearest(to, geom.Vec{0, drop, 0})
 	if !found {
 		return goal, false
 	}
 	way := plan(goal.at.Sub(start.at))
 	across := vec2{way.z, -way.x}.scale(aside / max(way.length(), 1))
-	var starts, ends [3]footing
+	var starts, ends [3]gridPolyPoint
 	targets := m.appendFootings(ends[:0], goal, across)
 	for _, from := range m.appendFootings(starts[:0], start, across) {
 		for _, end := range targets {
@@ -49,22 +49,22 @@ func (m *Mesh) walkAsPath(start Spot, to geom.Vec, drop float64) (goal Spot, arr
 	return goal, false
 }
 
-// footing is a grid point with a cell that holds it.
-type footing struct {
+// gridPolyPoint is a grid point with a cell that holds it.
+type gridPolyPoint struct {
 	at   point
 	cell ref
 }
 
 // appendFootings adds the grid point that a path takes for a spot and, unless that is the spot itself, any to its sides.
-func (m *Mesh) appendFootings(footings []footing, s Spot, across vec2) []footing {
+func (m *Mesh) appendFootings(footings []gridPolyPoint, s PolyPoint, across vec2) []gridPolyPoint {
 	at, cell := m.gridPointNear(s)
-	footings = append(footings, footing{at, cell})
+	footings = append(footings, gridPolyPoint{at, cell})
 	if at.float().sub(plan(s.at)).length() <= slack {
 		return footings
 	}
 	for _, side := range [2]point{plan(s.at).add(across).round(), plan(s.at).sub(across).round()} {
 		if s := m.walk(cell, at, side, nil); s.arrived() {
-			footings = append(footings, footing{side, s.cell})
+			footings = append(footings, gridPolyPoint{side, s.cell})
 		}
 	}
 	return footings

@@ -149,9 +149,9 @@ func assemble(faces []face) *tile.Tile {
 		return int32(slices.Index(t.Vertices, p))
 	}
 	for i, f := range faces {
-		polygon := tile.Polygon{Piece: -1, FirstTriangle: int32(len(t.Triangles)), TriangleCount: int32(len(f.triangles))}
+		polygon := tile.Polygon{Island: -1, FirstTriangle: int32(len(t.DetailTriangles)), TriangleCount: int32(len(f.triangles))}
 		for _, v := range f.triangles {
-			t.Triangles = append(t.Triangles, [3]int32{vertex(v[0]), vertex(v[1]), vertex(v[2])})
+			t.DetailTriangles = append(t.DetailTriangles, [3]int32{vertex(v[0]), vertex(v[1]), vertex(v[2])})
 		}
 		for k, from := range f.ring {
 			before, to := f.ring[(k+len(f.ring)-1)%len(f.ring)], f.ring[(k+1)%len(f.ring)]
@@ -181,20 +181,20 @@ func assemble(faces []face) *tile.Tile {
 		return cmp.Or(cmp.Compare(a.Side, b.Side), cmp.Compare(a.Side.Along(p), b.Side.Along(q)), cmp.Compare(p.Y, q.Y))
 	})
 	for i := range t.Polygons {
-		if t.Polygons[i].Piece < 0 {
+		if t.Polygons[i].Island < 0 {
 			paintPiece(t, int32(i))
-			t.Pieces++
+			t.Islands++
 		}
 	}
 	return t
 }
 
 func paintPiece(t *tile.Tile, index int32) {
-	if index < 0 || t.Polygons[index].Piece >= 0 {
+	if index < 0 || t.Polygons[index].Island >= 0 {
 		return
 	}
 	polygon := &t.Polygons[index]
-	polygon.Piece = t.Pieces
+	polygon.Island = t.Islands
 	for _, beyond := range polygon.Neighbours[:polygon.Count] {
 		paintPiece(t, beyond)
 	}

@@ -29,7 +29,7 @@ type Mesh struct {
 	// step is the agent's step height in grid units.
 	step float64
 	// patches is the table. The slots listed in free hold no tile.
-	patches []patch
+	patches []tileMesh
 	free    []int32
 	slots   map[geom.Coord]int32
 	// low and high bound the tiles' coordinates.

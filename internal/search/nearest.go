@@ -14,25 +14,25 @@ const slack = 1.0 / 4096
 // move may be half a unit off, and printing adds a twentieth.
 const brink = 1
 
-// Spot is a point of the mesh.
-type Spot struct {
+// PolyPoint is a point of the mesh.
+type PolyPoint struct {
 	// at is in grid units.
 	at   geom.Vec
 	cell ref
 }
 
 // Position returns a spot in the level's units.
-func (m *Mesh) Position(s Spot) geom.Vec { return s.at.Scale(m.grid.Unit()) }
+func (m *Mesh) Position(s PolyPoint) geom.Vec { return s.at.Scale(m.grid.Unit()) }
 
 // settle returns the spot of a cell at a place in plan. One that rounding has left outside the cell gets the height
 // of the nearest part.
-func (m *Mesh) settle(cell ref, at vec2) Spot {
+func (m *Mesh) settle(cell ref, at vec2) PolyPoint {
 	p := &m.patches[cell.slot]
 	local, least, height := at.sub(p.origin.float()), math.Inf(1), 0.0
 	v := p.Tile.Vertices
 	for _, t := range p.triangles(cell.index) {
 		if y, over := heightAt(local, v[t[0]], v[t[1]], v[t[2]]); over {
-			return Spot{geom.Vec{at.x, y, at.z}, cell}
+			return PolyPoint{geom.Vec{at.x, y, at.z}, cell}
 		}
 	}
 	for _, t := range p.triangles(cell.index) {
@@ -40,19 +40,19 @@ func (m *Mesh) settle(cell ref, at vec2) Spot {
 			least, height = plan(on).sub(local).length(), on[1]
 		}
 	}
-	return Spot{geom.Vec{at.x, height, at.z}, cell}
+	return PolyPoint{geom.Vec{at.x, height, at.z}, cell}
 }
 
 // Nearest returns the closest point among the ground within extents of at. Ground straight above or below, within a
 // step's height, comes before all other, so that a point standing on a slope does not slide. No extent counts as less
 // than the brink.
-func (m *Mesh) Nearest(at, extents geom.Vec) (Spot, bool) {
+func (m *Mesh) Nearest(at, extents geom.Vec) (PolyPoint, bool) {
 	f := finder{mesh: m, least: math.Inf(1)}
 	for axis := range 3 {
 		f.at[axis] = at[axis] / m.grid.Unit()
 		f.reach[axis] = max(extents[axis]/m.grid.Unit(), brink) + slack
 		if !(extents[axis] >= 0 && math.Abs(f.at[axis]) <= math.MaxFloat64) {
-			return Spot{}, false
+			return PolyPoint{}, false
 		}
 	}
 	standing := f
@@ -74,12 +74,12 @@ type finder struct {
 	// plumb admits only points straight above or below.
 	plumb bool
 	// each, if set, is given every such point, and the nearest in plan of each other triangle that is within reach.
-	each func(Spot)
+	each func(PolyPoint)
 	// admits, if set, chooses the cells of a search that is not plumb.
 	admits func(cell ref) bool
 
 	found bool
-	best  Spot
+	best  PolyPoint
 	// least is the squared distance to best.
 	least float64
 }
@@ -139,7 +139,7 @@ func (f *finder) scanPatch(slot int32) {
 	f.least = min(f.least, least)
 }
 
-func (f *finder) scanCells(p *patch, slot int32) {
+func (f *finder) scanCells(p *tileMesh, slot int32) {
 	origin := geom.Vec{float64(p.origin.x), 0, float64(p.origin.z)}
 	at := f.at.Sub(origin)
 	if !f.mayImprove(&at, &p.box) {
@@ -155,7 +155,7 @@ func (f *finder) scanCells(p *patch, slot int32) {
 		}
 		c, v := &p.cells[index], p.Tile.Vertices
 		f.nearestFirst(&at, p.triangleBoxes[c.firstTriangle:c.endTriangle], func(k int32) {
-			t := &p.Tile.Triangles[c.firstTriangle+k]
+			t := &p.Tile.DetailTriangles[c.firstTriangle+k]
 			if x, y, z, ok := f.closest(&at, &v[t[0]], &v[t[1]], &v[t[2]]); ok {
 				f.consider(p, ref{slot, index}, &at, x, y, z)
 			}
@@ -187,7 +187,7 @@ func (f *finder) nearestFirst(at *geom.Vec, boxes []extent, visit func(int32)) {
 }
 
 // scanColumn looks straight up and down. It takes the point relative to the patch.
-func (f *finder) scanColumn(p *patch, slot int32, at *geom.Vec) {
+func (f *finder) scanColumn(p *tileMesh, slot int32, at *geom.Vec) {
 	column, v := extentAround(at, &f.reach), p.Tile.Vertices
 	for index := range p.cellBoxes {
 		if !column.meets(&p.cellBoxes[index]) || !f.mesh.open(ref{slot, int32(index)}) {
@@ -197,7 +197,7 @@ func (f *finder) scanColumn(p *patch, slot int32, at *geom.Vec) {
 			if !column.meets(&p.triangleBoxes[k]) {
 				continue
 			}
-			t := &p.Tile.Triangles[k]
+			t := &p.Tile.DetailTriangles[k]
 			if y, over := heightAt(plan(*at), v[t[0]], v[t[1]], v[t[2]]); over && math.Abs(y-at[1]) <= f.reach[1] {
 				f.consider(p, ref{slot, int32(index)}, at, at[0], y, at[2])
 			} else if !over && f.each != nil {
@@ -210,12 +210,12 @@ func (f *finder) scanColumn(p *patch, slot int32, at *geom.Vec) {
 }
 
 // consider takes both points relative to the patch.
-func (f *finder) consider(p *patch, cell ref, at *geom.Vec, x, y, z float64) {
+func (f *finder) consider(p *tileMesh, cell ref, at *geom.Vec, x, y, z float64) {
 	if f.each != nil {
-		f.each(Spot{geom.Vec{f.at[0] + (x - at[0]), y, f.at[2] + (z - at[2])}, cell})
+		f.each(PolyPoint{geom.Vec{f.at[0] + (x - at[0]), y, f.at[2] + (z - at[2])}, cell})
 	} else if dx, dy, dz := x-at[0], y-at[1], z-at[2]; dx*dx+dy*dy+dz*dz < f.least {
 		f.found, f.least = true, dx*dx+dy*dy+dz*dz
-		f.best = Spot{geom.Vec{x + float64(p.origin.x), y, z + float64(p.origin.z)}, cell}
+		f.best = PolyPoint{geom.Vec{x + float64(p.origin.x), y, z + float64(p.origin.z)}, cell}
 	}
 }
 

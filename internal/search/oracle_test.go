@@ -21,7 +21,7 @@ type oracle struct {
 type hop struct {
 	entry, exit geom.Point
 	beyond      ref
-	kind        tile.Kind
+	kind        tile.LinkKind
 }
 
 func (h *hop) length() float64 { return vec(h.exit).Sub(vec(h.entry)).Length() }
@@ -35,7 +35,7 @@ type door struct {
 type placedTriangle struct {
 	v       [3]geom.Point
 	polygon ref
-	area    geom.Area
+	area    geom.AreaID
 }
 
 func flat(p geom.Point) geom.Point { return geom.Point{X: p.X, Z: p.Z} }
@@ -48,11 +48,11 @@ func newOracleAvoiding(world *tile.World, avoided AreaSet) *oracle {
 		t := placed.Tile
 		global := func(v int32) geom.Point { return world.Grid.Global(placed.Coord, t.Vertices[v]) }
 		for i, polygon := range t.Polygons {
-			here, piece := ref{int32(slot), int32(i)}, placed.Stitch.Pieces[polygon.Piece]
+			here, piece := ref{int32(slot), int32(i)}, placed.Stitch.Islands[polygon.Island]
 			if piece.Dropped {
 				continue
 			}
-			for _, v := range t.Triangles[polygon.FirstTriangle:][:polygon.TriangleCount] {
+			for _, v := range t.DetailTriangles[polygon.FirstTriangle:][:polygon.TriangleCount] {
 				o.triangles = append(o.triangles, placedTriangle{[3]geom.Point{global(v[0]), global(v[1]), global(v[2])}, here, polygon.Area})
 			}
 			for k := range polygon.Count {
@@ -63,10 +63,10 @@ func newOracleAvoiding(world *tile.World, avoided AreaSet) *oracle {
 				}
 			}
 		}
-		for _, link := range placed.Stitch.Links {
+		for _, link := range placed.Stitch.PortalSpans {
 			o.addLink(world, int32(slot), link)
 		}
-		for _, c := range placed.Stitch.Connections {
+		for _, c := range placed.Stitch.Links {
 			here, beyond := ref{int32(slot), c.From.Polygon}, slices.IndexFunc(world.Tiles, func(p tile.Placed) bool { return p.Coord == c.To.Tile })
 			entry, exit := world.Grid.Global(c.From.Tile, c.From.At), world.Grid.Global(c.To.Tile, c.To.At)
 			o.hops[here] = append(o.hops[here], hop{entry, exit, ref{int32(beyond), c.To.Polygon}, c.Kind})
@@ -103,7 +103,7 @@ func (o *oracle) reachable(from ref) map[ref]bool {
 	return reached
 }
 
-func (o *oracle) addLink(world *tile.World, slot int32, link tile.Link) {
+func (o *oracle) addLink(world *tile.World, slot int32, link tile.PortalSpan) {
 	placed := world.Tiles[slot]
 	portal := placed.Tile.Portals[link.Portal]
 	a := flat(placed.Tile.Vertices[portal.Profile[0]])

@@ -8,10 +8,10 @@ import (
 	"navwatch/internal/tile"
 )
 
-// patch is one tile, prepared for queries.
-type patch struct {
+// tileMesh is one tile, prepared for queries.
+type tileMesh struct {
 	edges   []edge
-	cells   []cell // one for each polygon
+	cells   []poly // one for each polygon
 	corners []corner
 	tile.Placed
 	// origin is the tile's low corner.
@@ -25,8 +25,8 @@ type patch struct {
 	firstConnection int32
 }
 
-// cell is a convex polygon. A dropped one has no edges.
-type cell struct {
+// poly is a convex polygon. A dropped one has no edges.
+type poly struct {
 	// The cell owns edges[first:end], counter-clockwise seen from above.
 	first, end int32
 	// rank is the cell's place in a depth-first walk of its patch, in which the cells up to lastRank descend from it.
@@ -49,7 +49,7 @@ type edge struct {
 	// height is that of from.
 	height int32
 	// beyond is the area of the twin's cell, or [geom.Blocked] if there is no twin.
-	beyond geom.Area
+	beyond geom.AreaID
 	marks  marks
 }
 
@@ -105,11 +105,11 @@ func (b *extent) meets(other *extent) bool {
 }
 
 // newPatch makes a tile's cells, with every edge a wall.
-func newPatch(placed tile.Placed, grid geom.Grid) patch {
+func newPatch(placed tile.Placed, grid geom.Grid) tileMesh {
 	t := placed.Tile
 	origin := grid.Global(placed.Coord, geom.Point{})
-	p := patch{Placed: placed, origin: point{origin.X, origin.Z}, box: emptyExtent, cells: make([]cell, len(t.Polygons))}
-	boxes := make([]extent, len(t.Polygons)+len(t.Triangles))
+	p := tileMesh{Placed: placed, origin: point{origin.X, origin.Z}, box: emptyExtent, cells: make([]poly, len(t.Polygons))}
+	boxes := make([]extent, len(t.Polygons)+len(t.DetailTriangles))
 	p.cellBoxes, p.triangleBoxes = boxes[:len(t.Polygons)], boxes[len(t.Polygons):]
 	splits := borderSplits(placed)
 	count := len(splits)
@@ -126,18 +126,20 @@ func newPatch(placed tile.Placed, grid geom.Grid) patch {
 	return p
 }
 
-func (p *patch) piece(cell int32) *tile.Piece { return &p.Stitch.Pieces[p.Tile.Polygons[cell].Piece] }
-
-func (p *patch) area(cell int32) geom.Area { return p.Tile.Polygons[cell].Area }
-
-// size is the most vertex ids that the patch needs.
-func (p *patch) size() int { return len(p.edges) + len(p.Stitch.Connections) }
-
-func (p *patch) triangles(cell int32) [][3]int32 {
-	return p.Tile.Triangles[p.cells[cell].firstTriangle:p.cells[cell].endTriangle]
+func (p *tileMesh) piece(cell int32) *tile.LocalIsland {
+	return &p.Stitch.Islands[p.Tile.Polygons[cell].Island]
 }
 
-func (p *patch) addCell(index int32, splits []split) {
+func (p *tileMesh) area(cell int32) geom.AreaID { return p.Tile.Polygons[cell].Area }
+
+// size is the most vertex ids that the patch needs.
+func (p *tileMesh) size() int { return len(p.edges) + len(p.Stitch.Links) }
+
+func (p *tileMesh) triangles(cell int32) [][3]int32 {
+	return p.Tile.DetailTriangles[p.cells[cell].firstTriangle:p.cells[cell].endTriangle]
+}
+
+func (p *tileMesh) addCell(index int32, splits []split) {
 	c, polygon := &p.cells[index], &p.Tile.Polygons[index]
 	var shared marks
 	if first, end := p.connectionsFrom(index); first < end {
@@ -167,7 +169,7 @@ func (p *patch) addCell(index int32, splits []split) {
 	box := &p.cellBoxes[index]
 	for k := c.firstTriangle; k < c.endTriangle; k++ {
 		p.triangleBoxes[k] = emptyExtent
-		for _, v := range p.Tile.Triangles[k] {
+		for _, v := range p.Tile.DetailTriangles[k] {
 			box.grow(p.Tile.Vertices[v])
 			p.triangleBoxes[k].grow(p.Tile.Vertices[v])
 		}
@@ -193,7 +195,7 @@ func compareSplits(a, b split) int {
 func borderSplits(placed tile.Placed) []split {
 	var splits []split
 	t := placed.Tile
-	for _, link := range placed.Stitch.Links {
+	for _, link := range placed.Stitch.PortalSpans {
 		portal := &t.Portals[link.Portal]
 		start := portal.Side.Along(t.Vertices[t.Polygons[portal.Polygon].Corners[portal.Edge]])
 		for _, along := range [2]int32{link.From, link.To} {

@@ -11,22 +11,22 @@ import (
 type Path struct {
 	// Points are its corners and both ends.
 	Points []geom.Vec
-	Hops   []Hop
+	Hops   []PathLink
 	// Cost sums each area's cost times the length in plan within it, and the least cost times each connection's length.
 	Cost float64
 	// Complete is false for a path to the nearest point that can be reached, in place of the goal.
 	Complete bool
 }
 
-// Hop is a connection that a path takes from one of its points to the next.
-type Hop struct {
+// PathLink is a connection that a path takes from one of its points to the next.
+type PathLink struct {
 	Index int
-	Kind  tile.Kind
+	Kind  tile.LinkKind
 }
 
 // Path returns the cheapest path from start to goal: exactly so if all areas cost the same, and otherwise nearly. With
 // followGround there is also a point wherever the slope changes.
-func (m *Mesh) Path(start, goal Spot, followGround bool) Path {
+func (m *Mesh) Path(start, goal PolyPoint, followGround bool) Path {
 	goal, complete := m.destination(start, goal)
 	s := takeSearch()
 	defer s.release()
@@ -36,7 +36,7 @@ func (m *Mesh) Path(start, goal Spot, followGround bool) Path {
 	s.found = s.appendBends(s.found[:0], start, goal)
 	cost, cheapest := m.price(s.found)
 	if !cheapest && !s.short {
-		w, _ := weighings.Get().(*weighing)
+		w, _ := weighings.Get().(*weightedSearch)
 		defer w.release()
 		if bends, less := w.cheapen(m, s, start, goal); less < cost*(1-worthwhile) {
 			s.found, cost = append(s.found[:0], bends...), less
@@ -55,13 +55,13 @@ type bend struct {
 	cell   ref
 	// hops is set if a connection of this kind leads to the next bend.
 	hops bool
-	kind tile.Kind
+	kind tile.LinkKind
 	// joint is set at the ends of connections and where the cost changes. Unlike corners, those may coincide.
 	joint bool
 }
 
 // appendBends adds the path that the search found.
-func (s *search) appendBends(bends []bend, start, goal Spot) []bend {
+func (s *search) appendBends(bends []bend, start, goal PolyPoint) []bend {
 	m, first := s.mesh, len(bends)
 	bends = append(bends, bend{at: goal.at, anchor: s.goal.at, cell: s.goal.cells[0]})
 	for i := s.last; i > 0; i = s.roots[i].parent {
@@ -154,7 +154,7 @@ func (m *Mesh) trail(bends []bend, followGround bool) Path {
 	for i, to := range bends[1:] {
 		switch from := &bends[i]; {
 		case from.hops:
-			path.Hops = append(path.Hops, Hop{len(path.Points) - 1, from.kind})
+			path.Hops = append(path.Hops, PathLink{len(path.Points) - 1, from.kind})
 		case to.at == from.at:
 			continue
 		case followGround:

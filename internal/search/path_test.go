@@ -31,17 +31,17 @@ func eachMaze(t *testing.T, check func(t *testing.T, r *rand.Rand, m *Mesh, o *o
 }
 
 // randomSpot favours vertices and the middles of edges, where the collinear cases are.
-func (o *oracle) randomSpot(r *rand.Rand) Spot {
+func (o *oracle) randomSpot(r *rand.Rand) PolyPoint {
 	t := &o.triangles[r.IntN(len(o.triangles))]
 	u := r.Float64()
 	weights := [][2]float64{{0, 0}, {1, 0}, {0.5, 0}, {0.5, 0.5}, {0.25, 0.25}, {u, 0}, {u, (1 - u) * r.Float64()}}[r.IntN(7)]
-	return Spot{t.mix(weights[0], weights[1]), t.polygon}
+	return PolyPoint{t.mix(weights[0], weights[1]), t.polygon}
 }
 
 func pointsOf(p Path) (points []geom.Vec, complete bool) { return p.Points, p.Complete }
 
 // checkPath is for a mesh on which all ground costs 1.
-func checkPath(t *testing.T, m *Mesh, o *oracle, start, goal Spot) Path {
+func checkPath(t *testing.T, m *Mesh, o *oracle, start, goal PolyPoint) Path {
 	t.Helper()
 	path := m.Path(start, goal, false)
 	goal = checkEnds(t, m, o, path, start, goal)
@@ -50,7 +50,7 @@ func checkPath(t *testing.T, m *Mesh, o *oracle, start, goal Spot) Path {
 	w := walker{oracle: o, at: asPoint(from), in: []ref{fromCell}}
 	for i, p := range path.Points {
 		p = p.Scale(1 / m.grid.Unit())
-		hop := slices.IndexFunc(path.Hops, func(h Hop) bool { return h.Index == i })
+		hop := slices.IndexFunc(path.Hops, func(h PathLink) bool { return h.Index == i })
 		if i > 0 && i < len(path.Points)-1 {
 			if !o.onMesh(p, 1) {
 				t.Errorf("corner %v is not on the ground", p)
@@ -93,7 +93,7 @@ func (w *walker) walkTo(to geom.Point) {
 }
 
 // hop takes the connections whose ends two points stand for, and reports whether there are any.
-func (w *walker) hop(from, to geom.Vec, kind tile.Kind) bool {
+func (w *walker) hop(from, to geom.Vec, kind tile.LinkKind) bool {
 	var taken *hop
 	var beyond []ref
 	for polygon, hops := range w.hops {
@@ -112,7 +112,7 @@ func (w *walker) hop(from, to geom.Vec, kind tile.Kind) bool {
 }
 
 // checkEnds returns where the path ends.
-func checkEnds(t *testing.T, m *Mesh, o *oracle, path Path, start, goal Spot) Spot {
+func checkEnds(t *testing.T, m *Mesh, o *oracle, path Path, start, goal PolyPoint) PolyPoint {
 	t.Helper()
 	reached := o.reachable(start.cell)
 	end, _ := m.destination(start, goal)
@@ -200,8 +200,8 @@ func TestPathAroundAWallWithNoThickness(t *testing.T) {
 	for _, v := range [][3]geom.Point{{low, left, tip}, {left, top, tip}, {top, right, tip}, {right, high, tip}} {
 		faces = append(faces, face{v[:], [][3]geom.Point{v}})
 	}
-	m := New(&tile.World{Grid: mazeGrid, Tiles: []tile.Placed{{Tile: assemble(faces), Stitch: &tile.Stitch{Pieces: make([]tile.Piece, 1)}}}})
-	points, complete := pointsOf(m.Path(Spot{vec(low), ref{0, 0}}, Spot{vec(high), ref{0, 3}}, false))
+	m := New(&tile.World{Grid: mazeGrid, Tiles: []tile.Placed{{Tile: assemble(faces), Stitch: &tile.Stitch{Islands: make([]tile.LocalIsland, 1)}}}})
+	points, complete := pointsOf(m.Path(PolyPoint{vec(low), ref{0, 0}}, PolyPoint{vec(high), ref{0, 3}}, false))
 	if want := []geom.Vec{mazeGrid.Position(low), mazeGrid.Position(tip), mazeGrid.Position(high)}; !complete || !slices.Equal(points, want) {
 		t.Errorf("path is %v, want %v", points, want)
 	}

@@ -91,7 +91,7 @@ func (s *search) release() {
 	searches.Put(s)
 }
 
-func (s *search) reset(start, goal Spot) {
+func (s *search) reset(start, goal PolyPoint) {
 	for _, vertex := range s.seen {
 		s.distances[vertex] = math.Inf(1)
 	}
@@ -106,7 +106,7 @@ func (s *search) reset(start, goal Spot) {
 }
 
 // run reports whether it found a path.
-func (s *search) run(m *Mesh, start, goal Spot, onFoot bool) bool {
+func (s *search) run(m *Mesh, start, goal PolyPoint, onFoot bool) bool {
 	s.mesh, s.onFoot = m, onFoot
 	s.reset(start, goal)
 	for _, cell := range s.start.cells {
@@ -249,7 +249,7 @@ func (s *search) fallShort(at point) {
 func (s *search) sightEntries(parent int32, view cone, cell ref) {
 	p, r := &s.mesh.patches[cell.slot], s.roots[parent]
 	for i, end := p.connectionsFrom(cell.index); i < end; i++ {
-		entry, exit := s.mesh.ends(&p.Stitch.Connections[i])
+		entry, exit := s.mesh.ends(&p.Stitch.Links[i])
 		heading := planPoint(entry).sub(r.at)
 		distance, id := r.distance+heading.length()+vec(exit).Sub(vec(entry)).Length(), p.firstConnection+i
 		if view.holds(heading) && s.shortens(id, distance) {
@@ -260,9 +260,9 @@ func (s *search) sightEntries(parent int32, view cone, cell ref) {
 }
 
 // leadsOn reports whether a path to the goal can cross an edge that is no wall. With that test too it would not inline.
-func (s *search) leadsOn(p *patch, e *edge) bool { return !e.has(pocket) || s.goalBehind(p, e) }
+func (s *search) leadsOn(p *tileMesh, e *edge) bool { return !e.has(pocket) || s.goalBehind(p, e) }
 
-func (s *search) goalBehind(p *patch, mouth *edge) bool {
+func (s *search) goalBehind(p *tileMesh, mouth *edge) bool {
 	behind := &p.cells[p.edges[mouth.twin.index].cell]
 	for _, cell := range s.goal.cells {
 		if cell.slot == mouth.twin.slot && behind.rank <= p.cells[cell.index].rank && p.cells[cell.index].rank <= behind.lastRank {

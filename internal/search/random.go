@@ -24,10 +24,10 @@ func (m *Mesh) DoubleAreaOf(coord geom.Coord) (area uint64, held bool) {
 }
 
 // RandomIn returns a point of one tile's ground, uniform by area in plan. It fails if the mesh does not hold the tile.
-func (m *Mesh) RandomIn(coord geom.Coord, rng *rand.Rand) (Spot, bool) {
+func (m *Mesh) RandomIn(coord geom.Coord, rng *rand.Rand) (PolyPoint, bool) {
 	slot, held := m.need(coord)
 	if !held {
-		return Spot{}, false
+		return PolyPoint{}, false
 	}
 	p := &m.patches[slot]
 	// Each triangle in turn takes the prize with the chance that its area has among those so far.
@@ -51,11 +51,11 @@ func (m *Mesh) RandomIn(coord geom.Coord, rng *rand.Rand) (Spot, bool) {
 
 // RandomNear returns a point within a sphere, uniform by area in plan among those that can be reached from the
 // nearest ground without leaving the sphere's surroundings.
-func (m *Mesh) RandomNear(centre geom.Vec, radius float64, rng *rand.Rand) (Spot, bool) {
+func (m *Mesh) RandomNear(centre geom.Vec, radius float64, rng *rand.Rand) (PolyPoint, bool) {
 	start, found := m.Nearest(centre, geom.Vec{radius, radius, radius})
 	sphere := Sphere(centre.Scale(1/m.grid.Unit()), radius/m.grid.Unit()+slack)
 	if !found || start.at.Sub(sphere.Centre).Length() > sphere.Radius {
-		return Spot{}, false
+		return PolyPoint{}, false
 	}
 	var l lottery
 	m.spread(start.cell, plan(sphere.Centre), &sphere.Radius, func(cell ref) bool {
@@ -77,9 +77,9 @@ func (m *Mesh) RandomNear(centre geom.Vec, radius float64, rng *rand.Rand) (Spot
 	return start, true
 }
 
-func (p *patch) global(box extent) geom.Volume {
+func (p *tileMesh) global(box extent) geom.GridBox {
 	at := func(v [3]int32) geom.Point { return geom.Point{X: p.origin.x + v[0], Y: v[1], Z: p.origin.z + v[2]} }
-	return geom.Volume{Min: at(box.low), Max: at(box.high)}
+	return geom.GridBox{Min: at(box.low), Max: at(box.high)}
 }
 
 // lottery draws points from triangles, by their area in plan.
@@ -112,19 +112,19 @@ func (l *lottery) add(m *Mesh, cell ref, centre, reach geom.Vec) {
 	}
 }
 
-func (l *lottery) draw(rng *rand.Rand) (Spot, bool) {
+func (l *lottery) draw(rng *rand.Rand) (PolyPoint, bool) {
 	if len(l.lots) == 0 {
-		return Spot{}, false
+		return PolyPoint{}, false
 	}
 	ticket := rng.Float64() * l.total
 	return l.lots[sort.Search(len(l.lots)-1, func(i int) bool { return l.lots[i].upTo > ticket })].draw(rng), true
 }
 
-func (l *lot) draw(rng *rand.Rand) Spot {
+func (l *lot) draw(rng *rand.Rand) PolyPoint {
 	u, v := rng.Float64(), rng.Float64()
 	if u+v > 1 {
 		u, v = 1-u, 1-v
 	}
 	a, b, c := l.corners[0], l.corners[1], l.corners[2]
-	return Spot{a.Add(b.Sub(a).Scale(u)).Add(c.Sub(a).Scale(v)), l.cell}
+	return PolyPoint{a.Add(b.Sub(a).Scale(u)).Add(c.Sub(a).Scale(v)), l.cell}
 }

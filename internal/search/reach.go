@@ -8,7 +8,7 @@ import (
 )
 
 // destination returns where a path ends: the goal and true, or else the nearest point to it that can be reached.
-func (m *Mesh) destination(start, goal Spot) (Spot, bool) {
+func (m *Mesh) destination(start, goal PolyPoint) (PolyPoint, bool) {
 	end, complete := goal, true
 	if from, to := m.component(start.cell), m.component(goal.cell); from != to {
 		reached, known := m.onward(from, to)
@@ -46,8 +46,8 @@ func (m *Mesh) onward(from, to tile.Component) (reached map[tile.Component]bool,
 			missing = append(missing, pending[0].Tile)
 			continue
 		}
-		for _, way := range m.patches[slot].Stitch.Onward {
-			if way.Piece == pending[0].Piece && !reached[way.To] {
+		for _, way := range m.patches[slot].Stitch.OneWayReach {
+			if way.Island == pending[0].Island && !reached[way.To] {
 				reached[way.To], pending = true, append(pending, way.To)
 				if way.To == to {
 					return reached, true
@@ -62,7 +62,7 @@ func (m *Mesh) onward(from, to tile.Component) (reached map[tile.Component]bool,
 }
 
 // nearestOf looks among some cells for a point that is closer to goal than start is.
-func (m *Mesh) nearestOf(start, goal Spot, admits func(cell ref) bool) finder {
+func (m *Mesh) nearestOf(start, goal PolyPoint, admits func(cell ref) bool) finder {
 	gap := goal.at.Sub(start.at)
 	reach := gap.Length()
 	f := finder{mesh: m, at: goal.at, reach: geom.Vec{reach, reach, reach}, admits: admits, best: start, least: gap.Dot(gap)}
@@ -70,7 +70,7 @@ func (m *Mesh) nearestOf(start, goal Spot, admits func(cell ref) bool) finder {
 	return f
 }
 
-func (m *Mesh) nearestOfComponents(start, goal Spot, components map[tile.Component]bool) Spot {
+func (m *Mesh) nearestOfComponents(start, goal PolyPoint, components map[tile.Component]bool) PolyPoint {
 	f := m.nearestOf(start, goal, func(cell ref) bool { return components[m.component(cell)] })
 	if m.trace != nil {
 		if leads := m.leads(components); len(leads) > 0 {
@@ -92,11 +92,11 @@ func (m *Mesh) leads(components map[tile.Component]bool) (tiles []geom.Coord) {
 				tiles = append(tiles, to)
 			}
 		}
-		for i := 0; p.leadsOut && i < len(p.Stitch.Links); i++ {
-			portal := &p.Tile.Portals[p.Stitch.Links[i].Portal]
+		for i := 0; p.leadsOut && i < len(p.Stitch.PortalSpans); i++ {
+			portal := &p.Tile.Portals[p.Stitch.PortalSpans[i].Portal]
 			lead(portal.Polygon, p.Coord.Beyond(portal.Side))
 		}
-		for _, c := range p.Stitch.Connections {
+		for _, c := range p.Stitch.Links {
 			lead(c.From.Polygon, c.To.Tile)
 		}
 	}
@@ -115,7 +115,7 @@ type flood struct {
 var floods = sync.Pool{New: func() any { return new(flood) }}
 
 // run stops, and returns true, if it reaches the goal.
-func (f *flood) run(m *Mesh, start ref, goal Spot) bool {
+func (f *flood) run(m *Mesh, start ref, goal PolyPoint) bool {
 	f.seen.reset()
 	f.cells, f.queue, f.missing = f.cells[:0], f.queue[:0], f.missing[:0]
 	add := func(cell ref, at point) {
@@ -141,7 +141,7 @@ func (f *flood) run(m *Mesh, start ref, goal Spot) bool {
 			}
 		}
 		for i, end := p.connectionsFrom(cell.index); i < end; i++ {
-			c := &p.Stitch.Connections[i]
+			c := &p.Stitch.Links[i]
 			if _, held := m.slots[c.To.Tile]; !held {
 				f.missing = append(f.missing, c.To.Tile)
 			} else if beyond, ok := m.exitCell(c); ok {
@@ -155,7 +155,7 @@ func (f *flood) run(m *Mesh, start ref, goal Spot) bool {
 
 // wantMissing asks for the first of the missing tiles, which mostly lead to the goal. Their number grows with the
 // mesh, so that a flood of a whole world takes few tries.
-func (f *flood) wantMissing(m *Mesh, goal Spot) {
+func (f *flood) wantMissing(m *Mesh, goal PolyPoint) {
 	for _, coord := range f.missing[:min(len(f.missing), 8+len(m.slots)/2)] {
 		m.need(coord)
 	}
@@ -164,7 +164,7 @@ func (f *flood) wantMissing(m *Mesh, goal Spot) {
 }
 
 // beyond returns the tile on the other side of a border edge.
-func (p *patch) beyond(e *edge) geom.Coord {
+func (p *tileMesh) beyond(e *edge) geom.Coord {
 	inward := plan(p.edges[e.next].from.sub(e.from).float().leftward()).round()
 	return geom.Coord{I: p.Coord.I - inward.x, J: p.Coord.J - inward.z}
 }

@@ -36,7 +36,7 @@ func (m *Mesh) appendSlopes(points []geom.Vec, from, to bend) []geom.Vec {
 }
 
 // appendKnots adds the places between a line's ends at which it meets the edges of a cell's triangles.
-func (p *patch) appendKnots(knots []knot, cell int32, from, to point) []knot {
+func (p *tileMesh) appendKnots(knots []knot, cell int32, from, to point) []knot {
 	line := to.sub(from)
 	length := line.length()
 	// place returns a vertex's knot and its distance to the left of the line.

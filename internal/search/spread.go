@@ -55,7 +55,7 @@ func (m *Mesh) spread(start ref, centre vec2, limit *float64, visit func(cell re
 
 // Wall is the nearest point of the mesh's edge.
 type Wall struct {
-	At Spot
+	At PolyPoint
 	// Distance is in plan, and in the level's units.
 	Distance float64
 	// Normal points from the wall towards the start.
@@ -63,7 +63,7 @@ type Wall struct {
 }
 
 // NearestWall returns the nearest wall of start's own floor, if there is one within a radius.
-func (m *Mesh) NearestWall(start Spot, radius float64) (Wall, bool) {
+func (m *Mesh) NearestWall(start PolyPoint, radius float64) (Wall, bool) {
 	centre, least := plan(start.at), radius/m.grid.Unit()
 	wall, at := ref{none, none}, vec2{}
 	m.spread(start.cell, centre, &least, func(cell ref) bool {

@@ -6,7 +6,7 @@ import (
 	"navwatch/internal/geom"
 )
 
-// stations is the reusable state of an A* over points on the edges between cells (Lanthier, Maheshwari and Sack,
+// steinerSearch is the reusable state of an A* over points on the edges between cells (Lanthier, Maheshwari and Sack,
 // "Approximating Shortest Paths on Weighted Polyhedral Surfaces", 2001). It chooses which areas a path crosses, and
 // about where.
 //
@@ -15,13 +15,13 @@ import (
 //   - Over ground of one cost, a way goes straight on from the station before while that is in sight, as in Theta*.
 //   - Where the cost changes, a station floats between each two, to wherever suits the best way to it.
 //   - Near a goal or an entry in dear ground, an edge has a station that floats onto the best way to that target.
-type stations struct {
+type steinerSearch struct {
 	mesh *Mesh
-	goal Spot
+	goal PolyPoint
 	// spacing is the most that even stations are apart, unless the edge is very long.
 	spacing float64
 	// all[0] is the start. first holds the place of an edge's stations, and of the one at a connection's exit.
-	all   []station
+	all   []steinerPoint
 	first table
 	queue queue
 	// targets are the points at which stations aim.
@@ -31,8 +31,8 @@ type stations struct {
 	last     int32
 }
 
-// station is a point at which a way enters a cell.
-type station struct {
+// steinerPoint is a point at which a way enters a cell.
+type steinerPoint struct {
 	at   vec2
 	cost float64
 	// merit ranks the ways to the station, the least first. It is -Inf once the search has gone on from there.
@@ -120,12 +120,12 @@ const (
 )
 
 // run reports whether it found a path.
-func (s *stations) run(m *Mesh, start, goal Spot) bool {
+func (s *steinerSearch) run(m *Mesh, start, goal PolyPoint) bool {
 	s.mesh, s.goal, s.cheapest, s.last = m, goal, math.Inf(1), none
 	s.spacing = max(leastSpacing, min(mostSpacing, spacingShare*plan(goal.at.Sub(start.at)).length()))
 	s.first.reset()
 	s.targets = s.targets[:0]
-	s.all, s.queue = append(s.all[:0], station{at: plan(start.at), previous: none}), s.queue[:0]
+	s.all, s.queue = append(s.all[:0], steinerPoint{at: plan(start.at), previous: none}), s.queue[:0]
 	s.cross(0, start.cell, none)
 	for len(s.queue) > 0 && s.queue[0].estimate < s.cheapest {
 		index := s.queue.pop().node
@@ -144,7 +144,7 @@ func (s *stations) run(m *Mesh, start, goal Spot) bool {
 }
 
 // cross offers the ways from a station through its cell.
-func (s *stations) cross(index int32, cell ref, entrance int32) {
+func (s *steinerSearch) cross(index int32, cell ref, entrance int32) {
 	m, here := s.mesh, &s.all[index]
 	m.enter(cell)
 	before := &s.all[max(0, here.previous)]
@@ -169,7 +169,7 @@ func (s *stations) cross(index int32, cell ref, entrance int32) {
 	}
 }
 
-func (s *stations) offerEdge(c *crossing, e *edge, end point) {
+func (s *steinerSearch) offerEdge(c *crossing, e *edge, end point) {
 	m, start, side := s.mesh, e.from.float(), end.sub(e.from).float()
 	beyond, place := m.Area(e.beyond).Cost, s.first.at(m, e.twin)
 	if *place == 0 {
@@ -212,12 +212,12 @@ func (s *stations) offerEdge(c *crossing, e *edge, end point) {
 	}
 }
 
-func (s *stations) gaps(side vec2) int32 { return min(mostGaps, int32(side.length()/s.spacing)+1) }
+func (s *steinerSearch) gaps(side vec2) int32 { return min(mostGaps, int32(side.length()/s.spacing)+1) }
 
 // addEdge adds the stations of an edge between ground of two costs: the even ones, those between, and the aimed ones.
-func (s *stations) addEdge(e *edge, end point, rate, beyond float64) {
+func (s *steinerSearch) addEdge(e *edge, end point, rate, beyond float64) {
 	m, first, side := s.mesh, len(s.all), end.sub(e.from).float()
-	add := func(at vec2) { s.all = append(s.all, station{at: at, merit: math.Inf(1), gate: e.twin}) }
+	add := func(at vec2) { s.all = append(s.all, steinerPoint{at: at, merit: math.Inf(1), gate: e.twin}) }
 	gaps := s.gaps(side)
 	for k := range gaps + 1 {
 		add(e.from.float().add(side.scale(float64(k) / float64(gaps))))
@@ -236,7 +236,7 @@ func (s *stations) addEdge(e *edge, end point, rate, beyond float64) {
 	}
 	s.all[first].firstTarget = int32(len(s.targets))
 	aim(plan(s.goal.at), s.goal.cell)
-	connections := m.patches[e.twin.slot].Stitch.Connections
+	connections := m.patches[e.twin.slot].Stitch.Links
 	for i := 0; i < len(connections) && beyond > dear*m.least; i++ {
 		entry, _ := m.ends(&connections[i])
 		aim(plan(vec(entry)), ref{e.twin.slot, connections[i].From.Polygon})
@@ -244,11 +244,11 @@ func (s *stations) addEdge(e *edge, end point, rate, beyond float64) {
 	s.all[first].endTarget = int32(len(s.targets))
 }
 
-func (s *stations) offerConnection(c *crossing, gate ref) {
+func (s *steinerSearch) offerConnection(c *crossing, gate ref) {
 	m := s.mesh
 	place := s.first.atConnection(m, gate)
 	if *place == 0 {
-		*place, s.all = int32(len(s.all)), append(s.all, station{merit: math.Inf(1), gate: gate, isExit: true})
+		*place, s.all = int32(len(s.all)), append(s.all, steinerPoint{merit: math.Inf(1), gate: gate, isExit: true})
 	}
 	entry, exit := m.ends(m.connection(gate))
 	from, cost := c.costTo(plan(vec(entry)))
@@ -257,7 +257,7 @@ func (s *stations) offerConnection(c *crossing, gate ref) {
 }
 
 // offer takes a way to a station if it is the best so far, and reports whether it is.
-func (s *stations) offer(from *source, to int32, at vec2, cost, rest, bound float64) bool {
+func (s *steinerSearch) offer(from *source, to int32, at vec2, cost, rest, bound float64) bool {
 	next := &s.all[to]
 	if cost+rest >= next.merit {
 		return false
@@ -268,4 +268,6 @@ func (s *stations) offer(from *source, to int32, at vec2, cost, rest, bound floa
 }
 
 // bound returns the least that a way from a point to the goal can cost.
-func (s *stations) bound(at vec2) float64 { return s.mesh.least * plan(s.goal.at).sub(at).length() }
+func (s *steinerSearch) bound(at vec2) float64 {
+	return s.mesh.least * plan(s.goal.at).sub(at).length()
+}

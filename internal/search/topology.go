@@ -124,8 +124,8 @@ func (m *Mesh) parted(at ref) bool {
 
 // markPockets finds the dead ends of a patch: the bridges of its graph of cells (Tarjan, 1974) behind which no link
 // leads to another patch, and no connection starts.
-func (p *patch) markPockets(slot int32) {
-	walk := pocketWalk{patch: p, slot: slot}
+func (p *tileMesh) markPockets(slot int32) {
+	walk := pocketWalk{tileMesh: p, slot: slot}
 	// Starting from cells with links puts the dead ends below their bridges, rather than above.
 	for i := range p.edges {
 		if e := &p.edges[i]; (e.twin.slot != none && e.twin.slot != slot || e.has(entries)) && p.cells[e.cell].rank == 0 {
@@ -140,7 +140,7 @@ func (p *patch) markPockets(slot int32) {
 }
 
 type pocketWalk struct {
-	*patch
+	*tileMesh
 	slot, lastRank int32
 }
 

@@ -32,7 +32,7 @@ func Sphere(centre geom.Vec, radius float64) Region {
 }
 
 // Distance returns how far a box is from the region's centre, and whether it touches the region.
-func (r *Region) Distance(box geom.Volume) (float64, bool) {
+func (r *Region) Distance(box geom.GridBox) (float64, bool) {
 	low, high, within := vec(box.Min), vec(box.Max), true
 	var gap geom.Vec
 	for axis := range gap {

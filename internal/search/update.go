@@ -23,7 +23,7 @@ func (m *Mesh) With(added []tile.Placed, removed []geom.Coord) *Mesh {
 	// Vertex ids are never used twice, so now and then they are counted afresh.
 	if int(m.vertexCount) > m.edgeCount || 2*len(changed) > len(m.slots) || len(m.free) > len(m.slots) {
 		added = m.appendUnchanged(slices.Clone(added), changed)
-		next.patches, next.slots = make([]patch, 0, len(added)), make(map[geom.Coord]int32, len(added))
+		next.patches, next.slots = make([]tileMesh, 0, len(added)), make(map[geom.Coord]int32, len(added))
 	} else {
 		*next = *m
 		next.patches, next.free, next.slots = slices.Clone(m.patches), slices.Clone(m.free), maps.Clone(m.slots)
@@ -53,7 +53,7 @@ func (m *Mesh) takeOut(changed map[geom.Coord]bool) (beside []int32) {
 	for coord := range changed {
 		if slot, held := m.slots[coord]; held {
 			m.edgeCount -= m.patches[slot].size()
-			m.patches[slot], m.free = patch{box: emptyExtent}, append(m.free, slot)
+			m.patches[slot], m.free = tileMesh{box: emptyExtent}, append(m.free, slot)
 			delete(m.slots, coord)
 		}
 	}
@@ -73,7 +73,7 @@ func (m *Mesh) takeOut(changed map[geom.Coord]bool) (beside []int32) {
 }
 
 // loosen gives a patch edges of its own, which have forgotten what they knew of the changed tiles.
-func (m *Mesh) loosen(p *patch, changed map[geom.Coord]bool) {
+func (m *Mesh) loosen(p *tileMesh, changed map[geom.Coord]bool) {
 	corners := p.corners
 	p.edges, p.corners = slices.Clone(p.edges), make([]corner, 0, len(corners))
 	renumbered := make([]int32, len(corners)) // from 1
@@ -98,7 +98,7 @@ func (m *Mesh) loosen(p *patch, changed map[geom.Coord]bool) {
 }
 
 // othersAt yields the other tiles whose borders a point of a patch is on.
-func (m *Mesh) othersAt(p *patch, at point) func(yield func(geom.Coord) bool) {
+func (m *Mesh) othersAt(p *tileMesh, at point) func(yield func(geom.Coord) bool) {
 	step := func(local int32) int32 {
 		switch local {
 		case 0:
@@ -117,14 +117,14 @@ func (m *Mesh) othersAt(p *patch, at point) func(yield func(geom.Coord) bool) {
 }
 
 // place puts a patch in the table, and returns its slot.
-func (m *Mesh) place(p patch) (slot int32) {
+func (m *Mesh) place(p tileMesh) (slot int32) {
 	if len(m.slots) == 0 {
 		m.low, m.high = p.Coord, p.Coord
 	}
 	m.low = geom.Coord{I: min(m.low.I, p.Coord.I), J: min(m.low.J, p.Coord.J)}
 	m.high = geom.Coord{I: max(m.high.I, p.Coord.I), J: max(m.high.J, p.Coord.J)}
 	p.firstConnection = m.vertexCount
-	m.vertexCount += int32(len(p.Stitch.Connections))
+	m.vertexCount += int32(len(p.Stitch.Links))
 	if n := len(m.free); n > 0 {
 		slot, m.free = m.free[n-1], m.free[:n-1]
 		m.patches[slot] = p
@@ -174,7 +174,7 @@ func (m *Mesh) joinInside(slot int32) {
 // joinBorders pairs the edges that a patch's links name, unless the patch beyond has done so.
 func (m *Mesh) joinBorders(slot int32, joined []bool) {
 	p := &m.patches[slot]
-	for _, link := range p.Stitch.Links {
+	for _, link := range p.Stitch.PortalSpans {
 		portal := &p.Tile.Portals[link.Portal]
 		if beyond, ok := m.slots[p.Coord.Beyond(portal.Side)]; ok && !joined[beyond] &&
 			int(link.Polygon) < len(m.patches[beyond].cells) {
@@ -199,13 +199,13 @@ func (m *Mesh) join(a, b ref) {
 }
 
 // markAbsent finds the edges that lead to tiles that the mesh does not hold.
-func (m *Mesh) markAbsent(p *patch) {
+func (m *Mesh) markAbsent(p *tileMesh) {
 	var held [4]bool
 	for side := range geom.Side(4) {
 		_, held[side] = m.slots[p.Coord.Beyond(side)]
 	}
 	p.leadsOut = false
-	for _, link := range p.Stitch.Links {
+	for _, link := range p.Stitch.PortalSpans {
 		portal := &p.Tile.Portals[link.Portal]
 		if held[portal.Side] {
 			continue
@@ -224,7 +224,7 @@ func (m *Mesh) markAbsent(p *patch) {
 	}
 }
 
-func (p *patch) markFringe() {
+func (p *tileMesh) markFringe() {
 	for _, c := range p.cells {
 		edges := p.edges[c.first:c.end]
 		var shared marks

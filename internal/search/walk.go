@@ -57,7 +57,7 @@ func (m *Mesh) walk(cell ref, from, to point, visit func(ref)) stop {
 }
 
 // exit returns the edge through which a line leaves a cell, or else the one from the last vertex on the line.
-func (p *patch) exit(cell int32, from, heading point) (index int32, throughVertex bool) {
+func (p *tileMesh) exit(cell int32, from, heading point) (index int32, throughVertex bool) {
 	c := &p.cells[cell]
 	index, furthest := none, int64(math.MinInt64)
 	side := heading.cross(p.edges[c.first].from.sub(from))
@@ -110,7 +110,7 @@ func (m *Mesh) aim(from vec2, to geom.Vec) (vec2, float64) {
 
 // Ray is the outcome of a straight walk.
 type Ray struct {
-	End Spot
+	End PolyPoint
 	// Share is how much of the way was walked.
 	Share float64
 	Clear bool
@@ -120,7 +120,7 @@ type Ray struct {
 
 // Raycast walks straight from start towards a finite point. The way is not clear if it ends above or below the floor
 // that the point is on: one that is nearer to the point, and within drop of it.
-func (m *Mesh) Raycast(start Spot, to geom.Vec, drop float64) Ray {
+func (m *Mesh) Raycast(start PolyPoint, to geom.Vec, drop float64) Ray {
 	from, cell := m.gridPointNear(start)
 	end, scale := m.aim(plan(start.at), to)
 	s := m.walk(cell, from, end.round(), nil)
@@ -157,7 +157,7 @@ func (m *Mesh) Raycast(start Spot, to geom.Vec, drop float64) Ray {
 
 // Move goes from start towards a finite point, slides along the walls that it meets, and covers no more ground than
 // the straight way would.
-func (m *Mesh) Move(start Spot, to geom.Vec) Spot {
+func (m *Mesh) Move(start PolyPoint, to geom.Vec) PolyPoint {
 	from, cell := m.gridPointNear(start)
 	goal, _ := m.aim(plan(start.at), to)
 	end, left := goal, goal.sub(plan(start.at)).length()

@@ -12,7 +12,7 @@ import (
 func asPoint(p point) geom.Point { return geom.Point{X: p.x, Z: p.z} }
 
 // checkRaycast goes between grid points, for which the answer is exact.
-func checkRaycast(t *testing.T, m *Mesh, o *oracle, start, goal Spot) {
+func checkRaycast(t *testing.T, m *Mesh, o *oracle, start, goal PolyPoint) {
 	t.Helper()
 	from, cell := m.gridPointNear(start)
 	to, _ := m.gridPointNear(goal)
@@ -31,7 +31,7 @@ func checkRaycast(t *testing.T, m *Mesh, o *oracle, start, goal Spot) {
 	checkOnMesh(t, m, ray.End)
 }
 
-func checkOnMesh(t *testing.T, m *Mesh, s Spot) {
+func checkOnMesh(t *testing.T, m *Mesh, s PolyPoint) {
 	t.Helper()
 	if _, found := m.Nearest(m.Position(s), geom.Vec{2, 8, 2}.Scale(m.grid.Unit())); !found {
 		t.Errorf("%v is off the mesh", s.at)
@@ -50,7 +50,7 @@ func TestRaycastsMatchAWalkThroughAllDoors(t *testing.T) {
 	})
 }
 
-func checkFollowsGround(t *testing.T, m *Mesh, start, goal Spot) {
+func checkFollowsGround(t *testing.T, m *Mesh, start, goal PolyPoint) {
 	t.Helper()
 	path := m.Path(start, goal, true)
 	corners, points := m.Path(start, goal, false).Points, path.Points
@@ -58,7 +58,7 @@ func checkFollowsGround(t *testing.T, m *Mesh, start, goal Spot) {
 		t.Errorf("%v is not the path %v", points, corners)
 	}
 	for i := 1; i < len(points); i++ {
-		if slices.ContainsFunc(path.Hops, func(h Hop) bool { return h.Index == i-1 }) {
+		if slices.ContainsFunc(path.Hops, func(h PathLink) bool { return h.Index == i-1 }) {
 			if !slices.Contains(corners, points[i-1]) || !slices.Contains(corners, points[i]) {
 				t.Errorf("the connection after point %d of %v is not straight", i-1, points)
 			}

@@ -8,10 +8,10 @@ import (
 	"navwatch/internal/tile"
 )
 
-// weighing is the reusable state of a search among unequal costs. No method is exact there, since paths refract. The
+// weightedSearch is the reusable state of a search among unequal costs. No method is exact there, since paths refract. The
 // stations choose a route, whose legs are then straightened, and whose crossings slide, by turns.
-type weighing struct {
-	stations stations
+type weightedSearch struct {
+	stations steinerSearch
 	legs     []leg
 	// confined is the view in which a leg is straightened.
 	confined    Mesh
@@ -20,10 +20,10 @@ type weighing struct {
 
 // leg is a part of a path over ground of one cost.
 type leg struct {
-	from, to Spot
+	from, to PolyPoint
 	rate     float64
 	// Unless it is the last, the leg ends at a connection, or else crosses the edge gate of the next leg's first cell.
-	connection *tile.Connection
+	connection *tile.OffMeshLink
 	gate       ref
 	// corners are the first and the last bend between its ends, if it is bent.
 	corners [2]vec2
@@ -37,15 +37,15 @@ const (
 	worthwhile = 1e-4
 )
 
-var weighings = sync.Pool{New: func() any { return new(weighing) }}
+var weighings = sync.Pool{New: func() any { return new(weightedSearch) }}
 
-func (w *weighing) release() {
+func (w *weightedSearch) release() {
 	w.stations.mesh, w.confined = nil, Mesh{}
 	weighings.Put(w)
 }
 
 // cheapen returns a path that is nearly the cheapest, and its cost, which is infinite if tiles are missing. It reuses s.
-func (w *weighing) cheapen(m *Mesh, s *search, start, goal Spot) (bends []bend, least float64) {
+func (w *weightedSearch) cheapen(m *Mesh, s *search, start, goal PolyPoint) (bends []bend, least float64) {
 	least = math.Inf(1)
 	if !w.stations.run(m, start, goal) {
 		return nil, least
@@ -64,7 +64,7 @@ func (w *weighing) cheapen(m *Mesh, s *search, start, goal Spot) (bends []bend, 
 }
 
 // findLegs follows the stations back from the goal.
-func (w *weighing) findLegs(m *Mesh, start, goal Spot) {
+func (w *weightedSearch) findLegs(m *Mesh, start, goal PolyPoint) {
 	w.legs = w.legs[:0]
 	current := leg{to: goal, rate: m.cost(goal.cell)}
 	for i := w.stations.last; i > 0; i = w.stations.all[i].previous {
@@ -73,7 +73,7 @@ func (w *weighing) findLegs(m *Mesh, start, goal Spot) {
 			c := m.connection(at.gate)
 			entry, exit := m.ends(c)
 			cell, _ := m.exitCell(c)
-			current.from, earlier = Spot{vec(exit), cell}, leg{to: Spot{vec(entry), ref{at.gate.slot, c.From.Polygon}}, connection: c}
+			current.from, earlier = PolyPoint{vec(exit), cell}, leg{to: PolyPoint{vec(entry), ref{at.gate.slot, c.From.Polygon}}, connection: c}
 		} else if m.Area(m.edge(at.gate).beyond).Cost != current.rate {
 			earlier.gate = at.gate
 			earlier.crossAt(m, at.at, &current)
@@ -91,11 +91,11 @@ func (w *weighing) findLegs(m *Mesh, start, goal Spot) {
 // crossAt ends a leg, and starts the next, at a point of its gate.
 func (l *leg) crossAt(m *Mesh, at vec2, next *leg) {
 	next.from = m.settle(m.cellOf(l.gate), at)
-	l.to = Spot{next.from.at, m.cellOf(m.edge(l.gate).twin)}
+	l.to = PolyPoint{next.from.at, m.cellOf(m.edge(l.gate).twin)}
 }
 
 // straighten makes each leg the shortest over ground of its cost, and returns the cost of the whole.
-func (w *weighing) straighten(m *Mesh, s *search) (cost float64) {
+func (w *weightedSearch) straighten(m *Mesh, s *search) (cost float64) {
 	w.bends = w.bends[:0]
 	for i := range w.legs {
 		l, first := &w.legs[i], len(w.bends)
@@ -127,7 +127,7 @@ func (w *weighing) straighten(m *Mesh, s *search) (cost float64) {
 }
 
 // slide moves each crossing along its gate to where it suits the points beside it, and reports whether any moved.
-func (w *weighing) slide(m *Mesh) (moved bool) {
+func (w *weightedSearch) slide(m *Mesh) (moved bool) {
 	for range mostSweeps {
 		settled := true
 		for i := range w.legs[1:] {

@@ -34,7 +34,7 @@ type agentEvent struct {
 }
 
 // newBuiltEvent takes nil for a snapshot that there is not.
-func newBuiltEvent(report *build.Report, before, now *query.Snapshot) builtEvent {
+func newBuiltEvent(report *build.Report, before, now *api.Snapshot) builtEvent {
 	event := builtEvent{Event: "built", Report: report, Changed: [][2]int{}}
 	for _, agent := range report.Agents {
 		changed := append([][2]int{}, changedTiles(agent.Name, before, now)...)
@@ -45,7 +45,7 @@ func newBuiltEvent(report *build.Report, before, now *query.Snapshot) builtEvent
 	return event
 }
 
-func changedTiles(agent string, before, now *query.Snapshot) (changed [][2]int) {
+func changedTiles(agent string, before, now *api.Snapshot) (changed [][2]int) {
 	if now == nil {
 		return nil
 	}
@@ -73,7 +73,7 @@ type hub struct {
 
 // eventID names what a client knows once it has heard of a snapshot, which may be nil. The generation's number is not
 // enough, since a new store counts from 1 again.
-func eventID(s *query.Snapshot) string {
+func eventID(s *api.Snapshot) string {
 	if s == nil {
 		return ""
 	}

@@ -24,7 +24,7 @@ const (
 type follower struct {
 	options Options
 	hub     hub
-	service atomic.Pointer[query.Service]
+	service atomic.Pointer[api.Service]
 	// latest is what a watch last told of.
 	latest atomic.Pointer[news]
 	wake   chan struct{}
@@ -36,7 +36,7 @@ type follower struct {
 
 	// The rest belongs to the goroutine that follows.
 	path      string
-	announced *query.Snapshot
+	announced *api.Snapshot
 	fault     string
 }
 
@@ -47,7 +47,7 @@ type news struct {
 }
 
 // reportFor prefers the watch's report, which has all its timings, if that is of the snapshot.
-func (n *news) reportFor(now *query.Snapshot) *build.Report {
+func (n *news) reportFor(now *api.Snapshot) *build.Report {
 	if n.report == nil || n.report.Generation != now.Generation() {
 		return reportOf(now)
 	}
@@ -74,7 +74,7 @@ func (f *follower) open(path string) error {
 	if err != nil {
 		return err
 	}
-	service, err := query.NewService(s, f.options.Agent)
+	service, err := api.NewService(s, f.options.Agent)
 	if err == nil {
 		f.path = path
 		f.service.Store(service)
@@ -99,7 +99,7 @@ func (f *follower) poke() {
 
 // snapshot returns the current generation, or nil if none has been built. A build that ended before the call is in it,
 // unless reading that takes long.
-func (f *follower) snapshot(ctx context.Context) *query.Snapshot {
+func (f *follower) snapshot(ctx context.Context) *api.Snapshot {
 	f.mutex.Lock()
 	caughtUp, pending := f.caughtUp, len(f.pending) > 0
 	f.mutex.Unlock()
@@ -184,7 +184,7 @@ func (f *follower) pass(event build.Event) {
 }
 
 func (f *follower) announceBuild(report *build.Report) {
-	var now *query.Snapshot
+	var now *api.Snapshot
 	if service := f.service.Load(); service != nil {
 		now = service.Current()
 	}
@@ -193,7 +193,7 @@ func (f *follower) announceBuild(report *build.Report) {
 }
 
 // reportOf returns the stored report, or what is known without one.
-func reportOf(s *query.Snapshot) *build.Report {
+func reportOf(s *api.Snapshot) *build.Report {
 	report := &build.Report{}
 	if json.Unmarshal(s.Report, report) == nil {
 		return report

@@ -73,7 +73,7 @@ func respondTagged(w http.ResponseWriter, r *http.Request, tag string, body []by
 }
 
 // built returns the current generation and names it in a header, or refuses the request.
-func (s *Server) built(w http.ResponseWriter, r *http.Request) (*query.Snapshot, bool) {
+func (s *Server) built(w http.ResponseWriter, r *http.Request) (*api.Snapshot, bool) {
 	now := s.snapshot(r.Context())
 	if now == nil {
 		w.Header().Set("Retry-After", "1")
@@ -89,9 +89,9 @@ func (s *Server) built(w http.ResponseWriter, r *http.Request) (*query.Snapshot,
 }
 
 func (s *Server) query(w http.ResponseWriter, r *http.Request) {
-	text, err := io.ReadAll(http.MaxBytesReader(w, r.Body, query.MaxRequest))
+	text, err := io.ReadAll(http.MaxBytesReader(w, r.Body, api.MaxRequest))
 	if _, tooLong := errors.AsType[*http.MaxBytesError](err); tooLong {
-		refuse(w, http.StatusRequestEntityTooLarge, "the body is longer than %d bytes; send one request at a time", query.MaxRequest)
+		refuse(w, http.StatusRequestEntityTooLarge, "the body is longer than %d bytes; send one request at a time", api.MaxRequest)
 		return
 	} else if err != nil {
 		refuse(w, http.StatusRequestTimeout, "the body did not arrive whole within %v; send it again", readTimeout)
@@ -101,7 +101,7 @@ func (s *Server) query(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
-	if answer, ok := s.work(r, func() query.Answer { return now.AnswerText(text) }); ok && answer.Error != "" {
+	if answer, ok := s.work(r, func() api.Answer { return now.AnswerText(text) }); ok && answer.Error != "" {
 		respond(w, http.StatusBadRequest, answer)
 	} else if ok {
 		respond(w, http.StatusOK, answer)
@@ -109,13 +109,13 @@ func (s *Server) query(w http.ResponseWriter, r *http.Request) {
 }
 
 // work waits for a free core, unless the client leaves first.
-func (s *Server) work(r *http.Request, answer func() query.Answer) (query.Answer, bool) {
+func (s *Server) work(r *http.Request, answer func() api.Answer) (api.Answer, bool) {
 	select {
 	case s.working <- struct{}{}:
 		defer func() { <-s.working }()
 		return answer(), true
 	case <-r.Context().Done():
-		return query.Answer{}, false
+		return api.Answer{}, false
 	}
 }
 
@@ -147,9 +147,9 @@ func (s *Server) tiles(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	values := r.URL.Query()
-	request := query.Request{Op: query.OpTiles, Agent: values.Get("agent")}
+	request := api.Request{Op: api.OpTiles, Agent: values.Get("agent")}
 	if values.Has("near") || values.Has("radius") {
-		near, ok := query.ParsePoint(values.Get("near"))
+		near, ok := api.ParsePoint(values.Get("near"))
 		radius, err := strconv.ParseFloat(values.Get("radius"), 64)
 		if !ok || err != nil || !(radius >= 0 && radius <= math.MaxFloat64) {
 			refuse(w, http.StatusBadRequest, "near and radius make a sphere; write both, as in ?near=0,0,0&radius=50")
@@ -161,7 +161,7 @@ func (s *Server) tiles(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
-	if answer, ok := s.work(r, func() query.Answer { return now.Answer(request) }); ok && answer.Error != "" {
+	if answer, ok := s.work(r, func() api.Answer { return now.Answer(request) }); ok && answer.Error != "" {
 		respond(w, http.StatusBadRequest, answer)
 	} else if ok {
 		body := encode(answer)
@@ -199,7 +199,7 @@ func (s *Server) onTile(handle tileHandler) http.HandlerFunc {
 
 func tile(w http.ResponseWriter, r *http.Request, mesh *navmesh.Mesh, at geom.Coord) {
 	if t, found := mesh.Tile([2]int{int(at.I), int(at.J)}); found && t.Polygons > 0 {
-		respondTagged(w, r, t.Version, encode(query.GeometryOf(mesh, t)))
+		respondTagged(w, r, t.Version, encode(api.GeometryOf(mesh, t)))
 	} else {
 		refuse(w, http.StatusNotFound, "tile %.40s,%.40s has no navmesh; /v1/tiles lists those that do", r.PathValue("i"), r.PathValue("j"))
 	}

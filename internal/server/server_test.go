@@ -123,7 +123,7 @@ func TestRoutes(t *testing.T) {
 		{400, `{"id":3,"generation":1,"error":"unknown op`, "POST /v1/query", `{"op":"fly","id":3}`},
 		{400, `not a JSON object`, "POST /v1/query", ""},
 		{400, `no agent \"elf\"`, "POST /v1/query", `{"op":"tiles","agent":"elf"}`},
-		{413, `longer than`, "POST /v1/query", strings.Repeat(" ", query.MaxRequest) + nearest},
+		{413, `longer than`, "POST /v1/query", strings.Repeat(" ", api.MaxRequest) + nearest},
 		{405, `use POST`, "GET /v1/query", ""},
 		{404, `GET /v1/status`, "GET /v2/status", ""},
 		{200, `"triangles":12,"tiles":9,"built":9,`, "GET /v1/status", ""},
@@ -334,7 +334,7 @@ func TestNoAnswerMixesGenerationsWhileSavesAreBuilt(t *testing.T) {
 	for range 64 {
 		clients.Go(func() {
 			for ctx.Err() == nil {
-				var answer query.Answer
+				var answer api.Answer
 				least := built.Load()
 				response, err := send(s, "POST /v1/query", `{"op":"path","from":[2,1,2],"to":[36,1,30],"follow_ground":true}`)
 				if err == nil {

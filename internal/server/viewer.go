@@ -52,11 +52,11 @@ func (s *Server) world(w http.ResponseWriter, r *http.Request) {
 // explain gives the reason why there is no answer, such as a stale store, as the answer's message.
 func (s *Server) explain(w http.ResponseWriter, r *http.Request) {
 	values := r.URL.Query()
-	at, ok := query.ParsePoint(values.Get("at"))
+	at, ok := api.ParsePoint(values.Get("at"))
 	var to *[3]float64
 	if ok && values.Has("to") {
 		to = new([3]float64)
-		*to, ok = query.ParsePoint(values.Get("to"))
+		*to, ok = api.ParsePoint(values.Get("to"))
 	}
 	if !ok {
 		refuse(w, http.StatusBadRequest, "at and to are points; write them as in ?at=0,0,0")
@@ -73,9 +73,9 @@ func (s *Server) explain(w http.ResponseWriter, r *http.Request) {
 func navmeshTile(w http.ResponseWriter, _ *http.Request, mesh *navmesh.Mesh, c geom.Coord) {
 	t, _ := mesh.Tile(viewer.FrameOf(mesh).TileOut(c))
 	respond(w, http.StatusOK, struct {
-		query.Geometry
+		api.Geometry
 		Seconds float64 `json:"seconds"`
-	}{query.GeometryOf(mesh, t), t.BuildTime.Seconds()})
+	}{api.GeometryOf(mesh, t), t.BuildTime.Seconds()})
 }
 
 func (s *Server) levelTile(encode func(*viewer.Column) ([]byte, error)) tileHandler {
@@ -83,9 +83,9 @@ func (s *Server) levelTile(encode func(*viewer.Column) ([]byte, error)) tileHand
 		var data []byte
 		column, err := s.sources.Column(r.Context(), mesh.Agent(), c)
 		if column != nil {
-			s.work(r, func() query.Answer {
+			s.work(r, func() api.Answer {
 				data, err = encode(column)
-				return query.Answer{}
+				return api.Answer{}
 			})
 		}
 		if err != nil {

@@ -88,14 +88,14 @@ func (b *body) add(r ring) {
 	}
 }
 
-func (b *brush) placedBox() geom.Box { return moved(b.box, b.Centre) }
+func (b *brush) placedBox() geom.Box { return moved(b.box, b.Center) }
 
 func moved(box geom.Box, by geom.Vec) geom.Box {
 	return geom.Box{Min: box.Min.Add(by), Max: box.Max.Add(by)}
 }
 
 func (b *brush) holds(p geom.Vec) bool {
-	p = p.Sub(b.Centre)
+	p = p.Sub(b.Center)
 	if distance := p.Length(); distance < b.inner || distance > b.outer {
 		return distance < b.inner
 	}

@@ -6,13 +6,13 @@ import (
 	"navwatch/internal/geom"
 )
 
-// Carver applies brushes. The zero value is ready; it is scratch for one goroutine.
-type Carver struct {
-	job     *geom.Job
+// Clipper applies brushes. The zero value is ready; it is scratch for one goroutine.
+type Clipper struct {
+	job     *geom.Input
 	brushes []brush
 	// bodies holds those of recent brushes, since the next tile is likely to see them too.
 	bodies map[bodyKey]*body
-	out    geom.Job
+	out    geom.Input
 	// origins has, for each of out's triangles, the job's that it came from, or -1 minus the index of a brush.
 	origins []int
 	// carved holds the triangles that a window has pieces of, and replaced marks those that any has.
@@ -29,7 +29,7 @@ type bodyKey struct {
 
 // zone is the work on one window. All in it is relative to the window's low corner, and so the same in every tile.
 type zone struct {
-	*Carver
+	*Clipper
 	window  int
 	corner  geom.Point
 	column  geom.Box
@@ -41,7 +41,7 @@ type zone struct {
 
 // Apply returns the job with the surfaces that its brushes leave. The margin is the width of its padding. The result
 // lasts until the next call, and is the job itself if that has no brushes.
-func (c *Carver) Apply(job *geom.Job, margin int32) *geom.Job {
+func (c *Clipper) Apply(job *geom.Input, margin int32) *geom.Input {
 	c.job, c.brushes = job, c.brushes[:0]
 	if len(job.Brushes) == 0 {
 		return job
@@ -50,11 +50,11 @@ func (c *Carver) Apply(job *geom.Job, margin int32) *geom.Job {
 	lines := ZoneLines(job.Settings.TileVoxels*geom.Voxel, margin)
 	for j := 1; j < len(lines); j++ {
 		for i := 1; i < len(lines); i++ {
-			c.out.Windows = append(c.out.Windows, geom.Volume{
+			c.out.ClipColumns = append(c.out.ClipColumns, geom.GridBox{
 				Min: geom.Point{X: lines[i-1], Y: -geom.MaxCoordinate, Z: lines[j-1]},
 				Max: geom.Point{X: lines[i], Y: geom.MaxCoordinate, Z: lines[j]},
 			})
-			c.carve(len(c.out.Windows))
+			c.carve(len(c.out.ClipColumns))
 		}
 	}
 	for i, t := range job.Triangles {
@@ -62,9 +62,9 @@ func (c *Carver) Apply(job *geom.Job, margin int32) *geom.Job {
 			c.add(t, i)
 			continue
 		}
-		for k, window := range c.out.Windows {
+		for k, window := range c.out.ClipColumns {
 			if !c.carved[[2]int{i, k + 1}] && boxOf(&t).Meets(geom.Box{Min: window.Min.Vec(), Max: window.Max.Vec()}) {
-				c.add(geom.Triangle{V: t.V, Markup: t.Markup.WithWindow(k + 1)}, i)
+				c.add(geom.Triangle{V: t.V, Flags: t.Flags.WithClipColumn(k + 1)}, i)
 			}
 		}
 	}
@@ -72,7 +72,7 @@ func (c *Carver) Apply(job *geom.Job, margin int32) *geom.Job {
 }
 
 // Origin says where one of the applied job's triangles came from: one of the given job's, or else a brush.
-func (c *Carver) Origin(triangle int) (index int, fromBrush bool) {
+func (c *Clipper) Origin(triangle int) (index int, fromBrush bool) {
 	if len(c.brushes) == 0 {
 		return triangle, false
 	}
@@ -82,15 +82,15 @@ func (c *Carver) Origin(triangle int) (index int, fromBrush bool) {
 	return c.origins[triangle], false
 }
 
-func (c *Carver) add(t geom.Triangle, origin int) {
+func (c *Clipper) add(t geom.Triangle, origin int) {
 	c.out.Triangles, c.origins = append(c.out.Triangles, t), append(c.origins, origin)
 }
 
-func (c *Carver) prepare() {
+func (c *Clipper) prepare() {
 	const mostBodies = 64
-	triangles, windows := c.out.Triangles[:0], c.out.Windows[:0]
+	triangles, windows := c.out.Triangles[:0], c.out.ClipColumns[:0]
 	c.out, c.origins, c.carved = *c.job, c.origins[:0], map[[2]int]bool{}
-	c.out.Triangles, c.out.Windows, c.replaced = triangles, windows, make([]bool, len(c.job.Triangles))
+	c.out.Triangles, c.out.ClipColumns, c.replaced = triangles, windows, make([]bool, len(c.job.Triangles))
 	if c.bodies == nil || len(c.bodies) > mostBodies {
 		c.bodies = map[bodyKey]*body{}
 	}
@@ -118,13 +118,13 @@ func ZoneLines(side, margin int32) (lines []int32) {
 	return slices.Compact(lines)
 }
 
-func (c *Carver) carve(window int) {
-	z, volume := &c.zone, c.out.Windows[window-1]
-	z.Carver, z.window, z.corner = c, window, geom.Point{X: volume.Min.X, Z: volume.Min.Z}
+func (c *Clipper) carve(window int) {
+	z, volume := &c.zone, c.out.ClipColumns[window-1]
+	z.Clipper, z.window, z.corner = c, window, geom.Point{X: volume.Min.X, Z: volume.Min.Z}
 	z.column = moved(geom.Box{Min: volume.Min.Vec(), Max: volume.Max.Vec()}, z.corner.Vec().Scale(-1))
 	z.brushes, z.triangles, z.indices = z.brushes[:0], z.triangles[:0], z.indices[:0]
 	for _, b := range c.brushes {
-		b.Centre = b.Centre.Sub(z.corner.Vec())
+		b.Center = b.Center.Sub(z.corner.Vec())
 		if b.Touches(z.column) {
 			z.brushes = append(z.brushes, b)
 		}
@@ -168,7 +168,7 @@ func (z *zone) carveTriangle(t *geom.Triangle, index int) {
 	r := ringOf(t)
 	if pieces, cut := z.remains(r, r.normal(), z.brushes); cut {
 		z.carved[[2]int{index, z.window}], z.replaced[index] = true, true
-		z.emit(pieces, t.Markup, index)
+		z.emit(pieces, t.Flags, index)
 	}
 }
 
@@ -204,23 +204,23 @@ func (z *zone) remains(r ring, normal geom.Vec, brushes []brush) (pieces []ring,
 // addFaces adds an added brush's faces, or the walls of the hollow that a subtracted one leaves.
 func (z *zone) addFaces(k int) {
 	b := &z.brushes[k]
-	var hollow *lining
+	var hollow *cutFaces
 	if b.Subtract {
 		hollow = z.liningOf(k)
 	}
 	for i := range b.faces {
 		f := &b.faces[i]
-		if !grown(moved(f.box, b.Centre), flush).Meets(z.column) {
+		if !grown(moved(f.box, b.Center), flush).Meets(z.column) {
 			continue
 		}
-		normal, parts := f.normal, []ring{f.ring.moved(b.Centre)}
+		normal, parts := f.normal, []ring{f.ring.moved(b.Center)}
 		if z.isDugAway(k, parts[0]) {
 			continue
 		}
 		if b.Subtract {
 			normal, parts = f.normal.Scale(-1), z.walls(hollow, parts[0], f.normal)
 		}
-		var markup geom.Markup
+		var markup geom.TriangleFlags
 		if tilt := (geom.Vec{normal[0], 0, normal[2]}).Length(); float64(tilt*geom.Voxel) <= float64(float64(z.job.Settings.Rise)*normal[1]) {
 			markup = geom.Walkable
 		}
@@ -250,7 +250,7 @@ func (z *zone) isDugAway(k int, r ring) bool {
 }
 
 // walls returns the parts of a brush's face that have solid just outside the brush, turned to face in.
-func (z *zone) walls(hollow *lining, r ring, outward geom.Vec) []ring {
+func (z *zone) walls(hollow *cutFaces, r ring, outward geom.Vec) []ring {
 	if r = r.moved(outward.Scale(flush)).within(z.column); r == nil {
 		return nil
 	}
@@ -262,14 +262,14 @@ func (z *zone) walls(hollow *lining, r ring, outward geom.Vec) []ring {
 	return parts
 }
 
-func (z *zone) emit(pieces []ring, markup geom.Markup, origin int) {
+func (z *zone) emit(pieces []ring, markup geom.TriangleFlags, origin int) {
 	place := func(v geom.Vec) geom.Point {
 		p := v.Round()
 		return geom.Point{X: p.X + z.corner.X, Y: p.Y, Z: p.Z + z.corner.Z}
 	}
 	for _, r := range pieces {
 		for k := 2; k < len(r); k++ {
-			t := geom.Triangle{V: [3]geom.Point{place(r[0]), place(r[k-1]), place(r[k])}, Markup: markup.WithWindow(z.window)}
+			t := geom.Triangle{V: [3]geom.Point{place(r[0]), place(r[k-1]), place(r[k])}, Flags: markup.WithClipColumn(z.window)}
 			// Ground that rounding has closed up leaves no more than a crack.
 			if grown(geom.BoxOf(r[k-1:k+1]).With(r[0]), 1).Meets(z.column) && (markup&geom.Walkable == 0 || geom.Turn(t.V[0], t.V[1], t.V[2]) != 0) {
 				z.add(t, origin)

@@ -6,8 +6,8 @@ import (
 	"navwatch/internal/geom"
 )
 
-// lining finds the parts of a subtracted brush's faces that have solid behind them.
-type lining struct {
+// cutFaces finds the parts of a subtracted brush's faces that have solid behind them.
+type cutFaces struct {
 	// shells are the closed and terrain triangles over and under the brush, and earlier the brushes before it.
 	shells  []geom.Triangle
 	earlier []brush
@@ -15,13 +15,13 @@ type lining struct {
 	rims []face
 }
 
-func (z *zone) liningOf(k int) *lining {
-	l, box := &lining{earlier: z.brushes[:k]}, grown(z.brushes[k].placedBox(), 2*flush)
+func (z *zone) liningOf(k int) *cutFaces {
+	l, box := &cutFaces{earlier: z.brushes[:k]}, grown(z.brushes[k].placedBox(), 2*flush)
 	column := box
 	column.Max[1] = geom.MaxCoordinate
 	for i := range z.triangles {
 		t := &z.triangles[i]
-		if own := boxOf(t); t.Markup&(geom.Closed|geom.Terrain) != 0 && own.Meets(column) {
+		if own := boxOf(t); t.Flags&(geom.Closed|geom.Terrain) != 0 && own.Meets(column) {
 			l.shells = append(l.shells, *t)
 			if own.Meets(box) {
 				l.rims = append(l.rims, face{ring: ringOf(t), box: own})
@@ -30,8 +30,8 @@ func (z *zone) liningOf(k int) *lining {
 	}
 	for _, b := range l.earlier {
 		for i := range b.faces {
-			if own := moved(b.faces[i].box, b.Centre); own.Meets(box) && own.Meets(z.column) {
-				l.rims = append(l.rims, face{ring: b.faces[i].ring.moved(b.Centre), box: own})
+			if own := moved(b.faces[i].box, b.Center); own.Meets(box) && own.Meets(z.column) {
+				l.rims = append(l.rims, face{ring: b.faces[i].ring.moved(b.Center), box: own})
 			}
 		}
 	}
@@ -42,7 +42,7 @@ func grown(box geom.Box, by float64) geom.Box {
 	return geom.Box{Min: box.Min.Sub(geom.Vec{by, by, by}), Max: box.Max.Add(geom.Vec{by, by, by})}
 }
 
-func (l *lining) isSolid(p geom.Vec) bool {
+func (l *cutFaces) isSolid(p geom.Vec) bool {
 	if b := lastHolding(l.earlier, p); b != nil {
 		return !b.Subtract
 	}
@@ -50,7 +50,7 @@ func (l *lining) isSolid(p geom.Vec) bool {
 }
 
 // solidParts divides a ring wherever a solid's surface passes through it, and returns the parts that are inside.
-func (l *lining) solidParts(r ring, normal geom.Vec) []ring {
+func (l *cutFaces) solidParts(r ring, normal geom.Vec) []ring {
 	own, box := plane{normal, normal.Dot(r[0])}, grown(geom.BoxOf(r), 1)
 	var seams [][2]geom.Vec
 	for i := range l.rims {
@@ -66,7 +66,7 @@ func (l *lining) solidParts(r ring, normal geom.Vec) []ring {
 	return l.divide(nil, r, normal, seams)
 }
 
-func (l *lining) divide(parts []ring, r ring, normal geom.Vec, seams [][2]geom.Vec) []ring {
+func (l *cutFaces) divide(parts []ring, r ring, normal geom.Vec, seams [][2]geom.Vec) []ring {
 	if r == nil {
 		return parts
 	}

@@ -95,7 +95,7 @@ const flush = 2
 // isDeepIn reports whether a ring is sure to lie inside a brush by some depth.
 func (r ring) isDeepIn(b *brush, depth float64) bool {
 	for _, v := range r {
-		if v.Sub(b.Centre).Length() >= b.inner-depth {
+		if v.Sub(b.Center).Length() >= b.inner-depth {
 			return false
 		}
 	}
@@ -111,15 +111,15 @@ func (r ring) without(b *brush, normal geom.Vec) (outside []ring, cut bool) {
 	for _, v := range r {
 		reach = max(reach, v.Sub(middle).Length())
 	}
-	if middle.Sub(b.Centre).Length() > b.outer+reach+flush {
+	if middle.Sub(b.Center).Length() > b.outer+reach+flush {
 		return nil, false
 	}
 	planeOf := func(f *face) plane {
-		return plane{f.normal, f.offset + f.normal.Dot(b.Centre) + float64(flush*f.normal.Dot(normal))}
+		return plane{f.normal, f.offset + f.normal.Dot(b.Center) + float64(flush*f.normal.Dot(normal))}
 	}
 	// Of a round brush's many planes, most are too far from the ring to divide it.
 	var near []plane
-	offset, span := middle.Sub(b.Centre), reach+flush+1
+	offset, span := middle.Sub(b.Center), reach+flush+1
 	for i := range b.faces {
 		f := &b.faces[i]
 		if distance := f.distance(offset); distance > span {

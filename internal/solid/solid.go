@@ -51,11 +51,11 @@ func LeastFirst(a, b, c geom.Point) (geom.Point, geom.Point, geom.Point) {
 
 // enclosed reports whether a ray straight up from a point leaves more shells than it enters, among the triangles that
 // have a markup. Counting with signs lets solids overlap, where parity would not.
-func enclosed(triangles []geom.Triangle, kind geom.Markup, p geom.Vec) bool {
+func enclosed(triangles []geom.Triangle, kind geom.TriangleFlags, p geom.Vec) bool {
 	at, depth := p.Round(), 0
 	for i := range triangles {
 		t := &triangles[i]
-		if t.Markup&kind == 0 || max(t.V[0].Y, t.V[1].Y, t.V[2].Y) < at.Y {
+		if t.Flags&kind == 0 || max(t.V[0].Y, t.V[1].Y, t.V[2].Y) < at.Y {
 			continue
 		}
 		if sign, height := Crossing(t, at); height > p[1] {
@@ -67,7 +67,7 @@ func enclosed(triangles []geom.Triangle, kind geom.Markup, p geom.Vec) bool {
 
 // Encloses reports whether a point of the padded column is inside a solid of the job that was last applied. What lies
 // under terrain is not.
-func (c *Carver) Encloses(p geom.Vec) bool {
+func (c *Clipper) Encloses(p geom.Vec) bool {
 	if b := lastHolding(c.brushes, p); b != nil {
 		return !b.Subtract
 	}
@@ -75,7 +75,7 @@ func (c *Carver) Encloses(p geom.Vec) bool {
 }
 
 // BrushAt returns the index among that job's brushes of the last that holds a point, or -1.
-func (c *Carver) BrushAt(p geom.Vec) int {
+func (c *Clipper) BrushAt(p geom.Vec) int {
 	if b := lastHolding(c.brushes, p); b != nil {
 		return b.index
 	}

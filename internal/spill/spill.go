@@ -9,40 +9,40 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// File is safe for concurrent use.
-type File struct {
+// spillFile is safe for concurrent use.
+type spillFile struct {
 	file *os.File
 	end  atomic.Int64
 }
 
-// Record says where some bytes are.
-type Record struct {
+// spillRecord says where some bytes are.
+type spillRecord struct {
 	offset, size int64
 	sum          uint64
 }
 
-// Create makes a file at a path that no other process is using.
-func Create(path string) (*File, error) {
+// createSpillFile makes a file at a path that no other process is using.
+func createSpillFile(path string) (*spillFile, error) {
 	_ = os.Remove(path) // if one stays, it cannot be opened either
 	file, err := openVanishing(path)
 	if err != nil {
 		return nil, err
 	}
-	return &File{file: file}, nil
+	return &spillFile{file: file}, nil
 }
 
 // Write stores, in one go, the parts of data that finish at ends, and appends a record for each.
-func (f *File) Write(records []Record, data []byte, ends []int) ([]Record, error) {
+func (f *spillFile) Write(records []spillRecord, data []byte, ends []int) ([]spillRecord, error) {
 	offset, start := f.end.Add(int64(len(data)))-int64(len(data)), 0
 	for _, end := range ends {
-		records, start = append(records, Record{offset + int64(start), int64(end - start), xxhash.Sum64(data[start:end])}), end
+		records, start = append(records, spillRecord{offset + int64(start), int64(end - start), xxhash.Sum64(data[start:end])}), end
 	}
 	_, err := f.file.WriteAt(data, offset)
 	return records, err
 }
 
 // Read returns a record's bytes, in buffer if they fit.
-func (f *File) Read(buffer []byte, r Record) ([]byte, error) {
+func (f *spillFile) Read(buffer []byte, r spillRecord) ([]byte, error) {
 	if int64(cap(buffer)) < r.size {
 		buffer = make([]byte, r.size)
 	}
@@ -57,4 +57,4 @@ func (f *File) Read(buffer []byte, r Record) ([]byte, error) {
 }
 
 // Close frees the file's space.
-func (f *File) Close() { _ = f.file.Close() } // nothing in it is wanted any more
+func (f *spillFile) Close() { _ = f.file.Close() } // nothing in it is wanted any more

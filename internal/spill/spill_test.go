@@ -12,7 +12,7 @@ func TestRecordsComeBackOrFailAndNothingStays(t *testing.T) {
 	if err := os.WriteFile(path, []byte("left by a crash"), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	f, err := Create(path)
+	f, err := createSpillFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,7 +5,7 @@ import "slices"
 // graph says where ways lead: from island i to targets[first[i]:first[i+1]].
 type graph struct{ first, targets []int32 }
 
-func newGraph(islands int, ways []way) graph {
+func newGraph(islands int, ways []linkEdge) graph {
 	g := graph{make([]int32, islands+1), make([]int32, len(ways))}
 	for _, w := range ways {
 		g.first[w.from]++

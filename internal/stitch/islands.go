@@ -7,9 +7,9 @@ import (
 
 // pieceAreas returns twice the area in plan of each of a tile's pieces.
 func pieceAreas(t *tile.Tile) []int64 {
-	areas := make([]int64, t.Pieces)
+	areas := make([]int64, t.Islands)
 	for i := range t.Polygons {
-		areas[t.Polygons[i].Piece] += t.DoubleArea(&t.Polygons[i])
+		areas[t.Polygons[i].Island] += t.DoubleArea(&t.Polygons[i])
 	}
 	return areas
 }
@@ -45,13 +45,13 @@ func (s *Stitcher) resize(n *node, areas []int64) bool {
 func (s *Stitcher) findIslands(nodes []*node) {
 	pieces := int32(0)
 	for _, n := range nodes {
-		n.firstPiece, pieces = pieces, pieces+n.tile.Pieces
+		n.firstPiece, pieces = pieces, pieces+n.tile.Islands
 	}
 	groups, islands := connect(nodes, int(pieces)), make([]int32, pieces)
 	s.islands = s.islands[:0]
 	for _, n := range nodes {
 		for piece, area := range n.areas {
-			own, name := n.firstPiece+int32(piece), tile.Component{Tile: n.coord, Piece: int32(piece)}
+			own, name := n.firstPiece+int32(piece), tile.Component{Tile: n.coord, Island: int32(piece)}
 			if root := groups.root(own); root != own {
 				islands[own] = islands[root]
 			} else {
@@ -64,7 +64,7 @@ func (s *Stitcher) findIslands(nodes []*node) {
 				island.name = name
 			}
 		}
-		n.islands, n.named = islands[n.firstPiece:][:n.tile.Pieces], false
+		n.islands, n.named = islands[n.firstPiece:][:n.tile.Islands], false
 	}
 }
 

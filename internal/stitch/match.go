@@ -15,7 +15,7 @@ const heightSlack = 24
 
 // seam is one tile's half of a border.
 type seam struct {
-	links []tile.Link
+	links []tile.PortalSpan
 	welds []tile.Weld
 	// joins are ordered and distinct, so that equal connectivity compares equal.
 	joins []join
@@ -158,14 +158,14 @@ func (m *matcher) seam(half int) seam {
 		return cmp.Or(cmp.Compare(a[half].index, b[half].index), cmp.Compare(a[1-half].from, b[1-half].from),
 			cmp.Compare(a[1-half].index, b[1-half].index))
 	})
-	out := seam{links: make([]tile.Link, len(m.pairs)), joins: make([]join, len(m.pairs))}
+	out := seam{links: make([]tile.PortalSpan, len(m.pairs)), joins: make([]join, len(m.pairs))}
 	for i, pair := range m.pairs {
 		own, other := pair[half], pair[1-half]
-		out.links[i] = tile.Link{
+		out.links[i] = tile.PortalSpan{
 			Portal: own.index, Polygon: other.Polygon, Edge: other.Edge,
 			From: max(own.from, other.from), To: min(own.to, other.to),
 		}
-		out.joins[i] = join{own.tile.Polygons[own.Polygon].Piece, other.tile.Polygons[other.Polygon].Piece}
+		out.joins[i] = join{own.tile.Polygons[own.Polygon].Island, other.tile.Polygons[other.Polygon].Island}
 		out.welds = appendWelds(out.welds, own, other)
 	}
 	slices.SortFunc(out.joins, func(a, b join) int { return cmp.Or(cmp.Compare(a.piece, b.piece), cmp.Compare(a.beyond, b.beyond)) })

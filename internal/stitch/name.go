@@ -12,7 +12,7 @@ import (
 // corner would cause that; by hash, one added to n others does so once in n+1 times, wherever it lies.
 func outranks(a, b tile.Component) bool {
 	if a.Tile == b.Tile {
-		return a.Piece < b.Piece
+		return a.Island < b.Island
 	}
 	return scatter(a.Tile) < scatter(b.Tile)
 }
@@ -27,7 +27,7 @@ func scatter(c geom.Coord) uint64 {
 }
 
 // componentNames returns for each island the name of its component.
-func (s *Stitcher) componentNames(ways []way) []tile.Component {
+func (s *Stitcher) componentNames(ways []linkEdge) []tile.Component {
 	least, names := newGraph(len(s.islands), ways).components(), make([]tile.Component, len(s.islands))
 	for i, island := range s.islands {
 		if int(least[i]) == i || outranks(island.name, names[least[i]]) {

@@ -12,30 +12,30 @@ import (
 type Rules struct {
 	// Connections lists each once; the stitcher adds the way back. A placed one keeps the islands at its ends however
 	// small they are, and a generated one goes with them.
-	Connections []tile.Connection
+	Connections []tile.OffMeshLink
 	// KeepReachable drops all that cannot be reached from one of the Starts.
 	KeepReachable bool
 	Starts        []Start
 }
 
 // Start lists the floors on which an agent may start. It takes the first whose island is not too small.
-type Start []tile.End
+type Start []tile.LinkEnd
 
 func (r Rules) equal(other Rules) bool {
 	return r.KeepReachable == other.KeepReachable && slices.Equal(r.Connections, other.Connections) &&
 		slices.EqualFunc(r.Starts, other.Starts, slices.Equal)
 }
 
-// way is a connection in one direction between islands.
-type way struct {
-	connection *tile.Connection
+// linkEdge is a connection in one direction between islands.
+type linkEdge struct {
+	connection *tile.OffMeshLink
 	back       bool
 	// node is where it starts.
 	node     *node
 	from, to int32
 }
 
-func (w *way) directed() tile.Connection {
+func (w *linkEdge) directed() tile.OffMeshLink {
 	c := *w.connection
 	c.Back = w.back
 	if w.back {
@@ -45,7 +45,7 @@ func (w *way) directed() tile.Connection {
 }
 
 // locate returns the node and the island of an end, or no node.
-func (s *Stitcher) locate(end tile.End) (*node, int32) {
+func (s *Stitcher) locate(end tile.LinkEnd) (*node, int32) {
 	n := s.nodes[end.Tile]
 	if n == nil {
 		return nil, 0
@@ -54,12 +54,12 @@ func (s *Stitcher) locate(end tile.End) (*node, int32) {
 	if int(end.Polygon) >= len(n.tile.Polygons) {
 		return nil, 0
 	}
-	return n, n.islands[n.tile.Polygons[end.Polygon].Piece]
+	return n, n.islands[n.tile.Polygons[end.Polygon].Island]
 }
 
 // keptWays decides which islands are dropped, and returns the ways among the rest.
-func (s *Stitcher) keptWays() []way {
-	ways := make([]way, 0, len(s.rules.Connections))
+func (s *Stitcher) keptWays() []linkEdge {
+	ways := make([]linkEdge, 0, len(s.rules.Connections))
 	for i := range s.rules.Connections {
 		c := &s.rules.Connections[i]
 		start, from := s.locate(c.From)
@@ -67,9 +67,9 @@ func (s *Stitcher) keptWays() []way {
 		if start == nil || end == nil {
 			continue
 		}
-		ways = append(ways, way{c, false, start, from, to})
+		ways = append(ways, linkEdge{c, false, start, from, to})
 		if c.TwoWay {
-			ways = append(ways, way{c, true, end, to, from})
+			ways = append(ways, linkEdge{c, true, end, to, from})
 		}
 		if c.Kind == tile.Manual {
 			s.islands[from].pinned, s.islands[to].pinned = true, true
@@ -80,11 +80,11 @@ func (s *Stitcher) keptWays() []way {
 		island.small = s.tooSmall(island)
 		island.unreached = s.rules.KeepReachable && !island.small
 	}
-	ways = slices.DeleteFunc(ways, func(w way) bool { return s.islands[w.from].small || s.islands[w.to].small })
+	ways = slices.DeleteFunc(ways, func(w linkEdge) bool { return s.islands[w.from].small || s.islands[w.to].small })
 	if s.rules.KeepReachable {
 		s.reach(newGraph(len(s.islands), ways))
 	}
-	return slices.DeleteFunc(ways, func(w way) bool { return s.islands[w.from].unreached })
+	return slices.DeleteFunc(ways, func(w linkEdge) bool { return s.islands[w.from].unreached })
 }
 
 // reach unmarks the islands that can be reached from a start.
@@ -113,22 +113,22 @@ func (s *Stitcher) regroup(e *edit) {
 	s.findIslands(nodes)
 	ways := s.keptWays()
 	names := s.componentNames(ways)
-	leaving, onward := map[*node][]*way{}, map[*node][]tile.Onward{}
+	leaving, onward := map[*node][]*linkEdge{}, map[*node][]tile.OneWayReach{}
 	for i := range ways {
 		w := &ways[i]
 		leaving[w.node] = append(leaving[w.node], w)
 		if from, to := names[w.from], names[w.to]; from != to {
 			n := s.nodes[from.Tile]
-			onward[n] = append(onward[n], tile.Onward{Piece: from.Piece, To: to})
+			onward[n] = append(onward[n], tile.OneWayReach{Island: from.Island, To: to})
 		}
 	}
-	var pieces []tile.Piece
-	var connections []tile.Connection
+	var pieces []tile.LocalIsland
+	var connections []tile.OffMeshLink
 	for _, n := range nodes {
 		pieces, connections = pieces[:0], connections[:0]
 		for _, i := range n.islands {
 			island := &s.islands[i]
-			pieces = append(pieces, tile.Piece{
+			pieces = append(pieces, tile.LocalIsland{
 				Component: names[i], Dropped: island.small || island.unreached, Unreached: island.unreached,
 			})
 		}
@@ -151,18 +151,18 @@ func adopt[T comparable](e *edit, n *node, part *[]T, next []T) {
 	}
 }
 
-func compareOnward(a, b tile.Onward) int {
-	return cmp.Or(cmp.Compare(a.Piece, b.Piece), a.To.Tile.Compare(b.To.Tile), cmp.Compare(a.To.Piece, b.To.Piece))
+func compareOnward(a, b tile.OneWayReach) int {
+	return cmp.Or(cmp.Compare(a.Island, b.Island), a.To.Tile.Compare(b.To.Tile), cmp.Compare(a.To.Island, b.To.Island))
 }
 
-func compareConnections(a, b tile.Connection) int {
+func compareConnections(a, b tile.OffMeshLink) int {
 	if a.From != b.From {
 		return compareEnds(a.From, b.From)
 	}
 	return cmp.Or(compareEnds(a.To, b.To), cmp.Compare(a.Kind, b.Kind), compareFlags(a.TwoWay, b.TwoWay), compareFlags(a.Back, b.Back))
 }
 
-func compareEnds(a, b tile.End) int {
+func compareEnds(a, b tile.LinkEnd) int {
 	return cmp.Or(a.Tile.Compare(b.Tile), cmp.Compare(a.Polygon, b.Polygon),
 		cmp.Compare(a.At.X, b.At.X), cmp.Compare(a.At.Z, b.At.Z), cmp.Compare(a.At.Y, b.At.Y))
 }

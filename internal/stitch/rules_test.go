@@ -14,12 +14,12 @@ import (
 func TestAPlacedConnectionKeepsASmallIsland(t *testing.T) {
 	at := geom.Coord{}
 	tiles := map[geom.Coord]*tile.Tile{at: tileOf(at, slab{9, 9, 900, 900, 0}, slab{9, 9, 19, 19, 1}, slab{9, 9, 19, 19, 2})}
-	ladder := tile.Connection{Kind: tile.Manual, TwoWay: true, To: tile.End{Polygon: 1}}
-	drop := tile.Connection{Kind: tile.Drop, From: tile.End{Polygon: 2}}
-	got := WorldWith(grid, 200, tiles, Rules{Connections: []tile.Connection{drop, ladder, ladder}}).Tiles[0].Stitch
+	ladder := tile.OffMeshLink{Kind: tile.Manual, TwoWay: true, To: tile.LinkEnd{Polygon: 1}}
+	drop := tile.OffMeshLink{Kind: tile.Drop, From: tile.LinkEnd{Polygon: 2}}
+	got := WorldWith(grid, 200, tiles, Rules{Connections: []tile.OffMeshLink{drop, ladder, ladder}}).Tiles[0].Stitch
 	want := &tile.Stitch{
-		Pieces:      []tile.Piece{{}, {}, {Component: tile.Component{Piece: 2}, Dropped: true}},
-		Connections: []tile.Connection{ladder, {TwoWay: true, Back: true, From: ladder.To}},
+		Islands: []tile.LocalIsland{{}, {}, {Component: tile.Component{Island: 2}, Dropped: true}},
+		Links:   []tile.OffMeshLink{ladder, {TwoWay: true, Back: true, From: ladder.To}},
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
@@ -28,12 +28,12 @@ func TestAPlacedConnectionKeepsASmallIsland(t *testing.T) {
 
 // randomRules may name tiles and polygons that are not there.
 func randomRules(rng *rand.Rand) Rules {
-	end := func() tile.End {
-		return tile.End{Tile: geom.Coord{I: rng.Int32N(3) - 1, J: rng.Int32N(3) - 1}, Polygon: rng.Int32N(1 + rng.Int32N(5))}
+	end := func() tile.LinkEnd {
+		return tile.LinkEnd{Tile: geom.Coord{I: rng.Int32N(3) - 1, J: rng.Int32N(3) - 1}, Polygon: rng.Int32N(1 + rng.Int32N(5))}
 	}
 	rules := Rules{KeepReachable: rng.IntN(2) == 0, Starts: []Start{{end(), end()}, {end()}}}
 	for range rng.IntN(30) {
-		rules.Connections = append(rules.Connections, tile.Connection{Kind: tile.Kind(rng.IntN(3)), TwoWay: rng.IntN(4) == 0, From: end(), To: end()})
+		rules.Connections = append(rules.Connections, tile.OffMeshLink{Kind: tile.LinkKind(rng.IntN(3)), TwoWay: rng.IntN(4) == 0, From: end(), To: end()})
 	}
 	return rules
 }
@@ -83,7 +83,7 @@ func flood(steps map[tile.Component][]tile.Component, starts ...tile.Component) 
 
 // Each test polygon is a piece of its own, so a component's type can name it.
 func TestComponentsOnwardAndReachAgreeWithAFlood(t *testing.T) {
-	of := func(e tile.End) tile.Component { return tile.Component{Tile: e.Tile, Piece: e.Polygon} }
+	of := func(e tile.LinkEnd) tile.Component { return tile.Component{Tile: e.Tile, Island: e.Polygon} }
 	for seed := range uint64(200) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		tiles := map[geom.Coord]*tile.Tile{}
@@ -92,28 +92,28 @@ func TestComponentsOnwardAndReachAgreeWithAFlood(t *testing.T) {
 		}
 		rules := randomRules(rng)
 		world := WorldWith(grid, 0, tiles, rules)
-		pieces, steps, onward := map[tile.Component]tile.Piece{}, map[tile.Component][]tile.Component{}, map[tile.Component][]tile.Component{}
+		pieces, steps, onward := map[tile.Component]tile.LocalIsland{}, map[tile.Component][]tile.Component{}, map[tile.Component][]tile.Component{}
 		for _, placed := range world.Tiles {
 			if _, err := tile.DecodeStitch(placed.Stitch.Encode(), placed.Tile); err != nil {
 				t.Fatalf("seed %d: %v", seed, err)
 			}
-			for i, piece := range placed.Stitch.Pieces {
-				pieces[tile.Component{Tile: placed.Coord, Piece: int32(i)}] = piece
+			for i, piece := range placed.Stitch.Islands {
+				pieces[tile.Component{Tile: placed.Coord, Island: int32(i)}] = piece
 			}
-			for _, link := range placed.Stitch.Links {
+			for _, link := range placed.Stitch.PortalSpans {
 				portal := placed.Tile.Portals[link.Portal]
-				from := tile.Component{Tile: placed.Coord, Piece: portal.Polygon}
-				steps[from] = append(steps[from], tile.Component{Tile: placed.Coord.Beyond(portal.Side), Piece: link.Polygon})
+				from := tile.Component{Tile: placed.Coord, Island: portal.Polygon}
+				steps[from] = append(steps[from], tile.Component{Tile: placed.Coord.Beyond(portal.Side), Island: link.Polygon})
 			}
-			for _, c := range placed.Stitch.Connections {
+			for _, c := range placed.Stitch.Links {
 				steps[of(c.From)] = append(steps[of(c.From)], of(c.To))
 			}
-			for _, o := range placed.Stitch.Onward {
-				from := tile.Component{Tile: placed.Coord, Piece: o.Piece}
+			for _, o := range placed.Stitch.OneWayReach {
+				from := tile.Component{Tile: placed.Coord, Island: o.Island}
 				onward[from] = append(onward[from], o.To)
 			}
 		}
-		exists := func(e tile.End) bool { _, ok := pieces[of(e)]; return ok }
+		exists := func(e tile.LinkEnd) bool { _, ok := pieces[of(e)]; return ok }
 		for _, c := range rules.Connections {
 			if exists(c.From) && exists(c.To) && !pieces[of(c.From)].Dropped && !slices.Contains(steps[of(c.From)], of(c.To)) {
 				t.Fatalf("seed %d: %+v is missing", seed, c)

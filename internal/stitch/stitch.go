@@ -48,9 +48,9 @@ type node struct {
 	seams  [4]seam
 	// islands holds that of each piece.
 	islands     []int32
-	pieces      []tile.Piece
-	connections []tile.Connection
-	onward      []tile.Onward
+	pieces      []tile.LocalIsland
+	connections []tile.OffMeshLink
+	onward      []tile.OneWayReach
 	record      *tile.Stitch
 	// firstPiece is the place of the tile's pieces among the world's while islands are found.
 	firstPiece int32
@@ -185,7 +185,7 @@ func (s *Stitcher) bordersOf(replaced []*node) []border {
 
 func (s *Stitcher) sew(borders []border, e *edit) {
 	const block = 128
-	_ = work.NewPool(context.Background(), max(s.Jobs, 1)).Blocks(len(borders), block, func(from, to int) { // nothing cancels it
+	_ = parallel.NewPool(context.Background(), max(s.Jobs, 1)).Blocks(len(borders), block, func(from, to int) { // nothing cancels it
 		var m matcher
 		for i := from; i < to; i++ {
 			b := &borders[i]
@@ -204,16 +204,16 @@ func (s *Stitcher) sew(borders []border, e *edit) {
 // refreshRecord reports whether the node's record changed. Records are immutable, so it makes a new one.
 func (n *node) refreshRecord() bool {
 	record := &tile.Stitch{
-		Pieces: n.pieces,
-		Links:  slices.Concat(n.seams[0].links, n.seams[1].links, n.seams[2].links, n.seams[3].links),
-		Welds:  slices.Concat(n.seams[0].welds, n.seams[1].welds, n.seams[2].welds, n.seams[3].welds),
+		Islands:     n.pieces,
+		PortalSpans: slices.Concat(n.seams[0].links, n.seams[1].links, n.seams[2].links, n.seams[3].links),
+		Welds:       slices.Concat(n.seams[0].welds, n.seams[1].welds, n.seams[2].welds, n.seams[3].welds),
 
-		Connections: n.connections,
-		Onward:      n.onward,
+		Links:       n.connections,
+		OneWayReach: n.onward,
 	}
 	old := n.record
-	if old != nil && slices.Equal(old.Pieces, record.Pieces) && slices.Equal(old.Links, record.Links) && slices.Equal(old.Welds, record.Welds) &&
-		slices.Equal(old.Connections, record.Connections) && slices.Equal(old.Onward, record.Onward) {
+	if old != nil && slices.Equal(old.Islands, record.Islands) && slices.Equal(old.PortalSpans, record.PortalSpans) && slices.Equal(old.Welds, record.Welds) &&
+		slices.Equal(old.Links, record.Links) && slices.Equal(old.OneWayReach, record.OneWayReach) {
 		return false
 	}
 	n.record = record

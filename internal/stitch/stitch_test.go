@@ -25,7 +25,7 @@ type slab struct{ x0, z0, x1, z1, storey int32 }
 
 // tileOf lays slabs on planes that slope across the world, so that heights along a border are rounded.
 func tileOf(coord geom.Coord, slabs ...slab) *tile.Tile {
-	t := &tile.Tile{Pieces: int32(len(slabs))}
+	t := &tile.Tile{Islands: int32(len(slabs))}
 	for i, s := range slabs {
 		n, v := int32(i), int32(4*i)
 		for _, p := range []geom.Point{{X: s.x0, Z: s.z0}, {X: s.x0, Z: s.z1}, {X: s.x1, Z: s.z1}, {X: s.x1, Z: s.z0}} {
@@ -33,7 +33,7 @@ func tileOf(coord geom.Coord, slabs ...slab) *tile.Tile {
 			p.Y = s.storey*storeyHeight + (3*global.X+5*global.Z)>>3
 			t.Vertices = append(t.Vertices, p)
 		}
-		polygon := tile.Polygon{Count: 4, Corners: [6]int32{v, v + 1, v + 2, v + 3}, Piece: n, FirstTriangle: 2 * n, TriangleCount: 2}
+		polygon := tile.Polygon{Count: 4, Corners: [6]int32{v, v + 1, v + 2, v + 3}, Island: n, FirstTriangle: 2 * n, TriangleCount: 2}
 		portals := [4]tile.Portal{
 			{Side: geom.MinusX, Profile: []int32{v, v + 1}}, {Side: geom.PlusZ, Profile: []int32{v + 1, v + 2}},
 			{Side: geom.PlusX, Profile: []int32{v + 3, v + 2}}, {Side: geom.MinusZ, Profile: []int32{v, v + 3}},
@@ -47,7 +47,7 @@ func tileOf(coord geom.Coord, slabs ...slab) *tile.Tile {
 			}
 		}
 		t.Polygons = append(t.Polygons, polygon)
-		t.Triangles = append(t.Triangles, [3]int32{v, v + 1, v + 2}, [3]int32{v, v + 2, v + 3})
+		t.DetailTriangles = append(t.DetailTriangles, [3]int32{v, v + 1, v + 2}, [3]int32{v, v + 2, v + 3})
 	}
 	slices.SortFunc(t.Portals, func(a, b tile.Portal) int {
 		p, q := t.Vertices[a.Profile[0]], t.Vertices[b.Profile[0]]
@@ -75,15 +75,15 @@ func TestLinksAndWelds(t *testing.T) {
 		west: tileOf(west, slab{8, 8, side, 800, 0}),
 		east: tileOf(east, slab{0, 8, 80, 400, 0}, slab{0, 400, 80, 1000, 0}, slab{0, 8, 80, 800, 1}),
 	})
-	ground := tile.Piece{Component: tile.Component{Tile: east}} // whose hash is the lesser
+	ground := tile.LocalIsland{Component: tile.Component{Tile: east}} // whose hash is the lesser
 	want := []*tile.Stitch{{
-		Pieces: []tile.Piece{ground},
-		Links:  []tile.Link{{Polygon: 0, From: 8, To: 400}, {Polygon: 1, From: 400, To: 800}},
-		Welds:  []tile.Weld{{At: geom.Point{X: side, Y: 634, Z: 400}}},
+		Islands:     []tile.LocalIsland{ground},
+		PortalSpans: []tile.PortalSpan{{Polygon: 0, From: 8, To: 400}, {Polygon: 1, From: 400, To: 800}},
+		Welds:       []tile.Weld{{At: geom.Point{X: side, Y: 634, Z: 400}}},
 	}, {
-		Pieces: []tile.Piece{ground, ground, {Component: tile.Component{Tile: east, Piece: 2}}},
-		Links:  []tile.Link{{Portal: 0, Edge: 2, From: 8, To: 400}, {Portal: 2, Edge: 2, From: 400, To: 800}},
-		Welds:  []tile.Weld{{Portal: 2, At: geom.Point{Y: 884, Z: 800}}},
+		Islands:     []tile.LocalIsland{ground, ground, {Component: tile.Component{Tile: east, Island: 2}}},
+		PortalSpans: []tile.PortalSpan{{Portal: 0, Edge: 2, From: 8, To: 400}, {Portal: 2, Edge: 2, From: 400, To: 800}},
+		Welds:       []tile.Weld{{Portal: 2, At: geom.Point{Y: 884, Z: 800}}},
 	}}
 	for i, placed := range world.Tiles {
 		if !reflect.DeepEqual(placed.Stitch, want[i]) {
@@ -97,8 +97,8 @@ func TestGroundThatOnlyStartsTogetherIsNotLinked(t *testing.T) {
 	ramp := tileOf(east, slab{0, 8, 80, 800, 0})
 	ramp.Vertices[1].Y += 50
 	for _, placed := range World(grid, 0, map[geom.Coord]*tile.Tile{west: tileOf(west, slab{8, 8, side, 800, 0}), east: ramp}).Tiles {
-		if len(placed.Stitch.Links) > 0 {
-			t.Errorf("tile %v has links %v", placed.Coord, placed.Stitch.Links)
+		if len(placed.Stitch.PortalSpans) > 0 {
+			t.Errorf("tile %v has links %v", placed.Coord, placed.Stitch.PortalSpans)
 		}
 	}
 }
@@ -124,7 +124,7 @@ func TestIslandsAreMeasuredAcrossTiles(t *testing.T) {
 			t.Fatalf("%+v: %d records changed", step, len(changed))
 		}
 		for _, placed := range changed {
-			if placed.Stitch.Pieces[0].Dropped != step.dropped {
+			if placed.Stitch.Islands[0].Dropped != step.dropped {
 				t.Fatalf("%+v: tile %v is wrong", step, placed.Coord)
 			}
 		}
@@ -164,12 +164,12 @@ func TestSweepFindsWhatComparingAllPairsFinds(t *testing.T) {
 		world := World(grid, 0, map[geom.Coord]*tile.Tile{west: tileOf(west, near...), east: tileOf(east, far...)})
 		for half, placed := range world.Tiles {
 			got := map[[4]int32]bool{}
-			for _, link := range placed.Stitch.Links {
+			for _, link := range placed.Stitch.PortalSpans {
 				key := [4]int32{2: link.From, 3: link.To}
 				key[half], key[1-half] = placed.Tile.Portals[link.Portal].Polygon, link.Polygon
 				got[key] = true
 			}
-			if len(placed.Stitch.Links) != len(want) || !maps.Equal(got, want) {
+			if len(placed.Stitch.PortalSpans) != len(want) || !maps.Equal(got, want) {
 				t.Fatalf("seed %d, tile %v: got %v, want %v", seed, placed.Coord, got, want)
 			}
 		}

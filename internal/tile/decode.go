@@ -21,15 +21,15 @@ func Decode(data []byte) (*Tile, error) {
 		r.Require(inColumn(at))
 		t.Vertices[i] = at
 	}
-	t.Triangles = wire.List[[3]int32](r)
-	for i := range t.Triangles {
+	t.DetailTriangles = wire.List[[3]int32](r)
+	for i := range t.DetailTriangles {
 		for k := range 3 {
-			t.Triangles[i][k] = r.Index(len(t.Vertices))
+			t.DetailTriangles[i][k] = r.Index(len(t.Vertices))
 		}
 	}
-	t.Pieces = int32(r.Count())
+	t.Islands = int32(r.Count())
 	t.Polygons = wire.List[Polygon](r)
-	r.Require(int(t.Pieces) <= len(t.Polygons))
+	r.Require(int(t.Islands) <= len(t.Polygons))
 	for i := range t.Polygons {
 		t.Polygons[i] = t.decodePolygon(r)
 	}
@@ -50,14 +50,14 @@ func inColumn(p geom.Point) bool {
 }
 
 func (t *Tile) decodePolygon(r *wire.Reader) Polygon {
-	p := Polygon{Count: r.Index(MaxCorners + 1), Area: geom.Area(r.Index(int(geom.Blocked)))}
+	p := Polygon{Count: r.Index(MaxCorners + 1), Area: geom.AreaID(r.Index(int(geom.Blocked)))}
 	for k := range p.Count {
 		p.Corners[k] = r.Index(len(t.Vertices))
 		p.Neighbours[k] = r.Index(len(t.Polygons)-int(Border)) + Border
 	}
-	p.Piece = r.Index(int(t.Pieces))
-	p.FirstTriangle = r.Index(len(t.Triangles))
-	p.TriangleCount = r.Index(len(t.Triangles) - int(p.FirstTriangle) + 1)
+	p.Island = r.Index(int(t.Islands))
+	p.FirstTriangle = r.Index(len(t.DetailTriangles))
+	p.TriangleCount = r.Index(len(t.DetailTriangles) - int(p.FirstTriangle) + 1)
 	r.Require(p.Count >= 3 && p.TriangleCount > 0)
 	return p
 }
@@ -87,16 +87,16 @@ func (t *Tile) hasBorderEdge(polygon, edge int32) bool {
 // [World.CheckLinks] checks those into other tiles.
 func DecodeStitch(data []byte, t *Tile) (*Stitch, error) {
 	r := wire.NewReader(data)
-	s := &Stitch{Pieces: wire.List[Piece](r)}
-	r.Require(len(s.Pieces) == int(t.Pieces))
-	for i := range s.Pieces {
-		s.Pieces[i] = Piece{decodeComponent(r), r.Bool(), r.Bool()}
+	s := &Stitch{Islands: wire.List[LocalIsland](r)}
+	r.Require(len(s.Islands) == int(t.Islands))
+	for i := range s.Islands {
+		s.Islands[i] = LocalIsland{decodeComponent(r), r.Bool(), r.Bool()}
 	}
-	s.Links = wire.List[Link](r)
-	for i := range s.Links {
-		link := Link{r.Index(len(t.Portals)), r.Index(math.MaxInt32), r.Index(MaxCorners), r.Index(maxSide), r.Index(maxSide + 1)}
-		r.Require(link.From < link.To && (i == 0 || s.Links[i-1].Portal <= link.Portal))
-		s.Links[i] = link
+	s.PortalSpans = wire.List[PortalSpan](r)
+	for i := range s.PortalSpans {
+		link := PortalSpan{r.Index(len(t.Portals)), r.Index(math.MaxInt32), r.Index(MaxCorners), r.Index(maxSide), r.Index(maxSide + 1)}
+		r.Require(link.From < link.To && (i == 0 || s.PortalSpans[i-1].Portal <= link.Portal))
+		s.PortalSpans[i] = link
 	}
 	s.Welds = wire.List[Weld](r)
 	for i := range s.Welds {
@@ -104,13 +104,13 @@ func DecodeStitch(data []byte, t *Tile) (*Stitch, error) {
 		r.Require(i == 0 || s.Welds[i-1].Portal <= weld.Portal)
 		s.Welds[i] = weld
 	}
-	s.Connections = ReadConnections(r)
-	for i, c := range s.Connections {
-		r.Require(int(c.From.Polygon) < len(t.Polygons) && (i == 0 || s.Connections[i-1].From.Polygon <= c.From.Polygon))
+	s.Links = ReadLinks(r)
+	for i, c := range s.Links {
+		r.Require(int(c.From.Polygon) < len(t.Polygons) && (i == 0 || s.Links[i-1].From.Polygon <= c.From.Polygon))
 	}
-	s.Onward = wire.List[Onward](r)
-	for i := range s.Onward {
-		s.Onward[i] = Onward{r.Index(len(s.Pieces)), decodeComponent(r)}
+	s.OneWayReach = wire.List[OneWayReach](r)
+	for i := range s.OneWayReach {
+		s.OneWayReach[i] = OneWayReach{r.Index(len(s.Islands)), decodeComponent(r)}
 	}
 	if err := r.Close(); err != nil {
 		return nil, err
@@ -128,12 +128,14 @@ func decodePoint(r *wire.Reader) geom.Point {
 	return p
 }
 
-// ReadConnections reads what [WriteConnections] wrote. It does not check the polygons' numbers.
-func ReadConnections(r *wire.Reader) []Connection {
-	end := func() End { return End{geom.Coord{I: r.Int(), J: r.Int()}, r.Index(math.MaxInt32), decodePoint(r)} }
-	connections := wire.List[Connection](r)
+// ReadLinks reads what [WriteLinks] wrote. It does not check the polygons' numbers.
+func ReadLinks(r *wire.Reader) []OffMeshLink {
+	end := func() LinkEnd {
+		return LinkEnd{geom.Coord{I: r.Int(), J: r.Int()}, r.Index(math.MaxInt32), decodePoint(r)}
+	}
+	connections := wire.List[OffMeshLink](r)
 	for i := range connections {
-		connections[i] = Connection{Kind(r.Index(int(Jump) + 1)), r.Bool(), r.Bool(), end(), end()}
+		connections[i] = OffMeshLink{LinkKind(r.Index(int(Jump) + 1)), r.Bool(), r.Bool(), end(), end()}
 	}
 	return connections
 }
@@ -146,13 +148,13 @@ func (w *World) CheckLinks() error {
 		tiles[placed.Coord] = placed.Tile
 	}
 	for _, placed := range w.Tiles {
-		for _, link := range placed.Stitch.Links {
+		for _, link := range placed.Stitch.PortalSpans {
 			beyond := tiles[placed.Coord.Beyond(placed.Tile.Portals[link.Portal].Side)]
 			if beyond == nil || !beyond.hasBorderEdge(link.Polygon, link.Edge) {
 				return wire.ErrMalformed
 			}
 		}
-		for _, c := range placed.Stitch.Connections {
+		for _, c := range placed.Stitch.Links {
 			if beyond := tiles[c.To.Tile]; beyond == nil || int(c.To.Polygon) >= len(beyond.Polygons) {
 				return wire.ErrMalformed
 			}

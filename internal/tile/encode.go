@@ -7,7 +7,7 @@ import (
 
 // Encode returns the tile's bytes. Equal tiles have equal bytes.
 func (t *Tile) Encode() []byte {
-	w := make(wire.Writer, 0, 8+6*len(t.Vertices)+16*len(t.Polygons)+4*len(t.Triangles)+8*len(t.Portals))
+	w := make(wire.Writer, 0, 8+6*len(t.Vertices)+16*len(t.Polygons)+4*len(t.DetailTriangles)+8*len(t.Portals))
 	w.Count(len(t.Vertices))
 	var last geom.Point
 	for _, v := range t.Vertices {
@@ -16,13 +16,13 @@ func (t *Tile) Encode() []byte {
 		w.Int(v.Z - last.Z)
 		last = v
 	}
-	w.Count(len(t.Triangles))
-	for _, triangle := range t.Triangles {
+	w.Count(len(t.DetailTriangles))
+	for _, triangle := range t.DetailTriangles {
 		for _, v := range triangle {
 			w.Index(v)
 		}
 	}
-	w.Index(t.Pieces)
+	w.Index(t.Islands)
 	w.Count(len(t.Polygons))
 	for i := range t.Polygons {
 		t.Polygons[i].encode(&w)
@@ -41,7 +41,7 @@ func (p *Polygon) encode(w *wire.Writer) {
 		w.Index(p.Corners[k])
 		w.Index(p.Neighbours[k] - Border)
 	}
-	w.Index(p.Piece)
+	w.Index(p.Island)
 	w.Index(p.FirstTriangle)
 	w.Index(p.TriangleCount)
 }
@@ -58,15 +58,15 @@ func (p *Portal) encode(w *wire.Writer) {
 
 // Encode returns the record's bytes. Equal records have equal bytes.
 func (s *Stitch) Encode() []byte {
-	w := make(wire.Writer, 0, 4+6*len(s.Pieces)+8*len(s.Links)+8*len(s.Welds))
-	w.Count(len(s.Pieces))
-	for _, piece := range s.Pieces {
+	w := make(wire.Writer, 0, 4+6*len(s.Islands)+8*len(s.PortalSpans)+8*len(s.Welds))
+	w.Count(len(s.Islands))
+	for _, piece := range s.Islands {
 		piece.Component.encode(&w)
 		w.Bool(piece.Dropped)
 		w.Bool(piece.Unreached)
 	}
-	w.Count(len(s.Links))
-	for _, link := range s.Links {
+	w.Count(len(s.PortalSpans))
+	for _, link := range s.PortalSpans {
 		w.Index(link.Portal)
 		w.Index(link.Polygon)
 		w.Index(link.Edge)
@@ -78,10 +78,10 @@ func (s *Stitch) Encode() []byte {
 		w.Index(weld.Portal)
 		encodePoint(&w, weld.At)
 	}
-	WriteConnections(&w, s.Connections)
-	w.Count(len(s.Onward))
-	for _, onward := range s.Onward {
-		w.Index(onward.Piece)
+	WriteLinks(&w, s.Links)
+	w.Count(len(s.OneWayReach))
+	for _, onward := range s.OneWayReach {
+		w.Index(onward.Island)
 		onward.To.encode(&w)
 	}
 	return w
@@ -90,7 +90,7 @@ func (s *Stitch) Encode() []byte {
 func (c Component) encode(w *wire.Writer) {
 	w.Int(c.Tile.I)
 	w.Int(c.Tile.J)
-	w.Index(c.Piece)
+	w.Index(c.Island)
 }
 
 func encodePoint(w *wire.Writer, p geom.Point) {
@@ -99,14 +99,14 @@ func encodePoint(w *wire.Writer, p geom.Point) {
 	w.Index(p.Z)
 }
 
-// WriteConnections appends a list of them to a record.
-func WriteConnections(w *wire.Writer, connections []Connection) {
+// WriteLinks appends a list of them to a record.
+func WriteLinks(w *wire.Writer, connections []OffMeshLink) {
 	w.Count(len(connections))
 	for _, c := range connections {
 		w.Index(int32(c.Kind))
 		w.Bool(c.TwoWay)
 		w.Bool(c.Back)
-		for _, end := range [2]End{c.From, c.To} {
+		for _, end := range [2]LinkEnd{c.From, c.To} {
 			w.Int(end.Tile.I)
 			w.Int(end.Tile.J)
 			w.Index(end.Polygon)

@@ -18,15 +18,15 @@ func sample() (*Tile, *Stitch) {
 			{Count: 3, Corners: [6]int32{0, 1, 2}, Neighbours: [6]int32{Border, Wall, 1}, TriangleCount: 2},
 			{Count: 3, Area: 62, Corners: [6]int32{0, 2, 3}, Neighbours: [6]int32{0, Wall, Wall}, FirstTriangle: 2, TriangleCount: 1},
 		},
-		Triangles: [][3]int32{{0, 4, 2}, {4, 1, 2}, {0, 2, 3}},
-		Portals:   []Portal{{Side: geom.MinusX, Profile: []int32{0, 4, 1}}},
-		Pieces:    1,
+		DetailTriangles: [][3]int32{{0, 4, 2}, {4, 1, 2}, {0, 2, 3}},
+		Portals:         []Portal{{Side: geom.MinusX, Profile: []int32{0, 4, 1}}},
+		Islands:         1,
 	}
 	return t, &Stitch{
-		Pieces:      []Piece{{Component{geom.Coord{I: -70000, J: 3}, 2}, true, true}},
-		Connections: []Connection{{Jump, true, true, End{Polygon: 1, At: geom.Point{X: 5, Y: y}}, End{geom.Coord{I: -9}, 70, geom.Point{Z: 8}}}},
-		Onward:      []Onward{{0, Component{Piece: 4}}},
-		Links:       []Link{{Polygon: 5, Edge: 1, From: 0, To: 200}, {Polygon: 6, Edge: 5, From: 200, To: 900}},
+		Islands:     []LocalIsland{{Component{geom.Coord{I: -70000, J: 3}, 2}, true, true}},
+		Links:       []OffMeshLink{{Jump, true, true, LinkEnd{Polygon: 1, At: geom.Point{X: 5, Y: y}}, LinkEnd{geom.Coord{I: -9}, 70, geom.Point{Z: 8}}}},
+		OneWayReach: []OneWayReach{{0, Component{Island: 4}}},
+		PortalSpans: []PortalSpan{{Polygon: 5, Edge: 1, From: 0, To: 200}, {Polygon: 6, Edge: 5, From: 200, To: 900}},
 		Welds:       []Weld{{At: geom.Point{Y: y + 3, Z: 200}}},
 	}
 }
@@ -71,18 +71,18 @@ func TestWrongLengthIsRefused(t *testing.T) {
 func TestValuesOutOfRangeAreRefused(t *testing.T) {
 	for name, spoil := range map[string]func(*Tile, *Stitch){
 		"vertex":          func(t *Tile, _ *Stitch) { t.Vertices[3].X = -1 },
-		"triangle":        func(t *Tile, _ *Stitch) { t.Triangles[2][1] = 5 },
+		"triangle":        func(t *Tile, _ *Stitch) { t.DetailTriangles[2][1] = 5 },
 		"corner":          func(t *Tile, _ *Stitch) { t.Polygons[1].Corners[2] = 5 },
 		"corner count":    func(t *Tile, _ *Stitch) { t.Polygons[1].Count = 2 },
 		"neighbour":       func(t *Tile, _ *Stitch) { t.Polygons[1].Neighbours[0] = 2 },
-		"piece":           func(t *Tile, _ *Stitch) { t.Polygons[1].Piece = 1 },
+		"piece":           func(t *Tile, _ *Stitch) { t.Polygons[1].Island = 1 },
 		"triangle range":  func(t *Tile, _ *Stitch) { t.Polygons[1].TriangleCount = 2 },
 		"portal's edge":   func(t *Tile, _ *Stitch) { t.Portals[0].Edge = 1 },
 		"profile's order": func(t *Tile, _ *Stitch) { t.Portals[0].Profile = []int32{0, 1, 4} },
 		"short profile":   func(t *Tile, _ *Stitch) { t.Portals[0].Profile = []int32{0} },
-		"pieces":          func(_ *Tile, s *Stitch) { s.Pieces = nil },
-		"link's portal":   func(_ *Tile, s *Stitch) { s.Links[1].Portal = 1 },
-		"link's stretch":  func(_ *Tile, s *Stitch) { s.Links[1].To = 200 },
+		"pieces":          func(_ *Tile, s *Stitch) { s.Islands = nil },
+		"link's portal":   func(_ *Tile, s *Stitch) { s.PortalSpans[1].Portal = 1 },
+		"link's stretch":  func(_ *Tile, s *Stitch) { s.PortalSpans[1].To = 200 },
 		"weld's portal":   func(_ *Tile, s *Stitch) { s.Welds[0].Portal = 1 },
 	} {
 		square, record := sample()
@@ -107,11 +107,11 @@ func TestCheckLinks(t *testing.T) {
 	if world.CheckLinks() == nil {
 		t.Error("accepted a link into no polygon")
 	}
-	record.Links = []Link{{To: 900}}
+	record.PortalSpans = []PortalSpan{{To: 900}}
 	if world.CheckLinks() == nil {
 		t.Error("accepted a connection into no tile")
 	}
-	record.Connections[0].To = End{Tile: geom.Coord{I: -1}, Polygon: 1}
+	record.Links[0].To = LinkEnd{Tile: geom.Coord{I: -1}, Polygon: 1}
 	if err := world.CheckLinks(); err != nil {
 		t.Error(err)
 	}
@@ -134,8 +134,8 @@ func FuzzDecode(f *testing.F) {
 		if err != nil {
 			return
 		}
-		for _, link := range record.Links {
-			_ = record.Pieces[decoded.Polygons[decoded.Portals[link.Portal].Polygon].Piece]
+		for _, link := range record.PortalSpans {
+			_ = record.Islands[decoded.Polygons[decoded.Portals[link.Portal].Polygon].Island]
 		}
 		for _, weld := range record.Welds {
 			_ = decoded.Portals[weld.Portal]
@@ -154,7 +154,7 @@ func followIndices(t *Tile) {
 				_ = t.Polygons[n]
 			}
 		}
-		for _, triangle := range t.Triangles[p.FirstTriangle : p.FirstTriangle+p.TriangleCount] {
+		for _, triangle := range t.DetailTriangles[p.FirstTriangle : p.FirstTriangle+p.TriangleCount] {
 			_, _, _ = t.Vertices[triangle[0]], t.Vertices[triangle[1]], t.Vertices[triangle[2]]
 		}
 	}

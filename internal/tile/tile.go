@@ -14,7 +14,7 @@ const MaxCorners = 6
 const (
 	// Wall is an edge that cannot be crossed.
 	Wall int32 = -1
-	// Border is an edge on the tile's border. It has a [Portal], and can be crossed where the stitch has a [Link].
+	// Border is an edge on the tile's border. It has a [Portal], and can be crossed where the stitch has a [PortalSpan].
 	Border int32 = -2
 )
 
@@ -23,34 +23,34 @@ type Tile struct {
 	// Vertices are distinct, and serve both polygons and triangles.
 	Vertices []geom.Point
 	Polygons []Polygon
-	// Triangles give the ground's height, grouped by polygon. They are counter-clockwise seen from above, have
+	// DetailTriangles give the ground's height, grouped by polygon. They are counter-clockwise seen from above, have
 	// area in plan, and meet edge to edge throughout the tile. They use each polygon's corners, and further vertices
 	// inside it and on its edges. One on a slanting edge is rounded, so it may lie up to a unit to either side.
-	Triangles [][3]int32
+	DetailTriangles [][3]int32
 	// Portals are the Border edges, ordered by side, then by the start of their profile, then by its height.
 	Portals []Portal
-	// Pieces counts the groups of polygons that are connected within the tile.
-	Pieces int32
+	// Islands counts the groups of polygons that are connected within the tile.
+	Islands int32
 }
 
 // Polygon is convex in plan and counter-clockwise seen from above. It has area, though a corner may be straight.
 // Polygons of one tile meet along whole edges.
 type Polygon struct {
 	Count int32
-	Area  geom.Area
+	Area  geom.AreaID
 	// Corners index the tile's vertices; those from Count on are zero.
 	Corners [MaxCorners]int32
 	// Neighbours[k] is the polygon beyond the edge from corner k to the next, or Wall or Border.
 	Neighbours [MaxCorners]int32
-	// Piece numbers the polygon's connected group, in order of first appearance.
-	Piece int32
+	// Island numbers the polygon's connected group, in order of first appearance.
+	Island int32
 	// The polygon owns Triangles[FirstTriangle : FirstTriangle+TriangleCount].
 	FirstTriangle, TriangleCount int32
 }
 
 // TrianglesOf returns a polygon's height triangles.
 func (t *Tile) TrianglesOf(p *Polygon) [][3]int32 {
-	return t.Triangles[p.FirstTriangle:][:p.TriangleCount]
+	return t.DetailTriangles[p.FirstTriangle:][:p.TriangleCount]
 }
 
 // DoubleArea returns twice a polygon's area in plan.
@@ -72,55 +72,55 @@ type Portal struct {
 
 // Stitch is what the build learnt about a tile from the rest of the world.
 type Stitch struct {
-	// Pieces has an entry for each of the tile's pieces.
-	Pieces []Piece
-	// Links are ordered by portal, then along it. Each has a twin in the stitch of the tile beyond.
-	Links []Link
+	// Islands has an entry for each of the tile's pieces.
+	Islands []LocalIsland
+	// PortalSpans are ordered by portal, then along it. Each has a twin in the stitch of the tile beyond.
+	PortalSpans []PortalSpan
 	// Welds are ordered by portal, then along it.
 	Welds []Weld
-	// Connections are those that can be entered in this tile, ordered by the polygon that they start from. Neither end
+	// Links are those that can be entered in this tile, ordered by the polygon that they start from. Neither end
 	// is on a dropped piece.
-	Connections []Connection
-	// Onward lists where one-way connections lead from the components that this tile's pieces name, in order.
-	Onward []Onward
+	Links []OffMeshLink
+	// OneWayReach lists where one-way connections lead from the components that this tile's pieces name, in order.
+	OneWayReach []OneWayReach
 }
 
-// Connection is a way off the mesh from one point of it to another: what users know as a link.
-type Connection struct {
-	Kind Kind
+// OffMeshLink is a way off the mesh from one point of it to another: what users know as a link.
+type OffMeshLink struct {
+	Kind LinkKind
 	// TwoWay is set if the tile at its end has the same connection in reverse. Back marks one of the two.
 	TwoWay, Back bool
-	From, To     End
+	From, To     LinkEnd
 }
 
-// Kind says where a connection comes from.
-type Kind uint8
+// LinkKind says where a connection comes from.
+type LinkKind uint8
 
 // The kinds.
 const (
-	Manual Kind = iota // placed in the manifest
+	Manual LinkKind = iota // placed in the manifest
 	Drop
 	Jump
 )
 
 // String returns the name by which users know the kind.
-func (k Kind) String() string { return [...]string{"link", "drop", "jump"}[k] }
+func (k LinkKind) String() string { return [...]string{"link", "drop", "jump"}[k] }
 
-// End is a grid point of a polygon, inside it in plan or on its outline, and relative to its tile.
-type End struct {
+// LinkEnd is a grid point of a polygon, inside it in plan or on its outline, and relative to its tile.
+type LinkEnd struct {
 	Tile    geom.Coord
 	Polygon int32
 	At      geom.Point
 }
 
-// Onward says that a connection leads straight from the component that a piece names to another, with no way back.
-type Onward struct {
-	Piece int32
-	To    Component
+// OneWayReach says that a connection leads straight from the component that a piece names to another, with no way back.
+type OneWayReach struct {
+	Island int32
+	To     Component
 }
 
-// Piece places one of a tile's pieces in the world.
-type Piece struct {
+// LocalIsland places one of a tile's pieces in the world.
+type LocalIsland struct {
 	// Component is equal for pieces that can each be reached from the other, across any number of tiles and connections.
 	Component Component
 	// Dropped marks a piece that queries and exports leave out: its island is below the least area, or else it is
@@ -131,12 +131,12 @@ type Piece struct {
 // Component names a connected part of the world by its first piece in the tile whose coordinate has the least hash.
 // So the name does not depend on history, and seldom changes as the world grows.
 type Component struct {
-	Tile  geom.Coord
-	Piece int32
+	Tile   geom.Coord
+	Island int32
 }
 
-// Link is a stretch of a portal that leads into a polygon of the tile beyond.
-type Link struct {
+// PortalSpan is a stretch of a portal that leads into a polygon of the tile beyond.
+type PortalSpan struct {
 	Portal int32
 	// Polygon and Edge are in the tile beyond.
 	Polygon, Edge int32

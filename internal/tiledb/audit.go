@@ -117,7 +117,7 @@ func isSealed(key, value []byte) bool {
 
 // readMesh fills in the rows, and takes the tiles that they use out of unsound.
 func (a *Audit) readMesh(s *session, m *Mesh, unsound map[string]bool) {
-	m.Rows = map[geom.Coord]Row{}
+	m.Records = map[geom.Coord]TileRecord{}
 	for _, block := range m.Blocks {
 		entries, err := s.entries(m, block)
 		a.Records += 1 + len(entries)
@@ -126,8 +126,8 @@ func (a *Audit) readMesh(s *session, m *Mesh, unsound map[string]bool) {
 		}
 		for _, e := range entries {
 			row, err := s.row(m, e)
-			row.Outline = e.Outline
-			m.Rows[e.Coord] = row
+			row.TileSummary = e.TileSummary
+			m.Records[e.Coord] = row
 			for _, key := range row.keys() {
 				delete(unsound, string(key[:]))
 			}
@@ -139,7 +139,7 @@ func (a *Audit) readMesh(s *session, m *Mesh, unsound map[string]bool) {
 }
 
 // holds reports whether a row's records are there, and are those that it was stitched from.
-func (a *Audit) holds(s *session, row Row) bool {
+func (a *Audit) holds(s *session, row TileRecord) bool {
 	if slices.ContainsFunc(row.keys(), func(key Key) bool { _, sound := a.Hashes[key]; return !sound }) {
 		return false
 	}

@@ -7,12 +7,12 @@ import (
 // Contents is a copy of what a store holds, but for the bytes of its spare tiles.
 type Contents struct {
 	current   *Generation
-	tiles     shelf
+	tiles     tileCache
 	summaries map[string][]byte
 }
 
 func noContents() Contents {
-	return Contents{&Generation{}, shelf{entries: map[Key]*entry{}}, map[string][]byte{}}
+	return Contents{&Generation{}, tileCache{entries: map[Key]*entry{}}, map[string][]byte{}}
 }
 
 // Inspect reads a store as a reader does, changing nothing. One that is missing or older has no contents.
@@ -75,7 +75,7 @@ func (c *Contents) readGeneration(s *session) error {
 		if err := s.readRows(mesh); err != nil {
 			return err
 		}
-		for _, row := range mesh.Rows {
+		for _, row := range mesh.Records {
 			for _, key := range row.keys() {
 				uses[key]++
 			}
@@ -133,7 +133,7 @@ func (c *Contents) records() (b batch) {
 	b.put(metaBucket, formatKey, []byte{formatVersion})
 	b.put(metaBucket, headKey, c.current.encodeHead())
 	for _, mesh := range c.current.Meshes {
-		for coord, row := range mesh.Rows {
+		for coord, row := range mesh.Records {
 			b.put(tableBucket, placeKey(mesh.Agent.Name, coord), row.encode())
 		}
 		for _, block := range mesh.Blocks {

@@ -41,10 +41,10 @@ func ReadExtract(ctx context.Context, path, agent string) (*Extract, error) {
 
 func (x *Extract) copyTiles(r *Reader, mesh *Mesh) error {
 	tiles, err := r.All(mesh)
-	mesh.Rows = make(map[geom.Coord]Row, len(tiles))
+	mesh.Records = make(map[geom.Coord]TileRecord, len(tiles))
 	blocks := map[geom.Coord]bool{}
 	for _, t := range tiles {
-		mesh.Rows[t.Coord], blocks[BlockOf(t.Coord)] = Row{Outline: t.Outline, Stitch: t.Stitch, Sources: t.Sources, Links: t.links}, true
+		mesh.Records[t.Coord], blocks[BlockOf(t.Coord)] = TileRecord{TileSummary: t.TileSummary, Stitch: t.Stitch, Sources: t.Sources, Links: t.links}, true
 		x.tiles.put(t.Key, t.Built, 0)
 	}
 	// The stitch records have the links that were kept, so the rows need not name all that were generated.

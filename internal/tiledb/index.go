@@ -29,21 +29,21 @@ type Block struct {
 	Hash uint64
 	// Tiles counts those with a navmesh. Box bounds it, relative to the origin, and Area is twice its area in plan.
 	Tiles int
-	Box   geom.Volume
+	Box   geom.GridBox
 	Area  uint64
 }
 
 // Entry lists a row in a block.
 type Entry struct {
 	Coord geom.Coord
-	Outline
+	TileSummary
 	// rowHash covers the rest of the row, so that equal entries mean equal rows.
 	rowHash uint64
 }
 
 // GlobalBox returns the box of a tile that has a navmesh, relative to the origin.
-func (e *Entry) GlobalBox(grid geom.Grid) geom.Volume {
-	return geom.Volume{Min: grid.Global(e.Coord, e.Box.Min), Max: grid.Global(e.Coord, e.Box.Max)}
+func (e *Entry) GlobalBox(grid geom.Grid) geom.GridBox {
+	return geom.GridBox{Min: grid.Global(e.Coord, e.Box.Min), Max: grid.Global(e.Coord, e.Box.Max)}
 }
 
 // Block returns the block with this coordinate, or nil if there are no rows there.
@@ -79,11 +79,11 @@ func (m *Mesh) makeBlock(coord geom.Coord) (block Block, record []byte) {
 	box := geom.Nowhere
 	for place := range int32(BlockSide * BlockSide) {
 		e := Entry{Coord: placeIn(coord, place)}
-		row, ok := m.Rows[e.Coord]
+		row, ok := m.Records[e.Coord]
 		if !ok {
 			continue
 		}
-		e.Outline, e.rowHash = row.Outline, xxhash.Sum64(row.encode())
+		e.TileSummary, e.rowHash = row.TileSummary, xxhash.Sum64(row.encode())
 		w.Index(place)
 		e.encode(&w)
 		if e.Polygons > 0 {
@@ -136,7 +136,7 @@ func decodeBlock(r *wire.Reader) Block {
 	return Block{geom.Coord{I: r.Int(), J: r.Int()}, r.Hash(), int(r.Index(math.MaxInt32)), decodeVolume(r), r.Uint()}
 }
 
-func encodeVolume(w *wire.Writer, v geom.Volume) {
+func encodeVolume(w *wire.Writer, v geom.GridBox) {
 	for _, p := range [2]geom.Point{v.Min, v.Max} {
 		w.Int(p.X)
 		w.Int(p.Y)
@@ -144,6 +144,6 @@ func encodeVolume(w *wire.Writer, v geom.Volume) {
 	}
 }
 
-func decodeVolume(r *wire.Reader) geom.Volume {
-	return geom.Volume{Min: geom.Point{X: r.Int(), Y: r.Int(), Z: r.Int()}, Max: geom.Point{X: r.Int(), Y: r.Int(), Z: r.Int()}}
+func decodeVolume(r *wire.Reader) geom.GridBox {
+	return geom.GridBox{Min: geom.Point{X: r.Int(), Y: r.Int(), Z: r.Int()}, Max: geom.Point{X: r.Int(), Y: r.Int(), Z: r.Int()}}
 }

@@ -32,7 +32,7 @@ type Change struct {
 type MeshChange struct {
 	Settings
 	// Rows replace those of the agent of that name. Nil deletes one.
-	Rows map[geom.Coord]*Row
+	Rows map[geom.Coord]*TileRecord
 }
 
 // WriteAhead stores tiles that no generation uses yet, so that a build that is cut short need not build them again.
@@ -106,16 +106,16 @@ func (w *Writer) changeMeshes(b *batch, change *Change) {
 	for _, m := range change.Meshes {
 		mesh := w.current.Mesh(m.Agent.Name)
 		mesh.Settings = m.Settings
-		if mesh.Rows == nil {
-			mesh.Rows = make(map[geom.Coord]Row, len(m.Rows))
+		if mesh.Records == nil {
+			mesh.Records = make(map[geom.Coord]TileRecord, len(m.Rows))
 		}
 		w.changeRows(b, &mesh, m.Rows)
 		next.Meshes = append(next.Meshes, mesh)
 	}
 	for _, old := range w.current.Meshes {
-		if next.Mesh(old.Agent.Name).Rows == nil {
-			gone := make(map[geom.Coord]*Row, len(old.Rows))
-			for coord := range old.Rows {
+		if next.Mesh(old.Agent.Name).Records == nil {
+			gone := make(map[geom.Coord]*TileRecord, len(old.Records))
+			for coord := range old.Records {
 				gone[coord] = nil
 			}
 			w.changeRows(b, &old, gone)
@@ -124,17 +124,17 @@ func (w *Writer) changeMeshes(b *batch, change *Change) {
 	w.current = next
 }
 
-func (w *Writer) changeRows(b *batch, mesh *Mesh, rows map[geom.Coord]*Row) {
+func (w *Writer) changeRows(b *batch, mesh *Mesh, rows map[geom.Coord]*TileRecord) {
 	blocks := map[geom.Coord]bool{}
 	for coord, row := range rows {
-		old, existed := mesh.Rows[coord]
+		old, existed := mesh.Records[coord]
 		switch {
 		case row != nil && (!existed || !old.Equal(*row)):
 			w.tiles.use(row.keys(), 1)
-			mesh.Rows[coord] = *row
+			mesh.Records[coord] = *row
 			b.put(tableBucket, placeKey(mesh.Agent.Name, coord), row.encode())
 		case row == nil && existed:
-			delete(mesh.Rows, coord)
+			delete(mesh.Records, coord)
 			b.delete(tableBucket, placeKey(mesh.Agent.Name, coord))
 		default:
 			continue
@@ -184,7 +184,7 @@ func (w *Writer) commit(ctx context.Context, b batch, head []byte) error {
 		return err
 	}
 	w.seen.transaction = transaction
-	if w.seen.stamp != (stamp.Stamp{}) {
+	if w.seen.stamp != (filestamp.Stamp{}) {
 		w.seen = versionOf(w.path, transaction)
 	}
 	return nil
@@ -209,7 +209,7 @@ func (w *Writer) behindGate(ctx context.Context, attempt func() (done bool, err 
 func (w *Writer) checkUnchanged(s *session, head []byte) error {
 	check := s.checkSize
 	if versionOf(w.path, w.seen.transaction) != w.seen {
-		w.seen.stamp, check = stamp.Stamp{}, s.checkPages
+		w.seen.stamp, check = filestamp.Stamp{}, s.checkPages
 	}
 	if err := check(); err != nil {
 		return err

@@ -189,27 +189,27 @@ func (s *session) entries(m *Mesh, block Block) ([]Entry, error) {
 	return entries, nil
 }
 
-func (s *session) row(m *Mesh, e Entry) (Row, error) {
+func (s *session) row(m *Mesh, e Entry) (TileRecord, error) {
 	key := placeKey(m.Agent.Name, e.Coord)
 	record := unseal(key, s.get(tableBucket, key)).Rest()
 	row, err := decodeRow(record)
 	if err != nil || xxhash.Sum64(record) != e.rowHash {
 		return row, damaged(s.path, "a row of the table of %q is missing or fails its checksum", m.Agent.Name)
 	}
-	row.Outline = e.Outline
+	row.TileSummary = e.TileSummary
 	return row, nil
 }
 
 // readRows fills in the mesh's table.
 func (s *session) readRows(m *Mesh) error {
-	m.Rows = make(map[geom.Coord]Row, len(m.Blocks)*BlockSide)
+	m.Records = make(map[geom.Coord]TileRecord, len(m.Blocks)*BlockSide)
 	for _, block := range m.Blocks {
 		entries, err := s.entries(m, block)
 		if err != nil {
 			return err
 		}
 		for _, e := range entries {
-			if m.Rows[e.Coord], err = s.row(m, e); err != nil {
+			if m.Records[e.Coord], err = s.row(m, e); err != nil {
 				return err
 			}
 		}

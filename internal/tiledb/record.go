@@ -71,8 +71,8 @@ type Mesh struct {
 	Settings
 	// Blocks are ordered by coordinate.
 	Blocks []Block
-	// Rows has an entry for each position that has geometry. Only a writer's meshes have them.
-	Rows map[geom.Coord]Row
+	// Records has an entry for each position that has geometry. Only a writer's meshes have them.
+	Records map[geom.Coord]TileRecord
 }
 
 // Settings are what a mesh depends on besides its tiles.
@@ -86,9 +86,9 @@ type Settings struct {
 	Links, Rules, Checks uint64
 }
 
-// Row is one position of a mesh.
-type Row struct {
-	Outline
+// TileRecord is one position of a mesh.
+type TileRecord struct {
+	TileSummary
 	// Stitch is the encoded stitch record. It is empty if the tile has no polygons.
 	Stitch []byte
 	// Sources name the files that the tile sees.
@@ -100,41 +100,41 @@ type Row struct {
 }
 
 // keys returns those of the records that the row uses.
-func (r *Row) keys() []Key {
+func (r *TileRecord) keys() []Key {
 	if r.LinkKey.IsZero() {
 		return []Key{r.Key}
 	}
 	return []Key{r.Key, r.LinkKey}
 }
 
-// Outline is the part of a row that the index holds.
-type Outline struct {
+// TileSummary is the part of a row that the index holds.
+type TileSummary struct {
 	Key Key
 	// Version hashes the tile's bytes and its stitch record. It is zero if the tile has no polygons.
 	Version uint64
 	// Polygons counts those that are not dropped. Box bounds them, relative to the tile's low corner, and Area is
 	// twice theirs in plan.
 	Polygons int
-	Box      geom.Volume
+	Box      geom.GridBox
 	Area     uint64
 }
 
 // Clear makes the row that of a tile with no polygons.
-func (r *Row) Clear() { r.Outline, r.Stitch, r.Links = Outline{Key: r.Key}, nil, 0 }
+func (r *TileRecord) Clear() { r.TileSummary, r.Stitch, r.Links = TileSummary{Key: r.Key}, nil, 0 }
 
 // Describe makes the row that of a stitched tile, whose encoding is tileBytes.
-func (r *Row) Describe(placed tile.Placed, tileBytes []byte) {
+func (r *TileRecord) Describe(placed tile.Placed, tileBytes []byte) {
 	r.Stitch = placed.Stitch.Encode()
-	r.Outline = Outline{Key: r.Key, Version: versionOfTile(tileBytes, r.Stitch)}
+	r.TileSummary = TileSummary{Key: r.Key, Version: versionOfTile(tileBytes, r.Stitch)}
 	r.Links = 0
-	for _, c := range placed.Stitch.Connections {
+	for _, c := range placed.Stitch.Links {
 		if !c.Back {
 			r.Links++
 		}
 	}
 	t, box := placed.Tile, geom.Nowhere
 	for i := range t.Polygons {
-		if p := &t.Polygons[i]; !placed.Stitch.Pieces[p.Piece].Dropped {
+		if p := &t.Polygons[i]; !placed.Stitch.Islands[p.Island].Dropped {
 			for _, v := range t.TrianglesOf(p) {
 				box = box.With(t.Vertices[v[0]]).With(t.Vertices[v[1]]).With(t.Vertices[v[2]])
 			}
@@ -156,8 +156,8 @@ func (g *Generation) Mesh(agent string) Mesh {
 }
 
 // Equal reports whether two rows are the same.
-func (r Row) Equal(other Row) bool {
-	return r.Outline == other.Outline && bytes.Equal(r.Stitch, other.Stitch) && slices.Equal(r.Sources, other.Sources) &&
+func (r TileRecord) Equal(other TileRecord) bool {
+	return r.TileSummary == other.TileSummary && bytes.Equal(r.Stitch, other.Stitch) && slices.Equal(r.Sources, other.Sources) &&
 		r.LinkKey == other.LinkKey && r.Links == other.Links
 }
 
@@ -203,7 +203,7 @@ func placeKey(agent string, c geom.Coord) []byte {
 }
 
 // encode leaves the outline to the index.
-func (r Row) encode() []byte {
+func (r TileRecord) encode() []byte {
 	w := make(wire.Writer, 0, len(r.Stitch)+96)
 	w.Bytes(r.Stitch)
 	w.Count(len(r.Sources))
@@ -217,9 +217,9 @@ func (r Row) encode() []byte {
 	return w
 }
 
-func decodeRow(record []byte) (Row, error) {
+func decodeRow(record []byte) (TileRecord, error) {
 	r := wire.NewReader(record)
-	row := Row{Stitch: r.Bytes(), Sources: wire.List[string](r)}
+	row := TileRecord{Stitch: r.Bytes(), Sources: wire.List[string](r)}
 	for i := range row.Sources {
 		row.Sources[i] = string(r.Bytes())
 	}

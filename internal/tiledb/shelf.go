@@ -10,12 +10,12 @@ import (
 // leastCache is the smallest that the limit on spare tiles is by default.
 const leastCache = 4 << 20
 
-// shelf knows the stored tiles. One that no row names is spare: an earlier version kept for an undo, or the work of
+// tileCache knows the stored tiles. One that no row names is spare: an earlier version kept for an undo, or the work of
 // a build that did not finish. The oldest spares go when there are too many.
-type shelf struct {
+type tileCache struct {
 	entries map[Key]*entry
 	// spares is oldest first. An item is out of date if its entry has been used since.
-	spares                []spare
+	spares                []unusedTile
 	usedBytes, spareBytes int64
 	// unsettled holds the keys that may have changed between used and spare.
 	unsettled []Key
@@ -31,7 +31,7 @@ type entry struct {
 	isSpare, aged bool
 }
 
-type spare struct {
+type unusedTile struct {
 	key   Key
 	since uint64
 }
@@ -40,7 +40,7 @@ type spare struct {
 const recordOverhead = 96
 
 // put adds or replaces a tile. A new one is spare until it is used.
-func (s *shelf) put(key Key, built Built, generation uint64) {
+func (s *tileCache) put(key Key, built Built, generation uint64) {
 	e := s.entries[key]
 	if e == nil {
 		e = &entry{}
@@ -51,7 +51,7 @@ func (s *shelf) put(key Key, built Built, generation uint64) {
 	e.Built = built
 }
 
-func (s *shelf) resize(e *entry, size int64) {
+func (s *tileCache) resize(e *entry, size int64) {
 	if e.isSpare {
 		s.spareBytes += size - e.size
 	} else {
@@ -60,14 +60,14 @@ func (s *shelf) resize(e *entry, size int64) {
 	e.size = size
 }
 
-func (s *shelf) shelve(key Key, e *entry, generation uint64) {
+func (s *tileCache) shelve(key Key, e *entry, generation uint64) {
 	e.isSpare, e.spareSince = true, generation
-	s.spares = append(s.spares, spare{key, generation})
+	s.spares = append(s.spares, unusedTile{key, generation})
 	s.usedBytes, s.spareBytes = s.usedBytes-e.size, s.spareBytes+e.size
 }
 
 // use counts a row more or less that names some stored records.
-func (s *shelf) use(keys []Key, rows int) {
+func (s *tileCache) use(keys []Key, rows int) {
 	for _, key := range keys {
 		s.entries[key].uses += rows
 	}
@@ -75,7 +75,7 @@ func (s *shelf) use(keys []Key, rows int) {
 }
 
 // settle moves tiles between used and spare after the rows have changed, and drops the spares beyond the limit.
-func (s *shelf) settle(b *batch, generation uint64, limit int64) {
+func (s *tileCache) settle(b *batch, generation uint64, limit int64) {
 	for _, key := range s.unsettled {
 		switch e := s.entries[key]; {
 		case e.uses > 0 && e.isSpare:
@@ -105,21 +105,21 @@ func (s *shelf) settle(b *batch, generation uint64, limit int64) {
 		}
 	}
 	if len(s.spares) > 2*len(s.entries) { // going back and forth between two versions would add items for ever
-		s.spares = slices.DeleteFunc(s.spares, func(item spare) bool { return !s.isCurrent(item) })
+		s.spares = slices.DeleteFunc(s.spares, func(item unusedTile) bool { return !s.isCurrent(item) })
 	}
 }
 
-func (s *shelf) isCurrent(item spare) bool {
+func (s *tileCache) isCurrent(item unusedTile) bool {
 	e := s.entries[item.key]
 	return e != nil && e.isSpare && e.spareSince == item.since
 }
 
 // forget drops a spare whose record has turned out to be damaged. Building it again overwrites the record.
-func (s *shelf) forget(key Key) {
+func (s *tileCache) forget(key Key) {
 	s.spareBytes -= s.entries[key].size
 	delete(s.entries, key)
 }
 
-func (s *shelf) sortSpares() {
-	slices.SortStableFunc(s.spares, func(a, b spare) int { return cmp.Compare(a.since, b.since) })
+func (s *tileCache) sortSpares() {
+	slices.SortStableFunc(s.spares, func(a, b unusedTile) int { return cmp.Compare(a.since, b.since) })
 }

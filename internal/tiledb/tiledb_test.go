@@ -36,22 +36,22 @@ func wantCode(t *testing.T, err error, code string) {
 func level(height, count int32, agents ...string) (*Generation, map[Key]Built) {
 	g, tiles := &Generation{Frame: geom.ZUp}, map[Key]Built{}
 	for _, name := range agents {
-		mesh := Mesh{Settings{Agent: tile.Agent{Name: name, Height: 2}, Grid: geom.Grid{VoxelSize: 0.2, TileVoxels: 64}}, nil, map[geom.Coord]Row{}}
+		mesh := Mesh{Settings{Agent: tile.Agent{Name: name, Height: 2}, Grid: geom.Grid{VoxelSize: 0.2, TileVoxels: 64}}, nil, map[geom.Coord]TileRecord{}}
 		for i := range count {
 			t := tile.Tile{
-				Vertices:  []geom.Point{{Y: height}, {Y: height, Z: 1 + i}, {X: 9, Y: height}},
-				Polygons:  []tile.Polygon{{Count: 3, Corners: [6]int32{0, 1, 2}, Neighbours: [6]int32{-1, -1, -1}, TriangleCount: 1}},
-				Triangles: [][3]int32{{0, 1, 2}},
-				Pieces:    1,
+				Vertices:        []geom.Point{{Y: height}, {Y: height, Z: 1 + i}, {X: 9, Y: height}},
+				Polygons:        []tile.Polygon{{Count: 3, Corners: [6]int32{0, 1, 2}, Neighbours: [6]int32{-1, -1, -1}, TriangleCount: 1}},
+				DetailTriangles: [][3]int32{{0, 1, 2}},
+				Islands:         1,
 			}
 			key := Key{byte(i * 37), byte(i >> 8), byte(height), byte(height >> 8)}
 			tiles[key] = Built{Bytes: t.Encode(), Took: time.Millisecond}
-			row := Row{Outline: Outline{Key: key}, Sources: []string{"level.obj"}}
-			row.Describe(tile.Placed{Tile: &t, Stitch: &tile.Stitch{Pieces: make([]tile.Piece, 1)}}, tiles[key].Bytes)
-			mesh.Rows[geom.Coord{I: i - count/2, J: -1}] = row
+			row := TileRecord{TileSummary: TileSummary{Key: key}, Sources: []string{"level.obj"}}
+			row.Describe(tile.Placed{Tile: &t, Stitch: &tile.Stitch{Islands: make([]tile.LocalIsland, 1)}}, tiles[key].Bytes)
+			mesh.Records[geom.Coord{I: i - count/2, J: -1}] = row
 		}
 		blocks := map[geom.Coord]bool{}
-		for coord := range mesh.Rows {
+		for coord := range mesh.Records {
 			blocks[BlockOf(coord)] = true
 		}
 		mesh.reindex(new(batch), blocks)
@@ -87,11 +87,11 @@ func publish(t testing.TB, path string, height, count int32, agents ...string) u
 func changeTo(w *Writer, g *Generation, tiles map[Key]Built) *Change {
 	change := &Change{Frame: g.Frame, Tiles: tiles}
 	for _, mesh := range g.Meshes {
-		rows := map[geom.Coord]*Row{}
-		for coord := range w.Current().Mesh(mesh.Agent.Name).Rows {
+		rows := map[geom.Coord]*TileRecord{}
+		for coord := range w.Current().Mesh(mesh.Agent.Name).Records {
 			rows[coord] = nil
 		}
-		for coord, row := range mesh.Rows {
+		for coord, row := range mesh.Records {
 			rows[coord] = &row
 		}
 		change.Meshes = append(change.Meshes, MeshChange{mesh.Settings, rows})

@@ -31,12 +31,12 @@ type Writer struct {
 
 // version tells whether a file has changed. The stamp alone could miss a commit within the clock's last tick.
 type version struct {
-	stamp       stamp.Stamp
+	stamp       filestamp.Stamp
 	transaction int
 }
 
 func versionOf(path string, transaction int) version {
-	s, _ := stamp.Of(path) // the zero stamp matches no file
+	s, _ := filestamp.Of(path) // the zero stamp matches no file
 	return version{s, transaction}
 }
 
@@ -49,7 +49,7 @@ func (w *Writer) Stale() bool {
 	if w.absent {
 		return !hasCode(checkRegular(w.path), codeMissing)
 	}
-	if w.seen.stamp == (stamp.Stamp{}) || versionOf(w.path, w.seen.transaction) != w.seen {
+	if w.seen.stamp == (filestamp.Stamp{}) || versionOf(w.path, w.seen.transaction) != w.seen {
 		return true
 	}
 	var transaction int

@@ -26,19 +26,19 @@ var (
 // comparison fills in a result.
 type comparison struct {
 	*Result
-	stored, clean *tiledb.Audit
+	stored, clean *store.Audit
 	// unread holds the damaged tiles, which cannot be compared.
-	unread map[tiledb.Place]bool
+	unread map[store.Place]bool
 }
 
 func (c *comparison) listDamaged() {
 	g := c.stored.Generation
-	c.unread = map[tiledb.Place]bool{}
+	c.unread = map[store.Place]bool{}
 	for _, place := range c.stored.Damaged {
 		c.unread[place] = true
-		sources := g.Mesh(place.Agent).Rows[place.Coord].Sources
+		sources := g.Mesh(place.Agent).Records[place.Coord].Sources
 		if len(sources) == 0 && c.clean != nil { // the record that lists them is the damaged one
-			sources = c.clean.Generation.Mesh(place.Agent).Rows[place.Coord].Sources
+			sources = c.clean.Generation.Mesh(place.Agent).Records[place.Coord].Sources
 		}
 		c.addTile(place.Agent, g.Frame.TileOut(place.Coord), damaged, sources)
 	}
@@ -66,7 +66,7 @@ func (c *comparison) compare(agent string) {
 	}
 	for _, want := range clean.Meshes {
 		name := want.Agent.Name
-		if got := stored.Mesh(name); got.Rows != nil && (agent == "" || agent == name) {
+		if got := stored.Mesh(name); got.Records != nil && (agent == "" || agent == name) {
 			c.compareMesh(got, want)
 		} else if agent == name {
 			c.addFault("agents_differ", "the store has no agent %q", name)
@@ -74,14 +74,14 @@ func (c *comparison) compare(agent string) {
 	}
 }
 
-func agentsOf(g *tiledb.Generation) (names []string) {
+func agentsOf(g *store.Generation) (names []string) {
 	for _, mesh := range g.Meshes {
 		names = append(names, mesh.Agent.Name)
 	}
 	return names
 }
 
-func (c *comparison) compareMesh(got, want tiledb.Mesh) {
+func (c *comparison) compareMesh(got, want store.Mesh) {
 	name := want.Agent.Name
 	if c.stored.Compact { // it keeps the links in use, and nothing about how they were generated
 		got.Links = want.Links
@@ -89,38 +89,38 @@ func (c *comparison) compareMesh(got, want tiledb.Mesh) {
 	if got.Settings != want.Settings {
 		c.addFault("settings_differ", "agent %q was built with other settings, links, markers or checks", name)
 	}
-	either, unlisted := maps.Clone(got.Rows), unreadBlocks(got)
-	maps.Copy(either, want.Rows)
+	either, unlisted := maps.Clone(got.Records), unreadBlocks(got)
+	maps.Copy(either, want.Records)
 	for _, coord := range slices.SortedFunc(maps.Keys(either), geom.Coord.Compare) {
 		why, differs := c.compareRow(got, want, coord)
-		if unlisted[tiledb.BlockOf(coord)] {
+		if unlisted[store.BlockOf(coord)] {
 			why = damaged
 		}
-		if differs && !c.unread[tiledb.Place{Agent: name, Coord: coord}] {
+		if differs && !c.unread[store.Place{Agent: name, Coord: coord}] {
 			c.addTile(name, c.clean.Generation.Frame.TileOut(coord), why, either[coord].Sources)
 		}
 	}
-	c.Compared += len(want.Rows)
+	c.Compared += len(want.Records)
 }
 
 // unreadBlocks returns those whose part of the index is damaged. Any other block has a row.
-func unreadBlocks(mesh tiledb.Mesh) map[geom.Coord]bool {
+func unreadBlocks(mesh store.Mesh) map[geom.Coord]bool {
 	unread := map[geom.Coord]bool{}
 	for _, block := range mesh.Blocks {
 		unread[block.Coord] = true
 	}
-	for coord := range mesh.Rows {
-		delete(unread, tiledb.BlockOf(coord))
+	for coord := range mesh.Records {
+		delete(unread, store.BlockOf(coord))
 	}
 	return unread
 }
 
 // compareRow gives the difference that is nearest to the input, since it brings the others with it.
-func (c *comparison) compareRow(stored, clean tiledb.Mesh, coord geom.Coord) (why reason, differs bool) {
-	got, isStored := stored.Rows[coord]
-	want, isWanted := clean.Rows[coord]
+func (c *comparison) compareRow(stored, clean store.Mesh, coord geom.Coord) (why reason, differs bool) {
+	got, isStored := stored.Records[coord]
+	want, isWanted := clean.Records[coord]
 	if c.stored.Compact {
-		got.LinkKey, want.LinkKey = tiledb.Key{}, tiledb.Key{}
+		got.LinkKey, want.LinkKey = store.Key{}, store.Key{}
 	}
 	switch {
 	case !isStored:

@@ -65,7 +65,7 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	if err := o.checkAgent(); err != nil {
 		return nil, err
 	}
-	stored, err := tiledb.ReadAudit(ctx, o.Store)
+	stored, err := store.ReadAudit(ctx, o.Store)
 	if err != nil {
 		return nil, err
 	}
@@ -92,11 +92,11 @@ func (o Options) checkAgent() error {
 	if o.Manifest == nil {
 		return nil
 	}
-	_, err := level.AgentIndex(o.Manifest, o.Agent)
+	_, err := tracker.AgentIndex(o.Manifest, o.Agent)
 	return err
 }
 
-func (o Options) buildClean(ctx context.Context) (clean *tiledb.Audit, digest string, err error) {
+func (o Options) buildClean(ctx context.Context) (clean *store.Audit, digest string, err error) {
 	folder, err := os.MkdirTemp("", "navwatch-verify-")
 	if err == nil {
 		defer os.RemoveAll(folder)
@@ -110,7 +110,7 @@ func (o Options) buildClean(ctx context.Context) (clean *tiledb.Audit, digest st
 	if err != nil {
 		return nil, "", err
 	}
-	if clean, err = tiledb.ReadAudit(ctx, path); err == nil && len(clean.Faults)+len(clean.Damaged) > 0 {
+	if clean, err = store.ReadAudit(ctx, path); err == nil && len(clean.Faults)+len(clean.Damaged) > 0 {
 		err = diag.New("failure", "the clean build was damaged as soon as it was written; check that disk, or set TMPDIR").In(folder, 0)
 	}
 	return clean, report.Digest, err

@@ -157,28 +157,28 @@ func TestADamagedMetaPageIsFound(t *testing.T) {
 
 // The checksums hold in these stores, as they would after a fault of the builder. Only a clean build can tell.
 func TestAWrongTileIsNamed(t *testing.T) {
-	type records = map[tiledb.Key]tiledb.Built
-	for code, spoil := range map[string]func(*tile.Placed, *tiledb.Row, records){
-		"wrong":     func(p *tile.Placed, _ *tiledb.Row, _ records) { p.Tile.Vertices[0].Y++ },
-		"stitching": func(p *tile.Placed, _ *tiledb.Row, _ records) { p.Stitch.Links = nil },
-		"sources":   func(_ *tile.Placed, row *tiledb.Row, _ records) { row.Sources = []string{"other.obj"} },
-		"links":     func(_ *tile.Placed, row *tiledb.Row, r records) { r[row.LinkKey] = tiledb.Built{Bytes: []byte{0}} },
+	type records = map[store.Key]store.Built
+	for code, spoil := range map[string]func(*tile.Placed, *store.TileRecord, records){
+		"wrong":     func(p *tile.Placed, _ *store.TileRecord, _ records) { p.Tile.Vertices[0].Y++ },
+		"stitching": func(p *tile.Placed, _ *store.TileRecord, _ records) { p.Stitch.PortalSpans = nil },
+		"sources":   func(_ *tile.Placed, row *store.TileRecord, _ records) { row.Sources = []string{"other.obj"} },
+		"links":     func(_ *tile.Placed, row *store.TileRecord, r records) { r[row.LinkKey] = store.Built{Bytes: []byte{0}} },
 	} {
 		t.Run(code, func(t *testing.T) {
 			p := newProject(t)
-			world, err := tiledb.ReadWorld(p.Manifest.Store, "")
+			world, err := store.ReadWorld(p.Manifest.Store, "")
 			must(t, err)
-			w := tiledb.NewWriter(p.Manifest.Store)
+			w := store.NewWriter(p.Manifest.Store)
 			must(t, w.Lock(t.Context(), nil))
 			_, err = w.Load(t.Context())
 			must(t, err)
 			placed, g, changed := world.Tiles[0], w.Current(), records{}
-			row := g.Meshes[0].Rows[placed.Coord]
+			row := g.Meshes[0].Records[placed.Coord]
 			spoil(&placed, &row, changed)
-			changed[row.Key] = tiledb.Built{Bytes: placed.Tile.Encode()}
+			changed[row.Key] = store.Built{Bytes: placed.Tile.Encode()}
 			row.Describe(placed, placed.Tile.Encode())
-			must(t, w.Publish(t.Context(), &tiledb.Change{Frame: g.Frame, Areas: g.Areas, Tiles: changed, Meshes: []tiledb.MeshChange{
-				{Settings: g.Meshes[0].Settings, Rows: map[geom.Coord]*tiledb.Row{placed.Coord: &row}},
+			must(t, w.Publish(t.Context(), &store.Change{Frame: g.Frame, Areas: g.Areas, Tiles: changed, Meshes: []store.MeshChange{
+				{Settings: g.Meshes[0].Settings, Rows: map[geom.Coord]*store.TileRecord{placed.Coord: &row}},
 			}}))
 			w.Unlock()
 

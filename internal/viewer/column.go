@@ -19,7 +19,7 @@ const (
 
 // Column is what one tile sees of the level. It shares nothing with its [Sources].
 type Column struct {
-	job           geom.Job
+	job           geom.Input
 	grid          geom.Grid
 	margin, floor int32
 }
@@ -34,7 +34,7 @@ func appendFloats(data []byte, values ...float64) []byte {
 // Triangles returns the level as the builder sees it, with its brushes applied, cut to the tile. Each vertex is four
 // little-endian float32: x, y and z from the tile's low corner, and the triangle's kind.
 func (c *Column) Triangles() (data []byte, err error) {
-	job, side := new(solid.Carver).Apply(&c.job, c.margin), c.grid.TileUnits()
+	job, side := new(csg.Clipper).Apply(&c.job, c.margin), c.grid.TileUnits()
 	var polygon, spare []geom.Vec
 	keepBetween := func(axis int, low, high int32) {
 		spare = clip(spare[:0], polygon, axis, float64(max(0, low)), 1)
@@ -42,8 +42,8 @@ func (c *Column) Triangles() (data []byte, err error) {
 	}
 	for _, t := range job.Triangles {
 		within := geom.Everywhere
-		if window := t.Markup.Window(); window > 0 {
-			within = job.Windows[window-1]
+		if window := t.Flags.ClipColumn(); window > 0 {
+			within = job.ClipColumns[window-1]
 		}
 		polygon = append(polygon[:0], t.V[0].Vec(), t.V[1].Vec(), t.V[2].Vec())
 		keepBetween(0, within.Min.X, within.Max.X)
@@ -62,9 +62,9 @@ func (c *Column) Triangles() (data []byte, err error) {
 func kindOf(t *geom.Triangle) float64 {
 	normal := t.V[1].Vec().Sub(t.V[0].Vec()).Cross(t.V[2].Vec().Sub(t.V[0].Vec()))
 	switch {
-	case t.Markup&geom.Walkable != 0:
+	case t.Flags&geom.Walkable != 0:
 		return kindWalkable
-	case t.Markup&geom.Closed == 0 && normal[1] < -normal.Length()/2:
+	case t.Flags&geom.Closed == 0 && normal[1] < -normal.Length()/2:
 		return kindCeiling
 	}
 	return kindPlain
@@ -88,7 +88,7 @@ func clip(kept, polygon []geom.Vec, axis int, limit, side float64) []geom.Vec {
 // Voxels returns little-endian float32: for each direction of [voxels.Faces] the number of its rectangles, and then
 // two opposite corners of each, from the tile's low corner.
 func (c *Column) Voxels() (data []byte, err error) {
-	block, err := voxels.Of(&c.job, c.margin, c.floor)
+	block, err := cubes.Of(&c.job, c.margin, c.floor)
 	if err != nil {
 		return nil, err
 	}

@@ -27,9 +27,9 @@ func (s *Sources) markers() []Marker {
 }
 
 func (s *Sources) volumes() []Volume {
-	stage, volumes := scene.StageOf(s.manifest), []Volume{}
-	for i := range stage.Paints {
-		volumes = append(volumes, Volume{s.manifest.Volumes[i].Area, edgesOf(&stage.Paints[i].Shape)})
+	stage, volumes := scene.WorldSettingsOf(s.manifest), []Volume{}
+	for i := range stage.Volumes {
+		volumes = append(volumes, Volume{s.manifest.Volumes[i].Area, edgesOf(&stage.Volumes[i].Shape)})
 	}
 	for i := range stage.Brushes {
 		volumes = append(volumes, Volume{"", edgesOf(&stage.Brushes[i].Shape)})
@@ -39,7 +39,7 @@ func (s *Sources) volumes() []Volume {
 
 // edgesOf draws a sphere as three circles, and any other shape as its top, its bottom and posts between them.
 func edgesOf(s *geom.Shape) (edges [][2]geom.Vec) {
-	add := func(a, b geom.Vec) { edges = append(edges, [2]geom.Vec{a.Add(s.Centre), b.Add(s.Centre)}) }
+	add := func(a, b geom.Vec) { edges = append(edges, [2]geom.Vec{a.Add(s.Center), b.Add(s.Center)}) }
 	outline, cornersPerPost := s.Outline(), 1
 	if s.Round() {
 		outline = geom.Circle(1, 0.005) // as many corners for any size

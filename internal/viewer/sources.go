@@ -58,12 +58,12 @@ func (s *Sources) update(ctx context.Context) error {
 }
 
 // layer returns an agent's tiles, or nil if the sources are not at hand or have no such agent.
-func (s *Sources) layer(agent string) *level.Layer {
+func (s *Sources) layer(agent string) *tracker.AgentGrid {
 	if s.manifest == nil {
 		return nil
 	}
 	if i := slices.IndexFunc(s.manifest.Agents, func(a manifest.Agent) bool { return a.Name == agent }); i >= 0 {
-		return s.explainer.Level().Layer(i)
+		return s.explainer.Level().AgentGrid(i)
 	}
 	return nil
 }
@@ -71,7 +71,7 @@ func (s *Sources) layer(agent string) *level.Layer {
 // extent returns the box around the sources and the brushes.
 func (s *Sources) extent() geom.Box {
 	_, box := s.explainer.Level().Extent()
-	for _, brush := range scene.StageOf(s.manifest).Brushes {
+	for _, brush := range scene.WorldSettingsOf(s.manifest).Brushes {
 		box = box.Union(brush.Box())
 	}
 	return box

@@ -63,7 +63,7 @@ type Box struct {
 // Builds is what a server knows of them.
 type Builds struct {
 	// Last and Report are nil before the first.
-	Last   *query.Snapshot
+	Last   *api.Snapshot
 	Report *build.Report
 	// Failure is that of a later one.
 	Failure []*diag.Diagnostic
@@ -124,7 +124,7 @@ func (s *Sources) World(ctx context.Context, builds Builds, agent string) *World
 	return w
 }
 
-func (w *World) describeStore(last *query.Snapshot, mesh *navmesh.Mesh) {
+func (w *World) describeStore(last *api.Snapshot, mesh *navmesh.Mesh) {
 	w.Agent, w.ZUp = mesh.Agent(), FrameOf(mesh) == geom.ZUp
 	w.TileSize, w.VoxelSize = mesh.TileSize(), mesh.Resolution()*geom.Voxel
 	for _, m := range last.Meshes {
@@ -149,7 +149,7 @@ func tilesOf(mesh *navmesh.Mesh) (map[geom.Coord]Tile, geom.Box) {
 	return tiles, extent
 }
 
-func addLevel(tiles map[geom.Coord]Tile, layer *level.Layer) {
+func addLevel(tiles map[geom.Coord]Tile, layer *tracker.AgentGrid) {
 	for c := range layer.All() {
 		key, _ := layer.Key(c)
 		t := tiles[c]
@@ -168,7 +168,7 @@ func isStale(tiles map[geom.Coord]Tile) bool {
 }
 
 // fits reports whether the manifest's tiles lie where the store's do.
-func (s *Sources) fits(layer *level.Layer, mesh *navmesh.Mesh) bool {
+func (s *Sources) fits(layer *tracker.AgentGrid, mesh *navmesh.Mesh) bool {
 	grid := layer.Grid()
 	sameSize := math.Abs(grid.VoxelSize*float64(grid.TileVoxels)-mesh.TileSize()) < grid.Unit()
 	return sameSize && s.explainer.Level().Frame() == FrameOf(mesh)

@@ -15,16 +15,16 @@ type step struct {
 }
 
 // fillSolids fills the columns with the voxels whose centres are in closed shells or under terrain.
-func (b *builder) fillSolids(job *geom.Job, floor int32) {
+func (b *builder) fillSolids(job *geom.Input, floor int32) {
 	steps := make([][]step, len(b.columns))
 	for i := range job.Triangles {
 		t := &job.Triangles[i]
-		if t.Markup&(geom.Closed|geom.Terrain) == 0 {
+		if t.Flags&(geom.Closed|geom.Terrain) == 0 {
 			continue
 		}
 		b.probe(t, 1).each(func(at cell, sign int) {
 			s := step{y: firstFrom(at[1] + int32(max(sign, 0))), closed: int32(sign)}
-			if t.Markup&geom.Closed == 0 {
+			if t.Flags&geom.Closed == 0 {
 				s.closed, s.terrain = 0, s.closed
 			}
 			column := b.index(at[0]>>geom.VoxelShift, at[2]>>geom.VoxelShift)
@@ -67,8 +67,8 @@ func voxelsIn(s *geom.Shape, at geom.Vec) [2]int32 {
 		return [2]int32{}
 	}
 	reach := s.Half[1]
-	if x, z := at[0]-s.Centre[0], at[2]-s.Centre[2]; s.Form == geom.Sphere {
+	if x, z := at[0]-s.Center[0], at[2]-s.Center[2]; s.Form == geom.Sphere {
 		reach = math.Sqrt(max(0, float64(reach*reach)-float64(x*x)-float64(z*z)))
 	}
-	return [2]int32{firstFrom(int32(math.Ceil(s.Centre[1] - reach))), firstFrom(int32(math.Ceil(s.Centre[1] + reach)))}
+	return [2]int32{firstFrom(int32(math.Ceil(s.Center[1] - reach))), firstFrom(int32(math.Ceil(s.Center[1] + reach)))}
 }

@@ -24,11 +24,11 @@ func (b *Block) cutAt(v cell, axis int, forward bool) cut {
 }
 
 // addSurfaces adds the voxels of the faces that the brushes have left, where no solid accounts for them.
-func (b *builder) addSurfaces(job *geom.Job, carver *solid.Carver) error {
+func (b *builder) addSurfaces(job *geom.Input, carver *csg.Clipper) error {
 	for i := range job.Triangles {
 		t := &job.Triangles[i]
 		_, fromBrush := carver.Origin(i)
-		open := !fromBrush && t.Markup&(geom.Closed|geom.Terrain) == 0
+		open := !fromBrush && t.Flags&(geom.Closed|geom.Terrain) == 0
 		for axis := range 3 {
 			p := b.probe(t, axis)
 			if !b.affords(p.count()) {
@@ -91,7 +91,7 @@ func voxelOf(at cell) cell {
 }
 
 // addEdge marks the voxels along an edge that has none near it. A post can stand between all the lines.
-func (b *builder) addEdge(job *geom.Job, t *geom.Triangle, from, to cell) {
+func (b *builder) addEdge(job *geom.Input, t *geom.Triangle, from, to cell) {
 	steps := int64(1)
 	for k := range 3 {
 		steps = max(steps, int64(max(to[k]-from[k], from[k]-to[k]))/geom.Voxel+1)

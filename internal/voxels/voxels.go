@@ -38,7 +38,7 @@ type Block struct {
 
 // Of returns the voxels of a job whose padding is margin wide. Terrain is solid down to the height floor. Both are in
 // grid units. Voxels whose centres lie outside the job's bounds are empty.
-func Of(job *geom.Job, margin, floor int32) (*Block, error) {
+func Of(job *geom.Input, margin, floor int32) (*Block, error) {
 	side := job.Settings.TileVoxels
 	b := &builder{Block: &Block{side: side, columns: make([]column, (side+2*apron)*(side+2*apron))}}
 	b.low = cell{-apron, firstFrom(job.Bounds.Min.Y) - apron, -apron}
@@ -47,7 +47,7 @@ func Of(job *geom.Job, margin, floor int32) (*Block, error) {
 	for i := range job.Brushes {
 		b.applyBrush(&job.Brushes[i])
 	}
-	var carver solid.Carver
+	var carver csg.Clipper
 	if err := b.addSurfaces(carver.Apply(job, margin), &carver); err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func (b *builder) spans(v cell) bool {
 	return b.low[0] <= v[0] && v[0] < b.high[0] && b.low[2] <= v[2] && v[2] < b.high[2]
 }
 
-func (b *builder) clip(bounds geom.Volume) {
+func (b *builder) clip(bounds geom.GridBox) {
 	within := column{firstFrom(bounds.Min.Y), firstFrom(bounds.Max.Y)}
 	for z := b.low[2]; z < b.high[2]; z++ {
 		for x := b.low[0]; x < b.high[0]; x++ {

@@ -13,12 +13,12 @@ import (
 const side = 16
 
 // jobOf takes lengths in voxels.
-func jobOf(markup geom.Markup, objects ...testscene.Object) *geom.Job {
-	job := &geom.Job{Settings: geom.Settings{TileVoxels: side}, Bounds: geom.Everywhere}
+func jobOf(markup geom.TriangleFlags, objects ...testscene.Object) *geom.Input {
+	job := &geom.Input{Settings: geom.Settings{TileVoxels: side}, Bounds: geom.Everywhere}
 	for _, o := range objects {
 		for _, t := range o.Triangles {
 			at := func(k int) geom.Point { return t[k].Scale(geom.Voxel).Round() }
-			job.Triangles = append(job.Triangles, geom.Triangle{V: [3]geom.Point{at(0), at(1), at(2)}, Markup: markup})
+			job.Triangles = append(job.Triangles, geom.Triangle{V: [3]geom.Point{at(0), at(1), at(2)}, Flags: markup})
 		}
 	}
 	return job
@@ -33,8 +33,8 @@ func sheet(y float64) testscene.Object {
 	return testscene.Object{Triangles: [][3]geom.Vec{{a, b, c}, {a, c, d}}}
 }
 
-func brushed(job *geom.Job, subtract bool, low, high geom.Vec) *geom.Job {
-	shape := geom.Shape{Form: geom.Cuboid, Centre: low.Add(high).Scale(half), Half: high.Sub(low).Scale(half)}
+func brushed(job *geom.Input, subtract bool, low, high geom.Vec) *geom.Input {
+	shape := geom.Shape{Form: geom.Cuboid, Center: low.Add(high).Scale(half), Half: high.Sub(low).Scale(half)}
 	job.Brushes = append(job.Brushes, geom.Brush{Shape: shape, Subtract: subtract})
 	return job
 }
@@ -42,9 +42,9 @@ func brushed(job *geom.Job, subtract bool, low, high geom.Vec) *geom.Job {
 func TestWhichVoxelsAreSolid(t *testing.T) {
 	const closed, terrain = geom.Closed, geom.Terrain
 	cut := jobOf(closed, box(2, 0, 2, 9, 9, 9))
-	cut.Bounds = geom.Volume{Min: geom.Point{X: 3 * geom.Voxel, Y: 400}, Max: geom.Point{X: 9000, Y: 5 * geom.Voxel, Z: 1100}}
+	cut.Bounds = geom.GridBox{Min: geom.Point{X: 3 * geom.Voxel, Y: 400}, Max: geom.Point{X: 9000, Y: 5 * geom.Voxel, Z: 1100}}
 	for name, c := range map[string]struct {
-		job      *geom.Job
+		job      *geom.Input
 		min, max cell
 	}{
 		"centres decide":      {jobOf(closed, box(2.4, -1.4, 2.6, 8.6, 3.4, 8.4)), cell{2, -1, 3}, cell{9, 3, 8}},

@@ -70,7 +70,7 @@ func (d *desk) Build(ctx context.Context, job Job) error {
 	var parts []string
 	for _, file := range job.Listing.Files {
 		content, err := os.ReadFile(file.Path)
-		if now, _ := stamp.Of(file.Path); err != nil || now != file.Stamp {
+		if now, _ := filestamp.Of(file.Path); err != nil || now != file.Stamp {
 			return scene.Changed(file.Name)
 		}
 		parts = append(parts, file.Name+"="+string(content))

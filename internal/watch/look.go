@@ -26,7 +26,7 @@ type view struct {
 	listing       *scene.Listing
 	listingFault  error
 	// stamps holds those of the manifest, the listed files and their other inputs.
-	stamps map[string]stamp.Stamp
+	stamps map[string]filestamp.Stamp
 	scope  *scope
 	// needed holds the inputs that the last build met, and partners leads from each file to those saved with it.
 	needed   map[string]bool
@@ -37,7 +37,7 @@ type view struct {
 
 // newView fails if there is no such file.
 func newView(manifestPath string) (*view, error) {
-	if _, kind, err := stamp.Stat(manifestPath); err != nil || kind.IsDir() {
+	if _, kind, err := filestamp.Stat(manifestPath); err != nil || kind.IsDir() {
 		if _, err := manifest.Load(manifestPath); err != nil {
 			return nil, err
 		}
@@ -60,7 +60,7 @@ func (v *view) fault() error {
 // racy reports whether some file could be written now and keep its stamp.
 func (v *view) racy(now time.Time) bool {
 	for _, version := range v.listing.Inputs {
-		if version != (stamp.Stamp{}) && !version.SettledBy(now) {
+		if version != (filestamp.Stamp{}) && !version.SettledBy(now) {
 			return true
 		}
 	}
@@ -74,7 +74,7 @@ func (v *view) glance(h hints) (changes []change, ok bool) {
 	if h.all {
 		return nil, false
 	}
-	fresh := map[int]stamp.Stamp{}
+	fresh := map[int]filestamp.Stamp{}
 	for path, hint := range h.paths {
 		if v.scope.inputs[path] {
 			return nil, false
@@ -90,7 +90,7 @@ func (v *view) glance(h hints) (changes []change, ok bool) {
 		if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
 			return nil, false
 		}
-		now, err := stamp.Of(path)
+		now, err := filestamp.Of(path)
 		if err != nil {
 			return nil, false
 		}
@@ -115,8 +115,8 @@ func (v *view) glance(h hints) (changes []change, ok bool) {
 // survey looks at everything.
 func (v *view) survey(now time.Time, h hints) (changes []change) {
 	before := *v
-	v.stamps = make(map[string]stamp.Stamp, len(before.stamps))
-	version, err := stamp.Of(v.manifestPlace)
+	v.stamps = make(map[string]filestamp.Stamp, len(before.stamps))
+	version, err := filestamp.Of(v.manifestPlace)
 	if err == nil {
 		v.stamps[v.manifestPlace] = version
 	}
@@ -129,7 +129,7 @@ func (v *view) survey(now time.Time, h hints) (changes []change) {
 		v.addNeeds()
 	}
 	for path, version := range v.listing.Inputs {
-		if version != (stamp.Stamp{}) {
+		if version != (filestamp.Stamp{}) {
 			v.stamps[path] = version
 		}
 	}
@@ -165,8 +165,8 @@ func (v *view) loadManifest() {
 }
 
 // changeOf takes a zero stamp for a file that was not there before.
-func changeOf(path string, before, now stamp.Stamp, h hint) change {
-	c := change{path: path, kind: written, size: now.Size, added: before == stamp.Stamp{}}
+func changeOf(path string, before, now filestamp.Stamp, h hint) change {
+	c := change{path: path, kind: written, size: now.Size, added: before == filestamp.Stamp{}}
 	if now.Size == 0 {
 		c.kind = emptied
 	} else if h.whole(before, now) {

@@ -27,7 +27,7 @@ func (v *view) follow(needs []scene.Need) bool {
 			continue
 		}
 		v.needed[path] = true
-		if _, known := v.stamps[path]; !known && !listed && need.Stamp != (stamp.Stamp{}) {
+		if _, known := v.stamps[path]; !known && !listed && need.Stamp != (filestamp.Stamp{}) {
 			v.stamps[path] = need.Stamp
 		}
 		if need.Part {
@@ -47,6 +47,6 @@ func (v *view) follow(needs []scene.Need) bool {
 func (v *view) addNeeds() {
 	for path := range v.needed {
 		v.listing.Named = append(v.listing.Named, path)
-		v.listing.Inputs[path], _ = stamp.Of(path) // zero if there is none
+		v.listing.Inputs[path], _ = filestamp.Of(path) // zero if there is none
 	}
 }

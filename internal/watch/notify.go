@@ -32,9 +32,9 @@ type hint struct {
 
 // whole reports whether a file was put in place complete. A rename and the creation of a file that is about to be
 // written arrive as the same event, so there must be more evidence than that.
-func (h hint) whole(before, now stamp.Stamp) bool {
+func (h hint) whole(before, now filestamp.Stamp) bool {
 	// A look that was told of the old file's removal may already have met the new one, so identities are compared.
-	displaced := before != stamp.Stamp{} && before.Identity != now.Identity && h.ops&(fsnotify.Remove|fsnotify.Rename) == 0
+	displaced := before != filestamp.Stamp{} && before.Identity != now.Identity && h.ops&(fsnotify.Remove|fsnotify.Rename) == 0
 	return h.created && (h.renamed || displaced || now.Changed > now.Modified)
 }
 
@@ -130,7 +130,7 @@ func (n *notifier) follow(folders map[string]bool, afresh bool) (again bool, err
 	}
 	// Removals come first: within a renamed folder, a watch would otherwise go on reporting the old path.
 	for folder, identity := range n.watched {
-		if now, err := stamp.Of(folder); afresh || !folders[folder] || !alive[folder] || err != nil || now.Identity != identity {
+		if now, err := filestamp.Of(folder); afresh || !folders[folder] || !alive[folder] || err != nil || now.Identity != identity {
 			_ = n.system.Remove(folder) // the system may have ended it already
 			delete(n.watched, folder)
 		}
@@ -140,7 +140,7 @@ func (n *notifier) follow(folders map[string]bool, afresh bool) (again bool, err
 		if _, ok := n.watched[folder]; ok {
 			continue
 		}
-		now, err := stamp.Of(folder)
+		now, err := filestamp.Of(folder)
 		if err == nil {
 			err = n.system.Add(folder)
 		}

@@ -189,16 +189,16 @@ func TestBackupsAndOutputsAreNoSaves(t *testing.T) {
 }
 
 func TestACreationIsNotTakenForARename(t *testing.T) {
-	old, fresh := stamp.Stamp{Size: 9, Identity: 1}, stamp.Stamp{Size: 4, Identity: 2}
+	old, fresh := filestamp.Stamp{Size: 9, Identity: 1}, filestamp.Stamp{Size: 4, Identity: 2}
 	for name, c := range map[string]struct {
-		before stamp.Stamp
+		before filestamp.Stamp
 		ops    []fsnotify.Op
 		want   kind
 	}{
 		"put over the old file":       {old, []fsnotify.Op{fsnotify.Create}, replaced},
-		"new":                         {stamp.Stamp{}, []fsnotify.Op{fsnotify.Create}, written},
+		"new":                         {filestamp.Stamp{}, []fsnotify.Op{fsnotify.Create}, written},
 		"removed and made again":      {old, []fsnotify.Op{fsnotify.Remove, fsnotify.Create}, written},
-		"met before its creation":     {stamp.Stamp{Size: 1, Identity: 2}, []fsnotify.Op{fsnotify.Create}, written},
+		"met before its creation":     {filestamp.Stamp{Size: 1, Identity: 2}, []fsnotify.Op{fsnotify.Create}, written},
 		"put over, and then appended": {old, []fsnotify.Op{fsnotify.Create, fsnotify.Write}, written},
 	} {
 		var h hints

@@ -114,7 +114,7 @@ func (l *loop) fail(i int, err error) {
 // Resize returns a scratch slice of length n, which holds stale values if s was large enough.
 func Resize[T any](s []T, n int) []T {
 	if cap(s) < n {
-		return pages.Ready(make([]T, n, max(n, 2*cap(s))))
+		return scratch.Ready(make([]T, n, max(n, 2*cap(s))))
 	}
 	return s[:n]
 }

@@ -55,7 +55,7 @@ func overlap(e, f portalEdge) float64 { return min(e.high, f.high) - max(e.low, 
 
 // joined reports whether navwatch links two edges that overlap in plan.
 func joined(e, f portalEdge) bool {
-	for _, link := range e.tile.Stitch.Links {
+	for _, link := range e.tile.Stitch.PortalSpans {
 		if !slices.Contains(e.polygon.corners[e.k].portals, link.Portal) {
 			continue
 		}

@@ -23,7 +23,7 @@ type tileSet struct {
 	world   *tile.World
 	tiles   []*meshTile
 	byCoord map[geom.Coord]*meshTile
-	floats  precision.Export
+	floats  weld.Precision
 	// floatStep is the distance between float32 values at the largest coordinate.
 	floatStep float64
 }
@@ -63,7 +63,7 @@ func Write(w io.Writer, world *tile.World, options Options) ([]diag.Diagnostic, 
 
 func checkOrigin(grid geom.Grid, origin geom.Vec) error {
 	// Farther out, tile numbers would overflow, and subtracting it would round neighbouring corners into one.
-	if limit := geom.MaxCoordinate * grid.Unit(); precision.Reach(geom.Box{Min: origin, Max: origin}) > limit {
+	if limit := geom.MaxCoordinate * grid.Unit(); weld.Reach(geom.Box{Min: origin, Max: origin}) > limit {
 		return diag.New("too_far", "the origin is outside the world, which ends at %.0f units; choose one near the level", limit)
 	}
 	return nil
@@ -81,8 +81,8 @@ func newTileSet(world *tile.World, origin geom.Vec) *tileSet {
 		set.byCoord[t.Coord] = t
 		box = box.Union(t.bounds())
 	}
-	set.floatStep = precision.Step(precision.Reach(box))
-	set.floats = precision.Export{
+	set.floatStep = weld.FloatStep(weld.Reach(box))
+	set.floats = weld.Precision{
 		Box:    geom.Box{Min: box.Min.Add(origin), Max: box.Max.Add(origin)},
 		Origin: origin, Frame: world.Frame, VoxelSize: world.Grid.VoxelSize,
 	}
@@ -128,7 +128,7 @@ func copyTile(grid geom.Grid, placed tile.Placed, origin geom.Vec) *meshTile {
 		}
 	}
 	// A portal that leads nowhere stays a wall, or Detour might find something to link it to.
-	for _, link := range placed.Stitch.Links {
+	for _, link := range placed.Stitch.PortalSpans {
 		portal := placed.Tile.Portals[link.Portal]
 		copies[portal.Polygon].corners[portal.Edge].portals = []int32{link.Portal}
 		t.linked[portal.Side] = true

@@ -49,7 +49,7 @@ func TestCuttingKeepsTheGroundAndItsIslands(t *testing.T) {
 				}
 				want, got, parts := map[tile.Component]bool{}, map[int]bool{}, set.linkedParts()
 				for _, placed := range set.tiles {
-					for _, piece := range placed.Stitch.Pieces {
+					for _, piece := range placed.Stitch.Islands {
 						want[piece.Component] = true
 					}
 					for _, p := range placed.polygons {

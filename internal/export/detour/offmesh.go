@@ -26,7 +26,7 @@ type offMeshRecord struct {
 }
 
 // sideOf returns Detour's number for the tile in which a link ends. Detour looks no farther than the eight around.
-func sideOf(c *tile.Connection) (side uint8, near bool) {
+func sideOf(c *tile.OffMeshLink) (side uint8, near bool) {
 	i, j := c.To.Tile.I-c.From.Tile.I, c.To.Tile.J-c.From.Tile.J
 	if max(i, -i, j, -j) > 1 {
 		return 0, false
@@ -36,8 +36,8 @@ func sideOf(c *tile.Connection) (side uint8, near bool) {
 
 // offMeshCount returns how many polygons the tile needs for links.
 func (t *meshTile) offMeshCount() (count int) {
-	for i := range t.Stitch.Connections {
-		if _, near := sideOf(&t.Stitch.Connections[i]); near && !t.Stitch.Connections[i].Back {
+	for i := range t.Stitch.Links {
+		if _, near := sideOf(&t.Stitch.Links[i]); near && !t.Stitch.Links[i].Back {
 			count++
 		}
 	}
@@ -46,8 +46,10 @@ func (t *meshTile) offMeshCount() (count int) {
 
 // addOffMesh adds the links that start in a tile, after its ground.
 func (s *tileSet) addOffMesh(parts *sections, t *meshTile) {
-	position := func(end tile.End) [3]float32 { return narrow(weld.Position(s.world.Grid, end).Sub(s.floats.Origin)) }
-	for _, c := range t.Stitch.Connections {
+	position := func(end tile.LinkEnd) [3]float32 {
+		return narrow(weld.Position(s.world.Grid, end).Sub(s.floats.Origin))
+	}
+	for _, c := range t.Stitch.Links {
 		side, near := sideOf(&c)
 		if !near {
 			continue
@@ -75,8 +77,8 @@ func (s *tileSet) addOffMesh(parts *sections, t *meshTile) {
 
 // warnOfLongLinks names each placed link that is left out, and the first of the generated ones.
 func (s *tileSet) warnOfLongLinks() (warnings []diag.Diagnostic) {
-	var generated []tile.Connection
-	warn := func(c tile.Connection, others int) {
+	var generated []tile.OffMeshLink
+	warn := func(c tile.OffMeshLink, others int) {
 		from, to := s.world.Frame.Out(weld.Position(s.world.Grid, c.From)), s.world.Frame.Out(weld.Position(s.world.Grid, c.To))
 		d := diag.New("detour_long_link", "the %s from %.6g to %.6g is left out", c.Kind, from, to)
 		if others > 0 {
@@ -86,7 +88,7 @@ func (s *tileSet) warnOfLongLinks() (warnings []diag.Diagnostic) {
 		d.At = new([3]float64(from))
 		warnings = append(warnings, *d)
 	}
-	for c := range weld.Connections(s.world) {
+	for c := range weld.Links(s.world) {
 		if _, near := sideOf(&c); !near && c.Kind == tile.Manual {
 			warn(c, 0)
 		} else if !near {

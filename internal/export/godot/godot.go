@@ -28,7 +28,7 @@ const cellsPerVoxel = 4
 // Write writes the resource Y-up, less an origin that is given in the manifest's frame.
 func Write(to io.Writer, world *tile.World, origin geom.Vec) ([]diag.Diagnostic, error) {
 	mesh := weld.World(world)
-	floats := precision.Export{Box: geom.EmptyBox(), Origin: world.Frame.In(origin), Frame: world.Frame, VoxelSize: world.Grid.VoxelSize}
+	floats := weld.Precision{Box: geom.EmptyBox(), Origin: world.Frame.In(origin), Frame: world.Frame, VoxelSize: world.Grid.VoxelSize}
 	for _, vertex := range mesh.Vertices {
 		floats.Box = floats.Box.With(world.Grid.Position(vertex))
 	}

@@ -86,7 +86,7 @@ func TestGodotsRuleGivesTheSameIslands(t *testing.T) {
 				alone.Tiles = []tile.Placed{placed}
 				triangles, _ := region(t, &alone, origin)
 				tiled = append(tiled, triangles...)
-				for _, piece := range placed.Stitch.Pieces {
+				for _, piece := range placed.Stitch.Islands {
 					want[piece.Component] = true
 				}
 			}

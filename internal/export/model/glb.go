@@ -55,7 +55,7 @@ type node struct {
 
 // WriteGLB writes the model Y-up, less an origin that is given in the manifest's frame.
 func (m *Model) WriteGLB(w io.Writer, origin geom.Vec) ([]diag.Diagnostic, error) {
-	floats := precision.Export{Box: m.Box(), Origin: m.Frame.In(origin), Frame: m.Frame, VoxelSize: m.VoxelSize}
+	floats := weld.Precision{Box: m.Box(), Origin: m.Frame.In(origin), Frame: m.Frame, VoxelSize: m.VoxelSize}
 	if err := floats.Check(); err != nil {
 		return nil, err
 	}
@@ -127,7 +127,7 @@ func (d *document) addLinks(all []Links, origin geom.Vec) {
 
 // pivotOf keeps a mesh's own origin, unless that is so far away that it would cost precision.
 func pivotOf(box geom.Box) geom.Vec {
-	if precision.Reach(box) <= 2*box.Max.Sub(box.Min).Length() {
+	if weld.Reach(box) <= 2*box.Max.Sub(box.Min).Length() {
 		return geom.Vec{}
 	}
 	return box.Min.Add(box.Max).Scale(0.5)

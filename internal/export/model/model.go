@@ -56,14 +56,14 @@ type Material struct {
 	TwoSided bool
 	// Cost is that of the area which it stands for, and Area its number. Other materials have no cost.
 	Cost float64
-	Area geom.Area
+	Area geom.AreaID
 }
 
 var grey = [3]float64{0.6, 0.6, 0.6}
 
 // Links are off-mesh connections of one sort.
 type Links struct {
-	Kind   tile.Kind
+	Kind   tile.LinkKind
 	TwoWay bool
 	// Ends has the start and the end of each in turn.
 	Ends []geom.Vec
@@ -84,7 +84,7 @@ func (m *Model) Box() geom.Box {
 }
 
 // OfVoxels returns a mesh of the solid voxels, which is named after its layer.
-func OfVoxels(title string, layer manifest.Layer, frame geom.Frame, grid geom.Grid, solid voxels.Mesh) *Model {
+func OfVoxels(title string, layer manifest.Layer, frame geom.Frame, grid geom.Grid, solid cubes.Mesh) *Model {
 	m := &Model{Title: title, Frame: frame, VoxelSize: grid.VoxelSize, decimals: decimalsFor(grid.Unit())}
 	if len(solid.Triangles) > 0 {
 		m.Objects = []Object{{
@@ -124,10 +124,10 @@ func OfScene(level *scene.Scene, agents []manifest.Agent) *Model {
 		o := Object{
 			Name:     cmp.Or(placed.Name, path.Base(placed.File)),
 			Vertices: placed.Mesh.Vertices, Triangles: placed.Mesh.Triangles, Transform: placed.Transform,
-			Shape: fmt.Sprint(placed.Mesh.Hash, placed.Finishes),
+			Shape: fmt.Sprint(placed.Mesh.Hash, placed.Surfaces),
 		}
 		for first := 0; first < len(o.Triangles); {
-			finish, end := placed.FinishAt(first)
+			finish, end := placed.SurfaceAt(first)
 			o.Runs = append(o.Runs, Run{end, materialOf(finish)})
 			first = end
 		}
@@ -136,7 +136,7 @@ func OfScene(level *scene.Scene, agents []manifest.Agent) *Model {
 	return m
 }
 
-func materialOf(finish scene.Finish) Material {
+func materialOf(finish scene.SurfaceRun) Material {
 	switch {
 	case !finish.Ground:
 		return Material{Name: "obstacle", Colour: [3]float64{0.66, 0.11, 0}}

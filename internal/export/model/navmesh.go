@@ -55,7 +55,7 @@ func OfNavmeshInFull(world *tile.World) *Model {
 	if runs != nil {
 		m.Objects[0].Runs = runs
 	}
-	for c := range weld.Connections(world) {
+	for c := range weld.Links(world) {
 		at := slices.IndexFunc(m.Links, func(l Links) bool { return l.Kind == c.Kind && l.TwoWay == c.TwoWay })
 		if at < 0 {
 			at, m.Links = len(m.Links), append(m.Links, Links{Kind: c.Kind, TwoWay: c.TwoWay})
@@ -65,7 +65,7 @@ func OfNavmeshInFull(world *tile.World) *Model {
 	return m
 }
 
-func areaMaterial(world *tile.World, number geom.Area) Material {
+func areaMaterial(world *tile.World, number geom.AreaID) Material {
 	area, colour := weld.AreaOf(world, number), areaColours[0]
 	if number > 0 {
 		colour = areaColours[1+(int(number)-1)%(len(areaColours)-1)]

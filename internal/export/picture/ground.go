@@ -50,21 +50,21 @@ func (g *ground) faces(yield func(face) bool) {
 	for _, placed := range g.world.Tiles {
 		for i := range placed.Tile.Polygons {
 			polygon := &placed.Tile.Polygons[i]
-			if !placed.Stitch.Pieces[polygon.Piece].Dropped && !yield(face{placed, polygon, g.world.Grid, int32(i)}) {
+			if !placed.Stitch.Islands[polygon.Island].Dropped && !yield(face{placed, polygon, g.world.Grid, int32(i)}) {
 				return
 			}
 		}
 	}
 }
 
-func (f face) component() tile.Component { return f.Stitch.Pieces[f.Piece].Component }
+func (f face) component() tile.Component { return f.Stitch.Islands[f.Island].Component }
 
 func (f face) position(vertex int32) geom.Vec {
 	return f.grid.Position(f.grid.Global(f.Coord, f.Tile.Vertices[vertex]))
 }
 
 func (f face) triangles(yield func([3]geom.Vec) bool) {
-	for _, t := range f.Tile.Triangles[f.FirstTriangle:][:f.TriangleCount] {
+	for _, t := range f.Tile.DetailTriangles[f.FirstTriangle:][:f.TriangleCount] {
 		if !yield([3]geom.Vec{f.position(t[0]), f.position(t[1]), f.position(t[2])}) {
 			return
 		}
@@ -73,7 +73,7 @@ func (f face) triangles(yield func([3]geom.Vec) bool) {
 
 // isWall reports whether edge k leads nowhere.
 func (f face) isWall(k int32) bool {
-	return f.Neighbours[k] < 0 && !slices.ContainsFunc(f.Stitch.Links, func(link tile.Link) bool {
+	return f.Neighbours[k] < 0 && !slices.ContainsFunc(f.Stitch.PortalSpans, func(link tile.PortalSpan) bool {
 		portal := f.Tile.Portals[link.Portal]
 		return portal.Polygon == f.number && portal.Edge == k
 	})

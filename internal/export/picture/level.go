@@ -38,7 +38,7 @@ func levelLayer(v view, level *scene.Scene, patches []Patch) *layer {
 		object := &level.Objects[i]
 		index := 0
 		for t := range object.Triangles() {
-			finish, _ := object.FinishAt(index)
+			finish, _ := object.SurfaceAt(index)
 			l.addFace(t, finish.TwoSided)
 			index++
 		}

@@ -49,7 +49,7 @@ func (g *ground) areaLayer(v view) *layer {
 func drawLinks(p *pen, v view, world *tile.World) {
 	// As with edges, they thin out when the map's scale falls.
 	size := v.em * max(0.4, min(1, world.Grid.VoxelSize*v.scale/3))
-	for c := range weld.Connections(world) {
+	for c := range weld.Links(world) {
 		if from, to := weld.Position(world.Grid, c.From), weld.Position(world.Grid, c.To); min(from[1], to[1]) <= v.ceiling {
 			drawArrow(p, v.onPage(from), v.onPage(to), size, c.Kind, c.TwoWay)
 		}
@@ -57,7 +57,7 @@ func drawLinks(p *pen, v view, world *tile.World) {
 }
 
 // drawArrow draws one that is too short to have a direction, such as a ladder, as a diamond.
-func drawArrow(p *pen, from, to geom.Vec, size float64, kind tile.Kind, twoWay bool) {
+func drawArrow(p *pen, from, to geom.Vec, size float64, kind tile.LinkKind, twoWay bool) {
 	from[1], to[1] = 0, 0
 	lines, length := [][2]geom.Vec{{from, to}}, to.Sub(from).Length()
 	head := func(tip, back geom.Vec) {
@@ -80,25 +80,25 @@ func drawArrow(p *pen, from, to geom.Vec, size float64, kind tile.Kind, twoWay b
 // entry is an area or a kind of link in the key, at a place from the key's top left.
 type entry struct {
 	label string
-	area  geom.Area
-	kind  *tile.Kind
+	area  geom.AreaID
+	kind  *tile.LinkKind
 	x, y  float64
 }
 
 // layOutKey returns the entries for what the navmesh has, and their height.
 func layOutKey(p *pen, v view, g *ground) (entries []entry, height int) {
 	for number, used := range g.areas {
-		if area := weld.AreaOf(g.world, geom.Area(number)); used && slices.Contains(g.areas[1:], true) {
-			entries = append(entries, entry{label: fmt.Sprintf("%.30s, cost %.4g", area.Name, area.Cost), area: geom.Area(number)})
+		if area := weld.AreaOf(g.world, geom.AreaID(number)); used && slices.Contains(g.areas[1:], true) {
+			entries = append(entries, entry{label: fmt.Sprintf("%.30s, cost %.4g", area.Name, area.Cost), area: geom.AreaID(number)})
 		}
 	}
 	var counts [len(linkColours)]int
-	for c := range weld.Connections(g.world) {
+	for c := range weld.Links(g.world) {
 		counts[c.Kind]++
 	}
 	for kind, n := range counts {
 		if n > 0 {
-			entries = append(entries, entry{label: count(n, tile.Kind(kind).String()), kind: new(tile.Kind(kind))})
+			entries = append(entries, entry{label: count(n, tile.LinkKind(kind).String()), kind: new(tile.LinkKind(kind))})
 		}
 	}
 	x, y := 0.0, 0.0

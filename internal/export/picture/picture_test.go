@@ -36,8 +36,8 @@ func TestBelowUncoversTheLowerStorey(t *testing.T) {
 
 func TestLargestIslandComesFirstAndDroppedPiecesAreLeftOut(t *testing.T) {
 	world := testworld.Recipe{Voxel: 0.2, Knots: 1}.World(0)
-	world.Tiles[0].Stitch.Pieces[0].Component.Piece = 7
-	world.Tiles[4].Stitch.Pieces[0].Dropped = true
+	world.Tiles[0].Stitch.Islands[0].Component.Island = 7
+	world.Tiles[4].Stitch.Islands[0].Dropped = true
 	for at, want := range map[geom.Vec]int{{-5, 0, -5}: 1, {5, 0, 5}: -1, {20, 0, 5}: 0} {
 		if got := colourAt(t, world, nil, at); got != want {
 			t.Errorf("colour %d at %v, want %d", got, at, want)

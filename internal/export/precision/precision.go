@@ -22,13 +22,13 @@ func Reach(box geom.Box) float64 {
 	return reach
 }
 
-// Step returns the distance between float32 values at a coordinate that is not negative.
-func Step(reach float64) float64 {
+// FloatStep returns the distance between float32 values at a coordinate that is not negative.
+func FloatStep(reach float64) float64 {
 	return float64(math.Nextafter32(float32(reach), float32(math.Inf(1))) - float32(reach))
 }
 
-// Export is what a file of 32-bit floats has to hold. Box and Origin are in the internal frame, from the world's origin.
-type Export struct {
+// Precision is what a file of 32-bit floats has to hold. Box and Origin are in the internal frame, from the world's origin.
+type Precision struct {
 	Box    geom.Box
 	Origin geom.Vec
 	// Frame is the one in which the user writes an origin.
@@ -36,14 +36,14 @@ type Export struct {
 	VoxelSize float64
 }
 
-func (e Export) reach() float64 {
+func (e Precision) reach() float64 {
 	return Reach(geom.Box{Min: e.Box.Min.Sub(e.Origin), Max: e.Box.Max.Sub(e.Origin)})
 }
 
-func (e Export) coarse() bool { return Step(e.reach()) > e.VoxelSize/64 }
+func (e Precision) coarse() bool { return FloatStep(e.reach()) > e.VoxelSize/64 }
 
 // Check refuses coordinates that would overflow.
-func (e Export) Check() error {
+func (e Precision) Check() error {
 	if reach := e.reach(); reach > math.MaxFloat32/2 {
 		return diag.New("too_far", "the export reaches %.3g units from its origin, which 32-bit floats cannot hold; "+
 			"correct the origin or the level", reach)
@@ -52,7 +52,7 @@ func (e Export) Check() error {
 }
 
 // Warnings has one with this code if the floats are coarser than 1/64 voxel.
-func (e Export) Warnings(code string) []diag.Diagnostic {
+func (e Precision) Warnings(code string) []diag.Diagnostic {
 	if !e.coarse() {
 		return nil
 	}
@@ -67,7 +67,7 @@ func (e Export) Warnings(code string) []diag.Diagnostic {
 		remedy = "it is too large for any one origin, so export a part of it by setting bounds, or else " + remedy
 	}
 	return []diag.Diagnostic{*diag.New(code, "the export reaches %.0f units from its origin, where 32-bit floats move in "+
-		"steps of %.2g, so small polygons may be distorted; %s", e.reach(), Step(e.reach()), remedy)}
+		"steps of %.2g, so small polygons may be distorted; %s", e.reach(), FloatStep(e.reach()), remedy)}
 }
 
 // roundCentre returns a point with few digits, within a twentieth of the box's diagonal of its centre along each axis.

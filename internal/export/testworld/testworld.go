@@ -146,15 +146,15 @@ func (b *builder) addRectangle(xs []int32, base int32, zs []int32) {
 	at := func(i, j int) int32 { return b.vertex(xs[i], base, zs[j]) }
 	n, m := len(xs)-1, len(zs)-1
 	polygon := tile.Polygon{
-		Count: 4, Corners: [tile.MaxCorners]int32{at(0, 0), at(0, m), at(n, m), at(n, 0)}, Piece: -1,
+		Count: 4, Corners: [tile.MaxCorners]int32{at(0, 0), at(0, m), at(n, m), at(n, 0)}, Island: -1,
 		Neighbours:    [tile.MaxCorners]int32{tile.Wall, tile.Wall, tile.Wall, tile.Wall},
-		FirstTriangle: int32(len(b.Triangles)), TriangleCount: int32(2 * n * m),
+		FirstTriangle: int32(len(b.DetailTriangles)), TriangleCount: int32(2 * n * m),
 	}
 	var profiles [4][]int32
 	for i := range n + 1 {
 		profiles[1], profiles[3] = append(profiles[1], at(i, m)), append(profiles[3], at(i, 0))
 		for j := 0; j < m && i < n; j++ {
-			b.Triangles = append(b.Triangles, [3]int32{at(i, j), at(i, j+1), at(i+1, j+1)}, [3]int32{at(i, j), at(i+1, j+1), at(i+1, j)})
+			b.DetailTriangles = append(b.DetailTriangles, [3]int32{at(i, j), at(i, j+1), at(i+1, j+1)}, [3]int32{at(i, j), at(i+1, j+1), at(i+1, j)})
 		}
 	}
 	for j := range m + 1 {
@@ -181,20 +181,20 @@ func (b *builder) connect() {
 	var flood func(i int32)
 	flood = func(i int32) {
 		p := &b.Polygons[i]
-		p.Piece = b.Pieces
+		p.Island = b.Islands
 		for k := range 4 {
 			if other, found := owners[[2]int32{p.Corners[(k+1)%4], p.Corners[k]}]; found {
 				p.Neighbours[k] = other
-				if b.Polygons[other].Piece < 0 {
+				if b.Polygons[other].Island < 0 {
 					flood(other)
 				}
 			}
 		}
 	}
 	for i := range b.Polygons {
-		if b.Polygons[i].Piece < 0 {
+		if b.Polygons[i].Island < 0 {
 			flood(int32(i))
-			b.Pieces++
+			b.Islands++
 		}
 	}
 	slices.SortFunc(b.Portals, func(p, q tile.Portal) int {

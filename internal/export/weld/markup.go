@@ -7,11 +7,11 @@ import (
 	"navwatch/internal/tile"
 )
 
-// Connections yields a world's links, the two-way ones only once.
-func Connections(world *tile.World) iter.Seq[tile.Connection] {
-	return func(yield func(tile.Connection) bool) {
+// Links yields a world's links, the two-way ones only once.
+func Links(world *tile.World) iter.Seq[tile.OffMeshLink] {
+	return func(yield func(tile.OffMeshLink) bool) {
 		for _, placed := range world.Tiles {
-			for _, c := range placed.Stitch.Connections {
+			for _, c := range placed.Stitch.Links {
 				if !c.Back && !yield(c) {
 					return
 				}
@@ -21,12 +21,12 @@ func Connections(world *tile.World) iter.Seq[tile.Connection] {
 }
 
 // Position returns where a link ends, in the level's units.
-func Position(grid geom.Grid, end tile.End) geom.Vec {
+func Position(grid geom.Grid, end tile.LinkEnd) geom.Vec {
 	return grid.Position(grid.Global(end.Tile, end.At))
 }
 
 // AreaOf returns the area that a polygon numbers.
-func AreaOf(world *tile.World, number geom.Area) tile.Area {
+func AreaOf(world *tile.World, number geom.AreaID) tile.Area {
 	if int(number) < len(world.Areas) {
 		return world.Areas[number]
 	}

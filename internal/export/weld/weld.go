@@ -16,7 +16,7 @@ type Mesh struct {
 	Vertices  []geom.Point
 	Triangles [][3]int32
 	// Areas has that of each triangle.
-	Areas []geom.Area
+	Areas []geom.AreaID
 }
 
 // Patch is one tile's share of the welded mesh, relative to the tile.
@@ -33,8 +33,8 @@ func Tile(placed tile.Placed) Patch {
 	t := placed.Tile
 	patch := Patch{Vertices: slices.Clip(t.Vertices), Triangles: make([][][3]int32, len(t.Polygons))}
 	for i, polygon := range t.Polygons {
-		if !placed.Stitch.Pieces[polygon.Piece].Dropped {
-			patch.Triangles[i] = slices.Clip(t.Triangles[polygon.FirstTriangle:][:polygon.TriangleCount])
+		if !placed.Stitch.Islands[polygon.Island].Dropped {
+			patch.Triangles[i] = slices.Clip(t.DetailTriangles[polygon.FirstTriangle:][:polygon.TriangleCount])
 		}
 	}
 	for _, weld := range placed.Stitch.Welds {

@@ -17,7 +17,7 @@ func TestLinkedBordersAreWatertight(t *testing.T) {
 			uses := edgeUses(t, World(world))
 			for _, placed := range world.Tiles {
 				welds += len(placed.Stitch.Welds)
-				for _, link := range placed.Stitch.Links {
+				for _, link := range placed.Stitch.PortalSpans {
 					if got := sealedLength(world.Grid, placed, link, uses); got != link.To-link.From {
 						t.Fatalf("%s, seed %d: %d units of link %+v in tile %v have an edge each way", recipe.Name, seed, got, link, placed.Coord)
 					}
@@ -59,7 +59,7 @@ func edgeUses(t *testing.T, mesh Mesh) map[[2]geom.Point]bool {
 }
 
 // sealedLength measures the edges within a link that the mesh has in both directions.
-func sealedLength(grid geom.Grid, placed tile.Placed, link tile.Link, uses map[[2]geom.Point]bool) (length int32) {
+func sealedLength(grid geom.Grid, placed tile.Placed, link tile.PortalSpan, uses map[[2]geom.Point]bool) (length int32) {
 	portal, patch := placed.Tile.Portals[link.Portal], Tile(placed)
 	side, across := portal.Side, (portal.Side+1)&3
 	border := across.Along(patch.Vertices[portal.Profile[0]])
@@ -80,8 +80,8 @@ func sealedLength(grid geom.Grid, placed tile.Placed, link tile.Link, uses map[[
 func TestDroppedPiecesLeaveNothing(t *testing.T) {
 	world := testworld.Named("plain").World(1)
 	for _, placed := range world.Tiles {
-		for i := range placed.Stitch.Pieces {
-			placed.Stitch.Pieces[i].Dropped = true
+		for i := range placed.Stitch.Islands {
+			placed.Stitch.Islands[i].Dropped = true
 		}
 	}
 	if mesh := World(world); len(mesh.Vertices)+len(mesh.Triangles) != 0 {

@@ -18,7 +18,7 @@ import (
 const Format = 1
 
 // AppendJob adds a tile to an input.
-func AppendJob(w *wire.Writer, key tiledb.Key, job *geom.Job) {
+func AppendJob(w *wire.Writer, key store.Key, job *geom.Input) {
 	s := job.Settings
 	w.Bytes(key[:])
 	w.Bool(s.Exact)
@@ -32,17 +32,17 @@ func AppendJob(w *wire.Writer, key tiledb.Key, job *geom.Job) {
 		appendShape(w, &job.Brushes[i].Shape)
 		w.Bool(job.Brushes[i].Subtract)
 	}
-	w.Count(len(job.Paints))
-	for i := range job.Paints {
-		appendShape(w, &job.Paints[i].Shape)
-		w.Uint(uint64(job.Paints[i].Area))
+	w.Count(len(job.Volumes))
+	for i := range job.Volumes {
+		appendShape(w, &job.Volumes[i].Shape)
+		w.Uint(uint64(job.Volumes[i].Area))
 	}
 	appendTriangles(w, job.Triangles)
 }
 
 // ReadJob overwrites job. It fails the reader on any value that no manifest can lead to, since the builders size
 // their memory by the settings and trust the rest.
-func ReadJob(r *wire.Reader, job *geom.Job) tiledb.Key {
+func ReadJob(r *wire.Reader, job *geom.Input) store.Key {
 	const leastTileVoxels, mostRadius = 8, 33 * geom.Voxel
 	key := readKey(r)
 	within := func(least, most int32) int32 {
@@ -56,21 +56,21 @@ func ReadJob(r *wire.Reader, job *geom.Job) tiledb.Key {
 		Step: length(), Rise: length(), HeightTolerance: length(), Simplify: length(),
 	}
 	r.Require(job.Settings.Step <= job.Settings.Height)
-	job.Bounds = geom.Volume{Min: readPoint(r), Max: readPoint(r)}
-	job.Brushes, job.Paints, job.Windows = job.Brushes[:0], job.Paints[:0], nil
+	job.Bounds = geom.GridBox{Min: readPoint(r), Max: readPoint(r)}
+	job.Brushes, job.Volumes, job.ClipColumns = job.Brushes[:0], job.Volumes[:0], nil
 	for n := r.Count(); n > 0 && r.Require(true); n-- {
 		brush := geom.Brush{Shape: readShape(r), Subtract: r.Bool()}
 		r.Require(brush.Form != geom.Prism)
 		job.Brushes = append(job.Brushes, brush)
 	}
 	for n := r.Count(); n > 0 && r.Require(true); n-- {
-		job.Paints = append(job.Paints, geom.Paint{Shape: readShape(r), Area: geom.Area(r.Index(int(geom.Blocked) + 1))})
+		job.Volumes = append(job.Volumes, geom.AreaVolume{Shape: readShape(r), Area: geom.AreaID(r.Index(int(geom.Blocked) + 1))})
 	}
 	job.Triangles = readTriangles(r, job.Triangles)
 	return key
 }
 
-func readKey(r *wire.Reader) (key tiledb.Key) {
+func readKey(r *wire.Reader) (key store.Key) {
 	given := r.Bytes()
 	r.Require(len(given) == len(key))
 	copy(key[:], given)
@@ -89,7 +89,7 @@ func appendShape(w *wire.Writer, s *geom.Shape) {
 	w.Uint(uint64(s.Form))
 	w.Float(s.Yaw)
 	w.Count(len(s.Corners))
-	for _, v := range append([]geom.Vec{s.Centre, s.Half}, s.Corners...) {
+	for _, v := range append([]geom.Vec{s.Center, s.Half}, s.Corners...) {
 		w.Float(v[0])
 		w.Float(v[1])
 		w.Float(v[2])
@@ -104,7 +104,7 @@ func readShape(r *wire.Reader) geom.Shape {
 	}
 	s := geom.Shape{Form: geom.Form(r.Index(int(geom.Prism) + 1)), Yaw: r.Float()}
 	corners := r.Count()
-	s.Centre, s.Half = vector(), vector()
+	s.Center, s.Half = vector(), vector()
 	r.Require(min(s.Half[0], s.Half[1], s.Half[2]) >= 0 && (s.Form == geom.Prism) == (corners >= 3))
 	for ; corners > 0 && r.Require(true); corners-- {
 		s.Corners = append(s.Corners, vector())
@@ -128,15 +128,15 @@ func appendTriangles(w *wire.Writer, triangles []geom.Triangle) {
 	var (
 		recent recentPoints
 		last   geom.Point
-		markup geom.Markup
+		markup geom.TriangleFlags
 	)
 	w.Count(len(triangles))
 	out := *w
 	for i := range triangles {
 		t, flags := &triangles[i], len(out)
 		out = append(out, 0)
-		if t.Markup != markup {
-			markup = t.Markup
+		if t.Flags != markup {
+			markup = t.Flags
 			out[flags] |= newMarkup
 			out = binary.AppendUvarint(out, uint64(markup))
 		}
@@ -160,7 +160,7 @@ func readTriangles(r *wire.Reader, scratch []geom.Triangle) []geom.Triangle {
 	var (
 		recent recentPoints
 		last   geom.Point
-		markup geom.Markup
+		markup geom.TriangleFlags
 	)
 	const firstRoom = 1 << 16 // a false count must not take memory before the bytes prove it
 	count := r.Count()
@@ -168,10 +168,10 @@ func readTriangles(r *wire.Reader, scratch []geom.Triangle) []geom.Triangle {
 	for ; count > 0 && r.Require(true); count-- {
 		flags := r.Index(2 * newMarkup)
 		if flags&newMarkup != 0 {
-			markup = geom.Markup(r.Index(math.MaxInt32))
-			r.Require(markup.Window() == 0 && markup.Area() <= geom.Blocked)
+			markup = geom.TriangleFlags(r.Index(math.MaxInt32))
+			r.Require(markup.ClipColumn() == 0 && markup.Area() <= geom.Blocked)
 		}
-		t := geom.Triangle{Markup: markup}
+		t := geom.Triangle{Flags: markup}
 		for k := range t.V {
 			if flags&(1<<k) == 0 {
 				t.V[k] = recent[r.Index(len(recent))]

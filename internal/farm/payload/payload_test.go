@@ -27,38 +27,38 @@ func must(t testing.TB, err error) {
 }
 
 // furnished returns a floor with every kind of shape.
-func furnished(exact bool) *geom.Job {
+func furnished(exact bool) *geom.Input {
 	a, b, c, d := geom.Point{X: -4000, Z: -4000}, geom.Point{X: -4000, Z: 4000}, geom.Point{X: 4000, Y: 500, Z: 4000}, geom.Point{X: 4000, Z: -4000}
-	job := geom.Job{
+	job := geom.Input{
 		Settings:  geom.Settings{Exact: exact, TileVoxels: 8, Height: 2304, Radius: 512, Step: 512, Rise: 256, HeightTolerance: 128, Simplify: 256},
 		Bounds:    geom.Everywhere,
-		Triangles: []geom.Triangle{{V: [3]geom.Point{a, b, c}, Markup: geom.Walkable}, {V: [3]geom.Point{a, c, d}, Markup: geom.Walkable}},
+		Triangles: []geom.Triangle{{V: [3]geom.Point{a, b, c}, Flags: geom.Walkable}, {V: [3]geom.Point{a, c, d}, Flags: geom.Walkable}},
 	}
 	job.Bounds.Max.X = 1900
 	job.Brushes = []geom.Brush{
-		{Shape: geom.Shape{Form: geom.Cuboid, Centre: geom.Vec{0, 300.5, -7}, Half: geom.Vec{200, 900.5, 100}, Yaw: 31.7}},
-		{Shape: geom.Shape{Form: geom.Sphere, Centre: geom.Vec{2000, 300, 2000}, Half: geom.Vec{90, 90, 90}}, Subtract: true},
+		{Shape: geom.Shape{Form: geom.Cuboid, Center: geom.Vec{0, 300.5, -7}, Half: geom.Vec{200, 900.5, 100}, Yaw: 31.7}},
+		{Shape: geom.Shape{Form: geom.Sphere, Center: geom.Vec{2000, 300, 2000}, Half: geom.Vec{90, 90, 90}}, Subtract: true},
 	}
-	job.Paints = []geom.Paint{
+	job.Volumes = []geom.AreaVolume{
 		{Shape: geom.Shape{Form: geom.Prism, Half: geom.Vec{0, 900, 0}, Corners: []geom.Vec{{0, 0, 0}, {1500, 0, 0}, {0, 0, 1500}}}, Area: 3},
-		{Shape: geom.Shape{Form: geom.Cylinder, Centre: geom.Vec{1500, 0, 0}, Half: geom.Vec{99, 900, 99}}, Area: geom.Blocked},
+		{Shape: geom.Shape{Form: geom.Cylinder, Center: geom.Vec{1500, 0, 0}, Half: geom.Vec{99, 900, 99}}, Area: geom.Blocked},
 	}
 	return &job
 }
 
-func encodeJob(job *geom.Job) (w wire.Writer) {
-	AppendJob(&w, tiledb.Key{1, 15: 2}, job)
+func encodeJob(job *geom.Input) (w wire.Writer) {
+	AppendJob(&w, store.Key{1, 15: 2}, job)
 	return w
 }
 
-func decodeJob(data []byte, job *geom.Job) error {
+func decodeJob(data []byte, job *geom.Input) error {
 	r := wire.NewReader(data)
 	ReadJob(r, job)
 	return r.Close()
 }
 
 func TestJobsSurviveTheirEncoding(t *testing.T) {
-	var got geom.Job
+	var got geom.Input
 	for seed := range uint64(50) {
 		rng, want := rand.New(rand.NewPCG(seed, 0)), furnished(seed%2 == 0)
 		points := []geom.Point{{}, {X: math.MinInt32, Y: -geom.MaxCoordinate, Z: math.MaxInt32}, {X: math.MaxInt32, Y: geom.MaxCoordinate}}
@@ -66,7 +66,7 @@ func TestJobsSurviveTheirEncoding(t *testing.T) {
 			points = append(points, geom.Point{X: int32(rng.Uint32()) >> rng.IntN(32), Y: rng.Int32N(9999), Z: -rng.Int32N(9999)})
 		}
 		for range rng.IntN(400) {
-			triangle := geom.Triangle{Markup: geom.Markup(rng.IntN(16)).WithArea(geom.Area(rng.IntN(2)) * geom.Blocked)}
+			triangle := geom.Triangle{Flags: geom.TriangleFlags(rng.IntN(16)).WithArea(geom.AreaID(rng.IntN(2)) * geom.Blocked)}
 			for k := range triangle.V {
 				triangle.V[k] = points[rng.IntN(len(points))]
 			}
@@ -84,7 +84,7 @@ func TestTheEncodingKnowsEveryField(t *testing.T) {
 	for _, c := range []struct {
 		value  any
 		fields int
-	}{{geom.Job{}, 6}, {geom.Settings{}, 8}, {geom.Triangle{}, 2}, {geom.Shape{}, 5}, {geom.Brush{}, 2}, {geom.Paint{}, 2}} {
+	}{{geom.Input{}, 6}, {geom.Settings{}, 8}, {geom.Triangle{}, 2}, {geom.Shape{}, 5}, {geom.Brush{}, 2}, {geom.AreaVolume{}, 2}} {
 		if reflect.TypeOf(c.value).NumField() != c.fields {
 			t.Errorf("%T has changed: encode it whole, and raise Format", c.value)
 		}
@@ -92,28 +92,28 @@ func TestTheEncodingKnowsEveryField(t *testing.T) {
 }
 
 func TestJobsThatNoManifestLeadsToAreRefused(t *testing.T) {
-	for name, spoil := range map[string]func(*geom.Job){
-		"tile":     func(j *geom.Job) { j.Settings.TileVoxels = geom.MaxTileVoxels + 1 },
-		"radius":   func(j *geom.Job) { j.Settings.Radius = 1 << 20 },
-		"step":     func(j *geom.Job) { j.Settings.Step = j.Settings.Height + 1 },
-		"negative": func(j *geom.Job) { j.Settings.Simplify = -1 },
-		"window":   func(j *geom.Job) { j.Triangles[1].Markup = geom.Walkable.WithWindow(1) },
-		"area":     func(j *geom.Job) { j.Triangles[1].Markup = geom.Walkable.WithArea(geom.Blocked + 1) },
-		"height":   func(j *geom.Job) { j.Triangles[1].V[2].Y = math.MaxInt32 },
-		"yaw":      func(j *geom.Job) { j.Brushes[0].Yaw = math.NaN() },
-		"size":     func(j *geom.Job) { j.Brushes[1].Half[0] = 1e300 },
-		"brush":    func(j *geom.Job) { j.Brushes[0].Shape = j.Paints[0].Shape },
-		"prism":    func(j *geom.Job) { j.Paints[0].Corners = nil },
+	for name, spoil := range map[string]func(*geom.Input){
+		"tile":     func(j *geom.Input) { j.Settings.TileVoxels = geom.MaxTileVoxels + 1 },
+		"radius":   func(j *geom.Input) { j.Settings.Radius = 1 << 20 },
+		"step":     func(j *geom.Input) { j.Settings.Step = j.Settings.Height + 1 },
+		"negative": func(j *geom.Input) { j.Settings.Simplify = -1 },
+		"window":   func(j *geom.Input) { j.Triangles[1].Flags = geom.Walkable.WithClipColumn(1) },
+		"area":     func(j *geom.Input) { j.Triangles[1].Flags = geom.Walkable.WithArea(geom.Blocked + 1) },
+		"height":   func(j *geom.Input) { j.Triangles[1].V[2].Y = math.MaxInt32 },
+		"yaw":      func(j *geom.Input) { j.Brushes[0].Yaw = math.NaN() },
+		"size":     func(j *geom.Input) { j.Brushes[1].Half[0] = 1e300 },
+		"brush":    func(j *geom.Input) { j.Brushes[0].Shape = j.Volumes[0].Shape },
+		"prism":    func(j *geom.Input) { j.Volumes[0].Corners = nil },
 	} {
 		job := furnished(false)
 		spoil(job)
-		if decodeJob(encodeJob(job), new(geom.Job)) == nil {
+		if decodeJob(encodeJob(job), new(geom.Input)) == nil {
 			t.Errorf("accepted a wrong %s", name)
 		}
 	}
 	whole := encodeJob(furnished(false))
 	for size := range len(whole) {
-		if decodeJob(whole[:size], new(geom.Job)) == nil {
+		if decodeJob(whole[:size], new(geom.Input)) == nil {
 			t.Errorf("accepted the first %d bytes of %d", size, len(whole))
 		}
 	}
@@ -123,7 +123,7 @@ func TestJobsThatNoManifestLeadsToAreRefused(t *testing.T) {
 func FuzzInput(f *testing.F) {
 	f.Add([]byte(encodeJob(furnished(false))))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		var job, again geom.Job
+		var job, again geom.Input
 		if decodeJob(data, &job) != nil {
 			return
 		}
@@ -141,18 +141,18 @@ func FuzzBuild(f *testing.F) {
 	f.Add([]byte(encodeJob(furnished(true))))
 	f.Fuzz(func(_ *testing.T, data []byte) {
 		defer func() { _ = recover() }()
-		if job := new(geom.Job); decodeJob(data, job) == nil {
-			_, _ = new(method.Builder).Build(job)
+		if job := new(geom.Input); decodeJob(data, job) == nil {
+			_, _ = new(bake.Builder).Build(job)
 		}
 	})
 }
 
 // FuzzResult stitches whatever tile is accepted to itself.
 func FuzzResult(f *testing.F) {
-	built, err := new(method.Builder).Build(furnished(false))
+	built, err := new(bake.Builder).Build(furnished(false))
 	must(f, err)
 	var content wire.Writer
-	AppendTile(&content, tiledb.Key{1}, tiledb.Built{Bytes: built.Encode(), Took: time.Second})
+	AppendTile(&content, store.Key{1}, store.Built{Bytes: built.Encode(), Took: time.Second})
 	f.Add([]byte(content))
 	f.Fuzz(func(_ *testing.T, data []byte) {
 		tiles, _ := DecodeResult(data)

@@ -13,33 +13,33 @@ import (
 )
 
 // AppendTile adds one to a result.
-func AppendTile(w *wire.Writer, key tiledb.Key, built tiledb.Built) {
+func AppendTile(w *wire.Writer, key store.Key, built store.Built) {
 	w.Bytes(key[:])
 	w.Bytes(built.Bytes)
 	w.Index(int32(min(built.Took.Microseconds(), math.MaxInt32-1)))
 }
 
 // Result holds tiles that have not been checked. They point into its content.
-type Result map[tiledb.Key]tiledb.Built
+type Result map[store.Key]store.Built
 
 // DecodeResult splits one into its tiles.
 func DecodeResult(content []byte) (Result, error) {
 	r, tiles := wire.NewReader(content), Result{}
 	for !r.Empty() {
 		key := readKey(r)
-		tiles[key] = tiledb.Built{Bytes: r.Bytes(), Took: time.Duration(r.Index(math.MaxInt32)) * time.Microsecond}
+		tiles[key] = store.Built{Bytes: r.Bytes(), Took: time.Duration(r.Index(math.MaxInt32)) * time.Microsecond}
 	}
 	return tiles, r.Close()
 }
 
 // Tile is a finished one that has passed its checks.
 type Tile struct {
-	tiledb.Built
+	store.Built
 	Decoded *tile.Tile
 }
 
 // Take returns a key's tile, if readers can load it and it fits a square of that side.
-func (r Result) Take(key tiledb.Key, side int32) (Tile, error) {
+func (r Result) Take(key store.Key, side int32) (Tile, error) {
 	built, found := r[key]
 	if !found {
 		return Tile{}, errors.New("a tile is missing")

@@ -17,9 +17,9 @@ const (
 )
 
 // open returns a file's JSON and, if it is a GLB, its binary chunk, which may be empty.
-func open(pool *work.Pool, file io.ReaderAt, size int64) (text []byte, chunk *binaryChunk, err error) {
+func open(pool *parallel.Pool, file io.ReaderAt, size int64) (text []byte, chunk *binaryChunk, err error) {
 	head := make([]byte, min(size, headerBytes))
-	if err := input.ReadFull(file, head, 0); err != nil {
+	if err := scan.ReadFull(file, head, 0); err != nil {
 		return nil, nil, err
 	}
 	if len(head) >= 4 && string(head[:4]) == "glTF" {
@@ -27,7 +27,7 @@ func open(pool *work.Pool, file io.ReaderAt, size int64) (text []byte, chunk *bi
 			return nil, nil, err
 		}
 	}
-	if text, err = input.Text(pool, file, size); errors.Is(err, input.ErrBinary) {
+	if text, err = scan.Text(pool, file, size); errors.Is(err, scan.ErrBinary) {
 		err = diag.New("gltf_syntax", "this is neither GLB nor the JSON of a glTF file; export the level again as glTF 2.0")
 	}
 	return text, chunk, err
@@ -72,7 +72,7 @@ func chunkAt(file io.ReaderAt, at, length int64) (kind string, data *io.SectionR
 	if start > length {
 		return "", nil, cutShort("the file", length, start)
 	}
-	if err := input.ReadFull(file, head[:], at); err != nil {
+	if err := scan.ReadFull(file, head[:], at); err != nil {
 		return "", nil, err
 	}
 	size := int64(binary.LittleEndian.Uint32(head[:]))
@@ -114,5 +114,5 @@ func (c *binaryChunk) piece(offset, length int64) loader {
 
 func (c *binaryChunk) read(offset, length int64) ([]byte, error) {
 	data := make([]byte, length)
-	return data, input.ReadFull(c.data, data, offset)
+	return data, scan.ReadFull(c.data, data, offset)
 }

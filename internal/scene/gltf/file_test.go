@@ -88,7 +88,7 @@ func (f *file) glb() []byte {
 }
 
 func read(t testing.TB, data []byte, others map[string][]byte) ([]mesh.Instance, error) {
-	instances, _, err := Read(work.NewPool(t.Context(), 2), bytes.NewReader(data), int64(len(data)), func(name string) ([]byte, error) {
+	instances, _, err := Read(parallel.NewPool(t.Context(), 2), bytes.NewReader(data), int64(len(data)), func(name string) ([]byte, error) {
 		if found, ok := others[name]; ok {
 			return found, nil
 		}

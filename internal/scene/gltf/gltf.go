@@ -18,7 +18,7 @@ import (
 // Read returns an instance for each use of a mesh in the file's default scene, and a spot for each named node with
 // none. It tells GLB from JSON by content.
 // Beside returns the bytes of a file, given its path from this one with forward slashes; it is called from one goroutine.
-func Read(pool *work.Pool, file io.ReaderAt, size int64, beside func(path string) ([]byte, error)) ([]mesh.Instance, []mesh.Spot, error) {
+func Read(pool *parallel.Pool, file io.ReaderAt, size int64, beside func(path string) ([]byte, error)) ([]mesh.Instance, []mesh.Empty, error) {
 	text, chunk, err := open(pool, file, size)
 	if err != nil {
 		return nil, nil, err
@@ -55,7 +55,7 @@ func Read(pool *work.Pool, file io.ReaderAt, size int64, beside func(path string
 type reader struct {
 	doc    *document
 	tree   *tree
-	pool   *work.Pool
+	pool   *parallel.Pool
 	chunk  *binaryChunk
 	beside func(string) ([]byte, error)
 

@@ -74,7 +74,7 @@ func (s *shape) cost() (bytes int64) {
 	return bytes
 }
 
-func (s *shape) decode(pool *work.Pool) error {
+func (s *shape) decode(pool *parallel.Pool) error {
 	if s.skin != nil {
 		if err := s.skin.load(); err != nil {
 			return within(s.label, err)

@@ -147,12 +147,12 @@ func (t *tree) scene() ([]integer, error) {
 }
 
 // spots returns the empties among some nodes, without those that only a converter has put there.
-func (t *tree) spots(nodes []integer) (spots []mesh.Spot) {
+func (t *tree) spots(nodes []integer) (spots []mesh.Empty) {
 	const pivotMark = "_$AssimpFbx$_" // assimp splits an FBX node's transform among several, named after it
 	for _, index := range nodes {
 		node := &t.doc.Nodes[index]
 		if node.Mesh == nil && node.Name != "" && node.Extensions.Group == nil && !strings.Contains(node.Name, pivotMark) {
-			spots = append(spots, mesh.Spot{Name: node.Name, At: t.nodes[index].world.Offset, Fault: t.nodes[index].fault})
+			spots = append(spots, mesh.Empty{Name: node.Name, At: t.nodes[index].world.Offset, Fault: t.nodes[index].fault})
 		}
 	}
 	return spots

@@ -38,7 +38,7 @@ func checkShape(columns, rows int64) error {
 	return nil
 }
 
-func (g *grid) instances(pool *work.Pool) ([]mesh.Instance, error) {
+func (g *grid) instances(pool *parallel.Pool) ([]mesh.Instance, error) {
 	var instances []mesh.Instance
 	var blocks []block
 	triangles := map[[2]int][][3]uint32{} // blocks of one shape share them

@@ -18,10 +18,10 @@ import (
 	"navwatch/internal/work"
 )
 
-var pngReader = readtest.Reader(ReadPNG)
+var pngReader = testformat.Reader(ReadPNG)
 
-func rawReader(layout Layout) readtest.Reader {
-	return func(pool *work.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, error) {
+func rawReader(layout Layout) testformat.Reader {
+	return func(pool *parallel.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, error) {
 		return ReadRaw(pool, file, size, layout)
 	}
 }
@@ -119,7 +119,7 @@ func TestBlocksJoinAndAnEditChangesOne(t *testing.T) {
 			t.Errorf("%s: unchanged is %v", before[i].Name, same)
 		}
 	}
-	faces, positions := readtest.Faces(before), map[geom.Vec]bool{}
+	faces, positions := testformat.Faces(before), map[geom.Vec]bool{}
 	for _, f := range faces {
 		positions[f[0]], positions[f[1]], positions[f[2]] = true, true, true
 		if f[1].Sub(f[0]).Cross(f[2].Sub(f[0]))[1] <= 0 {
@@ -133,15 +133,15 @@ func TestBlocksJoinAndAnEditChangesOne(t *testing.T) {
 
 func TestRawFaults(t *testing.T) {
 	zeros := func(n int) string { return string(make([]byte, n)) }
-	rawReader(Layout{}).Refuses(t, []readtest.Fault{
+	rawReader(Layout{}).Refuses(t, []testformat.Fault{
 		{Data: zeros(16), Code: "heightmap_size", Says: "may be 4 by 4 samples of 8 bits, 4 by 2 of 16"},
 		{Data: zeros(12), Code: "heightmap_size", Says: "not a square"},
 		{Data: zeros(2), Code: "heightmap_size", Says: "at least 2 by 2"},
 		{Data: asRaw(binary.BigEndian, 33*33, func(i int) uint16 { return uint16(53 * i) }), Code: "heightmap_byte_order", Says: "little-endian"},
 	})
-	rawReader(Layout{SampleBytes: 2}).Refuses(t, []readtest.Fault{{Data: zeros(9), Code: "heightmap_size", Says: "square of 16-bit"}})
-	rawReader(Layout{0, 3, 2}).Refuses(t, []readtest.Fault{{Data: zeros(24), Code: "heightmap_size", Says: "not 3 by 2"}})
-	rawReader(Layout{0, math.MaxInt, math.MaxInt}).Refuses(t, []readtest.Fault{{Data: zeros(2), Code: "heightmap_size", Says: "correct"}})
+	rawReader(Layout{SampleBytes: 2}).Refuses(t, []testformat.Fault{{Data: zeros(9), Code: "heightmap_size", Says: "square of 16-bit"}})
+	rawReader(Layout{0, 3, 2}).Refuses(t, []testformat.Fault{{Data: zeros(24), Code: "heightmap_size", Says: "not 3 by 2"}})
+	rawReader(Layout{0, math.MaxInt, math.MaxInt}).Refuses(t, []testformat.Fault{{Data: zeros(2), Code: "heightmap_size", Says: "correct"}})
 }
 
 func TestPNGFaults(t *testing.T) {
@@ -153,7 +153,7 @@ func TestPNGFaults(t *testing.T) {
 	filled := func(c color.Color) string {
 		return asPNG(t, image.NewNRGBA(rampBox), func(int) color.Color { return c })
 	}
-	pngReader.Refuses(t, []readtest.Fault{
+	pngReader.Refuses(t, []testformat.Fault{
 		{Data: promising(math.MaxUint32), Code: "too_large", Says: "limit"},
 		{Data: promising(9000), Code: "png_damaged", Says: "promises 9000 by 9000"},
 		{Data: promising(1), Code: "heightmap_size", Says: "at least 2 by 2"},

@@ -19,11 +19,11 @@ import (
 )
 
 // ReadPNG reads a picture's brightness as height. Gamma and colour profiles are not applied: the samples are data.
-func ReadPNG(pool *work.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, error) {
+func ReadPNG(pool *parallel.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, error) {
 	if err := checkPNG(pool, file, size); err != nil {
 		return nil, err
 	}
-	picture, err := png.Decode(bufio.NewReader(input.Stream(pool, file, 0, size)))
+	picture, err := png.Decode(bufio.NewReader(scan.Stream(pool, file, 0, size)))
 	if err != nil {
 		return nil, damaged(pool, err)
 	}
@@ -34,7 +34,7 @@ func ReadPNG(pool *work.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, er
 	return g.instances(pool)
 }
 
-func damaged(pool *work.Pool, err error) error {
+func damaged(pool *parallel.Pool, err error) error {
 	if _, worded := errors.AsType[*diag.Diagnostic](err); worded || pool.Err() != nil {
 		return err
 	}
@@ -48,14 +48,14 @@ const deflateRatio = 1032
 var channels = map[byte]int64{0: 1, 2: 3, 3: 1, 4: 2, 6: 4}
 
 // checkPNG refuses a file that cannot hold its picture, since the decoder allocates all of that before it reads any.
-func checkPNG(pool *work.Pool, file io.ReaderAt, size int64) error {
+func checkPNG(pool *parallel.Pool, file io.ReaderAt, size int64) error {
 	const signature, opening = "\x89PNG\r\n\x1a\n", "\x00\x00\x00\x0dIHDR"
 	var header struct {
 		Start            [len(signature + opening)]byte
 		Columns, Rows    uint32
 		Bits, ColourType byte
 	}
-	err := binary.Read(input.Stream(pool, file, 0, size), binary.BigEndian, &header)
+	err := binary.Read(scan.Stream(pool, file, 0, size), binary.BigEndian, &header)
 	if err != nil && size >= int64(binary.Size(header)) {
 		return err
 	}
@@ -75,10 +75,10 @@ func checkPNG(pool *work.Pool, file io.ReaderAt, size int64) error {
 }
 
 // packedBytes follows the chunks to the last, and adds up those that hold pixels.
-func packedBytes(pool *work.Pool, file io.ReaderAt, at, size int64) (total int64, err error) {
+func packedBytes(pool *parallel.Pool, file io.ReaderAt, at, size int64) (total int64, err error) {
 	const frame = 12 // length, type and checksum
 	for chunk := make([]byte, 8); at+frame <= size; {
-		if err := cmp.Or(pool.Err(), input.ReadFull(file, chunk, at)); err != nil {
+		if err := cmp.Or(pool.Err(), scan.ReadFull(file, chunk, at)); err != nil {
 			return 0, err
 		}
 		length := int64(binary.BigEndian.Uint32(chunk))
@@ -97,7 +97,7 @@ func packedBytes(pool *work.Pool, file io.ReaderAt, at, size int64) (total int64
 // a texture, a normal map or a tinted relief are far beyond it.
 const tint = math.MaxUint16 / 16
 
-func gridOf(pool *work.Pool, picture image.Image) (*grid, error) {
+func gridOf(pool *parallel.Pool, picture image.Image) (*grid, error) {
 	extent := picture.Bounds().Size()
 	g := &grid{extent.X, extent.Y, make([]uint16, extent.X*extent.Y)}
 	pixels := picture.(image.RGBA64Image) // as are all that the decoder makes

@@ -20,7 +20,7 @@ type Layout struct {
 }
 
 // ReadRaw reads unsigned little-endian samples, row by row.
-func ReadRaw(pool *work.Pool, file io.ReaderAt, size int64, layout Layout) ([]mesh.Instance, error) {
+func ReadRaw(pool *parallel.Pool, file io.ReaderAt, size int64, layout Layout) ([]mesh.Instance, error) {
 	layout, err := layout.complete(size)
 	if err != nil {
 		return nil, err
@@ -30,7 +30,7 @@ func ReadRaw(pool *work.Pool, file io.ReaderAt, size int64, layout Layout) ([]me
 	if err := pool.Each((len(g.samples)+stretch-1)/stretch, func(n int) error {
 		samples := g.samples[n*stretch : min(len(g.samples), (n+1)*stretch)]
 		data := make([]byte, len(samples)*layout.SampleBytes)
-		err := input.ReadFull(file, data, int64(n*stretch*layout.SampleBytes))
+		err := scan.ReadFull(file, data, int64(n*stretch*layout.SampleBytes))
 		for i := range samples {
 			if layout.SampleBytes == 1 {
 				samples[i] = widen(data[i])

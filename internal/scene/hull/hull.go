@@ -85,7 +85,7 @@ func (f *face) height(s *site) int64 { return f.normal.dot(s.sub(f.corners[0].po
 
 // Of returns the closed mesh around some of the vertices that holds them all, to a millionth of their size. It returns
 // nil if they are flat, or the pool is cancelled.
-func Of(pool *work.Pool, vertices []geom.Vec) *mesh.Mesh {
+func Of(pool *parallel.Pool, vertices []geom.Vec) *mesh.Mesh {
 	faces := start(sitesOf(vertices))
 	for i := 0; i < len(faces); i++ {
 		if f := faces[i]; !f.gone && len(f.outside) > 0 {

@@ -13,7 +13,7 @@ import (
 )
 
 func TestHullsAreClosedHoldEveryPointAndIgnoreOrder(t *testing.T) {
-	random, pool := rand.New(rand.NewPCG(1, 2)), work.NewPool(t.Context(), 1)
+	random, pool := rand.New(rand.NewPCG(1, 2)), parallel.NewPool(t.Context(), 1)
 	normal := func() geom.Vec { return geom.Vec{random.NormFloat64(), random.NormFloat64(), random.NormFloat64()} }
 	for name, draw := range []func() geom.Vec{
 		normal,
@@ -67,7 +67,7 @@ func TestFlatThingsHaveNoHull(t *testing.T) {
 	}
 	huge := []geom.Vec{{-1e308, 0, 0}, {1e308, 0, 0}, {0, 1, 0}, {0, 0, 1}}
 	for _, points := range [][]geom.Vec{{{1, 2, 3}}, {{0, 0, 0}, {1, 1, 1}, {3, 3, 3}}, tilted, huge} {
-		if m := Of(work.NewPool(t.Context(), 1), points); m != nil {
+		if m := Of(parallel.NewPool(t.Context(), 1), points); m != nil {
 			t.Errorf("%v has the hull %v", points, m)
 		}
 	}

@@ -34,7 +34,7 @@ func ReadFull(file io.ReaderAt, into []byte, offset int64) error {
 }
 
 // Text returns a whole text file as UTF-8, without a byte order mark.
-func Text(pool *work.Pool, file io.ReaderAt, size int64) ([]byte, error) {
+func Text(pool *parallel.Pool, file io.ReaderAt, size int64) ([]byte, error) {
 	file, size, err := AsUTF8(pool, file, size)
 	if err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func Text(pool *work.Pool, file io.ReaderAt, size int64) ([]byte, error) {
 }
 
 // AsUTF8 returns the file itself, or a converted copy if it is UTF-16, which is too rare to be worth a fast path.
-func AsUTF8(pool *work.Pool, file io.ReaderAt, size int64) (io.ReaderAt, int64, error) {
+func AsUTF8(pool *parallel.Pool, file io.ReaderAt, size int64) (io.ReaderAt, int64, error) {
 	head := make([]byte, min(size, 512))
 	if err := ReadFull(file, head, 0); err != nil {
 		return nil, 0, err

@@ -24,7 +24,7 @@ type Lines struct {
 }
 
 // NewLines starts before the first line.
-func NewLines(pool *work.Pool, file io.ReaderAt, size int64) *Lines {
+func NewLines(pool *parallel.Pool, file io.ReaderAt, size int64) *Lines {
 	l := &Lines{scanner: bufio.NewScanner(Stream(pool, file, 0, size))}
 	l.scanner.Buffer(make([]byte, min(size+1, 1<<16)), maxLineBytes)
 	l.scanner.Split(l.cut)
@@ -84,12 +84,12 @@ func (l *Lines) Err() error {
 }
 
 // Stream returns a reader of a range that the file's size has promised. It stops when the pool's context ends.
-func Stream(pool *work.Pool, file io.ReaderAt, from, to int64) io.Reader {
+func Stream(pool *parallel.Pool, file io.ReaderAt, from, to int64) io.Reader {
 	return &stream{pool, file, from, to}
 }
 
 type stream struct {
-	pool    *work.Pool
+	pool    *parallel.Pool
 	file    io.ReaderAt
 	at, end int64
 }

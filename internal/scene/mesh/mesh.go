@@ -80,8 +80,8 @@ type Group struct {
 	Parent *Group
 }
 
-// Spot is a named position without geometry: a point entity, or an empty node.
-type Spot struct {
+// Empty is a named position without geometry: a point entity, or an empty node.
+type Empty struct {
 	Name string
 	At   geom.Vec
 	// Fault is what is wrong with its position. It matters only if the spot is asked for.

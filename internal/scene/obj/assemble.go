@@ -98,7 +98,7 @@ func (d *document) meshOf(o *object) (*mesh.Mesh, error) {
 	}
 	m := &mesh.Mesh{Triangles: o.stretches[0].triangles, Materials: o.materials}
 	if len(o.stretches) > 1 {
-		m.Triangles = pages.Make[[3]uint32](o.triangles)
+		m.Triangles = scratch.Make[[3]uint32](o.triangles)
 	}
 	if err := d.pool.Each(len(o.stretches), func(i int) error {
 		s := &o.stretches[i]
@@ -138,7 +138,7 @@ func usesAll(triangles [][3]uint32, count int) bool {
 	}
 	scratch := tables.Get().(*[]uint32)
 	defer tables.Put(scratch)
-	*scratch = work.Resize(*scratch, count)
+	*scratch = parallel.Resize(*scratch, count)
 	used := *scratch
 	defer clear(used)
 	for i := range triangles {
@@ -158,7 +158,7 @@ func (d *document) vertexRange(low uint32, count int) ([]geom.Vec, error) {
 	if rest := (&cursor{chunks: d.chunks}).from(low); len(rest) >= count {
 		return rest[:count:count], nil
 	}
-	vertices := pages.Make[geom.Vec](count)
+	vertices := scratch.Make[geom.Vec](count)
 	return vertices, d.pool.Blocks(count, 1<<15, func(from, to int) {
 		source := cursor{chunks: d.chunks}
 		for from < to {
@@ -172,7 +172,7 @@ func (d *document) vertexRange(low uint32, count int) ([]geom.Vec, error) {
 func (d *document) gather(triangles [][3]uint32, low uint32, count int) []geom.Vec {
 	scratch := tables.Get().(*[]uint32)
 	defer tables.Put(scratch)
-	*scratch = work.Resize(*scratch, count)
+	*scratch = parallel.Resize(*scratch, count)
 	numbers := *scratch // from 1
 	var used []uint32
 	for t := range triangles {

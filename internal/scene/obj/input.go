@@ -21,7 +21,7 @@ func (d *document) cut(size, length int64) error {
 		to := size
 		for at := from + length; at < size && at-from <= maxChunkBytes; at += int64(len(probe)) {
 			window := probe[:min(int64(len(probe)), size-at)]
-			if err := errors.Join(d.pool.Err(), input.ReadFull(d.file, window, at)); err != nil {
+			if err := errors.Join(d.pool.Err(), scan.ReadFull(d.file, window, at)); err != nil {
 				return err
 			}
 			if start := statementStart(window); start > 0 {

@@ -29,13 +29,13 @@ const chunkBytes, leastChunkBytes = 1 << 20, 64 << 10
 
 // Read returns the objects that have faces, in the file's order. A fault in the text is a diagnostic with a line but
 // no file name.
-func Read(pool *work.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, error) {
+func Read(pool *parallel.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, error) {
 	return read(pool, file, size, min(max(size/4, leastChunkBytes), chunkBytes))
 }
 
-func read(pool *work.Pool, file io.ReaderAt, size, chunkBytes int64) ([]mesh.Instance, error) {
-	file, size, err := input.AsUTF8(pool, file, size)
-	if errors.Is(err, input.ErrBinary) {
+func read(pool *parallel.Pool, file io.ReaderAt, size, chunkBytes int64) ([]mesh.Instance, error) {
+	file, size, err := scan.AsUTF8(pool, file, size)
+	if errors.Is(err, scan.ErrBinary) {
 		return nil, notText()
 	} else if err != nil {
 		return nil, err
@@ -68,7 +68,7 @@ func read(pool *work.Pool, file io.ReaderAt, size, chunkBytes int64) ([]mesh.Ins
 
 // document is a file being read.
 type document struct {
-	pool     *work.Pool
+	pool     *parallel.Pool
 	file     io.ReaderAt
 	chunks   []chunk
 	vertices int
@@ -127,7 +127,7 @@ func (d *document) resolve(c *chunk) error {
 		if err := d.parse(&chunk{from: c.from, to: c.to, firstVertex: c.firstVertex}, true); err != nil {
 			return err
 		}
-		return input.Changed()
+		return scan.Changed()
 	}
 	if c.hasRelative {
 		for t := range c.triangles {
@@ -139,7 +139,7 @@ func (d *document) resolve(c *chunk) error {
 		}
 	}
 	vertices := cursor{chunks: d.chunks}
-	cutter := polygon.Triangulator{Pool: d.pool, Vertex: func(index uint32) *geom.Vec { return &vertices.from(index)[0] }}
+	cutter := triangulate.Triangulator{Pool: d.pool, Vertex: func(index uint32) *geom.Vec { return &vertices.from(index)[0] }}
 	for _, p := range c.polygons {
 		if err := cutter.Redo(c.triangles[p.firstTriangle:][:p.triangles]); err != nil {
 			return err

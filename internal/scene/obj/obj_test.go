@@ -26,18 +26,18 @@ import (
 // returns one.
 func readText(t *testing.T, text string) ([]mesh.Instance, error) {
 	t.Helper()
-	whole, wholeErr := Read(work.NewPool(t.Context(), 1), strings.NewReader(text), int64(len(text)))
+	whole, wholeErr := Read(parallel.NewPool(t.Context(), 1), strings.NewReader(text), int64(len(text)))
 	for _, length := range []int64{1, 23, 100} {
-		cut, err := read(work.NewPool(t.Context(), 3), strings.NewReader(text), int64(len(text)), length)
+		cut, err := read(parallel.NewPool(t.Context(), 3), strings.NewReader(text), int64(len(text)), length)
 		if fmt.Sprint(err) != fmt.Sprint(wholeErr) || !reflect.DeepEqual(err, wholeErr) || !reflect.DeepEqual(cut, whole) {
-			t.Fatalf("in chunks of %d: %v, %#v\nwhole: %v, %#v", length, readtest.Faces(cut), err, readtest.Faces(whole), wholeErr)
+			t.Fatalf("in chunks of %d: %v, %#v\nwhole: %v, %#v", length, testformat.Faces(cut), err, testformat.Faces(whole), wholeErr)
 		}
 	}
 	for _, instance := range whole {
 		used := map[uint32]bool{}
 		for _, triangle := range instance.Mesh.Triangles {
 			for _, index := range triangle {
-				used[index] = input.IsFinite(instance.Mesh.Vertices[index][0])
+				used[index] = scan.IsFinite(instance.Mesh.Vertices[index][0])
 			}
 		}
 		if len(used) == 0 || len(used) != len(instance.Mesh.Vertices) {
@@ -92,8 +92,8 @@ func TestSpellingsOfOneSquare(t *testing.T) {
 	want := [][3]geom.Vec{{{0, 0, 0}, {0, 0, 1.5}, {2, -0.25, 1.5}}, {{0, 0, 0}, {2, -0.25, 1.5}, {2, 0, 0}}}
 	for name, text := range spellings {
 		t.Run(name, func(t *testing.T) {
-			if got, err := readText(t, text); err != nil || !slices.Equal(readtest.Faces(got), want) {
-				t.Errorf("got %v, %v", readtest.Faces(got), err)
+			if got, err := readText(t, text); err != nil || !slices.Equal(testformat.Faces(got), want) {
+				t.Errorf("got %v, %v", testformat.Faces(got), err)
 			}
 		})
 	}
@@ -101,7 +101,7 @@ func TestSpellingsOfOneSquare(t *testing.T) {
 
 func TestConcaveFace(t *testing.T) {
 	instances, err := readText(t, "v 0 0 0\nv 2 1 0\nv 4 0 0\nv 2 4 0\nf 1 2 3 4\n")
-	if area := readtest.Area(instances); err != nil || area != 6 {
+	if area := testformat.Area(instances); err != nil || area != 6 {
 		t.Errorf("the dart has an area of %v, and error %v", area, err)
 	}
 }
@@ -171,7 +171,7 @@ func TestFaultsGiveLineAndRemedy(t *testing.T) {
 }
 
 func TestFileThatShrinksIsAFault(t *testing.T) {
-	_, err := Read(work.NewPool(t.Context(), 1), strings.NewReader(square), int64(len(square)+1))
+	_, err := Read(parallel.NewPool(t.Context(), 1), strings.NewReader(square), int64(len(square)+1))
 	if d, ok := errors.AsType[*diag.Diagnostic](err); !ok || d.Code != "source_changed" {
 		t.Errorf("got %v", err)
 	}
@@ -180,7 +180,7 @@ func TestFileThatShrinksIsAFault(t *testing.T) {
 func TestCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Read(work.NewPool(ctx, 2), strings.NewReader(square), int64(len(square))); !errors.Is(err, context.Canceled) {
+	if _, err := Read(parallel.NewPool(ctx, 2), strings.NewReader(square), int64(len(square))); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -223,7 +223,7 @@ func TestRunsOfLinesReadAsSingleLinesDo(t *testing.T) {
 		quick, quickErr := readText(t, string(text))
 		general, err := readText(t, strings.ReplaceAll(string(text), " ", "\t"))
 		if !reflect.DeepEqual(err, quickErr) || !reflect.DeepEqual(general, quick) {
-			t.Fatalf("%q\nwith tabs: %v, %v\nwith spaces: %v, %v", text, readtest.Faces(general), err, readtest.Faces(quick), quickErr)
+			t.Fatalf("%q\nwith tabs: %v, %v\nwith spaces: %v, %v", text, testformat.Faces(general), err, testformat.Faces(quick), quickErr)
 		}
 		if err != nil {
 			faults++
@@ -250,7 +250,7 @@ func FuzzRead(f *testing.F) {
 		}
 		general, err := readText(t, strings.ReplaceAll(text, " ", "\t"))
 		if !reflect.DeepEqual(err, quickErr) || !reflect.DeepEqual(general, quick) {
-			t.Fatalf("with tabs: %v, %v\nwith spaces: %v, %v", readtest.Faces(general), err, readtest.Faces(quick), quickErr)
+			t.Fatalf("with tabs: %v, %v\nwith spaces: %v, %v", testformat.Faces(general), err, testformat.Faces(quick), quickErr)
 		}
 	})
 }

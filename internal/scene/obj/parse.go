@@ -35,10 +35,10 @@ func (d *document) parse(c *chunk, checkIndices bool) error {
 	length := int(c.to - c.from)
 	room := length + length/16 + padding // chunks differ a little, and growing would touch all the memory again
 	if cap(p.text) < length+padding {
-		p.text, p.vertices, p.triangles = pages.Make[byte](room), make([]geom.Vec, room/usualLine), make([][3]uint32, room/usualLine)
+		p.text, p.vertices, p.triangles = scratch.Make[byte](room), make([]geom.Vec, room/usualLine), make([][3]uint32, room/usualLine)
 	}
 	p.text = p.text[:length+padding]
-	if err := input.ReadFull(d.file, p.text[:length], c.from); err != nil {
+	if err := scan.ReadFull(d.file, p.text[:length], c.from); err != nil {
 		return err
 	}
 	copy(p.text[length:], strings.Repeat("\n", padding))
@@ -54,7 +54,7 @@ func (d *document) parse(c *chunk, checkIndices bool) error {
 		return fault
 	}
 	*c = p.chunk
-	c.vertices, c.triangles, c.polygons = pages.Clone(p.vertices), pages.Clone(p.triangles), slices.Clone(p.polygons)
+	c.vertices, c.triangles, c.polygons = scratch.Clone(p.vertices), scratch.Clone(p.triangles), slices.Clone(p.polygons)
 	return nil
 }
 
@@ -164,7 +164,7 @@ func (p *parser) statement() *diag.Diagnostic {
 	case string(keyword) == "f" || string(keyword) == "fo":
 		return p.face(rest)
 	case isLabel(keyword):
-		name := input.Name(rest)
+		name := scan.Name(rest)
 		p.labels = append(p.labels, label{keyword[0], len(p.triangles), name})
 	case string(keyword) == "surf":
 		return diag.New("obj_surface", "this is a free-form surface, which has no faces; export the level as a polygon mesh")
@@ -188,7 +188,7 @@ func isKeyword(word []byte) bool {
 
 // misread returns the fault for a word that makes no sense, unless the word shows that the data is binary.
 func misread(word []byte, code, format string) *diag.Diagnostic {
-	if input.IsBinary(word) {
+	if scan.IsBinary(word) {
 		return notText()
 	}
 	return diag.New(code, format, word)
@@ -198,15 +198,15 @@ func misread(word []byte, code, format string) *diag.Diagnostic {
 func (p *parser) vertex(words [][]byte) *diag.Diagnostic {
 	var v geom.Vec
 	for i, word := range words {
-		number, ok := input.Number(word)
+		number, ok := scan.Number(word)
 		switch {
 		case ok && i >= len(v):
-		case ok && input.IsFinite(number):
+		case ok && scan.IsFinite(number):
 			v[i] = number
-		case input.IsBinary(word):
+		case scan.IsBinary(word):
 			return notText()
 		default:
-			return input.BadNumber("obj", word)
+			return scan.BadNumber("obj", word)
 		}
 	}
 	if len(words) < 3 {

@@ -14,7 +14,7 @@ import (
 // gives up without a trace, and the statement is read again by the general code.
 
 // padding is the number of line ends after a chunk's text, so that a window can start anywhere in it.
-const padding = kernel.TextMargin
+const padding = kernel.textMargin
 
 // window is the text from some point on. Its fixed size spares the bounds checks of the loads from it.
 type window [40]byte
@@ -79,8 +79,8 @@ func longNumber(text []byte, start int) (number float64, end int) {
 	for end = start; text[end] > ' '; {
 		end++
 	}
-	number, ok := input.Number(text[start:end])
-	if !ok || !input.IsFinite(number) {
+	number, ok := scan.Number(text[start:end])
+	if !ok || !scan.IsFinite(number) {
 		return 0, 0
 	}
 	return number, end
@@ -88,7 +88,7 @@ func longNumber(text []byte, start int) (number float64, end int) {
 
 // plainVertices reads as many whole lines as the assembly can, and returns the start of the next.
 func (p *parser) plainVertices(text []byte, at int) int {
-	count, next := kernel.Vertices(text, at, p.vertices[len(p.vertices):cap(p.vertices)])
+	count, next := kernel.readPlainVertices(text, at, p.vertices[len(p.vertices):cap(p.vertices)])
 	p.vertices, p.lines = p.vertices[:len(p.vertices)+count], p.lines+count
 	return next
 }

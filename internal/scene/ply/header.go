@@ -78,13 +78,13 @@ type header struct {
 
 var orders = map[string]binary.ByteOrder{"ascii": nil, "binary_little_endian": binary.LittleEndian, "binary_big_endian": binary.BigEndian}
 
-func readHeader(lines *input.Lines) (*header, error) {
-	if !lines.Next() || !strings.EqualFold(input.Name(lines.Words), "ply") {
+func readHeader(lines *scan.Lines) (*header, error) {
+	if !lines.Next() || !strings.EqualFold(scan.Name(lines.Words), "ply") {
 		return nil, cmp.Or(lines.Err(), notPLY())
 	}
 	h, hasFormat := &header{}, false
 	for lines.Next() {
-		words := strings.Split(strings.ToLower(input.Name(lines.Words)), " ")
+		words := strings.Split(strings.ToLower(scan.Name(lines.Words)), " ")
 		var ok bool
 		switch words[0] {
 		case "format":
@@ -102,12 +102,12 @@ func readHeader(lines *input.Lines) (*header, error) {
 			}
 			return h, nil
 		default: // Exporters add remarks without "comment", but a number means that end_header is missing.
-			_, isNumber := input.Number(lines.Words[0])
-			ok = !isNumber && !input.IsBinary(lines.Words[0])
+			_, isNumber := scan.Number(lines.Words[0])
+			ok = !isNumber && !scan.IsBinary(lines.Words[0])
 		}
 		if !ok {
 			return nil, diag.New("ply_header", "%.60q makes no sense here in a PLY header; correct the line, or export the file again",
-				input.Name(lines.Words)).In("", lines.Number)
+				scan.Name(lines.Words)).In("", lines.Number)
 		}
 	}
 	return nil, cmp.Or[error](lines.Err(),

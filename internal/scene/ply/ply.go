@@ -20,19 +20,19 @@ import (
 )
 
 // Read returns the file's one mesh, or nothing if it has no faces. A fault is a diagnostic with no file name.
-func Read(pool *work.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, error) {
-	if text, length, err := input.AsUTF8(pool, file, size); err == nil {
+func Read(pool *parallel.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, error) {
+	if text, length, err := scan.AsUTF8(pool, file, size); err == nil {
 		file, size = text, length
-	} else if !errors.Is(err, input.ErrBinary) {
+	} else if !errors.Is(err, scan.ErrBinary) {
 		return nil, err
 	}
 	d, err := parse(pool, file, size)
-	if errors.Is(err, input.ErrBinary) {
+	if errors.Is(err, scan.ErrBinary) {
 		return nil, notPLY()
 	} else if err != nil || len(d.triangles) == 0 {
 		return nil, err
 	}
-	cutter := polygon.Triangulator{Pool: pool, Vertex: func(i uint32) *geom.Vec { return &d.vertices[i] }}
+	cutter := triangulate.Triangulator{Pool: pool, Vertex: func(i uint32) *geom.Vec { return &d.vertices[i] }}
 	for _, fan := range d.fans {
 		if err := cutter.Redo(d.triangles[fan[0]:fan[1]]); err != nil {
 			return nil, err
@@ -53,8 +53,8 @@ type document struct {
 	corners []uint32
 }
 
-func parse(pool *work.Pool, file io.ReaderAt, size int64) (*document, error) {
-	lines := input.NewLines(pool, file, size)
+func parse(pool *parallel.Pool, file io.ReaderAt, size int64) (*document, error) {
+	lines := scan.NewLines(pool, file, size)
 	h, err := readHeader(lines)
 	if err != nil {
 		return nil, err
@@ -65,7 +65,7 @@ func parse(pool *work.Pool, file io.ReaderAt, size int64) (*document, error) {
 	// Beyond a modest start, memory is spent only as good records turn up.
 	d := &document{header: h, body: &textRecords{lines: lines}, vertices: make([]geom.Vec, 0, min(h.vertexCount, 1<<20))}
 	if h.order != nil {
-		d.body = &binaryRecords{bufio.NewReaderSize(input.Stream(pool, file, lines.End, size), int(min(size, 1<<16))), h.order}
+		d.body = &binaryRecords{bufio.NewReaderSize(scan.Stream(pool, file, lines.End, size), int(min(size, 1<<16))), h.order}
 	}
 	for _, e := range h.elements {
 		for i := int64(0); i < e.count && len(e.properties) > 0; i++ {
@@ -101,10 +101,10 @@ func (d *document) readRecord(e *element) error {
 		case err != nil:
 			return err
 		case p.purpose == unused:
-		case input.IsFinite(number):
+		case scan.IsFinite(number):
 			v[p.purpose] = number
 		default:
-			return input.BadNumber("ply", fmt.Append(nil, number))
+			return scan.BadNumber("ply", fmt.Append(nil, number))
 		}
 	}
 	if e.name == "vertex" {
@@ -152,7 +152,7 @@ func (d *document) readList(p property) error {
 	}
 	if p.purpose == faceCorners { // one of fewer than three corners is a point or a line, and adds nothing
 		first := len(d.triangles)
-		d.triangles = polygon.AppendFan(d.triangles, d.corners)
+		d.triangles = triangulate.AppendFan(d.triangles, d.corners)
 		if len(d.corners) > 3 {
 			d.fans = append(d.fans, [2]uint32{uint32(first), uint32(len(d.triangles))})
 		}

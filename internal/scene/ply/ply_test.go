@@ -30,7 +30,7 @@ end_header
 `
 
 var (
-	reader = readtest.Reader(Read)
+	reader = testformat.Reader(Read)
 	square = [][3]geom.Vec{{{0, 0, 0}, {0, 0, 1.5}, {2, -1, 1.5}}, {{0, 0, 0}, {2, -1, 1.5}, {2, 0, 0}}}
 )
 
@@ -59,7 +59,7 @@ func tangled[Y int8 | int16 | int32 | int64 | float32 | float64](format, yType s
 }
 
 func spellings() map[string]string {
-	all := readtest.Savings(text)
+	all := testformat.Savings(text)
 	all["upper case"] = strings.ToUpper(text)
 	all["bare remark"] = with("comment", "Created by")
 	all["line among faces"] = with("face 1", "face 2") + "2 0 1\n"
@@ -88,8 +88,8 @@ func TestStripKeepsItsFacing(t *testing.T) {
 
 func TestConcaveFace(t *testing.T) {
 	dart, fault := reader.Read(t, with("0 0 1.5\n2 -1 1.5\n2 0 0", "2 1 0\n4 0 0\n2 4 0"))
-	if fault != nil || readtest.Area(dart) != 6 {
-		t.Errorf("got %v, %v", readtest.Faces(dart), fault)
+	if fault != nil || testformat.Area(dart) != 6 {
+		t.Errorf("got %v, %v", testformat.Faces(dart), fault)
 	}
 }
 
@@ -97,9 +97,9 @@ func TestPointCloudHasNoFaces(t *testing.T) {
 	reader.Gives(t, with("face 1", "face 0", "4 1 2 3 4\n", ""), nil)
 }
 
-func faults() []readtest.Fault {
+func faults() []testformat.Fault {
 	packed := tangled[float32]("binary_big_endian", "float")
-	return []readtest.Fault{
+	return []testformat.Fault{
 		{Data: with("1.5", "1,5"), Code: "ply_number", Line: 13, Says: "decimal points"},
 		{Data: with("1.5", "nan"), Code: "ply_not_finite", Line: 13, Says: "vertex 3 of 5"},
 		{Data: with("3 4\n", "3 5\n"), Code: "ply_index", Line: 16, Says: "vertex 5, but there are 5"},

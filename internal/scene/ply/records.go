@@ -35,7 +35,7 @@ func surplus() error {
 
 // textRecords holds to one record a line, so that a missing number cannot shift all that follow.
 type textRecords struct {
-	lines *input.Lines
+	lines *scan.Lines
 	words [][]byte
 }
 
@@ -53,9 +53,9 @@ func (r *textRecords) number(scalar) (float64, error) {
 	if len(r.words) == 0 {
 		return 0, diag.New("ply_syntax", "the line has too few numbers; the file may be cut short, so export it again")
 	}
-	number, ok := input.Number(r.words[0])
+	number, ok := scan.Number(r.words[0])
 	if !ok {
-		return 0, input.BadNumber("ply", r.words[0])
+		return 0, scan.BadNumber("ply", r.words[0])
 	}
 	r.words = r.words[1:]
 	return number, nil

@@ -14,7 +14,7 @@ import (
 // n-2 triangles with the same outline, even one that crosses itself, so that a closed mesh stays closed. It serves one
 // goroutine.
 type Triangulator struct {
-	Pool *work.Pool
+	Pool *parallel.Pool
 	// Vertex returns the position that an index stands for.
 	Vertex func(index uint32) *geom.Vec
 	ring   []corner
@@ -77,7 +77,7 @@ func (t *Triangulator) Redo(fan [][3]uint32) error {
 
 // project fills the ring, dropping the axis along which the polygon's area is greatest.
 func (t *Triangulator) project(fan [][3]uint32) {
-	t.ring = work.Resize(t.ring, len(fan)+2)
+	t.ring = parallel.Resize(t.ring, len(fan)+2)
 	take := func(i int, index uint32) *geom.Vec {
 		c := &t.ring[i]
 		c.index, c.position, c.clipped = index, t.Vertex(index), false

@@ -23,7 +23,7 @@ func checkPolygon(t *testing.T, outline [][2]float64, tilt mesh.Transform) {
 		vertices, corners = append(vertices, tilt.Apply(geom.Vec{p[0], p[1], 0})), append(corners, uint32(i))
 		want += p[0]*next[1] - p[1]*next[0]
 	}
-	cutter := Triangulator{Pool: work.NewPool(t.Context(), 1), Vertex: func(i uint32) *geom.Vec { return &vertices[i] }}
+	cutter := Triangulator{Pool: parallel.NewPool(t.Context(), 1), Vertex: func(i uint32) *geom.Vec { return &vertices[i] }}
 	for start := range corners {
 		triangles := AppendFan(nil, slices.Concat(corners[start:], corners[:start]))
 		if err := cutter.Redo(triangles); err != nil || len(triangles) != len(outline)-2 {

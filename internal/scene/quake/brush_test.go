@@ -57,7 +57,7 @@ func cone(r *rand.Rand) (faces []face, volume float64) {
 }
 
 func TestBrushesAreClosedDespiteRoundingAndRepeatedPlanes(t *testing.T) {
-	pool := work.NewPool(context.Background(), 1)
+	pool := parallel.NewPool(context.Background(), 1)
 	tried := []int{2222, 8466, 21850} // a shared diagonal, a collapsed edge, a sliver that is inside out
 	for seed := range *seeds {
 		tried = append(tried, seed)

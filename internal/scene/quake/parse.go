@@ -24,14 +24,14 @@ var unreadDialects = map[string]string{
 
 type parser struct {
 	scanner
-	pool *work.Pool
+	pool *parallel.Pool
 	// textures holds one copy of each name, so that no mesh keeps the whole text alive.
 	textures map[string]string
 	// triangles is an upper bound.
 	triangles, shapes int64
 }
 
-func parse(pool *work.Pool, text string) ([]entity, error) {
+func parse(pool *parallel.Pool, text string) ([]entity, error) {
 	text = strings.TrimSuffix(strings.TrimSuffix(text, "\x00"), "\x1a") // how C and DOS end a text
 	p := parser{scanner: scanner{rest: text, line: 1}, pool: pool, textures: map[string]string{}}
 	var entities []entity

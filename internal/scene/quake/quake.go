@@ -41,9 +41,9 @@ type face struct {
 
 // Read parses a map into shapes and point entities. Brushes that enclose no finite volume are left out, as editors
 // leave them out.
-func Read(pool *work.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, []mesh.Spot, error) {
-	text, err := input.Text(pool, file, size)
-	if errors.Is(err, input.ErrBinary) {
+func Read(pool *parallel.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, []mesh.Empty, error) {
+	text, err := scan.Text(pool, file, size)
+	if errors.Is(err, scan.ErrBinary) {
 		return nil, nil, diag.New("map_binary", "this is binary data, not the text of a Quake map; use the .map that the editor saves")
 	} else if err != nil {
 		return nil, nil, err

@@ -57,7 +57,7 @@ const arch = `{ patchDef2 { base/arch ( 3 3 0 0 0 ) (
 var brushDef = "{\nbrushDef\n" + box("( ( 1 0 0 ) ( 0 1 0 ) ) stone 0 0 0") + "}\n"
 
 func read(text string) ([]mesh.Instance, error) {
-	instances, _, err := Read(work.NewPool(context.Background(), 1), strings.NewReader(text), int64(len(text)))
+	instances, _, err := Read(parallel.NewPool(context.Background(), 1), strings.NewReader(text), int64(len(text)))
 	return instances, err
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // spotsOf returns the entities that have an origin and no shapes, named by class.
-func spotsOf(entities []entity, homes []*home) (spots []mesh.Spot) {
+func spotsOf(entities []entity, homes []*home) (spots []mesh.Empty) {
 	for i, e := range entities {
 		class := e.properties["classname"]
 		origin, placed := e.properties["origin"]
@@ -19,7 +19,7 @@ func spotsOf(entities []entity, homes []*home) (spots []mesh.Spot) {
 			continue
 		}
 		at, ok := parseOrigin(origin)
-		spot := mesh.Spot{Name: strings.Clone(class), At: at}
+		spot := mesh.Empty{Name: strings.Clone(class), At: at}
 		if !ok {
 			spot.Fault = diag.New("map_origin", "the origin of this %q is %.60q; write three numbers, as in \"64 -32 24\"",
 				class, origin).In("", e.line)
@@ -36,7 +36,7 @@ func parseOrigin(text string) (at geom.Vec, ok bool) {
 	}
 	for axis, word := range words {
 		var err error
-		if at[axis], err = strconv.ParseFloat(word, 64); err != nil || !input.IsFinite(at[axis]) {
+		if at[axis], err = strconv.ParseFloat(word, 64); err != nil || !scan.IsFinite(at[axis]) {
 			return at, false
 		}
 	}

@@ -18,15 +18,15 @@ import (
 )
 
 // Reader is a format's Read.
-type Reader func(*work.Pool, io.ReaderAt, int64) ([]mesh.Instance, error)
+type Reader func(*parallel.Pool, io.ReaderAt, int64) ([]mesh.Instance, error)
 
 // Read reads data, and fails the test unless that gives a fault with a remedy or meshes that keep their contract.
 func (read Reader) Read(t *testing.T, data string) ([]mesh.Instance, *diag.Diagnostic) {
 	t.Helper()
-	instances, err := read(work.NewPool(t.Context(), 2), strings.NewReader(data), int64(len(data)))
+	instances, err := read(parallel.NewPool(t.Context(), 2), strings.NewReader(data), int64(len(data)))
 	if err != nil {
 		fault, ok := errors.AsType[*diag.Diagnostic](err)
-		if !ok || !strings.Contains(fault.Message, "; ") || fault.Code == input.Changed().Code {
+		if !ok || !strings.Contains(fault.Message, "; ") || fault.Code == scan.Changed().Code {
 			t.Fatalf("the error does not give the fault and its remedy: %#v", err)
 		}
 		return nil, fault
@@ -36,7 +36,7 @@ func (read Reader) Read(t *testing.T, data string) ([]mesh.Instance, *diag.Diagn
 		for _, triangle := range instance.Mesh.Triangles {
 			for _, index := range triangle {
 				v := instance.Mesh.Vertices[index]
-				good[index] = input.IsFinite(v[0]) && input.IsFinite(v[1]) && input.IsFinite(v[2])
+				good[index] = scan.IsFinite(v[0]) && scan.IsFinite(v[1]) && scan.IsFinite(v[2])
 			}
 		}
 		if len(good) == 0 || slices.Contains(good, false) {

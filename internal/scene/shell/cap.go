@@ -22,7 +22,7 @@ type cup struct {
 }
 
 // findCaps gives the meshes a cap for each cup that faces out and has no room inside it.
-func (f *finder) findCaps(pool *work.Pool, meshes []*mesh.Mesh) error {
+func (f *finder) findCaps(pool *parallel.Pool, meshes []*mesh.Mesh) error {
 	firsts := make([]uint32, len(meshes)+1)
 	for i, m := range meshes {
 		m.Caps, firsts[i+1] = nil, firsts[i]+uint32(len(m.Triangles))
@@ -85,7 +85,7 @@ func (f *finder) loopOf(p *patch, loop []uint32) []uint32 {
 	if len(rim) == 0 {
 		return loop
 	}
-	f.onward = work.Resize(f.onward, len(f.positions))
+	f.onward = parallel.Resize(f.onward, len(f.positions))
 	first := rim[0]
 	for _, h := range rim {
 		f.onward[f.corners[h]] = h
@@ -181,14 +181,14 @@ func (c *cup) surrounds(room *hull) bool {
 }
 
 // addCap shares a cup out among the meshes, whose triangles start at firsts.
-func (f *finder) addCap(pool *work.Pool, c *cup, meshes []*mesh.Mesh, firsts []uint32) error {
+func (f *finder) addCap(pool *parallel.Pool, c *cup, meshes []*mesh.Mesh, firsts []uint32) error {
 	rim, corners := make([][3]geom.Vec, len(c.loop)), make([]uint32, len(c.loop))
 	for i, h := range c.loop {
 		rim[i] = [3]geom.Vec{*f.start(h), *f.start(h - h%3 + (h+1)%3), *f.start(h - h%3 + (h+2)%3)}
 		corners[len(corners)-1-i] = f.corners[h]
 	}
-	fan := polygon.AppendFan(nil, corners)
-	triangulator := polygon.Triangulator{Pool: pool, Vertex: func(index uint32) *geom.Vec { return f.positions[index] }}
+	fan := triangulate.AppendFan(nil, corners)
+	triangulator := triangulate.Triangulator{Pool: pool, Vertex: func(index uint32) *geom.Vec { return f.positions[index] }}
 	if err := triangulator.Redo(fan); err != nil {
 		return err
 	}

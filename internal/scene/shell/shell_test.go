@@ -66,7 +66,7 @@ func find(t *testing.T, faces []face, place mesh.Transform, random *rand.Rand) m
 		}
 		m.Triangles = append(m.Triangles, [3]uint32{uint32(3 * i), uint32(3*i + 1), uint32(3*i + 2)})
 	}
-	if err := Find(work.NewPool(t.Context(), 1), m); err != nil {
+	if err := Find(parallel.NewPool(t.Context(), 1), m); err != nil {
 		t.Fatal(err)
 	}
 	found := map[face]int{}
@@ -183,7 +183,7 @@ func TestNegativeZeroWelds(t *testing.T) {
 		Vertices:  []geom.Vec{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {math.Copysign(0, -1), 0, 0}},
 		Triangles: [][3]uint32{{0, 2, 1}, {4, 1, 3}, {0, 3, 2}, {1, 2, 3}},
 	}
-	if err := Find(work.NewPool(t.Context(), 1), m); err != nil || slices.Contains(m.Shells, mesh.Open) {
+	if err := Find(parallel.NewPool(t.Context(), 1), m); err != nil || slices.Contains(m.Shells, mesh.Open) {
 		t.Errorf("got %v, %v", m.Shells, err)
 	}
 }
@@ -197,7 +197,7 @@ func TestCopiesOfAMeshAreEachJudgedByTheirOwnPositions(t *testing.T) {
 		for _, v := range corners {
 			m.Vertices = append(m.Vertices, geom.Vec{v[0] + v[1]/4, scale * v[1], v[2] + v[1]/4})
 		}
-		if err := Find(work.NewPool(t.Context(), 1), m); err != nil || !slices.Equal(m.Shells, []mesh.Shell{want, want, want, want}) {
+		if err := Find(parallel.NewPool(t.Context(), 1), m); err != nil || !slices.Equal(m.Shells, []mesh.Shell{want, want, want, want}) {
 			t.Errorf("scaled by %g, the shells are %v, not %v; error %v", scale, m.Shells, want, err)
 		}
 	}

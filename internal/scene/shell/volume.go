@@ -41,7 +41,7 @@ type hull struct {
 }
 
 // classify sets the kind of each shell's root. It gives up early if the pool is cancelled.
-func (f *finder) classify(pool *work.Pool) {
+func (f *finder) classify(pool *parallel.Pool) {
 	hulls := f.hulls()
 	if len(hulls) == 0 {
 		return
@@ -76,7 +76,7 @@ func (f *finder) classify(pool *work.Pool) {
 
 // hulls are valid until the next call.
 func (f *finder) hulls() []*hull {
-	f.found, f.listed = work.Resize(f.found, len(f.patches)), f.listed[:0]
+	f.found, f.listed = parallel.Resize(f.found, len(f.patches)), f.listed[:0]
 	for p := range f.found {
 		f.found[p] = hull{root: &f.patches[p], patches: f.found[p].patches[:0]}
 	}
@@ -113,7 +113,7 @@ func (f *finder) snap() {
 			scale[axis], low[axis] = 0, 0
 		}
 	}
-	f.points = work.Resize(f.points, len(f.positions))
+	f.points = parallel.Resize(f.points, len(f.positions))
 	for i, v := range f.positions {
 		f.points[i] = point{int64((v[0] - low[0]) * scale[0]), int64((v[1] - low[1]) * scale[1]), int64((v[2] - low[2]) * scale[2])}
 	}

@@ -28,11 +28,11 @@ func promised(file io.ReaderAt, size int64) (int64, error) {
 		return 0, nil
 	}
 	var count [4]byte
-	err := input.ReadFull(file, count[:], headerBytes-int64(len(count)))
+	err := scan.ReadFull(file, count[:], headerBytes-int64(len(count)))
 	return int64(binary.LittleEndian.Uint32(count[:])), err
 }
 
-func readBinary(pool *work.Pool, file io.ReaderAt, size, count int64) ([]mesh.Instance, error) {
+func readBinary(pool *parallel.Pool, file io.ReaderAt, size, count int64) ([]mesh.Instance, error) {
 	switch spare := size - binaryBytes(count); {
 	case size < headerBytes:
 		return nil, diag.New("stl_cut_short", "the file ends at byte %d, within its header; export it again", size)
@@ -47,7 +47,7 @@ func readBinary(pool *work.Pool, file io.ReaderAt, size, count int64) ([]mesh.In
 		return nil, err
 	}
 	w := newWelder(int(min(count, 1<<20))) // the rest is spent only as good facets turn up
-	facets := bufio.NewReaderSize(input.Stream(pool, file, headerBytes, size), int(min(size, 1<<16)))
+	facets := bufio.NewReaderSize(scan.Stream(pool, file, headerBytes, size), int(min(size, 1<<16)))
 	facet := make([]byte, facetBytes)
 	for i := range count {
 		if _, err := io.ReadFull(facets, facet); err != nil {
@@ -58,7 +58,7 @@ func readBinary(pool *work.Pool, file io.ReaderAt, size, count int64) ([]mesh.In
 			var v geom.Vec
 			for axis := range v {
 				v[axis] = float64(math.Float32frombits(binary.LittleEndian.Uint32(facet[vectorBytes*(k+1)+4*axis:])))
-				if !input.IsFinite(v[axis]) {
+				if !scan.IsFinite(v[axis]) {
 					return nil, diag.New("stl_not_finite", "triangle %d, at byte %d, has the coordinate %v; "+
 						"repair or delete the vertex in the editor", i+1, binaryBytes(i), v[axis])
 				}

@@ -16,14 +16,14 @@ import (
 )
 
 // Read returns the solids that have faces, in the file's order. A fault is a diagnostic with no file name.
-func Read(pool *work.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, error) {
+func Read(pool *parallel.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, error) {
 	// The word "solid" starts many binary files too, so a length that fits the count decides first.
 	count, err := promised(file, size)
 	if err != nil {
 		return nil, err
 	}
 	if size != binaryBytes(count) {
-		if instances, err := readText(pool, file, size); !errors.Is(err, input.ErrBinary) {
+		if instances, err := readText(pool, file, size); !errors.Is(err, scan.ErrBinary) {
 			return instances, err
 		}
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	reader = readtest.Reader(Read)
+	reader = testformat.Reader(Read)
 	square = [][3]geom.Vec{
 		{{0, 0, 0}, {0, 0, 1.5}, {2, -0.25, 1.5}},
 		{{math.Copysign(0, -1), 0, 0}, {2, -0.25, 1.5}, {2, 0, 0}},
@@ -47,7 +47,7 @@ func asBinary(header string, count uint32, faces [][3]geom.Vec) string {
 
 func spellings() map[string]string {
 	text := asText("a floor", square)
-	all := readtest.Savings(text)
+	all := testformat.Savings(text)
 	all["upper case"] = strings.ToUpper(text)
 	all["one line"] = strings.ReplaceAll(text, "\n", " ")
 	all["bad normals"] = strings.ReplaceAll(text, "0 1 0", "-1.#IND nan 0")
@@ -81,14 +81,14 @@ func TestSolidsAreObjects(t *testing.T) {
 
 func TestConcaveLoop(t *testing.T) {
 	dart, fault := reader.Read(t, "solid\nfacet outer loop vertex 0 0 0 vertex 2 1 0 vertex 4 0 0 vertex 2 4 0 endloop endfacet endsolid")
-	if fault != nil || readtest.Area(dart) != 6 {
-		t.Errorf("got %v, %v", readtest.Faces(dart), fault)
+	if fault != nil || testformat.Area(dart) != 6 {
+		t.Errorf("got %v, %v", testformat.Faces(dart), fault)
 	}
 }
 
-func faults() []readtest.Fault {
+func faults() []testformat.Fault {
 	with := func(from, to string) string { return strings.Replace(asText("", square), from, to, 1) }
-	return []readtest.Fault{
+	return []testformat.Fault{
 		{Data: with("1.5", "1,5"), Code: "stl_number", Line: 5, Says: "decimal points"},
 		{Data: with("1.5", "nan"), Code: "stl_not_finite", Line: 5, Says: "not finite"},
 		{Data: with(" 1.5", ""), Code: "stl_syntax", Line: 6, Says: "a coordinate"},

@@ -16,24 +16,24 @@ import (
 
 // parser reads text a word at a time. Its first fault sticks, and from then on there are no more words.
 type parser struct {
-	lines *input.Lines
+	lines *scan.Lines
 	// words are those left on the line.
 	words     [][]byte
 	err       error
 	solid     *welder
-	cutter    polygon.Triangulator
+	cutter    triangulate.Triangulator
 	corners   []uint32
 	triangles int64
 }
 
 // readText returns input.ErrBinary if the file is not text.
-func readText(pool *work.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, error) {
-	file, size, err := input.AsUTF8(pool, file, size)
+func readText(pool *parallel.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, error) {
+	file, size, err := scan.AsUTF8(pool, file, size)
 	if err != nil {
 		return nil, err
 	}
-	p := &parser{lines: input.NewLines(pool, file, size)}
-	p.cutter = polygon.Triangulator{Pool: pool, Vertex: func(i uint32) *geom.Vec { return &p.solid.mesh.Vertices[i] }}
+	p := &parser{lines: scan.NewLines(pool, file, size)}
+	p.cutter = triangulate.Triangulator{Pool: pool, Vertex: func(i uint32) *geom.Vec { return &p.solid.mesh.Vertices[i] }}
 	var instances []mesh.Instance
 	for p.peek() != nil {
 		if solid := p.readSolid(); len(solid.Mesh.Triangles) > 0 {
@@ -75,7 +75,7 @@ func (p *parser) name() string {
 			break
 		}
 	}
-	name := input.Name(p.words[:end])
+	name := scan.Name(p.words[:end])
 	p.words = p.words[end:]
 	return name
 }
@@ -98,7 +98,7 @@ func (p *parser) readFacet() {
 	p.expect("endfacet")
 	m := p.solid.mesh
 	first := len(m.Triangles)
-	m.Triangles = polygon.AppendFan(m.Triangles, p.corners)
+	m.Triangles = triangulate.AppendFan(m.Triangles, p.corners)
 	if p.err == nil && len(p.corners) > 3 {
 		p.err = p.cutter.Redo(m.Triangles[first:])
 	}
@@ -108,15 +108,15 @@ func (p *parser) readFacet() {
 
 func (p *parser) coordinate() float64 {
 	word := p.peek()
-	number, ok := input.Number(word)
+	number, ok := scan.Number(word)
 	switch {
-	case ok && input.IsFinite(number):
+	case ok && scan.IsFinite(number):
 		p.words = p.words[1:]
 		return number
-	case word == nil || input.IsBinary(word) || is(word, "vertex") || is(word, "endloop"):
+	case word == nil || scan.IsBinary(word) || is(word, "vertex") || is(word, "endloop"):
 		p.unexpected("a coordinate")
 	default:
-		p.err = input.BadNumber("stl", word).In("", p.lines.Number)
+		p.err = scan.BadNumber("stl", word).In("", p.lines.Number)
 	}
 	return 0
 }
@@ -157,8 +157,8 @@ func (p *parser) unexpected(wanted string) {
 	case word == nil:
 		p.err = diag.New("stl_cut_short", "the file ends where %s should follow; it is cut short, so export it again",
 			wanted).In("", p.lines.Number)
-	case slices.ContainsFunc(p.words, input.IsBinary):
-		p.err = input.ErrBinary
+	case slices.ContainsFunc(p.words, scan.IsBinary):
+		p.err = scan.ErrBinary
 	default:
 		p.err = diag.New("stl_syntax", "%.40q stands where STL has %s; correct the line, or export the file again",
 			word, wanted).In("", p.lines.Number)
