@@ -23,7 +23,7 @@ test:
 # Needs the programs that .ci/run installs.
 integration:
 	$(INTEGRATION_TEST) -skip '^TestRealLevels'
-	$(GO) test ./internal/method -run EachMethodChecksTheOther -rounds 20
+	$(GO) test ./internal/bake -run EachMethodChecksTheOther -rounds 20
 
 # Tests on other people's levels and format samples, which are in the folder LEVELS: see integration/README.md.
 levels:
@@ -40,7 +40,7 @@ lint:
 		GOBIN="$(CURDIR)/bin" $(GO) install $(LINT_PACKAGE); hash -r; \
 	fi; \
 	golangci-lint run --allow-parallel-runners ./...; \
-	(cd internal/kernel/generate; golangci-lint run --allow-parallel-runners ./...); \
+	(cd tools/asmgen; golangci-lint run --allow-parallel-runners ./...); \
 	(cd bench; GOOS=linux golangci-lint run --allow-parallel-runners ./...)
 
 # Needs g++ and librecast-dev. BENCH chooses trials and flags, and SIZE the town: see bench/README.md.
@@ -49,7 +49,7 @@ bench:
 	@$(MAKE) -s --no-print-directory build
 	@bin/bench/bench $(if $(SIZE),--size $(SIZE)) $(BENCH)
 
-# Checks the viewer's code with the versions in package-lock.json. Needs npm. "npx prettier --write internal/viewer/app" formats it.
+# Checks the viewer's code with the versions in package-lock.json. Needs npm. "npx prettier --write internal/serve/viewer/app" formats it.
 lint-js: node_modules/.package-lock.json
 	npm run --silent lint
 
@@ -65,12 +65,13 @@ demo: build
 
 # Archives and their checksums. VERSION names them, in place of what git describes.
 dist:
-	$(GO) run ./internal/dist -o "$(DIST)" -version "$(VERSION)" $(DIST_TARGETS)
+	$(GO) run ./tools/release -o "$(DIST)" -version "$(VERSION)" $(DIST_TARGETS)
 
-# Writes the assembly of internal/kernel. The generator is a module of its own, so that nothing else depends on avo.
+# Writes the AVX2 assembly. The generator is a module of its own, so that nothing else depends on avo.
 generate:
-	$(GO) build -C internal/kernel/generate -o "$(CURDIR)/bin/generate$(EXE)" .
-	cd internal/kernel && "$(CURDIR)/bin/generate$(EXE)" -out avx2_amd64.s
+	$(GO) build -C tools/asmgen -o "$(CURDIR)/bin/asmgen$(EXE)" .
+	bin/asmgen$(EXE) -pkg kernel -out voxelize/internal/kernel/avx2_amd64.s
+	bin/asmgen$(EXE) -pkg obj -out internal/format/obj/avx2_amd64.s
 
 # Records the profile by which the compiler optimises the program. Run it when the hot code has changed.
 pgo:

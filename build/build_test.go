@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/testscene"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/testing/testscene"
 	"navwatch/internal/tile"
 	"navwatch/manifest"
 )
@@ -17,7 +17,7 @@ import (
 func wrapMethod(hook func(*tile.Tile)) func() tiler {
 	return func() tiler {
 		build := newTiler()
-		return func(job *geom.Input) (*tile.Tile, error) {
+		return func(job *tile.Input) (*tile.Tile, error) {
 			built, err := build(job)
 			if err == nil {
 				hook(built)

@@ -7,9 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"navwatch/internal/base/diag"
 	"navwatch/internal/check"
-	"navwatch/internal/diag"
-	"navwatch/internal/tiledb"
 	"navwatch/store"
 )
 

@@ -7,14 +7,14 @@ import (
 	"slices"
 	"time"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/geom"
-	"navwatch/internal/level"
-	"navwatch/internal/stitch"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/connect/stitch"
 	"navwatch/internal/tile"
-	"navwatch/internal/tiledb"
-	"navwatch/internal/work"
 	"navwatch/manifest"
+	"navwatch/store"
+	"navwatch/tiling/tracker"
 )
 
 // meshState is what a session remembers of one agent's stored mesh.
@@ -158,7 +158,7 @@ func (p *plan) row(coord geom.Coord) *store.TileRecord {
 }
 
 // tile returns a tile that this run has built, or else the stored one.
-func (r *run) tile(key store.Key) (*tile.Tile, error) {
+func (r *run) tile(key tile.Key) (*tile.Tile, error) {
 	if o, ok := r.fresh[key]; ok {
 		return o.tile, nil
 	}
@@ -179,7 +179,7 @@ func (r *run) malformed() error {
 }
 
 // bytesOf returns a record that this run has built, or else the stored one.
-func (r *run) bytesOf(key store.Key) []byte {
+func (r *run) bytesOf(key tile.Key) []byte {
 	if o, ok := r.fresh[key]; ok {
 		return o.Bytes
 	}

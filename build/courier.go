@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"navwatch/internal/diag"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/filestamp"
 	"navwatch/internal/export"
-	"navwatch/internal/stamp"
 	"navwatch/manifest"
 )
 

@@ -9,8 +9,8 @@ import (
 	"io"
 	"os"
 
-	"navwatch/internal/deliver"
-	"navwatch/internal/diag"
+	"navwatch/build/internal/postbuild"
+	"navwatch/internal/base/diag"
 	"navwatch/manifest"
 )
 

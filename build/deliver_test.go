@@ -14,13 +14,13 @@ import (
 	"testing"
 	"time"
 
-	"navwatch/internal/diag"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/export"
-	"navwatch/internal/geom"
-	"navwatch/internal/testhook"
-	"navwatch/internal/testscene"
-	"navwatch/internal/tiledb"
+	"navwatch/internal/testing/testhook"
+	"navwatch/internal/testing/testscene"
 	"navwatch/manifest"
+	"navwatch/store"
 )
 
 // depot is a project whose builds and deliveries can be run apart, as a kill or a slow hook would part them.

@@ -13,12 +13,12 @@ import (
 	"testing/synctest"
 	"time"
 
+	"navwatch/build/internal/watch"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/export"
-	"navwatch/internal/geom"
-	"navwatch/internal/testscene"
-	"navwatch/internal/tiledb"
-	"navwatch/internal/watch"
+	"navwatch/internal/testing/testscene"
 	"navwatch/manifest"
+	"navwatch/store"
 )
 
 const tileExports = `

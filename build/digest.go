@@ -5,9 +5,9 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/tiledb"
-	"navwatch/internal/wire"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/wire"
+	"navwatch/store"
 )
 
 // digest is a 128-bit hash of output, made of two differently seeded xxhashes. The tiles' digests are added up, so

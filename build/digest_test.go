@@ -6,8 +6,8 @@ import (
 	"sync"
 	"testing"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/testscene"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/testing/testscene"
 	"navwatch/internal/tile"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/testscene"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/testing/testscene"
 )
 
 // draftSize is small, since every step of a sequence is also built clean.

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/testscene"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/testing/testscene"
 )
 
 func TestWrongUnitsGetAWordBeforeTheWork(t *testing.T) {

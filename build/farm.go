@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"navwatch/internal/farm"
-	"navwatch/internal/geom"
+	"navwatch/internal/tile"
 )
 
 // joinFarm connects to the farm, if there is one.
@@ -51,7 +51,7 @@ func (r *run) workOnFarm(ctx context.Context, q *queue) error {
 		tasks[i] = r.plans[t.agent].farmTask(t.dirtyTile)
 	}
 	var unfilled error
-	fill := func(i int, job *geom.Input) error {
+	fill := func(i int, job *tile.Input) error {
 		unfilled = r.plans[q.tasks[i].agent].layer.Fill(job, q.tasks[i].coord)
 		return unfilled
 	}

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"navwatch/internal/farm"
-	"navwatch/internal/testfarm"
-	"navwatch/internal/testscene"
+	"navwatch/internal/testing/testfarm"
+	"navwatch/internal/testing/testscene"
 )
 
 // startWorker returns a function that stops the worker, and says how many tiles it has built.

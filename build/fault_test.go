@@ -10,9 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"navwatch/internal/testscene"
+	"navwatch/internal/testing/testscene"
 	"navwatch/internal/tile"
-	"navwatch/internal/tiledb"
 	"navwatch/manifest"
 	"navwatch/navmesh"
 	"navwatch/store"

@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"navwatch/internal/testscene"
+	"navwatch/internal/testing/testscene"
 	"navwatch/internal/tile"
-	"navwatch/internal/tiledb"
+	"navwatch/store"
 )
 
 // The keys are the stored ones here and the tiles are not, so a tile that was written too soon would show.

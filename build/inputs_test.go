@@ -11,11 +11,11 @@ import (
 	"testing"
 	"time"
 
-	"navwatch/internal/convert"
-	"navwatch/internal/diag"
+	"navwatch/internal/base/diag"
 	"navwatch/internal/scene"
-	"navwatch/internal/testhook"
-	"navwatch/internal/testscene"
+	"navwatch/internal/source/convert"
+	"navwatch/internal/testing/testhook"
+	"navwatch/internal/testing/testscene"
 )
 
 func converterEntry(match string, steps ...string) string {

@@ -20,7 +20,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"navwatch/internal/tile"
-	"navwatch/internal/tiledb"
 	"navwatch/manifest"
 	"navwatch/navmesh"
 	"navwatch/store"

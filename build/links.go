@@ -11,11 +11,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/geom"
-	"navwatch/internal/links"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/connect/offmesh"
 	"navwatch/internal/tile"
-	"navwatch/internal/tiledb"
 )
 
 // linker generates links for one worker, and may reuse its memory from one tile to the next.
@@ -34,13 +33,13 @@ func (r *run) generateLinks(ctx context.Context) error {
 }
 
 // keyAt returns that of the next generation's tile, or zero if it has none there.
-func (p *plan) keyAt(coord geom.Coord) store.Key {
+func (p *plan) keyAt(coord geom.Coord) tile.Key {
 	row, changing := p.next.Rows[coord]
 	switch {
 	case !changing:
 		return p.old.Records[coord].Key
 	case row == nil:
-		return store.Key{}
+		return tile.Key{}
 	}
 	return row.Key
 }
@@ -74,14 +73,14 @@ func (p *plan) relinked() []geom.Coord {
 }
 
 func (r *run) generateFor(ctx context.Context, p *plan) error {
-	var keys []store.Key
-	places := map[store.Key]geom.Coord{}
+	var keys []tile.Key
+	places := map[tile.Key]geom.Coord{}
 	for _, coord := range p.relinked() {
 		t, err := r.tile(p.keyAt(coord))
 		if err != nil {
 			return err
 		}
-		var key store.Key
+		var key tile.Key
 		if p.links.Generates() && len(t.Polygons) > 0 {
 			key = p.links.Key(coord, func(near geom.Coord) [16]byte { return p.keyAt(near) })
 			if _, known := places[key]; !known {
@@ -97,7 +96,7 @@ func (r *run) generateFor(ctx context.Context, p *plan) error {
 			return err
 		}
 	}
-	keys = slices.DeleteFunc(keys, func(key store.Key) bool { return r.fresh[key].Bytes != nil || !r.Full && r.db.Has(key) })
+	keys = slices.DeleteFunc(keys, func(key tile.Key) bool { return r.fresh[key].Bytes != nil || !r.Full && r.db.Has(key) })
 	coords := make([]geom.Coord, len(keys))
 	for i, key := range keys {
 		coords[i] = places[key]
@@ -169,7 +168,7 @@ func (r *run) linkTile(generate linker, p *plan, tiles map[geom.Coord]*tile.Tile
 		}
 	}()
 	start := time.Now()
-	around := offmesh.Surroundings{Tiles: map[geom.Coord]*tile.Tile{}, Fill: func(job *geom.Input, offset geom.Coord) {
+	around := offmesh.Surroundings{Tiles: map[geom.Coord]*tile.Tile{}, Fill: func(job *tile.Input, offset geom.Coord) {
 		err = cmp.Or(err, p.layer.Fill(job, geom.Coord{I: coord.I + offset.I, J: coord.J + offset.J}))
 	}}
 	for near, offset := range p.links.Around(coord) {

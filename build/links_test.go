@@ -8,12 +8,12 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/links"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/connect/offmesh"
 	"navwatch/internal/scene"
-	"navwatch/internal/testscene"
+	"navwatch/internal/testing/testscene"
 	"navwatch/internal/tile"
-	"navwatch/internal/tiledb"
+	"navwatch/store"
 )
 
 // anyPoint is mostly near the ground of a draft, or the top of a prop.

@@ -3,9 +3,9 @@ package build
 import (
 	"context"
 
-	"navwatch/internal/bytesize"
-	"navwatch/internal/diag"
-	"navwatch/internal/level"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/config/bytesize"
+	"navwatch/tiling/tracker"
 )
 
 // DefaultMemory is the budget if [Options] give none. It is the same on every machine, and so are the warnings.

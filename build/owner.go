@@ -4,7 +4,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"navwatch/internal/diag"
+	"navwatch/internal/base/diag"
 	"navwatch/manifest"
 )
 

@@ -5,15 +5,15 @@ import (
 	"context"
 	"slices"
 
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/check"
-	"navwatch/internal/diag"
-	"navwatch/internal/geom"
-	"navwatch/internal/level"
-	"navwatch/internal/links"
-	"navwatch/internal/stitch"
+	"navwatch/internal/connect/offmesh"
+	"navwatch/internal/connect/stitch"
 	"navwatch/internal/tile"
-	"navwatch/internal/tiledb"
 	"navwatch/manifest"
+	"navwatch/store"
+	"navwatch/tiling/tracker"
 )
 
 // plan is how one agent's stored mesh differs from the level.
@@ -33,7 +33,7 @@ type plan struct {
 
 type dirtyTile struct {
 	coord     geom.Coord
-	key       store.Key
+	key       tile.Key
 	triangles int64
 }
 
@@ -75,12 +75,12 @@ func (p *plan) compare(coord geom.Coord, full bool) {
 	}
 	key, triangles := p.layer.Key(coord)
 	sources := p.layer.Files(coord)
-	if full || row.Key != store.Key(key) {
-		p.dirty = append(p.dirty, dirtyTile{coord, store.Key(key), triangles})
+	if full || row.Key != key {
+		p.dirty = append(p.dirty, dirtyTile{coord, key, triangles})
 	} else if slices.Equal(row.Sources, sources) {
 		return
 	}
-	row.Key, row.Sources = store.Key(key), sources
+	row.Key, row.Sources = key, sources
 	p.next.Rows[coord] = &row
 }
 
@@ -119,7 +119,7 @@ func (p *plan) keepsStitcher() bool {
 
 // chooseTasks sorts the dirty tiles into cached and to be built, and gets both ready.
 func (r *run) chooseTasks(ctx context.Context) error {
-	queued := map[store.Key]bool{}
+	queued := map[tile.Key]bool{}
 	for agent, p := range r.plans {
 		if err := r.fetchCached(ctx, p); err != nil {
 			return err
@@ -162,7 +162,7 @@ func (r *run) fetchCached(ctx context.Context, p *plan) error {
 	if r.Full {
 		return nil
 	}
-	keys := make([]store.Key, len(p.dirty))
+	keys := make([]tile.Key, len(p.dirty))
 	for i, t := range p.dirty {
 		keys[i] = t.key
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 )
 
 func TestHeavyTilesComeFirstAndTheRestByPlace(t *testing.T) {

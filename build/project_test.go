@@ -6,9 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"navwatch/internal/testscene"
+	"navwatch/internal/testing/testscene"
 	"navwatch/internal/tile"
-	"navwatch/internal/tiledb"
 	"navwatch/manifest"
 	"navwatch/store"
 )

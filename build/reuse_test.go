@@ -10,13 +10,13 @@ import (
 	"testing"
 	"time"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/geom"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/filestamp"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
-	"navwatch/internal/stamp"
-	"navwatch/internal/testscene"
+	"navwatch/internal/testing/testscene"
 	"navwatch/internal/tile"
-	"navwatch/internal/tiledb"
+	"navwatch/store"
 )
 
 func sampleDraft(seed uint64) *draft { return newDraft(rand.New(rand.NewPCG(seed, 3))) }
@@ -173,8 +173,8 @@ func TestCacheSizeKeepsTheNewestTiles(t *testing.T) {
 		d.settings["cache_size"] = fmt.Sprintf("'%dB'", limit)
 		version := func(i int) *draft { return d.withCrate(1.5 + float64(i)/100) }
 		c := newCheckout(t, d)
-		var keys []store.Key
-		sizes := map[store.Key]int{}
+		var keys []tile.Key
+		sizes := map[tile.Key]int{}
 		for i := range saves {
 			c.switchTo(version(i))
 			build(c)

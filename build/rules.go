@@ -5,11 +5,11 @@ import (
 	"maps"
 	"slices"
 
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/check"
-	"navwatch/internal/diag"
-	"navwatch/internal/geom"
-	"navwatch/internal/links"
-	"navwatch/internal/stitch"
+	"navwatch/internal/connect/offmesh"
+	"navwatch/internal/connect/stitch"
 	"navwatch/internal/tile"
 	"navwatch/manifest"
 )

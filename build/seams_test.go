@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/testscene"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/testing/testscene"
 	"navwatch/internal/tile"
 )
 

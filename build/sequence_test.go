@@ -9,8 +9,8 @@ import (
 	"slices"
 	"testing"
 
-	"navwatch/internal/tiledb"
 	"navwatch/manifest"
+	"navwatch/store"
 )
 
 var sequences = flag.Uint64("sequences", 6, "how many random sequences of edits TestEditSequences builds")
@@ -88,9 +88,9 @@ func (c *checkout) inspect(store string) *Status {
 	return status
 }
 
-func (c *checkout) stored(store string) []store.Mesh {
+func (c *checkout) stored(name string) []store.Mesh {
 	c.t.Helper()
-	contents, err := store.Inspect(c.t.Context(), c.manifest(store).Store)
+	contents, err := store.Inspect(c.t.Context(), c.manifest(name).Store)
 	must(c.t, err)
 	return contents.Current().Meshes
 }

@@ -8,15 +8,15 @@ import (
 	"runtime"
 	"time"
 
+	"navwatch/internal/base/diag"
 	"navwatch/internal/check"
-	"navwatch/internal/convert"
-	"navwatch/internal/diag"
 	"navwatch/internal/farm"
-	"navwatch/internal/level"
 	"navwatch/internal/scene"
+	"navwatch/internal/source/convert"
 	"navwatch/internal/tile"
-	"navwatch/internal/tiledb"
 	"navwatch/manifest"
+	"navwatch/store"
+	"navwatch/tiling/tracker"
 )
 
 // session builds any number of times, and keeps in memory what lets a build cost only what has changed. All of that
@@ -58,8 +58,8 @@ type run struct {
 	// farm is nil in a local build.
 	farm *farm.Farm
 	// fresh holds the tiles and links that this run has built, and decoded the stored tiles that it has needed.
-	fresh   map[store.Key]outcome
-	decoded map[store.Key]*tile.Tile
+	fresh   map[tile.Key]outcome
+	decoded map[tile.Key]*tile.Tile
 	checks  *check.List
 	report  Report
 	// overBudget holds warnings about memory, which are no part of the result.
@@ -79,7 +79,7 @@ func (s *session) build(ctx context.Context, m *manifest.Manifest, listing *scen
 	}
 	defer s.db.Unlock()
 	r := &run{session: s, start: start, Sources: tracker.Sources{Manifest: m, Listing: listing, Settled: settled}}
-	r.fresh, r.decoded = map[store.Key]outcome{}, map[store.Key]*tile.Tile{}
+	r.fresh, r.decoded = map[tile.Key]outcome{}, map[tile.Key]*tile.Tile{}
 	leave, err := r.joinFarm(ctx)
 	if err != nil {
 		return nil, err

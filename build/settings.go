@@ -7,12 +7,12 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"navwatch/internal/bake/bsp"
+	"navwatch/internal/base/wire"
 	"navwatch/internal/check"
-	"navwatch/internal/exact"
-	"navwatch/internal/links"
+	"navwatch/internal/connect/offmesh"
+	"navwatch/internal/connect/stitch"
 	"navwatch/internal/scene"
-	"navwatch/internal/stitch"
-	"navwatch/internal/wire"
 	"navwatch/manifest"
 	"navwatch/voxelize"
 )

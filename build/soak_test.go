@@ -12,8 +12,8 @@ import (
 	"runtime"
 	"testing"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/testscene"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/testing/testscene"
 	"navwatch/manifest"
 )
 

@@ -6,11 +6,12 @@ import (
 	"maps"
 	"slices"
 
+	"navwatch/internal/base/geom"
 	"navwatch/internal/check"
-	"navwatch/internal/geom"
-	"navwatch/internal/level"
-	"navwatch/internal/tiledb"
+	"navwatch/internal/tile"
 	"navwatch/manifest"
+	"navwatch/store"
+	"navwatch/tiling/tracker"
 )
 
 // Status says how a store differs from what a build would make of it. It marshals to what "navwatch status --json"
@@ -70,7 +71,7 @@ func Inspect(ctx context.Context, m *manifest.Manifest, options Options) (*Statu
 	}
 	current := stored.Current()
 	status, before := &Status{Generation: current.Number}, decodeSettings(stored.Summaries()[settingsSummary])
-	queued, checks := map[store.Key]bool{}, check.NewList(m, l.Markers(), l.Frame())
+	queued, checks := map[tile.Key]bool{}, check.NewList(m, l.Markers(), l.Frame())
 	for i, agent := range m.Agents {
 		e := explainer{plan: newPlan(agent, l.AgentGrid(i), current, nil, false), frame: l.Frame()}
 		if err := e.takeRules(m, agent, checks); err != nil {
@@ -134,7 +135,7 @@ func (e *explainer) compareSettings(settings []setting, before map[settingOf]str
 }
 
 // status adds the tiles to build to queued, where a later agent finds those that it shares.
-func (e *explainer) status(stored *store.Contents, queued map[store.Key]bool) AgentStatus {
+func (e *explainer) status(stored *store.Contents, queued map[tile.Key]bool) AgentStatus {
 	actions := map[geom.Coord]string{}
 	for _, t := range e.dirty {
 		actions[t.coord] = "build"

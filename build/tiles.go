@@ -11,11 +11,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/geom"
-	"navwatch/internal/method"
+	"navwatch/internal/bake"
+	"navwatch/internal/base/diag"
 	"navwatch/internal/tile"
-	"navwatch/internal/tiledb"
 )
 
 // saveEvery is how often finished tiles are stored and progress is reported. It bounds what a kill can lose; each
@@ -26,7 +24,7 @@ const saveEvery = 200 * time.Millisecond
 const longBuild = 10_000
 
 // tiler builds tiles for one worker, and may reuse its memory from one to the next.
-type tiler func(*geom.Input) (*tile.Tile, error)
+type tiler func(*tile.Input) (*tile.Tile, error)
 
 func newTiler() tiler { return new(bake.Builder).Build }
 
@@ -38,7 +36,7 @@ type task struct {
 
 // outcome is a finished tile.
 type outcome struct {
-	store.Built
+	tile.Built
 	tile *tile.Tile
 }
 
@@ -48,12 +46,12 @@ type queue struct {
 	taken atomic.Int64
 	mutex sync.Mutex
 	// unsaved holds the outcomes since the last save.
-	unsaved map[store.Key]outcome
+	unsaved map[tile.Key]outcome
 	// collected counts the outcomes before those.
 	collected int
 }
 
-func (q *queue) finish(key store.Key, o outcome) {
+func (q *queue) finish(key tile.Key, o outcome) {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
 	q.unsaved[key] = o
@@ -61,7 +59,7 @@ func (q *queue) finish(key store.Key, o outcome) {
 
 // buildTiles builds the dirty tiles on workers, while this goroutine stores the finished ones.
 func (r *run) buildTiles(ctx context.Context) error {
-	q := &queue{tasks: r.tasks, unsaved: map[store.Key]outcome{}}
+	q := &queue{tasks: r.tasks, unsaved: map[tile.Key]outcome{}}
 	if len(q.tasks) == 0 {
 		return nil
 	}
@@ -104,10 +102,10 @@ func (r *run) buildTiles(ctx context.Context) error {
 }
 
 // collect takes over the tiles that have been finished since it was last called.
-func (r *run) collect(q *queue) map[store.Key]store.Built {
+func (r *run) collect(q *queue) map[tile.Key]tile.Built {
 	q.mutex.Lock()
 	finished := q.unsaved
-	q.unsaved = map[store.Key]outcome{}
+	q.unsaved = map[tile.Key]outcome{}
 	q.mutex.Unlock()
 	for key, o := range finished {
 		r.fresh[key] = o
@@ -117,8 +115,8 @@ func (r *run) collect(q *queue) map[store.Key]store.Built {
 	return records(finished)
 }
 
-func records(outcomes map[store.Key]outcome) map[store.Key]store.Built {
-	built := make(map[store.Key]store.Built, len(outcomes))
+func records(outcomes map[tile.Key]outcome) map[tile.Key]tile.Built {
+	built := make(map[tile.Key]tile.Built, len(outcomes))
 	for key, o := range outcomes {
 		built[key] = o.Built
 	}
@@ -137,7 +135,7 @@ func (r *run) keepWork(ctx context.Context, err error) error {
 
 func (r *run) work(ctx context.Context, q *queue) error {
 	build := r.newTiler()
-	var job geom.Input
+	var job tile.Input
 	for {
 		next := int(q.taken.Add(1)) - 1
 		if next >= len(q.tasks) {
@@ -159,7 +157,7 @@ func (r *run) work(ctx context.Context, q *queue) error {
 	}
 }
 
-func buildTile(build tiler, job *geom.Input, start time.Time) (o outcome, err error) {
+func buildTile(build tiler, job *tile.Input, start time.Time) (o outcome, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("panic: %v", fault)

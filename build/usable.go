@@ -1,7 +1,7 @@
 package build
 
 import (
-	"navwatch/internal/diag"
+	"navwatch/internal/base/diag"
 	"navwatch/manifest"
 )
 

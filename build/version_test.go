@@ -9,14 +9,14 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"navwatch/internal/exact"
-	"navwatch/internal/links"
+	"navwatch/internal/bake/bsp"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/connect/offmesh"
+	"navwatch/internal/connect/stitch"
 	"navwatch/internal/scene"
-	"navwatch/internal/stitch"
 	"navwatch/internal/tile"
-	"navwatch/internal/tiledb"
-	"navwatch/internal/work"
 	"navwatch/manifest"
+	"navwatch/store"
 	"navwatch/voxelize"
 )
 

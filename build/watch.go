@@ -8,11 +8,14 @@ import (
 	"sync"
 	"time"
 
-	"navwatch/internal/diag"
+	"navwatch/build/internal/watch"
+	"navwatch/internal/base/diag"
 	"navwatch/internal/scene"
-	"navwatch/internal/watch"
 	"navwatch/manifest"
 )
+
+// DefaultPoll is the time between looks when the system cannot report changes.
+const DefaultPoll = watch.DefaultPoll
 
 // WatchOptions change how a watch runs. The zero value suits most uses.
 type WatchOptions struct {

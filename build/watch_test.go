@@ -15,12 +15,12 @@ import (
 	"testing/synctest"
 	"time"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/geom"
-	"navwatch/internal/testhook"
-	"navwatch/internal/testscene"
+	"navwatch/build/internal/watch"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/testing/testhook"
+	"navwatch/internal/testing/testscene"
 	"navwatch/internal/tile"
-	"navwatch/internal/watch"
 )
 
 // watched is a project under a watch, which ends with the test.

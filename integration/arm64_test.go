@@ -15,7 +15,7 @@ import (
 	"strings"
 	"testing"
 
-	"navwatch/internal/testscene"
+	"navwatch/internal/testing/testscene"
 )
 
 func TestArm64(t *testing.T) {
@@ -118,8 +118,8 @@ source = [
 
 // feedsTiles lists the folders whose arithmetic reaches a key, a tile or a stitch record.
 var feedsTiles = []string{
-	"build", "manifest", "tiling", "voxelize", "internal/cdt", "internal/exact", "internal/geom", "internal/kernel", "internal/level", "internal/links",
-	"internal/method", "internal/paint", "internal/polygonize", "internal/scene", "internal/solid", "internal/stitch", "internal/tile",
+	"build", "manifest", "tiling", "voxelize", "internal/bake/cdt", "internal/bake/bsp", "internal/base/geom", "voxelize/internal/kernel", "tiling/tracker", "internal/connect/offmesh",
+	"internal/bake", "internal/bake/areas", "internal/bake/polygonize", "internal/scene", "internal/bake/csg", "internal/connect/stitch", "internal/tile",
 }
 
 // checkNotFused reads the machine code. A fused product changes a last bit, which few scenes carry into a tile, so

@@ -11,12 +11,12 @@ import (
 	"strings"
 	"testing"
 
+	"navwatch/internal/base/geom"
+	"navwatch/internal/connect/stitch"
 	"navwatch/internal/export"
 	"navwatch/internal/export/detour"
-	"navwatch/internal/export/testworld"
 	"navwatch/internal/export/weld"
-	"navwatch/internal/geom"
-	"navwatch/internal/stitch"
+	"navwatch/internal/testing/testworld"
 	"navwatch/internal/tile"
 )
 
@@ -71,7 +71,7 @@ func markedWorld(name string, seed uint64) (*tile.World, []tile.LinkEnd) {
 		t := placed.Tile
 		tiles[placed.Coord] = t
 		for i := range t.Polygons {
-			t.Polygons[i].Area = geom.AreaID(random.IntN(int(geom.Blocked)))
+			t.Polygons[i].Area = tile.AreaID(random.IntN(int(tile.Blocked)))
 			v := t.TrianglesOf(&t.Polygons[i])[0]
 			a, b, c := t.Vertices[v[0]], t.Vertices[v[1]], t.Vertices[v[2]]
 			if min(b.Z-a.Z, c.X-b.X) >= geom.Voxel {

@@ -10,12 +10,11 @@ import (
 	"strings"
 	"testing"
 
+	"navwatch/internal/base/geom"
 	"navwatch/internal/export"
-	"navwatch/internal/export/testworld"
-	"navwatch/internal/geom"
-	"navwatch/internal/testscene"
+	"navwatch/internal/testing/testscene"
+	"navwatch/internal/testing/testworld"
 	"navwatch/internal/tile"
-	"navwatch/internal/tiledb"
 	"navwatch/store"
 )
 

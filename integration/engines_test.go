@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/testscene"
-	"navwatch/internal/tiledb"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/testing/testscene"
+	"navwatch/store"
 )
 
 // pageCode returns the one block of docs/guide/engines.md that is in a language.

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"navwatch/internal/explain"
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
+	"navwatch/internal/tool/explain"
 	"navwatch/manifest"
 	"navwatch/navmesh"
 	"navwatch/store"

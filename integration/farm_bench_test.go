@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"navwatch/internal/testfarm"
+	"navwatch/internal/testing/testfarm"
 )
 
 func cpuSeconds(p *os.ProcessState) float64 { return (p.UserTime() + p.SystemTime()).Seconds() }

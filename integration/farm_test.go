@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"navwatch/internal/farm"
-	"navwatch/internal/testfarm"
+	"navwatch/internal/testing/testfarm"
 )
 
 // farmWorld returns the path of a generated town.

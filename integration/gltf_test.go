@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"navwatch/internal/export"
-	"navwatch/internal/geom"
 	"navwatch/internal/tile"
 )
 
@@ -43,7 +42,7 @@ func TestKhronosAcceptsEveryGLB(t *testing.T) {
 	yard := ok(filepath.Abs("../examples/yard.obj"))
 	files := exportGLBs(t, yard, yard, "up = 'z'\n"+sourceTable(yard, "rotation = [90, 0, 0]"))
 	marked, _ := markedWorld("hills", 1)
-	for i := range int(geom.Blocked) {
+	for i := range int(tile.Blocked) {
 		marked.Areas = append(marked.Areas, tile.Area{Name: fmt.Sprintf("<area %d>", i), Cost: float64(1 + i)})
 	}
 	files = append(files, filepath.Join(t.TempDir(), "marked.glb"))

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"testing"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 )
 
 var levelsFolder = flag.String("levels", "", "the `folder` of other people's files, which holds levels/ and formats/; see README.md")

@@ -5,10 +5,10 @@ package integration
 import (
 	"testing"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/level"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
 	"navwatch/manifest"
+	"navwatch/tiling/tracker"
 )
 
 func TestEmptiesSurviveConversion(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 )
 
 // exportedTriangles returns the triangles of an export layer.

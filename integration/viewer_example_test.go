@@ -5,11 +5,12 @@ package integration
 import (
 	"fmt"
 	"image"
-	"navwatch/examples"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"navwatch/examples"
 
 	"github.com/chromedp/chromedp"
 )

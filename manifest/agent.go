@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/geom"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
 )
 
 // The default agent, a person in metres. Lengths scale with the agent's height, and areas with its square.

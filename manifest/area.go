@@ -3,8 +3,8 @@ package manifest
 import (
 	"slices"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/geom"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
 )
 
 // Area is a kind of ground.
@@ -50,8 +50,8 @@ func readAreas(root *table) *areaList {
 }
 
 func (l *areaList) add(t *table, key string, area Area) {
-	if l.all = append(l.all, area); len(l.all) == int(geom.Blocked)+1 {
-		t.reject(key, "this is one area more than the %d that a navmesh can have besides ground; merge some", geom.Blocked-1)
+	if l.all = append(l.all, area); len(l.all) == geom.MaxAreas+1 {
+		t.reject(key, "this is one area more than the %d that a navmesh can have besides ground; merge some", geom.MaxAreas-1)
 	}
 }
 

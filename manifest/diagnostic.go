@@ -1,6 +1,6 @@
 package manifest
 
-import "navwatch/internal/diag"
+import "navwatch/internal/base/diag"
 
 // Diagnostic is an error or a warning with its code and place. Errors that have one can be matched with errors.As
 // and a *Diagnostic. Its fields are:

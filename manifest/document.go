@@ -9,7 +9,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"navwatch/internal/diag"
+	"navwatch/internal/base/diag"
 )
 
 // document is parsed TOML, with the mistakes found in it so far.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"navwatch/internal/export/tilepath"
-	"navwatch/internal/realpath"
+	"navwatch/internal/base/realpath"
+	"navwatch/internal/config/tilepath"
 )
 
 // exportExtensions name the formats of package export, which cannot be asked because it imports this one.

@@ -6,8 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/realpath"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/realpath"
 )
 
 // FileName is the name under which [Find] looks for a manifest.

@@ -9,7 +9,7 @@ import (
 	"time"
 	"unicode/utf16"
 
-	"navwatch/internal/promise"
+	"navwatch/internal/testing/apirecord"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/geom"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
 )
 
 // Each case is a manifest, with | for a line break and $ for a valid source, and then its mistakes. A mistake is

@@ -1,6 +1,6 @@
 package manifest
 
-import "navwatch/internal/bytesize"
+import "navwatch/internal/config/bytesize"
 
 // size reads a count of bytes. Only 0 may go without a unit, since whoever writes 200 hardly means bytes.
 func (t *table) size(key string, fallback int64) int64 {

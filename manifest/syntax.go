@@ -6,13 +6,13 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/lazy"
+	"navwatch/internal/base/diag"
 )
 
 // toUTF8 undoes what Windows editors and shells do to a text file: a byte order mark, and UTF-16 with or without one.
@@ -37,7 +37,7 @@ func fromUTF16(data []byte, order binary.ByteOrder) []byte {
 }
 
 // strayByte matches the library's naming of the first byte of a wide character as if it were a character itself.
-var strayByte = lazy.Regexp(`:? U\+00[89A-F][0-9A-F]( '.')?`)
+var strayByte = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`:? U\+00[89A-F][0-9A-F]( '.')?`) })
 
 // syntaxError rewords the TOML library's complaint and adds the likeliest remedy.
 func syntaxError(err error, text []byte, file string) error {

@@ -1,6 +1,6 @@
 package manifest
 
-import "navwatch/internal/keymap"
+import "navwatch/internal/config/keymap"
 
 // Viewer holds the settings of the browser viewer.
 type Viewer struct {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"navwatch/internal/testscene"
+	"navwatch/internal/testing/testscene"
 	"navwatch/navmesh"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/search"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/pathfind"
 	"navwatch/internal/tile"
 )
 

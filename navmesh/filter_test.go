@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/testscene"
-	"navwatch/internal/teststore"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/testing/testscene"
+	"navwatch/internal/testing/teststore"
 	"navwatch/navmesh"
 )
 

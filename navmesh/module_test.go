@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"navwatch/internal/teststore"
+	"navwatch/internal/testing/teststore"
 )
 
 const gameServer = `package main

@@ -13,9 +13,9 @@
 package navmesh
 
 import (
-	"navwatch/internal/geom"
-	"navwatch/internal/resident"
-	"navwatch/internal/search"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/pathfind"
+	"navwatch/navmesh/internal/tilecache"
 	"navwatch/store"
 )
 

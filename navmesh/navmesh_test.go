@@ -4,9 +4,9 @@ import (
 	"math"
 	"testing"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/testscene"
-	"navwatch/internal/teststore"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/testing/testscene"
+	"navwatch/internal/testing/teststore"
 	"navwatch/navmesh"
 )
 

@@ -3,8 +3,8 @@ package navmesh
 import (
 	"math/rand/v2"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/search"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/pathfind"
 )
 
 // Location is a point on the navmesh.

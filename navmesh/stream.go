@@ -6,9 +6,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/resident"
-	"navwatch/internal/search"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/pathfind"
+	"navwatch/navmesh/internal/tilecache"
 	"navwatch/store"
 )
 

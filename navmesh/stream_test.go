@@ -13,9 +13,9 @@ import (
 	"testing"
 
 	"navwatch/build"
-	"navwatch/internal/geom"
-	"navwatch/internal/testscene"
-	"navwatch/internal/teststore"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/testing/testscene"
+	"navwatch/internal/testing/teststore"
 	"navwatch/navmesh"
 )
 

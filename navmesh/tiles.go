@@ -7,11 +7,11 @@ import (
 	"slices"
 	"time"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/resident"
-	"navwatch/internal/search"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/pathfind"
 	"navwatch/internal/tile"
-	"navwatch/internal/tiledb"
+	"navwatch/navmesh/internal/tilecache"
+	"navwatch/store"
 )
 
 // TileInfo is what the store's index says of a tile.

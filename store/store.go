@@ -1,10 +1,19 @@
-// Package store opens the file in which navwatch keeps built navmeshes, for package navmesh to read.
+// Package store is the file in which navwatch keeps built navmeshes. Other programs use [Open], [Store] and the four
+// errors, and hand the store to package navmesh. The other exported names take internal types, and may change.
 //
 // A store holds one generation: the outcome of the last complete build, with a navmesh for each agent. Reading
 // needs no manifest, no level and no permission to write, and is safe while a build runs: each call opens the file,
 // copies what it needs from a single generation, and closes it again.
 //
 // Errors name the file and the remedy. Damage to what is read is always an error, never a crash or a wrong mesh.
+//
+// The file is a bbolt database. It holds tiles by key, and one [Generation]: for each agent a table that gives
+// every position its stitch record, and an index of that table in blocks. [Read] serves readers, at the cost of what
+// they ask for, and a [Writer] serves the one build that may run at a time. Neither holds the file between
+// transactions, since bbolt's lock shuts everyone else out.
+//
+// bbolt trusts its file, and may panic, fault or loop on a damaged one. So it walks only pages that have been
+// checked, every transaction runs under a guard, and every record has a checksum. docs/internals/store.md has the format.
 package store
 
 import (
@@ -14,8 +23,7 @@ import (
 	"runtime"
 	"strings"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/tiledb"
+	"navwatch/internal/base/diag"
 )
 
 // Use [errors.Is] to find these in the errors of this package and of package navmesh.
@@ -36,7 +44,7 @@ type Store struct{ path string }
 // Open checks that path is a store in which a navmesh has been built. A later change of the working directory does not
 // affect it.
 func Open(path string) (*Store, error) {
-	if err := store.Check(path); err != nil {
+	if err := Check(path); err != nil {
 		return nil, err
 	}
 	full, err := absolute(path)
@@ -67,7 +75,7 @@ func (s *Store) Path() string { return s.path }
 
 // Agents returns the names of those that the current generation has a navmesh for, the default one first.
 func (s *Store) Agents() (names []string, err error) {
-	err = store.Read(context.Background(), s.path, func(r *store.Reader) error {
+	err = Read(context.Background(), s.path, func(r *Reader) error {
 		g, err := r.Generation()
 		if err != nil {
 			return err

@@ -10,9 +10,9 @@ import (
 	"sync"
 	"testing"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/testscene"
-	"navwatch/internal/teststore"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/testing/testscene"
+	"navwatch/internal/testing/teststore"
 	"navwatch/navmesh"
 	"navwatch/store"
 )

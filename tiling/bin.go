@@ -5,10 +5,11 @@ import (
 	"slices"
 	"sync"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/pages"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/base/scratch"
 	"navwatch/internal/scene"
-	"navwatch/internal/work"
+	"navwatch/internal/tile"
 )
 
 // blockSize is how many vertices or triangles of a large object one worker takes at a time.
@@ -125,7 +126,7 @@ func (l *Layout) binTriangles(pool *parallel.Pool, b *Binning, triangles [][3]ui
 	for t := block.from; t < block.to; t++ {
 		i, j, k := b.corners(&triangles[t])
 		u, v, w := &vertices[i], &vertices[j], &vertices[k]
-		hash := hashTriangle(u.hash, v.hash, w.hash, geom.TriangleFlags(b.markup[t]))
+		hash := hashTriangle(u.hash, v.hash, w.hash, tile.TriangleFlags(b.markup[t]))
 		if u.tiles != tiles || v.tiles != tiles || w.tiles != tiles {
 			box := u.tiles.union(v.tiles).union(w.tiles)
 			// Within a single row or column of tiles, the box is exact.
@@ -161,7 +162,7 @@ func (b *Binning) corners(corners *[3]uint32) (i, j, k uint32) {
 }
 
 // copyRun writes consecutive triangles, from the object's first'th, to the start of out, relative to a tile's corner.
-func (b *Binning) copyRun(out []geom.Triangle, triangles [][3]uint32, first uint32, corner geom.Point) {
+func (b *Binning) copyRun(out []tile.Triangle, triangles [][3]uint32, first uint32, corner geom.Point) {
 	out, markup := out[:len(triangles)], b.markup[first:][:len(triangles)]
 	for t := range triangles {
 		i, j, k := b.corners(&triangles[t])
@@ -169,6 +170,6 @@ func (b *Binning) copyRun(out []geom.Triangle, triangles [][3]uint32, first uint
 		to.V[0].X, to.V[0].Y, to.V[0].Z = p.X-corner.X, p.Y, p.Z-corner.Z
 		to.V[1].X, to.V[1].Y, to.V[1].Z = q.X-corner.X, q.Y, q.Z-corner.Z
 		to.V[2].X, to.V[2].Y, to.V[2].Z = r.X-corner.X, r.Y, r.Z-corner.Z
-		to.Flags = geom.TriangleFlags(markup[t])
+		to.Flags = tile.TriangleFlags(markup[t])
 	}
 }

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
 	"navwatch/internal/scene"
-	"navwatch/internal/work"
 )
 
 // MaxTiles is more than any level has whose units are right: 26 km square at the default settings.

@@ -2,22 +2,16 @@ package tiling
 
 import (
 	"encoding/binary"
-	"encoding/hex"
 	"math"
 	"math/bits"
 
 	"github.com/cespare/xxhash/v2"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/method"
-	"navwatch/internal/wire"
+	"navwatch/internal/bake"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/wire"
+	"navwatch/internal/tile"
 )
-
-// Key identifies all that can affect a tile. It resists accidents, not forgery.
-type Key [16]byte
-
-// String returns the key in hexadecimal.
-func (k Key) String() string { return hex.EncodeToString(k[:]) }
 
 // PartialHash is what some triangles contribute to a tile's key. The zero value stands for none.
 type PartialHash struct {
@@ -37,7 +31,7 @@ func (s PartialHash) Sub(t PartialHash) PartialHash {
 }
 
 // Key returns the key of a tile whose triangles add up to total, and which sees these shapes in this order.
-func (l *Layout) Key(c geom.Coord, total PartialHash, shapes ...*Shape) Key {
+func (l *Layout) Key(c geom.Coord, total PartialHash, shapes ...*Shape) tile.Key {
 	s, b := l.Settings, l.localBounds(c)
 	text := make(wire.Writer, 0, 128)
 	for _, wide := range [...]uint64{total.Low, total.High, uint64(total.Count), math.Float64bits(l.Grid.VoxelSize)} {
@@ -54,7 +48,7 @@ func (l *Layout) Key(c geom.Coord, total PartialHash, shapes ...*Shape) Key {
 	for _, shape := range shapes {
 		shape.Encode(&text)
 	}
-	var key Key
+	var key tile.Key
 	for half := range 2 {
 		var digest xxhash.Digest
 		digest.ResetWithSeed(uint64(half))
@@ -101,7 +95,7 @@ func hashPoint(p geom.Point) pointHash {
 
 // hashTriangle mixes the sum of a 128-bit product for each directed edge. That keeps the winding and forgets which
 // vertex is first, without sorting, and does most of the work once a vertex instead of once a triangle.
-func hashTriangle(a, b, c pointHash, markup geom.TriangleFlags) PartialHash {
+func hashTriangle(a, b, c pointHash, markup tile.TriangleFlags) PartialHash {
 	high1, low1 := bits.Mul64(a.start, b.end)
 	high2, low2 := bits.Mul64(b.start, c.end)
 	high3, low3 := bits.Mul64(c.start, a.end)

@@ -8,14 +8,15 @@ import (
 	"slices"
 	"testing"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
+	"navwatch/internal/tile"
 	"navwatch/manifest"
 )
 
-func keysOf(t *testing.T, s *scene.Scene, agent manifest.Agent) map[geom.Coord]Key {
+func keysOf(t *testing.T, s *scene.Scene, agent manifest.Agent) map[geom.Coord]tile.Key {
 	t.Helper()
-	keys := map[geom.Coord]Key{}
+	keys := map[geom.Coord]tile.Key{}
 	for _, tile := range planOf(t, s, agent).Tiles {
 		keys[tile.Coord] = tile.Key
 	}
@@ -90,7 +91,7 @@ func TestKeyCoversEverySetting(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	keys := []Key{
+	keys := []tile.Key{
 		base.Key(geom.Coord{}, PartialHash{}), base.Key(geom.Coord{I: 1}, PartialHash{}), base.Key(geom.Coord{J: 1}, PartialHash{}),
 		base.Key(geom.Coord{}, PartialHash{Low: 1}), base.Key(geom.Coord{}, PartialHash{High: 1}), base.Key(geom.Coord{}, PartialHash{Count: 1}),
 	}

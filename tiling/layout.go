@@ -3,9 +3,10 @@ package tiling
 import (
 	"math"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/geom"
-	"navwatch/internal/method"
+	"navwatch/internal/bake"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
 	"navwatch/manifest"
 )
 
@@ -22,7 +23,7 @@ const (
 // Layout is how one agent's tiles are laid over the world.
 type Layout struct {
 	Grid     geom.Grid
-	Settings geom.Settings
+	Settings tile.Settings
 
 	margin int32
 	bounds geom.GridBox
@@ -37,7 +38,7 @@ func NewLayout(agent manifest.Agent, bounds *geom.Box) (*Layout, error) {
 	grid := geom.Grid{VoxelSize: agent.VoxelSize, TileVoxels: int32(agent.TileVoxels)}
 	l := &Layout{
 		Grid: grid,
-		Settings: geom.Settings{
+		Settings: tile.Settings{
 			Exact:           agent.Method == manifest.MethodBSP,
 			TileVoxels:      grid.TileVoxels,
 			Height:          grid.Units(agent.Height),

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"math"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/geom"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/format/mesh"
 	"navwatch/internal/scene"
-	"navwatch/internal/scene/mesh"
+	"navwatch/internal/tile"
 )
 
 // markUp decides the markup of a block of triangles, and measures which way the level ones face.
@@ -25,20 +26,20 @@ func (l *Layout) markUp(b *Binning, object *scene.Object, vertices []vertex, blo
 				leastUpSquared = l.leastUpSquared
 			}
 		}
-		var markup geom.TriangleFlags
+		var markup tile.TriangleFlags
 		if shells[t] == mesh.Closed && object.Solid {
-			markup = geom.Closed
+			markup = tile.Closed
 		} else if object.Terrain {
-			markup = geom.Terrain
+			markup = tile.Terrain
 		}
 		if finish.Ground {
 			i, j, k := b.corners(&object.Mesh.Triangles[t])
 			switch area := levelArea(&vertices[i], &vertices[j], &vertices[k], leastUpSquared); {
 			case area == 0:
 			case area > 0 || finish.TwoSided:
-				markup = (markup | geom.Walkable).WithArea(finish.Area)
+				markup = (markup | tile.Walkable).WithArea(finish.Area)
 				if leastUpSquared < l.leastUpSquared && levelArea(&vertices[i], &vertices[j], &vertices[k], l.leastUpSquared) == 0 {
-					markup |= geom.Steep
+					markup |= tile.Steep
 				}
 				if finish.TwoSided || !cramped || shells[t] != mesh.Inward {
 					f.Up += math.Abs(area)

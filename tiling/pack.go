@@ -5,9 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/scene/mesh"
-	"navwatch/internal/work"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/format/mesh"
+	"navwatch/internal/tile"
 )
 
 // A packet is all that [Layout.Add] adds to one tile's job for one object, in half the bytes. It is a series of groups,
@@ -74,7 +75,7 @@ func (p *Packer) endGroup(packet []byte) []byte {
 }
 
 // AddPacket adds a packet's triangles to its tile's job. It trusts the bytes, which never outlive the process.
-func AddPacket(job *geom.Input, packet []byte) {
+func AddPacket(job *tile.Input, packet []byte) {
 	for len(packet) > 0 {
 		pointCount, faceCount := int(little.Uint32(packet)), int(little.Uint32(packet[4:]))
 		points := packet[groupHeadBytes:][:pointCount*pointBytes]
@@ -89,7 +90,7 @@ func AddPacket(job *geom.Input, packet []byte) {
 				to.V[k].X, to.V[k].Y, to.V[k].Z = int32(little.Uint32(point)), int32(little.Uint32(point[4:])), int32(little.Uint32(point[8:]))
 				face >>= 16
 			}
-			to.Flags = geom.TriangleFlags(face)
+			to.Flags = tile.TriangleFlags(face)
 		}
 	}
 }

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"testing"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/scene/mesh"
-	"navwatch/internal/testscene"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/format/mesh"
+	"navwatch/internal/testing/testscene"
+	"navwatch/internal/tile"
 	"navwatch/manifest"
 )
 
@@ -28,14 +29,14 @@ func TestPacketsFillTheSameJobs(t *testing.T) {
 		t.Fatal("the crate has no cap")
 	}
 	var packer Packer
-	for _, tile := range p.Tiles {
-		var want, got geom.Input
-		p.Fill(&want, &tile)
+	for _, planned := range p.Tiles {
+		var want, got tile.Input
+		p.Fill(&want, &planned)
 		for i, b := range p.binnings {
-			AddPacket(&got, packer.Pack(nil, p.Layout, tile.Coord, b, p.objects[i].Mesh))
+			AddPacket(&got, packer.Pack(nil, p.Layout, planned.Coord, b, p.objects[i].Mesh))
 		}
 		if !slices.Equal(got.Triangles, want.Triangles) {
-			t.Errorf("tile %v has other triangles", tile.Coord)
+			t.Errorf("tile %v has other triangles", planned.Coord)
 		}
 	}
 }

@@ -4,9 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
 	"navwatch/internal/scene"
-	"navwatch/internal/work"
+	"navwatch/internal/tile"
 	"navwatch/manifest"
 )
 
@@ -21,7 +22,7 @@ type plan struct {
 
 type plannedTile struct {
 	Coord geom.Coord
-	Key   Key
+	Key   tile.Key
 	Share PartialHash
 }
 
@@ -50,7 +51,7 @@ func newPlan(ctx context.Context, s *scene.Scene, agent manifest.Agent, jobs int
 	return p, nil
 }
 
-func (p *plan) Fill(job *geom.Input, tile *plannedTile) {
+func (p *plan) Fill(job *tile.Input, tile *plannedTile) {
 	p.Start(job, tile.Coord)
 	for i, b := range p.binnings {
 		p.Add(job, tile.Coord, b, p.objects[i].Mesh)

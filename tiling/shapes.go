@@ -3,9 +3,10 @@ package tiling
 import (
 	"math"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/geom"
-	"navwatch/internal/wire"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/wire"
+	"navwatch/internal/tile"
 )
 
 // Shape is a brush or a volume on one layout.
@@ -13,7 +14,7 @@ type Shape struct {
 	geom.Shape
 	// A shape is a brush, which may subtract, or else it paints an area.
 	Brush, Subtract bool
-	Area            geom.AreaID
+	Area            tile.AreaID
 	// tiles are those that its box reaches.
 	tiles span
 }
@@ -22,7 +23,7 @@ type Shape struct {
 const paintMargin = 2
 
 // Shapes quantises a manifest's brushes and then its volumes. With an error it returns those before the one at fault.
-func (l *Layout) Shapes(brushes []geom.Brush, paints []geom.AreaVolume) ([]Shape, error) {
+func (l *Layout) Shapes(brushes []tile.Brush, paints []tile.AreaVolume) ([]Shape, error) {
 	shapes := make([]Shape, 0, len(brushes)+len(paints))
 	for _, b := range brushes {
 		shapes = append(shapes, Shape{Shape: b.Shape, Brush: true, Subtract: b.Subtract})
@@ -82,13 +83,13 @@ func (l *Layout) Under(s *Shape) func(yield func(geom.Coord) bool) {
 }
 
 // AddShape adds a shape that a tile sees to its job.
-func (l *Layout) AddShape(job *geom.Input, c geom.Coord, s *Shape) {
+func (l *Layout) AddShape(job *tile.Input, c geom.Coord, s *Shape) {
 	local := s.Shape
 	local.Center = local.Center.Sub(l.Grid.Global(c, geom.Point{}).Vec())
 	if s.Brush {
-		job.Brushes = append(job.Brushes, geom.Brush{Shape: local, Subtract: s.Subtract})
+		job.Brushes = append(job.Brushes, tile.Brush{Shape: local, Subtract: s.Subtract})
 	} else {
-		job.Volumes = append(job.Volumes, geom.AreaVolume{Shape: local, Area: s.Area})
+		job.Volumes = append(job.Volumes, tile.AreaVolume{Shape: local, Area: s.Area})
 	}
 }
 
@@ -109,7 +110,7 @@ func (s *Shape) Encode(w *wire.Writer) {
 
 // DecodeShape reads what [Shape.Encode] wrote. The result needs [Layout.Locate].
 func DecodeShape(r *wire.Reader) Shape {
-	s := Shape{Brush: r.Bool(), Subtract: r.Bool(), Area: geom.AreaID(r.Index(int(geom.Blocked) + 1))}
+	s := Shape{Brush: r.Bool(), Subtract: r.Bool(), Area: tile.AreaID(r.Index(int(tile.Blocked) + 1))}
 	s.Form, s.Yaw, s.Corners = geom.Form(r.Index(int(geom.Prism)+1)), r.Float(), wire.List[geom.Vec](r)
 	vector := func() geom.Vec {
 		v := geom.Vec{r.Float(), r.Float(), r.Float()}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 )
 
 // sorter is the scratch in which runs of triangles are gathered into a piece for each tile.

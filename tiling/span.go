@@ -1,6 +1,6 @@
 package tiling
 
-import "navwatch/internal/geom"
+import "navwatch/internal/base/geom"
 
 // span is a rectangle of tiles that includes both ends.
 type span struct{ lowI, lowJ, highI, highJ int32 }

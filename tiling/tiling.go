@@ -12,10 +12,11 @@ package tiling
 import (
 	"slices"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/format/mesh"
 	"navwatch/internal/scene"
-	"navwatch/internal/scene/mesh"
-	"navwatch/internal/work"
+	"navwatch/internal/tile"
 )
 
 // Footprint is all that keys and warnings need to know of an object.
@@ -47,13 +48,13 @@ func (l *Layout) Bin(pool *parallel.Pool, objects []*scene.Object, frame geom.Fr
 }
 
 // Start makes job that of a tile that sees nothing, keeping its memory.
-func (l *Layout) Start(job *geom.Input, c geom.Coord) {
+func (l *Layout) Start(job *tile.Input, c geom.Coord) {
 	job.Settings, job.Bounds, job.Triangles = l.Settings, l.localBounds(c), job.Triangles[:0]
 	job.Brushes, job.Volumes = job.Brushes[:0], job.Volumes[:0]
 }
 
 // Add adds an object's triangles to a tile's job. The mesh is the one that was binned, or an equal one.
-func (l *Layout) Add(job *geom.Input, c geom.Coord, b *Binning, m *mesh.Mesh) {
+func (l *Layout) Add(job *tile.Input, c geom.Coord, b *Binning, m *mesh.Mesh) {
 	corner, own := l.Grid.Global(c, geom.Point{}), uint32(len(m.Triangles))
 	i, _ := slices.BinarySearchFunc(b.pieces, c, func(p piece, c geom.Coord) int { return p.coord.Compare(c) })
 	for ; i < len(b.pieces) && b.pieces[i].coord == c; i++ {

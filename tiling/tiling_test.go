@@ -11,10 +11,11 @@ import (
 	"slices"
 	"testing"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/geom"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/format/mesh"
 	"navwatch/internal/scene"
-	"navwatch/internal/scene/mesh"
+	"navwatch/internal/tile"
 	"navwatch/manifest"
 )
 
@@ -71,14 +72,14 @@ func planOf(t *testing.T, s *scene.Scene, agent manifest.Agent) *plan {
 }
 
 // jobsOf returns each tile's triangles as a multiset.
-func jobsOf(plan *plan) map[geom.Coord]map[geom.Triangle]int {
-	jobs := map[geom.Coord]map[geom.Triangle]int{}
-	var job geom.Input
-	for i, tile := range plan.Tiles {
+func jobsOf(plan *plan) map[geom.Coord]map[tile.Triangle]int {
+	jobs := map[geom.Coord]map[tile.Triangle]int{}
+	var job tile.Input
+	for i, planned := range plan.Tiles {
 		plan.Fill(&job, &plan.Tiles[i])
-		jobs[tile.Coord] = map[geom.Triangle]int{}
+		jobs[planned.Coord] = map[tile.Triangle]int{}
 		for _, triangle := range job.Triangles {
-			jobs[tile.Coord][triangle]++
+			jobs[planned.Coord][triangle]++
 		}
 	}
 	return jobs
@@ -143,12 +144,12 @@ func TestBinningEqualsBruteForce(t *testing.T) {
 			s.Objects[1].Surfaces[0].Ground = false
 		}
 		plan := planOf(t, s, human)
-		want := map[geom.Coord]map[geom.Triangle]int{}
+		want := map[geom.Coord]map[tile.Triangle]int{}
 		for j := tiles.lowJ; j <= tiles.highJ; j++ {
 			for i := tiles.lowI; i <= tiles.highI; i++ {
-				seen := map[geom.Triangle]int{}
+				seen := map[tile.Triangle]int{}
 				for _, f := range faces {
-					var local geom.Triangle
+					var local tile.Triangle
 					for k, v := range f {
 						local.V[k] = plan.Grid.Global(geom.Coord{I: -i, J: -j}, plan.quantise(v))
 					}
@@ -166,7 +167,7 @@ func TestBinningEqualsBruteForce(t *testing.T) {
 }
 
 func TestSettings(t *testing.T) {
-	want := geom.Settings{TileVoxels: 64, Height: 2304, Radius: 512, Step: 512, Rise: 256, HeightTolerance: 128, Simplify: 256}
+	want := tile.Settings{TileVoxels: 64, Height: 2304, Radius: 512, Step: 512, Rise: 256, HeightTolerance: 128, Simplify: 256}
 	if got := planOf(t, sceneOf(), human).Settings; got != want {
 		t.Errorf("got %+v", got)
 	}
@@ -175,16 +176,16 @@ func TestSettings(t *testing.T) {
 	}
 }
 
-func markupOf(t *testing.T, s *scene.Scene) geom.TriangleFlags {
+func markupOf(t *testing.T, s *scene.Scene) tile.TriangleFlags {
 	t.Helper()
-	plan, job := planOf(t, s, human), geom.Input{}
+	plan, job := planOf(t, s, human), tile.Input{}
 	plan.Fill(&job, &plan.Tiles[0])
 	return job.Triangles[0].Flags
 }
 
 func TestSlopeLimitIsInclusive(t *testing.T) {
 	for yaw := 0.0; yaw < 360; yaw += 7 {
-		for slope, want := range map[float64]geom.TriangleFlags{45: geom.Walkable, 45.1: 0} {
+		for slope, want := range map[float64]tile.TriangleFlags{45: tile.Walkable, 45.1: 0} {
 			place, text := mesh.Rotation(0, slope).Then(mesh.Rotation(1, yaw)), "f 1 2 3\n"
 			for _, v := range flat(3, 3, 1) {
 				v = place.Apply(v)
@@ -203,17 +204,17 @@ func TestMarkup(t *testing.T) {
 	for name, c := range map[string]struct {
 		text string
 		edit func(*manifest.Source)
-		want geom.TriangleFlags
+		want tile.TriangleFlags
 	}{
-		"floor":     {floor, nil, geom.Walkable},
-		"speck":     {floor, func(s *manifest.Source) { s.Scale = [3]float64{1e-6, 1, 1e-6} }, geom.Walkable},
+		"floor":     {floor, nil, tile.Walkable},
+		"speck":     {floor, func(s *manifest.Source) { s.Scale = [3]float64{1e-6, 1, 1e-6} }, tile.Walkable},
 		"line":      {"v 1.1 0 1.3\nv 1.2 0 1.6\nv 1.3 0 1.9\nf 1 2 3\n", nil, 0},
 		"line back": {"v 1.1 0 1.3\nv 1.2 0 1.6\nv 1.3 0 1.9\nf 3 2 1\n", nil, 0},
 		"ceiling":   {floor, func(s *manifest.Source) { s.Rotation[0] = 180 }, 0},
-		"two-sided": {floor, func(s *manifest.Source) { s.Rotation[0], s.TwoSided = 180, true }, geom.Walkable},
-		"mirrored":  {solid, func(s *manifest.Source) { s.Scale[0] = -1 }, geom.Walkable | geom.Closed},
-		"obstacle":  {solid, func(s *manifest.Source) { s.Role = manifest.RoleObstacle }, geom.Closed},
-		"hollow":    {solid, func(s *manifest.Source) { s.Solid = manifest.SolidOff }, geom.Walkable},
+		"two-sided": {floor, func(s *manifest.Source) { s.Rotation[0], s.TwoSided = 180, true }, tile.Walkable},
+		"mirrored":  {solid, func(s *manifest.Source) { s.Scale[0] = -1 }, tile.Walkable | tile.Closed},
+		"obstacle":  {solid, func(s *manifest.Source) { s.Role = manifest.RoleObstacle }, tile.Closed},
+		"hollow":    {solid, func(s *manifest.Source) { s.Solid = manifest.SolidOff }, tile.Walkable},
 	} {
 		if got := markupOf(t, loadText(t, c.text, c.edit)); got != c.want {
 			t.Errorf("%s has markup %v, want %v", name, got, c.want)
@@ -242,7 +243,7 @@ func TestInsideOutWarning(t *testing.T) {
 func TestBoundsMatterOnlyNearby(t *testing.T) {
 	s := sceneOf(objectOf(flat(0, 0, 100)))
 	s.Bounds = &geom.Box{Min: geom.Vec{1, -1, 1}, Max: geom.Vec{30, 2, 5}}
-	plan, job := planOf(t, s, human), geom.Input{}
+	plan, job := planOf(t, s, human), tile.Input{}
 	plan.Fill(&job, &plan.Tiles[2])
 	if want := (geom.GridBox{Min: geom.Point{X: -plan.margin, Y: -1280, Z: 1280}, Max: geom.Point{X: 5632, Y: 2560, Z: 6400}}); job.Bounds != want {
 		t.Errorf("got %v, want %v", job.Bounds, want)
@@ -250,7 +251,7 @@ func TestBoundsMatterOnlyNearby(t *testing.T) {
 	before := keysOf(t, s, human)
 	s.Bounds.Max[0] = 31
 	after := keysOf(t, s, human)
-	maps.DeleteFunc(after, func(c geom.Coord, key Key) bool { return before[c] == key })
+	maps.DeleteFunc(after, func(c geom.Coord, key tile.Key) bool { return before[c] == key })
 	if _, changed := after[geom.Coord{I: 2}]; !changed || len(after) != 1 {
 		t.Errorf("changed keys: %v", after)
 	}

@@ -11,12 +11,12 @@ package voxelize
 import (
 	"slices"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/kernel"
-	"navwatch/internal/paint"
-	"navwatch/internal/polygonize"
-	"navwatch/internal/solid"
+	"navwatch/internal/bake/areas"
+	"navwatch/internal/bake/csg"
+	"navwatch/internal/bake/polygonize"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
+	"navwatch/voxelize/internal/kernel"
 )
 
 // Builder is the scratch memory of one worker. The zero value is ready. It is not safe for concurrent use.
@@ -34,10 +34,10 @@ type Builder struct {
 }
 
 // Build returns the job's tile, which has no polygons if there is no ground. It shares no memory with b.
-func (b *Builder) Build(job *geom.Input) (*tile.Tile, error) {
+func (b *Builder) Build(job *tile.Input) (*tile.Tile, error) {
 	area := newPaddedTile(job.Settings)
 	job = b.carver.Apply(job, area.Offset)
-	if !slices.ContainsFunc(job.Triangles, func(t geom.Triangle) bool { return t.Flags&geom.Walkable != 0 }) {
+	if !slices.ContainsFunc(job.Triangles, func(t tile.Triangle) bool { return t.Flags&tile.Walkable != 0 }) {
 		return &tile.Tile{}, nil
 	}
 	b.columns.rasterise(&area, job)
@@ -67,7 +67,7 @@ func (b *Builder) addSheets() error {
 // The contour starts an eighth of a voxel farther out; sub-cells and its straight edges use up to 0.4 voxels.
 const towardsObstacle = geom.Voxel / 5
 
-func limits(job *geom.Input) polygonize.Limits {
+func limits(job *tile.Input) polygonize.Limits {
 	s := job.Settings
 	return polygonize.Limits{
 		TileSize: s.TileVoxels * geom.Voxel,
@@ -82,7 +82,7 @@ func limits(job *geom.Input) polygonize.Limits {
 }
 
 // heightTolerance holds at the samples. The rest of the agent's tolerance is for the ground between them.
-func heightTolerance(s geom.Settings) int32 { return max(s.HeightTolerance-s.HeightTolerance/4, 2) }
+func heightTolerance(s tile.Settings) int32 { return max(s.HeightTolerance-s.HeightTolerance/4, 2) }
 
 // resized returns a slice of n elements that starts with those of scratch.
 func resized[T any](scratch []T, n int32) []T { return kernel.Resized(scratch, int(n)) }

@@ -4,8 +4,8 @@ import (
 	"math/bits"
 	"unsafe"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/kernel"
+	"navwatch/internal/tile"
+	"navwatch/voxelize/internal/kernel"
 )
 
 // heightfield hold what is solid in each cell, as spans with room for the agent between them.
@@ -62,7 +62,7 @@ func (c *heightfield) reset(a *paddedTile, triangles int) {
 
 // rasterise marks every cell that each triangle touches with the heights that it has there. Nothing is clipped: the
 // range in a cell is bounded by the triangle's plane over the cell and its ranges in that row and that column.
-func (c *heightfield) rasterise(a *paddedTile, job *geom.Input) {
+func (c *heightfield) rasterise(a *paddedTile, job *tile.Input) {
 	c.reset(a, len(job.Triangles))
 	for next := 0; next < len(job.Triangles); {
 		blocks := c.prepared[:a.Prepare(job.Triangles[next:], c.prepared[:])]
@@ -87,7 +87,7 @@ func (c *heightfield) rasterise(a *paddedTile, job *geom.Input) {
 	}
 }
 
-func (c *heightfield) markFace(job *geom.Input, triangle int) {
+func (c *heightfield) markFace(job *tile.Input, triangle int) {
 	f := &c.face
 	if !f.Set(&c.Grid, job, triangle) {
 		return
@@ -98,7 +98,7 @@ func (c *heightfield) markFace(job *geom.Input, triangle int) {
 }
 
 // mark merges the blocks of consecutive triangles into the spans, up to the first that is unprepared, and counts them.
-func (c *heightfield) mark(blocks []kernel.Block, job *geom.Input, first int) (done int) {
+func (c *heightfield) mark(blocks []kernel.Block, job *tile.Input, first int) (done int) {
 	for {
 		count, apart := c.spans.Mark(blocks[done:], job.Triangles[first+done:], c.touched[done:])
 		done += count

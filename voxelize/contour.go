@@ -3,8 +3,8 @@ package voxelize
 import (
 	"math"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/kernel"
+	"navwatch/internal/base/geom"
+	"navwatch/voxelize/internal/kernel"
 )
 
 // nearestCrossing keeps the contour off the nodes, so that outlines never touch and every piece has some area.

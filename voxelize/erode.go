@@ -1,8 +1,9 @@
 package voxelize
 
 import (
-	"navwatch/internal/geom"
-	"navwatch/internal/kernel"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
+	"navwatch/voxelize/internal/kernel"
 )
 
 // roomFor returns the least value of node.room that is at least a distance.
@@ -27,7 +28,7 @@ type eroder struct {
 	stamp   kernel.Stamp
 }
 
-func (e *eroder) erode(l *floorGraph, c *heightfield, triangles []geom.Triangle) {
+func (e *eroder) erode(l *floorGraph, c *heightfield, triangles []tile.Triangle) {
 	e.stamp.Prepare(l.reach, l.ampleRoom())
 	e.underfoot.reset(l.paddedTile, true)
 	e.doubted.reset(int32(len(l.places)))

@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/kernel"
+	"navwatch/internal/tile"
+	"navwatch/voxelize/internal/kernel"
 )
 
 // obstacleSampler fills in the masks of sites: where something stands between step and head height, and where there is a surface
@@ -16,7 +16,7 @@ import (
 // is a loop that writes every candidate down and counts only those. A mask is a union, so their order cannot matter.
 type obstacleSampler struct {
 	*obstacleCells
-	triangles []geom.Triangle
+	triangles []tile.Triangle
 	// traces are those of one role.
 	traces []trace
 	role   kernel.Role
@@ -54,7 +54,7 @@ type pair uint64
 func (p pair) trace() uint32 { return uint32(p >> 32) }
 func (p pair) site() uint32  { return uint32(p) - 1 }
 
-func (g *obstacleSampler) measure(s *obstacleCells, c *heightfield, triangles []geom.Triangle) {
+func (g *obstacleSampler) measure(s *obstacleCells, c *heightfield, triangles []tile.Triangle) {
 	g.obstacleCells, g.triangles = s, triangles
 	for bit := range int32(len(g.offsets)) {
 		g.offsets[bit] = uint32(bit/kernel.Lanes*s.Stride() + bit%kernel.Lanes)

@@ -1,8 +1,8 @@
 package voxelize
 
 import (
-	"navwatch/internal/geom"
-	"navwatch/internal/kernel"
+	"navwatch/internal/base/geom"
+	"navwatch/voxelize/internal/kernel"
 )
 
 // HeightAt walks the links from a node to the one nearest to a point, which keeps to the same storey, and returns the

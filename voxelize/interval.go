@@ -1,6 +1,6 @@
 package voxelize
 
-import "navwatch/internal/geom"
+import "navwatch/internal/base/geom"
 
 // interval is a range of coordinates that includes its ends.
 type interval struct{ low, high int32 }

@@ -1,8 +1,8 @@
 package voxelize
 
 import (
-	"navwatch/internal/geom"
-	"navwatch/internal/kernel"
+	"navwatch/internal/base/geom"
+	"navwatch/voxelize/internal/kernel"
 )
 
 // floorGraph is the floor of the area: a node wherever the agent has room to stand, linked to those it can walk to.

@@ -1,8 +1,9 @@
 package voxelize
 
 import (
-	"navwatch/internal/geom"
-	"navwatch/internal/kernel"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
+	"navwatch/voxelize/internal/kernel"
 )
 
 // Version changes whenever the same job may give another tile. It is part of every tile's key.
@@ -11,11 +12,11 @@ const Version = 5
 const halfVoxel = geom.Voxel / 2
 
 // Margin returns how far beyond a tile's border geometry can affect the tile, in grid units.
-func Margin(s geom.Settings) int32 { return newPaddedTile(s).Offset }
+func Margin(s tile.Settings) int32 { return newPaddedTile(s).Offset }
 
 // paddedTile is the square of cells that a tile is built in. Each cell has a column of lattice nodes at its centre.
 type paddedTile struct {
-	geom.Settings
+	tile.Settings
 	kernel.Grid
 	// clearance is the distance from obstacles at which the contour is drawn.
 	clearance int32
@@ -25,7 +26,7 @@ type paddedTile struct {
 	first, last int32
 }
 
-func newPaddedTile(s geom.Settings) paddedTile {
+func newPaddedTile(s tile.Settings) paddedTile {
 	a := paddedTile{Settings: s, clearance: s.Radius + subCell}
 	a.reach = (a.clearance + geom.Voxel + halfVoxel - subCell/2) / geom.Voxel
 	a.first = a.reach + 1 // the extra cell shows which links are missing in the farthest one

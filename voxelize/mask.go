@@ -3,8 +3,8 @@ package voxelize
 import (
 	"math"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/kernel"
+	"navwatch/internal/base/geom"
+	"navwatch/voxelize/internal/kernel"
 )
 
 // A mask has a bit for each of a cell's 8 by 8 sub-cells: bit x of byte z.

@@ -5,7 +5,7 @@ import (
 	"iter"
 	"math/bits"
 
-	"navwatch/internal/kernel"
+	"navwatch/voxelize/internal/kernel"
 )
 
 // nodeSet has a bit for each node.

@@ -3,8 +3,8 @@ package voxelize
 import (
 	"slices"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/polygonize"
+	"navwatch/internal/bake/polygonize"
+	"navwatch/internal/base/geom"
 )
 
 // contourTracer turns sheets into outlines and heights for the back end.

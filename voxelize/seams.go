@@ -1,8 +1,8 @@
 package voxelize
 
 import (
-	"navwatch/internal/geom"
-	"navwatch/internal/polygonize"
+	"navwatch/internal/bake/polygonize"
+	"navwatch/internal/base/geom"
 )
 
 // A seam is a straight line of free nodes that two sides share: a stretch of the tile's border, or a cut between

@@ -3,8 +3,8 @@ package voxelize
 import (
 	"slices"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/kernel"
+	"navwatch/internal/base/geom"
+	"navwatch/voxelize/internal/kernel"
 )
 
 // regions divides the free ground into parts that do not overlap themselves in plan.

@@ -1,8 +1,9 @@
 package voxelize
 
 import (
-	"navwatch/internal/geom"
-	"navwatch/internal/kernel"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
+	"navwatch/voxelize/internal/kernel"
 )
 
 // obstacleCell is a cell that may hold an obstacle, as seen from floor at one height.
@@ -110,7 +111,7 @@ func (a *paddedTile) bendsMatter() bool { return a.Step < 7*a.Rise/4 }
 
 // bend returns how much more than a step walkable ground can be from a site's floor by a change of slope alone. The
 // floor is carried on from a node up to a voxel and a half away.
-func (s *obstacleCells) bend(site *obstacleCell, t *geom.Triangle) int32 {
+func (s *obstacleCells) bend(site *obstacleCell, t *tile.Triangle) int32 {
 	x, y, z := geom.Normal(&t.V[0], &t.V[1], &t.V[2])
 	rise := min(float64(abs(x)+abs(z))*geom.Voxel/max(float64(abs(y)), 1), float64(2*s.Rise))
 	floorRise := site.foot.high - site.foot.low - 2*s.Step

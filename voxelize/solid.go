@@ -3,14 +3,15 @@ package voxelize
 import (
 	"slices"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/kernel"
-	"navwatch/internal/solid"
+	"navwatch/internal/bake/csg"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
+	"navwatch/voxelize/internal/kernel"
 )
 
 // findEnclosed keeps every sheet that a cut joins to an open one. Their rays can disagree for an agent whose step is nearly
 // its height, and a cut must have both its sides.
-func (b *Builder) findEnclosed(job *geom.Input) {
+func (b *Builder) findEnclosed(job *tile.Input) {
 	s := &b.sheets
 	b.enclosed = resized(b.enclosed[:0], s.count())
 	for sheet := range s.count() {
@@ -30,7 +31,7 @@ func (b *Builder) findEnclosed(job *geom.Input) {
 // encloses reports whether a node is inside a solid.
 //
 // Linked nodes share headroom that no face passes through, so one node answers for all the floor connected to it.
-func (b *Builder) encloses(n int32, job *geom.Input) bool {
+func (b *Builder) encloses(n int32, job *tile.Input) bool {
 	l := &b.lattice
 	ceiling, at := l.floors.Ceiling[n], l.position(n)
 	if ceiling == kernel.OpenSky {
@@ -49,7 +50,7 @@ func (b *Builder) encloses(n int32, job *geom.Input) bool {
 			if !trace.touches(cell.x, cell.z) || trace.heights.interval().high < ceiling {
 				continue
 			}
-			if t := &job.Triangles[trace.triangle]; t.Flags&geom.Closed != 0 {
+			if t := &job.Triangles[trace.triangle]; t.Flags&tile.Closed != 0 {
 				if sign, height := csg.Crossing(t, at); height > float64(at.Y) {
 					depth += sign
 				}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"navwatch/internal/query"
+	"navwatch/internal/serve/api"
 	"navwatch/navmesh"
 )
 

@@ -7,7 +7,7 @@ import (
 	"os/exec"
 	"runtime"
 
-	"navwatch/internal/diag"
+	"navwatch/internal/base/diag"
 )
 
 // openBrowser shows the viewer, and only warns if it cannot. It passes no token, since other users of the machine can

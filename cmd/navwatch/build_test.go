@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"navwatch/internal/testscene"
+	"navwatch/internal/testing/testscene"
 )
 
 func TestAnInterruptedBuildExitsWithCode2(t *testing.T) {

@@ -9,10 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"navwatch/build"
-	"navwatch/internal/atomicfile"
+	"navwatch/internal/base/atomicfile"
+	"navwatch/internal/base/diag"
 	"navwatch/internal/check"
-	"navwatch/internal/diag"
-	"navwatch/internal/tiledb"
 	"navwatch/manifest"
 	"navwatch/store"
 )

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"navwatch/internal/tiledb"
 	"navwatch/manifest"
+	"navwatch/store"
 )
 
 func oneOf(values ...string) cobra.CompletionFunc {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"navwatch/internal/atomicfile"
+	"navwatch/internal/base/atomicfile"
 	"navwatch/internal/check"
-	"navwatch/internal/diff"
+	"navwatch/internal/tool/diff"
 )
 
 func (a *app) diffCommand() *cobra.Command {

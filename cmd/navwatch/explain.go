@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/explain"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/tool/explain"
 	"navwatch/manifest"
 )
 

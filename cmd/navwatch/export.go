@@ -10,16 +10,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"navwatch/internal/diag"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/config/tilepath"
 	"navwatch/internal/export"
 	"navwatch/internal/export/model"
 	"navwatch/internal/export/picture"
-	"navwatch/internal/export/tilepath"
-	"navwatch/internal/geom"
-	"navwatch/internal/query"
 	"navwatch/internal/scene"
-	"navwatch/internal/tiledb"
+	"navwatch/internal/serve/api"
 	"navwatch/manifest"
+	"navwatch/store"
 )
 
 type exportFlags struct {

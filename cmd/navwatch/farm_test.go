@@ -6,7 +6,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"navwatch/internal/testfarm"
+	"navwatch/internal/testing/testfarm"
 )
 
 // TestFarmScripts runs the stories in testdata/farm, each with a server at $SERVER that demands the token "s3cret".

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"navwatch/build"
-	"navwatch/internal/bytesize"
+	"navwatch/internal/config/bytesize"
 )
 
 func (a *app) gcCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"navwatch/internal/starter"
+	"navwatch/internal/tool/initproject"
 	"navwatch/manifest"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"navwatch/internal/tiledb"
+	"navwatch/store"
 )
 
 func TestASecondWriterWaitsAndSaysForWhom(t *testing.T) {

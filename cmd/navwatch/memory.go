@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"navwatch/build"
-	"navwatch/internal/bytesize"
+	"navwatch/internal/config/bytesize"
 )
 
 // memoryFlag is the value of --memory.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"navwatch/internal/query"
+	"navwatch/internal/serve/api"
 )
 
 func formatNumber(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }

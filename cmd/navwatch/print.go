@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/term"
 
-	"navwatch/internal/diag"
+	"navwatch/internal/base/diag"
 )
 
 // The ANSI colours of the labels.

@@ -9,7 +9,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"navwatch/build"
-	"navwatch/internal/diag"
+	"navwatch/internal/base/diag"
 )
 
 // Off a terminal the pause between lines starts at the one and doubles up to the other, so that a short build prints

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"navwatch/internal/promise"
+	"navwatch/internal/testing/apirecord"
 )
 
 func TestPromisedGoAPI(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"navwatch/internal/farm"
-	"navwatch/internal/promise"
+	"navwatch/internal/testing/apirecord"
 )
 
 // shapes collects a line for each field of JSON answers, with its type.

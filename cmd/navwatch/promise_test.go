@@ -17,7 +17,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"navwatch/build"
-	"navwatch/internal/promise"
+	"navwatch/internal/testing/apirecord"
 )
 
 // promises is the folder with the records of what releases have offered and written.

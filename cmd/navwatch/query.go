@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/query"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/serve/api"
 )
 
 // question is a query's command, and the request that its flags fill in.

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"navwatch/build"
-	"navwatch/internal/atomicfile"
-	"navwatch/internal/diag"
-	"navwatch/internal/report"
+	"navwatch/internal/base/atomicfile"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/tool/report"
 )
 
 // checkReportPath turns a bad --report away before the build, which may be long.

@@ -3,14 +3,15 @@ package main
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/lazy"
+	"navwatch/internal/base/diag"
 )
 
 // app holds the streams and the flags that every command shares.
@@ -112,7 +113,7 @@ func checkValuesGiven(cmd *cobra.Command) (err error) {
 }
 
 // urlSecret matches the credentials of a URL, which cobra quotes if it is in the wrong place.
-var urlSecret = lazy.Regexp(`://.*@`)
+var urlSecret = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://.*@`) })
 
 // usageError reports a mistake on the command line, and points to the command's help.
 func usageError(cmd *cobra.Command, format string, args ...any) error {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"navwatch/internal/scene/readtest"
+	"navwatch/internal/testing/testformat"
 )
 
 // resave rewrites text files as an editor might have saved them: "resave UTF-16LE level.obj".

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/server"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/serve/server"
 )
 
 const listenHelp = `It listens on loopback unless told otherwise. Any other address needs a token, which clients send as

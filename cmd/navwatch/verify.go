@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/verify"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/tool/verify"
 	"navwatch/manifest"
 )
 

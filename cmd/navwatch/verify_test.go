@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"navwatch/internal/verify"
+	"navwatch/internal/tool/verify"
 )
 
 func TestAVerdictPointsToStatusOnlyAfterAnEdit(t *testing.T) {

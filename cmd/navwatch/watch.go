@@ -9,9 +9,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"navwatch/build"
-	"navwatch/internal/diag"
-	"navwatch/internal/server"
-	"navwatch/internal/watch"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/serve/server"
 	"navwatch/manifest"
 )
 
@@ -62,7 +61,7 @@ With --listen it also does what "navwatch serve" does, which includes the viewer
 	}
 	flags := cmd.Flags()
 	flags.DurationVar(&options.Poll, "poll", 0, "look at the files every `INTERVAL`, for drives that report no changes")
-	flags.Lookup("poll").NoOptDefVal = watch.DefaultPoll.String()
+	flags.Lookup("poll").NoOptDefVal = build.DefaultPoll.String()
 	flags.BoolVar(&options.NoHooks, "no-hooks", false, "do not run the manifest's hooks")
 	flags.IntVarP(&options.Jobs, "jobs", "j", 0, "use at most `N` cores (default: all)")
 	flags.BoolVar(&open, "open", false, "open the viewer in a browser; without --listen, listen on "+server.DefaultAddress)

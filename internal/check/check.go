@@ -10,11 +10,10 @@ import (
 	"strings"
 	"unicode"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/geom"
-	"navwatch/internal/links"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/connect/offmesh"
 	"navwatch/internal/tile"
-	"navwatch/internal/tiledb"
 	"navwatch/navmesh"
 	"navwatch/store"
 )

@@ -11,11 +11,11 @@ import (
 	"fmt"
 	"slices"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/geom"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
-	"navwatch/internal/tiledb"
 	"navwatch/manifest"
+	"navwatch/store"
 )
 
 // List is all that there is to check. The store has it as JSON, in the summary named [tiledb.ChecksSummary].

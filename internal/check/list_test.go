@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
 	"navwatch/manifest"
 )

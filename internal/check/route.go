@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 	"navwatch/navmesh"
 )
 

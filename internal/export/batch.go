@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"navwatch/internal/atomicfile"
+	"navwatch/internal/base/atomicfile"
 )
 
 const (

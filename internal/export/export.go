@@ -15,13 +15,13 @@ import (
 	"slices"
 	"strings"
 
-	"navwatch/internal/atomicfile"
-	"navwatch/internal/diag"
+	"navwatch/internal/base/atomicfile"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/export/detour"
 	"navwatch/internal/export/godot"
 	"navwatch/internal/export/model"
 	"navwatch/internal/export/picture"
-	"navwatch/internal/geom"
 	"navwatch/internal/tile"
 )
 

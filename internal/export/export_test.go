@@ -12,11 +12,11 @@ import (
 	"strings"
 	"testing"
 
+	"navwatch/internal/base/geom"
 	"navwatch/internal/export/model"
-	"navwatch/internal/export/testworld"
-	"navwatch/internal/geom"
+	"navwatch/internal/format/mesh"
 	"navwatch/internal/scene"
-	"navwatch/internal/scene/mesh"
+	"navwatch/internal/testing/testworld"
 	"navwatch/manifest"
 )
 

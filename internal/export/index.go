@@ -10,9 +10,9 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"navwatch/internal/base/geom"
+	"navwatch/internal/config/tilepath"
 	"navwatch/internal/export/detour"
-	"navwatch/internal/export/tilepath"
-	"navwatch/internal/geom"
 )
 
 // ProgramVersion is part of what each export is made from, since another version may write the same navmesh differently.

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"navwatch/internal/base/geom"
 	"navwatch/internal/export/model"
-	"navwatch/internal/export/testworld"
 	"navwatch/internal/export/weld"
-	"navwatch/internal/geom"
+	"navwatch/internal/testing/testworld"
 )
 
 func TestOBJReadsBackAsTheWeldedMesh(t *testing.T) {

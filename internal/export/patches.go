@@ -4,10 +4,11 @@ import (
 	"context"
 	"slices"
 
+	"navwatch/internal/bake/csg"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
 	"navwatch/internal/export/picture"
-	"navwatch/internal/geom"
-	"navwatch/internal/solid"
-	"navwatch/internal/work"
+	"navwatch/internal/tile"
 	"navwatch/manifest"
 )
 
@@ -28,7 +29,7 @@ func LoadPatches(ctx context.Context, m *manifest.Manifest, agent string, jobs i
 	}
 	patches := make([]picture.Patch, len(tiles))
 	return patches, parallel.NewPool(ctx, jobs).Each(len(tiles), func(i int) error {
-		var job geom.Input
+		var job tile.Input
 		if err := layer.Fill(&job, tiles[i]); err != nil {
 			return err
 		}
@@ -37,7 +38,7 @@ func LoadPatches(ctx context.Context, m *manifest.Manifest, agent string, jobs i
 	})
 }
 
-func patchOf(job *geom.Input, grid geom.Grid, c geom.Coord) picture.Patch {
+func patchOf(job *tile.Input, grid geom.Grid, c geom.Coord) picture.Patch {
 	place := func(p geom.Point) geom.Vec { return grid.Position(grid.Global(c, p)) }
 	box := func(v geom.GridBox) geom.Box { return geom.Box{Min: place(v.Min), Max: place(v.Max)} }
 	whole := geom.GridBox{Max: geom.Point{X: grid.TileUnits(), Z: grid.TileUnits()}}
@@ -49,7 +50,7 @@ func patchOf(job *geom.Input, grid geom.Grid, c geom.Coord) picture.Patch {
 		}
 		if within.Min.X < within.Max.X && within.Min.Z < within.Max.Z {
 			patch.Faces = append(patch.Faces, picture.Face{
-				Corners: [3]geom.Vec{place(t.V[0]), place(t.V[1]), place(t.V[2])}, TwoSided: t.Flags&geom.Walkable != 0, Within: box(within),
+				Corners: [3]geom.Vec{place(t.V[0]), place(t.V[1]), place(t.V[2])}, TwoSided: t.Flags&tile.Walkable != 0, Within: box(within),
 			})
 		}
 	}

@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"testing"
 
+	"navwatch/internal/base/geom"
 	"navwatch/internal/export/picture"
-	"navwatch/internal/geom"
 	"navwatch/internal/scene"
-	"navwatch/internal/testscene"
+	"navwatch/internal/testing/testscene"
 	"navwatch/internal/tile"
 	"navwatch/manifest"
 )

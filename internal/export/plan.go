@@ -6,17 +6,16 @@ import (
 	"fmt"
 	"slices"
 
-	"navwatch/internal/diag"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/config/tilepath"
 	"navwatch/internal/export/detour"
 	"navwatch/internal/export/godot"
 	"navwatch/internal/export/model"
-	"navwatch/internal/export/precision"
-	"navwatch/internal/export/tilepath"
 	"navwatch/internal/export/weld"
-	"navwatch/internal/geom"
 	"navwatch/internal/scene"
 	"navwatch/internal/tile"
-	"navwatch/internal/tiledb"
+	"navwatch/store"
 )
 
 // tilePlan is the work of one call of [TileFiles].
@@ -94,7 +93,7 @@ func (p *tilePlan) compare(entries []store.Entry, old *index) (wanted []store.En
 		Tiles:    make([]indexTile, len(entries)),
 	}
 	for number := range max(1, len(w.Areas)) {
-		p.index.Areas = append(p.index.Areas, indexArea(weld.AreaOf(w, geom.AreaID(number))))
+		p.index.Areas = append(p.index.Areas, indexArea(weld.AreaOf(w, tile.AreaID(number))))
 	}
 	known := make(map[[2]int]indexTile, len(old.Tiles))
 	for _, t := range old.Tiles {

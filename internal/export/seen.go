@@ -9,8 +9,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"navwatch/internal/export/tilepath"
-	"navwatch/internal/stamp"
+	"navwatch/internal/base/filestamp"
+	"navwatch/internal/config/tilepath"
 )
 
 // Seen remembers which tiles' files had the content that the index gives them, so that a file whose stamp is the same

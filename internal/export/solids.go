@@ -9,14 +9,15 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"navwatch/internal/diag"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/export/cubes"
 	"navwatch/internal/export/model"
-	"navwatch/internal/geom"
-	"navwatch/internal/level"
 	"navwatch/internal/scene"
-	"navwatch/internal/voxels"
-	"navwatch/internal/work"
+	"navwatch/internal/tile"
 	"navwatch/manifest"
+	"navwatch/tiling/tracker"
 )
 
 const (
@@ -100,7 +101,7 @@ func (s *Solids) Model(ctx context.Context, name manifest.Layer, bounds *manifes
 	surfaces, faces := make([]cubes.Mesh, len(tiles)), make([]cubes.Faces, len(tiles))
 	var triangles atomic.Int64
 	err := parallel.NewPool(ctx, s.jobs).Each(len(tiles), func(i int) error {
-		var job geom.Input
+		var job tile.Input
 		if err := layer.Fill(&job, tiles[i]); err != nil {
 			return err
 		}

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"testing"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
-	"navwatch/internal/testscene"
+	"navwatch/internal/testing/testscene"
 	"navwatch/manifest"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"io"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/tiledb"
+	"navwatch/internal/base/diag"
+	"navwatch/store"
 )
 
 // StoreSummary describes a compact store. Its counts are summed over the agents.
@@ -18,12 +18,12 @@ type StoreSummary struct {
 }
 
 // StoreFile writes a store that has only the current generation of another: one agent's part, or all if that is "".
-func StoreFile(ctx context.Context, path, store, agent string) (*StoreSummary, error) {
+func StoreFile(ctx context.Context, path, source, agent string) (*StoreSummary, error) {
 	if lock := store.LockFile(path); lock != "" {
 		return nil, diag.New("output_is_input", "this is a store that builds write to, and the export would overwrite it; "+
 			"choose another file, or delete %s if no manifest has this as its store", lock).In(path, 0)
 	}
-	extract, err := store.ReadExtract(ctx, store, agent)
+	extract, err := store.ReadExtract(ctx, source, agent)
 	if err != nil {
 		return nil, err
 	}

@@ -8,11 +8,11 @@ import (
 	"os"
 	"slices"
 
-	"navwatch/internal/diag"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/filestamp"
+	"navwatch/internal/config/tilepath"
 	"navwatch/internal/export/detour"
-	"navwatch/internal/export/tilepath"
 	"navwatch/internal/scene"
-	"navwatch/internal/stamp"
 )
 
 // TileOptions say what [TileFiles] writes, and how it treats the files that it finds.

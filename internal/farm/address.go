@@ -11,7 +11,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"navwatch/internal/diag"
+	"navwatch/internal/base/diag"
 )
 
 // publicName returns a list of server URLs without their credentials. Its error quotes nothing, since in a malformed

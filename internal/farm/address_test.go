@@ -16,7 +16,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nkeys"
 
-	"navwatch/internal/testfarm"
+	"navwatch/internal/testing/testfarm"
 )
 
 const secret = "s3cret"

@@ -13,10 +13,10 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
-	"navwatch/internal/diag"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/wire"
 	"navwatch/internal/farm/payload"
-	"navwatch/internal/geom"
-	"navwatch/internal/wire"
+	"navwatch/internal/tile"
 )
 
 const (
@@ -66,7 +66,7 @@ type order struct {
 
 // Build has workers build the tasks, whose keys are distinct, and enters their tiles in the team cache. It calls fill
 // for each task in order on one goroutine, and done from several. It never looks in the cache.
-func (f *Farm) Build(ctx context.Context, tasks []Task, fill func(task int, job *geom.Input) error, done func(task int, t Tile)) error {
+func (f *Farm) Build(ctx context.Context, tasks []Task, fill func(task int, job *tile.Input) error, done func(task int, t Tile)) error {
 	o := &order{
 		Farm: f, id: rand.Text(), tasks: tasks, batches: batches(tasks),
 		room: make(chan struct{}, mostQueued), awaited: map[string]batch{}, busy: time.Now(),
@@ -95,10 +95,10 @@ func (o *order) withdraw() {
 	})
 }
 
-func (o *order) submit(ctx context.Context, fill func(int, *geom.Input) error) error {
+func (o *order) submit(ctx context.Context, fill func(int, *tile.Input) error) error {
 	uploads, ctx := errgroup.WithContext(ctx)
 	uploads.SetLimit(mostTransfers)
-	var job geom.Input
+	var job tile.Input
 	for _, b := range o.batches {
 		select {
 		case o.room <- struct{}{}:

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"navwatch/internal/farm/payload"
-	"navwatch/internal/tiledb"
+	"navwatch/internal/tile"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 	mostTransfers = 8
 )
 
-func indexKey(key store.Key) string { return hex.EncodeToString(key[:]) }
+func indexKey(key tile.Key) string { return hex.EncodeToString(key[:]) }
 
 // Fetch calls found, from several goroutines, for each task whose tile is in the team cache. One that is damaged is a
 // miss. One that is past half its life is stored anew if the server takes it, so that tiles in use do not expire.

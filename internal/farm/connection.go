@@ -11,7 +11,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"navwatch/internal/diag"
+	"navwatch/internal/base/diag"
 )
 
 // Farm is a connection to a server, which it makes anew whenever it breaks. It is safe for concurrent use.

@@ -13,9 +13,9 @@ import (
 	"fmt"
 	"time"
 
-	"navwatch/internal/exact"
+	"navwatch/internal/bake/bsp"
 	"navwatch/internal/farm/payload"
-	"navwatch/internal/tiledb"
+	"navwatch/internal/tile"
 	"navwatch/voxelize"
 )
 
@@ -57,7 +57,7 @@ const attempts = 5
 
 // Task is a tile that is wanted.
 type Task struct {
-	Key store.Key
+	Key tile.Key
 	// Side is the tile's, in grid units.
 	Side int32
 	// Triangles is how many its job has.

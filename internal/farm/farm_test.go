@@ -14,13 +14,12 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"navwatch/internal/bake"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/wire"
 	"navwatch/internal/farm/payload"
-	"navwatch/internal/geom"
-	"navwatch/internal/method"
-	"navwatch/internal/testfarm"
+	"navwatch/internal/testing/testfarm"
 	"navwatch/internal/tile"
-	"navwatch/internal/tiledb"
-	"navwatch/internal/wire"
 )
 
 func TestWorkersShareABuildAndFillTheCache(t *testing.T) {
@@ -31,7 +30,7 @@ func TestWorkersShareABuildAndFillTheCache(t *testing.T) {
 	both.Add(2)
 	for range 2 {
 		meet := sync.OnceFunc(func() { both.Done(); both.Wait() })
-		startWorker(t, s, building(func(job *geom.Input) (*tile.Tile, error) {
+		startWorker(t, s, building(func(job *tile.Input) (*tile.Tile, error) {
 			meet()
 			return new(bake.Builder).Build(job)
 		}))
@@ -85,7 +84,7 @@ func TestBatchesCoverTheTasksWithinTheirLimits(t *testing.T) {
 // stalled is a builder that says when it has begun, and returns when the test ends.
 func stalled(t *testing.T) (build tiler, begun <-chan struct{}) {
 	signal := make(chan struct{}, 100)
-	return func(*geom.Input) (*tile.Tile, error) {
+	return func(*tile.Input) (*tile.Tile, error) {
 		signal <- struct{}{}
 		<-t.Context().Done()
 		return nil, t.Context().Err()
@@ -121,7 +120,7 @@ func TestABuildOutlastsARestartOfTheServer(t *testing.T) {
 	t.Parallel()
 	s := testfarm.Start(t)
 	halfway, restarted, tiles := make(chan struct{}), make(chan struct{}), 0
-	startWorker(t, s, building(func(job *geom.Input) (*tile.Tile, error) {
+	startWorker(t, s, building(func(job *tile.Input) (*tile.Tile, error) {
 		tiles++
 		if tiles == 5 {
 			close(halfway)
@@ -159,7 +158,7 @@ func TestASlowJobIsNeitherRedeliveredNorGivenUp(t *testing.T) {
 		limits.Redeliver = limit
 		slow := func(w *worker) {
 			w.limits.Redeliver = limit
-			building(func(job *geom.Input) (*tile.Tile, error) {
+			building(func(job *tile.Input) (*tile.Tile, error) {
 				time.Sleep(limit * 5 / 4)
 				return new(bake.Builder).Build(job)
 			})(w)
@@ -273,7 +272,7 @@ func TestAWorkerRefusesBadJobsAndGoesOn(t *testing.T) {
 		return marshal(jobMessage{version, name, "test"})
 	}
 	var sound wire.Writer
-	payload.AppendJob(&sound, store.Key{}, new(floor(0, false)))
+	payload.AppendJob(&sound, tile.Key{}, new(floor(0, false)))
 	for _, c := range []struct {
 		message []byte
 		words   string
@@ -320,7 +319,7 @@ func TestAFaultOfTheBuilderNamesItsTile(t *testing.T) {
 		"panic: oh":        func() error { panic("oh") },
 	} {
 		s := testfarm.Start(t)
-		startWorker(t, s, building(func(job *geom.Input) (*tile.Tile, error) {
+		startWorker(t, s, building(func(job *tile.Input) (*tile.Tile, error) {
 			if job.Triangles[0].V[0].Y == 3 {
 				return nil, fail()
 			}
@@ -356,7 +355,7 @@ func TestAnUnsoundTileIsNeitherPassedOnNorCached(t *testing.T) {
 		"its borders":  func(t *tile.Tile) { t.Vertices[t.Portals[0].Profile[0]].X-- },
 	} {
 		s := testfarm.Start(t)
-		startWorker(t, s, building(func(job *geom.Input) (*tile.Tile, error) {
+		startWorker(t, s, building(func(job *tile.Input) (*tile.Tile, error) {
 			built, err := new(bake.Builder).Build(job)
 			spoil(built)
 			return built, err
@@ -497,7 +496,7 @@ func TestARefusalThatComesAfterTheOutageIsStillReported(t *testing.T) {
 func TestAWorkerHoldsNothingThatRunsProgramsAndTheBinaryNoServer(t *testing.T) {
 	t.Parallel()
 	for target, unwanted := range map[string][]string{
-		"navwatch/internal/farm": {"navwatch/internal/hook", "navwatch/internal/convert", "navwatch/manifest"},
+		"navwatch/internal/farm": {"navwatch/internal/base/process", "navwatch/internal/source/convert", "navwatch/manifest"},
 		"navwatch/cmd/navwatch":  {"nats-server"},
 	} {
 		out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", target).Output()

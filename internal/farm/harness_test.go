@@ -11,11 +11,11 @@ import (
 	"testing"
 	"time"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/geom"
-	"navwatch/internal/method"
-	"navwatch/internal/testfarm"
-	"navwatch/internal/tiledb"
+	"navwatch/internal/bake"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/testing/testfarm"
+	"navwatch/internal/tile"
 )
 
 // patient limits never run out, however slow the machine. A test shortens only those that it waits for.
@@ -82,14 +82,14 @@ func dial(t *testing.T, s *testfarm.Server, limits Timeouts) *Farm {
 }
 
 // floor returns the job of a sloping floor at a height that tells it from others.
-func floor(height int32, exact bool) geom.Input {
+func floor(height int32, exact bool) tile.Input {
 	const far = 4000
 	a, b := geom.Point{X: -far, Y: height, Z: -far}, geom.Point{X: -far, Y: height, Z: far}
 	c, d := geom.Point{X: far, Y: height + 500, Z: far}, geom.Point{X: far, Y: height + 500, Z: -far}
-	return geom.Input{
-		Settings:  geom.Settings{Exact: exact, TileVoxels: 8, Height: 2304, Radius: 512, Step: 512, Rise: 256, HeightTolerance: 128, Simplify: 256},
+	return tile.Input{
+		Settings:  tile.Settings{Exact: exact, TileVoxels: 8, Height: 2304, Radius: 512, Step: 512, Rise: 256, HeightTolerance: 128, Simplify: 256},
 		Bounds:    geom.Everywhere,
-		Triangles: []geom.Triangle{{V: [3]geom.Point{a, b, c}, Flags: geom.Walkable}, {V: [3]geom.Point{a, c, d}, Flags: geom.Walkable}},
+		Triangles: []tile.Triangle{{V: [3]geom.Point{a, b, c}, Flags: tile.Walkable}, {V: [3]geom.Point{a, c, d}, Flags: tile.Walkable}},
 	}
 }
 
@@ -97,12 +97,12 @@ func floor(height int32, exact bool) geom.Input {
 func floors(count int) (tasks []Task) {
 	for i := range count {
 		sum := sha256.Sum256(fmt.Append(nil, i))
-		tasks = append(tasks, Task{Key: store.Key(sum[:16]), Side: 8 * geom.Voxel, Triangles: 2})
+		tasks = append(tasks, Task{Key: tile.Key(sum[:16]), Side: 8 * geom.Voxel, Triangles: 2})
 	}
 	return tasks
 }
 
-func fillFloor(i int, job *geom.Input) error {
+func fillFloor(i int, job *tile.Input) error {
 	*job = floor(int32(i), i%2 == 1)
 	return nil
 }
@@ -117,7 +117,7 @@ type harvest struct {
 func newHarvest(t *testing.T) *harvest { return &harvest{t: t, tasks: map[int]bool{}} }
 
 func (h *harvest) take(task int, got Tile) {
-	var job geom.Input
+	var job tile.Input
 	_ = fillFloor(task, &job) // never fails
 	want, err := new(bake.Builder).Build(&job)
 	h.mutex.Lock()

@@ -2,8 +2,8 @@ package farm
 
 import (
 	"encoding/json"
-
-	"navwatch/internal/lazy"
+	"regexp"
+	"sync"
 )
 
 // Messages are JSON, so that any version can read enough of another's to refuse it.
@@ -16,7 +16,7 @@ type jobMessage struct {
 	Build string `json:"build"`
 }
 
-var buildPattern = lazy.Regexp(`^[0-9A-Za-z]+$`)
+var buildPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-9A-Za-z]+$`) })
 
 func decodeJobMessage(data []byte) (m jobMessage, ok bool) {
 	ok = json.Unmarshal(data, &m) == nil && isName(m.Input) && len(m.Build) <= 64 && buildPattern().MatchString(m.Build)

@@ -8,7 +8,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"navwatch/internal/testfarm"
+	"navwatch/internal/testing/testfarm"
 )
 
 // overtaken has another process make each store first, with another expiry.

@@ -11,13 +11,11 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
-	"navwatch/internal/diag"
+	"navwatch/internal/bake"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/wire"
 	"navwatch/internal/farm/payload"
-	"navwatch/internal/geom"
-	"navwatch/internal/method"
 	"navwatch/internal/tile"
-	"navwatch/internal/tiledb"
-	"navwatch/internal/wire"
 )
 
 // Event is something that a worker has done. It marshals to a line of "navwatch worker --json".
@@ -46,7 +44,7 @@ const (
 )
 
 // tiler builds tiles on one goroutine.
-type tiler func(*geom.Input) (*tile.Tile, error)
+type tiler func(*tile.Input) (*tile.Tile, error)
 
 type worker struct {
 	*Farm
@@ -170,7 +168,7 @@ func (w *worker) restore(ctx context.Context) error {
 type core struct {
 	*worker
 	build tiler
-	job   geom.Input
+	job   tile.Input
 }
 
 // refusal is a fault that another attempt would meet again.
@@ -296,7 +294,7 @@ func (c *core) buildAll(ctx context.Context, input []byte) (result []byte, tiles
 }
 
 // buildInput calls begin before each tile.
-func buildInput(input []byte, build tiler, job *geom.Input, begin func() error) (result wire.Writer, err error) {
+func buildInput(input []byte, build tiler, job *tile.Input, begin func() error) (result wire.Writer, err error) {
 	task := 0
 	defer func() {
 		if fault := recover(); fault != nil {
@@ -316,7 +314,7 @@ func buildInput(input []byte, build tiler, job *geom.Input, begin func() error) 
 		if err != nil {
 			return nil, &TileError{task, err.Error()}
 		}
-		payload.AppendTile(&result, key, store.Built{Bytes: built.Encode(), Took: time.Since(start)})
+		payload.AppendTile(&result, key, tile.Built{Bytes: built.Encode(), Took: time.Since(start)})
 	}
 	return result, nil
 }

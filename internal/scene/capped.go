@@ -3,8 +3,8 @@ package scene
 import (
 	"slices"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/scene/mesh"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/format/mesh"
 )
 
 // Capped returns an object whose shells have been found with its bottomless crates closed, or itself if it has none.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"testing"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/scene/mesh"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/format/mesh"
 	"navwatch/internal/scene/shell"
-	"navwatch/internal/work"
 )
 
 type faces = [][3]geom.Vec

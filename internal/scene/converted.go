@@ -14,13 +14,13 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/cespare/xxhash/v2"
 
-	"navwatch/internal/convert"
-	"navwatch/internal/diag"
-	"navwatch/internal/scene/gltf"
-	"navwatch/internal/scene/mesh"
-	"navwatch/internal/stamp"
-	"navwatch/internal/wire"
-	"navwatch/internal/work"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/filestamp"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/base/wire"
+	"navwatch/internal/format/gltf"
+	"navwatch/internal/format/mesh"
+	"navwatch/internal/source/convert"
 	"navwatch/manifest"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/stamp"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/filestamp"
 	"navwatch/manifest"
 )
 

@@ -5,12 +5,12 @@ import (
 	"io"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
-	"navwatch/internal/lazy"
-	"navwatch/internal/stamp"
+	"navwatch/internal/base/filestamp"
 	"navwatch/manifest"
 )
 
@@ -25,7 +25,9 @@ func hasExportMark(file io.ReaderAt) bool {
 }
 
 // unreadableExport matches the exports that navwatch cannot read, and the indexes of those with a file for each tile.
-var unreadableExport = lazy.Regexp(`(?i)\.(navmesh|tres|db|navmesh\.params|(navmesh|tres|obj|glb)\.json)$`)
+var unreadableExport = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\.(navmesh|tres|db|navmesh\.params|(navmesh|tres|obj|glb)\.json)$`)
+})
 
 func isUnreadableExport(file File) bool { return unreadableExport().MatchString(file.Name) }
 

@@ -9,9 +9,9 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"navwatch/internal/scene/mesh"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/format/mesh"
 	"navwatch/internal/scene/shell"
-	"navwatch/internal/work"
 )
 
 // hashBlock is how much of a file is hashed at a time: little enough that a reader's pieces hold most blocks whole. Stored

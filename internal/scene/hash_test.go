@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"navwatch/internal/work"
+	"navwatch/internal/base/parallel"
 )
 
 func TestAHashDoesNotDependOnHowTheFileWasRead(t *testing.T) {

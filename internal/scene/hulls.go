@@ -1,9 +1,9 @@
 package scene
 
 import (
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/format/mesh"
 	"navwatch/internal/scene/hull"
-	"navwatch/internal/scene/mesh"
-	"navwatch/internal/work"
 )
 
 // wrapping is what the objects that share a mesh need to become its hull.

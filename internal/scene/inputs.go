@@ -12,10 +12,10 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/stamp"
-	"navwatch/internal/wire"
-	"navwatch/internal/work"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/filestamp"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/base/wire"
 )
 
 // Input is another file on which a source file's content depends, as it was at some moment.

@@ -9,10 +9,10 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/export/tilepath"
-	"navwatch/internal/realpath"
-	"navwatch/internal/stamp"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/filestamp"
+	"navwatch/internal/base/realpath"
+	"navwatch/internal/config/tilepath"
 	"navwatch/manifest"
 )
 

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"slices"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/geom"
-	"navwatch/internal/scene/input"
-	"navwatch/internal/scene/mesh"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/format/mesh"
+	"navwatch/internal/format/scan"
 	"navwatch/manifest"
 )
 

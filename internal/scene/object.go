@@ -7,12 +7,13 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/geom"
-	"navwatch/internal/scene/mesh"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/base/wire"
+	"navwatch/internal/format/mesh"
 	"navwatch/internal/scene/shell"
-	"navwatch/internal/wire"
-	"navwatch/internal/work"
+	"navwatch/internal/tile"
 )
 
 // Object is a mesh placed in the world.
@@ -41,7 +42,7 @@ type SurfaceRun struct {
 	Ground bool
 	// TwoSided makes ground of faces that point down, too.
 	TwoSided bool
-	Area     geom.AreaID
+	Area     tile.AreaID
 	// MaxSlope, in degrees, replaces the agent's if OwnSlope is set.
 	OwnSlope bool
 	MaxSlope float64

@@ -6,11 +6,11 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/geom"
-	"navwatch/internal/scene/mesh"
-	"navwatch/internal/wire"
-	"navwatch/internal/work"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/base/wire"
+	"navwatch/internal/format/mesh"
 	"navwatch/manifest"
 )
 

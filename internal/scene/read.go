@@ -10,11 +10,11 @@ import (
 	"strings"
 	"sync"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/scene/input"
-	"navwatch/internal/scene/mesh"
-	"navwatch/internal/stamp"
-	"navwatch/internal/work"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/filestamp"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/format/mesh"
+	"navwatch/internal/format/scan"
 )
 
 // reading is a file that is open for its format's reader.

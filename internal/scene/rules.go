@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/scene/mesh"
-	"navwatch/internal/work"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/format/mesh"
+	"navwatch/internal/tile"
 	"navwatch/manifest"
 )
 
@@ -67,7 +67,7 @@ func (r *rule) takesGroup(g *mesh.Group) bool {
 // less, and rules override both.
 type ruleBook struct {
 	source    *manifest.Source
-	areas     map[string]geom.AreaID
+	areas     map[string]tile.AreaID
 	heightmap bool
 	rules     []rule
 	matched   []bool
@@ -81,7 +81,7 @@ type trimming struct {
 	kept string
 }
 
-func newRuleBook(source *manifest.Source, areas map[string]geom.AreaID, heightmap bool) *ruleBook {
+func newRuleBook(source *manifest.Source, areas map[string]tile.AreaID, heightmap bool) *ruleBook {
 	b := &ruleBook{
 		source: source, areas: areas, heightmap: heightmap,
 		matched: make([]bool, len(source.Rules)), trimmed: map[trimming]*mesh.Mesh{},

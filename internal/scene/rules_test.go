@@ -6,9 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/scene/mesh"
-	"navwatch/internal/work"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/format/mesh"
+	"navwatch/internal/tile"
 	"navwatch/manifest"
 )
 
@@ -111,7 +112,7 @@ func TestHeightmapsFillTheirSize(t *testing.T) {
 }
 
 func TestAreasSlopesAndHulls(t *testing.T) {
-	stage := WorldSettings{Areas: map[string]geom.AreaID{"road": 1, "water": 2}}
+	stage := WorldSettings{Areas: map[string]tile.AreaID{"road": 1, "water": 2}}
 	source := &manifest.Source{Scale: [3]float64{1, 1, 1}, Area: "road", MaxSlope: new(60.0), Solid: manifest.SolidTerrain, Rules: []manifest.Rule{
 		{Material: "*water*", Area: "ground", MaxSlope: new(0.0)}, {Material: "*water1", Area: "water"}, {Object: "gate", Role: manifest.RoleGround},
 	}}

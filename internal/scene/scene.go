@@ -9,8 +9,9 @@ import (
 	"context"
 	"errors"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/work"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/tile"
 	"navwatch/manifest"
 )
 
@@ -24,23 +25,23 @@ type WorldSettings struct {
 	// Bounds is the manifest's volume, or nil for everything.
 	Bounds *geom.Box
 	// Areas has the number of each name that the manifest uses.
-	Areas map[string]geom.AreaID
+	Areas map[string]tile.AreaID
 	// Brushes and Paints are the manifest's brushes and volumes.
-	Brushes []geom.Brush
-	Volumes []geom.AreaVolume
+	Brushes []tile.Brush
+	Volumes []tile.AreaVolume
 }
 
 // WorldSettingsOf returns a manifest's stage.
 func WorldSettingsOf(m *manifest.Manifest) WorldSettings {
-	s := WorldSettings{Frame: frameOf(m.Up), Areas: map[string]geom.AreaID{manifest.AreaBlocked: geom.Blocked}}
+	s := WorldSettings{Frame: frameOf(m.Up), Areas: map[string]tile.AreaID{manifest.AreaBlocked: tile.Blocked}}
 	for i, area := range m.Areas {
-		s.Areas[area.Name] = geom.AreaID(i)
+		s.Areas[area.Name] = tile.AreaID(i)
 	}
 	for _, b := range m.Brushes {
-		s.Brushes = append(s.Brushes, geom.Brush{Shape: shapeOf(b.Shape, s.Frame), Subtract: b.Subtract})
+		s.Brushes = append(s.Brushes, tile.Brush{Shape: shapeOf(b.Shape, s.Frame), Subtract: b.Subtract})
 	}
 	for _, v := range m.Volumes {
-		s.Volumes = append(s.Volumes, geom.AreaVolume{Shape: shapeOf(v.Shape, s.Frame), Area: s.Areas[v.Area]})
+		s.Volumes = append(s.Volumes, tile.AreaVolume{Shape: shapeOf(v.Shape, s.Frame), Area: s.Areas[v.Area]})
 	}
 	if m.Bounds != nil {
 		bounds := s.Frame.BoxIn(geom.Box{Min: m.Bounds.Min, Max: m.Bounds.Max})

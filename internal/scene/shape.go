@@ -1,7 +1,7 @@
 package scene
 
 import (
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 	"navwatch/manifest"
 )
 

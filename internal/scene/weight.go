@@ -3,7 +3,7 @@ package scene
 import (
 	"unsafe"
 
-	"navwatch/internal/scene/mesh"
+	"navwatch/internal/format/mesh"
 )
 
 // ExpectedBytes guesses from a file's size how much memory its content will take.

@@ -3,8 +3,8 @@ package tile
 import (
 	"math"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/wire"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/wire"
 )
 
 // maxSide is the largest X or Z within any tile.
@@ -50,7 +50,7 @@ func inColumn(p geom.Point) bool {
 }
 
 func (t *Tile) decodePolygon(r *wire.Reader) Polygon {
-	p := Polygon{Count: r.Index(MaxCorners + 1), Area: geom.AreaID(r.Index(int(geom.Blocked)))}
+	p := Polygon{Count: r.Index(MaxCorners + 1), Area: AreaID(r.Index(int(Blocked)))}
 	for k := range p.Count {
 		p.Corners[k] = r.Index(len(t.Vertices))
 		p.Neighbours[k] = r.Index(len(t.Polygons)-int(Border)) + Border

@@ -1,8 +1,8 @@
 package tile
 
 import (
-	"navwatch/internal/geom"
-	"navwatch/internal/wire"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/wire"
 )
 
 // Encode returns the tile's bytes. Equal tiles have equal bytes.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 )
 
 // sample returns a square that is cut along its diagonal, far below the origin, with a portal on one side.

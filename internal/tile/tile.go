@@ -5,7 +5,7 @@
 // side inclusive; Y is in grid units from the origin.
 package tile
 
-import "navwatch/internal/geom"
+import "navwatch/internal/base/geom"
 
 // MaxCorners is the most corners that a polygon has, which is also Detour's limit.
 const MaxCorners = 6
@@ -37,7 +37,7 @@ type Tile struct {
 // Polygons of one tile meet along whole edges.
 type Polygon struct {
 	Count int32
-	Area  geom.AreaID
+	Area  AreaID
 	// Corners index the tile's vertices; those from Count on are zero.
 	Corners [MaxCorners]int32
 	// Neighbours[k] is the polygon beyond the edge from corner k to the next, or Wall or Border.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 )
 
 // Detour's rules for linking two portal edges. The length is in the level's units, whatever they are.

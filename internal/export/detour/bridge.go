@@ -3,7 +3,7 @@ package detour
 import (
 	"math"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 )
 
 // A bridge is a small polygon that widens a portal edge to a length that Detour will link. It reaches over the border

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 )
 
 // maxDetail bounds a polygon's height triangles, and their vertices together with its corners: Detour counts in bytes.

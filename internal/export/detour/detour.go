@@ -11,10 +11,9 @@ package detour
 import (
 	"io"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/export/precision"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/export/weld"
-	"navwatch/internal/geom"
 	"navwatch/internal/tile"
 )
 

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/export/testworld"
-	"navwatch/internal/geom"
-	"navwatch/internal/stitch"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/connect/stitch"
+	"navwatch/internal/testing/testworld"
 	"navwatch/internal/tile"
 )
 

@@ -5,8 +5,8 @@ import (
 	"io"
 	"math"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/geom"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 )
 

@@ -1,15 +1,14 @@
 package detour
 
 import (
-	"navwatch/internal/diag"
+	"navwatch/internal/base/diag"
 	"navwatch/internal/export/weld"
-	"navwatch/internal/geom"
 	"navwatch/internal/tile"
 )
 
 const (
 	// linkArea is the one area that no ground has, so an engine can give links a cost of their own.
-	linkArea    = uint8(geom.Blocked)
+	linkArea    = uint8(tile.Blocked)
 	offMeshType = 1 << 6
 	twoWayFlag  = 1
 	// firstKindFlag is that of a placed link, and is followed by those of the other kinds.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 )
 
@@ -14,7 +14,7 @@ type polygon struct {
 	triangles []triangle
 	// facets are what the triangles were made from by the last cut, or nil.
 	facets []facet
-	area   geom.AreaID
+	area   tile.AreaID
 	// number is scratch for whichever step needs to index polygons.
 	number int
 }

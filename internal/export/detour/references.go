@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 
-	"navwatch/internal/diag"
+	"navwatch/internal/base/diag"
 )
 
 // A reference is a salt, a tile's slot and a polygon's index, from high bits to low.

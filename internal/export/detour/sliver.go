@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 )
 
 // sliverWidth is a few times Detour's tolerance across a border. An inner edge that runs along a border within this

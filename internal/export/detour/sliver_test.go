@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 )
 

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"testing"
 
-	"navwatch/internal/export/testworld"
-	"navwatch/internal/geom"
-	"navwatch/internal/stitch"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/connect/stitch"
+	"navwatch/internal/testing/testworld"
 	"navwatch/internal/tile"
 )
 

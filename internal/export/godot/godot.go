@@ -10,10 +10,9 @@ import (
 	"io"
 	"strconv"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/export/precision"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/export/weld"
-	"navwatch/internal/geom"
 	"navwatch/internal/scene"
 	"navwatch/internal/tile"
 )

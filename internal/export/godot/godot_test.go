@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"navwatch/internal/export/testworld"
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/testing/testworld"
 	"navwatch/internal/tile"
 )
 

@@ -7,11 +7,11 @@ import (
 	"math"
 	"slices"
 
-	"navwatch/internal/diag"
-	"navwatch/internal/export/precision"
-	"navwatch/internal/geom"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/export/weld"
+	"navwatch/internal/format/mesh"
 	"navwatch/internal/scene"
-	"navwatch/internal/scene/mesh"
 )
 
 // The numbers that glTF gives to types of data and of buffer.

@@ -7,11 +7,11 @@ import (
 	"math"
 	"path"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/export/cubes"
+	"navwatch/internal/format/mesh"
 	"navwatch/internal/scene"
-	"navwatch/internal/scene/mesh"
 	"navwatch/internal/tile"
-	"navwatch/internal/voxels"
 	"navwatch/manifest"
 )
 
@@ -56,7 +56,7 @@ type Material struct {
 	TwoSided bool
 	// Cost is that of the area which it stands for, and Area its number. Other materials have no cost.
 	Cost float64
-	Area geom.AreaID
+	Area tile.AreaID
 }
 
 var grey = [3]float64{0.6, 0.6, 0.6}

@@ -5,8 +5,7 @@ import (
 	"slices"
 
 	"navwatch/internal/export/weld"
-	"navwatch/internal/geom"
-	"navwatch/internal/scene/mesh"
+	"navwatch/internal/format/mesh"
 	"navwatch/internal/tile"
 )
 
@@ -65,7 +64,7 @@ func OfNavmeshInFull(world *tile.World) *Model {
 	return m
 }
 
-func areaMaterial(world *tile.World, number geom.AreaID) Material {
+func areaMaterial(world *tile.World, number tile.AreaID) Material {
 	area, colour := weld.AreaOf(world, number), areaColours[0]
 	if number > 0 {
 		colour = areaColours[1+(int(number)-1)%(len(areaColours)-1)]

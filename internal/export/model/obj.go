@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
 )
 

@@ -3,8 +3,8 @@ package model
 import (
 	"math"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/scene/mesh"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/format/mesh"
 )
 
 // pose is a transform as a glTF node holds it. A mirror is a negative scale, for which readers turn the winding over.

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"image"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 )
 

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 )
 
@@ -30,7 +30,7 @@ type ground struct {
 	islands []island
 	ranks   map[tile.Component]int
 	// areas marks those that any polygon has.
-	areas [geom.Blocked + 1]bool
+	areas [tile.Blocked + 1]bool
 }
 
 type island struct {

@@ -8,7 +8,7 @@ import (
 	"math"
 	"slices"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 )
 
 // layer is a z-buffer: at each sample, the highest surface so far and a byte that describes it.

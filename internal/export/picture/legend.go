@@ -6,7 +6,7 @@ import (
 	"math"
 	"strconv"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 )
 

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"navwatch/internal/base/geom"
 	"navwatch/internal/export/weld"
-	"navwatch/internal/geom"
 	"navwatch/internal/tile"
 )
 
@@ -80,7 +80,7 @@ func drawArrow(p *pen, from, to geom.Vec, size float64, kind tile.LinkKind, twoW
 // entry is an area or a kind of link in the key, at a place from the key's top left.
 type entry struct {
 	label string
-	area  geom.AreaID
+	area  tile.AreaID
 	kind  *tile.LinkKind
 	x, y  float64
 }
@@ -88,8 +88,8 @@ type entry struct {
 // layOutKey returns the entries for what the navmesh has, and their height.
 func layOutKey(p *pen, v view, g *ground) (entries []entry, height int) {
 	for number, used := range g.areas {
-		if area := weld.AreaOf(g.world, geom.AreaID(number)); used && slices.Contains(g.areas[1:], true) {
-			entries = append(entries, entry{label: fmt.Sprintf("%.30s, cost %.4g", area.Name, area.Cost), area: geom.AreaID(number)})
+		if area := weld.AreaOf(g.world, tile.AreaID(number)); used && slices.Contains(g.areas[1:], true) {
+			entries = append(entries, entry{label: fmt.Sprintf("%.30s, cost %.4g", area.Name, area.Cost), area: tile.AreaID(number)})
 		}
 	}
 	var counts [len(linkColours)]int

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/image/font/opentype"
 	"golang.org/x/image/math/fixed"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 )
 
 var (

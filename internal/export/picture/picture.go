@@ -16,7 +16,7 @@ import (
 	"math"
 	"slices"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
 	"navwatch/internal/tile"
 )

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"navwatch/internal/export/testworld"
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/testing/testworld"
 	"navwatch/internal/tile"
 )
 

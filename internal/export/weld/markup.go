@@ -3,7 +3,7 @@ package weld
 import (
 	"iter"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 )
 
@@ -26,7 +26,7 @@ func Position(grid geom.Grid, end tile.LinkEnd) geom.Vec {
 }
 
 // AreaOf returns the area that a polygon numbers.
-func AreaOf(world *tile.World, number geom.AreaID) tile.Area {
+func AreaOf(world *tile.World, number tile.AreaID) tile.Area {
 	if int(number) < len(world.Areas) {
 		return world.Areas[number]
 	}

@@ -7,7 +7,7 @@ package weld
 import (
 	"slices"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 )
 
@@ -16,7 +16,7 @@ type Mesh struct {
 	Vertices  []geom.Point
 	Triangles [][3]int32
 	// Areas has that of each triangle.
-	Areas []geom.AreaID
+	Areas []tile.AreaID
 }
 
 // Patch is one tile's share of the welded mesh, relative to the tile.

@@ -4,8 +4,8 @@ import (
 	"reflect"
 	"testing"
 
-	"navwatch/internal/export/testworld"
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/testing/testworld"
 	"navwatch/internal/tile"
 )
 

@@ -9,16 +9,16 @@ import (
 	"math"
 	"slices"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/tiledb"
-	"navwatch/internal/wire"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/wire"
+	"navwatch/internal/tile"
 )
 
 // Format changes with these encodings, and with that of the messages that name them.
 const Format = 1
 
 // AppendJob adds a tile to an input.
-func AppendJob(w *wire.Writer, key store.Key, job *geom.Input) {
+func AppendJob(w *wire.Writer, key tile.Key, job *tile.Input) {
 	s := job.Settings
 	w.Bytes(key[:])
 	w.Bool(s.Exact)
@@ -42,7 +42,7 @@ func AppendJob(w *wire.Writer, key store.Key, job *geom.Input) {
 
 // ReadJob overwrites job. It fails the reader on any value that no manifest can lead to, since the builders size
 // their memory by the settings and trust the rest.
-func ReadJob(r *wire.Reader, job *geom.Input) store.Key {
+func ReadJob(r *wire.Reader, job *tile.Input) tile.Key {
 	const leastTileVoxels, mostRadius = 8, 33 * geom.Voxel
 	key := readKey(r)
 	within := func(least, most int32) int32 {
@@ -51,7 +51,7 @@ func ReadJob(r *wire.Reader, job *geom.Input) store.Key {
 		return v
 	}
 	length := func() int32 { return within(0, geom.MaxCoordinate) }
-	job.Settings = geom.Settings{
+	job.Settings = tile.Settings{
 		Exact: r.Bool(), TileVoxels: within(leastTileVoxels, geom.MaxTileVoxels), Height: length(), Radius: within(0, mostRadius),
 		Step: length(), Rise: length(), HeightTolerance: length(), Simplify: length(),
 	}
@@ -59,18 +59,18 @@ func ReadJob(r *wire.Reader, job *geom.Input) store.Key {
 	job.Bounds = geom.GridBox{Min: readPoint(r), Max: readPoint(r)}
 	job.Brushes, job.Volumes, job.ClipColumns = job.Brushes[:0], job.Volumes[:0], nil
 	for n := r.Count(); n > 0 && r.Require(true); n-- {
-		brush := geom.Brush{Shape: readShape(r), Subtract: r.Bool()}
+		brush := tile.Brush{Shape: readShape(r), Subtract: r.Bool()}
 		r.Require(brush.Form != geom.Prism)
 		job.Brushes = append(job.Brushes, brush)
 	}
 	for n := r.Count(); n > 0 && r.Require(true); n-- {
-		job.Volumes = append(job.Volumes, geom.AreaVolume{Shape: readShape(r), Area: geom.AreaID(r.Index(int(geom.Blocked) + 1))})
+		job.Volumes = append(job.Volumes, tile.AreaVolume{Shape: readShape(r), Area: tile.AreaID(r.Index(int(tile.Blocked) + 1))})
 	}
 	job.Triangles = readTriangles(r, job.Triangles)
 	return key
 }
 
-func readKey(r *wire.Reader) (key store.Key) {
+func readKey(r *wire.Reader) (key tile.Key) {
 	given := r.Bytes()
 	r.Require(len(given) == len(key))
 	copy(key[:], given)
@@ -124,11 +124,11 @@ func slotOf(p geom.Point) uint8 {
 	return uint8((uint32(p.X)*0x9E3779B1 + uint32(p.Y)*0x85EBCA77 + uint32(p.Z)*0xC2B2AE3D) >> 25)
 }
 
-func appendTriangles(w *wire.Writer, triangles []geom.Triangle) {
+func appendTriangles(w *wire.Writer, triangles []tile.Triangle) {
 	var (
 		recent recentPoints
 		last   geom.Point
-		markup geom.TriangleFlags
+		markup tile.TriangleFlags
 	)
 	w.Count(len(triangles))
 	out := *w
@@ -156,11 +156,11 @@ func appendTriangles(w *wire.Writer, triangles []geom.Triangle) {
 	*w = out
 }
 
-func readTriangles(r *wire.Reader, scratch []geom.Triangle) []geom.Triangle {
+func readTriangles(r *wire.Reader, scratch []tile.Triangle) []tile.Triangle {
 	var (
 		recent recentPoints
 		last   geom.Point
-		markup geom.TriangleFlags
+		markup tile.TriangleFlags
 	)
 	const firstRoom = 1 << 16 // a false count must not take memory before the bytes prove it
 	count := r.Count()
@@ -168,10 +168,10 @@ func readTriangles(r *wire.Reader, scratch []geom.Triangle) []geom.Triangle {
 	for ; count > 0 && r.Require(true); count-- {
 		flags := r.Index(2 * newMarkup)
 		if flags&newMarkup != 0 {
-			markup = geom.TriangleFlags(r.Index(math.MaxInt32))
-			r.Require(markup.ClipColumn() == 0 && markup.Area() <= geom.Blocked)
+			markup = tile.TriangleFlags(r.Index(math.MaxInt32))
+			r.Require(markup.ClipColumn() == 0 && markup.Area() <= tile.Blocked)
 		}
-		t := geom.Triangle{Flags: markup}
+		t := tile.Triangle{Flags: markup}
 		for k := range t.V {
 			if flags&(1<<k) == 0 {
 				t.V[k] = recent[r.Index(len(recent))]

@@ -11,12 +11,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/method"
-	"navwatch/internal/stitch"
+	"navwatch/internal/bake"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/wire"
+	"navwatch/internal/connect/stitch"
 	"navwatch/internal/tile"
-	"navwatch/internal/tiledb"
-	"navwatch/internal/wire"
 )
 
 func must(t testing.TB, err error) {
@@ -27,38 +26,38 @@ func must(t testing.TB, err error) {
 }
 
 // furnished returns a floor with every kind of shape.
-func furnished(exact bool) *geom.Input {
+func furnished(exact bool) *tile.Input {
 	a, b, c, d := geom.Point{X: -4000, Z: -4000}, geom.Point{X: -4000, Z: 4000}, geom.Point{X: 4000, Y: 500, Z: 4000}, geom.Point{X: 4000, Z: -4000}
-	job := geom.Input{
-		Settings:  geom.Settings{Exact: exact, TileVoxels: 8, Height: 2304, Radius: 512, Step: 512, Rise: 256, HeightTolerance: 128, Simplify: 256},
+	job := tile.Input{
+		Settings:  tile.Settings{Exact: exact, TileVoxels: 8, Height: 2304, Radius: 512, Step: 512, Rise: 256, HeightTolerance: 128, Simplify: 256},
 		Bounds:    geom.Everywhere,
-		Triangles: []geom.Triangle{{V: [3]geom.Point{a, b, c}, Flags: geom.Walkable}, {V: [3]geom.Point{a, c, d}, Flags: geom.Walkable}},
+		Triangles: []tile.Triangle{{V: [3]geom.Point{a, b, c}, Flags: tile.Walkable}, {V: [3]geom.Point{a, c, d}, Flags: tile.Walkable}},
 	}
 	job.Bounds.Max.X = 1900
-	job.Brushes = []geom.Brush{
+	job.Brushes = []tile.Brush{
 		{Shape: geom.Shape{Form: geom.Cuboid, Center: geom.Vec{0, 300.5, -7}, Half: geom.Vec{200, 900.5, 100}, Yaw: 31.7}},
 		{Shape: geom.Shape{Form: geom.Sphere, Center: geom.Vec{2000, 300, 2000}, Half: geom.Vec{90, 90, 90}}, Subtract: true},
 	}
-	job.Volumes = []geom.AreaVolume{
+	job.Volumes = []tile.AreaVolume{
 		{Shape: geom.Shape{Form: geom.Prism, Half: geom.Vec{0, 900, 0}, Corners: []geom.Vec{{0, 0, 0}, {1500, 0, 0}, {0, 0, 1500}}}, Area: 3},
-		{Shape: geom.Shape{Form: geom.Cylinder, Center: geom.Vec{1500, 0, 0}, Half: geom.Vec{99, 900, 99}}, Area: geom.Blocked},
+		{Shape: geom.Shape{Form: geom.Cylinder, Center: geom.Vec{1500, 0, 0}, Half: geom.Vec{99, 900, 99}}, Area: tile.Blocked},
 	}
 	return &job
 }
 
-func encodeJob(job *geom.Input) (w wire.Writer) {
-	AppendJob(&w, store.Key{1, 15: 2}, job)
+func encodeJob(job *tile.Input) (w wire.Writer) {
+	AppendJob(&w, tile.Key{1, 15: 2}, job)
 	return w
 }
 
-func decodeJob(data []byte, job *geom.Input) error {
+func decodeJob(data []byte, job *tile.Input) error {
 	r := wire.NewReader(data)
 	ReadJob(r, job)
 	return r.Close()
 }
 
 func TestJobsSurviveTheirEncoding(t *testing.T) {
-	var got geom.Input
+	var got tile.Input
 	for seed := range uint64(50) {
 		rng, want := rand.New(rand.NewPCG(seed, 0)), furnished(seed%2 == 0)
 		points := []geom.Point{{}, {X: math.MinInt32, Y: -geom.MaxCoordinate, Z: math.MaxInt32}, {X: math.MaxInt32, Y: geom.MaxCoordinate}}
@@ -66,7 +65,7 @@ func TestJobsSurviveTheirEncoding(t *testing.T) {
 			points = append(points, geom.Point{X: int32(rng.Uint32()) >> rng.IntN(32), Y: rng.Int32N(9999), Z: -rng.Int32N(9999)})
 		}
 		for range rng.IntN(400) {
-			triangle := geom.Triangle{Flags: geom.TriangleFlags(rng.IntN(16)).WithArea(geom.AreaID(rng.IntN(2)) * geom.Blocked)}
+			triangle := tile.Triangle{Flags: tile.TriangleFlags(rng.IntN(16)).WithArea(tile.AreaID(rng.IntN(2)) * tile.Blocked)}
 			for k := range triangle.V {
 				triangle.V[k] = points[rng.IntN(len(points))]
 			}
@@ -84,7 +83,7 @@ func TestTheEncodingKnowsEveryField(t *testing.T) {
 	for _, c := range []struct {
 		value  any
 		fields int
-	}{{geom.Input{}, 6}, {geom.Settings{}, 8}, {geom.Triangle{}, 2}, {geom.Shape{}, 5}, {geom.Brush{}, 2}, {geom.AreaVolume{}, 2}} {
+	}{{tile.Input{}, 6}, {tile.Settings{}, 8}, {tile.Triangle{}, 2}, {geom.Shape{}, 5}, {tile.Brush{}, 2}, {tile.AreaVolume{}, 2}} {
 		if reflect.TypeOf(c.value).NumField() != c.fields {
 			t.Errorf("%T has changed: encode it whole, and raise Format", c.value)
 		}
@@ -92,28 +91,28 @@ func TestTheEncodingKnowsEveryField(t *testing.T) {
 }
 
 func TestJobsThatNoManifestLeadsToAreRefused(t *testing.T) {
-	for name, spoil := range map[string]func(*geom.Input){
-		"tile":     func(j *geom.Input) { j.Settings.TileVoxels = geom.MaxTileVoxels + 1 },
-		"radius":   func(j *geom.Input) { j.Settings.Radius = 1 << 20 },
-		"step":     func(j *geom.Input) { j.Settings.Step = j.Settings.Height + 1 },
-		"negative": func(j *geom.Input) { j.Settings.Simplify = -1 },
-		"window":   func(j *geom.Input) { j.Triangles[1].Flags = geom.Walkable.WithClipColumn(1) },
-		"area":     func(j *geom.Input) { j.Triangles[1].Flags = geom.Walkable.WithArea(geom.Blocked + 1) },
-		"height":   func(j *geom.Input) { j.Triangles[1].V[2].Y = math.MaxInt32 },
-		"yaw":      func(j *geom.Input) { j.Brushes[0].Yaw = math.NaN() },
-		"size":     func(j *geom.Input) { j.Brushes[1].Half[0] = 1e300 },
-		"brush":    func(j *geom.Input) { j.Brushes[0].Shape = j.Volumes[0].Shape },
-		"prism":    func(j *geom.Input) { j.Volumes[0].Corners = nil },
+	for name, spoil := range map[string]func(*tile.Input){
+		"tile":     func(j *tile.Input) { j.Settings.TileVoxels = geom.MaxTileVoxels + 1 },
+		"radius":   func(j *tile.Input) { j.Settings.Radius = 1 << 20 },
+		"step":     func(j *tile.Input) { j.Settings.Step = j.Settings.Height + 1 },
+		"negative": func(j *tile.Input) { j.Settings.Simplify = -1 },
+		"window":   func(j *tile.Input) { j.Triangles[1].Flags = tile.Walkable.WithClipColumn(1) },
+		"area":     func(j *tile.Input) { j.Triangles[1].Flags = tile.Walkable.WithArea(tile.Blocked + 1) },
+		"height":   func(j *tile.Input) { j.Triangles[1].V[2].Y = math.MaxInt32 },
+		"yaw":      func(j *tile.Input) { j.Brushes[0].Yaw = math.NaN() },
+		"size":     func(j *tile.Input) { j.Brushes[1].Half[0] = 1e300 },
+		"brush":    func(j *tile.Input) { j.Brushes[0].Shape = j.Volumes[0].Shape },
+		"prism":    func(j *tile.Input) { j.Volumes[0].Corners = nil },
 	} {
 		job := furnished(false)
 		spoil(job)
-		if decodeJob(encodeJob(job), new(geom.Input)) == nil {
+		if decodeJob(encodeJob(job), new(tile.Input)) == nil {
 			t.Errorf("accepted a wrong %s", name)
 		}
 	}
 	whole := encodeJob(furnished(false))
 	for size := range len(whole) {
-		if decodeJob(whole[:size], new(geom.Input)) == nil {
+		if decodeJob(whole[:size], new(tile.Input)) == nil {
 			t.Errorf("accepted the first %d bytes of %d", size, len(whole))
 		}
 	}
@@ -123,7 +122,7 @@ func TestJobsThatNoManifestLeadsToAreRefused(t *testing.T) {
 func FuzzInput(f *testing.F) {
 	f.Add([]byte(encodeJob(furnished(false))))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		var job, again geom.Input
+		var job, again tile.Input
 		if decodeJob(data, &job) != nil {
 			return
 		}
@@ -141,7 +140,7 @@ func FuzzBuild(f *testing.F) {
 	f.Add([]byte(encodeJob(furnished(true))))
 	f.Fuzz(func(_ *testing.T, data []byte) {
 		defer func() { _ = recover() }()
-		if job := new(geom.Input); decodeJob(data, job) == nil {
+		if job := new(tile.Input); decodeJob(data, job) == nil {
 			_, _ = new(bake.Builder).Build(job)
 		}
 	})
@@ -152,7 +151,7 @@ func FuzzResult(f *testing.F) {
 	built, err := new(bake.Builder).Build(furnished(false))
 	must(f, err)
 	var content wire.Writer
-	AppendTile(&content, store.Key{1}, store.Built{Bytes: built.Encode(), Took: time.Second})
+	AppendTile(&content, tile.Key{1}, tile.Built{Bytes: built.Encode(), Took: time.Second})
 	f.Add([]byte(content))
 	f.Fuzz(func(_ *testing.T, data []byte) {
 		tiles, _ := DecodeResult(data)

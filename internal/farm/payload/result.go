@@ -6,40 +6,39 @@ import (
 	"slices"
 	"time"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/wire"
 	"navwatch/internal/tile"
-	"navwatch/internal/tiledb"
-	"navwatch/internal/wire"
 )
 
 // AppendTile adds one to a result.
-func AppendTile(w *wire.Writer, key store.Key, built store.Built) {
+func AppendTile(w *wire.Writer, key tile.Key, built tile.Built) {
 	w.Bytes(key[:])
 	w.Bytes(built.Bytes)
 	w.Index(int32(min(built.Took.Microseconds(), math.MaxInt32-1)))
 }
 
 // Result holds tiles that have not been checked. They point into its content.
-type Result map[store.Key]store.Built
+type Result map[tile.Key]tile.Built
 
 // DecodeResult splits one into its tiles.
 func DecodeResult(content []byte) (Result, error) {
 	r, tiles := wire.NewReader(content), Result{}
 	for !r.Empty() {
 		key := readKey(r)
-		tiles[key] = store.Built{Bytes: r.Bytes(), Took: time.Duration(r.Index(math.MaxInt32)) * time.Microsecond}
+		tiles[key] = tile.Built{Bytes: r.Bytes(), Took: time.Duration(r.Index(math.MaxInt32)) * time.Microsecond}
 	}
 	return tiles, r.Close()
 }
 
 // Tile is a finished one that has passed its checks.
 type Tile struct {
-	store.Built
+	tile.Built
 	Decoded *tile.Tile
 }
 
 // Take returns a key's tile, if readers can load it and it fits a square of that side.
-func (r Result) Take(key store.Key, side int32) (Tile, error) {
+func (r Result) Take(key tile.Key, side int32) (Tile, error) {
 	built, found := r[key]
 	if !found {
 		return Tile{}, errors.New("a tile is missing")

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"sort"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/scene/mesh"
-	"navwatch/internal/scene/polygon"
-	"navwatch/internal/work"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/format/mesh"
+	"navwatch/internal/format/triangulate"
 )
 
 // flatness is how far a flat loop may stray from its plane, as a share of its size. It covers rounding in a text file.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"navwatch/internal/geom"
+	"navwatch/internal/base/geom"
 )
 
 // coincident is half the angle within which two faces count as lying on each other: about 0.1 degrees in all, which

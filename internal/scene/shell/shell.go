@@ -17,9 +17,9 @@ import (
 	"sync"
 	"unsafe"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/scene/mesh"
-	"navwatch/internal/work"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/format/mesh"
 )
 
 // none ends a list, or stands for no index.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"testing"
 
-	"navwatch/internal/geom"
-	"navwatch/internal/scene/mesh"
-	"navwatch/internal/work"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/format/mesh"
 )
 
 // face is a triangle and the kind that it should be found to have.

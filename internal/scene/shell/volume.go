@@ -4,8 +4,8 @@ import (
 	"math"
 	"math/bits"
 
-	"navwatch/internal/scene/mesh"
-	"navwatch/internal/work"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/format/mesh"
 )
 
 // point is a vertex on a lattice over the mesh's box. Sums of integers, unlike those of floats, ignore order.

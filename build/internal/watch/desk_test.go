@@ -1,0 +1,181 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/filestamp"
+	"navwatch/internal/scene"
+)
+
+const (
+	// forever is a wait that no test outlasts, so a result proves that it was not waited for.
+	forever  = time.Hour
+	deadline = time.Minute
+)
+
+// desk is a watched folder, and a client whose result is a line of "name=content" for each source, or a fault's code.
+type desk struct {
+	t       *testing.T
+	dir     string
+	loop    *loop
+	results chan string
+	// before, if set, may hold up or fail a build, given what it has read.
+	before func(ctx context.Context, read string) error
+	built  string
+}
+
+// newDesk writes a manifest with one source, and each of the files with the content "1". Only events lead to a look.
+func newDesk(t *testing.T, source string, files ...string) *desk {
+	t.Parallel()
+	d := &desk{t: t, dir: filepath.Join(t.TempDir(), "project"), results: make(chan string, 1<<12)}
+	d.write("manifest.toml", sourceOf(source))
+	for _, name := range files {
+		d.write(name, "1")
+	}
+	const brief = 20 * time.Millisecond
+	var err error
+	d.loop, err = newLoop(d.path("manifest.toml"), 0, timing{
+		quiet: brief, hurried: time.Millisecond, absence: brief, poll: brief,
+		stable: forever, patience: forever, recheck: forever, sweep: forever,
+	}, d)
+	d.must(err)
+	return d
+}
+
+func sourceOf(path string) string { return "[[source]]\npath = '" + path + "'\n" }
+
+// start runs the watch until the test ends, and waits for its first result.
+func (d *desk) start(first string) {
+	d.t.Helper()
+	d.loop.survey(hints{}) // so that the files do not count as just saved
+	done := make(chan error)
+	go func() { done <- d.loop.run(d.t.Context()) }()
+	d.t.Cleanup(func() {
+		if err := <-done; !errors.Is(err, context.Canceled) {
+			d.t.Errorf("the watch ended with %v", err)
+		}
+	})
+	d.next(first)
+}
+
+func (d *desk) Build(ctx context.Context, job Job) error {
+	var parts []string
+	for _, file := range job.Listing.Files {
+		content, err := os.ReadFile(file.Path)
+		if now, _ := filestamp.Of(file.Path); err != nil || now != file.Stamp {
+			return scene.Changed(file.Name)
+		}
+		parts = append(parts, file.Name+"="+string(content))
+	}
+	d.built = strings.Join(parts, " ")
+	if d.before != nil {
+		return d.before(ctx, d.built)
+	}
+	return nil
+}
+
+func (d *desk) Done(_ Job, err error) {
+	if err != nil {
+		d.results <- diag.All(err)[0].Code
+	} else {
+		d.results <- d.built
+	}
+}
+
+func (d *desk) Needs() []scene.Need { return nil }
+
+func (d *desk) Disturbed() bool { return false }
+
+func (d *desk) Warn(warning *diag.Diagnostic) { d.results <- warning.Code }
+
+func (d *desk) result(awaited string) string {
+	d.t.Helper()
+	select {
+	case result := <-d.results:
+		return result
+	case <-time.After(deadline):
+		d.t.Fatalf("no result; want %.200q", awaited)
+		return ""
+	}
+}
+
+// next demands the very next result.
+func (d *desk) next(want string) {
+	d.t.Helper()
+	if got := d.result(want); got != want {
+		d.t.Fatalf("got %.200q, want %.200q", got, want)
+	}
+}
+
+// await passes over other results, since a loaded machine may part the steps of an edit by any time.
+func (d *desk) await(want string) {
+	d.t.Helper()
+	for got := d.result(want); got != want; got = d.result(want) {
+		d.t.Logf("passed over %.200q", got)
+	}
+}
+
+func (d *desk) must(err error) {
+	d.t.Helper()
+	if err != nil {
+		d.t.Fatal(err)
+	}
+}
+
+func (d *desk) path(name string) string { return filepath.Join(d.dir, filepath.FromSlash(name)) }
+
+func (d *desk) write(name, content string) {
+	d.t.Helper()
+	d.must(os.MkdirAll(filepath.Dir(d.path(name)), 0o777))
+	d.must(os.WriteFile(d.path(name), []byte(content), 0o666))
+}
+
+func (d *desk) replace(name, content string) {
+	d.t.Helper()
+	d.write(name+".tmp", content)
+	d.rename(name+".tmp", name)
+}
+
+func (d *desk) rename(from, to string) {
+	d.t.Helper()
+	d.must(os.Rename(d.path(from), d.path(to)))
+}
+
+func (d *desk) remove(name string) {
+	d.t.Helper()
+	d.must(os.RemoveAll(d.path(name)))
+}
+
+// link makes or turns a symbolic link in one step.
+func (d *desk) link(name, target string) {
+	d.t.Helper()
+	if err := os.Symlink(filepath.FromSlash(target), d.path(name+".tmp")); err != nil {
+		d.t.Skip("no symbolic links here:", err)
+	}
+	d.rename(name+".tmp", name)
+}
+
+// linger gives a wrong build time to happen. No test depends on it to pass.
+func (d *desk) linger() { time.Sleep(4 * d.loop.settler.poll) }
+
+// onDisk is the result that is due for the source "**/*.obj".
+func (d *desk) onDisk() string {
+	var parts []string
+	d.must(fs.WalkDir(os.DirFS(d.dir), ".", func(name string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(name, ".obj") {
+			return err
+		}
+		content, err := os.ReadFile(d.path(name))
+		parts = append(parts, name+"="+string(content))
+		return err
+	}))
+	return strings.Join(parts, " ")
+}

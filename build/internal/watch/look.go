@@ -1,0 +1,176 @@
+package watch
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+
+	"navwatch/internal/base/filestamp"
+	"navwatch/internal/base/realpath"
+	"navwatch/internal/scene"
+	"navwatch/manifest"
+)
+
+// view is what the disk held at the last look. What it points to never changes, since a build may be reading it.
+type view struct {
+	// manifestPath is as the user named it, and manifestPlace absolute.
+	manifestPath, manifestPlace string
+	// manifest is the last good one, or nil.
+	manifest      *manifest.Manifest
+	manifestFault error
+	listing       *scene.Listing
+	listingFault  error
+	// stamps holds those of the manifest, the listed files and their other inputs.
+	stamps map[string]filestamp.Stamp
+	scope  *scope
+	// needed holds the inputs that the last build met, and partners leads from each file to those saved with it.
+	needed   map[string]bool
+	partners map[string]partners
+	// manifestSettled tells that the manifest cannot change and keep its stamp.
+	manifestSettled bool
+}
+
+// newView fails if there is no such file.
+func newView(manifestPath string) (*view, error) {
+	if _, kind, err := filestamp.Stat(manifestPath); err != nil || kind.IsDir() {
+		if _, err := manifest.Load(manifestPath); err != nil {
+			return nil, err
+		}
+	}
+	folder, err := realpath.Of(filepath.Dir(manifestPath))
+	if err != nil {
+		return nil, err
+	}
+	place := filepath.Join(folder, filepath.Base(manifestPath))
+	return &view{manifestPath: manifestPath, manifestPlace: place, listing: &scene.Listing{}}, nil
+}
+
+func (v *view) fault() error {
+	if v.manifestFault != nil {
+		return v.manifestFault
+	}
+	return v.listingFault
+}
+
+// racy reports whether some file could be written now and keep its stamp.
+func (v *view) racy(now time.Time) bool {
+	for _, version := range v.listing.Inputs {
+		if version != (filestamp.Stamp{}) && !version.SettledBy(now) {
+			return true
+		}
+	}
+	return !v.manifestSettled ||
+		slices.ContainsFunc(v.listing.Files, func(file scene.File) bool { return !file.Stamp.SettledBy(now) })
+}
+
+// glance looks only at the files that the hints name, so that a save costs the same in a world of any size. It
+// declines if anything else may have happened than that listed files have new content.
+func (v *view) glance(h hints) (changes []change, ok bool) {
+	if h.all {
+		return nil, false
+	}
+	fresh := map[int]filestamp.Stamp{}
+	for path, hint := range h.paths {
+		if v.scope.inputs[path] {
+			return nil, false
+		}
+		places := v.scope.files[path]
+		if places == nil {
+			// Windows reports a write to the folder of each file that changes.
+			if hint.ops == fsnotify.Write && v.scope.folders[path] || !v.scope.matters(path) {
+				continue
+			}
+			return nil, false
+		}
+		if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+			return nil, false
+		}
+		now, err := filestamp.Of(path)
+		if err != nil {
+			return nil, false
+		}
+		for _, i := range places {
+			if file := v.listing.Files[i]; file.Stamp != now {
+				fresh[i] = now
+				changes = append(changes, changeOf(file.Path, file.Stamp, now, hint))
+			}
+		}
+	}
+	if len(fresh) > 0 {
+		listing := *v.listing
+		listing.Files = slices.Clone(listing.Files)
+		for i, now := range fresh {
+			listing.Files[i].Stamp, v.stamps[listing.Files[i].Path] = now, now
+		}
+		v.listing = &listing
+	}
+	return changes, true
+}
+
+// survey looks at everything.
+func (v *view) survey(now time.Time, h hints) (changes []change) {
+	before := *v
+	v.stamps = make(map[string]filestamp.Stamp, len(before.stamps))
+	version, err := filestamp.Of(v.manifestPlace)
+	if err == nil {
+		v.stamps[v.manifestPlace] = version
+	}
+	if version != before.stamps[v.manifestPlace] || !v.manifestSettled || v.manifestFault != nil {
+		v.loadManifest()
+		v.manifestSettled = version.SettledBy(now)
+	}
+	if v.manifest != nil {
+		v.listing, v.listingFault = scene.List(v.manifest)
+		v.addNeeds()
+	}
+	for path, version := range v.listing.Inputs {
+		if version != (filestamp.Stamp{}) {
+			v.stamps[path] = version
+		}
+	}
+	for _, file := range v.listing.Files {
+		v.stamps[file.Path] = file.Stamp
+	}
+	v.scope = newScope(v.manifestPlace, v.listing)
+
+	for path, version := range v.stamps {
+		if old := before.stamps[path]; old != version && (before.stamps != nil || !version.SettledBy(now)) {
+			changes = append(changes, changeOf(path, old, version, h.paths[v.scope.target(path)]))
+		}
+	}
+	for path := range before.stamps {
+		if _, ok := v.stamps[path]; !ok {
+			changes = append(changes, change{path: path, kind: gone})
+		}
+	}
+	// No stamp shows a folder that can no longer be read, or a manifest that was written twice in one tick.
+	differs := v.manifest != before.manifest || fmt.Sprint(v.fault()) != fmt.Sprint(before.fault())
+	if len(changes) == 0 && before.stamps != nil && differs {
+		changes = append(changes, change{kind: written})
+	}
+	return changes
+}
+
+func (v *view) loadManifest() {
+	m, err := manifest.Load(v.manifestPath)
+	v.manifestFault = err
+	if err == nil && !reflect.DeepEqual(m, v.manifest) {
+		v.manifest = m
+	}
+}
+
+// changeOf takes a zero stamp for a file that was not there before.
+func changeOf(path string, before, now filestamp.Stamp, h hint) change {
+	c := change{path: path, kind: written, size: now.Size, added: before == filestamp.Stamp{}}
+	if now.Size == 0 {
+		c.kind = emptied
+	} else if h.whole(before, now) {
+		c.kind = replaced
+	}
+	return c
+}

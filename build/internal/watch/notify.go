@@ -1,0 +1,158 @@
+package watch
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/fsnotify/fsnotify"
+
+	"navwatch/internal/base/filestamp"
+)
+
+// mostHints bounds the memory that a storm of events can take. Beyond it, one look at everything is cheaper anyway.
+const mostHints = 4096
+
+// hints are the events since the last look, merged by path.
+type hints struct {
+	paths map[string]hint
+	// all asks for a look at everything, and lost tells that the system has dropped events.
+	all, lost bool
+}
+
+type hint struct {
+	ops fsnotify.Op
+	// created tells that the name was last given a new file, and renamed that this is known to have been a rename.
+	created, renamed bool
+}
+
+// whole reports whether a file was put in place complete. A rename and the creation of a file that is about to be
+// written arrive as the same event, so there must be more evidence than that.
+func (h hint) whole(before, now filestamp.Stamp) bool {
+	// A look that was told of the old file's removal may already have met the new one, so identities are compared.
+	displaced := before != filestamp.Stamp{} && before.Identity != now.Identity && h.ops&(fsnotify.Remove|fsnotify.Rename) == 0
+	return h.created && (h.renamed || displaced || now.Changed > now.Modified)
+}
+
+// notifier gathers the system's events on a goroutine that does nothing else, so that its queue seldom overflows.
+type notifier struct {
+	system *fsnotify.Watcher
+	// watched holds the identity that each folder had when its watch was added.
+	watched map[string]uint64
+	// wake has a value when there may be hints to take.
+	wake    chan struct{}
+	drained chan struct{}
+
+	mutex   sync.Mutex
+	pending hints
+}
+
+func newNotifier() (*notifier, error) {
+	system, err := fsnotify.NewWatcher()
+	if err != nil {
+		return nil, err
+	}
+	n := &notifier{system: system, watched: map[string]uint64{}, wake: make(chan struct{}, 1), drained: make(chan struct{})}
+	go n.drain()
+	return n, nil
+}
+
+func (n *notifier) close() {
+	_ = n.system.Close() // nothing was written
+	<-n.drained
+}
+
+func (n *notifier) drain() {
+	defer close(n.drained)
+	for {
+		select {
+		case event, open := <-n.system.Events:
+			if !open {
+				return
+			}
+			n.update(func(h *hints) { h.add(event) })
+		case err, open := <-n.system.Errors:
+			if !open {
+				return
+			}
+			n.update(func(h *hints) { h.all, h.lost = true, h.lost || errors.Is(err, fsnotify.ErrEventOverflow) })
+		}
+	}
+}
+
+func (n *notifier) update(edit func(*hints)) {
+	n.mutex.Lock()
+	edit(&n.pending)
+	n.mutex.Unlock()
+	select {
+	case n.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (h *hints) add(event fsnotify.Event) {
+	if len(h.paths) >= mostHints {
+		h.all, h.paths = true, nil
+	}
+	if h.paths == nil {
+		h.paths = map[string]hint{}
+	}
+	path := filepath.Clean(event.Name)
+	merged := h.paths[path]
+	merged.ops |= event.Op
+	if event.Op != fsnotify.Chmod {
+		merged.created = event.Has(fsnotify.Create)
+		// The library shows the old name of a renamed file only in the event's text.
+		merged.renamed = merged.created && strings.Contains(event.String(), `" ← "`)
+	}
+	h.paths[path] = merged
+}
+
+func (n *notifier) take() hints {
+	n.mutex.Lock()
+	defer n.mutex.Unlock()
+	taken := n.pending
+	n.pending = hints{}
+	return taken
+}
+
+// follow watches these folders and no others. It leaves sound watches alone, unless afresh is set. Again tells
+// that a watch is new: what happened in its folder before then sent no event, so it needs another look.
+func (n *notifier) follow(folders map[string]bool, afresh bool) (again bool, err error) {
+	// The watch of a deleted folder ends without a word, and a new folder may well get the same identity.
+	alive := map[string]bool{}
+	for _, folder := range n.system.WatchList() {
+		alive[folder] = true
+	}
+	// Removals come first: within a renamed folder, a watch would otherwise go on reporting the old path.
+	for folder, identity := range n.watched {
+		if now, err := filestamp.Of(folder); afresh || !folders[folder] || !alive[folder] || err != nil || now.Identity != identity {
+			_ = n.system.Remove(folder) // the system may have ended it already
+			delete(n.watched, folder)
+		}
+	}
+	added := map[string]bool{}
+	for folder := range folders {
+		if _, ok := n.watched[folder]; ok {
+			continue
+		}
+		now, err := filestamp.Of(folder)
+		if err == nil {
+			err = n.system.Add(folder)
+		}
+		switch {
+		case err == nil:
+			n.watched[folder], added[folder] = now.Identity, true
+		case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR): // removed since it was listed
+			again = true
+		default:
+			return false, &fs.PathError{Op: "watch", Path: folder, Err: err}
+		}
+	}
+	// A folder that is mounted twice is watched under one name only, and the other would be new for ever.
+	return again || slices.ContainsFunc(n.system.WatchList(), func(folder string) bool { return added[folder] }), nil
+}

@@ -1,0 +1,212 @@
+package areas
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
+)
+
+// roundness, in grid units, is how far the edge of a round volume may lie inside it.
+const roundness = 4
+
+func (m *Map) findEdges() {
+	var mixed [buckets * buckets]bool
+	for bucket, listed := range m.inBucket {
+		mixed[bucket] = slices.ContainsFunc(listed, func(i int32) bool {
+			return m.surfaces[i].Flags.Area() != m.surfaces[listed[0]].Flags.Area()
+		})
+		if mixed[bucket] {
+			m.addMeetings(int32(bucket))
+		}
+	}
+	// Where a surface ends, another area may begin, or a step may lead out of a volume.
+	matters := make([]bool, len(m.surfaces))
+	for i := range m.surfaces {
+		for bucket := range m.bucketsOf(m.surfaces[i].box) {
+			matters[i] = matters[i] || mixed[bucket]
+		}
+	}
+	for i := range m.job.Volumes {
+		m.addVolume(&m.job.Volumes[i].Shape, matters)
+	}
+	m.addRims(matters)
+	slices.SortFunc(m.edges, func(a, b [2]geom.Point) int { return cmp.Or(comparePoints(a[0], b[0]), comparePoints(a[1], b[1])) })
+	m.edges = slices.Compact(m.edges)
+}
+
+func comparePoints(a, b geom.Point) int { return cmp.Or(cmp.Compare(a.X, b.X), cmp.Compare(a.Z, b.Z)) }
+
+// addRims adds the edges beyond which a surface does not go on with its area.
+func (m *Map) addRims(matters []bool) {
+	type side struct {
+		from, to geom.Point
+		markup   tile.TriangleFlags
+	}
+	sides := make(map[side]bool, 3*len(m.surfaces))
+	sideOf := func(s *surface, from, to int) side {
+		return side{s.V[from], s.V[to], tile.TriangleFlags(0).WithArea(s.Flags.Area()).WithClipColumn(s.Flags.ClipColumn())}
+	}
+	for i := range m.surfaces {
+		for k := range 3 {
+			sides[sideOf(&m.surfaces[i], k, (k+1)%3)] = true
+		}
+	}
+	for i := range m.surfaces {
+		for k, s := 0, &m.surfaces[i]; k < 3 && matters[i]; k++ {
+			if !sides[sideOf(s, (k+1)%3, k)] {
+				m.add(s.V[k].Vec(), s.V[(k+1)%3].Vec())
+			}
+		}
+	}
+}
+
+// addMeetings adds the lines along which a surface rises through one of another area.
+func (m *Map) addMeetings(bucket int32) {
+	for _, i := range m.inBucket[bucket] {
+		under := &m.surfaces[i]
+		for _, j := range m.inBucket[bucket] {
+			over := &m.surfaces[j]
+			lifted := over.box
+			lifted.Max.Y += flush
+			if under.Flags.Area() >= over.Flags.Area() || !under.box.Meets(lifted) ||
+				bucket != m.bucket(max(under.box.Min.Z, lifted.Min.Z))*buckets+m.bucket(max(under.box.Min.X, lifted.Min.X)) {
+				continue
+			}
+			corner, normal := over.plane()
+			if a, b, ok := under.contour(func(v geom.Vec) float64 { return v.Sub(corner).Dot(normal)/normal[1] - flush }); ok {
+				m.addWithin(over, a, b)
+			}
+		}
+	}
+}
+
+// plane returns a corner and the unit normal, which do not depend on which corner came first.
+func (s *surface) plane() (corner, normal geom.Vec) {
+	first := 0
+	for k := range s.V {
+		if comparePoints(s.V[k], s.V[first]) < 0 {
+			first = k
+		}
+	}
+	corner = s.V[first].Vec()
+	normal = s.V[(first+1)%3].Vec().Sub(corner).Cross(s.V[(first+2)%3].Vec().Sub(corner))
+	return corner, normal.Scale(1 / normal.Length())
+}
+
+// contour returns the line across the surface on which a linear function is zero.
+func (s *surface) contour(f func(geom.Vec) float64) (a, b geom.Vec, ok bool) {
+	for k := range s.V {
+		p, q := s.V[k].Vec(), s.V[(k+1)%3].Vec()
+		switch atP, atQ := f(p), f(q); {
+		case atP <= 0 && atQ > 0:
+			a, ok = p.Add(q.Sub(p).Scale(atP/(atP-atQ))), true
+		case atP > 0 && atQ <= 0:
+			b = q.Add(p.Sub(q).Scale(atQ / (atQ - atP)))
+		}
+	}
+	return a, b, ok
+}
+
+// addVolume adds where the ground leaves a shape, and notes the surfaces at whose rims it may.
+func (m *Map) addVolume(shape *geom.Shape, matters []bool) {
+	box, step := shape.Box(), m.job.Settings.Step+2*geom.Voxel
+	bounds := geom.GridBox{Min: box.Min.Round(), Max: box.Max.Round()}
+	near := bounds
+	near.Min.Y, near.Max.Y = near.Min.Y-step, near.Max.Y+step
+	for i := range m.surfaces {
+		s := &m.surfaces[i]
+		if !s.box.Meets(near) || shape.Form != geom.Sphere && s.box.Min.Y > bounds.Min.Y+step && s.box.Max.Y < bounds.Max.Y-step {
+			continue
+		}
+		matters[i] = true
+		if shape.Form == geom.Sphere {
+			m.addSphere(shape, s)
+			continue
+		}
+		for _, end := range [2]float64{box.Min[1] - flush, box.Max[1] + flush} {
+			if a, b, ok := s.contour(func(v geom.Vec) float64 { return v[1] - end }); ok {
+				m.add(a, b)
+			}
+		}
+	}
+	if shape.Form == geom.Sphere {
+		return
+	}
+	outline, scale := geom.Circle(shape.Half[0], roundness), shape.Half[0]
+	if !shape.Round() {
+		outline, scale = shape.Outline(), 1
+	}
+	for i, corner := range outline {
+		m.add(corner.Scale(scale).Add(shape.Center), outline[(i+1)%len(outline)].Scale(scale).Add(shape.Center))
+	}
+}
+
+// addSphere adds the part on a surface of the circle in which its plane cuts a sphere.
+func (m *Map) addSphere(shape *geom.Shape, s *surface) {
+	corner, normal := s.plane()
+	gap := shape.Center.Sub(corner).Dot(normal)
+	if math.Abs(gap) >= shape.Half[0] || !slices.ContainsFunc(s.V[:], func(p geom.Point) bool { return !shape.Holds(p.Vec(), 0) }) {
+		return
+	}
+	radius, centre := math.Sqrt(float64(shape.Half[0]*shape.Half[0])-float64(gap*gap)), shape.Center.Sub(normal.Scale(gap))
+	across := geom.Vec{normal[1], -normal[0], 0}
+	across = across.Scale(radius / across.Length())
+	along, circle := across.Cross(normal), geom.Circle(radius, roundness)
+	at := func(k int) geom.Vec { return centre.Add(across.Scale(circle[k][0])).Add(along.Scale(circle[k][2])) }
+	for k := range circle {
+		m.addWithin(s, at(k), at((k+1)%len(circle)))
+	}
+}
+
+// stretch is a part of a line, by shares of its length.
+type stretch struct{ first, last float64 }
+
+// keep narrows it to where a linear function with these values at the line's ends is not negative.
+func (s *stretch) keep(from, to float64) {
+	switch {
+	case from < 0 && to < 0:
+		s.last = -1
+	case from < 0:
+		s.first = max(s.first, from/(from-to))
+	case to < 0:
+		s.last = min(s.last, from/(from-to))
+	}
+}
+
+func (s *stretch) of(a, b geom.Vec) (geom.Vec, geom.Vec, bool) {
+	return a.Add(b.Sub(a).Scale(s.first)), a.Add(b.Sub(a).Scale(s.last)), s.first < s.last
+}
+
+// addWithin adds the part of a line that is over a surface.
+func (m *Map) addWithin(s *surface, a, b geom.Vec) {
+	part := stretch{0, 1}
+	for k := range s.V {
+		p, side := s.V[k].Vec(), s.V[(k+1)%3].Vec().Sub(s.V[k].Vec())
+		part.keep(side.Cross(a.Sub(p))[1], side.Cross(b.Sub(p))[1])
+	}
+	if a, b, ok := part.of(a, b); ok {
+		m.add(a, b)
+	}
+}
+
+// add adds the part of a line that is in the tile.
+func (m *Map) add(a, b geom.Vec) {
+	if a[0] > b[0] || a[0] == b[0] && a[2] > b[2] {
+		a, b = b, a
+	}
+	part, side := stretch{0, 1}, float64(m.side)
+	for _, axis := range [2]int{0, 2} {
+		part.keep(a[axis], b[axis])
+		part.keep(side-a[axis], side-b[axis])
+	}
+	a, b, ok := part.of(a, b)
+	inTile := func(v geom.Vec) geom.Point {
+		return geom.Vec{max(0, min(side, v[0])), 0, max(0, min(side, v[2]))}.Round()
+	}
+	if ok && inTile(a) != inTile(b) {
+		m.edges = append(m.edges, [2]geom.Point{inTile(a), inTile(b)})
+	}
+}

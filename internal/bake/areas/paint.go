@@ -1,0 +1,157 @@
+// Package areas says which area each point of a tile's ground has, and where that may change.
+//
+// The top surface at a point gives its area. Among surfaces that lie flush, the area that comes later in the manifest
+// wins. Then each volume that holds the point paints over that, in order.
+package areas
+
+import (
+	"math"
+	"slices"
+
+	"navwatch/internal/bake/csg"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
+)
+
+const (
+	// flush, in grid units, is how far apart two surfaces, or a surface and a volume's end, count as level. It is more
+	// than rounding both can make.
+	flush = 3
+	// buckets is how many squares a tile's side is divided into, to find triangles.
+	buckets = 16
+)
+
+// Map is the paint of one tile. The zero value is ready; it is scratch for one goroutine.
+type Map struct {
+	job  *tile.Input
+	side int32
+	// base is the area of all surfaces, unless they are mixed.
+	base  tile.AreaID
+	mixed bool
+	// surfaces are the walkable triangles, counter-clockwise in plan, and inBucket lists those near each square.
+	surfaces []surface
+	inBucket [buckets * buckets][]int32
+	edges    [][2]geom.Point
+}
+
+type surface struct {
+	tile.Triangle
+	box geom.GridBox
+	// index is its place in the job.
+	index int
+}
+
+// Set turns to a job whose brushes have been applied.
+func (m *Map) Set(job *tile.Input) {
+	m.job, m.side, m.surfaces, m.edges = job, job.Settings.TileVoxels*geom.Voxel, m.surfaces[:0], m.edges[:0]
+	all, some := ^tile.TriangleFlags(0), tile.TriangleFlags(0)
+	for i := range job.Triangles {
+		if markup := job.Triangles[i].Flags; markup&tile.Walkable != 0 {
+			all, some = all&markup, some|markup
+		}
+	}
+	m.base, m.mixed = some.Area(), all.Area() != some.Area() && some != 0
+	if m.mixed || len(job.Volumes) > 0 {
+		m.index()
+		m.findEdges()
+	}
+}
+
+// Edges returns lines in plan, within the tile, that include all at which the area changes.
+func (m *Map) Edges() [][2]geom.Point { return m.edges }
+
+func (m *Map) index() {
+	for i := range m.inBucket {
+		m.inBucket[i] = m.inBucket[i][:0]
+	}
+	for i, t := range m.job.Triangles {
+		turn := geom.Turn(t.V[0], t.V[1], t.V[2])
+		if t.Flags&tile.Walkable == 0 || turn == 0 {
+			continue
+		}
+		if turn < 0 {
+			t.V[1], t.V[2] = t.V[2], t.V[1]
+		}
+		s := surface{t, geom.Nowhere.With(t.V[0]).With(t.V[1]).With(t.V[2]), i}
+		if s.box.Max.X < -geom.Voxel || s.box.Max.Z < -geom.Voxel || s.box.Min.X > m.side+geom.Voxel || s.box.Min.Z > m.side+geom.Voxel {
+			continue
+		}
+		for bucket := range m.bucketsOf(s.box) {
+			m.inBucket[bucket] = append(m.inBucket[bucket], int32(len(m.surfaces)))
+		}
+		m.surfaces = append(m.surfaces, s)
+	}
+}
+
+func (m *Map) bucket(coordinate int32) int32 {
+	return int32(max(0, min(buckets-1, int64(coordinate)*buckets/int64(m.side))))
+}
+
+// bucketsOf yields the squares within a voxel of a box.
+func (m *Map) bucketsOf(box geom.GridBox) func(yield func(int32) bool) {
+	return func(yield func(int32) bool) {
+		for j := m.bucket(box.Min.Z - geom.Voxel); j <= m.bucket(box.Max.Z+geom.Voxel); j++ {
+			for i := m.bucket(box.Min.X - geom.Voxel); i <= m.bucket(box.Max.X+geom.Voxel); i++ {
+				if !yield(j*buckets + i) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// AreaAt returns the area of the ground at a point of the navmesh.
+func (m *Map) AreaAt(p geom.Point) tile.AreaID {
+	if !m.mixed && len(m.job.Volumes) == 0 {
+		return m.base
+	}
+	area, _, _ := m.Cause(p)
+	return area
+}
+
+// Cause is [Map.AreaAt] with what decided it: one of the job's paints, or else one of its triangles. What did not is -1.
+func (m *Map) Cause(p geom.Point) (area tile.AreaID, paint, triangle int) {
+	if len(m.surfaces) == 0 {
+		m.index()
+	}
+	at, area, triangle := p.Vec(), tile.AreaID(0), -1
+	if !m.mixed {
+		area = m.base
+	}
+	// The navmesh spans narrow gaps and bevels, which take after the ground beside them.
+	const near, far = geom.Voxel / 4, geom.Voxel
+	for _, step := range [...][2]int32{{0, 0}, {near, 0}, {0, near}, {-near, 0}, {0, -near}, {far, 0}, {0, far}, {-far, 0}, {0, -far}} {
+		if s, height := m.top(p, geom.Point{X: p.X + step[0], Z: p.Z + step[1]}); s != nil {
+			at[1], area, triangle = height, s.Flags.Area(), s.index
+			break
+		}
+	}
+	for i, volume := range slices.Backward(m.job.Volumes) {
+		if volume.Holds(at, flush) {
+			return volume.Area, i, -1
+		}
+	}
+	return area, -1, triangle
+}
+
+// top returns the surface that is walked on at a place near a point of the navmesh, or nil.
+func (m *Map) top(near, at geom.Point) (best *surface, height float64) {
+	reach := float64(m.job.Settings.Step + m.job.Settings.HeightTolerance + geom.Voxel)
+	listed, highest := m.inBucket[m.bucket(near.Z)*buckets+m.bucket(near.X)], math.Inf(-1)
+	for _, choosing := range [2]bool{false, true} {
+		for _, i := range listed {
+			s := &m.surfaces[i]
+			if at.X < s.box.Min.X || at.X > s.box.Max.X || at.Z < s.box.Min.Z || at.Z > s.box.Max.Z || !m.job.Shows(&s.Triangle, at) {
+				continue
+			}
+			switch sign, y := csg.Crossing(&s.Triangle, at); {
+			case sign == 0 || math.Abs(y-float64(near.Y)) > reach:
+			case !choosing:
+				highest = max(highest, y)
+			case y >= highest-flush && (best == nil || s.Flags.Area() > best.Flags.Area()):
+				best = s
+			}
+		}
+	}
+	return best, highest
+}

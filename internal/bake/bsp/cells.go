@@ -1,0 +1,328 @@
+package bsp
+
+import (
+	"math"
+	"slices"
+
+	"navwatch/internal/bake/cdt"
+	"navwatch/internal/base/geom"
+)
+
+// cells is the plan, triangulated along the overlay's edges. The triangles between those make a cell, which is their
+// region in the mesh, and in which the same floors lie over every point.
+type cells struct {
+	*paddedTile
+	mesh cdt.Mesh
+	// Cell c has the floors layers[firstLayer[c]:firstLayer[c+1]], lowest first.
+	layers     []layer
+	firstLayer []int32
+
+	// crossings has, for each half-edge on the overlay, the edges there: edges[first:end]. Its twin has no entry.
+	edges     []edge
+	crossings map[cdt.Edge][2]int32
+	// Cell c has the counts windings[firstWinding[c]:firstWinding[c+1]].
+	windings     []winding
+	firstWinding []int32
+	pending      []cdt.Edge
+
+	// A node is a floor over one triangle. Half-edge e's triangle has those from firstNode[e], one for each layer.
+	firstNode []int32
+	// sideOf says which of its nodes' sides each half-edge is.
+	sideOf []uint8
+	nodes  []node
+}
+
+// layer is a floor of a cell.
+type layer struct {
+	level heightBand
+	// useless marks one that can have no mesh.
+	useless bool
+}
+
+type winding struct {
+	level heightBand
+	count int32
+}
+
+type node struct {
+	// edge is one of its triangle's.
+	edge  cdt.Edge
+	level heightBand
+	// sheet is the one that it is in, or else removed or unassigned.
+	sheet int32
+	// beyond keeps the answers of across, for each side from edge on. They start as unassigned.
+	beyond [3]int32
+}
+
+const (
+	none       = -1
+	removed    = -1
+	unassigned = -2
+)
+
+func (c *cells) build(a *paddedTile, edges []edge) error {
+	c.paddedTile, c.edges = a, edges
+	m := &c.mesh
+	m.Reset(a.side - 2*a.lines[0])
+	ends := make([][2]int32, len(edges))
+	for i, e := range edges {
+		ends[i][0], _ = m.Add(e.from.point())
+		ends[i][1], _ = m.Add(e.to.point())
+	}
+	if c.crossings == nil {
+		c.crossings = map[cdt.Edge][2]int32{}
+	}
+	clear(c.crossings)
+	for first, end := 0, 0; first < len(edges); first = end {
+		for end < len(edges) && ends[end] == ends[first] {
+			end++
+		}
+		e, _ := m.Constrain(ends[first][0], ends[first][1])
+		if e == cdt.None {
+			return errTangled
+		}
+		c.crossings[e] = [2]int32{int32(first), int32(end)}
+	}
+	c.label()
+	return nil
+}
+
+// label finds the cells from the outside in, and carries the winding numbers from one to the next.
+func (c *cells) label() {
+	m := &c.mesh
+	c.layers, c.windings = c.layers[:0], c.windings[:0]
+	c.firstLayer, c.firstWinding = append(c.firstLayer[:0], 0), append(c.firstWinding[:0], 0)
+	entrances := []cdt.Edge{0}
+	for i := 0; i < len(entrances); i++ {
+		entrance, cell := entrances[i], int32(len(c.firstLayer)-1)
+		if m.Region(entrance) != cdt.Outside {
+			continue
+		}
+		if i > 0 {
+			c.cross(entrance)
+		}
+		c.addLayers(c.windings[c.firstWinding[cell]:])
+		c.firstLayer, c.firstWinding = append(c.firstLayer, int32(len(c.layers))), append(c.firstWinding, int32(len(c.windings)))
+		m.SetRegion(entrance, cell)
+		for c.pending = append(c.pending[:0], entrance); len(c.pending) > 0; {
+			e := c.pending[len(c.pending)-1]
+			c.pending = c.pending[:len(c.pending)-1]
+			for range 3 {
+				if e = m.Next(e); e.OnFrame() || m.Region(e.Twin()) != cdt.Outside {
+					continue
+				}
+				if m.Fixed(e) {
+					entrances = append(entrances, e.Twin())
+				} else {
+					m.SetRegion(e.Twin(), cell)
+					c.pending = append(c.pending, e.Twin())
+				}
+			}
+		}
+	}
+}
+
+// cross appends the winding numbers on the left of a half-edge, from those on its right.
+func (c *cells) cross(e cdt.Edge) {
+	sign := int32(1)
+	listed, forward := c.crossings[e]
+	if !forward {
+		listed, sign = c.crossings[e.Twin()], -1
+	}
+	from := c.mesh.Region(e.Twin())
+	before, changes := c.windings[c.firstWinding[from]:c.firstWinding[from+1]], c.edges[listed[0]:listed[1]]
+	for len(before)+len(changes) > 0 {
+		var w winding
+		if len(changes) == 0 || len(before) > 0 && before[0].level <= changes[0].level {
+			w, before = before[0], before[1:]
+		} else {
+			w.level = changes[0].level
+		}
+		if len(changes) > 0 && changes[0].level == w.level {
+			w.count, changes = w.count+sign*changes[0].weight, changes[1:]
+		}
+		if w.count != 0 {
+			c.windings = append(c.windings, w)
+		}
+	}
+}
+
+// addLayers keeps the highest of floors that are one storey. They overlap by rounding, or lie flush.
+func (c *cells) addLayers(windings []winding) {
+	start := len(c.layers)
+	for _, w := range slices.Backward(windings) {
+		if w.count > 0 && (len(c.layers) == start || !c.near(w.level, c.layers[len(c.layers)-1].level)) {
+			c.layers = append(c.layers, layer{level: w.level})
+		}
+	}
+	slices.Reverse(c.layers[start:])
+}
+
+// layersOf returns the range of the layers over a half-edge's triangle.
+func (c *cells) layersOf(e cdt.Edge) (first, end int32) {
+	cell := c.mesh.Region(e)
+	if cell == cdt.Outside {
+		return 0, 0
+	}
+	return c.firstLayer[cell], c.firstLayer[cell+1]
+}
+
+// layerNear returns the highest layer over a half-edge's triangle that is of one storey with a level, or none.
+func (c *cells) layerNear(e cdt.Edge, l heightBand) int32 {
+	first, end := c.layersOf(e)
+	low, above := first, end
+	for low < above { // slices.BinarySearchFunc is not inlined, and floods spend much of their time here
+		if middle := (low + above) / 2; c.layers[middle].level.band() > l.band()+c.linkBands {
+			above = middle
+		} else {
+			low = middle + 1
+		}
+	}
+	if above > first && c.near(c.layers[above-1].level, l) {
+		return above - 1
+	}
+	return none
+}
+
+// beyond returns the layer in which one over a half-edge's triangle goes on across that edge, or none.
+func (c *cells) beyond(e cdt.Edge, own int32) int32 {
+	if c.mesh.Region(e) == c.mesh.Region(e.Twin()) {
+		return own
+	}
+	other := c.layerNear(e.Twin(), c.layers[own].level)
+	if other == none || c.layerNear(e, c.layers[other].level) != own || c.layers[other].useless != c.layers[own].useless {
+		return none
+	}
+	return other
+}
+
+// expanse is a connected floor.
+type expanse struct {
+	parent int32
+	box    rect
+	// The widest triangle is where it is safest to ask about the floor.
+	widest cdt.Edge
+	layer  int32
+	width  float64
+}
+
+// dropUseless marks the floors that lie in a solid, are too narrow for the agent, or miss the tile.
+func (c *cells) dropUseless(enclosed func(at geom.Point, l heightBand) bool) {
+	m := &c.mesh
+	expanses := make([]expanse, len(c.layers))
+	for i := range expanses {
+		expanses[i] = expanse{parent: int32(i)}
+	}
+	root := func(i int32) int32 {
+		for expanses[i].parent != i {
+			expanses[i].parent = expanses[expanses[i].parent].parent
+			i = expanses[i].parent
+		}
+		return i
+	}
+	// An agent that steps down by half its height can pass a face that was within a step and is then over its head. Its
+	// floors lead into solids, so each layer is judged alone.
+	alone := 2*c.Step+3*giving >= c.Height
+	for e := range m.Edges() {
+		for own, end := c.layersOf(e); own < end && m.Fixed(e) && !alone; own++ {
+			if other := c.beyond(e, own); other != none {
+				expanses[root(own)].parent = root(other)
+			}
+		}
+	}
+	for e := range m.Edges() {
+		if first, end := c.layersOf(e); first < end && e < m.Next(e) && e < m.Next(m.Next(e)) {
+			corners, width := c.triangle(e), c.width(e)
+			for own := first; own < end; own++ {
+				x := &expanses[root(own)]
+				if box := rectOf(corners[:]); x.width == 0 {
+					x.box = box
+				} else {
+					x.box = rectOf([]vec{x.box.low, x.box.high, box.low, box.high})
+				}
+				if width > x.width {
+					x.widest, x.layer, x.width = e, own, width
+				}
+			}
+		}
+	}
+	useless := make([]bool, len(expanses))
+	for i, x := range expanses {
+		useless[i] = x.parent == int32(i) && (!alone && !c.hasRoom(x.box) || enclosed(c.middle(x.widest).round(), c.layers[x.layer].level))
+	}
+	for i := range c.layers {
+		c.layers[i].useless = useless[root(int32(i))]
+	}
+}
+
+// hasRoom reports whether a floor with this box may have ground in the tile that is clear of its walls.
+func (c *cells) hasRoom(box rect) bool {
+	inner := box.grown(-max(0, c.offset()))
+	return inner.low.x < inner.high.x && inner.low.z < inner.high.z && inner.meets(rect{high: vec{float64(c.side), float64(c.side)}})
+}
+
+func (c *cells) triangle(e cdt.Edge) [3]vec {
+	m := &c.mesh
+	return [3]vec{planOf(m.Start(e)), planOf(m.Start(m.Next(e))), planOf(m.Start(m.Next(m.Next(e))))}
+}
+
+func (c *cells) middle(e cdt.Edge) vec {
+	t := c.triangle(e)
+	return t[0].add(t[1]).add(t[2]).scale(1.0 / 3)
+}
+
+// width returns a triangle's height over its longest side.
+func (c *cells) width(e cdt.Edge) float64 {
+	t := c.triangle(e)
+	u, v, w := t[1].sub(t[0]), t[2].sub(t[1]), t[0].sub(t[2])
+	return u.cross(v) / math.Sqrt(max(u.dot(u), v.dot(v), w.dot(w)))
+}
+
+// makeNodes is for when the mesh will change no more. Nodes that are useless or not in the tile start as removed.
+func (c *cells) makeNodes() {
+	m := &c.mesh
+	c.firstNode, c.sideOf, c.nodes = resized(c.firstNode, int(m.Edges())), resized(c.sideOf, int(m.Edges())), c.nodes[:0]
+	own := rect{
+		vec{float64(max(0, c.bounds.Min.X)), float64(max(0, c.bounds.Min.Z))},
+		vec{float64(min(c.side, c.bounds.Max.X)), float64(min(c.side, c.bounds.Max.Z))},
+	}
+	for e := range m.Edges() {
+		first, end := c.layersOf(e)
+		if first == end || e > m.Next(e) || e > m.Next(m.Next(e)) {
+			continue
+		}
+		start, middle := int32(len(c.nodes)), c.middle(e)
+		c.firstNode[e], c.firstNode[m.Next(e)], c.firstNode[m.Next(m.Next(e))] = start, start, start
+		c.sideOf[e], c.sideOf[m.Next(e)], c.sideOf[m.Next(m.Next(e))] = 0, 1, 2
+		for _, l := range c.layers[first:end] {
+			n := node{e, l.level, unassigned, [3]int32{unassigned, unassigned, unassigned}}
+			if l.useless || l.level.outside() || !own.holds(rect{middle, middle}) {
+				n.sheet = removed
+			}
+			c.nodes = append(c.nodes, n)
+		}
+	}
+}
+
+// nodeOf returns the node of a layer, which may be none, over a half-edge's triangle.
+func (c *cells) nodeOf(e cdt.Edge, layer int32) int32 {
+	if layer == none {
+		return none
+	}
+	return c.firstNode[e] + layer - c.firstLayer[c.mesh.Region(e)]
+}
+
+// across returns the node in which one goes on beyond an edge of its triangle, or none.
+func (c *cells) across(e cdt.Edge, n int32) int32 {
+	known := &c.nodes[n].beyond[c.sideOf[e]]
+	if *known == unassigned {
+		*known = c.nodeOf(e.Twin(), c.beyond(e, c.firstLayer[c.mesh.Region(e)]+n-c.firstNode[e]))
+	}
+	return *known
+}
+
+// sides returns the half-edges of a node's triangle.
+func (c *cells) sides(n int32) [3]cdt.Edge {
+	e := c.nodes[n].edge
+	return [3]cdt.Edge{e, c.mesh.Next(e), c.mesh.Next(c.mesh.Next(e))}
+}

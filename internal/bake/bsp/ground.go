@@ -1,0 +1,195 @@
+package bsp
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"navwatch/internal/bake/cdt"
+	"navwatch/internal/bake/polygonize"
+	"navwatch/internal/base/geom"
+)
+
+// ground gives the floors' heights, and implements polygonize.Ground for one sheet at a time. An anchor is a node.
+type ground struct {
+	*cells
+	floors *floors
+	// pieces files the floors' pieces, and extents has the box of each.
+	pieces  buckets
+	extents []extent
+	// samples are by sheet. near files those of the sheet in hand, and own has them in its order.
+	samples    []sample
+	sorter     sorter[sample]
+	pieceSides sideSet
+	sheet      int32
+	own        []geom.Point
+	near       buckets
+	// latest is an edge near the last point that was looked for.
+	latest cdt.Edge
+}
+
+func (g *ground) index(f *floors, c *cells) {
+	g.floors, g.cells, g.latest, g.extents = f, c, 0, g.extents[:0]
+	g.pieces.reset(rect{high: vec{float64(c.side), float64(c.side)}}, len(f.pieces))
+	for i := range f.pieces {
+		ring := f.ringOf(&f.pieces[i])
+		box := extentOf(ring[0], ring[0])
+		for _, p := range ring[1:] {
+			box = box.with(p)
+		}
+		g.extents = append(g.extents, box)
+		g.pieces.addRect(i, box.rect().grown(3*weldDistance))
+	}
+	g.pieces.finish()
+}
+
+// height returns that of the top floor over a point, on the storey of a level. In a crack it is the nearest floor's.
+func (g *ground) height(x, z int32, l heightBand) int32 {
+	at, height, found := geom.Point{X: x, Z: z}, 0.0, false
+	listed, extents := g.pieces.at(planOf(at)), g.extents
+	for _, i := range listed {
+		if box := &extents[i]; x < box.lowX || x > box.highX || z < box.lowZ || z > box.highZ {
+			continue
+		}
+		if p := &g.floors.pieces[i]; g.paddedTile.near(p.level, l) && holds(g.floors.ringOf(p), at) {
+			if y := p.heightAt(planOf(at)); !found || y > height {
+				height, found = y, true
+			}
+		}
+	}
+	if !found {
+		height = g.nearestHeight(listed, at, l)
+	}
+	return min(max(int32(math.Floor(height+0.5)), g.bounds.Min.Y), g.bounds.Max.Y)
+}
+
+func (g *ground) nearestHeight(pieces []int32, at geom.Point, l heightBand) float64 {
+	least, height := math.Inf(1), float64(l.band()+1)*g.bandHeight
+	for _, i := range pieces {
+		if p := &g.floors.pieces[i]; g.paddedTile.near(p.level, l) {
+			if gap, y := squaredGapTo(g.floors.ringOf(p), at), p.heightAt(planOf(at)); gap < least || gap == least && y > height {
+				least, height = gap, y
+			}
+		}
+	}
+	return height
+}
+
+// holds is false for a ring that rounding has closed up, which would hold a whole line.
+func holds(ring []geom.Point, at geom.Point) bool {
+	last, area := &ring[len(ring)-1], int64(0)
+	fromX, fromZ := int64(last.X-at.X), int64(last.Z-at.Z)
+	for i := range ring {
+		toX, toZ := int64(ring[i].X-at.X), int64(ring[i].Z-at.Z)
+		turn := fromZ*toX - fromX*toZ
+		if turn < 0 {
+			return false
+		}
+		fromX, fromZ, area = toX, toZ, area+turn
+	}
+	return area > 0
+}
+
+func squaredGapTo(ring []geom.Point, at geom.Point) float64 {
+	least := math.Inf(1)
+	for k, p := range ring {
+		least = min(least, planOf(at).squaredGap(planOf(p), planOf(ring[(k+1)%len(ring)])))
+	}
+	return least
+}
+
+// set turns to a sheet, and reports whether it is level.
+func (g *ground) set(sheet int32, outline []polygonize.ContourPoint) bool {
+	first, _ := slices.BinarySearchFunc(g.samples, sheet, func(s sample, sheet int32) int { return cmp.Compare(s.sheet, sheet) })
+	end, _ := slices.BinarySearchFunc(g.samples, sheet+1, func(s sample, sheet int32) int { return cmp.Compare(s.sheet, sheet) })
+	own, box := g.samples[first:end], geom.Nowhere
+	for i := range outline {
+		box = box.With(outline[i].At)
+	}
+	g.near.reset(rect{planOf(box.Min), planOf(box.Max)}, len(own)/2)
+	for i, s := range own {
+		box = box.With(s.at)
+		g.near.addPoint(i, planOf(s.at))
+	}
+	g.near.finish()
+	g.sheet, g.own = sheet, g.own[:0]
+	for _, i := range g.near.items {
+		g.own = append(g.own, own[i].at)
+	}
+	return box.Max.Y-box.Min.Y <= heightTolerance
+}
+
+// Clear implements polygonize.Ground. The outline is as sharp as the ground, so no corner needs drawing out.
+func (g *ground) Clear(_, _, _, beyond int32) bool { return beyond <= 1 }
+
+// Locate implements polygonize.Ground by spreading out from the point until it meets the sheet.
+func (g *ground) Locate(x, z int32) int32 {
+	m := &g.mesh
+	g.latest = m.LocateFrom(g.latest, geom.Point{X: x, Z: z})
+	var seen map[cdt.Edge]bool
+	for queue := []cdt.Edge{g.latest}; ; queue = queue[1:] {
+		e := queue[0]
+		for layer, end := g.layersOf(e); layer < end; layer++ {
+			if n := g.nodeOf(e, layer); g.nodes[n].sheet == g.sheet {
+				return n
+			}
+		}
+		if seen == nil {
+			seen = map[cdt.Edge]bool{}
+		}
+		for range 3 {
+			if e = m.Next(e); !e.OnFrame() && !seen[e] {
+				seen[e], queue = true, append(queue, e.Twin())
+			}
+		}
+	}
+}
+
+// HeightAt implements polygonize.Ground by walking from the anchor towards the point, which keeps to the storey.
+func (g *ground) HeightAt(anchor, x, z int32) (y, nearest int32) {
+	const mostSteps = 256 // among constraints, such a walk can go round in a circle
+	m, at := &g.mesh, geom.Point{X: x, Z: z}
+	for steps, moved := uint(0), true; moved && steps < mostSteps; steps++ {
+		moved = false
+		e := g.nodes[anchor].edge
+		for range steps % 3 {
+			e = m.Next(e)
+		}
+		for range 3 {
+			if geom.Turn(m.Start(e), m.Start(e.Twin()), at) < 0 {
+				if beyond := g.across(e, anchor); beyond != none {
+					anchor, moved = beyond, true
+					break
+				}
+			}
+			e = m.Next(e)
+		}
+	}
+	return g.height(x, z, g.nodes[anchor].level), anchor
+}
+
+// Farthest implements polygonize.Ground with the sheet's samples.
+func (g *ground) Farthest(t *[3]geom.Point, inset *[3]int32) (at geom.Point, distance int32) {
+	a, b, c := t[0], t[1], t[2]
+	var least [3]int64
+	for k, p := range t {
+		q := t[(k+1)%3]
+		least[k] = int64(inset[k]) * int64(max(abs(q.X-p.X), abs(q.Z-p.Z)))
+	}
+	area, worst := float64(geom.Turn(a, b, c)), 0.0
+	ab, bc, ca := lineOf(a, b), lineOf(b, c), lineOf(c, a)
+	g.near.inRect(extentOf(a, b).with(c).rect(), func(first, last int32) {
+		start, end := g.near.places(first, last)
+		for _, p := range g.own[start:end] {
+			if ab.turn(p) < least[0] || ca.turn(p) < least[2] || bc.turn(p) < least[1] {
+				continue
+			}
+			forC, forB := ab.turn(p), ca.turn(p)
+			plane := (float64(float64(forB)*float64(b.Y-a.Y)) + float64(float64(forC)*float64(c.Y-a.Y))) / area
+			if gap := math.Abs(float64(p.Y-a.Y) - plane); gap > worst {
+				at, worst = p, gap
+			}
+		}
+	})
+	return at, int32(min(worst, math.MaxInt32))
+}

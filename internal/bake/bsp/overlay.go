@@ -1,0 +1,270 @@
+package bsp
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+
+	"navwatch/internal/base/geom"
+)
+
+// spot is a grid point in plan, packed so that spots sort by Z and then by X.
+type spot uint64
+
+func spotOf(p geom.Point) spot {
+	return spot(uint32(p.Z^math.MinInt32))<<32 | spot(uint32(p.X^math.MinInt32))
+}
+
+func (s spot) point() geom.Point {
+	return geom.Point{X: int32(s) ^ math.MinInt32, Z: int32(s>>32) ^ math.MinInt32}
+}
+
+// scatter is the multiplier of Fibonacci hashing.
+const scatter = 0x9E3779B97F4A7C15
+
+// hash picks one of a small cache's 256 slots.
+func (s spot) hash() uint8 { return uint8(s * scatter >> 56) }
+
+func (s spot) vec() vec { return planOf(s.point()) }
+
+// edge is a part of the outline of one level's floors. There are weight more of them on its left than on its right.
+// Whatever is done to the edges, those of a level stay closed loops, so these numbers always add up.
+type edge struct {
+	// from is less than to.
+	from, to spot
+	level    heightBand
+	weight   int32
+}
+
+// ruled is the level of the lines that only divide the plan: the tile's borders, and the bounds.
+const ruled heightBand = math.MinInt32
+
+// vertex is a spot on one level.
+type vertex struct {
+	spot  spot
+	level heightBand
+}
+
+// overlay turns the pieces' outlines into edges that meet only at their ends.
+type overlay struct {
+	*paddedTile
+	edges, next []edge
+	vertices    []vertex
+	// near files the vertices, and filed has them in its order.
+	near         buckets
+	filed        []filedVertex
+	stops        []stop
+	edgeSorter   sorter[edge]
+	vertexSorter sorter[vertex]
+}
+
+type filedVertex struct {
+	at    geom.Point
+	level heightBand
+	index int32
+}
+
+// firstBeside returns the place of the first vertex that turns a line by no more than a limit, or else their number.
+func firstBeside(vertices []filedVertex, l line, limit int64) int {
+	l.offset += limit
+	for i := range vertices {
+		if uint64(l.turn(vertices[i].at)) <= uint64(2*limit) {
+			return i
+		}
+	}
+	return len(vertices)
+}
+
+// stop is a spot through which an edge is led.
+type stop struct {
+	along int64
+	spot  spot
+}
+
+// arrange leaves the edges in order.
+func (o *overlay) arrange(a *paddedTile, f *floors) error {
+	o.paddedTile, o.next = a, o.next[:0]
+	for i := range f.pieces {
+		ring := f.ringOf(&f.pieces[i])
+		for k, p := range ring {
+			o.add(spotOf(p), spotOf(ring[(k+1)%len(ring)]), f.pieces[i].level, 1)
+		}
+	}
+	o.cancel()
+	// Rounding's own cracks are closed first, so that closing wider ones cannot pull them open.
+	const roundingDistance = 1.6
+	o.weld(roundingDistance, 4)
+	o.weld(weldDistance, 2)
+	o.rule()
+	return o.snapRound()
+}
+
+func (o *overlay) add(from, to spot, l heightBand, weight int32) {
+	if from < to {
+		o.next = append(o.next, edge{from, to, l, weight})
+	} else if from > to {
+		o.next = append(o.next, edge{to, from, l, -weight})
+	}
+}
+
+// cancel makes the added edges the current ones, with those that coincide summed up.
+func (o *overlay) cancel() {
+	o.edgeSorter.sort(o.next, func(e *edge) uint64 { return o.order(e.from) }, func(a, b edge) int {
+		if a.to != b.to {
+			return cmp.Compare(a.to, b.to)
+		}
+		return cmp.Compare(a.level, b.level)
+	})
+	o.edges = o.edges[:0]
+	for _, e := range o.next {
+		if last := len(o.edges) - 1; last < 0 || o.edges[last].from != e.from || o.edges[last].to != e.to || o.edges[last].level != e.level {
+			o.edges = append(o.edges, e)
+		} else if o.edges[last].weight += e.weight; o.edges[last].weight == 0 && e.level != ruled {
+			o.edges = o.edges[:last]
+		}
+	}
+	o.next = o.next[:0]
+}
+
+// order numbers the area's spots, ascending.
+func (o *overlay) order(s spot) uint64 {
+	p, low := s.point(), o.lines[0]-geom.Voxel // with room for those that rounding has put outside
+	return uint64(p.Z-low)*uint64(o.side-2*low) + uint64(p.X-low)
+}
+
+func (o *overlay) box() rect {
+	low, high := float64(o.lines[0]), float64(o.lines[len(o.lines)-1])
+	return rect{vec{low, low}, vec{high, high}}
+}
+
+// listVertices adds the edges' ends to the vertices, and files them all. Unless byLevel, they lose their levels.
+func (o *overlay) listVertices(byLevel bool) {
+	var recent [256]vertex
+	for _, e := range o.edges {
+		if !byLevel {
+			e.level = 0
+		}
+		for _, v := range [2]vertex{{e.from, e.level}, {e.to, e.level}} {
+			// Most vertices come again soon, and are not worth sorting twice.
+			if slot := &recent[v.spot.hash()]; *slot != v {
+				*slot, o.vertices = v, append(o.vertices, v)
+			}
+		}
+	}
+	o.vertexSorter.sort(o.vertices, func(v *vertex) uint64 { return o.order(v.spot) },
+		func(a, b vertex) int { return cmp.Compare(a.level, b.level) })
+	o.vertices = slices.Compact(o.vertices)
+	o.near.reset(o.box(), len(o.vertices))
+	for i, v := range o.vertices {
+		o.near.addPoint(i, v.spot.vec())
+	}
+	o.near.finish()
+	o.filed = resized(o.filed, len(o.vertices))
+	for place, i := range o.near.items {
+		o.filed[place] = filedVertex{o.vertices[i].spot.point(), o.vertices[i].level, i}
+	}
+}
+
+// route adds an edge, led through the vertices within some distance that lie between its ends and that turn it by no
+// more than a limit, as geom.Turn measures. If byLevel, they must be on its storey.
+func (o *overlay) route(e edge, distance float64, limit int64, byLevel bool) {
+	a, b := e.from.point(), e.to.point()
+	dx, dz := int64(b.X-a.X), int64(b.Z-a.Z)
+	own := lineOf(a, b)
+	o.stops = o.stops[:0]
+	o.near.alongLine(planOf(a), planOf(b), distance, func(first, last int32) {
+		for place, end := o.near.places(first, last); ; place++ {
+			place += int32(firstBeside(o.filed[place:end], own, limit))
+			if place == end {
+				return
+			}
+			v := &o.filed[place]
+			along := dx*int64(v.at.X-a.X) + dz*int64(v.at.Z-a.Z)
+			if along > 0 && along < dx*dx+dz*dz && (!byLevel || o.paddedTile.near(v.level, e.level)) {
+				o.stops = append(o.stops, stop{along, spotOf(v.at)})
+			}
+		}
+	})
+	if len(o.stops) > 1 {
+		slices.SortFunc(o.stops, func(p, q stop) int { return cmp.Or(cmp.Compare(p.along, q.along), cmp.Compare(p.spot, q.spot)) })
+	}
+	from := e.from
+	for _, s := range o.stops {
+		o.add(from, s.spot, e.level, e.weight)
+		from = s.spot
+	}
+	o.add(from, e.to, e.level, e.weight)
+}
+
+// rule adds the lines that bound the tile's mesh.
+func (o *overlay) rule() {
+	o.next = append(o.next, o.edges...)
+	low, high := o.lines[0], o.lines[len(o.lines)-1]
+	for i, at := range [...]int32{0, 0, o.side, o.side, o.bounds.Min.X, o.bounds.Min.Z, o.bounds.Max.X, o.bounds.Max.Z} {
+		if from, to := (geom.Point{X: at, Z: low}), (geom.Point{X: at, Z: high}); at >= 0 && at <= o.side {
+			if i%2 == 1 {
+				from, to = geom.Point{X: low, Z: at}, geom.Point{X: high, Z: at}
+			}
+			o.add(spotOf(from), spotOf(to), ruled, 0)
+		}
+	}
+	o.cancel()
+}
+
+var errTangled = errors.New("the outlines of the floors cannot be untangled")
+
+// snapRound follows Hobby ("Practical segment intersection with finite precision output", 1999): each crossing
+// becomes a grid point, and each edge is led through the points whose unit squares it meets. One round is enough unless a
+// crossing lies on a square's side.
+func (o *overlay) snapRound() error {
+	const mostRounds = 16
+	for round := range mostRounds {
+		o.vertices = o.vertices[:0]
+		o.findCrossings()
+		if round > 0 && len(o.vertices) == 0 {
+			return nil
+		}
+		o.listVertices(false)
+		for _, e := range o.edges {
+			a, b := e.from.point(), e.to.point()
+			extent := int64(abs(b.X-a.X)) + int64(abs(b.Z-a.Z))
+			if round == 0 { // only later rounds count a square that the edge just touches
+				extent--
+			}
+			o.route(e, 1, extent/2, false)
+		}
+		o.cancel()
+	}
+	return errTangled
+}
+
+// findCrossings adds a vertex for each place at which two edges cross.
+func (o *overlay) findCrossings() {
+	o.near.reset(o.box(), len(o.edges))
+	for i, e := range o.edges {
+		if i == 0 || e.from != o.edges[i-1].from || e.to != o.edges[i-1].to {
+			o.near.alongLine(e.from.vec(), e.to.vec(), 1, func(first, last int32) { o.near.file(i, first, last) })
+		}
+	}
+	o.near.finish()
+	for square := range o.near.width * o.near.width {
+		listed := o.near.in(square, square)
+		for k, i := range listed {
+			a, b := o.edges[i].from.point(), o.edges[i].to.point()
+			for _, j := range listed[k+1:] {
+				c, d := o.edges[j].from.point(), o.edges[j].to.point()
+				if c.Z > b.Z { // and so are the rest
+					break
+				}
+				atC, atD := geom.Turn(a, b, c), geom.Turn(a, b, d)
+				if opposite(atC, atD) && opposite(geom.Turn(c, d, a), geom.Turn(c, d, b)) {
+					step := planOf(d).sub(planOf(c)).scale(float64(atC) / float64(atC-atD)).round()
+					o.vertices = append(o.vertices, vertex{spot: spotOf(geom.Point{X: c.X + step.X, Z: c.Z + step.Z})})
+				}
+			}
+		}
+	}
+}
+
+func opposite(a, b int64) bool { return a < 0 && b > 0 || a > 0 && b < 0 }

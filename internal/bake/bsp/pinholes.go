@@ -1,0 +1,62 @@
+package bsp
+
+import (
+	"navwatch/internal/bake/cdt"
+	"navwatch/internal/base/geom"
+)
+
+// widestPinhole is the size of the holes that rounding leaves among crowded corners. Any shadow is wider. Left open, each
+// would grow by the agent's radius.
+const widestPinhole = 2*thickening - 2
+
+// patchPinholes adds a floor in each pinhole of the cells to the overlay's edges, and reports whether there was any.
+func (o *overlay) patchPinholes(c *cells) bool {
+	// Rounding can turn floors inside out, and a patch must outweigh those.
+	const weight = 1 << 10
+	var loop []wallSide
+	for e := range c.mesh.Edges() {
+		if !c.mesh.Fixed(e) {
+			continue
+		}
+		for own, end := c.layersOf(e); own < end; own++ {
+			loop = c.appendPinhole(loop[:0], wallSide{e, own})
+			highest := c.layers[own].level
+			for _, s := range loop {
+				highest = max(highest, c.layers[s.layer].level)
+			}
+			for _, s := range loop {
+				o.add(spotOf(c.mesh.Start(s.edge.Twin())), spotOf(c.mesh.Start(s.edge)), highest, weight)
+			}
+		}
+	}
+	if len(o.next) == 0 {
+		return false
+	}
+	o.next = append(o.next, o.edges...)
+	o.cancel()
+	return true
+}
+
+// appendPinhole adds the outline that starts with a side, if that is a pinhole's. Only its least half-edge starts it.
+func (c *cells) appendPinhole(loop []wallSide, first wallSide) []wallSide {
+	m := &c.mesh
+	small := func(box geom.GridBox) bool { return max(box.Max.X-box.Min.X, box.Max.Z-box.Min.Z) <= widestPinhole }
+	end := func(e cdt.Edge) geom.Point { return m.Start(e.Twin()) }
+	origin := m.Start(first.edge)
+	box := geom.Nowhere.With(origin).With(end(first.edge))
+	if !small(box) || c.beyond(first.edge, first.layer) != none {
+		return loop
+	}
+	var area int64
+	all := append(loop, first)
+	for s := c.nextSide(first); s != first; s = c.nextSide(s) {
+		if box = box.With(end(s.edge)); !small(box) || s.edge < first.edge {
+			return loop
+		}
+		all, area = append(all, s), area+geom.Turn(origin, m.Start(s.edge), end(s.edge))
+	}
+	if area >= 0 { // a speck of floor
+		return loop
+	}
+	return all
+}

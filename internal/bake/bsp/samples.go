@@ -1,0 +1,126 @@
+package bsp
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+
+	"navwatch/internal/base/geom"
+)
+
+// sample is a point that the mesh must pass.
+type sample struct {
+	at    geom.Point
+	level heightBand
+	sheet int32
+}
+
+// sample takes points along the pieces' edges, where alone the ground can bend. Along an edge that no piece shares, which
+// may be that of a step, they lie a little inside, so that the mesh has room to climb.
+func (g *ground) sample() {
+	f, own := g.floors, extent{1, 1, g.side - 1, g.side - 1}
+	g.pieceSides.reset(len(f.corners))
+	for i := range f.pieces {
+		p, ring := &f.pieces[i], f.ringOf(&f.pieces[i])
+		for k := range ring {
+			ring[k] = p.raised(ring[k])
+		}
+		from := ring[len(ring)-1]
+		for _, to := range ring {
+			g.pieceSides.add(side{from, to})
+			from = to
+		}
+	}
+	g.samples = g.samples[:0]
+	for i := range f.pieces {
+		if !g.extents[i].meets(own) {
+			continue
+		}
+		p, ring := &f.pieces[i], f.ringOf(&f.pieces[i])
+		from := ring[len(ring)-1]
+		for _, to := range ring {
+			if shared := g.pieceSides.has(side{to, from}); spotOf(from) < spotOf(to) || !shared {
+				g.sampleSide(p, from, to, shared)
+			}
+			from = to
+		}
+	}
+	g.assignSamples()
+}
+
+func (g *ground) sampleSide(p *piece, from, to geom.Point, shared bool) {
+	const apart, inside = 2 * geom.Voxel, spacing / 4
+	start, way := planOf(from), planOf(to).sub(planOf(from))
+	if !shared {
+		if way.length() < 2*inside {
+			return
+		}
+		along := way.scale(inside / way.length())
+		start, way = start.add(along).add(way.left().scale(inside)), way.sub(along.scale(2))
+	}
+	for n, count := 0.0, math.Floor(way.length()/apart)+1; n <= count; n++ {
+		at := start.add(way.scale(n / count)).round()
+		if min(at.X, at.Z) > 0 && max(at.X, at.Z) < g.side && (shared || holds(g.floors.ringOf(p), at)) {
+			g.samples = append(g.samples, sample{at: p.raised(at), level: p.level})
+		}
+	}
+}
+
+// assignSamples sorts them first: which triangle is found for one on an edge depends on the one before.
+func (g *ground) assignSamples() {
+	const strip = 1024 // by strips, so that each is near the last
+	side := uint64(g.side)
+	g.sorter.sort(g.samples,
+		func(s *sample) uint64 { return (uint64(s.at.Z)/strip*side+uint64(s.at.X))*strip + uint64(s.at.Z)%strip },
+		func(a, b sample) int {
+			if a.at.Y != b.at.Y {
+				return cmp.Compare(b.at.Y, a.at.Y)
+			}
+			return cmp.Compare(a.level, b.level)
+		})
+	kept := g.samples[:0]
+	for _, s := range g.samples {
+		if last := len(kept) - 1; last >= 0 && spotOf(kept[last].at) == spotOf(s.at) && g.paddedTile.near(kept[last].level, s.level) {
+			continue
+		}
+		g.latest = g.mesh.LocateFrom(g.latest, s.at)
+		if n := g.nodeOf(g.latest, g.layerNear(g.latest, s.level)); n != none && g.nodes[n].sheet != removed {
+			kept = append(kept, sample{s.at, s.level, g.nodes[n].sheet})
+		}
+	}
+	g.sorter.sort(kept, func(s *sample) uint64 { return uint64(s.sheet) }, nil)
+	g.samples = kept
+}
+
+// side is one of a piece's, in space.
+type side struct{ from, to geom.Point }
+
+// sideSet is a hash table with open addressing. A map took a quarter of the time of sampling.
+type sideSet struct {
+	// slots index sides, counting from 1.
+	slots []int32
+	sides []side
+}
+
+func (s *sideSet) reset(most int) {
+	s.slots, s.sides = resized(s.slots, 2<<bits.Len(uint(most))), s.sides[:0]
+	clear(s.slots)
+}
+
+// slot returns the one that has a side, or else the empty one for it.
+func (s *sideSet) slot(key side) *int32 {
+	hash := (uint64(spotOf(key.from))*scatter + uint64(spotOf(key.to)) + uint64(key.from.Y)) * scatter
+	for i := int(hash >> 33); ; i++ {
+		slot := &s.slots[i&(len(s.slots)-1)]
+		if *slot == 0 || s.sides[*slot-1].from == key.from && s.sides[*slot-1].to == key.to {
+			return slot
+		}
+	}
+}
+
+func (s *sideSet) add(key side) {
+	s.sides = append(s.sides, key)
+	*s.slot(key) = int32(len(s.sides))
+}
+
+func (s *sideSet) has(key side) bool { return *s.slot(key) != 0 }

@@ -1,0 +1,280 @@
+package csg
+
+import (
+	"slices"
+
+	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
+)
+
+// Clipper applies brushes. The zero value is ready; it is scratch for one goroutine.
+type Clipper struct {
+	job     *tile.Input
+	brushes []brush
+	// bodies holds those of recent brushes, since the next tile is likely to see them too.
+	bodies map[bodyKey]*body
+	out    tile.Input
+	// origins has, for each of out's triangles, the job's that it came from, or -1 minus the index of a brush.
+	origins []int
+	// carved holds the triangles that a window has pieces of, and replaced marks those that any has.
+	carved   map[[2]int]bool
+	replaced []bool
+	zone     zone
+}
+
+type bodyKey struct {
+	form geom.Form
+	half geom.Vec
+	yaw  float64
+}
+
+// zone is the work on one window. All in it is relative to the window's low corner, and so the same in every tile.
+type zone struct {
+	*Clipper
+	window  int
+	corner  geom.Point
+	column  geom.Box
+	brushes []brush
+	// triangles are those whose boxes meet the zone, and indices their places in the job.
+	triangles []tile.Triangle
+	indices   []int
+}
+
+// Apply returns the job with the surfaces that its brushes leave. The margin is the width of its padding. The result
+// lasts until the next call, and is the job itself if that has no brushes.
+func (c *Clipper) Apply(job *tile.Input, margin int32) *tile.Input {
+	c.job, c.brushes = job, c.brushes[:0]
+	if len(job.Brushes) == 0 {
+		return job
+	}
+	c.prepare()
+	lines := ZoneLines(job.Settings.TileVoxels*geom.Voxel, margin)
+	for j := 1; j < len(lines); j++ {
+		for i := 1; i < len(lines); i++ {
+			c.out.ClipColumns = append(c.out.ClipColumns, geom.GridBox{
+				Min: geom.Point{X: lines[i-1], Y: -geom.MaxCoordinate, Z: lines[j-1]},
+				Max: geom.Point{X: lines[i], Y: geom.MaxCoordinate, Z: lines[j]},
+			})
+			c.carve(len(c.out.ClipColumns))
+		}
+	}
+	for i, t := range job.Triangles {
+		if !c.replaced[i] {
+			c.add(t, i)
+			continue
+		}
+		for k, window := range c.out.ClipColumns {
+			if !c.carved[[2]int{i, k + 1}] && boxOf(&t).Meets(geom.Box{Min: window.Min.Vec(), Max: window.Max.Vec()}) {
+				c.add(tile.Triangle{V: t.V, Flags: t.Flags.WithClipColumn(k + 1)}, i)
+			}
+		}
+	}
+	return &c.out
+}
+
+// Origin says where one of the applied job's triangles came from: one of the given job's, or else a brush.
+func (c *Clipper) Origin(triangle int) (index int, fromBrush bool) {
+	if len(c.brushes) == 0 {
+		return triangle, false
+	}
+	if origin := c.origins[triangle]; origin < 0 {
+		return -1 - origin, true
+	}
+	return c.origins[triangle], false
+}
+
+func (c *Clipper) add(t tile.Triangle, origin int) {
+	c.out.Triangles, c.origins = append(c.out.Triangles, t), append(c.origins, origin)
+}
+
+func (c *Clipper) prepare() {
+	const mostBodies = 64
+	triangles, windows := c.out.Triangles[:0], c.out.ClipColumns[:0]
+	c.out, c.origins, c.carved = *c.job, c.origins[:0], map[[2]int]bool{}
+	c.out.Triangles, c.out.ClipColumns, c.replaced = triangles, windows, make([]bool, len(c.job.Triangles))
+	if c.bodies == nil || len(c.bodies) > mostBodies {
+		c.bodies = map[bodyKey]*body{}
+	}
+	for i, b := range c.job.Brushes {
+		key := bodyKey{b.Form, b.Half, b.Yaw}
+		if c.bodies[key] == nil {
+			c.bodies[key] = newBody(&b.Shape)
+		}
+		if min(b.Half[0], b.Half[1], b.Half[2]) > 0 {
+			c.brushes = append(c.brushes, brush{b, c.bodies[key], i})
+		}
+	}
+}
+
+// ZoneLines returns, ascending, where any tile's padded column starts or ends within this one's.
+func ZoneLines(side, margin int32) (lines []int32) {
+	for border := -(2*margin/side + 1) * side; border-margin <= side+margin; border += side {
+		for _, line := range [2]int32{border - margin, border + margin} {
+			if -margin <= line && line <= side+margin {
+				lines = append(lines, line)
+			}
+		}
+	}
+	slices.Sort(lines)
+	return slices.Compact(lines)
+}
+
+func (c *Clipper) carve(window int) {
+	z, volume := &c.zone, c.out.ClipColumns[window-1]
+	z.Clipper, z.window, z.corner = c, window, geom.Point{X: volume.Min.X, Z: volume.Min.Z}
+	z.column = moved(geom.Box{Min: volume.Min.Vec(), Max: volume.Max.Vec()}, z.corner.Vec().Scale(-1))
+	z.brushes, z.triangles, z.indices = z.brushes[:0], z.triangles[:0], z.indices[:0]
+	for _, b := range c.brushes {
+		b.Center = b.Center.Sub(z.corner.Vec())
+		if b.Touches(z.column) {
+			z.brushes = append(z.brushes, b)
+		}
+	}
+	if len(z.brushes) == 0 {
+		return
+	}
+	for i, t := range c.job.Triangles {
+		for k := range t.V {
+			t.V[k].X, t.V[k].Z = t.V[k].X-z.corner.X, t.V[k].Z-z.corner.Z
+		}
+		if boxOf(&t).Meets(z.column) {
+			z.triangles, z.indices = append(z.triangles, t), append(z.indices, i)
+		}
+	}
+	for k := range z.triangles {
+		z.carveTriangle(&z.triangles[k], z.indices[k])
+	}
+	for k := range z.brushes {
+		z.addFaces(k)
+	}
+}
+
+func boxOf(t *tile.Triangle) geom.Box {
+	a, b, c := &t.V[0], &t.V[1], &t.V[2]
+	low := geom.Point{X: min(a.X, b.X, c.X), Y: min(a.Y, b.Y, c.Y), Z: min(a.Z, b.Z, c.Z)}
+	high := geom.Point{X: max(a.X, b.X, c.X), Y: max(a.Y, b.Y, c.Y), Z: max(a.Z, b.Z, c.Z)}
+	return geom.Box{Min: low.Vec(), Max: high.Vec()}
+}
+
+func ringOf(t *tile.Triangle) ring {
+	a, b, c := LeastFirst(t.V[0], t.V[1], t.V[2])
+	return ring{a.Vec(), b.Vec(), c.Vec()}
+}
+
+func (z *zone) carveTriangle(t *tile.Triangle, index int) {
+	box := grown(boxOf(t), flush)
+	if !slices.ContainsFunc(z.brushes, func(b brush) bool { return b.Subtract && b.placedBox().Meets(box) }) {
+		return
+	}
+	r := ringOf(t)
+	if pieces, cut := z.remains(r, r.normal(), z.brushes); cut {
+		z.carved[[2]int{index, z.window}], z.replaced[index] = true, true
+		z.emit(pieces, t.Flags, index)
+	}
+}
+
+// remains returns what is left of a ring outside the subtracted ones among some brushes.
+func (z *zone) remains(r ring, normal geom.Vec, brushes []brush) (pieces []ring, cut bool) {
+	pieces = []ring{r}
+	for i := range brushes {
+		b := &brushes[i]
+		if !b.Subtract {
+			continue
+		}
+		var next []ring
+		for _, piece := range pieces {
+			box := grown(geom.BoxOf(piece), flush)
+			if !box.Meets(z.column) {
+				continue
+			}
+			outside, changed := []ring(nil), false
+			if box.Meets(b.placedBox()) {
+				outside, changed = piece.without(b, normal)
+			}
+			cut = cut || changed
+			if !changed {
+				outside = []ring{piece}
+			}
+			next = append(next, outside...)
+		}
+		pieces = next
+	}
+	return pieces, cut
+}
+
+// addFaces adds an added brush's faces, or the walls of the hollow that a subtracted one leaves.
+func (z *zone) addFaces(k int) {
+	b := &z.brushes[k]
+	var hollow *cutFaces
+	if b.Subtract {
+		hollow = z.liningOf(k)
+	}
+	for i := range b.faces {
+		f := &b.faces[i]
+		if !grown(moved(f.box, b.Center), flush).Meets(z.column) {
+			continue
+		}
+		normal, parts := f.normal, []ring{f.ring.moved(b.Center)}
+		if z.isDugAway(k, parts[0]) {
+			continue
+		}
+		if b.Subtract {
+			normal, parts = f.normal.Scale(-1), z.walls(hollow, parts[0], f.normal)
+		}
+		var markup tile.TriangleFlags
+		if tilt := (geom.Vec{normal[0], 0, normal[2]}).Length(); float64(tilt*geom.Voxel) <= float64(float64(z.job.Settings.Rise)*normal[1]) {
+			markup = tile.Walkable
+		}
+		for _, part := range parts {
+			pieces, _ := z.remains(part, normal, z.brushes[k+1:])
+			z.emit(pieces, markup, -1-b.index)
+		}
+	}
+}
+
+// isDugAway is a quick test for a face of a brush that is sure to leave nothing. In a tunnel of overlapping brushes,
+// most do not.
+func (z *zone) isDugAway(k int, r ring) bool {
+	digs := func(b *brush) bool { return b.Subtract && r.isDeepIn(b, 2*flush) }
+	for i := k + 1; i < len(z.brushes); i++ {
+		if digs(&z.brushes[i]) {
+			return true
+		}
+	}
+	// A hollow has no walls in an earlier one, unless a brush between them has filled that.
+	for i := k; i >= 0 && z.brushes[i].Subtract; i-- {
+		if digs(&z.brushes[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// walls returns the parts of a brush's face that have solid just outside the brush, turned to face in.
+func (z *zone) walls(hollow *cutFaces, r ring, outward geom.Vec) []ring {
+	if r = r.moved(outward.Scale(flush)).within(z.column); r == nil {
+		return nil
+	}
+	parts := hollow.solidParts(r, outward)
+	for i := range parts {
+		parts[i] = parts[i].moved(outward.Scale(-flush))
+		slices.Reverse(parts[i])
+	}
+	return parts
+}
+
+func (z *zone) emit(pieces []ring, markup tile.TriangleFlags, origin int) {
+	place := func(v geom.Vec) geom.Point {
+		p := v.Round()
+		return geom.Point{X: p.X + z.corner.X, Y: p.Y, Z: p.Z + z.corner.Z}
+	}
+	for _, r := range pieces {
+		for k := 2; k < len(r); k++ {
+			t := tile.Triangle{V: [3]geom.Point{place(r[0]), place(r[k-1]), place(r[k])}, Flags: markup.WithClipColumn(z.window)}
+			// Ground that rounding has closed up leaves no more than a crack.
+			if grown(geom.BoxOf(r[k-1:k+1]).With(r[0]), 1).Meets(z.column) && (markup&tile.Walkable == 0 || geom.Turn(t.V[0], t.V[1], t.V[2]) != 0) {
+				z.add(t, origin)
+			}
+		}
+	}
+}

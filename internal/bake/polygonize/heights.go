@@ -1,0 +1,104 @@
+package polygonize
+
+import (
+	"navwatch/internal/bake/cdt"
+	"navwatch/internal/base/geom"
+)
+
+// Heights are refined in the triangulation that made the polygons, so neighbours agree by construction.
+
+// followSeams inserts the height points of borders and cuts. They lie exactly on their edges.
+func (b *Builder) followSeams(sheet *Region) {
+	for i := range b.corners {
+		c := &b.corners[i]
+		for e, point := c.edge, c.firstHeight; point < c.endHeight && e != cdt.None; point++ {
+			e = b.mesh.SplitFixed(e, sheet.Outline[point].At)
+		}
+	}
+}
+
+// followEdges splits walls and the edges between polygons wherever they leave the ground.
+func (b *Builder) followEdges(ground Ground) {
+	for i := range b.polygons.all {
+		p := &b.polygons.all[i]
+		for k := range p.count {
+			from := &b.corners[p.corners[k]-cdt.FrameVertices]
+			if p.beyond[k] > int32(i) || p.beyond[k] == cdt.Outside && from.kind == Wall {
+				b.followEdge(p.edges[k], from.anchor, ground)
+			}
+		}
+	}
+}
+
+func (b *Builder) followEdge(e cdt.Edge, anchor int32, ground Ground) {
+	from, to := b.mesh.Start(e), b.mesh.Start(e.Twin())
+	dx, dz := int64(to.X-from.X), int64(to.Z-from.Z)
+	steps := distance(from, to)/int64(b.limits.Spacing) + 1
+	b.samples = append(b.samples[:0], from)
+	const shift = 32
+	stepX, stepZ := dx<<shift/steps, dz<<shift/steps
+	for i := int64(1); i < steps; i++ {
+		p := geom.Point{X: from.X + int32((stepX*i+1<<(shift-1))>>shift), Z: from.Z + int32((stepZ*i+1<<(shift-1))>>shift)}
+		p.Y, anchor = ground.HeightAt(anchor, p.X, p.Z)
+		b.samples = append(b.samples, p)
+	}
+	b.samples = append(b.samples, to)
+	for _, i := range b.profile.Keep(b.samples, b.limits.Height) {
+		// Beside a sliver the rounded point may fold a triangle over, where one rounded the other way does not.
+		for _, nudge := range [...][2]int32{{0, 0}, {1, 0}, {-1, 0}, {0, 1}, {0, -1}} {
+			p := b.samples[i]
+			p.X, p.Z = p.X+nudge[0], p.Z+nudge[1]
+			if abs(geom.Turn(from, to, p)) > distance(from, to) || !b.insideTile(p) {
+				continue
+			}
+			if rest := b.mesh.SplitFixed(e, p); rest != cdt.None {
+				e = rest
+				break
+			}
+		}
+	}
+}
+
+func (b *Builder) insideTile(p geom.Point) bool {
+	return min(p.X, p.Z) > 0 && max(p.X, p.Z) < b.limits.TileSize
+}
+
+// followInteriors inserts each triangle's worst point until all are within the tolerance.
+func (b *Builder) followInteriors(ground Ground) {
+	m := &b.mesh
+	b.pending = b.pending[:0]
+	for e := range m.Edges() {
+		if m.Region(e) != cdt.Outside {
+			b.pending = append(b.pending, e)
+		}
+	}
+	for next := 0; next < len(b.pending); next++ {
+		e := b.pending[next]
+		if !m.Visit(e) {
+			continue
+		}
+		for k := range b.triangle {
+			b.triangle[k], b.inset[k] = m.Start(e), 0
+			if m.Fixed(e) { // its own samples speak for it, and a point close beside it would make a steep sliver
+				b.inset[k] = b.limits.Spacing / 4
+			}
+			e = m.Next(e)
+		}
+		worst, distance := ground.Farthest(&b.triangle, &b.inset)
+		if distance <= b.limits.Height || b.isCorner(worst) {
+			continue
+		}
+		first := m.Leaving(m.Refine(e, worst))
+		for spoke := m.Around(first); ; spoke = m.Around(spoke) {
+			b.pending = append(b.pending, spoke)
+			if spoke == first {
+				break
+			}
+		}
+	}
+}
+
+func (b *Builder) isCorner(p geom.Point) bool {
+	return squaredDistance(p, b.triangle[0]) == 0 || squaredDistance(p, b.triangle[1]) == 0 ||
+		squaredDistance(p, b.triangle[2]) == 0
+}

@@ -1,0 +1,141 @@
+// Package polygonize turns sheets of walkable ground into one tile: it simplifies their walls, divides them by area, cuts
+// them into convex polygons, and adds the triangles that follow the ground's height.
+//
+// A [Region] is ground that does not overlap itself in plan, so all the work is two-dimensional. Only walls move.
+// Tile borders and cuts between sheets arrive with their final heights, so that both sides agree without meeting.
+package polygonize
+
+import (
+	"navwatch/internal/bake/cdt"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
+)
+
+// EdgeKind says what lies beyond an edge of a sheet's outline.
+type EdgeKind uint8
+
+// The kinds of edge.
+const (
+	// Wall leads nowhere, and may be simplified.
+	Wall EdgeKind = iota
+	// Border lies on the tile's border.
+	Border
+	// Cut is shared with another sheet, which has the same points in reverse.
+	Cut
+	// inner is the kind of a corner that is on no outline, but between areas.
+	inner
+)
+
+// ContourPoint is a point of a sheet's outline.
+type ContourPoint struct {
+	At geom.Point
+	// Anchor tells the [Ground] which storey the point is on.
+	Anchor int32
+	// Edge is the kind of the edge to the next point.
+	Edge EdgeKind
+	// HeightOnly marks a point on a straight border or cut that gives its height and is no polygon's corner.
+	HeightOnly bool
+}
+
+// Region is connected ground that does not overlap itself in plan.
+type Region struct {
+	// Outline holds the loops one after another. They have the ground on their left and do not touch. None starts
+	// with a HeightOnly point.
+	Outline []ContourPoint
+	// LoopEnds holds the index after each loop's last point.
+	LoopEnds []int32
+	// Level is set if the ground and the outline are all within the height tolerance of one another.
+	Level bool
+}
+
+// Ground answers for the true ground under a sheet.
+type Ground interface {
+	// Clear reports whether the agent fits at a point that is a little beyond an outline.
+	Clear(anchor, x, z, beyond int32) bool
+	// Locate returns an anchor for a point of the sheet.
+	Locate(x, z int32) int32
+	// HeightAt returns the height at a point near an anchor, and an anchor for that point.
+	HeightAt(anchor, x, z int32) (y, nearest int32)
+	// Farthest returns the point of the ground that is farthest above or below a triangle, and how far. It leaves out
+	// points less than inset[k] inside the edge from corner k.
+	Farthest(triangle *[3]geom.Point, inset *[3]int32) (at geom.Point, distance int32)
+}
+
+// Limits are the tolerances of a tile, in grid units.
+type Limits struct {
+	TileSize int32
+	// Bounds holds every outline, and no new corner may leave it.
+	Bounds geom.GridBox
+	// Away and Towards are how far simplifying may move a wall from its obstacle and towards it.
+	Away, Towards int32
+	// Noise is the roughness of an outline that says nothing about the level.
+	Noise int32
+	// Height is how far the triangles may be from the ground, which is sampled every Spacing along their edges.
+	Height, Spacing int32
+	// Paint is how far simplifying may move the line between two areas.
+	Paint int32
+	// Touching is set if the walls of two sheets may meet at a point.
+	Touching bool
+}
+
+// Paint answers for the areas of a tile.
+type Paint interface {
+	// Edges returns lines within the tile that include all at which the area changes.
+	Edges() [][2]geom.Point
+	AreaAt(geom.Point) tile.AreaID
+}
+
+// Builder makes one tile at a time. The zero value is ready; it is scratch for one goroutine.
+type Builder struct {
+	limits     Limits
+	simplifier simplifier
+	mesh       cdt.Mesh
+	// corners are the simplified outline; corner i is vertex cdt.FrameVertices+i of the mesh.
+	corners []corner
+	// strictness is per outline point, and culprits are the corners whose edges crossed in the last attempt.
+	strictness []uint8
+	culprits   []int32
+	polygons   polygonSet
+	pending    []cdt.Edge
+	samples    []geom.Point
+	profile    Profiler
+	// triangle and inset are here so that passing them to the ground allocates nothing.
+	triangle [3]geom.Point
+	inset    [3]int32
+	areas    areaMap
+	output   assembler
+}
+
+// Build returns a tile, which shares no memory with b. The function must give each of the tile's sheets to
+// [Builder.Add]. It is called again if an area's edge ends on a cut, since the sheet beyond needs that corner too.
+func (b *Builder) Build(limits Limits, paint Paint, addSheets func() error) (*tile.Tile, error) {
+	b.limits, b.areas.paint, b.areas.onCuts = limits, paint, nil
+	for {
+		b.output.reset()
+		b.areas.grown = false
+		if err := addSheets(); err != nil {
+			return nil, err
+		}
+		if !b.areas.grown {
+			return b.output.finish()
+		}
+	}
+}
+
+// Add adds a sheet's polygons to the tile.
+func (b *Builder) Add(sheet *Region, ground Ground) error {
+	if err := b.triangulate(sheet, ground); err != nil {
+		return err
+	}
+	if err := b.divideAreas(sheet, ground); err != nil {
+		return err
+	}
+	b.polygons.merge(&b.mesh, b.corners)
+	b.followSeams(sheet)
+	if !sheet.Level {
+		b.followEdges(ground)
+		b.followInteriors(ground)
+	}
+	b.output.add(&b.mesh, &b.polygons, b.corners, b.areas.ofEdge, &b.limits)
+	return nil
+}

@@ -1,0 +1,280 @@
+package polygonize
+
+import (
+	"math"
+	"slices"
+
+	"navwatch/internal/base/geom"
+)
+
+// exact is the strictness at which an outline keeps every bend. Each level below it halves the tolerances.
+const exact = 4
+
+// simplifier reduces the walls of one loop at a time to few corners.
+//
+// It starts from a close fit, then repeats whichever change alters the area least and stays within the limits:
+// dropping a corner, or replacing an edge by the point where its two neighbours meet. The second turns the arc around
+// an obstacle's corner into one vertex, which no choice among the outline's own points can do.
+type simplifier struct {
+	limits *Limits
+	ground Ground
+	points []ContourPoint
+	// strictness has a level for each point. It rises where simplified edges turn out to cross.
+	strictness []uint8
+	knots      []knot
+	alive      int
+}
+
+// knot is a corner of the loop being simplified.
+type knot struct {
+	at geom.Point
+	// source is the outline point that it stands for; the edge to the next knot stands for the points up to that one's.
+	source     int32
+	prev, next int32
+	pinned     bool
+	// The area that each change would alter, or impossible.
+	dropCost, mitreCost int64
+}
+
+const impossible = math.MaxInt64
+
+// simplify returns the corners of a loop in order. They are valid until the next call.
+func (s *simplifier) simplify(points []ContourPoint, strictness []uint8) []knot {
+	s.points, s.strictness = points, strictness
+	s.fitClosely()
+	s.alive = len(s.knots)
+	for i := range s.knots {
+		s.knots[i].prev, s.knots[i].next = int32((i+s.alive-1)%s.alive), int32((i+1)%s.alive)
+	}
+	for i := range s.knots {
+		s.price(int32(i))
+	}
+	for s.alive > 3 && s.tryCheapest() {
+	}
+	s.knots = slices.DeleteFunc(s.knots, func(k knot) bool { return k.next < 0 })
+	return s.knots
+}
+
+func (s *simplifier) after(i int32) int32 {
+	if int(i) == len(s.points)-1 {
+		return 0
+	}
+	return i + 1
+}
+
+// fitClosely makes the first knots: the ends of borders and cuts, and enough others to follow the walls.
+func (s *simplifier) fitClosely() {
+	s.knots = s.knots[:0]
+	previous := s.points[len(s.points)-1].Edge
+	for i := range s.points {
+		p := &s.points[i]
+		if (p.Edge != Wall || previous != Wall) && !p.HeightOnly {
+			s.knots = append(s.knots, knot{at: p.At, source: int32(i), pinned: true})
+		}
+		previous = p.Edge
+	}
+	if len(s.knots) == 0 {
+		first := s.farthestFrom(s.points[0].At)
+		for _, i := range [2]int32{first, s.farthestFrom(s.points[first].At)} {
+			s.knots = append(s.knots, knot{at: s.points[i].At, source: i})
+		}
+	}
+	seeds := len(s.knots)
+	for i := range seeds {
+		if first, last := s.knots[i].source, s.knots[(i+1)%seeds].source; s.points[first].Edge == Wall {
+			s.divide(first, last, seeds < 3)
+		}
+	}
+	slices.SortFunc(s.knots, func(a, b knot) int { return int(a.source - b.source) })
+}
+
+func (s *simplifier) farthestFrom(from geom.Point) (farthest int32) {
+	best := int64(-1)
+	for i := range s.points {
+		if d := squaredDistance(from, s.points[i].At); d > best {
+			farthest, best = int32(i), d
+		}
+	}
+	return farthest
+}
+
+// divide adds knots between two points until the wall is followed to within the noise (Douglas and Peucker's method).
+func (s *simplifier) divide(first, last int32, always bool) {
+	a, b := s.points[first].At, s.points[last].At
+	worst, worstTurn, strictest := int32(-1), int64(0), uint8(0)
+	for i := s.after(first); i != last; i = s.after(i) {
+		if turn := abs(geom.Turn(a, b, s.points[i].At)); turn > worstTurn {
+			worst, worstTurn = i, turn
+		}
+		strictest = max(strictest, s.strictness[i])
+	}
+	noise := tolerance(min(s.limits.Noise, s.limits.Away), strictest)
+	if worst < 0 || !always && !s.alongBorder(a, b) && worstTurn <= noise*distance(a, b) {
+		return
+	}
+	s.knots = append(s.knots, knot{at: s.points[worst].At, source: worst})
+	s.divide(first, worst, false)
+	s.divide(worst, last, false)
+}
+
+// alongBorder reports whether a wall from a to b would lie on the tile's border, where only portals may.
+func (s *simplifier) alongBorder(a, b geom.Point) bool {
+	size := s.limits.TileSize
+	return a.X == b.X && (a.X == 0 || a.X == size) || a.Z == b.Z && (a.Z == 0 || a.Z == size)
+}
+
+func (s *simplifier) price(i int32) {
+	b := &s.knots[i]
+	b.dropCost, b.mitreCost = impossible, impossible
+	if b.pinned {
+		return
+	}
+	a, c := &s.knots[b.prev], &s.knots[b.next]
+	b.dropCost = abs(geom.Turn(a.at, b.at, c.at))
+	if !c.pinned {
+		if tip, ok := s.meeting(a.at, b.at, c.at, s.knots[c.next].at); ok {
+			b.mitreCost = abs(geom.Turn(b.at, tip, c.at))
+		}
+	}
+}
+
+// tryCheapest attempts the cheapest change, and reports whether there was one.
+func (s *simplifier) tryCheapest() bool {
+	cheapest, cost := int32(-1), int64(impossible)
+	for i := range s.knots {
+		if c := min(s.knots[i].dropCost, s.knots[i].mitreCost); c < cost {
+			cheapest, cost = int32(i), c
+		}
+	}
+	if cheapest < 0 {
+		return false
+	}
+	b := &s.knots[cheapest]
+	if b.dropCost == cost {
+		b.dropCost = impossible
+		if s.fits(&s.knots[b.prev], &s.knots[b.next]) {
+			s.remove(cheapest)
+		}
+	} else {
+		b.mitreCost = impossible
+		if tip, ok := s.mitre(b); ok {
+			next := &s.knots[b.next]
+			next.at, next.source = tip.at, tip.source
+			s.remove(cheapest)
+		}
+	}
+	return true
+}
+
+func (s *simplifier) remove(i int32) {
+	prev, next := s.knots[i].prev, s.knots[i].next
+	s.knots[prev].next, s.knots[next].prev = next, prev
+	s.knots[i] = knot{next: -1, dropCost: impossible, mitreCost: impossible}
+	s.alive--
+	for _, near := range [4]int32{s.knots[prev].prev, prev, next, s.knots[next].next} {
+		s.price(near)
+	}
+}
+
+// meeting returns where the edge from a to b, carried on, meets the one from d to c, if that is inside the tile.
+func (s *simplifier) meeting(a, b, c, d geom.Point) (geom.Point, bool) {
+	atA, atB := geom.Turn(c, d, a), geom.Turn(c, d, b)
+	before, after := geom.Turn(a, b, c), geom.Turn(b, c, d)
+	if before == 0 || after == 0 || (before > 0) != (after > 0) || (atA > 0) != (atB > 0) || abs(atA) <= abs(atB) {
+		return geom.Point{}, false
+	}
+	t := float64(atB) / float64(atA-atB)
+	x := float64(b.X) + math.Round(t*float64(b.X-a.X))
+	z := float64(b.Z) + math.Round(t*float64(b.Z-a.Z))
+	bounds, size := &s.limits.Bounds, s.limits.TileSize
+	if x < float64(max(bounds.Min.X, 1)) || x > float64(min(bounds.Max.X, size-1)) ||
+		z < float64(max(bounds.Min.Z, 1)) || z > float64(min(bounds.Max.Z, size-1)) {
+		return geom.Point{}, false
+	}
+	return geom.Point{X: int32(x), Z: int32(z)}, true
+}
+
+// mitre returns the knot that can replace b and the next one, if the limits allow it.
+func (s *simplifier) mitre(b *knot) (tip knot, ok bool) {
+	a, c := &s.knots[b.prev], &s.knots[b.next]
+	d := &s.knots[c.next]
+	tip.at, _ = s.meeting(a.at, b.at, c.at, d.at)
+	tip.source = b.source
+	gap := math.Inf(1)
+	for i := b.source; i != c.source; i = s.after(i) {
+		from, to := s.points[i].At, s.points[s.after(i)].At
+		if g := distanceToSegment(tip.at, from, to); g < gap {
+			gap, tip.source = g, i
+			if squaredDistance(tip.at, to) < squaredDistance(tip.at, from) {
+				tip.source = s.after(i)
+			}
+		}
+	}
+	level := s.strictness[tip.source]
+	if limit := float64(tolerance(s.limits.Away, level)); gap > limit { // a shorter tip may still fit
+		near := s.points[tip.source].At
+		share := limit / math.Sqrt(float64(squaredDistance(near, tip.at)))
+		tip.at.X, tip.at.Z = near.X+int32(share*float64(tip.at.X-near.X)), near.Z+int32(share*float64(tip.at.Z-near.Z))
+		gap = limit
+	}
+	if !s.fits(a, &tip) || !s.fits(&tip, d) {
+		return tip, false
+	}
+	// Sampling blunts the ground's own corners. Drawing one out again leaves the outline, so the ground must agree.
+	outward := geom.Turn(a.at, b.at, c.at) > 0
+	return tip, !outward || s.ground.Clear(s.points[tip.source].Anchor, tip.at.X, tip.at.Z, int32(gap))
+}
+
+// fits reports whether an edge between two knots stays within the limits of the points that it stands for.
+func (s *simplifier) fits(from, to *knot) bool {
+	a, b := from.at, to.at
+	length := distance(a, b)
+	if length == 0 || s.alongBorder(a, b) {
+		return false
+	}
+	end := squaredDistance(a, b)
+	for i := from.source; ; i = s.after(i) {
+		p, level := s.points[i].At, s.strictness[i]
+		side := geom.Turn(a, b, p)
+		limit := tolerance(s.limits.Away, level)
+		if side > 0 {
+			limit = tolerance(s.limits.Towards, level)
+		}
+		if i == from.source || i == to.source {
+			// A mitre's own point lies off both of its edges, and mitre has measured how far.
+			if i == to.source {
+				return true
+			}
+			continue
+		}
+		along := dot(a, b, p)
+		if abs(side) > limit*length ||
+			along < 0 && squaredDistance(a, p) > limit*limit || along > end && squaredDistance(b, p) > limit*limit {
+			return false
+		}
+	}
+}
+
+func tolerance(limit int32, strictness uint8) int64 {
+	if strictness >= exact {
+		return 0
+	}
+	return int64(limit >> strictness)
+}
+
+// dot returns the product in plan of the vectors from a to b and from a to p.
+func dot(a, b, p geom.Point) int64 {
+	return int64(b.X-a.X)*int64(p.X-a.X) + int64(b.Z-a.Z)*int64(p.Z-a.Z)
+}
+
+func squaredDistance(a, b geom.Point) int64 { return dot(a, b, b) }
+
+// distance is rounded down.
+func distance(a, b geom.Point) int64 { return int64(math.Sqrt(float64(squaredDistance(a, b)))) }
+
+func distanceToSegment(p, a, b geom.Point) float64 {
+	if along := dot(a, b, p); along <= 0 || along >= squaredDistance(a, b) {
+		return math.Sqrt(float64(min(squaredDistance(a, p), squaredDistance(b, p))))
+	}
+	return float64(abs(geom.Turn(a, b, p))) / math.Sqrt(float64(squaredDistance(a, b)))
+}

@@ -1,0 +1,178 @@
+package polygonize
+
+import (
+	"errors"
+	"slices"
+
+	"navwatch/internal/bake/cdt"
+	"navwatch/internal/base/geom"
+)
+
+// corner is a vertex of the simplified outline.
+type corner struct {
+	at     geom.Point
+	anchor int32
+	kind   EdgeKind // of the edge to the next corner
+	// source indexes the sheet's outline, and loopStart and loopEnd bound its loop there.
+	source, loopStart, loopEnd int32
+	prev, next                 int32
+	edge                       cdt.Edge // to the next corner
+	// The outline's points from firstHeight up to endHeight give the height of that edge.
+	firstHeight, endHeight int32
+}
+
+// following returns the outline point after i in c's loop.
+func (c *corner) following(i int32) int32 {
+	if i+1 == c.loopEnd {
+		return c.loopStart
+	}
+	return i + 1
+}
+
+// inside is the region of a sheet's triangles until they are merged into polygons.
+const inside = 0
+
+var errTangled = errors.New("the outline of a floor crosses itself")
+
+// triangulate simplifies the outline and fills it with triangles. Walls are simplified without regard to one another,
+// so two may cross; the triangulation finds that, and they are done again more strictly.
+func (b *Builder) triangulate(sheet *Region, ground Ground) error {
+	strictness := slices.Grow(b.strictness[:0], len(sheet.Outline))[:len(sheet.Outline)]
+	clear(strictness)
+	b.strictness = strictness
+	for {
+		b.simplify(sheet, ground)
+		b.culprits = b.culprits[:0]
+		if b.addCorners() && b.addEdges() && b.fill() {
+			return nil
+		}
+		if !b.tighten(b.culprits) && !b.tightenAll() {
+			return errTangled
+		}
+	}
+}
+
+func (b *Builder) simplify(sheet *Region, ground Ground) {
+	b.corners, b.simplifier.limits, b.simplifier.ground = b.corners[:0], &b.limits, ground
+	start := int32(0)
+	for _, end := range sheet.LoopEnds {
+		knots := b.simplifier.simplify(sheet.Outline[start:end], b.strictness[start:end])
+		first, count := int32(len(b.corners)), int32(len(knots))
+		for i := range count {
+			source := start + knots[i].source
+			point := &sheet.Outline[source]
+			c := corner{
+				at: knots[i].at, anchor: point.Anchor, kind: point.Edge,
+				source: source, loopStart: start, loopEnd: end,
+				prev: first + (i+count-1)%count, next: first + (i+1)%count,
+			}
+			for c.firstHeight, c.endHeight = source+1, source+1; c.endHeight < end && sheet.Outline[c.endHeight].HeightOnly; {
+				c.endHeight++
+			}
+			if c.at != point.At {
+				c.at.Y, c.anchor = ground.HeightAt(c.anchor, c.at.X, c.at.Z)
+			}
+			b.corners = append(b.corners, c)
+		}
+		start = end
+	}
+}
+
+func (b *Builder) addCorners() bool {
+	b.mesh.Reset(b.limits.TileSize)
+	for i := range b.corners {
+		if vertex, added := b.mesh.Add(b.corners[i].at); !added {
+			b.blameCorner(vertex - cdt.FrameVertices)
+			b.blameCorner(int32(i))
+			return false
+		}
+	}
+	return true
+}
+
+func (b *Builder) addEdges() bool {
+	for i := range int32(len(b.corners)) {
+		c := &b.corners[i]
+		if c.kind == inner {
+			continue
+		}
+		var obstruction cdt.Obstruction
+		if c.edge, obstruction = b.mesh.Constrain(cdt.FrameVertices+i, cdt.FrameVertices+c.next); c.edge != cdt.None {
+			continue
+		}
+		b.culprits = append(b.culprits, i)
+		switch first, second := obstruction.A-cdt.FrameVertices, obstruction.B-cdt.FrameVertices; {
+		case b.corners[first].next == second:
+			b.culprits = append(b.culprits, first)
+		case b.corners[second].next == first:
+			b.culprits = append(b.culprits, second)
+		default:
+			b.blameCorner(first)
+		}
+	}
+	return len(b.culprits) == 0
+}
+
+func (b *Builder) blameCorner(i int32) { b.culprits = append(b.culprits, b.corners[i].prev, i) }
+
+// fill marks the triangles left of the outline. It fails if that reaches any on its right, as when a hole has ended
+// up outside or a loop has turned over.
+func (b *Builder) fill() bool {
+	m := &b.mesh
+	b.pending = b.pending[:0]
+	for i := range b.corners {
+		if b.corners[i].kind != inner {
+			b.pending = append(b.pending, b.corners[i].edge)
+		}
+	}
+	for len(b.pending) > 0 {
+		e := b.pending[len(b.pending)-1]
+		b.pending = b.pending[:len(b.pending)-1]
+		if m.Region(e) == inside {
+			continue
+		}
+		m.SetRegion(e, inside)
+		for range 3 {
+			if m.From(e) < cdt.FrameVertices {
+				return false
+			}
+			if !m.Fixed(e) {
+				b.pending = append(b.pending, e.Twin())
+			}
+			e = m.Next(e)
+		}
+	}
+	return !slices.ContainsFunc(b.corners, func(c corner) bool { return c.kind != inner && m.Region(c.edge.Twin()) == inside })
+}
+
+// tighten raises the strictness along the edges from these corners, and reports whether it could.
+func (b *Builder) tighten(corners []int32) (raised bool) {
+	for _, i := range corners {
+		c := &b.corners[i]
+		if c.kind != Wall {
+			continue
+		}
+		for point, last := c.source, b.corners[c.next].source; ; point = c.following(point) {
+			raised = raise(&b.strictness[point]) || raised
+			if point == last {
+				break
+			}
+		}
+	}
+	return raised
+}
+
+func (b *Builder) tightenAll() (raised bool) {
+	for i := range b.strictness {
+		raised = raise(&b.strictness[i]) || raised
+	}
+	return raised
+}
+
+func raise(strictness *uint8) bool {
+	if *strictness == exact {
+		return false
+	}
+	*strictness++
+	return true
+}

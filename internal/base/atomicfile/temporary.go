@@ -1,0 +1,55 @@
+package atomicfile
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// abandonedAfter is how long a temporary must lie untouched when it cannot be shown that its writer has ended.
+const abandonedAfter = time.Hour
+
+// A temporary is named for the machine and the process that write it, in a way that no source glob matches.
+var temporaryPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\.navwatch-([0-9a-f]{8})-(\d+)-[A-Z2-7]+\.tmp$`) })
+
+func temporaryName(machine string, process int) string {
+	return fmt.Sprintf(".navwatch-%s-%d-%s.tmp", machine, process, rand.Text())
+}
+
+var thisMachine = sync.OnceValue(func() string {
+	name, _ := os.Hostname() // an empty name serves too
+	return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(name)))
+})
+
+// sweep removes the temporaries that killed writers have left in a folder. Whatever fails is left for the next sweep.
+func sweep(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		parts := temporaryPattern().FindStringSubmatch(entry.Name())
+		if parts == nil {
+			continue
+		}
+		process, _ := strconv.Atoi(parts[2])
+		info, err := entry.Info()
+		if err == nil && (time.Since(info.ModTime()) > abandonedAfter || parts[1] == thisMachine() && ended(process)) {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
+}
+
+func ended(id int) bool {
+	process, err := os.FindProcess(id) // fails only on Windows
+	if err != nil {
+		return !errors.Is(err, os.ErrPermission)
+	}
+	defer process.Release() //nolint:errcheck // nothing depends on it
+	return errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone)
+}

@@ -1,0 +1,100 @@
+package offmesh
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
+)
+
+// Surroundings are the tiles within [Settings.Ring] of one, by their offsets from it.
+type Surroundings struct {
+	Tiles map[geom.Coord]*tile.Tile
+	// Fill overwrites a job with what one of them was built from.
+	Fill func(job *tile.Input, offset geom.Coord)
+}
+
+// Generator finds drops and jumps. The zero value is ready; it is scratch for one goroutine.
+type Generator struct {
+	settings   *Settings
+	mesh       *mesh
+	obstacles  obstacles
+	profile    profile
+	crossings  []crossing
+	candidates []candidate
+}
+
+// Generate returns the links that start in the tile at offset zero.
+func (g *Generator) Generate(s *Settings, around Surroundings) (connections []tile.OffMeshLink) {
+	g.settings, g.mesh = s, newMesh(s.grid, around.Tiles)
+	g.obstacles.reset(s, func(job *tile.Input, offset geom.Coord) bool {
+		if around.Tiles[offset] != nil {
+			around.Fill(job, offset)
+		}
+		return around.Tiles[offset] != nil
+	})
+	own := g.mesh.parts[geom.Coord{}]
+	if own == nil {
+		return nil
+	}
+	g.candidates = g.candidates[:0]
+	for i := range own.cells {
+		g.candidates = g.candidatesOf(g.candidates, &own.cells[i], geom.Vec{}, math.Inf(1))
+	}
+	slices.SortStableFunc(g.candidates, byMerit)
+	var taken []candidate
+	for _, c := range g.candidates {
+		if slices.ContainsFunc(taken, func(other candidate) bool { return g.standsFor(&other, &c) }) || !g.worthTaking(&c) {
+			continue
+		}
+		if back, found := g.madeFromBeyond(&c); found {
+			taken = append(taken, back)
+			continue
+		}
+		taken = append(taken, c)
+		connections = append(connections, tile.OffMeshLink{Kind: c.kind, TwoWay: c.twoWay, From: c.from.end(), To: c.to.end()})
+	}
+	return connections
+}
+
+// byMerit puts drops first, then what is short in plan, then the middles of long ledges.
+func byMerit(a, b candidate) int {
+	span := func(c candidate) int { return int(distance(c.from.at, c.to.at)) / geom.Voxel }
+	return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(span(a), span(b)), cmp.Compare(b.wall, a.wall), cmp.Compare(a.aside, b.aside))
+}
+
+// spacing is the longest walk to a link that does for another.
+func (g *Generator) spacing() float64 { return float64(2 * g.settings.height) }
+
+// standsFor reports whether a link makes another needless: each end of that is a short walk from its own. So thinning
+// never cuts anything off.
+func (g *Generator) standsFor(link, other *candidate) bool {
+	serves := func(from, to spot) bool {
+		return distance(to.at, other.to.at) <= g.spacing() &&
+			g.mesh.canWalk(other.from, from, g.spacing()) && g.mesh.canWalk(to, other.to, g.spacing())
+	}
+	if !link.twoWay {
+		return !other.twoWay && serves(link.from, link.to)
+	}
+	return serves(link.from, link.to) || serves(link.to, link.from)
+}
+
+// worthTaking reports whether a candidate is clear, and saves more than a third of the walk and the agent's height.
+func (g *Generator) worthTaking(c *candidate) bool {
+	return g.obstacles.allows(c.from.at, c.to.at) && !g.mesh.canWalk(c.from, c.to, float64(1.5*c.length())+float64(g.settings.height))
+}
+
+// madeFromBeyond looks for the same jump among the candidates of an earlier tile. That tile takes it or one that stands
+// for it, so this one need not.
+func (g *Generator) madeFromBeyond(c *candidate) (candidate, bool) {
+	if c.twoWay && c.to.part.Coord.Compare(geom.Coord{}) < 0 {
+		for _, back := range g.candidatesOf(nil, c.to.cell, c.to.at, g.settings.setback()) {
+			if g.standsFor(&back, c) && g.worthTaking(&back) {
+				return back, true
+			}
+		}
+	}
+	return candidate{}, false
+}

@@ -1,0 +1,134 @@
+// Package offmesh finds the ways off the navmesh: where the ends of a placed link and a marker lie on it, and which drops
+// and jumps an agent can make.
+//
+// It works on finished tiles and on the triangles that they were built from, so it serves every method of building.
+// The links of a tile are those that start in it. They are a function of its [Settings.Key], and name other tiles by
+// their offset, so they hold wherever the same surroundings recur.
+//
+// Lengths are in grid units. Whatever is computed in floats is the same on every machine: products are wrapped in
+// float64(...), and nothing depends on the order of triangles.
+package offmesh
+
+import (
+	"encoding/binary"
+	"iter"
+	"math"
+
+	"github.com/cespare/xxhash/v2"
+
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/wire"
+	"navwatch/internal/tile"
+	"navwatch/manifest"
+)
+
+// Version changes whenever the same tiles may get other links.
+const Version = 1
+
+// maxRing is the most tiles away that a link may end. The work for a tile grows with its square.
+const maxRing = 8
+
+// Settings are all that generating knows of the agent and the build.
+type Settings struct {
+	grid                                              geom.Grid
+	height, radius, step, tolerance, simplify, margin int32
+	drop, jump                                        int32
+}
+
+// NewSettings takes the width of the tiles' padding. Its error, which has no place, is for a reach that spans too many
+// tiles.
+func NewSettings(agent manifest.Agent, grid geom.Grid, margin int32) (Settings, *diag.Diagnostic) {
+	s := Settings{
+		grid, grid.Units(agent.Height), grid.Units(agent.Radius), grid.Units(agent.MaxStep), grid.Units(agent.VoxelHeight),
+		grid.Units(agent.OptimiseThreshold), margin, grid.Units(agent.MaxDrop), grid.Units(agent.MaxJump),
+	}
+	if s.Generates() && s.Ring() > maxRing {
+		return s, diag.New("reach_too_far", "the links of agent %q could end %d tiles away, and the most is %d; lower max_jump and "+
+			"place a [[link]] for the long ones, or raise tile_size above %.4g", agent.Name, s.Ring(), maxRing, s.sight()/maxRing*grid.Unit())
+	}
+	return s, nil
+}
+
+// Generates reports whether the agent drops or jumps at all.
+func (s *Settings) Generates() bool { return s.drop > s.step || s.jump > 0 }
+
+// setback is how far from its ledge the mesh may end. A mitred corner is up to 1.42 radii from it.
+func (s *Settings) setback() float64 {
+	return float64(3*s.radius/2 + min(s.simplify, s.height) + geom.Voxel)
+}
+
+// runout is how far past its ledge a drop may land. It allows for a face that leans, or rubble at its foot.
+func (s *Settings) runout(fall float64) float64 {
+	return s.setback() + min(float64(fall/2), float64(s.height))
+}
+
+// reach is the longest that a link can be in plan.
+func (s *Settings) reach() float64 {
+	return s.setback() + max(s.runout(float64(s.drop)), float64(s.jump)+s.setback())
+}
+
+// sight is how far from a tile something can affect its links.
+func (s *Settings) sight() float64 { return s.reach() + float64(s.radius) + geom.Voxel }
+
+// foot is how far above its ground an agent's body starts to meet obstacles.
+func (s *Settings) foot() float64 { return float64(max(s.step, s.tolerance) + 1) }
+
+// Ring is how many tiles away the farthest lies on which a tile's links depend.
+func (s *Settings) Ring() int32 { return int32(math.Ceil(s.sight() / float64(s.grid.TileUnits()))) }
+
+// Around yields the tiles within [Settings.Ring] of one, itself included, in order and each with its offset.
+func (s *Settings) Around(c geom.Coord) iter.Seq2[geom.Coord, geom.Coord] {
+	ring := s.Ring()
+	return func(yield func(tile, offset geom.Coord) bool) {
+		for j := -ring; j <= ring; j++ {
+			for i := -ring; i <= ring; i++ {
+				if !yield(geom.Coord{I: c.I + i, J: c.J + j}, geom.Coord{I: i, J: j}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Encode returns bytes that differ whenever the same tiles may get other links.
+func (s *Settings) Encode() []byte {
+	w := wire.Writer("links")
+	for _, v := range [...]int32{Version, s.grid.TileVoxels, s.height, s.radius, s.step, s.tolerance, s.simplify, s.margin, s.drop, s.jump} {
+		w.Int(v)
+	}
+	return w
+}
+
+// Key identifies all that a tile's links depend on, given the key of each tile, which is zero where there is none.
+func (s *Settings) Key(c geom.Coord, keyOf func(geom.Coord) [16]byte) (key [16]byte) {
+	all := s.Encode()
+	for near := range s.Around(c) {
+		part := keyOf(near)
+		all = append(all, part[:]...)
+	}
+	for half := range 2 {
+		h := xxhash.NewWithSeed(uint64(half))
+		_, _ = h.Write(all) // never fails
+		binary.LittleEndian.PutUint64(key[8*half:], h.Sum64())
+	}
+	return key
+}
+
+// Encode returns the record of a tile's links.
+func Encode(connections []tile.OffMeshLink) []byte {
+	var w wire.Writer
+	tile.WriteLinks(&w, connections)
+	return w
+}
+
+// Decode returns the links in a record for the tile at a place.
+func Decode(record []byte, at geom.Coord) ([]tile.OffMeshLink, error) {
+	r := wire.NewReader(record)
+	connections := tile.ReadLinks(r)
+	for i := range connections {
+		c := &connections[i]
+		c.From.Tile, c.To.Tile = at, geom.Coord{I: at.I + c.To.Tile.I, J: at.J + c.To.Tile.J}
+	}
+	return connections, r.Close()
+}

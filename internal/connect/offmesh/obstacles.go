@@ -1,0 +1,157 @@
+package offmesh
+
+import (
+	"math"
+	"slices"
+
+	"navwatch/internal/bake/csg"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
+)
+
+// binSide is that of the squares by which a tile's faces are found: about the length of a link.
+const binSide = 8 * geom.Voxel
+
+// face is one of the level's triangles.
+type face struct {
+	corners [3]geom.Vec
+	// box bounds the part that counts: that within its tile, and within its window if it has one.
+	box geom.Box
+	// slope is the rise of walkable ground over a unit of length, and zero for any other face.
+	slope float64
+	// search is the last that found it.
+	search int
+}
+
+// column is the geometry of one tile.
+type column struct {
+	corner  geom.Vec
+	faces   []face
+	bins    [][]int32
+	blocked []geom.Shape
+}
+
+// obstacles is the level's geometry around one tile, with the brushes applied. It reads a tile when it is first asked
+// about, and is scratch that lasts from one tile to the next.
+type obstacles struct {
+	settings *Settings
+	fill     func(job *tile.Input, offset geom.Coord) bool
+	columns  map[geom.Coord]*column
+	spare    []*column
+	job      tile.Input
+	carver   csg.Clipper
+	searches int
+	found    []*face
+}
+
+func (o *obstacles) reset(s *Settings, fill func(*tile.Input, geom.Coord) bool) {
+	for _, c := range o.columns {
+		o.spare = append(o.spare, c)
+	}
+	o.settings, o.fill, o.columns = s, fill, map[geom.Coord]*column{}
+}
+
+func (o *obstacles) binsAcross() int { return int(o.settings.grid.TileUnits())/binSide + 1 }
+
+func (o *obstacles) column(coord geom.Coord) *column {
+	c := o.columns[coord]
+	if c != nil {
+		return c
+	}
+	if last := len(o.spare) - 1; last >= 0 {
+		c, o.spare = o.spare[last], o.spare[:last]
+	} else {
+		c = &column{}
+	}
+	count := o.binsAcross() * o.binsAcross()
+	c.corner, c.faces, c.blocked = cornerOf(coord, o.settings.grid), c.faces[:0], c.blocked[:0]
+	c.bins = slices.Grow(c.bins[:0], count)[:count]
+	for i := range c.bins {
+		c.bins[i] = c.bins[i][:0]
+	}
+	o.columns[coord] = c
+	if o.fill(&o.job, coord) {
+		o.read(c, o.carver.Apply(&o.job, o.settings.margin))
+	}
+	return c
+}
+
+func (o *obstacles) read(c *column, job *tile.Input) {
+	side := o.settings.grid.TileUnits()
+	sight := boxAround(geom.Vec{}, geom.Vec{float64(side), 0, float64(side)}, o.settings.sight(), math.Inf(-1), math.Inf(1))
+	for i := range job.Triangles {
+		t := &job.Triangles[i]
+		v := geom.Nowhere.With(t.V[0]).With(t.V[1]).With(t.V[2])
+		v = cutTo(v, geom.GridBox{Max: geom.Point{X: side, Z: side}})
+		if t.Flags.ClipColumn() > 0 {
+			v = cutTo(v, job.ClipColumns[t.Flags.ClipColumn()-1])
+		}
+		box := geom.Box{Min: v.Min.Vec().Add(c.corner), Max: v.Max.Vec().Add(c.corner)}
+		if box.Empty() || !box.Meets(sight) {
+			continue
+		}
+		for bin := range o.binsUnder(c, box) {
+			c.bins[bin] = append(c.bins[bin], int32(len(c.faces)))
+		}
+		c.faces = append(c.faces, newFace(t, c.corner, box))
+	}
+	for _, paint := range job.Volumes {
+		if paint.Area == tile.Blocked {
+			paint.Center, paint.Corners = paint.Center.Add(c.corner), slices.Clone(paint.Corners)
+			c.blocked = append(c.blocked, paint.Shape)
+		}
+	}
+}
+
+// cutTo leaves the heights alone.
+func cutTo(v, window geom.GridBox) geom.GridBox {
+	v.Min.X, v.Min.Z = max(v.Min.X, window.Min.X), max(v.Min.Z, window.Min.Z)
+	v.Max.X, v.Max.Z = min(v.Max.X, window.Max.X), min(v.Max.Z, window.Max.Z)
+	return v
+}
+
+func newFace(t *tile.Triangle, corner geom.Vec, box geom.Box) face {
+	a, b, c := t.V[0].Vec().Add(corner), t.V[1].Vec().Add(corner), t.V[2].Vec().Add(corner)
+	// Rounding must not depend on which corner came first.
+	for slices.Compare(a[:], b[:]) > 0 || slices.Compare(a[:], c[:]) > 0 {
+		a, b, c = b, c, a
+	}
+	f := face{corners: [3]geom.Vec{a, b, c}, box: box}
+	if t.Flags&tile.Walkable != 0 {
+		const steepest = 2 // a tiny triangle's slope is noise
+		if normal := b.Sub(a).Cross(c.Sub(a)); normal[1] != 0 {
+			f.slope = min(steepest, plan(normal).Length()/math.Abs(normal[1]))
+		}
+	}
+	return f
+}
+
+func (o *obstacles) binsUnder(c *column, box geom.Box) func(yield func(int) bool) {
+	across := o.binsAcross()
+	bin := func(v geom.Vec, axis int) int { return max(0, min(across-1, int(v[axis]-c.corner[axis])/binSide)) }
+	return func(yield func(int) bool) {
+		for j := bin(box.Min, 2); j <= bin(box.Max, 2); j++ {
+			for i := bin(box.Min, 0); i <= bin(box.Max, 0); i++ {
+				if !yield(j*across + i) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// near returns the faces whose boxes meet one. The list lasts until the next call.
+func (o *obstacles) near(box geom.Box) []*face {
+	o.searches, o.found = o.searches+1, o.found[:0]
+	for coord := range tilesUnder(box, o.settings.grid) {
+		c := o.column(coord)
+		for bin := range o.binsUnder(c, box) {
+			for _, i := range c.bins[bin] {
+				if f := &c.faces[i]; f.search != o.searches && f.box.Meets(box) {
+					f.search, o.found = o.searches, append(o.found, f)
+				}
+			}
+		}
+	}
+	return o.found
+}

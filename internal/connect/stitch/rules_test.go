@@ -1,0 +1,146 @@
+package stitch
+
+import (
+	"maps"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+
+	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
+)
+
+func TestAPlacedConnectionKeepsASmallIsland(t *testing.T) {
+	at := geom.Coord{}
+	tiles := map[geom.Coord]*tile.Tile{at: tileOf(at, slab{9, 9, 900, 900, 0}, slab{9, 9, 19, 19, 1}, slab{9, 9, 19, 19, 2})}
+	ladder := tile.OffMeshLink{Kind: tile.Manual, TwoWay: true, To: tile.LinkEnd{Polygon: 1}}
+	drop := tile.OffMeshLink{Kind: tile.Drop, From: tile.LinkEnd{Polygon: 2}}
+	got := WorldWith(grid, 200, tiles, Rules{Connections: []tile.OffMeshLink{drop, ladder, ladder}}).Tiles[0].Stitch
+	want := &tile.Stitch{
+		Islands: []tile.LocalIsland{{}, {}, {Component: tile.Component{Island: 2}, Dropped: true}},
+		Links:   []tile.OffMeshLink{ladder, {TwoWay: true, Back: true, From: ladder.To}},
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+// randomRules may name tiles and polygons that are not there.
+func randomRules(rng *rand.Rand) Rules {
+	end := func() tile.LinkEnd {
+		return tile.LinkEnd{Tile: geom.Coord{I: rng.Int32N(3) - 1, J: rng.Int32N(3) - 1}, Polygon: rng.Int32N(1 + rng.Int32N(5))}
+	}
+	rules := Rules{KeepReachable: rng.IntN(2) == 0, Starts: []Start{{end(), end()}, {end()}}}
+	for range rng.IntN(30) {
+		rules.Connections = append(rules.Connections, tile.OffMeshLink{Kind: tile.LinkKind(rng.IntN(3)), TwoWay: rng.IntN(4) == 0, From: end(), To: end()})
+	}
+	return rules
+}
+
+func TestRecordsUnderRulesDependOnNeitherHistoryNorOrder(t *testing.T) {
+	const leastArea = side * side / 5
+	for seed := range uint64(30) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		s, rules := New(grid, leastArea), Rules{}
+		tiles, published := map[geom.Coord]*tile.Tile{}, map[geom.Coord]tile.Placed{}
+		for step := range 60 {
+			var changes map[geom.Coord]*tile.Tile
+			if rng.IntN(4) == 0 {
+				rules = randomRules(rng)
+			} else {
+				changes = randomChanges(rng)
+			}
+			maps.Copy(tiles, changes)
+			maps.DeleteFunc(published, func(c geom.Coord, _ tile.Placed) bool { _, ok := changes[c]; return ok })
+			s.SetRules(rules)
+			for _, placed := range s.Update(changes) {
+				published[placed.Coord] = placed
+			}
+			reversed, want := rules, map[geom.Coord]tile.Placed{}
+			reversed.Connections = slices.Clone(rules.Connections)
+			slices.Reverse(reversed.Connections)
+			for _, placed := range WorldWith(grid, leastArea, tiles, reversed).Tiles {
+				want[placed.Coord] = placed
+			}
+			if !reflect.DeepEqual(published, want) {
+				t.Fatalf("seed %d, step %d: the updates differ from a clean stitch", seed, step)
+			}
+		}
+	}
+}
+
+// flood returns all that steps lead to from a start.
+func flood(steps map[tile.Component][]tile.Component, starts ...tile.Component) map[tile.Component]bool {
+	seen := map[tile.Component]bool{}
+	for open := slices.Clone(starts); len(open) > 0; open = open[1:] {
+		if !seen[open[0]] {
+			seen[open[0]], open = true, append(open, steps[open[0]]...)
+		}
+	}
+	return seen
+}
+
+// Each test polygon is a piece of its own, so a component's type can name it.
+func TestComponentsOnwardAndReachAgreeWithAFlood(t *testing.T) {
+	of := func(e tile.LinkEnd) tile.Component { return tile.Component{Tile: e.Tile, Island: e.Polygon} }
+	for seed := range uint64(200) {
+		rng := rand.New(rand.NewPCG(seed, 1))
+		tiles := map[geom.Coord]*tile.Tile{}
+		for range 12 {
+			maps.Copy(tiles, randomChanges(rng))
+		}
+		rules := randomRules(rng)
+		world := WorldWith(grid, 0, tiles, rules)
+		pieces, steps, onward := map[tile.Component]tile.LocalIsland{}, map[tile.Component][]tile.Component{}, map[tile.Component][]tile.Component{}
+		for _, placed := range world.Tiles {
+			if _, err := tile.DecodeStitch(placed.Stitch.Encode(), placed.Tile); err != nil {
+				t.Fatalf("seed %d: %v", seed, err)
+			}
+			for i, piece := range placed.Stitch.Islands {
+				pieces[tile.Component{Tile: placed.Coord, Island: int32(i)}] = piece
+			}
+			for _, link := range placed.Stitch.PortalSpans {
+				portal := placed.Tile.Portals[link.Portal]
+				from := tile.Component{Tile: placed.Coord, Island: portal.Polygon}
+				steps[from] = append(steps[from], tile.Component{Tile: placed.Coord.Beyond(portal.Side), Island: link.Polygon})
+			}
+			for _, c := range placed.Stitch.Links {
+				steps[of(c.From)] = append(steps[of(c.From)], of(c.To))
+			}
+			for _, o := range placed.Stitch.OneWayReach {
+				from := tile.Component{Tile: placed.Coord, Island: o.Island}
+				onward[from] = append(onward[from], o.To)
+			}
+		}
+		exists := func(e tile.LinkEnd) bool { _, ok := pieces[of(e)]; return ok }
+		for _, c := range rules.Connections {
+			if exists(c.From) && exists(c.To) && !pieces[of(c.From)].Dropped && !slices.Contains(steps[of(c.From)], of(c.To)) {
+				t.Fatalf("seed %d: %+v is missing", seed, c)
+			}
+		}
+		var starts []tile.Component
+		for _, floors := range rules.Starts {
+			if i := slices.IndexFunc(floors, exists); i >= 0 {
+				starts = append(starts, of(floors[i]))
+			}
+		}
+		reached, floods := flood(steps, starts...), map[tile.Component]map[tile.Component]bool{}
+		for a := range pieces {
+			floods[a] = flood(steps, a)
+		}
+		for a, piece := range pieces {
+			if want := rules.KeepReachable && !reached[a]; piece.Unreached != want || piece.Dropped != want {
+				t.Fatalf("seed %d: %v is %+v", seed, a, piece)
+			}
+			later := flood(onward, piece.Component)
+			for b, other := range pieces {
+				same := piece.Component == other.Component
+				if same != (floods[a][b] && floods[b][a]) || later[other.Component] != floods[a][b] ||
+					same && outranks(b, piece.Component) || pieces[piece.Component].Component != piece.Component {
+					t.Fatalf("seed %d: %v is %+v and %v is %+v", seed, a, piece, b, other)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,228 @@
+// Package stitch joins separately built tiles into one navmesh.
+//
+// Across each border it matches portals into links, each with a twin, and finds the welds that remove T-junctions.
+// Over the small graph of the tiles' pieces it then finds the islands, within which an agent can walk, and drops
+// those that are too small. A second layer joins islands by connections into components, and may drop those that no
+// start reaches.
+//
+// A [Stitcher] keeps this work between updates, so that an edit costs the borders that it touches. Its records
+// depend only on the tiles and the [Rules] that it holds, never on how it came to hold them. It is not safe for
+// concurrent use.
+package stitch
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/tile"
+)
+
+// Version changes whenever the same tiles may get other records.
+const Version = 4
+
+// Stitcher holds one agent's tiles and their records.
+type Stitcher struct {
+	// Jobs is how many goroutines may match borders at once. With none, one does.
+	Jobs int
+	// leastArea and all other areas are doubled, in square grid units.
+	leastArea float64
+	rules     Rules
+	// newRules is set until an update has applied them.
+	newRules bool
+	// islands are ordered by their least piece.
+	islands []island
+	nodes   map[geom.Coord]*node
+	// ordered holds the nodes by coordinate, or is nil when one has come or gone.
+	ordered []*node
+}
+
+// node is a tile with all that is known of its surroundings.
+type node struct {
+	coord  geom.Coord
+	tile   *tile.Tile
+	areas  []int64 // of each piece
+	beyond [4]*node
+	seams  [4]seam
+	// islands holds that of each piece.
+	islands     []int32
+	pieces      []tile.LocalIsland
+	connections []tile.OffMeshLink
+	onward      []tile.OneWayReach
+	record      *tile.Stitch
+	// firstPiece is the place of the tile's pieces among the world's while islands are found.
+	firstPiece int32
+	// named marks a tile in which the rules name a polygon, whose piece may be another in its next version.
+	named bool
+	// During an update, replaced marks a new tile, and touched a record that may have changed.
+	replaced, touched bool
+}
+
+func byCoord(a, b *node) int { return a.coord.Compare(b.coord) }
+
+// edit gathers the effects of one update.
+type edit struct {
+	touched []*node
+	// regroup is set if the components, or which of them are dropped, may have changed.
+	regroup bool
+}
+
+func (e *edit) touch(n *node) {
+	if !n.touched {
+		n.touched, e.touched = true, append(e.touched, n)
+	}
+}
+
+// New returns a stitcher with no tiles that drops islands smaller, in plan, than minIslandArea in the level's units.
+func New(grid geom.Grid, minIslandArea float64) *Stitcher {
+	return &Stitcher{leastArea: 2 * minIslandArea / (grid.Unit() * grid.Unit()), nodes: map[geom.Coord]*node{}}
+}
+
+// World stitches tiles in one go. The caller fills in the world's generation, frame and agent.
+func World(grid geom.Grid, minIslandArea float64, tiles map[geom.Coord]*tile.Tile) *tile.World {
+	return WorldWith(grid, minIslandArea, tiles, Rules{})
+}
+
+// WorldWith is [World] under rules.
+func WorldWith(grid geom.Grid, minIslandArea float64, tiles map[geom.Coord]*tile.Tile, rules Rules) *tile.World {
+	s := New(grid, minIslandArea)
+	s.SetRules(rules)
+	return &tile.World{Grid: grid, Tiles: s.Update(tiles)}
+}
+
+// SetRules replaces the rules from the next update on, whose tiles they refer to. They must not change afterwards.
+func (s *Stitcher) SetRules(rules Rules) {
+	s.rules, s.newRules = rules, s.newRules || !s.rules.equal(rules)
+}
+
+// Tile returns one that the stitcher holds, or nil.
+func (s *Stitcher) Tile(coord geom.Coord) *tile.Tile {
+	if n := s.nodes[coord]; n != nil {
+		return n.tile
+	}
+	return nil
+}
+
+// Update replaces tiles; one that is nil or has no polygons is removed. It returns, ordered by coordinate, the tiles
+// that it was given and still holds, and every other whose record changed.
+func (s *Stitcher) Update(changes map[geom.Coord]*tile.Tile) []tile.Placed {
+	e := edit{regroup: s.newRules}
+	s.newRules = false
+	var replaced []*node
+	// In order, so that a tile is still in the processor's cache when its neighbours come.
+	for _, coord := range slices.SortedFunc(maps.Keys(changes), geom.Coord.Compare) {
+		if t := changes[coord]; t == nil || len(t.Polygons) == 0 {
+			s.remove(coord, &e)
+		} else {
+			replaced = append(replaced, s.replace(coord, t, &e))
+		}
+	}
+	s.sew(s.bordersOf(replaced), &e)
+	if e.regroup {
+		s.regroup(&e)
+	}
+	slices.SortFunc(e.touched, byCoord)
+	var changed []tile.Placed
+	for _, n := range e.touched {
+		if s.nodes[n.coord] == n && (n.refreshRecord() || n.replaced) {
+			changed = append(changed, tile.Placed{Coord: n.coord, Tile: n.tile, Stitch: n.record})
+		}
+		n.replaced, n.touched = false, false
+	}
+	return changed
+}
+
+func (s *Stitcher) remove(coord geom.Coord, e *edit) {
+	n := s.nodes[coord]
+	if n == nil {
+		return
+	}
+	delete(s.nodes, coord)
+	s.ordered, e.regroup = nil, true
+	for side, other := range n.beyond {
+		if other != nil {
+			facing := geom.Side(side).Opposite()
+			other.beyond[facing], other.seams[facing] = nil, seam{}
+			e.touch(other)
+		}
+	}
+}
+
+func (s *Stitcher) replace(coord geom.Coord, t *tile.Tile, e *edit) *node {
+	n := s.nodes[coord]
+	if n == nil {
+		n = &node{coord: coord}
+		s.nodes[coord], s.ordered = n, nil
+	}
+	areas := pieceAreas(t)
+	e.regroup = e.regroup || n.named || !s.resize(n, areas)
+	n.tile, n.areas, n.replaced = t, areas, true
+	e.touch(n)
+	return n
+}
+
+// border lies on one side of a tile, and has another beyond it.
+type border struct {
+	near, far         *node
+	side              geom.Side
+	nearSeam, farSeam seam
+}
+
+// bordersOf lists each border of the replaced tiles once.
+func (s *Stitcher) bordersOf(replaced []*node) []border {
+	borders := make([]border, 0, 2*len(replaced))
+	for _, n := range replaced {
+		for side := range geom.Side(4) {
+			if other := s.nodes[n.coord.Beyond(side)]; other != nil && (!other.replaced || side >= geom.MinusX) {
+				borders = append(borders, border{near: n, far: other, side: side})
+			}
+		}
+	}
+	return borders
+}
+
+func (s *Stitcher) sew(borders []border, e *edit) {
+	const block = 128
+	_ = parallel.NewPool(context.Background(), max(s.Jobs, 1)).Blocks(len(borders), block, func(from, to int) { // nothing cancels it
+		var m matcher
+		for i := from; i < to; i++ {
+			b := &borders[i]
+			b.nearSeam, b.farSeam = m.match(b.near.tile, b.far.tile, b.side)
+		}
+	})
+	for _, b := range borders {
+		facing := b.side.Opposite()
+		e.regroup = e.regroup || !slices.Equal(b.nearSeam.joins, b.near.seams[b.side].joins)
+		b.near.beyond[b.side], b.near.seams[b.side] = b.far, b.nearSeam
+		b.far.beyond[facing], b.far.seams[facing] = b.near, b.farSeam
+		e.touch(b.far)
+	}
+}
+
+// refreshRecord reports whether the node's record changed. Records are immutable, so it makes a new one.
+func (n *node) refreshRecord() bool {
+	record := &tile.Stitch{
+		Islands:     n.pieces,
+		PortalSpans: slices.Concat(n.seams[0].links, n.seams[1].links, n.seams[2].links, n.seams[3].links),
+		Welds:       slices.Concat(n.seams[0].welds, n.seams[1].welds, n.seams[2].welds, n.seams[3].welds),
+
+		Links:       n.connections,
+		OneWayReach: n.onward,
+	}
+	old := n.record
+	if old != nil && slices.Equal(old.Islands, record.Islands) && slices.Equal(old.PortalSpans, record.PortalSpans) && slices.Equal(old.Welds, record.Welds) &&
+		slices.Equal(old.Links, record.Links) && slices.Equal(old.OneWayReach, record.OneWayReach) {
+		return false
+	}
+	n.record = record
+	return true
+}
+
+func (s *Stitcher) orderedNodes() []*node {
+	if s.ordered == nil {
+		s.ordered = slices.SortedFunc(maps.Values(s.nodes), byCoord)
+	}
+	return s.ordered
+}

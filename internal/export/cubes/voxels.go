@@ -1,0 +1,96 @@
+// Package cubes turns a tile's job into solid cubes, and those into meshes. It shows the level as a volume, and has no
+// part in building a navmesh.
+//
+// A voxel is solid if its centre is inside a solid. Surfaces that no centre accounts for, because they are open or
+// belong to something thin, add voxels that they pass through. A [Block] holds one tile's voxels and those around it,
+// which come out the same in the next tile, so that the tiles' meshes fit together.
+package cubes
+
+import (
+	"errors"
+
+	"navwatch/internal/bake/csg"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
+)
+
+const (
+	// apron is how many voxels around a tile are worked out. Meshes need one, and each of the two steps that add thin
+	// things looks one farther. The least padding of a job reaches the outermost centres.
+	apron = 3
+	half  = geom.Voxel / 2
+	// maxProbes bounds the time and memory that a tile takes. A square tower that fills it may be 30,000 voxels tall.
+	maxProbes = 1 << 24
+)
+
+// ErrTooLarge says that a tile has more surface than can be worked through.
+var ErrTooLarge = errors.New("the tile has too much surface")
+
+// cell is a position along X, Y and Z, in voxels or in grid units, from the tile's low corner.
+type cell = [3]int32
+
+// Block is a tile's voxels. It is immutable.
+type Block struct {
+	side    int32
+	columns []column
+	// cuts are sorted.
+	cuts []cut
+}
+
+// Of returns the voxels of a job whose padding is margin wide. Terrain is solid down to the height floor. Both are in
+// grid units. Voxels whose centres lie outside the job's bounds are empty.
+func Of(job *tile.Input, margin, floor int32) (*Block, error) {
+	side := job.Settings.TileVoxels
+	b := &builder{Block: &Block{side: side, columns: make([]column, (side+2*apron)*(side+2*apron))}}
+	b.low = cell{-apron, firstFrom(job.Bounds.Min.Y) - apron, -apron}
+	b.high = cell{side + apron, firstFrom(job.Bounds.Max.Y) + apron, side + apron}
+	b.fillSolids(job, firstFrom(floor))
+	for i := range job.Brushes {
+		b.applyBrush(&job.Brushes[i])
+	}
+	var carver csg.Clipper
+	if err := b.addSurfaces(carver.Apply(job, margin), &carver); err != nil {
+		return nil, err
+	}
+	b.clip(job.Bounds)
+	return b.Block, nil
+}
+
+// builder is a block in the making.
+type builder struct {
+	*Block
+	// Nothing outside the voxels from low up to high matters.
+	low, high cell
+	marks     []mark
+	// probes counts the work on large triangles.
+	probes int64
+}
+
+// firstFrom returns the first voxel whose centre is at or after a coordinate.
+func firstFrom(units int32) int32 { return (units + half - 1) >> geom.VoxelShift }
+
+func centre(voxel int32) int32 { return voxel<<geom.VoxelShift + half }
+
+func (b *Block) index(x, z int32) int32 { return (z+apron)*(b.side+2*apron) + x + apron }
+
+func (b *Block) at(x, z int32) column { return b.columns[b.index(x, z)] }
+
+func (b *builder) isSolid(v cell) bool { return b.spans(v) && b.at(v[0], v[2]).has(v[1]) }
+
+func (b *builder) spans(v cell) bool {
+	return b.low[0] <= v[0] && v[0] < b.high[0] && b.low[2] <= v[2] && v[2] < b.high[2]
+}
+
+func (b *builder) clip(bounds geom.GridBox) {
+	within := column{firstFrom(bounds.Min.Y), firstFrom(bounds.Max.Y)}
+	for z := b.low[2]; z < b.high[2]; z++ {
+		for x := b.low[0]; x < b.high[0]; x++ {
+			c := &b.columns[b.index(x, z)]
+			if centre(x) < bounds.Min.X || centre(x) >= bounds.Max.X || centre(z) < bounds.Min.Z || centre(z) >= bounds.Max.Z || within[0] >= within[1] {
+				*c = nil
+			} else if len(*c) > 0 && ((*c)[0] < within[0] || (*c)[len(*c)-1] > within[1]) {
+				*c = combine(nil, *c, within, both)
+			}
+		}
+	}
+}

@@ -1,0 +1,123 @@
+// Package gltf reads the geometry of glTF 2.0 files, as JSON or as GLB.
+//
+// A read has two steps. The first walks the scene and plans a shape for each distinct geometry that it meets. It checks
+// every reference and count but decodes nothing, so that an absurd file is refused before memory is spent on it. The
+// second decodes the shapes in parallel. What the scene's triangles do not need is neither read nor checked.
+package gltf
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/format/mesh"
+)
+
+// Read returns an instance for each use of a mesh in the file's default scene, and a spot for each named node with
+// none. It tells GLB from JSON by content.
+// Beside returns the bytes of a file, given its path from this one with forward slashes; it is called from one goroutine.
+func Read(pool *parallel.Pool, file io.ReaderAt, size int64, beside func(path string) ([]byte, error)) ([]mesh.Instance, []mesh.Empty, error) {
+	text, chunk, err := open(pool, file, size)
+	if err != nil {
+		return nil, nil, err
+	}
+	doc, err := parse(text, chunk == nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	doc.showLooseMeshes()
+	r := &reader{
+		doc: doc, pool: pool, chunk: chunk, beside: beside, stored: size,
+		files: map[string][]byte{}, buffers: map[integer][]byte{}, views: map[integer]*view{}, accessors: map[integer]*accessor{},
+		models: map[pose]*model{}, shapes: map[string]*shape{}, skins: map[integer]*skin{},
+	}
+	if r.tree, err = newTree(doc); err != nil {
+		return nil, nil, err
+	}
+	nodes, err := r.tree.scene()
+	if err != nil {
+		return nil, nil, err
+	}
+	uses, err := r.plan(nodes)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := pool.Each(len(r.planned), func(i int) error { return r.planned[i].decode(pool) }); err != nil {
+		return nil, nil, err
+	}
+	instances, err := r.instances(uses)
+	return instances, r.tree.spots(nodes), err
+}
+
+// reader holds what has been planned so far, so that whatever the file shares is shared in memory too.
+type reader struct {
+	doc    *document
+	tree   *tree
+	pool   *parallel.Pool
+	chunk  *binaryChunk
+	beside func(string) ([]byte, error)
+
+	files     map[string][]byte
+	buffers   map[integer][]byte
+	views     map[integer]*view
+	accessors map[integer]*accessor
+	skins     map[integer]*skin
+	models    map[pose]*model
+	shapes    map[string]*shape
+	planned   []*shape
+	// stored is the size of the files that are open, and spent the memory that the plan will take.
+	stored, spent int64
+}
+
+// Sharing and compression let a few bytes stand for any amount of geometry. The densest honest data is about a byte for
+// each triangle, so the allowance is twice that, and a floor under which nobody would notice.
+const (
+	triangleBytes    = 64
+	instanceBytes    = 256
+	allowancePerByte = 2 * triangleBytes
+	leastAllowance   = 256 << 20
+)
+
+// spend sets memory aside for the plan.
+func (r *reader) spend(bytes int64) error {
+	r.spent += bytes
+	if r.spent > leastAllowance+allowancePerByte*r.stored {
+		return diag.New("too_large", "%d bytes of data would unfold into over %d MB of geometry; export the level again, "+
+			"with repeated objects as nodes that share a mesh", r.stored, r.spent>>20)
+	}
+	return nil
+}
+
+// invalid returns the fault of a file that breaks the specification.
+func invalid(format string, args ...any) *diag.Diagnostic {
+	return diag.New("gltf_invalid", format+"; export the file again", args...)
+}
+
+// within says in which part of the file a fault lies. Faults that are cached may be shared, so it makes a copy.
+func within(place string, err error) error {
+	fault, ok := errors.AsType[*diag.Diagnostic](err)
+	if !ok || fault.Code == "source_changed" {
+		return err
+	}
+	placed := *fault
+	placed.Message = place + ": " + fault.Message
+	return &placed
+}
+
+// label names an element of one of the file's lists.
+func label(kind string, index integer, name string) string {
+	if name == "" {
+		return fmt.Sprintf("%s %d", kind, index)
+	}
+	return fmt.Sprintf("%s %d (%q)", kind, index, name)
+}
+
+// element follows a reference into one of the file's lists.
+func element[T any](list []T, kind string, index integer) (*T, error) {
+	if index < 0 || index >= integer(len(list)) {
+		return nil, diag.New("gltf_index", "there is no %s %d among the file's %d; export the file again", kind, index, len(list))
+	}
+	return &list[index], nil
+}

@@ -1,0 +1,89 @@
+// Package mesh holds what the reader of any file format returns: named instances of meshes, in the file's own frame.
+//
+// Once its shells are found, a mesh is never changed, so that any number of instances and goroutines can share it.
+package mesh
+
+import "navwatch/internal/base/geom"
+
+// Mesh is a list of triangles, counter-clockwise seen from outside.
+type Mesh struct {
+	// Vertices are finite, and each is used by a triangle.
+	Vertices  []geom.Vec
+	Triangles [][3]uint32
+	// Materials cover the triangles in order. There may be none, which is one run of unnamed ground.
+	Materials []MaterialRun
+	// Readers leave the rest for the scene to fill in. Shells has an entry for each triangle, or is nil until it is
+	// needed. Hash is equal for meshes with the same vertices, triangles and shells.
+	Shells []Shell
+	Hash   uint64
+	// Caps are found with the shells.
+	Caps []Cap
+}
+
+// Cap is a flat lid that would close an open shell. Whether it does depends on how the mesh is placed.
+type Cap struct {
+	// Shell lists the shell's triangles in this mesh.
+	Shell []uint32
+	// Rim holds its faces along the opening, each from the edge that lies there, in the order of the loop.
+	Rim [][3]geom.Vec
+	// Faces are the lid. If the shell lies in several meshes, only one has them.
+	Faces [][3]geom.Vec
+}
+
+// MaterialRun gives the material of the triangles from First up to the next run. The name is empty if they have none.
+type MaterialRun struct {
+	First int
+	Name  string
+	// Role and TwoSided are what the file says of these triangles. A manifest's rules can override both.
+	Role     Role
+	TwoSided bool
+}
+
+// Role says what triangles are for.
+type Role uint8
+
+// The roles, each of which allows less than the one before.
+const (
+	Ground   Role = iota
+	Obstacle      // blocks, and is never walked on
+	Ignored
+)
+
+// Shell is the kind of surface to which a triangle belongs.
+type Shell uint8
+
+const (
+	// Open surfaces enclose nothing.
+	Open Shell = iota
+	// Closed surfaces bound a solid, or a cavity in one.
+	Closed
+	// Inward surfaces are watertight and face in with no solid around them: rooms, or solids that are inside out.
+	Inward
+)
+
+// Instance is one use of a mesh, which has at least one triangle.
+type Instance struct {
+	// Name is empty if the file gives none, and need not be unique.
+	Name string
+	// Parent is the nearest group or node above it, or nil. Class is that of its entity, in formats that have them.
+	Parent    *Group
+	Class     string
+	Mesh      *Mesh
+	Transform Transform
+	// Part marks a mesh that may close a surface only together with the file's other parts. They share one transform.
+	Part bool
+}
+
+// Group is a named ancestor of instances, which they share.
+type Group struct {
+	Name   string
+	Parent *Group
+}
+
+// Empty is a named position without geometry: a point entity, or an empty node.
+type Empty struct {
+	Name string
+	At   geom.Vec
+	// Fault is what is wrong with its position. It matters only if the spot is asked for.
+	Fault error
+}

@@ -1,0 +1,204 @@
+package obj
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+
+	"navwatch/internal/base/geom"
+	"navwatch/internal/format/scan"
+)
+
+// This file reads vertices and faces in the plain forms that exporters write. At anything else, faults included, it
+// gives up without a trace, and the statement is read again by the general code.
+
+// padding is the number of line ends after a chunk's text, so that a window can start anywhere in it.
+const padding = textMargin
+
+// window is the text from some point on. Its fixed size spares the bounds checks of the loads from it.
+type window [40]byte
+
+func windowAt(text []byte, at int) *window { return (*window)(text[at : at+len(window{})]) }
+
+// digits returns the value and the number of the decimal digits, up to eight, at an offset below 32. It works on all
+// eight bytes at once, since the end of a loop over them would be mispredicted for most numbers.
+func (w *window) digits(at int) (value uint64, count int) {
+	word := w.word(at)
+	count = bits.TrailingZeros64(notDigits(word)) >> 3
+	return valueOf(word << uint(64-8*count)), count
+}
+
+// word returns the eight bytes at an offset below 32, such that each digit is its value.
+func (w *window) word(at int) uint64 {
+	return binary.LittleEndian.Uint64(w[at&31:]) ^ 0x3030303030303030
+}
+
+// notDigits returns a word whose lowest bit that is set, if any, is in the first byte that is no digit.
+func notDigits(word uint64) uint64 { return (word + 0x7676767676767676 | word) & 0x8080808080808080 }
+
+// valueOf takes eight digits, the last in the highest byte.
+func valueOf(word uint64) uint64 {
+	word = (word * (10<<8 + 1) >> 8 & 0x00FF00FF00FF00FF) * (100<<16 + 1) >> 16 & 0x0000FFFF0000FFFF
+	return word * (10000<<32 + 1) >> 32
+}
+
+var powersOfTen = [16]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+
+// quickNumber reads a number that is followed by white space, and returns its end, or 0 if it gives up.
+func quickNumber(text []byte, start int) (number float64, end int) {
+	w := windowAt(text, start)
+	var sign, mantissa uint64
+	if w[0] == '-' {
+		sign = 1
+	}
+	for end = int(sign); end < 10 && w[end&31]-'0' <= 9; end++ { // short, and as long as that of the vertex before
+		mantissa = 10*mantissa + uint64(w[end&31]-'0')
+	}
+	whole, places := end-int(sign), 0
+	if w[end&31] == '.' {
+		var fraction uint64
+		fraction, places = w.digits(end + 1)
+		mantissa = mantissa*powersOfTen[places&15] + fraction
+		end += 1 + places
+		if w[end&31] > ' ' {
+			fraction, more := w.digits(end)
+			mantissa = mantissa*powersOfTen[more&15] + fraction
+			end, places = end+more, places+more
+		}
+	}
+	if w[end&31] > ' ' || whole+places == 0 || whole+places > 15 {
+		return longNumber(text, start)
+	}
+	// Both operands are exact, so the quotient is correctly rounded (Clinger, 1990).
+	number = float64(int64(mantissa)) / float64(int64(powersOfTen[places&15]))
+	return math.Float64frombits(math.Float64bits(number) | sign<<63), start + end
+}
+
+func longNumber(text []byte, start int) (number float64, end int) {
+	for end = start; text[end] > ' '; {
+		end++
+	}
+	number, ok := scan.Number(text[start:end])
+	if !ok || !scan.IsFinite(number) {
+		return 0, 0
+	}
+	return number, end
+}
+
+// plainVertices reads as many whole lines as the assembly can, and returns the start of the next.
+func (p *parser) plainVertices(text []byte, at int) int {
+	count, next := readPlainVertices(text, at, p.vertices[len(p.vertices):cap(p.vertices)])
+	p.vertices, p.lines = p.vertices[:len(p.vertices)+count], p.lines+count
+	return next
+}
+
+// quickVertex reads the numbers of a "v" statement, and returns the end of its line, or 0 if it gives up.
+func (p *parser) quickVertex(text []byte, at int) int {
+	n := len(p.vertices)
+	grown := append(p.vertices, geom.Vec{}) //nolint:gocritic // kept only if the line is good
+	for count := 0; ; count++ {
+		if text[at] != ' ' {
+			return 0
+		}
+		for at++; text[at] == ' '; {
+			at++
+		}
+		if count >= 3 && isLineEnd(text[at]) {
+			break
+		}
+		var number float64
+		if number, at = quickNumber(text, at); at == 0 {
+			return 0
+		}
+		if count < 3 {
+			grown[n][count] = number
+		}
+		if count >= 2 && isLineEnd(text[at]) {
+			break
+		}
+	}
+	p.vertices = grown
+	return at
+}
+
+// quickTriangle reads an "f" statement of three positive numbers, and returns the end of its line, or 0 if it gives up.
+func (p *parser) quickTriangle(text []byte, at int) int {
+	w := windowAt(text, at+1)
+	a, end := w.digits(0)
+	if w[end&31] != ' ' {
+		return 0
+	}
+	b, count := w.digits(end + 1)
+	end += 1 + count
+	if w[end&31] != ' ' {
+		return 0
+	}
+	c, count := w.digits(end + 1)
+	end += 1 + count
+	if !isLineEnd(w[end&31]) || a == 0 || b == 0 || c == 0 {
+		return 0
+	}
+	p.needed = max(p.needed, int(max(a, b, c)))
+	p.addTriangle(uint32(a-1), uint32(b-1), uint32(c-1))
+	return p.likeTriangles(text, at+1+end, count)
+}
+
+// likeTriangles goes on from the end of a line over the triangles whose numbers all have so many digits, as most of
+// those near one another do. It then need not wait for one number to find the next. It returns the end of its last line.
+func (p *parser) likeTriangles(text []byte, end, width int) int {
+	lineEnd, gap := uint32('\n'), 1
+	if text[end] == '\r' {
+		lineEnd, gap = '\r'|'\n'<<8, 2
+	}
+	opening, kept := lineEnd|('f'|' '<<8)<<(8*gap), uint32(1)<<(8*gap+16)-1
+	first, pace, shift := gap+2, width+1, uint(64-8*width)&63
+	triangles, needed := p.triangles, uint64(p.needed)
+	for {
+		w := windowAt(text, end)
+		a, b, c := w.word(first)<<shift, w.word(first+pace)<<shift, w.word(first+2*pace)<<shift
+		if binary.LittleEndian.Uint32(w[:])&kept != opening || w[(first+width)&31] != ' ' || w[(first+pace+width)&31] != ' ' ||
+			!isLineEnd(w[(first+2*pace+width)&31]) || notDigits(a)|notDigits(b)|notDigits(c) != 0 || a == 0 || b == 0 || c == 0 {
+			break
+		}
+		a, b, c = valueOf(a), valueOf(b), valueOf(c)
+		triangles = append(triangles, [3]uint32{})
+		t := &triangles[len(triangles)-1]
+		t[0], t[1], t[2] = uint32(a-1), uint32(b-1), uint32(c-1)
+		needed, end = max(needed, a, b, c), end+first+2*pace+width
+	}
+	p.lines += len(triangles) - len(p.triangles)
+	p.triangles, p.needed = triangles, int(needed)
+	return end
+}
+
+// quickFace reads an "f" statement of any length, and returns the end of its line, or 0 if it gives up.
+func (p *parser) quickFace(text []byte, at int) int {
+	p.corners = p.corners[:0]
+	for text[at] == ' ' {
+		at++
+		if text[at] <= ' ' {
+			continue
+		}
+		sign := 1
+		if text[at] == '-' {
+			sign, at = -1, at+1
+		}
+		number, count := windowAt(text, at).digits(0)
+		if number == 0 {
+			return 0
+		}
+		for at += count; text[at] == '/'; at += count {
+			at++
+			if text[at] == '-' {
+				at++
+			}
+			_, count = windowAt(text, at).digits(0)
+		}
+		p.corners = append(p.corners, sign*int(number))
+	}
+	if !isLineEnd(text[at]) || len(p.corners) < 3 {
+		return 0
+	}
+	p.addFace()
+	return at
+}

@@ -1,0 +1,45 @@
+package quake
+
+import (
+	"navwatch/internal/base/geom"
+	"navwatch/internal/format/mesh"
+)
+
+// patchSteps is how many straight pieces stand for one curve. A quarter circle is then off by under 1% of its radius.
+const patchSteps = 8
+
+// patchMesh tessellates a grid of quadratic Bézier patches. It is two-sided, as a patch is a sheet with no inside.
+func patchMesh(controls [][]geom.Vec, texture string, role mesh.Role) *mesh.Mesh {
+	m := &mesh.Mesh{Materials: []mesh.MaterialRun{{Name: texture, Role: role, TwoSided: true}}}
+	rows := make([][]geom.Vec, len(controls))
+	for i, row := range controls {
+		rows[i] = appendCurve(nil, row)
+	}
+	column := make([]geom.Vec, len(rows))
+	for j := range rows[0] {
+		for i, row := range rows {
+			column[i] = row[j]
+		}
+		m.Vertices = appendCurve(m.Vertices, column)
+	}
+	height := uint32(len(m.Vertices) / len(rows[0]))
+	for v := height; int(v) < len(m.Vertices); v++ {
+		if v%height > 0 {
+			m.Triangles = append(m.Triangles, [3]uint32{v, v - 1, v - height - 1}, [3]uint32{v, v - height - 1, v - height})
+		}
+	}
+	return m
+}
+
+// appendCurve appends points along the curves of an odd number of control points.
+func appendCurve(points, controls []geom.Vec) []geom.Vec {
+	for ; len(controls) > 1; controls = controls[2:] {
+		for step := range patchSteps {
+			t := float64(float64(step) / patchSteps)
+			points = append(points, between(between(controls[0], controls[1], t), between(controls[1], controls[2], t), t))
+		}
+	}
+	return append(points, controls[0])
+}
+
+func between(a, b geom.Vec, t float64) geom.Vec { return a.Add(b.Sub(a).Scale(t)) }

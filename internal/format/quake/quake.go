@@ -1,0 +1,95 @@
+// Package quake reads the .map files of TrenchBroom and other editors for Quake and its descendants.
+//
+// A map is a list of entities. Each has properties and any number of shapes: brushes, which are convex solids given by
+// the planes of their faces, and Quake 3's curved patches. Each shape becomes one instance, Z-up. What a player walks
+// through is returned too, with the role Ignored, so that a rule can bring it back.
+package quake
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/format/mesh"
+	"navwatch/internal/format/scan"
+)
+
+type entity struct {
+	line       int
+	properties map[string]string
+	shapes     []shape
+}
+
+// shape is a brush, or a patch if it has control points. A patch has one face, of which only the texture counts.
+type shape struct {
+	line     int
+	faces    []face
+	controls [][]geom.Vec
+}
+
+type face struct {
+	// points lie on its plane, clockwise seen from outside.
+	points  [3]geom.Vec
+	texture string
+	// contents and surface are Quake 2's flags.
+	contents, surface uint32
+}
+
+// Read parses a map into shapes and point entities. Brushes that enclose no finite volume are left out, as editors
+// leave them out.
+func Read(pool *parallel.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, []mesh.Empty, error) {
+	text, err := scan.Text(pool, file, size)
+	if errors.Is(err, scan.ErrBinary) {
+		return nil, nil, diag.New("map_binary", "this is binary data, not the text of a Quake map; use the .map that the editor saves")
+	} else if err != nil {
+		return nil, nil, err
+	}
+	entities, err := parse(pool, string(text))
+	if err != nil {
+		return nil, nil, err
+	}
+	homes, err := findHomes(entities)
+	if err != nil {
+		return nil, nil, err
+	}
+	var instances []mesh.Instance
+	var shapes []*shape
+	var roles []mesh.Role
+	for i, e := range entities {
+		class := e.properties["classname"]
+		instance := mesh.Instance{
+			Name:   cmp.Or(e.properties["targetname"], homes[i].name, class),
+			Parent: homes[i].group, Class: class, Transform: mesh.Identity(),
+		}
+		role := mesh.Ground
+		if homes[i].omitted || isPassableClass(class) {
+			role = mesh.Ignored
+		}
+		for k := range e.shapes {
+			instances, shapes, roles = append(instances, instance), append(shapes, &e.shapes[k]), append(roles, role)
+		}
+	}
+	if err := pool.Each(len(shapes), func(i int) error {
+		instances[i].Mesh = shapes[i].mesh(max(roles[i], roleOf(shapes[i].faces)))
+		return nil
+	}); err != nil {
+		return nil, nil, err
+	}
+	instances = slices.DeleteFunc(instances, func(instance mesh.Instance) bool { return instance.Mesh == nil })
+	if len(instances) == 0 && len(shapes) > 0 {
+		return nil, nil, diag.New("map_no_volume", "neither this brush nor any other encloses a volume; give each at least four "+
+			"faces, with their points clockwise seen from outside").In("", shapes[0].line)
+	}
+	return instances, spotsOf(entities, homes), nil
+}
+
+func (s *shape) mesh(role mesh.Role) *mesh.Mesh {
+	if s.controls != nil {
+		return patchMesh(s.controls, s.faces[0].texture, role)
+	}
+	return brushMesh(s.faces, role)
+}

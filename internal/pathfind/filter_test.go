@@ -1,0 +1,135 @@
+package pathfind
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"navwatch/internal/base/geom"
+	"navwatch/internal/connect/stitch"
+	"navwatch/internal/tile"
+)
+
+var evenAreas = []tile.Area{tile.Ground, {Name: "road", Cost: 1}, {Name: "mud", Cost: 1}, {Name: "water", Cost: 1}}
+
+func unevenAreas(r *rand.Rand) []tile.Area {
+	areas := make([]tile.Area, len(evenAreas))
+	for i := range areas {
+		areas[i] = tile.Area{Name: evenAreas[i].Name, Cost: []float64{0.5, 1, 1, 1.5, 3, 10}[r.IntN(6)]}
+	}
+	return areas
+}
+
+// painted gives some of a world's polygons other areas.
+func painted(r *rand.Rand, world *tile.World) *tile.World {
+	share := 0.1 + 0.4*r.Float64()
+	for _, placed := range world.Tiles {
+		for i := range placed.Tile.Polygons {
+			if r.Float64() < share {
+				placed.Tile.Polygons[i].Area = tile.AreaID(1 + r.IntN(len(evenAreas)-1))
+			}
+		}
+	}
+	world.Areas = evenAreas
+	return world
+}
+
+// connected returns a world with fewer than most random connections, of any length.
+func connected(r *rand.Rand, world *tile.World, most int) *tile.World {
+	m, o := New(world), newOracle(world)
+	var connections []tile.OffMeshLink
+	for range min(r.IntN(most), len(o.triangles)) {
+		from, to := endAt(m, o.randomSpot(r)), endAt(m, o.randomSpot(r))
+		if n := len(connections); n > 0 && r.IntN(4) == 0 {
+			from = connections[n-1].To
+		}
+		connections = append(connections, tile.OffMeshLink{Kind: tile.LinkKind(r.IntN(3)), TwoWay: r.IntN(3) == 0, From: from, To: to})
+	}
+	return restitched(world, connections)
+}
+
+func endAt(m *Mesh, s PolyPoint) tile.LinkEnd {
+	at, cell := m.gridPointNear(s)
+	p, height := &m.patches[cell.slot], m.settle(cell, at.float()).at[1]
+	return tile.LinkEnd{Tile: p.Coord, Polygon: cell.index, At: geom.Point{X: at.x - p.origin.x, Y: int32(math.Round(height)), Z: at.z - p.origin.z}}
+}
+
+func restitched(world *tile.World, connections []tile.OffMeshLink) *tile.World {
+	tiles := map[geom.Coord]*tile.Tile{}
+	for _, placed := range world.Tiles {
+		tiles[placed.Coord] = placed.Tile
+	}
+	next := *world
+	next.Tiles = stitch.WorldWith(world.Grid, 0.2, tiles, stitch.Rules{Connections: connections}).Tiles
+	return &next
+}
+
+// eachFilteredMaze runs a check on mazes with areas and connections, of which most avoid some areas.
+func eachFilteredMaze(t *testing.T, check func(r *rand.Rand, m *Mesh, o *oracle)) {
+	t.Parallel()
+	for seed := range *worlds {
+		r := rand.New(rand.NewPCG(seed, 1))
+		z := randomMaze(r)
+		world, avoided := connected(r, painted(r, z.world(r)), 12), AreaSet(2*r.IntN(8))
+		if o := newOracleAvoiding(world, avoided); len(o.triangles) > 0 {
+			check(r, New(world).Filtered(world.Areas, avoided), o)
+		}
+		if t.Failed() {
+			t.Fatalf("seed %d: %+v, avoiding %b", seed, z, avoided)
+		}
+	}
+}
+
+func TestPathsWithConnectionsAndAvoidedAreasMatchTheVisibilityGraph(t *testing.T) {
+	hops, partial := 0, 0
+	eachFilteredMaze(t, func(r *rand.Rand, m *Mesh, o *oracle) {
+		for range 8 {
+			path := checkPath(t, m, o, o.randomSpot(r), o.randomSpot(r))
+			hops += len(path.Hops)
+			if !path.Complete {
+				partial++
+			}
+			checkFollowsGround(t, m, o.randomSpot(r), o.randomSpot(r))
+		}
+	})
+	if hops < int(*worlds) || partial < int(*worlds) {
+		t.Errorf("only %d connections were taken, and %d paths were partial", hops, partial)
+	}
+}
+
+func TestAvoidedGroundIsAbsent(t *testing.T) {
+	eachFilteredMaze(t, func(r *rand.Rand, m *Mesh, o *oracle) {
+		for range 15 {
+			start, to := o.randomSpot(r), m.Position(o.randomSpot(r))
+			checkRandomNearest(t, r, m, o)
+			checkRaycast(t, m, o, start, o.randomSpot(r))
+			wall, _ := m.NearestWall(start, math.Inf(1))
+			near, _ := m.RandomNear(m.Position(start), 2, r)
+			inTile, _ := m.RandomIn(m.patches[start.cell.slot].Coord, r)
+			for i, s := range append([]PolyPoint{wall.At, near, inTile, m.Move(start, to)}, m.Ground(to)...) {
+				checkOnMesh(t, m, s)
+				if !m.open(s.cell) {
+					t.Errorf("answer %d, %v, is on avoided ground", i, s)
+				}
+			}
+		}
+	})
+}
+
+// The grid of costs_test.go is flat, so storeys, slivers and avoided areas are tried here, against bounds.
+func TestPathsAmongUnequalCostsStayOnTheGroundAndBeatTheShortest(t *testing.T) {
+	eachFilteredMaze(t, func(r *rand.Rand, even *Mesh, o *oracle) {
+		m := even.Filtered(unevenAreas(r), even.closed)
+		for range 8 {
+			start, goal := o.randomSpot(r), o.randomSpot(r)
+			path, shortest := m.Path(start, goal, true), even.Path(start, goal, true)
+			checkEnds(t, m, o, path, start, goal)
+			checkFollowsGround(t, m, start, goal)
+			rounding := 10 * m.most * m.grid.Unit()
+			low, high := o.price(m, path)
+			if _, most := o.price(m, shortest); path.Cost < max(low, m.least*shortest.Cost)-rounding || path.Cost > min(high, most)+rounding {
+				t.Errorf("%+v costs %v to %v, and the shortest path at most %v", path, low, high, most)
+			}
+		}
+	})
+}

@@ -1,0 +1,253 @@
+package pathfind
+
+import (
+	"math"
+
+	"navwatch/internal/base/geom"
+)
+
+// slack, in grid units, widens a search box so that rounding cannot lose ground that only touches it. It is a
+// thousand times the rounding error of the largest coordinate.
+const slack = 1.0 / 4096
+
+// brink, in grid units, is how far along each axis a point may be from the ground and still be on it. The end of a
+// move may be half a unit off, and printing adds a twentieth.
+const brink = 1
+
+// PolyPoint is a point of the mesh.
+type PolyPoint struct {
+	// at is in grid units.
+	at   geom.Vec
+	cell ref
+}
+
+// Position returns a spot in the level's units.
+func (m *Mesh) Position(s PolyPoint) geom.Vec { return s.at.Scale(m.grid.Unit()) }
+
+// settle returns the spot of a cell at a place in plan. One that rounding has left outside the cell gets the height
+// of the nearest part.
+func (m *Mesh) settle(cell ref, at vec2) PolyPoint {
+	p := &m.patches[cell.slot]
+	local, least, height := at.sub(p.origin.float()), math.Inf(1), 0.0
+	v := p.Tile.Vertices
+	for _, t := range p.triangles(cell.index) {
+		if y, over := heightAt(local, v[t[0]], v[t[1]], v[t[2]]); over {
+			return PolyPoint{geom.Vec{at.x, y, at.z}, cell}
+		}
+	}
+	for _, t := range p.triangles(cell.index) {
+		if on := closestOnRim(local, v[t[0]], v[t[1]], v[t[2]]); plan(on).sub(local).length() < least {
+			least, height = plan(on).sub(local).length(), on[1]
+		}
+	}
+	return PolyPoint{geom.Vec{at.x, height, at.z}, cell}
+}
+
+// Nearest returns the closest point among the ground within extents of at. Ground straight above or below, within a
+// step's height, comes before all other, so that a point standing on a slope does not slide. No extent counts as less
+// than the brink.
+func (m *Mesh) Nearest(at, extents geom.Vec) (PolyPoint, bool) {
+	f := finder{mesh: m, least: math.Inf(1)}
+	for axis := range 3 {
+		f.at[axis] = at[axis] / m.grid.Unit()
+		f.reach[axis] = max(extents[axis]/m.grid.Unit(), brink) + slack
+		if !(extents[axis] >= 0 && math.Abs(f.at[axis]) <= math.MaxFloat64) {
+			return PolyPoint{}, false
+		}
+	}
+	standing := f
+	standing.plumb, standing.reach = true, geom.Vec{slack, min(f.reach[1], m.step+slack), slack}
+	standing.scan()
+	standing.rely()
+	if standing.found {
+		return standing.best, true
+	}
+	f.scan()
+	f.rely()
+	return f.best, f.found
+}
+
+// finder is one search for the closest point within a box, in grid units.
+type finder struct {
+	mesh      *Mesh
+	at, reach geom.Vec
+	// plumb admits only points straight above or below.
+	plumb bool
+	// each, if set, is given every such point, and the nearest in plan of each other triangle that is within reach.
+	each func(PolyPoint)
+	// admits, if set, chooses the cells of a search that is not plumb.
+	admits func(cell ref) bool
+
+	found bool
+	best  PolyPoint
+	// least is the squared distance to best.
+	least float64
+}
+
+// scan visits tiles in rings around the point, until they are too far to matter. In a sparse world the rings may
+// hold more places than there are tiles, and it goes through the tiles instead.
+func (f *finder) scan() {
+	m := f.mesh
+	side := float64(m.grid.TileUnits())
+	tileAt := func(x, z float64) geom.Coord {
+		return geom.Coord{
+			I: int32(max(float64(m.low.I), min(float64(m.high.I), math.Floor(x/side)))),
+			J: int32(max(float64(m.low.J), min(float64(m.high.J), math.Floor(z/side)))),
+		}
+	}
+	centre := tileAt(f.at[0], f.at[2])
+	low, high := tileAt(f.at[0]-f.reach[0], f.at[2]-f.reach[2]), tileAt(f.at[0]+f.reach[0], f.at[2]+f.reach[2])
+	rings := max(centre.I-low.I, high.I-centre.I, centre.J-low.J, high.J-centre.J)
+	for ring := int32(0); ring <= rings; ring++ {
+		if gap := float64(ring-1) * side; gap > 0 && gap*gap > f.least {
+			return
+		}
+		if ring > 1 && int(ring)*int(ring) > len(m.patches) {
+			for slot := range int32(len(m.patches)) {
+				f.scanPatch(slot)
+			}
+			return
+		}
+		f.scanRing(centre, ring, low, high)
+	}
+}
+
+func (f *finder) scanRing(centre geom.Coord, ring int32, low, high geom.Coord) {
+	for j := max(low.J, centre.J-ring); j <= min(high.J, centre.J+ring); j++ {
+		stride := 2 * ring
+		if j == centre.J-ring || j == centre.J+ring {
+			stride = 1
+		}
+		for i := centre.I - ring; i <= centre.I+ring; i += stride {
+			if i < low.I || i > high.I {
+				continue
+			}
+			if slot, ok := f.mesh.slots[geom.Coord{I: i, J: j}]; ok {
+				f.scanPatch(slot)
+			}
+		}
+	}
+}
+
+// scanPatch lets the earlier of two tiles win a tie, so that the order of the scan does not matter.
+func (f *finder) scanPatch(slot int32) {
+	p, least := &f.mesh.patches[slot], f.least
+	if f.found && p.Coord.Compare(f.mesh.patches[f.best.cell.slot].Coord) < 0 {
+		f.least = math.Nextafter(least, math.Inf(1))
+	}
+	f.scanCells(p, slot)
+	f.least = min(f.least, least)
+}
+
+func (f *finder) scanCells(p *tileMesh, slot int32) {
+	origin := geom.Vec{float64(p.origin.x), 0, float64(p.origin.z)}
+	at := f.at.Sub(origin)
+	if !f.mayImprove(&at, &p.box) {
+		return
+	}
+	if f.plumb {
+		f.scanColumn(p, slot, &at)
+		return
+	}
+	f.nearestFirst(&at, p.cellBoxes, func(index int32) {
+		if !f.mesh.open(ref{slot, index}) || f.admits != nil && !f.admits(ref{slot, index}) {
+			return
+		}
+		c, v := &p.cells[index], p.Tile.Vertices
+		f.nearestFirst(&at, p.triangleBoxes[c.firstTriangle:c.endTriangle], func(k int32) {
+			t := &p.Tile.DetailTriangles[c.firstTriangle+k]
+			if x, y, z, ok := f.closest(&at, &v[t[0]], &v[t[1]], &v[t[2]]); ok {
+				f.consider(p, ref{slot, index}, &at, x, y, z)
+			}
+		})
+	})
+}
+
+// nearestFirst visits the boxes that may improve on the best. The nearest mostly has the answer, and then few others
+// need a look.
+func (f *finder) nearestFirst(at *geom.Vec, boxes []extent, visit func(int32)) {
+	var gaps [64]float64
+	for start := 0; start < len(boxes); start += len(gaps) {
+		batch, first := boxes[start:min(len(boxes), start+len(gaps))], 0
+		for i := range batch {
+			if gaps[i] = f.gapTo(at, &batch[i]); gaps[i] < gaps[first] {
+				first = i
+			}
+		}
+		if gaps[first] >= f.least {
+			continue
+		}
+		visit(int32(start + first))
+		for i := range batch {
+			if gaps[i] < f.least && i != first {
+				visit(int32(start + i))
+			}
+		}
+	}
+}
+
+// scanColumn looks straight up and down. It takes the point relative to the patch.
+func (f *finder) scanColumn(p *tileMesh, slot int32, at *geom.Vec) {
+	column, v := extentAround(at, &f.reach), p.Tile.Vertices
+	for index := range p.cellBoxes {
+		if !column.meets(&p.cellBoxes[index]) || !f.mesh.open(ref{slot, int32(index)}) {
+			continue
+		}
+		for k := p.cells[index].firstTriangle; k < p.cells[index].endTriangle; k++ {
+			if !column.meets(&p.triangleBoxes[k]) {
+				continue
+			}
+			t := &p.Tile.DetailTriangles[k]
+			if y, over := heightAt(plan(*at), v[t[0]], v[t[1]], v[t[2]]); over && math.Abs(y-at[1]) <= f.reach[1] {
+				f.consider(p, ref{slot, int32(index)}, at, at[0], y, at[2])
+			} else if !over && f.each != nil {
+				if on := closestOnRim(plan(*at), v[t[0]], v[t[1]], v[t[2]]); max(math.Abs(on[0]-at[0]), math.Abs(on[2]-at[2])) <= f.reach[0] {
+					f.consider(p, ref{slot, int32(index)}, at, on[0], on[1], on[2])
+				}
+			}
+		}
+	}
+}
+
+// consider takes both points relative to the patch.
+func (f *finder) consider(p *tileMesh, cell ref, at *geom.Vec, x, y, z float64) {
+	if f.each != nil {
+		f.each(PolyPoint{geom.Vec{f.at[0] + (x - at[0]), y, f.at[2] + (z - at[2])}, cell})
+	} else if dx, dy, dz := x-at[0], y-at[1], z-at[2]; dx*dx+dy*dy+dz*dz < f.least {
+		f.found, f.least = true, dx*dx+dy*dy+dz*dz
+		f.best = PolyPoint{geom.Vec{x + float64(p.origin.x), y, z + float64(p.origin.z)}, cell}
+	}
+}
+
+// mayImprove reports whether a box is within reach of at, and nearer than the best so far.
+func (f *finder) mayImprove(at *geom.Vec, box *extent) bool { return f.gapTo(at, box) < f.least }
+
+// gapTo returns the squared distance to a box, or infinity if that is out of reach or empty.
+func (f *finder) gapTo(at *geom.Vec, box *extent) float64 {
+	x := outside(at[0], box.low[0], box.high[0])
+	if x > f.reach[0] || box.low[0] > box.high[0] {
+		return math.Inf(1)
+	}
+	y, z := outside(at[1], box.low[1], box.high[1]), outside(at[2], box.low[2], box.high[2])
+	if z > f.reach[2] || y > f.reach[1] {
+		return math.Inf(1)
+	}
+	return x*x + y*y + z*z
+}
+
+// outside returns how far v is beyond a range. Which side it is on cannot be predicted, hence no branch.
+func outside(v float64, low, high int32) float64 {
+	below, above := float64(low)-v, v-float64(high)
+	return (below + math.Abs(below) + (above + math.Abs(above))) / 2
+}
+
+// closest returns the point of a triangle that the search admits and that is closest to at.
+func (f *finder) closest(at *geom.Vec, a, b, c *geom.Point) (x, y, z float64, ok bool) {
+	x, y, z = closestOnTriangle(at, a, b, c)
+	dx, dy, dz := math.Abs(x-at[0]), math.Abs(y-at[1]), math.Abs(z-at[2])
+	if dx <= f.reach[0] && dy <= f.reach[1] && dz <= f.reach[2] || dx*dx+dy*dy+dz*dz >= f.least {
+		return x, y, z, true
+	}
+	on, ok := closestWithin(*at, f.reach, vec(*a), vec(*b), vec(*c))
+	return on[0], on[1], on[2], ok
+}

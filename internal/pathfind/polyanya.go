@@ -1,0 +1,389 @@
+package pathfind
+
+import (
+	"math"
+	"sync"
+)
+
+// search is the reusable state of one run of Polyanya (Cui, Harabor and Grastien, "Compromise-free Pathfinding on a
+// Navigation Mesh", 2017): A* over windows, each a stretch of an edge that is in sight of a root, the last bend of a
+// path.
+//
+// Two things differ from the paper. A corner that comes into sight is queued as a node of its own, which later casts
+// windows into its shadow; so no root is ever in line with its window, and no window is without width. And a window
+// is dropped when all of it is reached sooner through an end of its edge (Xin and Wang, "Improving Chen and Han's
+// Algorithm on the Discrete Geodesic Problem", 2009).
+//
+// A connection's entry is sighted like the goal, and its exit is a root with no shadow. It counts as long as it is in
+// three dimensions, so the straight line to the goal stays a lower bound.
+type search struct {
+	mesh *Mesh
+	// onFoot rules out connections.
+	onFoot bool
+	// exit is that of the connection in hand.
+	start, goal, exit anchor
+	// distances holds the shortest known way to each vertex id; seen lists those that are finite.
+	distances []float64
+	seen      []int32
+	// fans gives an id to each fan of a vertex that avoided areas part, by its first wall. They follow the mesh's ids.
+	fans   table
+	lastID int32
+	// roots[0] is the start.
+	roots []root
+	nodes []node
+	queue queue
+	found []bend
+	// shortest is the length of the best path so far, and last is its last root.
+	shortest float64
+	last     int32
+	// estimate is that of the node in hand, and short is set once the search has met the mesh's fringe.
+	estimate float64
+	short    bool
+}
+
+// root is the start, or a corner or the exit of a connection together with one way to reach it.
+type root struct {
+	at             point
+	distance       float64
+	parent, vertex int32
+	// first is the corner's first wall, or else the connection.
+	first  ref
+	isExit bool
+}
+
+// node is a window: the part of an edge that a cone from a root covers. The cone's sides pass through grid points,
+// so that tests against them are exact however many cells it has crossed. A node with no edge stands for the root
+// itself, and its cone is the shadow there.
+type node struct {
+	cone cone
+	root int32
+	// entrance is the edge in the cell that the window looks into.
+	entrance ref
+}
+
+const (
+	// tie is the share by which a way to a vertex must be shorter to count: above the rounding error of a long sum,
+	// so that equal ways are not explored twice.
+	tie = 1e-13
+	// margin, in grid units, is how much longer a window's ways must be for it to be dropped: above the rounding error
+	// of a path across the largest world.
+	margin = 1e-3
+)
+
+// searches is shared by all meshes, so that a new generation starts with warm memory.
+var searches = sync.Pool{New: func() any { return new(search) }}
+
+func takeSearch() *search {
+	s, _ := searches.Get().(*search)
+	return s
+}
+
+// reserve makes room for the ids up to last.
+func (s *search) reserve(last int32) {
+	for s.lastID = last; len(s.distances) <= int(last); {
+		s.distances = append(s.distances, math.Inf(1))
+	}
+}
+
+// release lets go of the mesh, which the pool would keep alive.
+func (s *search) release() {
+	s.mesh = nil
+	searches.Put(s)
+}
+
+func (s *search) reset(start, goal PolyPoint) {
+	for _, vertex := range s.seen {
+		s.distances[vertex] = math.Inf(1)
+	}
+	s.reserve(s.mesh.vertexCount)
+	s.fans.reset()
+	s.start.set(s.mesh, start)
+	s.goal.set(s.mesh, goal)
+	s.seen, s.nodes, s.queue = s.seen[:0], s.nodes[:0], s.queue[:0]
+	s.roots = append(s.roots[:0], root{at: s.start.at, parent: none})
+	s.shortest, s.last = math.Inf(1), none
+	s.estimate, s.short = s.goal.at.sub(s.start.at).length(), false
+}
+
+// run reports whether it found a path.
+func (s *search) run(m *Mesh, start, goal PolyPoint, onFoot bool) bool {
+	s.mesh, s.onFoot = m, onFoot
+	s.reset(start, goal)
+	for _, cell := range s.start.cells {
+		s.radiate(0, cone{}, cell)
+	}
+	for len(s.queue) > 0 && s.queue[0].estimate < s.shortest {
+		s.estimate = s.queue[0].estimate
+		n := s.nodes[s.queue.pop().node]
+		if n.entrance.slot != none {
+			s.advance(n)
+		} else if r := s.roots[n.root]; r.distance == s.distances[r.vertex] {
+			if r.isExit {
+				s.arrive(n.root)
+				continue
+			}
+			for e := range s.mesh.around(r.first) {
+				s.radiate(n.root, n.cone, s.mesh.cellOf(e))
+			}
+		}
+	}
+	return s.last != none
+}
+
+// arrive goes on from the exit of a connection. Only now is the tile there needed.
+func (s *search) arrive(root int32) {
+	at := s.roots[root].at
+	cell, ok := s.mesh.exitCell(s.mesh.connection(s.roots[root].first))
+	if cell.slot == absent && s.mesh.trace != nil {
+		s.fallShort(at)
+	}
+	if !ok {
+		return
+	}
+	s.exit.place(s.mesh, at, cell)
+	for _, cell := range s.exit.cells {
+		s.radiate(root, cone{}, cell)
+	}
+}
+
+// radiate casts a cone from a root that lies in the cell or on its outline.
+func (s *search) radiate(root int32, view cone, cell ref) {
+	p, from := &s.mesh.patches[cell.slot], s.roots[root].at
+	if e := &p.edges[p.cells[cell.index].first]; e.has(fringe | entries) {
+		s.meet(e.marks, root, view, cell)
+	}
+	s.tryGoal(root, view, cell)
+	for i := p.cells[cell.index].first; i < p.cells[cell.index].end; i++ {
+		e := &p.edges[i]
+		span := cone{e.from.sub(from), p.edges[e.next].from.sub(from)}
+		if view.holds(span.right) {
+			s.sight(root, ref{cell.slot, i}, e)
+		}
+		if span.right.cross(span.left) <= 0 || s.mesh.wall(e) || !s.leadsOn(p, e) {
+			continue
+		}
+		if window, ok := view.clip(span); ok {
+			s.offer(node{window, root, e.twin}, e, &p.edges[e.next])
+		}
+	}
+}
+
+// advance carries a window across its cell, and on across the next for as long as it does not split.
+func (s *search) advance(n node) {
+	from := s.roots[n.root].at
+	for {
+		p := &s.mesh.patches[n.entrance.slot]
+		entrance := &p.edges[n.entrance.index]
+		if entrance.has(fringe | entries) {
+			s.meet(entrance.marks, n.root, n.cone, ref{n.entrance.slot, entrance.cell})
+		}
+		s.tryGoal(n.root, n.cone, ref{n.entrance.slot, entrance.cell})
+
+		// The far edges run from right to left. Each window is held back until another shows that it is not alone.
+		var held node
+		var heldEdge *edge
+		alone := true
+		e := &p.edges[entrance.next]
+		window := n.cone
+		for e != entrance {
+			end := &p.edges[e.next]
+			toEnd := end.from.sub(from)
+			pastRight, pastLeft := n.cone.right.cross(toEnd), n.cone.left.cross(toEnd)
+			if pastRight < 0 {
+				e = end
+				continue
+			}
+			window.left = n.cone.left
+			if pastLeft <= 0 {
+				window.left = toEnd
+				if end != entrance {
+					s.sight(n.root, ref{n.entrance.slot, e.next}, end)
+				}
+			}
+			if !s.mesh.wall(e) && s.leadsOn(p, e) && window.right.cross(window.left) > 0 {
+				if heldEdge != nil {
+					s.offer(held, heldEdge, &p.edges[heldEdge.next])
+					alone = false
+				}
+				held, heldEdge = node{window, n.root, e.twin}, e
+			}
+			if pastLeft > 0 {
+				break
+			}
+			e, window.right = end, toEnd
+		}
+		if heldEdge == nil {
+			return
+		}
+		if !alone {
+			s.offer(held, heldEdge, &p.edges[heldEdge.next])
+			return
+		}
+		n = held
+	}
+}
+
+// meet deals with what few cells have.
+func (s *search) meet(marks marks, root int32, view cone, cell ref) {
+	if m := s.mesh; marks&fringe != 0 && m.trace != nil {
+		p := &m.patches[cell.slot]
+		m.traceFringe(cell)
+		s.fallShort(p.edges[p.cells[cell.index].first].from)
+	}
+	if marks&entries != 0 && !s.onFoot {
+		s.sightEntries(root, view, cell)
+	}
+}
+
+// fallShort makes the search one for missing tiles, since its path is now in doubt. It goes on for ways that are up
+// to a tile longer, so that one try finds many.
+func (s *search) fallShort(at point) {
+	if !s.short {
+		s.mesh.wantLine(at, s.goal.at)
+		s.short, s.shortest = true, min(s.shortest, s.estimate+float64(s.mesh.grid.TileUnits()))
+	}
+}
+
+// sightEntries queues the exits of the connections that are in view. An entry on the cell's outline needs no other
+// cell: cones include their sides, and those that reach the points beside it also reach it.
+func (s *search) sightEntries(parent int32, view cone, cell ref) {
+	p, r := &s.mesh.patches[cell.slot], s.roots[parent]
+	for i, end := p.connectionsFrom(cell.index); i < end; i++ {
+		entry, exit := s.mesh.ends(&p.Stitch.Links[i])
+		heading := planPoint(entry).sub(r.at)
+		distance, id := r.distance+heading.length()+vec(exit).Sub(vec(entry)).Length(), p.firstConnection+i
+		if view.holds(heading) && s.shortens(id, distance) {
+			s.record(id, distance)
+			s.addRoot(root{planPoint(exit), distance, parent, id, ref{cell.slot, i}, true}, cone{})
+		}
+	}
+}
+
+// leadsOn reports whether a path to the goal can cross an edge that is no wall. With that test too it would not inline.
+func (s *search) leadsOn(p *tileMesh, e *edge) bool { return !e.has(pocket) || s.goalBehind(p, e) }
+
+func (s *search) goalBehind(p *tileMesh, mouth *edge) bool {
+	behind := &p.cells[p.edges[mouth.twin.index].cell]
+	for _, cell := range s.goal.cells {
+		if cell.slot == mouth.twin.slot && behind.rank <= p.cells[cell.index].rank && p.cells[cell.index].rank <= behind.lastRank {
+			return true
+		}
+	}
+	return false
+}
+
+// tryGoal ends a path at the goal if it is in the cell and in view. The cell, not the position, tells storeys apart.
+func (s *search) tryGoal(root int32, view cone, cell ref) {
+	for _, holder := range s.goal.cells {
+		if holder == cell {
+			s.finish(root, view)
+		}
+	}
+}
+
+func (s *search) finish(root int32, view cone) {
+	r := &s.roots[root]
+	toGoal := s.goal.at.sub(r.at)
+	if length := r.distance + toGoal.length(); view.holds(toGoal) && length < s.shortest {
+		s.shortest, s.last = length, root
+	}
+}
+
+// sight records that a root sees the start of an edge, and queues it if a path can bend around it.
+func (s *search) sight(parent int32, at ref, e *edge) {
+	r := &s.roots[parent]
+	heading := e.from.sub(r.at)
+	id, distance := e.vertex, r.distance+heading.length()
+	if !s.shortens(id, distance) {
+		return
+	}
+	if e.has(mixed) && s.mesh.avoids() {
+		s.sightMixed(parent, at, heading, distance)
+		return
+	}
+	s.record(id, distance)
+	if e.corner == none {
+		return
+	}
+	c := &s.mesh.patches[at.slot].corners[e.corner]
+	if shadow, ok := c.shadow(heading); ok {
+		s.addRoot(root{e.from, distance, parent, id, c.first, false}, shadow)
+	}
+}
+
+// sightMixed works out the corner that the avoided areas leave at a vertex.
+func (s *search) sightMixed(parent int32, at ref, heading point, distance float64) {
+	first := s.mesh.firstAround(at)
+	id := s.fanID(first)
+	if !s.shortens(id, distance) {
+		return
+	}
+	s.record(id, distance)
+	if c, bends := s.mesh.cornerAt(first); bends {
+		if shadow, ok := c.shadow(heading); ok {
+			s.addRoot(root{s.mesh.edge(at).from, distance, parent, id, first, false}, shadow)
+		}
+	}
+}
+
+// fanID returns the id of the ground around a vertex from its first wall on. The welded id of a vertex with several
+// fans is never reached, so it prunes nothing.
+func (s *search) fanID(first ref) int32 {
+	if !s.mesh.parted(first) {
+		return s.mesh.edge(first).vertex
+	}
+	id := s.fans.at(s.mesh, first)
+	if *id == 0 {
+		s.reserve(s.lastID + 1)
+		*id = s.lastID
+	}
+	return *id
+}
+
+func (s *search) shortens(id int32, distance float64) bool { return distance*(1+tie) < s.distances[id] }
+
+func (s *search) record(id int32, distance float64) {
+	if s.distances[id] > math.MaxFloat64 {
+		s.seen = append(s.seen, id)
+	}
+	s.distances[id] = distance
+}
+
+func (s *search) addRoot(r root, view cone) {
+	s.roots = append(s.roots, r)
+	s.push(node{view, int32(len(s.roots) - 1), ref{none, none}}, r.distance+s.goal.at.sub(r.at).length())
+}
+
+// offer queues a window on the edge from right to left, unless other ways are shorter to all of it.
+func (s *search) offer(n node, right, left *edge) {
+	r := &s.roots[n.root]
+	toRight, side := right.from.sub(r.at), left.from.sub(right.from)
+	// The window's ends, relative to the root.
+	depth := float64(toRight.cross(side))
+	rightEnd := n.cone.right.float().scale(depth / float64(n.cone.right.cross(side)))
+	leftEnd := n.cone.left.float().scale(depth / float64(n.cone.left.cross(side)))
+	viaRightEnd, viaLeftEnd := r.distance+rightEnd.length(), r.distance+leftEnd.length()
+	if s.distances[right.vertex]+leftEnd.sub(toRight.float()).length() < viaLeftEnd-margin ||
+		s.distances[left.vertex]+rightEnd.sub(left.from.sub(r.at).float()).length() < viaRightEnd-margin {
+		return
+	}
+
+	// A goal on the root's side of the edge is as far, through the window, as its mirror image.
+	goal := s.goal.at.sub(r.at).float()
+	if behind := side.cross(s.goal.at.sub(right.from)); behind > 0 {
+		goal = goal.sub(vec2{float64(side.z), -float64(side.x)}.scale(2 * float64(behind) / float64(side.dot(side))))
+	}
+	switch {
+	case rightEnd.cross(goal) >= 0 && leftEnd.cross(goal) <= 0:
+		s.push(n, r.distance+goal.length())
+	case rightEnd.cross(goal) < 0:
+		s.push(n, viaRightEnd+goal.sub(rightEnd).length())
+	default:
+		s.push(n, viaLeftEnd+goal.sub(leftEnd).length())
+	}
+}
+
+func (s *search) push(n node, estimate float64) {
+	s.queue.push(entry{estimate, int32(len(s.nodes))})
+	s.nodes = append(s.nodes, n)
+}

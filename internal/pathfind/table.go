@@ -1,0 +1,47 @@
+package pathfind
+
+import "slices"
+
+// table holds a number for each edge and connection, which is 0 at first. It has memory only for the patches that are
+// used, so a short search in a large world stays cheap; a map is several times slower.
+type table struct {
+	// starts holds, for each slot in used, 1 + the place of its patch's numbers.
+	starts  []int32
+	used    []int32
+	numbers []int32
+}
+
+func (t *table) reset() {
+	for _, slot := range t.used {
+		t.starts[slot] = 0
+	}
+	t.used, t.numbers = t.used[:0], t.numbers[:0]
+}
+
+// at returns the number of an edge. The pointer lasts until the next call.
+func (t *table) at(m *Mesh, r ref) *int32 {
+	if int(r.slot) >= len(t.starts) || t.starts[r.slot] == 0 {
+		t.add(m, r.slot)
+	}
+	return &t.numbers[t.starts[r.slot]-1+r.index]
+}
+
+// atConnection is at for a connection.
+func (t *table) atConnection(m *Mesh, r ref) *int32 {
+	return t.at(m, ref{r.slot, int32(len(m.patches[r.slot].edges)) + r.index})
+}
+
+// atCell uses the number of the cell's first edge.
+func (t *table) atCell(m *Mesh, r ref) *int32 {
+	return t.at(m, ref{r.slot, m.patches[r.slot].cells[r.index].first})
+}
+
+func (t *table) add(m *Mesh, slot int32) {
+	if missing := len(m.patches) - len(t.starts); missing > 0 {
+		t.starts = append(t.starts, make([]int32, missing)...)
+	}
+	start, size := len(t.numbers), m.patches[slot].size()
+	t.starts[slot], t.used = int32(start)+1, append(t.used, slot)
+	t.numbers = slices.Grow(t.numbers, size)[:start+size]
+	clear(t.numbers[start:])
+}

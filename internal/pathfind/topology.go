@@ -1,0 +1,177 @@
+package pathfind
+
+// corner is a vertex around which the ground spans more than a half turn between two walls. Only there can a
+// shortest path bend.
+type corner struct {
+	// first is the wall that leaves the vertex, from which its cells follow one another counter-clockwise.
+	first ref
+	// right and left point along the first wall and the last. Both are zero if the ground spans a whole turn, as at
+	// the tip of a wall with no thickness, where directions cannot tell one side from the other.
+	right, left point
+}
+
+// shadow returns the directions that the corner hides from a path that arrives with this heading. They are the only
+// ones in which a taut path can leave.
+func (c *corner) shadow(heading point) (cone, bool) {
+	switch {
+	case c.right.cross(heading) > 0:
+		return cone{c.right, heading}, true
+	case heading.cross(c.left) > 0:
+		return cone{heading, c.left}, true
+	}
+	return cone{}, c.right == point{}
+}
+
+// weldVertices gives an id to each of a patch's vertices, and finds its corners. Edges share an id when one can walk
+// around the vertex from one to the other, across tiles too. So storeys differ, and so do two areas that touch at a
+// point.
+func (m *Mesh) weldVertices(slot int32) {
+	for index := range int32(len(m.patches[slot].edges)) {
+		if start := (ref{slot, index}); m.edge(start).vertex == none {
+			m.weld(m.firstAround(start))
+		}
+	}
+}
+
+// firstAround turns clockwise around the start of an edge, until it meets a wall or comes full circle.
+func (m *Mesh) firstAround(start ref) ref {
+	for r := start; ; {
+		if m.wall(m.edge(r)) {
+			return r
+		}
+		if r = m.after(m.edge(r).twin); r == start {
+			return r
+		}
+	}
+}
+
+// around yields the edges that leave the same vertex as first does, counter-clockwise from it.
+func (m *Mesh) around(first ref) func(yield func(ref) bool) {
+	return func(yield func(ref) bool) {
+		for r := first; yield(r); {
+			e := m.edge(m.before(r))
+			if r = e.twin; m.wall(e) || r == first {
+				return
+			}
+		}
+	}
+}
+
+// lastWall returns the wall that arrives at the vertex which the wall first leaves.
+func (m *Mesh) lastWall(first ref) (last ref) {
+	for r := range m.around(first) {
+		last = r
+	}
+	return m.before(last)
+}
+
+func (m *Mesh) weld(first ref) {
+	c, bends := m.cornerAt(first)
+	var shared marks
+	for r := range m.around(first) {
+		e := m.edge(r)
+		if e.twin.slot == absent || m.edge(m.before(r)).twin.slot == absent {
+			shared |= loose
+		}
+		if e.joined() && e.beyond != m.edge(e.twin).beyond {
+			shared |= mixed
+		}
+	}
+	for r := range m.around(first) {
+		p, e := &m.patches[r.slot], m.edge(r)
+		e.vertex, e.marks = m.vertexCount, e.marks&^(loose|mixed)|shared
+		if !bends {
+			continue
+		}
+		if n := len(p.corners); n == 0 || p.corners[n-1] != c {
+			p.corners = append(p.corners, c)
+		}
+		e.corner = int32(len(p.corners) - 1)
+	}
+	m.vertexCount++
+}
+
+// cornerAt describes the vertex that first leaves, and reports whether it is a corner.
+func (m *Mesh) cornerAt(first ref) (corner, bool) {
+	if !m.wall(m.edge(first)) {
+		return corner{}, false
+	}
+	at := m.edge(first).from
+	c := corner{first: first, right: m.edge(m.after(first)).from.sub(at)}
+	reflex := false
+	for r := range m.around(first) {
+		c.left = m.edge(m.before(r)).from.sub(at)
+		turn := c.right.cross(c.left)
+		if reflex && turn >= 0 || turn == 0 && c.right.dot(c.left) > 0 {
+			return corner{first: first}, true
+		}
+		reflex = turn < 0
+	}
+	return c, reflex
+}
+
+// parted reports whether avoided areas divide the ground around the start of an edge into several fans.
+func (m *Mesh) parted(at ref) bool {
+	whole, fans := *m, 0
+	whole.closed = walls
+	for r := range whole.around(whole.firstAround(at)) {
+		if m.wall(m.edge(r)) && m.open(m.cellOf(r)) {
+			fans++
+		}
+	}
+	return fans > 1
+}
+
+// markPockets finds the dead ends of a patch: the bridges of its graph of cells (Tarjan, 1974) behind which no link
+// leads to another patch, and no connection starts.
+func (p *tileMesh) markPockets(slot int32) {
+	walk := pocketWalk{tileMesh: p, slot: slot}
+	// Starting from cells with links puts the dead ends below their bridges, rather than above.
+	for i := range p.edges {
+		if e := &p.edges[i]; (e.twin.slot != none && e.twin.slot != slot || e.has(entries)) && p.cells[e.cell].rank == 0 {
+			walk.visit(e.cell, none)
+		}
+	}
+	for i := range p.cells {
+		if p.cells[i].rank == 0 {
+			walk.visit(int32(i), none)
+		}
+	}
+}
+
+type pocketWalk struct {
+	*tileMesh
+	slot, lastRank int32
+}
+
+// visit ranks a cell and those beyond it, from 1. It returns the least rank that they reach other than through the
+// entrance, with 0 for another patch or a connection.
+func (w *pocketWalk) visit(index, entrance int32) int32 {
+	w.lastRank++
+	c := &w.cells[index]
+	c.rank = w.lastRank
+	least := c.rank
+	for i := c.first; i < c.end; i++ {
+		e := &w.edges[i]
+		if e.has(entries) {
+			least = 0
+		}
+		if e.twin.slot == none || i == entrance {
+			continue
+		}
+		if e.twin.slot != w.slot {
+			least = 0
+			continue
+		}
+		beyond := w.edges[e.twin.index].cell
+		reached := w.cells[beyond].rank
+		if reached == 0 {
+			if reached = w.visit(beyond, e.twin.index); reached > c.rank {
+				e.marks |= pocket
+			}
+		}
+		least = min(least, reached)
+	}
+	c.lastRank = w.lastRank
+	return least
+}

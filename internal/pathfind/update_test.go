@@ -1,0 +1,104 @@
+package pathfind
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
+)
+
+// answer puts one kind of query to a mesh.
+func answer(m *Mesh, kind int, from, to geom.Vec) string {
+	extents := geom.Vec{0.5, 1, 0.5}
+	start, found := m.Nearest(from, extents)
+	goal, foundGoal := m.Nearest(to, extents)
+	if !found || !foundGoal {
+		return fmt.Sprint(found, foundGoal)
+	}
+	switch kind {
+	case 0, 1:
+		return fmt.Sprint(m.Path(start, goal, kind == 1))
+	case 2:
+		ray := m.Raycast(start, to, 4)
+		return fmt.Sprint(ray.End.at, ray.Share, ray.Clear, ray.Normal)
+	case 3:
+		return fmt.Sprint(m.Move(start, to).at)
+	case 4:
+		wall, found := m.NearestWall(start, 3)
+		return fmt.Sprint(wall.At.at, wall.Distance, wall.Normal, found)
+	case 5:
+		s, found := m.RandomNear(from, 2, rand.New(rand.NewPCG(1, 2)))
+		return fmt.Sprint(s.at, found)
+	}
+	return fmt.Sprint(len(m.Ground(from)), start.at, goal.at)
+}
+
+// missing returns the world's tiles that a trace depends on and a mesh lacks.
+func missing(world *tile.World, whole, part *Mesh, trace *Trace) (tiles []tile.Placed) {
+	for _, placed := range world.Tiles {
+		p := &whole.patches[whole.slots[placed.Coord]]
+		touches := func(r Region) bool {
+			_, ok := r.Distance(p.global(p.box))
+			return ok && p.box != emptyExtent
+		}
+		if _, held := part.slots[placed.Coord]; !held && (slices.Contains(trace.Tiles, placed.Coord) || slices.ContainsFunc(trace.Regions, touches)) {
+			tiles = append(tiles, placed)
+		}
+	}
+	return tiles
+}
+
+func TestAPartOfAWorldAnswersAsTheWholeOrSaysWhatItLacks(t *testing.T) {
+	t.Parallel()
+	partial := 0
+	for seed := range *worlds / 2 {
+		r := rand.New(rand.NewPCG(seed, 0))
+		z := randomMaze(r)
+		z.tiles, z.corner = 4+r.IntN(4), geom.Coord{I: -3, J: -2}
+		world := z.world(r)
+		if seed%3 > 0 {
+			world = connected(r, painted(r, world), 30)
+		}
+		whole, o, part := New(world), newOracle(world), New(&tile.World{Grid: world.Grid, Agent: world.Agent})
+		for range 60 {
+			var drop []geom.Coord
+			for range r.IntN(12) {
+				drop = append(drop, world.Tiles[r.IntN(len(world.Tiles))].Coord)
+			}
+			before, kind := part, r.IntN(7)
+			from, to := whole.Position(o.randomSpot(r)), whole.Position(o.randomSpot(r)).Add(geom.Vec{0.1, 0.3, 0})
+			areas, avoided := evenAreas, AreaSet(0)
+			if seed%3 > 0 {
+				areas, avoided = [][]tile.Area{evenAreas, unevenAreas(r)}[r.IntN(2)], AreaSet(r.IntN(2)*r.IntN(8)*2)
+			}
+			answers := func(m *Mesh) string { return answer(m.Filtered(areas, avoided), kind, from, to) }
+			answerBefore := answers(before)
+			part = part.With(nil, drop)
+			for {
+				var trace Trace
+				traced := part.Traced(&trace)
+				got := answers(&traced)
+				if lacking := missing(world, whole, part, &trace); len(lacking) > 0 {
+					part = part.With(lacking[:1+r.IntN(len(lacking))], nil)
+					continue
+				}
+				if want := answers(whole); got != want {
+					t.Fatalf("seed %d: query %d from %v to %v gives\n%s, want\n%s", seed, kind, from, to, got, want)
+				}
+				break
+			}
+			if answers(before) != answerBefore {
+				t.Fatalf("seed %d: an update changed the mesh that it started from", seed)
+			}
+			if len(part.slots) < len(whole.slots) {
+				partial++
+			}
+		}
+	}
+	if partial < int(*worlds)*15 {
+		t.Errorf("only %d queries were answered without the whole world", partial)
+	}
+}

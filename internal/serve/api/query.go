@@ -1,0 +1,165 @@
+// Package api turns JSON requests into JSON answers, so that every way of asking gives the same ones.
+//
+// [Decode] checks a [Request]. [Once] answers one from as few tiles as it needs. A [Service] keeps a store's navmeshes
+// in memory for many, and [Service.Batch] answers each line of a stream.
+package api
+
+import (
+	"cmp"
+	"encoding/json"
+	"math/rand/v2"
+
+	"navwatch/navmesh"
+	"navwatch/store"
+)
+
+// Answer is the reply to a request. It has the fields of its operation, or else Error.
+type Answer struct {
+	ID         json.RawMessage `json:"id,omitempty"`
+	Generation uint64          `json:"generation"`
+	Found      *bool           `json:"found,omitempty"`
+	Status     navmesh.Status  `json:"status,omitempty"`
+	T          *float64        `json:"t,omitempty"`
+	Point      *[3]float64     `json:"point,omitempty"`
+	Normal     [3]float64      `json:"normal,omitzero"`
+	Area       string          `json:"area,omitempty"`
+	Seed       *uint64         `json:"seed,omitempty"`
+	Length     *float64        `json:"length,omitempty"`
+	Cost       *float64        `json:"cost,omitempty"`
+	Points     [][3]float64    `json:"points,omitzero"`
+	Links      []PathLink      `json:"links,omitzero"`
+	Floors     []Floor         `json:"floors,omitzero"`
+	Tiles      []TileInfo      `json:"tiles,omitzero"`
+	*Tile
+	Error string `json:"error,omitempty"`
+}
+
+// PathLink is a [navmesh.PathLink].
+type PathLink struct {
+	Index int    `json:"index"`
+	Kind  string `json:"kind"`
+}
+
+// Floor is ground straight above or below a point.
+type Floor struct {
+	Height float64    `json:"height"`
+	Point  [3]float64 `json:"point"`
+	Area   string     `json:"area"`
+}
+
+// Yes reports whether the answer is what was asked for. A list of tiles is, even if it is empty.
+func (a *Answer) Yes() bool {
+	return a.Found != nil && *a.Found || a.Status == navmesh.Complete || a.Status == navmesh.Clear || a.Tiles != nil
+}
+
+// Once answers a well-formed request from a store, and reads only what that needs.
+func Once(s *store.Store, r Request) (Answer, error) {
+	stream, err := navmesh.NewStream(s, r.Agent)
+	if err != nil {
+		return Answer{}, err
+	}
+	r.chooseSeed()
+	var refusal error
+	answer, err := navmesh.Query(stream, func(mesh *navmesh.Mesh) (a Answer) {
+		a, refusal = r.answer(mesh)
+		return a
+	})
+	return answer, cmp.Or(err, refusal)
+}
+
+// chooseSeed picks one that any reader of JSON can repeat exactly.
+func (r *Request) chooseSeed() {
+	if r.Op == OpRandom && r.Seed == nil {
+		r.Seed = new(rand.Uint64N(1 << 53))
+	}
+}
+
+// answer fails if the request's filter does not suit the mesh.
+func (r *Request) answer(mesh *navmesh.Mesh) (_ Answer, err error) {
+	if len(r.Costs)+len(r.Avoid) > 0 {
+		if mesh, err = mesh.With(r.Filter); err != nil {
+			return Answer{}, err
+		}
+	}
+	extents := mesh.DefaultExtents()
+	if r.Extents != nil {
+		extents = *r.Extents
+	}
+	a := draft{Answer{ID: r.ID, Generation: mesh.Generation()}, roundingFor(mesh.Resolution())}
+	switch r.Op {
+	case OpNearest:
+		a.setLocation(mesh.Nearest(r.At, extents))
+	case OpGround:
+		a.setFloors(mesh.Ground(r.At), mesh.UpAxis())
+	case OpPath:
+		find := mesh.Path
+		if r.FollowGround {
+			find = mesh.GroundPath
+		}
+		a.setPath(find(r.From, r.To, extents))
+	case OpRaycast:
+		a.setRay(mesh.Raycast(r.From, r.To, extents))
+	case OpRandom:
+		a.Seed = r.Seed
+		if r.Near == nil {
+			a.setLocation(mesh.Random(*r.Seed))
+		} else {
+			a.setLocation(mesh.RandomNear(*r.Near, *r.Radius, *r.Seed))
+		}
+	case OpTiles:
+		if r.Near == nil {
+			a.setTiles(mesh.Tiles())
+		} else {
+			a.setTiles(mesh.TilesNear(*r.Near, *r.Radius))
+		}
+	case OpTile:
+		t, found := mesh.Tile(mesh.TileAt(r.At))
+		a.Found = &found
+		if found {
+			a.Tile = a.round.tile(t)
+		}
+	}
+	return a.Answer, nil
+}
+
+// draft is an answer being filled in.
+type draft struct {
+	Answer
+	round rounding
+}
+
+func (a *draft) setLocation(l navmesh.Location, found bool) {
+	a.Found = &found
+	if found {
+		a.Point, a.Area = new(a.round.point(l.Point)), l.Area
+	}
+}
+
+func (a *draft) setFloors(floors []navmesh.Location, up int) {
+	a.Found, a.Floors = new(len(floors) > 0), make([]Floor, len(floors))
+	for i, l := range floors {
+		a.Floors[i] = Floor{a.round.number(l.Point[up]), a.round.point(l.Point), l.Area}
+	}
+}
+
+func (a *draft) setPath(path navmesh.Path) {
+	a.Status, a.Length, a.Points = path.Status, new(a.round.number(path.Length)), a.round.points(path.Points)
+	a.Cost, a.Links = new(a.round.cost(path.Cost, path.Length)), make([]PathLink, len(path.Links))
+	for i, link := range path.Links {
+		a.Links[i] = PathLink(link)
+	}
+}
+
+func (a *draft) setRay(ray navmesh.Ray) {
+	a.Status = ray.Status
+	if ray.Status != navmesh.NoStart {
+		a.T, a.Point, a.Normal = new(shares.number(ray.T)), new(a.round.point(ray.Point)), shares.point(ray.Normal)
+	}
+}
+
+func (a *draft) setTiles(tiles []navmesh.TileInfo) {
+	a.Tiles = make([]TileInfo, len(tiles))
+	for i, t := range tiles {
+		a.Tiles[i] = a.round.tileInfo(t)
+	}
+}

@@ -1,0 +1,195 @@
+package api
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"navwatch/internal/base/diag"
+	"navwatch/navmesh"
+)
+
+// The operations.
+const (
+	OpNearest = "nearest"
+	OpGround  = "ground"
+	OpPath    = "path"
+	OpRaycast = "raycast"
+	OpRandom  = "random"
+	OpTiles   = "tiles"
+	OpTile    = "tile"
+)
+
+// Request is one query. Only the fields that its operation takes have meaning.
+type Request struct {
+	// ID is any JSON value, which the answer repeats.
+	ID json.RawMessage
+	Op string
+	// Agent is "" for the default.
+	Agent        string
+	At, From, To [3]float64
+	// Extents is nil for the agent's default.
+	Extents *[3]float64
+	// Near and Radius are both set, or both nil.
+	Near   *[3]float64
+	Radius *float64
+	// Seed is nil for any.
+	Seed         *uint64
+	FollowGround bool
+	navmesh.Filter
+}
+
+// operations lists the fields of each, besides "op" and the common ones. A null is the same as leaving one out.
+var operations = map[string]struct{ required, optional []string }{
+	OpNearest: {[]string{"at"}, []string{"extents"}},
+	OpGround:  {[]string{"at"}, nil},
+	OpPath:    {[]string{"from", "to"}, []string{"extents", "follow_ground"}},
+	OpRaycast: {[]string{"from", "to"}, []string{"extents"}},
+	OpRandom:  {nil, []string{"near", "radius", "seed"}},
+	OpTiles:   {nil, []string{"near", "radius"}},
+	OpTile:    {[]string{"at"}, nil},
+}
+
+var commonFields = []string{"agent", "avoid", "costs", "id"}
+
+func badRequest(format string, args ...any) error { return diag.New("bad_request", format, args...) }
+
+// Decode reads and checks a request. Along with an error it returns the request's ID, if it got that far.
+//
+// Decoding straight into a struct would accept "AT" for "at", two or four numbers for a point, and null for 0.
+func Decode(text []byte) (Request, error) {
+	const example = `write one object, such as {"op":"nearest","at":[0,0,0]}`
+	var fields map[string]json.RawMessage
+	switch {
+	case !utf8.Valid(text):
+		return Request{}, badRequest("the request is not UTF-8; change its encoding")
+	case !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")):
+		return Request{}, badRequest("the request is not a JSON object; %s", example)
+	}
+	if err := json.Unmarshal(text, &fields); err != nil {
+		return Request{}, badRequest("the request is not valid JSON (%v); %s", err, example)
+	}
+	r := Request{ID: fields["id"]}
+	err := r.fill(fields)
+	return r, err
+}
+
+func (r *Request) fill(fields map[string]json.RawMessage) error {
+	if json.Unmarshal(fields["op"], &r.Op) != nil || r.Op == "" {
+		return badRequest(`the request has no "op"; set it to one of %s`, listOps())
+	}
+	op, known := operations[r.Op]
+	if !known {
+		return badRequest("unknown op %.40q; use one of %s", r.Op, listOps())
+	}
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		switch text := fields[name]; {
+		case name == "op" || name == "id" || slices.Contains(op.required, name):
+		case !slices.Contains(commonFields, name) && !slices.Contains(op.optional, name):
+			return badRequest("unknown field %.40q; %q takes %s", name, r.Op, list(slices.Concat(op.required, op.optional, commonFields)))
+		case string(text) != "null":
+			if fault := r.setOptional(name, text); fault != "" {
+				return badRequest("%q must be %s", name, fault)
+			}
+		}
+	}
+	points := map[string]*[3]float64{"at": &r.At, "from": &r.From, "to": &r.To}
+	for _, name := range op.required {
+		if !decodePoint(fields[name], points[name]) {
+			return badRequest(`%q needs %q as three numbers; write it as [x,y,z]`, r.Op, name)
+		}
+	}
+	if (r.Near == nil) != (r.Radius == nil) {
+		return badRequest(`"near" and "radius" make a sphere; give both or neither`)
+	}
+	return nil
+}
+
+// setOptional returns what the field must be, if it is not.
+func (r *Request) setOptional(name string, text json.RawMessage) (fault string) {
+	switch name {
+	case "extents":
+		if r.Extents = new([3]float64); !decodePoint(text, r.Extents) || slices.Min(r.Extents[:]) < 0 {
+			return "three half-sizes, none negative; write them as [x,y,z]"
+		}
+	case "near":
+		if r.Near = new([3]float64); !decodePoint(text, r.Near) {
+			return "three numbers; write it as [x,y,z]"
+		}
+	case "radius":
+		if json.Unmarshal(text, &r.Radius) != nil || *r.Radius < 0 {
+			return "a number, and not negative; write it without quotes"
+		}
+	case "seed":
+		if json.Unmarshal(text, &r.Seed) != nil {
+			return "a whole number, and not negative; write it without quotes or a point"
+		}
+	case "follow_ground":
+		if json.Unmarshal(text, &r.FollowGround) != nil {
+			return "true or false; write it without quotes"
+		}
+	case "costs":
+		if r.Costs = decodeCosts(text); r.Costs == nil {
+			return `a number for each area; write it as {"water":4}`
+		}
+	case "avoid":
+		if json.Unmarshal(text, &r.Avoid) != nil || slices.Contains(r.Avoid, "") {
+			return `a list of areas; write it as ["water"]`
+		}
+	case "agent":
+		if json.Unmarshal(text, &r.Agent) != nil {
+			return "a name; put it in quotes"
+		}
+	}
+	return ""
+}
+
+// decodeCosts returns nil unless each value is a number.
+func decodeCosts(text json.RawMessage) map[string]float64 {
+	var given map[string]*float64
+	if json.Unmarshal(text, &given) != nil {
+		return nil
+	}
+	costs := make(map[string]float64, len(given))
+	for area, cost := range given {
+		if cost == nil {
+			return nil
+		}
+		costs[area] = *cost
+	}
+	return costs
+}
+
+// decodePoint reads valid JSON, in which whatever parses as a number is one.
+func decodePoint(text json.RawMessage, p *[3]float64) (ok bool) {
+	if len(text) == 0 || text[0] != '[' {
+		return false
+	}
+	*p, ok = ParsePoint(string(text[1 : len(text)-1]))
+	return ok
+}
+
+// ParsePoint reads three finite numbers written as x,y,z.
+func ParsePoint(text string) (p [3]float64, ok bool) {
+	parts := strings.SplitN(text, ",", len(p)+1)
+	if len(parts) != len(p) {
+		return p, false
+	}
+	for axis, part := range parts {
+		number, err := strconv.ParseFloat(strings.TrimSpace(part), 64)
+		if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
+			return p, false
+		}
+		p[axis] = number
+	}
+	return p, true
+}
+
+func listOps() string { return list(slices.Sorted(maps.Keys(operations))) }
+
+func list(names []string) string { return `"` + strings.Join(names, `", "`) + `"` }

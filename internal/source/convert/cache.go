@@ -1,0 +1,128 @@
+package convert
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"navwatch/internal/base/atomicfile"
+)
+
+// The bounds on a cache. Past one, the entries that were used longest ago go.
+const (
+	mostBytes   = 2 << 30
+	mostEntries = 10_000
+)
+
+// Cache is a folder of checksummed entries, which processes may share. It only spares work: an entry that is damaged
+// or cannot be written is a miss.
+type Cache string
+
+// CacheOf returns the cache that lies beside a store.
+func CacheOf(store string) Cache { return Cache(store + ".converted") }
+
+// entryName keeps any other file in the folder safe.
+var entryName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-9a-f]{16}-[0-9a-f]{16}$`) })
+
+// Key names an entry.
+type Key struct {
+	// Series is the same for all versions of one thing, and Version tells them apart.
+	Series, Version uint64
+}
+
+func (c Cache) path(key Key) string {
+	return filepath.Join(string(c), fmt.Sprintf("%016x-%016x", key.Series, key.Version))
+}
+
+// Get returns an entry if there is a sound one.
+func (c Cache) Get(key Key) ([]byte, bool) {
+	data, err := os.ReadFile(c.path(key))
+	end := len(data) - 8
+	if err != nil || end < 0 || binary.LittleEndian.Uint64(data[end:]) != xxhash.Sum64(data[:end]) {
+		return nil, false
+	}
+	_ = os.Chtimes(c.path(key), time.Time{}, time.Now()) // at worst it goes sooner
+	return data[:end], true
+}
+
+// Put stores an entry, unless the store has no folder yet: only a build makes that.
+func (c Cache) Put(key Key, data []byte) {
+	_ = os.Mkdir(string(c), 0o777) // it may be there
+	if _, err := os.Stat(string(c)); err != nil {
+		return
+	}
+	if atomicfile.Write(c.path(key), func(w io.Writer) error {
+		if _, err := w.Write(data); err != nil {
+			return err
+		}
+		return binary.Write(w, binary.LittleEndian, xxhash.Sum64(data))
+	}) == nil {
+		const versions = 4 // enough to undo, or to switch between branches
+		c.trim(versions, mostEntries, mostBytes)
+	}
+}
+
+// Forget drops an entry.
+func (c Cache) Forget(key Key) {
+	_ = os.Remove(c.path(key)) // it may never have been stored
+}
+
+// Collect keeps only the last used version of what the series name, and returns the cache's size before and after.
+func (c Cache) Collect(series map[uint64]bool) (before, after int64) {
+	kept := map[string]bool{}
+	for s := range series {
+		kept[fmt.Sprintf("%016x", s)] = true
+	}
+	return c.drop(func(entry fs.FileInfo) bool {
+		keep := kept[seriesOf(entry)]
+		delete(kept, seriesOf(entry))
+		return !keep
+	})
+}
+
+// Clear drops every entry.
+func (c Cache) Clear() { c.Collect(nil) }
+
+// trim spares the newest entry, however large.
+func (c Cache) trim(versions, entries int, size int64) {
+	seen := map[string]int{}
+	c.drop(func(entry fs.FileInfo) bool {
+		first := len(seen) == 0
+		seen[seriesOf(entry)]++
+		if seen[seriesOf(entry)] > versions {
+			return true
+		}
+		entries, size = entries-1, size-entry.Size()
+		return !first && (entries < 0 || size < 0)
+	})
+}
+
+func seriesOf(entry fs.FileInfo) string { return entry.Name()[:16] }
+
+// drop asks about each entry, starting with the last used.
+func (c Cache) drop(unwanted func(fs.FileInfo) bool) (before, after int64) {
+	listed, _ := os.ReadDir(string(c)) // there may be no cache
+	var entries []fs.FileInfo
+	for _, entry := range listed {
+		if info, err := entry.Info(); err == nil && entryName().MatchString(entry.Name()) {
+			entries = append(entries, info)
+		}
+	}
+	slices.SortFunc(entries, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, entry := range entries {
+		before += entry.Size()
+		if !unwanted(entry) || os.Remove(filepath.Join(string(c), entry.Name())) != nil {
+			after += entry.Size()
+		}
+	}
+	return before, after
+}

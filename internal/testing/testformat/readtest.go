@@ -1,0 +1,131 @@
+// Package testformat holds what the tests of the formats' readers share.
+package testformat
+
+import (
+	"encoding/binary"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/format/mesh"
+	"navwatch/internal/format/scan"
+)
+
+// Reader is a format's Read.
+type Reader func(*parallel.Pool, io.ReaderAt, int64) ([]mesh.Instance, error)
+
+// Read reads data, and fails the test unless that gives a fault with a remedy or meshes that keep their contract.
+func (read Reader) Read(t *testing.T, data string) ([]mesh.Instance, *diag.Diagnostic) {
+	t.Helper()
+	instances, err := read(parallel.NewPool(t.Context(), 2), strings.NewReader(data), int64(len(data)))
+	if err != nil {
+		fault, ok := errors.AsType[*diag.Diagnostic](err)
+		if !ok || !strings.Contains(fault.Message, "; ") || fault.Code == scan.Changed().Code {
+			t.Fatalf("the error does not give the fault and its remedy: %#v", err)
+		}
+		return nil, fault
+	}
+	for _, instance := range instances {
+		good := make([]bool, len(instance.Mesh.Vertices))
+		for _, triangle := range instance.Mesh.Triangles {
+			for _, index := range triangle {
+				v := instance.Mesh.Vertices[index]
+				good[index] = scan.IsFinite(v[0]) && scan.IsFinite(v[1]) && scan.IsFinite(v[2])
+			}
+		}
+		if len(good) == 0 || slices.Contains(good, false) {
+			t.Fatalf("%q is empty, or has a vertex that is unused or not finite", instance.Name)
+		}
+	}
+	return instances, nil
+}
+
+// Gives checks that data holds just these triangles, and returns its instances.
+func (read Reader) Gives(t *testing.T, data string, want [][3]geom.Vec) []mesh.Instance {
+	t.Helper()
+	instances, fault := read.Read(t, data)
+	if fault != nil || !slices.Equal(Faces(instances), want) {
+		t.Fatalf("got %v and the fault %v, want %v", Faces(instances), fault, want)
+	}
+	return instances
+}
+
+// Fault is a bad file, and the diagnostic that it deserves.
+type Fault struct {
+	Data, Code string
+	Line       int
+	Says       string
+}
+
+// Refuses checks that each file gets its diagnostic.
+func (read Reader) Refuses(t *testing.T, faults []Fault) {
+	t.Helper()
+	for i, want := range faults {
+		_, got := read.Read(t, want.Data)
+		if got == nil || got.Code != want.Code || got.Line != want.Line || !strings.Contains(got.Message, want.Says) {
+			t.Errorf("file %d: got %#v, want %s on line %d with %q", i, got, want.Code, want.Line, want.Says)
+		}
+	}
+}
+
+// RefusesCuts checks that no proper prefix of a file passes for a level.
+func (read Reader) RefusesCuts(t *testing.T, data string) {
+	t.Helper()
+	for length := 1; length < len(data); length++ {
+		if _, fault := read.Read(t, data[:length]); fault == nil {
+			t.Fatalf("the first %d of %d bytes are accepted", length, len(data))
+		}
+	}
+}
+
+// Faces returns the corners of all triangles, untransformed.
+func Faces(instances []mesh.Instance) (all [][3]geom.Vec) {
+	for _, instance := range instances {
+		for _, t := range instance.Mesh.Triangles {
+			v := instance.Mesh.Vertices
+			all = append(all, [3]geom.Vec{v[t[0]], v[t[1]], v[t[2]]})
+		}
+	}
+	return all
+}
+
+// Area returns that of all triangles.
+func Area(instances []mesh.Instance) (area float64) {
+	for _, f := range Faces(instances) {
+		area += f[1].Sub(f[0]).Cross(f[2].Sub(f[0])).Length() / 2
+	}
+	return area
+}
+
+// Savings returns a text as various editors would save it, by name.
+func Savings(text string) map[string]string {
+	crlf := strings.ReplaceAll(text, "\n", "\r\n")
+	return map[string]string{
+		"plain":            text,
+		"no final newline": strings.TrimSpace(text),
+		"CRLF":             crlf,
+		"CR":               strings.ReplaceAll(text, "\n", "\r"),
+		"tabs":             strings.ReplaceAll(text, " ", "\t"),
+		"spaces":           strings.NewReplacer(" ", "   ", "\n", " \n\n  ").Replace(text),
+		"no-break spaces":  strings.ReplaceAll(text, " ", "\u00A0"),
+		"BOM":              "\uFEFF" + text,
+		"DOS":              crlf + "\x1A",
+		"UTF-16LE":         inUTF16(binary.LittleEndian, "\uFEFF"+crlf),
+		"UTF-16BE":         inUTF16(binary.BigEndian, "\uFEFF"+text),
+		"bare UTF-16":      inUTF16(binary.LittleEndian, text),
+	}
+}
+
+func inUTF16(order binary.AppendByteOrder, text string) string {
+	var encoded []byte
+	for _, unit := range utf16.Encode([]rune(text)) {
+		encoded = order.AppendUint16(encoded, unit)
+	}
+	return string(encoded)
+}

@@ -1,0 +1,97 @@
+package tile
+
+import "navwatch/internal/base/geom"
+
+// TriangleFlags says how a triangle takes part in a build. Every triangle blocks from both sides.
+type TriangleFlags uint32
+
+const (
+	// Walkable marks ground: the triangle's role allows it, and it faces up (or is two-sided) within the slope limit.
+	// It is decided before quantising, after which a tiny triangle's slope is noise.
+	Walkable TriangleFlags = 1 << iota
+	// Closed marks a face of a closed shell, whose inside is solid.
+	Closed
+	// Terrain marks a face of an open sheet under which brushes find solid ground. Floors under it stay.
+	Terrain
+	// Steep marks ground that is steeper than the agent's limit, and walkable by its source's.
+	Steep
+
+	areaShift, clipColumnShift = 8, 16
+)
+
+// AreaID numbers a kind of ground by its place in the manifest's list, in which plain ground is 0.
+type AreaID uint8
+
+// Blocked is the area of ground that is left out. Every other is less.
+const Blocked AreaID = geom.MaxAreas
+
+// Area returns that of a walkable triangle.
+func (m TriangleFlags) Area() AreaID { return AreaID(m >> areaShift) }
+
+// WithArea returns the markup of a triangle that has no area yet, with one.
+func (m TriangleFlags) WithArea(a AreaID) TriangleFlags { return m | TriangleFlags(a)<<areaShift }
+
+// ClipColumn returns the number, from 1, of the job's window to which the triangle is confined, or 0.
+func (m TriangleFlags) ClipColumn() int { return int(m >> clipColumnShift) }
+
+// WithClipColumn returns the markup of a triangle that has no window yet, with one.
+func (m TriangleFlags) WithClipColumn(window int) TriangleFlags {
+	return m | TriangleFlags(window)<<clipColumnShift
+}
+
+// Triangle is a quantised input triangle, counter-clockwise seen from outside.
+type Triangle struct {
+	V     [3]geom.Point
+	Flags TriangleFlags
+}
+
+// Settings are all that a tile builder knows of the agent and the build, in grid units.
+type Settings struct {
+	// Exact chooses the method that works on polygons, and not on voxels.
+	Exact      bool
+	TileVoxels int32
+	Height     int32
+	Radius     int32
+	Step       int32
+	// Rise is how far the steepest walkable slope climbs over one voxel.
+	Rise int32
+	// HeightTolerance is how far the mesh may lie from the ground: the manifest's voxel_height.
+	HeightTolerance int32
+	// Simplify is how far an edge may be pulled back from a wall: the manifest's optimise_threshold.
+	Simplify int32
+}
+
+// Brush adds a convex shape to the level's solids, or takes it out of everything before it.
+type Brush struct {
+	geom.Shape
+	Subtract bool
+}
+
+// AreaVolume gives an area to the ground inside a shape.
+type AreaVolume struct {
+	geom.Shape
+	Area AreaID
+}
+
+// Input is the whole input of one tile: what its key covers. X and Z are relative to the tile's low corner.
+type Input struct {
+	Settings Settings
+	// Bounds is the volume to which the mesh is cut.
+	Bounds geom.GridBox
+	// Triangles touch the tile's padded column. Neither their order nor which vertex comes first affects the tile.
+	Triangles []Triangle
+	// Brushes touch the padded column, and Paints the tile. Both apply in order.
+	Brushes []Brush
+	Volumes []AreaVolume
+	// ClipColumns are columns, set when the brushes are applied. A triangle that names one counts only there.
+	ClipColumns []geom.GridBox
+}
+
+// Shows reports whether a place in plan is within a triangle's window, or the triangle has none.
+func (j *Input) Shows(t *Triangle, at geom.Point) bool {
+	if t.Flags.ClipColumn() == 0 {
+		return true
+	}
+	w := &j.ClipColumns[t.Flags.ClipColumn()-1]
+	return w.Min.X <= at.X && at.X < w.Max.X && w.Min.Z <= at.Z && at.Z < w.Max.Z
+}

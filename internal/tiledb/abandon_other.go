@@ -1,8 +1,0 @@
-//go:build !unix || solaris || aix
-
-package tiledb
-
-import "os"
-
-// abandon lets go of a file that bbolt cannot close.
-func abandon(file *os.File) { _ = file.Close() } // it may be closed already

@@ -1,0 +1,197 @@
+package explain
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
+)
+
+// flush, in grid units, is how far apart two faces count as level: more than rounding both can make.
+const flush = 4
+
+// explain goes through the causes in the order in which the builder meets them.
+func (s *tileContext) explain(ctx context.Context, answer *Answer, p geom.Vec) (err error) {
+	surfaces, reach := s.column(p), float64(max(s.Step, s.HeightTolerance))
+	floor := s.floorOf(surfaces, p)
+	polygon, height := s.meshAt(p, reach)
+	if polygon == nil && floor != nil {
+		polygon, height = s.meshAt(geom.Vec{p[0], floor.height, p[2]}, reach)
+	}
+	switch inside, enclosed := s.solidAround(p); {
+	case polygon != nil:
+		return s.explainMesh(ctx, answer, polygon, geom.Vec{p[0], height, p[2]}, floor)
+	case floor == nil && s.faceAt(p) >= 0:
+		answer.Finding = s.describe(blocker{cause: Slope, triangle: s.faceAt(p), at: p}, p)
+	case floor == nil && enclosed:
+		answer.Finding = s.insideSolid(inside, p)
+	case floor == nil:
+		answer.Finding = s.noGeometry(surfaces, p)
+	default:
+		p[1] = floor.height
+		if !s.outOfBounds(answer, s.position(p)) {
+			answer.Finding = s.explainFloor(surfaces, *floor, p)
+		}
+	}
+	return nil
+}
+
+// faceAt returns one of the job's triangles that a point lies on, or -1. It finds those that a vertical line does not.
+func (s *tileContext) faceAt(p geom.Vec) int {
+	return slices.IndexFunc(s.job.Triangles, func(t tile.Triangle) bool {
+		normal := t.V[1].Vec().Sub(t.V[0].Vec()).Cross(t.V[2].Vec().Sub(t.V[0].Vec()))
+		normal = normal.Scale(1 / normal.Length())
+		on := math.Abs(p.Sub(t.V[0].Vec()).Dot(normal)) <= flush && s.job.Shows(&t, p.Round())
+		for k := 0; k < 3 && on; k++ {
+			side := t.V[(k+1)%3].Vec().Sub(t.V[k].Vec())
+			on = side.Cross(p.Sub(t.V[k].Vec())).Dot(normal) >= -flush*side.Length()
+		}
+		return on
+	})
+}
+
+// floorOf returns the surface that a point stands for: the nearest from a step above it to the agent's height below,
+// or one that lies within a step on top of that. It prefers one that faces up.
+func (s *tileContext) floorOf(surfaces []surface, p geom.Vec) (floor *surface) {
+	for _, mustFaceUp := range [2]bool{true, false} {
+		least := math.Inf(1)
+		for i, f := range surfaces {
+			if rise := f.height - p[1]; (f.up || !mustFaceUp) && rise <= float64(s.Step)+flush && -rise <= float64(s.Height) && math.Abs(rise) <= least {
+				floor, least = &surfaces[i], math.Abs(rise)
+			}
+		}
+		if floor != nil {
+			break
+		}
+	}
+	if floor == nil {
+		return nil
+	}
+	for i, base := 0, floor.height; i < len(surfaces); i++ {
+		if f := &surfaces[i]; f.up && f.height >= base && f.height <= base+float64(s.Step) {
+			floor = f
+		}
+	}
+	return floor
+}
+
+func (s *tileContext) explainMesh(ctx context.Context, answer *Answer, polygon *tile.Polygon, p geom.Vec, floor *surface) error {
+	var under origin
+	if floor != nil {
+		under = s.ownerOf(floor.triangle)
+	}
+	switch {
+	case s.stitch == nil || !s.stitch.Islands[polygon.Island].Dropped:
+		answer.Walkable, answer.Area = true, s.manifest.Areas[polygon.Area].Name
+		answer.Finding = s.walkable(answer.Area, under, p)
+	case s.stitch.Islands[polygon.Island].Unreached:
+		answer.Finding = s.unreached(under, p)
+	default:
+		size, err := s.islandArea(ctx, s.stitch.Islands[polygon.Island].Component)
+		answer.Finding = s.smallIsland(size, under, p)
+		return err
+	}
+	return nil
+}
+
+// islandArea adds up a small component, in square grid units.
+func (s *tileContext) islandArea(ctx context.Context, island tile.Component) (area float64, err error) {
+	seen := map[geom.Coord]bool{s.coord: true}
+	for coords := []geom.Coord{s.coord}; len(coords) > 0; coords = coords[1:] {
+		_, placed, err := s.stored(ctx, coords[0])
+		if err != nil || placed.Tile == nil {
+			return area, err
+		}
+		belongs := func(polygon int32) bool {
+			return placed.Stitch.Islands[placed.Tile.Polygons[polygon].Island].Component == island
+		}
+		for i := range placed.Tile.Polygons {
+			if belongs(int32(i)) {
+				area += float64(placed.Tile.DoubleArea(&placed.Tile.Polygons[i])) / 2
+			}
+		}
+		for _, link := range placed.Stitch.PortalSpans {
+			portal := &placed.Tile.Portals[link.Portal]
+			if beyond := placed.Coord.Beyond(portal.Side); belongs(portal.Polygon) && !seen[beyond] {
+				seen[beyond], coords = true, append(coords, beyond)
+			}
+		}
+	}
+	return area, nil
+}
+
+// explainFloor explains a point of a surface that has no navmesh.
+func (s *tileContext) explainFloor(surfaces []surface, floor surface, p geom.Vec) Finding {
+	var ceiling *surface
+	for i := len(surfaces) - 1; i >= 0 && surfaces[i].height > floor.height+flush; i-- {
+		ceiling = &surfaces[i]
+	}
+	probe := p
+	probe[1] += float64(s.Height) / 2
+	if ceiling != nil {
+		probe[1] = min(probe[1], (floor.height+ceiling.height)/2)
+	}
+	if inside, enclosed := s.solidAround(probe); enclosed {
+		return s.insideSolid(inside, p)
+	}
+	if s.job.Triangles[floor.triangle].Flags&tile.Walkable == 0 {
+		return s.describe(blocker{cause: Slope, triangle: floor.triangle, at: p}, p)
+	}
+	if ceiling != nil && ceiling.height-floor.height < float64(s.Height) {
+		return s.describe(blocker{cause: Headroom, triangle: ceiling.triangle, size: ceiling.height - floor.height, at: p}, p)
+	}
+	if area, volume := s.paintAt(p); area == tile.Blocked {
+		return s.blocked(volume, s.ownerOf(floor.triangle), p)
+	}
+	return s.explainEdge(floor, p)
+}
+
+// explainEdge explains ground that is only too near to something.
+func (s *tileContext) explainEdge(floor surface, p geom.Vec) Finding {
+	reach := float64(min(s.layer.Margin(), s.Radius+s.Simplify+2*geom.Voxel))
+	near := s.near(p, reach)
+	nearest, found := s.nearestHindrance(near, floor, p, reach, s.limits(0))
+	if found && distanceInPlan(nearest.at, p) <= float64(s.Radius) {
+		return s.describe(nearest, p)
+	}
+	if finding, cut := s.nearBounds(p); cut {
+		return finding
+	}
+	for k := range 16 {
+		sin, cos := geom.SinCos(360 * float64(k) / 16)
+		if area, volume := s.paintAt(p.Add(geom.Vec{cos, 0, sin}.Scale(geom.Voxel / 4))); area == tile.Blocked {
+			return s.blocked(volume, s.ownerOf(floor.triangle), p)
+		}
+	}
+	// The exact method keeps no further from a hindrance than this, so one beyond it is not the cause.
+	if s.Exact {
+		reach = float64(s.Radius + s.Simplify + geom.Voxel/10)
+	}
+	if found && (!s.Exact || distanceInPlan(nearest.at, p) <= reach) {
+		return s.describe(nearest, p)
+	}
+	// The builder measures heights only so finely, so a little less than its limits may have stopped it.
+	for _, doubt := range [...]int32{s.HeightTolerance, s.HeightTolerance + s.Rise, s.HeightTolerance + 3*s.Rise} {
+		if h, found := s.nearestHindrance(near, floor, p, reach, s.limits(doubt)); found {
+			return s.describe(h, p)
+		}
+	}
+	return s.tooRough(s.ownerOf(floor.triangle), p)
+}
+
+// nearBounds finds a point whose ground the bounds have cut off, though it is within them.
+func (s *tileContext) nearBounds(p geom.Vec) (Finding, bool) {
+	at, slack := s.position(p), float64(s.Simplify+geom.Voxel)*s.grid.Unit()
+	for axis, b := 0, s.manifest.Bounds; b != nil && axis < 3; axis++ {
+		for _, limit := range [2]float64{b.Min[axis], b.Max[axis]} {
+			if math.Abs(at[axis]-limit) <= slack && s.frame.In(geom.Vec{0, 1, 2})[1] != float64(axis) {
+				return s.beyondBounds(axis, at[axis], limit), true
+			}
+		}
+	}
+	return Finding{}, false
+}
+
+func distanceInPlan(a, b geom.Vec) float64 { return math.Hypot(a[0]-b[0], a[2]-b[2]) }

@@ -1,0 +1,207 @@
+package explain
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"navwatch/internal/bake"
+	"navwatch/internal/bake/areas"
+	"navwatch/internal/bake/csg"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
+	"navwatch/store"
+	"navwatch/tiling/tracker"
+)
+
+// tileContext is one tile as the builder sees it. Its positions are in grid units from the tile's corner.
+type tileContext struct {
+	*request
+	tile.Settings
+	coord geom.Coord
+	// source is the tile's job, and job that with its brushes applied.
+	source     tile.Input
+	job        *tile.Input
+	provenance tracker.Provenance
+	carver     csg.Clipper
+	tile       *tile.Tile
+	// stitch is nil unless the store has this very tile.
+	stitch *tile.Stitch
+	// bevels remembers which of the steep faces that walks have met count as ground.
+	bevels map[int]bool
+}
+
+// siteAt returns the site of a point in grid units from the origin, and the point in its terms.
+func (q *request) siteAt(ctx context.Context, at geom.Vec) (*tileContext, geom.Vec, error) {
+	at = at.Round().Vec()
+	side := float64(q.grid.TileUnits())
+	coord := geom.Coord{I: int32(math.Floor(at[0] / side)), J: int32(math.Floor(at[2] / side))}
+	if q.sites[coord] == nil {
+		s := &tileContext{request: q, coord: coord, bevels: map[int]bool{}}
+		if err := s.load(ctx); err != nil {
+			return nil, at, err
+		}
+		q.sites[coord] = s
+	}
+	return q.sites[coord], at.Sub(q.sites[coord].corner()), nil
+}
+
+func (s *tileContext) corner() geom.Vec { return s.grid.Global(s.coord, geom.Point{}).Vec() }
+
+func (s *tileContext) load(ctx context.Context) error {
+	if err := s.level.Load(ctx, s.layer, []geom.Coord{s.coord}, 0); err != nil {
+		return err
+	}
+	s.provenance = s.layer.Trace(&s.source, s.coord)
+	s.Settings, s.job = s.source.Settings, s.carver.Apply(&s.source, s.layer.Margin())
+	key, _ := s.layer.Key(s.coord)
+	stored, placed, err := s.stored(ctx, s.coord)
+	switch {
+	case err != nil:
+		return err
+	case stored != key:
+		s.tile, err = new(bake.Builder).Build(&s.source)
+	case placed.Tile == nil:
+		s.tile, s.stitch = &tile.Tile{}, &tile.Stitch{}
+	default:
+		s.tile, s.stitch = placed.Tile, placed.Stitch
+	}
+	return err
+}
+
+// stored returns the key of the store's tile, and the tile if it has polygons. Both are zero if there is none.
+func (q *request) stored(ctx context.Context, coord geom.Coord) (key tile.Key, placed tile.Placed, err error) {
+	var found []store.Stored
+	err = store.Read(ctx, q.manifest.Store, func(r *store.Reader) error {
+		_, mesh, err := r.Mesh(q.agent.Name)
+		if err != nil || mesh.Block(store.BlockOf(coord)) == nil {
+			return err
+		}
+		entries, err := r.Entries(mesh, *mesh.Block(store.BlockOf(coord)))
+		if err == nil {
+			found, err = r.Tiles(mesh, slices.DeleteFunc(entries, func(e store.Entry) bool { return e.Coord != coord }))
+		}
+		return err
+	})
+	if faults := diag.All(err); err != nil && slices.Contains([]string{"store_missing", "store_older", "unknown_agent"}, faults[0].Code) {
+		err = nil
+	}
+	if len(found) > 0 {
+		key = found[0].Key
+		if len(found[0].Stitch) > 0 {
+			placed, err = found[0].Decode(q.manifest.Store)
+		}
+	}
+	return key, placed, err
+}
+
+// surface is where a vertical line meets one of the job's triangles.
+type surface struct {
+	triangle int
+	height   float64
+	// up is set if it faces up, or is ground whichever way it faces.
+	up bool
+}
+
+// column returns the surfaces over and under a point, lowest first. Of two that are level, ground comes last.
+func (s *tileContext) column(p geom.Vec) (surfaces []surface) {
+	at := p.Round()
+	for i := range s.job.Triangles {
+		t := &s.job.Triangles[i]
+		if sign, height := csg.Crossing(t, at); sign != 0 && s.job.Shows(t, at) {
+			surfaces = append(surfaces, surface{i, height, sign > 0 || t.Flags&tile.Walkable != 0})
+		}
+	}
+	rank := func(a surface) float64 { return a.height + float64(s.job.Triangles[a.triangle].Flags&tile.Walkable)/2 }
+	slices.SortStableFunc(surfaces, func(a, b surface) int { return cmp.Compare(rank(a), rank(b)) })
+	return surfaces
+}
+
+// meshAt returns the tile's polygon that is nearest in height to a point, within reach, and its height there.
+func (s *tileContext) meshAt(p geom.Vec, reach float64) (found *tile.Polygon, height float64) {
+	at, v := p.Round(), s.tile.Vertices
+	for i := range s.tile.Polygons {
+		for _, t := range s.tile.TrianglesOf(&s.tile.Polygons[i]) {
+			a, b, c := v[t[0]], v[t[1]], v[t[2]]
+			forA, forB, forC := geom.Turn(b, c, at), geom.Turn(c, a, at), geom.Turn(a, b, at)
+			y := (float64(forA)*float64(a.Y) + float64(forB)*float64(b.Y) + float64(forC)*float64(c.Y)) / float64(forA+forB+forC)
+			if min(forA, forB, forC) >= 0 && math.Abs(y-p[1]) <= reach {
+				found, height, reach = &s.tile.Polygons[i], y, math.Abs(y-p[1])
+			}
+		}
+	}
+	return found, height
+}
+
+// origin is an object of a source, or a shape of the manifest.
+type origin struct {
+	object, file string
+	line         int
+}
+
+func (s *tileContext) shape(o tracker.ShapeOrigin) origin { return origin{o.Object, o.File, o.Line} }
+
+// sourceOf returns the object that one of the job's triangles came from, and its place among the source job's. That is
+// nil for a brush.
+func (s *tileContext) sourceOf(triangle int) (*tracker.Contribution, int) {
+	index, fromBrush := s.carver.Origin(triangle)
+	if fromBrush {
+		return nil, index
+	}
+	objects := s.provenance.Objects
+	return &objects[slices.IndexFunc(objects, func(c tracker.Contribution) bool { return c.End > index })], index
+}
+
+func (s *tileContext) ownerOf(triangle int) origin {
+	object, index := s.sourceOf(triangle)
+	if object == nil {
+		return s.shape(s.provenance.Brushes[index])
+	}
+	return origin{object: object.Name, file: object.File}
+}
+
+// solidAround returns what a point is inside, if anything.
+func (s *tileContext) solidAround(p geom.Vec) (origin, bool) {
+	if !s.carver.Encloses(p) {
+		return origin{}, false
+	}
+	if brush := s.carver.BrushAt(p); brush >= 0 {
+		return s.shape(s.provenance.Brushes[brush]), true
+	}
+	// The parts of one shell may be several objects, so it is the one whose face the ray first leaves through.
+	var inside origin
+	first, lowest := 0, math.Inf(1)
+	for _, object := range s.provenance.Objects {
+		depth, exit := 0, math.Inf(1)
+		for _, t := range s.source.Triangles[first:object.End] {
+			if sign, height := csg.Crossing(&t, p.Round()); t.Flags&tile.Closed != 0 && sign != 0 && height > p[1] {
+				depth, exit = depth+sign, min(exit, height)
+			}
+		}
+		first = object.End
+		if depth > 0 && exit < lowest {
+			inside, lowest = origin{object: object.Name, file: object.File}, exit
+		}
+	}
+	return inside, true
+}
+
+// paintAt returns the area at a point of the ground, and the volume that gives it, or nil.
+func (s *tileContext) paintAt(p geom.Vec) (tile.AreaID, *tracker.ShapeOrigin) {
+	var m areas.Map
+	m.Set(s.job)
+	area, volume, _ := m.Cause(p.Round())
+	if volume < 0 {
+		return area, nil
+	}
+	return area, &s.provenance.Paints[volume]
+}
+
+// degrees returns the slope of one of the job's triangles, which is over 90 if it faces down.
+func (s *tileContext) degrees(triangle int) float64 {
+	v := &s.job.Triangles[triangle].V
+	normal := v[1].Vec().Sub(v[0].Vec()).Cross(v[2].Vec().Sub(v[0].Vec()))
+	return math.Atan2(math.Hypot(normal[0], normal[2]), normal[1]) * 180 / math.Pi
+}

@@ -1,0 +1,253 @@
+package explain
+
+import (
+	"math"
+
+	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
+)
+
+// blocker is what stops a walk along the level's own surfaces.
+type blocker struct {
+	cause    Cause
+	triangle int
+	// size is the headroom, the rise of a step or the depth beyond a ledge, which may be infinite.
+	size float64
+	at   geom.Vec
+	// crack marks a ledge beyond which the ground goes on at once.
+	crack bool
+}
+
+// limits are what a walk can take, in grid units.
+type limits struct {
+	height, step float64
+	// gap is the widest hole that it steps over, and bevel the widest run of steep faces that counts as ground.
+	gap, bevel float64
+	// overhang is how far beyond its edge a face still bears it, which closes cracks.
+	overhang float64
+}
+
+// limits returns the agent's, made stricter by some doubt.
+func (s *tileContext) limits(doubt int32) limits {
+	l := limits{height: float64(s.Height + doubt), step: float64(max(s.Step-doubt, s.Step/2)), gap: geom.Voxel / 4, overhang: flush}
+	if s.Exact {
+		l.gap, l.bevel, l.overhang = 0, geom.Voxel, flush/2
+	}
+	if doubt > 0 {
+		l.gap, l.bevel = 0, 0
+	}
+	return l
+}
+
+// near returns the job's triangles that a walk from a point could meet.
+func (s *tileContext) near(p geom.Vec, reach float64) (triangles []int) {
+	half := geom.Vec{reach, geom.MaxCoordinate, reach}
+	around := geom.GridBox{Min: p.Sub(half).Round(), Max: p.Add(half).Round()}
+	for i, t := range s.job.Triangles {
+		if around.Meets(geom.Nowhere.With(t.V[0]).With(t.V[1]).With(t.V[2])) {
+			triangles = append(triangles, i)
+		}
+	}
+	return triangles
+}
+
+// nearestHindrance walks outwards in every direction.
+func (s *tileContext) nearestHindrance(near []int, floor surface, p geom.Vec, reach float64, l limits) (nearest blocker, found bool) {
+	const directions = 720
+	for k := range directions {
+		sin, cos := geom.SinCos(360 * float64(k*271%directions) / directions) // far apart, so that the reach shrinks early
+		w := s.newWalk(near, p, geom.Vec{cos, 0, sin}, l)
+		if h, stopped := w.run(floor, reach); stopped && (!found || distanceInPlan(h.at, p) < reach) {
+			nearest, found, reach = h, true, distanceInPlan(h.at, p)
+		}
+	}
+	return nearest, found
+}
+
+// walk is a section through the level along one direction.
+type walk struct {
+	*tileContext
+	limits
+	start, heading geom.Vec
+	traces         []trace
+	// end is the last point of sound ground.
+	end geom.Vec
+}
+
+// trace is the line in which a triangle meets the section. It starts nearer to the walk's start than it ends.
+type trace struct {
+	triangle               int
+	from, to, atFrom, atTo float64
+	up, ground             bool
+}
+
+func (t *trace) heightAt(along float64) float64 {
+	return t.atFrom + (t.atTo-t.atFrom)*max(0, min(1, (along-t.from)/(t.to-t.from)))
+}
+
+// heights returns the range of the trace's part between two distances.
+func (t *trace) heights(from, to float64) (low, high float64) {
+	a, b := t.atFrom, t.atTo
+	if t.to-t.from > 1e-6 {
+		a, b = t.heightAt(from), t.heightAt(to)
+	}
+	return min(a, b), max(a, b)
+}
+
+func (s *tileContext) newWalk(near []int, start, heading geom.Vec, l limits) *walk {
+	w := &walk{tileContext: s, limits: l, start: start, heading: heading, end: start}
+	aside := heading.Cross(geom.Vec{0, 1, 0})
+	for _, i := range near {
+		t := &s.job.Triangles[i]
+		var ends []geom.Vec
+		for k := range t.V {
+			a, b := t.V[k].Vec().Sub(start), t.V[(k+1)%3].Vec().Sub(start)
+			if fromA, fromB := a.Dot(aside), b.Dot(aside); (fromA > 0) != (fromB > 0) {
+				ends = append(ends, a.Add(b.Sub(a).Scale(fromA/(fromA-fromB))))
+			}
+		}
+		if len(ends) < 2 {
+			continue
+		}
+		if ends[0].Dot(heading) > ends[1].Dot(heading) {
+			ends[0], ends[1] = ends[1], ends[0]
+		}
+		ground := t.Flags&tile.Walkable != 0
+		up := ground || s.degrees(i) < upright
+		if line := (trace{i, ends[0].Dot(heading), ends[1].Dot(heading), start[1] + ends[0][1], start[1] + ends[1][1], up, ground}); line.to >= 0 {
+			w.traces = append(w.traces, line)
+		}
+	}
+	return w
+}
+
+func (w *walk) point(along, height float64) geom.Vec {
+	p := w.start.Add(w.heading.Scale(along))
+	return geom.Vec{p[0], height, p[2]}
+}
+
+func (w *walk) shows(t *trace, along float64) bool {
+	return w.job.Shows(&w.job.Triangles[t.triangle], w.point(along, 0).Round())
+}
+
+// top returns the highest surface that faces up at a distance, and is no higher than a limit, or nil. Ground wins a tie.
+func (w *walk) top(along, limit float64) (top *trace, height float64) {
+	rank := math.Inf(-1)
+	for i := range w.traces {
+		t := &w.traces[i]
+		if !t.up || t.from > along+w.overhang || t.to < along-w.overhang || t.to == t.from || !w.shows(t, along) {
+			continue
+		}
+		y, bonus := t.heightAt(along), 0.0
+		if t.ground {
+			bonus = flush
+		}
+		if y <= limit && y+bonus > rank {
+			top, height, rank = t, y, y+bonus
+		}
+	}
+	return top, height
+}
+
+// upright is the slope, in degrees, from which a face is called a wall.
+const upright = 85
+
+// stride is how far a walk goes at a time, in grid units.
+const stride = 8
+
+// run follows the ground from a surface for some way, and returns what stops it first.
+func (w *walk) run(floor surface, reach float64) (blocker, bool) {
+	y, under := floor.height, floor.triangle
+	// doubt is where sound ground ended, and counts once the walk has gone a gap beyond it.
+	var doubt *blocker
+	for along := 0.0; along <= reach+w.gap; along += stride {
+		slack := w.step + stride*max(1, float64(w.Rise)/geom.Voxel)
+		if h, blocked := w.blocker(along, y, slack); blocked {
+			if doubt != nil {
+				return *doubt, true
+			}
+			return h, true
+		}
+		switch top, height := w.top(along+stride, y+slack); {
+		case top != nil && height >= y-slack && (top.ground || w.onBevel(top.triangle, w.point(along+stride, height))):
+			y, under, doubt, w.end = height, top.triangle, nil, w.point(min(along+stride, reach), height)
+		case doubt != nil:
+		case top != nil && height >= y-slack:
+			doubt = &blocker{cause: Slope, triangle: top.triangle, at: w.point(along, y)}
+		case top != nil && top.ground && y-height <= w.highestStep():
+			doubt = &blocker{cause: Step, triangle: under, size: height - y, at: w.point(along, y)}
+		case top != nil:
+			doubt = &blocker{cause: Ledge, triangle: under, size: y - height, at: w.point(along, y)}
+		default:
+			doubt = &blocker{cause: Ledge, triangle: under, size: math.Inf(1), at: w.point(along, y)}
+		}
+		if doubt != nil && along-distanceInPlan(doubt.at, w.start) >= w.gap {
+			doubt.crack = w.Exact && doubt.cause == Ledge && w.resumes(along, y, slack)
+			return *doubt, true
+		}
+	}
+	return blocker{}, false
+}
+
+// resumes reports whether there is ground again within the gap that voxels would step over.
+func (w *walk) resumes(along, y, slack float64) bool {
+	for gone := 2.0 * stride; gone <= geom.Voxel/4+stride; gone += stride {
+		if top, height := w.top(along+gone, y+slack); top != nil && top.ground && height >= y-slack {
+			return true
+		}
+	}
+	return false
+}
+
+// onBevel reports whether a steep face only fills a gap in the ground, measured straight across it from a point.
+func (w *walk) onBevel(triangle int, at geom.Vec) bool {
+	if w.bevel == 0 || w.degrees(triangle) == 0 {
+		return false
+	}
+	if known, asked := w.bevels[triangle]; asked {
+		return known
+	}
+	v := &w.job.Triangles[triangle].V
+	normal := v[1].Vec().Sub(v[0].Vec()).Cross(v[2].Vec().Sub(v[0].Vec()))
+	normal[1] = 0
+	width, low, high := 0.0, at[1], at[1]
+	for _, side := range [2]float64{1, -1} {
+		across := w.newWalk(w.near(at, w.bevel), at, normal.Scale(side/normal.Length()), w.limits)
+		for along := 0.0; width <= w.bevel; along, width = along+stride, width+stride {
+			if top, height := across.top(along, at[1]+w.height); top != nil && top.ground {
+				low, high = min(low, height), max(high, height)
+				break
+			}
+		}
+	}
+	w.bevels[triangle] = width <= w.bevel && high-low <= w.step+flush
+	return w.bevels[triangle]
+}
+
+// highestStep is the greatest rise that a designer would call a step, and not a wall or a ledge.
+func (w *walk) highestStep() float64 { return max(2*float64(w.Step), float64(w.Height)/2) }
+
+// blocker returns the lowest thing in the way of the agent's body over the next stride.
+func (w *walk) blocker(along, y, slack float64) (h blocker, blocked bool) {
+	lowest := math.Inf(1)
+	for i := range w.traces {
+		t := &w.traces[i]
+		if t.to < along || t.from > along+stride || !w.shows(t, along) {
+			continue
+		}
+		if low, high := t.heights(along, along+stride); high > y+slack && low < y+w.height && low < lowest {
+			lowest, h = low, blocker{cause: Wall, triangle: t.triangle, at: w.point(max(along, t.from), y)}
+		}
+	}
+	if math.IsInf(lowest, 1) {
+		return h, false
+	}
+	top, height := w.top(along+2*stride, y+w.height)
+	switch {
+	case top != nil && top.ground && height > y+slack && height-y <= w.highestStep():
+		h.cause, h.triangle, h.size = Step, top.triangle, height-y
+	case lowest > y+slack:
+		h.cause, h.size = Headroom, lowest-y
+	}
+	return h, true
+}

@@ -1,0 +1,186 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"navwatch/internal/base/geom"
+	"navwatch/manifest"
+	"navwatch/tiling/tracker"
+)
+
+// round keeps the digits of a length that the grid can tell, give or take its rounding.
+func (q *request) round(length float64) float64 {
+	scale := math.Pow10(max(0, int(math.Floor(-math.Log10(4*q.grid.Unit())))))
+	return math.Round(length*scale)/scale + 0
+}
+
+// length converts from grid units.
+func (q *request) length(units float64) float64 { return q.round(units * q.grid.Unit()) }
+
+func (s *tileContext) position(p geom.Vec) [3]float64 {
+	return s.frame.Out(p.Add(s.corner()).Scale(s.grid.Unit()))
+}
+
+func (q *request) roundPoint(p [3]float64) *[3]float64 {
+	return &[3]float64{q.round(p[0]), q.round(p[1]), q.round(p[2])}
+}
+
+func show(x float64) string { return strconv.FormatFloat(x, 'g', 7, 64) }
+
+func (c origin) String() string {
+	switch {
+	case c.line > 0:
+		return fmt.Sprintf("%s at %s:%d", c.object, c.file, c.line)
+	case c.object != "":
+		return fmt.Sprintf("'%s' in %s", c.object, c.file)
+	case c.file != "":
+		return c.file
+	}
+	return "the level"
+}
+
+func (s *tileContext) finding(cause Cause, c origin, where geom.Vec, format string, args ...any) Finding {
+	return Finding{
+		Cause: cause, Message: fmt.Sprintf(format, args...), Object: c.object, File: c.file, Line: c.line, Where: s.roundPoint(s.position(where)),
+	}
+}
+
+func (f Finding) measured(value, limit float64) Finding {
+	f.Value, f.Limit = &value, &limit
+	return f
+}
+
+// describe puts a hindrance into words for someone at a point.
+func (s *tileContext) describe(h blocker, from geom.Vec) (f Finding) {
+	c, size, a := s.ownerOf(h.triangle), s.length(math.Abs(h.size)), s.agent
+	distance := s.length(distanceInPlan(h.at, from))
+	away := ""
+	if distance > 0 {
+		away = ", " + show(distance) + " away"
+	}
+	switch h.cause {
+	case Headroom:
+		f = s.finding(Headroom, c, h.at, "headroom %s under %s%s; the agent needs %s", show(size), c, away, show(a.Height)).measured(size, a.Height)
+	case Step:
+		f = s.finding(Step, c, h.at, "a step of %s at the edge of %s%s; the agent takes %s", show(size), c, away, show(a.MaxStep)).measured(size, a.MaxStep)
+	case Slope:
+		f = s.describeFace(h, c, away)
+	case Wall:
+		f = s.finding(Wall, c, h.at, "a wall of %s%s; the agent's radius is %s", c, away, show(a.Radius)).measured(distance, a.Radius)
+	default:
+		drop := "with nothing below"
+		if !math.IsInf(size, 0) {
+			drop = "over a drop of " + show(size)
+		}
+		if h.crack {
+			drop = fmt.Sprintf("at a crack wider than the %s that bsp closes", show(a.VoxelSize/100))
+		}
+		if brush, _, cut := s.cutBeside(h.at); cut {
+			drop += ", cut by " + brush.String()
+		}
+		f = s.finding(Ledge, c, h.at, "a ledge of %s %s%s; the agent's radius is %s", c, drop, away, show(a.Radius)).measured(distance, a.Radius)
+	}
+	f.Distance = distance
+	if distance > 0 && (h.cause == Headroom || h.cause == Step) {
+		f.Message += ", and its radius is " + show(a.Radius)
+	} else if distance > 0 && h.cause == Slope {
+		f.Message += "; the agent's radius is " + show(a.Radius)
+	}
+	if distance > a.Radius {
+		f.Message += s.byMethod(", to which voxel_size and optimise_threshold add a little", ", to which optimise_threshold adds a little")
+	}
+	if h.cause == Headroom && size >= a.Height || h.cause == Step && size <= a.MaxStep {
+		f.Message += s.byMethod("; that is too close for voxels of "+show(a.VoxelSize)+" to tell",
+			"; that is within the method's tolerance of "+show(a.VoxelSize/20))
+	}
+	return f
+}
+
+// describeFace says why a face is not ground.
+func (s *tileContext) describeFace(h blocker, c origin, away string) Finding {
+	degrees, limit, isGround := math.Round(10*s.degrees(h.triangle))/10, s.agent.MaxSlope, true
+	if object, index := s.sourceOf(h.triangle); object != nil {
+		finish := object.SurfaceOf(index)
+		isGround = finish.Ground
+		if finish.OwnSlope {
+			limit = finish.MaxSlope
+		}
+		if finish.TwoSided && degrees > 90 {
+			degrees = math.Round(10*(180-degrees)) / 10
+		}
+	}
+	switch {
+	case !isGround:
+		return s.finding(Obstacle, c, h.at, "%s%s has the role of an obstacle, so it is never walked on", c, away)
+	case degrees > 90:
+		return s.finding(Slope, c, h.at, "the face of %s%s points down; flip it, or set two_sided", c, away).measured(degrees, limit)
+	}
+	return s.finding(Slope, c, h.at, "a slope of %s° on %s%s; the most is %s°", show(degrees), c, away, show(limit)).measured(degrees, limit)
+}
+
+func (s *tileContext) walkable(area string, c origin, p geom.Vec) Finding {
+	return s.finding("", c, p, "walkable: %s, on %s", area, c)
+}
+
+func (s *tileContext) insideSolid(c origin, p geom.Vec) Finding {
+	if c.line > 0 {
+		return s.finding(InsideSolid, c, p, "inside %s", c)
+	}
+	return s.finding(InsideSolid, c, p, `inside the solid %s; if that is hollow, give it solid = "off"`, c)
+}
+
+func (s *tileContext) blocked(volume *tracker.ShapeOrigin, under origin, p geom.Vec) Finding {
+	if volume == nil {
+		return s.finding(Obstacle, under, p, "%s has the area %q", under, manifest.AreaBlocked)
+	}
+	return s.finding(Volume, s.shape(*volume), p, "in %s, whose area is %q", s.shape(*volume), manifest.AreaBlocked)
+}
+
+func (s *tileContext) smallIsland(size float64, c origin, p geom.Vec) Finding {
+	area, _ := strconv.ParseFloat(strconv.FormatFloat(size*s.grid.Unit()*s.grid.Unit(), 'g', 3, 64), 64)
+	return s.finding(SmallIsland, c, p, "an island of area %s on %s; min_island_area is %s", show(area), c, show(s.agent.MinIslandArea)).
+		measured(area, s.agent.MinIslandArea)
+}
+
+func (s *tileContext) unreached(c origin, p geom.Vec) Finding {
+	return s.finding(Unreached, c, p, `no marker leads to this ground on %s, and keep is "reachable"`, c)
+}
+
+func (s *tileContext) tooRough(c origin, p geom.Vec) Finding {
+	return s.finding(Step, c, p, "the steps of %s are too close together here %s; lower voxel_size", c,
+		s.byMethod("for voxels of "+show(s.agent.VoxelSize), "for the method's tolerance of "+show(s.agent.VoxelSize/20)))
+}
+
+func (s *tileContext) byMethod(voxels, exact string) string {
+	if s.Exact {
+		return exact
+	}
+	return voxels
+}
+
+func (s *tileContext) noGeometry(surfaces []surface, p geom.Vec) Finding {
+	if brush, lost, cut := s.cutAway(p); cut {
+		return s.finding(NoGeometry, brush, p, "no geometry to stand on; %s has cut away %s", brush, lost)
+	}
+	if len(surfaces) == 0 {
+		return s.finding(NoGeometry, origin{}, p, "no geometry above or below")
+	}
+	nearest := slices.MinFunc(surfaces, func(a, b surface) int { return cmp.Compare(math.Abs(a.height-p[1]), math.Abs(b.height-p[1])) })
+	way, c := "below", s.ownerOf(nearest.triangle)
+	if nearest.height > p[1] {
+		way = "above"
+	}
+	return s.finding(NoGeometry, c, geom.Vec{p[0], nearest.height, p[2]}, "no geometry to stand on; the nearest is %s, %s %s",
+		c, show(s.length(math.Abs(nearest.height-p[1]))), way)
+}
+
+func (q *request) beyondBounds(axis int, value, limit float64) Finding {
+	return Finding{
+		Cause: OutOfBounds, File: q.manifest.Path,
+		Message: fmt.Sprintf("%c is %s, and the manifest's bounds end at %s", "xyz"[axis], show(q.round(value)), show(limit)),
+	}.measured(q.round(value), limit)
+}

@@ -1,0 +1,166 @@
+package tilecache
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"navwatch/internal/base/geom"
+	"navwatch/internal/pathfind"
+	"navwatch/store"
+)
+
+// Hit is a tile whose navmesh's box touches a region, or else a block that is not held and may list such tiles.
+type Hit struct {
+	// Entry is nil for a block.
+	Entry *store.Entry
+	Block geom.Coord
+	// Distance is from the region's centre, in grid units.
+	Distance float64
+}
+
+// SortHits puts the nearest first.
+func SortHits(hits []Hit) {
+	slices.SortFunc(hits, func(a, b Hit) int {
+		if order := cmp.Compare(a.Distance, b.Distance); order != 0 || a.Entry == nil || b.Entry == nil {
+			return order
+		}
+		return a.Entry.Coord.Compare(b.Entry.Coord)
+	})
+}
+
+// Touching calls visit with all that touches a region, in no order. A block may come more than once.
+func (s *Cache) Touching(region *pathfind.Region, visit func(Hit)) {
+	if _, touches := region.Distance(s.box); s.listed == 0 || !touches {
+		return
+	}
+	side := float64(s.Grid.TileUnits())
+	radius := min(region.Radius, math.Hypot(region.Reach[0], region.Reach[2]))
+	// A disc with more places than the world has tiles is mostly empty, and the list of blocks is the shorter way.
+	if across := 2 * radius / side; across*across > float64(s.listed)+64 {
+		for i := range s.Blocks {
+			if entries, ok := s.open(region, &s.Blocks[i], visit); ok {
+				s.visitEntries(region, entries, visit)
+			}
+		}
+		return
+	}
+	discRows(region.Centre[0]/side, region.Centre[2]/side, radius/side, func(j, first, last int32) {
+		for first <= last {
+			at := store.BlockOf(geom.Coord{I: first, J: j})
+			end := min(last+1, (at.I+1)*store.BlockSide)
+			if entries, ok := s.open(region, s.Block(at), visit); ok {
+				from, _ := find(entries, geom.Coord{I: first, J: j})
+				to, _ := find(entries, geom.Coord{I: end, J: j})
+				s.visitEntries(region, entries[from:to], visit)
+			}
+			first = end
+		}
+	})
+}
+
+// open returns the entries of a block, if there is one and it touches the region. It visits one that is not held.
+func (s *Cache) open(region *pathfind.Region, block *store.Block, visit func(Hit)) ([]store.Entry, bool) {
+	if block == nil || block.Tiles == 0 {
+		return nil, false
+	}
+	distance, touches := region.Distance(block.Box)
+	entries, held := s.blocks[block.Coord]
+	if touches && !held {
+		visit(Hit{Block: block.Coord, Distance: distance})
+	}
+	return entries, touches && held
+}
+
+func (s *Cache) visitEntries(region *pathfind.Region, entries []store.Entry, visit func(Hit)) {
+	for i := range entries {
+		if distance, touches := region.Distance(entries[i].GlobalBox(s.Grid)); touches && entries[i].Polygons > 0 {
+			visit(Hit{Entry: &entries[i], Distance: distance})
+		}
+	}
+}
+
+// discRows gives the span of each row of unit squares that a disc touches.
+//
+// It is the midpoint circle method: going out from the centre's row, a span can only shrink, so one test for each
+// step finds all spans. That method tests a square's middle, and so drops squares that the circle only grazes. This
+// one tests the point that is nearest to the centre.
+func discRows(x, z, radius float64, row func(j, first, last int32)) {
+	radius += 1e-6 // a box that ends on a border touches what the next square does, whatever the rounding
+	gap := func(centre float64, square int32) float64 {
+		return max(0, float64(square)-centre, centre-float64(square+1))
+	}
+	for _, step := range [2]int32{1, -1} {
+		first, last := int32(math.Floor(x-radius)), int32(math.Floor(x+radius))
+		for j := int32(math.Floor(z)) + min(0, step); gap(z, j) <= radius; j += step {
+			room := radius*radius - gap(z, j)*gap(z, j)
+			for gap(x, first)*gap(x, first) > room {
+				first++
+			}
+			for gap(x, last)*gap(x, last) > room {
+				last--
+			}
+			row(j, first, last)
+		}
+	}
+}
+
+// Touched is what some queries have depended on.
+type Touched struct {
+	pathfind.Trace
+	// Blocks are parts of the index that were needed and not held.
+	Blocks []geom.Coord
+	// Records are tiles whose records were needed, with a navmesh or without.
+	Records []geom.Coord
+}
+
+// Reset empties the lists, and keeps their memory.
+func (n *Touched) Reset() {
+	n.Tiles, n.Regions, n.Blocks, n.Records = n.Tiles[:0], n.Regions[:0], n.Blocks[:0], n.Records[:0]
+}
+
+// Missing returns what the set lacks of the needs. Of a region it takes only the nearest few, up to most, since what
+// they hold may make the region smaller.
+func (s *Cache) Missing(n *Touched, most int) (want Request) {
+	want.Blocks = append(want.Blocks, n.Blocks...)
+	want.Tiles = s.appendAbsent(append(want.Tiles, n.Records...), n.Tiles)
+	for i := range n.Regions {
+		before := len(want.Blocks) + len(want.Tiles)
+		s.RequestNearest(&want, n.Regions[i:i+1], most)
+		if len(want.Blocks)+len(want.Tiles) > before {
+			leads := slices.Compact(slices.SortedFunc(slices.Values(n.Regions[i].Leads), geom.Coord.Compare))
+			want.Tiles = s.appendAbsent(want.Tiles, leads[:min(len(leads), most)])
+		}
+	}
+	return want
+}
+
+func (s *Cache) appendAbsent(absent, tiles []geom.Coord) []geom.Coord {
+	for _, coord := range tiles {
+		if e, known := s.Entry(coord); !known || e != nil && e.Polygons > 0 && s.tiles[coord] == nil {
+			absent = append(absent, coord)
+		}
+	}
+	return absent
+}
+
+// RequestNearest adds the nearest of what touches the regions and is not held: at most so many blocks or tiles.
+func (s *Cache) RequestNearest(want *Request, regions []pathfind.Region, most int) {
+	var hits []Hit
+	for i := range regions {
+		s.Touching(&regions[i], func(h Hit) {
+			if h.Entry == nil || s.tiles[h.Entry.Coord] == nil {
+				hits = append(hits, h)
+			}
+		})
+	}
+	SortHits(hits)
+	hits = slices.Compact(hits)
+	for _, h := range hits[:min(len(hits), most)] {
+		if h.Entry == nil {
+			want.Blocks = append(want.Blocks, h.Block)
+		} else if len(want.Blocks) == 0 { // a nearer block may list nearer tiles
+			want.Tiles = append(want.Tiles, h.Entry.Coord)
+		}
+	}
+}

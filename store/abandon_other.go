@@ -1,0 +1,8 @@
+//go:build !unix || solaris || aix
+
+package store
+
+import "os"
+
+// abandon lets go of a file that bbolt cannot close.
+func abandon(file *os.File) { _ = file.Close() } // it may be closed already

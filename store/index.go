@@ -1,0 +1,149 @@
+package store
+
+import (
+	"math"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/wire"
+)
+
+// The index is a tree of hashes: the head lists blocks, and a block lists rows. So a reader of a few tiles can be as
+// sure that a tile is absent as one that counts all rows, and finds what a build changed without a look at the rest.
+const (
+	blockShift = 4
+	// BlockSide is the number of tiles along a block. It keeps both the head and a block to a few pages in a world
+	// of some kilometres.
+	BlockSide = 1 << blockShift
+)
+
+// BlockOf returns the coordinate of the block that lists a tile.
+func BlockOf(c geom.Coord) geom.Coord { return geom.Coord{I: c.I >> blockShift, J: c.J >> blockShift} }
+
+// Block sums up the rows in a square of tiles.
+type Block struct {
+	Coord geom.Coord
+	// Hash changes with any of the rows.
+	Hash uint64
+	// Tiles counts those with a navmesh. Box bounds it, relative to the origin, and Area is twice its area in plan.
+	Tiles int
+	Box   geom.GridBox
+	Area  uint64
+}
+
+// Entry lists a row in a block.
+type Entry struct {
+	Coord geom.Coord
+	TileSummary
+	// rowHash covers the rest of the row, so that equal entries mean equal rows.
+	rowHash uint64
+}
+
+// GlobalBox returns the box of a tile that has a navmesh, relative to the origin.
+func (e *Entry) GlobalBox(grid geom.Grid) geom.GridBox {
+	return geom.GridBox{Min: grid.Global(e.Coord, e.Box.Min), Max: grid.Global(e.Coord, e.Box.Max)}
+}
+
+// Block returns the block with this coordinate, or nil if there are no rows there.
+func (m *Mesh) Block(c geom.Coord) *Block {
+	i, found := slices.BinarySearchFunc(m.Blocks, c, func(b Block, c geom.Coord) int { return b.Coord.Compare(c) })
+	if !found {
+		return nil
+	}
+	return &m.Blocks[i]
+}
+
+// reindex writes anew the blocks in which rows have changed.
+func (m *Mesh) reindex(b *batch, changed map[geom.Coord]bool) {
+	if len(changed) == 0 {
+		return
+	}
+	m.Blocks = slices.DeleteFunc(slices.Clone(m.Blocks), func(block Block) bool { return changed[block.Coord] })
+	for coord := range changed {
+		if block, record := m.makeBlock(coord); record == nil {
+			b.delete(indexBucket, placeKey(m.Agent.Name, coord))
+		} else {
+			b.put(indexBucket, placeKey(m.Agent.Name, coord), record)
+			m.Blocks = append(m.Blocks, block)
+		}
+	}
+	slices.SortFunc(m.Blocks, func(x, y Block) int { return x.Coord.Compare(y.Coord) })
+}
+
+// makeBlock returns no record for a block without rows.
+func (m *Mesh) makeBlock(coord geom.Coord) (block Block, record []byte) {
+	block.Coord = coord
+	var w wire.Writer
+	box := geom.Nowhere
+	for place := range int32(BlockSide * BlockSide) {
+		e := Entry{Coord: placeIn(coord, place)}
+		row, ok := m.Records[e.Coord]
+		if !ok {
+			continue
+		}
+		e.TileSummary, e.rowHash = row.TileSummary, xxhash.Sum64(row.encode())
+		w.Index(place)
+		e.encode(&w)
+		if e.Polygons > 0 {
+			box = box.With(e.GlobalBox(m.Grid).Min).With(e.GlobalBox(m.Grid).Max)
+			block.Tiles, block.Box, block.Area = block.Tiles+1, box, block.Area+e.Area
+		}
+	}
+	block.Hash = xxhash.Sum64(w)
+	return block, w
+}
+
+func placeIn(block geom.Coord, place int32) geom.Coord {
+	return geom.Coord{I: block.I<<blockShift + place%BlockSide, J: block.J<<blockShift + place/BlockSide}
+}
+
+func (e *Entry) encode(w *wire.Writer) {
+	w.Bytes(e.Key[:])
+	w.Hash(e.rowHash)
+	w.Hash(e.Version)
+	w.Count(e.Polygons)
+	encodeVolume(w, e.Box)
+	w.Uint(e.Area)
+}
+
+// decodeEntries reads the record of a block.
+func decodeEntries(block Block, record []byte) ([]Entry, error) {
+	r := wire.NewReader(record)
+	r.Require(xxhash.Sum64(record) == block.Hash)
+	entries := make([]Entry, 0, min(block.Tiles, BlockSide*BlockSide))
+	for !r.Empty() {
+		e := Entry{Coord: placeIn(block.Coord, r.Index(BlockSide*BlockSide))}
+		r.Require(copy(e.Key[:], r.Bytes()) == len(e.Key))
+		e.rowHash, e.Version = r.Hash(), r.Hash()
+		e.Polygons, e.Box, e.Area = int(r.Index(math.MaxInt32)), decodeVolume(r), r.Uint()
+		entries = append(entries, e)
+	}
+	return entries, r.Close()
+}
+
+func (b Block) encode(w *wire.Writer) {
+	w.Int(b.Coord.I)
+	w.Int(b.Coord.J)
+	w.Hash(b.Hash)
+	w.Count(b.Tiles)
+	encodeVolume(w, b.Box)
+	w.Uint(b.Area)
+}
+
+func decodeBlock(r *wire.Reader) Block {
+	return Block{geom.Coord{I: r.Int(), J: r.Int()}, r.Hash(), int(r.Index(math.MaxInt32)), decodeVolume(r), r.Uint()}
+}
+
+func encodeVolume(w *wire.Writer, v geom.GridBox) {
+	for _, p := range [2]geom.Point{v.Min, v.Max} {
+		w.Int(p.X)
+		w.Int(p.Y)
+		w.Int(p.Z)
+	}
+}
+
+func decodeVolume(r *wire.Reader) geom.GridBox {
+	return geom.GridBox{Min: geom.Point{X: r.Int(), Y: r.Int(), Z: r.Int()}, Max: geom.Point{X: r.Int(), Y: r.Int(), Z: r.Int()}}
+}

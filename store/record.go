@@ -1,0 +1,258 @@
+package store
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/wire"
+	"navwatch/internal/tile"
+)
+
+// formatVersion changes with the buckets or the layout of any record, those of package tile included.
+const formatVersion = 4
+
+// signature starts every bucket's name, and tells a store from other bbolt files.
+const signature = "navwatch."
+
+var (
+	metaBucket    = []byte(signature + "meta")
+	indexBucket   = []byte(signature + "index")
+	tableBucket   = []byte(signature + "table")
+	tileBucket    = []byte(signature + "tiles")
+	ageBucket     = []byte(signature + "ages")
+	summaryBucket = []byte(signature + "summaries")
+	formatKey     = []byte("format")
+	headKey       = []byte("head")
+)
+
+var buckets = [][]byte{metaBucket, indexBucket, tableBucket, tileBucket, ageBucket, summaryBucket}
+
+// Generation is the outcome of one build.
+type Generation struct {
+	// Number counts from 1. A store that has published nothing has generation 0, with no meshes.
+	Number uint64
+	Frame  geom.Frame
+	Areas  []tile.Area
+	// Meshes has one entry for each agent; the first is the default.
+	Meshes []Mesh
+}
+
+// Mesh is one agent's navmesh.
+type Mesh struct {
+	Settings
+	// Blocks are ordered by coordinate.
+	Blocks []Block
+	// Records has an entry for each position that has geometry. Only a writer's meshes have them.
+	Records map[geom.Coord]TileRecord
+}
+
+// Settings are what a mesh depends on besides its tiles.
+type Settings struct {
+	Agent         tile.Agent
+	Grid          geom.Grid
+	MinIslandArea float64
+	StitchVersion uint64
+	// Links hashes the settings of generated links, Rules the manifest's other rules of stitching, and Checks the
+	// markers and routes. Each is zero if there are none.
+	Links, Rules, Checks uint64
+}
+
+// TileRecord is one position of a mesh.
+type TileRecord struct {
+	TileSummary
+	// Stitch is the encoded stitch record. It is empty if the tile has no polygons.
+	Stitch []byte
+	// Sources name the files that the tile sees.
+	Sources []string
+	// LinkKey names the links that were generated in the tile. It is zero if the agent has none, or the tile no polygons.
+	LinkKey tile.Key
+	// Links counts the stitch record's connections, without their ways back.
+	Links int
+}
+
+// keys returns those of the records that the row uses.
+func (r *TileRecord) keys() []tile.Key {
+	if r.LinkKey.IsZero() {
+		return []tile.Key{r.Key}
+	}
+	return []tile.Key{r.Key, r.LinkKey}
+}
+
+// TileSummary is the part of a row that the index holds.
+type TileSummary struct {
+	Key tile.Key
+	// Version hashes the tile's bytes and its stitch record. It is zero if the tile has no polygons.
+	Version uint64
+	// Polygons counts those that are not dropped. Box bounds them, relative to the tile's low corner, and Area is
+	// twice theirs in plan.
+	Polygons int
+	Box      geom.GridBox
+	Area     uint64
+}
+
+// Clear makes the row that of a tile with no polygons.
+func (r *TileRecord) Clear() { r.TileSummary, r.Stitch, r.Links = TileSummary{Key: r.Key}, nil, 0 }
+
+// Describe makes the row that of a stitched tile, whose encoding is tileBytes.
+func (r *TileRecord) Describe(placed tile.Placed, tileBytes []byte) {
+	r.Stitch = placed.Stitch.Encode()
+	r.TileSummary = TileSummary{Key: r.Key, Version: versionOfTile(tileBytes, r.Stitch)}
+	r.Links = 0
+	for _, c := range placed.Stitch.Links {
+		if !c.Back {
+			r.Links++
+		}
+	}
+	t, box := placed.Tile, geom.Nowhere
+	for i := range t.Polygons {
+		if p := &t.Polygons[i]; !placed.Stitch.Islands[p.Island].Dropped {
+			for _, v := range t.TrianglesOf(p) {
+				box = box.With(t.Vertices[v[0]]).With(t.Vertices[v[1]]).With(t.Vertices[v[2]])
+			}
+			r.Polygons, r.Box, r.Area = r.Polygons+1, box, r.Area+uint64(t.DoubleArea(p))
+		}
+	}
+}
+
+func versionOfTile(tileBytes, stitch []byte) uint64 { return max(1, checksum(stitch, tileBytes)) }
+
+// Mesh returns the named agent's mesh, which is empty if there is none.
+func (g *Generation) Mesh(agent string) Mesh {
+	for _, mesh := range g.Meshes {
+		if mesh.Agent.Name == agent {
+			return mesh
+		}
+	}
+	return Mesh{}
+}
+
+// Equal reports whether two rows are the same.
+func (r TileRecord) Equal(other TileRecord) bool {
+	return r.TileSummary == other.TileSummary && bytes.Equal(r.Stitch, other.Stitch) && slices.Equal(r.Sources, other.Sources) &&
+		r.LinkKey == other.LinkKey && r.Links == other.Links
+}
+
+// seal appends a checksum. It covers the key too, so that a record cannot turn up under another.
+func seal(key, value []byte) []byte {
+	return binary.LittleEndian.AppendUint64(value, checksum(key, value))
+}
+
+func checksum(key, value []byte) uint64 {
+	var hash xxhash.Digest
+	hash.ResetWithSeed(xxhash.Sum64(key))
+	_, _ = hash.Write(value) // never fails
+	return hash.Sum64()
+}
+
+// unseal returns a reader of a copy of the record, which outlives the transaction. The reader has failed already if
+// the record is missing or its checksum is wrong.
+func unseal(key, sealed []byte) *wire.Reader {
+	end := max(0, len(sealed)-8)
+	r := wire.NewReader(bytes.Clone(sealed[:end]))
+	r.Require(len(sealed) >= 8 && binary.LittleEndian.Uint64(sealed[end:]) == checksum(key, sealed[:end]))
+	return r
+}
+
+func encodeBuilt(b tile.Built) []byte {
+	w := make(wire.Writer, 0, len(b.Bytes)+24)
+	w.Bytes(b.Bytes)
+	w.Uint(uint64(b.Took.Microseconds()))
+	return w
+}
+
+func decodeBuilt(r *wire.Reader) (tile.Built, error) {
+	b := tile.Built{Bytes: r.Bytes(), Took: time.Duration(r.Uint()) * time.Microsecond}
+	return b, r.Close()
+}
+
+// placeKey names a row or a block. It sorts as [geom.Coord.Compare] does, so that neighbours share pages.
+func placeKey(agent string, c geom.Coord) []byte {
+	key := make(wire.Writer, 0, len(agent)+10)
+	key.Bytes([]byte(agent))
+	key = binary.BigEndian.AppendUint32(key, uint32(c.J^math.MinInt32))
+	return binary.BigEndian.AppendUint32(key, uint32(c.I^math.MinInt32))
+}
+
+// encode leaves the outline to the index.
+func (r TileRecord) encode() []byte {
+	w := make(wire.Writer, 0, len(r.Stitch)+96)
+	w.Bytes(r.Stitch)
+	w.Count(len(r.Sources))
+	for _, source := range r.Sources {
+		w.Bytes([]byte(source))
+	}
+	w.Count(r.Links)
+	if !r.LinkKey.IsZero() {
+		w.Bytes(r.LinkKey[:])
+	}
+	return w
+}
+
+func decodeRow(record []byte) (TileRecord, error) {
+	r := wire.NewReader(record)
+	row := TileRecord{Stitch: r.Bytes(), Sources: wire.List[string](r)}
+	for i := range row.Sources {
+		row.Sources[i] = string(r.Bytes())
+	}
+	row.Links = int(r.Index(math.MaxInt32))
+	if !r.Empty() {
+		r.Require(copy(row.LinkKey[:], r.Bytes()) == len(row.LinkKey))
+	}
+	return row, r.Close()
+}
+
+// encodeHead writes all of a generation but its rows.
+func (g *Generation) encodeHead() []byte {
+	var w wire.Writer
+	w.Uint(g.Number)
+	w.Uint(uint64(g.Frame))
+	w.Count(len(g.Areas))
+	for _, area := range g.Areas {
+		w.Bytes([]byte(area.Name))
+		w.Float(area.Cost)
+	}
+	w.Count(len(g.Meshes))
+	for _, m := range g.Meshes {
+		w.Bytes([]byte(m.Agent.Name))
+		for _, v := range []float64{m.Agent.Height, m.Agent.Radius, m.Agent.MaxStep, m.Agent.MaxSlope, m.Grid.VoxelSize} {
+			w.Float(v)
+		}
+		w.Index(m.Grid.TileVoxels)
+		w.Float(m.MinIslandArea)
+		for _, v := range []uint64{m.StitchVersion, m.Links, m.Rules, m.Checks} {
+			w.Uint(v)
+		}
+		w.Count(len(m.Blocks))
+		for _, b := range m.Blocks {
+			b.encode(&w)
+		}
+	}
+	return w
+}
+
+func decodeHead(r *wire.Reader) (*Generation, error) {
+	g := &Generation{Number: r.Uint(), Frame: geom.Frame(r.Index(int(geom.ZUp) + 1)), Areas: wire.List[tile.Area](r)}
+	for i := range g.Areas {
+		g.Areas[i] = tile.Area{Name: string(r.Bytes()), Cost: r.Float()}
+		r.Require(g.Areas[i].Cost > 0 && i < int(tile.Blocked))
+	}
+	g.Meshes = wire.List[Mesh](r)
+	for i := range g.Meshes {
+		m := &g.Meshes[i]
+		m.Agent = tile.Agent{Name: string(r.Bytes()), Height: r.Float(), Radius: r.Float(), MaxStep: r.Float(), MaxSlope: r.Float()}
+		m.Grid = geom.Grid{VoxelSize: r.Float(), TileVoxels: r.Index(geom.MaxTileVoxels + 1)}
+		m.MinIslandArea, m.StitchVersion, m.Links, m.Rules, m.Checks = r.Float(), r.Uint(), r.Uint(), r.Uint(), r.Uint()
+		r.Require(m.Grid.VoxelSize > 0 && m.Grid.TileVoxels > 0)
+		m.Blocks = wire.List[Block](r)
+		for k := range m.Blocks {
+			m.Blocks[k] = decodeBlock(r)
+		}
+	}
+	return g, r.Close()
+}

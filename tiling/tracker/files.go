@@ -1,0 +1,191 @@
+package tracker
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/filestamp"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/scene"
+)
+
+// survey finds what is now true of each listed file, and brings up to date the uses of those that are new, have changed
+// or are needed anyway. It keeps the very same value for a file that is as it was.
+func (u *update) survey(sources Sources, needed []bool) error {
+	s := &surveyor{Sources: sources, pool: u.pool, stamps: map[string]filestamp.Stamp{}}
+	listed := sources.Listing.Files
+	inputs, proven := make([][]scene.Input, len(listed)), make([]bool, len(listed))
+	u.found = make([]*file, len(listed))
+	var pending []int
+	for i := range listed {
+		f := u.files[listed[i].Name]
+		u.found[i] = f
+		if f != nil {
+			inputs[i] = f.inputs
+		}
+		if proven[i] = f != nil && s.isAsItWas(f, listed[i]); proven[i] {
+			f.listed = listed[i]
+		}
+		if !proven[i] || needed[i] {
+			pending = append(pending, i)
+		}
+	}
+	readFaults, placeFaults := make([]error, len(listed)), make([]error, len(listed))
+	var failed bool
+	var binFault error
+	if err := inWaves(u.pool, u.memory.waveBytes(), pending, func(i int) int64 { return listed[i].ExpectedBytes() }, func(i int) int64 {
+		if !proven[i] || u.found[i].content == nil {
+			if u.found[i], readFaults[i] = s.examine(listed[i], u.found[i], needed[i]); u.found[i].inputs != nil || readFaults[i] == nil {
+				inputs[i] = u.found[i].inputs
+			}
+		}
+		if readFaults[i] != nil {
+			u.found[i].held = held{}
+			return 0
+		}
+		var bytes int64
+		bytes, placeFaults[i] = u.placeUses(i)
+		return bytes
+	}, func(wave []int, last bool) error {
+		// After a fault the rest are still read, so that all their faults are reported at once.
+		failed = failed || slices.ContainsFunc(wave, func(i int) bool { return readFaults[i] != nil || placeFaults[i] != nil })
+		if !failed {
+			binFault = u.binFiles(wave)
+			failed = binFault != nil
+		}
+		if failed {
+			u.abandon(wave)
+		}
+		if last {
+			return nil
+		}
+		return u.makeRoom(u.pool, u)
+	}); err != nil {
+		return err
+	}
+	u.needs = nil
+	for i := range listed {
+		for _, input := range inputs[i] {
+			u.needs = append(u.needs, scene.Need{Of: listed[i].Path, Input: input})
+		}
+	}
+	return cmp.Or(errors.Join(readFaults...), cmp.Or(placeFaults...), binFault)
+}
+
+// Needs returns the files' other inputs as the last update saw them, including those for which it failed.
+func (l *Tracker) Needs() []scene.Need { return l.needs }
+
+type surveyor struct {
+	Sources
+	pool   *parallel.Pool
+	prober scene.Prober
+	// stamps holds those of inputs that the listing lacks.
+	stamps map[string]filestamp.Stamp
+}
+
+// isAsItWas reports whether stamps alone prove that.
+func (s *surveyor) isAsItWas(f *file, listed scene.File) bool {
+	moved := f.listed.Path != "" && f.listed.Path != listed.Path
+	if !f.settled || f.stamp != listed.Stamp || f.recipe != listed.Recipe() || moved {
+		return false
+	}
+	for _, input := range f.inputs {
+		if !input.Settled || input.Stamp != s.stampOf(scene.Need{Of: listed.Path, Input: input}.Path()) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *surveyor) stampOf(path string) filestamp.Stamp {
+	if listed, ok := s.Listing.Inputs[path]; ok {
+		return listed
+	}
+	if _, ok := s.stamps[path]; !ok {
+		s.stamps[path], _ = filestamp.Of(path) // zero if there is none
+	}
+	return s.stamps[path]
+}
+
+// examine hashes a file before it parses it. A save in between then leaves a hash that the next look finds wrong, where
+// the other order would leave a right hash on stale geometry. A new file whose stamp would show any save needs only one
+// pass. With an error, only the file's inputs are of use.
+func (s *surveyor) examine(listed scene.File, known *file, needed bool) (*file, error) {
+	f := &file{name: listed.Name, listed: listed, stamp: listed.Stamp, settled: listed.Stamp.SettledBy(time.Now()), recipe: listed.Recipe()}
+	var own uint64
+	var err error
+	if known == nil && f.settled {
+		f.content, own, err = scene.ReadAndHash(s.pool, listed)
+		return f, s.takeContent(f, nil, own, err)
+	}
+	if own, err = scene.Hash(s.pool, listed); err != nil {
+		return f, err
+	}
+	if known != nil {
+		if f.inputs, err = s.prober.Probe(s.pool, listed, known.inputs); err != nil {
+			return f, err
+		}
+		if f.hash = listed.Sum(own, f.inputs); f.hash == known.hash && (known.content != nil || !needed) {
+			f.hasFaces, f.held = known.hasFaces, known.held
+			return f, s.checkInputs(f)
+		}
+	}
+	f.content, err = scene.Read(s.pool, listed)
+	return f, s.takeContent(f, known, own, err)
+}
+
+// takeContent completes a file that has just been read, given the hash of its own bytes and the error of reading it.
+func (s *surveyor) takeContent(f, known *file, own uint64, err error) error {
+	if err == nil || f.content.Inputs != nil {
+		f.inputs = f.content.Inputs
+	}
+	if err := cmp.Or(s.checkInputs(f), err); err != nil {
+		return err
+	}
+	f.hash, f.hasFaces, f.bytes = f.listed.Sum(own, f.inputs), f.content.HasFaces(), f.content.Bytes()
+	if !f.hasFaces && known != nil && known.hasFaces && !s.hasRested(f) {
+		return diag.New("source_unsettled", "the file has lost all its faces; it may still be being written").In(f.name, 0)
+	}
+	return nil
+}
+
+// checkInputs refuses inputs that are newer than the listing, since they may belong with a newer source file.
+func (s *surveyor) checkInputs(f *file) error {
+	for _, input := range f.inputs {
+		if listed, ok := s.Listing.Inputs[scene.Need{Of: f.listed.Path, Input: input}.Path()]; ok && listed != input.Stamp {
+			return scene.Changed(f.name)
+		}
+	}
+	return nil
+}
+
+func (s *surveyor) hasRested(f *file) bool {
+	return s.Settled == nil || s.Settled(f.listed) && !slices.ContainsFunc(f.inputs, func(input scene.Input) bool {
+		return !s.Settled(scene.File{Path: scene.Need{Of: f.listed.Path, Input: input}.Path()})
+	})
+}
+
+// adopt makes files the level's own.
+func (l *Tracker) adopt(files []*file) {
+	for _, f := range files {
+		if l.files[f.name] != f {
+			l.files[f.name], l.unsaved[fileKey(f.name)] = f, true
+		}
+	}
+	if len(l.files) == len(files) {
+		return
+	}
+	listed := make(map[string]bool, len(files))
+	for _, f := range files {
+		listed[f.name] = true
+	}
+	for name := range l.files {
+		if !listed[name] {
+			delete(l.files, name)
+			l.unsaved[fileKey(name)] = true
+		}
+	}
+}

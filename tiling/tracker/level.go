@@ -1,0 +1,215 @@
+// Package tracker knows which objects touch which tiles, and keeps that up to date at the cost of what has changed.
+//
+// Reuse is sound on three conditions, each of which spares the next step:
+//
+//   - a file whose stamp is the same, and was settled when it was last read, is not opened;
+//   - a file whose bytes have the same hash is not parsed;
+//   - an object with the same mesh, place and markup is not binned.
+//
+// A file's other inputs, such as a glTF's buffers, are held to the first two conditions with it.
+//
+// What a [Tracker] knows of each object fits in small summaries, which the store keeps, so all this holds from one
+// process to the next. Geometry is then read only for the tiles that must be built.
+//
+// Within a [Budget], files are read in waves. What jobs need of those that do not fit goes to a temporary file, tile
+// by tile, so a build need not parse them again and may take its tiles in any order.
+//
+// A Level is not safe for concurrent use, except that any number of goroutines may fill jobs from a [AgentGrid].
+package tracker
+
+import (
+	"slices"
+
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/filestamp"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/scene"
+	"navwatch/manifest"
+	"navwatch/tiling"
+)
+
+// Tracker is a manifest's sources as they were at the last update.
+type Tracker struct {
+	stage scene.WorldSettings
+	// files are by name, and placements by the name of their summary. ordered has those in the manifest's order.
+	files      map[string]*file
+	placements map[string]*placement
+	ordered    []*placement
+	// layers are distinct. agents has one of them for each agent.
+	layers, agents []*AgentGrid
+	// storedShapes has those of each layer, by its ID, from a restore until the first update.
+	storedShapes map[uint64][]shape
+	// unsaved names the summaries that the store may hold otherwise.
+	unsaved map[string]bool
+	// needs are those that the last update met, even if it failed.
+	needs  []scene.Need
+	memory *memory
+}
+
+// file is what is known of a source file.
+type file struct {
+	name string
+	// listed is the file as the last update found it, or zero before the first.
+	listed scene.File
+	stamp  filestamp.Stamp
+	// settled is set if the same stamp proves the same bytes.
+	settled bool
+	recipe  uint64
+	inputs  []scene.Input
+	// hash covers the file's bytes, its recipe and its inputs.
+	hash     uint64
+	hasFaces bool
+	held
+}
+
+// held is a file's part in memory.
+type held struct {
+	// content is nil until the file has been parsed, and once it has been let go.
+	content *scene.Content
+	bytes   int64
+	// used is the number of the last build that needed it.
+	used int
+}
+
+// placement is one use of a file by a source.
+type placement struct {
+	key      string
+	fileName string
+	// hash is that of the file from which the objects came.
+	hash    uint64
+	objects []*object
+	// matched tells for each of the source's rules whether it matched anything in this file.
+	matched []bool
+	markers []scene.Marker
+	// layouts are the IDs of those on which the objects have been binned.
+	layouts []uint64
+	// source is nil until the first update, and loaded is set while the objects have their geometry.
+	source *manifest.Source
+	loaded bool
+	// bytes is what that takes with all their binnings, besides the file's content.
+	bytes int64
+	// The totals of the objects.
+	triangles int
+	box       geom.Box
+	facings   []tiling.Facing // by layout
+}
+
+type object struct {
+	owner     *placement
+	name      string
+	id        uint64
+	triangles int
+	box       geom.Box
+	// binnings are by the owner's layouts. One that came from a summary has only its footprint.
+	binnings []binning
+	placed   *scene.Object
+	// gone marks an object that the tiles' lists are to forget.
+	gone bool
+}
+
+type binning struct {
+	tiling.Footprint
+	whole *tiling.Binning
+	// spilled stands in for whole until the build ends, with a packet for each share.
+	spilled []spillRecord
+}
+
+func (b *binning) fillsJobs() bool { return b.whole != nil || b.spilled != nil }
+
+// New returns a level that knows nothing.
+func New() *Tracker {
+	return &Tracker{files: map[string]*file{}, placements: map[string]*placement{}, unsaved: map[string]bool{}, memory: &memory{}}
+}
+
+// Frame returns the manifest's frame.
+func (l *Tracker) Frame() geom.Frame { return l.stage.Frame }
+
+// AgentGrid returns an agent's tiles. Agents with the same settings share them.
+func (l *Tracker) AgentGrid(agent int) *AgentGrid { return l.agents[agent] }
+
+// Extent returns the number of placed triangles, and their box in the internal frame.
+func (l *Tracker) Extent() (triangles int, box geom.Box) {
+	box = geom.EmptyBox()
+	for _, p := range l.ordered {
+		triangles, box = triangles+p.triangles, box.Union(p.box)
+	}
+	return triangles, box
+}
+
+// Warnings returns what is odd about the sources. They do not depend on how the level came to be as it is.
+func (l *Tracker) Warnings(m *manifest.Manifest) []diag.Diagnostic {
+	warnings := append(l.checkRules(m), l.checkMarkers(m)...)
+	for _, p := range l.ordered {
+		if !l.files[p.fileName].hasFaces && len(p.markers) == 0 {
+			warning := diag.New("no_faces", "the file has no faces; export it again with its meshes selected")
+			warnings = append(warnings, *warning.In(p.fileName, 0))
+		}
+	}
+	for _, layer := range l.layers {
+		for _, warning := range []*diag.Diagnostic{l.checkFacing(layer.id), l.checkExtent(layer)} {
+			if warning != nil {
+				warnings = append(warnings, *warning)
+			}
+		}
+	}
+	return warnings
+}
+
+func (l *Tracker) checkRules(m *manifest.Manifest) (warnings []diag.Diagnostic) {
+	// The rules of a source that is wholly ignored are never tried, and so have no entry.
+	matched := map[*manifest.Rule]bool{}
+	for _, p := range l.ordered {
+		for i := range p.source.Rules {
+			rule := &p.source.Rules[i]
+			matched[rule] = matched[rule] || i < len(p.matched) && p.matched[i]
+		}
+	}
+	for _, source := range m.Sources {
+		for i := range source.Rules {
+			if found, tried := matched[&source.Rules[i]]; tried && !found {
+				warnings = append(warnings, *diag.New("rule_unmatched", "this rule matches nothing in %s; correct its "+
+					"pattern, in which * stands for any characters, or remove it", source.Path).In(m.Path, source.Rules[i].Line))
+			}
+		}
+	}
+	return warnings
+}
+
+func (l *Tracker) checkFacing(layout uint64) *diag.Diagnostic {
+	var total tiling.Facing
+	for _, p := range l.ordered {
+		total = total.Add(p.facings[slices.Index(p.layouts, layout)])
+	}
+	warning, worst := total.Warning(), -1.0
+	if warning == nil {
+		return nil
+	}
+	for _, p := range l.ordered {
+		at := slices.Index(p.layouts, layout)
+		for _, o := range p.objects {
+			if down := o.binnings[at].Facing.Down; down > worst {
+				worst, warning.File, warning.Object = down, p.fileName, o.name
+			}
+		}
+	}
+	return warning
+}
+
+// total adds up the placement's objects.
+func (p *placement) total() {
+	p.triangles, p.box, p.facings = 0, geom.EmptyBox(), make([]tiling.Facing, len(p.layouts))
+	for _, o := range p.objects {
+		p.triangles, p.box = p.triangles+o.triangles, p.box.Union(o.box)
+		for i := range p.facings {
+			p.facings[i] = p.facings[i].Add(o.binnings[i].Facing)
+		}
+	}
+}
+
+// on returns the object's binning on a layout, or nil.
+func (o *object) on(layout uint64) *binning {
+	if at := slices.Index(o.owner.layouts, layout); at >= 0 {
+		return &o.binnings[at]
+	}
+	return nil
+}

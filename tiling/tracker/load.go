@@ -1,0 +1,133 @@
+package tracker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/scene"
+)
+
+// wanted is the objects of one file that are to be binned.
+type wanted struct {
+	file    *file
+	objects []*object
+	fault   error
+}
+
+// Load reads and bins what is needed to fill the jobs of some of a layer's tiles: those objects that they see and that
+// the level knows only by their summaries. The jobs can be filled until the next update or [Tracker.Release].
+func (l *Tracker) Load(ctx context.Context, layer *AgentGrid, tiles []geom.Coord, jobs int) error {
+	pool, files := parallel.NewPool(ctx, jobs), l.wantedFor(layer, tiles)
+	var parsed, unread []*wanted
+	for _, w := range files {
+		if w.file.content != nil {
+			parsed = append(parsed, w)
+		} else {
+			unread = append(unread, w)
+		}
+	}
+	load := func(w *wanted) (bytes int64) {
+		bytes, w.fault = l.loadFile(pool, w.file, w.objects)
+		return bytes
+	}
+	failed := false
+	bin := func(wave []*wanted, last bool) error {
+		var objects []*object
+		for _, w := range wave {
+			objects, failed = append(objects, w.objects...), failed || w.fault != nil
+		}
+		if !failed { // or else the rest are read only for their faults
+			if err := layer.bin(pool, objects, l.stage.Frame); err != nil {
+				return err
+			}
+		}
+		if last {
+			return nil
+		}
+		return l.makeRoom(pool, nil)
+	}
+	// What is parsed already comes first, before it must make room for the rest.
+	if err := pool.Each(len(parsed), func(i int) error { load(parsed[i]); return pool.Err() }); err != nil {
+		return err
+	}
+	if err := bin(parsed, len(unread) == 0); err != nil {
+		return err
+	}
+	if err := inWaves(pool, l.memory.waveBytes(), unread, func(w *wanted) int64 { return w.file.listed.ExpectedBytes() }, load, bin); err != nil {
+		return err
+	}
+	var faults []error
+	for _, w := range files {
+		faults = append(faults, w.fault)
+	}
+	return errors.Join(faults...)
+}
+
+// wantedFor returns the files by name.
+func (l *Tracker) wantedFor(layer *AgentGrid, tiles []geom.Coord) []*wanted {
+	seen, files := map[*object]bool{}, map[string]*wanted{}
+	for _, c := range tiles {
+		for _, o := range layer.at(c).objects {
+			if o.on(layer.id).fillsJobs() || seen[o] {
+				continue
+			}
+			w := files[o.owner.fileName]
+			if w == nil {
+				w = &wanted{file: l.files[o.owner.fileName]}
+				files[o.owner.fileName] = w
+			}
+			w.objects, seen[o] = append(w.objects, o), true
+		}
+	}
+	return slices.SortedFunc(maps.Values(files), func(a, b *wanted) int { return cmp.Compare(a.file.name, b.file.name) })
+}
+
+// loadFile gives their geometry to the placements of some of a file's objects, and returns the memory that this takes.
+func (l *Tracker) loadFile(pool *parallel.Pool, f *file, objects []*object) (bytes int64, err error) {
+	for _, o := range objects {
+		p := o.owner
+		if p.loaded {
+			continue
+		}
+		if f.content == nil {
+			if err := f.readAgain(pool); err != nil {
+				return 0, err
+			}
+		}
+		placement, err := f.content.Place(pool, p.source, l.stage)
+		if err != nil {
+			return 0, err
+		}
+		placed := placement.Objects
+		if !slices.EqualFunc(p.objects, placed, func(o *object, placed scene.Object) bool { return o.id == placed.ID() }) {
+			// The file has changed under its stamp, so the next update must not believe its hash either.
+			f.held, f.settled, f.hash = held{}, false, ^f.hash
+			return 0, scene.Changed(f.name)
+		}
+		for i, o := range p.objects {
+			o.placed = &placed[i]
+		}
+		p.loaded, p.bytes = true, placedBytes(&placement, len(p.layouts))
+		bytes += p.bytes
+	}
+	l.memory.note(f, f.bytes+bytes)
+	return f.bytes + bytes, nil
+}
+
+func (f *file) readAgain(pool *parallel.Pool) error {
+	content, err := scene.Read(pool, f.listed)
+	if err == nil && f.listed.Sum(0, content.Inputs) != f.listed.Sum(0, f.inputs) {
+		err = scene.Changed(f.name)
+	}
+	if err != nil {
+		f.settled = false
+		return err
+	}
+	f.content, f.bytes = content, content.Bytes()
+	return nil
+}

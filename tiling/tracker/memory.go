@@ -1,0 +1,205 @@
+package tracker
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"sync"
+
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/scene"
+)
+
+// Budget limits the memory that geometry takes. A file is read whole, so one that is larger goes over it. The zero
+// value is no limit.
+type Budget struct {
+	// A quarter of Bytes is for the wave being read. Between builds half is kept, so that an edit spills nothing.
+	Bytes int64
+	// Spill is the path of the temporary file. Without one, what does not fit is dropped, and no job can be filled.
+	Spill string
+}
+
+// memory is a level's budget, and what has come of it since the last release.
+type memory struct {
+	Budget
+	build int
+	// overflowed is set once the geometry has not fitted, and spill once some of it has been written.
+	overflowed bool
+	spill      *spillFile
+
+	mutex    sync.Mutex
+	heaviest Weight
+}
+
+// Weight is the memory that a file takes once it is placed and binned.
+type Weight struct {
+	File  string
+	Bytes int64
+}
+
+// Limit sets the budget. The caller must end each build, even one that fails, with [Tracker.Release].
+func (l *Tracker) Limit(budget Budget) { l.memory.Budget = budget }
+
+// Blank returns a level that knows nothing and fills no job, with the same budget.
+func (l *Tracker) Blank() *Tracker {
+	blank := New()
+	blank.Limit(Budget{Bytes: l.memory.Bytes})
+	return blank
+}
+
+// Heaviest returns the heaviest of the files that have been needed since the last release.
+func (l *Tracker) Heaviest() Weight { return l.memory.heaviest }
+
+// Release deletes the temporary file, and lets go of the files unused for longest until half of the budget is free.
+func (l *Tracker) Release() {
+	m := l.memory
+	if m.spill != nil {
+		m.spill.Close()
+		for _, p := range l.ordered {
+			for _, o := range p.objects {
+				for i := range o.binnings {
+					o.binnings[i].spilled = nil
+				}
+			}
+		}
+	}
+	m.build, m.overflowed, m.spill, m.heaviest = m.build+1, false, nil, Weight{}
+	if m.Bytes == 0 {
+		return
+	}
+	holdings, bytes := l.holdings(nil)
+	if bytes <= m.Bytes/2 {
+		return
+	}
+	for _, h := range slices.SortedFunc(maps.Values(holdings), func(a, b *holding) int { return cmp.Compare(a.used, b.used) }) {
+		if bytes > m.Bytes/2 {
+			bytes -= h.bytes
+			h.letGo()
+		}
+	}
+}
+
+func (m *memory) waveBytes() int64 {
+	if m.Bytes == 0 {
+		return math.MaxInt64
+	}
+	return m.Bytes / 4
+}
+
+// note records that a file is needed, and what it takes. Any goroutine may call it.
+func (m *memory) note(f *file, bytes int64) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	f.used = m.build
+	if bytes > m.heaviest.Bytes || bytes == m.heaviest.Bytes && f.name < m.heaviest.File {
+		m.heaviest = Weight{f.name, bytes}
+	}
+}
+
+// placedBytes returns about what a placement takes once it is binned on some layouts, besides its file's content.
+func placedBytes(p *scene.Placement, layouts int) int64 {
+	const binningBytes, pointBytes, triangleBytes = 400, 12, 4
+	var binned int64
+	for i := range p.Objects {
+		m := p.Objects[i].Mesh
+		binned += binningBytes + pointBytes*int64(len(m.Vertices)) + triangleBytes*int64(len(m.Triangles))
+	}
+	return p.Bytes() + binned*int64(layouts)
+}
+
+// holding is all that is in memory of one file. Its objects may share their arrays, so it is let go as a whole.
+type holding struct {
+	// files has two versions while an update is replacing one.
+	files      []*file
+	placements []*placement
+	bytes      int64
+	used       int
+}
+
+// holdings returns them by name, with those of an update under way if there is one, and what they take.
+func (l *Tracker) holdings(u *update) (holdings map[string]*holding, bytes int64) {
+	holdings = map[string]*holding{}
+	add := func(name string, more int64) *holding {
+		h := holdings[name]
+		if h == nil {
+			h = &holding{}
+			holdings[name] = h
+		}
+		h.bytes, bytes = h.bytes+more, bytes+more
+		return h
+	}
+	addFile := func(f *file) {
+		if f == nil || f.content == nil {
+			return
+		}
+		more := f.bytes
+		if h := holdings[f.name]; h != nil && h.files[0].content == f.content {
+			more = 0
+		}
+		h := add(f.name, more)
+		h.files, h.used = append(h.files, f), max(h.used, f.used)
+	}
+	addPlacement := func(p *placement) {
+		if p != nil && p.loaded {
+			h := add(p.fileName, p.bytes)
+			h.placements = append(h.placements, p)
+		}
+	}
+	for _, f := range l.files {
+		addFile(f)
+	}
+	if u != nil {
+		for _, f := range u.found {
+			addFile(f)
+		}
+		for i := range u.uses {
+			addPlacement(u.uses[i].next)
+		}
+	}
+	for _, p := range l.ordered {
+		addPlacement(p)
+	}
+	return holdings, bytes
+}
+
+func (h *holding) letGo() {
+	for _, f := range h.files {
+		f.held = held{}
+	}
+	for _, p := range h.placements {
+		p.loaded = false
+		for _, o := range p.objects {
+			o.placed = nil
+			for i := range o.binnings {
+				o.binnings[i].whole = nil
+			}
+		}
+	}
+}
+
+// makeRoom makes it for a wave. Once the geometry has not fitted it keeps none: spilling costs little, and a level so
+// large needs the room for its navmesh.
+func (l *Tracker) makeRoom(pool *parallel.Pool, u *update) error {
+	m := l.memory
+	if m.Bytes == 0 {
+		return nil
+	}
+	holdings, bytes := l.holdings(u)
+	if m.overflowed = m.overflowed || bytes > m.Bytes-m.waveBytes(); !m.overflowed {
+		return nil
+	}
+	if m.Spill != "" {
+		layers := l.layers
+		if u != nil {
+			layers = u.layers
+		}
+		if err := m.write(pool, layers, holdings); err != nil {
+			return err
+		}
+	}
+	for _, h := range holdings {
+		h.letGo()
+	}
+	return nil
+}

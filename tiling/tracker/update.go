@@ -1,0 +1,235 @@
+package tracker
+
+import (
+	"context"
+	"slices"
+
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/scene"
+	"navwatch/manifest"
+	"navwatch/tiling"
+)
+
+// Sources is what a level is brought up to date with.
+type Sources struct {
+	Manifest *manifest.Manifest
+	Listing  *scene.Listing
+	// Settled reports whether a file that has lost all its faces is to be believed. Nil believes every one.
+	Settled func(scene.File) bool
+}
+
+// update is one update under way. It changes the level only once nothing can fail.
+type update struct {
+	*Tracker
+	pool    *parallel.Pool
+	stage   scene.WorldSettings
+	layers  []*AgentGrid
+	agents  []*AgentGrid
+	layouts []uint64
+	uses    []use
+	// found has what is now true of each listed file, and usesOf its uses.
+	found  []*file
+	usesOf [][]*use
+	// binned has for each layer the objects that have been binned on it, and shares is no less than their tiles.
+	binned [][]*object
+	shares []int
+	// shapes has those of each layer.
+	shapes [][]shape
+}
+
+// use is a placement that the manifest asks for.
+type use struct {
+	scene.Use
+	key string
+	// known is the placement as it was, and next what it becomes if that is something else.
+	known, next *placement
+	// kept has, for each of next's objects, the known one that is the same, or nil.
+	kept []*object
+}
+
+// Update brings the level up to date on at most jobs goroutines. The error is the context's, or joins a diagnostic
+// for each file at fault; the level is then as it was.
+func (l *Tracker) Update(ctx context.Context, sources Sources, jobs int) error {
+	u := &update{Tracker: l, pool: parallel.NewPool(ctx, jobs), stage: scene.WorldSettingsOf(sources.Manifest)}
+	if err := u.chooseLayers(sources.Manifest.Agents); err != nil {
+		return err
+	}
+	if err := u.findShapes(sources.Manifest); err != nil {
+		return err
+	}
+	u.binned, u.shares = make([][]*object, len(u.layers)), make([]int, len(u.layers))
+	if err := u.survey(sources, u.findUses(sources.Listing)); err != nil {
+		return err
+	}
+	var stale []*use
+	for i := range u.uses {
+		if use := &u.uses[i]; use.next != nil {
+			stale = append(stale, use)
+		}
+	}
+	u.apply(stale, u.found)
+	u.applyShapes()
+	return nil
+}
+
+func (u *update) chooseLayers(agents []manifest.Agent) error {
+	for _, agent := range agents {
+		layout, err := tiling.NewLayout(agent, u.stage.Bounds)
+		if err != nil {
+			return err
+		}
+		id := layout.ID()
+		at := slices.Index(u.layouts, id)
+		if at < 0 {
+			layer := &AgentGrid{layout: layout, id: id, touched: map[geom.Coord][]Cause{}, memory: u.memory}
+			if known := slices.IndexFunc(u.Tracker.layers, func(l *AgentGrid) bool { return l.id == id }); known >= 0 {
+				layer = u.Tracker.layers[known]
+			}
+			at, u.layouts, u.layers = len(u.layers), append(u.layouts, id), append(u.layers, layer)
+		}
+		u.agents = append(u.agents, u.layers[at])
+	}
+	return nil
+}
+
+// findUses matches the listing's uses to placements, and returns which files must be parsed even if they are the same.
+func (u *update) findUses(listing *scene.Listing) (needed []bool) {
+	needed, u.uses = make([]bool, len(listing.Files)), make([]use, len(listing.Uses))
+	u.usesOf = make([][]*use, len(listing.Files))
+	repeats := make(map[string]int, len(u.uses))
+	var source *manifest.Source
+	var id uint64
+	for i, listed := range listing.Uses {
+		if listed.Source != source {
+			source, id = listed.Source, scene.PlacementID(listed.Source, u.stage)
+		}
+		name := listing.Files[listed.File].Name
+		key := placementKey(name, id, 0)
+		repeats[key]++
+		if repeats[key] > 1 {
+			key = placementKey(name, id, repeats[key]-1)
+		}
+		u.uses[i] = use{Use: listed, key: key, known: u.placements[key]}
+		u.usesOf[listed.File] = append(u.usesOf[listed.File], &u.uses[i])
+		needed[listed.File] = needed[listed.File] || !u.isCurrent(u.uses[i].known, u.files[name])
+	}
+	return needed
+}
+
+func (u *update) isCurrent(p *placement, f *file) bool {
+	return p != nil && f != nil && p.hash == f.hash && slices.Equal(p.layouts, u.layouts)
+}
+
+// placeUses places those uses of a file that are out of date, and returns the memory that they take with it.
+func (u *update) placeUses(listed int) (bytes int64, err error) {
+	f := u.found[listed]
+	stale := slices.DeleteFunc(slices.Clone(u.usesOf[listed]), func(use *use) bool { return u.isCurrent(use.known, f) })
+	if len(stale) == 0 {
+		return 0, nil
+	}
+	if err := u.pool.Each(len(stale), func(i int) error { return u.place(stale[i], f) }); err != nil {
+		return f.bytes, err
+	}
+	bytes = f.bytes
+	for _, use := range stale {
+		bytes += use.next.bytes
+	}
+	u.memory.note(f, bytes)
+	return bytes, nil
+}
+
+// abandon lets go of what was made of some files by an update that will fail.
+func (u *update) abandon(wave []int) {
+	for _, listed := range wave {
+		if f := u.found[listed]; f != u.files[f.name] {
+			f.held = held{}
+		}
+		for _, use := range u.usesOf[listed] {
+			use.next = nil
+		}
+	}
+}
+
+// place makes a use's next placement. Objects that are as they were take over their binnings.
+func (u *update) place(use *use, f *file) error {
+	result, err := f.content.Place(u.pool, use.Source, u.stage)
+	if err != nil {
+		return err
+	}
+	placed := result.Objects
+	type identity struct {
+		name string
+		id   uint64
+	}
+	known := map[identity][]*object{}
+	if use.known != nil {
+		for _, o := range use.known.objects {
+			known[identity{o.name, o.id}] = append(known[identity{o.name, o.id}], o)
+		}
+	}
+	next := &placement{key: use.key, fileName: f.name, hash: f.hash, layouts: u.layouts, matched: result.Matched, loaded: true}
+	next.markers, next.bytes = result.Markers, placedBytes(&result, len(u.layouts))
+	use.next, use.kept, next.objects = next, make([]*object, len(placed)), make([]*object, len(placed))
+	for i := range placed {
+		p := &placed[i]
+		o := &object{
+			owner: next, name: p.Name, id: p.ID(), triangles: p.SourceTriangles, box: p.Box,
+			placed: p, binnings: make([]binning, len(u.layouts)),
+		}
+		if same := known[identity{o.name, o.id}]; len(same) > 0 {
+			use.kept[i], known[identity{o.name, o.id}] = same[0], same[1:]
+		}
+		next.objects[i] = o
+	}
+	return nil
+}
+
+// binFiles gives the objects of some files' next placements their binnings.
+func (u *update) binFiles(wave []int) error {
+	for at, layer := range u.layers {
+		var unbinned []*object
+		for _, listed := range wave {
+			for _, use := range u.usesOf[listed] {
+				unbinned = use.takeOver(unbinned, at, layer.id)
+			}
+		}
+		if err := layer.bin(u.pool, unbinned, u.stage.Frame); err != nil {
+			return err
+		}
+		if err := u.countTiles(at, unbinned); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// takeOver gives the next objects the binnings of those that are kept, and appends the others.
+func (use *use) takeOver(unbinned []*object, at int, layout uint64) []*object {
+	if use.next == nil {
+		return unbinned
+	}
+	for i, o := range use.next.objects {
+		if kept := use.kept[i]; kept != nil && kept.on(layout) != nil {
+			o.binnings[at] = *kept.on(layout)
+		} else {
+			unbinned = append(unbinned, o)
+		}
+	}
+	return unbinned
+}
+
+func (l *AgentGrid) bin(pool *parallel.Pool, objects []*object, frame geom.Frame) error {
+	placed := make([]*scene.Object, len(objects))
+	for i, o := range objects {
+		placed[i] = o.placed
+	}
+	binnings, err := l.layout.Bin(pool, placed, frame)
+	if err != nil {
+		return err
+	}
+	for i, o := range objects {
+		*o.on(l.id) = binning{Footprint: binnings[i].Footprint, whole: binnings[i]}
+	}
+	return nil
+}

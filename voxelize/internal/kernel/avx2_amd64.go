@@ -1,0 +1,41 @@
+//go:build !purego
+
+package kernel
+
+import (
+	"golang.org/x/sys/cpu"
+
+	"navwatch/internal/tile"
+)
+
+var useAVX2 = cpu.X86.HasAVX2
+
+//go:noescape
+func fillAVX2(plane *int32, cells int, value int32)
+
+//go:noescape
+func markAVX2(s *Spans, blocks *Block, triangles *tile.Triangle, touched *uint64, count int) (done int, apart uint64)
+
+//go:noescape
+func findFloorsAVX2(f *Floors, s *Spans, doubtful *byte)
+
+//go:noescape
+func linkAVX2(f *Floors, forth, back *int32, onward, shift int)
+
+//go:noescape
+func belowAVX2(plane *int32, cells int, limit int32, bits *byte)
+
+//go:noescape
+func coverAVX2(p *Probes, count int, triangles *tile.Triangle, table *uint64, offset, slack int32) (left uint64)
+
+//go:noescape
+func stampAVX2(s *Stamp, f *Floors, obstacle uint64)
+
+//go:noescape
+func farthestAVX2(f *Facet, heights *int32, cells, distances *[Lanes]int32)
+
+//go:noescape
+func extendAVX2(r *Run, f *Floors)
+
+//go:noescape
+func prepareAVX2(grid *Grid, triangles *tile.Triangle, blocks *Block, count int)

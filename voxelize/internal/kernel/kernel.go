@@ -1,0 +1,85 @@
+// Package kernel holds the inner loops of the voxel method, which work on planes of numbers, one for each cell.
+//
+// Each is defined by its portable version. Where the processor has AVX2, assembly does eight cells or triangles at a time
+// and gives the same bytes; GODEBUG=cpu.avx2=off or the build tag purego turns that off. [Grid.Prepare] is
+// only a short cut, and without assembly leaves all to its caller. The assembly is written by the program in
+// tools/asmgen: run "make generate" after changing it.
+package kernel
+
+import (
+	"math"
+	"sync/atomic"
+	"unsafe"
+)
+
+// Lanes is how many cells are worked on at a time. A plane needs that many to spare after the last cell in use.
+const Lanes = 8
+
+// NoHeight marks a cell that has none.
+const NoHeight = math.MinInt32
+
+// Fraction is the number of fraction bits in heights that are in fixed point.
+const Fraction = 10
+
+// Line changes linearly from cell to cell.
+type Line struct{ At, PerColumn, PerRow int32 }
+
+func (l *Line) at(column, row int32) int32 { return l.At + column*l.PerColumn + row*l.PerRow }
+
+// Tilt packs how far a surface climbs over one cell along X and along Z. Of two surfaces at one height, the one whose
+// tilt is greater as an unsigned number is kept, so that their order cannot matter.
+func Tilt(riseX, riseZ int16) int32 { return int32(riseX)<<16 | int32(uint16(riseZ)) }
+
+// Rises undoes [Tilt].
+func Rises(tilt int32) (x, z int32) { return tilt >> 16, int32(int16(tilt)) }
+
+// Fill sets every cell of a plane.
+func Fill(plane []int32, value int32) {
+	if useAVX2 && len(plane) >= Lanes {
+		fillAVX2(&plane[0], len(plane), value)
+		return
+	}
+	for filled := copy(plane, []int32{value}); filled < len(plane); filled *= 2 {
+		copy(plane[filled:], plane[:filled])
+	}
+}
+
+// WordCells is how many cells [Below] takes at a time.
+const WordCells = 64
+
+// Below sets the bit of each cell of a plane whose value is less than a limit, and clears the others.
+func Below(plane []int32, limit int32, bits []byte) {
+	if plane = plane[:8*len(bits)]; useAVX2 && len(plane)%WordCells == 0 {
+		belowAVX2(&plane[0], len(plane), limit, &bits[0])
+		return
+	}
+	for i := range bits {
+		var under byte
+		for k, value := range (*[8]int32)(plane[8*i:]) {
+			under |= byte((int64(value)-int64(limit))>>63) & (1 << (k & 7))
+		}
+		bits[i] = under
+	}
+}
+
+func abs(v int32) int32 { return max(v, -v) }
+
+// wholeLanes rounds a number of cells up.
+func wholeLanes(cells int32) int32 { return (cells + Lanes - 1) &^ (Lanes - 1) }
+
+// allocations counts those of [Resized].
+var allocations atomic.Uint32
+
+// Resized returns a slice of n elements that starts with those of scratch. New memory has as much again to spare. That
+// costs nothing until it is touched, where growing a slice touches it all.
+//
+// Large slices would all start on a page. A processor takes a load for dependent on an earlier store at the same place in
+// another page, which stalls a loop over several planes. So each starts at another cache line of its page.
+func Resized[T any](scratch []T, n int) []T {
+	if n <= cap(scratch) {
+		return scratch[:n]
+	}
+	const line, linesInPage, apart = 64, 64, 11
+	skipped := int(allocations.Add(apart)%linesInPage) * line / int(unsafe.Sizeof(*new(T)))
+	return append(make([]T, skipped, skipped+2*n), scratch...)[skipped : skipped+n]
+}

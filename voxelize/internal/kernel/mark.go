@@ -1,0 +1,268 @@
+package kernel
+
+import (
+	"math"
+
+	"navwatch/internal/base/scratch"
+	"navwatch/internal/tile"
+)
+
+// Span is what is solid in a cell between two gaps that the agent fits in. Every field is a minimum or a maximum, so
+// the order in which faces are merged cannot matter.
+type Span struct {
+	// It is solid from Low, and leaves no room to stand below Top, which is the agent's height above its highest point.
+	Low, Top int32
+	// Ground is the highest walkable point in the cell.
+	Ground int32
+	// Over is the highest walkable surface over the cell's centre; Near is the highest that touches the cell at all.
+	Over, Near Surface
+}
+
+// Surface is a plane through a cell: its height at the centre, and its [Tilt], which means nothing at [NoHeight].
+type Surface struct{ Height, Tilt int32 }
+
+// emptySpan is both above and below everything.
+var emptySpan = Span{Low: math.MaxInt32, Top: NoHeight, Ground: NoHeight, Over: Surface{Height: NoHeight}, Near: Surface{Height: NoHeight}}
+
+// Merge makes s hold another span too.
+func (s *Span) Merge(t *Span) {
+	s.Low, s.Top, s.Ground = min(s.Low, t.Low), max(s.Top, t.Top), max(s.Ground, t.Ground)
+	s.Over, s.Near = higher(s.Over, t.Over), higher(s.Near, t.Near)
+}
+
+func higher(a, b Surface) Surface {
+	best := max(int64(a.Height)<<32|int64(uint32(a.Tilt)), int64(b.Height)<<32|int64(uint32(b.Tilt)))
+	return Surface{int32(best >> 32), int32(best)}
+}
+
+// Spans holds two for each cell, as a plane for each field: one of walkable faces, and a bare one of all others. So a floor
+// and its ceiling need not take turns. The two may meet.
+type Spans struct {
+	low, top, ground, over, overTilt, near, nearTilt []int32
+	bareLow, bareTop                                 []int32
+	// Stride is the distance from a cell to the one in the next row, and Headroom the agent's height.
+	Stride, Headroom int32
+	offset           int32
+	// A steep block has its range of heights in each row and each column here.
+	rows, columns ranges
+}
+
+// Reset empties the cells of a grid.
+func (s *Spans) Reset(g *Grid, headroom int32) {
+	cells, stride := g.Cells(), g.Stride()
+	fresh := stride != s.Stride
+	s.Stride, s.Headroom, s.offset = stride, headroom, g.Offset
+	for _, plane := range [...]*[]int32{&s.low, &s.top, &s.ground, &s.over, &s.overTilt, &s.near, &s.nearTilt, &s.bareLow, &s.bareTop} {
+		// The floors will need more, and growing a plane would touch its memory twice.
+		*plane = Resized((*plane)[:0], int(2*cells))[:cells+Lanes]
+		if fresh {
+			scratch.Ready(*plane)
+		}
+	}
+	if fresh { // reading a fresh page before writing it would fault twice, and interrupt the other cores
+		Fill(s.overTilt, 0)
+		Fill(s.nearTilt, 0)
+	}
+	Fill(s.low, emptySpan.Low)
+	Fill(s.bareLow, emptySpan.Low)
+	for _, plane := range [...][]int32{s.top, s.ground, s.over, s.near, s.bareTop} {
+		Fill(plane, NoHeight)
+	}
+}
+
+// Join merges a cell's bare span into the other if they meet, and reports whether the bare span is left.
+func (s *Spans) Join(cell int32) (left bool) {
+	low, top := s.bareLow[cell], s.bareTop[cell]
+	if low >= s.top[cell] || top <= s.low[cell] {
+		return top != NoHeight
+	}
+	s.low[cell], s.top[cell], s.bareLow[cell] = min(s.low[cell], low), max(s.top[cell], top), emptySpan.Low
+	return false
+}
+
+// TakeBare moves a cell's bare span out, and leaves it empty. Its top is [NoHeight] if it was so already.
+func (s *Spans) TakeBare(cell int32) (low, top int32) {
+	low, top = s.bareLow[cell], s.bareTop[cell]
+	s.bareLow[cell], s.bareTop[cell] = emptySpan.Low, NoHeight
+	return low, top
+}
+
+// Take does the same for its span of walkable faces.
+func (s *Spans) Take(cell int32, into *Span) {
+	into.Low, into.Top, into.Ground = s.low[cell], s.top[cell], s.ground[cell]
+	into.Over, into.Near = Surface{s.over[cell], s.overTilt[cell]}, Surface{s.near[cell], s.nearTilt[cell]}
+	s.low[cell], s.top[cell], s.ground[cell], s.over[cell], s.near[cell] = emptySpan.Low, NoHeight, NoHeight, NoHeight, NoHeight
+}
+
+// The kinds of face, which say how its heights in a cell are bounded. Each walkable one follows its like.
+const (
+	// Gentle faces need only their plane.
+	Gentle = iota
+	// Ground is gentle and walkable.
+	Ground
+	// Steep faces need their ranges in the row and the column too: either alone makes a ramp's side wall full height.
+	Steep
+	// Sliver is a walkable face that rounding has stood on edge.
+	Sliver
+	// Unprepared is no block, but a face that [Grid.Prepare] has left.
+	Unprepared
+)
+
+// Role says what a face can be to an agent.
+type Role int16
+
+// The roles, of which each is also what those before it are.
+const (
+	// Blocks is the role of a face that is upright or faces down.
+	Blocks Role = iota
+	// Supports is that of one that faces up, however steeply, or a bevelled kerb would be a gap.
+	Supports
+	// Walked is that of a walkable one.
+	Walked
+)
+
+// Block is a face within at most 8 by 8 cells.
+type Block struct {
+	// Edges are none of them negative in a cell that the face touches. They must stay within 2^30 of zero.
+	Edges [3]Line
+	// Insets, taken from the edges, leave none negative where the face covers the centre. They matter only to ground.
+	Insets [3]int32
+	// Plane is the height above Base at a cell's centre, in fixed point. Within the cell it strays by Spread at most.
+	Plane        Line
+	Base, Spread int32
+	// Low and High bound the whole face.
+	Low, High int32
+	Tilt      int32
+	// Cell is the first, which lies in this Column and Row.
+	Cell          int32
+	Column, Row   int16
+	Columns, Rows int16
+	Kind          int16
+	Role          Role
+}
+
+// Mark merges blocks, which were made for the same grid, into the spans of the cells that they touch. Each has its triangle
+// at the same index, and gets those cells there as bit x of byte z. It returns how many are done.
+//
+// It stops at a block that is [Unprepared], or at one that is apart from some cells' spans. It leaves those cells out, and
+// returns them. Marking a block again changes nothing.
+func (s *Spans) Mark(blocks []Block, triangles []tile.Triangle, touched []uint64) (done int, apart uint64) {
+	triangles, touched = triangles[:len(blocks)], touched[:len(blocks)]
+	for done < len(blocks) && apart == 0 {
+		switch b := &blocks[done]; {
+		case b.Kind == Unprepared:
+			return done, 0
+		case useAVX2 && b.Kind != Sliver:
+			var count int
+			count, apart = markAVX2(s, b, &triangles[done], &touched[done], len(blocks)-done)
+			done += count
+		default:
+			if touched[done], apart = s.mark(b, &triangles[done]); apart == 0 {
+				done++
+			}
+		}
+	}
+	return done, apart
+}
+
+func (s *Spans) mark(b *Block, t *tile.Triangle) (touched, apart uint64) {
+	if b.Kind >= Steep {
+		s.slice(b, t)
+	}
+	for row := range int32(b.Rows) {
+		// The cells that it touches are consecutive.
+		first, end := int32(0), int32(b.Columns)
+		for k := range b.Edges {
+			edge := &b.Edges[k]
+			for at := edge.at(first, row); at < 0 && first < end; at += edge.PerColumn {
+				first++
+			}
+			for at := edge.at(end-1, row); at < 0 && first < end; at -= edge.PerColumn {
+				end--
+			}
+		}
+		if first == end {
+			continue
+		}
+		var away uint64
+		if b.Kind == Ground {
+			away = s.markGround(b, row, first, end-first)
+		} else {
+			away = s.markOther(b, row, first, end-first)
+		}
+		shift := (Lanes*row + first) & 63
+		touched, apart = touched|(1<<((end-first)&15)-1)<<shift, apart|away<<shift
+	}
+	return touched, apart
+}
+
+func (s *Spans) markGround(b *Block, row, first, count int32) (apart uint64) {
+	start, plane := int(b.Cell+row*s.Stride+first), b.Plane.at(first, row)
+	one, two, three := b.Edges[0].at(first, row)-b.Insets[0], b.Edges[1].at(first, row)-b.Insets[1], b.Edges[2].at(first, row)-b.Insets[2]
+	for cell := start; cell < start+int(count); cell++ {
+		y, covers := min(max(b.Base+plane>>Fraction, b.Low), b.High), one|two|three >= 0
+		low, high := max(y-b.Spread, b.Low), min(y+b.Spread, b.High)
+		plane, one, two, three = plane+b.Plane.PerColumn, one+b.Edges[0].PerColumn, two+b.Edges[1].PerColumn, three+b.Edges[2].PerColumn
+		if !widen(&s.low[cell], &s.top[cell], low, high+s.Headroom) {
+			apart |= 1 << ((cell - start) & 7)
+			continue
+		}
+		s.ground[cell] = max(s.ground[cell], high)
+		if y >= s.near[cell] {
+			raise(&s.near[cell], &s.nearTilt[cell], y, b.Tilt)
+		}
+		if covers && y >= s.over[cell] {
+			raise(&s.over[cell], &s.overTilt[cell], y, b.Tilt)
+		}
+	}
+	return apart
+}
+
+// widen merges an interval into a span, unless they are apart. An empty span is both above and below everything, so it
+// needs no test of its own.
+func widen(spanLow, spanTop *int32, low, top int32) bool {
+	if (top > *spanLow) != (*spanTop > low) {
+		return false
+	}
+	*spanLow, *spanTop = min(*spanLow, low), max(*spanTop, top)
+	return true
+}
+
+// raise keeps the higher of a surface in the planes and one that is no lower.
+func raise(height, tilt *int32, y, newTilt int32) {
+	if y > *height || uint32(newTilt) > uint32(*tilt) {
+		*height, *tilt = y, newTilt
+	}
+}
+
+func (s *Spans) markOther(b *Block, row, first, count int32) (apart uint64) {
+	start, plane := b.Cell+row*s.Stride+first, b.Plane.at(first, row)
+	lows, tops, least, most := s.bareLow[start:][:count], s.bareTop[start:][:count], b.Low, b.High
+	if b.Kind == Sliver {
+		lows, tops = s.low[start:][:count], s.top[start:][:count]
+	}
+	if b.Kind != Gentle {
+		least, most = s.rows.lows[row], s.rows.highs[row]
+	}
+	for i := range lows {
+		low, high := b.Base+plane>>Fraction-b.Spread, b.Base+plane>>Fraction+b.Spread
+		plane += b.Plane.PerColumn
+		if b.Kind != Gentle {
+			column := int(first) + i
+			low, high = max(low, least, s.columns.lows[column]), min(high, most, s.columns.highs[column])
+			low, high = min(low, high), max(low, high) // they pass each other in a cell that the face only grazes
+		}
+		low, high = min(max(low, least), most), min(max(high, least), most)
+		if !widen(&lows[i], &tops[i], low, high+s.Headroom) {
+			apart |= 1 << (i & 7)
+			continue
+		}
+		if cell, y := int(start)+i, low+(high-low)/2; b.Kind == Sliver {
+			s.ground[cell] = max(s.ground[cell], high)
+			if y > s.near[cell] {
+				s.near[cell], s.nearTilt[cell] = y, 0
+			}
+		}
+	}
+	return apart
+}
