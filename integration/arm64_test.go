@@ -118,8 +118,7 @@ source = [
 
 // feedsTiles lists the folders whose arithmetic reaches a key, a tile or a stitch record.
 var feedsTiles = []string{
-	"build", "manifest", "tiling", "voxelize", "internal/bake/cdt", "internal/bake/bsp", "internal/base/geom", "voxelize/internal/kernel", "tiling/tracker", "internal/connect/offmesh",
-	"internal/bake", "internal/bake/areas", "internal/bake/polygonize", "internal/scene", "internal/bake/csg", "internal/connect/stitch", "internal/tile",
+	"build", "manifest", "tiling", "voxelize", "internal/base/geom", "internal/tile", "internal/format", "internal/source", "internal/scene", "internal/bake", "internal/connect",
 }
 
 // checkNotFused reads the machine code. A fused product changes a last bit, which few scenes carry into a tile, so

@@ -29,12 +29,17 @@ func TestPromisedGoAPI(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, member := range p.Scope().Names() {
-			if object := p.Scope().Lookup(member); object.Exported() {
+			if object := p.Scope().Lookup(member); object.Exported() && isPromised(name, member) {
 				lines = append(lines, declared(name+"."+member, object)...)
 			}
 		}
 	}
 	apirecord.Hold(t, promises+"go.txt", lines)
+}
+
+// isPromised leaves out the store's reader and writer, which take internal types and serve navwatch's own packages.
+func isPromised(pkg, member string) bool {
+	return pkg != "store" || member == "Open" || member == "Store" || strings.HasPrefix(member, "Err")
 }
 
 // declared returns a line for each thing that a caller can depend on.
