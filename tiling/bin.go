@@ -55,10 +55,10 @@ func (l *Layout) bin(pool *parallel.Pool, object *scene.Object) (*Binning, error
 		mirrored: object.Transform.Mirrors(),
 		points:   scratch.Make[geom.Point](len(m.Vertices)), markup: scratch.Make[uint16](len(m.Triangles)),
 	}
-	scratch := vertexScratch.Get().(*[]vertex)
-	defer vertexScratch.Put(scratch)
-	vertices := parallel.Resize(*scratch, len(m.Vertices))
-	*scratch = vertices
+	reused := vertexScratch.Get().(*[]vertex)
+	defer vertexScratch.Put(reused)
+	vertices := scratch.Resize(*reused, len(m.Vertices))
+	*reused = vertices
 	if err := pool.Blocks(len(vertices), blockSize, func(from, to int) {
 		l.placeVertices(object, m.Vertices[from:to], vertices[from:to], b.points[from:to])
 	}); err != nil {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"navwatch/internal/base/geom"
-	"navwatch/internal/base/parallel"
+	"navwatch/internal/base/scratch"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/tile"
 )
@@ -31,7 +31,7 @@ type Packer struct {
 
 // Pack appends an object's packet for one tile. The mesh is the one that was binned, or an equal one.
 func (p *Packer) Pack(packet []byte, l *Layout, c geom.Coord, b *Binning, m *mesh.Mesh) []byte {
-	p.numbers = parallel.Resize(p.numbers, len(b.points)) // stale numbers are not over first
+	p.numbers = scratch.Resize(p.numbers, len(b.points)) // stale numbers are not over first
 	corner, own := l.Grid.Global(c, geom.Point{}), uint32(len(m.Triangles))
 	index := func(vertex uint32) uint64 {
 		if p.numbers[vertex] <= p.first {

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"navwatch/internal/base/geom"
-	"navwatch/internal/base/parallel"
+	"navwatch/internal/base/scratch"
 	"navwatch/internal/scene"
 	"navwatch/internal/tile"
 	"navwatch/tiling"
@@ -152,7 +152,7 @@ func (l *AgentGrid) Files(c geom.Coord) (files []string) {
 // Fill overwrites job with the input of a tile that has been through [Tracker.Load]. Only a level with a budget can fail.
 func (l *AgentGrid) Fill(job *tile.Input, c geom.Coord) error {
 	l.layout.Start(job, c)
-	job.Triangles = parallel.Resize(job.Triangles, int(l.at(c).share.Count))[:0]
+	job.Triangles = scratch.Resize(job.Triangles, int(l.at(c).share.Count))[:0]
 	for _, o := range l.at(c).objects {
 		if b := o.on(l.id); b.whole != nil {
 			l.layout.Add(job, c, b.whole, o.placed.Mesh)

@@ -31,6 +31,9 @@ func (v Vec) Round() Point {
 	return Point{whole(v[0]), whole(v[1]), whole(v[2])}
 }
 
+// Abs returns the absolute value of a whole number.
+func Abs[T int32 | int64](v T) T { return max(v, -v) }
+
 // Turn returns twice the area of the triangle in plan: positive when it is counter-clockwise seen from above, which
 // is when its normal points up and c is to the left of the line from a to b.
 func Turn(a, b, c Point) int64 {

@@ -24,6 +24,9 @@ func (v Vec) Scale(s float64) Vec {
 	return Vec{float64(v[0] * s), float64(v[1] * s), float64(v[2] * s)}
 }
 
+// Lerp returns the point that is a fraction t of the way from v to w.
+func (v Vec) Lerp(w Vec, t float64) Vec { return v.Add(w.Sub(v).Scale(t)) }
+
 // Dot returns the dot product.
 func (v Vec) Dot(w Vec) float64 { return float64(v[0]*w[0]) + float64(v[1]*w[1]) + float64(v[2]*w[2]) }
 
@@ -70,6 +73,11 @@ func (b Box) Empty() bool { return b.Min[0] > b.Max[0] || b.Min[1] > b.Max[1] ||
 
 // With returns b grown to hold v.
 func (b Box) With(v Vec) Box { return b.Union(Box{v, v}) }
+
+// Grown returns b with each face moved out by a length.
+func (b Box) Grown(by float64) Box {
+	return Box{b.Min.Sub(Vec{by, by, by}), b.Max.Add(Vec{by, by, by})}
+}
 
 // Union returns the least box that holds both.
 func (b Box) Union(other Box) Box {

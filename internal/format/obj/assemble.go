@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"navwatch/internal/base/geom"
-	"navwatch/internal/base/parallel"
 	"navwatch/internal/base/scratch"
 	"navwatch/internal/format/mesh"
 )
@@ -129,17 +128,17 @@ func (s *stretch) measure() {
 	s.low, s.high = low, high
 }
 
-// tables holds scratch with an entry for each vertex in an object's range, all zero between uses.
+// tables holds reused with an entry for each vertex in an object's range, all zero between uses.
 var tables = sync.Pool{New: func() any { return new([]uint32) }}
 
 func usesAll(triangles [][3]uint32, count int) bool {
 	if count > 3*len(triangles) {
 		return false
 	}
-	scratch := tables.Get().(*[]uint32)
-	defer tables.Put(scratch)
-	*scratch = parallel.Resize(*scratch, count)
-	used := *scratch
+	reused := tables.Get().(*[]uint32)
+	defer tables.Put(reused)
+	*reused = scratch.Resize(*reused, count)
+	used := *reused
 	defer clear(used)
 	for i := range triangles {
 		t := &triangles[i]
@@ -170,10 +169,10 @@ func (d *document) vertexRange(low uint32, count int) ([]geom.Vec, error) {
 // gather copies those vertices of a range that the triangles use, and renumbers the triangles to match. Its cost
 // follows the triangles and not the range, which may be the whole file for every object.
 func (d *document) gather(triangles [][3]uint32, low uint32, count int) []geom.Vec {
-	scratch := tables.Get().(*[]uint32)
-	defer tables.Put(scratch)
-	*scratch = parallel.Resize(*scratch, count)
-	numbers := *scratch // from 1
+	reused := tables.Get().(*[]uint32)
+	defer tables.Put(reused)
+	*reused = scratch.Resize(*reused, count)
+	numbers := *reused // from 1
 	var used []uint32
 	for t := range triangles {
 		for k, index := range triangles[t] {

@@ -8,6 +8,7 @@ import (
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
+	"navwatch/internal/base/scratch"
 )
 
 // Triangulator cuts polygons into triangles by clipping ears (Meisters, 1975). A polygon of n corners always gives
@@ -77,7 +78,7 @@ func (t *Triangulator) Redo(fan [][3]uint32) error {
 
 // project fills the ring, dropping the axis along which the polygon's area is greatest.
 func (t *Triangulator) project(fan [][3]uint32) {
-	t.ring = parallel.Resize(t.ring, len(fan)+2)
+	t.ring = scratch.Resize(t.ring, len(fan)+2)
 	take := func(i int, index uint32) *geom.Vec {
 		c := &t.ring[i]
 		c.index, c.position, c.clipped = index, t.Vertex(index), false

@@ -7,6 +7,7 @@ import (
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
+	"navwatch/internal/base/scratch"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/format/triangulate"
 )
@@ -85,7 +86,7 @@ func (f *finder) loopOf(p *patch, loop []uint32) []uint32 {
 	if len(rim) == 0 {
 		return loop
 	}
-	f.onward = parallel.Resize(f.onward, len(f.positions))
+	f.onward = scratch.Resize(f.onward, len(f.positions))
 	first := rim[0]
 	for _, h := range rim {
 		f.onward[f.corners[h]] = h

@@ -19,6 +19,7 @@ import (
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
+	"navwatch/internal/base/scratch"
 	"navwatch/internal/format/mesh"
 )
 
@@ -102,7 +103,7 @@ func Find(pool *parallel.Pool, meshes ...*mesh.Mesh) error {
 }
 
 func filled(s []uint32, n int) []uint32 {
-	s = parallel.Resize(s, n)
+	s = scratch.Resize(s, n)
 	for done := copy(s, []uint32{none}); done < n; {
 		done += copy(s[done:], s[:done])
 	}
@@ -126,8 +127,8 @@ func (f *finder) weld(meshes []*mesh.Mesh) {
 		vertices, triangles = vertices+len(m.Vertices), triangles+len(m.Triangles)
 	}
 	f.table = filled(f.table, 1<<bits.Len(uint(3*vertices)))
-	f.corners = parallel.Resize(f.corners, 3*triangles)
-	f.positions = parallel.Resize(f.positions, vertices)[:0]
+	f.corners = scratch.Resize(f.corners, 3*triangles)
+	f.positions = scratch.Resize(f.positions, vertices)[:0]
 	corners := f.corners
 	for _, m := range meshes {
 		f.number(m.Vertices)
@@ -146,7 +147,7 @@ func (f *finder) weld(meshes []*mesh.Mesh) {
 
 // number fills in f.welded.
 func (f *finder) number(vertices []geom.Vec) {
-	f.welded = parallel.Resize(f.welded, len(vertices))
+	f.welded = scratch.Resize(f.welded, len(vertices))
 	welded, table, positions := f.welded, f.table, f.positions
 	for i := range welded {
 		v := &vertices[i]
@@ -166,8 +167,8 @@ func (f *finder) number(vertices []geom.Vec) {
 // linkEdges builds the rings. It lists the half-edges by their lower vertex, and within one list matches them by their
 // higher: linear even at the hub of a huge fan, and with better locality than a hash table.
 func (f *finder) linkEdges() {
-	f.ring, f.heads = parallel.Resize(f.ring, len(f.corners)), filled(f.heads, len(f.positions))
-	f.latest, f.ends = parallel.Resize(f.latest, len(f.positions)), parallel.Resize(f.ends, len(f.corners))
+	f.ring, f.heads = scratch.Resize(f.ring, len(f.corners)), filled(f.heads, len(f.positions))
+	f.latest, f.ends = scratch.Resize(f.latest, len(f.positions)), scratch.Resize(f.ends, len(f.corners))
 	corners, ends, ring, heads, latest := f.corners, f.ends, f.ring, f.heads, f.latest
 	clear(latest)
 	for h := uint32(0); int(h) < len(corners); h += 3 {
@@ -200,7 +201,7 @@ func (f *finder) linkEdges() {
 
 // growPatches floods across the edges that have just two opposite half-edges.
 func (f *finder) growPatches() {
-	f.patchOf, f.order = filled(f.patchOf, len(f.corners)/3), parallel.Resize(f.order, len(f.corners)/3+1)
+	f.patchOf, f.order = filled(f.patchOf, len(f.corners)/3), scratch.Resize(f.order, len(f.corners)/3+1)
 	f.patches, f.junctions, f.rims, f.points = f.patches[:0], f.junctions[:0], f.rims[:0], f.points[:0]
 	corners, ring, patchOf, queue := f.corners, f.ring, f.patchOf, f.order
 	for seed := range patchOf {

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"navwatch/internal/base/parallel"
+	"navwatch/internal/base/scratch"
 	"navwatch/internal/format/mesh"
 )
 
@@ -76,7 +77,7 @@ func (f *finder) classify(pool *parallel.Pool) {
 
 // hulls are valid until the next call.
 func (f *finder) hulls() []*hull {
-	f.found, f.listed = parallel.Resize(f.found, len(f.patches)), f.listed[:0]
+	f.found, f.listed = scratch.Resize(f.found, len(f.patches)), f.listed[:0]
 	for p := range f.found {
 		f.found[p] = hull{root: &f.patches[p], patches: f.found[p].patches[:0]}
 	}
@@ -113,7 +114,7 @@ func (f *finder) snap() {
 			scale[axis], low[axis] = 0, 0
 		}
 	}
-	f.points = parallel.Resize(f.points, len(f.positions))
+	f.points = scratch.Resize(f.points, len(f.positions))
 	for i, v := range f.positions {
 		f.points[i] = point{int64((v[0] - low[0]) * scale[0]), int64((v[1] - low[1]) * scale[1]), int64((v[2] - low[2]) * scale[2])}
 	}

@@ -9,8 +9,6 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
-
-	"navwatch/internal/base/scratch"
 )
 
 // Pool is a number of workers, of which the goroutine that made it is the first.
@@ -109,12 +107,4 @@ func (l *loop) fail(i int, err error) {
 	if l.err == nil || i < l.failedAt {
 		l.err, l.failedAt = err, i
 	}
-}
-
-// Resize returns a scratch slice of length n, which holds stale values if s was large enough.
-func Resize[T any](s []T, n int) []T {
-	if cap(s) < n {
-		return scratch.Ready(make([]T, n, max(n, 2*cap(s))))
-	}
-	return s[:n]
 }

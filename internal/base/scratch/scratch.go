@@ -1,5 +1,5 @@
-// Package scratch gets new memory from the system in one piece. A page that is first touched on its own costs a fault, and
-// those take a fifth of a small build.
+// Package scratch makes and reuses the slices that stages work in. It gets new memory from the system in one piece, since a
+// page that is first touched on its own costs a page fault, and those take a fifth of a small build.
 package scratch
 
 import "unsafe"
@@ -26,4 +26,12 @@ func Clone[T any](s []T) []T {
 	clone := Make[T](len(s))
 	copy(clone, s)
 	return clone
+}
+
+// Resize returns a scratch slice of length n, which holds stale values if s was large enough.
+func Resize[T any](s []T, n int) []T {
+	if cap(s) < n {
+		return Ready(make([]T, n, max(n, 2*cap(s))))
+	}
+	return s[:n]
 }
