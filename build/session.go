@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"time"
 
+	"navwatch/internal/bake"
 	"navwatch/internal/base/diag"
 	"navwatch/internal/check"
 	"navwatch/internal/farm"
@@ -143,9 +144,9 @@ func (r *run) openAndRead(ctx context.Context) error {
 	}
 	r.shared = checkOwner(r.Manifest, r.db.Summaries()[ownerSummary])
 	if r.level == nil && !r.Full {
-		r.level = tracker.Restore(r.db.Summaries())
+		r.level = tracker.Restore(bake.Traits, r.db.Summaries())
 	} else {
-		r.level = cmp.Or(r.level, tracker.New())
+		r.level = cmp.Or(r.level, tracker.New(bake.Traits))
 		r.level.Rebase(r.db.Summaries())
 	}
 	return r.readSources(ctx)

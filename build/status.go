@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"navwatch/internal/bake"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/check"
 	"navwatch/internal/tile"
@@ -64,7 +65,7 @@ func Inspect(ctx context.Context, m *manifest.Manifest, options Options) (*Statu
 	if err != nil {
 		return nil, err
 	}
-	l := tracker.Restore(stored.Summaries())
+	l := tracker.Restore(bake.Traits, stored.Summaries())
 	l.Limit(tracker.Budget{Bytes: geometryBytes(options.Memory, stored.UsedBytes())})
 	if err := updateLevel(ctx, l, tracker.Sources{Manifest: m}, options.Jobs); err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ package integration
 import (
 	"testing"
 
+	"navwatch/internal/bake"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
 	"navwatch/manifest"
@@ -28,7 +29,7 @@ bpy.ops.export_scene.gltf(filepath="level.glb")`)
 		if err != nil {
 			t.Fatal(err)
 		}
-		l := tracker.New()
+		l := tracker.New(bake.Traits)
 		listing, err := scene.List(m)
 		if err == nil {
 			err = l.Update(t.Context(), tracker.Sources{Manifest: m, Listing: listing}, 1)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"navwatch/internal/bake"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/wire"
 	"navwatch/internal/tile"
@@ -38,13 +37,13 @@ func (l *Layout) Key(c geom.Coord, total PartialHash, shapes ...*Shape) tile.Key
 		text = binary.LittleEndian.AppendUint64(text, wide)
 	}
 	for _, narrow := range [...]int32{
-		bake.Version(s), c.I, c.J,
+		l.version, c.I, c.J,
 		s.TileVoxels, s.Height, s.Radius, s.Step, s.Rise, s.HeightTolerance, s.Simplify,
 		b.Min.X, b.Min.Y, b.Min.Z, b.Max.X, b.Max.Y, b.Max.Z,
 	} {
 		text = binary.LittleEndian.AppendUint32(text, uint32(narrow))
 	}
-	text = append(text, bake.Name(s)...)
+	text = append(text, s.Method.String()...)
 	for _, shape := range shapes {
 		shape.Encode(&text)
 	}

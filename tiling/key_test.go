@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"navwatch/internal/bake"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
 	"navwatch/internal/tile"
@@ -87,7 +88,7 @@ func TestKeyFollowsTheJob(t *testing.T) {
 }
 
 func TestKeyCoversEverySetting(t *testing.T) {
-	base, err := NewLayout(human, &geom.Box{Max: geom.Vec{5, 5, 5}})
+	base, err := NewLayout(human, &geom.Box{Max: geom.Vec{5, 5, 5}}, bake.Traits)
 	if err != nil {
 		t.Fatal(err)
 	}

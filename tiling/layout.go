@@ -3,7 +3,6 @@ package tiling
 import (
 	"math"
 
-	"navwatch/internal/bake"
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
@@ -25,21 +24,24 @@ type Layout struct {
 	Grid     geom.Grid
 	Settings tile.Settings
 
-	margin int32
-	bounds geom.GridBox
+	// version and margin are the method's traits.
+	version, margin int32
+	bounds          geom.GridBox
 	// tiles are those that may exist.
 	tiles span
 	// leastUpSquared is the square of the least upward part of a walkable face's unit normal.
 	leastUpSquared float64
 }
 
+// MethodTraits returns the version of the settings' method, and the padding in grid units that it needs around a tile.
+type MethodTraits func(tile.Settings) (version, margin int32)
+
 // NewLayout converts an agent's settings to grid units. The bounds are in the internal frame, or nil for everything.
-func NewLayout(agent manifest.Agent, bounds *geom.Box) (*Layout, error) {
+func NewLayout(agent manifest.Agent, bounds *geom.Box, traits MethodTraits) (*Layout, error) {
 	grid := geom.Grid{VoxelSize: agent.VoxelSize, TileVoxels: int32(agent.TileVoxels)}
 	l := &Layout{
 		Grid: grid,
 		Settings: tile.Settings{
-			Exact:           agent.Method == manifest.MethodBSP,
 			TileVoxels:      grid.TileVoxels,
 			Height:          grid.Units(agent.Height),
 			Radius:          grid.Units(agent.Radius),
@@ -51,7 +53,10 @@ func NewLayout(agent manifest.Agent, bounds *geom.Box) (*Layout, error) {
 		bounds:         geom.Everywhere,
 		leastUpSquared: leastUpSquaredOf(agent.MaxSlope),
 	}
-	l.margin = bake.Margin(l.Settings)
+	if agent.Method == manifest.MethodBSP {
+		l.Settings.Method = tile.BSP
+	}
+	l.version, l.margin = traits(l.Settings)
 	if l.margin >= (maxReach-grid.TileUnits())/2 {
 		return nil, diag.New("voxel_too_small", "the radius of agent %q is %.0f voxels; raise voxel_size to about %g",
 			agent.Name, agent.Radius/agent.VoxelSize, agent.Radius/2)

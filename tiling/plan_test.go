@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"navwatch/internal/bake"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/scene"
@@ -31,7 +32,7 @@ func newPlan(ctx context.Context, s *scene.Scene, agent manifest.Agent, jobs int
 	for i := range s.Objects {
 		p.objects = append(p.objects, &s.Objects[i])
 	}
-	if p.Layout, err = NewLayout(agent, s.Bounds); err != nil {
+	if p.Layout, err = NewLayout(agent, s.Bounds, bake.Traits); err != nil {
 		return nil, err
 	}
 	if p.binnings, err = p.Bin(parallel.NewPool(ctx, jobs), p.objects, s.Frame); err != nil {

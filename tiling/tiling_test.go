@@ -11,6 +11,7 @@ import (
 	"slices"
 	"testing"
 
+	"navwatch/internal/bake"
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/format/mesh"
@@ -87,7 +88,7 @@ func jobsOf(plan *plan) map[geom.Coord]map[tile.Triangle]int {
 
 // randomFaces returns faces of all sizes. Many are lines, or have vertices on or beside the edge of a padded column.
 func randomFaces(random *rand.Rand, count int) []face {
-	l, _ := NewLayout(human, nil)
+	l, _ := NewLayout(human, nil, bake.Traits)
 	faces := make([]face, count)
 	for i := range faces {
 		centre, size := geom.Vec{random.Float64()*30 - 15, 0, random.Float64()*30 - 15}, math.Pow(30, random.Float64())

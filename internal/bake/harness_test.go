@@ -47,7 +47,7 @@ func (a agent) grid() geom.Grid { return geom.Grid{VoxelSize: a.voxel, TileVoxel
 func (a agent) settings() tile.Settings {
 	g := a.grid()
 	return tile.Settings{
-		Exact: exactly, TileVoxels: tileVoxels, Height: g.Units(a.height), Radius: g.Units(a.radius), Step: g.Units(a.step),
+		Method: methodUnderTest(), TileVoxels: tileVoxels, Height: g.Units(a.height), Radius: g.Units(a.radius), Step: g.Units(a.step),
 		Rise: g.Units(a.voxel * math.Tan(a.slope*math.Pi/180)), HeightTolerance: geom.Voxel / 2, Simplify: g.Units(a.simplify),
 	}
 }
@@ -219,4 +219,11 @@ func (p placement) scene(scene testscene.Scene) (placed testscene.Scene) {
 
 func box(x0, y0, z0, x1, y1, z1 float64) testscene.Object {
 	return testscene.Box("box", geom.Vec{x0, y0, z0}, geom.Vec{x1, y1, z1})
+}
+
+func methodUnderTest() tile.Method {
+	if exactly {
+		return tile.BSP
+	}
+	return tile.Voxels
 }

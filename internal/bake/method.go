@@ -7,18 +7,13 @@ import (
 	"navwatch/voxelize"
 )
 
-// Name tells the methods' tiles apart in keys.
-func Name(s tile.Settings) string {
-	if s.Exact {
-		return "bsp"
-	}
-	return "voxels"
-}
+// Traits returns what tiling must know of the settings' method: its [Version] and its [Margin].
+func Traits(s tile.Settings) (version, margin int32) { return Version(s), Margin(s) }
 
 // Margin returns the width of a tile's padding, in grid units. It is never less than the voxel method's, which
 // explanations and the voxel layers need under either.
 func Margin(s tile.Settings) int32 {
-	if s.Exact {
+	if s.Method == tile.BSP {
 		return max(bsp.Margin(s), voxelize.Margin(s))
 	}
 	return voxelize.Margin(s)
@@ -26,7 +21,7 @@ func Margin(s tile.Settings) int32 {
 
 // Version changes whenever the same job may give another tile.
 func Version(s tile.Settings) int32 {
-	if s.Exact {
+	if s.Method == tile.BSP {
 		return bsp.Version
 	}
 	return voxelize.Version
@@ -40,7 +35,7 @@ type Builder struct {
 
 // Build returns the job's tile, which has no polygons if there is no ground. It shares no memory with b.
 func (b *Builder) Build(job *tile.Input) (*tile.Tile, error) {
-	if job.Settings.Exact {
+	if job.Settings.Method == tile.BSP {
 		return b.exact.Build(job)
 	}
 	return b.voxels.Build(job)

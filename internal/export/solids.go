@@ -9,6 +9,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"navwatch/internal/bake"
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
@@ -46,7 +47,7 @@ func LoadSolids(ctx context.Context, m *manifest.Manifest, agent string, jobs in
 	}
 	chosen, alone := m.Agents[at], *m
 	alone.Agents = []manifest.Agent{chosen}
-	s := &Solids{level: tracker.New(), agent: chosen.Name, jobs: jobs}
+	s := &Solids{level: tracker.New(bake.Traits), agent: chosen.Name, jobs: jobs}
 	listing, err := scene.List(&alone)
 	if err == nil {
 		err = s.level.Update(ctx, tracker.Sources{Manifest: &alone, Listing: listing}, jobs)

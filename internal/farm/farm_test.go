@@ -272,7 +272,7 @@ func TestAWorkerRefusesBadJobsAndGoesOn(t *testing.T) {
 		return marshal(jobMessage{version, name, "test"})
 	}
 	var sound wire.Writer
-	payload.AppendJob(&sound, tile.Key{}, new(floor(0, false)))
+	payload.AppendJob(&sound, tile.Key{}, new(floor(0, tile.Voxels)))
 	for _, c := range []struct {
 		message []byte
 		words   string

@@ -82,12 +82,12 @@ func dial(t *testing.T, s *testfarm.Server, limits Timeouts) *Farm {
 }
 
 // floor returns the job of a sloping floor at a height that tells it from others.
-func floor(height int32, exact bool) tile.Input {
+func floor(height int32, method tile.Method) tile.Input {
 	const far = 4000
 	a, b := geom.Point{X: -far, Y: height, Z: -far}, geom.Point{X: -far, Y: height, Z: far}
 	c, d := geom.Point{X: far, Y: height + 500, Z: far}, geom.Point{X: far, Y: height + 500, Z: -far}
 	return tile.Input{
-		Settings:  tile.Settings{Exact: exact, TileVoxels: 8, Height: 2304, Radius: 512, Step: 512, Rise: 256, HeightTolerance: 128, Simplify: 256},
+		Settings:  tile.Settings{Method: method, TileVoxels: 8, Height: 2304, Radius: 512, Step: 512, Rise: 256, HeightTolerance: 128, Simplify: 256},
 		Bounds:    geom.Everywhere,
 		Triangles: []tile.Triangle{{V: [3]geom.Point{a, b, c}, Flags: tile.Walkable}, {V: [3]geom.Point{a, c, d}, Flags: tile.Walkable}},
 	}
@@ -103,7 +103,7 @@ func floors(count int) (tasks []Task) {
 }
 
 func fillFloor(i int, job *tile.Input) error {
-	*job = floor(int32(i), i%2 == 1)
+	*job = floor(int32(i), tile.Method(i%2))
 	return nil
 }
 

@@ -45,10 +45,21 @@ type Triangle struct {
 	Flags TriangleFlags
 }
 
+// Method is a way of building a tile.
+type Method uint8
+
+// The methods.
+const (
+	Voxels Method = iota // rasterizes triangles into a heightfield
+	BSP                  // clips the polygons themselves
+)
+
+// String returns the method's name in the manifest, which is also part of a tile's key.
+func (m Method) String() string { return [...]string{"voxels", "bsp"}[m] }
+
 // Settings are all that a tile builder knows of the agent and the build, in grid units.
 type Settings struct {
-	// Exact chooses the method that works on polygons, and not on voxels.
-	Exact      bool
+	Method     Method
 	TileVoxels int32
 	Height     int32
 	Radius     int32

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"navwatch/internal/bake"
 	"navwatch/internal/scene"
 	"navwatch/manifest"
 )
@@ -27,7 +28,7 @@ func TestMovingAGLTFNodeBinsOnlyThatNode(t *testing.T) {
 		must(t, err)
 		return Sources{Manifest: m, Listing: listing}
 	}
-	objects := updated(t, Restore(updated(t, New(), save(1)).Unsaved()), save(20)).ordered[0].objects
+	objects := updated(t, Restore(bake.Traits, updated(t, New(bake.Traits), save(1)).Unsaved()), save(20)).ordered[0].objects
 	if len(objects) != 2 {
 		t.Fatalf("there are %d objects", len(objects))
 	}

@@ -30,7 +30,8 @@ import (
 
 // Tracker is a manifest's sources as they were at the last update.
 type Tracker struct {
-	stage scene.WorldSettings
+	traits tiling.MethodTraits
+	stage  scene.WorldSettings
 	// files are by name, and placements by the name of their summary. ordered has those in the manifest's order.
 	files      map[string]*file
 	placements map[string]*placement
@@ -117,8 +118,11 @@ type binning struct {
 func (b *binning) fillsJobs() bool { return b.whole != nil || b.spilled != nil }
 
 // New returns a level that knows nothing.
-func New() *Tracker {
-	return &Tracker{files: map[string]*file{}, placements: map[string]*placement{}, unsaved: map[string]bool{}, memory: &memory{}}
+func New(traits tiling.MethodTraits) *Tracker {
+	return &Tracker{
+		traits: traits, memory: &memory{},
+		files: map[string]*file{}, placements: map[string]*placement{}, unsaved: map[string]bool{},
+	}
 }
 
 // Frame returns the manifest's frame.

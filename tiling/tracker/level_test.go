@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"navwatch/internal/bake"
 	"navwatch/internal/base/filestamp"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
@@ -62,12 +63,12 @@ func keysOf(l *Tracker) map[geom.Coord]tile.Key {
 // Two saves within one tick of the file system's clock have the very same stamp.
 func TestAnUnsettledStampProvesNothing(t *testing.T) {
 	first := newSources(t)
-	l := updated(t, New(), first)
-	before, restored := keysOf(l), Restore(l.Unsaved())
+	l := updated(t, New(bake.Traits), first)
+	before, restored := keysOf(l), Restore(bake.Traits, l.Unsaved())
 	second := saveCrateAt(t, first.Manifest, 5)
 	for _, l := range []*Tracker{l, restored} {
 		l.files["level.obj"].stamp = second.Listing.Files[0].Stamp
-		if got := keysOf(updated(t, l, second)); maps.Equal(got, before) || !maps.Equal(got, keysOf(updated(t, New(), second))) {
+		if got := keysOf(updated(t, l, second)); maps.Equal(got, before) || !maps.Equal(got, keysOf(updated(t, New(bake.Traits), second))) {
 			t.Error("the second save was missed")
 		}
 	}
@@ -75,8 +76,8 @@ func TestAnUnsettledStampProvesNothing(t *testing.T) {
 
 func TestTheSameBytesAreNotParsed(t *testing.T) {
 	first := newSources(t)
-	l := updated(t, New(), first)
-	restored := updated(t, Restore(l.Unsaved()), saveCrateAt(t, first.Manifest, 1))
+	l := updated(t, New(bake.Traits), first)
+	restored := updated(t, Restore(bake.Traits, l.Unsaved()), saveCrateAt(t, first.Manifest, 1))
 	if restored.files["level.obj"].content != nil || !maps.Equal(keysOf(restored), keysOf(l)) {
 		t.Error("the summaries were not enough")
 	}
@@ -84,7 +85,7 @@ func TestTheSameBytesAreNotParsed(t *testing.T) {
 
 func TestAnUnchangedObjectIsNotBinned(t *testing.T) {
 	first := newSources(t)
-	l := updated(t, Restore(updated(t, New(), first).Unsaved()), saveCrateAt(t, first.Manifest, 5))
+	l := updated(t, Restore(bake.Traits, updated(t, New(bake.Traits), first).Unsaved()), saveCrateAt(t, first.Manifest, 5))
 	for _, o := range l.ordered[0].objects {
 		if binned := o.binnings[0].whole != nil; binned != (o.name == "Crate") {
 			t.Errorf("%s: binned is %v", o.name, binned)
@@ -94,12 +95,12 @@ func TestAnUnchangedObjectIsNotBinned(t *testing.T) {
 
 func TestASummaryCutShortOnlyCostsWork(t *testing.T) {
 	sources := newSources(t)
-	l := updated(t, New(), sources)
+	l := updated(t, New(bake.Traits), sources)
 	for key, value := range l.Unsaved() {
 		for length := range value {
 			summaries := l.Unsaved()
 			summaries[key] = value[:length]
-			restored := updated(t, Restore(summaries), sources)
+			restored := updated(t, Restore(bake.Traits, summaries), sources)
 			if !maps.Equal(keysOf(restored), keysOf(l)) || string(restored.Unsaved()[key]) != string(value) {
 				t.Fatalf("%q was not made anew after a cut at %d", key, length)
 			}
@@ -110,7 +111,7 @@ func TestASummaryCutShortOnlyCostsWork(t *testing.T) {
 // Whatever a summary holds, it is refused or survives a round trip, and the level can be brought up to date from it.
 func FuzzRestore(f *testing.F) {
 	sources := newSources(f)
-	l := updated(f, New(), sources)
+	l := updated(f, New(bake.Traits), sources)
 	sound := l.Unsaved()
 	keys := map[bool]string{true: fileKey("level.obj"), false: l.ordered[0].key}
 	f.Add(false, sound[keys[false]])
@@ -120,7 +121,7 @@ func FuzzRestore(f *testing.F) {
 	f.Fuzz(func(t *testing.T, ofFile bool, value []byte) {
 		key, summaries := keys[ofFile], maps.Clone(sound)
 		again := func(value []byte) []byte {
-			l := Restore(map[string][]byte{key: value})
+			l := Restore(bake.Traits, map[string][]byte{key: value})
 			l.unsaved[key] = true
 			return l.Unsaved()[key]
 		}
@@ -128,7 +129,7 @@ func FuzzRestore(f *testing.F) {
 			t.Fatal("the summary changes on a round trip")
 		}
 		summaries[key] = value
-		l := updated(t, Restore(summaries), sources)
+		l := updated(t, Restore(bake.Traits, summaries), sources)
 		l.Warnings(sources.Manifest)
 		for agent := range sources.Manifest.Agents {
 			for c := range l.AgentGrid(agent).All() {

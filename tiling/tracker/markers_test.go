@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"navwatch/internal/bake"
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
@@ -42,8 +43,8 @@ func TestMarkersArePlacedAndRemembered(t *testing.T) {
 		{path = "spots.map", markers = ["info_*", "exit"], scale = 2},
 		{path = "spots.gltf", markers = ["spawn*", "spawn"], position = [0, 1, 0], role = "ignore"},
 		{path = "floor.obj", markers = ["*"]}]`)
-	fresh := updated(t, New(), sources)
-	restored := updated(t, Restore(fresh.Unsaved()), sources)
+	fresh := updated(t, New(bake.Traits), sources)
+	restored := updated(t, Restore(bake.Traits, fresh.Unsaved()), sources)
 	for _, l := range []*Tracker{fresh, restored} {
 		if got := l.Markers(); !slices.Equal(got, []scene.Marker{
 			{Name: "info_player_start", At: geom.Vec{2, 6, -4}, File: "spots.map"},
@@ -67,7 +68,7 @@ func TestMarkersArePlacedAndRemembered(t *testing.T) {
 func TestAMarkerWithNoPositionIsRefused(t *testing.T) {
 	faults := map[string]string{"spots.map": "map_origin 5", "spots.gltf": "gltf_invalid 0"}
 	for file, want := range faults {
-		got := diag.All(New().Update(t.Context(), markedSources(t, `source = [{path = "`+file+`", markers = ["*"]}]`), 1))
+		got := diag.All(New(bake.Traits).Update(t.Context(), markedSources(t, `source = [{path = "`+file+`", markers = ["*"]}]`), 1))
 		if len(got) != 1 || got[0].File != file || fmt.Sprint(got[0].Code, " ", got[0].Line) != want {
 			t.Errorf("%s: got %v", file, got)
 		}

@@ -43,7 +43,7 @@ func (l *Tracker) Limit(budget Budget) { l.memory.Budget = budget }
 
 // Blank returns a level that knows nothing and fills no job, with the same budget.
 func (l *Tracker) Blank() *Tracker {
-	blank := New()
+	blank := New(l.traits)
 	blank.Limit(Budget{Bytes: l.memory.Bytes})
 	return blank
 }

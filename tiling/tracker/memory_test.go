@@ -10,6 +10,7 @@ import (
 	"slices"
 	"testing"
 
+	"navwatch/internal/bake"
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
@@ -38,7 +39,7 @@ func newChunks(t *testing.T) *chunks {
 	for i := range chunkCount {
 		c.save(i, 0)
 	}
-	c.bytes = bytesHeld(updated(t, New(), c.sources()))
+	c.bytes = bytesHeld(updated(t, New(bake.Traits), c.sources()))
 	return c
 }
 
@@ -62,7 +63,9 @@ func (c *chunks) within(l *Tracker, bytes int64) *Tracker {
 	return l
 }
 
-func (c *chunks) summarised() *Tracker { return Restore(updated(c.t, New(), c.sources()).Unsaved()) }
+func (c *chunks) summarised() *Tracker {
+	return Restore(bake.Traits, updated(c.t, New(bake.Traits), c.sources()).Unsaved())
+}
 
 func bytesHeld(l *Tracker) int64 {
 	_, bytes := l.holdings(nil)
@@ -115,9 +118,9 @@ func wantCode(t *testing.T, err error, code string, files ...string) {
 
 func TestJobsAreTheSameWithinAnyBudget(t *testing.T) {
 	c := newChunks(t)
-	want := jobsOf(t, updated(t, New(), c.sources()))
+	want := jobsOf(t, updated(t, New(bake.Traits), c.sources()))
 	for _, budget := range []int64{1, c.bytes / 4, c.bytes, 2 * c.bytes} {
-		for _, l := range []*Tracker{New(), c.summarised()} {
+		for _, l := range []*Tracker{New(bake.Traits), c.summarised()} {
 			updated(t, c.within(l, budget), c.sources())
 			for range 2 { // a release loses nothing that cannot be loaded again
 				if !reflect.DeepEqual(jobsOf(t, l), want) {
@@ -140,7 +143,7 @@ func TestJobsAreTheSameWithinAnyBudget(t *testing.T) {
 
 func TestAFirstBuildReadsEachFileOnce(t *testing.T) {
 	c := newChunks(t)
-	want, l := jobsOf(t, updated(t, New(), c.sources())), updated(t, c.within(New(), 1), c.sources())
+	want, l := jobsOf(t, updated(t, New(bake.Traits), c.sources())), updated(t, c.within(New(bake.Traits), 1), c.sources())
 	for i := range chunkCount {
 		must(t, os.Remove(filepath.Join(c.Dir, chunkName(i))))
 	}
@@ -168,7 +171,7 @@ func TestEditsKeepTheLatestFilesAndSpillNothing(t *testing.T) {
 func TestAFileThatChangesAfterItWasLetGo(t *testing.T) {
 	for _, sameStamp := range []bool{false, true} {
 		c := newChunks(t)
-		l := updated(t, c.within(New(), 1), c.sources())
+		l := updated(t, c.within(New(bake.Traits), 1), c.sources())
 		l.Release()
 		c.save(5, 1)
 		if sameStamp {
@@ -176,7 +179,7 @@ func TestAFileThatChangesAfterItWasLetGo(t *testing.T) {
 		}
 		wantCode(t, loadAll(t, l), "source_changed", chunkName(5))
 		l.Release()
-		if got, want := updated(t, l, c.sources()), updated(t, New(), c.sources()); !maps.Equal(keysOf(got), keysOf(want)) || loadAll(t, got) != nil {
+		if got, want := updated(t, l, c.sources()), updated(t, New(bake.Traits), c.sources()); !maps.Equal(keysOf(got), keysOf(want)) || loadAll(t, got) != nil {
 			t.Error("the next update did not recover")
 		}
 	}
@@ -187,29 +190,29 @@ func TestFaultsOfAllWavesAreReported(t *testing.T) {
 	for _, i := range []int{2, 20} {
 		must(t, os.WriteFile(filepath.Join(c.Dir, chunkName(i)), nil, 0o666))
 	}
-	wantCode(t, c.within(New(), 1).Update(t.Context(), c.sources(), 2), "source_empty", chunkName(2), chunkName(20))
+	wantCode(t, c.within(New(bake.Traits), 1).Update(t.Context(), c.sources(), 2), "source_empty", chunkName(2), chunkName(20))
 }
 
 func TestWavesHaveTooManyTilesTogether(t *testing.T) {
 	c := newChunks(t)
 	defer func(was int) { mostTiles = was }(mostTiles)
-	mostTiles = updated(t, New(), c.sources()).AgentGrid(0).Len()
+	mostTiles = updated(t, New(bake.Traits), c.sources()).AgentGrid(0).Len()
 	c.Agents = c.Agents[:1]
-	updated(t, c.within(New(), 1), c.sources()).Release()
+	updated(t, c.within(New(bake.Traits), 1), c.sources()).Release()
 	mostTiles /= 2
-	wantCode(t, c.within(New(), 1).Update(t.Context(), c.sources(), 2), "too_many_tiles")
+	wantCode(t, c.within(New(bake.Traits), 1).Update(t.Context(), c.sources(), 2), "too_many_tiles")
 }
 
 func TestAFailedSpillLosesNothing(t *testing.T) {
 	c := newChunks(t)
-	l := New()
+	l := New(bake.Traits)
 	l.Limit(Budget{Bytes: 1, Spill: filepath.Join(c.Dir, "missing", "spill")})
 	wantCode(t, l.Update(t.Context(), c.sources(), 2), "spill_failed", "spill")
 	l.Release()
 	updated(t, c.within(l, 1), c.sources()).memory.spill.Close()
 	wantCode(t, l.AgentGrid(0).Fill(new(tile.Input), geom.Coord{}), "spill_failed", "spill")
 	l.Release()
-	if !reflect.DeepEqual(jobsOf(t, l), jobsOf(t, updated(t, New(), c.sources()))) {
+	if !reflect.DeepEqual(jobsOf(t, l), jobsOf(t, updated(t, New(bake.Traits), c.sources()))) {
 		t.Error("the jobs differ")
 	}
 }

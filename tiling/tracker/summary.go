@@ -29,8 +29,8 @@ func placementKey(name string, id uint64, repeat int) string {
 }
 
 // Restore returns the level that summaries describe. It passes over any that is damaged, and so reads that file again.
-func Restore(summaries map[string][]byte) *Tracker {
-	l := New()
+func Restore(traits tiling.MethodTraits, summaries map[string][]byte) *Tracker {
+	l := New(traits)
 	for key, value := range summaries {
 		r := wire.NewReader(value)
 		if name, ok := strings.CutPrefix(key, filePrefix); ok {

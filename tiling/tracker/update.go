@@ -75,7 +75,7 @@ func (l *Tracker) Update(ctx context.Context, sources Sources, jobs int) error {
 
 func (u *update) chooseLayers(agents []manifest.Agent) error {
 	for _, agent := range agents {
-		layout, err := tiling.NewLayout(agent, u.stage.Bounds)
+		layout, err := tiling.NewLayout(agent, u.stage.Bounds, u.traits)
 		if err != nil {
 			return err
 		}

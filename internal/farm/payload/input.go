@@ -21,7 +21,7 @@ const Format = 1
 func AppendJob(w *wire.Writer, key tile.Key, job *tile.Input) {
 	s := job.Settings
 	w.Bytes(key[:])
-	w.Bool(s.Exact)
+	w.Index(int32(s.Method))
 	for _, v := range [...]int32{s.TileVoxels, s.Height, s.Radius, s.Step, s.Rise, s.HeightTolerance, s.Simplify} {
 		w.Int(v)
 	}
@@ -52,7 +52,7 @@ func ReadJob(r *wire.Reader, job *tile.Input) tile.Key {
 	}
 	length := func() int32 { return within(0, geom.MaxCoordinate) }
 	job.Settings = tile.Settings{
-		Exact: r.Bool(), TileVoxels: within(leastTileVoxels, geom.MaxTileVoxels), Height: length(), Radius: within(0, mostRadius),
+		Method: tile.Method(r.Index(int(tile.BSP) + 1)), TileVoxels: within(leastTileVoxels, geom.MaxTileVoxels), Height: length(), Radius: within(0, mostRadius),
 		Step: length(), Rise: length(), HeightTolerance: length(), Simplify: length(),
 	}
 	r.Require(job.Settings.Step <= job.Settings.Height)

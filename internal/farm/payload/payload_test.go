@@ -26,10 +26,10 @@ func must(t testing.TB, err error) {
 }
 
 // furnished returns a floor with every kind of shape.
-func furnished(exact bool) *tile.Input {
+func furnished(method tile.Method) *tile.Input {
 	a, b, c, d := geom.Point{X: -4000, Z: -4000}, geom.Point{X: -4000, Z: 4000}, geom.Point{X: 4000, Y: 500, Z: 4000}, geom.Point{X: 4000, Z: -4000}
 	job := tile.Input{
-		Settings:  tile.Settings{Exact: exact, TileVoxels: 8, Height: 2304, Radius: 512, Step: 512, Rise: 256, HeightTolerance: 128, Simplify: 256},
+		Settings:  tile.Settings{Method: method, TileVoxels: 8, Height: 2304, Radius: 512, Step: 512, Rise: 256, HeightTolerance: 128, Simplify: 256},
 		Bounds:    geom.Everywhere,
 		Triangles: []tile.Triangle{{V: [3]geom.Point{a, b, c}, Flags: tile.Walkable}, {V: [3]geom.Point{a, c, d}, Flags: tile.Walkable}},
 	}
@@ -59,7 +59,7 @@ func decodeJob(data []byte, job *tile.Input) error {
 func TestJobsSurviveTheirEncoding(t *testing.T) {
 	var got tile.Input
 	for seed := range uint64(50) {
-		rng, want := rand.New(rand.NewPCG(seed, 0)), furnished(seed%2 == 0)
+		rng, want := rand.New(rand.NewPCG(seed, 0)), furnished(tile.Method(seed%2))
 		points := []geom.Point{{}, {X: math.MinInt32, Y: -geom.MaxCoordinate, Z: math.MaxInt32}, {X: math.MaxInt32, Y: geom.MaxCoordinate}}
 		for range rng.IntN(400) {
 			points = append(points, geom.Point{X: int32(rng.Uint32()) >> rng.IntN(32), Y: rng.Int32N(9999), Z: -rng.Int32N(9999)})
@@ -104,13 +104,13 @@ func TestJobsThatNoManifestLeadsToAreRefused(t *testing.T) {
 		"brush":    func(j *tile.Input) { j.Brushes[0].Shape = j.Volumes[0].Shape },
 		"prism":    func(j *tile.Input) { j.Volumes[0].Corners = nil },
 	} {
-		job := furnished(false)
+		job := furnished(tile.Voxels)
 		spoil(job)
 		if decodeJob(encodeJob(job), new(tile.Input)) == nil {
 			t.Errorf("accepted a wrong %s", name)
 		}
 	}
-	whole := encodeJob(furnished(false))
+	whole := encodeJob(furnished(tile.Voxels))
 	for size := range len(whole) {
 		if decodeJob(whole[:size], new(tile.Input)) == nil {
 			t.Errorf("accepted the first %d bytes of %d", size, len(whole))
@@ -120,7 +120,7 @@ func TestJobsThatNoManifestLeadsToAreRefused(t *testing.T) {
 
 // FuzzInput expects whatever job is accepted to survive another round trip.
 func FuzzInput(f *testing.F) {
-	f.Add([]byte(encodeJob(furnished(false))))
+	f.Add([]byte(encodeJob(furnished(tile.Voxels))))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var job, again tile.Input
 		if decodeJob(data, &job) != nil {
@@ -136,8 +136,8 @@ func FuzzInput(f *testing.F) {
 // FuzzBuild looks for an accepted job that hangs the builder or takes all memory, from which a worker cannot recover as
 // it does from a panic.
 func FuzzBuild(f *testing.F) {
-	f.Add([]byte(encodeJob(furnished(false))))
-	f.Add([]byte(encodeJob(furnished(true))))
+	f.Add([]byte(encodeJob(furnished(tile.Voxels))))
+	f.Add([]byte(encodeJob(furnished(tile.BSP))))
 	f.Fuzz(func(_ *testing.T, data []byte) {
 		defer func() { _ = recover() }()
 		if job := new(tile.Input); decodeJob(data, job) == nil {
@@ -148,7 +148,7 @@ func FuzzBuild(f *testing.F) {
 
 // FuzzResult stitches whatever tile is accepted to itself.
 func FuzzResult(f *testing.F) {
-	built, err := new(bake.Builder).Build(furnished(false))
+	built, err := new(bake.Builder).Build(furnished(tile.Voxels))
 	must(f, err)
 	var content wire.Writer
 	AppendTile(&content, tile.Key{1}, tile.Built{Bytes: built.Encode(), Took: time.Second})

@@ -255,7 +255,7 @@ func (s *tileContext) narrows(f Finding, p, heading geom.Vec) Finding {
 		}
 	}
 	spare := 2 * s.agent.VoxelSize
-	if s.Exact {
+	if s.Method == tile.BSP {
 		spare = s.agent.VoxelSize / 10
 	}
 	needed := s.round(2*s.agent.Radius + spare)

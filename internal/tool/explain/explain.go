@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"navwatch/build"
+	"navwatch/internal/bake"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
 	"navwatch/manifest"
@@ -78,7 +79,7 @@ func New(ctx context.Context, m *manifest.Manifest) (*Explainer, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Explainer{level: tracker.Restore(stored.Summaries())}
+	e := &Explainer{level: tracker.Restore(bake.Traits, stored.Summaries())}
 	return e, e.Update(ctx, m)
 }
 

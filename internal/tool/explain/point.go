@@ -166,10 +166,10 @@ func (s *tileContext) explainEdge(floor surface, p geom.Vec) Finding {
 		}
 	}
 	// The exact method keeps no further from a hindrance than this, so one beyond it is not the cause.
-	if s.Exact {
+	if s.Method == tile.BSP {
 		reach = float64(s.Radius + s.Simplify + geom.Voxel/10)
 	}
-	if found && (!s.Exact || distanceInPlan(nearest.at, p) <= reach) {
+	if found && (s.Method != tile.BSP || distanceInPlan(nearest.at, p) <= reach) {
 		return s.describe(nearest, p)
 	}
 	// The builder measures heights only so finely, so a little less than its limits may have stopped it.

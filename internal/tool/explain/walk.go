@@ -30,7 +30,7 @@ type limits struct {
 // limits returns the agent's, made stricter by some doubt.
 func (s *tileContext) limits(doubt int32) limits {
 	l := limits{height: float64(s.Height + doubt), step: float64(max(s.Step-doubt, s.Step/2)), gap: geom.Voxel / 4, overhang: flush}
-	if s.Exact {
+	if s.Method == tile.BSP {
 		l.gap, l.bevel, l.overhang = 0, geom.Voxel, flush/2
 	}
 	if doubt > 0 {
@@ -182,7 +182,7 @@ func (w *walk) run(floor surface, reach float64) (blocker, bool) {
 			doubt = &blocker{cause: Ledge, triangle: under, size: math.Inf(1), at: w.point(along, y)}
 		}
 		if doubt != nil && along-distanceInPlan(doubt.at, w.start) >= w.gap {
-			doubt.crack = w.Exact && doubt.cause == Ledge && w.resumes(along, y, slack)
+			doubt.crack = w.Method == tile.BSP && doubt.cause == Ledge && w.resumes(along, y, slack)
 			return *doubt, true
 		}
 	}

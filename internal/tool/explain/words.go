@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
 	"navwatch/manifest"
 	"navwatch/tiling/tracker"
 )
@@ -156,7 +157,7 @@ func (s *tileContext) tooRough(c origin, p geom.Vec) Finding {
 }
 
 func (s *tileContext) byMethod(voxels, exact string) string {
-	if s.Exact {
+	if s.Method == tile.BSP {
 		return exact
 	}
 	return voxels
