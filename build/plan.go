@@ -86,8 +86,12 @@ func (p *plan) compare(coord geom.Coord, full bool) {
 
 // takeRules completes the plan with what builds no tile.
 func (p *plan) takeRules(m *manifest.Manifest, agent manifest.Agent, checks *check.List) error {
+	lengths := offmesh.Agent{
+		Name: agent.Name, Height: agent.Height, Radius: agent.Radius, MaxStep: agent.MaxStep, MaxDrop: agent.MaxDrop, MaxJump: agent.MaxJump,
+		HeightTolerance: agent.VoxelHeight, Simplify: agent.OptimiseThreshold,
+	}
 	var fault *diag.Diagnostic
-	if p.links, fault = offmesh.NewSettings(agent, p.layer.Grid(), p.layer.Margin()); fault != nil {
+	if p.links, fault = offmesh.NewSettings(lengths, p.layer.Grid(), p.layer.Margin()); fault != nil {
 		return fault.In(m.Path, 0)
 	}
 	if p.links.Generates() {

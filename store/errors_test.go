@@ -25,7 +25,7 @@ func TestAFileThatIsEmptiedDuringAReadIsSaidToBeOverwritten(t *testing.T) {
 	publish(t, path, 1, 20, "human")
 	during := Read(t.Context(), path, func(r *Reader) error {
 		must(t, os.Truncate(path, 2*pageSize))
-		r.Summary(ReportSummary)
+		r.summary(ReportSummary)
 		return nil
 	})
 	must(t, os.Truncate(path, 0))

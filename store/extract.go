@@ -22,10 +22,10 @@ func ReadExtract(ctx context.Context, path, agent string) (*Extract, error) {
 		}
 		if agent != "" && len(g.Meshes) > 1 {
 			g.Meshes = []Mesh{*mesh}
-		} else if report := r.Summary(ReportSummary); len(report) > 0 { // it describes all agents
+		} else if report := r.Report(); len(report) > 0 { // it describes all agents
 			x.summaries[ReportSummary] = report
 		}
-		if checks := r.Summary(ChecksSummary); len(checks) > 0 {
+		if checks := r.summary(ChecksSummary); len(checks) > 0 {
 			x.summaries[ChecksSummary] = checks
 		}
 		x.current = g
@@ -40,7 +40,11 @@ func ReadExtract(ctx context.Context, path, agent string) (*Extract, error) {
 }
 
 func (x *Extract) copyTiles(r *Reader, mesh *Mesh) error {
-	tiles, err := r.All(mesh)
+	world, err := r.World(mesh.Agent.Name, nil)
+	if err != nil {
+		return err
+	}
+	tiles := world.Stored
 	mesh.Records = make(map[geom.Coord]TileRecord, len(tiles))
 	blocks := map[geom.Coord]bool{}
 	for _, t := range tiles {
@@ -50,7 +54,7 @@ func (x *Extract) copyTiles(r *Reader, mesh *Mesh) error {
 	// The stitch records have the links that were kept, so the rows need not name all that were generated.
 	mesh.Links = 0
 	mesh.reindex(new(batch), blocks)
-	return err
+	return nil
 }
 
 // isBuiltInto reports whether builds keep a store at path, as opposed to a copy of one lying there.

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,12 +36,19 @@ func Read(ctx context.Context, path string, read func(*Reader) error) error {
 	})
 }
 
-// Check returns an error unless path is a store that has published a generation.
-func Check(path string) error {
-	return Read(context.Background(), path, func(r *Reader) error {
-		_, err := r.Generation()
+// Get runs one read transaction, as [Read] does, for the value that it returns.
+func Get[T any](ctx context.Context, path string, read func(*Reader) (T, error)) (value T, err error) {
+	err = Read(ctx, path, func(r *Reader) error {
+		value, err = read(r)
 		return err
 	})
+	return value, err
+}
+
+// Check returns an error unless path is a store that has published a generation.
+func Check(path string) error {
+	_, err := Get(context.Background(), path, (*Reader).Generation)
+	return err
 }
 
 // Identity is equal for equal generations. Their numbers are not enough, since a new store counts from 1 again.
@@ -72,8 +80,23 @@ func (r *Reader) Mesh(agent string) (*Generation, *Mesh, error) {
 		agent, strings.Join(known, ", ")).In(r.session.path, 0)
 }
 
-// Summary returns one of the builder's own records, or nil if it is absent or damaged.
-func (r *Reader) Summary(name string) []byte {
+// Report returns the summary named [ReportSummary], or nothing if it is absent or damaged.
+func (r *Reader) Report() []byte { return r.summary(ReportSummary) }
+
+// Checks returns the summary named [ChecksSummary], or nothing if the generation has no markers or routes.
+func (r *Reader) Checks() ([]byte, error) {
+	g, err := r.Generation()
+	if err != nil || !slices.ContainsFunc(g.Meshes, func(m Mesh) bool { return m.Checks != 0 }) {
+		return nil, err
+	}
+	checks := r.summary(ChecksSummary)
+	if !json.Valid(checks) { // a list that is lost must not pass for an empty list
+		return nil, damaged(r.session.path, "its markers and routes are lost")
+	}
+	return checks, nil
+}
+
+func (r *Reader) summary(name string) []byte {
 	return unseal([]byte(name), r.session.get(summaryBucket, []byte(name))).Rest()
 }
 
@@ -86,6 +109,7 @@ type Stored struct {
 	Stitch  []byte
 	Sources []string
 	links   int
+	path    string
 	tile.Built
 }
 
@@ -93,12 +117,12 @@ type Stored struct {
 func (r *Reader) Tiles(m *Mesh, entries []Entry) ([]Stored, error) {
 	// Each table is read in the order of its keys, so that no page is read twice.
 	tiles := make([]Stored, len(entries))
-	for i, e := range slices.SortedFunc(slices.Values(entries), func(a, b Entry) int { return a.Coord.Compare(b.Coord) }) {
+	for i, e := range slices.SortedFunc(slices.Values(entries), compareEntries) {
 		row, err := r.session.row(m, e)
 		if err != nil {
 			return nil, err
 		}
-		tiles[i] = Stored{Entry: e, Stitch: row.Stitch, Sources: row.Sources, links: row.Links}
+		tiles[i] = Stored{Entry: e, Stitch: row.Stitch, Sources: row.Sources, links: row.Links, path: r.session.path}
 	}
 	byKey := make([]*Stored, len(tiles))
 	for i := range tiles {
@@ -115,62 +139,102 @@ func (r *Reader) Tiles(m *Mesh, entries []Entry) ([]Stored, error) {
 	return tiles, nil
 }
 
-// All returns all of the mesh's rows with their tiles, ordered by coordinate.
-func (r *Reader) All(m *Mesh) ([]Stored, error) {
-	var all []Entry
-	for _, block := range m.Blocks {
-		entries, err := r.Entries(m, block)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, entries...)
+// Tile returns an agent's tile at a coordinate, or nil if there is no geometry there.
+func (r *Reader) Tile(agent string, coord geom.Coord) (*Stored, error) {
+	_, mesh, err := r.Mesh(agent)
+	if err != nil || mesh.Block(BlockOf(coord)) == nil {
+		return nil, err
 	}
-	return r.Tiles(m, all)
+	entries, err := r.Entries(mesh, *mesh.Block(BlockOf(coord)))
+	if err != nil {
+		return nil, err
+	}
+	tiles, err := r.Tiles(mesh, slices.DeleteFunc(entries, func(e Entry) bool { return e.Coord != coord }))
+	if len(tiles) == 0 {
+		return nil, err
+	}
+	return &tiles[0], nil
 }
 
-// Decode returns a tile that has polygons, at its place. The path is for the error.
-func (s *Stored) Decode(path string) (placed tile.Placed, err error) {
+// Decode returns the tile at its place. The tile and its stitch record are nil if it has no polygons.
+func (s *Stored) Decode() (placed tile.Placed, err error) {
 	placed.Coord = s.Coord
+	if len(s.Stitch) == 0 {
+		return placed, nil
+	}
 	if placed.Tile, err = tile.Decode(s.Bytes); err == nil {
 		placed.Stitch, err = tile.DecodeStitch(s.Stitch, placed.Tile)
 	}
 	if err != nil {
-		return placed, damaged(path, "a tile is malformed")
+		return placed, damaged(s.path, "a tile is malformed")
 	}
 	return placed, nil
 }
 
-// ReadWorld returns an agent's whole navmesh from the current generation; "" is the default agent.
-func ReadWorld(path, agent string) (*tile.World, error) {
-	var world *tile.World
-	var tiles []Stored
-	err := Read(context.Background(), path, func(r *Reader) error {
-		g, mesh, err := r.Mesh(agent)
-		if err != nil {
-			return err
-		}
-		world = &tile.World{Generation: g.Number, Frame: g.Frame, Grid: mesh.Grid, Agent: mesh.Agent, Areas: g.Areas}
-		tiles, err = r.All(mesh)
-		return err
-	})
+// World is an agent's navmesh, or a part of it, with its tiles still encoded.
+type World struct {
+	// World has no tiles until [World.Decode] is called.
+	tile.World
+	// Stored is ordered by coordinate.
+	Stored []Stored
+	// partial is set if links may lead to tiles that were not read.
+	partial bool
+}
+
+// World reads an agent's tiles; "" is the default agent. If choose is not nil, it is given all entries, ordered by
+// coordinate, and returns the entries whose tiles to read.
+func (r *Reader) World(agent string, choose func(tile.World, []Entry) []Entry) (*World, error) {
+	g, mesh, err := r.Mesh(agent)
 	if err != nil {
 		return nil, err
 	}
-	for i := range tiles {
-		if len(tiles[i].Stitch) == 0 {
-			continue
-		}
-		placed, err := tiles[i].Decode(path)
+	var entries []Entry
+	for _, block := range mesh.Blocks {
+		more, err := r.Entries(mesh, block)
 		if err != nil {
 			return nil, err
 		}
-		world.Tiles = append(world.Tiles, placed)
+		entries = append(entries, more...)
 	}
-	if world.CheckLinks() != nil {
-		return nil, damaged(path, "a link leads nowhere")
+	w := &World{World: tile.World{Generation: g.Number, Frame: g.Frame, Grid: mesh.Grid, Agent: mesh.Agent, Areas: g.Areas}}
+	if choose != nil {
+		slices.SortFunc(entries, compareEntries)
+		entries, w.partial = choose(w.World, entries), true
 	}
-	return world, nil
+	w.Stored, err = r.Tiles(mesh, entries)
+	return w, err
 }
+
+// Decode fills in the tiles that have polygons.
+func (w *World) Decode() error {
+	for i := range w.Stored {
+		placed, err := w.Stored[i].Decode()
+		if err != nil {
+			return err
+		}
+		if placed.Tile != nil {
+			w.Tiles = append(w.Tiles, placed)
+		}
+	}
+	if !w.partial && w.CheckLinks() != nil {
+		return damaged(w.Stored[0].path, "a link leads nowhere")
+	}
+	return nil
+}
+
+// ReadWorld returns an agent's whole navmesh from the current generation; "" is the default agent.
+func ReadWorld(path, agent string) (*tile.World, error) {
+	w, err := Get(context.Background(), path, func(r *Reader) (*World, error) { return r.World(agent, nil) })
+	if err == nil {
+		err = w.Decode()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return new(w.World), nil // a copy, so that the encoded tiles can be freed
+}
+
+func compareEntries(a, b Entry) int { return a.Coord.Compare(b.Coord) }
 
 func (s *session) decodeHead(sealed []byte) (*Generation, error) {
 	g, err := decodeHead(unseal(headKey, sealed))

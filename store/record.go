@@ -132,6 +132,14 @@ func (g *Generation) Mesh(agent string) Mesh {
 	return Mesh{}
 }
 
+// Agents returns the agents' names, the default agent first.
+func (g *Generation) Agents() (names []string) {
+	for _, mesh := range g.Meshes {
+		names = append(names, mesh.Agent.Name)
+	}
+	return names
+}
+
 // Equal reports whether two rows are the same.
 func (r TileRecord) Equal(other TileRecord) bool {
 	return r.TileSummary == other.TileSummary && bytes.Equal(r.Stitch, other.Stitch) && slices.Equal(r.Sources, other.Sources) &&

@@ -75,15 +75,9 @@ func (s *Store) Path() string { return s.path }
 
 // Agents returns the names of those that the current generation has a navmesh for, the default one first.
 func (s *Store) Agents() (names []string, err error) {
-	err = Read(context.Background(), s.path, func(r *Reader) error {
-		g, err := r.Generation()
-		if err != nil {
-			return err
-		}
-		for _, mesh := range g.Meshes {
-			names = append(names, mesh.Agent.Name)
-		}
-		return nil
-	})
-	return names, err
+	g, err := Get(context.Background(), s.path, (*Reader).Generation)
+	if err != nil {
+		return nil, err
+	}
+	return g.Agents(), nil
 }

@@ -62,10 +62,7 @@ The exit code is 0 if all pass, and 1 if any fails.`,
 // listToCheck takes the manifest's markers and routes as they are now. Without one, it leaves out the routes of agents
 // that an exported store lacks.
 func listToCheck(ctx context.Context, s *store.Store, m *manifest.Manifest) (list *check.List, err error) {
-	if err := store.Read(ctx, s.Path(), func(r *store.Reader) error {
-		list, err = check.Stored(r, s.Path())
-		return err
-	}); err != nil {
+	if list, err = store.Get(ctx, s.Path(), check.Stored); err != nil {
 		return nil, err
 	}
 	if m != nil {

@@ -96,19 +96,12 @@ func (a *app) namesAtHand(cmd *cobra.Command, stores []string) (n names) {
 		stores = []string{flag.Value.String()}
 	}
 	for _, path := range stores {
-		_ = store.Read(cmd.Context(), path, func(r *store.Reader) error {
-			g, err := r.Generation()
-			if err != nil {
-				return err
-			}
-			for _, mesh := range g.Meshes {
-				n.agents = append(n.agents, mesh.Agent.Name)
-			}
+		if g, err := store.Get(cmd.Context(), path, (*store.Reader).Generation); err == nil {
+			n.agents = append(n.agents, g.Agents()...)
 			for _, area := range g.Areas {
 				n.areas = append(n.areas, area.Name)
 			}
-			return nil
-		})
+		}
 	}
 	if m := a.manifestAtHand(nil); m != nil && len(stores) == 0 {
 		for _, agent := range m.Agents {

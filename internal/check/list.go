@@ -9,9 +9,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
 
-	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
 	"navwatch/manifest"
@@ -109,16 +107,12 @@ func (l *List) Encode() []byte {
 	return text
 }
 
-// Stored returns the list that a generation was built with. The path is for the error.
-func Stored(r *store.Reader, path string) (*List, error) {
-	g, err := r.Generation()
-	if err != nil {
-		return nil, err
-	}
-	// A list that is lost must not pass for one that is empty.
+// Stored returns the list that a generation was built with.
+func Stored(r *store.Reader) (*List, error) {
 	l := &List{}
-	if slices.ContainsFunc(g.Meshes, func(m store.Mesh) bool { return m.Checks != 0 }) && json.Unmarshal(r.Summary(store.ChecksSummary), l) != nil {
-		return nil, diag.New("store_damaged", `the store is damaged (its markers and routes are lost); run "navwatch build" to repair it`).In(path, 0)
+	text, err := r.Checks()
+	if len(text) > 0 {
+		err = json.Unmarshal(text, l)
 	}
-	return l, nil
+	return l, err
 }

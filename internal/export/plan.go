@@ -45,34 +45,24 @@ func planTiles(ctx context.Context, pattern tilepath.Pattern, format Format, old
 		Summary: &Summary{File: pattern.Path(pattern.Index()), Format: format, Warnings: []diag.Diagnostic{}},
 	}}
 	var entries []store.Entry
-	var stored []store.Stored
-	err := store.Read(ctx, options.Store, func(r *store.Reader) error {
-		g, mesh, err := r.Mesh(options.Agent)
-		if err != nil {
-			return err
-		}
-		p.world = tile.World{Generation: g.Number, Frame: g.Frame, Grid: mesh.Grid, Agent: mesh.Agent, Areas: g.Areas}
-		for _, block := range mesh.Blocks {
-			more, err := r.Entries(mesh, block)
-			if err != nil {
-				return err
-			}
-			entries = append(entries, slices.DeleteFunc(more, func(e store.Entry) bool { return e.Polygons == 0 })...)
-		}
-		slices.SortFunc(entries, func(a, b store.Entry) int { return a.Coord.Compare(b.Coord) })
-		stored, err = r.Tiles(mesh, p.compare(entries, old))
-		return err
+	world, err := store.Get(ctx, options.Store, func(r *store.Reader) (*store.World, error) {
+		return r.World(options.Agent, func(w tile.World, all []store.Entry) []store.Entry {
+			p.world = w
+			entries = slices.DeleteFunc(all, func(e store.Entry) bool { return e.Polygons == 0 })
+			return p.compare(entries, old)
+		})
 	})
+	if err == nil {
+		err = world.Decode()
+	}
 	if err != nil {
 		return nil, err
 	}
-	for i := range stored {
-		if p.jobs[i].Placed, err = stored[i].Decode(options.Store); err != nil {
-			return nil, err
-		}
-		p.world.Tiles = append(p.world.Tiles, p.jobs[i].Placed)
+	p.world = world.World
+	for i, placed := range world.Tiles {
+		p.jobs[i].Placed = placed
 	}
-	p.summary.Decoded = len(stored)
+	p.summary.Decoded = len(world.Tiles)
 	if len(entries) == 0 {
 		p.summary.Warnings = append(p.summary.Warnings, emptyNavmesh())
 	}

@@ -20,7 +20,6 @@ import (
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/wire"
 	"navwatch/internal/tile"
-	"navwatch/manifest"
 )
 
 // Version changes whenever the same tiles may get other links.
@@ -36,12 +35,19 @@ type Settings struct {
 	drop, jump                                        int32
 }
 
+// Agent holds the lengths of an agent that its links depend on, in the level's units.
+type Agent struct {
+	// Name is for errors.
+	Name                                                                 string
+	Height, Radius, MaxStep, HeightTolerance, Simplify, MaxDrop, MaxJump float64
+}
+
 // NewSettings takes the width of the tiles' padding. Its error, which has no place, is for a reach that spans too many
 // tiles.
-func NewSettings(agent manifest.Agent, grid geom.Grid, margin int32) (Settings, *diag.Diagnostic) {
+func NewSettings(agent Agent, grid geom.Grid, margin int32) (Settings, *diag.Diagnostic) {
 	s := Settings{
-		grid, grid.Units(agent.Height), grid.Units(agent.Radius), grid.Units(agent.MaxStep), grid.Units(agent.VoxelHeight),
-		grid.Units(agent.OptimiseThreshold), margin, grid.Units(agent.MaxDrop), grid.Units(agent.MaxJump),
+		grid, grid.Units(agent.Height), grid.Units(agent.Radius), grid.Units(agent.MaxStep), grid.Units(agent.HeightTolerance),
+		grid.Units(agent.Simplify), margin, grid.Units(agent.MaxDrop), grid.Units(agent.MaxJump),
 	}
 	if s.Generates() && s.Ring() > maxRing {
 		return s, diag.New("reach_too_far", "the links of agent %q could end %d tiles away, and the most is %d; lower max_jump and "+

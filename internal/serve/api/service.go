@@ -93,7 +93,7 @@ func (s *Service) read(old *Snapshot) (next *Snapshot, whole bool, err error) {
 	if err := store.Read(context.Background(), s.store.Path(), func(r *store.Reader) error {
 		g, err := r.Generation()
 		if err == nil {
-			next.Identity, agents, next.Report = r.Identity(), g.Meshes, r.Summary(store.ReportSummary)
+			next.Identity, agents, next.Report = r.Identity(), g.Meshes, r.Report()
 			next.Areas = g.Areas
 		}
 		return err

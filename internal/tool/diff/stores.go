@@ -60,17 +60,9 @@ type storeFile struct {
 
 func open(ctx context.Context, path string) (s storeFile, err error) {
 	s.path = path
-	err = store.Read(ctx, path, func(r *store.Reader) error {
-		g, err := r.Generation()
-		if err != nil {
-			return err
-		}
-		s.generation = g
-		for _, mesh := range g.Meshes {
-			s.agents = append(s.agents, mesh.Agent.Name)
-		}
-		return nil
-	})
+	if s.generation, err = store.Get(ctx, path, (*store.Reader).Generation); err == nil {
+		s.agents = s.generation.Agents()
+	}
 	return s, err
 }
 

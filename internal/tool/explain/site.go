@@ -73,26 +73,13 @@ func (s *tileContext) load(ctx context.Context) error {
 
 // stored returns the key of the store's tile, and the tile if it has polygons. Both are zero if there is none.
 func (q *request) stored(ctx context.Context, coord geom.Coord) (key tile.Key, placed tile.Placed, err error) {
-	var found []store.Stored
-	err = store.Read(ctx, q.manifest.Store, func(r *store.Reader) error {
-		_, mesh, err := r.Mesh(q.agent.Name)
-		if err != nil || mesh.Block(store.BlockOf(coord)) == nil {
-			return err
-		}
-		entries, err := r.Entries(mesh, *mesh.Block(store.BlockOf(coord)))
-		if err == nil {
-			found, err = r.Tiles(mesh, slices.DeleteFunc(entries, func(e store.Entry) bool { return e.Coord != coord }))
-		}
-		return err
-	})
+	found, err := store.Get(ctx, q.manifest.Store, func(r *store.Reader) (*store.Stored, error) { return r.Tile(q.agent.Name, coord) })
 	if faults := diag.All(err); err != nil && slices.Contains([]string{"store_missing", "store_older", "unknown_agent"}, faults[0].Code) {
 		err = nil
 	}
-	if len(found) > 0 {
-		key = found[0].Key
-		if len(found[0].Stitch) > 0 {
-			placed, err = found[0].Decode(q.manifest.Store)
-		}
+	if found != nil && err == nil {
+		key = found.Key
+		placed, err = found.Decode()
 	}
 	return key, placed, err
 }

@@ -52,25 +52,22 @@ type pin struct {
 
 func (p *Page) readAgent(ctx context.Context, agent build.AgentReport) (part agentPart, err error) {
 	part.AgentReport = agent
-	world, err := store.ReadWorld(p.Build.Store, agent.Name)
+	stored, err := store.Get(ctx, p.Build.Store, func(r *store.Reader) (*store.World, error) { return r.World(agent.Name, nil) })
+	if err == nil {
+		err = stored.Decode()
+	}
 	if err != nil {
 		return part, err
 	}
+	world := &stored.World
 	chart, err := picture.NewChart(world)
 	if err != nil {
 		return part, err
 	}
 	part.Map = template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(chart.PNG))
 	part.Size, part.Em, part.Pins = chart.Size, chart.Size.X/80, p.pins(world, chart)
-	return part, store.Read(ctx, p.Build.Store, func(r *store.Reader) error {
-		_, mesh, err := r.Mesh(agent.Name)
-		if err != nil {
-			return err
-		}
-		tiles, err := r.All(mesh)
-		part.takeSlowest(tiles, world, chart)
-		return err
-	})
+	part.takeSlowest(stored.Stored, world, chart)
+	return part, nil
 }
 
 func (part *agentPart) takeSlowest(tiles []store.Stored, world *tile.World, chart *picture.Chart) {

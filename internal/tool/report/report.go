@@ -63,11 +63,8 @@ func (p *Page) runChecks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var list *check.List
-	if err := store.Read(ctx, s.Path(), func(r *store.Reader) error {
-		list, err = check.Stored(r, s.Path())
-		return err
-	}); err != nil {
+	list, err := store.Get(ctx, s.Path(), check.Stored)
+	if err != nil {
 		return err
 	}
 	result, err := check.Run(ctx, s, list, "")

@@ -153,7 +153,7 @@ func (l *loader) finish() (*Cache, error) {
 			t.Placed = was.Placed // only its key or its sources have changed
 		} else if t.Version != 0 {
 			var err error
-			if t.Placed, err = stored.Decode(l.old.path); err != nil {
+			if t.Placed, err = stored.Decode(); err != nil {
 				return nil, err
 			}
 			added = append(added, t.Placed)
