@@ -3,7 +3,7 @@ package build
 import (
 	"context"
 
-	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/manifest"
 )
 
@@ -13,7 +13,7 @@ func RunInto(ctx context.Context, m *manifest.Manifest, path string, options Opt
 	if err := checkManifest(m); err != nil {
 		return nil, err
 	}
-	listing, err := scene.List(m) // under the manifest as it is, so that globs pass over its store and exports
+	listing, err := source.List(m) // under the manifest as it is, so that globs pass over its store and exports
 	if err != nil {
 		return nil, err
 	}

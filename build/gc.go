@@ -4,7 +4,7 @@ import (
 	"context"
 	"os"
 
-	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/store"
 	"navwatch/tiling/tracker"
 )
@@ -43,7 +43,7 @@ func GC(ctx context.Context, path string, options Options) (*Collected, error) {
 	if err != nil {
 		return nil, err
 	}
-	before, after := scene.CollectConversions(path, tracker.FileNames(stored.Summaries()))
+	before, after := source.CollectConversions(path, tracker.FileNames(stored.Summaries()))
 	c.BytesBefore, c.BytesAfter = c.BytesBefore+before, sizeOf(path)+after
 	return c, nil
 }

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"navwatch/internal/base/diag"
-	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/internal/source/convert"
 	"navwatch/internal/testing/testhook"
 	"navwatch/internal/testing/testscene"
@@ -89,7 +89,7 @@ func TestSettledInputsAreNotOpened(t *testing.T) {
 	s := newSession(Options{})
 	first := c.resume(s, "db")
 	m := c.manifest("db")
-	listing, err := scene.List(m)
+	listing, err := source.List(m)
 	must(t, err)
 	listing.Inputs[c.path("a.bin")] = s.level.Needs()[0].Stamp
 	must(t, os.Remove(c.path("a.bin"))) // so that opening it would fail

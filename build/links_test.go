@@ -10,7 +10,7 @@ import (
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/connect/offmesh"
-	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/internal/testing/testscene"
 	"navwatch/internal/tile"
 	"navwatch/store"
@@ -103,7 +103,7 @@ func TestAgentsShareTheReadingOfASource(t *testing.T) {
 	d.lists["agent"] = append(d.lists["agent"], map[string]string{"name": "'ogre'", "radius": "0.6"})
 	c.switchTo(d)
 	m := c.manifest("db")
-	listing, err := scene.List(m)
+	listing, err := source.List(m)
 	must(t, err)
 	for path := range d.scenes { // a file that goes after it has been listed cannot be opened without an error
 		must(t, os.Remove(c.path(path)))

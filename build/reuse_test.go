@@ -13,7 +13,7 @@ import (
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/filestamp"
 	"navwatch/internal/base/geom"
-	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/internal/testing/testscene"
 	"navwatch/internal/tile"
 	"navwatch/store"
@@ -134,7 +134,7 @@ func TestStatCache(t *testing.T) {
 		// A file that goes after it has been listed cannot be opened without an error.
 		c.switchTo(d.withCrate(4))
 		m := c.manifest("db")
-		listing, err := scene.List(m)
+		listing, err := source.List(m)
 		must(t, err)
 		must(t, os.Remove(c.path("props/far.obj")))
 		report, err := newSession(Options{}).build(t.Context(), m, listing, nil)

@@ -12,7 +12,7 @@ import (
 	"navwatch/internal/base/diag"
 	"navwatch/internal/check"
 	"navwatch/internal/farm"
-	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/internal/source/convert"
 	"navwatch/internal/tile"
 	"navwatch/manifest"
@@ -70,7 +70,7 @@ type run struct {
 // build brings the store up to date with the listed files; a nil listing is made once the store is ours. After an
 // error readers see the generation that they saw before, and the next call takes up the finished work. Full applies
 // until a call succeeds. For settled, see [level.Sources].
-func (s *session) build(ctx context.Context, m *manifest.Manifest, listing *scene.Listing, settled func(scene.File) bool) (*Report, error) {
+func (s *session) build(ctx context.Context, m *manifest.Manifest, listing *source.Listing, settled func(source.File) bool) (*Report, error) {
 	start := time.Now()
 	if s.store != m.Store {
 		s.store, s.db = m.Store, store.NewWriter(m.Store)
@@ -166,7 +166,7 @@ func updateLevel(ctx context.Context, l *tracker.Tracker, sources tracker.Source
 		return l.Update(ctx, sources, jobs)
 	}
 	var listErr error
-	if sources.Listing, listErr = scene.List(sources.Manifest); listErr != nil {
+	if sources.Listing, listErr = source.List(sources.Manifest); listErr != nil {
 		return errors.Join(listErr, l.Blank().Update(ctx, sources, jobs))
 	}
 	return l.Update(ctx, sources, jobs)

@@ -10,7 +10,7 @@ import (
 
 	"navwatch/build/internal/watch"
 	"navwatch/internal/base/diag"
-	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/manifest"
 )
 
@@ -131,7 +131,7 @@ func (w *watcher) Done(job watch.Job, err error) {
 	w.handle(event)
 }
 
-func (w *watcher) Needs() []scene.Need {
+func (w *watcher) Needs() []source.Need {
 	if w.session.level == nil {
 		return nil
 	}

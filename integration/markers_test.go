@@ -7,7 +7,7 @@ import (
 
 	"navwatch/internal/bake"
 	"navwatch/internal/base/geom"
-	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/manifest"
 	"navwatch/tiling/tracker"
 )
@@ -30,7 +30,7 @@ bpy.ops.export_scene.gltf(filepath="level.glb")`)
 			t.Fatal(err)
 		}
 		l := tracker.New(bake.Traits)
-		listing, err := scene.List(m)
+		listing, err := source.List(m)
 		if err == nil {
 			err = l.Update(t.Context(), tracker.Sources{Manifest: m, Listing: listing}, 1)
 		}

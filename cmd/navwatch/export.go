@@ -18,6 +18,7 @@ import (
 	"navwatch/internal/export/picture"
 	"navwatch/internal/scene"
 	"navwatch/internal/serve/api"
+	"navwatch/internal/source"
 	"navwatch/manifest"
 	"navwatch/store"
 )
@@ -272,7 +273,7 @@ func (a *app) manifestAtHand(m *manifest.Manifest) *manifest.Manifest {
 // inputGuard returns a function that refuses a path that is, under any name, one of the project's inputs. The manifest
 // may be nil.
 func inputGuard(store string, m *manifest.Manifest) func(path string) error {
-	isSource := scene.SourceTest(m)
+	isSource := source.IsSourceFunc(m)
 	return func(path string) error {
 		info, err := os.Stat(path)
 		if err != nil {

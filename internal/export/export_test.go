@@ -16,6 +16,7 @@ import (
 	"navwatch/internal/export/model"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/internal/testing/testworld"
 	"navwatch/manifest"
 )
@@ -36,7 +37,7 @@ func TestEveryReadableFormatIsMarked(t *testing.T) {
 		must(t, err)
 		data, err := os.ReadFile(path)
 		must(t, err)
-		if !bytes.Contains(data[:256], []byte(scene.ExportMark)) {
+		if !bytes.Contains(data[:256], []byte(source.ExportMark)) {
 			t.Errorf("%s has no mark", name)
 		}
 		if name == "a.png" {

@@ -13,7 +13,7 @@ import (
 	"navwatch/internal/export/godot"
 	"navwatch/internal/export/model"
 	"navwatch/internal/export/weld"
-	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/internal/tile"
 	"navwatch/store"
 )
@@ -78,7 +78,7 @@ func (p *tilePlan) compare(entries []store.Entry, old *index) (wanted []store.En
 	w, s := &p.world, p.summary
 	s.Generation, s.Agent, s.Tiles = w.Generation, w.Agent.Name, len(entries)
 	p.index = index{
-		Generator: scene.ExportMark, Agent: w.Agent.Name, TileSize: w.Grid.VoxelSize * float64(w.Grid.TileVoxels), Origin: p.options.Origin,
+		Generator: source.ExportMark, Agent: w.Agent.Name, TileSize: w.Grid.VoxelSize * float64(w.Grid.TileVoxels), Origin: p.options.Origin,
 		Settings: hashOf(fmt.Appendf(nil, "%#v", []any{ProgramVersion(), w.Frame, w.Grid, w.Agent, p.options.detour(), w.Areas})),
 		Tiles:    make([]indexTile, len(entries)),
 	}

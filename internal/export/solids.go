@@ -16,6 +16,7 @@ import (
 	"navwatch/internal/export/cubes"
 	"navwatch/internal/export/model"
 	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/internal/tile"
 	"navwatch/manifest"
 	"navwatch/tiling/tracker"
@@ -48,7 +49,7 @@ func LoadSolids(ctx context.Context, m *manifest.Manifest, agent string, jobs in
 	chosen, alone := m.Agents[at], *m
 	alone.Agents = []manifest.Agent{chosen}
 	s := &Solids{level: tracker.New(bake.Traits), agent: chosen.Name, jobs: jobs}
-	listing, err := scene.List(&alone)
+	listing, err := source.List(&alone)
 	if err == nil {
 		err = s.level.Update(ctx, tracker.Sources{Manifest: &alone, Listing: listing}, jobs)
 	}

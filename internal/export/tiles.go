@@ -12,7 +12,7 @@ import (
 	"navwatch/internal/base/filestamp"
 	"navwatch/internal/config/tilepath"
 	"navwatch/internal/export/detour"
-	"navwatch/internal/scene"
+	"navwatch/internal/source"
 )
 
 // TileOptions say what [TileFiles] writes, and how it treats the files that it finds.
@@ -147,5 +147,5 @@ func isMarked(path string) bool {
 	}
 	defer file.Close()
 	head, _ := io.ReadAll(io.LimitReader(file, 256)) // what cannot be read shows no mark
-	return detour.Marked(head) || bytes.Contains(head, []byte(scene.ExportMark))
+	return detour.Marked(head) || bytes.Contains(head, []byte(source.ExportMark))
 }

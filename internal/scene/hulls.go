@@ -4,6 +4,7 @@ import (
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/scene/hull"
+	"navwatch/internal/scene/shell"
 )
 
 // wrapping is what the objects that share a mesh need to become its hull.
@@ -30,7 +31,7 @@ func wrap(pool *parallel.Pool, objects []*Object) error {
 	if err := pool.Each(len(wrappings), func(i int) error {
 		w := wrappings[i]
 		if w.hull = hull.Of(pool, w.of.Vertices); w.hull != nil {
-			w.hull.Hash = hashMesh(w.hull)
+			w.hull.Hash = shell.Hash(w.hull)
 		}
 		if w.mixed {
 			w.before = []int64{0}

@@ -8,6 +8,7 @@ import (
 	"navwatch/internal/base/geom"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/format/scan"
+	"navwatch/internal/source"
 	"navwatch/manifest"
 )
 
@@ -17,44 +18,38 @@ type Marker struct {
 	Name string
 	// At is in the internal frame.
 	At geom.Vec
-	// File is the [File.Name] of its file.
+	// File is the [source.File.Name] of its file.
 	File string
 }
 
-// CanHoldMarkers reports whether the file's format has any.
-func (f File) CanHoldMarkers() bool {
-	format, _ := formatOf(f) // an unknown one has none
-	return format.hasSpots
-}
-
 // UnmatchedMarkers returns those of a source's patterns that match none of some markers.
-func UnmatchedMarkers(source *manifest.Source, markers []Marker) []string {
-	return slices.DeleteFunc(slices.Clone(source.Markers), func(text string) bool {
+func UnmatchedMarkers(entry *manifest.Source, markers []Marker) []string {
+	return slices.DeleteFunc(slices.Clone(entry.Markers), func(text string) bool {
 		p := newPattern(text)
 		return slices.ContainsFunc(markers, func(m Marker) bool { return p.matches(m.Name) })
 	})
 }
 
-// markers places the spots that a source asks for. Those outside the bounds stay, to be reported as off the navmesh.
-func (c *Content) markers(source *manifest.Source, toWorld mesh.Transform) (markers []Marker, err error) {
+// placeMarkers places the spots that a source asks for. Those outside the bounds stay, to be reported as off the navmesh.
+func placeMarkers(c *source.Content, entry *manifest.Source, toWorld mesh.Transform) (markers []Marker, err error) {
 	var patterns []*pattern
-	for _, text := range source.Markers {
+	for _, text := range entry.Markers {
 		patterns = append(patterns, newPattern(text))
 	}
-	for _, spot := range c.spots {
+	for _, spot := range c.Empties {
 		if !slices.ContainsFunc(patterns, func(p *pattern) bool { return p.matches(spot.Name) }) {
 			continue
 		}
 		if shared, ok := errors.AsType[*diag.Diagnostic](spot.Fault); ok {
 			fault := *shared
-			return nil, fault.In(c.name, fault.Line)
+			return nil, fault.In(c.Name, fault.Line)
 		}
 		at := toWorld.Apply(spot.At)
 		if !scan.IsFinite(at[0]) || !scan.IsFinite(at[1]) || !scan.IsFinite(at[2]) {
 			return nil, diag.New("too_far", "the coordinates of the marker %q overflow when it is placed; move it, or "+
-				"correct the source's scale", spot.Name).In(c.name, 0)
+				"correct the source's scale", spot.Name).In(c.Name, 0)
 		}
-		markers = append(markers, Marker{spot.Name, at, c.name})
+		markers = append(markers, Marker{spot.Name, at, c.Name})
 	}
 	return markers, nil
 }

@@ -3,6 +3,7 @@ package scene
 import (
 	"cmp"
 	"slices"
+	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -11,6 +12,7 @@ import (
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/base/wire"
 	"navwatch/internal/format/mesh"
+	"navwatch/internal/source"
 	"navwatch/manifest"
 )
 
@@ -26,19 +28,19 @@ type Placement struct {
 }
 
 // PlacementID is equal for sources and stages that make the same objects and markers of any one file.
-func PlacementID(source *manifest.Source, stage WorldSettings) uint64 {
+func PlacementID(entry *manifest.Source, stage WorldSettings) uint64 {
 	w := make(wire.Writer, 0, 256)
 	w.Uint(Version)
 	w.Uint(uint64(stage.Frame))
-	writeVectors(&w, source.Scale, source.Rotation, source.Position, source.Size)
-	writeWords(&w, string(source.Up), string(source.Role), string(source.Solid))
-	w.Bool(source.TwoSided)
-	w.Bool(looksLikeGlob(source))
-	writeGround(&w, stage, source.Area, source.MaxSlope)
-	w.Count(len(source.Markers))
-	writeWords(&w, source.Markers...)
-	w.Count(len(source.Rules))
-	for _, rule := range source.Rules {
+	writeVectors(&w, entry.Scale, entry.Rotation, entry.Position, entry.Size)
+	writeWords(&w, string(entry.Up), string(entry.Role), string(entry.Solid))
+	w.Bool(entry.TwoSided)
+	w.Bool(source.LooksLikeGlob(entry))
+	writeGround(&w, stage, entry.Area, entry.MaxSlope)
+	w.Count(len(entry.Markers))
+	writeWords(&w, entry.Markers...)
+	w.Count(len(entry.Rules))
+	for _, rule := range entry.Rules {
 		writeWords(&w, rule.Object, rule.Material, rule.Class, string(rule.Role), string(rule.Solid))
 		writeGround(&w, stage, rule.Area, rule.MaxSlope)
 		w.Bool(rule.TwoSided != nil)
@@ -69,28 +71,28 @@ func writeWords(w *wire.Writer, words ...string) {
 }
 
 // Place applies a source's transform and rules to the file.
-func (c *Content) Place(pool *parallel.Pool, source *manifest.Source, stage WorldSettings) (Placement, error) {
-	if c.exported && foundByGlob(source, c.name) {
+func Place(pool *parallel.Pool, c *source.Content, entry *manifest.Source, stage WorldSettings) (Placement, error) {
+	if c.SkippedBy(entry) {
 		return Placement{}, nil
 	}
-	if c.isPicture() {
-		return Placement{}, diag.New("heightmap_colour", "this is a picture of a navmesh, not a heightmap; name another file").In(c.name, 0)
+	if c.IsPicture() {
+		return Placement{}, diag.New("heightmap_colour", "this is a picture of a navmesh, not a heightmap; name another file").In(c.Name, 0)
 	}
-	toWorld, err := c.toWorld(source, stage.Frame)
+	toWorld, err := transformOf(c, entry, stage.Frame)
 	if err != nil {
 		return Placement{}, err
 	}
-	markers, err := c.markers(source, toWorld)
+	markers, err := placeMarkers(c, entry, toWorld)
 	if err != nil {
 		return Placement{}, err
 	}
-	rules := newRuleBook(source, stage.Areas, c.format.heightmap)
-	objects, err := rules.apply(pool, c.instances)
+	rules := newRuleBook(entry, stage.Areas, c.Heightmap)
+	objects, err := rules.apply(pool, c.Instances)
 	if err != nil {
 		return Placement{}, err
 	}
 	if err := pool.Each(len(objects), func(i int) error {
-		objects[i].File, objects[i].Transform = c.name, objects[i].Transform.Then(toWorld)
+		objects[i].File, objects[i].Transform = c.Name, objects[i].Transform.Then(toWorld)
 		return objects[i].measure()
 	}); err != nil {
 		return Placement{}, err
@@ -99,34 +101,34 @@ func (c *Content) Place(pool *parallel.Pool, source *manifest.Source, stage Worl
 	placement := Placement{Objects: objects, Matched: rules.matched, Markers: markers}
 	for _, m := range rules.trimmed {
 		if m != nil {
-			placement.trimmedBytes += meshBytes(m)
+			placement.trimmedBytes += m.Bytes()
 		}
 	}
 	return placement, nil
 }
 
-// toWorld leads from the file's frame, by way of the manifest's, to the internal one.
-func (c *Content) toWorld(source *manifest.Source, frame geom.Frame) (mesh.Transform, error) {
+// transformOf returns the transform that leads from the file's frame, by way of the manifest's, to the internal one.
+func transformOf(c *source.Content, entry *manifest.Source, frame geom.Frame) (mesh.Transform, error) {
 	own := frame
-	if up := cmp.Or(source.Up, c.format.up); up != "" {
+	if up := cmp.Or(entry.Up, c.Up); up != "" {
 		own = frameOf(up)
 	}
 	t := mesh.Linear(own.In)
-	if c.format.heightmap {
-		if source.Size == [3]float64{} {
+	if c.Heightmap {
+		if entry.Size == [3]float64{} {
 			return t, diag.New("missing_key", "a heightmap has no scale of its own; give its [[source]] the extent along "+
-				"x, y and z, as in size = %s", map[geom.Frame]string{geom.YUp: "[1024, 120, 1024]", geom.ZUp: "[1024, 1024, 120]"}[own]).In(c.name, 0)
+				"x, y and z, as in size = %s", map[geom.Frame]string{geom.YUp: "[1024, 120, 1024]", geom.ZUp: "[1024, 1024, 120]"}[own]).In(c.Name, 0)
 		}
 		// Seen from above, the picture is never mirrored, and lies on the positive side of each of the file's axes.
-		box := own.BoxIn(geom.Box{Max: source.Size})
+		box := own.BoxIn(geom.Box{Max: entry.Size})
 		t = mesh.Scaling(box.Max.Sub(box.Min))
 		t.Offset = box.Min
 	}
-	t = t.Then(mesh.Linear(frame.Out)).Then(mesh.Scaling(source.Scale))
-	for axis, degrees := range source.Rotation {
+	t = t.Then(mesh.Linear(frame.Out)).Then(mesh.Scaling(entry.Scale))
+	for axis, degrees := range entry.Rotation {
 		t = t.Then(mesh.Rotation(axis, degrees))
 	}
-	t.Offset = t.Offset.Add(source.Position)
+	t.Offset = t.Offset.Add(entry.Position)
 	return t.Then(mesh.Linear(frame.In)), nil
 }
 
@@ -135,4 +137,9 @@ func frameOf(up manifest.Axis) geom.Frame {
 		return geom.ZUp
 	}
 	return geom.YUp
+}
+
+// Bytes returns about how much memory the placement takes besides its file's content.
+func (p *Placement) Bytes() int64 {
+	return int64(len(p.Objects))*int64(unsafe.Sizeof(Object{})) + p.trimmedBytes
 }

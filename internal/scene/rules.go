@@ -3,11 +3,11 @@ package scene
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/format/mesh"
+	"navwatch/internal/scene/shell"
 	"navwatch/internal/tile"
 	"navwatch/manifest"
 )
@@ -93,12 +93,6 @@ func newRuleBook(source *manifest.Source, areas map[string]tile.AreaID, heightma
 	return b
 }
 
-// ignoresAll reports whether no geometry of a source can take part.
-func ignoresAll(source *manifest.Source) bool {
-	restores := func(r manifest.Rule) bool { return r.Role != "" && r.Role != manifest.RoleIgnore }
-	return source.Role == manifest.RoleIgnore && !slices.ContainsFunc(source.Rules, restores)
-}
-
 var roles = map[manifest.Role]mesh.Role{manifest.RoleObstacle: mesh.Obstacle, manifest.RoleIgnore: mesh.Ignored}
 
 // apply returns an object, still in the file's frame, for each instance that is not wholly ignored.
@@ -140,7 +134,7 @@ func (b *ruleBook) apply(pool *parallel.Pool, instances []mesh.Instance) ([]Obje
 			fresh = append(fresh, mesh.Instance{Mesh: objects[i].Mesh, Part: true})
 		}
 	}
-	return objects, hashMeshes(pool, fresh)
+	return objects, shell.HashMeshes(pool, fresh)
 }
 
 var unnamedGround = []mesh.MaterialRun{{}}

@@ -9,12 +9,13 @@ import (
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/format/mesh"
+	"navwatch/internal/source"
 	"navwatch/internal/tile"
 	"navwatch/manifest"
 )
 
 // yard has a tetrahedron of two materials in a group, and the same mesh as a trigger that the file says to ignore.
-func yard() *Content {
+func yard() *source.Content {
 	shape := mesh.Mesh{
 		Vertices:  []geom.Vec{{0, 0, 0}, {1, 0, 0}, {0, 2, 0}, {0, 0, 3}},
 		Triangles: [][3]uint32{{0, 2, 1}, {0, 1, 3}, {0, 3, 2}, {1, 2, 3}},
@@ -22,10 +23,10 @@ func yard() *Content {
 	}
 	trigger := shape
 	trigger.Materials = []mesh.MaterialRun{{Name: "trigger", Role: mesh.Ignored}}
-	return &Content{instances: []mesh.Instance{
+	return &source.Content{Document: mesh.Document{Instances: []mesh.Instance{
 		{Name: "Rock.001", Parent: &mesh.Group{Name: "Inner", Parent: &mesh.Group{Name: "Foliage/far"}}, Mesh: &shape, Transform: mesh.Identity()},
 		{Name: "gate", Class: "trigger_once", Mesh: &trigger, Transform: mesh.Identity()},
-	}}
+	}}}
 }
 
 func TestRules(t *testing.T) {
@@ -49,8 +50,8 @@ func TestRules(t *testing.T) {
 		"all patterns":      {ground, rules{{Object: "gate", Material: "stone", Role: ignore}}, "Rock.001:gggG", []bool{false}},
 		"only what matches": {ignore, rules{{Object: "gate", Role: ground}}, "gate:gggg", []bool{true}},
 	} {
-		source := &manifest.Source{Scale: [3]float64{1, 1, 1}, Role: c.role, Rules: c.rules}
-		placed, err := yard().Place(parallel.NewPool(t.Context(), 1), source, WorldSettings{})
+		entry := &manifest.Source{Scale: [3]float64{1, 1, 1}, Role: c.role, Rules: c.rules}
+		placed, err := Place(parallel.NewPool(t.Context(), 1), yard(), entry, WorldSettings{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -89,17 +90,17 @@ func TestIgnoredFacesOpenASolid(t *testing.T) {
 func TestHeightmapsFillTheirSize(t *testing.T) {
 	// The corners of the picture: top left low, top right low, bottom left high.
 	ramp := &mesh.Mesh{Vertices: []geom.Vec{{0, 0, 0}, {1, 0, 0}, {0, 1, 1}}, Triangles: [][3]uint32{{0, 2, 1}}}
-	c := &Content{format: format{heightmap: true}, instances: []mesh.Instance{{Mesh: ramp, Transform: mesh.Identity()}}}
+	c := &source.Content{Heightmap: true, Document: mesh.Document{Instances: []mesh.Instance{{Mesh: ramp, Transform: mesh.Identity()}}}}
 	for frame, want := range map[geom.Frame][3]geom.Vec{
 		geom.YUp: {{1, 0, 0}, {1, 20, 30}, {11, 0, 0}},
 		geom.ZUp: {{1, 20, 0}, {1, 0, 30}, {11, 20, 0}},
 	} {
-		source := &manifest.Source{Scale: [3]float64{1, 1, 1}, Position: [3]float64{1, 0, 0}}
-		if _, err := c.Place(parallel.NewPool(t.Context(), 1), source, WorldSettings{Frame: frame}); err == nil {
+		entry := &manifest.Source{Scale: [3]float64{1, 1, 1}, Position: [3]float64{1, 0, 0}}
+		if _, err := Place(parallel.NewPool(t.Context(), 1), c, entry, WorldSettings{Frame: frame}); err == nil {
 			t.Error("a heightmap is placed without a size")
 		}
-		source.Size = [3]float64{10, 20, 30}
-		placed, err := c.Place(parallel.NewPool(t.Context(), 1), source, WorldSettings{Frame: frame})
+		entry.Size = [3]float64{10, 20, 30}
+		placed, err := Place(parallel.NewPool(t.Context(), 1), c, entry, WorldSettings{Frame: frame})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -113,13 +114,13 @@ func TestHeightmapsFillTheirSize(t *testing.T) {
 
 func TestAreasSlopesAndHulls(t *testing.T) {
 	stage := WorldSettings{Areas: map[string]tile.AreaID{"road": 1, "water": 2}}
-	source := &manifest.Source{Scale: [3]float64{1, 1, 1}, Area: "road", MaxSlope: new(60.0), Solid: manifest.SolidTerrain, Rules: []manifest.Rule{
+	entry := &manifest.Source{Scale: [3]float64{1, 1, 1}, Area: "road", MaxSlope: new(60.0), Solid: manifest.SolidTerrain, Rules: []manifest.Rule{
 		{Material: "*water*", Area: "ground", MaxSlope: new(0.0)}, {Material: "*water1", Area: "water"}, {Object: "gate", Role: manifest.RoleGround},
 	}}
 	place := func() []Object {
 		c := yard()
-		c.instances[1].Mesh = c.instances[0].Mesh
-		placed, err := c.Place(parallel.NewPool(t.Context(), 1), source, stage)
+		c.Instances[1].Mesh = c.Instances[0].Mesh
+		placed, err := Place(parallel.NewPool(t.Context(), 1), c, entry, stage)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -130,13 +131,13 @@ func TestAreasSlopesAndHulls(t *testing.T) {
 		t.Errorf("got %+v", o)
 	}
 	// The stone has an area of 5.5, and the water one of 3.5.
-	source.Solid = manifest.SolidHull
+	entry.Solid = manifest.SolidHull
 	if o := place(); !slices.Equal(o[0].Surfaces, []SurfaceRun{road}) || o[0].Terrain || o[0].Mesh != o[1].Mesh {
 		t.Errorf("the hulls are %+v", o)
 	}
-	before := PlacementID(source, stage)
+	before := PlacementID(entry, stage)
 	stage.Areas["water"] = 3
-	if PlacementID(source, stage) == before {
+	if PlacementID(entry, stage) == before {
 		t.Error("an area's number does not count")
 	}
 }

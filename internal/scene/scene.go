@@ -1,6 +1,6 @@
 // Package scene turns a manifest's sources into objects placed in the internal Y-up frame.
 //
-// [List] finds the files, [Read] parses one, and [Content.Place] puts it in the world; [Load] does all that for a whole
+// [Place] puts a file that package source has read in the world; [Load] lists, reads and places the files of a whole
 // manifest. An [Object] is a shared mesh with a transform: placed vertices are worked out when they are needed, and
 // never stored. Nothing here depends on an agent.
 package scene
@@ -11,6 +11,7 @@ import (
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
+	"navwatch/internal/source"
 	"navwatch/internal/tile"
 	"navwatch/manifest"
 )
@@ -63,11 +64,11 @@ type Scene struct {
 // diagnostic for each source or file at fault, or is the context's.
 func Load(ctx context.Context, m *manifest.Manifest, jobs int) (*Scene, error) {
 	pool := parallel.NewPool(ctx, jobs)
-	listing, err := List(m)
-	contents := make([]*Content, len(listing.Files))
+	listing, err := source.List(m)
+	contents := make([]*source.Content, len(listing.Files))
 	faults := append(make([]error, len(contents), len(contents)+1), err)
 	if err := pool.Each(len(contents), func(i int) error {
-		contents[i], faults[i] = Read(pool, listing.Files[i])
+		contents[i], faults[i] = source.Read(pool, listing.Files[i])
 		return pool.Err()
 	}); err != nil {
 		return nil, err
@@ -77,7 +78,7 @@ func Load(ctx context.Context, m *manifest.Manifest, jobs int) (*Scene, error) {
 	}
 	s := &Scene{WorldSettings: WorldSettingsOf(m), Box: geom.EmptyBox()}
 	for _, use := range listing.Uses {
-		placed, err := contents[use.File].Place(pool, use.Source, s.WorldSettings)
+		placed, err := Place(pool, contents[use.File], use.Source, s.WorldSettings)
 		if err != nil {
 			return nil, err
 		}

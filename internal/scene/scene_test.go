@@ -44,32 +44,6 @@ func load(t *testing.T, m *manifest.Manifest) *Scene {
 	return s
 }
 
-func TestExpand(t *testing.T) {
-	m := project(t, map[string]string{"b.obj": "", "a.obj": "", "[a].obj": "", "d.obj/c.obj": "", "old [1]/e.obj": ""})
-	for pattern, want := range map[string][]string{
-		"./a.obj":                       {"a.obj"},
-		"[a].obj":                       {"[a].obj"},
-		"[ab].obj":                      {"a.obj", "b.obj"},
-		"{b,a,b}.obj":                   {"a.obj", "b.obj"},
-		"**/*.obj":                      {"[a].obj", "a.obj", "b.obj", "d.obj/c.obj", "old [1]/e.obj"},
-		"old [1]/*.obj":                 {"old [1]/e.obj"},
-		"../*/d.obj/*":                  {"../game [v2] {x}/d.obj/c.obj"},
-		filepath.ToSlash(m.Dir) + "/a*": {filepath.ToSlash(m.Dir) + "/a.obj"},
-	} {
-		files, err := newLister(m).source(&manifest.Source{Path: pattern})
-		var got []string
-		for _, file := range files {
-			got = append(got, file.Name)
-			if _, err := os.Stat(file.Path); err != nil {
-				t.Error(err)
-			}
-		}
-		if err != nil || !slices.Equal(got, want) {
-			t.Errorf("%s: got %q, %v", pattern, got, err)
-		}
-	}
-}
-
 func TestAllFaultsAreReportedWithTheirPlaces(t *testing.T) {
 	m := project(t, map[string]string{
 		"bad.obj": "v 0 0 0\nf 1 1 2\n", "a.usd": "", "dir/x": "", "zeros.obj": strings.Repeat("\x00", 99),

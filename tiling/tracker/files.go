@@ -9,7 +9,7 @@ import (
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/filestamp"
 	"navwatch/internal/base/parallel"
-	"navwatch/internal/scene"
+	"navwatch/internal/source"
 )
 
 // survey finds what is now true of each listed file, and brings up to date the uses of those that are new, have changed
@@ -17,7 +17,7 @@ import (
 func (u *update) survey(sources Sources, needed []bool) error {
 	s := &surveyor{Sources: sources, pool: u.pool, stamps: map[string]filestamp.Stamp{}}
 	listed := sources.Listing.Files
-	inputs, proven := make([][]scene.Input, len(listed)), make([]bool, len(listed))
+	inputs, proven := make([][]source.Input, len(listed)), make([]bool, len(listed))
 	u.found = make([]*file, len(listed))
 	var pending []int
 	for i := range listed {
@@ -69,31 +69,31 @@ func (u *update) survey(sources Sources, needed []bool) error {
 	u.needs = nil
 	for i := range listed {
 		for _, input := range inputs[i] {
-			u.needs = append(u.needs, scene.Need{Of: listed[i].Path, Input: input})
+			u.needs = append(u.needs, source.Need{Of: listed[i].Path, Input: input})
 		}
 	}
 	return cmp.Or(errors.Join(readFaults...), cmp.Or(placeFaults...), binFault)
 }
 
 // Needs returns the files' other inputs as the last update saw them, including those for which it failed.
-func (l *Tracker) Needs() []scene.Need { return l.needs }
+func (l *Tracker) Needs() []source.Need { return l.needs }
 
 type surveyor struct {
 	Sources
 	pool   *parallel.Pool
-	prober scene.Prober
+	prober source.Prober
 	// stamps holds those of inputs that the listing lacks.
 	stamps map[string]filestamp.Stamp
 }
 
 // isAsItWas reports whether stamps alone prove that.
-func (s *surveyor) isAsItWas(f *file, listed scene.File) bool {
+func (s *surveyor) isAsItWas(f *file, listed source.File) bool {
 	moved := f.listed.Path != "" && f.listed.Path != listed.Path
 	if !f.settled || f.stamp != listed.Stamp || f.recipe != listed.Recipe() || moved {
 		return false
 	}
 	for _, input := range f.inputs {
-		if !input.Settled || input.Stamp != s.stampOf(scene.Need{Of: listed.Path, Input: input}.Path()) {
+		if !input.Settled || input.Stamp != s.stampOf(source.Need{Of: listed.Path, Input: input}.Path()) {
 			return false
 		}
 	}
@@ -113,15 +113,15 @@ func (s *surveyor) stampOf(path string) filestamp.Stamp {
 // examine hashes a file before it parses it. A save in between then leaves a hash that the next look finds wrong, where
 // the other order would leave a right hash on stale geometry. A new file whose stamp would show any save needs only one
 // pass. With an error, only the file's inputs are of use.
-func (s *surveyor) examine(listed scene.File, known *file, needed bool) (*file, error) {
+func (s *surveyor) examine(listed source.File, known *file, needed bool) (*file, error) {
 	f := &file{name: listed.Name, listed: listed, stamp: listed.Stamp, settled: listed.Stamp.SettledBy(time.Now()), recipe: listed.Recipe()}
 	var own uint64
 	var err error
 	if known == nil && f.settled {
-		f.content, own, err = scene.ReadAndHash(s.pool, listed)
+		f.content, own, err = source.ReadAndHash(s.pool, listed)
 		return f, s.takeContent(f, nil, own, err)
 	}
-	if own, err = scene.Hash(s.pool, listed); err != nil {
+	if own, err = source.Hash(s.pool, listed); err != nil {
 		return f, err
 	}
 	if known != nil {
@@ -133,7 +133,7 @@ func (s *surveyor) examine(listed scene.File, known *file, needed bool) (*file, 
 			return f, s.checkInputs(f)
 		}
 	}
-	f.content, err = scene.Read(s.pool, listed)
+	f.content, err = source.Read(s.pool, listed)
 	return f, s.takeContent(f, known, own, err)
 }
 
@@ -155,16 +155,16 @@ func (s *surveyor) takeContent(f, known *file, own uint64, err error) error {
 // checkInputs refuses inputs that are newer than the listing, since they may belong with a newer source file.
 func (s *surveyor) checkInputs(f *file) error {
 	for _, input := range f.inputs {
-		if listed, ok := s.Listing.Inputs[scene.Need{Of: f.listed.Path, Input: input}.Path()]; ok && listed != input.Stamp {
-			return scene.Changed(f.name)
+		if listed, ok := s.Listing.Inputs[source.Need{Of: f.listed.Path, Input: input}.Path()]; ok && listed != input.Stamp {
+			return source.Changed(f.name)
 		}
 	}
 	return nil
 }
 
 func (s *surveyor) hasRested(f *file) bool {
-	return s.Settled == nil || s.Settled(f.listed) && !slices.ContainsFunc(f.inputs, func(input scene.Input) bool {
-		return !s.Settled(scene.File{Path: scene.Need{Of: f.listed.Path, Input: input}.Path()})
+	return s.Settled == nil || s.Settled(f.listed) && !slices.ContainsFunc(f.inputs, func(input source.Input) bool {
+		return !s.Settled(source.File{Path: source.Need{Of: f.listed.Path, Input: input}.Path()})
 	})
 }
 

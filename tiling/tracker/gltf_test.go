@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"navwatch/internal/bake"
-	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/manifest"
 )
 
@@ -24,7 +24,7 @@ func TestMovingAGLTFNodeBinsOnlyThatNode(t *testing.T) {
 			"accessors": [{"bufferView": 0, "type": "VEC3", "componentType": 5121, "count": 3}],
 			"bufferViews": [{"buffer": 0, "byteLength": 9}],
 			"buffers": [{"uri": "data:;base64,AAAAAAAFBQAA", "byteLength": 9}]}`, x), 0o666))
-		listing, err := scene.List(m)
+		listing, err := source.List(m)
 		must(t, err)
 		return Sources{Manifest: m, Listing: listing}
 	}

@@ -24,6 +24,7 @@ import (
 	"navwatch/internal/base/filestamp"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/manifest"
 	"navwatch/tiling"
 )
@@ -43,7 +44,7 @@ type Tracker struct {
 	// unsaved names the summaries that the store may hold otherwise.
 	unsaved map[string]bool
 	// needs are those that the last update met, even if it failed.
-	needs  []scene.Need
+	needs  []source.Need
 	memory *memory
 }
 
@@ -51,12 +52,12 @@ type Tracker struct {
 type file struct {
 	name string
 	// listed is the file as the last update found it, or zero before the first.
-	listed scene.File
+	listed source.File
 	stamp  filestamp.Stamp
 	// settled is set if the same stamp proves the same bytes.
 	settled bool
 	recipe  uint64
-	inputs  []scene.Input
+	inputs  []source.Input
 	// hash covers the file's bytes, its recipe and its inputs.
 	hash     uint64
 	hasFaces bool
@@ -66,7 +67,7 @@ type file struct {
 // held is a file's part in memory.
 type held struct {
 	// content is nil until the file has been parsed, and once it has been let go.
-	content *scene.Content
+	content *source.Content
 	bytes   int64
 	// used is the number of the last build that needed it.
 	used int

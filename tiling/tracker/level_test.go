@@ -11,7 +11,7 @@ import (
 	"navwatch/internal/bake"
 	"navwatch/internal/base/filestamp"
 	"navwatch/internal/base/geom"
-	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/internal/testing/testscene"
 	"navwatch/internal/tile"
 	"navwatch/manifest"
@@ -41,7 +41,7 @@ func saveCrateAt(t testing.TB, m *manifest.Manifest, x float64) Sources {
 		testscene.Box("Floor", geom.Vec{0, -1, 0}, geom.Vec{20, 0, 9}), testscene.Box("Crate", geom.Vec{x, 0, 2}, geom.Vec{x + 1, 1, 3}),
 	}.OBJ(), 0o666))
 	must(t, os.Chtimes(path, time.Time{}, time.Now().Add(time.Hour)))
-	listing, err := scene.List(m)
+	listing, err := source.List(m)
 	must(t, err)
 	return Sources{Manifest: m, Listing: listing}
 }

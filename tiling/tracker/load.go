@@ -10,6 +10,7 @@ import (
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/scene"
+	"navwatch/internal/source"
 )
 
 // wanted is the objects of one file that are to be binned.
@@ -99,7 +100,7 @@ func (l *Tracker) loadFile(pool *parallel.Pool, f *file, objects []*object) (byt
 				return 0, err
 			}
 		}
-		placement, err := f.content.Place(pool, p.source, l.stage)
+		placement, err := scene.Place(pool, f.content, p.source, l.stage)
 		if err != nil {
 			return 0, err
 		}
@@ -107,7 +108,7 @@ func (l *Tracker) loadFile(pool *parallel.Pool, f *file, objects []*object) (byt
 		if !slices.EqualFunc(p.objects, placed, func(o *object, placed scene.Object) bool { return o.id == placed.ID() }) {
 			// The file has changed under its stamp, so the next update must not believe its hash either.
 			f.held, f.settled, f.hash = held{}, false, ^f.hash
-			return 0, scene.Changed(f.name)
+			return 0, source.Changed(f.name)
 		}
 		for i, o := range p.objects {
 			o.placed = &placed[i]
@@ -120,9 +121,9 @@ func (l *Tracker) loadFile(pool *parallel.Pool, f *file, objects []*object) (byt
 }
 
 func (f *file) readAgain(pool *parallel.Pool) error {
-	content, err := scene.Read(pool, f.listed)
+	content, err := source.Read(pool, f.listed)
 	if err == nil && f.listed.Sum(0, content.Inputs) != f.listed.Sum(0, f.inputs) {
-		err = scene.Changed(f.name)
+		err = source.Changed(f.name)
 	}
 	if err != nil {
 		f.settled = false

@@ -11,6 +11,7 @@ import (
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/manifest"
 )
 
@@ -33,7 +34,7 @@ func markedSources(t *testing.T, text string) Sources {
 	}
 	m, err := manifest.Load(filepath.Join(dir, manifest.FileName))
 	must(t, err)
-	listing, err := scene.List(m)
+	listing, err := source.List(m)
 	must(t, err)
 	return Sources{Manifest: m, Listing: listing}
 }

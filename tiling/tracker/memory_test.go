@@ -13,7 +13,7 @@ import (
 	"navwatch/internal/bake"
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
-	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/internal/testing/testscene"
 	"navwatch/internal/tile"
 	"navwatch/manifest"
@@ -52,7 +52,7 @@ func (c *chunks) save(i int, version uint64) {
 }
 
 func (c *chunks) sources() Sources {
-	listing, err := scene.List(c.Manifest)
+	listing, err := source.List(c.Manifest)
 	must(c.t, err)
 	return Sources{Manifest: c.Manifest, Listing: listing}
 }

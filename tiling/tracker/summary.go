@@ -8,6 +8,7 @@ import (
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/wire"
 	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/tiling"
 )
 
@@ -114,7 +115,7 @@ func decodeFile(name string, r *wire.Reader) *file {
 	f := &file{name: name, hash: r.Hash(), hasFaces: r.Bool(), recipe: r.Hash()}
 	f.stamp, f.settled = decodeStamp(r)
 	for range r.Count() {
-		input := scene.Input{Name: string(r.Bytes()), Hash: r.Hash(), Part: r.Bool()}
+		input := source.Input{Name: string(r.Bytes()), Hash: r.Hash(), Part: r.Bool()}
 		input.Stamp, input.Settled = decodeStamp(r)
 		f.inputs = append(f.inputs, input)
 	}

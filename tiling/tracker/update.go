@@ -7,6 +7,7 @@ import (
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/manifest"
 	"navwatch/tiling"
 )
@@ -14,9 +15,9 @@ import (
 // Sources is what a level is brought up to date with.
 type Sources struct {
 	Manifest *manifest.Manifest
-	Listing  *scene.Listing
+	Listing  *source.Listing
 	// Settled reports whether a file that has lost all its faces is to be believed. Nil believes every one.
-	Settled func(scene.File) bool
+	Settled func(source.File) bool
 }
 
 // update is one update under way. It changes the level only once nothing can fail.
@@ -40,7 +41,7 @@ type update struct {
 
 // use is a placement that the manifest asks for.
 type use struct {
-	scene.Use
+	source.Use
 	key string
 	// known is the placement as it was, and next what it becomes if that is something else.
 	known, next *placement
@@ -94,7 +95,7 @@ func (u *update) chooseLayers(agents []manifest.Agent) error {
 }
 
 // findUses matches the listing's uses to placements, and returns which files must be parsed even if they are the same.
-func (u *update) findUses(listing *scene.Listing) (needed []bool) {
+func (u *update) findUses(listing *source.Listing) (needed []bool) {
 	needed, u.uses = make([]bool, len(listing.Files)), make([]use, len(listing.Uses))
 	u.usesOf = make([][]*use, len(listing.Files))
 	repeats := make(map[string]int, len(u.uses))
@@ -153,7 +154,7 @@ func (u *update) abandon(wave []int) {
 
 // place makes a use's next placement. Objects that are as they were take over their binnings.
 func (u *update) place(use *use, f *file) error {
-	result, err := f.content.Place(u.pool, use.Source, u.stage)
+	result, err := scene.Place(u.pool, f.content, use.Source, u.stage)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"navwatch/internal/export"
 	"navwatch/internal/export/model"
 	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/internal/tile"
 	"navwatch/manifest"
 	"navwatch/store"
@@ -34,7 +35,7 @@ type exporter struct {
 func (x *exporter) updateAll(ctx context.Context) (warnings []diag.Diagnostic, err error) {
 	// One job leaves the other cores to the next build.
 	x.level = sync.OnceValues(func() (*scene.Scene, error) { return scene.Load(ctx, x.manifest, 1) })
-	x.solids, x.isSource = map[string]*export.Solids{}, scene.SourceTest(x.manifest)
+	x.solids, x.isSource = map[string]*export.Solids{}, source.IsSourceFunc(x.manifest)
 	listed := map[string]bool{}
 	for _, e := range x.manifest.Exports {
 		name := x.name(e)

@@ -12,7 +12,7 @@ import (
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/filestamp"
-	"navwatch/internal/scene"
+	"navwatch/internal/source"
 )
 
 const (
@@ -71,7 +71,7 @@ func (d *desk) Build(ctx context.Context, job Job) error {
 	for _, file := range job.Listing.Files {
 		content, err := os.ReadFile(file.Path)
 		if now, _ := filestamp.Of(file.Path); err != nil || now != file.Stamp {
-			return scene.Changed(file.Name)
+			return source.Changed(file.Name)
 		}
 		parts = append(parts, file.Name+"="+string(content))
 	}
@@ -90,7 +90,7 @@ func (d *desk) Done(_ Job, err error) {
 	}
 }
 
-func (d *desk) Needs() []scene.Need { return nil }
+func (d *desk) Needs() []source.Need { return nil }
 
 func (d *desk) Disturbed() bool { return false }
 

@@ -12,7 +12,7 @@ import (
 
 	"navwatch/internal/base/filestamp"
 	"navwatch/internal/base/realpath"
-	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/manifest"
 )
 
@@ -23,7 +23,7 @@ type view struct {
 	// manifest is the last good one, or nil.
 	manifest      *manifest.Manifest
 	manifestFault error
-	listing       *scene.Listing
+	listing       *source.Listing
 	listingFault  error
 	// stamps holds those of the manifest, the listed files and their other inputs.
 	stamps map[string]filestamp.Stamp
@@ -47,7 +47,7 @@ func newView(manifestPath string) (*view, error) {
 		return nil, err
 	}
 	place := filepath.Join(folder, filepath.Base(manifestPath))
-	return &view{manifestPath: manifestPath, manifestPlace: place, listing: &scene.Listing{}}, nil
+	return &view{manifestPath: manifestPath, manifestPlace: place, listing: &source.Listing{}}, nil
 }
 
 func (v *view) fault() error {
@@ -65,7 +65,7 @@ func (v *view) racy(now time.Time) bool {
 		}
 	}
 	return !v.manifestSettled ||
-		slices.ContainsFunc(v.listing.Files, func(file scene.File) bool { return !file.Stamp.SettledBy(now) })
+		slices.ContainsFunc(v.listing.Files, func(file source.File) bool { return !file.Stamp.SettledBy(now) })
 }
 
 // glance looks only at the files that the hints name, so that a save costs the same in a world of any size. It
@@ -125,7 +125,7 @@ func (v *view) survey(now time.Time, h hints) (changes []change) {
 		v.manifestSettled = version.SettledBy(now)
 	}
 	if v.manifest != nil {
-		v.listing, v.listingFault = scene.List(v.manifest)
+		v.listing, v.listingFault = source.List(v.manifest)
 		v.addNeeds()
 	}
 	for path, version := range v.listing.Inputs {

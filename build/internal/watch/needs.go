@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"navwatch/internal/base/filestamp"
-	"navwatch/internal/scene"
+	"navwatch/internal/source"
 )
 
 // partners are the files that are saved together with one, such as a glTF and its buffers.
@@ -17,7 +17,7 @@ type partners struct {
 
 // follow takes the inputs that a build has met, and reports whether they are others than before and so need a look.
 // New ones start from the stamp that the build saw, so that the look finds any save since.
-func (v *view) follow(needs []scene.Need) bool {
+func (v *view) follow(needs []source.Need) bool {
 	before := v.needed
 	v.needed, v.partners = map[string]bool{}, map[string]partners{}
 	for _, need := range needs {
@@ -36,7 +36,7 @@ func (v *view) follow(needs []scene.Need) bool {
 		}
 	}
 	for path := range before {
-		if !v.needed[path] && !slices.ContainsFunc(v.listing.Files, func(file scene.File) bool { return file.Path == path }) {
+		if !v.needed[path] && !slices.ContainsFunc(v.listing.Files, func(file source.File) bool { return file.Path == path }) {
 			delete(v.stamps, path) // or it would seem to have been deleted
 		}
 	}

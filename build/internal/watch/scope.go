@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"navwatch/internal/scene"
+	"navwatch/internal/source"
 )
 
 // scope is the set of paths that matter, spelt as events spell them: without symbolic links.
@@ -17,7 +17,7 @@ type scope struct {
 	folders map[string]bool
 	// names holds every step on the way to an input, links and missing steps included.
 	names    map[string]bool
-	searches map[string][]scene.Search
+	searches map[string][]source.Search
 	// files leads from a listed file to its places in the listing.
 	files map[string][]int
 	// inputs holds the listed files' other inputs.
@@ -26,9 +26,9 @@ type scope struct {
 }
 
 // newScope takes the manifest's absolute path, with no links in its folder.
-func newScope(manifestPath string, listing *scene.Listing) *scope {
+func newScope(manifestPath string, listing *source.Listing) *scope {
 	s := &scope{root: filepath.Dir(manifestPath), folders: map[string]bool{}, names: map[string]bool{},
-		searches: map[string][]scene.Search{}, files: map[string][]int{}, inputs: map[string]bool{}, resolved: map[string]string{}}
+		searches: map[string][]source.Search{}, files: map[string][]int{}, inputs: map[string]bool{}, resolved: map[string]string{}}
 	for _, search := range listing.Searches {
 		s.folders[search.Folder] = true
 		s.searches[search.Folder] = append(s.searches[search.Folder], search)

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"navwatch/internal/base/diag"
-	"navwatch/internal/scene"
+	"navwatch/internal/source"
 )
 
 var epoch = time.Unix(1e9, 0)
@@ -105,7 +105,7 @@ func TestPassingFaultsAreRetriedEverMoreSlowly(t *testing.T) {
 }
 
 func TestAFacelessFileIsBuiltAgainOnceStable(t *testing.T) {
-	s, file := idleSettler(), scene.File{Path: "level"}
+	s, file := idleSettler(), source.File{Path: "level"}
 	s.note(epoch, change{path: file.Path, kind: replaced})
 	if unstable, _ := s.start(epoch); (Job{unstable: unstable}).Settled(file) {
 		t.Error("settled at once")

@@ -19,7 +19,7 @@ import (
 	"time"
 
 	"navwatch/internal/base/diag"
-	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/manifest"
 )
 
@@ -27,14 +27,14 @@ import (
 type Job struct {
 	// Manifest is the last good one. It is nil if there has been none, and then the job is never built.
 	Manifest *manifest.Manifest
-	Listing  *scene.Listing
+	Listing  *source.Listing
 	// Recheck tells that no save asked for the job, so its result is news only if it differs from the last.
 	Recheck  bool
 	unstable map[string]time.Time
 }
 
 // Settled reports whether a file has rested long enough for its lack of faces to be believed.
-func (j Job) Settled(file scene.File) bool {
+func (j Job) Settled(file source.File) bool {
 	_, unstable := j.unstable[file.Path]
 	return !unstable
 }
@@ -45,7 +45,7 @@ type Client interface {
 	// Done follows each build that succeeded, and gives each fault that users should see. Superseded builds have none.
 	Done(job Job, err error)
 	// Needs returns the sources' other inputs, as far as builds have met them.
-	Needs() []scene.Need
+	Needs() []source.Need
 	// Disturbed reports whether something else has changed what the last build left.
 	Disturbed() bool
 	Warn(warning *diag.Diagnostic)
@@ -235,7 +235,7 @@ func (l *loop) finish(ctx context.Context, err error) {
 		how = outdated
 	}
 	needs := l.client.Needs()
-	racy := a.racy || slices.ContainsFunc(needs, func(need scene.Need) bool { return !need.Settled })
+	racy := a.racy || slices.ContainsFunc(needs, func(need source.Need) bool { return !need.Settled })
 	l.settler.finish(time.Now(), how, racy)
 	// The save that overtook a build may have sent no event.
 	if l.view.follow(needs) || how == outdated && !a.superseded {

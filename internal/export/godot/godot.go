@@ -13,7 +13,7 @@ import (
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/export/weld"
-	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/internal/tile"
 )
 
@@ -35,7 +35,7 @@ func Write(to io.Writer, world *tile.World, origin geom.Vec) ([]diag.Diagnostic,
 		return nil, err
 	}
 	w := bufio.NewWriter(to) // it keeps its first error, and Flush returns it
-	fmt.Fprintf(w, "[gd_resource type=\"NavigationMesh\" format=3]\n\n; %s: the navmesh of agent %q\n", scene.ExportMark, world.Agent.Name)
+	fmt.Fprintf(w, "[gd_resource type=\"NavigationMesh\" format=3]\n\n; %s: the navmesh of agent %q\n", source.ExportMark, world.Agent.Name)
 	if origin != (geom.Vec{}) {
 		fmt.Fprintf(w, "; Add %v to get world coordinates, Y up.\n", floats.Origin)
 	}

@@ -11,7 +11,7 @@ import (
 	"navwatch/internal/base/geom"
 	"navwatch/internal/export/weld"
 	"navwatch/internal/format/mesh"
-	"navwatch/internal/scene"
+	"navwatch/internal/source"
 )
 
 // The numbers that glTF gives to types of data and of buffer.
@@ -60,7 +60,7 @@ func (m *Model) WriteGLB(w io.Writer, origin geom.Vec) ([]diag.Diagnostic, error
 		return nil, err
 	}
 	d := &document{Scenes: []fields{{"name": m.Title}}}
-	d.Asset.Generator, d.Asset.Version, d.Asset.Extras = scene.ExportMark, "2.0", fields{"origin": floats.Origin}
+	d.Asset.Generator, d.Asset.Version, d.Asset.Extras = source.ExportMark, "2.0", fields{"origin": floats.Origin}
 	d.addObjects(m.Objects, floats.Origin)
 	d.addLinks(m.Links, floats.Origin)
 	roots := make([]int, len(d.Nodes))

@@ -10,14 +10,14 @@ import (
 	"unicode"
 
 	"navwatch/internal/base/geom"
-	"navwatch/internal/scene"
+	"navwatch/internal/source"
 )
 
 // WriteOBJ writes the model in the manifest's frame, less an origin that is given in that frame.
 func (m *Model) WriteOBJ(to io.Writer, origin geom.Vec) error {
 	w := bufio.NewWriterSize(to, 1<<16)
 	up := map[geom.Frame]string{geom.YUp: "y", geom.ZUp: "z"}[m.Frame]
-	text := fmt.Appendf(nil, "# %s: %s, %s up", scene.ExportMark, m.Title, up)
+	text := fmt.Appendf(nil, "# %s: %s, %s up", source.ExportMark, m.Title, up)
 	if origin != (geom.Vec{}) {
 		text = fmt.Appendf(text, "\n# Add %v to get world coordinates.", origin)
 	}

@@ -18,6 +18,7 @@ import (
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/internal/tile"
 )
 
@@ -56,7 +57,7 @@ func encode(w io.Writer, img image.Image) error {
 		return err
 	}
 	const headerEnd = 33 // of the signature and the IHDR chunk, which must come first
-	_, err := w.Write(slices.Insert(encoded.Bytes(), headerEnd, textChunk("Comment", scene.ExportMark)...))
+	_, err := w.Write(slices.Insert(encoded.Bytes(), headerEnd, textChunk("Comment", source.ExportMark)...))
 	return err
 }
 

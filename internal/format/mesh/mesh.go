@@ -3,7 +3,17 @@
 // Once its shells are found, a mesh is never changed, so that any number of instances and goroutines can share it.
 package mesh
 
-import "navwatch/internal/base/geom"
+import (
+	"unsafe"
+
+	"navwatch/internal/base/geom"
+)
+
+// Document is what a reader makes of a file.
+type Document struct {
+	Instances []Instance
+	Empties   []Empty
+}
 
 // Mesh is a list of triangles, counter-clockwise seen from outside.
 type Mesh struct {
@@ -86,4 +96,10 @@ type Empty struct {
 	At   geom.Vec
 	// Fault is what is wrong with its position. It matters only if the spot is asked for.
 	Fault error
+}
+
+// Bytes returns about how much memory the mesh takes.
+func (m *Mesh) Bytes() int64 {
+	const vertexBytes, triangleBytes = 24, 12 + 1 // with its shell
+	return int64(unsafe.Sizeof(*m)) + vertexBytes*int64(len(m.Vertices)) + triangleBytes*int64(len(m.Triangles))
 }

@@ -12,7 +12,7 @@ import (
 	"navwatch/build"
 	"navwatch/internal/bake"
 	"navwatch/internal/base/geom"
-	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/manifest"
 	"navwatch/store"
 	"navwatch/tiling/tracker"
@@ -85,7 +85,7 @@ func New(ctx context.Context, m *manifest.Manifest) (*Explainer, error) {
 
 // Update follows the manifest and its sources. After an error the explainer is as it was.
 func (e *Explainer) Update(ctx context.Context, m *manifest.Manifest) error {
-	listing, err := scene.List(m)
+	listing, err := source.List(m)
 	if err == nil {
 		err = e.level.Update(ctx, tracker.Sources{Manifest: m, Listing: listing}, 0)
 	}

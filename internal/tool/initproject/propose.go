@@ -43,7 +43,7 @@ type proposal struct {
 	Up       manifest.Axis
 	UpReason string
 	Agent    agent
-	Sources  []source
+	Sources  []proposedSource
 	// Design replaces the examples of volumes, brushes, links and checks.
 	Design string
 }
@@ -53,7 +53,7 @@ type agent struct {
 	Reason               string
 }
 
-type source struct {
+type proposedSource struct {
 	Path string
 	// Up is set if it is not the manifest's, and Size for a heightmap.
 	Up     manifest.Axis
@@ -116,7 +116,7 @@ func propose(findings []finding) proposal {
 		p.UpReason = "Y is up, since nothing says otherwise."
 	}
 	for _, f := range findings {
-		s := source{Path: f.path}
+		s := proposedSource{Path: f.path}
 		switch {
 		case f.only(heightmaps):
 			s.Size, s.Reason = proposeSize(f, p)

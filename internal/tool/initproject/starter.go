@@ -87,7 +87,7 @@ var quoter = strings.NewReplacer(`"`, `\"`, `\`, `\\`)
 func defaults(paths []string) proposal {
 	p := proposal{Up: manifest.UpY, Agent: person}
 	for _, path := range paths {
-		p.Sources = append(p.Sources, source{Path: path})
+		p.Sources = append(p.Sources, proposedSource{Path: path})
 	}
 	return p
 }

@@ -9,6 +9,7 @@ import (
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/manifest"
 )
 
@@ -19,11 +20,11 @@ func (p *Project) survey(ctx context.Context) ([]finding, error) {
 		return nil, err
 	}
 	findings := make([]finding, len(draft.Sources))
-	for i, source := range draft.Sources {
+	for i, entry := range draft.Sources {
 		alone := *draft
-		alone.Sources = []manifest.Source{source}
+		alone.Sources = []manifest.Source{entry}
 		f := finding{path: p.Sources[i]}
-		listing, _ := scene.List(&alone) // Load meets any fault again
+		listing, _ := source.List(&alone) // Load meets any fault again
 		for _, file := range listing.Files {
 			f.extensions = append(f.extensions, extension(file.Name))
 		}

@@ -1,17 +1,15 @@
-package scene
+package source
 
 import (
 	"errors"
 	"io"
 	"sync"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
 
 	"navwatch/internal/base/parallel"
-	"navwatch/internal/format/mesh"
-	"navwatch/internal/scene/shell"
+	"navwatch/internal/base/wire"
 )
 
 // hashBlock is how much of a file is hashed at a time: little enough that a reader's pieces hold most blocks whole. Stored
@@ -76,42 +74,5 @@ func (h *hasher) sum(pool *parallel.Pool) (uint64, error) {
 		}
 		return nil // its stamp will show that the file has shrunk
 	})
-	return xxhash.Sum64(bytesOf(h.blocks)), err
-}
-
-// hashMeshes gives each mesh its hash. The shells of parts depend on one another, so they are found first and hashed
-// too; any other mesh's follow from the rest.
-func hashMeshes(pool *parallel.Pool, instances []mesh.Instance) error {
-	var meshes, parts []*mesh.Mesh
-	seen := map[*mesh.Mesh]bool{}
-	for _, instance := range instances {
-		if seen[instance.Mesh] {
-			continue
-		}
-		meshes, seen[instance.Mesh] = append(meshes, instance.Mesh), true
-		if instance.Part {
-			parts = append(parts, instance.Mesh)
-		}
-	}
-	if err := shell.Find(pool, parts...); err != nil {
-		return err
-	}
-	return pool.Each(len(meshes), func(i int) error {
-		meshes[i].Hash = hashMesh(meshes[i])
-		return nil
-	})
-}
-
-func hashMesh(m *mesh.Mesh) uint64 {
-	hashes := []uint64{xxhash.Sum64(bytesOf(m.Vertices)), xxhash.Sum64(bytesOf(m.Triangles)), xxhash.Sum64(bytesOf(m.Shells))}
-	for _, c := range m.Caps {
-		hashes = append(hashes, xxhash.Sum64(bytesOf(c.Shell)), xxhash.Sum64(bytesOf(c.Rim)), uint64(len(c.Faces)))
-	}
-	return xxhash.Sum64(bytesOf(hashes))
-}
-
-// bytesOf returns the memory of numbers. These hashes only spare work and reach no key, so byte order is of no account.
-func bytesOf[T any](values []T) []byte {
-	var one T
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(one)))
+	return xxhash.Sum64(wire.MemoryOf(h.blocks)), err
 }

@@ -1,4 +1,4 @@
-package scene
+package source
 
 import (
 	"bytes"
@@ -83,7 +83,7 @@ func (p *Prober) Probe(pool *parallel.Pool, file File, inputs []Input) ([]Input,
 		hash, err := Hash(pool, other)
 		if fault, ok := errors.AsType[*diag.Diagnostic](err); ok && fault.Code != "source_changed" {
 			// Nothing but its stamp tells one such file from another.
-			hash = xxhash.Sum64(bytesOf([]filestamp.Stamp{other.Stamp}))
+			hash = xxhash.Sum64(wire.MemoryOf([]filestamp.Stamp{other.Stamp}))
 		} else if err != nil {
 			return nil, err
 		} else if now[i].Settled {

@@ -1,4 +1,12 @@
-package scene
+// Package source finds, hashes and reads the files that a manifest's sources name.
+//
+// [List] expands the sources' paths and globs into a [Listing] of stamped files, and notes where it looked, so that a
+// watch knows what can change the listing. [Hash] hashes a file's bytes. [Read] parses a file, by way of a converter if
+// it has one, into a [Content], which is still in the file's own frame; package scene places it. A content never changes
+// once it is read, so that any number of placements and goroutines can share it.
+//
+// A new file format is a package under internal/format and a row in the table in formats.go.
+package source
 
 import (
 	"errors"
@@ -194,4 +202,10 @@ func resolved(path string) string {
 // child is [filepath.Join] for a clean folder and a single name.
 func child(folder, name string) string {
 	return strings.TrimSuffix(folder, string(filepath.Separator)) + string(filepath.Separator) + name
+}
+
+// ignoresAll reports whether no geometry of a source can take part.
+func ignoresAll(source *manifest.Source) bool {
+	restores := func(r manifest.Rule) bool { return r.Role != "" && r.Role != manifest.RoleIgnore }
+	return source.Role == manifest.RoleIgnore && !slices.ContainsFunc(source.Rules, restores)
 }

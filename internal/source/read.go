@@ -1,4 +1,4 @@
-package scene
+package source
 
 import (
 	"cmp"
@@ -15,6 +15,8 @@ import (
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/format/scan"
+	"navwatch/internal/scene/shell"
+	"navwatch/manifest"
 )
 
 // reading is a file that is open for its format's reader.
@@ -33,19 +35,22 @@ type Content struct {
 	// Inputs are the other files that it came from.
 	Inputs []Input
 
-	name      string
-	format    format
-	instances []mesh.Instance
-	spots     []mesh.Empty
+	// Name is the file's [File.Name].
+	Name string
+	mesh.Document
+	// Up is the file's up axis, if its format decides that.
+	Up manifest.Axis
+	// Heightmap tells that the instances fill the unit cube, Y-up, and are to be stretched to a source's size.
+	Heightmap bool
 	// exported is set if navwatch wrote the file.
 	exported bool
 }
 
 // HasFaces reports whether the file has any, or is an export, which needs none.
-func (c *Content) HasFaces() bool { return len(c.instances) > 0 || c.exported }
+func (c *Content) HasFaces() bool { return len(c.Instances) > 0 || c.exported }
 
-// isPicture reports whether the file is a drawing of a navmesh, which shares its extension with heightmaps.
-func (c *Content) isPicture() bool { return c.exported && c.format.heightmap }
+// IsPicture reports whether the file is a drawing of a navmesh, which shares its extension with heightmaps.
+func (c *Content) IsPicture() bool { return c.exported && c.Heightmap }
 
 // Read parses a file. The error is the context's or a diagnostic, whose code is "source_changed" if the file does not
 // have its stamp throughout. With an error the content has only its inputs, a change in which may mend it.
@@ -58,11 +63,12 @@ func ReadAndHash(pool *parallel.Pool, file File) (c *Content, hash uint64, err e
 }
 
 func read(pool *parallel.Pool, file File, hash *uint64) (*Content, error) {
-	c := &Content{name: file.Name}
-	var err error
-	if c.format, err = formatOf(file); err != nil {
+	c := &Content{Name: file.Name}
+	format, err := formatOf(file)
+	if err != nil {
 		return c, err
 	}
+	c.Up, c.Heightmap = format.up, format.heightmap
 	if err := withFile(pool, file, func(opened io.ReaderAt) (err error) {
 		if hash != nil {
 			hasher := newHasher(opened, file.Stamp.Size)
@@ -77,12 +83,12 @@ func read(pool *parallel.Pool, file File, hash *uint64) (*Content, error) {
 			return lfsPointer()
 		}
 		c.exported = hasExportMark(opened)
-		if c.isPicture() {
+		if c.IsPicture() {
 			return nil
 		}
 		r := &reading{ReaderAt: opened, File: file, pool: pool}
-		c.instances, err = c.format.read(pool, r)
-		c.Inputs, c.spots = r.inputs, r.spots
+		c.Instances, err = format.read(pool, r)
+		c.Inputs, c.Empties = r.inputs, r.spots
 		if file.conversion == nil { // a reader may ask for them in parallel
 			slices.SortFunc(c.Inputs, func(a, b Input) int { return strings.Compare(a.Name, b.Name) })
 		}
@@ -90,7 +96,7 @@ func read(pool *parallel.Pool, file File, hash *uint64) (*Content, error) {
 	}); err != nil {
 		return c, err
 	}
-	return c, hashMeshes(pool, c.instances)
+	return c, shell.HashMeshes(pool, c.Instances)
 }
 
 // withFile opens a file for as long as read takes, and puts its name on any fault.

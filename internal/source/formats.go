@@ -1,4 +1,4 @@
-package scene
+package source
 
 import (
 	"io"
@@ -86,4 +86,10 @@ func formatOf(file File) (format, error) {
 			"add a [[converter]], or narrow the source's glob", path.Ext(file.Name), strings.Join(readable, " ")).In(file.Name, 0)
 	}
 	return f, nil
+}
+
+// CanHoldMarkers reports whether the file's format has any.
+func (f File) CanHoldMarkers() bool {
+	format, _ := formatOf(f) // an unknown one has none
+	return format.hasSpots
 }

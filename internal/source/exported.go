@@ -1,4 +1,4 @@
-package scene
+package source
 
 import (
 	"bytes"
@@ -31,17 +31,23 @@ var unreadableExport = sync.OnceValue(func() *regexp.Regexp {
 
 func isUnreadableExport(file File) bool { return unreadableExport().MatchString(file.Name) }
 
-func looksLikeGlob(source *manifest.Source) bool { return strings.ContainsAny(source.Path, "*?[{") }
+// LooksLikeGlob reports whether a source's path may be a glob.
+func LooksLikeGlob(source *manifest.Source) bool { return strings.ContainsAny(source.Path, "*?[{") }
 
 // foundByGlob reports whether a source, which lists a file of this name, did not ask for it outright.
 func foundByGlob(source *manifest.Source, name string) bool {
-	return looksLikeGlob(source) && path.Clean(source.Path) != name
+	return LooksLikeGlob(source) && path.Clean(source.Path) != name
 }
 
-// SourceTest returns a function that reports whether a file, under any name, is part of the level, or would be if it
+// SkippedBy reports whether the file is an export that a source's glob has met.
+func (c *Content) SkippedBy(source *manifest.Source) bool {
+	return c.exported && foundByGlob(source, c.Name)
+}
+
+// IsSourceFunc returns a function that reports whether a file, under any name, is part of the level, or would be if it
 // were not among the manifest's exports. Writing to it would then destroy someone's work. The sources are listed once,
 // when first needed.
-func SourceTest(m *manifest.Manifest) func(file string) bool {
+func IsSourceFunc(m *manifest.Manifest) func(file string) bool {
 	type use struct {
 		path   string
 		byGlob bool
