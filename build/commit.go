@@ -63,7 +63,7 @@ func (r *run) commit(ctx context.Context) error {
 		r.count(p, state)
 		state.layer, after[name], change.Meshes = p.layer, state, append(change.Meshes, p.next)
 	}
-	change.Summaries[settingsSummary], change.Summaries[ownerSummary] = encodeSettings(r.Manifest, r.checks), ownerOf(r.Manifest)
+	change.Summaries[settingsSummary], change.Summaries[ownerSummary] = encodeSettings(r.Manifest, r.level.Markup().Links, r.checks), ownerOf(r.Manifest)
 	change.Summaries[store.ChecksSummary] = r.checksRecord()
 	for _, old := range r.db.Current().Meshes {
 		if after[old.Agent.Name] == nil {

@@ -10,6 +10,7 @@ import (
 	"navwatch/internal/check"
 	"navwatch/internal/connect/offmesh"
 	"navwatch/internal/connect/stitch"
+	"navwatch/internal/scene"
 	"navwatch/internal/tile"
 	"navwatch/manifest"
 	"navwatch/store"
@@ -85,7 +86,7 @@ func (p *plan) compare(coord geom.Coord, full bool) {
 }
 
 // takeRules completes the plan with what builds no tile.
-func (p *plan) takeRules(m *manifest.Manifest, agent manifest.Agent, checks *check.List) error {
+func (p *plan) takeRules(m *manifest.Manifest, agent manifest.Agent, links []scene.Link, checks *check.List) error {
 	lengths := offmesh.Agent{
 		Name: agent.Name, Height: agent.Height, Radius: agent.Radius, MaxStep: agent.MaxStep, MaxDrop: agent.MaxDrop, MaxJump: agent.MaxJump,
 		HeightTolerance: agent.VoxelHeight, Simplify: agent.OptimiseThreshold,
@@ -98,9 +99,9 @@ func (p *plan) takeRules(m *manifest.Manifest, agent manifest.Agent, checks *che
 		p.next.Links = fingerprint(p.links.Encode())
 	}
 	if m.Keep == manifest.KeepReachable {
-		p.next.Rules = fingerprint(m.Up, linksText(m), m.Keep, markersText(checks))
-	} else if len(m.Links) > 0 {
-		p.next.Rules = fingerprint(m.Up, linksText(m))
+		p.next.Rules = fingerprint(m.Up, linksText(m, links), m.Keep, markersText(checks))
+	} else if len(links) > 0 {
+		p.next.Rules = fingerprint(m.Up, linksText(m, links))
 	}
 	if !checks.Empty() {
 		p.next.Checks = fingerprint(markersText(checks), routesText(checks, ""))

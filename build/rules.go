@@ -10,11 +10,12 @@ import (
 	"navwatch/internal/check"
 	"navwatch/internal/connect/offmesh"
 	"navwatch/internal/connect/stitch"
+	"navwatch/internal/scene"
 	"navwatch/internal/tile"
 	"navwatch/manifest"
 )
 
-// placeRules finds the manifest's links and the markers on the next generation's tiles. It runs in every build, since
+// placeRules finds the placed links and the markers on the next generation's tiles. It runs in every build, since
 // each must give the warnings.
 func (r *run) placeRules(p *plan, state *meshState) (rules stitch.Rules, err error) {
 	ground := offmesh.Ground{Grid: p.next.Grid, Tile: func(coord geom.Coord) *tile.Tile {
@@ -28,7 +29,7 @@ func (r *run) placeRules(p *plan, state *meshState) (rules stitch.Rules, err err
 		err = cmp.Or(err, fault)
 		return t
 	}}
-	for _, link := range r.Manifest.Links {
+	for _, link := range r.level.Markup().Links {
 		if c, placed := r.placeLink(p, ground, link); placed {
 			rules.Connections = append(rules.Connections, c)
 		}
@@ -41,18 +42,18 @@ func (r *run) placeRules(p *plan, state *meshState) (rules stitch.Rules, err err
 	return rules, err
 }
 
-func (r *run) placeLink(p *plan, ground offmesh.Ground, link manifest.Link) (c tile.OffMeshLink, placed bool) {
-	agent := p.next.Agent
-	warn := func(at [3]float64, warning *diag.Diagnostic) {
-		warning.In(r.Manifest.Path, link.Line).At = &at
+func (r *run) placeLink(p *plan, ground offmesh.Ground, link scene.Link) (c tile.OffMeshLink, placed bool) {
+	agent, frame := p.next.Agent, r.level.Frame()
+	warn := func(at geom.Vec, warning *diag.Diagnostic) {
+		warning.In(link.File, link.Line).At = new([3]float64(frame.Out(at)))
 		p.warnings, placed = append(p.warnings, *warning), false
 	}
-	snap := func(which string, at [3]float64) tile.LinkEnd {
+	snap := func(which string, at geom.Vec) tile.LinkEnd {
 		reach := max(agent.Height, 2*agent.Radius)
-		end, found := ground.Snap(r.level.Frame().In(at), reach, agent.MaxStep)
+		end, found := ground.Snap(at, reach, agent.MaxStep)
 		if !found {
 			warn(at, diag.New("link_off_mesh", "the link's %s at %s has no ground within %.4g for agent %q, so the link is left out; move it, "+
-				`or ask "navwatch explain --at %[2]s%[5]s" why`, which, check.ShowPoint(at), reach, agent.Name,
+				`or ask "navwatch explain --at %[2]s%[5]s" why`, which, check.ShowPoint(frame.Out(at)), reach, agent.Name,
 				check.AgentFlag(agent.Name, r.Manifest.Agents[0].Name)))
 		}
 		return end

@@ -120,10 +120,10 @@ func (r *run) load(ctx context.Context) error {
 	if err := r.openAndRead(ctx); err != nil {
 		return err
 	}
-	r.checks = check.NewList(r.Manifest, r.level.Markers(), r.level.Frame())
+	r.checks = check.NewList(r.Manifest, r.level.Markup().Markers)
 	for i, agent := range r.Manifest.Agents {
 		p := newPlan(agent, r.level.AgentGrid(i), r.db.Current(), r.meshes[agent.Name], r.Full)
-		if err := p.takeRules(r.Manifest, agent, r.checks); err != nil {
+		if err := p.takeRules(r.Manifest, agent, r.level.Markup().Links, r.checks); err != nil {
 			return err
 		}
 		r.plans = append(r.plans, p)

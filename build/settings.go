@@ -30,7 +30,7 @@ type setting struct {
 	list bool
 }
 
-func settingsOf(m *manifest.Manifest, agent manifest.Agent, checks *check.List) []setting {
+func settingsOf(m *manifest.Manifest, agent manifest.Agent, links []scene.Link, checks *check.List) []setting {
 	number := func(v float64) string { return strconv.FormatFloat(v, 'g', 10, 64) }
 	bounds := "everything"
 	if m.Bounds != nil {
@@ -61,7 +61,7 @@ func settingsOf(m *manifest.Manifest, agent manifest.Agent, checks *check.List) 
 		{name: "max_jump", value: number(agent.MaxJump), stitching: true},
 		{name: "keep", value: string(m.Keep), stitching: true},
 		{name: "costs", value: "{" + strings.Join(costs, ", ") + "}", stitching: true},
-		list("links", linksText(m)),
+		list("links", linksText(m, links)),
 		list("markers", markersText(checks)),
 		list("checks", routesText(checks, agent.Name)),
 	}
@@ -74,10 +74,11 @@ func fingerprint(values ...any) uint64 { return max(1, xxhash.Sum64String(fmt.Sp
 
 // The texts of lists leave out lines and files, so that a comment or a new name for a file changes nothing.
 
-func linksText(m *manifest.Manifest) string {
+func linksText(m *manifest.Manifest, links []scene.Link) string {
 	var text []byte
-	for _, link := range m.Links {
-		text = fmt.Appendln(text, link.From, link.To, link.TwoWay)
+	frame := scene.FrameOf(m.Up)
+	for _, link := range links {
+		text = fmt.Appendln(text, frame.Out(link.From), frame.Out(link.To), link.TwoWay)
 	}
 	return string(text)
 }
@@ -105,11 +106,11 @@ func routesText(checks *check.List, agent string) string {
 // settingOf names a setting of an agent.
 type settingOf struct{ agent, name string }
 
-func encodeSettings(m *manifest.Manifest, checks *check.List) []byte {
+func encodeSettings(m *manifest.Manifest, links []scene.Link, checks *check.List) []byte {
 	var w wire.Writer
 	w.Count(len(m.Agents))
 	for _, agent := range m.Agents {
-		settings := settingsOf(m, agent, checks)
+		settings := settingsOf(m, agent, links, checks)
 		w.Bytes([]byte(agent.Name))
 		w.Count(len(settings))
 		for _, s := range settings {

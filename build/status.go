@@ -72,13 +72,13 @@ func Inspect(ctx context.Context, m *manifest.Manifest, options Options) (*Statu
 	}
 	current := stored.Current()
 	status, before := &Status{Generation: current.Number}, decodeSettings(stored.Summaries()[settingsSummary])
-	queued, checks := map[tile.Key]bool{}, check.NewList(m, l.Markers(), l.Frame())
+	queued, checks := map[tile.Key]bool{}, check.NewList(m, l.Markup().Markers)
 	for i, agent := range m.Agents {
 		e := explainer{plan: newPlan(agent, l.AgentGrid(i), current, nil, false), frame: l.Frame()}
-		if err := e.takeRules(m, agent, checks); err != nil {
+		if err := e.takeRules(m, agent, l.Markup().Links, checks); err != nil {
 			return nil, err
 		}
-		e.compareSettings(settingsOf(m, agent, checks), before)
+		e.compareSettings(settingsOf(m, agent, l.Markup().Links, checks), before)
 		if i == 0 && e.old.Records != nil && current.Meshes[0].Agent.Name != agent.Name {
 			e.reasons = append(e.reasons, Reason{Code: "default_agent", Message: "this agent has become the default"})
 		}

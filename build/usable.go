@@ -14,7 +14,7 @@ func checkManifest(m *manifest.Manifest) error {
 		if agent.Method == "" || agent.TileVoxels <= 0 {
 			return notLoaded()
 		}
-		if err := checkMethod(agent.Method); err != nil {
+		if err := agent.Method.Check(); err != nil {
 			return err
 		}
 	}
@@ -27,8 +27,8 @@ func notLoaded() error {
 
 // checkMethod takes the empty method too, which means the manifest's.
 func checkMethod(method manifest.Method) error {
-	if method != "" && method != manifest.MethodVoxels && method != manifest.MethodBSP {
-		return diag.New("bad_value", "there is no method %q; use %q or %q", method, manifest.MethodVoxels, manifest.MethodBSP)
+	if method == "" {
+		return nil
 	}
-	return nil
+	return method.Check()
 }

@@ -34,7 +34,7 @@ bpy.ops.export_scene.gltf(filepath="level.glb")`)
 		if err == nil {
 			err = l.Update(t.Context(), tracker.Sources{Manifest: m, Listing: listing}, 1)
 		}
-		got := l.Markers()
+		got := l.Markup().Markers
 		if err != nil || len(got) != 1 || got[0].Name != "spawn" || geom.ZUp.Out(got[0].At).Sub(geom.Vec{1, 2, 3}).Length() > 1e-4 {
 			t.Errorf("%s: got %v (%v)", name, got, err)
 		}

@@ -68,7 +68,7 @@ func readAgent(t, build *table) Agent {
 	a.VoxelSize = build.number("voxel_size", voxel, positive)
 	a.VoxelHeight = build.number("voxel_height", a.VoxelSize/2, positive)
 	a.TileVoxels = readTileVoxels(build, a)
-	a.Method = choice(build, "method", MethodVoxels, MethodVoxels, MethodBSP)
+	a.Method = choice(build, "method", MethodVoxels, methods...)
 	a.OptimiseThreshold = build.number("optimise_threshold", a.defaultThreshold(), nonNegative)
 	a.MinIslandArea = build.number("min_island_area", float64(defaultIslandArea*scale*scale), nonNegative)
 	checkVoxelSize(t, build, a)

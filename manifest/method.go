@@ -1,6 +1,10 @@
 package manifest
 
-import "slices"
+import (
+	"slices"
+
+	"navwatch/internal/base/diag"
+)
 
 // Method names a way of building tiles.
 type Method string
@@ -10,6 +14,17 @@ const (
 	MethodVoxels Method = "voxels"
 	MethodBSP    Method = "bsp" // works on the polygons themselves
 )
+
+// Methods returns every method, the default first.
+var methods = []Method{MethodVoxels, MethodBSP}
+
+// Check returns an error for a method that there is not.
+func (m Method) Check() error {
+	if !slices.Contains(methods, m) {
+		return diag.New(codeBadValue, "there is no method %q; use %s", m, alternatives(methods))
+	}
+	return nil
+}
 
 // WithMethod returns the manifest as it would be if it named a method. The empty method changes nothing.
 func (m *Manifest) WithMethod(method Method) *Manifest {

@@ -6,6 +6,7 @@ import (
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/wire"
+	"navwatch/internal/scene"
 	"navwatch/internal/tile"
 )
 
@@ -15,6 +16,8 @@ type Shape struct {
 	// A shape is a brush, which may subtract, or else it paints an area.
 	Brush, Subtract bool
 	Area            tile.AreaID
+	// From is where it was written. It is no part of the encoding.
+	From scene.Origin
 	// tiles are those that its box reaches.
 	tiles span
 }
@@ -22,27 +25,27 @@ type Shape struct {
 // paintMargin is how far from a tile a volume can paint it, by rounding.
 const paintMargin = 2
 
-// Shapes quantises a manifest's brushes and then its volumes. With an error it returns those before the one at fault.
-func (l *Layout) Shapes(brushes []tile.Brush, paints []tile.AreaVolume) ([]Shape, error) {
-	shapes := make([]Shape, 0, len(brushes)+len(paints))
-	for _, b := range brushes {
-		shapes = append(shapes, Shape{Shape: b.Shape, Brush: true, Subtract: b.Subtract})
+// Shapes quantizes a level's brushes and then its volumes.
+func (l *Layout) Shapes(markup *scene.Markup) ([]Shape, error) {
+	shapes := make([]Shape, 0, len(markup.Brushes)+len(markup.Volumes))
+	for _, b := range markup.Brushes {
+		shapes = append(shapes, Shape{Shape: b.Shape, Brush: true, Subtract: b.Subtract, From: b.Origin})
 	}
-	for _, p := range paints {
-		shapes = append(shapes, Shape{Shape: p.Shape, Area: p.Area})
+	for _, v := range markup.Volumes {
+		shapes = append(shapes, Shape{Shape: v.Shape, Area: v.Area, From: v.Origin})
 	}
 	for i := range shapes {
 		s := &shapes[i]
 		box, limit := s.Box(), geom.MaxCoordinate*l.Grid.Unit()
 		if far := max(reach(box.Min), reach(box.Max)); far > limit {
-			return shapes[:i], diag.New("too_far", "the shape reaches %.6g from the origin, but voxels of %g allow only %.6g; "+
-				"make it smaller, or move it", far, l.Grid.VoxelSize, limit)
+			return nil, diag.New("too_far", "the shape reaches %.6g from the origin, but voxels of %g allow only %.6g; "+
+				"make it smaller, or move it", far, l.Grid.VoxelSize, limit).In(s.From.File, s.From.Line)
 		}
 		s.Shape = s.Quantised(l.Grid)
 		l.Locate(s)
 		if s.Adds() && s.tiles.count() > MaxTiles {
-			return shapes[:i], diag.New("too_many_tiles", "the brush spans about %.0f million tiles, of at most %d million; "+
-				"make it smaller, or set bounds", s.tiles.count()/1e6, MaxTiles/1_000_000)
+			return nil, diag.New("too_many_tiles", "the brush spans about %.0f million tiles, of at most %d million; "+
+				"make it smaller, or set bounds", s.tiles.count()/1e6, MaxTiles/1_000_000).In(s.From.File, s.From.Line)
 		}
 	}
 	return shapes, nil

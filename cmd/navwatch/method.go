@@ -20,7 +20,7 @@ func (f *methodFlag) String() string { return string(*f) }
 func (f *methodFlag) Type() string { return "method" }
 
 func (f *methodFlag) Set(text string) error {
-	if method := manifest.Method(text); method != manifest.MethodVoxels && method != manifest.MethodBSP {
+	if manifest.Method(text).Check() != nil {
 		return fmt.Errorf("use %s or %s", manifest.MethodVoxels, manifest.MethodBSP)
 	}
 	*f = methodFlag(text)

@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,17 +31,26 @@ func TestPromisedGoAPI(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, member := range p.Scope().Names() {
-			if object := p.Scope().Lookup(member); object.Exported() && isPromised(name, member) {
+			if object := p.Scope().Lookup(member); object.Exported() {
 				lines = append(lines, declared(name+"."+member, object)...)
 			}
 		}
 	}
-	apirecord.Hold(t, promises+"go.txt", lines)
+	apirecord.Hold(t, promises+"go.txt", slices.DeleteFunc(lines, isUndocumented))
 }
 
-// isPromised leaves out the store's reader and writer, which take internal types and serve navwatch's own packages.
-func isPromised(pkg, member string) bool {
-	return pkg != "store" || member == "Open" || member == "Store" || strings.HasPrefix(member, "Err")
+// documented matches all that the manual and the examples show of two packages. They export more, for navwatch's own
+// packages: the manifest's parsed settings, and the store's reader and writer.
+var documented = map[string]*regexp.Regexp{
+	"manifest": regexp.MustCompile(`^(Load|Diagnostics|Method(Voxels|BSP)?|Manifest(\.(Dir|Store|Agents|WithMethod))?|` +
+		`Agent(\.(Name|Radius|VoxelSize))?|Diagnostic(\.(Code|Message|File|Line|Object|At|Error|Is))?)$`),
+	"store": regexp.MustCompile(`^(Open|Store(\.\w+)?|Err\w+)$`),
+}
+
+func isUndocumented(line string) bool {
+	name, _, _ := strings.Cut(strings.NewReplacer("(*", "", ")", "").Replace(line), ":")
+	pkg, member, _ := strings.Cut(name, ".")
+	return documented[pkg] != nil && !documented[pkg].MatchString(member)
 }
 
 // declared returns a line for each thing that a caller can depend on.

@@ -10,7 +10,6 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
 	"navwatch/manifest"
 	"navwatch/store"
@@ -51,31 +50,33 @@ type Place struct {
 	Point  [3]float64 `json:"point,omitzero"`
 }
 
-// NewList returns a manifest's, given the markers of its sources and its frame.
-func NewList(m *manifest.Manifest, placed []scene.Marker, frame geom.Frame) *List {
-	markers := make([]Marker, len(placed))
-	for i, marker := range placed {
-		markers[i] = Marker{Name: marker.Name, At: frame.Out(marker.At), File: marker.File}
+// NewList returns the list of a manifest's routes and of all its level's markers.
+func NewList(m *manifest.Manifest, markers []scene.Marker) *List {
+	l := &List{Manifest: m.Path, Markers: []Marker{}, Routes: []Route{}}
+	for _, placed := range markers {
+		marker := Marker{Name: placed.Name, At: scene.FrameOf(m.Up).Out(placed.At), Line: placed.Line}
+		if !placed.InManifest {
+			marker.File = placed.File
+		}
+		l.Markers = append(l.Markers, marker)
 	}
-	return (&List{Markers: markers}).Under(m)
+	number(l.Markers)
+	for _, c := range m.Checks {
+		l.Routes = append(l.Routes, Route{Place(c.From), Place(c.To), c.Reachable, c.MaxLength, c.Agent, c.Line})
+	}
+	return l
 }
 
 // Under returns the list with the routes and markers of a manifest in place of its own. Those of the sources stay.
 func (l *List) Under(m *manifest.Manifest) *List {
-	next := &List{Manifest: m.Path, Markers: []Marker{}, Routes: []Route{}}
-	for _, marker := range m.Markers {
-		next.Markers = append(next.Markers, Marker{Name: marker.Name, At: marker.Position, Line: marker.Line})
-	}
+	markers := scene.MarkupOf(m).Markers
 	for _, marker := range l.Markers {
 		if marker.File != "" {
-			next.Markers = append(next.Markers, Marker{Name: cmp.Or(marker.Given, marker.Name), At: marker.At, File: marker.File})
+			at, origin := scene.FrameOf(m.Up).In(marker.At), scene.Origin{File: marker.File, Line: marker.Line}
+			markers = append(markers, scene.Marker{Name: cmp.Or(marker.Given, marker.Name), At: at, Origin: origin})
 		}
 	}
-	number(next.Markers)
-	for _, c := range m.Checks {
-		next.Routes = append(next.Routes, Route{Place(c.From), Place(c.To), c.Reachable, c.MaxLength, c.Agent, c.Line})
-	}
-	return next
+	return NewList(m, markers)
 }
 
 // number makes names distinct. It passes over a number that another marker has as its own name.

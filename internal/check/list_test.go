@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
 	"navwatch/manifest"
 )
@@ -19,8 +18,9 @@ func namesOf(l *List) (names []string) {
 }
 
 func TestRepeatedNamesAreNumbered(t *testing.T) {
-	placed := []scene.Marker{{Name: "a", File: "f"}, {Name: "b", File: "f"}, {Name: "a", File: "f"}, {Name: "a#3", File: "f"}}
-	list := NewList(&manifest.Manifest{Markers: []manifest.Marker{{Name: "a"}}}, placed, geom.YUp)
+	placed := []scene.Marker{{Name: "a", Origin: scene.Origin{File: "f"}}, {Name: "b", Origin: scene.Origin{File: "f"}}, {Name: "a", Origin: scene.Origin{File: "f"}}, {Name: "a#3", Origin: scene.Origin{File: "f"}}}
+	m := &manifest.Manifest{Markers: []manifest.Marker{{Name: "a"}}}
+	list := NewList(m, append(scene.MarkupOf(m).Markers, placed...))
 	if got := namesOf(list); !slices.Equal(got, []string{"a", "a#2", "b", "a#4", "a#3"}) {
 		t.Errorf("got %q", got)
 	}

@@ -8,6 +8,7 @@ import (
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/export/picture"
+	"navwatch/internal/scene"
 	"navwatch/internal/tile"
 	"navwatch/manifest"
 )
@@ -15,7 +16,7 @@ import (
 // LoadPatches returns, for a picture, each of an agent's tiles that a brush touches, as the builder sees it. It reads
 // the level on at most jobs goroutines, and not at all if there are no brushes.
 func LoadPatches(ctx context.Context, m *manifest.Manifest, agent string, jobs int) ([]picture.Patch, error) {
-	if len(m.Brushes) == 0 {
+	if len(scene.MarkupOf(m).Brushes) == 0 {
 		return nil, nil
 	}
 	s, err := LoadSolids(ctx, m, agent, jobs)

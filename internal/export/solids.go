@@ -15,7 +15,6 @@ import (
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/export/cubes"
 	"navwatch/internal/export/model"
-	"navwatch/internal/scene"
 	"navwatch/internal/source"
 	"navwatch/internal/tile"
 	"navwatch/manifest"
@@ -57,7 +56,7 @@ func LoadSolids(ctx context.Context, m *manifest.Manifest, agent string, jobs in
 		return nil, err
 	}
 	_, box := s.level.Extent()
-	for _, brush := range scene.WorldSettingsOf(m).Brushes { // so that a cave has a floor
+	for _, brush := range s.level.Markup().Brushes { // so that a cave has a floor
 		box = box.Union(brush.Box())
 	}
 	s.floor = s.level.AgentGrid(0).Grid().Units(box.Min[1]) - bedrock

@@ -5,22 +5,11 @@ import (
 	"slices"
 
 	"navwatch/internal/base/diag"
-	"navwatch/internal/base/geom"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/format/scan"
 	"navwatch/internal/source"
 	"navwatch/manifest"
 )
-
-// Marker is a point entity or an empty node that a source asks for.
-type Marker struct {
-	// Name is the entity's class or the node's name, and need not be unique.
-	Name string
-	// At is in the internal frame.
-	At geom.Vec
-	// File is the [source.File.Name] of its file.
-	File string
-}
 
 // UnmatchedMarkers returns those of a source's patterns that match none of some markers.
 func UnmatchedMarkers(entry *manifest.Source, markers []Marker) []string {
@@ -49,7 +38,7 @@ func placeMarkers(c *source.Content, entry *manifest.Source, toWorld mesh.Transf
 			return nil, diag.New("too_far", "the coordinates of the marker %q overflow when it is placed; move it, or "+
 				"correct the source's scale", spot.Name).In(c.Name, 0)
 		}
-		markers = append(markers, Marker{spot.Name, at, c.Name})
+		markers = append(markers, Marker{spot.Name, at, Origin{File: c.Name}})
 	}
 	return markers, nil
 }

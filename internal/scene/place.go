@@ -111,7 +111,7 @@ func Place(pool *parallel.Pool, c *source.Content, entry *manifest.Source, stage
 func transformOf(c *source.Content, entry *manifest.Source, frame geom.Frame) (mesh.Transform, error) {
 	own := frame
 	if up := cmp.Or(entry.Up, c.Up); up != "" {
-		own = frameOf(up)
+		own = FrameOf(up)
 	}
 	t := mesh.Linear(own.In)
 	if c.Heightmap {
@@ -132,7 +132,8 @@ func transformOf(c *source.Content, entry *manifest.Source, frame geom.Frame) (m
 	return t.Then(mesh.Linear(frame.In)), nil
 }
 
-func frameOf(up manifest.Axis) geom.Frame {
+// FrameOf returns the frame that has an up axis.
+func FrameOf(up manifest.Axis) geom.Frame {
 	if up == manifest.UpZ {
 		return geom.ZUp
 	}

@@ -27,22 +27,13 @@ type WorldSettings struct {
 	Bounds *geom.Box
 	// Areas has the number of each name that the manifest uses.
 	Areas map[string]tile.AreaID
-	// Brushes and Paints are the manifest's brushes and volumes.
-	Brushes []tile.Brush
-	Volumes []tile.AreaVolume
 }
 
-// WorldSettingsOf returns a manifest's stage.
+// WorldSettingsOf returns a manifest's world settings.
 func WorldSettingsOf(m *manifest.Manifest) WorldSettings {
-	s := WorldSettings{Frame: frameOf(m.Up), Areas: map[string]tile.AreaID{manifest.AreaBlocked: tile.Blocked}}
+	s := WorldSettings{Frame: FrameOf(m.Up), Areas: map[string]tile.AreaID{manifest.AreaBlocked: tile.Blocked}}
 	for i, area := range m.Areas {
 		s.Areas[area.Name] = tile.AreaID(i)
-	}
-	for _, b := range m.Brushes {
-		s.Brushes = append(s.Brushes, tile.Brush{Shape: shapeOf(b.Shape, s.Frame), Subtract: b.Subtract})
-	}
-	for _, v := range m.Volumes {
-		s.Volumes = append(s.Volumes, tile.AreaVolume{Shape: shapeOf(v.Shape, s.Frame), Area: s.Areas[v.Area]})
 	}
 	if m.Bounds != nil {
 		bounds := s.Frame.BoxIn(geom.Box{Min: m.Bounds.Min, Max: m.Bounds.Max})

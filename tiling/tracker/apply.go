@@ -28,6 +28,7 @@ func (u *update) apply(stale []*use, files []*file) {
 	clear(u.ordered[len(u.ordered):cap(u.ordered)])
 	u.adopt(files)
 	u.Tracker.stage, u.Tracker.layers, u.Tracker.agents = u.stage, u.layers, u.agents
+	u.manifestMarkup = u.markup
 }
 
 // index fills a new layer with the objects whose summaries have its layout.

@@ -31,8 +31,9 @@ import (
 
 // Tracker is a manifest's sources as they were at the last update.
 type Tracker struct {
-	traits tiling.MethodTraits
-	stage  scene.WorldSettings
+	traits         tiling.MethodTraits
+	stage          scene.WorldSettings
+	manifestMarkup scene.Markup
 	// files are by name, and placements by the name of their summary. ordered has those in the manifest's order.
 	files      map[string]*file
 	placements map[string]*placement

@@ -1,17 +1,21 @@
 package tracker
 
 import (
+	"slices"
+
 	"navwatch/internal/base/diag"
 	"navwatch/internal/scene"
 	"navwatch/manifest"
 )
 
-// Markers returns those of the sources, in the order of sources, files and places in a file. Names may repeat.
-func (l *Tracker) Markers() (markers []scene.Marker) {
+// Markup returns the markup of the manifest and the sources.
+func (l *Tracker) Markup() *scene.Markup {
+	markup := l.manifestMarkup
+	markup.Markers = slices.Clone(markup.Markers)
 	for _, p := range l.ordered {
-		markers = append(markers, p.markers...)
+		markup.Markers = append(markup.Markers, p.markers...)
 	}
-	return markers
+	return &markup
 }
 
 // checkMarkers warns of patterns that find nothing in any of their source's files.

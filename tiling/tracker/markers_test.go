@@ -47,9 +47,9 @@ func TestMarkersArePlacedAndRemembered(t *testing.T) {
 	fresh := updated(t, New(bake.Traits), sources)
 	restored := updated(t, Restore(bake.Traits, fresh.Unsaved()), sources)
 	for _, l := range []*Tracker{fresh, restored} {
-		if got := l.Markers(); !slices.Equal(got, []scene.Marker{
-			{Name: "info_player_start", At: geom.Vec{2, 6, -4}, File: "spots.map"},
-			{Name: "spawn", At: geom.Vec{12, 5, 6}, File: "spots.gltf"}, {Name: "Spawn.001", At: geom.Vec{0, 1, 0}, File: "spots.gltf"},
+		if got := l.Markup().Markers; !slices.Equal(got, []scene.Marker{
+			{Name: "info_player_start", At: geom.Vec{2, 6, -4}, Origin: scene.Origin{File: "spots.map"}},
+			{Name: "spawn", At: geom.Vec{12, 5, 6}, Origin: scene.Origin{File: "spots.gltf"}}, {Name: "Spawn.001", At: geom.Vec{0, 1, 0}, Origin: scene.Origin{File: "spots.gltf"}},
 		}) {
 			t.Errorf("got %v", got)
 		}

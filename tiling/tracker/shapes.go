@@ -2,17 +2,11 @@ package tracker
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"iter"
 	"maps"
-	"path/filepath"
-	"slices"
 
-	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/wire"
-	"navwatch/manifest"
 	"navwatch/tiling"
 )
 
@@ -34,23 +28,16 @@ func (s *shape) equals(other *shape) bool {
 	return bytes.Equal(a, b)
 }
 
-// findShapes quantises the manifest's shapes for each layer.
-func (u *update) findShapes(m *manifest.Manifest) error {
-	var named []shape
-	for i, b := range m.Brushes {
-		named = append(named, shape{Origin: Origin{filepath.Base(m.Path), fmt.Sprint("brush ", i+1)}, line: b.Line})
-	}
-	for i, v := range m.Volumes {
-		named = append(named, shape{Origin: Origin{filepath.Base(m.Path), fmt.Sprint("volume ", i+1)}, line: v.Line})
-	}
+// findShapes quantizes the brushes and volumes for each layer.
+func (u *update) findShapes() error {
 	for _, layer := range u.layers {
-		quantised, err := layer.layout.Shapes(u.stage.Brushes, u.stage.Volumes)
-		if fault, ok := errors.AsType[*diag.Diagnostic](err); ok {
-			return fault.In(m.Path, named[len(quantised)].line)
+		quantized, err := layer.layout.Shapes(&u.markup)
+		if err != nil {
+			return err
 		}
-		shapes := slices.Clone(named)
-		for i := range shapes {
-			shapes[i].Shape = quantised[i]
+		shapes := make([]shape, len(quantized))
+		for i, s := range quantized {
+			shapes[i] = shape{s, Origin{s.From.FileName(), s.From.Object}, s.From.Line}
 		}
 		u.shapes = append(u.shapes, shapes)
 	}

@@ -196,7 +196,7 @@ func decodePlacement(key string, r *wire.Reader) *placement {
 	}
 	p.markers = wire.List[scene.Marker](r)
 	for i := range p.markers {
-		p.markers[i] = scene.Marker{Name: string(r.Bytes()), At: geom.Vec{r.Float(), r.Float(), r.Float()}, File: p.fileName}
+		p.markers[i] = scene.Marker{Name: string(r.Bytes()), At: geom.Vec{r.Float(), r.Float(), r.Float()}, Origin: scene.Origin{File: p.fileName}}
 	}
 	p.objects = wire.List[*object](r)
 	for i := range p.objects {

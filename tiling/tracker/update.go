@@ -25,6 +25,7 @@ type update struct {
 	*Tracker
 	pool    *parallel.Pool
 	stage   scene.WorldSettings
+	markup  scene.Markup
 	layers  []*AgentGrid
 	agents  []*AgentGrid
 	layouts []uint64
@@ -53,10 +54,11 @@ type use struct {
 // for each file at fault; the level is then as it was.
 func (l *Tracker) Update(ctx context.Context, sources Sources, jobs int) error {
 	u := &update{Tracker: l, pool: parallel.NewPool(ctx, jobs), stage: scene.WorldSettingsOf(sources.Manifest)}
+	u.markup = scene.MarkupOf(sources.Manifest)
 	if err := u.chooseLayers(sources.Manifest.Agents); err != nil {
 		return err
 	}
-	if err := u.findShapes(sources.Manifest); err != nil {
+	if err := u.findShapes(); err != nil {
 		return err
 	}
 	u.binned, u.shares = make([][]*object, len(u.layers)), make([]int, len(u.layers))

@@ -3,7 +3,6 @@ package viewer
 import (
 	"navwatch/internal/base/geom"
 	"navwatch/internal/check"
-	"navwatch/internal/scene"
 )
 
 // Marker is a named position.
@@ -20,19 +19,19 @@ type Volume struct {
 
 func (s *Sources) markers() []Marker {
 	frame, markers := s.explainer.Level().Frame(), []Marker{}
-	for _, marker := range check.NewList(s.manifest, s.explainer.Level().Markers(), frame).Markers {
+	for _, marker := range check.NewList(s.manifest, s.explainer.Level().Markup().Markers).Markers {
 		markers = append(markers, Marker{marker.Name, frame.In(marker.At)})
 	}
 	return markers
 }
 
 func (s *Sources) volumes() []Volume {
-	stage, volumes := scene.WorldSettingsOf(s.manifest), []Volume{}
-	for i := range stage.Volumes {
-		volumes = append(volumes, Volume{s.manifest.Volumes[i].Area, edgesOf(&stage.Volumes[i].Shape)})
+	markup, volumes := s.explainer.Level().Markup(), []Volume{}
+	for i := range markup.Volumes {
+		volumes = append(volumes, Volume{markup.Volumes[i].AreaName, edgesOf(&markup.Volumes[i].Shape)})
 	}
-	for i := range stage.Brushes {
-		volumes = append(volumes, Volume{"", edgesOf(&stage.Brushes[i].Shape)})
+	for i := range markup.Brushes {
+		volumes = append(volumes, Volume{"", edgesOf(&markup.Brushes[i].Shape)})
 	}
 	return volumes
 }

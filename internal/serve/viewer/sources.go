@@ -7,7 +7,6 @@ import (
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
-	"navwatch/internal/scene"
 	"navwatch/internal/tool/explain"
 	"navwatch/manifest"
 	"navwatch/tiling/tracker"
@@ -71,7 +70,7 @@ func (s *Sources) layer(agent string) *tracker.AgentGrid {
 // extent returns the box around the sources and the brushes.
 func (s *Sources) extent() geom.Box {
 	_, box := s.explainer.Level().Extent()
-	for _, brush := range scene.WorldSettingsOf(s.manifest).Brushes {
+	for _, brush := range s.explainer.Level().Markup().Brushes {
 		box = box.Union(brush.Box())
 	}
 	return box

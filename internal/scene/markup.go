@@ -1,0 +1,117 @@
+package scene
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
+	"navwatch/manifest"
+)
+
+// Markup is all that a level has besides its objects, in the internal frame. The manifest's markup comes first, and
+// then that of each placement, in the order of sources and files.
+type Markup struct {
+	// Brushes and Volumes apply after the objects, in order.
+	Brushes []Brush
+	Volumes []Volume
+	Links   []Link
+	Markers []Marker
+}
+
+// Origin says where a piece of markup was written.
+type Origin struct {
+	// File is the manifest's path if InManifest is set, and otherwise a [source.File.Name].
+	File       string
+	InManifest bool
+	// Line is 0 if it is not known.
+	Line int
+	// Object tells a brush or a volume from the others in its file, as "brush 2" does.
+	Object string
+}
+
+// FileName returns the file as sources are named, from the manifest's folder.
+func (o Origin) FileName() string {
+	if o.InManifest {
+		return filepath.Base(o.File)
+	}
+	return o.File
+}
+
+// Brush is a solid that is added to the level, or cut out of it.
+type Brush struct {
+	tile.Brush
+	Origin
+}
+
+// Volume gives the ground inside it an area.
+type Volume struct {
+	tile.AreaVolume
+	AreaName string
+	Origin
+}
+
+// Link is an off-mesh link as it was placed, before its ends are found on the navmesh.
+type Link struct {
+	From, To geom.Vec
+	TwoWay   bool
+	Origin
+}
+
+// Marker is a position that must be on the navmesh: a [[marker]], or an empty that a source asks for.
+type Marker struct {
+	// Name need not be unique. That of a point entity is its class.
+	Name string
+	At   geom.Vec
+	Origin
+}
+
+// MarkupOf returns the markup that is written in a manifest.
+func MarkupOf(m *manifest.Manifest) Markup {
+	var markup Markup
+	world := WorldSettingsOf(m)
+	at := func(line int, object string) Origin {
+		return Origin{File: m.Path, InManifest: true, Line: line, Object: object}
+	}
+	for i, b := range m.Brushes {
+		brush := tile.Brush{Shape: shapeOf(b.Shape, world.Frame), Subtract: b.Subtract}
+		markup.Brushes = append(markup.Brushes, Brush{brush, at(b.Line, fmt.Sprint("brush ", i+1))})
+	}
+	for i, v := range m.Volumes {
+		volume := tile.AreaVolume{Shape: shapeOf(v.Shape, world.Frame), Area: world.Areas[v.Area]}
+		markup.Volumes = append(markup.Volumes, Volume{volume, v.Area, at(v.Line, fmt.Sprint("volume ", i+1))})
+	}
+	for _, l := range m.Links {
+		markup.Links = append(markup.Links, Link{world.Frame.In(l.From), world.Frame.In(l.To), l.TwoWay, at(l.Line, "")})
+	}
+	for _, marker := range m.Markers {
+		markup.Markers = append(markup.Markers, Marker{marker.Name, world.Frame.In(marker.Position), at(marker.Line, "")})
+	}
+	return markup
+}
+
+// shapeOf converts a shape to the internal frame.
+func shapeOf(s manifest.Shape, frame geom.Frame) geom.Shape {
+	shape := geom.Shape{Center: frame.In(s.Center)}
+	switch s.Kind {
+	case manifest.Sphere:
+		shape.Form, shape.Half = geom.Sphere, geom.Vec{s.Radius, s.Radius, s.Radius}
+	case manifest.Cylinder:
+		shape.Form, shape.Half = geom.Cylinder, geom.Vec{s.Radius, s.Height / 2, s.Radius}
+	case manifest.Box:
+		half := geom.Vec(s.Size).Scale(0.5)
+		shape.Form, shape.Half, shape.Yaw = geom.Cuboid, frame.BoxIn(geom.Box{Min: half.Scale(-1), Max: half}).Max, s.Yaw
+	case manifest.Prism:
+		box := geom.EmptyBox()
+		for _, p := range s.Points {
+			box = box.With(frame.In(p))
+		}
+		box.Max[1] += s.Height
+		shape.Form, shape.Center, shape.Half = geom.Prism, box.Min.Add(box.Max).Scale(0.5), box.Max.Sub(box.Min).Scale(0.5)
+		for _, p := range s.Points {
+			corner := frame.In(p).Sub(shape.Center)
+			shape.Corners = append(shape.Corners, geom.Vec{corner[0], 0, corner[2]})
+		}
+	}
+	return shape
+}
