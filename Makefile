@@ -11,7 +11,7 @@ INTEGRATION_TEST := $(GO) test -tags integration -count=1 -timeout 30m ./integra
 # Nothing needs C, and a static program starts sooner.
 export CGO_ENABLED := 0
 
-.PHONY: build test bench integration levels lint lint-js demo dist generate pgo fuzz clean
+.PHONY: build test race bench integration levels lint lint-js demo dist generate pgo fuzz clean
 
 build:
 	$(GO) build -o $(NAVWATCH_BIN) ./cmd/navwatch
@@ -19,6 +19,18 @@ build:
 # Needs only Go. The profile would have every package compiled a second time.
 test:
 	$(GO) test -pgo=off ./...
+
+# The packages that start goroutines or run parallel loops. The tests of build cover the exports.
+RACE_PACKAGES := ./build/... ./store/... ./tiling/... ./internal/base/parallel ./internal/base/process ./internal/connect/stitch \
+	./internal/farm/... ./internal/format/... ./internal/scene/... ./internal/serve/...
+# These tests repeat one check on many inputs, which is slow under the race detector.
+RACE_SKIP := TestSeams|TestKills|TestEditSequences|TestChangedBytes|TestRunsOfLinesReadAsSingleLinesDo
+
+# The race detector needs a C compiler. Queries start no goroutines, so only the tests that share a mesh are run.
+race: export CGO_ENABLED := 1
+race:
+	$(GO) test -race -pgo=off $(RACE_PACKAGES) -skip '$(RACE_SKIP)'
+	$(GO) test -race -pgo=off ./navmesh ./internal/pathfind -run 'OnManyGoroutines|KeepUpWithSaves'
 
 # Needs the programs that .ci/run installs.
 integration:
