@@ -54,7 +54,8 @@ func TestAReleaseRunsOutsideTheCheckout(t *testing.T) {
 	if got := run(t, "", binary, "version"); !strings.HasPrefix(got, "navwatch v0.0.0-test ") {
 		t.Errorf("the version is %q", got)
 	}
-	for _, name := range []string{"LICENSE", "THIRD_PARTY_LICENSES", "README.md", "docs/reference/manifest.md", "completions/_navwatch"} {
+	for _, name := range []string{"LICENSE", "THIRD_PARTY_LICENSES", "README.md", "CHANGELOG.md",
+		"docs/reference/manifest.md", "docs/images/viewer.png", "completions/_navwatch"} {
 		if info, err := os.Stat(filepath.Join(folder, name)); err != nil || info.Size() == 0 {
 			t.Errorf("the archive lacks %s: %v", name, err)
 		}

@@ -20,7 +20,7 @@ type file struct {
 
 // commonFiles returns the manual, the licence and the shells' completions.
 func commonFiles() (files []file, err error) {
-	for _, root := range []string{"README.md", "LICENSE", "docs"} {
+	for _, root := range []string{"README.md", "CHANGELOG.md", "CONTRIBUTING.md", "LICENSE", "docs"} {
 		if err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
 				return err
