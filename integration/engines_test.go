@@ -16,14 +16,22 @@ import (
 	"navwatch/store"
 )
 
-// pageCode returns the one block of docs/guide/engines.md that is in a language.
-func pageCode(t *testing.T, language string) string {
-	page, err := os.ReadFile("../docs/guide/engines.md")
-	blocks := regexp.MustCompile("(?s)```"+language+"\r?\n(.*?)```").FindAllSubmatch(page, -1)
-	if err != nil || len(blocks) != 1 {
-		t.Fatalf("the page has %d blocks of %s: %v", len(blocks), language, err)
+// codeBlocks returns the blocks in one language of a page in docs/.
+func codeBlocks(page, language string) (blocks []string) {
+	text := string(ok(os.ReadFile("../docs/" + page)))
+	for _, match := range regexp.MustCompile("(?s)```"+language+"\r?\n(.*?)```").FindAllStringSubmatch(text, -1) {
+		blocks = append(blocks, match[1])
 	}
-	return string(blocks[0][1])
+	return blocks
+}
+
+// onlyBlock returns a page's one block in a language.
+func onlyBlock(t *testing.T, page, language string) string {
+	blocks := codeBlocks(page, language)
+	if len(blocks) != 1 {
+		t.Fatalf("%s has %d blocks of %s", page, len(blocks), language)
+	}
+	return blocks[0]
 }
 
 // game is a folder with two versions of a level, exported to its folders "old" and "new".
@@ -79,7 +87,7 @@ func (g *game) tiles(version string) []string {
 // compile builds the page's C++ with a main program.
 func (g *game) compile(main string, flags ...string) string {
 	program := filepath.Join(g.dir, "game")
-	source := g.write("game.cpp", pageCode(g.t, "cpp")+main)
+	source := g.write("game.cpp", onlyBlock(g.t, "guide/engines.md", "cpp")+main)
 	run(g.t, "", "g++", append([]string{"-std=c++17", "-Wall", "-Werror", "-isystem", "/usr/include/recastnavigation", "-o", program, source}, flags...)...)
 	return program
 }
@@ -220,13 +228,33 @@ for (const line of readFileSync(0, "utf8").trim().split("\n")) {
   console.log(JSON.stringify([path.at(-1).x, path.at(-1).y, path.at(-1).z]));
 }`
 
+// linkPackages lets scripts in the game's folder import the npm packages.
+func (g *game) linkPackages() {
+	installPackages(g.t)
+	if err := os.Symlink(os.Getenv("NODE_PATH"), filepath.Join(g.dir, "node_modules")); err != nil {
+		g.t.Fatal(err)
+	}
+}
+
 func TestThePagesJavaScriptLoadsAndReloads(t *testing.T) {
 	g := newGame(t)
-	installPackages(t)
-	if err := os.Symlink(os.Getenv("NODE_PATH"), filepath.Join(g.dir, "node_modules")); err != nil {
-		t.Fatal(err)
-	}
-	script := g.write("game.mjs", pageCode(t, "js")+walkInJS)
+	g.linkPackages()
+	script := g.write("game.mjs", onlyBlock(t, "guide/engines.md", "js")+walkInJS)
 	g.walk("node", script, g.dir, "whole")
 	g.walk("node", script, g.dir, "tiles")
+}
+
+// The tutorial's navwatch commands are tested in cmd/navwatch. This is its last step, which needs Node.js.
+func TestTheTutorialsJavaScriptFindsItsPath(t *testing.T) {
+	const page = "tutorial.md"
+	g := &game{t: t, dir: t.TempDir()}
+	runIn(t, g.dir, navwatch, "init")
+	initial := string(ok(os.ReadFile(filepath.Join(g.dir, "manifest.toml"))))
+	g.write("manifest.toml", initial+strings.Join(codeBlocks(page, "toml"), ""))
+	runIn(t, g.dir, navwatch, "build")
+	g.linkPackages()
+	got := runIn(t, g.dir, "node", g.write("walk.mjs", onlyBlock(t, page, "js")))
+	if want := onlyBlock(t, page, "text"); got != want {
+		t.Errorf("the script prints\n%s\nand the page shows\n%s", got, want)
+	}
 }

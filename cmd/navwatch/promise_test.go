@@ -4,14 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -61,22 +58,8 @@ func TestPromisedCommandsAndFlags(t *testing.T) {
 }
 
 func TestPromisedCodes(t *testing.T) {
-	spelled, module := regexp.MustCompile(`(?:(?:diag\.New|[fF]ault|Warnings)\(|\bCode: +|\b(?:code\w+|\w+Code|\w+ +Cause|\w+ +Change) += )"(\w*[a-z])"`), os.DirFS("../..")
-	var codes []string
-	err := doublestar.GlobWalk(module, "{build,cmd,internal,manifest,navmesh,store,tiling}/**/*.go", func(path string, _ fs.DirEntry) error {
-		if strings.HasSuffix(path, "_test.go") {
-			return nil
-		}
-		source, err := fs.ReadFile(module, path)
-		for _, match := range spelled.FindAllSubmatch(source, -1) {
-			codes = append(codes, string(match[1]))
-		}
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	apirecord.Hold(t, promises+"codes.txt", codes)
+	source := productSource(t)
+	apirecord.Hold(t, promises+"codes.txt", append(captures(spelledErrorCode, source), captures(spelledResultCode, source)...))
 }
 
 // Each folder holds a store of one format, its compact export, and the answers that both gave when they were written.
