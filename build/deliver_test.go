@@ -101,7 +101,7 @@ func (d *depot) fresh() (contents [][]byte) {
 		world, err := store.ReadWorld(d.m.Store, e.Agent)
 		d.check(err)
 		path := filepath.Join(d.m.Dir, "fresh"+filepath.Ext(e.Path))
-		_, err = export.File(d.t.Context(), path, world, export.Options{})
+		_, err = (&export.Exporter{World: world}).Write(d.t.Context(), manifest.Export{Path: path, Layer: manifest.LayerNavmesh}, nil)
 		d.check(err)
 		contents = append(contents, d.read(path))
 	}

@@ -126,9 +126,10 @@ func wantSameFiles(t *testing.T, step int, before, got, want map[string]heldFile
 func TestAnEditReadsOnlyItsTilesForAMesh(t *testing.T) {
 	floor := testscene.Box("floor", geom.Vec{}, geom.Vec{levelSize, 1, levelSize})
 	p := newProject(t, testscene.Scene{floor}, "")
-	update := func() *export.TileSummary {
+	update := func() *export.Summary {
 		p.build(Options{})
-		summary, err := export.TileFiles(t.Context(), filepath.Join(p.manifest.Dir, "{i}_{j}.glb"), export.TileOptions{Store: p.manifest.Store})
+		e := manifest.Export{Path: filepath.Join(p.manifest.Dir, "{i}_{j}.glb"), PerTile: true, Layer: manifest.LayerNavmesh}
+		summary, err := (&export.Exporter{Store: p.manifest.Store}).Write(t.Context(), e, nil)
 		must(t, err)
 		return summary
 	}

@@ -18,6 +18,7 @@ import (
 	"navwatch/internal/export/weld"
 	"navwatch/internal/testing/testworld"
 	"navwatch/internal/tile"
+	"navwatch/manifest"
 )
 
 // inspector prints, for each pair of points, the area at the first, and the flags of any link from it to the second.
@@ -116,7 +117,7 @@ func TestDetourTakesAreasAndLinks(t *testing.T) {
 		for seed := range uint64(4) {
 			world, ends := markedWorld(name, seed)
 			origin := geom.Vec{float64(seed) * 7.3, 1, -2}
-			summary, err := export.File(t.Context(), file, world, export.Options{Origin: origin})
+			summary, err := (&export.Exporter{World: world}).Write(t.Context(), manifest.Export{Path: file, Layer: manifest.LayerNavmesh, Origin: origin}, nil)
 			if err != nil {
 				t.Fatal(err)
 			}

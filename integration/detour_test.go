@@ -15,6 +15,7 @@ import (
 	"navwatch/internal/testing/testscene"
 	"navwatch/internal/testing/testworld"
 	"navwatch/internal/tile"
+	"navwatch/manifest"
 	"navwatch/store"
 )
 
@@ -83,13 +84,13 @@ func checkInDetour(t *testing.T, world *tile.World) { checkInDetourFrom(t, world
 
 func checkInDetourFrom(t *testing.T, world *tile.World, origin geom.Vec) {
 	file := filepath.Join(t.TempDir(), "world.navmesh")
-	summary, err := export.File(t.Context(), file, world, export.Options{Origin: origin})
+	summary, err := (&export.Exporter{World: world}).Write(t.Context(), manifest.Export{Path: file, Layer: manifest.LayerNavmesh, Origin: origin}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	audit := auditInDetour(t, file, meshDefects...)
-	if got := int(audit["components"]); got != summary.Islands {
-		t.Errorf("Detour has %d components, and navwatch %d", got, summary.Islands)
+	if got := int(audit["components"]); got != *summary.Islands {
+		t.Errorf("Detour has %d components, and navwatch %d", got, *summary.Islands)
 	}
 	if spots := randomSpots(world); len(spots) > 0 {
 		for i := range spots {

@@ -10,6 +10,7 @@ import (
 
 	"navwatch/internal/export"
 	"navwatch/internal/tile"
+	"navwatch/manifest"
 )
 
 // validate prints a line of JSON for each file that it is given.
@@ -46,7 +47,7 @@ func TestKhronosAcceptsEveryGLB(t *testing.T) {
 		marked.Areas = append(marked.Areas, tile.Area{Name: fmt.Sprintf("<area %d>", i), Cost: float64(1 + i)})
 	}
 	files = append(files, filepath.Join(t.TempDir(), "marked.glb"))
-	if _, err := export.File(t.Context(), files[len(files)-1], marked, export.Options{}); err != nil {
+	if _, err := (&export.Exporter{World: marked}).Write(t.Context(), manifest.Export{Path: files[len(files)-1], Layer: manifest.LayerNavmesh}, nil); err != nil {
 		t.Fatal(err)
 	}
 	checkWithKhronos(t, files)

@@ -2,17 +2,14 @@ package manifest
 
 import (
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"navwatch/internal/base/realpath"
+	"navwatch/internal/config/exportformat"
 	"navwatch/internal/config/tilepath"
 )
-
-// exportExtensions name the formats of package export, which cannot be asked because it imports this one.
-var exportExtensions = []string{".obj", ".glb", ".png", ".navmesh", ".tres", ".db"}
 
 // readExports needs the store, the agents and the sources of m.
 func readExports(root *table, m *Manifest) []Export {
@@ -37,11 +34,9 @@ func readExports(root *table, m *Manifest) []Export {
 			continue
 		}
 		exports = append(exports, export)
-		if export.PerTile {
-			if err := tilepath.Check(written); err != nil {
-				t.reject("path", "%q %v", written, err)
-				continue
-			}
+		if err := tilepath.Check(written); err != nil {
+			t.reject("path", "%q %v", written, err)
+			continue
 		}
 		ours := claimOf(export)
 		if taken := slices.IndexFunc(claims, ours.overlaps); taken >= 0 {
@@ -55,27 +50,16 @@ func readExports(root *table, m *Manifest) []Export {
 
 // suitsFormat reports whether the format that the path names can be written with the export's other keys.
 func suitsFormat(t *table, export Export, written string) bool {
-	extension := strings.ToLower(path.Ext(written))
-	whole := extension == ".png" || extension == ".db"
-	switch {
-	case !slices.Contains(exportExtensions, extension):
-		t.reject("path", "the extension of %q names no known format; use %s", written, alternatives(exportExtensions))
-	case export.Layer != LayerNavmesh && extension != ".obj" && extension != ".glb":
-		t.reject("layer", "a %s file cannot hold the layer %q; end the path in .obj or .glb", extension, export.Layer)
-	case export.PerTile && whole:
-		t.reject("path", "a %s file cannot be divided into tiles; remove {i} and {j}", extension)
-	case export.PerTile && export.Layer != LayerNavmesh:
-		t.reject("layer", "only the navmesh can be divided into tiles; remove {i} and {j} from the path")
-	case export.Bounds != nil && export.Layer != LayerVoxels && export.Layer != LayerSurface:
-		t.reject("bounds", `an export's bounds apply only to the layers "voxels" and "surface"; remove them, or move them to [build]`)
-	case whole && t.has("origin"):
-		t.reject("origin", "a %s file is always in world coordinates; remove origin", extension)
-	case extension != ".navmesh" && t.has("detour_refs"):
-		t.reject("detour_refs", "detour_refs applies only to a .navmesh file; remove it")
-	default:
-		return true
+	format, err := exportformat.Of(written)
+	if err != nil {
+		t.reject("path", "%v", err)
+		return false
 	}
-	return false
+	key, problem := format.Check(written, string(export.Layer), t.has, "")
+	if problem != "" {
+		t.reject(key, "%s", problem)
+	}
+	return problem == ""
 }
 
 // readExport also returns the path as it is written, which is "" after a mistake.
@@ -86,7 +70,7 @@ func readExport(t *table, m *Manifest) (export Export, written string) {
 	}
 	written = t.path("path", "")
 	agent := names[0]
-	if strings.EqualFold(path.Ext(written), ".db") {
+	if format, _ := exportformat.Of(written); format == exportformat.Store {
 		agent = ""
 	}
 	return Export{

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"navwatch/internal/base/english"
 	"navwatch/internal/serve/api"
 	"navwatch/navmesh"
 )
@@ -80,20 +81,20 @@ func describeRay(answer api.Answer) string {
 func formatTile(t [2]int) string { return fmt.Sprintf("%d,%d", t[0], t[1]) }
 
 func describeTiles(tiles []api.TileInfo) string {
-	lines := []string{counted(len(tiles), "tile")}
+	lines := []string{english.Count(len(tiles), "tile")}
 	for _, t := range tiles {
-		lines = append(lines, fmt.Sprintf("%-9s %13s  %s to %s", formatTile(t.Tile), counted(t.Polygons, "polygon"), formatPoint(t.Bounds[0]), formatPoint(t.Bounds[1])))
+		lines = append(lines, fmt.Sprintf("%-9s %13s  %s to %s", formatTile(t.Tile), english.Count(t.Polygons, "polygon"), formatPoint(t.Bounds[0]), formatPoint(t.Bounds[1])))
 	}
 	return strings.Join(lines, "\n  ")
 }
 
 func describeTile(t *api.Tile) string {
-	bounds, neighbours := "none", []string{"none"}
+	bounds, neighbors := "none", []string{"none"}
 	if t.Bounds != nil {
 		bounds = formatPoint(t.Bounds[0]) + " to " + formatPoint(t.Bounds[1])
 	}
 	for i, n := range t.Neighbours {
-		neighbours = append(neighbours[:i], formatTile(n))
+		neighbors = append(neighbors[:i], formatTile(n))
 	}
 	return fmt.Sprintf(`tile %s
   key         %s
@@ -101,5 +102,5 @@ func describeTile(t *api.Tile) string {
   polygons    %d
   bounds      %s
   neighbours  %s
-  built in    %.2f ms`, formatTile(t.Tile), t.Key, strings.Join(t.Sources, ", "), t.Polygons, bounds, strings.Join(neighbours, " "), 1000*t.Seconds)
+  built in    %.2f ms`, formatTile(t.Tile), t.Key, strings.Join(t.Sources, ", "), t.Polygons, bounds, strings.Join(neighbors, " "), 1000*t.Seconds)
 }

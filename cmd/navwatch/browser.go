@@ -27,7 +27,7 @@ func (a *app) openBrowser(address string) {
 	}
 	go func() { // a browser may run for as long as its window is open
 		if err := exec.Command(command[0], append(command[1:], address)...).Run(); err != nil {
-			a.printDiagnostic("warning", yellow, diag.New("no_browser",
+			a.warn(diag.New("no_browser",
 				"cannot open a browser (%v); go to %s yourself, or name one in BROWSER", err, address))
 		}
 	}()

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"runtime"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"navwatch/build"
+	"navwatch/internal/base/english"
 	"navwatch/manifest"
 )
 
@@ -29,9 +29,6 @@ Ctrl-C keeps the finished tiles and the last complete navmesh; the next build go
 With --farm, other machines build the tiles; see "navwatch worker --help".`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if options.Jobs < 0 {
-				return usageError(cmd, "--jobs is %d, but must be 1 or more, or 0 for every core", options.Jobs)
-			}
 			if err := a.checkReportPath(cmd, page); err != nil {
 				return err
 			}
@@ -58,7 +55,8 @@ With --farm, other machines build the tiles; see "navwatch worker --help".`,
 			if err := a.writePage(cmd.Context(), page, report, err); err != nil {
 				return err
 			}
-			return a.printReport(report, strict)
+			a.printWarnings(report.Warnings)
+			return a.printAnswer(!strict || len(report.Warnings) == 0, report, buildSummary(report))
 		},
 	}
 	flags := cmd.Flags()
@@ -67,8 +65,8 @@ With --farm, other machines build the tiles; see "navwatch worker --help".`,
 	flags.StringVar(&page, "report", "", "also write a page about the build to this HTML `FILE`")
 	flags.BoolVar(&options.NoHooks, "no-hooks", false, "do not run the manifest's hooks")
 	flags.BoolVar(&timings, "timings", false, "also print the time of each stage, on standard error")
-	flags.IntVarP(&options.Jobs, "jobs", "j", 0, "use at most `N` cores (default: all)")
-	registerFarm(cmd, &options.Farm, "get tiles from the team cache and the workers of the NATS server at this `URL`")
+	registerJobs(cmd, &options.Jobs)
+	cmd.Flags().Var(parsed(&options.Farm, "url", parseFarm), "farm", "get tiles from the team cache and the workers of the NATS server at this `URL`")
 	registerMemory(cmd, &options.Memory)
 	registerMethod(cmd, &method)
 	a.registerProfile(cmd)
@@ -79,39 +77,27 @@ With --farm, other machines build the tiles; see "navwatch worker --help".`,
 // disk.
 var addStoreThread = sync.OnceFunc(func() { runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1) })
 
-func (a *app) printReport(report *build.Report, strict bool) (err error) {
-	a.printWarnings(report.Warnings)
-	if a.json {
-		err = a.printJSON(report)
-	} else {
-		err = a.printf("%s\n", buildSummary(report))
-	}
-	if err == nil && strict && len(report.Warnings) > 0 {
-		return errNo
-	}
-	return err
-}
-
 // buildSummary reads like "generation 7: 311 polygons in 48 tiles (2 built, 46 unchanged), 12ms".
 func buildSummary(report *build.Report) string {
-	work := []string{fmt.Sprintf("%d built", report.Built)}
-	for _, part := range []struct {
-		count int
-		what  string
-	}{{report.Cached, "cached"}, {report.Tiles - report.Built - report.Cached, "unchanged"}, {report.Removed, "removed"}} {
-		if part.count > 0 {
-			work = append(work, fmt.Sprintf("%d %s", part.count, part.what))
-		}
-	}
+	work := fmt.Sprintf("%d built", report.Built) + ifAny(report.Cached, "cached") +
+		ifAny(report.Tiles-report.Built-report.Cached, "unchanged") + ifAny(report.Removed, "removed")
 	agents := ""
 	if len(report.Agents) > 1 {
 		agents = fmt.Sprintf(" for %d agents", len(report.Agents))
 	}
-	mesh := counted(report.Polygons, "polygon")
+	mesh := english.Count(report.Polygons, "polygon")
 	if report.Links > 0 {
-		mesh += " and " + counted(report.Links, "link")
+		mesh += " and " + english.Count(report.Links, "link")
 	}
 	took := max(time.Millisecond, time.Duration(report.Seconds.Total*float64(time.Second)).Round(time.Millisecond))
 	return fmt.Sprintf("generation %d: %s in %s%s (%s), %v", report.Generation,
-		mesh, counted(report.Tiles, "tile"), agents, strings.Join(work, ", "), took)
+		mesh, english.Count(report.Tiles, "tile"), agents, work, took)
+}
+
+// ifAny continues a list of counts, unless this count is zero.
+func ifAny(count int, what string) string {
+	if count <= 0 {
+		return ""
+	}
+	return fmt.Sprintf(", %d %s", count, what)
 }

@@ -4,13 +4,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"navwatch/build"
 	"navwatch/internal/base/atomicfile"
 	"navwatch/internal/base/diag"
+	"navwatch/internal/base/english"
 	"navwatch/internal/check"
 	"navwatch/manifest"
 	"navwatch/store"
@@ -33,7 +33,7 @@ The exit code is 0 if all pass, and 1 if any fails.`,
 			if err != nil {
 				return err
 			}
-			if cmd.Flags().Changed("junit") && (junit == "" || inputGuard(s.Path(), a.manifestAtHand(m))(junit) != nil) {
+			if cmd.Flags().Changed("junit") && (junit == "" || a.isInput(junit, s.Path())) {
 				return usageError(cmd, "--junit is %q, but must name a file for the report alone, such as navmesh.xml", junit)
 			}
 			list, err := listToCheck(cmd.Context(), s, m)
@@ -51,7 +51,11 @@ The exit code is 0 if all pass, and 1 if any fails.`,
 					return cannotWrite("report", junit, err)
 				}
 			}
-			return a.printChecks(result, warnings)
+			withWarnings := struct {
+				*check.Result
+				Warnings []diag.Diagnostic `json:"warnings"`
+			}{result, warnings}
+			return a.printAnswer(result.Passed, withWarnings, checkLines(result)...)
 		},
 	}
 	flags.register(cmd)
@@ -87,21 +91,6 @@ func staleness(ctx context.Context, m *manifest.Manifest) []diag.Diagnostic {
 	return warnings
 }
 
-func (a *app) printChecks(result *check.Result, warnings []diag.Diagnostic) (err error) {
-	if a.json {
-		err = a.printJSON(struct {
-			*check.Result
-			Warnings []diag.Diagnostic `json:"warnings"`
-		}{result, warnings})
-	} else {
-		err = a.printf("%s\n", printable(strings.Join(checkLines(result), "\n")))
-	}
-	if err == nil && !result.Passed {
-		return errNo
-	}
-	return err
-}
-
 // checkLines puts the failures last, where they stay in sight.
 func checkLines(result *check.Result) []string {
 	var passed, failed []string
@@ -116,5 +105,5 @@ func checkLines(result *check.Result) []string {
 		return []string{"nothing to check; add a [[marker]] or a [[check]] to the manifest"}
 	}
 	return append(append(passed, failed...), fmt.Sprintf("generation %d: %s and %s, %d failed",
-		result.Generation, counted(len(result.Markers), "marker"), counted(len(result.Routes), "route"), len(failed)))
+		result.Generation, english.Count(len(result.Markers), "marker"), english.Count(len(result.Routes), "route"), len(failed)))
 }

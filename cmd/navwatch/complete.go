@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"navwatch/internal/config/exportformat"
 	"navwatch/manifest"
 	"navwatch/store"
 )
@@ -28,9 +29,9 @@ func (a *app) registerCompletions(root *cobra.Command) {
 		"png":         filesEnding("png"),
 		"report":      filesEnding("html"),
 		"junit":       filesEnding("xml"),
-		"output":      filesEnding("obj", "glb", "png", "navmesh", "tres", "db"),
+		"output":      filesEnding(exportformat.Names()...),
 		"method":      oneOf(string(manifest.MethodVoxels), string(manifest.MethodBSP)),
-		"layer":       oneOf(string(manifest.LayerNavmesh), string(manifest.LayerScene), string(manifest.LayerVoxels), string(manifest.LayerSurface)),
+		"layer":       oneOf(layers...),
 		"detour-refs": oneOf("32", "64"),
 		"agent":       a.completeName(func(n names) []string { return n.agents }, ""),
 		"avoid":       a.completeName(func(n names) []string { return n.areas }, ""),
@@ -71,7 +72,7 @@ func addCompletionCommand(root *cobra.Command) {
 	}
 }
 
-// names are those that a project gives.
+// names holds the names of a project's agents and areas.
 type names struct{ agents, areas []string }
 
 func (a *app) completeName(choose func(names) []string, suffix string) cobra.CompletionFunc {
@@ -90,7 +91,7 @@ func (a *app) completeName(choose func(names) []string, suffix string) cobra.Com
 	}
 }
 
-// namesAtHand takes those of the stores on the command line, or else the manifest's. What cannot be read offers none.
+// namesAtHand reads the names in the stores on the command line, or else the manifest's. What cannot be read offers none.
 func (a *app) namesAtHand(cmd *cobra.Command, stores []string) (n names) {
 	if flag := cmd.Flag("store"); flag != nil && flag.Changed {
 		stores = []string{flag.Value.String()}

@@ -2,13 +2,12 @@ package main
 
 import (
 	"fmt"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"navwatch/internal/base/atomicfile"
+	"navwatch/internal/base/english"
 	"navwatch/internal/check"
 	"navwatch/internal/tool/diff"
 )
@@ -42,7 +41,11 @@ The exit code is 0 if the ground is the same, and 1 if it differs.`,
 					return cannotWrite("picture", png, err)
 				}
 			}
-			return a.printDiff(result)
+			var lines []string
+			for _, agent := range result.Agents {
+				lines = append(lines, diffLines(agent)...)
+			}
+			return a.printAnswer(result.Same, result, lines...)
 		},
 	}
 	flags := cmd.Flags()
@@ -50,29 +53,6 @@ The exit code is 0 if the ground is the same, and 1 if it differs.`,
 	flags.StringVar(&png, "png", "", "draw the first agent that differs in this `FILE`")
 	flags.Float64Var(&tolerance, "tolerance", 0, "take ground that has moved by at most this `LENGTH` for the same (default: about 1.5 voxels)")
 	return cmd
-}
-
-// mayWrite reports whether a path has an extension, and is none of some stores and no input of the project.
-func (a *app) mayWrite(path, extension string, stores ...string) bool {
-	m := a.manifestAtHand(nil)
-	return strings.EqualFold(filepath.Ext(path), extension) &&
-		!slices.ContainsFunc(stores, func(store string) bool { return inputGuard(store, m)(path) != nil })
-}
-
-func (a *app) printDiff(result *diff.Result) (err error) {
-	if a.json {
-		err = a.printJSON(result)
-	} else {
-		var lines []string
-		for _, agent := range result.Agents {
-			lines = append(lines, diffLines(agent)...)
-		}
-		err = a.printf("%s\n", printable(strings.Join(lines, "\n")))
-	}
-	if err == nil && !result.Same {
-		return errNo
-	}
-	return err
 }
 
 var wayWords = map[diff.Change]map[string]string{
@@ -99,7 +79,7 @@ func diffLines(agent *diff.Agent) []string {
 		lines = append(lines, fmt.Sprintf("%4d  %-9v  %s at %s%s", i+1, r.Change, diff.ShowArea(r.Area), check.ShowPoint(r.At), wayWords[r.Change][r.Way]))
 	}
 	if rest := len(agent.Regions) - len(listed); rest > 0 {
-		lines = append(lines, fmt.Sprintf("      and %s, which --json lists", counted(rest, "smaller region")))
+		lines = append(lines, fmt.Sprintf("      and %s, which --json lists", english.Count(rest, "smaller region")))
 	}
 	return lines
 }

@@ -51,10 +51,7 @@ It reads the manifest's sources, and writes nothing. The exit code is 1 if the p
 		},
 	}
 	requirePoint(cmd, "at", "the point, on or a little above the surface in question", &at)
-	cmd.Flags().Var(pointFlag(func(p [3]float64) error {
-		to = p
-		return nil
-	}), "to", "a second point, to which there should be a way")
+	cmd.Flags().Var(pointFlag(&to), "to", "a second point, to which there should be a way")
 	cmd.Flags().StringVar(&agent, "agent", "", "explain for the agent with this `NAME` (default: the first)")
 	registerMethod(cmd, &method)
 	return cmd
@@ -68,19 +65,11 @@ func describeSeparation(s *explain.Separation) string {
 		formatNumber(s.Gap), formatPoint(s.Closest[0]), formatPoint(s.Closest[1]), s.Message)
 }
 
-func (a *app) printExplanation(result any, text string, yes, stale bool) (err error) {
+func (a *app) printExplanation(result any, text string, yes, stale bool) error {
 	if stale {
-		a.printDiagnostic("warning", yellow, diag.New("store_stale",
+		a.warn(diag.New("store_stale",
 			`the store is behind the level, so the answer may be wrong about islands and unreached ground; run "navwatch build", `+
 				`or give the --method that it was built by`))
 	}
-	if a.json {
-		err = a.printJSON(result)
-	} else {
-		err = a.printf("%s\n", printable(text))
-	}
-	if err == nil && !yes {
-		return errNo
-	}
-	return err
+	return a.printAnswer(yes, result, text)
 }

@@ -1,9 +1,12 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"navwatch/build"
+	"navwatch/internal/base/english"
 	"navwatch/internal/config/bytesize"
 )
 
@@ -18,22 +21,16 @@ The navmesh stays as it is.
 Builds keep that cache within the manifest's cache_size by themselves, but never shrink the file.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if store == "" {
-				m, err := a.loadManifest()
-				if err != nil {
-					return err
-				}
-				store = m.Store
-			}
-			collected, err := build.GC(cmd.Context(), store, build.Options{Progress: a.newProgress().show})
+			path, _, err := a.findStore(store)
 			if err != nil {
 				return err
 			}
-			if a.json {
-				return a.printJSON(collected)
+			collected, err := build.GC(cmd.Context(), path, build.Options{Progress: a.newProgress().show})
+			if err != nil {
+				return err
 			}
-			return a.printf("dropped %s and freed %s; the store is now %s\n", counted(collected.Dropped, "cached tile"),
-				bytesize.Format(max(0, collected.BytesBefore-collected.BytesAfter)), bytesize.Format(collected.BytesAfter))
+			return a.printResult(collected, fmt.Sprintf("dropped %s and freed %s; the store is now %s", english.Count(collected.Dropped, "cached tile"),
+				bytesize.Format(max(0, collected.BytesBefore-collected.BytesAfter)), bytesize.Format(collected.BytesAfter)))
 		},
 	}
 	cmd.Flags().StringVar(&store, "store", "", "shrink this store `FILE`, with no need for a manifest")

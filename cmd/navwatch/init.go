@@ -27,21 +27,18 @@ Nothing is ever overwritten.`,
 				return err
 			}
 			a.printWarnings(project.Warnings)
-			if a.json {
-				return a.printJSON(project)
-			}
-			return a.printf("%s", nextSteps(project, len(levels) == 0))
+			return a.printResult(project, nextSteps(project, len(levels) == 0))
 		},
 	}
 }
 
 func nextSteps(project *initproject.Project, isExample bool) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "Wrote %s.\n", printable(strings.Join(project.Created, " and ")))
+	fmt.Fprintf(&text, "Wrote %s.\n", strings.Join(project.Created, " and "))
 	if !isExample {
-		fmt.Fprintf(&text, "It builds %s.\n\nAssumed, so change the manifest where your level differs:\n", printable(strings.Join(project.Sources, ", ")))
+		fmt.Fprintf(&text, "It builds %s.\n\nAssumed, so change the manifest where your level differs:\n", strings.Join(project.Sources, ", "))
 		for _, assumption := range project.Assumptions {
-			fmt.Fprintf(&text, "  %s\n", printable(assumption))
+			fmt.Fprintf(&text, "  %s\n", assumption)
 		}
 	}
 	flag := ""
@@ -53,7 +50,7 @@ func nextSteps(project *initproject.Project, isExample bool) string {
 		fmt.Fprintf(&text, "  navwatch query path --from 0,0,16 --to -13,6,-12%s\n", flag)
 	}
 	fmt.Fprintf(&text, "  navwatch export -o navmesh.png%s\n", flag)
-	text.WriteString("\nBuilds are kept in .navwatch/ beside the manifest. Leave that folder out of version control.\n")
+	text.WriteString("\nBuilds are kept in .navwatch/ beside the manifest. Leave that folder out of version control.")
 	return text.String()
 }
 

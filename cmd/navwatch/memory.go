@@ -15,12 +15,9 @@ import (
 	"navwatch/internal/config/bytesize"
 )
 
-// memoryFlag is the value of --memory.
-type memoryFlag int64
-
 // registerMemory adds --memory to a command that has its RunE, and has the collector keep to it meanwhile.
 func registerMemory(cmd *cobra.Command, budget *int64) {
-	cmd.Flags().Var((*memoryFlag)(budget), "memory", "keep memory within about this `SIZE`, such as 400MB (default: 2GB)")
+	cmd.Flags().Var(parsed(budget, "size", parseMemory), "memory", "keep memory within about this `SIZE`, such as 400MB (default: 2GB)")
 	run := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		defer limitCollector(cmp.Or(*budget, build.DefaultMemory))()
@@ -28,25 +25,15 @@ func registerMemory(cmd *cobra.Command, budget *int64) {
 	}
 }
 
-func (f *memoryFlag) String() string {
-	if *f == 0 {
-		return ""
-	}
-	return bytesize.Format(int64(*f))
-}
-
-func (f *memoryFlag) Type() string { return "size" }
-
-func (f *memoryFlag) Set(text string) error {
+func parseMemory(text string) (int64, error) {
 	bytes, ok := bytesize.Parse(text)
 	if !ok || bytes == 0 {
-		return errors.New("give a size above zero with its unit, such as 400MB, 1.5GB or 512MiB")
+		return 0, errors.New("give a size above zero with its unit, such as 400MB, 1.5GB or 512MiB")
 	}
 	if bytes > bytesize.Most {
-		return errors.New("give at most 1000TB")
+		return 0, errors.New("give at most 1000TB")
 	}
-	*f = memoryFlag(bytes)
-	return nil
+	return bytes, nil
 }
 
 // limitCollector has garbage collected before the process outgrows a budget, unless GOMEMLIMIT has set a limit. A limit

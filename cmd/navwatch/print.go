@@ -37,38 +37,57 @@ func (a *app) printf(format string, args ...any) error {
 	return err
 }
 
+// printResult writes a result to standard output: as JSON if that was asked for, and otherwise as lines of text.
+func (a *app) printResult(result any, lines ...string) error {
+	if a.json {
+		return a.printJSON(result)
+	}
+	return a.printf("%s\n", printable(strings.Join(lines, "\n")))
+}
+
+// printAnswer is printResult for a command that can answer no.
+func (a *app) printAnswer(yes bool, result any, lines ...string) error {
+	err := a.printResult(result, lines...)
+	if err == nil && !yes {
+		return errNo
+	}
+	return err
+}
+
+func (a *app) warn(warning *diag.Diagnostic) { a.printDiagnostic("warning", yellow, warning) }
+
 // printWarnings writes warnings to standard error, except those that the same build has shown already.
 func (a *app) printWarnings(warnings []diag.Diagnostic) {
 	for i := range warnings {
 		if !slices.ContainsFunc(a.warnedEarly, func(d diag.Diagnostic) bool { return reflect.DeepEqual(d, warnings[i]) }) {
-			a.printDiagnostic("warning", yellow, &warnings[i])
+			a.warn(&warnings[i])
 		}
 	}
 	a.warnedEarly = nil
 }
 
-// printError writes every fault in err to standard error. With --json it also writes one object to standard output:
-// the first fault's fields, and all the faults under "errors".
+// printError writes every problem in err to standard error. With --json it also writes one object to standard output:
+// the first problem's fields, and all the problems under "errors".
 func (a *app) printError(err error) {
-	faults := diag.All(err)
+	problems := diag.All(err)
 	if errors.Is(err, context.Canceled) {
-		faults = []*diag.Diagnostic{diag.New("interrupted", "interrupted; finished work is kept, so run the command again to go on")}
+		problems = []*diag.Diagnostic{diag.New("interrupted", "interrupted; finished work is kept, so run the command again to go on")}
 	}
-	for _, fault := range faults {
-		a.printDiagnostic("error", red, fault)
+	for _, problem := range problems {
+		a.printDiagnostic("error", red, problem)
 	}
-	if a.json && len(faults) > 0 {
+	if a.json && len(problems) > 0 {
 		_ = a.printJSON(struct { // the error is already on standard error
 			*diag.Diagnostic
 			Errors []*diag.Diagnostic `json:"errors"`
-		}{faults[0], faults})
+		}{problems[0], problems})
 	}
 }
 
-func (a *app) printDiagnostic(label, colour string, d *diag.Diagnostic) {
+func (a *app) printDiagnostic(label, color string, d *diag.Diagnostic) {
 	label += ":"
 	if isTerminal(a.stderr) && os.Getenv("NO_COLOR") == "" {
-		label = "\x1b[" + colour + "m" + label + "\x1b[0m"
+		label = "\x1b[" + color + "m" + label + "\x1b[0m"
 	}
 	_, _ = fmt.Fprintln(a.stderr, label, printable(d.Error())) // there is nowhere left to report a failure
 }
@@ -92,10 +111,9 @@ func isTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
-// counted returns a number with its noun, in the plural if need be.
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+func formatNumber(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
+
+// formatPoint writes a point as the flags take it.
+func formatPoint(p [3]float64) string {
+	return formatNumber(p[0]) + "," + formatNumber(p[1]) + "," + formatNumber(p[2])
 }

@@ -57,7 +57,7 @@ func (a *app) mayHoldProfile(path string) bool {
 	defer file.Close()
 	var magic [2]byte
 	_, err = file.ReadAt(magic[:], 0)
-	return err == nil && magic == [2]byte{0x1f, 0x8b} && inputGuard("", a.manifestAtHand(nil))(path) == nil
+	return err == nil && magic == [2]byte{0x1f, 0x8b} && !a.isInput(path)
 }
 
 // startProfile creates the file at once, so that a bad path fails before the work.

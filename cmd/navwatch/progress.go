@@ -34,7 +34,7 @@ type progress struct {
 
 func (a *app) newProgress() *progress {
 	warn := func(warning *diag.Diagnostic) {
-		a.printDiagnostic("warning", yellow, warning)
+		a.warn(warning)
 		a.warnedEarly = append(a.warnedEarly, *warning)
 	}
 	return &progress{out: a.stderr, warn: warn, terminal: isTerminal(a.stderr), start: time.Now(), due: firstPause}

@@ -78,7 +78,7 @@ func pathQuestion() *question {
 		Use:   "path --from x,y,z --to x,y,z",
 		Short: "Find the cheapest path",
 		Long: `Find the cheapest path, by the costs of the areas that it crosses and through any links. With equal costs that is the
-shortest in plan view. Exits with 1 unless it reaches the goal.`,
+shortest seen from above. Exits with 1 unless it reaches the goal.`,
 		Example: "  navwatch query path --from -3,0,4.5 --to 10,3,2\n  navwatch query path --from -3,0,4.5 --to 10,3,2 --cost road=0.5 --avoid water",
 	}}
 	q.requireEnds()
@@ -166,20 +166,17 @@ func (q *question) allowAvoid() {
 }
 
 func (q *question) allowExtents() {
-	q.Flags().Var(pointFlag(func(p [3]float64) error {
-		if slices.Min(p[:]) < 0 {
-			return errors.New("extents are half-sizes, so none may be negative")
+	q.Flags().Var(parsed(&q.Extents, "x,y,z", func(text string) (*[3]float64, error) {
+		p, err := parsePoint(text)
+		if err == nil && slices.Min(p[:]) < 0 {
+			err = errors.New("extents are half-sizes, so none may be negative")
 		}
-		q.Extents = &p
-		return nil
+		return p, err
 	}), "extents", "how far to look for navmesh along each axis (default: 2 across and 4 up and down, for an agent 1.8 tall)")
 }
 
 func (q *question) allowSphere() {
-	q.Flags().Var(pointFlag(func(p [3]float64) error {
-		q.Near = &p
-		return nil
-	}), "near", "the sphere's centre")
+	q.Flags().Var(parsed(&q.Near, "x,y,z", parsePoint), "near", "the sphere's centre")
 	q.Flags().Func("radius", "the sphere's radius `R`", func(text string) error {
 		radius, err := strconv.ParseFloat(text, 64)
 		q.Radius = &radius
@@ -218,7 +215,7 @@ A batch that stays open answers from the latest build.`,
 				return err
 			}
 			return service.Batch(cmd.Context(), a.stdin, a.stdout, func(err error) {
-				a.printDiagnostic("warning", yellow, diag.New("store_unreadable", "the last navmesh still answers, but no later one: %v", err))
+				a.warn(diag.New("store_unreadable", "the last navmesh still answers, but no later one: %v", err))
 			})
 		},
 	}
@@ -232,16 +229,8 @@ func (a *app) ask(flags navmeshFlags, request api.Request) error {
 	}
 	request.Agent = flags.agent
 	answer, err := api.Once(s, request)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case a.json:
-		err = a.printJSON(answer)
-	default:
-		err = a.printf("%s\n", printable(describeAnswer(request, answer)))
 	}
-	if err == nil && !answer.Yes() {
-		return errNo
-	}
-	return err
+	return a.printAnswer(answer.Yes(), answer, describeAnswer(request, answer))
 }

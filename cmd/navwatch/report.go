@@ -19,7 +19,7 @@ func (a *app) checkReportPath(cmd *cobra.Command, path string) error {
 	if !cmd.Flags().Changed("report") {
 		return nil
 	}
-	if !a.mayWrite(path, ".html", "") {
+	if !a.mayWrite(path, ".html") {
 		return usageError(cmd, "--report is %q, but must name an .html file for the report alone, such as navmesh.html", path)
 	}
 	onlyTrying := errors.New("only trying") // which keeps the old page

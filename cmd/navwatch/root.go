@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -9,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"navwatch/internal/base/diag"
 )
@@ -26,7 +24,7 @@ type app struct {
 	warnedEarly []diag.Diagnostic
 }
 
-// commands lists them in the order of the help text.
+// commands are in the order of the help text.
 var commands = []struct {
 	name string
 	make func(*app) *cobra.Command
@@ -83,7 +81,7 @@ Exit codes: 0 done; 1 the answer is no; 2 bad usage, bad input or a failure.`,
 			if err := cmd.ValidateFlagGroups(); err != nil {
 				return err
 			}
-			if err := checkValuesGiven(cmd); err != nil {
+			if err := checkValues(cmd); err != nil {
 				return err
 			}
 			a.started = true
@@ -98,18 +96,6 @@ Exit codes: 0 done; 1 the answer is no; 2 bad usage, bad input or a failure.`,
 	flags.BoolVar(&a.json, "json", false, "print the result as JSON")
 	a.registerVersion(root)
 	return root
-}
-
-// checkValuesGiven refuses a flag that has taken the next flag for its value, as after an unset variable. It quotes no value,
-// since that of --farm may hold a secret.
-func checkValuesGiven(cmd *cobra.Command) (err error) {
-	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		text, _, _ := strings.Cut(flag.Value.String(), "=")
-		if name, long := strings.CutPrefix(text, "--"); long && cmd.Flags().Lookup(name) != nil {
-			err = fmt.Errorf("--%s needs a value before %s", flag.Name, text)
-		}
-	})
-	return err
 }
 
 // urlSecret matches the credentials of a URL, which cobra quotes if it is in the wrong place.

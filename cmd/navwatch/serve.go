@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"navwatch/internal/base/diag"
 	"navwatch/internal/serve/server"
 )
 
@@ -75,7 +74,7 @@ func registerListen(cmd *cobra.Command, options *server.Options, address, usage 
 
 func (a *app) listen(options server.Options) (*server.Server, error) {
 	options.Token = cmp.Or(options.Token, os.Getenv("NAVWATCH_TOKEN"))
-	options.Warn = func(warning *diag.Diagnostic) { a.printDiagnostic("warning", yellow, warning) }
+	options.Warn = a.warn
 	return server.Listen(options)
 }
 

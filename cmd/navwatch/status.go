@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"navwatch/build"
+	"navwatch/internal/base/english"
 	"navwatch/manifest"
 )
 
@@ -40,15 +41,7 @@ The exit code is 0 if the store is up to date, and 1 if it is stale.`,
 			if err != nil {
 				return err
 			}
-			if a.json {
-				err = a.printJSON(status)
-			} else {
-				err = a.printf("%s\n", printable(strings.Join(statusLines(status, all), "\n")))
-			}
-			if err == nil && status.Stale {
-				return errNo
-			}
-			return err
+			return a.printAnswer(!status.Stale, status, statusLines(status, all)...)
 		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "list every dirty tile with its reasons, in place of a summary")
@@ -63,7 +56,7 @@ func statusLines(status *build.Status, all bool) []string {
 		for _, agent := range status.Agents {
 			tiles += agent.Tiles
 		}
-		return []string{fmt.Sprintf("generation %d is up to date: %s", status.Generation, counted(tiles, "tile"))}
+		return []string{fmt.Sprintf("generation %d is up to date: %s", status.Generation, english.Count(tiles, "tile"))}
 	}
 	state := fmt.Sprintf("generation %d is stale", status.Generation)
 	if status.Generation == 0 {
@@ -76,6 +69,9 @@ func statusLines(status *build.Status, all bool) []string {
 	for _, agent := range status.Agents {
 		if len(status.Agents) > 1 {
 			lines = append(lines, fmt.Sprintf("agent %q: %s", agent.Name, workAhead(agent)))
+		}
+		for _, reason := range agent.Reasons { // these concern the whole navmesh
+			lines = append(lines, "  "+reason.Message)
 		}
 		for _, line := range describe(agent) {
 			lines = append(lines, "  "+line)
@@ -93,22 +89,11 @@ func workAhead(agents ...build.AgentStatus) string {
 			actions[t.Action]++
 		}
 	}
-	work := counted(actions["build"], "tile") + " to build"
-	for _, part := range []struct {
-		count int
-		what  string
-	}{{actions["cached"], "cached"}, {tiles - actions["build"] - actions["cached"], "unchanged"}, {actions["remove"], "to remove"}} {
-		if part.count > 0 {
-			work += fmt.Sprintf(", %d %s", part.count, part.what)
-		}
-	}
-	return work
+	return english.Count(actions["build"], "tile") + " to build" + ifAny(actions["cached"], "cached") +
+		ifAny(tiles-actions["build"]-actions["cached"], "unchanged") + ifAny(actions["remove"], "to remove")
 }
 
 func linesByTile(agent build.AgentStatus) (lines []string) {
-	for _, reason := range agent.Reasons {
-		lines = append(lines, reason.Message)
-	}
 	for _, t := range agent.Dirty {
 		for _, reason := range t.Reasons {
 			lines = append(lines, fmt.Sprintf("tile %d,%d (%s): %s", t.Tile[0], t.Tile[1], t.Action, reason.Message))
@@ -123,16 +108,13 @@ type reasonGroup struct {
 	tiles   [][2]int
 }
 
-// linesByReason gives the reasons that concern the whole navmesh, and then the others, those with most tiles first.
+// linesByReason gives the reasons with most tiles first.
 func linesByReason(agent build.AgentStatus) (lines []string) {
-	for _, reason := range agent.Reasons {
-		lines = append(lines, reason.Message)
-	}
 	groups := groupByReason(agent)
 	for _, group := range groups[:min(len(groups), mostReasons)] {
-		line := fmt.Sprintf("%s (%s:", group.message, counted(len(group.tiles), "tile"))
+		line := fmt.Sprintf("%s (%s:", group.message, english.Count(len(group.tiles), "tile"))
 		for _, at := range group.tiles[:min(len(group.tiles), mostTilesOfReason)] {
-			line += fmt.Sprintf(" %d,%d", at[0], at[1])
+			line += " " + formatTile(at)
 		}
 		if len(group.tiles) > mostTilesOfReason {
 			line += " ..."
@@ -140,7 +122,7 @@ func linesByReason(agent build.AgentStatus) (lines []string) {
 		lines = append(lines, line+")")
 	}
 	if more := len(groups) - mostReasons; more > 0 {
-		lines = append(lines, fmt.Sprintf("and %s; --all lists everything", counted(more, "more reason")))
+		lines = append(lines, fmt.Sprintf("and %s; --all lists everything", english.Count(more, "more reason")))
 	}
 	return lines
 }

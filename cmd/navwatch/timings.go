@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"navwatch/build"
+	"navwatch/internal/base/english"
 )
 
 // stopwatch notes when each stage of a build began, which tells apart what build.Seconds lumps together.
@@ -35,8 +36,8 @@ func (w *stopwatch) timings(report *build.Report, jobs int, total float64) strin
 	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "%v, %s on %s\n%s, %s, %s (%d built)\n", thisBuild(),
-		counted(jobs, "job"), counted(runtime.NumCPU(), "core"),
-		counted(report.Triangles, "triangle"), counted(len(report.Agents), "agent"), counted(report.Tiles, "tile"), report.Built)
+		english.Count(jobs, "job"), english.Count(runtime.NumCPU(), "core"),
+		english.Count(report.Triangles, "triangle"), english.Count(len(report.Agents), "agent"), english.Count(report.Tiles, "tile"), report.Built)
 	for _, stage := range []struct {
 		name    string
 		seconds float64

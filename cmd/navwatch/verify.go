@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"navwatch/internal/base/diag"
+	"navwatch/internal/base/english"
 	"navwatch/internal/tool/verify"
 	"navwatch/manifest"
 )
@@ -28,9 +29,6 @@ The exit code is 0 if all holds, and 1 if the store is damaged or differs.`,
 		Example: "  navwatch verify\n  navwatch verify --store server/level.db -m manifest.toml",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if options.Build.Jobs < 0 {
-				return usageError(cmd, "--jobs is %d, but must be 1 or more, or 0 for every core", options.Build.Jobs)
-			}
 			own := options.Store == ""
 			if own || a.manifestPath != "" {
 				m, err := a.loadManifest()
@@ -53,32 +51,20 @@ The exit code is 0 if all holds, and 1 if the store is damaged or differs.`,
 			} else if err != nil {
 				return err
 			}
-			return a.printVerdict(result, own)
+			return a.printAnswer(result.Passed, result, verdictLines(result, own)...)
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&options.Store, "store", "", "check this store `FILE`, with no need for a manifest")
 	flags.StringVar(&options.Agent, "agent", "", "compare only the navmesh of the agent with this `NAME` (default: all)")
-	flags.IntVarP(&options.Build.Jobs, "jobs", "j", 0, "use at most `N` cores (default: all)")
+	registerJobs(cmd, &options.Build.Jobs)
 	registerMemory(cmd, &options.Build.Memory)
 	registerMethod(cmd, &method)
 	return cmd
 }
 
-// printVerdict takes own to mean that the store is the manifest's, which is the one that other commands act on.
-func (a *app) printVerdict(result *verify.Result, own bool) (err error) {
-	if a.json {
-		err = a.printJSON(result)
-	} else {
-		err = a.printf("%s\n", printable(strings.Join(verdictLines(result, own), "\n")))
-	}
-	if err == nil && !result.Passed {
-		return errNo
-	}
-	return err
-}
-
-// verdictLines puts the tiles first, so that what concerns them all stays in sight.
+// verdictLines puts the tiles first, so that what concerns them all stays in sight. Own tells that the store is the
+// manifest's, on which the other commands act.
 func verdictLines(r *verify.Result, own bool) (lines []string) {
 	for _, t := range r.Tiles {
 		line := fmt.Sprintf("tile %d,%d of %q %s", t.Tile[0], t.Tile[1], t.Agent, t.Message)
@@ -87,24 +73,24 @@ func verdictLines(r *verify.Result, own bool) (lines []string) {
 		}
 		lines = append(lines, line)
 	}
-	for _, fault := range r.Faults {
-		lines = append(lines, fault.Error())
+	for _, problem := range r.Faults {
+		lines = append(lines, problem.Error())
 	}
 	return append(lines, verdict(r, own))
 }
 
 func verdict(r *verify.Result, own bool) string {
-	switch intact := fmt.Sprintf("generation %d is intact (%s)", r.Generation, counted(r.Records, "checksum")); {
+	switch intact := fmt.Sprintf("generation %d is intact (%s)", r.Generation, english.Count(r.Records, "checksum")); {
 	case r.Passed && r.Digest == "":
 		return intact + "; with no manifest, it was not compared with a clean build"
 	case r.Passed:
-		return fmt.Sprintf("%s and equals a clean build (%s, digest %s)", intact, counted(r.Compared, "tile"), r.Digest)
+		return fmt.Sprintf("%s and equals a clean build (%s, digest %s)", intact, english.Count(r.Compared, "tile"), r.Digest)
 	case r.Generation == 0:
 		return "the store cannot be read, so nothing was compared"
 	}
-	text := fmt.Sprintf("generation %d fails with %s", r.Generation, counted(len(r.Tiles), "tile"))
+	text := fmt.Sprintf("generation %d fails with %s", r.Generation, english.Count(len(r.Tiles), "tile"))
 	if len(r.Faults) > 0 {
-		text += " and " + counted(len(r.Faults), "other fault")
+		text += " and " + english.Count(len(r.Faults), "other fault")
 	}
 	switch {
 	case own && r.OutOfDate():
@@ -112,7 +98,7 @@ func verdict(r *verify.Result, own bool) string {
 	case own && len(r.Tiles) > 0:
 		return text + `; "navwatch build --full" replaces it all`
 	}
-	return text // each fault has its own remedy
+	return text // each problem has its own remedy
 }
 
 func firstFew(names []string) string {

@@ -63,8 +63,5 @@ func (a *app) registerVersion(root *cobra.Command) {
 }
 
 func (a *app) printVersion() error {
-	if a.json {
-		return a.printJSON(thisBuild())
-	}
-	return a.printf("%v\n", thisBuild())
+	return a.printResult(thisBuild(), thisBuild().String())
 }

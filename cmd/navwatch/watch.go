@@ -10,6 +10,7 @@ import (
 
 	"navwatch/build"
 	"navwatch/internal/base/diag"
+	"navwatch/internal/base/english"
 	"navwatch/internal/serve/server"
 	"navwatch/manifest"
 )
@@ -36,9 +37,6 @@ With --listen it also does what "navwatch serve" does, which includes the viewer
 			return cobra.NoArgs(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if options.Jobs < 0 {
-				return usageError(cmd, "--jobs is %d, but must be 1 or more, or 0 for every core", options.Jobs)
-			}
 			if options.Poll <= 0 && cmd.Flags().Changed("poll") {
 				return usageError(cmd, "--poll is %v, but must be more than zero, as in --poll=2s", options.Poll)
 			}
@@ -63,7 +61,7 @@ With --listen it also does what "navwatch serve" does, which includes the viewer
 	flags.DurationVar(&options.Poll, "poll", 0, "look at the files every `INTERVAL`, for drives that report no changes")
 	flags.Lookup("poll").NoOptDefVal = build.DefaultPoll.String()
 	flags.BoolVar(&options.NoHooks, "no-hooks", false, "do not run the manifest's hooks")
-	flags.IntVarP(&options.Jobs, "jobs", "j", 0, "use at most `N` cores (default: all)")
+	registerJobs(cmd, &options.Jobs)
 	flags.BoolVar(&open, "open", false, "open the viewer in a browser; without --listen, listen on "+server.DefaultAddress)
 	registerMemory(cmd, &options.Memory)
 	registerMethod(cmd, &options.Method)
@@ -131,13 +129,13 @@ func (a *app) printEvent(now time.Time, event build.Event) error {
 		a.printWarnings(event.Report.Warnings)
 		summary = buildSummary(event.Report)
 	case event.Warning != nil:
-		a.printDiagnostic("warning", yellow, event.Warning)
+		a.warn(event.Warning)
 	default:
-		faults := diag.All(event.Err)
-		for _, fault := range faults {
-			a.printDiagnostic("error", red, fault)
+		problems := diag.All(event.Err)
+		for _, problem := range problems {
+			a.printDiagnostic("error", red, problem)
 		}
-		summary = counted(len(faults), "error") + "; still watching"
+		summary = english.Count(len(problems), "error") + "; still watching"
 	}
 	switch {
 	case a.json:

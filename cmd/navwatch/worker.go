@@ -11,45 +11,24 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"navwatch/internal/base/english"
 	"navwatch/internal/farm"
 )
 
 const farmHelp = `Credentials come from the URL, or from NATS_TOKEN, NATS_USER and NATS_PASSWORD, NATS_NKEY or NATS_CREDS; TLS files
 from NATS_CA, NATS_CERT and NATS_KEY. Prefer the variables, since other users of the machine can see the URL.`
 
-// farmFlag is the value of --farm.
-type farmFlag string
-
-func registerFarm(cmd *cobra.Command, url *string, usage string) {
-	cmd.Flags().Var((*farmFlag)(url), "farm", usage)
-}
-
-func (f *farmFlag) String() string { return "" } // it may hold a secret
-
-func (f *farmFlag) Type() string { return "url" }
-
-// Set refuses only what an unset variable leaves, which would quietly mean no farm. Its error would quote any other value.
-func (f *farmFlag) Set(text string) error {
-	if text == "" {
-		return fmt.Errorf("give a URL such as %s", exampleFarm)
+// parseFarm refuses only what an unset variable leaves, which would quietly mean no farm. Its error would quote any
+// other value, and with it any secret.
+func parseFarm(url string) (string, error) {
+	if url == "" {
+		return "", fmt.Errorf("give a URL such as %s", exampleFarm)
 	}
-	*f = farmFlag(text)
-	return nil
+	return url, nil
 }
 
-// expiryFlag is a duration that may also be given in whole days.
-type expiryFlag time.Duration
-
-func (f *expiryFlag) String() string {
-	if *f == 0 {
-		return ""
-	}
-	return time.Duration(*f).String()
-}
-
-func (f *expiryFlag) Type() string { return "duration" }
-
-func (f *expiryFlag) Set(text string) error {
+// parseExpiry reads a duration that may also be given in whole days.
+func parseExpiry(text string) (time.Duration, error) {
 	if number, inDays := strings.CutSuffix(text, "d"); inDays {
 		if days, err := strconv.ParseUint(number, 10, 32); err == nil {
 			text = fmt.Sprint(24*days, "h")
@@ -57,10 +36,9 @@ func (f *expiryFlag) Set(text string) error {
 	}
 	expiry, err := time.ParseDuration(text)
 	if err != nil {
-		return errors.New("give hours or whole days, such as 36h or 7d")
+		return 0, errors.New("give hours or whole days, such as 36h or 7d")
 	}
-	*f = expiryFlag(expiry)
-	return nil
+	return expiry, nil
 }
 
 const exampleFarm = "nats://127.0.0.1:4222"
@@ -79,9 +57,6 @@ level, and runs no hook or converter.
 		Example: "  nats-server --jetstream --store_dir farm --addr 127.0.0.1\n  navwatch worker --farm " + exampleFarm,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if jobs < 0 {
-				return usageError(cmd, "--jobs is %d, but must be 1 or more, or 0 for every core", jobs)
-			}
 			if cmd.Flags().Changed("expiry") && expiry < time.Hour {
 				return usageError(cmd, "--expiry is %v, but must be 1h or more", expiry)
 			}
@@ -99,10 +74,10 @@ level, and runs no hook or converter.
 			return f.Work(cmd.Context(), cores, func(event farm.Event) { a.printWork(event, f.Name, cores) })
 		},
 	}
-	registerFarm(cmd, &url, "take jobs from the NATS server at this `URL`")
+	cmd.Flags().Var(parsed(&url, "url", parseFarm), "farm", "take jobs from the NATS server at this `URL`")
 	_ = cmd.MarkFlagRequired("farm") // it exists
-	cmd.Flags().IntVarP(&jobs, "jobs", "j", 0, "use at most `N` cores (default: all)")
-	cmd.Flags().Var((*expiryFlag)(&expiry), "expiry", "have the server keep tiles for this `TIME`, such as 36h or 7d (a new one keeps them for 14d)")
+	registerJobs(cmd, &jobs)
+	cmd.Flags().Var(parsed(&expiry, "duration", parseExpiry), "expiry", "have the server keep tiles for this `TIME`, such as 36h or 7d (a new one keeps them for 14d)")
 	a.registerProfile(cmd)
 	return cmd
 }
@@ -113,9 +88,9 @@ func (a *app) printWork(event farm.Event, name string, cores int) {
 	case event.Kind == farm.Failed:
 		a.printDiagnostic("error", red, event.Fault())
 	case event.Kind == farm.Ready:
-		_, _ = fmt.Fprintf(a.stderr, "working for %s on %s, with algorithm version %s\n", name, counted(cores, "core"), farm.Version)
+		_, _ = fmt.Fprintf(a.stderr, "working for %s on %s, with algorithm version %s\n", name, english.Count(cores, "core"), farm.Version)
 	case event.Kind == farm.Built && !a.json:
-		_ = a.printf("job %s: %s, %.3fs\n", event.Job, counted(event.Tiles, "tile"), event.Seconds)
+		_ = a.printf("job %s: %s, %.3fs\n", event.Job, english.Count(event.Tiles, "tile"), event.Seconds)
 	}
 	if a.json {
 		_ = a.printJSON(event)

@@ -53,7 +53,8 @@ func (b *batch) put(path string, data []byte) (bool, error) {
 	if old != nil {
 		_ = os.Chmod(staged, old.Mode().Perm()) // some file systems have no permissions
 	}
-	b.paths, b.bytes = append(b.paths, path), b.bytes+int64(len(data))
+	b.paths = append(b.paths, path)
+	b.bytes += int64(len(data))
 	return true, nil
 }
 

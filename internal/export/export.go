@@ -1,209 +1,177 @@
-// Package export writes a layer to a file, in the format that the file's extension names.
+// Package export writes the navmesh, or another layer of the level, in the format that a file's extension names.
 //
-// [File] writes the navmesh, without its dropped pieces, [TileFiles] the same with a file for each tile, and
-// [StoreFile] a compact store. Any other layer is a mesh for [ModelFile], made from the scene or by [Solids]. Files
-// are replaced in one step, so an engine that watches one never loads half of it.
+// [Exporter.Write] is the entry point, for the command and for the manifest's exports alike. Package exportformat has
+// the table of formats, and each subpackage encodes one kind. Dropped islands are left out. Files are replaced in one
+// step, so an engine that watches one never loads half of it.
 package export
 
 import (
 	"context"
-	"errors"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
-	"navwatch/internal/base/atomicfile"
 	"navwatch/internal/base/diag"
-	"navwatch/internal/base/geom"
+	"navwatch/internal/config/exportformat"
 	"navwatch/internal/export/detour"
 	"navwatch/internal/export/godot"
 	"navwatch/internal/export/model"
 	"navwatch/internal/export/picture"
+	"navwatch/internal/scene"
 	"navwatch/internal/tile"
+	"navwatch/manifest"
+	"navwatch/store"
 )
 
-// Format is a kind of file, named by its extension.
-type Format string
+// Exporter writes the exports of one state of a project. It keeps what it has read for the next export, so a new build
+// needs a new Exporter. It is not safe for concurrent use.
+type Exporter struct {
+	// Store is the file from which the navmesh is read.
+	Store string
+	// Manifest gives the other layers, and the level under a picture. Without one, only the navmesh can be written.
+	Manifest *manifest.Manifest
+	// Jobs limits the goroutines that read the level; 0 means one for each core.
+	Jobs int
+	// Picture holds the width and the height limit of a picture.
+	Picture picture.Options
+	// Guard, if set, is asked about each file before any changes. Its error keeps a file from being removed, and fails
+	// the export if the file has to be replaced.
+	Guard func(path string) error
+	// BeforeChange, if set, is called before an export changes its first file. Its error fails the export.
+	BeforeChange func() error
+	// World is the navmesh last read. If it is set at first, it is written in place of the store's.
+	World *tile.World
 
-// The formats.
-const (
-	OBJ    Format = "obj"
-	GLB    Format = "glb"
-	PNG    Format = "png"
-	Detour Format = "navmesh"
-	Godot  Format = "tres"
-	Store  Format = "db"
-)
+	scene  *scene.Scene
+	solids *solids
+}
 
-// FormatOf returns the format that a path's extension names, in any case.
-func FormatOf(path string) (Format, error) {
-	format := Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")))
-	if !slices.Contains([]Format{OBJ, GLB, PNG, Detour, Godot, Store}, format) {
-		return "", diag.New("unknown_format",
-			"the extension names no known format; use .obj or .glb (a mesh), .png (a picture), .navmesh (Detour), .tres (Godot) or .db (a store)").In(path, 0)
+// Write brings an export up to date. If it fails, or the context ends first, existing files stay as they were.
+// The export must have passed [exportformat.Format.Check], and its agent "" is the first, or all for a compact store.
+//
+// Verified may be nil. Passing the same one to each export of a path with {i} and {j} saves reading its files back.
+func (x *Exporter) Write(ctx context.Context, e manifest.Export, verified *Verified) (*Summary, error) {
+	format, err := FormatOf(e.Path)
+	if err != nil {
+		return nil, err
+	}
+	if e.PerTile {
+		return x.writeTiles(ctx, e, format, verified)
+	}
+	if err := x.guard(e.Path); err != nil {
+		return nil, err
+	}
+	prepare := x.prepareNavmesh
+	if format == exportformat.Store {
+		prepare = x.prepareStore
+	} else if e.Layer != manifest.LayerNavmesh {
+		prepare = x.prepareModel
+	}
+	summary := newSummary(e.Path, format)
+	encode, err := prepare(ctx, e, summary)
+	if err != nil {
+		return nil, err
+	}
+	if err := x.beforeChange(); err != nil {
+		return nil, err
+	}
+	return summary, writeFile(ctx, summary, encode)
+}
+
+// FormatOf returns the format that a path's extension names.
+func FormatOf(path string) (exportformat.Format, error) {
+	format, err := exportformat.Of(path)
+	if err != nil {
+		return format, diag.New("unknown_format", "%v", err).In(path, 0)
 	}
 	return format, nil
 }
 
-// Options are the settings that only some formats use.
-type Options struct {
-	Picture picture.Options
-	// Origin is in the manifest's frame, and is subtracted from every position. A picture has none.
-	Origin geom.Vec
-	// DetourRefs is 64 for a Detour whose references have that many bits. Any other value means 32.
-	DetourRefs int
+func (x *Exporter) guard(path string) error {
+	if x.Guard == nil {
+		return nil
+	}
+	return x.Guard(path)
 }
 
-func (o Options) detour() detour.Options {
-	return detour.Options{Origin: o.Origin, Wide: o.DetourRefs == 64}
+func (x *Exporter) beforeChange() error {
+	if x.BeforeChange == nil {
+		return nil
+	}
+	return x.BeforeChange()
 }
 
-// Summary describes a finished export. It has the counts of either a navmesh or a model.
-type Summary struct {
-	File   string `json:"file"`
-	Format Format `json:"format"`
-	Bytes  int64  `json:"bytes"`
-	*NavmeshCounts
-	*ModelCounts
-	Warnings []diag.Diagnostic `json:"warnings"`
+// encoder writes the content of a file, and returns warnings about it. A prepare method reads what an export needs,
+// counts it in the summary, and returns an encoder.
+type encoder func(io.Writer) ([]diag.Diagnostic, error)
+
+func (x *Exporter) prepareNavmesh(ctx context.Context, e manifest.Export, summary *Summary) (_ encoder, err error) {
+	if x.World == nil || x.World.Agent.Name != e.Agent && x.Store != "" {
+		if x.World, err = store.ReadWorld(x.Store, e.Agent); err != nil {
+			return nil, err
+		}
+	}
+	summary.countNavmesh(x.World)
+	options := x.Picture
+	if summary.format == exportformat.PNG && x.Manifest != nil {
+		if options.Level, err = x.loadScene(ctx); err == nil {
+			options.Patches, err = x.loadPatches(ctx, x.World.Agent.Name)
+		}
+		if err != nil {
+			options.Level = nil
+			summary.warn(diag.New("level_not_drawn", "the picture shows the navmesh without the level: %v", diag.All(err)[0]))
+		}
+	}
+	return navmeshEncoder(x.World, e, summary.format, options), nil
 }
 
-// NavmeshCounts describe the navmesh, whatever the format makes of it.
-type NavmeshCounts struct {
-	Generation uint64 `json:"generation"`
-	Agent      string `json:"agent"`
-	Tiles      int    `json:"tiles"`
-	Polygons   int    `json:"polygons"`
-	Islands    int    `json:"islands"`
-}
-
-// ModelCounts describe any other layer.
-type ModelCounts struct {
-	Objects   int `json:"objects"`
-	Triangles int `json:"triangles"`
-}
-
-// File writes the navmesh to path. If it fails, or the context ends first, an existing file stays as it was.
-func File(ctx context.Context, path string, world *tile.World, options Options) (*Summary, error) {
-	return write(ctx, path, summarise(world), func(w io.Writer, format Format) ([]diag.Diagnostic, error) {
-		return writeNavmesh(w, format, world, options)
-	})
-}
-
-func writeNavmesh(w io.Writer, format Format, world *tile.World, options Options) ([]diag.Diagnostic, error) {
-	switch format {
-	case PNG:
-		return nil, picture.Write(w, world, options.Picture)
-	case Detour:
-		return detour.Write(w, world, options.detour())
-	case Godot:
-		return godot.Write(w, world, options.Origin)
-	case GLB:
-		return model.OfNavmeshInFull(world).WriteGLB(w, options.Origin)
-	default:
-		return writeModel(w, format, model.OfNavmesh(world), options.Origin)
+func navmeshEncoder(world *tile.World, e manifest.Export, format exportformat.Format, options picture.Options) encoder {
+	return func(w io.Writer) ([]diag.Diagnostic, error) {
+		switch format {
+		case exportformat.PNG:
+			return nil, picture.Write(w, world, options)
+		case exportformat.Detour:
+			return detour.Write(w, world, detourOptions(e))
+		case exportformat.Godot:
+			return godot.Write(w, world, e.Origin)
+		case exportformat.GLB:
+			return model.OfNavmeshInFull(world).WriteGLB(w, e.Origin)
+		default:
+			return nil, model.OfNavmesh(world).WriteOBJ(w, e.Origin)
+		}
 	}
 }
 
-// ModelFile is [File] for a model, which only OBJ and GLB can hold.
-func ModelFile(ctx context.Context, path string, m *model.Model, origin geom.Vec) (*Summary, error) {
-	summary := &Summary{ModelCounts: &ModelCounts{Objects: len(m.Objects)}, Warnings: []diag.Diagnostic{}}
-	for i := range m.Objects {
-		summary.Triangles += len(m.Objects[i].Triangles)
-	}
-	if summary.Triangles == 0 {
-		summary.Warnings = append(summary.Warnings, *diag.New("empty_layer",
-			"%s has no triangles; check the sources, their roles and the bounds", m.Title))
-	}
-	return write(ctx, path, summary, func(w io.Writer, format Format) ([]diag.Diagnostic, error) {
-		return writeModel(w, format, m, origin)
-	})
+func detourOptions(e manifest.Export) detour.Options {
+	return detour.Options{Origin: e.Origin, Wide: e.DetourRefs == 64}
 }
 
-// HoldsModels reports whether the format can hold a layer other than the navmesh.
-func (f Format) HoldsModels() bool { return f == OBJ || f == GLB }
-
-// HoldsTiles reports whether the format can have a file for each tile.
-func (f Format) HoldsTiles() bool { return f != PNG && f != Store }
-
-func writeModel(w io.Writer, format Format, m *model.Model, origin geom.Vec) ([]diag.Diagnostic, error) {
-	switch format {
-	case GLB:
-		return m.WriteGLB(w, origin)
-	case OBJ:
-		return nil, m.WriteOBJ(w, origin)
-	default:
-		return nil, diag.New("unknown_format", "a .%s file cannot hold %s; use .obj or .glb", format, m.Title)
+// prepareStore reads a store's current generation alone, for a compact store.
+func (x *Exporter) prepareStore(ctx context.Context, e manifest.Export, summary *Summary) (encoder, error) {
+	if lock := store.LockFile(e.Path); lock != "" {
+		return nil, diag.New("output_is_input", "this is a store that builds write to, and the export would overwrite it; "+
+			"choose another file, or delete %s if no manifest has this as its store", lock).In(e.Path, 0)
 	}
-}
-
-// write completes the summary.
-func write(ctx context.Context, path string, summary *Summary, encode func(io.Writer, Format) ([]diag.Diagnostic, error)) (*Summary, error) {
-	format, err := FormatOf(path)
+	extract, err := store.ReadExtract(ctx, x.Store, e.Agent)
 	if err != nil {
 		return nil, err
 	}
-	summary.File, summary.Format = path, format
-	err = atomicfile.Write(path, func(file io.Writer) error {
-		warnings, err := encode(&meter{ctx, file, &summary.Bytes}, format)
-		summary.Warnings = append(summary.Warnings, warnings...)
-		return err
-	})
+	summary.countStore(extract.Current())
+	return func(w io.Writer) ([]diag.Diagnostic, error) {
+		_, err := extract.WriteTo(w)
+		return nil, err
+	}, nil
+}
+
+// prepareModel makes a layer other than the navmesh.
+func (x *Exporter) prepareModel(ctx context.Context, e manifest.Export, summary *Summary) (encoder, error) {
+	m, err := x.loadModel(ctx, e)
 	if err != nil {
-		return nil, unwritable(path, err)
+		return nil, err
 	}
-	return summary, nil
-}
-
-// unwritable explains an error of the file system, and returns any other as it is.
-func unwritable(path string, err error) error {
-	if fault, ok := errors.AsType[*fs.PathError](err); ok {
-		err = fault.Err
-	} else if fault, ok := errors.AsType[*os.LinkError](err); ok {
-		err = fault.Err
-	} else {
-		return err
-	}
-	return diag.New("write_failed", "cannot write the file (%v); check the path, its permissions and the free space", err).In(path, 0)
-}
-
-func emptyNavmesh() diag.Diagnostic {
-	return *diag.New("empty_navmesh", `the navmesh is empty; see the warnings of "navwatch build"`)
-}
-
-func summarise(world *tile.World) *Summary {
-	summary := &Summary{NavmeshCounts: &NavmeshCounts{Generation: world.Generation, Agent: world.Agent.Name}, Warnings: []diag.Diagnostic{}}
-	islands := map[tile.Component]bool{}
-	for _, placed := range world.Tiles {
-		before := summary.Polygons
-		for _, polygon := range placed.Tile.Polygons {
-			if piece := placed.Stitch.Islands[polygon.Island]; !piece.Dropped {
-				islands[piece.Component] = true
-				summary.Polygons++
-			}
+	summary.countModel(m)
+	return func(w io.Writer) ([]diag.Diagnostic, error) {
+		if summary.format == exportformat.GLB {
+			return m.WriteGLB(w, e.Origin)
 		}
-		summary.Tiles += min(1, summary.Polygons-before)
-	}
-	if summary.Islands = len(islands); summary.Islands == 0 {
-		summary.Warnings = append(summary.Warnings, emptyNavmesh())
-	}
-	return summary
-}
-
-// meter counts what is written, and stops writing when its context ends.
-type meter struct {
-	ctx   context.Context
-	to    io.Writer
-	bytes *int64
-}
-
-func (m *meter) Write(data []byte) (int, error) {
-	if err := m.ctx.Err(); err != nil {
-		return 0, err
-	}
-	*m.bytes += int64(len(data))
-	return m.to.Write(data)
+		return nil, m.WriteOBJ(w, e.Origin)
+	}, nil
 }

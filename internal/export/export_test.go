@@ -13,11 +13,11 @@ import (
 	"testing"
 
 	"navwatch/internal/base/geom"
-	"navwatch/internal/export/model"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/scene"
 	"navwatch/internal/source"
 	"navwatch/internal/testing/testworld"
+	"navwatch/internal/tile"
 	"navwatch/manifest"
 )
 
@@ -28,12 +28,16 @@ func must(t *testing.T, err error) {
 	}
 }
 
+func writeWorld(t *testing.T, world *tile.World, path string, origin geom.Vec) (*Summary, error) {
+	return (&Exporter{World: world}).Write(t.Context(), manifest.Export{Path: path, Layer: manifest.LayerNavmesh, Origin: origin}, nil)
+}
+
 func TestEveryReadableFormatIsMarked(t *testing.T) {
 	world := testworld.Named("plain").World(1)
 	world.Agent.Name = strings.Repeat("long ", 100)
 	for _, name := range []string{"a.obj", "a.glb", "a.png"} {
 		path := filepath.Join(t.TempDir(), name)
-		_, err := File(t.Context(), path, world, Options{})
+		_, err := writeWorld(t, world, path, geom.Vec{})
 		must(t, err)
 		data, err := os.ReadFile(path)
 		must(t, err)
@@ -52,18 +56,18 @@ func TestTheOriginThatAWarningNamesEndsIt(t *testing.T) {
 		for _, name := range []string{"a.glb", "a.navmesh", "a.tres"} {
 			world, path := testworld.Named("far").World(1), filepath.Join(t.TempDir(), name)
 			world.Frame = frame
-			summary, err := File(t.Context(), path, world, Options{})
+			summary, err := writeWorld(t, world, path, geom.Vec{})
 			must(t, err)
 			var origin geom.Vec
 			advice := regexp.MustCompile(`--origin \S+`).FindString(fmt.Sprint(summary.Warnings))
 			_, err = fmt.Sscanf(advice, "--origin %f,%f,%f", &origin[0], &origin[1], &origin[2])
 			must(t, err)
-			summary, err = File(t.Context(), path, world, Options{Origin: origin})
+			summary, err = writeWorld(t, world, path, origin)
 			must(t, err)
 			if len(summary.Warnings) > 0 {
 				t.Errorf("%s with %s: %v", name, advice, summary.Warnings)
 			}
-			if _, err := File(t.Context(), path, world, Options{Origin: geom.Vec{1e300}}); err == nil {
+			if _, err := writeWorld(t, world, path, geom.Vec{1e300}); err == nil {
 				t.Errorf("%s took an origin that it cannot hold", name)
 			}
 		}
@@ -95,7 +99,8 @@ func TestASceneReadsBackAsItWas(t *testing.T) {
 		frame, far := geom.Frame(seed%2), geom.Vec{1e5, 30, -2e5}
 		level, dir := crowd(rand.New(rand.NewPCG(seed, 0)), frame, far), t.TempDir()
 		for name, slack := range map[string]float64{"a.obj": 1e-10, "a.glb": 1e-5} {
-			_, err := ModelFile(t.Context(), filepath.Join(dir, name), model.OfScene(level, []manifest.Agent{{VoxelSize: 0.2}}), frame.Out(far))
+			x := Exporter{Manifest: &manifest.Manifest{Agents: []manifest.Agent{{VoxelSize: 0.2}}}, scene: level}
+			_, err := x.Write(t.Context(), manifest.Export{Path: filepath.Join(dir, name), Layer: manifest.LayerScene, Origin: frame.Out(far)}, nil)
 			must(t, err)
 			path := filepath.Join(dir, manifest.FileName)
 			must(t, os.WriteFile(path, fmt.Appendf(nil, "up = '%c'\n[[source]]\npath = %q", "yz"[frame], name), 0o666))

@@ -23,7 +23,7 @@ var ProgramVersion = sync.OnceValue(func() string {
 	return ""
 })
 
-// index lists the files of [TileFiles], for engines and for the next export. It holds nothing that depends on history,
+// index lists the files of a per-tile export, for engines and for the next export. It holds nothing that depends on history,
 // such as a generation's number, so it changes only with the navmesh.
 type index struct {
 	Generator string         `json:"generator"`
@@ -47,7 +47,7 @@ type indexTile struct {
 	Tile     [2]int    `json:"tile"`
 	File     string    `json:"file"`
 	Location *[2]int32 `json:"detour_tile,omitempty"`
-	// Hash is that of the file, and Version that of the tile that it was made from.
+	// Hash is the file's hash, and Version the version of the tile that the file was made from.
 	Hash    string `json:"hash"`
 	Version string `json:"version"`
 }
@@ -56,7 +56,7 @@ func hex(hash uint64) string { return fmt.Sprintf("%016x", hash) }
 
 func hashOf(data []byte) string { return hex(xxhash.Sum64(data)) }
 
-// readIndex takes one that is missing or damaged for an empty one. It drops files that are not the pattern's.
+// readIndex takes a missing or damaged index for an empty one. It drops files that are not the pattern's.
 func readIndex(pattern tilepath.Pattern) *index {
 	x := &index{}
 	if data, err := os.ReadFile(pattern.Path(pattern.Index())); err != nil || json.Unmarshal(data, x) != nil {
@@ -66,7 +66,7 @@ func readIndex(pattern tilepath.Pattern) *index {
 	return x
 }
 
-// IndexPath returns where the index of [TileFiles] is, or "" if the path names no tiles.
+// IndexPath returns where the index of a per-tile export is, or "" if the path names no tiles.
 func IndexPath(path string) string {
 	pattern, err := tilepath.Parse(path)
 	if err != nil {
@@ -75,7 +75,7 @@ func IndexPath(path string) string {
 	return pattern.Path(pattern.Index())
 }
 
-// TilePaths returns where the files of [TileFiles] should be, as far as its index tells.
+// TilePaths returns where the files of a per-tile export should be, as far as its index tells.
 func TilePaths(path string) []string {
 	pattern, err := tilepath.Parse(path)
 	if err != nil {

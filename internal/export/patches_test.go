@@ -27,7 +27,7 @@ func pictureOf(t *testing.T, level testscene.Scene, brushes string) image.Image 
 	options := picture.Options{Width: picture.MinWidth}
 	options.Level, err = scene.Load(t.Context(), m, 1)
 	must(t, err)
-	options.Patches, err = LoadPatches(t.Context(), m, "", 2)
+	options.Patches, err = (&Exporter{Manifest: m, Jobs: 2}).loadPatches(t.Context(), "")
 	must(t, err)
 	var file bytes.Buffer
 	must(t, picture.Write(&file, &tile.World{Grid: geom.Grid{VoxelSize: 0.2, TileVoxels: 64}}, options))

@@ -22,11 +22,10 @@ func solidsOf(t *testing.T, level testscene.Scene, text string, layer manifest.L
 	must(t, os.WriteFile(filepath.Join(dir, manifest.FileName), []byte(text), 0o666))
 	m, err := manifest.Load(filepath.Join(dir, manifest.FileName))
 	must(t, err)
-	solids, err := LoadSolids(t.Context(), m, "", 2)
+	x, e := Exporter{Manifest: m, Jobs: 2}, manifest.Export{Path: filepath.Join(dir, "out.obj"), Layer: layer, Bounds: bounds}
+	made, err := x.loadModel(t.Context(), e)
 	must(t, err)
-	made, err := solids.Model(t.Context(), layer, bounds)
-	must(t, err)
-	_, err = ModelFile(t.Context(), filepath.Join(dir, "out.obj"), made, geom.Vec{})
+	_, err = x.Write(t.Context(), e, nil)
 	must(t, err)
 	m.Sources, m.Bounds = []manifest.Source{{Path: "out.obj", Scale: [3]float64{1, 1, 1}}}, nil
 	back, err := scene.Load(t.Context(), m, 1)

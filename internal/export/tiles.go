@@ -2,6 +2,7 @@ package export
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -10,63 +11,27 @@ import (
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/filestamp"
+	"navwatch/internal/config/exportformat"
 	"navwatch/internal/config/tilepath"
 	"navwatch/internal/export/detour"
 	"navwatch/internal/source"
+	"navwatch/manifest"
 )
 
-// TileOptions say what [TileFiles] writes, and how it treats the files that it finds.
-type TileOptions struct {
-	Options
-	// Store is the file to read, and Agent whose navmesh; "" is the default agent.
-	Store, Agent string
-	// Spare, if set, is asked about each file before any changes. Its error keeps a file from being removed, and fails
-	// the export if the file has to be replaced.
-	Spare func(path string) error
-	// Changing, if set, is called before the first file changes. Its error fails the export.
-	Changing func() error
-	// Seen, if set, saves reading files back. Pass the same one to each export of a path.
-	Seen *Seen
-}
-
-// TileSummary describes an export with a file for each tile. Its File is the index, and its Bytes those written.
-type TileSummary struct {
-	*Summary
-	Generation uint64 `json:"generation"`
-	Agent      string `json:"agent"`
-	Tiles      int    `json:"tiles"`
-	Polygons   int    `json:"polygons"`
-	// Written and Removed count tiles' files.
-	Written int `json:"written"`
-	Removed int `json:"removed"`
-	// Decoded counts the tiles that had to be read from the store.
-	Decoded int `json:"-"`
-}
-
-// TileFiles brings up to date a file for each tile that has ground, at a path with {i} and {j} in it, and an index
-// beside them. It touches only files that differ, and removes those of navwatch's whose tile is gone.
+// writeTiles brings up to date a file for each tile that has ground, at a path with {i} and {j} in it, and an index
+// beside them. It touches only files that differ, and removes navwatch's own files whose tile is gone.
 //
 // The index only saves work. What a file holds is checked against it and whose a file is shows in the file, so the next
-// export mends whatever a kill has left.
-func TileFiles(ctx context.Context, path string, options TileOptions) (*TileSummary, error) {
-	format, err := FormatOf(path)
+// export repairs whatever a kill has left.
+func (x *Exporter) writeTiles(ctx context.Context, e manifest.Export, format exportformat.Format, verified *Verified) (*Summary, error) {
+	pattern, err := tilepath.Parse(e.Path)
 	if err != nil {
-		return nil, err
-	}
-	pattern, err := tilepath.Parse(path)
-	if err != nil {
-		return nil, diag.New("bad_value", "the path %v", err).In(path, 0)
-	}
-	if options.Spare == nil {
-		options.Spare = func(string) error { return nil }
-	}
-	if options.Seen == nil {
-		options.Seen = &Seen{}
+		return nil, diag.New("bad_value", "the path %v", err).In(e.Path, 0)
 	}
 	old := readIndex(pattern)
-	old.Tiles = options.Seen.intact(pattern, old.Tiles)
-	plan, err := planTiles(ctx, pattern, format, old, options)
-	if err != nil {
+	old.Tiles = cmp.Or(verified, &Verified{}).intact(pattern, old.Tiles)
+	plan := &tilePlan{pattern: pattern, export: e, store: x.Store, summary: newSummary(pattern.Path(pattern.Index()), format)}
+	if err := plan.read(ctx, old); err != nil {
 		return nil, err
 	}
 	files := &batch{folder: pattern.Folder}
@@ -75,14 +40,14 @@ func TileFiles(ctx context.Context, path string, options TileOptions) (*TileSumm
 		return nil, err
 	}
 	for _, path := range files.paths {
-		if err := options.Spare(path); err != nil {
+		if err := x.guard(path); err != nil {
 			return nil, err
 		}
 	}
-	gone := slices.DeleteFunc(leftovers(pattern, plan.index.Tiles), func(path string) bool { return options.Spare(path) != nil })
+	gone := slices.DeleteFunc(leftovers(pattern, plan.index.Tiles), func(path string) bool { return x.guard(path) != nil })
 	plan.summary.Removed, plan.summary.Bytes = len(gone), files.bytes
-	if options.Changing != nil && len(files.paths)+len(gone) > 0 {
-		if err := options.Changing(); err != nil {
+	if len(files.paths)+len(gone) > 0 {
+		if err := x.beforeChange(); err != nil {
 			return nil, err
 		}
 	}
@@ -91,16 +56,16 @@ func TileFiles(ctx context.Context, path string, options TileOptions) (*TileSumm
 
 // stage puts the index last, so that an engine that watches it finds all that it lists.
 func (p *tilePlan) stage(ctx context.Context, files *batch) error {
-	for _, job := range p.jobs {
+	for _, stale := range p.stale {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		data, err := p.encode(job)
+		data, err := p.encode(stale)
 		if err != nil {
 			return err
 		}
-		listed := &p.index.Tiles[job.listed]
-		if listed.Hash = hashOf(data); listed.Hash == job.held.Hash {
+		listed := &p.index.Tiles[stale.listed]
+		if listed.Hash = hashOf(data); listed.Hash == stale.held.Hash {
 			continue
 		}
 		if differs, err := files.put(p.pattern.Path(listed.File), data); err != nil {

@@ -37,7 +37,7 @@ type entry struct {
 	// Stamp is zero until the file has been seen with a settled one.
 	Stamp filestamp.Stamp `json:"stamp"`
 	// Seen is for an export with a file for each tile.
-	Seen export.Seen `json:"seen,omitempty"`
+	Seen export.Verified `json:"seen,omitempty"`
 }
 
 // readLedger takes a file that is missing or damaged for an empty one.

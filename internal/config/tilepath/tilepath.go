@@ -27,6 +27,9 @@ func Has(path string) bool { return strings.Contains(path, "{i}") || strings.Con
 
 // Check returns what is wrong with a path as a user wrote it. The text follows the path in a sentence.
 func Check(path string) error {
+	if !Has(path) {
+		return nil
+	}
 	if strings.Count(path, "{i}") > 1 || strings.Count(path, "{j}") > 1 {
 		return errors.New("repeats {i} or {j}; write each once, as in tiles/{i}_{j}" + filepath.Ext(path))
 	}

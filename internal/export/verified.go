@@ -13,12 +13,12 @@ import (
 	"navwatch/internal/config/tilepath"
 )
 
-// Seen remembers which tiles' files had the content that the index gives them, so that a file whose stamp is the same
+// Verified remembers which tiles' files had the content that the index gives them, so that a file whose stamp is the same
 // need not be read again. Each number hashes a name, a content and a settled stamp; they are sorted.
-type Seen []uint64
+type Verified []uint64
 
-// Intact reports whether all the files of [TileFiles] are as its index lists them, with none left over.
-func (s *Seen) Intact(path string) bool {
+// Intact reports whether all the files of a per-tile export are as its index lists them, with none left over.
+func (v *Verified) Intact(path string) bool {
 	pattern, err := tilepath.Parse(path)
 	if err != nil {
 		return false
@@ -29,12 +29,12 @@ func (s *Seen) Intact(path string) bool {
 			return false
 		}
 	}
-	return len(leftovers(pattern, x.Tiles)) == 0 && len(s.intact(pattern, x.Tiles)) == len(x.Tiles)
+	return len(leftovers(pattern, x.Tiles)) == 0 && len(v.intact(pattern, x.Tiles)) == len(x.Tiles)
 }
 
 // intact returns the tiles whose files are as they are listed.
-func (s *Seen) intact(pattern tilepath.Pattern, tiles []indexTile) []indexTile {
-	var now Seen
+func (v *Verified) intact(pattern tilepath.Pattern, tiles []indexTile) []indexTile {
+	var now Verified
 	var text []byte
 	before := time.Now()
 	tiles = slices.DeleteFunc(tiles, func(t indexTile) bool {
@@ -47,18 +47,18 @@ func (s *Seen) intact(pattern tilepath.Pattern, tiles []indexTile) []indexTile {
 		for _, n := range []uint64{uint64(version.Size), uint64(version.Modified), uint64(version.Changed), version.Identity} {
 			text = binary.LittleEndian.AppendUint64(text, n)
 		}
-		sight := xxhash.Sum64(text)
-		if _, known := slices.BinarySearch(*s, sight); !known {
+		entry := xxhash.Sum64(text)
+		if _, known := slices.BinarySearch(*v, entry); !known {
 			if data, err := os.ReadFile(path); err != nil || hashOf(data) != t.Hash {
 				return true
 			}
 		}
 		if version.SettledBy(before) {
-			now = append(now, sight)
+			now = append(now, entry)
 		}
 		return false
 	})
 	slices.Sort(now)
-	*s = now
+	*v = now
 	return tiles
 }

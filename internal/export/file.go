@@ -1,0 +1,77 @@
+package export
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+
+	"navwatch/internal/base/atomicfile"
+	"navwatch/internal/base/diag"
+	"navwatch/internal/source"
+	"navwatch/manifest"
+)
+
+// InputGuard returns a function that refuses a path that is, under any name, one of some stores or an input of the
+// project. The manifest may be nil.
+func InputGuard(m *manifest.Manifest, stores ...string) func(path string) error {
+	isSource := source.IsSourceFunc(m)
+	return func(path string) error {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil
+		}
+		is := func(input string) bool {
+			other, err := os.Stat(input)
+			return err == nil && os.SameFile(info, other)
+		}
+		var role string
+		switch {
+		case slices.ContainsFunc(stores, is) || m != nil && is(m.Store):
+			role = "the store"
+		case m != nil && is(m.Path):
+			role = "the manifest"
+		case m != nil && isSource(path):
+			role = fmt.Sprintf("a source of the level (a source names %q, or its glob matches it and navwatch did not write it)", info.Name())
+		default:
+			return nil
+		}
+		return diag.New("output_is_input", "this is %s, and the export would overwrite it; choose another file", role).In(path, 0)
+	}
+}
+
+// writeFile replaces the summary's file, and completes the summary.
+func writeFile(ctx context.Context, summary *Summary, encode encoder) error {
+	return unwritable(summary.File, atomicfile.Write(summary.File, func(file io.Writer) error {
+		warnings, err := encode(&countingWriter{ctx, file, &summary.Bytes})
+		summary.Warnings = append(summary.Warnings, warnings...)
+		return err
+	}))
+}
+
+// unwritable explains an error of the file system, and returns any other as it is.
+func unwritable(path string, err error) error {
+	cause, ok := errors.AsType[*fs.PathError](err)
+	if !ok {
+		return err
+	}
+	return diag.New("write_failed", "cannot write the file (%v); check the path, its permissions and the free space", cause.Err).In(path, 0)
+}
+
+// countingWriter counts what is written, and stops writing when its context ends.
+type countingWriter struct {
+	ctx   context.Context
+	to    io.Writer
+	bytes *int64
+}
+
+func (c *countingWriter) Write(data []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	*c.bytes += int64(len(data))
+	return c.to.Write(data)
+}

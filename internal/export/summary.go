@@ -1,0 +1,104 @@
+package export
+
+import (
+	"navwatch/internal/base/diag"
+	"navwatch/internal/config/exportformat"
+	"navwatch/internal/export/model"
+	"navwatch/internal/tile"
+	"navwatch/store"
+)
+
+// Summary describes a finished export. It has the counts of either a navmesh or a model. With a file for each tile,
+// File is the index, and Bytes counts only the files that were written.
+type Summary struct {
+	File   string `json:"file"`
+	Format string `json:"format"`
+	Bytes  int64  `json:"bytes"`
+	*NavmeshCounts
+	*TileCounts
+	*ModelCounts
+	Warnings []diag.Diagnostic `json:"warnings"`
+
+	format exportformat.Format
+}
+
+// NavmeshCounts describe the navmesh, whatever the format makes of it.
+type NavmeshCounts struct {
+	Generation uint64 `json:"generation"`
+	// A compact store has Agents in place of Agent, and its counts are summed over them.
+	Agent    string   `json:"agent,omitempty"`
+	Agents   []string `json:"agents,omitempty"`
+	Tiles    int      `json:"tiles"`
+	Polygons int      `json:"polygons"`
+	// Islands is nil unless every tile was read.
+	Islands *int `json:"islands,omitempty"`
+}
+
+// TileCounts count the tiles' files, in an export that has one for each tile.
+type TileCounts struct {
+	Written int `json:"written"`
+	Removed int `json:"removed"`
+	// Decoded counts the tiles that had to be read from the store.
+	Decoded int `json:"-"`
+}
+
+// ModelCounts describe any other layer.
+type ModelCounts struct {
+	Objects   int `json:"objects"`
+	Triangles int `json:"triangles"`
+}
+
+func newSummary(path string, format exportformat.Format) *Summary {
+	return &Summary{File: path, Format: format.Name, format: format, Warnings: []diag.Diagnostic{}}
+}
+
+func (s *Summary) warn(warning *diag.Diagnostic) { s.Warnings = append(s.Warnings, *warning) }
+
+func (s *Summary) warnIfEmpty() {
+	if s.Polygons == 0 {
+		s.warn(diag.New("empty_navmesh", `the navmesh is empty; see the warnings of "navwatch build"`))
+	}
+}
+
+func (s *Summary) countTile(polygons int) {
+	s.Tiles += min(1, polygons)
+	s.Polygons += polygons
+}
+
+func (s *Summary) countNavmesh(world *tile.World) {
+	s.NavmeshCounts = &NavmeshCounts{Generation: world.Generation, Agent: world.Agent.Name}
+	islands := map[tile.Component]bool{}
+	for _, placed := range world.Tiles {
+		kept := 0
+		for _, polygon := range placed.Tile.Polygons {
+			if island := placed.Stitch.Islands[polygon.Island]; !island.Dropped {
+				islands[island.Component] = true
+				kept++
+			}
+		}
+		s.countTile(kept)
+	}
+	s.Islands = new(len(islands))
+	s.warnIfEmpty()
+}
+
+func (s *Summary) countStore(generation *store.Generation) {
+	s.NavmeshCounts = &NavmeshCounts{Generation: generation.Number}
+	for _, mesh := range generation.Meshes {
+		s.Agents = append(s.Agents, mesh.Agent.Name)
+		for _, record := range mesh.Records {
+			s.countTile(record.Polygons)
+		}
+	}
+	s.warnIfEmpty()
+}
+
+func (s *Summary) countModel(m *model.Model) {
+	s.ModelCounts = &ModelCounts{Objects: len(m.Objects)}
+	for i := range m.Objects {
+		s.Triangles += len(m.Objects[i].Triangles)
+	}
+	if s.Triangles == 0 {
+		s.warn(diag.New("empty_layer", "%s has no triangles; check the sources, their roles and the bounds", m.Title))
+	}
+}
