@@ -19,26 +19,26 @@ func UnmatchedMarkers(entry *manifest.Source, markers []Marker) []string {
 	})
 }
 
-// placeMarkers places the spots that a source asks for. Those outside the bounds stay, to be reported as off the navmesh.
+// placeMarkers places the empties that a source asks for. Those outside the bounds stay, to be reported as off the navmesh.
 func placeMarkers(c *source.Content, entry *manifest.Source, toWorld mesh.Transform) (markers []Marker, err error) {
 	var patterns []*pattern
 	for _, text := range entry.Markers {
 		patterns = append(patterns, newPattern(text))
 	}
-	for _, spot := range c.Empties {
-		if !slices.ContainsFunc(patterns, func(p *pattern) bool { return p.matches(spot.Name) }) {
+	for _, empty := range c.Empties {
+		if !slices.ContainsFunc(patterns, func(p *pattern) bool { return p.matches(empty.Name) }) {
 			continue
 		}
-		if shared, ok := errors.AsType[*diag.Diagnostic](spot.Fault); ok {
+		if shared, ok := errors.AsType[*diag.Diagnostic](empty.Err); ok {
 			fault := *shared
 			return nil, fault.In(c.Name, fault.Line)
 		}
-		at := toWorld.Apply(spot.At)
-		if !scan.IsFinite(at[0]) || !scan.IsFinite(at[1]) || !scan.IsFinite(at[2]) {
+		at := toWorld.Apply(empty.At)
+		if !scan.IsFinite(at[:]...) {
 			return nil, diag.New("too_far", "the coordinates of the marker %q overflow when it is placed; move it, or "+
-				"correct the source's scale", spot.Name).In(c.Name, 0)
+				"correct the source's scale", empty.Name).In(c.Name, 0)
 		}
-		markers = append(markers, Marker{spot.Name, at, Origin{File: c.Name}})
+		markers = append(markers, Marker{empty.Name, at, Origin{File: c.Name}})
 	}
 	return markers, nil
 }

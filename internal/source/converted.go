@@ -1,10 +1,7 @@
 package source
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -16,15 +13,15 @@ import (
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/filestamp"
-	"navwatch/internal/base/parallel"
 	"navwatch/internal/base/wire"
 	"navwatch/internal/format/gltf"
 	"navwatch/internal/format/mesh"
+	"navwatch/internal/format/scan"
 	"navwatch/internal/source/convert"
 	"navwatch/manifest"
 )
 
-// converter is one as a listing found it.
+// converter is a converter as a listing found it.
 type converter struct {
 	*convert.Converter
 	cache convert.Cache
@@ -130,16 +127,19 @@ func (l *Listing) ConvertBeside(store string) {
 
 // isAccessory reports whether a file is no level, but lies among levels because they need it or navwatch put it there.
 func (l *lister) isAccessory(file File) bool {
-	if _, native := formats[extensionOf(file)]; native || file.conversion != nil {
+	if file.format().read != nil {
 		return false
 	}
 	_, declared := l.Inputs[file.Path]
 	return declared || extensionOf(file) == ".bin" || extensionOf(file) == ".mtl" || isUnreadableExport(file)
 }
 
-// seriesOf returns the cache's series for a source file's GLBs, and for the lists of what else it reads.
-func seriesOf(name string) (glb, list uint64) {
-	return xxhash.Sum64String("glb " + name), xxhash.Sum64String("list " + name)
+// The cache has two series for each source file: its GLBs, and the lists of what else its converter reads.
+const glbEntry, listEntry = "glb ", "list "
+
+// cacheKey names an entry for the file and its inputs so far, given the hash of its own bytes.
+func (r *reading) cacheKey(kind string, own uint64) convert.Key {
+	return convert.Key{Series: xxhash.Sum64String(kind + r.Name), Version: r.Sum(own, r.inputs)}
 }
 
 // CollectConversions drops from a store's cache all but the latest conversions of the files with these names, and
@@ -147,71 +147,69 @@ func seriesOf(name string) (glb, list uint64) {
 func CollectConversions(store string, names []string) (before, after int64) {
 	series := map[uint64]bool{}
 	for _, name := range names {
-		glb, list := seriesOf(name)
-		series[glb], series[list] = true, true
+		series[xxhash.Sum64String(glbEntry+name)], series[xxhash.Sum64String(listEntry+name)] = true, true
 	}
 	return convert.CacheOf(store).Collect(series)
 }
 
-func readConverted(pool *parallel.Pool, r *reading) ([]mesh.Instance, error) {
-	own, err := hashOf(pool, r, r.Stamp.Size)
+func (r *reading) convertedDocument() (*mesh.Document, error) {
+	own, err := hashOf(r.opened)
 	if err != nil {
 		return nil, err
 	}
-	glb, err := r.converted(pool, own)
+	glb, err := r.converted(own)
 	if err != nil {
 		return nil, err
 	}
-	instances, spots, err := gltf.Read(pool, bytes.NewReader(glb), int64(len(glb)), func(name string) ([]byte, error) {
+	file := scan.InMemory(r.opened.Pool, glb)
+	file.Beside = func(name string) ([]byte, error) {
 		return nil, diag.New("converter_failed", "it refers to %q; make the converter write one GLB that holds everything", name)
-	})
-	if fault, ok := errors.AsType[*diag.Diagnostic](err); ok {
-		fault.Message, fault.Line = "in the GLB that its converter wrote: "+fault.Message, 0
-		// The cause may pass, as a full disk does, so the next build must run the program again.
-		glbs, _ := seriesOf(r.Name)
-		r.conversion.cache.Forget(convert.Key{Series: glbs, Version: r.Sum(own, r.inputs)})
 	}
-	r.spots = spots
-	return instances, err
+	document, err := gltf.Read(file)
+	if problem, ok := errors.AsType[*diag.Diagnostic](err); ok {
+		problem.Message, problem.Line = "in the GLB that its converter wrote: "+problem.Message, 0
+		// The cause may pass, as a full disk does, so the next build must run the program again.
+		r.conversion.cache.Forget(r.cacheKey(glbEntry, own))
+	}
+	return document, err
 }
 
 // converted returns the file as a GLB. Which other files a program reads is known only once it has run, so the cache
 // has two steps: all that is known beforehand leads to their names, and with their hashes to the GLB.
-func (r *reading) converted(pool *parallel.Pool, own uint64) ([]byte, error) {
+func (r *reading) converted(own uint64) ([]byte, error) {
 	c := r.conversion
-	if err := r.probe(pool, nil); err != nil {
+	if err := r.probe(nil); err != nil {
 		return nil, err
 	}
-	glbs, lists := seriesOf(r.Name)
-	listKey := convert.Key{Series: lists, Version: r.Sum(own, r.inputs)}
+	listKey := r.cacheKey(listEntry, own)
 	list, _ := c.cache.Get(listKey)
-	if err := r.probe(pool, strings.FieldsFunc(string(list), func(c rune) bool { return c == 0 })); err != nil {
+	if err := r.probe(strings.FieldsFunc(string(list), func(c rune) bool { return c == 0 })); err != nil {
 		return nil, err
 	}
-	if glb, ok := c.cache.Get(convert.Key{Series: glbs, Version: r.Sum(own, r.inputs)}); ok {
+	if glb, ok := c.cache.Get(r.cacheKey(glbEntry, own)); ok {
 		return glb, nil
 	}
 	const attempts = 3
 	for range attempts {
 		before, started := r.inputs, time.Now()
-		glb, read, failure := r.runConverter(pool)
+		glb, read, failure := c.Run(r.opened.Pool.Context(), r.Path)
 		if failure != nil && read == nil {
 			return nil, failure
 		}
-		if err := r.probe(pool, read); err != nil {
+		if err := r.probe(read); err != nil {
 			return nil, err
 		}
 		if failure != nil {
-			return nil, r.blamePointer(pool, failure)
+			return nil, r.blamePointer(failure)
 		}
-		if again, err := hashOf(pool, r, r.Stamp.Size); err != nil || again != own || checkStamp(r.File) != nil {
+		if again, err := hashOf(r.opened); err != nil || again != own || checkStamp(r.File) != nil {
 			break
 		}
 		if heldSince(started, before, r.inputs) {
 			if len(read) > 0 {
 				c.cache.Put(listKey, []byte(strings.Join(read, "\x00")))
 			}
-			c.cache.Put(convert.Key{Series: glbs, Version: r.Sum(own, r.inputs)}, glb)
+			c.cache.Put(r.cacheKey(glbEntry, own), glb)
 			return glb, nil
 		}
 	}
@@ -219,29 +217,16 @@ func (r *reading) converted(pool *parallel.Pool, own uint64) ([]byte, error) {
 }
 
 // probe makes the declared inputs and these others the reading's.
-func (r *reading) probe(pool *parallel.Pool, names []string) error {
+func (r *reading) probe(names []string) error {
 	inputs := slices.Clip(r.conversion.declared)
 	for _, name := range names {
 		inputs = append(inputs, Input{Name: name})
 	}
-	inputs, err := r.conversion.prober.Probe(pool, r.File, inputs)
+	inputs, err := r.conversion.prober.Probe(r.opened.Pool, r.File, inputs)
 	if err == nil {
 		r.inputs = inputs
 	}
 	return err
-}
-
-func (r *reading) runConverter(pool *parallel.Pool) (glb []byte, read []string, err error) {
-	result, err := r.conversion.Run(pool.Context(), r.Path)
-	defer result.Close() //nolint:staticcheck // a failed run has a result too, with the files that it tried to read
-	if err != nil {
-		return nil, result.Read, err
-	}
-	written, err := filestamp.Of(result.GLB)
-	if err = cmp.Or(err, checkSize(written.Size)); err == nil {
-		glb, err = os.ReadFile(result.GLB)
-	}
-	return glb, result.Read, err
 }
 
 // heldSince reports whether a program that started at some time must have read the inputs as they are now.

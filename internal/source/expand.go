@@ -14,6 +14,7 @@ import (
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/filestamp"
+	"navwatch/internal/base/realpath"
 	"navwatch/manifest"
 )
 
@@ -260,17 +261,9 @@ func (w *walk) take(file File, link bool) {
 }
 
 func locate(dir, name string) File {
-	native := filepath.Clean(filepath.FromSlash(name))
-	file := File{Path: native, Name: filepath.ToSlash(native)}
-	if !filepath.IsAbs(native) {
-		file.Path = filepath.Join(dir, native)
-	}
-	return file
+	return File{Path: realpath.From(dir, name), Name: filepath.ToSlash(filepath.Clean(name))}
 }
 
 func unreadable(name string, err error) *diag.Diagnostic {
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
-	}
-	return diag.New("source_unreadable", "cannot read %q: %v; check the path and its permissions", name, err)
+	return diag.New("source_unreadable", "cannot read %q: %v; check the path and its permissions", name, diag.Cause(err))
 }

@@ -1,20 +1,19 @@
 package source
 
 import (
-	"io"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"navwatch/internal/base/diag"
-	"navwatch/internal/base/parallel"
 	"navwatch/internal/format/gltf"
 	"navwatch/internal/format/heightmap"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/format/obj"
 	"navwatch/internal/format/ply"
 	"navwatch/internal/format/quake"
+	"navwatch/internal/format/scan"
 	"navwatch/internal/format/stl"
 	"navwatch/internal/source/convert"
 	"navwatch/manifest"
@@ -22,74 +21,53 @@ import (
 
 // format is a kind of file.
 type format struct {
-	read reader
+	read func(*scan.File) (*mesh.Document, error)
 	// up is set if all such files have one frame.
 	up manifest.Axis
 	// heightmap marks a format whose instances fill the unit cube, Y-up, to be stretched to a source's size.
 	heightmap bool
-	// hasSpots marks a format whose reader leaves spots in the reading.
-	hasSpots bool
+	// hasEmpties marks a format that can hold empties.
+	hasEmpties bool
 }
-
-// A reader parses a file. Its diagnostics need not name the file.
-type reader func(pool *parallel.Pool, file *reading) ([]mesh.Instance, error)
 
 // formats holds the formats by their extension in lower case.
 var formats = map[string]format{
-	".glb":  {read: readGLTF, up: manifest.UpY, hasSpots: true},
-	".gltf": {read: readGLTF, up: manifest.UpY, hasSpots: true},
-	".map":  {read: readMap, up: manifest.UpZ, hasSpots: true},
-	".obj":  {read: alone(obj.Read)},
-	".ply":  {read: alone(ply.Read)},
-	".png":  {read: alone(heightmap.ReadPNG), heightmap: true},
-	".r16":  {read: raw(2), heightmap: true},
-	".r8":   {read: raw(1), heightmap: true},
-	".raw":  {read: raw(0), heightmap: true},
-	".stl":  {read: alone(stl.Read)},
-}
-
-func readGLTF(pool *parallel.Pool, file *reading) (instances []mesh.Instance, err error) {
-	instances, file.spots, err = gltf.Read(pool, file, file.Stamp.Size, file.beside)
-	return instances, err
-}
-
-func readMap(pool *parallel.Pool, file *reading) (instances []mesh.Instance, err error) {
-	instances, file.spots, err = quake.Read(pool, file, file.Stamp.Size)
-	return instances, err
-}
-
-// alone adapts the reader of a format that needs nothing but the file's own bytes.
-func alone(read func(*parallel.Pool, io.ReaderAt, int64) ([]mesh.Instance, error)) reader {
-	return func(pool *parallel.Pool, file *reading) ([]mesh.Instance, error) {
-		return read(pool, file, file.Stamp.Size)
-	}
-}
-
-// raw returns the reader of heightmaps with so many bytes to a sample, or 0 if the extension does not tell.
-func raw(sampleBytes int) reader {
-	return func(pool *parallel.Pool, file *reading) ([]mesh.Instance, error) {
-		layout := heightmap.Layout{SampleBytes: sampleBytes, Columns: file.Samples[0], Rows: file.Samples[1]}
-		return heightmap.ReadRaw(pool, file, file.Stamp.Size, layout)
-	}
+	".glb":  {read: gltf.Read, up: manifest.UpY, hasEmpties: true},
+	".gltf": {read: gltf.Read, up: manifest.UpY, hasEmpties: true},
+	".map":  {read: quake.Read, up: manifest.UpZ, hasEmpties: true},
+	".obj":  {read: obj.Read},
+	".ply":  {read: ply.Read},
+	".png":  {read: heightmap.ReadPNG, heightmap: true},
+	".r16":  {read: heightmap.RawReader(2), heightmap: true},
+	".r8":   {read: heightmap.RawReader(1), heightmap: true},
+	".raw":  {read: heightmap.RawReader(0), heightmap: true},
+	".stl":  {read: stl.Read},
 }
 
 func extensionOf(file File) string { return strings.ToLower(path.Ext(file.Name)) }
 
-func formatOf(file File) (format, error) {
-	if file.conversion != nil {
-		return format{read: readConverted, up: file.conversion.Up, hasSpots: true}, nil
+// format returns how the file is read. It has no reader if its extension is unknown.
+func (f File) format() format {
+	if f.conversion != nil {
+		return format{read: gltf.Read, up: f.conversion.Up, hasEmpties: true}
 	}
-	f, known := formats[extensionOf(file)]
-	if !known {
-		readable := slices.Concat(slices.Sorted(maps.Keys(formats)), convert.Extensions())
-		return f, diag.New("unknown_format", "cannot read files with the extension %q; export the level as one of %s, "+
-			"add a [[converter]], or narrow the source's glob", path.Ext(file.Name), strings.Join(readable, " ")).In(file.Name, 0)
-	}
-	return f, nil
+	return formats[extensionOf(f)]
 }
 
-// CanHoldMarkers reports whether the file's format has any.
-func (f File) CanHoldMarkers() bool {
-	format, _ := formatOf(f) // an unknown one has none
-	return format.hasSpots
+func unknownFormat(file File) error {
+	readable := slices.Concat(slices.Sorted(maps.Keys(formats)), convert.Extensions())
+	return diag.New("unknown_format", "cannot read files with the extension %q; export the level as one of %s, "+
+		"add a [[converter]], or narrow the source's glob", path.Ext(file.Name), strings.Join(readable, " ")).In(file.Name, 0)
+}
+
+// CanHoldMarkers reports whether the file's format has empties.
+func (f File) CanHoldMarkers() bool { return f.format().hasEmpties }
+
+// ExpectedBytes guesses from a file's size how much memory its content will take.
+func (f File) ExpectedBytes() int64 {
+	// Two triangles and a vertex take about 70 bytes. A heightmap spends a byte or two on them, and text about 70.
+	if f.format().heightmap {
+		return 64 * f.Stamp.Size
+	}
+	return 4 * f.Stamp.Size
 }

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"errors"
 	"io"
 	"sync"
 	"sync/atomic"
@@ -10,6 +9,7 @@ import (
 
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/base/wire"
+	"navwatch/internal/format/scan"
 )
 
 // hashBlock is how much of a file is hashed at a time: little enough that a reader's pieces hold most blocks whole. Stored
@@ -18,18 +18,16 @@ const hashBlock = 64 << 10
 
 var hashBuffers = sync.Pool{New: func() any { return new([hashBlock]byte) }}
 
-// Hash returns a hash of a file's bytes, in a tenth of the time that [Read] takes. It fails as that does.
+// Hash returns a hash of a file's bytes, in a tenth of the time that [Read] takes. It fails as Read does.
 func Hash(pool *parallel.Pool, file File) (hash uint64, err error) {
-	err = withFile(pool, file, func(opened io.ReaderAt) error {
-		hash, err = hashOf(pool, opened, file.Stamp.Size)
+	err = withFile(pool, file, func(opened *scan.File) error {
+		hash, err = hashOf(opened)
 		return err
 	})
 	return hash, err
 }
 
-func hashOf(pool *parallel.Pool, file io.ReaderAt, size int64) (uint64, error) {
-	return newHasher(file, size).sum(pool)
-}
+func hashOf(file *scan.File) (uint64, error) { return newHasher(file, file.Size).sum(file.Pool) }
 
 // hasher hashes each block of a file the first time that it is read whole, while that is in the core's cache.
 type hasher struct {
@@ -69,10 +67,8 @@ func (h *hasher) sum(pool *parallel.Pool) (uint64, error) {
 	err := pool.Each(len(left), func(i int) error {
 		buffer := hashBuffers.Get().(*[hashBlock]byte)
 		defer hashBuffers.Put(buffer)
-		if _, err := h.ReadAt(buffer[:min(hashBlock, h.size-left[i])], left[i]); !errors.Is(err, io.EOF) {
-			return err
-		}
-		return nil // its stamp will show that the file has shrunk
+		_, err := h.ReadAt(buffer[:min(hashBlock, h.size-left[i])], left[i])
+		return err
 	})
 	return xxhash.Sum64(wire.MemoryOf(h.blocks)), err
 }

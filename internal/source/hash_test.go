@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"navwatch/internal/base/parallel"
+	"navwatch/internal/format/scan"
 )
 
 func TestAHashDoesNotDependOnHowTheFileWasRead(t *testing.T) {
@@ -20,7 +21,7 @@ func TestAHashDoesNotDependOnHowTheFileWasRead(t *testing.T) {
 			data[i] = byte(random.Uint32())
 		}
 		file, size := bytes.NewReader(data), int64(len(data))
-		want, _ := hashOf(pool, file, size)
+		want, _ := hashOf(scan.InMemory(pool, data))
 		h := newHasher(file, size)
 		for range random.IntN(6) {
 			_, _ = h.ReadAt(make([]byte, random.IntN(3*hashBlock)), random.Int64N(size+10))
@@ -29,7 +30,7 @@ func TestAHashDoesNotDependOnHowTheFileWasRead(t *testing.T) {
 			t.Fatalf("%d bytes have the hash %x, not %x; error %v", size, got, want, err)
 		}
 		data[random.IntN(len(data))]++
-		if changed, _ := hashOf(pool, file, size); changed == want {
+		if changed, _ := hashOf(scan.InMemory(pool, data)); changed == want {
 			t.Fatalf("%d bytes keep their hash when one changes", size)
 		}
 	}

@@ -1,11 +1,9 @@
 package source
 
 import (
-	"bytes"
 	"errors"
-	"io"
+	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"sync"
 	"time"
@@ -16,6 +14,7 @@ import (
 	"navwatch/internal/base/filestamp"
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/base/wire"
+	"navwatch/internal/format/scan"
 )
 
 // Input is another file on which a source file's content depends, as it was at some moment.
@@ -94,54 +93,48 @@ func (p *Prober) Probe(pool *parallel.Pool, file File, inputs []Input) ([]Input,
 	return now, nil
 }
 
+// needed returns a problem with an input as one of the file that needs it.
+func needed(name string, err error) error {
+	return diag.Prefixed(fmt.Sprintf("it needs %q: ", name), err)
+}
+
 // blamePointer names an input that is a Git LFS pointer in place of a converter's report that something is missing.
-func (r *reading) blamePointer(pool *parallel.Pool, failure error) error {
-	if fault, ok := errors.AsType[*diag.Diagnostic](failure); !ok || fault.Code != "source_missing" {
+func (r *reading) blamePointer(failure error) error {
+	if !errors.Is(failure, diag.Kind("source_missing")) {
 		return failure
 	}
 	for _, input := range r.inputs {
-		pointer := false
-		_ = withFile(pool, File{Path: Need{r.Path, input}.Path(), Stamp: input.Stamp}, func(opened io.ReaderAt) error {
-			pointer = isLFSPointer(opened)
-			return nil
-		}) // one that cannot be read is no pointer
-		if pointer {
-			fault := lfsPointer()
-			return diag.New(fault.Code, "it needs %q: %s", input.Name, fault.Message)
+		file := File{Path: Need{r.Path, input}.Path(), Stamp: input.Stamp}
+		if err := withFile(r.opened.Pool, file, refuseLFSPointer); errors.Is(err, diag.Kind("lfs_pointer")) {
+			return needed(input.Name, err)
 		}
 	}
 	return failure
 }
 
 // beside reads the whole of a file that this one names, by a path that is absolute or starts from its folder.
-func (r *reading) beside(name string) ([]byte, error) {
+func (r *reading) beside(name string) (data []byte, err error) {
 	input := Input{Name: name, Part: true}
-	file := File{Path: Need{r.Path, input}.Path(), Name: name}
-	var data []byte
-	var err error
-	file.Stamp, err = filestamp.Of(file.Path)
-	input.Stamp, input.Settled = file.Stamp, file.Stamp.SettledBy(time.Now())
-	if err == nil {
-		err = withFile(r.pool, file, func(opened io.ReaderAt) (err error) {
-			if isLFSPointer(opened) {
-				return lfsPointer()
-			}
-			data = make([]byte, file.Stamp.Size)
-			if _, err = io.ReadFull(io.NewSectionReader(opened, 0, file.Stamp.Size), data); err == nil {
-				input.Hash, err = hashOf(r.pool, bytes.NewReader(data), file.Stamp.Size)
+	path := Need{r.Path, input}.Path()
+	input.Stamp, err = filestamp.Of(path)
+	input.Settled = input.Stamp.SettledBy(time.Now())
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		err = diag.New("source_missing", "it needs %q, which does not exist; restore that file, or export again", name)
+	case err != nil:
+		err = unreadable(name, err)
+	default:
+		err = needed(name, withFile(r.opened.Pool, File{Path: path, Name: name, Stamp: input.Stamp}, func(opened *scan.File) error {
+			err := refuseLFSPointer(opened)
+			if err == nil {
+				data, err = opened.Bytes(0, opened.Size)
 			}
 			return err
-		})
+		}))
 	}
-	r.mutex.Lock()
+	if err == nil {
+		input.Hash, err = hashOf(scan.InMemory(r.opened.Pool, data))
+	}
 	r.inputs = append(r.inputs, input)
-	r.mutex.Unlock()
-	if fault, ok := errors.AsType[*diag.Diagnostic](err); ok {
-		return nil, diag.New(fault.Code, "it needs %q: %s", name, fault.Message)
-	} else if errors.Is(err, fs.ErrNotExist) {
-		return nil, diag.New("source_missing", "it needs %q, which does not exist; restore that file, or export again", name)
-	} else if _, ok := errors.AsType[*os.PathError](err); ok {
-		return nil, unreadable(name, err)
-	}
 	return data, err
 }

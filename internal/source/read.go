@@ -3,12 +3,11 @@ package source
 import (
 	"cmp"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"slices"
 	"strings"
-	"sync"
+	"unsafe"
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/filestamp"
@@ -21,13 +20,10 @@ import (
 
 // reading is a file that is open for its format's reader.
 type reading struct {
-	io.ReaderAt
 	File
-	pool *parallel.Pool
+	opened *scan.File
 	// inputs are the other files that have been read, or tried, so far.
 	inputs []Input
-	mutex  sync.Mutex
-	spots  []mesh.Empty
 }
 
 // Content is what was read from a file.
@@ -52,8 +48,17 @@ func (c *Content) HasFaces() bool { return len(c.Instances) > 0 || c.exported }
 // IsPicture reports whether the file is a drawing of a navmesh, which shares its extension with heightmaps.
 func (c *Content) IsPicture() bool { return c.exported && c.Heightmap }
 
+// Bytes returns about how much memory the content takes.
+func (c *Content) Bytes() int64 {
+	total := int64(len(c.Instances)) * int64(unsafe.Sizeof(mesh.Instance{}))
+	for _, m := range mesh.MeshesOf(c.Instances) {
+		total += m.Bytes()
+	}
+	return total
+}
+
 // Read parses a file. The error is the context's or a diagnostic, whose code is "source_changed" if the file does not
-// have its stamp throughout. With an error the content has only its inputs, a change in which may mend it.
+// have its stamp throughout. With an error the content has only its inputs, a change in which may fix it.
 func Read(pool *parallel.Pool, file File) (*Content, error) { return read(pool, file, nil) }
 
 // ReadAndHash is [Read] and [Hash] in one pass. Only a settled stamp shows that both saw the same bytes.
@@ -63,34 +68,20 @@ func ReadAndHash(pool *parallel.Pool, file File) (c *Content, hash uint64, err e
 }
 
 func read(pool *parallel.Pool, file File, hash *uint64) (*Content, error) {
-	c := &Content{Name: file.Name}
-	format, err := formatOf(file)
-	if err != nil {
-		return c, err
+	format := file.format()
+	c := &Content{Name: file.Name, Up: format.up, Heightmap: format.heightmap}
+	if format.read == nil {
+		return c, unknownFormat(file)
 	}
-	c.Up, c.Heightmap = format.up, format.heightmap
-	if err := withFile(pool, file, func(opened io.ReaderAt) (err error) {
-		if hash != nil {
-			hasher := newHasher(opened, file.Stamp.Size)
-			opened = hasher
-			defer func() {
-				if err == nil {
-					*hash, err = hasher.sum(pool)
-				}
-			}()
+	if err := withFile(pool, file, func(opened *scan.File) error {
+		if hash == nil {
+			return c.parse(file, opened)
 		}
-		if isLFSPointer(opened) {
-			return lfsPointer()
-		}
-		c.exported = hasExportMark(opened)
-		if c.IsPicture() {
-			return nil
-		}
-		r := &reading{ReaderAt: opened, File: file, pool: pool}
-		c.Instances, err = format.read(pool, r)
-		c.Inputs, c.Empties = r.inputs, r.spots
-		if file.conversion == nil { // a reader may ask for them in parallel
-			slices.SortFunc(c.Inputs, func(a, b Input) int { return strings.Compare(a.Name, b.Name) })
+		hasher := newHasher(opened.Data, opened.Size)
+		opened.Data = hasher
+		err := c.parse(file, opened)
+		if err == nil {
+			*hash, err = hasher.sum(pool)
 		}
 		return err
 	}); err != nil {
@@ -99,26 +90,53 @@ func read(pool *parallel.Pool, file File, hash *uint64) (*Content, error) {
 	return c, shell.HashMeshes(pool, c.Instances)
 }
 
-// withFile opens a file for as long as read takes, and puts its name on any fault.
-func withFile(pool *parallel.Pool, file File, read func(io.ReaderAt) error) error {
+func (c *Content) parse(file File, opened *scan.File) error {
+	if err := refuseLFSPointer(opened); err != nil {
+		return err
+	}
+	c.exported = hasExportMark(opened.Data)
+	if c.IsPicture() {
+		return nil
+	}
+	r := &reading{File: file, opened: opened}
+	document, err := r.document()
+	c.Inputs = r.inputs
+	if err == nil {
+		c.Document = *document
+	}
+	return err
+}
+
+func (r *reading) document() (*mesh.Document, error) {
+	if r.conversion != nil {
+		return r.convertedDocument()
+	}
+	r.opened.Beside, r.opened.Samples = r.beside, r.Samples
+	document, err := r.format().read(r.opened)
+	slices.SortFunc(r.inputs, func(a, b Input) int { return strings.Compare(a.Name, b.Name) })
+	return document, err
+}
+
+// withFile opens a file for as long as read takes, and puts its name on any error.
+func withFile(pool *parallel.Pool, file File, read func(*scan.File) error) error {
 	err := checkStamp(file)
 	if err == nil {
 		var opened *os.File
 		if opened, err = filestamp.Open(file.Path); err == nil {
-			err = read(opened)
+			err = read(&scan.File{Pool: pool, Data: opened, Size: file.Stamp.Size})
 			_ = opened.Close() // nothing was written
 		}
-		// A fault in a file that has changed meanwhile may be no more than half a save.
+		// An error in a file that has changed meanwhile may be no more than half a save.
 		err = cmp.Or(checkStamp(file), err)
 	}
 	if err == nil || pool.Err() != nil {
 		return pool.Err()
 	}
-	fault, ok := errors.AsType[*diag.Diagnostic](err)
+	problem, ok := errors.AsType[*diag.Diagnostic](err)
 	if !ok {
-		fault = unreadable(file.Name, err)
+		problem = unreadable(file.Name, err)
 	}
-	return fault.In(file.Name, fault.Line)
+	return problem.In(file.Name, problem.Line)
 }
 
 func checkStamp(file File) error {
@@ -133,27 +151,17 @@ func checkStamp(file File) error {
 	case now.Size == 0:
 		return diag.New("source_empty", "the file is empty; save or export it again")
 	}
-	return checkSize(now.Size)
-}
-
-func checkSize(size int64) error {
-	if size > mesh.MaxFileBytes {
-		return diag.New("too_large", "the file has %d bytes, and the limit is %d; split it into several files",
-			size, int64(mesh.MaxFileBytes))
-	}
-	return nil
-}
-
-func lfsPointer() *diag.Diagnostic {
-	return diag.New("lfs_pointer", "this is a Git LFS pointer, not the level itself; run \"git lfs pull\"")
+	return mesh.CheckSize(now.Size)
 }
 
 // Changed returns the fault of a file that was saved while it was being used.
 func Changed(name string) *diag.Diagnostic { return scan.Changed().In(name, 0) }
 
-func isLFSPointer(file io.ReaderAt) bool {
+func refuseLFSPointer(file *scan.File) error {
 	const opening = "version https://git-lfs"
-	var head [len(opening)]byte
-	n, _ := file.ReadAt(head[:], 0) // the format's reader meets and reports any error
-	return string(head[:n]) == opening
+	head, err := file.Bytes(0, int64(len(opening)))
+	if string(head) == opening {
+		return diag.New("lfs_pointer", "this is a Git LFS pointer, not the level itself; run \"git lfs pull\"")
+	}
+	return err
 }

@@ -2,7 +2,9 @@
 package diag
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 )
 
@@ -76,3 +78,22 @@ func All(err error) []*Diagnostic {
 }
 
 const failure = "failure"
+
+// Prefixed returns a copy of the diagnostic in err whose message starts with a prefix. Any other error is returned as it is.
+func Prefixed(prefix string, err error) error {
+	d, ok := errors.AsType[*Diagnostic](err)
+	if !ok {
+		return err
+	}
+	prefixed := *d
+	prefixed.Message = prefix + d.Message
+	return &prefixed
+}
+
+// Cause returns a file system's error without its operation and path, for a message that names the file itself.
+func Cause(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return failed.Err
+	}
+	return err
+}

@@ -25,6 +25,14 @@ func Of(path string) (string, error) {
 	return resolve(filepath.Clean(path)), nil
 }
 
+// From returns a clean path that starts from a folder unless it is absolute. It follows no links.
+func From(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
 func resolve(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved

@@ -209,12 +209,3 @@ func (a *accessor) vector(i int) (v geom.Vec) {
 	a.numbers(i, v[:])
 	return v
 }
-
-func finite(values ...float64) bool {
-	for _, value := range values {
-		if !(math.Abs(value) <= math.MaxFloat64) {
-			return false
-		}
-	}
-	return true
-}

@@ -85,8 +85,8 @@ func (r *reader) bytes(span rangeJSON) (loader, error) {
 	case buffer.URI != "":
 	case r.chunk == nil || span.Buffer != 0:
 		return nil, invalid("buffer %d has no data", span.Buffer)
-	case offset+length > r.chunk.data.Size():
-		return nil, cutShort("the binary chunk", r.chunk.data.Size(), offset+length)
+	case offset+length > r.chunk.Size:
+		return nil, cutShort("the binary chunk", r.chunk.Size, offset+length)
 	default:
 		return r.chunk.piece(offset, length), nil
 	}
@@ -125,9 +125,9 @@ func (r *reader) fetch(uri string) ([]byte, error) {
 	if data, known := r.files[name]; known {
 		return data, nil
 	}
-	data, err := r.beside(name)
+	data, err := r.file.Beside(name)
 	if verbatim := cleanPath(uri); err != nil && verbatim != name { // not every exporter escapes a percent sign
-		if found, failure := r.beside(verbatim); failure == nil {
+		if found, failure := r.file.Beside(verbatim); failure == nil {
 			data, err = found, nil
 		}
 	}

@@ -1,13 +1,12 @@
 package gltf
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
-	"io"
 	"sync"
 
 	"navwatch/internal/base/diag"
-	"navwatch/internal/base/parallel"
 	"navwatch/internal/format/scan"
 )
 
@@ -17,69 +16,60 @@ const (
 )
 
 // open returns a file's JSON and, if it is a GLB, its binary chunk, which may be empty.
-func open(pool *parallel.Pool, file io.ReaderAt, size int64) (text []byte, chunk *binaryChunk, err error) {
-	head := make([]byte, min(size, headerBytes))
-	if err := scan.ReadFull(file, head, 0); err != nil {
+func open(file *scan.File) (text []byte, chunk *binaryChunk, err error) {
+	head, err := file.Bytes(0, headerBytes)
+	if err == nil && bytes.HasPrefix(head, []byte("glTF")) {
+		file, chunk, err = splitGLB(file, head)
+	}
+	if err != nil {
 		return nil, nil, err
 	}
-	if len(head) >= 4 && string(head[:4]) == "glTF" {
-		if file, chunk, size, err = splitGLB(file, size, head); err != nil {
-			return nil, nil, err
-		}
-	}
-	if text, err = scan.Text(pool, file, size); errors.Is(err, scan.ErrBinary) {
+	text, err = file.Text()
+	if errors.Is(err, scan.ErrBinary) {
 		err = diag.New("gltf_syntax", "this is neither GLB nor the JSON of a glTF file; export the level again as glTF 2.0")
 	}
 	return text, chunk, err
 }
 
-func splitGLB(file io.ReaderAt, size int64, head []byte) (text io.ReaderAt, chunk *binaryChunk, textSize int64, err error) {
+func splitGLB(file *scan.File, head []byte) (json *scan.File, chunk *binaryChunk, err error) {
 	if len(head) < headerBytes {
-		return nil, nil, 0, cutShort("the file", size, headerBytes)
+		return nil, nil, cutShort("the file", file.Size, headerBytes)
 	}
 	if version := binary.LittleEndian.Uint32(head[4:]); version != 2 {
-		return nil, nil, 0, wrongVersion(int64(version))
+		return nil, nil, wrongVersion(int64(version))
 	}
 	length := int64(binary.LittleEndian.Uint32(head[8:]))
-	if length > size {
-		return nil, nil, 0, cutShort("the file", size, length)
+	if length > file.Size {
+		return nil, nil, cutShort("the file", file.Size, length)
 	}
 	kind, json, err := chunkAt(file, headerBytes, length)
 	if err != nil {
-		return nil, nil, 0, err
+		return nil, nil, err
 	}
 	if kind != "JSON" {
-		return nil, nil, 0, invalid("the first chunk of the GLB is %q, not JSON", kind)
+		return nil, nil, invalid("the first chunk of the GLB is %q, not JSON", kind)
 	}
-	data := io.NewSectionReader(file, 0, 0)
-	if next := headerBytes + chunkHeaderBytes + json.Size(); next+chunkHeaderBytes <= length {
-		kind, second, err := chunkAt(file, next, length)
-		if err != nil {
-			return nil, nil, 0, err
-		}
-		if kind == "BIN\x00" {
-			data = second
-		}
+	var data *scan.File
+	if next := headerBytes + chunkHeaderBytes + json.Size; next+chunkHeaderBytes <= length {
+		kind, data, err = chunkAt(file, next, length)
 	}
-	chunk = &binaryChunk{data: data}
-	chunk.whole = sync.OnceValues(func() ([]byte, error) { return chunk.read(0, data.Size()) })
-	return json, chunk, json.Size(), nil
+	if kind != "BIN\x00" {
+		data = file.Section(0, 0)
+	}
+	return json, &binaryChunk{File: data, whole: sync.OnceValues(func() ([]byte, error) { return data.Bytes(0, data.Size) })}, err
 }
 
-func chunkAt(file io.ReaderAt, at, length int64) (kind string, data *io.SectionReader, err error) {
-	var head [chunkHeaderBytes]byte
+func chunkAt(file *scan.File, at, length int64) (kind string, data *scan.File, err error) {
 	start := at + chunkHeaderBytes
 	if start > length {
 		return "", nil, cutShort("the file", length, start)
 	}
-	if err := scan.ReadFull(file, head[:], at); err != nil {
-		return "", nil, err
+	head, err := file.Bytes(at, chunkHeaderBytes)
+	size := int64(binary.LittleEndian.Uint32(head))
+	if err == nil && start+size > length {
+		err = cutShort("the file", length, start+size)
 	}
-	size := int64(binary.LittleEndian.Uint32(head[:]))
-	if start+size > length {
-		return "", nil, cutShort("the file", length, start+size)
-	}
-	return string(head[4:]), io.NewSectionReader(file, start, size), nil
+	return string(head[4:]), file.Section(start, size), err
 }
 
 func cutShort(what string, has, needs int64) *diag.Diagnostic {
@@ -92,7 +82,7 @@ func wrongVersion(major int64) *diag.Diagnostic {
 
 // binaryChunk is the buffer inside a GLB. It is read piece by piece, since most of it may be textures.
 type binaryChunk struct {
-	data    *io.SectionReader
+	*scan.File
 	whole   loader
 	claimed int64
 }
@@ -100,8 +90,8 @@ type binaryChunk struct {
 // piece plans to read a range. Once ranges have overlapped so far as to outweigh the chunk, they share one copy of it.
 func (c *binaryChunk) piece(offset, length int64) loader {
 	c.claimed += length
-	if c.claimed <= c.data.Size() {
-		return func() ([]byte, error) { return c.read(offset, length) }
+	if c.claimed <= c.Size {
+		return func() ([]byte, error) { return c.Bytes(offset, length) }
 	}
 	return func() ([]byte, error) {
 		whole, err := c.whole()
@@ -110,9 +100,4 @@ func (c *binaryChunk) piece(offset, length int64) loader {
 		}
 		return whole[offset:][:length], nil
 	}
-}
-
-func (c *binaryChunk) read(offset, length int64) ([]byte, error) {
-	data := make([]byte, length)
-	return data, scan.ReadFull(c.data, data, offset)
 }

@@ -7,6 +7,7 @@ import (
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/format/mesh"
+	"navwatch/internal/format/scan"
 )
 
 // morph is a morph target whose weight is not zero.
@@ -22,7 +23,7 @@ func (r *reader) morphs(source *primitiveJSON, weights []float64, positions *acc
 		if !moves || weights[i] == 0 {
 			continue
 		}
-		if !finite(weights[i]) {
+		if !scan.IsFinite(weights[i]) {
 			return nil, notFinite("the weight of morph target %d", i)
 		}
 		offsets, err := r.attribute(index, "VEC3", positions)
@@ -77,7 +78,7 @@ func (r *reader) skin(index integer) (*skin, error) {
 	for _, joint := range source.Joints {
 		node, err := element(r.tree.nodes, "node", joint)
 		if err == nil {
-			err = node.fault
+			err = node.err
 		}
 		if err != nil {
 			return nil, within(label("skin", index, ""), err)

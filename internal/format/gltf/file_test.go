@@ -1,7 +1,6 @@
 package gltf
 
 import (
-	"bytes"
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/json"
@@ -13,6 +12,8 @@ import (
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/format/mesh"
+	"navwatch/internal/format/scan"
+	"navwatch/internal/testing/testformat"
 )
 
 type (
@@ -88,13 +89,14 @@ func (f *file) glb() []byte {
 }
 
 func read(t testing.TB, data []byte, others map[string][]byte) ([]mesh.Instance, error) {
-	instances, _, err := Read(parallel.NewPool(t.Context(), 2), bytes.NewReader(data), int64(len(data)), func(name string) ([]byte, error) {
+	file := scan.InMemory(parallel.NewPool(t.Context(), 2), data)
+	file.Beside = func(name string) ([]byte, error) {
 		if found, ok := others[name]; ok {
 			return found, nil
 		}
 		return nil, diag.New("source_missing", "it needs %q", name)
-	})
-	return instances, err
+	}
+	return testformat.Instances(Read(file))
 }
 
 func mustRead(t testing.TB, data []byte) []mesh.Instance {

@@ -8,56 +8,54 @@ package gltf
 import (
 	"errors"
 	"fmt"
-	"io"
 
 	"navwatch/internal/base/diag"
-	"navwatch/internal/base/parallel"
 	"navwatch/internal/format/mesh"
+	"navwatch/internal/format/scan"
 )
 
-// Read returns an instance for each use of a mesh in the file's default scene, and a spot for each named node with
-// none. It tells GLB from JSON by content.
-// Beside returns the bytes of a file, given its path from this one with forward slashes; it is called from one goroutine.
-func Read(pool *parallel.Pool, file io.ReaderAt, size int64, beside func(path string) ([]byte, error)) ([]mesh.Instance, []mesh.Empty, error) {
-	text, chunk, err := open(pool, file, size)
+// Read returns an instance for each use of a mesh in the file's default scene, and an empty for each named node with no
+// mesh. It tells GLB from JSON by content.
+func Read(file *scan.File) (*mesh.Document, error) {
+	text, chunk, err := open(file)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	doc, err := parse(text, chunk == nil)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	doc.showLooseMeshes()
 	r := &reader{
-		doc: doc, pool: pool, chunk: chunk, beside: beside, stored: size,
+		doc: doc, file: file, chunk: chunk, stored: file.Size,
 		files: map[string][]byte{}, buffers: map[integer][]byte{}, views: map[integer]*view{}, accessors: map[integer]*accessor{},
 		models: map[pose]*model{}, shapes: map[string]*shape{}, skins: map[integer]*skin{},
 	}
 	if r.tree, err = newTree(doc); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	nodes, err := r.tree.scene()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	uses, err := r.plan(nodes)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	if err := pool.Each(len(r.planned), func(i int) error { return r.planned[i].decode(pool) }); err != nil {
-		return nil, nil, err
+	decode := func(i int) error { return within(r.planned[i].label, r.planned[i].decode(file.Pool)) }
+	if err := file.Pool.Each(len(r.planned), decode); err != nil {
+		return nil, err
 	}
 	instances, err := r.instances(uses)
-	return instances, r.tree.spots(nodes), err
+	return &mesh.Document{Instances: instances, Empties: r.tree.empties(nodes)}, err
 }
 
 // reader holds what has been planned so far, so that whatever the file shares is shared in memory too.
 type reader struct {
-	doc    *document
-	tree   *tree
-	pool   *parallel.Pool
-	chunk  *binaryChunk
-	beside func(string) ([]byte, error)
+	doc   *document
+	tree  *tree
+	file  *scan.File
+	chunk *binaryChunk
 
 	files     map[string][]byte
 	buffers   map[integer][]byte
@@ -97,13 +95,10 @@ func invalid(format string, args ...any) *diag.Diagnostic {
 
 // within says in which part of the file a fault lies. Faults that are cached may be shared, so it makes a copy.
 func within(place string, err error) error {
-	fault, ok := errors.AsType[*diag.Diagnostic](err)
-	if !ok || fault.Code == "source_changed" {
+	if errors.Is(err, diag.Kind("source_changed")) {
 		return err
 	}
-	placed := *fault
-	placed.Message = place + ": " + fault.Message
-	return &placed
+	return diag.Prefixed(place+": ", err)
 }
 
 // label names an element of one of the file's lists.

@@ -17,6 +17,7 @@ import (
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/format/mesh"
+	"navwatch/internal/format/scan"
 )
 
 // quad returns the triangles of the square with its corners at these places.
@@ -285,7 +286,7 @@ func checkPromises(t *testing.T, instances []mesh.Instance) {
 		for _, face := range m.Triangles {
 			used[face[0]], used[face[1]], used[face[2]] = true, true, true
 		}
-		if len(m.Triangles) == 0 || slices.Contains(used, false) || slices.ContainsFunc(m.Vertices, func(v geom.Vec) bool { return !finite(v[:]...) }) {
+		if len(m.Triangles) == 0 || slices.Contains(used, false) || slices.ContainsFunc(m.Vertices, func(v geom.Vec) bool { return !scan.IsFinite(v[:]...) }) {
 			t.Errorf("the mesh is empty, or has an unused or infinite vertex: %v", m)
 		}
 		if m.Materials[0].First != 0 || m.Materials[len(m.Materials)-1].First >= len(m.Triangles) {

@@ -2,9 +2,11 @@ package gltf
 
 import (
 	"cmp"
+	"strings"
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/format/mesh"
+	"navwatch/internal/format/scan"
 )
 
 // use is a node that shows a model.
@@ -14,10 +16,11 @@ type use struct {
 	copies *copies
 }
 
-// copies are the places at which EXT_mesh_gpu_instancing repeats a node's mesh. Any of the accessors may be nil.
+// copies are the places at which EXT_mesh_gpu_instancing repeats a node's mesh.
 type copies struct {
-	count                        int64
-	translation, rotation, scale *accessor
+	count int64
+	// parts holds an accessor, or nil, for each of partNames.
+	parts [3]*accessor
 }
 
 // plan returns what the scene's nodes show, having checked that it is within the limits.
@@ -35,7 +38,7 @@ func (r *reader) plan(nodes []integer) ([]use, error) {
 		if u.model.shape.triangles == 0 {
 			continue
 		}
-		if err := cmp.Or(r.tree.nodes[index].fault, r.pool.Err()); err != nil {
+		if err := cmp.Or(r.tree.nodes[index].err, r.file.Pool.Err()); err != nil {
 			return nil, err
 		}
 		count := int64(1)
@@ -58,22 +61,20 @@ func (r *reader) planUse(index integer) (u use, err error) {
 		return u, err
 	}
 	c := &copies{count: -1}
-	for _, attribute := range []struct {
-		name, kind string
-		into       **accessor
-	}{{"TRANSLATION", "VEC3", &c.translation}, {"ROTATION", "VEC4", &c.rotation}, {"SCALE", "VEC3", &c.scale}} {
-		source, present := node.Extensions.Instancing.Attributes[attribute.name]
+	for i, name := range partNames {
+		name = strings.ToUpper(name)
+		source, present := node.Extensions.Instancing.Attributes[name]
 		if !present {
 			continue
 		}
-		a, err := r.accessor(source, attribute.kind)
+		a, err := r.accessor(source, partTypes[i])
 		if err != nil {
 			return u, err
 		}
 		if c.count >= 0 && c.count != int64(a.Count) {
-			return u, invalid("it has %d instances, but accessor %d has a %s for %d", c.count, source, attribute.name, a.Count)
+			return u, invalid("it has %d instances, but accessor %d has a %s for %d", c.count, source, name, a.Count)
 		}
-		*attribute.into, c.count, u.copies = a, int64(a.Count), c
+		c.parts[i], c.count, u.copies = a, int64(a.Count), c
 	}
 	return u, nil
 }
@@ -98,25 +99,22 @@ func (r *reader) instances(uses []use) ([]mesh.Instance, error) {
 			return nil, r.tree.at(u.node, err)
 		}
 	}
-	return instances, r.pool.Err()
+	return instances, r.file.Pool.Err()
 }
 
 func (c *copies) each(visit func(mesh.Transform)) error {
-	if err := loadAll(c.translation, c.rotation, c.scale); err != nil {
+	if err := loadAll(c.parts[:]...); err != nil {
 		return err
 	}
 	for i := range int(c.count) {
 		parts := restParts
-		for _, part := range [...]struct {
-			from *accessor
-			into []float64
-		}{{c.translation, parts.translation[:]}, {c.rotation, parts.rotation[:]}, {c.scale, parts.scale[:]}} {
-			if part.from == nil {
+		for k, into := range parts.fields() {
+			if c.parts[k] == nil {
 				continue
 			}
-			part.from.numbers(i, part.into)
-			if !finite(part.into...) {
-				return notFinite("instance %d in accessor %d", i, part.from.index)
+			c.parts[k].numbers(i, into)
+			if !scan.IsFinite(into...) {
+				return notFinite("instance %d in accessor %d", i, c.parts[k].index)
 			}
 		}
 		visit(parts.transform())

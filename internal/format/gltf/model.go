@@ -53,7 +53,7 @@ func (r *reader) model(node *nodeJSON) (*model, error) {
 	}
 	s := &shape{label: label("mesh", key.mesh, source.Name)}
 	m := &model{shape: s}
-	if err := cmp.Or(r.planModel(m, source, node), r.pool.Err()); err != nil {
+	if err := cmp.Or(r.planModel(m, source, node), r.file.Pool.Err()); err != nil {
 		return nil, within(s.label, err)
 	}
 	r.models[key] = m

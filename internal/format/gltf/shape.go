@@ -2,12 +2,14 @@ package gltf
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
-	"navwatch/internal/base/wire"
+	"navwatch/internal/format/mesh"
+	"navwatch/internal/format/scan"
 )
 
 // shape is the geometry of all of a mesh's primitives.
@@ -41,30 +43,9 @@ func (p *primitive) accessors() []*accessor {
 	return all
 }
 
-// identity is equal for shapes that decode alike.
-func (s *shape) identity() string {
-	var w wire.Writer
-	w.Bool(s.skin != nil)
-	if s.skin != nil {
-		w.Count(int(s.skin.index))
-	}
-	for i := range s.primitives {
-		p := &s.primitives[i]
-		w.Count(int(p.mode))
-		w.Count(len(p.influences))
-		w.Count(len(p.morphs))
-		for _, m := range p.morphs {
-			w.Float(m.weight)
-		}
-		for _, a := range p.accessors() {
-			w.Bool(a != nil)
-			if a != nil {
-				w.Count(int(a.index))
-			}
-		}
-	}
-	return string(w)
-}
+// identity is equal for shapes that decode alike. The reader makes each skin and accessor once, so their addresses,
+// which the text has, tell them apart.
+func (s *shape) identity() string { return fmt.Sprintf("%p %v", s.skin, s.primitives) }
 
 // cost is the memory that decoding takes. Deforming takes only time, and counts for a little.
 func (s *shape) cost() (bytes int64) {
@@ -77,7 +58,7 @@ func (s *shape) cost() (bytes int64) {
 func (s *shape) decode(pool *parallel.Pool) error {
 	if s.skin != nil {
 		if err := s.skin.load(); err != nil {
-			return within(s.label, err)
+			return err
 		}
 	}
 	s.faces = make([][3]uint32, s.triangles)
@@ -85,12 +66,12 @@ func (s *shape) decode(pool *parallel.Pool) error {
 	for i := range s.primitives {
 		p := &s.primitives[i]
 		if err := cmp.Or(pool.Err(), loadAll(p.accessors()...)); err != nil {
-			return within(s.label, err)
+			return err
 		}
 		lowest, highest := p.connect(rest[:p.triangles])
 		if integer(highest) >= p.positions.Count {
-			return within(s.label, diag.New("gltf_index", "accessor %d uses vertex %d of the %d in accessor %d; export the file again",
-				p.indices.index, highest, p.positions.Count, p.positions.index))
+			return diag.New("gltf_index", "accessor %d uses vertex %d of the %d in accessor %d; export the file again",
+				p.indices.index, highest, p.positions.Count, p.positions.index)
 		}
 		used[i] = renumber(rest[:p.triangles], lowest, highest, uint32(vertices))
 		rest, vertices = rest[p.triangles:], vertices+len(used[i])
@@ -102,7 +83,7 @@ func (s *shape) decode(pool *parallel.Pool) error {
 		if err := pool.Each((len(used)+block-1)/block, func(b int) error {
 			return s.primitives[i].place(into[b*block:], used[b*block:min(len(used), (b+1)*block)], s.skin)
 		}); err != nil {
-			return within(s.label, err)
+			return err
 		}
 		into = into[len(used):]
 	}
@@ -133,30 +114,20 @@ func (p *primitive) connect(faces [][3]uint32) (lowest, highest uint32) {
 
 // renumber gives consecutive numbers from first to the vertices that faces use, and returns their old ones.
 func renumber(faces [][3]uint32, lowest, highest, first uint32) []uint32 {
-	span := int(highest-lowest) + 1
-	used := make([]uint32, 0, min(span, 3*len(faces)))
-	if span > 32*len(faces) { // a table would cost more than the faces do
-		for _, face := range faces {
-			used = append(used, face[:]...)
-		}
-		slices.Sort(used)
-		used = slices.Compact(used)
-		for i := range faces {
-			for k, index := range &faces[i] {
-				place, _ := slices.BinarySearch(used, index)
-				faces[i][k] = first + uint32(place)
-			}
-		}
-		return used
+	if span := int(highest-lowest) + 1; span <= 32*len(faces) {
+		return mesh.Renumber(faces, make([]uint32, span), lowest, first)
 	}
-	numbers := make([]uint32, span) // from 1
+	// A table would cost more than the faces do.
+	used := make([]uint32, 0, 3*len(faces))
+	for _, face := range faces {
+		used = append(used, face[:]...)
+	}
+	slices.Sort(used)
+	used = slices.Compact(used)
 	for i := range faces {
 		for k, index := range &faces[i] {
-			if numbers[index-lowest] == 0 {
-				used = append(used, index)
-				numbers[index-lowest] = uint32(len(used))
-			}
-			faces[i][k] = first + numbers[index-lowest] - 1
+			place, _ := slices.BinarySearch(used, index)
+			faces[i][k] = first + uint32(place)
 		}
 	}
 	return used
@@ -175,7 +146,7 @@ func (p *primitive) place(into []geom.Vec, used []uint32, skin *skin) (err error
 				return err
 			}
 		}
-		if !finite(v[:]...) {
+		if !scan.IsFinite(v[:]...) {
 			return notFinite("vertex %d of accessor %d", index, p.positions.index)
 		}
 	}

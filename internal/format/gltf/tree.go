@@ -1,11 +1,13 @@
 package gltf
 
 import (
+	"cmp"
 	"strings"
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/format/mesh"
+	"navwatch/internal/format/scan"
 )
 
 // tree is the hierarchy of all the file's nodes, in a scene or not: a skin's joints may lie anywhere.
@@ -19,8 +21,8 @@ type treeNode struct {
 	world  mesh.Transform
 	// above is the nearest ancestor with a name.
 	above *mesh.Group
-	// fault is what is wrong with the transform of this node or an ancestor. It matters only if it places something.
-	fault   error
+	// err says what is wrong with the transform of this node or an ancestor. It matters only if it places something.
+	err     error
 	reached bool
 }
 
@@ -80,9 +82,9 @@ func (t *tree) place(index integer, parent *treeNode, above *mesh.Group, depth i
 	}
 	node, source := &t.nodes[index], &t.doc.Nodes[index]
 	local, err := source.transform()
-	node.world, node.above, node.fault, node.reached = local.Then(parent.world), above, parent.fault, true
+	node.world, node.above, node.err, node.reached = local.Then(parent.world), above, parent.err, true
 	if err != nil {
-		node.fault = t.at(index, err)
+		node.err = t.at(index, err)
 	}
 	if len(source.Children) > 0 && t.name(index) != "" {
 		above = &mesh.Group{Name: t.name(index), Parent: above}
@@ -146,43 +148,42 @@ func (t *tree) scene() ([]integer, error) {
 	return nodes, nil
 }
 
-// spots returns the empties among some nodes, without those that only a converter has put there.
-func (t *tree) spots(nodes []integer) (spots []mesh.Empty) {
+// empties returns the empties among some nodes, without those that only a converter has put there.
+func (t *tree) empties(nodes []integer) (empties []mesh.Empty) {
 	const pivotMark = "_$AssimpFbx$_" // assimp splits an FBX node's transform among several, named after it
 	for _, index := range nodes {
 		node := &t.doc.Nodes[index]
 		if node.Mesh == nil && node.Name != "" && node.Extensions.Group == nil && !strings.Contains(node.Name, pivotMark) {
-			spots = append(spots, mesh.Empty{Name: node.Name, At: t.nodes[index].world.Offset, Fault: t.nodes[index].fault})
+			empties = append(empties, mesh.Empty{Name: node.Name, At: t.nodes[index].world.Offset, Err: t.nodes[index].err})
 		}
 	}
-	return spots
+	return empties
 }
 
 func (n *nodeJSON) transform() (mesh.Transform, error) {
 	var matrix [16]float64
 	parts := restParts
-	for _, field := range []struct {
-		name       string
-		from, into []float64
-	}{
-		{"matrix", n.Matrix, matrix[:]},
-		{"translation", n.Translation, parts.translation[:]},
-		{"rotation", n.Rotation, parts.rotation[:]},
-		{"scale", n.Scale, parts.scale[:]},
-	} {
-		switch {
-		case field.from != nil && len(field.from) != len(field.into):
-			return mesh.Transform{}, invalid("its %s has %d numbers, not %d", field.name, len(field.from), len(field.into))
-		case !finite(field.from...):
-			return mesh.Transform{}, notFinite("its %s", field.name)
-		}
-		copy(field.into, field.from)
+	err := copyNumbers("matrix", matrix[:], n.Matrix)
+	for i, given := range [3]numbers{n.Translation, n.Rotation, n.Scale} {
+		err = cmp.Or(err, copyNumbers(partNames[i], parts.fields()[i], given))
 	}
 	// Some exporters write an identity matrix beside the parts, which then are what counts.
 	if t := fromColumns(&matrix); n.Matrix != nil && t != mesh.Identity() {
-		return t, nil
+		return t, err
 	}
-	return parts.transform(), nil
+	return parts.transform(), err
+}
+
+// copyNumbers checks and copies one of a node's lists, which may be absent.
+func copyNumbers(name string, into, given []float64) error {
+	switch {
+	case given != nil && len(given) != len(into):
+		return invalid("its %s has %d numbers, not %d", name, len(given), len(into))
+	case !scan.IsFinite(given...):
+		return notFinite("its %s", name)
+	}
+	copy(into, given)
+	return nil
 }
 
 func fromColumns(m *[16]float64) mesh.Transform {
@@ -199,6 +200,13 @@ type transformParts struct {
 }
 
 var restParts = transformParts{scale: geom.Vec{1, 1, 1}, rotation: [4]float64{0, 0, 0, 1}}
+
+// The names and accessor types of the parts, in the order of [transformParts.fields].
+var partNames, partTypes = [3]string{"translation", "rotation", "scale"}, [3]string{"VEC3", "VEC4", "VEC3"}
+
+func (p *transformParts) fields() [3][]float64 {
+	return [3][]float64{p.translation[:], p.rotation[:], p.scale[:]}
+}
 
 func (p *transformParts) transform() mesh.Transform {
 	x, y, z, w := p.rotation[0], p.rotation[1], p.rotation[2], p.rotation[3]

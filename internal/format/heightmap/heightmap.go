@@ -23,9 +23,6 @@ type grid struct {
 	samples       []uint16
 }
 
-// widen gives a sample of 8 bits the same share of the full scale in 16.
-func widen(sample uint8) uint16 { return uint16(sample) * 0x101 }
-
 // checkShape refuses a grid that has no cell, or too many.
 func checkShape(columns, rows int64) error {
 	if columns < 2 || rows < 2 {
@@ -38,7 +35,7 @@ func checkShape(columns, rows int64) error {
 	return nil
 }
 
-func (g *grid) instances(pool *parallel.Pool) ([]mesh.Instance, error) {
+func (g *grid) document(pool *parallel.Pool) (*mesh.Document, error) {
 	var instances []mesh.Instance
 	var blocks []block
 	triangles := map[[2]int][][3]uint32{} // blocks of one shape share them
@@ -55,7 +52,7 @@ func (g *grid) instances(pool *parallel.Pool) ([]mesh.Instance, error) {
 			})
 		}
 	}
-	return instances, pool.Each(len(blocks), func(i int) error {
+	return &mesh.Document{Instances: instances}, pool.Each(len(blocks), func(i int) error {
 		instances[i].Mesh.Vertices = g.vertices(blocks[i])
 		return nil
 	})

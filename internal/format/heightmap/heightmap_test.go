@@ -6,31 +6,33 @@ import (
 	"image/color"
 	"image/draw"
 	"image/png"
-	"io"
 	"math"
 	"reflect"
 	"strings"
 	"testing"
 
 	"navwatch/internal/base/geom"
-	"navwatch/internal/base/parallel"
 	"navwatch/internal/format/mesh"
+	"navwatch/internal/format/scan"
 	"navwatch/internal/testing/testformat"
 )
 
 var pngReader = testformat.Reader(ReadPNG)
 
-func rawReader(layout Layout) testformat.Reader {
-	return func(pool *parallel.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, error) {
-		return ReadRaw(pool, file, size, layout)
+type layout struct{ sampleBytes, columns, rows int }
+
+func rawReader(l layout) testformat.Reader {
+	return func(file *scan.File) (*mesh.Document, error) {
+		file.Samples = [2]int{l.columns, l.rows}
+		return RawReader(l.sampleBytes)(file)
 	}
 }
 
 // asPNG paints a picture with one colour a pixel, row by row.
-func asPNG(t testing.TB, picture draw.Image, colourOf func(i int) color.Color) string {
+func asPNG(t testing.TB, picture draw.Image, colorOf func(i int) color.Color) string {
 	extent := picture.Bounds().Size()
 	for i := range extent.X * extent.Y {
-		picture.Set(i%extent.X, i/extent.X, colourOf(i))
+		picture.Set(i%extent.X, i/extent.X, colorOf(i))
 	}
 	var data strings.Builder
 	if err := png.Encode(&data, picture); err != nil {
@@ -87,22 +89,22 @@ func TestSpellingsOfOneRamp(t *testing.T) {
 		1: "\x00\x33\x66\x99\xcc\xff",
 		2: asRaw(binary.LittleEndian, 6, func(i int) uint16 { return uint16(0x3333 * i) }),
 	} {
-		rawReader(Layout{depth, 3, 2}).Gives(t, data, ramp)
-		rawReader(Layout{0, 3, 2}).Gives(t, data, ramp)
+		rawReader(layout{depth, 3, 2}).Gives(t, data, ramp)
+		rawReader(layout{0, 3, 2}).Gives(t, data, ramp)
 	}
 }
 
 func TestAllSixteenBitsCount(t *testing.T) {
 	const y = 0x0102 / 65535.0
 	want := [][3]geom.Vec{{{0, y, 0}, {0, y, 1}, {1, y, 1}}, {{0, y, 0}, {1, y, 1}, {1, y, 0}}}
-	rawReader(Layout{}).Gives(t, strings.Repeat("\x02\x01", 4), want)
+	rawReader(layout{}).Gives(t, strings.Repeat("\x02\x01", 4), want)
 	pngReader.Gives(t, asPNG(t, image.NewGray16(image.Rect(0, 0, 2, 2)), func(int) color.Color { return color.Gray16{0x0102} }), want)
 }
 
 func TestBlocksJoinAndAnEditChangesOne(t *testing.T) {
 	const columns, rows = 2*blockCells + 7, blockCells + 2
 	read := func(hill int) []mesh.Instance {
-		instances, fault := rawReader(Layout{2, columns, rows}).Read(t, asRaw(binary.LittleEndian, columns*rows, func(i int) uint16 {
+		instances, fault := rawReader(layout{2, columns, rows}).Read(t, asRaw(binary.LittleEndian, columns*rows, func(i int) uint16 {
 			if i == hill {
 				return math.MaxUint16
 			}
@@ -133,15 +135,15 @@ func TestBlocksJoinAndAnEditChangesOne(t *testing.T) {
 
 func TestRawFaults(t *testing.T) {
 	zeros := func(n int) string { return string(make([]byte, n)) }
-	rawReader(Layout{}).Refuses(t, []testformat.Fault{
+	rawReader(layout{}).Refuses(t, []testformat.Fault{
 		{Data: zeros(16), Code: "heightmap_size", Says: "may be 4 by 4 samples of 8 bits, 4 by 2 of 16"},
 		{Data: zeros(12), Code: "heightmap_size", Says: "not a square"},
 		{Data: zeros(2), Code: "heightmap_size", Says: "at least 2 by 2"},
 		{Data: asRaw(binary.BigEndian, 33*33, func(i int) uint16 { return uint16(53 * i) }), Code: "heightmap_byte_order", Says: "little-endian"},
 	})
-	rawReader(Layout{SampleBytes: 2}).Refuses(t, []testformat.Fault{{Data: zeros(9), Code: "heightmap_size", Says: "square of 16-bit"}})
-	rawReader(Layout{0, 3, 2}).Refuses(t, []testformat.Fault{{Data: zeros(24), Code: "heightmap_size", Says: "not 3 by 2"}})
-	rawReader(Layout{0, math.MaxInt, math.MaxInt}).Refuses(t, []testformat.Fault{{Data: zeros(2), Code: "heightmap_size", Says: "correct"}})
+	rawReader(layout{sampleBytes: 2}).Refuses(t, []testformat.Fault{{Data: zeros(9), Code: "heightmap_size", Says: "square of 16-bit"}})
+	rawReader(layout{0, 3, 2}).Refuses(t, []testformat.Fault{{Data: zeros(24), Code: "heightmap_size", Says: "not 3 by 2"}})
+	rawReader(layout{0, math.MaxInt, math.MaxInt}).Refuses(t, []testformat.Fault{{Data: zeros(2), Code: "heightmap_size", Says: "correct"}})
 }
 
 func TestPNGFaults(t *testing.T) {
@@ -176,6 +178,6 @@ func FuzzReadRaw(f *testing.F) {
 	f.Add("123456", uint8(1), uint32(3), uint32(2))
 	f.Add("12345678", uint8(0), uint32(0), uint32(0))
 	f.Fuzz(func(t *testing.T, data string, depth uint8, columns, rows uint32) {
-		_, _ = rawReader(Layout{int(depth % 3), int(columns), int(rows)}).Read(t, data)
+		_, _ = rawReader(layout{int(depth % 3), int(columns), int(rows)}).Read(t, data)
 	})
 }

@@ -1,14 +1,11 @@
 package heightmap
 
 import (
-	"bufio"
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"image"
 	"image/color"
 	"image/png"
-	"io"
 	"math"
 	"strings"
 
@@ -19,19 +16,19 @@ import (
 )
 
 // ReadPNG reads a picture's brightness as height. Gamma and colour profiles are not applied: the samples are data.
-func ReadPNG(pool *parallel.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, error) {
-	if err := checkPNG(pool, file, size); err != nil {
+func ReadPNG(file *scan.File) (*mesh.Document, error) {
+	if err := checkPNG(file); err != nil {
 		return nil, err
 	}
-	picture, err := png.Decode(bufio.NewReader(scan.Stream(pool, file, 0, size)))
+	picture, err := png.Decode(file.From(0))
 	if err != nil {
-		return nil, damaged(pool, err)
+		return nil, damaged(file.Pool, err)
 	}
-	g, err := gridOf(pool, picture)
+	g, err := gridOf(file.Pool, picture)
 	if err != nil {
 		return nil, err
 	}
-	return g.instances(pool)
+	return g.document(file.Pool)
 }
 
 func damaged(pool *parallel.Pool, err error) error {
@@ -44,19 +41,19 @@ func damaged(pool *parallel.Pool, err error) error {
 // deflateRatio is the most that deflate can shrink anything: a match of 258 bytes in two bits.
 const deflateRatio = 1032
 
-// channels holds their number by PNG's colour type.
+// channels holds the number of channels by PNG's colour type.
 var channels = map[byte]int64{0: 1, 2: 3, 3: 1, 4: 2, 6: 4}
 
 // checkPNG refuses a file that cannot hold its picture, since the decoder allocates all of that before it reads any.
-func checkPNG(pool *parallel.Pool, file io.ReaderAt, size int64) error {
+func checkPNG(file *scan.File) error {
 	const signature, opening = "\x89PNG\r\n\x1a\n", "\x00\x00\x00\x0dIHDR"
 	var header struct {
-		Start            [len(signature + opening)]byte
-		Columns, Rows    uint32
-		Bits, ColourType byte
+		Start           [len(signature + opening)]byte
+		Columns, Rows   uint32
+		Bits, ColorType byte
 	}
-	err := binary.Read(scan.Stream(pool, file, 0, size), binary.BigEndian, &header)
-	if err != nil && size >= int64(binary.Size(header)) {
+	err := binary.Read(file.From(0), binary.BigEndian, &header)
+	if err != nil && file.Size >= int64(binary.Size(header)) {
 		return err
 	}
 	if string(header.Start[:]) != signature+opening {
@@ -66,8 +63,8 @@ func checkPNG(pool *parallel.Pool, file io.ReaderAt, size int64) error {
 	if err := checkShape(columns, rows); err != nil {
 		return err
 	}
-	packed, err := packedBytes(pool, file, int64(len(signature)), size)
-	if err == nil && columns*rows*channels[header.ColourType]*int64(header.Bits)/8 > packed*deflateRatio {
+	packed, err := packedBytes(file, int64(len(signature)))
+	if err == nil && columns*rows*channels[header.ColorType]*int64(header.Bits)/8 > packed*deflateRatio {
 		return diag.New("png_damaged", "the header promises %d by %d pixels, which its %d bytes of data cannot hold; "+
 			"save the PNG again", columns, rows, packed)
 	}
@@ -75,10 +72,10 @@ func checkPNG(pool *parallel.Pool, file io.ReaderAt, size int64) error {
 }
 
 // packedBytes follows the chunks to the last, and adds up those that hold pixels.
-func packedBytes(pool *parallel.Pool, file io.ReaderAt, at, size int64) (total int64, err error) {
+func packedBytes(file *scan.File, at int64) (total int64, err error) {
 	const frame = 12 // length, type and checksum
-	for chunk := make([]byte, 8); at+frame <= size; {
-		if err := cmp.Or(pool.Err(), scan.ReadFull(file, chunk, at)); err != nil {
+	for chunk := make([]byte, 8); at+frame <= file.Size; {
+		if _, err := file.ReadAt(chunk, at); err != nil {
 			return 0, err
 		}
 		length := int64(binary.BigEndian.Uint32(chunk))
@@ -90,7 +87,7 @@ func packedBytes(pool *parallel.Pool, file io.ReaderAt, at, size int64) (total i
 		}
 		at += frame + length
 	}
-	return 0, diag.New("png_cut_short", "the file ends at byte %d, before its picture does; save the PNG again", size)
+	return 0, diag.New("png_cut_short", "the file ends at byte %d, before its picture does; save the PNG again", file.Size)
 }
 
 // tint is how far the channels of a grey may differ. Painting and lossy compression leave a little, and the colours of

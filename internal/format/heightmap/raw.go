@@ -2,61 +2,54 @@ package heightmap
 
 import (
 	"encoding/binary"
-	"io"
+	"fmt"
 	"math"
 	"math/bits"
 
 	"navwatch/internal/base/diag"
-	"navwatch/internal/base/parallel"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/format/scan"
 )
 
-// Layout is what is known of a raw file, which has no header. Whatever is zero is worked out from the file's size.
-type Layout struct {
-	// SampleBytes is 1 or 2.
-	SampleBytes   int
-	Columns, Rows int
+// RawReader returns a reader of unsigned little-endian samples, row by row, with 1 or 2 bytes to a sample. Given 0, it
+// works that out from the file's size.
+func RawReader(sampleBytes int) func(*scan.File) (*mesh.Document, error) {
+	return func(file *scan.File) (*mesh.Document, error) { return readRaw(file, sampleBytes) }
 }
 
-// ReadRaw reads unsigned little-endian samples, row by row.
-func ReadRaw(pool *parallel.Pool, file io.ReaderAt, size int64, layout Layout) ([]mesh.Instance, error) {
-	layout, err := layout.complete(size)
+func readRaw(file *scan.File, sampleBytes int) (*mesh.Document, error) {
+	columns, rows, err := shapeOf(file, int64(sampleBytes))
 	if err != nil {
 		return nil, err
 	}
-	g := &grid{layout.Columns, layout.Rows, make([]uint16, layout.Columns*layout.Rows)}
-	const stretch = 1 << 16
-	if err := pool.Each((len(g.samples)+stretch-1)/stretch, func(n int) error {
-		samples := g.samples[n*stretch : min(len(g.samples), (n+1)*stretch)]
-		data := make([]byte, len(samples)*layout.SampleBytes)
-		err := scan.ReadFull(file, data, int64(n*stretch*layout.SampleBytes))
-		for i := range samples {
-			if layout.SampleBytes == 1 {
-				samples[i] = widen(data[i])
-			} else {
-				samples[i] = binary.LittleEndian.Uint16(data[2*i:])
-			}
-		}
-		return err
-	}); err != nil {
+	data, err := file.Bytes(0, file.Size)
+	if err != nil {
 		return nil, err
+	}
+	g := &grid{int(columns), int(rows), make([]uint16, columns*rows)}
+	for i := range g.samples {
+		if len(data) == len(g.samples) {
+			g.samples[i] = uint16(data[i]) * 0x101 // the same share of the full scale
+		} else {
+			g.samples[i] = binary.LittleEndian.Uint16(data[2*i:])
+		}
 	}
 	if looksSwapped(g.samples) {
 		return nil, diag.New("heightmap_byte_order", "the samples are noise as they stand, and terrain with their bytes swapped; "+
 			"export the heightmap again in little-endian (Windows, IBM PC) byte order, or as PNG")
 	}
-	return g.instances(pool)
+	return g.document(file.Pool)
 }
 
-func (l Layout) complete(size int64) (Layout, error) {
+// shapeOf returns the source's columns and rows if they fit the file's size, or else those of a square that does.
+func shapeOf(file *scan.File, sampleBytes int64) (columns, rows int64, err error) {
 	depths, kind := []int64{2, 1}, "8- or 16-bit"
-	if l.SampleBytes != 0 {
-		depths, kind = []int64{int64(l.SampleBytes)}, map[int]string{1: "8-bit", 2: "16-bit"}[l.SampleBytes]
+	if sampleBytes != 0 {
+		depths, kind = []int64{sampleBytes}, fmt.Sprint(8*sampleBytes, "-bit")
 	}
-	square := l.Columns == 0
+	size, square := file.Size, file.Samples[0] == 0
 	for _, depth := range depths {
-		columns, rows := int64(l.Columns), int64(l.Rows)
+		columns, rows = int64(file.Samples[0]), int64(file.Samples[1])
 		if square {
 			columns = int64(math.Sqrt(float64(size / depth)))
 			rows = columns
@@ -64,19 +57,19 @@ func (l Layout) complete(size int64) (Layout, error) {
 		if columns == 0 || columns > size || size%(columns*depth) != 0 || size/(columns*depth) != rows {
 			continue
 		}
-		if square && l.SampleBytes == 0 && depth == 1 && columns%2 == 0 {
-			return l, diag.New("heightmap_size", "%d bytes may be %d by %d samples of 8 bits, %d by %d of 16, or floats, which "+
+		if square && sampleBytes == 0 && depth == 1 && columns%2 == 0 {
+			return 0, 0, diag.New("heightmap_size", "%d bytes may be %d by %d samples of 8 bits, %d by %d of 16, or floats, which "+
 				"cannot be read; give the [[source]] its columns and rows, as in samples = [%d, %d]",
 				size, columns, rows, columns, rows/2, columns, rows)
 		}
-		return Layout{int(depth), int(columns), int(rows)}, checkShape(columns, rows)
+		return columns, rows, checkShape(columns, rows)
 	}
 	if square {
-		return l, diag.New("heightmap_size", "%d bytes are not a square of %s samples; give the [[source]] its columns and rows, "+
+		return 0, 0, diag.New("heightmap_size", "%d bytes are not a square of %s samples; give the [[source]] its columns and rows, "+
 			"as in samples = [1025, 513], or export the file again if it is cut short", size, kind)
 	}
-	return l, diag.New("heightmap_size", "%d bytes are not %d by %d %s samples; correct the source's samples, "+
-		"or export the file again with no header", size, l.Columns, l.Rows, kind)
+	return 0, 0, diag.New("heightmap_size", "%d bytes are not %d by %d %s samples; correct the source's samples, "+
+		"or export the file again with no header", size, columns, rows, kind)
 }
 
 // looksSwapped reports whether neighbours differ by an eighth of the full scale on average, which no terrain does, and

@@ -1,4 +1,4 @@
-// Package mesh holds what the reader of any file format returns: named instances of meshes, in the file's own frame.
+// Package mesh holds what the reader of any file format returns: a [Document] of named instances and empties, in the file's own frame.
 //
 // Once its shells are found, a mesh is never changed, so that any number of instances and goroutines can share it.
 package mesh
@@ -22,7 +22,7 @@ type Mesh struct {
 	Triangles [][3]uint32
 	// Materials cover the triangles in order. There may be none, which is one run of unnamed ground.
 	Materials []MaterialRun
-	// Readers leave the rest for the scene to fill in. Shells has an entry for each triangle, or is nil until it is
+	// Readers leave the rest for package shell to fill in. Shells has an entry for each triangle, or is nil until it is
 	// needed. Hash is equal for meshes with the same vertices, triangles and shells.
 	Shells []Shell
 	Hash   uint64
@@ -75,13 +75,24 @@ const (
 type Instance struct {
 	// Name is empty if the file gives none, and need not be unique.
 	Name string
-	// Parent is the nearest group or node above it, or nil. Class is that of its entity, in formats that have them.
+	// Parent is the nearest group or node above it, or nil. Class is its entity's class, in formats that have them.
 	Parent    *Group
 	Class     string
 	Mesh      *Mesh
 	Transform Transform
 	// Part marks a mesh that may close a surface only together with the file's other parts. They share one transform.
 	Part bool
+}
+
+// MeshesOf returns each mesh of some instances once, in the order of first use.
+func MeshesOf(instances []Instance) (meshes []*Mesh) {
+	seen := make(map[*Mesh]bool, len(instances))
+	for i := range instances {
+		if m := instances[i].Mesh; !seen[m] {
+			meshes, seen[m] = append(meshes, m), true
+		}
+	}
+	return meshes
 }
 
 // Group is a named ancestor of instances, which they share.
@@ -94,8 +105,8 @@ type Group struct {
 type Empty struct {
 	Name string
 	At   geom.Vec
-	// Fault is what is wrong with its position. It matters only if the spot is asked for.
-	Fault error
+	// Err says what is wrong with its position. It matters only if the empty is asked for.
+	Err error
 }
 
 // Bytes returns about how much memory the mesh takes.

@@ -2,6 +2,7 @@ package obj
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"navwatch/internal/base/geom"
@@ -27,20 +28,18 @@ type stretch struct {
 	low, high uint32
 }
 
-func (d *document) assemble() ([]mesh.Instance, error) {
+func (d *document) assemble() (*mesh.Document, error) {
 	objects := d.objects()
 	if err := mesh.CheckCounts(0, int64(len(objects))); err != nil {
 		return nil, err
 	}
 	instances := make([]mesh.Instance, len(objects))
-	if err := d.pool.Each(len(objects), func(i int) error {
+	err := d.file.Pool.Each(len(objects), func(i int) error {
 		m, err := d.meshOf(&objects[i])
 		instances[i] = mesh.Instance{Name: objects[i].name, Mesh: m, Transform: mesh.Identity(), Part: objects[i].part}
 		return err
-	}); err != nil {
-		return nil, err
-	}
-	return instances, nil
+	})
+	return &mesh.Document{Instances: instances}, err
 }
 
 // objects follows the labels through the file. A name that is repeated with no other faces between goes on.
@@ -85,7 +84,7 @@ func (o *object) add(triangles [][3]uint32, material string) {
 
 // meshOf gives an object the vertices that it uses, and indices into them.
 func (d *document) meshOf(o *object) (*mesh.Mesh, error) {
-	if err := d.pool.Each(len(o.stretches), func(i int) error {
+	if err := d.file.Pool.Each(len(o.stretches), func(i int) error {
 		o.stretches[i].measure()
 		return nil
 	}); err != nil {
@@ -99,7 +98,7 @@ func (d *document) meshOf(o *object) (*mesh.Mesh, error) {
 	if len(o.stretches) > 1 {
 		m.Triangles = scratch.Make[[3]uint32](o.triangles)
 	}
-	if err := d.pool.Each(len(o.stretches), func(i int) error {
+	if err := d.file.Pool.Each(len(o.stretches), func(i int) error {
 		s := &o.stretches[i]
 		into := m.Triangles[s.offset:][:len(s.triangles)]
 		for t := range into {
@@ -128,7 +127,7 @@ func (s *stretch) measure() {
 	s.low, s.high = low, high
 }
 
-// tables holds reused with an entry for each vertex in an object's range, all zero between uses.
+// tables holds scratch tables with an entry for each vertex in an object's range. All entries are zero between uses.
 var tables = sync.Pool{New: func() any { return new([]uint32) }}
 
 func usesAll(triangles [][3]uint32, count int) bool {
@@ -144,12 +143,7 @@ func usesAll(triangles [][3]uint32, count int) bool {
 		t := &triangles[i]
 		used[t[0]], used[t[1]], used[t[2]] = 1, 1, 1
 	}
-	for _, mark := range used {
-		if mark == 0 {
-			return false
-		}
-	}
-	return true
+	return !slices.Contains(used, 0)
 }
 
 // vertexRange returns consecutive vertices, copying them only if they lie in several chunks.
@@ -158,7 +152,7 @@ func (d *document) vertexRange(low uint32, count int) ([]geom.Vec, error) {
 		return rest[:count:count], nil
 	}
 	vertices := scratch.Make[geom.Vec](count)
-	return vertices, d.pool.Blocks(count, 1<<15, func(from, to int) {
+	return vertices, d.file.Pool.Blocks(count, 1<<15, func(from, to int) {
 		source := cursor{chunks: d.chunks}
 		for from < to {
 			from += copy(vertices[from:to], source.from(low+uint32(from)))
@@ -172,20 +166,11 @@ func (d *document) gather(triangles [][3]uint32, low uint32, count int) []geom.V
 	reused := tables.Get().(*[]uint32)
 	defer tables.Put(reused)
 	*reused = scratch.Resize(*reused, count)
-	numbers := *reused // from 1
-	var used []uint32
-	for t := range triangles {
-		for k, index := range triangles[t] {
-			if numbers[index] == 0 {
-				used = append(used, index)
-				numbers[index] = uint32(len(used))
-			}
-			triangles[t][k] = numbers[index] - 1
-		}
-	}
+	used := mesh.Renumber(triangles, *reused, 0, 0)
 	vertices, source := make([]geom.Vec, len(used)), cursor{chunks: d.chunks}
 	for i, index := range used {
-		vertices[i], numbers[index] = source.from(low + index)[0], 0
+		vertices[i] = source.from(low + index)[0]
+		(*reused)[index] = 0
 	}
 	return vertices
 }

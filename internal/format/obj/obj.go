@@ -10,14 +10,13 @@
 package obj
 
 import (
+	"cmp"
 	"errors"
-	"io"
 	"sort"
 	"sync/atomic"
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
-	"navwatch/internal/base/parallel"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/format/scan"
 	"navwatch/internal/format/triangulate"
@@ -27,21 +26,20 @@ import (
 // file is cut finer, so that it keeps several cores busy.
 const chunkBytes, leastChunkBytes = 1 << 20, 64 << 10
 
-// Read returns the objects that have faces, in the file's order. A fault in the text is a diagnostic with a line but
-// no file name.
-func Read(pool *parallel.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, error) {
-	return read(pool, file, size, min(max(size/4, leastChunkBytes), chunkBytes))
+// Read returns the objects that have faces, in the file's order.
+func Read(file *scan.File) (*mesh.Document, error) {
+	return read(file, min(max(file.Size/4, leastChunkBytes), chunkBytes))
 }
 
-func read(pool *parallel.Pool, file io.ReaderAt, size, chunkBytes int64) ([]mesh.Instance, error) {
-	file, size, err := scan.AsUTF8(pool, file, size)
+func read(file *scan.File, chunkBytes int64) (*mesh.Document, error) {
+	file, err := file.AsUTF8()
 	if errors.Is(err, scan.ErrBinary) {
 		return nil, notText()
 	} else if err != nil {
 		return nil, err
 	}
-	d := &document{pool: pool, file: file}
-	if err := d.cut(size, chunkBytes); err != nil {
+	d := &document{file: file}
+	if err := d.cut(chunkBytes); err != nil {
 		return nil, err
 	}
 	var triangles, vertices atomic.Int64
@@ -49,10 +47,8 @@ func read(pool *parallel.Pool, file io.ReaderAt, size, chunkBytes int64) ([]mesh
 		if err := d.parse(c, false); err != nil {
 			return err
 		}
-		if vertices.Add(int64(len(c.vertices))) >= maxVertices {
-			return diag.New("too_large", "the file has over a billion vertices; split it into several files")
-		}
-		return mesh.CheckCounts(triangles.Add(int64(len(c.triangles))), 0)
+		vertexCount, triangleCount := vertices.Add(int64(len(c.vertices))), triangles.Add(int64(len(c.triangles)))
+		return cmp.Or(mesh.CheckVertices(vertexCount), mesh.CheckCounts(triangleCount, 0))
 	}); err != nil {
 		return nil, err
 	}
@@ -68,8 +64,7 @@ func read(pool *parallel.Pool, file io.ReaderAt, size, chunkBytes int64) ([]mesh
 
 // document is a file being read.
 type document struct {
-	pool     *parallel.Pool
-	file     io.ReaderAt
+	file     *scan.File
 	chunks   []chunk
 	vertices int
 }
@@ -89,11 +84,8 @@ type chunk struct {
 	hasRelative          bool
 }
 
-const (
-	maxVertices = 1 << 30
-	// An index of at least maxVertices, less relativeZero, counts from the chunk's first vertex.
-	relativeZero = 2 * maxVertices
-)
+// An index of at least mesh.MaxVertices, less relativeZero, counts from the chunk's first vertex.
+const relativeZero = 2 * mesh.MaxVertices
 
 // fan is a face of more than three corners, as it is stored until the vertices are known.
 type fan struct{ firstTriangle, triangles uint32 }
@@ -108,7 +100,7 @@ type label struct {
 // eachChunk runs a step in parallel, and turns the line of a fault from the chunk's into the file's.
 func (d *document) eachChunk(step func(*chunk) error) error {
 	faults := make([]error, len(d.chunks))
-	err := d.pool.Each(len(d.chunks), func(i int) error {
+	err := d.file.Pool.Each(len(d.chunks), func(i int) error {
 		faults[i] = step(&d.chunks[i])
 		return faults[i]
 	})
@@ -132,14 +124,14 @@ func (d *document) resolve(c *chunk) error {
 	if c.hasRelative {
 		for t := range c.triangles {
 			for k, index := range c.triangles[t] {
-				if index >= maxVertices {
+				if index >= mesh.MaxVertices {
 					c.triangles[t][k] = index - relativeZero + uint32(c.firstVertex)
 				}
 			}
 		}
 	}
 	vertices := cursor{chunks: d.chunks}
-	cutter := triangulate.Triangulator{Pool: d.pool, Vertex: func(index uint32) *geom.Vec { return &vertices.from(index)[0] }}
+	cutter := triangulate.Triangulator{Pool: d.file.Pool, Vertex: func(index uint32) *geom.Vec { return &vertices.from(index)[0] }}
 	for _, p := range c.polygons {
 		if err := cutter.Redo(c.triangles[p.firstTriangle:][:p.triangles]); err != nil {
 			return err

@@ -26,9 +26,9 @@ import (
 // returns one.
 func readText(t *testing.T, text string) ([]mesh.Instance, error) {
 	t.Helper()
-	whole, wholeErr := Read(parallel.NewPool(t.Context(), 1), strings.NewReader(text), int64(len(text)))
+	whole, wholeErr := testformat.Instances(Read(scan.InMemory(parallel.NewPool(t.Context(), 1), []byte(text))))
 	for _, length := range []int64{1, 23, 100} {
-		cut, err := read(parallel.NewPool(t.Context(), 3), strings.NewReader(text), int64(len(text)), length)
+		cut, err := testformat.Instances(read(scan.InMemory(parallel.NewPool(t.Context(), 3), []byte(text)), length))
 		if fmt.Sprint(err) != fmt.Sprint(wholeErr) || !reflect.DeepEqual(err, wholeErr) || !reflect.DeepEqual(cut, whole) {
 			t.Fatalf("in chunks of %d: %v, %#v\nwhole: %v, %#v", length, testformat.Faces(cut), err, testformat.Faces(whole), wholeErr)
 		}
@@ -73,7 +73,6 @@ var spellings = map[string]string{
 	"joined files":     corners + "\uFEFFf 1 2 3 4\n\x1A",
 	"UTF-16LE":         inUTF16(binary.LittleEndian, "\uFEFF"+square),
 	"UTF-16BE":         inUTF16(binary.BigEndian, "\uFEFF"+square),
-	"bare UTF-16":      inUTF16(binary.LittleEndian, square),
 	"continued":        strings.ReplaceAll(square, " ", " \\\r\n"),
 	"continued tight":  strings.ReplaceAll(square, " ", "\\ \n") + "\\",
 	"comments":         "# from C:\\levels\\\n" + strings.ReplaceAll(square, "\n", " # f 9 9 9 \\\n"),
@@ -108,7 +107,7 @@ func TestConcaveFace(t *testing.T) {
 
 func TestNamesAndMaterials(t *testing.T) {
 	const face = "f 1 2 3\n"
-	instances, err := readText(t, inUTF16(binary.LittleEndian, corners+face+"g left wall\nusemtl Material #25\n"+face+
+	instances, err := readText(t, inUTF16(binary.LittleEndian, "\uFEFF"+corners+face+"g left wall\nusemtl Material #25\n"+face+
 		"g empty\no Tür🚪 # the door\n"+face+"g top\nusemtl oak\n"+face+face+"o Tür🚪\nusemtl oak\n"+face+"o b#1\n"+face))
 	var got []string
 	for _, i := range instances {
@@ -171,7 +170,7 @@ func TestFaultsGiveLineAndRemedy(t *testing.T) {
 }
 
 func TestFileThatShrinksIsAFault(t *testing.T) {
-	_, err := Read(parallel.NewPool(t.Context(), 1), strings.NewReader(square), int64(len(square)+1))
+	_, err := Read(&scan.File{Pool: parallel.NewPool(t.Context(), 1), Data: strings.NewReader(square), Size: int64(len(square) + 1)})
 	if d, ok := errors.AsType[*diag.Diagnostic](err); !ok || d.Code != "source_changed" {
 		t.Errorf("got %v", err)
 	}
@@ -180,7 +179,7 @@ func TestFileThatShrinksIsAFault(t *testing.T) {
 func TestCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Read(parallel.NewPool(ctx, 2), strings.NewReader(square), int64(len(square))); !errors.Is(err, context.Canceled) {
+	if _, err := Read(scan.InMemory(parallel.NewPool(ctx, 2), []byte(square))); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -191,7 +190,7 @@ func TestNumbersAreCorrectlyRounded(t *testing.T) {
 		number := random.NormFloat64() * math.Pow(10, float64(random.IntN(16)-6))
 		word := strconv.FormatFloat(number, "fffeg"[random.IntN(5)], random.IntN(20)-1, 64)
 		want, _ := strconv.ParseFloat(word, 64)
-		got, end := quickNumber([]byte(word+strings.Repeat("\n", padding)), 0)
+		got, end := quickNumber([]byte(word+strings.Repeat("\n", textMargin)), 0)
 		if end != len(word) || math.Float64bits(got) != math.Float64bits(want) {
 			t.Fatalf("%s read as %v, up to %d", word, got, end)
 		}
@@ -254,3 +253,5 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestBareUTF16IsRefused(t *testing.T) { testformat.Reader(Read).RefusesBareUTF16(t, square) }

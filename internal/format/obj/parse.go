@@ -10,6 +10,7 @@ import (
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/scratch"
+	"navwatch/internal/format/mesh"
 	"navwatch/internal/format/scan"
 )
 
@@ -33,15 +34,15 @@ func (d *document) parse(c *chunk, checkIndices bool) error {
 	p := parsers.Get().(*parser)
 	defer parsers.Put(p)
 	length := int(c.to - c.from)
-	room := length + length/16 + padding // chunks differ a little, and growing would touch all the memory again
-	if cap(p.text) < length+padding {
+	room := length + length/16 + textMargin // chunks differ a little, and growing would touch all the memory again
+	if cap(p.text) < length+textMargin {
 		p.text, p.vertices, p.triangles = scratch.Make[byte](room), make([]geom.Vec, room/usualLine), make([][3]uint32, room/usualLine)
 	}
-	p.text = p.text[:length+padding]
-	if err := scan.ReadFull(d.file, p.text[:length], c.from); err != nil {
+	p.text = p.text[:length+textMargin]
+	if _, err := d.file.ReadAt(p.text[:length], c.from); err != nil {
 		return err
 	}
-	copy(p.text[length:], strings.Repeat("\n", padding))
+	copy(p.text[length:], strings.Repeat("\n", textMargin))
 	p.chunk = chunk{
 		from: c.from, to: c.to, firstVertex: c.firstVertex,
 		vertices: p.vertices[:0], triangles: p.triangles[:0], polygons: p.polygons[:0],
@@ -223,7 +224,7 @@ func (p *parser) face(words [][]byte) *diag.Diagnostic {
 		number, err := strconv.Atoi(string(first))
 		before := p.firstVertex + len(p.vertices)
 		switch {
-		case err != nil || number <= -maxVertices || number >= maxVertices || len(bytes.Trim(rest, "0123456789/+-")) > 0:
+		case err != nil || number <= -mesh.MaxVertices || number >= mesh.MaxVertices || len(bytes.Trim(rest, "0123456789/+-")) > 0:
 			return misread(word, "obj_index", "%.40q is not a vertex number; correct the face, or export the file again")
 		case number == 0:
 			return diag.New("obj_index", "face uses vertex 0, but they count from 1; add 1 to each, or export the file again")

@@ -12,8 +12,9 @@ import (
 // This file reads vertices and faces in the plain forms that exporters write. At anything else, faults included, it
 // gives up without a trace, and the statement is read again by the general code.
 
-// padding is the number of line ends after a chunk's text, so that a window can start anywhere in it.
-const padding = textMargin
+// textMargin is how many bytes must follow the start of a line for the assembly to read it, or for a window to start
+// anywhere in it. So many line ends follow a chunk's text.
+const textMargin = 64
 
 // window is the text from some point on. Its fixed size spares the bounds checks of the loads from it.
 type window [40]byte
@@ -201,4 +202,15 @@ func (p *parser) quickFace(text []byte, at int) int {
 	}
 	p.addFace()
 	return at
+}
+
+// readPlainVertices reads lines such as "v -1.5 0 2.25" from an offset on, for as long as they have just that form, and no
+// number has over 15 characters. It returns how many it has read, which are none without AVX2, and where the next starts.
+// Each number is rounded correctly.
+func readPlainVertices(text []byte, at int, into []geom.Vec) (count, next int) {
+	const lookBack = 16
+	if !useAVX2 || at < lookBack || len(into) == 0 {
+		return 0, at
+	}
+	return verticesAVX2(&text[0], at, len(text)-textMargin, &into[0], len(into))
 }

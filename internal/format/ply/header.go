@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"navwatch/internal/base/diag"
+	"navwatch/internal/format/mesh"
 	"navwatch/internal/format/scan"
 )
 
@@ -37,21 +38,15 @@ const (
 	unused
 )
 
-// purposes holds them by element and property.
+// purposes holds the purposes by element and property.
 var purposes = map[[2]string]purpose{
 	{"vertex", "x"}: axisX, {"vertex", "y"}: axisY, {"vertex", "z"}: axisZ,
 	{"face", "vertex_indices"}: faceCorners, {"face", "vertex_index"}: faceCorners,
 	{"tristrips", "vertex_indices"}: stripCorners, {"tristrips", "vertex_index"}: stripCorners,
 }
 
-var needs = map[string]struct {
-	purposes []purpose
-	what     string
-}{
-	"vertex":    {[]purpose{axisX, axisY, axisZ}, "the numbers x, y and z"},
-	"face":      {[]purpose{faceCorners}, "the list vertex_indices"},
-	"tristrips": {[]purpose{stripCorners}, "the list vertex_indices"},
-}
+// needs words the properties that an element must have: one for each of its purposes.
+var needs = map[string]string{"vertex": "the numbers x, y and z", "face": "the list vertex_indices", "tristrips": "the list vertex_indices"}
 
 type property struct {
 	purpose purpose
@@ -157,18 +152,16 @@ func (e *element) has(wanted purpose) bool {
 	return slices.ContainsFunc(e.properties, func(p property) bool { return p.purpose == wanted })
 }
 
-// maxVertices lets 32 bits hold an index.
-const maxVertices = 1 << 30
-
 // check refuses a header that lacks what a mesh needs, or that promises more than the bytes after it can hold.
 func (h *header) check(room int64) error {
 	if h.order == nil {
 		room++ // the last line needs no end
 	}
 	for _, e := range h.elements {
-		need := needs[e.name]
-		if e.count > 0 && slices.ContainsFunc(need.purposes, func(p purpose) bool { return !e.has(p) }) {
-			return diag.New("ply_header", "the element %q needs %s; export the file again as a plain mesh", e.name, need.what).In("", e.line)
+		for name, purpose := range purposes {
+			if name[0] == e.name && e.count > 0 && !e.has(purpose) {
+				return diag.New("ply_header", "the element %q needs %s; export the file again as a plain mesh", e.name, needs[e.name]).In("", e.line)
+			}
 		}
 		least := int64(0)
 		for _, p := range e.properties {
@@ -184,8 +177,5 @@ func (h *header) check(room int64) error {
 		}
 		room -= e.count * least
 	}
-	if h.vertexCount >= maxVertices {
-		return diag.New("too_large", "the file has over a billion vertices; split it into several files")
-	}
-	return nil
+	return mesh.CheckVertices(h.vertexCount)
 }

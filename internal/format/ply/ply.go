@@ -5,41 +5,37 @@
 package ply
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
-	"navwatch/internal/base/parallel"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/format/scan"
 	"navwatch/internal/format/triangulate"
 )
 
-// Read returns the file's one mesh, or nothing if it has no faces. A fault is a diagnostic with no file name.
-func Read(pool *parallel.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, error) {
-	if text, length, err := scan.AsUTF8(pool, file, size); err == nil {
-		file, size = text, length
-	} else if !errors.Is(err, scan.ErrBinary) {
-		return nil, err
+// Read returns the file's one mesh, or nothing if it has no faces.
+func Read(file *scan.File) (*mesh.Document, error) {
+	if text, err := file.AsUTF8(); err == nil { // a binary body may look like no text, and other errors come again
+		file = text
 	}
-	d, err := parse(pool, file, size)
+	d, err := parse(file)
 	if errors.Is(err, scan.ErrBinary) {
 		return nil, notPLY()
 	} else if err != nil || len(d.triangles) == 0 {
-		return nil, err
+		return &mesh.Document{}, err
 	}
-	cutter := triangulate.Triangulator{Pool: pool, Vertex: func(i uint32) *geom.Vec { return &d.vertices[i] }}
+	cutter := triangulate.Triangulator{Pool: file.Pool, Vertex: func(i uint32) *geom.Vec { return &d.vertices[i] }}
 	for _, fan := range d.fans {
 		if err := cutter.Redo(d.triangles[fan[0]:fan[1]]); err != nil {
 			return nil, err
 		}
 	}
 	d.dropUnusedVertices()
-	return []mesh.Instance{{Mesh: &mesh.Mesh{Vertices: d.vertices, Triangles: d.triangles}, Transform: mesh.Identity()}}, nil
+	m := &mesh.Mesh{Vertices: d.vertices, Triangles: d.triangles}
+	return &mesh.Document{Instances: []mesh.Instance{{Mesh: m, Transform: mesh.Identity()}}}, nil
 }
 
 // document is a file being read.
@@ -53,35 +49,28 @@ type document struct {
 	corners []uint32
 }
 
-func parse(pool *parallel.Pool, file io.ReaderAt, size int64) (*document, error) {
-	lines := scan.NewLines(pool, file, size)
+func parse(file *scan.File) (*document, error) {
+	lines := scan.NewLines(file)
 	h, err := readHeader(lines)
 	if err != nil {
 		return nil, err
 	}
-	if err := h.check(size - lines.End); err != nil {
+	if err := h.check(file.Size - lines.End); err != nil {
 		return nil, err
 	}
 	// Beyond a modest start, memory is spent only as good records turn up.
-	d := &document{header: h, body: &textRecords{lines: lines}, vertices: make([]geom.Vec, 0, min(h.vertexCount, 1<<20))}
+	d := &document{header: h, body: records{lines: lines}, vertices: make([]geom.Vec, 0, min(h.vertexCount, 1<<20))}
 	if h.order != nil {
-		d.body = &binaryRecords{bufio.NewReaderSize(scan.Stream(pool, file, lines.End, size), int(min(size, 1<<16))), h.order}
+		d.body = records{data: file.From(lines.End), order: h.order}
 	}
 	for _, e := range h.elements {
 		for i := int64(0); i < e.count && len(e.properties) > 0; i++ {
 			if err := d.readRecord(&e); err != nil {
-				return nil, d.place(err, fmt.Sprintf("%.40s %d of %d: ", e.name, i+1, e.count))
+				return nil, d.body.place(err, fmt.Sprintf("%.40s %d of %d: ", e.name, i+1, e.count))
 			}
 		}
 	}
-	return d, d.place(d.body.finish(), "")
-}
-
-func (d *document) place(err error, record string) error {
-	if fault, ok := errors.AsType[*diag.Diagnostic](err); ok {
-		fault.Message, fault.Line = record+fault.Message, d.body.line()
-	}
-	return err
+	return d, d.body.place(d.body.finish(), "")
 }
 
 func (d *document) readRecord(e *element) error {

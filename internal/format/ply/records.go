@@ -13,16 +13,23 @@ import (
 	"navwatch/internal/format/scan"
 )
 
-// records is the body of a file. Its faults have no place, which the caller adds.
-type records interface {
-	// begin and end enclose the numbers of one record.
-	begin() error
-	number(scalar) (float64, error)
-	end() error
-	// finish checks that the file holds nothing more.
-	finish() error
-	// line is 0 if the body has none.
-	line() int
+// records is the body of a file: lines of text, or else binary data. Text holds to one record a line, so that a
+// missing number cannot shift all that follow.
+type records struct {
+	lines *scan.Lines
+	// words are those left on the line.
+	words [][]byte
+
+	data  *bufio.Reader
+	order binary.ByteOrder
+}
+
+// place gives a diagnostic its record and, in text, its line.
+func (r *records) place(err error, record string) error {
+	if problem, ok := errors.AsType[*diag.Diagnostic](err); ok && r.lines != nil {
+		problem.Line = r.lines.Number
+	}
+	return diag.Prefixed(record, err)
 }
 
 func cutShort() error {
@@ -33,15 +40,11 @@ func surplus() error {
 	return diag.New("ply_count", "the file goes on after all that its header promises; correct the counts, or export it again")
 }
 
-// textRecords holds to one record a line, so that a missing number cannot shift all that follow.
-type textRecords struct {
-	lines *scan.Lines
-	words [][]byte
-}
-
-func (r *textRecords) line() int { return r.lines.Number }
-
-func (r *textRecords) begin() error {
+// begin and end enclose the numbers of one record.
+func (r *records) begin() error {
+	if r.lines == nil {
+		return nil
+	}
 	if !r.lines.Next() {
 		return cmp.Or(r.lines.Err(), cutShort())
 	}
@@ -49,7 +52,10 @@ func (r *textRecords) begin() error {
 	return nil
 }
 
-func (r *textRecords) number(scalar) (float64, error) {
+func (r *records) number(kind scalar) (float64, error) {
+	if r.lines == nil {
+		return r.binaryNumber(kind)
+	}
 	if len(r.words) == 0 {
 		return 0, diag.New("ply_syntax", "the line has too few numbers; the file may be cut short, so export it again")
 	}
@@ -61,30 +67,14 @@ func (r *textRecords) number(scalar) (float64, error) {
 	return number, nil
 }
 
-func (r *textRecords) end() error {
+func (r *records) end() error {
 	if len(r.words) > 0 {
 		return diag.New("ply_syntax", "the line has more numbers than the header gives it; correct either, or export the file again")
 	}
 	return nil
 }
 
-func (r *textRecords) finish() error {
-	if r.lines.Next() {
-		return surplus()
-	}
-	return r.lines.Err()
-}
-
-type binaryRecords struct {
-	data  *bufio.Reader
-	order binary.ByteOrder
-}
-
-func (*binaryRecords) line() int    { return 0 }
-func (*binaryRecords) begin() error { return nil }
-func (*binaryRecords) end() error   { return nil }
-
-func (r *binaryRecords) number(kind scalar) (float64, error) {
+func (r *records) binaryNumber(kind scalar) (float64, error) {
 	data, err := r.data.Peek(kind.bytes)
 	if errors.Is(err, io.EOF) {
 		return 0, cutShort()
@@ -114,8 +104,13 @@ func (r *binaryRecords) number(kind scalar) (float64, error) {
 	return float64(bits), err
 }
 
-// finish allows the line end that some writers add.
-func (r *binaryRecords) finish() error {
+// finish checks that the file holds nothing more, but for the line end that some writers add to binary data.
+func (r *records) finish() error {
+	if r.lines != nil && r.lines.Next() {
+		return surplus()
+	} else if r.lines != nil {
+		return r.lines.Err()
+	}
 	rest, err := r.data.Peek(len("\r\n") + 1)
 	switch {
 	case err == nil || len(bytes.TrimSpace(rest)) > 0:

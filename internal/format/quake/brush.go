@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/scratch"
 	"navwatch/internal/format/mesh"
 )
 
@@ -65,7 +66,7 @@ func brushMesh(faces []face, role mesh.Role) *mesh.Mesh {
 			h.place(origin)
 			m := h.mesh(faces, role)
 			if m != nil && repeatsEdge(m) {
-				h.addCentres()
+				h.addCenters()
 				m = h.mesh(faces, role)
 			}
 			return m
@@ -87,11 +88,12 @@ func cube(r float64) *hull {
 
 // cut removes what lies outside a plane, and closes the hole with a polygon of the given face.
 func (h *hull) cut(face int, normal geom.Vec, distance, tolerance float64) {
-	h.heights = slices.Grow(h.heights[:0], len(h.vertices))[:len(h.vertices)]
+	h.heights = scratch.Resize(h.heights, len(h.vertices))
 	anyOutside := false
 	for _, p := range h.polygons {
 		for _, v := range p.corners {
-			if h.heights[v] = normal.Dot(h.vertices[v]) - distance; math.Abs(h.heights[v]) <= tolerance {
+			h.heights[v] = normal.Dot(h.vertices[v]) - distance
+			if math.Abs(h.heights[v]) <= tolerance {
 				h.heights[v] = 0
 			}
 			anyOutside = anyOutside || h.heights[v] > 0
@@ -145,7 +147,7 @@ func (h *hull) clip(corners []int, crossings map[edge]int) []int {
 		if !known {
 			v = len(h.vertices)
 			crossings[edge{in, out}] = v
-			h.vertices = append(h.vertices, between(h.vertices[in], h.vertices[out], h.heights[in]/(h.heights[in]-h.heights[out])))
+			h.vertices = append(h.vertices, h.vertices[in].Lerp(h.vertices[out], h.heights[in]/(h.heights[in]-h.heights[out])))
 			h.heights = append(h.heights, 0)
 		}
 		clipped = append(clipped, v)
@@ -193,29 +195,21 @@ func repeatsEdge(m *mesh.Mesh) bool {
 	return len(slices.Compact(edges)) < 3*len(m.Triangles)
 }
 
-// addCentres makes each polygon a fan around its middle, which needs no diagonals.
-func (h *hull) addCentres() {
+// addCenters makes each polygon a fan around its middle, which needs no diagonals.
+func (h *hull) addCenters() {
 	for i, p := range h.polygons {
-		centre := h.vertices[p.corners[0]]
+		center := h.vertices[p.corners[0]]
 		for k, v := range p.corners {
-			centre = between(centre, h.vertices[v], 1/float64(k+1))
+			center = center.Lerp(h.vertices[v], 1/float64(k+1))
 		}
 		h.polygons[i].corners = slices.Concat([]int{len(h.vertices)}, p.corners, p.corners[:1])
-		h.vertices = append(h.vertices, centre)
+		h.vertices = append(h.vertices, center)
 	}
 }
 
 // mesh makes a fan of each polygon, without the triangles that rounding has collapsed.
 func (h *hull) mesh(faces []face, role mesh.Role) *mesh.Mesh {
-	m, numbers := &mesh.Mesh{}, map[geom.Vec]uint32{}
-	number := func(position geom.Vec) uint32 {
-		n, known := numbers[position]
-		if !known {
-			n = uint32(len(m.Vertices))
-			m.Vertices, numbers[position] = append(m.Vertices, position), n
-		}
-		return n
-	}
+	m := mesh.NewWelder(0)
 	for _, p := range h.polygons {
 		for i := 2; i < len(p.corners); i++ {
 			a, b, c := h.vertices[p.corners[0]], h.vertices[p.corners[i-1]], h.vertices[p.corners[i]]
@@ -225,11 +219,11 @@ func (h *hull) mesh(faces []face, role mesh.Role) *mesh.Mesh {
 			if n, texture := len(m.Materials), faces[p.face].texture; n == 0 || m.Materials[n-1].Name != texture {
 				m.Materials = append(m.Materials, mesh.MaterialRun{First: len(m.Triangles), Name: texture, Role: role})
 			}
-			m.Triangles = append(m.Triangles, [3]uint32{number(a), number(b), number(c)})
+			m.Add(a, b, c)
 		}
 	}
-	if m.Triangles == nil {
+	if len(m.Triangles) == 0 {
 		return nil
 	}
-	return m
+	return m.Mesh
 }

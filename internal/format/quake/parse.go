@@ -1,6 +1,7 @@
 package quake
 
 import (
+	"cmp"
 	"strings"
 
 	"navwatch/internal/base/geom"
@@ -86,12 +87,7 @@ func (p *parser) shape() shape {
 	}
 	p.expect("}")
 	p.shapes++
-	if p.err == nil {
-		p.err = mesh.CheckCounts(p.triangles, p.shapes)
-	}
-	if p.err == nil {
-		p.err = p.pool.Err()
-	}
+	p.err = cmp.Or(p.err, mesh.CheckCounts(p.triangles, p.shapes), p.pool.Err())
 	return s
 }
 

@@ -36,10 +36,8 @@ func appendCurve(points, controls []geom.Vec) []geom.Vec {
 	for ; len(controls) > 1; controls = controls[2:] {
 		for step := range patchSteps {
 			t := float64(float64(step) / patchSteps)
-			points = append(points, between(between(controls[0], controls[1], t), between(controls[1], controls[2], t), t))
+			points = append(points, controls[0].Lerp(controls[1], t).Lerp(controls[1].Lerp(controls[2], t), t))
 		}
 	}
 	return append(points, controls[0])
 }
-
-func between(a, b geom.Vec, t float64) geom.Vec { return a.Add(b.Sub(a).Scale(t)) }

@@ -8,12 +8,10 @@ package quake
 import (
 	"cmp"
 	"errors"
-	"io"
 	"slices"
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
-	"navwatch/internal/base/parallel"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/format/scan"
 )
@@ -41,20 +39,20 @@ type face struct {
 
 // Read parses a map into shapes and point entities. Brushes that enclose no finite volume are left out, as editors
 // leave them out.
-func Read(pool *parallel.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, []mesh.Empty, error) {
-	text, err := scan.Text(pool, file, size)
+func Read(file *scan.File) (*mesh.Document, error) {
+	text, err := file.Text()
 	if errors.Is(err, scan.ErrBinary) {
-		return nil, nil, diag.New("map_binary", "this is binary data, not the text of a Quake map; use the .map that the editor saves")
+		return nil, diag.New("map_binary", "this is binary data, not the text of a Quake map; use the .map that the editor saves")
 	} else if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	entities, err := parse(pool, string(text))
+	entities, err := parse(file.Pool, string(text))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	homes, err := findHomes(entities)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	var instances []mesh.Instance
 	var shapes []*shape
@@ -73,18 +71,18 @@ func Read(pool *parallel.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, [
 			instances, shapes, roles = append(instances, instance), append(shapes, &e.shapes[k]), append(roles, role)
 		}
 	}
-	if err := pool.Each(len(shapes), func(i int) error {
+	if err := file.Pool.Each(len(shapes), func(i int) error {
 		instances[i].Mesh = shapes[i].mesh(max(roles[i], roleOf(shapes[i].faces)))
 		return nil
 	}); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	instances = slices.DeleteFunc(instances, func(instance mesh.Instance) bool { return instance.Mesh == nil })
 	if len(instances) == 0 && len(shapes) > 0 {
-		return nil, nil, diag.New("map_no_volume", "neither this brush nor any other encloses a volume; give each at least four "+
+		return nil, diag.New("map_no_volume", "neither this brush nor any other encloses a volume; give each at least four "+
 			"faces, with their points clockwise seen from outside").In("", shapes[0].line)
 	}
-	return instances, spotsOf(entities, homes), nil
+	return &mesh.Document{Instances: instances, Empties: emptiesOf(entities, homes)}, nil
 }
 
 func (s *shape) mesh(role mesh.Role) *mesh.Mesh {

@@ -15,6 +15,8 @@ import (
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/format/mesh"
+	"navwatch/internal/format/scan"
+	"navwatch/internal/testing/testformat"
 )
 
 const standard = " 0 0 0 1 1"
@@ -57,8 +59,7 @@ const arch = `{ patchDef2 { base/arch ( 3 3 0 0 0 ) (
 var brushDef = "{\nbrushDef\n" + box("( ( 1 0 0 ) ( 0 1 0 ) ) stone 0 0 0") + "}\n"
 
 func read(text string) ([]mesh.Instance, error) {
-	instances, _, err := Read(parallel.NewPool(context.Background(), 1), strings.NewReader(text), int64(len(text)))
-	return instances, err
+	return testformat.Instances(Read(scan.InMemory(parallel.NewPool(context.Background(), 1), []byte(text))))
 }
 
 func mustRead(t *testing.T, text string) []mesh.Instance {

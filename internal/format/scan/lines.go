@@ -5,8 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-
-	"navwatch/internal/base/parallel"
 )
 
 // maxLineBytes bounds the memory spent on a file that has no line ends.
@@ -24,9 +22,9 @@ type Lines struct {
 }
 
 // NewLines starts before the first line.
-func NewLines(pool *parallel.Pool, file io.ReaderAt, size int64) *Lines {
-	l := &Lines{scanner: bufio.NewScanner(Stream(pool, file, 0, size))}
-	l.scanner.Buffer(make([]byte, min(size+1, 1<<16)), maxLineBytes)
+func NewLines(file *File) *Lines {
+	l := &Lines{scanner: bufio.NewScanner(io.NewSectionReader(file, 0, file.Size))}
+	l.scanner.Buffer(make([]byte, min(file.Size+1, 1<<16)), maxLineBytes)
 	l.scanner.Split(l.cut)
 	return l
 }
@@ -53,26 +51,17 @@ func (l *Lines) Next() bool {
 	for l.Words = l.Words[:0]; len(l.Words) == 0 && l.scanner.Scan(); {
 		l.Number++
 		// Files that were joined have a byte order mark in the middle.
-		line, start := bytes.TrimPrefix(l.scanner.Bytes(), []byte("\uFEFF")), 0
-		if hardSpace := []byte("\u00A0"); bytes.Contains(line, hardSpace) { // as text that was pasted from a page has
-			line = bytes.ReplaceAll(line, hardSpace, []byte(" "))
-		}
-		for i := 0; i <= len(line); i++ {
-			if i < len(line) && !separates(line[i]) {
-				continue
-			}
-			if i > start {
-				l.Words = append(l.Words, line[start:i])
-			}
-			start = i + 1
+		line := bytes.TrimPrefix(l.scanner.Bytes(), []byte("\uFEFF"))
+		for word := range bytes.FieldsFuncSeq(line, separates) {
+			l.Words = append(l.Words, word)
 		}
 	}
 	return len(l.Words) > 0 && l.scanner.Err() == nil
 }
 
-// separates takes in the byte that ends text files from DOS.
-func separates(b byte) bool {
-	return b <= ' ' && (b == ' ' || b == '\t' || b == '\f' || b == '\v' || b == 0x1A)
+// separates includes the byte that ends text files from DOS, and the no-break space of text that was pasted from a page.
+func separates(c rune) bool {
+	return c == ' ' || c == '\t' || c == '\f' || c == '\v' || c == 0x1A || c == '\u00A0'
 }
 
 // Err returns what stopped Next short of the end of the file, if anything.
@@ -81,30 +70,4 @@ func (l *Lines) Err() error {
 		return ErrBinary
 	}
 	return l.scanner.Err()
-}
-
-// Stream returns a reader of a range that the file's size has promised. It stops when the pool's context ends.
-func Stream(pool *parallel.Pool, file io.ReaderAt, from, to int64) io.Reader {
-	return &stream{pool, file, from, to}
-}
-
-type stream struct {
-	pool    *parallel.Pool
-	file    io.ReaderAt
-	at, end int64
-}
-
-func (s *stream) Read(into []byte) (int, error) {
-	if err := s.pool.Err(); err != nil {
-		return 0, err
-	}
-	if s.at >= s.end {
-		return 0, io.EOF
-	}
-	into = into[:min(int64(len(into)), s.end-s.at)]
-	if err := ReadFull(s.file, into, s.at); err != nil {
-		return 0, err
-	}
-	s.at += int64(len(into))
-	return len(into), nil
 }

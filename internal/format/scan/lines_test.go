@@ -12,7 +12,7 @@ func TestLineEndsAcrossBuffers(t *testing.T) {
 	for _, end := range []string{"\n", "\r", "\r\n"} {
 		for indent := range 5 { // moves each byte of a line to the buffer's edge
 			text := strings.Repeat(" ", indent) + strings.Repeat("a b"+end, count)
-			lines := NewLines(parallel.NewPool(t.Context(), 1), strings.NewReader(text), int64(len(text)))
+			lines := NewLines(InMemory(parallel.NewPool(t.Context(), 1), []byte(text)))
 			for n := 1; n <= count; n++ {
 				if !lines.Next() || lines.Number != n || Name(lines.Words) != "a b" || int(lines.End) != indent+n*len("a b"+end) {
 					t.Fatalf("with %q, line %d is number %d, holds %q and ends at %d", end, n, lines.Number, lines.Words, lines.End)

@@ -20,8 +20,15 @@ func Number(word []byte) (number float64, ok bool) {
 	return math.NaN(), bytes.HasPrefix(unsigned, []byte("nan")) || bytes.HasPrefix(unsigned, []byte("1.#"))
 }
 
-// IsFinite reports whether a number is neither infinite nor NaN.
-func IsFinite(number float64) bool { return math.Abs(number) <= math.MaxFloat64 }
+// IsFinite reports whether none of some numbers is infinite or NaN.
+func IsFinite(numbers ...float64) bool {
+	for _, number := range numbers {
+		if !(math.Abs(number) <= math.MaxFloat64) {
+			return false
+		}
+	}
+	return true
+}
 
 // BadNumber says why a word is not a finite number. The format's name starts the code.
 func BadNumber(format string, word []byte) *diag.Diagnostic {

@@ -1,14 +1,12 @@
 package stl
 
 import (
-	"bufio"
 	"encoding/binary"
 	"io"
 	"math"
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
-	"navwatch/internal/base/parallel"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/format/scan"
 )
@@ -17,22 +15,13 @@ import (
 const (
 	headerBytes = 84
 	facetBytes  = 50
-	vectorBytes = 12
+	normalBytes = 12
 )
 
 func binaryBytes(count int64) int64 { return headerBytes + facetBytes*count }
 
-// promised returns the number of triangles that the file has if it is binary.
-func promised(file io.ReaderAt, size int64) (int64, error) {
-	if size < headerBytes {
-		return 0, nil
-	}
-	var count [4]byte
-	err := scan.ReadFull(file, count[:], headerBytes-int64(len(count)))
-	return int64(binary.LittleEndian.Uint32(count[:])), err
-}
-
-func readBinary(pool *parallel.Pool, file io.ReaderAt, size, count int64) ([]mesh.Instance, error) {
+func readBinary(file *scan.File, count int64) (*mesh.Document, error) {
+	size := file.Size
 	switch spare := size - binaryBytes(count); {
 	case size < headerBytes:
 		return nil, diag.New("stl_cut_short", "the file ends at byte %d, within its header; export it again", size)
@@ -44,28 +33,25 @@ func readBinary(pool *parallel.Pool, file io.ReaderAt, size, count int64) ([]mes
 			"it is damaged or is not STL, so export it again", count, spare)
 	}
 	if err := mesh.CheckCounts(count, 1); err != nil || count == 0 {
-		return nil, err
+		return &mesh.Document{}, err
 	}
-	w := newWelder(int(min(count, 1<<20))) // the rest is spent only as good facets turn up
-	facets := bufio.NewReaderSize(scan.Stream(pool, file, headerBytes, size), int(min(size, 1<<16)))
+	w := mesh.NewWelder(int(min(count, 1<<20))) // the rest is spent only as good facets turn up
+	facets := file.From(headerBytes)
 	facet := make([]byte, facetBytes)
 	for i := range count {
 		if _, err := io.ReadFull(facets, facet); err != nil {
 			return nil, err
 		}
-		var triangle [3]uint32
-		for k := range triangle {
-			var v geom.Vec
-			for axis := range v {
-				v[axis] = float64(math.Float32frombits(binary.LittleEndian.Uint32(facet[vectorBytes*(k+1)+4*axis:])))
-				if !scan.IsFinite(v[axis]) {
-					return nil, diag.New("stl_not_finite", "triangle %d, at byte %d, has the coordinate %v; "+
-						"repair or delete the vertex in the editor", i+1, binaryBytes(i), v[axis])
-				}
+		var corners [3]geom.Vec
+		for k := range 9 {
+			coordinate := float64(math.Float32frombits(binary.LittleEndian.Uint32(facet[normalBytes+4*k:])))
+			if !scan.IsFinite(coordinate) {
+				return nil, diag.New("stl_not_finite", "triangle %d, at byte %d, has the coordinate %v; "+
+					"repair or delete the vertex in the editor", i+1, binaryBytes(i), coordinate)
 			}
-			triangle[k] = w.index(v)
+			corners[k/3][k%3] = coordinate
 		}
-		w.mesh.Triangles = append(w.mesh.Triangles, triangle)
+		w.Add(corners[0], corners[1], corners[2])
 	}
-	return []mesh.Instance{{Mesh: w.mesh, Transform: mesh.Identity()}}, nil
+	return &mesh.Document{Instances: []mesh.Instance{{Mesh: w.Mesh, Transform: mesh.Identity()}}}, nil
 }

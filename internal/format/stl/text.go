@@ -3,12 +3,10 @@ package stl
 import (
 	"bytes"
 	"cmp"
-	"io"
 	"slices"
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
-	"navwatch/internal/base/parallel"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/format/scan"
 	"navwatch/internal/format/triangulate"
@@ -20,20 +18,20 @@ type parser struct {
 	// words are those left on the line.
 	words     [][]byte
 	err       error
-	solid     *welder
+	solid     mesh.Welder
 	cutter    triangulate.Triangulator
 	corners   []uint32
 	triangles int64
 }
 
-// readText returns input.ErrBinary if the file is not text.
-func readText(pool *parallel.Pool, file io.ReaderAt, size int64) ([]mesh.Instance, error) {
-	file, size, err := scan.AsUTF8(pool, file, size)
+// readText returns scan.ErrBinary if the file is not text.
+func readText(file *scan.File) (*mesh.Document, error) {
+	file, err := file.AsUTF8()
 	if err != nil {
 		return nil, err
 	}
-	p := &parser{lines: scan.NewLines(pool, file, size)}
-	p.cutter = triangulate.Triangulator{Pool: pool, Vertex: func(i uint32) *geom.Vec { return &p.solid.mesh.Vertices[i] }}
+	p := &parser{lines: scan.NewLines(file)}
+	p.cutter = triangulate.Triangulator{Pool: file.Pool, Vertex: func(i uint32) *geom.Vec { return &p.solid.Vertices[i] }}
 	var instances []mesh.Instance
 	for p.peek() != nil {
 		if solid := p.readSolid(); len(solid.Mesh.Triangles) > 0 {
@@ -41,19 +39,16 @@ func readText(pool *parallel.Pool, file io.ReaderAt, size int64) ([]mesh.Instanc
 			p.err = cmp.Or(p.err, mesh.CheckCounts(0, int64(len(instances))))
 		}
 	}
-	if p.err != nil {
-		return nil, p.err
-	}
 	for i := range instances { // CAD programs write each patch of one surface as a solid
 		instances[i].Part = len(instances) > 1
 	}
-	return instances, nil
+	return &mesh.Document{Instances: instances}, p.err
 }
 
 func (p *parser) readSolid() mesh.Instance {
 	p.expect("solid")
 	name := p.name()
-	p.solid = newWelder(0)
+	p.solid = mesh.NewWelder(0)
 	for p.take("facet") {
 		p.readFacet()
 	}
@@ -63,7 +58,7 @@ func (p *parser) readSolid() mesh.Instance {
 		p.unexpected(`"facet" or "endsolid"`)
 	}
 	p.name()
-	return mesh.Instance{Name: name, Mesh: p.solid.mesh, Transform: mesh.Identity()}
+	return mesh.Instance{Name: name, Mesh: p.solid.Mesh, Transform: mesh.Identity()}
 }
 
 // name takes the rest of the line, unless the whole solid is written on it.
@@ -89,14 +84,14 @@ func (p *parser) readFacet() {
 	p.expect("outer")
 	p.expect("loop")
 	for p.corners = p.corners[:0]; p.take("vertex"); {
-		p.corners = append(p.corners, p.solid.index(geom.Vec{p.coordinate(), p.coordinate(), p.coordinate()}))
+		p.corners = append(p.corners, p.solid.Index(geom.Vec{p.coordinate(), p.coordinate(), p.coordinate()}))
 	}
 	if len(p.corners) < 3 {
 		p.unexpected(`"vertex"`)
 	}
 	p.expect("endloop")
 	p.expect("endfacet")
-	m := p.solid.mesh
+	m := p.solid.Mesh
 	first := len(m.Triangles)
 	m.Triangles = triangulate.AppendFan(m.Triangles, p.corners)
 	if p.err == nil && len(p.corners) > 3 {

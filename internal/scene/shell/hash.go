@@ -11,20 +11,16 @@ import (
 // HashMeshes gives each mesh its hash. The shells of parts depend on one another, so they are found first and hashed
 // too; any other mesh's follow from the rest.
 func HashMeshes(pool *parallel.Pool, instances []mesh.Instance) error {
-	var meshes, parts []*mesh.Mesh
-	seen := map[*mesh.Mesh]bool{}
+	var parts []mesh.Instance
 	for _, instance := range instances {
-		if seen[instance.Mesh] {
-			continue
-		}
-		meshes, seen[instance.Mesh] = append(meshes, instance.Mesh), true
 		if instance.Part {
-			parts = append(parts, instance.Mesh)
+			parts = append(parts, instance)
 		}
 	}
-	if err := Find(pool, parts...); err != nil {
+	if err := Find(pool, mesh.MeshesOf(parts)...); err != nil {
 		return err
 	}
+	meshes := mesh.MeshesOf(instances)
 	return pool.Each(len(meshes), func(i int) error {
 		meshes[i].Hash = Hash(meshes[i])
 		return nil

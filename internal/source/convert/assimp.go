@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"io"
 	"math"
-	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -31,52 +30,45 @@ func assimp() *Converter {
 
 func assimpForFBX() *Converter {
 	c := assimp()
-	c.revision, c.finish = 1, uprightFBX
+	c.revision, c.adjust = 1, uprightFBX
 	return c
 }
 
 // uprightFBX gives the GLB's root the transform from the file's units and axes to metres and Y-up. Versions of assimp
 // differ in how much of that they put there, so theirs is replaced.
-func uprightFBX(in string, result *Result, failure error) error {
-	if failure != nil {
-		return failure
-	}
+func uprightFBX(in string, glb []byte) ([]byte, error) {
 	file, err := filestamp.Open(in)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer file.Close()
 	const settingsWithin = 4 << 20 // only a thumbnail comes before them
 	head, err := io.ReadAll(io.LimitReader(file, settingsWithin))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	matrix, ok := fbxMatrix(head)
 	if !ok {
-		return diag.New("converter_failed", "the file's unit or axes make no sense; export it again")
-	}
-	glb, err := os.ReadFile(result.GLB)
-	if err != nil {
-		return err
+		return nil, diag.New("converter_failed", "the file's unit or axes make no sense; export it again")
 	}
 	if glb, ok = withRootMatrix(glb, matrix); !ok {
-		return diag.New("converter_failed", "assimp wrote a GLB without a single root; export the level as .glb")
+		return nil, diag.New("converter_failed", "assimp wrote a GLB without a single root; export the level as .glb")
 	}
-	return os.WriteFile(result.GLB, glb, 0o600)
+	return glb, nil
 }
 
 // fbxMatrix returns a glTF matrix from the global settings at the start of an FBX file.
 func fbxMatrix(head []byte) (matrix [16]float64, ok bool) {
-	metres, used := fbxSetting(head, "UnitScaleFactor", 1)/100, [3]bool{}
+	meters, used := fbxSetting(head, "UnitScaleFactor", 1)/100, [3]bool{}
 	for row, name := range []string{"CoordAxis", "UpAxis", "FrontAxis"} {
 		axis := slices.Index([]float64{0, 1, 2}, fbxSetting(head, name, float64(row)))
 		if axis < 0 || used[axis] {
 			return matrix, false
 		}
-		used[axis], matrix[4*axis+row] = true, math.Copysign(metres, fbxSetting(head, name+"Sign", 1))
+		used[axis], matrix[4*axis+row] = true, math.Copysign(meters, fbxSetting(head, name+"Sign", 1))
 	}
 	matrix[15] = 1
-	return matrix, metres > 0 && !math.IsInf(metres, 0)
+	return matrix, meters > 0 && !math.IsInf(meters, 0)
 }
 
 // fbxSetting finds a number by its name. In the binary form, typed strings lie between the two.

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"os"
@@ -19,7 +20,7 @@ import (
 var blenderScript string
 
 func blender() *Converter {
-	c := &Converter{Up: manifest.UpZ, script: blenderScript, finish: readBlenderReport}
+	c := &Converter{Up: manifest.UpZ, script: blenderScript, report: readBlenderReport}
 	var program string
 	if program, c.missing = findBlender(); c.missing == nil {
 		c.Programs = []string{program}
@@ -92,26 +93,23 @@ func numbersIn(path string) (numbers []int) {
 }
 
 // readBlenderReport reads what the script has left beside the GLB.
-func readBlenderReport(_ string, result *Result, failure error) error {
+func readBlenderReport(out string, failure error) (read []string, err error) {
 	var report struct {
 		Unreadable string
 		Read       []string
 		Missing    []struct{ Library, Name string }
 	}
-	data, err := os.ReadFile(result.GLB + ".json")
+	data, err := os.ReadFile(out + ".json")
 	if err == nil {
 		err = json.Unmarshal(data, &report)
 	}
-	result.Read = report.Read
 	switch {
 	case report.Unreadable != "":
-		return diag.New("converter_failed", "Blender cannot open it (%q), so it is cut short, damaged or from a newer Blender; "+
+		return report.Read, diag.New("converter_failed", "Blender cannot open it (%q), so it is cut short, damaged or from a newer Blender; "+
 			"save or copy it again, or set NAVWATCH_BLENDER to the version that saved it", report.Unreadable)
 	case len(report.Missing) > 0:
-		return diag.New("source_missing", "it links %q from %q, which is missing, unreadable or no longer has that; "+
-			"restore the library, or mend the link in Blender", report.Missing[0].Name, report.Missing[0].Library)
-	case failure != nil:
-		return failure
+		return report.Read, diag.New("source_missing", "it links %q from %q, which is missing, unreadable or no longer has that; "+
+			"restore the library, or fix the link in Blender", report.Missing[0].Name, report.Missing[0].Library)
 	}
-	return err
+	return report.Read, cmp.Or(failure, err)
 }

@@ -16,9 +16,13 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/process"
+	"navwatch/internal/base/realpath"
 	"navwatch/internal/base/wire"
+	"navwatch/internal/format/mesh"
 	"navwatch/manifest"
 )
 
@@ -28,7 +32,7 @@ const (
 	mostAtOnce = 4
 )
 
-var running = make(chan struct{}, mostAtOnce)
+var running = semaphore.NewWeighted(mostAtOnce)
 
 // Converter makes a GLB of a file. It is safe for concurrent use.
 type Converter struct {
@@ -45,30 +49,17 @@ type Converter struct {
 	missing *diag.Diagnostic
 	// script is the program's standard input.
 	script string
-	// revision changes with what finish does to a GLB.
+	// revision changes with what adjust does to a GLB.
 	revision uint64
-	// finish, if set, completes the result of a program that has ended, or has failed.
-	finish func(in string, result *Result, failure error) error
-}
-
-// Result is a finished conversion.
-type Result struct {
-	// GLB is the path of the output, until Close.
-	GLB string
-	// Read names the other files that the program says it read or missed: absolute, or from the converted file's folder.
-	Read []string
-}
-
-// Close removes all that the conversion wrote.
-func (r *Result) Close() {
-	if r.GLB != "" {
-		_ = os.RemoveAll(filepath.Dir(r.GLB)) // the system clears its temporary folder in the end
-	}
+	// adjust, if set, changes the GLB that was made of a file.
+	adjust func(in string, glb []byte) ([]byte, error)
+	// report, if set, reads what a program that has ended, or has failed, says of its work beside its output.
+	report func(out string, failure error) (read []string, err error)
 }
 
 var builtIn = map[string]func() *Converter{".blend": blender, ".fbx": assimpForFBX, ".dae": assimp}
 
-// Extensions returns those that need no [[converter]].
+// Extensions returns the extensions that need no [[converter]].
 func Extensions() []string { return slices.Sorted(maps.Keys(builtIn)) }
 
 // New returns an entry's converter, or if it has no command the built-in one for an extension in lower case, or nil.
@@ -91,7 +82,7 @@ func custom(command []string, dir string) *Converter {
 	c := &Converter{Up: manifest.UpY, command: command}
 	program := strings.ReplaceAll(command[0], `\`, "/")
 	if strings.Contains(program, "/") {
-		program = from(dir, program)
+		program = realpath.From(dir, program)
 	}
 	// A program that is not found gets its error when it is started.
 	if found, err := exec.LookPath(program); err == nil {
@@ -106,17 +97,10 @@ func custom(command []string, dir string) *Converter {
 			argument = value
 		}
 		if slices.Contains(scripts, strings.ToLower(filepath.Ext(argument))) {
-			c.Programs = append(c.Programs, from(dir, argument))
+			c.Programs = append(c.Programs, realpath.From(dir, argument))
 		}
 	}
 	return c
-}
-
-func from(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
 }
 
 // Describe writes what decides the converter's results, apart from the files that it reads and its programs' bytes.
@@ -129,48 +113,62 @@ func (c *Converter) Describe(w *wire.Writer) {
 	}
 }
 
-// Run converts the file at an absolute path, which no program can take for an option. There is a result to close even
-// with an error, which is the context's or a diagnostic.
-func (c *Converter) Run(ctx context.Context, in string) (*Result, error) {
-	result := &Result{}
+// Run converts the file at an absolute path, which no program can take for an option. The error is the context's or a
+// diagnostic. With or without one, read names the other files that the program says it read or missed: absolute, or from
+// the converted file's folder.
+func (c *Converter) Run(ctx context.Context, in string) (glb []byte, read []string, err error) {
 	if c.missing != nil {
-		return result, new(*c.missing)
+		return nil, nil, new(*c.missing)
 	}
-	select {
-	case running <- struct{}{}:
-		defer func() { <-running }()
-	case <-ctx.Done():
-		return result, ctx.Err()
+	if err := running.Acquire(ctx, 1); err != nil {
+		return nil, nil, err
 	}
+	defer running.Release(1)
 	folder, err := os.MkdirTemp("", "navwatch-convert-")
 	if err == nil {
-		result.GLB, err = filepath.Abs(filepath.Join(folder, "out.glb"))
+		defer os.RemoveAll(folder)
+		folder, err = filepath.Abs(folder)
 	}
 	if err != nil {
-		return result, diag.New("failure", "cannot make a temporary folder for the conversion (%v); make room, or set TMPDIR", err)
+		return nil, nil, diag.New("failure", "cannot make a temporary folder for the conversion (%v); make room, or set TMPDIR", err)
 	}
-	command, files := slices.Clone(c.command), strings.NewReplacer("{in}", in, "{out}", result.GLB)
+	out := filepath.Join(folder, "out.glb")
+	glb, err = c.runProgram(ctx, in, out)
+	if c.report != nil && ctx.Err() == nil {
+		read, err = c.report(out, err)
+	}
+	if c.adjust != nil && err == nil {
+		glb, err = c.adjust(in, glb)
+	}
+	return glb, read, err
+}
+
+func (c *Converter) runProgram(ctx context.Context, in, out string) ([]byte, error) {
+	command, files := slices.Clone(c.command), strings.NewReplacer("{in}", in, "{out}", out)
 	for i := 1; i < len(command); i++ {
 		command[i] = files.Replace(command[i])
 	}
 	var output tail
-	err = process.Hook{
+	err := process.Hook{
 		Title: "converter", Heading: "its [[converter]]", Command: command, Dir: c.dir, Timeout: c.timeout, Output: &output,
 	}.Run(ctx, []byte(c.script))
-	if fault, ok := errors.AsType[*diag.Diagnostic](err); ok {
-		fault.Code = strings.Replace(fault.Code, "hook", "converter", 1)
+	if problem, ok := errors.AsType[*diag.Diagnostic](err); ok {
+		problem.Code = strings.Replace(problem.Code, "hook", "converter", 1)
 		if len(output.text) > 0 {
-			fault.Message += output.quote()
+			problem.Message += output.quote()
 		}
-	} else if err != nil {
-		return result, err
-	} else if info, statErr := os.Stat(result.GLB); statErr != nil || !info.Mode().IsRegular() || info.Size() == 0 {
-		err = diag.New("converter_failed", "the converter %q wrote no GLB; check that it writes to {out}%s", command[0], output.quote())
 	}
-	if c.finish != nil {
-		err = c.finish(in, result, err)
+	if err != nil {
+		return nil, err
 	}
-	return result, err
+	info, err := os.Stat(out)
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return nil, diag.New("converter_failed", "the converter %q wrote no GLB; check that it writes to {out}%s", command[0], output.quote())
+	}
+	if err := mesh.CheckSize(info.Size()); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(out)
 }
 
 // tail keeps the end of a program's output.

@@ -4,7 +4,6 @@ package testformat
 import (
 	"encoding/binary"
 	"errors"
-	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -18,12 +17,20 @@ import (
 )
 
 // Reader is a format's Read.
-type Reader func(*parallel.Pool, io.ReaderAt, int64) ([]mesh.Instance, error)
+type Reader func(*scan.File) (*mesh.Document, error)
+
+// Instances takes what a reader returns.
+func Instances(document *mesh.Document, err error) ([]mesh.Instance, error) {
+	if err != nil {
+		return nil, err
+	}
+	return document.Instances, nil
+}
 
 // Read reads data, and fails the test unless that gives a fault with a remedy or meshes that keep their contract.
 func (read Reader) Read(t *testing.T, data string) ([]mesh.Instance, *diag.Diagnostic) {
 	t.Helper()
-	instances, err := read(parallel.NewPool(t.Context(), 2), strings.NewReader(data), int64(len(data)))
+	instances, err := Instances(read(scan.InMemory(parallel.NewPool(t.Context(), 2), []byte(data))))
 	if err != nil {
 		fault, ok := errors.AsType[*diag.Diagnostic](err)
 		if !ok || !strings.Contains(fault.Message, "; ") || fault.Code == scan.Changed().Code {
@@ -36,7 +43,7 @@ func (read Reader) Read(t *testing.T, data string) ([]mesh.Instance, *diag.Diagn
 		for _, triangle := range instance.Mesh.Triangles {
 			for _, index := range triangle {
 				v := instance.Mesh.Vertices[index]
-				good[index] = scan.IsFinite(v[0]) && scan.IsFinite(v[1]) && scan.IsFinite(v[2])
+				good[index] = scan.IsFinite(v[:]...)
 			}
 		}
 		if len(good) == 0 || slices.Contains(good, false) {
@@ -70,6 +77,16 @@ func (read Reader) Refuses(t *testing.T, faults []Fault) {
 		_, got := read.Read(t, want.Data)
 		if got == nil || got.Code != want.Code || got.Line != want.Line || !strings.Contains(got.Message, want.Says) {
 			t.Errorf("file %d: got %#v, want %s on line %d with %q", i, got, want.Code, want.Line, want.Says)
+		}
+	}
+}
+
+// RefusesBareUTF16 checks that a text in UTF-16 without a byte order mark gets an error, and is not misread.
+func (read Reader) RefusesBareUTF16(t *testing.T, text string) {
+	t.Helper()
+	for _, order := range []binary.AppendByteOrder{binary.LittleEndian, binary.BigEndian} {
+		if _, fault := read.Read(t, inUTF16(order, text)); fault == nil {
+			t.Errorf("it is accepted in %v order", order)
 		}
 	}
 }
@@ -118,7 +135,6 @@ func Savings(text string) map[string]string {
 		"DOS":              crlf + "\x1A",
 		"UTF-16LE":         inUTF16(binary.LittleEndian, "\uFEFF"+crlf),
 		"UTF-16BE":         inUTF16(binary.BigEndian, "\uFEFF"+text),
-		"bare UTF-16":      inUTF16(binary.LittleEndian, text),
 	}
 }
 

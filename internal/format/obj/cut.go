@@ -1,27 +1,23 @@
 package obj
 
-import (
-	"errors"
-
-	"navwatch/internal/base/diag"
-	"navwatch/internal/format/scan"
-)
+import "navwatch/internal/base/diag"
 
 // maxChunkBytes bounds the memory spent on a file that has no line ends.
 const maxChunkBytes = 64 << 20
 
 func notText() *diag.Diagnostic {
-	return diag.New("obj_binary", "this is binary data, not the text of an OBJ file; export the level again as Wavefront OBJ")
+	return diag.New("obj_binary", "this is binary data, not the text of an OBJ file in UTF-8; export the level again as Wavefront OBJ")
 }
 
 // cut divides the file into chunks of about the given length.
-func (d *document) cut(size, length int64) error {
-	probe := make([]byte, 512)
+func (d *document) cut(length int64) error {
+	const probe = 512
+	size := d.file.Size
 	for from := int64(0); from < size; {
 		to := size
-		for at := from + length; at < size && at-from <= maxChunkBytes; at += int64(len(probe)) {
-			window := probe[:min(int64(len(probe)), size-at)]
-			if err := errors.Join(d.pool.Err(), scan.ReadFull(d.file, window, at)); err != nil {
+		for at := from + length; at < size && at-from <= maxChunkBytes; at += probe {
+			window, err := d.file.Bytes(at, probe)
+			if err != nil {
 				return err
 			}
 			if start := statementStart(window); start > 0 {

@@ -10,8 +10,8 @@ import (
 	"navwatch/internal/format/scan"
 )
 
-// spotsOf returns the entities that have an origin and no shapes, named by class.
-func spotsOf(entities []entity, homes []*home) (spots []mesh.Empty) {
+// emptiesOf returns the entities that have an origin and no shapes, named by class.
+func emptiesOf(entities []entity, homes []*home) (empties []mesh.Empty) {
 	for i, e := range entities {
 		class := e.properties["classname"]
 		origin, placed := e.properties["origin"]
@@ -19,14 +19,14 @@ func spotsOf(entities []entity, homes []*home) (spots []mesh.Empty) {
 			continue
 		}
 		at, ok := parseOrigin(origin)
-		spot := mesh.Empty{Name: strings.Clone(class), At: at}
+		empty := mesh.Empty{Name: class, At: at}
 		if !ok {
-			spot.Fault = diag.New("map_origin", "the origin of this %q is %.60q; write three numbers, as in \"64 -32 24\"",
+			empty.Err = diag.New("map_origin", "the origin of this %q is %.60q; write three numbers, as in \"64 -32 24\"",
 				class, origin).In("", e.line)
 		}
-		spots = append(spots, spot)
+		empties = append(empties, empty)
 	}
-	return spots
+	return empties
 }
 
 func parseOrigin(text string) (at geom.Vec, ok bool) {
