@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"navwatch/internal/base/scratch"
 	"navwatch/internal/tile"
 	"navwatch/voxelize/internal/kernel"
 )
@@ -49,11 +50,11 @@ func (t *trace) touches(x, z int16) bool {
 
 // reset reserves more than most tiles need. Memory costs time only once it is touched, as it is at each step of growing.
 func (c *heightfield) reset(a *paddedTile, triangles int) {
-	c.paddedTile, c.lowest = a, resized(c.lowest, a.Cells())
+	c.paddedTile, c.lowest = a, scratch.Extend(c.lowest, a.Cells())
 	for role := range c.traces {
-		c.traces[role] = resized(c.traces[role][:0], int32(triangles))[:0]
+		c.traces[role] = scratch.Extend(c.traces[role][:0], triangles)[:0]
 	}
-	c.stacks = resized(c.stacks[:0], 2*a.Cells())[:1]
+	c.stacks = scratch.Extend(c.stacks[:0], 2*a.Cells())[:1]
 	c.stacks[0].Low, c.stacks[0].Top = kernel.OpenSky, kernel.OpenSky // it ends every stack
 	kernel.Fill(c.lowest, 0)
 	c.spans.Reset(&a.Grid, a.Height)
@@ -79,7 +80,7 @@ func (c *heightfield) rasterise(a *paddedTile, job *tile.Input) {
 			blocks, next = blocks[done:], next+done
 		}
 	}
-	for cell := range c.stacked.all {
+	for cell := range c.stacked.all() {
 		if c.spans.Join(cell) {
 			c.setBareAside(cell)
 		}
@@ -127,7 +128,7 @@ func (c *heightfield) addTraces(blocks []kernel.Block, first int) {
 		traces := &c.traces[b.Role]
 		count := len(*traces)
 		if count == cap(*traces) {
-			*traces = resized(*traces, int32(count+1))
+			*traces = scratch.Extend(*traces, count+1)
 		}
 		t := &(*traces)[:count+1][count]
 		t.touched, t.heights, t.triangle, t.x, t.z = mask(touched), interval{b.Low, b.High}.extent(), int32(first+i), b.Column, b.Row

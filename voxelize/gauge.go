@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 
+	"navwatch/internal/bake/surface"
 	"navwatch/internal/tile"
 	"navwatch/voxelize/internal/kernel"
 )
@@ -199,7 +200,7 @@ func (g *obstacleSampler) measureFeet() {
 			g.ask(count, p, trace, site, foot)
 			count += oneIf(site.blocked|site.walkable|site.supported&^walked != wholeCell)
 		}
-		g.probes.Cover(&g.Grid, g.triangles, count, kernel.CrackWidth)
+		g.probes.Cover(&g.Grid, g.triangles, count, surface.Crack)
 		for i, k := range g.probed[:count] {
 			site, covered := &sites[k], mask(g.probes.Covered[i])
 			site.supported, site.walkable = site.supported|covered, site.walkable|covered&walked

@@ -1,7 +1,9 @@
 package voxelize
 
 import (
+	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/scratch"
 	"navwatch/voxelize/internal/kernel"
 )
 
@@ -21,7 +23,7 @@ func (l *floorGraph) HeightAt(anchor, x, z int32) (y, nearest int32) {
 	}
 	at = l.places[nearest]
 	dx, dz = x-l.centre(at.x), z-l.centre(at.z)
-	climb := min(abs(dx), geom.Voxel)*l.climb(nearest, towards(dx, geom.PlusX)) + min(abs(dz), geom.Voxel)*l.climb(nearest, towards(dz, geom.PlusZ))
+	climb := min(geom.Abs(dx), geom.Voxel)*l.climb(nearest, towards(dx, geom.PlusX)) + min(geom.Abs(dz), geom.Voxel)*l.climb(nearest, towards(dz, geom.PlusZ))
 	return min(max(l.y(nearest)+(climb+halfVoxel)>>geom.VoxelShift, l.bounds.Min.Y), l.bounds.Max.Y), nearest
 }
 
@@ -36,7 +38,7 @@ func (l *floorGraph) walk(n, cellX, cellZ int32) int32 {
 		dx, dz := cellX-int32(l.places[n].x), cellZ-int32(l.places[n].z)
 		alongX, alongZ := l.link(n, towards(dx, geom.PlusX)), l.link(n, towards(dz, geom.PlusZ))
 		switch {
-		case dx != 0 && alongX != 0 && (abs(dx) >= abs(dz) || alongZ == 0):
+		case dx != 0 && alongX != 0 && (geom.Abs(dx) >= geom.Abs(dz) || alongZ == 0):
 			n = alongX
 		case dz != 0 && alongZ != 0:
 			n = alongZ
@@ -53,7 +55,7 @@ func towards(offset int32, positive geom.Side) geom.Side { return positive&1 | g
 func (l *floorGraph) climb(n int32, side geom.Side) int32 {
 	rise := l.rise(n, side)
 	if beyond := l.link(n, side); beyond != 0 {
-		if other, climb := l.rise(beyond, side), l.y(beyond)-l.y(n); kernel.Jump(climb, rise, other) <= kernel.Crease(rise, other) {
+		if other, climb := l.rise(beyond, side), l.y(beyond)-l.y(n); surface.Jump(climb, rise, other) <= surface.Crease(rise, other) {
 			return climb
 		}
 	}
@@ -77,7 +79,7 @@ func (g *regionGround) set(sheet int32, level bool) {
 		return
 	}
 	if cells := g.Cells() + kernel.Lanes; int32(len(g.heights)) != cells {
-		g.heights, g.filled = resized(g.heights, cells), interval{0, cells - 1}
+		g.heights, g.filled = scratch.Extend(g.heights, cells), interval{0, cells - 1}
 	}
 	if g.filled != nowhere {
 		kernel.Fill(g.heights[g.filled.low:g.filled.high+1], kernel.NoHeight)
@@ -160,7 +162,7 @@ func (g *regionGround) Farthest(t *[3]geom.Point, inset *[3]int32) (at geom.Poin
 	for k := range t {
 		p, q := &t[k], &t[(k+1)%3]
 		dx, dz := q.X-p.X, q.Z-p.Z
-		inside := int64(dz)*int64(x-p.X) - int64(dx)*int64(z-p.Z) - int64(inset[k])*int64(max(abs(dx), abs(dz)))
+		inside := int64(dz)*int64(x-p.X) - int64(dx)*int64(z-p.Z) - int64(inset[k])*int64(max(geom.Abs(dx), geom.Abs(dz)))
 		f.Edges[k] = kernel.Line{At: int32(inside >> geom.VoxelShift), PerColumn: dz, PerRow: -dx}
 	}
 	nx, ny, nz := geom.Normal(a, b, c)

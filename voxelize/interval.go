@@ -11,3 +11,32 @@ var nowhere = interval{geom.MaxCoordinate, -geom.MaxCoordinate}
 func (i interval) meets(other interval) bool { return i.low <= other.high && i.high >= other.low }
 
 func (i interval) with(v int32) interval { return interval{min(i.low, v), max(i.high, v)} }
+
+// extent and sieve are intervals of heights, packed so that one subtraction compares both ends: an extent is a face's, and a
+// sieve a site's.
+type (
+	extent uint64
+	sieve  uint64
+)
+
+// farthestHeight is beyond every triangle, and leaves the top bit of each half free.
+const farthestHeight, topBits = 1<<30 - 1, 1<<63 | 1<<31
+
+func (i interval) extent() extent {
+	return extent(uint32(farthestHeight+i.low)) | extent(uint32(farthestHeight-i.high))<<32
+}
+
+func (e extent) interval() interval {
+	return interval{int32(e) - farthestHeight, farthestHeight - int32(e>>32)}
+}
+
+func (i interval) sieve() sieve {
+	held := func(y int32) int32 { return min(max(y, -farthestHeight), farthestHeight) }
+	return sieve(interval{held(i.high), held(i.low)}.extent()) | topBits
+}
+
+// meets returns 1 if they share a height, and otherwise 0.
+func (s sieve) meets(e extent) int {
+	spare := uint64(s) - uint64(e)
+	return int(spare & (spare << 32) >> 63)
+}

@@ -2,6 +2,7 @@ package voxelize
 
 import (
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/scratch"
 	"navwatch/voxelize/internal/kernel"
 )
 
@@ -64,11 +65,11 @@ func (l *floorGraph) build(a *paddedTile, c *heightfield, bounds geom.GridBox) {
 	l.floors.Find(&c.spans, a.Step, uppers, l.doubtful)
 	l.reset(int32(len(l.floors.Height)))
 	end := l.floors.FirstUpper()
-	for cell := range c.stacked.all { // in order, so that upper nodes along a row are consecutive too
+	for cell := range c.stacked.all() { // in order, so that upper nodes along a row are consecutive too
 		end = l.addStack(cell, c, end)
 	}
 	l.floors.Link(end, a.ampleRoom())
-	for cell := range l.storeyed.all {
+	for cell := range l.storeyed.all() {
 		for axis, onward := range [2]int32{1, a.Stride()} {
 			l.linkStacks(cell, cell+onward, uint8(axis))
 			if l.above[cell-onward] == 0 {
@@ -86,10 +87,10 @@ func (l *floorGraph) build(a *paddedTile, c *heightfield, bounds geom.GridBox) {
 
 // reset makes room for so many nodes in the planes that are not the floors'.
 func (l *floorGraph) reset(nodes int32) {
-	l.above = resized(l.above[:0], nodes)
+	l.above = scratch.Extend(l.above[:0], nodes)
 	clear(l.above[:l.floors.FirstUpper()])
 	l.storeyed.reset(l.Cells())
-	l.places = resized(l.places, nodes)
+	l.places = scratch.Extend(l.places, nodes)
 	if l.placed != l.Stride() {
 		l.placed = l.Stride()
 		for z := range l.Width {

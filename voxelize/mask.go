@@ -31,7 +31,7 @@ func (m mask) grown() mask {
 func discMask(x, z, radius int32) (m mask) {
 	for row := range int32(8) {
 		dz := row*subCell + subCell/2 - halfVoxel - z
-		if abs(dz) < radius {
+		if geom.Abs(dz) < radius {
 			half := int32(math.Sqrt(float64(radius*radius-dz*dz))) - subCell/2
 			m |= mask(kernel.BoxMask(x-half, z+dz, x+half, z+dz))
 		}

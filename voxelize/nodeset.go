@@ -5,6 +5,7 @@ import (
 	"iter"
 	"math/bits"
 
+	"navwatch/internal/base/scratch"
 	"navwatch/voxelize/internal/kernel"
 )
 
@@ -17,7 +18,7 @@ func (s *nodeSet) reset(nodes int32) {
 }
 
 func (s *nodeSet) resize(nodes int32) {
-	*s = resized((*s)[:0], (nodes+kernel.WordCells-1)/kernel.WordCells*8)
+	*s = scratch.Extend((*s)[:0], (nodes+kernel.WordCells-1)/kernel.WordCells*8)
 }
 
 // setBelow makes it that of the nodes before an end whose value in a plane is less than a limit.
@@ -53,15 +54,7 @@ func (s nodeSet) add(n int32) { s[n>>3] |= 1 << (n & 7) }
 
 func (s nodeSet) has(n int32) bool { return s[n>>3]>>(n&7)&1 != 0 }
 
-func (s nodeSet) all(yield func(int32) bool) {
-	for at := 0; at < len(s); at += 8 {
-		for word := binary.LittleEndian.Uint64(s[at:]); word != 0; word &= word - 1 {
-			if !yield(int32(8*at + bits.TrailingZeros64(word))) {
-				return
-			}
-		}
-	}
-}
+func (s nodeSet) all() iter.Seq[int32] { return s.between(0, int32(8*len(s)-1)) }
 
 // between yields the nodes from first to last.
 func (s nodeSet) between(first, last int32) iter.Seq[int32] {

@@ -5,6 +5,7 @@ import (
 
 	"navwatch/internal/bake/polygonize"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/scratch"
 )
 
 // contourTracer turns sheets into outlines and heights for the back end.
@@ -23,8 +24,7 @@ type contourTracer struct {
 func (t *contourTracer) start(s *regions, e *eroder) {
 	l := s.floorGraph
 	t.regions, t.ground.regions, t.ground.eroder = s, s, e
-	t.flanks, t.traced = resized(t.flanks, int32(len(s.segments))), resized(t.traced, int32(len(s.segments)))
-	clear(t.traced)
+	t.flanks, t.traced = scratch.Extend(t.flanks, len(s.segments)), scratch.Zeroed(t.traced, len(s.segments))
 	for i := range s.segments {
 		for end, n := range [2]int32{s.segments[i].last, s.segments[i].first} {
 			if l.atBorder(n, geom.Side(2*end)) && !t.free(l.link(n, geom.MinusZ)) {
@@ -45,8 +45,9 @@ func (t *contourTracer) profileFlank(first int32, end int) {
 		if i > s.keptAt[stretch+1] {
 			stretch++
 		}
-		if n := s.nodes[i]; s.points[i].Z == t.centre(t.places[n].z) {
-			t.flanks[t.floors.Segment[n]][end] = seamPoint{s.onProfile(i, stretch), s.roles[i]}
+		if n, at := s.nodes[i], s.points[i]; at.Z == t.centre(t.places[n].z) {
+			at.Y = polygonize.HeightBetween(s.kept[stretch], s.kept[stretch+1], at)
+			t.flanks[t.floors.Segment[n]][end] = seamPoint{at, s.roles[i]}
 		}
 	}
 }
@@ -165,9 +166,7 @@ func (t *contourTracer) finishLoop(start int) {
 		}
 	}
 	if first := slices.IndexFunc(loop, func(p polygonize.ContourPoint) bool { return !p.HeightOnly }); first > 0 {
-		slices.Reverse(loop[:first])
-		slices.Reverse(loop[first:])
-		slices.Reverse(loop)
+		copy(loop, slices.Concat(loop[first:], loop[:first]))
 	}
 	t.sheet.LoopEnds = append(t.sheet.LoopEnds, int32(len(t.sheet.Outline)))
 }

@@ -3,6 +3,7 @@ package voxelize
 import (
 	"navwatch/internal/bake/polygonize"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/scratch"
 )
 
 // A seam is a straight line of free nodes that two sides share: a stretch of the tile's border, or a cut between
@@ -28,9 +29,9 @@ type seam struct {
 	points []geom.Point
 	roles  []seamRole
 	// kept and keptAt are the points that give the height, and their indices.
-	kept     []geom.Point
-	keptAt   []int32
-	profiler polygonize.Profiler
+	kept    []geom.Point
+	keptAt  []int32
+	corners []int32
 }
 
 // collect follows free nodes from the first towards PlusX or PlusZ, and adds the contour's crossing at each end that
@@ -49,19 +50,20 @@ func (s *seam) collect(l *floorGraph, first int32, side geom.Side) {
 	}
 }
 
-// simplify gives each point its role, and moves the unneeded ones onto the line through the others.
+// simplify gives each point its role.
 func (s *seam) simplify(l *floorGraph, onBorder bool) {
 	end := int32(len(s.points) - 1)
-	s.roles = resized(s.roles, end+1)
-	clear(s.roles)
-	s.keptAt = append(append(append(s.keptAt[:0], 0), s.profiler.Keep(s.points, heightTolerance(l.Settings))...), end)
+	s.roles = scratch.Zeroed(s.roles, end+1)
+	s.keptAt = append(s.keptAt[:0], 0)
+	s.keptAt = append(polygonize.AppendProfile(s.keptAt, s.points, 0, end, heightTolerance(l.Settings)), end)
 	s.kept = s.kept[:0]
 	for _, i := range s.keptAt {
 		s.roles[i], s.kept = givesHeight, append(s.kept, s.points[i])
 	}
 	s.roles[0], s.roles[end] = isCorner, isCorner
 	if onBorder {
-		for _, k := range s.profiler.Keep(s.kept, s.cornerTolerance(l)) {
+		s.corners = polygonize.AppendProfile(s.corners[:0], s.kept, 0, int32(len(s.kept)-1), s.cornerTolerance(l))
+		for _, k := range s.corners {
 			s.roles[s.keptAt[k]] = isCorner
 		}
 	}
@@ -77,12 +79,4 @@ func (s *seam) cornerTolerance(l *floorGraph) int32 {
 		}
 	}
 	return 2*step - step/10
-}
-
-// onProfile returns point i at the height of the simplified seam.
-func (s *seam) onProfile(i int32, stretch int) geom.Point {
-	a, b, p := s.kept[stretch], s.kept[stretch+1], s.points[i]
-	length, along := int64(b.X-a.X+b.Z-a.Z), int64(p.X-a.X+p.Z-a.Z)
-	p.Y = a.Y + int32((int64(b.Y)-int64(a.Y))*along/length)
-	return p
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/scratch"
+	"navwatch/internal/base/unionfind"
 	"navwatch/voxelize/internal/kernel"
 )
 
@@ -18,8 +20,9 @@ type regions struct {
 	// ribbons[2s] is on the MinusZ side of segment s, and ribbons[2s+1] on its PlusZ side. Entries that are the same
 	// ribbon form a tree, whose root holds its data.
 	ribbons []ribbon
-	// Sheet i has the segments members[ends[i-1]:ends[i]]; a cut is in both its sheets.
-	members, ends []int32
+	joined  unionfind.Sets
+	// Sheet i has the segments members[starts[i]:starts[i+1]]; a cut is in both its sheets.
+	members, starts []int32
 	// claims hold what the growing sheet covers in each row and each gap between rows.
 	claims [][]interval
 	// waiting are those beside the growing sheet, by their ranks negated: the lowest is last.
@@ -38,7 +41,6 @@ type segment struct {
 }
 
 type ribbon struct {
-	parent int32
 	// sibling links the ribbon's entries in a ring.
 	sibling int32
 	sheet   int32
@@ -51,13 +53,10 @@ type ribbon struct {
 
 const noSheet = -1
 
-func (s *regions) count() int32 { return int32(len(s.ends)) }
+func (s *regions) count() int32 { return int32(len(s.starts) - 1) }
 
 func (s *regions) segmentsOf(sheet int32) []int32 {
-	if sheet == 0 {
-		return s.members[:s.ends[0]]
-	}
-	return s.members[s.ends[sheet-1]:s.ends[sheet]]
+	return s.members[s.starts[sheet]:s.starts[sheet+1]]
 }
 
 // sheetBeside returns the sheet on the PlusZ or MinusZ side of a segment, or noSheet if that is outside the tile.
@@ -66,7 +65,7 @@ func (s *regions) sheetBeside(segment int32, side geom.Side) int32 {
 	if side == geom.PlusZ {
 		entry++
 	}
-	return s.ribbons[s.root(entry)].sheet
+	return s.ribbons[s.joined.Root(entry)].sheet
 }
 
 // mostOpenNode returns a node of the sheet, under the open sky if its first or last one is.
@@ -82,8 +81,8 @@ func (s *regions) partition(l *floorGraph) {
 	s.floorGraph = l
 	s.findSegments()
 	s.measureRibbons()
-	s.claims = resized(s.claims, 2*l.Width)
-	s.members, s.ends = s.members[:0], s.ends[:0]
+	s.claims = scratch.Extend(s.claims, 2*l.Width)
+	s.members, s.starts = s.members[:0], append(s.starts[:0], 0)
 	slices.Sort(s.seeds)
 	for _, seed := range s.seeds {
 		if s.ribbons[int32(seed)].sheet == noSheet {
@@ -97,7 +96,7 @@ func (s *regions) rank(root int32) int64 { return int64(s.ribbons[root].lowest)<
 
 // findSegments gives a segment to each free node: one in the tile and the bounds with room for the agent.
 func (s *regions) findSegments() {
-	s.segments, s.ribbons = s.segments[:0], s.ribbons[:0]
+	s.segments, s.ribbons, s.joined = s.segments[:0], s.ribbons[:0], s.joined[:0]
 	firstX, lastX := s.cellsWithin(s.bounds.Min.X, s.bounds.Max.X)
 	firstRow, lastRow := s.cellsWithin(s.bounds.Min.Z, s.bounds.Max.Z)
 	for row := firstRow; row <= lastRow; row++ {
@@ -126,10 +125,11 @@ func (l *floorGraph) fits(n int32) bool {
 // returns how many cells' lowest nodes are sure to be taken.
 func (s *regions) addSegment(first, most int32) (taken int32) {
 	added := int32(len(s.segments))
-	for entry := 2 * added; entry < 2*added+2; entry++ {
+	for range 2 {
+		entry := s.joined.Add()
 		s.ribbons = append(s.ribbons, ribbon{})
 		r := &s.ribbons[entry]
-		r.parent, r.sibling, r.sheet, r.squares, r.lowest = entry, entry, noSheet, nowhere, s.y(first)
+		r.sibling, r.sheet, r.squares, r.lowest = entry, noSheet, nowhere, s.y(first)
 	}
 	var run kernel.Run
 	run.Needed, run.Lowest, run.Highest = roomFor(s.clearance), s.bounds.Min.Y, s.bounds.Max.Y
@@ -150,12 +150,12 @@ func (s *regions) addSegment(first, most int32) (taken int32) {
 func (s *regions) measureRibbons() {
 	s.seeds = s.seeds[:0]
 	for entry := range int32(len(s.ribbons)) {
-		own, root := &s.segments[entry/2], s.root(entry)
+		own, root := &s.segments[entry/2], s.joined.Root(entry)
 		r, links := &s.ribbons[root], s.links(own)
 		r.lowest, r.squares = min(r.lowest, own.heights.low), interval{min(r.squares.low, links.low), max(r.squares.high, links.high)}
 	}
 	for entry := range int32(len(s.ribbons)) {
-		if s.ribbons[entry].parent == entry && s.inTile(entry) {
+		if s.joined[entry] == entry && s.inTile(entry) {
 			s.seeds = append(s.seeds, s.rank(entry))
 		}
 	}
@@ -175,17 +175,8 @@ func (s *regions) inTile(entry int32) bool {
 	return s.gap(entry) > 2*s.first && s.gap(entry) < 2*s.last
 }
 
-func (s *regions) root(entry int32) int32 {
-	for s.ribbons[entry].parent != entry {
-		s.ribbons[entry].parent = s.ribbons[s.ribbons[entry].parent].parent
-		entry = s.ribbons[entry].parent
-	}
-	return entry
-}
-
 func (s *regions) unite(a, b int32) {
-	if a, b = s.root(a), s.root(b); a != b {
-		s.ribbons[max(a, b)].parent = min(a, b)
+	if a, b = s.joined.Root(a), s.joined.Root(b); s.joined.Join(a, b) {
 		s.ribbons[a].sibling, s.ribbons[b].sibling = s.ribbons[b].sibling, s.ribbons[a].sibling
 	}
 }
@@ -204,7 +195,7 @@ func (s *regions) grow(seed int64) {
 			s.claim(root, sheet)
 		}
 	}
-	s.ends = append(s.ends, int32(len(s.members)))
+	s.starts = append(s.starts, int32(len(s.members)))
 }
 
 // overlaps reports whether a ribbon would share a lattice square or link with other ground of the sheet.
@@ -230,7 +221,7 @@ func (s *regions) claim(root, sheet int32) {
 			own.member = sheet + 1
 			s.members = append(s.members, entry/2)
 			s.claims[s.line(entry/2)] = append(s.claims[s.line(entry/2)], s.links(own))
-			s.offer(s.root(entry^1), sheet)
+			s.offer(s.joined.Root(entry^1), sheet)
 		}
 		if entry = s.ribbons[entry].sibling; entry == root {
 			return

@@ -2,6 +2,7 @@ package voxelize
 
 import (
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/scratch"
 	"navwatch/internal/tile"
 	"navwatch/voxelize/internal/kernel"
 )
@@ -48,13 +49,13 @@ func (s *obstacleCells) reset(a *paddedTile, underfoot bool) {
 		s.heads[s.sites[i].cell] = 0
 	}
 	plenty := a.Cells() / 2
-	s.paddedTile, s.underfoot, s.sites, s.nexts = a, underfoot, resized(s.sites[:0], plenty)[:0], resized(s.nexts[:0], plenty)[:0]
-	s.footSieves, s.bodySieves = resized(s.footSieves[:0], plenty)[:0], resized(s.bodySieves[:0], plenty)[:0]
+	s.paddedTile, s.underfoot, s.sites, s.nexts = a, underfoot, scratch.Extend(s.sites[:0], plenty)[:0], scratch.Extend(s.nexts[:0], plenty)[:0]
+	s.footSieves, s.bodySieves = scratch.Extend(s.footSieves[:0], plenty)[:0], scratch.Extend(s.bodySieves[:0], plenty)[:0]
 	if int32(len(s.heads)) != a.Cells() {
-		s.heads = resized(s.heads[:0], a.Cells())
+		s.heads = scratch.Extend(s.heads[:0], a.Cells())
 		kernel.Fill(s.heads, 0) // reading a fresh page before writing it would fault twice, and interrupt the other cores
 	}
-	s.windows = resized(s.windows, s.window(a.Width, 0))
+	s.windows = scratch.Extend(s.windows, s.window(a.Width, 0))
 	clear(s.windows)
 	s.farthestBend = 0
 	if a.bendsMatter() {
@@ -71,7 +72,7 @@ func (s *obstacleCells) at(x, z, floor, tilt int32) *obstacleCell {
 	const rounding = 8
 	floor = (floor + rounding/2) &^ (rounding - 1)
 	riseX, riseZ := kernel.Rises(tilt)
-	spread := (abs(riseX)+abs(riseZ))/2 + rounding/2
+	spread := (geom.Abs(riseX)+geom.Abs(riseZ))/2 + rounding/2
 	foot := interval{floor - s.Step - spread, floor + s.Step + spread}
 	cell := s.CellAt(x, z)
 	for i := s.heads[cell]; i != 0; i = s.nexts[i-1] {
@@ -113,7 +114,7 @@ func (a *paddedTile) bendsMatter() bool { return a.Step < 7*a.Rise/4 }
 // floor is carried on from a node up to a voxel and a half away.
 func (s *obstacleCells) bend(site *obstacleCell, t *tile.Triangle) int32 {
 	x, y, z := geom.Normal(&t.V[0], &t.V[1], &t.V[2])
-	rise := min(float64(abs(x)+abs(z))*geom.Voxel/max(float64(abs(y)), 1), float64(2*s.Rise))
+	rise := min(float64(geom.Abs(x)+geom.Abs(z))*geom.Voxel/max(float64(geom.Abs(y)), 1), float64(2*s.Rise))
 	floorRise := site.foot.high - site.foot.low - 2*s.Step
 	return max(3*(int32(rise)+floorRise)/2-s.Step, 0)
 }
@@ -129,7 +130,7 @@ func (s *obstacleCells) within(x, y, z, radius int32) bool {
 		for _, k := range s.heads[s.CellAt(columns.First, row) : s.CellAt(columns.Last, row)+1] {
 			for ; k != 0; k = s.nexts[k-1] {
 				site := &s.sites[k-1]
-				if abs(site.foot.low/2+site.foot.high/2-y) <= storey && site.obstacle&discMask(x-s.centre(site.x), z-s.centre(site.z), radius) != 0 {
+				if geom.Abs(site.foot.low/2+site.foot.high/2-y) <= storey && site.obstacle&discMask(x-s.centre(site.x), z-s.centre(site.z), radius) != 0 {
 					return true
 				}
 			}

@@ -4,18 +4,20 @@ import (
 	"slices"
 
 	"navwatch/internal/bake/csg"
+	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/scratch"
 	"navwatch/internal/tile"
 	"navwatch/voxelize/internal/kernel"
 )
 
 // findEnclosed keeps every sheet that a cut joins to an open one. Their rays can disagree for an agent whose step is nearly
 // its height, and a cut must have both its sides.
-func (b *Builder) findEnclosed(job *tile.Input) {
+func (b *Builder) findEnclosed(job *tile.Input, solids *csg.Clipper) {
 	s := &b.sheets
-	b.enclosed = resized(b.enclosed[:0], s.count())
+	b.enclosed = scratch.Extend(b.enclosed[:0], s.count())
 	for sheet := range s.count() {
-		b.enclosed[sheet] = b.encloses(s.mostOpenNode(sheet), job)
+		b.enclosed[sheet] = b.encloses(s.mostOpenNode(sheet), job, solids)
 	}
 	for again := slices.Contains(b.enclosed, true); again; {
 		again = false
@@ -31,16 +33,15 @@ func (b *Builder) findEnclosed(job *tile.Input) {
 // encloses reports whether a node is inside a solid.
 //
 // Linked nodes share headroom that no face passes through, so one node answers for all the floor connected to it.
-func (b *Builder) encloses(n int32, job *tile.Input) bool {
+func (b *Builder) encloses(n int32, job *tile.Input, solids *csg.Clipper) bool {
 	l := &b.lattice
 	ceiling, at := l.floors.Ceiling[n], l.position(n)
 	if ceiling == kernel.OpenSky {
 		return false
 	}
-	// What is within a step of the floor is no obstacle, so the ray starts above that.
-	at.Y += (l.Step + l.Height) / 2
+	at.Y += surface.SolidProbe(&l.Settings)
 	if len(job.Brushes) > 0 {
-		return b.carver.Encloses(at.Vec())
+		return solids.Encloses(at.Vec())
 	}
 	// The same ray as the carver's, but the traces let it pass over most triangles.
 	cell, depth := l.places[n], 0

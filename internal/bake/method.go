@@ -1,4 +1,3 @@
-// Package bake chooses between the two ways of building a tile, by its settings.
 package bake
 
 import (
@@ -25,18 +24,4 @@ func Version(s tile.Settings) int32 {
 		return bsp.Version
 	}
 	return voxelize.Version
-}
-
-// Builder is the scratch memory of one worker. The zero value is ready. It is not safe for concurrent use.
-type Builder struct {
-	voxels voxelize.Builder
-	exact  bsp.Builder
-}
-
-// Build returns the job's tile, which has no polygons if there is no ground. It shares no memory with b.
-func (b *Builder) Build(job *tile.Input) (*tile.Tile, error) {
-	if job.Settings.Method == tile.BSP {
-		return b.exact.Build(job)
-	}
-	return b.voxels.Build(job)
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"navwatch/internal/bake/csg"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 )
@@ -33,11 +34,9 @@ func (m *Map) findEdges() {
 		m.addVolume(&m.job.Volumes[i].Shape, matters)
 	}
 	m.addRims(matters)
-	slices.SortFunc(m.edges, func(a, b [2]geom.Point) int { return cmp.Or(comparePoints(a[0], b[0]), comparePoints(a[1], b[1])) })
+	slices.SortFunc(m.edges, func(a, b [2]geom.Point) int { return cmp.Or(geom.CompareXZ(a[0], b[0]), geom.CompareXZ(a[1], b[1])) })
 	m.edges = slices.Compact(m.edges)
 }
-
-func comparePoints(a, b geom.Point) int { return cmp.Or(cmp.Compare(a.X, b.X), cmp.Compare(a.Z, b.Z)) }
 
 // addRims adds the edges beyond which a surface does not go on with its area.
 func (m *Map) addRims(matters []bool) {
@@ -76,8 +75,9 @@ func (m *Map) addMeetings(bucket int32) {
 				continue
 			}
 			corner, normal := over.plane()
-			if a, b, ok := under.contour(func(v geom.Vec) float64 { return v.Sub(corner).Dot(normal)/normal[1] - flush }); ok {
-				m.addWithin(over, a, b)
+			above := func(v geom.Vec) float64 { return v.Sub(corner).Dot(normal)/normal[1] - flush }
+			if ends, ok := csg.Section(csg.Corners(&under.Triangle), above); ok {
+				m.addWithin(over, ends[0], ends[1])
 			}
 		}
 	}
@@ -85,29 +85,9 @@ func (m *Map) addMeetings(bucket int32) {
 
 // plane returns a corner and the unit normal, which do not depend on which corner came first.
 func (s *surface) plane() (corner, normal geom.Vec) {
-	first := 0
-	for k := range s.V {
-		if comparePoints(s.V[k], s.V[first]) < 0 {
-			first = k
-		}
-	}
-	corner = s.V[first].Vec()
-	normal = s.V[(first+1)%3].Vec().Sub(corner).Cross(s.V[(first+2)%3].Vec().Sub(corner))
-	return corner, normal.Scale(1 / normal.Length())
-}
-
-// contour returns the line across the surface on which a linear function is zero.
-func (s *surface) contour(f func(geom.Vec) float64) (a, b geom.Vec, ok bool) {
-	for k := range s.V {
-		p, q := s.V[k].Vec(), s.V[(k+1)%3].Vec()
-		switch atP, atQ := f(p), f(q); {
-		case atP <= 0 && atQ > 0:
-			a, ok = p.Add(q.Sub(p).Scale(atP/(atP-atQ))), true
-		case atP > 0 && atQ <= 0:
-			b = q.Add(p.Sub(q).Scale(atQ / (atQ - atP)))
-		}
-	}
-	return a, b, ok
+	v := csg.Corners(&s.Triangle)
+	normal = v[1].Sub(v[0]).Cross(v[2].Sub(v[0]))
+	return v[0], normal.Scale(1 / normal.Length())
 }
 
 // addVolume adds where the ground leaves a shape, and notes the surfaces at whose rims it may.
@@ -127,20 +107,17 @@ func (m *Map) addVolume(shape *geom.Shape, matters []bool) {
 			continue
 		}
 		for _, end := range [2]float64{box.Min[1] - flush, box.Max[1] + flush} {
-			if a, b, ok := s.contour(func(v geom.Vec) float64 { return v[1] - end }); ok {
-				m.add(a, b)
+			if ends, ok := csg.Section(csg.Corners(&s.Triangle), func(v geom.Vec) float64 { return v[1] - end }); ok {
+				m.add(ends[0], ends[1])
 			}
 		}
 	}
 	if shape.Form == geom.Sphere {
 		return
 	}
-	outline, scale := geom.Circle(shape.Half[0], roundness), shape.Half[0]
-	if !shape.Round() {
-		outline, scale = shape.Outline(), 1
-	}
-	for i, corner := range outline {
-		m.add(corner.Scale(scale).Add(shape.Center), outline[(i+1)%len(outline)].Scale(scale).Add(shape.Center))
+	corners := csg.Footprint(shape, roundness)
+	for i, corner := range corners {
+		m.add(corner.Add(shape.Center), corners[(i+1)%len(corners)].Add(shape.Center))
 	}
 }
 
@@ -161,34 +138,15 @@ func (m *Map) addSphere(shape *geom.Shape, s *surface) {
 	}
 }
 
-// stretch is a part of a line, by shares of its length.
-type stretch struct{ first, last float64 }
-
-// keep narrows it to where a linear function with these values at the line's ends is not negative.
-func (s *stretch) keep(from, to float64) {
-	switch {
-	case from < 0 && to < 0:
-		s.last = -1
-	case from < 0:
-		s.first = max(s.first, from/(from-to))
-	case to < 0:
-		s.last = min(s.last, from/(from-to))
-	}
-}
-
-func (s *stretch) of(a, b geom.Vec) (geom.Vec, geom.Vec, bool) {
-	return a.Add(b.Sub(a).Scale(s.first)), a.Add(b.Sub(a).Scale(s.last)), s.first < s.last
-}
-
 // addWithin adds the part of a line that is over a surface.
 func (m *Map) addWithin(s *surface, a, b geom.Vec) {
-	part := stretch{0, 1}
+	part := geom.Stretch{Last: 1}
 	for k := range s.V {
 		p, side := s.V[k].Vec(), s.V[(k+1)%3].Vec().Sub(s.V[k].Vec())
-		part.keep(side.Cross(a.Sub(p))[1], side.Cross(b.Sub(p))[1])
+		part.Keep(side.Cross(a.Sub(p))[1], side.Cross(b.Sub(p))[1])
 	}
-	if a, b, ok := part.of(a, b); ok {
-		m.add(a, b)
+	if part.First < part.Last {
+		m.add(a.Lerp(b, part.First), a.Lerp(b, part.Last))
 	}
 }
 
@@ -197,16 +155,16 @@ func (m *Map) add(a, b geom.Vec) {
 	if a[0] > b[0] || a[0] == b[0] && a[2] > b[2] {
 		a, b = b, a
 	}
-	part, side := stretch{0, 1}, float64(m.side)
+	part, side := geom.Stretch{Last: 1}, float64(m.side)
 	for _, axis := range [2]int{0, 2} {
-		part.keep(a[axis], b[axis])
-		part.keep(side-a[axis], side-b[axis])
+		part.Keep(a[axis], b[axis])
+		part.Keep(side-a[axis], side-b[axis])
 	}
-	a, b, ok := part.of(a, b)
+	a, b = a.Lerp(b, part.First), a.Lerp(b, part.Last)
 	inTile := func(v geom.Vec) geom.Point {
 		return geom.Vec{max(0, min(side, v[0])), 0, max(0, min(side, v[2]))}.Round()
 	}
-	if ok && inTile(a) != inTile(b) {
+	if part.First < part.Last && inTile(a) != inTile(b) {
 		m.edges = append(m.edges, [2]geom.Point{inTile(a), inTile(b)})
 	}
 }

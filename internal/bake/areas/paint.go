@@ -5,6 +5,7 @@
 package areas
 
 import (
+	"iter"
 	"math"
 	"slices"
 
@@ -37,8 +38,6 @@ type Map struct {
 type surface struct {
 	tile.Triangle
 	box geom.GridBox
-	// index is its place in the job.
-	index int
 }
 
 // Set turns to a job whose brushes have been applied.
@@ -64,7 +63,7 @@ func (m *Map) index() {
 	for i := range m.inBucket {
 		m.inBucket[i] = m.inBucket[i][:0]
 	}
-	for i, t := range m.job.Triangles {
+	for _, t := range m.job.Triangles {
 		turn := geom.Turn(t.V[0], t.V[1], t.V[2])
 		if t.Flags&tile.Walkable == 0 || turn == 0 {
 			continue
@@ -72,7 +71,7 @@ func (m *Map) index() {
 		if turn < 0 {
 			t.V[1], t.V[2] = t.V[2], t.V[1]
 		}
-		s := surface{t, geom.Nowhere.With(t.V[0]).With(t.V[1]).With(t.V[2]), i}
+		s := surface{t, geom.Nowhere.With(t.V[0]).With(t.V[1]).With(t.V[2])}
 		if s.box.Max.X < -geom.Voxel || s.box.Max.Z < -geom.Voxel || s.box.Min.X > m.side+geom.Voxel || s.box.Min.Z > m.side+geom.Voxel {
 			continue
 		}
@@ -88,7 +87,7 @@ func (m *Map) bucket(coordinate int32) int32 {
 }
 
 // bucketsOf yields the squares within a voxel of a box.
-func (m *Map) bucketsOf(box geom.GridBox) func(yield func(int32) bool) {
+func (m *Map) bucketsOf(box geom.GridBox) iter.Seq[int32] {
 	return func(yield func(int32) bool) {
 		for j := m.bucket(box.Min.Z - geom.Voxel); j <= m.bucket(box.Max.Z+geom.Voxel); j++ {
 			for i := m.bucket(box.Min.X - geom.Voxel); i <= m.bucket(box.Max.X+geom.Voxel); i++ {
@@ -105,16 +104,16 @@ func (m *Map) AreaAt(p geom.Point) tile.AreaID {
 	if !m.mixed && len(m.job.Volumes) == 0 {
 		return m.base
 	}
-	area, _, _ := m.Cause(p)
+	area, _ := m.Cause(p)
 	return area
 }
 
-// Cause is [Map.AreaAt] with what decided it: one of the job's paints, or else one of its triangles. What did not is -1.
-func (m *Map) Cause(p geom.Point) (area tile.AreaID, paint, triangle int) {
+// Cause is [Map.AreaAt] with the index of the input's volume that decided it, or -1.
+func (m *Map) Cause(p geom.Point) (area tile.AreaID, volume int) {
 	if len(m.surfaces) == 0 {
 		m.index()
 	}
-	at, area, triangle := p.Vec(), tile.AreaID(0), -1
+	at := p.Vec()
 	if !m.mixed {
 		area = m.base
 	}
@@ -122,16 +121,16 @@ func (m *Map) Cause(p geom.Point) (area tile.AreaID, paint, triangle int) {
 	const near, far = geom.Voxel / 4, geom.Voxel
 	for _, step := range [...][2]int32{{0, 0}, {near, 0}, {0, near}, {-near, 0}, {0, -near}, {far, 0}, {0, far}, {-far, 0}, {0, -far}} {
 		if s, height := m.top(p, geom.Point{X: p.X + step[0], Z: p.Z + step[1]}); s != nil {
-			at[1], area, triangle = height, s.Flags.Area(), s.index
+			at[1], area = height, s.Flags.Area()
 			break
 		}
 	}
 	for i, volume := range slices.Backward(m.job.Volumes) {
 		if volume.Holds(at, flush) {
-			return volume.Area, i, -1
+			return volume.Area, i
 		}
 	}
-	return area, -1, triangle
+	return area, -1
 }
 
 // top returns the surface that is walked on at a place near a point of the navmesh, or nil.

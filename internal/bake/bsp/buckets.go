@@ -1,8 +1,13 @@
 package bsp
 
+import (
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/scratch"
+)
+
 // buckets finds the items that are near a place, by a grid of squares. Whatever is beyond it is in the outer ones.
 type buckets struct {
-	low vec
+	low geom.XZ
 	// scale turns a length into squares, of which there are width along each side.
 	scale float64
 	width int32
@@ -18,7 +23,7 @@ func (b *buckets) reset(box rect, items int) {
 	for int(b.width*b.width) < items && b.width < mostSquares {
 		b.width++
 	}
-	b.low, b.scale, b.filed = box.low, float64(b.width)/max(box.high.x-box.low.x, box.high.z-box.low.z, 1), b.filed[:0]
+	b.low, b.scale, b.filed = box.low, float64(b.width)/max(box.high.X-box.low.X, box.high.Z-box.low.Z, 1), b.filed[:0]
 }
 
 func (b *buckets) index(offset float64) int32 {
@@ -32,30 +37,30 @@ func (b *buckets) index(offset float64) int32 {
 
 // inRect calls visit with the first and the last square of each row that a box touches.
 func (b *buckets) inRect(r rect, visit func(first, last int32)) {
-	first, last := b.index(r.low.x-b.low.x), b.index(r.high.x-b.low.x)
-	for row, end := b.index(r.low.z-b.low.z), b.index(r.high.z-b.low.z); row <= end; row++ {
+	first, last := b.index(r.low.X-b.low.X), b.index(r.high.X-b.low.X)
+	for row, end := b.index(r.low.Z-b.low.Z), b.index(r.high.Z-b.low.Z); row <= end; row++ {
 		visit(row*b.width+first, row*b.width+last)
 	}
 }
 
 // alongLine is inRect for the squares within some distance of a segment.
-func (b *buckets) alongLine(p, q vec, distance float64, visit func(first, last int32)) {
-	if p.z > q.z {
+func (b *buckets) alongLine(p, q geom.XZ, distance float64, visit func(first, last int32)) {
+	if p.Z > q.Z {
 		p, q = q, p
 	}
-	firstRow, lastRow := b.index(p.z-distance-b.low.z), b.index(q.z+distance-b.low.z)
+	firstRow, lastRow := b.index(p.Z-distance-b.low.Z), b.index(q.Z+distance-b.low.Z)
 	for row := firstRow; row <= lastRow; row++ {
-		from, to := p.x, q.x
-		if top := b.low.z + float64(row)/b.scale - distance; row > firstRow && top > p.z {
-			from = p.x + (q.x-p.x)*(top-p.z)/(q.z-p.z)
+		from, to := p.X, q.X
+		if top := b.low.Z + float64(row)/b.scale - distance; row > firstRow && top > p.Z {
+			from = p.X + (q.X-p.X)*(top-p.Z)/(q.Z-p.Z)
 		}
-		if bottom := b.low.z + float64(row+1)/b.scale + distance; row < lastRow && bottom < q.z {
-			to = p.x + (q.x-p.x)*(bottom-p.z)/(q.z-p.z)
+		if bottom := b.low.Z + float64(row+1)/b.scale + distance; row < lastRow && bottom < q.Z {
+			to = p.X + (q.X-p.X)*(bottom-p.Z)/(q.Z-p.Z)
 		}
 		if from > to {
 			from, to = to, from
 		}
-		visit(row*b.width+b.index(from-distance-b.low.x), row*b.width+b.index(to+distance-b.low.x))
+		visit(row*b.width+b.index(from-distance-b.low.X), row*b.width+b.index(to+distance-b.low.X))
 	}
 }
 
@@ -66,22 +71,18 @@ func (b *buckets) file(item int, first, last int32) {
 }
 
 func (b *buckets) addRect(item int, r rect) {
-	first, last := b.index(r.low.x-b.low.x), b.index(r.high.x-b.low.x)
-	for row, end := b.index(r.low.z-b.low.z), b.index(r.high.z-b.low.z); row <= end; row++ {
-		b.file(item, row*b.width+first, row*b.width+last)
-	}
+	b.inRect(r, func(first, last int32) { b.file(item, first, last) })
 }
 
-func (b *buckets) addPoint(item int, p vec) {
+func (b *buckets) addPoint(item int, p geom.XZ) {
 	b.filed = append(b.filed, [2]int32{b.square(p), int32(item)})
 }
 
-func (b *buckets) square(p vec) int32 { return b.index(p.z-b.low.z)*b.width + b.index(p.x-b.low.x) }
+func (b *buckets) square(p geom.XZ) int32 { return b.index(p.Z-b.low.Z)*b.width + b.index(p.X-b.low.X) }
 
 // finish makes the lists, in which items keep their order.
 func (b *buckets) finish() {
-	first, items := resized(b.first, int(b.width*b.width)+2), resized(b.items, len(b.filed))
-	clear(first)
+	first, items := scratch.Zeroed(b.first, int(b.width*b.width)+2), scratch.Resize(b.items, len(b.filed))
 	for _, f := range b.filed {
 		first[f[0]+2]++
 	}
@@ -106,7 +107,7 @@ func (b *buckets) places(first, last int32) (start, end int32) {
 	return b.first[first], b.first[last+1]
 }
 
-func (b *buckets) at(p vec) []int32 {
+func (b *buckets) at(p geom.XZ) []int32 {
 	square := b.square(p)
 	return b.in(square, square)
 }

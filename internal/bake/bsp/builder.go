@@ -15,11 +15,9 @@
 package bsp
 
 import (
-	"slices"
-
-	"navwatch/internal/bake/areas"
 	"navwatch/internal/bake/csg"
 	"navwatch/internal/bake/polygonize"
+	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 )
@@ -29,17 +27,14 @@ const Version = 4
 
 // The tolerances, in grid units. Together they keep the mesh within v/20, 12.8 units, of where it should be.
 const (
-	// weldDistance closes a crack of v/100 after both its sides have been rounded.
-	weldDistance = 4.1
+	// weldDistance is just enough to close a crack.
+	weldDistance = surface.Crack + 0.1
 	// thickening is how far a shadow is grown: enough that no weld closes the gap that it makes.
 	thickening = 7
 	// bulge is how far the polygon around a corner's arc reaches beyond it.
 	bulge = 6
 	// straightness is how far a wall may be moved to join its edges.
 	straightness = 1.5
-	// giving is how far a face may be above a step, or below the agent's height, and not be in the way. It covers
-	// rounding, and what a crease rises within the thickening.
-	giving = 10
 	// paintTolerance is how far the line between two areas may be moved.
 	paintTolerance = 8
 	// heightTolerance holds at the samples, which are spacing apart along edges.
@@ -50,50 +45,34 @@ const (
 func reachOf(s tile.Settings) int32 { return s.Radius + 4*bulge }
 
 // Margin returns how far beyond a tile's border geometry can affect the tile, in grid units.
-func Margin(s tile.Settings) int32 { return reachOf(s) + widestBevel + 2*thickening }
+func Margin(s tile.Settings) int32 { return reachOf(s) + surface.WidestBevel + 2*thickening }
 
 // Builder is the scratch memory of one worker. The zero value is ready. It is not safe for concurrent use.
 type Builder struct {
-	carver   csg.Clipper
-	paint    areas.Map
-	floors   floors
-	overlay  overlay
-	cells    cells
-	eroder   eroder
-	sheets   regions
-	ground   ground
-	polygons polygonize.Builder
+	floors  floors
+	overlay overlay
+	cells   cells
+	eroder  eroder
+	sheets  regions
+	ground  ground
 }
 
-// Build returns the job's tile, which has no polygons if there is no ground. It shares no memory with b.
-func (b *Builder) Build(job *tile.Input) (*tile.Tile, error) {
-	job = b.carver.Apply(job, Margin(job.Settings))
-	if !slices.ContainsFunc(job.Triangles, func(t tile.Triangle) bool { return t.Flags&tile.Walkable != 0 }) {
-		return &tile.Tile{}, nil
-	}
-	area := newArea(job)
-	b.floors.find(area, job)
-	if err := b.findCells(area); err != nil {
+// FindRegions returns the walkable regions of an input whose brushes the clipper has applied.
+func (b *Builder) FindRegions(job *tile.Input, solids *csg.Clipper) (polygonize.Regions, error) {
+	padded := newPaddedTile(job)
+	b.floors.find(padded, job)
+	if err := b.findCells(padded); err != nil {
 		return nil, err
 	}
 	b.ground.index(&b.floors, &b.cells)
 	b.cells.dropUseless(func(at geom.Point, level heightBand) bool {
-		at.Y = b.ground.height(at.X, at.Z, level) + (area.Step+area.Height)/2
-		return b.carver.Encloses(at.Vec())
+		at.Y = b.ground.height(at.X, at.Z, level) + surface.SolidProbe(&job.Settings)
+		return solids.Encloses(at.Vec())
 	})
 	b.eroder.erode(&b.cells)
 	b.sheets.partition(&b.cells)
 	b.ground.sample()
-	b.paint.Set(job)
-	tracer := newTracer(&b.sheets, &b.ground)
-	return b.polygons.Build(limits(job), &b.paint, func() error {
-		for sheet := range b.sheets.count() {
-			if err := b.polygons.Add(tracer.trace(sheet), &b.ground); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return newTracer(&b.sheets, &b.ground).traceAll, nil
 }
 
 func (b *Builder) findCells(a *paddedTile) error {
@@ -106,9 +85,10 @@ func (b *Builder) findCells(a *paddedTile) error {
 	return b.cells.build(a, b.overlay.edges)
 }
 
-func limits(job *tile.Input) polygonize.Limits {
-	const noise = 2
+// Limits returns the tolerances of the polygons.
+func Limits(job *tile.Input) polygonize.Limits {
 	s := job.Settings
+	const noise = 2
 	return polygonize.Limits{
 		TileSize: s.TileVoxels * geom.Voxel, Bounds: job.Bounds,
 		Away: s.Simplify, Towards: min(noise, s.Simplify), Noise: noise,
@@ -129,15 +109,20 @@ type paddedTile struct {
 	linkBands  int32
 }
 
-func newArea(job *tile.Input) *paddedTile {
+func newPaddedTile(job *tile.Input) *paddedTile {
 	a := &paddedTile{Settings: job.Settings, bounds: job.Bounds, side: job.Settings.TileVoxels * geom.Voxel}
 	a.lines = csg.ZoneLines(a.side, reachOf(a.Settings))
 	const mostBands = 64
-	storey := max(a.Height-2*giving, 1)
-	spare := max(storey-a.Step-2*giving, storey/mostBands, 1)
+	storey := max(a.Height-2*surface.Slack, 1)
+	spare := max(storey-a.Step-2*surface.Slack, storey/mostBands, 1)
 	bands := max(2, (storey+spare-1)/spare)
 	a.bandHeight, a.linkBands = float64(storey)/float64(bands), bands-1
 	return a
+}
+
+// square returns the tile itself.
+func (a *paddedTile) square() rect {
+	return rect{high: geom.XZ{X: float64(a.side), Z: float64(a.side)}}
 }
 
 // heightBand numbers a band of height, doubled. It is odd for the part of a band that is outside the bounds.
@@ -148,9 +133,4 @@ func (l heightBand) band() int32 { return int32(l >> 1) }
 func (l heightBand) outside() bool { return l&1 != 0 }
 
 // near reports whether floors of two levels that meet in plan are one storey.
-func (a *paddedTile) near(l, m heightBand) bool { return abs(l.band()-m.band()) <= a.linkBands }
-
-func abs[T int32 | int64](v T) T { return max(v, -v) }
-
-// resized returns a slice of n elements that holds whatever the scratch held before.
-func resized[T any](scratch []T, n int) []T { return slices.Grow(scratch[:0], n)[:n] }
+func (a *paddedTile) near(l, m heightBand) bool { return geom.Abs(l.band()-m.band()) <= a.linkBands }

@@ -5,7 +5,10 @@ import (
 	"slices"
 
 	"navwatch/internal/bake/cdt"
+	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/scratch"
+	"navwatch/internal/base/unionfind"
 )
 
 // cells is the plan, triangulated along the overlay's edges. The triangles between those make a cell, which is their
@@ -17,13 +20,12 @@ type cells struct {
 	layers     []layer
 	firstLayer []int32
 
-	// crossings has, for each half-edge on the overlay, the edges there: edges[first:end]. Its twin has no entry.
+	// crossings has, for each half-edge on the overlay, the edges there: edges[first:end]. Its twin has none.
 	edges     []edge
-	crossings map[cdt.Edge][2]int32
+	crossings [][2]int32
 	// Cell c has the counts windings[firstWinding[c]:firstWinding[c+1]].
 	windings     []winding
 	firstWinding []int32
-	pending      []cdt.Edge
 
 	// A node is a floor over one triangle. Half-edge e's triangle has those from firstNode[e], one for each layer.
 	firstNode []int32
@@ -69,10 +71,7 @@ func (c *cells) build(a *paddedTile, edges []edge) error {
 		ends[i][0], _ = m.Add(e.from.point())
 		ends[i][1], _ = m.Add(e.to.point())
 	}
-	if c.crossings == nil {
-		c.crossings = map[cdt.Edge][2]int32{}
-	}
-	clear(c.crossings)
+	c.crossings = scratch.Zeroed(c.crossings, m.Edges())
 	for first, end := 0, 0; first < len(edges); first = end {
 		for end < len(edges) && ends[end] == ends[first] {
 			end++
@@ -103,20 +102,9 @@ func (c *cells) label() {
 		}
 		c.addLayers(c.windings[c.firstWinding[cell]:])
 		c.firstLayer, c.firstWinding = append(c.firstLayer, int32(len(c.layers))), append(c.firstWinding, int32(len(c.windings)))
-		m.SetRegion(entrance, cell)
-		for c.pending = append(c.pending[:0], entrance); len(c.pending) > 0; {
-			e := c.pending[len(c.pending)-1]
-			c.pending = c.pending[:len(c.pending)-1]
-			for range 3 {
-				if e = m.Next(e); e.OnFrame() || m.Region(e.Twin()) != cdt.Outside {
-					continue
-				}
-				if m.Fixed(e) {
-					entrances = append(entrances, e.Twin())
-				} else {
-					m.SetRegion(e.Twin(), cell)
-					c.pending = append(c.pending, e.Twin())
-				}
+		for _, e := range m.Fill(entrance, cell) {
+			if !e.OnFrame() && m.Region(e.Twin()) == cdt.Outside {
+				entrances = append(entrances, e.Twin())
 			}
 		}
 	}
@@ -125,8 +113,8 @@ func (c *cells) label() {
 // cross appends the winding numbers on the left of a half-edge, from those on its right.
 func (c *cells) cross(e cdt.Edge) {
 	sign := int32(1)
-	listed, forward := c.crossings[e]
-	if !forward {
+	listed := c.crossings[e]
+	if listed[0] == listed[1] {
 		listed, sign = c.crossings[e.Twin()], -1
 	}
 	from := c.mesh.Region(e.Twin())
@@ -198,8 +186,7 @@ func (c *cells) beyond(e cdt.Edge, own int32) int32 {
 
 // expanse is a connected floor.
 type expanse struct {
-	parent int32
-	box    rect
+	box rect
 	// The widest triangle is where it is safest to ask about the floor.
 	widest cdt.Edge
 	layer  int32
@@ -210,35 +197,27 @@ type expanse struct {
 func (c *cells) dropUseless(enclosed func(at geom.Point, l heightBand) bool) {
 	m := &c.mesh
 	expanses := make([]expanse, len(c.layers))
-	for i := range expanses {
-		expanses[i] = expanse{parent: int32(i)}
-	}
-	root := func(i int32) int32 {
-		for expanses[i].parent != i {
-			expanses[i].parent = expanses[expanses[i].parent].parent
-			i = expanses[i].parent
-		}
-		return i
-	}
+	var joined unionfind.Sets
+	joined.Reset(len(c.layers))
 	// An agent that steps down by half its height can pass a face that was within a step and is then over its head. Its
 	// floors lead into solids, so each layer is judged alone.
-	alone := 2*c.Step+3*giving >= c.Height
+	alone := 2*c.Step+3*surface.Slack >= c.Height
 	for e := range m.Edges() {
 		for own, end := c.layersOf(e); own < end && m.Fixed(e) && !alone; own++ {
 			if other := c.beyond(e, own); other != none {
-				expanses[root(own)].parent = root(other)
+				joined.Join(own, other)
 			}
 		}
 	}
 	for e := range m.Edges() {
-		if first, end := c.layersOf(e); first < end && e < m.Next(e) && e < m.Next(m.Next(e)) {
+		if first, end := c.layersOf(e); first < end && m.Leads(e) {
 			corners, width := c.triangle(e), c.width(e)
 			for own := first; own < end; own++ {
-				x := &expanses[root(own)]
+				x := &expanses[joined.Root(own)]
 				if box := rectOf(corners[:]); x.width == 0 {
 					x.box = box
 				} else {
-					x.box = rectOf([]vec{x.box.low, x.box.high, box.low, box.high})
+					x.box = x.box.union(box)
 				}
 				if width > x.width {
 					x.widest, x.layer, x.width = e, own, width
@@ -246,54 +225,54 @@ func (c *cells) dropUseless(enclosed func(at geom.Point, l heightBand) bool) {
 			}
 		}
 	}
-	useless := make([]bool, len(expanses))
 	for i, x := range expanses {
-		useless[i] = x.parent == int32(i) && (!alone && !c.hasRoom(x.box) || enclosed(c.middle(x.widest).round(), c.layers[x.layer].level))
-	}
-	for i := range c.layers {
-		c.layers[i].useless = useless[root(int32(i))]
+		if root := joined.Root(int32(i)); root < int32(i) {
+			c.layers[i].useless = c.layers[root].useless
+		} else {
+			c.layers[i].useless = !alone && !c.hasRoom(x.box) || enclosed(c.middle(x.widest).Round(), c.layers[x.layer].level)
+		}
 	}
 }
 
 // hasRoom reports whether a floor with this box may have ground in the tile that is clear of its walls.
 func (c *cells) hasRoom(box rect) bool {
 	inner := box.grown(-max(0, c.offset()))
-	return inner.low.x < inner.high.x && inner.low.z < inner.high.z && inner.meets(rect{high: vec{float64(c.side), float64(c.side)}})
+	return inner.low.X < inner.high.X && inner.low.Z < inner.high.Z && inner.meets(c.square())
 }
 
-func (c *cells) triangle(e cdt.Edge) [3]vec {
+func (c *cells) triangle(e cdt.Edge) [3]geom.XZ {
 	m := &c.mesh
-	return [3]vec{planOf(m.Start(e)), planOf(m.Start(m.Next(e))), planOf(m.Start(m.Next(m.Next(e))))}
+	return [3]geom.XZ{m.Start(e).XZ(), m.Start(m.Next(e)).XZ(), m.Start(m.Prev(e)).XZ()}
 }
 
-func (c *cells) middle(e cdt.Edge) vec {
+func (c *cells) middle(e cdt.Edge) geom.XZ {
 	t := c.triangle(e)
-	return t[0].add(t[1]).add(t[2]).scale(1.0 / 3)
+	return t[0].Add(t[1]).Add(t[2]).Scale(1.0 / 3)
 }
 
 // width returns a triangle's height over its longest side.
 func (c *cells) width(e cdt.Edge) float64 {
 	t := c.triangle(e)
-	u, v, w := t[1].sub(t[0]), t[2].sub(t[1]), t[0].sub(t[2])
-	return u.cross(v) / math.Sqrt(max(u.dot(u), v.dot(v), w.dot(w)))
+	u, v, w := t[1].Sub(t[0]), t[2].Sub(t[1]), t[0].Sub(t[2])
+	return u.Cross(v) / math.Sqrt(max(u.Dot(u), v.Dot(v), w.Dot(w)))
 }
 
 // makeNodes is for when the mesh will change no more. Nodes that are useless or not in the tile start as removed.
 func (c *cells) makeNodes() {
 	m := &c.mesh
-	c.firstNode, c.sideOf, c.nodes = resized(c.firstNode, int(m.Edges())), resized(c.sideOf, int(m.Edges())), c.nodes[:0]
+	c.firstNode, c.sideOf, c.nodes = scratch.Resize(c.firstNode, m.Edges()), scratch.Resize(c.sideOf, m.Edges()), c.nodes[:0]
 	own := rect{
-		vec{float64(max(0, c.bounds.Min.X)), float64(max(0, c.bounds.Min.Z))},
-		vec{float64(min(c.side, c.bounds.Max.X)), float64(min(c.side, c.bounds.Max.Z))},
+		geom.XZ{X: float64(max(0, c.bounds.Min.X)), Z: float64(max(0, c.bounds.Min.Z))},
+		geom.XZ{X: float64(min(c.side, c.bounds.Max.X)), Z: float64(min(c.side, c.bounds.Max.Z))},
 	}
 	for e := range m.Edges() {
 		first, end := c.layersOf(e)
-		if first == end || e > m.Next(e) || e > m.Next(m.Next(e)) {
+		if first == end || !m.Leads(e) {
 			continue
 		}
 		start, middle := int32(len(c.nodes)), c.middle(e)
-		c.firstNode[e], c.firstNode[m.Next(e)], c.firstNode[m.Next(m.Next(e))] = start, start, start
-		c.sideOf[e], c.sideOf[m.Next(e)], c.sideOf[m.Next(m.Next(e))] = 0, 1, 2
+		c.firstNode[e], c.firstNode[m.Next(e)], c.firstNode[m.Prev(e)] = start, start, start
+		c.sideOf[e], c.sideOf[m.Next(e)], c.sideOf[m.Prev(e)] = 0, 1, 2
 		for _, l := range c.layers[first:end] {
 			n := node{e, l.level, unassigned, [3]int32{unassigned, unassigned, unassigned}}
 			if l.useless || l.level.outside() || !own.holds(rect{middle, middle}) {
@@ -322,7 +301,21 @@ func (c *cells) across(e cdt.Edge, n int32) int32 {
 }
 
 // sides returns the half-edges of a node's triangle.
-func (c *cells) sides(n int32) [3]cdt.Edge {
-	e := c.nodes[n].edge
-	return [3]cdt.Edge{e, c.mesh.Next(e), c.mesh.Next(c.mesh.Next(e))}
+func (c *cells) sides(n int32) [3]cdt.Edge { return c.mesh.Sides(c.nodes[n].edge) }
+
+// rim is a half-edge on the outline of a floor, which is a node or, until there are nodes, a layer.
+type rim struct {
+	edge  cdt.Edge
+	floor int32
+}
+
+// nextRim returns the rim that follows one along its outline. across gives the floor beyond an edge, or none.
+func (c *cells) nextRim(r rim, across func(e cdt.Edge, floor int32) int32) rim {
+	for r.edge = c.mesh.Next(r.edge); ; {
+		beyond := across(r.edge, r.floor)
+		if beyond == none {
+			return r
+		}
+		r = rim{c.mesh.Around(r.edge), beyond}
+	}
 }

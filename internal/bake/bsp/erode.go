@@ -6,6 +6,7 @@ import (
 
 	"navwatch/internal/bake/cdt"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/scratch"
 )
 
 // eroder takes away the floor that is too near to a wall.
@@ -16,9 +17,9 @@ type eroder struct {
 	*cells
 	radius float64
 	// turn is the cosine and sine of the angle between the sides of an arc.
-	turn    vec
+	turn    geom.XZ
 	walls   []wall
-	normals []vec
+	normals []geom.XZ
 	// seen has, for each node, the last wall whose flood has reached it, counting from 1.
 	seen    []int32
 	pending []int32
@@ -27,7 +28,7 @@ type eroder struct {
 // wall is a straight run, with the arc round its end if the floor wraps round that.
 type wall struct {
 	bend
-	to vec
+	to geom.XZ
 	// The arc's sides face normals[first:end].
 	first, end int32
 }
@@ -39,36 +40,26 @@ func (r *eroder) erode(c *cells) {
 		return
 	}
 	half := r.radius / (r.radius + bulge) // the cosine of half the angle
-	r.turn.x = max(float64(2*half*half)-1, 0)
-	r.turn.z = math.Sqrt(1 - float64(r.turn.x*r.turn.x))
+	r.turn.X = max(float64(2*half*half)-1, 0)
+	r.turn.Z = math.Sqrt(1 - float64(r.turn.X*r.turn.X))
 	var curves [][2]geom.Point
 	c.eachWall(func(loop []bend) { curves = r.offsetLoop(curves, loop) })
 	for _, ends := range curves {
-		c.mesh.DrawUnbroken(ends[0], ends[1], r.mayBend)
+		c.mesh.DrawUnbroken(ends[0], ends[1])
 	}
 	c.makeNodes()
-	r.seen = resized(r.seen, len(c.nodes))
-	clear(r.seen)
+	r.seen = scratch.Zeroed(r.seen, len(c.nodes))
 	for i := range r.walls {
 		r.flood(&r.walls[i], int32(i)+1)
 	}
 }
 
-// mayBend keeps the ruled lines straight, and everything else off the tile's border.
-func (r *eroder) mayBend(crossed cdt.Edge, at geom.Point) bool {
-	from, to := r.mesh.Start(crossed), r.mesh.Start(crossed.Twin())
-	if from.X == to.X || from.Z == to.Z {
-		return geom.Turn(from, to, at) == 0
-	}
-	return min(at.X, at.Z) > 0 && max(at.X, at.Z) < r.side
-}
-
 // offsetLoop notes the walls that are near the tile, and appends the parts of their curve that are in it.
 func (r *eroder) offsetLoop(curves [][2]geom.Point, loop []bend) [][2]geom.Point {
-	near := rect{high: vec{float64(r.side), float64(r.side)}}.grown(r.radius + bulge + 1)
+	near := r.square().grown(r.radius + bulge + 1)
 	for i, b := range loop {
 		before, to, after := loop[(i+len(loop)-1)%len(loop)].at, loop[(i+1)%len(loop)].at, loop[(i+2)%len(loop)].at
-		if b.at == to || !rectOf([]vec{b.at, to}).meets(near) {
+		if b.at == to || !rectOf([]geom.XZ{b.at, to}).meets(near) {
 			continue
 		}
 		w := wall{bend: b, to: to, first: int32(len(r.normals))}
@@ -76,16 +67,16 @@ func (r *eroder) offsetLoop(curves [][2]geom.Point, loop []bend) [][2]geom.Point
 		w.end = int32(len(r.normals))
 		r.walls = append(r.walls, w)
 
-		normal := to.sub(b.at).left()
-		from := b.at.add(normal.scale(r.radius))
+		normal := to.Sub(b.at).Left()
+		from := b.at.Add(normal.Scale(r.radius))
 		if arc := r.appendArc(r.normals, before, b.at, to)[len(r.normals):]; len(arc) > 0 {
-			from = b.at.add(r.mitre(arc[len(arc)-2], normal))
+			from = b.at.Add(r.mitre(arc[len(arc)-2], normal))
 		}
 		if w.first == w.end {
-			curves = r.appendInTile(curves, from, to.add(normal.scale(r.radius)))
+			curves = r.appendInTile(curves, from, to.Add(normal.Scale(r.radius)))
 		}
 		for k := w.first + 1; k < w.end; k++ {
-			next := to.add(r.mitre(r.normals[k-1], r.normals[k]))
+			next := to.Add(r.mitre(r.normals[k-1], r.normals[k]))
 			curves, from = r.appendInTile(curves, from, next), next
 		}
 	}
@@ -94,44 +85,39 @@ func (r *eroder) offsetLoop(curves [][2]geom.Point, loop []bend) [][2]geom.Point
 
 // appendArc adds the directions that the curve faces as it goes round b, from that of the wall before to that of the
 // wall after. It adds none if the two offsets are better left to cross.
-func (r *eroder) appendArc(normals []vec, a, b, c vec) []vec {
+func (r *eroder) appendArc(normals []geom.XZ, a, b, c geom.XZ) []geom.XZ {
 	if a == b || b == c {
 		return normals
 	}
-	in, out := b.sub(a), c.sub(b)
-	facing, last := in.left(), out.left()
-	if in.cross(out) > 0 {
-		if trimmed := float64(r.radius*facing.cross(last)) / (1 + facing.dot(last)); !(2*trimmed < min(in.length(), out.length())) {
+	in, out := b.Sub(a), c.Sub(b)
+	facing, last := in.Left(), out.Left()
+	if in.Cross(out) > 0 {
+		if trimmed := float64(r.radius*facing.Cross(last)) / (1 + facing.Dot(last)); !(2*trimmed < min(in.Length(), out.Length())) {
 			return normals
 		}
 		return append(normals, facing, last)
 	}
-	for normals = append(normals, facing); facing.dot(last) < r.turn.x; normals = append(normals, facing) {
-		facing = facing.scale(r.turn.x).sub(facing.left().scale(r.turn.z))
+	for normals = append(normals, facing); facing.Dot(last) < r.turn.X; normals = append(normals, facing) {
+		facing = facing.Scale(r.turn.X).Sub(facing.Left().Scale(r.turn.Z))
 	}
 	return append(normals, last)
 }
 
 // mitre returns where two lines meet that are a radius from the origin.
-func (r *eroder) mitre(a, b vec) vec { return a.add(b).scale(r.radius / (1 + a.dot(b))) }
+func (r *eroder) mitre(a, b geom.XZ) geom.XZ { return a.Add(b).Scale(r.radius / (1 + a.Dot(b))) }
 
 // appendInTile cuts a line before it rounds it, so that both tiles put its crossing of their border at one point.
-func (r *eroder) appendInTile(curves [][2]geom.Point, a, b vec) [][2]geom.Point {
-	first, last := 0.0, 1.0
-	for _, side := range (rect{high: vec{float64(r.side), float64(r.side)}}).sides() {
-		switch atA, atB := side.at(a), side.at(b); {
-		case atA < 0 && atB < 0:
-			return curves
-		case atA < 0:
-			first = max(first, atA/(atA-atB))
-		case atB < 0:
-			last = min(last, atA/(atA-atB))
-		}
+func (r *eroder) appendInTile(curves [][2]geom.Point, a, b geom.XZ) [][2]geom.Point {
+	part := geom.Stretch{Last: 1}
+	for _, side := range r.square().sides() {
+		part.Keep(side.at(a), side.at(b))
 	}
 	// Halves are common, and must not be left to the last bit.
-	at := func(share float64) geom.Point { return a.add(b.sub(a).scale(share)).add(vec{1e-4, 1e-4}).round() }
-	if first < last && at(first) != at(last) {
-		curves = append(curves, [2]geom.Point{at(first), at(last)})
+	at := func(share float64) geom.Point {
+		return a.Add(b.Sub(a).Scale(share)).Add(geom.XZ{X: 1e-4, Z: 1e-4}).Round()
+	}
+	if part.First < part.Last && at(part.First) != at(part.Last) {
+		curves = append(curves, [2]geom.Point{at(part.First), at(part.Last)})
 	}
 	return curves
 }
@@ -152,7 +138,7 @@ func (r *eroder) flood(w *wall, stamp int32) {
 			break
 		}
 	}
-	box := extentOf(w.at.round(), w.to.round()).grown(int32(r.radius) + bulge)
+	box := extentOf(w.at.Round(), w.to.Round()).grown(int32(r.radius) + bulge)
 	for i := 0; i < len(r.pending); i++ {
 		n := r.pending[i]
 		if own := &r.nodes[n]; own.sheet != removed && r.removes(w, own.edge) {
@@ -163,8 +149,8 @@ func (r *eroder) flood(w *wall, stamp int32) {
 			if beyond == none || r.seen[beyond] == stamp {
 				continue
 			}
-			p, q := m.Start(e), m.Start(e.Twin())
-			if extentOf(p, q).meets(box) && r.spreads(w, planOf(p), planOf(q), r.nodes[beyond].level) {
+			p, q := m.Start(e), m.End(e)
+			if extentOf(p, q).meets(box) && r.spreads(w, p.XZ(), q.XZ(), r.nodes[beyond].level) {
 				visit(beyond)
 			}
 		}
@@ -172,27 +158,27 @@ func (r *eroder) flood(w *wall, stamp int32) {
 }
 
 // spreads reports whether a wall's flood crosses an edge, from its left to a floor on its right.
-func (r *eroder) spreads(w *wall, p, q vec, beyond heightBand) bool {
+func (r *eroder) spreads(w *wall, p, q geom.XZ, beyond heightBand) bool {
 	const beside = 2 * weldDistance
-	if edge := q.sub(p); edge.cross(w.nearest(p).sub(p)) > 0 || edge.cross(w.nearest(q).sub(p)) > 0 {
+	if edge := q.Sub(p); edge.Cross(w.nearest(p).Sub(p)) > 0 || edge.Cross(w.nearest(q).Sub(p)) > 0 {
 		return w.comesWithin(p, q, max(r.radius+bulge, beside))
 	}
 	return r.near(beyond, w.level) && w.comesWithin(p, q, beside)
 }
 
 // comesWithin reports whether the wall is nearer to a segment than some distance.
-func (w *wall) comesWithin(p, q vec, distance float64) bool {
+func (w *wall) comesWithin(p, q geom.XZ, distance float64) bool {
 	most := distance * distance
-	if p.squaredGap(w.at, w.to) < most || q.squaredGap(w.at, w.to) < most || w.at.squaredGap(p, q) < most || w.to.squaredGap(p, q) < most {
+	if squaredGap(p, w.at, w.to) < most || squaredGap(q, w.at, w.to) < most || squaredGap(w.at, p, q) < most || squaredGap(w.to, p, q) < most {
 		return true
 	}
-	side, edge := w.to.sub(w.at), q.sub(p)
-	return (side.cross(p.sub(w.at)) > 0) != (side.cross(q.sub(w.at)) > 0) && (edge.cross(w.at.sub(p)) > 0) != (edge.cross(w.to.sub(p)) > 0)
+	side, edge := w.to.Sub(w.at), q.Sub(p)
+	return (side.Cross(p.Sub(w.at)) > 0) != (side.Cross(q.Sub(w.at)) > 0) && (edge.Cross(w.at.Sub(p)) > 0) != (edge.Cross(w.to.Sub(p)) > 0)
 }
 
-func (w *wall) nearest(p vec) vec {
-	side := w.to.sub(w.at)
-	return w.at.add(side.scale(min(max(p.sub(w.at).dot(side)/side.dot(side), 0), 1)))
+func (w *wall) nearest(p geom.XZ) geom.XZ {
+	side := w.to.Sub(w.at)
+	return w.at.Add(side.Scale(min(max(p.Sub(w.at).Dot(side)/side.Dot(side), 0), 1)))
 }
 
 // removes spares a sliver that only rounding has put behind the curve: it may run on across a doorway.
@@ -203,17 +189,17 @@ func (r *eroder) removes(w *wall, e cdt.Edge) bool {
 		return false
 	}
 	corners := r.triangle(e)
-	return deep <= 0 || r.covers(w, middle, deep) || slices.ContainsFunc(corners[:], func(p vec) bool { return r.covers(w, p, deep) })
+	return deep <= 0 || r.covers(w, middle, deep) || slices.ContainsFunc(corners[:], func(p geom.XZ) bool { return r.covers(w, p, deep) })
 }
 
 // covers reports whether a point is behind the curve that a wall would have at some radius.
-func (r *eroder) covers(w *wall, p vec, radius float64) bool {
-	if p.squaredGap(w.at, w.to) < radius*radius {
+func (r *eroder) covers(w *wall, p geom.XZ, radius float64) bool {
+	if squaredGap(p, w.at, w.to) < radius*radius {
 		return true
 	}
-	arc, offset := r.normals[w.first:w.end], p.sub(w.to)
-	if len(arc) == 0 || offset.dot(offset) > (radius+bulge)*(radius+bulge) || arc[0].cross(offset) > 0 || arc[len(arc)-1].cross(offset) < 0 {
+	arc, offset := r.normals[w.first:w.end], p.Sub(w.to)
+	if len(arc) == 0 || offset.Dot(offset) > (radius+bulge)*(radius+bulge) || arc[0].Cross(offset) > 0 || arc[len(arc)-1].Cross(offset) < 0 {
 		return false
 	}
-	return !slices.ContainsFunc(arc, func(normal vec) bool { return normal.dot(offset) >= radius })
+	return !slices.ContainsFunc(arc, func(normal geom.XZ) bool { return normal.Dot(offset) >= radius })
 }

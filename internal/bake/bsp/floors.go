@@ -4,7 +4,9 @@ import (
 	"math"
 
 	"navwatch/internal/bake/csg"
+	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/scratch"
 	"navwatch/internal/tile"
 )
 
@@ -29,27 +31,27 @@ type floors struct {
 	rings   arena
 	shadows shadows
 	// floor is the one in hand.
-	floor surface
+	floor facePlane
 }
 
 // piece is a convex part of a floor, within one level.
 type piece struct {
-	surface
+	facePlane
 	level heightBand
 	// Its ring is corners[first:end].
 	first, end int32
 }
 
-// surface is a triangle's plane.
-type surface struct {
+// facePlane is a triangle's plane.
+type facePlane struct {
 	// height takes a position relative to origin.
 	height    linear
-	origin    vec
+	origin    geom.XZ
 	low, high float64
 }
 
-func (s *surface) heightAt(at vec) float64 {
-	y := s.height.at(at.sub(s.origin))
+func (s *facePlane) heightAt(at geom.XZ) float64 {
+	y := s.height.at(at.Sub(s.origin))
 	if y < s.low {
 		return s.low
 	} else if y > s.high {
@@ -58,9 +60,9 @@ func (s *surface) heightAt(at vec) float64 {
 	return y
 }
 
-// raised returns the surface's point over another.
-func (s *surface) raised(at geom.Point) geom.Point {
-	at.Y = int32(math.Floor(s.heightAt(planOf(at)) + 0.5))
+// raised returns the plane's point over another.
+func (s *facePlane) raised(at geom.Point) geom.Point {
+	at.Y = int32(math.Floor(s.heightAt(at.XZ()) + 0.5))
 	return at
 }
 
@@ -69,7 +71,7 @@ type face struct {
 	// Its ring is solids[first:end].
 	first, end int32
 	box        rect
-	surface
+	facePlane
 	// hasPlane is set if the triangle has area in plan. up is set if it also faces up.
 	walkable, hasPlane, up bool
 }
@@ -79,8 +81,8 @@ func (f *floors) find(a *paddedTile, job *tile.Input) {
 	for j := 1; j < len(a.lines); j++ {
 		for i := 1; i < len(a.lines); i++ {
 			f.corner = geom.Point{X: a.lines[i-1], Z: a.lines[j-1]}
-			zone := rect{high: vec{float64(a.lines[i] - a.lines[i-1]), float64(a.lines[j] - a.lines[j-1])}}
-			f.gather(job, zone.grown(widestBevel+thickening+1))
+			zone := rect{high: geom.XZ{X: float64(a.lines[i] - a.lines[i-1]), Z: float64(a.lines[j] - a.lines[j-1])}}
+			f.gather(job, zone.grown(surface.WidestBevel+thickening+1))
 			for k := range f.faces {
 				if face := &f.faces[k]; face.hasPlane && face.box.meets(zone) {
 					f.addFloor(int32(k), zone)
@@ -93,7 +95,7 @@ func (f *floors) find(a *paddedTile, job *tile.Input) {
 // gather finds the faces in a box.
 func (f *floors) gather(job *tile.Input, box rect) {
 	f.faces, f.solids = f.faces[:0], f.solids[:0]
-	low, high := box.low.round(), box.high.round()
+	low, high := box.low.Round(), box.high.Round()
 	low.X, low.Z, high.X, high.Z = low.X+f.corner.X, low.Z+f.corner.Z, high.X+f.corner.X, high.Z+f.corner.Z
 	for i := range job.Triangles {
 		t := &job.Triangles[i]
@@ -104,8 +106,8 @@ func (f *floors) gather(job *tile.Input, box rect) {
 		own := box
 		if t.Flags.ClipColumn() != 0 {
 			w := &job.ClipColumns[t.Flags.ClipColumn()-1]
-			own.low = vec{max(own.low.x, float64(w.Min.X-f.corner.X)), max(own.low.z, float64(w.Min.Z-f.corner.Z))}
-			own.high = vec{min(own.high.x, float64(w.Max.X-f.corner.X)), min(own.high.z, float64(w.Max.Z-f.corner.Z))}
+			own.low = geom.XZ{X: max(own.low.X, float64(w.Min.X-f.corner.X)), Z: max(own.low.Z, float64(w.Min.Z-f.corner.Z))}
+			own.high = geom.XZ{X: min(own.high.X, float64(w.Max.X-f.corner.X)), Z: min(own.high.Z, float64(w.Max.Z-f.corner.Z))}
 		}
 		f.addFace(t, own)
 	}
@@ -134,8 +136,7 @@ func (f *floors) fileFaces(box rect) {
 	}
 	f.near.finish()
 	f.nearFloors.finish()
-	f.seen = resized(f.seen, len(f.faces))
-	clear(f.seen)
+	f.seen = scratch.Zeroed(f.seen, len(f.faces))
 }
 
 func (f *floors) addFace(t *tile.Triangle, box rect) {
@@ -150,11 +151,11 @@ func (f *floors) addFace(t *tile.Triangle, box rect) {
 	var scratch [2][maxCorners]geom.Vec
 	ring := append(scratch[0][:0], local(p), local(q), local(r))
 	own := face{first: int32(len(f.solids)), walkable: t.Flags&tile.Walkable != 0, hasPlane: turn != 0, up: turn > 0}
-	own.origin, own.low, own.high = planOf(f.corner), float64(min(p.Y, q.Y, r.Y)), float64(max(p.Y, q.Y, r.Y))
+	own.origin, own.low, own.high = f.corner.XZ(), float64(min(p.Y, q.Y, r.Y)), float64(max(p.Y, q.Y, r.Y))
 	if own.hasPlane {
-		u, v, area := ring[1].Sub(ring[0]), ring[2].Sub(ring[0]), float64(abs(turn))
-		own.height.gradient = vec{(float64(v[1]*u[2]) - float64(u[1]*v[2])) / area, (float64(u[1]*v[0]) - float64(v[1]*u[0])) / area}
-		own.height.offset = ring[0][1] - own.height.gradient.dot(flatten(ring[0]))
+		u, v, area := ring[1].Sub(ring[0]), ring[2].Sub(ring[0]), float64(geom.Abs(turn))
+		own.height.gradient = geom.XZ{X: (float64(v[1]*u[2]) - float64(u[1]*v[2])) / area, Z: (float64(u[1]*v[0]) - float64(v[1]*u[0])) / area}
+		own.height.offset = ring[0][1] - own.height.gradient.Dot(ring[0].XZ())
 	}
 	if own.box = boxOf(ring); !box.holds(own.box) {
 		for k, side := range box.sides() {
@@ -173,12 +174,10 @@ func (f *floors) addFace(t *tile.Triangle, box rect) {
 // maxCorners is the most that a triangle has once a box and a slab have cut it, with room for some that rounding doubles.
 const maxCorners = 12
 
-func flatten(v geom.Vec) vec { return vec{v[0], v[2]} }
-
 func boxOf(ring []geom.Vec) rect {
-	r := rect{flatten(ring[0]), flatten(ring[0])}
+	r := rect{ring[0].XZ(), ring[0].XZ()}
 	for i := 1; i < len(ring); i++ {
-		r = r.with(flatten(ring[i]))
+		r = r.with(ring[i].XZ())
 	}
 	return r
 }
@@ -190,12 +189,12 @@ func clipSolid(kept, ring []geom.Vec, f linear, upward float64) []geom.Vec {
 		return kept
 	}
 	p := &ring[len(ring)-1]
-	atP := f.at(flatten(*p)) + float64(upward*p[1])
+	atP := f.at(p.XZ()) + float64(upward*p[1])
 	for i := range ring {
 		q := &ring[i]
-		atQ := f.at(flatten(*q)) + float64(upward*q[1])
+		atQ := f.at(q.XZ()) + float64(upward*q[1])
 		if atP < 0 && atQ > 0 || atP > 0 && atQ < 0 {
-			kept = append(kept, p.Add(q.Sub(*p).Scale(atP/(atP-atQ))))
+			kept = append(kept, p.Lerp(*q, atP/(atP-atQ)))
 		}
 		if atQ >= 0 {
 			kept = append(kept, *q)
@@ -208,12 +207,12 @@ func clipSolid(kept, ring []geom.Vec, f linear, upward float64) []geom.Vec {
 // addFloor adds what is not in shadow of a face's part in the zone.
 func (f *floors) addFloor(index int32, zone rect) {
 	own := &f.faces[index]
-	if !own.walkable && !own.mayBeBevel() {
+	if !own.walkable && !surface.MayBeBevel(&f.Settings, own.height.gradient.Length(), 0) {
 		return
 	}
 	f.rings = f.rings[:0]
 	for _, v := range f.solids[own.first:own.end] {
-		f.rings = append(f.rings, flatten(v))
+		f.rings = append(f.rings, v.XZ())
 	}
 	ring := f.rings[:len(f.rings):len(f.rings)]
 	if !zone.holds(own.box) {
@@ -224,12 +223,12 @@ func (f *floors) addFloor(index int32, zone rect) {
 	if len(ring) < 3 || !own.walkable && !f.isBevel(own, ring) {
 		return
 	}
-	f.floor = own.surface
+	f.floor = own.facePlane
 	f.shadows.reset(ring)
 	f.seen[index] = index + 1
 	around := rectOf(ring).grown(thickening)
 	low, high := span(ring, own.height)
-	low, high = max(low, own.low)+flush, min(high, own.high)+float64(f.Height)
+	low, high = max(low, own.low)+surface.Flush, min(high, own.high)+float64(f.Height)
 	f.near.inRect(around, func(first, last int32) {
 		for square := first; square <= last && !f.shadows.total; square++ {
 			f.castListed(f.near.in(square, square), index+1, around, low, high)
@@ -259,7 +258,7 @@ func (f *floors) castListed(listed []int32, stamp int32, around rect, low, high 
 }
 
 // addPieces adds a ring of the floor in hand, divided by level.
-func (f *floors) addPieces(ring []vec) {
+func (f *floors) addPieces(ring []geom.XZ) {
 	// Bands start at a height that no floor is likely to lie at.
 	base := math.Floor(f.bandHeight/3) + 0.37
 	low, _ := span(ring, f.floor.height)
@@ -284,7 +283,7 @@ func (f *floors) addPieces(ring []vec) {
 		}
 		first := int32(len(f.corners))
 		for _, v := range lower {
-			p := v.round()
+			p := v.Round()
 			f.corners = append(f.corners, geom.Point{X: p.X + f.corner.X, Z: p.Z + f.corner.Z})
 		}
 		f.pieces = append(f.pieces, piece{f.floor, l, first, int32(len(f.corners))})

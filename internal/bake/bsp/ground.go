@@ -30,7 +30,7 @@ type ground struct {
 
 func (g *ground) index(f *floors, c *cells) {
 	g.floors, g.cells, g.latest, g.extents = f, c, 0, g.extents[:0]
-	g.pieces.reset(rect{high: vec{float64(c.side), float64(c.side)}}, len(f.pieces))
+	g.pieces.reset(c.square(), len(f.pieces))
 	for i := range f.pieces {
 		ring := f.ringOf(&f.pieces[i])
 		box := extentOf(ring[0], ring[0])
@@ -46,13 +46,13 @@ func (g *ground) index(f *floors, c *cells) {
 // height returns that of the top floor over a point, on the storey of a level. In a crack it is the nearest floor's.
 func (g *ground) height(x, z int32, l heightBand) int32 {
 	at, height, found := geom.Point{X: x, Z: z}, 0.0, false
-	listed, extents := g.pieces.at(planOf(at)), g.extents
+	listed, extents := g.pieces.at(at.XZ()), g.extents
 	for _, i := range listed {
 		if box := &extents[i]; x < box.lowX || x > box.highX || z < box.lowZ || z > box.highZ {
 			continue
 		}
 		if p := &g.floors.pieces[i]; g.paddedTile.near(p.level, l) && holds(g.floors.ringOf(p), at) {
-			if y := p.heightAt(planOf(at)); !found || y > height {
+			if y := p.heightAt(at.XZ()); !found || y > height {
 				height, found = y, true
 			}
 		}
@@ -67,7 +67,7 @@ func (g *ground) nearestHeight(pieces []int32, at geom.Point, l heightBand) floa
 	least, height := math.Inf(1), float64(l.band()+1)*g.bandHeight
 	for _, i := range pieces {
 		if p := &g.floors.pieces[i]; g.paddedTile.near(p.level, l) {
-			if gap, y := squaredGapTo(g.floors.ringOf(p), at), p.heightAt(planOf(at)); gap < least || gap == least && y > height {
+			if gap, y := squaredGapTo(g.floors.ringOf(p), at), p.heightAt(at.XZ()); gap < least || gap == least && y > height {
 				least, height = gap, y
 			}
 		}
@@ -93,7 +93,7 @@ func holds(ring []geom.Point, at geom.Point) bool {
 func squaredGapTo(ring []geom.Point, at geom.Point) float64 {
 	least := math.Inf(1)
 	for k, p := range ring {
-		least = min(least, planOf(at).squaredGap(planOf(p), planOf(ring[(k+1)%len(ring)])))
+		least = min(least, squaredGap(at.XZ(), p.XZ(), ring[(k+1)%len(ring)].XZ()))
 	}
 	return least
 }
@@ -106,10 +106,10 @@ func (g *ground) set(sheet int32, outline []polygonize.ContourPoint) bool {
 	for i := range outline {
 		box = box.With(outline[i].At)
 	}
-	g.near.reset(rect{planOf(box.Min), planOf(box.Max)}, len(own)/2)
+	g.near.reset(rect{box.Min.XZ(), box.Max.XZ()}, len(own)/2)
 	for i, s := range own {
 		box = box.With(s.at)
-		g.near.addPoint(i, planOf(s.at))
+		g.near.addPoint(i, s.at.XZ())
 	}
 	g.near.finish()
 	g.sheet, g.own = sheet, g.own[:0]
@@ -126,16 +126,13 @@ func (g *ground) Clear(_, _, _, beyond int32) bool { return beyond <= 1 }
 func (g *ground) Locate(x, z int32) int32 {
 	m := &g.mesh
 	g.latest = m.LocateFrom(g.latest, geom.Point{X: x, Z: z})
-	var seen map[cdt.Edge]bool
+	seen := map[cdt.Edge]bool{}
 	for queue := []cdt.Edge{g.latest}; ; queue = queue[1:] {
 		e := queue[0]
 		for layer, end := g.layersOf(e); layer < end; layer++ {
 			if n := g.nodeOf(e, layer); g.nodes[n].sheet == g.sheet {
 				return n
 			}
-		}
-		if seen == nil {
-			seen = map[cdt.Edge]bool{}
 		}
 		for range 3 {
 			if e = m.Next(e); !e.OnFrame() && !seen[e] {
@@ -156,7 +153,7 @@ func (g *ground) HeightAt(anchor, x, z int32) (y, nearest int32) {
 			e = m.Next(e)
 		}
 		for range 3 {
-			if geom.Turn(m.Start(e), m.Start(e.Twin()), at) < 0 {
+			if geom.Turn(m.Start(e), m.End(e), at) < 0 {
 				if beyond := g.across(e, anchor); beyond != none {
 					anchor, moved = beyond, true
 					break
@@ -174,7 +171,7 @@ func (g *ground) Farthest(t *[3]geom.Point, inset *[3]int32) (at geom.Point, dis
 	var least [3]int64
 	for k, p := range t {
 		q := t[(k+1)%3]
-		least[k] = int64(inset[k]) * int64(max(abs(q.X-p.X), abs(q.Z-p.Z)))
+		least[k] = int64(inset[k]) * int64(max(geom.Abs(q.X-p.X), geom.Abs(q.Z-p.Z)))
 	}
 	area, worst := float64(geom.Turn(a, b, c)), 0.0
 	ab, bc, ca := lineOf(a, b), lineOf(b, c), lineOf(c, a)

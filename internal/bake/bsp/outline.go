@@ -14,7 +14,6 @@ type contourTracer struct {
 	// profiles has that of each rim on the tile's border.
 	profiles map[rim]*profile
 	sheet    polygonize.Region
-	profiler polygonize.Profiler
 }
 
 // profile is the ground along one stretch of the border, from wall to wall. The tile beyond knows nothing of the cuts
@@ -49,18 +48,16 @@ func newTracer(s *regions, g *ground) *contourTracer {
 // alongBorder returns the rim that goes straight on from one on the border, in any sheet, or else none.
 func (t *contourTracer) alongBorder(r rim) (rim, bool) {
 	m, first := &t.mesh, r.edge
-	for r.edge = m.Next(r.edge); t.freeAcross(r.edge, r.node) != none; {
-		r = rim{m.Next(r.edge.Twin()), t.freeAcross(r.edge, r.node)}
-	}
-	if geom.Turn(m.Start(first), m.Start(r.edge), m.Start(r.edge.Twin())) != 0 {
-		return rim{node: none}, false
+	r = t.nextRim(r, t.freeAcross)
+	if geom.Turn(m.Start(first), m.Start(r.edge), m.End(r.edge)) != 0 {
+		return rim{floor: none}, false
 	}
 	return r, true
 }
 
 func (t *contourTracer) addProfile(first rim) {
 	m, p := &t.mesh, &profile{along: geom.PlusZ.Along}
-	if m.Start(first.edge).X == m.Start(first.edge.Twin()).X {
+	if m.Start(first.edge).X == m.End(first.edge).X {
 		p.along = geom.PlusX.Along
 	}
 	var samples []geom.Point
@@ -69,38 +66,38 @@ func (t *contourTracer) addProfile(first rim) {
 		samples = append(samples, at)
 	}
 	last := first
-	add(m.Start(first.edge), first.node)
+	add(m.Start(first.edge), first.floor)
 	for r, more := first, true; more; r, more = t.alongBorder(r) {
-		at, to := m.Start(r.edge), m.Start(r.edge.Twin())
+		at, to := m.Start(r.edge), m.End(r.edge)
 		dx, dz := min(max(to.X-at.X, -1), 1), min(max(to.Z-at.Z, -1), 1)
-		for length := abs(p.along(to) - p.along(at)); ; {
+		for length := geom.Abs(p.along(to) - p.along(at)); ; {
 			stride := spacing - ((dx+dz)*p.along(at)%spacing+spacing)%spacing
 			length -= stride
 			if length < 0 {
 				break
 			}
 			at.X, at.Z = at.X+dx*stride, at.Z+dz*stride
-			add(at, r.node)
+			add(at, r.floor)
 		}
 		t.profiles[r], last = p, r
 	}
-	add(m.Start(last.edge.Twin()), last.node)
+	add(m.End(last.edge), last.floor)
 	samples = slices.CompactFunc(samples, func(a, b geom.Point) bool { return p.along(a) == p.along(b) })
 	if p.along(samples[0]) > p.along(samples[1]) {
 		slices.Reverse(samples)
 	}
-	p.points = t.simplified(samples)
+	p.points = simplified(samples)
 	// Detour sees only the polygons' edges, and links two that come within twice the step.
-	p.corners = slices.Clone(t.profiler.Keep(p.points, max(t.Step, geom.Voxel/2)))
+	p.corners = polygonize.AppendProfile(nil, p.points, 0, int32(len(p.points)-1), max(t.Step, geom.Voxel/2))
 }
 
 // simplified returns the points of a profile. Rounding may put an end a unit or two from where the tile beyond has it,
 // so the ends have no say in which samples are kept.
-func (t *contourTracer) simplified(samples []geom.Point) []geom.Point {
+func simplified(samples []geom.Point) []geom.Point {
 	const rounding = 1
 	kept := func(points []geom.Point, tolerance int32) []geom.Point {
 		fewer := []geom.Point{points[0]}
-		for _, i := range t.profiler.Keep(points, tolerance) {
+		for _, i := range polygonize.AppendProfile(nil, points, 0, int32(len(points)-1), tolerance) {
 			fewer = append(fewer, points[i])
 		}
 		return append(fewer, points[len(points)-1])
@@ -116,8 +113,16 @@ func (p *profile) heightAt(at geom.Point) int32 {
 	for p.along(p.points[i]) < p.along(at) {
 		i++
 	}
-	a, b := p.points[i-1], p.points[i]
-	return a.Y + int32(int64(b.Y-a.Y)*int64(p.along(at)-p.along(a))/int64(p.along(b)-p.along(a)))
+	return polygonize.HeightBetween(p.points[i-1], p.points[i], at)
+}
+
+// traceAll is a [polygonize.Regions].
+func (t *contourTracer) traceAll(yield func(*polygonize.Region, polygonize.Ground) bool) {
+	for sheet := range t.count() {
+		if !yield(t.trace(sheet), t.ground) {
+			return
+		}
+	}
 }
 
 // trace returns a sheet's outline, which is valid until the next call, and turns the ground to that sheet.
@@ -131,7 +136,7 @@ func (t *contourTracer) trace(sheet int32) *polygonize.Region {
 				continue
 			}
 			loop = loop[:0]
-			for r := (rim{e, n}); !seen[r]; r = t.fan(r, func(int32) {}) {
+			for r := (rim{e, n}); !seen[r]; r = t.nextRim(r, t.inSheet) {
 				seen[r], loop = true, append(loop, r)
 			}
 			t.addLoop(loop)
@@ -155,12 +160,12 @@ func (t *contourTracer) addLoop(loop []rim) {
 		if goesOn(i) {
 			continue
 		}
-		point := polygonize.ContourPoint{At: t.mesh.Start(r.edge), Anchor: r.node}
+		point := polygonize.ContourPoint{At: t.mesh.Start(r.edge), Anchor: r.floor}
 		point.At.Y = t.cornerHeight(r)
 		p := t.profiles[r]
 		if p != nil {
 			point.Edge = polygonize.Border
-		} else if t.freeAcross(r.edge, r.node) != none {
+		} else if t.freeAcross(r.edge, r.floor) != none {
 			point.Edge = polygonize.Cut
 		}
 		t.sheet.Outline = append(t.sheet.Outline, point)
@@ -177,7 +182,7 @@ func (t *contourTracer) addBorder(p *profile, rims []rim, goesOn func(int) bool,
 	for count < len(rims) && goesOn(offset+count) {
 		count++
 	}
-	from, to := p.along(t.mesh.Start(rims[0].edge)), p.along(t.mesh.Start(rims[count-1].edge.Twin()))
+	from, to := p.along(t.mesh.Start(rims[0].edge)), p.along(t.mesh.End(rims[count-1].edge))
 	for k := range int32(len(p.points)) {
 		if from > to {
 			k = int32(len(p.points)) - 1 - k
@@ -186,11 +191,11 @@ func (t *contourTracer) addBorder(p *profile, rims []rim, goesOn func(int) bool,
 		if at <= min(from, to) || at >= max(from, to) {
 			continue
 		}
-		for abs(p.along(t.mesh.Start(rims[0].edge.Twin()))-from) < abs(at-from) {
+		for geom.Abs(p.along(t.mesh.End(rims[0].edge))-from) < geom.Abs(at-from) {
 			rims = rims[1:]
 		}
 		t.sheet.Outline = append(t.sheet.Outline, polygonize.ContourPoint{
-			At: p.points[k], Anchor: rims[0].node, Edge: polygonize.Border, HeightOnly: !slices.Contains(p.corners, k),
+			At: p.points[k], Anchor: rims[0].floor, Edge: polygonize.Border, HeightOnly: !slices.Contains(p.corners, k),
 		})
 	}
 }
@@ -198,22 +203,22 @@ func (t *contourTracer) addBorder(p *profile, rims []rim, goesOn func(int) bool,
 // cornerHeight returns that at a rim's start, which must be the same for every sheet there. On the border it is the
 // profile's.
 func (t *contourTracer) cornerHeight(r rim) int32 {
-	m, at, highest := &t.mesh, t.mesh.Start(r.edge), t.nodes[r.node].level
+	m, at, highest := &t.mesh, t.mesh.Start(r.edge), t.nodes[r.floor].level
 	for _, clockwise := range [2]bool{true, false} {
 		for s := r; ; {
 			side := s.edge
-			highest = max(highest, t.nodes[s.node].level)
+			highest = max(highest, t.nodes[s.floor].level)
 			if !clockwise {
-				side = m.Next(m.Next(side))
+				side = m.Prev(side)
 			}
-			if p := t.profiles[rim{side, s.node}]; p != nil {
+			if p := t.profiles[rim{side, s.floor}]; p != nil {
 				return p.heightAt(at)
 			}
-			s = (rim{side.Twin(), t.freeAcross(side, s.node)})
+			s = (rim{side.Twin(), t.freeAcross(side, s.floor)})
 			if clockwise {
 				s.edge = m.Next(s.edge)
 			}
-			if s.node == none || s == r {
+			if s.floor == none || s == r {
 				break
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/scratch"
 )
 
 // spot is a grid point in plan, packed so that spots sort by Z and then by X.
@@ -26,7 +27,7 @@ const scatter = 0x9E3779B97F4A7C15
 // hash picks one of a small cache's 256 slots.
 func (s spot) hash() uint8 { return uint8(s * scatter >> 56) }
 
-func (s spot) vec() vec { return planOf(s.point()) }
+func (s spot) xz() geom.XZ { return s.point().XZ() }
 
 // edge is a part of the outline of one level's floors. There are weight more of them on its left than on its right.
 // Whatever is done to the edges, those of a level stay closed loops, so these numbers always add up.
@@ -135,7 +136,7 @@ func (o *overlay) order(s spot) uint64 {
 
 func (o *overlay) box() rect {
 	low, high := float64(o.lines[0]), float64(o.lines[len(o.lines)-1])
-	return rect{vec{low, low}, vec{high, high}}
+	return rect{geom.XZ{X: low, Z: low}, geom.XZ{X: high, Z: high}}
 }
 
 // listVertices adds the edges' ends to the vertices, and files them all. Unless byLevel, they lose their levels.
@@ -157,10 +158,10 @@ func (o *overlay) listVertices(byLevel bool) {
 	o.vertices = slices.Compact(o.vertices)
 	o.near.reset(o.box(), len(o.vertices))
 	for i, v := range o.vertices {
-		o.near.addPoint(i, v.spot.vec())
+		o.near.addPoint(i, v.spot.xz())
 	}
 	o.near.finish()
-	o.filed = resized(o.filed, len(o.vertices))
+	o.filed = scratch.Resize(o.filed, len(o.vertices))
 	for place, i := range o.near.items {
 		o.filed[place] = filedVertex{o.vertices[i].spot.point(), o.vertices[i].level, i}
 	}
@@ -173,7 +174,7 @@ func (o *overlay) route(e edge, distance float64, limit int64, byLevel bool) {
 	dx, dz := int64(b.X-a.X), int64(b.Z-a.Z)
 	own := lineOf(a, b)
 	o.stops = o.stops[:0]
-	o.near.alongLine(planOf(a), planOf(b), distance, func(first, last int32) {
+	o.near.alongLine(a.XZ(), b.XZ(), distance, func(first, last int32) {
 		for place, end := o.near.places(first, last); ; place++ {
 			place += int32(firstBeside(o.filed[place:end], own, limit))
 			if place == end {
@@ -228,7 +229,7 @@ func (o *overlay) snapRound() error {
 		o.listVertices(false)
 		for _, e := range o.edges {
 			a, b := e.from.point(), e.to.point()
-			extent := int64(abs(b.X-a.X)) + int64(abs(b.Z-a.Z))
+			extent := int64(geom.Abs(b.X-a.X)) + int64(geom.Abs(b.Z-a.Z))
 			if round == 0 { // only later rounds count a square that the edge just touches
 				extent--
 			}
@@ -244,7 +245,7 @@ func (o *overlay) findCrossings() {
 	o.near.reset(o.box(), len(o.edges))
 	for i, e := range o.edges {
 		if i == 0 || e.from != o.edges[i-1].from || e.to != o.edges[i-1].to {
-			o.near.alongLine(e.from.vec(), e.to.vec(), 1, func(first, last int32) { o.near.file(i, first, last) })
+			o.near.alongLine(e.from.xz(), e.to.xz(), 1, func(first, last int32) { o.near.file(i, first, last) })
 		}
 	}
 	o.near.finish()
@@ -259,7 +260,7 @@ func (o *overlay) findCrossings() {
 				}
 				atC, atD := geom.Turn(a, b, c), geom.Turn(a, b, d)
 				if opposite(atC, atD) && opposite(geom.Turn(c, d, a), geom.Turn(c, d, b)) {
-					step := planOf(d).sub(planOf(c)).scale(float64(atC) / float64(atC-atD)).round()
+					step := d.XZ().Sub(c.XZ()).Scale(float64(atC) / float64(atC-atD)).Round()
 					o.vertices = append(o.vertices, vertex{spot: spotOf(geom.Point{X: c.X + step.X, Z: c.Z + step.Z})})
 				}
 			}

@@ -1,9 +1,6 @@
 package bsp
 
-import (
-	"navwatch/internal/bake/cdt"
-	"navwatch/internal/base/geom"
-)
+import "navwatch/internal/base/geom"
 
 // widestPinhole is the size of the holes that rounding leaves among crowded corners. Any shadow is wider. Left open, each
 // would grow by the agent's radius.
@@ -13,19 +10,19 @@ const widestPinhole = 2*thickening - 2
 func (o *overlay) patchPinholes(c *cells) bool {
 	// Rounding can turn floors inside out, and a patch must outweigh those.
 	const weight = 1 << 10
-	var loop []wallSide
+	var loop []rim
 	for e := range c.mesh.Edges() {
 		if !c.mesh.Fixed(e) {
 			continue
 		}
 		for own, end := c.layersOf(e); own < end; own++ {
-			loop = c.appendPinhole(loop[:0], wallSide{e, own})
+			loop = c.appendPinhole(loop[:0], rim{e, own})
 			highest := c.layers[own].level
 			for _, s := range loop {
-				highest = max(highest, c.layers[s.layer].level)
+				highest = max(highest, c.layers[s.floor].level)
 			}
 			for _, s := range loop {
-				o.add(spotOf(c.mesh.Start(s.edge.Twin())), spotOf(c.mesh.Start(s.edge)), highest, weight)
+				o.add(spotOf(c.mesh.End(s.edge)), spotOf(c.mesh.Start(s.edge)), highest, weight)
 			}
 		}
 	}
@@ -38,22 +35,21 @@ func (o *overlay) patchPinholes(c *cells) bool {
 }
 
 // appendPinhole adds the outline that starts with a side, if that is a pinhole's. Only its least half-edge starts it.
-func (c *cells) appendPinhole(loop []wallSide, first wallSide) []wallSide {
+func (c *cells) appendPinhole(loop []rim, first rim) []rim {
 	m := &c.mesh
 	small := func(box geom.GridBox) bool { return max(box.Max.X-box.Min.X, box.Max.Z-box.Min.Z) <= widestPinhole }
-	end := func(e cdt.Edge) geom.Point { return m.Start(e.Twin()) }
 	origin := m.Start(first.edge)
-	box := geom.Nowhere.With(origin).With(end(first.edge))
-	if !small(box) || c.beyond(first.edge, first.layer) != none {
+	box := geom.Nowhere.With(origin).With(m.End(first.edge))
+	if !small(box) || c.beyond(first.edge, first.floor) != none {
 		return loop
 	}
 	var area int64
 	all := append(loop, first)
-	for s := c.nextSide(first); s != first; s = c.nextSide(s) {
-		if box = box.With(end(s.edge)); !small(box) || s.edge < first.edge {
+	for s := c.nextRim(first, c.beyond); s != first; s = c.nextRim(s, c.beyond) {
+		if box = box.With(m.End(s.edge)); !small(box) || s.edge < first.edge {
 			return loop
 		}
-		all, area = append(all, s), area+geom.Turn(origin, m.Start(s.edge), end(s.edge))
+		all, area = append(all, s), area+geom.Turn(origin, m.Start(s.edge), m.End(s.edge))
 	}
 	if area >= 0 { // a speck of floor
 		return loop

@@ -1,65 +1,36 @@
 package bsp
 
-import (
-	"math"
+import "navwatch/internal/base/geom"
 
-	"navwatch/internal/base/geom"
-)
-
-// vec is a position or a direction in plan. Each product is rounded on its own, so that no machine fuses it.
-type vec struct{ x, z float64 }
-
-func planOf(p geom.Point) vec { return vec{float64(p.X), float64(p.Z)} }
-
-func (v vec) add(w vec) vec { return vec{v.x + w.x, v.z + w.z} }
-
-func (v vec) sub(w vec) vec { return vec{v.x - w.x, v.z - w.z} }
-
-func (v vec) scale(s float64) vec { return vec{float64(v.x * s), float64(v.z * s)} }
-
-func (v vec) dot(w vec) float64 { return float64(v.x*w.x) + float64(v.z*w.z) }
-
-// cross is positive when w points to the left of v, seen from above.
-func (v vec) cross(w vec) float64 { return float64(v.z*w.x) - float64(v.x*w.z) }
-
-func (v vec) length() float64 { return math.Sqrt(v.dot(v)) }
-
-// left returns the unit vector to the left of v.
-func (v vec) left() vec { return vec{v.z, -v.x}.scale(1 / v.length()) }
-
-func (v vec) round() geom.Point {
-	return geom.Point{X: int32(math.Floor(v.x + 0.5)), Z: int32(math.Floor(v.z + 0.5))}
-}
-
-// squaredGap returns the squared distance to a segment.
-func (v vec) squaredGap(a, b vec) float64 {
-	side, offset := b.sub(a), v.sub(a)
-	if along, whole := offset.dot(side), side.dot(side); along >= whole {
-		offset = v.sub(b)
+// squaredGap returns the squared distance from v to the segment from a to b.
+func squaredGap(v, a, b geom.XZ) float64 {
+	side, offset := b.Sub(a), v.Sub(a)
+	if along, whole := offset.Dot(side), side.Dot(side); along >= whole {
+		offset = v.Sub(b)
 	} else if along > 0 {
-		return float64(side.cross(offset)*side.cross(offset)) / whole
+		return float64(side.Cross(offset)*side.Cross(offset)) / whole
 	}
-	return offset.dot(offset)
+	return offset.Dot(offset)
 }
 
 // linear is a function of the plan: a plane's height, or the depth inside a half-plane.
 type linear struct {
-	gradient vec
+	gradient geom.XZ
 	offset   float64
 }
 
-func (f linear) at(v vec) float64 { return f.gradient.dot(v) + f.offset }
+func (f linear) at(v geom.XZ) float64 { return f.gradient.Dot(v) + f.offset }
 
 // leftOf returns the distance to the left of the line from a to b, plus some more.
-func leftOf(a, b vec, more float64) linear {
-	normal := b.sub(a).left()
-	return linear{normal, more - normal.dot(a)}
+func leftOf(a, b geom.XZ, more float64) linear {
+	normal := b.Sub(a).Left()
+	return linear{normal, more - normal.Dot(a)}
 }
 
 // rect is a box in plan.
-type rect struct{ low, high vec }
+type rect struct{ low, high geom.XZ }
 
-func rectOf(ring []vec) rect {
+func rectOf(ring []geom.XZ) rect {
 	r := rect{ring[0], ring[0]}
 	for _, v := range ring[1:] {
 		r = r.with(v)
@@ -67,35 +38,39 @@ func rectOf(ring []vec) rect {
 	return r
 }
 
-func (r rect) with(v vec) rect {
-	if v.x < r.low.x { // min and max must mind NaNs and zeros, and are slower
-		r.low.x = v.x
-	} else if v.x > r.high.x {
-		r.high.x = v.x
+func (r rect) with(v geom.XZ) rect {
+	if v.X < r.low.X { // min and max must mind NaNs and zeros, and are slower
+		r.low.X = v.X
+	} else if v.X > r.high.X {
+		r.high.X = v.X
 	}
-	if v.z < r.low.z {
-		r.low.z = v.z
-	} else if v.z > r.high.z {
-		r.high.z = v.z
+	if v.Z < r.low.Z {
+		r.low.Z = v.Z
+	} else if v.Z > r.high.Z {
+		r.high.Z = v.Z
 	}
 	return r
 }
 
-func (r rect) grown(by float64) rect { return rect{r.low.sub(vec{by, by}), r.high.add(vec{by, by})} }
+func (r rect) union(s rect) rect { return r.with(s.low).with(s.high) }
 
-func (r rect) area() float64 { return float64((r.high.x - r.low.x) * (r.high.z - r.low.z)) }
+func (r rect) grown(by float64) rect {
+	return rect{r.low.Sub(geom.XZ{X: by, Z: by}), r.high.Add(geom.XZ{X: by, Z: by})}
+}
+
+func (r rect) area() float64 { return float64((r.high.X - r.low.X) * (r.high.Z - r.low.Z)) }
 
 func (r rect) meets(s rect) bool {
-	return r.low.x <= s.high.x && s.low.x <= r.high.x && r.low.z <= s.high.z && s.low.z <= r.high.z
+	return r.low.X <= s.high.X && s.low.X <= r.high.X && r.low.Z <= s.high.Z && s.low.Z <= r.high.Z
 }
 
 func (r rect) holds(s rect) bool {
-	return r.low.x <= s.low.x && s.high.x <= r.high.x && r.low.z <= s.low.z && s.high.z <= r.high.z
+	return r.low.X <= s.low.X && s.high.X <= r.high.X && r.low.Z <= s.low.Z && s.high.Z <= r.high.Z
 }
 
 // sides returns the half-planes that make the box.
 func (r rect) sides() [4]linear {
-	return [4]linear{{vec{1, 0}, -r.low.x}, {vec{-1, 0}, r.high.x}, {vec{0, 1}, -r.low.z}, {vec{0, -1}, r.high.z}}
+	return [4]linear{{geom.XZ{X: 1, Z: 0}, -r.low.X}, {geom.XZ{X: -1, Z: 0}, r.high.X}, {geom.XZ{X: 0, Z: 1}, -r.low.Z}, {geom.XZ{X: 0, Z: -1}, r.high.Z}}
 }
 
 // extent is a box in plan on the grid, which is quicker to test than a rect.
@@ -118,7 +93,7 @@ func (e extent) meets(f extent) bool {
 }
 
 func (e extent) rect() rect {
-	return rect{vec{float64(e.lowX), float64(e.lowZ)}, vec{float64(e.highX), float64(e.highZ)}}
+	return rect{geom.XZ{X: float64(e.lowX), Z: float64(e.lowZ)}, geom.XZ{X: float64(e.highX), Z: float64(e.highZ)}}
 }
 
 // line is geom.Turn with its first two points fixed, for trying many third ones.
@@ -135,10 +110,10 @@ func (l line) turn(p geom.Point) int64 { return l.perX*int64(p.X) + l.perZ*int64
 const onLine = 1.0 / 16
 
 // arena holds convex rings, which are counter-clockwise seen from above. They last until it is emptied.
-type arena []vec
+type arena []geom.XZ
 
 // span returns the least and the greatest value of a function on a ring.
-func span(ring []vec, f linear) (least, most float64) {
+func span(ring []geom.XZ, f linear) (least, most float64) {
 	least = f.at(ring[0])
 	most = least
 	for _, v := range ring[1:] {
@@ -152,18 +127,18 @@ func span(ring []vec, f linear) (least, most float64) {
 }
 
 // split returns the parts of a ring on which a function is positive and negative. One is nil if the other is the ring.
-func (a *arena) split(ring []vec, f linear) (inside, outside []vec) {
+func (a *arena) split(ring []geom.XZ, f linear) (inside, outside []geom.XZ) {
 	switch least, most := span(ring, f); {
 	case least >= -onLine:
 		return ring, nil
 	case most <= onLine:
 		return nil, ring
 	}
-	return a.part(ring, f), a.part(ring, linear{f.gradient.scale(-1), -f.offset})
+	return a.part(ring, f), a.part(ring, linear{f.gradient.Scale(-1), -f.offset})
 }
 
 // clip returns the part of a ring on which a function is positive, or nil.
-func (a *arena) clip(ring []vec, f linear) []vec {
+func (a *arena) clip(ring []geom.XZ, f linear) []geom.XZ {
 	if ring == nil {
 		return nil
 	}
@@ -176,13 +151,13 @@ func (a *arena) clip(ring []vec, f linear) []vec {
 	return a.part(ring, f)
 }
 
-func (a *arena) part(ring []vec, f linear) []vec {
+func (a *arena) part(ring []geom.XZ, f linear) []geom.XZ {
 	start, p := len(*a), ring[len(ring)-1]
 	atP := f.at(p)
 	for _, q := range ring {
 		atQ := f.at(q)
 		if atP < -onLine && atQ > onLine || atP > onLine && atQ < -onLine {
-			*a = append(*a, p.add(q.sub(p).scale(atP/(atP-atQ))))
+			*a = append(*a, p.Add(q.Sub(p).Scale(atP/(atP-atQ))))
 		}
 		if atQ >= -onLine {
 			*a = append(*a, q)
@@ -193,9 +168,9 @@ func (a *arena) part(ring []vec, f linear) []vec {
 }
 
 // doubleArea is negative for a ring that is clockwise.
-func doubleArea(ring []vec) (area float64) {
+func doubleArea(ring []geom.XZ) (area float64) {
 	for k := 2; k < len(ring); k++ {
-		area += ring[k-1].sub(ring[0]).cross(ring[k].sub(ring[0]))
+		area += ring[k-1].Sub(ring[0]).Cross(ring[k].Sub(ring[0]))
 	}
 	return area
 }

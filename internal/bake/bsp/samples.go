@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/scratch"
 )
 
 // sample is a point that the mesh must pass.
@@ -50,17 +51,17 @@ func (g *ground) sample() {
 
 func (g *ground) sampleSide(p *piece, from, to geom.Point, shared bool) {
 	const apart, inside = 2 * geom.Voxel, spacing / 4
-	start, way := planOf(from), planOf(to).sub(planOf(from))
+	start, way := from.XZ(), to.XZ().Sub(from.XZ())
 	if !shared {
-		if way.length() < 2*inside {
+		if way.Length() < 2*inside {
 			return
 		}
-		along := way.scale(inside / way.length())
-		start, way = start.add(along).add(way.left().scale(inside)), way.sub(along.scale(2))
+		along := way.Scale(inside / way.Length())
+		start, way = start.Add(along).Add(way.Left().Scale(inside)), way.Sub(along.Scale(2))
 	}
-	for n, count := 0.0, math.Floor(way.length()/apart)+1; n <= count; n++ {
-		at := start.add(way.scale(n / count)).round()
-		if min(at.X, at.Z) > 0 && max(at.X, at.Z) < g.side && (shared || holds(g.floors.ringOf(p), at)) {
+	for n, count := 0.0, math.Floor(way.Length()/apart)+1; n <= count; n++ {
+		at := start.Add(way.Scale(n / count)).Round()
+		if geom.InsideTile(at, g.side) && (shared || holds(g.floors.ringOf(p), at)) {
 			g.samples = append(g.samples, sample{at: p.raised(at), level: p.level})
 		}
 	}
@@ -103,8 +104,7 @@ type sideSet struct {
 }
 
 func (s *sideSet) reset(most int) {
-	s.slots, s.sides = resized(s.slots, 2<<bits.Len(uint(most))), s.sides[:0]
-	clear(s.slots)
+	s.slots, s.sides = scratch.Zeroed(s.slots, 2<<bits.Len(uint(most))), s.sides[:0]
 }
 
 // slot returns the one that has a side, or else the empty one for it.

@@ -5,11 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
 )
-
-// flush is how far above a floor another may lie and be the same, by rounding.
-const flush = 4
 
 // shadows holds the convex parts of the plan in which one floor cannot be stood on.
 type shadows struct {
@@ -18,7 +16,7 @@ type shadows struct {
 	// lists holds lists of shadows, one after another.
 	lists []int32
 	// onto is the floor's ring, and limits are its sides.
-	onto   []vec
+	onto   []geom.XZ
 	limits []linear
 	// total is set once a shadow hides the whole floor.
 	total bool
@@ -31,11 +29,11 @@ type shadow struct {
 	size       float64
 }
 
-func (s *shadows) reset(onto []vec) {
+func (s *shadows) reset(onto []geom.XZ) {
 	s.all, s.sides, s.lists, s.onto, s.limits = s.all[:0], s.sides[:0], s.lists[:0], onto, s.limits[:0]
 	s.total = false
 	for k, p := range onto {
-		if q := onto[(k+1)%len(onto)]; q.sub(p).dot(q.sub(p)) > 1 {
+		if q := onto[(k+1)%len(onto)]; q.Sub(p).Dot(q.Sub(p)) > 1 {
 			s.limits = append(s.limits, leftOf(p, q, 0))
 		}
 	}
@@ -46,9 +44,9 @@ func (s *shadows) reset(onto []vec) {
 func (s *shadows) depth(ring []geom.Vec, enough float64) float64 {
 	least := math.MaxFloat64
 	for _, side := range s.limits {
-		most := side.at(flatten(ring[0]))
+		most := side.at(ring[0].XZ())
 		for i := 1; i < len(ring); i++ {
-			if value := side.at(flatten(ring[i])); value > most {
+			if value := side.at(ring[i].XZ()); value > most {
 				most = value
 			}
 		}
@@ -72,7 +70,7 @@ func (s *shadows) sorted() []int32 {
 			return cmp.Compare(b.size, a.size)
 		}
 		return slices.CompareFunc(s.sides[a.first:a.end], s.sides[b.first:b.end], func(f, g linear) int {
-			return cmp.Or(cmp.Compare(f.offset, g.offset), cmp.Compare(f.gradient.x, g.gradient.x), cmp.Compare(f.gradient.z, g.gradient.z))
+			return cmp.Or(cmp.Compare(f.offset, g.offset), cmp.Compare(f.gradient.X, g.gradient.X), cmp.Compare(f.gradient.Z, g.gradient.Z))
 		})
 	})
 	return s.lists[:len(s.all):len(s.all)]
@@ -81,10 +79,10 @@ func (s *shadows) sorted() []int32 {
 // castShadows adds a face's on the floor in hand: where it is in the way of the agent's body, and where it is a floor
 // that lies on top.
 func (f *floors) castShadows(other *face) {
-	ring, step, head := f.solids[other.first:other.end], float64(f.Step+giving), float64(f.Height-giving)
+	ring, step, head := f.solids[other.first:other.end], surface.HighestStep(&f.Settings), float64(f.Height-surface.Slack)
 	ground, least, most := f.floor.height, math.MaxFloat64, -math.MaxFloat64
 	for i := range ring {
-		above := ring[i][1] - ground.at(flatten(ring[i]))
+		above := ring[i][1] - ground.at(ring[i].XZ())
 		if above < least {
 			least = above
 		}
@@ -93,7 +91,7 @@ func (f *floors) castShadows(other *face) {
 		}
 	}
 	isFloor := other.walkable && other.hasPlane
-	if most <= flush || least >= head || most <= step && !isFloor {
+	if most <= surface.Flush || least >= head || most <= step && !isFloor {
 		return
 	}
 	harmless := grazing
@@ -105,13 +103,13 @@ func (f *floors) castShadows(other *face) {
 		return
 	}
 	if isFloor && step < spacing { // a steep crease rises within the thickening, and is still no step
-		step = max(step, min(float64(other.height.gradient.sub(ground.gradient).length()*(thickening+2)), spacing))
+		step = max(step, min(float64(other.height.gradient.Sub(ground.gradient).Length()*(thickening+2)), spacing))
 	}
 	cast := func(low, high, thickness float64) {
 		var scratch [2][maxCorners]geom.Vec
 		part := ring
 		if least < low {
-			part = clipSolid(scratch[0][:0], part, linear{ground.gradient.scale(-1), -ground.offset - low}, 1)
+			part = clipSolid(scratch[0][:0], part, linear{ground.gradient.Scale(-1), -ground.offset - low}, 1)
 		}
 		if most > high {
 			part = clipSolid(scratch[1][:0], part, linear{ground.gradient, ground.offset + high}, -1)
@@ -122,16 +120,16 @@ func (f *floors) castShadows(other *face) {
 		cast(step, head, thickening)
 	}
 	if isFloor && least < step && depth > grazing {
-		cast(flush, step, 0)
+		cast(surface.Flush, step, 0)
 	}
 }
 
 // add adds the shadow of a ring in space, grown by a thickness, unless it misses the floor.
 func (s *shadows) add(solid []geom.Vec, thickness float64) {
-	var scratch [maxCorners]vec
+	var scratch [maxCorners]geom.XZ
 	ring := scratch[:0]
 	for _, v := range solid {
-		if p := flatten(v); len(ring) == 0 || p.sub(ring[len(ring)-1]).dot(p.sub(ring[len(ring)-1])) > onLine*onLine {
+		if p := v.XZ(); len(ring) == 0 || p.Sub(ring[len(ring)-1]).Dot(p.Sub(ring[len(ring)-1])) > onLine*onLine {
 			ring = append(ring, p)
 		}
 	}
@@ -140,11 +138,11 @@ func (s *shadows) add(solid []geom.Vec, thickness float64) {
 	}
 	own := shadow{first: int32(len(s.sides)), box: rectOf(ring).grown(thickness)}
 	a, b := farthestPair(ring)
-	length, area := b.sub(a).length(), doubleArea(ring)
+	length, area := b.Sub(a).Length(), doubleArea(ring)
 	switch {
 	case area > length/4:
 		for k, p := range ring {
-			if q := ring[(k+1)%len(ring)]; q.sub(p).dot(q.sub(p)) > onLine*onLine {
+			if q := ring[(k+1)%len(ring)]; q.Sub(p).Dot(q.Sub(p)) > onLine*onLine {
 				s.sides = append(s.sides, leftOf(p, q, thickness))
 			}
 		}
@@ -154,11 +152,11 @@ func (s *shadows) add(solid []geom.Vec, thickness float64) {
 	case thickness == 0:
 		return
 	default: // an upright face: a line, or a point
-		along := vec{1, 0}
+		along := geom.XZ{X: 1, Z: 0}
 		if length > onLine {
-			along = b.sub(a).scale(1 / length)
+			along = b.Sub(a).Scale(1 / length)
 		}
-		for _, outward := range [4]vec{along.left(), along.left().scale(-1), along, along.scale(-1)} {
+		for _, outward := range [4]geom.XZ{along.Left(), along.Left().Scale(-1), along, along.Scale(-1)} {
 			s.cutOff(ring, outward, thickness)
 		}
 		own.box = own.box.grown(float64(thickness / 2))
@@ -178,7 +176,7 @@ func (s *shadows) add(solid []geom.Vec, thickness float64) {
 // grazing is how far a shadow may reach into a ring and be passed over. A weld would close so thin a cut.
 const grazing = 0.5
 
-func misses(ring []vec, side linear) bool {
+func misses(ring []geom.XZ, side linear) bool {
 	for _, v := range ring {
 		if side.at(v) > grazing {
 			return false
@@ -187,11 +185,11 @@ func misses(ring []vec, side linear) bool {
 	return true
 }
 
-func farthestPair(ring []vec) (a, b vec) {
+func farthestPair(ring []geom.XZ) (a, b geom.XZ) {
 	a, b = ring[0], ring[0]
 	for i, p := range ring {
 		for _, q := range ring[:i] {
-			if p.sub(q).dot(p.sub(q)) > a.sub(b).dot(a.sub(b)) {
+			if p.Sub(q).Dot(p.Sub(q)) > a.Sub(b).Dot(a.Sub(b)) {
 				a, b = q, p
 			}
 		}
@@ -200,24 +198,24 @@ func farthestPair(ring []vec) (a, b vec) {
 }
 
 // blunt cuts off each corner that is sharper than a right angle, which would otherwise grow a long way.
-func (s *shadows) blunt(ring []vec, thickness float64) {
+func (s *shadows) blunt(ring []geom.XZ, thickness float64) {
 	for k, p := range ring {
-		in, out := p.sub(ring[(k+len(ring)-1)%len(ring)]), ring[(k+1)%len(ring)].sub(p)
-		if in.dot(out) < -0.01*float64(in.length()*out.length()) {
-			tip := in.scale(1 / in.length()).sub(out.scale(1 / out.length()))
-			s.cutOff(ring, tip.scale(1/tip.length()), thickness)
+		in, out := p.Sub(ring[(k+len(ring)-1)%len(ring)]), ring[(k+1)%len(ring)].Sub(p)
+		if in.Dot(out) < -0.01*float64(in.Length()*out.Length()) {
+			tip := in.Scale(1 / in.Length()).Sub(out.Scale(1 / out.Length()))
+			s.cutOff(ring, tip.Scale(1/tip.Length()), thickness)
 		}
 	}
 }
 
 // cutOff adds the side that faces a direction, at a thickness from the ring.
-func (s *shadows) cutOff(ring []vec, outward vec, thickness float64) {
+func (s *shadows) cutOff(ring []geom.XZ, outward geom.XZ, thickness float64) {
 	_, most := span(ring, linear{gradient: outward})
-	s.sides = append(s.sides, linear{outward.scale(-1), most + thickness})
+	s.sides = append(s.sides, linear{outward.Scale(-1), most + thickness})
 }
 
 // subtract adds the parts of a ring that are in none of the listed shadows.
-func (f *floors) subtract(ring []vec, list []int32) {
+func (f *floors) subtract(ring []geom.XZ, list []int32) {
 	// With many shadows, the lines of the first would cut the rest into long slivers.
 	const crowd, leastHalf = 12, 16
 	s, box := &f.shadows, rectOf(ring)
@@ -229,13 +227,13 @@ func (f *floors) subtract(ring []vec, list []int32) {
 		}
 	}
 	list = s.lists[start:len(s.lists):len(s.lists)]
-	for size := box.high.sub(box.low); len(list) > 0; list = list[1:] {
+	for size := box.high.Sub(box.low); len(list) > 0; list = list[1:] {
 		first := &s.all[list[0]]
-		if len(list) > crowd && max(size.x, size.z) > leastHalf && 8*first.size < doubleArea(ring) {
-			middle := planOf(box.low.add(size.scale(0.5)).round())
-			half := linear{vec{1, 0}, -middle.x}
-			if size.z > size.x {
-				half = linear{vec{0, 1}, -middle.z}
+		if len(list) > crowd && max(size.X, size.Z) > leastHalf && 8*first.size < doubleArea(ring) {
+			middle := box.low.Add(size.Scale(0.5)).Round().XZ()
+			half := linear{geom.XZ{X: 1, Z: 0}, -middle.X}
+			if size.Z > size.X {
+				half = linear{geom.XZ{X: 0, Z: 1}, -middle.Z}
 			}
 			upper, lower := f.rings.split(ring, half)
 			f.subtract(upper, list)
@@ -257,7 +255,7 @@ func (f *floors) subtract(ring []vec, list []int32) {
 			if least, _ := span(inside, side); least > 2*onLine { // it does not bound the common part
 				continue
 			}
-			var outside []vec
+			var outside []geom.XZ
 			if ring, outside = f.rings.split(ring, side); outside != nil {
 				f.subtract(outside, list[1:])
 			}

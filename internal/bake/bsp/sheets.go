@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"navwatch/internal/bake/cdt"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/scratch"
 )
 
 // regions divides the remaining nodes into parts whose outlines neither overlap nor touch in plan.
@@ -32,20 +34,13 @@ func (c claim) with(sheet int32, l heightBand) claim {
 	return claim{sheet, min(c.lowest, l), max(c.highest, l)}
 }
 
-// rim is a half-edge on the outline of a node's sheet.
-type rim struct {
-	edge cdt.Edge
-	node int32
-}
-
 func (s *regions) count() int32 { return int32(len(s.members)) }
 
 func (s *regions) partition(c *cells) {
-	s.cells, s.members = c, nil
+	s.cells = c
 	s.trimSpikes()
 	terraces := s.group(func(a, b *node) bool { return a.level == b.level })
-	s.claims = resized(s.claims, len(c.mesh.Points))
-	clear(s.claims)
+	s.claims = scratch.Zeroed(s.claims, len(c.mesh.Points))
 	s.members = nil
 	s.grow(terraces)
 	for s.partPinches() {
@@ -83,8 +78,7 @@ func (s *regions) trimSpikes() {
 }
 
 func (s *regions) onBorder(e cdt.Edge) bool {
-	p, q := s.mesh.Start(e), s.mesh.Start(e.Twin())
-	return p.X == q.X && (p.X == 0 || p.X == s.side) || p.Z == q.Z && (p.Z == 0 || p.Z == s.side)
+	return geom.OnBorder(s.mesh.Start(e), s.mesh.End(e), s.side)
 }
 
 // group makes a sheet of each connected set of nodes that are alike, and returns their members.
@@ -176,24 +170,13 @@ func (s *regions) inSheet(e cdt.Edge, n int32) int32 {
 	return none
 }
 
-// fan calls visit with the sheet's nodes around the end of a rim, and returns the rim that follows it.
-func (s *regions) fan(r rim, visit func(n int32)) rim {
-	for r.edge = s.mesh.Next(r.edge); ; {
-		visit(r.node)
-		beyond := s.inSheet(r.edge, r.node)
-		if beyond == none {
-			return r
-		}
-		r = rim{s.mesh.Next(r.edge.Twin()), beyond}
-	}
-}
-
 // partPinches looks for vertices that an outline passes twice, and gives the smaller fan there a sheet of its own.
 func (s *regions) partPinches() (parted bool) {
 	size := func(r rim) (nodes []int32, area float64) {
-		s.fan(r, func(n int32) {
+		s.nextRim(r, func(e cdt.Edge, n int32) int32 {
 			corners := s.triangle(s.nodes[n].edge)
 			nodes, area = append(nodes, n), area+doubleArea(corners[:])
+			return s.inSheet(e, n)
 		})
 		return nodes, area
 	}
@@ -207,7 +190,7 @@ func (s *regions) partPinches() (parted bool) {
 				}
 				other, twice := arrivals[s.mesh.To(e)]
 				arrivals[s.mesh.To(e)] = (rim{e, n})
-				if !twice || s.nodes[other.node].sheet != int32(sheet) {
+				if !twice || s.nodes[other.floor].sheet != int32(sheet) {
 					continue
 				}
 				nodes, area := size(rim{e, n})

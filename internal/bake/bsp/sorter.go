@@ -1,6 +1,10 @@
 package bsp
 
-import "slices"
+import (
+	"slices"
+
+	"navwatch/internal/base/scratch"
+)
 
 // sorter is the scratch for a radix sort, which is several times faster than comparing for a tile's thousands of items.
 type sorter[T any] struct {
@@ -15,12 +19,12 @@ type rank struct {
 
 // sort orders items by a key, and is quicker the smaller that is. Ties are compared, or keep their order if compare is nil.
 func (s *sorter[T]) sort(items []T, key func(*T) uint64, compare func(a, b T) int) {
-	ranks, bits := resized(s.ranks, len(items)), uint64(0)
+	ranks, bits := scratch.Resize(s.ranks, len(items)), uint64(0)
 	for i := range ranks {
 		ranks[i] = rank{key(&items[i]), int32(i)}
 		bits |= ranks[i].key
 	}
-	ranks, s.spare = sortRanks(ranks, resized(s.spare, len(items)), bits)
+	ranks, s.spare = sortRanks(ranks, scratch.Resize(s.spare, len(items)), bits)
 	s.ranks, s.items = ranks, append(s.items[:0], items...)
 	for i, r := range ranks {
 		items[i] = s.items[r.index]

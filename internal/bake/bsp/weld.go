@@ -1,8 +1,9 @@
 package bsp
 
 import (
-	"math"
 	"slices"
+
+	"navwatch/internal/base/unionfind"
 )
 
 // weld closes the cracks of each storey that are no wider than a distance. It leads edges through the vertices beside
@@ -16,7 +17,7 @@ func (o *overlay) weld(distance float64, rounds int) {
 	for round := 1; len(pending) > 0; round++ {
 		var bent []edge
 		for _, e := range pending {
-			start, limit := len(o.next), int64(distance*e.to.vec().sub(e.from.vec()).length())
+			start, limit := len(o.next), int64(distance*e.to.xz().Sub(e.from.xz()).Length())
 			o.route(e, distance, limit, true)
 			if len(o.next) > start+1 && round < rounds {
 				bent, o.next = append(bent, o.next[start:]...), o.next[:start]
@@ -52,24 +53,17 @@ func (o *overlay) weld(distance float64, rounds int) {
 // cluster returns the vertices that move, and the spot that each is merged into. Clusters stay small, or a finely divided
 // outline would shrink to a point.
 func (o *overlay) cluster(distance float64) map[vertex]spot {
-	type group struct {
-		parent int32
-		box    rect
-	}
-	groups := make([]group, len(o.vertices))
+	// A cluster's box and the spot that it is merged into are kept at its root.
+	var clusters unionfind.Sets
+	clusters.Reset(len(o.vertices))
+	boxes, leaders := make([]rect, len(o.vertices)), make([]spot, len(o.vertices))
 	for i, v := range o.vertices {
-		groups[i] = group{int32(i), rect{v.spot.vec(), v.spot.vec()}}
-	}
-	root := func(i int32) int32 {
-		for groups[i].parent != i {
-			i = groups[i].parent
-		}
-		return i
+		boxes[i], leaders[i] = rect{v.spot.xz(), v.spot.xz()}, v.spot
 	}
 	var earlier []int32
 	for i, v := range o.vertices {
 		at, most := v.spot.point(), int64(distance*distance)
-		o.near.inRect(rect{planOf(at), planOf(at)}.grown(distance), func(first, last int32) {
+		o.near.inRect(rect{at.XZ(), at.XZ()}.grown(distance), func(first, last int32) {
 			earlier = earlier[:0]
 			start, end := o.near.places(first, last)
 			for _, other := range o.filed[start:end] {
@@ -82,22 +76,23 @@ func (o *overlay) cluster(distance float64) map[vertex]spot {
 			}
 			slices.Sort(earlier) // the squares' size must not show
 			for _, j := range earlier {
-				a, b := root(j), root(int32(i))
-				both := rectOf([]vec{groups[a].box.low, groups[a].box.high, groups[b].box.low, groups[b].box.high})
-				if size := both.high.sub(both.low); a == b || math.Max(size.x, size.z) > 1.5*distance {
+				a, b := clusters.Root(j), clusters.Root(int32(i))
+				both, leader := boxes[a].union(boxes[b]), leaders[a]
+				if size := both.high.Sub(both.low); a == b || max(size.X, size.Z) > 1.5*distance {
 					continue
 				}
-				if o.pins(o.vertices[b].spot) > o.pins(o.vertices[a].spot) {
-					a, b = b, a
+				if o.pins(leaders[b]) > o.pins(leader) {
+					leader = leaders[b]
 				}
-				groups[b].parent, groups[a].box = a, both
+				clusters.Join(a, b)
+				boxes[min(a, b)], leaders[min(a, b)] = both, leader
 			}
 		})
 	}
 	moves := map[vertex]spot{}
 	for i, v := range o.vertices {
-		if leader := o.vertices[root(int32(i))]; leader.spot != v.spot {
-			moves[v] = leader.spot
+		if leader := leaders[clusters.Root(int32(i))]; leader != v.spot {
+			moves[v] = leader
 		}
 	}
 	return moves

@@ -103,7 +103,7 @@ func TestAnUnbrokenLineGetsAcrossSlivers(t *testing.T) {
 			m.Add(at(3000*rng.Float64()-1500, 2*rng.Float64()-1))
 		}
 		a, b := at(0, -math.Pow(1000, rng.Float64())), at(100*rng.Float64(), 1000)
-		m.DrawUnbroken(a, b, func(Edge, geom.Point) bool { return true })
+		m.DrawUnbroken(a, b)
 		checkMesh(t, &m, size)
 
 		start, _ := m.Add(a)

@@ -13,11 +13,11 @@ type Obstruction struct {
 func (m *Mesh) Constrain(from, to int32) (Edge, Obstruction) {
 	a, b := m.Points[from], m.Points[to]
 	e := m.leaving[from]
-	for geom.Turn(a, m.Start(e.Twin()), b) < 0 || geom.Turn(a, m.Points[m.apex(e)], b) >= 0 {
+	for geom.Turn(a, m.End(e), b) < 0 || geom.Turn(a, m.Points[m.apex(e)], b) >= 0 {
 		e = m.Around(e)
 	}
 	if m.To(e) != to {
-		if geom.Turn(a, m.Start(e.Twin()), b) == 0 {
+		if geom.Turn(a, m.End(e), b) == 0 {
 			return None, Obstruction{m.To(e), m.To(e)}
 		}
 		if obstruction, found := m.collectCrossed(m.Next(e), from, to); found {
@@ -50,7 +50,7 @@ func (m *Mesh) collectCrossed(e Edge, from, to int32) (obstruction Obstruction, 
 		case side > 0:
 			e = m.Next(e.Twin())
 		default:
-			e = m.Next(m.Next(e.Twin()))
+			e = m.Prev(e.Twin())
 		}
 	}
 }
@@ -65,7 +65,7 @@ func (m *Mesh) flipCrossed(from, to int32) (joined Edge) {
 				remaining = append(remaining, e) // not convex yet; another edge always is
 				continue
 			}
-			switch first, second := geom.Turn(a, b, m.Start(e)), geom.Turn(a, b, m.Start(e.Twin())); {
+			switch first, second := geom.Turn(a, b, m.Start(e)), geom.Turn(a, b, m.End(e)); {
 			case first < 0 && second > 0 || first > 0 && second < 0:
 				remaining = append(remaining, e)
 			case m.From(e) == from && m.To(e) == to:

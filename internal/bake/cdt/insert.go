@@ -78,7 +78,7 @@ func (m *Mesh) exit(e Edge, p geom.Point) Edge {
 func (m *Mesh) split(e Edge, p geom.Point) int32 {
 	vertex := m.newVertex(p)
 	for range 3 {
-		if geom.Turn(m.Start(e), m.Start(e.Twin()), p) == 0 {
+		if geom.Turn(m.Start(e), m.End(e), p) == 0 {
 			m.splitEdge(e, vertex)
 			return vertex
 		}

@@ -40,16 +40,19 @@ type halfEdge struct {
 
 // Mesh is a triangulation of a square.
 type Mesh struct {
-	Points  []geom.Point
-	leaving []Edge // one edge from each vertex
-	edges   []halfEdge
-	suspect []Edge // edges that may not be Delaunay
-	crossed []Edge
-	undrawn [][2]int32
+	Points       []geom.Point
+	size         int32
+	leaving      []Edge // one edge from each vertex
+	edges        []halfEdge
+	suspect      []Edge // edges that may not be Delaunay
+	crossed      []Edge
+	undrawn      [][2]int32
+	pending, rim []Edge // scratch for Fill
 }
 
 // Reset empties the mesh, ready for points whose X and Z are from 0 to size.
 func (m *Mesh) Reset(size int32) {
+	m.size = size
 	low, high := -size, 2*size
 	m.Points = append(m.Points[:0],
 		geom.Point{X: low, Z: low}, geom.Point{X: low, Z: high}, geom.Point{X: high, Z: high}, geom.Point{X: high, Z: low})
@@ -80,6 +83,18 @@ func (m *Mesh) Start(e Edge) geom.Point { return m.Points[m.edges[e].from] }
 // Next returns the edge after e around its triangle.
 func (m *Mesh) Next(e Edge) Edge { return m.edges[e].next }
 
+// End returns the point at which e ends.
+func (m *Mesh) End(e Edge) geom.Point { return m.Start(e.Twin()) }
+
+// Prev returns the edge before e around its triangle.
+func (m *Mesh) Prev(e Edge) Edge { return m.edges[m.edges[e].next].next }
+
+// Sides returns the edges of e's triangle, from e on.
+func (m *Mesh) Sides(e Edge) [3]Edge { return [3]Edge{e, m.Next(e), m.Prev(e)} }
+
+// Leads reports whether e is the least edge of its triangle, so that a loop over edges can take each triangle once.
+func (m *Mesh) Leads(e Edge) bool { return e < m.Next(e) && e < m.Prev(e) }
+
 // Leaving returns one of the edges that start at a vertex.
 func (m *Mesh) Leaving(vertex int32) Edge { return m.leaving[vertex] }
 
@@ -96,7 +111,34 @@ func (m *Mesh) Fixed(e Edge) bool { return m.edges[e].fixed }
 func (m *Mesh) Region(e Edge) int32 { return m.edges[e].region }
 
 // SetRegion labels e's triangle. Edges between regions must be fixed before the mesh changes again.
-func (m *Mesh) SetRegion(e Edge, region int32) { m.join(e, m.Next(e), m.Next(m.Next(e)), region) }
+func (m *Mesh) SetRegion(e Edge, region int32) { m.join(e, m.Next(e), m.Prev(e), region) }
+
+// Relabel gives another label to all triangles that have one label.
+func (m *Mesh) Relabel(old, label int32) {
+	for e := range m.edges {
+		if m.edges[e].region == old {
+			m.edges[e].region = label
+		}
+	}
+}
+
+// Fill labels the triangles that can be reached from the seed's without crossing a fixed edge. It returns their fixed
+// edges, which are valid until the next call.
+func (m *Mesh) Fill(seed Edge, label int32) []Edge {
+	m.SetRegion(seed, label)
+	m.pending, m.rim = append(m.pending[:0], seed), m.rim[:0]
+	for i := 0; i < len(m.pending); i++ {
+		for _, e := range m.Sides(m.pending[i]) {
+			if m.Fixed(e) {
+				m.rim = append(m.rim, e)
+			} else if m.Region(e.Twin()) != label {
+				m.SetRegion(e.Twin(), label)
+				m.pending = append(m.pending, e.Twin())
+			}
+		}
+	}
+	return m.rim
+}
 
 // Visit reports whether e's triangle is new or has changed since it was last visited.
 func (m *Mesh) Visit(e Edge) bool {

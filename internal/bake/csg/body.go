@@ -36,19 +36,24 @@ type brush struct {
 
 func newBody(s *geom.Shape) *body {
 	b := &body{box: geom.EmptyBox(), inner: math.Inf(1)}
-	switch s.Form {
-	case geom.Sphere:
+	if s.Form == geom.Sphere {
 		b.addSphere(s.Half[0])
-	case geom.Cylinder:
-		outline := geom.Circle(s.Half[0], roundness)
-		for i := range outline {
-			outline[i] = outline[i].Scale(s.Half[0])
-		}
-		b.addPrism(outline, s.Half[1])
-	default:
-		b.addPrism(s.Outline(), s.Half[1])
+	} else {
+		b.addPrism(Footprint(s, roundness), s.Half[1])
 	}
 	return b
+}
+
+// Footprint returns the corners of a box or a cylinder in XZ, from its center. Round sides lie inside by the tolerance.
+func Footprint(s *geom.Shape, tolerance float64) []geom.Vec {
+	if !s.Round() {
+		return s.Outline()
+	}
+	corners := geom.Circle(s.Half[0], tolerance)
+	for i := range corners {
+		corners[i] = corners[i].Scale(s.Half[0])
+	}
+	return corners
 }
 
 func (b *body) addPrism(outline []geom.Vec, halfHeight float64) {

@@ -3,6 +3,7 @@ package csg
 import (
 	"slices"
 
+	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 )
@@ -77,10 +78,8 @@ func (c *Clipper) Origin(triangle int) (index int, fromBrush bool) {
 	if len(c.brushes) == 0 {
 		return triangle, false
 	}
-	if origin := c.origins[triangle]; origin < 0 {
-		return -1 - origin, true
-	}
-	return c.origins[triangle], false
+	origin := c.origins[triangle]
+	return max(origin, -1-origin), origin < 0
 }
 
 func (c *Clipper) add(t tile.Triangle, origin int) {
@@ -156,17 +155,18 @@ func boxOf(t *tile.Triangle) geom.Box {
 	return geom.Box{Min: low.Vec(), Max: high.Vec()}
 }
 
-func ringOf(t *tile.Triangle) ring {
+// Corners returns the corners of a triangle, starting with the least.
+func Corners(t *tile.Triangle) []geom.Vec {
 	a, b, c := LeastFirst(t.V[0], t.V[1], t.V[2])
-	return ring{a.Vec(), b.Vec(), c.Vec()}
+	return []geom.Vec{a.Vec(), b.Vec(), c.Vec()}
 }
 
 func (z *zone) carveTriangle(t *tile.Triangle, index int) {
-	box := grown(boxOf(t), flush)
+	box := boxOf(t).Grown(flush)
 	if !slices.ContainsFunc(z.brushes, func(b brush) bool { return b.Subtract && b.placedBox().Meets(box) }) {
 		return
 	}
-	r := ringOf(t)
+	r := ring(Corners(t))
 	if pieces, cut := z.remains(r, r.normal(), z.brushes); cut {
 		z.carved[[2]int{index, z.window}], z.replaced[index] = true, true
 		z.emit(pieces, t.Flags, index)
@@ -183,19 +183,15 @@ func (z *zone) remains(r ring, normal geom.Vec, brushes []brush) (pieces []ring,
 		}
 		var next []ring
 		for _, piece := range pieces {
-			box := grown(geom.BoxOf(piece), flush)
+			box := geom.BoxOf(piece).Grown(flush)
 			if !box.Meets(z.column) {
 				continue
 			}
-			outside, changed := []ring(nil), false
-			if box.Meets(b.placedBox()) {
-				outside, changed = piece.without(b, normal)
+			if outside, changed := piece.without(b, normal, box); changed {
+				next, cut = append(next, outside...), true
+			} else {
+				next = append(next, piece)
 			}
-			cut = cut || changed
-			if !changed {
-				outside = []ring{piece}
-			}
-			next = append(next, outside...)
 		}
 		pieces = next
 	}
@@ -211,7 +207,7 @@ func (z *zone) addFaces(k int) {
 	}
 	for i := range b.faces {
 		f := &b.faces[i]
-		if !grown(moved(f.box, b.Center), flush).Meets(z.column) {
+		if !moved(f.box, b.Center).Grown(flush).Meets(z.column) {
 			continue
 		}
 		normal, parts := f.normal, []ring{f.ring.moved(b.Center)}
@@ -222,7 +218,7 @@ func (z *zone) addFaces(k int) {
 			normal, parts = f.normal.Scale(-1), z.walls(hollow, parts[0], f.normal)
 		}
 		var markup tile.TriangleFlags
-		if tilt := (geom.Vec{normal[0], 0, normal[2]}).Length(); float64(tilt*geom.Voxel) <= float64(float64(z.job.Settings.Rise)*normal[1]) {
+		if surface.IsGround(&z.job.Settings, normal) {
 			markup = tile.Walkable
 		}
 		for _, part := range parts {
@@ -272,7 +268,7 @@ func (z *zone) emit(pieces []ring, markup tile.TriangleFlags, origin int) {
 		for k := 2; k < len(r); k++ {
 			t := tile.Triangle{V: [3]geom.Point{place(r[0]), place(r[k-1]), place(r[k])}, Flags: markup.WithClipColumn(z.window)}
 			// Ground that rounding has closed up leaves no more than a crack.
-			if grown(geom.BoxOf(r[k-1:k+1]).With(r[0]), 1).Meets(z.column) && (markup&tile.Walkable == 0 || geom.Turn(t.V[0], t.V[1], t.V[2]) != 0) {
+			if geom.BoxOf(r[k-1:k+1]).With(r[0]).Grown(1).Meets(z.column) && (markup&tile.Walkable == 0 || geom.Turn(t.V[0], t.V[1], t.V[2]) != 0) {
 				z.add(t, origin)
 			}
 		}

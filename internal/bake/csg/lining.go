@@ -17,7 +17,7 @@ type cutFaces struct {
 }
 
 func (z *zone) liningOf(k int) *cutFaces {
-	l, box := &cutFaces{earlier: z.brushes[:k]}, grown(z.brushes[k].placedBox(), 2*flush)
+	l, box := &cutFaces{earlier: z.brushes[:k]}, z.brushes[k].placedBox().Grown(2*flush)
 	column := box
 	column.Max[1] = geom.MaxCoordinate
 	for i := range z.triangles {
@@ -25,7 +25,7 @@ func (z *zone) liningOf(k int) *cutFaces {
 		if own := boxOf(t); t.Flags&(tile.Closed|tile.Terrain) != 0 && own.Meets(column) {
 			l.shells = append(l.shells, *t)
 			if own.Meets(box) {
-				l.rims = append(l.rims, face{ring: ringOf(t), box: own})
+				l.rims = append(l.rims, face{ring: Corners(t), box: own})
 			}
 		}
 	}
@@ -39,26 +39,24 @@ func (z *zone) liningOf(k int) *cutFaces {
 	return l
 }
 
-func grown(box geom.Box, by float64) geom.Box {
-	return geom.Box{Min: box.Min.Sub(geom.Vec{by, by, by}), Max: box.Max.Add(geom.Vec{by, by, by})}
-}
-
 func (l *cutFaces) isSolid(p geom.Vec) bool {
 	if b := lastHolding(l.earlier, p); b != nil {
 		return !b.Subtract
 	}
-	return enclosed(l.shells, tile.Closed, p) || enclosed(l.shells, tile.Terrain, p)
+	return Enclosed(l.shells, tile.Closed, p) || Enclosed(l.shells, tile.Terrain, p)
 }
 
 // solidParts divides a ring wherever a solid's surface passes through it, and returns the parts that are inside.
 func (l *cutFaces) solidParts(r ring, normal geom.Vec) []ring {
-	own, box := plane{normal, normal.Dot(r[0])}, grown(geom.BoxOf(r), 1)
+	own, box := plane{normal, normal.Dot(r[0])}, geom.BoxOf(r).Grown(1)
 	var seams [][2]geom.Vec
 	for i := range l.rims {
-		if l.rims[i].box.Meets(box) {
-			if seam, ok := l.rims[i].ring.seamWith(own); ok {
-				seams = append(seams, seam)
-			}
+		if !l.rims[i].box.Meets(box) {
+			continue
+		}
+		if seam, ok := Section(l.rims[i].ring, own.distance); ok && seam[1].Sub(seam[0]).Length() > onPlane {
+			slices.SortFunc(seam[:], func(a, b geom.Vec) int { return slices.Compare(a[:], b[:]) })
+			seams = append(seams, seam)
 		}
 	}
 	slices.SortFunc(seams, func(a, b [2]geom.Vec) int { // so that the triangles' order does not show
@@ -91,38 +89,32 @@ func planeAlong(a, b, normal geom.Vec) plane {
 	return plane{outward, outward.Dot(a)}
 }
 
-// seamWith returns the line along which the ring passes through a plane, with its lesser end first.
-func (r ring) seamWith(p plane) (seam [2]geom.Vec, ok bool) {
+// Section returns the points at which a linear function rises and falls through zero around a convex polygon.
+func Section(polygon []geom.Vec, f func(geom.Vec) float64) (ends [2]geom.Vec, ok bool) {
 	found := 0
-	for i, a := range r {
-		b := r[(i+1)%len(r)]
-		if fromA, fromB := p.distance(a), p.distance(b); (fromA > 0) != (fromB > 0) && found < len(seam) {
-			seam[found], found = crossing(a, b, fromA, fromB), found+1
+	for i, a := range polygon {
+		b := polygon[(i+1)%len(polygon)]
+		switch atA, atB := f(a), f(b); {
+		case atA <= 0 && atB > 0:
+			ends[0], found = a.Lerp(b, atA/(atA-atB)), found+1
+		case atA > 0 && atB <= 0:
+			ends[1], found = b.Lerp(a, atB/(atB-atA)), found+1
+		}
+		if found == len(ends) {
+			return ends, true
 		}
 	}
-	if slices.Compare(seam[0][:], seam[1][:]) > 0 {
-		seam[0], seam[1] = seam[1], seam[0]
-	}
-	return seam, found == len(seam) && seam[1].Sub(seam[0]).Length() > onPlane
+	return ends, false
 }
 
 // isCrossedBy reports whether a line in the ring's plane passes through its inside.
 func (r ring) isCrossedBy(seam [2]geom.Vec, normal geom.Vec) bool {
-	first, last := 0.0, 1.0
+	part := geom.Stretch{Last: 1}
 	for i, a := range r {
-		b := r[(i+1)%len(r)]
-		if b.Sub(a).Length() < onPlane {
-			continue
-		}
-		side := planeAlong(a, b, normal)
-		switch from, to := side.distance(seam[0])+2*onPlane, side.distance(seam[1])+2*onPlane; {
-		case from > 0 && to > 0:
-			return false
-		case from > 0:
-			first = max(first, from/(from-to))
-		case to > 0:
-			last = min(last, from/(from-to))
+		if b := r[(i+1)%len(r)]; b.Sub(a).Length() >= onPlane && part.First < part.Last {
+			side := planeAlong(a, b, normal)
+			part.Keep(-side.distance(seam[0])-2*onPlane, -side.distance(seam[1])-2*onPlane)
 		}
 	}
-	return first < last
+	return part.First < part.Last
 }

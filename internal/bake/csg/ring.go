@@ -61,19 +61,14 @@ func (r ring) split(p plane) (behind, before ring) {
 			before = append(before, a)
 		}
 		if min(fromA, fromB) < -onPlane && max(fromA, fromB) > onPlane {
-			at := crossing(a, b, fromA, fromB)
+			at := a.Lerp(b, fromA/(fromA-fromB))
+			if fromA > fromB { // so that it does not matter which way the edge runs
+				at = b.Lerp(a, fromB/(fromB-fromA))
+			}
 			behind, before = append(behind, at), append(before, at)
 		}
 	}
 	return behind, before
-}
-
-// crossing returns where an edge meets a plane that its ends are these distances from, whichever way it runs.
-func crossing(a, b geom.Vec, fromA, fromB float64) geom.Vec {
-	if fromA > fromB {
-		a, b, fromA, fromB = b, a, fromB, fromA
-	}
-	return a.Add(b.Sub(a).Scale(fromA / (fromA - fromB)))
 }
 
 // within returns the part of the ring in a column.
@@ -102,8 +97,11 @@ func (r ring) isDeepIn(b *brush, depth float64) bool {
 	return true
 }
 
-// without returns the parts of a ring with this normal that lie outside a brush, and whether any was inside.
-func (r ring) without(b *brush, normal geom.Vec) (outside []ring, cut bool) {
+// without returns the parts of a ring with this normal and box that lie outside a brush, and whether any was inside.
+func (r ring) without(b *brush, normal geom.Vec, box geom.Box) (outside []ring, cut bool) {
+	if !box.Meets(b.placedBox()) {
+		return nil, false
+	}
 	if r.isDeepIn(b, flush) {
 		return nil, true
 	}
@@ -114,9 +112,6 @@ func (r ring) without(b *brush, normal geom.Vec) (outside []ring, cut bool) {
 	if middle.Sub(b.Center).Length() > b.outer+reach+flush {
 		return nil, false
 	}
-	planeOf := func(f *face) plane {
-		return plane{f.normal, f.offset + f.normal.Dot(b.Center) + float64(flush*f.normal.Dot(normal))}
-	}
 	// Of a round brush's many planes, most are too far from the ring to divide it.
 	var near []plane
 	offset, span := middle.Sub(b.Center), reach+flush+1
@@ -125,7 +120,7 @@ func (r ring) without(b *brush, normal geom.Vec) (outside []ring, cut bool) {
 		if distance := f.distance(offset); distance > span {
 			return nil, false
 		} else if distance > -span {
-			near = append(near, planeOf(f))
+			near = append(near, plane{f.normal, f.offset + f.normal.Dot(b.Center) + float64(flush*f.normal.Dot(normal))})
 		}
 	}
 	inside := r

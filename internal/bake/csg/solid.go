@@ -52,9 +52,9 @@ func LeastFirst(a, b, c geom.Point) (geom.Point, geom.Point, geom.Point) {
 	return a, b, c
 }
 
-// enclosed reports whether a ray straight up from a point leaves more shells than it enters, among the triangles that
+// Enclosed reports whether a ray straight up from a point leaves more shells than it enters, among the triangles that
 // have a markup. Counting with signs lets solids overlap, where parity would not.
-func enclosed(triangles []tile.Triangle, kind tile.TriangleFlags, p geom.Vec) bool {
+func Enclosed(triangles []tile.Triangle, kind tile.TriangleFlags, p geom.Vec) bool {
 	at, depth := p.Round(), 0
 	for i := range triangles {
 		t := &triangles[i]
@@ -74,7 +74,7 @@ func (c *Clipper) Encloses(p geom.Vec) bool {
 	if b := lastHolding(c.brushes, p); b != nil {
 		return !b.Subtract
 	}
-	return enclosed(c.job.Triangles, tile.Closed, p)
+	return Enclosed(c.job.Triangles, tile.Closed, p)
 }
 
 // BrushAt returns the index among that job's brushes of the last that holds a point, or -1.

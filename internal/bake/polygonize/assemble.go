@@ -7,35 +7,30 @@ import (
 
 	"navwatch/internal/bake/cdt"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/scratch"
+	"navwatch/internal/base/unionfind"
 	"navwatch/internal/tile"
 )
 
 // assembler gathers the polygons of a tile's sheets, and joins them along their cuts.
 type assembler struct {
 	tile tile.Tile
-	// profiles holds the portals' profiles one after another; portals refer to it by position until the end.
+	// profiles holds the portals' profiles one after another. The finished tile keeps it.
 	profiles []int32
-	portals  []portal
 	// onCuts finds the vertices that two sheets share, and openCuts the cut edges still waiting for their other side.
 	onCuts   map[geom.Point]int32
 	openCuts map[[2]int32]polygonEdge
 	// numbers gives the tile's vertex for each of the mesh's, or -1.
 	numbers []int32
-	pending []int32
+	islands unionfind.Sets
 }
 
 type polygonEdge struct{ polygon, edge int32 }
 
-type portal struct {
-	polygonEdge
-	side       geom.Side
-	start, end int
-}
-
 func (a *assembler) reset() {
 	t := &a.tile
 	t.Vertices, t.Polygons, t.DetailTriangles = t.Vertices[:0], t.Polygons[:0], t.DetailTriangles[:0]
-	a.profiles, a.portals = a.profiles[:0], a.portals[:0]
+	t.Portals, a.profiles = nil, nil
 	if a.onCuts == nil {
 		a.onCuts, a.openCuts = map[geom.Point]int32{}, map[[2]int32]polygonEdge{}
 	}
@@ -43,12 +38,12 @@ func (a *assembler) reset() {
 	clear(a.openCuts)
 }
 
-func (a *assembler) add(m *cdt.Mesh, polygons *polygonSet, corners []corner, areas []tile.AreaID, limits *Limits) {
+func (a *assembler) add(m *cdt.Mesh, polygons *polygonSet, corners []corner, limits *Limits) {
 	a.addVertices(m, corners, limits.Touching)
 	base := int32(len(a.tile.Polygons))
 	for i := range polygons.all {
 		p := &polygons.all[i]
-		out := tile.Polygon{Count: p.count, Area: areas[p.edges[0]]}
+		out := tile.Polygon{Count: p.count, Area: p.area}
 		for k := range p.count {
 			out.Corners[k] = a.numbers[p.corners[k]]
 		}
@@ -87,7 +82,7 @@ func eachOnSeam(m *cdt.Mesh, from *corner, visit func(vertex int32)) {
 }
 
 func (a *assembler) addVertices(m *cdt.Mesh, corners []corner, touching bool) {
-	a.numbers = slices.Grow(a.numbers[:0], len(m.Points))[:len(m.Points)]
+	a.numbers = scratch.Resize(a.numbers, len(m.Points))
 	for i := range a.numbers {
 		a.numbers[i] = -1
 	}
@@ -131,30 +126,29 @@ func (a *assembler) joinCut(here polygonEdge, from, to int32) int32 {
 }
 
 func (a *assembler) addPortal(m *cdt.Mesh, here polygonEdge, from *corner, to geom.Point, tileSize int32) {
-	p := portal{polygonEdge: here, start: len(a.profiles)}
+	start := len(a.profiles)
 	eachOnSeam(m, from, func(vertex int32) { a.profiles = append(a.profiles, a.numbers[vertex]) })
-	p.end = len(a.profiles)
+	p := tile.Portal{Polygon: here.polygon, Edge: here.edge, Profile: slices.Clip(a.profiles[start:])}
 	switch {
 	case from.at.X == to.X && to.X == tileSize:
-		p.side = geom.PlusX
+		p.Side = geom.PlusX
 	case from.at.X == to.X:
-		p.side = geom.MinusX
+		p.Side = geom.MinusX
 	case to.Z == tileSize:
-		p.side = geom.PlusZ
+		p.Side = geom.PlusZ
 	default:
-		p.side = geom.MinusZ
+		p.Side = geom.MinusZ
 	}
-	if p.side.Along(from.at) > p.side.Along(to) {
-		slices.Reverse(a.profiles[p.start:])
+	if p.Side.Along(from.at) > p.Side.Along(to) {
+		slices.Reverse(p.Profile)
 	}
-	a.portals = append(a.portals, p)
+	a.tile.Portals = append(a.tile.Portals, p)
 }
 
 // addTriangles appends the mesh's triangles, grouped by the polygons that are their regions.
 func (a *assembler) addTriangles(m *cdt.Mesh, polygons []tile.Polygon) {
-	leads := func(e cdt.Edge) bool { return m.Region(e) != cdt.Outside && e < m.Next(e) && e < m.Next(m.Next(e)) }
 	for e := range m.Edges() {
-		if leads(e) {
+		if m.Region(e) != cdt.Outside && m.Leads(e) {
 			polygons[m.Region(e)].TriangleCount++
 		}
 	}
@@ -165,7 +159,7 @@ func (a *assembler) addTriangles(m *cdt.Mesh, polygons []tile.Polygon) {
 	}
 	a.tile.DetailTriangles = slices.Grow(a.tile.DetailTriangles, int(total)-len(a.tile.DetailTriangles))[:total]
 	for e := range m.Edges() {
-		if leads(e) {
+		if m.Region(e) != cdt.Outside && m.Leads(e) {
 			p := &polygons[m.Region(e)]
 			a.tile.DetailTriangles[p.FirstTriangle+p.TriangleCount] = [3]int32{
 				a.numbers[m.From(e)], a.numbers[m.To(e)], a.numbers[m.To(m.Next(e))],
@@ -188,47 +182,38 @@ func (a *assembler) finish() (*tile.Tile, error) {
 		return &tile.Tile{}, nil
 	}
 	out := &tile.Tile{
-		Islands:         a.numberPieces(),
+		Islands:         a.numberIslands(),
 		Vertices:        slices.Clone(a.tile.Vertices),
 		DetailTriangles: slices.Clone(a.tile.DetailTriangles),
+		Portals:         a.tile.Portals,
 	}
 	out.Polygons = slices.Clone(a.tile.Polygons)
-	slices.SortFunc(a.portals, func(p, q portal) int {
-		first, second := out.Vertices[a.profiles[p.start]], out.Vertices[a.profiles[q.start]]
-		return cmp.Or(cmp.Compare(p.side, q.side), cmp.Compare(p.side.Along(first), q.side.Along(second)),
+	slices.SortFunc(out.Portals, func(p, q tile.Portal) int {
+		first, second := out.Vertices[p.Profile[0]], out.Vertices[q.Profile[0]]
+		return cmp.Or(cmp.Compare(p.Side, q.Side), cmp.Compare(p.Side.Along(first), q.Side.Along(second)),
 			cmp.Compare(first.Y, second.Y))
 	})
-	profiles := slices.Clone(a.profiles)
-	out.Portals = slices.Grow(out.Portals, len(a.portals))
-	for _, p := range a.portals {
-		out.Portals = append(out.Portals,
-			tile.Portal{Side: p.side, Polygon: p.polygon, Edge: p.edge, Profile: profiles[p.start:p.end:p.end]})
-	}
 	return out, nil
 }
 
-// numberPieces floods the polygons, and returns how many groups they form.
-func (a *assembler) numberPieces() (pieces int32) {
+// numberIslands gives each polygon the number of its connected group, and returns how many there are.
+func (a *assembler) numberIslands() (count int32) {
 	polygons := a.tile.Polygons
+	a.islands.Reset(len(polygons))
 	for i := range polygons {
-		polygons[i].Island = -1
-	}
-	for seed := range polygons {
-		if polygons[seed].Island >= 0 {
-			continue
-		}
-		polygons[seed].Island = pieces
-		for a.pending = append(a.pending[:0], int32(seed)); len(a.pending) > 0; {
-			p := &polygons[a.pending[len(a.pending)-1]]
-			a.pending = a.pending[:len(a.pending)-1]
-			for _, beyond := range p.Neighbours[:p.Count] {
-				if beyond >= 0 && polygons[beyond].Island < 0 {
-					polygons[beyond].Island = pieces
-					a.pending = append(a.pending, beyond)
-				}
+		for _, beyond := range polygons[i].Neighbours[:polygons[i].Count] {
+			if beyond > int32(i) {
+				a.islands.Join(int32(i), beyond)
 			}
 		}
-		pieces++
 	}
-	return pieces
+	for i := range polygons {
+		if first := a.islands.Root(int32(i)); first < int32(i) {
+			polygons[i].Island = polygons[first].Island
+		} else {
+			polygons[i].Island = count
+			count++
+		}
+	}
+	return count
 }

@@ -1,10 +1,6 @@
 package polygonize
 
-import (
-	"slices"
-
-	"navwatch/internal/tile"
-)
+import "navwatch/internal/tile"
 
 // removeBlocked takes out the polygons of that area, with all that only they use.
 func (a *assembler) removeBlocked() {
@@ -44,12 +40,12 @@ func (a *assembler) removeBlocked() {
 			}
 		}
 	}
-	a.portals = slices.DeleteFunc(a.portals, func(p portal) bool { return polygons[p.polygon] == tile.Wall })
-	for i := range a.portals {
-		p := &a.portals[i]
-		p.polygon = polygons[p.polygon]
-		for k := p.start; k < p.end; k++ {
-			renumber(&a.profiles[k])
+	for _, p := range old.Portals {
+		if p.Polygon = polygons[p.Polygon]; p.Polygon != tile.Wall {
+			for k := range p.Profile {
+				renumber(&p.Profile[k])
+			}
+			a.tile.Portals = append(a.tile.Portals, p)
 		}
 	}
 }

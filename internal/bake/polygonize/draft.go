@@ -7,7 +7,6 @@ import (
 
 	"navwatch/internal/bake/cdt"
 	"navwatch/internal/base/geom"
-	"navwatch/internal/tile"
 )
 
 // draft is what is kept of a sheet in which all lines have been drawn.
@@ -17,7 +16,7 @@ type draft struct {
 	splits [][]split
 	chains []chain
 	// area is that of the whole sheet, if there are no chains.
-	area tile.AreaID
+	area int32
 }
 
 type split struct {
@@ -29,21 +28,21 @@ type split struct {
 // chain is a line between two areas, from one junction or outline to the next. A ring ends where it starts.
 type chain struct {
 	points      []geom.Point
-	left, right tile.AreaID
+	left, right int32
 }
 
 func flat(p geom.Point) geom.Point { return geom.Point{X: p.X, Z: p.Z} }
 
 func (b *Builder) takeDraft() *draft {
-	m, areas := &b.mesh, b.areas.ofEdge
-	d := &draft{corners: slices.Clone(b.corners), splits: make([][]split, len(b.corners)), area: areas[b.corners[0].edge]}
+	m := &b.mesh
+	d := &draft{corners: slices.Clone(b.corners), splits: make([][]split, len(b.corners)), area: m.Region(b.corners[0].edge)}
 	// parting lists the edges from each vertex that have two areas beside them, and onward has its edge of the outline.
 	parting, onward := make([][]cdt.Edge, len(m.Points)), map[int32]cdt.Edge{}
 	for e := range m.Edges() {
-		switch left, right := areas[e], areas[e.Twin()]; {
-		case left != unpainted && right == unpainted:
+		switch left, right := m.Region(e), m.Region(e.Twin()); {
+		case left != cdt.Outside && right == cdt.Outside:
 			onward[m.From(e)] = e
-		case left != unpainted && left != right:
+		case left != cdt.Outside && left != right:
 			parting[m.From(e)] = append(parting[m.From(e)], e)
 		}
 	}
@@ -62,9 +61,9 @@ func (b *Builder) takeDraft() *draft {
 			if taken[e/2] || !rings && !isEnd(m.From(e)) {
 				continue
 			}
-			c := chain{[]geom.Point{flat(m.Start(e))}, areas[e], areas[e.Twin()]}
+			c := chain{[]geom.Point{flat(m.Start(e))}, m.Region(e), m.Region(e.Twin())}
 			for !taken[e/2] {
-				taken[e/2], c.points = true, append(c.points, flat(m.Start(e.Twin())))
+				taken[e/2], c.points = true, append(c.points, flat(m.End(e)))
 				if ways := parting[m.To(e)]; !isEnd(m.To(e)) {
 					e = ways[0] ^ ways[1] ^ e.Twin()
 				}
@@ -100,7 +99,7 @@ func (b *Builder) splitOutline(d *draft, sheet *Region, ground Ground, all bool)
 			}
 		}
 		if c.kind == Cut {
-			points = b.areas.share(c.at, d.corners[c.next].at, points)
+			points = b.shareOnCut(c.at, d.corners[c.next].at, points)
 		}
 		profile := []geom.Point{c.at}
 		for _, p := range sheet.Outline[c.firstHeight:c.endHeight] {
@@ -124,24 +123,19 @@ func (b *Builder) splitOutline(d *draft, sheet *Region, ground Ground, all bool)
 	}
 }
 
-func comparePoints(a, b geom.Point) int { return cmp.Or(cmp.Compare(a.X, b.X), cmp.Compare(a.Z, b.Z)) }
-
-// share adds points to those on a cut, and returns them all in order.
-func (a *areaMap) share(from, to geom.Point, points []geom.Point) []geom.Point {
+// shareOnCut adds points to those on a cut, and returns them all in order.
+func (b *Builder) shareOnCut(from, to geom.Point, points []geom.Point) []geom.Point {
 	name := [2]geom.Point{from, to}
-	if comparePoints(from, to) > 0 {
+	if geom.CompareXZ(from, to) > 0 {
 		name = [2]geom.Point{to, from}
 	}
 	for _, p := range points {
-		if !slices.Contains(a.onCuts[name], p) {
-			if a.onCuts == nil {
-				a.onCuts = map[[2]geom.Point][]geom.Point{}
-			}
-			a.onCuts[name], a.grown = append(a.onCuts[name], p), true
+		if !slices.Contains(b.onCuts[name], p) {
+			b.onCuts[name], b.cutsGrew = append(b.onCuts[name], p), true
 		}
 	}
-	points = slices.SortedFunc(slices.Values(a.onCuts[name]), func(p, q geom.Point) int {
-		return cmp.Or(cmp.Compare(dot(name[0], name[1], p), dot(name[0], name[1], q)), comparePoints(p, q))
+	points = slices.SortedFunc(slices.Values(b.onCuts[name]), func(p, q geom.Point) int {
+		return cmp.Or(cmp.Compare(dot(name[0], name[1], p), dot(name[0], name[1], q)), geom.CompareXZ(p, q))
 	})
 	if name[0] != from {
 		slices.Reverse(points)
@@ -160,7 +154,7 @@ func onProfile(profile []geom.Point, at geom.Point) (y, before, notAfter int32) 
 	if flat(b) == at {
 		return b.Y, before, before + 1
 	}
-	if comparePoints(a, b) > 0 {
+	if geom.CompareXZ(a, b) > 0 {
 		a, b = b, a
 	}
 	return a.Y + int32(float64(b.Y-a.Y)*(float64(dot(a, b, at))/float64(squaredDistance(a, b)))), before, before
@@ -172,9 +166,10 @@ func (b *Builder) addChains(d *draft, ground Ground, tolerance int32) bool {
 	for i := range b.corners {
 		vertices[flat(b.corners[i].at)] = cdt.FrameVertices + int32(i)
 	}
+	excess := func(p, from, to geom.Point) float64 { return distanceToSegment(p, from, to) - float64(tolerance) }
 	lines := make([][]geom.Point, len(d.chains))
 	for i, c := range d.chains {
-		lines[i] = appendBends(c.points[:1:1], c.points, tolerance)
+		lines[i] = append(AppendBends(nil, c.points, excess), c.points[len(c.points)-1])
 		for _, p := range lines[i] {
 			if _, known := vertices[p]; !known {
 				own := int32(len(b.corners))
@@ -185,14 +180,13 @@ func (b *Builder) addChains(d *draft, ground Ground, tolerance int32) bool {
 			}
 		}
 	}
-	b.culprits = b.culprits[:0]
-	if !b.addCorners() || !b.addEdges() || !b.fill() {
+	if !b.triangulateCorners() {
 		return false
 	}
 	seeds := make([][]cdt.Edge, len(lines))
 	for i, line := range lines {
 		for k := 1; k < len(line); k++ {
-			if line[k-1] == line[k] || b.simplifier.alongBorder(line[k-1], line[k]) {
+			if line[k-1] == line[k] || geom.OnBorder(line[k-1], line[k], b.limits.TileSize) {
 				return false
 			}
 			e, _ := b.mesh.Constrain(vertices[line[k-1]], vertices[line[k]])
@@ -203,50 +197,20 @@ func (b *Builder) addChains(d *draft, ground Ground, tolerance int32) bool {
 		}
 	}
 	if len(lines) == 0 {
-		b.paintAll(d.area)
-		return true
+		b.mesh.Relabel(inside, d.area)
 	}
-	b.paintAll(unpainted)
 	for i, c := range d.chains {
-		if slices.ContainsFunc(seeds[i], func(e cdt.Edge) bool { return !b.flood(e, c.left) || !b.flood(e.Twin(), c.right) }) {
+		if slices.ContainsFunc(seeds[i], func(e cdt.Edge) bool { return !b.fillArea(e, c.left) || !b.fillArea(e.Twin(), c.right) }) {
 			return false
 		}
 	}
 	return true
 }
 
-// flood paints up to fixed edges, and fails on meeting another area or the outside.
-func (b *Builder) flood(seed cdt.Edge, area tile.AreaID) bool {
-	m := &b.mesh
-	for b.pending = append(b.pending[:0], seed); len(b.pending) > 0; {
-		e := b.pending[len(b.pending)-1]
-		b.pending = b.pending[:len(b.pending)-1]
-		if has := b.areas.ofEdge[e]; has == area {
-			continue
-		} else if has != unpainted || m.Region(e) != inside {
-			return false
-		}
-		b.paintTriangle(e, area)
-		for range 3 {
-			if e = m.Next(e); !m.Fixed(e) {
-				b.pending = append(b.pending, e.Twin())
-			}
-		}
+// fillArea gives an area to the triangles around a seed, up to fixed edges. It fails if they are outside or have another.
+func (b *Builder) fillArea(seed cdt.Edge, area int32) bool {
+	if b.mesh.Region(seed) == inside {
+		b.mesh.Fill(seed, area)
 	}
-	return true
-}
-
-// appendBends adds the points after a line's first that keep it within the tolerance (Douglas and Peucker's method).
-func appendBends(kept, points []geom.Point, tolerance int32) []geom.Point {
-	first, last := points[0], points[len(points)-1]
-	worst, most := 0, float64(tolerance)
-	for i := 1; i < len(points)-1; i++ {
-		if gap := distanceToSegment(points[i], first, last); gap > most {
-			worst, most = i, gap
-		}
-	}
-	if worst == 0 {
-		return append(kept, last)
-	}
-	return appendBends(appendBends(kept, points[:worst+1], tolerance), points[worst:], tolerance)
+	return b.mesh.Region(seed) == area
 }

@@ -1,6 +1,8 @@
 package polygonize
 
 import (
+	"slices"
+
 	"navwatch/internal/bake/cdt"
 	"navwatch/internal/base/geom"
 )
@@ -31,7 +33,7 @@ func (b *Builder) followEdges(ground Ground) {
 }
 
 func (b *Builder) followEdge(e cdt.Edge, anchor int32, ground Ground) {
-	from, to := b.mesh.Start(e), b.mesh.Start(e.Twin())
+	from, to := b.mesh.Start(e), b.mesh.End(e)
 	dx, dz := int64(to.X-from.X), int64(to.Z-from.Z)
 	steps := distance(from, to)/int64(b.limits.Spacing) + 1
 	b.samples = append(b.samples[:0], from)
@@ -43,12 +45,13 @@ func (b *Builder) followEdge(e cdt.Edge, anchor int32, ground Ground) {
 		b.samples = append(b.samples, p)
 	}
 	b.samples = append(b.samples, to)
-	for _, i := range b.profile.Keep(b.samples, b.limits.Height) {
+	b.kept = AppendProfile(b.kept[:0], b.samples, 0, int32(steps), b.limits.Height)
+	for _, i := range b.kept {
 		// Beside a sliver the rounded point may fold a triangle over, where one rounded the other way does not.
 		for _, nudge := range [...][2]int32{{0, 0}, {1, 0}, {-1, 0}, {0, 1}, {0, -1}} {
 			p := b.samples[i]
 			p.X, p.Z = p.X+nudge[0], p.Z+nudge[1]
-			if abs(geom.Turn(from, to, p)) > distance(from, to) || !b.insideTile(p) {
+			if geom.Abs(geom.Turn(from, to, p)) > distance(from, to) || !geom.InsideTile(p, b.limits.TileSize) {
 				continue
 			}
 			if rest := b.mesh.SplitFixed(e, p); rest != cdt.None {
@@ -57,10 +60,6 @@ func (b *Builder) followEdge(e cdt.Edge, anchor int32, ground Ground) {
 			}
 		}
 	}
-}
-
-func (b *Builder) insideTile(p geom.Point) bool {
-	return min(p.X, p.Z) > 0 && max(p.X, p.Z) < b.limits.TileSize
 }
 
 // followInteriors inserts each triangle's worst point until all are within the tolerance.
@@ -85,7 +84,8 @@ func (b *Builder) followInteriors(ground Ground) {
 			e = m.Next(e)
 		}
 		worst, distance := ground.Farthest(&b.triangle, &b.inset)
-		if distance <= b.limits.Height || b.isCorner(worst) {
+		isWorst := func(corner geom.Point) bool { return flat(corner) == flat(worst) }
+		if distance <= b.limits.Height || slices.ContainsFunc(b.triangle[:], isWorst) {
 			continue
 		}
 		first := m.Leaving(m.Refine(e, worst))
@@ -96,9 +96,4 @@ func (b *Builder) followInteriors(ground Ground) {
 			}
 		}
 	}
-}
-
-func (b *Builder) isCorner(p geom.Point) bool {
-	return squaredDistance(p, b.triangle[0]) == 0 || squaredDistance(p, b.triangle[1]) == 0 ||
-		squaredDistance(p, b.triangle[2]) == 0
 }

@@ -5,12 +5,14 @@ import (
 
 	"navwatch/internal/bake/cdt"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/scratch"
 	"navwatch/internal/tile"
 )
 
 // polygon is a convex group of a sheet's triangles. Its index is their region in the mesh.
 type polygon struct {
 	count int32
+	area  tile.AreaID
 	// edges go round it. Splitting one for heights leaves it starting at the same corner, but not its twin, so the
 	// corners and what lies beyond are noted first.
 	edges   [tile.MaxCorners]cdt.Edge
@@ -36,17 +38,17 @@ const edgeBits, lengthBits = 32, 24
 // merge dissolves diagonals wherever the result is convex (after Hertel and Mehlhorn), the least useful and then the
 // longest first. It fixes the edges that remain, and labels each triangle with its polygon.
 func (s *polygonSet) merge(m *cdt.Mesh, corners []corner) {
-	s.rings = slices.Grow(s.rings[:0], int(m.Edges()))[:m.Edges()]
+	s.rings = scratch.Resize(s.rings, m.Edges())
 	s.diagonals = s.diagonals[:0]
 	for e := range m.Edges() {
 		if m.Region(e) == cdt.Outside {
 			s.rings[e].count = 0
 			continue
 		}
-		s.rings[e] = ring{m.Next(m.Next(e)), m.Next(e), 3}
+		s.rings[e] = ring{m.Prev(e), m.Next(e), 3}
 		if e < e.Twin() && !m.Fixed(e) {
 			spare := 2 - usefulness(corners, m.From(e), m.To(e))
-			s.diagonals = append(s.diagonals, spare<<(edgeBits+lengthBits)|distance(m.Start(e), m.Start(e.Twin()))<<edgeBits|int64(e))
+			s.diagonals = append(s.diagonals, spare<<(edgeBits+lengthBits)|distance(m.Start(e), m.End(e))<<edgeBits|int64(e))
 		}
 	}
 	slices.Sort(s.diagonals)
@@ -80,20 +82,17 @@ func (s *polygonSet) dissolve(e cdt.Edge) {
 func (s *polygonSet) collect(m *cdt.Mesh) {
 	s.all = s.all[:0]
 	for first := range m.Edges() {
-		p := polygon{count: s.rings[first].count}
+		p := polygon{count: s.rings[first].count, area: tile.AreaID(m.Region(first))}
 		if p.count == 0 {
 			continue
 		}
 		for k, e := int32(0), first; k < p.count; k, e = k+1, s.rings[e].next {
 			p.edges[k], p.corners[k], s.rings[e].count = e, m.From(e), 0
 			// A triangle with no edge on the polygon's outline is beside one that has, as there are six at most.
-			for side := e; ; {
-				m.SetRegion(side, int32(len(s.all)))
+			m.SetRegion(e, int32(len(s.all)))
+			for _, side := range m.Sides(e) {
 				if !m.Fixed(side) {
 					m.SetRegion(side.Twin(), int32(len(s.all)))
-				}
-				if side = m.Next(side); side == e {
-					break
 				}
 			}
 		}

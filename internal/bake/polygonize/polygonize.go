@@ -6,6 +6,9 @@
 package polygonize
 
 import (
+	"iter"
+
+	"navwatch/internal/bake/areas"
 	"navwatch/internal/bake/cdt"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
@@ -78,13 +81,6 @@ type Limits struct {
 	Touching bool
 }
 
-// Paint answers for the areas of a tile.
-type Paint interface {
-	// Edges returns lines within the tile that include all at which the area changes.
-	Edges() [][2]geom.Point
-	AreaAt(geom.Point) tile.AreaID
-}
-
 // Builder makes one tile at a time. The zero value is ready; it is scratch for one goroutine.
 type Builder struct {
 	limits     Limits
@@ -98,32 +94,38 @@ type Builder struct {
 	polygons   polygonSet
 	pending    []cdt.Edge
 	samples    []geom.Point
-	profile    Profiler
+	kept       []int32
 	// triangle and inset are here so that passing them to the ground allocates nothing.
 	triangle [3]geom.Point
 	inset    [3]int32
-	areas    areaMap
+	areas    *areas.Map
+	// onCuts holds the corners that areas have put on each cut, which is named by its ends. cutsGrew is set by a new one.
+	onCuts   map[[2]geom.Point][]geom.Point
+	cutsGrew bool
 	output   assembler
 }
 
-// Build returns a tile, which shares no memory with b. The function must give each of the tile's sheets to
-// [Builder.Add]. It is called again if an area's edge ends on a cut, since the sheet beyond needs that corner too.
-func (b *Builder) Build(limits Limits, paint Paint, addSheets func() error) (*tile.Tile, error) {
-	b.limits, b.areas.paint, b.areas.onCuts = limits, paint, nil
-	for {
+// Regions yields each region of a tile with its ground. Both are valid until the next.
+type Regions = iter.Seq2[*Region, Ground]
+
+// Build returns a tile, which shares no memory with b. It goes through the regions again if the edge of an area ends on a
+// cut, since the region beyond needs that corner too.
+func (b *Builder) Build(limits Limits, areas *areas.Map, regions Regions) (*tile.Tile, error) {
+	b.limits, b.areas, b.onCuts = limits, areas, map[[2]geom.Point][]geom.Point{}
+	for b.cutsGrew = true; b.cutsGrew; {
+		b.cutsGrew = false
 		b.output.reset()
-		b.areas.grown = false
-		if err := addSheets(); err != nil {
-			return nil, err
-		}
-		if !b.areas.grown {
-			return b.output.finish()
+		for sheet, ground := range regions {
+			if err := b.add(sheet, ground); err != nil {
+				return nil, err
+			}
 		}
 	}
+	return b.output.finish()
 }
 
-// Add adds a sheet's polygons to the tile.
-func (b *Builder) Add(sheet *Region, ground Ground) error {
+// add adds a sheet's polygons to the tile.
+func (b *Builder) add(sheet *Region, ground Ground) error {
 	if err := b.triangulate(sheet, ground); err != nil {
 		return err
 	}
@@ -136,6 +138,6 @@ func (b *Builder) Add(sheet *Region, ground Ground) error {
 		b.followEdges(ground)
 		b.followInteriors(ground)
 	}
-	b.output.add(&b.mesh, &b.polygons, b.corners, b.areas.ofEdge, &b.limits)
+	b.output.add(&b.mesh, &b.polygons, b.corners, &b.limits)
 	return nil
 }

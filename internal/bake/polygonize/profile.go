@@ -2,36 +2,46 @@ package polygonize
 
 import "navwatch/internal/base/geom"
 
-// Profiler simplifies the heights along a straight line. The zero value is ready.
-type Profiler struct{ kept []int32 }
-
-// Keep returns, ascending, the indices of the points between the first and the last that are needed to pass within
-// the tolerance of them all (Douglas and Peucker's method). The result is valid until the next call.
-func (p *Profiler) Keep(points []geom.Point, tolerance int32) []int32 {
-	p.kept = p.kept[:0]
-	p.divide(points, 0, int32(len(points)-1), tolerance)
-	return p.kept
-}
-
-func (p *Profiler) divide(points []geom.Point, first, last, tolerance int32) {
+// AppendProfile simplifies the heights along a straight line. It appends, ascending, the indices of the points between
+// first and last that are needed to pass within the tolerance of them all (Douglas and Peucker's method).
+func AppendProfile(kept []int32, points []geom.Point, first, last, tolerance int32) []int32 {
 	if last-first < 2 {
-		return
+		return kept
 	}
 	a, b := points[first], points[last]
-	// On a straight line the taxicab distance is as good a measure as any, and exact.
-	along := func(q geom.Point) int64 { return int64(abs(q.X-a.X) + abs(q.Z-a.Z)) }
-	length, rise := along(b), int64(b.Y)-int64(a.Y)
+	length, rise := taxicab(a, b), int64(b.Y)-int64(a.Y)
 	worst, worstError := first, int64(tolerance)*length
 	for i := first + 1; i < last; i++ {
-		if e := abs((int64(points[i].Y)-int64(a.Y))*length - rise*along(points[i])); e > worstError {
+		if e := geom.Abs((int64(points[i].Y)-int64(a.Y))*length - rise*taxicab(a, points[i])); e > worstError {
 			worst, worstError = i, e
 		}
 	}
-	if worst != first {
-		p.divide(points, first, worst, tolerance)
-		p.kept = append(p.kept, worst)
-		p.divide(points, worst, last, tolerance)
+	if worst == first {
+		return kept
 	}
+	kept = append(AppendProfile(kept, points, first, worst, tolerance), worst)
+	return AppendProfile(kept, points, worst, last, tolerance)
 }
 
-func abs[T int32 | int64](v T) T { return max(v, -v) }
+// HeightBetween returns the height at p of the straight line from a to b.
+func HeightBetween(a, b, p geom.Point) int32 {
+	return a.Y + int32((int64(b.Y)-int64(a.Y))*taxicab(a, p)/taxicab(a, b))
+}
+
+// taxicab is as good a measure as any along a straight line, and exact.
+func taxicab(a, b geom.Point) int64 { return int64(geom.Abs(b.X-a.X) + geom.Abs(b.Z-a.Z)) }
+
+// AppendBends simplifies a line in XZ by the same method, and appends the points that remain, apart from the last.
+// excess says how much too far a point is from a segment.
+func AppendBends[P any](kept, points []P, excess func(p, from, to P) float64) []P {
+	worst, most := 0, 0.0
+	for i := 1; i < len(points)-1; i++ {
+		if gap := excess(points[i], points[0], points[len(points)-1]); gap > most {
+			worst, most = i, gap
+		}
+	}
+	if worst == 0 {
+		return append(kept, points[0])
+	}
+	return AppendBends(AppendBends(kept, points[:worst+1], excess), points[worst:], excess)
+}

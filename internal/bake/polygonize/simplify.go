@@ -103,24 +103,18 @@ func (s *simplifier) divide(first, last int32, always bool) {
 	a, b := s.points[first].At, s.points[last].At
 	worst, worstTurn, strictest := int32(-1), int64(0), uint8(0)
 	for i := s.after(first); i != last; i = s.after(i) {
-		if turn := abs(geom.Turn(a, b, s.points[i].At)); turn > worstTurn {
+		if turn := geom.Abs(geom.Turn(a, b, s.points[i].At)); turn > worstTurn {
 			worst, worstTurn = i, turn
 		}
 		strictest = max(strictest, s.strictness[i])
 	}
 	noise := tolerance(min(s.limits.Noise, s.limits.Away), strictest)
-	if worst < 0 || !always && !s.alongBorder(a, b) && worstTurn <= noise*distance(a, b) {
+	if worst < 0 || !always && !geom.OnBorder(a, b, s.limits.TileSize) && worstTurn <= noise*distance(a, b) {
 		return
 	}
 	s.knots = append(s.knots, knot{at: s.points[worst].At, source: worst})
 	s.divide(first, worst, false)
 	s.divide(worst, last, false)
-}
-
-// alongBorder reports whether a wall from a to b would lie on the tile's border, where only portals may.
-func (s *simplifier) alongBorder(a, b geom.Point) bool {
-	size := s.limits.TileSize
-	return a.X == b.X && (a.X == 0 || a.X == size) || a.Z == b.Z && (a.Z == 0 || a.Z == size)
 }
 
 func (s *simplifier) price(i int32) {
@@ -130,10 +124,10 @@ func (s *simplifier) price(i int32) {
 		return
 	}
 	a, c := &s.knots[b.prev], &s.knots[b.next]
-	b.dropCost = abs(geom.Turn(a.at, b.at, c.at))
+	b.dropCost = geom.Abs(geom.Turn(a.at, b.at, c.at))
 	if !c.pinned {
 		if tip, ok := s.meeting(a.at, b.at, c.at, s.knots[c.next].at); ok {
-			b.mitreCost = abs(geom.Turn(b.at, tip, c.at))
+			b.mitreCost = geom.Abs(geom.Turn(b.at, tip, c.at))
 		}
 	}
 }
@@ -180,7 +174,7 @@ func (s *simplifier) remove(i int32) {
 func (s *simplifier) meeting(a, b, c, d geom.Point) (geom.Point, bool) {
 	atA, atB := geom.Turn(c, d, a), geom.Turn(c, d, b)
 	before, after := geom.Turn(a, b, c), geom.Turn(b, c, d)
-	if before == 0 || after == 0 || (before > 0) != (after > 0) || (atA > 0) != (atB > 0) || abs(atA) <= abs(atB) {
+	if before == 0 || after == 0 || (before > 0) != (after > 0) || (atA > 0) != (atB > 0) || geom.Abs(atA) <= geom.Abs(atB) {
 		return geom.Point{}, false
 	}
 	t := float64(atB) / float64(atA-atB)
@@ -225,34 +219,33 @@ func (s *simplifier) mitre(b *knot) (tip knot, ok bool) {
 	return tip, !outward || s.ground.Clear(s.points[tip.source].Anchor, tip.at.X, tip.at.Z, int32(gap))
 }
 
-// fits reports whether an edge between two knots stays within the limits of the points that it stands for.
+// fits reports whether an edge between two knots stays within the limits of the points that it stands for. No wall may
+// lie on the tile's border, where only portals do.
 func (s *simplifier) fits(from, to *knot) bool {
 	a, b := from.at, to.at
 	length := distance(a, b)
-	if length == 0 || s.alongBorder(a, b) {
+	if length == 0 || geom.OnBorder(a, b, s.limits.TileSize) {
 		return false
 	}
 	end := squaredDistance(a, b)
-	for i := from.source; ; i = s.after(i) {
+	// The knots' own points are left out: a mitre's lies off both of its edges, and mitre has measured how far.
+	for i := from.source; i != to.source; i = s.after(i) {
+		if i == from.source {
+			continue
+		}
 		p, level := s.points[i].At, s.strictness[i]
 		side := geom.Turn(a, b, p)
 		limit := tolerance(s.limits.Away, level)
 		if side > 0 {
 			limit = tolerance(s.limits.Towards, level)
 		}
-		if i == from.source || i == to.source {
-			// A mitre's own point lies off both of its edges, and mitre has measured how far.
-			if i == to.source {
-				return true
-			}
-			continue
-		}
 		along := dot(a, b, p)
-		if abs(side) > limit*length ||
+		if geom.Abs(side) > limit*length ||
 			along < 0 && squaredDistance(a, p) > limit*limit || along > end && squaredDistance(b, p) > limit*limit {
 			return false
 		}
 	}
+	return true
 }
 
 func tolerance(limit int32, strictness uint8) int64 {
@@ -276,5 +269,5 @@ func distanceToSegment(p, a, b geom.Point) float64 {
 	if along := dot(a, b, p); along <= 0 || along >= squaredDistance(a, b) {
 		return math.Sqrt(float64(min(squaredDistance(a, p), squaredDistance(b, p))))
 	}
-	return float64(abs(geom.Turn(a, b, p))) / math.Sqrt(float64(squaredDistance(a, b)))
+	return float64(geom.Abs(geom.Turn(a, b, p))) / math.Sqrt(float64(squaredDistance(a, b)))
 }

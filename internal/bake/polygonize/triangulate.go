@@ -2,10 +2,12 @@ package polygonize
 
 import (
 	"errors"
+	"math"
 	"slices"
 
 	"navwatch/internal/bake/cdt"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/scratch"
 )
 
 // corner is a vertex of the simplified outline.
@@ -29,24 +31,21 @@ func (c *corner) following(i int32) int32 {
 	return i + 1
 }
 
-// inside is the region of a sheet's triangles until they are merged into polygons.
-const inside = 0
+// inside labels a sheet's triangles until they have an area.
+const inside = math.MaxUint8
 
 var errTangled = errors.New("the outline of a floor crosses itself")
 
 // triangulate simplifies the outline and fills it with triangles. Walls are simplified without regard to one another,
 // so two may cross; the triangulation finds that, and they are done again more strictly.
 func (b *Builder) triangulate(sheet *Region, ground Ground) error {
-	strictness := slices.Grow(b.strictness[:0], len(sheet.Outline))[:len(sheet.Outline)]
-	clear(strictness)
-	b.strictness = strictness
+	b.strictness = scratch.Zeroed(b.strictness, len(sheet.Outline))
 	for {
 		b.simplify(sheet, ground)
-		b.culprits = b.culprits[:0]
-		if b.addCorners() && b.addEdges() && b.fill() {
+		if b.triangulateCorners() {
 			return nil
 		}
-		if !b.tighten(b.culprits) && !b.tightenAll() {
+		if !b.tighten() && !b.tightenAll() {
 			return errTangled
 		}
 	}
@@ -78,8 +77,11 @@ func (b *Builder) simplify(sheet *Region, ground Ground) {
 	}
 }
 
-func (b *Builder) addCorners() bool {
+// triangulateCorners starts a new mesh with the corners and their edges, and labels what is inside. If it fails, the
+// culprits are listed.
+func (b *Builder) triangulateCorners() bool {
 	b.mesh.Reset(b.limits.TileSize)
+	b.culprits = b.culprits[:0]
 	for i := range b.corners {
 		if vertex, added := b.mesh.Add(b.corners[i].at); !added {
 			b.blameCorner(vertex - cdt.FrameVertices)
@@ -87,7 +89,7 @@ func (b *Builder) addCorners() bool {
 			return false
 		}
 	}
-	return true
+	return b.addEdges() && b.fill()
 }
 
 func (b *Builder) addEdges() bool {
@@ -119,35 +121,19 @@ func (b *Builder) blameCorner(i int32) { b.culprits = append(b.culprits, b.corne
 // up outside or a loop has turned over.
 func (b *Builder) fill() bool {
 	m := &b.mesh
-	b.pending = b.pending[:0]
 	for i := range b.corners {
-		if b.corners[i].kind != inner {
-			b.pending = append(b.pending, b.corners[i].edge)
+		if c := &b.corners[i]; c.kind != inner && m.Region(c.edge) != inside {
+			m.Fill(c.edge, inside)
 		}
 	}
-	for len(b.pending) > 0 {
-		e := b.pending[len(b.pending)-1]
-		b.pending = b.pending[:len(b.pending)-1]
-		if m.Region(e) == inside {
-			continue
-		}
-		m.SetRegion(e, inside)
-		for range 3 {
-			if m.From(e) < cdt.FrameVertices {
-				return false
-			}
-			if !m.Fixed(e) {
-				b.pending = append(b.pending, e.Twin())
-			}
-			e = m.Next(e)
-		}
-	}
-	return !slices.ContainsFunc(b.corners, func(c corner) bool { return c.kind != inner && m.Region(c.edge.Twin()) == inside })
+	const onFrame cdt.Edge = 0
+	leaks := func(c corner) bool { return c.kind != inner && m.Region(c.edge.Twin()) == inside }
+	return m.Region(onFrame) != inside && !slices.ContainsFunc(b.corners, leaks)
 }
 
-// tighten raises the strictness along the edges from these corners, and reports whether it could.
-func (b *Builder) tighten(corners []int32) (raised bool) {
-	for _, i := range corners {
+// tighten raises the strictness along the edges from the culprits, and reports whether it could.
+func (b *Builder) tighten() (raised bool) {
+	for _, i := range b.culprits {
 		c := &b.corners[i]
 		if c.kind != Wall {
 			continue

@@ -17,3 +17,18 @@ func ClipAxis(kept, polygon []Vec, axis int, limit, sign float64) []Vec {
 	}
 	return kept
 }
+
+// Stretch is a part of a line segment, in fractions of its length. It is empty unless First is less than Last.
+type Stretch struct{ First, Last float64 }
+
+// Keep narrows the stretch to where a linear function, which has these values at the segment's ends, is not negative.
+func (s *Stretch) Keep(from, to float64) {
+	switch {
+	case from < 0 && to < 0:
+		s.Last = -1
+	case from < 0:
+		s.First = max(s.First, from/(from-to))
+	case to < 0:
+		s.Last = min(s.Last, from/(from-to))
+	}
+}

@@ -1,6 +1,9 @@
 package geom
 
-import "math"
+import (
+	"cmp"
+	"math"
+)
 
 // XZ is a position or a direction seen from above.
 type XZ struct{ X, Z float64 }
@@ -28,3 +31,22 @@ func (v XZ) Cross(w XZ) float64 { return float64(v.Z*w.X) - float64(v.X*w.Z) }
 
 // Length returns the Euclidean length.
 func (v XZ) Length() float64 { return math.Sqrt(v.Dot(v)) }
+
+// Left returns the unit vector to the left of v.
+func (v XZ) Left() XZ { return XZ{v.Z, -v.X}.Scale(1 / v.Length()) }
+
+// Round returns the nearest grid point, at height zero.
+func (v XZ) Round() Point {
+	return Point{X: int32(math.Floor(v.X + 0.5)), Z: int32(math.Floor(v.Z + 0.5))}
+}
+
+// CompareXZ orders points by X and then by Z.
+func CompareXZ(a, b Point) int { return cmp.Or(cmp.Compare(a.X, b.X), cmp.Compare(a.Z, b.Z)) }
+
+// OnBorder reports whether the line from a to b runs along the border of a tile with this side.
+func OnBorder(a, b Point, side int32) bool {
+	return a.X == b.X && (a.X == 0 || a.X == side) || a.Z == b.Z && (a.Z == 0 || a.Z == side)
+}
+
+// InsideTile reports whether p is in a tile with this side, and not on its border.
+func InsideTile(p Point, side int32) bool { return min(p.X, p.Z) > 0 && max(p.X, p.Z) < side }

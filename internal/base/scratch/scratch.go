@@ -2,7 +2,10 @@
 // page that is first touched on its own costs a page fault, and those take a fifth of a small build.
 package scratch
 
-import "unsafe"
+import (
+	"sync/atomic"
+	"unsafe"
+)
 
 // Below leastBytes a call costs as much as the faults. A slice over mostBytes may be filled by many cores, which share them.
 const leastBytes, mostBytes = 12 << 10, 2 << 20
@@ -28,10 +31,36 @@ func Clone[T any](s []T) []T {
 	return clone
 }
 
+type length interface{ ~int | ~int32 }
+
 // Resize returns a scratch slice of length n, which holds stale values if s was large enough.
-func Resize[T any](s []T, n int) []T {
-	if cap(s) < n {
-		return Ready(make([]T, n, max(n, 2*cap(s))))
+func Resize[T any, N length](s []T, n N) []T {
+	if cap(s) < int(n) {
+		return Ready(make([]T, n, max(int(n), 2*cap(s))))
 	}
 	return s[:n]
+}
+
+// Zeroed is [Resize] with every value zero.
+func Zeroed[T any, N length](s []T, n N) []T {
+	s = Resize(s, n)
+	clear(s)
+	return s
+}
+
+// allocations counts the allocations of [Extend].
+var allocations atomic.Uint32
+
+// Extend is [Resize] for slices that one loop runs through side by side. It keeps the values of s. New memory has as
+// much again to spare, which costs nothing until it is touched.
+//
+// Large slices would all start on a page. A processor takes a load for dependent on an earlier store at the same place in
+// another page, which stalls such a loop. So each slice starts at another cache line of its page.
+func Extend[T any, N length](s []T, n N) []T {
+	if int(n) <= cap(s) {
+		return s[:n]
+	}
+	const line, linesInPage, apart = 64, 64, 11
+	skipped := int(allocations.Add(apart)%linesInPage) * line / int(unsafe.Sizeof(*new(T)))
+	return append(make([]T, skipped, skipped+2*int(n)), s...)[skipped:][:n]
 }

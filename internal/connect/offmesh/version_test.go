@@ -6,6 +6,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"navwatch/internal/bake"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 	"navwatch/voxelize"
@@ -58,7 +59,7 @@ func TestVersionChangesWithTheOutput(t *testing.T) {
 		for _, offset := range s.Around(geom.Coord{}) {
 			var job tile.Input
 			around.Fill(&job, offset)
-			built, err := new(voxelize.Builder).Build(&job)
+			built, err := new(bake.Builder).Build(&job)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -1,17 +1,15 @@
 package explain
 
 import (
-	"slices"
-
 	"navwatch/internal/bake/csg"
+	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
-	"navwatch/tiling/tracker"
 )
 
 // cutAway finds the ground of a source that a point would stand for, had a brush not taken it.
 func (s *tileContext) cutAway(p geom.Vec) (brush, lost origin, cut bool) {
-	return s.cutBetween(p, p[1]-float64(s.Height), p[1]+float64(s.Step)+flush)
+	return s.cutBetween(p, p[1]-float64(s.Height), p[1]+float64(s.Step)+surface.Flush)
 }
 
 // cutBeside finds the ground that went on from a ledge before a brush took it.
@@ -31,9 +29,8 @@ func (s *tileContext) cutBetween(p geom.Vec, low, high float64) (brush, lost ori
 			continue
 		}
 		// Just under the ground, since a floor that a brush only rests on stays.
-		if at := s.carver.BrushAt(geom.Vec{p[0], height - flush, p[2]}); at >= 0 && s.source.Brushes[at].Subtract {
-			objects := s.provenance.Objects
-			object := objects[slices.IndexFunc(objects, func(c tracker.Contribution) bool { return c.End > i })]
+		if at := s.carver.BrushAt(geom.Vec{p[0], height - surface.Flush, p[2]}); at >= 0 && s.source.Brushes[at].Subtract {
+			object := s.objectOf(i)
 			return s.shape(s.provenance.Brushes[at]), origin{object: object.Name, file: object.File}, true
 		}
 	}

@@ -5,12 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 )
-
-// flush, in grid units, is how far apart two faces count as level: more than rounding both can make.
-const flush = 4
 
 // explain goes through the causes in the order in which the builder meets them.
 func (s *tileContext) explain(ctx context.Context, answer *Answer, p geom.Vec) (err error) {
@@ -20,7 +18,8 @@ func (s *tileContext) explain(ctx context.Context, answer *Answer, p geom.Vec) (
 	if polygon == nil && floor != nil {
 		polygon, height = s.meshAt(geom.Vec{p[0], floor.height, p[2]}, reach)
 	}
-	switch inside, enclosed := s.solidAround(p); {
+	inside, enclosed := s.solidAround(p)
+	switch {
 	case polygon != nil:
 		return s.explainMesh(ctx, answer, polygon, geom.Vec{p[0], height, p[2]}, floor)
 	case floor == nil && s.faceAt(p) >= 0:
@@ -41,12 +40,12 @@ func (s *tileContext) explain(ctx context.Context, answer *Answer, p geom.Vec) (
 // faceAt returns one of the job's triangles that a point lies on, or -1. It finds those that a vertical line does not.
 func (s *tileContext) faceAt(p geom.Vec) int {
 	return slices.IndexFunc(s.job.Triangles, func(t tile.Triangle) bool {
-		normal := t.V[1].Vec().Sub(t.V[0].Vec()).Cross(t.V[2].Vec().Sub(t.V[0].Vec()))
+		normal := normalOf(&t)
 		normal = normal.Scale(1 / normal.Length())
-		on := math.Abs(p.Sub(t.V[0].Vec()).Dot(normal)) <= flush && s.job.Shows(&t, p.Round())
+		on := math.Abs(p.Sub(t.V[0].Vec()).Dot(normal)) <= surface.Flush && s.job.Shows(&t, p.Round())
 		for k := 0; k < 3 && on; k++ {
 			side := t.V[(k+1)%3].Vec().Sub(t.V[k].Vec())
-			on = side.Cross(p.Sub(t.V[k].Vec())).Dot(normal) >= -flush*side.Length()
+			on = side.Cross(p.Sub(t.V[k].Vec())).Dot(normal) >= -surface.Flush*side.Length()
 		}
 		return on
 	})
@@ -54,11 +53,11 @@ func (s *tileContext) faceAt(p geom.Vec) int {
 
 // floorOf returns the surface that a point stands for: the nearest from a step above it to the agent's height below,
 // or one that lies within a step on top of that. It prefers one that faces up.
-func (s *tileContext) floorOf(surfaces []surface, p geom.Vec) (floor *surface) {
+func (s *tileContext) floorOf(surfaces []hit, p geom.Vec) (floor *hit) {
 	for _, mustFaceUp := range [2]bool{true, false} {
 		least := math.Inf(1)
 		for i, f := range surfaces {
-			if rise := f.height - p[1]; (f.up || !mustFaceUp) && rise <= float64(s.Step)+flush && -rise <= float64(s.Height) && math.Abs(rise) <= least {
+			if rise := f.height - p[1]; (f.up || !mustFaceUp) && rise <= float64(s.Step)+surface.Flush && -rise <= float64(s.Height) && math.Abs(rise) <= least {
 				floor, least = &surfaces[i], math.Abs(rise)
 			}
 		}
@@ -77,7 +76,7 @@ func (s *tileContext) floorOf(surfaces []surface, p geom.Vec) (floor *surface) {
 	return floor
 }
 
-func (s *tileContext) explainMesh(ctx context.Context, answer *Answer, polygon *tile.Polygon, p geom.Vec, floor *surface) error {
+func (s *tileContext) explainMesh(ctx context.Context, answer *Answer, polygon *tile.Polygon, p geom.Vec, floor *hit) error {
 	var under origin
 	if floor != nil {
 		under = s.ownerOf(floor.triangle)
@@ -85,9 +84,9 @@ func (s *tileContext) explainMesh(ctx context.Context, answer *Answer, polygon *
 	switch {
 	case s.stitch == nil || !s.stitch.Islands[polygon.Island].Dropped:
 		answer.Walkable, answer.Area = true, s.manifest.Areas[polygon.Area].Name
-		answer.Finding = s.walkable(answer.Area, under, p)
+		answer.Finding = s.finding("", under, p, "walkable: %s, on %s", answer.Area, under)
 	case s.stitch.Islands[polygon.Island].Unreached:
-		answer.Finding = s.unreached(under, p)
+		answer.Finding = s.finding(Unreached, under, p, `no marker leads to this ground on %s, and keep is "reachable"`, under)
 	default:
 		size, err := s.islandArea(ctx, s.stitch.Islands[polygon.Island].Component)
 		answer.Finding = s.smallIsland(size, under, p)
@@ -123,9 +122,9 @@ func (s *tileContext) islandArea(ctx context.Context, island tile.Component) (ar
 }
 
 // explainFloor explains a point of a surface that has no navmesh.
-func (s *tileContext) explainFloor(surfaces []surface, floor surface, p geom.Vec) Finding {
-	var ceiling *surface
-	for i := len(surfaces) - 1; i >= 0 && surfaces[i].height > floor.height+flush; i-- {
+func (s *tileContext) explainFloor(surfaces []hit, floor hit, p geom.Vec) Finding {
+	var ceiling *hit
+	for i := len(surfaces) - 1; i >= 0 && surfaces[i].height > floor.height+surface.Flush; i-- {
 		ceiling = &surfaces[i]
 	}
 	probe := p
@@ -149,7 +148,7 @@ func (s *tileContext) explainFloor(surfaces []surface, floor surface, p geom.Vec
 }
 
 // explainEdge explains ground that is only too near to something.
-func (s *tileContext) explainEdge(floor surface, p geom.Vec) Finding {
+func (s *tileContext) explainEdge(floor hit, p geom.Vec) Finding {
 	reach := float64(min(s.layer.Margin(), s.Radius+s.Simplify+2*geom.Voxel))
 	near := s.near(p, reach)
 	nearest, found := s.nearestHindrance(near, floor, p, reach, s.limits(0))

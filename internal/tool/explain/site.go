@@ -84,8 +84,8 @@ func (q *request) stored(ctx context.Context, coord geom.Coord) (key tile.Key, p
 	return key, placed, err
 }
 
-// surface is where a vertical line meets one of the job's triangles.
-type surface struct {
+// hit is where a vertical line meets one of the job's triangles.
+type hit struct {
 	triangle int
 	height   float64
 	// up is set if it faces up, or is ground whichever way it faces.
@@ -93,16 +93,16 @@ type surface struct {
 }
 
 // column returns the surfaces over and under a point, lowest first. Of two that are level, ground comes last.
-func (s *tileContext) column(p geom.Vec) (surfaces []surface) {
+func (s *tileContext) column(p geom.Vec) (surfaces []hit) {
 	at := p.Round()
 	for i := range s.job.Triangles {
 		t := &s.job.Triangles[i]
 		if sign, height := csg.Crossing(t, at); sign != 0 && s.job.Shows(t, at) {
-			surfaces = append(surfaces, surface{i, height, sign > 0 || t.Flags&tile.Walkable != 0})
+			surfaces = append(surfaces, hit{i, height, sign > 0 || t.Flags&tile.Walkable != 0})
 		}
 	}
-	rank := func(a surface) float64 { return a.height + float64(s.job.Triangles[a.triangle].Flags&tile.Walkable)/2 }
-	slices.SortStableFunc(surfaces, func(a, b surface) int { return cmp.Compare(rank(a), rank(b)) })
+	rank := func(a hit) float64 { return a.height + float64(s.job.Triangles[a.triangle].Flags&tile.Walkable)/2 }
+	slices.SortStableFunc(surfaces, func(a, b hit) int { return cmp.Compare(rank(a), rank(b)) })
 	return surfaces
 }
 
@@ -137,8 +137,13 @@ func (s *tileContext) sourceOf(triangle int) (*tracker.Contribution, int) {
 	if fromBrush {
 		return nil, index
 	}
+	return s.objectOf(index), index
+}
+
+// objectOf returns the object that a triangle of the source input came from.
+func (s *tileContext) objectOf(index int) *tracker.Contribution {
 	objects := s.provenance.Objects
-	return &objects[slices.IndexFunc(objects, func(c tracker.Contribution) bool { return c.End > index })], index
+	return &objects[slices.IndexFunc(objects, func(c tracker.Contribution) bool { return c.End > index })]
 }
 
 func (s *tileContext) ownerOf(triangle int) origin {
@@ -179,7 +184,7 @@ func (s *tileContext) solidAround(p geom.Vec) (origin, bool) {
 func (s *tileContext) paintAt(p geom.Vec) (tile.AreaID, *tracker.ShapeOrigin) {
 	var m areas.Map
 	m.Set(s.job)
-	area, volume, _ := m.Cause(p.Round())
+	area, volume := m.Cause(p.Round())
 	if volume < 0 {
 		return area, nil
 	}
@@ -188,7 +193,11 @@ func (s *tileContext) paintAt(p geom.Vec) (tile.AreaID, *tracker.ShapeOrigin) {
 
 // degrees returns the slope of one of the job's triangles, which is over 90 if it faces down.
 func (s *tileContext) degrees(triangle int) float64 {
-	v := &s.job.Triangles[triangle].V
-	normal := v[1].Vec().Sub(v[0].Vec()).Cross(v[2].Vec().Sub(v[0].Vec()))
+	normal := normalOf(&s.job.Triangles[triangle])
 	return math.Atan2(math.Hypot(normal[0], normal[2]), normal[1]) * 180 / math.Pi
+}
+
+// normalOf returns a triangle's normal, which is as long as twice its area.
+func normalOf(t *tile.Triangle) geom.Vec {
+	return t.V[1].Vec().Sub(t.V[0].Vec()).Cross(t.V[2].Vec().Sub(t.V[0].Vec()))
 }

@@ -3,6 +3,8 @@ package explain
 import (
 	"math"
 
+	"navwatch/internal/bake/csg"
+	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 )
@@ -21,20 +23,22 @@ type blocker struct {
 // limits are what a walk can take, in grid units.
 type limits struct {
 	height, step float64
-	// gap is the widest hole that it steps over, and bevel the widest run of steep faces that counts as ground.
-	gap, bevel float64
+	// gap is the widest hole that it steps over.
+	gap float64
+	// takesBevels is set if it asks whether a steep face is a bevel.
+	takesBevels bool
 	// overhang is how far beyond its edge a face still bears it, which closes cracks.
 	overhang float64
 }
 
 // limits returns the agent's, made stricter by some doubt.
 func (s *tileContext) limits(doubt int32) limits {
-	l := limits{height: float64(s.Height + doubt), step: float64(max(s.Step-doubt, s.Step/2)), gap: geom.Voxel / 4, overhang: flush}
+	l := limits{height: float64(s.Height + doubt), step: float64(max(s.Step-doubt, s.Step/2)), gap: surface.VoxelGap, overhang: surface.Crack}
 	if s.Method == tile.BSP {
-		l.gap, l.bevel, l.overhang = 0, geom.Voxel, flush/2
+		l.gap, l.takesBevels, l.overhang = 0, true, surface.Crack/2
 	}
 	if doubt > 0 {
-		l.gap, l.bevel = 0, 0
+		l.gap, l.takesBevels = 0, false
 	}
 	return l
 }
@@ -52,7 +56,7 @@ func (s *tileContext) near(p geom.Vec, reach float64) (triangles []int) {
 }
 
 // nearestHindrance walks outwards in every direction.
-func (s *tileContext) nearestHindrance(near []int, floor surface, p geom.Vec, reach float64, l limits) (nearest blocker, found bool) {
+func (s *tileContext) nearestHindrance(near []int, floor hit, p geom.Vec, reach float64, l limits) (nearest blocker, found bool) {
 	const directions = 720
 	for k := range directions {
 		sin, cos := geom.SinCos(360 * float64(k*271%directions) / directions) // far apart, so that the reach shrinks early
@@ -99,16 +103,11 @@ func (s *tileContext) newWalk(near []int, start, heading geom.Vec, l limits) *wa
 	aside := heading.Cross(geom.Vec{0, 1, 0})
 	for _, i := range near {
 		t := &s.job.Triangles[i]
-		var ends []geom.Vec
-		for k := range t.V {
-			a, b := t.V[k].Vec().Sub(start), t.V[(k+1)%3].Vec().Sub(start)
-			if fromA, fromB := a.Dot(aside), b.Dot(aside); (fromA > 0) != (fromB > 0) {
-				ends = append(ends, a.Add(b.Sub(a).Scale(fromA/(fromA-fromB))))
-			}
-		}
-		if len(ends) < 2 {
+		ends, crossed := csg.Section(csg.Corners(t), func(v geom.Vec) float64 { return v.Sub(start).Dot(aside) })
+		if !crossed {
 			continue
 		}
+		ends[0], ends[1] = ends[0].Sub(start), ends[1].Sub(start)
 		if ends[0].Dot(heading) > ends[1].Dot(heading) {
 			ends[0], ends[1] = ends[1], ends[0]
 		}
@@ -140,7 +139,7 @@ func (w *walk) top(along, limit float64) (top *trace, height float64) {
 		}
 		y, bonus := t.heightAt(along), 0.0
 		if t.ground {
-			bonus = flush
+			bonus = surface.Flush
 		}
 		if y <= limit && y+bonus > rank {
 			top, height, rank = t, y, y+bonus
@@ -156,7 +155,7 @@ const upright = 85
 const stride = 8
 
 // run follows the ground from a surface for some way, and returns what stops it first.
-func (w *walk) run(floor surface, reach float64) (blocker, bool) {
+func (w *walk) run(floor hit, reach float64) (blocker, bool) {
 	y, under := floor.height, floor.triangle
 	// doubt is where sound ground ended, and counts once the walk has gone a gap beyond it.
 	var doubt *blocker
@@ -169,7 +168,7 @@ func (w *walk) run(floor surface, reach float64) (blocker, bool) {
 			return h, true
 		}
 		switch top, height := w.top(along+stride, y+slack); {
-		case top != nil && height >= y-slack && (top.ground || w.onBevel(top.triangle, w.point(along+stride, height))):
+		case top != nil && height >= y-slack && (top.ground || w.takesBevels && w.isBevel(top.triangle)):
 			y, under, doubt, w.end = height, top.triangle, nil, w.point(min(along+stride, reach), height)
 		case doubt != nil:
 		case top != nil && height >= y-slack:
@@ -191,7 +190,7 @@ func (w *walk) run(floor surface, reach float64) (blocker, bool) {
 
 // resumes reports whether there is ground again within the gap that voxels would step over.
 func (w *walk) resumes(along, y, slack float64) bool {
-	for gone := 2.0 * stride; gone <= geom.Voxel/4+stride; gone += stride {
+	for gone := 2.0 * stride; gone <= surface.VoxelGap+stride; gone += stride {
 		if top, height := w.top(along+gone, y+slack); top != nil && top.ground && height >= y-slack {
 			return true
 		}
@@ -199,29 +198,30 @@ func (w *walk) resumes(along, y, slack float64) bool {
 	return false
 }
 
-// onBevel reports whether a steep face only fills a gap in the ground, measured straight across it from a point.
-func (w *walk) onBevel(triangle int, at geom.Vec) bool {
-	if w.bevel == 0 || w.degrees(triangle) == 0 {
-		return false
-	}
-	if known, asked := w.bevels[triangle]; asked {
+// isBevel reports whether the bsp method counts a steep triangle as ground.
+func (s *tileContext) isBevel(triangle int) bool {
+	if known, asked := s.bevels[triangle]; asked {
 		return known
 	}
-	v := &w.job.Triangles[triangle].V
-	normal := v[1].Vec().Sub(v[0].Vec()).Cross(v[2].Vec().Sub(v[0].Vec()))
-	normal[1] = 0
-	width, low, high := 0.0, at[1], at[1]
-	for _, side := range [2]float64{1, -1} {
-		across := w.newWalk(w.near(at, w.bevel), at, normal.Scale(side/normal.Length()), w.limits)
-		for along := 0.0; width <= w.bevel; along, width = along+stride, width+stride {
-			if top, height := across.top(along, at[1]+w.height); top != nil && top.ground {
-				low, high = min(low, height), max(high, height)
-				break
-			}
+	t := &s.job.Triangles[triangle]
+	normal, box, middle := normalOf(t), geom.BoxOf(csg.Corners(t)), geom.Mean(csg.Corners(t))
+	face := surface.Face{
+		Middle: middle.XZ(), Gradient: normal.XZ().Scale(-1 / normal[1]),
+		Height: middle[1], Low: box.Min[1], High: box.Max[1], Up: normal[1] > 0,
+	}
+	width := math.Abs(normal[1]) / distanceInPlan(box.Min, box.Max)
+	s.bevels[triangle] = surface.MayBeBevel(&s.Settings, face.Gradient.Length(), width) && face.IsBevel(&s.Settings, s.floorAt)
+	return s.bevels[triangle]
+}
+
+// floorAt is a [surface.FloorFinder].
+func (s *tileContext) floorAt(at geom.XZ, low, high float64) (height float64, found bool) {
+	for _, h := range s.column(geom.Vec{at.X, 0, at.Z}) {
+		if s.job.Triangles[h.triangle].Flags&tile.Walkable != 0 && low <= h.height && h.height <= high {
+			height, found = h.height, true
 		}
 	}
-	w.bevels[triangle] = width <= w.bevel && high-low <= w.step+flush
-	return w.bevels[triangle]
+	return height, found
 }
 
 // highestStep is the greatest rise that a designer would call a step, and not a wall or a ledge.

@@ -123,10 +123,6 @@ func (s *tileContext) describeFace(h blocker, c origin, away string) Finding {
 	return s.finding(Slope, c, h.at, "a slope of %s° on %s%s; the most is %s°", show(degrees), c, away, show(limit)).measured(degrees, limit)
 }
 
-func (s *tileContext) walkable(area string, c origin, p geom.Vec) Finding {
-	return s.finding("", c, p, "walkable: %s, on %s", area, c)
-}
-
 func (s *tileContext) insideSolid(c origin, p geom.Vec) Finding {
 	if c.line > 0 {
 		return s.finding(InsideSolid, c, p, "inside %s", c)
@@ -147,10 +143,6 @@ func (s *tileContext) smallIsland(size float64, c origin, p geom.Vec) Finding {
 		measured(area, s.agent.MinIslandArea)
 }
 
-func (s *tileContext) unreached(c origin, p geom.Vec) Finding {
-	return s.finding(Unreached, c, p, `no marker leads to this ground on %s, and keep is "reachable"`, c)
-}
-
 func (s *tileContext) tooRough(c origin, p geom.Vec) Finding {
 	return s.finding(Step, c, p, "the steps of %s are too close together here %s; lower voxel_size", c,
 		s.byMethod("for voxels of "+show(s.agent.VoxelSize), "for the method's tolerance of "+show(s.agent.VoxelSize/20)))
@@ -163,14 +155,14 @@ func (s *tileContext) byMethod(voxels, exact string) string {
 	return voxels
 }
 
-func (s *tileContext) noGeometry(surfaces []surface, p geom.Vec) Finding {
+func (s *tileContext) noGeometry(surfaces []hit, p geom.Vec) Finding {
 	if brush, lost, cut := s.cutAway(p); cut {
 		return s.finding(NoGeometry, brush, p, "no geometry to stand on; %s has cut away %s", brush, lost)
 	}
 	if len(surfaces) == 0 {
 		return s.finding(NoGeometry, origin{}, p, "no geometry above or below")
 	}
-	nearest := slices.MinFunc(surfaces, func(a, b surface) int { return cmp.Compare(math.Abs(a.height-p[1]), math.Abs(b.height-p[1])) })
+	nearest := slices.MinFunc(surfaces, func(a, b hit) int { return cmp.Compare(math.Abs(a.height-p[1]), math.Abs(b.height-p[1])) })
 	way, c := "below", s.ownerOf(nearest.triangle)
 	if nearest.height > p[1] {
 		way = "above"

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 )
@@ -38,7 +39,7 @@ func TestCoverDependsOnNeitherTheFirstCornerNorAssembly(t *testing.T) {
 	rng := rand.New(rand.NewPCG(4, 0))
 	for round := range 3000 {
 		asked, triangles := randomProbes(rng, []int{9, 15, 27}[round%3])
-		count, slack := 1+rng.IntN(len(triangles)), []int32{CrackWidth, SubCell / 2}[round%2]
+		count, slack := 1+rng.IntN(len(triangles)), []int32{surface.Crack, SubCell / 2}[round%2]
 		answers := func() []uint64 {
 			p := *asked
 			p.Cover(&testGrid, triangles, count, slack)

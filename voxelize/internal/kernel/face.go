@@ -3,13 +3,12 @@ package kernel
 import (
 	"math"
 
+	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 )
 
 const (
-	// CrackWidth is how far floors are widened, so that gaps up to a hundredth of a voxel close after rounding.
-	CrackWidth = 4
 	// smallFace is the width in plan below which an obstacle has all its heights in every cell that it touches.
 	smallFace = 3 * geom.Voxel / 4
 	// steepestPlane is the gradient beyond which a face's plane says nothing that its edges do not.
@@ -136,7 +135,7 @@ func (f *Face) classify(small bool) {
 		return int16(max(-math.MaxInt16, min(math.MaxInt16, (perCell+one/2)>>Fraction)))
 	}
 	f.Plane.PerColumn, f.Plane.PerRow, f.Tilt = perColumn, perRow, Tilt(rise(perColumn), rise(perRow))
-	f.Spread = (abs(perColumn) + abs(perRow) + one) >> (Fraction + 1)
+	f.Spread = (geom.Abs(perColumn) + geom.Abs(perRow) + one) >> (Fraction + 1)
 }
 
 // edge is one of a face's, as a line through the cells from its corner on.
@@ -153,7 +152,7 @@ func (f *Face) setEdge(k uint8, fromX, fromZ, toX, toZ int64) {
 	e := &f.edges[k]
 	e.perColumn, e.perRow, e.coarseness = f.facing*(toZ-fromZ), f.facing*(fromX-toX), 0
 	length, centre := max(e.perColumn, -e.perColumn)+max(e.perRow, -e.perRow), -e.perColumn*fromX-e.perRow*fromZ
-	e.touches, e.covers = (centre+geom.Voxel/2*length)>>geom.VoxelShift, (centre+CrackWidth*length)>>geom.VoxelShift
+	e.touches, e.covers = (centre+geom.Voxel/2*length)>>geom.VoxelShift, (centre+surface.Crack*length)>>geom.VoxelShift
 	if length >= longEdge {
 		e.coarseness = 8
 	}

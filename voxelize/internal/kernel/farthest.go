@@ -1,5 +1,7 @@
 package kernel
 
+import "navwatch/internal/base/geom"
+
 // Facet is a triangle over a rectangle of cells.
 type Facet struct {
 	// Edges are none of them negative inside it, where they and all else about the rectangle stay within 2^30 of zero.
@@ -46,8 +48,8 @@ func (f *Facet) farthest(heights []int32) (cell, distance int32) {
 		}
 		start, plane := f.Cell+row*f.Stride, f.Plane.at(first, row)
 		for column := first; column <= last; column++ {
-			if y := heights[start+column]; abs(y<<Fraction-plane) > distance && y != NoHeight {
-				cell, distance = start+column, abs(y<<Fraction-plane)
+			if y := heights[start+column]; geom.Abs(y<<Fraction-plane) > distance && y != NoHeight {
+				cell, distance = start+column, geom.Abs(y<<Fraction-plane)
 			}
 			plane += f.Plane.PerColumn
 		}

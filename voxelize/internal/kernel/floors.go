@@ -2,13 +2,14 @@ package kernel
 
 import (
 	"math"
+
+	"navwatch/internal/bake/surface"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/scratch"
 )
 
 // OpenSky is the ceiling of a floor with nothing above it.
 const OpenSky = math.MaxInt32
-
-// roughness is the jump that small triangles of an even slope can show after rounding: a sixteenth of a voxel.
-const roughness = 16
 
 // Floors has a plane for each fact about a floor. The lowest floor of a cell has the cell's own number, and others follow
 // the cells. Floor 0 stands for none: it has no height, no links and no room.
@@ -38,7 +39,7 @@ func (s *Span) Floor(headroom, step int32) (floor Surface, doubtful bool) {
 		return Surface{Height: NoHeight}, false
 	}
 	x, z := Rises(s.Over.Tilt)
-	if s.Over.Height+step+(abs(x)+abs(z)+1)>>1 < s.Near.Height {
+	if s.Over.Height+step+(geom.Abs(x)+geom.Abs(z)+1)>>1 < s.Near.Height {
 		return s.Near, true
 	}
 	return s.Over, false
@@ -59,7 +60,7 @@ func (f *Floors) Find(s *Spans, step, uppers int32, doubtful []byte) {
 	}
 	length := int(f.FirstUpper() + uppers + WordCells)
 	taken := func(plane *[]int32) []int32 {
-		whole := Resized(*plane, length)
+		whole := scratch.Extend(*plane, length)
 		*plane = whole[:len(*plane)]
 		return whole
 	}
@@ -95,20 +96,13 @@ func (s *Spans) findFloors(step int32, doubtful []byte) {
 	}
 }
 
-// Jump returns how far apart two floors' planes are, half-way between them. Unlike the difference in their heights,
-// it is zero on any even slope, so that a slope is never taken for a step.
-func Jump(climb, riseA, riseB int32) int32 { return abs(climb - (riseA+riseB)>>1) }
-
-// Crease returns the greatest jump that two planes can show if they meet somewhere between their cells' centres.
-func Crease(riseA, riseB int32) int32 { return abs(riseA-riseB)>>1 + roughness }
-
 // Rise returns how far a floor climbs over one cell along X, which is axis 0, or along Z.
 func (f *Floors) Rise(floor int32, axis uint8) int32 { return f.Tilt[floor] << (axis & 1 * 16) >> 16 }
 
 // Meet reports whether the agent can walk from a floor to one in the next cell along an axis.
 func (f *Floors) Meet(a, b int32, axis uint8) bool {
 	from, to, riseA, riseB := f.Height[a], f.Height[b], f.Rise(a, axis), f.Rise(b, axis)
-	return Jump(to-from, riseA, riseB) <= max(f.step, Crease(riseA, riseB)) && min(f.Ceiling[a], f.Ceiling[b])-f.headroom >= max(from, to)
+	return surface.Jump(to-from, riseA, riseB) <= max(f.step, surface.Crease(riseA, riseB)) && min(f.Ceiling[a], f.Ceiling[b])-f.headroom >= max(from, to)
 }
 
 // Link sets the links of every cell, to the lowest floors beside it that it meets. It gives the upper floors before an
@@ -139,7 +133,7 @@ func (f *Floors) link(forth, back []int32, onward int32, axis uint8) {
 	back, shift := back[:len(forth)], axis&1*16
 	for a, from := range heights {
 		to := nextHeights[a]
-		open := min(ceilings[a], nextCeilings[a]) == OpenSky && Jump(to-from, tilts[a]<<shift>>16, nextTilts[a]<<shift>>16) <= f.step
+		open := min(ceilings[a], nextCeilings[a]) == OpenSky && surface.Jump(to-from, tilts[a]<<shift>>16, nextTilts[a]<<shift>>16) <= f.step
 		if from != NoHeight && to != NoHeight && (open || f.Meet(int32(a), int32(a)+onward, axis)) {
 			forth[a], back[a] = int32(a)+onward, int32(a)
 		} else {

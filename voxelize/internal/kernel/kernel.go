@@ -6,11 +6,7 @@
 // tools/asmgen: run "make generate" after changing it.
 package kernel
 
-import (
-	"math"
-	"sync/atomic"
-	"unsafe"
-)
+import "math"
 
 // Lanes is how many cells are worked on at a time. A plane needs that many to spare after the last cell in use.
 const Lanes = 8
@@ -62,24 +58,5 @@ func Below(plane []int32, limit int32, bits []byte) {
 	}
 }
 
-func abs(v int32) int32 { return max(v, -v) }
-
 // wholeLanes rounds a number of cells up.
 func wholeLanes(cells int32) int32 { return (cells + Lanes - 1) &^ (Lanes - 1) }
-
-// allocations counts those of [Resized].
-var allocations atomic.Uint32
-
-// Resized returns a slice of n elements that starts with those of scratch. New memory has as much again to spare. That
-// costs nothing until it is touched, where growing a slice touches it all.
-//
-// Large slices would all start on a page. A processor takes a load for dependent on an earlier store at the same place in
-// another page, which stalls a loop over several planes. So each starts at another cache line of its page.
-func Resized[T any](scratch []T, n int) []T {
-	if n <= cap(scratch) {
-		return scratch[:n]
-	}
-	const line, linesInPage, apart = 64, 64, 11
-	skipped := int(allocations.Add(apart)%linesInPage) * line / int(unsafe.Sizeof(*new(T)))
-	return append(make([]T, skipped, skipped+2*n), scratch...)[skipped : skipped+n]
-}

@@ -54,7 +54,7 @@ func (s *Spans) Reset(g *Grid, headroom int32) {
 	s.Stride, s.Headroom, s.offset = stride, headroom, g.Offset
 	for _, plane := range [...]*[]int32{&s.low, &s.top, &s.ground, &s.over, &s.overTilt, &s.near, &s.nearTilt, &s.bareLow, &s.bareTop} {
 		// The floors will need more, and growing a plane would touch its memory twice.
-		*plane = Resized((*plane)[:0], int(2*cells))[:cells+Lanes]
+		*plane = scratch.Extend((*plane)[:0], 2*cells)[:cells+Lanes]
 		if fresh {
 			scratch.Ready(*plane)
 		}

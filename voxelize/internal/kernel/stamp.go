@@ -92,7 +92,7 @@ func (s *Stamp) Apply(f *Floors, obstacle uint64) {
 
 // line returns the floors of one that can feel the obstacle.
 func (s *Stamp) line(dz int32) []int32 {
-	middle, extent := (s.reach+dz)*s.stride+s.reach, s.extent[abs(dz)]
+	middle, extent := (s.reach+dz)*s.stride+s.reach, s.extent[geom.Abs(dz)]
 	return s.floors[middle-extent : middle+extent+1]
 }
 

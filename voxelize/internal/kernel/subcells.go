@@ -35,8 +35,8 @@ type halfPlanes [4 * directionSteps][depthSteps]uint64
 var halfPlaneTable = sync.OnceValue(func() *halfPlanes {
 	var table halfPlanes
 	for direction := range int32(len(table)) {
-		perX := abs(direction-2*directionSteps) - directionSteps
-		perZ := directionSteps - abs(perX)
+		perX := geom.Abs(direction-2*directionSteps) - directionSteps
+		perZ := directionSteps - geom.Abs(perX)
 		if direction > 2*directionSteps {
 			perZ = -perZ
 		}

@@ -7,9 +7,9 @@ import (
 	"regexp"
 	"testing"
 
+	"navwatch/internal/bake"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
-	"navwatch/voxelize"
 	"navwatch/voxelize/internal/kernel"
 )
 
@@ -44,7 +44,7 @@ func FuzzAssemblyGivesTheSameTile(f *testing.F) {
 	for seed := range uint64(200) {
 		f.Add(seed)
 	}
-	var builder voxelize.Builder
+	var builder bake.Builder
 	f.Fuzz(func(t *testing.T, seed uint64) {
 		job := randomJob(seed)
 		assembly, portable := kernel.BothWays(t, func() []byte {
@@ -57,7 +57,7 @@ func FuzzAssemblyGivesTheSameTile(f *testing.F) {
 		if !bytes.Equal(assembly, portable) {
 			t.Fatal("the tiles differ")
 		}
-		fresh, err := new(voxelize.Builder).Build(job)
+		fresh, err := new(bake.Builder).Build(job)
 		if err != nil || !bytes.Equal(fresh.Encode(), assembly) {
 			t.Fatalf("the tile depends on those built before it; error %v", err)
 		}

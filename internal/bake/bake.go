@@ -1,0 +1,47 @@
+// Package bake builds one tile of a navmesh from its input, as a row of stages:
+//
+//  1. csg applies the input's brushes to its triangles.
+//  2. voxelize or bsp, as the settings choose, finds the regions in which the agent can walk, by the rules in surface.
+//  3. areas finds which area each part of the ground has.
+//  4. polygonize turns the regions into convex polygons and their detail mesh, with the triangulation in cdt.
+//
+// A tile is a pure function of its input: the order of the triangles does not matter, and no stage does I/O.
+package bake
+
+import (
+	"slices"
+
+	"navwatch/internal/bake/areas"
+	"navwatch/internal/bake/bsp"
+	"navwatch/internal/bake/csg"
+	"navwatch/internal/bake/polygonize"
+	"navwatch/internal/tile"
+	"navwatch/voxelize"
+)
+
+// Builder is the scratch memory of one worker. The zero value is ready. It is not safe for concurrent use.
+type Builder struct {
+	clipper  csg.Clipper
+	voxels   voxelize.Builder
+	bsp      bsp.Builder
+	areas    areas.Map
+	polygons polygonize.Builder
+}
+
+// Build returns the input's tile, which has no polygons if there is no ground. It shares no memory with b.
+func (b *Builder) Build(input *tile.Input) (*tile.Tile, error) {
+	margin, findRegions, limits := voxelize.Margin, b.voxels.FindRegions, voxelize.Limits
+	if input.Settings.Method == tile.BSP {
+		margin, findRegions, limits = bsp.Margin, b.bsp.FindRegions, bsp.Limits
+	}
+	input = b.clipper.Apply(input, margin(input.Settings))
+	if !slices.ContainsFunc(input.Triangles, func(t tile.Triangle) bool { return t.Flags&tile.Walkable != 0 }) {
+		return &tile.Tile{}, nil
+	}
+	regions, err := findRegions(input, &b.clipper)
+	if err != nil {
+		return nil, err
+	}
+	b.areas.Set(input)
+	return b.polygons.Build(limits(input), &b.areas, regions)
+}
