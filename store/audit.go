@@ -2,30 +2,32 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"hash/fnv"
-	"slices"
 
 	"github.com/cespare/xxhash/v2"
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
+	"navwatch/store/internal/boltfile"
 )
 
 // Audit is the outcome of reading every record of a store. Unlike other readers it goes on after damage.
 type Audit struct {
-	// Generation is nil if it cannot be read. Its meshes have the rows of all blocks that can.
+	// Generation is nil if it cannot be read. Its meshes have the tile records of all blocks that can.
 	Generation *Generation
-	// Records counts those whose checksums were checked.
+	// Records counts the records whose checksums were checked.
 	Records int
 	// Damaged lists the tiles of the generation that cannot be read, and Faults all other damage.
 	Damaged []Place
 	Faults  []diag.Diagnostic
-	// Hashes has that of each sound tile's bytes, and of each sound record of links.
+	// Hashes holds the hash of each sound tile's bytes, and of each sound record of links.
 	Hashes map[tile.Key]uint64
-	// Compact is set if the store has nothing that only a build needs, as an [Extract] has not.
+	// Compact is set if the store, like an [Extract], has nothing that only a build needs.
 	Compact bool
+	// unreadBlocks are the parts of the index that are damaged.
+	unreadBlocks map[Place]bool
 }
 
 // Place is a position in an agent's mesh.
@@ -36,129 +38,91 @@ type Place struct {
 
 // ReadAudit checks the pages and every checksum in one transaction, changing nothing. Damage is no error.
 func ReadAudit(ctx context.Context, path string) (*Audit, error) {
-	a := &Audit{Hashes: map[tile.Key]uint64{}, Compact: true}
-	err := view(ctx, path, a.read)
-	if hasCode(err, codeDamaged) {
+	a := &Audit{Hashes: map[tile.Key]uint64{}, Compact: true, unreadBlocks: map[Place]bool{}}
+	err := view(ctx, path, true, a.read)
+	if errors.Is(err, ErrDamaged) {
 		return &Audit{Faults: []diag.Diagnostic{*diag.All(err)[0]}}, nil
 	}
 	return a, err
 }
 
-func (a *Audit) read(s *session) (err error) {
-	if a.Generation, err = (&Reader{s, s.get(metaBucket, headKey)}).Generation(); err != nil {
+// Unlisted reports whether the part of the index that would list a tile is damaged.
+func (a *Audit) Unlisted(p Place) bool { return a.unreadBlocks[Place{p.Agent, BlockOf(p.Coord)}] }
+
+func (a *Audit) read(r *Reader) (err error) {
+	if a.Generation, err = r.Generation(); err != nil {
 		return err
 	}
-	if !s.metaPagesSound() {
-		a.fault(s, "one of its two meta pages fails its checksum, so the last transaction may be lost", `run "navwatch build", and then "navwatch gc"`)
+	a.Records = 2 // the format and the head
+	if !r.tx.MetaPagesSound() {
+		a.report(r, "one of its two meta pages fails its checksum, so the last transaction may be lost", `run "navwatch build", and then "navwatch gc"`)
 	}
-	unsound := a.checkRecords(s)
-	for i := range a.Generation.Meshes {
-		a.readMesh(s, &a.Generation.Meshes[i], unsound.tiles)
-	}
-	if spares := len(unsound.tiles) + unsound.ages; spares > 0 {
-		a.fault(s, fmt.Sprintf("wrong checksums in the cache of earlier tiles: %d", spares), `run "navwatch gc" to drop it`)
-	}
-	for _, name := range unsound.summaries {
-		a.fault(s, fmt.Sprintf("the summary %.80q fails its checksum", name), `run "navwatch build --full"`)
+	a.checkTiles(r)
+	for key, sealed := range r.each(summaryBucket) {
+		a.Records++
+		if !isSealed(key, sealed) {
+			a.report(r, fmt.Sprintf("the summary %.80q fails its checksum", key), `run "navwatch build --full"`)
+		} else if isBuildSummary(string(key)) {
+			a.Compact = false
+		}
 	}
 	return nil
 }
 
-func (a *Audit) fault(s *session, what, remedy string) {
-	if mayBeShipped(s.path) {
-		remedy = shipAgain
+func (a *Audit) report(r *Reader, damage, remedy string) {
+	if boltfile.MayBeShipped(r.tx.Path) {
+		remedy = boltfile.ShipAgain
 	}
-	a.Faults = append(a.Faults, *diag.New(codeDamaged, "the store is damaged (%s); %s", what, remedy).In(s.path, 0))
+	a.Faults = append(a.Faults, *diag.New("store_damaged", "the store is damaged (%s); %s", damage, remedy).In(r.tx.Path, 0))
 }
 
-// unsoundRecords are those with wrong checksums that the walk down from the head would not meet, or not all.
-type unsoundRecords struct {
-	tiles     map[string]bool
-	ages      int
-	summaries []string
-}
-
-func (a *Audit) checkRecords(s *session) unsoundRecords {
-	unsound := unsoundRecords{tiles: map[string]bool{}}
-	each := func(bucket []byte, check func(key, value []byte)) {
-		cursor := s.tx.Bucket(bucket).Cursor()
-		for key, value := cursor.First(); key != nil; key, value = cursor.Next() {
-			a.Records++
-			check(key, value)
-		}
-	}
-	each(tileBucket, func(key, value []byte) {
-		if built, err := decodeBuilt(unseal(key, value)); err == nil && len(key) == len(tile.Key{}) {
+// checkTiles checks all tiles, then the meshes that use them, then the ages of unused tiles.
+func (a *Audit) checkTiles(r *Reader) {
+	unsound := map[string]bool{}
+	for key, sealed := range r.each(tileBucket) {
+		a.Records++
+		if built, err := decodeBuilt(unseal(key, sealed)); err == nil && len(key) == len(tile.Key{}) {
 			a.Hashes[tile.Key(key)] = xxhash.Sum64(built.Bytes)
 		} else {
-			unsound.tiles[string(key)] = true
+			unsound[string(key)] = true
 		}
-	})
-	each(ageBucket, func(key, value []byte) {
-		if !isSealed(key, value) {
-			unsound.ages++
+	}
+	for i := range a.Generation.Meshes {
+		a.readMesh(r, &a.Generation.Meshes[i], unsound)
+	}
+	inCache := len(unsound)
+	for key, sealed := range r.each(ageBucket) {
+		a.Records++
+		if !isSealed(key, sealed) {
+			inCache++
 		}
-	})
-	each(summaryBucket, func(key, value []byte) {
-		if !isSealed(key, value) {
-			unsound.summaries = append(unsound.summaries, string(key))
-		} else if name := string(key); name != ReportSummary && name != ChecksSummary {
-			a.Compact = false
-		}
-	})
-	a.Records += 2 // the format and the head
-	return unsound
+	}
+	if inCache > 0 {
+		a.report(r, fmt.Sprintf("wrong checksums in the cache of earlier tiles: %d", inCache), `run "navwatch gc" to drop it`)
+	}
 }
 
-func isSealed(key, value []byte) bool {
-	r := unseal(key, value)
-	r.Rest()
-	return r.Close() == nil
-}
-
-// readMesh fills in the rows, and takes the tiles that they use out of unsound.
-func (a *Audit) readMesh(s *session, m *Mesh, unsound map[string]bool) {
+// readMesh fills in a mesh's tile records, and takes the tiles that they use out of unsound.
+func (a *Audit) readMesh(r *Reader, m *Mesh, unsound map[string]bool) {
 	m.Records = map[geom.Coord]TileRecord{}
 	for _, block := range m.Blocks {
-		entries, err := s.entries(m, block)
+		entries, err := r.Entries(m, block)
 		a.Records += 1 + len(entries)
 		if err != nil {
 			a.Faults = append(a.Faults, *diag.All(err)[0])
+			a.unreadBlocks[Place{m.Agent.Name, block.Coord}] = true
 		}
 		for _, e := range entries {
-			row, err := s.row(m, e)
-			row.TileSummary = e.TileSummary
-			m.Records[e.Coord] = row
-			for _, key := range row.keys() {
+			record, recordErr := r.tileRecord(m, e)
+			m.Records[e.Coord] = record
+			for _, key := range record.keys() {
 				delete(unsound, string(key[:]))
 			}
-			if err != nil || !a.holds(s, row) {
+			_, tileErr := r.built(&record)
+			_, hasLinks := a.Hashes[record.LinkKey]
+			if recordErr != nil || tileErr != nil || !hasLinks && !record.LinkKey.IsZero() {
 				a.Damaged = append(a.Damaged, Place{m.Agent.Name, e.Coord})
 			}
 		}
 	}
-}
-
-// holds reports whether a row's records are there, and are those that it was stitched from.
-func (a *Audit) holds(s *session, row TileRecord) bool {
-	if slices.ContainsFunc(row.keys(), func(key tile.Key) bool { _, sound := a.Hashes[key]; return !sound }) {
-		return false
-	}
-	built, _ := decodeBuilt(unseal(row.Key[:], s.get(tileBucket, row.Key[:]))) // sound, or it would have no hash
-	return len(row.Stitch) == 0 || row.Version == versionOfTile(built.Bytes, row.Stitch)
-}
-
-// metaPagesSound checks both, where bbolt is content with either.
-func (s *session) metaPagesSound() bool {
-	const checksumAt = headerSize + 56
-	var page [checksumAt + 8]byte
-	for id := range 2 {
-		_, err := s.file.ReadAt(page[:], int64(id*s.tx.DB().Info().PageSize))
-		hash := fnv.New64a()
-		_, _ = hash.Write(page[headerSize:checksumAt]) // never fails
-		if err != nil || hash.Sum64() != native.Uint64(page[checksumAt:]) {
-			return false
-		}
-	}
-	return true
 }

@@ -1,12 +1,18 @@
 package store
 
 import (
+	"cmp"
+	"container/list"
 	"context"
+	"errors"
+	"slices"
 
+	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
+	"navwatch/store/internal/boltfile"
 )
 
-// Contents is a copy of what a store holds, but for the bytes of its spare tiles.
+// Contents is a copy of what a store holds, but for the bytes of its unused tiles.
 type Contents struct {
 	current   *Generation
 	tiles     tileCache
@@ -14,28 +20,28 @@ type Contents struct {
 }
 
 func noContents() Contents {
-	return Contents{&Generation{}, tileCache{entries: map[tile.Key]*entry{}}, map[string][]byte{}}
+	return Contents{&Generation{}, tileCache{entries: map[tile.Key]*cachedTile{}, unused: list.New()}, map[string][]byte{}}
 }
 
-// Inspect reads a store as a reader does, changing nothing. One that is missing or older has no contents.
+// Inspect reads a store as a reader does, changing nothing. A store that is missing or older has no contents.
 func Inspect(ctx context.Context, path string) (*Contents, error) {
 	c := noContents()
-	if err := view(ctx, path, c.read); err != nil && !hasCode(err, codeMissing) && !hasCode(err, codeOlder) {
+	if err := view(ctx, path, true, c.read); err != nil && !errors.Is(err, ErrMissing) && !errors.Is(err, boltfile.ErrOlder) {
 		return nil, err
 	}
 	return &c, nil
 }
 
-// Current returns the published generation. It must not be changed, and a writer's next change takes over its rows.
+// Current returns the published generation. It must not be changed, and a writer's next change takes over its tile records.
 func (c *Contents) Current() *Generation { return c.current }
 
 // Summaries returns the builder's own records by name. They must not be changed.
 func (c *Contents) Summaries() map[string][]byte { return c.summaries }
 
 // UsedBytes returns about the size of the tiles that the published generation uses.
-func (c *Contents) UsedBytes() int64 { return c.tiles.usedBytes }
+func (c *Contents) UsedBytes() int64 { return c.tiles.totalBytes - c.tiles.unusedBytes }
 
-// Has reports whether a tile is stored, in use or spare.
+// Has reports whether a tile is stored, in use or not.
 func (c *Contents) Has(key tile.Key) bool { return c.tiles.entries[key] != nil }
 
 // Tile returns a tile that the current generation uses, or that the writer has written ahead or fetched.
@@ -46,27 +52,29 @@ func (c *Contents) Tile(key tile.Key) (tile.Built, bool) {
 	return tile.Built{}, false
 }
 
-// read fills in the contents. After damage they hold the sound tiles as spares, and perhaps the generation's number.
-func (c *Contents) read(s *session) error {
-	err := c.readGeneration(s)
+// read fills in the contents. After damage they hold the sound tiles as unused, and perhaps the generation's number.
+func (c *Contents) read(r *Reader) error {
+	err := c.readGeneration(r)
 	if err == nil {
-		c.readSummaries(s)
+		// A damaged summary stays empty: it only saves work, and the builder will write it again.
+		for key, sealed := range r.each(summaryBucket) {
+			c.summaries[string(key)] = unseal(key, sealed).Rest()
+		}
 		return nil
 	}
 	number := c.current.Number
 	*c = noContents()
 	c.current.Number = number
-	cursor := s.tx.Bucket(tileBucket).Cursor()
-	for key, value := cursor.First(); key != nil; key, value = cursor.Next() {
-		if built, err := decodeBuilt(unseal(key, value)); err == nil && len(key) == len(tile.Key{}) {
-			c.tiles.put(tile.Key(key), built, number)
+	for key, sealed := range r.each(tileBucket) {
+		if built, err := decodeBuilt(unseal(key, sealed)); err == nil && len(key) == len(tile.Key{}) {
+			c.tiles.put(tile.Key(key), built)
 		}
 	}
 	return err
 }
 
-func (c *Contents) readGeneration(s *session) error {
-	g, err := s.decodeHead(s.get(metaBucket, headKey))
+func (c *Contents) readGeneration(r *Reader) error {
+	g, err := r.head()
 	if err != nil {
 		return err
 	}
@@ -74,69 +82,73 @@ func (c *Contents) readGeneration(s *session) error {
 	uses := map[tile.Key]int{}
 	for i := range g.Meshes {
 		mesh := &g.Meshes[i]
-		if err := s.readRows(mesh); err != nil {
+		entries, err := r.index(mesh)
+		if err != nil {
 			return err
 		}
-		for _, row := range mesh.Records {
-			for _, key := range row.keys() {
+		mesh.Records = make(map[geom.Coord]TileRecord, len(entries))
+		for _, e := range entries {
+			record, err := r.tileRecord(mesh, e)
+			if err != nil {
+				return err
+			}
+			mesh.Records[e.Coord] = record
+			for _, key := range record.keys() {
 				uses[key]++
 			}
 		}
 	}
-	found, cursor := 0, s.tx.Bucket(tileBucket).Cursor()
-	for key, value := cursor.First(); key != nil; key, value = cursor.Next() {
-		switch {
-		case len(key) != len(tile.Key{}):
-			return damaged(s.path, "a tile's key is malformed")
-		case uses[tile.Key(key)] == 0:
-			c.noteSpare(s, tile.Key(key), len(value))
-		default:
-			built, err := decodeBuilt(unseal(key, value))
-			if err != nil {
-				return damaged(s.path, "a tile fails its checksum")
-			}
-			e := &entry{Built: built, uses: uses[tile.Key(key)]}
-			c.tiles.entries[tile.Key(key)] = e
-			c.tiles.resize(e, int64(len(built.Bytes))+recordOverhead)
-			found++
+	return c.readTiles(r, uses)
+}
+
+// readTiles reads the tiles that have uses, and lists the others by age.
+func (c *Contents) readTiles(r *Reader, uses map[tile.Key]int) error {
+	type unusedTile struct {
+		key   tile.Key
+		size  int
+		since uint64
+		aged  bool
+	}
+	var unused []unusedTile
+	for name, sealed := range r.each(tileBucket) {
+		if len(name) != len(tile.Key{}) {
+			return r.damaged("a tile's key is malformed")
 		}
+		key := tile.Key(name)
+		if uses[key] == 0 {
+			sealedAge := r.tx.Get(ageBucket, name)
+			age := unseal(name, sealedAge)
+			since := age.Uint()
+			if age.Close() != nil { // as for a tile that was just written ahead
+				since = c.current.Number
+			}
+			unused = append(unused, unusedTile{key, len(sealed), since, sealedAge != nil})
+			continue
+		}
+		built, err := decodeBuilt(unseal(name, sealed))
+		if err != nil {
+			return r.damaged("a tile fails its checksum")
+		}
+		c.tiles.entries[key] = &cachedTile{uses: uses[key]}
+		c.tiles.put(key, built)
 	}
-	if found != len(uses) {
-		return damaged(s.path, "a tile is missing")
+	if len(c.tiles.entries) != len(uses) {
+		return r.damaged("a tile is missing")
 	}
-	c.tiles.sortSpares()
+	slices.SortStableFunc(unused, func(a, b unusedTile) int { return cmp.Compare(a.since, b.since) })
+	for _, t := range unused {
+		c.tiles.add(t.key, t.size).aged = t.aged
+	}
 	return nil
 }
 
-// noteSpare takes a tile with no sound record of its age for one that was just written ahead.
-func (c *Contents) noteSpare(s *session, key tile.Key, size int) {
-	age := s.tx.Bucket(ageBucket).Get(key[:])
-	r := unseal(key[:], age)
-	since := r.Uint()
-	if r.Close() != nil {
-		since = c.current.Number
-	}
-	e := &entry{aged: age != nil}
-	c.tiles.entries[key] = e
-	c.tiles.shelve(key, e, since)
-	c.tiles.resize(e, int64(size)+recordOverhead)
-}
-
-// readSummaries leaves a damaged summary empty: it only saves work, and the builder will write it again.
-func (c *Contents) readSummaries(s *session) {
-	cursor := s.tx.Bucket(summaryBucket).Cursor()
-	for key, value := cursor.First(); key != nil; key, value = cursor.Next() {
-		c.summaries[string(key)] = unseal(key, value).Rest()
-	}
-}
-
-// records returns the writes that make a store of the contents, without the spares whose bytes are not at hand.
+// records returns the writes that make a store of the contents, without the unused tiles whose bytes are not at hand.
 func (c *Contents) records() (b batch) {
 	b.put(metaBucket, formatKey, []byte{formatVersion})
 	b.put(metaBucket, headKey, c.current.encodeHead())
 	for _, mesh := range c.current.Meshes {
-		for coord, row := range mesh.Records {
-			b.put(tableBucket, placeKey(mesh.Agent.Name, coord), row.encode())
+		for coord, record := range mesh.Records {
+			b.put(tableBucket, placeKey(mesh.Agent.Name, coord), record.encode())
 		}
 		for _, block := range mesh.Blocks {
 			_, record := mesh.makeBlock(block.Coord)

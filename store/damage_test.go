@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"navwatch/internal/tile"
+	"navwatch/store/internal/boltfile"
 )
 
 // sampleTiles is enough to give the trees branch pages.
@@ -31,19 +33,19 @@ func sample(t testing.TB) ([]byte, *tile.World) {
 	world, err := ReadWorld(path, "")
 	must(t, err)
 	var size int64
-	must(t, view(t.Context(), path, func(s *session) error { size = s.tx.Size(); return nil }))
+	must(t, view(t.Context(), path, true, func(s *Reader) error { size = s.tx.Size(); return nil }))
 	return contents(t, path)[:size], world
 }
 
-// survive demands that a reader of data gets the true navmesh or is told of damage, and that a writer mends it. It
+// survive demands that a reader of data gets the true navmesh or is told of damage, and that a writer repairs it. It
 // reports whether the reader noticed.
 func survive(t *testing.T, path string, data []byte, want *tile.World) bool {
 	t.Helper()
-	must(t, os.WriteFile(path, data, fileMode))
+	must(t, os.WriteFile(path, data, 0o666))
 	got, readErr := ReadWorld(path, "")
 	switch {
 	case readErr != nil:
-		wantCode(t, readErr, codeDamaged)
+		wantCode(t, readErr, "store_damaged")
 	case got.Generation != want.Generation-1 && !reflect.DeepEqual(got, want): // a torn meta page undoes the last commit
 		t.Fatal("a damaged store was misread")
 	}
@@ -60,7 +62,7 @@ func TestTruncation(t *testing.T) {
 	data, want := sample(t)
 	path := storePath(t)
 	sizes := []int{0, 1, 19, 100, len(data) - 1}
-	for size := pageSize; size < len(data); size += 3 * pageSize / 2 {
+	for size := boltfile.PageSize; size < len(data); size += 3 * boltfile.PageSize / 2 {
 		sizes = append(sizes, size)
 	}
 	for _, size := range sizes {
@@ -73,9 +75,9 @@ func TestTruncation(t *testing.T) {
 func TestZeroedPages(t *testing.T) {
 	data, want := sample(t)
 	path := storePath(t)
-	for start := 0; start+2*pageSize <= len(data); start += pageSize {
+	for start := 0; start+2*boltfile.PageSize <= len(data); start += boltfile.PageSize {
 		spoilt := bytes.Clone(data)
-		clear(spoilt[start : start+2*pageSize])
+		clear(spoilt[start : start+2*boltfile.PageSize])
 		if noticed := survive(t, path, spoilt, want); start == 0 && !noticed {
 			t.Error("the loss of both meta pages went unnoticed")
 		}
@@ -89,9 +91,9 @@ func TestChangedBytes(t *testing.T) {
 	noticed := 0
 	for range 300 {
 		// Mostly near the start of a page, where its structure is, and to small numbers, which name other pages.
-		at := rng.IntN(len(data)/pageSize)*pageSize + rng.IntN([]int{16, 64, 64, pageSize}[rng.IntN(4)])
+		at := rng.IntN(len(data)/boltfile.PageSize)*boltfile.PageSize + rng.IntN([]int{16, 64, 64, boltfile.PageSize}[rng.IntN(4)])
 		spoilt := bytes.Clone(data)
-		spoilt[at] = byte(rng.IntN([]int{len(data) / pageSize, 256}[rng.IntN(2)]))
+		spoilt[at] = byte(rng.IntN([]int{len(data) / boltfile.PageSize, 256}[rng.IntN(2)]))
 		if survive(t, path, spoilt, want) {
 			noticed++
 		}
@@ -103,8 +105,9 @@ func TestChangedBytes(t *testing.T) {
 
 // withCycles makes every branch page its own first child.
 func withCycles(data []byte) []byte {
-	for start := 0; start < len(data); start += pageSize {
-		if page := data[start:]; native.Uint16(page[8:]) == branchPage {
+	const headerSize, branchPage = 16, 0x01
+	for start := 0; start < len(data); start += boltfile.PageSize {
+		if page := data[start:]; binary.NativeEndian.Uint16(page[8:]) == branchPage {
 			copy(page[headerSize+8:], page[:8])
 		}
 	}
@@ -123,7 +126,7 @@ func TestRepairKeepsSoundTilesAndTheOldFile(t *testing.T) {
 	path := storePath(t)
 	encoded := world.Tiles[3].Tile.Encode()
 	data = bytes.ReplaceAll(data, encoded, make([]byte, len(encoded)))
-	must(t, os.WriteFile(path, data, fileMode))
+	must(t, os.WriteFile(path, data, 0o666))
 	w, warnings, err := load(t, path)
 	must(t, err)
 	if len(warnings) != 1 || len(tilesOf(w)) != sampleTiles-1 || w.Current().Number != world.Generation {
@@ -137,7 +140,7 @@ func TestRepairKeepsSoundTilesAndTheOldFile(t *testing.T) {
 func TestOtherFilesAreRefusedAndLeftUntouched(t *testing.T) {
 	inBolt := func(bucket, key, value []byte) func(string) {
 		return func(path string) {
-			db, err := bolt.Open(path, fileMode, nil)
+			db, err := bolt.Open(path, 0o666, nil)
 			must(t, err)
 			defer db.Close()
 			must(t, db.Update(func(tx *bolt.Tx) error {
@@ -148,7 +151,7 @@ func TestOtherFilesAreRefusedAndLeftUntouched(t *testing.T) {
 		}
 	}
 	plain := func(data []byte) func(string) {
-		return func(path string) { must(t, os.WriteFile(path, data, fileMode)) }
+		return func(path string) { must(t, os.WriteFile(path, data, 0o666)) }
 	}
 	for name, c := range map[string]struct {
 		make func(path string)
@@ -156,7 +159,7 @@ func TestOtherFilesAreRefusedAndLeftUntouched(t *testing.T) {
 	}{
 		"short text":    {plain([]byte("hi")), "store_foreign"},
 		"long text":     {plain(bytes.Repeat([]byte("about navwatch.meta\n"), 2000)), "store_foreign"},
-		"another bbolt": {inBolt([]byte("users"), []byte("tool"), []byte(signature)), "store_foreign"},
+		"another bbolt": {inBolt([]byte("users"), []byte("tool"), []byte(boltfile.Signature)), "store_foreign"},
 		"newer":         {inBolt(metaBucket, formatKey, seal(formatKey, []byte{formatVersion + 1})), "store_newer"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -177,12 +180,12 @@ func TestOtherFilesAreRefusedAndLeftUntouched(t *testing.T) {
 func TestAnOlderStoreIsReplaced(t *testing.T) {
 	path := storePath(t)
 	publish(t, path, 1, 5, "human")
-	_, err := transact(path, true, func(s *session) error {
-		must(t, s.tx.DeleteBucket(ageBucket))
-		return s.tx.Bucket(metaBucket).Put(formatKey, seal(formatKey, []byte{formatVersion - 1}))
+	err := boltfile.Update(t.Context(), path, 0, func(*boltfile.Tx) error { return nil }, func(tx *boltfile.Tx) error {
+		must(t, tx.DeleteBucket(ageBucket))
+		return tx.Bucket(metaBucket).Put(formatKey, seal(formatKey, []byte{formatVersion - 1}))
 	})
 	must(t, err)
-	wantCode(t, Check(path), codeOlder)
+	wantCode(t, Check(path), "store_older")
 	publish(t, path, 1, 5, "human")
 	must(t, Check(path))
 }
@@ -193,7 +196,7 @@ func FuzzDamage(f *testing.F) {
 	f.Add(uint8(5), uint16(10), []byte{0xff, 0xff, 0xff})
 	f.Fuzz(func(t *testing.T, page uint8, offset uint16, patch []byte) {
 		spoilt := bytes.Clone(data)
-		copy(spoilt[(int(page)*pageSize+int(offset)%pageSize)%len(data):], patch[:min(len(patch), pageSize)])
+		copy(spoilt[(int(page)*boltfile.PageSize+int(offset)%boltfile.PageSize)%len(data):], patch[:min(len(patch), boltfile.PageSize)])
 		survive(t, storePath(t), spoilt, want)
 	})
 }

@@ -3,10 +3,14 @@ package store
 import (
 	"context"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
+	"navwatch/store/internal/boltfile"
 )
 
 // Extract is a copy of a generation without a store's caches.
@@ -25,7 +29,7 @@ func ReadExtract(ctx context.Context, path, agent string) (*Extract, error) {
 		} else if report := r.Report(); len(report) > 0 { // it describes all agents
 			x.summaries[ReportSummary] = report
 		}
-		if checks := r.summary(ChecksSummary); len(checks) > 0 {
+		if checks := r.get(summaryBucket, []byte(ChecksSummary)).Rest(); len(checks) > 0 {
 			x.summaries[ChecksSummary] = checks
 		}
 		x.current = g
@@ -44,51 +48,40 @@ func (x *Extract) copyTiles(r *Reader, mesh *Mesh) error {
 	if err != nil {
 		return err
 	}
-	tiles := world.Stored
-	mesh.Records = make(map[geom.Coord]TileRecord, len(tiles))
+	// The stitch records have the links that were kept, so nothing need name all that were generated.
+	mesh.Links, mesh.Records = 0, make(map[geom.Coord]TileRecord, len(world.Stored))
 	blocks := map[geom.Coord]bool{}
-	for _, t := range tiles {
-		mesh.Records[t.Coord], blocks[BlockOf(t.Coord)] = TileRecord{TileSummary: t.TileSummary, Stitch: t.Stitch, Sources: t.Sources, Links: t.links}, true
-		x.tiles.put(t.Key, t.Built, 0)
+	for _, t := range world.Stored {
+		t.LinkKey = tile.Key{}
+		mesh.Records[t.Coord] = t.TileRecord
+		blocks[BlockOf(t.Coord)] = true
+		x.tiles.put(t.Key, t.Built)
 	}
-	// The stitch records have the links that were kept, so the rows need not name all that were generated.
-	mesh.Links = 0
 	mesh.reindex(new(batch), blocks)
 	return nil
 }
 
-// isBuiltInto reports whether builds keep a store at path, as opposed to a copy of one lying there.
-func isBuiltInto(path string) bool { return LockFile(path) != "" }
-
-// LockFile returns the one that a writer has left beside a file, or "".
+// LockFile returns the lock file that builds keep beside a store, or "" if there is no such file or no store.
 func LockFile(path string) string {
-	target, err := filepath.EvalSymlinks(path)
-	if err != nil {
+	if _, err := os.Stat(path); err != nil {
 		return ""
 	}
-	for _, lock := range []string{path + lockSuffix, target + lockSuffix} {
-		if _, err := os.Stat(lock); err == nil {
-			return lock
-		}
-	}
-	return ""
+	return boltfile.LockFile(path)
 }
+
+// isBuildSummary reports whether only builds use a summary, so that an extract lacks it.
+func isBuildSummary(name string) bool { return name != ReportSummary && name != ChecksSummary }
 
 // IsExtract reports whether a store is as [Extract.WriteTo] left it. Any build adds summaries of its own.
 func IsExtract(ctx context.Context, path string) (bool, error) {
-	if isBuiltInto(path) {
+	if LockFile(path) != "" {
 		return false, nil
 	}
 	c, err := Inspect(ctx, path)
 	if err != nil {
 		return false, err
 	}
-	for name := range c.summaries {
-		if name != ReportSummary && name != ChecksSummary {
-			return false, nil
-		}
-	}
-	return true, nil
+	return !slices.ContainsFunc(slices.Collect(maps.Keys(c.summaries)), isBuildSummary), nil
 }
 
 // WriteTo writes a store that holds the extract.
@@ -99,7 +92,7 @@ func (x *Extract) WriteTo(w io.Writer) (int64, error) {
 	}
 	defer os.RemoveAll(folder)
 	path := filepath.Join(folder, "tiles.db")
-	if err := writeFile(path, x.records()); err != nil {
+	if _, err := fillDraft(path, nil, x.records()); err != nil {
 		return 0, err
 	}
 	file, err := os.Open(path)

@@ -10,8 +10,8 @@ import (
 	"navwatch/internal/base/wire"
 )
 
-// The index is a tree of hashes: the head lists blocks, and a block lists rows. So a reader of a few tiles can be as
-// sure that a tile is absent as one that counts all rows, and finds what a build changed without a look at the rest.
+// The index is a tree of hashes: the head lists blocks, and a block lists tile records. So a reader of a few tiles
+// can be as sure that a tile is absent as a reader of all tiles, and finds what a build changed without a look at the rest.
 const (
 	blockShift = 4
 	// BlockSide is the number of tiles along a block. It keeps both the head and a block to a few pages in a world
@@ -22,23 +22,23 @@ const (
 // BlockOf returns the coordinate of the block that lists a tile.
 func BlockOf(c geom.Coord) geom.Coord { return geom.Coord{I: c.I >> blockShift, J: c.J >> blockShift} }
 
-// Block sums up the rows in a square of tiles.
+// Block sums up the tile records in a square of tiles.
 type Block struct {
 	Coord geom.Coord
-	// Hash changes with any of the rows.
+	// Hash changes with any of the tile records.
 	Hash uint64
-	// Tiles counts those with a navmesh. Box bounds it, relative to the origin, and Area is twice its area in plan.
+	// Tiles counts the tiles with a navmesh. Box bounds that navmesh, relative to the origin, and Area is twice its area in XZ.
 	Tiles int
 	Box   geom.GridBox
 	Area  uint64
 }
 
-// Entry lists a row in a block.
+// Entry lists a tile record in a block.
 type Entry struct {
 	Coord geom.Coord
 	TileSummary
-	// rowHash covers the rest of the row, so that equal entries mean equal rows.
-	rowHash uint64
+	// recordHash covers the rest of the tile record, so that equal entries mean equal records.
+	recordHash uint64
 }
 
 // GlobalBox returns the box of a tile that has a navmesh, relative to the origin.
@@ -46,7 +46,7 @@ func (e *Entry) GlobalBox(grid geom.Grid) geom.GridBox {
 	return geom.GridBox{Min: grid.Global(e.Coord, e.Box.Min), Max: grid.Global(e.Coord, e.Box.Max)}
 }
 
-// Block returns the block with this coordinate, or nil if there are no rows there.
+// Block returns the block with this coordinate, or nil if there are no tile records there.
 func (m *Mesh) Block(c geom.Coord) *Block {
 	i, found := slices.BinarySearchFunc(m.Blocks, c, func(b Block, c geom.Coord) int { return b.Coord.Compare(c) })
 	if !found {
@@ -55,7 +55,7 @@ func (m *Mesh) Block(c geom.Coord) *Block {
 	return &m.Blocks[i]
 }
 
-// reindex writes anew the blocks in which rows have changed.
+// reindex writes anew the blocks in which tile records have changed.
 func (m *Mesh) reindex(b *batch, changed map[geom.Coord]bool) {
 	if len(changed) == 0 {
 		return
@@ -72,23 +72,25 @@ func (m *Mesh) reindex(b *batch, changed map[geom.Coord]bool) {
 	slices.SortFunc(m.Blocks, func(x, y Block) int { return x.Coord.Compare(y.Coord) })
 }
 
-// makeBlock returns no record for a block without rows.
+// makeBlock returns no bytes for a block without tile records.
 func (m *Mesh) makeBlock(coord geom.Coord) (block Block, record []byte) {
 	block.Coord = coord
 	var w wire.Writer
 	box := geom.Nowhere
 	for place := range int32(BlockSide * BlockSide) {
 		e := Entry{Coord: placeIn(coord, place)}
-		row, ok := m.Records[e.Coord]
+		tileRecord, ok := m.Records[e.Coord]
 		if !ok {
 			continue
 		}
-		e.TileSummary, e.rowHash = row.TileSummary, xxhash.Sum64(row.encode())
+		e.TileSummary, e.recordHash = tileRecord.TileSummary, xxhash.Sum64(tileRecord.encode())
 		w.Index(place)
 		e.encode(&w)
 		if e.Polygons > 0 {
 			box = box.With(e.GlobalBox(m.Grid).Min).With(e.GlobalBox(m.Grid).Max)
-			block.Tiles, block.Box, block.Area = block.Tiles+1, box, block.Area+e.Area
+			block.Box = box
+			block.Tiles++
+			block.Area += e.Area
 		}
 	}
 	block.Hash = xxhash.Sum64(w)
@@ -101,10 +103,10 @@ func placeIn(block geom.Coord, place int32) geom.Coord {
 
 func (e *Entry) encode(w *wire.Writer) {
 	w.Bytes(e.Key[:])
-	w.Hash(e.rowHash)
+	w.Hash(e.recordHash)
 	w.Hash(e.Version)
 	w.Count(e.Polygons)
-	encodeVolume(w, e.Box)
+	encodeBox(w, e.Box)
 	w.Uint(e.Area)
 }
 
@@ -116,8 +118,8 @@ func decodeEntries(block Block, record []byte) ([]Entry, error) {
 	for !r.Empty() {
 		e := Entry{Coord: placeIn(block.Coord, r.Index(BlockSide*BlockSide))}
 		r.Require(copy(e.Key[:], r.Bytes()) == len(e.Key))
-		e.rowHash, e.Version = r.Hash(), r.Hash()
-		e.Polygons, e.Box, e.Area = int(r.Index(math.MaxInt32)), decodeVolume(r), r.Uint()
+		e.recordHash, e.Version = r.Hash(), r.Hash()
+		e.Polygons, e.Box, e.Area = int(r.Index(math.MaxInt32)), decodeBox(r), r.Uint()
 		entries = append(entries, e)
 	}
 	return entries, r.Close()
@@ -128,15 +130,15 @@ func (b Block) encode(w *wire.Writer) {
 	w.Int(b.Coord.J)
 	w.Hash(b.Hash)
 	w.Count(b.Tiles)
-	encodeVolume(w, b.Box)
+	encodeBox(w, b.Box)
 	w.Uint(b.Area)
 }
 
 func decodeBlock(r *wire.Reader) Block {
-	return Block{geom.Coord{I: r.Int(), J: r.Int()}, r.Hash(), int(r.Index(math.MaxInt32)), decodeVolume(r), r.Uint()}
+	return Block{geom.Coord{I: r.Int(), J: r.Int()}, r.Hash(), int(r.Index(math.MaxInt32)), decodeBox(r), r.Uint()}
 }
 
-func encodeVolume(w *wire.Writer, v geom.GridBox) {
+func encodeBox(w *wire.Writer, v geom.GridBox) {
 	for _, p := range [2]geom.Point{v.Min, v.Max} {
 		w.Int(p.X)
 		w.Int(p.Y)
@@ -144,6 +146,6 @@ func encodeVolume(w *wire.Writer, v geom.GridBox) {
 	}
 }
 
-func decodeVolume(r *wire.Reader) geom.GridBox {
+func decodeBox(r *wire.Reader) geom.GridBox {
 	return geom.GridBox{Min: geom.Point{X: r.Int(), Y: r.Int(), Z: r.Int()}, Max: geom.Point{X: r.Int(), Y: r.Int(), Z: r.Int()}}
 }

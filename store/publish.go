@@ -5,33 +5,32 @@ import (
 	"context"
 	"slices"
 
-	"github.com/gofrs/flock"
-
 	"navwatch/internal/base/filestamp"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
+	"navwatch/store/internal/boltfile"
 )
 
 // Change leads from one generation to the next.
 type Change struct {
 	Frame geom.Frame
 	Areas []tile.Area
-	// Meshes lists all of the next generation's, the default one first.
+	// Meshes lists all of the next generation's meshes, the default agent's first.
 	Meshes []MeshChange
-	// Tiles holds those that the rows name and the store lacks, and any that are to be replaced.
+	// Tiles holds the tiles that the records name and the store lacks, and any that are to be replaced.
 	Tiles map[tile.Key]tile.Built
-	// Summaries are the builder's own records, by name. Nil deletes one.
+	// Summaries are the builder's own records, by name. Nil deletes a summary.
 	Summaries map[string][]byte
 	// Report, if set, is given the next generation's number, and returns the summary named [ReportSummary].
 	Report func(generation uint64) []byte
-	// CacheBytes limits the tiles that are kept though no row names them. Below zero it follows the others' size.
+	// CacheBytes limits the tiles that are kept though no record names them. Below zero it follows the used tiles' size.
 	CacheBytes int64
 }
 
 // MeshChange is one agent's part of a [Change].
 type MeshChange struct {
 	Settings
-	// Rows replace those of the agent of that name. Nil deletes one.
+	// Rows replace the agent's tile records at their coordinates. Nil deletes a record.
 	Rows map[geom.Coord]*TileRecord
 }
 
@@ -53,7 +52,7 @@ func (w *Writer) WriteAhead(ctx context.Context, tiles map[tile.Key]tile.Built) 
 		return err
 	}
 	for _, key := range fresh {
-		w.tiles.put(key, tiles[key], w.current.Number)
+		w.tiles.put(key, tiles[key])
 	}
 	return nil
 }
@@ -66,7 +65,7 @@ func (w *Writer) Publish(ctx context.Context, change *Change) error {
 	for key, built := range change.Tiles {
 		if stored, _ := w.Tile(key); !bytes.Equal(built.Bytes, stored.Bytes) {
 			b.put(tileBucket, key[:], encodeBuilt(built))
-			w.tiles.put(key, built, w.current.Number)
+			w.tiles.put(key, built)
 		}
 	}
 	w.changeMeshes(&b, change)
@@ -109,7 +108,7 @@ func (w *Writer) changeMeshes(b *batch, change *Change) {
 		if mesh.Records == nil {
 			mesh.Records = make(map[geom.Coord]TileRecord, len(m.Rows))
 		}
-		w.changeRows(b, &mesh, m.Rows)
+		w.changeRecords(b, &mesh, m.Rows)
 		next.Meshes = append(next.Meshes, mesh)
 	}
 	for _, old := range w.current.Meshes {
@@ -118,22 +117,22 @@ func (w *Writer) changeMeshes(b *batch, change *Change) {
 			for coord := range old.Records {
 				gone[coord] = nil
 			}
-			w.changeRows(b, &old, gone)
+			w.changeRecords(b, &old, gone)
 		}
 	}
 	w.current = next
 }
 
-func (w *Writer) changeRows(b *batch, mesh *Mesh, rows map[geom.Coord]*TileRecord) {
+func (w *Writer) changeRecords(b *batch, mesh *Mesh, records map[geom.Coord]*TileRecord) {
 	blocks := map[geom.Coord]bool{}
-	for coord, row := range rows {
+	for coord, record := range records {
 		old, existed := mesh.Records[coord]
 		switch {
-		case row != nil && (!existed || !old.Equal(*row)):
-			w.tiles.use(row.keys(), 1)
-			mesh.Records[coord] = *row
-			b.put(tableBucket, placeKey(mesh.Agent.Name, coord), row.encode())
-		case row == nil && existed:
+		case record != nil && (!existed || !old.Equal(*record)):
+			w.tiles.use(record.keys(), 1)
+			mesh.Records[coord] = *record
+			b.put(tableBucket, placeKey(mesh.Agent.Name, coord), record.encode())
+		case record == nil && existed:
 			delete(mesh.Records, coord)
 			b.delete(tableBucket, placeKey(mesh.Agent.Name, coord))
 		default:
@@ -167,18 +166,10 @@ func (w *Writer) commit(ctx context.Context, b batch, head []byte) error {
 		return w.rewrite(ctx, append(empty.records(), b...), "")
 	}
 	var transaction int
-	err := w.behindGate(ctx, func() (bool, error) {
-		// A panic within a read-write Open would leave the file locked, so look at it read-only first.
-		if done, err := transact(w.path, false, func(s *session) error { return w.checkUnchanged(s, head) }); !done || err != nil {
-			return false, err
-		}
-		return transactGrowing(w.path, b.pageBytes(), func(s *session) error {
-			transaction = s.tx.ID()
-			if err := b.apply(s.tx); err != nil {
-				return unusable(w.path, err)
-			}
-			return nil
-		})
+	check := func(tx *boltfile.Tx) error { return w.checkUnchanged(tx, head) }
+	err := boltfile.Update(ctx, w.path, b.pageBytes(), check, func(tx *boltfile.Tx) error {
+		transaction = tx.ID()
+		return boltfile.Unusable(w.path, b.apply(tx.Tx))
 	})
 	if err != nil {
 		return err
@@ -190,36 +181,21 @@ func (w *Writer) commit(ctx context.Context, b batch, head []byte) error {
 	return nil
 }
 
-// behindGate retries an attempt to change the file, with the gate shut against new readers.
-func (w *Writer) behindGate(ctx context.Context, attempt func() (done bool, err error)) error {
-	gate := flock.New(w.path+gateSuffix, flock.SetPermissions(fileMode))
-	defer gate.Close()
-	return retry(ctx, w.path, func() (bool, error) {
-		if shut, err := gate.TryLock(); err != nil {
-			return false, unusable(w.path, err)
-		} else if !shut {
-			return false, nil
-		}
-		return attempt()
-	})
-}
-
 // checkUnchanged notices a file that was damaged or replaced since the writer loaded it. A new stamp alone is no error,
 // since a backup may cause one, but it has the pages checked now and the records by the next load.
-func (w *Writer) checkUnchanged(s *session, head []byte) error {
-	check := s.checkSize
+func (w *Writer) checkUnchanged(tx *boltfile.Tx, head []byte) error {
 	if versionOf(w.path, w.seen.transaction) != w.seen {
-		w.seen.stamp, check = filestamp.Stamp{}, s.checkPages
+		w.seen.stamp = filestamp.Stamp{}
+		if err := tx.CheckPages(); err != nil {
+			return err
+		}
 	}
-	if err := check(); err != nil {
-		return err
-	}
-	if err := s.checkFormat(); err != nil {
+	if err := (&Reader{tx}).checkFormat(); err != nil {
 		return err
 	}
 	// A copy from earlier in this generation has the same head, but lacks the tiles written ahead since.
-	if s.tx.ID() != w.seen.transaction || !bytes.Equal(s.tx.Bucket(metaBucket).Get(headKey), seal(headKey, slices.Clip(head))) {
-		return replaced(s.path)
+	if tx.ID() != w.seen.transaction || !bytes.Equal(tx.Get(metaBucket, headKey), seal(headKey, slices.Clip(head))) {
+		return boltfile.Replaced(w.path)
 	}
 	return nil
 }

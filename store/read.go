@@ -4,15 +4,17 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"iter"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
 	"navwatch/internal/base/diag"
+	"navwatch/internal/base/english"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/wire"
 	"navwatch/internal/tile"
+	"navwatch/store/internal/boltfile"
 )
 
 // The summaries that readers use. Both are JSON.
@@ -25,15 +27,66 @@ const (
 
 // Reader reads parts of the current generation. It lasts for one call of [Read].
 type Reader struct {
-	session *session
-	head    []byte
+	tx *boltfile.Tx
 }
 
 // Read runs one read transaction. It holds up a writer, so slow work such as [Stored.Decode] belongs after it.
 func Read(ctx context.Context, path string, read func(*Reader) error) error {
-	return viewAfter(ctx, path, (*session).checkQuickly, func(s *session) error {
-		return read(&Reader{s, bytes.Clone(s.get(metaBucket, headKey))})
+	return view(ctx, path, false, read)
+}
+
+// view runs a read transaction. It checks all pages if the caller is to walk them with [Reader.each], and also if the
+// format's number is not right, to say what is wrong.
+func view(ctx context.Context, path string, walks bool, read func(*Reader) error) error {
+	return boltfile.View(ctx, path, func(tx *boltfile.Tx) error {
+		r := &Reader{tx}
+		if walks || !bytes.Equal(tx.Get(metaBucket, formatKey), seal(formatKey, []byte{formatVersion})) {
+			if err := tx.CheckPages(); err != nil {
+				return err
+			}
+			if err := r.checkFormat(); err != nil {
+				return err
+			}
+		}
+		return read(r)
 	})
+}
+
+// checkFormat needs sound pages.
+func (r *Reader) checkFormat() error {
+	ours := false
+	names := r.tx.Cursor()
+	for name, _ := names.First(); name != nil; name, _ = names.Next() {
+		ours = ours || bytes.HasPrefix(name, []byte(boltfile.Signature))
+	}
+	record := r.get(metaBucket, formatKey)
+	switch version := record.Uint(); {
+	case !ours:
+		return boltfile.Foreign(r.tx.Path)
+	case record.Close() != nil:
+		return r.damaged("its format number is unreadable")
+	case version != formatVersion:
+		return boltfile.OtherFormat(r.tx.Path, version, formatVersion)
+	case slices.ContainsFunc(buckets, func(name []byte) bool { return r.tx.Bucket(name) == nil }):
+		return r.damaged("a bucket is missing")
+	}
+	return nil
+}
+
+func (r *Reader) get(bucket, key []byte) *wire.Reader { return unseal(key, r.tx.Get(bucket, key)) }
+
+// each yields a bucket's keys and sealed values. It needs sound pages.
+func (r *Reader) each(bucket []byte) iter.Seq2[[]byte, []byte] {
+	return func(yield func(key, sealed []byte) bool) {
+		cursor := r.tx.Bucket(bucket).Cursor()
+		for key, sealed := cursor.First(); key != nil && yield(key, sealed); {
+			key, sealed = cursor.Next()
+		}
+	}
+}
+
+func (r *Reader) damaged(format string, args ...any) error {
+	return boltfile.Damaged(r.tx.Path, format, args...)
 }
 
 // Get runs one read transaction, as [Read] does, for the value that it returns.
@@ -52,13 +105,13 @@ func Check(path string) error {
 }
 
 // Identity is equal for equal generations. Their numbers are not enough, since a new store counts from 1 again.
-func (r *Reader) Identity() uint64 { return xxhash.Sum64(r.head) }
+func (r *Reader) Identity() uint64 { return xxhash.Sum64(r.tx.Get(metaBucket, headKey)) }
 
-// Generation returns the current one, without its rows.
+// Generation returns the current generation, without its tile records.
 func (r *Reader) Generation() (*Generation, error) {
-	g, err := r.session.decodeHead(r.head)
+	g, err := r.head()
 	if err == nil && len(g.Meshes) == 0 {
-		return nil, missing(r.session.path)
+		return nil, boltfile.Missing(r.tx.Path)
 	}
 	return g, err
 }
@@ -69,19 +122,21 @@ func (r *Reader) Mesh(agent string) (*Generation, *Mesh, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	var known []string
 	for i, mesh := range g.Meshes {
 		if agent == "" || agent == mesh.Agent.Name {
 			return g, &g.Meshes[i], nil
 		}
-		known = append(known, strconv.Quote(mesh.Agent.Name))
 	}
-	return nil, nil, diag.New("unknown_agent", "the store has no agent %.60q; choose from %s, or add it to the manifest and build",
-		agent, strings.Join(known, ", ")).In(r.session.path, 0)
+	return nil, nil, UnknownAgent(agent, g.Agents()).In(r.tx.Path, 0)
+}
+
+// UnknownAgent returns the error for a name that is not among a store's agents.
+func UnknownAgent(agent string, known []string) *diag.Diagnostic {
+	return diag.New("unknown_agent", "the store has no agent %.60q; choose from %s, or add it to the manifest and build", agent, english.Quoted(known))
 }
 
 // Report returns the summary named [ReportSummary], or nothing if it is absent or damaged.
-func (r *Reader) Report() []byte { return r.summary(ReportSummary) }
+func (r *Reader) Report() []byte { return r.get(summaryBucket, []byte(ReportSummary)).Rest() }
 
 // Checks returns the summary named [ChecksSummary], or nothing if the generation has no markers or routes.
 func (r *Reader) Checks() ([]byte, error) {
@@ -89,51 +144,76 @@ func (r *Reader) Checks() ([]byte, error) {
 	if err != nil || !slices.ContainsFunc(g.Meshes, func(m Mesh) bool { return m.Checks != 0 }) {
 		return nil, err
 	}
-	checks := r.summary(ChecksSummary)
+	checks := r.get(summaryBucket, []byte(ChecksSummary)).Rest()
 	if !json.Valid(checks) { // a list that is lost must not pass for an empty list
-		return nil, damaged(r.session.path, "its markers and routes are lost")
+		return nil, r.damaged("its markers and routes are lost")
 	}
 	return checks, nil
 }
 
-func (r *Reader) summary(name string) []byte {
-	return unseal([]byte(name), r.session.get(summaryBucket, []byte(name))).Rest()
+// Entries returns the entries of one of a mesh's blocks, ordered by coordinate.
+func (r *Reader) Entries(m *Mesh, block Block) ([]Entry, error) {
+	entries, err := decodeEntries(block, r.get(indexBucket, placeKey(m.Agent.Name, block.Coord)).Rest())
+	if err != nil {
+		return nil, r.damaged("a part of the index of %q is missing or fails its checksum", m.Agent.Name)
+	}
+	return entries, nil
 }
 
-// Entries returns those of one of the mesh's blocks, ordered by coordinate.
-func (r *Reader) Entries(m *Mesh, block Block) ([]Entry, error) { return r.session.entries(m, block) }
-
-// Stored is a row with its tile.
-type Stored struct {
-	Entry
-	Stitch  []byte
-	Sources []string
-	links   int
-	path    string
-	tile.Built
-}
-
-// Tiles returns what entries of the mesh list, ordered by coordinate.
-func (r *Reader) Tiles(m *Mesh, entries []Entry) ([]Stored, error) {
-	// Each table is read in the order of its keys, so that no page is read twice.
-	tiles := make([]Stored, len(entries))
-	for i, e := range slices.SortedFunc(slices.Values(entries), compareEntries) {
-		row, err := r.session.row(m, e)
+// index returns the entries of all of a mesh's blocks.
+func (r *Reader) index(m *Mesh) (all []Entry, err error) {
+	for _, block := range m.Blocks {
+		entries, err := r.Entries(m, block)
 		if err != nil {
 			return nil, err
 		}
-		tiles[i] = Stored{Entry: e, Stitch: row.Stitch, Sources: row.Sources, links: row.Links, path: r.session.path}
+		all = append(all, entries...)
 	}
-	byKey := make([]*Stored, len(tiles))
-	for i := range tiles {
-		byKey[i] = &tiles[i]
+	return all, nil
+}
+
+// tileRecord returns the record that an entry lists. After an error it still has the entry's summary.
+func (r *Reader) tileRecord(m *Mesh, e Entry) (TileRecord, error) {
+	encoded := r.get(tableBucket, placeKey(m.Agent.Name, e.Coord)).Rest()
+	record, err := decodeTileRecord(encoded)
+	record.TileSummary = e.TileSummary
+	if err != nil || xxhash.Sum64(encoded) != e.recordHash {
+		return record, r.damaged("a row of the table of %q is missing or fails its checksum", m.Agent.Name)
 	}
-	slices.SortFunc(byKey, func(a, b *Stored) int { return bytes.Compare(a.Key[:], b.Key[:]) })
-	for _, t := range byKey {
-		var err error
-		t.Built, err = decodeBuilt(unseal(t.Key[:], r.session.get(tileBucket, t.Key[:])))
-		if err != nil || len(t.Stitch) > 0 && t.Version != versionOfTile(t.Bytes, t.Stitch) {
-			return nil, damaged(r.session.path, "a tile is missing or fails its checksum")
+	return record, nil
+}
+
+// built returns a record's tile, and checks that it is the tile that was stitched.
+func (r *Reader) built(record *TileRecord) (tile.Built, error) {
+	built, err := decodeBuilt(r.get(tileBucket, record.Key[:]))
+	if err != nil || len(record.Stitch) > 0 && record.Version != versionOfTile(built.Bytes, record.Stitch) {
+		return built, r.damaged("a tile is missing or fails its checksum")
+	}
+	return built, nil
+}
+
+// Stored is a tile record with its tile, which is still encoded.
+type Stored struct {
+	Coord geom.Coord
+	TileRecord
+	tile.Built
+	path string
+}
+
+// Tiles returns the tiles that entries of a mesh list, ordered by coordinate.
+func (r *Reader) Tiles(m *Mesh, entries []Entry) (tiles []Stored, err error) {
+	if len(entries) >= BlockSide*BlockSide {
+		r.tx.ReadAhead()
+	}
+	tiles = make([]Stored, len(entries))
+	for i, e := range slices.SortedFunc(slices.Values(entries), compareEntries) {
+		t := &tiles[i]
+		t.Coord, t.path = e.Coord, r.tx.Path
+		if t.TileRecord, err = r.tileRecord(m, e); err != nil {
+			return nil, err
+		}
+		if t.Built, err = r.built(&t.TileRecord); err != nil {
+			return nil, err
 		}
 	}
 	return tiles, nil
@@ -166,7 +246,7 @@ func (s *Stored) Decode() (placed tile.Placed, err error) {
 		placed.Stitch, err = tile.DecodeStitch(s.Stitch, placed.Tile)
 	}
 	if err != nil {
-		return placed, damaged(s.path, "a tile is malformed")
+		return placed, boltfile.Damaged(s.path, "a tile is malformed")
 	}
 	return placed, nil
 }
@@ -188,13 +268,9 @@ func (r *Reader) World(agent string, choose func(tile.World, []Entry) []Entry) (
 	if err != nil {
 		return nil, err
 	}
-	var entries []Entry
-	for _, block := range mesh.Blocks {
-		more, err := r.Entries(mesh, block)
-		if err != nil {
-			return nil, err
-		}
-		entries = append(entries, more...)
+	entries, err := r.index(mesh)
+	if err != nil {
+		return nil, err
 	}
 	w := &World{World: tile.World{Generation: g.Number, Frame: g.Frame, Grid: mesh.Grid, Agent: mesh.Agent, Areas: g.Areas}}
 	if choose != nil {
@@ -217,7 +293,7 @@ func (w *World) Decode() error {
 		}
 	}
 	if !w.partial && w.CheckLinks() != nil {
-		return damaged(w.Stored[0].path, "a link leads nowhere")
+		return boltfile.Damaged(w.Stored[0].path, "a link leads nowhere")
 	}
 	return nil
 }
@@ -236,47 +312,11 @@ func ReadWorld(path, agent string) (*tile.World, error) {
 
 func compareEntries(a, b Entry) int { return a.Coord.Compare(b.Coord) }
 
-func (s *session) decodeHead(sealed []byte) (*Generation, error) {
-	g, err := decodeHead(unseal(headKey, sealed))
+// head returns the current generation even if it has no meshes.
+func (r *Reader) head() (*Generation, error) {
+	g, err := decodeHead(r.get(metaBucket, headKey))
 	if err != nil {
-		return nil, damaged(s.path, "its list of agents fails its checksum")
+		return nil, r.damaged("its list of agents fails its checksum")
 	}
 	return g, nil
-}
-
-func (s *session) entries(m *Mesh, block Block) ([]Entry, error) {
-	key := placeKey(m.Agent.Name, block.Coord)
-	entries, err := decodeEntries(block, unseal(key, s.get(indexBucket, key)).Rest())
-	if err != nil {
-		return nil, damaged(s.path, "a part of the index of %q is missing or fails its checksum", m.Agent.Name)
-	}
-	return entries, nil
-}
-
-func (s *session) row(m *Mesh, e Entry) (TileRecord, error) {
-	key := placeKey(m.Agent.Name, e.Coord)
-	record := unseal(key, s.get(tableBucket, key)).Rest()
-	row, err := decodeRow(record)
-	if err != nil || xxhash.Sum64(record) != e.rowHash {
-		return row, damaged(s.path, "a row of the table of %q is missing or fails its checksum", m.Agent.Name)
-	}
-	row.TileSummary = e.TileSummary
-	return row, nil
-}
-
-// readRows fills in the mesh's table.
-func (s *session) readRows(m *Mesh) error {
-	m.Records = make(map[geom.Coord]TileRecord, len(m.Blocks)*BlockSide)
-	for _, block := range m.Blocks {
-		entries, err := s.entries(m, block)
-		if err != nil {
-			return err
-		}
-		for _, e := range entries {
-			if m.Records[e.Coord], err = s.row(m, e); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

@@ -12,21 +12,19 @@ import (
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/wire"
 	"navwatch/internal/tile"
+	"navwatch/store/internal/boltfile"
 )
 
-// formatVersion changes with the buckets or the layout of any record, those of package tile included.
+// formatVersion changes with the buckets or the layout of any record, package tile's included.
 const formatVersion = 4
 
-// signature starts every bucket's name, and tells a store from other bbolt files.
-const signature = "navwatch."
-
 var (
-	metaBucket    = []byte(signature + "meta")
-	indexBucket   = []byte(signature + "index")
-	tableBucket   = []byte(signature + "table")
-	tileBucket    = []byte(signature + "tiles")
-	ageBucket     = []byte(signature + "ages")
-	summaryBucket = []byte(signature + "summaries")
+	metaBucket    = []byte(boltfile.Signature + "meta")
+	indexBucket   = []byte(boltfile.Signature + "index")
+	tableBucket   = []byte(boltfile.Signature + "table")
+	tileBucket    = []byte(boltfile.Signature + "tiles")
+	ageBucket     = []byte(boltfile.Signature + "ages")
+	summaryBucket = []byte(boltfile.Signature + "summaries")
 	formatKey     = []byte("format")
 	headKey       = []byte("head")
 )
@@ -72,11 +70,11 @@ type TileRecord struct {
 	Sources []string
 	// LinkKey names the links that were generated in the tile. It is zero if the agent has none, or the tile no polygons.
 	LinkKey tile.Key
-	// Links counts the stitch record's connections, without their ways back.
+	// Links counts the stitch record's links, without their ways back.
 	Links int
 }
 
-// keys returns those of the records that the row uses.
+// keys returns the keys of the record's tile and generated links.
 func (r *TileRecord) keys() []tile.Key {
 	if r.LinkKey.IsZero() {
 		return []tile.Key{r.Key}
@@ -84,28 +82,28 @@ func (r *TileRecord) keys() []tile.Key {
 	return []tile.Key{r.Key, r.LinkKey}
 }
 
-// TileSummary is the part of a row that the index holds.
+// TileSummary is the part of a tile record that the index holds.
 type TileSummary struct {
 	Key tile.Key
 	// Version hashes the tile's bytes and its stitch record. It is zero if the tile has no polygons.
 	Version uint64
-	// Polygons counts those that are not dropped. Box bounds them, relative to the tile's low corner, and Area is
-	// twice theirs in plan.
+	// Polygons counts the polygons that are not dropped. Box bounds them, relative to the tile's low corner, and Area is
+	// twice their area in XZ.
 	Polygons int
 	Box      geom.GridBox
 	Area     uint64
 }
 
-// Clear makes the row that of a tile with no polygons.
+// Clear makes the record describe a tile with no polygons.
 func (r *TileRecord) Clear() { r.TileSummary, r.Stitch, r.Links = TileSummary{Key: r.Key}, nil, 0 }
 
-// Describe makes the row that of a stitched tile, whose encoding is tileBytes.
+// Describe makes the record describe a stitched tile, whose encoding is tileBytes.
 func (r *TileRecord) Describe(placed tile.Placed, tileBytes []byte) {
 	r.Stitch = placed.Stitch.Encode()
 	r.TileSummary = TileSummary{Key: r.Key, Version: versionOfTile(tileBytes, r.Stitch)}
 	r.Links = 0
-	for _, c := range placed.Stitch.Links {
-		if !c.Back {
+	for _, link := range placed.Stitch.Links {
+		if !link.Back {
 			r.Links++
 		}
 	}
@@ -115,7 +113,9 @@ func (r *TileRecord) Describe(placed tile.Placed, tileBytes []byte) {
 			for _, v := range t.TrianglesOf(p) {
 				box = box.With(t.Vertices[v[0]]).With(t.Vertices[v[1]]).With(t.Vertices[v[2]])
 			}
-			r.Polygons, r.Box, r.Area = r.Polygons+1, box, r.Area+uint64(t.DoubleArea(p))
+			r.Box = box
+			r.Polygons++
+			r.Area += uint64(t.DoubleArea(p))
 		}
 	}
 }
@@ -140,7 +140,7 @@ func (g *Generation) Agents() (names []string) {
 	return names
 }
 
-// Equal reports whether two rows are the same.
+// Equal reports whether two records are the same.
 func (r TileRecord) Equal(other TileRecord) bool {
 	return r.TileSummary == other.TileSummary && bytes.Equal(r.Stitch, other.Stitch) && slices.Equal(r.Sources, other.Sources) &&
 		r.LinkKey == other.LinkKey && r.Links == other.Links
@@ -158,12 +158,16 @@ func checksum(key, value []byte) uint64 {
 	return hash.Sum64()
 }
 
+func isSealed(key, sealed []byte) bool {
+	end := len(sealed) - 8
+	return end >= 0 && binary.LittleEndian.Uint64(sealed[end:]) == checksum(key, sealed[:end])
+}
+
 // unseal returns a reader of a copy of the record, which outlives the transaction. The reader has failed already if
 // the record is missing or its checksum is wrong.
 func unseal(key, sealed []byte) *wire.Reader {
-	end := max(0, len(sealed)-8)
-	r := wire.NewReader(bytes.Clone(sealed[:end]))
-	r.Require(len(sealed) >= 8 && binary.LittleEndian.Uint64(sealed[end:]) == checksum(key, sealed[:end]))
+	r := wire.NewReader(bytes.Clone(sealed[:max(0, len(sealed)-8)]))
+	r.Require(isSealed(key, sealed))
 	return r
 }
 
@@ -179,7 +183,7 @@ func decodeBuilt(r *wire.Reader) (tile.Built, error) {
 	return b, r.Close()
 }
 
-// placeKey names a row or a block. It sorts as [geom.Coord.Compare] does, so that neighbours share pages.
+// placeKey names a tile record or a block. It sorts as [geom.Coord.Compare] does, so that neighbours share pages.
 func placeKey(agent string, c geom.Coord) []byte {
 	key := make(wire.Writer, 0, len(agent)+10)
 	key.Bytes([]byte(agent))
@@ -187,7 +191,7 @@ func placeKey(agent string, c geom.Coord) []byte {
 	return binary.BigEndian.AppendUint32(key, uint32(c.I^math.MinInt32))
 }
 
-// encode leaves the outline to the index.
+// encode leaves the summary to the index.
 func (r TileRecord) encode() []byte {
 	w := make(wire.Writer, 0, len(r.Stitch)+96)
 	w.Bytes(r.Stitch)
@@ -202,20 +206,20 @@ func (r TileRecord) encode() []byte {
 	return w
 }
 
-func decodeRow(record []byte) (TileRecord, error) {
-	r := wire.NewReader(record)
-	row := TileRecord{Stitch: r.Bytes(), Sources: wire.List[string](r)}
-	for i := range row.Sources {
-		row.Sources[i] = string(r.Bytes())
+func decodeTileRecord(encoded []byte) (TileRecord, error) {
+	r := wire.NewReader(encoded)
+	record := TileRecord{Stitch: r.Bytes(), Sources: wire.List[string](r)}
+	for i := range record.Sources {
+		record.Sources[i] = string(r.Bytes())
 	}
-	row.Links = int(r.Index(math.MaxInt32))
+	record.Links = int(r.Index(math.MaxInt32))
 	if !r.Empty() {
-		r.Require(copy(row.LinkKey[:], r.Bytes()) == len(row.LinkKey))
+		r.Require(copy(record.LinkKey[:], r.Bytes()) == len(record.LinkKey))
 	}
-	return row, r.Close()
+	return record, r.Close()
 }
 
-// encodeHead writes all of a generation but its rows.
+// encodeHead writes all of a generation but its tile records.
 func (g *Generation) encodeHead() []byte {
 	var w wire.Writer
 	w.Uint(g.Number)

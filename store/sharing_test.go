@@ -9,6 +9,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"navwatch/store/internal/boltfile"
 )
 
 // keepWriting repeats a step of one writer, with no pause, until the test ends.
@@ -88,7 +90,7 @@ func TestAnEarlierCopyOfTheSameGenerationIsNotBuiltOn(t *testing.T) {
 	must(t, err)
 	next, tiles := level(2, 5, "human")
 	must(t, w.WriteAhead(t.Context(), tiles))
-	must(t, os.WriteFile(path, backup, fileMode))
+	must(t, os.WriteFile(path, backup, 0o666))
 	wantCode(t, w.Publish(t.Context(), changeTo(w, next, tiles)), "store_replaced")
 	_, err = ReadWorld(path, "")
 	must(t, err)
@@ -98,16 +100,16 @@ func TestAWriterChecksThePagesOfAFileThatWasTouched(t *testing.T) {
 	data, _ := sample(t)
 	for _, spoil := range []bool{false, true} {
 		path := storePath(t)
-		must(t, os.WriteFile(path, data, fileMode))
+		must(t, os.WriteFile(path, data, 0o666))
 		w, _, err := load(t, path)
 		must(t, err)
 		if spoil {
-			must(t, os.WriteFile(path, withCycles(bytes.Clone(data)), fileMode))
+			must(t, os.WriteFile(path, withCycles(bytes.Clone(data)), 0o666))
 		}
 		must(t, os.Chtimes(path, time.Time{}, time.Now().Add(-time.Hour)))
 		next, tiles := level(3, sampleTiles, "human")
 		if err := w.Publish(t.Context(), changeTo(w, next, tiles)); spoil {
-			wantCode(t, err, codeDamaged)
+			wantCode(t, err, "store_damaged")
 		} else {
 			must(t, err)
 		}
@@ -123,11 +125,11 @@ func TestAFaultWithinATransactionIsAnErrorAndFreesTheFile(t *testing.T) {
 	}
 	path := storePath(t)
 	publish(t, path, 1, sampleTiles, "human")
-	wantCode(t, view(t.Context(), path, func(s *session) error {
-		must(t, os.Truncate(path, 2*pageSize))
-		_, err := s.decodeHead(s.get(metaBucket, headKey))
+	wantCode(t, view(t.Context(), path, true, func(s *Reader) error {
+		must(t, os.Truncate(path, 2*boltfile.PageSize))
+		_, err := s.head()
 		return err
-	}), codeDamaged)
+	}), "store_damaged")
 	publish(t, path, 1, sampleTiles, "human")
 }
 
@@ -136,7 +138,7 @@ func TestWhatWasReadOutlivesTheFile(t *testing.T) {
 	publish(t, path, 1, sampleTiles, "human")
 	read, err := Inspect(t.Context(), path)
 	must(t, err)
-	must(t, os.WriteFile(path, make([]byte, len(contents(t, path))), fileMode))
+	must(t, os.WriteFile(path, make([]byte, len(contents(t, path))), 0o666))
 	want, tiles := level(1, sampleTiles, "human")
 	for key, built := range tiles {
 		if got, _ := read.Tile(key); !bytes.Equal(got.Bytes, built.Bytes) {
@@ -156,7 +158,7 @@ func TestTheOldestSparesGoFirst(t *testing.T) {
 		must(t, err)
 		g, tiles := level(height, count, "human")
 		change := changeTo(w, g, tiles)
-		change.CacheBytes = kept*w.tiles.usedBytes + w.tiles.usedBytes/2
+		change.CacheBytes = kept*w.UsedBytes() + w.UsedBytes()/2
 		must(t, w.Publish(t.Context(), change))
 		w.Unlock()
 		stored, err := Inspect(t.Context(), path)
@@ -184,10 +186,10 @@ func TestFreedPagesAreUsedAgain(t *testing.T) {
 		change.CacheBytes = 100_000
 		must(t, w.Publish(t.Context(), change))
 		if height%50 == 0 {
-			must(t, view(t.Context(), path, func(s *session) error { sizes = append(sizes, s.tx.Size()); return nil }))
+			must(t, view(t.Context(), path, true, func(s *Reader) error { sizes = append(sizes, s.tx.Size()); return nil }))
 		}
 	}
-	if sizes[2] > sizes[0]*5/4 || len(w.tiles.spares) > 2*len(w.tiles.entries) {
-		t.Errorf("sizes %v, with %d spares listed of %d tiles", sizes, len(w.tiles.spares), len(w.tiles.entries))
+	if sizes[2] > sizes[0]*5/4 || w.tiles.unused.Len() > 2*len(w.tiles.entries) {
+		t.Errorf("sizes %v, with %d spares listed of %d tiles", sizes, w.tiles.unused.Len(), len(w.tiles.entries))
 	}
 }

@@ -8,12 +8,11 @@
 // Errors name the file and the remedy. Damage to what is read is always an error, never a crash or a wrong mesh.
 //
 // The file is a bbolt database. It holds tiles by key, and one [Generation]: for each agent a table that gives
-// every position its stitch record, and an index of that table in blocks. [Read] serves readers, at the cost of what
+// every position its [TileRecord], and an index of that table in blocks. [Read] serves readers, at the cost of what
 // they ask for, and a [Writer] serves the one build that may run at a time. Neither holds the file between
 // transactions, since bbolt's lock shuts everyone else out.
 //
-// bbolt trusts its file, and may panic, fault or loop on a damaged one. So it walks only pages that have been
-// checked, every transaction runs under a guard, and every record has a checksum. docs/internals/store.md has the format.
+// Package boltfile keeps damaged pages from bbolt, and every record has a checksum. docs/internals/store.md has the format.
 package store
 
 import (
@@ -24,16 +23,17 @@ import (
 	"strings"
 
 	"navwatch/internal/base/diag"
+	"navwatch/store/internal/boltfile"
 )
 
 // Use [errors.Is] to find these in the errors of this package and of package navmesh.
 var (
 	// ErrMissing means that there is no file, or that no build into it has finished.
-	ErrMissing error = diag.Kind("store_missing")
+	ErrMissing error = boltfile.ErrMissing
 	// ErrBusy means that another program has held the file for 30 seconds. A later call may succeed.
 	ErrBusy error = diag.Kind("store_busy")
 	// ErrDamaged means that the file is cut short or corrupt, as it is for a moment while it is overwritten in place.
-	ErrDamaged error = diag.Kind("store_damaged")
+	ErrDamaged error = boltfile.ErrDamaged
 	// ErrUnknownAgent means that the store has no navmesh for an agent of that name.
 	ErrUnknownAgent error = diag.Kind("unknown_agent")
 )
@@ -73,7 +73,7 @@ func absolute(path string) (string, error) {
 // Path returns the absolute name of the store's file.
 func (s *Store) Path() string { return s.path }
 
-// Agents returns the names of those that the current generation has a navmesh for, the default one first.
+// Agents returns the names of the agents that the current generation has a navmesh for, the default agent first.
 func (s *Store) Agents() (names []string, err error) {
 	g, err := Get(context.Background(), s.path, (*Reader).Generation)
 	if err != nil {

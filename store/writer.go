@@ -13,13 +13,14 @@ import (
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/filestamp"
 	"navwatch/internal/tile"
+	"navwatch/store/internal/boltfile"
 )
 
 // Writer changes a store. It keeps its copy of the contents from one lock to the next, so that a build need not read
 // what it wrote itself. It is not safe for concurrent use.
 type Writer struct {
 	Contents
-	// name is the path as given, and path that with links followed.
+	// name is the path as given, and path is the name with links followed.
 	name, path string
 	lock       *flock.Flock
 	// seen is the file as the writer last left it. It has no stamp if another program has touched the file since it
@@ -45,42 +46,61 @@ func versionOf(path string, transaction int) version {
 // begins with [Writer.Load] if it is stale.
 func NewWriter(path string) *Writer { return &Writer{name: path} }
 
+// Lock takes the sole right to change the store, whose folder it makes if need be. If another writer is at work, it
+// calls waiting once with a description of that writer, which may be empty, and waits for its turn.
+func (w *Writer) Lock(ctx context.Context, waiting func(holder string)) (err error) {
+	w.path = w.name
+	if target, err := filepath.EvalSymlinks(w.name); err == nil {
+		w.path = target // every name of one store must lead to one lock
+	}
+	w.lock, err = boltfile.Lock(ctx, w.path, waiting)
+	return err
+}
+
+// Unlock lets the next writer in.
+func (w *Writer) Unlock() {
+	if w.started != nil {
+		w.dropDraft()
+	}
+	_ = w.lock.Close() // the file is empty, and the lock ends with the process at the latest
+}
+
 // Stale reports whether the file may differ from the writer's contents.
 func (w *Writer) Stale() bool {
 	if w.absent {
-		return !hasCode(checkRegular(w.path), codeMissing)
+		return !errors.Is(boltfile.CheckRegular(w.path), ErrMissing)
 	}
 	if w.seen.stamp == (filestamp.Stamp{}) || versionOf(w.path, w.seen.transaction) != w.seen {
 		return true
 	}
 	var transaction int
-	_, _ = transact(w.path, false, func(s *session) error { // any failure leaves no number
-		transaction = s.tx.ID()
+	_ = boltfile.TryView(w.path, func(tx *boltfile.Tx) error { // any failure leaves no number
+		transaction = tx.ID()
 		return nil
 	})
 	return transaction != w.seen.transaction
 }
 
-// Load reads and checks the store. One that is missing is empty. It replaces a damaged one by one that holds the
+// Load reads and checks the store. A missing store is empty. It replaces a damaged store by a new file of the
 // tiles that were sound, and returns a warning.
 func (w *Writer) Load(ctx context.Context) ([]diag.Diagnostic, error) {
 	w.Contents, w.seen, w.absent = noContents(), version{}, false
 	w.dropDraft()
-	err := view(ctx, w.path, func(s *session) error {
-		if err := w.read(s); err != nil {
+	err := view(ctx, w.path, true, func(r *Reader) error {
+		if err := w.read(r); err != nil {
 			return err
 		}
-		w.seen = versionOf(w.path, s.tx.ID())
+		w.seen = versionOf(w.path, r.tx.ID())
 		return nil
 	})
 	switch {
-	case hasCode(err, codeMissing):
+	case errors.Is(err, ErrMissing):
 		w.absent = true
 		w.startDraft()
 		return nil, nil
-	case hasCode(err, codeOlder):
+	case errors.Is(err, boltfile.ErrOlder):
 		return nil, w.rewrite(ctx, w.records(), "")
-	case hasCode(err, codeDamaged):
+	case errors.Is(err, ErrDamaged):
 		// A file that is too damaged to read may not have been ours, so it is kept.
 		aside := w.path + damagedSuffix
 		if err := w.rewrite(ctx, w.records(), aside); err != nil {
@@ -94,7 +114,7 @@ func (w *Writer) Load(ctx context.Context) ([]diag.Diagnostic, error) {
 
 const damagedSuffix = ".damaged"
 
-// Fetch reads stored tiles, so that [Contents.Tile] has them. It forgets a spare that is damaged.
+// Fetch reads stored tiles, so that [Contents.Tile] has them. It forgets an unused tile that is damaged.
 func (w *Writer) Fetch(ctx context.Context, keys []tile.Key) error {
 	var wanted []tile.Key
 	for _, key := range keys {
@@ -105,28 +125,26 @@ func (w *Writer) Fetch(ctx context.Context, keys []tile.Key) error {
 	if len(wanted) == 0 {
 		return nil
 	}
-	return retry(ctx, w.path, func() (bool, error) {
-		return transact(w.path, false, func(s *session) error {
-			if err := w.checkUnchanged(s, w.current.encodeHead()); err != nil {
-				return err
+	return boltfile.View(ctx, w.path, func(tx *boltfile.Tx) error {
+		if err := w.checkUnchanged(tx, w.current.encodeHead()); err != nil {
+			return err
+		}
+		for _, key := range wanted {
+			if built, err := decodeBuilt(unseal(key[:], tx.Get(tileBucket, key[:]))); err == nil {
+				w.tiles.put(key, built)
+			} else if w.Has(key) {
+				w.tiles.remove(key) // building it again overwrites the record
 			}
-			for _, key := range wanted {
-				if built, err := decodeBuilt(unseal(key[:], s.tx.Bucket(tileBucket).Get(key[:]))); err == nil {
-					w.tiles.put(key, built, w.current.Number)
-				} else if w.Has(key) {
-					w.tiles.forget(key)
-				}
-			}
-			return nil
-		})
+		}
+		return nil
 	})
 }
 
-// Compact drops the spare tiles and any damaged file that was kept, shrinks the file, and returns how many tiles went.
+// Compact drops the unused tiles and any damaged file that was kept, shrinks the file, and returns how many tiles went.
 // It reads the store itself, and repairs nothing.
 func (w *Writer) Compact(ctx context.Context) (dropped int, err error) {
 	w.Contents = noContents()
-	if err := view(ctx, w.path, w.read); err != nil {
+	if err := view(ctx, w.path, true, w.read); err != nil {
 		return 0, err
 	}
 	before := len(w.tiles.entries)
@@ -135,7 +153,7 @@ func (w *Writer) Compact(ctx context.Context) (dropped int, err error) {
 		return 0, err
 	}
 	if err := os.Remove(w.path + damagedSuffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return 0, unusable(w.path, err)
+		return 0, boltfile.Unusable(w.path, err)
 	}
 	return before - len(w.tiles.entries), nil
 }

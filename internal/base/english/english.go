@@ -1,7 +1,11 @@
 // Package english puts values into words for messages.
 package english
 
-import "fmt"
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
 
 // Count returns a number with its noun, in the plural if need be.
 func Count(n int, noun string) string {
@@ -9,4 +13,13 @@ func Count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Quoted lists names in quotes, with commas between.
+func Quoted(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = strconv.Quote(name)
+	}
+	return strings.Join(quoted, ", ")
 }

@@ -90,11 +90,11 @@ func (c *comparison) compareMesh(got, want store.Mesh) {
 	if got.Settings != want.Settings {
 		c.addFault("settings_differ", "agent %q was built with other settings, links, markers or checks", name)
 	}
-	either, unlisted := maps.Clone(got.Records), unreadBlocks(got)
+	either := maps.Clone(got.Records)
 	maps.Copy(either, want.Records)
 	for _, coord := range slices.SortedFunc(maps.Keys(either), geom.Coord.Compare) {
 		why, differs := c.compareRow(got, want, coord)
-		if unlisted[store.BlockOf(coord)] {
+		if c.stored.Unlisted(store.Place{Agent: name, Coord: coord}) {
 			why = damaged
 		}
 		if differs && !c.unread[store.Place{Agent: name, Coord: coord}] {
@@ -102,18 +102,6 @@ func (c *comparison) compareMesh(got, want store.Mesh) {
 		}
 	}
 	c.Compared += len(want.Records)
-}
-
-// unreadBlocks returns those whose part of the index is damaged. Any other block has a row.
-func unreadBlocks(mesh store.Mesh) map[geom.Coord]bool {
-	unread := map[geom.Coord]bool{}
-	for _, block := range mesh.Blocks {
-		unread[block.Coord] = true
-	}
-	for coord := range mesh.Records {
-		delete(unread, store.BlockOf(coord))
-	}
-	return unread
 }
 
 // compareRow gives the difference that is nearest to the input, since it brings the others with it.

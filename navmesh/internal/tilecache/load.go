@@ -147,7 +147,7 @@ func (l *loader) finish() (*Cache, error) {
 	var added []tile.Placed
 	for i := range l.stored {
 		stored := &l.stored[i]
-		t := &Tile{Entry: stored.Entry, Sources: stored.Sources, Took: stored.Took}
+		t := &Tile{Entry: l.queued[stored.Coord], Sources: stored.Sources, Took: stored.Took}
 		l.change().tiles[t.Coord] = t
 		if was := l.old.tiles[t.Coord]; was != nil && was.Version == t.Version && l.next.Search == l.old.Search {
 			t.Placed = was.Placed // only its key or its sources have changed

@@ -16,6 +16,7 @@ import (
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
+	"navwatch/store/internal/boltfile"
 )
 
 func must(t testing.TB, err error) {
@@ -27,7 +28,7 @@ func must(t testing.TB, err error) {
 
 func wantCode(t *testing.T, err error, code string) {
 	t.Helper()
-	if !hasCode(err, code) {
+	if !errors.Is(err, diag.Kind(code)) {
 		t.Fatalf("got %v, want an error with the code %s", err, code)
 	}
 }
@@ -118,7 +119,7 @@ func TestWriterReloadsWhatItPublished(t *testing.T) {
 	if len(warnings) > 0 || !reflect.DeepEqual(w.Current(), want) || !reflect.DeepEqual(tilesOf(w), tiles) {
 		t.Errorf("got another generation, or unused tiles; warnings: %v", warnings)
 	}
-	must(t, view(t.Context(), path, func(s *session) error {
+	must(t, view(t.Context(), path, true, func(s *Reader) error {
 		rows, blocks := s.tx.Bucket(tableBucket).Stats().KeyN, s.tx.Bucket(indexBucket).Stats().KeyN
 		if rows != 2*200 || blocks != 2*len(want.Meshes[0].Blocks) {
 			t.Errorf("the file has %d rows and %d blocks", rows, blocks)
@@ -129,7 +130,7 @@ func TestWriterReloadsWhatItPublished(t *testing.T) {
 
 func TestReadWorld(t *testing.T) {
 	path := storePath(t)
-	wantCode(t, Check(path), codeMissing)
+	wantCode(t, Check(path), "store_missing")
 	publish(t, path, 7, 5, "human", "ogre")
 	for agent, want := range map[string]string{"": "human", "ogre": "ogre"} {
 		world, err := ReadWorld(path, agent)
@@ -173,7 +174,7 @@ func TestTilesWrittenAheadAreKeptButNotSeen(t *testing.T) {
 	w, _, err := load(t, path)
 	must(t, err)
 	w.Unlock()
-	wantCode(t, Check(path), codeMissing)
+	wantCode(t, Check(path), "store_missing")
 	publish(t, path, 1, 5, "human")
 	before, err := ReadWorld(path, "")
 	must(t, err)
@@ -225,7 +226,7 @@ func TestReadersSeeWholeGenerationsAndCannotStarveTheWriter(t *testing.T) {
 	for i := range 6 {
 		readers.Go(func() {
 			for ctx.Err() == nil {
-				_ = view(ctx, path, func(*session) error { time.Sleep(time.Duration(7+i) * time.Millisecond); return nil })
+				_ = view(ctx, path, true, func(*Reader) error { time.Sleep(time.Duration(7+i) * time.Millisecond); return nil })
 			}
 		})
 	}
@@ -252,8 +253,8 @@ func TestAStoreThatChangesUnderTheWriterIsAnError(t *testing.T) {
 	other := storePath(t)
 	publish(t, other, 1, 3, "ogre")
 	for code, change := range map[string]func(string) error{
-		codeMissing:      os.Remove,
-		codeDamaged:      func(path string) error { return os.Truncate(path, 3*pageSize) },
+		"store_missing":  os.Remove,
+		"store_damaged":  func(path string) error { return os.Truncate(path, 3*boltfile.PageSize) },
 		"store_replaced": func(path string) error { return os.Rename(other, path) },
 	} {
 		path := storePath(t)
@@ -285,7 +286,7 @@ func TestAnExtractHoldsTheGenerationAndNothingElse(t *testing.T) {
 		_, err = extract.WriteTo(&file)
 		must(t, err)
 		shipped := storePath(t)
-		must(t, os.WriteFile(shipped, file.Bytes(), fileMode))
+		must(t, os.WriteFile(shipped, file.Bytes(), 0o666))
 		original, _ := ReadWorld(path, agent)
 		if got, err := ReadWorld(shipped, ""); err != nil || !reflect.DeepEqual(got, original) {
 			t.Errorf("agent %q: another navmesh: %v", agent, err)

@@ -1,0 +1,81 @@
+package boltfile
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	bolt "go.etcd.io/bbolt"
+
+	"navwatch/internal/base/diag"
+)
+
+var sampleBucket = []byte(Signature + "sample")
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func nothing(*Tx) error { return nil }
+
+// sample returns the path of a file that may be shortened while it is mapped.
+func sample(t *testing.T) string {
+	if runtime.GOOS == "windows" {
+		t.Skip("a mapped file cannot be shortened")
+	}
+	path := filepath.Join(t.TempDir(), "tiles.db")
+	db, err := Create(path, 0)
+	must(t, err)
+	defer db.Close()
+	must(t, db.Update(func(tx *bolt.Tx) error {
+		_, err := tx.CreateBucket(sampleBucket)
+		return err
+	}))
+	return path
+}
+
+// Waiting for a real lock to run out would take too long.
+func TestABusyStoreIsOfItsKind(t *testing.T) {
+	if err := busy("tiles.db"); !errors.Is(err, diag.Kind("store_busy")) || errors.Is(err, ErrMissing) {
+		t.Errorf("%v is of the wrong kind", err)
+	}
+}
+
+func TestAFileThatIsEmptiedDuringAReadIsSaidToBeOverwritten(t *testing.T) {
+	path := sample(t)
+	during := View(t.Context(), path, func(tx *Tx) error {
+		must(t, os.Truncate(path, 2*PageSize))
+		tx.Get(sampleBucket, []byte("key"))
+		return nil
+	})
+	must(t, os.Truncate(path, 0))
+	for _, err := range []error{during, TryView(path, nothing)} {
+		if !errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), "overwriting it in place") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestAFileThatIsEmptiedBeforeATransactionBeginsCausesNoHangAndKeepsNoLock(t *testing.T) {
+	for _, readOnly := range []bool{true, false} {
+		tx := &Tx{Path: sample(t)}
+		whole, err := os.ReadFile(tx.Path)
+		must(t, err)
+		db, err := bolt.Open(tx.Path, fileMode, &bolt.Options{ReadOnly: readOnly, OpenFile: tx.openExisting})
+		must(t, err)
+		must(t, os.Truncate(tx.Path, 0))
+		if err := tx.guard(func() error { return tx.use(db, nothing) }); !errors.Is(err, ErrDamaged) {
+			t.Errorf("got %v", err)
+		}
+		must(t, os.WriteFile(tx.Path, whole, fileMode))
+		if err := (&Tx{Path: tx.Path}).transact(bolt.Options{}, nothing); err != nil {
+			t.Errorf("a writer gets %v", err)
+		}
+	}
+}
