@@ -76,7 +76,7 @@ func fingerprint(values ...any) uint64 { return max(1, xxhash.Sum64String(fmt.Sp
 
 func linksText(m *manifest.Manifest, links []scene.Link) string {
 	var text []byte
-	frame := scene.FrameOf(m.Up)
+	frame := m.Up.Frame()
 	for _, link := range links {
 		text = fmt.Appendln(text, frame.Out(link.From), frame.Out(link.To), link.TwoWay)
 	}

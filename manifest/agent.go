@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 
-	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 )
 
@@ -49,6 +48,13 @@ func readAgents(root, build *table) []Agent {
 	return agents
 }
 
+func (m *Manifest) agentNames() (names []string) {
+	for _, agent := range m.Agents {
+		names = append(names, agent.Name)
+	}
+	return names
+}
+
 func readAgent(t, build *table) Agent {
 	a := Agent{Name: t.text("name", defaultName), Height: t.number("height", defaultHeight, positive)}
 	scale := a.Height / defaultHeight
@@ -86,16 +92,16 @@ func readTileVoxels(build *table, a Agent) int {
 	if math.Abs(voxels-whole) <= voxelSlack {
 		return int(whole)
 	}
-	fault := fmt.Sprintf("tile_size %s is %.7g voxels of %s", show(size), voxels, show(a.VoxelSize))
+	problem := fmt.Sprintf("tile_size %s is %.7g voxels of %s", show(size), voxels, show(a.VoxelSize))
 	if !build.has("voxel_size") {
-		fault += fmt.Sprintf(" for agent %q", a.Name)
+		problem += fmt.Sprintf(" for agent %q", a.Name)
 	}
 	if whole == math.Round(voxels) {
-		fault += ", not a whole number"
+		problem += ", not a whole number"
 	} else {
-		fault += fmt.Sprintf(", outside %d to %d", minTileVoxels, geom.MaxTileVoxels)
+		problem += fmt.Sprintf(", outside %d to %d", minTileVoxels, geom.MaxTileVoxels)
 	}
-	build.reject("tile_size", "%s; the nearest size that fits is %s", fault, show(whole*a.VoxelSize))
+	build.reject("tile_size", "%s; the nearest size that fits is %s", problem, show(whole*a.VoxelSize))
 	return defaultTileVoxels
 }
 
@@ -109,9 +115,9 @@ func checkVoxelSize(t, build *table, a Agent) {
 		t.doc.fail(line, codeBadValue, "the radius of agent %q is %.7g voxels, and the most is %d; raise voxel_size to %s or more",
 			a.Name, voxels, maxRadiusVoxels, show(a.Radius/maxRadiusVoxels))
 	case voxels > 0 && voxels < minRadiusVoxels-voxelSlack:
-		t.doc.warnings = append(t.doc.warnings, *diag.New(codeCoarseVoxels,
+		t.doc.warn(line, codeCoarseVoxels,
 			"the radius of agent %q is only %.2f voxels, so doorways may close and edges come too near walls; lower voxel_size to %s or less",
-			a.Name, math.Floor(float64(100*voxels)+voxelSlack)/100, show(roundedDown(a.Radius/minRadiusVoxels))).In(t.doc.file, line))
+			a.Name, math.Floor(float64(100*voxels)+voxelSlack)/100, show(roundedDown(a.Radius/minRadiusVoxels)))
 	}
 }
 

@@ -3,14 +3,13 @@ package manifest
 import (
 	"slices"
 
-	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 )
 
 // Area is a kind of ground.
 type Area struct {
 	Name string
-	// Cost is that of walking a unit of length in it.
+	// Cost is the cost of walking one unit of length in the area.
 	Cost float64
 }
 
@@ -50,7 +49,8 @@ func readAreas(root *table) *areaList {
 }
 
 func (l *areaList) add(t *table, key string, area Area) {
-	if l.all = append(l.all, area); len(l.all) == geom.MaxAreas+1 {
+	l.all = append(l.all, area)
+	if len(l.all) == geom.MaxAreas+1 {
 		t.reject(key, "this is one area more than the %d that a navmesh can have besides ground; merge some", geom.MaxAreas-1)
 	}
 }
@@ -62,8 +62,8 @@ func (l *areaList) use(t *table) string {
 		return name
 	}
 	if meant, _ := nearest(name, append([]string{AreaGround, AreaBlocked}, l.declared...)); meant != "" {
-		t.doc.warnings = append(t.doc.warnings, *diag.New("area_undeclared", "the area %q is not declared, so it is plain ground "+
-			"by another name; write %q if you meant that, or add an [[area]] for it", name, meant).In(t.doc.file, t.place("area")))
+		t.doc.warn(t.place("area"), "area_undeclared", "the area %q is not declared, so it is plain ground "+
+			"by another name; write %q if you meant that, or add an [[area]] for it", name, meant)
 	}
 	l.add(t, "area", Area{name, 1})
 	return name

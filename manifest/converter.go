@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -24,32 +23,20 @@ type Converter struct {
 	Line int
 }
 
-func readConverters(root *table) (converters []Converter) {
-	const key, heading = "converter", "[[converter]]"
-	readConverter(root.blank(key, heading)) // makes its keys known
-	for _, t := range root.children(key, heading) {
-		c := readConverter(t)
-		t.require("match", `"*.usd"`)
-		if !slices.ContainsFunc([]string{".blend", ".fbx", ".dae"}, func(builtIn string) bool {
-			return strings.HasSuffix(strings.ToLower(c.Match), builtIn)
-		}) {
-			t.require("command", `["usd2glb", "{in}", "{out}"]`)
-		}
-		if !doublestar.ValidatePattern(c.Match) {
-			t.reject("match", "%q is not a valid glob; close each [ and {", c.Match)
-		}
-		if _, isList := t.values["command"].([]any); isList && !strings.Contains(strings.Join(c.Command, " "), "{out}") {
-			t.reject("command", `command does not say where to write; pass "{in}" for the file to read and "{out}" for the GLB`)
-		}
-		converters = append(converters, c)
-	}
-	return converters
-}
-
 func readConverter(t *table) Converter {
 	c := Converter{Match: t.path("match", ""), Line: t.place("match"), Command: t.command("command")}
-	if seconds := t.number("timeout", 0, hookSeconds); !math.IsNaN(seconds) {
-		c.Timeout = time.Duration(math.Round(seconds * float64(time.Second)))
+	c.Timeout = t.seconds("timeout", 0)
+	t.require("match", `"*.usd"`)
+	if !slices.ContainsFunc([]string{".blend", ".fbx", ".dae"}, func(builtIn string) bool {
+		return strings.HasSuffix(strings.ToLower(c.Match), builtIn)
+	}) {
+		t.require("command", `["usd2glb", "{in}", "{out}"]`)
+	}
+	if !doublestar.ValidatePattern(c.Match) {
+		t.reject("match", "%q is not a valid glob; close each [ and {", c.Match)
+	}
+	if _, isList := t.values["command"].([]any); isList && !strings.Contains(strings.Join(c.Command, " "), "{out}") {
+		t.reject("command", `command does not say where to write; pass "{in}" for the file to read and "{out}" for the GLB`)
 	}
 	value, given := t.get("inputs")
 	list, ok := value.([]any)

@@ -8,6 +8,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"navwatch/internal/base/diag"
 )
@@ -33,7 +35,8 @@ func (a address) key(name string) address { return a + address(strconv.Quote(nam
 func (a address) item(index int) address  { return a + address("#"+strconv.Itoa(index)) }
 
 func parseDocument(data []byte, file string) (*document, error) {
-	text := toUTF8(data)
+	// Windows editors and shells write a byte order mark, and UTF-16.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // the decoders replace what is invalid
 	doc := &document{file: file}
 	if err := toml.Unmarshal(text, &doc.values); err != nil {
 		return nil, syntaxError(err, text, file)
@@ -41,8 +44,6 @@ func parseDocument(data []byte, file string) (*document, error) {
 	doc.lines = findLines(text)
 	return doc, nil
 }
-
-func (d *document) root() *table { return d.open("", "", d.values) }
 
 func (d *document) open(at address, heading string, values map[string]any) *table {
 	t := &table{doc: d, at: at, heading: heading, values: values}
@@ -52,6 +53,10 @@ func (d *document) open(at address, heading string, values map[string]any) *tabl
 
 func (d *document) fail(line int, code, format string, args ...any) {
 	d.mistakes = append(d.mistakes, diag.New(code, format, args...).In(d.file, line))
+}
+
+func (d *document) warn(line int, code, format string, args ...any) {
+	d.warnings = append(d.warnings, *diag.New(code, format, args...).In(d.file, line))
 }
 
 // err joins the mistakes in line order. A [build] setting is checked once for each agent, hence the repeats to drop.

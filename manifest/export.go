@@ -24,7 +24,7 @@ func readExports(root *table, m *Manifest) []Export {
 		{file: identity(m.Store), owner: "the store"},
 	}
 	for _, source := range m.Sources {
-		claims = append(claims, claim{file: identity(absolute(m.Dir, source.Path)), owner: fmt.Sprintf("the source on line %d", source.Line)})
+		claims = append(claims, claim{file: identity(realpath.From(m.Dir, source.Path)), owner: fmt.Sprintf("the source on line %d", source.Line)})
 	}
 	var exports []Export
 	for _, t := range tables {
@@ -64,17 +64,14 @@ func suitsFormat(t *table, export Export, written string) bool {
 
 // readExport also returns the path as it is written, which is "" after a mistake.
 func readExport(t *table, m *Manifest) (export Export, written string) {
-	names := make([]string, len(m.Agents))
-	for i, agent := range m.Agents {
-		names[i] = agent.Name
-	}
+	names := m.agentNames()
 	written = t.path("path", "")
 	agent := names[0]
 	if format, _ := exportformat.Of(written); format == exportformat.Store {
 		agent = ""
 	}
 	return Export{
-		Path: absolute(m.Dir, written), PerTile: tilepath.Has(written), Line: t.place("path"), Agent: choice(t, "agent", agent, names...),
+		Path: realpath.From(m.Dir, written), PerTile: tilepath.Has(written), Line: t.place("path"), Agent: choice(t, "agent", agent, names...),
 		Layer: choice(t, "layer", LayerNavmesh, LayerNavmesh, LayerScene, LayerVoxels, LayerSurface), Origin: t.vector("origin", [3]float64{}),
 		DetourRefs: readDetourRefs(t), Bounds: readBounds(t.child("bounds", "bounds")),
 	}, written

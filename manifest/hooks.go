@@ -10,17 +10,18 @@ import (
 
 const defaultHookSeconds = 30
 
-var hookSeconds = interval{0.001, 24 * 60 * 60, "seconds, from 0.001 to 86400"}
-
 func readHooks(t *table) Hooks {
-	hooks := Hooks{
+	return Hooks{
 		OnBuild: Hook{Command: t.command("on_build"), Line: t.line("on_build")},
 		OnError: Hook{Command: t.command("on_error"), Line: t.line("on_error")},
+		Timeout: t.seconds("timeout", defaultHookSeconds),
 	}
-	if seconds := t.number("timeout", defaultHookSeconds, hookSeconds); !math.IsNaN(seconds) {
-		hooks.Timeout = time.Duration(math.Round(seconds * float64(time.Second)))
-	}
-	return hooks
+}
+
+// seconds reads a time limit. After a mistake its value means nothing.
+func (t *table) seconds(key string, fallback float64) time.Duration {
+	seconds := t.number(key, fallback, interval{0.001, 24 * 60 * 60, "seconds, from 0.001 to 86400"})
+	return time.Duration(math.Round(seconds * float64(time.Second)))
 }
 
 // command reads a program and its arguments. An empty list is no command.

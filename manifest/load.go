@@ -40,13 +40,18 @@ func present(path string) bool {
 
 // Load reads and checks the manifest at path. It opens none of the sources.
 //
-// The error joins a *[Diagnostic] for every mistake, in line order. Only a fault of TOML syntax is reported alone,
+// The error joins a *[Diagnostic] for every mistake, in line order. Only an error of TOML syntax is reported alone,
 // since what follows it has no certain meaning.
 func Load(path string) (*Manifest, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, unreadable(path, err)
 	}
+	return Parse(data, path)
+}
+
+// Parse is [Load] for a text that need not have been saved at the path yet.
+func Parse(data []byte, path string) (*Manifest, error) {
 	dir, err := realpath.Of(filepath.Dir(path))
 	if err != nil {
 		return nil, err
@@ -62,10 +67,7 @@ func unreadable(path string, err error) error {
 		return diag.New(codeNoManifest, "this is a folder; name the manifest itself, such as %s",
 			filepath.Join(path, FileName)).In(path, 0)
 	}
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
-	}
-	return diag.New(codeNoManifest, "cannot read the manifest: %v; check the path and its permissions", err).In(path, 0)
+	return diag.New(codeNoManifest, "cannot read the manifest: %v; check the path and its permissions", diag.Cause(err)).In(path, 0)
 }
 
 func parse(data []byte, path, dir string) (*Manifest, error) {
@@ -73,7 +75,7 @@ func parse(data []byte, path, dir string) (*Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := readManifest(doc.root(), dir)
+	m := readManifest(doc.open("", "", doc.values), dir)
 	doc.reportUnknownKeys()
 	if err := doc.err(); err != nil {
 		return nil, err

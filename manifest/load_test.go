@@ -9,10 +9,11 @@ import (
 	"time"
 	"unicode/utf16"
 
-	"navwatch/internal/testing/apirecord"
-
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"navwatch/internal/base/geom"
+	"navwatch/internal/testing/apirecord"
 )
 
 const aSource = "\n[[source]]\npath = 'a.obj'\n"
@@ -68,15 +69,23 @@ func TestEveryKeyHoweverTheFileIsSaved(t *testing.T) {
 	text := readFile(t, "testdata/full.toml")
 	crlf := strings.ReplaceAll(text, "\n", "\r\n")
 	for name, saved := range map[string]string{
-		"plain":          text,
-		"no last LF":     strings.TrimSpace(text),
-		"BOM and CRLF":   "\uFEFF" + crlf,
-		"UTF-16 LE":      encodeUTF16("\uFEFF"+crlf, binary.LittleEndian),
-		"UTF-16 BE":      encodeUTF16("\uFEFF"+text, binary.BigEndian),
-		"UTF-16, no BOM": encodeUTF16(text, binary.LittleEndian),
+		"plain":        text,
+		"no last LF":   strings.TrimSpace(text),
+		"BOM and CRLF": "\uFEFF" + crlf,
+		"UTF-16 LE":    encodeUTF16("\uFEFF"+crlf, binary.LittleEndian),
+		"UTF-16 BE":    encodeUTF16("\uFEFF"+text, binary.BigEndian),
 	} {
 		if diff := cmp.Diff(want, mustParse(t, saved), cmp.AllowUnexported(Manifest{})); diff != "" {
 			t.Errorf("%s: %s", name, diff)
+		}
+	}
+}
+
+func TestUTF16NeedsItsByteOrderMark(t *testing.T) {
+	for _, order := range []binary.AppendByteOrder{binary.LittleEndian, binary.BigEndian} {
+		_, err := parse([]byte(encodeUTF16(readFile(t, "testdata/full.toml"), order)), "m.toml", "dir")
+		if err == nil || !strings.HasSuffix(err.Error(), "save the file as UTF-8") {
+			t.Errorf("%v: got %v", order, err)
 		}
 	}
 }
@@ -174,7 +183,7 @@ func TestFindAndLoad(t *testing.T) {
 func TestEveryKeyIsDocumented(t *testing.T) {
 	page := readFile(t, "../docs/reference/manifest.md")
 	doc := &document{}
-	readManifest(doc.root(), "")
+	readManifest(doc.open("", "", doc.values), "")
 	for _, table := range doc.tables {
 		for _, key := range table.known {
 			if !strings.Contains(page, "`"+key+"`") && !strings.Contains(page, "["+key+"]") && !strings.Contains(page, "."+key+"]") {
@@ -186,7 +195,7 @@ func TestEveryKeyIsDocumented(t *testing.T) {
 
 func TestPromisedKeys(t *testing.T) {
 	doc := &document{}
-	readManifest(doc.root(), "")
+	readManifest(doc.open("", "", doc.values), "")
 	var lines []string
 	for _, table := range doc.tables {
 		for _, key := range table.known {
@@ -209,8 +218,10 @@ check = [{from = "spawn", to = [20, 4, 3], max_length = 60}, {from = "exit", to 
 	want := []any{
 		KeepReachable, [2]float64{3, 1.5}, []Area{{"ground", 2}, {"water", 4}, {"road", 1}, {"watr", 1}},
 		[]any{"road", new(60.0), SolidHull, []string{"spawn*"}, "watr"},
-		[]Brush{{4, Shape{Kind: Cylinder, Center: [3]float64{1, 2, 3}, Radius: 4, Height: 5}, true}},
-		[]Volume{{6, Shape{Kind: Prism, Points: [][3]float64{{}, {4, 1, 0}, {0, 0, 4}}, Height: 2}, AreaBlocked}},
+		[]Brush{{4, geom.Shape{Form: geom.Cylinder, Center: geom.Vec{1, 2, 3}, Half: geom.Vec{4, 2.5, 4}}, true}},
+		[]Volume{{6, geom.Shape{
+			Form: geom.Prism, Center: geom.Vec{2, 1.5, 2}, Half: geom.Vec{2, 1.5, 2}, Corners: []geom.Vec{{-2, 0, -2}, {2, 0, -2}, {-2, 0, 2}},
+		}, AreaBlocked}},
 		[]Link{{7, [3]float64{}, [3]float64{0, 4, 1}, true}, {7, [3]float64{1, 0, 0}, [3]float64{0, 4, 1}, false}},
 		[]Marker{{8, "exit", [3]float64{1, 0, 1}}},
 		[]Check{{9, Place{Marker: "spawn"}, Place{Point: [3]float64{20, 4, 3}}, true, 60, "human"}, {9, Place{Marker: "exit"}, Place{Marker: "spawn#2"}, false, 0, "human"}},
@@ -227,7 +238,7 @@ check = [{from = "spawn", to = [20, 4, 3], max_length = 60}, {from = "exit", to 
 	}
 }
 
-func TestACoarseVoxelsWarningSuggestsAShortSizeThatMendsIt(t *testing.T) {
+func TestACoarseVoxelsWarningSuggestsAShortSizeThatFixesIt(t *testing.T) {
 	for radius, want := range map[float64]string{0.5: "0.333", 0.3: "0.2", 0.7499: "0.499"} {
 		if got := show(roundedDown(radius / minRadiusVoxels)); got != want {
 			t.Errorf("for a radius of %v: got %s, want %s", radius, got, want)

@@ -1,9 +1,17 @@
 // Package manifest reads manifest.toml into checked settings.
 //
-// Lengths are in the level's own units, angles in degrees, and positions in the frame that Up names.
+// Lengths are in the level's own units, angles in degrees, and positions in the frame that Up names. Only the shapes of
+// brushes and volumes are already in navwatch's internal frame, which is Y-up.
+//
+// Other programs can rely on [Load], [Diagnostic], [Diagnostics], [Method] and [Manifest.WithMethod], and on the fields that
+// the examples show. The rest is exported for navwatch's own packages, and may change.
 package manifest
 
-import "time"
+import (
+	"time"
+
+	"navwatch/internal/base/geom"
+)
 
 // Manifest is a checked manifest with every default filled in. Get one from [Load] and treat it as read-only: its
 // fields depend on each other, and a build does not check them again.
@@ -53,6 +61,14 @@ const (
 	UpZ Axis = "z"
 )
 
+// Frame returns the frame that has this up axis.
+func (a Axis) Frame() geom.Frame {
+	if a == UpZ {
+		return geom.ZUp
+	}
+	return geom.YUp
+}
+
 // Bounds is an axis-aligned box.
 type Bounds struct{ Min, Max [3]float64 }
 
@@ -87,9 +103,9 @@ type Source struct {
 	Role     Role
 	Solid    Solid
 	TwoSided bool
-	// Area names that of the source's ground, or is empty.
+	// Area names the area of the source's ground, or is empty.
 	Area string
-	// MaxSlope replaces each agent's, unless it is nil.
+	// MaxSlope replaces each agent's max_slope, unless it is nil.
 	MaxSlope *float64
 	// Markers are patterns, as in a [Rule], for the entity classes and empty nodes that become markers.
 	Markers []string

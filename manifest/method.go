@@ -15,7 +15,6 @@ const (
 	MethodBSP    Method = "bsp" // works on the polygons themselves
 )
 
-// Methods returns every method, the default first.
 var methods = []Method{MethodVoxels, MethodBSP}
 
 // Check returns an error for a method that there is not.

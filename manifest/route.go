@@ -97,10 +97,7 @@ func readKeep(build *table, m *Manifest) Keep {
 
 // readChecks needs the agents, sources and markers of m.
 func readChecks(root *table, m *Manifest) []Check {
-	var agents []string
-	for _, agent := range m.Agents {
-		agents = append(agents, agent.Name)
-	}
+	agents := m.agentNames()
 	return readEach(root, "check", func(t *table) Check {
 		c := Check{
 			Line: t.place(""), From: readPlace(t, "from", m), To: readPlace(t, "to", m), Reachable: t.flag("reachable") || !t.has("reachable"),

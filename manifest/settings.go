@@ -3,8 +3,9 @@ package manifest
 import (
 	"math"
 	"path"
-	"path/filepath"
 	"strings"
+
+	"navwatch/internal/base/realpath"
 )
 
 const defaultStore = ".navwatch/tiles.db"
@@ -17,11 +18,10 @@ func readManifest(root *table, dir string) *Manifest {
 	m.Bounds = readBounds(build.child("bounds", "[build.bounds]"))
 	areas := readAreas(root)
 	m.Sources = readSources(root, areas)
-	m.Brushes, m.Volumes = readBrushes(root), readVolumes(root, areas)
+	m.Brushes, m.Volumes = readBrushes(root, m.Up), readVolumes(root, m.Up, areas)
 	m.Areas, m.Links, m.Markers = areas.all, readLinks(root), readMarkers(root)
 	m.Keep, m.Checks = readKeep(build, m), readChecks(root, m)
-	checkPrisms(root.doc, m)
-	m.Converters = readConverters(root)
+	m.Converters = readEach(root, "converter", readConverter)
 	m.Exports = readExports(root, m)
 	m.Hooks = readHooks(root.child("hooks", "[hooks]"))
 	m.Viewer = readViewer(root.child("viewer", "[viewer]"))
@@ -33,14 +33,7 @@ func readStore(root *table, dir string) string {
 	if _, name := path.Split(store); store != "" && strings.Trim(name, ".") == "" {
 		root.reject("store", "store %q is a folder; name a file, such as %q", store, path.Join(store, "tiles.db"))
 	}
-	return absolute(dir, store)
-}
-
-func absolute(dir, file string) string {
-	if filepath.IsAbs(file) {
-		return filepath.Clean(file)
-	}
-	return filepath.Join(dir, file)
+	return realpath.From(dir, store)
 }
 
 func readBounds(t *table) *Bounds {

@@ -6,25 +6,16 @@ import (
 )
 
 func readSources(root *table, areas *areaList) []Source {
-	const key, heading = "source", "[[source]]"
-	var sources []Source
-	for _, t := range root.children(key, heading) {
-		t.require("path", `"level.obj"`)
-		sources = append(sources, readSource(t, areas))
+	sources := readEach(root, "source", func(t *table) Source { return readSource(t, areas) })
+	if list, isList := root.values["source"].([]any); isList && len(list) == 0 || !root.hasMisspelt("source") {
+		root.doc.fail(root.line("source"), codeMissingKey,
+			`the manifest names no level; add the line [[source]] and below it path = "level.obj"`)
 	}
-	if len(sources) > 0 {
-		return sources
-	}
-	// Reading a blank source makes its keys known, so that a stray "path" is told where it belongs.
-	readSource(root.blank(key, heading), areas)
-	if list, isList := root.values[key].([]any); isList && len(list) == 0 || !root.hasMisspelt(key) {
-		root.doc.fail(root.line(key), codeMissingKey,
-			`the manifest names no level; add the line %s and below it path = "level.obj"`, heading)
-	}
-	return nil
+	return sources
 }
 
 func readSource(t *table, areas *areaList) Source {
+	t.require("path", `"level.obj"`)
 	source := Source{
 		Path:     t.path("path", ""),
 		Line:     t.place("path"),
@@ -40,7 +31,7 @@ func readSource(t *table, areas *areaList) Source {
 		Area:     areas.use(t),
 		MaxSlope: readSlope(t),
 		Markers:  readPatterns(t, "markers"),
-		Rules:    readRules(t, areas),
+		Rules:    readEach(t, "source.rule", func(rule *table) Rule { return readRule(rule, areas) }),
 	}
 	if slices.Contains(source.Scale[:], 0) {
 		t.reject("scale", "a scale of 0 flattens the source; use 1 to keep its size")
@@ -87,33 +78,23 @@ func readSamples(t *table) (samples [2]int) {
 	return samples
 }
 
-func readRules(source *table, areas *areaList) (rules []Rule) {
-	const key, heading = "rule", "[[source.rule]]"
-	readRule(source.blank(key, heading), areas) // makes its keys known
-	for _, t := range source.children(key, heading) {
-		rule := readRule(t, areas)
-		if !slices.ContainsFunc([]string{"material", "class"}, t.hasOrMisspells) {
-			t.require("object", `"Foliage*"`)
-		}
-		if !slices.ContainsFunc([]string{"solid", "two_sided", "area", "max_slope"}, t.hasOrMisspells) {
-			t.require("role", `"ignore"`)
-		}
-		if t.has("solid") && t.has("material") {
-			t.reject("solid", "solid is decided for whole objects; match by object or class in place of material")
-		}
-		rules = append(rules, rule)
-	}
-	return rules
-}
-
 func readRule(t *table, areas *areaList) Rule {
 	rule := Rule{
-		Line:   t.doc.lines[t.at],
+		Line:   t.place(""),
 		Object: t.text("object", ""), Material: t.text("material", ""), Class: t.text("class", ""),
 		Role: readRole(t, ""), Solid: readSolid(t, ""), Area: areas.use(t), MaxSlope: readSlope(t),
 	}
 	if twoSided := t.flag("two_sided"); t.has("two_sided") {
 		rule.TwoSided = &twoSided
+	}
+	if !slices.ContainsFunc([]string{"material", "class"}, t.hasOrMisspells) {
+		t.require("object", `"Foliage*"`)
+	}
+	if !slices.ContainsFunc([]string{"solid", "two_sided", "area", "max_slope"}, t.hasOrMisspells) {
+		t.require("role", `"ignore"`)
+	}
+	if t.has("solid") && t.has("material") {
+		t.reject("solid", "solid is decided for whole objects; match by object or class in place of material")
 	}
 	return rule
 }

@@ -1,13 +1,10 @@
 package manifest
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"regexp"
 	"strings"
 	"sync"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
@@ -15,33 +12,12 @@ import (
 	"navwatch/internal/base/diag"
 )
 
-// toUTF8 undoes what Windows editors and shells do to a text file: a byte order mark, and UTF-16 with or without one.
-func toUTF8(data []byte) []byte {
-	if len(data) >= 2 && len(data)%2 == 0 {
-		switch first := binary.BigEndian.Uint16(data); {
-		case first == 0xFEFF, data[0] == 0:
-			data = fromUTF16(data, binary.BigEndian)
-		case first == 0xFFFE, data[1] == 0:
-			data = fromUTF16(data, binary.LittleEndian)
-		}
-	}
-	return bytes.TrimPrefix(data, []byte("\uFEFF"))
-}
-
-func fromUTF16(data []byte, order binary.ByteOrder) []byte {
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	return []byte(string(utf16.Decode(units)))
-}
-
 // strayByte matches the library's naming of the first byte of a wide character as if it were a character itself.
 var strayByte = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`:? U\+00[89A-F][0-9A-F]( '.')?`) })
 
 // syntaxError rewords the TOML library's complaint and adds the likeliest remedy.
 func syntaxError(err error, text []byte, file string) error {
-	fault := strayByte().ReplaceAllString(strings.TrimPrefix(err.Error(), "toml: "), "")
+	problem := strayByte().ReplaceAllString(strings.TrimPrefix(err.Error(), "toml: "), "")
 	number, line := 0, ""
 	if placed, ok := errors.AsType[*toml.DecodeError](err); ok {
 		number, _ = placed.Position()
@@ -49,15 +25,16 @@ func syntaxError(err error, text []byte, file string) error {
 			line = strings.TrimSuffix(lines[number-1], "\r")
 		}
 	}
-	return diag.New(codeSyntax, "not valid TOML: %s; %s", strings.ToValidUTF8(fault, "?"), syntaxRemedy(fault, line)).
+	return diag.New(codeSyntax, "not valid TOML: %s; %s", strings.ToValidUTF8(problem, "?"), syntaxRemedy(problem, line)).
 		In(file, number)
 }
 
 const slashRemedy = `write paths with forward slashes, as in "levels/yard.obj", or put them in single quotes`
 
 // slips are the ways in which people commonly mistype a line, most telling first. The patterns are compiled only for a
-// faulty manifest, which spares every other start.
+// bad manifest, which spares every other start.
 var slips = []struct{ line, remedy string }{
+	{`\x00`, "save the file as UTF-8"},
 	{`\r`, "save the file with LF or CRLF line endings"},
 	{`^(<{7}|={7}|>{7})`, "resolve the merge conflict"},
 	{"^```", "remove this line, which belongs to the page that the text was copied from"},
@@ -73,11 +50,11 @@ var slips = []struct{ line, remedy string }{
 	{`^[^#=]*=\s*[a-zA-Z./*]`, `put text in quotes, as in up = "y"`},
 }
 
-func syntaxRemedy(fault, line string) string {
+func syntaxRemedy(problem, line string) string {
 	if !utf8.ValidString(line) {
 		return "save the file as UTF-8"
 	}
-	if strings.Contains(fault, "already") {
+	if strings.Contains(problem, "already") {
 		return "give each key and [table] once, and head every agent [[agent]] and every source [[source]]"
 	}
 	for _, slip := range slips {

@@ -97,13 +97,13 @@ func (t *table) children(key, heading string) []*table {
 // blank returns an empty table, from which every default can be read.
 func (t *table) blank(key, heading string) *table { return t.doc.open(t.at.key(key), heading, nil) }
 
-// readEach reads the tables listed under a key. It first reads a blank one, whose faults do not count, so that their
-// keys are known even if there is none.
-func readEach[T any](t *table, key string, read func(*table) T) (all []T) {
-	heading := "[[" + key + "]]"
-	blank := t.blank(key, heading)
-	blank.doc = &document{}
-	read(blank)
+// readEach reads the tables with a name such as "link" or "source.rule". It first reads a blank one, whose mistakes do
+// not count, so that their keys are known even if there is none.
+func readEach[T any](t *table, name string, read func(*table) T) (all []T) {
+	key, heading := name[strings.LastIndex(name, ".")+1:], "[["+name+"]]"
+	mistakes := t.doc.mistakes
+	read(t.blank(key, heading))
+	t.doc.mistakes = mistakes
 	for _, child := range t.children(key, heading) {
 		all = append(all, read(child))
 	}

@@ -19,7 +19,7 @@ func (l *Layout) checkExtent(pool *parallel.Pool, objects []*scene.Object, frame
 	for _, object := range objects {
 		box = box.Union(object.Box)
 		if far := max(reach(object.Box.Min), reach(object.Box.Max)); far > limit {
-			fault := object.Fault("too_far", "it reaches %.6g from the origin, but voxels of %g allow only %.6g; "+
+			fault := object.Errorf("too_far", "it reaches %.6g from the origin, but voxels of %g allow only %.6g; "+
 				"remove the stray vertex, correct the source's position or scale, or give the agent's height in the "+
 				"level's units", far, l.Grid.VoxelSize, limit)
 			fault.At = farthestVertex(object, frame)
@@ -46,7 +46,7 @@ func (l *Layout) checkExtent(pool *parallel.Pool, objects []*scene.Object, frame
 	}
 	largest := objects[slices.Index(counts, slices.Max(counts))]
 	size := largest.Box.Max.Sub(largest.Box.Min)
-	fault := largest.Fault("too_many_tiles", "it is %.6g by %.6g across, and the level spans about %.0f million "+
+	fault := largest.Errorf("too_many_tiles", "it is %.6g by %.6g across, and the level spans about %.0f million "+
 		"tiles, of at most %d million; remove any stray vertex, correct the source's scale, give the agent's height "+
 		"in the level's units, or set bounds", size[0], size[2], total/1e6, MaxTiles/1_000_000)
 	fault.At = farthestVertex(largest, frame)

@@ -54,7 +54,7 @@ type Place struct {
 func NewList(m *manifest.Manifest, markers []scene.Marker) *List {
 	l := &List{Manifest: m.Path, Markers: []Marker{}, Routes: []Route{}}
 	for _, placed := range markers {
-		marker := Marker{Name: placed.Name, At: scene.FrameOf(m.Up).Out(placed.At), Line: placed.Line}
+		marker := Marker{Name: placed.Name, At: m.Up.Frame().Out(placed.At), Line: placed.Line}
 		if !placed.InManifest {
 			marker.File = placed.File
 		}
@@ -72,7 +72,7 @@ func (l *List) Under(m *manifest.Manifest) *List {
 	markers := scene.MarkupOf(m).Markers
 	for _, marker := range l.Markers {
 		if marker.File != "" {
-			at, origin := scene.FrameOf(m.Up).In(marker.At), scene.Origin{File: marker.File, Line: marker.Line}
+			at, origin := m.Up.Frame().In(marker.At), scene.Origin{File: marker.File, Line: marker.Line}
 			markers = append(markers, scene.Marker{Name: cmp.Or(marker.Given, marker.Name), At: at, Origin: origin})
 		}
 	}

@@ -1,69 +1,50 @@
 package scene
 
 import (
+	"maps"
+	"slices"
+	"sync"
+
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/scene/hull"
 	"navwatch/internal/scene/shell"
 )
 
-// wrapping is what the objects that share a mesh need to become its hull.
-type wrapping struct {
-	of *mesh.Mesh
-	// hull is nil for a flat mesh.
-	hull *mesh.Mesh
-	// before has the area of the triangles before each, and then that of all, if any object has several finishes.
-	before []int64
-	mixed  bool
-}
-
-// wrap replaces the objects that are not flat by their convex hulls.
-func wrap(pool *parallel.Pool, objects []*Object) error {
-	var wrappings []*wrapping
-	byMesh := map[*mesh.Mesh]*wrapping{}
+// replaceByHulls gives each object that is not flat the convex hull of its mesh.
+func replaceByHulls(pool *parallel.Pool, objects []*Object) error {
+	byMesh := map[*mesh.Mesh][]*Object{}
 	for _, o := range objects {
-		if byMesh[o.Mesh] == nil {
-			byMesh[o.Mesh] = &wrapping{of: o.Mesh}
-			wrappings = append(wrappings, byMesh[o.Mesh])
-		}
-		byMesh[o.Mesh].mixed = byMesh[o.Mesh].mixed || len(o.Surfaces) > 1
+		byMesh[o.Mesh] = append(byMesh[o.Mesh], o)
 	}
-	if err := pool.Each(len(wrappings), func(i int) error {
-		w := wrappings[i]
-		if w.hull = hull.Of(pool, w.of.Vertices); w.hull != nil {
-			w.hull.Hash = shell.Hash(w.hull)
+	meshes := slices.Collect(maps.Keys(byMesh))
+	return pool.Each(len(meshes), func(i int) error {
+		convex := hull.Of(pool, meshes[i].Vertices)
+		if convex == nil {
+			return pool.Err()
 		}
-		if w.mixed {
-			w.before = []int64{0}
-			for t, area := range hull.Areas(w.of) {
-				w.before = append(w.before, w.before[t]+area)
+		convex.Hash = shell.Hash(convex)
+		areasBefore := sync.OnceValue(func() []int64 { return hull.AreasBefore(meshes[i]) })
+		for _, o := range byMesh[meshes[i]] {
+			if len(o.Surfaces) > 1 {
+				o.Surfaces = []SurfaceRun{o.mainSurface(areasBefore())}
 			}
+			o.Mesh = convex
 		}
-		return pool.Err()
-	}); err != nil {
-		return err
-	}
-	for _, o := range objects {
-		if w := byMesh[o.Mesh]; w.hull != nil {
-			o.Surfaces, o.Mesh = []SurfaceRun{w.mainFinish(o)}, w.hull
-		}
-	}
-	return nil
+		return nil
+	})
 }
 
-// mainFinish returns the one that covers the most of an object's surface.
-func (w *wrapping) mainFinish(o *Object) SurfaceRun {
+// mainSurface returns the settings that cover the most of the object's area, as a run from its first triangle.
+func (o *Object) mainSurface(areasBefore []int64) SurfaceRun {
 	best, areas := o.Surfaces[0], map[SurfaceRun]int64{}
-	if len(o.Surfaces) == 1 {
-		return best
-	}
-	for _, f := range o.Surfaces {
-		_, end := o.SurfaceAt(f.First)
-		area := w.before[end] - w.before[f.First]
-		f.First = 0
-		areas[f] += area
-		if areas[f] > areas[best] || areas[f] == areas[best] && string(f.encode(nil)) < string(best.encode(nil)) {
-			best = f
+	for _, run := range o.Surfaces {
+		_, end := o.SurfaceAt(run.First)
+		area := areasBefore[end] - areasBefore[run.First]
+		run.First = 0
+		areas[run] += area
+		if areas[run] > areas[best] || areas[run] == areas[best] && string(run.encode(nil)) < string(best.encode(nil)) {
+			best = run
 		}
 	}
 	return best

@@ -11,7 +11,7 @@ import (
 	"navwatch/manifest"
 )
 
-// UnmatchedMarkers returns those of a source's patterns that match none of some markers.
+// UnmatchedMarkers returns the source's patterns that match none of some markers.
 func UnmatchedMarkers(entry *manifest.Source, markers []Marker) []string {
 	return slices.DeleteFunc(slices.Clone(entry.Markers), func(text string) bool {
 		p := newPattern(text)
@@ -30,8 +30,7 @@ func placeMarkers(c *source.Content, entry *manifest.Source, toWorld mesh.Transf
 			continue
 		}
 		if shared, ok := errors.AsType[*diag.Diagnostic](empty.Err); ok {
-			fault := *shared
-			return nil, fault.In(c.Name, fault.Line)
+			return nil, new(*shared).In(c.Name, shared.Line)
 		}
 		at := toWorld.Apply(empty.At)
 		if !scan.IsFinite(at[:]...) {

@@ -74,11 +74,11 @@ func MarkupOf(m *manifest.Manifest) Markup {
 		return Origin{File: m.Path, InManifest: true, Line: line, Object: object}
 	}
 	for i, b := range m.Brushes {
-		brush := tile.Brush{Shape: shapeOf(b.Shape, world.Frame), Subtract: b.Subtract}
+		brush := tile.Brush{Shape: b.Shape, Subtract: b.Subtract}
 		markup.Brushes = append(markup.Brushes, Brush{brush, at(b.Line, fmt.Sprint("brush ", i+1))})
 	}
 	for i, v := range m.Volumes {
-		volume := tile.AreaVolume{Shape: shapeOf(v.Shape, world.Frame), Area: world.Areas[v.Area]}
+		volume := tile.AreaVolume{Shape: v.Shape, Area: world.Areas[v.Area]}
 		markup.Volumes = append(markup.Volumes, Volume{volume, v.Area, at(v.Line, fmt.Sprint("volume ", i+1))})
 	}
 	for _, l := range m.Links {
@@ -88,30 +88,4 @@ func MarkupOf(m *manifest.Manifest) Markup {
 		markup.Markers = append(markup.Markers, Marker{marker.Name, world.Frame.In(marker.Position), at(marker.Line, "")})
 	}
 	return markup
-}
-
-// shapeOf converts a shape to the internal frame.
-func shapeOf(s manifest.Shape, frame geom.Frame) geom.Shape {
-	shape := geom.Shape{Center: frame.In(s.Center)}
-	switch s.Kind {
-	case manifest.Sphere:
-		shape.Form, shape.Half = geom.Sphere, geom.Vec{s.Radius, s.Radius, s.Radius}
-	case manifest.Cylinder:
-		shape.Form, shape.Half = geom.Cylinder, geom.Vec{s.Radius, s.Height / 2, s.Radius}
-	case manifest.Box:
-		half := geom.Vec(s.Size).Scale(0.5)
-		shape.Form, shape.Half, shape.Yaw = geom.Cuboid, frame.BoxIn(geom.Box{Min: half.Scale(-1), Max: half}).Max, s.Yaw
-	case manifest.Prism:
-		box := geom.EmptyBox()
-		for _, p := range s.Points {
-			box = box.With(frame.In(p))
-		}
-		box.Max[1] += s.Height
-		shape.Form, shape.Center, shape.Half = geom.Prism, box.Min.Add(box.Max).Scale(0.5), box.Max.Sub(box.Min).Scale(0.5)
-		for _, p := range s.Points {
-			corner := frame.In(p).Sub(shape.Center)
-			shape.Corners = append(shape.Corners, geom.Vec{corner[0], 0, corner[2]})
-		}
-	}
-	return shape
 }

@@ -2,7 +2,6 @@ package scene
 
 import (
 	"iter"
-	"math"
 	"sort"
 
 	"github.com/cespare/xxhash/v2"
@@ -12,16 +11,17 @@ import (
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/base/wire"
 	"navwatch/internal/format/mesh"
+	"navwatch/internal/format/scan"
 	"navwatch/internal/scene/shell"
 	"navwatch/internal/tile"
 )
 
 // Object is a mesh placed in the world.
 type Object struct {
-	// File is the [File.Name] of its file, and Name its name there, which may be empty.
+	// File is the [source.File.Name] of its file, and Name its name there, which may be empty.
 	File, Name string
 	Mesh       *mesh.Mesh
-	// SourceTriangles is how many the file gave it, which a hull does not change.
+	// SourceTriangles is how many triangles the file gave it, which a hull does not change.
 	SourceTriangles int
 	// Transform leads from the mesh to the internal frame. If it mirrors, the mesh's triangles end up clockwise.
 	Transform mesh.Transform
@@ -35,21 +35,21 @@ type Object struct {
 	Surfaces []SurfaceRun
 }
 
-// SurfaceRun says how the triangles from First up to the next finish take part in a build.
+// SurfaceRun says how the triangles from First up to the next run take part in a build.
 type SurfaceRun struct {
 	First int
-	// Ground lets them be walked on where they are flat enough.
+	// Ground lets the triangles be walked on where they are flat enough.
 	Ground bool
 	// TwoSided makes ground of faces that point down, too.
 	TwoSided bool
 	Area     tile.AreaID
-	// MaxSlope, in degrees, replaces the agent's if OwnSlope is set.
+	// MaxSlope, in degrees, replaces the agent's limit if OwnSlope is set.
 	OwnSlope bool
 	MaxSlope float64
 }
 
-// SurfaceAt returns a triangle's finish, and the first triangle after it that has another.
-func (o *Object) SurfaceAt(triangle int) (finish SurfaceRun, end int) {
+// SurfaceAt returns a triangle's run, and the first triangle of the next run.
+func (o *Object) SurfaceAt(triangle int) (surface SurfaceRun, end int) {
 	next := sort.Search(len(o.Surfaces), func(i int) bool { return o.Surfaces[i].First > triangle })
 	end = len(o.Mesh.Triangles)
 	if next < len(o.Surfaces) {
@@ -74,8 +74,8 @@ func (o *Object) Triangles() iter.Seq[[3]geom.Vec] {
 	}
 }
 
-// Fault returns a diagnostic that names the object and its file.
-func (o *Object) Fault(code, format string, args ...any) *diag.Diagnostic {
+// Errorf returns a diagnostic that names the object and its file.
+func (o *Object) Errorf(code, format string, args ...any) *diag.Diagnostic {
 	d := diag.New(code, format, args...).In(o.File, 0)
 	d.Object = o.Name
 	return d
@@ -83,20 +83,19 @@ func (o *Object) Fault(code, format string, args ...any) *diag.Diagnostic {
 
 func (o *Object) measure() error {
 	o.Box = o.Transform.Box(o.Mesh.Vertices)
-	for _, size := range o.Box.Max.Sub(o.Box.Min) {
-		if math.IsNaN(size) || math.IsInf(size, 0) {
-			return o.Fault("too_far", "its coordinates overflow when it is placed; "+
-				"remove the stray vertex, or correct the source's scale")
-		}
+	if size := o.Box.Max.Sub(o.Box.Min); !scan.IsFinite(size[:]...) {
+		return o.Errorf("too_far", "its coordinates overflow when it is placed; "+
+			"remove the stray vertex, or correct the source's scale")
 	}
 	return nil
 }
 
-// ID is equal for objects that have the same triangles and markup in the same place. It leaves out names.
+// ID is equal for objects that have the same triangles and surface runs in the same place. It leaves out names.
 func (o *Object) ID() uint64 {
 	w := make(wire.Writer, 0, 128)
 	w.Hash(o.Mesh.Hash)
-	writeTransform(&w, o.Transform)
+	writeVectors(&w, o.Transform.Rows[:]...)
+	writeVectors(&w, o.Transform.Offset)
 	w.Bool(o.Solid)
 	w.Bool(o.Terrain)
 	for _, f := range o.Surfaces {
@@ -113,10 +112,6 @@ func (f SurfaceRun) encode(w wire.Writer) wire.Writer {
 	w.Bool(f.OwnSlope)
 	w.Float(f.MaxSlope)
 	return w
-}
-
-func writeTransform(w *wire.Writer, t mesh.Transform) {
-	writeVectors(w, t.Rows[0], t.Rows[1], t.Rows[2], t.Offset)
 }
 
 func writeVectors(w *wire.Writer, vectors ...geom.Vec) {

@@ -27,37 +27,37 @@ type Placement struct {
 	trimmedBytes int64
 }
 
-// PlacementID is equal for sources and stages that make the same objects and markers of any one file.
-func PlacementID(entry *manifest.Source, stage WorldSettings) uint64 {
+// PlacementID is equal for sources and world settings that make the same objects and markers of any one file.
+func PlacementID(entry *manifest.Source, world WorldSettings) uint64 {
 	w := make(wire.Writer, 0, 256)
 	w.Uint(Version)
-	w.Uint(uint64(stage.Frame))
+	w.Uint(uint64(world.Frame))
 	writeVectors(&w, entry.Scale, entry.Rotation, entry.Position, entry.Size)
 	writeWords(&w, string(entry.Up), string(entry.Role), string(entry.Solid))
 	w.Bool(entry.TwoSided)
 	w.Bool(source.LooksLikeGlob(entry))
-	writeGround(&w, stage, entry.Area, entry.MaxSlope)
+	writeGround(&w, world, entry.Area, entry.MaxSlope)
 	w.Count(len(entry.Markers))
 	writeWords(&w, entry.Markers...)
 	w.Count(len(entry.Rules))
 	for _, rule := range entry.Rules {
 		writeWords(&w, rule.Object, rule.Material, rule.Class, string(rule.Role), string(rule.Solid))
-		writeGround(&w, stage, rule.Area, rule.MaxSlope)
+		writeGround(&w, world, rule.Area, rule.MaxSlope)
 		w.Bool(rule.TwoSided != nil)
 		if rule.TwoSided != nil {
 			w.Bool(*rule.TwoSided)
 		}
 	}
-	if stage.Bounds != nil {
-		writeVectors(&w, stage.Bounds.Min, stage.Bounds.Max)
+	if world.Bounds != nil {
+		writeVectors(&w, world.Bounds.Min, world.Bounds.Max)
 	}
 	return xxhash.Sum64(w)
 }
 
 // writeGround writes the area's number, which is what objects keep of it.
-func writeGround(w *wire.Writer, stage WorldSettings, area string, maxSlope *float64) {
+func writeGround(w *wire.Writer, world WorldSettings, area string, maxSlope *float64) {
 	w.Bool(area != "")
-	w.Uint(uint64(stage.Areas[area]))
+	w.Uint(uint64(world.Areas[area]))
 	w.Bool(maxSlope != nil)
 	if maxSlope != nil {
 		w.Float(*maxSlope)
@@ -71,14 +71,14 @@ func writeWords(w *wire.Writer, words ...string) {
 }
 
 // Place applies a source's transform and rules to the file.
-func Place(pool *parallel.Pool, c *source.Content, entry *manifest.Source, stage WorldSettings) (Placement, error) {
+func Place(pool *parallel.Pool, c *source.Content, entry *manifest.Source, world WorldSettings) (Placement, error) {
 	if c.SkippedBy(entry) {
 		return Placement{}, nil
 	}
 	if c.IsPicture() {
 		return Placement{}, diag.New("heightmap_colour", "this is a picture of a navmesh, not a heightmap; name another file").In(c.Name, 0)
 	}
-	toWorld, err := transformOf(c, entry, stage.Frame)
+	toWorld, err := transformOf(c, entry, world.Frame)
 	if err != nil {
 		return Placement{}, err
 	}
@@ -86,7 +86,7 @@ func Place(pool *parallel.Pool, c *source.Content, entry *manifest.Source, stage
 	if err != nil {
 		return Placement{}, err
 	}
-	rules := newRuleBook(entry, stage.Areas, c.Heightmap)
+	rules := newRuleSet(entry, world.Areas, c.Heightmap)
 	objects, err := rules.apply(pool, c.Instances)
 	if err != nil {
 		return Placement{}, err
@@ -97,12 +97,10 @@ func Place(pool *parallel.Pool, c *source.Content, entry *manifest.Source, stage
 	}); err != nil {
 		return Placement{}, err
 	}
-	objects = slices.DeleteFunc(objects, func(o Object) bool { return stage.Bounds != nil && !stage.Bounds.Meets(o.Box) })
+	objects = slices.DeleteFunc(objects, func(o Object) bool { return world.Bounds != nil && !world.Bounds.Meets(o.Box) })
 	placement := Placement{Objects: objects, Matched: rules.matched, Markers: markers}
 	for _, m := range rules.trimmed {
-		if m != nil {
-			placement.trimmedBytes += m.Bytes()
-		}
+		placement.trimmedBytes += m.Bytes()
 	}
 	return placement, nil
 }
@@ -111,7 +109,7 @@ func Place(pool *parallel.Pool, c *source.Content, entry *manifest.Source, stage
 func transformOf(c *source.Content, entry *manifest.Source, frame geom.Frame) (mesh.Transform, error) {
 	own := frame
 	if up := cmp.Or(entry.Up, c.Up); up != "" {
-		own = FrameOf(up)
+		own = up.Frame()
 	}
 	t := mesh.Linear(own.In)
 	if c.Heightmap {
@@ -130,14 +128,6 @@ func transformOf(c *source.Content, entry *manifest.Source, frame geom.Frame) (m
 	}
 	t.Offset = t.Offset.Add(entry.Position)
 	return t.Then(mesh.Linear(frame.In)), nil
-}
-
-// FrameOf returns the frame that has an up axis.
-func FrameOf(up manifest.Axis) geom.Frame {
-	if up == manifest.UpZ {
-		return geom.ZUp
-	}
-	return geom.YUp
 }
 
 // Bytes returns about how much memory the placement takes besides its file's content.

@@ -63,9 +63,9 @@ func (r *rule) takesGroup(g *mesh.Group) bool {
 	return answer
 }
 
-// ruleBook decides the part that each triangle of one file plays. The file's own word stands unless the source allows
+// ruleSet decides the part that each triangle of one file plays. The file's own word stands unless the source allows
 // less, and rules override both.
-type ruleBook struct {
+type ruleSet struct {
 	source    *manifest.Source
 	areas     map[string]tile.AreaID
 	heightmap bool
@@ -81,8 +81,8 @@ type trimming struct {
 	kept string
 }
 
-func newRuleBook(source *manifest.Source, areas map[string]tile.AreaID, heightmap bool) *ruleBook {
-	b := &ruleBook{
+func newRuleSet(source *manifest.Source, areas map[string]tile.AreaID, heightmap bool) *ruleSet {
+	b := &ruleSet{
 		source: source, areas: areas, heightmap: heightmap,
 		matched: make([]bool, len(source.Rules)), trimmed: map[trimming]*mesh.Mesh{},
 	}
@@ -96,7 +96,7 @@ func newRuleBook(source *manifest.Source, areas map[string]tile.AreaID, heightma
 var roles = map[manifest.Role]mesh.Role{manifest.RoleObstacle: mesh.Obstacle, manifest.RoleIgnore: mesh.Ignored}
 
 // apply returns an object, still in the file's frame, for each instance that is not wholly ignored.
-func (b *ruleBook) apply(pool *parallel.Pool, instances []mesh.Instance) ([]Object, error) {
+func (b *ruleSet) apply(pool *parallel.Pool, instances []mesh.Instance) ([]Object, error) {
 	objects := make([]Object, 0, len(instances))
 	origins := make([]*mesh.Instance, 0, len(instances))
 	var hulls []*Object
@@ -112,7 +112,7 @@ func (b *ruleBook) apply(pool *parallel.Pool, instances []mesh.Instance) ([]Obje
 			hulls = append(hulls, &objects[len(objects)-1])
 		}
 	}
-	if err := wrap(pool, hulls); err != nil {
+	if err := replaceByHulls(pool, hulls); err != nil {
 		return nil, err
 	}
 	var parts []int
@@ -140,7 +140,7 @@ func (b *ruleBook) apply(pool *parallel.Pool, instances []mesh.Instance) ([]Obje
 var unnamedGround = []mesh.MaterialRun{{}}
 
 // objectOf returns an object with no mesh if all of the instance is ignored.
-func (b *ruleBook) objectOf(instance *mesh.Instance) (o Object, solid manifest.Solid) {
+func (b *ruleSet) objectOf(instance *mesh.Instance) (o Object, solid manifest.Solid) {
 	o = Object{Name: instance.Name, Mesh: instance.Mesh, Transform: instance.Transform}
 	runs := instance.Mesh.Materials
 	if len(runs) == 0 {
@@ -149,13 +149,14 @@ func (b *ruleBook) objectOf(instance *mesh.Instance) (o Object, solid manifest.S
 	kept, triangles := make([]byte, len(runs)), 0
 	for k, run := range runs {
 		var role mesh.Role
-		var finish SurfaceRun
-		if role, finish, solid = b.decide(instance, run); role == mesh.Ignored {
+		var surface SurfaceRun
+		role, surface, solid = b.decide(instance, run)
+		if role == mesh.Ignored {
 			continue
 		}
-		if n := len(o.Surfaces); n == 0 || !o.Surfaces[n-1].like(finish) {
-			finish.First = triangles
-			o.Surfaces = append(o.Surfaces, finish)
+		if n := len(o.Surfaces); n == 0 || !o.Surfaces[n-1].like(surface) {
+			surface.First = triangles
+			o.Surfaces = append(o.Surfaces, surface)
 		}
 		kept[k], triangles = 1, triangles+len(trianglesOf(instance.Mesh, k))
 	}
@@ -180,8 +181,8 @@ func (f SurfaceRun) like(other SurfaceRun) bool {
 	return f == other
 }
 
-func (b *ruleBook) decide(instance *mesh.Instance, run mesh.MaterialRun) (role mesh.Role, finish SurfaceRun, solid manifest.Solid) {
-	role, finish.TwoSided, solid = max(run.Role, roles[b.source.Role]), run.TwoSided || b.source.TwoSided, b.source.Solid
+func (b *ruleSet) decide(instance *mesh.Instance, run mesh.MaterialRun) (role mesh.Role, surface SurfaceRun, solid manifest.Solid) {
+	role, surface.TwoSided, solid = max(run.Role, roles[b.source.Role]), run.TwoSided || b.source.TwoSided, b.source.Solid
 	area, maxSlope := b.source.Area, b.source.MaxSlope
 	for i := range b.rules {
 		r := &b.rules[i]
@@ -194,19 +195,20 @@ func (b *ruleBook) decide(instance *mesh.Instance, run mesh.MaterialRun) (role m
 			role = roles[r.Role]
 		}
 		if r.TwoSided != nil {
-			finish.TwoSided = *r.TwoSided
+			surface.TwoSided = *r.TwoSided
 		}
 	}
-	if finish.Ground = role == mesh.Ground; finish.Ground {
-		finish.Area, finish.OwnSlope = b.areas[area], maxSlope != nil
-		if finish.OwnSlope {
-			finish.MaxSlope = *maxSlope
+	surface.Ground = role == mesh.Ground
+	if surface.Ground {
+		surface.Area, surface.OwnSlope = b.areas[area], maxSlope != nil
+		if surface.OwnSlope {
+			surface.MaxSlope = *maxSlope
 		}
 	}
-	return role, finish, solid
+	return role, surface, solid
 }
 
-// trianglesOf returns those of a mesh's material run.
+// trianglesOf returns the triangles of a mesh's material run.
 func trianglesOf(m *mesh.Mesh, run int) [][3]uint32 {
 	switch {
 	case len(m.Materials) == 0:
@@ -219,21 +221,14 @@ func trianglesOf(m *mesh.Mesh, run int) [][3]uint32 {
 
 // trim returns a mesh of the kept material runs. It is a mesh of its own, since it may no longer be closed.
 func trim(whole *mesh.Mesh, kept []byte) *mesh.Mesh {
-	m, numbers := &mesh.Mesh{}, make([]uint32, len(whole.Vertices)) // from 1
+	m := &mesh.Mesh{}
 	for run := range kept {
-		if kept[run] == 0 {
-			continue
+		if kept[run] != 0 {
+			m.Triangles = append(m.Triangles, trianglesOf(whole, run)...)
 		}
-		for _, t := range trianglesOf(whole, run) {
-			for k, index := range t {
-				if numbers[index] == 0 {
-					m.Vertices = append(m.Vertices, whole.Vertices[index])
-					numbers[index] = uint32(len(m.Vertices))
-				}
-				t[k] = numbers[index] - 1
-			}
-			m.Triangles = append(m.Triangles, t)
-		}
+	}
+	for _, index := range mesh.Renumber(m.Triangles, make([]uint32, len(whole.Vertices)), 0, 0) {
+		m.Vertices = append(m.Vertices, whole.Vertices[index])
 	}
 	return m
 }

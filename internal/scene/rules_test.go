@@ -113,14 +113,14 @@ func TestHeightmapsFillTheirSize(t *testing.T) {
 }
 
 func TestAreasSlopesAndHulls(t *testing.T) {
-	stage := WorldSettings{Areas: map[string]tile.AreaID{"road": 1, "water": 2}}
+	world := WorldSettings{Areas: map[string]tile.AreaID{"road": 1, "water": 2}}
 	entry := &manifest.Source{Scale: [3]float64{1, 1, 1}, Area: "road", MaxSlope: new(60.0), Solid: manifest.SolidTerrain, Rules: []manifest.Rule{
 		{Material: "*water*", Area: "ground", MaxSlope: new(0.0)}, {Material: "*water1", Area: "water"}, {Object: "gate", Role: manifest.RoleGround},
 	}}
 	place := func() []Object {
 		c := yard()
 		c.Instances[1].Mesh = c.Instances[0].Mesh
-		placed, err := Place(parallel.NewPool(t.Context(), 1), c, entry, stage)
+		placed, err := Place(parallel.NewPool(t.Context(), 1), c, entry, world)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -135,9 +135,9 @@ func TestAreasSlopesAndHulls(t *testing.T) {
 	if o := place(); !slices.Equal(o[0].Surfaces, []SurfaceRun{road}) || o[0].Terrain || o[0].Mesh != o[1].Mesh {
 		t.Errorf("the hulls are %+v", o)
 	}
-	before := PlacementID(entry, stage)
-	stage.Areas["water"] = 3
-	if PlacementID(entry, stage) == before {
+	before := PlacementID(entry, world)
+	world.Areas["water"] = 3
+	if PlacementID(entry, world) == before {
 		t.Error("an area's number does not count")
 	}
 }

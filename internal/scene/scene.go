@@ -2,7 +2,8 @@
 //
 // [Place] puts a file that package source has read in the world; [Load] lists, reads and places the files of a whole
 // manifest. An [Object] is a shared mesh with a transform: placed vertices are worked out when they are needed, and
-// never stored. Nothing here depends on an agent.
+// never stored. The [Markup] is the rest of a level: brushes, area volumes, off-mesh links and markers, each with its
+// [Origin]. Nothing here depends on an agent.
 package scene
 
 import (
@@ -23,15 +24,15 @@ const Version = 3
 type WorldSettings struct {
 	// Frame is the manifest's frame. Everything else in this package is in the internal one.
 	Frame geom.Frame
-	// Bounds is the manifest's volume, or nil for everything.
+	// Bounds is the box to build, or nil for everything.
 	Bounds *geom.Box
-	// Areas has the number of each name that the manifest uses.
+	// Areas holds the ID of each area name that the manifest uses.
 	Areas map[string]tile.AreaID
 }
 
 // WorldSettingsOf returns a manifest's world settings.
 func WorldSettingsOf(m *manifest.Manifest) WorldSettings {
-	s := WorldSettings{Frame: FrameOf(m.Up), Areas: map[string]tile.AreaID{manifest.AreaBlocked: tile.Blocked}}
+	s := WorldSettings{Frame: m.Up.Frame(), Areas: map[string]tile.AreaID{manifest.AreaBlocked: tile.Blocked}}
 	for i, area := range m.Areas {
 		s.Areas[area.Name] = tile.AreaID(i)
 	}
@@ -52,19 +53,19 @@ type Scene struct {
 }
 
 // Load reads and places a manifest's sources on at most jobs goroutines (0: one for each core). The error joins a
-// diagnostic for each source or file at fault, or is the context's.
+// diagnostic for each bad source or file, or is the context's.
 func Load(ctx context.Context, m *manifest.Manifest, jobs int) (*Scene, error) {
 	pool := parallel.NewPool(ctx, jobs)
 	listing, err := source.List(m)
 	contents := make([]*source.Content, len(listing.Files))
-	faults := append(make([]error, len(contents), len(contents)+1), err)
+	problems := append(make([]error, len(contents), len(contents)+1), err)
 	if err := pool.Each(len(contents), func(i int) error {
-		contents[i], faults[i] = source.Read(pool, listing.Files[i])
+		contents[i], problems[i] = source.Read(pool, listing.Files[i])
 		return pool.Err()
 	}); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(faults...); err != nil {
+	if err := errors.Join(problems...); err != nil {
 		return nil, err
 	}
 	s := &Scene{WorldSettings: WorldSettingsOf(m), Box: geom.EmptyBox()}

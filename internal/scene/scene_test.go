@@ -44,7 +44,7 @@ func load(t *testing.T, m *manifest.Manifest) *Scene {
 	return s
 }
 
-func TestAllFaultsAreReportedWithTheirPlaces(t *testing.T) {
+func TestAllErrorsAreReportedWithTheirPlaces(t *testing.T) {
 	m := project(t, map[string]string{
 		"bad.obj": "v 0 0 0\nf 1 1 2\n", "a.usd": "", "dir/x": "", "zeros.obj": strings.Repeat("\x00", 99),
 		"lfs.obj": "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n",
@@ -138,7 +138,7 @@ func TestGroupsDoNotOpenASolid(t *testing.T) {
 	}
 }
 
-func TestOverflowIsAFault(t *testing.T) {
+func TestOverflowIsAnError(t *testing.T) {
 	m := project(t, map[string]string{"a.obj": "o far\n" + strings.Replace(tetrahedron, "v 1", "v 1e308", 1)}, "a.obj")
 	m.Sources[0].Scale[0] = 10
 	if _, err := Load(t.Context(), m, 1); err == nil || diag.All(err)[0].Object != "far" {

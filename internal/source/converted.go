@@ -89,9 +89,9 @@ func (l *lister) newConverter(entry manifest.Converter, extension string) *conve
 		c.files = append(c.files, file)
 	}
 	for _, pattern := range entry.Inputs {
-		files, fault := l.expand(pattern)
-		if fault != nil && (fault.Code != "source_missing" || !strings.ContainsAny(pattern, "*?[{")) {
-			l.converterFaults = append(l.converterFaults, fault.In(m.Path, entry.Line))
+		files, problem := l.expand(pattern)
+		if problem != nil && (problem.Code != "source_missing" || !hasWildcard(pattern)) {
+			l.converterProblems = append(l.converterProblems, problem.In(m.Path, entry.Line))
 		}
 		c.files = append(c.files, files...)
 	}

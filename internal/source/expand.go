@@ -21,6 +21,8 @@ import (
 // special holds the characters that mean something in a glob.
 const special = `*?[{\`
 
+func hasWildcard(path string) bool { return strings.ContainsAny(path, "*?[{") }
+
 // lister expands sources, and notes where it looks.
 type lister struct {
 	Listing
@@ -28,8 +30,8 @@ type lister struct {
 	outputs  *outputs
 	entries  map[string][]fs.DirEntry
 	// converters holds nil for a kind of file that needs none.
-	converters      map[converterKey]*converter
-	converterFaults []error
+	converters        map[converterKey]*converter
+	converterProblems []error
 }
 
 func newLister(m *manifest.Manifest) *lister {
@@ -37,18 +39,18 @@ func newLister(m *manifest.Manifest) *lister {
 		converters: map[converterKey]*converter{}, Listing: Listing{Inputs: map[string]filestamp.Stamp{}}}
 }
 
-// source returns the files of one, at least one, sorted by name. A path that exists is never taken as a glob. A glob
+// source returns a source's files, at least one, sorted by name. A path that exists is never taken as a glob. A glob
 // passes over hidden files, backups, the store and the manifest's exports.
 func (l *lister) source(source *manifest.Source) ([]File, error) {
-	files, fault := l.expand(source.Path)
+	files, problem := l.expand(source.Path)
 	for i := range files {
 		files[i].conversion = l.conversionOf(files[i])
 	}
 	if slices.ContainsFunc(files, func(file File) bool { return !l.isAccessory(file) }) {
 		files = slices.DeleteFunc(files, l.isAccessory)
 	}
-	if fault != nil {
-		return files, fault.In(l.manifest.Path, source.Line)
+	if problem != nil {
+		return files, problem.In(l.manifest.Path, source.Line)
 	}
 	return files, nil
 }
@@ -57,7 +59,7 @@ func (l *lister) expand(pattern string) ([]File, *diag.Diagnostic) {
 	dir := l.manifest.Dir
 	literal := locate(dir, pattern)
 	version, kind, err := filestamp.Stat(literal.Path)
-	if err != nil && strings.ContainsAny(pattern, "*?[{") {
+	if err != nil && hasWildcard(pattern) {
 		return l.glob(pattern)
 	}
 	l.Named = append(l.Named, literal.Path)
@@ -89,13 +91,13 @@ func (l *lister) glob(pattern string) ([]File, *diag.Diagnostic) {
 	}
 	slices.SortFunc(w.files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
 	files := slices.CompactFunc(w.files, func(a, b File) bool { return a.Name == b.Name })
-	if len(files) == 0 && w.fault == nil {
+	if len(files) == 0 && w.problem == nil {
 		return nil, diag.New("source_missing", "%q matches no file; correct the glob, which starts from %s", pattern, dir)
 	}
-	return files, w.fault
+	return files, w.problem
 }
 
-// splitGlob parts a glob into the folder to search and the pattern within it. Folders that exist as they are written
+// splitGlob splits a glob into the folder to search and the pattern within it. Folders that exist as they are written
 // count as plain names, so that "maps [old]/*.obj" needs no escapes.
 func splitGlob(dir, pattern string) (base, rest string) {
 	base, rest = doublestar.SplitPattern(path.Clean(pattern))
@@ -144,8 +146,8 @@ func choices(glob string) []string {
 // walk searches for one glob. The library's own search cannot say where it looked, and follows loops of links.
 type walk struct {
 	*lister
-	files []File
-	fault *diag.Diagnostic
+	files   []File
+	problem *diag.Diagnostic
 	// seen lets each folder meet each part of the glob once, however many links lead to it.
 	seen map[visit]bool
 	// linked holds folders behind links. They come last, so that a file goes by its real name if it can.
@@ -224,7 +226,7 @@ func (w *walk) read(in folder) ([]fs.DirEntry, bool) {
 		var err error
 		if entries, err = os.ReadDir(in.real); err != nil {
 			if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
-				w.fault = unreadable(in.Name, err)
+				w.problem = unreadable(in.Name, err)
 			}
 			return nil, false
 		}
@@ -250,10 +252,10 @@ func (w *walk) take(file File, link bool) {
 	version, kind, err := filestamp.Stat(file.Path)
 	switch gone := errors.Is(err, fs.ErrNotExist); {
 	case gone && link:
-		w.fault = diag.New("source_missing", "%q is a link to nothing; restore its target, or remove it", file.Name)
+		w.problem = diag.New("source_missing", "%q is a link to nothing; restore its target, or remove it", file.Name)
 	case gone: // since the folder was read
 	case err != nil:
-		w.fault = unreadable(file.Name, err)
+		w.problem = unreadable(file.Name, err)
 	case !kind.IsDir():
 		file.Stamp = version
 		w.files = append(w.files, file)

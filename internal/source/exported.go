@@ -7,7 +7,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"navwatch/internal/base/filestamp"
@@ -32,7 +31,7 @@ var unreadableExport = sync.OnceValue(func() *regexp.Regexp {
 func isUnreadableExport(file File) bool { return unreadableExport().MatchString(file.Name) }
 
 // LooksLikeGlob reports whether a source's path may be a glob.
-func LooksLikeGlob(source *manifest.Source) bool { return strings.ContainsAny(source.Path, "*?[{") }
+func LooksLikeGlob(source *manifest.Source) bool { return hasWildcard(source.Path) }
 
 // foundByGlob reports whether a source, which lists a file of this name, did not ask for it outright.
 func foundByGlob(source *manifest.Source, name string) bool {

@@ -25,7 +25,7 @@ type Input struct {
 	Stamp   filestamp.Stamp
 	Settled bool
 	Hash    uint64
-	// Part marks one that is saved together with the source file, and means nothing with another version of it.
+	// Part marks an input that is saved together with the source file, and means nothing with another version of it.
 	Part bool
 }
 
@@ -80,7 +80,7 @@ func (p *Prober) Probe(pool *parallel.Pool, file File, inputs []Input) ([]Input,
 			continue
 		}
 		hash, err := Hash(pool, other)
-		if fault, ok := errors.AsType[*diag.Diagnostic](err); ok && fault.Code != "source_changed" {
+		if problem, ok := errors.AsType[*diag.Diagnostic](err); ok && problem.Code != "source_changed" {
 			// Nothing but its stamp tells one such file from another.
 			hash = xxhash.Sum64(wire.MemoryOf([]filestamp.Stamp{other.Stamp}))
 		} else if err != nil {

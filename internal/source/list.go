@@ -30,9 +30,9 @@ type File struct {
 	Path string
 	// Name is for people: it has forward slashes, and is relative to the manifest if the source's path is.
 	Name string
-	// Stamp is the file's when it was listed.
+	// Stamp is the file's stamp when it was listed.
 	Stamp filestamp.Stamp
-	// Samples is that of the sources that place the file.
+	// Samples holds the columns and rows that the file's sources give it.
 	Samples [2]int
 	// conversion is nil if the file is read as it is.
 	conversion *conversion
@@ -45,8 +45,8 @@ type Listing struct {
 	// Uses are in the order of their sources, and within a source by name. Ignored sources have none, unless they give
 	// markers.
 	Uses []Use
-	// Inputs has, by path, the stamps of those other inputs of the files that are known beforehand. It is zero for one
-	// that is missing.
+	// Inputs holds, by path, the stamps of the converters' programs and declared inputs. The stamp of a missing file is
+	// zero.
 	Inputs map[string]filestamp.Stamp
 
 	// Named and Searches say where the listing looked, and so what can change it. Named holds the paths that were
@@ -63,10 +63,10 @@ type Use struct {
 }
 
 // List finds and stamps the files of a manifest's sources, without opening any. The error joins a diagnostic for each
-// source at fault, and comes with all that could be listed.
+// bad source, and comes with all that could be listed.
 func List(m *manifest.Manifest) (*Listing, error) {
 	l := newLister(m)
-	var faults []error
+	var problems []error
 	byPath := map[string]int{}
 	byPattern := map[string][]File{}
 	for i := range m.Sources {
@@ -75,7 +75,7 @@ func List(m *manifest.Manifest) (*Listing, error) {
 		if !known {
 			var err error
 			if files, err = l.source(source); err != nil {
-				faults = append(faults, err)
+				problems = append(problems, err)
 			} else {
 				byPattern[source.Path] = files
 			}
@@ -91,14 +91,14 @@ func List(m *manifest.Manifest) (*Listing, error) {
 				index, byPath[file.Path] = len(l.Files), len(l.Files)
 				l.Files = append(l.Files, file)
 			} else if l.Files[index].Samples != file.Samples {
-				faults = append(faults, diag.New("bad_value", "an earlier source gives %q other samples; "+
+				problems = append(problems, diag.New("bad_value", "an earlier source gives %q other samples; "+
 					"write the same in each source that places it", file.Name).In(m.Path, source.Line))
 				continue
 			}
 			l.Uses = append(l.Uses, Use{source, index})
 		}
 	}
-	return &l.Listing, errors.Join(append(faults, l.converterFaults...)...)
+	return &l.Listing, errors.Join(append(problems, l.converterProblems...)...)
 }
 
 // Search is one part of a glob, tried on the entries of one folder.
@@ -126,7 +126,7 @@ func (s Search) Takes(name string) bool {
 
 func matches(pattern, name string) bool {
 	if suffix, ok := strings.CutPrefix(pattern, "*"); ok && !strings.ContainsAny(suffix, special) {
-		return strings.HasSuffix(name, suffix) // the usual case, many times sooner
+		return strings.HasSuffix(name, suffix) // the usual case, many times faster
 	}
 	return doublestar.MatchUnvalidated(pattern, name)
 }

@@ -42,7 +42,7 @@ type Content struct {
 	exported bool
 }
 
-// HasFaces reports whether the file has any, or is an export, which needs none.
+// HasFaces reports whether the file has faces, or is an export, which needs none.
 func (c *Content) HasFaces() bool { return len(c.Instances) > 0 || c.exported }
 
 // IsPicture reports whether the file is a drawing of a navmesh, which shares its extension with heightmaps.
@@ -154,7 +154,7 @@ func checkStamp(file File) error {
 	return mesh.CheckSize(now.Size)
 }
 
-// Changed returns the fault of a file that was saved while it was being used.
+// Changed returns the error for a file that was saved while it was being used.
 func Changed(name string) *diag.Diagnostic { return scan.Changed().In(name, 0) }
 
 func refuseLFSPointer(file *scan.File) error {

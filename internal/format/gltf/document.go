@@ -130,18 +130,18 @@ func (n *numbers) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
-// parse reads the JSON, and refuses versions and extensions that would be misread. Faults get a line if the text has
+// parse reads the JSON, and refuses versions and extensions that would be misread. Errors get a line if the text has
 // the file to itself.
 func parse(text []byte, wholeFile bool) (*document, error) {
 	text = bytes.TrimRight(text, "\x00") // some exporters pad the chunk with zeros
 	doc := &document{}
 	err := json.Unmarshal(text, doc)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		fault := syntaxFault(text, syntax)
+		problem := syntaxProblem(text, syntax)
 		if wholeFile {
-			fault.Line = 1 + bytes.Count(text[:max(0, syntax.Offset-1)], []byte("\n"))
+			problem.Line = 1 + bytes.Count(text[:max(0, syntax.Offset-1)], []byte("\n"))
 		}
-		return nil, fault
+		return nil, problem
 	}
 	if err != nil { // it may have stopped short of the version, which would explain it
 		var head struct{ Asset assetJSON }
@@ -157,7 +157,7 @@ func parse(text []byte, wholeFile bool) (*document, error) {
 	return doc, checkExtensions(doc.ExtensionsRequired)
 }
 
-func syntaxFault(text []byte, err *json.SyntaxError) *diag.Diagnostic {
+func syntaxProblem(text []byte, err *json.SyntaxError) *diag.Diagnostic {
 	rest := text[max(0, err.Offset-1):]
 	switch {
 	case strings.Contains(err.Error(), "unexpected end"):

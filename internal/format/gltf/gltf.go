@@ -88,12 +88,12 @@ func (r *reader) spend(bytes int64) error {
 	return nil
 }
 
-// invalid returns the fault of a file that breaks the specification.
+// invalid returns the error for a file that breaks the specification.
 func invalid(format string, args ...any) *diag.Diagnostic {
 	return diag.New("gltf_invalid", format+"; export the file again", args...)
 }
 
-// within says in which part of the file a fault lies. Faults that are cached may be shared, so it makes a copy.
+// within says in which part of the file an error lies. Errors that are cached may be shared, so it makes a copy.
 func within(place string, err error) error {
 	if errors.Is(err, diag.Kind("source_changed")) {
 		return err

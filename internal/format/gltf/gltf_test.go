@@ -182,7 +182,7 @@ func TestSpellingsOfAFile(t *testing.T) {
 	}
 }
 
-// refused holds edits by the code and the words that their faults must have.
+// refused holds edits by the code and the words that their errors must have.
 var refused = map[string]func(*file){
 	`gltf_version: glTF 1.0`: func(f *file) {
 		f.doc = object{"asset": object{"version": "1.0"}, "scene": "main", "accessors": object{}}
@@ -240,7 +240,7 @@ func checkRefusal(t *testing.T, data []byte, want string) {
 	_, err := read(t, data, nil)
 	runtime.ReadMemStats(&after)
 	code, words, _ := strings.Cut(want, ": ")
-	if fault, ok := errors.AsType[*diag.Diagnostic](err); !ok || fault.Code != code || !strings.Contains(fault.Message, words) {
+	if problem, ok := errors.AsType[*diag.Diagnostic](err); !ok || problem.Code != code || !strings.Contains(problem.Message, words) {
 		t.Errorf("got %#v, want %s", err, want)
 	}
 	if spent := after.TotalAlloc - before.TotalAlloc; spent > 16<<20 {

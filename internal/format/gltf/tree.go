@@ -108,7 +108,7 @@ func (t *tree) name(index integer) string {
 	return node.Name
 }
 
-// at places a fault in a node.
+// at places an error in a node.
 func (t *tree) at(index integer, err error) error {
 	return within(label("node", index, t.doc.Nodes[index].Name), err)
 }

@@ -104,14 +104,14 @@ func TestAllSixteenBitsCount(t *testing.T) {
 func TestBlocksJoinAndAnEditChangesOne(t *testing.T) {
 	const columns, rows = 2*blockCells + 7, blockCells + 2
 	read := func(hill int) []mesh.Instance {
-		instances, fault := rawReader(layout{2, columns, rows}).Read(t, asRaw(binary.LittleEndian, columns*rows, func(i int) uint16 {
+		instances, problem := rawReader(layout{2, columns, rows}).Read(t, asRaw(binary.LittleEndian, columns*rows, func(i int) uint16 {
 			if i == hill {
 				return math.MaxUint16
 			}
 			return uint16(3 * i)
 		}))
-		if fault != nil || len(instances) != 6 {
-			t.Fatalf("%d blocks, fault %v", len(instances), fault)
+		if problem != nil || len(instances) != 6 {
+			t.Fatalf("%d blocks, problem %v", len(instances), problem)
 		}
 		return instances
 	}
@@ -133,20 +133,20 @@ func TestBlocksJoinAndAnEditChangesOne(t *testing.T) {
 	}
 }
 
-func TestRawFaults(t *testing.T) {
+func TestRawErrors(t *testing.T) {
 	zeros := func(n int) string { return string(make([]byte, n)) }
-	rawReader(layout{}).Refuses(t, []testformat.Fault{
+	rawReader(layout{}).Refuses(t, []testformat.BadFile{
 		{Data: zeros(16), Code: "heightmap_size", Says: "may be 4 by 4 samples of 8 bits, 4 by 2 of 16"},
 		{Data: zeros(12), Code: "heightmap_size", Says: "not a square"},
 		{Data: zeros(2), Code: "heightmap_size", Says: "at least 2 by 2"},
 		{Data: asRaw(binary.BigEndian, 33*33, func(i int) uint16 { return uint16(53 * i) }), Code: "heightmap_byte_order", Says: "little-endian"},
 	})
-	rawReader(layout{sampleBytes: 2}).Refuses(t, []testformat.Fault{{Data: zeros(9), Code: "heightmap_size", Says: "square of 16-bit"}})
-	rawReader(layout{0, 3, 2}).Refuses(t, []testformat.Fault{{Data: zeros(24), Code: "heightmap_size", Says: "not 3 by 2"}})
-	rawReader(layout{0, math.MaxInt, math.MaxInt}).Refuses(t, []testformat.Fault{{Data: zeros(2), Code: "heightmap_size", Says: "correct"}})
+	rawReader(layout{sampleBytes: 2}).Refuses(t, []testformat.BadFile{{Data: zeros(9), Code: "heightmap_size", Says: "square of 16-bit"}})
+	rawReader(layout{0, 3, 2}).Refuses(t, []testformat.BadFile{{Data: zeros(24), Code: "heightmap_size", Says: "not 3 by 2"}})
+	rawReader(layout{0, math.MaxInt, math.MaxInt}).Refuses(t, []testformat.BadFile{{Data: zeros(2), Code: "heightmap_size", Says: "correct"}})
 }
 
-func TestPNGFaults(t *testing.T) {
+func TestPNGErrors(t *testing.T) {
 	good := rampPNGs(t)["grey"]
 	promising := func(side uint32) string {
 		number := string(binary.BigEndian.AppendUint32(nil, side))
@@ -155,7 +155,7 @@ func TestPNGFaults(t *testing.T) {
 	filled := func(c color.Color) string {
 		return asPNG(t, image.NewNRGBA(rampBox), func(int) color.Color { return c })
 	}
-	pngReader.Refuses(t, []testformat.Fault{
+	pngReader.Refuses(t, []testformat.BadFile{
 		{Data: promising(math.MaxUint32), Code: "too_large", Says: "limit"},
 		{Data: promising(9000), Code: "png_damaged", Says: "promises 9000 by 9000"},
 		{Data: promising(1), Code: "heightmap_size", Says: "at least 2 by 2"},

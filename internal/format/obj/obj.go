@@ -97,16 +97,16 @@ type label struct {
 	name     string
 }
 
-// eachChunk runs a step in parallel, and turns the line of a fault from the chunk's into the file's.
+// eachChunk runs a step in parallel, and turns the line of an error from the chunk's into the file's.
 func (d *document) eachChunk(step func(*chunk) error) error {
-	faults := make([]error, len(d.chunks))
+	problems := make([]error, len(d.chunks))
 	err := d.file.Pool.Each(len(d.chunks), func(i int) error {
-		faults[i] = step(&d.chunks[i])
-		return faults[i]
+		problems[i] = step(&d.chunks[i])
+		return problems[i]
 	})
-	if fault, ok := errors.AsType[*diag.Diagnostic](err); ok && fault.Line > 0 {
-		for i := 0; faults[i] == nil; i++ {
-			fault.Line += d.chunks[i].lines
+	if problem, ok := errors.AsType[*diag.Diagnostic](err); ok && problem.Line > 0 {
+		for i := 0; problems[i] == nil; i++ {
+			problem.Line += d.chunks[i].lines
 		}
 	}
 	return err

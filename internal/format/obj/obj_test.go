@@ -128,7 +128,7 @@ func TestNamesAndMaterials(t *testing.T) {
 	}
 }
 
-var faults = []struct{ line, code, says string }{
+var problems = []struct{ line, code, says string }{
 	{"f 1 2 9", "obj_index", "vertex 9 of 8"},
 	{"f 1/1 2/1 3/1 9/1", "obj_index", "vertex 9 of 8"},
 	{"f 1 2 -5", "obj_index", "only 4 precede"},
@@ -157,8 +157,8 @@ var faults = []struct{ line, code, says string }{
 	{"surf 0 1 0 1 1 2 3 4", "obj_surface", "polygon mesh"},
 }
 
-func TestFaultsGiveLineAndRemedy(t *testing.T) {
-	for _, c := range faults {
+func TestErrorsGiveLineAndRemedy(t *testing.T) {
+	for _, c := range problems {
 		for _, lineEnd := range []string{"\n", "\r\n", "\r"} {
 			_, err := readText(t, strings.ReplaceAll(corners+"\nf 1 \\\n2 3\n"+c.line+"\n"+square, "\n", lineEnd))
 			d, ok := errors.AsType[*diag.Diagnostic](err)
@@ -169,7 +169,7 @@ func TestFaultsGiveLineAndRemedy(t *testing.T) {
 	}
 }
 
-func TestFileThatShrinksIsAFault(t *testing.T) {
+func TestFileThatShrinksIsAnError(t *testing.T) {
 	_, err := Read(&scan.File{Pool: parallel.NewPool(t.Context(), 1), Data: strings.NewReader(square), Size: int64(len(square) + 1)})
 	if d, ok := errors.AsType[*diag.Diagnostic](err); !ok || d.Code != "source_changed" {
 		t.Errorf("got %v", err)
@@ -199,7 +199,7 @@ func TestNumbersAreCorrectlyRounded(t *testing.T) {
 
 func TestRunsOfLinesReadAsSingleLinesDo(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	faults := 0
+	problems := 0
 	for round := range 3000 {
 		var text []byte
 		lineEnd, vertices := []string{"\n", "\r\n"}[round%2], 1+random.IntN(24)
@@ -225,11 +225,11 @@ func TestRunsOfLinesReadAsSingleLinesDo(t *testing.T) {
 			t.Fatalf("%q\nwith tabs: %v, %v\nwith spaces: %v, %v", text, testformat.Faces(general), err, testformat.Faces(quick), quickErr)
 		}
 		if err != nil {
-			faults++
+			problems++
 		}
 	}
-	if faults < 500 || faults > 2000 {
-		t.Errorf("%d of the texts had faults", faults)
+	if problems < 500 || problems > 2000 {
+		t.Errorf("%d of the texts had problems", problems)
 	}
 }
 
@@ -238,7 +238,7 @@ func FuzzRead(f *testing.F) {
 	for _, text := range spellings {
 		f.Add(text)
 	}
-	for _, c := range faults {
+	for _, c := range problems {
 		f.Add(square + c.line)
 	}
 	f.Add("v 0 0 0\nv 4 0 0\nv 4 4 0\nv 2 1 0\nv 0 4 0\ng a\nusemtl b\nf 1 2 3 4 5\no c\nf 5 1 3 2 4 1\n")

@@ -29,7 +29,7 @@ var parsers = sync.Pool{New: func() any { return new(parser) }}
 // usualLine is a length that few vertices or faces are below. Room for so many spares growing the lists step by step.
 const usualLine = 16
 
-// parse fills in a chunk. The line of a fault counts from the chunk's start.
+// parse fills in a chunk. The line of an error counts from the chunk's start.
 func (d *document) parse(c *chunk, checkIndices bool) error {
 	p := parsers.Get().(*parser)
 	defer parsers.Put(p)
@@ -51,8 +51,8 @@ func (d *document) parse(c *chunk, checkIndices bool) error {
 	if checkIndices {
 		p.total = d.vertices
 	}
-	if fault := p.statements(length); fault != nil {
-		return fault
+	if problem := p.statements(length); problem != nil {
+		return problem
 	}
 	*c = p.chunk
 	c.vertices, c.triangles, c.polygons = scratch.Clone(p.vertices), scratch.Clone(p.triangles), slices.Clone(p.polygons)
@@ -85,8 +85,8 @@ func (p *parser) statements(length int) *diag.Diagnostic {
 		if end == 0 {
 			line := p.lines + 1
 			end = p.split(at, length)
-			if fault := p.statement(); fault != nil {
-				return fault.In("", line)
+			if problem := p.statement(); problem != nil {
+				return problem.In("", line)
 			}
 		}
 		at = p.nextLine(end)
@@ -187,7 +187,7 @@ func isKeyword(word []byte) bool {
 	return len(bytes.TrimLeft(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_")) == 0
 }
 
-// misread returns the fault for a word that makes no sense, unless the word shows that the data is binary.
+// misread returns the error for a word that makes no sense, unless the word shows that the data is binary.
 func misread(word []byte, code, format string) *diag.Diagnostic {
 	if scan.IsBinary(word) {
 		return notText()

@@ -9,7 +9,7 @@ import (
 	"navwatch/internal/format/scan"
 )
 
-// This file reads vertices and faces in the plain forms that exporters write. At anything else, faults included, it
+// This file reads vertices and faces in the plain forms that exporters write. At anything else, errors included, it
 // gives up without a trace, and the statement is read again by the general code.
 
 // textMargin is how many bytes must follow the start of a line for the assembly to read it, or for a window to start

@@ -41,7 +41,7 @@ func Read(file *scan.File) (*mesh.Document, error) {
 // document is a file being read.
 type document struct {
 	*header
-	body      records
+	records
 	vertices  []geom.Vec
 	triangles [][3]uint32
 	// fans are the ranges of triangles that stand for faces of more than three corners.
@@ -59,83 +59,67 @@ func parse(file *scan.File) (*document, error) {
 		return nil, err
 	}
 	// Beyond a modest start, memory is spent only as good records turn up.
-	d := &document{header: h, body: records{lines: lines}, vertices: make([]geom.Vec, 0, min(h.vertexCount, 1<<20))}
+	d := &document{header: h, records: records{lines: lines}, vertices: make([]geom.Vec, 0, min(h.vertexCount, 1<<20))}
 	if h.order != nil {
-		d.body = records{data: file.From(lines.End), order: h.order}
+		d.records = records{data: file.From(lines.End), order: h.order}
 	}
 	for _, e := range h.elements {
 		for i := int64(0); i < e.count && len(e.properties) > 0; i++ {
-			if err := d.readRecord(&e); err != nil {
-				return nil, d.body.place(err, fmt.Sprintf("%.40s %d of %d: ", e.name, i+1, e.count))
+			d.readRecord(&e)
+			if d.err != nil {
+				return nil, d.placed(fmt.Sprintf("%.40s %d of %d: ", e.name, i+1, e.count))
 			}
 		}
 	}
-	return d, d.body.place(d.body.finish(), "")
+	d.finish()
+	return d, d.placed("")
 }
 
-func (d *document) readRecord(e *element) error {
-	if err := d.body.begin(); err != nil {
-		return err
-	}
+func (d *document) readRecord(e *element) {
+	d.begin()
 	var v geom.Vec
 	for _, p := range e.properties {
 		if p.isList() {
-			if err := d.readList(p); err != nil {
-				return err
-			}
+			d.readList(p)
 			continue
 		}
-		number, err := d.body.number(p.value)
-		switch {
-		case err != nil:
-			return err
+		switch number := d.number(p.value); {
 		case p.purpose == unused:
 		case scan.IsFinite(number):
 			v[p.purpose] = number
 		default:
-			return scan.BadNumber("ply", fmt.Append(nil, number))
+			d.fail(scan.BadNumber("ply", fmt.Append(nil, number)))
 		}
 	}
 	if e.name == "vertex" {
 		d.vertices = append(d.vertices, v)
 	}
-	return d.body.end()
+	d.end()
 }
 
 func isIndex(number float64, count int64) bool {
 	return number >= 0 && number < float64(count) && number == math.Trunc(number)
 }
 
-func (d *document) readList(p property) error {
-	length, err := d.body.number(p.length)
-	if err != nil {
-		return err
-	}
+func (d *document) readList(p property) {
+	length := d.number(p.length)
 	if !isIndex(length, math.MaxInt32) || length == 0 && p.purpose == faceCorners {
-		return diag.New("ply_count", "its list has the length %.10g; the file is damaged, so export it again", length)
-	}
-	if p.purpose == faceCorners {
-		if err := mesh.CheckCounts(int64(len(d.triangles))+int64(length)-2, 1); err != nil {
-			return err
-		}
+		d.fail(diag.New("ply_count", "its list has the length %.10g; the file is damaged, so export it again", length))
+	} else if p.purpose == faceCorners {
+		d.fail(mesh.CheckCounts(int64(len(d.triangles))+int64(length)-2, 1))
 	}
 	d.corners = d.corners[:0]
-	for range int(length) {
-		number, err := d.body.number(p.value)
-		switch {
-		case err != nil:
-			return err
+	for i := 0; d.err == nil && i < int(length); i++ {
+		switch number := d.number(p.value); {
 		case p.purpose == unused:
 		case p.purpose == stripCorners && number == -1:
 			d.corners = d.corners[:0]
 		case !isIndex(number, d.vertexCount):
-			return diag.New("ply_index", "it uses vertex %.10g, but there are %d, numbered from 0; export the file again", number, d.vertexCount)
+			d.fail(diag.New("ply_index", "it uses vertex %.10g, but there are %d, numbered from 0; export the file again", number, d.vertexCount))
 		default:
 			d.corners = append(d.corners, uint32(number))
-			if p.purpose == stripCorners {
-				if err := d.extendStrip(); err != nil {
-					return err
-				}
+			if p.purpose == stripCorners && len(d.corners) >= 3 {
+				d.extendStrip()
 			}
 		}
 	}
@@ -146,21 +130,17 @@ func (d *document) readList(p property) error {
 			d.fans = append(d.fans, [2]uint32{uint32(first), uint32(len(d.triangles))})
 		}
 	}
-	return nil
 }
 
 // extendStrip adds the triangle that the last corner completes.
-func (d *document) extendStrip() error {
+func (d *document) extendStrip() {
 	n := len(d.corners)
-	if n < 3 {
-		return nil
-	}
 	t := [3]uint32(d.corners[n-3:])
 	if n%2 == 0 {
 		t[0], t[1] = t[1], t[0]
 	}
 	d.triangles = append(d.triangles, t)
-	return mesh.CheckCounts(int64(len(d.triangles)), 1)
+	d.fail(mesh.CheckCounts(int64(len(d.triangles)), 1))
 }
 
 func (d *document) dropUnusedVertices() {

@@ -87,9 +87,9 @@ func TestStripKeepsItsFacing(t *testing.T) {
 }
 
 func TestConcaveFace(t *testing.T) {
-	dart, fault := reader.Read(t, with("0 0 1.5\n2 -1 1.5\n2 0 0", "2 1 0\n4 0 0\n2 4 0"))
-	if fault != nil || testformat.Area(dart) != 6 {
-		t.Errorf("got %v, %v", testformat.Faces(dart), fault)
+	dart, problem := reader.Read(t, with("0 0 1.5\n2 -1 1.5\n2 0 0", "2 1 0\n4 0 0\n2 4 0"))
+	if problem != nil || testformat.Area(dart) != 6 {
+		t.Errorf("got %v, %v", testformat.Faces(dart), problem)
 	}
 }
 
@@ -97,9 +97,9 @@ func TestPointCloudHasNoFaces(t *testing.T) {
 	reader.Gives(t, with("face 1", "face 0", "4 1 2 3 4\n", ""), nil)
 }
 
-func faults() []testformat.Fault {
+func problems() []testformat.BadFile {
 	packed := tangled[float32]("binary_big_endian", "float")
-	return []testformat.Fault{
+	return []testformat.BadFile{
 		{Data: with("1.5", "1,5"), Code: "ply_number", Line: 13, Says: "decimal points"},
 		{Data: with("1.5", "nan"), Code: "ply_not_finite", Line: 13, Says: "vertex 3 of 5"},
 		{Data: with("3 4\n", "3 5\n"), Code: "ply_index", Line: 16, Says: "vertex 5, but there are 5"},
@@ -122,8 +122,8 @@ func faults() []testformat.Fault {
 	}
 }
 
-func TestFaults(t *testing.T) {
-	reader.Refuses(t, faults())
+func TestErrors(t *testing.T) {
+	reader.Refuses(t, problems())
 	reader.RefusesCuts(t, strings.TrimSpace(text))
 	reader.RefusesCuts(t, tangled[float32]("binary_little_endian", "float"))
 }
@@ -132,8 +132,8 @@ func FuzzRead(f *testing.F) {
 	for _, data := range spellings() {
 		f.Add(data)
 	}
-	for _, fault := range faults() {
-		f.Add(fault.Data)
+	for _, problem := range problems() {
+		f.Add(problem.Data)
 	}
 	f.Fuzz(func(t *testing.T, data string) { _, _ = reader.Read(t, data) })
 }

@@ -13,7 +13,7 @@ const (
 	// onPlane is how near a vertex is to a plane that it counts as on. It absorbs the rounding of points that were
 	// saved off the grid, and is far below the thinnest brush that an editor draws, an eighth of a unit.
 	onPlane = 0x1p-13
-	// noise bounds the error of a distance, relative to the cube that is cut: 256 times a float64's own.
+	// noise bounds the error for a distance, relative to the cube that is cut: 256 times a float64's own.
 	noise = 0x1p-45
 	// lattice is what vertices are rounded to, so that whole numbers come out whole and neighbours agree.
 	lattice = 0x1p-20

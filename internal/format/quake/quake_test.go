@@ -237,7 +237,7 @@ func TestRefusals(t *testing.T) {
 		{strings.Repeat("\x00", 99), "map_binary", 0},
 	} {
 		_, err := read(c.text)
-		if fault, ok := errors.AsType[*diag.Diagnostic](err); !ok || fault.Code != c.code || fault.Line != c.line {
+		if problem, ok := errors.AsType[*diag.Diagnostic](err); !ok || problem.Code != c.code || problem.Line != c.line {
 			t.Errorf("%.90q: got %#v, want %s on line %d", c.text, err, c.code, c.line)
 		}
 	}

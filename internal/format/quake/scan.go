@@ -12,7 +12,7 @@ import (
 // maxCoordinate is far beyond any game's world, and leaves a float64 a thousandth of a unit to spare.
 const maxCoordinate = 1e12
 
-// scanner splits a map into words. After its first fault it acts as if at the end of the text, so that callers need
+// scanner splits a map into words. After its first error it acts as if at the end of the text, so that callers need
 // check only where they loop.
 type scanner struct {
 	rest string

@@ -80,15 +80,15 @@ func TestSolidsAreObjects(t *testing.T) {
 }
 
 func TestConcaveLoop(t *testing.T) {
-	dart, fault := reader.Read(t, "solid\nfacet outer loop vertex 0 0 0 vertex 2 1 0 vertex 4 0 0 vertex 2 4 0 endloop endfacet endsolid")
-	if fault != nil || testformat.Area(dart) != 6 {
-		t.Errorf("got %v, %v", testformat.Faces(dart), fault)
+	dart, problem := reader.Read(t, "solid\nfacet outer loop vertex 0 0 0 vertex 2 1 0 vertex 4 0 0 vertex 2 4 0 endloop endfacet endsolid")
+	if problem != nil || testformat.Area(dart) != 6 {
+		t.Errorf("got %v, %v", testformat.Faces(dart), problem)
 	}
 }
 
-func faults() []testformat.Fault {
+func problems() []testformat.BadFile {
 	with := func(from, to string) string { return strings.Replace(asText("", square), from, to, 1) }
-	return []testformat.Fault{
+	return []testformat.BadFile{
 		{Data: with("1.5", "1,5"), Code: "stl_number", Line: 5, Says: "decimal points"},
 		{Data: with("1.5", "nan"), Code: "stl_not_finite", Line: 5, Says: "not finite"},
 		{Data: with(" 1.5", ""), Code: "stl_syntax", Line: 6, Says: "a coordinate"},
@@ -102,8 +102,8 @@ func faults() []testformat.Fault {
 	}
 }
 
-func TestFaults(t *testing.T) {
-	reader.Refuses(t, faults())
+func TestErrors(t *testing.T) {
+	reader.Refuses(t, problems())
 	reader.RefusesCuts(t, strings.TrimSpace(asText("", square)))
 	reader.RefusesCuts(t, asBinary("solid", 2, square))
 }
@@ -112,8 +112,8 @@ func FuzzRead(f *testing.F) {
 	for _, data := range spellings() {
 		f.Add(data)
 	}
-	for _, fault := range faults() {
-		f.Add(fault.Data)
+	for _, problem := range problems() {
+		f.Add(problem.Data)
 	}
 	f.Fuzz(func(t *testing.T, data string) { _, _ = reader.Read(t, data) })
 }

@@ -12,7 +12,7 @@ import (
 	"navwatch/internal/format/triangulate"
 )
 
-// parser reads text a word at a time. Its first fault sticks, and from then on there are no more words.
+// parser reads text a word at a time. Its first error sticks, and from then on there are no more words.
 type parser struct {
 	lines *scan.Lines
 	// words are those left on the line.

@@ -37,8 +37,7 @@ func (p point) length() float64 {
 
 // snap returns the vertices on a lattice of cubes over their box, or all at one point if that is empty or infinite.
 func snap(vertices []geom.Vec) []point {
-	identity, points := mesh.Identity(), make([]point, len(vertices))
-	box := identity.Box(vertices)
+	points, box := make([]point, len(vertices)), geom.BoxOf(vertices)
 	size := box.Max.Sub(box.Min)
 	scale := latticeSteps / slices.Max(size[:])
 	if scale == 0 || math.IsInf(scale, 0) {
@@ -52,41 +51,42 @@ func snap(vertices []geom.Vec) []point {
 	return points
 }
 
-// Areas returns a measure of each triangle's area, in integers that add up alike in any order.
-func Areas(m *mesh.Mesh) []int64 {
+// AreasBefore returns the area of the triangles before each triangle, and then the area of all. The measure is in
+// integers, which add up alike in any order.
+func AreasBefore(m *mesh.Mesh) []int64 {
 	const coarser = 1 << 8 // so that the most triangles that a file may have cannot overflow a sum
-	points, areas := snap(m.Vertices), make([]int64, len(m.Triangles))
+	points, areas := snap(m.Vertices), make([]int64, len(m.Triangles)+1)
 	for i, t := range m.Triangles {
-		areas[i] = int64(points[t[1]].sub(points[t[0]]).cross(points[t[2]].sub(points[t[0]])).length()) / coarser
+		areas[i+1] = areas[i] + int64(points[t[1]].sub(points[t[0]]).cross(points[t[2]].sub(points[t[0]])).length())/coarser
 	}
 	return areas
 }
 
-type site struct {
+type vertex struct {
 	point
 	exact *geom.Vec
 }
 
 type face struct {
-	corners [3]*site
+	corners [3]*vertex
 	// across has the face beyond the edge that starts at each corner.
 	across [3]*face
 	normal point
-	// outside holds the sites that are above this face, and in no other's list.
-	outside []*site
+	// outside holds the points that are above this face, and in no other's list.
+	outside []*vertex
 	gone    bool
 }
 
-func newFace(a, b, c *site) *face {
-	return &face{corners: [3]*site{a, b, c}, normal: b.sub(a.point).cross(c.sub(a.point))}
+func newFace(a, b, c *vertex) *face {
+	return &face{corners: [3]*vertex{a, b, c}, normal: b.sub(a.point).cross(c.sub(a.point))}
 }
 
-func (f *face) height(s *site) int64 { return f.normal.dot(s.sub(f.corners[0].point)) }
+func (f *face) height(s *vertex) int64 { return f.normal.dot(s.sub(f.corners[0].point)) }
 
 // Of returns the closed mesh around some of the vertices that holds them all, to a millionth of their size. It returns
 // nil if they are flat, or the pool is cancelled.
 func Of(pool *parallel.Pool, vertices []geom.Vec) *mesh.Mesh {
-	faces := start(sitesOf(vertices))
+	faces := start(distinct(vertices))
 	for i := 0; i < len(faces); i++ {
 		if f := faces[i]; !f.gone && len(f.outside) > 0 {
 			faces = append(faces, grow(f, farthest(f.outside, f.height))...)
@@ -98,35 +98,29 @@ func Of(pool *parallel.Pool, vertices []geom.Vec) *mesh.Mesh {
 	if faces == nil {
 		return nil
 	}
-	m, numbers := &mesh.Mesh{}, map[*site]uint32{}
+	m := mesh.NewWelder(0)
 	for _, f := range slices.DeleteFunc(faces, func(f *face) bool { return f.gone }) {
-		var triangle [3]uint32
-		for k, s := range f.corners {
-			if _, known := numbers[s]; !known {
-				numbers[s], m.Vertices = uint32(len(m.Vertices)), append(m.Vertices, *s.exact)
-			}
-			triangle[k] = numbers[s]
-		}
-		m.Triangles, m.Shells = append(m.Triangles, triangle), append(m.Shells, mesh.Closed)
+		m.Add(*f.corners[0].exact, *f.corners[1].exact, *f.corners[2].exact)
 	}
-	return m
+	m.Shells = slices.Repeat([]mesh.Shell{mesh.Closed}, len(m.Triangles))
+	return m.Mesh
 }
 
-func sitesOf(vertices []geom.Vec) []*site {
-	memory, sites := make([]site, len(vertices)), make([]*site, len(vertices))
+func distinct(vertices []geom.Vec) []*vertex {
+	memory, points := make([]vertex, len(vertices)), make([]*vertex, len(vertices))
 	for i, p := range snap(vertices) {
-		memory[i], sites[i] = site{p, &vertices[i]}, &memory[i]
+		memory[i], points[i] = vertex{p, &vertices[i]}, &memory[i]
 	}
-	slices.SortFunc(sites, func(a, b *site) int {
+	slices.SortFunc(points, func(a, b *vertex) int {
 		return cmp.Or(slices.Compare(a.point[:], b.point[:]), slices.Compare(a.exact[:], b.exact[:]))
 	})
-	return slices.CompactFunc(sites, func(a, b *site) bool { return a.point == b.point })
+	return slices.CompactFunc(points, func(a, b *vertex) bool { return a.point == b.point })
 }
 
-// farthest returns the least of the sites with the greatest distance, which is a corner of the hull if that is convex.
-func farthest[T cmp.Ordered](sites []*site, distance func(*site) T) *site {
-	best, most := sites[0], distance(sites[0])
-	for _, s := range sites[1:] {
+// farthest returns the least of the points with the greatest distance, which is a corner of the hull if that is convex.
+func farthest[T cmp.Ordered](points []*vertex, distance func(*vertex) T) *vertex {
+	best, most := points[0], distance(points[0])
+	for _, s := range points[1:] {
 		if d := distance(s); d > most || d == most && slices.Compare(s.point[:], best.point[:]) < 0 {
 			best, most = s, d
 		}
@@ -134,13 +128,13 @@ func farthest[T cmp.Ordered](sites []*site, distance func(*site) T) *site {
 	return best
 }
 
-// start returns a large tetrahedron, or nil if the sites are flat.
-func start(sites []*site) []*face {
-	a := sites[0]
-	b := farthest(sites, func(s *site) int64 { return s.sub(a.point).dot(s.sub(a.point)) })
-	c := farthest(sites, func(s *site) float64 { return b.sub(a.point).cross(s.sub(a.point)).length() })
+// start returns a large tetrahedron, or nil if the points are flat.
+func start(points []*vertex) []*face {
+	a := points[0]
+	b := farthest(points, func(s *vertex) int64 { return s.sub(a.point).dot(s.sub(a.point)) })
+	c := farthest(points, func(s *vertex) float64 { return b.sub(a.point).cross(s.sub(a.point)).length() })
 	top, bottom := newFace(a, b, c), newFace(a, c, b)
-	d := farthest(sites, func(s *site) int64 { return max(top.height(s), bottom.height(s)) })
+	d := farthest(points, func(s *vertex) int64 { return max(top.height(s), bottom.height(s)) })
 	if top.height(d) < 0 {
 		top, bottom = bottom, top
 	}
@@ -148,14 +142,14 @@ func start(sites []*site) []*face {
 		return nil
 	}
 	top.across, bottom.across = [3]*face{bottom, bottom, bottom}, [3]*face{top, top, top}
-	top.outside = sites
+	top.outside = points
 	return append(grow(top, d, bottom), bottom)
 }
 
-// grow replaces the faces that an apex sees, of which first is one, by a cone from their outline, and returns that.
-// The sites outside the old faces go to the new ones, or to any others that are given.
-func grow(first *face, apex *site, others ...*face) (cone []*face) {
-	seen, from := []*face{first}, map[*site]*face{}
+// grow replaces the faces that an apex sees, of which first is one, by a cone from their horizon, and returns that.
+// The points outside the old faces go to the new ones, or to any others that are given.
+func grow(first *face, apex *vertex, others ...*face) (cone []*face) {
+	seen, from := []*face{first}, map[*vertex]*face{}
 	first.gone = true
 	for i := 0; i < len(seen); i++ {
 		for k, beyond := range seen[i].across {

@@ -36,8 +36,8 @@ func TestHullsAreClosedHoldEveryPointAndIgnoreOrder(t *testing.T) {
 			m, edges := Of(pool, points), map[[2]uint32]int{}
 			snapped := snap(slices.Concat(m.Vertices, points))
 			for _, c := range m.Triangles {
-				f := newFace(&site{point: snapped[c[0]]}, &site{point: snapped[c[1]]}, &site{point: snapped[c[2]]})
-				if f.normal == (point{}) || slices.ContainsFunc(snapped, func(p point) bool { return f.height(&site{point: p}) > 0 }) {
+				f := newFace(&vertex{point: snapped[c[0]]}, &vertex{point: snapped[c[1]]}, &vertex{point: snapped[c[2]]})
+				if f.normal == (point{}) || slices.ContainsFunc(snapped, func(p point) bool { return f.height(&vertex{point: p}) > 0 }) {
 					t.Fatalf("cloud %d, round %d: face %v is a line, or has a point above it", name, round, c)
 				}
 				for k := range c {

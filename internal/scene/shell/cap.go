@@ -17,7 +17,7 @@ const flatness = 1e-3
 
 // cup is a patch whose only boundary is one flat loop, and which lies to one side of that.
 type cup struct {
-	hull
+	shell
 	// loop holds the half-edges of the boundary, from its least vertex on.
 	loop []uint32
 }
@@ -32,7 +32,7 @@ func (f *finder) findCaps(pool *parallel.Pool, meshes []*mesh.Mesh) error {
 	if len(crates) == 0 {
 		return nil
 	}
-	for _, h := range f.hulls() {
+	for _, h := range f.shells() {
 		if h.root.kind == mesh.Inward {
 			f.bound(h)
 			rooms = append(rooms, h)
@@ -53,8 +53,8 @@ func (f *finder) findCaps(pool *parallel.Pool, meshes []*mesh.Mesh) error {
 	return nil
 }
 
-// cups returns those that face out, and those that face in.
-func (f *finder) cups() (crates []*cup, rooms []*hull) {
+// cups returns the cups that face out, and the cups that face in.
+func (f *finder) cups() (crates []*cup, rooms []*shell) {
 	var loop []uint32
 	for i := range f.patches {
 		p := &f.patches[i]
@@ -68,11 +68,11 @@ func (f *finder) cups() (crates []*cup, rooms []*hull) {
 		if side == 0 {
 			continue
 		}
-		c := &cup{hull{root: p, patches: []*patch{p}}, slices.Clone(loop)}
+		c := &cup{shell{root: p, patches: []*patch{p}}, slices.Clone(loop)}
 		f.snap()
-		f.bound(&c.hull)
+		f.bound(&c.shell)
 		if side < 0 {
-			rooms = append(rooms, &c.hull)
+			rooms = append(rooms, &c.shell)
 		} else if volume := f.cappedVolume(c); volume.high >= 0 && volume != (wide{}) {
 			crates = append(crates, c)
 		}
@@ -158,7 +158,7 @@ func (f *finder) sideOf(p *patch, loop []uint32) int {
 }
 
 func (f *finder) cappedVolume(c *cup) wide {
-	sum, at := f.volume(&c.hull), func(i int) *point { return &f.points[f.corners[c.loop[i]]] }
+	sum, at := f.volume(&c.shell), func(i int) *point { return &f.points[f.corners[c.loop[i]]] }
 	for i := 2; i < len(c.loop); i++ {
 		sum = sum.plusProduct(turn(at(0), at(i), at(i-1)), at(0).y+at(i).y+at(i-1).y)
 	}
@@ -166,7 +166,7 @@ func (f *finder) cappedVolume(c *cup) wide {
 }
 
 // surrounds reports whether a room's box lies within the cup's, but for one axis along which it may stick out.
-func (c *cup) surrounds(room *hull) bool {
+func (c *cup) surrounds(room *shell) bool {
 	within := 0
 	for _, axis := range [3][4]int64{
 		{c.low.x, c.high.x, room.low.x, room.high.x}, {c.low.y, c.high.y, room.low.y, room.high.y}, {c.low.z, c.high.z, room.low.z, room.high.z},

@@ -23,9 +23,7 @@ type fin struct {
 
 // joinPatches joins patches into shells at the junctions, and marks the root of each shell that has a loose edge.
 func (f *finder) joinPatches() {
-	if len(f.junctions) == 0 {
-		return
-	}
+	f.joined.Reset(len(f.patches))
 	var fins []fin
 	var loose []uint32
 	for _, h := range f.junctions {
@@ -131,16 +129,14 @@ func (f *finder) pair(fins []fin, loose []uint32) []uint32 {
 		case next.enters:
 			entered = append(entered, next.patch)
 		case last >= 0:
-			f.join(entered[last], next.patch)
+			f.joined.Join(int32(entered[last]), int32(next.patch))
 			entered = entered[:last]
 		default:
 			left = append(left, next.patch)
 		}
 	}
 	for ; len(entered) > 0 && len(left) > 0; entered, left = entered[:len(entered)-1], left[1:] {
-		f.join(entered[len(entered)-1], left[0])
+		f.joined.Join(int32(entered[len(entered)-1]), int32(left[0]))
 	}
 	return append(append(loose, entered...), left...)
 }
-
-func (f *finder) join(a, b uint32) { f.patches[f.root(a)].parent = f.root(b) }

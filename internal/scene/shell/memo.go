@@ -3,9 +3,10 @@ package shell
 import (
 	"bytes"
 	"slices"
-	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
+
+	"navwatch/internal/base/wire"
 )
 
 // A level that is exported flat has many copies of each prop. They differ in their positions but not in how their
@@ -29,23 +30,19 @@ type joining struct {
 	patches [][]uint32
 }
 
-func (f *finder) cornerBytes() []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(f.corners))), 4*len(f.corners))
-}
-
 // recall finds the patches if a mesh with the same corners has been remembered.
 func (f *finder) recall() bool {
 	if len(f.corners) > largestMemo {
 		return false
 	}
-	f.memo.key = xxhash.Sum64(f.cornerBytes())
+	f.memo.key = xxhash.Sum64(wire.MemoryOf(f.corners))
 	known := f.memo.known[f.memo.key]
-	if known == nil || !bytes.Equal(known.corners, f.cornerBytes()) {
+	if known == nil || !bytes.Equal(known.corners, wire.MemoryOf(f.corners)) {
 		return false
 	}
 	f.patches, f.junctions, f.rims, f.points = f.patches[:0], f.junctions[:0], f.rims[:0], f.points[:0]
-	for id, triangles := range known.patches {
-		f.patches = append(f.patches, patch{triangles: triangles, parent: uint32(id)})
+	for _, triangles := range known.patches {
+		f.patches = append(f.patches, patch{triangles: triangles})
 	}
 	return true
 }
@@ -57,7 +54,7 @@ func (f *finder) remember() {
 	if f.memo.known == nil || f.memo.corners > memoCorners {
 		f.memo.known, f.memo.corners = map[uint64]*joining{}, 0
 	}
-	known := &joining{corners: bytes.Clone(f.cornerBytes())}
+	known := &joining{corners: bytes.Clone(wire.MemoryOf(f.corners))}
 	for _, p := range f.patches {
 		known.patches = append(known.patches, slices.Clone(p.triangles))
 	}

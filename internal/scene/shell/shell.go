@@ -20,6 +20,7 @@ import (
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/base/scratch"
+	"navwatch/internal/base/unionfind"
 	"navwatch/internal/format/mesh"
 )
 
@@ -41,6 +42,7 @@ type finder struct {
 	patchOf []uint32
 	order   []uint32 // the triangles, patch by patch
 	patches []patch
+	joined  unionfind.Sets // of patches
 	// junctions are the half-edges that have company on their edge, but not just one opposite.
 	junctions []uint32
 	// rims are those and the ones that have no company, patch by patch.
@@ -49,17 +51,16 @@ type finder struct {
 	// onward has, for each vertex of the loop that is being followed, the half-edge that starts there.
 	onward []uint32
 	memo   memo
-	// found has the hull of each root, and listed those that are watertight.
-	found  []hull
-	listed []*hull
+	// found has the shell of each root, and listed those that are watertight.
+	found  []shell
+	listed []*shell
 }
 
-// patch is a set of triangles. Those that are joined into a shell form a tree, whose root speaks for all.
+// patch is a set of triangles. Those that are joined into a shell form a set, whose root speaks for all.
 type patch struct {
 	triangles []uint32
 	// rim is its range of the finder's rims.
 	rimFrom, rimTo uint32
-	parent         uint32
 	open, hashed   bool
 	kind           mesh.Shell
 	hash           uint64
@@ -77,7 +78,7 @@ func Find(pool *parallel.Pool, meshes ...*mesh.Mesh) error {
 	defer clear(f.positions)
 	steps := []func(){f.linkEdges, f.growPatches, f.remember, f.joinPatches, func() { f.classify(pool) }}
 	if f.recall() {
-		steps = steps[len(steps)-1:]
+		steps = steps[len(steps)-2:]
 	}
 	for _, step := range steps {
 		step()
@@ -226,15 +227,10 @@ func (f *finder) growPatches() {
 				}
 			}
 		}
-		f.patches = append(f.patches, patch{triangles: queue[:length], rimFrom: rimFrom, rimTo: uint32(len(f.rims)), parent: id, open: open})
+		f.patches = append(f.patches, patch{triangles: queue[:length], rimFrom: rimFrom, rimTo: uint32(len(f.rims)), open: open})
 		queue = queue[length:]
 	}
 }
 
-func (f *finder) root(p uint32) uint32 {
-	for f.patches[p].parent != p {
-		f.patches[p].parent = f.patches[f.patches[p].parent].parent
-		p = f.patches[p].parent
-	}
-	return p
-}
+// root returns the patch that speaks for all those that are joined to one.
+func (f *finder) root(p uint32) uint32 { return uint32(f.joined.Root(int32(p))) }

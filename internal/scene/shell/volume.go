@@ -33,8 +33,8 @@ func (w wide) cancels(other wide) bool {
 	return low == 0 && w.high+other.high+int64(carry) == 0
 }
 
-// hull is a watertight shell.
-type hull struct {
+// shell is a watertight shell.
+type shell struct {
 	root      *patch
 	patches   []*patch
 	volume    wide
@@ -43,14 +43,15 @@ type hull struct {
 
 // classify sets the kind of each shell's root. It gives up early if the pool is cancelled.
 func (f *finder) classify(pool *parallel.Pool) {
-	hulls := f.hulls()
-	if len(hulls) == 0 {
+	shells := f.shells()
+	if len(shells) == 0 {
 		return
 	}
 	f.snap()
-	var solids, inward []*hull
-	for _, h := range hulls {
-		if h.volume = f.volume(h); h.volume.high < 0 {
+	var solids, inward []*shell
+	for _, h := range shells {
+		h.volume = f.volume(h)
+		if h.volume.high < 0 {
 			h.root.kind, inward = mesh.Inward, append(inward, h)
 		} else if h.volume != (wide{}) {
 			h.root.kind, solids = mesh.Closed, append(solids, h)
@@ -59,7 +60,7 @@ func (f *finder) classify(pool *parallel.Pool) {
 	if len(inward) == 0 || len(solids) == 0 {
 		return
 	}
-	for _, h := range hulls {
+	for _, h := range shells {
 		f.bound(h)
 	}
 	for _, room := range inward {
@@ -75,18 +76,19 @@ func (f *finder) classify(pool *parallel.Pool) {
 	}
 }
 
-// hulls are valid until the next call.
-func (f *finder) hulls() []*hull {
+// shells returns the watertight shells, which are valid until the next call.
+func (f *finder) shells() []*shell {
 	f.found, f.listed = scratch.Resize(f.found, len(f.patches)), f.listed[:0]
 	for p := range f.found {
-		f.found[p] = hull{root: &f.patches[p], patches: f.found[p].patches[:0]}
+		f.found[p] = shell{root: &f.patches[p], patches: f.found[p].patches[:0]}
 	}
 	for p := range f.patches {
 		h := &f.found[f.root(uint32(p))]
 		if h.root.open {
 			continue
 		}
-		if h.patches = append(h.patches, &f.patches[p]); len(h.patches) == 1 {
+		h.patches = append(h.patches, &f.patches[p])
+		if len(h.patches) == 1 {
 			f.listed = append(f.listed, h)
 		}
 	}
@@ -110,7 +112,8 @@ func (f *finder) snap() {
 	}
 	scale := high.Sub(low)
 	for axis, size := range scale {
-		if scale[axis] = latticeSteps / size; math.IsInf(size, 0) || math.IsInf(scale[axis], 0) {
+		scale[axis] = latticeSteps / size
+		if math.IsInf(size, 0) || math.IsInf(scale[axis], 0) {
 			scale[axis], low[axis] = 0, 0
 		}
 	}
@@ -125,11 +128,11 @@ func (f *finder) triangle(t uint32) (a, b, c *point) {
 	return &f.points[corners[0]], &f.points[corners[1]], &f.points[corners[2]]
 }
 
-// turn is twice the area in plan, positive for a triangle that faces up.
+// turn is twice the area seen from above, positive for a triangle that faces up.
 func turn(a, b, c *point) int64 { return (b.z-a.z)*(c.x-a.x) - (b.x-a.x)*(c.z-a.z) }
 
 // volume returns six times the volume, as the sum of the prisms under the triangles.
-func (f *finder) volume(h *hull) (sum wide) {
+func (f *finder) volume(h *shell) (sum wide) {
 	for _, p := range h.patches {
 		for _, t := range p.triangles {
 			a, b, c := f.triangle(t)
@@ -139,7 +142,7 @@ func (f *finder) volume(h *hull) (sum wide) {
 	return sum
 }
 
-func (h *hull) triangles(yield func(uint32) bool) {
+func (h *shell) triangles(yield func(uint32) bool) {
 	for _, p := range h.patches {
 		for _, t := range p.triangles {
 			if !yield(t) {
@@ -149,7 +152,7 @@ func (h *hull) triangles(yield func(uint32) bool) {
 	}
 }
 
-func (f *finder) bound(h *hull) {
+func (f *finder) bound(h *shell) {
 	h.low = point{latticeSteps, latticeSteps, latticeSteps}
 	for t := range h.triangles {
 		a, b, c := f.triangle(t)
@@ -159,7 +162,7 @@ func (f *finder) bound(h *hull) {
 }
 
 // holds reports whether a room lies within a solid, by their boxes and a ray up from the room's floor.
-func (f *finder) holds(solid, room *hull) bool {
+func (f *finder) holds(solid, room *shell) bool {
 	below := func(a, b point) bool { return a.x <= b.x && a.y <= b.y && a.z <= b.z }
 	if !below(solid.low, room.low) || !below(room.high, solid.high) {
 		return false
@@ -177,15 +180,15 @@ func (f *finder) holds(solid, room *hull) bool {
 
 func (p *point) trebled() *point { return &point{3 * p.x, 3 * p.y, 3 * p.z} }
 
-// floorPoint returns, trebled, the centre of one of a room's upward faces, chosen by content and not by order.
-func (f *finder) floorPoint(room *hull) (centre point) {
+// floorPoint returns, trebled, the center of one of a room's upward faces, chosen by content and not by order.
+func (f *finder) floorPoint(room *shell) (center point) {
 	var best uint64
 	for t := range room.triangles {
 		if a, b, c := f.triangle(t); turn(a, b, c) > 0 && f.hashTriangle(t) >= best {
-			best, centre = f.hashTriangle(t), point{a.x + b.x + c.x, a.y + b.y + c.y, a.z + b.z + c.z}
+			best, center = f.hashTriangle(t), point{a.x + b.x + c.x, a.y + b.y + c.y, a.z + b.z + c.z}
 		}
 	}
-	return centre
+	return center
 }
 
 // crossing returns 1 if a ray up from p leaves through the triangle, -1 if it enters, and otherwise 0.

@@ -24,7 +24,7 @@ func extension(name string) string { return strings.ToLower(path.Ext(name)) }
 // finding is what was learnt of one source.
 type finding struct {
 	path string
-	// extensions are those of its files.
+	// extensions holds the extension of each of its files.
 	extensions []string
 	// objects are as a Y-up manifest places them, a heightmap in the unit cube. There are none if it cannot be read.
 	objects []scene.Object
@@ -95,16 +95,12 @@ func propose(findings []finding) proposal {
 		}
 	}
 	// They are judged together, since a wall or a door by itself would mislead.
-	looseUp, looseFrame := manifest.UpY, geom.YUp
+	looseUp, looseReason := manifest.UpY, "it is the usual axis, and the large flat faces do not suggest z"
 	if measure(loose).looksZUp() {
-		looseUp, looseFrame = manifest.UpZ, geom.ZUp
-	}
-	looseReason := fmt.Sprintf("the large flat faces, taken for floors, point along %s", looseUp)
-	if looseUp == manifest.UpY {
-		looseReason = "it is the usual axis, and the large flat faces do not suggest z"
+		looseUp, looseReason = manifest.UpZ, "the large flat faces, taken for floors, point along z"
 	}
 
-	p := proposal{Up: manifest.UpY, Agent: proposeAgent(all, looseFrame)}
+	p := proposal{Up: manifest.UpY, Agent: proposeAgent(all, looseUp.Frame())}
 	switch {
 	case all.has(zUpEditors...):
 		p.Up, p.UpReason = manifest.UpZ, "Z is up, as in the editors that save .blend and .map files."
@@ -164,8 +160,8 @@ func proposeSize(f finding, p proposal) (*geom.Vec, string) {
 	if r.columns == 0 {
 		r, reason = relief{1024, 1024, 120}, "A heightmap has no scale, and this one could not be measured: size is only an example."
 	}
-	metre := round(p.Agent.Scale(), 2)
-	size := geom.Vec{float64(r.columns) * metre, round(r.height*metre, 2), float64(r.rows) * metre}
+	meter := round(p.Agent.Scale(), 2)
+	size := geom.Vec{float64(r.columns) * meter, round(r.height*meter, 2), float64(r.rows) * meter}
 	if p.Up == manifest.UpZ {
 		size[1], size[2] = size[2], size[1]
 	}

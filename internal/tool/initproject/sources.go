@@ -19,20 +19,20 @@ import (
 // sourcePaths turns levels, as they were typed, into the paths of a manifest in dir. It reports every bad one.
 func sourcePaths(dir string, levels []string) ([]string, error) {
 	var paths []string
-	var faults []error
+	var problems []error
 	for _, level := range levels {
 		patterns, err := folderPatterns(level)
-		faults = append(faults, err)
+		problems = append(problems, err)
 		for _, pattern := range patterns {
 			path, err := sourcePath(dir, level, pattern)
 			if err != nil {
-				faults = append(faults, err)
+				problems = append(problems, err)
 			} else if !slices.Contains(paths, path) {
 				paths = append(paths, path)
 			}
 		}
 	}
-	return paths, errors.Join(faults...)
+	return paths, errors.Join(problems...)
 }
 
 // folderPatterns returns a glob for each kind of level in a folder, or one empty pattern for anything but a folder.

@@ -27,16 +27,16 @@ func Instances(document *mesh.Document, err error) ([]mesh.Instance, error) {
 	return document.Instances, nil
 }
 
-// Read reads data, and fails the test unless that gives a fault with a remedy or meshes that keep their contract.
+// Read reads data, and fails the test unless that gives an error with a remedy or meshes that keep their contract.
 func (read Reader) Read(t *testing.T, data string) ([]mesh.Instance, *diag.Diagnostic) {
 	t.Helper()
 	instances, err := Instances(read(scan.InMemory(parallel.NewPool(t.Context(), 2), []byte(data))))
 	if err != nil {
-		fault, ok := errors.AsType[*diag.Diagnostic](err)
-		if !ok || !strings.Contains(fault.Message, "; ") || fault.Code == scan.Changed().Code {
-			t.Fatalf("the error does not give the fault and its remedy: %#v", err)
+		problem, ok := errors.AsType[*diag.Diagnostic](err)
+		if !ok || !strings.Contains(problem.Message, "; ") || problem.Code == scan.Changed().Code {
+			t.Fatalf("the error does not give the problem and its remedy: %#v", err)
 		}
-		return nil, fault
+		return nil, problem
 	}
 	for _, instance := range instances {
 		good := make([]bool, len(instance.Mesh.Vertices))
@@ -56,24 +56,24 @@ func (read Reader) Read(t *testing.T, data string) ([]mesh.Instance, *diag.Diagn
 // Gives checks that data holds just these triangles, and returns its instances.
 func (read Reader) Gives(t *testing.T, data string, want [][3]geom.Vec) []mesh.Instance {
 	t.Helper()
-	instances, fault := read.Read(t, data)
-	if fault != nil || !slices.Equal(Faces(instances), want) {
-		t.Fatalf("got %v and the fault %v, want %v", Faces(instances), fault, want)
+	instances, problem := read.Read(t, data)
+	if problem != nil || !slices.Equal(Faces(instances), want) {
+		t.Fatalf("got %v and the problem %v, want %v", Faces(instances), problem, want)
 	}
 	return instances
 }
 
-// Fault is a bad file, and the diagnostic that it deserves.
-type Fault struct {
+// BadFile is a bad file, and the diagnostic that it deserves.
+type BadFile struct {
 	Data, Code string
 	Line       int
 	Says       string
 }
 
 // Refuses checks that each file gets its diagnostic.
-func (read Reader) Refuses(t *testing.T, faults []Fault) {
+func (read Reader) Refuses(t *testing.T, problems []BadFile) {
 	t.Helper()
-	for i, want := range faults {
+	for i, want := range problems {
 		_, got := read.Read(t, want.Data)
 		if got == nil || got.Code != want.Code || got.Line != want.Line || !strings.Contains(got.Message, want.Says) {
 			t.Errorf("file %d: got %#v, want %s on line %d with %q", i, got, want.Code, want.Line, want.Says)
@@ -85,7 +85,7 @@ func (read Reader) Refuses(t *testing.T, faults []Fault) {
 func (read Reader) RefusesBareUTF16(t *testing.T, text string) {
 	t.Helper()
 	for _, order := range []binary.AppendByteOrder{binary.LittleEndian, binary.BigEndian} {
-		if _, fault := read.Read(t, inUTF16(order, text)); fault == nil {
+		if _, problem := read.Read(t, inUTF16(order, text)); problem == nil {
 			t.Errorf("it is accepted in %v order", order)
 		}
 	}
@@ -95,7 +95,7 @@ func (read Reader) RefusesBareUTF16(t *testing.T, text string) {
 func (read Reader) RefusesCuts(t *testing.T, data string) {
 	t.Helper()
 	for length := 1; length < len(data); length++ {
-		if _, fault := read.Read(t, data[:length]); fault == nil {
+		if _, problem := read.Read(t, data[:length]); problem == nil {
 			t.Fatalf("the first %d of %d bytes are accepted", length, len(data))
 		}
 	}

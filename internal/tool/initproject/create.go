@@ -7,7 +7,6 @@ import (
 	"context"
 	_ "embed"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -129,8 +128,5 @@ func (p *Project) add(path, content string) error {
 }
 
 func unwritable(path string, err error) error {
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
-	}
-	return diag.New("write_failed", "cannot be written: %v; choose another place with -m", err).In(path, 0)
+	return diag.New("write_failed", "cannot be written: %v; choose another place with -m", diag.Cause(err)).In(path, 0)
 }
