@@ -12,7 +12,7 @@ import (
 	"navwatch/internal/format/scan"
 )
 
-// hashBlock is how much of a file is hashed at a time: little enough that a reader's pieces hold most blocks whole. Stored
+// hashBlock is how much of a file is hashed at a time: little enough that a reader's chunks hold most blocks whole. Stored
 // hashes depend on it, so a change has every file read or converted once more.
 const hashBlock = 64 << 10
 

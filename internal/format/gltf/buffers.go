@@ -88,7 +88,7 @@ func (r *reader) bytes(span rangeJSON) (loader, error) {
 	case offset+length > r.chunk.Size:
 		return nil, cutShort("the binary chunk", r.chunk.Size, offset+length)
 	default:
-		return r.chunk.piece(offset, length), nil
+		return r.chunk.plan(offset, length), nil
 	}
 	data, known := r.buffers[span.Buffer]
 	if !known {

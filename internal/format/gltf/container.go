@@ -80,15 +80,15 @@ func wrongVersion(major int64) *diag.Diagnostic {
 	return diag.New("gltf_version", "this is glTF %d.0, and only glTF 2.0 is read; export the level again as glTF 2.0", major)
 }
 
-// binaryChunk is the buffer inside a GLB. It is read piece by piece, since most of it may be textures.
+// binaryChunk is the buffer inside a GLB. It is read range by range, since most of it may be textures.
 type binaryChunk struct {
 	*scan.File
 	whole   loader
 	claimed int64
 }
 
-// piece plans to read a range. Once ranges have overlapped so far as to outweigh the chunk, they share one copy of it.
-func (c *binaryChunk) piece(offset, length int64) loader {
+// plan prepares to read a range. Once ranges have overlapped so far as to outweigh the chunk, they share one copy of it.
+func (c *binaryChunk) plan(offset, length int64) loader {
 	c.claimed += length
 	if c.claimed <= c.Size {
 		return func() ([]byte, error) { return c.Bytes(offset, length) }

@@ -5,10 +5,10 @@ import (
 	"navwatch/internal/format/mesh"
 )
 
-// patchSteps is how many straight pieces stand for one curve. A quarter circle is then off by under 1% of its radius.
+// patchSteps is how many straight segments stand for one curve. A quarter circle is then off by under 1% of its radius.
 const patchSteps = 8
 
-// patchMesh tessellates a grid of quadratic Bézier patches. It is two-sided, as a patch is a sheet with no inside.
+// patchMesh tessellates a grid of quadratic Bézier patches. It is two-sided, as a patch is a surface with no inside.
 func patchMesh(controls [][]geom.Vec, texture string, role mesh.Role) *mesh.Mesh {
 	m := &mesh.Mesh{Materials: []mesh.MaterialRun{{Name: texture, Role: role, TwoSided: true}}}
 	rows := make([][]geom.Vec, len(controls))

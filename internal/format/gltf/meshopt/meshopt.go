@@ -3,6 +3,7 @@
 package meshopt
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 )
@@ -84,16 +85,9 @@ func (c *cursor) take(n int) []byte {
 func (c *cursor) byte() byte { return c.take(1)[0] }
 
 func (c *cursor) varint() uint32 {
-	var value uint32
-	for shift := 0; shift < 35; shift += 7 {
-		b := c.byte()
-		value |= uint32(b&0x7f) << shift
-		if b < 0x80 {
-			return value
-		}
-	}
-	c.overrun = true
-	return 0
+	value, n := binary.Uvarint(c.rest[:min(len(c.rest), binary.MaxVarintLen32)])
+	c.rest, c.overrun = c.rest[n:], c.overrun || n == 0
+	return uint32(value)
 }
 
 // finished reports whether exactly all was read.

@@ -12,7 +12,7 @@ import (
 )
 
 // Triangulator cuts polygons into triangles by clipping ears (Meisters, 1975). A polygon of n corners always gives
-// n-2 triangles with the same outline, even one that crosses itself, so that a closed mesh stays closed. It serves one
+// n-2 triangles with the same boundary, even one that crosses itself, so that a closed mesh stays closed. It serves one
 // goroutine.
 type Triangulator struct {
 	Pool *parallel.Pool
@@ -48,7 +48,7 @@ func AppendFan(triangles [][3]uint32, corners []uint32) [][3]uint32 {
 	return triangles
 }
 
-// Redo replaces a fan by a proper triangulation of its outline. The fan of a convex polygon stays.
+// Redo replaces a fan by a proper triangulation of its boundary. The fan of a convex polygon stays.
 func (t *Triangulator) Redo(fan [][3]uint32) error {
 	t.project(fan)
 	t.dents = t.dents[:0]
@@ -125,7 +125,7 @@ func (t *Triangulator) nextEar(start *corner) (ear *corner, hopeless bool) {
 	}
 }
 
-// isEmpty reports whether the outline stays out of a triangle. It may pass through the triangle's own corners again,
+// isEmpty reports whether the boundary stays out of a triangle. It may pass through the triangle's own corners again,
 // as it does at the ends of the bridge to a hole.
 func (t *Triangulator) isEmpty(a, b, c *corner) bool {
 	first, _ := slices.BinarySearchFunc(t.dents, min(a.u, b.u, c.u), func(d *corner, u float64) int { return cmp.Compare(d.u, u) })
