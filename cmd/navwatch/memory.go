@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -67,3 +68,19 @@ func limitCollector(budget int64) (lift func()) {
 
 // collectorLimit always leaves room for garbage, and for the runtime's own memory.
 func collectorLimit(budget, live int64) int64 { return max(budget, live+live/3+32<<20) }
+
+// delayCollector puts off the first collection until the heap has so many bytes. Most of what a build allocates stays in
+// use, so collecting at each doubling frees little.
+func delayCollector(bytes int64) (stop func()) {
+	const firstGoal = 4 << 20 // the runtime's, at 100 percent
+	if os.Getenv("GOGC") != "" {
+		return func() {}
+	}
+	usual := debug.SetGCPercent(int(max(100, 100*bytes/firstGoal)))
+	restore := sync.OnceFunc(func() { debug.SetGCPercent(usual) })
+	collected := runtime.AddCleanup(new(*byte), func(struct{}) { restore() }, struct{}{})
+	return func() {
+		collected.Stop()
+		restore()
+	}
+}

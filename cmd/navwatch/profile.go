@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime/pprof"
@@ -21,7 +20,7 @@ func (a *app) registerProfile(cmd *cobra.Command) {
 		if !cmd.Flags().Changed("cpuprofile") {
 			return run(cmd, args)
 		}
-		// With its file left out, the flag takes the next one for it.
+		// With its file left out, the flag takes the next one for it. A short flag gets past checkValues.
 		if *path == "" || (*path)[0] == '-' || !a.mayHoldProfile(*path) {
 			return usageError(cmd, "--cpuprofile is %q, but must name a new file or an earlier profile, ending in .prof, .pprof, .pgo or .out", *path)
 		}
@@ -62,18 +61,12 @@ func (a *app) mayHoldProfile(path string) bool {
 
 // startProfile creates the file at once, so that a bad path fails before the work.
 func startProfile(path string) (finish func() error, err error) {
-	unwritable := func(err error) error {
-		if cause, ok := errors.AsType[*fs.PathError](err); ok {
-			err = cause.Err
-		}
-		return cannotWrite("CPU profile", path, err)
-	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return nil, unwritable(err)
+		return nil, cannotWrite("CPU profile", path, err)
 	}
 	file, err := os.Create(path)
 	if err != nil {
-		return nil, unwritable(err)
+		return nil, cannotWrite("CPU profile", path, err)
 	}
 	var profile bytes.Buffer // pprof would ignore the errors of a file
 	if err := pprof.StartCPUProfile(&profile); err != nil {
@@ -83,7 +76,7 @@ func startProfile(path string) (finish func() error, err error) {
 		pprof.StopCPUProfile()
 		_, err := profile.WriteTo(file)
 		if err := errors.Join(err, file.Close()); err != nil {
-			return unwritable(err)
+			return cannotWrite("CPU profile", path, err)
 		}
 		return nil
 	}, nil

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"errors"
 	"io"
+	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
@@ -110,6 +112,9 @@ func usageError(cmd *cobra.Command, format string, args ...any) error {
 
 // cannotWrite reports a failure to write the file that a flag names.
 func cannotWrite(what, path string, err error) error {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
 	return diag.New("write_failed", "cannot write the %s: %v; check its folder and the permissions", what, err).In(path, 0)
 }
 

@@ -157,7 +157,8 @@ func sharedMessages(dirty []build.DirtyTile) map[fileChange]string {
 	objects, example, seen := map[fileChange]int{}, map[fileChange]string{}, map[build.Reason]bool{}
 	for _, t := range dirty {
 		for _, reason := range t.Reasons {
-			if change := (fileChange{reason.File, reason.Code}); !seen[reason] {
+			if !seen[reason] {
+				change := fileChange{reason.File, reason.Code}
 				seen[reason], example[change] = true, cmp.Or(example[change], reason.Object)
 				objects[change]++
 			}

@@ -133,9 +133,9 @@ func navmeshEncoder(world *tile.World, e manifest.Export, format exportformat.Fo
 		case exportformat.Godot:
 			return godot.Write(w, world, e.Origin)
 		case exportformat.GLB:
-			return model.OfNavmeshInFull(world).WriteGLB(w, e.Origin)
+			return model.OfNavmesh(world, true).WriteGLB(w, e.Origin)
 		default:
-			return nil, model.OfNavmesh(world).WriteOBJ(w, e.Origin)
+			return nil, model.OfNavmesh(world, false).WriteOBJ(w, e.Origin)
 		}
 	}
 }

@@ -19,7 +19,7 @@ func TestOBJReadsBackAsTheWeldedMesh(t *testing.T) {
 			world := recipe.World(1)
 			world.Frame, world.Agent.Name = frame, "two\nv 1 2 3"
 			var text strings.Builder
-			if err := model.OfNavmesh(world).WriteOBJ(&text, geom.Vec{}); err != nil {
+			if err := model.OfNavmesh(world, false).WriteOBJ(&text, geom.Vec{}); err != nil {
 				t.Fatal(err)
 			}
 			want, vertices, faces := weld.World(world), 0, 0
@@ -32,7 +32,7 @@ func TestOBJReadsBackAsTheWeldedMesh(t *testing.T) {
 					}
 					vertices++
 				} else if _, err := fmt.Sscanf(line, "f %d %d %d", &f[0], &f[1], &f[2]); err == nil {
-					if [3]int32{f[0] - 1, f[1] - 1, f[2] - 1} != want.Triangles[faces] {
+					if [3]uint32{uint32(f[0] - 1), uint32(f[1] - 1), uint32(f[2] - 1)} != want.Triangles[faces] {
 						t.Fatalf("%q is not %v", line, want.Triangles[faces])
 					}
 					faces++

@@ -13,6 +13,7 @@ import (
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/export/cubes"
 	"navwatch/internal/export/model"
+	"navwatch/internal/export/weld"
 	"navwatch/internal/source"
 	"navwatch/internal/tile"
 	"navwatch/manifest"
@@ -24,8 +25,6 @@ const (
 	maxColumns = 1 << 26
 	// maxTriangles is a GLB file of about 360 MB, and more than most viewers can show.
 	maxTriangles = 20_000_000
-	// terrainDepth is how far terrain goes on under the level's lowest point, in grid units.
-	terrainDepth = 2 * geom.Voxel
 )
 
 // solids is a level on one agent's grid, from which the layers "voxels" and "surface" are made.
@@ -57,11 +56,7 @@ func (x *Exporter) loadSolids(ctx context.Context, agent string) (*solids, error
 	if err != nil {
 		return nil, err
 	}
-	_, box := s.level.Extent()
-	for _, brush := range s.level.Markup().Brushes { // so that a cave has a floor
-		box = box.Union(brush.Box())
-	}
-	s.floor = s.level.AgentGrid(0).Grid().Units(box.Min[1]) - terrainDepth
+	s.floor = cubes.Floor(s.level.AgentGrid(0).Grid(), s.level.Box().Min[1])
 	x.solids = s
 	return s, nil
 }
@@ -114,7 +109,7 @@ func (s *solids) model(ctx context.Context, layer manifest.Layer, bounds *manife
 	if columns := int64(len(tiles)) * int64(grid.TileVoxels) * int64(grid.TileVoxels); columns > maxColumns {
 		return nil, tooLarge(layer, fmt.Sprintf("covers %d million columns of voxels, and the limit is %d million", columns/1e6, maxColumns/1_000_000))
 	}
-	surfaces, faces := make([]cubes.Mesh, len(tiles)), make([]cubes.Faces, len(tiles))
+	surfaces, faces := make([]weld.Mesh, len(tiles)), make([]cubes.Faces, len(tiles))
 	var triangles atomic.Int64
 	err := s.eachInput(ctx, tiles, func(i int, input *tile.Input) error {
 		input.Bounds = narrowed(input.Bounds, limits, grid.Global(tiles[i], geom.Point{}))
@@ -142,11 +137,13 @@ func (s *solids) model(ctx context.Context, layer manifest.Layer, bounds *manife
 	} else if err != nil {
 		return nil, err
 	}
-	title := fmt.Sprintf("the %s of agent %q", layer, s.agent)
+	var joined weld.Mesh
 	if layer == manifest.LayerSurface {
-		return model.OfVoxels(title, layer, s.level.Frame(), grid, cubes.JoinSurfaces(grid, tiles, surfaces)), nil
+		joined = cubes.JoinSurfaces(grid, tiles, surfaces)
+	} else {
+		joined = cubes.JoinFaces(grid, tiles, faces)
 	}
-	return model.OfVoxels(title, layer, s.level.Frame(), grid, cubes.JoinFaces(grid, tiles, faces)), nil
+	return model.OfGrid(fmt.Sprintf("the %s of agent %q", layer, s.agent), string(layer), s.level.Frame(), grid, joined), nil
 }
 
 // narrowed returns the part of an input's bounds that is in a box, given the tile's corner.

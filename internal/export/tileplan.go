@@ -33,7 +33,7 @@ type tilePlan struct {
 	stale []staleTile
 	// world has the stale tiles, and adapted their form for Detour.
 	world   tile.World
-	adapted *detour.Tiles
+	adapted *detour.TileSet
 }
 
 // staleTile is a tile whose file may have to change.

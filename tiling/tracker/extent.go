@@ -92,3 +92,12 @@ func mostlyBare(b *binning) bool {
 	slices.Sort(counts)
 	return len(counts) > 0 && counts[len(counts)/2] <= fewTriangles
 }
+
+// Box returns the box around the sources and the brushes.
+func (l *Tracker) Box() geom.Box {
+	_, box := l.Extent()
+	for _, brush := range l.Markup().Brushes {
+		box = box.Union(brush.Box())
+	}
+	return box
+}

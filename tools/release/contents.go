@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// file is one in an archive. Its name has forward slashes.
+// file is a file in an archive. Its name has forward slashes.
 type file struct {
 	name    string
 	content []byte
@@ -42,11 +42,11 @@ func commonFiles() (files []file, err error) {
 	return files, nil
 }
 
-var licenceName = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice)`)
+var licenseName = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice)`)
 
-// thirdPartyLicences gathers those of the modules in a target's binary, which ask to be passed on with it. Go's own
-// is that of the golang.org/x modules.
-func thirdPartyLicences(env []string) (file, error) {
+// thirdPartyLicenses gathers the licences of the modules in a target's binary, which ask to be passed on with it. Go's own
+// licence is the same as that of the golang.org/x modules.
+func thirdPartyLicenses(env []string) (file, error) {
 	listed, err := output(env, "go", "list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}", program)
 	if err != nil {
 		return file{}, err
@@ -55,25 +55,25 @@ func thirdPartyLicences(env []string) (file, error) {
 	var text []byte
 	for _, line := range modules {
 		module, folder, _ := strings.Cut(strings.TrimSpace(line), " ")
-		paths, err := licencesIn(module, folder)
+		paths, err := licensesIn(module, folder)
 		if err != nil {
 			return file{}, err
 		}
 		for _, path := range paths {
-			licence, err := os.ReadFile(path)
+			license, err := os.ReadFile(path)
 			if err != nil {
 				return file{}, err
 			}
-			text = fmt.Appendf(text, "==== %s ====\n\n%s\n\n", module, bytes.TrimSpace(licence))
+			text = fmt.Appendf(text, "==== %s ====\n\n%s\n\n", module, bytes.TrimSpace(license))
 		}
 	}
 	return file{"THIRD_PARTY_LICENSES", text, 0o644}, nil
 }
 
-func licencesIn(module, folder string) (paths []string, err error) {
+func licensesIn(module, folder string) (paths []string, err error) {
 	entries, err := os.ReadDir(folder)
 	for _, entry := range entries {
-		if licenceName.MatchString(entry.Name()) && !entry.IsDir() {
+		if licenseName.MatchString(entry.Name()) && !entry.IsDir() {
 			paths = append(paths, filepath.Join(folder, entry.Name()))
 		}
 	}

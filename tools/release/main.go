@@ -1,4 +1,4 @@
-// Dist builds the release archives and their checksums. "make dist" runs it from the root of a checkout.
+// Release builds the release archives and their checksums. "make dist" runs it from the root of a checkout.
 //
 // Equal sources, version and Go release give equal bytes: the archives hold no owner, and every file has the time of
 // the last commit.
@@ -75,7 +75,7 @@ func (r *release) build(targets []string) (err error) {
 	return r.save("SHA256SUMS", sums)
 }
 
-// askGit does without it in a copy of the sources that has no history.
+// askGit does without git in a copy of the sources that has no history.
 func (r *release) askGit() {
 	if r.version == "" {
 		r.version = "devel"
@@ -102,12 +102,12 @@ func (r *release) archive(system, processor string) (name string, content []byte
 	if err != nil {
 		return "", nil, err
 	}
-	licences, err := thirdPartyLicences(env)
+	licenses, err := thirdPartyLicenses(env)
 	if err != nil {
 		return "", nil, err
 	}
 	name = fmt.Sprintf("navwatch_%s_%s_%s", r.version, system, processor)
-	files := append([]file{{"navwatch", binary, 0o755}, licences}, r.common...)
+	files := append([]file{{"navwatch", binary, 0o755}, licenses}, r.common...)
 	if system == "windows" {
 		files[0].name += ".exe"
 		content, err = zipOf(name, files, r.time)

@@ -7,9 +7,12 @@ package atomicfile
 import (
 	"bufio"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // Write makes path's parent folders and replaces the file with what fill writes. On any error the old file stays.
@@ -54,4 +57,19 @@ func flush(file *os.File, fill func(io.Writer) error) error {
 		return err
 	}
 	return file.Sync()
+}
+
+// Rename is [os.Rename], but tries again for two seconds while another process holds either file, which on Windows
+// forbids it. That outlasts an engine that is loading the file. Its error is an [*os.PathError] that names the target.
+func Rename(from, to string) error {
+	err := robustio.Rename(from, to)
+	failure, ok := errors.AsType[*os.LinkError](err)
+	if !ok {
+		return err
+	}
+	cause := failure.Err
+	if robustio.IsEphemeralError(cause) && !errors.Is(cause, os.ErrNotExist) {
+		cause = fmt.Errorf("another program may hold it open: %w", cause)
+	}
+	return &os.PathError{Op: "replace", Path: to, Err: cause}
 }

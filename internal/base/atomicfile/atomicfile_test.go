@@ -37,3 +37,11 @@ func TestFolderIsNotReplaced(t *testing.T) {
 		t.Error("no error")
 	}
 }
+
+func TestAFailedRenameNamesItsTarget(t *testing.T) {
+	target := filepath.Join(t.TempDir(), "old")
+	err := Rename(filepath.Join(t.TempDir(), "missing"), target)
+	if cause, ok := errors.AsType[*os.PathError](err); !ok || cause.Path != target || !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -17,11 +17,11 @@ func edgeBetween(a, b uint8) edge { return edge{a & b, [5]uint8{1: 0, 4: 1, 2: 2
 // cases has the triangles of marching cubes (Lorensen and Cline, 1987) for each set of solid corners.
 //
 // The surface meets a face in lines that depend on that face's corners alone, so two cubes always agree. Where solid
-// corners lie across a diagonal they are joined, which keeps a slanting sheet of voxels free of holes.
+// corners lie across a diagonal they are joined, which keeps a slanting layer of voxels free of holes.
 var cases = sync.OnceValue(func() (table *[256][][3]edge) {
 	table = new([256][][3]edge)
 	for solid := range table {
-		next := outlines(uint8(solid))
+		next := contours(uint8(solid))
 		for n := range uint8(24) {
 			var loop []edge
 			for e := (edge{n / 3, n % 3}); ; {
@@ -39,8 +39,8 @@ var cases = sync.OnceValue(func() (table *[256][][3]edge) {
 	return table
 })
 
-// outlines leads from each edge that the surface crosses to the next, counter-clockwise seen from the empty side.
-func outlines(solid uint8) map[edge]edge {
+// contours leads from each edge that the surface crosses to the next, counter-clockwise seen from the empty side.
+func contours(solid uint8) map[edge]edge {
 	next := map[edge]edge{}
 	for face := range 6 {
 		u, v, base := axisBits[(face/2+1)%3], axisBits[(face/2+2)%3], axisBits[face/2]

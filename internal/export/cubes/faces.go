@@ -24,7 +24,7 @@ func (b *Block) Faces() (faces Faces) {
 	return faces
 }
 
-// Exposed counts those faces before they are merged. [Block.Surface] has about twice as many triangles.
+// Exposed counts the exposed faces before they are merged. [Block.Surface] has about twice as many triangles.
 func (b *Block) Exposed() (count int64) {
 	b.eachFace(func(_ int, r Rectangle) { count += int64(max(1, r.Max[1]-r.Min[1])) })
 	return count

@@ -5,35 +5,22 @@ import (
 	"slices"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/export/weld"
 )
 
-// Mesh has its vertices in grid units, and its triangles counter-clockwise seen from outside.
-type Mesh struct {
-	Vertices  []geom.Point
-	Triangles [][3]uint32
-}
-
-// JoinSurfaces returns one closed mesh from those of some tiles, relative to the origin.
-func JoinSurfaces(grid geom.Grid, tiles []geom.Coord, parts []Mesh) (m Mesh) {
+// JoinSurfaces returns one closed mesh from the meshes of some tiles, relative to the origin.
+func JoinSurfaces(grid geom.Grid, tiles []geom.Coord, parts []weld.Mesh) (m weld.Mesh) {
 	triangles, vertices := 0, 0
 	for _, part := range parts {
-		triangles, vertices = triangles+len(part.Triangles), vertices+len(part.Vertices)
+		triangles += len(part.Triangles)
+		vertices += len(part.Vertices)
 	}
 	m.Triangles, m.Vertices = make([][3]uint32, 0, triangles), make([]geom.Point, 0, vertices)
-	shared := map[geom.Point]uint32{}
 	for i, part := range parts {
 		numbers := make([]uint32, len(part.Vertices))
 		for k, local := range part.Vertices {
-			global := grid.Global(tiles[i], local)
-			numbers[k] = uint32(len(m.Vertices))
-			if min(local.X, local.Z) <= half || max(local.X, local.Z) >= grid.TileUnits()-half {
-				if known, ok := shared[global]; ok {
-					numbers[k] = known
-					continue
-				}
-				shared[global] = numbers[k]
-			}
-			m.Vertices = append(m.Vertices, global)
+			nearBorder := min(local.X, local.Z) <= half || max(local.X, local.Z) >= grid.TileUnits()-half
+			numbers[k] = m.AddVertex(grid.Global(tiles[i], local), nearBorder)
 		}
 		for _, t := range part.Triangles {
 			m.Triangles = append(m.Triangles, [3]uint32{numbers[t[0]], numbers[t[1]], numbers[t[2]]})
@@ -44,7 +31,7 @@ func JoinSurfaces(grid geom.Grid, tiles []geom.Coord, parts []Mesh) (m Mesh) {
 
 // JoinFaces returns one closed mesh from the faces of some tiles, relative to the origin. A rectangle's edges are
 // divided at the corners of its neighbours, since T-junctions would show as cracks.
-func JoinFaces(grid geom.Grid, tiles []geom.Coord, parts []Faces) (m Mesh) {
+func JoinFaces(grid geom.Grid, tiles []geom.Coord, parts []Faces) (m weld.Mesh) {
 	rectangles := func(yield func([4]cell) bool) {
 		for i, faces := range parts {
 			for direction := range faces {
@@ -64,25 +51,25 @@ func JoinFaces(grid geom.Grid, tiles []geom.Coord, parts []Faces) (m Mesh) {
 	for _, c := range all.corners {
 		m.Vertices = append(m.Vertices, geom.Point{X: c[0] * geom.Voxel, Y: c[1] * geom.Voxel, Z: c[2] * geom.Voxel})
 	}
-	var outline []uint32
+	var loop []uint32
 	for r := range rectangles {
-		outline = outline[:0]
+		loop = loop[:0]
 		for k := range r {
-			outline = all.appendEdge(outline, r[k], r[(k+1)%4])
+			loop = all.appendEdge(loop, r[k], r[(k+1)%4])
 		}
-		if len(outline) == 4 {
-			m.Triangles = append(m.Triangles, [3]uint32(outline), [3]uint32{outline[0], outline[2], outline[3]})
+		if len(loop) == 4 {
+			m.Triangles = append(m.Triangles, [3]uint32(loop), [3]uint32{loop[0], loop[2], loop[3]})
 			continue
 		}
-		for k, from := range outline {
-			m.Triangles = append(m.Triangles, [3]uint32{uint32(len(m.Vertices)), from, outline[(k+1)%len(outline)]})
+		for k, from := range loop {
+			m.Triangles = append(m.Triangles, [3]uint32{uint32(len(m.Vertices)), from, loop[(k+1)%len(loop)]})
 		}
 		m.Vertices = append(m.Vertices, geom.Point{X: (r[0][0] + r[2][0]) * half, Y: (r[0][1] + r[2][1]) * half, Z: (r[0][2] + r[2][2]) * half})
 	}
 	return m
 }
 
-// corners returns them moved, and counter-clockwise seen from the direction that the rectangle faces.
+// corners returns the rectangle's corners, moved, and counter-clockwise seen from the direction that the rectangle faces.
 func (r Rectangle) corners(direction int, by cell) [4]cell {
 	for axis := range by {
 		r.Min[axis], r.Max[axis] = r.Min[axis]+by[axis], r.Max[axis]+by[axis]
@@ -96,7 +83,7 @@ func (r Rectangle) corners(direction int, by cell) [4]cell {
 // lines finds the corners that lie on an edge.
 type lines struct {
 	corners []cell
-	// orders has their numbers for each axis, with those of one line along it together and ascending.
+	// orders holds the corners' indices for each axis, with the corners of one line along it together and ascending.
 	orders [3][]uint32
 }
 
@@ -118,8 +105,8 @@ func newLines(corners []cell) *lines {
 	return l
 }
 
-// appendEdge appends the corners from one up to another, without that.
-func (l *lines) appendEdge(outline []uint32, from, to cell) []uint32 {
+// appendEdge appends the corners from one corner up to another, which is left out.
+func (l *lines) appendEdge(loop []uint32, from, to cell) []uint32 {
 	axis := 0
 	for from[axis] == to[axis] {
 		axis++
@@ -127,7 +114,7 @@ func (l *lines) appendEdge(outline []uint32, from, to cell) []uint32 {
 	order, step := l.orders[axis], cmp.Compare(to[axis], from[axis])
 	at, _ := slices.BinarySearchFunc(order, &from, func(n uint32, c *cell) int { return compareAlong(axis, &l.corners[n], c) })
 	for ; l.corners[order[at]] != to; at += step {
-		outline = append(outline, order[at])
+		loop = append(loop, order[at])
 	}
-	return outline
+	return loop
 }

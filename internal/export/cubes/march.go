@@ -5,11 +5,12 @@ import (
 	"math/bits"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/export/weld"
 )
 
 // Surface returns the tile's part of the marching-cubes mesh, relative to the tile. Each cube has voxels' centres as its
 // corners. A vertex lies where the level's own face passes between two of them, or else half way.
-func (b *Block) Surface() Mesh {
+func (b *Block) Surface() weld.Mesh {
 	m := marcher{Block: b, table: cases(), numbers: map[cut]uint32{}}
 	for z := int32(-1); z < b.side; z++ {
 		for x := int32(-1); x < b.side; x++ {
@@ -22,7 +23,7 @@ func (b *Block) Surface() Mesh {
 type marcher struct {
 	*Block
 	table   *[256][][3]edge
-	mesh    Mesh
+	mesh    weld.Mesh
 	numbers map[cut]uint32
 }
 
@@ -58,7 +59,7 @@ func cornerOf(low cell, corner uint8) cell {
 }
 
 func (m *marcher) addCube(low cell, solid uint8) {
-	// A cube across a border is for the tile of its first solid corner. The other tile may have no job.
+	// A cube across a border is for the tile of its first solid corner. The other tile may have no input.
 	if first := cornerOf(low, uint8(bits.TrailingZeros8(solid))); min(first[0], first[2]) < 0 || max(first[0], first[2]) >= m.side {
 		return
 	}
@@ -75,10 +76,10 @@ func (m *marcher) vertex(v cell, axis int, ends bool) uint32 {
 	key := m.cutAt(v, axis, ends)
 	number, known := m.numbers[key]
 	if !known {
-		at := cell{centre(v[0]), centre(v[1]), centre(v[2])}
+		at := cell{center(v[0]), center(v[1]), center(v[2])}
 		at[axis] += m.surfaceAfter(v, axis, ends)
-		number = uint32(len(m.mesh.Vertices))
-		m.numbers[key], m.mesh.Vertices = number, append(m.mesh.Vertices, geom.Point{X: at[0], Y: at[1], Z: at[2]})
+		number = m.mesh.AddVertex(geom.Point{X: at[0], Y: at[1], Z: at[2]}, false)
+		m.numbers[key] = number
 	}
 	return number
 }

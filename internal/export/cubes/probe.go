@@ -72,7 +72,7 @@ func (p probe) each(visit func(at cell, sign int)) {
 	var at cell
 	for i := p.low[outer]; i < p.high[outer]; i++ {
 		for j := p.low[inner]; j < p.high[inner]; j++ {
-			at[outer], at[inner] = centre(i), centre(j)
+			at[outer], at[inner] = center(i), center(j)
 			if sign, depth := csg.Crossing(&turned, geom.Point{X: at[u], Z: at[v]}); sign != 0 {
 				at[p.axis] = base + int32(math.Ceil(depth)) - int32(max(sign, 0))
 				visit(at, sign)

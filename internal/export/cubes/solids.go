@@ -16,10 +16,10 @@ type step struct {
 }
 
 // fillSolids fills the columns with the voxels whose centres are in closed shells or under terrain.
-func (b *builder) fillSolids(job *tile.Input, floor int32) {
+func (b *builder) fillSolids(input *tile.Input, floor int32) {
 	steps := make([][]step, len(b.columns))
-	for i := range job.Triangles {
-		t := &job.Triangles[i]
+	for i := range input.Triangles {
+		t := &input.Triangles[i]
 		if t.Flags&(tile.Closed|tile.Terrain) == 0 {
 			continue
 		}
@@ -55,20 +55,21 @@ func (b *builder) applyBrush(brush *tile.Brush) {
 	low, high := box.Min.Round(), box.Max.Round()
 	for z := max(b.low[2], low.Z>>geom.VoxelShift); z < min(b.high[2], high.Z>>geom.VoxelShift+1); z++ {
 		for x := max(b.low[0], low.X>>geom.VoxelShift); x < min(b.high[0], high.X>>geom.VoxelShift+1); x++ {
-			if inside := voxelsIn(&brush.Shape, geom.Vec{float64(centre(x)), 0, float64(centre(z))}); inside[0] < inside[1] {
+			if inside := voxelsIn(&brush.Shape, geom.Vec{float64(center(x)), 0, float64(center(z))}); inside[0] < inside[1] {
 				b.columns[b.index(x, z)] = combine(nil, b.at(x, z), inside[:], rule)
 			}
 		}
 	}
 }
 
-// voxelsIn returns those of a column whose centres are in a shape.
+// voxelsIn returns the voxels of a column whose centres are in a shape.
 func voxelsIn(s *geom.Shape, at geom.Vec) [2]int32 {
 	if !s.Covers(at) {
 		return [2]int32{}
 	}
 	reach := s.Half[1]
-	if x, z := at[0]-s.Center[0], at[2]-s.Center[2]; s.Form == geom.Sphere {
+	if s.Form == geom.Sphere {
+		x, z := at[0]-s.Center[0], at[2]-s.Center[2]
 		reach = math.Sqrt(max(0, float64(reach*reach)-float64(x*x)-float64(z*z)))
 	}
 	return [2]int32{firstFrom(int32(math.Ceil(s.Center[1] - reach))), firstFrom(int32(math.Ceil(s.Center[1] + reach)))}

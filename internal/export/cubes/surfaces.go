@@ -25,10 +25,10 @@ func (b *Block) cutAt(v cell, axis int, forward bool) cut {
 }
 
 // addSurfaces adds the voxels of the faces that the brushes have left, where no solid accounts for them.
-func (b *builder) addSurfaces(job *tile.Input, carver *csg.Clipper) error {
-	for i := range job.Triangles {
-		t := &job.Triangles[i]
-		_, fromBrush := carver.Origin(i)
+func (b *builder) addSurfaces(input *tile.Input, clipper *csg.Clipper) error {
+	for i := range input.Triangles {
+		t := &input.Triangles[i]
+		_, fromBrush := clipper.Origin(i)
 		open := !fromBrush && t.Flags&(tile.Closed|tile.Terrain) == 0
 		for axis := range 3 {
 			p := b.probe(t, axis)
@@ -36,17 +36,17 @@ func (b *builder) addSurfaces(job *tile.Input, carver *csg.Clipper) error {
 				return ErrTooLarge
 			}
 			p.each(func(at cell, sign int) {
-				if job.Shows(t, geom.Point{X: at[0], Z: at[2]}) {
+				if input.Shows(t, geom.Point{X: at[0], Z: at[2]}) {
 					b.addCrossing(at, axis, sign > 0, open)
 				}
 			})
 		}
 	}
 	b.applyMarks()
-	for i := range job.Triangles {
-		corners := cornersOf(&job.Triangles[i])
+	for i := range input.Triangles {
+		corners := cornersOf(&input.Triangles[i])
 		for k, from := range corners {
-			b.addEdge(job, &job.Triangles[i], from, corners[(k+1)%3])
+			b.addEdge(input, &input.Triangles[i], from, corners[(k+1)%3])
 			if b.probes > maxProbes {
 				return ErrTooLarge
 			}
@@ -79,7 +79,7 @@ func (b *builder) addCrossing(at cell, axis int, forward, open bool) {
 	if open || !first && !second {
 		b.mark(v)
 	}
-	distance := at[axis] - centre(before[axis])
+	distance := at[axis] - center(before[axis])
 	if forward {
 		distance++
 	}
@@ -92,10 +92,10 @@ func voxelOf(at cell) cell {
 }
 
 // addEdge marks the voxels along an edge that has none near it. A post can stand between all the lines.
-func (b *builder) addEdge(job *tile.Input, t *tile.Triangle, from, to cell) {
+func (b *builder) addEdge(input *tile.Input, t *tile.Triangle, from, to cell) {
 	steps := int64(1)
 	for k := range 3 {
-		steps = max(steps, int64(max(to[k]-from[k], from[k]-to[k]))/geom.Voxel+1)
+		steps = max(steps, int64(geom.Abs(to[k]-from[k]))/geom.Voxel+1)
 	}
 	first, last := 0.0, float64(steps-1) // the end is the start of the next edge
 	for k := range 3 {
@@ -112,7 +112,7 @@ func (b *builder) addEdge(job *tile.Input, t *tile.Triangle, from, to cell) {
 		for k := range at {
 			at[k] = from[k] + int32(int64(to[k]-from[k])*i/steps)
 		}
-		if b.spans(voxelOf(at)) && job.Shows(t, geom.Point{X: at[0], Z: at[2]}) && !b.hasSolidAround(at) {
+		if b.spans(voxelOf(at)) && input.Shows(t, geom.Point{X: at[0], Z: at[2]}) && !b.hasSolidAround(at) {
 			b.mark(voxelOf(at))
 		}
 	}

@@ -48,19 +48,19 @@ func (t *meshTile) portalEdges(side geom.Side) []portalEdge {
 func (e portalEdge) share(position float64) float64 { return (position - e.start) / (e.end - e.start) }
 
 func (e portalEdge) height(position float64) float64 {
-	return between(e.polygon.at(e.k), e.polygon.at(e.k+1), e.share(position))[1]
+	return e.polygon.at(e.k).Lerp(e.polygon.at(e.k+1), e.share(position))[1]
 }
 
 func overlap(e, f portalEdge) float64 { return min(e.high, f.high) - max(e.low, f.low) }
 
-// joined reports whether navwatch links two edges that overlap in plan.
+// joined reports whether navwatch links two edges that overlap seen from above.
 func joined(e, f portalEdge) bool {
-	for _, link := range e.tile.Stitch.PortalSpans {
-		if !slices.Contains(e.polygon.corners[e.k].portals, link.Portal) {
+	for _, span := range e.tile.Stitch.PortalSpans {
+		if !slices.Contains(e.polygon.corners[e.k].portals, span.Portal) {
 			continue
 		}
 		for _, n := range f.polygon.corners[f.k].portals {
-			if theirs := f.tile.Tile.Portals[n]; link.Polygon == theirs.Polygon && link.Edge == theirs.Edge {
+			if theirs := f.tile.Tile.Portals[n]; span.Polygon == theirs.Polygon && span.Edge == theirs.Edge {
 				return true
 			}
 		}
@@ -101,19 +101,19 @@ func align(e, f portalEdge) bool {
 	return e.splitAt(f.low) || e.splitAt(f.high) || f.splitAt(e.low) || f.splitAt(e.high)
 }
 
-// mendBorder cuts until Detour would link each of the tile's edges on one side just as navwatch does. It ends because
+// fixBorder cuts until Detour would link each of the tile's edges on one side just as navwatch does. It ends because
 // every cut is at a position where the border already has a corner, and parts two polygons there for good.
-func (s *tileSet) mendBorder(t *meshTile, side geom.Side) {
+func (s *TileSet) fixBorder(t *meshTile, side geom.Side) {
 	other := s.byCoord[t.Coord.Beyond(side)]
-	for mended := other != nil; mended; {
+	for changed := other != nil; changed; {
 		ours, theirs := t.portalEdges(side), other.portalEdges(side.Opposite())
-		mended = slices.ContainsFunc(ours, func(e portalEdge) bool { return s.mendEdge(e, theirs) }) ||
-			slices.ContainsFunc(theirs, func(e portalEdge) bool { return s.mendEdge(e, ours) })
+		changed = slices.ContainsFunc(ours, func(e portalEdge) bool { return s.fixEdge(e, theirs) }) ||
+			slices.ContainsFunc(theirs, func(e portalEdge) bool { return s.fixEdge(e, ours) })
 	}
 }
 
-// mendEdge makes at most one change, and reports whether it did. Whatever rounding might decide counts as a fault.
-func (s *tileSet) mendEdge(e portalEdge, facing []portalEdge) bool {
+// fixEdge makes at most one change, and reports whether it did. Whatever rounding might decide counts as an error.
+func (s *TileSet) fixEdge(e portalEdge, facing []portalEdge) bool {
 	var linked []portalEdge
 	for _, f := range facing {
 		if overlap(e, f) < max(leastOverlap-4*s.floatStep, e.tile.grain) {
@@ -154,7 +154,7 @@ func (p *polygon) joinPortals(k int) {
 }
 
 // lowerClimb is the last resort against a false link, between storeys that are less than two steps apart.
-func (s *tileSet) lowerClimb(t *meshTile) bool {
+func (s *TileSet) lowerClimb(t *meshTile) bool {
 	if t.climb <= s.leastClimb() {
 		return false
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/unionfind"
 )
 
 // A bridge is a small polygon that widens a portal edge to a length that Detour will link. It reaches over the border
@@ -15,7 +16,7 @@ const (
 
 // bridgeNarrows joins the parts of the mesh that only overlaps too short for Detour connect. It returns the places
 // where float32 is too coarse for a bridge.
-func (s *tileSet) bridgeNarrows() (lost []geom.Vec) {
+func (s *TileSet) bridgeNarrows() (lost []geom.Vec) {
 	parts := s.linkedParts()
 	for _, t := range s.tiles {
 		for _, side := range []geom.Side{geom.PlusX, geom.PlusZ} {
@@ -31,8 +32,8 @@ func (s *tileSet) bridgeNarrows() (lost []geom.Vec) {
 					continue
 				} else {
 					middle := (max(e.low, f.low) + min(e.high, f.high)) / 2
-					parts.adopt(e.bridge(side, middle), e.polygon)
-					parts.adopt(f.bridge(side.Opposite(), middle), f.polygon)
+					e.bridge(side, middle)
+					f.bridge(side.Opposite(), middle)
 				}
 				parts.join(e.polygon, f.polygon)
 			}
@@ -42,7 +43,7 @@ func (s *tileSet) bridgeNarrows() (lost []geom.Vec) {
 }
 
 // eachJoin visits the pairs of edges on one border that navwatch links.
-func (s *tileSet) eachJoin(t *meshTile, side geom.Side, visit func(e, f portalEdge)) {
+func (s *TileSet) eachJoin(t *meshTile, side geom.Side, visit func(e, f portalEdge)) {
 	other := s.byCoord[t.Coord.Beyond(side)]
 	if other == nil {
 		return
@@ -58,7 +59,7 @@ func (s *tileSet) eachJoin(t *meshTile, side geom.Side, visit func(e, f portalEd
 }
 
 // widestBreak finds the longest link on a border between parts that Detour would leave apart.
-func (s *tileSet) widestBreak(t *meshTile, side geom.Side, parts *partition) (ours, theirs portalEdge, found bool) {
+func (s *TileSet) widestBreak(t *meshTile, side geom.Side, parts *partition) (ours, theirs portalEdge, found bool) {
 	s.eachJoin(t, side, func(e, f portalEdge) {
 		if parts.root(e.polygon) != parts.root(f.polygon) && (!found || overlap(e, f) > overlap(ours, theirs)) {
 			ours, theirs, found = e, f, true
@@ -68,11 +69,11 @@ func (s *tileSet) widestBreak(t *meshTile, side geom.Side, parts *partition) (ou
 }
 
 // linkedParts groups the polygons as Detour will.
-func (s *tileSet) linkedParts() *partition {
+func (s *TileSet) linkedParts() *partition {
 	parts := &partition{}
 	for _, t := range s.tiles {
 		for _, p := range t.polygons {
-			parts.adopt(p, p)
+			parts.add(p)
 		}
 	}
 	for _, t := range s.tiles {
@@ -94,8 +95,8 @@ func (s *tileSet) linkedParts() *partition {
 	return parts
 }
 
-// bridge turns the edge into an inner one, and returns the new polygon beyond it, whose far edge is the portal.
-func (e portalEdge) bridge(side geom.Side, middle float64) *polygon {
+// bridge turns the edge into an inner one, and adds a polygon beyond it, whose far edge is the portal.
+func (e portalEdge) bridge(side geom.Side, middle float64) {
 	along, across := axes(side)
 	dx, dz := side.Step()
 	from, to := e.polygon.at(e.k), e.polygon.at(e.k+1)
@@ -104,7 +105,8 @@ func (e portalEdge) bridge(side geom.Side, middle float64) *polygon {
 		v[across] += float64(float64(dx+dz) * bridgeDepth)
 		return v
 	}
-	b := &polygon{area: e.polygon.area, corners: []corner{
+	// The bridge shares its polygon's number, and so its part.
+	b := &polygon{area: e.polygon.area, number: e.polygon.number, corners: []corner{
 		{to, e.polygon, nil},
 		{from, nil, nil},
 		{outer(from, e.start-e.end), nil, e.polygon.corners[e.k].portals},
@@ -113,25 +115,14 @@ func (e portalEdge) bridge(side geom.Side, middle float64) *polygon {
 	b.triangles = fan(b)
 	e.polygon.corners[e.k] = corner{from, b, nil}
 	e.tile.polygons = append(e.tile.polygons, b)
-	return b
 }
 
-// partition is a union-find over polygons, by their numbers.
-type partition struct{ parent []int }
+// partition groups polygons, by their numbers.
+type partition struct{ unionfind.Sets }
 
-// adopt numbers p and puts it in the part of another polygon, or in one of its own if that is p.
-func (u *partition) adopt(p, beside *polygon) {
-	p.number = len(u.parent)
-	u.parent = append(u.parent, beside.number)
-}
+// add numbers a polygon, and puts it in a part of its own.
+func (u *partition) add(p *polygon) { p.number = int(u.Add()) }
 
-func (u *partition) root(p *polygon) int {
-	n := p.number
-	for u.parent[n] != n {
-		u.parent[n] = u.parent[u.parent[n]]
-		n = u.parent[n]
-	}
-	return n
-}
+func (u *partition) root(p *polygon) int { return int(u.Root(int32(p.number))) }
 
-func (u *partition) join(p, q *polygon) { u.parent[u.root(p)] = u.root(q) }
+func (u *partition) join(p, q *polygon) { u.Join(int32(p.number), int32(q.number)) }

@@ -7,13 +7,13 @@ import (
 	"navwatch/internal/base/geom"
 )
 
-// maxDetail bounds a polygon's height triangles, and their vertices together with its corners: Detour counts in bytes.
+// maxDetail bounds a polygon's detail triangles, and their vertices together with its corners: Detour counts in bytes.
 const maxDetail = 255
 
-// triangle is a height triangle, counter-clockwise seen from above.
+// triangle is a detail triangle, counter-clockwise seen from above.
 type triangle [3]geom.Vec
 
-// groundHeight returns the height of the triangles at the point of theirs that is nearest in plan to one on their rim.
+// groundHeight returns the height of the triangles at the point of theirs that is nearest in XZ to one on their rim.
 func groundHeight(triangles []triangle, at geom.Vec) float64 {
 	height, nearest := at[1], math.Inf(1)
 	for _, t := range triangles {
@@ -24,8 +24,8 @@ func groundHeight(triangles []triangle, at geom.Vec) float64 {
 		for k, a := range t {
 			b := t[(k+1)%3]
 			run := geom.Vec{b[0] - a[0], 0, b[2] - a[2]}
-			foot := between(a, b, max(0, min(1, at.Sub(a).Dot(run)/run.Dot(run))))
-			if distance := planDistance(foot, at); distance < nearest {
+			foot := a.Lerp(b, max(0, min(1, at.Sub(a).Dot(run)/run.Dot(run))))
+			if distance := distanceXZ(foot, at); distance < nearest {
 				height, nearest = foot[1], distance
 			}
 		}
@@ -33,7 +33,7 @@ func groundHeight(triangles []triangle, at geom.Vec) float64 {
 	return height
 }
 
-// facet is what cuts have left of a height triangle, which is convex. It is kept whole, since cutting its triangles
+// facet is what cuts have left of a detail triangle, which is convex. It is kept whole, since cutting its triangles
 // again would multiply them at each cut.
 type facet []geom.Vec
 
@@ -53,7 +53,7 @@ func (p *polygon) clip(a, b geom.Vec) (left, right []facet) {
 		}
 	}
 	// Nearer to the line than a millionth of its length is on it, so that rounding sheds no splinters.
-	onLine := 1e-6 * planDistance(a, b) * planDistance(a, b)
+	onLine := 1e-6 * distanceXZ(a, b) * distanceXZ(a, b)
 	offset := func(v geom.Vec) float64 {
 		if d := turn(a, b, v); math.Abs(d) > onLine {
 			return d
@@ -81,7 +81,7 @@ func appendPositive(facets []facet, f facet, value func(geom.Vec) float64) []fac
 			if value(from) < 0 { // both facets on an edge must compute the same point
 				from, to = to, from
 			}
-			part = append(part, between(from, to, value(from)/(value(from)-value(to))))
+			part = append(part, from.Lerp(to, value(from)/(value(from)-value(to))))
 		}
 	}
 	return append(facets, part)
@@ -127,7 +127,7 @@ func (t *meshTile) limitDetail() *polygon {
 		longest, length := 0, 0.0
 		for k := range p.corners {
 			from, to := p.at(k), p.at(k+1)
-			l, middle := planDistance(from, to), between(from, to, 0.5)
+			l, middle := distanceXZ(from, to), from.Lerp(to, 0.5)
 			if p.corners[k].portals == nil && (t.hugsBorder(from, middle) || t.hugsBorder(middle, to)) {
 				l /= 32 // a late choice, since it makes a sliver
 			}

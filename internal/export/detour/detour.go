@@ -1,7 +1,7 @@
 // Package detour writes a navmesh for Detour: as one tile set, the MSET file, or as separate tiles.
 //
 // Detour is not told which polygons meet at a tile border. It works that out on loading, by rules of its own, and it
-// limits the size of a polygon's height mesh. So [Adapt] copies the tiles into polygons that can be cut, and cuts just
+// limits the size of a polygon's detail mesh. So [Adapt] copies the tiles into polygons that can be cut, and cuts just
 // those that Detour would get wrong, until its rules give exactly navwatch's links. Cutting never moves the ground.
 //
 // A cut runs from corner to corner of one polygon. Rebuilding a whole tile from its triangles would be simpler, but it
@@ -17,8 +17,17 @@ import (
 	"navwatch/internal/tile"
 )
 
-// tileSet is the navmesh on its way to Detour. Positions are Y-up, from its origin, in the level's units.
-type tileSet struct {
+// TileSet is a navmesh adapted to Detour. Positions are Y-up, from its origin, in the level's units.
+//
+// A tile's data can change with any other tile: cuts spread across borders, and whether a narrow passage is widened
+// depends on there being another way round.
+type TileSet struct {
+	// Params are for an engine that adds the tiles one by one. They leave room, so that few edits change them.
+	Params Params
+	// Warnings say what Detour cannot hold faithfully.
+	Warnings []diag.Diagnostic
+
+	refs    references
 	world   *tile.World
 	tiles   []*meshTile
 	byCoord map[geom.Coord]*meshTile
@@ -57,19 +66,27 @@ func Write(w io.Writer, world *tile.World, options Options) ([]diag.Diagnostic, 
 	if err != nil {
 		return nil, err
 	}
-	return tiles.Warnings, tiles.set.encode(w, tiles.refs)
+	return tiles.Warnings, tiles.encode(w)
 }
 
-func checkOrigin(grid geom.Grid, origin geom.Vec) error {
-	// Farther out, tile numbers would overflow, and subtracting it would round neighbouring corners into one.
-	if limit := geom.MaxCoordinate * grid.Unit(); weld.Reach(geom.Box{Min: origin, Max: origin}) > limit {
-		return diag.New("too_far", "the origin is outside the world, which ends at %.0f units; choose one near the level", limit)
+// Adapt cuts a navmesh's polygons as Detour needs them.
+func Adapt(world *tile.World, options Options) (*TileSet, error) {
+	// Farther out, tile numbers would overflow, and subtracting the origin would round neighbouring corners into one.
+	if limit := geom.MaxCoordinate * world.Grid.Unit(); weld.Reach(geom.Box{Min: options.Origin, Max: options.Origin}) > limit {
+		return nil, diag.New("too_far", "the origin is outside the world, which ends at %.0f units; choose one near the level", limit)
 	}
-	return nil
+	s := newTileSet(world, world.Frame.In(options.Origin))
+	lost, err := s.conform()
+	if err != nil {
+		return nil, err
+	}
+	s.refs, err = s.references(options.Wide)
+	s.Params, s.Warnings = s.params(s.refs.roomy()), s.warnings(lost)
+	return s, err
 }
 
-func newTileSet(world *tile.World, origin geom.Vec) *tileSet {
-	set := &tileSet{world: world, byCoord: map[geom.Coord]*meshTile{}}
+func newTileSet(world *tile.World, origin geom.Vec) *TileSet {
+	set := &TileSet{world: world, byCoord: map[geom.Coord]*meshTile{}}
 	box := geom.EmptyBox()
 	for _, placed := range world.Tiles {
 		t := copyTile(world.Grid, placed, origin)
@@ -95,10 +112,10 @@ func newTileSet(world *tile.World, origin geom.Vec) *tileSet {
 }
 
 // leastClimb covers the rounding of heights, so that tiles link even for an agent that cannot step at all.
-func (s *tileSet) leastClimb() float64 { return 2*s.world.Grid.Unit() + 2*s.heightNoise() }
+func (s *TileSet) leastClimb() float64 { return 2*s.world.Grid.Unit() + 2*s.heightNoise() }
 
 // heightNoise bounds the error of Detour's float32 line equations on a walkable slope.
-func (s *tileSet) heightNoise() float64 { return 4 * s.floatStep }
+func (s *TileSet) heightNoise() float64 { return 4 * s.floatStep }
 
 func copyTile(grid geom.Grid, placed tile.Placed, origin geom.Vec) *meshTile {
 	t := &meshTile{Placed: placed, changed: true}
@@ -127,9 +144,9 @@ func copyTile(grid geom.Grid, placed tile.Placed, origin geom.Vec) *meshTile {
 		}
 	}
 	// A portal that leads nowhere stays a wall, or Detour might find something to link it to.
-	for _, link := range placed.Stitch.PortalSpans {
-		portal := placed.Tile.Portals[link.Portal]
-		copies[portal.Polygon].corners[portal.Edge].portals = []int32{link.Portal}
+	for _, span := range placed.Stitch.PortalSpans {
+		portal := placed.Tile.Portals[span.Portal]
+		copies[portal.Polygon].corners[portal.Edge].portals = []int32{span.Portal}
 		t.linked[portal.Side] = true
 	}
 	return t
@@ -144,7 +161,7 @@ func (t *meshTile) bounds() geom.Box {
 }
 
 // conform cuts polygons until Detour can hold and link them. It returns the passages that Detour will still miss.
-func (s *tileSet) conform() (lost []geom.Vec, err error) {
+func (s *TileSet) conform() (lost []geom.Vec, err error) {
 	for _, t := range s.tiles {
 		t.absorbSlivers()
 	}
@@ -160,14 +177,14 @@ func (s *tileSet) conform() (lost []geom.Vec, err error) {
 					"too many height triangles meet at one spot for Detour; raise voxel_height"))
 			}
 			for side := range geom.Side(4) {
-				s.mendBorder(t, side)
+				s.fixBorder(t, side)
 			}
 		}
 	}
 	return s.bridgeNarrows(), nil
 }
 
-func (s *tileSet) warnings(lost []geom.Vec) []diag.Diagnostic {
+func (s *TileSet) warnings(lost []geom.Vec) []diag.Diagnostic {
 	all := s.floats.Warnings("detour_precision")
 	voxel := s.world.Grid.VoxelSize
 	if voxel < 2*leastOverlap {
@@ -182,12 +199,12 @@ func (s *tileSet) warnings(lost []geom.Vec) []diag.Diagnostic {
 	return append(all, s.warnOfLongLinks()...)
 }
 
-func (s *tileSet) at(position geom.Vec, d *diag.Diagnostic) *diag.Diagnostic {
+func (s *TileSet) at(position geom.Vec, d *diag.Diagnostic) *diag.Diagnostic {
 	d.At = new([3]float64(s.inWorld(position)))
 	return d
 }
 
 // inWorld returns a position as the user knows it.
-func (s *tileSet) inWorld(position geom.Vec) geom.Vec {
+func (s *TileSet) inWorld(position geom.Vec) geom.Vec {
 	return s.world.Frame.Out(position.Add(s.floats.Origin))
 }

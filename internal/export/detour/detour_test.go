@@ -25,7 +25,7 @@ func area(triangles []triangle) (sum float64) {
 	return sum
 }
 
-func (s *tileSet) area() (sum float64) {
+func (s *TileSet) area() (sum float64) {
 	for _, t := range s.tiles {
 		for _, p := range t.polygons {
 			sum += area(fan(p))
@@ -71,7 +71,7 @@ func checkPolygon(t *testing.T, p *polygon, grain float64) {
 		t.Fatalf("%d corners round an area of %g, with %d triangles of %g", len(p.corners), outline, len(p.triangles), area(p.triangles))
 	}
 	for k, c := range p.corners {
-		if turn(p.at(k-1), c.at, p.at(k+1)) < -grain*planDistance(p.at(k-1), p.at(k+1)) {
+		if turn(p.at(k-1), c.at, p.at(k+1)) < -grain*distanceXZ(p.at(k-1), p.at(k+1)) {
 			t.Fatalf("reflex corner at %v", c.at)
 		}
 		if other := c.beyond; other != nil {

@@ -73,46 +73,49 @@ type sections struct {
 
 func narrow(v geom.Vec) [3]float32 { return [3]float32{float32(v[0]), float32(v[1]), float32(v[2])} }
 
-func (s *tileSet) tileSize() float64 {
+func (s *TileSet) tileSize() float64 {
 	return float64(s.world.Grid.VoxelSize * float64(s.world.Grid.TileVoxels))
 }
 
 // firstTile returns the tile that Detour numbers 0, 0, and its low corner. That is the corner nearest to the origin,
 // since Detour finds a tile by measuring from it in float32.
-func (s *tileSet) firstTile() (geom.Coord, geom.Vec) {
+func (s *TileSet) firstTile() (geom.Coord, geom.Vec) {
 	origin, size := s.floats.Origin, s.tileSize()
 	i, j := math.Round(origin[0]/size), math.Round(origin[2]/size)
 	return geom.Coord{I: int32(i), J: int32(j)}, geom.Vec{float64(i*size) - origin[0] + 0, 0, float64(j*size) - origin[2] + 0}
 }
 
-func (s *tileSet) location(c geom.Coord) [2]int32 {
+// Location returns the x and y by which Detour knows a tile.
+func (s *TileSet) Location(c geom.Coord) [2]int32 {
 	first, _ := s.firstTile()
 	return [2]int32{c.I - first.I, c.J - first.J}
 }
 
-func (s *tileSet) params(refs references) Params {
+func (s *TileSet) params(refs references) Params {
 	side := float32(s.tileSize())
 	_, corner := s.firstTile()
 	return Params{narrow(corner), side, side, 1 << refs.tileBits, 1 << refs.polygonBits}
 }
 
-func (s *tileSet) encode(w io.Writer, refs references) error {
-	if err := binary.Write(w, binary.LittleEndian, setHeader{setMagic, setVersion, int32(len(s.tiles)), s.params(refs)}); err != nil {
+func (s *TileSet) encode(w io.Writer) error {
+	if err := binary.Write(w, binary.LittleEndian, setHeader{setMagic, setVersion, int32(len(s.tiles)), s.params(s.refs)}); err != nil {
 		return err
 	}
 	for slot, t := range s.tiles {
-		data, err := s.encodeTile(t, refs)
+		data, err := s.Data(t.Coord)
 		if err != nil {
 			return err
 		}
-		if _, err := w.Write(append(refs.tilePrefix(slot, len(data)), data...)); err != nil {
+		if _, err := w.Write(append(s.refs.tilePrefix(slot, len(data)), data...)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *tileSet) encodeTile(t *meshTile, refs references) (data []byte, err error) {
+// Data returns what dtNavMesh::addTile takes, for a tile that has ground.
+func (s *TileSet) Data(c geom.Coord) (data []byte, err error) {
+	t := s.byCoord[c]
 	parts := t.sections()
 	s.addOffMesh(parts, t)
 	if len(parts.polygons) > maxPolygons || len(parts.vertices) > maxVertices {
@@ -121,7 +124,7 @@ func (s *tileSet) encodeTile(t *meshTile, refs references) (data []byte, err err
 	}
 	tree, agent := newTree(t, s.world.Grid.VoxelSize), s.world.Agent
 	ground := int32(len(t.polygons))
-	at := s.location(t.Coord)
+	at := s.Location(t.Coord)
 	header := tileHeader{
 		Magic: tileMagic, Version: tileVersion, X: at[0], Z: at[1], UserID: userID,
 		Polygons: int32(len(parts.polygons)), Vertices: int32(len(parts.vertices)), MaxLinks: int32(parts.links),
@@ -131,7 +134,7 @@ func (s *tileSet) encodeTile(t *meshTile, refs references) (data []byte, err err
 		Min: tree.low, Max: tree.high, QuantFactor: tree.factor,
 	}
 	for _, section := range []any{
-		header, parts.vertices, parts.polygons, make([]byte, parts.links*refs.linkSize()),
+		header, parts.vertices, parts.polygons, make([]byte, parts.links*s.refs.linkSize()),
 		parts.details, parts.detailVertices, parts.detailTriangles, tree.nodes, parts.offMesh,
 	} {
 		if data, err = binary.Append(data, binary.LittleEndian, section); err != nil {
@@ -141,10 +144,14 @@ func (s *tileSet) encodeTile(t *meshTile, refs references) (data []byte, err err
 	return data, nil
 }
 
-func (t *meshTile) sections() *sections {
+func (t *meshTile) numberPolygons() {
 	for i, p := range t.polygons {
 		p.number = i
 	}
+}
+
+func (t *meshTile) sections() *sections {
+	t.numberPolygons()
 	parts := &sections{links: 1} // with no room for links, Detour's loader writes out of bounds
 	numbers := map[geom.Vec]int{}
 	for _, p := range t.polygons {
@@ -154,7 +161,7 @@ func (t *meshTile) sections() *sections {
 				numbers[c.at] = len(parts.vertices)
 				parts.vertices = append(parts.vertices, narrow(c.at))
 			}
-			record.Vertices[k], record.Neighbours[k] = uint16(numbers[c.at]), t.neighbour(c)
+			record.Vertices[k], record.Neighbours[k] = uint16(numbers[c.at]), t.neighbor(c)
 			if c.beyond != nil {
 				parts.links++
 			} else if c.portals != nil {
@@ -167,8 +174,8 @@ func (t *meshTile) sections() *sections {
 	return parts
 }
 
-// neighbour says what lies beyond an edge, once the polygons are numbered.
-func (t *meshTile) neighbour(c corner) uint16 {
+// neighbor says what lies beyond an edge, once the polygons are numbered.
+func (t *meshTile) neighbor(c corner) uint16 {
 	switch {
 	case c.beyond != nil:
 		return uint16(c.beyond.number + 1)
@@ -193,12 +200,12 @@ func (parts *sections) addDetail(p *polygon) {
 		edges[[2]int{t[0], t[1]}], edges[[2]int{t[1], t[2]}], edges[[2]int{t[2], t[0]}] = true, true, true
 	}
 	for _, t := range triangles {
-		var onOutline uint8
+		var onBoundary uint8
 		for k := range 3 {
 			if !edges[[2]int{t[(k+1)%3], t[k]}] {
-				onOutline |= 1 << (2 * k)
+				onBoundary |= 1 << (2 * k)
 			}
 		}
-		parts.detailTriangles = append(parts.detailTriangles, [4]uint8{uint8(t[0]), uint8(t[1]), uint8(t[2]), onOutline})
+		parts.detailTriangles = append(parts.detailTriangles, [4]uint8{uint8(t[0]), uint8(t[1]), uint8(t[2]), onBoundary})
 	}
 }

@@ -11,7 +11,7 @@ const (
 	linkArea    = uint8(tile.Blocked)
 	offMeshType = 1 << 6
 	twoWayFlag  = 1
-	// firstKindFlag is that of a placed link, and is followed by those of the other kinds.
+	// firstKindFlag is the flag of a placed link, and is followed by the flags of the other kinds.
 	firstKindFlag = 2
 )
 
@@ -25,8 +25,8 @@ type offMeshRecord struct {
 }
 
 // sideOf returns Detour's number for the tile in which a link ends. Detour looks no farther than the eight around.
-func sideOf(c *tile.OffMeshLink) (side uint8, near bool) {
-	i, j := c.To.Tile.I-c.From.Tile.I, c.To.Tile.J-c.From.Tile.J
+func sideOf(link *tile.OffMeshLink) (side uint8, near bool) {
+	i, j := link.To.Tile.I-link.From.Tile.I, link.To.Tile.J-link.From.Tile.J
 	if max(i, -i, j, -j) > 1 {
 		return 0, false
 	}
@@ -44,42 +44,43 @@ func (t *meshTile) offMeshCount() (count int) {
 }
 
 // addOffMesh adds the links that start in a tile, after its ground.
-func (s *tileSet) addOffMesh(parts *sections, t *meshTile) {
+func (s *TileSet) addOffMesh(parts *sections, t *meshTile) {
 	position := func(end tile.LinkEnd) [3]float32 {
 		return narrow(weld.Position(s.world.Grid, end).Sub(s.floats.Origin))
 	}
-	for _, c := range t.Stitch.Links {
-		side, near := sideOf(&c)
+	for _, link := range t.Stitch.Links {
+		side, near := sideOf(&link)
 		if !near {
 			continue
 		}
-		if c.Back { // the other end has the record, and this tile only the way on to it
+		if link.Back { // the other end has the record, and this tile only the way on to it
 			parts.links++
 			continue
 		}
 		record := offMeshRecord{
-			Ends:   [2][3]float32{position(c.From), position(c.To)},
+			Ends:   [2][3]float32{position(link.From), position(link.To)},
 			Radius: float32(max(s.world.Agent.Radius, s.world.Grid.VoxelSize)), Polygon: uint16(len(parts.polygons)), Side: side,
 		}
-		if c.TwoWay {
+		if link.TwoWay {
 			record.Flags = twoWayFlag
 		}
 		first := uint16(len(parts.vertices))
-		parts.vertices, parts.offMesh = append(parts.vertices, record.Ends[:]...), append(parts.offMesh, record)
+		parts.vertices = append(parts.vertices, record.Ends[:]...)
+		parts.offMesh = append(parts.offMesh, record)
 		parts.polygons = append(parts.polygons, polygonRecord{
 			Vertices: [tile.MaxCorners]uint16{first, first + 1}, Count: 2,
-			Flags: walkFlag | firstKindFlag<<c.Kind, AreaAndType: offMeshType | linkArea,
+			Flags: walkFlag | firstKindFlag<<link.Kind, AreaAndType: offMeshType | linkArea,
 		})
 		parts.links += 3 // on to it, and off at either end
 	}
 }
 
 // warnOfLongLinks names each placed link that is left out, and the first of the generated ones.
-func (s *tileSet) warnOfLongLinks() (warnings []diag.Diagnostic) {
+func (s *TileSet) warnOfLongLinks() (warnings []diag.Diagnostic) {
 	var generated []tile.OffMeshLink
-	warn := func(c tile.OffMeshLink, others int) {
-		from, to := s.world.Frame.Out(weld.Position(s.world.Grid, c.From)), s.world.Frame.Out(weld.Position(s.world.Grid, c.To))
-		d := diag.New("detour_long_link", "the %s from %.6g to %.6g is left out", c.Kind, from, to)
+	warn := func(link tile.OffMeshLink, others int) {
+		from, to := s.world.Frame.Out(weld.Position(s.world.Grid, link.From)), s.world.Frame.Out(weld.Position(s.world.Grid, link.To))
+		d := diag.New("detour_long_link", "the %s from %.6g to %.6g is left out", link.Kind, from, to)
 		if others > 0 {
 			d = diag.New(d.Code, "%s with %d other generated links", d.Message, others)
 		}
@@ -87,11 +88,11 @@ func (s *tileSet) warnOfLongLinks() (warnings []diag.Diagnostic) {
 		d.At = new([3]float64(from))
 		warnings = append(warnings, *d)
 	}
-	for c := range weld.Links(s.world) {
-		if _, near := sideOf(&c); !near && c.Kind == tile.Manual {
-			warn(c, 0)
+	for link := range weld.Links(s.world) {
+		if _, near := sideOf(&link); !near && link.Kind == tile.Manual {
+			warn(link, 0)
 		} else if !near {
-			generated = append(generated, c)
+			generated = append(generated, link)
 		}
 	}
 	if len(generated) > 0 {

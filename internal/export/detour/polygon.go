@@ -24,18 +24,14 @@ type corner struct {
 	at geom.Vec
 	// beyond is the polygon across an inner edge.
 	beyond *polygon
-	// portals are those of the source tile that a border edge lies on: one, unless edges were joined.
+	// portals are the source tile's portals that a border edge lies on: one, unless edges were joined.
 	portals []int32
 }
 
 // turn is geom.Turn for positions.
-func turn(a, b, c geom.Vec) float64 {
-	return float64((b[2]-a[2])*(c[0]-a[0])) - float64((b[0]-a[0])*(c[2]-a[2]))
-}
+func turn(a, b, c geom.Vec) float64 { return b.Sub(a).XZ().Cross(c.Sub(a).XZ()) }
 
-func planDistance(a, b geom.Vec) float64 { return geom.Vec{a[0] - b[0], 0, a[2] - b[2]}.Length() }
-
-func between(a, b geom.Vec, share float64) geom.Vec { return a.Add(b.Sub(a).Scale(share)) }
+func distanceXZ(a, b geom.Vec) float64 { return a.Sub(b).XZ().Length() }
 
 // at returns corner k, counting round the polygon in either direction.
 func (p *polygon) at(k int) geom.Vec { return p.corners[(k+len(p.corners))%len(p.corners)].at }
@@ -78,7 +74,7 @@ func width(loop []corner) float64 {
 	for k, c := range loop {
 		next := loop[(k+1)%len(loop)].at
 		area += turn(loop[0].at, c.at, next)
-		perimeter += planDistance(c.at, next)
+		perimeter += distanceXZ(c.at, next)
 	}
 	return area / perimeter
 }
@@ -87,7 +83,7 @@ func width(loop []corner) float64 {
 // Either polygon may be left with too many corners.
 func (p *polygon) addCorner(k int, share float64) int {
 	added := p.corners[k]
-	added.at = between(p.at(k), p.at(k+1), share)
+	added.at = p.at(k).Lerp(p.at(k+1), share)
 	added.at[1] = groundHeight(p.triangles, added.at)
 	if other := added.beyond; other != nil {
 		twin := other.find(p.at(k + 1))
@@ -110,7 +106,7 @@ func (t *meshTile) cut(p *polygon, i, j int) {
 		for _, f := range part.facets {
 			part.triangles = f.appendTriangles(part.triangles)
 		}
-		if len(part.triangles) == 0 { // a part thinner than the rounding of the height triangles
+		if len(part.triangles) == 0 { // a part thinner than the rounding of the detail triangles
 			part.triangles, part.facets = fan(part), nil
 		}
 	}
@@ -133,7 +129,7 @@ func (t *meshTile) bestChord(p *polygon, i int) (end int, thinner float64) {
 		j := (i + step) % len(p.corners)
 		w := min(width(p.arc(i, j)), width(p.arc(j, i)))
 		if t.hugsBorder(p.at(i), p.at(j)) {
-			w *= 1e-4 // a last choice, though still before a chord along the outline
+			w *= 1e-4 // a last choice, though still before a chord along the boundary
 		}
 		if w > thinner {
 			end, thinner = j, w

@@ -21,7 +21,7 @@ type references struct {
 	tileBits, polygonBits int
 }
 
-func (s *tileSet) references(wide bool) (references, error) {
+func (s *TileSet) references(wide bool) (references, error) {
 	most := 1
 	for _, t := range s.tiles {
 		most = max(most, len(t.polygons)+t.offMeshCount())
@@ -48,7 +48,7 @@ func (r references) roomy() references {
 	return r
 }
 
-// linkSize is that of dtLink, which starts with a reference.
+// linkSize is the size of dtLink, which starts with a reference.
 func (r references) linkSize() int {
 	if r.wide {
 		return 16

@@ -85,7 +85,7 @@ func (t *meshTile) trimUnderWalls(side geom.Side) {
 func (t *meshTile) grazes(p *polygon, through geom.Vec, side geom.Side) bool {
 	for k := range p.corners {
 		first, last := t.offLine(side, through, p.at(k)), t.offLine(side, through, p.at(k+1))
-		if first*last < 0 && t.inset(side, between(p.at(k), p.at(k+1), first/(first-last))) < t.grain/2 {
+		if first*last < 0 && t.inset(side, p.at(k).Lerp(p.at(k+1), first/(first-last))) < t.grain/2 {
 			return true
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"navwatch/internal/tile"
 )
 
-func TestShapeTellsWhenNeighboursChangeATile(t *testing.T) {
+func TestShapeTellsWhenNeighborsChangeATile(t *testing.T) {
 	changed, kept := 0, 0
 	for _, name := range []string{"plain", "many neighbours", "hills", "close storeys", "narrows"} {
 		for seed := range uint64(3) {
@@ -41,7 +41,7 @@ func TestShapeTellsWhenNeighboursChangeATile(t *testing.T) {
 	}
 }
 
-func adapt(t *testing.T, world *tile.World) *Tiles {
+func adapt(t *testing.T, world *tile.World) *TileSet {
 	tiles, err := Adapt(world, Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -49,7 +49,7 @@ func adapt(t *testing.T, world *tile.World) *Tiles {
 	return tiles
 }
 
-func data(t *testing.T, tiles *Tiles, c geom.Coord) []byte {
+func data(t *testing.T, tiles *TileSet, c geom.Coord) []byte {
 	data, err := tiles.Data(c)
 	if err != nil || !Marked(data) {
 		t.Fatalf("tile %v has no mark; error %v", c, err)

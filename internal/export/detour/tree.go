@@ -57,8 +57,8 @@ func (t *tree) add(leaves []node) {
 		}
 	}
 	t.nodes = append(t.nodes, root)
-	centre := func(n node) int { return int(n.Min[longest]) + int(n.Max[longest]) }
-	slices.SortStableFunc(leaves, func(a, b node) int { return cmp.Compare(centre(a), centre(b)) })
+	center := func(n node) int { return int(n.Min[longest]) + int(n.Max[longest]) }
+	slices.SortStableFunc(leaves, func(a, b node) int { return cmp.Compare(center(a), center(b)) })
 	t.add(leaves[:len(leaves)/2])
 	t.add(leaves[len(leaves)/2:])
 }

@@ -1,7 +1,7 @@
 // Package godot writes a navmesh as a NavigationMesh resource of Godot 4, in its text form.
 //
-// Godot has no height mesh beside its polygons, and joins two of them only where an edge of each has the same ends. So
-// the polygons are the welded height triangles, which meet edge to edge across tile borders too.
+// Godot has no detail mesh beside its polygons, and joins two of them only where an edge of each has the same ends. So
+// the polygons are the welded detail triangles, which meet edge to edge across tile borders too.
 package godot
 
 import (
@@ -17,7 +17,7 @@ import (
 	"navwatch/internal/tile"
 )
 
-// PrecisionCode is that of the warning about a world too far out for Godot's floats.
+// PrecisionCode is the code of the warning about a world too far out for Godot's floats.
 const PrecisionCode = "godot_precision"
 
 // cellsPerVoxel sets the resource's cell size. Godot takes vertices within one merge cell for the same, and that cell is

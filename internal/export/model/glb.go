@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"math"
+	"net"
 	"slices"
 
 	"navwatch/internal/base/diag"
@@ -22,7 +23,7 @@ const (
 	indexTarget  = 34963
 )
 
-// PrecisionCode is that of the warning about a model too far out for the floats of a GLB file.
+// PrecisionCode is the code of the warning about a model too far out for the floats of a GLB file.
 const PrecisionCode = "glb_precision"
 
 type fields = map[string]any
@@ -73,7 +74,7 @@ func (m *Model) WriteGLB(w io.Writer, origin geom.Vec) ([]diag.Diagnostic, error
 	return floats.Warnings(PrecisionCode), d.write(w)
 }
 
-// addObjects makes instances of those that share a shape and can be posed. The rest have their transforms applied to
+// addObjects makes instances of the objects that share a shape and can be posed. The rest have their transforms applied to
 // their vertices before those are rounded.
 func (d *document) addObjects(objects []Object, origin geom.Vec) {
 	type prototype struct {
@@ -115,7 +116,7 @@ func (d *document) addLinks(all []Links, origin geom.Vec) {
 	for _, links := range all {
 		primitives = append(primitives, fields{
 			"mode": linesMode, "attributes": fields{"POSITION": d.addPositions(links.Ends, place)},
-			"material": d.material(Material{Name: links.Kind.String(), Colour: linkColours[links.Kind]}),
+			"material": d.material(Material{Name: links.Kind.String(), Color: linkColors[links.Kind]}),
 			"extras":   fields{"kind": links.Kind.String(), "two_way": links.TwoWay},
 		})
 	}
@@ -147,7 +148,7 @@ func (d *document) addPositions(vertices []geom.Vec, place mesh.Transform) int {
 		fields{"type": "VEC3", "componentType": float, "count": len(vertices), "min": box.Min, "max": box.Max})
 }
 
-// addMesh gives it one primitive for each material.
+// addMesh adds a mesh with one primitive for each material.
 func (d *document) addMesh(o *Object, place mesh.Transform) int {
 	d.data = slices.Grow(d.data, 12*(len(o.Vertices)+len(o.Triangles)))
 	positions := d.addPositions(o.Vertices, place)
@@ -181,7 +182,7 @@ func (d *document) addTriangles(triangles [][3]uint32, flip bool) {
 	}
 }
 
-// addAccessor points it at the data from start to the end.
+// addAccessor adds an accessor that points at the data from start to the end.
 func (d *document) addAccessor(start, target int, accessor fields) int {
 	accessor["bufferView"] = len(d.Views)
 	d.Views = append(d.Views, fields{"buffer": 0, "byteOffset": start, "byteLength": len(d.data) - start, "target": target})
@@ -197,7 +198,7 @@ func (d *document) material(m Material) int {
 	d.Materials = append(d.Materials, fields{
 		"name": m.Name, "doubleSided": m.TwoSided,
 		// The default is a metal, which is black in a viewer that has no surroundings to reflect.
-		"pbrMetallicRoughness": fields{"baseColorFactor": append(m.Colour[:], 1), "metallicFactor": 0},
+		"pbrMetallicRoughness": fields{"baseColorFactor": append(m.Color[:], 1), "metallicFactor": 0},
 	})
 	if m.Cost > 0 {
 		d.Materials[len(d.Materials)-1]["extras"] = fields{"area": m.Area, "cost": m.Cost}
@@ -223,14 +224,10 @@ func (d *document) write(w io.Writer) error {
 	}
 	number := binary.LittleEndian.AppendUint32
 	head := number(number(number([]byte("glTF"), 2), uint32(size)), uint32(len(text)))
-	parts := [][]byte{head, []byte("JSON"), text}
+	parts := net.Buffers{head, []byte("JSON"), text}
 	if len(d.data) > 0 {
 		parts = append(parts, number(nil, uint32(len(d.data))), []byte("BIN\x00"), d.data)
 	}
-	for _, part := range parts {
-		if _, err := w.Write(part); err != nil {
-			return err
-		}
-	}
-	return nil
+	_, err = parts.WriteTo(w)
+	return err
 }

@@ -8,7 +8,7 @@ import (
 	"path"
 
 	"navwatch/internal/base/geom"
-	"navwatch/internal/export/cubes"
+	"navwatch/internal/export/weld"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/scene"
 	"navwatch/internal/tile"
@@ -17,7 +17,7 @@ import (
 
 // Model is a list of objects in the internal frame. It shares its meshes with what it was made from.
 type Model struct {
-	// Title says what it shows.
+	// Title says what the model shows.
 	Title string
 	// Frame is the manifest's.
 	Frame geom.Frame
@@ -51,17 +51,18 @@ type Run struct {
 // Material is how triangles look.
 type Material struct {
 	Name string
-	// Colour is linear red, green and blue.
-	Colour   [3]float64
+	// Color is linear red, green and blue.
+	Color    [3]float64
 	TwoSided bool
-	// Cost is that of the area which it stands for, and Area its number. Other materials have no cost.
+	// Cost and Area are the cost and the ID of the area that the material stands for.
+	// Other materials have no cost.
 	Cost float64
 	Area tile.AreaID
 }
 
-var grey = [3]float64{0.6, 0.6, 0.6}
+var gray = [3]float64{0.6, 0.6, 0.6}
 
-// Links are off-mesh connections of one sort.
+// Links are off-mesh links of one sort.
 type Links struct {
 	Kind   tile.LinkKind
 	TwoWay bool
@@ -76,31 +77,26 @@ func (m *Model) Box() geom.Box {
 		box = box.Union(m.Objects[i].Transform.Box(m.Objects[i].Vertices))
 	}
 	for _, links := range m.Links {
-		for _, end := range links.Ends {
-			box = box.With(end)
-		}
+		box = box.Union(geom.BoxOf(links.Ends))
 	}
 	return box
 }
 
-// OfVoxels returns a mesh of the solid voxels, which is named after its layer.
-func OfVoxels(title string, layer manifest.Layer, frame geom.Frame, grid geom.Grid, solid cubes.Mesh) *Model {
+// OfGrid returns a model of one mesh in grid units, such as a layer of voxels.
+func OfGrid(title, name string, frame geom.Frame, grid geom.Grid, welded weld.Mesh) *Model {
 	m := &Model{Title: title, Frame: frame, VoxelSize: grid.VoxelSize, decimals: decimalsFor(grid.Unit())}
-	if len(solid.Triangles) > 0 {
-		m.Objects = []Object{{
-			Name: string(layer), Vertices: positionsOf(grid, solid.Vertices), Triangles: solid.Triangles, Transform: mesh.Identity(),
-			Runs: []Run{{len(solid.Triangles), Material{Name: "solid", Colour: grey}}},
-		}}
+	if len(welded.Triangles) == 0 {
+		return m
 	}
-	return m
-}
-
-func positionsOf(grid geom.Grid, points []geom.Point) []geom.Vec {
-	positions := make([]geom.Vec, len(points))
-	for i, p := range points {
+	positions := make([]geom.Vec, len(welded.Vertices))
+	for i, p := range welded.Vertices {
 		positions[i] = grid.Position(p)
 	}
-	return positions
+	m.Objects = []Object{{
+		Name: name, Vertices: positions, Triangles: welded.Triangles, Transform: mesh.Identity(),
+		Runs: []Run{{len(welded.Triangles), Material{Name: "solid", Color: gray}}},
+	}}
+	return m
 }
 
 // decimalsFor returns enough decimal places to hold a position to a 100,000th of a grid unit at any distance, so that
@@ -127,8 +123,8 @@ func OfScene(level *scene.Scene, agents []manifest.Agent) *Model {
 			Shape: fmt.Sprint(placed.Mesh.Hash, placed.Surfaces),
 		}
 		for first := 0; first < len(o.Triangles); {
-			finish, end := placed.SurfaceAt(first)
-			o.Runs = append(o.Runs, Run{end, materialOf(finish)})
+			surface, end := placed.SurfaceAt(first)
+			o.Runs = append(o.Runs, Run{end, materialOf(surface)})
 			first = end
 		}
 		m.Objects = append(m.Objects, o)
@@ -136,14 +132,14 @@ func OfScene(level *scene.Scene, agents []manifest.Agent) *Model {
 	return m
 }
 
-func materialOf(finish scene.SurfaceRun) Material {
+func materialOf(surface scene.SurfaceRun) Material {
 	switch {
-	case !finish.Ground:
-		return Material{Name: "obstacle", Colour: [3]float64{0.66, 0.11, 0}}
-	case finish.TwoSided:
-		return Material{Name: "two_sided", Colour: grey, TwoSided: true}
+	case !surface.Ground:
+		return Material{Name: "obstacle", Color: [3]float64{0.66, 0.11, 0}}
+	case surface.TwoSided:
+		return Material{Name: "two_sided", Color: gray, TwoSided: true}
 	}
-	return Material{Name: "ground", Colour: grey}
+	return Material{Name: "ground", Color: gray}
 }
 
 // corners returns a triangle's vertices, with the last two swapped if it is to be turned over.

@@ -19,7 +19,7 @@ var palette = []color.RGBA{
 }
 
 // A value in the ground's layer is an index into the palette, under five bits of brightness.
-const colourBits = 7
+const colorBits = 7
 
 // ground is the navmesh with its islands ranked.
 type ground struct {
@@ -29,7 +29,7 @@ type ground struct {
 	// islands are ordered by falling area, and ranks indexes them.
 	islands []island
 	ranks   map[tile.Component]int
-	// areas marks those that any polygon has.
+	// areas marks the area IDs that any polygon has.
 	areas [tile.Blocked + 1]bool
 }
 
@@ -64,17 +64,22 @@ func (f face) position(vertex int32) geom.Vec {
 }
 
 func (f face) triangles(yield func([3]geom.Vec) bool) {
-	for _, t := range f.Tile.DetailTriangles[f.FirstTriangle:][:f.TriangleCount] {
+	for _, t := range f.Tile.TrianglesOf(f.Polygon) {
 		if !yield([3]geom.Vec{f.position(t[0]), f.position(t[1]), f.position(t[2])}) {
 			return
 		}
 	}
 }
 
+// edge returns the ends of edge k on the page.
+func (f face) edge(v view, k int32) (from, to geom.Vec) {
+	return v.onPage(f.position(f.Corners[k])), v.onPage(f.position(f.Corners[(k+1)%f.Count]))
+}
+
 // isWall reports whether edge k leads nowhere.
 func (f face) isWall(k int32) bool {
-	return f.Neighbours[k] < 0 && !slices.ContainsFunc(f.Stitch.PortalSpans, func(link tile.PortalSpan) bool {
-		portal := f.Tile.Portals[link.Portal]
+	return f.Neighbours[k] < 0 && !slices.ContainsFunc(f.Stitch.PortalSpans, func(span tile.PortalSpan) bool {
+		portal := f.Tile.Portals[span.Portal]
 		return portal.Polygon == f.number && portal.Edge == k
 	})
 }
@@ -82,7 +87,8 @@ func (f face) isWall(k int32) bool {
 func newGround(world *tile.World) *ground {
 	g := &ground{world: world, box: geom.EmptyBox(), ranks: map[tile.Component]int{}}
 	for f := range g.faces {
-		g.polygons, g.areas[f.Area] = g.polygons+1, true
+		g.polygons++
+		g.areas[f.Area] = true
 		if _, known := g.ranks[f.component()]; !known {
 			g.ranks[f.component()] = len(g.islands)
 			g.islands = append(g.islands, island{name: f.component()})
@@ -100,7 +106,7 @@ func newGround(world *tile.World) *ground {
 	return g
 }
 
-func colourOf(rank int) uint8 {
+func colorOf(rank int) uint8 {
 	if rank == 0 {
 		return 0
 	}
@@ -110,16 +116,16 @@ func colourOf(rank int) uint8 {
 func (g *ground) layer(v view) *layer {
 	l := newLayer(v)
 	for f := range g.faces {
-		colour := colourOf(g.ranks[f.component()])
+		shade := colorOf(g.ranks[f.component()])
 		for t := range f.triangles {
-			l.fill(t, brightness(unitNormal(t))&^colourBits|colour)
+			l.fill(t, brightness(unitNormal(t))&^colorBits|shade)
 		}
 	}
 	return l
 }
 
-// sight knows what can be seen from above.
-type sight struct {
+// topView knows what can be seen from above.
+type topView struct {
 	view
 	// areas may be nil.
 	level, floors, areas *layer
@@ -128,19 +134,19 @@ type sight struct {
 }
 
 // sees reports whether a point, in pixels of the page, is in the open. On the edge of a roof either answer will do.
-func (s sight) sees(x, y int, height float64) bool {
+func (s topView) sees(x, y int, height float64) bool {
 	i := (y-s.area.Min.Y)*s.samples*s.level.width + (x-s.area.Min.X)*s.samples
 	return float32(height)+s.slack >= max(s.level.top[i], s.floors.top[i])
 }
 
 // paint fills the map with the mean of each pixel's samples, which are numbered as in a layer.
-func paint(img *image.RGBA, v view, colour func(sample int) color.RGBA) {
+func paint(img *image.RGBA, v view, shade func(sample int) color.RGBA) {
 	count := v.samples * v.samples
 	for y := range v.area.Dy() {
 		for x := range v.area.Dx() {
 			var r, g, b int
 			for n := range count {
-				c := colour(((y*v.samples+n/v.samples)*v.area.Dx()+x)*v.samples + n%v.samples)
+				c := shade(((y*v.samples+n/v.samples)*v.area.Dx()+x)*v.samples + n%v.samples)
 				r, g, b = r+int(c.R), g+int(c.G), b+int(c.B)
 			}
 			img.SetRGBA(v.area.Min.X+x, v.area.Min.Y+y, color.RGBA{uint8(r / count), uint8(g / count), uint8(b / count), 255})
@@ -148,9 +154,9 @@ func paint(img *image.RGBA, v view, colour func(sample int) color.RGBA) {
 	}
 }
 
-func (s sight) colour(i int) color.RGBA {
+func (s topView) shade(i int) color.RGBA {
 	level, floor := s.level.top[i], s.floors.top[i]
-	under, light := paper, s.floors.value[i]|colourBits
+	under, light := paper, s.floors.value[i]|colorBits
 	if level != nothing {
 		light = s.level.value[i]
 		under = mix(color.RGBA{A: 255}, stone, float64(light)/255)
@@ -158,7 +164,7 @@ func (s sight) colour(i int) color.RGBA {
 	if floor == nothing {
 		return under
 	}
-	tint := palette[s.floors.value[i]&colourBits]
+	tint := palette[s.floors.value[i]&colorBits]
 	if floor+s.slack < level {
 		return mix(under, s.hatched(tint, i), 0.25)
 	}
@@ -167,7 +173,7 @@ func (s sight) colour(i int) color.RGBA {
 	return s.hatched(mix(under, mix(color.RGBA{A: 255}, tint, min(1, float64(light)/195)), 0.72), i)
 }
 
-func (s sight) hatched(c color.RGBA, i int) color.RGBA {
+func (s topView) hatched(c color.RGBA, i int) color.RGBA {
 	if s.areas == nil || s.areas.value[i] == 0 {
 		return c
 	}
@@ -175,26 +181,24 @@ func (s sight) hatched(c color.RGBA, i int) color.RGBA {
 	return hatch(c, s.areas.value[i], float64(i%s.areas.width)/em, float64(i/s.areas.width)/em)
 }
 
-// drawEdges draws the polygons' edges faintly, and then the outlines. It reports whether any is hidden.
-func (g *ground) drawEdges(p *pen, s sight) (hidden bool) {
-	// Lines thin out as the map's scale falls, or they would bury the ground.
-	weight := max(0.35, min(1, g.world.Grid.VoxelSize*s.scale/3))
-	for _, outlines := range []bool{false, true} {
+// drawEdges draws the polygons' edges faintly, and then the walls. It reports whether any is hidden.
+func (g *ground) drawEdges(p *pen, s topView) (hidden bool) {
+	for _, walls := range []bool{false, true} {
 		for f := range g.faces {
-			dark := mix(palette[colourOf(g.ranks[f.component()])], ink, 0.6)
+			dark := mix(palette[colorOf(g.ranks[f.component()])], ink, 0.6)
 			for k := range f.Count {
-				if f.isWall(k) != outlines || f.Neighbours[k] > f.number {
+				if f.isWall(k) != walls || f.Neighbours[k] > f.number {
 					continue
 				}
-				a, b := s.onPage(f.position(f.Corners[k])), s.onPage(f.position(f.Corners[(k+1)%f.Count]))
+				a, b := f.edge(s.view, k)
 				length := math.Hypot(b[0]-a[0], b[2]-a[2])
-				p.stroke(a, b, weight*s.em/11, dark, func(x, y int, share float64) float64 {
+				p.stroke(a, b, s.lineWeight*s.em/11, dark, func(x, y int, share float64) float64 {
 					height := a[1] + (b[1]-a[1])*share
 					switch open := s.sees(x, y, height); {
-					case height > s.ceiling || !open && !outlines:
+					case height > s.ceiling || !open && !walls:
 						return 0
-					case !outlines:
-						return 0.22 * weight
+					case !walls:
+						return 0.22 * s.lineWeight
 					case open:
 						return 1
 					}

@@ -3,7 +3,6 @@ package picture
 import (
 	"image"
 	"image/color"
-	"image/draw"
 	"io"
 	"math"
 	"slices"
@@ -22,35 +21,29 @@ type Highlights struct {
 // Tint colours some convex polygons. They show through any storey above them, and in stripes where tints overlap.
 type Tint struct {
 	Label    string
-	Colour   color.RGBA
+	Color    color.RGBA
 	Polygons [][]geom.Vec
 }
 
 // Pin labels a place, which may be too small to see.
 type Pin struct {
-	Label  string
-	At     geom.Vec
-	Colour color.RGBA
+	Label string
+	At    geom.Vec
+	Color color.RGBA
 }
 
-var grey = color.RGBA{0xe2, 0xe5, 0xea, 255}
+var gray = color.RGBA{0xe2, 0xe5, 0xea, 255}
 
 // WriteHighlights writes a PNG file. It takes up to eight tints.
 func WriteHighlights(w io.Writer, world *tile.World, h Highlights) error {
 	ground := newGround(world)
 	box := ground.box
 	for _, tint := range h.Tints {
-		for _, corner := range slices.Concat(tint.Polygons...) {
-			box = box.With(corner)
-		}
+		box = box.Union(geom.BoxOf(slices.Concat(tint.Polygons...)))
 	}
 	v := newView(subject(box, nil), world.Grid.VoxelSize, 0)
-	pen, err := newPen(v.em)
-	if err != nil {
-		return err
-	}
-	pen.img = image.NewRGBA(v.page)
-	draw.Draw(pen.img, v.page, image.White, image.Point{}, draw.Src)
+	pen := newPen(v.em)
+	pen.newPage(v.page)
 
 	floors, masks := ground.layer(v), tintMasks(v, h.Tints)
 	paint(pen.img, v, func(i int) color.RGBA {
@@ -59,7 +52,7 @@ func WriteHighlights(w io.Writer, world *tile.World, h Highlights) error {
 		} else if floors.top[i] == nothing {
 			return paper
 		}
-		return mix(ink, grey, min(1, 0.45+float64(floors.value[i]|colourBits)/410))
+		return mix(ink, gray, min(1, 0.45+float64(floors.value[i]|colorBits)/410))
 	})
 	ground.drawWalls(pen.within(v.area), v)
 	drawTiles(pen, v, world)
@@ -92,20 +85,19 @@ func striped(tints []Tint, mask uint8, stripe int) color.RGBA {
 	present := make([]color.RGBA, 0, 8)
 	for n, tint := range tints {
 		if mask&(1<<n) != 0 {
-			present = append(present, tint.Colour)
+			present = append(present, tint.Color)
 		}
 	}
 	return present[stripe%len(present)]
 }
 
-// drawWalls draws the outlines of every storey alike.
+// drawWalls draws the boundary edges of every storey alike.
 func (g *ground) drawWalls(p *pen, v view) {
-	width := max(0.35, min(1, g.world.Grid.VoxelSize*v.scale/3)) * v.em / 13
 	for f := range g.faces {
 		for k := range f.Count {
 			if f.isWall(k) {
-				a, b := v.onPage(f.position(f.Corners[k])), v.onPage(f.position(f.Corners[(k+1)%f.Count]))
-				p.stroke(a, b, width, slate, func(int, int, float64) float64 { return 0.8 })
+				a, b := f.edge(v, k)
+				p.stroke(a, b, v.lineWeight*v.em/13, slate, func(int, int, float64) float64 { return 0.8 })
 			}
 		}
 	}
@@ -128,10 +120,10 @@ func drawPins(p *pen, v view, pins []Pin) {
 			}
 		}
 		taken = append(taken, frame)
-		p.stroke(at, label, v.em/11, ink, func(int, int, float64) float64 { return 1 })
-		draw.Draw(p.img, frame, image.NewUniform(ink), image.Point{}, draw.Src)
-		draw.Draw(p.img, frame.Inset(1), image.NewUniform(mix(pin.Colour, white, 0.55)), image.Point{}, draw.Src)
-		p.text(p.small, pin.Label, label[0], label[2], centred, ink)
+		p.stroke(at, label, v.em/11, ink, opaque)
+		p.fill(frame, ink)
+		p.fill(frame.Inset(1), mix(pin.Color, white, 0.55))
+		p.text(p.small, pin.Label, label[0], label[2], centered, ink)
 	}
 }
 
@@ -140,8 +132,8 @@ func drawTintKey(p *pen, v view, h Highlights) {
 	p.text(p.body, h.Title, left, y, fromLeft, ink)
 	drawScaleBar(p, v, float64(v.area.Max.X), y)
 	x, y := left, y+1.8*v.em
-	for _, tint := range append(slices.Clip(h.Tints), Tint{Label: "other ground", Colour: grey}) {
-		p.box(x, y-0.45*v.em, 0.9*v.em, 0.9*v.em, tint.Colour)
+	for _, tint := range append(slices.Clip(h.Tints), Tint{Label: "other ground", Color: gray}) {
+		p.box(x, y-0.45*v.em, 0.9*v.em, 0.9*v.em, tint.Color)
 		x = p.text(p.small, tint.Label, x+1.3*v.em, y, fromLeft, ink) + 1.5*v.em
 	}
 	p.text(p.small, "Colours show through the storeys above them, in stripes where they overlap.", left, y+1.6*v.em, fromLeft, slate)

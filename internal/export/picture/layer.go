@@ -65,7 +65,7 @@ func (l *layer) fill(triangle [3]geom.Vec, value uint8) {
 		left, right := geom.Vec{math.Inf(1)}, geom.Vec{math.Inf(-1)}
 		for k, a := range triangle {
 			if b := triangle[(k+1)%3]; (a[2] <= row) != (b[2] <= row) {
-				p := between(a, b, (row-a[2])/(b[2]-a[2]))
+				p := a.Lerp(b, (row-a[2])/(b[2]-a[2]))
 				if p[0] < left[0] {
 					left = p
 				}
@@ -106,12 +106,10 @@ func (l *layer) trace(a, b geom.Vec, value uint8) {
 	}
 	step := 1 / (max(math.Abs(b[0]-a[0]), math.Abs(b[2]-a[2])) + 1)
 	for i := 0.0; from+i*step <= to && i < float64(l.width+l.height); i++ {
-		p := between(a, b, from+i*step)
+		p := a.Lerp(b, from+i*step)
 		x, y := max(0, min(int(p[0]), l.width-thick)), max(0, min(int(p[2]), l.height-thick))
 		for n := range thick * thick {
 			l.set(x+n%thick, y+n/thick, min(p[1], l.view.ceiling), value)
 		}
 	}
 }
-
-func between(a, b geom.Vec, share float64) geom.Vec { return a.Add(b.Sub(a).Scale(share)) }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 
+	"navwatch/internal/base/english"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 )
@@ -56,7 +57,7 @@ func drawTiles(p *pen, v view, world *tile.World) {
 	widest := textWidth(p.small, number(-math.Ceil(max(-low[0], high[0]))))
 	for _, i := range multiples(max(1, roundStep((widest+v.em)/pixels)), math.Floor(low[0]), high[0]) {
 		if x := place(middle(i, 0), 0)[0]; x-widest/2 >= left && x+widest/2 <= right {
-			p.text(p.small, number(i), x, top-0.9*v.em, centred, slate)
+			p.text(p.small, number(i), x, top-0.9*v.em, centered, slate)
 		}
 	}
 	every := int(max(1, roundStep(2*v.em/pixels)))
@@ -83,7 +84,7 @@ func drawAxes(p *pen, v view, frame geom.Frame) {
 	for _, x := range multiples(step, v.corner[0], v.farCorner()[0]) {
 		at := v.onPage(geom.Vec{x, 0, 0})[0]
 		p.box(at, bottom, 1, tick, slate)
-		p.text(p.small, number(x), at, bottom+1.1*v.em, centred, ink)
+		p.text(p.small, number(x), at, bottom+1.1*v.em, centered, ink)
 	}
 	for _, z := range multiples(step, v.corner[2], v.farCorner()[2]) {
 		at := v.onPage(geom.Vec{0, 0, z})[2]
@@ -99,7 +100,7 @@ func drawAxes(p *pen, v view, frame geom.Frame) {
 func drawCaption(p *pen, v view, g *ground, hidden, canCut bool, keyHeight float64) {
 	left, right, y := float64(v.area.Min.X), float64(v.area.Max.X), float64(v.area.Max.Y)+3*v.em
 	agent := g.world.Agent
-	x := p.text(p.body, fmt.Sprintf("%s: %s, %s", agent.Name, count(g.polygons, "polygon"), count(len(g.islands), "island")),
+	x := p.text(p.body, fmt.Sprintf("%s: %s, %s", agent.Name, english.Count(g.polygons, "polygon"), english.Count(len(g.islands), "island")),
 		left, y, fromLeft, ink)
 	sizes := fmt.Sprintf("height %.4g, radius %.4g, step %.4g, slope %.4g°", agent.Height, agent.Radius, agent.MaxStep, agent.MaxSlope)
 	if x+v.em+textWidth(p.small, sizes) < right {
@@ -114,7 +115,7 @@ func drawCaption(p *pen, v view, g *ground, hidden, canCut bool, keyHeight float
 		if x+3*v.em+textWidth(p.small, label) > barStart {
 			break
 		}
-		p.box(x+0.8*v.em, y-0.45*v.em, 0.9*v.em, 0.9*v.em, palette[colourOf(rank)])
+		p.box(x+0.8*v.em, y-0.45*v.em, 0.9*v.em, 0.9*v.em, palette[colorOf(rank)])
 		x = p.text(p.small, label, x+2*v.em, y, fromLeft, ink)
 	}
 
@@ -142,11 +143,4 @@ func drawScaleBar(p *pen, v view, right, y float64) float64 {
 	}
 	end := p.text(p.small, label, right-pixels-0.5*v.em, y, fromRight, ink)
 	return end - textWidth(p.small, label)
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }

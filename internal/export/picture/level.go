@@ -14,13 +14,13 @@ const (
 	sectionShade = 40
 )
 
-// Patch is all the faces of the level within a box in plan.
+// Patch is all the faces of the level within a box seen from above.
 type Patch struct {
 	Box   geom.Box
 	Faces []Face
 }
 
-// Face is a triangle that counts only within a box in plan, which is part of its patch's.
+// Face is a triangle that counts only within a box seen from above, which is part of its patch's.
 type Face struct {
 	Corners  [3]geom.Vec
 	TwoSided bool
@@ -38,8 +38,8 @@ func levelLayer(v view, level *scene.Scene, patches []Patch) *layer {
 		object := &level.Objects[i]
 		index := 0
 		for t := range object.Triangles() {
-			finish, _ := object.SurfaceAt(index)
-			l.addFace(t, finish.TwoSided)
+			surface, _ := object.SurfaceAt(index)
+			l.addFace(t, surface.TwoSided)
 			index++
 		}
 	}
@@ -73,7 +73,7 @@ func (l *layer) addFace(t [3]geom.Vec, twoSided bool) {
 	for k, a := range t {
 		b := t[(k+1)%3]
 		if (a[1] > ceiling) != (b[1] > ceiling) {
-			section = append(section, between(a, b, (ceiling-a[1])/(b[1]-a[1])))
+			section = append(section, a.Lerp(b, (ceiling-a[1])/(b[1]-a[1])))
 		} else if tall && math.Abs(normal[1]) < 0.1 && a[1] <= ceiling {
 			l.trace(a, b, wallShade)
 		}

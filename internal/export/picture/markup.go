@@ -6,15 +6,13 @@ import (
 	"math"
 	"slices"
 
+	"navwatch/internal/base/english"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/export/weld"
 	"navwatch/internal/tile"
 )
 
-var (
-	white       = color.RGBA{255, 255, 255, 255}
-	linkColours = [...]color.RGBA{tile.Manual: {0x7a, 0x1f, 0xa2, 255}, tile.Drop: {0xc4, 0x1e, 0x1e, 255}, tile.Jump: {0x0b, 0x4f, 0x2a, 255}}
-)
+var linkColors = [...]color.RGBA{tile.Manual: {0x7a, 0x1f, 0xa2, 255}, tile.Drop: {0xc4, 0x1e, 0x1e, 255}, tile.Jump: {0x0b, 0x4f, 0x2a, 255}}
 
 // hatch returns a colour with an area's pattern on it, at a place in ems. Colours are taken by the islands.
 func hatch(c color.RGBA, area uint8, x, y float64) color.RGBA {
@@ -45,18 +43,17 @@ func (g *ground) areaLayer(v view) *layer {
 	return l
 }
 
-// drawLinks draws those that have an end under the ceiling.
+// drawLinks draws the links that have an end under the ceiling.
 func drawLinks(p *pen, v view, world *tile.World) {
-	// As with edges, they thin out when the map's scale falls.
-	size := v.em * max(0.4, min(1, world.Grid.VoxelSize*v.scale/3))
-	for c := range weld.Links(world) {
-		if from, to := weld.Position(world.Grid, c.From), weld.Position(world.Grid, c.To); min(from[1], to[1]) <= v.ceiling {
-			drawArrow(p, v.onPage(from), v.onPage(to), size, c.Kind, c.TwoWay)
+	size := v.em * max(0.4, v.lineWeight)
+	for link := range weld.Links(world) {
+		if from, to := weld.Position(world.Grid, link.From), weld.Position(world.Grid, link.To); min(from[1], to[1]) <= v.ceiling {
+			drawArrow(p, v.onPage(from), v.onPage(to), size, link.Kind, link.TwoWay)
 		}
 	}
 }
 
-// drawArrow draws one that is too short to have a direction, such as a ladder, as a diamond.
+// drawArrow draws an arrow that is too short to have a direction, such as a ladder, as a diamond.
 func drawArrow(p *pen, from, to geom.Vec, size float64, kind tile.LinkKind, twoWay bool) {
 	from[1], to[1] = 0, 0
 	lines, length := [][2]geom.Vec{{from, to}}, to.Sub(from).Length()
@@ -67,12 +64,15 @@ func drawArrow(p *pen, from, to geom.Vec, size float64, kind tile.LinkKind, twoW
 	if length < size/2 {
 		x, z := geom.Vec{0.35 * size, 0, 0}, geom.Vec{0, 0, 0.35 * size}
 		lines = [][2]geom.Vec{{to.Add(x), to.Add(z)}, {to.Add(z), to.Sub(x)}, {to.Sub(x), to.Sub(z)}, {to.Sub(z), to.Add(x)}}
-	} else if head(to, from.Sub(to).Scale(0.45*size/length)); twoWay {
-		head(from, to.Sub(from).Scale(0.45*size/length))
+	} else {
+		head(to, from.Sub(to).Scale(0.45*size/length))
+		if twoWay {
+			head(from, to.Sub(from).Scale(0.45*size/length))
+		}
 	}
-	for i, c := range []color.RGBA{white, linkColours[kind]} {
+	for i, c := range []color.RGBA{white, linkColors[kind]} {
 		for _, line := range lines {
-			p.stroke(line[0], line[1], size*[2]float64{0.28, 0.14}[i], c, func(int, int, float64) float64 { return 1 })
+			p.stroke(line[0], line[1], size*[2]float64{0.28, 0.14}[i], c, opaque)
 		}
 	}
 }
@@ -88,17 +88,18 @@ type entry struct {
 // layOutKey returns the entries for what the navmesh has, and their height.
 func layOutKey(p *pen, v view, g *ground) (entries []entry, height int) {
 	for number, used := range g.areas {
-		if area := weld.AreaOf(g.world, tile.AreaID(number)); used && slices.Contains(g.areas[1:], true) {
+		if used && slices.Contains(g.areas[1:], true) {
+			area := weld.AreaOf(g.world, tile.AreaID(number))
 			entries = append(entries, entry{label: fmt.Sprintf("%.30s, cost %.4g", area.Name, area.Cost), area: tile.AreaID(number)})
 		}
 	}
-	var counts [len(linkColours)]int
-	for c := range weld.Links(g.world) {
-		counts[c.Kind]++
+	var counts [len(linkColors)]int
+	for link := range weld.Links(g.world) {
+		counts[link.Kind]++
 	}
 	for kind, n := range counts {
 		if n > 0 {
-			entries = append(entries, entry{label: count(n, tile.LinkKind(kind).String()), kind: new(tile.LinkKind(kind))})
+			entries = append(entries, entry{label: english.Count(n, tile.LinkKind(kind).String()), kind: new(tile.LinkKind(kind))})
 		}
 	}
 	x, y := 0.0, 0.0
@@ -107,7 +108,9 @@ func layOutKey(p *pen, v view, g *ground) (entries []entry, height int) {
 		if x > 0 && x+width > float64(v.area.Dx()) {
 			x, y = 0, y+1.7*v.em
 		}
-		entries[i].x, entries[i].y, x, height = x, y, x+width+1.5*v.em, int(y+1.7*v.em)
+		entries[i].x, entries[i].y = x, y
+		x += width + 1.5*v.em
+		height = int(y + 1.7*v.em)
 	}
 	return entries, height
 }

@@ -15,6 +15,7 @@ import (
 )
 
 var (
+	white = color.RGBA{255, 255, 255, 255}
 	paper = color.RGBA{0xfb, 0xfb, 0xfc, 255}
 	stone = color.RGBA{0xff, 0xfb, 0xf2, 255}
 	ink   = color.RGBA{0x1c, 0x22, 0x2b, 255}
@@ -32,19 +33,27 @@ type pen struct {
 	body, small font.Face
 }
 
-// newPen returns one with no image yet, which can already measure text.
-func newPen(em float64) (*pen, error) {
-	typeface, err := opentype.Parse(goregular.TTF)
-	if err != nil {
-		return nil, err
+// newPen returns a pen with no image yet, which can already measure text.
+func newPen(em float64) *pen {
+	typeface, _ := opentype.Parse(goregular.TTF) // it is embedded, and every picture's test parses it
+	face := func(size float64) font.Face {
+		sized, _ := opentype.NewFace(typeface, &opentype.FaceOptions{Size: size, DPI: 72}) // it returns no error
+		return sized
 	}
-	p := &pen{}
-	if p.body, err = opentype.NewFace(typeface, &opentype.FaceOptions{Size: 1.1 * em, DPI: 72}); err != nil {
-		return nil, err
-	}
-	p.small, err = opentype.NewFace(typeface, &opentype.FaceOptions{Size: 0.9 * em, DPI: 72})
-	return p, err
+	return &pen{body: face(1.1 * em), small: face(0.9 * em)}
 }
+
+// newPage gives the pen a white image.
+func (p *pen) newPage(page image.Rectangle) {
+	p.img = image.NewRGBA(page)
+	p.fill(page, white)
+}
+
+func (p *pen) fill(r image.Rectangle, c color.Color) {
+	draw.Draw(p.img, r, image.NewUniform(c), image.Point{}, draw.Over)
+}
+
+func opaque(int, int, float64) float64 { return 1 }
 
 // within returns a pen that draws only inside a rectangle.
 func (p *pen) within(r image.Rectangle) *pen {
@@ -77,14 +86,13 @@ func (p *pen) stroke(a, b geom.Vec, width float64, c color.RGBA, opacity func(x,
 // box fills a rectangle.
 func (p *pen) box(x, y, width, height float64, c color.Color) {
 	left, top := int(x), int(y)
-	r := image.Rect(left, top, left+int(math.Round(width)), top+int(math.Round(height)))
-	draw.Draw(p.img, r, image.NewUniform(c), image.Point{}, draw.Over)
+	p.fill(image.Rect(left, top, left+int(math.Round(width)), top+int(math.Round(height))), c)
 }
 
 // The share of a text's width that lies before its anchor.
 const (
 	fromLeft  = 0
-	centred   = 0.5
+	centered  = 0.5
 	fromRight = 1
 )
 

@@ -1,25 +1,45 @@
-// Package weld joins the height triangles of stitched tiles into one mesh with no cracks and no T-junctions.
+// Package weld joins the detail triangles of stitched tiles into one mesh with no cracks and no T-junctions, and says
+// whether 32-bit floats can hold it.
 //
 // The two sides of a tile border follow the same profile but may have different vertices on it. [Tile] gives one side
-// the other's vertices, and [World] then shares vertices by their exact position. Dropped pieces are left out.
+// the other's vertices, and [World] then shares vertices by their exact position. Dropped islands are left out.
 package weld
 
 import (
+	"math"
 	"slices"
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 )
 
-// Mesh is an indexed triangle mesh in grid units.
+// Mesh is an indexed triangle mesh in grid units. Its triangles are counter-clockwise seen from the front.
 type Mesh struct {
 	Vertices  []geom.Point
-	Triangles [][3]int32
-	// Areas has that of each triangle.
+	Triangles [][3]uint32
+	// Areas holds each triangle's area ID, if the mesh is a navmesh.
 	Areas []tile.AreaID
+	// shared holds the indices of the vertices that another tile may have too.
+	shared map[geom.Point]uint32
 }
 
-// Patch is one tile's share of the welded mesh, relative to the tile.
+// AddVertex returns the index of a new vertex. If it is on a tile's border, an equal vertex there is used again.
+func (m *Mesh) AddVertex(p geom.Point, onBorder bool) uint32 {
+	next := uint32(len(m.Vertices))
+	if onBorder {
+		if known, ok := m.shared[p]; ok {
+			return known
+		}
+		if m.shared == nil {
+			m.shared = map[geom.Point]uint32{}
+		}
+		m.shared[p] = next
+	}
+	m.Vertices = append(m.Vertices, p)
+	return next
+}
+
+// Patch is one tile's part of the welded mesh, relative to the tile.
 type Patch struct {
 	// Vertices start with the tile's own, under the same indices.
 	Vertices []geom.Point
@@ -68,32 +88,22 @@ func (p *Patch) split(polygon int32, side geom.Side, at geom.Point) {
 }
 
 // World returns the whole welded mesh, relative to the origin. Every vertex is used.
-func World(world *tile.World) Mesh {
-	var mesh Mesh
-	onBorders := map[geom.Point]int32{}
-	number := func(coord geom.Coord, local geom.Point) int32 {
-		global, next := world.Grid.Global(coord, local), int32(len(mesh.Vertices))
-		if side := world.Grid.TileUnits(); local.X%side == 0 || local.Z%side == 0 {
-			if known, ok := onBorders[global]; ok {
-				return known
-			}
-			onBorders[global] = next
-		}
-		mesh.Vertices = append(mesh.Vertices, global)
-		return next
-	}
+func World(world *tile.World) (mesh Mesh) {
+	const unused = math.MaxUint32
+	side := world.Grid.TileUnits()
 	for _, placed := range world.Tiles {
 		patch := Tile(placed)
-		numbers := slices.Repeat([]int32{-1}, len(patch.Vertices))
+		indices := slices.Repeat([]uint32{unused}, len(patch.Vertices))
 		for i, triangles := range patch.Triangles {
-			for _, triangle := range triangles {
-				for k, vertex := range triangle {
-					if numbers[vertex] < 0 {
-						numbers[vertex] = number(placed.Coord, patch.Vertices[vertex])
+			for _, t := range triangles {
+				for _, vertex := range t {
+					if indices[vertex] == unused {
+						local := patch.Vertices[vertex]
+						indices[vertex] = mesh.AddVertex(world.Grid.Global(placed.Coord, local), local.X%side == 0 || local.Z%side == 0)
 					}
-					triangle[k] = numbers[vertex]
 				}
-				mesh.Triangles, mesh.Areas = append(mesh.Triangles, triangle), append(mesh.Areas, placed.Tile.Polygons[i].Area)
+				mesh.Triangles = append(mesh.Triangles, [3]uint32{indices[t[0]], indices[t[1]], indices[t[2]]})
+				mesh.Areas = append(mesh.Areas, placed.Tile.Polygons[i].Area)
 			}
 		}
 	}

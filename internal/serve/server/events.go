@@ -1,7 +1,6 @@
 package server
 
 import (
-	"bytes"
 	"fmt"
 	"net/http"
 	"slices"
@@ -19,7 +18,7 @@ const (
 	keepAlive = 15 * time.Second
 )
 
-// builtEvent is a watch's event with the tiles that have changed since the one before.
+// builtEvent is a watch's event with the tiles that have changed since the last event.
 type builtEvent struct {
 	Event string `json:"event"`
 	*build.Report
@@ -38,7 +37,8 @@ func newBuiltEvent(report *build.Report, before, now *api.Snapshot) builtEvent {
 	event := builtEvent{Event: "built", Report: report, Changed: [][2]int{}}
 	for _, agent := range report.Agents {
 		changed := append([][2]int{}, changedTiles(agent.Name, before, now)...)
-		event.Agents, event.Changed = append(event.Agents, agentEvent{agent, changed}), append(event.Changed, changed...)
+		event.Agents = append(event.Agents, agentEvent{agent, changed})
+		event.Changed = append(event.Changed, changed...)
 	}
 	slices.SortFunc(event.Changed, func(a, b [2]int) int { return slices.Compare([]int{a[1], a[0]}, []int{b[1], b[0]}) })
 	event.Changed = slices.Compact(event.Changed)
@@ -80,16 +80,12 @@ func eventID(s *api.Snapshot) string {
 	return fmt.Sprintf("%d-%016x", s.Generation(), s.Identity)
 }
 
-// frame encodes a server-sent event. Only those about builds have an id.
-func frame(id string, event any) []byte {
-	var text bytes.Buffer
+// frame encodes a server-sent event. Only events about builds have an id.
+func frame(id string, event any) (text []byte) {
 	if id != "" {
-		fmt.Fprintf(&text, "id: %s\n", id)
+		text = fmt.Appendf(text, "id: %s\n", id)
 	}
-	text.WriteString("data: ")
-	text.Write(encode(event))
-	text.WriteString("\n")
-	return text.Bytes()
+	return fmt.Appendf(text, "data: %s\n", encode(event))
 }
 
 func (h *hub) send(id string, event any) {

@@ -26,28 +26,28 @@ type follower struct {
 	hub     hub
 	service atomic.Pointer[api.Service]
 	// latest is what a watch last told of.
-	latest atomic.Pointer[news]
+	latest atomic.Pointer[watchState]
 	wake   chan struct{}
 
 	mutex   sync.Mutex
 	pending []build.Event
-	// caughtUp is closed when the next turn has ended.
+	// caughtUp is closed when the next update has ended.
 	caughtUp chan struct{}
 
 	// The rest belongs to the goroutine that follows.
 	path      string
 	announced *api.Snapshot
-	fault     string
+	warned    string
 }
 
-// news is a watch's last good build, and its last failure if that came later.
-type news struct {
+// watchState is a watch's last good build, and its last failure if that came later.
+type watchState struct {
 	report  *build.Report
 	failure []*diag.Diagnostic
 }
 
-// reportFor prefers the watch's report, which has all its timings, if that is of the snapshot.
-func (n *news) reportFor(now *api.Snapshot) *build.Report {
+// reportFor prefers the watch's report, which has all its timings, if it describes the snapshot.
+func (n *watchState) reportFor(now *api.Snapshot) *build.Report {
 	if n.report == nil || n.report.Generation != now.Generation() {
 		return reportOf(now)
 	}
@@ -56,16 +56,14 @@ func (n *news) reportFor(now *api.Snapshot) *build.Report {
 
 func newFollower(options Options) *follower {
 	f := &follower{options: options, wake: make(chan struct{}, 1), caughtUp: make(chan struct{})}
-	f.latest.Store(&news{})
+	f.latest.Store(&watchState{})
 	return f
 }
 
 // Open loads a store's navmeshes. It is for the time before [Server.Serve].
 func (f *follower) Open(path string) error {
 	err := f.open(path)
-	if err == nil {
-		f.announced = f.service.Load().Current()
-	}
+	f.announced = f.current()
 	return err
 }
 
@@ -87,10 +85,10 @@ func (f *follower) Announce(event build.Event) {
 	f.mutex.Lock()
 	f.pending = append(f.pending, event)
 	f.mutex.Unlock()
-	f.poke()
+	f.wakeUp()
 }
 
-func (f *follower) poke() {
+func (f *follower) wakeUp() {
 	select {
 	case f.wake <- struct{}{}:
 	default:
@@ -104,13 +102,18 @@ func (f *follower) snapshot(ctx context.Context) *api.Snapshot {
 	caughtUp, pending := f.caughtUp, len(f.pending) > 0
 	f.mutex.Unlock()
 	if service := f.service.Load(); pending || service != nil && service.Behind() {
-		f.poke()
+		f.wakeUp()
 		select {
 		case <-caughtUp:
 		case <-ctx.Done():
 		case <-time.After(catchUp):
 		}
 	}
+	return f.current()
+}
+
+// current returns the generation at hand, or nil.
+func (f *follower) current() *api.Snapshot {
 	if service := f.service.Load(); service != nil {
 		return service.Current()
 	}
@@ -131,7 +134,7 @@ func (f *follower) follow(ctx context.Context) {
 		events, done := f.pending, f.caughtUp
 		f.caughtUp = make(chan struct{})
 		f.mutex.Unlock()
-		f.turn(events)
+		f.update(events)
 		f.mutex.Lock()
 		f.pending = f.pending[len(events):] // they count as pending until requests can see them
 		f.mutex.Unlock()
@@ -139,7 +142,7 @@ func (f *follower) follow(ctx context.Context) {
 	}
 }
 
-func (f *follower) turn(events []build.Event) {
+func (f *follower) update(events []build.Event) {
 	path := f.path
 	for _, event := range events {
 		if event.Report != nil {
@@ -147,24 +150,24 @@ func (f *follower) turn(events []build.Event) {
 		}
 	}
 	if path != f.path {
-		f.note(f.open(path))
+		f.warnOnce(f.open(path))
 	} else if service := f.service.Load(); service != nil {
-		f.note(service.Refresh())
+		f.warnOnce(service.Refresh())
 	}
 	for _, event := range events {
 		f.pass(event)
 	}
-	if service := f.service.Load(); service != nil && !f.options.Watched && service.Current() != f.announced {
-		f.announceBuild(reportOf(service.Current()))
+	if now := f.current(); now != f.announced && !f.options.Watched {
+		f.announceBuild(reportOf(now))
 	}
 }
 
-// note tells of a fault once. Under a watch the next build mends the store, or reports why not.
-func (f *follower) note(err error) {
+// warnOnce tells of an error once. Under a watch the next build repairs the store, or reports why not.
+func (f *follower) warnOnce(err error) {
 	if err == nil || f.options.Watched && f.service.Load() != nil {
-		f.fault = ""
-	} else if err.Error() != f.fault {
-		f.fault = err.Error()
+		f.warned = ""
+	} else if err.Error() != f.warned {
+		f.warned = err.Error()
 		warning := diag.New("store_unreadable", "the last navmesh is still served, but no later one: %v", err)
 		f.options.Warn(warning)
 		f.pass(build.Event{Warning: warning})
@@ -174,20 +177,17 @@ func (f *follower) note(err error) {
 func (f *follower) pass(event build.Event) {
 	switch {
 	case event.Report != nil:
-		f.latest.Store(&news{report: event.Report})
+		f.latest.Store(&watchState{report: event.Report})
 		f.announceBuild(event.Report)
 		return
 	case event.Err != nil:
-		f.latest.Store(&news{f.latest.Load().report, diag.All(event.Err)})
+		f.latest.Store(&watchState{f.latest.Load().report, diag.All(event.Err)})
 	}
 	f.hub.send("", event)
 }
 
 func (f *follower) announceBuild(report *build.Report) {
-	var now *api.Snapshot
-	if service := f.service.Load(); service != nil {
-		now = service.Current()
-	}
+	now := f.current()
 	f.hub.send(eventID(now), newBuiltEvent(report, f.announced, now))
 	f.announced = now
 }

@@ -38,9 +38,7 @@ func isLoopback(host string) bool {
 }
 
 // guard keeps out web pages of other sites, and anyone without the token.
-type guard struct{ token string }
-
-func (g guard) wrap(next http.Handler) http.Handler {
+func guard(token string, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cross-Origin-Resource-Policy", "same-origin")
@@ -48,11 +46,11 @@ func (g guard) wrap(next http.Handler) http.Handler {
 		origin := r.Header.Get("Origin")
 		switch {
 		// A page can point its own name at this machine, and so pass for the same origin. It cannot know a token.
-		case g.token == "" && !isLoopback((&url.URL{Host: r.Host}).Hostname()):
+		case token == "" && !isLoopback((&url.URL{Host: r.Host}).Hostname()):
 			refuse(w, http.StatusForbidden, "the Host header must name this machine; use localhost or 127.0.0.1, or start the server with a token")
 		case origin != "" && !strings.EqualFold(origin, "http://"+r.Host) && !strings.EqualFold(origin, "https://"+r.Host):
 			refuse(w, http.StatusForbidden, "pages of another origin may not use this server; send the request from a program, with no Origin header")
-		case g.token != "" && !g.admits(r) && !needsNoToken(r):
+		case token != "" && !hasToken(r, token) && !needsNoToken(r):
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			refuse(w, http.StatusUnauthorized, `the token is missing or wrong; send the header "Authorization: Bearer TOKEN"`)
 		default:
@@ -61,13 +59,13 @@ func (g guard) wrap(next http.Handler) http.Handler {
 	})
 }
 
-// admits also takes the token from the URL, since a browser's EventSource can send no header.
-func (g guard) admits(r *http.Request) bool {
+// hasToken also takes the token from the URL, since a browser's EventSource can send no header.
+func hasToken(r *http.Request, token string) bool {
 	offered := r.URL.Query().Get("token")
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		offered = strings.TrimSpace(token)
+	if scheme, credentials, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		offered = strings.TrimSpace(credentials)
 	}
 	// Hashing first hides the token's length too.
-	got, want := sha256.Sum256([]byte(offered)), sha256.Sum256([]byte(g.token))
+	got, want := sha256.Sum256([]byte(offered)), sha256.Sum256([]byte(token))
 	return subtle.ConstantTimeCompare(got[:], want[:]) == 1
 }

@@ -97,26 +97,30 @@ func (s *Server) query(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusRequestTimeout, "the body did not arrive whole within %v; send it again", readTimeout)
 		return
 	}
-	now, ok := s.built(w, r)
-	if !ok {
-		return
-	}
-	if answer, ok := s.work(r, func() api.Answer { return now.AnswerText(text) }); ok && answer.Error != "" {
-		respond(w, http.StatusBadRequest, answer)
-	} else if ok {
+	if answer, ok := s.answer(w, r, func(now *api.Snapshot) api.Answer { return now.AnswerText(text) }); ok {
 		respond(w, http.StatusOK, answer)
 	}
 }
 
-// work waits for a free core, unless the client leaves first.
-func (s *Server) work(r *http.Request, answer func() api.Answer) (api.Answer, bool) {
-	select {
-	case s.working <- struct{}{}:
-		defer func() { <-s.working }()
-		return answer(), true
-	case <-r.Context().Done():
-		return api.Answer{}, false
+// answer asks the current generation. It reports false if it has refused the request, or the client has left.
+func (s *Server) answer(w http.ResponseWriter, r *http.Request, ask func(*api.Snapshot) api.Answer) (answer api.Answer, ok bool) {
+	now, ok := s.built(w, r)
+	ok = ok && s.work(r, func() { answer = ask(now) })
+	if answer.Error != "" {
+		respond(w, http.StatusBadRequest, answer)
+		return answer, false
 	}
+	return answer, ok
+}
+
+// work waits for a free core, and reports false if the client leaves first.
+func (s *Server) work(r *http.Request, do func()) bool {
+	if s.cores.Acquire(r.Context(), 1) != nil {
+		return false
+	}
+	defer s.cores.Release(1)
+	do()
+	return true
 }
 
 func (s *Server) status(w http.ResponseWriter, r *http.Request) {
@@ -157,13 +161,7 @@ func (s *Server) tiles(w http.ResponseWriter, r *http.Request) {
 		}
 		request.Near, request.Radius = &near, &radius
 	}
-	now, ok := s.built(w, r)
-	if !ok {
-		return
-	}
-	if answer, ok := s.work(r, func() api.Answer { return now.Answer(request) }); ok && answer.Error != "" {
-		respond(w, http.StatusBadRequest, answer)
-	} else if ok {
+	if answer, ok := s.answer(w, r, func(now *api.Snapshot) api.Answer { return now.Answer(request) }); ok {
 		body := encode(answer)
 		respondTagged(w, r, fmt.Sprintf("%016x", xxhash.Sum64(body)), body)
 	}

@@ -1,7 +1,8 @@
 // Package server answers queries about a store over HTTP, and tells clients of each build.
 //
-// One goroutine follows the store and publishes an immutable [query.Snapshot], from which a request is answered whole.
-// No handler holds the store's file while it waits for a client, so none can hold up a build. docs/reference/queries.md lists the routes.
+// One goroutine follows the store and publishes an immutable [api.Snapshot], from which a request is answered whole.
+// No handler holds the store's file while it waits for a client, so none can hold up a build.
+// docs/reference/queries.md lists the routes.
 package server
 
 import (
@@ -11,6 +12,8 @@ import (
 	"net/http"
 	"runtime"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/serve/viewer"
@@ -39,7 +42,7 @@ type Options struct {
 	Agent string
 	// Watched means that builds are told through [Server.Announce]. Otherwise the store tells of them.
 	Watched bool
-	// Manifest is the path of the one whose level the viewer shows, or empty. Method, if set, replaces its own.
+	// Manifest is the path of the manifest whose level the viewer shows, or empty. Method, if set, replaces its own.
 	Manifest string
 	Method   manifest.Method
 	// Warn is told when the store cannot be followed.
@@ -49,11 +52,10 @@ type Options struct {
 // Server is a listening socket with its routes.
 type Server struct {
 	*follower
-	guard    guard
 	listener net.Listener
 	sources  *viewer.Sources
-	// working has room for each query that may run at once. More would only cost memory.
-	working chan struct{}
+	// cores has room for each query that may run at once. More would only cost memory.
+	cores *semaphore.Weighted
 }
 
 // Listen opens the socket. The server has no navmesh until [Server.Open] or [Server.Announce] gives it one.
@@ -64,15 +66,15 @@ func Listen(options Options) (*Server, error) {
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
-		if fault, ok := errors.AsType[*net.OpError](err); ok {
-			err = fault.Err
+		if cause, ok := errors.AsType[*net.OpError](err); ok {
+			err = cause.Err
 		}
 		return nil, diag.New("listen_failed", "cannot listen on %s (%v); stop what uses that port, or choose another with --listen", address, err)
 	}
 	return &Server{
-		follower: newFollower(options), guard: guard{options.Token}, listener: listener,
+		follower: newFollower(options), listener: listener,
 		sources: viewer.NewSources(options.Manifest, options.Method),
-		working: make(chan struct{}, runtime.GOMAXPROCS(0)),
+		cores:   semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
 	}, nil
 }
 
@@ -87,7 +89,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	web := &http.Server{
-		Handler: s.guard.wrap(s.routes()), MaxHeaderBytes: headerBytes,
+		Handler: guard(s.options.Token, s.routes()), MaxHeaderBytes: headerBytes,
 		ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
 	}
 	go s.follow(ctx)

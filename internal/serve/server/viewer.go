@@ -83,10 +83,7 @@ func (s *Server) levelTile(encode func(*viewer.Column) ([]byte, error)) tileHand
 		var data []byte
 		column, err := s.sources.Column(r.Context(), mesh.Agent(), c)
 		if column != nil {
-			s.work(r, func() api.Answer {
-				data, err = encode(column)
-				return api.Answer{}
-			})
+			s.work(r, func() { data, err = encode(column) })
 		}
 		if err != nil {
 			refuse(w, http.StatusConflict, "%v", err)

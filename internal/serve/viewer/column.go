@@ -20,7 +20,7 @@ const (
 
 // Column is what one tile sees of the level. It shares nothing with its [Sources].
 type Column struct {
-	job           tile.Input
+	input         tile.Input
 	grid          geom.Grid
 	margin, floor int32
 }
@@ -35,16 +35,16 @@ func appendFloats(data []byte, values ...float64) []byte {
 // Triangles returns the level as the builder sees it, with its brushes applied, cut to the tile. Each vertex is four
 // little-endian float32: x, y and z from the tile's low corner, and the triangle's kind.
 func (c *Column) Triangles() (data []byte, err error) {
-	job, side := new(csg.Clipper).Apply(&c.job, c.margin), c.grid.TileUnits()
+	input, side := new(csg.Clipper).Apply(&c.input, c.margin), c.grid.TileUnits()
 	var polygon, spare []geom.Vec
 	keepBetween := func(axis int, low, high int32) {
-		spare = clip(spare[:0], polygon, axis, float64(max(0, low)), 1)
-		polygon = clip(polygon[:0], spare, axis, float64(min(side, high)), -1)
+		spare = geom.ClipAxis(spare[:0], polygon, axis, float64(max(0, low)), 1)
+		polygon = geom.ClipAxis(polygon[:0], spare, axis, float64(min(side, high)), -1)
 	}
-	for _, t := range job.Triangles {
+	for _, t := range input.Triangles {
 		within := geom.Everywhere
-		if window := t.Flags.ClipColumn(); window > 0 {
-			within = job.ClipColumns[window-1]
+		if column := t.Flags.ClipColumn(); column > 0 {
+			within = input.ClipColumns[column-1]
 		}
 		polygon = append(polygon[:0], t.V[0].Vec(), t.V[1].Vec(), t.V[2].Vec())
 		keepBetween(0, within.Min.X, within.Max.X)
@@ -71,25 +71,10 @@ func kindOf(t *tile.Triangle) float64 {
 	return kindPlain
 }
 
-// clip appends the part of a convex polygon that lies on one side of a plane across an axis.
-func clip(kept, polygon []geom.Vec, axis int, limit, side float64) []geom.Vec {
-	for i, a := range polygon {
-		b := polygon[(i+1)%len(polygon)]
-		inA, inB := (a[axis]-limit)*side, (b[axis]-limit)*side
-		if inA >= 0 {
-			kept = append(kept, a)
-		}
-		if inA*inB < 0 {
-			kept = append(kept, a.Add(b.Sub(a).Scale(inA/(inA-inB))))
-		}
-	}
-	return kept
-}
-
-// Voxels returns little-endian float32: for each direction of [voxels.Faces] the number of its rectangles, and then
+// Voxels returns little-endian float32: for each direction of [cubes.Faces] the number of its rectangles, and then
 // two opposite corners of each, from the tile's low corner.
 func (c *Column) Voxels() (data []byte, err error) {
-	block, err := cubes.Of(&c.job, c.margin, c.floor)
+	block, err := cubes.Of(&c.input, c.margin, c.floor)
 	if err != nil {
 		return nil, err
 	}

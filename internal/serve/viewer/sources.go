@@ -7,13 +7,11 @@ import (
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/export/cubes"
 	"navwatch/internal/tool/explain"
 	"navwatch/manifest"
 	"navwatch/tiling/tracker"
 )
-
-// bedrock is how far terrain's voxels go on under the level's lowest point, in grid units.
-const bedrock = 2 * geom.Voxel
 
 // Sources is the viewer's own copy of a level. It reads nothing until a page asks, and shares nothing with a build.
 // It is safe for concurrent use.
@@ -25,7 +23,7 @@ type Sources struct {
 	// manifest and explainer are the last that could be read together, or nil.
 	manifest  *manifest.Manifest
 	explainer *explain.Explainer
-	// keys are those of the last good manifest, even if its sources are missing.
+	// keys are the last good manifest's key bindings, even if its sources are missing.
 	keys map[string][]string
 }
 
@@ -56,8 +54,8 @@ func (s *Sources) update(ctx context.Context) error {
 	return err
 }
 
-// layer returns an agent's tiles, or nil if the sources are not at hand or have no such agent.
-func (s *Sources) layer(agent string) *tracker.AgentGrid {
+// agentGrid returns an agent's tiles, or nil if the sources are not at hand or have no such agent.
+func (s *Sources) agentGrid(agent string) *tracker.AgentGrid {
 	if s.manifest == nil {
 		return nil
 	}
@@ -67,29 +65,20 @@ func (s *Sources) layer(agent string) *tracker.AgentGrid {
 	return nil
 }
 
-// extent returns the box around the sources and the brushes.
-func (s *Sources) extent() geom.Box {
-	_, box := s.explainer.Level().Extent()
-	for _, brush := range s.explainer.Level().Markup().Brushes {
-		box = box.Union(brush.Box())
-	}
-	return box
-}
-
 // Column returns nil for a tile that sees nothing.
 func (s *Sources) Column(ctx context.Context, agent string, c geom.Coord) (*Column, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	layer := s.layer(agent)
-	if layer == nil || !layer.Has(c) {
+	agentGrid := s.agentGrid(agent)
+	if agentGrid == nil || !agentGrid.Has(c) {
 		return nil, nil
 	}
-	if err := s.explainer.Level().Load(ctx, layer, []geom.Coord{c}, 0); err != nil {
+	if err := s.explainer.Level().Load(ctx, agentGrid, []geom.Coord{c}, 0); err != nil {
 		return nil, err
 	}
-	grid := layer.Grid()
-	column := &Column{grid: grid, margin: layer.Margin(), floor: grid.Units(s.extent().Min[1]) - bedrock}
-	if err := layer.Fill(&column.job, c); err != nil {
+	grid := agentGrid.Grid()
+	column := &Column{grid: grid, margin: agentGrid.Margin(), floor: cubes.Floor(grid, s.explainer.Level().Box().Min[1])}
+	if err := agentGrid.Fill(&column.input, c); err != nil {
 		return nil, err
 	}
 	return column, nil

@@ -48,7 +48,7 @@ type Tile struct {
 	J       int32  `json:"j"`
 	Navmesh string `json:"navmesh,omitempty"`
 	Level   string `json:"level,omitempty"`
-	// Box is that of the navmesh.
+	// Box is the box around the navmesh.
 	Box *Box `json:"box,omitempty"`
 	// builtFrom is the version of the geometry that the navmesh stands on.
 	builtFrom string
@@ -60,12 +60,12 @@ type Box struct {
 	Max [3]float32 `json:"max"`
 }
 
-// Builds is what a server knows of them.
+// Builds is what a server knows of builds.
 type Builds struct {
-	// Last and Report are nil before the first.
+	// Last and Report are nil before the first build.
 	Last   *api.Snapshot
 	Report *build.Report
-	// Failure is that of a later one.
+	// Failure holds the errors of a later build.
 	Failure []*diag.Diagnostic
 	// Watched is set if a build follows each save.
 	Watched bool
@@ -99,22 +99,22 @@ func (s *Sources) World(ctx context.Context, builds Builds, agent string) *World
 
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	faults := diag.All(s.update(ctx))
+	ownProblems := diag.All(s.update(ctx))
 	w.Keys = keymap.With(s.keys)
-	if layer := s.layer(w.Agent); layer != nil && s.fits(layer, mesh) {
+	if agentGrid := s.agentGrid(w.Agent); agentGrid != nil && s.fits(agentGrid, mesh) {
 		w.Sources, w.Name, w.Markers, w.Volumes = true, filepath.Base(s.manifest.Dir), s.markers(), s.volumes()
-		extent = extent.Union(s.extent())
-		addLevel(tiles, layer)
+		extent = extent.Union(s.explainer.Level().Box())
+		addLevel(tiles, agentGrid)
 		if !builds.Watched && isStale(tiles) {
-			faults = append(faults, diag.New("store_stale",
+			ownProblems = append(ownProblems, diag.New("store_stale",
 				`the navmesh was built from other sources or settings; run "navwatch build"`))
 		}
 	} else if s.manifest != nil {
-		faults = append(faults, diag.New("store_stale",
+		ownProblems = append(ownProblems, diag.New("store_stale",
 			`the level is not shown, since its agents or tiles are not the store's; run "navwatch build"`))
 	}
 
-	w.Problems = problemsOf(builds, faults)
+	w.Problems = problemsOf(builds, ownProblems)
 	if !extent.Empty() {
 		w.Heights = [2]float64{extent.Min[1], extent.Max[1]}
 	}
@@ -149,9 +149,9 @@ func tilesOf(mesh *navmesh.Mesh) (map[geom.Coord]Tile, geom.Box) {
 	return tiles, extent
 }
 
-func addLevel(tiles map[geom.Coord]Tile, layer *tracker.AgentGrid) {
-	for c := range layer.All() {
-		key, _ := layer.Key(c)
+func addLevel(tiles map[geom.Coord]Tile, agentGrid *tracker.AgentGrid) {
+	for c := range agentGrid.All() {
+		key, _ := agentGrid.Key(c)
 		t := tiles[c]
 		t.I, t.J, t.Level = c.I, c.J, shortened(hex.EncodeToString(key[:]))
 		tiles[c] = t
@@ -168,8 +168,8 @@ func isStale(tiles map[geom.Coord]Tile) bool {
 }
 
 // fits reports whether the manifest's tiles lie where the store's do.
-func (s *Sources) fits(layer *tracker.AgentGrid, mesh *navmesh.Mesh) bool {
-	grid := layer.Grid()
+func (s *Sources) fits(agentGrid *tracker.AgentGrid, mesh *navmesh.Mesh) bool {
+	grid := agentGrid.Grid()
 	sameSize := math.Abs(grid.VoxelSize*float64(grid.TileVoxels)-mesh.TileSize()) < grid.Unit()
 	return sameSize && s.explainer.Level().Frame() == FrameOf(mesh)
 }

@@ -170,7 +170,7 @@ func (b *builder) addRectangle(xs []int32, base int32, zs []int32) {
 	b.Polygons = append(b.Polygons, polygon)
 }
 
-// connect finds the neighbours and the pieces, and orders the portals.
+// connect finds the neighbours and the islands, and orders the portals.
 func (b *builder) connect() {
 	owners := map[[2]int32]int32{}
 	for i, p := range b.Polygons {

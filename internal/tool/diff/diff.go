@@ -1,6 +1,6 @@
 // Package diff says how two navmeshes differ as ground, whatever their polygons, tiles or voxels.
 //
-// Each height triangle of one is clipped by those of the other at about its height, which leaves the ground that only
+// Each detail triangle of one is clipped by those of the other at about its height, which leaves the ground that only
 // it has. Two builds of one level never agree exactly about a wall, so such ground counts only around a core: a part
 // that is further than a tolerance from all of the other's. The same clipping says which components share ground, and
 // so which ways between them are lost or new.
@@ -38,17 +38,17 @@ const (
 	Repainted Change = "repainted"
 )
 
-// Changes lists them in the order of a report.
+// Changes lists the kinds in the order of a report.
 var Changes = []Change{CutOff, Lost, Gained, Joined, Repainted}
 
-// Region is ground with one change. Areas are in plan, and positions in the frame of the newer navmesh.
+// Region is ground with one change. Areas are seen from above, and positions in the frame of the newer navmesh.
 type Region struct {
 	Change Change  `json:"change"`
 	Area   float64 `json:"area"`
 	// At is a point on the region.
 	At     [3]float64    `json:"at"`
 	Bounds [2][3]float64 `json:"bounds"`
-	// Way is the one that ground which is cut off has lost, or that joined ground has won: "in", "out" or "both".
+	// Way is the direction that ground which is cut off has lost, or that joined ground has won: "in", "out" or "both".
 	Way     string `json:"way,omitempty"`
 	patches []patch
 }
@@ -61,7 +61,7 @@ type Agent struct {
 	Tolerance float64 `json:"tolerance"`
 	OldArea   float64 `json:"old_area"`
 	NewArea   float64 `json:"new_area"`
-	// Areas sums those of the regions, for every kind of change.
+	// Areas sums the regions' areas, for every kind of change.
 	Areas map[Change]float64 `json:"areas"`
 	// Regions are in the order of [Changes], and then largest first.
 	Regions []Region `json:"regions"`
@@ -72,7 +72,7 @@ type Agent struct {
 // Differs reports whether there is any change.
 func (a *Agent) Differs() bool { return a.Status != "same" }
 
-// Navmesh is one agent's, with the area below which its islands were dropped.
+// Navmesh is one agent's navmesh, with the area below which its islands were dropped.
 type Navmesh struct {
 	*tile.World
 	MinIslandArea float64
@@ -131,11 +131,7 @@ func (a *Agent) addSide(ctx context.Context, o *overlay, cellSide float64, groun
 		}
 	}
 	partings := o.partings(s.shared)
-	pairs := make([]pairing, len(partings))
-	for i, p := range partings {
-		pairs[i] = p.pairing
-	}
-	common, err := o.common(ctx, pairs)
+	common, err := o.common(ctx, partings)
 	for _, p := range partings {
 		way := "both"
 		if !p.out {
@@ -152,12 +148,9 @@ func (a *Agent) addRegion(change Change, way string, patches []patch) {
 	if len(patches) == 0 {
 		return
 	}
-	r, box := Region{Change: change, Way: way, patches: patches}, geom.EmptyBox()
-	for _, p := range patches {
-		r.Area, box = r.Area+p.area(), box.Union(geom.BoxOf(p))
-	}
+	r := Region{Change: change, Way: way, Area: areaOf(patches), patches: patches}
 	r.At = a.world.Frame.Out(geom.Mean(largest(patches)))
-	box = a.world.Frame.BoxOut(box)
+	box := a.world.Frame.BoxOut(boxOf(patches))
 	r.Bounds = [2][3]float64{box.Min, box.Max}
 	a.Regions = append(a.Regions, r)
 }

@@ -13,15 +13,17 @@ import (
 	"navwatch/internal/base/geom"
 	"navwatch/internal/testing/testscene"
 	"navwatch/internal/testing/teststore"
+	"navwatch/store"
 )
 
 func built(t *testing.T, settings string, objects ...testscene.Object) *Navmesh {
 	t.Helper()
-	s, err := open(t.Context(), teststore.Build(t, objects, settings).Path())
+	path := teststore.Build(t, objects, settings).Path()
+	g, err := store.Get(t.Context(), path, (*store.Reader).Generation)
 	if err != nil {
 		t.Fatal(err)
 	}
-	world, err := s.navmesh("human")
+	world, err := readNavmesh(path, g, "human")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -206,11 +208,11 @@ func TestThePictureShowsChangesUnderARoof(t *testing.T) {
 	}
 	pixels, middle := map[color.Color]float64{}, img.Bounds().Max.Div(2)
 	for x := range img.Bounds().Dx() {
-		if c := img.At(x, middle.Y); c == colours[Lost] && x < middle.X || c == colours[Gained] && x > middle.X {
+		if c := img.At(x, middle.Y); c == colors[Lost] && x < middle.X || c == colors[Gained] && x > middle.X {
 			pixels[c]++
 		}
 	}
-	if ratio := pixels[colours[Lost]] / pixels[colours[Gained]]; !(math.Abs(ratio-7.2/3.2) < 0.2) {
+	if ratio := pixels[colors[Lost]] / pixels[colors[Gained]]; !(math.Abs(ratio-7.2/3.2) < 0.2) {
 		t.Errorf("a row has the pixels %v", pixels)
 	}
 }

@@ -9,13 +9,13 @@ import (
 	"navwatch/internal/tile"
 )
 
-// face is a height triangle, in the level's units.
+// face is a detail triangle, in the level's units.
 type face struct {
 	corners   [3]geom.Vec
 	box       geom.Box
 	component tile.Component
 	kind      string // the name of its area
-	// scrap marks one that is not ground, since its island was dropped as too small.
+	// scrap marks a face that is not ground, since its island was dropped as too small.
 	scrap bool
 }
 
@@ -23,25 +23,25 @@ func (f *face) patch() patch { return f.corners[:] }
 
 func (f *face) isScrap() bool { return f.scrap }
 
-// appendFaces adds those of a tile that meet a box.
+// appendFaces adds the faces of a tile that meet a box.
 func appendFaces(faces []face, w *tile.World, placed tile.Placed, within geom.Box) []face {
 	position := func(vertex int32) geom.Vec {
 		return w.Grid.Position(w.Grid.Global(placed.Coord, placed.Tile.Vertices[vertex]))
 	}
 	for i := range placed.Tile.Polygons {
 		polygon := &placed.Tile.Polygons[i]
-		piece := placed.Stitch.Islands[polygon.Island]
-		outline := geom.EmptyBox()
+		island := placed.Stitch.Islands[polygon.Island]
+		box := geom.EmptyBox()
 		for _, corner := range polygon.Corners[:polygon.Count] {
-			outline = outline.With(position(corner))
+			box = box.With(position(corner))
 		}
-		outline = grown(outline, w.Grid.Unit()) // its triangles may stray so far
-		outline.Min[1], outline.Max[1] = within.Min[1], within.Max[1]
-		if piece.Unreached || !outline.Meets(within) {
+		box = box.Grown(w.Grid.Unit()) // its triangles may stray so far
+		box.Min[1], box.Max[1] = within.Min[1], within.Max[1]
+		if island.Unreached || !box.Meets(within) {
 			continue
 		}
 		for _, vertices := range placed.Tile.TrianglesOf(polygon) {
-			f := face{component: piece.Component, kind: weld.AreaOf(w, polygon.Area).Name, scrap: piece.Dropped}
+			f := face{component: island.Component, kind: weld.AreaOf(w, polygon.Area).Name, scrap: island.Dropped}
 			for k, vertex := range vertices {
 				f.corners[k] = position(vertex)
 			}
@@ -55,7 +55,7 @@ func appendFaces(faces []face, w *tile.World, placed tile.Placed, within geom.Bo
 
 var everywhere = geom.Box{Min: geom.EmptyBox().Max, Max: geom.EmptyBox().Min}
 
-// facesIn returns those of a world that meet a box.
+// facesIn returns the faces of a world that meet a box.
 func facesIn(w *tile.World, box geom.Box) (faces []face) {
 	side := w.Grid.VoxelSize * float64(w.Grid.TileVoxels)
 	index := func(x float64) int32 {

@@ -2,8 +2,10 @@ package diff
 
 import (
 	"math"
+	"slices"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/unionfind"
 )
 
 // cell is a cube of space, by its place in a lattice.
@@ -23,7 +25,7 @@ func (c cell) around(yield func(cell) bool) {
 	}
 }
 
-// dice cuts a patch along the lattice in plan, and calls visit with each part and the cell that holds its middle.
+// dice cuts a patch along the lattice in X and Z, and calls visit with each part and the cell that holds its middle.
 func dice(p patch, side float64, visit func(patch, cell)) {
 	strips(p, 0, side, func(strip patch) {
 		strips(strip, 2, side, func(part patch) { visit(part, cellAt(geom.Mean(part), side)) })
@@ -32,7 +34,7 @@ func dice(p patch, side float64, visit func(patch, cell)) {
 
 func strips(p patch, axis int, side float64, visit func(patch)) {
 	for line := math.Floor(geom.BoxOf(p).Min[axis]/side) + 1; p != nil; line++ {
-		var h half
+		var h halfSpace
 		var strip patch
 		h.from[axis], h.direction[axis] = line*side, 1
 		if strip, p = p.split(h); strip != nil {
@@ -44,35 +46,29 @@ func strips(p patch, axis int, side float64, visit func(patch)) {
 // groups returns the ground of a change that is in or beside a cell with a core, in a group for each run of such cells.
 // The rest is slivers, where two builds have simplified one wall in two ways.
 func (c change) groups(side float64) []change {
-	const open = -1
 	const mostCells = 250_000 // where half a world has changed, a few slivers more are of no account
 	side = max(side, math.Sqrt(areaOf(c.cores)/mostCells))
-	var cores []cell
-	groupOf := map[cell]int{}
+	var runs unionfind.Sets
+	numbers := map[cell]int32{}
 	for _, core := range c.cores {
 		dice(core, side, func(_ patch, at cell) {
-			if _, known := groupOf[at]; !known {
-				groupOf[at], cores = open, append(cores, at)
+			if _, known := numbers[at]; known {
+				return
+			}
+			numbers[at] = runs.Add()
+			for near := range at.around {
+				if other, known := numbers[near]; known {
+					runs.Join(numbers[at], other)
+				}
 			}
 		})
 	}
-	var groups []change
-	for _, first := range cores {
-		if groupOf[first] != open {
-			continue
-		}
-		groupOf[first] = len(groups)
-		for queue := []cell{first}; len(queue) > 0; queue = queue[1:] {
-			for next := range queue[0].around {
-				if groupOf[next] == open {
-					groupOf[next], queue = len(groups), append(queue, next)
-				}
-			}
-		}
-		groups = append(groups, change{})
-	}
-	if len(groups) == 0 {
+	if len(runs) == 0 {
 		return nil
+	}
+	groups, groupOf := make([]change, len(runs)), map[cell]int{}
+	for at, number := range numbers {
+		groupOf[at] = int(runs.Root(number))
 	}
 	for _, p := range c.patches {
 		for group, parts := range divide(p, side, groupOf) {
@@ -84,7 +80,7 @@ func (c change) groups(side float64) []change {
 			groups[group].cores = append(groups[group].cores, parts...)
 		}
 	}
-	return groups
+	return slices.DeleteFunc(groups, func(group change) bool { return group.cores == nil })
 }
 
 // divide returns the parts of a patch by the group that they are in or beside. It stays whole if one group has them all.

@@ -30,7 +30,7 @@ func newOverlay(own, other *Navmesh, tolerance float64) *overlay {
 	}
 }
 
-// componentsBetween returns those with an area in a range.
+// componentsBetween returns the components with an area in a range.
 func componentsBetween(w *tile.World, least, most float64) map[tile.Component]bool {
 	areas, found := map[tile.Component]float64{}, map[tile.Component]bool{}
 	for _, placed := range w.Tiles {
@@ -55,12 +55,12 @@ func (o *overlay) each(ctx context.Context, visit func(tileNumber int, f *face, 
 			return nil
 		}
 		for _, f := range faces {
-			box = box.Union(grown(f.box, o.tolerance))
+			box = box.Union(f.box.Grown(o.tolerance))
 		}
 		others := newBins(facesIn(o.other.World, box), box)
 		var near []*face
 		for k := range faces {
-			near = others.appendMeeting(near[:0], grown(faces[k].box, o.tolerance))
+			near = others.appendMeeting(near[:0], faces[k].box.Grown(o.tolerance))
 			if !o.marginal[faces[k].component] {
 				near = slices.DeleteFunc(near, (*face).isScrap)
 			}
@@ -90,13 +90,14 @@ type pairing struct{ own, other tile.Component }
 type change struct{ patches, cores []patch }
 
 func (c *change) add(other change) {
-	c.patches, c.cores = append(c.patches, other.patches...), append(c.cores, other.cores...)
+	c.patches = append(c.patches, other.patches...)
+	c.cores = append(c.cores, other.cores...)
 }
 
 // survey is what an overlay shows.
 type survey struct {
 	area float64
-	// alone is ground that the other world lacks, and repainted that which it has as another kind.
+	// alone is ground that the other world lacks, and repainted is ground to which it gives another area.
 	alone, repainted change
 	// shared has the area that two components have in common.
 	shared map[pairing]float64
@@ -154,20 +155,20 @@ func (o *overlay) outside(patches []patch, faces []*face, about func([3]geom.Vec
 	return patches
 }
 
-// common returns the ground that each of some pairs of components shares.
-func (o *overlay) common(ctx context.Context, pairs []pairing) (map[pairing][]patch, error) {
-	if len(pairs) == 0 {
+// common returns the ground that the two components of each parting share.
+func (o *overlay) common(ctx context.Context, partings []parting) (map[pairing][]patch, error) {
+	if len(partings) == 0 {
 		return nil, nil
 	}
 	ground, owners := map[pairing][]patch{}, map[tile.Component]bool{}
-	for _, pair := range pairs {
-		ground[pair], owners[pair.own] = nil, true
+	for _, p := range partings {
+		ground[p.pairing], owners[p.own] = nil, true
 	}
-	type piece struct {
+	type sharedPart struct {
 		pair pairing
 		part patch
 	}
-	byTile := make([][]piece, len(o.own.Tiles))
+	byTile := make([][]sharedPart, len(o.own.Tiles))
 	err := o.each(ctx, func(i int, f *face, near []*face) {
 		if !owners[f.component] {
 			return
@@ -175,7 +176,7 @@ func (o *overlay) common(ctx context.Context, pairs []pairing) (map[pairing][]pa
 		o.overlaps(f, near, func(part patch, other *face) {
 			pair := pairing{f.component, other.component}
 			if _, wanted := ground[pair]; wanted {
-				byTile[i] = append(byTile[i], piece{pair, slices.Clone(part)})
+				byTile[i] = append(byTile[i], sharedPart{pair, slices.Clone(part)})
 			}
 		})
 	})

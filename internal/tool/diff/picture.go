@@ -12,8 +12,8 @@ import (
 	"navwatch/internal/export/picture"
 )
 
-// colours are from Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
-var colours = map[Change]color.RGBA{
+// colors are from Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
+var colors = map[Change]color.RGBA{
 	Lost: {0xd5, 0x5e, 0x00, 255}, Gained: {0x00, 0x9e, 0x73, 255}, CutOff: {0xcc, 0x79, 0xa7, 255},
 	Joined: {0x56, 0xb4, 0xe9, 255}, Repainted: {0xf0, 0xe4, 0x42, 255},
 }
@@ -21,7 +21,7 @@ var colours = map[Change]color.RGBA{
 // mostListed is how many regions of one kind are named in text, and numbered in a picture.
 const mostListed = 10
 
-// Listed returns those regions. Their numbers count from 1.
+// Listed returns the regions that are named. Their numbers count from 1.
 func (a *Agent) Listed() (listed []Region) {
 	counts := map[Change]int{}
 	for _, r := range a.Regions {
@@ -47,9 +47,9 @@ func ShowArea(area float64) string {
 // WritePNG draws the first agent that differs, or else the first.
 func (r *Result) WritePNG(w io.Writer) error {
 	a := r.Agents[max(0, slices.IndexFunc(r.Agents, (*Agent).Differs))]
-	sheet := picture.Highlights{Title: a.Name + ": " + a.Status}
+	highlights := picture.Highlights{Title: a.Name + ": " + a.Status}
 	for _, change := range Changes {
-		tint := picture.Tint{Label: fmt.Sprintf("%v %s", change, ShowArea(a.Areas[change])), Colour: colours[change]}
+		tint := picture.Tint{Label: fmt.Sprintf("%v %s", change, ShowArea(a.Areas[change])), Color: colors[change]}
 		for _, region := range a.Regions {
 			if region.Change == change {
 				for _, p := range region.patches {
@@ -58,11 +58,11 @@ func (r *Result) WritePNG(w io.Writer) error {
 			}
 		}
 		if len(tint.Polygons) > 0 {
-			sheet.Tints = append(sheet.Tints, tint)
+			highlights.Tints = append(highlights.Tints, tint)
 		}
 	}
 	for i, region := range a.Listed() {
-		sheet.Pins = append(sheet.Pins, picture.Pin{Label: strconv.Itoa(i + 1), At: a.world.Frame.In(region.At), Colour: colours[region.Change]})
+		highlights.Pins = append(highlights.Pins, picture.Pin{Label: strconv.Itoa(i + 1), At: a.world.Frame.In(region.At), Color: colors[region.Change]})
 	}
-	return picture.WriteHighlights(w, a.world, sheet)
+	return picture.WriteHighlights(w, a.world, highlights)
 }

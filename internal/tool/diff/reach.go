@@ -50,7 +50,7 @@ type parting struct {
 	in, out bool
 }
 
-// partings follows each component of the own world into the other, where its heir is the component that has most of
+// partings follows each component of the own world into the other, where its successor is the component that has most of
 // it. Of two stretches of ground that have lost a way between them, the smaller is the one cut off.
 func (o *overlay) partings(shared map[pairing]float64) []parting {
 	// Two components that lie side by side may overlap by a sliver.
@@ -67,30 +67,30 @@ func (o *overlay) partings(shared map[pairing]float64) []parting {
 			smaller.pairing, smaller.in, smaller.out = pairs[max(from, to)], smaller.in || to > from, smaller.out || from > to
 		}
 	}
-	heirs := map[tile.Component]int{}
+	successors := map[tile.Component]int{}
 	for i, pair := range pairs {
-		if heir, known := heirs[pair.own]; known {
-			demand(heir, i)
-			demand(i, heir)
+		if successor, known := successors[pair.own]; known {
+			demand(successor, i)
+			demand(i, successor)
 		} else {
-			heirs[pair.own] = i
+			successors[pair.own] = i
 		}
 	}
-	for component, heir := range heirs {
-		for _, next := range before.nextAmong(component, heirs) {
-			demand(heir, next)
+	for component, successor := range successors {
+		for _, next := range before.nextAmong(component, successors) {
+			demand(successor, next)
 		}
 	}
 	return slices.DeleteFunc(found, func(p parting) bool { return !p.in && !p.out })
 }
 
-// nextAmong returns the heirs of the components that links lead to from one. It goes on through those that have none,
+// nextAmong returns the successors of the components that links lead to from one. It goes on through those that have none,
 // such as a stepping stone that is gone.
-func (r routes) nextAmong(from tile.Component, heirs map[tile.Component]int) (found []int) {
+func (r routes) nextAmong(from tile.Component, successors map[tile.Component]int) (found []int) {
 	seen := map[tile.Component]bool{}
 	for queue := slices.Clone(r.onward[from]); len(queue) > 0; queue = queue[1:] {
-		if heir, has := heirs[queue[0]]; has {
-			found = append(found, heir)
+		if successor, has := successors[queue[0]]; has {
+			found = append(found, successor)
 		} else if !seen[queue[0]] {
 			seen[queue[0]], queue = true, append(queue, r.onward[queue[0]]...)
 		}

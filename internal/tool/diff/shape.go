@@ -8,10 +8,10 @@ import (
 	"navwatch/internal/base/geom"
 )
 
-// patch is a flat, convex piece of ground, counter-clockwise seen from above.
+// patch is a flat, convex polygon of ground, counter-clockwise seen from above.
 type patch []geom.Vec
 
-// area returns that in plan.
+// area returns the patch's area seen from above.
 func (p patch) area() (area float64) {
 	for k := 2; k < len(p); k++ {
 		area += p[k-1].Sub(p[0]).Cross(p[k].Sub(p[0]))[1] / 2
@@ -26,21 +26,23 @@ func areaOf(patches []patch) (area float64) {
 	return area
 }
 
+func boxOf(patches []patch) geom.Box { return geom.BoxOf(slices.Concat(patches...)) }
+
 func largest(patches []patch) patch {
 	return slices.MaxFunc(patches, func(p, q patch) int { return cmp.Compare(p.area(), q.area()) })
 }
 
-// half is the points that are at most reach beyond a point in some direction. Measuring from a point nearby, and not
+// halfSpace is the points that are at most reach beyond a point in some direction. Measuring from a point nearby, and not
 // from the origin, keeps the precision in a far world.
-type half struct {
+type halfSpace struct {
 	from, direction geom.Vec
 	reach           float64
 }
 
-func (h half) beyond(p geom.Vec) float64 { return p.Sub(h.from).Dot(h.direction) - h.reach }
+func (h halfSpace) beyond(p geom.Vec) float64 { return p.Sub(h.from).Dot(h.direction) - h.reach }
 
-// split returns the parts in the half and outside it. An empty one is nil, and a whole one is p itself.
-func (p patch) split(h half) (in, out patch) {
+// split returns the parts in the half-space and outside it. An empty one is nil, and a whole one is p itself.
+func (p patch) split(h halfSpace) (in, out patch) {
 	least, most := math.Inf(1), math.Inf(-1)
 	for _, corner := range p {
 		least, most = min(least, h.beyond(corner)), max(most, h.beyond(corner))
@@ -61,15 +63,15 @@ func (p patch) split(h half) (in, out patch) {
 			out = append(out, a)
 		}
 		if fromA < 0 && fromB > 0 || fromA > 0 && fromB < 0 {
-			crossing := a.Add(b.Sub(a).Scale(fromA / (fromA - fromB)))
+			crossing := a.Lerp(b, fromA/(fromA-fromB))
 			in, out = append(in, crossing), append(out, crossing)
 		}
 	}
 	return in, out
 }
 
-// space is the convex body that some halves share.
-type space []half
+// space is the convex body that some half-spaces share.
+type space []halfSpace
 
 // within returns the part of a patch in the space, or nil.
 func (p patch) within(s space) patch {
@@ -81,7 +83,7 @@ func (p patch) within(s space) patch {
 	return p
 }
 
-// without returns what is left of patches outside a space, less crumbs of at most the area noise.
+// without returns what is left of patches outside a space, less parts of at most the area noise.
 func without(patches []patch, s space, noise float64) (rest []patch) {
 	for _, p := range patches {
 		if p.within(s).area() <= noise { // cutting it up would only make work
@@ -98,7 +100,7 @@ func without(patches []patch, s space, noise float64) (rest []patch) {
 	return rest
 }
 
-// outward returns the direction in plan in which edge k of a triangle faces.
+// outward returns the direction in XZ in which edge k of a triangle faces.
 func outward(t [3]geom.Vec, k int) geom.Vec {
 	along := t[(k+1)%3].Sub(t[k])
 	return geom.Vec{-along[2], 0, along[0]}
@@ -122,12 +124,8 @@ func surround(t [3]geom.Vec, distance float64) space {
 	s := make(space, 0, 5+len(compass))
 	for _, directions := range [][]geom.Vec{{outward(t, 0), outward(t, 1), outward(t, 2), normal, normal.Scale(-1)}, compass} {
 		for _, d := range directions {
-			s = append(s, half{t[0], d, max(0, t[1].Sub(t[0]).Dot(d), t[2].Sub(t[0]).Dot(d)) + distance*d.Length()})
+			s = append(s, halfSpace{t[0], d, max(0, t[1].Sub(t[0]).Dot(d), t[2].Sub(t[0]).Dot(d)) + distance*d.Length()})
 		}
 	}
 	return s
-}
-
-func grown(box geom.Box, by float64) geom.Box {
-	return geom.Box{Min: box.Min.Sub(geom.Vec{by, by, by}), Max: box.Max.Add(geom.Vec{by, by, by})}
 }

@@ -17,13 +17,10 @@ func (o *overlay) isSpeck(group change) bool {
 
 // bridges reports whether the other world has no floor at the group's core, and touches the group on both sides of it.
 func (o *overlay) bridges(group change) bool {
-	core, box := largest(group.cores), geom.EmptyBox()
-	for _, p := range group.patches {
-		box = box.Union(geom.BoxOf(p))
-	}
+	core := largest(group.cores)
 	step := max(o.rise, min(o.own.Agent.MaxStep, 0.45*o.own.Agent.Height))
 	var contacts []geom.Vec
-	for _, f := range facesIn(o.other.World, grown(box, step)) {
+	for _, f := range facesIn(o.other.World, boxOf(group.patches).Grown(step)) {
 		if f.scrap {
 			continue
 		}

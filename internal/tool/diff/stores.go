@@ -11,34 +11,36 @@ import (
 // Result marshals to what "navwatch diff --json" prints.
 type Result struct {
 	Same bool `json:"same"`
-	// Agents are those of the newer store, and then those that only the older has.
+	// Agents are the newer store's agents, and then the agents that only the older has.
 	Agents []*Agent `json:"agents"`
 }
 
 // Stores compares the agents of two stores by name: one of them, or all if the name is "".
 func Stores(ctx context.Context, oldPath, newPath, agent string, tolerance float64) (*Result, error) {
-	before, err := open(ctx, oldPath)
+	before, err := store.Get(ctx, oldPath, (*store.Reader).Generation)
 	if err != nil {
 		return nil, err
 	}
-	after, err := open(ctx, newPath)
+	after, err := store.Get(ctx, newPath, (*store.Reader).Generation)
 	if err != nil {
 		return nil, err
 	}
-	names := slices.Concat(after.agents, slices.DeleteFunc(slices.Clone(before.agents), after.has))
+	names := after.Agents()
+	removed := slices.DeleteFunc(before.Agents(), func(name string) bool { return slices.Contains(names, name) })
+	names = append(names, removed...)
 	if agent != "" {
 		if !slices.Contains(names, agent) {
 			return nil, diag.New("unknown_agent", "neither store has an agent %.60q; choose from %q", agent, names)
 		}
 		names = []string{agent}
 	}
-	result := &Result{Same: true}
+	result := &Result{}
 	for _, name := range names {
-		old, err := before.navmesh(name)
+		old, err := readNavmesh(oldPath, before, name)
 		if err != nil {
 			return nil, err
 		}
-		current, err := after.navmesh(name)
+		current, err := readNavmesh(newPath, after, name)
 		if err != nil {
 			return nil, err
 		}
@@ -46,33 +48,17 @@ func Stores(ctx context.Context, oldPath, newPath, agent string, tolerance float
 		if err != nil {
 			return nil, err
 		}
-		result.Same, result.Agents = result.Same && !a.Differs(), append(result.Agents, a)
+		result.Agents = append(result.Agents, a)
 	}
+	result.Same = !slices.ContainsFunc(result.Agents, (*Agent).Differs)
 	return result, nil
 }
 
-// storeFile is a store with the names of its agents.
-type storeFile struct {
-	path       string
-	agents     []string
-	generation *store.Generation
-}
-
-func open(ctx context.Context, path string) (s storeFile, err error) {
-	s.path = path
-	if s.generation, err = store.Get(ctx, path, (*store.Reader).Generation); err == nil {
-		s.agents = s.generation.Agents()
-	}
-	return s, err
-}
-
-func (s storeFile) has(agent string) bool { return slices.Contains(s.agents, agent) }
-
-// navmesh is nil if the store lacks the agent.
-func (s storeFile) navmesh(agent string) (*Navmesh, error) {
-	if !s.has(agent) {
+// readNavmesh returns nil if the store's generation lacks the agent.
+func readNavmesh(path string, g *store.Generation, agent string) (*Navmesh, error) {
+	if !slices.Contains(g.Agents(), agent) {
 		return nil, nil
 	}
-	world, err := store.ReadWorld(s.path, agent)
-	return &Navmesh{world, s.generation.Mesh(agent).MinIslandArea}, err
+	world, err := store.ReadWorld(path, agent)
+	return &Navmesh{world, g.Mesh(agent).MinIslandArea}, err
 }

@@ -82,7 +82,7 @@ func (part *agentPart) takeSlowest(tiles []store.Stored, world *tile.World, char
 		part.Slowest = append(part.Slowest, slowTile{
 			Tile: world.Frame.TileOut(t.Coord), Seconds: t.Took.Seconds(), Percent: 100 * t.Took.Seconds() / max(part.Seconds, 1e-9),
 			Polygons: t.Polygons, Sources: t.Sources[:named], MoreSources: len(t.Sources) - named,
-			Frame: image.Rectangle{corner(geom.Point{}), corner(geom.Point{X: side, Z: side})}.Intersect(chart.Area()),
+			Frame: image.Rectangle{corner(geom.Point{}), corner(geom.Point{X: side, Z: side})}.Intersect(chart.Area),
 		})
 	}
 }
@@ -92,7 +92,7 @@ func (p *Page) pins(world *tile.World, chart *picture.Chart) (pins []pin) {
 		if at == nil {
 			return
 		}
-		if pixel := chart.Pixel(world.Frame.In(*at)); pixel.In(chart.Area()) {
+		if pixel := chart.Pixel(world.Frame.In(*at)); pixel.In(chart.Area) {
 			pins = append(pins, pin{kind, label, text, pixel})
 		}
 	}

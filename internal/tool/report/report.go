@@ -15,6 +15,7 @@ import (
 
 	"navwatch/build"
 	"navwatch/internal/base/diag"
+	"navwatch/internal/base/english"
 	"navwatch/internal/check"
 	"navwatch/store"
 )
@@ -24,7 +25,7 @@ var source string
 
 // Page is all that a report shows.
 type Page struct {
-	// Manifest is its path, and Version that of navwatch.
+	// Manifest is the manifest's path, and Version is navwatch's version.
 	Manifest, Version string
 	Time              time.Time
 	// Build is nil unless the navmesh was stored.
@@ -79,7 +80,8 @@ func (p *Page) runChecks(ctx context.Context) error {
 			p.Checks = append(p.Checks, outcome)
 		}
 	}
-	p.Failed, p.Checks = len(p.Checks), append(p.Checks, passed...)
+	p.Failed = len(p.Checks)
+	p.Checks = append(p.Checks, passed...)
 	return nil
 }
 
@@ -96,7 +98,7 @@ func (p *Page) Title() string {
 func (p *Page) Write(w io.Writer) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"took":    took,
-		"counted": counted,
+		"counted": english.Count,
 		"point":   check.ShowPoint,
 		"number":  func(index int) int { return index + 1 },
 	}).Parse(source)
@@ -111,11 +113,4 @@ func took(seconds float64) string {
 		return fmt.Sprintf("%.1f ms", seconds*1000)
 	}
 	return fmt.Sprintf("%.2f s", seconds)
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

@@ -11,8 +11,8 @@ import (
 func Links(world *tile.World) iter.Seq[tile.OffMeshLink] {
 	return func(yield func(tile.OffMeshLink) bool) {
 		for _, placed := range world.Tiles {
-			for _, c := range placed.Stitch.Links {
-				if !c.Back && !yield(c) {
+			for _, link := range placed.Stitch.Links {
+				if !link.Back && !yield(link) {
 					return
 				}
 			}
@@ -25,7 +25,7 @@ func Position(grid geom.Grid, end tile.LinkEnd) geom.Vec {
 	return grid.Position(grid.Global(end.Tile, end.At))
 }
 
-// AreaOf returns the area that a polygon numbers.
+// AreaOf returns the area with an ID.
 func AreaOf(world *tile.World, number tile.AreaID) tile.Area {
 	if int(number) < len(world.Areas) {
 		return world.Areas[number]

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/export/weld"
 	"navwatch/internal/testing/testscene"
 	"navwatch/internal/tile"
 )
@@ -14,15 +15,15 @@ import (
 const side = 16
 
 // jobOf takes lengths in voxels.
-func jobOf(markup tile.TriangleFlags, objects ...testscene.Object) *tile.Input {
-	job := &tile.Input{Settings: tile.Settings{TileVoxels: side}, Bounds: geom.Everywhere}
+func jobOf(flags tile.TriangleFlags, objects ...testscene.Object) *tile.Input {
+	input := &tile.Input{Settings: tile.Settings{TileVoxels: side}, Bounds: geom.Everywhere}
 	for _, o := range objects {
 		for _, t := range o.Triangles {
 			at := func(k int) geom.Point { return t[k].Scale(geom.Voxel).Round() }
-			job.Triangles = append(job.Triangles, tile.Triangle{V: [3]geom.Point{at(0), at(1), at(2)}, Flags: markup})
+			input.Triangles = append(input.Triangles, tile.Triangle{V: [3]geom.Point{at(0), at(1), at(2)}, Flags: flags})
 		}
 	}
-	return job
+	return input
 }
 
 func box(x0, y0, z0, x1, y1, z1 float64) testscene.Object {
@@ -34,10 +35,10 @@ func sheet(y float64) testscene.Object {
 	return testscene.Object{Triangles: [][3]geom.Vec{{a, b, c}, {a, c, d}}}
 }
 
-func brushed(job *tile.Input, subtract bool, low, high geom.Vec) *tile.Input {
+func brushed(input *tile.Input, subtract bool, low, high geom.Vec) *tile.Input {
 	shape := geom.Shape{Form: geom.Cuboid, Center: low.Add(high).Scale(half), Half: high.Sub(low).Scale(half)}
-	job.Brushes = append(job.Brushes, tile.Brush{Shape: shape, Subtract: subtract})
-	return job
+	input.Brushes = append(input.Brushes, tile.Brush{Shape: shape, Subtract: subtract})
+	return input
 }
 
 func TestWhichVoxelsAreSolid(t *testing.T) {
@@ -45,7 +46,7 @@ func TestWhichVoxelsAreSolid(t *testing.T) {
 	cut := jobOf(closed, box(2, 0, 2, 9, 9, 9))
 	cut.Bounds = geom.GridBox{Min: geom.Point{X: 3 * geom.Voxel, Y: 400}, Max: geom.Point{X: 9000, Y: 5 * geom.Voxel, Z: 1100}}
 	for name, c := range map[string]struct {
-		job      *tile.Input
+		input    *tile.Input
 		min, max cell
 	}{
 		"centres decide":      {jobOf(closed, box(2.4, -1.4, 2.6, 8.6, 3.4, 8.4)), cell{2, -1, 3}, cell{9, 3, 8}},
@@ -66,7 +67,7 @@ func TestWhichVoxelsAreSolid(t *testing.T) {
 		},
 		"bounds": {cut, cell{3, 2, 2}, cell{9, 5, 4}},
 	} {
-		block, err := Of(c.job, 5*half, -5*geom.Voxel)
+		block, err := Of(c.input, 5*half, -5*geom.Voxel)
 		if err != nil {
 			t.Fatal(name, err)
 		}
@@ -97,11 +98,12 @@ func TestAnyVoxelsGiveClosedMeshes(t *testing.T) {
 	for _, density := range []float64{0.2, 0.4, 0.5, 0.6, 0.8} {
 		b, count := &Block{side: side, columns: make([]column, (side+2*apron)*(side+2*apron))}, 0.0
 		for n := range int32(side * side * 40) {
-			if at, y := b.index(n%side, n/side%side), n/side/side; random.Float64() < density {
+			if random.Float64() < density {
+				at, y := b.index(n%side, n/side%side), n/side/side
 				b.columns[at], count = b.columns[at].with(y, y+1), count+1
 			}
 		}
-		for name, m := range map[string]Mesh{"surface": b.Surface(), "faces": JoinFaces(grid, origin, []Faces{b.Faces()})} {
+		for name, m := range map[string]weld.Mesh{"surface": b.Surface(), "faces": JoinFaces(grid, origin, []Faces{b.Faces()})} {
 			var triangles [][3]geom.Vec
 			for _, c := range m.Triangles {
 				triangles = append(triangles, [3]geom.Vec{m.Vertices[c[0]].Vec(), m.Vertices[c[1]].Vec(), m.Vertices[c[2]].Vec()})

@@ -1,4 +1,4 @@
-// Package cubes turns a tile's job into solid cubes, and those into meshes. It shows the level as a volume, and has no
+// Package cubes turns a tile's input into solid cubes, and those into meshes. It shows the level as a volume, and has no
 // part in building a navmesh.
 //
 // A voxel is solid if its centre is inside a solid. Surfaces that no centre accounts for, because they are open or
@@ -16,7 +16,7 @@ import (
 
 const (
 	// apron is how many voxels around a tile are worked out. Meshes need one, and each of the two steps that add thin
-	// things looks one farther. The least padding of a job reaches the outermost centres.
+	// things looks one farther. The least padding of an input reaches the outermost centres.
 	apron = 3
 	half  = geom.Voxel / 2
 	// maxProbes bounds the time and memory that a tile takes. A square tower that fills it may be 30,000 voxels tall.
@@ -37,24 +37,27 @@ type Block struct {
 	cuts []cut
 }
 
-// Of returns the voxels of a job whose padding is margin wide. Terrain is solid down to the height floor. Both are in
-// grid units. Voxels whose centres lie outside the job's bounds are empty.
-func Of(job *tile.Input, margin, floor int32) (*Block, error) {
-	side := job.Settings.TileVoxels
+// Of returns the voxels of an input whose padding is margin wide. Terrain is solid down to the height floor. Both are in
+// grid units. Voxels whose centres lie outside the input's bounds are empty.
+func Of(input *tile.Input, margin, floor int32) (*Block, error) {
+	side := input.Settings.TileVoxels
 	b := &builder{Block: &Block{side: side, columns: make([]column, (side+2*apron)*(side+2*apron))}}
-	b.low = cell{-apron, firstFrom(job.Bounds.Min.Y) - apron, -apron}
-	b.high = cell{side + apron, firstFrom(job.Bounds.Max.Y) + apron, side + apron}
-	b.fillSolids(job, firstFrom(floor))
-	for i := range job.Brushes {
-		b.applyBrush(&job.Brushes[i])
+	b.low = cell{-apron, firstFrom(input.Bounds.Min.Y) - apron, -apron}
+	b.high = cell{side + apron, firstFrom(input.Bounds.Max.Y) + apron, side + apron}
+	b.fillSolids(input, firstFrom(floor))
+	for i := range input.Brushes {
+		b.applyBrush(&input.Brushes[i])
 	}
-	var carver csg.Clipper
-	if err := b.addSurfaces(carver.Apply(job, margin), &carver); err != nil {
+	var clipper csg.Clipper
+	if err := b.addSurfaces(clipper.Apply(input, margin), &clipper); err != nil {
 		return nil, err
 	}
-	b.clip(job.Bounds)
+	b.clip(input.Bounds)
 	return b.Block, nil
 }
+
+// Floor returns the height, in grid units, down to which terrain is solid in a level that starts at a height.
+func Floor(grid geom.Grid, lowest float64) int32 { return grid.Units(lowest) - 2*geom.Voxel }
 
 // builder is a block in the making.
 type builder struct {
@@ -69,7 +72,7 @@ type builder struct {
 // firstFrom returns the first voxel whose centre is at or after a coordinate.
 func firstFrom(units int32) int32 { return (units + half - 1) >> geom.VoxelShift }
 
-func centre(voxel int32) int32 { return voxel<<geom.VoxelShift + half }
+func center(voxel int32) int32 { return voxel<<geom.VoxelShift + half }
 
 func (b *Block) index(x, z int32) int32 { return (z+apron)*(b.side+2*apron) + x + apron }
 
@@ -86,7 +89,7 @@ func (b *builder) clip(bounds geom.GridBox) {
 	for z := b.low[2]; z < b.high[2]; z++ {
 		for x := b.low[0]; x < b.high[0]; x++ {
 			c := &b.columns[b.index(x, z)]
-			if centre(x) < bounds.Min.X || centre(x) >= bounds.Max.X || centre(z) < bounds.Min.Z || centre(z) >= bounds.Max.Z || within[0] >= within[1] {
+			if center(x) < bounds.Min.X || center(x) >= bounds.Max.X || center(z) < bounds.Min.Z || center(z) >= bounds.Max.Z || within[0] >= within[1] {
 				*c = nil
 			} else if len(*c) > 0 && ((*c)[0] < within[0] || (*c)[len(*c)-1] > within[1]) {
 				*c = combine(nil, *c, within, both)
