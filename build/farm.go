@@ -37,7 +37,7 @@ func (r *run) fetchShared(ctx context.Context, p *plan) error {
 		}
 	}
 	var mutex sync.Mutex
-	return r.farm.Fetch(ctx, wanted, func(i int, t farm.Tile) {
+	return r.farm.Fetch(ctx, wanted, func(i int, t tile.Finished) {
 		mutex.Lock()
 		defer mutex.Unlock()
 		r.fresh[wanted[i].Key] = outcome{t.Built, t.Decoded}
@@ -55,7 +55,7 @@ func (r *run) workOnFarm(ctx context.Context, q *queue) error {
 		unfilled = r.plans[q.tasks[i].agent].layer.Fill(job, q.tasks[i].coord)
 		return unfilled
 	}
-	err := r.farm.Build(ctx, tasks, fill, func(i int, t farm.Tile) { q.finish(tasks[i].Key, outcome{t.Built, t.Decoded}) })
+	err := r.farm.Build(ctx, tasks, fill, func(i int, t tile.Finished) { q.finish(tasks[i].Key, outcome{t.Built, t.Decoded}) })
 	if failed, ok := errors.AsType[*farm.TileError](err); ok {
 		return r.tileFailure(q.tasks[failed.Task], err)
 	}

@@ -1,7 +1,6 @@
 package tiling
 
 import (
-	"encoding/binary"
 	"math"
 	"math/bits"
 
@@ -31,28 +30,22 @@ func (s PartialHash) Sub(t PartialHash) PartialHash {
 
 // Key returns the key of a tile whose triangles add up to total, and which sees these shapes in this order.
 func (l *Layout) Key(c geom.Coord, total PartialHash, shapes ...*Shape) tile.Key {
-	s, b := l.Settings, l.localBounds(c)
 	text := make(wire.Writer, 0, 128)
 	for _, wide := range [...]uint64{total.Low, total.High, uint64(total.Count), math.Float64bits(l.Grid.VoxelSize)} {
-		text = binary.LittleEndian.AppendUint64(text, wide)
+		text.Hash(wide)
 	}
-	for _, narrow := range [...]int32{
-		l.version, c.I, c.J,
-		s.TileVoxels, s.Height, s.Radius, s.Step, s.Rise, s.HeightTolerance, s.Simplify,
-		b.Min.X, b.Min.Y, b.Min.Z, b.Max.X, b.Max.Y, b.Max.Z,
-	} {
-		text = binary.LittleEndian.AppendUint32(text, uint32(narrow))
+	for _, narrow := range [...]int32{l.version, c.I, c.J} {
+		text = little.AppendUint32(text, uint32(narrow))
 	}
-	text = append(text, s.Method.String()...)
+	var input tile.Input
+	l.Start(&input, c)
+	text = input.AppendSettings(text)
 	for _, shape := range shapes {
 		shape.Encode(&text)
 	}
 	var key tile.Key
-	for half := range 2 {
-		var digest xxhash.Digest
-		digest.ResetWithSeed(uint64(half))
-		_, _ = digest.Write(text) // never fails
-		binary.LittleEndian.PutUint64(key[8*half:], digest.Sum64())
+	for i, half := range wire.Hash128(text) {
+		little.PutUint64(key[8*i:], half)
 	}
 	return key
 }
@@ -62,7 +55,7 @@ func (l *Layout) ID() uint64 {
 	key, b := l.Key(geom.Coord{}, PartialHash{Low: math.Float64bits(l.leastUpSquared)}), l.bounds
 	text := key[:]
 	for _, v := range [...]int32{b.Min.X, b.Min.Z, b.Max.X, b.Max.Z} {
-		text = binary.LittleEndian.AppendUint32(text, uint32(v))
+		text = little.AppendUint32(text, uint32(v))
 	}
 	return xxhash.Sum64(text)
 }

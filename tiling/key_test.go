@@ -99,8 +99,8 @@ func TestKeyCoversEverySetting(t *testing.T) {
 	l := *base
 	for _, group := range []any{&l.Settings, &l.bounds.Min, &l.bounds.Max} {
 		for _, field := range reflect.ValueOf(group).Elem().Fields() {
-			if field.Kind() == reflect.Bool {
-				field.SetBool(!field.Bool())
+			if field.CanUint() {
+				field.SetUint(field.Uint() + 1)
 			} else {
 				field.SetInt(field.Int() + 1)
 			}

@@ -86,7 +86,7 @@ level, and runs no hook or converter.
 func (a *app) printWork(event farm.Event, name string, cores int) {
 	switch {
 	case event.Kind == farm.Failed:
-		a.printDiagnostic("error", red, event.Fault())
+		a.printDiagnostic("error", red, event.Diagnostic())
 	case event.Kind == farm.Ready:
 		_, _ = fmt.Fprintf(a.stderr, "working for %s on %s, with algorithm version %s\n", name, english.Count(cores, "core"), farm.Version)
 	case event.Kind == farm.Built && !a.json:

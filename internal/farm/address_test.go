@@ -73,15 +73,15 @@ func TestTokensAndPasswords(t *testing.T) {
 	s := testfarm.Start(t, func(o *server.Options) { o.Authorization = secret })
 	must(t, connect(t, as(secret, s)))
 	must(t, connect(t, s.URL, "NATS_TOKEN", secret))
-	wantFault(t, connect(t, s.URL), "farm_credentials", "refuses")
-	wantFault(t, connect(t, as(secret+"2", s)), "farm_credentials", "refuses")
+	wantError(t, connect(t, s.URL), "farm_credentials", "refuses")
+	wantError(t, connect(t, as(secret+"2", s)), "farm_credentials", "refuses")
 
 	s = testfarm.Start(t, func(o *server.Options) { o.Username, o.Password = "ci", secret+"/" })
 	must(t, connect(t, as("ci:"+secret+"%2F", s)))
 	must(t, connect(t, s.URL, "NATS_USER", "ci", "NATS_PASSWORD", secret+"/"))
-	wantFault(t, connect(t, as("ci:"+secret, s)), "farm_credentials", "refuses")
+	wantError(t, connect(t, as("ci:"+secret, s)), "farm_credentials", "refuses")
 	s.Stop()
-	wantFault(t, connect(t, as("ci:"+secret, s)), "farm_unreachable", s.URL)
+	wantError(t, connect(t, as("ci:"+secret, s)), "farm_unreachable", s.URL)
 }
 
 func TestKeyFiles(t *testing.T) {
@@ -94,8 +94,8 @@ func TestKeyFiles(t *testing.T) {
 	s := testfarm.Start(t, func(o *server.Options) { o.Nkeys = []*server.NkeyUser{{Nkey: public}} })
 	must(t, connect(t, s.URL, "NATS_NKEY", write(t, seed)))
 	for _, name := range []string{"NATS_CREDS", "NATS_NKEY", "NATS_CA", "NATS_CERT"} {
-		wantFault(t, connect(t, s.URL, name, secret), "farm_credentials", name)
-		wantFault(t, connect(t, s.URL, name, write(t, []byte(secret))), "farm_credentials", name)
+		wantError(t, connect(t, s.URL, name, secret), "farm_credentials", name)
+		wantError(t, connect(t, s.URL, name, write(t, []byte(secret))), "farm_credentials", name)
 	}
 }
 
@@ -113,13 +113,13 @@ func TestTLSWithAClientCertificate(t *testing.T) {
 	must(t, err)
 	s := testfarm.Start(t, func(o *server.Options) { o.TLSConfig, o.TLSVerify, o.TLSTimeout = config, true, 60 })
 	must(t, connect(t, s.URL, "NATS_CA", certFile, "NATS_CERT", certFile, "NATS_KEY", keyFile))
-	wantFault(t, connect(t, s.URL), "farm_unreachable", "NATS_CA")
-	wantFault(t, connect(t, s.URL, "NATS_CA", certFile), "farm_unreachable", "NATS_CERT")
+	wantError(t, connect(t, s.URL), "farm_unreachable", "NATS_CA")
+	wantError(t, connect(t, s.URL, "NATS_CA", certFile), "farm_unreachable", "NATS_CERT")
 }
 
 func TestAServerWithoutJetStream(t *testing.T) {
 	s := testfarm.Start(t, func(o *server.Options) { o.JetStream = false })
-	wantFault(t, connect(t, s.URL), "farm_failed", "--jetstream")
+	wantError(t, connect(t, s.URL), "farm_failed", "--jetstream")
 }
 
 func TestPermissions(t *testing.T) {
@@ -136,7 +136,7 @@ func TestPermissions(t *testing.T) {
 		if says(err, "has not answered") {
 			return err
 		}
-		wantFault(t, err, "farm_credentials", neededSubjects)
+		wantError(t, err, "farm_credentials", neededSubjects)
 		return nil
 	})
 	s.URL = as("ci:"+secret, s)

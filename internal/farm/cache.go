@@ -3,7 +3,6 @@ package farm
 import (
 	"cmp"
 	"context"
-	"encoding/hex"
 	"errors"
 	"sync/atomic"
 	"time"
@@ -11,7 +10,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
-	"navwatch/internal/farm/payload"
+	"navwatch/internal/base/parallel"
 	"navwatch/internal/tile"
 )
 
@@ -21,11 +20,9 @@ const (
 	mostTransfers = 8
 )
 
-func indexKey(key tile.Key) string { return hex.EncodeToString(key[:]) }
-
-// Fetch calls found, from several goroutines, for each task whose tile is in the team cache. One that is damaged is a
-// miss. One that is past half its life is stored anew if the server takes it, so that tiles in use do not expire.
-func (f *Farm) Fetch(ctx context.Context, tasks []Task, found func(task int, t Tile)) error {
+// Fetch calls found, from several goroutines, for each task whose tile is in the team cache. A damaged tile is a
+// miss. A tile past half its life is stored anew if the server takes it, so that tiles in use do not expire.
+func (f *Farm) Fetch(ctx context.Context, tasks []Task, found func(task int, t tile.Finished)) error {
 	if len(tasks) == 0 {
 		return nil
 	}
@@ -36,7 +33,7 @@ func (f *Farm) Fetch(ctx context.Context, tasks []Task, found func(task int, t T
 	return f.failure(f.fetchAll(ctx, holders, tasks, found))
 }
 
-func (f *Farm) fetchAll(ctx context.Context, holders map[string]holder, tasks []Task, found func(int, Tile)) error {
+func (f *Farm) fetchAll(ctx context.Context, holders map[string]holder, tasks []Task, found func(int, tile.Finished)) error {
 	transfers, ctx := errgroup.WithContext(ctx)
 	transfers.SetLimit(mostTransfers)
 	var refused atomic.Bool
@@ -61,34 +58,22 @@ type holder struct {
 
 // lookUp groups the tasks that the index has by the name of their result.
 func (f *Farm) lookUp(ctx context.Context, tasks []Task) (map[string]holder, error) {
-	var expiry time.Duration
-	if err := f.try(ctx, 0, func(ctx context.Context) error {
-		stream, err := f.js.Stream(ctx, indexStream)
-		if err == nil {
-			expiry = stream.CachedInfo().Config.MaxAge
-		}
-		return err
-	}); err != nil {
+	stream, err := ask(ctx, f, 0, func(ctx context.Context) (jetstream.Stream, error) { return f.js.Stream(ctx, indexStream) })
+	if err != nil {
 		return nil, err
 	}
 	entries := make([]jetstream.KeyValueEntry, len(tasks))
-	lookups, ctx := errgroup.WithContext(ctx)
-	for first := range min(mostLookups, len(tasks)) {
-		lookups.Go(func() (err error) {
-			for i := first; i < len(tasks) && err == nil; i += mostLookups {
-				err = f.try(ctx, 0, func(ctx context.Context) (err error) {
-					if entries[i], err = f.index.Get(ctx, indexKey(tasks[i].Key)); errors.Is(err, jetstream.ErrKeyNotFound) {
-						return nil
-					}
-					return err
-				})
+	if err := parallel.NewPool(ctx, mostLookups).Each(len(tasks), func(i int) error {
+		return f.try(ctx, 0, func(ctx context.Context) (err error) {
+			if entries[i], err = f.index.Get(ctx, tasks[i].Key.String()); errors.Is(err, jetstream.ErrKeyNotFound) {
+				return nil
 			}
 			return err
 		})
-	}
-	if err := lookups.Wait(); err != nil {
+	}); err != nil {
 		return nil, err
 	}
+	expiry := stream.CachedInfo().Config.MaxAge
 	holders := map[string]holder{}
 	for i, entry := range entries {
 		if entry != nil && isName(string(entry.Value())) {
@@ -100,20 +85,20 @@ func (f *Farm) lookUp(ctx context.Context, tasks []Task) (map[string]holder, err
 	return holders, nil
 }
 
-// fetchResult returns its content, and those of the wanted tasks that it has a sound tile for.
-func (f *Farm) fetchResult(ctx context.Context, name string, wanted []int, tasks []Task, found func(int, Tile)) (content []byte, sound []Task, err error) {
+// fetchResult returns a result's content, and those of the wanted tasks that it has a sound tile for.
+func (f *Farm) fetchResult(ctx context.Context, name string, wanted []int, tasks []Task, found func(int, tile.Finished)) (content []byte, sound []Task, err error) {
 	content, err = f.get(ctx, f.results, name)
-	if errors.Is(err, errNoAnswer) && f.conn.FlushTimeout(f.limits.Request) == nil || isFinal(err) {
+	if errors.Is(err, errNoAnswer) && f.conn.FlushTimeout(f.timeouts.Request) == nil || isFinal(err) {
 		return nil, nil, nil // an object that has lost its chunks is silent, though the server is not
 	} else if err != nil {
 		return nil, nil, err
 	}
-	tiles, err := payload.DecodeResult(content)
+	tiles, err := decodeResult(content)
 	if err != nil {
 		return nil, nil, nil
 	}
 	for _, i := range wanted {
-		if t, err := tiles.Take(tasks[i].Key, tasks[i].Side); err == nil {
+		if t, err := tiles.take(tasks[i]); err == nil {
 			found(i, t)
 			sound = append(sound, tasks[i])
 		}
@@ -129,25 +114,12 @@ func (f *Farm) renew(ctx context.Context, name string, content []byte, tasks []T
 	return f.enter(ctx, tasks, name)
 }
 
-// enter records that a checked result holds the tasks' tiles. The entries go out together, which the bucket's own Put
-// cannot do.
+// enter records in the index that a checked result holds the tasks' tiles. The entries go out together.
 func (f *Farm) enter(ctx context.Context, tasks []Task, result string) error {
-	return f.try(ctx, 0, func(ctx context.Context) (err error) {
-		receipts := make([]jetstream.PubAckFuture, len(tasks))
-		for i, task := range tasks {
-			if receipts[i], err = f.js.PublishAsync("$KV."+indexBucket+"."+indexKey(task.Key), []byte(result)); err != nil {
-				return err
-			}
-		}
-		for _, receipt := range receipts {
-			select {
-			case <-receipt.Ok():
-			case err := <-receipt.Err():
-				return err
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-		}
-		return nil
+	return f.try(ctx, 0, func(ctx context.Context) error {
+		return parallel.NewPool(ctx, mostLookups).Each(len(tasks), func(i int) error {
+			_, err := f.index.PutString(ctx, tasks[i].Key.String(), result)
+			return err
+		})
 	})
 }

@@ -4,8 +4,9 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -17,22 +18,26 @@ import (
 // Farm is a connection to a server, which it makes anew whenever it breaks. It is safe for concurrent use.
 type Farm struct {
 	// Name is the URL without its credentials.
-	Name   string
-	limits Timeouts
-	conn   *nats.Conn
-	js     jetstream.JetStream
+	Name     string
+	timeouts Timeouts
+	conn     *nats.Conn
+	js       jetstream.JetStream
 	stores
+	period atomic.Pointer[period]
+	// reconnected is when the connection was last made.
+	reconnected atomic.Pointer[time.Time]
+}
 
-	mutex sync.Mutex
-	// link ends when the connection next breaks, so that no request waits for an answer that cannot come.
-	link        context.Context
-	breakLink   context.CancelFunc
-	reconnected time.Time
+// period is one unbroken spell of a connection. It ends when the connection breaks, so that no request waits for an
+// answer that cannot come.
+type period struct {
+	ctx context.Context
+	end context.CancelFunc
 }
 
 // Dial connects to one of a comma-separated list of servers, and creates there what a farm needs. Credentials come
 // from the URL or the environment.
-func Dial(ctx context.Context, urls string, limits Timeouts) (*Farm, error) {
+func Dial(ctx context.Context, urls string, timeouts Timeouts) (*Farm, error) {
 	name, err := publicName(urls)
 	if err != nil {
 		return nil, err
@@ -41,23 +46,22 @@ func Dial(ctx context.Context, urls string, limits Timeouts) (*Farm, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Farm{Name: name, limits: limits}
-	f.link, f.breakLink = context.WithCancel(context.Background())
+	f := &Farm{Name: name, timeouts: timeouts}
+	f.nextPeriod()
+	f.reconnected.Store(new(time.Time))
 	f.conn, err = nats.Connect(urls, append(options,
-		nats.Name("navwatch"), nats.Timeout(limits.Connect), nats.PingInterval(limits.Request), nats.FlusherTimeout(limits.Request),
-		nats.MaxReconnects(-1), nats.ReconnectWait(limits.pause()),
+		nats.Name("navwatch"), nats.Timeout(timeouts.Connect), nats.PingInterval(timeouts.Request), nats.FlusherTimeout(timeouts.Request),
+		nats.MaxReconnects(-1), nats.ReconnectWait(timeouts.pause()),
 		nats.ReconnectBufSize(-1), // what cannot be sent fails at once, and is tried again whole
-		nats.DisconnectErrHandler(f.onDisconnect), nats.ReconnectHandler(f.onReconnect),
+		nats.DisconnectErrHandler(func(*nats.Conn, error) { f.nextPeriod() }),
+		nats.ReconnectHandler(func(*nats.Conn) { f.reconnected.Store(new(time.Now())) }),
 		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}), // the default prints; see [Farm.failure]
 	)...)
 	if err != nil {
 		return nil, f.cannotConnect(err)
 	}
 	if f.js, err = jetstream.New(f.conn); err == nil {
-		err = f.try(ctx, 0, func(ctx context.Context) (err error) {
-			f.stores, err = provision(ctx, f.js)
-			return err
-		})
+		f.stores, err = ask(ctx, f, 0, func(ctx context.Context) (stores, error) { return provision(ctx, f.js) })
 	}
 	if err != nil {
 		f.Close()
@@ -69,23 +73,11 @@ func Dial(ctx context.Context, urls string, limits Timeouts) (*Farm, error) {
 // Close ends the connection.
 func (f *Farm) Close() { f.conn.Close() }
 
-func (f *Farm) onDisconnect(*nats.Conn, error) {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	f.breakLink()
-	f.link, f.breakLink = context.WithCancel(context.Background())
-}
-
-func (f *Farm) onReconnect(*nats.Conn) {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	f.reconnected = time.Now()
-}
-
-func (f *Farm) lastReconnected() time.Time {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	return f.reconnected
+func (f *Farm) nextPeriod() {
+	ctx, end := context.WithCancel(context.Background())
+	if last := f.period.Swap(&period{ctx, end}); last != nil {
+		last.end()
+	}
 }
 
 // errNoAnswer stands for an attempt that ran out of time or lost its connection.
@@ -93,12 +85,9 @@ var errNoAnswer = errors.New("no answer")
 
 // attempt calls request with a context that ends after a time, or with the connection.
 func (f *Farm) attempt(ctx context.Context, limit time.Duration, request func(context.Context) error) error {
-	f.mutex.Lock()
-	link := f.link
-	f.mutex.Unlock()
 	bounded, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	defer context.AfterFunc(link, cancel)()
+	defer context.AfterFunc(f.period.Load().ctx, cancel)()
 	err := errNoAnswer
 	if f.conn.IsConnected() {
 		err = request(bounded)
@@ -121,9 +110,9 @@ func transferTime(bytes int) time.Duration {
 
 // try repeats a request that moves so many bytes until it succeeds, is refused for good, or the time for an outage is up.
 func (f *Farm) try(ctx context.Context, bytes int, request func(context.Context) error) error {
-	deadline := time.Now().Add(f.limits.RetryFor + transferTime(bytes))
+	deadline := time.Now().Add(f.timeouts.RetryFor + transferTime(bytes))
 	for err, first := errNoAnswer, true; ; first = false {
-		limit, left := f.limits.Request+transferTime(bytes), time.Until(deadline)
+		limit, left := f.timeouts.Request+transferTime(bytes), time.Until(deadline)
 		if first {
 			left = max(left, limit)
 		}
@@ -132,13 +121,22 @@ func (f *Farm) try(ctx context.Context, bytes int, request func(context.Context)
 		if !errors.Is(latest, errNoAnswer) || left >= limit || !f.conn.IsConnected() {
 			err = latest
 		}
-		if err == nil || isFinal(err) || f.conn.IsClosed() || time.Until(deadline) < 2*f.limits.pause() {
+		if err == nil || isFinal(err) || f.conn.IsClosed() || time.Until(deadline) < 2*f.timeouts.pause() {
 			return err
 		}
-		if err := sleep(ctx, f.limits.pause()); err != nil {
+		if err := sleep(ctx, f.timeouts.pause()); err != nil {
 			return err
 		}
 	}
+}
+
+// ask is [Farm.try] for a request that returns a value.
+func ask[T any](ctx context.Context, f *Farm, bytes int, request func(context.Context) (T, error)) (value T, err error) {
+	err = f.try(ctx, bytes, func(ctx context.Context) (err error) {
+		value, err = request(ctx)
+		return err
+	})
+	return value, err
 }
 
 // isFinal reports whether asking again would get the same answer.
@@ -150,12 +148,7 @@ func isFinal(err error) bool {
 }
 
 func isAny(err error, targets ...error) bool {
-	for _, target := range targets {
-		if errors.Is(err, target) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
 }
 
 func sleep(ctx context.Context, d time.Duration) error {
@@ -167,9 +160,11 @@ func sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
+var authErrors = []error{nats.ErrAuthorization, nats.ErrAuthExpired, nats.ErrAuthRevoked, nats.ErrAccountAuthExpired}
+
 func (f *Farm) cannotConnect(err error) error {
 	switch {
-	case isAny(err, nats.ErrAuthorization, nats.ErrAuthExpired, nats.ErrAuthRevoked, nats.ErrAccountAuthExpired):
+	case isAny(err, authErrors...):
 		return diag.New("farm_credentials", "the farm at %s refuses the credentials; give them in the URL, or in NATS_TOKEN, "+
 			"NATS_USER and NATS_PASSWORD, NATS_NKEY or NATS_CREDS", f.Name)
 	case strings.Contains(err.Error(), "tls"), errors.Is(err, nats.ErrSecureConnWanted):
@@ -178,7 +173,7 @@ func (f *Farm) cannotConnect(err error) error {
 	return diag.New("farm_unreachable", "cannot connect to the farm at %s: %v; check the URL, and that nats-server is running there", f.Name, err)
 }
 
-// failure explains an error of [Farm.try]. It leaves alone one that needs no explaining.
+// failure explains an error of [Farm.try]. It leaves alone an error that needs no explaining.
 func (f *Farm) failure(err error) error {
 	_, explained := errors.AsType[*diag.Diagnostic](err)
 	last := f.conn.LastError()
@@ -189,10 +184,10 @@ func (f *Farm) failure(err error) error {
 		return diag.New("farm_failed", "the server at %s has no JetStream for this account; start it with --jetstream", f.Name)
 	case errors.Is(last, nats.ErrPermissionViolation):
 		return diag.New("farm_credentials", "the farm at %s denies this user something: %v; allow %s", f.Name, last, neededSubjects)
-	case isAny(last, nats.ErrAuthorization, nats.ErrAuthExpired, nats.ErrAuthRevoked, nats.ErrAccountAuthExpired):
+	case isAny(last, authErrors...):
 		return f.cannotConnect(last)
 	case errors.Is(err, errNoAnswer):
-		return diag.New("farm_unreachable", "the farm at %s has not answered for %v; check that nats-server is running there", f.Name, f.limits.RetryFor)
+		return diag.New("farm_unreachable", "the farm at %s has not answered for %v; check that nats-server is running there", f.Name, f.timeouts.RetryFor)
 	}
 	return diag.New("farm_failed", "the farm at %s fails: %v; check the server's log, and that its storage is not full", f.Name, err)
 }

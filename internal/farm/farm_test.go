@@ -17,7 +17,6 @@ import (
 	"navwatch/internal/bake"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/wire"
-	"navwatch/internal/farm/payload"
 	"navwatch/internal/testing/testfarm"
 	"navwatch/internal/tile"
 )
@@ -143,7 +142,7 @@ func TestAWorkerOutlastsTheLossOfTheServersDisk(t *testing.T) {
 	s := testfarm.Start(t)
 	w := startWorker(t, s)
 	s.Stop()
-	wantFault(t, w.await(t, Failed).Fault(), "farm_unreachable", "waiting")
+	wantError(t, w.await(t, Failed).Diagnostic(), "farm_unreachable", "waiting")
 	s.Wipe()
 	s.Resume()
 	w.await(t, Ready)
@@ -154,17 +153,17 @@ func TestASlowJobIsNeitherRedeliveredNorGivenUp(t *testing.T) {
 	t.Parallel()
 	atAnyPace(t, func(t *testing.T, limit time.Duration) error {
 		s := testfarm.Start(t)
-		limits := patient.withPatience(limit)
-		limits.Redeliver = limit
+		timeouts := patient.withNoWorker(limit)
+		timeouts.Redeliver = limit
 		slow := func(w *worker) {
-			w.limits.Redeliver = limit
+			w.timeouts.Redeliver = limit
 			building(func(job *tile.Input) (*tile.Tile, error) {
 				time.Sleep(limit * 5 / 4)
 				return new(bake.Builder).Build(job)
 			})(w)
 		}
 		a, b := startWorker(t, s, slow), startWorker(t, s, slow)
-		built, err := buildFloors(t, dial(t, s, limits), 1)
+		built, err := buildFloors(t, dial(t, s, timeouts), 1)
 		if says(err, unheard) {
 			return err
 		} else if built != 1 || err != nil {
@@ -179,9 +178,9 @@ func TestASlowJobIsNeitherRedeliveredNorGivenUp(t *testing.T) {
 
 func TestABuildWithNoWorkerEndsAndWithdrawsItsJobs(t *testing.T) {
 	t.Parallel()
-	f := dial(t, testfarm.Start(t), patient.withPatience(time.Second))
+	f := dial(t, testfarm.Start(t), patient.withNoWorker(time.Second))
 	_, err := buildFloors(t, f, 3)
-	wantFault(t, err, "farm_no_worker", "navwatch worker")
+	wantError(t, err, "farm_no_worker", "navwatch worker")
 	eventually(t, "the queue is empty", func() bool { return queuedJobs(t, f) == 0 })
 }
 
@@ -205,7 +204,7 @@ func TestABuildEndsIfTheServerStaysAway(t *testing.T) {
 		s := testfarm.Start(t)
 		build, begun := stalled(t)
 		startWorker(t, s, building(build))
-		f := dial(t, s, patient.withOutage(limit).withPatience(limit))
+		f := dial(t, s, patient.withRetryFor(limit).withNoWorker(limit))
 		ended := make(chan error)
 		go func() { ended <- f.Build(t.Context(), floors(2), fillFloor, nil) }()
 		select {
@@ -215,12 +214,12 @@ func TestABuildEndsIfTheServerStaysAway(t *testing.T) {
 		}
 		s.Stop()
 		words := fmt.Sprint("has not answered for ", limit)
-		wantFault(t, f.Fetch(t.Context(), floors(1), nil), "farm_unreachable", words)
+		wantError(t, f.Fetch(t.Context(), floors(1), nil), "farm_unreachable", words)
 		err := <-ended
 		if says(err, unheard) {
 			return err
 		}
-		wantFault(t, err, "farm_unreachable", words)
+		wantError(t, err, "farm_unreachable", words)
 		return nil
 	})
 }
@@ -229,7 +228,7 @@ func TestABuildEndsIfItsJobsAreLost(t *testing.T) {
 	t.Parallel()
 	atAnyPace(t, func(t *testing.T, limit time.Duration) error {
 		s := testfarm.Start(t)
-		f := dial(t, s, patient.withPatience(limit))
+		f := dial(t, s, patient.withNoWorker(limit))
 		ended := make(chan error, 1)
 		go func() { ended <- f.Build(t.Context(), floors(2), fillFloor, nil) }()
 		eventually(t, "the jobs are queued", func() bool { return len(ended) > 0 || queuedJobs(t, f) == 2 })
@@ -239,7 +238,7 @@ func TestABuildEndsIfItsJobsAreLost(t *testing.T) {
 		if says(err, unheard) {
 			return err
 		}
-		wantFault(t, err, "farm_job_failed", "lost some jobs")
+		wantError(t, err, "farm_job_failed", "lost some jobs")
 		return nil
 	})
 }
@@ -249,11 +248,11 @@ func TestWorkersOfAnotherVersionTakeNoJob(t *testing.T) {
 	s := testfarm.Start(t)
 	old := startWorker(t, s, func(w *worker) { w.version = "0-1-1" })
 	atAnyPace(t, func(t *testing.T, limit time.Duration) error {
-		_, err := buildFloors(t, dial(t, s, patient.withPatience(limit)), 2)
+		_, err := buildFloors(t, dial(t, s, patient.withNoWorker(limit)), 2)
 		if says(err, unheard) {
 			return err
 		}
-		wantFault(t, err, "farm_no_worker", `version "0-1-1"`)
+		wantError(t, err, "farm_no_worker", `version "0-1-1"`)
 		return nil
 	})
 	startWorker(t, s)
@@ -272,7 +271,7 @@ func TestAWorkerRefusesBadJobsAndGoesOn(t *testing.T) {
 		return marshal(jobMessage{version, name, "test"})
 	}
 	var sound wire.Writer
-	payload.AppendJob(&sound, tile.Key{}, new(floor(0, tile.Voxels)))
+	appendInput(&sound, tile.Key{}, new(floor(0, tile.Voxels)))
 	for _, c := range []struct {
 		message []byte
 		words   string
@@ -288,7 +287,7 @@ func TestAWorkerRefusesBadJobsAndGoesOn(t *testing.T) {
 		_, err := f.js.Publish(t.Context(), jobSubject(Version, "test"), c.message)
 		must(t, err)
 		for range c.tries {
-			wantFault(t, w.await(t, Failed).Fault(), "farm_job_failed", c.words)
+			wantError(t, w.await(t, Failed).Diagnostic(), "farm_job_failed", c.words)
 		}
 	}
 	eventually(t, "the queue is empty", func() bool { return queuedJobs(t, f) == 0 })
@@ -309,7 +308,7 @@ func TestAJobThatKeepsFailingEndsTheBuild(t *testing.T) {
 		<-w.ended
 	}
 	startWorker(t, s)
-	wantFault(t, <-ended, "farm_job_failed", "5 workers have stopped")
+	wantError(t, <-ended, "farm_job_failed", "5 workers have stopped")
 }
 
 func TestAFaultOfTheBuilderNamesItsTile(t *testing.T) {
@@ -338,13 +337,13 @@ func TestATileThatNeverEndsEndsItsWorkerAndTheBuild(t *testing.T) {
 	t.Parallel()
 	s := testfarm.Start(t)
 	build, _ := stalled(t)
-	w := startWorker(t, s, building(build), func(w *worker) { w.limits.Tile = 300 * time.Millisecond })
+	w := startWorker(t, s, building(build), func(w *worker) { w.timeouts.Tile = 300 * time.Millisecond })
 	_, err := buildFloors(t, dial(t, s, patient), 1)
 	if failed, ok := errors.AsType[*TileError](err); !ok || !strings.Contains(failed.Reason, "over 300ms") {
 		t.Errorf("got %v", err)
 	}
 	<-w.ended
-	wantFault(t, w.err, "farm_job_failed", "start the worker again")
+	wantError(t, w.err, "farm_job_failed", "start the worker again")
 }
 
 func TestAnUnsoundTileIsNeitherPassedOnNorCached(t *testing.T) {
@@ -362,8 +361,8 @@ func TestAnUnsoundTileIsNeitherPassedOnNorCached(t *testing.T) {
 		}))
 		f := dial(t, s, patient)
 		built, err := buildFloors(t, f, 1)
-		wantFault(t, err, "farm_bad_result", words)
-		if _, err := f.index.Get(t.Context(), indexKey(floors(1)[0].Key)); built != 0 || !errors.Is(err, jetstream.ErrKeyNotFound) {
+		wantError(t, err, "farm_bad_result", words)
+		if _, err := f.index.Get(t.Context(), floors(1)[0].Key.String()); built != 0 || !errors.Is(err, jetstream.ErrKeyNotFound) {
 			t.Errorf("%d tiles were passed on, and the index says %v", built, err)
 		}
 	}
@@ -372,7 +371,7 @@ func TestAnUnsoundTileIsNeitherPassedOnNorCached(t *testing.T) {
 // resultOf returns the index's entry for one of the floors.
 func resultOf(t *testing.T, f *Farm, task int) jetstream.KeyValueEntry {
 	t.Helper()
-	entry, err := f.index.Get(t.Context(), indexKey(floors(task + 1)[task].Key))
+	entry, err := f.index.Get(t.Context(), floors(task + 1)[task].Key.String())
 	must(t, err)
 	return entry
 }
@@ -405,7 +404,7 @@ func TestDamageInTheCacheIsAMissThatABuildMends(t *testing.T) {
 	must(t, err)
 	must(t, stream.Purge(ctx, jetstream.WithPurgeSubject(fmt.Sprintf("$O.%s.C.%s", resultBucket, info.NUID))))
 	atAnyPace(t, func(t *testing.T, limit time.Duration) error {
-		return dial(t, s, patient.withSilence(limit)).fetchAll(ctx, map[string]holder{name(5): {tasks: []int{5}}}, floors(count), func(int, Tile) {
+		return dial(t, s, patient.withSilence(limit)).fetchAll(ctx, map[string]holder{name(5): {tasks: []int{5}}}, floors(count), func(int, tile.Finished) {
 			t.Error("a result with no chunks gave a tile")
 		})
 	})
@@ -459,7 +458,7 @@ func TestAFullCacheStillGivesItsAgeingTiles(t *testing.T) {
 	const count = 3 * mostTransfers
 	s, ctx := testfarm.Start(t), t.Context()
 	startWorker(t, s)
-	f := dial(t, s, patient.withOutage(0))
+	f := dial(t, s, patient.withRetryFor(0))
 	mustBuildFloors(t, f, count)
 	stream, err := f.js.Stream(ctx, resultStream)
 	must(t, err)
@@ -481,13 +480,13 @@ func TestAFullCacheStillGivesItsAgeingTiles(t *testing.T) {
 
 func TestAFullServerIsNamedAsSuch(t *testing.T) {
 	t.Parallel()
-	_, err := buildFloors(t, dial(t, testfarm.Start(t, func(o *server.Options) { o.JetStreamMaxStore = 1000 }), patient.withOutage(2*time.Second)), 20)
-	wantFault(t, err, "farm_failed", "not full")
+	_, err := buildFloors(t, dial(t, testfarm.Start(t, func(o *server.Options) { o.JetStreamMaxStore = 1000 }), patient.withRetryFor(2*time.Second)), 20)
+	wantError(t, err, "farm_failed", "not full")
 }
 
 func TestARefusalThatComesAfterTheOutageIsStillReported(t *testing.T) {
 	t.Parallel()
-	f, refused := dial(t, testfarm.Start(t), patient.withOutage(0)), errors.New("refused")
+	f, refused := dial(t, testfarm.Start(t), patient.withRetryFor(0)), errors.New("refused")
 	if err := f.try(t.Context(), 0, func(ctx context.Context) error { return cmp.Or(ctx.Err(), refused) }); !errors.Is(err, refused) {
 		t.Errorf("got %v", err)
 	}

@@ -18,13 +18,13 @@ import (
 	"navwatch/internal/tile"
 )
 
-// patient limits never run out, however slow the machine. A test shortens only those that it waits for.
+// patient timeouts never run out, however slow the machine. A test shortens only those that it waits for.
 var patient = Timeouts{
-	Connect: time.Minute, Request: time.Minute, CleanupTimeout: time.Minute, RetryFor: time.Minute,
-	NoWorkerTimeout: time.Minute, Redeliver: time.Second, Tile: time.Minute,
+	Connect: time.Minute, Request: time.Minute, Cleanup: time.Minute, RetryFor: time.Minute,
+	NoWorker: time.Minute, Redeliver: time.Second, Tile: time.Minute,
 }
 
-func (l Timeouts) withOutage(d time.Duration) Timeouts {
+func (l Timeouts) withRetryFor(d time.Duration) Timeouts {
 	l.RetryFor = d
 	return l
 }
@@ -54,13 +54,13 @@ func says(err error, words string) bool { return err != nil && strings.Contains(
 // unheard is in the error of a build that has heard no worker in time.
 const unheard = "no worker has been at work"
 
-func (l Timeouts) withPatience(d time.Duration) Timeouts {
-	l.NoWorkerTimeout = d
+func (l Timeouts) withNoWorker(d time.Duration) Timeouts {
+	l.NoWorker = d
 	return l
 }
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("test.parallel", "8") // most of the time is spent waiting for limits
+	_ = flag.Set("test.parallel", "8") // most of the time is spent waiting for timeouts
 	m.Run()
 }
 
@@ -71,13 +71,13 @@ func must(t testing.TB, err error) {
 	}
 }
 
-// dial applies the limits only once the farm is set up.
-func dial(t *testing.T, s *testfarm.Server, limits Timeouts) *Farm {
+// dial applies the timeouts only once the farm is set up.
+func dial(t *testing.T, s *testfarm.Server, timeouts Timeouts) *Farm {
 	t.Helper()
 	f, err := Dial(t.Context(), s.URL, patient)
 	must(t, err)
 	t.Cleanup(f.Close)
-	f.limits = limits
+	f.timeouts = timeouts
 	return f
 }
 
@@ -116,7 +116,7 @@ type harvest struct {
 
 func newHarvest(t *testing.T) *harvest { return &harvest{t: t, tasks: map[int]bool{}} }
 
-func (h *harvest) take(task int, got Tile) {
+func (h *harvest) take(task int, got tile.Finished) {
 	var job tile.Input
 	_ = fillFloor(task, &job) // never fails
 	want, err := new(bake.Builder).Build(&job)
@@ -195,7 +195,7 @@ func building(build tiler) func(*worker) {
 	return func(w *worker) { w.newTiler = func() tiler { return build } }
 }
 
-func wantFault(t *testing.T, err error, code, words string) {
+func wantError(t *testing.T, err error, code, words string) {
 	t.Helper()
 	if faults := diag.All(err); len(faults) != 1 || faults[0].Code != code || !strings.Contains(faults[0].Message, words) {
 		t.Errorf("got %v, want the code %s and the words %q", err, code, words)

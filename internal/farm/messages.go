@@ -23,20 +23,20 @@ func decodeJobMessage(data []byte) (m jobMessage, ok bool) {
 	return m, ok
 }
 
-// reply has a result or a fault.
+// reply has a result or an error.
 type reply struct {
 	Input  string `json:"input"`
 	Worker string `json:"worker"`
 	Result string `json:"result,omitempty"`
-	Fault  string `json:"fault,omitempty"`
-	// Tile is the place in the input of the one that the builder fails on.
+	Error  string `json:"error,omitempty"`
+	// Tile is the place in the input of the tile that the builder fails on.
 	Tile *int `json:"tile,omitempty"`
 }
 
-// beat is a worker's sign of life.
-type beat struct {
+// heartbeat is a worker's sign of life.
+type heartbeat struct {
 	Version string `json:"version"`
-	// Busy is set if it has had a job, of any build, since its last.
+	// Busy is set if the worker has had a job, of any build, since its last heartbeat.
 	Busy bool `json:"busy"`
 }
 

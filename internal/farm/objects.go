@@ -35,21 +35,16 @@ func (f *Farm) put(ctx context.Context, store jetstream.ObjectStore, name string
 }
 
 // get returns content that matches the name.
-func (f *Farm) get(ctx context.Context, store jetstream.ObjectStore, name string) (content []byte, err error) {
-	var info *jetstream.ObjectInfo
-	if err := f.try(ctx, 0, func(ctx context.Context) (err error) {
-		info, err = store.GetInfo(ctx, name)
-		return err
-	}); err != nil {
+func (f *Farm) get(ctx context.Context, store jetstream.ObjectStore, name string) ([]byte, error) {
+	info, err := ask(ctx, f, 0, func(ctx context.Context) (*jetstream.ObjectInfo, error) { return store.GetInfo(ctx, name) })
+	if err != nil {
 		return nil, err
 	}
 	if info.Size > maxObject {
 		return nil, errDamaged
 	}
-	err = f.try(ctx, int(info.Size), func(ctx context.Context) (err error) {
-		content, err = download(ctx, store, name, int(info.Size))
-		return err
-	})
+	size := int(info.Size)
+	content, err := ask(ctx, f, size, func(ctx context.Context) ([]byte, error) { return download(ctx, store, name, size) })
 	if err == nil && nameOf(content) != name {
 		return nil, errDamaged
 	}

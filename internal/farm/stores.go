@@ -25,8 +25,8 @@ func jobSubject(version, build string) string { return "navwatch.jobs." + versio
 
 func replySubject(build string) string { return "navwatch.replies." + build }
 
-// beatSubject is in no stream: a sign of life matters only to those who hear it at once.
-const beatSubject = "navwatch.workers"
+// heartbeatSubject is in no stream: a sign of life matters only to those who hear it at once.
+const heartbeatSubject = "navwatch.workers"
 
 // neededSubjects are all that a user must be allowed.
 const neededSubjects = "navwatch.> $JS.> $KV.navwatch-index.> $O.navwatch-inputs.> $O.navwatch-results.> _INBOX.>"
@@ -38,7 +38,7 @@ const (
 	jobLife = 6 * time.Hour
 )
 
-// stores are the handles of what is on the server. They hold only names, so they outlast a restart.
+// stores holds the handles of what is on the server. They hold only names, so they outlast a restart.
 type stores struct {
 	jobs            jetstream.Stream
 	inputs, results jetstream.ObjectStore

@@ -14,7 +14,6 @@ import (
 	"navwatch/internal/bake"
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/wire"
-	"navwatch/internal/farm/payload"
 	"navwatch/internal/tile"
 )
 
@@ -29,8 +28,10 @@ type Event struct {
 	Message string  `json:"message,omitempty"`
 }
 
-// Fault returns that of a [Failed] event.
-func (e Event) Fault() *diag.Diagnostic { return &diag.Diagnostic{Code: e.Code, Message: e.Message} }
+// Diagnostic returns the error of a [Failed] event.
+func (e Event) Diagnostic() *diag.Diagnostic {
+	return &diag.Diagnostic{Code: e.Code, Message: e.Message}
+}
 
 // EventKind says what an event is about.
 type EventKind string
@@ -76,24 +77,22 @@ func (w *worker) tell(event Event) {
 }
 
 func (w *worker) run(ctx context.Context, cores int) error {
-	err := w.failure(w.try(ctx, 0, func(ctx context.Context) (err error) {
-		w.queue, err = w.join(ctx)
-		return err
-	}))
+	queue, err := ask(ctx, w.Farm, 0, w.join)
+	w.queue = queue
 	if err == nil {
 		w.tell(Event{Kind: Ready})
 		group, groupCtx := errgroup.WithContext(ctx)
-		group.Go(func() error { return w.keepBeating(groupCtx) })
+		group.Go(func() error { return w.sendHeartbeats(groupCtx) })
 		for range cores {
 			group.Go(func() error { return w.takeJobs(groupCtx) })
 		}
 		err = group.Wait()
-		_ = w.conn.FlushTimeout(w.limits.beat()) // a job that is not handed back is redelivered anyway
+		_ = w.conn.FlushTimeout(w.timeouts.heartbeat()) // a job that is not handed back is redelivered anyway
 	}
 	if ctx.Err() != nil {
 		return nil
 	}
-	return err
+	return w.failure(err)
 }
 
 // join returns the consumer that all workers of a version share.
@@ -104,27 +103,27 @@ func (w *worker) join(ctx context.Context) (jetstream.Consumer, error) {
 		return queue, err
 	}
 	return w.js.CreateConsumer(ctx, jobStream, jetstream.ConsumerConfig{
-		Durable: name, FilterSubject: jobSubject(w.version, "*"), AckWait: w.limits.Redeliver,
+		Durable: name, FilterSubject: jobSubject(w.version, "*"), AckWait: w.timeouts.Redeliver,
 		MaxDeliver:    attempts + 1, // the last is only to say that the job has outlived its workers
 		MaxAckPending: -1, MaxWaiting: 1 << 16,
 	})
 }
 
-// keepBeating also says when the server goes and comes.
-func (w *worker) keepBeating(ctx context.Context) error {
+// sendHeartbeats also says when the server goes and comes.
+func (w *worker) sendHeartbeats(ctx context.Context) error {
 	for connected := true; ; {
 		if w.conn.IsClosed() {
-			return w.failure(errNoAnswer)
+			return errNoAnswer
 		}
-		if now := w.conn.IsConnected(); now && !connected {
-			connected = true
+		was := connected
+		connected = w.conn.IsConnected()
+		if connected && !was {
 			w.tell(Event{Kind: Ready})
-		} else if connected && !now {
-			connected = false
+		} else if was && !connected {
 			w.tell(Event{Kind: Failed, Code: "farm_unreachable", Message: "lost the farm at " + w.Name + "; waiting for it to come back"})
 		}
-		_ = w.conn.Publish(beatSubject, marshal(beat{w.version, w.worked.Swap(false) || w.working.Load() > 0})) // the next may get through
-		if err := sleep(ctx, w.limits.beat()); err != nil {
+		_ = w.conn.Publish(heartbeatSubject, marshal(heartbeat{w.version, w.worked.Swap(false) || w.working.Load() > 0})) // the next may get through
+		if err := sleep(ctx, w.timeouts.heartbeat()); err != nil {
 			return err
 		}
 	}
@@ -135,7 +134,7 @@ func (w *worker) takeJobs(ctx context.Context) error {
 	c := &core{worker: w, build: w.newTiler()}
 	for ctx.Err() == nil {
 		var message jetstream.Msg
-		err := w.attempt(ctx, w.limits.Request, func(ctx context.Context) (err error) {
+		err := w.attempt(ctx, w.timeouts.Request, func(ctx context.Context) (err error) {
 			message, err = w.queue.Next(jetstream.FetchContext(ctx))
 			return err
 		})
@@ -146,10 +145,10 @@ func (w *worker) takeJobs(ctx context.Context) error {
 			continue
 		}
 		if !w.conn.IsConnected() || !errors.Is(err, errNoAnswer) {
-			_ = sleep(ctx, w.limits.pause())
+			_ = sleep(ctx, w.timeouts.pause())
 		}
 		// The server may have come back with an empty disk. If this fails, so does the next request.
-		_ = w.attempt(ctx, w.limits.Request, w.restore)
+		_ = w.attempt(ctx, w.timeouts.Request, w.restore)
 	}
 	return ctx.Err()
 }
@@ -164,14 +163,14 @@ func (w *worker) restore(ctx context.Context) error {
 	return err
 }
 
-// core is one of a worker's, with the memory that it keeps from tile to tile.
+// core is one of a worker's goroutines, with the memory that it keeps from tile to tile.
 type core struct {
 	*worker
 	build tiler
-	job   tile.Input
+	input tile.Input
 }
 
-// refusal is a fault that another attempt would meet again.
+// refusal is an error that another attempt would meet again.
 type refusal struct{ error }
 
 // handle returns an error only if the worker cannot go on.
@@ -193,31 +192,27 @@ func (c *core) handle(ctx context.Context, message jetstream.Msg) error {
 	}
 	if err != nil {
 		c.tell(Event{Kind: Failed, Job: id, Code: "farm_job_failed", Message: fmt.Sprintf("job %s: %v", id, err)})
-		answer.Fault = err.Error()
+		answer.Error = err.Error()
 		if failed, ok := errors.AsType[*TileError](err); ok {
 			answer.Tile = &failed.Task
 		} else if _, final := errors.AsType[refusal](err); !final && meta.NumDelivered < attempts {
-			_ = message.NakWithDelay(c.limits.pause())
+			_ = message.NakWithDelay(c.timeouts.pause())
 			return nil
 		}
 	}
-	c.answer(ctx, message, job.Build, answer)
-	if c.build == nil {
-		return diag.New("farm_job_failed", "a tile has taken over %v, and only the end of this process can stop it; start the worker again", c.limits.Tile)
-	}
-	return nil
-}
-
-// answer acknowledges a job only once the server has its reply. If either is lost the job is done twice, which is harmless.
-func (c *core) answer(ctx context.Context, message jetstream.Msg, build string, answer reply) {
+	// The job is acknowledged only once the server has its reply. If either is lost the job is done twice, which is harmless.
 	if c.try(ctx, 0, func(ctx context.Context) error {
-		_, err := c.js.Publish(ctx, replySubject(build), marshal(answer))
+		_, err := c.js.Publish(ctx, replySubject(job.Build), marshal(answer))
 		return err
 	}) == nil {
 		_ = message.Ack()
 	} else {
 		_ = message.Nak()
 	}
+	if c.build == nil {
+		return diag.New("farm_job_failed", "a tile has taken over %v, and only the end of this process can stop it; start the worker again", c.timeouts.Tile)
+	}
+	return nil
 }
 
 // hold keeps a job from being redelivered until it is released.
@@ -225,7 +220,7 @@ func (w *worker) hold(message jetstream.Msg) (release func()) {
 	w.working.Add(1)
 	ctx, cancel := context.WithCancel(context.Background())
 	go func() {
-		for sleep(ctx, w.limits.beat()) == nil {
+		for sleep(ctx, w.timeouts.heartbeat()) == nil {
 			_ = message.InProgress() // the next may get through
 		}
 	}()
@@ -249,9 +244,19 @@ func (c *core) carryOut(ctx context.Context, job jobMessage, id string, attempt 
 	if err != nil {
 		return "", fmt.Errorf("cannot read its input: %w", err)
 	}
-	result, tiles, err := c.buildAll(ctx, input)
-	if err != nil {
-		return "", err
+	var result wire.Writer
+	tiles := 0
+	for r := wire.NewReader(input); !r.Empty(); tiles++ {
+		key := readKey(r)
+		c.input.Decode(r)
+		if !r.Require(true) {
+			return "", refusal{errors.New("its input is malformed")}
+		}
+		built, err := c.buildTile(ctx)
+		if err != nil {
+			return "", &TileError{tiles, err.Error()}
+		}
+		appendResult(&result, key, built)
 	}
 	name := nameOf(result)
 	if err := c.put(ctx, c.results, name, result); err != nil {
@@ -261,60 +266,29 @@ func (c *core) carryOut(ctx context.Context, job jobMessage, id string, attempt 
 	return name, nil
 }
 
-// buildAll leaves the builder on a goroutine of its own, since nothing can interrupt it. After giving one up, the core
-// has no builder.
-func (c *core) buildAll(ctx context.Context, input []byte) (result []byte, tiles int, err error) {
-	type outcome struct {
-		result []byte
-		err    error
-	}
-	var begun atomic.Int32
-	finished, timer := make(chan outcome, 1), time.NewTimer(c.limits.Tile)
-	defer timer.Stop()
-	go func(build tiler) {
-		result, err := buildInput(input, build, &c.job, func() error {
-			begun.Add(1)
-			timer.Reset(c.limits.Tile)
-			return ctx.Err()
+// buildTile leaves the builder on a goroutine of its own, since nothing can interrupt it. After giving up on a tile, the
+// core has no builder.
+func (c *core) buildTile(ctx context.Context) (tile.Built, error) {
+	var built *tile.Tile
+	build, start := c.build, time.Now()
+	finished := make(chan error, 1)
+	go func() {
+		finished <- diag.Recover(func() (err error) {
+			built, err = build(&c.input)
+			return err
 		})
-		finished <- outcome{result, err}
-	}(c.build)
+	}()
 	select {
 	case <-ctx.Done():
-		return nil, 0, ctx.Err()
-	case <-timer.C:
+		return tile.Built{}, ctx.Err()
+	case <-time.After(c.timeouts.Tile):
 		c.build = nil
-		return nil, 0, &TileError{int(begun.Load()) - 1, fmt.Sprintf("it has taken worker %s over %v", c.name, c.limits.Tile)}
-	case o := <-finished:
-		if o.err != nil {
-			c.build = c.newTiler() // a panic leaves its scratch in any state
-		}
-		return o.result, int(begun.Load()), o.err
-	}
-}
-
-// buildInput calls begin before each tile.
-func buildInput(input []byte, build tiler, job *tile.Input, begin func() error) (result wire.Writer, err error) {
-	task := 0
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = &TileError{task, fmt.Sprintf("panic: %v", fault)}
-		}
-	}()
-	for r := wire.NewReader(input); !r.Empty(); task++ {
-		if err := begin(); err != nil {
-			return nil, err
-		}
-		start := time.Now()
-		key := payload.ReadJob(r, job)
-		if !r.Require(true) {
-			return nil, refusal{errors.New("its input is malformed")}
-		}
-		built, err := build(job)
+		return tile.Built{}, fmt.Errorf("it has taken worker %s over %v", c.name, c.timeouts.Tile)
+	case err := <-finished:
 		if err != nil {
-			return nil, &TileError{task, err.Error()}
+			c.build = c.newTiler() // a panic leaves its scratch in any state
+			return tile.Built{}, err
 		}
-		payload.AppendTile(&result, key, tile.Built{Bytes: built.Encode(), Took: time.Since(start)})
+		return tile.Built{Bytes: built.Encode(), Took: time.Since(start)}, nil
 	}
-	return result, nil
 }

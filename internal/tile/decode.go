@@ -87,16 +87,14 @@ func (t *Tile) hasBorderEdge(polygon, edge int32) bool {
 // [World.CheckLinks] checks those into other tiles.
 func DecodeStitch(data []byte, t *Tile) (*Stitch, error) {
 	r := wire.NewReader(data)
-	s := &Stitch{Islands: wire.List[LocalIsland](r)}
+	s := &Stitch{}
+	s.Islands = wire.ReadList(r, func() LocalIsland { return LocalIsland{decodeComponent(r), r.Bool(), r.Bool()} })
 	r.Require(len(s.Islands) == int(t.Islands))
-	for i := range s.Islands {
-		s.Islands[i] = LocalIsland{decodeComponent(r), r.Bool(), r.Bool()}
-	}
 	s.PortalSpans = wire.List[PortalSpan](r)
 	for i := range s.PortalSpans {
-		link := PortalSpan{r.Index(len(t.Portals)), r.Index(math.MaxInt32), r.Index(MaxCorners), r.Index(maxSide), r.Index(maxSide + 1)}
-		r.Require(link.From < link.To && (i == 0 || s.PortalSpans[i-1].Portal <= link.Portal))
-		s.PortalSpans[i] = link
+		span := PortalSpan{r.Index(len(t.Portals)), r.Index(math.MaxInt32), r.Index(MaxCorners), r.Index(maxSide), r.Index(maxSide + 1)}
+		r.Require(span.From < span.To && (i == 0 || s.PortalSpans[i-1].Portal <= span.Portal))
+		s.PortalSpans[i] = span
 	}
 	s.Welds = wire.List[Weld](r)
 	for i := range s.Welds {
@@ -105,13 +103,10 @@ func DecodeStitch(data []byte, t *Tile) (*Stitch, error) {
 		s.Welds[i] = weld
 	}
 	s.Links = ReadLinks(r)
-	for i, c := range s.Links {
-		r.Require(int(c.From.Polygon) < len(t.Polygons) && (i == 0 || s.Links[i-1].From.Polygon <= c.From.Polygon))
+	for i, link := range s.Links {
+		r.Require(int(link.From.Polygon) < len(t.Polygons) && (i == 0 || s.Links[i-1].From.Polygon <= link.From.Polygon))
 	}
-	s.OneWayReach = wire.List[OneWayReach](r)
-	for i := range s.OneWayReach {
-		s.OneWayReach[i] = OneWayReach{r.Index(len(s.Islands)), decodeComponent(r)}
-	}
+	s.OneWayReach = wire.ReadList(r, func() OneWayReach { return OneWayReach{r.Index(len(s.Islands)), decodeComponent(r)} })
 	if err := r.Close(); err != nil {
 		return nil, err
 	}
@@ -119,7 +114,7 @@ func DecodeStitch(data []byte, t *Tile) (*Stitch, error) {
 }
 
 func decodeComponent(r *wire.Reader) Component {
-	return Component{geom.Coord{I: r.Int(), J: r.Int()}, r.Index(math.MaxInt32)}
+	return Component{r.Coord(), r.Index(math.MaxInt32)}
 }
 
 func decodePoint(r *wire.Reader) geom.Point {
@@ -131,31 +126,29 @@ func decodePoint(r *wire.Reader) geom.Point {
 // ReadLinks reads what [WriteLinks] wrote. It does not check the polygons' numbers.
 func ReadLinks(r *wire.Reader) []OffMeshLink {
 	end := func() LinkEnd {
-		return LinkEnd{geom.Coord{I: r.Int(), J: r.Int()}, r.Index(math.MaxInt32), decodePoint(r)}
+		return LinkEnd{r.Coord(), r.Index(math.MaxInt32), decodePoint(r)}
 	}
-	connections := wire.List[OffMeshLink](r)
-	for i := range connections {
-		connections[i] = OffMeshLink{LinkKind(r.Index(int(Jump) + 1)), r.Bool(), r.Bool(), end(), end()}
-	}
-	return connections
+	return wire.ReadList(r, func() OffMeshLink {
+		return OffMeshLink{LinkKind(r.Index(int(Jump) + 1)), r.Bool(), r.Bool(), end(), end()}
+	})
 }
 
-// CheckLinks returns an error unless every link leads to a border edge of a tile in the world, and every connection to
-// a polygon.
+// CheckLinks returns an error unless every portal span leads to a border edge of a tile in the world, and every
+// off-mesh link to a polygon.
 func (w *World) CheckLinks() error {
 	tiles := make(map[geom.Coord]*Tile, len(w.Tiles))
 	for _, placed := range w.Tiles {
 		tiles[placed.Coord] = placed.Tile
 	}
 	for _, placed := range w.Tiles {
-		for _, link := range placed.Stitch.PortalSpans {
-			beyond := tiles[placed.Coord.Beyond(placed.Tile.Portals[link.Portal].Side)]
-			if beyond == nil || !beyond.hasBorderEdge(link.Polygon, link.Edge) {
+		for _, span := range placed.Stitch.PortalSpans {
+			beyond := tiles[placed.Coord.Beyond(placed.Tile.Portals[span.Portal].Side)]
+			if beyond == nil || !beyond.hasBorderEdge(span.Polygon, span.Edge) {
 				return wire.ErrMalformed
 			}
 		}
-		for _, c := range placed.Stitch.Links {
-			if beyond := tiles[c.To.Tile]; beyond == nil || int(c.To.Polygon) >= len(beyond.Polygons) {
+		for _, link := range placed.Stitch.Links {
+			if beyond := tiles[link.To.Tile]; beyond == nil || int(link.To.Polygon) >= len(beyond.Polygons) {
 				return wire.ErrMalformed
 			}
 		}

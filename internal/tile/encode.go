@@ -50,28 +50,25 @@ func (p *Portal) encode(w *wire.Writer) {
 	w.Index(int32(p.Side))
 	w.Index(p.Polygon)
 	w.Index(p.Edge)
-	w.Count(len(p.Profile))
-	for _, v := range p.Profile {
-		w.Index(v)
-	}
+	wire.WriteList(w, p.Profile, w.Index)
 }
 
 // Encode returns the record's bytes. Equal records have equal bytes.
 func (s *Stitch) Encode() []byte {
 	w := make(wire.Writer, 0, 4+6*len(s.Islands)+8*len(s.PortalSpans)+8*len(s.Welds))
 	w.Count(len(s.Islands))
-	for _, piece := range s.Islands {
-		piece.Component.encode(&w)
-		w.Bool(piece.Dropped)
-		w.Bool(piece.Unreached)
+	for _, island := range s.Islands {
+		island.Component.encode(&w)
+		w.Bool(island.Dropped)
+		w.Bool(island.Unreached)
 	}
 	w.Count(len(s.PortalSpans))
-	for _, link := range s.PortalSpans {
-		w.Index(link.Portal)
-		w.Index(link.Polygon)
-		w.Index(link.Edge)
-		w.Index(link.From)
-		w.Index(link.To)
+	for _, span := range s.PortalSpans {
+		w.Index(span.Portal)
+		w.Index(span.Polygon)
+		w.Index(span.Edge)
+		w.Index(span.From)
+		w.Index(span.To)
 	}
 	w.Count(len(s.Welds))
 	for _, weld := range s.Welds {
@@ -80,16 +77,15 @@ func (s *Stitch) Encode() []byte {
 	}
 	WriteLinks(&w, s.Links)
 	w.Count(len(s.OneWayReach))
-	for _, onward := range s.OneWayReach {
-		w.Index(onward.Island)
-		onward.To.encode(&w)
+	for _, reach := range s.OneWayReach {
+		w.Index(reach.Island)
+		reach.To.encode(&w)
 	}
 	return w
 }
 
 func (c Component) encode(w *wire.Writer) {
-	w.Int(c.Tile.I)
-	w.Int(c.Tile.J)
+	w.Coord(c.Tile)
 	w.Index(c.Island)
 }
 
@@ -99,16 +95,15 @@ func encodePoint(w *wire.Writer, p geom.Point) {
 	w.Index(p.Z)
 }
 
-// WriteLinks appends a list of them to a record.
-func WriteLinks(w *wire.Writer, connections []OffMeshLink) {
-	w.Count(len(connections))
-	for _, c := range connections {
-		w.Index(int32(c.Kind))
-		w.Bool(c.TwoWay)
-		w.Bool(c.Back)
-		for _, end := range [2]LinkEnd{c.From, c.To} {
-			w.Int(end.Tile.I)
-			w.Int(end.Tile.J)
+// WriteLinks appends a list of off-mesh links to a record.
+func WriteLinks(w *wire.Writer, links []OffMeshLink) {
+	w.Count(len(links))
+	for _, link := range links {
+		w.Index(int32(link.Kind))
+		w.Bool(link.TwoWay)
+		w.Bool(link.Back)
+		for _, end := range [2]LinkEnd{link.From, link.To} {
+			w.Coord(end.Tile)
 			w.Index(end.Polygon)
 			encodePoint(w, end.At)
 		}

@@ -7,11 +7,11 @@ type TriangleFlags uint32
 
 const (
 	// Walkable marks ground: the triangle's role allows it, and it faces up (or is two-sided) within the slope limit.
-	// It is decided before quantising, after which a tiny triangle's slope is noise.
+	// It is decided before quantizing, after which a tiny triangle's slope is noise.
 	Walkable TriangleFlags = 1 << iota
 	// Closed marks a face of a closed shell, whose inside is solid.
 	Closed
-	// Terrain marks a face of an open sheet under which brushes find solid ground. Floors under it stay.
+	// Terrain marks a face of an open surface under which brushes find solid ground. Floors under it stay.
 	Terrain
 	// Steep marks ground that is steeper than the agent's limit, and walkable by its source's.
 	Steep
@@ -22,24 +22,24 @@ const (
 // AreaID numbers a kind of ground by its place in the manifest's list, in which plain ground is 0.
 type AreaID uint8
 
-// Blocked is the area of ground that is left out. Every other is less.
+// Blocked is the area of ground that is left out. Every other ID is less.
 const Blocked AreaID = geom.MaxAreas
 
-// Area returns that of a walkable triangle.
-func (m TriangleFlags) Area() AreaID { return AreaID(m >> areaShift) }
+// Area returns a walkable triangle's area ID.
+func (f TriangleFlags) Area() AreaID { return AreaID(f >> areaShift) }
 
-// WithArea returns the markup of a triangle that has no area yet, with one.
-func (m TriangleFlags) WithArea(a AreaID) TriangleFlags { return m | TriangleFlags(a)<<areaShift }
+// WithArea returns the flags with an area ID added. They must have none yet.
+func (f TriangleFlags) WithArea(a AreaID) TriangleFlags { return f | TriangleFlags(a)<<areaShift }
 
-// ClipColumn returns the number, from 1, of the job's window to which the triangle is confined, or 0.
-func (m TriangleFlags) ClipColumn() int { return int(m >> clipColumnShift) }
+// ClipColumn returns the number, from 1, of the input's clip column to which the triangle is confined, or 0.
+func (f TriangleFlags) ClipColumn() int { return int(f >> clipColumnShift) }
 
-// WithClipColumn returns the markup of a triangle that has no window yet, with one.
-func (m TriangleFlags) WithClipColumn(window int) TriangleFlags {
-	return m | TriangleFlags(window)<<clipColumnShift
+// WithClipColumn returns the flags with a clip column added. They must have none yet.
+func (f TriangleFlags) WithClipColumn(column int) TriangleFlags {
+	return f | TriangleFlags(column)<<clipColumnShift
 }
 
-// Triangle is a quantised input triangle, counter-clockwise seen from outside.
+// Triangle is a quantized input triangle, counter-clockwise seen from outside.
 type Triangle struct {
 	V     [3]geom.Point
 	Flags TriangleFlags
@@ -54,8 +54,10 @@ const (
 	BSP                  // clips the polygons themselves
 )
 
+var methodNames = []string{Voxels: "voxels", BSP: "bsp"}
+
 // String returns the method's name in the manifest, which is also part of a tile's key.
-func (m Method) String() string { return [...]string{"voxels", "bsp"}[m] }
+func (m Method) String() string { return methodNames[m] }
 
 // Settings are all that a tile builder knows of the agent and the build, in grid units.
 type Settings struct {
@@ -84,6 +86,13 @@ type AreaVolume struct {
 	Area AreaID
 }
 
+// Shape is a [Brush] or an [AreaVolume], for code that treats both alike.
+type Shape struct {
+	geom.Shape
+	Brush, Subtract bool
+	Area            AreaID
+}
+
 // Input is the whole input of one tile: what its key covers. X and Z are relative to the tile's low corner.
 type Input struct {
 	Settings Settings
@@ -91,18 +100,27 @@ type Input struct {
 	Bounds geom.GridBox
 	// Triangles touch the tile's padded column. Neither their order nor which vertex comes first affects the tile.
 	Triangles []Triangle
-	// Brushes touch the padded column, and Paints the tile. Both apply in order.
+	// Brushes touch the padded column, and Volumes the tile. Both apply in order.
 	Brushes []Brush
 	Volumes []AreaVolume
-	// ClipColumns are columns, set when the brushes are applied. A triangle that names one counts only there.
+	// ClipColumns are set when the brushes are applied. A triangle that names one counts only there.
 	ClipColumns []geom.GridBox
 }
 
-// Shows reports whether a place in plan is within a triangle's window, or the triangle has none.
-func (j *Input) Shows(t *Triangle, at geom.Point) bool {
+// AddShape appends a shape to the input's brushes or volumes.
+func (in *Input) AddShape(s Shape) {
+	if s.Brush {
+		in.Brushes = append(in.Brushes, Brush{s.Shape, s.Subtract})
+	} else {
+		in.Volumes = append(in.Volumes, AreaVolume{s.Shape, s.Area})
+	}
+}
+
+// Shows reports whether a point, seen from above, is within a triangle's clip column, or the triangle has none.
+func (in *Input) Shows(t *Triangle, at geom.Point) bool {
 	if t.Flags.ClipColumn() == 0 {
 		return true
 	}
-	w := &j.ClipColumns[t.Flags.ClipColumn()-1]
-	return w.Min.X <= at.X && at.X < w.Max.X && w.Min.Z <= at.Z && at.Z < w.Max.Z
+	column := &in.ClipColumns[t.Flags.ClipColumn()-1]
+	return column.Min.X <= at.X && at.X < column.Max.X && column.Min.Z <= at.Z && at.Z < column.Max.Z
 }

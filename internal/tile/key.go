@@ -15,10 +15,16 @@ func (k Key) IsZero() bool { return k == Key{} }
 // String returns the key in hexadecimal.
 func (k Key) String() string { return hex.EncodeToString(k[:]) }
 
-// Built is a stored tile. One with no polygons is stored too, so that it is not built again. A tile's generated
-// links are kept and collected in the same way.
+// Built is a stored tile. A tile with no polygons is stored too, so that it is not built again. A tile's generated
+// links are stored and collected in the same way.
 type Built struct {
 	// Bytes are the tile's encoding.
 	Bytes []byte
 	Took  time.Duration
+}
+
+// Finished is a tile that is ready to be stored and stitched. For generated links, Decoded is nil.
+type Finished struct {
+	Built
+	Decoded *Tile
 }

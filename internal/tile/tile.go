@@ -1,6 +1,7 @@
-// Package tile defines one tile of a navmesh, the record that stitches it to its neighbours, and their encodings.
+// Package tile defines a tile's input, the tile itself, the record that stitches it to its neighbours, and their
+// encodings.
 //
-// A [Tile] depends only on the geometry that it sees. All that depends on other tiles is in its [Stitch]. Both are
+// A [Tile] depends only on its [Input]. All that depends on other tiles is in its [Stitch]. Both are
 // immutable once published. X and Z are in grid units from the tile's low corner, so they run from 0 to the tile's
 // side inclusive; Y is in grid units from the origin.
 package tile
@@ -24,8 +25,8 @@ type Tile struct {
 	Vertices []geom.Point
 	Polygons []Polygon
 	// DetailTriangles give the ground's height, grouped by polygon. They are counter-clockwise seen from above, have
-	// area in plan, and meet edge to edge throughout the tile. They use each polygon's corners, and further vertices
-	// inside it and on its edges. One on a slanting edge is rounded, so it may lie up to a unit to either side.
+	// area in XZ, and meet edge to edge throughout the tile. They use each polygon's corners, and further vertices
+	// inside it and on its edges. A vertex on a slanting edge is rounded, so it may lie up to a unit to either side.
 	DetailTriangles [][3]int32
 	// Portals are the Border edges, ordered by side, then by the start of their profile, then by its height.
 	Portals []Portal
@@ -33,7 +34,7 @@ type Tile struct {
 	Islands int32
 }
 
-// Polygon is convex in plan and counter-clockwise seen from above. It has area, though a corner may be straight.
+// Polygon is convex in XZ and counter-clockwise seen from above. It has area, though a corner may be straight.
 // Polygons of one tile meet along whole edges.
 type Polygon struct {
 	Count int32
@@ -44,16 +45,16 @@ type Polygon struct {
 	Neighbours [MaxCorners]int32
 	// Island numbers the polygon's connected group, in order of first appearance.
 	Island int32
-	// The polygon owns Triangles[FirstTriangle : FirstTriangle+TriangleCount].
+	// The polygon owns DetailTriangles[FirstTriangle : FirstTriangle+TriangleCount].
 	FirstTriangle, TriangleCount int32
 }
 
-// TrianglesOf returns a polygon's height triangles.
+// TrianglesOf returns a polygon's detail triangles.
 func (t *Tile) TrianglesOf(p *Polygon) [][3]int32 {
 	return t.DetailTriangles[p.FirstTriangle:][:p.TriangleCount]
 }
 
-// DoubleArea returns twice a polygon's area in plan.
+// DoubleArea returns twice a polygon's area in XZ.
 func (t *Tile) DoubleArea(p *Polygon) (area int64) {
 	for k := int32(2); k < p.Count; k++ {
 		area += geom.Turn(t.Vertices[p.Corners[0]], t.Vertices[p.Corners[k-1]], t.Vertices[p.Corners[k]])
@@ -72,28 +73,28 @@ type Portal struct {
 
 // Stitch is what the build learnt about a tile from the rest of the world.
 type Stitch struct {
-	// Islands has an entry for each of the tile's pieces.
+	// Islands has an entry for each of the tile's islands.
 	Islands []LocalIsland
 	// PortalSpans are ordered by portal, then along it. Each has a twin in the stitch of the tile beyond.
 	PortalSpans []PortalSpan
 	// Welds are ordered by portal, then along it.
 	Welds []Weld
-	// Links are those that can be entered in this tile, ordered by the polygon that they start from. Neither end
-	// is on a dropped piece.
+	// Links are the off-mesh links that can be entered in this tile, ordered by the polygon that they start from. Neither end
+	// is on a dropped island.
 	Links []OffMeshLink
-	// OneWayReach lists where one-way connections lead from the components that this tile's pieces name, in order.
+	// OneWayReach lists where one-way links lead from the components that this tile's islands name, in order.
 	OneWayReach []OneWayReach
 }
 
-// OffMeshLink is a way off the mesh from one point of it to another: what users know as a link.
+// OffMeshLink leads from one point of the mesh to another without ground between them.
 type OffMeshLink struct {
 	Kind LinkKind
-	// TwoWay is set if the tile at its end has the same connection in reverse. Back marks one of the two.
+	// TwoWay is set if the tile at its end has the same link in reverse. Back marks one of the two.
 	TwoWay, Back bool
 	From, To     LinkEnd
 }
 
-// LinkKind says where a connection comes from.
+// LinkKind says where a link comes from.
 type LinkKind uint8
 
 // The kinds.
@@ -106,29 +107,29 @@ const (
 // String returns the name by which users know the kind.
 func (k LinkKind) String() string { return [...]string{"link", "drop", "jump"}[k] }
 
-// LinkEnd is a grid point of a polygon, inside it in plan or on its outline, and relative to its tile.
+// LinkEnd is a grid point of a polygon, inside it in XZ or on its boundary, and relative to its tile.
 type LinkEnd struct {
 	Tile    geom.Coord
 	Polygon int32
 	At      geom.Point
 }
 
-// OneWayReach says that a connection leads straight from the component that a piece names to another, with no way back.
+// OneWayReach says that a link leads straight from the component that a island names to another, with no way back.
 type OneWayReach struct {
 	Island int32
 	To     Component
 }
 
-// LocalIsland places one of a tile's pieces in the world.
+// LocalIsland places a group of polygons that are connected within a tile in the world.
 type LocalIsland struct {
-	// Component is equal for pieces that can each be reached from the other, across any number of tiles and connections.
+	// Component is equal for islands that can each be reached from the other, across any number of tiles and links.
 	Component Component
-	// Dropped marks a piece that queries and exports leave out: its island is below the least area, or else it is
+	// Dropped marks a local island that queries and exports leave out: the whole island is below the least area, or else it is
 	// Unreached, and only ground that a marker can reach is kept.
 	Dropped, Unreached bool
 }
 
-// Component names a connected part of the world by its first piece in the tile whose coordinate has the least hash.
+// Component names a connected part of the world by its first island in the tile whose coordinate has the least hash.
 // So the name does not depend on history, and seldom changes as the world grows.
 type Component struct {
 	Tile   geom.Coord
@@ -165,7 +166,7 @@ type World struct {
 	Frame      geom.Frame
 	Grid       geom.Grid
 	Agent      Agent
-	// Areas are those that polygons number. If there are none, all is [Ground].
+	// Areas are indexed by the polygons' area IDs. If there are none, all is [Ground].
 	Areas []Area
 	// Tiles are ordered by coordinate. Each has at least one polygon, though all may be dropped.
 	Tiles []Placed
@@ -180,7 +181,7 @@ type Agent struct {
 // Area is a kind of ground.
 type Area struct {
 	Name string
-	// Cost is that of walking a unit of length in it.
+	// Cost is the price of walking a unit of length in the area.
 	Cost float64
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/wire"
+	"navwatch/internal/tile"
 	"navwatch/tiling"
 )
 
@@ -152,7 +153,7 @@ func decodeShapes(r *wire.Reader) map[uint64][]shape {
 	for !r.Empty() {
 		id := r.Hash()
 		for range r.Count() {
-			layers[id] = append(layers[id], shape{Origin: Origin{string(r.Bytes()), string(r.Bytes())}, Shape: tiling.DecodeShape(r)})
+			layers[id] = append(layers[id], shape{Origin: Origin{string(r.Bytes()), string(r.Bytes())}, Shape: tiling.Shape{Shape: tile.DecodeShape(r)}})
 		}
 	}
 	if r.Close() != nil {

@@ -8,9 +8,9 @@ import (
 	"strings"
 )
 
-// Diagnostic is one error or warning. Its message gives the fault and, after a semicolon, the remedy.
+// Diagnostic is one error or warning. Its message gives the problem and, after a semicolon, the remedy.
 type Diagnostic struct {
-	// Code is a stable snake_case name for the kind of fault.
+	// Code is a stable snake_case name for the kind of problem.
 	Code    string `json:"code"`
 	Message string `json:"message"`
 	File    string `json:"file,omitempty"`
@@ -46,6 +46,16 @@ func (d *Diagnostic) Error() string {
 	}
 	text.WriteString(d.Message)
 	return text.String()
+}
+
+// Recover calls do, and returns a panic in it as an error.
+func Recover(do func() error) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("panic: %v", value)
+		}
+	}()
+	return do()
 }
 
 // Kind is a code as a target for [errors.Is].

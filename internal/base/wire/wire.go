@@ -1,7 +1,7 @@
 // Package wire writes and reads the fields of navwatch's stored records: varints, little-endian floats and
 // length-prefixed bytes.
 //
-// A [Reader] remembers its first fault and returns zeros from then on, so a decoder checks once, at the end, or
+// A [Reader] remembers its first error and returns zeros from then on, so a decoder checks once, at the end, or
 // before it uses a value as an index.
 package wire
 
@@ -9,6 +9,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+
+	"navwatch/internal/base/geom"
 )
 
 // ErrMalformed reports bytes that no [Writer] of this record could have written.
@@ -50,6 +52,23 @@ func (w *Writer) Bytes(v []byte) {
 	*w = append(*w, v...)
 }
 
+// Text appends a length and the string.
+func (w *Writer) Text(v string) { w.Bytes([]byte(v)) }
+
+// Coord appends a tile's coordinate.
+func (w *Writer) Coord(c geom.Coord) {
+	w.Int(c.I)
+	w.Int(c.J)
+}
+
+// WriteList appends the length of a list, and calls write with each item.
+func WriteList[T any](w *Writer, items []T, write func(T)) {
+	w.Count(len(items))
+	for _, item := range items {
+		write(item)
+	}
+}
+
 // Reader consumes a record.
 type Reader struct {
 	rest   []byte
@@ -67,7 +86,7 @@ func (r *Reader) Require(ok bool) bool {
 	return !r.failed
 }
 
-// Empty reports whether nothing is left to read, as after a fault.
+// Empty reports whether nothing is left to read, as after an error.
 func (r *Reader) Empty() bool { return len(r.rest) == 0 }
 
 // Close returns [ErrMalformed] if a read failed or bytes are left over.
@@ -136,6 +155,12 @@ func (r *Reader) Bytes() []byte {
 	return v
 }
 
+// Text reads what [Writer.Text] wrote.
+func (r *Reader) Text() string { return string(r.Bytes()) }
+
+// Coord reads what [Writer.Coord] wrote.
+func (r *Reader) Coord() geom.Coord { return geom.Coord{I: r.Int(), J: r.Int()} }
+
 // Rest reads all that is left. The result points into the record.
 func (r *Reader) Rest() []byte {
 	v := r.rest
@@ -159,4 +184,16 @@ func List[T any](r *Reader) []T {
 		return make([]T, n)
 	}
 	return nil
+}
+
+// ReadList reads what [WriteList] wrote, and stops at the first error.
+func ReadList[T any](r *Reader, read func() T) []T {
+	items := List[T](r)
+	for i := range items {
+		items[i] = read()
+		if r.failed {
+			return nil
+		}
+	}
+	return items
 }
