@@ -4,6 +4,9 @@
 // stitches them, and publishes the result as one generation. The result equals a clean build byte for byte, whatever
 // the store held before.
 //
+// A build is a row of stages: load the level, plan each agent's changes, build tiles, generate links, stitch, publish
+// and check. Exports and hooks follow once the store is unlocked.
+//
 // Finished tiles are stored as the build goes, so one that is cancelled or killed loses little and leaves the last
 // generation whole. Builds of one store take turns, across processes too; readers may run at any time.
 package build
@@ -11,7 +14,10 @@ package build
 import (
 	"context"
 	"io"
+	"slices"
 
+	"navwatch/internal/base/diag"
+	"navwatch/internal/source"
 	"navwatch/manifest"
 )
 
@@ -44,8 +50,8 @@ type Progress struct {
 	Done, Total int
 	// Holder describes the process that has the store, during [Waiting]. It may be empty.
 	Holder string
-	// Warning is set, at the start of a long [Building], for each of those about the level: one may be the reason why
-	// it is long. The report has them too.
+	// Warning is set, at the start of a long [Building], for each warning about the level: it may be the reason why
+	// the stage is long. The report has these warnings too.
 	Warning *manifest.Diagnostic
 }
 
@@ -65,8 +71,8 @@ const (
 // evaluates the markers and routes, brings the manifest's exports up to date and runs its hooks. A marker, a route or a
 // hook that fails is a warning.
 //
-// The error is the context's, or holds faults that [manifest.Diagnostics] lists. If the navmesh was stored and only
-// its delivery failed, there is a report too. Otherwise readers still see the generation that they saw before.
+// The error is the context's, or holds the problems that [manifest.Diagnostics] lists. If the navmesh was stored and only
+// an export failed, there is a report too. Otherwise readers still see the generation that they saw before.
 func Run(ctx context.Context, m *manifest.Manifest, options Options) (*Report, error) {
 	if err := checkManifest(m); err != nil {
 		return nil, err
@@ -76,5 +82,35 @@ func Run(ctx context.Context, m *manifest.Manifest, options Options) (*Report, e
 	if ctx.Err() != nil && err != nil {
 		return nil, err
 	}
-	return s.deliverNow(ctx, m, report, err)
+	return s.postBuild(ctx, m, report, err)
+}
+
+// RunInto makes a full build of the manifest in the store at path. It neither reads nor writes the manifest's own store
+// or conversions, writes no export and runs no hook. Of the options, Full, NoHooks and HookOutput do not apply.
+func RunInto(ctx context.Context, m *manifest.Manifest, path string, options Options) (*Report, error) {
+	if err := checkManifest(m); err != nil {
+		return nil, err
+	}
+	listing, err := source.List(m) // under the manifest as it is, so that globs pass over its store and exports
+	if err != nil {
+		return nil, err
+	}
+	listing.ConvertBeside(path)
+	elsewhere := *m
+	elsewhere.Store, options.Full = path, true
+	return newSession(options).build(ctx, &elsewhere, listing, nil)
+}
+
+// checkManifest refuses what [manifest.Load] cannot return: a manifest put together by hand, or given an unknown method.
+func checkManifest(m *manifest.Manifest) error {
+	lacksDefaults := func(a manifest.Agent) bool { return a.Method == "" || a.TileVoxels <= 0 }
+	if m == nil || len(m.Agents) == 0 || slices.ContainsFunc(m.Agents, lacksDefaults) {
+		return diag.New("bad_value", "the manifest lacks its defaults; get it from manifest.Load")
+	}
+	for _, agent := range m.Agents {
+		if err := agent.Method.Check(); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -99,8 +99,8 @@ func TestDigestIgnoresGeometryThatLeavesNoTrace(t *testing.T) {
 func TestDigestCoversPositionsAndTheGrid(t *testing.T) {
 	a, b, record := []byte{1}, []byte{2}, []byte{3}
 	sum := func(west, east []byte) (d digest) {
-		d.add(tileDigest(geom.Coord{}, west, record))
-		d.add(tileDigest(geom.Coord{I: 1}, east, record))
+		d.add(+1, tileDigest(geom.Coord{}, west, record))
+		d.add(+1, tileDigest(geom.Coord{I: 1}, east, record))
 		return d
 	}
 	if sum(a, b) == sum(b, a) {

@@ -91,7 +91,7 @@ func TestSettledInputsAreNotOpened(t *testing.T) {
 	m := c.manifest("db")
 	listing, err := source.List(m)
 	must(t, err)
-	listing.Inputs[c.path("a.bin")] = s.level.Needs()[0].Stamp
+	listing.Inputs[c.path("a.bin")] = s.tracker.Needs()[0].Stamp
 	must(t, os.Remove(c.path("a.bin"))) // so that opening it would fail
 	_, err = newSession(Options{}).build(t.Context(), m, listing, nil)
 	must(t, err)

@@ -1,8 +1,6 @@
 package build
 
 import (
-	"cmp"
-	"context"
 	"slices"
 
 	"navwatch/internal/base/diag"
@@ -17,159 +15,151 @@ import (
 	"navwatch/tiling/tracker"
 )
 
+// level is a manifest with its sources and markup, as one build sees them.
+type level struct {
+	*tracker.Tracker
+	manifest *manifest.Manifest
+	links    []scene.Link
+	checks   *check.List
+}
+
+func newLevel(t *tracker.Tracker, m *manifest.Manifest) *level {
+	markup := t.Markup()
+	return &level{t, m, markup.Links, check.NewList(m, markup.Markers)}
+}
+
 // plan is how one agent's stored mesh differs from the level.
 type plan struct {
-	layer *tracker.AgentGrid
+	level *level
+	agent manifest.Agent
+	grid  *tracker.AgentGrid
+	links offmesh.Settings
 	old   store.Mesh
-	// next holds the rows that differ. They have no stitch records until the commit.
+	// next holds the tile records that differ. They are incomplete until the mesh is stitched.
 	next store.MeshChange
-	// dirty lists the tiles with another key, and removed those that see nothing any more.
-	dirty   []dirtyTile
+	// dirty lists the tiles with another key. Of those, missing must be built, and the rest are cached.
+	dirty   []task
+	missing []geom.Coord
+	// removed lists the tiles that see nothing any more.
 	removed []geom.Coord
-	counts  Counts
-	links   offmesh.Settings
 	// warnings are about the placed links.
 	warnings []diag.Diagnostic
 }
 
-type dirtyTile struct {
+// task is a dirty tile.
+type task struct {
+	plan      *plan
 	coord     geom.Coord
 	key       tile.Key
 	triangles int64
 }
 
-// newPlan compares only the tiles that have been touched if state shows that the rest are as stored. With full, every
-// tile is dirty.
-func newPlan(agent manifest.Agent, layer *tracker.AgentGrid, current *store.Generation, state *meshState, full bool) *plan {
-	p := &plan{layer: layer, old: current.Mesh(agent.Name), next: store.MeshChange{
-		Settings: store.Settings{
-			Agent: tile.Agent{Name: agent.Name, Height: agent.Height, Radius: agent.Radius, MaxStep: agent.MaxStep, MaxSlope: agent.MaxSlope},
-			Grid:  layer.Grid(), MinIslandArea: agent.MinIslandArea, StitchVersion: stitch.Version,
-		},
-		Rows: map[geom.Coord]*store.TileRecord{},
-	}}
-	if state != nil && state.layer == layer {
-		for coord := range layer.Touched() {
-			p.compare(coord, full)
+// plan returns a plan for each agent. It compares only the tiles that have been touched if meshes shows that the rest
+// are as stored. With full, every tile is dirty.
+func (l *level) plan(current *store.Generation, meshes map[string]*meshState, full bool) (plans []*plan, err error) {
+	for i, agent := range l.manifest.Agents {
+		p := &plan{level: l, agent: agent, grid: l.AgentGrid(i), old: current.Mesh(agent.Name)}
+		if err := p.takeSettings(); err != nil {
+			return nil, err
 		}
-	} else {
-		for coord := range layer.All() {
-			p.compare(coord, full)
-		}
-		for coord := range p.old.Records {
-			if !layer.Has(coord) {
-				p.compare(coord, full)
+		candidates := p.grid.Touched()
+		if state := meshes[agent.Name]; state == nil || state.grid != p.grid {
+			candidates = p.grid.All()
+			for coord := range p.old.Records {
+				if !p.grid.Has(coord) {
+					p.compare(coord, full)
+				}
 			}
 		}
-	}
-	p.counts.Tiles, p.counts.Removed = layer.Len(), len(p.removed)
-	return p
-}
-
-func (p *plan) compare(coord geom.Coord, full bool) {
-	row, stored := p.old.Records[coord]
-	if !p.layer.Has(coord) {
-		if stored {
-			p.next.Rows[coord], p.removed = nil, append(p.removed, coord)
+		for coord := range candidates {
+			p.compare(coord, full)
 		}
-		return
+		plans = append(plans, p)
 	}
-	key, triangles := p.layer.Key(coord)
-	sources := p.layer.Files(coord)
-	if full || row.Key != key {
-		p.dirty = append(p.dirty, dirtyTile{coord, key, triangles})
-	} else if slices.Equal(row.Sources, sources) {
-		return
-	}
-	row.Key, row.Sources = key, sources
-	p.next.Rows[coord] = &row
+	return plans, nil
 }
 
-// takeRules completes the plan with what builds no tile.
-func (p *plan) takeRules(m *manifest.Manifest, agent manifest.Agent, links []scene.Link, checks *check.List) error {
+// takeSettings gives the plan the settings that are stored with the mesh.
+func (p *plan) takeSettings() error {
+	l, m, a := p.level, p.level.manifest, p.agent
+	p.next = store.MeshChange{Rows: map[geom.Coord]*store.TileRecord{}, Settings: store.Settings{
+		Agent: tile.Agent{Name: a.Name, Height: a.Height, Radius: a.Radius, MaxStep: a.MaxStep, MaxSlope: a.MaxSlope},
+		Grid:  p.grid.Grid(), MinIslandArea: a.MinIslandArea, StitchVersion: stitch.Version,
+	}}
 	lengths := offmesh.Agent{
-		Name: agent.Name, Height: agent.Height, Radius: agent.Radius, MaxStep: agent.MaxStep, MaxDrop: agent.MaxDrop, MaxJump: agent.MaxJump,
-		HeightTolerance: agent.VoxelHeight, Simplify: agent.OptimiseThreshold,
+		Name: a.Name, Height: a.Height, Radius: a.Radius, MaxStep: a.MaxStep, MaxDrop: a.MaxDrop, MaxJump: a.MaxJump,
+		HeightTolerance: a.VoxelHeight, Simplify: a.OptimiseThreshold,
 	}
-	var fault *diag.Diagnostic
-	if p.links, fault = offmesh.NewSettings(lengths, p.layer.Grid(), p.layer.Margin()); fault != nil {
-		return fault.In(m.Path, 0)
+	var problem *diag.Diagnostic
+	if p.links, problem = offmesh.NewSettings(lengths, p.grid.Grid(), p.grid.Margin()); problem != nil {
+		return problem.In(m.Path, 0)
 	}
 	if p.links.Generates() {
 		p.next.Links = fingerprint(p.links.Encode())
 	}
 	if m.Keep == manifest.KeepReachable {
-		p.next.Rules = fingerprint(m.Up, linksText(m, links), m.Keep, markersText(checks))
-	} else if len(links) > 0 {
-		p.next.Rules = fingerprint(m.Up, linksText(m, links))
+		p.next.Rules = fingerprint(m.Up, l.linksText(), m.Keep, l.markersText())
+	} else if len(l.links) > 0 {
+		p.next.Rules = fingerprint(m.Up, l.linksText())
 	}
-	if !checks.Empty() {
-		p.next.Checks = fingerprint(markersText(checks), routesText(checks, ""))
+	if !l.checks.Empty() {
+		p.next.Checks = fingerprint(l.markersText(), l.routesText(""))
 	}
 	return nil
 }
 
-// stitchesAlike reports whether the same tiles would get the stitch records that are stored.
-func (p *plan) stitchesAlike() bool {
-	old := p.old.Settings
-	old.Checks = p.next.Checks
-	return old == p.next.Settings
+func (p *plan) compare(coord geom.Coord, full bool) {
+	record, stored := p.old.Records[coord]
+	if !p.grid.Has(coord) {
+		if stored {
+			p.next.Rows[coord] = nil
+			p.removed = append(p.removed, coord)
+		}
+		return
+	}
+	key, triangles := p.grid.Key(coord)
+	sources := p.grid.Files(coord)
+	if full || record.Key != key {
+		p.dirty = append(p.dirty, task{p, coord, key, triangles})
+	} else if slices.Equal(record.Sources, sources) {
+		return
+	}
+	record.Key, record.Sources = key, sources
+	p.next.Rows[coord] = &record
 }
 
-// keepsStitcher reports whether the stitcher of the stored mesh can go on with the next.
-func (p *plan) keepsStitcher() bool {
-	old, next := p.old.Settings, p.next.Settings
-	return old.Grid == next.Grid && old.MinIslandArea == next.MinIslandArea && old.StitchVersion == next.StitchVersion
+// record returns the next version of a stored tile record, which starts as a copy. It is nil if the tile is removed.
+func (p *plan) record(coord geom.Coord) *store.TileRecord {
+	if _, changing := p.next.Rows[coord]; !changing {
+		p.next.Rows[coord] = new(p.old.Records[coord])
+	}
+	return p.next.Rows[coord]
 }
 
-// chooseTasks sorts the dirty tiles into cached and to be built, and gets both ready.
-func (r *run) chooseTasks(ctx context.Context) error {
+// keyAt returns the key of the next generation's tile, or zero if it has none there.
+func (p *plan) keyAt(coord geom.Coord) tile.Key {
+	record, changing := p.next.Rows[coord]
+	switch {
+	case !changing:
+		return p.old.Records[coord].Key
+	case record == nil:
+		return tile.Key{}
+	}
+	return record.Key
+}
+
+// findMissing returns the dirty tiles that are not cached, and notes them in their plans. A tile that several agents
+// share is missing only for the first.
+func findMissing(plans []*plan, cached func(tile.Key) bool) (tasks []task) {
 	queued := map[tile.Key]bool{}
-	for agent, p := range r.plans {
-		if err := r.fetchCached(ctx, p); err != nil {
-			return err
-		}
-		if err := r.fetchShared(ctx, p); err != nil {
-			return err
-		}
-		var coords []geom.Coord
+	for _, p := range plans {
 		for _, t := range p.dirty {
-			if queued[t.key] || r.fresh[t.key].tile != nil || !r.Full && r.db.Has(t.key) {
-				p.counts.Cached++
-				continue
+			if !queued[t.key] && !cached(t.key) {
+				queued[t.key] = true
+				p.missing = append(p.missing, t.coord)
+				tasks = append(tasks, t)
 			}
-			p.counts.Built++
-			queued[t.key], coords, r.tasks = true, append(coords, t.coord), append(r.tasks, task{agent, t})
-		}
-		if err := r.level.Load(ctx, p.layer, coords, r.Jobs); err != nil {
-			return err
 		}
 	}
-	orderTasks(r.tasks, r.Jobs)
-	return nil
-}
-
-// orderTasks puts first the tiles that could leave one core alone with them at the end, from the heaviest down. The rest go by
-// their places, since neighbours share geometry that is then still in the processor's cache.
-func orderTasks(tasks []task, jobs int) {
-	const negligible = 64 // parts of a core's share
-	var total int64
-	for _, t := range tasks {
-		total += t.triangles
-	}
-	light := total / negligible / int64(jobs)
-	slices.SortFunc(tasks, func(a, b task) int {
-		return cmp.Or(cmp.Compare(max(b.triangles, light), max(a.triangles, light)), a.coord.Compare(b.coord))
-	})
-}
-
-func (r *run) fetchCached(ctx context.Context, p *plan) error {
-	if r.Full {
-		return nil
-	}
-	keys := make([]tile.Key, len(p.dirty))
-	for i, t := range p.dirty {
-		keys[i] = t.key
-	}
-	return r.db.Fetch(ctx, keys)
+	return tasks
 }

@@ -3,14 +3,12 @@ package build
 import (
 	"cmp"
 	"context"
-	"errors"
-	"math"
 	"runtime"
+	"slices"
 	"time"
 
 	"navwatch/internal/bake"
 	"navwatch/internal/base/diag"
-	"navwatch/internal/check"
 	"navwatch/internal/farm"
 	"navwatch/internal/source"
 	"navwatch/internal/source/convert"
@@ -28,7 +26,7 @@ type session struct {
 	newLinker func() linker
 	store     string
 	db        *store.Writer
-	level     *tracker.Tracker
+	tracker   *tracker.Tracker
 	// meshes describes, by agent, the store's current generation. An agent without an entry is compared tile by tile.
 	meshes map[string]*meshState
 	// repairs and shared are warnings about the store, which wait for a build that succeeds to be reported.
@@ -48,28 +46,9 @@ func newSession(options Options) *session {
 	return &session{Options: options, newTiler: newTiler, newLinker: newGenerator}
 }
 
-// run is one build under way.
-type run struct {
-	*session
-	tracker.Sources
-	start time.Time
-	// plans has an entry for each agent, as has report.Agents.
-	plans []*plan
-	tasks []task
-	// farm is nil in a local build.
-	farm *farm.Farm
-	// fresh holds the tiles and links that this run has built, and decoded the stored tiles that it has needed.
-	fresh   map[tile.Key]outcome
-	decoded map[tile.Key]*tile.Tile
-	checks  *check.List
-	report  Report
-	// overBudget holds warnings about memory, which are no part of the result.
-	overBudget []diag.Diagnostic
-}
-
-// build brings the store up to date with the listed files; a nil listing is made once the store is ours. After an
+// build brings the store up to date with the listed files; a nil listing is made once the store is locked. After an
 // error readers see the generation that they saw before, and the next call takes up the finished work. Full applies
-// until a call succeeds. For settled, see [level.Sources].
+// until a call succeeds. For settled, see [tracker.Sources].
 func (s *session) build(ctx context.Context, m *manifest.Manifest, listing *source.Listing, settled func(source.File) bool) (*Report, error) {
 	start := time.Now()
 	if s.store != m.Store {
@@ -79,95 +58,100 @@ func (s *session) build(ctx context.Context, m *manifest.Manifest, listing *sour
 		return nil, err
 	}
 	defer s.db.Unlock()
-	r := &run{session: s, start: start, Sources: tracker.Sources{Manifest: m, Listing: listing, Settled: settled}}
-	r.fresh, r.decoded = map[tile.Key]outcome{}, map[tile.Key]*tile.Tile{}
-	leave, err := r.joinFarm(ctx)
+	c := &cache{db: s.db, path: s.store, full: s.Full, fresh: map[tile.Key]tile.Finished{}, decoded: map[tile.Key]*tile.Tile{}}
+	if s.Farm != "" {
+		var err error
+		if c.farm, err = farm.Dial(ctx, s.Farm, farm.DefaultTimeouts); err != nil {
+			return nil, err
+		}
+		defer c.farm.Close()
+	}
+	report, err := s.runStages(ctx, tracker.Sources{Manifest: m, Listing: listing, Settled: settled}, c, start)
+	if err != nil {
+		if s.tracker != nil {
+			s.tracker.Release()
+		}
+		return nil, c.saveAfter(ctx, err)
+	}
+	s.Full, s.repairs, s.shared = false, nil, nil
+	return report, nil
+}
+
+// runStages is the build itself. Tiles and generated links pass from stage to stage in the cache.
+func (s *session) runStages(ctx context.Context, sources tracker.Sources, c *cache, start time.Time) (*Report, error) {
+	began := time.Now()
+	l, err := s.load(ctx, sources)
 	if err != nil {
 		return nil, err
 	}
-	defer leave()
-	seconds := &r.report.Seconds
-	for _, stage := range []struct {
-		run     func(context.Context) error
-		seconds *float64
-	}{
-		{r.load, &seconds.Load}, {r.buildTiles, &seconds.Tiles}, {r.generateLinks, &seconds.Tiles},
-		{r.releaseLevel, &seconds.Commit}, {r.commit, &seconds.Commit},
-	} {
-		began := time.Now()
-		if err := stage.run(ctx); err != nil {
-			if r.level != nil {
-				r.level.Release()
-			}
+	plans, err := l.plan(s.db.Current(), s.meshes, s.Full)
+	if err != nil {
+		return nil, err
+	}
+	tasks, err := s.prepareTasks(ctx, plans, c)
+	if err != nil {
+		return nil, err
+	}
+	seconds := Seconds{Load: secondsSince(began)}
+
+	began = time.Now()
+	if err := s.buildTiles(ctx, l, tasks, c); err != nil {
+		return nil, err
+	}
+	for _, p := range plans {
+		if err := s.generateLinks(ctx, p, c); err != nil {
 			return nil, err
 		}
-		*stage.seconds = math.Round((*stage.seconds+secondsSince(began))*1e6) / 1e6
 	}
-	r.runChecks(ctx)
-	s.Full, s.repairs, s.shared = false, nil, nil
-	seconds.Total = secondsSince(start)
-	report := r.report // a pointer into r would keep the session alive
-	return &report, nil
+	seconds.Tiles = secondsSince(began)
+
+	began = time.Now()
+	heaviest := s.releaseGeometry(c)
+	meshes, err := s.stitch(plans, c)
+	if err != nil {
+		return nil, err
+	}
+	report := newReport(l, plans, meshes, s.db.Current(), slices.Concat(s.repairs, s.shared, s.checkBudget(heaviest, meshes)))
+	report.Seconds = seconds
+	if err := s.publish(ctx, l, plans, c, report, start); err != nil {
+		return nil, err
+	}
+	s.meshes = meshes
+	report.Seconds.Commit = secondsSince(began)
+
+	report.warn(s.check(ctx, l.checks, report, start)...)
+	report.Seconds.Total = secondsSince(start)
+	return report, nil
 }
 
 func (s *session) waiting(holder string) { s.Progress(Progress{Stage: Waiting, Holder: holder}) }
 
 func secondsSince(start time.Time) float64 { return float64(time.Since(start).Microseconds()) / 1e6 }
 
-// load finds out which tiles are dirty, and reads the geometry of those that must be built.
-func (r *run) load(ctx context.Context) error {
-	r.Progress(Progress{Stage: Loading})
-	if err := r.openAndRead(ctx); err != nil {
-		return err
-	}
-	r.checks = check.NewList(r.Manifest, r.level.Markup().Markers)
-	for i, agent := range r.Manifest.Agents {
-		p := newPlan(agent, r.level.AgentGrid(i), r.db.Current(), r.meshes[agent.Name], r.Full)
-		if err := p.takeRules(r.Manifest, agent, r.level.Markup().Links, r.checks); err != nil {
-			return err
+// load reads the store, unless it is as this session left it, and then the sources that may have changed.
+func (s *session) load(ctx context.Context, sources tracker.Sources) (*level, error) {
+	s.Progress(Progress{Stage: Loading})
+	if s.db.Stale() {
+		s.meshes = nil
+		repairs, err := s.db.Load(ctx)
+		s.repairs = append(s.repairs, repairs...)
+		if err != nil {
+			return nil, err
 		}
-		r.plans = append(r.plans, p)
+		s.shared = checkOwner(sources.Manifest, s.db.Summaries()[ownerSummary])
+		if s.tracker == nil && !s.Full {
+			s.tracker = tracker.Restore(bake.Traits, s.db.Summaries())
+		} else {
+			s.tracker = cmp.Or(s.tracker, tracker.New(bake.Traits))
+			s.tracker.Rebase(s.db.Summaries())
+		}
 	}
-	return r.chooseTasks(ctx)
-}
-
-// openAndRead reads the store, unless it is as this session left it, and then what it does not know of the sources.
-func (r *run) openAndRead(ctx context.Context) error {
-	if !r.db.Stale() {
-		return r.readSources(ctx)
+	if s.Full {
+		convert.CacheOf(s.store).Clear()
 	}
-	r.meshes = nil
-	repairs, err := r.db.Load(ctx)
-	r.repairs = append(r.repairs, repairs...)
-	if err != nil {
-		return err
+	s.limitGeometry(s.db.UsedBytes())
+	if err := s.tracker.Update(ctx, sources, s.Jobs); err != nil {
+		return nil, err
 	}
-	r.shared = checkOwner(r.Manifest, r.db.Summaries()[ownerSummary])
-	if r.level == nil && !r.Full {
-		r.level = tracker.Restore(bake.Traits, r.db.Summaries())
-	} else {
-		r.level = cmp.Or(r.level, tracker.New(bake.Traits))
-		r.level.Rebase(r.db.Summaries())
-	}
-	return r.readSources(ctx)
-}
-
-func (r *run) readSources(ctx context.Context) error {
-	if r.Full {
-		convert.CacheOf(r.store).Clear()
-	}
-	r.limitLevel()
-	return updateLevel(ctx, r.level, r.Sources, r.Jobs)
-}
-
-// updateLevel lists the sources if need be. It reports the faults of all of them at once.
-func updateLevel(ctx context.Context, l *tracker.Tracker, sources tracker.Sources, jobs int) error {
-	if sources.Listing != nil {
-		return l.Update(ctx, sources, jobs)
-	}
-	var listErr error
-	if sources.Listing, listErr = source.List(sources.Manifest); listErr != nil {
-		return errors.Join(listErr, l.Blank().Update(ctx, sources, jobs))
-	}
-	return l.Update(ctx, sources, jobs)
+	return newLevel(s.tracker, sources.Manifest), nil
 }

@@ -9,7 +9,6 @@ import (
 
 	"navwatch/internal/bake/bsp"
 	"navwatch/internal/base/wire"
-	"navwatch/internal/check"
 	"navwatch/internal/connect/offmesh"
 	"navwatch/internal/connect/stitch"
 	"navwatch/internal/scene"
@@ -24,13 +23,15 @@ const settingsSummary = "settings"
 // setting is one of an agent's settings, as people write it.
 type setting struct {
 	name, value string
-	// placing marks one that decides how objects are placed, and stitching one that changes no tile.
+	// placing marks a setting that decides how objects are placed, and stitching a setting that changes no tile.
 	placing, stitching bool
-	// list marks one whose value is only a hash.
+	// list marks a setting whose value is only a hash.
 	list bool
 }
 
-func settingsOf(m *manifest.Manifest, agent manifest.Agent, links []scene.Link, checks *check.List) []setting {
+// settings lists all that status compares with the last build.
+func (l *level) settings(agent manifest.Agent) []setting {
+	m := l.manifest
 	number := func(v float64) string { return strconv.FormatFloat(v, 'g', 10, 64) }
 	bounds := "everything"
 	if m.Bounds != nil {
@@ -61,9 +62,9 @@ func settingsOf(m *manifest.Manifest, agent manifest.Agent, links []scene.Link, 
 		{name: "max_jump", value: number(agent.MaxJump), stitching: true},
 		{name: "keep", value: string(m.Keep), stitching: true},
 		{name: "costs", value: "{" + strings.Join(costs, ", ") + "}", stitching: true},
-		list("links", linksText(m, links)),
-		list("markers", markersText(checks)),
-		list("checks", routesText(checks, agent.Name)),
+		list("links", l.linksText()),
+		list("markers", l.markersText()),
+		list("checks", l.routesText(agent.Name)),
 	}
 }
 
@@ -74,27 +75,26 @@ func fingerprint(values ...any) uint64 { return max(1, xxhash.Sum64String(fmt.Sp
 
 // The texts of lists leave out lines and files, so that a comment or a new name for a file changes nothing.
 
-func linksText(m *manifest.Manifest, links []scene.Link) string {
+func (l *level) linksText() string {
 	var text []byte
-	frame := m.Up.Frame()
-	for _, link := range links {
-		text = fmt.Appendln(text, frame.Out(link.From), frame.Out(link.To), link.TwoWay)
+	for _, link := range l.links {
+		text = fmt.Appendln(text, l.Frame().Out(link.From), l.Frame().Out(link.To), link.TwoWay)
 	}
 	return string(text)
 }
 
-func markersText(checks *check.List) string {
+func (l *level) markersText() string {
 	var text []byte
-	for _, marker := range checks.Markers {
+	for _, marker := range l.checks.Markers {
 		text = fmt.Appendln(text, strconv.Quote(marker.Name), marker.At)
 	}
 	return string(text)
 }
 
-// routesText takes those of one agent, or all if the name is empty.
-func routesText(checks *check.List, agent string) string {
+// routesText takes the routes of one agent, or all if the name is empty.
+func (l *level) routesText(agent string) string {
 	var text []byte
-	for _, route := range checks.Routes {
+	for _, route := range l.checks.Routes {
 		route.Line = 0
 		if agent == "" || agent == route.Agent {
 			text = fmt.Appendf(text, "%#v\n", route)
@@ -106,18 +106,14 @@ func routesText(checks *check.List, agent string) string {
 // settingOf names a setting of an agent.
 type settingOf struct{ agent, name string }
 
-func encodeSettings(m *manifest.Manifest, links []scene.Link, checks *check.List) []byte {
-	var w wire.Writer
-	w.Count(len(m.Agents))
-	for _, agent := range m.Agents {
-		settings := settingsOf(m, agent, links, checks)
-		w.Bytes([]byte(agent.Name))
-		w.Count(len(settings))
-		for _, s := range settings {
-			w.Bytes([]byte(s.name))
-			w.Bytes([]byte(s.value))
-		}
-	}
+func (l *level) encodeSettings() (w wire.Writer) {
+	wire.WriteList(&w, l.manifest.Agents, func(agent manifest.Agent) {
+		w.Text(agent.Name)
+		wire.WriteList(&w, l.settings(agent), func(s setting) {
+			w.Text(s.name)
+			w.Text(s.value)
+		})
+	})
 	return w
 }
 
@@ -125,10 +121,10 @@ func encodeSettings(m *manifest.Manifest, links []scene.Link, checks *check.List
 func decodeSettings(record []byte) map[settingOf]string {
 	r, values := wire.NewReader(record), map[settingOf]string{}
 	for range r.Count() {
-		agent := string(r.Bytes())
+		agent := r.Text()
 		for range r.Count() {
-			name := string(r.Bytes())
-			values[settingOf{agent, name}] = string(r.Bytes())
+			name := r.Text()
+			values[settingOf{agent, name}] = r.Text()
 		}
 	}
 	if r.Close() != nil {

@@ -8,8 +8,6 @@ import (
 
 	"navwatch/internal/bake"
 	"navwatch/internal/base/geom"
-	"navwatch/internal/check"
-	"navwatch/internal/tile"
 	"navwatch/manifest"
 	"navwatch/store"
 	"navwatch/tiling/tracker"
@@ -18,7 +16,7 @@ import (
 // Status says how a store differs from what a build would make of it. It marshals to what "navwatch status --json"
 // prints.
 type Status struct {
-	// Generation is the store's current one, or 0 if it has none.
+	// Generation is the store's current generation, or 0 if it has none.
 	Generation uint64 `json:"generation"`
 	// Stale is set if any agent has a reason or a dirty tile.
 	Stale  bool          `json:"stale"`
@@ -28,7 +26,7 @@ type Status struct {
 // AgentStatus is one agent's part of a [Status].
 type AgentStatus struct {
 	Name string `json:"name"`
-	// Tiles counts those that see geometry now.
+	// Tiles counts the tiles that see geometry now.
 	Tiles int `json:"tiles"`
 	// Reasons concern the whole navmesh, such as a setting that has changed.
 	Reasons []Reason `json:"reasons"`
@@ -65,24 +63,32 @@ func Inspect(ctx context.Context, m *manifest.Manifest, options Options) (*Statu
 	if err != nil {
 		return nil, err
 	}
-	l := tracker.Restore(bake.Traits, stored.Summaries())
-	l.Limit(tracker.Budget{Bytes: geometryBytes(options.Memory, stored.UsedBytes())})
-	if err := updateLevel(ctx, l, tracker.Sources{Manifest: m}, options.Jobs); err != nil {
+	t := tracker.Restore(bake.Traits, stored.Summaries())
+	t.Limit(tracker.Budget{Bytes: geometryBytes(options.Memory, stored.UsedBytes())})
+	if err := t.Update(ctx, tracker.Sources{Manifest: m}, options.Jobs); err != nil {
 		return nil, err
 	}
+	return InspectTracked(m, t, stored)
+}
+
+// InspectTracked is [Inspect] for navwatch's own tools, which hold an up-to-date tracker and so need read no source
+// again. The tiles' reasons go back to when the tracker was restored or saved. It is not promised to other programs.
+func InspectTracked(m *manifest.Manifest, t *tracker.Tracker, stored *store.Contents) (*Status, error) {
 	current := stored.Current()
-	status, before := &Status{Generation: current.Number}, decodeSettings(stored.Summaries()[settingsSummary])
-	queued, checks := map[tile.Key]bool{}, check.NewList(m, l.Markup().Markers)
-	for i, agent := range m.Agents {
-		e := explainer{plan: newPlan(agent, l.AgentGrid(i), current, nil, false), frame: l.Frame()}
-		if err := e.takeRules(m, agent, l.Markup().Links, checks); err != nil {
-			return nil, err
-		}
-		e.compareSettings(settingsOf(m, agent, l.Markup().Links, checks), before)
-		if i == 0 && e.old.Records != nil && current.Meshes[0].Agent.Name != agent.Name {
+	plans, err := newLevel(t, m).plan(current, nil, false)
+	if err != nil {
+		return nil, err
+	}
+	findMissing(plans, stored.Has)
+	status := &Status{Generation: current.Number}
+	before := decodeSettings(stored.Summaries()[settingsSummary])
+	for i, p := range plans {
+		e := explainer{plan: p}
+		e.compareSettings(before)
+		if i == 0 && p.old.Records != nil && current.Meshes[0].Agent.Name != p.agent.Name {
 			e.reasons = append(e.reasons, Reason{Code: "default_agent", Message: "this agent has become the default"})
 		}
-		status.Agents = append(status.Agents, e.status(stored, queued))
+		status.Agents = append(status.Agents, e.status())
 	}
 	for _, old := range current.Meshes {
 		if !slices.ContainsFunc(m.Agents, func(a manifest.Agent) bool { return a.Name == old.Agent.Name }) {
@@ -105,21 +111,20 @@ func removedAgent(old store.Mesh, frame geom.Frame) AgentStatus {
 // explainer gives the reasons for one agent's plan.
 type explainer struct {
 	*plan
-	frame geom.Frame
 	// reasons concern the whole navmesh, and ofTiles are those of them that can change a tile.
 	reasons, ofTiles []Reason
-	// restaged is set if every object has been placed anew, so that no source is to blame for that.
-	restaged bool
+	// allPlaced is set if every object has been placed anew, so that no source is to blame for that.
+	allPlaced bool
 }
 
-func (e *explainer) compareSettings(settings []setting, before map[settingOf]string) {
+func (e *explainer) compareSettings(before map[settingOf]string) {
 	if e.old.Records == nil {
 		e.reasons = []Reason{{Code: "not_built", Message: "the navmesh has not been built yet"}}
 		e.ofTiles = e.reasons
 		return
 	}
-	for _, s := range settings {
-		was, known := before[settingOf{e.next.Agent.Name, s.name}]
+	for _, s := range e.level.settings(e.agent) {
+		was, known := before[settingOf{e.agent.Name, s.name}]
 		if !known || was == s.value {
 			continue
 		}
@@ -131,26 +136,24 @@ func (e *explainer) compareSettings(settings []setting, before map[settingOf]str
 		if !s.stitching {
 			e.ofTiles = append(e.ofTiles, reason)
 		}
-		e.restaged = e.restaged || s.placing
+		e.allPlaced = e.allPlaced || s.placing
 	}
 }
 
-// status adds the tiles to build to queued, where a later agent finds those that it shares.
-func (e *explainer) status(stored *store.Contents, queued map[tile.Key]bool) AgentStatus {
+func (e *explainer) status() AgentStatus {
 	actions := map[geom.Coord]string{}
 	for _, t := range e.dirty {
-		actions[t.coord] = "build"
-		if stored.Has(t.key) || queued[t.key] {
-			actions[t.coord] = "cached"
-		}
-		queued[t.key] = true
+		actions[t.coord] = "cached"
+	}
+	for _, coord := range e.missing {
+		actions[coord] = "build"
 	}
 	for _, coord := range e.removed {
 		actions[coord] = "remove"
 	}
-	status := AgentStatus{Name: e.next.Agent.Name, Tiles: e.counts.Tiles, Reasons: append([]Reason{}, e.reasons...), Dirty: []DirtyTile{}}
+	status := AgentStatus{Name: e.agent.Name, Tiles: e.grid.Len(), Reasons: append([]Reason{}, e.reasons...), Dirty: []DirtyTile{}}
 	for _, coord := range slices.SortedFunc(maps.Keys(actions), geom.Coord.Compare) {
-		status.Dirty = append(status.Dirty, DirtyTile{e.frame.TileOut(coord), actions[coord], e.reasonsFor(coord)})
+		status.Dirty = append(status.Dirty, DirtyTile{e.level.Frame().TileOut(coord), actions[coord], e.reasonsFor(coord)})
 	}
 	return status
 }
@@ -160,10 +163,10 @@ func (e *explainer) reasonsFor(coord geom.Coord) []Reason {
 	if e.old.Records == nil {
 		return reasons
 	}
-	for _, cause := range e.layer.Causes(coord) {
+	for _, cause := range e.grid.Causes(coord) {
 		reason := Reason{Code: "object_" + string(cause.Change), File: cause.File, Object: cause.Object}
 		switch {
-		case cause.Change == tracker.Placed && e.restaged:
+		case cause.Change == tracker.Placed && e.allPlaced:
 			continue
 		case cause.Shape && cause.Change == tracker.Added && len(e.ofTiles) > 0:
 			continue // shapes are remembered for each set of settings, so under a new one all seem new

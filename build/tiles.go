@@ -1,24 +1,19 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"navwatch/internal/bake"
 	"navwatch/internal/base/diag"
+	"navwatch/internal/farm"
 	"navwatch/internal/tile"
 )
-
-// saveEvery is how often finished tiles are stored and progress is reported. It bounds what a kill can lose; each
-// save rewrites the pages that its keys fall on, so saving more often would cost more.
-const saveEvery = 200 * time.Millisecond
 
 // longBuild is the number of tiles from which warnings are not kept until the end.
 const longBuild = 10_000
@@ -28,157 +23,107 @@ type tiler func(*tile.Input) (*tile.Tile, error)
 
 func newTiler() tiler { return new(bake.Builder).Build }
 
-// task is a tile to build.
-type task struct {
-	agent int
-	dirtyTile
+// prepareTasks fetches the dirty tiles that are cached, and returns the rest with their geometry loaded.
+func (s *session) prepareTasks(ctx context.Context, plans []*plan, c *cache) ([]task, error) {
+	for _, p := range plans {
+		if err := c.fetchTiles(ctx, p.dirty); err != nil {
+			return nil, err
+		}
+	}
+	tasks := findMissing(plans, c.has)
+	for _, p := range plans {
+		if err := p.level.Load(ctx, p.grid, p.missing, s.Jobs); err != nil {
+			return nil, err
+		}
+	}
+	orderTasks(tasks, s.Jobs)
+	return tasks, nil
 }
 
-// outcome is a finished tile.
-type outcome struct {
-	tile.Built
-	tile *tile.Tile
+// orderTasks puts first the tiles that could leave one core alone with them at the end, from the heaviest down. The rest go by
+// their places, since neighbours share geometry that is then still in the processor's cache.
+func orderTasks(tasks []task, jobs int) {
+	const negligible = 64 // parts of a core's share
+	var total int64
+	for _, t := range tasks {
+		total += t.triangles
+	}
+	light := total / negligible / int64(jobs)
+	slices.SortFunc(tasks, func(a, b task) int {
+		return cmp.Or(cmp.Compare(max(b.triangles, light), max(a.triangles, light)), a.coord.Compare(b.coord))
+	})
 }
 
-// queue hands out tasks and gathers their outcomes.
-type queue struct {
-	tasks []task
-	taken atomic.Int64
-	mutex sync.Mutex
-	// unsaved holds the outcomes since the last save.
-	unsaved map[tile.Key]outcome
-	// collected counts the outcomes before those.
-	collected int
-}
-
-func (q *queue) finish(key tile.Key, o outcome) {
-	q.mutex.Lock()
-	defer q.mutex.Unlock()
-	q.unsaved[key] = o
-}
-
-// buildTiles builds the dirty tiles on workers, while this goroutine stores the finished ones.
-func (r *run) buildTiles(ctx context.Context) error {
-	q := &queue{tasks: r.tasks, unsaved: map[tile.Key]outcome{}}
-	if len(q.tasks) == 0 {
+// buildTiles builds the tasks into the cache, on this machine or on the farm.
+func (s *session) buildTiles(ctx context.Context, l *level, tasks []task, c *cache) error {
+	if len(tasks) == 0 {
 		return nil
 	}
-	if len(q.tasks) >= longBuild {
-		for _, warning := range r.level.Warnings(r.Manifest) {
-			r.Progress(Progress{Stage: Building, Total: len(q.tasks), Warning: &warning})
+	if len(tasks) >= longBuild {
+		for _, warning := range l.Warnings(l.manifest) {
+			s.Progress(Progress{Stage: Building, Total: len(tasks), Warning: &warning})
 		}
 	}
-	r.Progress(Progress{Stage: Building, Total: len(q.tasks)})
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	workers, workCtx := errgroup.WithContext(ctx)
-	if r.farm != nil {
-		workers.Go(func() error { return r.workOnFarm(workCtx, q) })
-	} else {
-		for range min(r.Jobs, len(q.tasks)) {
-			workers.Go(func() error { return r.work(workCtx, q) })
-		}
+	if c.farm != nil {
+		return s.collect(ctx, c, Building, len(tasks), onFarm(c.farm, tasks))
 	}
-	finished := make(chan error, 1)
-	go func() { finished <- workers.Wait() }()
-	ticker := time.NewTicker(saveEvery)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ticker.C:
-			if err := r.db.WriteAhead(ctx, r.collect(q)); err != nil && ctx.Err() == nil {
-				stop()
-				_ = workers.Wait() // the workers were stopped because of err
-				return err
-			}
-		case err := <-finished:
-			r.collect(q) // the commit stores these
-			if err != nil {
-				return r.keepWork(ctx, err)
-			}
-			return nil
+	return s.collect(ctx, c, Building, len(tasks), onWorkers(s.Jobs, len(tasks), func() func(int) (tile.Key, tile.Finished, error) {
+		build, input := s.newTiler(), new(tile.Input)
+		return func(i int) (tile.Key, tile.Finished, error) {
+			finished, err := tasks[i].build(build, input)
+			return tasks[i].key, finished, err
 		}
-	}
+	}))
 }
 
-// collect takes over the tiles that have been finished since it was last called.
-func (r *run) collect(q *queue) map[tile.Key]tile.Built {
-	q.mutex.Lock()
-	finished := q.unsaved
-	q.unsaved = map[tile.Key]outcome{}
-	q.mutex.Unlock()
-	for key, o := range finished {
-		r.fresh[key] = o
+func (t task) build(build tiler, input *tile.Input) (f tile.Finished, err error) {
+	start := time.Now()
+	if err := t.plan.grid.Fill(input, t.coord); err != nil {
+		return f, err
 	}
-	q.collected += len(finished)
-	r.Progress(Progress{Stage: Building, Done: q.collected, Total: len(q.tasks)})
-	return records(finished)
-}
-
-func records(outcomes map[tile.Key]outcome) map[tile.Key]tile.Built {
-	built := make(map[tile.Key]tile.Built, len(outcomes))
-	for key, o := range outcomes {
-		built[key] = o.Built
-	}
-	return built
-}
-
-// keepWork stores the finished tiles of a build that err has ended.
-func (r *run) keepWork(ctx context.Context, err error) error {
-	ctx, done := withGrace(ctx)
-	defer done()
-	if saveErr := r.db.WriteAhead(ctx, records(r.fresh)); saveErr != nil && ctx.Err() == nil {
-		return errors.Join(err, saveErr)
-	}
-	return err
-}
-
-func (r *run) work(ctx context.Context, q *queue) error {
-	build := r.newTiler()
-	var job tile.Input
-	for {
-		next := int(q.taken.Add(1)) - 1
-		if next >= len(q.tasks) {
-			return nil
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		t := q.tasks[next]
-		start := time.Now()
-		if err := r.plans[t.agent].layer.Fill(&job, t.coord); err != nil {
-			return err
-		}
-		o, err := buildTile(build, &job, start)
+	if err := diag.Recover(func() error {
+		built, err := build(input)
 		if err != nil {
-			return r.tileFailure(t, err)
+			return err
 		}
-		q.finish(t.key, o)
+		f.Bytes = built.Encode()
+		// Going on from the bytes proves that readers can load them, and makes a fresh tile just like a stored one.
+		f.Decoded, err = tile.Decode(f.Bytes)
+		return err
+	}); err != nil {
+		return f, t.failure(err)
+	}
+	f.Took = time.Since(start)
+	return f, nil
+}
+
+func onFarm(f *farm.Farm, tasks []task) producer {
+	return func(ctx context.Context, finish func(tile.Key, tile.Finished)) error {
+		var fillErr error
+		fill := func(i int, input *tile.Input) error {
+			fillErr = tasks[i].plan.grid.Fill(input, tasks[i].coord)
+			return fillErr
+		}
+		err := f.Build(ctx, farmTasks(tasks), fill, func(i int, t tile.Finished) { finish(tasks[i].key, t) })
+		if failed, ok := errors.AsType[*farm.TileError](err); ok {
+			return tasks[failed.Task].failure(err)
+		}
+		return cmp.Or(fillErr, err) // err would blame the farm
 	}
 }
 
-func buildTile(build tiler, job *tile.Input, start time.Time) (o outcome, err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("panic: %v", fault)
-		}
-	}()
-	built, err := build(job)
-	if err != nil {
-		return o, err
+func farmTasks(tasks []task) (wanted []farm.Task) {
+	for _, t := range tasks {
+		wanted = append(wanted, farm.Task{Key: t.key, Side: t.plan.grid.Grid().TileUnits(), Triangles: t.triangles})
 	}
-	o.Bytes = built.Encode()
-	// Going on from the bytes proves that readers can load them, and makes a fresh tile just like a stored one.
-	o.tile, err = tile.Decode(o.Bytes)
-	o.Took = time.Since(start)
-	return o, err
+	return wanted
 }
 
-// tileFailure names a tile and its sources.
-func (r *run) tileFailure(t task, err error) error {
+// failure returns an error that names the tile and its sources.
+func (t task) failure(err error) error {
 	const mostNamed = 5
 	var sources []string
-	origins := r.plans[t.agent].layer.Origins(t.coord)
+	origins := t.plan.grid.Origins(t.coord)
 	for _, origin := range origins[:min(len(origins), mostNamed)] {
 		if origin.Object == "" {
 			sources = append(sources, origin.File)
@@ -189,7 +134,7 @@ func (r *run) tileFailure(t task, err error) error {
 	if len(origins) > mostNamed {
 		sources = append(sources, fmt.Sprintf("%d more", len(origins)-mostNamed))
 	}
-	at := r.level.Frame().TileOut(t.coord)
+	at := t.plan.level.Frame().TileOut(t.coord)
 	return diag.New("tile_failed", "cannot build tile %d,%d for agent %q from %s: %v; the store keeps its last navmesh, "+
-		"and another voxel_size or method may avoid the fault", at[0], at[1], r.Manifest.Agents[t.agent].Name, strings.Join(sources, ", "), err)
+		"and another voxel_size or method may avoid the error", at[0], at[1], t.plan.agent.Name, strings.Join(sources, ", "), err)
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"navwatch/build/internal/postbuild"
 	"navwatch/build/internal/watch"
 	"navwatch/internal/base/diag"
 	"navwatch/internal/source"
@@ -33,30 +34,39 @@ type WatchOptions struct {
 type Event struct {
 	// Report describes a build that is now in the store.
 	Report *Report
-	// Err holds a [manifest.Diagnostic] for each fault of a build or of its exports. Readers still see the last
+	// Err holds a [manifest.Diagnostic] for each problem of a build or of its exports. Readers still see the last
 	// generation that was reported.
 	Err error
-	// Warning is trouble outside a build: with a hook, with an export, or with watching itself.
+	// Warning is a problem outside a build: with a hook, with an export, or with watching itself.
 	Warning *manifest.Diagnostic
 }
 
 // MarshalJSON returns an object whose "event" is "built", "error" or "warning".
-func (e Event) MarshalJSON() ([]byte, error) {
-	if e.Warning == nil {
-		return eventJSON(e.Report, e.Err), nil
+func (e Event) MarshalJSON() ([]byte, error) { return e.line(), nil }
+
+// line returns what hooks read and "watch --json" prints. An error has the fields of its first diagnostic, and all of
+// them under "errors".
+func (e Event) line() []byte {
+	fields := struct {
+		Event string `json:"event"`
+		*Report
+		*diag.Diagnostic
+		Errors []*diag.Diagnostic `json:"errors,omitempty"`
+	}{"built", e.Report, e.Warning, diag.All(e.Err)}
+	if e.Warning != nil {
+		fields.Event = "warning"
+	} else if len(fields.Errors) > 0 {
+		fields.Event, fields.Diagnostic = "error", fields.Errors[0]
 	}
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(struct {
-		Event string `json:"event"`
-		*diag.Diagnostic
-	}{"warning", e.Warning})
-	return line.Bytes(), err
+	_ = encoder.Encode(fields) // plain data whose numbers are finite
+	return line.Bytes()
 }
 
-// Watch builds as [Run] does, and again whenever the manifest or a source is saved, until the context ends. A fault
-// is an event, and the next good save mends it. A build that a newer save overtakes has no event. Exports and hooks
+// Watch builds as [Run] does, and again whenever the manifest or a source is saved, until the context ends. An error
+// is an event, and the next good save fixes it. A build that a newer save overtakes has no event. Exports and hooks
 // follow a build's event, and do not hold up the next build.
 //
 // Calls of handle and of Progress come from several goroutines, but one at a time, and none after Watch returns. The
@@ -64,7 +74,7 @@ func (e Event) MarshalJSON() ([]byte, error) {
 //
 // The error is the context's, unless the method is unknown or the manifest cannot be found at the start.
 func Watch(ctx context.Context, manifestPath string, options WatchOptions, handle func(Event)) error {
-	if err := checkMethod(options.Method); err != nil {
+	if err := options.Method.Check(); err != nil && options.Method != "" {
 		return err
 	}
 	return newWatcher(options, handle).run(ctx, manifestPath)
@@ -72,11 +82,11 @@ func Watch(ctx context.Context, manifestPath string, options WatchOptions, handl
 
 // watcher does the builds that a watch asks for, and tells of them.
 type watcher struct {
-	session *session
-	poll    time.Duration
-	method  manifest.Method
-	courier *postBuildWorker
-	// built is the report of the latest build, and told the gist of the last one announced, or nil after a fault.
+	session   *session
+	poll      time.Duration
+	method    manifest.Method
+	postBuild *postbuild.Worker
+	// built is the report of the latest build, and told the result of the last build announced, or nil after an error.
 	built, told *Report
 
 	// calling keeps the caller's functions from overlapping.
@@ -96,7 +106,7 @@ func newWatcher(options WatchOptions, handle func(Event)) *watcher {
 }
 
 func (w *watcher) run(ctx context.Context, manifestPath string) error {
-	w.courier = startCourier(ctx, w.session.HookOutput, func(warnings []diag.Diagnostic, err error) {
+	w.postBuild = postbuild.Start(ctx, func(warnings []diag.Diagnostic, err error) {
 		if err != nil {
 			w.tell(Event{Err: err})
 		}
@@ -104,7 +114,7 @@ func (w *watcher) run(ctx context.Context, manifestPath string) error {
 			w.Warn(&warnings[i])
 		}
 	})
-	defer w.courier.close()
+	defer w.postBuild.Close()
 	return watch.Run(ctx, manifestPath, w.poll, w)
 }
 
@@ -117,25 +127,25 @@ func (w *watcher) Done(job watch.Job, err error) {
 	event, before := Event{Err: err}, w.told
 	w.told = nil
 	if err == nil {
-		event.Report, w.told = w.built, gist(w.built)
+		event.Report, w.told = w.built, resultOf(w.built)
 		if job.Recheck && before != nil && sameResult(before, w.told) && !slices.ContainsFunc(w.built.Warnings, concernsStore) {
 			return
 		}
 	}
-	// The courier copies the report before the caller has it, and cannot tell of its trouble until after.
+	// The report is copied before the caller has it, and the post-build worker cannot report a problem until after.
 	w.calling.Lock()
 	defer w.calling.Unlock()
 	if job.Manifest != nil {
-		w.courier.send(w.session.delivered(job.Manifest.WithMethod(w.method)), event.Report, err)
+		w.postBuild.Send(w.session.forPostBuild(job.Manifest.WithMethod(w.method), event.Report, err))
 	}
 	w.handle(event)
 }
 
 func (w *watcher) Needs() []source.Need {
-	if w.session.level == nil {
+	if w.session.tracker == nil {
 		return nil
 	}
-	return w.session.level.Needs()
+	return w.session.tracker.Needs()
 }
 
 func (w *watcher) Disturbed() bool { return w.told != nil && w.session.db.Stale() }

@@ -323,7 +323,7 @@ func TestWatchTendsItsExports(t *testing.T) {
 		wantExport := func() {
 			t.Helper()
 			w.silentFor(time.Minute)
-			synctest.Wait() // the courier's tick falls on the same instant
+			synctest.Wait() // the post-build worker's tick falls on the same instant
 			_, err := os.Stat(filepath.Join(out, "a.obj"))
 			must(t, err)
 			must(t, os.RemoveAll(out))

@@ -209,7 +209,7 @@ func TestAFarmBuildGivesUpInTheStatedTime(t *testing.T) {
 			before := store()
 			building := startBuild(t, manifest, "--method", "bsp", "--farm", server.URL)
 			fail(t, server)
-			overdue := time.AfterFunc(2*farm.DefaultTimeouts.NoWorkerTimeout, func() { _ = building.Process.Kill() })
+			overdue := time.AfterFunc(2*farm.DefaultTimeouts.NoWorker, func() { _ = building.Process.Kill() })
 			defer overdue.Stop()
 			err := building.Wait()
 			if building.ProcessState.ExitCode() != 2 || !strings.HasPrefix(building.stdout.String(), `{"code":"`+code) {

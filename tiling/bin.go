@@ -22,14 +22,14 @@ type Binning struct {
 	// caps are the triangles that follow the mesh's own.
 	caps     [][3]uint32
 	mirrored bool
-	markup   []uint16 // a geom.Markup for each triangle
-	pieces   []piece  // by tile, which has at most one for each block
+	flags    []uint16 // the tile.TriangleFlags of each triangle
+	bins     []bin    // by tile, which has at most one for each block
 }
 
-// piece is some of an object's triangles in one tile.
-type piece struct {
+// bin is some of an object's triangles in one tile.
+type bin struct {
 	coord geom.Coord
-	share PartialHash
+	sum   PartialHash
 	runs  []run
 }
 
@@ -53,7 +53,7 @@ func (l *Layout) bin(pool *parallel.Pool, object *scene.Object) (*Binning, error
 	b := &Binning{
 		caps:     append([][3]uint32(nil), m.Triangles[own:]...),
 		mirrored: object.Transform.Mirrors(),
-		points:   scratch.Make[geom.Point](len(m.Vertices)), markup: scratch.Make[uint16](len(m.Triangles)),
+		points:   scratch.Make[geom.Point](len(m.Vertices)), flags: scratch.Make[uint16](len(m.Triangles)),
 	}
 	reused := vertexScratch.Get().(*[]vertex)
 	defer vertexScratch.Put(reused)
@@ -65,33 +65,33 @@ func (l *Layout) bin(pool *parallel.Pool, object *scene.Object) (*Binning, error
 		return nil, err
 	}
 	blocks := (len(m.Triangles) + blockSize - 1) / blockSize
-	pieces, facings := make([][]piece, blocks), make([]Facing, blocks)
+	bins, facings := make([][]bin, blocks), make([]Facing, blocks)
 	if err := pool.Blocks(len(m.Triangles), blockSize, func(from, to int) {
 		block := run{uint32(from), uint32(to)}
-		facings[from/blockSize] = l.markUp(b, object, vertices, block)
-		pieces[from/blockSize] = l.binTriangles(pool, b, m.Triangles, vertices, block)
+		facings[from/blockSize] = l.flagTriangles(b, object, vertices, block)
+		bins[from/blockSize] = l.binTriangles(pool, b, m.Triangles, vertices, block)
 	}); err != nil {
 		return nil, err
 	}
-	b.pieces = slices.Concat(pieces...)
-	slices.SortFunc(b.pieces, func(p, q piece) int { return p.coord.Compare(q.coord) })
-	b.Hashes = sharesOf(b.pieces)
+	b.bins = slices.Concat(bins...)
+	slices.SortFunc(b.bins, func(p, q bin) int { return p.coord.Compare(q.coord) })
+	b.Hashes = hashesOf(b.bins)
 	for _, f := range facings {
 		b.Facing = b.Facing.Add(f)
 	}
 	return b, pool.Err()
 }
 
-func sharesOf(pieces []piece) []TileHash {
-	shares := make([]TileHash, 0, len(pieces))
-	for _, p := range pieces {
-		if last := len(shares) - 1; last >= 0 && shares[last].Coord == p.coord {
-			shares[last].PartialHash = shares[last].Add(p.share)
+func hashesOf(bins []bin) []TileHash {
+	hashes := make([]TileHash, 0, len(bins))
+	for _, p := range bins {
+		if last := len(hashes) - 1; last >= 0 && hashes[last].Coord == p.coord {
+			hashes[last].PartialHash = hashes[last].Add(p.sum)
 		} else {
-			shares = append(shares, TileHash{p.coord, p.share})
+			hashes = append(hashes, TileHash{p.coord, p.sum})
 		}
 	}
-	return shares
+	return hashes
 }
 
 func (l *Layout) placeVertices(object *scene.Object, local []geom.Vec, placed []vertex, points []geom.Point) {
@@ -112,21 +112,21 @@ func (l *Layout) placeVertices(object *scene.Object, local []geom.Vec, placed []
 }
 
 // binTriangles gives up early if the pool is cancelled.
-func (l *Layout) binTriangles(pool *parallel.Pool, b *Binning, triangles [][3]uint32, vertices []vertex, block run) []piece {
+func (l *Layout) binTriangles(pool *parallel.Pool, b *Binning, triangles [][3]uint32, vertices []vertex, block run) []bin {
 	s := sorters.Get().(*sorter)
 	defer sorters.Put(s)
 	// The triangles from start on all touch the same tiles, and are filed together.
-	start, tiles, share := block.from, span{}, PartialHash{}
+	start, tiles, sum := block.from, span{}, PartialHash{}
 	flush := func(end uint32) {
 		if start < end {
-			s.file(tiles.within(l.tiles), run{start, end}, share)
+			s.file(tiles.within(l.tiles), run{start, end}, sum)
 		}
-		start, share = end, PartialHash{}
+		start, sum = end, PartialHash{}
 	}
 	for t := block.from; t < block.to; t++ {
 		i, j, k := b.corners(&triangles[t])
 		u, v, w := &vertices[i], &vertices[j], &vertices[k]
-		hash := hashTriangle(u.hash, v.hash, w.hash, tile.TriangleFlags(b.markup[t]))
+		hash := hashTriangle(u.hash, v.hash, w.hash, tile.TriangleFlags(b.flags[t]))
 		if u.tiles != tiles || v.tiles != tiles || w.tiles != tiles {
 			box := u.tiles.union(v.tiles).union(w.tiles)
 			// Within a single row or column of tiles, the box is exact.
@@ -147,10 +147,10 @@ func (l *Layout) binTriangles(pool *parallel.Pool, b *Binning, triangles [][3]ui
 				tiles = box
 			}
 		}
-		share = share.Add(hash)
+		sum = sum.Add(hash)
 	}
 	flush(block.to)
-	return s.finish()
+	return s.surface()
 }
 
 // corners returns a triangle's vertices, counter-clockwise as placed.
@@ -163,13 +163,13 @@ func (b *Binning) corners(corners *[3]uint32) (i, j, k uint32) {
 
 // copyRun writes consecutive triangles, from the object's first'th, to the start of out, relative to a tile's corner.
 func (b *Binning) copyRun(out []tile.Triangle, triangles [][3]uint32, first uint32, corner geom.Point) {
-	out, markup := out[:len(triangles)], b.markup[first:][:len(triangles)]
+	out, flags := out[:len(triangles)], b.flags[first:][:len(triangles)]
 	for t := range triangles {
 		i, j, k := b.corners(&triangles[t])
 		p, q, r, to := &b.points[i], &b.points[j], &b.points[k], &out[t]
 		to.V[0].X, to.V[0].Y, to.V[0].Z = p.X-corner.X, p.Y, p.Z-corner.Z
 		to.V[1].X, to.V[1].Y, to.V[1].Z = q.X-corner.X, q.Y, q.Z-corner.Z
 		to.V[2].X, to.V[2].Y, to.V[2].Z = r.X-corner.X, r.Y, r.Z-corner.Z
-		to.Flags = tile.TriangleFlags(markup[t])
+		to.Flags = tile.TriangleFlags(flags[t])
 	}
 }

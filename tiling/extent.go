@@ -19,11 +19,11 @@ func (l *Layout) checkExtent(pool *parallel.Pool, objects []*scene.Object, frame
 	for _, object := range objects {
 		box = box.Union(object.Box)
 		if far := max(reach(object.Box.Min), reach(object.Box.Max)); far > limit {
-			fault := object.Errorf("too_far", "it reaches %.6g from the origin, but voxels of %g allow only %.6g; "+
+			problem := object.Errorf("too_far", "it reaches %.6g from the origin, but voxels of %g allow only %.6g; "+
 				"remove the stray vertex, correct the source's position or scale, or give the agent's height in the "+
 				"level's units", far, l.Grid.VoxelSize, limit)
-			fault.At = farthestVertex(object, frame)
-			return fault
+			problem.At = farthestVertex(object, frame)
+			return problem
 		}
 	}
 	if len(objects) == 0 || l.tilesUnder(box) <= MaxTiles {
@@ -46,15 +46,15 @@ func (l *Layout) checkExtent(pool *parallel.Pool, objects []*scene.Object, frame
 	}
 	largest := objects[slices.Index(counts, slices.Max(counts))]
 	size := largest.Box.Max.Sub(largest.Box.Min)
-	fault := largest.Errorf("too_many_tiles", "it is %.6g by %.6g across, and the level spans about %.0f million "+
+	problem := largest.Errorf("too_many_tiles", "it is %.6g by %.6g across, and the level spans about %.0f million "+
 		"tiles, of at most %d million; remove any stray vertex, correct the source's scale, give the agent's height "+
 		"in the level's units, or set bounds", size[0], size[2], total/1e6, MaxTiles/1_000_000)
-	fault.At = farthestVertex(largest, frame)
-	return fault
+	problem.At = farthestVertex(largest, frame)
+	return problem
 }
 
 func (l *Layout) tilesUnder(box geom.Box) float64 {
-	tiles := l.spanOf(l.quantise(box.Min)).union(l.spanOf(l.quantise(box.Max)))
+	tiles := l.spanOf(l.quantize(box.Min)).union(l.spanOf(l.quantize(box.Max)))
 	return tiles.within(l.tiles).count()
 }
 

@@ -18,7 +18,7 @@ type PartialHash struct {
 	Count     int64
 }
 
-// Add returns the share of both sets of triangles.
+// Add returns the partial hash of both sets of triangles.
 func (s PartialHash) Add(t PartialHash) PartialHash {
 	return PartialHash{s.Low + t.Low, s.High + t.High, s.Count + t.Count}
 }
@@ -80,18 +80,18 @@ func avalanche(h uint64) uint64 {
 type pointHash struct{ start, end uint64 }
 
 func hashPoint(p geom.Point) pointHash {
-	plan, height := uint64(uint32(p.X))<<32|uint64(uint32(p.Z)), uint64(uint32(p.Y))
-	start := avalanche(plan ^ avalanche(height+prime5))
+	xz, height := uint64(uint32(p.X))<<32|uint64(uint32(p.Z)), uint64(uint32(p.Y))
+	start := avalanche(xz ^ avalanche(height+prime5))
 	return pointHash{start, avalanche(start + height*prime1 + prime4)}
 }
 
 // hashTriangle mixes the sum of a 128-bit product for each directed edge. That keeps the winding and forgets which
 // vertex is first, without sorting, and does most of the work once a vertex instead of once a triangle.
-func hashTriangle(a, b, c pointHash, markup tile.TriangleFlags) PartialHash {
+func hashTriangle(a, b, c pointHash, flags tile.TriangleFlags) PartialHash {
 	high1, low1 := bits.Mul64(a.start, b.end)
 	high2, low2 := bits.Mul64(b.start, c.end)
 	high3, low3 := bits.Mul64(c.start, a.end)
 	high := high1 + high2 + high3
-	low := avalanche(low1 + low2 + low3 + high + uint64(markup)*prime1)
+	low := avalanche(low1 + low2 + low3 + high + uint64(flags)*prime1)
 	return PartialHash{low, avalanche(high ^ low), 1}
 }

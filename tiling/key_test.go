@@ -56,8 +56,8 @@ func TestKeyIgnoresFormatting(t *testing.T) {
 	}
 }
 
-// Each edit must change the keys of exactly those tiles whose job it changes.
-func TestKeyFollowsTheJob(t *testing.T) {
+// Each edit must change the keys of exactly those tiles whose input it changes.
+func TestKeyFollowsTheInput(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	for trial := range 300 {
 		faces := randomFaces(random, 10)
@@ -77,10 +77,10 @@ func TestKeyFollowsTheJob(t *testing.T) {
 			edited = objectOf(faces[0], faces[0], faces[0])
 		}
 		after := planOf(t, sceneOf(objectOf(faces[1:]...), edited), human)
-		oldJobs, newJobs := jobsOf(before), jobsOf(after)
+		oldInputs, newInputs := inputsOf(before), inputsOf(after)
 		for _, tile := range after.Tiles {
 			sameKey := slices.ContainsFunc(before.Tiles, func(old plannedTile) bool { return old.Key == tile.Key })
-			if sameKey != maps.Equal(oldJobs[tile.Coord], newJobs[tile.Coord]) {
+			if sameKey != maps.Equal(oldInputs[tile.Coord], newInputs[tile.Coord]) {
 				t.Fatalf("trial %d, tile %v: same key is %v", trial, tile.Coord, sameKey)
 			}
 		}
@@ -116,7 +116,7 @@ func TestKeyCoversEverySetting(t *testing.T) {
 	}
 }
 
-func TestSharesSubtract(t *testing.T) {
+func TestPartialHashesSubtract(t *testing.T) {
 	a, b := objectOf(flat(1, 1, 2)), objectOf(flat(2, 2, 3), flat(4, 4, 1))
 	both, onlyA, onlyB := planOf(t, sceneOf(a, b), human), planOf(t, sceneOf(a), human), planOf(t, sceneOf(b), human)
 	if got := both.Key(geom.Coord{}, both.Tiles[0].Share.Sub(onlyB.Tiles[0].Share)); got != onlyA.Tiles[0].Key {
@@ -134,8 +134,8 @@ func TestNearbyTrianglesHashApart(t *testing.T) {
 	for i, a := range points {
 		for _, b := range points[i+1:] {
 			for _, c := range points[i:] {
-				share := hashTriangle(a, b, c, 0)
-				halves[share.Low], halves[share.High], count = true, true, count+2
+				sum := hashTriangle(a, b, c, 0)
+				halves[sum.Low], halves[sum.High], count = true, true, count+2
 			}
 		}
 	}

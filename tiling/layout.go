@@ -62,7 +62,7 @@ func NewLayout(agent manifest.Agent, bounds *geom.Box, traits MethodTraits) (*La
 			agent.Name, agent.Radius/agent.VoxelSize, agent.Radius/2)
 	}
 	if bounds != nil {
-		l.bounds = geom.GridBox{Min: l.quantise(bounds.Min), Max: l.quantise(bounds.Max)}
+		l.bounds = geom.GridBox{Min: l.quantize(bounds.Min), Max: l.quantize(bounds.Max)}
 	}
 	// A tile that only touches the bounds with its border would have no ground.
 	l.tiles = span{
@@ -81,7 +81,7 @@ func rise(slopeDegrees float64) int32 {
 	return int32(min(maxRise, math.Ceil(sin/cos*geom.Voxel)))
 }
 
-func (l *Layout) quantise(v geom.Vec) geom.Point {
+func (l *Layout) quantize(v geom.Vec) geom.Point {
 	return geom.Point{X: l.Grid.Units(v[0]), Y: l.Grid.Units(v[1]), Z: l.Grid.Units(v[2])}
 }
 

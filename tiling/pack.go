@@ -11,8 +11,8 @@ import (
 	"navwatch/internal/tile"
 )
 
-// A packet is all that [Layout.Add] adds to one tile's job for one object, in half the bytes. It is a series of groups,
-// each of two counts, the points relative to the tile's corner, and three indices and the markup for each triangle.
+// A packet is all that [Layout.Add] adds to one tile's input for one object, in half the bytes. It is a series of groups,
+// each of two counts, the points relative to the tile's corner, and three indices and the flags for each triangle.
 const (
 	groupHeadBytes, pointBytes, faceBytes = 8, 12, 8
 	groupPoints                           = math.MaxUint16
@@ -39,9 +39,8 @@ func (p *Packer) Pack(packet []byte, l *Layout, c geom.Coord, b *Binning, m *mes
 		}
 		return p.numbers[vertex] - p.first - 1
 	}
-	at, _ := slices.BinarySearchFunc(b.pieces, c, func(p piece, c geom.Coord) int { return p.coord.Compare(c) })
-	for ; at < len(b.pieces) && b.pieces[at].coord == c; at++ {
-		for _, r := range b.pieces[at].runs {
+	for _, bin := range b.binsAt(c) {
+		for _, r := range bin.runs {
 			for t := r.from; t < r.to; t++ {
 				if p.count-p.first+3 > groupPoints {
 					packet = p.endGroup(packet)
@@ -52,7 +51,7 @@ func (p *Packer) Pack(packet []byte, l *Layout, c geom.Coord, b *Binning, m *mes
 				} else {
 					i, j, k = b.corners(&b.caps[t-own])
 				}
-				p.faces = little.AppendUint64(p.faces, index(i)|index(j)<<16|index(k)<<32|uint64(b.markup[t])<<48)
+				p.faces = little.AppendUint64(p.faces, index(i)|index(j)<<16|index(k)<<32|uint64(b.flags[t])<<48)
 			}
 		}
 	}
@@ -74,17 +73,17 @@ func (p *Packer) endGroup(packet []byte) []byte {
 	return packet
 }
 
-// AddPacket adds a packet's triangles to its tile's job. It trusts the bytes, which never outlive the process.
-func AddPacket(job *tile.Input, packet []byte) {
+// AddPacket adds a packet's triangles to its tile's input. It trusts the bytes, which never outlive the process.
+func AddPacket(input *tile.Input, packet []byte) {
 	for len(packet) > 0 {
 		pointCount, faceCount := int(little.Uint32(packet)), int(little.Uint32(packet[4:]))
 		points := packet[groupHeadBytes:][:pointCount*pointBytes]
 		faces := packet[groupHeadBytes+len(points):][:faceCount*faceBytes]
 		packet = packet[groupHeadBytes+len(points)+len(faces):]
-		filled := len(job.Triangles)
-		job.Triangles = slices.Grow(job.Triangles, faceCount)[:filled+faceCount]
+		filled := len(input.Triangles)
+		input.Triangles = slices.Grow(input.Triangles, faceCount)[:filled+faceCount]
 		for t := range faceCount {
-			face, to := little.Uint64(faces[t*faceBytes:]), &job.Triangles[filled+t]
+			face, to := little.Uint64(faces[t*faceBytes:]), &input.Triangles[filled+t]
 			for k := range to.V {
 				point := points[int(uint16(face))*pointBytes:][:pointBytes]
 				to.V[k].X, to.V[k].Y, to.V[k].Z = int32(little.Uint32(point)), int32(little.Uint32(point[4:])), int32(little.Uint32(point[8:]))

@@ -41,8 +41,8 @@ func newPlan(ctx context.Context, s *scene.Scene, agent manifest.Agent, jobs int
 	totals := map[geom.Coord]PartialHash{}
 	for _, b := range p.binnings {
 		p.facing = p.facing.Add(b.Facing)
-		for _, share := range b.Hashes {
-			totals[share.Coord] = totals[share.Coord].Add(share.PartialHash)
+		for _, sum := range b.Hashes {
+			totals[sum.Coord] = totals[sum.Coord].Add(sum.PartialHash)
 		}
 	}
 	for coord, total := range totals {
@@ -52,9 +52,9 @@ func newPlan(ctx context.Context, s *scene.Scene, agent manifest.Agent, jobs int
 	return p, nil
 }
 
-func (p *plan) Fill(job *tile.Input, tile *plannedTile) {
-	p.Start(job, tile.Coord)
+func (p *plan) Fill(input *tile.Input, tile *plannedTile) {
+	p.Start(input, tile.Coord)
 	for i, b := range p.binnings {
-		p.Add(job, tile.Coord, b, p.objects[i].Mesh)
+		p.Add(input, tile.Coord, b, p.objects[i].Mesh)
 	}
 }

@@ -1,6 +1,10 @@
 package tiling
 
 import (
+	"iter"
+	"math/bits"
+	"slices"
+
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
@@ -16,8 +20,8 @@ type Shape struct {
 	tiles span
 }
 
-// paintMargin is how far from a tile a volume can paint it, by rounding.
-const paintMargin = 2
+// volumeMargin is how far from a tile a volume can give it an area, by rounding.
+const volumeMargin = 2
 
 // Shapes quantizes a level's brushes and then its volumes.
 func (l *Layout) Shapes(markup *scene.Markup) ([]Shape, error) {
@@ -56,12 +60,13 @@ func (l *Layout) Locate(s *Shape) {
 // Adds reports whether the shape can give a tile ground by itself.
 func (s *Shape) Adds() bool { return s.Brush && !s.Subtract }
 
-// Sees reports whether a shape is part of a tile's job.
-func (l *Layout) Sees(c geom.Coord, s *Shape) bool {
+// sees reports whether a shape is part of a tile's input.
+func (l *Layout) sees(c geom.Coord, s *Shape) bool {
 	if c.I < s.tiles.lowI || c.I > s.tiles.highI || c.J < s.tiles.lowJ || c.J > s.tiles.highJ {
 		return false
 	}
-	margin, corner, side := float64(paintMargin), l.Grid.Global(c, geom.Point{}).Vec(), float64(l.Grid.TileUnits())
+	corner, side := l.Grid.Global(c, geom.Point{}).Vec(), float64(l.Grid.TileUnits())
+	margin := float64(volumeMargin)
 	if s.Brush {
 		margin = float64(l.margin)
 	}
@@ -69,11 +74,11 @@ func (l *Layout) Sees(c geom.Coord, s *Shape) bool {
 }
 
 // Under yields the tiles that see an added brush.
-func (l *Layout) Under(s *Shape) func(yield func(geom.Coord) bool) {
+func (l *Layout) Under(s *Shape) iter.Seq[geom.Coord] {
 	return func(yield func(geom.Coord) bool) {
 		for j := s.tiles.lowJ; j <= s.tiles.highJ; j++ {
 			for i := s.tiles.lowI; i <= s.tiles.highI; i++ {
-				if c := (geom.Coord{I: i, J: j}); l.Sees(c, s) && !yield(c) {
+				if c := (geom.Coord{I: i, J: j}); l.sees(c, s) && !yield(c) {
 					return
 				}
 			}
@@ -81,9 +86,49 @@ func (l *Layout) Under(s *Shape) func(yield func(geom.Coord) bool) {
 	}
 }
 
-// AddShape adds a shape that a tile sees to its job.
-func (l *Layout) AddShape(job *tile.Input, c geom.Coord, s *Shape) {
+// AddShape adds a shape that a tile sees to its input.
+func (l *Layout) AddShape(input *tile.Input, c geom.Coord, s *Shape) {
 	local := s.Shape
 	local.Center = local.Center.Sub(l.Grid.Global(c, geom.Point{}).Vec())
-	job.AddShape(local)
+	input.AddShape(local)
+}
+
+// ShapeIndex finds the shapes that a tile sees. A volume may cover millions of tiles, so each shape is listed in at
+// most four square cells, on the level whose cells are just large enough for that.
+type ShapeIndex struct {
+	Shapes []Shape
+	layout *Layout
+	cells  map[cell][]int
+	levels int
+}
+
+// cell is a square of 1<<level tiles a side.
+type cell struct {
+	level int
+	i, j  int32
+}
+
+// Index indexes shapes that have been located on this layout.
+func (l *Layout) Index(shapes []Shape) *ShapeIndex {
+	x := &ShapeIndex{Shapes: shapes, layout: l, cells: map[cell][]int{}}
+	for n := range shapes {
+		t := shapes[n].tiles
+		level := bits.Len32(uint32(max(0, t.highI-t.lowI, t.highJ-t.lowJ)))
+		x.levels = max(x.levels, level+1)
+		for j := t.lowJ >> level; j <= t.highJ>>level; j++ {
+			for i := t.lowI >> level; i <= t.highI>>level; i++ {
+				x.cells[cell{level, i, j}] = append(x.cells[cell{level, i, j}], n)
+			}
+		}
+	}
+	return x
+}
+
+// At returns the indices of the shapes that a tile sees, in order.
+func (x *ShapeIndex) At(c geom.Coord) (seen []int) {
+	for level := range x.levels {
+		seen = append(seen, x.cells[cell{level, c.I >> level, c.J >> level}]...)
+	}
+	slices.Sort(seen)
+	return slices.DeleteFunc(seen, func(n int) bool { return !x.layout.sees(c, &x.Shapes[n]) })
 }

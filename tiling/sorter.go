@@ -7,10 +7,10 @@ import (
 	"navwatch/internal/base/geom"
 )
 
-// sorter is the scratch in which runs of triangles are gathered into a piece for each tile.
+// sorter is the scratch in which runs of triangles are gathered into a bin for each tile.
 type sorter struct {
-	pieces []piece
-	counts []int // of each piece's runs
+	bins   []bin
+	counts []int // of each bin's runs
 	filed  []filedRun
 	index  map[geom.Coord]int32
 	// recent spares nearly all look-ups in index. An entry is only a guess, so it is never cleared.
@@ -19,55 +19,55 @@ type sorter struct {
 
 type filedRun struct {
 	run
-	piece int32
+	bin int32
 }
 
 var sorters = sync.Pool{New: func() any {
 	return &sorter{index: map[geom.Coord]int32{}, filed: make([]filedRun, 0, 2*blockSize)}
 }}
 
-// file adds a run, whose hashes add up to share, to each of some tiles.
-func (s *sorter) file(tiles span, r run, share PartialHash) {
+// file adds a run, whose hashes add up to sum, to each of some tiles.
+func (s *sorter) file(tiles span, r run, sum PartialHash) {
 	for j := tiles.lowJ; j <= tiles.highJ; j++ {
 		for i := tiles.lowI; i <= tiles.highI; i++ {
-			at := s.pieceAt(geom.Coord{I: i, J: j})
-			s.pieces[at].share = s.pieces[at].share.Add(share)
+			at := s.binAt(geom.Coord{I: i, J: j})
+			s.bins[at].sum = s.bins[at].sum.Add(sum)
 			s.counts[at]++
 			s.filed = append(s.filed, filedRun{r, at})
 		}
 	}
 }
 
-func (s *sorter) pieceAt(c geom.Coord) int32 {
+func (s *sorter) binAt(c geom.Coord) int32 {
 	guess := &s.recent[c.J&15][c.I&15]
-	if int(*guess) < len(s.pieces) && s.pieces[*guess].coord == c {
+	if int(*guess) < len(s.bins) && s.bins[*guess].coord == c {
 		return *guess
 	}
 	at, known := s.index[c]
 	if !known {
-		at = int32(len(s.pieces))
+		at = int32(len(s.bins))
 		s.index[c] = at
-		s.pieces, s.counts = append(s.pieces, piece{coord: c}), append(s.counts, 0)
+		s.bins, s.counts = append(s.bins, bin{coord: c}), append(s.counts, 0)
 	}
 	*guess = at
 	return at
 }
 
-// finish returns the pieces in memory of their own, and empties the sorter.
-func (s *sorter) finish() []piece {
-	pieces, runs := slices.Clone(s.pieces), make([]run, len(s.filed))
+// finish returns the bins in memory of their own, and empties the sorter.
+func (s *sorter) surface() []bin {
+	bins, runs := slices.Clone(s.bins), make([]run, len(s.filed))
 	for i, count := range s.counts {
-		pieces[i].runs, runs = runs[:0:count], runs[count:]
-		delete(s.index, pieces[i].coord) // clear would cost as much as the largest object so far
+		bins[i].runs, runs = runs[:0:count], runs[count:]
+		delete(s.index, bins[i].coord) // clear would cost as much as the largest object so far
 	}
 	for _, f := range s.filed {
-		p := &pieces[f.piece]
+		p := &bins[f.bin]
 		if last := len(p.runs) - 1; last >= 0 && p.runs[last].to == f.from {
 			p.runs[last].to = f.to
 		} else {
 			p.runs = append(p.runs, f.run)
 		}
 	}
-	s.pieces, s.counts, s.filed = s.pieces[:0], s.counts[:0], s.filed[:0]
-	return pieces
+	s.bins, s.counts, s.filed = s.bins[:0], s.counts[:0], s.filed[:0]
+	return bins
 }

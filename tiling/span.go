@@ -44,7 +44,7 @@ func (l *Layout) limits(low, high int32) [2]int32 {
 
 // narrow takes one row of the tiles that a triangle's box touches, and returns those that the triangle itself does.
 // A padded column misses the triangle exactly when its innermost corner lies outside one of the edges. That holds
-// for a triangle with no area in plan too, whose edges run both ways along one line.
+// for a triangle with no area in XZ too, whose edges run both ways along one line.
 func (l *Layout) narrow(row span, a, b, c geom.Point) span {
 	if geom.Turn(a, b, c) < 0 {
 		b, c = c, b

@@ -1,9 +1,9 @@
 // Package tiling decides which triangles each tile sees, and sums them up in the tile's key.
 //
 // A [Layout] is one agent's grid and settings. It turns each object of a scene, alone, into a [Binning]: the object's
-// quantised vertices and, for each tile whose padded column it touches, its triangles there and its [PartialHash] of the
-// key. Shares add up in any order and can be taken away again, so a key depends on neither order, names nor history.
-// The key and the job come from the same lists, and so cannot disagree.
+// quantized vertices and, for each tile whose padded column it touches, its triangles there and its [PartialHash] of the
+// key. Partial hashes add up in any order and can be taken away again, so a key depends on neither order, names nor history.
+// The key and the input come from the same lists, and so cannot disagree.
 //
 // All these values are immutable and safe to share between goroutines. They use types from internal packages: this
 // package is a stage of navwatch's own build, and promises nothing to other programs.
@@ -26,7 +26,7 @@ type Footprint struct {
 	Facing Facing
 }
 
-// TileHash is an object's share of one tile's key.
+// TileHash is an object's part of one tile's key.
 type TileHash struct {
 	Coord geom.Coord
 	PartialHash
@@ -47,36 +47,44 @@ func (l *Layout) Bin(pool *parallel.Pool, objects []*scene.Object, frame geom.Fr
 	})
 }
 
-// Start makes job that of a tile that sees nothing, keeping its memory.
-func (l *Layout) Start(job *tile.Input, c geom.Coord) {
-	job.Settings, job.Bounds, job.Triangles = l.Settings, l.localBounds(c), job.Triangles[:0]
-	job.Brushes, job.Volumes = job.Brushes[:0], job.Volumes[:0]
+// Start resets input to that of a tile that sees nothing, keeping its memory.
+func (l *Layout) Start(input *tile.Input, c geom.Coord) {
+	input.Settings, input.Bounds, input.Triangles = l.Settings, l.localBounds(c), input.Triangles[:0]
+	input.Brushes, input.Volumes = input.Brushes[:0], input.Volumes[:0]
 }
 
-// Add adds an object's triangles to a tile's job. The mesh is the one that was binned, or an equal one.
-func (l *Layout) Add(job *tile.Input, c geom.Coord, b *Binning, m *mesh.Mesh) {
+// Add adds an object's triangles to a tile's input. The mesh is the one that was binned, or an equal one.
+func (l *Layout) Add(input *tile.Input, c geom.Coord, b *Binning, m *mesh.Mesh) {
 	corner, own := l.Grid.Global(c, geom.Point{}), uint32(len(m.Triangles))
-	i, _ := slices.BinarySearchFunc(b.pieces, c, func(p piece, c geom.Coord) int { return p.coord.Compare(c) })
-	for ; i < len(b.pieces) && b.pieces[i].coord == c; i++ {
-		filled := len(job.Triangles)
-		job.Triangles = slices.Grow(job.Triangles, int(b.pieces[i].share.Count))[:filled+int(b.pieces[i].share.Count)]
-		for _, r := range b.pieces[i].runs {
+	for _, p := range b.binsAt(c) {
+		filled := len(input.Triangles)
+		input.Triangles = slices.Grow(input.Triangles, int(p.sum.Count))[:filled+int(p.sum.Count)]
+		for _, r := range p.runs {
 			if r.from < own {
-				b.copyRun(job.Triangles[filled:], m.Triangles[r.from:min(r.to, own)], r.from, corner)
+				b.copyRun(input.Triangles[filled:], m.Triangles[r.from:min(r.to, own)], r.from, corner)
 			}
 			if from := max(r.from, own); from < r.to {
-				b.copyRun(job.Triangles[filled+int(from-r.from):], b.caps[from-own:r.to-own], from, corner)
+				b.copyRun(input.Triangles[filled+int(from-r.from):], b.caps[from-own:r.to-own], from, corner)
 			}
 			filled += int(r.to - r.from)
 		}
 	}
 }
 
-// Faces returns the place in the mesh of each triangle that [Layout.Add] adds for a tile. A cap's is beyond its end.
+func (b *Binning) binsAt(c geom.Coord) []bin {
+	first, _ := slices.BinarySearchFunc(b.bins, c, func(p bin, c geom.Coord) int { return p.coord.Compare(c) })
+	end := first
+	for end < len(b.bins) && b.bins[end].coord == c {
+		end++
+	}
+	return b.bins[first:end]
+}
+
+// Faces returns the index in the mesh of each triangle that [Layout.Add] adds for a tile. A cap's index is beyond the mesh.
 func (b *Binning) Faces(c geom.Coord) (faces []int) {
-	for _, p := range b.pieces {
-		for k := 0; p.coord == c && k < len(p.runs); k++ {
-			for face := p.runs[k].from; face < p.runs[k].to; face++ {
+	for _, p := range b.binsAt(c) {
+		for _, r := range p.runs {
+			for face := r.from; face < r.to; face++ {
 				faces = append(faces, int(face))
 			}
 		}

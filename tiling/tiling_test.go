@@ -72,14 +72,14 @@ func planOf(t *testing.T, s *scene.Scene, agent manifest.Agent) *plan {
 	return plan
 }
 
-// jobsOf returns each tile's triangles as a multiset.
-func jobsOf(plan *plan) map[geom.Coord]map[tile.Triangle]int {
+// inputsOf returns each tile's triangles as a multiset.
+func inputsOf(plan *plan) map[geom.Coord]map[tile.Triangle]int {
 	jobs := map[geom.Coord]map[tile.Triangle]int{}
-	var job tile.Input
+	var input tile.Input
 	for i, planned := range plan.Tiles {
-		plan.Fill(&job, &plan.Tiles[i])
+		plan.Fill(&input, &plan.Tiles[i])
 		jobs[planned.Coord] = map[tile.Triangle]int{}
-		for _, triangle := range job.Triangles {
+		for _, triangle := range input.Triangles {
 			jobs[planned.Coord][triangle]++
 		}
 	}
@@ -152,7 +152,7 @@ func TestBinningEqualsBruteForce(t *testing.T) {
 				for _, f := range faces {
 					var local tile.Triangle
 					for k, v := range f {
-						local.V[k] = plan.Grid.Global(geom.Coord{I: -i, J: -j}, plan.quantise(v))
+						local.V[k] = plan.Grid.Global(geom.Coord{I: -i, J: -j}, plan.quantize(v))
 					}
 					if touches(local.V, -plan.margin, plan.Grid.TileUnits()+plan.margin) {
 						seen[local]++
@@ -161,7 +161,7 @@ func TestBinningEqualsBruteForce(t *testing.T) {
 				}
 			}
 		}
-		if !reflect.DeepEqual(jobsOf(plan), want) {
+		if !reflect.DeepEqual(inputsOf(plan), want) {
 			t.Fatalf("trial %d differs", trial)
 		}
 	}
@@ -179,9 +179,9 @@ func TestSettings(t *testing.T) {
 
 func markupOf(t *testing.T, s *scene.Scene) tile.TriangleFlags {
 	t.Helper()
-	plan, job := planOf(t, s, human), tile.Input{}
-	plan.Fill(&job, &plan.Tiles[0])
-	return job.Triangles[0].Flags
+	plan, input := planOf(t, s, human), tile.Input{}
+	plan.Fill(&input, &plan.Tiles[0])
+	return input.Triangles[0].Flags
 }
 
 func TestSlopeLimitIsInclusive(t *testing.T) {
@@ -193,7 +193,7 @@ func TestSlopeLimitIsInclusive(t *testing.T) {
 				text += fmt.Sprintf("v %.4f %.4f %.4f\n", v[0], v[1], v[2])
 			}
 			if got := markupOf(t, loadText(t, text, nil)); got != want {
-				t.Errorf("slope %v at yaw %v has markup %v", slope, yaw, got)
+				t.Errorf("slope %v at yaw %v has flags %v", slope, yaw, got)
 			}
 		}
 	}
@@ -218,7 +218,7 @@ func TestMarkup(t *testing.T) {
 		"hollow":    {solid, func(s *manifest.Source) { s.Solid = manifest.SolidOff }, tile.Walkable},
 	} {
 		if got := markupOf(t, loadText(t, c.text, c.edit)); got != c.want {
-			t.Errorf("%s has markup %v, want %v", name, got, c.want)
+			t.Errorf("%s has flags %v, want %v", name, got, c.want)
 		}
 	}
 }
@@ -244,10 +244,10 @@ func TestInsideOutWarning(t *testing.T) {
 func TestBoundsMatterOnlyNearby(t *testing.T) {
 	s := sceneOf(objectOf(flat(0, 0, 100)))
 	s.Bounds = &geom.Box{Min: geom.Vec{1, -1, 1}, Max: geom.Vec{30, 2, 5}}
-	plan, job := planOf(t, s, human), tile.Input{}
-	plan.Fill(&job, &plan.Tiles[2])
-	if want := (geom.GridBox{Min: geom.Point{X: -plan.margin, Y: -1280, Z: 1280}, Max: geom.Point{X: 5632, Y: 2560, Z: 6400}}); job.Bounds != want {
-		t.Errorf("got %v, want %v", job.Bounds, want)
+	plan, input := planOf(t, s, human), tile.Input{}
+	plan.Fill(&input, &plan.Tiles[2])
+	if want := (geom.GridBox{Min: geom.Point{X: -plan.margin, Y: -1280, Z: 1280}, Max: geom.Point{X: 5632, Y: 2560, Z: 6400}}); input.Bounds != want {
+		t.Errorf("got %v, want %v", input.Bounds, want)
 	}
 	before := keysOf(t, s, human)
 	s.Bounds.Max[0] = 31
@@ -280,5 +280,38 @@ func TestAbsurdExtents(t *testing.T) {
 	}
 	if plan := planOf(t, sceneOf(objectOf(flat(1, 1, 1), flat(128001, 128001, 1))), human); len(plan.Tiles) != 2 {
 		t.Errorf("two islands far apart have %d tiles", len(plan.Tiles))
+	}
+}
+
+func TestShapeIndexFindsWhatAScanFinds(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 7))
+	l, _ := NewLayout(human, &geom.Box{Min: geom.Vec{-900, -9, -900}, Max: geom.Vec{700, 9, 700}}, bake.Traits)
+	var markup scene.Markup
+	for range 300 {
+		size := func() float64 { return math.Pow(2, 11*random.Float64()) }
+		shape := geom.Shape{Form: geom.Cuboid, Half: geom.Vec{size(), 1, size()}, Yaw: 90 * random.Float64()}
+		shape.Center = geom.Vec{2000*random.Float64() - 1000, 0, 2000*random.Float64() - 1000}
+		markup.Volumes = append(markup.Volumes, scene.Volume{AreaVolume: tile.AreaVolume{Shape: shape}})
+	}
+	shapes, err := l.Shapes(&markup)
+	if err != nil {
+		t.Fatal(err)
+	}
+	index, found := l.Index(shapes), 0
+	for range 500 {
+		c := geom.Coord{I: random.Int32N(160) - 80, J: random.Int32N(160) - 80}
+		var want []int
+		for i := range shapes {
+			if l.sees(c, &shapes[i]) {
+				want = append(want, i)
+			}
+		}
+		found += len(want)
+		if got := index.At(c); !slices.Equal(got, want) {
+			t.Fatalf("tile %v sees %v, want %v", c, got, want)
+		}
+	}
+	if found == 0 {
+		t.Error("no tile sees a shape")
 	}
 }

@@ -1,43 +1,52 @@
 package tracker
 
-import "navwatch/internal/base/geom"
+import (
+	"slices"
 
-// apply makes the update's placements the level's, and tells the layers which objects have come and gone.
-func (u *update) apply(stale []*use, files []*file) {
-	for _, layer := range u.layers {
-		if layer.tiles == nil {
-			u.index(layer)
+	"navwatch/internal/base/geom"
+)
+
+// apply makes the update's placements the tracker's, and tells the grids which objects have come and gone.
+func (u *update) apply() {
+	for _, grid := range u.grids {
+		if grid.tiles == nil {
+			u.index(grid)
 		}
 	}
 	gone, come := u.dropUnused(), []*object(nil)
-	for _, use := range stale {
-		gone, come = u.replace(use, gone, come)
-	}
-	u.blame(gone, come, files)
-	for _, layer := range u.layers {
-		layer.remove(gone)
-		for _, o := range come {
-			layer.add(o, o.on(layer.id).Hashes)
+	for i := range u.uses {
+		if use := &u.uses[i]; use.next != nil {
+			gone, come = u.replace(use, gone, come)
 		}
 	}
-	u.ordered = u.ordered[:0]
-	for i := range u.uses {
-		p := u.placements[u.uses[i].key]
-		p.source, u.ordered = u.uses[i].Source, append(u.ordered, p)
+	u.blame(gone, come)
+	for i, grid := range u.grids {
+		grid.remove(gone)
+		for _, o := range come {
+			grid.add(o, o.on(grid.id).Hashes)
+		}
+		grid.replaceShapes(u.shapes[i])
 	}
-	clear(u.ordered[len(u.ordered):cap(u.ordered)])
-	u.adopt(files)
-	u.Tracker.stage, u.Tracker.layers, u.Tracker.agents = u.stage, u.layers, u.agents
+	u.storedShapes = nil
+	u.unsaved[shapesSummary] = true
+	u.ordered = make([]*placement, len(u.uses))
+	for i := range u.uses {
+		u.ordered[i] = u.placements[u.uses[i].key]
+		u.ordered[i].source = u.uses[i].Source
+	}
+	u.adopt(u.found)
+	u.Tracker.world, u.Tracker.grids, u.Tracker.agents = u.world, u.grids, u.agents
 	u.manifestMarkup = u.markup
 }
 
-// index fills a new layer with the objects whose summaries have its layout.
-func (u *update) index(layer *AgentGrid) {
-	layer.tiles = map[geom.Coord]*column{}
+// index fills a new grid with the shapes and objects whose summaries have its layout.
+func (u *update) index(grid *AgentGrid) {
+	grid.tiles = map[geom.Coord]*column{}
+	grid.restoreShapes(u.storedShapes[grid.id])
 	for _, p := range u.placements {
 		for _, o := range p.objects {
-			if b := o.on(layer.id); b != nil {
-				layer.add(o, b.Hashes)
+			if b := o.on(grid.id); b != nil {
+				grid.add(o, b.Hashes)
 			}
 		}
 	}
@@ -52,7 +61,8 @@ func (u *update) dropUnused() (gone []*object) {
 	for key, p := range u.placements {
 		if !used[p] {
 			delete(u.placements, key)
-			u.unsaved[key], gone = true, append(gone, p.objects...)
+			u.unsaved[key] = true
+			gone = append(gone, p.objects...)
 		}
 	}
 	for _, o := range gone {
@@ -76,9 +86,9 @@ func (u *update) replace(use *use, gone, come []*object) (allGone, allCome []*ob
 			come = append(come, o)
 			continue
 		}
-		for at, layer := range u.layers {
-			if kept.on(layer.id) == nil {
-				layer.add(kept, o.binnings[at].Hashes)
+		for at, grid := range u.grids {
+			if kept.on(grid.id) == nil {
+				grid.add(kept, o.binnings[at].Hashes)
 			}
 		}
 		*kept, use.next.objects[i] = *o, kept
@@ -94,7 +104,7 @@ func (u *update) replace(use *use, gone, come []*object) (allGone, allCome []*ob
 }
 
 // blame notes why tiles were touched. An object that has both gone and come under one name has changed.
-func (u *update) blame(gone, come []*object, files []*file) {
+func (u *update) blame(gone, come []*object) {
 	const hasGone, hasCome = 1, 2
 	fates := make(map[Origin]int, len(gone))
 	for _, o := range gone {
@@ -106,12 +116,12 @@ func (u *update) blame(gone, come []*object, files []*file) {
 		}
 	}
 	unchanged := map[string]bool{}
-	for _, f := range files {
+	for _, f := range u.found {
 		if known := u.files[f.name]; known != nil && known.hash == f.hash {
 			unchanged[f.name] = true
 		}
 	}
-	for _, o := range append(gone[:len(gone):len(gone)], come...) {
+	for _, o := range slices.Concat(gone, come) {
 		change := Added
 		switch fate := fates[Origin{o.owner.fileName, o.name}]; {
 		case unchanged[o.owner.fileName]:
@@ -121,8 +131,8 @@ func (u *update) blame(gone, come []*object, files []*file) {
 		case o.gone:
 			change = Removed
 		}
-		for _, layer := range u.layers {
-			layer.blame(o, change)
+		for _, grid := range u.grids {
+			grid.blame(o, change)
 		}
 	}
 }

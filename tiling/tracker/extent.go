@@ -23,14 +23,14 @@ const (
 var mostTiles = tiling.MaxTiles
 
 // checkExtent warns of a level that is far larger than its detail. Bounds show that its size is meant.
-func (l *Tracker) checkExtent(layer *AgentGrid) *diag.Diagnostic {
-	triangles, box := l.Extent()
-	tileSize := layer.Grid().VoxelSize * float64(layer.Grid().TileVoxels)
-	if l.stage.Bounds != nil || triangles == 0 || layer.Len() < manyTiles && width(box) < longObject*tileSize {
+func (t *Tracker) checkExtent(grid *AgentGrid) *diag.Diagnostic {
+	triangles, box := t.Extent()
+	tileSize := grid.Grid().VoxelSize * float64(grid.Grid().TileVoxels)
+	if t.world.Bounds != nil || triangles == 0 || grid.Len() < manyTiles && width(box) < longObject*tileSize {
 		return nil
 	}
 	var widest *object
-	for _, p := range l.ordered {
+	for _, p := range t.ordered {
 		for _, o := range p.objects {
 			if widest == nil || width(o.box) > width(widest.box) {
 				widest = o
@@ -39,11 +39,11 @@ func (l *Tracker) checkExtent(layer *AgentGrid) *diag.Diagnostic {
 	}
 	var warning *diag.Diagnostic
 	switch {
-	case layer.Len() >= manyTiles && triangles < layer.Len():
+	case grid.Len() >= manyTiles && triangles < grid.Len():
 		warning = diag.New("many_tiles", "it is %.6g across, and the level's %d triangles span %d tiles of %.6g; give the "+
 			"agent's height in the level's units, remove any stray vertex, or set bounds to build this much",
-			width(widest.box), triangles, layer.Len(), tileSize)
-	case width(widest.box) >= longObject*tileSize && mostlyBare(widest.on(layer.id)):
+			width(widest.box), triangles, grid.Len(), tileSize)
+	case width(widest.box) >= longObject*tileSize && mostlyBare(widest.on(grid.id)):
 		warning = diag.New("stray_vertex", "it is %.6g across, and most of its tiles see only a few triangles; remove any "+
 			"stray vertex, or set bounds to build this much", width(widest.box))
 	default:
@@ -58,36 +58,36 @@ func (u *update) countTiles(at int, wave []*object) error {
 	first := len(u.binned[at]) == 0
 	u.binned[at] = append(u.binned[at], wave...)
 	for _, o := range wave {
-		u.shares[at] += len(o.binnings[at].Hashes)
+		u.tileCounts[at] += len(o.binnings[at].Hashes)
 	}
-	if first || u.shares[at] <= mostTiles {
+	if first || u.tileCounts[at] <= mostTiles {
 		return nil
 	}
 	tiles, widest := map[geom.Coord]bool{}, u.binned[at][0]
 	for _, o := range u.binned[at] {
-		for _, share := range o.binnings[at].Hashes {
-			tiles[share.Coord] = true
+		for _, hash := range o.binnings[at].Hashes {
+			tiles[hash.Coord] = true
 		}
 		if width(o.box) > width(widest.box) {
 			widest = o
 		}
 	}
-	u.shares[at] = len(tiles)
+	u.tileCounts[at] = len(tiles)
 	if len(tiles) <= mostTiles {
 		return nil
 	}
-	fault := diag.New("too_many_tiles", "it is %.6g across, and the level spans more than %d million tiles; remove any stray "+
+	problem := diag.New("too_many_tiles", "it is %.6g across, and the level spans more than %d million tiles; remove any stray "+
 		"vertex, correct the source's scale, give the agent's height in the level's units, or set bounds", width(widest.box), mostTiles/1_000_000)
-	fault.Object = widest.name
-	return fault.In(widest.owner.fileName, 0)
+	problem.Object = widest.name
+	return problem.In(widest.owner.fileName, 0)
 }
 
 func width(box geom.Box) float64 { return max(box.Max[0]-box.Min[0], box.Max[2]-box.Min[2]) }
 
 func mostlyBare(b *binning) bool {
 	counts := make([]int64, len(b.Hashes))
-	for i, share := range b.Hashes {
-		counts[i] = share.Count
+	for i, hash := range b.Hashes {
+		counts[i] = hash.Count
 	}
 	slices.Sort(counts)
 	return len(counts) > 0 && counts[len(counts)/2] <= fewTriangles

@@ -26,35 +26,37 @@ func (u *update) survey(sources Sources, needed []bool) error {
 		if f != nil {
 			inputs[i] = f.inputs
 		}
-		if proven[i] = f != nil && s.isAsItWas(f, listed[i]); proven[i] {
+		proven[i] = f != nil && s.isAsItWas(f, listed[i])
+		if proven[i] {
 			f.listed = listed[i]
 		}
 		if !proven[i] || needed[i] {
 			pending = append(pending, i)
 		}
 	}
-	readFaults, placeFaults := make([]error, len(listed)), make([]error, len(listed))
+	readErrors, placeErrors := make([]error, len(listed)), make([]error, len(listed))
 	var failed bool
-	var binFault error
+	var binErr error
 	if err := inWaves(u.pool, u.memory.waveBytes(), pending, func(i int) int64 { return listed[i].ExpectedBytes() }, func(i int) int64 {
 		if !proven[i] || u.found[i].content == nil {
-			if u.found[i], readFaults[i] = s.examine(listed[i], u.found[i], needed[i]); u.found[i].inputs != nil || readFaults[i] == nil {
+			u.found[i], readErrors[i] = s.examine(listed[i], u.found[i], needed[i])
+			if u.found[i].inputs != nil || readErrors[i] == nil {
 				inputs[i] = u.found[i].inputs
 			}
 		}
-		if readFaults[i] != nil {
+		if readErrors[i] != nil {
 			u.found[i].held = held{}
 			return 0
 		}
 		var bytes int64
-		bytes, placeFaults[i] = u.placeUses(i)
+		bytes, placeErrors[i] = u.placeUses(i)
 		return bytes
 	}, func(wave []int, last bool) error {
-		// After a fault the rest are still read, so that all their faults are reported at once.
-		failed = failed || slices.ContainsFunc(wave, func(i int) bool { return readFaults[i] != nil || placeFaults[i] != nil })
+		// After an error the rest are still read, so that all their errors are reported at once.
+		failed = failed || slices.ContainsFunc(wave, func(i int) bool { return readErrors[i] != nil || placeErrors[i] != nil })
 		if !failed {
-			binFault = u.binFiles(wave)
-			failed = binFault != nil
+			binErr = u.binFiles(wave)
+			failed = binErr != nil
 		}
 		if failed {
 			u.abandon(wave)
@@ -72,21 +74,21 @@ func (u *update) survey(sources Sources, needed []bool) error {
 			u.needs = append(u.needs, source.Need{Of: listed[i].Path, Input: input})
 		}
 	}
-	return cmp.Or(errors.Join(readFaults...), cmp.Or(placeFaults...), binFault)
+	return cmp.Or(errors.Join(readErrors...), cmp.Or(placeErrors...), binErr)
 }
 
-// Needs returns the files' other inputs as the last update saw them, including those for which it failed.
-func (l *Tracker) Needs() []source.Need { return l.needs }
+// Needs returns the files' other inputs as the last update saw them, even if it failed.
+func (t *Tracker) Needs() []source.Need { return t.needs }
 
 type surveyor struct {
 	Sources
 	pool   *parallel.Pool
 	prober source.Prober
-	// stamps holds those of inputs that the listing lacks.
+	// stamps holds the stamps of inputs that the listing lacks.
 	stamps map[string]filestamp.Stamp
 }
 
-// isAsItWas reports whether stamps alone prove that.
+// isAsItWas reports whether stamps alone prove that a file has not changed.
 func (s *surveyor) isAsItWas(f *file, listed source.File) bool {
 	moved := f.listed.Path != "" && f.listed.Path != listed.Path
 	if !f.settled || f.stamp != listed.Stamp || f.recipe != listed.Recipe() || moved {
@@ -128,7 +130,8 @@ func (s *surveyor) examine(listed source.File, known *file, needed bool) (*file,
 		if f.inputs, err = s.prober.Probe(s.pool, listed, known.inputs); err != nil {
 			return f, err
 		}
-		if f.hash = listed.Sum(own, f.inputs); f.hash == known.hash && (known.content != nil || !needed) {
+		f.hash = listed.Sum(own, f.inputs)
+		if f.hash == known.hash && (known.content != nil || !needed) {
 			f.hasFaces, f.held = known.hasFaces, known.held
 			return f, s.checkInputs(f)
 		}
@@ -168,24 +171,19 @@ func (s *surveyor) hasRested(f *file) bool {
 	})
 }
 
-// adopt makes files the level's own.
-func (l *Tracker) adopt(files []*file) {
+// adopt makes files the tracker's own.
+func (t *Tracker) adopt(files []*file) {
+	listed := make(map[string]*file, len(files))
 	for _, f := range files {
-		if l.files[f.name] != f {
-			l.files[f.name], l.unsaved[fileKey(f.name)] = f, true
+		listed[f.name] = f
+		if t.files[f.name] != f {
+			t.unsaved[fileKey(f.name)] = true
 		}
 	}
-	if len(l.files) == len(files) {
-		return
-	}
-	listed := make(map[string]bool, len(files))
-	for _, f := range files {
-		listed[f.name] = true
-	}
-	for name := range l.files {
-		if !listed[name] {
-			delete(l.files, name)
-			l.unsaved[fileKey(name)] = true
+	for name := range t.files {
+		if listed[name] == nil {
+			t.unsaved[fileKey(name)] = true
 		}
 	}
+	t.files = listed
 }

@@ -17,13 +17,13 @@ import (
 type wanted struct {
 	file    *file
 	objects []*object
-	fault   error
+	err     error
 }
 
-// Load reads and bins what is needed to fill the jobs of some of a layer's tiles: those objects that they see and that
-// the level knows only by their summaries. The jobs can be filled until the next update or [Tracker.Release].
-func (l *Tracker) Load(ctx context.Context, layer *AgentGrid, tiles []geom.Coord, jobs int) error {
-	pool, files := parallel.NewPool(ctx, jobs), l.wantedFor(layer, tiles)
+// Load reads and bins what is needed to fill the inputs of some of a grid's tiles: those objects that they see and that
+// the tracker knows only by their summaries. The inputs can be filled until the next update or [Tracker.Release].
+func (t *Tracker) Load(ctx context.Context, grid *AgentGrid, tiles []geom.Coord, jobs int) error {
+	pool, files := parallel.NewPool(ctx, jobs), t.wantedFor(grid, tiles)
 	var parsed, unread []*wanted
 	for _, w := range files {
 		if w.file.content != nil {
@@ -33,24 +33,24 @@ func (l *Tracker) Load(ctx context.Context, layer *AgentGrid, tiles []geom.Coord
 		}
 	}
 	load := func(w *wanted) (bytes int64) {
-		bytes, w.fault = l.loadFile(pool, w.file, w.objects)
+		bytes, w.err = t.loadFile(pool, w.file, w.objects)
 		return bytes
 	}
 	failed := false
 	bin := func(wave []*wanted, last bool) error {
 		var objects []*object
 		for _, w := range wave {
-			objects, failed = append(objects, w.objects...), failed || w.fault != nil
+			objects, failed = append(objects, w.objects...), failed || w.err != nil
 		}
-		if !failed { // or else the rest are read only for their faults
-			if err := layer.bin(pool, objects, l.stage.Frame); err != nil {
+		if !failed { // or else the rest are read only for their errors
+			if err := grid.bin(pool, objects, t.world.Frame); err != nil {
 				return err
 			}
 		}
 		if last {
 			return nil
 		}
-		return l.makeRoom(pool, nil)
+		return t.makeRoom(pool, nil)
 	}
 	// What is parsed already comes first, before it must make room for the rest.
 	if err := pool.Each(len(parsed), func(i int) error { load(parsed[i]); return pool.Err() }); err != nil {
@@ -59,27 +59,27 @@ func (l *Tracker) Load(ctx context.Context, layer *AgentGrid, tiles []geom.Coord
 	if err := bin(parsed, len(unread) == 0); err != nil {
 		return err
 	}
-	if err := inWaves(pool, l.memory.waveBytes(), unread, func(w *wanted) int64 { return w.file.listed.ExpectedBytes() }, load, bin); err != nil {
+	if err := inWaves(pool, t.memory.waveBytes(), unread, func(w *wanted) int64 { return w.file.listed.ExpectedBytes() }, load, bin); err != nil {
 		return err
 	}
-	var faults []error
+	var problems []error
 	for _, w := range files {
-		faults = append(faults, w.fault)
+		problems = append(problems, w.err)
 	}
-	return errors.Join(faults...)
+	return errors.Join(problems...)
 }
 
 // wantedFor returns the files by name.
-func (l *Tracker) wantedFor(layer *AgentGrid, tiles []geom.Coord) []*wanted {
+func (t *Tracker) wantedFor(grid *AgentGrid, tiles []geom.Coord) []*wanted {
 	seen, files := map[*object]bool{}, map[string]*wanted{}
 	for _, c := range tiles {
-		for _, o := range layer.at(c).objects {
-			if o.on(layer.id).fillsJobs() || seen[o] {
+		for _, o := range grid.at(c).objects {
+			if o.on(grid.id).fillsInputs() || seen[o] {
 				continue
 			}
 			w := files[o.owner.fileName]
 			if w == nil {
-				w = &wanted{file: l.files[o.owner.fileName]}
+				w = &wanted{file: t.files[o.owner.fileName]}
 				files[o.owner.fileName] = w
 			}
 			w.objects, seen[o] = append(w.objects, o), true
@@ -89,7 +89,7 @@ func (l *Tracker) wantedFor(layer *AgentGrid, tiles []geom.Coord) []*wanted {
 }
 
 // loadFile gives their geometry to the placements of some of a file's objects, and returns the memory that this takes.
-func (l *Tracker) loadFile(pool *parallel.Pool, f *file, objects []*object) (bytes int64, err error) {
+func (t *Tracker) loadFile(pool *parallel.Pool, f *file, objects []*object) (bytes int64, err error) {
 	for _, o := range objects {
 		p := o.owner
 		if p.loaded {
@@ -100,7 +100,7 @@ func (l *Tracker) loadFile(pool *parallel.Pool, f *file, objects []*object) (byt
 				return 0, err
 			}
 		}
-		placement, err := scene.Place(pool, f.content, p.source, l.stage)
+		placement, err := scene.Place(pool, f.content, p.source, t.world)
 		if err != nil {
 			return 0, err
 		}
@@ -116,7 +116,7 @@ func (l *Tracker) loadFile(pool *parallel.Pool, f *file, objects []*object) (byt
 		p.loaded, p.bytes = true, placedBytes(&placement, len(p.layouts))
 		bytes += p.bytes
 	}
-	l.memory.note(f, f.bytes+bytes)
+	t.memory.note(f, f.bytes+bytes)
 	return f.bytes + bytes, nil
 }
 

@@ -9,22 +9,22 @@ import (
 )
 
 // Markup returns the markup of the manifest and the sources.
-func (l *Tracker) Markup() *scene.Markup {
-	markup := l.manifestMarkup
+func (t *Tracker) Markup() *scene.Markup {
+	markup := t.manifestMarkup
 	markup.Markers = slices.Clone(markup.Markers)
-	for _, p := range l.ordered {
+	for _, p := range t.ordered {
 		markup.Markers = append(markup.Markers, p.markers...)
 	}
 	return &markup
 }
 
 // checkMarkers warns of patterns that find nothing in any of their source's files.
-func (l *Tracker) checkMarkers(m *manifest.Manifest) (warnings []diag.Diagnostic) {
+func (t *Tracker) checkMarkers(m *manifest.Manifest) (warnings []diag.Diagnostic) {
 	found, possible := map[*manifest.Source][]scene.Marker{}, map[*manifest.Source]bool{}
-	for _, p := range l.ordered {
+	for _, p := range t.ordered {
 		if len(p.source.Markers) > 0 {
 			found[p.source] = append(found[p.source], p.markers...)
-			possible[p.source] = possible[p.source] || l.files[p.fileName].listed.CanHoldMarkers()
+			possible[p.source] = possible[p.source] || t.files[p.fileName].listed.CanHoldMarkers()
 		}
 	}
 	for i := range m.Sources {

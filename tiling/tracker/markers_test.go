@@ -67,8 +67,8 @@ func TestMarkersArePlacedAndRemembered(t *testing.T) {
 }
 
 func TestAMarkerWithNoPositionIsRefused(t *testing.T) {
-	faults := map[string]string{"spots.map": "map_origin 5", "spots.gltf": "gltf_invalid 0"}
-	for file, want := range faults {
+	problems := map[string]string{"spots.map": "map_origin 5", "spots.gltf": "gltf_invalid 0"}
+	for file, want := range problems {
 		got := diag.All(New(bake.Traits).Update(t.Context(), markedSources(t, `source = [{path = "`+file+`", markers = ["*"]}]`), 1))
 		if len(got) != 1 || got[0].File != file || fmt.Sprint(got[0].Code, " ", got[0].Line) != want {
 			t.Errorf("%s: got %v", file, got)

@@ -16,11 +16,11 @@ import (
 type Budget struct {
 	// A quarter of Bytes is for the wave being read. Between builds half is kept, so that an edit spills nothing.
 	Bytes int64
-	// Spill is the path of the temporary file. Without one, what does not fit is dropped, and no job can be filled.
+	// Spill is the path of the temporary file. Without one, what does not fit is dropped, and no input can be filled.
 	Spill string
 }
 
-// memory is a level's budget, and what has come of it since the last release.
+// memory is a tracker's budget, and what has come of it since the last release.
 type memory struct {
 	Budget
 	build int
@@ -39,24 +39,17 @@ type Weight struct {
 }
 
 // Limit sets the budget. The caller must end each build, even one that fails, with [Tracker.Release].
-func (l *Tracker) Limit(budget Budget) { l.memory.Budget = budget }
-
-// Blank returns a level that knows nothing and fills no job, with the same budget.
-func (l *Tracker) Blank() *Tracker {
-	blank := New(l.traits)
-	blank.Limit(Budget{Bytes: l.memory.Bytes})
-	return blank
-}
+func (t *Tracker) Limit(budget Budget) { t.memory.Budget = budget }
 
 // Heaviest returns the heaviest of the files that have been needed since the last release.
-func (l *Tracker) Heaviest() Weight { return l.memory.heaviest }
+func (t *Tracker) Heaviest() Weight { return t.memory.heaviest }
 
 // Release deletes the temporary file, and lets go of the files unused for longest until half of the budget is free.
-func (l *Tracker) Release() {
-	m := l.memory
+func (t *Tracker) Release() {
+	m := t.memory
 	if m.spill != nil {
 		m.spill.Close()
-		for _, p := range l.ordered {
+		for _, p := range t.ordered {
 			for _, o := range p.objects {
 				for i := range o.binnings {
 					o.binnings[i].spilled = nil
@@ -68,7 +61,7 @@ func (l *Tracker) Release() {
 	if m.Bytes == 0 {
 		return
 	}
-	holdings, bytes := l.holdings(nil)
+	holdings, bytes := t.holdings(nil)
 	if bytes <= m.Bytes/2 {
 		return
 	}
@@ -117,8 +110,8 @@ type holding struct {
 	used       int
 }
 
-// holdings returns them by name, with those of an update under way if there is one, and what they take.
-func (l *Tracker) holdings(u *update) (holdings map[string]*holding, bytes int64) {
+// holdings returns the holdings by file name, with those of an update under way if there is one, and what they take.
+func (t *Tracker) holdings(u *update) (holdings map[string]*holding, bytes int64) {
 	holdings = map[string]*holding{}
 	add := func(name string, more int64) *holding {
 		h := holdings[name]
@@ -146,7 +139,7 @@ func (l *Tracker) holdings(u *update) (holdings map[string]*holding, bytes int64
 			h.placements = append(h.placements, p)
 		}
 	}
-	for _, f := range l.files {
+	for _, f := range t.files {
 		addFile(f)
 	}
 	if u != nil {
@@ -157,7 +150,7 @@ func (l *Tracker) holdings(u *update) (holdings map[string]*holding, bytes int64
 			addPlacement(u.uses[i].next)
 		}
 	}
-	for _, p := range l.ordered {
+	for _, p := range t.ordered {
 		addPlacement(p)
 	}
 	return holdings, bytes
@@ -178,23 +171,24 @@ func (h *holding) letGo() {
 	}
 }
 
-// makeRoom makes it for a wave. Once the geometry has not fitted it keeps none: spilling costs little, and a level so
+// makeRoom makes room for a wave. Once the geometry has not fitted it keeps none: spilling costs little, and a level so
 // large needs the room for its navmesh.
-func (l *Tracker) makeRoom(pool *parallel.Pool, u *update) error {
-	m := l.memory
+func (t *Tracker) makeRoom(pool *parallel.Pool, u *update) error {
+	m := t.memory
 	if m.Bytes == 0 {
 		return nil
 	}
-	holdings, bytes := l.holdings(u)
-	if m.overflowed = m.overflowed || bytes > m.Bytes-m.waveBytes(); !m.overflowed {
+	holdings, bytes := t.holdings(u)
+	m.overflowed = m.overflowed || bytes > m.Bytes-m.waveBytes()
+	if !m.overflowed {
 		return nil
 	}
 	if m.Spill != "" {
-		layers := l.layers
+		grids := t.grids
 		if u != nil {
-			layers = u.layers
+			grids = u.grids
 		}
-		if err := m.write(pool, layers, holdings); err != nil {
+		if err := m.write(pool, grids, holdings); err != nil {
 			return err
 		}
 	}

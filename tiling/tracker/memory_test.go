@@ -73,25 +73,25 @@ func bytesHeld(l *Tracker) int64 {
 }
 
 func loadAll(t *testing.T, l *Tracker) error {
-	for _, layer := range l.layers {
-		if err := l.Load(t.Context(), layer, slices.Collect(layer.All()), 2); err != nil {
+	for _, grid := range l.grids {
+		if err := l.Load(t.Context(), grid, slices.Collect(grid.All()), 2); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func jobsOf(t *testing.T, l *Tracker) map[[3]int32]tile.Input {
+func inputsOf(t *testing.T, l *Tracker) map[[3]int32]tile.Input {
 	t.Helper()
 	must(t, loadAll(t, l))
 	jobs := map[[3]int32]tile.Input{}
-	for at, layer := range l.layers {
-		for c := range layer.All() {
-			var job tile.Input
-			must(t, layer.Fill(&job, c))
+	for at, grid := range l.grids {
+		for c := range grid.All() {
+			var input tile.Input
+			must(t, grid.Fill(&input, c))
 			// A restored level has its files in no order.
-			slices.SortFunc(job.Triangles, func(a, b tile.Triangle) int { return slices.Compare(numbersOf(a), numbersOf(b)) })
-			jobs[[3]int32{int32(at), c.I, c.J}] = job
+			slices.SortFunc(input.Triangles, func(a, b tile.Triangle) int { return slices.Compare(numbersOf(a), numbersOf(b)) })
+			jobs[[3]int32{int32(at), c.I, c.J}] = input
 		}
 	}
 	return jobs
@@ -105,10 +105,10 @@ func numbersOf(t tile.Triangle) []int32 {
 func wantCode(t *testing.T, err error, code string, files ...string) {
 	t.Helper()
 	var named []string
-	for _, fault := range diag.All(err) {
-		named = append(named, filepath.Base(fault.File))
-		if fault.Code != code {
-			t.Errorf("got %v, want %s", fault, code)
+	for _, problem := range diag.All(err) {
+		named = append(named, filepath.Base(problem.File))
+		if problem.Code != code {
+			t.Errorf("got %v, want %s", problem, code)
 		}
 	}
 	if len(named) == 0 || files != nil && !slices.Equal(named, files) {
@@ -118,13 +118,13 @@ func wantCode(t *testing.T, err error, code string, files ...string) {
 
 func TestJobsAreTheSameWithinAnyBudget(t *testing.T) {
 	c := newChunks(t)
-	want := jobsOf(t, updated(t, New(bake.Traits), c.sources()))
+	want := inputsOf(t, updated(t, New(bake.Traits), c.sources()))
 	for _, budget := range []int64{1, c.bytes / 4, c.bytes, 2 * c.bytes} {
 		for _, l := range []*Tracker{New(bake.Traits), c.summarised()} {
 			updated(t, c.within(l, budget), c.sources())
 			for range 2 { // a release loses nothing that cannot be loaded again
-				if !reflect.DeepEqual(jobsOf(t, l), want) {
-					t.Fatalf("the jobs differ within %d bytes", budget)
+				if !reflect.DeepEqual(inputsOf(t, l), want) {
+					t.Fatalf("the inputs differ within %d bytes", budget)
 				}
 				if held := bytesHeld(l); held > budget+l.Heaviest().Bytes {
 					t.Errorf("%d bytes are held, of %d", held, budget)
@@ -143,12 +143,12 @@ func TestJobsAreTheSameWithinAnyBudget(t *testing.T) {
 
 func TestAFirstBuildReadsEachFileOnce(t *testing.T) {
 	c := newChunks(t)
-	want, l := jobsOf(t, updated(t, New(bake.Traits), c.sources())), updated(t, c.within(New(bake.Traits), 1), c.sources())
+	want, l := inputsOf(t, updated(t, New(bake.Traits), c.sources())), updated(t, c.within(New(bake.Traits), 1), c.sources())
 	for i := range chunkCount {
 		must(t, os.Remove(filepath.Join(c.Dir, chunkName(i))))
 	}
-	if !reflect.DeepEqual(jobsOf(t, l), want) {
-		t.Error("the jobs differ")
+	if !reflect.DeepEqual(inputsOf(t, l), want) {
+		t.Error("the inputs differ")
 	}
 }
 
@@ -157,8 +157,8 @@ func TestEditsKeepTheLatestFilesAndSpillNothing(t *testing.T) {
 	l := c.within(c.summarised(), c.bytes)
 	for i := range chunkCount {
 		c.save(i, 1)
-		layer := updated(t, l, c.sources()).AgentGrid(0)
-		must(t, l.Load(t.Context(), layer, slices.Collect(layer.Touched()), 2))
+		grid := updated(t, l, c.sources()).AgentGrid(0)
+		must(t, l.Load(t.Context(), grid, slices.Collect(grid.Touched()), 2))
 		spilled := l.memory.spill != nil
 		l.Release()
 		l.Saved()
@@ -212,7 +212,7 @@ func TestAFailedSpillLosesNothing(t *testing.T) {
 	updated(t, c.within(l, 1), c.sources()).memory.spill.Close()
 	wantCode(t, l.AgentGrid(0).Fill(new(tile.Input), geom.Coord{}), "spill_failed", "spill")
 	l.Release()
-	if !reflect.DeepEqual(jobsOf(t, l), jobsOf(t, updated(t, New(bake.Traits), c.sources()))) {
-		t.Error("the jobs differ")
+	if !reflect.DeepEqual(inputsOf(t, l), inputsOf(t, updated(t, New(bake.Traits), c.sources()))) {
+		t.Error("the inputs differ")
 	}
 }

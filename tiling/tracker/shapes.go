@@ -2,162 +2,125 @@ package tracker
 
 import (
 	"bytes"
-	"iter"
-	"maps"
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/wire"
+	"navwatch/internal/scene"
 	"navwatch/internal/tile"
 	"navwatch/tiling"
 )
 
-// shapesSummary holds each layer's shapes, so that a new process can tell which have changed.
+// shapesSummary holds each grid's shapes, so that a new process can tell which have changed.
 const shapesSummary = "brushes"
 
-// shape is a brush or a volume on one layer.
-type shape struct {
-	tiling.Shape
-	// Origin names it as the manifest's "brush 2", say.
-	Origin
-	line int
+func sameShape(a, b tiling.Shape) bool {
+	var first, second wire.Writer
+	a.Encode(&first)
+	b.Encode(&second)
+	return bytes.Equal(first, second)
 }
 
-func (s *shape) equals(other *shape) bool {
-	var a, b wire.Writer
-	s.Encode(&a)
-	other.Encode(&b)
-	return bytes.Equal(a, b)
-}
+// originOf names a shape, as the manifest's "brush 2", say.
+func originOf(s *tiling.Shape) Origin { return Origin{s.From.FileName(), s.From.Object} }
 
-// findShapes quantizes the brushes and volumes for each layer.
-func (u *update) findShapes() error {
-	for _, layer := range u.layers {
-		quantized, err := layer.layout.Shapes(&u.markup)
-		if err != nil {
-			return err
-		}
-		shapes := make([]shape, len(quantized))
-		for i, s := range quantized {
-			shapes[i] = shape{s, Origin{s.From.FileName(), s.From.Object}, s.From.Line}
-		}
-		u.shapes = append(u.shapes, shapes)
+// restoreShapes gives a new grid the shapes that the store has for it.
+func (g *AgentGrid) restoreShapes(shapes []tiling.Shape) {
+	for i := range shapes {
+		g.layout.Locate(&shapes[i])
 	}
-	return nil
+	g.shapes = g.layout.Index(shapes)
+	g.countBrushes(shapes, +1)
 }
 
-// applyShapes gives each layer its next shapes.
-func (u *update) applyShapes() {
-	for i, layer := range u.layers {
-		if layer.underBrushes == nil {
-			layer.shapes = u.storedShapes[layer.id]
-			for k := range layer.shapes {
-				layer.layout.Locate(&layer.shapes[k].Shape)
-			}
-		}
-		layer.replaceShapes(u.shapes[i])
-	}
-	u.storedShapes, u.unsaved[shapesSummary] = nil, true
-}
-
-// replaceShapes blames those that differ, which is all from the first to the last if their number does.
-func (l *AgentGrid) replaceShapes(next []shape) {
-	previous, gone, come := l.shapes, l.shapes, next
-	for len(gone) > 0 && len(come) > 0 && gone[0].equals(&come[0]) {
+// replaceShapes blames the shapes that differ. If their number differs, that is all from the first change to the last.
+func (g *AgentGrid) replaceShapes(next []tiling.Shape) {
+	gone, come := g.shapes.Shapes, next
+	for len(gone) > 0 && len(come) > 0 && sameShape(gone[0], come[0]) {
 		gone, come = gone[1:], come[1:]
 	}
-	for len(gone) > 0 && len(come) > 0 && gone[len(gone)-1].equals(&come[len(come)-1]) {
+	for len(gone) > 0 && len(come) > 0 && sameShape(gone[len(gone)-1], come[len(come)-1]) {
 		gone, come = gone[:len(gone)-1], come[:len(come)-1]
 	}
-	l.shapes = next
-	if len(gone)+len(come) == 0 && l.underBrushes != nil {
-		return
-	}
-	before := l.underBrushes
-	if before == nil { // the shapes came from the store
-		before = l.tilesUnderBrushes(previous)
-	}
-	l.underBrushes = l.tilesUnderBrushes(next)
-	for i := range max(len(gone), len(come)) {
-		paired := i < len(gone) && i < len(come)
-		if paired && gone[i].equals(&come[i]) {
-			continue
-		}
-		if paired && gone[i].Brush == come[i].Brush {
-			l.blameShape(&gone[i], Cause{come[i].Origin, Edited, true}, before)
-			l.blameShape(&come[i], Cause{come[i].Origin, Edited, true}, nil)
-			continue
-		}
-		if i < len(gone) {
-			l.blameShape(&gone[i], Cause{gone[i].Origin, Removed, true}, before)
-		}
-		if i < len(come) {
-			l.blameShape(&come[i], Cause{come[i].Origin, Added, true}, nil)
-		}
-	}
+	g.shapes = g.layout.Index(next)
+	g.countBrushes(come, +1)
+	g.blameShapes(gone, come, come, Removed)
+	g.countBrushes(gone, -1)
+	g.blameShapes(come, gone, come, Added)
 }
 
-func (l *AgentGrid) tilesUnderBrushes(shapes []shape) map[geom.Coord]bool {
-	tiles := map[geom.Coord]bool{}
+// countBrushes counts the added brushes among some shapes into their tiles, or with a sign of -1 out of them.
+func (g *AgentGrid) countBrushes(shapes []tiling.Shape, sign int) {
 	for i := range shapes {
 		if shapes[i].Adds() {
-			for c := range l.layout.Under(&shapes[i].Shape) {
-				tiles[c] = true
-			}
-		}
-	}
-	return tiles
-}
-
-// blameShape notes that a shape has touched the layer's tiles, or some that it used to have.
-func (l *AgentGrid) blameShape(s *shape, cause Cause, former map[geom.Coord]bool) {
-	for _, tiles := range []iter.Seq[geom.Coord]{l.All(), maps.Keys(former)} {
-		for c := range tiles {
-			if l.layout.Sees(c, &s.Shape) {
-				l.touched[c] = append(l.touched[c], cause)
+			for c := range g.layout.Under(&shapes[i]) {
+				g.column(c).brushes += sign
+				g.dropIfEmpty(c)
 			}
 		}
 	}
 }
 
-// shapesAt yields those that a tile sees, in order.
-func (l *AgentGrid) shapesAt(c geom.Coord) iter.Seq[*shape] {
-	return func(yield func(*shape) bool) {
-		for i := range l.shapes {
-			if l.layout.Sees(c, &l.shapes[i].Shape) && !yield(&l.shapes[i]) {
-				return
+// blameShapes notes that shapes have touched the grid's tiles. A shape whose counterpart at the same index of others
+// is of the same kind has been edited, and has its name from current.
+func (g *AgentGrid) blameShapes(shapes, others, current []tiling.Shape, change Change) {
+	var changed []tiling.Shape
+	var causes []Cause
+	for i, s := range shapes {
+		cause := Cause{originOf(&s), change, true}
+		if i < len(others) && s.Brush == others[i].Brush {
+			if sameShape(s, others[i]) {
+				continue
 			}
+			cause = Cause{originOf(&current[i]), Edited, true}
+		}
+		changed, causes = append(changed, s), append(causes, cause)
+	}
+	if len(changed) == 0 {
+		return
+	}
+	index := g.layout.Index(changed)
+	for c := range g.tiles {
+		for _, i := range index.At(c) {
+			g.touched[c] = append(g.touched[c], causes[i])
 		}
 	}
 }
 
-// encodeShapes returns nil if there are none.
-func (l *Tracker) encodeShapes() (w wire.Writer) {
-	for _, layer := range l.layers {
-		if len(layer.shapes) == 0 {
+// shapesAt returns the shapes that a tile sees, in order.
+func (g *AgentGrid) shapesAt(c geom.Coord) (shapes []*tiling.Shape) {
+	for _, i := range g.shapes.At(c) {
+		shapes = append(shapes, &g.shapes.Shapes[i])
+	}
+	return shapes
+}
+
+// encodeShapes returns nil if there are no shapes.
+func (t *Tracker) encodeShapes() (w wire.Writer) {
+	for _, grid := range t.grids {
+		if len(grid.shapes.Shapes) == 0 {
 			continue
 		}
-		w.Hash(layer.id)
-		w.Count(len(layer.shapes))
-		for _, s := range layer.shapes {
-			w.Bytes([]byte(s.File))
-			w.Bytes([]byte(s.Object))
+		w.Hash(grid.id)
+		wire.WriteList(&w, grid.shapes.Shapes, func(s tiling.Shape) {
+			w.Text(s.From.FileName())
+			w.Text(s.From.Object)
 			s.Encode(&w)
-		}
+		})
 	}
 	return w
 }
 
 // decodeShapes returns nothing for a damaged record. Keys decide what is built, so that costs only the reasons.
-func decodeShapes(r *wire.Reader) map[uint64][]shape {
-	layers := map[uint64][]shape{}
+func decodeShapes(r *wire.Reader) map[uint64][]tiling.Shape {
+	shapes := map[uint64][]tiling.Shape{}
 	for !r.Empty() {
 		id := r.Hash()
-		for range r.Count() {
-			layers[id] = append(layers[id], shape{Origin: Origin{string(r.Bytes()), string(r.Bytes())}, Shape: tiling.Shape{Shape: tile.DecodeShape(r)}})
-		}
+		shapes[id] = wire.ReadList(r, func() tiling.Shape {
+			return tiling.Shape{From: scene.Origin{File: r.Text(), Object: r.Text()}, Shape: tile.DecodeShape(r)}
+		})
 	}
 	if r.Close() != nil {
 		return nil
 	}
-	return layers
+	return shapes
 }

@@ -24,10 +24,10 @@ type packing struct {
 var packings = sync.Pool{New: func() any { return new(packing) }}
 
 // write spills what is binned of some holdings.
-func (m *memory) write(pool *parallel.Pool, layers []*AgentGrid, holdings map[string]*holding) (err error) {
+func (m *memory) write(pool *parallel.Pool, grids []*AgentGrid, holdings map[string]*holding) (err error) {
 	if m.spill == nil {
 		if m.spill, err = createSpillFile(m.Spill); err != nil {
-			return m.fault(err)
+			return m.failure(err)
 		}
 	}
 	var objects []*object
@@ -37,10 +37,10 @@ func (m *memory) write(pool *parallel.Pool, layers []*AgentGrid, holdings map[st
 		}
 	}
 	return pool.Each(len(objects), func(i int) error {
-		for _, layer := range layers {
-			if b := objects[i].on(layer.id); b != nil && b.whole != nil && b.spilled == nil {
-				if err := m.writeObject(layer.layout, objects[i], b); err != nil {
-					return m.fault(err)
+		for _, grid := range grids {
+			if b := objects[i].on(grid.id); b != nil && b.whole != nil && b.spilled == nil {
+				if err := m.writeObject(grid.layout, objects[i], b); err != nil {
+					return m.failure(err)
 				}
 			}
 		}
@@ -66,19 +66,19 @@ func (m *memory) writeObject(layout *tiling.Layout, o *object, b *binning) (err 
 	return nil
 }
 
-// read adds to a tile's job the triangles of an object that has been spilled.
-func (m *memory) read(job *tile.Input, c geom.Coord, b *binning) (err error) {
+// read adds to a tile's input the triangles of an object that has been spilled.
+func (m *memory) read(input *tile.Input, c geom.Coord, b *binning) (err error) {
 	p := packings.Get().(*packing)
 	defer packings.Put(p)
 	at, _ := slices.BinarySearchFunc(b.Hashes, c, func(s tiling.TileHash, c geom.Coord) int { return s.Coord.Compare(c) })
 	if p.data, err = m.spill.Read(p.data, b.spilled[at]); err != nil {
-		return m.fault(err)
+		return m.failure(err)
 	}
-	tiling.AddPacket(job, p.data)
+	tiling.AddPacket(input, p.data)
 	return nil
 }
 
-func (m *memory) fault(err error) error {
+func (m *memory) failure(err error) error {
 	return diag.New("spill_failed", "the level does not fit in the memory budget, and the temporary file for the rest failed (%v); "+
 		"make room on that disk, or raise --memory", err).In(m.Spill, 0)
 }

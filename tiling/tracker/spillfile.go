@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 
 	"github.com/cespare/xxhash/v2"
+
+	"navwatch/internal/base/scratch"
 )
 
 // spillFile keeps bytes in a temporary file that vanishes with the process, however that ends. It is safe for concurrent use.
@@ -34,7 +36,8 @@ func createSpillFile(path string) (*spillFile, error) {
 func (f *spillFile) Write(records []spillRecord, data []byte, ends []int) ([]spillRecord, error) {
 	offset, start := f.end.Add(int64(len(data)))-int64(len(data)), 0
 	for _, end := range ends {
-		records, start = append(records, spillRecord{offset + int64(start), int64(end - start), xxhash.Sum64(data[start:end])}), end
+		records = append(records, spillRecord{offset + int64(start), int64(end - start), xxhash.Sum64(data[start:end])})
+		start = end
 	}
 	_, err := f.file.WriteAt(data, offset)
 	return records, err
@@ -42,10 +45,7 @@ func (f *spillFile) Write(records []spillRecord, data []byte, ends []int) ([]spi
 
 // Read returns a record's bytes, in buffer if they fit.
 func (f *spillFile) Read(buffer []byte, r spillRecord) ([]byte, error) {
-	if int64(cap(buffer)) < r.size {
-		buffer = make([]byte, r.size)
-	}
-	buffer = buffer[:r.size]
+	buffer = scratch.Resize(buffer, int(r.size))
 	if _, err := f.file.ReadAt(buffer, r.offset); err != nil {
 		return nil, err
 	}

@@ -23,74 +23,72 @@ func fileKey(name string) string { return filePrefix + name }
 // placementKey tells apart a file's placements by their settings, and equal ones by how many came before.
 func placementKey(name string, id uint64, repeat int) string {
 	w := append(make(wire.Writer, 0, len(name)+16), placementPrefix...)
-	w.Bytes([]byte(name))
+	w.Text(name)
 	w.Hash(id)
 	w.Count(repeat)
 	return string(w)
 }
 
-// Restore returns the level that summaries describe. It passes over any that is damaged, and so reads that file again.
+// Restore returns the tracker that summaries describe. It passes over any that is damaged, and so reads that file again.
 func Restore(traits tiling.MethodTraits, summaries map[string][]byte) *Tracker {
-	l := New(traits)
+	t := New(traits)
 	for key, value := range summaries {
 		r := wire.NewReader(value)
 		if name, ok := strings.CutPrefix(key, filePrefix); ok {
-			if f := decodeFile(name, r); r.Close() == nil {
-				l.files[name] = f
-				continue
+			t.files[name] = decodeFile(name, r)
+			if r.Close() != nil {
+				delete(t.files, name)
+				t.unsaved[key] = true
 			}
 		} else if strings.HasPrefix(key, placementPrefix) {
-			if p := decodePlacement(key, r); r.Close() == nil {
-				l.placements[key] = p
-				continue
+			t.placements[key] = decodePlacement(key, r)
+			if r.Close() != nil {
+				delete(t.placements, key)
+				t.unsaved[key] = true
 			}
-		} else {
-			if key == shapesSummary {
-				l.storedShapes = decodeShapes(r)
-			}
-			continue
+		} else if key == shapesSummary {
+			t.storedShapes = decodeShapes(r)
 		}
-		l.unsaved[key] = true
 	}
-	return l
+	return t
 }
 
-// Rebase tells the level that the store holds these summaries, which are not its own.
-func (l *Tracker) Rebase(summaries map[string][]byte) {
+// Rebase tells the tracker that the store holds these summaries, which are not its own.
+func (t *Tracker) Rebase(summaries map[string][]byte) {
 	for key := range summaries {
 		if strings.HasPrefix(key, filePrefix) || strings.HasPrefix(key, placementPrefix) {
-			l.unsaved[key] = true
+			t.unsaved[key] = true
 		}
 	}
-	for name := range l.files {
-		l.unsaved[fileKey(name)] = true
+	for name := range t.files {
+		t.unsaved[fileKey(name)] = true
 	}
-	for key := range l.placements {
-		l.unsaved[key] = true
+	for key := range t.placements {
+		t.unsaved[key] = true
 	}
 }
 
-// Unsaved returns the summaries that may have changed since the level was last saved; nil for one that is gone.
-func (l *Tracker) Unsaved() map[string][]byte {
-	summaries := make(map[string][]byte, len(l.unsaved))
-	for key := range l.unsaved {
+// Unsaved returns the summaries that may have changed since the tracker was last saved; nil for one that is gone.
+func (t *Tracker) Unsaved() map[string][]byte {
+	summaries := make(map[string][]byte, len(t.unsaved))
+	for key := range t.unsaved {
 		summaries[key] = nil
-		if p := l.placements[key]; p != nil {
+		if p := t.placements[key]; p != nil {
 			summaries[key] = p.encode()
-		} else if name, ok := strings.CutPrefix(key, filePrefix); ok && l.files[name] != nil {
-			summaries[key] = l.files[name].encode()
+		} else if name, ok := strings.CutPrefix(key, filePrefix); ok && t.files[name] != nil {
+			summaries[key] = t.files[name].encode()
 		} else if key == shapesSummary {
-			summaries[key] = l.encodeShapes()
+			summaries[key] = t.encodeShapes()
 		}
 	}
 	return summaries
 }
 
-// Saved tells the level that the store holds its summaries, and a navmesh built from it.
-func (l *Tracker) Saved() {
-	l.unsaved = map[string]bool{}
-	for _, layer := range l.layers {
-		layer.touched = map[geom.Coord][]Cause{}
+// Saved tells the tracker that the store holds its summaries, and a navmesh built from it.
+func (t *Tracker) Saved() {
+	t.unsaved = map[string]bool{}
+	for _, grid := range t.grids {
+		grid.touched = map[geom.Coord][]Cause{}
 	}
 }
 
@@ -101,24 +99,23 @@ func (f *file) encode() []byte {
 	w.Bool(f.hasFaces)
 	w.Hash(f.recipe)
 	encodeStamp(&w, f.stamp, f.settled)
-	w.Count(len(f.inputs))
-	for _, input := range f.inputs {
-		w.Bytes([]byte(input.Name))
+	wire.WriteList(&w, f.inputs, func(input source.Input) {
+		w.Text(input.Name)
 		w.Hash(input.Hash)
 		w.Bool(input.Part)
 		encodeStamp(&w, input.Stamp, input.Settled)
-	}
+	})
 	return w
 }
 
 func decodeFile(name string, r *wire.Reader) *file {
 	f := &file{name: name, hash: r.Hash(), hasFaces: r.Bool(), recipe: r.Hash()}
 	f.stamp, f.settled = decodeStamp(r)
-	for range r.Count() {
-		input := source.Input{Name: string(r.Bytes()), Hash: r.Hash(), Part: r.Bool()}
+	f.inputs = wire.ReadList(r, func() source.Input {
+		input := source.Input{Name: r.Text(), Hash: r.Hash(), Part: r.Bool()}
 		input.Stamp, input.Settled = decodeStamp(r)
-		f.inputs = append(f.inputs, input)
-	}
+		return input
+	})
 	return f
 }
 
@@ -138,7 +135,7 @@ func decodeStamp(r *wire.Reader) (s filestamp.Stamp, settled bool) {
 	return filestamp.Stamp{Size: int64(r.Uint()), Modified: int64(r.Uint()), Changed: int64(r.Uint()), Identity: r.Uint()}, true
 }
 
-// FileNames returns those of the files that summaries describe.
+// FileNames returns the names of the files that summaries describe.
 func FileNames(summaries map[string][]byte) (names []string) {
 	for key := range summaries {
 		if name, ok := strings.CutPrefix(key, filePrefix); ok {
@@ -150,26 +147,18 @@ func FileNames(summaries map[string][]byte) (names []string) {
 
 func (p *placement) encode() []byte {
 	w := make(wire.Writer, 0, 64+len(p.objects)*(80+70*len(p.layouts)))
-	w.Bytes([]byte(p.fileName))
+	w.Text(p.fileName)
 	w.Hash(p.hash)
-	w.Count(len(p.layouts))
-	for _, layout := range p.layouts {
-		w.Hash(layout)
-	}
-	w.Count(len(p.matched))
-	for _, matched := range p.matched {
-		w.Bool(matched)
-	}
-	w.Count(len(p.markers))
-	for _, marker := range p.markers {
-		w.Bytes([]byte(marker.Name))
+	wire.WriteList(&w, p.layouts, w.Hash)
+	wire.WriteList(&w, p.matched, w.Bool)
+	wire.WriteList(&w, p.markers, func(marker scene.Marker) {
+		w.Text(marker.Name)
 		for _, x := range marker.At {
 			w.Float(x)
 		}
-	}
-	w.Count(len(p.objects))
-	for _, o := range p.objects {
-		w.Bytes([]byte(o.name))
+	})
+	wire.WriteList(&w, p.objects, func(o *object) {
+		w.Text(o.name)
 		w.Hash(o.id)
 		w.Count(o.triangles)
 		for axis := range 3 {
@@ -179,40 +168,29 @@ func (p *placement) encode() []byte {
 		for i := range o.binnings {
 			encodeFootprint(&w, &o.binnings[i].Footprint)
 		}
-	}
+	})
 	return w
 }
 
 func decodePlacement(key string, r *wire.Reader) *placement {
-	p := &placement{key: key, fileName: string(r.Bytes()), hash: r.Hash(), layouts: wire.List[uint64](r)}
+	p := &placement{key: key, fileName: r.Text(), hash: r.Hash()}
 	keyed := wire.NewReader([]byte(strings.TrimPrefix(key, placementPrefix)))
-	r.Require(string(keyed.Bytes()) == p.fileName) // the level finds a placement by one, and its file by the other
-	for i := range p.layouts {
-		p.layouts[i] = r.Hash()
-	}
-	p.matched = wire.List[bool](r)
-	for i := range p.matched {
-		p.matched[i] = r.Bool()
-	}
-	p.markers = wire.List[scene.Marker](r)
-	for i := range p.markers {
-		p.markers[i] = scene.Marker{Name: string(r.Bytes()), At: geom.Vec{r.Float(), r.Float(), r.Float()}, Origin: scene.Origin{File: p.fileName}}
-	}
-	p.objects = wire.List[*object](r)
-	for i := range p.objects {
-		o := &object{owner: p, name: string(r.Bytes()), id: r.Hash(), triangles: int(r.Index(math.MaxInt32))}
+	r.Require(keyed.Text() == p.fileName) // the tracker finds a placement by its key, and its file by this name
+	p.layouts = wire.ReadList(r, r.Hash)
+	p.matched = wire.ReadList(r, r.Bool)
+	p.markers = wire.ReadList(r, func() scene.Marker {
+		return scene.Marker{Name: r.Text(), At: geom.Vec{r.Float(), r.Float(), r.Float()}, Origin: scene.Origin{File: p.fileName}}
+	})
+	p.objects = wire.ReadList(r, func() *object {
+		o := &object{owner: p, name: r.Text(), id: r.Hash(), triangles: int(r.Index(math.MaxInt32))}
 		for axis := range 3 {
 			o.box.Min[axis], o.box.Max[axis] = r.Float(), r.Float()
 		}
-		if !r.Require(true) {
-			return nil
+		for range p.layouts {
+			o.binnings = append(o.binnings, binning{Footprint: decodeFootprint(r)})
 		}
-		o.binnings = make([]binning, len(p.layouts))
-		for at := range o.binnings {
-			o.binnings[at].Footprint = decodeFootprint(r)
-		}
-		p.objects[i] = o
-	}
+		return o
+	})
 	p.total()
 	return p
 }
@@ -220,23 +198,21 @@ func decodePlacement(key string, r *wire.Reader) *placement {
 func encodeFootprint(w *wire.Writer, f *tiling.Footprint) {
 	w.Float(f.Facing.Up)
 	w.Float(f.Facing.Down)
-	w.Count(len(f.Hashes))
-	for _, share := range f.Hashes {
-		w.Int(share.Coord.I)
-		w.Int(share.Coord.J)
-		w.Hash(share.Low)
-		w.Hash(share.High)
-		w.Uint(uint64(share.Count))
-	}
+	wire.WriteList(w, f.Hashes, func(h tiling.TileHash) {
+		w.Coord(h.Coord)
+		w.Hash(h.Low)
+		w.Hash(h.High)
+		w.Uint(uint64(h.Count))
+	})
 }
 
-func decodeFootprint(r *wire.Reader) tiling.Footprint {
-	f := tiling.Footprint{Facing: tiling.Facing{Up: r.Float(), Down: r.Float()}, Hashes: wire.List[tiling.TileHash](r)}
-	for i := range f.Hashes {
-		f.Hashes[i] = tiling.TileHash{
-			Coord:       geom.Coord{I: r.Int(), J: r.Int()},
+func decodeFootprint(r *wire.Reader) (f tiling.Footprint) {
+	f.Facing = tiling.Facing{Up: r.Float(), Down: r.Float()}
+	f.Hashes = wire.ReadList(r, func() tiling.TileHash {
+		return tiling.TileHash{
+			Coord:       r.Coord(),
 			PartialHash: tiling.PartialHash{Low: r.Hash(), High: r.Hash(), Count: int64(r.Index(math.MaxInt32))},
 		}
-	}
+	})
 	return f
 }

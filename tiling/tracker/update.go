@@ -2,6 +2,7 @@ package tracker
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"navwatch/internal/base/geom"
@@ -12,32 +13,33 @@ import (
 	"navwatch/tiling"
 )
 
-// Sources is what a level is brought up to date with.
+// Sources is what a tracker is brought up to date with.
 type Sources struct {
 	Manifest *manifest.Manifest
-	Listing  *source.Listing
+	// Listing is made by the update if it is nil.
+	Listing *source.Listing
 	// Settled reports whether a file that has lost all its faces is to be believed. Nil believes every one.
 	Settled func(source.File) bool
 }
 
-// update is one update under way. It changes the level only once nothing can fail.
+// update is one update under way. It changes the tracker only once nothing can fail.
 type update struct {
 	*Tracker
 	pool    *parallel.Pool
-	stage   scene.WorldSettings
+	world   scene.WorldSettings
 	markup  scene.Markup
-	layers  []*AgentGrid
+	grids   []*AgentGrid
 	agents  []*AgentGrid
 	layouts []uint64
 	uses    []use
 	// found has what is now true of each listed file, and usesOf its uses.
 	found  []*file
 	usesOf [][]*use
-	// binned has for each layer the objects that have been binned on it, and shares is no less than their tiles.
-	binned [][]*object
-	shares []int
-	// shapes has those of each layer.
-	shapes [][]shape
+	// binned has for each grid the objects that have been binned on it, and tileCounts no less than the number of their tiles.
+	binned     [][]*object
+	tileCounts []int
+	// shapes has the shapes of each grid.
+	shapes [][]tiling.Shape
 }
 
 // use is a placement that the manifest asks for.
@@ -50,48 +52,54 @@ type use struct {
 	kept []*object
 }
 
-// Update brings the level up to date on at most jobs goroutines. The error is the context's, or joins a diagnostic
-// for each file at fault; the level is then as it was.
-func (l *Tracker) Update(ctx context.Context, sources Sources, jobs int) error {
-	u := &update{Tracker: l, pool: parallel.NewPool(ctx, jobs), stage: scene.WorldSettingsOf(sources.Manifest)}
+// Update brings the tracker up to date on at most jobs goroutines. The error is the context's, or joins a diagnostic
+// for each file that is wrong; the tracker is then as it was.
+func (t *Tracker) Update(ctx context.Context, sources Sources, jobs int) error {
+	if sources.Listing == nil {
+		var err error
+		if sources.Listing, err = source.List(sources.Manifest); err != nil {
+			// A scratch tracker reads the files that were found, so that all errors are reported at once.
+			scratch := New(t.traits)
+			scratch.Limit(Budget{Bytes: t.memory.Bytes})
+			return errors.Join(err, scratch.Update(ctx, sources, jobs))
+		}
+	}
+	u := &update{Tracker: t, pool: parallel.NewPool(ctx, jobs), world: scene.WorldSettingsOf(sources.Manifest)}
 	u.markup = scene.MarkupOf(sources.Manifest)
-	if err := u.chooseLayers(sources.Manifest.Agents); err != nil {
+	if err := u.chooseGrids(sources.Manifest.Agents); err != nil {
 		return err
 	}
-	if err := u.findShapes(); err != nil {
-		return err
+	for _, grid := range u.grids {
+		shapes, err := grid.layout.Shapes(&u.markup)
+		if err != nil {
+			return err
+		}
+		u.shapes = append(u.shapes, shapes)
 	}
-	u.binned, u.shares = make([][]*object, len(u.layers)), make([]int, len(u.layers))
+	u.binned, u.tileCounts = make([][]*object, len(u.grids)), make([]int, len(u.grids))
 	if err := u.survey(sources, u.findUses(sources.Listing)); err != nil {
 		return err
 	}
-	var stale []*use
-	for i := range u.uses {
-		if use := &u.uses[i]; use.next != nil {
-			stale = append(stale, use)
-		}
-	}
-	u.apply(stale, u.found)
-	u.applyShapes()
+	u.apply()
 	return nil
 }
 
-func (u *update) chooseLayers(agents []manifest.Agent) error {
+func (u *update) chooseGrids(agents []manifest.Agent) error {
 	for _, agent := range agents {
-		layout, err := tiling.NewLayout(agent, u.stage.Bounds, u.traits)
+		layout, err := tiling.NewLayout(agent, u.world.Bounds, u.traits)
 		if err != nil {
 			return err
 		}
 		id := layout.ID()
 		at := slices.Index(u.layouts, id)
 		if at < 0 {
-			layer := &AgentGrid{layout: layout, id: id, touched: map[geom.Coord][]Cause{}, memory: u.memory}
-			if known := slices.IndexFunc(u.Tracker.layers, func(l *AgentGrid) bool { return l.id == id }); known >= 0 {
-				layer = u.Tracker.layers[known]
+			grid := &AgentGrid{layout: layout, id: id, touched: map[geom.Coord][]Cause{}, memory: u.memory}
+			if known := slices.IndexFunc(u.Tracker.grids, func(l *AgentGrid) bool { return l.id == id }); known >= 0 {
+				grid = u.Tracker.grids[known]
 			}
-			at, u.layouts, u.layers = len(u.layers), append(u.layouts, id), append(u.layers, layer)
+			at, u.layouts, u.grids = len(u.grids), append(u.layouts, id), append(u.grids, grid)
 		}
-		u.agents = append(u.agents, u.layers[at])
+		u.agents = append(u.agents, u.grids[at])
 	}
 	return nil
 }
@@ -105,7 +113,7 @@ func (u *update) findUses(listing *source.Listing) (needed []bool) {
 	var id uint64
 	for i, listed := range listing.Uses {
 		if listed.Source != source {
-			source, id = listed.Source, scene.PlacementID(listed.Source, u.stage)
+			source, id = listed.Source, scene.PlacementID(listed.Source, u.world)
 		}
 		name := listing.Files[listed.File].Name
 		key := placementKey(name, id, 0)
@@ -156,7 +164,7 @@ func (u *update) abandon(wave []int) {
 
 // place makes a use's next placement. Objects that are as they were take over their binnings.
 func (u *update) place(use *use, f *file) error {
-	result, err := scene.Place(u.pool, f.content, use.Source, u.stage)
+	result, err := scene.Place(u.pool, f.content, use.Source, u.world)
 	if err != nil {
 		return err
 	}
@@ -190,14 +198,14 @@ func (u *update) place(use *use, f *file) error {
 
 // binFiles gives the objects of some files' next placements their binnings.
 func (u *update) binFiles(wave []int) error {
-	for at, layer := range u.layers {
+	for at, grid := range u.grids {
 		var unbinned []*object
 		for _, listed := range wave {
 			for _, use := range u.usesOf[listed] {
-				unbinned = use.takeOver(unbinned, at, layer.id)
+				unbinned = use.takeOver(unbinned, at, grid.id)
 			}
 		}
-		if err := layer.bin(u.pool, unbinned, u.stage.Frame); err != nil {
+		if err := grid.bin(u.pool, unbinned, u.world.Frame); err != nil {
 			return err
 		}
 		if err := u.countTiles(at, unbinned); err != nil {
@@ -222,17 +230,17 @@ func (use *use) takeOver(unbinned []*object, at int, layout uint64) []*object {
 	return unbinned
 }
 
-func (l *AgentGrid) bin(pool *parallel.Pool, objects []*object, frame geom.Frame) error {
+func (g *AgentGrid) bin(pool *parallel.Pool, objects []*object, frame geom.Frame) error {
 	placed := make([]*scene.Object, len(objects))
 	for i, o := range objects {
 		placed[i] = o.placed
 	}
-	binnings, err := l.layout.Bin(pool, placed, frame)
+	binnings, err := g.layout.Bin(pool, placed, frame)
 	if err != nil {
 		return err
 	}
 	for i, o := range objects {
-		*o.on(l.id) = binning{Footprint: binnings[i].Footprint, whole: binnings[i]}
+		*o.on(g.id) = binning{Footprint: binnings[i].Footprint, whole: binnings[i]}
 	}
 	return nil
 }

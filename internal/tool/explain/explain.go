@@ -152,7 +152,11 @@ func (q *request) at(ctx context.Context, at [3]float64) (*Answer, error) {
 // storeIsBehind reports whether a build could change the agent's ground, or how that is connected.
 func (q *request) storeIsBehind(ctx context.Context) (bool, error) {
 	if q.status == nil {
-		status, err := build.Inspect(ctx, q.manifest, build.Options{})
+		stored, err := store.Inspect(ctx, q.manifest.Store)
+		if err != nil {
+			return false, err
+		}
+		status, err := build.InspectTracked(q.manifest, q.level, stored)
 		if err != nil {
 			return false, err
 		}

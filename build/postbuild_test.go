@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"navwatch/build/internal/postbuild"
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/export"
@@ -23,16 +24,16 @@ import (
 	"navwatch/store"
 )
 
-// depot is a project whose builds and deliveries can be run apart, as a kill or a slow hook would part them.
-type depot struct {
+// hookedProject is a project whose builds and post-build steps can be run apart, as a kill or a slow hook would part them.
+type hookedProject struct {
 	t      testing.TB
 	m      *manifest.Manifest
 	output bytes.Buffer
 }
 
-// newDepot has three exports, and hooks that take the steps given and then print their input.
-func newDepot(t testing.TB, steps ...string) *depot {
-	d, path := &depot{t: t}, filepath.Join(t.TempDir(), manifest.FileName)
+// newHookedProject has three exports, and hooks that take the steps given and then print their input.
+func newHookedProject(t testing.TB, steps ...string) *hookedProject {
+	d, path := &hookedProject{t: t}, filepath.Join(t.TempDir(), manifest.FileName)
 	d.check(os.WriteFile(path, []byte(`source = [{path = "level.obj"}]
 		agent = [{name = "human"}, {name = "ogre", radius = 0.8}]
 		export = [{path = "out/a.obj"}, {path = "out/a.navmesh"}, {path = "out/b.obj", agent = "ogre"}]`), 0o666))
@@ -44,15 +45,15 @@ func newDepot(t testing.TB, steps ...string) *depot {
 	return d
 }
 
-func (d *depot) check(err error) {
+func (d *hookedProject) check(err error) {
 	d.t.Helper()
 	if err != nil {
 		d.t.Fatal(err)
 	}
 }
 
-// commit builds a floor of the width given, and delivers nothing.
-func (d *depot) commit(width float64) *Report {
+// commit builds a floor of the width given, and runs no post-build step.
+func (d *hookedProject) commit(width float64) *Report {
 	d.t.Helper()
 	level := testscene.Scene{testscene.Box("floor", geom.Vec{1, 1, 1}, geom.Vec{1 + width, 6, 7})}
 	d.check(os.WriteFile(filepath.Join(d.m.Dir, "level.obj"), level.OBJ(), 0o666))
@@ -63,14 +64,14 @@ func (d *depot) commit(width float64) *Report {
 	return report
 }
 
-func (d *depot) deliver(report *Report) {
+func (d *hookedProject) postBuild(report *Report) {
 	d.t.Helper()
-	_, err := newSession(Options{HookOutput: &d.output}).deliverNow(d.t.Context(), d.m, report, nil)
+	_, err := newSession(Options{HookOutput: &d.output}).postBuild(d.t.Context(), d.m, report, nil)
 	d.check(err)
 }
 
 // wantHeard checks the events that hooks have printed since it was last called: a generation, or an error's code.
-func (d *depot) wantHeard(want ...any) {
+func (d *hookedProject) wantHeard(want ...any) {
 	d.t.Helper()
 	var got []any
 	for line := range strings.Lines(d.output.String()) {
@@ -87,7 +88,7 @@ func (d *depot) wantHeard(want ...any) {
 	}
 }
 
-func (d *depot) read(path string) []byte {
+func (d *hookedProject) read(path string) []byte {
 	d.t.Helper()
 	data, err := os.ReadFile(path)
 	d.check(err)
@@ -95,7 +96,7 @@ func (d *depot) read(path string) []byte {
 }
 
 // fresh returns what each export would hold if it were written now.
-func (d *depot) fresh() (contents [][]byte) {
+func (d *hookedProject) fresh() (contents [][]byte) {
 	d.t.Helper()
 	for _, e := range d.m.Exports {
 		world, err := store.ReadWorld(d.m.Store, e.Agent)
@@ -109,7 +110,7 @@ func (d *depot) fresh() (contents [][]byte) {
 }
 
 // wantCurrent demands that each export holds the store's navmesh, or else what is given for it.
-func (d *depot) wantCurrent(orElse ...[]byte) {
+func (d *hookedProject) wantCurrent(orElse ...[]byte) {
 	d.t.Helper()
 	for i, want := range d.fresh() {
 		got := d.read(d.m.Exports[i].Path)
@@ -120,10 +121,10 @@ func (d *depot) wantCurrent(orElse ...[]byte) {
 }
 
 func TestExportsAreCurrentWhateverCameBefore(t *testing.T) {
-	d, rng := newDepot(t), rand.New(rand.NewPCG(1, 2))
+	d, rng := newHookedProject(t), rand.New(rand.NewPCG(1, 2))
 	d.m.Hooks.OnBuild.Command = nil
 	width := func() float64 { return float64(5 + rng.IntN(3)) } // few, so that undoing is common
-	d.deliver(d.commit(width()))
+	d.postBuild(d.commit(width()))
 	for range 60 {
 		e := &d.m.Exports[rng.IntN(len(d.m.Exports))]
 		switch rng.IntN(8) {
@@ -133,7 +134,7 @@ func TestExportsAreCurrentWhateverCameBefore(t *testing.T) {
 			report := d.commit(width())
 			ofEvent := d.fresh()
 			d.commit(width())
-			d.deliver(report)
+			d.postBuild(report)
 			d.wantCurrent(ofEvent...)
 		case 2:
 			d.check(os.Remove(e.Path))
@@ -151,113 +152,113 @@ func TestExportsAreCurrentWhateverCameBefore(t *testing.T) {
 		case 7:
 			d.check(os.WriteFile(d.m.Store+".delivered", []byte(`{"exports":`), 0o666))
 		}
-		d.deliver(d.commit(width()))
+		d.postBuild(d.commit(width()))
 		d.wantCurrent()
 	}
 }
 
 func TestUndoAfterAnOvertakenExport(t *testing.T) {
-	d := newDepot(t)
+	d := newHookedProject(t)
 	report := d.commit(5)
 	d.commit(6)
-	d.deliver(report)
-	d.deliver(d.commit(5))
+	d.postBuild(report)
+	d.postBuild(d.commit(5))
 	d.wantCurrent()
 	d.wantHeard(1, 3)
 }
 
 func TestOnBuildRunsOnceForEachChange(t *testing.T) {
-	d := newDepot(t, "need=out/b.obj")
-	d.deliver(d.commit(5))
+	d := newHookedProject(t, "need=out/b.obj")
+	d.postBuild(d.commit(5))
 	d.wantHeard(1)
 
 	path := d.m.Exports[0].Path
 	longAgo := time.Unix(1e9, 0)
 	d.check(os.Chtimes(path, longAgo, longAgo))
-	d.deliver(d.commit(5))
+	d.postBuild(d.commit(5))
 	d.wantHeard()
 	if info, err := os.Stat(path); err != nil || !info.ModTime().Equal(longAgo) {
 		t.Errorf("an export was rewritten for nothing: %v", err)
 	}
 
 	d.commit(6)
-	d.deliver(d.commit(6))
+	d.postBuild(d.commit(6))
 	d.wantHeard(2)
 	d.check(os.Remove(path))
-	d.deliver(d.commit(6))
+	d.postBuild(d.commit(6))
 	d.wantHeard(2)
 }
 
 func TestOnBuildIsOwedUntilItSucceeds(t *testing.T) {
-	d := newDepot(t, "echo", "need=engine")
+	d := newHookedProject(t, "echo", "need=engine")
 	d.m.Exports = nil
 	engine := filepath.Join(d.m.Dir, "engine")
 	d.check(os.WriteFile(engine, nil, 0o666))
-	d.deliver(d.commit(5))
+	d.postBuild(d.commit(5))
 	d.check(os.Remove(engine))
 	report := d.commit(6)
-	d.deliver(report)
+	d.postBuild(report)
 	if len(report.Warnings) != 1 || report.Warnings[0].Code != "hook_failed" {
 		t.Errorf("warnings: %v", report.Warnings)
 	}
 	d.check(os.WriteFile(engine, nil, 0o666))
-	d.deliver(d.commit(5)) // the failed hook may have loaded what this undoes
-	d.deliver(d.commit(5))
+	d.postBuild(d.commit(5)) // the failed hook may have loaded what this undoes
+	d.postBuild(d.commit(5))
 	d.wantHeard(1, 2, 3)
 }
 
 func TestFailedExportRunsOnErrorAndSparesTheOthers(t *testing.T) {
-	d := newDepot(t)
+	d := newHookedProject(t)
 	blocked := d.m.Exports[0].Path
 	d.check(os.MkdirAll(blocked, 0o777))
-	_, err := newSession(Options{HookOutput: &d.output}).deliverNow(t.Context(), d.m, d.commit(5), nil)
+	_, err := newSession(Options{HookOutput: &d.output}).postBuild(t.Context(), d.m, d.commit(5), nil)
 	if faults := diag.All(err); len(faults) != 1 || faults[0].Line != 3 || !strings.Contains(faults[0].Message, "out/a.obj") {
 		t.Errorf("got %v", err)
 	}
 	d.wantHeard("write_failed")
 	d.read(d.m.Exports[1].Path)
 	d.check(os.Remove(blocked))
-	d.deliver(d.commit(5))
+	d.postBuild(d.commit(5))
 	d.wantHeard(1)
 	d.wantCurrent()
 }
 
-func TestCourierSkipsToTheNewest(t *testing.T) {
+func TestPostBuildWorkerSkipsToTheNewest(t *testing.T) {
 	line := testhook.Listen(t)
-	d := newDepot(t, "echo", line.Call())
-	c := startCourier(t.Context(), &d.output, func(warnings []diag.Diagnostic, err error) { t.Error(warnings, err) })
-	defer c.close()
-	c.send(d.m, d.commit(5), nil)
+	d := newHookedProject(t, "echo", line.Call())
+	c := postbuild.Start(t.Context(), func(warnings []diag.Diagnostic, err error) { t.Error(warnings, err) })
+	defer c.Close()
+	c.Send(Options{HookOutput: &d.output}.forPostBuild(d.m, d.commit(5), nil))
 	first := line.Answer()
-	c.send(d.m, d.commit(6), nil)
-	c.send(d.m, nil, diag.New("mended", ""))
-	c.send(d.m, d.commit(7), nil)
-	c.send(d.m, nil, diag.New("older", ""))
-	c.send(d.m, nil, diag.New("newest", ""))
+	c.Send(Options{HookOutput: &d.output}.forPostBuild(d.m, d.commit(6), nil))
+	c.Send(Options{HookOutput: &d.output}.forPostBuild(d.m, nil, diag.New("fixed", "")))
+	c.Send(Options{HookOutput: &d.output}.forPostBuild(d.m, d.commit(7), nil))
+	c.Send(Options{HookOutput: &d.output}.forPostBuild(d.m, nil, diag.New("older", "")))
+	c.Send(Options{HookOutput: &d.output}.forPostBuild(d.m, nil, diag.New("newest", "")))
 	first.Close()
 	second := line.Answer()
 	d.wantCurrent()
 	second.Close()
 	last := line.Answer()
-	c.close()
+	c.Close()
 	if !testhook.Dies(last, 10*time.Second) {
-		t.Error("a hook outlived the courier")
+		t.Error("a hook outlived the worker")
 	}
 	d.wantHeard(1, 3, "newest")
 }
 
-func TestCourierReportsTroubleAndGoesOn(t *testing.T) {
-	d, codes := newDepot(t, "exit=1"), make(chan []string)
-	c := startCourier(t.Context(), &d.output, func(warnings []diag.Diagnostic, err error) {
+func TestPostBuildWorkerReportsTroubleAndGoesOn(t *testing.T) {
+	d, codes := newHookedProject(t, "exit=1"), make(chan []string)
+	c := postbuild.Start(t.Context(), func(warnings []diag.Diagnostic, err error) {
 		var got []string
 		for _, fault := range diag.All(err) {
 			got = append(got, fault.Code)
 		}
 		codes <- append(got, warnings[0].Code)
 	})
-	defer c.close()
+	defer c.Close()
 	for _, want := range [][]string{{"hook_failed"}, {"write_failed", "hook_failed"}} {
-		c.send(d.m, d.commit(5), nil)
+		c.Send(Options{HookOutput: &d.output}.forPostBuild(d.m, d.commit(5), nil))
 		if got := <-codes; !slices.Equal(got, want) {
 			t.Errorf("got %v, want %v", got, want)
 		}
@@ -267,13 +268,13 @@ func TestCourierReportsTroubleAndGoesOn(t *testing.T) {
 
 func TestInterruptedHookIsNoFailureAndIsOwed(t *testing.T) {
 	line := testhook.Listen(t)
-	d := newDepot(t, "echo", line.Call())
+	d := newHookedProject(t, "echo", line.Call())
 	report := d.commit(5)
 	for range 2 {
 		ctx, cancel := context.WithCancel(t.Context())
 		result := make(chan error, 1)
 		go func() {
-			_, err := newSession(Options{HookOutput: &d.output}).deliverNow(ctx, d.m, report, nil)
+			_, err := newSession(Options{HookOutput: &d.output}).postBuild(ctx, d.m, report, nil)
 			result <- err
 		}()
 		line.Answer()
@@ -285,11 +286,11 @@ func TestInterruptedHookIsNoFailureAndIsOwed(t *testing.T) {
 	}
 }
 
-func BenchmarkNothingToDeliver(b *testing.B) {
-	d := newDepot(b)
+func BenchmarkNothingToDoAfterABuild(b *testing.B) {
+	d := newHookedProject(b)
 	report := d.commit(5)
-	d.deliver(report)
+	d.postBuild(report)
 	for b.Loop() {
-		d.deliver(report)
+		d.postBuild(report)
 	}
 }

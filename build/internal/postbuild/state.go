@@ -17,7 +17,7 @@ import (
 	"navwatch/internal/export"
 )
 
-// exportState records what has been delivered.
+// exportState records what the exports hold, and what on_build has heard of.
 type exportState struct {
 	// Announced is the announcement for which on_build last succeeded, or "" if it is owed a run.
 	Announced string `json:"announced"`
@@ -34,53 +34,53 @@ type entry struct {
 	Content  string            `json:"content"`
 	Warnings []diag.Diagnostic `json:"warnings,omitempty"`
 	Hash     uint64            `json:"hash"`
-	// Stamp is zero until the file has been seen with a settled one.
+	// Stamp is zero until the file has been seen with a settled stamp.
 	Stamp filestamp.Stamp `json:"stamp"`
 	// Seen is for an export with a file for each tile.
 	Seen export.Verified `json:"seen,omitempty"`
 }
 
-// readLedger takes a file that is missing or damaged for an empty one.
-func readLedger(path string) *exportState {
+// readState takes a file that is missing or damaged for an empty one.
+func readState(path string) *exportState {
 	data, _ := os.ReadFile(path)
-	l := &exportState{}
-	if json.Unmarshal(data, l) != nil || l.Exports == nil {
-		l = &exportState{Exports: map[string]entry{}}
+	s := &exportState{}
+	if json.Unmarshal(data, s) != nil || s.Exports == nil {
+		s = &exportState{Exports: map[string]entry{}}
 	}
-	l.path, l.saved = path, data
-	return l
+	s.path, s.saved = path, data
+	return s
 }
 
 // retract must come before anything that an engine can notice. Otherwise a kill and then an undo would leave the
-// engine with the undone navmesh, and the ledger saying that it has the right one.
-func (l *exportState) retract() error {
-	if l.Announced == "" {
+// engine with the undone navmesh, and the state saying that it has the right one.
+func (s *exportState) retract() error {
+	if s.Announced == "" {
 		return nil
 	}
-	l.Announced = ""
-	return l.save()
+	s.Announced = ""
+	return s.save()
 }
 
-// save writes the ledger if it has changed.
-func (l *exportState) save() error {
-	data, err := json.Marshal(l)
-	if err != nil || bytes.Equal(data, l.saved) {
+// save writes the state if it has changed.
+func (s *exportState) save() error {
+	data, err := json.Marshal(s)
+	if err != nil || bytes.Equal(data, s.saved) {
 		return err
 	}
-	err = atomicfile.Write(l.path, func(w io.Writer) error {
+	err = atomicfile.Write(s.path, func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
 	})
 	if err != nil {
-		return unwritable(l.path, err)
+		return unwritable(s.path, err)
 	}
-	l.saved = data
+	s.saved = data
 	return nil
 }
 
 func unwritable(path string, err error) error {
-	if fault, ok := errors.AsType[*fs.PathError](err); ok {
-		err = fault.Err
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
 	}
 	return diag.New("write_failed", "cannot keep track of exports and hooks (%v); check the folder's permissions and the free space", err).
 		In(path, 0)

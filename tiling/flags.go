@@ -11,44 +11,44 @@ import (
 	"navwatch/internal/tile"
 )
 
-// markUp decides the markup of a block of triangles, and measures which way the level ones face.
-func (l *Layout) markUp(b *Binning, object *scene.Object, vertices []vertex, block run) (f Facing) {
+// flagTriangles decides the flags of a block of triangles, and measures which way the level ones face.
+func (l *Layout) flagTriangles(b *Binning, object *scene.Object, vertices []vertex, block run) (f Facing) {
 	shells := object.Mesh.Shells
 	// An inward shell too low to stand in is no room, but a slab that is inside out.
 	cramped := l.Grid.Units(object.Box.Max[1]-object.Box.Min[1]) < l.Settings.Height
-	var finish scene.SurfaceRun
+	var surface scene.SurfaceRun
 	var leastUpSquared float64
-	for t, finishEnd := block.from, 0; t < block.to; t++ {
-		if int(t) >= finishEnd {
-			if finish, finishEnd = object.SurfaceAt(int(t)); finish.OwnSlope {
-				leastUpSquared = leastUpSquaredOf(finish.MaxSlope)
+	for t, surfaceEnd := block.from, 0; t < block.to; t++ {
+		if int(t) >= surfaceEnd {
+			if surface, surfaceEnd = object.SurfaceAt(int(t)); surface.OwnSlope {
+				leastUpSquared = leastUpSquaredOf(surface.MaxSlope)
 			} else {
 				leastUpSquared = l.leastUpSquared
 			}
 		}
-		var markup tile.TriangleFlags
+		var flags tile.TriangleFlags
 		if shells[t] == mesh.Closed && object.Solid {
-			markup = tile.Closed
+			flags = tile.Closed
 		} else if object.Terrain {
-			markup = tile.Terrain
+			flags = tile.Terrain
 		}
-		if finish.Ground {
+		if surface.Ground {
 			i, j, k := b.corners(&object.Mesh.Triangles[t])
 			switch area := levelArea(&vertices[i], &vertices[j], &vertices[k], leastUpSquared); {
 			case area == 0:
-			case area > 0 || finish.TwoSided:
-				markup = (markup | tile.Walkable).WithArea(finish.Area)
+			case area > 0 || surface.TwoSided:
+				flags = (flags | tile.Walkable).WithArea(surface.Area)
 				if leastUpSquared < l.leastUpSquared && levelArea(&vertices[i], &vertices[j], &vertices[k], l.leastUpSquared) == 0 {
-					markup |= tile.Steep
+					flags |= tile.Steep
 				}
-				if finish.TwoSided || !cramped || shells[t] != mesh.Inward {
+				if surface.TwoSided || !cramped || shells[t] != mesh.Inward {
 					f.Up += math.Abs(area)
 				}
 			case shells[t] != mesh.Closed:
 				f.Down -= area
 			}
 		}
-		b.markup[t] = uint16(markup)
+		b.flags[t] = uint16(flags)
 	}
 	return f
 }
@@ -59,7 +59,7 @@ func leastUpSquaredOf(degrees float64) float64 {
 	return float64(leastUp * leastUp)
 }
 
-// levelArea returns twice a triangle's area in plan, negative if it faces down, or 0 if it is too steep or degenerate.
+// levelArea returns twice a triangle's area in XZ, negative if it faces down, or 0 if it is too steep or degenerate.
 func levelArea(a, b, c *vertex, leastUpSquared float64) float64 {
 	area, sure := levelAreaFrom(a, b, c, leastUpSquared)
 	if sure {
@@ -99,7 +99,7 @@ func (v *vertex) before(w *vertex) bool {
 	return cmp.Or(cmp.Compare(v.x, w.x), cmp.Compare(v.y, w.y), cmp.Compare(v.z, w.z)) < 0
 }
 
-// Facing is twice the area in plan of ground, and of what would be ground if it were flipped, undersides of solids apart.
+// Facing is twice the area in XZ of ground, and of what would be ground if it were flipped, undersides of solids apart.
 type Facing struct{ Up, Down float64 }
 
 // Add returns the facing of both.

@@ -4,17 +4,17 @@
 //
 //   - a file whose stamp is the same, and was settled when it was last read, is not opened;
 //   - a file whose bytes have the same hash is not parsed;
-//   - an object with the same mesh, place and markup is not binned.
+//   - an object with the same mesh, place and surfaces is not binned.
 //
 // A file's other inputs, such as a glTF's buffers, are held to the first two conditions with it.
 //
 // What a [Tracker] knows of each object fits in small summaries, which the store keeps, so all this holds from one
 // process to the next. Geometry is then read only for the tiles that must be built.
 //
-// Within a [Budget], files are read in waves. What jobs need of those that do not fit goes to a temporary file, tile
+// Within a [Budget], files are read in waves. What inputs need of those that do not fit goes to a temporary file, tile
 // by tile, so a build need not parse them again and may take its tiles in any order.
 //
-// A Level is not safe for concurrent use, except that any number of goroutines may fill jobs from a [AgentGrid].
+// A Tracker is not safe for concurrent use, except that any number of goroutines may fill inputs from an [AgentGrid].
 package tracker
 
 import (
@@ -32,19 +32,19 @@ import (
 // Tracker is a manifest's sources as they were at the last update.
 type Tracker struct {
 	traits         tiling.MethodTraits
-	stage          scene.WorldSettings
+	world          scene.WorldSettings
 	manifestMarkup scene.Markup
-	// files are by name, and placements by the name of their summary. ordered has those in the manifest's order.
+	// files are by name, and placements by the name of their summary. ordered has the placements in the manifest's order.
 	files      map[string]*file
 	placements map[string]*placement
 	ordered    []*placement
-	// layers are distinct. agents has one of them for each agent.
-	layers, agents []*AgentGrid
-	// storedShapes has those of each layer, by its ID, from a restore until the first update.
-	storedShapes map[uint64][]shape
+	// grids are distinct. agents has a grid for each agent.
+	grids, agents []*AgentGrid
+	// storedShapes has the shapes of each grid, by its ID, from a restore until the first update.
+	storedShapes map[uint64][]tiling.Shape
 	// unsaved names the summaries that the store may hold otherwise.
 	unsaved map[string]bool
-	// needs are those that the last update met, even if it failed.
+	// needs are the other inputs that the last update met, even if it failed.
 	needs  []source.Need
 	memory *memory
 }
@@ -78,13 +78,13 @@ type held struct {
 type placement struct {
 	key      string
 	fileName string
-	// hash is that of the file from which the objects came.
+	// hash is the hash of the file from which the objects came.
 	hash    uint64
 	objects []*object
 	// matched tells for each of the source's rules whether it matched anything in this file.
 	matched []bool
 	markers []scene.Marker
-	// layouts are the IDs of those on which the objects have been binned.
+	// layouts are the IDs of the layouts on which the objects have been binned.
 	layouts []uint64
 	// source is nil until the first update, and loaded is set while the objects have their geometry.
 	source *manifest.Source
@@ -113,13 +113,13 @@ type object struct {
 type binning struct {
 	tiling.Footprint
 	whole *tiling.Binning
-	// spilled stands in for whole until the build ends, with a packet for each share.
+	// spilled stands in for whole until the build ends, with a packet for each tile.
 	spilled []spillRecord
 }
 
-func (b *binning) fillsJobs() bool { return b.whole != nil || b.spilled != nil }
+func (b *binning) fillsInputs() bool { return b.whole != nil || b.spilled != nil }
 
-// New returns a level that knows nothing.
+// New returns a tracker that knows nothing.
 func New(traits tiling.MethodTraits) *Tracker {
 	return &Tracker{
 		traits: traits, memory: &memory{},
@@ -128,31 +128,31 @@ func New(traits tiling.MethodTraits) *Tracker {
 }
 
 // Frame returns the manifest's frame.
-func (l *Tracker) Frame() geom.Frame { return l.stage.Frame }
+func (t *Tracker) Frame() geom.Frame { return t.world.Frame }
 
 // AgentGrid returns an agent's tiles. Agents with the same settings share them.
-func (l *Tracker) AgentGrid(agent int) *AgentGrid { return l.agents[agent] }
+func (t *Tracker) AgentGrid(agent int) *AgentGrid { return t.agents[agent] }
 
 // Extent returns the number of placed triangles, and their box in the internal frame.
-func (l *Tracker) Extent() (triangles int, box geom.Box) {
+func (t *Tracker) Extent() (triangles int, box geom.Box) {
 	box = geom.EmptyBox()
-	for _, p := range l.ordered {
+	for _, p := range t.ordered {
 		triangles, box = triangles+p.triangles, box.Union(p.box)
 	}
 	return triangles, box
 }
 
-// Warnings returns what is odd about the sources. They do not depend on how the level came to be as it is.
-func (l *Tracker) Warnings(m *manifest.Manifest) []diag.Diagnostic {
-	warnings := append(l.checkRules(m), l.checkMarkers(m)...)
-	for _, p := range l.ordered {
-		if !l.files[p.fileName].hasFaces && len(p.markers) == 0 {
+// Warnings returns what is odd about the sources. They do not depend on how the tracker came to be as it is.
+func (t *Tracker) Warnings(m *manifest.Manifest) []diag.Diagnostic {
+	warnings := append(t.checkRules(m), t.checkMarkers(m)...)
+	for _, p := range t.ordered {
+		if !t.files[p.fileName].hasFaces && len(p.markers) == 0 {
 			warning := diag.New("no_faces", "the file has no faces; export it again with its meshes selected")
 			warnings = append(warnings, *warning.In(p.fileName, 0))
 		}
 	}
-	for _, layer := range l.layers {
-		for _, warning := range []*diag.Diagnostic{l.checkFacing(layer.id), l.checkExtent(layer)} {
+	for _, grid := range t.grids {
+		for _, warning := range []*diag.Diagnostic{t.checkFacing(grid.id), t.checkExtent(grid)} {
 			if warning != nil {
 				warnings = append(warnings, *warning)
 			}
@@ -161,10 +161,10 @@ func (l *Tracker) Warnings(m *manifest.Manifest) []diag.Diagnostic {
 	return warnings
 }
 
-func (l *Tracker) checkRules(m *manifest.Manifest) (warnings []diag.Diagnostic) {
+func (t *Tracker) checkRules(m *manifest.Manifest) (warnings []diag.Diagnostic) {
 	// The rules of a source that is wholly ignored are never tried, and so have no entry.
 	matched := map[*manifest.Rule]bool{}
-	for _, p := range l.ordered {
+	for _, p := range t.ordered {
 		for i := range p.source.Rules {
 			rule := &p.source.Rules[i]
 			matched[rule] = matched[rule] || i < len(p.matched) && p.matched[i]
@@ -181,16 +181,16 @@ func (l *Tracker) checkRules(m *manifest.Manifest) (warnings []diag.Diagnostic) 
 	return warnings
 }
 
-func (l *Tracker) checkFacing(layout uint64) *diag.Diagnostic {
+func (t *Tracker) checkFacing(layout uint64) *diag.Diagnostic {
 	var total tiling.Facing
-	for _, p := range l.ordered {
+	for _, p := range t.ordered {
 		total = total.Add(p.facings[slices.Index(p.layouts, layout)])
 	}
 	warning, worst := total.Warning(), -1.0
 	if warning == nil {
 		return nil
 	}
-	for _, p := range l.ordered {
+	for _, p := range t.ordered {
 		at := slices.Index(p.layouts, layout)
 		for _, o := range p.objects {
 			if down := o.binnings[at].Facing.Down; down > worst {

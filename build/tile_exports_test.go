@@ -141,7 +141,7 @@ func TestAnEditReadsOnlyItsTilesForAMesh(t *testing.T) {
 }
 
 func TestOnBuildHearsOfRestoredTilesAndAnOvertakenStoreIsRedone(t *testing.T) {
-	d := newDepot(t)
+	d := newHookedProject(t)
 	out := filepath.Join(d.m.Dir, "out")
 	d.m.Exports = []manifest.Export{
 		{Path: filepath.Join(out, "{i}_{j}.navmesh"), PerTile: true, Agent: "human", Layer: manifest.LayerNavmesh},
@@ -149,9 +149,9 @@ func TestOnBuildHearsOfRestoredTilesAndAnOvertakenStoreIsRedone(t *testing.T) {
 	}
 	report := d.commit(5)
 	d.commit(20)
-	d.deliver(report)
-	d.deliver(d.commit(5))
-	d.deliver(d.commit(5))
+	d.postBuild(report)
+	d.postBuild(d.commit(5))
+	d.postBuild(d.commit(5))
 	d.wantHeard(1, 3)
 	world, err := store.ReadWorld(d.m.Exports[1].Path, "ogre")
 	d.check(err)
@@ -159,7 +159,7 @@ func TestOnBuildHearsOfRestoredTilesAndAnOvertakenStoreIsRedone(t *testing.T) {
 		t.Errorf("the store has generation %d, and the undone tile's file gives %v", world.Generation, err)
 	}
 	d.check(os.Remove(filepath.Join(out, "index.navmesh.params")))
-	d.deliver(d.commit(5))
+	d.postBuild(d.commit(5))
 	d.wantHeard(3)
 	d.read(filepath.Join(out, "index.navmesh.params"))
 }

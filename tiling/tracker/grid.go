@@ -1,0 +1,249 @@
+package tracker
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
+
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/scratch"
+	"navwatch/internal/scene"
+	"navwatch/internal/tile"
+	"navwatch/tiling"
+)
+
+// AgentGrid is the level's tiles on one layout.
+type AgentGrid struct {
+	layout *tiling.Layout
+	id     uint64
+	// tiles holds the tiles that see geometry: a triangle, or an added brush.
+	tiles  map[geom.Coord]*column
+	shapes *tiling.ShapeIndex
+	// touched holds the tiles that objects have entered or left since the tracker was last saved, and why.
+	touched map[geom.Coord][]Cause
+	memory  *memory
+}
+
+// column is what one tile sees.
+type column struct {
+	sum     tiling.PartialHash
+	objects []*object
+	// brushes counts the added brushes.
+	brushes int
+}
+
+// Origin names an object. Object is empty if its file gives it no name.
+type Origin struct{ File, Object string }
+
+// Cause is an object's part in a change to a tile.
+type Cause struct {
+	Origin
+	Change Change
+	// Shape is set for a brush or a volume of the manifest.
+	Shape bool
+}
+
+// Change says what became of an object.
+type Change string
+
+// The changes.
+const (
+	Added   Change = "added"
+	Removed Change = "removed"
+	Edited  Change = "changed"
+	// Placed is for an object whose file is the same, but not what the manifest says of it.
+	Placed Change = "placed"
+)
+
+// ID is equal for grids that bin and build alike.
+func (g *AgentGrid) ID() uint64 { return g.id }
+
+// Grid returns the grid of voxels and tiles.
+func (g *AgentGrid) Grid() geom.Grid { return g.layout.Grid }
+
+// Margin returns the width of a tile's padding, in grid units.
+func (g *AgentGrid) Margin() int32 { return g.layout.Margin() }
+
+// Len returns the number of tiles that see geometry: a triangle, or an added brush.
+func (g *AgentGrid) Len() int { return len(g.tiles) }
+
+// Has reports whether a tile sees geometry.
+func (g *AgentGrid) Has(c geom.Coord) bool { return g.tiles[c] != nil }
+
+// All yields the tiles that see geometry, in no order.
+func (g *AgentGrid) All() iter.Seq[geom.Coord] { return maps.Keys(g.tiles) }
+
+// at returns a tile's column, which is empty if it sees no geometry.
+func (g *AgentGrid) at(c geom.Coord) column {
+	if t := g.tiles[c]; t != nil {
+		return *t
+	}
+	return column{}
+}
+
+// Touched yields the tiles whose objects have changed since the tracker was last saved, in no order.
+func (g *AgentGrid) Touched() iter.Seq[geom.Coord] { return maps.Keys(g.touched) }
+
+// Causes returns how a tile's objects have changed since the tracker was last saved, sorted and each once.
+func (g *AgentGrid) Causes(c geom.Coord) []Cause {
+	causes := slices.Clone(g.touched[c])
+	slices.SortFunc(causes, func(a, b Cause) int { return cmp.Or(a.compare(b.Origin), cmp.Compare(a.Change, b.Change)) })
+	return slices.Compact(causes)
+}
+
+// Key returns a tile's key and how many triangles it sees.
+func (g *AgentGrid) Key(c geom.Coord) (key tile.Key, triangles int64) {
+	sum := g.at(c).sum
+	return g.layout.Key(c, sum, g.shapesAt(c)...), sum.Count
+}
+
+// Origins returns the objects and shapes that a tile sees, sorted and each once.
+func (g *AgentGrid) Origins(c geom.Coord) (origins []Origin) {
+	for _, o := range g.at(c).objects {
+		origins = append(origins, Origin{o.owner.fileName, o.name})
+	}
+	for _, s := range g.shapesAt(c) {
+		origins = append(origins, originOf(s))
+	}
+	slices.SortFunc(origins, Origin.compare)
+	return slices.Compact(origins)
+}
+
+func (a Origin) compare(b Origin) int {
+	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Object, b.Object))
+}
+
+// Files returns the files that a tile sees, sorted and each once.
+func (g *AgentGrid) Files(c geom.Coord) (files []string) {
+	for _, o := range g.at(c).objects {
+		if len(files) == 0 || files[len(files)-1] != o.owner.fileName {
+			files = append(files, o.owner.fileName)
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}
+
+// Fill overwrites input with the input of a tile that has been through [Tracker.Load]. Only a tracker with a budget can fail.
+func (g *AgentGrid) Fill(input *tile.Input, c geom.Coord) error {
+	g.layout.Start(input, c)
+	input.Triangles = scratch.Resize(input.Triangles, int(g.at(c).sum.Count))[:0]
+	for _, o := range g.at(c).objects {
+		if b := o.on(g.id); b.whole != nil {
+			g.layout.Add(input, c, b.whole, o.placed.Mesh)
+		} else if err := g.memory.read(input, c, b); err != nil {
+			return err
+		}
+	}
+	for _, s := range g.shapesAt(c) {
+		g.layout.AddShape(input, c, s)
+	}
+	return nil
+}
+
+// Provenance says where the parts of an input come from.
+type Provenance struct {
+	// Objects cover the input's triangles in order.
+	Objects         []Contribution
+	Brushes, Paints []ShapeOrigin
+}
+
+// Contribution is an object whose triangles in an input end before End.
+type Contribution struct {
+	*scene.Object
+	End int
+	// faces has the place in the object's mesh of each of them.
+	faces []int
+}
+
+// SurfaceOf returns the surface run of one of those triangles, given its place in the input.
+func (c *Contribution) SurfaceOf(triangle int) (surface scene.SurfaceRun) {
+	if face := c.faces[len(c.faces)-(c.End-triangle)]; face < len(c.Mesh.Triangles) { // or it is a crate's cap
+		surface, _ = c.SurfaceAt(face)
+	}
+	return surface
+}
+
+// ShapeOrigin is a brush or a volume in the manifest.
+type ShapeOrigin struct {
+	Origin
+	Line int
+}
+
+// Brushed reports whether a tile sees a brush.
+func (g *AgentGrid) Brushed(c geom.Coord) bool {
+	return slices.ContainsFunc(g.shapesAt(c), func(s *tiling.Shape) bool { return s.Brush })
+}
+
+// Trace is [AgentGrid.Fill] for a caller that must name what it finds. The tracker must have no budget.
+func (g *AgentGrid) Trace(input *tile.Input, c geom.Coord) (p Provenance) {
+	g.layout.Start(input, c)
+	for _, o := range g.at(c).objects {
+		g.layout.Add(input, c, o.on(g.id).whole, o.placed.Mesh)
+		p.Objects = append(p.Objects, Contribution{o.placed, len(input.Triangles), o.on(g.id).whole.Faces(c)})
+	}
+	for _, s := range g.shapesAt(c) {
+		g.layout.AddShape(input, c, s)
+		if s.Brush {
+			p.Brushes = append(p.Brushes, ShapeOrigin{originOf(s), s.From.Line})
+		} else {
+			p.Paints = append(p.Paints, ShapeOrigin{originOf(s), s.From.Line})
+		}
+	}
+	return p
+}
+
+// column returns a tile's column, which it makes if need be.
+func (g *AgentGrid) column(c geom.Coord) *column {
+	t := g.tiles[c]
+	if t == nil {
+		t = &column{}
+		g.tiles[c] = t
+	}
+	return t
+}
+
+func (g *AgentGrid) dropIfEmpty(c geom.Coord) {
+	if t := g.tiles[c]; len(t.objects)+t.brushes == 0 {
+		delete(g.tiles, c)
+	}
+}
+
+func (g *AgentGrid) add(o *object, hashes []tiling.TileHash) {
+	for _, hash := range hashes {
+		t := g.column(hash.Coord)
+		t.sum, t.objects = t.sum.Add(hash.PartialHash), append(t.objects, o)
+	}
+}
+
+// remove takes away the hashes of objects that are marked as gone, and then forgets them, once for each tile.
+func (g *AgentGrid) remove(objects []*object) {
+	left := map[geom.Coord]*column{}
+	for _, o := range objects {
+		if b := o.on(g.id); b != nil {
+			for _, hash := range b.Hashes {
+				t := g.tiles[hash.Coord]
+				t.sum, left[hash.Coord] = t.sum.Sub(hash.PartialHash), t
+			}
+		}
+	}
+	for c, t := range left {
+		t.objects = slices.DeleteFunc(t.objects, func(o *object) bool { return o.gone })
+		g.dropIfEmpty(c)
+	}
+}
+
+// blame notes that an object has touched tiles.
+func (g *AgentGrid) blame(o *object, change Change) {
+	b := o.on(g.id)
+	if b == nil {
+		return
+	}
+	cause := Cause{Origin{o.owner.fileName, o.name}, change, false}
+	for _, hash := range b.Hashes {
+		if causes := g.touched[hash.Coord]; len(causes) == 0 || causes[len(causes)-1] != cause {
+			g.touched[hash.Coord] = append(causes, cause)
+		}
+	}
+}
