@@ -1,9 +1,11 @@
-// Package voxelize builds one tile of a navmesh by the voxel method.
+// Package voxelize finds the walkable regions of one tile by the voxel method.
+//
+// Triangles are rasterized into a heightfield. Its floors become the linked nodes of a floor graph, which is eroded by the
+// agent's radius and divided into regions, whose contours are traced.
 //
 // The ground is sampled on a lattice one voxel apart, with nodes on the tile's borders, so that two tiles compute
 // the same border without meeting. Heights are never rounded to voxels, and obstacles are placed to an eighth of one.
-// A tile is a pure function of its job: nothing depends on the order of the triangles, and no decision about a node
-// looks farther than [Margin].
+// No decision about a node looks farther than [Margin].
 //
 // The entry points take types from navwatch's internal packages. They are not a public interface, and may change.
 package voxelize
@@ -13,36 +15,37 @@ import (
 	"navwatch/internal/bake/polygonize"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
+	"navwatch/voxelize/internal/kernel"
 )
 
 // Builder is the scratch memory of one worker. The zero value is ready. It is not safe for concurrent use.
 type Builder struct {
-	columns heightfield
-	lattice floorGraph
-	eroder  eroder
-	sheets  regions
-	tracer  contourTracer
-	// enclosed says of each sheet whether it is inside a solid.
+	heightfield heightfield
+	graph       floorGraph
+	eroder      eroder
+	regions     regions
+	tracer      contourTracer
+	// enclosed says whether each region is inside a solid.
 	enclosed []bool
 }
 
 // FindRegions returns the walkable regions of an input whose brushes the clipper has applied. It never fails.
-func (b *Builder) FindRegions(job *tile.Input, solids *csg.Clipper) (polygonize.Regions, error) {
-	padded := newPaddedTile(job.Settings)
-	b.columns.rasterise(&padded, job)
-	b.lattice.build(&padded, &b.columns, job.Bounds)
-	b.eroder.erode(&b.lattice, &b.columns, job.Triangles)
-	b.lattice.untangle()
-	b.sheets.partition(&b.lattice)
-	b.findEnclosed(job, solids)
+func (b *Builder) FindRegions(input *tile.Input, solids *csg.Clipper) (polygonize.Regions, error) {
+	padded := newPaddedTile(input.Settings)
+	b.heightfield.rasterize(&padded, input)
+	b.graph.build(&padded, &b.heightfield, input.Bounds)
+	b.eroder.erode(&b.graph, &b.heightfield, input.Triangles)
+	b.graph.untangle()
+	b.regions.partition(&b.graph)
+	b.findEnclosed(input, solids)
 	return b.traceAll, nil
 }
 
 // traceAll is a [polygonize.Regions].
 func (b *Builder) traceAll(yield func(*polygonize.Region, polygonize.Ground) bool) {
-	b.tracer.start(&b.sheets, &b.eroder)
-	for sheet := range b.sheets.count() {
-		if !b.enclosed[sheet] && !yield(b.tracer.trace(sheet)) {
+	b.tracer.start(&b.regions, &b.eroder)
+	for region := range b.regions.count() {
+		if !b.enclosed[region] && !yield(b.tracer.trace(region)) {
 			return
 		}
 	}
@@ -53,17 +56,17 @@ func (b *Builder) traceAll(yield func(*polygonize.Region, polygonize.Ground) boo
 const towardsObstacle = geom.Voxel / 5
 
 // Limits returns the tolerances of the polygons.
-func Limits(job *tile.Input) polygonize.Limits {
-	s := job.Settings
+func Limits(input *tile.Input) polygonize.Limits {
+	s := input.Settings
 	return polygonize.Limits{
 		TileSize: s.TileVoxels * geom.Voxel,
-		Bounds:   job.Bounds,
+		Bounds:   input.Bounds,
 		Away:     s.Simplify,
 		Towards:  min(towardsObstacle, s.Simplify),
 		Noise:    geom.Voxel / 8,
 		Height:   heightTolerance(s),
 		Spacing:  geom.Voxel,
-		Paint:    geom.Voxel / 8,
+		AreaEdge: geom.Voxel / 8,
 	}
 }
 
@@ -77,3 +80,37 @@ func oneIf(test bool) int {
 	}
 	return 0
 }
+
+// Version changes whenever the same input may give another tile. It is part of every tile's key.
+const Version = 5
+
+const halfVoxel = geom.Voxel / 2
+
+// Margin returns how far beyond a tile's border geometry can affect the tile, in grid units.
+func Margin(s tile.Settings) int32 { return newPaddedTile(s).Offset }
+
+// paddedTile is the square of cells that a tile is built in. Each cell has a column of lattice nodes at its center.
+type paddedTile struct {
+	tile.Settings
+	kernel.Grid
+	// clearance is the distance from obstacles at which the contour is drawn.
+	clearance int32
+	// reach is the farthest cell whose obstacles matter to a node: distances are needed to a voxel beyond the contour.
+	reach int32
+	// The tile's own cells run from first to last on both axes.
+	first, last int32
+}
+
+func newPaddedTile(s tile.Settings) paddedTile {
+	a := paddedTile{Settings: s, clearance: s.Radius + subCell}
+	a.reach = (a.clearance + geom.Voxel + halfVoxel - subCell/2) / geom.Voxel
+	a.first = a.reach + 1 // the extra cell shows which links are missing in the farthest one
+	a.last = a.first + s.TileVoxels
+	a.Width, a.Offset = a.last+1+a.first, a.first*geom.Voxel+halfVoxel
+	// Rounding tilts a thin walkable triangle, so the line is drawn well beyond the slope limit.
+	a.Gentlest = max(s.Rise, geom.Voxel) + geom.Voxel
+	return a
+}
+
+// center returns the coordinate of a cell's center from the tile's corner.
+func (a *paddedTile) center(cell int16) int32 { return (int32(cell) - a.first) * geom.Voxel }

@@ -1,104 +1,184 @@
 package voxelize
 
 import (
-	"math"
+	"slices"
 
+	"navwatch/internal/bake/polygonize"
 	"navwatch/internal/base/geom"
-	"navwatch/voxelize/internal/kernel"
+	"navwatch/internal/base/scratch"
 )
 
-// nearestCrossing keeps the contour off the nodes, so that outlines never touch and every piece has some area.
-const nearestCrossing = geom.Voxel / 16
-
-// untangle takes the room from nodes where the way round a lattice square does not lead back to its start, as at the
-// end of a thin rail or the axis of a spiral stair. No flat piece of mesh could cover such a square.
-func (l *floorGraph) untangle() {
-	l.cramped.setBelow(l.floors.Room, roomFor(l.clearance), l.end)
-	l.cramped.unite(l.absent)
-	suspects := &l.scratch // those that have a ceiling or lack a link
-	suspects.setBelow(l.floors.Ceiling, kernel.OpenSky, l.end)
-	for _, unlinked := range l.unlinked {
-		suspects.unite(unlinked)
-	}
-	suspects.subtract(l.cramped)
-	for n := range suspects.all() {
-		if at := l.places[n]; int32(min(at.x, at.z)) >= l.first && int32(max(at.x, at.z)) <= l.last && !l.closesSquares(n) && l.tangled(n) {
-			l.floors.Room[n] = 0
-			l.cramped.add(n)
-		}
-	}
+// contourTracer turns regions into contours and heights for polygonize.
+type contourTracer struct {
+	*regions
+	region polygonize.Region
+	ground regionGround
+	seam   seam
+	// flanks has, for each segment, its point on the PlusX and on the MinusX border, if it reaches them.
+	flanks [][2]seamPoint
+	// traced has, for each segment, whether a contour has left from its PlusX and its MinusX end.
+	traced [][2]bool
 }
 
-// closesSquares reports whether a node has all its links, and both ways to each diagonal neighbour agree, as most do.
-func (l *floorGraph) closesSquares(n int32) bool {
-	east := l.floors.Links[geom.PlusX]
-	south, west, north := l.floors.Links[geom.PlusZ][:len(east)], l.floors.Links[geom.MinusX][:len(east)], l.floors.Links[geom.MinusZ][:len(east)]
-	e, s, w, up := east[n], south[n], west[n], north[n]
-	return min(e, s, w, up) != 0 && (south[e]^east[s])|(south[w]^west[s])|(north[e]^east[up])|(north[w]^west[up]) == 0
-}
-
-func (l *floorGraph) tangled(n int32) bool {
-	for side := range geom.Side(4) {
-		left, right := side+1, side+3
-		viaLeft := l.link(l.link(n, left), side)
-		if ahead := l.link(n, side); ahead == 0 {
-			if l.link(viaLeft, right) != 0 || l.link(l.link(l.link(n, right), side), left) != 0 {
-				return true
+// start prepares for the regions of a tile.
+func (t *contourTracer) start(s *regions, e *eroder) {
+	l := s.floorGraph
+	t.regions, t.ground.regions, t.ground.eroder = s, s, e
+	t.flanks, t.traced = scratch.Extend(t.flanks, len(s.segments)), scratch.Zeroed(t.traced, len(s.segments))
+	for i := range s.segments {
+		for end, n := range [2]int32{s.segments[i].last, s.segments[i].first} {
+			if l.atBorder(n, geom.Side(2*end)) && !t.free(l.link(n, geom.MinusZ)) {
+				t.profileFlank(n, end)
 			}
-		} else if direct := l.link(ahead, left); direct != viaLeft && direct != 0 && viaLeft != 0 {
-			return true
 		}
 	}
-	return false
 }
 
-// cellsWithin returns the tile's cells whose nodes are clear inside a range of coordinates.
-func (l *floorGraph) cellsWithin(low, high int32) (first, last int32) {
-	cell := func(v int32) int32 { return l.first + v>>geom.VoxelShift }
-	return min(max(cell(low+nearestCrossing+geom.Voxel-1), l.first), l.last+1),
-		max(min(cell(high-nearestCrossing), l.last), l.first-1)
-}
-
-// position returns where a node is in the tile.
-func (l *floorGraph) position(n int32) geom.Point {
-	return geom.Point{X: l.centre(l.places[n].x), Y: l.y(n), Z: l.centre(l.places[n].z)}
-}
-
-// atBorder reports whether a node lies on the tile's border on that side.
-func (l *floorGraph) atBorder(n int32, side geom.Side) bool {
-	cell, limit := l.places[n].x, l.first
-	if side&1 != 0 {
-		cell = l.places[n].z
-	}
-	if side < geom.MinusX {
-		limit = l.last
-	}
-	return int32(cell) == limit
-}
-
-// crossing returns where the contour crosses the link from a free node towards one that is not.
-func (l *floorGraph) crossing(n int32, side geom.Side) geom.Point {
-	p, beyond := l.position(n), l.link(n, side)
-	distance := func(n int32) int32 {
-		return int32(math.Sqrt(float64(l.floors.Room[n] * (kernel.RoomUnit * kernel.RoomUnit))))
-	}
-	along := int32(geom.Voxel)
-	if l.floors.Room[beyond] < roomFor(l.clearance) {
-		near, far := distance(n), distance(beyond)
-		along = near - l.clearance                   // safe in any direction
-		if far >= subCell && near-far < geom.Voxel { // a node inside the obstacle says nothing of where it begins
-			along = along * geom.Voxel / max(near-far, 1)
+// profileFlank simplifies a stretch of the PlusX or MinusX border as a whole, since cuts that the tile beyond knows
+// nothing of may share it out among several regions.
+func (t *contourTracer) profileFlank(first int32, end int) {
+	s := &t.seam
+	s.collect(t.floorGraph, first, geom.PlusZ)
+	s.simplify(t.floorGraph, true)
+	stretch := 0
+	for i := range int32(len(s.points)) {
+		if i > s.keptAt[stretch+1] {
+			stretch++
+		}
+		if n, at := s.nodes[i], s.points[i]; at.Z == t.center(t.places[n].z) {
+			at.Y = polygonize.HeightBetween(s.kept[stretch], s.kept[stretch+1], at)
+			t.flanks[t.floors.Segment[n]][end] = seamPoint{at, s.roles[i]}
 		}
 	}
-	toBounds := [4]int32{l.bounds.Max.X - p.X, l.bounds.Max.Z - p.Z, p.X - l.bounds.Min.X, p.Z - l.bounds.Min.Z}
-	along = min(along, toBounds[side])
-	if limit := min(max(l.y(beyond), l.bounds.Min.Y), l.bounds.Max.Y); beyond != 0 && limit != l.y(beyond) {
-		along = min(along, int32(int64(limit-p.Y)*geom.Voxel/int64(l.y(beyond)-p.Y)))
-	}
-	along = min(max(along, nearestCrossing), geom.Voxel-nearestCrossing)
+}
 
-	dx, dz := side.Step()
-	p.X, p.Z = p.X+dx*along, p.Z+dz*along
-	p.Y, _ = l.HeightAt(n, p.X, p.Z)
-	return p
+// trace returns a region's contour and its ground, which are valid until the next call.
+func (t *contourTracer) trace(region int32) (*polygonize.Region, polygonize.Ground) {
+	t.region.Contour, t.region.LoopEnds = t.region.Contour[:0], t.region.LoopEnds[:0]
+	for _, i := range t.segmentsOf(region) {
+		for end, n := range [2]int32{t.segments[i].last, t.segments[i].first} {
+			if side := geom.Side(2 * end); !t.traced[i][end] && t.regionBeside(i, onward(side)) == region {
+				t.traceLoop(n, side, region)
+			}
+		}
+	}
+	t.region.Level = t.isLevel(region)
+	t.ground.set(region, t.region.Level)
+	return &t.region, &t.ground
+}
+
+// onward returns the direction in which a contour runs where the ground ends on the given side.
+func onward(side geom.Side) geom.Side { return (side + 3) & 3 }
+
+// traceLoop walks once round a contour with the ground on its left. A position is a free node and a side on which
+// the ground ends, and each step crosses one lattice square.
+func (t *contourTracer) traceLoop(start int32, startSide geom.Side, region int32) {
+	loopStart := len(t.region.Contour)
+	for n, side := start, startSide; ; {
+		if side&1 == 0 {
+			segment := t.floors.Segment[n]
+			if t.regionBeside(segment, onward(side)) != region {
+				n, side = t.followSeam(segment, side), side.Opposite()
+				if n == start && side == startSide {
+					break
+				}
+				t.addEnd(n, side, true)
+			} else {
+				t.addEnd(n, side, t.regionBeside(segment, onward(side).Opposite()) != region)
+			}
+			t.traced[segment][side/2] = true
+		} else {
+			t.add(t.crossing(n, side), n, polygonize.Wall, isCorner)
+		}
+		n, side = t.step(n, side)
+		if n == start && side == startSide {
+			break
+		}
+	}
+	t.finishLoop(loopStart)
+}
+
+func (t *contourTracer) step(n int32, side geom.Side) (int32, geom.Side) {
+	ahead := t.link(n, onward(side))
+	if !t.free(ahead) {
+		return n, onward(side)
+	}
+	if diagonal := t.link(ahead, side); t.free(diagonal) {
+		return diagonal, onward(side).Opposite()
+	}
+	return ahead, side
+}
+
+// addEnd adds the PlusX or MinusX end of a segment. If a seam ends there, it is a corner whatever the flank needs.
+func (t *contourTracer) addEnd(n int32, side geom.Side, endsSeam bool) {
+	if !t.atBorder(n, side) {
+		t.add(t.crossing(n, side), n, polygonize.Wall, isCorner)
+		return
+	}
+	point := t.flanks[t.floors.Segment[n]][side/2]
+	if endsSeam {
+		point.role = isCorner
+	}
+	t.add(point.at, n, polygonize.Border, point.role)
+}
+
+// followSeam adds a segment that is a cut or a border, from its end on the given side up to but not including the
+// other end, whose node it returns.
+func (t *contourTracer) followSeam(segment int32, from geom.Side) int32 {
+	s, own := &t.seam, &t.segments[segment]
+	s.collect(t.floorGraph, own.first, geom.PlusX)
+	last := len(s.points) - 1
+	if t.atBorder(own.first, geom.MinusX) {
+		s.points[0] = t.flanks[segment][1].at
+	}
+	if t.atBorder(own.last, geom.PlusX) {
+		s.points[last] = t.flanks[segment][0].at
+	}
+	kind := polygonize.Cut
+	if t.regionBeside(segment, onward(from)) == noRegion {
+		kind = polygonize.Border
+	}
+	s.simplify(t.floorGraph, kind == polygonize.Border)
+	if from == geom.PlusX {
+		slices.Reverse(s.nodes)
+		slices.Reverse(s.points)
+		slices.Reverse(s.roles)
+	}
+	for i := range last {
+		t.add(s.points[i], s.nodes[i], kind, s.roles[i])
+	}
+	return s.nodes[last]
+}
+
+func (t *contourTracer) add(at geom.Point, n int32, kind polygonize.EdgeKind, role seamRole) {
+	if role != unneeded {
+		t.region.Contour = append(t.region.Contour, polygonize.ContourPoint{At: at, Anchor: n, Edge: kind, HeightOnly: role == givesHeight})
+	}
+}
+
+// finishLoop marks the edges by which the contour joins the PlusX or MinusX border, and starts the loop at a corner.
+func (t *contourTracer) finishLoop(start int) {
+	loop := t.region.Contour[start:]
+	for i := range loop {
+		p, next := &loop[i], &loop[(i+1)%len(loop)]
+		if p.At.X == next.At.X && (p.At.X == 0 || p.At.X == t.TileVoxels*geom.Voxel) {
+			p.Edge = polygonize.Border
+		}
+	}
+	if first := slices.IndexFunc(loop, func(p polygonize.ContourPoint) bool { return !p.HeightOnly }); first > 0 {
+		copy(loop, slices.Concat(loop[first:], loop[:first]))
+	}
+	t.region.LoopEnds = append(t.region.LoopEnds, int32(len(t.region.Contour)))
+}
+
+// isLevel reports whether all of a region is within the height tolerance.
+func (t *contourTracer) isLevel(region int32) bool {
+	heights := nowhere
+	for i := range t.region.Contour {
+		heights = heights.with(t.region.Contour[i].At.Y)
+	}
+	for _, i := range t.segmentsOf(region) {
+		heights = heights.with(t.segments[i].heights.low).with(t.segments[i].heights.high)
+	}
+	return heights.high-heights.low <= heightTolerance(t.Settings)
 }

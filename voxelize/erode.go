@@ -6,12 +6,12 @@ import (
 	"navwatch/voxelize/internal/kernel"
 )
 
-// roomFor returns the least value of node.room that is at least a distance.
+// roomFor returns the least room of a node that is at least a distance.
 func roomFor(distance int32) int32 {
 	return (distance*distance + kernel.RoomUnit*kernel.RoomUnit - 1) / (kernel.RoomUnit * kernel.RoomUnit)
 }
 
-// ampleRoom is enough that the contour passes between no neighbour and the node.
+// ampleRoom is enough that the contour passes between no neighbor and the node.
 func (a *paddedTile) ampleRoom() int32 { return roomFor(a.clearance + geom.Voxel) }
 
 // eroder finds each node's distance to the nearest obstacle, more finely than the voxels.
@@ -22,9 +22,9 @@ func (a *paddedTile) ampleRoom() int32 { return roomFor(a.clearance + geom.Voxel
 // two tiles could then disagree about their border.
 type eroder struct {
 	beyond, underfoot obstacleCells
-	// doubted has the nodes whose sites are in underfoot.
+	// doubted has the nodes whose cells are candidates in underfoot.
 	doubted nodeSet
-	gauge   obstacleSampler
+	sampler obstacleSampler
 	stamp   kernel.Stamp
 }
 
@@ -40,9 +40,9 @@ func (e *eroder) erode(l *floorGraph, c *heightfield, triangles []tile.Triangle)
 	}
 
 	e.findMissingLinks(l)
-	e.gauge.measure(&e.beyond, c, triangles)
-	for i := range e.beyond.sites {
-		s := &e.beyond.sites[i]
+	e.sampler.measure(&e.beyond, c, triangles)
+	for i := range e.beyond.candidates {
+		s := &e.beyond.candidates[i]
 		if s.blocked == 0 { // the ground ends here, so a steep face is no bevel between two floors
 			s.supported = s.walkable
 		}
@@ -58,9 +58,9 @@ func (e *eroder) erode(l *floorGraph, c *heightfield, triangles []tile.Triangle)
 		e.followLedge(l, s)
 	}
 
-	e.gauge.measure(&e.underfoot, c, triangles)
-	for i := range e.underfoot.sites {
-		s := &e.underfoot.sites[i]
+	e.sampler.measure(&e.underfoot, c, triangles)
+	for i := range e.underfoot.candidates {
+		s := &e.underfoot.candidates[i]
 		if s.supported == wholeCell || !l.felt(s) {
 			continue
 		}
@@ -96,13 +96,13 @@ func (l *floorGraph) hasFloorNear(s *obstacleCell) bool {
 	return false
 }
 
-// felt reports whether a site is near enough to the tile for its obstacle to matter.
+// felt reports whether a candidate is near enough to the tile for its obstacle to matter.
 func (a *paddedTile) felt(s *obstacleCell) bool {
 	return min(s.x, s.z) > 0 && int32(max(s.x, s.z)) < a.Width-1
 }
 
-// followLedge looks for the rest of a ledge that reaches the side of a site. A floor that only touches a cell gives
-// it a node, so the ledge may pass under the node beside the site, or cut the corner of that node's neighbours.
+// followLedge looks for the rest of a ledge that reaches the side of a candidate. A floor that only touches a cell gives
+// it a node, so the ledge may pass under the node beside the candidate, or cut the corner of that node's neighbors.
 func (e *eroder) followLedge(l *floorGraph, s *obstacleCell) {
 	for side, n := range s.beside {
 		if n == 0 || rim[side]&^(s.supported|s.blocked) == 0 {

@@ -7,7 +7,7 @@ import (
 	"navwatch/voxelize/internal/kernel"
 )
 
-// HeightAt walks the links from a node to the one nearest to a point, which keeps to the same storey, and returns the
+// HeightAt walks the links from a node to the node nearest to a point, which keeps to the same storey, and returns the
 // ground's height there and that node.
 func (l *floorGraph) HeightAt(anchor, x, z int32) (y, nearest int32) {
 	cellX, cellZ := (x+l.Offset)>>geom.VoxelShift, (z+l.Offset)>>geom.VoxelShift
@@ -22,7 +22,7 @@ func (l *floorGraph) HeightAt(anchor, x, z int32) (y, nearest int32) {
 		nearest = l.walk(stepped, cellX, cellZ)
 	}
 	at = l.places[nearest]
-	dx, dz = x-l.centre(at.x), z-l.centre(at.z)
+	dx, dz = x-l.center(at.x), z-l.center(at.z)
 	climb := min(geom.Abs(dx), geom.Voxel)*l.climb(nearest, towards(dx, geom.PlusX)) + min(geom.Abs(dz), geom.Voxel)*l.climb(nearest, towards(dz, geom.PlusZ))
 	return min(max(l.y(nearest)+(climb+halfVoxel)>>geom.VoxelShift, l.bounds.Min.Y), l.bounds.Max.Y), nearest
 }
@@ -51,7 +51,7 @@ func (l *floorGraph) walk(n, cellX, cellZ int32) int32 {
 // towards returns the positive side or, for a negative offset, its opposite.
 func towards(offset int32, positive geom.Side) geom.Side { return positive&1 | geom.Side(offset>>31)&2 }
 
-// climb returns how far the ground rises from a node over one voxel: to its neighbour, unless a step is between them.
+// climb returns how far the ground rises from a node over one voxel: to its neighbor, unless a step is between them.
 func (l *floorGraph) climb(n int32, side geom.Side) int32 {
 	rise := l.rise(n, side)
 	if beyond := l.link(n, side); beyond != 0 {
@@ -62,19 +62,19 @@ func (l *floorGraph) climb(n int32, side geom.Side) int32 {
 	return rise
 }
 
-// regionGround is the ground under one sheet.
+// regionGround is the ground under one region.
 type regionGround struct {
 	*regions
 	eroder *eroder
-	sheet  int32
-	// heights has the sheet's height in each cell, or none, which is all that it has outside filled.
+	region int32
+	// heights has the region's height in each cell, or kernel.NoHeight, as all cells outside filled have.
 	heights []int32
 	filled  interval
 }
 
-// set turns to a sheet. Nobody asks for the heights of a level one.
-func (g *regionGround) set(sheet int32, level bool) {
-	g.sheet = sheet
+// set turns to a region. Nobody asks for the heights of a level region.
+func (g *regionGround) set(region int32, level bool) {
+	g.region = region
 	if level {
 		return
 	}
@@ -85,7 +85,7 @@ func (g *regionGround) set(sheet int32, level bool) {
 		kernel.Fill(g.heights[g.filled.low:g.filled.high+1], kernel.NoHeight)
 	}
 	g.filled = nowhere
-	for _, i := range g.segmentsOf(sheet) {
+	for _, i := range g.segmentsOf(region) {
 		own := &g.segments[i]
 		first, last := g.cell(own.first), g.cell(own.last)
 		g.filled = g.filled.with(first).with(last)
@@ -100,7 +100,7 @@ func (g *regionGround) set(sheet int32, level bool) {
 	}
 }
 
-// Locate implements polygonize.Ground by looking for the sheet's nodes in ever larger squares.
+// Locate implements polygonize.Ground by looking for the region's nodes in ever larger squares.
 func (g *regionGround) Locate(x, z int32) int32 {
 	for reach := int32(0); ; reach += geom.Voxel {
 		columns, rows := g.Between(x-reach, x+reach), g.Between(z-reach, z+reach)
@@ -117,7 +117,7 @@ func (g *regionGround) Locate(x, z int32) int32 {
 }
 
 func (g *regionGround) owns(n int32) bool {
-	return g.free(n) && (g.sheetBeside(g.floors.Segment[n], geom.PlusZ) == g.sheet || g.sheetBeside(g.floors.Segment[n], geom.MinusZ) == g.sheet)
+	return g.free(n) && (g.regionBeside(g.floors.Segment[n], geom.PlusZ) == g.region || g.regionBeside(g.floors.Segment[n], geom.MinusZ) == g.region)
 }
 
 // Clear implements polygonize.Ground by measuring to the obstacles that erosion found.
@@ -125,13 +125,13 @@ func (g *regionGround) Clear(anchor, x, z, beyond int32) bool {
 	if beyond > geom.Voxel || !g.ownsSquare(anchor, x, z) {
 		return false
 	}
-	// A small radius alone would not keep an obstacle from lying between the point and the outline.
+	// A small radius alone would not keep an obstacle from lying between the point and the contour.
 	radius, y := max(g.clearance-towardsObstacle, beyond), g.y(anchor)
 	return beyond <= towardsObstacle || !g.eroder.beyond.within(x, y, z, radius) && !g.eroder.underfoot.within(x, y, z, radius)
 }
 
-// ownsSquare reports whether the lattice square around a point has free nodes of this sheet and of no other, so that
-// two sheets never reach into the same place.
+// ownsSquare reports whether the lattice square around a point has free nodes of this region and of no other, so that
+// two regions never reach into the same place.
 func (g *regionGround) ownsSquare(anchor, x, z int32) (owns bool) {
 	_, nearest := g.HeightAt(anchor, x, z)
 	at := g.position(nearest)
@@ -151,7 +151,7 @@ func (g *regionGround) ownsSquare(anchor, x, z int32) (owns bool) {
 	return owns
 }
 
-// Farthest implements polygonize.Ground with the sheet's nodes.
+// Farthest implements polygonize.Ground with the region's nodes.
 func (g *regionGround) Farthest(t *[3]geom.Point, inset *[3]int32) (at geom.Point, distance int32) {
 	a, b, c := &t[0], &t[1], &t[2]
 	x, z := (min(a.X, b.X, c.X)+geom.Voxel-1)&^(geom.Voxel-1), (min(a.Z, b.Z, c.Z)+geom.Voxel-1)&^(geom.Voxel-1)
@@ -174,5 +174,5 @@ func (g *regionGround) Farthest(t *[3]geom.Point, inset *[3]int32) (at geom.Poin
 	if distance == 0 {
 		return at, 0
 	}
-	return geom.Point{X: g.centre(g.places[cell].x), Y: g.heights[cell], Z: g.centre(g.places[cell].z)}, distance >> kernel.Fraction
+	return geom.Point{X: g.center(g.places[cell].x), Y: g.heights[cell], Z: g.center(g.places[cell].z)}, distance >> kernel.Fraction
 }

@@ -12,11 +12,11 @@ func (i interval) meets(other interval) bool { return i.low <= other.high && i.h
 
 func (i interval) with(v int32) interval { return interval{min(i.low, v), max(i.high, v)} }
 
-// extent and sieve are intervals of heights, packed so that one subtraction compares both ends: an extent is a face's, and a
-// sieve a site's.
+// extent and filter are intervals of heights, packed so that one subtraction compares both ends: an extent holds a face's heights,
+// and a filter the heights that matter to a candidate.
 type (
-	extent uint64
-	sieve  uint64
+	extent       uint64
+	heightFilter uint64
 )
 
 // farthestHeight is beyond every triangle, and leaves the top bit of each half free.
@@ -30,13 +30,13 @@ func (e extent) interval() interval {
 	return interval{int32(e) - farthestHeight, farthestHeight - int32(e>>32)}
 }
 
-func (i interval) sieve() sieve {
+func (i interval) filter() heightFilter {
 	held := func(y int32) int32 { return min(max(y, -farthestHeight), farthestHeight) }
-	return sieve(interval{held(i.high), held(i.low)}.extent()) | topBits
+	return heightFilter(interval{held(i.high), held(i.low)}.extent()) | topBits
 }
 
-// meets returns 1 if they share a height, and otherwise 0.
-func (s sieve) meets(e extent) int {
+// meets returns 1 if the filter and the extent share a height, and otherwise 0.
+func (s heightFilter) meets(e extent) int {
 	spare := uint64(s) - uint64(e)
 	return int(spare & (spare << 32) >> 63)
 }

@@ -27,7 +27,7 @@ func (m mask) grown() mask {
 	return m | m<<8 | m>>8
 }
 
-// discMask returns the sub-cells whose centres are in a disc. Its centre is relative to the cell's.
+// discMask returns the sub-cells whose centers are in a disc. Its center is relative to the cell's.
 func discMask(x, z, radius int32) (m mask) {
 	for row := range int32(8) {
 		dz := row*subCell + subCell/2 - halfVoxel - z

@@ -21,13 +21,13 @@ func (s *nodeSet) resize(nodes int32) {
 	*s = scratch.Extend((*s)[:0], (nodes+kernel.WordCells-1)/kernel.WordCells*8)
 }
 
-// setBelow makes it that of the nodes before an end whose value in a plane is less than a limit.
+// setBelow makes it the set of the nodes before an end whose value in a plane is less than a limit.
 func (s *nodeSet) setBelow(plane []int32, limit, end int32) {
 	s.resize(end)
 	kernel.Below(plane, limit, *s)
 }
 
-// combine replaces each word by what a function makes of it and that of another set, which is no shorter.
+// combine replaces each word by what a function makes of it and the word of another set, which is no shorter.
 func (s nodeSet) combine(other nodeSet, both func(own, other uint64) uint64) {
 	for at := 0; at < len(s); at += 8 {
 		binary.LittleEndian.PutUint64(s[at:], both(binary.LittleEndian.Uint64(s[at:]), binary.LittleEndian.Uint64(other[at:])))
@@ -40,7 +40,7 @@ func (s nodeSet) subtract(other nodeSet) {
 	s.combine(other, func(a, b uint64) uint64 { return a &^ b })
 }
 
-// nextLacking returns the first node from one on that it does not have, which may be beyond its end.
+// nextLacking returns the first node from n on that the set lacks, which may be beyond its end.
 func (s nodeSet) nextLacking(n int32) int32 {
 	for ; int(n>>3) < len(s); n = n | 63 + 1 {
 		if word := ^binary.LittleEndian.Uint64(s[n>>6*8:]) >> (n & 63); word != 0 {

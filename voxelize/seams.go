@@ -7,7 +7,7 @@ import (
 )
 
 // A seam is a straight line of free nodes that two sides share: a stretch of the tile's border, or a cut between
-// sheets. Its heights are simplified from its own nodes alone and always in ascending order, so both sides get the same.
+// regions. Its heights are simplified from its own nodes alone and always in ascending order, so both sides get the same.
 
 // seamRole says what a point of a seam is kept for.
 type seamRole uint8
@@ -23,7 +23,7 @@ type seamPoint struct {
 	role seamRole
 }
 
-// seam is the scratch for one.
+// seam is the scratch for one seam.
 type seam struct {
 	nodes  []int32
 	points []geom.Point

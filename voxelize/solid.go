@@ -11,19 +11,19 @@ import (
 	"navwatch/voxelize/internal/kernel"
 )
 
-// findEnclosed keeps every sheet that a cut joins to an open one. Their rays can disagree for an agent whose step is nearly
+// findEnclosed keeps every region that a cut joins to an open region. Their rays can disagree for an agent whose step is nearly
 // its height, and a cut must have both its sides.
-func (b *Builder) findEnclosed(job *tile.Input, solids *csg.Clipper) {
-	s := &b.sheets
+func (b *Builder) findEnclosed(input *tile.Input, solids *csg.Clipper) {
+	s := &b.regions
 	b.enclosed = scratch.Extend(b.enclosed[:0], s.count())
-	for sheet := range s.count() {
-		b.enclosed[sheet] = b.encloses(s.mostOpenNode(sheet), job, solids)
+	for region := range s.count() {
+		b.enclosed[region] = b.encloses(s.mostOpenNode(region), input, solids)
 	}
 	for again := slices.Contains(b.enclosed, true); again; {
 		again = false
 		for segment := range int32(len(s.segments)) {
-			before, after := s.sheetBeside(segment, geom.MinusZ), s.sheetBeside(segment, geom.PlusZ)
-			if before != noSheet && after != noSheet && b.enclosed[before] != b.enclosed[after] {
+			before, after := s.regionBeside(segment, geom.MinusZ), s.regionBeside(segment, geom.PlusZ)
+			if before != noRegion && after != noRegion && b.enclosed[before] != b.enclosed[after] {
 				b.enclosed[before], b.enclosed[after], again = false, false, true
 			}
 		}
@@ -33,25 +33,25 @@ func (b *Builder) findEnclosed(job *tile.Input, solids *csg.Clipper) {
 // encloses reports whether a node is inside a solid.
 //
 // Linked nodes share headroom that no face passes through, so one node answers for all the floor connected to it.
-func (b *Builder) encloses(n int32, job *tile.Input, solids *csg.Clipper) bool {
-	l := &b.lattice
+func (b *Builder) encloses(n int32, input *tile.Input, solids *csg.Clipper) bool {
+	l := &b.graph
 	ceiling, at := l.floors.Ceiling[n], l.position(n)
 	if ceiling == kernel.OpenSky {
 		return false
 	}
 	at.Y += surface.SolidProbe(&l.Settings)
-	if len(job.Brushes) > 0 {
+	if len(input.Brushes) > 0 {
 		return solids.Encloses(at.Vec())
 	}
-	// The same ray as the carver's, but the traces let it pass over most triangles.
+	// The same ray as the clipper's, but the traces let it pass over most triangles.
 	cell, depth := l.places[n], 0
-	for _, traces := range b.columns.traces {
+	for _, traces := range b.heightfield.traces {
 		for i := range traces {
 			trace := &traces[i]
 			if !trace.touches(cell.x, cell.z) || trace.heights.interval().high < ceiling {
 				continue
 			}
-			if t := &job.Triangles[trace.triangle]; t.Flags&tile.Closed != 0 {
+			if t := &input.Triangles[trace.triangle]; t.Flags&tile.Closed != 0 {
 				if sign, height := csg.Crossing(t, at); height > float64(at.Y) {
 					depth += sign
 				}

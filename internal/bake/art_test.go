@@ -25,7 +25,7 @@ func extruded(section ...[2]float64) (ground testscene.Object) {
 func expectNoHole(t *testing.T, p placement, built *tile.Tile, half float64) {
 	t.Helper()
 	if built.Islands != 1 {
-		t.Fatalf("there are %d pieces", built.Islands)
+		t.Fatalf("there are %d islands", built.Islands)
 	}
 	human.eachOnWalls(built, func(at geom.Vec) {
 		if at = p.undo(at); max(math.Abs(at[0]), math.Abs(at[2])) < half-human.radius-human.voxel {
@@ -34,8 +34,8 @@ func expectNoHole(t *testing.T, p placement, built *tile.Tile, half float64) {
 	})
 }
 
-func TestExactStairsFlushWithALandingSpareTheFloorUnderIt(t *testing.T) {
-	useExact(t)
+func TestBSPStairsFlushWithALandingSpareTheFloorUnderIt(t *testing.T) {
+	chooseBSP(t)
 	scene := testscene.Scene{box(-4.5, -1, -3, 4.5, 0, 3), box(0.6, 2.2, -1, 4, 2.4, 1)}
 	for i := 0.0; i < 12; i++ {
 		scene = append(scene, box(-3+0.3*i, 0, -1, 0.6, 0.2*(i+1), 1))
@@ -51,8 +51,8 @@ func TestExactStairsFlushWithALandingSpareTheFloorUnderIt(t *testing.T) {
 	})
 }
 
-func TestExactLongStepsDoNotLeadIntoASolid(t *testing.T) {
-	useExact(t)
+func TestBSPLongStepsDoNotLeadIntoASolid(t *testing.T) {
+	chooseBSP(t)
 	a := human
 	a.step = 1.2
 	// At the end of the plinth the wedge's face is a step above it, and more than the agent's height above the floor.
@@ -65,17 +65,17 @@ func TestExactLongStepsDoNotLeadIntoASolid(t *testing.T) {
 		}
 	}
 	forPlacements(t, a, testscene.Scene{box(-4.5, -1, -4, 4.5, 0, 4), box(-4, -0.1, -1, -1, 1, 1), wedge}, func(p placement, built *tile.Tile) {
-		if a.pieceAt(built, p.point(geom.Vec{1, 0, 0})) >= 0 {
+		if a.islandAt(built, p.point(geom.Vec{1, 0, 0})) >= 0 {
 			t.Error("there is ground in the wedge")
 		}
-		if a.pieceAt(built, p.point(geom.Vec{-3, 1, 0})) < 0 || a.pieceAt(built, p.point(geom.Vec{1, 0, 3})) < 0 {
+		if a.islandAt(built, p.point(geom.Vec{-3, 1, 0})) < 0 || a.islandAt(built, p.point(geom.Vec{1, 0, 3})) < 0 {
 			t.Error("the ground around the wedge is lost")
 		}
 	})
 }
 
-func TestExactNarrowSteepFacesWithinAStepAreWalkedOver(t *testing.T) {
-	useExact(t)
+func TestBSPNarrowSteepFacesWithinAStepAreWalkedOver(t *testing.T) {
+	chooseBSP(t)
 	between := func(points ...[2]float64) testscene.Object {
 		return extruded(slices.Concat([][2]float64{{-3, 0}}, points, [][2]float64{{3, points[len(points)-1][1]}})...)
 	}
@@ -104,8 +104,8 @@ func TestExactNarrowSteepFacesWithinAStepAreWalkedOver(t *testing.T) {
 	}
 }
 
-func TestExactCobblesHaveNoHole(t *testing.T) {
-	useExact(t)
+func TestBSPCobblesHaveNoHole(t *testing.T) {
+	chooseBSP(t)
 	const cells, cell = 60, 0.06
 	rng := rand.New(rand.NewPCG(1, 3))
 	var points [cells + 1][cells + 1]geom.Vec
@@ -120,11 +120,11 @@ func TestExactCobblesHaveNoHole(t *testing.T) {
 		}
 	}
 	p := placement{0.3, 6.4, 6.4}
-	expectNoHole(t, p, build(t, human.job(p.scene(testscene.Scene{ground}), geom.Coord{})), cell*cells/2)
+	expectNoHole(t, p, build(t, human.input(p.scene(testscene.Scene{ground}), geom.Coord{})), cell*cells/2)
 }
 
-func TestExactLitterMakesNoHole(t *testing.T) {
-	useExact(t)
+func TestBSPLitterMakesNoHole(t *testing.T) {
+	chooseBSP(t)
 	for seed := range 4 * *rounds {
 		rng, ground := rand.New(rand.NewPCG(seed, 4)), extruded([2]float64{-3, 0}, [2]float64{3, 0})
 		for range 3000 {
@@ -136,6 +136,6 @@ func TestExactLitterMakesNoHole(t *testing.T) {
 			ground.Triangles = append(ground.Triangles, leaf)
 		}
 		p := placement{float64(seed), 6.4, 6.4}
-		expectNoHole(t, p, build(t, human.job(p.scene(testscene.Scene{ground}), geom.Coord{})), 3)
+		expectNoHole(t, p, build(t, human.input(p.scene(testscene.Scene{ground}), geom.Coord{})), 3)
 	}
 }

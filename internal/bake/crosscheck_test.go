@@ -13,8 +13,8 @@ import (
 	"navwatch/internal/tile"
 )
 
-func TestExactDoorwayPassesTwoCentimetresWiderAndNeverThreeNarrower(t *testing.T) {
-	useExact(t)
+func TestBSPDoorwayPassesTwoCentimetresWiderAndNeverThreeNarrower(t *testing.T) {
+	chooseBSP(t)
 	for spare, passes := range map[float64]bool{0.02: true, -0.03: false} {
 		scenes, _ := passages(2*human.radius + spare)
 		for _, scene := range scenes {
@@ -23,8 +23,8 @@ func TestExactDoorwayPassesTwoCentimetresWiderAndNeverThreeNarrower(t *testing.T
 	}
 }
 
-func TestExactMeshAtRadiusZeroIsTheBareGround(t *testing.T) {
-	useExact(t)
+func TestBSPMeshAtRadiusZeroIsTheBareGround(t *testing.T) {
+	chooseBSP(t)
 	a := human
 	a.radius = 0
 	forPlacements(t, a, testscene.Scene{box(-4, -1, -4, 4, 0, 4), box(-2, 0, -1, 2, 1, 1)}, func(p placement, built *tile.Tile) {
@@ -36,7 +36,7 @@ func TestExactMeshAtRadiusZeroIsTheBareGround(t *testing.T) {
 			}
 		})
 		if built.Islands != 2 {
-			t.Errorf("there are %d pieces", built.Islands)
+			t.Errorf("there are %d islands", built.Islands)
 		}
 	})
 }
@@ -57,19 +57,19 @@ func TestEachMethodChecksTheOther(t *testing.T) {
 			rng := rand.New(rand.NewPCG(seed, 2))
 			scene := town(rng)
 			byVoxels := buildWithNeighbours(t, human, scene)
-			useExact(t)
+			chooseBSP(t)
 			byPolygons := buildWithNeighbours(t, human, scene)
 			// The voxel method keeps from r - v/2 to r + v from a wall, and may simplify by v more.
 			slim, stout := human, human
 			slim.radius, stout.radius = human.radius-human.voxel/2, human.radius+2*human.voxel
 			slim.step, stout.step = human.step+human.voxel/2, human.step-human.voxel/2
 			slim.height, stout.height = human.height-human.voxel/2, human.height+2.9*human.voxel // as on the steepest slope
-			job := human.job(scene, geom.Coord{})
-			expectWithin(t, byVoxels, build(t, slim.job(scene, geom.Coord{})), func(outer *tile.Tile, at geom.Vec) bool {
-				return hasGroundAround(outer, at, 1.5*human.voxel) && nearCrowdedRises(job, at)
+			input := human.input(scene, geom.Coord{})
+			expectWithin(t, byVoxels, build(t, slim.input(scene, geom.Coord{})), func(outer *tile.Tile, at geom.Vec) bool {
+				return hasGroundAround(outer, at, 1.5*human.voxel) && nearCrowdedRises(input, at)
 			})
-			expectWithin(t, build(t, stout.job(scene, geom.Coord{})), byVoxels, func(_ *tile.Tile, at geom.Vec) bool {
-				return nearCrowdedRises(job, at)
+			expectWithin(t, build(t, stout.input(scene, geom.Coord{})), byVoxels, func(_ *tile.Tile, at geom.Vec) bool {
+				return nearCrowdedRises(input, at)
 			})
 			expectNoOverlap(t, byVoxels)
 			expectNoOverlap(t, byPolygons)
@@ -79,10 +79,10 @@ func TestEachMethodChecksTheOther(t *testing.T) {
 
 func buildWithNeighbours(t *testing.T, a agent, scene testscene.Scene) *tile.Tile {
 	t.Helper()
-	job := a.job(scene, geom.Coord{})
-	here := build(t, job)
+	input := a.input(scene, geom.Coord{})
+	here := build(t, input)
 	for _, side := range []geom.Side{geom.MinusX, geom.MinusZ} {
-		checkBorder(t, a, side, job, here, build(t, a.job(scene, geom.Coord{}.Beyond(side))))
+		checkBorder(t, a, side, input, here, build(t, a.input(scene, geom.Coord{}.Beyond(side))))
 	}
 	return here
 }
@@ -106,13 +106,13 @@ func hasGroundAround(built *tile.Tile, at geom.Vec, radius float64) bool {
 
 // crowdedRises reports whether a step has another step, a ledge or a slope within two voxels, or a gap is that
 // narrow. That is where docs/guide/accuracy.md says that the voxels show.
-func crowdedRises(job *tile.Input, at geom.Vec) bool {
+func crowdedRises(input *tile.Input, at geom.Vec) bool {
 	g, stepped, ledges := human.grid(), false, 0
 	var heights []float64
 	for i, p := range circle(at, human.voxel) {
 		top := math.Inf(-1)
-		for k := range job.Triangles {
-			sign, y := csg.Crossing(&job.Triangles[k], p.Scale(1/g.Unit()).Round())
+		for k := range input.Triangles {
+			sign, y := csg.Crossing(&input.Triangles[k], p.Scale(1/g.Unit()).Round())
 			y *= g.Unit()
 			if sign > 0 && y < at[1]+human.height/2 {
 				top = max(top, math.Round(1000*y)/1000)
@@ -131,9 +131,9 @@ func crowdedRises(job *tile.Input, at geom.Vec) bool {
 	return stepped && len(slices.Compact(heights)) > 2 || ledges > 2
 }
 
-func nearCrowdedRises(job *tile.Input, at geom.Vec) bool {
+func nearCrowdedRises(input *tile.Input, at geom.Vec) bool {
 	for distance := 0.0; distance <= human.radius+2*human.voxel; distance += human.voxel / 2 {
-		if slices.ContainsFunc(circle(at, distance), func(p geom.Vec) bool { return crowdedRises(job, p) }) {
+		if slices.ContainsFunc(circle(at, distance), func(p geom.Vec) bool { return crowdedRises(input, p) }) {
 			return true
 		}
 	}

@@ -16,25 +16,25 @@ var human = agent{voxel: 0.2, height: 1.8, radius: 0.4, step: 0.4, slope: 45, si
 
 const tileVoxels = 64
 
-// exactly chooses the method of the jobs that tests make.
-var exactly bool
+// useBSP chooses the method of the inputs that tests make.
+var useBSP bool
 
 func bothMethods(t *testing.T, test func(*testing.T)) {
 	t.Run("voxels", test)
 	t.Run("bsp", func(t *testing.T) {
-		useExact(t)
+		chooseBSP(t)
 		test(t)
 	})
 }
 
-func useExact(t testing.TB) {
-	exactly, human.simplify = true, human.voxel/20
-	t.Cleanup(func() { exactly, human.simplify = false, human.voxel })
+func chooseBSP(t testing.TB) {
+	useBSP, human.simplify = true, human.voxel/20
+	t.Cleanup(func() { useBSP, human.simplify = false, human.voxel })
 }
 
 // promised returns the figure that holds for the method under test.
 func promised[T any](byVoxels, byPolygons T) T {
-	if exactly {
+	if useBSP {
 		return byPolygons
 	}
 	return byVoxels
@@ -52,10 +52,10 @@ func (a agent) settings() tile.Settings {
 	}
 }
 
-// job gives a tile the whole scene. Objects other than "ground" are taken to be closed.
-func (a agent) job(scene testscene.Scene, c geom.Coord) *tile.Input {
+// input gives a tile the whole scene. Objects other than "ground" are taken to be closed.
+func (a agent) input(scene testscene.Scene, c geom.Coord) *tile.Input {
 	g := a.grid()
-	job := &tile.Input{Settings: a.settings(), Bounds: geom.Everywhere}
+	input := &tile.Input{Settings: a.settings(), Bounds: geom.Everywhere}
 	for i, object := range scene {
 		for _, corners := range object.Triangles {
 			var t tile.Triangle
@@ -68,22 +68,22 @@ func (a agent) job(scene testscene.Scene, c geom.Coord) *tile.Input {
 			if i > 0 {
 				t.Flags |= tile.Closed
 			}
-			job.Triangles = append(job.Triangles, t)
+			input.Triangles = append(input.Triangles, t)
 		}
 	}
-	return job
+	return input
 }
 
 var shared Builder
 
 // build builds a tile and checks it against the promises of the tile format.
-func build(t testing.TB, job *tile.Input) *tile.Tile {
+func build(t testing.TB, input *tile.Input) *tile.Tile {
 	t.Helper()
-	built, err := shared.Build(job)
+	built, err := shared.Build(input)
 	if err != nil {
 		t.Fatal(err)
 	}
-	checkTile(t, built, job.Settings.TileVoxels*geom.Voxel)
+	checkTile(t, built, input.Settings.TileVoxels*geom.Voxel)
 	return built
 }
 
@@ -131,7 +131,7 @@ func checkPolygon(t testing.TB, built *tile.Tile, index, size int32) (borders in
 		}
 		onBorder := a.X == b.X && a.X%size == 0 || a.Z == b.Z && a.Z%size == 0
 		if onBorder != (p.Neighbours[k] == tile.Border) {
-			t.Fatalf("the edge from %v to %v has the neighbour %d", a, b, p.Neighbours[k])
+			t.Fatalf("the edge from %v to %v has the neighbor %d", a, b, p.Neighbours[k])
 		}
 		if onBorder {
 			borders++
@@ -158,8 +158,8 @@ func checkPolygon(t testing.TB, built *tile.Tile, index, size int32) (borders in
 	return borders
 }
 
-// eachFloor calls visit with the piece and the height of each triangle of the tile at the origin over a point.
-func (a agent) eachFloor(built *tile.Tile, x, z float64, visit func(piece int32, height float64)) {
+// eachFloor calls visit with the island and the height of each triangle of the tile at the origin over a point.
+func (a agent) eachFloor(built *tile.Tile, x, z float64, visit func(island int32, height float64)) {
 	g := a.grid()
 	at := geom.Point{X: g.Units(x), Z: g.Units(z)}
 	for _, p := range built.Polygons {
@@ -172,10 +172,10 @@ func (a agent) eachFloor(built *tile.Tile, x, z float64, visit func(piece int32,
 	}
 }
 
-// floorsAt returns a height for each piece over a point.
+// floorsAt returns a height for each island over a point.
 func (a agent) floorsAt(built *tile.Tile, x, z float64) map[int32]float64 {
 	floors := map[int32]float64{}
-	a.eachFloor(built, x, z, func(piece int32, height float64) { floors[piece] = height })
+	a.eachFloor(built, x, z, func(island int32, height float64) { floors[island] = height })
 	return floors
 }
 
@@ -184,11 +184,11 @@ func (a agent) heightsAt(built *tile.Tile, x, z float64) (heights []float64) {
 	return heights
 }
 
-// pieceAt returns the piece within a step of a point, or -1.
-func (a agent) pieceAt(built *tile.Tile, at geom.Vec) int32 {
-	for piece, y := range a.floorsAt(built, at[0], at[2]) {
+// islandAt returns the island within a step of a point, or -1.
+func (a agent) islandAt(built *tile.Tile, at geom.Vec) int32 {
+	for island, y := range a.floorsAt(built, at[0], at[2]) {
 		if math.Abs(y-at[1]) <= max(a.step, a.voxel) {
-			return piece
+			return island
 		}
 	}
 	return -1
@@ -222,7 +222,7 @@ func box(x0, y0, z0, x1, y1, z1 float64) testscene.Object {
 }
 
 func methodUnderTest() tile.Method {
-	if exactly {
+	if useBSP {
 		return tile.BSP
 	}
 	return tile.Voxels

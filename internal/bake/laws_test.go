@@ -27,11 +27,11 @@ func randomAgent(rng *rand.Rand) agent {
 func soup(rng *rand.Rand) testscene.Scene {
 	object := testscene.Object{Name: "soup"}
 	for range 150 {
-		centre := geom.Vec{rng.Float64()*16 - 8, rng.Float64() * 6, rng.Float64()*16 - 8}
+		center := geom.Vec{rng.Float64()*16 - 8, rng.Float64() * 6, rng.Float64()*16 - 8}
 		size, tilt := math.Exp(rng.Float64()*5-3), rng.Float64()*rng.Float64()
 		var t [3]geom.Vec
 		for k := range t {
-			t[k] = centre.Add(geom.Vec{rng.NormFloat64(), rng.NormFloat64() * tilt / 2, rng.NormFloat64()}.Scale(size))
+			t[k] = center.Add(geom.Vec{rng.NormFloat64(), rng.NormFloat64() * tilt / 2, rng.NormFloat64()}.Scale(size))
 		}
 		object.Triangles = append(object.Triangles, t)
 	}
@@ -41,13 +41,13 @@ func soup(rng *rand.Rand) testscene.Scene {
 // helix returns a ramp that winds round its own axis, with no post there.
 func helix(rng *rand.Rand) testscene.Scene {
 	object := testscene.Object{Name: "helix"}
-	centre, pitch, radius := geom.Vec{rng.Float64()*2 - 1, 0, rng.Float64()*2 - 1}, 0.6+2*rng.Float64(), 1+5*rng.Float64()
+	center, pitch, radius := geom.Vec{rng.Float64()*2 - 1, 0, rng.Float64()*2 - 1}, 0.6+2*rng.Float64(), 1+5*rng.Float64()
 	const steps = 24
 	for i := range 3 * steps {
 		rim := func(i int) geom.Vec {
 			return placement{yaw: 2 * math.Pi * float64(i) / steps}.point(geom.Vec{radius, 0, 0})
 		}
-		at := centre.Add(geom.Vec{0, pitch * float64(i) / steps, 0})
+		at := center.Add(geom.Vec{0, pitch * float64(i) / steps, 0})
 		object.Triangles = append(object.Triangles, [3]geom.Vec{at, at.Add(rim(i)), at.Add(rim(i + 1))})
 	}
 	return testscene.Scene{object}
@@ -105,9 +105,9 @@ func liesOn(p geom.Point, profile []geom.Point) bool {
 func TestNeighboursAgreeOnTheirBorder(t *testing.T) {
 	bothMethods(t, func(t *testing.T) {
 		forRandomLevels(t, 200, func(t *testing.T, _ *rand.Rand, a agent, scene testscene.Scene) {
-			here := build(t, a.job(scene, geom.Coord{}))
+			here := build(t, a.input(scene, geom.Coord{}))
 			for _, side := range []geom.Side{geom.MinusX, geom.MinusZ} {
-				checkBorder(t, a, side, a.job(scene, geom.Coord{}), here, build(t, a.job(scene, geom.Coord{}.Beyond(side))))
+				checkBorder(t, a, side, a.input(scene, geom.Coord{}), here, build(t, a.input(scene, geom.Coord{}.Beyond(side))))
 			}
 		})
 	})
@@ -120,18 +120,18 @@ func TestHighStepsGiveSoundTiles(t *testing.T) {
 			_, a, scene := randomLevel(seed)
 			a.step = 0.75 * a.height
 			for _, c := range []geom.Coord{{}, {I: -1}, {J: -1}} {
-				build(t, a.job(scene, c))
+				build(t, a.input(scene, c))
 			}
 		}
 	})
 }
 
-func checkBorder(t *testing.T, a agent, side geom.Side, job *tile.Input, here, there *tile.Tile) {
+func checkBorder(t *testing.T, a agent, side geom.Side, input *tile.Input, here, there *tile.Tile) {
 	t.Helper()
 	ours, theirs := borderOf(here, side), borderOf(there, side.Opposite())
-	if exactly {
-		checkExactBorder(t, a, side, job, ours, theirs)
-		checkExactBorder(t, a, side, job, theirs, ours)
+	if useBSP {
+		checkBSPBorder(t, a, side, input, ours, theirs)
+		checkBSPBorder(t, a, side, input, theirs, ours)
 		return
 	}
 	if len(ours) != len(theirs) {
@@ -146,15 +146,15 @@ func checkBorder(t *testing.T, a agent, side geom.Side, job *tile.Input, here, t
 	}
 }
 
-// checkExactBorder allows a stretch to lack its twin only where a wall is within rounding of it, as the same level shows
+// checkBSPBorder allows a stretch to lack its twin only where a wall is within rounding of it, as the same level shows
 // when it is built with no border there.
-func checkExactBorder(t *testing.T, a agent, side geom.Side, job *tile.Input, ours, theirs [][]geom.Point) {
+func checkBSPBorder(t *testing.T, a agent, side geom.Side, input *tile.Input, ours, theirs [][]geom.Point) {
 	t.Helper()
 	const inset, aside, shift = geom.Voxel / 4, 8, 4096
 	var whole *tile.Tile
 	hasFloor := func(x, y, z int32) bool {
 		if whole == nil {
-			whole = build(t, shifted(job, shift))
+			whole = build(t, shifted(input, shift))
 		}
 		at := a.grid().Position(geom.Point{X: x + shift, Y: y, Z: z + shift})
 		return slices.ContainsFunc(a.heightsAt(whole, at[0], at[2]), func(height float64) bool { return math.Abs(height-at[1]) < a.step/2+0.03 })
@@ -179,15 +179,15 @@ func checkExactBorder(t *testing.T, a agent, side geom.Side, job *tile.Input, ou
 	}
 }
 
-func shifted(job *tile.Input, by int32) *tile.Input {
-	moved := tile.Input{Settings: job.Settings, Bounds: job.Bounds}
-	for _, t := range job.Triangles {
+func shifted(input *tile.Input, by int32) *tile.Input {
+	moved := tile.Input{Settings: input.Settings, Bounds: input.Bounds}
+	for _, t := range input.Triangles {
 		for k := range t.V {
 			t.V[k].X, t.V[k].Z = t.V[k].X+by, t.V[k].Z+by
 		}
 		moved.Triangles = append(moved.Triangles, t)
 	}
-	for _, b := range job.Brushes {
+	for _, b := range input.Brushes {
 		b.Center = b.Center.Add(geom.Vec{float64(by), 0, float64(by)})
 		moved.Brushes = append(moved.Brushes, b)
 	}
@@ -197,18 +197,18 @@ func shifted(job *tile.Input, by int32) *tile.Input {
 func TestTileDependsOnlyOnTheSetOfTrianglesWithinTheMargin(t *testing.T) {
 	bothMethods(t, func(t *testing.T) {
 		forRandomLevels(t, 100, func(t *testing.T, rng *rand.Rand, a agent, scene testscene.Scene) {
-			want := build(t, a.job(scene, geom.Coord{}))
-			job := a.job(scene.Shuffled(rng), geom.Coord{})
-			if len(scene) > 1 { // shuffling moves the ground, by which the job tells open from closed
-				job = a.job(append(scene[:1].Shuffled(rng), scene[1:].Shuffled(rng)...), geom.Coord{})
-				slices.Reverse(job.Triangles)
+			want := build(t, a.input(scene, geom.Coord{}))
+			input := a.input(scene.Shuffled(rng), geom.Coord{})
+			if len(scene) > 1 { // shuffling moves the ground, by which the input tells open from closed
+				input = a.input(append(scene[:1].Shuffled(rng), scene[1:].Shuffled(rng)...), geom.Coord{})
+				slices.Reverse(input.Triangles)
 			}
-			low, high := -Margin(job.Settings), tileVoxels*geom.Voxel+Margin(job.Settings)
-			job.Triangles = slices.DeleteFunc(job.Triangles, func(t tile.Triangle) bool {
+			low, high := -Margin(input.Settings), tileVoxels*geom.Voxel+Margin(input.Settings)
+			input.Triangles = slices.DeleteFunc(input.Triangles, func(t tile.Triangle) bool {
 				p, q, r := t.V[0], t.V[1], t.V[2]
 				return max(p.X, q.X, r.X) < low || max(p.Z, q.Z, r.Z) < low || min(p.X, q.X, r.X) > high || min(p.Z, q.Z, r.Z) > high
 			})
-			got, err := new(Builder).Build(job)
+			got, err := new(Builder).Build(input)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -222,15 +222,15 @@ func TestTileDependsOnlyOnTheSetOfTrianglesWithinTheMargin(t *testing.T) {
 func TestMeshStaysWithinTheBounds(t *testing.T) {
 	bothMethods(t, func(t *testing.T) {
 		forRandomLevels(t, 100, func(t *testing.T, rng *rand.Rand, a agent, scene testscene.Scene) {
-			job := a.job(scene, geom.Coord{})
-			job.Bounds = geom.GridBox{
+			input := a.input(scene, geom.Coord{})
+			input.Bounds = geom.GridBox{
 				Min: geom.Point{X: rng.Int32N(5000) - 1000, Y: -rng.Int32N(1000), Z: rng.Int32N(5000) - 1000},
 				Max: geom.Point{X: 4000 + rng.Int32N(9000), Y: rng.Int32N(4000), Z: 4000 + rng.Int32N(9000)},
 			}
-			low, high := job.Bounds.Min, job.Bounds.Max
-			for _, v := range build(t, job).Vertices {
+			low, high := input.Bounds.Min, input.Bounds.Max
+			for _, v := range build(t, input).Vertices {
 				if v.X < low.X-1 || v.Y < low.Y || v.Z < low.Z-1 || v.X > high.X+1 || v.Y > high.Y || v.Z > high.Z+1 {
-					t.Fatalf("%v is outside %v", v, job.Bounds)
+					t.Fatalf("%v is outside %v", v, input.Bounds)
 				}
 			}
 		})
@@ -240,7 +240,7 @@ func TestMeshStaysWithinTheBounds(t *testing.T) {
 func TestACutKeepsBothItsSheetsWhenOnlyOneSeemsToBeInASolid(t *testing.T) {
 	_, a, scene := randomLevel(3852)
 	for _, c := range []geom.Coord{{}, {I: -1}, {J: -1}} {
-		if built := build(t, a.job(scene, c)); len(built.Polygons) == 0 {
+		if built := build(t, a.input(scene, c)); len(built.Polygons) == 0 {
 			t.Errorf("tile %v is empty", c)
 		}
 	}

@@ -25,7 +25,7 @@ func forPlacements(t *testing.T, a agent, scene testscene.Scene, check func(p pl
 		} else if i%60 < 32 { // the lattice is coarsest near the diagonals
 			p.yaw = math.Pi/4 + float64(i)*math.Pi/2 + (rng.Float64()-0.5)/6
 		}
-		check(p, build(t, a.job(p.scene(scene), geom.Coord{})))
+		check(p, build(t, a.input(p.scene(scene), geom.Coord{})))
 		if t.Failed() {
 			t.Fatalf("%+v at %+v", a, p)
 		}
@@ -35,8 +35,8 @@ func forPlacements(t *testing.T, a agent, scene testscene.Scene, check func(p pl
 func expectJoined(t *testing.T, a agent, scene testscene.Scene, from, to geom.Vec, want bool) {
 	t.Helper()
 	forPlacements(t, a, scene, func(p placement, built *tile.Tile) {
-		if first, second := a.pieceAt(built, p.point(from)), a.pieceAt(built, p.point(to)); first < 0 || second < 0 || (first == second) != want {
-			t.Errorf("%v is on piece %d and %v on piece %d; joined should be %v", from, first, to, second, want)
+		if first, second := a.islandAt(built, p.point(from)), a.islandAt(built, p.point(to)); first < 0 || second < 0 || (first == second) != want {
+			t.Errorf("%v is on island %d and %v on island %d; joined should be %v", from, first, to, second, want)
 		}
 	})
 }
@@ -237,13 +237,13 @@ func TestASolidWithinAStepDoesNotBuryTheFloorOfAShortAgent(t *testing.T) {
 	a := human
 	a.height, a.step = 0.5, 0.4
 	scene := testscene.Scene{box(3, -1, 3, 9, 0, 9), box(0, -0.5, 0, 12, 0.3, 12), box(0, 3, 0, 12, 3.2, 12)}
-	job := a.job(scene, geom.Coord{})
+	input := a.input(scene, geom.Coord{})
 	for i := range scene[1].Triangles {
-		job.Triangles[len(scene[0].Triangles)+i].Flags &^= tile.Walkable
+		input.Triangles[len(scene[0].Triangles)+i].Flags &^= tile.Walkable
 	}
 	// With a brush anywhere, the ray is cast at all triangles.
-	job.Brushes = []tile.Brush{{Shape: geom.Shape{Form: geom.Cuboid, Center: geom.Vec{1, 8, 1}.Scale(1 / a.grid().Unit()), Half: geom.Vec{99, 99, 99}}}}
-	if heights := a.heightsAt(build(t, job), 6.13, 5.31); len(heights) != 2 || math.Abs(slices.Min(heights)) > 0.01 {
+	input.Brushes = []tile.Brush{{Shape: geom.Shape{Form: geom.Cuboid, Center: geom.Vec{1, 8, 1}.Scale(1 / a.grid().Unit()), Half: geom.Vec{99, 99, 99}}}}
+	if heights := a.heightsAt(build(t, input), 6.13, 5.31); len(heights) != 2 || math.Abs(slices.Min(heights)) > 0.01 {
 		t.Errorf("the floors are at %v, not on the ground and the roof", heights)
 	}
 }

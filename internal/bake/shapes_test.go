@@ -23,12 +23,12 @@ type dressing struct {
 	areas []tile.AreaID
 }
 
-// job leaves out, as a build does, what the tile cannot see.
-func (d dressing) job(a agent, scene testscene.Scene, c geom.Coord) *tile.Input {
-	job, g := a.job(scene, c), a.grid()
+// input leaves out, as a build does, what the tile cannot see.
+func (d dressing) input(a agent, scene testscene.Scene, c geom.Coord) *tile.Input {
+	input, g := a.input(scene, c), a.grid()
 	for i, first := 0, 0; i < len(scene); i, first = i+1, first+len(scene[i].Triangles) {
 		for k := range scene[i].Triangles {
-			t := &job.Triangles[first+k]
+			t := &input.Triangles[first+k]
 			if t.Flags&tile.Closed == 0 {
 				t.Flags |= tile.Terrain
 			}
@@ -37,9 +37,9 @@ func (d dressing) job(a agent, scene testscene.Scene, c geom.Coord) *tile.Input 
 			}
 		}
 	}
-	low, high := -Margin(job.Settings), g.TileUnits()+Margin(job.Settings)
+	low, high := -Margin(input.Settings), g.TileUnits()+Margin(input.Settings)
 	column := geom.GridBox{Min: geom.Point{X: low, Y: math.MinInt32, Z: low}, Max: geom.Point{X: high, Y: math.MaxInt32, Z: high}}
-	job.Triangles = slices.DeleteFunc(job.Triangles, func(t tile.Triangle) bool {
+	input.Triangles = slices.DeleteFunc(input.Triangles, func(t tile.Triangle) bool {
 		return !column.Meets(geom.Nowhere.With(t.V[0]).With(t.V[1]).With(t.V[2]))
 	})
 	place := func(s *geom.Shape) bool {
@@ -49,19 +49,19 @@ func (d dressing) job(a agent, scene testscene.Scene, c geom.Coord) *tile.Input 
 	}
 	for _, b := range d.brushes {
 		if place(&b.Shape) {
-			job.Brushes = append(job.Brushes, b)
+			input.Brushes = append(input.Brushes, b)
 		}
 	}
 	for _, p := range d.paints {
 		if place(&p.Shape) {
-			job.Volumes = append(job.Volumes, p)
+			input.Volumes = append(input.Volumes, p)
 		}
 	}
-	return job
+	return input
 }
 
-func ball(centre geom.Vec, radius float64) geom.Shape {
-	return geom.Shape{Form: geom.Sphere, Center: centre, Half: geom.Vec{radius, radius, radius}}
+func ball(center geom.Vec, radius float64) geom.Shape {
+	return geom.Shape{Form: geom.Sphere, Center: center, Half: geom.Vec{radius, radius, radius}}
 }
 
 func randomShape(rng *rand.Rand, forms int) geom.Shape {
@@ -101,9 +101,9 @@ func TestNeighboursAgreeWhateverBrushesAndAreasEachSees(t *testing.T) {
 	bothMethods(t, func(t *testing.T) {
 		forRandomLevels(t, 60, func(t *testing.T, rng *rand.Rand, a agent, scene testscene.Scene) {
 			d := randomDressing(rng, scene)
-			here := build(t, d.job(a, scene, geom.Coord{}))
+			here := build(t, d.input(a, scene, geom.Coord{}))
 			for _, side := range []geom.Side{geom.MinusX, geom.MinusZ} {
-				checkBorder(t, a, side, d.job(a, scene, geom.Coord{}), here, build(t, d.job(a, scene, geom.Coord{}.Beyond(side))))
+				checkBorder(t, a, side, d.input(a, scene, geom.Coord{}), here, build(t, d.input(a, scene, geom.Coord{}.Beyond(side))))
 			}
 		})
 	})
@@ -114,15 +114,15 @@ func TestBrushesAndAreasDoNotShowTheTrianglesOrder(t *testing.T) {
 		forRandomLevels(t, 40, func(t *testing.T, rng *rand.Rand, a agent, scene testscene.Scene) {
 			d := randomDressing(rng, scene)
 			d.paints = append(d.paints, tile.AreaVolume{Shape: randomShape(rng, 4), Area: tile.Blocked})
-			job := d.job(a, scene, geom.Coord{})
-			want := build(t, job)
-			rng.Shuffle(len(job.Triangles), func(i, j int) { job.Triangles[i], job.Triangles[j] = job.Triangles[j], job.Triangles[i] })
-			for i := range job.Triangles {
-				if v := &job.Triangles[i].V; rng.IntN(2) == 0 {
+			input := d.input(a, scene, geom.Coord{})
+			want := build(t, input)
+			rng.Shuffle(len(input.Triangles), func(i, j int) { input.Triangles[i], input.Triangles[j] = input.Triangles[j], input.Triangles[i] })
+			for i := range input.Triangles {
+				if v := &input.Triangles[i].V; rng.IntN(2) == 0 {
 					v[0], v[1], v[2] = v[1], v[2], v[0]
 				}
 			}
-			if difference := cmp.Diff(want, build(t, job)); difference != "" {
+			if difference := cmp.Diff(want, build(t, input)); difference != "" {
 				t.Fatalf("%+v: %.2000s", a, difference)
 			}
 		})
@@ -154,12 +154,12 @@ func TestPaintTakesNoGroundAndEachPointHasTheAreaAroundIt(t *testing.T) {
 		forRandomLevels(t, 60, func(t *testing.T, rng *rand.Rand, _ agent, scene testscene.Scene) {
 			d := randomDressing(rng, scene)
 			d.brushes = nil
-			plain, painted := build(t, dressing{}.job(human, scene, geom.Coord{})), build(t, d.job(human, scene, geom.Coord{}))
+			plain, painted := build(t, dressing{}.input(human, scene, geom.Coord{})), build(t, d.input(human, scene, geom.Coord{}))
 			if math.Abs(planArea(plain)-planArea(painted)) > 1e-3*planArea(plain)+500 || plain.Islands != painted.Islands {
-				t.Fatalf("%d pieces of %v have become %d of %v", plain.Islands, planArea(plain), painted.Islands, planArea(painted))
+				t.Fatalf("%d islands of %v have become %d of %v", plain.Islands, planArea(plain), painted.Islands, planArea(painted))
 			}
 			var areas areas.Map
-			areas.Set(d.job(human, scene, geom.Coord{}))
+			areas.Set(d.input(human, scene, geom.Coord{}))
 			wrong := 0.0
 			samples(painted, func(p *tile.Polygon, at geom.Vec, size float64) {
 				for k := range 2000 {
@@ -197,7 +197,7 @@ func TestAreasHaveTheSizeOfTheirShapes(t *testing.T) {
 			"water on a beach":  {append(floor[:1:1], beach), dressing{areas: []tile.AreaID{1, 0}}, 5 * 12.8},
 			"top of a slope":    {testscene.Scene{beach}, dressing{paints: []tile.AreaVolume{{Shape: geom.Shape{Form: geom.Cuboid, Center: geom.Vec{0, 2, 0}, Half: geom.Vec{50, 1.5, 50}}, Area: 1}}}, 2.8 * 12.8},
 		} {
-			built, got := build(t, c.job(human, c.scene, geom.Coord{})), 0.0
+			built, got := build(t, c.input(human, c.scene, geom.Coord{})), 0.0
 			for i, p := range built.Polygons {
 				got += float64(p.Area) * float64(built.DoubleArea(&built.Polygons[i])) / 2 * math.Pow(human.grid().Unit(), 2)
 			}
@@ -217,10 +217,10 @@ func TestADoorwayCutFlushWithFloorAndWallCanBeWalked(t *testing.T) {
 			door := tile.Brush{Shape: geom.Shape{Form: geom.Cuboid, Center: p.point(geom.Vec{0, 1, 0}), Half: geom.Vec{0.6, 1, 0.15}, Yaw: p.yaw * 180 / math.Pi}, Subtract: true}
 			for brushes, want := range [3]bool{false, true, false} {
 				plug := tile.Brush{Shape: door.Shape}
-				built := build(t, dressing{brushes: []tile.Brush{door, plug}[:brushes]}.job(human, scene, geom.Coord{}))
-				before, behind := human.pieceAt(built, p.point(geom.Vec{0, 0, -2})), human.pieceAt(built, p.point(geom.Vec{0, 0, 2}))
+				built := build(t, dressing{brushes: []tile.Brush{door, plug}[:brushes]}.input(human, scene, geom.Coord{}))
+				before, behind := human.islandAt(built, p.point(geom.Vec{0, 0, -2})), human.islandAt(built, p.point(geom.Vec{0, 0, 2}))
 				if before < 0 || behind < 0 || (before == behind) != want {
-					t.Fatalf("seed %d, %d brushes: the sides are the pieces %d and %d", seed, brushes, before, behind)
+					t.Fatalf("seed %d, %d brushes: the sides are the islands %d and %d", seed, brushes, before, behind)
 				}
 			}
 		}
@@ -244,14 +244,14 @@ func TestASphereMakesACaveOrAHill(t *testing.T) {
 			"hill":              {testscene.Scene{sheet}, tile.Brush{Shape: ball(geom.Vec{6, -4, 6}, 5)}, []float64{math.Sqrt(24) - 4}},
 			"dome, solid below": {testscene.Scene{sheet}, tile.Brush{Shape: ball(geom.Vec{6, 0, 6}, 5)}, []float64{math.Sqrt(24)}},
 		} {
-			built := build(t, dressing{brushes: []tile.Brush{c.brush}}.job(human, c.scene, geom.Coord{}))
+			built := build(t, dressing{brushes: []tile.Brush{c.brush}}.input(human, c.scene, geom.Coord{}))
 			got := slices.Sorted(maps.Values(human.floorsAt(built, 6.6, 6.8)))
 			if !slices.EqualFunc(got, c.floors, func(a, b float64) bool { return math.Abs(a-b) <= 0.1 }) {
 				t.Errorf("%s: the floors are %v, want %v", name, got, c.floors)
 			}
 			if name == "crater" || name == "hill" {
-				if human.pieceAt(built, geom.Vec{6.6, c.floors[0], 6.8}) != human.pieceAt(built, geom.Vec{1, 0, 1}) || built.Islands != 1 {
-					t.Errorf("%s: there are %d pieces", name, built.Islands)
+				if human.islandAt(built, geom.Vec{6.6, c.floors[0], 6.8}) != human.islandAt(built, geom.Vec{1, 0, 1}) || built.Islands != 1 {
+					t.Errorf("%s: there are %d islands", name, built.Islands)
 				}
 			}
 		}
@@ -269,12 +269,12 @@ func TestASourcesOwnSlopeIsNeverAWall(t *testing.T) {
 				a, b, c, d := geom.Vec{part[0], part[1], -1.5}, geom.Vec{part[0], part[1], 1.5}, geom.Vec{part[2], part[3], 1.5}, geom.Vec{part[2], part[3], -1.5}
 				ramp.Triangles = append(ramp.Triangles, [3]geom.Vec{a, b, c}, [3]geom.Vec{a, c, d})
 			}
-			job := human.job(p.scene(testscene.Scene{ramp}), geom.Coord{})
-			job.Triangles[2].Flags, job.Triangles[3].Flags = tile.Walkable|tile.Steep, tile.Walkable|tile.Steep
-			built := build(t, job)
+			input := human.input(p.scene(testscene.Scene{ramp}), geom.Coord{})
+			input.Triangles[2].Flags, input.Triangles[3].Flags = tile.Walkable|tile.Steep, tile.Walkable|tile.Steep
+			built := build(t, input)
 			for x := -3.0; x <= 3; x += 0.25 {
 				if at := p.point(geom.Vec{x, 0, 0.8}); built.Islands != 1 || len(human.floorsAt(built, at[0], at[2])) != 1 {
-					t.Fatalf("seed %d: a slope of %.0f degrees has %d pieces, or none at %v", seed, degrees, built.Islands, x)
+					t.Fatalf("seed %d: a slope of %.0f degrees has %d islands, or none at %v", seed, degrees, built.Islands, x)
 				}
 			}
 		}

@@ -14,21 +14,21 @@ import (
 // integerLevel is made of whole numbers, so it is the same on every machine.
 func integerLevel(seed uint64) *tile.Input {
 	rng := rand.New(rand.NewPCG(seed, 0))
-	job := &tile.Input{Bounds: geom.Everywhere, Settings: tile.Settings{
+	input := &tile.Input{Bounds: geom.Everywhere, Settings: tile.Settings{
 		Method: methodUnderTest(), TileVoxels: 64, Height: 2304, Radius: 512, Step: 512, Rise: 256, HeightTolerance: 128, Simplify: 256,
 	}}
 	for range 120 {
-		size, centre := int32(64)<<rng.IntN(9), geom.Point{X: rng.Int32N(16384), Y: rng.Int32N(6000), Z: rng.Int32N(16384)}
+		size, center := int32(64)<<rng.IntN(9), geom.Point{X: rng.Int32N(16384), Y: rng.Int32N(6000), Z: rng.Int32N(16384)}
 		t, tilt := tile.Triangle{}, size>>rng.IntN(6)
 		for k := range t.V {
-			t.V[k] = geom.Point{X: centre.X + rng.Int32N(2*size) - size, Y: centre.Y + rng.Int32N(tilt), Z: centre.Z + rng.Int32N(2*size) - size}
+			t.V[k] = geom.Point{X: center.X + rng.Int32N(2*size) - size, Y: center.Y + rng.Int32N(tilt), Z: center.Z + rng.Int32N(2*size) - size}
 		}
 		if n := t.V[1].Vec().Sub(t.V[0].Vec()).Cross(t.V[2].Vec().Sub(t.V[0].Vec())); n[1] > math.Abs(n[0])+math.Abs(n[2]) {
 			t.Flags = tile.Walkable
 		}
-		job.Triangles = append(job.Triangles, t)
+		input.Triangles = append(input.Triangles, t)
 	}
-	return job
+	return input
 }
 
 // Stores find tiles by a key that holds Version, so tiles that change without it would be served stale.
@@ -51,10 +51,10 @@ func TestVersionChangesWithTheOutput(t *testing.T) {
 }
 
 func BenchmarkBuild(b *testing.B) {
-	job := integerLevel(1)
+	input := integerLevel(1)
 	var builder Builder
 	for b.Loop() {
-		if _, err := builder.Build(job); err != nil {
+		if _, err := builder.Build(input); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -18,10 +18,10 @@ const (
 
 // probes holds eight, one in each lane.
 type probes struct {
-	// The corners are from the cell's centre in plan. They and the heights asked for are above the lowest corner.
+	// The corners are from the cell's center in XZ. They and the heights asked for are above the lowest corner.
 	corners
 	low, high, highest Mem
-	// middle is the step of depth that a half-plane through the centre has, with the slack.
+	// middle is the step of depth that a half-plane through the center has, with the slack.
 	middle Mem
 	// halves has the places in the table of the half-planes that bound each answer.
 	halves []Mem
@@ -115,8 +115,8 @@ func (p *probes) read(asked, triangles reg.Register, offset Mem) (large vector) 
 		rows[k] = joined(Mem{Base: asked, Disp: probeBytes * k}, Mem{Base: asked, Disp: probeBytes * (k + 4)})
 	}
 	fields := transposed(rows)
-	centre := func(cell vector) vector { return sub(add(shiftLeft(cell, Imm(voxelShift)), all(voxel/2)), offset) }
-	x, z := centre(and(fields[1], all(math.MaxUint16))), centre(shiftRight(fields[1], Imm(16)))
+	center := func(cell vector) vector { return sub(add(shiftLeft(cell, Imm(voxelShift)), all(voxel/2)), offset) }
+	x, z := center(and(fields[1], all(math.MaxUint16))), center(shiftRight(fields[1], Imm(16)))
 	lowest, highest := extremes(p.y)
 	p.low, p.high = spilled(sub(most(fields[2], lowest), lowest)), spilled(sub(least(fields[3], highest), lowest))
 	highest = sub(highest, lowest)
@@ -163,10 +163,10 @@ func (p *probes) boundPlane(nx, ny, nz Mem) {
 	above := func(level Mem) Mem { return spilled(sub(sub(sub(heights, level), level), level)) }
 	inputs, halfDone := []Mem{nx, spilled(sum(p.x)), nz, spilled(sum(p.z)), ny, above(p.low), above(p.high)}, 0
 	depths := inDoubles(func(in []vector) (out []vector) {
-		inPlan, scale := plus(times(in[0], in[1]), times(in[2], in[3])), unary(VCVTPS2PD)(perStep.Offset(16*halfDone))
+		inXZ, scale := plus(times(in[0], in[1]), times(in[2], in[3])), unary(VCVTPS2PD)(perStep.Offset(16*halfDone))
 		halfDone++
 		for _, above := range in[5:] {
-			depth := mostDouble(leastDouble(times(plus(inPlan, times(in[4], above)), scale), double(depthSteps)), double(-depthSteps))
+			depth := mostDouble(leastDouble(times(plus(inXZ, times(in[4], above)), scale), double(depthSteps)), double(-depthSteps))
 			VROUNDPD(Imm(0), depth, depth)
 			out = append(out, depth)
 		}

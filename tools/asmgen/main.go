@@ -22,7 +22,7 @@ const (
 	ground, steep, unprepared = 1, 2, 4
 	supports, walked          = 1, 2
 
-	walkableMarkup, steepMarkup, windowShift = 1, 8, 16
+	walkableFlag, steepFlag, clipColumnShift = 1, 8, 16
 )
 
 func main() {

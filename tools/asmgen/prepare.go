@@ -24,9 +24,9 @@ const tallestFace = 1 << 18
 // each is on the stack.
 type faces struct {
 	grid gotypes.Component
-	// Once the box is known, the corners are from the centre of its first cell in plan.
+	// Once the box is known, the corners are from the center of its first cell in XZ.
 	corners
-	markup Mem
+	flags Mem
 	// skipped are the columns and rows by which the box starts outside the grid.
 	skipped     [2]Mem
 	small, left Mem
@@ -66,7 +66,7 @@ func (f *faces) read(triangles reg.Register) {
 	for k := range 3 {
 		f.x[k], f.y[k], f.z[k] = words[3*k], words[3*k+1], words[3*k+2]
 	}
-	f.markup = words[9]
+	f.flags = words[9]
 }
 
 func (f *faces) write(blocks reg.Register) {
@@ -82,11 +82,11 @@ func (f *faces) write(blocks reg.Register) {
 
 func paired(low, high vector) Mem { return spilled(halves(low, high)) }
 
-// findBox also finds the faces that are left: those that are large, in a window, or outside the grid.
+// findBox also finds the faces that are left: those that are large, in a clip column, or outside the grid.
 func (f *faces) findBox() {
 	low, high := extremes(f.y)
 	f.block[lowAt], f.block[highAt] = spilled(low), spilled(high)
-	left := or(greater(sub(high, low), all(tallestFace-1)), greater(load(f.markup), all(1<<windowShift-1)))
+	left := or(greater(sub(high, low), all(tallestFace-1)), greater(load(f.flags), all(1<<clipColumnShift-1)))
 	offset, small := field(f.grid, "Offset"), constant(-1)
 	var firsts, sizes [2]vector
 	for axis, corners := range [2][3]Mem{f.x, f.z} {
@@ -97,9 +97,9 @@ func (f *faces) findBox() {
 		sizes[axis] = sub(least(add(last, all(1)), field(f.grid, "Width")), firsts[axis])
 		left = or(left, or(greater(sub(last, corner), all(lanes-1)), greater(constant(1), sizes[axis])))
 		f.skipped[axis] = spilled(sub(firsts[axis], corner))
-		centre := sub(add(shiftLeft(corner, Imm(voxelShift)), all(voxel/2)), offset)
+		center := sub(add(shiftLeft(corner, Imm(voxelShift)), all(voxel/2)), offset)
 		for _, at := range corners {
-			store(at, sub(load(at), centre))
+			store(at, sub(load(at), center))
 		}
 	}
 	f.small, f.left = spilled(small), spilled(left)
@@ -132,11 +132,11 @@ func (f *faces) classify(nx, ny, nz vector) (hasPlane vector) {
 	gentlest := inDoubles(func(in []vector) []vector {
 		return []vector{leastDouble(times(times(in[0], in[1]), double(1.0/voxel)), double(math.MaxInt32))}
 	}, spilled(level), spilled(field(f.grid, "Gentlest")))[0]
-	marked := func(bit int32) vector { return equal(and(load(f.markup), all(bit)), all(bit)) }
-	walkable := marked(walkableMarkup)
+	marked := func(bit int32) vector { return equal(and(load(f.flags), all(bit)), all(bit)) }
+	walkable := marked(walkableFlag)
 	box := unless(walkable, f.small)
 	hasPlane = unless(box, greater(level, shiftRight(tilt, Imm(8))))
-	allowed := and(marked(steepMarkup), greater(mul(level, all(steepestGround)), tilt))
+	allowed := and(marked(steepFlag), greater(mul(level, all(steepestGround)), tilt))
 	gentle := or(box, unless(unless(allowed, greater(tilt, gentlest)), hasPlane))
 	kind := sub(unless(gentle, all(steep)), walkable) // which is -1
 	role := choose(walkable, all(walked), and(greater(ny, all(0)), all(supports)))

@@ -30,8 +30,8 @@ func (m *Map) findEdges() {
 			matters[i] = matters[i] || mixed[bucket]
 		}
 	}
-	for i := range m.job.Volumes {
-		m.addVolume(&m.job.Volumes[i].Shape, matters)
+	for i := range m.input.Volumes {
+		m.addVolume(&m.input.Volumes[i].Shape, matters)
 	}
 	m.addRims(matters)
 	slices.SortFunc(m.edges, func(a, b [2]geom.Point) int { return cmp.Or(geom.CompareXZ(a[0], b[0]), geom.CompareXZ(a[1], b[1])) })
@@ -42,7 +42,7 @@ func (m *Map) findEdges() {
 func (m *Map) addRims(matters []bool) {
 	type side struct {
 		from, to geom.Point
-		markup   tile.TriangleFlags
+		flags    tile.TriangleFlags
 	}
 	sides := make(map[side]bool, 3*len(m.surfaces))
 	sideOf := func(s *surface, from, to int) side {
@@ -62,7 +62,7 @@ func (m *Map) addRims(matters []bool) {
 	}
 }
 
-// addMeetings adds the lines along which a surface rises through one of another area.
+// addMeetings adds the lines along which a surface rises through a surface of another area.
 func (m *Map) addMeetings(bucket int32) {
 	for _, i := range m.inBucket[bucket] {
 		under := &m.surfaces[i]
@@ -92,7 +92,7 @@ func (s *surface) plane() (corner, normal geom.Vec) {
 
 // addVolume adds where the ground leaves a shape, and notes the surfaces at whose rims it may.
 func (m *Map) addVolume(shape *geom.Shape, matters []bool) {
-	box, step := shape.Box(), m.job.Settings.Step+2*geom.Voxel
+	box, step := shape.Box(), m.input.Settings.Step+2*geom.Voxel
 	bounds := geom.GridBox{Min: box.Min.Round(), Max: box.Max.Round()}
 	near := bounds
 	near.Min.Y, near.Max.Y = near.Min.Y-step, near.Max.Y+step
@@ -128,11 +128,11 @@ func (m *Map) addSphere(shape *geom.Shape, s *surface) {
 	if math.Abs(gap) >= shape.Half[0] || !slices.ContainsFunc(s.V[:], func(p geom.Point) bool { return !shape.Holds(p.Vec(), 0) }) {
 		return
 	}
-	radius, centre := math.Sqrt(float64(shape.Half[0]*shape.Half[0])-float64(gap*gap)), shape.Center.Sub(normal.Scale(gap))
+	radius, center := math.Sqrt(float64(shape.Half[0]*shape.Half[0])-float64(gap*gap)), shape.Center.Sub(normal.Scale(gap))
 	across := geom.Vec{normal[1], -normal[0], 0}
 	across = across.Scale(radius / across.Length())
 	along, circle := across.Cross(normal), geom.Circle(radius, roundness)
-	at := func(k int) geom.Vec { return centre.Add(across.Scale(circle[k][0])).Add(along.Scale(circle[k][2])) }
+	at := func(k int) geom.Vec { return center.Add(across.Scale(circle[k][0])).Add(along.Scale(circle[k][2])) }
 	for k := range circle {
 		m.addWithin(s, at(k), at((k+1)%len(circle)))
 	}

@@ -11,7 +11,7 @@ type buckets struct {
 	// scale turns a length into squares, of which there are width along each side.
 	scale float64
 	width int32
-	// Square s lists items[first[s]:first[s+1]].
+	// Square s lists items[first[s]:first[s+1]]. Callers may keep their own data in that order.
 	first, items []int32
 	filed        [][2]int32
 }
@@ -99,13 +99,8 @@ func (b *buckets) finish() {
 	b.first, b.items = first, items
 }
 
-// in returns the items of some squares of a row. One that is in several comes several times.
+// in returns the items of some squares of a row. An item that is in several squares comes several times.
 func (b *buckets) in(first, last int32) []int32 { return b.items[b.first[first]:b.first[last+1]] }
-
-// places returns where in items those of some squares of a row are, for callers that keep their data in that order.
-func (b *buckets) places(first, last int32) (start, end int32) {
-	return b.first[first], b.first[last+1]
-}
 
 func (b *buckets) at(p geom.XZ) []int32 {
 	square := b.square(p)

@@ -1,17 +1,17 @@
-// Package bsp builds one tile of a navmesh from the level's polygons themselves, with no grid to alias them.
+// Package bsp finds the walkable regions of one tile from the level's polygons themselves, with no grid to alias them.
 //
-//  1. Each walkable triangle is cut by a binary partition of the plan, which takes out the shadow of everything in the
-//     way of an agent standing on it. What remains are convex pieces of floor (floors.go).
-//  2. The pieces are sorted into levels: bands of height too thin to hold two storeys. Their outlines are welded,
-//     overlaid on the integer grid and triangulated, and winding numbers tell which levels each cell has (overlay.go,
+//  1. Each walkable triangle is cut by a binary partition in XZ, which takes out the shadow of everything in the
+//     way of an agent standing on it. What remains are convex fragments of floor (floors.go).
+//  2. The fragments are sorted into height bands, too thin to hold two storeys. Their contours are welded,
+//     overlaid on the integer grid and triangulated, and winding numbers tell which bands each cell has (overlay.go,
 //     cells.go, pinholes.go).
 //  3. An edge beyond which the floor does not go on is a wall. The walls are offset by the radius, and that curve is
 //     drawn into the triangulation. A flood from each wall removes what is behind it, so it climbs stairs and spares
 //     other storeys (walls.go, erode.go).
-//  4. What is left is grouped into sheets for the shared back end (sheets.go, outline.go, ground.go).
+//  4. What is left is grouped into regions for polygonize (regions.go, contour.go, ground.go).
 //
-// Shadows are a little thickened. So floors that meet in plan are either within a step or a whole storey apart, and
-// all later stages can link them by their levels, without comparing heights.
+// Shadows are a little thickened. So floors that meet in XZ are either within a step or a whole storey apart, and
+// all later stages can link them by their bands, without comparing heights.
 package bsp
 
 import (
@@ -22,7 +22,7 @@ import (
 	"navwatch/internal/tile"
 )
 
-// Version changes whenever the same job may give another tile. It is part of every tile's key.
+// Version changes whenever the same input may give another tile. It is part of every tile's key.
 const Version = 4
 
 // The tolerances, in grid units. Together they keep the mesh within v/20, 12.8 units, of where it should be.
@@ -35,8 +35,8 @@ const (
 	bulge = 6
 	// straightness is how far a wall may be moved to join its edges.
 	straightness = 1.5
-	// paintTolerance is how far the line between two areas may be moved.
-	paintTolerance = 8
+	// areaTolerance is how far the line between two areas may be moved.
+	areaTolerance = 8
 	// heightTolerance holds at the samples, which are spacing apart along edges.
 	heightTolerance, spacing = 9, geom.Voxel / 4
 )
@@ -53,26 +53,26 @@ type Builder struct {
 	overlay overlay
 	cells   cells
 	eroder  eroder
-	sheets  regions
+	regions regions
 	ground  ground
 }
 
 // FindRegions returns the walkable regions of an input whose brushes the clipper has applied.
-func (b *Builder) FindRegions(job *tile.Input, solids *csg.Clipper) (polygonize.Regions, error) {
-	padded := newPaddedTile(job)
-	b.floors.find(padded, job)
+func (b *Builder) FindRegions(input *tile.Input, solids *csg.Clipper) (polygonize.Regions, error) {
+	padded := newPaddedTile(input)
+	b.floors.find(padded, input)
 	if err := b.findCells(padded); err != nil {
 		return nil, err
 	}
 	b.ground.index(&b.floors, &b.cells)
-	b.cells.dropUseless(func(at geom.Point, level heightBand) bool {
-		at.Y = b.ground.height(at.X, at.Z, level) + surface.SolidProbe(&job.Settings)
+	b.cells.dropUseless(func(at geom.Point, band heightBand) bool {
+		at.Y = b.ground.height(at.X, at.Z, band) + surface.SolidProbe(&input.Settings)
 		return solids.Encloses(at.Vec())
 	})
 	b.eroder.erode(&b.cells)
-	b.sheets.partition(&b.cells)
+	b.regions.partition(&b.cells)
 	b.ground.sample()
-	return newTracer(&b.sheets, &b.ground).traceAll, nil
+	return newTracer(&b.regions, &b.ground).traceAll, nil
 }
 
 func (b *Builder) findCells(a *paddedTile) error {
@@ -86,13 +86,13 @@ func (b *Builder) findCells(a *paddedTile) error {
 }
 
 // Limits returns the tolerances of the polygons.
-func Limits(job *tile.Input) polygonize.Limits {
-	s := job.Settings
+func Limits(input *tile.Input) polygonize.Limits {
+	s := input.Settings
 	const noise = 2
 	return polygonize.Limits{
-		TileSize: s.TileVoxels * geom.Voxel, Bounds: job.Bounds,
+		TileSize: s.TileVoxels * geom.Voxel, Bounds: input.Bounds,
 		Away: s.Simplify, Towards: min(noise, s.Simplify), Noise: noise,
-		Height: heightTolerance, Spacing: spacing, Paint: paintTolerance, Touching: true,
+		Height: heightTolerance, Spacing: spacing, AreaEdge: areaTolerance, Touching: true,
 	}
 }
 
@@ -101,16 +101,16 @@ type paddedTile struct {
 	tile.Settings
 	bounds geom.GridBox
 	side   int32
-	// lines are where the reach of this tile or a neighbour ends, ascending. Nothing between two of them depends on what
+	// lines are where the reach of this tile or a neighbor ends, ascending. Nothing between two of them depends on what
 	// is beyond, so tiles agree on their border.
 	lines []int32
-	// A level is bandHeight high, and floors whose levels are more than linkBands apart are on different storeys.
+	// A band is bandHeight high, and floors whose bands are more than linkBands apart are on different storeys.
 	bandHeight float64
 	linkBands  int32
 }
 
-func newPaddedTile(job *tile.Input) *paddedTile {
-	a := &paddedTile{Settings: job.Settings, bounds: job.Bounds, side: job.Settings.TileVoxels * geom.Voxel}
+func newPaddedTile(input *tile.Input) *paddedTile {
+	a := &paddedTile{Settings: input.Settings, bounds: input.Bounds, side: input.Settings.TileVoxels * geom.Voxel}
 	a.lines = csg.ZoneLines(a.side, reachOf(a.Settings))
 	const mostBands = 64
 	storey := max(a.Height-2*surface.Slack, 1)
@@ -128,9 +128,11 @@ func (a *paddedTile) square() rect {
 // heightBand numbers a band of height, doubled. It is odd for the part of a band that is outside the bounds.
 type heightBand int32
 
-func (l heightBand) band() int32 { return int32(l >> 1) }
+func (l heightBand) number() int32 { return int32(l >> 1) }
 
 func (l heightBand) outside() bool { return l&1 != 0 }
 
-// near reports whether floors of two levels that meet in plan are one storey.
-func (a *paddedTile) near(l, m heightBand) bool { return geom.Abs(l.band()-m.band()) <= a.linkBands }
+// near reports whether floors of two bands that meet in XZ are one storey.
+func (a *paddedTile) near(l, m heightBand) bool {
+	return geom.Abs(l.number()-m.number()) <= a.linkBands
+}

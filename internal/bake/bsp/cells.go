@@ -11,8 +11,8 @@ import (
 	"navwatch/internal/base/unionfind"
 )
 
-// cells is the plan, triangulated along the overlay's edges. The triangles between those make a cell, which is their
-// region in the mesh, and in which the same floors lie over every point.
+// cells is the padded tile, triangulated along the overlay's edges. The triangles between those make a cell, which is their
+// label in the mesh, and in which the same floors lie over every point.
 type cells struct {
 	*paddedTile
 	mesh cdt.Mesh
@@ -27,7 +27,7 @@ type cells struct {
 	windings     []winding
 	firstWinding []int32
 
-	// A node is a floor over one triangle. Half-edge e's triangle has those from firstNode[e], one for each layer.
+	// A node is a floor over one triangle. Half-edge e's triangle has the nodes from firstNode[e], one for each layer.
 	firstNode []int32
 	// sideOf says which of its nodes' sides each half-edge is.
 	sideOf []uint8
@@ -36,22 +36,22 @@ type cells struct {
 
 // layer is a floor of a cell.
 type layer struct {
-	level heightBand
-	// useless marks one that can have no mesh.
+	band heightBand
+	// useless marks a layer that can have no mesh.
 	useless bool
 }
 
 type winding struct {
-	level heightBand
+	band  heightBand
 	count int32
 }
 
 type node struct {
-	// edge is one of its triangle's.
-	edge  cdt.Edge
-	level heightBand
-	// sheet is the one that it is in, or else removed or unassigned.
-	sheet int32
+	// edge is one of its triangle's edges.
+	edge cdt.Edge
+	band heightBand
+	// region is the region that it is in, or else removed or unassigned.
+	region int32
 	// beyond keeps the answers of across, for each side from edge on. They start as unassigned.
 	beyond [3]int32
 }
@@ -94,7 +94,7 @@ func (c *cells) label() {
 	entrances := []cdt.Edge{0}
 	for i := 0; i < len(entrances); i++ {
 		entrance, cell := entrances[i], int32(len(c.firstLayer)-1)
-		if m.Region(entrance) != cdt.Outside {
+		if m.Label(entrance) != cdt.Outside {
 			continue
 		}
 		if i > 0 {
@@ -103,30 +103,30 @@ func (c *cells) label() {
 		c.addLayers(c.windings[c.firstWinding[cell]:])
 		c.firstLayer, c.firstWinding = append(c.firstLayer, int32(len(c.layers))), append(c.firstWinding, int32(len(c.windings)))
 		for _, e := range m.Fill(entrance, cell) {
-			if !e.OnFrame() && m.Region(e.Twin()) == cdt.Outside {
+			if !e.OnFrame() && m.Label(e.Twin()) == cdt.Outside {
 				entrances = append(entrances, e.Twin())
 			}
 		}
 	}
 }
 
-// cross appends the winding numbers on the left of a half-edge, from those on its right.
+// cross appends the winding numbers on the left of a half-edge, from the numbers on its right.
 func (c *cells) cross(e cdt.Edge) {
 	sign := int32(1)
 	listed := c.crossings[e]
 	if listed[0] == listed[1] {
 		listed, sign = c.crossings[e.Twin()], -1
 	}
-	from := c.mesh.Region(e.Twin())
+	from := c.mesh.Label(e.Twin())
 	before, changes := c.windings[c.firstWinding[from]:c.firstWinding[from+1]], c.edges[listed[0]:listed[1]]
 	for len(before)+len(changes) > 0 {
 		var w winding
-		if len(changes) == 0 || len(before) > 0 && before[0].level <= changes[0].level {
+		if len(changes) == 0 || len(before) > 0 && before[0].band <= changes[0].band {
 			w, before = before[0], before[1:]
 		} else {
-			w.level = changes[0].level
+			w.band = changes[0].band
 		}
-		if len(changes) > 0 && changes[0].level == w.level {
+		if len(changes) > 0 && changes[0].band == w.band {
 			w.count, changes = w.count+sign*changes[0].weight, changes[1:]
 		}
 		if w.count != 0 {
@@ -139,8 +139,8 @@ func (c *cells) cross(e cdt.Edge) {
 func (c *cells) addLayers(windings []winding) {
 	start := len(c.layers)
 	for _, w := range slices.Backward(windings) {
-		if w.count > 0 && (len(c.layers) == start || !c.near(w.level, c.layers[len(c.layers)-1].level)) {
-			c.layers = append(c.layers, layer{level: w.level})
+		if w.count > 0 && (len(c.layers) == start || !c.near(w.band, c.layers[len(c.layers)-1].band)) {
+			c.layers = append(c.layers, layer{band: w.band})
 		}
 	}
 	slices.Reverse(c.layers[start:])
@@ -148,44 +148,44 @@ func (c *cells) addLayers(windings []winding) {
 
 // layersOf returns the range of the layers over a half-edge's triangle.
 func (c *cells) layersOf(e cdt.Edge) (first, end int32) {
-	cell := c.mesh.Region(e)
+	cell := c.mesh.Label(e)
 	if cell == cdt.Outside {
 		return 0, 0
 	}
 	return c.firstLayer[cell], c.firstLayer[cell+1]
 }
 
-// layerNear returns the highest layer over a half-edge's triangle that is of one storey with a level, or none.
+// layerNear returns the highest layer over a half-edge's triangle that is of one storey with a band, or none.
 func (c *cells) layerNear(e cdt.Edge, l heightBand) int32 {
 	first, end := c.layersOf(e)
 	low, above := first, end
 	for low < above { // slices.BinarySearchFunc is not inlined, and floods spend much of their time here
-		if middle := (low + above) / 2; c.layers[middle].level.band() > l.band()+c.linkBands {
+		if middle := (low + above) / 2; c.layers[middle].band.number() > l.number()+c.linkBands {
 			above = middle
 		} else {
 			low = middle + 1
 		}
 	}
-	if above > first && c.near(c.layers[above-1].level, l) {
+	if above > first && c.near(c.layers[above-1].band, l) {
 		return above - 1
 	}
 	return none
 }
 
-// beyond returns the layer in which one over a half-edge's triangle goes on across that edge, or none.
+// beyond returns the layer in which a layer over a half-edge's triangle goes on across that edge, or none.
 func (c *cells) beyond(e cdt.Edge, own int32) int32 {
-	if c.mesh.Region(e) == c.mesh.Region(e.Twin()) {
+	if c.mesh.Label(e) == c.mesh.Label(e.Twin()) {
 		return own
 	}
-	other := c.layerNear(e.Twin(), c.layers[own].level)
-	if other == none || c.layerNear(e, c.layers[other].level) != own || c.layers[other].useless != c.layers[own].useless {
+	other := c.layerNear(e.Twin(), c.layers[own].band)
+	if other == none || c.layerNear(e, c.layers[other].band) != own || c.layers[other].useless != c.layers[own].useless {
 		return none
 	}
 	return other
 }
 
-// expanse is a connected floor.
-type expanse struct {
+// connectedFloor is a connected floor.
+type connectedFloor struct {
 	box rect
 	// The widest triangle is where it is safest to ask about the floor.
 	widest cdt.Edge
@@ -196,7 +196,7 @@ type expanse struct {
 // dropUseless marks the floors that lie in a solid, are too narrow for the agent, or miss the tile.
 func (c *cells) dropUseless(enclosed func(at geom.Point, l heightBand) bool) {
 	m := &c.mesh
-	expanses := make([]expanse, len(c.layers))
+	connectedFloors := make([]connectedFloor, len(c.layers))
 	var joined unionfind.Sets
 	joined.Reset(len(c.layers))
 	// An agent that steps down by half its height can pass a face that was within a step and is then over its head. Its
@@ -213,7 +213,7 @@ func (c *cells) dropUseless(enclosed func(at geom.Point, l heightBand) bool) {
 		if first, end := c.layersOf(e); first < end && m.Leads(e) {
 			corners, width := c.triangle(e), c.width(e)
 			for own := first; own < end; own++ {
-				x := &expanses[joined.Root(own)]
+				x := &connectedFloors[joined.Root(own)]
 				if box := rectOf(corners[:]); x.width == 0 {
 					x.box = box
 				} else {
@@ -225,11 +225,11 @@ func (c *cells) dropUseless(enclosed func(at geom.Point, l heightBand) bool) {
 			}
 		}
 	}
-	for i, x := range expanses {
+	for i, x := range connectedFloors {
 		if root := joined.Root(int32(i)); root < int32(i) {
 			c.layers[i].useless = c.layers[root].useless
 		} else {
-			c.layers[i].useless = !alone && !c.hasRoom(x.box) || enclosed(c.middle(x.widest).Round(), c.layers[x.layer].level)
+			c.layers[i].useless = !alone && !c.hasRoom(x.box) || enclosed(c.middle(x.widest).Round(), c.layers[x.layer].band)
 		}
 	}
 }
@@ -241,8 +241,7 @@ func (c *cells) hasRoom(box rect) bool {
 }
 
 func (c *cells) triangle(e cdt.Edge) [3]geom.XZ {
-	m := &c.mesh
-	return [3]geom.XZ{m.Start(e).XZ(), m.Start(m.Next(e)).XZ(), m.Start(m.Prev(e)).XZ()}
+	return [3]geom.XZ{c.mesh.Start(e).XZ(), c.mesh.End(e).XZ(), c.mesh.Start(c.mesh.Prev(e)).XZ()}
 }
 
 func (c *cells) middle(e cdt.Edge) geom.XZ {
@@ -261,10 +260,7 @@ func (c *cells) width(e cdt.Edge) float64 {
 func (c *cells) makeNodes() {
 	m := &c.mesh
 	c.firstNode, c.sideOf, c.nodes = scratch.Resize(c.firstNode, m.Edges()), scratch.Resize(c.sideOf, m.Edges()), c.nodes[:0]
-	own := rect{
-		geom.XZ{X: float64(max(0, c.bounds.Min.X)), Z: float64(max(0, c.bounds.Min.Z))},
-		geom.XZ{X: float64(min(c.side, c.bounds.Max.X)), Z: float64(min(c.side, c.bounds.Max.Z))},
-	}
+	own := c.square().within(rect{c.bounds.Min.XZ(), c.bounds.Max.XZ()})
 	for e := range m.Edges() {
 		first, end := c.layersOf(e)
 		if first == end || !m.Leads(e) {
@@ -274,9 +270,9 @@ func (c *cells) makeNodes() {
 		c.firstNode[e], c.firstNode[m.Next(e)], c.firstNode[m.Prev(e)] = start, start, start
 		c.sideOf[e], c.sideOf[m.Next(e)], c.sideOf[m.Prev(e)] = 0, 1, 2
 		for _, l := range c.layers[first:end] {
-			n := node{e, l.level, unassigned, [3]int32{unassigned, unassigned, unassigned}}
-			if l.useless || l.level.outside() || !own.holds(rect{middle, middle}) {
-				n.sheet = removed
+			n := node{e, l.band, unassigned, [3]int32{unassigned, unassigned, unassigned}}
+			if l.useless || l.band.outside() || !own.holds(rect{middle, middle}) {
+				n.region = removed
 			}
 			c.nodes = append(c.nodes, n)
 		}
@@ -288,14 +284,14 @@ func (c *cells) nodeOf(e cdt.Edge, layer int32) int32 {
 	if layer == none {
 		return none
 	}
-	return c.firstNode[e] + layer - c.firstLayer[c.mesh.Region(e)]
+	return c.firstNode[e] + layer - c.firstLayer[c.mesh.Label(e)]
 }
 
-// across returns the node in which one goes on beyond an edge of its triangle, or none.
+// across returns the node in which a node goes on beyond an edge of its triangle, or none.
 func (c *cells) across(e cdt.Edge, n int32) int32 {
 	known := &c.nodes[n].beyond[c.sideOf[e]]
 	if *known == unassigned {
-		*known = c.nodeOf(e.Twin(), c.beyond(e, c.firstLayer[c.mesh.Region(e)]+n-c.firstNode[e]))
+		*known = c.nodeOf(e.Twin(), c.beyond(e, c.firstLayer[c.mesh.Label(e)]+n-c.firstNode[e]))
 	}
 	return *known
 }
@@ -303,13 +299,13 @@ func (c *cells) across(e cdt.Edge, n int32) int32 {
 // sides returns the half-edges of a node's triangle.
 func (c *cells) sides(n int32) [3]cdt.Edge { return c.mesh.Sides(c.nodes[n].edge) }
 
-// rim is a half-edge on the outline of a floor, which is a node or, until there are nodes, a layer.
+// rim is a half-edge on the contour of a floor, which is a node or, until there are nodes, a layer.
 type rim struct {
 	edge  cdt.Edge
 	floor int32
 }
 
-// nextRim returns the rim that follows one along its outline. across gives the floor beyond an edge, or none.
+// nextRim returns the rim that follows one along its contour. across gives the floor beyond an edge, or none.
 func (c *cells) nextRim(r rim, across func(e cdt.Edge, floor int32) int32) rim {
 	for r.edge = c.mesh.Next(r.edge); ; {
 		beyond := across(r.edge, r.floor)

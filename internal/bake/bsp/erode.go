@@ -59,7 +59,7 @@ func (r *eroder) offsetLoop(curves [][2]geom.Point, loop []bend) [][2]geom.Point
 	near := r.square().grown(r.radius + bulge + 1)
 	for i, b := range loop {
 		before, to, after := loop[(i+len(loop)-1)%len(loop)].at, loop[(i+1)%len(loop)].at, loop[(i+2)%len(loop)].at
-		if b.at == to || !rectOf([]geom.XZ{b.at, to}).meets(near) {
+		if b.at == to || !(rect{to, to}).with(b.at).meets(near) {
 			continue
 		}
 		w := wall{bend: b, to: to, first: int32(len(r.normals))}
@@ -83,8 +83,8 @@ func (r *eroder) offsetLoop(curves [][2]geom.Point, loop []bend) [][2]geom.Point
 	return curves
 }
 
-// appendArc adds the directions that the curve faces as it goes round b, from that of the wall before to that of the
-// wall after. It adds none if the two offsets are better left to cross.
+// appendArc adds the directions that the curve faces as it goes round b, from the normal of the wall before to the
+// normal of the wall after. It adds none if the two offsets are better left to cross.
 func (r *eroder) appendArc(normals []geom.XZ, a, b, c geom.XZ) []geom.XZ {
 	if a == b || b == c {
 		return normals
@@ -133,24 +133,24 @@ func (r *eroder) flood(w *wall, stamp int32) {
 		}
 	}
 	for e := m.Leaving(w.vertex); ; {
-		visit(r.nodeOf(e, r.layerNear(e, w.level)))
+		visit(r.nodeOf(e, r.layerNear(e, w.band)))
 		if e = m.Around(e); e == m.Leaving(w.vertex) {
 			break
 		}
 	}
-	box := extentOf(w.at.Round(), w.to.Round()).grown(int32(r.radius) + bulge)
+	box := rectBetween(w.at.Round(), w.to.Round()).grown(math.Floor(r.radius) + bulge)
 	for i := 0; i < len(r.pending); i++ {
 		n := r.pending[i]
-		if own := &r.nodes[n]; own.sheet != removed && r.removes(w, own.edge) {
-			own.sheet = removed
+		if own := &r.nodes[n]; own.region != removed && r.removes(w, own.edge) {
+			own.region = removed
 		}
 		for _, e := range r.sides(n) {
 			beyond := r.across(e, n)
 			if beyond == none || r.seen[beyond] == stamp {
 				continue
 			}
-			p, q := m.Start(e), m.End(e)
-			if extentOf(p, q).meets(box) && r.spreads(w, p.XZ(), q.XZ(), r.nodes[beyond].level) {
+			p, q := m.Start(e).XZ(), m.End(e).XZ()
+			if (rect{p, p}).with(q).meets(box) && r.spreads(w, p, q, r.nodes[beyond].band) {
 				visit(beyond)
 			}
 		}
@@ -163,7 +163,7 @@ func (r *eroder) spreads(w *wall, p, q geom.XZ, beyond heightBand) bool {
 	if edge := q.Sub(p); edge.Cross(w.nearest(p).Sub(p)) > 0 || edge.Cross(w.nearest(q).Sub(p)) > 0 {
 		return w.comesWithin(p, q, max(r.radius+bulge, beside))
 	}
-	return r.near(beyond, w.level) && w.comesWithin(p, q, beside)
+	return r.near(beyond, w.band) && w.comesWithin(p, q, beside)
 }
 
 // comesWithin reports whether the wall is nearer to a segment than some distance.

@@ -13,11 +13,11 @@ import (
 // floors finds where the agent could stand if it had no width.
 type floors struct {
 	*paddedTile
-	pieces []piece
-	// corners holds the pieces' rings.
+	fragments []fragment
+	// corners holds the fragments' rings.
 	corners []geom.Point
 
-	// The rest is the work on one zone, between neighbouring lines. It is relative to the zone's low corner, and so the
+	// The rest is the work on one zone, between neighboring lines. It is relative to the zone's low corner, and so the
 	// same in every tile.
 	corner geom.Point
 	faces  []face
@@ -30,14 +30,14 @@ type floors struct {
 	seen    []int32
 	rings   arena
 	shadows shadows
-	// floor is the one in hand.
+	// floor is the plane of the floor in hand.
 	floor facePlane
 }
 
-// piece is a convex part of a floor, within one level.
-type piece struct {
+// fragment is a convex part of a floor, within one band.
+type fragment struct {
 	facePlane
-	level heightBand
+	band heightBand
 	// Its ring is corners[first:end].
 	first, end int32
 }
@@ -72,17 +72,17 @@ type face struct {
 	first, end int32
 	box        rect
 	facePlane
-	// hasPlane is set if the triangle has area in plan. up is set if it also faces up.
+	// hasPlane is set if the triangle has area in XZ. up is set if it also faces up.
 	walkable, hasPlane, up bool
 }
 
-func (f *floors) find(a *paddedTile, job *tile.Input) {
-	f.paddedTile, f.pieces, f.corners = a, f.pieces[:0], f.corners[:0]
+func (f *floors) find(a *paddedTile, input *tile.Input) {
+	f.paddedTile, f.fragments, f.corners = a, f.fragments[:0], f.corners[:0]
 	for j := 1; j < len(a.lines); j++ {
 		for i := 1; i < len(a.lines); i++ {
 			f.corner = geom.Point{X: a.lines[i-1], Z: a.lines[j-1]}
 			zone := rect{high: geom.XZ{X: float64(a.lines[i] - a.lines[i-1]), Z: float64(a.lines[j] - a.lines[j-1])}}
-			f.gather(job, zone.grown(surface.WidestBevel+thickening+1))
+			f.gather(input, zone.grown(surface.WidestBevel+thickening+1))
 			for k := range f.faces {
 				if face := &f.faces[k]; face.hasPlane && face.box.meets(zone) {
 					f.addFloor(int32(k), zone)
@@ -93,21 +93,20 @@ func (f *floors) find(a *paddedTile, job *tile.Input) {
 }
 
 // gather finds the faces in a box.
-func (f *floors) gather(job *tile.Input, box rect) {
+func (f *floors) gather(input *tile.Input, box rect) {
 	f.faces, f.solids = f.faces[:0], f.solids[:0]
 	low, high := box.low.Round(), box.high.Round()
 	low.X, low.Z, high.X, high.Z = low.X+f.corner.X, low.Z+f.corner.Z, high.X+f.corner.X, high.Z+f.corner.Z
-	for i := range job.Triangles {
-		t := &job.Triangles[i]
+	for i := range input.Triangles {
+		t := &input.Triangles[i]
 		p, q, r := &t.V[0], &t.V[1], &t.V[2]
 		if max(p.X, q.X, r.X) < low.X || min(p.X, q.X, r.X) > high.X || max(p.Z, q.Z, r.Z) < low.Z || min(p.Z, q.Z, r.Z) > high.Z {
 			continue
 		}
 		own := box
 		if t.Flags.ClipColumn() != 0 {
-			w := &job.ClipColumns[t.Flags.ClipColumn()-1]
-			own.low = geom.XZ{X: max(own.low.X, float64(w.Min.X-f.corner.X)), Z: max(own.low.Z, float64(w.Min.Z-f.corner.Z))}
-			own.high = geom.XZ{X: min(own.high.X, float64(w.Max.X-f.corner.X)), Z: min(own.high.Z, float64(w.Max.Z-f.corner.Z))}
+			w := &input.ClipColumns[t.Flags.ClipColumn()-1]
+			own = box.within(rect{w.Min.XZ().Sub(f.corner.XZ()), w.Max.XZ().Sub(f.corner.XZ())})
 		}
 		f.addFace(t, own)
 	}
@@ -182,7 +181,7 @@ func boxOf(ring []geom.Vec) rect {
 	return r
 }
 
-// clipSolid appends the part of a ring in space on which a function of the plan, plus a multiple of the height, is not
+// clipSolid appends the part of a ring in space on which a function of X and Z, plus a multiple of the height, is not
 // negative.
 func clipSolid(kept, ring []geom.Vec, f linear, upward float64) []geom.Vec {
 	if len(ring) == 0 {
@@ -257,14 +256,14 @@ func (f *floors) castListed(listed []int32, stamp int32, around rect, low, high 
 	}
 }
 
-// addPieces adds a ring of the floor in hand, divided by level.
-func (f *floors) addPieces(ring []geom.XZ) {
+// addFragments adds a ring of the floor in hand, divided by band.
+func (f *floors) addFragments(ring []geom.XZ) {
 	// Bands start at a height that no floor is likely to lie at.
 	base := math.Floor(f.bandHeight/3) + 0.37
 	low, _ := span(ring, f.floor.height)
 	for low = min(max(low, f.floor.low), f.floor.high); ring != nil; {
-		band := math.Floor((low - base) / f.bandHeight)
-		l, top := heightBand(band)<<1, float64((band+1)*f.bandHeight)+base
+		number := math.Floor((low - base) / f.bandHeight)
+		l, top := heightBand(number)<<1, float64((number+1)*f.bandHeight)+base
 		if floor := float64(f.bounds.Min.Y) - 0.5; low < floor {
 			l, top = l|1, min(top, floor)
 		} else if ceiling := float64(f.bounds.Max.Y) + 0.5; low < ceiling {
@@ -286,8 +285,8 @@ func (f *floors) addPieces(ring []geom.XZ) {
 			p := v.Round()
 			f.corners = append(f.corners, geom.Point{X: p.X + f.corner.X, Z: p.Z + f.corner.Z})
 		}
-		f.pieces = append(f.pieces, piece{f.floor, l, first, int32(len(f.corners))})
+		f.fragments = append(f.fragments, fragment{f.floor, l, first, int32(len(f.corners))})
 	}
 }
 
-func (f *floors) ringOf(p *piece) []geom.Point { return f.corners[p.first:p.end] }
+func (f *floors) ringOf(p *fragment) []geom.Point { return f.corners[p.first:p.end] }

@@ -10,48 +10,48 @@ import (
 	"navwatch/internal/base/geom"
 )
 
-// ground gives the floors' heights, and implements polygonize.Ground for one sheet at a time. An anchor is a node.
+// ground gives the floors' heights, and implements polygonize.Ground for one region at a time. An anchor is a node.
 type ground struct {
 	*cells
 	floors *floors
-	// pieces files the floors' pieces, and extents has the box of each.
-	pieces  buckets
-	extents []extent
-	// samples are by sheet. near files those of the sheet in hand, and own has them in its order.
-	samples    []sample
-	sorter     sorter[sample]
-	pieceSides sideSet
-	sheet      int32
-	own        []geom.Point
-	near       buckets
+	// fragments files the floors' fragments, and boxes has the box of each.
+	fragments buckets
+	boxes     []rect
+	// samples are by region. near files the samples of the region in hand, and own has them in its order.
+	samples       []sample
+	sorter        sorter[sample]
+	fragmentSides sideSet
+	region        int32
+	own           []geom.Point
+	near          buckets
 	// latest is an edge near the last point that was looked for.
 	latest cdt.Edge
 }
 
 func (g *ground) index(f *floors, c *cells) {
-	g.floors, g.cells, g.latest, g.extents = f, c, 0, g.extents[:0]
-	g.pieces.reset(c.square(), len(f.pieces))
-	for i := range f.pieces {
-		ring := f.ringOf(&f.pieces[i])
-		box := extentOf(ring[0], ring[0])
-		for _, p := range ring[1:] {
-			box = box.with(p)
+	g.floors, g.cells, g.latest, g.boxes = f, c, 0, g.boxes[:0]
+	g.fragments.reset(c.square(), len(f.fragments))
+	for i := range f.fragments {
+		ring := f.ringOf(&f.fragments[i])
+		box := rectBetween(ring[0], ring[1])
+		for _, p := range ring[2:] {
+			box = box.with(p.XZ())
 		}
-		g.extents = append(g.extents, box)
-		g.pieces.addRect(i, box.rect().grown(3*weldDistance))
+		g.boxes = append(g.boxes, box)
+		g.fragments.addRect(i, box.grown(3*weldDistance))
 	}
-	g.pieces.finish()
+	g.fragments.finish()
 }
 
-// height returns that of the top floor over a point, on the storey of a level. In a crack it is the nearest floor's.
+// height returns the height of the top floor over a point, on the storey of a band. In a crack it is the nearest floor's.
 func (g *ground) height(x, z int32, l heightBand) int32 {
 	at, height, found := geom.Point{X: x, Z: z}, 0.0, false
-	listed, extents := g.pieces.at(at.XZ()), g.extents
+	listed, boxes := g.fragments.at(at.XZ()), g.boxes
 	for _, i := range listed {
-		if box := &extents[i]; x < box.lowX || x > box.highX || z < box.lowZ || z > box.highZ {
+		if !boxes[i].holds(rect{at.XZ(), at.XZ()}) {
 			continue
 		}
-		if p := &g.floors.pieces[i]; g.paddedTile.near(p.level, l) && holds(g.floors.ringOf(p), at) {
+		if p := &g.floors.fragments[i]; g.paddedTile.near(p.band, l) && holds(g.floors.ringOf(p), at) {
 			if y := p.heightAt(at.XZ()); !found || y > height {
 				height, found = y, true
 			}
@@ -63,10 +63,10 @@ func (g *ground) height(x, z int32, l heightBand) int32 {
 	return min(max(int32(math.Floor(height+0.5)), g.bounds.Min.Y), g.bounds.Max.Y)
 }
 
-func (g *ground) nearestHeight(pieces []int32, at geom.Point, l heightBand) float64 {
-	least, height := math.Inf(1), float64(l.band()+1)*g.bandHeight
-	for _, i := range pieces {
-		if p := &g.floors.pieces[i]; g.paddedTile.near(p.level, l) {
+func (g *ground) nearestHeight(fragments []int32, at geom.Point, l heightBand) float64 {
+	least, height := math.Inf(1), float64(l.number()+1)*g.bandHeight
+	for _, i := range fragments {
+		if p := &g.floors.fragments[i]; g.paddedTile.near(p.band, l) {
 			if gap, y := squaredGapTo(g.floors.ringOf(p), at), p.heightAt(at.XZ()); gap < least || gap == least && y > height {
 				least, height = gap, y
 			}
@@ -98,13 +98,14 @@ func squaredGapTo(ring []geom.Point, at geom.Point) float64 {
 	return least
 }
 
-// set turns to a sheet, and reports whether it is level.
-func (g *ground) set(sheet int32, outline []polygonize.ContourPoint) bool {
-	first, _ := slices.BinarySearchFunc(g.samples, sheet, func(s sample, sheet int32) int { return cmp.Compare(s.sheet, sheet) })
-	end, _ := slices.BinarySearchFunc(g.samples, sheet+1, func(s sample, sheet int32) int { return cmp.Compare(s.sheet, sheet) })
+// set turns to a region, and reports whether it is level.
+func (g *ground) set(region int32, contour []polygonize.ContourPoint) bool {
+	byRegion := func(s sample, region int32) int { return cmp.Compare(s.region, region) }
+	first, _ := slices.BinarySearchFunc(g.samples, region, byRegion)
+	end, _ := slices.BinarySearchFunc(g.samples, region+1, byRegion)
 	own, box := g.samples[first:end], geom.Nowhere
-	for i := range outline {
-		box = box.With(outline[i].At)
+	for i := range contour {
+		box = box.With(contour[i].At)
 	}
 	g.near.reset(rect{box.Min.XZ(), box.Max.XZ()}, len(own)/2)
 	for i, s := range own {
@@ -112,17 +113,17 @@ func (g *ground) set(sheet int32, outline []polygonize.ContourPoint) bool {
 		g.near.addPoint(i, s.at.XZ())
 	}
 	g.near.finish()
-	g.sheet, g.own = sheet, g.own[:0]
+	g.region, g.own = region, g.own[:0]
 	for _, i := range g.near.items {
 		g.own = append(g.own, own[i].at)
 	}
 	return box.Max.Y-box.Min.Y <= heightTolerance
 }
 
-// Clear implements polygonize.Ground. The outline is as sharp as the ground, so no corner needs drawing out.
+// Clear implements polygonize.Ground. The contour is as sharp as the ground, so no corner needs drawing out.
 func (g *ground) Clear(_, _, _, beyond int32) bool { return beyond <= 1 }
 
-// Locate implements polygonize.Ground by spreading out from the point until it meets the sheet.
+// Locate implements polygonize.Ground by spreading out from the point until it meets the region.
 func (g *ground) Locate(x, z int32) int32 {
 	m := &g.mesh
 	g.latest = m.LocateFrom(g.latest, geom.Point{X: x, Z: z})
@@ -130,7 +131,7 @@ func (g *ground) Locate(x, z int32) int32 {
 	for queue := []cdt.Edge{g.latest}; ; queue = queue[1:] {
 		e := queue[0]
 		for layer, end := g.layersOf(e); layer < end; layer++ {
-			if n := g.nodeOf(e, layer); g.nodes[n].sheet == g.sheet {
+			if n := g.nodeOf(e, layer); g.nodes[n].region == g.region {
 				return n
 			}
 		}
@@ -148,24 +149,17 @@ func (g *ground) HeightAt(anchor, x, z int32) (y, nearest int32) {
 	m, at := &g.mesh, geom.Point{X: x, Z: z}
 	for steps, moved := uint(0), true; moved && steps < mostSteps; steps++ {
 		moved = false
-		e := g.nodes[anchor].edge
-		for range steps % 3 {
-			e = m.Next(e)
-		}
-		for range 3 {
-			if geom.Turn(m.Start(e), m.End(e), at) < 0 {
-				if beyond := g.across(e, anchor); beyond != none {
-					anchor, moved = beyond, true
-					break
-				}
+		for _, e := range m.Sides(g.sides(anchor)[steps%3]) {
+			if geom.Turn(m.Start(e), m.End(e), at) < 0 && g.across(e, anchor) != none {
+				anchor, moved = g.across(e, anchor), true
+				break
 			}
-			e = m.Next(e)
 		}
 	}
-	return g.height(x, z, g.nodes[anchor].level), anchor
+	return g.height(x, z, g.nodes[anchor].band), anchor
 }
 
-// Farthest implements polygonize.Ground with the sheet's samples.
+// Farthest implements polygonize.Ground with the region's samples.
 func (g *ground) Farthest(t *[3]geom.Point, inset *[3]int32) (at geom.Point, distance int32) {
 	a, b, c := t[0], t[1], t[2]
 	var least [3]int64
@@ -175,8 +169,8 @@ func (g *ground) Farthest(t *[3]geom.Point, inset *[3]int32) (at geom.Point, dis
 	}
 	area, worst := float64(geom.Turn(a, b, c)), 0.0
 	ab, bc, ca := lineOf(a, b), lineOf(b, c), lineOf(c, a)
-	g.near.inRect(extentOf(a, b).with(c).rect(), func(first, last int32) {
-		start, end := g.near.places(first, last)
+	g.near.inRect(rectBetween(a, b).with(c.XZ()), func(first, last int32) {
+		start, end := g.near.first[first], g.near.first[last+1]
 		for _, p := range g.own[start:end] {
 			if ab.turn(p) < least[0] || ca.turn(p) < least[2] || bc.turn(p) < least[1] {
 				continue

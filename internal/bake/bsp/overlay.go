@@ -10,7 +10,7 @@ import (
 	"navwatch/internal/base/scratch"
 )
 
-// spot is a grid point in plan, packed so that spots sort by Z and then by X.
+// spot is a grid point in XZ, packed so that spots sort by Z and then by X.
 type spot uint64
 
 func spotOf(p geom.Point) spot {
@@ -29,25 +29,25 @@ func (s spot) hash() uint8 { return uint8(s * scatter >> 56) }
 
 func (s spot) xz() geom.XZ { return s.point().XZ() }
 
-// edge is a part of the outline of one level's floors. There are weight more of them on its left than on its right.
-// Whatever is done to the edges, those of a level stay closed loops, so these numbers always add up.
+// edge is a part of the contour of one band's floors. There are weight more of them on its left than on its right.
+// Whatever is done to the edges, those of a band stay closed loops, so these numbers always add up.
 type edge struct {
 	// from is less than to.
 	from, to spot
-	level    heightBand
+	band     heightBand
 	weight   int32
 }
 
-// ruled is the level of the lines that only divide the plan: the tile's borders, and the bounds.
+// ruled is the band of the lines that bound no floor: the tile's borders, and the bounds.
 const ruled heightBand = math.MinInt32
 
-// vertex is a spot on one level.
+// vertex is a spot on one band.
 type vertex struct {
-	spot  spot
-	level heightBand
+	spot spot
+	band heightBand
 }
 
-// overlay turns the pieces' outlines into edges that meet only at their ends.
+// overlay turns the fragments' contours into edges that meet only at their ends.
 type overlay struct {
 	*paddedTile
 	edges, next []edge
@@ -62,7 +62,7 @@ type overlay struct {
 
 type filedVertex struct {
 	at    geom.Point
-	level heightBand
+	band  heightBand
 	index int32
 }
 
@@ -86,10 +86,10 @@ type stop struct {
 // arrange leaves the edges in order.
 func (o *overlay) arrange(a *paddedTile, f *floors) error {
 	o.paddedTile, o.next = a, o.next[:0]
-	for i := range f.pieces {
-		ring := f.ringOf(&f.pieces[i])
+	for i := range f.fragments {
+		ring := f.ringOf(&f.fragments[i])
 		for k, p := range ring {
-			o.add(spotOf(p), spotOf(ring[(k+1)%len(ring)]), f.pieces[i].level, 1)
+			o.add(spotOf(p), spotOf(ring[(k+1)%len(ring)]), f.fragments[i].band, 1)
 		}
 	}
 	o.cancel()
@@ -115,20 +115,20 @@ func (o *overlay) cancel() {
 		if a.to != b.to {
 			return cmp.Compare(a.to, b.to)
 		}
-		return cmp.Compare(a.level, b.level)
+		return cmp.Compare(a.band, b.band)
 	})
 	o.edges = o.edges[:0]
 	for _, e := range o.next {
-		if last := len(o.edges) - 1; last < 0 || o.edges[last].from != e.from || o.edges[last].to != e.to || o.edges[last].level != e.level {
+		if last := len(o.edges) - 1; last < 0 || o.edges[last].from != e.from || o.edges[last].to != e.to || o.edges[last].band != e.band {
 			o.edges = append(o.edges, e)
-		} else if o.edges[last].weight += e.weight; o.edges[last].weight == 0 && e.level != ruled {
+		} else if o.edges[last].weight += e.weight; o.edges[last].weight == 0 && e.band != ruled {
 			o.edges = o.edges[:last]
 		}
 	}
 	o.next = o.next[:0]
 }
 
-// order numbers the area's spots, ascending.
+// order numbers the padded tile's spots, ascending.
 func (o *overlay) order(s spot) uint64 {
 	p, low := s.point(), o.lines[0]-geom.Voxel // with room for those that rounding has put outside
 	return uint64(p.Z-low)*uint64(o.side-2*low) + uint64(p.X-low)
@@ -139,14 +139,14 @@ func (o *overlay) box() rect {
 	return rect{geom.XZ{X: low, Z: low}, geom.XZ{X: high, Z: high}}
 }
 
-// listVertices adds the edges' ends to the vertices, and files them all. Unless byLevel, they lose their levels.
-func (o *overlay) listVertices(byLevel bool) {
+// listVertices adds the edges' ends to the vertices, and files them all. Unless byBand, they lose their bands.
+func (o *overlay) listVertices(byBand bool) {
 	var recent [256]vertex
 	for _, e := range o.edges {
-		if !byLevel {
-			e.level = 0
+		if !byBand {
+			e.band = 0
 		}
-		for _, v := range [2]vertex{{e.from, e.level}, {e.to, e.level}} {
+		for _, v := range [2]vertex{{e.from, e.band}, {e.to, e.band}} {
 			// Most vertices come again soon, and are not worth sorting twice.
 			if slot := &recent[v.spot.hash()]; *slot != v {
 				*slot, o.vertices = v, append(o.vertices, v)
@@ -154,7 +154,7 @@ func (o *overlay) listVertices(byLevel bool) {
 		}
 	}
 	o.vertexSorter.sort(o.vertices, func(v *vertex) uint64 { return o.order(v.spot) },
-		func(a, b vertex) int { return cmp.Compare(a.level, b.level) })
+		func(a, b vertex) int { return cmp.Compare(a.band, b.band) })
 	o.vertices = slices.Compact(o.vertices)
 	o.near.reset(o.box(), len(o.vertices))
 	for i, v := range o.vertices {
@@ -163,26 +163,26 @@ func (o *overlay) listVertices(byLevel bool) {
 	o.near.finish()
 	o.filed = scratch.Resize(o.filed, len(o.vertices))
 	for place, i := range o.near.items {
-		o.filed[place] = filedVertex{o.vertices[i].spot.point(), o.vertices[i].level, i}
+		o.filed[place] = filedVertex{o.vertices[i].spot.point(), o.vertices[i].band, i}
 	}
 }
 
 // route adds an edge, led through the vertices within some distance that lie between its ends and that turn it by no
-// more than a limit, as geom.Turn measures. If byLevel, they must be on its storey.
-func (o *overlay) route(e edge, distance float64, limit int64, byLevel bool) {
+// more than a limit, as geom.Turn measures. If byBand, they must be on its storey.
+func (o *overlay) route(e edge, distance float64, limit int64, byBand bool) {
 	a, b := e.from.point(), e.to.point()
 	dx, dz := int64(b.X-a.X), int64(b.Z-a.Z)
 	own := lineOf(a, b)
 	o.stops = o.stops[:0]
 	o.near.alongLine(a.XZ(), b.XZ(), distance, func(first, last int32) {
-		for place, end := o.near.places(first, last); ; place++ {
+		for place, end := o.near.first[first], o.near.first[last+1]; ; place++ {
 			place += int32(firstBeside(o.filed[place:end], own, limit))
 			if place == end {
 				return
 			}
 			v := &o.filed[place]
 			along := dx*int64(v.at.X-a.X) + dz*int64(v.at.Z-a.Z)
-			if along > 0 && along < dx*dx+dz*dz && (!byLevel || o.paddedTile.near(v.level, e.level)) {
+			if along > 0 && along < dx*dx+dz*dz && (!byBand || o.paddedTile.near(v.band, e.band)) {
 				o.stops = append(o.stops, stop{along, spotOf(v.at)})
 			}
 		}
@@ -192,10 +192,10 @@ func (o *overlay) route(e edge, distance float64, limit int64, byLevel bool) {
 	}
 	from := e.from
 	for _, s := range o.stops {
-		o.add(from, s.spot, e.level, e.weight)
+		o.add(from, s.spot, e.band, e.weight)
 		from = s.spot
 	}
-	o.add(from, e.to, e.level, e.weight)
+	o.add(from, e.to, e.band, e.weight)
 }
 
 // rule adds the lines that bound the tile's mesh.
@@ -213,7 +213,7 @@ func (o *overlay) rule() {
 	o.cancel()
 }
 
-var errTangled = errors.New("the outlines of the floors cannot be untangled")
+var errTangled = errors.New("the contours of the floors cannot be untangled")
 
 // snapRound follows Hobby ("Practical segment intersection with finite precision output", 1999): each crossing
 // becomes a grid point, and each edge is led through the points whose unit squares it meets. One round is enough unless a

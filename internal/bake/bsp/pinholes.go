@@ -17,9 +17,9 @@ func (o *overlay) patchPinholes(c *cells) bool {
 		}
 		for own, end := c.layersOf(e); own < end; own++ {
 			loop = c.appendPinhole(loop[:0], rim{e, own})
-			highest := c.layers[own].level
+			highest := c.layers[own].band
 			for _, s := range loop {
-				highest = max(highest, c.layers[s.floor].level)
+				highest = max(highest, c.layers[s.floor].band)
 			}
 			for _, s := range loop {
 				o.add(spotOf(c.mesh.End(s.edge)), spotOf(c.mesh.Start(s.edge)), highest, weight)
@@ -34,7 +34,7 @@ func (o *overlay) patchPinholes(c *cells) bool {
 	return true
 }
 
-// appendPinhole adds the outline that starts with a side, if that is a pinhole's. Only its least half-edge starts it.
+// appendPinhole adds the contour that starts with a side, if that is a pinhole's. Only its least half-edge starts it.
 func (c *cells) appendPinhole(loop []rim, first rim) []rim {
 	m := &c.mesh
 	small := func(box geom.GridBox) bool { return max(box.Max.X-box.Min.X, box.Max.Z-box.Min.Z) <= widestPinhole }

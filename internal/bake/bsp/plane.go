@@ -13,7 +13,7 @@ func squaredGap(v, a, b geom.XZ) float64 {
 	return offset.Dot(offset)
 }
 
-// linear is a function of the plan: a plane's height, or the depth inside a half-plane.
+// linear is a function of X and Z: a plane's height, or the depth inside a half-plane.
 type linear struct {
 	gradient geom.XZ
 	offset   float64
@@ -27,7 +27,7 @@ func leftOf(a, b geom.XZ, more float64) linear {
 	return linear{normal, more - normal.Dot(a)}
 }
 
-// rect is a box in plan.
+// rect is a box in XZ.
 type rect struct{ low, high geom.XZ }
 
 func rectOf(ring []geom.XZ) rect {
@@ -54,6 +54,11 @@ func (r rect) with(v geom.XZ) rect {
 
 func (r rect) union(s rect) rect { return r.with(s.low).with(s.high) }
 
+// within returns the part of r that is in s, which holds nothing if they are apart.
+func (r rect) within(s rect) rect {
+	return rect{geom.XZ{X: max(r.low.X, s.low.X), Z: max(r.low.Z, s.low.Z)}, geom.XZ{X: min(r.high.X, s.high.X), Z: min(r.high.Z, s.high.Z)}}
+}
+
 func (r rect) grown(by float64) rect {
 	return rect{r.low.Sub(geom.XZ{X: by, Z: by}), r.high.Add(geom.XZ{X: by, Z: by})}
 }
@@ -73,28 +78,8 @@ func (r rect) sides() [4]linear {
 	return [4]linear{{geom.XZ{X: 1, Z: 0}, -r.low.X}, {geom.XZ{X: -1, Z: 0}, r.high.X}, {geom.XZ{X: 0, Z: 1}, -r.low.Z}, {geom.XZ{X: 0, Z: -1}, r.high.Z}}
 }
 
-// extent is a box in plan on the grid, which is quicker to test than a rect.
-type extent struct{ lowX, lowZ, highX, highZ int32 }
-
-func extentOf(a, b geom.Point) extent {
-	return extent{min(a.X, b.X), min(a.Z, b.Z), max(a.X, b.X), max(a.Z, b.Z)}
-}
-
-func (e extent) with(p geom.Point) extent {
-	return extent{min(e.lowX, p.X), min(e.lowZ, p.Z), max(e.highX, p.X), max(e.highZ, p.Z)}
-}
-
-func (e extent) grown(by int32) extent {
-	return extent{e.lowX - by, e.lowZ - by, e.highX + by, e.highZ + by}
-}
-
-func (e extent) meets(f extent) bool {
-	return e.lowX <= f.highX && f.lowX <= e.highX && e.lowZ <= f.highZ && f.lowZ <= e.highZ
-}
-
-func (e extent) rect() rect {
-	return rect{geom.XZ{X: float64(e.lowX), Z: float64(e.lowZ)}, geom.XZ{X: float64(e.highX), Z: float64(e.highZ)}}
-}
+// rectBetween returns the box of a line between two grid points.
+func rectBetween(a, b geom.Point) rect { return rect{a.XZ(), a.XZ()}.with(b.XZ()) }
 
 // line is geom.Turn with its first two points fixed, for trying many third ones.
 type line struct{ perX, perZ, offset int64 }

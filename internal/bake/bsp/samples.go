@@ -11,36 +11,36 @@ import (
 
 // sample is a point that the mesh must pass.
 type sample struct {
-	at    geom.Point
-	level heightBand
-	sheet int32
+	at     geom.Point
+	band   heightBand
+	region int32
 }
 
-// sample takes points along the pieces' edges, where alone the ground can bend. Along an edge that no piece shares, which
+// sample takes points along the fragments' edges, where alone the ground can bend. Along an edge that no fragment shares, which
 // may be that of a step, they lie a little inside, so that the mesh has room to climb.
 func (g *ground) sample() {
-	f, own := g.floors, extent{1, 1, g.side - 1, g.side - 1}
-	g.pieceSides.reset(len(f.corners))
-	for i := range f.pieces {
-		p, ring := &f.pieces[i], f.ringOf(&f.pieces[i])
+	f, own := g.floors, g.square().grown(-1)
+	g.fragmentSides.reset(len(f.corners))
+	for i := range f.fragments {
+		p, ring := &f.fragments[i], f.ringOf(&f.fragments[i])
 		for k := range ring {
 			ring[k] = p.raised(ring[k])
 		}
 		from := ring[len(ring)-1]
 		for _, to := range ring {
-			g.pieceSides.add(side{from, to})
+			g.fragmentSides.add(side{from, to})
 			from = to
 		}
 	}
 	g.samples = g.samples[:0]
-	for i := range f.pieces {
-		if !g.extents[i].meets(own) {
+	for i := range f.fragments {
+		if !g.boxes[i].meets(own) {
 			continue
 		}
-		p, ring := &f.pieces[i], f.ringOf(&f.pieces[i])
+		p, ring := &f.fragments[i], f.ringOf(&f.fragments[i])
 		from := ring[len(ring)-1]
 		for _, to := range ring {
-			if shared := g.pieceSides.has(side{to, from}); spotOf(from) < spotOf(to) || !shared {
+			if shared := g.fragmentSides.has(side{to, from}); spotOf(from) < spotOf(to) || !shared {
 				g.sampleSide(p, from, to, shared)
 			}
 			from = to
@@ -49,7 +49,7 @@ func (g *ground) sample() {
 	g.assignSamples()
 }
 
-func (g *ground) sampleSide(p *piece, from, to geom.Point, shared bool) {
+func (g *ground) sampleSide(p *fragment, from, to geom.Point, shared bool) {
 	const apart, inside = 2 * geom.Voxel, spacing / 4
 	start, way := from.XZ(), to.XZ().Sub(from.XZ())
 	if !shared {
@@ -62,12 +62,12 @@ func (g *ground) sampleSide(p *piece, from, to geom.Point, shared bool) {
 	for n, count := 0.0, math.Floor(way.Length()/apart)+1; n <= count; n++ {
 		at := start.Add(way.Scale(n / count)).Round()
 		if geom.InsideTile(at, g.side) && (shared || holds(g.floors.ringOf(p), at)) {
-			g.samples = append(g.samples, sample{at: p.raised(at), level: p.level})
+			g.samples = append(g.samples, sample{at: p.raised(at), band: p.band})
 		}
 	}
 }
 
-// assignSamples sorts them first: which triangle is found for one on an edge depends on the one before.
+// assignSamples sorts the samples first: which triangle is found for a sample on an edge depends on the sample before.
 func (g *ground) assignSamples() {
 	const strip = 1024 // by strips, so that each is near the last
 	side := uint64(g.side)
@@ -77,23 +77,23 @@ func (g *ground) assignSamples() {
 			if a.at.Y != b.at.Y {
 				return cmp.Compare(b.at.Y, a.at.Y)
 			}
-			return cmp.Compare(a.level, b.level)
+			return cmp.Compare(a.band, b.band)
 		})
 	kept := g.samples[:0]
 	for _, s := range g.samples {
-		if last := len(kept) - 1; last >= 0 && spotOf(kept[last].at) == spotOf(s.at) && g.paddedTile.near(kept[last].level, s.level) {
+		if last := len(kept) - 1; last >= 0 && spotOf(kept[last].at) == spotOf(s.at) && g.paddedTile.near(kept[last].band, s.band) {
 			continue
 		}
 		g.latest = g.mesh.LocateFrom(g.latest, s.at)
-		if n := g.nodeOf(g.latest, g.layerNear(g.latest, s.level)); n != none && g.nodes[n].sheet != removed {
-			kept = append(kept, sample{s.at, s.level, g.nodes[n].sheet})
+		if n := g.nodeOf(g.latest, g.layerNear(g.latest, s.band)); n != none && g.nodes[n].region != removed {
+			kept = append(kept, sample{s.at, s.band, g.nodes[n].region})
 		}
 	}
-	g.sorter.sort(kept, func(s *sample) uint64 { return uint64(s.sheet) }, nil)
+	g.sorter.sort(kept, func(s *sample) uint64 { return uint64(s.region) }, nil)
 	g.samples = kept
 }
 
-// side is one of a piece's, in space.
+// side is an edge of a fragment, in space.
 type side struct{ from, to geom.Point }
 
 // sideSet is a hash table with open addressing. A map took a quarter of the time of sampling.
@@ -107,7 +107,7 @@ func (s *sideSet) reset(most int) {
 	s.slots, s.sides = scratch.Zeroed(s.slots, 2<<bits.Len(uint(most))), s.sides[:0]
 }
 
-// slot returns the one that has a side, or else the empty one for it.
+// slot returns the slot that has a side, or else the empty slot for it.
 func (s *sideSet) slot(key side) *int32 {
 	hash := (uint64(spotOf(key.from))*scatter + uint64(spotOf(key.to)) + uint64(key.from.Y)) * scatter
 	for i := int(hash >> 33); ; i++ {

@@ -9,7 +9,7 @@ import (
 	"navwatch/internal/base/geom"
 )
 
-// shadows holds the convex parts of the plan in which one floor cannot be stood on.
+// shadows holds the convex parts in XZ in which one floor cannot be stood on.
 type shadows struct {
 	all   []shadow
 	sides []linear
@@ -76,7 +76,7 @@ func (s *shadows) sorted() []int32 {
 	return s.lists[:len(s.all):len(s.all)]
 }
 
-// castShadows adds a face's on the floor in hand: where it is in the way of the agent's body, and where it is a floor
+// castShadows adds a face's shadows on the floor in hand: where it is in the way of the agent's body, and where it is a floor
 // that lies on top.
 func (f *floors) castShadows(other *face) {
 	ring, step, head := f.solids[other.first:other.end], surface.HighestStep(&f.Settings), float64(f.Height-surface.Slack)
@@ -265,5 +265,5 @@ func (f *floors) subtract(ring []geom.XZ, list []int32) {
 		}
 		return
 	}
-	f.addPieces(ring)
+	f.addFragments(ring)
 }

@@ -45,13 +45,13 @@ func (o *overlay) weld(distance float64, rounds int) {
 		return s
 	}
 	for _, e := range o.edges {
-		o.add(moved(e.from, e.level), moved(e.to, e.level), e.level, e.weight)
+		o.add(moved(e.from, e.band), moved(e.to, e.band), e.band, e.weight)
 	}
 	o.cancel()
 }
 
 // cluster returns the vertices that move, and the spot that each is merged into. Clusters stay small, or a finely divided
-// outline would shrink to a point.
+// contour would shrink to a point.
 func (o *overlay) cluster(distance float64) map[vertex]spot {
 	// A cluster's box and the spot that it is merged into are kept at its root.
 	var clusters unionfind.Sets
@@ -65,12 +65,12 @@ func (o *overlay) cluster(distance float64) map[vertex]spot {
 		at, most := v.spot.point(), int64(distance*distance)
 		o.near.inRect(rect{at.XZ(), at.XZ()}.grown(distance), func(first, last int32) {
 			earlier = earlier[:0]
-			start, end := o.near.places(first, last)
+			start, end := o.near.first[first], o.near.first[last+1]
 			for _, other := range o.filed[start:end] {
 				if int(other.index) >= i {
 					continue
 				}
-				if dx, dz := int64(other.at.X-at.X), int64(other.at.Z-at.Z); dx*dx+dz*dz <= most && o.paddedTile.near(v.level, other.level) {
+				if dx, dz := int64(other.at.X-at.X), int64(other.at.Z-at.Z); dx*dx+dz*dz <= most && o.paddedTile.near(v.band, other.band) {
 					earlier = append(earlier, other.index)
 				}
 			}
@@ -98,7 +98,7 @@ func (o *overlay) cluster(distance float64) map[vertex]spot {
 	return moves
 }
 
-// pins counts the area's lines that a spot is on.
+// pins counts the padded tile's lines that a spot is on.
 func (a *paddedTile) pins(s spot) (count int) {
 	for _, line := range a.lines {
 		if s.point().X == line {

@@ -28,7 +28,7 @@ func (m *Mesh) Constrain(from, to int32) (Edge, Obstruction) {
 		return None, Obstruction{from, to}
 	}
 	m.Fix(e)
-	m.legalise(true)
+	m.legalize(true)
 	return e, Obstruction{}
 }
 

@@ -15,11 +15,11 @@ const nearEnough = 2
 func (m *Mesh) Draw(a, b geom.Point) { m.draw(a, b, false) }
 
 // DrawUnbroken is Draw for a line that must part the triangles: the two on an edge in a gap straddle the line for that
-// edge's whole length. A sliver in the way goes to the region beside it, so a region may come to touch itself. A gap
+// edge's whole length. A sliver in the way takes the label beside it, so a label's triangles may come to touch at a point. A gap
 // remains only where edges fan out from a vertex beside the line.
 func (m *Mesh) DrawUnbroken(a, b geom.Point) {
 	m.draw(a, b, true)
-	m.legalise(true)
+	m.legalize(true)
 }
 
 // mayBend keeps edges along the axes straight, since they may be the tile's border, the bounds or a cut with heights
@@ -86,7 +86,7 @@ func (m *Mesh) pass(from, to int32, e Edge) (before, after int32) {
 		if at := exact.Add(nudge).Round(); m.mayBend(e, at) && m.hasRoom(e, at) && m.hasRoom(e.Twin(), at) {
 			vertex := m.newVertex(at)
 			m.splitEdge(e, vertex)
-			m.legalise(true)
+			m.legalize(true)
 			return vertex, vertex
 		}
 	}
@@ -123,10 +123,10 @@ func (m *Mesh) swallowSliver(e Edge) bool {
 	}
 	m.Fix(m.Next(e))
 	m.Fix(m.Prev(e))
-	m.SetRegion(e, m.Region(e.Twin()))
+	m.SetLabel(e, m.Label(e.Twin()))
 	m.edges[e].fixed, m.edges[e.Twin()].fixed = false, false
 	m.suspect = append(m.suspect, e)
-	m.legalise(true)
+	m.legalize(true)
 	return true
 }
 

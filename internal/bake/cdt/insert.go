@@ -13,27 +13,27 @@ func (m *Mesh) Add(p geom.Point) (vertex int32, added bool) {
 		e = m.Next(e)
 	}
 	vertex = m.split(e, p)
-	m.legalise(true)
+	m.legalize(true)
 	return vertex, true
 }
 
 // Refine inserts a point that lies in e's triangle, but on no corner or fixed edge of it, and returns its vertex.
 func (m *Mesh) Refine(e Edge, p geom.Point) int32 {
 	vertex := m.split(e, p)
-	m.legalise(false)
+	m.legalize(false)
 	return vertex
 }
 
 // SplitFixed bends a fixed edge through a point on or beside it. Afterwards e ends at the point, and rest goes on
-// from there. If a triangle of a region would lose its area, nothing changes and rest is None.
+// from there. If a labeled triangle would lose its area, nothing changes and rest is None.
 func (m *Mesh) SplitFixed(e Edge, p geom.Point) (rest Edge) {
 	for _, side := range [2]Edge{e, e.Twin()} {
-		if m.Region(side) != Outside && !m.hasRoom(side, p) {
+		if m.Label(side) != Outside && !m.hasRoom(side, p) {
 			return None
 		}
 	}
 	rest = m.splitEdge(e, m.newVertex(p))
-	m.legalise(false)
+	m.legalize(false)
 	return rest
 }
 
@@ -90,11 +90,11 @@ func (m *Mesh) split(e Edge, p geom.Point) int32 {
 
 func (m *Mesh) splitTriangle(ab Edge, vertex int32) {
 	bc := m.Next(ab)
-	ca, region := m.Next(bc), m.Region(ab)
+	ca, label := m.Next(bc), m.Label(ab)
 	pa, pb, pc := m.newEdge(vertex, m.From(ab)), m.newEdge(vertex, m.From(bc)), m.newEdge(vertex, m.From(ca))
-	m.join(ab, pb.Twin(), pa, region)
-	m.join(bc, pc.Twin(), pb, region)
-	m.join(ca, pa.Twin(), pc, region)
+	m.join(ab, pb.Twin(), pa, label)
+	m.join(bc, pc.Twin(), pb, label)
+	m.join(ca, pa.Twin(), pc, label)
 	m.leaving[vertex] = pa
 	m.suspect = append(m.suspect, ab, bc, ca)
 }
@@ -103,7 +103,7 @@ func (m *Mesh) splitTriangle(ab Edge, vertex int32) {
 func (m *Mesh) splitEdge(ap Edge, vertex int32) (pb Edge) {
 	bc, ad := m.Next(ap), m.Next(ap.Twin())
 	ca, db := m.Next(bc), m.Next(ad)
-	left, right := m.Region(ap), m.Region(ap.Twin())
+	left, right := m.Label(ap), m.Label(ap.Twin())
 	pb = m.newEdge(vertex, m.From(bc))
 	pc, pd := m.newEdge(vertex, m.From(ca)), m.newEdge(vertex, m.From(db))
 	m.edges[ap.Twin()].from = vertex

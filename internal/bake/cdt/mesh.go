@@ -1,4 +1,4 @@
-// Package cdt keeps a constrained Delaunay triangulation of integer points in plan.
+// Package cdt keeps a constrained Delaunay triangulation of integer points in XZ.
 //
 // A [Mesh] is a set of half-edges, each with its triangle on the left. An edge keeps its number through every flip
 // and split, so callers can hold on to edges while the mesh changes. Side tests are exact. A Mesh is reusable scratch
@@ -23,17 +23,17 @@ func (e Edge) Twin() Edge { return e ^ 1 }
 // OnFrame reports whether e is a side of the square that encloses the mesh, in either direction.
 func (e Edge) OnFrame() bool { return e < 2*FrameVertices }
 
-// Outside is the region of triangles that no caller has claimed.
+// Outside is the label of the triangles that no caller has claimed.
 const Outside int32 = -1
 
 // FrameVertices is how many vertices, numbered first, make the square that encloses all others.
 const FrameVertices = 4
 
 type halfEdge struct {
-	from   int32
-	next   Edge
-	region int32
-	fixed  bool
+	from  int32
+	next  Edge
+	label int32
+	fixed bool
 	// seen is for callers that visit each triangle once. Whatever changes a triangle clears it on all three edges.
 	seen bool
 }
@@ -107,17 +107,17 @@ func (m *Mesh) Fix(e Edge) { m.edges[e].fixed, m.edges[e.Twin()].fixed = true, t
 // Fixed reports whether e is a constraint.
 func (m *Mesh) Fixed(e Edge) bool { return m.edges[e].fixed }
 
-// Region returns the label of e's triangle, which its parts inherit when it is split or flipped.
-func (m *Mesh) Region(e Edge) int32 { return m.edges[e].region }
+// Label returns the label of e's triangle, which its parts inherit when it is split or flipped.
+func (m *Mesh) Label(e Edge) int32 { return m.edges[e].label }
 
-// SetRegion labels e's triangle. Edges between regions must be fixed before the mesh changes again.
-func (m *Mesh) SetRegion(e Edge, region int32) { m.join(e, m.Next(e), m.Prev(e), region) }
+// SetLabel labels e's triangle. Edges between different labels must be fixed before the mesh changes again.
+func (m *Mesh) SetLabel(e Edge, label int32) { m.join(e, m.Next(e), m.Prev(e), label) }
 
 // Relabel gives another label to all triangles that have one label.
 func (m *Mesh) Relabel(old, label int32) {
 	for e := range m.edges {
-		if m.edges[e].region == old {
-			m.edges[e].region = label
+		if m.edges[e].label == old {
+			m.edges[e].label = label
 		}
 	}
 }
@@ -125,14 +125,14 @@ func (m *Mesh) Relabel(old, label int32) {
 // Fill labels the triangles that can be reached from the seed's without crossing a fixed edge. It returns their fixed
 // edges, which are valid until the next call.
 func (m *Mesh) Fill(seed Edge, label int32) []Edge {
-	m.SetRegion(seed, label)
+	m.SetLabel(seed, label)
 	m.pending, m.rim = append(m.pending[:0], seed), m.rim[:0]
 	for i := 0; i < len(m.pending); i++ {
 		for _, e := range m.Sides(m.pending[i]) {
 			if m.Fixed(e) {
 				m.rim = append(m.rim, e)
-			} else if m.Region(e.Twin()) != label {
-				m.SetRegion(e.Twin(), label)
+			} else if m.Label(e.Twin()) != label {
+				m.SetLabel(e.Twin(), label)
 				m.pending = append(m.pending, e.Twin())
 			}
 		}
@@ -151,7 +151,7 @@ func (m *Mesh) Visit(e Edge) bool {
 }
 
 func (m *Mesh) newEdge(from, to int32) Edge {
-	m.edges = append(m.edges, halfEdge{from: from, region: Outside}, halfEdge{from: to, region: Outside})
+	m.edges = append(m.edges, halfEdge{from: from, label: Outside}, halfEdge{from: to, label: Outside})
 	return Edge(len(m.edges) - 2)
 }
 
@@ -161,11 +161,11 @@ func (m *Mesh) newVertex(p geom.Point) int32 {
 }
 
 // join makes a triangle of three edges.
-func (m *Mesh) join(a, b, c Edge, region int32) {
+func (m *Mesh) join(a, b, c Edge, label int32) {
 	first, second, third := &m.edges[a], &m.edges[b], &m.edges[c]
-	first.next, first.region, first.seen = b, region, false
-	second.next, second.region, second.seen = c, region, false
-	third.next, third.region, third.seen = a, region, false
+	first.next, first.label, first.seen = b, label, false
+	second.next, second.label, second.seen = c, label, false
+	third.next, third.label, third.seen = a, label, false
 }
 
 // apex returns the corner of e's triangle that is not on e.
@@ -188,21 +188,21 @@ func (m *Mesh) flip(e Edge) {
 	ca, db := m.Next(bc), m.Next(ad)
 	m.leaving[m.From(ad)], m.leaving[m.From(bc)] = ad, bc
 	m.edges[e].from, m.edges[e.Twin()].from = m.From(db), m.From(ca)
-	region := m.Region(e)
-	m.join(e, ca, ad, region)
-	m.join(e.Twin(), db, bc, region)
+	label := m.Label(e)
+	m.join(e, ca, ad, label)
+	m.join(e.Twin(), db, bc, label)
 	m.suspect = append(m.suspect, bc, ca, ad, db)
 }
 
-// legalise flips suspect edges until none is left (Lawson's algorithm). Once regions are set it leaves the outside
+// legalize flips suspect edges until none is left (Lawson's algorithm). Once labels are set it leaves the outside
 // alone, where splitting an outline at rounded points may have folded triangles over.
-func (m *Mesh) legalise(outsideToo bool) {
+func (m *Mesh) legalize(outsideToo bool) {
 	edges, points := m.edges, m.Points
 	for len(m.suspect) > 0 {
 		e := m.suspect[len(m.suspect)-1]
 		m.suspect = m.suspect[:len(m.suspect)-1]
 		own := &edges[e]
-		if own.fixed || !outsideToo && own.region == Outside {
+		if own.fixed || !outsideToo && own.label == Outside {
 			continue
 		}
 		twin := &edges[e.Twin()]
@@ -213,7 +213,7 @@ func (m *Mesh) legalise(outsideToo bool) {
 	}
 }
 
-// offset is the way from one point to another in plan.
+// offset is the way from one point to another in XZ.
 type offset struct{ x, z int64 }
 
 func between(from, to *geom.Point) offset { return offset{int64(to.X - from.X), int64(to.Z - from.Z)} }

@@ -9,14 +9,14 @@ import (
 )
 
 // roundness, in grid units, is how far a round brush's faces may lie inside it along each of its curves. Twice that is
-// within the exact method's tolerance.
+// within the bsp method's tolerance.
 const roundness = 6
 
 // body is a brush's shape as a convex polyhedron around the origin.
 type body struct {
 	faces []face
 	box   geom.Box
-	// inner is the radius of a ball that the body holds, and outer that of one that holds the body.
+	// inner is the radius of a ball that the body holds, and outer the radius of a ball that holds the body.
 	inner, outer float64
 }
 
@@ -30,7 +30,7 @@ type face struct {
 type brush struct {
 	tile.Brush
 	*body
-	// index is its place among the job's.
+	// index is its place among the input's brushes.
 	index int
 }
 
@@ -56,12 +56,12 @@ func Footprint(s *geom.Shape, tolerance float64) []geom.Vec {
 	return corners
 }
 
-func (b *body) addPrism(outline []geom.Vec, halfHeight float64) {
+func (b *body) addPrism(footprint []geom.Vec, halfHeight float64) {
 	up := geom.Vec{0, halfHeight, 0}
-	top, bottom := make(ring, len(outline)), make(ring, len(outline))
-	for i, corner := range outline {
-		top[i], bottom[len(outline)-1-i] = corner.Add(up), corner.Sub(up)
-		next := outline[(i+1)%len(outline)]
+	top, bottom := make(ring, len(footprint)), make(ring, len(footprint))
+	for i, corner := range footprint {
+		top[i], bottom[len(footprint)-1-i] = corner.Add(up), corner.Sub(up)
+		next := footprint[(i+1)%len(footprint)]
 		b.add(ring{corner.Sub(up), next.Sub(up), next.Add(up), corner.Add(up)})
 	}
 	b.add(top)

@@ -1,7 +1,7 @@
-// Package csg says what is inside a job's solids, and applies its brushes to its triangles.
+// Package csg says what is inside an input's solids, and applies its brushes to its triangles.
 //
 // Brushes work on triangles, so that both methods build from the same surfaces. What is solid is never read from
-// those surfaces, whose rounded edges may leak, but from the job's own closed shells and the brushes' shapes.
+// those surfaces, whose rounded edges may leak, but from the input's own closed shells and the brushes' shapes.
 //
 // Two tiles must find the same ground where their padded columns overlap, though each sees brushes and triangles that
 // the other does not. So a column is divided into zones, at the edges of all padded columns, and a zone's surfaces come
@@ -25,7 +25,7 @@ func Crossing(t *tile.Triangle, at geom.Point) (sign int, height float64) {
 	return sign, float64(a.Y) + weighted/float64(geom.Turn(a, b, c))
 }
 
-// sideOf returns 1 if p is left of the line from a to b in plan, and -1 if it is right. A point on the line counts as
+// sideOf returns 1 if p is left of the line from a to b in XZ, and -1 if it is right. A point on the line counts as
 // moved a little along X and less along Z.
 func sideOf(a, b, p geom.Point) int {
 	turn := geom.Turn(a, b, p)
@@ -52,9 +52,9 @@ func LeastFirst(a, b, c geom.Point) (geom.Point, geom.Point, geom.Point) {
 	return a, b, c
 }
 
-// Enclosed reports whether a ray straight up from a point leaves more shells than it enters, among the triangles that
-// have a markup. Counting with signs lets solids overlap, where parity would not.
-func Enclosed(triangles []tile.Triangle, kind tile.TriangleFlags, p geom.Vec) bool {
+// enclosed reports whether a ray straight up from a point leaves more shells than it enters, among the triangles that
+// have a flag. Counting with signs lets solids overlap, where parity would not.
+func enclosed(triangles []tile.Triangle, kind tile.TriangleFlags, p geom.Vec) bool {
 	at, depth := p.Round(), 0
 	for i := range triangles {
 		t := &triangles[i]
@@ -68,16 +68,16 @@ func Enclosed(triangles []tile.Triangle, kind tile.TriangleFlags, p geom.Vec) bo
 	return depth > 0
 }
 
-// Encloses reports whether a point of the padded column is inside a solid of the job that was last applied. What lies
+// Encloses reports whether a point of the padded column is inside a solid of the input that was last applied. What lies
 // under terrain is not.
 func (c *Clipper) Encloses(p geom.Vec) bool {
 	if b := lastHolding(c.brushes, p); b != nil {
 		return !b.Subtract
 	}
-	return Enclosed(c.job.Triangles, tile.Closed, p)
+	return enclosed(c.input.Triangles, tile.Closed, p)
 }
 
-// BrushAt returns the index among that job's brushes of the last that holds a point, or -1.
+// BrushAt returns the index among that input's brushes of the last that holds a point, or -1.
 func (c *Clipper) BrushAt(p geom.Vec) int {
 	if b := lastHolding(c.brushes, p); b != nil {
 		return b.index

@@ -1,6 +1,7 @@
 package polygonize
 
 import (
+	"cmp"
 	"slices"
 
 	"navwatch/internal/bake/cdt"
@@ -8,27 +9,28 @@ import (
 	"navwatch/internal/tile"
 )
 
-// A sheet is divided by area in two steps. A draft has every line at which the area may change drawn into it, and each
-// of its triangles is asked for its area. The lines that do part two areas are then simplified, and the sheet is
+// A region is divided by area in two steps. A draft has every line at which the area may change drawn into it, and each
+// of its triangles is asked for its area. The lines that do part two areas are then simplified, and the region is
 // triangulated again with those alone.
 
 // divideAreas leaves a triangulation in which fixed edges part the areas, and each triangle has its area as its label.
-func (b *Builder) divideAreas(sheet *Region, ground Ground) error {
+func (b *Builder) divideAreas(region *Region, ground Ground) error {
 	lines := b.linesNear()
 	if len(lines) == 0 && len(b.onCuts) == 0 {
-		b.mesh.Relabel(inside, b.areaOf(b.largestTriangle(), ground))
+		largest := slices.MaxFunc(b.corners, func(p, q corner) int { return cmp.Compare(b.doubleArea(p.edge), b.doubleArea(q.edge)) })
+		b.mesh.Relabel(inside, b.areaOf(largest.edge, ground))
 		return nil
 	}
 	for _, line := range lines {
 		b.mesh.Draw(line[0], line[1])
 	}
 	for e := range b.mesh.Edges() {
-		if b.mesh.Region(e) == inside {
-			b.mesh.SetRegion(e, b.areaOf(e, ground))
+		if b.mesh.Label(e) == inside {
+			b.mesh.SetLabel(e, b.areaOf(e, ground))
 		}
 	}
 	b.absorbSlivers()
-	if err := b.redraw(b.takeDraft(), sheet, ground); err != nil {
+	if err := b.redraw(b.takeDraft(), region, ground); err != nil {
 		return err
 	}
 	b.bluntSpikes(ground)
@@ -42,7 +44,7 @@ func (b *Builder) bluntSpikes(ground Ground) {
 	length := func(e cdt.Edge) int64 { return distance(m.Start(e), m.End(e)) }
 	for e := range m.Edges() {
 		width := b.doubleArea(e) / max(1, length(e))
-		if m.Region(e) == cdt.Outside || width >= int64(b.limits.Paint)/2 || length(e) < max(length(m.Next(e)), length(m.Prev(e))) {
+		if m.Label(e) == cdt.Outside || width >= int64(b.limits.AreaEdge)/2 || length(e) < max(length(m.Next(e)), length(m.Prev(e))) {
 			continue
 		}
 		from, to := m.Start(e).Vec(), m.End(e).Vec()
@@ -53,17 +55,17 @@ func (b *Builder) bluntSpikes(ground Ground) {
 			around[i], aside = b.areaAt(at.Add(aside).Round(), ground), aside.Scale(-1)
 		}
 		if slices.Min(around[:]) == slices.Max(around[:]) {
-			b.mesh.SetRegion(e, around[0])
+			b.mesh.SetLabel(e, around[0])
 		}
 	}
 	for e := range m.Edges() {
-		if m.Region(e) != m.Region(e.Twin()) {
+		if m.Label(e) != m.Label(e.Twin()) {
 			m.Fix(e)
 		}
 	}
 }
 
-// linesNear returns those of the paint that meet the sheet's box.
+// linesNear returns the edges of the areas that meet the region's box.
 func (b *Builder) linesNear() (lines [][2]geom.Point) {
 	box := geom.Nowhere
 	for i := range b.corners {
@@ -78,18 +80,7 @@ func (b *Builder) linesNear() (lines [][2]geom.Point) {
 }
 
 func (b *Builder) doubleArea(e cdt.Edge) int64 {
-	m := &b.mesh
-	return geom.Turn(m.Start(e), m.Start(m.Next(e)), m.Start(m.Prev(e)))
-}
-
-func (b *Builder) largestTriangle() cdt.Edge {
-	largest := b.corners[0].edge
-	for i := range b.corners {
-		if e := b.corners[i].edge; b.doubleArea(e) > b.doubleArea(largest) {
-			largest = e
-		}
-	}
-	return largest
+	return geom.Turn(b.mesh.Start(e), b.mesh.End(e), b.mesh.Start(b.mesh.Prev(e)))
 }
 
 func (b *Builder) areaOf(e cdt.Edge, ground Ground) int32 {
@@ -113,7 +104,7 @@ func (b *Builder) absorbSlivers() {
 		b.pending = append(b.pending, e)
 	}
 	for seed := range m.Edges() {
-		if seen[seed] || m.Region(seed) == cdt.Outside {
+		if seen[seed] || m.Label(seed) == cdt.Outside {
 			continue
 		}
 		var size, perimeter int64
@@ -123,7 +114,7 @@ func (b *Builder) absorbSlivers() {
 		for i := 0; i < len(b.pending); i++ {
 			size += b.doubleArea(b.pending[i])
 			for _, e := range m.Sides(b.pending[i]) {
-				if beyond := m.Region(e.Twin()); beyond != m.Region(seed) {
+				if beyond := m.Label(e.Twin()); beyond != m.Label(seed) {
 					length := distance(m.Start(e), m.End(e))
 					perimeter += length
 					if beyond != cdt.Outside {
@@ -135,9 +126,9 @@ func (b *Builder) absorbSlivers() {
 			}
 		}
 		// Twice the area over the perimeter is the width of a long patch.
-		if longest := slices.Max(borders[:]); longest > 0 && size < perimeter*int64(b.limits.Paint)/2 {
+		if longest := slices.Max(borders[:]); longest > 0 && size < perimeter*int64(b.limits.AreaEdge)/2 {
 			for _, e := range b.pending {
-				b.mesh.SetRegion(e, int32(slices.Index(borders[:], longest)))
+				b.mesh.SetLabel(e, int32(slices.Index(borders[:], longest)))
 			}
 		}
 	}

@@ -12,15 +12,15 @@ import (
 	"navwatch/internal/tile"
 )
 
-// assembler gathers the polygons of a tile's sheets, and joins them along their cuts.
+// assembler gathers the polygons of a tile's regions, and joins them along their cuts.
 type assembler struct {
 	tile tile.Tile
 	// profiles holds the portals' profiles one after another. The finished tile keeps it.
 	profiles []int32
-	// onCuts finds the vertices that two sheets share, and openCuts the cut edges still waiting for their other side.
+	// onCuts finds the vertices that two regions share, and openCuts the cut edges still waiting for their other side.
 	onCuts   map[geom.Point]int32
 	openCuts map[[2]int32]polygonEdge
-	// numbers gives the tile's vertex for each of the mesh's, or -1.
+	// numbers gives the tile's vertex for each of the mesh's vertices, or -1.
 	numbers []int32
 	islands unionfind.Sets
 }
@@ -145,11 +145,11 @@ func (a *assembler) addPortal(m *cdt.Mesh, here polygonEdge, from *corner, to ge
 	a.tile.Portals = append(a.tile.Portals, p)
 }
 
-// addTriangles appends the mesh's triangles, grouped by the polygons that are their regions.
+// addTriangles appends the mesh's triangles, grouped by the polygons that are their labels.
 func (a *assembler) addTriangles(m *cdt.Mesh, polygons []tile.Polygon) {
 	for e := range m.Edges() {
-		if m.Region(e) != cdt.Outside && m.Leads(e) {
-			polygons[m.Region(e)].TriangleCount++
+		if m.Label(e) != cdt.Outside && m.Leads(e) {
+			polygons[m.Label(e)].TriangleCount++
 		}
 	}
 	total := int32(len(a.tile.DetailTriangles))
@@ -159,8 +159,8 @@ func (a *assembler) addTriangles(m *cdt.Mesh, polygons []tile.Polygon) {
 	}
 	a.tile.DetailTriangles = slices.Grow(a.tile.DetailTriangles, int(total)-len(a.tile.DetailTriangles))[:total]
 	for e := range m.Edges() {
-		if m.Region(e) != cdt.Outside && m.Leads(e) {
-			p := &polygons[m.Region(e)]
+		if m.Label(e) != cdt.Outside && m.Leads(e) {
+			p := &polygons[m.Label(e)]
 			a.tile.DetailTriangles[p.FirstTriangle+p.TriangleCount] = [3]int32{
 				a.numbers[m.From(e)], a.numbers[m.To(e)], a.numbers[m.To(m.Next(e))],
 			}

@@ -2,7 +2,7 @@ package polygonize
 
 import "navwatch/internal/tile"
 
-// removeBlocked takes out the polygons of that area, with all that only they use.
+// removeBlocked takes out the polygons of the blocked area, with all that only they use.
 func (a *assembler) removeBlocked() {
 	old := a.tile
 	a.tile = tile.Tile{}

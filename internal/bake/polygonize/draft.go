@@ -9,13 +9,13 @@ import (
 	"navwatch/internal/base/geom"
 )
 
-// draft is what is kept of a sheet in which all lines have been drawn.
+// draft is what is kept of a region in which all lines have been drawn.
 type draft struct {
 	corners []corner
 	// splits has, for each corner, the vertices that the edge from it has gained, in order.
 	splits [][]split
 	chains []chain
-	// area is that of the whole sheet, if there are no chains.
+	// area is the whole region's area, if there are no chains.
 	area int32
 }
 
@@ -25,7 +25,7 @@ type split struct {
 	needed bool
 }
 
-// chain is a line between two areas, from one junction or outline to the next. A ring ends where it starts.
+// chain is a line between two areas, from one junction or contour to the next. A ring ends where it starts.
 type chain struct {
 	points      []geom.Point
 	left, right int32
@@ -35,11 +35,11 @@ func flat(p geom.Point) geom.Point { return geom.Point{X: p.X, Z: p.Z} }
 
 func (b *Builder) takeDraft() *draft {
 	m := &b.mesh
-	d := &draft{corners: slices.Clone(b.corners), splits: make([][]split, len(b.corners)), area: m.Region(b.corners[0].edge)}
-	// parting lists the edges from each vertex that have two areas beside them, and onward has its edge of the outline.
+	d := &draft{corners: slices.Clone(b.corners), splits: make([][]split, len(b.corners)), area: m.Label(b.corners[0].edge)}
+	// parting lists the edges from each vertex that have two areas beside them, and onward has its edge of the contour.
 	parting, onward := make([][]cdt.Edge, len(m.Points)), map[int32]cdt.Edge{}
 	for e := range m.Edges() {
-		switch left, right := m.Region(e), m.Region(e.Twin()); {
+		switch left, right := m.Label(e), m.Label(e.Twin()); {
 		case left != cdt.Outside && right == cdt.Outside:
 			onward[m.From(e)] = e
 		case left != cdt.Outside && left != right:
@@ -52,8 +52,8 @@ func (b *Builder) takeDraft() *draft {
 		}
 	}
 	isEnd := func(v int32) bool {
-		_, onOutline := onward[v]
-		return onOutline || len(parting[v]) != 2
+		_, onContour := onward[v]
+		return onContour || len(parting[v]) != 2
 	}
 	taken := make([]bool, m.Edges()/2)
 	for _, rings := range [2]bool{false, true} {
@@ -61,7 +61,7 @@ func (b *Builder) takeDraft() *draft {
 			if taken[e/2] || !rings && !isEnd(m.From(e)) {
 				continue
 			}
-			c := chain{[]geom.Point{flat(m.Start(e))}, m.Region(e), m.Region(e.Twin())}
+			c := chain{[]geom.Point{flat(m.Start(e))}, m.Label(e), m.Label(e.Twin())}
 			for !taken[e/2] {
 				taken[e/2], c.points = true, append(c.points, flat(m.End(e)))
 				if ways := parting[m.To(e)]; !isEnd(m.To(e)) {
@@ -74,22 +74,22 @@ func (b *Builder) takeDraft() *draft {
 	return d
 }
 
-var errPaint = errors.New("the areas of a floor do not fit together")
+var errAreas = errors.New("the areas of a floor do not fit together")
 
-// redraw triangulates the sheet with its chains. Simplified ones may cross, and are then tried more strictly; the last
+// redraw triangulates the region with its chains. Simplified chains may cross, and are then tried more strictly; the last
 // try has only edges that the draft had.
-func (b *Builder) redraw(d *draft, sheet *Region, ground Ground) error {
-	for _, tolerance := range [...]int32{b.limits.Paint, b.limits.Paint / 4, 1, -1} {
-		b.splitOutline(d, sheet, ground, tolerance < 0)
+func (b *Builder) redraw(d *draft, region *Region, ground Ground) error {
+	for _, tolerance := range [...]int32{b.limits.AreaEdge, b.limits.AreaEdge / 4, 1, -1} {
+		b.splitContour(d, region, ground, tolerance < 0)
 		if b.addChains(d, ground, tolerance) {
 			return nil
 		}
 	}
-	return errPaint
+	return errAreas
 }
 
-// splitOutline makes the sheet's corners those of the draft, with the splits that chains need, or with all.
-func (b *Builder) splitOutline(d *draft, sheet *Region, ground Ground, all bool) {
+// splitContour makes the region's corners the draft's corners, with the splits that chains need, or with all.
+func (b *Builder) splitContour(d *draft, region *Region, ground Ground, all bool) {
 	b.corners = append(b.corners[:0], d.corners...)
 	for i, c := range d.corners {
 		var points []geom.Point
@@ -102,7 +102,7 @@ func (b *Builder) splitOutline(d *draft, sheet *Region, ground Ground, all bool)
 			points = b.shareOnCut(c.at, d.corners[c.next].at, points)
 		}
 		profile := []geom.Point{c.at}
-		for _, p := range sheet.Outline[c.firstHeight:c.endHeight] {
+		for _, p := range region.Contour[c.firstHeight:c.endHeight] {
 			profile = append(profile, p.At)
 		}
 		profile = append(profile, d.corners[c.next].at)
@@ -123,7 +123,7 @@ func (b *Builder) splitOutline(d *draft, sheet *Region, ground Ground, all bool)
 	}
 }
 
-// shareOnCut adds points to those on a cut, and returns them all in order.
+// shareOnCut adds points to a cut, and returns them all in order.
 func (b *Builder) shareOnCut(from, to geom.Point, points []geom.Point) []geom.Point {
 	name := [2]geom.Point{from, to}
 	if geom.CompareXZ(from, to) > 0 {
@@ -209,8 +209,8 @@ func (b *Builder) addChains(d *draft, ground Ground, tolerance int32) bool {
 
 // fillArea gives an area to the triangles around a seed, up to fixed edges. It fails if they are outside or have another.
 func (b *Builder) fillArea(seed cdt.Edge, area int32) bool {
-	if b.mesh.Region(seed) == inside {
+	if b.mesh.Label(seed) == inside {
 		b.mesh.Fill(seed, area)
 	}
-	return b.mesh.Region(seed) == area
+	return b.mesh.Label(seed) == area
 }

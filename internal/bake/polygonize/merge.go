@@ -9,7 +9,7 @@ import (
 	"navwatch/internal/tile"
 )
 
-// polygon is a convex group of a sheet's triangles. Its index is their region in the mesh.
+// polygon is a convex group of a region's triangles. Its index is their label in the mesh.
 type polygon struct {
 	count int32
 	area  tile.AreaID
@@ -20,10 +20,10 @@ type polygon struct {
 	beyond  [tile.MaxCorners]int32
 }
 
-// polygonSet merges the triangles of a sheet.
+// polygonSet merges the triangles of a region.
 type polygonSet struct {
 	all []polygon
-	// rings link each edge to its neighbours around its polygon.
+	// rings link each edge to its neighbors around its polygon.
 	rings     []ring
 	diagonals []int64 // rank, length and edge packed for sorting
 }
@@ -41,7 +41,7 @@ func (s *polygonSet) merge(m *cdt.Mesh, corners []corner) {
 	s.rings = scratch.Resize(s.rings, m.Edges())
 	s.diagonals = s.diagonals[:0]
 	for e := range m.Edges() {
-		if m.Region(e) == cdt.Outside {
+		if m.Label(e) == cdt.Outside {
 			s.rings[e].count = 0
 			continue
 		}
@@ -82,17 +82,17 @@ func (s *polygonSet) dissolve(e cdt.Edge) {
 func (s *polygonSet) collect(m *cdt.Mesh) {
 	s.all = s.all[:0]
 	for first := range m.Edges() {
-		p := polygon{count: s.rings[first].count, area: tile.AreaID(m.Region(first))}
+		p := polygon{count: s.rings[first].count, area: tile.AreaID(m.Label(first))}
 		if p.count == 0 {
 			continue
 		}
 		for k, e := int32(0), first; k < p.count; k, e = k+1, s.rings[e].next {
 			p.edges[k], p.corners[k], s.rings[e].count = e, m.From(e), 0
-			// A triangle with no edge on the polygon's outline is beside one that has, as there are six at most.
-			m.SetRegion(e, int32(len(s.all)))
+			// A triangle with no edge on the polygon's contour is beside one that has, as there are six at most.
+			m.SetLabel(e, int32(len(s.all)))
 			for _, side := range m.Sides(e) {
 				if !m.Fixed(side) {
-					m.SetRegion(side.Twin(), int32(len(s.all)))
+					m.SetLabel(side.Twin(), int32(len(s.all)))
 				}
 			}
 		}
@@ -101,7 +101,7 @@ func (s *polygonSet) collect(m *cdt.Mesh) {
 	for i := range s.all {
 		p := &s.all[i]
 		for k := range p.count {
-			p.beyond[k] = m.Region(p.edges[k].Twin())
+			p.beyond[k] = m.Label(p.edges[k].Twin())
 		}
 	}
 }

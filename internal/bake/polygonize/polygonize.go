@@ -1,8 +1,8 @@
-// Package polygonize turns sheets of walkable ground into one tile: it simplifies their walls, divides them by area, cuts
-// them into convex polygons, and adds the triangles that follow the ground's height.
+// Package polygonize turns regions of walkable ground into one tile: it simplifies their walls, divides them by area, cuts
+// them into convex polygons, and adds the detail triangles, which follow the ground's height.
 //
-// A [Region] is ground that does not overlap itself in plan, so all the work is two-dimensional. Only walls move.
-// Tile borders and cuts between sheets arrive with their final heights, so that both sides agree without meeting.
+// A [Region] is ground that does not overlap itself in XZ, so all the work is two-dimensional. Only walls move.
+// Tile borders and cuts between regions arrive with their final heights, so that both sides agree without meeting.
 package polygonize
 
 import (
@@ -14,7 +14,7 @@ import (
 	"navwatch/internal/tile"
 )
 
-// EdgeKind says what lies beyond an edge of a sheet's outline.
+// EdgeKind says what lies beyond an edge of a region's contour.
 type EdgeKind uint8
 
 // The kinds of edge.
@@ -23,13 +23,13 @@ const (
 	Wall EdgeKind = iota
 	// Border lies on the tile's border.
 	Border
-	// Cut is shared with another sheet, which has the same points in reverse.
+	// Cut is shared with another region, which has the same points in reverse.
 	Cut
-	// inner is the kind of a corner that is on no outline, but between areas.
+	// inner is the kind of a corner that is on no contour, but between areas.
 	inner
 )
 
-// ContourPoint is a point of a sheet's outline.
+// ContourPoint is a point of a region's contour.
 type ContourPoint struct {
 	At geom.Point
 	// Anchor tells the [Ground] which storey the point is on.
@@ -40,22 +40,22 @@ type ContourPoint struct {
 	HeightOnly bool
 }
 
-// Region is connected ground that does not overlap itself in plan.
+// Region is connected ground that does not overlap itself in XZ.
 type Region struct {
-	// Outline holds the loops one after another. They have the ground on their left and do not touch. None starts
+	// Contour holds the loops one after another. They have the ground on their left and do not touch. None starts
 	// with a HeightOnly point.
-	Outline []ContourPoint
+	Contour []ContourPoint
 	// LoopEnds holds the index after each loop's last point.
 	LoopEnds []int32
-	// Level is set if the ground and the outline are all within the height tolerance of one another.
+	// Level is set if the ground and the contour are all within the height tolerance of one another.
 	Level bool
 }
 
-// Ground answers for the true ground under a sheet.
+// Ground answers for the true ground under a region.
 type Ground interface {
-	// Clear reports whether the agent fits at a point that is a little beyond an outline.
+	// Clear reports whether the agent fits at a point that is a little beyond a contour.
 	Clear(anchor, x, z, beyond int32) bool
-	// Locate returns an anchor for a point of the sheet.
+	// Locate returns an anchor for a point of the region.
 	Locate(x, z int32) int32
 	// HeightAt returns the height at a point near an anchor, and an anchor for that point.
 	HeightAt(anchor, x, z int32) (y, nearest int32)
@@ -67,17 +67,17 @@ type Ground interface {
 // Limits are the tolerances of a tile, in grid units.
 type Limits struct {
 	TileSize int32
-	// Bounds holds every outline, and no new corner may leave it.
+	// Bounds holds every contour, and no new corner may leave it.
 	Bounds geom.GridBox
 	// Away and Towards are how far simplifying may move a wall from its obstacle and towards it.
 	Away, Towards int32
-	// Noise is the roughness of an outline that says nothing about the level.
+	// Noise is the roughness of a contour that says nothing about the level.
 	Noise int32
 	// Height is how far the triangles may be from the ground, which is sampled every Spacing along their edges.
 	Height, Spacing int32
-	// Paint is how far simplifying may move the line between two areas.
-	Paint int32
-	// Touching is set if the walls of two sheets may meet at a point.
+	// AreaEdge is how far simplifying may move the line between two areas.
+	AreaEdge int32
+	// Touching is set if the walls of two regions may meet at a point.
 	Touching bool
 }
 
@@ -86,11 +86,11 @@ type Builder struct {
 	limits     Limits
 	simplifier simplifier
 	mesh       cdt.Mesh
-	// corners are the simplified outline; corner i is vertex cdt.FrameVertices+i of the mesh.
+	// corners are the simplified contour; corner i is vertex cdt.FrameVertices+i of the mesh.
 	corners []corner
-	// strictness is per outline point, and culprits are the corners whose edges crossed in the last attempt.
+	// strictness is per contour point, and crossed lists the corners whose edges crossed in the last attempt.
 	strictness []uint8
-	culprits   []int32
+	crossed    []int32
 	polygons   polygonSet
 	pending    []cdt.Edge
 	samples    []geom.Point
@@ -115,8 +115,8 @@ func (b *Builder) Build(limits Limits, areas *areas.Map, regions Regions) (*tile
 	for b.cutsGrew = true; b.cutsGrew; {
 		b.cutsGrew = false
 		b.output.reset()
-		for sheet, ground := range regions {
-			if err := b.add(sheet, ground); err != nil {
+		for region, ground := range regions {
+			if err := b.add(region, ground); err != nil {
 				return nil, err
 			}
 		}
@@ -124,17 +124,17 @@ func (b *Builder) Build(limits Limits, areas *areas.Map, regions Regions) (*tile
 	return b.output.finish()
 }
 
-// add adds a sheet's polygons to the tile.
-func (b *Builder) add(sheet *Region, ground Ground) error {
-	if err := b.triangulate(sheet, ground); err != nil {
+// add adds a region's polygons to the tile.
+func (b *Builder) add(region *Region, ground Ground) error {
+	if err := b.triangulate(region, ground); err != nil {
 		return err
 	}
-	if err := b.divideAreas(sheet, ground); err != nil {
+	if err := b.divideAreas(region, ground); err != nil {
 		return err
 	}
 	b.polygons.merge(&b.mesh, b.corners)
-	b.followSeams(sheet)
-	if !sheet.Level {
+	b.followSeams(region)
+	if !region.Level {
 		b.followEdges(ground)
 		b.followInteriors(ground)
 	}

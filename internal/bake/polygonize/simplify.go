@@ -7,14 +7,14 @@ import (
 	"navwatch/internal/base/geom"
 )
 
-// exact is the strictness at which an outline keeps every bend. Each level below it halves the tolerances.
+// exact is the strictness at which a contour keeps every bend. Each level below it halves the tolerances.
 const exact = 4
 
 // simplifier reduces the walls of one loop at a time to few corners.
 //
 // It starts from a close fit, then repeats whichever change alters the area least and stays within the limits:
-// dropping a corner, or replacing an edge by the point where its two neighbours meet. The second turns the arc around
-// an obstacle's corner into one vertex, which no choice among the outline's own points can do.
+// dropping a corner, or replacing an edge by the point where its two neighbors meet. The second turns the arc around
+// an obstacle's corner into one vertex, which no choice among the contour's own points can do.
 type simplifier struct {
 	limits *Limits
 	ground Ground
@@ -28,7 +28,7 @@ type simplifier struct {
 // knot is a corner of the loop being simplified.
 type knot struct {
 	at geom.Point
-	// source is the outline point that it stands for; the edge to the next knot stands for the points up to that one's.
+	// source is the contour point that it stands for; the edge to the next knot stands for the points up to that one's.
 	source     int32
 	prev, next int32
 	pinned     bool
@@ -214,7 +214,7 @@ func (s *simplifier) mitre(b *knot) (tip knot, ok bool) {
 	if !s.fits(a, &tip) || !s.fits(&tip, d) {
 		return tip, false
 	}
-	// Sampling blunts the ground's own corners. Drawing one out again leaves the outline, so the ground must agree.
+	// Sampling blunts the ground's own corners. Drawing one out again leaves the contour, so the ground must agree.
 	outward := geom.Turn(a.at, b.at, c.at) > 0
 	return tip, !outward || s.ground.Clear(s.points[tip.source].Anchor, tip.at.X, tip.at.Z, int32(gap))
 }
@@ -255,7 +255,7 @@ func tolerance(limit int32, strictness uint8) int64 {
 	return int64(limit >> strictness)
 }
 
-// dot returns the product in plan of the vectors from a to b and from a to p.
+// dot returns the product in XZ of the vectors from a to b and from a to p.
 func dot(a, b, p geom.Point) int64 {
 	return int64(b.X-a.X)*int64(p.X-a.X) + int64(b.Z-a.Z)*int64(p.Z-a.Z)
 }

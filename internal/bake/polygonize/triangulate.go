@@ -10,20 +10,20 @@ import (
 	"navwatch/internal/base/scratch"
 )
 
-// corner is a vertex of the simplified outline.
+// corner is a vertex of the simplified contour.
 type corner struct {
 	at     geom.Point
 	anchor int32
 	kind   EdgeKind // of the edge to the next corner
-	// source indexes the sheet's outline, and loopStart and loopEnd bound its loop there.
+	// source indexes the region's contour, and loopStart and loopEnd bound its loop there.
 	source, loopStart, loopEnd int32
 	prev, next                 int32
 	edge                       cdt.Edge // to the next corner
-	// The outline's points from firstHeight up to endHeight give the height of that edge.
+	// The contour's points from firstHeight up to endHeight give the height of that edge.
 	firstHeight, endHeight int32
 }
 
-// following returns the outline point after i in c's loop.
+// following returns the contour point after i in c's loop.
 func (c *corner) following(i int32) int32 {
 	if i+1 == c.loopEnd {
 		return c.loopStart
@@ -31,17 +31,17 @@ func (c *corner) following(i int32) int32 {
 	return i + 1
 }
 
-// inside labels a sheet's triangles until they have an area.
+// inside labels a region's triangles until they have an area.
 const inside = math.MaxUint8
 
-var errTangled = errors.New("the outline of a floor crosses itself")
+var errTangled = errors.New("the contour of a floor crosses itself")
 
-// triangulate simplifies the outline and fills it with triangles. Walls are simplified without regard to one another,
+// triangulate simplifies the contour and fills it with triangles. Walls are simplified without regard to one another,
 // so two may cross; the triangulation finds that, and they are done again more strictly.
-func (b *Builder) triangulate(sheet *Region, ground Ground) error {
-	b.strictness = scratch.Zeroed(b.strictness, len(sheet.Outline))
+func (b *Builder) triangulate(region *Region, ground Ground) error {
+	b.strictness = scratch.Zeroed(b.strictness, len(region.Contour))
 	for {
-		b.simplify(sheet, ground)
+		b.simplify(region, ground)
 		if b.triangulateCorners() {
 			return nil
 		}
@@ -51,21 +51,21 @@ func (b *Builder) triangulate(sheet *Region, ground Ground) error {
 	}
 }
 
-func (b *Builder) simplify(sheet *Region, ground Ground) {
+func (b *Builder) simplify(region *Region, ground Ground) {
 	b.corners, b.simplifier.limits, b.simplifier.ground = b.corners[:0], &b.limits, ground
 	start := int32(0)
-	for _, end := range sheet.LoopEnds {
-		knots := b.simplifier.simplify(sheet.Outline[start:end], b.strictness[start:end])
+	for _, end := range region.LoopEnds {
+		knots := b.simplifier.simplify(region.Contour[start:end], b.strictness[start:end])
 		first, count := int32(len(b.corners)), int32(len(knots))
 		for i := range count {
 			source := start + knots[i].source
-			point := &sheet.Outline[source]
+			point := &region.Contour[source]
 			c := corner{
 				at: knots[i].at, anchor: point.Anchor, kind: point.Edge,
 				source: source, loopStart: start, loopEnd: end,
 				prev: first + (i+count-1)%count, next: first + (i+1)%count,
 			}
-			for c.firstHeight, c.endHeight = source+1, source+1; c.endHeight < end && sheet.Outline[c.endHeight].HeightOnly; {
+			for c.firstHeight, c.endHeight = source+1, source+1; c.endHeight < end && region.Contour[c.endHeight].HeightOnly; {
 				c.endHeight++
 			}
 			if c.at != point.At {
@@ -78,10 +78,10 @@ func (b *Builder) simplify(sheet *Region, ground Ground) {
 }
 
 // triangulateCorners starts a new mesh with the corners and their edges, and labels what is inside. If it fails, the
-// culprits are listed.
+// corners whose edges cross are listed in crossed.
 func (b *Builder) triangulateCorners() bool {
 	b.mesh.Reset(b.limits.TileSize)
-	b.culprits = b.culprits[:0]
+	b.crossed = b.crossed[:0]
 	for i := range b.corners {
 		if vertex, added := b.mesh.Add(b.corners[i].at); !added {
 			b.blameCorner(vertex - cdt.FrameVertices)
@@ -102,38 +102,38 @@ func (b *Builder) addEdges() bool {
 		if c.edge, obstruction = b.mesh.Constrain(cdt.FrameVertices+i, cdt.FrameVertices+c.next); c.edge != cdt.None {
 			continue
 		}
-		b.culprits = append(b.culprits, i)
+		b.crossed = append(b.crossed, i)
 		switch first, second := obstruction.A-cdt.FrameVertices, obstruction.B-cdt.FrameVertices; {
 		case b.corners[first].next == second:
-			b.culprits = append(b.culprits, first)
+			b.crossed = append(b.crossed, first)
 		case b.corners[second].next == first:
-			b.culprits = append(b.culprits, second)
+			b.crossed = append(b.crossed, second)
 		default:
 			b.blameCorner(first)
 		}
 	}
-	return len(b.culprits) == 0
+	return len(b.crossed) == 0
 }
 
-func (b *Builder) blameCorner(i int32) { b.culprits = append(b.culprits, b.corners[i].prev, i) }
+func (b *Builder) blameCorner(i int32) { b.crossed = append(b.crossed, b.corners[i].prev, i) }
 
-// fill marks the triangles left of the outline. It fails if that reaches any on its right, as when a hole has ended
+// fill marks the triangles left of the contour. It fails if that reaches any on its right, as when a hole has ended
 // up outside or a loop has turned over.
 func (b *Builder) fill() bool {
 	m := &b.mesh
 	for i := range b.corners {
-		if c := &b.corners[i]; c.kind != inner && m.Region(c.edge) != inside {
+		if c := &b.corners[i]; c.kind != inner && m.Label(c.edge) != inside {
 			m.Fill(c.edge, inside)
 		}
 	}
 	const onFrame cdt.Edge = 0
-	leaks := func(c corner) bool { return c.kind != inner && m.Region(c.edge.Twin()) == inside }
-	return m.Region(onFrame) != inside && !slices.ContainsFunc(b.corners, leaks)
+	leaks := func(c corner) bool { return c.kind != inner && m.Label(c.edge.Twin()) == inside }
+	return m.Label(onFrame) != inside && !slices.ContainsFunc(b.corners, leaks)
 }
 
-// tighten raises the strictness along the edges from the culprits, and reports whether it could.
+// tighten raises the strictness along the edges from the crossed corners, and reports whether it could.
 func (b *Builder) tighten() (raised bool) {
-	for _, i := range b.culprits {
+	for _, i := range b.crossed {
 		c := &b.corners[i]
 		if c.kind != Wall {
 			continue

@@ -29,7 +29,7 @@ type Separation struct {
 
 // Between explains the way between two points for an agent; "" is the first.
 func (e *Explainer) Between(ctx context.Context, agent string, from, to [3]float64) (*Separation, error) {
-	q, err := e.inquire(agent)
+	q, err := e.newRequest(agent)
 	if err != nil {
 		return nil, err
 	}
@@ -179,13 +179,13 @@ func closest(regions [2]region, from, to geom.Vec, slack float64) [][2]geom.Vec 
 
 // cross walks straight from one point of the navmesh to another, in grid units, and returns what is in the way.
 func (q *request) cross(ctx context.Context, a, b geom.Vec) (Finding, error) {
-	length, leg := distanceInPlan(a, b), float64(q.layer.Margin()-geom.Voxel)
+	length, leg := distanceXZ(a, b), float64(q.agentGrid.Margin()-geom.Voxel)
 	if rise := math.Abs(b[1] - a[1]); rise*q.grid.Unit() >= q.agent.Height && rise > length {
 		return q.storeys(ctx, a, b)
 	}
 	heading := geom.Vec{b[0] - a[0], 0, b[2] - a[2]}.Scale(1 / max(length, 1))
 	for gone, at := 0.0, a; gone < length; gone += leg {
-		s, p, err := q.siteAt(ctx, at)
+		s, p, err := q.contextAt(ctx, at)
 		if err != nil {
 			return Finding{}, err
 		}
@@ -199,7 +199,7 @@ func (q *request) cross(ctx context.Context, a, b geom.Vec) (Finding, error) {
 		}
 		at = w.end.Add(s.corner())
 	}
-	s, p, err := q.siteAt(ctx, a.Add(b).Scale(0.5))
+	s, p, err := q.contextAt(ctx, a.Add(b).Scale(0.5))
 	if err != nil {
 		return Finding{}, err
 	}
@@ -217,7 +217,7 @@ func (q *request) storeys(ctx context.Context, a, b geom.Vec) (Finding, error) {
 	if a[1] > b[1] {
 		a, b = b, a
 	}
-	s, p, err := q.siteAt(ctx, b)
+	s, p, err := q.contextAt(ctx, b)
 	if err != nil {
 		return Finding{}, err
 	}
@@ -241,7 +241,7 @@ func (s *tileContext) barrier(h blocker) Finding {
 
 // narrows adds the width of a passage to the finding at its middle.
 func (s *tileContext) narrows(f Finding, p, heading geom.Vec) Finding {
-	floor, reach, width := s.floorOf(s.column(p), p), float64(s.layer.Margin()-geom.Voxel), 0.0
+	floor, reach, width := s.floorOf(s.column(p), p), float64(s.agentGrid.Margin()-geom.Voxel), 0.0
 	across := s.frame.In(*f.Where).Scale(1 / s.grid.Unit()).Sub(s.corner()).Sub(p)
 	across[1] = 0
 	if across.Length() < 8*stride {
@@ -249,7 +249,7 @@ func (s *tileContext) narrows(f Finding, p, heading geom.Vec) Finding {
 	}
 	for _, side := range [2]float64{1, -1} {
 		h, stopped := s.newWalk(s.near(p, reach), p, across.Scale(side/across.Length()), s.limits(0)).run(*floor, reach)
-		width += distanceInPlan(h.at, p)
+		width += distanceXZ(h.at, p)
 		if !stopped {
 			return f
 		}

@@ -1,8 +1,8 @@
 // Package explain says why a point is not on the navmesh, and what keeps two points apart.
 //
-// It looks at what the builder does: the tile's own job, with the builder's markup, brushes, solids and paint, then the
+// It looks at what the builder does: the tile's own input, with its flags, brushes, solids and areas, then the
 // tile that comes of it, and then its stitch record. Only the search for the obstacle that has pushed the mesh back is
-// its own, since a method keeps no names; that uses the job's settings.
+// its own, since a method keeps no names; that goes by the rules in bake/surface.
 package explain
 
 import (
@@ -50,7 +50,7 @@ type Finding struct {
 	// Value is what was measured, and Limit what the settings allow.
 	Value *float64 `json:"value,omitempty"`
 	Limit *float64 `json:"limit,omitempty"`
-	// Where is the place of the cause, and Distance how far that is in plan.
+	// Where is the place of the cause, and Distance how far that is in XZ.
 	Where    *[3]float64 `json:"where,omitempty"`
 	Distance float64     `json:"distance,omitempty"`
 }
@@ -102,27 +102,27 @@ func (e *Explainer) Level() *tracker.Tracker { return e.level }
 // request is the work on one question.
 type request struct {
 	*Explainer
-	agent manifest.Agent
-	layer *tracker.AgentGrid
-	grid  geom.Grid
-	frame geom.Frame
-	sites map[geom.Coord]*tileContext
+	agent     manifest.Agent
+	agentGrid *tracker.AgentGrid
+	grid      geom.Grid
+	frame     geom.Frame
+	contexts  map[geom.Coord]*tileContext
 	// status is nil until it is needed.
 	status *build.AgentStatus
 }
 
-func (e *Explainer) inquire(agent string) (*request, error) {
+func (e *Explainer) newRequest(agent string) (*request, error) {
 	i, err := tracker.AgentIndex(e.manifest, agent)
 	if err != nil {
 		return nil, err
 	}
-	layer := e.level.AgentGrid(i)
-	return &request{e, e.manifest.Agents[i], layer, layer.Grid(), e.level.Frame(), map[geom.Coord]*tileContext{}, nil}, nil
+	agentGrid := e.level.AgentGrid(i)
+	return &request{e, e.manifest.Agents[i], agentGrid, agentGrid.Grid(), e.level.Frame(), map[geom.Coord]*tileContext{}, nil}, nil
 }
 
 // At explains a point for an agent; "" is the first.
 func (e *Explainer) At(ctx context.Context, agent string, at [3]float64) (*Answer, error) {
-	q, err := e.inquire(agent)
+	q, err := e.newRequest(agent)
 	if err != nil {
 		return nil, err
 	}
@@ -134,11 +134,11 @@ func (q *request) at(ctx context.Context, at [3]float64) (*Answer, error) {
 	if q.outOfBounds(answer, at) {
 		return answer, nil
 	}
-	s, p, err := q.siteAt(ctx, q.frame.In(at).Scale(1/q.grid.Unit()))
+	s, p, err := q.contextAt(ctx, q.frame.In(at).Scale(1/q.grid.Unit()))
 	if err != nil {
 		return nil, err
 	}
-	answer.Stale = s.stitch == nil && q.layer.Has(s.coord)
+	answer.Stale = s.stitch == nil && q.agentGrid.Has(s.coord)
 	if err := s.explain(ctx, answer, p); err != nil {
 		return nil, err
 	}

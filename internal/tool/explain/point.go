@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"navwatch/internal/bake/csg"
 	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
@@ -37,12 +38,12 @@ func (s *tileContext) explain(ctx context.Context, answer *Answer, p geom.Vec) (
 	return nil
 }
 
-// faceAt returns one of the job's triangles that a point lies on, or -1. It finds those that a vertical line does not.
+// faceAt returns one of the input's triangles that a point lies on, or -1. It finds those that a vertical line does not.
 func (s *tileContext) faceAt(p geom.Vec) int {
-	return slices.IndexFunc(s.job.Triangles, func(t tile.Triangle) bool {
+	return slices.IndexFunc(s.input.Triangles, func(t tile.Triangle) bool {
 		normal := normalOf(&t)
 		normal = normal.Scale(1 / normal.Length())
-		on := math.Abs(p.Sub(t.V[0].Vec()).Dot(normal)) <= surface.Flush && s.job.Shows(&t, p.Round())
+		on := math.Abs(p.Sub(t.V[0].Vec()).Dot(normal)) <= surface.Flush && s.input.Shows(&t, p.Round())
 		for k := 0; k < 3 && on; k++ {
 			side := t.V[(k+1)%3].Vec().Sub(t.V[k].Vec())
 			on = side.Cross(p.Sub(t.V[k].Vec())).Dot(normal) >= -surface.Flush*side.Length()
@@ -135,13 +136,13 @@ func (s *tileContext) explainFloor(surfaces []hit, floor hit, p geom.Vec) Findin
 	if inside, enclosed := s.solidAround(probe); enclosed {
 		return s.insideSolid(inside, p)
 	}
-	if s.job.Triangles[floor.triangle].Flags&tile.Walkable == 0 {
+	if s.input.Triangles[floor.triangle].Flags&tile.Walkable == 0 {
 		return s.describe(blocker{cause: Slope, triangle: floor.triangle, at: p}, p)
 	}
 	if ceiling != nil && ceiling.height-floor.height < float64(s.Height) {
 		return s.describe(blocker{cause: Headroom, triangle: ceiling.triangle, size: ceiling.height - floor.height, at: p}, p)
 	}
-	if area, volume := s.paintAt(p); area == tile.Blocked {
+	if area, volume := s.areaAt(p); area == tile.Blocked {
 		return s.blocked(volume, s.ownerOf(floor.triangle), p)
 	}
 	return s.explainEdge(floor, p)
@@ -149,10 +150,10 @@ func (s *tileContext) explainFloor(surfaces []hit, floor hit, p geom.Vec) Findin
 
 // explainEdge explains ground that is only too near to something.
 func (s *tileContext) explainEdge(floor hit, p geom.Vec) Finding {
-	reach := float64(min(s.layer.Margin(), s.Radius+s.Simplify+2*geom.Voxel))
+	reach := float64(min(s.agentGrid.Margin(), s.Radius+s.Simplify+2*geom.Voxel))
 	near := s.near(p, reach)
-	nearest, found := s.nearestHindrance(near, floor, p, reach, s.limits(0))
-	if found && distanceInPlan(nearest.at, p) <= float64(s.Radius) {
+	nearest, found := s.nearestBlocker(near, floor, p, reach, s.limits(0))
+	if found && distanceXZ(nearest.at, p) <= float64(s.Radius) {
 		return s.describe(nearest, p)
 	}
 	if finding, cut := s.nearBounds(p); cut {
@@ -160,20 +161,20 @@ func (s *tileContext) explainEdge(floor hit, p geom.Vec) Finding {
 	}
 	for k := range 16 {
 		sin, cos := geom.SinCos(360 * float64(k) / 16)
-		if area, volume := s.paintAt(p.Add(geom.Vec{cos, 0, sin}.Scale(geom.Voxel / 4))); area == tile.Blocked {
+		if area, volume := s.areaAt(p.Add(geom.Vec{cos, 0, sin}.Scale(geom.Voxel / 4))); area == tile.Blocked {
 			return s.blocked(volume, s.ownerOf(floor.triangle), p)
 		}
 	}
-	// The exact method keeps no further from a hindrance than this, so one beyond it is not the cause.
+	// The bsp method keeps no further from a blocker than this, so one beyond it is not the cause.
 	if s.Method == tile.BSP {
 		reach = float64(s.Radius + s.Simplify + geom.Voxel/10)
 	}
-	if found && (s.Method != tile.BSP || distanceInPlan(nearest.at, p) <= reach) {
+	if found && (s.Method != tile.BSP || distanceXZ(nearest.at, p) <= reach) {
 		return s.describe(nearest, p)
 	}
 	// The builder measures heights only so finely, so a little less than its limits may have stopped it.
-	for _, doubt := range [...]int32{s.HeightTolerance, s.HeightTolerance + s.Rise, s.HeightTolerance + 3*s.Rise} {
-		if h, found := s.nearestHindrance(near, floor, p, reach, s.limits(doubt)); found {
+	for _, tolerance := range [...]int32{s.HeightTolerance, s.HeightTolerance + s.Rise, s.HeightTolerance + 3*s.Rise} {
+		if h, found := s.nearestBlocker(near, floor, p, reach, s.limits(tolerance)); found {
 			return s.describe(h, p)
 		}
 	}
@@ -193,4 +194,34 @@ func (s *tileContext) nearBounds(p geom.Vec) (Finding, bool) {
 	return Finding{}, false
 }
 
-func distanceInPlan(a, b geom.Vec) float64 { return math.Hypot(a[0]-b[0], a[2]-b[2]) }
+func distanceXZ(a, b geom.Vec) float64 { return math.Hypot(a[0]-b[0], a[2]-b[2]) }
+
+// cutAway finds the ground of a source that a point would stand for, had a brush not taken it.
+func (s *tileContext) cutAway(p geom.Vec) (brush, lost origin, cut bool) {
+	return s.cutBetween(p, p[1]-float64(s.Height), p[1]+float64(s.Step)+surface.Flush)
+}
+
+// cutBeside finds the ground that went on from a ledge before a brush took it.
+func (s *tileContext) cutBeside(ledge geom.Vec) (brush, lost origin, cut bool) {
+	for k := 0; k < 8 && !cut; k++ {
+		sin, cos := geom.SinCos(45 * float64(k))
+		brush, lost, cut = s.cutBetween(ledge.Add(geom.Vec{cos, 0, sin}.Scale(4*stride)), ledge[1]-float64(s.Step), ledge[1]+float64(s.Step))
+	}
+	return brush, lost, cut
+}
+
+func (s *tileContext) cutBetween(p geom.Vec, low, high float64) (brush, lost origin, cut bool) {
+	for i := 0; len(s.source.Brushes) > 0 && i < len(s.source.Triangles); i++ {
+		t := &s.source.Triangles[i]
+		sign, height := csg.Crossing(t, p.Round())
+		if sign == 0 || t.Flags&tile.Walkable == 0 || height < low || height > high {
+			continue
+		}
+		// Just under the ground, since a floor that a brush only rests on stays.
+		if at := s.clipper.BrushAt(geom.Vec{p[0], height - surface.Flush, p[2]}); at >= 0 && s.source.Brushes[at].Subtract {
+			object := s.objectOf(i)
+			return s.shape(s.provenance.Brushes[at]), origin{object: object.Name, file: object.File}, true
+		}
+	}
+	return brush, lost, false
+}

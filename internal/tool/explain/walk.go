@@ -31,23 +31,23 @@ type limits struct {
 	overhang float64
 }
 
-// limits returns the agent's, made stricter by some doubt.
-func (s *tileContext) limits(doubt int32) limits {
-	l := limits{height: float64(s.Height + doubt), step: float64(max(s.Step-doubt, s.Step/2)), gap: surface.VoxelGap, overhang: surface.Crack}
+// limits returns the agent's limits, made stricter by a tolerance.
+func (s *tileContext) limits(tolerance int32) limits {
+	l := limits{height: float64(s.Height + tolerance), step: float64(max(s.Step-tolerance, s.Step/2)), gap: surface.VoxelGap, overhang: surface.Crack}
 	if s.Method == tile.BSP {
 		l.gap, l.takesBevels, l.overhang = 0, true, surface.Crack/2
 	}
-	if doubt > 0 {
+	if tolerance > 0 {
 		l.gap, l.takesBevels = 0, false
 	}
 	return l
 }
 
-// near returns the job's triangles that a walk from a point could meet.
+// near returns the input's triangles that a walk from a point could meet.
 func (s *tileContext) near(p geom.Vec, reach float64) (triangles []int) {
 	half := geom.Vec{reach, geom.MaxCoordinate, reach}
 	around := geom.GridBox{Min: p.Sub(half).Round(), Max: p.Add(half).Round()}
-	for i, t := range s.job.Triangles {
+	for i, t := range s.input.Triangles {
 		if around.Meets(geom.Nowhere.With(t.V[0]).With(t.V[1]).With(t.V[2])) {
 			triangles = append(triangles, i)
 		}
@@ -55,14 +55,14 @@ func (s *tileContext) near(p geom.Vec, reach float64) (triangles []int) {
 	return triangles
 }
 
-// nearestHindrance walks outwards in every direction.
-func (s *tileContext) nearestHindrance(near []int, floor hit, p geom.Vec, reach float64, l limits) (nearest blocker, found bool) {
+// nearestBlocker walks outwards in every direction.
+func (s *tileContext) nearestBlocker(near []int, floor hit, p geom.Vec, reach float64, l limits) (nearest blocker, found bool) {
 	const directions = 720
 	for k := range directions {
 		sin, cos := geom.SinCos(360 * float64(k*271%directions) / directions) // far apart, so that the reach shrinks early
 		w := s.newWalk(near, p, geom.Vec{cos, 0, sin}, l)
-		if h, stopped := w.run(floor, reach); stopped && (!found || distanceInPlan(h.at, p) < reach) {
-			nearest, found, reach = h, true, distanceInPlan(h.at, p)
+		if h, stopped := w.run(floor, reach); stopped && (!found || distanceXZ(h.at, p) < reach) {
+			nearest, found, reach = h, true, distanceXZ(h.at, p)
 		}
 	}
 	return nearest, found
@@ -102,7 +102,7 @@ func (s *tileContext) newWalk(near []int, start, heading geom.Vec, l limits) *wa
 	w := &walk{tileContext: s, limits: l, start: start, heading: heading, end: start}
 	aside := heading.Cross(geom.Vec{0, 1, 0})
 	for _, i := range near {
-		t := &s.job.Triangles[i]
+		t := &s.input.Triangles[i]
 		ends, crossed := csg.Section(csg.Corners(t), func(v geom.Vec) float64 { return v.Sub(start).Dot(aside) })
 		if !crossed {
 			continue
@@ -126,7 +126,7 @@ func (w *walk) point(along, height float64) geom.Vec {
 }
 
 func (w *walk) shows(t *trace, along float64) bool {
-	return w.job.Shows(&w.job.Triangles[t.triangle], w.point(along, 0).Round())
+	return w.input.Shows(&w.input.Triangles[t.triangle], w.point(along, 0).Round())
 }
 
 // top returns the highest surface that faces up at a distance, and is no higher than a limit, or nil. Ground wins a tie.
@@ -157,32 +157,32 @@ const stride = 8
 // run follows the ground from a surface for some way, and returns what stops it first.
 func (w *walk) run(floor hit, reach float64) (blocker, bool) {
 	y, under := floor.height, floor.triangle
-	// doubt is where sound ground ended, and counts once the walk has gone a gap beyond it.
-	var doubt *blocker
+	// pending is where sound ground ended, and counts once the walk has gone a gap beyond it.
+	var pending *blocker
 	for along := 0.0; along <= reach+w.gap; along += stride {
 		slack := w.step + stride*max(1, float64(w.Rise)/geom.Voxel)
 		if h, blocked := w.blocker(along, y, slack); blocked {
-			if doubt != nil {
-				return *doubt, true
+			if pending != nil {
+				return *pending, true
 			}
 			return h, true
 		}
 		switch top, height := w.top(along+stride, y+slack); {
 		case top != nil && height >= y-slack && (top.ground || w.takesBevels && w.isBevel(top.triangle)):
-			y, under, doubt, w.end = height, top.triangle, nil, w.point(min(along+stride, reach), height)
-		case doubt != nil:
+			y, under, pending, w.end = height, top.triangle, nil, w.point(min(along+stride, reach), height)
+		case pending != nil:
 		case top != nil && height >= y-slack:
-			doubt = &blocker{cause: Slope, triangle: top.triangle, at: w.point(along, y)}
+			pending = &blocker{cause: Slope, triangle: top.triangle, at: w.point(along, y)}
 		case top != nil && top.ground && y-height <= w.highestStep():
-			doubt = &blocker{cause: Step, triangle: under, size: height - y, at: w.point(along, y)}
+			pending = &blocker{cause: Step, triangle: under, size: height - y, at: w.point(along, y)}
 		case top != nil:
-			doubt = &blocker{cause: Ledge, triangle: under, size: y - height, at: w.point(along, y)}
+			pending = &blocker{cause: Ledge, triangle: under, size: y - height, at: w.point(along, y)}
 		default:
-			doubt = &blocker{cause: Ledge, triangle: under, size: math.Inf(1), at: w.point(along, y)}
+			pending = &blocker{cause: Ledge, triangle: under, size: math.Inf(1), at: w.point(along, y)}
 		}
-		if doubt != nil && along-distanceInPlan(doubt.at, w.start) >= w.gap {
-			doubt.crack = w.Method == tile.BSP && doubt.cause == Ledge && w.resumes(along, y, slack)
-			return *doubt, true
+		if pending != nil && along-distanceXZ(pending.at, w.start) >= w.gap {
+			pending.crack = w.Method == tile.BSP && pending.cause == Ledge && w.resumes(along, y, slack)
+			return *pending, true
 		}
 	}
 	return blocker{}, false
@@ -203,13 +203,13 @@ func (s *tileContext) isBevel(triangle int) bool {
 	if known, asked := s.bevels[triangle]; asked {
 		return known
 	}
-	t := &s.job.Triangles[triangle]
+	t := &s.input.Triangles[triangle]
 	normal, box, middle := normalOf(t), geom.BoxOf(csg.Corners(t)), geom.Mean(csg.Corners(t))
 	face := surface.Face{
 		Middle: middle.XZ(), Gradient: normal.XZ().Scale(-1 / normal[1]),
 		Height: middle[1], Low: box.Min[1], High: box.Max[1], Up: normal[1] > 0,
 	}
-	width := math.Abs(normal[1]) / distanceInPlan(box.Min, box.Max)
+	width := math.Abs(normal[1]) / distanceXZ(box.Min, box.Max)
 	s.bevels[triangle] = surface.MayBeBevel(&s.Settings, face.Gradient.Length(), width) && face.IsBevel(&s.Settings, s.floorAt)
 	return s.bevels[triangle]
 }
@@ -217,7 +217,7 @@ func (s *tileContext) isBevel(triangle int) bool {
 // floorAt is a [surface.FloorFinder].
 func (s *tileContext) floorAt(at geom.XZ, low, high float64) (height float64, found bool) {
 	for _, h := range s.column(geom.Vec{at.X, 0, at.Z}) {
-		if s.job.Triangles[h.triangle].Flags&tile.Walkable != 0 && low <= h.height && h.height <= high {
+		if s.input.Triangles[h.triangle].Flags&tile.Walkable != 0 && low <= h.height && h.height <= high {
 			height, found = h.height, true
 		}
 	}

@@ -55,10 +55,10 @@ func (f Finding) measured(value, limit float64) Finding {
 	return f
 }
 
-// describe puts a hindrance into words for someone at a point.
+// describe puts a blocker into words for someone at a point.
 func (s *tileContext) describe(h blocker, from geom.Vec) (f Finding) {
 	c, size, a := s.ownerOf(h.triangle), s.length(math.Abs(h.size)), s.agent
-	distance := s.length(distanceInPlan(h.at, from))
+	distance := s.length(distanceXZ(h.at, from))
 	away := ""
 	if distance > 0 {
 		away = ", " + show(distance) + " away"
@@ -105,12 +105,12 @@ func (s *tileContext) describe(h blocker, from geom.Vec) (f Finding) {
 func (s *tileContext) describeFace(h blocker, c origin, away string) Finding {
 	degrees, limit, isGround := math.Round(10*s.degrees(h.triangle))/10, s.agent.MaxSlope, true
 	if object, index := s.sourceOf(h.triangle); object != nil {
-		finish := object.SurfaceOf(index)
-		isGround = finish.Ground
-		if finish.OwnSlope {
-			limit = finish.MaxSlope
+		run := object.SurfaceOf(index)
+		isGround = run.Ground
+		if run.OwnSlope {
+			limit = run.MaxSlope
 		}
-		if finish.TwoSided && degrees > 90 {
+		if run.TwoSided && degrees > 90 {
 			degrees = math.Round(10*(180-degrees)) / 10
 		}
 	}
@@ -148,9 +148,9 @@ func (s *tileContext) tooRough(c origin, p geom.Vec) Finding {
 		s.byMethod("for voxels of "+show(s.agent.VoxelSize), "for the method's tolerance of "+show(s.agent.VoxelSize/20)))
 }
 
-func (s *tileContext) byMethod(voxels, exact string) string {
+func (s *tileContext) byMethod(voxels, bsp string) string {
 	if s.Method == tile.BSP {
-		return exact
+		return bsp
 	}
 	return voxels
 }

@@ -22,8 +22,8 @@ type Probes struct {
 	Covered [64]uint64
 }
 
-// Cover answers the first count probes with the sub-cells whose centres are within slack, along both axes, of the part
-// of the triangle between the heights. It is quicker where neighbouring probes all take whole triangles.
+// Cover answers the first count probes with the sub-cells whose centers are within slack, along both axes, of the part
+// of the triangle between the heights. It is quicker where neighboring probes all take whole triangles.
 func (p *Probes) Cover(g *Grid, triangles []tile.Triangle, count int, slack int32) {
 	table, left := halfPlaneTable(), uint64(1)<<count-1
 	if useAVX2 && count > 0 {
@@ -38,32 +38,32 @@ func (p *Probes) Cover(g *Grid, triangles []tile.Triangle, count int, slack int3
 	}
 }
 
-// corner is relative to a cell's centre in plan.
+// corner is relative to a cell's center in XZ.
 type corner struct{ x, y, z int64 }
 
 // cover keeps to integers until it divides, so a far corner costs no precision, and it does not matter which is first.
 func (p *Probe) cover(g *Grid, t *tile.Triangle, table *halfPlanes, slack int32) uint64 {
-	x, z := g.centre(int32(p.Column)), g.centre(int32(p.Row))
+	x, z := g.center(int32(p.Column)), g.center(int32(p.Row))
 	place := func(v *geom.Point) corner { return corner{int64(v.X) - x, int64(v.Y), int64(v.Z) - z} }
 	a, b, c := place(&t.V[0]), place(&t.V[1]), place(&t.V[2])
 	nx, ny, nz := geom.Normal(&t.V[0], &t.V[1], &t.V[2])
 	facing := ny>>63 | 1
-	// The edges of a triangle with no area in plan run both ways along one line, which leaves a strip.
+	// The edges of a triangle with no area in XZ run both ways along one line, which leaves a strip.
 	covered := table.beside(a, b, facing, slack) & table.beside(b, c, facing, slack) & table.beside(c, a, facing, slack)
 	if covered == 0 {
 		return 0
 	}
 	low, high, lowest, highest := int64(p.Low), int64(p.High), min(a.y, b.y, c.y), max(a.y, b.y, c.y)
-	box := planBox{min(a.x, b.x, c.x), min(a.z, b.z, c.z), max(a.x, b.x, c.x), max(a.z, b.z, c.z)}
+	box := boxXZ{min(a.x, b.x, c.x), min(a.z, b.z, c.z), max(a.x, b.x, c.x), max(a.z, b.z, c.z)}
 	if low <= lowest && high >= highest {
 		return covered & box.mask(slack)
 	}
 	if nx|nz != 0 {
 		uphill, scale := aim(-facing*nx, -facing*nz)
 		// The plane is taken through the centroid.
-		inPlan := float64(float64(facing*nx)*float64(a.x+b.x+c.x)) + float64(float64(facing*nz)*float64(a.z+b.z+c.z))
+		inXZ := float64(float64(facing*nx)*float64(a.x+b.x+c.x)) + float64(float64(facing*nz)*float64(a.z+b.z+c.z))
 		above := func(level int64) int64 {
-			thrice := inPlan + float64(float64(facing*ny)*float64(a.y+b.y+c.y-3*level))
+			thrice := inXZ + float64(float64(facing*ny)*float64(a.y+b.y+c.y-3*level))
 			return int64(math.RoundToEven(max(min(thrice*float64(scale*(1.0/(3<<depthShift))), depthSteps), -depthSteps)))
 		}
 		if low > lowest {
@@ -73,7 +73,7 @@ func (p *Probe) cover(g *Grid, t *tile.Triangle, table *halfPlanes, slack int32)
 			covered &= table.within(uphill+2*directionSteps, -above(high), slack)
 		}
 	}
-	box = planBox{geom.Voxel, geom.Voxel, -geom.Voxel, -geom.Voxel} // which is beyond the cell on every side
+	box = boxXZ{geom.Voxel, geom.Voxel, -geom.Voxel, -geom.Voxel} // which is beyond the cell on every side
 	box.addEdge(a, b, low, high)
 	box.addEdge(b, c, low, high)
 	box.addEdge(c, a, low, high)
@@ -90,10 +90,10 @@ func (h *halfPlanes) beside(from, to corner, facing int64, slack int32) uint64 {
 	return h.within(direction, nearest(float32(-perX*from.x-perZ*from.z)*scale*(1.0/(1<<depthShift))), slack)
 }
 
-type planBox struct{ lowX, lowZ, highX, highZ int64 }
+type boxXZ struct{ lowX, lowZ, highX, highZ int64 }
 
 // addEdge grows the box to hold the part of an edge between two heights.
-func (b *planBox) addEdge(from, to corner, low, high int64) {
+func (b *boxXZ) addEdge(from, to corner, low, high int64) {
 	if max(from.y, to.y) < low || min(from.y, to.y) > high {
 		return
 	}
@@ -105,11 +105,11 @@ func (b *planBox) addEdge(from, to corner, low, high int64) {
 		level = min(max(level, min(from.y, to.y)), max(from.y, to.y))
 		x := nearest(float32(from.x*(to.y-level)+to.x*(level-from.y)) * scale)
 		z := nearest(float32(from.z*(to.y-level)+to.z*(level-from.y)) * scale)
-		*b = planBox{min(b.lowX, x), min(b.lowZ, z), max(b.highX, x), max(b.highZ, z)}
+		*b = boxXZ{min(b.lowX, x), min(b.lowZ, z), max(b.highX, x), max(b.highZ, z)}
 	}
 }
 
-func (b *planBox) mask(slack int32) uint64 {
+func (b *boxXZ) mask(slack int32) uint64 {
 	shrink := SubCell/2 - slack // BoxMask takes every sub-cell that is touched, which is a slack of half of one
 	return BoxMask(int32(b.lowX)+shrink, int32(b.lowZ)+shrink, int32(b.highX)-shrink, int32(b.highZ)-shrink)
 }

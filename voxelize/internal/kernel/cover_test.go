@@ -22,7 +22,7 @@ func randomProbes(rng *rand.Rand, scale int) (p *Probes, triangles []tile.Triang
 		t := RandomTriangle(rng, geom.Point{Y: rng.Int32N(1<<28) - 1<<27}, scale)
 		column, row, at := rng.Int32N(testGrid.Width), rng.Int32N(testGrid.Width), pointOf(rng, &t)
 		within := func(cell int32, at float64) int32 {
-			return int32(testGrid.centre(cell)) + rng.Int32N(geom.Voxel-2) - geom.Voxel/2 + 1 - int32(math.Round(at))
+			return int32(testGrid.center(cell)) + rng.Int32N(geom.Voxel-2) - geom.Voxel/2 + 1 - int32(math.Round(at))
 		}
 		x, z := within(column, at[0]), within(row, at[2])
 		for k := range t.V {
@@ -58,7 +58,7 @@ func TestCoverDependsOnNeitherTheFirstCornerNorAssembly(t *testing.T) {
 	}
 }
 
-// hasPartNear clips a triangle to some heights and a square in plan, and reports whether anything is left.
+// hasPartNear clips a triangle to some heights and a square in XZ, and reports whether anything is left.
 func hasPartNear(t *tile.Triangle, x, z, reach, low, high float64) bool {
 	part := []geom.Vec{t.V[0].Vec(), t.V[1].Vec(), t.V[2].Vec()}
 	for axis, limits := range [3][2]float64{{x - reach, x + reach}, {low, high}, {z - reach, z + reach}} {
@@ -89,8 +89,8 @@ func TestCoverHasTheSubCellsNearTheAskedPartAndNoOthers(t *testing.T) {
 		p.Cover(&testGrid, triangles, len(triangles), slack)
 		for i, probe := range p.Asked {
 			for bit := range 64 {
-				x := float64(testGrid.centre(int32(probe.Column))) + float64(bit%8*SubCell+SubCell/2-geom.Voxel/2)
-				z := float64(testGrid.centre(int32(probe.Row))) + float64(bit/8*SubCell+SubCell/2-geom.Voxel/2)
+				x := float64(testGrid.center(int32(probe.Column))) + float64(bit%8*SubCell+SubCell/2-geom.Voxel/2)
+				z := float64(testGrid.center(int32(probe.Row))) + float64(bit/8*SubCell+SubCell/2-geom.Voxel/2)
 				covered := p.Covered[i]>>bit&1 != 0
 				reach := map[bool]float64{true: slack + rounding, false: slack - rounding}[covered]
 				if hasPartNear(&triangles[i], x, z, reach, float64(probe.Low), float64(probe.High)) != covered {

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// smallFace is the width in plan below which an obstacle has all its heights in every cell that it touches.
+	// smallFace is the width in XZ below which an obstacle has all its heights in every cell that it touches.
 	smallFace = 3 * geom.Voxel / 4
 	// steepestPlane is the gradient beyond which a face's plane says nothing that its edges do not.
 	steepestPlane = 256
@@ -38,8 +38,8 @@ func (g *Grid) Cells() int32 { return wholeLanes(g.Stride() * g.Stride()) }
 // CellAt returns a cell's number.
 func (g *Grid) CellAt(column, row int32) int32 { return (row+1)*g.Stride() + column }
 
-// centre returns where the middle of a column or row is, as a triangle's coordinate.
-func (g *Grid) centre(cell int32) int64 {
+// center returns where the middle of a column or row is, as a triangle's coordinate.
+func (g *Grid) center(cell int32) int64 {
 	return int64(cell<<geom.VoxelShift + geom.Voxel/2 - g.Offset)
 }
 
@@ -55,7 +55,7 @@ func (r Range) within(other Range) Range {
 	return Range{max(r.First, other.First), min(r.Last, other.Last)}
 }
 
-// Prepare makes the one block of each of some triangles, as a [Face] would, or leaves that to one by the kind
+// Prepare makes the one block of each of some triangles, as a [Face] would, or leaves that to a Face by the kind
 // [Unprepared]. It returns how many it has looked at, which are none without AVX2.
 func (g *Grid) Prepare(triangles []tile.Triangle, blocks []Block) int {
 	count := min(len(triangles), len(blocks)) &^ (Lanes - 1)
@@ -76,24 +76,24 @@ type Face struct {
 	triangle *tile.Triangle
 	// corner is the cell at which its box starts. Blocks start there, so that their rounding is the same in every grid.
 	corner [2]int32
-	// facing is the sign of its area in plan.
+	// facing is the sign of its area in XZ.
 	facing               int64
 	gradientX, gradientZ float64
 	edges                [3]edge
-	// sums are those of its corners, from the centre of the corner's cell and from Low.
+	// sums holds the sums of its corners' coordinates, from the center of the corner's cell and from Low.
 	sums corner
 }
 
-// Set turns to one of a job's triangles, and reports whether it may touch the grid.
-func (f *Face) Set(g *Grid, job *tile.Input, index int) bool {
-	t := &job.Triangles[index]
+// Set turns to one of an input's triangles, and reports whether it may touch the grid.
+func (f *Face) Set(g *Grid, input *tile.Input, index int) bool {
+	t := &input.Triangles[index]
 	p, q, r := &t.V[0], &t.V[1], &t.V[2]
 	lowX, highX, lowZ, highZ := min(p.X, q.X, r.X), max(p.X, q.X, r.X), min(p.Z, q.Z, r.Z), max(p.Z, q.Z, r.Z)
 	columns, rows := g.Between(lowX, highX), g.Between(lowZ, highZ)
 	if t.Flags.ClipColumn() != 0 { // whose sides lie between cells
-		window := &job.ClipColumns[t.Flags.ClipColumn()-1]
-		columns = columns.within(g.Between(window.Min.X, window.Max.X-geom.Voxel))
-		rows = rows.within(g.Between(window.Min.Z, window.Max.Z-geom.Voxel))
+		column := &input.ClipColumns[t.Flags.ClipColumn()-1]
+		columns = columns.within(g.Between(column.Min.X, column.Max.X-geom.Voxel))
+		rows = rows.within(g.Between(column.Min.Z, column.Max.Z-geom.Voxel))
 	}
 	if columns.First > columns.Last || rows.First > rows.Last {
 		return false
@@ -138,30 +138,30 @@ func (f *Face) classify(small bool) {
 	f.Spread = (geom.Abs(perColumn) + geom.Abs(perRow) + one) >> (Fraction + 1)
 }
 
-// edge is one of a face's, as a line through the cells from its corner on.
+// edge is a face's edge, as a line through the cells from its corner on.
 type edge struct {
-	// touches is not negative in a cell that the inner side touches, nor covers where it has the centre.
+	// touches is not negative in a cell that the inner side touches, nor covers where it has the center.
 	touches, covers, perColumn, perRow int64
-	// coarseness is how far a long one is shifted to fit a [Line].
+	// coarseness is how far a long edge is shifted to fit a [Line].
 	coarseness uint8
 }
 
-// setEdge takes ends that are given from the centre of the corner's cell.
+// setEdge takes ends that are given from the center of the corner's cell.
 func (f *Face) setEdge(k uint8, fromX, fromZ, toX, toZ int64) {
 	const longEdge = 1 << 24
 	e := &f.edges[k]
 	e.perColumn, e.perRow, e.coarseness = f.facing*(toZ-fromZ), f.facing*(fromX-toX), 0
-	length, centre := max(e.perColumn, -e.perColumn)+max(e.perRow, -e.perRow), -e.perColumn*fromX-e.perRow*fromZ
-	e.touches, e.covers = (centre+geom.Voxel/2*length)>>geom.VoxelShift, (centre+surface.Crack*length)>>geom.VoxelShift
+	length, center := max(e.perColumn, -e.perColumn)+max(e.perRow, -e.perRow), -e.perColumn*fromX-e.perRow*fromZ
+	e.touches, e.covers = (center+geom.Voxel/2*length)>>geom.VoxelShift, (center+surface.Crack*length)>>geom.VoxelShift
 	if length >= longEdge {
 		e.coarseness = 8
 	}
 	f.Edges[k].PerColumn, f.Edges[k].PerRow = int32(e.perColumn>>e.coarseness), int32(e.perRow>>e.coarseness)
 }
 
-// Blocks yields those that the face may touch. Each is valid until the next.
+// Blocks yields the blocks that the face may touch. Each is valid until the next.
 func (f *Face) Blocks(yield func(*Block) bool) {
-	x, z, v := f.grid.centre(f.corner[0]), f.grid.centre(f.corner[1]), &f.triangle.V
+	x, z, v := f.grid.center(f.corner[0]), f.grid.center(f.corner[1]), &f.triangle.V
 	px, pz, qx, qz, rx, rz := int64(v[0].X)-x, int64(v[0].Z)-z, int64(v[1].X)-x, int64(v[1].Z)-z, int64(v[2].X)-x, int64(v[2].Z)-z
 	f.setEdge(0, px, pz, qx, qz)
 	f.setEdge(1, qx, qz, rx, rz)

@@ -9,12 +9,12 @@ import (
 	"navwatch/internal/tile"
 )
 
-// RandomTriangle reaches up to 2^scale from a centre. Some are upright, level or degenerate.
-func RandomTriangle(rng *rand.Rand, centre geom.Point, scale int) (t tile.Triangle) {
+// RandomTriangle reaches up to 2^scale from a center. Some are upright, level or degenerate.
+func RandomTriangle(rng *rand.Rand, center geom.Point, scale int) (t tile.Triangle) {
 	size := int32(1) << (4 + rng.IntN(scale-3))
 	height := min(int32(1)<<rng.IntN(scale+1), 4*size)
 	for k := range t.V {
-		t.V[k] = geom.Point{X: centre.X + rng.Int32N(2*size) - size, Y: centre.Y + rng.Int32N(height), Z: centre.Z + rng.Int32N(2*size) - size}
+		t.V[k] = geom.Point{X: center.X + rng.Int32N(2*size) - size, Y: center.Y + rng.Int32N(height), Z: center.Z + rng.Int32N(2*size) - size}
 	}
 	if rng.IntN(8) == 0 {
 		t.V[2].X, t.V[2].Z = t.V[1].X, t.V[1].Z
@@ -31,24 +31,24 @@ func nearTheGrid(rng *rand.Rand) geom.Point {
 
 func TestPreparedBlocksAreThoseOfAFace(t *testing.T) {
 	rng, compared := rand.New(rand.NewPCG(1, 0)), 0
-	job := &tile.Input{}
+	input := &tile.Input{}
 	for range 40_000 {
-		job.Triangles = append(job.Triangles, RandomTriangle(rng, nearTheGrid(rng), 11))
+		input.Triangles = append(input.Triangles, RandomTriangle(rng, nearTheGrid(rng), 11))
 	}
-	blocks := make([]Block, len(job.Triangles))
-	count, _ := BothWays(t, func() int { return testGrid.Prepare(job.Triangles, blocks) })
+	blocks := make([]Block, len(input.Triangles))
+	count, _ := BothWays(t, func() int { return testGrid.Prepare(input.Triangles, blocks) })
 	for i, prepared := range blocks[:count] {
 		var f Face
 		if prepared.Kind == Unprepared {
 			continue
 		}
-		if !f.Set(&testGrid, job, i) {
-			t.Fatalf("%v is outside the grid", job.Triangles[i])
+		if !f.Set(&testGrid, input, i) {
+			t.Fatalf("%v is outside the grid", input.Triangles[i])
 		}
 		for b := range f.Blocks {
 			compared++
 			if *b != prepared {
-				t.Fatalf("%v has the block\n%+v, not\n%+v", job.Triangles[i], *b, prepared)
+				t.Fatalf("%v has the block\n%+v, not\n%+v", input.Triangles[i], *b, prepared)
 			}
 		}
 	}
@@ -57,8 +57,8 @@ func TestPreparedBlocksAreThoseOfAFace(t *testing.T) {
 	}
 }
 
-// rasterised returns the span of each cell, with one triangle in it.
-func rasterised(t tile.Triangle) []Span {
+// rasterized returns the span of each cell, with one triangle in it.
+func rasterized(t tile.Triangle) []Span {
 	var s Spans
 	var f Face
 	s.Reset(&testGrid, 0)
@@ -71,7 +71,9 @@ func rasterised(t tile.Triangle) []Span {
 	for cell := range spans {
 		s.Take(int32(cell), &spans[cell])
 		if t.Flags&tile.Walkable == 0 {
-			spans[cell].Low, spans[cell].Top = s.TakeBare(int32(cell))
+			var bare Span
+			s.TakeBare(int32(cell), &bare)
+			spans[cell].Low, spans[cell].Top = bare.Low, bare.Top
 		}
 		for _, surface := range []*Surface{&spans[cell].Over, &spans[cell].Near} {
 			if surface.Height == NoHeight {
@@ -87,7 +89,7 @@ func TestEveryPointOfAFaceIsInItsCellsSpan(t *testing.T) {
 	rng, checked := rand.New(rand.NewPCG(2, 0)), 0
 	for range 1500 {
 		triangle := RandomTriangle(rng, nearTheGrid(rng), 14)
-		spans := rasterised(triangle)
+		spans := rasterized(triangle)
 		for range 200 {
 			at := pointOf(rng, &triangle)
 			x, z := (at[0]+float64(testGrid.Offset))/geom.Voxel, (at[2]+float64(testGrid.Offset))/geom.Voxel
@@ -110,12 +112,12 @@ func TestSpansDependOnNeitherTheFirstCornerNorAssembly(t *testing.T) {
 	for range 1500 {
 		triangle := RandomTriangle(rng, nearTheGrid(rng), 28)
 		turned := tile.Triangle{V: [3]geom.Point{triangle.V[1], triangle.V[2], triangle.V[0]}, Flags: triangle.Flags}
-		want := rasterised(triangle)
-		if !slices.Equal(rasterised(turned), want) {
+		want := rasterized(triangle)
+		if !slices.Equal(rasterized(turned), want) {
 			t.Fatalf("%v depends on its first corner", triangle)
 		}
 		if useAVX2 {
-			if _, portable := BothWays(t, func() []Span { return rasterised(triangle) }); !slices.Equal(portable, want) {
+			if _, portable := BothWays(t, func() []Span { return rasterized(triangle) }); !slices.Equal(portable, want) {
 				t.Fatalf("%v depends on assembly", triangle)
 			}
 		}

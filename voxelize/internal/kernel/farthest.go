@@ -8,7 +8,7 @@ type Facet struct {
 	Edges [3]Line
 	// Plane is its height in fixed point. It may wrap round, as heights do when they are shifted to match.
 	Plane Line
-	// Cell is the rectangle's first, and Stride the distance from a cell to the one in the next row.
+	// Cell is the rectangle's first cell, and Stride the distance from a cell to the one in the next row.
 	Cell, Stride  int32
 	Columns, Rows int32
 }

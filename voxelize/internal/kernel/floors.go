@@ -18,7 +18,7 @@ type Floors struct {
 	Height, Tilt, Ceiling []int32
 	// Links has the floor that lies along +X, +Z, -X and -Z, or 0.
 	Links [4][]int32
-	// Room is the squared distance in plan to the nearest obstacle, in [RoomUnit], as far as it matters.
+	// Room is the squared distance in XZ to the nearest obstacle, in [RoomUnit], as far as it matters.
 	Room []int32
 	// Segment is the [Run] that a floor is in, or [NoSegment].
 	Segment []int32
@@ -26,14 +26,14 @@ type Floors struct {
 	cells, stride, headroom, step int32
 }
 
-// NoSegment is that of a floor that is in no run.
+// NoSegment is the segment of a floor that is in no run.
 const NoSegment = -1
 
 // FirstUpper returns the first floor that is not the lowest of its cell. It leaves an empty row.
 func (f *Floors) FirstUpper() int32 { return f.cells + f.stride }
 
 // Floor returns the surface on which the agent stands, if the span's highest walkable point is within a step of its
-// top. It is doubtful if no walkable face covers the centre at that height.
+// top. It is doubtful if no walkable face covers the center at that height.
 func (s *Span) Floor(headroom, step int32) (floor Surface, doubtful bool) {
 	if s.Near.Height == NoHeight || s.Ground+headroom+step < s.Top {
 		return Surface{Height: NoHeight}, false
@@ -45,8 +45,8 @@ func (s *Span) Floor(headroom, step int32) (floor Surface, doubtful bool) {
 	return s.Over, false
 }
 
-// Find merges each cell's spans if they meet, and otherwise takes a bare one above for its ceiling. It sets the cell's height
-// and tilt to those of its [Span.Floor], and its bit if that is doubtful. It leaves room for some upper floors, which
+// Find merges each cell's spans if they meet, and otherwise takes a bare span above for its ceiling. It sets the cell's height
+// and tilt from its [Span.Floor], and its bit if that is doubtful. It leaves room for some upper floors, which
 // [Floors.Link] completes.
 //
 // The floors take over the planes of the spans, which keeps a tile within a core's cache.
@@ -71,7 +71,7 @@ func (f *Floors) Find(s *Spans, step, uppers int32, doubtful []byte) {
 	Fill(f.Ceiling[f.cells:f.FirstUpper()+Lanes], OpenSky)
 }
 
-// findFloors leaves them in the planes of the surfaces over the centres, and their ceilings in that of the bare lows.
+// findFloors leaves the floors in the planes of the surfaces over the centers, and their ceilings in the plane of the bare lows.
 func (s *Spans) findFloors(step int32, doubtful []byte) {
 	clear(doubtful)
 	overs := s.over[:Lanes*len(doubtful)]
@@ -106,7 +106,7 @@ func (f *Floors) Meet(a, b int32, axis uint8) bool {
 }
 
 // Link sets the links of every cell, to the lowest floors beside it that it meets. It gives the upper floors before an
-// end none, and all ample room.
+// end no links, and every floor ample room.
 func (f *Floors) Link(end, ample int32) {
 	Fill(f.Height[end:end+WordCells], NoHeight)
 	end += WordCells

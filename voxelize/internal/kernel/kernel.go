@@ -1,6 +1,6 @@
 // Package kernel holds the inner loops of the voxel method, which work on planes of numbers, one for each cell.
 //
-// Each is defined by its portable version. Where the processor has AVX2, assembly does eight cells or triangles at a time
+// Each loop is defined by its portable version. Where the processor has AVX2, assembly does eight cells or triangles at a time
 // and gives the same bytes; GODEBUG=cpu.avx2=off or the build tag purego turns that off. [Grid.Prepare] is
 // only a short cut, and without assembly leaves all to its caller. The assembly is written by the program in
 // tools/asmgen: run "make generate" after changing it.
@@ -11,7 +11,7 @@ import "math"
 // Lanes is how many cells are worked on at a time. A plane needs that many to spare after the last cell in use.
 const Lanes = 8
 
-// NoHeight marks a cell that has none.
+// NoHeight marks a cell that has no height.
 const NoHeight = math.MinInt32
 
 // Fraction is the number of fraction bits in heights that are in fixed point.

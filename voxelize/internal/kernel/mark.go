@@ -14,11 +14,11 @@ type Span struct {
 	Low, Top int32
 	// Ground is the highest walkable point in the cell.
 	Ground int32
-	// Over is the highest walkable surface over the cell's centre; Near is the highest that touches the cell at all.
+	// Over is the highest walkable surface over the cell's center; Near is the highest that touches the cell at all.
 	Over, Near Surface
 }
 
-// Surface is a plane through a cell: its height at the centre, and its [Tilt], which means nothing at [NoHeight].
+// Surface is a plane through a cell: its height at the center, and its [Tilt], which means nothing at [NoHeight].
 type Surface struct{ Height, Tilt int32 }
 
 // emptySpan is both above and below everything.
@@ -35,7 +35,7 @@ func higher(a, b Surface) Surface {
 	return Surface{int32(best >> 32), int32(best)}
 }
 
-// Spans holds two for each cell, as a plane for each field: one of walkable faces, and a bare one of all others. So a floor
+// Spans holds two spans for each cell, as a plane for each field: one of walkable faces, and a bare one of all others. So a floor
 // and its ceiling need not take turns. The two may meet.
 type Spans struct {
 	low, top, ground, over, overTilt, near, nearTilt []int32
@@ -81,10 +81,10 @@ func (s *Spans) Join(cell int32) (left bool) {
 }
 
 // TakeBare moves a cell's bare span out, and leaves it empty. Its top is [NoHeight] if it was so already.
-func (s *Spans) TakeBare(cell int32) (low, top int32) {
-	low, top = s.bareLow[cell], s.bareTop[cell]
+func (s *Spans) TakeBare(cell int32, into *Span) {
+	into.Low, into.Top = s.bareLow[cell], s.bareTop[cell]
+	into.Ground, into.Over.Height, into.Near.Height = NoHeight, NoHeight, NoHeight
 	s.bareLow[cell], s.bareTop[cell] = emptySpan.Low, NoHeight
-	return low, top
 }
 
 // Take does the same for its span of walkable faces.
@@ -94,7 +94,7 @@ func (s *Spans) Take(cell int32, into *Span) {
 	s.low[cell], s.top[cell], s.ground[cell], s.over[cell], s.near[cell] = emptySpan.Low, NoHeight, NoHeight, NoHeight, NoHeight
 }
 
-// The kinds of face, which say how its heights in a cell are bounded. Each walkable one follows its like.
+// The kinds of face, which say how its heights in a cell are bounded. Each walkable kind follows its unwalkable like.
 const (
 	// Gentle faces need only their plane.
 	Gentle = iota
@@ -115,9 +115,9 @@ type Role int16
 const (
 	// Blocks is the role of a face that is upright or faces down.
 	Blocks Role = iota
-	// Supports is that of one that faces up, however steeply, or a bevelled kerb would be a gap.
+	// Supports is the role of a face that points up, however steeply, or a bevelled kerb would be a gap.
 	Supports
-	// Walked is that of a walkable one.
+	// Walked is the role of a walkable face.
 	Walked
 )
 
@@ -125,15 +125,15 @@ const (
 type Block struct {
 	// Edges are none of them negative in a cell that the face touches. They must stay within 2^30 of zero.
 	Edges [3]Line
-	// Insets, taken from the edges, leave none negative where the face covers the centre. They matter only to ground.
+	// Insets, taken from the edges, leave none negative where the face covers the center. They matter only to ground.
 	Insets [3]int32
-	// Plane is the height above Base at a cell's centre, in fixed point. Within the cell it strays by Spread at most.
+	// Plane is the height above Base at a cell's center, in fixed point. Within the cell it strays by Spread at most.
 	Plane        Line
 	Base, Spread int32
 	// Low and High bound the whole face.
 	Low, High int32
 	Tilt      int32
-	// Cell is the first, which lies in this Column and Row.
+	// Cell is the block's first cell, which lies in this Column and Row.
 	Cell          int32
 	Column, Row   int16
 	Columns, Rows int16

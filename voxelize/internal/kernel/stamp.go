@@ -7,21 +7,21 @@ import (
 	"navwatch/internal/base/geom"
 )
 
-// RoomUnit is the unit of distances to obstacles: half of a cell's eighth, in which the centres of both are whole.
+// RoomUnit is the unit of distances to obstacles: half of a cell's eighth, in which the centers of both are whole.
 const RoomUnit = geom.Voxel / 16
 
-// Stamp lowers the room of the floors around one obstacle. A floor's room is its squared distance to the nearest.
+// Stamp lowers the room of the floors around one obstacle. A floor's room is its squared distance to the nearest obstacle.
 type Stamp struct {
-	// Own is the floor in the obstacle's cell and Beside are those on each side that see it, or 0.
+	// Own is the floor in the obstacle's cell and Beside are the floors on each side that see it, or 0.
 	Own    int32
 	Beside [4]int32
 
 	reach, ample int32
-	// stride is that of the next three, a multiple of the lanes.
+	// stride is the row length of the next three tables, a multiple of the lanes.
 	stride int32
 	// acrossX[bits*stride+reach+dx] is the squared distance along X from dx cells away to the nearest sub-cell of a row.
 	acrossX []int32
-	// distances[(reach+dz)*stride+reach+dx] is that to the obstacle, and floors has the floor there.
+	// distances[(reach+dz)*stride+reach+dx] is the squared distance to the obstacle, and floors has the floor there.
 	distances, floors []int32
 	// alongZ[reach+dz][row] is the squared distance along Z from dz cells away to a row of sub-cells.
 	alongZ [][8]int32
@@ -90,7 +90,7 @@ func (s *Stamp) Apply(f *Floors, obstacle uint64) {
 	}
 }
 
-// line returns the floors of one that can feel the obstacle.
+// line returns the floors of a line that can feel the obstacle.
 func (s *Stamp) line(dz int32) []int32 {
 	middle, extent := (s.reach+dz)*s.stride+s.reach, s.extent[geom.Abs(dz)]
 	return s.floors[middle-extent : middle+extent+1]

@@ -10,18 +10,18 @@ import (
 // A cell has 8 by 8 sub-cells. A mask of them has bit x of byte z for each.
 const (
 	subCellShift = geom.VoxelShift - 3
-	// SubCell is the width of one.
+	// SubCell is the width of a sub-cell.
 	SubCell = 1 << subCellShift
 )
 
-// BoxMask returns the sub-cells that a box touches. The box is relative to the cell's centre.
+// BoxMask returns the sub-cells that a box touches. The box is relative to the cell's center.
 func BoxMask(lowX, lowZ, highX, highZ int32) uint64 {
 	from := func(v int32) int32 { return min(max(v>>subCellShift+4, 0), 8) }
 	columns := uint64(uint8(0xff<<from(lowX)&^(0xff<<from(highX+SubCell)))) * 0x0101010101010101
 	return columns & (math.MaxUint64 << (8 * from(lowZ))) &^ (math.MaxUint64 << (8 * from(highZ+SubCell)))
 }
 
-// A half-plane is looked up by its direction and by how far the cell's centre is inside it. Distances are measured
+// A half-plane is looked up by its direction and by how far the cell's center is inside it. Distances are measured
 // along the axes, in which a slack of half a sub-cell takes in exactly the sub-cells that a line touches.
 const (
 	directionSteps = 32 // in each quadrant
@@ -29,7 +29,7 @@ const (
 	depthSteps     = 64
 )
 
-// halfPlanes has at [d][k] the sub-cells whose centres are in a half-plane.
+// halfPlanes has at [d][k] the sub-cells whose centers are in a half-plane.
 type halfPlanes [4 * directionSteps][depthSteps]uint64
 
 var halfPlaneTable = sync.OnceValue(func() *halfPlanes {
@@ -61,7 +61,7 @@ func aim(x, z int64) (direction int64, scale float32) {
 	return (direction ^ z>>63) - z>>63, scale
 }
 
-// within returns the sub-cells whose centres are within slack of a half-plane, given the depth of the cell's in steps.
+// within returns the sub-cells whose centers are within slack of a half-plane, given the depth of the cell's center in steps.
 func (h *halfPlanes) within(direction, depth int64, slack int32) uint64 {
 	return h[direction&(4*directionSteps-1)][min(max(depth+int64(depthSteps/2+slack>>depthShift), 0), depthSteps-1)]
 }

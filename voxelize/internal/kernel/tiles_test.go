@@ -17,27 +17,27 @@ import (
 func randomJob(seed uint64) *tile.Input {
 	rng := rand.New(rand.NewPCG(seed, 0))
 	voxels, base := 8+rng.Int32N(50), (rng.Int32N(3)-1)*rng.Int32N(1<<29)
-	job := &tile.Input{Bounds: geom.Everywhere, Settings: tile.Settings{
+	input := &tile.Input{Bounds: geom.Everywhere, Settings: tile.Settings{
 		TileVoxels: voxels, Height: 700 + rng.Int32N(2000), Radius: rng.Int32N(128 << rng.IntN(5)), Step: rng.Int32N(600),
 		Rise: 1 + rng.Int32N(128<<rng.IntN(5)), HeightTolerance: 2 + rng.Int32N(200), Simplify: 256,
 	}}
 	side := voxels * geom.Voxel
 	if seed%4 == 0 {
-		job.Bounds = geom.GridBox{Min: geom.Point{X: side / 5, Y: base, Z: -side}, Max: geom.Point{X: side, Y: base + 3000, Z: side * 2 / 3}}
+		input.Bounds = geom.GridBox{Min: geom.Point{X: side / 5, Y: base, Z: -side}, Max: geom.Point{X: side, Y: base + 3000, Z: side * 2 / 3}}
 	}
 	ground := func(x, z int32) geom.Point { return geom.Point{X: x, Y: base + (x*7+z*13)%301, Z: z} }
 	const pace = 1100
 	for z := int32(-pace); z < side; z += pace {
 		for x := int32(-pace); x < side; x += pace {
 			a, b, c, d := ground(x, z), ground(x, z+pace), ground(x+pace, z+pace), ground(x+pace, z)
-			job.Triangles = append(job.Triangles, tile.Triangle{V: [3]geom.Point{a, b, c}, Flags: tile.Walkable}, tile.Triangle{V: [3]geom.Point{a, c, d}, Flags: tile.Walkable})
+			input.Triangles = append(input.Triangles, tile.Triangle{V: [3]geom.Point{a, b, c}, Flags: tile.Walkable}, tile.Triangle{V: [3]geom.Point{a, c, d}, Flags: tile.Walkable})
 		}
 	}
 	for range rng.IntN(80) {
-		centre := geom.Point{X: rng.Int32N(side), Y: base + rng.Int32N(9000), Z: rng.Int32N(side)}
-		job.Triangles = append(job.Triangles, kernel.RandomTriangle(rng, centre, 14))
+		center := geom.Point{X: rng.Int32N(side), Y: base + rng.Int32N(9000), Z: rng.Int32N(side)}
+		input.Triangles = append(input.Triangles, kernel.RandomTriangle(rng, center, 14))
 	}
-	return job
+	return input
 }
 
 func FuzzAssemblyGivesTheSameTile(f *testing.F) {
@@ -46,9 +46,9 @@ func FuzzAssemblyGivesTheSameTile(f *testing.F) {
 	}
 	var builder bake.Builder
 	f.Fuzz(func(t *testing.T, seed uint64) {
-		job := randomJob(seed)
+		input := randomJob(seed)
 		assembly, portable := kernel.BothWays(t, func() []byte {
-			built, err := builder.Build(job)
+			built, err := builder.Build(input)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -57,7 +57,7 @@ func FuzzAssemblyGivesTheSameTile(f *testing.F) {
 		if !bytes.Equal(assembly, portable) {
 			t.Fatal("the tiles differ")
 		}
-		fresh, err := new(bake.Builder).Build(job)
+		fresh, err := new(bake.Builder).Build(input)
 		if err != nil || !bytes.Equal(fresh.Encode(), assembly) {
 			t.Fatalf("the tile depends on those built before it; error %v", err)
 		}

@@ -1,7 +1,7 @@
 // Package areas says which area each point of a tile's ground has, and where that may change.
 //
 // The top surface at a point gives its area. Among surfaces that lie flush, the area that comes later in the manifest
-// wins. Then each volume that holds the point paints over that, in order.
+// wins. Then each volume that holds the point overrides that, in order.
 package areas
 
 import (
@@ -22,14 +22,14 @@ const (
 	buckets = 16
 )
 
-// Map is the paint of one tile. The zero value is ready; it is scratch for one goroutine.
+// Map holds the areas of one tile. The zero value is ready; it is scratch for one goroutine.
 type Map struct {
-	job  *tile.Input
-	side int32
+	input *tile.Input
+	side  int32
 	// base is the area of all surfaces, unless they are mixed.
 	base  tile.AreaID
 	mixed bool
-	// surfaces are the walkable triangles, counter-clockwise in plan, and inBucket lists those near each square.
+	// surfaces are the walkable triangles, counter-clockwise in XZ, and inBucket lists the surfaces near each square.
 	surfaces []surface
 	inBucket [buckets * buckets][]int32
 	edges    [][2]geom.Point
@@ -40,30 +40,30 @@ type surface struct {
 	box geom.GridBox
 }
 
-// Set turns to a job whose brushes have been applied.
-func (m *Map) Set(job *tile.Input) {
-	m.job, m.side, m.surfaces, m.edges = job, job.Settings.TileVoxels*geom.Voxel, m.surfaces[:0], m.edges[:0]
+// Set turns to an input whose brushes have been applied.
+func (m *Map) Set(input *tile.Input) {
+	m.input, m.side, m.surfaces, m.edges = input, input.Settings.TileVoxels*geom.Voxel, m.surfaces[:0], m.edges[:0]
 	all, some := ^tile.TriangleFlags(0), tile.TriangleFlags(0)
-	for i := range job.Triangles {
-		if markup := job.Triangles[i].Flags; markup&tile.Walkable != 0 {
-			all, some = all&markup, some|markup
+	for i := range input.Triangles {
+		if flags := input.Triangles[i].Flags; flags&tile.Walkable != 0 {
+			all, some = all&flags, some|flags
 		}
 	}
 	m.base, m.mixed = some.Area(), all.Area() != some.Area() && some != 0
-	if m.mixed || len(job.Volumes) > 0 {
+	if m.mixed || len(input.Volumes) > 0 {
 		m.index()
 		m.findEdges()
 	}
 }
 
-// Edges returns lines in plan, within the tile, that include all at which the area changes.
+// Edges returns lines in XZ, within the tile, that include all at which the area changes.
 func (m *Map) Edges() [][2]geom.Point { return m.edges }
 
 func (m *Map) index() {
 	for i := range m.inBucket {
 		m.inBucket[i] = m.inBucket[i][:0]
 	}
-	for _, t := range m.job.Triangles {
+	for _, t := range m.input.Triangles {
 		turn := geom.Turn(t.V[0], t.V[1], t.V[2])
 		if t.Flags&tile.Walkable == 0 || turn == 0 {
 			continue
@@ -101,7 +101,7 @@ func (m *Map) bucketsOf(box geom.GridBox) iter.Seq[int32] {
 
 // AreaAt returns the area of the ground at a point of the navmesh.
 func (m *Map) AreaAt(p geom.Point) tile.AreaID {
-	if !m.mixed && len(m.job.Volumes) == 0 {
+	if !m.mixed && len(m.input.Volumes) == 0 {
 		return m.base
 	}
 	area, _ := m.Cause(p)
@@ -125,7 +125,7 @@ func (m *Map) Cause(p geom.Point) (area tile.AreaID, volume int) {
 			break
 		}
 	}
-	for i, volume := range slices.Backward(m.job.Volumes) {
+	for i, volume := range slices.Backward(m.input.Volumes) {
 		if volume.Holds(at, flush) {
 			return volume.Area, i
 		}
@@ -135,12 +135,12 @@ func (m *Map) Cause(p geom.Point) (area tile.AreaID, volume int) {
 
 // top returns the surface that is walked on at a place near a point of the navmesh, or nil.
 func (m *Map) top(near, at geom.Point) (best *surface, height float64) {
-	reach := float64(m.job.Settings.Step + m.job.Settings.HeightTolerance + geom.Voxel)
+	reach := float64(m.input.Settings.Step + m.input.Settings.HeightTolerance + geom.Voxel)
 	listed, highest := m.inBucket[m.bucket(near.Z)*buckets+m.bucket(near.X)], math.Inf(-1)
 	for _, choosing := range [2]bool{false, true} {
 		for _, i := range listed {
 			s := &m.surfaces[i]
-			if at.X < s.box.Min.X || at.X > s.box.Max.X || at.Z < s.box.Min.Z || at.Z > s.box.Max.Z || !m.job.Shows(&s.Triangle, at) {
+			if at.X < s.box.Min.X || at.X > s.box.Max.X || at.Z < s.box.Min.Z || at.Z > s.box.Max.Z || !m.input.Shows(&s.Triangle, at) {
 				continue
 			}
 			switch sign, y := csg.Crossing(&s.Triangle, at); {

@@ -9,25 +9,25 @@ import (
 	"navwatch/voxelize/internal/kernel"
 )
 
-// regions divides the free ground into parts that do not overlap themselves in plan.
+// regions divides the free ground into parts that do not overlap themselves in XZ.
 //
-// A segment is a line of free nodes along X, from wall to wall. A ribbon is the connected ground between two rows of
-// the lattice, so each segment has one ribbon on either side. Sheets are made of whole ribbons, which makes every cut
-// between sheets one straight segment.
+// A segment is a line of free nodes along X, from wall to wall. A strip is the connected ground between two rows of
+// the lattice, so each segment has one strip on either side. Regions are made of whole strips, which makes every cut
+// between regions one straight segment.
 type regions struct {
 	*floorGraph
 	segments []segment
-	// ribbons[2s] is on the MinusZ side of segment s, and ribbons[2s+1] on its PlusZ side. Entries that are the same
-	// ribbon form a tree, whose root holds its data.
-	ribbons []ribbon
-	joined  unionfind.Sets
-	// Sheet i has the segments members[starts[i]:starts[i+1]]; a cut is in both its sheets.
+	// strips[2s] is on the MinusZ side of segment s, and strips[2s+1] on its PlusZ side. Entries that are the same
+	// strip form a set in joined, whose root holds its data.
+	strips []strip
+	joined unionfind.Sets
+	// Region i has the segments members[starts[i]:starts[i+1]]; a cut is in both its regions.
 	members, starts []int32
-	// claims hold what the growing sheet covers in each row and each gap between rows.
+	// claims hold what the growing region covers in each row and each gap between rows.
 	claims [][]interval
-	// waiting are those beside the growing sheet, by their ranks negated: the lowest is last.
+	// waiting holds the strips beside the growing region, by their ranks negated: the lowest is last.
 	waiting []int64
-	// seeds are the ribbons in the tile, by their ranks.
+	// seeds are the strips in the tile, by their ranks.
 	seeds []int64
 }
 
@@ -36,41 +36,41 @@ type segment struct {
 	heights     interval
 	// lowest is set if each of its nodes is the lowest of its cell, so that they are consecutive.
 	lowest bool
-	// member is the latest sheet to hold it, counting from 1.
+	// member is the latest region to hold it, counting from 1.
 	member int32
 }
 
-type ribbon struct {
-	// sibling links the ribbon's entries in a ring.
+type strip struct {
+	// sibling links the strip's entries in a ring.
 	sibling int32
-	sheet   int32
-	// offered is the latest sheet that it was offered to, counting from 1.
+	region  int32
+	// offered is the latest region that it was offered to, counting from 1.
 	offered int32
 	lowest  int32
 	// squares are the lattice squares that it reaches into, named by their low corners.
 	squares interval
 }
 
-const noSheet = -1
+const noRegion = -1
 
 func (s *regions) count() int32 { return int32(len(s.starts) - 1) }
 
-func (s *regions) segmentsOf(sheet int32) []int32 {
-	return s.members[s.starts[sheet]:s.starts[sheet+1]]
+func (s *regions) segmentsOf(region int32) []int32 {
+	return s.members[s.starts[region]:s.starts[region+1]]
 }
 
-// sheetBeside returns the sheet on the PlusZ or MinusZ side of a segment, or noSheet if that is outside the tile.
-func (s *regions) sheetBeside(segment int32, side geom.Side) int32 {
+// regionBeside returns the region on the PlusZ or MinusZ side of a segment, or noRegion if that is outside the tile.
+func (s *regions) regionBeside(segment int32, side geom.Side) int32 {
 	entry := 2 * segment
 	if side == geom.PlusZ {
 		entry++
 	}
-	return s.ribbons[s.joined.Root(entry)].sheet
+	return s.strips[s.joined.Root(entry)].region
 }
 
-// mostOpenNode returns a node of the sheet, under the open sky if its first or last one is.
-func (s *regions) mostOpenNode(sheet int32) int32 {
-	members := s.segmentsOf(sheet)
+// mostOpenNode returns a node of the region, under the open sky if its first or last one is.
+func (s *regions) mostOpenNode(region int32) int32 {
+	members := s.segmentsOf(region)
 	if last := s.segments[members[len(members)-1]].last; s.floors.Ceiling[last] == kernel.OpenSky {
 		return last
 	}
@@ -80,23 +80,23 @@ func (s *regions) mostOpenNode(sheet int32) int32 {
 func (s *regions) partition(l *floorGraph) {
 	s.floorGraph = l
 	s.findSegments()
-	s.measureRibbons()
+	s.measureStrips()
 	s.claims = scratch.Extend(s.claims, 2*l.Width)
 	s.members, s.starts = s.members[:0], append(s.starts[:0], 0)
 	slices.Sort(s.seeds)
 	for _, seed := range s.seeds {
-		if s.ribbons[int32(seed)].sheet == noSheet {
+		if s.strips[int32(seed)].region == noRegion {
 			s.grow(seed)
 		}
 	}
 }
 
-// rank orders ribbons by height. Its low half is the ribbon.
-func (s *regions) rank(root int32) int64 { return int64(s.ribbons[root].lowest)<<32 | int64(root) }
+// rank orders strips by height. Its low half is the strip.
+func (s *regions) rank(root int32) int64 { return int64(s.strips[root].lowest)<<32 | int64(root) }
 
 // findSegments gives a segment to each free node: one in the tile and the bounds with room for the agent.
 func (s *regions) findSegments() {
-	s.segments, s.ribbons, s.joined = s.segments[:0], s.ribbons[:0], s.joined[:0]
+	s.segments, s.strips, s.joined = s.segments[:0], s.strips[:0], s.joined[:0]
 	firstX, lastX := s.cellsWithin(s.bounds.Min.X, s.bounds.Max.X)
 	firstRow, lastRow := s.cellsWithin(s.bounds.Min.Z, s.bounds.Max.Z)
 	for row := firstRow; row <= lastRow; row++ {
@@ -121,15 +121,15 @@ func (l *floorGraph) fits(n int32) bool {
 	return l.floors.Room[n] >= roomFor(l.clearance) && l.y(n) >= l.bounds.Min.Y && l.y(n) <= l.bounds.Max.Y
 }
 
-// addSegment follows free nodes from the first, for so many at most, and joins the ribbons behind them. It
+// addSegment follows free nodes from the first, for so many at most, and joins the strips behind them. It
 // returns how many cells' lowest nodes are sure to be taken.
 func (s *regions) addSegment(first, most int32) (taken int32) {
 	added := int32(len(s.segments))
 	for range 2 {
 		entry := s.joined.Add()
-		s.ribbons = append(s.ribbons, ribbon{})
-		r := &s.ribbons[entry]
-		r.sibling, r.sheet, r.squares, r.lowest = entry, noSheet, nowhere, s.y(first)
+		s.strips = append(s.strips, strip{})
+		r := &s.strips[entry]
+		r.sibling, r.region, r.squares, r.lowest = entry, noRegion, nowhere, s.y(first)
 	}
 	var run kernel.Run
 	run.Needed, run.Lowest, run.Highest = roomFor(s.clearance), s.bounds.Min.Y, s.bounds.Max.Y
@@ -146,15 +146,15 @@ func (s *regions) addSegment(first, most int32) (taken int32) {
 	return most - run.Left
 }
 
-// measureRibbons gathers each ribbon's data at its root, and lists those in the tile as seeds.
-func (s *regions) measureRibbons() {
+// measureStrips gathers each strip's data at its root, and lists the strips in the tile as seeds.
+func (s *regions) measureStrips() {
 	s.seeds = s.seeds[:0]
-	for entry := range int32(len(s.ribbons)) {
+	for entry := range int32(len(s.strips)) {
 		own, root := &s.segments[entry/2], s.joined.Root(entry)
-		r, links := &s.ribbons[root], s.links(own)
+		r, links := &s.strips[root], s.links(own)
 		r.lowest, r.squares = min(r.lowest, own.heights.low), interval{min(r.squares.low, links.low), max(r.squares.high, links.high)}
 	}
-	for entry := range int32(len(s.ribbons)) {
+	for entry := range int32(len(s.strips)) {
 		if s.joined[entry] == entry && s.inTile(entry) {
 			s.seeds = append(s.seeds, s.rank(entry))
 		}
@@ -177,61 +177,61 @@ func (s *regions) inTile(entry int32) bool {
 
 func (s *regions) unite(a, b int32) {
 	if a, b = s.joined.Root(a), s.joined.Root(b); s.joined.Join(a, b) {
-		s.ribbons[a].sibling, s.ribbons[b].sibling = s.ribbons[b].sibling, s.ribbons[a].sibling
+		s.strips[a].sibling, s.strips[b].sibling = s.strips[b].sibling, s.strips[a].sibling
 	}
 }
 
-// grow makes a sheet by flooding from a ribbon, lowest first, so that a storey is whole before the flood climbs the
+// grow makes a region by flooding from a strip, lowest first, so that a storey is whole before the flood climbs the
 // stairs and the cut falls across them.
 func (s *regions) grow(seed int64) {
 	for i := range s.claims {
 		s.claims[i] = s.claims[i][:0]
 	}
-	sheet := s.count()
+	region := s.count()
 	for s.waiting = append(s.waiting[:0], -seed); len(s.waiting) > 0; {
 		root := int32(-s.waiting[len(s.waiting)-1])
 		s.waiting = s.waiting[:len(s.waiting)-1]
-		if !s.overlaps(root, sheet) {
-			s.claim(root, sheet)
+		if !s.overlaps(root, region) {
+			s.claim(root, region)
 		}
 	}
 	s.starts = append(s.starts, int32(len(s.members)))
 }
 
-// overlaps reports whether a ribbon would share a lattice square or link with other ground of the sheet.
-func (s *regions) overlaps(root, sheet int32) bool {
-	if slices.ContainsFunc(s.claims[s.gap(root)], s.ribbons[root].squares.meets) {
+// overlaps reports whether a strip would share a lattice square or link with other ground of the region.
+func (s *regions) overlaps(root, region int32) bool {
+	if slices.ContainsFunc(s.claims[s.gap(root)], s.strips[root].squares.meets) {
 		return true
 	}
 	for entry := root; ; {
-		if own := &s.segments[entry/2]; own.member != sheet+1 && slices.ContainsFunc(s.claims[s.line(entry/2)], s.links(own).meets) {
+		if own := &s.segments[entry/2]; own.member != region+1 && slices.ContainsFunc(s.claims[s.line(entry/2)], s.links(own).meets) {
 			return true
 		}
-		if entry = s.ribbons[entry].sibling; entry == root {
+		if entry = s.strips[entry].sibling; entry == root {
 			return false
 		}
 	}
 }
 
-func (s *regions) claim(root, sheet int32) {
-	s.ribbons[root].sheet = sheet
-	s.claims[s.gap(root)] = append(s.claims[s.gap(root)], s.ribbons[root].squares)
+func (s *regions) claim(root, region int32) {
+	s.strips[root].region = region
+	s.claims[s.gap(root)] = append(s.claims[s.gap(root)], s.strips[root].squares)
 	for entry := root; ; {
-		if own := &s.segments[entry/2]; own.member != sheet+1 {
-			own.member = sheet + 1
+		if own := &s.segments[entry/2]; own.member != region+1 {
+			own.member = region + 1
 			s.members = append(s.members, entry/2)
 			s.claims[s.line(entry/2)] = append(s.claims[s.line(entry/2)], s.links(own))
-			s.offer(s.joined.Root(entry^1), sheet)
+			s.offer(s.joined.Root(entry^1), region)
 		}
-		if entry = s.ribbons[entry].sibling; entry == root {
+		if entry = s.strips[entry].sibling; entry == root {
 			return
 		}
 	}
 }
 
-func (s *regions) offer(root, sheet int32) {
-	if r := &s.ribbons[root]; r.sheet == noSheet && r.offered != sheet+1 && s.inTile(root) {
-		r.offered = sheet + 1
+func (s *regions) offer(root, region int32) {
+	if r := &s.strips[root]; r.region == noRegion && r.offered != region+1 && s.inTile(root) {
+		r.offered = region + 1
 		at, _ := slices.BinarySearch(s.waiting, -s.rank(root))
 		s.waiting = slices.Insert(s.waiting, at, -s.rank(root))
 	}

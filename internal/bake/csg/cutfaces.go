@@ -16,7 +16,7 @@ type cutFaces struct {
 	rims []face
 }
 
-func (z *zone) liningOf(k int) *cutFaces {
+func (z *zone) cutFacesOf(k int) *cutFaces {
 	l, box := &cutFaces{earlier: z.brushes[:k]}, z.brushes[k].placedBox().Grown(2*flush)
 	column := box
 	column.Max[1] = geom.MaxCoordinate
@@ -43,7 +43,7 @@ func (l *cutFaces) isSolid(p geom.Vec) bool {
 	if b := lastHolding(l.earlier, p); b != nil {
 		return !b.Subtract
 	}
-	return Enclosed(l.shells, tile.Closed, p) || Enclosed(l.shells, tile.Terrain, p)
+	return enclosed(l.shells, tile.Closed, p) || enclosed(l.shells, tile.Terrain, p)
 }
 
 // solidParts divides a ring wherever a solid's surface passes through it, and returns the parts that are inside.

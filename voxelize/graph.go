@@ -6,7 +6,7 @@ import (
 	"navwatch/voxelize/internal/kernel"
 )
 
-// floorGraph is the floor of the area: a node wherever the agent has room to stand, linked to those it can walk to.
+// floorGraph is the floor of the padded tile: a node wherever the agent has room to stand, linked to the nodes that it can walk to.
 //
 // A node is the number of one of the floors.
 type floorGraph struct {
@@ -19,14 +19,14 @@ type floorGraph struct {
 	places   []place
 	// placed is the stride for which the cells have their places.
 	placed int32
-	// doubtful has the nodes that no walkable triangle covers at the centre.
+	// doubtful has the nodes that no walkable triangle covers at the center.
 	doubtful nodeSet
 	// end is beyond the last node.
 	end int32
 	// absent has the numbers that are no node's, and unlinked the nodes that lack a link on each side.
 	absent   nodeSet
 	unlinked [4]nodeSet
-	// cramped has those without room for the agent, once that is known.
+	// cramped has the nodes without room for the agent, once that is known.
 	cramped, scratch nodeSet
 	// bounds is the volume to which the mesh is cut.
 	bounds geom.GridBox
@@ -46,7 +46,7 @@ func (l *floorGraph) rise(n int32, side geom.Side) int32 {
 	return l.floors.Rise(n, uint8(side)) * (1 - int32(side&2))
 }
 
-// cell returns that of a node.
+// cell returns a node's cell.
 func (l *floorGraph) cell(n int32) int32 { return l.CellAt(int32(l.places[n].x), int32(l.places[n].z)) }
 
 // lowestIn returns a cell's first node, or 0.

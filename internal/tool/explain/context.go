@@ -21,11 +21,11 @@ type tileContext struct {
 	*request
 	tile.Settings
 	coord geom.Coord
-	// source is the tile's job, and job that with its brushes applied.
+	// source is the tile's input, and input that with its brushes applied.
 	source     tile.Input
-	job        *tile.Input
+	input      *tile.Input
 	provenance tracker.Provenance
-	carver     csg.Clipper
+	clipper    csg.Clipper
 	tile       *tile.Tile
 	// stitch is nil unless the store has this very tile.
 	stitch *tile.Stitch
@@ -33,30 +33,30 @@ type tileContext struct {
 	bevels map[int]bool
 }
 
-// siteAt returns the site of a point in grid units from the origin, and the point in its terms.
-func (q *request) siteAt(ctx context.Context, at geom.Vec) (*tileContext, geom.Vec, error) {
+// contextAt returns the tile context of a point in grid units from the origin, and the point in its terms.
+func (q *request) contextAt(ctx context.Context, at geom.Vec) (*tileContext, geom.Vec, error) {
 	at = at.Round().Vec()
 	side := float64(q.grid.TileUnits())
 	coord := geom.Coord{I: int32(math.Floor(at[0] / side)), J: int32(math.Floor(at[2] / side))}
-	if q.sites[coord] == nil {
+	if q.contexts[coord] == nil {
 		s := &tileContext{request: q, coord: coord, bevels: map[int]bool{}}
 		if err := s.load(ctx); err != nil {
 			return nil, at, err
 		}
-		q.sites[coord] = s
+		q.contexts[coord] = s
 	}
-	return q.sites[coord], at.Sub(q.sites[coord].corner()), nil
+	return q.contexts[coord], at.Sub(q.contexts[coord].corner()), nil
 }
 
 func (s *tileContext) corner() geom.Vec { return s.grid.Global(s.coord, geom.Point{}).Vec() }
 
 func (s *tileContext) load(ctx context.Context) error {
-	if err := s.level.Load(ctx, s.layer, []geom.Coord{s.coord}, 0); err != nil {
+	if err := s.level.Load(ctx, s.agentGrid, []geom.Coord{s.coord}, 0); err != nil {
 		return err
 	}
-	s.provenance = s.layer.Trace(&s.source, s.coord)
-	s.Settings, s.job = s.source.Settings, s.carver.Apply(&s.source, s.layer.Margin())
-	key, _ := s.layer.Key(s.coord)
+	s.provenance = s.agentGrid.Trace(&s.source, s.coord)
+	s.Settings, s.input = s.source.Settings, s.clipper.Apply(&s.source, s.agentGrid.Margin())
+	key, _ := s.agentGrid.Key(s.coord)
 	stored, placed, err := s.stored(ctx, s.coord)
 	switch {
 	case err != nil:
@@ -74,7 +74,7 @@ func (s *tileContext) load(ctx context.Context) error {
 // stored returns the key of the store's tile, and the tile if it has polygons. Both are zero if there is none.
 func (q *request) stored(ctx context.Context, coord geom.Coord) (key tile.Key, placed tile.Placed, err error) {
 	found, err := store.Get(ctx, q.manifest.Store, func(r *store.Reader) (*store.Stored, error) { return r.Tile(q.agent.Name, coord) })
-	if faults := diag.All(err); err != nil && slices.Contains([]string{"store_missing", "store_older", "unknown_agent"}, faults[0].Code) {
+	if problems := diag.All(err); err != nil && slices.Contains([]string{"store_missing", "store_older", "unknown_agent"}, problems[0].Code) {
 		err = nil
 	}
 	if found != nil && err == nil {
@@ -84,7 +84,7 @@ func (q *request) stored(ctx context.Context, coord geom.Coord) (key tile.Key, p
 	return key, placed, err
 }
 
-// hit is where a vertical line meets one of the job's triangles.
+// hit is where a vertical line meets one of the input's triangles.
 type hit struct {
 	triangle int
 	height   float64
@@ -95,13 +95,13 @@ type hit struct {
 // column returns the surfaces over and under a point, lowest first. Of two that are level, ground comes last.
 func (s *tileContext) column(p geom.Vec) (surfaces []hit) {
 	at := p.Round()
-	for i := range s.job.Triangles {
-		t := &s.job.Triangles[i]
-		if sign, height := csg.Crossing(t, at); sign != 0 && s.job.Shows(t, at) {
+	for i := range s.input.Triangles {
+		t := &s.input.Triangles[i]
+		if sign, height := csg.Crossing(t, at); sign != 0 && s.input.Shows(t, at) {
 			surfaces = append(surfaces, hit{i, height, sign > 0 || t.Flags&tile.Walkable != 0})
 		}
 	}
-	rank := func(a hit) float64 { return a.height + float64(s.job.Triangles[a.triangle].Flags&tile.Walkable)/2 }
+	rank := func(a hit) float64 { return a.height + float64(s.input.Triangles[a.triangle].Flags&tile.Walkable)/2 }
 	slices.SortStableFunc(surfaces, func(a, b hit) int { return cmp.Compare(rank(a), rank(b)) })
 	return surfaces
 }
@@ -130,10 +130,10 @@ type origin struct {
 
 func (s *tileContext) shape(o tracker.ShapeOrigin) origin { return origin{o.Object, o.File, o.Line} }
 
-// sourceOf returns the object that one of the job's triangles came from, and its place among the source job's. That is
+// sourceOf returns the object that one of the input's triangles came from, and its place among the source input's triangles. That is
 // nil for a brush.
 func (s *tileContext) sourceOf(triangle int) (*tracker.Contribution, int) {
-	index, fromBrush := s.carver.Origin(triangle)
+	index, fromBrush := s.clipper.Origin(triangle)
 	if fromBrush {
 		return nil, index
 	}
@@ -156,10 +156,10 @@ func (s *tileContext) ownerOf(triangle int) origin {
 
 // solidAround returns what a point is inside, if anything.
 func (s *tileContext) solidAround(p geom.Vec) (origin, bool) {
-	if !s.carver.Encloses(p) {
+	if !s.clipper.Encloses(p) {
 		return origin{}, false
 	}
-	if brush := s.carver.BrushAt(p); brush >= 0 {
+	if brush := s.clipper.BrushAt(p); brush >= 0 {
 		return s.shape(s.provenance.Brushes[brush]), true
 	}
 	// The parts of one shell may be several objects, so it is the one whose face the ray first leaves through.
@@ -180,10 +180,10 @@ func (s *tileContext) solidAround(p geom.Vec) (origin, bool) {
 	return inside, true
 }
 
-// paintAt returns the area at a point of the ground, and the volume that gives it, or nil.
-func (s *tileContext) paintAt(p geom.Vec) (tile.AreaID, *tracker.ShapeOrigin) {
+// areaAt returns the area at a point of the ground, and the volume that gives it, or nil.
+func (s *tileContext) areaAt(p geom.Vec) (tile.AreaID, *tracker.ShapeOrigin) {
 	var m areas.Map
-	m.Set(s.job)
+	m.Set(s.input)
 	area, volume := m.Cause(p.Round())
 	if volume < 0 {
 		return area, nil
@@ -191,9 +191,9 @@ func (s *tileContext) paintAt(p geom.Vec) (tile.AreaID, *tracker.ShapeOrigin) {
 	return area, &s.provenance.Paints[volume]
 }
 
-// degrees returns the slope of one of the job's triangles, which is over 90 if it faces down.
+// degrees returns the slope of one of the input's triangles, which is over 90 if it faces down.
 func (s *tileContext) degrees(triangle int) float64 {
-	normal := normalOf(&s.job.Triangles[triangle])
+	normal := normalOf(&s.input.Triangles[triangle])
 	return math.Atan2(math.Hypot(normal[0], normal[2]), normal[1]) * 180 / math.Pi
 }
 

@@ -7,19 +7,19 @@ import (
 	"navwatch/internal/base/geom"
 )
 
-// contourTracer turns sheets into outlines for the back end.
+// contourTracer turns regions into contours for polygonize.
 type contourTracer struct {
 	*regions
 	ground *ground
-	// profiles has that of each rim on the tile's border.
+	// profiles holds the profile of each rim on the tile's border.
 	profiles map[rim]*profile
-	sheet    polygonize.Region
+	region   polygonize.Region
 }
 
 // profile is the ground along one stretch of the border, from wall to wall. The tile beyond knows nothing of the cuts
-// that may share it out among sheets, so it is simplified as a whole, and from the same samples.
+// that may share it out among regions, so it is simplified as a whole, and from the same samples.
 type profile struct {
-	// points are ascending along the border. Those in corners must be polygons' corners.
+	// points are ascending along the border. The points that corners lists must be polygons' corners.
 	points  []geom.Point
 	corners []int32
 	along   func(geom.Point) int32
@@ -31,7 +31,7 @@ func newTracer(s *regions, g *ground) *contourTracer {
 	follows := map[rim]bool{}
 	for n := range int32(len(s.nodes)) {
 		for _, e := range s.sides(n) {
-			if s.nodes[n].sheet != removed && s.onBorder(e) {
+			if s.nodes[n].region != removed && s.onBorder(e) {
 				next, _ := t.alongBorder(rim{e, n})
 				rims, follows[next] = append(rims, rim{e, n}), true
 			}
@@ -45,7 +45,7 @@ func newTracer(s *regions, g *ground) *contourTracer {
 	return t
 }
 
-// alongBorder returns the rim that goes straight on from one on the border, in any sheet, or else none.
+// alongBorder returns the rim that goes straight on from a rim on the border, in any region, or else none.
 func (t *contourTracer) alongBorder(r rim) (rim, bool) {
 	m, first := &t.mesh, r.edge
 	r = t.nextRim(r, t.freeAcross)
@@ -62,7 +62,7 @@ func (t *contourTracer) addProfile(first rim) {
 	}
 	var samples []geom.Point
 	add := func(at geom.Point, n int32) {
-		at.Y = t.ground.height(at.X, at.Z, t.nodes[n].level)
+		at.Y = t.ground.height(at.X, at.Z, t.nodes[n].band)
 		samples = append(samples, at)
 	}
 	last := first
@@ -118,32 +118,32 @@ func (p *profile) heightAt(at geom.Point) int32 {
 
 // traceAll is a [polygonize.Regions].
 func (t *contourTracer) traceAll(yield func(*polygonize.Region, polygonize.Ground) bool) {
-	for sheet := range t.count() {
-		if !yield(t.trace(sheet), t.ground) {
+	for region := range t.count() {
+		if !yield(t.trace(region), t.ground) {
 			return
 		}
 	}
 }
 
-// trace returns a sheet's outline, which is valid until the next call, and turns the ground to that sheet.
-func (t *contourTracer) trace(sheet int32) *polygonize.Region {
-	t.sheet.Outline, t.sheet.LoopEnds = t.sheet.Outline[:0], t.sheet.LoopEnds[:0]
+// trace returns a region's contour, which is valid until the next call, and turns the ground to that region.
+func (t *contourTracer) trace(region int32) *polygonize.Region {
+	t.region.Contour, t.region.LoopEnds = t.region.Contour[:0], t.region.LoopEnds[:0]
 	seen := map[rim]bool{}
 	var loop []rim
-	for _, n := range t.members[sheet] {
+	for _, n := range t.members[region] {
 		for _, e := range t.sides(n) {
-			if t.inSheet(e, n) != none || seen[rim{e, n}] {
+			if t.inRegion(e, n) != none || seen[rim{e, n}] {
 				continue
 			}
 			loop = loop[:0]
-			for r := (rim{e, n}); !seen[r]; r = t.nextRim(r, t.inSheet) {
+			for r := (rim{e, n}); !seen[r]; r = t.nextRim(r, t.inRegion) {
 				seen[r], loop = true, append(loop, r)
 			}
 			t.addLoop(loop)
 		}
 	}
-	t.sheet.Level = t.ground.set(sheet, t.sheet.Outline)
-	return &t.sheet
+	t.region.Level = t.ground.set(region, t.region.Contour)
+	return &t.region
 }
 
 func (t *contourTracer) addLoop(loop []rim) {
@@ -168,12 +168,12 @@ func (t *contourTracer) addLoop(loop []rim) {
 		} else if t.freeAcross(r.edge, r.floor) != none {
 			point.Edge = polygonize.Cut
 		}
-		t.sheet.Outline = append(t.sheet.Outline, point)
+		t.region.Contour = append(t.region.Contour, point)
 		if p != nil {
 			t.addBorder(p, loop[i:], goesOn, i)
 		}
 	}
-	t.sheet.LoopEnds = append(t.sheet.LoopEnds, int32(len(t.sheet.Outline)))
+	t.region.LoopEnds = append(t.region.LoopEnds, int32(len(t.region.Contour)))
 }
 
 // addBorder adds the profile's points that are inside the run of rims with which a part of a loop starts.
@@ -194,20 +194,20 @@ func (t *contourTracer) addBorder(p *profile, rims []rim, goesOn func(int) bool,
 		for geom.Abs(p.along(t.mesh.End(rims[0].edge))-from) < geom.Abs(at-from) {
 			rims = rims[1:]
 		}
-		t.sheet.Outline = append(t.sheet.Outline, polygonize.ContourPoint{
+		t.region.Contour = append(t.region.Contour, polygonize.ContourPoint{
 			At: p.points[k], Anchor: rims[0].floor, Edge: polygonize.Border, HeightOnly: !slices.Contains(p.corners, k),
 		})
 	}
 }
 
-// cornerHeight returns that at a rim's start, which must be the same for every sheet there. On the border it is the
+// cornerHeight returns the height at a rim's start, which must be the same for every region there. On the border it is the
 // profile's.
 func (t *contourTracer) cornerHeight(r rim) int32 {
-	m, at, highest := &t.mesh, t.mesh.Start(r.edge), t.nodes[r.floor].level
+	m, at, highest := &t.mesh, t.mesh.Start(r.edge), t.nodes[r.floor].band
 	for _, clockwise := range [2]bool{true, false} {
 		for s := r; ; {
 			side := s.edge
-			highest = max(highest, t.nodes[s.floor].level)
+			highest = max(highest, t.nodes[s.floor].band)
 			if !clockwise {
 				side = m.Prev(side)
 			}

@@ -14,7 +14,7 @@ type obstacleCell struct {
 	// foot holds the heights within a step of the floor, if that went on through the cell, and body those above them
 	// that the agent needs free.
 	foot, body interval
-	// own is the node in the cell, if the site is that node's own. beside holds the nodes on each side that see it.
+	// own is the node in the cell, if the candidate is that node's own. beside holds the nodes on each side that see it.
 	own    int32
 	beside [4]int32
 	// lowCeiling is 1 if something starts less than a step above the body.
@@ -25,32 +25,32 @@ type obstacleCell struct {
 	obstacle mask
 }
 
-// obstacleCells collects sites, and finds them by their cells.
+// obstacleCells collects candidates, and finds them by their cells.
 type obstacleCells struct {
 	*paddedTile
-	sites []obstacleCell
-	// The little of each site that is needed to pass it by is kept apart, so that it stays in the cache. The sieves have
-	// all the heights at which a triangle can matter, and nexts another site of the same cell, counting from 1.
-	footSieves, bodySieves []sieve
-	nexts                  []int32
-	// heads has each cell's latest site, counting from 1.
+	candidates []obstacleCell
+	// The little of each candidate that is needed to pass it by is kept apart, so that it stays in the cache. The filters have
+	// all the heights at which a triangle can matter, and nexts another candidate of the same cell, counting from 1.
+	footFilters, bodyFilters []heightFilter
+	nexts                    []int32
+	// heads has each cell's latest candidate, counting from 1.
 	heads []int32
 	// windows has a byte for each cell, column by column, with a bit for each of the 8 cells from there along X that has
-	// a site. So the 8 bytes from a cell on are a mask of the block that starts there.
+	// a candidate. So the 8 bytes from a cell on are a mask of the block that starts there.
 	windows []byte
-	// underfoot is set if all sites are nodes' own cells, which nothing blocks.
+	// underfoot is set if all candidates are nodes' own cells, which nothing blocks.
 	underfoot bool
 	// farthestBend is the most that bend returns.
 	farthestBend int32
 }
 
 func (s *obstacleCells) reset(a *paddedTile, underfoot bool) {
-	for i := range s.sites { // which leaves most of the plane out of the cache
-		s.heads[s.sites[i].cell] = 0
+	for i := range s.candidates { // which leaves most of the plane out of the cache
+		s.heads[s.candidates[i].cell] = 0
 	}
 	plenty := a.Cells() / 2
-	s.paddedTile, s.underfoot, s.sites, s.nexts = a, underfoot, scratch.Extend(s.sites[:0], plenty)[:0], scratch.Extend(s.nexts[:0], plenty)[:0]
-	s.footSieves, s.bodySieves = scratch.Extend(s.footSieves[:0], plenty)[:0], scratch.Extend(s.bodySieves[:0], plenty)[:0]
+	s.paddedTile, s.underfoot, s.candidates, s.nexts = a, underfoot, scratch.Extend(s.candidates[:0], plenty)[:0], scratch.Extend(s.nexts[:0], plenty)[:0]
+	s.footFilters, s.bodyFilters = scratch.Extend(s.footFilters[:0], plenty)[:0], scratch.Extend(s.bodyFilters[:0], plenty)[:0]
 	if int32(len(s.heads)) != a.Cells() {
 		s.heads = scratch.Extend(s.heads[:0], a.Cells())
 		kernel.Fill(s.heads, 0) // reading a fresh page before writing it would fault twice, and interrupt the other cores
@@ -63,11 +63,11 @@ func (s *obstacleCells) reset(a *paddedTile, underfoot bool) {
 	}
 }
 
-// window returns the index of a cell's, which may lie a block before the first column.
+// window returns the index of a cell's byte in windows. The cell may lie a block before the first column.
 func (s *obstacleCells) window(x, z int32) int32 { return (x+kernel.Lanes)*(s.Width+kernel.Lanes) + z }
 
-// at returns the site of a cell for floor that has a tilt, which it adds if it is new. The floor is rounded, so
-// that nodes on one plane nearly always share a site.
+// at returns the candidate of a cell for floor that has a tilt, which it adds if it is new. The floor is rounded, so
+// that nodes on one plane nearly always share a candidate.
 func (s *obstacleCells) at(x, z, floor, tilt int32) *obstacleCell {
 	const rounding = 8
 	floor = (floor + rounding/2) &^ (rounding - 1)
@@ -76,30 +76,30 @@ func (s *obstacleCells) at(x, z, floor, tilt int32) *obstacleCell {
 	foot := interval{floor - s.Step - spread, floor + s.Step + spread}
 	cell := s.CellAt(x, z)
 	for i := s.heads[cell]; i != 0; i = s.nexts[i-1] {
-		if found := &s.sites[i-1]; found.foot == foot {
+		if found := &s.candidates[i-1]; found.foot == foot {
 			return found
 		}
 	}
 	for at, bit := s.window(x, z), uint8(1); bit != 0; at, bit = at-s.Width-kernel.Lanes, bit<<1 {
 		s.windows[at] |= bit
 	}
-	s.sites = append(s.sites, obstacleCell{})
-	added := &s.sites[len(s.sites)-1]
+	s.candidates = append(s.candidates, obstacleCell{})
+	added := &s.candidates[len(s.candidates)-1]
 	added.x, added.z, added.foot, added.body = int16(x), int16(z), foot, interval{foot.high + 1, floor + s.Height - spread}
-	s.footSieves = append(s.footSieves, interval{foot.low - s.farthestBend, foot.high + s.farthestBend}.sieve())
-	s.bodySieves = append(s.bodySieves, interval{min(added.body.low, added.body.high+1), added.body.high + s.Step}.sieve())
+	s.footFilters = append(s.footFilters, interval{foot.low - s.farthestBend, foot.high + s.farthestBend}.filter())
+	s.bodyFilters = append(s.bodyFilters, interval{min(added.body.low, added.body.high+1), added.body.high + s.Step}.filter())
 	s.nexts = append(s.nexts, s.heads[cell])
-	added.cell, s.heads[cell] = cell, int32(len(s.sites))
+	added.cell, s.heads[cell] = cell, int32(len(s.candidates))
 	return added
 }
 
-// of returns the own site of a node that has one.
+// of returns the candidate in a node's own cell, which must exist.
 func (s *obstacleCells) of(l *floorGraph, n int32) *obstacleCell {
 	k := s.heads[l.cell(n)]
-	for s.sites[k-1].own != n {
+	for s.candidates[k-1].own != n {
 		k = s.nexts[k-1]
 	}
-	return &s.sites[k-1]
+	return &s.candidates[k-1]
 }
 
 // wideHole returns the sub-cells with no support in or around them.
@@ -110,18 +110,18 @@ func (s *obstacleCell) wideHole() mask {
 // bendsMatter reports whether the step is too small to cover every change of slope.
 func (a *paddedTile) bendsMatter() bool { return a.Step < 7*a.Rise/4 }
 
-// bend returns how much more than a step walkable ground can be from a site's floor by a change of slope alone. The
+// bend returns how much more than a step walkable ground can be from a candidate's floor by a change of slope alone. The
 // floor is carried on from a node up to a voxel and a half away.
-func (s *obstacleCells) bend(site *obstacleCell, t *tile.Triangle) int32 {
+func (s *obstacleCells) bend(candidate *obstacleCell, t *tile.Triangle) int32 {
 	x, y, z := geom.Normal(&t.V[0], &t.V[1], &t.V[2])
 	rise := min(float64(geom.Abs(x)+geom.Abs(z))*geom.Voxel/max(float64(geom.Abs(y)), 1), float64(2*s.Rise))
-	floorRise := site.foot.high - site.foot.low - 2*s.Step
+	floorRise := candidate.foot.high - candidate.foot.low - 2*s.Step
 	return max(3*(int32(rise)+floorRise)/2-s.Step, 0)
 }
 
 // within reports whether an obstacle on the storey at height y is nearer to a point than the radius.
 func (s *obstacleCells) within(x, y, z, radius int32) bool {
-	if len(s.sites) == 0 {
+	if len(s.candidates) == 0 {
 		return false
 	}
 	columns, rows := s.Between(x-radius, x+radius), s.Between(z-radius, z+radius)
@@ -129,8 +129,8 @@ func (s *obstacleCells) within(x, y, z, radius int32) bool {
 	for row := rows.First; row <= rows.Last; row++ {
 		for _, k := range s.heads[s.CellAt(columns.First, row) : s.CellAt(columns.Last, row)+1] {
 			for ; k != 0; k = s.nexts[k-1] {
-				site := &s.sites[k-1]
-				if geom.Abs(site.foot.low/2+site.foot.high/2-y) <= storey && site.obstacle&discMask(x-s.centre(site.x), z-s.centre(site.z), radius) != 0 {
+				candidate := &s.candidates[k-1]
+				if geom.Abs(candidate.foot.low/2+candidate.foot.high/2-y) <= storey && candidate.obstacle&discMask(x-s.center(candidate.x), z-s.center(candidate.z), radius) != 0 {
 					return true
 				}
 			}

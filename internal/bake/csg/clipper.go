@@ -10,15 +10,15 @@ import (
 
 // Clipper applies brushes. The zero value is ready; it is scratch for one goroutine.
 type Clipper struct {
-	job     *tile.Input
+	input   *tile.Input
 	brushes []brush
-	// bodies holds those of recent brushes, since the next tile is likely to see them too.
+	// bodies holds the bodies of recent brushes, since the next tile is likely to see them too.
 	bodies map[bodyKey]*body
 	out    tile.Input
-	// origins has, for each of out's triangles, the job's that it came from, or -1 minus the index of a brush.
+	// origins has, for each of out's triangles, the input's triangle that it came from, or -1 minus a brush's index.
 	origins []int
-	// carved holds the triangles that a window has pieces of, and replaced marks those that any has.
-	carved   map[[2]int]bool
+	// clipped holds the triangles that a clip column has parts of, and replaced marks the triangles that any has parts of.
+	clipped  map[[2]int]bool
 	replaced []bool
 	zone     zone
 }
@@ -29,43 +29,43 @@ type bodyKey struct {
 	yaw  float64
 }
 
-// zone is the work on one window. All in it is relative to the window's low corner, and so the same in every tile.
+// zone is the work on one clipColumn. All in it is relative to the clip column's low corner, and so the same in every tile.
 type zone struct {
 	*Clipper
-	window  int
-	corner  geom.Point
-	column  geom.Box
-	brushes []brush
-	// triangles are those whose boxes meet the zone, and indices their places in the job.
+	clipColumn int
+	corner     geom.Point
+	column     geom.Box
+	brushes    []brush
+	// triangles holds the triangles whose boxes meet the zone, and indices their places in the input.
 	triangles []tile.Triangle
 	indices   []int
 }
 
-// Apply returns the job with the surfaces that its brushes leave. The margin is the width of its padding. The result
-// lasts until the next call, and is the job itself if that has no brushes.
-func (c *Clipper) Apply(job *tile.Input, margin int32) *tile.Input {
-	c.job, c.brushes = job, c.brushes[:0]
-	if len(job.Brushes) == 0 {
-		return job
+// Apply returns the input with the surfaces that its brushes leave. The margin is the width of its padding. The result
+// lasts until the next call, and is the input itself if that has no brushes.
+func (c *Clipper) Apply(input *tile.Input, margin int32) *tile.Input {
+	c.input, c.brushes = input, c.brushes[:0]
+	if len(input.Brushes) == 0 {
+		return input
 	}
 	c.prepare()
-	lines := ZoneLines(job.Settings.TileVoxels*geom.Voxel, margin)
+	lines := ZoneLines(input.Settings.TileVoxels*geom.Voxel, margin)
 	for j := 1; j < len(lines); j++ {
 		for i := 1; i < len(lines); i++ {
 			c.out.ClipColumns = append(c.out.ClipColumns, geom.GridBox{
 				Min: geom.Point{X: lines[i-1], Y: -geom.MaxCoordinate, Z: lines[j-1]},
 				Max: geom.Point{X: lines[i], Y: geom.MaxCoordinate, Z: lines[j]},
 			})
-			c.carve(len(c.out.ClipColumns))
+			c.clipZone(len(c.out.ClipColumns))
 		}
 	}
-	for i, t := range job.Triangles {
+	for i, t := range input.Triangles {
 		if !c.replaced[i] {
 			c.add(t, i)
 			continue
 		}
-		for k, window := range c.out.ClipColumns {
-			if !c.carved[[2]int{i, k + 1}] && boxOf(&t).Meets(geom.Box{Min: window.Min.Vec(), Max: window.Max.Vec()}) {
+		for k, clipColumn := range c.out.ClipColumns {
+			if !c.clipped[[2]int{i, k + 1}] && boxOf(&t).Meets(geom.Box{Min: clipColumn.Min.Vec(), Max: clipColumn.Max.Vec()}) {
 				c.add(tile.Triangle{V: t.V, Flags: t.Flags.WithClipColumn(k + 1)}, i)
 			}
 		}
@@ -73,7 +73,7 @@ func (c *Clipper) Apply(job *tile.Input, margin int32) *tile.Input {
 	return &c.out
 }
 
-// Origin says where one of the applied job's triangles came from: one of the given job's, or else a brush.
+// Origin says where one of the applied input's triangles came from: one of the given input's triangles, or else a brush.
 func (c *Clipper) Origin(triangle int) (index int, fromBrush bool) {
 	if len(c.brushes) == 0 {
 		return triangle, false
@@ -88,13 +88,13 @@ func (c *Clipper) add(t tile.Triangle, origin int) {
 
 func (c *Clipper) prepare() {
 	const mostBodies = 64
-	triangles, windows := c.out.Triangles[:0], c.out.ClipColumns[:0]
-	c.out, c.origins, c.carved = *c.job, c.origins[:0], map[[2]int]bool{}
-	c.out.Triangles, c.out.ClipColumns, c.replaced = triangles, windows, make([]bool, len(c.job.Triangles))
+	triangles, clipColumns := c.out.Triangles[:0], c.out.ClipColumns[:0]
+	c.out, c.origins, c.clipped = *c.input, c.origins[:0], map[[2]int]bool{}
+	c.out.Triangles, c.out.ClipColumns, c.replaced = triangles, clipColumns, make([]bool, len(c.input.Triangles))
 	if c.bodies == nil || len(c.bodies) > mostBodies {
 		c.bodies = map[bodyKey]*body{}
 	}
-	for i, b := range c.job.Brushes {
+	for i, b := range c.input.Brushes {
 		key := bodyKey{b.Form, b.Half, b.Yaw}
 		if c.bodies[key] == nil {
 			c.bodies[key] = newBody(&b.Shape)
@@ -118,9 +118,9 @@ func ZoneLines(side, margin int32) (lines []int32) {
 	return slices.Compact(lines)
 }
 
-func (c *Clipper) carve(window int) {
-	z, volume := &c.zone, c.out.ClipColumns[window-1]
-	z.Clipper, z.window, z.corner = c, window, geom.Point{X: volume.Min.X, Z: volume.Min.Z}
+func (c *Clipper) clipZone(clipColumn int) {
+	z, volume := &c.zone, c.out.ClipColumns[clipColumn-1]
+	z.Clipper, z.clipColumn, z.corner = c, clipColumn, geom.Point{X: volume.Min.X, Z: volume.Min.Z}
 	z.column = moved(geom.Box{Min: volume.Min.Vec(), Max: volume.Max.Vec()}, z.corner.Vec().Scale(-1))
 	z.brushes, z.triangles, z.indices = z.brushes[:0], z.triangles[:0], z.indices[:0]
 	for _, b := range c.brushes {
@@ -132,7 +132,7 @@ func (c *Clipper) carve(window int) {
 	if len(z.brushes) == 0 {
 		return
 	}
-	for i, t := range c.job.Triangles {
+	for i, t := range c.input.Triangles {
 		for k := range t.V {
 			t.V[k].X, t.V[k].Z = t.V[k].X-z.corner.X, t.V[k].Z-z.corner.Z
 		}
@@ -141,7 +141,7 @@ func (c *Clipper) carve(window int) {
 		}
 	}
 	for k := range z.triangles {
-		z.carveTriangle(&z.triangles[k], z.indices[k])
+		z.clipTriangle(&z.triangles[k], z.indices[k])
 	}
 	for k := range z.brushes {
 		z.addFaces(k)
@@ -161,49 +161,49 @@ func Corners(t *tile.Triangle) []geom.Vec {
 	return []geom.Vec{a.Vec(), b.Vec(), c.Vec()}
 }
 
-func (z *zone) carveTriangle(t *tile.Triangle, index int) {
+func (z *zone) clipTriangle(t *tile.Triangle, index int) {
 	box := boxOf(t).Grown(flush)
 	if !slices.ContainsFunc(z.brushes, func(b brush) bool { return b.Subtract && b.placedBox().Meets(box) }) {
 		return
 	}
 	r := ring(Corners(t))
-	if pieces, cut := z.remains(r, r.normal(), z.brushes); cut {
-		z.carved[[2]int{index, z.window}], z.replaced[index] = true, true
-		z.emit(pieces, t.Flags, index)
+	if parts, cut := z.remains(r, r.normal(), z.brushes); cut {
+		z.clipped[[2]int{index, z.clipColumn}], z.replaced[index] = true, true
+		z.emit(parts, t.Flags, index)
 	}
 }
 
-// remains returns what is left of a ring outside the subtracted ones among some brushes.
-func (z *zone) remains(r ring, normal geom.Vec, brushes []brush) (pieces []ring, cut bool) {
-	pieces = []ring{r}
+// remains returns what is left of a ring outside the subtracted brushes in a list.
+func (z *zone) remains(r ring, normal geom.Vec, brushes []brush) (parts []ring, cut bool) {
+	parts = []ring{r}
 	for i := range brushes {
 		b := &brushes[i]
 		if !b.Subtract {
 			continue
 		}
 		var next []ring
-		for _, piece := range pieces {
-			box := geom.BoxOf(piece).Grown(flush)
+		for _, part := range parts {
+			box := geom.BoxOf(part).Grown(flush)
 			if !box.Meets(z.column) {
 				continue
 			}
-			if outside, changed := piece.without(b, normal, box); changed {
+			if outside, changed := part.without(b, normal, box); changed {
 				next, cut = append(next, outside...), true
 			} else {
-				next = append(next, piece)
+				next = append(next, part)
 			}
 		}
-		pieces = next
+		parts = next
 	}
-	return pieces, cut
+	return parts, cut
 }
 
-// addFaces adds an added brush's faces, or the walls of the hollow that a subtracted one leaves.
+// addFaces adds an added brush's faces, or the walls of the hollow that a subtracted brush leaves.
 func (z *zone) addFaces(k int) {
 	b := &z.brushes[k]
 	var hollow *cutFaces
 	if b.Subtract {
-		hollow = z.liningOf(k)
+		hollow = z.cutFacesOf(k)
 	}
 	for i := range b.faces {
 		f := &b.faces[i]
@@ -217,13 +217,13 @@ func (z *zone) addFaces(k int) {
 		if b.Subtract {
 			normal, parts = f.normal.Scale(-1), z.walls(hollow, parts[0], f.normal)
 		}
-		var markup tile.TriangleFlags
-		if surface.IsGround(&z.job.Settings, normal) {
-			markup = tile.Walkable
+		var flags tile.TriangleFlags
+		if surface.IsGround(&z.input.Settings, normal) {
+			flags = tile.Walkable
 		}
 		for _, part := range parts {
-			pieces, _ := z.remains(part, normal, z.brushes[k+1:])
-			z.emit(pieces, markup, -1-b.index)
+			left, _ := z.remains(part, normal, z.brushes[k+1:])
+			z.emit(left, flags, -1-b.index)
 		}
 	}
 }
@@ -237,7 +237,7 @@ func (z *zone) isDugAway(k int, r ring) bool {
 			return true
 		}
 	}
-	// A hollow has no walls in an earlier one, unless a brush between them has filled that.
+	// A hollow has no walls in an earlier hollow, unless a brush between them has filled that.
 	for i := k; i >= 0 && z.brushes[i].Subtract; i-- {
 		if digs(&z.brushes[i]) {
 			return true
@@ -259,16 +259,16 @@ func (z *zone) walls(hollow *cutFaces, r ring, outward geom.Vec) []ring {
 	return parts
 }
 
-func (z *zone) emit(pieces []ring, markup tile.TriangleFlags, origin int) {
+func (z *zone) emit(parts []ring, flags tile.TriangleFlags, origin int) {
 	place := func(v geom.Vec) geom.Point {
 		p := v.Round()
 		return geom.Point{X: p.X + z.corner.X, Y: p.Y, Z: p.Z + z.corner.Z}
 	}
-	for _, r := range pieces {
+	for _, r := range parts {
 		for k := 2; k < len(r); k++ {
-			t := tile.Triangle{V: [3]geom.Point{place(r[0]), place(r[k-1]), place(r[k])}, Flags: markup.WithClipColumn(z.window)}
+			t := tile.Triangle{V: [3]geom.Point{place(r[0]), place(r[k-1]), place(r[k])}, Flags: flags.WithClipColumn(z.clipColumn)}
 			// Ground that rounding has closed up leaves no more than a crack.
-			if geom.BoxOf(r[k-1:k+1]).With(r[0]).Grown(1).Meets(z.column) && (markup&tile.Walkable == 0 || geom.Turn(t.V[0], t.V[1], t.V[2]) != 0) {
+			if geom.BoxOf(r[k-1:k+1]).With(r[0]).Grown(1).Meets(z.column) && (flags&tile.Walkable == 0 || geom.Turn(t.V[0], t.V[1], t.V[2]) != 0) {
 				z.add(t, origin)
 			}
 		}

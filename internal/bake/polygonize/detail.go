@@ -7,14 +7,14 @@ import (
 	"navwatch/internal/base/geom"
 )
 
-// Heights are refined in the triangulation that made the polygons, so neighbours agree by construction.
+// Heights are refined in the triangulation that made the polygons, so neighbors agree by construction.
 
 // followSeams inserts the height points of borders and cuts. They lie exactly on their edges.
-func (b *Builder) followSeams(sheet *Region) {
+func (b *Builder) followSeams(region *Region) {
 	for i := range b.corners {
 		c := &b.corners[i]
 		for e, point := c.edge, c.firstHeight; point < c.endHeight && e != cdt.None; point++ {
-			e = b.mesh.SplitFixed(e, sheet.Outline[point].At)
+			e = b.mesh.SplitFixed(e, region.Contour[point].At)
 		}
 	}
 }
@@ -67,7 +67,7 @@ func (b *Builder) followInteriors(ground Ground) {
 	m := &b.mesh
 	b.pending = b.pending[:0]
 	for e := range m.Edges() {
-		if m.Region(e) != cdt.Outside {
+		if m.Label(e) != cdt.Outside {
 			b.pending = append(b.pending, e)
 		}
 	}

@@ -9,16 +9,16 @@ import (
 	"navwatch/voxelize/internal/kernel"
 )
 
-// obstacleSampler fills in the masks of sites: where something stands between step and head height, and where there is a surface
+// obstacleSampler fills in the masks of candidates: where something stands between step and head height, and where there is a surface
 // within a step of the floor.
 //
-// A trace that touches sites is a hit, and makes a pair with each. Pairs are sifted by height into bodies and feet, and
+// A trace that touches candidates is a hit, and makes a pair with each. Pairs are sorted by height into bodies and feet, and
 // those that may add something become probes, whose answers are masks. No processor could predict which pass a step, so each
 // is a loop that writes every candidate down and counts only those. A mask is a union, so their order cannot matter.
 type obstacleSampler struct {
 	*obstacleCells
 	triangles []tile.Triangle
-	// traces are those of one role.
+	// traces holds the traces of one role.
 	traces []trace
 	role   kernel.Role
 
@@ -28,10 +28,10 @@ type obstacleSampler struct {
 	bodies           [mostBodies]pair
 	feet             [mostFeet]pair
 	inBodies, atFeet int
-	// offsets leads from a block's first cell to that of each bit.
+	// offsets leads from a block's first cell to each bit's cell.
 	offsets [64]uint32
 	probes  kernel.Probes
-	// probed has the site of each probe.
+	// probed has the candidate of each probe.
 	probed [batch]uint32
 }
 
@@ -42,18 +42,18 @@ const (
 	batch    = len(kernel.Probes{}.Asked)
 )
 
-// hit is a trace that touches sites, and the cells in which it does.
+// hit is a trace that touches candidates, and the cells in which it does.
 type hit struct {
 	cells mask
-	// first is like a pair, but has the first cell of the trace's block in place of a site.
+	// first is like a pair, but has the first cell of the trace's block in place of a candidate.
 	first uint64
 }
 
-// pair has a trace in its high half, and in its low half a site in one of its cells, counting from 1.
+// pair has a trace in its high half, and in its low half a candidate in one of its cells, counting from 1.
 type pair uint64
 
-func (p pair) trace() uint32 { return uint32(p >> 32) }
-func (p pair) site() uint32  { return uint32(p) - 1 }
+func (p pair) trace() uint32     { return uint32(p >> 32) }
+func (p pair) candidate() uint32 { return uint32(p) - 1 }
 
 func (g *obstacleSampler) measure(s *obstacleCells, c *heightfield, triangles []tile.Triangle) {
 	g.obstacleCells, g.triangles = s, triangles
@@ -62,7 +62,7 @@ func (g *obstacleSampler) measure(s *obstacleCells, c *heightfield, triangles []
 	}
 	for role, traces := range c.traces {
 		g.role, g.traces = kernel.Role(role), traces
-		if len(s.sites) == 0 || s.underfoot && g.role == kernel.Blocks {
+		if len(s.candidates) == 0 || s.underfoot && g.role == kernel.Blocks {
 			continue
 		}
 		for first := 0; first < len(traces); first += mostHits {
@@ -73,7 +73,7 @@ func (g *obstacleSampler) measure(s *obstacleCells, c *heightfield, triangles []
 	}
 }
 
-// findHits lists those among the next traces from one on, and counts them.
+// findHits lists the hits among the next traces from first on, and counts them.
 func (g *obstacleSampler) findHits(first int) (count int) {
 	windows, height, stride := g.windows[g.window(0, 0):], int(g.Width+kernel.Lanes), int(g.Stride())
 	traces := g.traces[:min(len(g.traces), first+mostHits)]
@@ -87,7 +87,7 @@ func (g *obstacleSampler) findHits(first int) (count int) {
 	return count
 }
 
-// measureHits pairs the hits with all their sites. It measures only as much as makes room in the lists.
+// measureHits pairs the hits with all their candidates. It measures only as much as makes room in the lists.
 func (g *obstacleSampler) measureHits(hits int) {
 	for hits > 0 {
 		listed := 0
@@ -105,7 +105,7 @@ func (g *obstacleSampler) measureHits(hits int) {
 	}
 }
 
-// listRound takes one cell from each hit and lists its latest site. It returns how many hits have cells left.
+// listRound takes one cell from each hit and lists its latest candidate. It returns how many hits have cells left.
 func (g *obstacleSampler) listRound(hits, listed int) (left int) {
 	heads, round := g.heads, g.listed[listed:][:hits]
 	for i := range round {
@@ -119,91 +119,91 @@ func (g *obstacleSampler) listRound(hits, listed int) (left int) {
 	return left
 }
 
-// sortByHeight adds the pairs to the bodies and the feet that they may meet, and lists the cells' next sites instead.
+// sortByHeight adds the pairs to the bodies and the feet that they may meet, and lists the cells' next candidates instead.
 func (g *obstacleSampler) sortByHeight(listed int) (left int) {
 	if !g.underfoot {
-		g.inBodies += g.sift(g.listed[:listed], g.bodySieves, g.bodies[g.inBodies:])
+		g.inBodies += g.sift(g.listed[:listed], g.bodyFilters, g.bodies[g.inBodies:])
 	}
 	if g.role != kernel.Blocks {
-		g.atFeet += g.sift(g.listed[:listed], g.footSieves, g.feet[g.atFeet:])
+		g.atFeet += g.sift(g.listed[:listed], g.footFilters, g.feet[g.atFeet:])
 	}
 	nexts := g.nexts
 	for _, p := range g.listed[:listed] {
-		next := uint64(uint32(nexts[p.site()]))
+		next := uint64(uint32(nexts[p.candidate()]))
 		g.listed[left&(mostListed-1)] = p>>32<<32 | pair(next)
 		left += int(-next >> 63)
 	}
 	return left
 }
 
-// sift copies the pairs whose traces meet their sites' sieves, and counts them.
-func (g *obstacleSampler) sift(pairs []pair, sieves []sieve, into []pair) (count int) {
+// sift copies the pairs whose traces meet their candidates' filters, and counts them.
+func (g *obstacleSampler) sift(pairs []pair, filters []heightFilter, into []pair) (count int) {
 	traces := g.traces
 	for _, p := range pairs {
 		into[count] = p
-		count += sieves[p.site()].meets(traces[p.trace()].heights)
+		count += filters[p.candidate()].meets(traces[p.trace()].heights)
 	}
 	return count
 }
 
 // ask writes a probe down. A literal would be put together on the stack, and stall when it is copied.
-func (g *obstacleSampler) ask(place int, p pair, trace *trace, site *obstacleCell, heights interval) {
+func (g *obstacleSampler) ask(place int, p pair, trace *trace, candidate *obstacleCell, heights interval) {
 	probe := &g.probes.Asked[place&(batch-1)]
-	probe.Triangle, probe.Column, probe.Row, probe.Low, probe.High = trace.triangle, site.x, site.z, heights.low, heights.high
-	g.probed[place&(batch-1)] = p.site()
+	probe.Triangle, probe.Column, probe.Row, probe.Low, probe.High = trace.triangle, candidate.x, candidate.z, heights.low, heights.high
+	g.probed[place&(batch-1)] = p.candidate()
 }
 
-// measureBodies empties their list. It passes over the sites that are blocked all over by now.
+// measureBodies empties the list of bodies. It passes over the candidates that are blocked all over by now.
 func (g *obstacleSampler) measureBodies() {
-	sites, traces, bends := g.sites, g.traces, g.role == kernel.Walked && g.farthestBend != 0
+	candidates, traces, bends := g.candidates, g.traces, g.role == kernel.Walked && g.farthestBend != 0
 	for next := 0; next < g.inBodies; {
 		count := 0
 		for ; next < g.inBodies && count < batch; next++ {
 			p := g.bodies[next&(mostBodies-1)]
-			trace, site := &traces[p.trace()], &sites[p.site()]
-			body, heights := site.body, trace.heights.interval()
+			trace, candidate := &traces[p.trace()], &candidates[p.candidate()]
+			body, heights := candidate.body, trace.heights.interval()
 			if bends {
-				body.low += g.bend(site, &g.triangles[trace.triangle])
+				body.low += g.bend(candidate, &g.triangles[trace.triangle])
 			}
 			above := oneIf(heights.low > body.high)
-			site.lowCeiling |= uint8(above)
-			g.ask(count, p, trace, site, body)
-			count += oneIf(site.blocked != wholeCell) & oneIf(heights.high >= body.low) &^ above
+			candidate.lowCeiling |= uint8(above)
+			g.ask(count, p, trace, candidate, body)
+			count += oneIf(candidate.blocked != wholeCell) & oneIf(heights.high >= body.low) &^ above
 		}
 		g.probes.Cover(&g.Grid, g.triangles, count, subCell/2)
-		for i, site := range g.probed[:count] {
-			sites[site].blocked |= mask(g.probes.Covered[i])
+		for i, candidate := range g.probed[:count] {
+			candidates[candidate].blocked |= mask(g.probes.Covered[i])
 		}
 	}
 	g.inBodies = 0
 }
 
-// measureFeet empties their list. It looks for no support where some is known, or where something blocks.
+// measureFeet empties the list of feet. It looks for no support where some is known, or where something blocks.
 func (g *obstacleSampler) measureFeet() {
-	sites, traces, bends := g.sites, g.traces, g.role == kernel.Walked && g.farthestBend != 0
+	candidates, traces, bends := g.candidates, g.traces, g.role == kernel.Walked && g.farthestBend != 0
 	walked := -mask(oneIf(g.role == kernel.Walked))
 	for next := 0; next < g.atFeet; {
 		count := 0
 		for ; next < g.atFeet && count < batch; next++ {
 			p := g.feet[next&(mostFeet-1)]
-			trace, site := &traces[p.trace()], &sites[p.site()]
-			foot := site.foot
+			trace, candidate := &traces[p.trace()], &candidates[p.candidate()]
+			foot := candidate.foot
 			if g.farthestBend != 0 {
 				if bends {
-					extra := g.bend(site, &g.triangles[trace.triangle])
+					extra := g.bend(candidate, &g.triangles[trace.triangle])
 					foot = interval{foot.low - extra, foot.high + extra}
 				}
 				if !foot.meets(trace.heights.interval()) {
 					continue
 				}
 			}
-			g.ask(count, p, trace, site, foot)
-			count += oneIf(site.blocked|site.walkable|site.supported&^walked != wholeCell)
+			g.ask(count, p, trace, candidate, foot)
+			count += oneIf(candidate.blocked|candidate.walkable|candidate.supported&^walked != wholeCell)
 		}
 		g.probes.Cover(&g.Grid, g.triangles, count, surface.Crack)
 		for i, k := range g.probed[:count] {
-			site, covered := &sites[k], mask(g.probes.Covered[i])
-			site.supported, site.walkable = site.supported|covered, site.walkable|covered&walked
+			candidate, covered := &candidates[k], mask(g.probes.Covered[i])
+			candidate.supported, candidate.walkable = candidate.supported|covered, candidate.walkable|covered&walked
 		}
 	}
 	g.atFeet = 0

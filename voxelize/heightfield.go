@@ -9,20 +9,20 @@ import (
 	"navwatch/voxelize/internal/kernel"
 )
 
-// heightfield hold what is solid in each cell, as spans with room for the agent between them.
+// heightfield holds what is solid in each cell, as spans with room for the agent between them.
 //
 // Most cells have at most one floor and one ceiling, and most faces meet the span that the last face did. So planes hold
-// two spans for each cell, and when a face is apart from the one of its kind, that is set aside on the cell's stack.
+// two spans for each cell, and when a face is apart from the span of its kind, that span is set aside on the cell's stack.
 type heightfield struct {
 	*paddedTile
 	spans kernel.Spans
-	// stacked has the cells that have a stack, and lowest has the first span of each of those in stacks. Once all is
-	// rasterised, such a cell has all its spans there.
+	// stacked has the cells that have a stack, and lowest has each such cell's first span in stacks. Once all is
+	// rasterized, such a cell has all its spans there.
 	stacked nodeSet
 	lowest  []int32
 	stacks  []stackedSpan
 	// traces record which triangles touch which cells, for the stages that go back to the geometry. Each role has
-	// its own.
+	// its own list.
 	traces [kernel.Walked + 1][]trace
 	// prepared has the blocks of some triangles at a time, and touched their cells.
 	prepared [64]kernel.Block
@@ -35,7 +35,7 @@ type stackedSpan struct {
 	next int32 // the span above, or 0
 }
 
-// trace says which of 8 by 8 cells a triangle touches. A larger one has several in a row.
+// trace says which of 8 by 8 cells a triangle touches. A larger triangle has several traces in a row.
 type trace struct {
 	touched  mask
 	heights  extent
@@ -61,20 +61,20 @@ func (c *heightfield) reset(a *paddedTile, triangles int) {
 	c.stacked.reset(a.Cells())
 }
 
-// rasterise marks every cell that each triangle touches with the heights that it has there. Nothing is clipped: the
+// rasterize marks every cell that each triangle touches with the heights that it has there. Nothing is clipped: the
 // range in a cell is bounded by the triangle's plane over the cell and its ranges in that row and that column.
-func (c *heightfield) rasterise(a *paddedTile, job *tile.Input) {
-	c.reset(a, len(job.Triangles))
-	for next := 0; next < len(job.Triangles); {
-		blocks := c.prepared[:a.Prepare(job.Triangles[next:], c.prepared[:])]
+func (c *heightfield) rasterize(a *paddedTile, input *tile.Input) {
+	c.reset(a, len(input.Triangles))
+	for next := 0; next < len(input.Triangles); {
+		blocks := c.prepared[:a.Prepare(input.Triangles[next:], c.prepared[:])]
 		if len(blocks) == 0 {
-			c.markFace(job, next)
+			c.markFace(input, next)
 			next++
 		}
 		for len(blocks) > 0 {
-			done := c.mark(blocks, job, next)
+			done := c.mark(blocks, input, next)
 			if done < len(blocks) {
-				c.markFace(job, next+done)
+				c.markFace(input, next+done)
 				done++
 			}
 			blocks, next = blocks[done:], next+done
@@ -82,26 +82,26 @@ func (c *heightfield) rasterise(a *paddedTile, job *tile.Input) {
 	}
 	for cell := range c.stacked.all() {
 		if c.spans.Join(cell) {
-			c.setBareAside(cell)
+			c.setAside(cell, true)
 		}
-		c.setAside(cell)
+		c.setAside(cell, false)
 	}
 }
 
-func (c *heightfield) markFace(job *tile.Input, triangle int) {
+func (c *heightfield) markFace(input *tile.Input, triangle int) {
 	f := &c.face
-	if !f.Set(&c.Grid, job, triangle) {
+	if !f.Set(&c.Grid, input, triangle) {
 		return
 	}
 	for b := range f.Blocks {
-		c.mark(unsafe.Slice(b, 1), job, triangle)
+		c.mark(unsafe.Slice(b, 1), input, triangle)
 	}
 }
 
 // mark merges the blocks of consecutive triangles into the spans, up to the first that is unprepared, and counts them.
-func (c *heightfield) mark(blocks []kernel.Block, job *tile.Input, first int) (done int) {
+func (c *heightfield) mark(blocks []kernel.Block, input *tile.Input, first int) (done int) {
 	for {
-		count, apart := c.spans.Mark(blocks[done:], job.Triangles[first+done:], c.touched[done:])
+		count, apart := c.spans.Mark(blocks[done:], input.Triangles[first+done:], c.touched[done:])
 		done += count
 		if apart == 0 {
 			break
@@ -110,18 +110,14 @@ func (c *heightfield) mark(blocks []kernel.Block, job *tile.Input, first int) (d
 			bit := int32(bits.TrailingZeros64(apart))
 			at := cell + bit>>3*c.Stride() + bit&7
 			c.stacked.add(at)
-			if bare {
-				c.setBareAside(at)
-			} else {
-				c.setAside(at)
-			}
+			c.setAside(at, bare)
 		}
 	}
 	c.addTraces(blocks[:done], first)
 	return done
 }
 
-// addTraces writes each down and keeps it only if it touches a cell, which spares a branch.
+// addTraces writes each block's trace down and keeps it only if it touches a cell, which spares a branch.
 func (c *heightfield) addTraces(blocks []kernel.Block, first int) {
 	for i, touched := range c.touched[:len(blocks)] {
 		b := &blocks[i]
@@ -136,55 +132,32 @@ func (c *heightfield) addTraces(blocks []kernel.Block, first int) {
 	}
 }
 
-// setAside merges a cell's span of walkable faces into its stack.
-func (c *heightfield) setAside(cell int32) {
+// setAside moves a cell's bare span, or its span of walkable faces, into its stack.
+func (c *heightfield) setAside(cell int32, bare bool) {
 	added := int32(len(c.stacks))
 	c.stacks = append(c.stacks, stackedSpan{})
 	s := &c.stacks[added]
-	c.spans.Take(cell, &s.Span)
+	if bare {
+		c.spans.TakeBare(cell, &s.Span)
+	} else {
+		c.spans.Take(cell, &s.Span)
+	}
 	if s.Top != kernel.NoHeight {
-		link := c.firstReaching(cell, s.Low)
-		if s.Top <= c.stacks[*link].Low {
+		link := &c.lowest[cell]
+		for c.stacks[*link].Top <= s.Low {
+			link = &c.stacks[*link].next
+		}
+		met := &c.stacks[*link]
+		if s.Top <= met.Low {
 			s.next, *link = *link, added
 			return
 		}
-		c.stacks[*link].Merge(&s.Span)
-		c.absorb(&c.stacks[*link])
+		// The span that it meets grows, and may then meet those above.
+		met.Merge(&s.Span)
+		for above := &c.stacks[met.next]; above.Low < met.Top; above = &c.stacks[met.next] {
+			met.Merge(&above.Span)
+			met.next = above.next
+		}
 	}
 	c.stacks = c.stacks[:added]
-}
-
-func (c *heightfield) setBareAside(cell int32) {
-	low, top := c.spans.TakeBare(cell)
-	if top == kernel.NoHeight {
-		return
-	}
-	link := c.firstReaching(cell, low)
-	if met := &c.stacks[*link]; top > met.Low {
-		met.Low, met.Top = min(met.Low, low), max(met.Top, top)
-		c.absorb(met)
-		return
-	}
-	above := *link
-	*link = int32(len(c.stacks))
-	c.stacks = append(c.stacks, stackedSpan{})
-	s := &c.stacks[len(c.stacks)-1]
-	s.Low, s.Top, s.Ground, s.Over.Height, s.Near.Height, s.next = low, top, kernel.NoHeight, kernel.NoHeight, kernel.NoHeight, above
-}
-
-// firstReaching returns the link to the lowest span of a cell's stack whose top is above a height, or to the sky.
-func (c *heightfield) firstReaching(cell, y int32) *int32 {
-	link := &c.lowest[cell]
-	for c.stacks[*link].Top <= y {
-		link = &c.stacks[*link].next
-	}
-	return link
-}
-
-// absorb merges into a span that has grown those above it that it now meets.
-func (c *heightfield) absorb(s *stackedSpan) {
-	for above := &c.stacks[s.next]; above.Low < s.Top; above = &c.stacks[s.next] {
-		s.Merge(&above.Span)
-		s.next = above.next
-	}
 }

@@ -9,29 +9,29 @@ import (
 	"navwatch/internal/base/scratch"
 )
 
-// regions divides the remaining nodes into parts whose outlines neither overlap nor touch in plan.
+// regions divides the remaining nodes into parts whose contours neither overlap nor touch in XZ.
 //
-// A terrace is the connected ground of one level. Sheets are made of whole terraces, so that the cuts between them are
+// A terrace is the connected ground of one band. Regions are made of whole terraces, so that the cuts between them are
 // level lines across a ramp, or the edges of steps.
 type regions struct {
 	*cells
-	// members lists each sheet's nodes.
+	// members lists each region's nodes.
 	members [][]int32
-	// claims has, for each vertex, the sheet that last had it, counting from 1, and between what levels.
+	// claims has, for each vertex, the region that last had it, counting from 1, and between what bands.
 	claims []claim
 }
 
 type claim struct {
-	sheet           int32
+	region          int32
 	lowest, highest heightBand
 }
 
 // with keeps both ends, since steps round a vertex can add up to a storey.
-func (c claim) with(sheet int32, l heightBand) claim {
-	if c.sheet != sheet {
-		return claim{sheet, l, l}
+func (c claim) with(region int32, l heightBand) claim {
+	if c.region != region {
+		return claim{region, l, l}
 	}
-	return claim{sheet, min(c.lowest, l), max(c.highest, l)}
+	return claim{region, min(c.lowest, l), max(c.highest, l)}
 }
 
 func (s *regions) count() int32 { return int32(len(s.members)) }
@@ -39,18 +39,18 @@ func (s *regions) count() int32 { return int32(len(s.members)) }
 func (s *regions) partition(c *cells) {
 	s.cells = c
 	s.trimSpikes()
-	terraces := s.group(func(a, b *node) bool { return a.level == b.level })
+	terraces := s.group(func(a, b *node) bool { return a.band == b.band })
 	s.claims = scratch.Zeroed(s.claims, len(c.mesh.Points))
 	s.members = nil
 	s.grow(terraces)
 	for s.partPinches() {
-		s.group(func(a, b *node) bool { return a.sheet == b.sheet })
+		s.group(func(a, b *node) bool { return a.region == b.region })
 	}
 }
 
 // freeAcross returns the node beyond an edge, unless that is none or removed.
 func (s *regions) freeAcross(e cdt.Edge, n int32) int32 {
-	if beyond := s.across(e, n); beyond != none && s.nodes[beyond].sheet != removed {
+	if beyond := s.across(e, n); beyond != none && s.nodes[beyond].region != removed {
 		return beyond
 	}
 	return none
@@ -60,7 +60,7 @@ func (s *regions) freeAcross(e cdt.Edge, n int32) int32 {
 func (s *regions) trimSpikes() {
 	const sliver = 3
 	for start := range int32(len(s.nodes)) {
-		for n := start; n != none && s.nodes[n].sheet != removed; {
+		for n := start; n != none && s.nodes[n].region != removed; {
 			ways, way := 0, int32(none)
 			for _, e := range s.sides(n) {
 				if beyond := s.freeAcross(e, n); beyond != none {
@@ -72,7 +72,7 @@ func (s *regions) trimSpikes() {
 			if ways > 1 || s.width(s.nodes[n].edge) >= sliver {
 				break
 			}
-			s.nodes[n].sheet, n = removed, way
+			s.nodes[n].region, n = removed, way
 		}
 	}
 }
@@ -81,12 +81,12 @@ func (s *regions) onBorder(e cdt.Edge) bool {
 	return geom.OnBorder(s.mesh.Start(e), s.mesh.End(e), s.side)
 }
 
-// group makes a sheet of each connected set of nodes that are alike, and returns their members.
+// group makes a region of each connected set of nodes that are alike, and returns their members.
 func (s *regions) group(alike func(a, b *node) bool) [][]int32 {
 	seen, all := make([]bool, len(s.nodes)), make([]int32, 0, len(s.nodes))
 	s.members = nil
 	for seed := range int32(len(s.nodes)) {
-		if seen[seed] || s.nodes[seed].sheet == removed {
+		if seen[seed] || s.nodes[seed].region == removed {
 			continue
 		}
 		start := len(all)
@@ -105,17 +105,17 @@ func (s *regions) group(alike func(a, b *node) bool) [][]int32 {
 }
 
 func (s *regions) number() {
-	for sheet, members := range s.members {
+	for region, members := range s.members {
 		for _, n := range members {
-			s.nodes[n].sheet = int32(sheet)
+			s.nodes[n].region = int32(region)
 		}
 	}
 }
 
-// grow joins terraces, lowest first, so that a storey is whole before a sheet climbs the stairs.
+// grow joins terraces, lowest first, so that a storey is whole before a region climbs the stairs.
 func (s *regions) grow(terraces [][]int32) {
 	lower := func(a, b int32) int {
-		return cmp.Or(cmp.Compare(s.nodes[terraces[a][0]].level, s.nodes[terraces[b][0]].level), cmp.Compare(a, b))
+		return cmp.Or(cmp.Compare(s.nodes[terraces[a][0]].band, s.nodes[terraces[b][0]].band), cmp.Compare(a, b))
 	}
 	seeds, taken, offered := make([]int32, len(terraces)), make([]bool, len(terraces)), make([]int32, len(terraces))
 	for i := range seeds {
@@ -137,9 +137,9 @@ func (s *regions) grow(terraces [][]int32) {
 			taken[next], members = true, append(members, terraces[next]...)
 			for _, n := range terraces[next] {
 				for _, e := range s.sides(n) {
-					s.claims[s.mesh.From(e)] = s.claims[s.mesh.From(e)].with(stamp, s.nodes[n].level)
-					if beyond := s.freeAcross(e, n); beyond != none && !taken[s.nodes[beyond].sheet] && offered[s.nodes[beyond].sheet] != stamp {
-						other := s.nodes[beyond].sheet
+					s.claims[s.mesh.From(e)] = s.claims[s.mesh.From(e)].with(stamp, s.nodes[n].band)
+					if beyond := s.freeAcross(e, n); beyond != none && !taken[s.nodes[beyond].region] && offered[s.nodes[beyond].region] != stamp {
+						other := s.nodes[beyond].region
 						at, _ := slices.BinarySearchFunc(waiting, other, lower)
 						offered[other], waiting = stamp, slices.Insert(waiting, at, other)
 					}
@@ -154,7 +154,7 @@ func (s *regions) grow(terraces [][]int32) {
 func (s *regions) overlaps(terrace []int32, stamp int32) bool {
 	for _, n := range terrace {
 		for _, e := range s.sides(n) {
-			if c := s.claims[s.mesh.From(e)].with(stamp, s.nodes[n].level); !s.near(c.lowest, c.highest) {
+			if c := s.claims[s.mesh.From(e)].with(stamp, s.nodes[n].band); !s.near(c.lowest, c.highest) {
 				return true
 			}
 		}
@@ -162,35 +162,35 @@ func (s *regions) overlaps(terrace []int32, stamp int32) bool {
 	return false
 }
 
-// inSheet returns the node beyond an edge if it is of the same sheet, or none.
-func (s *regions) inSheet(e cdt.Edge, n int32) int32 {
-	if beyond := s.across(e, n); beyond != none && s.nodes[beyond].sheet == s.nodes[n].sheet {
+// inRegion returns the node beyond an edge if it is of the same region, or none.
+func (s *regions) inRegion(e cdt.Edge, n int32) int32 {
+	if beyond := s.across(e, n); beyond != none && s.nodes[beyond].region == s.nodes[n].region {
 		return beyond
 	}
 	return none
 }
 
-// partPinches looks for vertices that an outline passes twice, and gives the smaller fan there a sheet of its own.
+// partPinches looks for vertices that a contour passes twice, and gives the smaller fan there a region of its own.
 func (s *regions) partPinches() (parted bool) {
 	size := func(r rim) (nodes []int32, area float64) {
 		s.nextRim(r, func(e cdt.Edge, n int32) int32 {
 			corners := s.triangle(s.nodes[n].edge)
 			nodes, area = append(nodes, n), area+doubleArea(corners[:])
-			return s.inSheet(e, n)
+			return s.inRegion(e, n)
 		})
 		return nodes, area
 	}
 	fresh, arrivals := s.count(), map[int32]rim{}
-	for sheet, members := range s.members {
+	for region, members := range s.members {
 		clear(arrivals)
 		for _, n := range members {
 			for _, e := range s.sides(n) {
-				if s.nodes[n].sheet != int32(sheet) || s.inSheet(e, n) != none {
+				if s.nodes[n].region != int32(region) || s.inRegion(e, n) != none {
 					continue
 				}
 				other, twice := arrivals[s.mesh.To(e)]
 				arrivals[s.mesh.To(e)] = (rim{e, n})
-				if !twice || s.nodes[other.floor].sheet != int32(sheet) {
+				if !twice || s.nodes[other.floor].region != int32(region) {
 					continue
 				}
 				nodes, area := size(rim{e, n})
@@ -198,7 +198,7 @@ func (s *regions) partPinches() (parted bool) {
 					nodes = others
 				}
 				for _, n := range nodes {
-					s.nodes[n].sheet = fresh
+					s.nodes[n].region = fresh
 				}
 				fresh, parted = fresh+1, true
 			}
