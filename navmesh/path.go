@@ -68,7 +68,7 @@ func (m *Mesh) path(from, to, extents [3]float64, followGround bool) Path {
 		path.Points[i] = m.set.Frame.Out(p)
 		path.Length += p.Sub(found.Points[max(0, i-1)]).Length()
 	}
-	for _, hop := range found.Hops {
+	for _, hop := range found.Links {
 		path.Links = append(path.Links, PathLink{hop.Index, hop.Kind.String()})
 	}
 	return path

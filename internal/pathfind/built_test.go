@@ -21,10 +21,10 @@ func TestBuiltMeshesMatchBruteForce(t *testing.T) {
 		}
 		r, m, o := rand.New(rand.NewPCG(seed, 0)), New(world), newOracle(world)
 		for range 15 {
-			checkPath(t, m, o, o.randomSpot(r), o.randomSpot(r))
+			checkPath(t, m, o, o.randomPoint(r), o.randomPoint(r))
 			checkRandomNearest(t, r, m, o)
-			checkRaycast(t, m, o, o.randomSpot(r), o.randomSpot(r))
-			checkFollowsGround(t, m, o.randomSpot(r), o.randomSpot(r))
+			checkRaycast(t, m, o, o.randomPoint(r), o.randomPoint(r))
+			checkFollowsGround(t, m, o.randomPoint(r), o.randomPoint(r))
 		}
 		if t.Failed() {
 			t.Fatalf("seed %d", seed)

@@ -65,10 +65,10 @@ const (
 	longestStep                  = 4
 )
 
-func pixelCentre(i int) float64 { return (float64(i) + 0.5) / pixelsPerUnit }
+func pixelCenter(i int) float64 { return (float64(i) + 0.5) / pixelsPerUnit }
 
 func nodePosition(node int) geom.Vec {
-	return geom.Vec{pixelCentre(node % nodes * pixelsPerNode), 0, pixelCentre(node / nodes * pixelsPerNode)}
+	return geom.Vec{pixelCenter(node % nodes * pixelsPerNode), 0, pixelCenter(node / nodes * pixelsPerNode)}
 }
 
 func nodePixel(node int) int { return (node/nodes*pixels + node%nodes) * pixelsPerNode }
@@ -78,9 +78,9 @@ func newLattice(world *tile.World, o *oracle) *lattice {
 	for _, t := range o.triangles {
 		for j := range pixels {
 			const across = 2 * yardSize
-			row := func(x float64) geom.Vec { return geom.Vec{x, 0, pixelCentre(j)}.Scale(1 / world.Grid.Unit()) }
+			row := func(x float64) geom.Vec { return geom.Vec{x, 0, pixelCenter(j)}.Scale(1 / world.Grid.Unit()) }
 			enters, leaves := t.clip(row(0), row(across), 0.01)
-			for i := int(math.Ceil(enters*across*pixelsPerUnit - 0.5)); i < pixels && pixelCentre(i) < leaves*across; i++ {
+			for i := int(math.Ceil(enters*across*pixelsPerUnit - 0.5)); i < pixels && pixelCenter(i) < leaves*across; i++ {
 				l.raster[j*pixels+i] = 1 + t.area
 			}
 		}
@@ -170,14 +170,14 @@ func TestPathsAmongUnequalCostsAreNearlyAsCheapAsAFineGrids(t *testing.T) {
 		world := yard(t, r)
 		m, o := New(world), newOracle(world)
 		l := newLattice(world, o)
-		var connections []tile.OffMeshLink
+		var links []tile.OffMeshLink
 		for range seed % 2 * 3 {
-			from, entrySpot := l.randomNode(r, m, 0, nodes)
-			to, exitSpot := l.randomNode(r, m, from, nodes/3)
+			from, entryPoint := l.randomNode(r, m, 0, nodes)
+			to, exitPoint := l.randomNode(r, m, from, nodes/3)
 			l.hops[from] = append(l.hops[from], entry{m.least * nodePosition(to).Sub(nodePosition(from)).Length(), int32(to)})
-			connections = append(connections, tile.OffMeshLink{From: endAt(m, entrySpot), To: endAt(m, exitSpot)})
+			links = append(links, tile.OffMeshLink{From: endAt(m, entryPoint), To: endAt(m, exitPoint)})
 		}
-		m = New(restitched(world, connections))
+		m = New(restitched(world, links))
 		for range 5 {
 			from, start := l.randomNode(r, m, 0, nodes)
 			least := l.dijkstra(from)
@@ -222,7 +222,7 @@ func BenchmarkPathInAYard(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				m.Path(o.randomSpot(r), o.randomSpot(r), false)
+				m.Path(o.randomPoint(r), o.randomPoint(r), false)
 			}
 		})
 	}

@@ -46,7 +46,7 @@ func (m *Mesh) Filtered(areas []tile.Area, avoided AreaSet) *Mesh {
 // Areas returns the names and costs of the areas. There is at least one.
 func (m *Mesh) Areas() []tile.Area { return m.areas }
 
-// Area returns the name and cost of an area. One that is not listed counts as the first.
+// Area returns the name and cost of an area. An area that is not listed counts as the first.
 func (m *Mesh) Area(area tile.AreaID) tile.Area {
 	if int(area) >= len(m.areas) {
 		area = 0
@@ -54,21 +54,21 @@ func (m *Mesh) Area(area tile.AreaID) tile.Area {
 	return m.areas[area]
 }
 
-// AreaAt returns the area of a spot.
+// AreaAt returns the area of a point.
 func (m *Mesh) AreaAt(s PolyPoint) tile.Area {
-	return m.Area(m.patches[s.cell.slot].area(s.cell.index))
+	return m.Area(m.tiles[s.poly.slot].area(s.poly.index))
 }
 
-func (m *Mesh) cost(cell ref) float64 { return m.AreaAt(PolyPoint{cell: cell}).Cost }
+func (m *Mesh) cost(poly ref) float64 { return m.AreaAt(PolyPoint{poly: poly}).Cost }
 
 func (f *filter) avoids() bool { return f.closed != walls }
 
 // wall reports whether an edge cannot be crossed.
 func (f *filter) wall(e *edge) bool { return f.closed.has(e.beyond) }
 
-// open reports whether a cell is not avoided.
-func (m *Mesh) open(cell ref) bool {
-	return !m.avoids() || !m.closed.has(m.patches[cell.slot].area(cell.index))
+// open reports whether a polygon is not avoided.
+func (m *Mesh) open(poly ref) bool {
+	return !m.avoids() || !m.closed.has(m.tiles[poly.slot].area(poly.index))
 }
 
 // confine also avoids the areas of any other cost.

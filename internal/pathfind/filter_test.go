@@ -34,37 +34,37 @@ func painted(r *rand.Rand, world *tile.World) *tile.World {
 	return world
 }
 
-// connected returns a world with fewer than most random connections, of any length.
+// connected returns a world with fewer than most random links, of any length.
 func connected(r *rand.Rand, world *tile.World, most int) *tile.World {
 	m, o := New(world), newOracle(world)
-	var connections []tile.OffMeshLink
+	var links []tile.OffMeshLink
 	for range min(r.IntN(most), len(o.triangles)) {
-		from, to := endAt(m, o.randomSpot(r)), endAt(m, o.randomSpot(r))
-		if n := len(connections); n > 0 && r.IntN(4) == 0 {
-			from = connections[n-1].To
+		from, to := endAt(m, o.randomPoint(r)), endAt(m, o.randomPoint(r))
+		if n := len(links); n > 0 && r.IntN(4) == 0 {
+			from = links[n-1].To
 		}
-		connections = append(connections, tile.OffMeshLink{Kind: tile.LinkKind(r.IntN(3)), TwoWay: r.IntN(3) == 0, From: from, To: to})
+		links = append(links, tile.OffMeshLink{Kind: tile.LinkKind(r.IntN(3)), TwoWay: r.IntN(3) == 0, From: from, To: to})
 	}
-	return restitched(world, connections)
+	return restitched(world, links)
 }
 
 func endAt(m *Mesh, s PolyPoint) tile.LinkEnd {
-	at, cell := m.gridPointNear(s)
-	p, height := &m.patches[cell.slot], m.settle(cell, at.float()).at[1]
-	return tile.LinkEnd{Tile: p.Coord, Polygon: cell.index, At: geom.Point{X: at.x - p.origin.x, Y: int32(math.Round(height)), Z: at.z - p.origin.z}}
+	at, poly := m.gridPointNear(s)
+	p, height := &m.tiles[poly.slot], m.pointOn(poly, at.float()).at[1]
+	return tile.LinkEnd{Tile: p.Coord, Polygon: poly.index, At: geom.Point{X: at.x - p.origin.x, Y: int32(math.Round(height)), Z: at.z - p.origin.z}}
 }
 
-func restitched(world *tile.World, connections []tile.OffMeshLink) *tile.World {
+func restitched(world *tile.World, links []tile.OffMeshLink) *tile.World {
 	tiles := map[geom.Coord]*tile.Tile{}
 	for _, placed := range world.Tiles {
 		tiles[placed.Coord] = placed.Tile
 	}
 	next := *world
-	next.Tiles = stitch.WorldWith(world.Grid, 0.2, tiles, stitch.Rules{Connections: connections}).Tiles
+	next.Tiles = stitch.WorldWith(world.Grid, 0.2, tiles, stitch.Rules{Connections: links}).Tiles
 	return &next
 }
 
-// eachFilteredMaze runs a check on mazes with areas and connections, of which most avoid some areas.
+// eachFilteredMaze runs a check on mazes with areas and links, of which most avoid some areas.
 func eachFilteredMaze(t *testing.T, check func(r *rand.Rand, m *Mesh, o *oracle)) {
 	t.Parallel()
 	for seed := range *worlds {
@@ -80,35 +80,35 @@ func eachFilteredMaze(t *testing.T, check func(r *rand.Rand, m *Mesh, o *oracle)
 	}
 }
 
-func TestPathsWithConnectionsAndAvoidedAreasMatchTheVisibilityGraph(t *testing.T) {
+func TestPathsWithLinksAndAvoidedAreasMatchTheVisibilityGraph(t *testing.T) {
 	hops, partial := 0, 0
 	eachFilteredMaze(t, func(r *rand.Rand, m *Mesh, o *oracle) {
 		for range 8 {
-			path := checkPath(t, m, o, o.randomSpot(r), o.randomSpot(r))
-			hops += len(path.Hops)
+			path := checkPath(t, m, o, o.randomPoint(r), o.randomPoint(r))
+			hops += len(path.Links)
 			if !path.Complete {
 				partial++
 			}
-			checkFollowsGround(t, m, o.randomSpot(r), o.randomSpot(r))
+			checkFollowsGround(t, m, o.randomPoint(r), o.randomPoint(r))
 		}
 	})
 	if hops < int(*worlds) || partial < int(*worlds) {
-		t.Errorf("only %d connections were taken, and %d paths were partial", hops, partial)
+		t.Errorf("only %d links were taken, and %d paths were partial", hops, partial)
 	}
 }
 
 func TestAvoidedGroundIsAbsent(t *testing.T) {
 	eachFilteredMaze(t, func(r *rand.Rand, m *Mesh, o *oracle) {
 		for range 15 {
-			start, to := o.randomSpot(r), m.Position(o.randomSpot(r))
+			start, to := o.randomPoint(r), m.Position(o.randomPoint(r))
 			checkRandomNearest(t, r, m, o)
-			checkRaycast(t, m, o, start, o.randomSpot(r))
+			checkRaycast(t, m, o, start, o.randomPoint(r))
 			wall, _ := m.NearestWall(start, math.Inf(1))
 			near, _ := m.RandomNear(m.Position(start), 2, r)
-			inTile, _ := m.RandomIn(m.patches[start.cell.slot].Coord, r)
+			inTile, _ := m.RandomIn(m.tiles[start.poly.slot].Coord, r)
 			for i, s := range append([]PolyPoint{wall.At, near, inTile, m.Move(start, to)}, m.Ground(to)...) {
 				checkOnMesh(t, m, s)
-				if !m.open(s.cell) {
+				if !m.open(s.poly) {
 					t.Errorf("answer %d, %v, is on avoided ground", i, s)
 				}
 			}
@@ -121,7 +121,7 @@ func TestPathsAmongUnequalCostsStayOnTheGroundAndBeatTheShortest(t *testing.T) {
 	eachFilteredMaze(t, func(r *rand.Rand, even *Mesh, o *oracle) {
 		m := even.Filtered(unevenAreas(r), even.closed)
 		for range 8 {
-			start, goal := o.randomSpot(r), o.randomSpot(r)
+			start, goal := o.randomPoint(r), o.randomPoint(r)
 			path, shortest := m.Path(start, goal, true), even.Path(start, goal, true)
 			checkEnds(t, m, o, path, start, goal)
 			checkFollowsGround(t, m, start, goal)

@@ -12,28 +12,25 @@ import (
 // differ only by rounding, and storeys by hundreds of units.
 const sameFloor = 16
 
-// Ground returns the floors straight above and below a point, lowest first. One that ends within the brink of the point
-// counts, and is given by its nearest point in plan.
+// Ground returns the floors straight above and below a point, lowest first. A floor that ends within groundMargin of the
+// point counts, and is given by its nearest point in XZ.
 func (m *Mesh) Ground(at geom.Vec) []PolyPoint {
-	place := plan(at).scale(1 / m.grid.Unit())
-	if !(math.Abs(place.x) <= geom.MaxCoordinate && math.Abs(place.z) <= geom.MaxCoordinate) {
+	place := at.XZ().Scale(1 / m.grid.Unit())
+	if !(math.Abs(place.X) <= geom.MaxCoordinate && math.Abs(place.Z) <= geom.MaxCoordinate) {
 		return nil
 	}
-	f := finder{mesh: m, at: geom.Vec{place.x, 0, place.z}, reach: geom.Vec{brink, math.Inf(1), brink}, plumb: true, least: math.Inf(1)}
-	var spots, floors []PolyPoint
-	f.each = func(s PolyPoint) { spots = append(spots, s) }
-	f.rely()
-	tileOf := func(v float64) int32 { return int32(math.Floor(v / float64(m.grid.TileUnits()))) }
-	for j := tileOf(place.z - brink - slack); j <= tileOf(place.z+brink); j++ {
-		for i := tileOf(place.x - brink - slack); i <= tileOf(place.x+brink); i++ {
-			if slot, held := m.slots[geom.Coord{I: i, J: j}]; held {
-				f.scanPatch(slot)
-			}
+	f := finder{mesh: m, at: geom.Vec{place.X, 0, place.Z}, reach: geom.Vec{groundMargin, math.Inf(1), groundMargin}, plumb: true, least: math.Inf(1)}
+	var points, floors []PolyPoint
+	f.each = func(s PolyPoint) { points = append(points, s) }
+	f.traceRegion()
+	for coord := range m.grid.TilesUnder(geom.Box{Min: f.at, Max: f.at}.Grown(groundMargin + slack)) {
+		if slot, held := m.slots[coord]; held {
+			f.scanTile(slot)
 		}
 	}
-	gap := func(s PolyPoint) float64 { return plan(s.at).sub(place).length() }
-	slices.SortStableFunc(spots, func(a, b PolyPoint) int { return cmp.Or(cmp.Compare(gap(a), gap(b)), cmp.Compare(a.at[1], b.at[1])) })
-	for _, s := range spots {
+	gap := func(s PolyPoint) float64 { return s.at.XZ().Sub(place).Length() }
+	slices.SortStableFunc(points, func(a, b PolyPoint) int { return cmp.Or(cmp.Compare(gap(a), gap(b)), cmp.Compare(a.at[1], b.at[1])) })
+	for _, s := range points {
 		apart := float64(sameFloor)
 		if gap(s) > 0 { // the same floor may have climbed a step on the way there
 			apart += m.step

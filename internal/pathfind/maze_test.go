@@ -11,7 +11,7 @@ import (
 	"navwatch/internal/tile"
 )
 
-// maze describes a random world: a lattice of triangles with holes, wound around its centre like a spiral stair, and
+// maze describes a random world: a lattice of triangles with holes, wound around its center like a spiral stair, and
 // merged into convex polygons. Unless jittered it is full of collinear vertices and of areas that touch at a point.
 type maze struct {
 	tiles, storeys int

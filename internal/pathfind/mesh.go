@@ -1,13 +1,13 @@
 // Package pathfind answers geometric questions about a stitched navmesh: nearest points, paths, straight walks and
 // random points.
 //
-// A [Mesh] prepares each tile as a patch: its polygons become cells, rings of half-edges in which a border edge is
-// split wherever a link starts or ends, so that every edge is wholly a wall or wholly a way into one other cell.
-// Patches name one another through the mesh's table, never by pointer, and a patch depends only on its own tile and
+// A [Mesh] prepares each tile as a tileMesh: its polygons become rings of half-edges in which a border edge is
+// split wherever a portal span starts or ends, so that every edge is wholly a wall or wholly a way into one other polygon.
+// Tile meshes name one another by their slots in the mesh's table, never by pointer, and each depends only on its own tile and
 // the eight around it.
 //
-// A view of a mesh may avoid some areas. Every query treats an edge into one as a wall, so answers stay exact. Paths
-// also take connections, the ways off the mesh that a stitch lists, and weigh each area by its cost.
+// A view of a mesh may avoid some areas. Every query treats an edge into such an area as a wall, so answers stay exact. Paths
+// also take the off-mesh links that stitch records list, and weigh each area by its cost.
 //
 // A mesh may hold any part of a world. Its answer is the whole world's unless its [Trace] shows that a missing tile
 // could have changed it. No answer depends on the order in which tiles were added.
@@ -19,6 +19,8 @@
 package pathfind
 
 import (
+	"sort"
+
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 )
@@ -28,15 +30,15 @@ type Mesh struct {
 	grid geom.Grid
 	// step is the agent's step height in grid units.
 	step float64
-	// patches is the table. The slots listed in free hold no tile.
-	patches []tileMesh
-	free    []int32
-	slots   map[geom.Coord]int32
+	// tiles is the table. The slots listed in free hold no tile.
+	tiles []tileMesh
+	free  []int32
+	slots map[geom.Coord]int32
 	// low and high bound the tiles' coordinates.
 	low, high geom.Coord
-	// vertexCount is one more than the highest id of a welded vertex or a connection.
+	// vertexCount is one more than the highest id of a welded vertex or a link.
 	vertexCount int32
-	// edgeCount counts connections too.
+	// edgeCount counts links too.
 	edgeCount int
 	filter
 	trace *Trace
@@ -45,11 +47,11 @@ type Mesh struct {
 const (
 	// none is the index of nothing.
 	none = -1
-	// absent is the slot of a tile that a link leads to and the mesh does not hold.
+	// absent is the slot of a tile that a portal leads to and the mesh does not hold.
 	absent = -2
 )
 
-// ref names an edge or a cell by its patch's slot in the table and its index there.
+// ref names an edge or a polygon by its tile's slot in the table and its index there.
 type ref struct{ slot, index int32 }
 
 // New prepares a world, or a part of one, for queries. The mesh keeps the tiles, which must not change.
@@ -58,23 +60,64 @@ func New(world *tile.World) *Mesh {
 	return m.With(world.Tiles, nil)
 }
 
-func (m *Mesh) edge(r ref) *edge { return &m.patches[r.slot].edges[r.index] }
+func (m *Mesh) edge(r ref) *edge { return &m.tiles[r.slot].edges[r.index] }
 
-// after returns the next edge around the same cell.
+// after returns the next edge around the same polygon.
 func (m *Mesh) after(r ref) ref { return ref{r.slot, m.edge(r).next} }
 
-// before returns the previous edge around the same cell.
+// before returns the previous edge around the same polygon.
 func (m *Mesh) before(r ref) ref {
-	p := &m.patches[r.slot]
-	if c := &p.cells[p.edges[r.index].cell]; r.index == c.first {
+	p := &m.tiles[r.slot]
+	if c := &p.polys[p.edges[r.index].poly]; r.index == c.first {
 		return ref{r.slot, c.end - 1}
 	}
 	return ref{r.slot, r.index - 1}
 }
 
-// cellOf returns the cell that an edge bounds.
-func (m *Mesh) cellOf(r ref) ref { return ref{r.slot, m.edge(r).cell} }
+// polyOf returns the polygon that an edge bounds.
+func (m *Mesh) polyOf(r ref) ref { return ref{r.slot, m.edge(r).poly} }
 
-func (m *Mesh) component(cell ref) tile.Component {
-	return m.patches[cell.slot].piece(cell.index).Component
+func (m *Mesh) component(poly ref) tile.Component {
+	return m.tiles[poly.slot].island(poly.index).Component
+}
+
+// Component returns the component that a point is in.
+func (m *Mesh) Component(s PolyPoint) tile.Component { return m.component(s.poly) }
+
+// link returns the link that a ref names by its place in a tile's stitch.
+func (m *Mesh) link(r ref) *tile.OffMeshLink {
+	return &m.tiles[r.slot].Stitch.Links[r.index]
+}
+
+// linksFrom returns the range of the stitch's links that start in a polygon.
+func (p *tileMesh) linksFrom(poly int32) (first, end int32) {
+	all := p.Stitch.Links
+	first = int32(sort.Search(len(all), func(i int) bool { return all[i].From.Polygon >= poly }))
+	for end = first; int(end) < len(all) && all[end].From.Polygon == poly; {
+		end++
+	}
+	return first, end
+}
+
+// ends returns a link's ends relative to the origin.
+func (m *Mesh) ends(c *tile.OffMeshLink) (entry, exit geom.Point) {
+	return m.grid.Global(c.From.Tile, c.From.At), m.grid.Global(c.To.Tile, c.To.At)
+}
+
+// endPoints returns the ends of a link that a search has taken.
+func (m *Mesh) endPoints(r ref) (entry, exit PolyPoint) {
+	c := m.link(r)
+	from, to := m.ends(c)
+	return PolyPoint{from.Vec(), ref{r.slot, c.From.Polygon}}, PolyPoint{to.Vec(), ref{m.slots[c.To.Tile], c.To.Polygon}}
+}
+
+// exitPoly returns the polygon in which a link ends, and whether a path can go on from there. If its tile is missing,
+// that is traced, and the slot is absent.
+func (m *Mesh) exitPoly(c *tile.OffMeshLink) (ref, bool) {
+	slot, held := m.need(c.To.Tile)
+	if !held {
+		return ref{absent, none}, false
+	}
+	p, poly := &m.tiles[slot], ref{slot, c.To.Polygon}
+	return poly, int(poly.index) < len(p.polys) && !p.island(poly.index).Dropped && m.open(poly)
 }

@@ -10,47 +10,47 @@ import (
 // thousand times the rounding error of the largest coordinate.
 const slack = 1.0 / 4096
 
-// brink, in grid units, is how far along each axis a point may be from the ground and still be on it. The end of a
+// groundMargin, in grid units, is how far along each axis a point may be from the ground and still be on it. The end of a
 // move may be half a unit off, and printing adds a twentieth.
-const brink = 1
+const groundMargin = 1
 
 // PolyPoint is a point of the mesh.
 type PolyPoint struct {
 	// at is in grid units.
 	at   geom.Vec
-	cell ref
+	poly ref
 }
 
-// Position returns a spot in the level's units.
+// Position returns a point in the level's units.
 func (m *Mesh) Position(s PolyPoint) geom.Vec { return s.at.Scale(m.grid.Unit()) }
 
-// settle returns the spot of a cell at a place in plan. One that rounding has left outside the cell gets the height
+// pointOn returns the point of a polygon at a place in XZ. A place that rounding has left outside the polygon gets the height
 // of the nearest part.
-func (m *Mesh) settle(cell ref, at vec2) PolyPoint {
-	p := &m.patches[cell.slot]
-	local, least, height := at.sub(p.origin.float()), math.Inf(1), 0.0
+func (m *Mesh) pointOn(poly ref, at geom.XZ) PolyPoint {
+	p := &m.tiles[poly.slot]
+	local, least, height := at.Sub(p.origin.float()), math.Inf(1), 0.0
 	v := p.Tile.Vertices
-	for _, t := range p.triangles(cell.index) {
+	for _, t := range p.triangles(poly.index) {
 		if y, over := heightAt(local, v[t[0]], v[t[1]], v[t[2]]); over {
-			return PolyPoint{geom.Vec{at.x, y, at.z}, cell}
+			return PolyPoint{geom.Vec{at.X, y, at.Z}, poly}
 		}
 	}
-	for _, t := range p.triangles(cell.index) {
-		if on := closestOnRim(local, v[t[0]], v[t[1]], v[t[2]]); plan(on).sub(local).length() < least {
-			least, height = plan(on).sub(local).length(), on[1]
+	for _, t := range p.triangles(poly.index) {
+		if on := closestOnRim(local, v[t[0]], v[t[1]], v[t[2]]); on.XZ().Sub(local).Length() < least {
+			least, height = on.XZ().Sub(local).Length(), on[1]
 		}
 	}
-	return PolyPoint{geom.Vec{at.x, height, at.z}, cell}
+	return PolyPoint{geom.Vec{at.X, height, at.Z}, poly}
 }
 
 // Nearest returns the closest point among the ground within extents of at. Ground straight above or below, within a
 // step's height, comes before all other, so that a point standing on a slope does not slide. No extent counts as less
-// than the brink.
+// than groundMargin.
 func (m *Mesh) Nearest(at, extents geom.Vec) (PolyPoint, bool) {
 	f := finder{mesh: m, least: math.Inf(1)}
 	for axis := range 3 {
 		f.at[axis] = at[axis] / m.grid.Unit()
-		f.reach[axis] = max(extents[axis]/m.grid.Unit(), brink) + slack
+		f.reach[axis] = max(extents[axis]/m.grid.Unit(), groundMargin) + slack
 		if !(extents[axis] >= 0 && math.Abs(f.at[axis]) <= math.MaxFloat64) {
 			return PolyPoint{}, false
 		}
@@ -58,12 +58,12 @@ func (m *Mesh) Nearest(at, extents geom.Vec) (PolyPoint, bool) {
 	standing := f
 	standing.plumb, standing.reach = true, geom.Vec{slack, min(f.reach[1], m.step+slack), slack}
 	standing.scan()
-	standing.rely()
+	standing.traceRegion()
 	if standing.found {
 		return standing.best, true
 	}
 	f.scan()
-	f.rely()
+	f.traceRegion()
 	return f.best, f.found
 }
 
@@ -73,10 +73,10 @@ type finder struct {
 	at, reach geom.Vec
 	// plumb admits only points straight above or below.
 	plumb bool
-	// each, if set, is given every such point, and the nearest in plan of each other triangle that is within reach.
+	// each, if set, is given every such point, and the nearest in XZ of each other triangle that is within reach.
 	each func(PolyPoint)
-	// admits, if set, chooses the cells of a search that is not plumb.
-	admits func(cell ref) bool
+	// admits, if set, chooses the polygons of a search that is not plumb.
+	admits func(poly ref) bool
 
 	found bool
 	best  PolyPoint
@@ -95,65 +95,65 @@ func (f *finder) scan() {
 			J: int32(max(float64(m.low.J), min(float64(m.high.J), math.Floor(z/side)))),
 		}
 	}
-	centre := tileAt(f.at[0], f.at[2])
+	center := tileAt(f.at[0], f.at[2])
 	low, high := tileAt(f.at[0]-f.reach[0], f.at[2]-f.reach[2]), tileAt(f.at[0]+f.reach[0], f.at[2]+f.reach[2])
-	rings := max(centre.I-low.I, high.I-centre.I, centre.J-low.J, high.J-centre.J)
+	rings := max(center.I-low.I, high.I-center.I, center.J-low.J, high.J-center.J)
 	for ring := int32(0); ring <= rings; ring++ {
 		if gap := float64(ring-1) * side; gap > 0 && gap*gap > f.least {
 			return
 		}
-		if ring > 1 && int(ring)*int(ring) > len(m.patches) {
-			for slot := range int32(len(m.patches)) {
-				f.scanPatch(slot)
+		if ring > 1 && int(ring)*int(ring) > len(m.tiles) {
+			for slot := range int32(len(m.tiles)) {
+				f.scanTile(slot)
 			}
 			return
 		}
-		f.scanRing(centre, ring, low, high)
+		f.scanRing(center, ring, low, high)
 	}
 }
 
-func (f *finder) scanRing(centre geom.Coord, ring int32, low, high geom.Coord) {
-	for j := max(low.J, centre.J-ring); j <= min(high.J, centre.J+ring); j++ {
+func (f *finder) scanRing(center geom.Coord, ring int32, low, high geom.Coord) {
+	for j := max(low.J, center.J-ring); j <= min(high.J, center.J+ring); j++ {
 		stride := 2 * ring
-		if j == centre.J-ring || j == centre.J+ring {
+		if j == center.J-ring || j == center.J+ring {
 			stride = 1
 		}
-		for i := centre.I - ring; i <= centre.I+ring; i += stride {
+		for i := center.I - ring; i <= center.I+ring; i += stride {
 			if i < low.I || i > high.I {
 				continue
 			}
 			if slot, ok := f.mesh.slots[geom.Coord{I: i, J: j}]; ok {
-				f.scanPatch(slot)
+				f.scanTile(slot)
 			}
 		}
 	}
 }
 
-// scanPatch lets the earlier of two tiles win a tie, so that the order of the scan does not matter.
-func (f *finder) scanPatch(slot int32) {
-	p, least := &f.mesh.patches[slot], f.least
-	if f.found && p.Coord.Compare(f.mesh.patches[f.best.cell.slot].Coord) < 0 {
+// scanTile lets the earlier of two tiles win a tie, so that the order of the scan does not matter.
+func (f *finder) scanTile(slot int32) {
+	p, least := &f.mesh.tiles[slot], f.least
+	if f.found && p.Coord.Compare(f.mesh.tiles[f.best.poly.slot].Coord) < 0 {
 		f.least = math.Nextafter(least, math.Inf(1))
 	}
-	f.scanCells(p, slot)
+	f.scanPolys(p, slot)
 	f.least = min(f.least, least)
 }
 
-func (f *finder) scanCells(p *tileMesh, slot int32) {
+func (f *finder) scanPolys(p *tileMesh, slot int32) {
 	origin := geom.Vec{float64(p.origin.x), 0, float64(p.origin.z)}
 	at := f.at.Sub(origin)
-	if !f.mayImprove(&at, &p.box) {
+	if f.gapTo(&at, &p.box) >= f.least {
 		return
 	}
 	if f.plumb {
 		f.scanColumn(p, slot, &at)
 		return
 	}
-	f.nearestFirst(&at, p.cellBoxes, func(index int32) {
+	f.nearestFirst(&at, p.polyBoxes, func(index int32) {
 		if !f.mesh.open(ref{slot, index}) || f.admits != nil && !f.admits(ref{slot, index}) {
 			return
 		}
-		c, v := &p.cells[index], p.Tile.Vertices
+		c, v := &p.polys[index], p.Tile.Vertices
 		f.nearestFirst(&at, p.triangleBoxes[c.firstTriangle:c.endTriangle], func(k int32) {
 			t := &p.Tile.DetailTriangles[c.firstTriangle+k]
 			if x, y, z, ok := f.closest(&at, &v[t[0]], &v[t[1]], &v[t[2]]); ok {
@@ -165,7 +165,7 @@ func (f *finder) scanCells(p *tileMesh, slot int32) {
 
 // nearestFirst visits the boxes that may improve on the best. The nearest mostly has the answer, and then few others
 // need a look.
-func (f *finder) nearestFirst(at *geom.Vec, boxes []extent, visit func(int32)) {
+func (f *finder) nearestFirst(at *geom.Vec, boxes []geom.GridBox, visit func(int32)) {
 	var gaps [64]float64
 	for start := 0; start < len(boxes); start += len(gaps) {
 		batch, first := boxes[start:min(len(boxes), start+len(gaps))], 0
@@ -186,22 +186,22 @@ func (f *finder) nearestFirst(at *geom.Vec, boxes []extent, visit func(int32)) {
 	}
 }
 
-// scanColumn looks straight up and down. It takes the point relative to the patch.
+// scanColumn looks straight up and down. It takes the point relative to the tile.
 func (f *finder) scanColumn(p *tileMesh, slot int32, at *geom.Vec) {
-	column, v := extentAround(at, &f.reach), p.Tile.Vertices
-	for index := range p.cellBoxes {
-		if !column.meets(&p.cellBoxes[index]) || !f.mesh.open(ref{slot, int32(index)}) {
+	column, v := boxAround(at, &f.reach), p.Tile.Vertices
+	for index := range p.polyBoxes {
+		if !meets(&column, &p.polyBoxes[index]) || !f.mesh.open(ref{slot, int32(index)}) {
 			continue
 		}
-		for k := p.cells[index].firstTriangle; k < p.cells[index].endTriangle; k++ {
-			if !column.meets(&p.triangleBoxes[k]) {
+		for k := p.polys[index].firstTriangle; k < p.polys[index].endTriangle; k++ {
+			if !meets(&column, &p.triangleBoxes[k]) {
 				continue
 			}
 			t := &p.Tile.DetailTriangles[k]
-			if y, over := heightAt(plan(*at), v[t[0]], v[t[1]], v[t[2]]); over && math.Abs(y-at[1]) <= f.reach[1] {
+			if y, over := heightAt(at.XZ(), v[t[0]], v[t[1]], v[t[2]]); over && math.Abs(y-at[1]) <= f.reach[1] {
 				f.consider(p, ref{slot, int32(index)}, at, at[0], y, at[2])
 			} else if !over && f.each != nil {
-				if on := closestOnRim(plan(*at), v[t[0]], v[t[1]], v[t[2]]); max(math.Abs(on[0]-at[0]), math.Abs(on[2]-at[2])) <= f.reach[0] {
+				if on := closestOnRim(at.XZ(), v[t[0]], v[t[1]], v[t[2]]); max(math.Abs(on[0]-at[0]), math.Abs(on[2]-at[2])) <= f.reach[0] {
 					f.consider(p, ref{slot, int32(index)}, at, on[0], on[1], on[2])
 				}
 			}
@@ -209,26 +209,23 @@ func (f *finder) scanColumn(p *tileMesh, slot int32, at *geom.Vec) {
 	}
 }
 
-// consider takes both points relative to the patch.
-func (f *finder) consider(p *tileMesh, cell ref, at *geom.Vec, x, y, z float64) {
+// consider takes both points relative to the tile.
+func (f *finder) consider(p *tileMesh, poly ref, at *geom.Vec, x, y, z float64) {
 	if f.each != nil {
-		f.each(PolyPoint{geom.Vec{f.at[0] + (x - at[0]), y, f.at[2] + (z - at[2])}, cell})
+		f.each(PolyPoint{geom.Vec{f.at[0] + (x - at[0]), y, f.at[2] + (z - at[2])}, poly})
 	} else if dx, dy, dz := x-at[0], y-at[1], z-at[2]; dx*dx+dy*dy+dz*dz < f.least {
 		f.found, f.least = true, dx*dx+dy*dy+dz*dz
-		f.best = PolyPoint{geom.Vec{x + float64(p.origin.x), y, z + float64(p.origin.z)}, cell}
+		f.best = PolyPoint{geom.Vec{x + float64(p.origin.x), y, z + float64(p.origin.z)}, poly}
 	}
 }
 
-// mayImprove reports whether a box is within reach of at, and nearer than the best so far.
-func (f *finder) mayImprove(at *geom.Vec, box *extent) bool { return f.gapTo(at, box) < f.least }
-
 // gapTo returns the squared distance to a box, or infinity if that is out of reach or empty.
-func (f *finder) gapTo(at *geom.Vec, box *extent) float64 {
-	x := outside(at[0], box.low[0], box.high[0])
-	if x > f.reach[0] || box.low[0] > box.high[0] {
+func (f *finder) gapTo(at *geom.Vec, box *geom.GridBox) float64 {
+	x := outside(at[0], box.Min.X, box.Max.X)
+	if x > f.reach[0] || box.Min.X > box.Max.X {
 		return math.Inf(1)
 	}
-	y, z := outside(at[1], box.low[1], box.high[1]), outside(at[2], box.low[2], box.high[2])
+	y, z := outside(at[1], box.Min.Y, box.Max.Y), outside(at[2], box.Min.Z, box.Max.Z)
 	if z > f.reach[2] || y > f.reach[1] {
 		return math.Inf(1)
 	}
@@ -248,6 +245,12 @@ func (f *finder) closest(at *geom.Vec, a, b, c *geom.Point) (x, y, z float64, ok
 	if dx <= f.reach[0] && dy <= f.reach[1] && dz <= f.reach[2] || dx*dx+dy*dy+dz*dz >= f.least {
 		return x, y, z, true
 	}
-	on, ok := closestWithin(*at, f.reach, vec(*a), vec(*b), vec(*c))
-	return on[0], on[1], on[2], ok
+	var scratch clipScratch
+	t := [3]geom.Vec{a.Vec(), b.Vec(), c.Vec()}
+	part := scratch.clip(*at, f.reach, t)
+	if len(part) == 0 {
+		return 0, 0, 0, false
+	}
+	on := closestOnPolygon(*at, t[1].Sub(t[0]).Cross(t[2].Sub(t[0])), part)
+	return on[0], on[1], on[2], true
 }

@@ -20,7 +20,7 @@ func checkNearest(t *testing.T, m *Mesh, o *oracle, at, reach geom.Vec) {
 	t.Helper()
 	got, found := m.Nearest(at.Scale(m.grid.Unit()), reach.Scale(m.grid.Unit()))
 	gap := got.at.Sub(at)
-	reach = geom.Vec{max(reach[0], brink), max(reach[1], brink), max(reach[2], brink)}
+	reach = geom.Vec{max(reach[0], groundMargin), max(reach[1], groundMargin), max(reach[2], groundMargin)}
 	if found && !(o.onMesh(got.at, 0.01) && within(gap, reach.Add(geom.Vec{0.01, 0.01, 0.01}))) {
 		t.Errorf("nearest to %v within %v is %v, which is off the mesh or out of reach", at, reach, got.at)
 	}
@@ -43,7 +43,7 @@ func checkNearest(t *testing.T, m *Mesh, o *oracle, at, reach geom.Vec) {
 func checkRandomNearest(t *testing.T, r *rand.Rand, m *Mesh, o *oracle) {
 	t.Helper()
 	spread := []float64{0, 100, 1000, 10000}[r.IntN(4)]
-	at := o.randomSpot(r).at.Add(geom.Vec{r.NormFloat64(), r.NormFloat64(), r.NormFloat64()}.Scale(spread))
+	at := o.randomPoint(r).at.Add(geom.Vec{r.NormFloat64(), r.NormFloat64(), r.NormFloat64()}.Scale(spread))
 	var reach geom.Vec
 	for axis := range reach {
 		reach[axis] = []float64{0, 50, 500, 2000, 5000, 1e30, math.Inf(1)}[r.IntN(7)]

@@ -17,14 +17,14 @@ type oracle struct {
 	hops      map[ref][]hop
 }
 
-// hop is a connection from a polygon.
+// hop is a link from a polygon.
 type hop struct {
 	entry, exit geom.Point
 	beyond      ref
 	kind        tile.LinkKind
 }
 
-func (h *hop) length() float64 { return vec(h.exit).Sub(vec(h.entry)).Length() }
+func (h *hop) length() float64 { return h.exit.Vec().Sub(h.entry.Vec()).Length() }
 
 // door is a segment through which one can leave a polygon.
 type door struct {
@@ -48,8 +48,8 @@ func newOracleAvoiding(world *tile.World, avoided AreaSet) *oracle {
 		t := placed.Tile
 		global := func(v int32) geom.Point { return world.Grid.Global(placed.Coord, t.Vertices[v]) }
 		for i, polygon := range t.Polygons {
-			here, piece := ref{int32(slot), int32(i)}, placed.Stitch.Islands[polygon.Island]
-			if piece.Dropped {
+			here, island := ref{int32(slot), int32(i)}, placed.Stitch.Islands[polygon.Island]
+			if island.Dropped {
 				continue
 			}
 			for _, v := range t.DetailTriangles[polygon.FirstTriangle:][:polygon.TriangleCount] {
@@ -240,14 +240,14 @@ func (t *placedTriangle) samples(steps int) func(func(geom.Vec) bool) {
 }
 
 func (t *placedTriangle) mix(u, v float64) geom.Vec {
-	a := vec(t.v[0])
-	return a.Add(vec(t.v[1]).Sub(a).Scale(u)).Add(vec(t.v[2]).Sub(a).Scale(v))
+	a := t.v[0].Vec()
+	return a.Add(t.v[1].Vec().Sub(a).Scale(u)).Add(t.v[2].Vec().Sub(a).Scale(v))
 }
 
-// weights inverts mix in plan.
+// weights inverts mix in XZ.
 func (t *placedTriangle) weights(p geom.Vec) (u, v float64) {
-	a := vec(t.v[0])
-	b, c, p := vec(t.v[1]).Sub(a), vec(t.v[2]).Sub(a), p.Sub(a)
+	a := t.v[0].Vec()
+	b, c, p := t.v[1].Vec().Sub(a), t.v[2].Vec().Sub(a), p.Sub(a)
 	area := b[0]*c[2] - b[2]*c[0]
 	return (p[0]*c[2] - p[2]*c[0]) / area, (b[0]*p[2] - b[2]*p[0]) / area
 }

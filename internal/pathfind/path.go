@@ -2,6 +2,7 @@ package pathfind
 
 import (
 	"slices"
+	"sync"
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
@@ -11,38 +12,54 @@ import (
 type Path struct {
 	// Points are its corners and both ends.
 	Points []geom.Vec
-	Hops   []PathLink
-	// Cost sums each area's cost times the length in plan within it, and the least cost times each connection's length.
+	Links  []PathLink
+	// Cost sums each area's cost times the length in XZ within it, and the least cost times each link's length.
 	Cost float64
 	// Complete is false for a path to the nearest point that can be reached, in place of the goal.
 	Complete bool
 }
 
-// PathLink is a connection that a path takes from one of its points to the next.
+// PathLink is a link that a path takes from one of its points to the next.
 type PathLink struct {
 	Index int
 	Kind  tile.LinkKind
 }
 
+// scratch is the reusable memory of one query.
+type scratch struct {
+	search   search
+	weighted weightedSearch
+	flood    flood
+	bends    []bend
+}
+
+// scratches is shared by all meshes, so that a new generation starts with warm memory.
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// release lets go of the mesh, which the pool would keep alive.
+func (s *scratch) release() {
+	s.search.mesh, s.weighted.steiner.mesh, s.weighted.confined = nil, nil, Mesh{}
+	scratches.Put(s)
+}
+
 // Path returns the cheapest path from start to goal: exactly so if all areas cost the same, and otherwise nearly. With
 // followGround there is also a point wherever the slope changes.
 func (m *Mesh) Path(start, goal PolyPoint, followGround bool) Path {
-	goal, complete := m.destination(start, goal)
-	s := takeSearch()
+	s, _ := scratches.Get().(*scratch)
 	defer s.release()
-	if !s.run(m, start, goal, false) { // tiles are missing, or the links contradict the components
+	goal, complete := m.destination(&s.flood, start, goal)
+	if !s.search.run(m, start, goal, false) { // tiles are missing, or the portal spans contradict the components
 		goal, complete = start, false
 	}
-	s.found = s.appendBends(s.found[:0], start, goal)
-	cost, cheapest := m.price(s.found)
-	if !cheapest && !s.short {
-		w, _ := weighings.Get().(*weightedSearch)
-		defer w.release()
-		if bends, less := w.cheapen(m, s, start, goal); less < cost*(1-worthwhile) {
-			s.found, cost = append(s.found[:0], bends...), less
+	s.bends = s.search.appendBends(s.bends[:0], start, goal)
+	bends := s.bends
+	cost, cheapest := m.price(bends)
+	if !cheapest && !s.search.short {
+		if cheaper, less := s.weighted.cheapen(m, &s.search, start, goal); less < cost*(1-worthwhile) {
+			bends, cost = cheaper, less
 		}
 	}
-	path := m.trail(s.found, followGround)
+	path := m.pathThrough(bends, followGround)
 	path.Cost, path.Complete = cost*m.grid.Unit(), complete
 	return path
 }
@@ -50,48 +67,45 @@ func (m *Mesh) Path(start, goal PolyPoint, followGround bool) Path {
 // bend is a point of a path.
 type bend struct {
 	at geom.Vec
-	// anchor is the grid point that stands for it, which the cell holds.
+	// anchor is the grid point that stands for it, which the polygon holds.
 	anchor point
-	cell   ref
-	// hops is set if a connection of this kind leads to the next bend.
-	hops bool
-	kind tile.LinkKind
-	// joint is set at the ends of connections and where the cost changes. Unlike corners, those may coincide.
+	poly   ref
+	// link, if set, leads to the next bend.
+	link *tile.OffMeshLink
+	// joint is set at the ends of links and where the cost changes. Unlike corners, those may coincide.
 	joint bool
 }
 
 // appendBends adds the path that the search found.
 func (s *search) appendBends(bends []bend, start, goal PolyPoint) []bend {
 	m, first := s.mesh, len(bends)
-	bends = append(bends, bend{at: goal.at, anchor: s.goal.at, cell: s.goal.cells[0]})
+	bends = append(bends, bend{at: goal.at, anchor: s.goal.at, poly: s.goal.polys[0]})
 	for i := s.last; i > 0; i = s.roots[i].parent {
 		if r := &s.roots[i]; r.isExit {
-			c := m.connection(r.first)
-			entry, exit := m.ends(c)
-			cell, _ := m.exitCell(c)
-			bends = append(bends, bend{at: vec(exit), anchor: r.at, cell: cell, joint: true},
-				bend{vec(entry), planPoint(entry), ref{r.first.slot, c.From.Polygon}, true, c.Kind, true})
+			entry, exit := m.endPoints(r.first)
+			bends = append(bends, bend{at: exit.at, anchor: r.at, poly: exit.poly, joint: true},
+				bend{entry.at, nearestPoint(entry.at.XZ()), entry.poly, m.link(r.first), true})
 		} else if !r.at.between(s.roots[r.parent].at, bends[len(bends)-1].anchor) {
-			at := vec(geom.Point{X: r.at.x, Y: m.edge(r.first).height, Z: r.at.z})
-			bends = append(bends, bend{at: at, anchor: r.at, cell: m.cellOf(r.first)})
+			at := geom.Point{X: r.at.x, Y: m.edge(r.first).height, Z: r.at.z}.Vec()
+			bends = append(bends, bend{at: at, anchor: r.at, poly: m.polyOf(r.first)})
 		}
 	}
-	// Ends that the grid cannot tell apart are one point. Those on two storeys have corners between them.
-	if len(bends) > first+1 || plan(start.at.Sub(goal.at)).length() > slack {
-		bends = append(bends, bend{at: start.at, anchor: s.start.at, cell: s.start.cells[0]})
+	// Ends that the grid cannot tell apart are one point. Ends on two storeys have corners between them.
+	if len(bends) > first+1 || start.at.Sub(goal.at).XZ().Length() > slack {
+		bends = append(bends, bend{at: start.at, anchor: s.start.at, poly: s.start.polys[0]})
 	}
 	slices.Reverse(bends[first:])
 	return bends
 }
 
 // price returns the cost of a path, and whether it keeps to the cheapest areas. Along the edge between two areas it may
-// count the dearer one.
+// count the more costly area.
 func (m *Mesh) price(bends []bend) (cost float64, cheapest bool) {
 	cheapest = true
 	for i, to := range bends[1:] {
 		from := &bends[i]
 		way := to.at.Sub(from.at)
-		if from.hops {
+		if from.link != nil {
 			cost += m.least * way.Length()
 			continue
 		}
@@ -99,7 +113,7 @@ func (m *Mesh) price(bends []bend) (cost float64, cheapest bool) {
 		if m.least != m.most {
 			extra = m.surcharge(from, to.anchor)
 		}
-		cost, cheapest = cost+(m.least+extra)*plan(way).length(), cheapest && extra == 0
+		cost, cheapest = cost+(m.least+extra)*way.XZ().Length(), cheapest && extra == 0
 	}
 	return cost, cheapest
 }
@@ -110,16 +124,16 @@ func (m *Mesh) surcharge(from *bend, to point) (extra float64) {
 		return 0
 	}
 	heading, gone := to.sub(from.anchor), 0.0
-	m.walk(from.cell, from.anchor, to, func(cell ref) {
-		p, leaves := &m.patches[cell.slot], 1.0
-		for i := p.cells[cell.index].first; i < p.cells[cell.index].end; i++ {
-			side := m.along(ref{cell.slot, i})
+	m.walk(from.poly, from.anchor, to, func(poly ref) {
+		p, leaves := &m.tiles[poly.slot], 1.0
+		for i := p.polys[poly.index].first; i < p.polys[poly.index].end; i++ {
+			side := m.along(ref{poly.slot, i})
 			if outward := heading.cross(side); outward > 0 {
 				leaves = min(leaves, float64(p.edges[i].from.sub(from.anchor).cross(side))/float64(outward))
 			}
 		}
 		if leaves > gone {
-			extra, gone = extra+(leaves-gone)*(m.cost(cell)-m.least), leaves
+			extra, gone = extra+(leaves-gone)*(m.cost(poly)-m.least), leaves
 		}
 	})
 	return extra
@@ -134,7 +148,7 @@ func mergeJoints(bends []bend) {
 	first, yields := 0, false
 	for i := 1; i < len(bends); i++ {
 		switch b := &bends[i]; {
-		case !yields && !b.joint || bends[i-1].hops || plan(b.at.Sub(bends[first].at)).length() > together:
+		case !yields && !b.joint || bends[i-1].link != nil || b.at.Sub(bends[first].at).XZ().Length() > together:
 			first, yields = i, b.joint
 		case b.joint:
 			b.at = bends[first].at
@@ -147,14 +161,14 @@ func mergeJoints(bends []bend) {
 	}
 }
 
-// trail turns bends into points.
-func (m *Mesh) trail(bends []bend, followGround bool) Path {
+// pathThrough turns bends into points.
+func (m *Mesh) pathThrough(bends []bend, followGround bool) Path {
 	mergeJoints(bends)
 	path := Path{Points: append(make([]geom.Vec, 0, len(bends)), bends[0].at)}
 	for i, to := range bends[1:] {
 		switch from := &bends[i]; {
-		case from.hops:
-			path.Hops = append(path.Hops, PathLink{len(path.Points) - 1, from.kind})
+		case from.link != nil:
+			path.Links = append(path.Links, PathLink{len(path.Points) - 1, from.link.Kind})
 		case to.at == from.at:
 			continue
 		case followGround:

@@ -31,7 +31,7 @@ func eachMaze(t *testing.T, check func(t *testing.T, r *rand.Rand, m *Mesh, o *o
 }
 
 // randomSpot favours vertices and the middles of edges, where the collinear cases are.
-func (o *oracle) randomSpot(r *rand.Rand) PolyPoint {
+func (o *oracle) randomPoint(r *rand.Rand) PolyPoint {
 	t := &o.triangles[r.IntN(len(o.triangles))]
 	u := r.Float64()
 	weights := [][2]float64{{0, 0}, {1, 0}, {0.5, 0}, {0.5, 0.5}, {0.25, 0.25}, {u, 0}, {u, (1 - u) * r.Float64()}}[r.IntN(7)]
@@ -45,27 +45,27 @@ func checkPath(t *testing.T, m *Mesh, o *oracle, start, goal PolyPoint) Path {
 	t.Helper()
 	path := m.Path(start, goal, false)
 	goal = checkEnds(t, m, o, path, start, goal)
-	from, fromCell := m.gridPointNear(start)
-	to, toCell := m.gridPointNear(goal)
-	w := walker{oracle: o, at: asPoint(from), in: []ref{fromCell}}
+	from, fromPoly := m.gridPointNear(start)
+	to, toPoly := m.gridPointNear(goal)
+	w := walker{oracle: o, at: asPoint(from), in: []ref{fromPoly}}
 	for i, p := range path.Points {
 		p = p.Scale(1 / m.grid.Unit())
-		hop := slices.IndexFunc(path.Hops, func(h PathLink) bool { return h.Index == i })
+		hop := slices.IndexFunc(path.Links, func(h PathLink) bool { return h.Index == i })
 		if i > 0 && i < len(path.Points)-1 {
 			if !o.onMesh(p, 1) {
 				t.Errorf("corner %v is not on the ground", p)
 			}
-			w.walkTo(asPoint(plan(p).round()))
+			w.walkTo(asPoint(nearestPoint(p.XZ())))
 		}
-		if hop >= 0 && !w.hop(p, path.Points[i+1].Scale(1/m.grid.Unit()), path.Hops[hop].Kind) {
-			t.Errorf("no connection leads on from point %d of %+v", i, path)
+		if hop >= 0 && !w.hop(p, path.Points[i+1].Scale(1/m.grid.Unit()), path.Links[hop].Kind) {
+			t.Errorf("no link leads on from point %d of %+v", i, path)
 		}
 	}
 	w.walkTo(asPoint(to))
-	if !slices.Contains(w.in, toCell) || w.wasted {
+	if !slices.Contains(w.in, toPoly) || w.wasted {
 		t.Errorf("path %+v leaves the mesh, or goes straight through a point", path)
 	}
-	if want := o.shortest(fromCell, asPoint(from), toCell, asPoint(to), w.length+1); math.Abs(w.length-want) > 1e-6 ||
+	if want := o.shortest(fromPoly, asPoint(from), toPoly, asPoint(to), w.length+1); math.Abs(w.length-want) > 1e-6 ||
 		math.Abs(path.Cost/m.grid.Unit()-want) > 6 {
 		t.Errorf("path %+v is %v long, want %v", path, w.length, want)
 	}
@@ -92,13 +92,13 @@ func (w *walker) walkTo(to geom.Point) {
 	}
 }
 
-// hop takes the connections whose ends two points stand for, and reports whether there are any.
+// hop takes the links whose ends two points stand for, and reports whether there are any.
 func (w *walker) hop(from, to geom.Vec, kind tile.LinkKind) bool {
 	var taken *hop
 	var beyond []ref
 	for polygon, hops := range w.hops {
 		for _, h := range hops {
-			if vec(h.entry).Sub(from).Length() < 2*together && vec(h.exit).Sub(to).Length() < 2*together && h.kind == kind &&
+			if h.entry.Vec().Sub(from).Length() < 2*together && h.exit.Vec().Sub(to).Length() < 2*together && h.kind == kind &&
 				slices.Contains(w.walk(w.in, w.at, flat(h.entry)), polygon) {
 				taken, beyond = &h, append(beyond, h.beyond)
 			}
@@ -114,10 +114,10 @@ func (w *walker) hop(from, to geom.Vec, kind tile.LinkKind) bool {
 // checkEnds returns where the path ends.
 func checkEnds(t *testing.T, m *Mesh, o *oracle, path Path, start, goal PolyPoint) PolyPoint {
 	t.Helper()
-	reached := o.reachable(start.cell)
-	end, _ := m.destination(start, goal)
-	if path.Complete != reached[goal.cell] || !reached[end.cell] || path.Complete && end != goal {
-		t.Errorf("from %v to %v the path is %+v; reachable: %v", start, goal, path, reached[goal.cell])
+	reached := o.reachable(start.poly)
+	end, _ := m.destination(new(flood), start, goal)
+	if path.Complete != reached[goal.poly] || !reached[end.poly] || path.Complete && end != goal {
+		t.Errorf("from %v to %v the path is %+v; reachable: %v", start, goal, path, reached[goal.poly])
 	}
 	if path.Points[0].Sub(m.Position(start)).Length() > 1e-6 || path.Points[len(path.Points)-1].Sub(m.Position(end)).Length() > 1e-6 {
 		t.Errorf("path %v does not run from %v to %v", path.Points, m.Position(start), m.Position(end))
@@ -139,9 +139,9 @@ func checkEnds(t *testing.T, m *Mesh, o *oracle, path Path, start, goal PolyPoin
 func TestPathsMatchTheVisibilityGraph(t *testing.T) {
 	eachMaze(t, func(t *testing.T, r *rand.Rand, m *Mesh, o *oracle) {
 		for range 8 {
-			checkPath(t, m, o, o.randomSpot(r), o.randomSpot(r))
+			checkPath(t, m, o, o.randomPoint(r), o.randomPoint(r))
 		}
-		same := o.randomSpot(r)
+		same := o.randomPoint(r)
 		if points, complete := pointsOf(m.Path(same, same, false)); !complete || len(points) != 1 {
 			t.Errorf("path to the same spot is %v, complete %v", points, complete)
 		}
@@ -151,18 +151,18 @@ func TestPathsMatchTheVisibilityGraph(t *testing.T) {
 func TestEndsMoveOntoTheGridByAboutAUnit(t *testing.T) {
 	eachMaze(t, func(t *testing.T, r *rand.Rand, m *Mesh, o *oracle) {
 		for range 100 {
-			s := o.randomSpot(r)
-			at, cell := m.gridPointNear(s)
-			if at.float().sub(plan(s.at)).length() > 3 || !o.holds(cell, geom.Point{X: at.x, Z: at.z}) {
-				t.Errorf("%v moved to %v in %v", s, at, cell)
+			s := o.randomPoint(r)
+			at, poly := m.gridPointNear(s)
+			if at.float().Sub(s.at.XZ()).Length() > 3 || !o.holds(poly, geom.Point{X: at.x, Z: at.z}) {
+				t.Errorf("%v moved to %v in %v", s, at, poly)
 			}
 		}
 	})
 }
 
-func planLength(points []geom.Vec) (length float64) {
+func lengthInXZ(points []geom.Vec) (length float64) {
 	for i := 1; i < len(points); i++ {
-		length += plan(points[i].Sub(points[i-1])).length()
+		length += points[i].Sub(points[i-1]).XZ().Length()
 	}
 	return length
 }
@@ -178,11 +178,11 @@ func TestLongPathsAreAsLongBothWaysOnManyGoroutines(t *testing.T) {
 			group.Go(func() {
 				r := rand.New(rand.NewPCG(seed, 1))
 				for range *worlds {
-					a, b := o.randomSpot(r), o.randomSpot(r)
+					a, b := o.randomPoint(r), o.randomPoint(r)
 					there, complete := pointsOf(m.Path(a, b, false))
 					back, _ := pointsOf(m.Path(b, a, false))
-					if complete != (m.component(a.cell) == m.component(b.cell)) ||
-						complete && math.Abs(planLength(there)-planLength(back)) > 4*m.grid.Unit() {
+					if complete != (m.component(a.poly) == m.component(b.poly)) ||
+						complete && math.Abs(lengthInXZ(there)-lengthInXZ(back)) > 4*m.grid.Unit() {
 						t.Errorf("there: %v\nback: %v", there, back)
 					}
 				}
@@ -201,7 +201,7 @@ func TestPathAroundAWallWithNoThickness(t *testing.T) {
 		faces = append(faces, face{v[:], [][3]geom.Point{v}})
 	}
 	m := New(&tile.World{Grid: mazeGrid, Tiles: []tile.Placed{{Tile: assemble(faces), Stitch: &tile.Stitch{Islands: make([]tile.LocalIsland, 1)}}}})
-	points, complete := pointsOf(m.Path(PolyPoint{vec(low), ref{0, 0}}, PolyPoint{vec(high), ref{0, 3}}, false))
+	points, complete := pointsOf(m.Path(PolyPoint{low.Vec(), ref{0, 0}}, PolyPoint{high.Vec(), ref{0, 3}}, false))
 	if want := []geom.Vec{mazeGrid.Position(low), mazeGrid.Position(tip), mazeGrid.Position(high)}; !complete || !slices.Equal(points, want) {
 		t.Errorf("path is %v, want %v", points, want)
 	}
@@ -213,6 +213,6 @@ func BenchmarkPath(b *testing.B) {
 	m, o := New(world), newOracle(world)
 	b.ReportAllocs()
 	for b.Loop() {
-		m.Path(o.randomSpot(r), o.randomSpot(r), false)
+		m.Path(o.randomPoint(r), o.randomPoint(r), false)
 	}
 }

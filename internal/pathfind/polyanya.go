@@ -2,7 +2,8 @@ package pathfind
 
 import (
 	"math"
-	"sync"
+
+	"navwatch/internal/base/geom"
 )
 
 // search is the reusable state of one run of Polyanya (Cui, Harabor and Grastien, "Compromise-free Pathfinding on a
@@ -14,15 +15,15 @@ import (
 // is dropped when all of it is reached sooner through an end of its edge (Xin and Wang, "Improving Chen and Han's
 // Algorithm on the Discrete Geodesic Problem", 2009).
 //
-// A connection's entry is sighted like the goal, and its exit is a root with no shadow. It counts as long as it is in
+// A link's entry is sighted like the goal, and its exit is a root with no shadow. It counts as long as it is in
 // three dimensions, so the straight line to the goal stays a lower bound.
 type search struct {
 	mesh *Mesh
-	// onFoot rules out connections.
+	// onFoot rules out links.
 	onFoot bool
-	// exit is that of the connection in hand.
+	// exit is the end of the link in hand.
 	start, goal, exit anchor
-	// distances holds the shortest known way to each vertex id; seen lists those that are finite.
+	// distances holds the shortest known way to each vertex id; seen lists the ids whose distances are finite.
 	distances []float64
 	seen      []int32
 	// fans gives an id to each fan of a vertex that avoided areas part, by its first wall. They follow the mesh's ids.
@@ -32,32 +33,31 @@ type search struct {
 	roots []root
 	nodes []node
 	queue queue
-	found []bend
 	// shortest is the length of the best path so far, and last is its last root.
 	shortest float64
 	last     int32
-	// estimate is that of the node in hand, and short is set once the search has met the mesh's fringe.
+	// estimate is the current node's estimate, and short is set once the search has met the mesh's fringe.
 	estimate float64
 	short    bool
 }
 
-// root is the start, or a corner or the exit of a connection together with one way to reach it.
+// root is the start, or a corner or the exit of a link together with one way to reach it.
 type root struct {
 	at             point
 	distance       float64
 	parent, vertex int32
-	// first is the corner's first wall, or else the connection.
+	// first is the corner's first wall, or else the link.
 	first  ref
 	isExit bool
 }
 
 // node is a window: the part of an edge that a cone from a root covers. The cone's sides pass through grid points,
-// so that tests against them are exact however many cells it has crossed. A node with no edge stands for the root
+// so that tests against them are exact however many polygons it has crossed. A node with no edge stands for the root
 // itself, and its cone is the shadow there.
 type node struct {
 	cone cone
 	root int32
-	// entrance is the edge in the cell that the window looks into.
+	// entrance is the edge in the polygon that the window looks into.
 	entrance ref
 }
 
@@ -70,25 +70,11 @@ const (
 	margin = 1e-3
 )
 
-// searches is shared by all meshes, so that a new generation starts with warm memory.
-var searches = sync.Pool{New: func() any { return new(search) }}
-
-func takeSearch() *search {
-	s, _ := searches.Get().(*search)
-	return s
-}
-
 // reserve makes room for the ids up to last.
 func (s *search) reserve(last int32) {
 	for s.lastID = last; len(s.distances) <= int(last); {
 		s.distances = append(s.distances, math.Inf(1))
 	}
-}
-
-// release lets go of the mesh, which the pool would keep alive.
-func (s *search) release() {
-	s.mesh = nil
-	searches.Put(s)
 }
 
 func (s *search) reset(start, goal PolyPoint) {
@@ -109,8 +95,8 @@ func (s *search) reset(start, goal PolyPoint) {
 func (s *search) run(m *Mesh, start, goal PolyPoint, onFoot bool) bool {
 	s.mesh, s.onFoot = m, onFoot
 	s.reset(start, goal)
-	for _, cell := range s.start.cells {
-		s.radiate(0, cone{}, cell)
+	for _, poly := range s.start.polys {
+		s.radiate(0, cone{}, poly)
 	}
 	for len(s.queue) > 0 && s.queue[0].estimate < s.shortest {
 		s.estimate = s.queue[0].estimate
@@ -123,41 +109,41 @@ func (s *search) run(m *Mesh, start, goal PolyPoint, onFoot bool) bool {
 				continue
 			}
 			for e := range s.mesh.around(r.first) {
-				s.radiate(n.root, n.cone, s.mesh.cellOf(e))
+				s.radiate(n.root, n.cone, s.mesh.polyOf(e))
 			}
 		}
 	}
 	return s.last != none
 }
 
-// arrive goes on from the exit of a connection. Only now is the tile there needed.
+// arrive goes on from the exit of a link. Only now is the tile there needed.
 func (s *search) arrive(root int32) {
 	at := s.roots[root].at
-	cell, ok := s.mesh.exitCell(s.mesh.connection(s.roots[root].first))
-	if cell.slot == absent && s.mesh.trace != nil {
+	poly, ok := s.mesh.exitPoly(s.mesh.link(s.roots[root].first))
+	if poly.slot == absent && s.mesh.trace != nil {
 		s.fallShort(at)
 	}
 	if !ok {
 		return
 	}
-	s.exit.place(s.mesh, at, cell)
-	for _, cell := range s.exit.cells {
-		s.radiate(root, cone{}, cell)
+	s.exit.place(s.mesh, at, poly)
+	for _, poly := range s.exit.polys {
+		s.radiate(root, cone{}, poly)
 	}
 }
 
-// radiate casts a cone from a root that lies in the cell or on its outline.
-func (s *search) radiate(root int32, view cone, cell ref) {
-	p, from := &s.mesh.patches[cell.slot], s.roots[root].at
-	if e := &p.edges[p.cells[cell.index].first]; e.has(fringe | entries) {
-		s.meet(e.marks, root, view, cell)
+// radiate casts a cone from a root that lies in the polygon or on its outline.
+func (s *search) radiate(root int32, view cone, poly ref) {
+	p, from := &s.mesh.tiles[poly.slot], s.roots[root].at
+	if e := &p.edges[p.polys[poly.index].first]; e.has(fringe | linked) {
+		s.visitMarked(e.marks, root, view, poly)
 	}
-	s.tryGoal(root, view, cell)
-	for i := p.cells[cell.index].first; i < p.cells[cell.index].end; i++ {
+	s.tryGoal(root, view, poly)
+	for i := p.polys[poly.index].first; i < p.polys[poly.index].end; i++ {
 		e := &p.edges[i]
 		span := cone{e.from.sub(from), p.edges[e.next].from.sub(from)}
 		if view.holds(span.right) {
-			s.sight(root, ref{cell.slot, i}, e)
+			s.sight(root, ref{poly.slot, i}, e)
 		}
 		if span.right.cross(span.left) <= 0 || s.mesh.wall(e) || !s.leadsOn(p, e) {
 			continue
@@ -168,16 +154,16 @@ func (s *search) radiate(root int32, view cone, cell ref) {
 	}
 }
 
-// advance carries a window across its cell, and on across the next for as long as it does not split.
+// advance carries a window across its polygon, and on across the next for as long as it does not split.
 func (s *search) advance(n node) {
 	from := s.roots[n.root].at
 	for {
-		p := &s.mesh.patches[n.entrance.slot]
+		p := &s.mesh.tiles[n.entrance.slot]
 		entrance := &p.edges[n.entrance.index]
-		if entrance.has(fringe | entries) {
-			s.meet(entrance.marks, n.root, n.cone, ref{n.entrance.slot, entrance.cell})
+		if entrance.has(fringe | linked) {
+			s.visitMarked(entrance.marks, n.root, n.cone, ref{n.entrance.slot, entrance.poly})
 		}
-		s.tryGoal(n.root, n.cone, ref{n.entrance.slot, entrance.cell})
+		s.tryGoal(n.root, n.cone, ref{n.entrance.slot, entrance.poly})
 
 		// The far edges run from right to left. Each window is held back until another shows that it is not alone.
 		var held node
@@ -223,19 +209,19 @@ func (s *search) advance(n node) {
 	}
 }
 
-// meet deals with what few cells have.
-func (s *search) meet(marks marks, root int32, view cone, cell ref) {
+// visitMarked handles the few polygons that are on the fringe or have links.
+func (s *search) visitMarked(marks marks, root int32, view cone, poly ref) {
 	if m := s.mesh; marks&fringe != 0 && m.trace != nil {
-		p := &m.patches[cell.slot]
-		m.traceFringe(cell)
-		s.fallShort(p.edges[p.cells[cell.index].first].from)
+		p := &m.tiles[poly.slot]
+		m.traceFringe(poly)
+		s.fallShort(p.edges[p.polys[poly.index].first].from)
 	}
-	if marks&entries != 0 && !s.onFoot {
-		s.sightEntries(root, view, cell)
+	if marks&linked != 0 && !s.onFoot {
+		s.sightLinks(root, view, poly)
 	}
 }
 
-// fallShort makes the search one for missing tiles, since its path is now in doubt. It goes on for ways that are up
+// fallShort turns the search into a search for missing tiles, since its path is now in doubt. It goes on for ways that are up
 // to a tile longer, so that one try finds many.
 func (s *search) fallShort(at point) {
 	if !s.short {
@@ -244,17 +230,17 @@ func (s *search) fallShort(at point) {
 	}
 }
 
-// sightEntries queues the exits of the connections that are in view. An entry on the cell's outline needs no other
-// cell: cones include their sides, and those that reach the points beside it also reach it.
-func (s *search) sightEntries(parent int32, view cone, cell ref) {
-	p, r := &s.mesh.patches[cell.slot], s.roots[parent]
-	for i, end := p.connectionsFrom(cell.index); i < end; i++ {
+// sightLinks queues the exits of the links that are in view. An entry on the polygon's outline needs no other
+// polygon: cones include their sides, and those that reach the points beside it also reach it.
+func (s *search) sightLinks(parent int32, view cone, poly ref) {
+	p, r := &s.mesh.tiles[poly.slot], s.roots[parent]
+	for i, end := p.linksFrom(poly.index); i < end; i++ {
 		entry, exit := s.mesh.ends(&p.Stitch.Links[i])
-		heading := planPoint(entry).sub(r.at)
-		distance, id := r.distance+heading.length()+vec(exit).Sub(vec(entry)).Length(), p.firstConnection+i
+		heading := pointOf(entry).sub(r.at)
+		distance, id := r.distance+heading.length()+exit.Vec().Sub(entry.Vec()).Length(), p.firstLink+i
 		if view.holds(heading) && s.shortens(id, distance) {
 			s.record(id, distance)
-			s.addRoot(root{planPoint(exit), distance, parent, id, ref{cell.slot, i}, true}, cone{})
+			s.addRoot(root{pointOf(exit), distance, parent, id, ref{poly.slot, i}, true}, cone{})
 		}
 	}
 }
@@ -263,19 +249,19 @@ func (s *search) sightEntries(parent int32, view cone, cell ref) {
 func (s *search) leadsOn(p *tileMesh, e *edge) bool { return !e.has(pocket) || s.goalBehind(p, e) }
 
 func (s *search) goalBehind(p *tileMesh, mouth *edge) bool {
-	behind := &p.cells[p.edges[mouth.twin.index].cell]
-	for _, cell := range s.goal.cells {
-		if cell.slot == mouth.twin.slot && behind.rank <= p.cells[cell.index].rank && p.cells[cell.index].rank <= behind.lastRank {
+	behind := &p.polys[p.edges[mouth.twin.index].poly]
+	for _, poly := range s.goal.polys {
+		if poly.slot == mouth.twin.slot && behind.rank <= p.polys[poly.index].rank && p.polys[poly.index].rank <= behind.lastRank {
 			return true
 		}
 	}
 	return false
 }
 
-// tryGoal ends a path at the goal if it is in the cell and in view. The cell, not the position, tells storeys apart.
-func (s *search) tryGoal(root int32, view cone, cell ref) {
-	for _, holder := range s.goal.cells {
-		if holder == cell {
+// tryGoal ends a path at the goal if it is in the polygon and in view. The polygon, not the position, tells storeys apart.
+func (s *search) tryGoal(root int32, view cone, poly ref) {
+	for _, holder := range s.goal.polys {
+		if holder == poly {
 			s.finish(root, view)
 		}
 	}
@@ -305,7 +291,7 @@ func (s *search) sight(parent int32, at ref, e *edge) {
 	if e.corner == none {
 		return
 	}
-	c := &s.mesh.patches[at.slot].corners[e.corner]
+	c := &s.mesh.tiles[at.slot].corners[e.corner]
 	if shadow, ok := c.shadow(heading); ok {
 		s.addRoot(root{e.from, distance, parent, id, c.first, false}, shadow)
 	}
@@ -360,26 +346,26 @@ func (s *search) offer(n node, right, left *edge) {
 	toRight, side := right.from.sub(r.at), left.from.sub(right.from)
 	// The window's ends, relative to the root.
 	depth := float64(toRight.cross(side))
-	rightEnd := n.cone.right.float().scale(depth / float64(n.cone.right.cross(side)))
-	leftEnd := n.cone.left.float().scale(depth / float64(n.cone.left.cross(side)))
-	viaRightEnd, viaLeftEnd := r.distance+rightEnd.length(), r.distance+leftEnd.length()
-	if s.distances[right.vertex]+leftEnd.sub(toRight.float()).length() < viaLeftEnd-margin ||
-		s.distances[left.vertex]+rightEnd.sub(left.from.sub(r.at).float()).length() < viaRightEnd-margin {
+	rightEnd := n.cone.right.float().Scale(depth / float64(n.cone.right.cross(side)))
+	leftEnd := n.cone.left.float().Scale(depth / float64(n.cone.left.cross(side)))
+	viaRightEnd, viaLeftEnd := r.distance+rightEnd.Length(), r.distance+leftEnd.Length()
+	if s.distances[right.vertex]+leftEnd.Sub(toRight.float()).Length() < viaLeftEnd-margin ||
+		s.distances[left.vertex]+rightEnd.Sub(left.from.sub(r.at).float()).Length() < viaRightEnd-margin {
 		return
 	}
 
 	// A goal on the root's side of the edge is as far, through the window, as its mirror image.
 	goal := s.goal.at.sub(r.at).float()
 	if behind := side.cross(s.goal.at.sub(right.from)); behind > 0 {
-		goal = goal.sub(vec2{float64(side.z), -float64(side.x)}.scale(2 * float64(behind) / float64(side.dot(side))))
+		goal = goal.Sub(geom.XZ{X: float64(side.z), Z: -float64(side.x)}.Scale(2 * float64(behind) / float64(side.dot(side))))
 	}
 	switch {
-	case rightEnd.cross(goal) >= 0 && leftEnd.cross(goal) <= 0:
-		s.push(n, r.distance+goal.length())
-	case rightEnd.cross(goal) < 0:
-		s.push(n, viaRightEnd+goal.sub(rightEnd).length())
+	case rightEnd.Cross(goal) >= 0 && leftEnd.Cross(goal) <= 0:
+		s.push(n, r.distance+goal.Length())
+	case rightEnd.Cross(goal) < 0:
+		s.push(n, viaRightEnd+goal.Sub(rightEnd).Length())
 	default:
-		s.push(n, viaLeftEnd+goal.sub(leftEnd).length())
+		s.push(n, viaLeftEnd+goal.Sub(leftEnd).Length())
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 // Where it is off the ground, the lower is infinite.
 func (o *oracle) price(m *Mesh, path Path) (low, high float64) {
 	hops := map[int]bool{}
-	for _, h := range path.Hops {
+	for _, h := range path.Links {
 		hops[h.Index] = true
 	}
 	for i, to := range path.Points[1:] {
@@ -21,7 +21,7 @@ func (o *oracle) price(m *Mesh, path Path) (low, high float64) {
 			continue
 		}
 		least, most := o.meanCost(m, from.Scale(1/m.grid.Unit()), to.Scale(1/m.grid.Unit()))
-		low, high = low+least*plan(to.Sub(from)).length(), high+most*plan(to.Sub(from)).length()
+		low, high = low+least*to.Sub(from).XZ().Length(), high+most*to.Sub(from).XZ().Length()
 	}
 	return low, high
 }
@@ -50,7 +50,7 @@ func (o *oracle) meanCost(m *Mesh, from, to geom.Vec) (low, high float64) {
 	return low, high
 }
 
-// clip returns the shares of a line between which it is within rounding of the triangle in plan, and on its storey.
+// clip returns the shares of a line between which it is within rounding of the triangle in XZ, and on its storey.
 func (t *placedTriangle) clip(from, to geom.Vec, rounding float64) (enters, leaves float64) {
 	const storey = 4 * geom.Voxel
 	enters, leaves = 0, 1
@@ -64,10 +64,10 @@ func (t *placedTriangle) clip(from, to geom.Vec, rounding float64) (enters, leav
 			leaves = min(leaves, atFrom/(atFrom-atTo))
 		}
 	}
-	low, high := vec(t.v[0]), vec(t.v[0])
+	low, high := t.v[0].Vec(), t.v[0].Vec()
 	for k := range t.v {
-		a, side := vec(t.v[k]), plan(vec(t.v[(k+1)%3]).Sub(vec(t.v[k])))
-		keep(side.cross(plan(from.Sub(a)))/side.length()+rounding, side.cross(plan(to.Sub(a)))/side.length()+rounding)
+		a, side := t.v[k].Vec(), t.v[(k+1)%3].Vec().Sub(t.v[k].Vec()).XZ()
+		keep(side.Cross(from.Sub(a).XZ())/side.Length()+rounding, side.Cross(to.Sub(a).XZ())/side.Length()+rounding)
 		for axis := range a {
 			low[axis], high[axis] = min(low[axis], a[axis]), max(high[axis], a[axis])
 		}

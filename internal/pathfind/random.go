@@ -7,124 +7,125 @@ import (
 	"navwatch/internal/base/geom"
 )
 
-// DoubleAreaOf returns twice the area in plan of one tile's ground, in square grid units. It fails if the mesh does not
+// DoubleAreaOf returns twice the area in XZ of one tile's ground, in square grid units. It fails if the mesh does not
 // hold the tile.
 func (m *Mesh) DoubleAreaOf(coord geom.Coord) (area uint64, held bool) {
 	slot, held := m.need(coord)
 	if !held {
 		return 0, false
 	}
-	p := &m.patches[slot]
-	for index := range int32(len(p.cells)) {
-		if !p.piece(index).Dropped && m.open(ref{slot, index}) {
+	p := &m.tiles[slot]
+	for index := range int32(len(p.polys)) {
+		if !p.island(index).Dropped && m.open(ref{slot, index}) {
 			area += uint64(p.Tile.DoubleArea(&p.Tile.Polygons[index]))
 		}
 	}
 	return area, true
 }
 
-// RandomIn returns a point of one tile's ground, uniform by area in plan. It fails if the mesh does not hold the tile.
+// RandomIn returns a point of one tile's ground, uniform by area in XZ. It fails if the mesh does not hold the tile.
 func (m *Mesh) RandomIn(coord geom.Coord, rng *rand.Rand) (PolyPoint, bool) {
 	slot, held := m.need(coord)
 	if !held {
 		return PolyPoint{}, false
 	}
-	p := &m.patches[slot]
-	// Each triangle in turn takes the prize with the chance that its area has among those so far.
-	var winner lot
-	for index := range int32(len(p.cells)) {
+	p := &m.tiles[slot]
+	// Each triangle in turn is chosen with the chance that its area has among those so far.
+	var chosen sampledTriangle
+	for index := range int32(len(p.polys)) {
 		if !m.open(ref{slot, index}) {
 			continue
 		}
 		for _, t := range p.triangles(index) {
-			a, b, c := p.Tile.Vertices[t[0]], p.Tile.Vertices[t[1]], p.Tile.Vertices[t[2]]
-			area := float64(geom.Turn(a, b, c))
-			winner.upTo += area
-			if rng.Float64()*winner.upTo < area {
-				winner.cell = ref{slot, index}
-				winner.corners = [3]geom.Vec{vec(m.grid.Global(coord, a)), vec(m.grid.Global(coord, b)), vec(m.grid.Global(coord, c))}
+			area := float64(geom.Turn(p.Tile.Vertices[t[0]], p.Tile.Vertices[t[1]], p.Tile.Vertices[t[2]]))
+			chosen.upTo += area
+			if rng.Float64()*chosen.upTo < area {
+				chosen.poly, chosen.corners = ref{slot, index}, m.cornersOf(p, t)
 			}
 		}
 	}
-	return winner.draw(rng), winner.upTo > 0
+	return chosen.draw(rng), chosen.upTo > 0
 }
 
-// RandomNear returns a point within a sphere, uniform by area in plan among those that can be reached from the
+// RandomNear returns a point within a sphere, uniform by area in XZ among those that can be reached from the
 // nearest ground without leaving the sphere's surroundings.
-func (m *Mesh) RandomNear(centre geom.Vec, radius float64, rng *rand.Rand) (PolyPoint, bool) {
-	start, found := m.Nearest(centre, geom.Vec{radius, radius, radius})
-	sphere := Sphere(centre.Scale(1/m.grid.Unit()), radius/m.grid.Unit()+slack)
-	if !found || start.at.Sub(sphere.Centre).Length() > sphere.Radius {
+func (m *Mesh) RandomNear(center geom.Vec, radius float64, rng *rand.Rand) (PolyPoint, bool) {
+	start, found := m.Nearest(center, geom.Vec{radius, radius, radius})
+	sphere := Sphere(center.Scale(1/m.grid.Unit()), radius/m.grid.Unit()+slack)
+	if !found || start.at.Sub(sphere.Center).Length() > sphere.Radius {
 		return PolyPoint{}, false
 	}
-	var l lottery
-	m.spread(start.cell, plan(sphere.Centre), &sphere.Radius, func(cell ref) bool {
-		p := &m.patches[cell.slot]
-		_, touches := sphere.Distance(p.global(p.cellBoxes[cell.index]))
+	var ground sampler
+	m.spread(start.poly, sphere.Center.XZ(), &sphere.Radius, func(poly ref) bool {
+		p := &m.tiles[poly.slot]
+		_, touches := sphere.Distance(m.global(p, p.polyBoxes[poly.index]))
 		if touches {
-			l.add(m, cell, sphere.Centre, sphere.Reach)
+			ground.add(m, poly, &sphere)
 		}
 		return touches
 	})
-	// A floor through the centre has over three quarters of its lots in the sphere. One that it only grazes has few,
-	// and the nearest point is then as good as any.
+	// A floor through the center has over three quarters of its sampled area in the sphere. A floor that it only
+	// grazes has little, and the nearest point is then as good as any.
 	const tries = 256
-	for range tries {
-		if s, ok := l.draw(rng); ok && s.at.Sub(sphere.Centre).Length() <= sphere.Radius {
+	for try := 0; try < tries && ground.total > 0; try++ {
+		if s := ground.draw(rng); s.at.Sub(sphere.Center).Length() <= sphere.Radius {
 			return s, true
 		}
 	}
 	return start, true
 }
 
-func (p *tileMesh) global(box extent) geom.GridBox {
-	at := func(v [3]int32) geom.Point { return geom.Point{X: p.origin.x + v[0], Y: v[1], Z: p.origin.z + v[2]} }
-	return geom.GridBox{Min: at(box.low), Max: at(box.high)}
+// global returns one of a tile's boxes relative to the origin.
+func (m *Mesh) global(p *tileMesh, box geom.GridBox) geom.GridBox {
+	return geom.GridBox{Min: m.grid.Global(p.Coord, box.Min), Max: m.grid.Global(p.Coord, box.Max)}
 }
 
-// lottery draws points from triangles, by their area in plan.
-type lottery struct {
-	lots  []lot
-	total float64
+// sampler draws points from triangles, by their area in XZ.
+type sampler struct {
+	triangles []sampledTriangle
+	total     float64
 }
 
-type lot struct {
+type sampledTriangle struct {
 	corners [3]geom.Vec
-	cell    ref
-	// upTo is the area of this lot and those before it.
+	poly    ref
+	// upTo is the area of this triangle and those before it.
 	upTo float64
 }
 
-// add enters the part of a cell that is within reach of a centre.
-func (l *lottery) add(m *Mesh, cell ref, centre, reach geom.Vec) {
-	p := &m.patches[cell.slot]
-	at := func(v int32) geom.Vec { return vec(m.grid.Global(p.Coord, p.Tile.Vertices[v])) }
-	for _, t := range p.triangles(cell.index) {
+// add enters the part of a polygon that is within a region's box.
+func (s *sampler) add(m *Mesh, poly ref, within *Region) {
+	p := &m.tiles[poly.slot]
+	for _, t := range p.triangles(poly.index) {
 		var scratch clipScratch
-		polygon := scratch.clip(centre, reach, at(t[0]), at(t[1]), at(t[2]))
-		for k := 2; k < len(polygon); k++ {
-			a, b, c := polygon[0], polygon[k-1], polygon[k]
-			if area := plan(b.Sub(a)).cross(plan(c.Sub(a))); area > 0 {
-				l.total += area
-				l.lots = append(l.lots, lot{[3]geom.Vec{a, b, c}, cell, l.total})
+		part := scratch.clip(within.Center, within.Reach, m.cornersOf(p, t))
+		for k := 2; k < len(part); k++ {
+			a, b, c := part[0], part[k-1], part[k]
+			if area := b.Sub(a).XZ().Cross(c.Sub(a).XZ()); area > 0 {
+				s.total += area
+				s.triangles = append(s.triangles, sampledTriangle{[3]geom.Vec{a, b, c}, poly, s.total})
 			}
 		}
 	}
 }
 
-func (l *lottery) draw(rng *rand.Rand) (PolyPoint, bool) {
-	if len(l.lots) == 0 {
-		return PolyPoint{}, false
-	}
-	ticket := rng.Float64() * l.total
-	return l.lots[sort.Search(len(l.lots)-1, func(i int) bool { return l.lots[i].upTo > ticket })].draw(rng), true
+// draw needs at least one triangle.
+func (s *sampler) draw(rng *rand.Rand) PolyPoint {
+	area := rng.Float64() * s.total
+	return s.triangles[sort.Search(len(s.triangles)-1, func(i int) bool { return s.triangles[i].upTo > area })].draw(rng)
 }
 
-func (l *lot) draw(rng *rand.Rand) PolyPoint {
+func (t *sampledTriangle) draw(rng *rand.Rand) PolyPoint {
 	u, v := rng.Float64(), rng.Float64()
 	if u+v > 1 {
 		u, v = 1-u, 1-v
 	}
-	a, b, c := l.corners[0], l.corners[1], l.corners[2]
-	return PolyPoint{a.Add(b.Sub(a).Scale(u)).Add(c.Sub(a).Scale(v)), l.cell}
+	a, b, c := t.corners[0], t.corners[1], t.corners[2]
+	return PolyPoint{a.Add(b.Sub(a).Scale(u)).Add(c.Sub(a).Scale(v)), t.poly}
+}
+
+// cornersOf returns the corners of a detail triangle relative to the origin.
+func (m *Mesh) cornersOf(p *tileMesh, t [3]int32) [3]geom.Vec {
+	at := func(v int32) geom.Vec { return m.grid.Global(p.Coord, p.Tile.Vertices[v]).Vec() }
+	return [3]geom.Vec{at(t[0]), at(t[1]), at(t[2])}
 }

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// onLine, in grid units, is how far beside a line a vertex still counts as on it: one on a slanting wall is rounded.
+	// onLine, in grid units, is how far beside a line a vertex still counts as on it: a vertex on a slanting wall is rounded.
 	onLine = 1.5
 	// level, in grid units, is the most that the ground may leave a straight stretch. Rounding causes about half that.
 	level = 2
@@ -24,8 +24,8 @@ func (m *Mesh) appendSlopes(points []geom.Vec, from, to bend) []geom.Vec {
 		return points
 	}
 	knots := []knot{{0, from.at[1]}, {1, to.at[1]}}
-	m.walk(from.cell, from.anchor, to.anchor, func(cell ref) {
-		knots = m.patches[cell.slot].appendKnots(knots, cell.index, from.anchor, to.anchor)
+	m.walk(from.poly, from.anchor, to.anchor, func(poly ref) {
+		knots = m.tiles[poly.slot].appendKnots(knots, poly.index, from.anchor, to.anchor)
 	})
 	slices.SortFunc(knots, func(a, b knot) int { return cmp.Or(cmp.Compare(a.share, b.share), cmp.Compare(a.height, b.height)) })
 	for _, k := range appendCreases(nil, knots) {
@@ -35,8 +35,8 @@ func (m *Mesh) appendSlopes(points []geom.Vec, from, to bend) []geom.Vec {
 	return points
 }
 
-// appendKnots adds the places between a line's ends at which it meets the edges of a cell's triangles.
-func (p *tileMesh) appendKnots(knots []knot, cell int32, from, to point) []knot {
+// appendKnots adds the places between a line's ends at which it meets the edges of a polygon's triangles.
+func (p *tileMesh) appendKnots(knots []knot, poly int32, from, to point) []knot {
 	line := to.sub(from)
 	length := line.length()
 	// place returns a vertex's knot and its distance to the left of the line.
@@ -45,7 +45,7 @@ func (p *tileMesh) appendKnots(knots []knot, cell int32, from, to point) []knot 
 		offset := point{p.origin.x + v.X, p.origin.z + v.Z}.sub(from)
 		return knot{float64(line.dot(offset)) / (length * length), float64(v.Y)}, float64(line.cross(offset)) / length
 	}
-	for _, t := range p.triangles(cell) {
+	for _, t := range p.triangles(poly) {
 		for k := range t {
 			a, left := place(t[k])
 			if b, nextLeft := place(t[(k+1)%3]); left*nextLeft < 0 {

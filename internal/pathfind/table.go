@@ -2,10 +2,10 @@ package pathfind
 
 import "slices"
 
-// table holds a number for each edge and connection, which is 0 at first. It has memory only for the patches that are
+// table holds a number for each edge and link, which is 0 at first. It has memory only for the tiles that are
 // used, so a short search in a large world stays cheap; a map is several times slower.
 type table struct {
-	// starts holds, for each slot in used, 1 + the place of its patch's numbers.
+	// starts holds, for each slot in used, 1 + the place of its tile's numbers.
 	starts  []int32
 	used    []int32
 	numbers []int32
@@ -26,21 +26,21 @@ func (t *table) at(m *Mesh, r ref) *int32 {
 	return &t.numbers[t.starts[r.slot]-1+r.index]
 }
 
-// atConnection is at for a connection.
-func (t *table) atConnection(m *Mesh, r ref) *int32 {
-	return t.at(m, ref{r.slot, int32(len(m.patches[r.slot].edges)) + r.index})
+// atLink returns the number of a link.
+func (t *table) atLink(m *Mesh, r ref) *int32 {
+	return t.at(m, ref{r.slot, int32(len(m.tiles[r.slot].edges)) + r.index})
 }
 
-// atCell uses the number of the cell's first edge.
-func (t *table) atCell(m *Mesh, r ref) *int32 {
-	return t.at(m, ref{r.slot, m.patches[r.slot].cells[r.index].first})
+// atPoly uses the number of the polygon's first edge.
+func (t *table) atPoly(m *Mesh, r ref) *int32 {
+	return t.at(m, ref{r.slot, m.tiles[r.slot].polys[r.index].first})
 }
 
 func (t *table) add(m *Mesh, slot int32) {
-	if missing := len(m.patches) - len(t.starts); missing > 0 {
+	if missing := len(m.tiles) - len(t.starts); missing > 0 {
 		t.starts = append(t.starts, make([]int32, missing)...)
 	}
-	start, size := len(t.numbers), m.patches[slot].size()
+	start, size := len(t.numbers), m.tiles[slot].size()
 	t.starts[slot], t.used = int32(start)+1, append(t.used, slot)
 	t.numbers = slices.Grow(t.numbers, size)[:start+size]
 	clear(t.numbers[start:])

@@ -3,7 +3,7 @@ package pathfind
 // corner is a vertex around which the ground spans more than a half turn between two walls. Only there can a
 // shortest path bend.
 type corner struct {
-	// first is the wall that leaves the vertex, from which its cells follow one another counter-clockwise.
+	// first is the wall that leaves the vertex, from which its polygons follow one another counter-clockwise.
 	first ref
 	// right and left point along the first wall and the last. Both are zero if the ground spans a whole turn, as at
 	// the tip of a wall with no thickness, where directions cannot tell one side from the other.
@@ -22,11 +22,11 @@ func (c *corner) shadow(heading point) (cone, bool) {
 	return cone{}, c.right == point{}
 }
 
-// weldVertices gives an id to each of a patch's vertices, and finds its corners. Edges share an id when one can walk
+// weldVertices gives an id to each of a tile's vertices, and finds its corners. Edges share an id when one can walk
 // around the vertex from one to the other, across tiles too. So storeys differ, and so do two areas that touch at a
 // point.
 func (m *Mesh) weldVertices(slot int32) {
-	for index := range int32(len(m.patches[slot].edges)) {
+	for index := range int32(len(m.tiles[slot].edges)) {
 		if start := (ref{slot, index}); m.edge(start).vertex == none {
 			m.weld(m.firstAround(start))
 		}
@@ -78,7 +78,7 @@ func (m *Mesh) weld(first ref) {
 		}
 	}
 	for r := range m.around(first) {
-		p, e := &m.patches[r.slot], m.edge(r)
+		p, e := &m.tiles[r.slot], m.edge(r)
 		e.vertex, e.marks = m.vertexCount, e.marks&^(loose|mixed)|shared
 		if !bends {
 			continue
@@ -115,25 +115,25 @@ func (m *Mesh) parted(at ref) bool {
 	whole, fans := *m, 0
 	whole.closed = walls
 	for r := range whole.around(whole.firstAround(at)) {
-		if m.wall(m.edge(r)) && m.open(m.cellOf(r)) {
+		if m.wall(m.edge(r)) && m.open(m.polyOf(r)) {
 			fans++
 		}
 	}
 	return fans > 1
 }
 
-// markPockets finds the dead ends of a patch: the bridges of its graph of cells (Tarjan, 1974) behind which no link
-// leads to another patch, and no connection starts.
+// markPockets finds the dead ends of a tile: the bridges of its graph of polygons (Tarjan, 1974) behind which no portal
+// leads to another tile, and no link starts.
 func (p *tileMesh) markPockets(slot int32) {
 	walk := pocketWalk{tileMesh: p, slot: slot}
-	// Starting from cells with links puts the dead ends below their bridges, rather than above.
+	// Starting from polygons with portals or links puts the dead ends below their bridges, rather than above.
 	for i := range p.edges {
-		if e := &p.edges[i]; (e.twin.slot != none && e.twin.slot != slot || e.has(entries)) && p.cells[e.cell].rank == 0 {
-			walk.visit(e.cell, none)
+		if e := &p.edges[i]; (e.twin.slot != none && e.twin.slot != slot || e.has(linked)) && p.polys[e.poly].rank == 0 {
+			walk.visit(e.poly, none)
 		}
 	}
-	for i := range p.cells {
-		if p.cells[i].rank == 0 {
+	for i := range p.polys {
+		if p.polys[i].rank == 0 {
 			walk.visit(int32(i), none)
 		}
 	}
@@ -144,16 +144,16 @@ type pocketWalk struct {
 	slot, lastRank int32
 }
 
-// visit ranks a cell and those beyond it, from 1. It returns the least rank that they reach other than through the
-// entrance, with 0 for another patch or a connection.
+// visit ranks a polygon and those beyond it, from 1. It returns the least rank that they reach other than through the
+// entrance, with 0 for another tile or a link.
 func (w *pocketWalk) visit(index, entrance int32) int32 {
 	w.lastRank++
-	c := &w.cells[index]
+	c := &w.polys[index]
 	c.rank = w.lastRank
 	least := c.rank
 	for i := c.first; i < c.end; i++ {
 		e := &w.edges[i]
-		if e.has(entries) {
+		if e.has(linked) {
 			least = 0
 		}
 		if e.twin.slot == none || i == entrance {
@@ -163,8 +163,8 @@ func (w *pocketWalk) visit(index, entrance int32) int32 {
 			least = 0
 			continue
 		}
-		beyond := w.edges[e.twin.index].cell
-		reached := w.cells[beyond].rank
+		beyond := w.edges[e.twin.index].poly
+		reached := w.polys[beyond].rank
 		if reached == 0 {
 			if reached = w.visit(beyond, e.twin.index); reached > c.rank {
 				e.marks |= pocket

@@ -17,7 +17,7 @@ type Trace struct {
 // Region is the part of a box that is within a sphere, in grid units. A query has taken it that the mesh holds all
 // ground there.
 type Region struct {
-	Centre geom.Vec
+	Center geom.Vec
 	// Reach holds the box's half-sizes. They and the radius may be infinite.
 	Reach  geom.Vec
 	Radius float64
@@ -27,46 +27,46 @@ type Region struct {
 }
 
 // Sphere returns a region that no box confines.
-func Sphere(centre geom.Vec, radius float64) Region {
-	return Region{Centre: centre, Reach: geom.Vec{radius, radius, radius}, Radius: radius}
+func Sphere(center geom.Vec, radius float64) Region {
+	return Region{Center: center, Reach: geom.Vec{radius, radius, radius}, Radius: radius}
 }
 
-// Distance returns how far a box is from the region's centre, and whether it touches the region.
+// Distance returns how far a box is from the region's center, and whether it touches the region.
 func (r *Region) Distance(box geom.GridBox) (float64, bool) {
-	low, high, within := vec(box.Min), vec(box.Max), true
+	low, high, within := box.Min.Vec(), box.Max.Vec(), true
 	var gap geom.Vec
 	for axis := range gap {
-		gap[axis] = max(0, low[axis]-r.Centre[axis], r.Centre[axis]-high[axis])
+		gap[axis] = max(0, low[axis]-r.Center[axis], r.Center[axis]-high[axis])
 		within = within && gap[axis] <= r.Reach[axis]
 	}
 	distance := gap.Length()
 	return distance, within && distance <= r.Radius
 }
 
-// Traced returns the mesh as one that adds to a trace, and so is for one goroutine.
+// Traced returns a copy of the mesh that adds to a trace, and so is for one goroutine.
 func (m *Mesh) Traced(t *Trace) Mesh {
 	traced := *m
 	traced.trace = t
 	return traced
 }
 
-// rely traces a search that has ended.
-func (f *finder) rely(leads ...geom.Coord) {
+// traceRegion traces a search that has ended.
+func (f *finder) traceRegion(leads ...geom.Coord) {
 	if t := f.mesh.trace; t != nil {
 		t.Regions = append(t.Regions, Region{f.at, f.reach, math.Sqrt(f.least) + slack, leads})
 	}
 }
 
-// enter must be told of each cell whose edges or corners a query looks at.
-func (m *Mesh) enter(cell ref) {
-	if p := &m.patches[cell.slot]; m.trace != nil && p.edges[p.cells[cell.index].first].has(fringe) {
-		m.traceFringe(cell)
+// enter must be told of each polygon whose edges or corners a query looks at.
+func (m *Mesh) enter(poly ref) {
+	if p := &m.tiles[poly.slot]; m.trace != nil && p.edges[p.polys[poly.index].first].has(fringe) {
+		m.traceFringe(poly)
 	}
 }
 
-func (m *Mesh) traceFringe(cell ref) {
-	p := &m.patches[cell.slot]
-	for i := p.cells[cell.index].first; i < p.cells[cell.index].end; i++ {
+func (m *Mesh) traceFringe(poly ref) {
+	p := &m.tiles[poly.slot]
+	for i := p.polys[poly.index].first; i < p.polys[poly.index].end; i++ {
 		if e := &p.edges[i]; e.has(loose) {
 			for coord := range m.othersAt(p, e.from) {
 				m.need(coord)
@@ -89,7 +89,7 @@ func (m *Mesh) wantLine(from, to point) {
 	const mostTiles = 256
 	side, line := float64(m.grid.TileUnits()), to.sub(from)
 	for gone := 0.0; gone < min(line.length(), mostTiles*side); gone += side / 4 {
-		at := from.float().add(line.float().scale(gone / line.length()))
-		m.need(geom.Coord{I: int32(math.Floor(at.x / side)), J: int32(math.Floor(at.z / side))})
+		at := from.float().Add(line.float().Scale(gone / line.length()))
+		m.need(geom.Coord{I: int32(math.Floor(at.X / side)), J: int32(math.Floor(at.Z / side))})
 	}
 }

@@ -6,12 +6,10 @@ import (
 	"navwatch/internal/base/geom"
 )
 
-func vec(p geom.Point) geom.Vec { return geom.Vec{float64(p.X), float64(p.Y), float64(p.Z)} }
-
-// heightAt returns the height of a triangle above a point in plan, and whether the point is within slack of it.
-func heightAt(at vec2, a, b, c geom.Point) (float64, bool) {
-	ax, az, bx, bz := float64(a.X)-at.x, float64(a.Z)-at.z, float64(b.X)-at.x, float64(b.Z)-at.z
-	cx, cz := float64(c.X)-at.x, float64(c.Z)-at.z
+// heightAt returns the height of a triangle above a point in XZ, and whether the point is within slack of it.
+func heightAt(at geom.XZ, a, b, c geom.Point) (float64, bool) {
+	ax, az, bx, bz := float64(a.X)-at.X, float64(a.Z)-at.Z, float64(b.X)-at.X, float64(b.Z)-at.Z
+	cx, cz := float64(c.X)-at.X, float64(c.Z)-at.Z
 	weight := func(px, pz, qx, qz float64) (float64, bool) {
 		w := (qx-px)*pz - (qz-pz)*px
 		return (w + math.Abs(w)) / 2, w >= -slack*(math.Abs(qx-px)+math.Abs(qz-pz))/2
@@ -26,14 +24,14 @@ func heightAt(at vec2, a, b, c geom.Point) (float64, bool) {
 	return float64(a.Y) + (forB*float64(b.Y-a.Y)+forC*float64(c.Y-a.Y))/total, total > 0
 }
 
-// closestOnRim returns the point of a triangle's edges that is closest in plan.
-func closestOnRim(at vec2, a, b, c geom.Point) (best geom.Vec) {
+// closestOnRim returns the point of a triangle's edges that is closest in XZ.
+func closestOnRim(at geom.XZ, a, b, c geom.Point) (best geom.Vec) {
 	least := math.Inf(1)
 	for _, edge := range [3][2]geom.Point{{a, b}, {b, c}, {c, a}} {
-		from, to := planPoint(edge[0]), planPoint(edge[1])
-		if on := at.closestOn(from, to); on.sub(at).length() < least {
-			rise := float64(edge[1].Y-edge[0].Y) * on.sub(from.float()).length() / to.sub(from).length()
-			best, least = geom.Vec{on.x, float64(edge[0].Y) + rise, on.z}, on.sub(at).length()
+		from, to := pointOf(edge[0]), pointOf(edge[1])
+		if on := closestOn(from, to, at); on.Sub(at).Length() < least {
+			rise := float64(edge[1].Y-edge[0].Y) * on.Sub(from.float()).Length() / to.sub(from).length()
+			best, least = geom.Vec{on.X, float64(edge[0].Y) + rise, on.Z}, on.Sub(at).Length()
 		}
 	}
 	return best
@@ -64,7 +62,7 @@ func closestOnTriangle(at *geom.Vec, a, b, c *geom.Point) (x, y, z float64) {
 	return ax + s*ux + t*vx, ay + s*uy + t*vy, az + s*uz + t*vz
 }
 
-// unit holds a number from 0 to 1.
+// unit clamps a number to the range from 0 to 1.
 func unit(v float64) float64 {
 	if v > 1 {
 		return 1
@@ -76,41 +74,16 @@ func unit(v float64) float64 {
 // corners that rounding doubles.
 const maxClipped = 16
 
-// closestWithin returns the closest point to at of the part of a triangle that is within reach along each axis.
-func closestWithin(at, reach, a, b, c geom.Vec) (geom.Vec, bool) {
-	var scratch clipScratch
-	polygon := scratch.clip(at, reach, a, b, c)
-	if len(polygon) == 0 {
-		return geom.Vec{}, false
-	}
-	return closestOnPolygon(at, b.Sub(a).Cross(c.Sub(a)), polygon), true
-}
-
 type clipScratch [2][maxClipped]geom.Vec
 
 // clip returns the part of a triangle that is within reach of at along each axis. It lies in the scratch.
-func (s *clipScratch) clip(at, reach, a, b, c geom.Vec) []geom.Vec {
-	polygon := append(s[0][:0], a, b, c)
+func (s *clipScratch) clip(at, reach geom.Vec, triangle [3]geom.Vec) []geom.Vec {
+	polygon := append(s[0][:0], triangle[:]...)
 	for axis := range 3 {
-		half := clipPolygon(s[1][:0], polygon, axis, at[axis]-reach[axis], 1)
-		polygon = clipPolygon(s[0][:0], half, axis, at[axis]+reach[axis], -1)
+		half := geom.ClipAxis(s[1][:0], polygon, axis, at[axis]-reach[axis], 1)
+		polygon = geom.ClipAxis(s[0][:0], half, axis, at[axis]+reach[axis], -1)
 	}
 	return polygon
-}
-
-// clipPolygon appends the part of a convex polygon that is on the side of limit that sign gives.
-func clipPolygon(kept, polygon []geom.Vec, axis int, limit, sign float64) []geom.Vec {
-	for k, a := range polygon {
-		b := polygon[(k+1)%len(polygon)]
-		inA, inB := sign*(a[axis]-limit), sign*(b[axis]-limit)
-		if inA >= 0 {
-			kept = append(kept, a)
-		}
-		if inA > 0 && inB < 0 || inA < 0 && inB > 0 {
-			kept = append(kept, a.Add(b.Sub(a).Scale(inA/(inA-inB))))
-		}
-	}
-	return kept
 }
 
 // closestOnPolygon returns the closest point to at of a flat convex polygon, which may have no area.

@@ -8,7 +8,7 @@ import (
 	"navwatch/internal/tile"
 )
 
-// With returns a mesh in which tiles are added or replaced, and others removed. It shares with m every patch that
+// With returns a mesh in which tiles are added or replaced, and others removed. It shares with m every tile that
 // does not touch one of them. It has m's costs, and avoids nothing.
 func (m *Mesh) With(added []tile.Placed, removed []geom.Coord) *Mesh {
 	changed := make(map[geom.Coord]bool, len(added)+len(removed))
@@ -23,16 +23,16 @@ func (m *Mesh) With(added []tile.Placed, removed []geom.Coord) *Mesh {
 	// Vertex ids are never used twice, so now and then they are counted afresh.
 	if int(m.vertexCount) > m.edgeCount || 2*len(changed) > len(m.slots) || len(m.free) > len(m.slots) {
 		added = m.appendUnchanged(slices.Clone(added), changed)
-		next.patches, next.slots = make([]tileMesh, 0, len(added)), make(map[geom.Coord]int32, len(added))
+		next.tiles, next.slots = make([]tileMesh, 0, len(added)), make(map[geom.Coord]int32, len(added))
 	} else {
 		*next = *m
-		next.patches, next.free, next.slots = slices.Clone(m.patches), slices.Clone(m.free), maps.Clone(m.slots)
+		next.tiles, next.free, next.slots = slices.Clone(m.tiles), slices.Clone(m.free), maps.Clone(m.slots)
 		beside = next.takeOut(changed)
 	}
 	next.filter = newFilter(m.areas, 0)
 	fresh := make([]int32, len(added))
 	for i, placed := range added {
-		fresh[i] = next.place(newPatch(placed, m.grid))
+		fresh[i] = next.place(newTileMesh(placed, m.grid))
 	}
 	next.connect(fresh, beside)
 	return next
@@ -41,19 +41,20 @@ func (m *Mesh) With(added []tile.Placed, removed []geom.Coord) *Mesh {
 func (m *Mesh) appendUnchanged(tiles []tile.Placed, changed map[geom.Coord]bool) []tile.Placed {
 	for coord, slot := range m.slots {
 		if !changed[coord] {
-			tiles = append(tiles, m.patches[slot].Placed)
+			tiles = append(tiles, m.tiles[slot].Placed)
 		}
 	}
 	slices.SortFunc(tiles, func(a, b tile.Placed) int { return a.Coord.Compare(b.Coord) }) // neighbours share the cache
 	return tiles
 }
 
-// takeOut removes the changed tiles, and returns the slots of those that touch one.
+// takeOut removes the changed tiles, and returns the slots of the tiles that touch them.
 func (m *Mesh) takeOut(changed map[geom.Coord]bool) (beside []int32) {
 	for coord := range changed {
 		if slot, held := m.slots[coord]; held {
-			m.edgeCount -= m.patches[slot].size()
-			m.patches[slot], m.free = tileMesh{box: emptyExtent}, append(m.free, slot)
+			m.edgeCount -= m.tiles[slot].size()
+			m.tiles[slot] = tileMesh{box: geom.Nowhere}
+			m.free = append(m.free, slot)
 			delete(m.slots, coord)
 		}
 	}
@@ -67,19 +68,19 @@ func (m *Mesh) takeOut(changed map[geom.Coord]bool) (beside []int32) {
 	slices.Sort(beside)
 	beside = slices.Compact(beside)
 	for _, slot := range beside {
-		m.loosen(&m.patches[slot], changed)
+		m.detach(&m.tiles[slot], changed)
 	}
 	return beside
 }
 
-// loosen gives a patch edges of its own, which have forgotten what they knew of the changed tiles.
-func (m *Mesh) loosen(p *tileMesh, changed map[geom.Coord]bool) {
+// detach gives a tile edges of its own, which have forgotten what they knew of the changed tiles.
+func (m *Mesh) detach(p *tileMesh, changed map[geom.Coord]bool) {
 	corners := p.corners
 	p.edges, p.corners = slices.Clone(p.edges), make([]corner, 0, len(corners))
 	renumbered := make([]int32, len(corners)) // from 1
 	for i := range p.edges {
 		e := &p.edges[i]
-		if e.twin.slot == absent || e.joined() && m.patches[e.twin.slot].Tile == nil {
+		if e.twin.slot == absent || e.joined() && m.tiles[e.twin.slot].Tile == nil {
 			e.twin, e.beyond = ref{none, none}, tile.Blocked
 		}
 		for coord := range m.othersAt(p, e.from) {
@@ -97,7 +98,7 @@ func (m *Mesh) loosen(p *tileMesh, changed map[geom.Coord]bool) {
 	}
 }
 
-// othersAt yields the other tiles whose borders a point of a patch is on.
+// othersAt yields the other tiles whose borders a point of a tile is on.
 func (m *Mesh) othersAt(p *tileMesh, at point) func(yield func(geom.Coord) bool) {
 	step := func(local int32) int32 {
 		switch local {
@@ -116,28 +117,28 @@ func (m *Mesh) othersAt(p *tileMesh, at point) func(yield func(geom.Coord) bool)
 	}
 }
 
-// place puts a patch in the table, and returns its slot.
+// place puts a tile in the table, and returns its slot.
 func (m *Mesh) place(p tileMesh) (slot int32) {
 	if len(m.slots) == 0 {
 		m.low, m.high = p.Coord, p.Coord
 	}
 	m.low = geom.Coord{I: min(m.low.I, p.Coord.I), J: min(m.low.J, p.Coord.J)}
 	m.high = geom.Coord{I: max(m.high.I, p.Coord.I), J: max(m.high.J, p.Coord.J)}
-	p.firstConnection = m.vertexCount
+	p.firstLink = m.vertexCount
 	m.vertexCount += int32(len(p.Stitch.Links))
 	if n := len(m.free); n > 0 {
 		slot, m.free = m.free[n-1], m.free[:n-1]
-		m.patches[slot] = p
+		m.tiles[slot] = p
 	} else {
-		slot, m.patches = int32(len(m.patches)), append(m.patches, p)
+		slot, m.tiles = int32(len(m.tiles)), append(m.tiles, p)
 	}
 	m.slots[p.Coord], m.edgeCount = slot, m.edgeCount+p.size()
 	return slot
 }
 
-// connect joins fresh patches to each other, and to the loosened ones beside them.
+// connect joins fresh tiles to each other, and to the detached tiles beside them.
 func (m *Mesh) connect(fresh, beside []int32) {
-	joined := make([]bool, len(m.patches))
+	joined := make([]bool, len(m.tiles))
 	for _, slot := range fresh {
 		m.joinInside(slot)
 		m.joinBorders(slot, joined)
@@ -145,22 +146,22 @@ func (m *Mesh) connect(fresh, beside []int32) {
 	}
 	all := slices.Concat(fresh, beside)
 	for _, slot := range all {
-		m.markAbsent(&m.patches[slot])
+		m.markAbsent(&m.tiles[slot])
 	}
 	for _, slot := range all {
 		m.weldVertices(slot)
 	}
 	for _, slot := range all {
-		m.patches[slot].markFringe()
+		m.tiles[slot].markFringe()
 	}
 	for _, slot := range fresh {
-		m.patches[slot].markPockets(slot)
+		m.tiles[slot].markPockets(slot)
 	}
 }
 
-// joinInside pairs the edges that two cells of one patch share.
+// joinInside pairs the edges that two polygons of one tile share.
 func (m *Mesh) joinInside(slot int32) {
-	p := &m.patches[slot]
+	p := &m.tiles[slot]
 	for i := range p.Tile.Polygons {
 		polygon := &p.Tile.Polygons[i]
 		for _, other := range polygon.Neighbours[:polygon.Count] {
@@ -171,24 +172,24 @@ func (m *Mesh) joinInside(slot int32) {
 	}
 }
 
-// joinBorders pairs the edges that a patch's links name, unless the patch beyond has done so.
+// joinBorders pairs the edges that a tile's portal spans name, unless the tile beyond has done so.
 func (m *Mesh) joinBorders(slot int32, joined []bool) {
-	p := &m.patches[slot]
-	for _, link := range p.Stitch.PortalSpans {
-		portal := &p.Tile.Portals[link.Portal]
+	p := &m.tiles[slot]
+	for _, span := range p.Stitch.PortalSpans {
+		portal := &p.Tile.Portals[span.Portal]
 		if beyond, ok := m.slots[p.Coord.Beyond(portal.Side)]; ok && !joined[beyond] &&
-			int(link.Polygon) < len(m.patches[beyond].cells) {
-			m.join(ref{slot, portal.Polygon}, ref{beyond, link.Polygon})
+			int(span.Polygon) < len(m.tiles[beyond].polys) {
+			m.join(ref{slot, portal.Polygon}, ref{beyond, span.Polygon})
 		}
 	}
 }
 
-// join makes twins of the edges along which two cells meet. Twins are made only here, and in pairs, so a walk
+// join makes twins of the edges along which two polygons meet. Twins are made only here, and in pairs, so a walk
 // around a vertex always ends.
 func (m *Mesh) join(a, b ref) {
-	p, q := &m.patches[a.slot], &m.patches[b.slot]
-	for i := p.cells[a.index].first; i < p.cells[a.index].end; i++ {
-		for j := q.cells[b.index].first; j < q.cells[b.index].end; j++ {
+	p, q := &m.tiles[a.slot], &m.tiles[b.slot]
+	for i := p.polys[a.index].first; i < p.polys[a.index].end; i++ {
+		for j := q.polys[b.index].first; j < q.polys[b.index].end; j++ {
 			e, f := &p.edges[i], &q.edges[j]
 			if e.from == q.edges[f.next].from && f.from == p.edges[e.next].from && !e.joined() && !f.joined() {
 				e.twin, f.twin = ref{b.slot, j}, ref{a.slot, i}
@@ -205,19 +206,19 @@ func (m *Mesh) markAbsent(p *tileMesh) {
 		_, held[side] = m.slots[p.Coord.Beyond(side)]
 	}
 	p.leadsOut = false
-	for _, link := range p.Stitch.PortalSpans {
-		portal := &p.Tile.Portals[link.Portal]
+	for _, span := range p.Stitch.PortalSpans {
+		portal := &p.Tile.Portals[span.Portal]
 		if held[portal.Side] {
 			continue
 		}
 		across := func(v geom.Point) int32 { return (portal.Side + 1).Along(v) }
-		onLink := func(at point) bool {
+		onSpan := func(at point) bool {
 			v := geom.Point{X: at.x - p.origin.x, Z: at.z - p.origin.z}
 			along := portal.Side.Along(v)
-			return across(v) == across(p.Tile.Vertices[portal.Profile[0]]) && link.From <= along && along <= link.To
+			return across(v) == across(p.Tile.Vertices[portal.Profile[0]]) && span.From <= along && along <= span.To
 		}
-		for i := p.cells[portal.Polygon].first; i < p.cells[portal.Polygon].end; i++ {
-			if e := &p.edges[i]; !e.joined() && onLink(e.from) && onLink(p.edges[e.next].from) {
+		for i := p.polys[portal.Polygon].first; i < p.polys[portal.Polygon].end; i++ {
+			if e := &p.edges[i]; !e.joined() && onSpan(e.from) && onSpan(p.edges[e.next].from) {
 				e.twin, p.leadsOut = ref{absent, none}, true
 			}
 		}
@@ -225,7 +226,7 @@ func (m *Mesh) markAbsent(p *tileMesh) {
 }
 
 func (p *tileMesh) markFringe() {
-	for _, c := range p.cells {
+	for _, c := range p.polys {
 		edges := p.edges[c.first:c.end]
 		var shared marks
 		if slices.ContainsFunc(edges, func(e edge) bool { return e.has(loose) }) {

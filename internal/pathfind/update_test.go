@@ -39,10 +39,10 @@ func answer(m *Mesh, kind int, from, to geom.Vec) string {
 // missing returns the world's tiles that a trace depends on and a mesh lacks.
 func missing(world *tile.World, whole, part *Mesh, trace *Trace) (tiles []tile.Placed) {
 	for _, placed := range world.Tiles {
-		p := &whole.patches[whole.slots[placed.Coord]]
+		p := &whole.tiles[whole.slots[placed.Coord]]
 		touches := func(r Region) bool {
-			_, ok := r.Distance(p.global(p.box))
-			return ok && p.box != emptyExtent
+			_, ok := r.Distance(whole.global(p, p.box))
+			return ok && p.box != geom.Nowhere
 		}
 		if _, held := part.slots[placed.Coord]; !held && (slices.Contains(trace.Tiles, placed.Coord) || slices.ContainsFunc(trace.Regions, touches)) {
 			tiles = append(tiles, placed)
@@ -69,7 +69,7 @@ func TestAPartOfAWorldAnswersAsTheWholeOrSaysWhatItLacks(t *testing.T) {
 				drop = append(drop, world.Tiles[r.IntN(len(world.Tiles))].Coord)
 			}
 			before, kind := part, r.IntN(7)
-			from, to := whole.Position(o.randomSpot(r)), whole.Position(o.randomSpot(r)).Add(geom.Vec{0.1, 0.3, 0})
+			from, to := whole.Position(o.randomPoint(r)), whole.Position(o.randomPoint(r)).Add(geom.Vec{0.1, 0.3, 0})
 			areas, avoided := evenAreas, AreaSet(0)
 			if seed%3 > 0 {
 				areas, avoided = [][]tile.Area{evenAreas, unevenAreas(r)}[r.IntN(2)], AreaSet(r.IntN(2)*r.IntN(8)*2)

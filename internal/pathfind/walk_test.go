@@ -14,15 +14,15 @@ func asPoint(p point) geom.Point { return geom.Point{X: p.x, Z: p.z} }
 // checkRaycast goes between grid points, for which the answer is exact.
 func checkRaycast(t *testing.T, m *Mesh, o *oracle, start, goal PolyPoint) {
 	t.Helper()
-	from, cell := m.gridPointNear(start)
+	from, poly := m.gridPointNear(start)
 	to, _ := m.gridPointNear(goal)
 	target := geom.Vec{float64(to.x), goal.at[1], float64(to.z)}
-	ray := m.Raycast(m.settle(cell, from.float()), target.Scale(m.grid.Unit()), math.Inf(1))
-	arrives := len(o.walk([]ref{cell}, asPoint(from), asPoint(to))) > 0
+	ray := m.Raycast(m.pointOn(poly, from.float()), target.Scale(m.grid.Unit()), math.Inf(1))
+	arrives := len(o.walk([]ref{poly}, asPoint(from), asPoint(to))) > 0
 	if arrives != (ray.Share == 1) || ray.Clear != (arrives && math.Abs(ray.End.at[1]-goal.at[1]) < 100) {
 		t.Errorf("ray from %v to %v is %+v; arrives: %v", from, to, ray, arrives)
 	}
-	if !arrives && (plan(ray.Normal).dot(to.sub(from).float()) >= 0 || math.Abs(ray.Normal.Length()-1) > 1e-9) {
+	if !arrives && (ray.Normal.XZ().Dot(to.sub(from).float()) >= 0 || math.Abs(ray.Normal.Length()-1) > 1e-9) {
 		t.Errorf("ray from %v to %v has the normal %v", from, to, ray.Normal)
 	}
 	if wall, found := m.NearestWall(ray.End, math.Inf(1)); !arrives && (!found || wall.Distance > 1e-6) {
@@ -41,9 +41,9 @@ func checkOnMesh(t *testing.T, m *Mesh, s PolyPoint) {
 func TestRaycastsMatchAWalkThroughAllDoors(t *testing.T) {
 	eachMaze(t, func(t *testing.T, r *rand.Rand, m *Mesh, o *oracle) {
 		for range 100 {
-			checkRaycast(t, m, o, o.randomSpot(r), o.randomSpot(r))
+			checkRaycast(t, m, o, o.randomPoint(r), o.randomPoint(r))
 		}
-		start := o.randomSpot(r)
+		start := o.randomPoint(r)
 		if ray := m.Raycast(start, geom.Vec{-1e300, 0, 1e299}, 1); ray.Clear || ray.Share > 1e-200 {
 			t.Errorf("a ray out of the world is %+v", ray)
 		}
@@ -54,13 +54,13 @@ func checkFollowsGround(t *testing.T, m *Mesh, start, goal PolyPoint) {
 	t.Helper()
 	path := m.Path(start, goal, true)
 	corners, points := m.Path(start, goal, false).Points, path.Points
-	if math.Abs(planLength(points)-planLength(corners)) > 1e-6 || slices.ContainsFunc(corners, func(c geom.Vec) bool { return !slices.Contains(points, c) }) {
+	if math.Abs(lengthInXZ(points)-lengthInXZ(corners)) > 1e-6 || slices.ContainsFunc(corners, func(c geom.Vec) bool { return !slices.Contains(points, c) }) {
 		t.Errorf("%v is not the path %v", points, corners)
 	}
 	for i := 1; i < len(points); i++ {
-		if slices.ContainsFunc(path.Hops, func(h PathLink) bool { return h.Index == i-1 }) {
+		if slices.ContainsFunc(path.Links, func(h PathLink) bool { return h.Index == i-1 }) {
 			if !slices.Contains(corners, points[i-1]) || !slices.Contains(corners, points[i]) {
-				t.Errorf("the connection after point %d of %v is not straight", i-1, points)
+				t.Errorf("the link after point %d of %v is not straight", i-1, points)
 			}
 			continue
 		}
@@ -77,14 +77,14 @@ func checkFollowsGround(t *testing.T, m *Mesh, start, goal PolyPoint) {
 func TestPathsCanFollowTheGround(t *testing.T) {
 	eachMaze(t, func(t *testing.T, r *rand.Rand, m *Mesh, o *oracle) {
 		for range 20 {
-			checkFollowsGround(t, m, o.randomSpot(r), o.randomSpot(r))
+			checkFollowsGround(t, m, o.randomPoint(r), o.randomPoint(r))
 		}
 	})
 }
 
 func TestAMoveIsAWalkNoLongerThanAskedThatGetsNoFurtherAway(t *testing.T) {
 	eachMaze(t, func(t *testing.T, r *rand.Rand, m *Mesh, o *oracle) {
-		at := o.randomSpot(r)
+		at := o.randomPoint(r)
 		for range 200 {
 			step := geom.Vec{r.NormFloat64(), 0, r.NormFloat64()}.Scale([]float64{0.3, 30, 300, 3000}[r.IntN(4)])
 			to := at.at.Add(step)
@@ -92,11 +92,11 @@ func TestAMoveIsAWalkNoLongerThanAskedThatGetsNoFurtherAway(t *testing.T) {
 			checkOnMesh(t, m, end)
 			path, complete := pointsOf(m.Path(at, end, false))
 			const rounding = 6
-			if !complete || planLength(path)/m.grid.Unit() > step.Length()+rounding || plan(to.Sub(end.at)).length() > step.Length()+rounding {
+			if !complete || lengthInXZ(path)/m.grid.Unit() > step.Length()+rounding || to.Sub(end.at).XZ().Length() > step.Length()+rounding {
 				t.Fatalf("a move from %v by %v ends at %v", at.at, step, end.at)
 			}
 			ray := m.Raycast(at, to.Scale(m.grid.Unit()), 0)
-			if plan(to.Sub(end.at)).length() > plan(to.Sub(ray.End.at)).length()+rounding {
+			if to.Sub(end.at).XZ().Length() > to.Sub(ray.End.at).XZ().Length()+rounding {
 				t.Fatalf("a move from %v by %v ends at %v, behind the ray's %v", at.at, step, end.at, ray.End.at)
 			}
 			at, _ = m.Nearest(m.Position(end), geom.Vec{1, 1, 1})
@@ -108,7 +108,7 @@ func TestAMoveIsAWalkNoLongerThanAskedThatGetsNoFurtherAway(t *testing.T) {
 func TestTheNearestWallBoundsAFreeDisc(t *testing.T) {
 	eachMaze(t, func(t *testing.T, r *rand.Rand, m *Mesh, o *oracle) {
 		for range 30 {
-			start := o.randomSpot(r)
+			start := o.randomPoint(r)
 			wall, found := m.NearestWall(start, math.Inf(1))
 			radius := wall.Distance / m.grid.Unit()
 			if _, within := m.NearestWall(start, wall.Distance*0.99); !found || within && radius > 0 {
@@ -117,16 +117,16 @@ func TestTheNearestWallBoundsAFreeDisc(t *testing.T) {
 			if radius < 10 {
 				continue
 			}
-			from, cell := m.gridPointNear(start)
-			reaches := func(direction vec2, distance float64) bool {
-				return len(o.walk([]ref{cell}, asPoint(from), asPoint(plan(start.at).add(direction.scale(distance)).round()))) > 0
+			from, poly := m.gridPointNear(start)
+			reaches := func(direction geom.XZ, distance float64) bool {
+				return len(o.walk([]ref{poly}, asPoint(from), asPoint(nearestPoint(start.at.XZ().Add(direction.Scale(distance)))))) > 0
 			}
 			for range 12 {
-				if sin, cos := math.Sincos(7 * r.Float64()); !reaches(vec2{cos, sin}, radius-2) {
+				if sin, cos := math.Sincos(7 * r.Float64()); !reaches(geom.XZ{X: cos, Z: sin}, radius-2) {
 					t.Errorf("a wall is nearer to %v than %v", start.at, radius)
 				}
 			}
-			if back := plan(wall.At.at).add(plan(wall.Normal).scale(radius)); back.sub(plan(start.at)).length() > 1e-3 {
+			if back := wall.At.at.XZ().Add(wall.Normal.XZ().Scale(radius)); back.Sub(start.at.XZ()).Length() > 1e-3 {
 				t.Errorf("the wall near %v is %+v", start.at, wall)
 			}
 		}
@@ -136,7 +136,7 @@ func TestTheNearestWallBoundsAFreeDisc(t *testing.T) {
 func TestGroundMatchesAScanOfAllTriangles(t *testing.T) {
 	eachMaze(t, func(t *testing.T, r *rand.Rand, m *Mesh, o *oracle) {
 		for range 30 {
-			at := o.randomSpot(r).at
+			at := o.randomPoint(r).at
 			var want, got []float64
 			for _, triangle := range o.triangles {
 				if u, v := triangle.weights(at); min(u, v, 1-u-v) > -1e-8 {
@@ -158,11 +158,11 @@ func TestGroundMatchesAScanOfAllTriangles(t *testing.T) {
 func TestRandomPointsNearAreInTheSphereAndReachable(t *testing.T) {
 	eachMaze(t, func(t *testing.T, r *rand.Rand, m *Mesh, o *oracle) {
 		for range 20 {
-			centre, radius := m.Position(o.randomSpot(r)), []float64{0, 0.1, 1, 5, math.Inf(1)}[r.IntN(5)]
-			start, _ := m.Nearest(centre, geom.Vec{radius, radius, radius})
-			s, found := m.RandomNear(centre, radius, r)
-			if !found || !o.onMesh(s.at, 0.01) || m.Position(s).Sub(centre).Length() > radius+1e-6 || m.component(s.cell) != m.component(start.cell) {
-				t.Errorf("within %v of %v: %v, %v", radius, centre, m.Position(s), found)
+			center, radius := m.Position(o.randomPoint(r)), []float64{0, 0.1, 1, 5, math.Inf(1)}[r.IntN(5)]
+			start, _ := m.Nearest(center, geom.Vec{radius, radius, radius})
+			s, found := m.RandomNear(center, radius, r)
+			if !found || !o.onMesh(s.at, 0.01) || m.Position(s).Sub(center).Length() > radius+1e-6 || m.component(s.poly) != m.component(start.poly) {
+				t.Errorf("within %v of %v: %v, %v", radius, center, m.Position(s), found)
 			}
 		}
 	})
@@ -173,7 +173,7 @@ func TestWalksDoNotAllocate(t *testing.T) {
 	world := maze{tiles: 4, storeys: 2, blocked: 0.1, jitter: 100}.world(r)
 	m, o := New(world), newOracle(world)
 	if n := testing.AllocsPerRun(500, func() {
-		start, to := o.randomSpot(r), m.Position(o.randomSpot(r))
+		start, to := o.randomPoint(r), m.Position(o.randomPoint(r))
 		m.Raycast(start, to, 4)
 		m.Move(start, to)
 	}); n > 0 {

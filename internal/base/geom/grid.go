@@ -2,6 +2,7 @@ package geom
 
 import (
 	"cmp"
+	"iter"
 	"math"
 )
 
@@ -99,6 +100,20 @@ func (g Grid) Units(length float64) int32 {
 // Global turns a point relative to a tile's low corner into one relative to the origin.
 func (g Grid) Global(c Coord, local Point) Point {
 	return Point{c.I*g.TileUnits() + local.X, local.Y, c.J*g.TileUnits() + local.Z}
+}
+
+// TilesUnder yields, in order, the tiles that a box in grid units touches.
+func (g Grid) TilesUnder(box Box) iter.Seq[Coord] {
+	side := float64(g.TileUnits())
+	return func(yield func(Coord) bool) {
+		for j := math.Ceil(box.Min[2]/side) - 1; j <= math.Floor(box.Max[2]/side); j++ {
+			for i := math.Ceil(box.Min[0]/side) - 1; i <= math.Floor(box.Max[0]/side); i++ {
+				if !yield(Coord{int32(i), int32(j)}) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Position returns a global point in the level's units.

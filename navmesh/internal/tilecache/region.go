@@ -45,7 +45,7 @@ func (s *Cache) Touching(region *pathfind.Region, visit func(Hit)) {
 		}
 		return
 	}
-	discRows(region.Centre[0]/side, region.Centre[2]/side, radius/side, func(j, first, last int32) {
+	discRows(region.Center[0]/side, region.Center[2]/side, radius/side, func(j, first, last int32) {
 		for first <= last {
 			at := store.BlockOf(geom.Coord{I: first, J: j})
 			end := min(last+1, (at.I+1)*store.BlockSide)

@@ -6,11 +6,11 @@ import (
 	"navwatch/internal/base/geom"
 )
 
-// point is a position or a direction in plan, in grid units. [geom.MaxCoordinate] keeps the difference of two
+// point is a position or a direction in XZ, in grid units. [geom.MaxCoordinate] keeps the difference of two
 // positions within an int32, and so the cross product of two differences within an int64.
 type point struct{ x, z int32 }
 
-func planPoint(p geom.Point) point { return point{p.X, p.Z} }
+func pointOf(p geom.Point) point { return point{p.X, p.Z} }
 
 func (p point) sub(q point) point { return point{p.x - q.x, p.z - q.z} }
 
@@ -21,7 +21,7 @@ func (p point) dot(q point) int64 { return int64(p.x)*int64(q.x) + int64(p.z)*in
 
 func (p point) length() float64 { return math.Sqrt(float64(p.dot(p))) }
 
-func (p point) float() vec2 { return vec2{float64(p.x), float64(p.z)} }
+func (p point) float() geom.XZ { return geom.XZ{X: float64(p.x), Z: float64(p.z)} }
 
 // between reports whether p is on the segment from a to b, ends included.
 func (p point) between(a, b point) bool {
@@ -51,31 +51,17 @@ func (c cone) clip(other cone) (cone, bool) {
 	return other, overlap
 }
 
-// vec2 is a point in plan that need not be on the grid.
-type vec2 struct{ x, z float64 }
+// nearestPoint returns the nearest grid point to a position that is within the world's limits.
+func nearestPoint(v geom.XZ) point { return point{int32(math.Round(v.X)), int32(math.Round(v.Z))} }
 
-func (v vec2) add(w vec2) vec2 { return vec2{v.x + w.x, v.z + w.z} }
-
-func (v vec2) sub(w vec2) vec2 { return vec2{v.x - w.x, v.z - w.z} }
-
-func (v vec2) scale(s float64) vec2 { return vec2{v.x * s, v.z * s} }
-
-func (v vec2) cross(w vec2) float64 { return v.z*w.x - v.x*w.z }
-
-func (v vec2) dot(w vec2) float64 { return v.x*w.x + v.z*w.z }
-
-// round returns the nearest grid point to one that is within the world's limits.
-func (v vec2) round() point { return point{int32(math.Round(v.x)), int32(math.Round(v.z))} }
-
-// closestOn returns the closest point to v of the segment from a to b, which has length.
-func (v vec2) closestOn(a, b point) vec2 {
+// closestOn returns the point of the segment from a to b, which has length, that is closest to v.
+func closestOn(a, b point, v geom.XZ) geom.XZ {
 	side := b.sub(a).float()
-	return a.float().add(side.scale(max(0, min(1, v.sub(a.float()).dot(side)/side.dot(side)))))
+	return a.float().Add(side.Scale(max(0, min(1, v.Sub(a.float()).Dot(side)/side.Dot(side)))))
 }
 
-// leftward returns the unit vector that points to the left of v, in the internal frame.
-func (v vec2) leftward() geom.Vec { return geom.Vec{v.z / v.length(), 0, 0 - v.x/v.length()} }
-
-func (v vec2) length() float64 { return math.Sqrt(v.x*v.x + v.z*v.z) }
-
-func plan(v geom.Vec) vec2 { return vec2{v[0], v[2]} }
+// leftward returns the level unit vector that points to the left of p.
+func (p point) leftward() geom.Vec {
+	v := p.float()
+	return geom.Vec{v.Z / v.Length(), 0, 0 - v.X/v.Length()}
+}
