@@ -2,12 +2,12 @@ package gltf
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
+	"navwatch/internal/base/wire"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/format/scan"
 )
@@ -43,9 +43,30 @@ func (p *primitive) accessors() []*accessor {
 	return all
 }
 
-// identity is equal for shapes that decode alike. The reader makes each skin and accessor once, so their addresses,
-// which the text has, tell them apart.
-func (s *shape) identity() string { return fmt.Sprintf("%p %v", s.skin, s.primitives) }
+// identity is equal for shapes that decode alike.
+func (s *shape) identity() string {
+	var w wire.Writer
+	w.Bool(s.skin != nil)
+	if s.skin != nil {
+		w.Count(int(s.skin.index))
+	}
+	for i := range s.primitives {
+		p := &s.primitives[i]
+		w.Count(int(p.mode))
+		w.Count(len(p.influences))
+		w.Count(len(p.morphs))
+		for _, m := range p.morphs {
+			w.Float(m.weight)
+		}
+		for _, a := range p.accessors() {
+			w.Bool(a != nil)
+			if a != nil {
+				w.Count(int(a.index))
+			}
+		}
+	}
+	return string(w)
+}
 
 // cost is the memory that decoding takes. Deforming takes only time, and counts for a little.
 func (s *shape) cost() (bytes int64) {

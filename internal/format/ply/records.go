@@ -60,10 +60,7 @@ func (r *records) end() {
 	}
 }
 
-func (r *records) number(kind scalar) float64 {
-	if r.lines == nil {
-		return r.binaryNumber(kind)
-	}
+func (r *records) textNumber() float64 {
 	if len(r.words) == 0 {
 		r.fail(diag.New("ply_syntax", "the line has too few numbers; the file may be cut short, so export it again"))
 		return 0
@@ -76,7 +73,10 @@ func (r *records) number(kind scalar) float64 {
 	return number
 }
 
-func (r *records) binaryNumber(kind scalar) float64 {
+func (r *records) number(kind scalar) float64 {
+	if r.lines != nil {
+		return r.textNumber()
+	}
 	data, err := r.data.Peek(kind.bytes)
 	if errors.Is(err, io.EOF) {
 		err = cutShort()

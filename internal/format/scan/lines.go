@@ -51,17 +51,27 @@ func (l *Lines) Next() bool {
 	for l.Words = l.Words[:0]; len(l.Words) == 0 && l.scanner.Scan(); {
 		l.Number++
 		// Files that were joined have a byte order mark in the middle.
-		line := bytes.TrimPrefix(l.scanner.Bytes(), []byte("\uFEFF"))
-		for word := range bytes.FieldsFuncSeq(line, separates) {
-			l.Words = append(l.Words, word)
+		line, start := bytes.TrimPrefix(l.scanner.Bytes(), []byte("\uFEFF")), 0
+		if hardSpace := []byte("\u00A0"); bytes.Contains(line, hardSpace) { // as text that was pasted from a page has
+			line = bytes.ReplaceAll(line, hardSpace, []byte(" "))
+		}
+		// This is measurably faster than bytes.FieldsFuncSeq, which decodes runes.
+		for i := 0; i <= len(line); i++ {
+			if i < len(line) && !separates(line[i]) {
+				continue
+			}
+			if i > start {
+				l.Words = append(l.Words, line[start:i])
+			}
+			start = i + 1
 		}
 	}
 	return len(l.Words) > 0 && l.scanner.Err() == nil
 }
 
-// separates includes the byte that ends text files from DOS, and the no-break space of text that was pasted from a page.
-func separates(c rune) bool {
-	return c == ' ' || c == '\t' || c == '\f' || c == '\v' || c == 0x1A || c == '\u00A0'
+// separates includes the byte that ends text files from DOS.
+func separates(b byte) bool {
+	return b <= ' ' && (b == ' ' || b == '\t' || b == '\f' || b == '\v' || b == 0x1A)
 }
 
 // Err returns what stopped Next short of the end of the file, if anything.
