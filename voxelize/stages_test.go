@@ -1,0 +1,145 @@
+package voxelize
+
+import (
+	"fmt"
+	"testing"
+
+	"navwatch/internal/bake/csg"
+	"navwatch/internal/bake/polygonize"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/testing/golden"
+	"navwatch/internal/testing/testscene"
+	"navwatch/internal/tile"
+	"navwatch/voxelize/internal/kernel"
+)
+
+// In the golden files X runs to the right and Z down, from 0 to the tile's side, and lengths are in voxels.
+
+// checkStage compares what a function draws of each small level with its golden file.
+func checkStage(t *testing.T, stage string, draw func(*tile.Input) string) {
+	for name, input := range testscene.StageInputs() {
+		golden.Check(t, name+"-"+stage, draw(input))
+	}
+}
+
+func voxels(units int32) float64 { return float64(units) / geom.Voxel }
+
+func drawCells(a *paddedTile, describe func(cell int32) string) string {
+	return golden.Map(a.TileVoxels+1, func(x, z int32) string { return describe(a.CellAt(a.first+x, a.first+z)) })
+}
+
+// drawNodes describes each cell's nodes, lowest first.
+func drawNodes(l *floorGraph, describe func(n int32) string) string {
+	return drawCells(l.paddedTile, func(cell int32) (text string) {
+		for n := l.lowestIn(cell); n != 0; n = l.above[n] {
+			text += describe(n)
+		}
+		return text
+	})
+}
+
+func rasterized(input *tile.Input) *Builder {
+	b, padded := &Builder{}, newPaddedTile(input.Settings)
+	b.heightfield.rasterize(&padded, input)
+	return b
+}
+
+func linked(input *tile.Input) *Builder {
+	b := rasterized(input)
+	b.graph.build(b.heightfield.paddedTile, &b.heightfield, input.Bounds)
+	return b
+}
+
+func partitioned(t *testing.T, input *tile.Input) (*Builder, polygonize.Regions) {
+	b, solids := &Builder{}, &csg.Clipper{}
+	regions, err := b.FindRegions(solids.Apply(input, Margin(input.Settings)), solids)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return b, regions
+}
+
+func TestRasterizeMergesFacesWithNoRoomBetweenThem(t *testing.T) {
+	checkStage(t, "heightfield", func(input *tile.Input) string {
+		c := &rasterized(input).heightfield
+		return drawCells(c.paddedTile, func(cell int32) (text string) {
+			if !c.stacked.has(cell) { // so that every span is on a stack
+				c.setAside(cell, true)
+				c.setAside(cell, false)
+			}
+			for at := c.lowest[cell]; at != 0; at = c.stacks[at].next {
+				s := &c.stacks[at]
+				text += fmt.Sprintf("[%.1f, %.1f] ", voxels(s.Low), voxels(s.Top-c.Height))
+			}
+			return text
+		})
+	})
+}
+
+func TestFloorsAreLinkedWithinAStep(t *testing.T) {
+	checkStage(t, "links", func(input *tile.Input) string {
+		l := &linked(input).graph
+		return drawNodes(l, func(n int32) string {
+			var lacks []string
+			for side, name := range [4]string{"+X", "+Z", "-X", "-Z"} {
+				if l.link(n, geom.Side(side)) == 0 {
+					lacks = append(lacks, "no "+name)
+				}
+			}
+			return fmt.Sprint(lacks, " ")
+		})
+	})
+}
+
+func TestErosionKeepsTheRadiusFromWallsAndLedges(t *testing.T) {
+	checkStage(t, "eroded", func(input *tile.Input) string {
+		b := linked(input)
+		b.eroder.erode(&b.graph, &b.heightfield, input.Triangles)
+		return drawNodes(&b.graph, func(n int32) string {
+			if !b.graph.fits(n) {
+				return ""
+			}
+			return fmt.Sprintf("%.1f ", voxels(b.graph.y(n)))
+		})
+	})
+}
+
+func TestRegionsDoNotOverlapThemselves(t *testing.T) {
+	checkStage(t, "regions", func(input *tile.Input) string {
+		b, _ := partitioned(t, input)
+		return drawNodes(&b.graph, func(n int32) string {
+			segment := b.graph.floors.Segment[n]
+			if segment == kernel.NoSegment {
+				return ""
+			}
+			region := max(b.regions.regionBeside(segment, geom.MinusZ), b.regions.regionBeside(segment, geom.PlusZ))
+			if b.enclosed[region] {
+				return fmt.Sprintf("%d (in a solid) ", region)
+			}
+			return fmt.Sprint(region, " ")
+		})
+	})
+}
+
+func TestContoursFollowTheRegions(t *testing.T) {
+	checkStage(t, "contours", func(input *tile.Input) (text string) {
+		_, regions := partitioned(t, input)
+		for region := range regions {
+			text += fmt.Sprintf("region, level: %t\n", region.Level)
+			start := int32(0)
+			for _, end := range region.LoopEnds {
+				text += "  loop, without the points along straight walls\n"
+				loop := region.Contour[start:end]
+				for i, p := range loop {
+					before, after := loop[(i+len(loop)-1)%len(loop)], loop[(i+1)%len(loop)]
+					if p.Edge != polygonize.Wall || geom.Turn(before.At, p.At, after.At) != 0 {
+						kind := [...]string{"wall", "border", "cut"}[p.Edge]
+						text += fmt.Sprintf("    %5.2f %5.2f %5.2f %s\n", voxels(p.At.X), voxels(p.At.Y), voxels(p.At.Z), kind)
+					}
+				}
+				start = end
+			}
+		}
+		return text
+	})
+}
