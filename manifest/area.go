@@ -62,7 +62,7 @@ func (l *areaList) use(t *table) string {
 		return name
 	}
 	if meant, _ := nearest(name, append([]string{AreaGround, AreaBlocked}, l.declared...)); meant != "" {
-		t.doc.warn(t.place("area"), "area_undeclared", "the area %q is not declared, so it is plain ground "+
+		t.doc.warn(t.place("area"), codeUndeclaredArea, "the area %q is not declared, so it is plain ground "+
 			"by another name; write %q if you meant that, or add an [[area]] for it", name, meant)
 	}
 	l.add(t, "area", Area{name, 1})

@@ -18,11 +18,12 @@ func Diagnostics(err error) []*Diagnostic { return diag.All(err) }
 
 // The codes of this package's diagnostics.
 const (
-	codeNoManifest   = "no_manifest"
-	codeSyntax       = "manifest_syntax"
-	codeUnknownKey   = "unknown_key"
-	codeMissingKey   = "missing_key"
-	codeWrongType    = "wrong_type"
-	codeBadValue     = "bad_value"
-	codeCoarseVoxels = "coarse_voxels"
+	codeNoManifest     = "no_manifest"
+	codeSyntax         = "manifest_syntax"
+	codeUnknownKey     = "unknown_key"
+	codeMissingKey     = "missing_key"
+	codeWrongType      = "wrong_type"
+	codeBadValue       = "bad_value"
+	codeCoarseVoxels   = "coarse_voxels"
+	codeUndeclaredArea = "area_undeclared"
 )

@@ -51,7 +51,8 @@ func readSolid(t *table, fallback Solid) Solid {
 }
 
 func readSlope(t *table) *float64 {
-	if degrees := t.number("max_slope", 0, slope); t.has("max_slope") {
+	degrees := t.number("max_slope", 0, slope)
+	if t.has("max_slope") {
 		return &degrees
 	}
 	return nil
@@ -84,7 +85,8 @@ func readRule(t *table, areas *areaList) Rule {
 		Object: t.text("object", ""), Material: t.text("material", ""), Class: t.text("class", ""),
 		Role: readRole(t, ""), Solid: readSolid(t, ""), Area: areas.use(t), MaxSlope: readSlope(t),
 	}
-	if twoSided := t.flag("two_sided"); t.has("two_sided") {
+	twoSided := t.flag("two_sided")
+	if t.has("two_sided") {
 		rule.TwoSided = &twoSided
 	}
 	if !slices.ContainsFunc([]string{"material", "class"}, t.hasOrMisspells) {

@@ -68,7 +68,8 @@ func capsOf(t *testing.T, f faces, place mesh.Transform, parts int, random *rand
 			if o.Mesh.Shells[i] == mesh.Closed {
 				volume += v[0].Cross(v[1]).Dot(v[2]) / 6
 			}
-			if surface, _ := o.SurfaceAt(i); i >= len(m.Triangles) {
+			surface, _ := o.SurfaceAt(i)
+			if i >= len(m.Triangles) {
 				caps[v] = true
 				if surface.Ground || v[1].Sub(v[0]).Cross(v[2].Sub(v[0]))[1] >= 0 {
 					t.Fatalf("the cap %v is ground, or does not face down", v)
