@@ -104,11 +104,11 @@ func (m *meshState) stitch(p *plan, c *cache, jobs int) error {
 		record.Clear()
 	}
 	// The links keep their order from build to build, so that the stitcher sees when nothing has changed.
-	links := [][]tile.OffMeshLink{rules.Connections}
+	links := [][]tile.OffMeshLink{rules.Links}
 	for _, coord := range slices.SortedFunc(maps.Keys(m.generated), geom.Coord.Compare) {
 		links = append(links, m.generated[coord])
 	}
-	rules.Connections = slices.Concat(links...)
+	rules.Links = slices.Concat(links...)
 	m.stitcher.SetRules(rules)
 	m.stitcher.Jobs = jobs
 	changed := m.stitcher.Update(tiles)
@@ -140,7 +140,7 @@ func (m *meshState) placeRules(p *plan, c *cache) (rules stitch.Rules, err error
 	}}
 	for _, link := range p.level.links {
 		if snapped, ok := p.snapLink(ground, link); ok {
-			rules.Connections = append(rules.Connections, snapped)
+			rules.Links = append(rules.Links, snapped)
 		}
 	}
 	rules.KeepReachable = p.level.manifest.Keep == manifest.KeepReachable

@@ -9,7 +9,7 @@ import (
 
 // candidate is a link within the agent's limits, which has yet to prove clear and useful.
 type candidate struct {
-	from, to spot
+	from, to polyPoint
 	kind     tile.LinkKind
 	twoWay   bool
 	// wall is the length of the edge that it starts on, and aside how far from its middle.
@@ -18,8 +18,8 @@ type candidate struct {
 
 func (c *candidate) length() float64 { return c.to.at.Sub(c.from.at).Length() }
 
-// candidatesOf appends those that start on a cell's walls, within a radius of a point.
-func (g *Generator) candidatesOf(found []candidate, c *cell, centre geom.Vec, radius float64) []candidate {
+// candidatesOf appends the candidates that start on a polygon's walls, within a radius of a point.
+func (g *Generator) candidatesOf(found []candidate, c *poly, center geom.Vec, radius float64) []candidate {
 	// Starts are close enough to find any opening that the mesh itself is sure to pass.
 	spacing := float64(max(geom.Voxel, g.settings.radius/2))
 	for k := range c.Count {
@@ -31,8 +31,8 @@ func (g *Generator) candidatesOf(found []candidate, c *cell, centre geom.Vec, ra
 		along := b.Sub(a).Scale(1 / length)
 		out := geom.Vec{0 - along[2], 0, along[0]}
 		try := func(share float64, direction geom.Vec, mayDrop bool) {
-			if at := between(a, b, share); distance(at, centre) <= radius {
-				start := candidate{from: c.spot(at), wall: length, aside: float64(math.Abs(share-0.5) * length)}
+			if at := a.Lerp(b, share); distance(at, center) <= radius {
+				start := candidate{from: c.polyPoint(at), wall: length, aside: float64(math.Abs(share-0.5) * length)}
 				found = g.landings(found, start, direction, mayDrop)
 			}
 		}
@@ -55,7 +55,7 @@ func (g *Generator) landings(found []candidate, start candidate, direction geom.
 	g.crossings = g.mesh.crossings(g.crossings[:0], r, s.reach(), low, high)
 	ledge := math.NaN()
 	for _, x := range g.crossings {
-		if x.cell == start.from.cell {
+		if x.poly == start.from.poly {
 			continue
 		}
 		if math.IsNaN(ledge) {
@@ -75,7 +75,7 @@ func (g *Generator) landings(found []candidate, start candidate, direction geom.
 		for _, t := range [2]float64{max(first, x.from), max(first, x.from) + float64(s.radius/2) + geom.Voxel} {
 			if t <= x.to {
 				c := start
-				if c.to = x.spot(r.at(t)); low <= c.to.at[1] && c.to.at[1] <= high && g.classify(&c, ledge, t) && (mayDrop || c.kind == tile.Jump) {
+				if c.to = x.polyPoint(r.at(t)); low <= c.to.at[1] && c.to.at[1] <= high && g.classify(&c, ledge, t) && (mayDrop || c.kind == tile.Jump) {
 					found = append(found, c)
 				}
 			}

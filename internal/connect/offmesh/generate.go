@@ -9,11 +9,11 @@ import (
 	"navwatch/internal/tile"
 )
 
-// Surroundings are the tiles within [Settings.Ring] of one, by their offsets from it.
+// Surroundings are the tiles within [Settings.Ring] of a tile, by their offsets from it.
 type Surroundings struct {
 	Tiles map[geom.Coord]*tile.Tile
-	// Fill overwrites a job with what one of them was built from.
-	Fill func(job *tile.Input, offset geom.Coord)
+	// Fill overwrites an input with what one of the tiles was built from.
+	Fill func(input *tile.Input, offset geom.Coord)
 }
 
 // Generator finds drops and jumps. The zero value is ready; it is scratch for one goroutine.
@@ -27,21 +27,16 @@ type Generator struct {
 }
 
 // Generate returns the links that start in the tile at offset zero.
-func (g *Generator) Generate(s *Settings, around Surroundings) (connections []tile.OffMeshLink) {
+func (g *Generator) Generate(s *Settings, around Surroundings) (links []tile.OffMeshLink) {
 	g.settings, g.mesh = s, newMesh(s.grid, around.Tiles)
-	g.obstacles.reset(s, func(job *tile.Input, offset geom.Coord) bool {
-		if around.Tiles[offset] != nil {
-			around.Fill(job, offset)
-		}
-		return around.Tiles[offset] != nil
-	})
-	own := g.mesh.parts[geom.Coord{}]
+	g.obstacles.reset(s, around)
+	own := g.mesh.tiles[geom.Coord{}]
 	if own == nil {
 		return nil
 	}
 	g.candidates = g.candidates[:0]
-	for i := range own.cells {
-		g.candidates = g.candidatesOf(g.candidates, &own.cells[i], geom.Vec{}, math.Inf(1))
+	for i := range own.polys {
+		g.candidates = g.candidatesOf(g.candidates, &own.polys[i], geom.Vec{}, math.Inf(1))
 	}
 	slices.SortStableFunc(g.candidates, byMerit)
 	var taken []candidate
@@ -54,12 +49,12 @@ func (g *Generator) Generate(s *Settings, around Surroundings) (connections []ti
 			continue
 		}
 		taken = append(taken, c)
-		connections = append(connections, tile.OffMeshLink{Kind: c.kind, TwoWay: c.twoWay, From: c.from.end(), To: c.to.end()})
+		links = append(links, tile.OffMeshLink{Kind: c.kind, TwoWay: c.twoWay, From: c.from.end(), To: c.to.end()})
 	}
-	return connections
+	return links
 }
 
-// byMerit puts drops first, then what is short in plan, then the middles of long ledges.
+// byMerit puts drops first, then what is short in XZ, then the middles of long ledges.
 func byMerit(a, b candidate) int {
 	span := func(c candidate) int { return int(distance(c.from.at, c.to.at)) / geom.Voxel }
 	return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(span(a), span(b)), cmp.Compare(b.wall, a.wall), cmp.Compare(a.aside, b.aside))
@@ -68,10 +63,10 @@ func byMerit(a, b candidate) int {
 // spacing is the longest walk to a link that does for another.
 func (g *Generator) spacing() float64 { return float64(2 * g.settings.height) }
 
-// standsFor reports whether a link makes another needless: each end of that is a short walk from its own. So thinning
+// standsFor reports whether a link makes another needless: each end of the other is a short walk from its own. So thinning
 // never cuts anything off.
 func (g *Generator) standsFor(link, other *candidate) bool {
-	serves := func(from, to spot) bool {
+	serves := func(from, to polyPoint) bool {
 		return distance(to.at, other.to.at) <= g.spacing() &&
 			g.mesh.canWalk(other.from, from, g.spacing()) && g.mesh.canWalk(to, other.to, g.spacing())
 	}
@@ -86,11 +81,11 @@ func (g *Generator) worthTaking(c *candidate) bool {
 	return g.obstacles.allows(c.from.at, c.to.at) && !g.mesh.canWalk(c.from, c.to, float64(1.5*c.length())+float64(g.settings.height))
 }
 
-// madeFromBeyond looks for the same jump among the candidates of an earlier tile. That tile takes it or one that stands
-// for it, so this one need not.
+// madeFromBeyond looks for the same jump among the candidates of an earlier tile. That tile takes that jump or another
+// that stands for it, so this tile need not.
 func (g *Generator) madeFromBeyond(c *candidate) (candidate, bool) {
-	if c.twoWay && c.to.part.Coord.Compare(geom.Coord{}) < 0 {
-		for _, back := range g.candidatesOf(nil, c.to.cell, c.to.at, g.settings.setback()) {
+	if c.twoWay && c.to.tile.Coord.Compare(geom.Coord{}) < 0 {
+		for _, back := range g.candidatesOf(nil, c.to.poly, c.to.at, g.settings.setback()) {
 			if g.standsFor(&back, c) && g.worthTaking(&back) {
 				return back, true
 			}

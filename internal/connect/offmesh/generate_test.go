@@ -79,7 +79,7 @@ func terrace(gap, fall float64, more ...testscene.Object) testscene.Scene {
 }
 
 // window is a wall on the ledge with an opening.
-func window(width, sill, lintel float64) testscene.Scene {
+func column(width, sill, lintel float64) testscene.Scene {
 	return terrace(0, 2, box(-0.1, 0, -3, 0, 4, -width/2), box(-0.1, 0, width/2, 0, 4, 3), box(-0.1, lintel, -3, 0, 4, 3), box(-0.1, -1, -3, 0, sill, 3))
 }
 
@@ -113,10 +113,10 @@ func TestScenesWithKnownLinks(t *testing.T) {
 		"a beam over the gap":         {terrace(1.2, 0, box(0.55, 1.7, -5, 0.65, 5, 5)), limits, none},
 		"a beam high over the gap":    {terrace(1.2, 0, box(0.55, 1.9, -5, 0.65, 5, 5)), limits, jump},
 		"a wall on one floor":         {terrace(0, 0, box(0, 0, -3, 0.1, 3.5, 3)), limits, none},
-		"a door":                      {window(1.2, 0, 2), limits, drop},
-		"a narrow window":             {window(0.7, 0, 2), limits, none},
-		"a low window":                {window(2, 0, 1.7), limits, none},
-		"a window with a sill":        {window(2, 0.8, 3), limits, none},
+		"a door":                      {column(1.2, 0, 2), limits, drop},
+		"a narrow window":             {column(0.7, 0, 2), limits, none},
+		"a low window":                {column(2, 0, 1.7), limits, none},
+		"a window with a sill":        {column(2, 0.8, 3), limits, none},
 		"a door cut by a brush":       {terrace(0, 2, box(-0.1, 0, -3, 0, 4, 3)), limits + cutter, drop},
 		"a brush in the way":          {terrace(0, 2), limits + "[[brush]]\nshape = 'cylinder'\nop = 'add'\ncenter = [0, 4, 0]\nradius = 9\nheight = 5\n", none},
 		"a blocked volume in the way": {terrace(0, 2), limits + "[[volume]]\narea = 'blocked'\nshape = 'cylinder'\ncenter = [0, 1, 0]\nradius = 9\nheight = 1\n", none},

@@ -9,7 +9,7 @@ import (
 	"navwatch/internal/tile"
 )
 
-// Ground is all the polygons of a navmesh, those that may yet be dropped included.
+// Ground is all the polygons of a navmesh, even polygons that stitching may yet drop.
 type Ground struct {
 	Grid geom.Grid
 	// Tile returns nil where there is none.
@@ -31,14 +31,14 @@ func (g Ground) Snap(at geom.Vec, reach, step float64) (end tile.LinkEnd, found 
 	}
 	if floors := g.Floors(at, step, step); len(floors) > 0 {
 		end = slices.MinFunc(floors, func(a, b tile.LinkEnd) int {
-			return cmp.Compare(max(a.At.Y-point.Y, point.Y-a.At.Y), max(b.At.Y-point.Y, point.Y-b.At.Y))
+			return cmp.Compare(geom.Abs(a.At.Y-point.Y), geom.Abs(b.At.Y-point.Y))
 		})
 		t := g.Tile(end.Tile)
 		end.At = pointIn(t, &t.Polygons[end.Polygon], end.At.Vec())
 		return end, true
 	}
 	least := reach / g.Grid.Unit()
-	for coord := range tilesUnder(boxAround(point.Vec(), point.Vec(), least, 0, 0), g.Grid) {
+	for coord := range g.Grid.TilesUnder(boxAround(point.Vec(), point.Vec(), least, 0, 0)) {
 		t, local := g.Tile(coord), point.Vec().Sub(cornerOf(coord, g.Grid))
 		for i := 0; t != nil && i < len(t.Polygons); i++ {
 			for _, v := range t.TrianglesOf(&t.Polygons[i]) {
@@ -61,7 +61,7 @@ func (g Ground) Floors(at geom.Vec, up, down float64) (floors []tile.LinkEnd) {
 	if !sound {
 		return nil
 	}
-	for coord := range tilesUnder(geom.Box{Min: point.Vec(), Max: point.Vec()}, g.Grid) {
+	for coord := range g.Grid.TilesUnder(geom.Box{Min: point.Vec(), Max: point.Vec()}) {
 		t, local := g.Tile(coord), point.Vec().Sub(cornerOf(coord, g.Grid)).Round()
 		for i := 0; t != nil && i < len(t.Polygons); i++ {
 			if p := &t.Polygons[i]; leastTurn(t, p, local) >= 0 {
@@ -95,7 +95,7 @@ func edgeOf(t *tile.Tile, p *tile.Polygon, edge int32) (a, b geom.Point) {
 	return t.Vertices[p.Corners[edge]], t.Vertices[p.Corners[(edge+1)%p.Count]]
 }
 
-// leastTurn is positive if a point is inside a polygon in plan, and zero if it is on its outline.
+// leastTurn is positive if a point is inside a polygon in XZ, and zero if it is on its outline.
 func leastTurn(t *tile.Tile, p *tile.Polygon, at geom.Point) int64 {
 	least := int64(math.MaxInt64)
 	for edge := range p.Count {
@@ -108,18 +108,18 @@ func leastTurn(t *tile.Tile, p *tile.Polygon, at geom.Point) int64 {
 // pointIn returns a grid point of a polygon's ground close to a position on it or just beside it. The point is strictly
 // inside, unless the polygon is too thin there.
 func pointIn(t *tile.Tile, p *tile.Polygon, near geom.Vec) geom.Point {
-	var centre geom.Vec
+	var center geom.Vec
 	corner := t.Vertices[p.Corners[0]]
 	for _, v := range p.Corners[:p.Count] {
 		other := t.Vertices[v]
-		centre = centre.Add(other.Vec().Scale(1 / float64(p.Count)))
+		center = center.Add(other.Vec().Scale(1 / float64(p.Count)))
 		if distance(other.Vec(), near) < distance(corner.Vec(), near) {
 			corner = other
 		}
 	}
-	span := max(1, distance(near, centre))
+	span := max(1, distance(near, center))
 	for inset := 0.0; inset < 2*span; inset = max(2, 2*inset) {
-		if at := between(near, centre, min(1, inset/span)).Round(); leastTurn(t, p, at) > 0 {
+		if at := near.Lerp(center, min(1, inset/span)).Round(); leastTurn(t, p, at) > 0 {
 			return geom.Vec{float64(at.X), heightAt(t, p, at), float64(at.Z)}.Round()
 		}
 	}
@@ -135,7 +135,8 @@ func heightAt(t *tile.Tile, p *tile.Polygon, at geom.Point) (height float64) {
 		wa, wb, wc := float64(geom.Turn(b, c, at))/area, float64(geom.Turn(c, a, at))/area, float64(geom.Turn(a, b, at))/area
 		if inside := min(wa, wb, wc); inside > best {
 			height = float64(a.Y) + float64(wb*float64(b.Y-a.Y)) + float64(wc*float64(c.Y-a.Y))
-			best, height = inside, max(float64(min(a.Y, b.Y, c.Y)), min(float64(max(a.Y, b.Y, c.Y)), height))
+			best = inside
+			height = max(float64(min(a.Y, b.Y, c.Y)), min(float64(max(a.Y, b.Y, c.Y)), height))
 			if inside >= 0 {
 				break
 			}

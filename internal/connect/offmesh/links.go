@@ -6,15 +6,14 @@
 // their offset, so they hold wherever the same surroundings recur.
 //
 // Lengths are in grid units. Whatever is computed in floats is the same on every machine: products are wrapped in
-// float64(...), and nothing depends on the order of triangles.
+// float64(...), and nothing depends on the order of triangles. That is why it has its own heights, nearest points and
+// walks: package pathfind's are tuned for speed, and round differently from one processor to another.
 package offmesh
 
 import (
 	"encoding/binary"
 	"iter"
 	"math"
-
-	"github.com/cespare/xxhash/v2"
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
@@ -69,7 +68,7 @@ func (s *Settings) runout(fall float64) float64 {
 	return s.setback() + min(float64(fall/2), float64(s.height))
 }
 
-// reach is the longest that a link can be in plan.
+// reach is the longest that a link can be in XZ.
 func (s *Settings) reach() float64 {
 	return s.setback() + max(s.runout(float64(s.drop)), float64(s.jump)+s.setback())
 }
@@ -80,10 +79,10 @@ func (s *Settings) sight() float64 { return s.reach() + float64(s.radius) + geom
 // foot is how far above its ground an agent's body starts to meet obstacles.
 func (s *Settings) foot() float64 { return float64(max(s.step, s.tolerance) + 1) }
 
-// Ring is how many tiles away the farthest lies on which a tile's links depend.
+// Ring is the distance, in tiles, of the farthest tile on which a tile's links depend.
 func (s *Settings) Ring() int32 { return int32(math.Ceil(s.sight() / float64(s.grid.TileUnits()))) }
 
-// Around yields the tiles within [Settings.Ring] of one, itself included, in order and each with its offset.
+// Around yields the tiles within [Settings.Ring] of a tile, itself included, in order and each with its offset.
 func (s *Settings) Around(c geom.Coord) iter.Seq2[geom.Coord, geom.Coord] {
 	ring := s.Ring()
 	return func(yield func(tile, offset geom.Coord) bool) {
@@ -113,28 +112,26 @@ func (s *Settings) Key(c geom.Coord, keyOf func(geom.Coord) [16]byte) (key [16]b
 		part := keyOf(near)
 		all = append(all, part[:]...)
 	}
-	for half := range 2 {
-		h := xxhash.NewWithSeed(uint64(half))
-		_, _ = h.Write(all) // never fails
-		binary.LittleEndian.PutUint64(key[8*half:], h.Sum64())
+	for half, hash := range wire.Hash128(all) {
+		binary.LittleEndian.PutUint64(key[8*half:], hash)
 	}
 	return key
 }
 
 // Encode returns the record of a tile's links.
-func Encode(connections []tile.OffMeshLink) []byte {
+func Encode(links []tile.OffMeshLink) []byte {
 	var w wire.Writer
-	tile.WriteLinks(&w, connections)
+	tile.WriteLinks(&w, links)
 	return w
 }
 
 // Decode returns the links in a record for the tile at a place.
 func Decode(record []byte, at geom.Coord) ([]tile.OffMeshLink, error) {
 	r := wire.NewReader(record)
-	connections := tile.ReadLinks(r)
-	for i := range connections {
-		c := &connections[i]
+	links := tile.ReadLinks(r)
+	for i := range links {
+		c := &links[i]
 		c.From.Tile, c.To.Tile = at, geom.Coord{I: at.I + c.To.Tile.I, J: at.J + c.To.Tile.J}
 	}
-	return connections, r.Close()
+	return links, r.Close()
 }

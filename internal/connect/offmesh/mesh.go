@@ -11,126 +11,126 @@ import (
 // mesh is the navmesh around one tile, whose low corner is the origin.
 type mesh struct {
 	grid  geom.Grid
-	parts map[geom.Coord]*part
+	tiles map[geom.Coord]*tileMesh
 	// walks counts the walks so far, and open is their scratch.
 	walks int
-	open  []stride
+	open  []walkNode
 }
 
-// part is one tile of a mesh.
-type part struct {
+// tileMesh is one tile of a mesh.
+type tileMesh struct {
 	tile.Placed
 	corner geom.Vec
-	cells  []cell
+	polys  []poly
 }
 
-// cell is a polygon.
-type cell struct {
+// poly is a polygon at its place in the mesh.
+type poly struct {
 	*tile.Polygon
-	part  *part
+	tile  *tileMesh
 	index int32
 	box   geom.Box
-	// doors lead to the cells beside it.
-	doors []portal
-	// walk is the last that entered it.
+	// portals lead to the polygons beside it.
+	portals []portal
+	// walk numbers the last walk that entered the polygon.
 	walk int
 }
 
-// portal is a stretch of an edge, in plan, that can be crossed.
+// portal is a stretch of an edge, in XZ, that can be crossed.
 type portal struct {
 	a, b geom.Vec
-	to   *cell
+	to   *poly
 }
 
-// spot is a grid point of a cell.
-type spot struct {
-	*cell
+// polyPoint is a grid point of a polygon.
+type polyPoint struct {
+	*poly
 	at geom.Vec
 }
 
-func (s spot) end() tile.LinkEnd {
-	return tile.LinkEnd{Tile: s.part.Coord, Polygon: s.index, At: s.at.Sub(s.part.corner).Round()}
+func (s polyPoint) end() tile.LinkEnd {
+	return tile.LinkEnd{Tile: s.tile.Coord, Polygon: s.index, At: s.at.Sub(s.tile.corner).Round()}
 }
 
-func (c *cell) spot(near geom.Vec) spot {
-	return spot{c, pointIn(c.part.Tile, c.Polygon, near.Sub(c.part.corner)).Vec().Add(c.part.corner)}
+func (c *poly) polyPoint(near geom.Vec) polyPoint {
+	return polyPoint{c, pointIn(c.tile.Tile, c.Polygon, near.Sub(c.tile.corner)).Vec().Add(c.tile.corner)}
 }
 
-func (c *cell) edge(k int32) (a, b geom.Vec) {
-	p, q := edgeOf(c.part.Tile, c.Polygon, k)
-	return plan(p.Vec()).Add(c.part.corner), plan(q.Vec()).Add(c.part.corner)
+func (c *poly) edge(k int32) (a, b geom.Vec) {
+	p, q := edgeOf(c.tile.Tile, c.Polygon, k)
+	return flat(p.Vec()).Add(c.tile.corner), flat(q.Vec()).Add(c.tile.corner)
 }
 
-func (c *cell) component() tile.Component { return c.part.Stitch.Islands[c.Island].Component }
+func (c *poly) component() tile.Component { return c.tile.Stitch.Islands[c.Island].Component }
 
 func newMesh(grid geom.Grid, tiles map[geom.Coord]*tile.Tile) *mesh {
-	m := &mesh{grid: grid, parts: make(map[geom.Coord]*part, len(tiles))}
-	for _, placed := range stitch.World(grid, 0, tiles).Tiles {
-		t, p := placed.Tile, &part{placed, cornerOf(placed.Coord, grid), make([]cell, len(placed.Tile.Polygons))}
-		for i := range p.cells {
-			volume := geom.Nowhere
+	m := &mesh{grid: grid, tiles: make(map[geom.Coord]*tileMesh, len(tiles))}
+	for _, placed := range stitch.New(grid, 0).Update(tiles) {
+		t, p := placed.Tile, &tileMesh{placed, cornerOf(placed.Coord, grid), make([]poly, len(placed.Tile.Polygons))}
+		for i := range p.polys {
+			bounds := geom.Nowhere
 			for _, v := range t.TrianglesOf(&t.Polygons[i]) {
-				volume = volume.With(t.Vertices[v[0]]).With(t.Vertices[v[1]]).With(t.Vertices[v[2]])
+				bounds = bounds.With(t.Vertices[v[0]]).With(t.Vertices[v[1]]).With(t.Vertices[v[2]])
 			}
-			box := geom.Box{Min: volume.Min.Vec().Add(p.corner), Max: volume.Max.Vec().Add(p.corner)}
-			p.cells[i] = cell{Polygon: &t.Polygons[i], part: p, index: int32(i), box: box}
+			box := geom.Box{Min: bounds.Min.Vec().Add(p.corner), Max: bounds.Max.Vec().Add(p.corner)}
+			p.polys[i] = poly{Polygon: &t.Polygons[i], tile: p, index: int32(i), box: box}
 		}
-		m.parts[placed.Coord] = p
+		m.tiles[placed.Coord] = p
 	}
 	return m
 }
 
-// doorsOf finds them when they are first needed, since most cells are never walked.
-func (m *mesh) doorsOf(c *cell) []portal {
-	if c.doors != nil {
-		return c.doors
+// portalsOf finds the portals when they are first needed, since most polygons are never walked.
+func (m *mesh) portalsOf(c *poly) []portal {
+	if c.portals != nil {
+		return c.portals
 	}
-	c.doors = make([]portal, 0, c.Count)
+	c.portals = make([]portal, 0, c.Count)
 	for k, beyond := range c.Neighbours[:c.Count] {
 		if beyond >= 0 {
 			a, b := c.edge(int32(k))
-			c.doors = append(c.doors, portal{a, b, &c.part.cells[beyond]})
+			c.portals = append(c.portals, portal{a, b, &c.tile.polys[beyond]})
 		}
 	}
-	for _, link := range c.part.Stitch.PortalSpans {
-		if border := &c.part.Tile.Portals[link.Portal]; border.Polygon == c.index {
+	for _, span := range c.tile.Stitch.PortalSpans {
+		if border := &c.tile.Tile.Portals[span.Portal]; border.Polygon == c.index {
 			a, b := c.edge(border.Edge)
 			axis := 2 - 2*(border.Side&1)
-			a[axis], b[axis] = c.part.corner[axis]+float64(link.From), c.part.corner[axis]+float64(link.To)
-			c.doors = append(c.doors, portal{a, b, &m.parts[c.part.Coord.Beyond(border.Side)].cells[link.Polygon]})
+			a[axis], b[axis] = c.tile.corner[axis]+float64(span.From), c.tile.corner[axis]+float64(span.To)
+			c.portals = append(c.portals, portal{a, b, &m.tiles[c.tile.Coord.Beyond(border.Side)].polys[span.Polygon]})
 		}
 	}
-	return c.doors
+	return c.portals
 }
 
-// isWall reports whether an edge leads nowhere. One on the border does if the mesh happens to end just there.
-func (c *cell) isWall(edge int32) bool {
+// isWall reports whether an edge leads nowhere. An edge on the border does if the mesh happens to end just there.
+func (c *poly) isWall(edge int32) bool {
 	if c.Neighbours[edge] != tile.Border {
 		return c.Neighbours[edge] == tile.Wall
 	}
-	for _, link := range c.part.Stitch.PortalSpans {
-		if portal := &c.part.Tile.Portals[link.Portal]; portal.Polygon == c.index && portal.Edge == edge {
+	for _, span := range c.tile.Stitch.PortalSpans {
+		if portal := &c.tile.Tile.Portals[span.Portal]; portal.Polygon == c.index && portal.Edge == edge {
 			return false
 		}
 	}
 	return true
 }
 
-// crossing is where a ray passes over or under a cell.
+// crossing is where a ray passes over or under a polygon.
 type crossing struct {
-	*cell
+	*poly
 	stretch
 	// entry is the edge by which it comes in, or -1 if it starts there.
 	entry int32
 }
 
-// crossings appends those up to a length with ground between two heights.
+// crossings appends the crossings of a ray up to a length with ground between two heights.
 func (m *mesh) crossings(found []crossing, r ray, length, low, high float64) []crossing {
 	box := boxAround(r.origin, r.at(length), 0, low, high)
-	for coord := range tilesUnder(box, m.grid) {
-		p := m.parts[coord]
-		for i := 0; p != nil && i < len(p.cells); i++ {
-			if c := &p.cells[i]; c.box.Meets(box) {
+	for coord := range m.grid.TilesUnder(box) {
+		p := m.tiles[coord]
+		for i := 0; p != nil && i < len(p.polys); i++ {
+			if c := &p.polys[i]; c.box.Meets(box) {
 				if x := c.cross(r, length); x.from < x.to {
 					found = append(found, x)
 				}
@@ -140,11 +140,11 @@ func (m *mesh) crossings(found []crossing, r ray, length, low, high float64) []c
 	return found
 }
 
-func (c *cell) cross(r ray, length float64) crossing {
+func (c *poly) cross(r ray, length float64) crossing {
 	x := crossing{c, stretch{0, length}, -1}
 	for k := range c.Count {
 		a, b := c.edge(k)
-		inside := x.within(leftOf(b.Sub(a), r.origin.Sub(a)), leftOf(b.Sub(a), r.direction), 0, math.Inf(1))
+		inside := x.within(leftOf(a, b, r.origin), b.Sub(a).XZ().Cross(r.direction.XZ()), 0, math.Inf(1))
 		if inside.from > x.from {
 			x.entry = k
 		}

@@ -1,6 +1,7 @@
 package offmesh
 
 import (
+	"iter"
 	"math"
 	"slices"
 
@@ -9,17 +10,17 @@ import (
 	"navwatch/internal/tile"
 )
 
-// binSide is that of the squares by which a tile's faces are found: about the length of a link.
+// binSide is the side of the squares by which a tile's faces are found: about the length of a link.
 const binSide = 8 * geom.Voxel
 
 // face is one of the level's triangles.
 type face struct {
 	corners [3]geom.Vec
-	// box bounds the part that counts: that within its tile, and within its window if it has one.
+	// box bounds the part that counts: that within its tile, and within its clip column if it has one.
 	box geom.Box
 	// slope is the rise of walkable ground over a unit of length, and zero for any other face.
 	slope float64
-	// search is the last that found it.
+	// search numbers the last search that found the face.
 	search int
 }
 
@@ -34,21 +35,22 @@ type column struct {
 // obstacles is the level's geometry around one tile, with the brushes applied. It reads a tile when it is first asked
 // about, and is scratch that lasts from one tile to the next.
 type obstacles struct {
-	settings *Settings
-	fill     func(job *tile.Input, offset geom.Coord) bool
-	columns  map[geom.Coord]*column
-	spare    []*column
-	job      tile.Input
-	carver   csg.Clipper
-	searches int
-	found    []*face
+	settings   *Settings
+	around     Surroundings
+	columns    map[geom.Coord]*column
+	spare      []*column
+	input      tile.Input
+	clipper    csg.Clipper
+	searches   int
+	found      []*face
+	part, half []geom.Vec
 }
 
-func (o *obstacles) reset(s *Settings, fill func(*tile.Input, geom.Coord) bool) {
+func (o *obstacles) reset(s *Settings, around Surroundings) {
 	for _, c := range o.columns {
 		o.spare = append(o.spare, c)
 	}
-	o.settings, o.fill, o.columns = s, fill, map[geom.Coord]*column{}
+	o.settings, o.around, o.columns = s, around, map[geom.Coord]*column{}
 }
 
 func (o *obstacles) binsAcross() int { return int(o.settings.grid.TileUnits())/binSide + 1 }
@@ -70,21 +72,22 @@ func (o *obstacles) column(coord geom.Coord) *column {
 		c.bins[i] = c.bins[i][:0]
 	}
 	o.columns[coord] = c
-	if o.fill(&o.job, coord) {
-		o.read(c, o.carver.Apply(&o.job, o.settings.margin))
+	if o.around.Tiles[coord] != nil {
+		o.around.Fill(&o.input, coord)
+		o.read(c, o.clipper.Apply(&o.input, o.settings.margin))
 	}
 	return c
 }
 
-func (o *obstacles) read(c *column, job *tile.Input) {
+func (o *obstacles) read(c *column, input *tile.Input) {
 	side := o.settings.grid.TileUnits()
 	sight := boxAround(geom.Vec{}, geom.Vec{float64(side), 0, float64(side)}, o.settings.sight(), math.Inf(-1), math.Inf(1))
-	for i := range job.Triangles {
-		t := &job.Triangles[i]
+	for i := range input.Triangles {
+		t := &input.Triangles[i]
 		v := geom.Nowhere.With(t.V[0]).With(t.V[1]).With(t.V[2])
 		v = cutTo(v, geom.GridBox{Max: geom.Point{X: side, Z: side}})
 		if t.Flags.ClipColumn() > 0 {
-			v = cutTo(v, job.ClipColumns[t.Flags.ClipColumn()-1])
+			v = cutTo(v, input.ClipColumns[t.Flags.ClipColumn()-1])
 		}
 		box := geom.Box{Min: v.Min.Vec().Add(c.corner), Max: v.Max.Vec().Add(c.corner)}
 		if box.Empty() || !box.Meets(sight) {
@@ -95,18 +98,18 @@ func (o *obstacles) read(c *column, job *tile.Input) {
 		}
 		c.faces = append(c.faces, newFace(t, c.corner, box))
 	}
-	for _, paint := range job.Volumes {
-		if paint.Area == tile.Blocked {
-			paint.Center, paint.Corners = paint.Center.Add(c.corner), slices.Clone(paint.Corners)
-			c.blocked = append(c.blocked, paint.Shape)
+	for _, volume := range input.Volumes {
+		if volume.Area == tile.Blocked {
+			volume.Center, volume.Corners = volume.Center.Add(c.corner), slices.Clone(volume.Corners)
+			c.blocked = append(c.blocked, volume.Shape)
 		}
 	}
 }
 
-// cutTo leaves the heights alone.
-func cutTo(v, window geom.GridBox) geom.GridBox {
-	v.Min.X, v.Min.Z = max(v.Min.X, window.Min.X), max(v.Min.Z, window.Min.Z)
-	v.Max.X, v.Max.Z = min(v.Max.X, window.Max.X), min(v.Max.Z, window.Max.Z)
+// cutTo cuts a box to a column, and leaves its heights alone.
+func cutTo(v, column geom.GridBox) geom.GridBox {
+	v.Min.X, v.Min.Z = max(v.Min.X, column.Min.X), max(v.Min.Z, column.Min.Z)
+	v.Max.X, v.Max.Z = min(v.Max.X, column.Max.X), min(v.Max.Z, column.Max.Z)
 	return v
 }
 
@@ -120,13 +123,13 @@ func newFace(t *tile.Triangle, corner geom.Vec, box geom.Box) face {
 	if t.Flags&tile.Walkable != 0 {
 		const steepest = 2 // a tiny triangle's slope is noise
 		if normal := b.Sub(a).Cross(c.Sub(a)); normal[1] != 0 {
-			f.slope = min(steepest, plan(normal).Length()/math.Abs(normal[1]))
+			f.slope = min(steepest, flat(normal).Length()/math.Abs(normal[1]))
 		}
 	}
 	return f
 }
 
-func (o *obstacles) binsUnder(c *column, box geom.Box) func(yield func(int) bool) {
+func (o *obstacles) binsUnder(c *column, box geom.Box) iter.Seq[int] {
 	across := o.binsAcross()
 	bin := func(v geom.Vec, axis int) int { return max(0, min(across-1, int(v[axis]-c.corner[axis])/binSide)) }
 	return func(yield func(int) bool) {
@@ -140,15 +143,17 @@ func (o *obstacles) binsUnder(c *column, box geom.Box) func(yield func(int) bool
 	}
 }
 
-// near returns the faces whose boxes meet one. The list lasts until the next call.
+// near returns the faces whose boxes meet a box. The list lasts until the next call.
 func (o *obstacles) near(box geom.Box) []*face {
-	o.searches, o.found = o.searches+1, o.found[:0]
-	for coord := range tilesUnder(box, o.settings.grid) {
+	o.searches++
+	o.found = o.found[:0]
+	for coord := range o.settings.grid.TilesUnder(box) {
 		c := o.column(coord)
 		for bin := range o.binsUnder(c, box) {
 			for _, i := range c.bins[bin] {
 				if f := &c.faces[i]; f.search != o.searches && f.box.Meets(box) {
-					f.search, o.found = o.searches, append(o.found, f)
+					f.search = o.searches
+					o.found = append(o.found, f)
 				}
 			}
 		}

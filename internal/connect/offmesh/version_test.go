@@ -46,30 +46,30 @@ func TestVersionChangesWithTheOutput(t *testing.T) {
 	hash, kinds := xxhash.New(), map[tile.LinkKind]int{}
 	for seed := range uint64(12) {
 		level := towers(seed)
-		around := Surroundings{Tiles: map[geom.Coord]*tile.Tile{}, Fill: func(job *tile.Input, offset geom.Coord) {
-			*job = tile.Input{Settings: agent, Bounds: geom.Everywhere}
+		around := Surroundings{Tiles: map[geom.Coord]*tile.Tile{}, Fill: func(input *tile.Input, offset geom.Coord) {
+			*input = tile.Input{Settings: agent, Bounds: geom.Everywhere}
 			corner := grid.Global(offset, geom.Point{})
 			for _, triangle := range level {
 				for k, v := range triangle.V {
 					triangle.V[k] = geom.Point{X: v.X - corner.X, Y: v.Y, Z: v.Z - corner.Z}
 				}
-				job.Triangles = append(job.Triangles, triangle)
+				input.Triangles = append(input.Triangles, triangle)
 			}
 		}}
 		for _, offset := range s.Around(geom.Coord{}) {
-			var job tile.Input
-			around.Fill(&job, offset)
-			built, err := new(bake.Builder).Build(&job)
+			var input tile.Input
+			around.Fill(&input, offset)
+			built, err := new(bake.Builder).Build(&input)
 			if err != nil {
 				t.Fatal(err)
 			}
 			around.Tiles[offset] = built
 		}
-		connections := new(Generator).Generate(&s, around)
-		for _, c := range connections {
+		links := new(Generator).Generate(&s, around)
+		for _, c := range links {
 			kinds[c.Kind]++
 		}
-		_, _ = hash.Write(Encode(connections))
+		_, _ = hash.Write(Encode(links))
 	}
 	if kinds[tile.Drop] < 10 || kinds[tile.Jump] < 10 {
 		t.Fatalf("%v are too few links to show a change", kinds)

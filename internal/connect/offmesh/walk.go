@@ -6,36 +6,36 @@ import (
 	"navwatch/internal/base/geom"
 )
 
-// stride is a way into a cell.
-type stride struct {
-	*cell
+// walkNode is a way into a polygon.
+type walkNode struct {
+	*poly
 	at geom.Vec
 	// walked is the length so far, and least adds the straight line to the goal.
 	walked, least float64
 }
 
-// canWalk reports whether it finds a walk between two spots that is no longer in plan than a limit. It crosses each
-// edge where that looks best at the time, so it may miss a walk near the limit, but never finds one that is not there.
-func (m *mesh) canWalk(from, to spot, limit float64) bool {
+// canWalk reports whether it finds a walk between two points that is no longer in XZ than a limit. It crosses each
+// edge where that looks best at the time, so it may miss a walk near the limit, but never finds a walk that is not there.
+func (m *mesh) canWalk(from, to polyPoint, limit float64) bool {
 	if distance(from.at, to.at) > limit || from.component() != to.component() {
 		return false
 	}
 	m.walks++
-	goal := plan(to.at)
-	for m.open = append(m.open[:0], stride{cell: from.cell, at: plan(from.at)}); len(m.open) > 0; {
+	goal := flat(to.at)
+	for m.open = append(m.open[:0], walkNode{poly: from.poly, at: flat(from.at)}); len(m.open) > 0; {
 		s := m.takeBest()
-		if s.cell == to.cell {
+		if s.poly == to.poly {
 			return true
 		}
 		if s.walk == m.walks {
 			continue
 		}
 		s.walk = m.walks
-		for _, d := range m.doorsOf(s.cell) {
+		for _, d := range m.portalsOf(s.poly) {
 			if d.to.walk == m.walks {
 				continue
 			}
-			next := stride{cell: d.to, at: d.bestBetween(s.at, goal)}
+			next := walkNode{poly: d.to, at: d.bestBetween(s.at, goal)}
 			next.walked = s.walked + distance(s.at, next.at)
 			if next.least = next.walked + distance(next.at, goal); next.least <= limit {
 				m.open = append(m.open, next)
@@ -45,8 +45,8 @@ func (m *mesh) canWalk(from, to spot, limit float64) bool {
 	return false
 }
 
-// takeBest needs no heap, since a short walk keeps few strides open.
-func (m *mesh) takeBest() stride {
+// takeBest needs no heap, since a short walk keeps few nodes open.
+func (m *mesh) takeBest() walkNode {
 	best, last := 0, len(m.open)-1
 	for i := range m.open {
 		if m.open[i].least < m.open[best].least {
@@ -58,12 +58,11 @@ func (m *mesh) takeBest() stride {
 	return s
 }
 
-// bestBetween returns the point of the door that is the least detour between two others.
+// bestBetween returns the point of the portal that is the least detour between two others.
 func (d portal) bestBetween(p, q geom.Vec) geom.Vec {
-	along := d.b.Sub(d.a)
-	offP, offQ := math.Abs(leftOf(along, p.Sub(d.a))), math.Abs(leftOf(along, q.Sub(d.a)))
+	offP, offQ := math.Abs(leftOf(d.a, d.b, p)), math.Abs(leftOf(d.a, d.b, q))
 	if offP+offQ > 0 {
-		p = between(p, q, offP/(offP+offQ))
+		p = p.Lerp(q, offP/(offP+offQ))
 	}
 	return nearestOn(d.a, d.b, p)
 }

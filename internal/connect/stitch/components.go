@@ -1,69 +1,85 @@
 package stitch
 
-import "slices"
+import (
+	"cmp"
+	"math"
+	"slices"
 
-// graph says where ways lead: from island i to targets[first[i]:first[i+1]].
-type graph struct{ first, targets []int32 }
+	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
+)
 
-func newGraph(islands int, ways []linkEdge) graph {
-	g := graph{make([]int32, islands+1), make([]int32, len(ways))}
-	for _, w := range ways {
-		g.first[w.from]++
-	}
-	for i := range islands {
-		g.first[i+1] += g.first[i]
-	}
-	for _, w := range ways {
-		g.first[w.from]--
-		g.targets[g.first[w.from]] = w.to
+// graph lists for each island the islands to which its links lead.
+type graph [][]int32
+
+func newGraph(islands int, edges []linkEdge) graph {
+	g := make(graph, islands)
+	for i := range edges {
+		g[edges[i].from] = append(g[edges[i].from], edges[i].to)
 	}
 	return g
 }
 
-func (g graph) after(i int32) []int32 { return g.targets[g.first[i]:g.first[i+1]] }
-
-// components returns for each island the least one of its strongly connected component. This is Tarjan's algorithm
-// (1972) with a stack of its own, since a chain of drops may be as long as the world has islands.
-func (g graph) components() []int32 {
-	const open = -1
-	type call struct{ island, done, depth int32 }
-	count := len(g.first) - 1
-	least, order, low := slices.Repeat([]int32{open}, count), make([]int32, count), make([]int32, count)
-	var calls []call
+// components calls found with the islands of each strongly connected component (Tarjan, 1972).
+func (g graph) components(found func(islands []int32)) {
+	// depths holds each island's place on the stack, from 1, and is closed once its component has been found.
+	const closed = math.MaxInt32
+	depths := make([]int32, len(g))
 	var stack []int32
-	visited := int32(0)
-	visit := func(i int32) {
-		visited++
-		order[i], low[i] = visited, visited
-		calls, stack = append(calls, call{i, 0, int32(len(stack))}), append(stack, i)
-	}
-	for root := range int32(count) {
-		if order[root] == 0 {
-			visit(root)
+	// visit returns the least depth that can be reached from an island.
+	var visit func(island int32) int32
+	visit = func(island int32) int32 {
+		if depths[island] != 0 {
+			return depths[island]
 		}
-		for len(calls) > 0 {
-			c := &calls[len(calls)-1]
-			if targets := g.after(c.island); int(c.done) < len(targets) {
-				next := targets[c.done]
-				if order[next] == 0 {
-					visit(next) // and look at this way again afterwards
-					continue
-				}
-				c.done++
-				if least[next] == open {
-					low[c.island] = min(low[c.island], low[next])
-				}
-				continue
-			}
-			if low[c.island] == order[c.island] {
-				name := slices.Min(stack[c.depth:])
-				for _, member := range stack[c.depth:] {
-					least[member] = name
-				}
-				stack = stack[:c.depth]
-			}
-			calls = calls[:len(calls)-1]
+		stack = append(stack, island)
+		depth := int32(len(stack))
+		depths[island] = depth
+		least := depth
+		for _, next := range g[island] {
+			least = min(least, visit(next))
 		}
+		if least < depth {
+			return least
+		}
+		for _, member := range stack[depth-1:] {
+			depths[member] = closed
+		}
+		found(stack[depth-1:])
+		stack = stack[:depth-1]
+		return closed
 	}
-	return least
+	for island := range g {
+		visit(int32(island))
+	}
+}
+
+// compareNames orders local islands for naming an island or a component, which takes the least as its name: by their tiles'
+// hashes, and then by number.
+//
+// A new name changes the record of each tile of the component. By coordinate, every tile added at the world's low
+// corner would cause that; by hash, a tile added to n others does so once in n+1 times, wherever it lies.
+func compareNames(a, b tile.Component) int {
+	return cmp.Or(cmp.Compare(scatter(a.Tile), scatter(b.Tile)), cmp.Compare(a.Island, b.Island))
+}
+
+// scatter is a step of SplitMix64 (Steele, Lea and Flood, 2014). It is a bijection, so no two tiles tie.
+func scatter(c geom.Coord) uint64 {
+	h := uint64(uint32(c.J))<<32 | uint64(uint32(c.I))
+	h += 0x9e3779b97f4a7c15
+	h = (h ^ h>>30) * 0xbf58476d1ce4e5b9
+	h = (h ^ h>>27) * 0x94d049bb133111eb
+	return h ^ h>>31
+}
+
+// componentNames returns for each island the name of its component.
+func (s *Stitcher) componentNames(edges []linkEdge) []tile.Component {
+	names := make([]tile.Component, len(s.islands))
+	newGraph(len(s.islands), edges).components(func(islands []int32) {
+		first := slices.MinFunc(islands, func(a, b int32) int { return compareNames(s.islands[a].name, s.islands[b].name) })
+		for _, i := range islands {
+			names[i] = s.islands[first].name
+		}
+	})
+	return names
 }

@@ -9,20 +9,20 @@ import (
 	"navwatch/internal/tile"
 )
 
-// heightSlack is how far, in grid units, two profiles of the same ground may differ: by rounding, or where the exact
+// heightSlack is how far, in grid units, two profiles of the same ground may differ: by rounding, or where the BSP
 // method has simplified them from different samples. Different storeys are hundreds of units apart.
 const heightSlack = 24
 
 // seam is one tile's half of a border.
 type seam struct {
-	links []tile.PortalSpan
+	spans []tile.PortalSpan
 	welds []tile.Weld
 	// joins are ordered and distinct, so that equal connectivity compares equal.
 	joins []join
 }
 
-// join connects a piece to one of the tile beyond.
-type join struct{ piece, beyond int32 }
+// join connects a local island to a local island of the tile beyond.
+type join struct{ local, beyond int32 }
 
 // span is a portal with its stretch of the border.
 type span struct {
@@ -45,13 +45,10 @@ func (s *span) height(along int32) int64 {
 	return int64(a.Y) + int64(b.Y-a.Y)*int64(along-s.Side.Along(a))/int64(s.Side.Along(b)-s.Side.Along(a))
 }
 
-// follows reports whether the span lies on other's profile wherever both are. Their very ends do not count: the exact
+// follows reports whether the span lies on other's profile wherever both are. Their very ends do not count: the BSP
 // method may round them differently, onto the two sides of a step.
 func (s *span) follows(other *span) bool {
-	agree := func(along int32) bool {
-		gap := s.height(along) - other.height(along)
-		return -heightSlack <= gap && gap <= heightSlack
-	}
+	agree := func(along int32) bool { return geom.Abs(s.height(along)-other.height(along)) <= heightSlack }
 	from, to := max(s.from, other.from), min(s.to, other.to)
 	inset := min(geom.Voxel/4, (to-from)/2)
 	from, to = from+inset, to-inset
@@ -79,12 +76,12 @@ type matcher struct {
 	events []event
 	// open holds each tile's spans under the sweep, lowest first. A tile's floors do not cross, so the order lasts.
 	open [2][]*span
-	// pairs hold a near span and a far one.
+	// pairs hold a near span and a far span.
 	pairs [][2]*span
 }
 
-// match sews the border on one side of near. Many storeys may share a stretch of it, so each portal finds its
-// partner by bisecting the open ones by height.
+// match joins the portals of the border on one side of near. Many storeys may share a stretch of it, so each
+// portal finds its partner by bisecting the open spans by height.
 func (m *matcher) match(near, far *tile.Tile, side geom.Side) (nearSeam, farSeam seam) {
 	m.spans, m.events, m.pairs = m.spans[:0], m.events[:0], m.pairs[:0]
 	m.addSpans(near, side, 0)
@@ -158,17 +155,17 @@ func (m *matcher) seam(half int) seam {
 		return cmp.Or(cmp.Compare(a[half].index, b[half].index), cmp.Compare(a[1-half].from, b[1-half].from),
 			cmp.Compare(a[1-half].index, b[1-half].index))
 	})
-	out := seam{links: make([]tile.PortalSpan, len(m.pairs)), joins: make([]join, len(m.pairs))}
+	out := seam{spans: make([]tile.PortalSpan, len(m.pairs)), joins: make([]join, len(m.pairs))}
 	for i, pair := range m.pairs {
 		own, other := pair[half], pair[1-half]
-		out.links[i] = tile.PortalSpan{
+		out.spans[i] = tile.PortalSpan{
 			Portal: own.index, Polygon: other.Polygon, Edge: other.Edge,
 			From: max(own.from, other.from), To: min(own.to, other.to),
 		}
 		out.joins[i] = join{own.tile.Polygons[own.Polygon].Island, other.tile.Polygons[other.Polygon].Island}
 		out.welds = appendWelds(out.welds, own, other)
 	}
-	slices.SortFunc(out.joins, func(a, b join) int { return cmp.Or(cmp.Compare(a.piece, b.piece), cmp.Compare(a.beyond, b.beyond)) })
+	slices.SortFunc(out.joins, func(a, b join) int { return cmp.Or(cmp.Compare(a.local, b.local), cmp.Compare(a.beyond, b.beyond)) })
 	out.joins = slices.Compact(out.joins)
 	out.welds = slices.Compact(out.welds) // one portal beyond ends where the next starts
 	return out

@@ -2,6 +2,7 @@ package stitch
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"navwatch/internal/tile"
@@ -10,9 +11,9 @@ import (
 // Rules are what stitching depends on besides the tiles. Their order is of no account, and an end that names a
 // polygon which is not there counts for nothing.
 type Rules struct {
-	// Connections lists each once; the stitcher adds the way back. A placed one keeps the islands at its ends however
-	// small they are, and a generated one goes with them.
-	Connections []tile.OffMeshLink
+	// Links lists each link once; the stitcher adds the way back. A placed link keeps the islands at its ends however
+	// small they are, and a generated link goes with them.
+	Links []tile.OffMeshLink
 	// KeepReachable drops all that cannot be reached from one of the Starts.
 	KeepReachable bool
 	Starts        []Start
@@ -22,26 +23,16 @@ type Rules struct {
 type Start []tile.LinkEnd
 
 func (r Rules) equal(other Rules) bool {
-	return r.KeepReachable == other.KeepReachable && slices.Equal(r.Connections, other.Connections) &&
+	return r.KeepReachable == other.KeepReachable && slices.Equal(r.Links, other.Links) &&
 		slices.EqualFunc(r.Starts, other.Starts, slices.Equal)
 }
 
-// linkEdge is a connection in one direction between islands.
+// linkEdge is a link in one direction between islands.
 type linkEdge struct {
-	connection *tile.OffMeshLink
-	back       bool
+	link tile.OffMeshLink
 	// node is where it starts.
 	node     *node
 	from, to int32
-}
-
-func (w *linkEdge) directed() tile.OffMeshLink {
-	c := *w.connection
-	c.Back = w.back
-	if w.back {
-		c.From, c.To = c.To, c.From
-	}
-	return c
 }
 
 // locate returns the node and the island of an end, or no node.
@@ -57,21 +48,22 @@ func (s *Stitcher) locate(end tile.LinkEnd) (*node, int32) {
 	return n, n.islands[n.tile.Polygons[end.Polygon].Island]
 }
 
-// keptWays decides which islands are dropped, and returns the ways among the rest.
-func (s *Stitcher) keptWays() []linkEdge {
-	ways := make([]linkEdge, 0, len(s.rules.Connections))
-	for i := range s.rules.Connections {
-		c := &s.rules.Connections[i]
-		start, from := s.locate(c.From)
-		end, to := s.locate(c.To)
+// keptEdges decides which islands are dropped, and returns the links among the rest.
+func (s *Stitcher) keptEdges() []linkEdge {
+	edges := make([]linkEdge, 0, len(s.rules.Links))
+	for _, link := range s.rules.Links {
+		start, from := s.locate(link.From)
+		end, to := s.locate(link.To)
 		if start == nil || end == nil {
 			continue
 		}
-		ways = append(ways, linkEdge{c, false, start, from, to})
-		if c.TwoWay {
-			ways = append(ways, linkEdge{c, true, end, to, from})
+		link.Back = false
+		edges = append(edges, linkEdge{link, start, from, to})
+		if link.TwoWay {
+			link.From, link.To, link.Back = link.To, link.From, true
+			edges = append(edges, linkEdge{link, end, to, from})
 		}
-		if c.Kind == tile.Manual {
+		if link.Kind == tile.Manual {
 			s.islands[from].pinned, s.islands[to].pinned = true, true
 		}
 	}
@@ -80,11 +72,11 @@ func (s *Stitcher) keptWays() []linkEdge {
 		island.small = s.tooSmall(island)
 		island.unreached = s.rules.KeepReachable && !island.small
 	}
-	ways = slices.DeleteFunc(ways, func(w linkEdge) bool { return s.islands[w.from].small || s.islands[w.to].small })
+	edges = slices.DeleteFunc(edges, func(w linkEdge) bool { return s.islands[w.from].small || s.islands[w.to].small })
 	if s.rules.KeepReachable {
-		s.reach(newGraph(len(s.islands), ways))
+		s.reach(newGraph(len(s.islands), edges))
 	}
-	return slices.DeleteFunc(ways, func(w linkEdge) bool { return s.islands[w.from].unreached })
+	return slices.DeleteFunc(edges, func(w linkEdge) bool { return s.islands[w.from].unreached })
 }
 
 // reach unmarks the islands that can be reached from a start.
@@ -102,44 +94,43 @@ func (s *Stitcher) reach(g graph) {
 		i := open[len(open)-1]
 		open = open[:len(open)-1]
 		if s.islands[i].unreached {
-			s.islands[i].unreached, open = false, append(open, g.after(i)...)
+			s.islands[i].unreached = false
+			open = append(open, g[i]...)
 		}
 	}
 }
 
 // regroup finds the components of the whole world, and marks the nodes whose records change with them.
 func (s *Stitcher) regroup(e *edit) {
-	nodes := s.orderedNodes()
-	s.findIslands(nodes)
-	ways := s.keptWays()
-	names := s.componentNames(ways)
-	leaving, onward := map[*node][]*linkEdge{}, map[*node][]tile.OneWayReach{}
-	for i := range ways {
-		w := &ways[i]
-		leaving[w.node] = append(leaving[w.node], w)
+	if s.ordered == nil {
+		s.ordered = slices.SortedFunc(maps.Values(s.nodes), byCoord)
+	}
+	s.findIslands(s.ordered)
+	edges := s.keptEdges()
+	names := s.componentNames(edges)
+	leaving, oneWayReach := map[*node][]tile.OffMeshLink{}, map[*node][]tile.OneWayReach{}
+	for i := range edges {
+		w := &edges[i]
+		leaving[w.node] = append(leaving[w.node], w.link)
 		if from, to := names[w.from], names[w.to]; from != to {
 			n := s.nodes[from.Tile]
-			onward[n] = append(onward[n], tile.OneWayReach{Island: from.Island, To: to})
+			oneWayReach[n] = append(oneWayReach[n], tile.OneWayReach{Island: from.Island, To: to})
 		}
 	}
-	var pieces []tile.LocalIsland
-	var connections []tile.OffMeshLink
-	for _, n := range nodes {
-		pieces, connections = pieces[:0], connections[:0]
+	var locals []tile.LocalIsland
+	for _, n := range s.ordered {
+		locals = locals[:0]
 		for _, i := range n.islands {
 			island := &s.islands[i]
-			pieces = append(pieces, tile.LocalIsland{
+			locals = append(locals, tile.LocalIsland{
 				Component: names[i], Dropped: island.small || island.unreached, Unreached: island.unreached,
 			})
 		}
-		for _, w := range leaving[n] {
-			connections = append(connections, w.directed())
-		}
-		slices.SortFunc(connections, compareConnections)
-		slices.SortFunc(onward[n], compareOnward)
-		adopt(e, n, &n.pieces, pieces)
-		adopt(e, n, &n.connections, slices.Compact(connections))
-		adopt(e, n, &n.onward, slices.Compact(onward[n]))
+		slices.SortFunc(leaving[n], compareLinks)
+		slices.SortFunc(oneWayReach[n], compareReach)
+		adopt(e, n, &n.locals, locals)
+		adopt(e, n, &n.links, slices.Compact(leaving[n]))
+		adopt(e, n, &n.oneWayReach, slices.Compact(oneWayReach[n]))
 	}
 }
 
@@ -151,15 +142,15 @@ func adopt[T comparable](e *edit, n *node, part *[]T, next []T) {
 	}
 }
 
-func compareOnward(a, b tile.OneWayReach) int {
+func compareReach(a, b tile.OneWayReach) int {
 	return cmp.Or(cmp.Compare(a.Island, b.Island), a.To.Tile.Compare(b.To.Tile), cmp.Compare(a.To.Island, b.To.Island))
 }
 
-func compareConnections(a, b tile.OffMeshLink) int {
+func compareLinks(a, b tile.OffMeshLink) int {
 	if a.From != b.From {
 		return compareEnds(a.From, b.From)
 	}
-	return cmp.Or(compareEnds(a.To, b.To), cmp.Compare(a.Kind, b.Kind), compareFlags(a.TwoWay, b.TwoWay), compareFlags(a.Back, b.Back))
+	return cmp.Or(compareEnds(a.To, b.To), cmp.Compare(a.Kind, b.Kind), cmp.Compare(direction(a), direction(b)))
 }
 
 func compareEnds(a, b tile.LinkEnd) int {
@@ -167,12 +158,13 @@ func compareEnds(a, b tile.LinkEnd) int {
 		cmp.Compare(a.At.X, b.At.X), cmp.Compare(a.At.Z, b.At.Z), cmp.Compare(a.At.Y, b.At.Y))
 }
 
-func compareFlags(a, b bool) int {
+// direction ranks a one-way link before a two-way link, and that before its way back.
+func direction(link tile.OffMeshLink) int {
 	switch {
-	case a == b:
-		return 0
-	case b:
-		return -1
+	case link.Back:
+		return 2
+	case link.TwoWay:
+		return 1
 	}
-	return 1
+	return 0
 }

@@ -11,12 +11,12 @@ import (
 	"navwatch/internal/tile"
 )
 
-func TestAPlacedConnectionKeepsASmallIsland(t *testing.T) {
+func TestAPlacedLinkKeepsASmallIsland(t *testing.T) {
 	at := geom.Coord{}
 	tiles := map[geom.Coord]*tile.Tile{at: tileOf(at, slab{9, 9, 900, 900, 0}, slab{9, 9, 19, 19, 1}, slab{9, 9, 19, 19, 2})}
 	ladder := tile.OffMeshLink{Kind: tile.Manual, TwoWay: true, To: tile.LinkEnd{Polygon: 1}}
 	drop := tile.OffMeshLink{Kind: tile.Drop, From: tile.LinkEnd{Polygon: 2}}
-	got := WorldWith(grid, 200, tiles, Rules{Connections: []tile.OffMeshLink{drop, ladder, ladder}}).Tiles[0].Stitch
+	got := WorldWith(grid, 200, tiles, Rules{Links: []tile.OffMeshLink{drop, ladder, ladder}}).Tiles[0].Stitch
 	want := &tile.Stitch{
 		Islands: []tile.LocalIsland{{}, {}, {Component: tile.Component{Island: 2}, Dropped: true}},
 		Links:   []tile.OffMeshLink{ladder, {TwoWay: true, Back: true, From: ladder.To}},
@@ -33,7 +33,7 @@ func randomRules(rng *rand.Rand) Rules {
 	}
 	rules := Rules{KeepReachable: rng.IntN(2) == 0, Starts: []Start{{end(), end()}, {end()}}}
 	for range rng.IntN(30) {
-		rules.Connections = append(rules.Connections, tile.OffMeshLink{Kind: tile.LinkKind(rng.IntN(3)), TwoWay: rng.IntN(4) == 0, From: end(), To: end()})
+		rules.Links = append(rules.Links, tile.OffMeshLink{Kind: tile.LinkKind(rng.IntN(3)), TwoWay: rng.IntN(4) == 0, From: end(), To: end()})
 	}
 	return rules
 }
@@ -58,8 +58,8 @@ func TestRecordsUnderRulesDependOnNeitherHistoryNorOrder(t *testing.T) {
 				published[placed.Coord] = placed
 			}
 			reversed, want := rules, map[geom.Coord]tile.Placed{}
-			reversed.Connections = slices.Clone(rules.Connections)
-			slices.Reverse(reversed.Connections)
+			reversed.Links = slices.Clone(rules.Links)
+			slices.Reverse(reversed.Links)
 			for _, placed := range WorldWith(grid, leastArea, tiles, reversed).Tiles {
 				want[placed.Coord] = placed
 			}
@@ -81,7 +81,7 @@ func flood(steps map[tile.Component][]tile.Component, starts ...tile.Component) 
 	return seen
 }
 
-// Each test polygon is a piece of its own, so a component's type can name it.
+// Each test polygon is a local island of its own, so a component's type can name it.
 func TestComponentsOnwardAndReachAgreeWithAFlood(t *testing.T) {
 	of := func(e tile.LinkEnd) tile.Component { return tile.Component{Tile: e.Tile, Island: e.Polygon} }
 	for seed := range uint64(200) {
@@ -92,13 +92,13 @@ func TestComponentsOnwardAndReachAgreeWithAFlood(t *testing.T) {
 		}
 		rules := randomRules(rng)
 		world := WorldWith(grid, 0, tiles, rules)
-		pieces, steps, onward := map[tile.Component]tile.LocalIsland{}, map[tile.Component][]tile.Component{}, map[tile.Component][]tile.Component{}
+		locals, steps, oneWayReach := map[tile.Component]tile.LocalIsland{}, map[tile.Component][]tile.Component{}, map[tile.Component][]tile.Component{}
 		for _, placed := range world.Tiles {
 			if _, err := tile.DecodeStitch(placed.Stitch.Encode(), placed.Tile); err != nil {
 				t.Fatalf("seed %d: %v", seed, err)
 			}
-			for i, piece := range placed.Stitch.Islands {
-				pieces[tile.Component{Tile: placed.Coord, Island: int32(i)}] = piece
+			for i, local := range placed.Stitch.Islands {
+				locals[tile.Component{Tile: placed.Coord, Island: int32(i)}] = local
 			}
 			for _, link := range placed.Stitch.PortalSpans {
 				portal := placed.Tile.Portals[link.Portal]
@@ -110,12 +110,12 @@ func TestComponentsOnwardAndReachAgreeWithAFlood(t *testing.T) {
 			}
 			for _, o := range placed.Stitch.OneWayReach {
 				from := tile.Component{Tile: placed.Coord, Island: o.Island}
-				onward[from] = append(onward[from], o.To)
+				oneWayReach[from] = append(oneWayReach[from], o.To)
 			}
 		}
-		exists := func(e tile.LinkEnd) bool { _, ok := pieces[of(e)]; return ok }
-		for _, c := range rules.Connections {
-			if exists(c.From) && exists(c.To) && !pieces[of(c.From)].Dropped && !slices.Contains(steps[of(c.From)], of(c.To)) {
+		exists := func(e tile.LinkEnd) bool { _, ok := locals[of(e)]; return ok }
+		for _, c := range rules.Links {
+			if exists(c.From) && exists(c.To) && !locals[of(c.From)].Dropped && !slices.Contains(steps[of(c.From)], of(c.To)) {
 				t.Fatalf("seed %d: %+v is missing", seed, c)
 			}
 		}
@@ -126,19 +126,19 @@ func TestComponentsOnwardAndReachAgreeWithAFlood(t *testing.T) {
 			}
 		}
 		reached, floods := flood(steps, starts...), map[tile.Component]map[tile.Component]bool{}
-		for a := range pieces {
+		for a := range locals {
 			floods[a] = flood(steps, a)
 		}
-		for a, piece := range pieces {
-			if want := rules.KeepReachable && !reached[a]; piece.Unreached != want || piece.Dropped != want {
-				t.Fatalf("seed %d: %v is %+v", seed, a, piece)
+		for a, local := range locals {
+			if want := rules.KeepReachable && !reached[a]; local.Unreached != want || local.Dropped != want {
+				t.Fatalf("seed %d: %v is %+v", seed, a, local)
 			}
-			later := flood(onward, piece.Component)
-			for b, other := range pieces {
-				same := piece.Component == other.Component
+			later := flood(oneWayReach, local.Component)
+			for b, other := range locals {
+				same := local.Component == other.Component
 				if same != (floods[a][b] && floods[b][a]) || later[other.Component] != floods[a][b] ||
-					same && outranks(b, piece.Component) || pieces[piece.Component].Component != piece.Component {
-					t.Fatalf("seed %d: %v is %+v and %v is %+v", seed, a, piece, b, other)
+					same && compareNames(b, local.Component) < 0 || locals[local.Component].Component != local.Component {
+					t.Fatalf("seed %d: %v is %+v and %v is %+v", seed, a, local, b, other)
 				}
 			}
 		}

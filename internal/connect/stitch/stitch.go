@@ -1,9 +1,9 @@
 // Package stitch joins separately built tiles into one navmesh.
 //
-// Across each border it matches portals into links, each with a twin, and finds the welds that remove T-junctions.
-// Over the small graph of the tiles' pieces it then finds the islands, within which an agent can walk, and drops
-// those that are too small. A second layer joins islands by connections into components, and may drop those that no
-// start reaches.
+// Across each border it matches portals into portal spans, each with a twin, and finds the welds that remove T-junctions.
+// A local island is a group of polygons that is connected within one tile. Over the small graph of local islands the
+// package then finds the world's islands, within which an agent can walk, and drops the islands that are too small.
+// Off-mesh links join islands into components, and islands that no start reaches may be dropped too.
 //
 // A [Stitcher] keeps this work between updates, so that an edit costs the borders that it touches. Its records
 // depend only on the tiles and the [Rules] that it holds, never on how it came to hold them. It is not safe for
@@ -25,17 +25,17 @@ const Version = 4
 
 // Stitcher holds one agent's tiles and their records.
 type Stitcher struct {
-	// Jobs is how many goroutines may match borders at once. With none, one does.
+	// Jobs is how many goroutines may match borders at once. Zero means one.
 	Jobs int
 	// leastArea and all other areas are doubled, in square grid units.
 	leastArea float64
 	rules     Rules
 	// newRules is set until an update has applied them.
 	newRules bool
-	// islands are ordered by their least piece.
+	// islands are ordered by their least local island.
 	islands []island
 	nodes   map[geom.Coord]*node
-	// ordered holds the nodes by coordinate, or is nil when one has come or gone.
+	// ordered holds the nodes by coordinate, or is nil when a node has come or gone.
 	ordered []*node
 }
 
@@ -43,18 +43,18 @@ type Stitcher struct {
 type node struct {
 	coord  geom.Coord
 	tile   *tile.Tile
-	areas  []int64 // of each piece
+	areas  []int64 // of each local island
 	beyond [4]*node
 	seams  [4]seam
-	// islands holds that of each piece.
+	// islands holds each local island's island.
 	islands     []int32
-	pieces      []tile.LocalIsland
-	connections []tile.OffMeshLink
-	onward      []tile.OneWayReach
+	locals      []tile.LocalIsland
+	links       []tile.OffMeshLink
+	oneWayReach []tile.OneWayReach
 	record      *tile.Stitch
-	// firstPiece is the place of the tile's pieces among the world's while islands are found.
-	firstPiece int32
-	// named marks a tile in which the rules name a polygon, whose piece may be another in its next version.
+	// firstLocal is the place of the tile's local islands among the world's while islands are found.
+	firstLocal int32
+	// named marks a tile in which the rules name a polygon, whose local island may be another in its next version.
 	named bool
 	// During an update, replaced marks a new tile, and touched a record that may have changed.
 	replaced, touched bool
@@ -71,11 +71,12 @@ type edit struct {
 
 func (e *edit) touch(n *node) {
 	if !n.touched {
-		n.touched, e.touched = true, append(e.touched, n)
+		n.touched = true
+		e.touched = append(e.touched, n)
 	}
 }
 
-// New returns a stitcher with no tiles that drops islands smaller, in plan, than minIslandArea in the level's units.
+// New returns a stitcher with no tiles that drops islands smaller, in XZ, than minIslandArea in the level's units.
 func New(grid geom.Grid, minIslandArea float64) *Stitcher {
 	return &Stitcher{leastArea: 2 * minIslandArea / (grid.Unit() * grid.Unit()), nodes: map[geom.Coord]*node{}}
 }
@@ -94,10 +95,11 @@ func WorldWith(grid geom.Grid, minIslandArea float64, tiles map[geom.Coord]*tile
 
 // SetRules replaces the rules from the next update on, whose tiles they refer to. They must not change afterwards.
 func (s *Stitcher) SetRules(rules Rules) {
-	s.rules, s.newRules = rules, s.newRules || !s.rules.equal(rules)
+	s.newRules = s.newRules || !s.rules.equal(rules)
+	s.rules = rules
 }
 
-// Tile returns one that the stitcher holds, or nil.
+// Tile returns a tile that the stitcher holds, or nil.
 func (s *Stitcher) Tile(coord geom.Coord) *tile.Tile {
 	if n := s.nodes[coord]; n != nil {
 		return n.tile
@@ -105,8 +107,8 @@ func (s *Stitcher) Tile(coord geom.Coord) *tile.Tile {
 	return nil
 }
 
-// Update replaces tiles; one that is nil or has no polygons is removed. It returns, ordered by coordinate, the tiles
-// that it was given and still holds, and every other whose record changed.
+// Update replaces tiles; a tile that is nil or has no polygons is removed. It returns, ordered by coordinate, the tiles
+// that it was given and still holds, and every other tile whose record changed.
 func (s *Stitcher) Update(changes map[geom.Coord]*tile.Tile) []tile.Placed {
 	e := edit{regroup: s.newRules}
 	s.newRules = false
@@ -119,7 +121,7 @@ func (s *Stitcher) Update(changes map[geom.Coord]*tile.Tile) []tile.Placed {
 			replaced = append(replaced, s.replace(coord, t, &e))
 		}
 	}
-	s.sew(s.bordersOf(replaced), &e)
+	s.matchBorders(s.bordersOf(replaced), &e)
 	if e.regroup {
 		s.regroup(&e)
 	}
@@ -156,7 +158,7 @@ func (s *Stitcher) replace(coord geom.Coord, t *tile.Tile, e *edit) *node {
 		n = &node{coord: coord}
 		s.nodes[coord], s.ordered = n, nil
 	}
-	areas := pieceAreas(t)
+	areas := localAreas(t)
 	e.regroup = e.regroup || n.named || !s.resize(n, areas)
 	n.tile, n.areas, n.replaced = t, areas, true
 	e.touch(n)
@@ -183,7 +185,7 @@ func (s *Stitcher) bordersOf(replaced []*node) []border {
 	return borders
 }
 
-func (s *Stitcher) sew(borders []border, e *edit) {
+func (s *Stitcher) matchBorders(borders []border, e *edit) {
 	const block = 128
 	_ = parallel.NewPool(context.Background(), max(s.Jobs, 1)).Blocks(len(borders), block, func(from, to int) { // nothing cancels it
 		var m matcher
@@ -201,15 +203,15 @@ func (s *Stitcher) sew(borders []border, e *edit) {
 	}
 }
 
-// refreshRecord reports whether the node's record changed. Records are immutable, so it makes a new one.
+// refreshRecord reports whether the node's record changed. Records are immutable, so it makes a new record.
 func (n *node) refreshRecord() bool {
 	record := &tile.Stitch{
-		Islands:     n.pieces,
-		PortalSpans: slices.Concat(n.seams[0].links, n.seams[1].links, n.seams[2].links, n.seams[3].links),
+		Islands:     n.locals,
+		PortalSpans: slices.Concat(n.seams[0].spans, n.seams[1].spans, n.seams[2].spans, n.seams[3].spans),
 		Welds:       slices.Concat(n.seams[0].welds, n.seams[1].welds, n.seams[2].welds, n.seams[3].welds),
 
-		Links:       n.connections,
-		OneWayReach: n.onward,
+		Links:       n.links,
+		OneWayReach: n.oneWayReach,
 	}
 	old := n.record
 	if old != nil && slices.Equal(old.Islands, record.Islands) && slices.Equal(old.PortalSpans, record.PortalSpans) && slices.Equal(old.Welds, record.Welds) &&
@@ -218,11 +220,4 @@ func (n *node) refreshRecord() bool {
 	}
 	n.record = record
 	return true
-}
-
-func (s *Stitcher) orderedNodes() []*node {
-	if s.ordered == nil {
-		s.ordered = slices.SortedFunc(maps.Values(s.nodes), byCoord)
-	}
-	return s.ordered
 }

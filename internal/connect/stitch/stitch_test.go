@@ -20,7 +20,7 @@ const (
 // On this grid a unit has length 1.
 var grid = geom.Grid{VoxelSize: geom.Voxel, TileVoxels: side / geom.Voxel}
 
-// slab is a rectangle of ground, and a piece of its own.
+// slab is a rectangle of ground, and a local island of its own.
 type slab struct{ x0, z0, x1, z1, storey int32 }
 
 // tileOf lays slabs on planes that slope across the world, so that heights along a border are rounded.
@@ -212,7 +212,7 @@ func randomChanges(rng *rand.Rand) map[geom.Coord]*tile.Tile {
 			changes[coord] = nil
 		case 1, 2:
 			changes[coord] = tileOf(coord, randomSlabs(rng, 2)...)
-		default: // another area, often with the same connections
+		default: // another area, often with the same links
 			changes[coord] = tileOf(coord, slab{0, 1, side, 2 + rng.Int32N(side/3), 0})
 		}
 	}

@@ -6,21 +6,19 @@ import (
 	"navwatch/internal/base/geom"
 )
 
-// Positions and directions in plan are vectors with no height.
+// flat returns a vector with no height.
+func flat(v geom.Vec) geom.Vec { return geom.Vec{v[0], 0, v[2]} }
 
-func plan(v geom.Vec) geom.Vec { return geom.Vec{v[0], 0, v[2]} }
+// leftOf is positive if p is to the left of the line from a to b, seen from above.
+func leftOf(a, b, p geom.Vec) float64 { return b.XZ().Sub(a.XZ()).Cross(p.XZ().Sub(a.XZ())) }
 
-// leftOf is positive if w points to the left of v, seen from above.
-func leftOf(v, w geom.Vec) float64 { return float64(v[2]*w[0]) - float64(v[0]*w[2]) }
-
-func distance(a, b geom.Vec) float64 { return plan(a.Sub(b)).Length() }
-
-func between(a, b geom.Vec, share float64) geom.Vec { return a.Add(b.Sub(a).Scale(share)) }
+// distance is measured in XZ.
+func distance(a, b geom.Vec) float64 { return a.XZ().Sub(b.XZ()).Length() }
 
 // nearestOn returns the point of a segment that is nearest to p.
 func nearestOn(a, b, p geom.Vec) geom.Vec {
 	if along := b.Sub(a); a != b {
-		return between(a, b, max(0, min(1, p.Sub(a).Dot(along)/along.Dot(along))))
+		return a.Lerp(b, max(0, min(1, p.Sub(a).Dot(along)/along.Dot(along))))
 	}
 	return a
 }
@@ -31,13 +29,9 @@ type ray struct{ origin, direction geom.Vec }
 func (r *ray) at(t float64) geom.Vec { return r.origin.Add(r.direction.Scale(t)) }
 
 // along and left are the coordinates of a point in the ray's frame.
-func (r *ray) along(p *geom.Vec) float64 {
-	return float64(r.direction[0]*(p[0]-r.origin[0])) + float64(r.direction[2]*(p[2]-r.origin[2]))
-}
+func (r *ray) along(p *geom.Vec) float64 { return r.direction.XZ().Dot(p.XZ().Sub(r.origin.XZ())) }
 
-func (r *ray) left(p *geom.Vec) float64 {
-	return float64(r.direction[2]*(p[0]-r.origin[0])) - float64(r.direction[0]*(p[2]-r.origin[2]))
-}
+func (r *ray) left(p *geom.Vec) float64 { return r.direction.XZ().Cross(p.XZ().Sub(r.origin.XZ())) }
 
 // stretch is a part of a ray.
 type stretch struct{ from, to float64 }
@@ -55,25 +49,11 @@ func (s stretch) within(base, slope, low, high float64) stretch {
 	return stretch{max(s.from, min(a, b)), min(s.to, max(a, b))}
 }
 
-// boxAround returns the box that holds a segment with a margin in plan, between two heights.
+// boxAround returns the box that holds a segment with a margin in XZ, between two heights.
 func boxAround(a, b geom.Vec, margin, low, high float64) geom.Box {
 	return geom.Box{
 		Min: geom.Vec{min(a[0], b[0]) - margin, low, min(a[2], b[2]) - margin},
 		Max: geom.Vec{max(a[0], b[0]) + margin, high, max(a[2], b[2]) + margin},
-	}
-}
-
-// tilesUnder yields, in order, the tiles that a box touches.
-func tilesUnder(box geom.Box, grid geom.Grid) func(yield func(geom.Coord) bool) {
-	side := float64(grid.TileUnits())
-	return func(yield func(geom.Coord) bool) {
-		for j := math.Ceil(box.Min[2]/side) - 1; j <= math.Floor(box.Max[2]/side); j++ {
-			for i := math.Ceil(box.Min[0]/side) - 1; i <= math.Floor(box.Max[0]/side); i++ {
-				if !yield(geom.Coord{I: int32(i), J: int32(j)}) {
-					return
-				}
-			}
-		}
 	}
 }
 
