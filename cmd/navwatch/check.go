@@ -13,7 +13,6 @@ import (
 	"navwatch/internal/base/english"
 	"navwatch/internal/check"
 	"navwatch/manifest"
-	"navwatch/store"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -36,7 +35,7 @@ The exit code is 0 if all pass, and 1 if any fails.`,
 			if cmd.Flags().Changed("junit") && (junit == "" || a.isInput(junit, s.Path())) {
 				return usageError(cmd, "--junit is %q, but must name a file for the report alone, such as navmesh.xml", junit)
 			}
-			list, err := listToCheck(cmd.Context(), s, m)
+			list, err := check.Current(cmd.Context(), s, m)
 			if err != nil {
 				return err
 			}
@@ -61,20 +60,6 @@ The exit code is 0 if all pass, and 1 if any fails.`,
 	flags.register(cmd)
 	cmd.Flags().StringVar(&junit, "junit", "", "also write a JUnit report to this `FILE`")
 	return cmd
-}
-
-// listToCheck takes the manifest's markers and routes as they are now. Without one, it leaves out the routes of agents
-// that an exported store lacks.
-func listToCheck(ctx context.Context, s *store.Store, m *manifest.Manifest) (list *check.List, err error) {
-	if list, err = store.Get(ctx, s.Path(), check.Stored); err != nil {
-		return nil, err
-	}
-	if m != nil {
-		return list.Under(m), nil
-	}
-	agents, err := s.Agents()
-	list.Routes = slices.DeleteFunc(list.Routes, func(r check.Route) bool { return !slices.Contains(agents, r.Agent) })
-	return list, err
 }
 
 func staleness(ctx context.Context, m *manifest.Manifest) []diag.Diagnostic {

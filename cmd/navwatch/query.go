@@ -39,52 +39,66 @@ A point is written x,y,z, in the level's units and along the manifest's axes.`,
 		},
 	}
 	flags.register(cmd)
-	for _, q := range []*question{nearestQuestion(), groundQuestion(), pathQuestion(), raycastQuestion(), randomQuestion(), tilesQuestion(), tileQuestion()} {
-		q.Op, q.Args = q.Name(), cobra.NoArgs
-		q.RunE = func(*cobra.Command, []string) error { return a.ask(*flags, q.Request) }
-		cmd.AddCommand(q.Command)
+	add := func(sub *cobra.Command, flagSets ...func(*question)) {
+		q := &question{sub, api.Request{Op: sub.Name()}}
+		for _, register := range flagSets {
+			register(q)
+		}
+		sub.Args = cobra.NoArgs
+		sub.RunE = func(*cobra.Command, []string) error { return a.ask(*flags, q.Request) }
+		cmd.AddCommand(sub)
 	}
-	cmd.AddCommand(a.batchCommand(flags))
-	return cmd
-}
-
-func nearestQuestion() *question {
-	q := &question{Command: &cobra.Command{
+	add(&cobra.Command{
 		Use:     "nearest --at x,y,z",
 		Short:   "Find the closest point of the navmesh",
 		Long:    "Find the closest point of the navmesh. Exits with 1 if there is none within the extents.",
 		Example: "  navwatch query nearest --at -3,0,4.5",
-	}}
-	requirePoint(q.Command, "at", "the point to look around", &q.At)
-	q.allowAvoid()
-	q.allowExtents()
-	return q
-}
-
-func groundQuestion() *question {
-	q := &question{Command: &cobra.Command{
+	}, requireAt("the point to look around"), allowAvoid, allowExtents)
+	add(&cobra.Command{
 		Use:     "ground --at x,y,z",
 		Short:   "List every floor above and below a point",
 		Long:    "List every floor straight above and below a point, lowest first. Exits with 1 if there is none.",
 		Example: "  navwatch query ground --at -3,0,4.5",
-	}}
-	requirePoint(q.Command, "at", "a point of the vertical line to look along", &q.At)
-	q.allowAvoid()
-	return q
-}
-
-func pathQuestion() *question {
-	q := &question{Command: &cobra.Command{
+	}, requireAt("a point of the vertical line to look along"), allowAvoid)
+	add(&cobra.Command{
 		Use:   "path --from x,y,z --to x,y,z",
 		Short: "Find the cheapest path",
 		Long: `Find the cheapest path, by the costs of the areas that it crosses and through any links. With equal costs that is the
 shortest seen from above. Exits with 1 unless it reaches the goal.`,
 		Example: "  navwatch query path --from -3,0,4.5 --to 10,3,2\n  navwatch query path --from -3,0,4.5 --to 10,3,2 --cost road=0.5 --avoid water",
-	}}
-	q.requireEnds()
+	}, requireEnds, allowExtents, allowAvoid, allowPathOptions)
+	add(&cobra.Command{
+		Use:     "raycast --from x,y,z --to x,y,z",
+		Short:   "Say whether the agent can walk straight to a point",
+		Long:    "Say whether the agent can walk straight to a point, and if not, where it stops. Exits with 1 unless the way is clear.",
+		Example: "  navwatch query raycast --from -3,0,4.5 --to 10,0,2",
+	}, requireEnds, allowExtents, allowAvoid)
+	add(&cobra.Command{
+		Use:   "random [--near x,y,z --radius R]",
+		Short: "Pick a point of the navmesh, uniformly by area",
+		Long: `Pick a point of the navmesh, uniformly by area. With --near, pick one within the sphere that can be reached from
+its centre. Exits with 1 if there is none.`,
+		Example: "  navwatch query random\n  navwatch query random --near -3,0,4.5 --radius 10 --seed 7",
+	}, allowSphere, allowAvoid, allowSeed)
+	add(&cobra.Command{
+		Use:     "tiles [--near x,y,z --radius R]",
+		Short:   "List the tiles",
+		Long:    "List the tiles that have a navmesh. With --near, list those whose navmesh's box touches the sphere, nearest first.",
+		Example: "  navwatch query tiles\n  navwatch query tiles --near -3,0,4.5 --radius 50",
+	}, allowSphere)
+	add(&cobra.Command{
+		Use:     "tile --at x,y,z",
+		Short:   "Describe one tile",
+		Long:    "Describe one tile: its key, sources, polygons, neighbours and build time. Exits with 1 if there is no tile there.",
+		Example: "  navwatch query tile --at -3,0,4.5",
+	}, requireAt("a point in the tile's column"))
+	cmd.AddCommand(a.batchCommand(flags))
+	return cmd
+}
+
+func allowPathOptions(q *question) {
 	q.Flags().BoolVar(&q.FollowGround, "follow-ground", false, "add a point wherever the slope changes")
 	q.Flags().Func("cost", "give an area another cost than the manifest's, written `AREA=N`; may be repeated", q.addCost)
-	return q
 }
 
 func (q *question) addCost(text string) error {
@@ -100,27 +114,16 @@ func (q *question) addCost(text string) error {
 	return nil
 }
 
-func raycastQuestion() *question {
-	q := &question{Command: &cobra.Command{
-		Use:     "raycast --from x,y,z --to x,y,z",
-		Short:   "Say whether the agent can walk straight to a point",
-		Long:    "Say whether the agent can walk straight to a point, and if not, where it stops. Exits with 1 unless the way is clear.",
-		Example: "  navwatch query raycast --from -3,0,4.5 --to 10,0,2",
-	}}
-	q.requireEnds()
-	return q
+func requireAt(usage string) func(*question) {
+	return func(q *question) { requirePoint(q.Command, "at", usage, &q.At) }
 }
 
-func randomQuestion() *question {
-	q := &question{Command: &cobra.Command{
-		Use:   "random [--near x,y,z --radius R]",
-		Short: "Pick a point of the navmesh, uniformly by area",
-		Long: `Pick a point of the navmesh, uniformly by area. With --near, pick one within the sphere that can be reached from
-its centre. Exits with 1 if there is none.`,
-		Example: "  navwatch query random\n  navwatch query random --near -3,0,4.5 --radius 10 --seed 7",
-	}}
-	q.allowSphere()
-	q.allowAvoid()
+func requireEnds(q *question) {
+	requirePoint(q.Command, "from", "the start", &q.From)
+	requirePoint(q.Command, "to", "the goal", &q.To)
+}
+
+func allowSeed(q *question) {
 	q.Flags().Func("seed", "pick the same point for the same `N` and navmesh (default: any)", func(text string) error {
 		seed, err := strconv.ParseUint(text, 10, 64)
 		q.Seed = &seed
@@ -129,43 +132,13 @@ its centre. Exits with 1 if there is none.`,
 		}
 		return nil
 	})
-	return q
 }
 
-func tilesQuestion() *question {
-	q := &question{Command: &cobra.Command{
-		Use:     "tiles [--near x,y,z --radius R]",
-		Short:   "List the tiles",
-		Long:    "List the tiles that have a navmesh. With --near, list those whose navmesh's box touches the sphere, nearest first.",
-		Example: "  navwatch query tiles\n  navwatch query tiles --near -3,0,4.5 --radius 50",
-	}}
-	q.allowSphere()
-	return q
-}
-
-func tileQuestion() *question {
-	q := &question{Command: &cobra.Command{
-		Use:     "tile --at x,y,z",
-		Short:   "Describe one tile",
-		Long:    "Describe one tile: its key, sources, polygons, neighbours and build time. Exits with 1 if there is no tile there.",
-		Example: "  navwatch query tile --at -3,0,4.5",
-	}}
-	requirePoint(q.Command, "at", "a point in the tile's column", &q.At)
-	return q
-}
-
-func (q *question) requireEnds() {
-	requirePoint(q.Command, "from", "the start", &q.From)
-	requirePoint(q.Command, "to", "the goal", &q.To)
-	q.allowExtents()
-	q.allowAvoid()
-}
-
-func (q *question) allowAvoid() {
+func allowAvoid(q *question) {
 	q.Flags().StringArrayVar(&q.Avoid, "avoid", nil, "treat the ground of an `AREA` as absent; may be repeated")
 }
 
-func (q *question) allowExtents() {
+func allowExtents(q *question) {
 	q.Flags().Var(parsed(&q.Extents, "x,y,z", func(text string) (*[3]float64, error) {
 		p, err := parsePoint(text)
 		if err == nil && slices.Min(p[:]) < 0 {
@@ -175,7 +148,7 @@ func (q *question) allowExtents() {
 	}), "extents", "how far to look for navmesh along each axis (default: 2 across and 4 up and down, for an agent 1.8 tall)")
 }
 
-func (q *question) allowSphere() {
+func allowSphere(q *question) {
 	q.Flags().Var(parsed(&q.Near, "x,y,z", parsePoint), "near", "the sphere's centre")
 	q.Flags().Func("radius", "the sphere's radius `R`", func(text string) error {
 		radius, err := strconv.ParseFloat(text, 64)

@@ -49,14 +49,11 @@ func (a *app) serveCommand() *cobra.Command {
 			if err := web.Open(s.Path()); err != nil {
 				return err
 			}
-			a.printListening(web)
+			a.printListening(web, open)
 			if a.json {
 				if err := a.printJSON(map[string]string{"event": "listening", "url": web.URL()}); err != nil {
 					return err
 				}
-			}
-			if open {
-				a.openBrowser(web.URL())
 			}
 			return web.Serve(cmd.Context())
 		},
@@ -78,6 +75,10 @@ func (a *app) listen(options server.Options) (*server.Server, error) {
 	return server.Listen(options)
 }
 
-func (a *app) printListening(web *server.Server) {
+// printListening also opens the viewer, if that was asked for.
+func (a *app) printListening(web *server.Server, open bool) {
 	_, _ = fmt.Fprintln(a.stderr, "listening on", web.URL()) // there is nowhere left to report a failure
+	if open {
+		a.openBrowser(web.URL())
+	}
 }

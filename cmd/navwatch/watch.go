@@ -79,10 +79,7 @@ func (a *app) watchAndServe(ctx context.Context, path string, options build.Watc
 	if m, err := manifest.Load(path); err == nil {
 		_ = web.Open(m.Store) // the last good navmesh, if there is one, serves until the first build
 	}
-	a.printListening(web)
-	if open {
-		a.openBrowser(web.URL())
-	}
+	a.printListening(web, open)
 	both, ctx := errgroup.WithContext(ctx)
 	both.Go(func() error { return web.Serve(ctx) })
 	both.Go(func() error { return a.watch(ctx, path, options, web.Announce) })

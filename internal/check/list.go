@@ -7,8 +7,10 @@ package check
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"navwatch/internal/scene"
 	"navwatch/manifest"
@@ -116,4 +118,19 @@ func Stored(r *store.Reader) (*List, error) {
 		err = json.Unmarshal(text, l)
 	}
 	return l, err
+}
+
+// Current returns a store's list with the manifest's markers and routes as they are now. Without a manifest, it leaves
+// out the routes of agents that a compact store lacks.
+func Current(ctx context.Context, s *store.Store, m *manifest.Manifest) (*List, error) {
+	list, err := store.Get(ctx, s.Path(), Stored)
+	if err != nil {
+		return nil, err
+	}
+	if m != nil {
+		return list.Under(m), nil
+	}
+	agents, err := s.Agents()
+	list.Routes = slices.DeleteFunc(list.Routes, func(r Route) bool { return !slices.Contains(agents, r.Agent) })
+	return list, err
 }

@@ -53,10 +53,16 @@ func (x *Exporter) Write(ctx context.Context, e manifest.Export, verified *Verif
 	if err != nil {
 		return nil, err
 	}
+	if x.Guard == nil {
+		x.Guard = func(string) error { return nil }
+	}
+	if x.BeforeChange == nil {
+		x.BeforeChange = func() error { return nil }
+	}
 	if e.PerTile {
 		return x.writeTiles(ctx, e, format, verified)
 	}
-	if err := x.guard(e.Path); err != nil {
+	if err := x.Guard(e.Path); err != nil {
 		return nil, err
 	}
 	prepare := x.prepareNavmesh
@@ -70,7 +76,7 @@ func (x *Exporter) Write(ctx context.Context, e manifest.Export, verified *Verif
 	if err != nil {
 		return nil, err
 	}
-	if err := x.beforeChange(); err != nil {
+	if err := x.BeforeChange(); err != nil {
 		return nil, err
 	}
 	return summary, writeFile(ctx, summary, encode)
@@ -83,20 +89,6 @@ func FormatOf(path string) (exportformat.Format, error) {
 		return format, diag.New("unknown_format", "%v", err).In(path, 0)
 	}
 	return format, nil
-}
-
-func (x *Exporter) guard(path string) error {
-	if x.Guard == nil {
-		return nil
-	}
-	return x.Guard(path)
-}
-
-func (x *Exporter) beforeChange() error {
-	if x.BeforeChange == nil {
-		return nil
-	}
-	return x.BeforeChange()
 }
 
 // encoder writes the content of a file, and returns warnings about it. A prepare method reads what an export needs,

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -52,13 +53,14 @@ func writeFile(ctx context.Context, summary *Summary, encode encoder) error {
 	}))
 }
 
-// unwritable explains an error of the file system, and returns any other as it is.
+// unwritable explains an error of the file system, and returns any other as it is. The path "" is the error's own.
 func unwritable(path string, err error) error {
 	cause, ok := errors.AsType[*fs.PathError](err)
 	if !ok {
 		return err
 	}
-	return diag.New("write_failed", "cannot write the file (%v); check the path, its permissions and the free space", cause.Err).In(path, 0)
+	return diag.New("write_failed", "cannot write the file (%v); check the path, its permissions and the free space", cause.Err).
+		In(cmp.Or(path, cause.Path), 0)
 }
 
 // countingWriter counts what is written, and stops writing when its context ends.

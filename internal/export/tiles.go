@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 
+	"navwatch/internal/base/atomicfile"
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/filestamp"
 	"navwatch/internal/config/exportformat"
@@ -34,28 +35,35 @@ func (x *Exporter) writeTiles(ctx context.Context, e manifest.Export, format exp
 	if err := plan.read(ctx, old); err != nil {
 		return nil, err
 	}
-	files := &batch{folder: pattern.Folder}
-	defer files.close()
+	files := &atomicfile.Batch{Folder: pattern.Folder}
+	defer files.Close()
 	if err := plan.stage(ctx, files); err != nil {
 		return nil, err
 	}
-	for _, path := range files.paths {
-		if err := x.guard(path); err != nil {
+	for _, path := range files.Paths {
+		if err := x.Guard(path); err != nil {
 			return nil, err
 		}
 	}
-	gone := slices.DeleteFunc(leftovers(pattern, plan.index.Tiles), func(path string) bool { return x.guard(path) != nil })
-	plan.summary.Removed, plan.summary.Bytes = len(gone), files.bytes
-	if len(files.paths)+len(gone) > 0 {
-		if err := x.beforeChange(); err != nil {
+	gone := slices.DeleteFunc(leftovers(pattern, plan.index.Tiles), func(path string) bool { return x.Guard(path) != nil })
+	plan.summary.Removed = len(gone)
+	if len(files.Paths)+len(gone) > 0 {
+		if err := x.BeforeChange(); err != nil {
 			return nil, err
 		}
 	}
-	return plan.summary, files.commit(gone)
+	return plan.summary, unwritable("", files.Commit(gone))
 }
 
 // stage puts the index last, so that an engine that watches it finds all that it lists.
-func (p *tilePlan) stage(ctx context.Context, files *batch) error {
+func (p *tilePlan) stage(ctx context.Context, files *atomicfile.Batch) error {
+	put := func(name string, data []byte) (bool, error) {
+		differs, err := files.Put(p.pattern.Path(name), data)
+		if differs {
+			p.summary.Bytes += int64(len(data))
+		}
+		return differs, unwritable(p.pattern.Path(name), err)
+	}
 	for _, stale := range p.stale {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -68,14 +76,14 @@ func (p *tilePlan) stage(ctx context.Context, files *batch) error {
 		if listed.Hash = hashOf(data); listed.Hash == stale.held.Hash {
 			continue
 		}
-		if differs, err := files.put(p.pattern.Path(listed.File), data); err != nil {
+		if differs, err := put(listed.File, data); err != nil {
 			return err
 		} else if differs {
 			p.summary.Written++
 		}
 	}
 	if p.index.Params != nil {
-		if _, err := files.put(p.pattern.Path(p.pattern.Params()), p.index.Params.Bytes()); err != nil {
+		if _, err := put(p.pattern.Params(), p.index.Params.Bytes()); err != nil {
 			return err
 		}
 	}
@@ -84,7 +92,7 @@ func (p *tilePlan) stage(ctx context.Context, files *batch) error {
 		return err
 	}
 	// A line for each tile suits version control. Within a string the quotes would be escaped.
-	_, err = files.put(p.summary.File, append(bytes.ReplaceAll(text, []byte(`{"tile":`), []byte("\n"+`{"tile":`)), '\n'))
+	_, err = put(p.pattern.Index(), append(bytes.ReplaceAll(text, []byte(`{"tile":`), []byte("\n"+`{"tile":`)), '\n'))
 	return err
 }
 

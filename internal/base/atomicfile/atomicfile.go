@@ -1,6 +1,6 @@
 // Package atomicfile replaces files in one step, so that a reader sees the old content or the new, never a part.
 //
-// The new content goes to a temporary beside the file. One that a kill leaves behind is removed by the next write to
+// The new content goes to a temporary beside the file. A temporary that a kill leaves behind is removed by the next write to
 // that folder.
 package atomicfile
 
@@ -22,15 +22,14 @@ func Write(path string, fill func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	old, err := os.Stat(path)
-	if err == nil && !old.Mode().IsRegular() {
-		return &os.PathError{Op: "replace", Path: path, Err: errors.New("not a regular file")}
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	old, err := replaceable(path)
+	if err != nil {
 		return err
 	}
-	sweep(filepath.Dir(path))
-	name := filepath.Join(filepath.Dir(path), temporaryName(thisMachine(), os.Getpid()))
+	name, err := newTemporary(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
 	// Unlike os.CreateTemp, this leaves the permissions to the umask.
 	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
@@ -46,6 +45,15 @@ func Write(path string, fill func(io.Writer) error) error {
 		_ = os.Remove(name)
 	}
 	return err
+}
+
+// replaceable describes the file that is to be replaced, and returns nil if there is none.
+func replaceable(path string) (os.FileInfo, error) {
+	old, err := os.Stat(path)
+	if err == nil && !old.Mode().IsRegular() {
+		return nil, &os.PathError{Op: "replace", Path: path, Err: errors.New("not a regular file")}
+	}
+	return old, nil
 }
 
 func flush(file *os.File, fill func(io.Writer) error) error {

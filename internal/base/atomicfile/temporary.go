@@ -29,6 +29,12 @@ var thisMachine = sync.OnceValue(func() string {
 	return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(name)))
 })
 
+// newTemporary makes and sweeps a folder, and returns a path for a temporary in it.
+func newTemporary(dir string) (string, error) {
+	sweep(dir)
+	return filepath.Join(dir, temporaryName(thisMachine(), os.Getpid())), os.MkdirAll(dir, 0o777)
+}
+
 // sweep removes the temporaries that killed writers have left in a folder. Whatever fails is left for the next sweep.
 func sweep(dir string) {
 	entries, _ := os.ReadDir(dir)
@@ -40,7 +46,7 @@ func sweep(dir string) {
 		process, _ := strconv.Atoi(parts[2])
 		info, err := entry.Info()
 		if err == nil && (time.Since(info.ModTime()) > abandonedAfter || parts[1] == thisMachine() && ended(process)) {
-			_ = os.Remove(filepath.Join(dir, entry.Name()))
+			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
 		}
 	}
 }

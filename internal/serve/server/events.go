@@ -68,7 +68,6 @@ func changedTiles(agent string, before, now *api.Snapshot) (changed [][2]int) {
 type hub struct {
 	mutex     sync.Mutex
 	listeners map[chan []byte]bool
-	closed    bool
 }
 
 // eventID names what a client knows once it has heard of a snapshot, which may be nil. The generation's number is not
@@ -108,7 +107,7 @@ func (h *hub) drop(listener chan []byte) {
 	}
 }
 
-// join returns a channel that is closed when the listener falls behind, or the server stops.
+// join returns a channel that is closed when the listener falls behind.
 func (h *hub) join() (events chan []byte, leave func()) {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
@@ -117,22 +116,10 @@ func (h *hub) join() (events chan []byte, leave func()) {
 		h.listeners = map[chan []byte]bool{}
 	}
 	h.listeners[events] = true
-	if h.closed {
-		h.drop(events)
-	}
 	return events, func() {
 		h.mutex.Lock()
 		defer h.mutex.Unlock()
 		h.drop(events)
-	}
-}
-
-func (h *hub) close() {
-	h.mutex.Lock()
-	defer h.mutex.Unlock()
-	h.closed = true
-	for listener := range h.listeners {
-		h.drop(listener)
 	}
 }
 
@@ -160,6 +147,8 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request) {
 		case <-idle.C:
 			text = []byte(":\n\n")
 		case <-r.Context().Done():
+			return
+		case <-s.stopping:
 			return
 		}
 	}

@@ -56,6 +56,8 @@ type Server struct {
 	sources  *viewer.Sources
 	// cores has room for each query that may run at once. More would only cost memory.
 	cores *semaphore.Weighted
+	// stopping is closed when the server is told to stop, which ends the streams of events.
+	stopping <-chan struct{}
 }
 
 // Listen opens the socket. The server has no navmesh until [Server.Open] or [Server.Announce] gives it one.
@@ -92,6 +94,7 @@ func (s *Server) Serve(ctx context.Context) error {
 		Handler: guard(s.options.Token, s.routes()), MaxHeaderBytes: headerBytes,
 		ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
 	}
+	s.stopping = ctx.Done()
 	go s.follow(ctx)
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(s.listener) }()
@@ -100,7 +103,6 @@ func (s *Server) Serve(ctx context.Context) error {
 		return diag.New("listen_failed", "cannot go on serving (%v); start again", err)
 	case <-ctx.Done():
 	}
-	s.hub.close()
 	grace, done := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 	defer done()
 	if web.Shutdown(grace) != nil {

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"navwatch/internal/base/geom"
@@ -17,9 +18,9 @@ type overlay struct {
 	rise float64
 	// noise is an area that only rounding leaves.
 	noise float64
-	// marginal holds the own world's islands that are only just large enough for the other. A wall that is simplified in
-	// another way can make a scrap of one, which then stands in for it.
-	marginal map[tile.Component]bool
+	// marginal holds the areas of the own world's islands that are only just large enough for the other. A wall that
+	// is simplified in another way can make a scrap of one, which then stands in for it.
+	marginal map[tile.Component]float64
 }
 
 func newOverlay(own, other *Navmesh, tolerance float64) *overlay {
@@ -30,21 +31,17 @@ func newOverlay(own, other *Navmesh, tolerance float64) *overlay {
 	}
 }
 
-// componentsBetween returns the components with an area in a range.
-func componentsBetween(w *tile.World, least, most float64) map[tile.Component]bool {
-	areas, found := map[tile.Component]float64{}, map[tile.Component]bool{}
+// componentsBetween returns the areas of the components whose area is in a range.
+func componentsBetween(w *tile.World, least, most float64) map[tile.Component]float64 {
+	areas := map[tile.Component]float64{}
 	for _, placed := range w.Tiles {
 		for i := range placed.Tile.Polygons {
 			p := &placed.Tile.Polygons[i]
 			areas[placed.Stitch.Islands[p.Island].Component] += float64(placed.Tile.DoubleArea(p)) / 2 * w.Grid.Unit() * w.Grid.Unit()
 		}
 	}
-	for component, area := range areas {
-		if least <= area && area < most {
-			found[component] = true
-		}
-	}
-	return found
+	maps.DeleteFunc(areas, func(_ tile.Component, area float64) bool { return area < least || area >= most })
+	return areas
 }
 
 // each calls visit with every face of the own world, and the other's faces near it. Tiles are visited in parallel.
@@ -61,7 +58,7 @@ func (o *overlay) each(ctx context.Context, visit func(tileNumber int, f *face, 
 		var near []*face
 		for k := range faces {
 			near = others.appendMeeting(near[:0], faces[k].box.Grown(o.tolerance))
-			if !o.marginal[faces[k].component] {
+			if _, isMarginal := o.marginal[faces[k].component]; !isMarginal {
 				near = slices.DeleteFunc(near, (*face).isScrap)
 			}
 			visit(i, &faces[k], near)

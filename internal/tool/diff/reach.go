@@ -31,17 +31,21 @@ func (r routes) leads(from, to tile.Component) bool {
 		return true
 	}
 	if r.reached[from] == nil {
-		reached := map[tile.Component]bool{}
-		for queue := []tile.Component{from}; len(queue) > 0; queue = queue[1:] {
-			for _, next := range r.onward[queue[0]] {
-				if !reached[next] {
-					reached[next], queue = true, append(queue, next)
-				}
-			}
-		}
-		r.reached[from] = reached
+		r.reached[from] = r.search(from, nil)
 	}
 	return r.reached[from][to]
+}
+
+// search returns the components that links lead to from one. It does not go on from those that are keys of ends.
+func (r routes) search(from tile.Component, ends map[tile.Component]int) map[tile.Component]bool {
+	reached := map[tile.Component]bool{}
+	for queue := slices.Clone(r.onward[from]); len(queue) > 0; queue = queue[1:] {
+		if _, isEnd := ends[queue[0]]; !isEnd && !reached[queue[0]] {
+			queue = append(queue, r.onward[queue[0]]...)
+		}
+		reached[queue[0]] = true
+	}
+	return reached
 }
 
 // parting is ground that the own world has a way into or out of, and the other has not.
@@ -64,7 +68,8 @@ func (o *overlay) partings(shared map[pairing]float64) []parting {
 	demand := func(from, to int) {
 		if !after.leads(pairs[from].other, pairs[to].other) {
 			smaller := &found[max(from, to)]
-			smaller.pairing, smaller.in, smaller.out = pairs[max(from, to)], smaller.in || to > from, smaller.out || from > to
+			smaller.pairing = pairs[max(from, to)]
+			smaller.in, smaller.out = smaller.in || to > from, smaller.out || from > to
 		}
 	}
 	successors := map[tile.Component]int{}
@@ -77,25 +82,14 @@ func (o *overlay) partings(shared map[pairing]float64) []parting {
 		}
 	}
 	for component, successor := range successors {
-		for _, next := range before.nextAmong(component, successors) {
-			demand(successor, next)
+		// The search goes on through components that have no successor, such as a stepping stone that is gone.
+		for reached := range before.search(component, successors) {
+			if next, has := successors[reached]; has {
+				demand(successor, next)
+			}
 		}
 	}
 	return slices.DeleteFunc(found, func(p parting) bool { return !p.in && !p.out })
-}
-
-// nextAmong returns the successors of the components that links lead to from one. It goes on through those that have none,
-// such as a stepping stone that is gone.
-func (r routes) nextAmong(from tile.Component, successors map[tile.Component]int) (found []int) {
-	seen := map[tile.Component]bool{}
-	for queue := slices.Clone(r.onward[from]); len(queue) > 0; queue = queue[1:] {
-		if successor, has := successors[queue[0]]; has {
-			found = append(found, successor)
-		} else if !seen[queue[0]] {
-			seen[queue[0]], queue = true, append(queue, r.onward[queue[0]]...)
-		}
-	}
-	return found
 }
 
 func compareComponents(a, b tile.Component) int {

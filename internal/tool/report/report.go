@@ -72,16 +72,10 @@ func (p *Page) runChecks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var passed []check.Outcome
-	for _, outcome := range slices.Concat(result.Routes, result.Markers) {
-		if outcome.Passed {
-			passed = append(passed, outcome)
-		} else {
-			p.Checks = append(p.Checks, outcome)
-		}
-	}
-	p.Failed = len(p.Checks)
-	p.Checks = append(p.Checks, passed...)
+	all := slices.Concat(result.Routes, result.Markers)
+	failed := slices.DeleteFunc(slices.Clone(all), func(o check.Outcome) bool { return o.Passed })
+	passed := slices.DeleteFunc(all, func(o check.Outcome) bool { return !o.Passed })
+	p.Checks, p.Failed = append(failed, passed...), len(failed)
 	return nil
 }
 
