@@ -88,7 +88,7 @@ func TestTileExportsEqualCleanOnesAndSpareTheRest(t *testing.T) {
 				}
 				saved = last
 			case 3:
-				must(t, os.WriteFile(export.IndexPath(p.manifest.Exports[rng.IntN(4)].Path), []byte(`{"tiles":[`), 0o666))
+				must(t, os.WriteFile(export.Paths(p.manifest.Exports[rng.IntN(4)])[0], []byte(`{"tiles":[`), 0o666))
 			case 4:
 				e := &p.manifest.Exports[rng.IntN(4)]
 				e.Origin[0], e.DetourRefs = e.Origin[0]+5, 96-e.DetourRefs

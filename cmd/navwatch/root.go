@@ -1,9 +1,7 @@
 package main
 
 import (
-	"errors"
 	"io"
-	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
@@ -112,10 +110,7 @@ func usageError(cmd *cobra.Command, format string, args ...any) error {
 
 // cannotWrite reports a failure to write the file that a flag names.
 func cannotWrite(what, path string, err error) error {
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
-	}
-	return diag.New("write_failed", "cannot write the %s: %v; check its folder and the permissions", what, err).In(path, 0)
+	return diag.New("write_failed", "cannot write the %s: %v; check its folder and the permissions", what, diag.Cause(err)).In(path, 0)
 }
 
 // asksForJSON finds the flag on a command line whose parsing may have stopped short of it.

@@ -6,9 +6,11 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"io"
 
+	"navwatch/internal/base/atomicfile"
 	"navwatch/internal/base/diag"
 	"navwatch/internal/config/exportformat"
 	"navwatch/internal/export/detour"
@@ -47,8 +49,8 @@ type Exporter struct {
 // Write brings an export up to date. If it fails, or the context ends first, existing files stay as they were.
 // The export must have passed [exportformat.Format.Check], and its agent "" is the first, or all for a compact store.
 //
-// Verified may be nil. Passing the same one to each export of a path with {i} and {j} saves reading its files back.
-func (x *Exporter) Write(ctx context.Context, e manifest.Export, verified *Verified) (*Summary, error) {
+// Write updates the record, which may be nil. Passing the same one each time saves reading the tiles' files back.
+func (x *Exporter) Write(ctx context.Context, e manifest.Export, record *Record) (summary *Summary, err error) {
 	format, err := FormatOf(e.Path)
 	if err != nil {
 		return nil, err
@@ -60,8 +62,17 @@ func (x *Exporter) Write(ctx context.Context, e manifest.Export, verified *Verif
 		x.BeforeChange = func() error { return nil }
 	}
 	if e.PerTile {
-		return x.writeTiles(ctx, e, format, verified)
+		summary, err = x.writeTiles(ctx, e, format, cmp.Or(record, &Record{}))
+	} else {
+		summary, err = x.writeFile(ctx, e, format)
 	}
+	if err == nil && record != nil {
+		record.Hash, _ = hashFile(summary.File) // a file that cannot be read back will count as altered
+	}
+	return summary, err
+}
+
+func (x *Exporter) writeFile(ctx context.Context, e manifest.Export, format exportformat.Format) (*Summary, error) {
 	if err := x.Guard(e.Path); err != nil {
 		return nil, err
 	}
@@ -79,7 +90,11 @@ func (x *Exporter) Write(ctx context.Context, e manifest.Export, verified *Verif
 	if err := x.BeforeChange(); err != nil {
 		return nil, err
 	}
-	return summary, writeFile(ctx, summary, encode)
+	return summary, unwritable(e.Path, atomicfile.Write(e.Path, func(file io.Writer) error {
+		warnings, err := encode(&countingWriter{ctx, file, &summary.Bytes})
+		summary.Warnings = append(summary.Warnings, warnings...)
+		return err
+	}))
 }
 
 // FormatOf returns the format that a path's extension names.

@@ -10,7 +10,6 @@ import (
 	"os"
 	"slices"
 
-	"navwatch/internal/base/atomicfile"
 	"navwatch/internal/base/diag"
 	"navwatch/internal/source"
 	"navwatch/manifest"
@@ -42,15 +41,6 @@ func InputGuard(m *manifest.Manifest, stores ...string) func(path string) error 
 		}
 		return diag.New("output_is_input", "this is %s, and the export would overwrite it; choose another file", role).In(path, 0)
 	}
-}
-
-// writeFile replaces the summary's file, and completes the summary.
-func writeFile(ctx context.Context, summary *Summary, encode encoder) error {
-	return unwritable(summary.File, atomicfile.Write(summary.File, func(file io.Writer) error {
-		warnings, err := encode(&countingWriter{ctx, file, &summary.Bytes})
-		summary.Warnings = append(summary.Warnings, warnings...)
-		return err
-	}))
 }
 
 // unwritable explains an error of the file system, and returns any other as it is. The path "" is the error's own.

@@ -65,28 +65,3 @@ func readIndex(pattern tilepath.Pattern) *index {
 	x.Tiles = slices.DeleteFunc(x.Tiles, func(t indexTile) bool { return t.File != pattern.Name(t.Tile) })
 	return x
 }
-
-// IndexPath returns where the index of a per-tile export is, or "" if the path names no tiles.
-func IndexPath(path string) string {
-	pattern, err := tilepath.Parse(path)
-	if err != nil {
-		return ""
-	}
-	return pattern.Path(pattern.Index())
-}
-
-// TilePaths returns where the files of a per-tile export should be, as far as its index tells.
-func TilePaths(path string) []string {
-	pattern, err := tilepath.Parse(path)
-	if err != nil {
-		return nil
-	}
-	x, paths := readIndex(pattern), []string{pattern.Path(pattern.Index())}
-	if x.Params != nil {
-		paths = append(paths, pattern.Path(pattern.Params()))
-	}
-	for _, t := range x.Tiles {
-		paths = append(paths, pattern.Path(t.File))
-	}
-	return paths
-}

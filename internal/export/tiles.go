@@ -2,7 +2,6 @@ package export
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -24,13 +23,13 @@ import (
 //
 // The index only saves work. What a file holds is checked against it and whose a file is shows in the file, so the next
 // export repairs whatever a kill has left.
-func (x *Exporter) writeTiles(ctx context.Context, e manifest.Export, format exportformat.Format, verified *Verified) (*Summary, error) {
+func (x *Exporter) writeTiles(ctx context.Context, e manifest.Export, format exportformat.Format, record *Record) (*Summary, error) {
 	pattern, err := tilepath.Parse(e.Path)
 	if err != nil {
 		return nil, diag.New("bad_value", "the path %v", err).In(e.Path, 0)
 	}
 	old := readIndex(pattern)
-	old.Tiles = cmp.Or(verified, &Verified{}).intact(pattern, old.Tiles)
+	old.Tiles = record.intact(pattern, old.Tiles)
 	plan := &tilePlan{pattern: pattern, export: e, store: x.Store, summary: newSummary(pattern.Path(pattern.Index()), format)}
 	if err := plan.read(ctx, old); err != nil {
 		return nil, err

@@ -17,23 +17,25 @@ import (
 type exporter struct {
 	manifest *manifest.Manifest
 	build    Build
-	ledger   *exportState
+	state    *exportState
 	files    *export.Exporter
 }
 
-// updateAll goes on past an export that fails. Those that are up to date repeat their warnings, as a clean build would.
+// updateAll goes on past an export that fails. Exports that are up to date repeat their warnings, as a clean build would.
 func (x *exporter) updateAll(ctx context.Context) (warnings []diag.Diagnostic, err error) {
 	// One job leaves the other cores to the next build.
-	x.files = &export.Exporter{Store: x.manifest.Store, Manifest: x.manifest, Jobs: 1, Guard: export.InputGuard(x.manifest), BeforeChange: x.ledger.retract}
+	x.files = &export.Exporter{
+		Store: x.manifest.Store, Manifest: x.manifest, Jobs: 1, Guard: export.InputGuard(x.manifest), BeforeChange: x.state.retract,
+	}
 	listed := map[string]bool{}
 	for _, e := range x.manifest.Exports {
 		name := x.name(e)
 		listed[name] = true
-		record, failure := x.update(ctx, e, x.ledger.Exports[name])
+		record, failure := x.update(ctx, e, x.state.Exports[name])
 		if failure != nil && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		x.ledger.Exports[name] = record
+		x.state.Exports[name] = record
 		for _, warning := range record.Warnings {
 			warnings = append(warnings, *warning.In(name, 0))
 		}
@@ -42,7 +44,7 @@ func (x *exporter) updateAll(ctx context.Context) (warnings []diag.Diagnostic, e
 				In(x.manifest.Path, e.Line))
 		}
 	}
-	maps.DeleteFunc(x.ledger.Exports, func(name string, _ entry) bool { return !listed[name] })
+	maps.DeleteFunc(x.state.Exports, func(name string, _ entry) bool { return !listed[name] })
 	return warnings, err
 }
 
@@ -63,16 +65,11 @@ func (x *exporter) update(ctx context.Context, e manifest.Export, old entry) (re
 	if err != nil {
 		return old, err
 	}
-	// With a file for each tile, the record's hash and stamp are those of the index.
-	file := e.Path
-	if e.PerTile {
-		file = export.IndexPath(e.Path)
-	}
-	if old.Content == content && old.intact(file) && (!e.PerTile || old.Seen.Intact(e.Path)) {
+	if old.Content == content && old.Intact(e) {
 		return old, nil
 	}
 	record.Seen = old.Seen
-	summary, err := x.files.Write(ctx, e, &record.Seen)
+	summary, err := x.files.Write(ctx, e, &record.Record)
 	if err != nil {
 		return record, err
 	}
@@ -84,7 +81,6 @@ func (x *exporter) update(ctx context.Context, e manifest.Export, old entry) (re
 	}
 	// The build has warned of an empty navmesh already.
 	record.Warnings = slices.DeleteFunc(summary.Warnings, func(w diag.Diagnostic) bool { return w.Code == "empty_navmesh" })
-	record.Hash, _ = hashFile(file) // a file that cannot be read back will count as altered
 	return record, nil
 }
 

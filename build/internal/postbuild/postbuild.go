@@ -82,7 +82,7 @@ func (b *Build) exportAndAnnounce(ctx context.Context) (warnings []diag.Diagnost
 	defer turn.Close()
 	state := readState(m.Store + stateSuffix)
 	defer func() { err = cmp.Or(err, state.save()) }()
-	warnings, err = (&exporter{manifest: m, build: *b, ledger: state}).updateAll(ctx)
+	warnings, err = (&exporter{manifest: m, build: *b, state: state}).updateAll(ctx)
 	news := announcement(m, *b)
 	if err != nil || !hasHook || state.Announced == news {
 		return warnings, err

@@ -3,17 +3,11 @@ package postbuild
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"io"
-	"io/fs"
 	"os"
-	"time"
-
-	"github.com/cespare/xxhash/v2"
 
 	"navwatch/internal/base/atomicfile"
 	"navwatch/internal/base/diag"
-	"navwatch/internal/base/filestamp"
 	"navwatch/internal/export"
 )
 
@@ -33,11 +27,7 @@ type entry struct {
 	// Content is a fingerprint of what it was made from, or "" if that is not known.
 	Content  string            `json:"content"`
 	Warnings []diag.Diagnostic `json:"warnings,omitempty"`
-	Hash     uint64            `json:"hash"`
-	// Stamp is zero until the file has been seen with a settled stamp.
-	Stamp filestamp.Stamp `json:"stamp"`
-	// Seen is for an export with a file for each tile.
-	Seen export.Verified `json:"seen,omitempty"`
+	export.Record
 }
 
 // readState takes a file that is missing or damaged for an empty one.
@@ -79,39 +69,6 @@ func (s *exportState) save() error {
 }
 
 func unwritable(path string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return diag.New("write_failed", "cannot keep track of exports and hooks (%v); check the folder's permissions and the free space", err).
+	return diag.New("write_failed", "cannot keep track of exports and hooks (%v); check the folder's permissions and the free space", diag.Cause(err)).
 		In(path, 0)
-}
-
-// intact reports whether the file is as it was written. It reads the file only if its stamp cannot tell.
-func (e *entry) intact(path string) bool {
-	before := time.Now()
-	version, kind, err := filestamp.Stat(path)
-	if err != nil || !kind.IsRegular() {
-		return false
-	}
-	if version == e.Stamp {
-		return true
-	}
-	if hash, err := hashFile(path); err != nil || hash != e.Hash {
-		return false
-	}
-	if version.SettledBy(before) {
-		e.Stamp = version
-	}
-	return true
-}
-
-func hashFile(path string) (uint64, error) {
-	file, err := filestamp.Open(path)
-	if err != nil {
-		return 0, err
-	}
-	defer file.Close()
-	hash := xxhash.New()
-	_, err = io.Copy(hash, file)
-	return hash.Sum64(), err
 }

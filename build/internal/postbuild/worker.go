@@ -110,11 +110,7 @@ func (w *Worker) run(ctx context.Context, before attempt) attempt {
 	warnings, err := before.Run(ctx)
 	a := attempt{Build: before.Build, problems: fmt.Sprint(warnings, err)}
 	for _, e := range a.Manifest.Exports {
-		paths := []string{e.Path}
-		if e.PerTile {
-			paths = export.TilePaths(e.Path)
-		}
-		for _, path := range paths {
+		for _, path := range export.Paths(e) {
 			a.files = append(a.files, stampFile(path))
 		}
 	}
