@@ -3,10 +3,9 @@ package navmesh
 import (
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	"navwatch/internal/base/diag"
+	"navwatch/internal/base/english"
 	"navwatch/internal/pathfind"
 	"navwatch/internal/tile"
 )
@@ -27,7 +26,7 @@ const leastCost, mostCost = 1e-3, 1e6
 //
 // It fails if an area is unknown or a cost is out of range.
 func (m *Mesh) With(f Filter) (*Mesh, error) {
-	areas := slices.Clone(m.set.Search.Areas())
+	areas := slices.Clone(m.cache.Search.Areas())
 	for _, name := range slices.Sorted(maps.Keys(f.Costs)) {
 		number, err := numberOf(name, areas)
 		if err != nil {
@@ -48,16 +47,16 @@ func (m *Mesh) With(f Filter) (*Mesh, error) {
 		avoided |= 1 << number
 	}
 	kept := &Filter{maps.Clone(f.Costs), slices.Clone(f.Avoid)}
-	return &Mesh{set: m.set, search: m.search.Filtered(areas, avoided), needs: m.needs, filter: kept}, nil
+	return &Mesh{cache: m.cache, search: m.search.Filtered(areas, avoided), touched: m.touched, filter: kept}, nil
 }
 
 func numberOf(name string, areas []tile.Area) (int, error) {
 	if number := slices.IndexFunc(areas, func(a tile.Area) bool { return a.Name == name }); number >= 0 {
 		return number, nil
 	}
-	names := make([]string, len(areas))
-	for i, area := range areas {
-		names[i] = strconv.Quote(area.Name)
+	var names []string
+	for _, area := range areas {
+		names = append(names, area.Name)
 	}
-	return 0, diag.New("unknown_area", "the navmesh has no area %.60q; choose from %s, or add it to the manifest and build", name, strings.Join(names, ", "))
+	return 0, diag.New("unknown_area", "the navmesh has no area %.60q; choose from %s, or add it to the manifest and build", name, english.Quoted(names))
 }

@@ -13,6 +13,8 @@
 package navmesh
 
 import (
+	"cmp"
+
 	"navwatch/internal/base/geom"
 	"navwatch/internal/pathfind"
 	"navwatch/navmesh/internal/tilecache"
@@ -21,38 +23,45 @@ import (
 
 // Mesh is one agent's navmesh.
 type Mesh struct {
-	set    *tilecache.Cache
+	cache  *tilecache.Cache
 	search *pathfind.Mesh
-	// needs is set in a stream's query, which must learn what it lacks.
-	needs *tilecache.Touched
+	// touched is set in a stream's query, which must learn what it lacks.
+	touched *tilecache.Touched
 	// filter is set in a view.
 	filter *Filter
 }
 
 // Load reads an agent's navmesh from the store's current generation. The name "" means the manifest's first agent.
 func Load(s *store.Store, agent string) (*Mesh, error) {
-	set, err := tilecache.Open(s.Path(), agent, true)
-	if err != nil {
-		return nil, err
-	}
-	return &Mesh{set: set, search: set.Search}, nil
+	return (&Mesh{cache: tilecache.New(s, agent, true)}).Refresh()
+}
+
+// Read is for navwatch's own server, and may change. It is [Load] within a transaction, or [Mesh.Refresh] if there is an
+// earlier mesh. The function that it returns does the rest of the work, after the transaction.
+func Read(s *store.Store, r *store.Reader, agent string, earlier *Mesh) func() (*Mesh, error) {
+	earlier = cmp.Or(earlier, &Mesh{cache: tilecache.New(s, agent, true)})
+	loader := earlier.cache.Read(r, tilecache.Request{})
+	return func() (*Mesh, error) { return earlier.movedTo(loader.Finish()) }
 }
 
 // Refresh returns the navmesh of the store's current generation: m itself if that is still the same. The two share
 // the tiles that have not changed. If it fails, m is as usable as before. A view keeps its filter, and fails if
 // that names an area which has gone.
 func (m *Mesh) Refresh() (*Mesh, error) {
-	if m.needs != nil { // a query sees one generation
+	if m.touched != nil { // a query sees one generation
 		return m, nil
 	}
-	set, err := m.set.Load(tilecache.Request{})
+	return m.movedTo(m.cache.Load(tilecache.Request{}))
+}
+
+func (m *Mesh) movedTo(cache *tilecache.Cache, err error) (*Mesh, error) {
 	if err != nil {
 		return nil, err
 	}
-	if set == m.set {
+	if cache == m.cache {
 		return m, nil
 	}
-	next := &Mesh{set: set, search: set.Search}
+	next := &Mesh{cache: cache, search: cache.Search}
 	if m.filter != nil {
 		return next.With(*m.filter)
 	}
@@ -60,17 +69,17 @@ func (m *Mesh) Refresh() (*Mesh, error) {
 }
 
 // Generation returns the number of the build that the mesh came from.
-func (m *Mesh) Generation() uint64 { return m.set.Generation }
+func (m *Mesh) Generation() uint64 { return m.cache.Generation }
 
 // Agent returns the name of the agent that the mesh was built for.
-func (m *Mesh) Agent() string { return m.set.Agent.Name }
+func (m *Mesh) Agent() string { return m.cache.Agent.Name }
 
 // Resolution returns the spacing of the grid on which the mesh's vertices lie. No finer detail has meaning.
-func (m *Mesh) Resolution() float64 { return m.set.Grid.Unit() }
+func (m *Mesh) Resolution() float64 { return m.cache.Grid.Unit() }
 
 // UpAxis returns the index of the coordinate that is height: 1 or 2.
 func (m *Mesh) UpAxis() int {
-	if m.set.Frame == geom.ZUp {
+	if m.cache.Frame == geom.ZUp {
 		return 2
 	}
 	return 1
@@ -79,11 +88,11 @@ func (m *Mesh) UpAxis() int {
 // DefaultExtents returns extents that suit the agent: 2 across and 4 up and down for a height of 1.8, and in
 // proportion for any other.
 func (m *Mesh) DefaultExtents() [3]float64 {
-	scale := m.set.Agent.Height / 1.8
+	scale := m.cache.Agent.Height / 1.8
 	return m.turnExtents([3]float64{2 * scale, 4 * scale, 2 * scale})
 }
 
-// turnExtents converts extents between the manifest's frame and the internal one, either way.
+// turnExtents converts extents between the manifest's frame and the internal frame, either way.
 func (m *Mesh) turnExtents(extents [3]float64) [3]float64 {
 	extents[1], extents[m.UpAxis()] = extents[m.UpAxis()], extents[1]
 	return extents

@@ -27,7 +27,7 @@ type Path struct {
 	Points [][3]float64
 	// Length is that of the straight lines between the points, in three dimensions.
 	Length float64
-	// Cost sums each area's cost times the length in plan within it. A link costs its length times the least cost of
+	// Cost sums each area's cost times the length seen from above within it. A link costs its length times the least cost of
 	// any area that is not avoided.
 	Cost float64
 	// Links are the stretches that leave the navmesh, in order.
@@ -37,12 +37,12 @@ type Path struct {
 // PathLink is an off-mesh link that a path takes, from Points[Index] to the next point.
 type PathLink struct {
 	Index int
-	// Kind is "link" for one that the manifest places, or else "drop" or "jump".
+	// Kind is "link" for a link that the manifest places, or else "drop" or "jump".
 	Kind string
 }
 
 // Path returns the cheapest path between the points that [Mesh.Nearest] finds for from and to. If all areas cost the
-// same, that is exactly the shortest in plan view. Otherwise it is close to the cheapest, and also bends where the cost
+// same, that is exactly the shortest seen from above. Otherwise it is close to the cheapest, and also bends where the cost
 // changes.
 func (m *Mesh) Path(from, to, extents [3]float64) Path { return m.path(from, to, extents, false) }
 
@@ -65,11 +65,11 @@ func (m *Mesh) path(from, to, extents [3]float64, followGround bool) Path {
 		path.Status = Complete
 	}
 	for i, p := range found.Points {
-		path.Points[i] = m.set.Frame.Out(p)
+		path.Points[i] = m.cache.Frame.Out(p)
 		path.Length += p.Sub(found.Points[max(0, i-1)]).Length()
 	}
-	for _, hop := range found.Links {
-		path.Links = append(path.Links, PathLink{hop.Index, hop.Kind.String()})
+	for _, link := range found.Links {
+		path.Links = append(path.Links, PathLink{link.Index, link.Kind.String()})
 	}
 	return path
 }

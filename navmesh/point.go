@@ -14,20 +14,20 @@ type Location struct {
 	Area string
 }
 
-func (m *Mesh) location(spot pathfind.PolyPoint, found bool) (Location, bool) {
+func (m *Mesh) location(point pathfind.PolyPoint, found bool) (Location, bool) {
 	if !found {
 		return Location{}, false
 	}
-	return Location{Point: m.point(spot), Area: m.search.AreaAt(spot).Name}, true
+	return Location{Point: m.point(point), Area: m.search.AreaAt(point).Name}, true
 }
 
-func (m *Mesh) point(spot pathfind.PolyPoint) [3]float64 {
-	return m.set.Frame.Out(m.search.Position(spot))
+func (m *Mesh) point(point pathfind.PolyPoint) [3]float64 {
+	return m.cache.Frame.Out(m.search.Position(point))
 }
 
 // Nearest returns the closest point of the navmesh among what lies in the box with half-sizes extents around at, and
 // whether there is any. Ground straight above or below, within the agent's step height, comes first, so a point that
-// stands on a slope keeps its place in plan.
+// stands on a slope keeps its place seen from above.
 //
 // Extents may be zero or infinite; none counts as less than [Mesh.Resolution], so a point that was rounded is still
 // found. Nothing is found if one is negative, or if a number is NaN. Nearest does not allocate.
@@ -36,53 +36,53 @@ func (m *Mesh) Nearest(at, extents [3]float64) (Location, bool) {
 }
 
 func (m *Mesh) nearest(at, extents [3]float64) (pathfind.PolyPoint, bool) {
-	return m.search.Nearest(m.set.Frame.In(at), m.turnExtents(extents))
+	return m.search.Nearest(m.cache.Frame.In(at), m.turnExtents(extents))
 }
 
 // Ground returns every floor straight above or below a point, lowest first. A floor that ends within
-// [Mesh.Resolution] of the point along each axis counts, and is given by its nearest point in plan.
+// [Mesh.Resolution] of the point along each axis counts, and is given by its nearest point seen from above.
 func (m *Mesh) Ground(at [3]float64) []Location {
-	spots := m.search.Ground(m.set.Frame.In(at))
-	floors := make([]Location, len(spots))
-	for i, spot := range spots {
-		floors[i], _ = m.location(spot, true)
+	points := m.search.Ground(m.cache.Frame.In(at))
+	floors := make([]Location, len(points))
+	for i, point := range points {
+		floors[i], _ = m.location(point, true)
 	}
 	return floors
 }
 
-// Random returns a point that is uniform by area in plan over the whole navmesh, unless that is empty. The seed and
-// the navmesh decide which.
+// Random returns a point that is uniform by area, seen from above, over the whole navmesh, unless that is empty. The
+// seed and the navmesh decide which.
 func (m *Mesh) Random(seed uint64) (Location, bool) {
 	rng, total := newRandom(seed), uint64(0)
-	for i := range m.set.Blocks {
-		total += m.set.Blocks[i].Area
+	for i := range m.cache.Blocks {
+		total += m.cache.Blocks[i].Area
 	}
-	// The index knows each tile's ground, but not how much of it is avoided. A ticket for that part is drawn again.
+	// The index knows each tile's ground, but not how much of it is avoided. A draw that falls on that part is repeated.
 	const tries = 64
 	for try := 0; try < tries && total > 0; try++ {
-		coord, ticket, listed := m.tileOf(rng.Uint64N(total))
+		coord, draw, listed := m.tileOf(rng.Uint64N(total))
 		if !listed {
 			return Location{}, false
 		}
-		if open, held := m.search.DoubleAreaOf(coord); !held || ticket < open {
+		if open, held := m.search.DoubleAreaOf(coord); !held || draw < open {
 			return m.location(m.search.RandomIn(coord, rng))
 		}
 	}
 	return m.randomOfAllTiles(rng)
 }
 
-// tileOf returns the tile whose share of the index's area holds a ticket, and the ticket's place in that share.
-func (m *Mesh) tileOf(ticket uint64) (coord geom.Coord, place uint64, listed bool) {
-	for _, block := range m.set.Blocks {
-		if ticket >= block.Area {
-			ticket -= block.Area
+// tileOf returns the tile whose share of the index's area holds a draw, and the draw's place in that share.
+func (m *Mesh) tileOf(draw uint64) (coord geom.Coord, place uint64, listed bool) {
+	for _, block := range m.cache.Blocks {
+		if draw >= block.Area {
+			draw -= block.Area
 			continue
 		}
 		for _, e := range m.entries(block.Coord) {
-			if ticket < e.Area {
-				return e.Coord, ticket, true
+			if draw < e.Area {
+				return e.Coord, draw, true
 			}
-			ticket -= e.Area
+			draw -= e.Area
 		}
 		break
 	}
@@ -94,7 +94,7 @@ func (m *Mesh) tileOf(ticket uint64) (coord geom.Coord, place uint64, listed boo
 func (m *Mesh) randomOfAllTiles(rng *rand.Rand) (Location, bool) {
 	var winner geom.Coord
 	var total uint64
-	for _, block := range m.set.Blocks {
+	for _, block := range m.cache.Blocks {
 		for _, e := range m.entries(block.Coord) {
 			open, _ := m.search.DoubleAreaOf(e.Coord)
 			total += open
@@ -110,10 +110,10 @@ func (m *Mesh) randomOfAllTiles(rng *rand.Rand) (Location, bool) {
 }
 
 // RandomNear returns a point within a sphere that can be reached from the sphere's nearest ground, by a way that stays
-// about within the sphere and takes no link. It is uniform by area in plan among those. There is none if the sphere
-// holds no navmesh.
-func (m *Mesh) RandomNear(centre [3]float64, radius float64, seed uint64) (Location, bool) {
-	return m.location(m.search.RandomNear(m.set.Frame.In(centre), radius, newRandom(seed)))
+// about within the sphere and takes no link. It is uniform by area seen from above among such points. There is none
+// if the sphere holds no navmesh.
+func (m *Mesh) RandomNear(center [3]float64, radius float64, seed uint64) (Location, bool) {
+	return m.location(m.search.RandomNear(m.cache.Frame.In(center), radius, newRandom(seed)))
 }
 
 // newRandom spreads the seed over both halves of the state, so that consecutive seeds have nothing in common.

@@ -15,10 +15,10 @@ import (
 // Stream is one agent's navmesh, of which only the tiles around some players are in memory. It is safe for concurrent
 // use, and a query that needs no further tile waits for nothing.
 //
-// A stream holds tiles of one generation. Whenever it reads the store and finds a later one, it moves to that.
+// A stream holds tiles of one generation. Whenever it reads the store and finds a later generation, it moves to that.
 type Stream struct {
-	set atomic.Pointer[tilecache.Cache]
-	// loading is held while the set is replaced.
+	cache atomic.Pointer[tilecache.Cache]
+	// loading is held while the cache is replaced.
 	loading sync.Mutex
 	// moved is set from when any call finds another generation until Refresh has reported it.
 	moved atomic.Bool
@@ -29,20 +29,20 @@ type Stream struct {
 
 // NewStream returns a stream that holds no tile yet. The name "" means the manifest's first agent.
 func NewStream(s *store.Store, agent string) (*Stream, error) {
-	set, err := tilecache.Open(s.Path(), agent, false)
+	cache, err := tilecache.New(s, agent, false).Load(tilecache.Request{})
 	if err != nil {
 		return nil, err
 	}
 	stream := &Stream{}
-	stream.set.Store(set)
+	stream.cache.Store(cache)
 	return stream, nil
 }
 
 // Generation returns the number of the build that the stream's tiles came from.
-func (s *Stream) Generation() uint64 { return s.set.Load().Generation }
+func (s *Stream) Generation() uint64 { return s.cache.Load().Generation }
 
 // Loaded returns the number of tiles in memory.
-func (s *Stream) Loaded() int { return s.set.Load().Held() }
+func (s *Stream) Loaded() int { return len(s.cache.Load().Tiles) }
 
 // followBatch is how many tiles Follow loads before queries can use them.
 const followBatch = 64
@@ -59,7 +59,7 @@ func (s *Stream) Follow(spheres ...Sphere) error {
 
 // Refresh moves to the store's current generation. It reports whether the stream has changed generation since the last
 // Refresh that succeeded, in this call or any other, and if so follows the last spheres again. Of the tiles in memory,
-// it reads again only those that have changed.
+// it reads again only the tiles that have changed.
 func (s *Stream) Refresh() (changed bool, err error) {
 	s.following.Lock()
 	defer s.following.Unlock()
@@ -74,14 +74,14 @@ func (s *Stream) Refresh() (changed bool, err error) {
 
 func (s *Stream) follow() error {
 	s.unload()
-	for set := s.set.Load(); ; {
+	for cache := s.cache.Load(); ; {
 		var want tilecache.Request
-		set.RequestNearest(&want, s.regions(set, 0), followBatch)
+		cache.RequestNearest(&want, s.regions(cache, 0), followBatch)
 		if want.Empty() {
 			return nil
 		}
 		var err error
-		if set, err = s.load(want); err != nil {
+		if cache, err = s.load(want); err != nil {
 			return err
 		}
 	}
@@ -90,9 +90,9 @@ func (s *Stream) follow() error {
 func (s *Stream) unload() {
 	s.loading.Lock()
 	defer s.loading.Unlock()
-	set := s.set.Load()
-	regions := s.regions(set, set.Grid.VoxelSize*float64(set.Grid.TileVoxels))
-	s.set.Store(set.Without(func(box geom.GridBox) bool {
+	cache := s.cache.Load()
+	regions := s.regions(cache, cache.Grid.VoxelSize*float64(cache.Grid.TileVoxels))
+	s.cache.Store(cache.Without(func(box geom.GridBox) bool {
 		return slices.ContainsFunc(regions, func(r pathfind.Region) bool {
 			_, touches := r.Distance(box)
 			return touches
@@ -100,10 +100,10 @@ func (s *Stream) unload() {
 	}))
 }
 
-func (s *Stream) regions(set *tilecache.Cache, slack float64) []pathfind.Region {
+func (s *Stream) regions(cache *tilecache.Cache, slack float64) []pathfind.Region {
 	regions := make([]pathfind.Region, len(s.spheres))
 	for i, sphere := range s.spheres {
-		regions[i] = Sphere{sphere.Center, sphere.Radius + slack}.region(set)
+		regions[i] = Sphere{sphere.Center, sphere.Radius + slack}.region(cache)
 	}
 	return regions
 }
@@ -111,13 +111,14 @@ func (s *Stream) regions(set *tilecache.Cache, slack float64) []pathfind.Region 
 func (s *Stream) load(want tilecache.Request) (*tilecache.Cache, error) {
 	s.loading.Lock()
 	defer s.loading.Unlock()
-	set, err := s.set.Load().Load(want)
-	if err == nil {
-		if before := s.set.Swap(set); !set.Same(before) {
-			s.moved.Store(true)
-		}
+	cache, err := s.cache.Load().Load(want)
+	if err != nil {
+		return nil, err
 	}
-	return set, err
+	if before := s.cache.Swap(cache); before.Identity != cache.Identity {
+		s.moved.Store(true)
+	}
+	return cache, nil
 }
 
 // ErrNotLoaded is the error of [QueryLoaded] when the answer may depend on a tile that is not in memory.
@@ -131,14 +132,14 @@ var ErrNotLoaded = errors.New("navmesh: the query needs a tile that is not loade
 func Query[T any](s *Stream, ask func(*Mesh) T) (T, error) {
 	// All that was ever wanted is wanted again, or a Follow could drop tiles as fast as they come.
 	var wanted tilecache.Request
-	for set, batch := s.set.Load(), firstBatch; ; batch = min(2*batch, lastBatch) {
-		result, want := try(set, ask, batch)
+	for cache, batch := s.cache.Load(), firstBatch; ; batch = min(2*batch, lastBatch) {
+		result, want := try(cache, ask, batch)
 		if want.Empty() {
 			return result, nil
 		}
 		wanted.Blocks, wanted.Tiles = merged(wanted.Blocks, want.Blocks), merged(wanted.Tiles, want.Tiles)
 		var err error
-		if set, err = s.load(wanted); err != nil {
+		if cache, err = s.load(wanted); err != nil {
 			return *new(T), err
 		}
 	}
@@ -156,7 +157,7 @@ func merged(a, b []geom.Coord) []geom.Coord {
 // QueryLoaded is [Query] for a caller that must not wait for the disk: where that would load a tile, this fails with
 // [ErrNotLoaded].
 func QueryLoaded[T any](s *Stream, ask func(*Mesh) T) (T, error) {
-	result, want := try(s.set.Load(), ask, 1)
+	result, want := try(s.cache.Load(), ask, 1)
 	if !want.Empty() {
 		return *new(T), ErrNotLoaded
 	}
@@ -165,21 +166,21 @@ func QueryLoaded[T any](s *Stream, ask func(*Mesh) T) (T, error) {
 
 // trial is the memory of one call of ask.
 type trial struct {
-	mesh   Mesh
-	search pathfind.Mesh
-	needs  tilecache.Touched
+	mesh    Mesh
+	search  pathfind.Mesh
+	touched tilecache.Touched
 }
 
 var trials = sync.Pool{New: func() any { return new(trial) }}
 
 // try returns a result that is sound if nothing is wanted.
-func try[T any](set *tilecache.Cache, ask func(*Mesh) T, batch int) (T, tilecache.Request) {
+func try[T any](cache *tilecache.Cache, ask func(*Mesh) T, batch int) (T, tilecache.Request) {
 	t, _ := trials.Get().(*trial)
-	t.needs.Reset()
-	t.search = set.Search.Traced(&t.needs.Trace)
-	t.mesh = Mesh{set: set, search: &t.search, needs: &t.needs}
+	t.touched.Reset()
+	t.search = cache.Search.Traced(&t.touched.Trace)
+	t.mesh = Mesh{cache: cache, search: &t.search, touched: &t.touched}
 	result := ask(&t.mesh)
-	want := set.Missing(&t.needs, batch)
+	want := cache.Missing(&t.touched, batch)
 	t.mesh, t.search = Mesh{}, pathfind.Mesh{}
 	trials.Put(t)
 	return result, want

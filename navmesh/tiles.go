@@ -30,7 +30,7 @@ type TileInfo struct {
 // Tiles returns every tile that has polygons, row by row.
 func (m *Mesh) Tiles() []TileInfo {
 	var tiles []TileInfo
-	for _, block := range m.set.Blocks {
+	for _, block := range m.cache.Blocks {
 		entries := m.entries(block.Coord)
 		for i := range entries {
 			if entries[i].Polygons > 0 {
@@ -45,10 +45,10 @@ func (m *Mesh) Tiles() []TileInfo {
 func compareTiles(a, b [2]int) int { return slices.Compare([]int{a[1], a[0]}, []int{b[1], b[0]}) }
 
 // TilesNear returns the tiles whose bounds touch a sphere, nearest first. Its cost follows the sphere, not the world.
-func (m *Mesh) TilesNear(centre [3]float64, radius float64) []TileInfo {
+func (m *Mesh) TilesNear(center [3]float64, radius float64) []TileInfo {
 	var hits []tilecache.Hit
-	sphere := Sphere{centre, radius}.region(m.set)
-	m.set.Touching(&sphere, func(h tilecache.Hit) {
+	sphere := Sphere{center, radius}.region(m.cache)
+	m.cache.Touching(&sphere, func(h tilecache.Hit) {
 		if h.Entry == nil {
 			m.entries(h.Block)
 		} else {
@@ -69,25 +69,25 @@ type Sphere struct {
 	Radius float64
 }
 
-func (s Sphere) region(set *tilecache.Cache) pathfind.Region {
+func (s Sphere) region(cache *tilecache.Cache) pathfind.Region {
 	const rounding = 1.0 / 4096 // so that a sphere that just touches a tile's reported bounds has it
-	return pathfind.Sphere(set.Frame.In(s.Center).Scale(1/set.Grid.Unit()), s.Radius/set.Grid.Unit()+rounding)
+	return pathfind.Sphere(cache.Frame.In(s.Center).Scale(1/cache.Grid.Unit()), s.Radius/cache.Grid.Unit()+rounding)
 }
 
-// entries returns those of a block, or notes that a stream must load it.
+// entries returns a block's entries, or notes that a stream must load it.
 func (m *Mesh) entries(block geom.Coord) []store.Entry {
-	entries, held := m.set.Entries(block)
+	entries, held := m.cache.Entries[block]
 	if !held {
-		m.needs.Blocks = append(m.needs.Blocks, block)
+		m.touched.Blocks = append(m.touched.Blocks, block)
 	}
 	return entries
 }
 
 func (m *Mesh) info(e *store.Entry) TileInfo {
-	grid, frame := m.set.Grid, m.set.Frame
+	grid, frame := m.cache.Grid, m.cache.Frame
 	info := TileInfo{Tile: frame.TileOut(e.Coord), Key: hex.EncodeToString(e.Key[:]), Polygons: e.Polygons}
 	// The same integers are another navmesh on another grid, or with other names.
-	info.Version = fmt.Sprintf("%016x", e.Version^m.set.AreaNames^math.Float64bits(grid.VoxelSize)^uint64(grid.TileVoxels)<<1^uint64(frame))
+	info.Version = fmt.Sprintf("%016x", e.Version^m.cache.AreaNames^math.Float64bits(grid.VoxelSize)^uint64(grid.TileVoxels)<<1^uint64(frame))
 	if box := e.GlobalBox(grid); e.Polygons > 0 {
 		bounds := frame.BoxOut(geom.Box{Min: grid.Position(box.Min), Max: grid.Position(box.Max)})
 		info.Bounds = [2][3]float64{bounds.Min, bounds.Max}
@@ -96,7 +96,7 @@ func (m *Mesh) info(e *store.Entry) TileInfo {
 }
 
 // TileSize returns the length of a tile's side.
-func (m *Mesh) TileSize() float64 { return m.set.Grid.VoxelSize * float64(m.set.Grid.TileVoxels) }
+func (m *Mesh) TileSize() float64 { return m.cache.Grid.VoxelSize * float64(m.cache.Grid.TileVoxels) }
 
 // TileAt returns the tile in whose column a point is, whether or not that is stored.
 func (m *Mesh) TileAt(at [3]float64) [2]int {
@@ -118,7 +118,7 @@ type Tile struct {
 	Vertices   [][3]float64
 	// Faces are the tile's polygons.
 	Faces []Face
-	// Links are those that can be entered in the tile. So a two-way link is listed at each of its ends.
+	// Links are the links that can be entered in the tile. So a two-way link is listed at each of its ends.
 	Links []Link
 }
 
@@ -130,7 +130,7 @@ type Link struct {
 	TwoWay bool
 }
 
-// Face is a polygon: convex in plan, and counter-clockwise seen from above. Its numbers index the tile's vertices.
+// Face is a polygon: seen from above, it is convex and counter-clockwise. Its numbers index the tile's vertices.
 type Face struct {
 	Corners []int
 	// Walls says, for the edge from each corner to the next, whether no ground lies beyond it.
@@ -142,16 +142,16 @@ type Face struct {
 	Island string
 }
 
-// Tile returns a stored tile. One that sees geometry is stored even if it has no ground.
+// Tile returns a stored tile. A tile that sees geometry is stored even if it has no ground.
 func (m *Mesh) Tile(at [2]int) (Tile, bool) {
-	coord := m.set.Frame.TileIn(at)
-	if m.set.Frame.TileOut(coord) != at {
+	coord := m.cache.Frame.TileIn(at)
+	if m.cache.Frame.TileOut(coord) != at {
 		return Tile{}, false
 	}
-	held := m.set.Tile(coord)
+	held := m.cache.Tiles[coord]
 	if held == nil {
-		if e, known := m.set.Entry(coord); e != nil || !known {
-			m.needs.Records = append(m.needs.Records, coord)
+		if e, known := m.cache.Entry(coord); e != nil || !known {
+			m.touched.Records = append(m.touched.Records, coord)
 		}
 		return Tile{}, false
 	}
@@ -163,17 +163,17 @@ func (m *Mesh) Tile(at [2]int) (Tile, bool) {
 }
 
 func (m *Mesh) addGround(t *Tile, held *tilecache.Tile) {
-	ground, stitch, grid, frame := held.Placed.Tile, held.Placed.Stitch, m.set.Grid, m.set.Frame
+	ground, stitch, grid, frame := held.Placed.Tile, held.Placed.Stitch, m.cache.Grid, m.cache.Frame
 	for _, v := range ground.Vertices {
 		t.Vertices = append(t.Vertices, frame.Out(grid.Position(grid.Global(held.Coord, v))))
 	}
-	for _, c := range stitch.Links {
+	for _, link := range stitch.Links {
 		at := func(end tile.LinkEnd) [3]float64 { return frame.Out(grid.Position(grid.Global(end.Tile, end.At))) }
-		t.Links = append(t.Links, Link{at(c.From), at(c.To), c.Kind.String(), c.TwoWay})
+		t.Links = append(t.Links, Link{at(link.From), at(link.To), link.Kind.String(), link.TwoWay})
 	}
 	linked := map[[2]int32]bool{}
-	for _, link := range stitch.PortalSpans {
-		if portal := &ground.Portals[link.Portal]; !stitch.Islands[ground.Polygons[portal.Polygon].Island].Dropped {
+	for _, span := range stitch.PortalSpans {
+		if portal := &ground.Portals[span.Portal]; !stitch.Islands[ground.Polygons[portal.Polygon].Island].Dropped {
 			linked[[2]int32{portal.Polygon, portal.Edge}] = true
 			t.Neighbours = append(t.Neighbours, frame.TileOut(held.Coord.Beyond(portal.Side)))
 		}
@@ -182,12 +182,12 @@ func (m *Mesh) addGround(t *Tile, held *tilecache.Tile) {
 	t.Neighbours = slices.Compact(t.Neighbours)
 	for i := range ground.Polygons {
 		p := &ground.Polygons[i]
-		piece := stitch.Islands[p.Island]
-		if piece.Dropped {
+		island := stitch.Islands[p.Island]
+		if island.Dropped {
 			continue
 		}
-		first := frame.TileOut(piece.Component.Tile)
-		face := Face{Area: m.search.Area(p.Area).Name, Island: fmt.Sprintf("%d,%d,%d", first[0], first[1], piece.Component.Island)}
+		first := frame.TileOut(island.Component.Tile)
+		face := Face{Area: m.search.Area(p.Area).Name, Island: fmt.Sprintf("%d,%d,%d", first[0], first[1], island.Component.Island)}
 		for k, corner := range p.Corners[:p.Count] {
 			face.Corners = append(face.Corners, int(corner))
 			face.Walls = append(face.Walls, p.Neighbours[k] < 0 && !linked[[2]int32{int32(i), int32(k)}])
@@ -199,7 +199,7 @@ func (m *Mesh) addGround(t *Tile, held *tilecache.Tile) {
 	}
 }
 
-// ChangedSince returns, row by row, the tiles whose navmesh differs from that in an earlier mesh, with those that have
+// ChangedSince returns, row by row, the tiles whose navmesh differs from that in an earlier mesh, with the tiles that have
 // come or gone; since nil, all with a navmesh. Either mesh may be that of a stream's [Query], which then loads the parts
 // of the index that differ.
 func (m *Mesh) ChangedSince(earlier *Mesh) [][2]int {
@@ -213,17 +213,17 @@ func (m *Mesh) ChangedSince(earlier *Mesh) [][2]int {
 
 // appendUnlike adds the tiles with a navmesh that another mesh lacks, or has in another version.
 func (m *Mesh) appendUnlike(tiles [][2]int, other *Mesh) [][2]int {
-	alike := other != nil && m.set.Grid == other.set.Grid && m.set.Frame == other.set.Frame && m.set.AreaNames == other.set.AreaNames
-	for _, block := range m.set.Blocks {
+	alike := other != nil && m.cache.Grid == other.cache.Grid && m.cache.Frame == other.cache.Frame && m.cache.AreaNames == other.cache.AreaNames
+	for _, block := range m.cache.Blocks {
 		if alike {
-			if twin := other.set.Block(block.Coord); twin != nil && twin.Hash == block.Hash {
+			if twin := other.cache.Block(block.Coord); twin != nil && twin.Hash == block.Hash {
 				continue
 			}
 		}
 		// If a stream's query lacks the other block, the call the other way round asks for it.
 		for _, e := range m.entries(block.Coord) {
 			if e.Polygons > 0 && (!alike || !other.hasVersion(&e)) {
-				tiles = append(tiles, m.set.Frame.TileOut(e.Coord))
+				tiles = append(tiles, m.cache.Frame.TileOut(e.Coord))
 			}
 		}
 	}
@@ -231,6 +231,6 @@ func (m *Mesh) appendUnlike(tiles [][2]int, other *Mesh) [][2]int {
 }
 
 func (m *Mesh) hasVersion(e *store.Entry) bool {
-	twin, _ := m.set.Entry(e.Coord)
+	twin, _ := m.cache.Entry(e.Coord)
 	return twin != nil && twin.Polygons > 0 && twin.Version == e.Version
 }

@@ -23,8 +23,8 @@ func (m *Mesh) Raycast(from, to, extents [3]float64) Ray {
 	if !found || !finite(to) {
 		return Ray{Status: NoStart}
 	}
-	walked := m.search.Raycast(start, m.set.Frame.In(to), extents[m.UpAxis()])
-	ray := Ray{Status: Hit, T: walked.Share, Point: m.point(walked.End), Normal: m.set.Frame.Out(walked.Normal)}
+	walked := m.search.Raycast(start, m.cache.Frame.In(to), extents[m.UpAxis()])
+	ray := Ray{Status: Hit, T: walked.Share, Point: m.point(walked.End), Normal: m.cache.Frame.Out(walked.Normal)}
 	if walked.Clear {
 		ray.Status = Clear
 	}
@@ -33,19 +33,19 @@ func (m *Mesh) Raycast(from, to, extents [3]float64) Ray {
 
 // Move takes a character's step: from the point that [Mesh.Nearest] finds for from, towards to, sliding along any wall
 // in the way. It returns where the step ends, at the ground's height; to's own height is not used. The step is never
-// longer in plan than the straight way. It fails if there is no start, or to is not finite, and does not allocate.
+// longer than the straight way, seen from above. It fails if there is no start, or to is not finite. It does not allocate.
 func (m *Mesh) Move(from, to, extents [3]float64) (Location, bool) {
 	start, found := m.nearest(from, extents)
 	if !found || !finite(to) {
 		return Location{}, false
 	}
-	return m.location(m.search.Move(start, m.set.Frame.In(to)), true)
+	return m.location(m.search.Move(start, m.cache.Frame.In(to)), true)
 }
 
 // Wall is a point on the edge of the navmesh. That edge keeps the agent's radius from the level's walls and ledges.
 type Wall struct {
 	Point [3]float64
-	// Distance is in plan view.
+	// Distance is seen from above.
 	Distance float64
 	// Normal is the level unit vector that points from the wall to where the question was asked.
 	Normal [3]float64
@@ -62,7 +62,7 @@ func (m *Mesh) NearestWall(at [3]float64, radius float64, extents [3]float64) (W
 	if !found {
 		return Wall{}, false
 	}
-	return Wall{Point: m.point(wall.At), Distance: wall.Distance, Normal: m.set.Frame.Out(wall.Normal)}, true
+	return Wall{Point: m.point(wall.At), Distance: wall.Distance, Normal: m.cache.Frame.Out(wall.Normal)}, true
 }
 
 func finite(p [3]float64) bool {

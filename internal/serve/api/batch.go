@@ -20,21 +20,21 @@ var byteOrderMark = []byte("\uFEFF")
 // waits for input, so a program may ask and wait.
 //
 // Whenever input has come, the service moves to the store's current generation. If it cannot, it calls warn, once
-// for each fault, and answers as before.
+// for each failure, and answers as before.
 //
 // After a cancellation one read of in may still be pending.
 func (s *Service) Batch(ctx context.Context, in io.Reader, out io.Writer, warn func(error)) error {
 	answers := bufio.NewWriterSize(out, 1<<16)
 	encoder := json.NewEncoder(answers)
 	encoder.SetEscapeHTML(false)
-	var fault error
+	var failure error
 	refresh := func() {
-		before := fault
-		if fault = s.Refresh(); fault != nil && (before == nil || before.Error() != fault.Error()) {
-			warn(fault)
+		before := failure
+		if failure = s.Refresh(); failure != nil && (before == nil || before.Error() != failure.Error()) {
+			warn(failure)
 		}
 	}
-	lines := bufio.NewReaderSize(&patientReader{ctx: ctx, in: in, flush: answers.Flush, arrived: refresh}, MaxRequest)
+	lines := bufio.NewReaderSize(&flushingReader{ctx: ctx, in: in, flush: answers.Flush, arrived: refresh}, MaxRequest)
 	for ctx.Err() == nil {
 		line, tooLong, err := readLine(lines)
 		if err != nil && !errors.Is(err, io.EOF) {
@@ -68,8 +68,8 @@ func readLine(lines *bufio.Reader) (line []byte, tooLong bool, err error) {
 	return line, tooLong, err
 }
 
-// patientReader flushes the output before each read, since that may block, and stops waiting once ctx is cancelled.
-type patientReader struct {
+// flushingReader flushes the output before each read, since that may block, and stops waiting once ctx is cancelled.
+type flushingReader struct {
 	ctx   context.Context //nolint:containedctx // Read has no parameter for it
 	in    io.Reader
 	flush func() error
@@ -77,7 +77,7 @@ type patientReader struct {
 	arrived func()
 }
 
-func (r *patientReader) Read(buffer []byte) (int, error) {
+func (r *flushingReader) Read(buffer []byte) (int, error) {
 	if err := r.flush(); err != nil {
 		return 0, err
 	}

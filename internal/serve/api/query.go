@@ -1,7 +1,7 @@
-// Package api turns JSON requests into JSON answers, so that every way of asking gives the same ones.
+// Package api turns JSON requests into JSON answers, so that every way of asking gives the same answers.
 //
-// [Decode] checks a [Request]. [Once] answers one from as few tiles as it needs. A [Service] keeps a store's navmeshes
-// in memory for many, and [Service.Batch] answers each line of a stream.
+// [Decode] checks a [Request]. [Once] answers one request from as few tiles as it needs. A [Service] keeps a store's navmeshes
+// in memory for many requests, and [Service.Batch] answers each line of a stream.
 package api
 
 import (
@@ -67,7 +67,7 @@ func Once(s *store.Store, r Request) (Answer, error) {
 	return answer, cmp.Or(err, refusal)
 }
 
-// chooseSeed picks one that any reader of JSON can repeat exactly.
+// chooseSeed picks a seed that any reader of JSON can repeat exactly.
 func (r *Request) chooseSeed() {
 	if r.Op == OpRandom && r.Seed == nil {
 		r.Seed = new(rand.Uint64N(1 << 53))

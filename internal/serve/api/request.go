@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"navwatch/internal/base/diag"
+	"navwatch/internal/base/english"
 	"navwatch/navmesh"
 )
 
@@ -44,7 +45,7 @@ type Request struct {
 	navmesh.Filter
 }
 
-// operations lists the fields of each, besides "op" and the common ones. A null is the same as leaving one out.
+// operations lists the fields of each operation, besides "op" and the common fields. A null counts as absent.
 var operations = map[string]struct{ required, optional []string }{
 	OpNearest: {[]string{"at"}, []string{"extents"}},
 	OpGround:  {[]string{"at"}, nil},
@@ -91,10 +92,10 @@ func (r *Request) fill(fields map[string]json.RawMessage) error {
 		switch text := fields[name]; {
 		case name == "op" || name == "id" || slices.Contains(op.required, name):
 		case !slices.Contains(commonFields, name) && !slices.Contains(op.optional, name):
-			return badRequest("unknown field %.40q; %q takes %s", name, r.Op, list(slices.Concat(op.required, op.optional, commonFields)))
+			return badRequest("unknown field %.40q; %q takes %s", name, r.Op, english.Quoted(slices.Concat(op.required, op.optional, commonFields)))
 		case string(text) != "null":
-			if fault := r.setOptional(name, text); fault != "" {
-				return badRequest("%q must be %s", name, fault)
+			if expected := r.setOptional(name, text); expected != "" {
+				return badRequest("%q must be %s", name, expected)
 			}
 		}
 	}
@@ -111,7 +112,7 @@ func (r *Request) fill(fields map[string]json.RawMessage) error {
 }
 
 // setOptional returns what the field must be, if it is not.
-func (r *Request) setOptional(name string, text json.RawMessage) (fault string) {
+func (r *Request) setOptional(name string, text json.RawMessage) (expected string) {
 	switch name {
 	case "extents":
 		if r.Extents = new([3]float64); !decodePoint(text, r.Extents) || slices.Min(r.Extents[:]) < 0 {
@@ -190,6 +191,4 @@ func ParsePoint(text string) (p [3]float64, ok bool) {
 	return p, true
 }
 
-func listOps() string { return list(slices.Sorted(maps.Keys(operations))) }
-
-func list(names []string) string { return `"` + strings.Join(names, `", "`) + `"` }
+func listOps() string { return english.Quoted(slices.Sorted(maps.Keys(operations))) }

@@ -8,7 +8,7 @@ type rounding float64
 // shares is for numbers from 0 to 1: enough to name a grid point on a ray across the largest world.
 const shares rounding = 1e10
 
-// roundingFor keeps the digits down to a tenth of the mesh's resolution or less, and at least all whole ones.
+// roundingFor keeps the digits down to a tenth of the mesh's resolution or less, and at least all whole digits.
 func roundingFor(resolution float64) rounding {
 	return rounding(math.Pow10(max(0, int(math.Ceil(math.Log10(10/resolution))))))
 }
@@ -20,7 +20,7 @@ func (r rounding) number(x float64) float64 {
 	return x
 }
 
-// cost keeps further digits of one that is far below its path's length.
+// cost keeps further digits of a cost that is far below its path's length.
 func (r rounding) cost(cost, length float64) float64 {
 	for scaled := 10 * cost; scaled > 0 && scaled < length; scaled *= 10 {
 		r *= 10

@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"navwatch/internal/base/diag"
 	"navwatch/internal/base/filestamp"
 	"navwatch/internal/tile"
 	"navwatch/navmesh"
@@ -32,9 +31,9 @@ type Service struct {
 
 // Snapshot is one generation. It never changes.
 type Snapshot struct {
-	// Meshes has one for each agent, in the manifest's order.
+	// Meshes has a mesh for each agent, in the manifest's order.
 	Meshes []*navmesh.Mesh
-	// Areas are those that the meshes name.
+	// Areas are the areas that the meshes name.
 	Areas []tile.Area
 	// Report describes the build, if the store does.
 	Report json.RawMessage
@@ -44,7 +43,7 @@ type Snapshot struct {
 	agent string
 }
 
-// NewService loads a store's navmeshes. Requests that name no agent get the given one; "" is the manifest's first.
+// NewService loads a store's navmeshes. Requests that name no agent get the given agent; "" is the manifest's first.
 func NewService(s *store.Store, agent string) (*Service, error) {
 	service := &Service{store: s}
 	service.current.Store(&Snapshot{agent: agent})
@@ -73,10 +72,7 @@ func (s *Service) Refresh() error {
 	}
 	start := time.Now()
 	before, _ := filestamp.Of(s.store.Path()) // reading reports any error
-	next, whole, err := s.read(s.Current())
-	for err == nil && !whole {
-		next, whole, err = s.read(next)
-	}
+	next, err := s.read(s.Current())
 	if old := s.Current(); err == nil && (!slices.Equal(next.Meshes, old.Meshes) || !bytes.Equal(next.Report, old.Report)) {
 		s.current.Store(next)
 	}
@@ -85,41 +81,27 @@ func (s *Service) Refresh() error {
 	return err
 }
 
-// read takes several transactions, and reports whether they all saw one generation.
-func (s *Service) read(old *Snapshot) (next *Snapshot, whole bool, err error) {
-	var last uint64
-	var agents []store.Mesh
-	next = &Snapshot{agent: old.agent}
-	if err := store.Read(context.Background(), s.store.Path(), func(r *store.Reader) error {
+// read takes all of a generation in one transaction. It shares with old the tiles that have not changed.
+func (s *Service) read(old *Snapshot) (*Snapshot, error) {
+	next := &Snapshot{agent: old.agent}
+	var unfinished []func() (*navmesh.Mesh, error)
+	err := store.Read(context.Background(), s.store.Path(), func(r *store.Reader) error {
 		g, err := r.Generation()
-		if err == nil {
-			next.Identity, agents, next.Report = r.Identity(), g.Meshes, r.Report()
-			next.Areas = g.Areas
+		if err != nil {
+			return err
 		}
-		return err
-	}); err != nil {
-		return nil, false, err
-	}
-	var failure error
-	for i := 0; i < len(agents) && failure == nil; i++ {
-		mesh, unknown := old.Mesh(agents[i].Agent.Name)
-		if unknown == nil {
-			mesh, failure = mesh.Refresh()
-		} else {
-			mesh, failure = navmesh.Load(s.store, agents[i].Agent.Name)
+		next.Identity, next.Areas, next.Report = r.Identity(), g.Areas, r.Report()
+		for _, agent := range g.Agents() {
+			earlier, _ := old.Mesh(agent) // nil for a new agent
+			unfinished = append(unfinished, navmesh.Read(s.store, r, agent, earlier))
 		}
-		if failure == nil {
-			next.Meshes = append(next.Meshes, mesh)
-		}
-	}
-	err = store.Read(context.Background(), s.store.Path(), func(r *store.Reader) error {
-		last = r.Identity()
 		return nil
 	})
-	if next.Identity == last { // otherwise an agent may only have gone
-		err = failure
+	next.Meshes = make([]*navmesh.Mesh, len(unfinished))
+	for i := 0; i < len(unfinished) && err == nil; i++ {
+		next.Meshes[i], err = unfinished[i]()
 	}
-	return next, next.Identity == last, err
+	return next, err
 }
 
 // Generation returns the build's number.
@@ -135,7 +117,7 @@ func (s *Snapshot) Mesh(agent string) (*navmesh.Mesh, error) {
 		}
 		names = append(names, mesh.Agent())
 	}
-	return nil, diag.New("unknown_agent", "the store has no agent %.60q; choose from %s, or add it to the manifest and build", agent, list(names))
+	return nil, store.UnknownAgent(agent, names)
 }
 
 // Answer carries out a request that is known to be well formed.

@@ -58,7 +58,7 @@ type Polygon struct {
 	Island    string   `json:"island"`
 }
 
-// GeometryOf returns that of one of a mesh's tiles.
+// GeometryOf returns the geometry of one of a mesh's tiles.
 func GeometryOf(mesh *navmesh.Mesh, t navmesh.Tile) Geometry {
 	round := roundingFor(mesh.Resolution())
 	g := Geometry{t.Tile, t.Version, round.points(t.Vertices), make([]Polygon, len(t.Faces)), make([]Link, len(t.Links))}

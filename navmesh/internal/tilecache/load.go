@@ -1,6 +1,9 @@
 package tilecache
 
 import (
+	"context"
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/cespare/xxhash/v2"
@@ -11,89 +14,86 @@ import (
 	"navwatch/store"
 )
 
-// loader makes one set from another.
-type loader struct {
-	// next is old itself until something changes.
+// Load adds what is requested, in one transaction. If the store has another generation by then, the result is of that
+// generation, with the changed tiles read again. If there is nothing to do, it is c itself.
+func (c *Cache) Load(want Request) (*Cache, error) {
+	l, err := store.Get(context.Background(), c.path, func(r *store.Reader) (*Loader, error) { return c.Read(r, want), nil })
+	if err != nil {
+		return nil, err
+	}
+	return l.Finish()
+}
+
+// Loader makes one cache from another.
+type Loader struct {
 	old, next *Cache
 	reader    *store.Reader
-	// areas are those of a generation that it has moved to.
+	// areas are set if the loader has moved to another generation.
 	areas []tile.Area
-	// queued holds the entries to read, and stored what they gave.
+	// queued holds the entries whose tiles are to be read, and stored those tiles.
 	queued map[geom.Coord]store.Entry
 	stored []store.Stored
 	gone   []geom.Coord
+	// err is the first failure to read.
+	err error
 }
 
-func (l *loader) change() *Cache {
-	if l.next == l.old {
-		l.next = l.old.clone()
+// Read is the part of [Cache.Load] that needs the transaction. [Loader.Finish] returns its errors.
+func (c *Cache) Read(r *store.Reader, want Request) *Loader {
+	current := c.Mesh != nil && r.Identity() == c.Identity
+	if current && want.Empty() {
+		return &Loader{next: c}
 	}
-	return l.next
-}
-
-func (l *loader) read(r *store.Reader, want Request) (err error) {
-	l.reader, l.queued = r, map[geom.Coord]store.Entry{}
-	if l.old.Mesh == nil || r.Identity() != l.old.identity {
-		if err := l.moveOn(); err != nil {
-			return err
-		}
+	l := &Loader{old: c, next: c.clone(), reader: r, queued: map[geom.Coord]store.Entry{}}
+	if !current {
+		l.changeGeneration()
 	}
 	for _, block := range want.Blocks {
-		if err := l.addBlock(block); err != nil {
-			return err
-		}
+		l.addBlock(block)
 	}
 	for _, coord := range want.Tiles {
-		if err := l.addBlock(store.BlockOf(coord)); err != nil {
-			return err
-		}
-		if e, _ := l.next.Entry(coord); e != nil && l.next.tiles[coord] == nil {
+		l.addBlock(store.BlockOf(coord))
+		if e, _ := l.next.Entry(coord); e != nil && l.next.Tiles[coord] == nil {
 			l.queued[coord] = *e
 		}
 	}
-	entries := make([]store.Entry, 0, len(l.queued))
-	for _, e := range l.queued {
-		entries = append(entries, e)
+	if l.err == nil {
+		l.stored, l.err = r.Tiles(l.next.Mesh, slices.Collect(maps.Values(l.queued)))
 	}
-	l.stored, err = r.Tiles(l.next.Mesh, entries)
-	return err
+	return l
 }
 
-// moveOn takes what is held to the store's generation.
-func (l *loader) moveOn() error {
+// changeGeneration takes what is held to the store's generation.
+func (l *Loader) changeGeneration() {
 	g, mesh, err := l.reader.Mesh(l.old.agent)
 	if err != nil {
-		return err
+		l.err = err
+		return
 	}
-	old, next := l.old, l.change()
-	next.Generation, next.Frame, next.Mesh, next.identity = g.Number, g.Frame, mesh, l.reader.Identity()
+	old, next := l.old, l.next
+	next.Generation, next.Frame, next.Mesh, next.Identity = g.Number, g.Frame, mesh, l.reader.Identity()
 	if l.areas = g.Areas; len(l.areas) == 0 {
 		l.areas = []tile.Area{tile.Ground}
 	}
 	next.listed, next.box, next.AreaNames = 0, geom.Nowhere, hashNames(l.areas)
+	if old.Mesh == nil || old.Grid != mesh.Grid || old.Agent != mesh.Agent {
+		next.Entries, next.Tiles = map[geom.Coord][]store.Entry{}, map[geom.Coord]*Tile{}
+		next.Search = pathfind.New(&tile.World{Grid: mesh.Grid, Agent: mesh.Agent})
+	}
+	for coord := range old.Entries {
+		if _, held := next.Entries[coord]; held && (mesh.Block(coord) == nil || mesh.Block(coord).Hash != old.Block(coord).Hash) {
+			l.replaceBlock(coord)
+		}
+	}
 	for _, block := range mesh.Blocks {
 		next.listed += block.Tiles
 		if block.Tiles > 0 {
 			next.box = next.box.With(block.Box.Min).With(block.Box.Max)
 		}
-	}
-	if old.Mesh == nil || old.Grid != mesh.Grid || old.Agent != mesh.Agent {
-		next.blocks, next.tiles = map[geom.Coord][]store.Entry{}, map[geom.Coord]*Tile{}
-		next.Search = pathfind.New(&tile.World{Grid: mesh.Grid, Agent: mesh.Agent})
-	}
-	for coord := range old.blocks {
-		if _, held := next.blocks[coord]; held && (mesh.Block(coord) == nil || mesh.Block(coord).Hash != old.Block(coord).Hash) {
-			if err := l.replaceBlock(coord); err != nil {
-				return err
-			}
+		if next.whole {
+			l.addBlock(block.Coord)
 		}
 	}
-	for i := 0; next.whole && i < len(mesh.Blocks); i++ {
-		if err := l.addBlock(mesh.Blocks[i].Coord); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func hashNames(areas []tile.Area) uint64 {
@@ -104,18 +104,16 @@ func hashNames(areas []tile.Area) uint64 {
 	return xxhash.Sum64(text)
 }
 
-func (l *loader) replaceBlock(coord geom.Coord) error {
+func (l *Loader) replaceBlock(coord geom.Coord) {
 	next := l.next
-	delete(next.blocks, coord)
-	if err := l.addBlock(coord); err != nil {
-		return err
-	}
-	for _, was := range l.old.blocks[coord] {
+	delete(next.Entries, coord)
+	l.addBlock(coord)
+	for _, was := range l.old.Entries[coord] {
 		now, _ := next.Entry(was.Coord)
-		if next.tiles[was.Coord] == nil || now != nil && *now == was {
+		if next.Tiles[was.Coord] == nil || now != nil && *now == was {
 			continue
 		}
-		delete(next.tiles, was.Coord)
+		delete(next.Tiles, was.Coord)
 		if now == nil || now.Version != was.Version {
 			l.gone = append(l.gone, was.Coord)
 		}
@@ -123,33 +121,33 @@ func (l *loader) replaceBlock(coord geom.Coord) error {
 			l.queued[now.Coord] = *now
 		}
 	}
-	return nil
 }
 
-// addBlock reads a block unless it is held. In a whole set it queues the tiles that are not.
-func (l *loader) addBlock(coord geom.Coord) error {
+// addBlock reads a block unless it is held. In a whole cache it queues the tiles that are not.
+func (l *Loader) addBlock(coord geom.Coord) {
 	block := l.next.Block(coord)
-	if _, held := l.next.blocks[coord]; held || block == nil {
-		return nil
+	if _, held := l.next.Entries[coord]; held || block == nil || l.err != nil {
+		return
 	}
-	entries, err := l.reader.Entries(l.next.Mesh, *block)
-	l.change().blocks[coord] = entries
-	for _, e := range entries {
-		if l.next.whole && l.next.tiles[e.Coord] == nil {
+	l.next.Entries[coord], l.err = l.reader.Entries(l.next.Mesh, *block)
+	for _, e := range l.next.Entries[coord] {
+		if l.next.whole && l.next.Tiles[e.Coord] == nil {
 			l.queued[e.Coord] = e
 		}
 	}
-	return err
 }
 
-// finish decodes the tiles after the transaction, so that a writer need not wait for that.
-func (l *loader) finish() (*Cache, error) {
+// Finish decodes the tiles after the transaction, so that a writer need not wait for that.
+func (l *Loader) Finish() (*Cache, error) {
+	if l.err != nil {
+		return nil, l.err
+	}
 	var added []tile.Placed
 	for i := range l.stored {
 		stored := &l.stored[i]
 		t := &Tile{Entry: l.queued[stored.Coord], Sources: stored.Sources, Took: stored.Took}
-		l.change().tiles[t.Coord] = t
-		if was := l.old.tiles[t.Coord]; was != nil && was.Version == t.Version && l.next.Search == l.old.Search {
+		l.next.Tiles[t.Coord] = t
+		if was := l.old.Tiles[t.Coord]; was != nil && was.Version == t.Version && l.next.Search == l.old.Search {
 			t.Placed = was.Placed // only its key or its sources have changed
 		} else if t.Version != 0 {
 			var err error

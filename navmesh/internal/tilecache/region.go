@@ -15,7 +15,7 @@ type Hit struct {
 	// Entry is nil for a block.
 	Entry *store.Entry
 	Block geom.Coord
-	// Distance is from the region's centre, in grid units.
+	// Distance is from the region's center, in grid units.
 	Distance float64
 }
 
@@ -30,17 +30,17 @@ func SortHits(hits []Hit) {
 }
 
 // Touching calls visit with all that touches a region, in no order. A block may come more than once.
-func (s *Cache) Touching(region *pathfind.Region, visit func(Hit)) {
-	if _, touches := region.Distance(s.box); s.listed == 0 || !touches {
+func (c *Cache) Touching(region *pathfind.Region, visit func(Hit)) {
+	if _, touches := region.Distance(c.box); c.listed == 0 || !touches {
 		return
 	}
-	side := float64(s.Grid.TileUnits())
+	side := float64(c.Grid.TileUnits())
 	radius := min(region.Radius, math.Hypot(region.Reach[0], region.Reach[2]))
 	// A disc with more places than the world has tiles is mostly empty, and the list of blocks is the shorter way.
-	if across := 2 * radius / side; across*across > float64(s.listed)+64 {
-		for i := range s.Blocks {
-			if entries, ok := s.open(region, &s.Blocks[i], visit); ok {
-				s.visitEntries(region, entries, visit)
+	if across := 2 * radius / side; across*across > float64(c.listed)+64 {
+		for i := range c.Blocks {
+			if entries, ok := c.open(region, &c.Blocks[i], visit); ok {
+				c.visitEntries(region, entries, visit)
 			}
 		}
 		return
@@ -49,32 +49,32 @@ func (s *Cache) Touching(region *pathfind.Region, visit func(Hit)) {
 		for first <= last {
 			at := store.BlockOf(geom.Coord{I: first, J: j})
 			end := min(last+1, (at.I+1)*store.BlockSide)
-			if entries, ok := s.open(region, s.Block(at), visit); ok {
+			if entries, ok := c.open(region, c.Block(at), visit); ok {
 				from, _ := find(entries, geom.Coord{I: first, J: j})
 				to, _ := find(entries, geom.Coord{I: end, J: j})
-				s.visitEntries(region, entries[from:to], visit)
+				c.visitEntries(region, entries[from:to], visit)
 			}
 			first = end
 		}
 	})
 }
 
-// open returns the entries of a block, if there is one and it touches the region. It visits one that is not held.
-func (s *Cache) open(region *pathfind.Region, block *store.Block, visit func(Hit)) ([]store.Entry, bool) {
+// open returns the entries of a block, if the block exists and touches the region. It visits a block that is not held.
+func (c *Cache) open(region *pathfind.Region, block *store.Block, visit func(Hit)) ([]store.Entry, bool) {
 	if block == nil || block.Tiles == 0 {
 		return nil, false
 	}
 	distance, touches := region.Distance(block.Box)
-	entries, held := s.blocks[block.Coord]
+	entries, held := c.Entries[block.Coord]
 	if touches && !held {
 		visit(Hit{Block: block.Coord, Distance: distance})
 	}
 	return entries, touches && held
 }
 
-func (s *Cache) visitEntries(region *pathfind.Region, entries []store.Entry, visit func(Hit)) {
+func (c *Cache) visitEntries(region *pathfind.Region, entries []store.Entry, visit func(Hit)) {
 	for i := range entries {
-		if distance, touches := region.Distance(entries[i].GlobalBox(s.Grid)); touches && entries[i].Polygons > 0 {
+		if distance, touches := region.Distance(entries[i].GlobalBox(c.Grid)); touches && entries[i].Polygons > 0 {
 			visit(Hit{Entry: &entries[i], Distance: distance})
 		}
 	}
@@ -82,13 +82,13 @@ func (s *Cache) visitEntries(region *pathfind.Region, entries []store.Entry, vis
 
 // discRows gives the span of each row of unit squares that a disc touches.
 //
-// It is the midpoint circle method: going out from the centre's row, a span can only shrink, so one test for each
+// It is the midpoint circle method: going out from the center's row, a span can only shrink, so one test for each
 // step finds all spans. That method tests a square's middle, and so drops squares that the circle only grazes. This
-// one tests the point that is nearest to the centre.
+// version tests the point that is nearest to the center.
 func discRows(x, z, radius float64, row func(j, first, last int32)) {
 	radius += 1e-6 // a box that ends on a border touches what the next square does, whatever the rounding
-	gap := func(centre float64, square int32) float64 {
-		return max(0, float64(square)-centre, centre-float64(square+1))
+	gap := func(center float64, square int32) float64 {
+		return max(0, float64(square)-center, center-float64(square+1))
 	}
 	for _, step := range [2]int32{1, -1} {
 		first, last := int32(math.Floor(x-radius)), int32(math.Floor(x+radius))
@@ -119,25 +119,25 @@ func (n *Touched) Reset() {
 	n.Tiles, n.Regions, n.Blocks, n.Records = n.Tiles[:0], n.Regions[:0], n.Blocks[:0], n.Records[:0]
 }
 
-// Missing returns what the set lacks of the needs. Of a region it takes only the nearest few, up to most, since what
+// Missing returns what the cache lacks of what was touched. Of a region it takes only the nearest few, up to most, since what
 // they hold may make the region smaller.
-func (s *Cache) Missing(n *Touched, most int) (want Request) {
+func (c *Cache) Missing(n *Touched, most int) (want Request) {
 	want.Blocks = append(want.Blocks, n.Blocks...)
-	want.Tiles = s.appendAbsent(append(want.Tiles, n.Records...), n.Tiles)
+	want.Tiles = c.appendAbsent(append(want.Tiles, n.Records...), n.Tiles)
 	for i := range n.Regions {
 		before := len(want.Blocks) + len(want.Tiles)
-		s.RequestNearest(&want, n.Regions[i:i+1], most)
+		c.RequestNearest(&want, n.Regions[i:i+1], most)
 		if len(want.Blocks)+len(want.Tiles) > before {
 			leads := slices.Compact(slices.SortedFunc(slices.Values(n.Regions[i].Leads), geom.Coord.Compare))
-			want.Tiles = s.appendAbsent(want.Tiles, leads[:min(len(leads), most)])
+			want.Tiles = c.appendAbsent(want.Tiles, leads[:min(len(leads), most)])
 		}
 	}
 	return want
 }
 
-func (s *Cache) appendAbsent(absent, tiles []geom.Coord) []geom.Coord {
+func (c *Cache) appendAbsent(absent, tiles []geom.Coord) []geom.Coord {
 	for _, coord := range tiles {
-		if e, known := s.Entry(coord); !known || e != nil && e.Polygons > 0 && s.tiles[coord] == nil {
+		if e, known := c.Entry(coord); !known || e != nil && e.Polygons > 0 && c.Tiles[coord] == nil {
 			absent = append(absent, coord)
 		}
 	}
@@ -145,11 +145,11 @@ func (s *Cache) appendAbsent(absent, tiles []geom.Coord) []geom.Coord {
 }
 
 // RequestNearest adds the nearest of what touches the regions and is not held: at most so many blocks or tiles.
-func (s *Cache) RequestNearest(want *Request, regions []pathfind.Region, most int) {
+func (c *Cache) RequestNearest(want *Request, regions []pathfind.Region, most int) {
 	var hits []Hit
 	for i := range regions {
-		s.Touching(&regions[i], func(h Hit) {
-			if h.Entry == nil || s.tiles[h.Entry.Coord] == nil {
+		c.Touching(&regions[i], func(h Hit) {
+			if h.Entry == nil || c.Tiles[h.Entry.Coord] == nil {
 				hits = append(hits, h)
 			}
 		})
