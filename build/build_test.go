@@ -62,13 +62,13 @@ func TestAnInterruptedBuildResumes(t *testing.T) {
 func TestAPanicNamesTheTileAndItsSources(t *testing.T) {
 	p := newProject(t, testscene.Scene{testscene.Box("Plinth", geom.Vec{8, 0, -4}, geom.Vec{11, 1, -2})}, "")
 	_, err := runWith(t.Context(), p.manifest, Options{}, wrapMethod(func(*tile.Tile) { panic("oops") }))
-	var fault *manifest.Diagnostic
-	if !errors.As(err, &fault) || fault.Code != "tile_failed" {
+	var problem *manifest.Diagnostic
+	if !errors.As(err, &problem) || problem.Code != "tile_failed" {
 		t.Fatalf("got %v", err)
 	}
 	for _, part := range []string{"tile 1,-1", `"Plinth" in level.obj`, "oops"} {
-		if !strings.Contains(fault.Message, part) {
-			t.Errorf("%q lacks %q", fault.Message, part)
+		if !strings.Contains(problem.Message, part) {
+			t.Errorf("%q lacks %q", problem.Message, part)
 		}
 	}
 	if report := p.build(Options{}); report.Built != 1 {

@@ -78,7 +78,7 @@ func TestDigestChangesWithOneOutputVertex(t *testing.T) {
 		if kept := p.build(Options{}); kept.Digest != nudged.Digest {
 			t.Error("the full build's tile was not stored")
 		}
-		if mended := p.build(Options{Full: true}); mended.Digest != honest.Digest {
+		if fixed := p.build(Options{Full: true}); fixed.Digest != honest.Digest {
 			t.Error("a full build trusted the store")
 		}
 	})

@@ -49,8 +49,8 @@ func (e edition) is(world *tile.World) bool { return reflect.DeepEqual(world.Til
 
 // faultCode returns the code of a diagnostic, and "" for any other error.
 func faultCode(err error) string {
-	if fault, ok := errors.AsType[*manifest.Diagnostic](err); ok {
-		return fault.Code
+	if problem, ok := errors.AsType[*manifest.Diagnostic](err); ok {
+		return problem.Code
 	}
 	return ""
 }
@@ -95,7 +95,7 @@ func wasRepaired(report *Report) bool {
 	return slices.ContainsFunc(report.Warnings, func(w manifest.Diagnostic) bool { return w.Code == "store_repaired" })
 }
 
-func TestASessionMendsItsStoreBetweenBuilds(t *testing.T) {
+func TestASessionFixsItsStoreBetweenBuilds(t *testing.T) {
 	editions := twoEditions(t)
 	p, s := newProject(t, editions[0].level, ""), newSession(Options{})
 	p.buildIn(s)
@@ -129,7 +129,7 @@ func TestASessionMendsItsStoreBetweenBuilds(t *testing.T) {
 }
 
 // The session's own commit gives the file a new stamp, which must not hide the harm.
-func TestASessionMendsDamageDoneDuringABuild(t *testing.T) {
+func TestASessionFixsDamageDoneDuringABuild(t *testing.T) {
 	editions := twoEditions(t)
 	p, s := newProject(t, editions[0].level, ""), newSession(Options{})
 	p.buildIn(s)

@@ -99,7 +99,7 @@ func TestSettledInputsAreNotOpened(t *testing.T) {
 	for content, code := range map[string]string{"": "source_empty", "version https://git-lfs.github.com": "lfs_pointer"} {
 		c.write("a.bin", content)
 		_, err = Run(t.Context(), m, Options{})
-		if faults := diag.All(err); len(faults) != 1 || faults[0].Code != code || !strings.Contains(faults[0].Message, "a.bin") {
+		if problems := diag.All(err); len(problems) != 1 || problems[0].Code != code || !strings.Contains(problems[0].Message, "a.bin") {
 			t.Errorf("got %v, want %s", err, code)
 		}
 	}
@@ -148,7 +148,7 @@ func TestConversionsAreCached(t *testing.T) {
 	c.wantConversions(6)
 }
 
-func TestConverterFaults(t *testing.T) {
+func TestConverterErrors(t *testing.T) {
 	t.Setenv("NAVWATCH_BLENDER", "no-such-blender")
 	silent, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
@@ -178,8 +178,8 @@ func TestWatchFollowsBuffers(t *testing.T) {
 		text, buffer := slab(9).GLTF(filepath.ToSlash(uri))
 		w.write("level.gltf", string(text))
 		w.write("manifest.toml", "[[source]]\npath = 'level.gltf'\n[build]\ntile_size = 6.4\n")
-		if fault := w.failed(); fault.Code != "source_missing" {
-			t.Fatalf("got %v", fault)
+		if problem := w.failed(); problem.Code != "source_missing" {
+			t.Fatalf("got %v", problem)
 		}
 		w.silentFor(10 * time.Second)
 		w.write(uri, string(buffer))

@@ -212,7 +212,7 @@ func TestFailedExportRunsOnErrorAndSparesTheOthers(t *testing.T) {
 	blocked := d.m.Exports[0].Path
 	d.check(os.MkdirAll(blocked, 0o777))
 	_, err := newSession(Options{HookOutput: &d.output}).postBuild(t.Context(), d.m, d.commit(5), nil)
-	if faults := diag.All(err); len(faults) != 1 || faults[0].Line != 3 || !strings.Contains(faults[0].Message, "out/a.obj") {
+	if problems := diag.All(err); len(problems) != 1 || problems[0].Line != 3 || !strings.Contains(problems[0].Message, "out/a.obj") {
 		t.Errorf("got %v", err)
 	}
 	d.wantHeard("write_failed")
@@ -251,8 +251,8 @@ func TestPostBuildWorkerReportsTroubleAndGoesOn(t *testing.T) {
 	d, codes := newHookedProject(t, "exit=1"), make(chan []string)
 	c := postbuild.Start(t.Context(), func(warnings []diag.Diagnostic, err error) {
 		var got []string
-		for _, fault := range diag.All(err) {
-			got = append(got, fault.Code)
+		for _, problem := range diag.All(err) {
+			got = append(got, problem.Code)
 		}
 		codes <- append(got, warnings[0].Code)
 	})

@@ -243,7 +243,7 @@ func TestGCShrinksTheFileAndKeepsTheNavmesh(t *testing.T) {
 func TestASessionRecovers(t *testing.T) {
 	fails := func(ctx context.Context, c *checkout, s *session, code string) {
 		_, err := s.build(ctx, c.manifest("db"), nil, nil)
-		if faults := diag.All(err); err == nil || !errors.Is(err, ctx.Err()) && faults[0].Code != code {
+		if problems := diag.All(err); err == nil || !errors.Is(err, ctx.Err()) && problems[0].Code != code {
 			c.t.Fatalf("got %v, want %s", err, code)
 		}
 	}

@@ -15,8 +15,8 @@ func TestManifestThatLoadCannotReturnIsRefused(t *testing.T) {
 	defer os.RemoveAll(m.Dir)
 	refused := func(err error, want string) {
 		t.Helper()
-		faults := manifest.Diagnostics(err)
-		if len(faults) != 1 || faults[0].Code != "bad_value" || !strings.Contains(faults[0].Message, want) {
+		problems := manifest.Diagnostics(err)
+		if len(problems) != 1 || problems[0].Code != "bad_value" || !strings.Contains(problems[0].Message, want) {
 			t.Errorf("got %v, want a bad_value that says %s", err, want)
 		}
 	}

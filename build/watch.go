@@ -118,25 +118,25 @@ func (w *watcher) run(ctx context.Context, manifestPath string) error {
 	return watch.Run(ctx, manifestPath, w.poll, w)
 }
 
-func (w *watcher) Build(ctx context.Context, job watch.Job) (err error) {
-	w.built, err = w.session.build(ctx, job.Manifest.WithMethod(w.method), job.Listing, job.Settled)
+func (w *watcher) Build(ctx context.Context, request watch.Request) (err error) {
+	w.built, err = w.session.build(ctx, request.Manifest.WithMethod(w.method), request.Listing, request.Settled)
 	return err
 }
 
-func (w *watcher) Done(job watch.Job, err error) {
+func (w *watcher) Done(request watch.Request, err error) {
 	event, before := Event{Err: err}, w.told
 	w.told = nil
 	if err == nil {
 		event.Report, w.told = w.built, resultOf(w.built)
-		if job.Recheck && before != nil && sameResult(before, w.told) && !slices.ContainsFunc(w.built.Warnings, concernsStore) {
+		if request.Recheck && before != nil && sameResult(before, w.told) && !slices.ContainsFunc(w.built.Warnings, concernsStore) {
 			return
 		}
 	}
 	// The report is copied before the caller has it, and the post-build worker cannot report a problem until after.
 	w.calling.Lock()
 	defer w.calling.Unlock()
-	if job.Manifest != nil {
-		w.postBuild.Send(w.session.forPostBuild(job.Manifest.WithMethod(w.method), event.Report, err))
+	if request.Manifest != nil {
+		w.postBuild.Send(w.session.forPostBuild(request.Manifest.WithMethod(w.method), event.Report, err))
 	}
 	w.handle(event)
 }

@@ -139,8 +139,8 @@ func TestWatchKeepsTheLastGoodNavmesh(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			onFakeClock(t, func(t *testing.T, w *watched, first *Report) {
 				w.write("level.obj", text)
-				if fault := w.failed(); fault.File != "level.obj" || w.world().Generation != first.Generation {
-					t.Errorf("got %v, and generation %d", fault, w.world().Generation)
+				if problem := w.failed(); problem.File != "level.obj" || w.world().Generation != first.Generation {
+					t.Errorf("got %v, and generation %d", problem, w.world().Generation)
 				}
 				w.silentFor(time.Minute)
 				w.save(slab(12))
@@ -156,8 +156,8 @@ func TestWatchHoldsBackGoodFilesWithABrokenOne(t *testing.T) {
 		w.write("manifest.toml", "source = [{path = '*.obj'}]\nbuild.tile_size = 6.4\n")
 		for _, width := range []float64{9, 12} {
 			w.save(slab(width))
-			if fault := w.failed(); fault.File != "other.obj" || w.world().Generation != first.Generation {
-				t.Errorf("got %v, and generation %d", fault, w.world().Generation)
+			if problem := w.failed(); problem.File != "other.obj" || w.world().Generation != first.Generation {
+				t.Errorf("got %v, and generation %d", problem, w.world().Generation)
 			}
 		}
 		must(t, os.Remove(filepath.Join(w.manifest.Dir, "other.obj")))
@@ -192,12 +192,12 @@ func TestWatchFollowsTheManifestToAnotherStore(t *testing.T) {
 	onFakeClock(t, func(t *testing.T, w *watched, first *Report) {
 		const good = "source = [{path = 'level.obj'}]\nbuild.tile_size = 6.4\n"
 		w.write("manifest.toml", good+"store = ")
-		if fault := w.failed(); fault.Line != 3 {
-			t.Errorf("got %v", fault)
+		if problem := w.failed(); problem.Line != 3 {
+			t.Errorf("got %v", problem)
 		}
 		w.write("manifest.toml", good)
-		if mended := w.built(); mended.Generation != first.Generation {
-			t.Errorf("got %+v", mended)
+		if fixed := w.built(); fixed.Generation != first.Generation {
+			t.Errorf("got %+v", fixed)
 		}
 		w.write("manifest.toml", good+"store = 'elsewhere/tiles.db'")
 		w.manifest.Store = filepath.Join(w.manifest.Dir, "elsewhere", "tiles.db")
@@ -222,8 +222,8 @@ func TestWatchOutlivesAPanic(t *testing.T) {
 	onFakeClock(t, func(t *testing.T, w *watched, _ *Report) {
 		w.panics.Store(true)
 		w.save(slab(12))
-		if fault := w.failed(); fault.Code != "tile_failed" {
-			t.Errorf("got %v", fault)
+		if problem := w.failed(); problem.Code != "tile_failed" {
+			t.Errorf("got %v", problem)
 		}
 		w.silentFor(time.Minute)
 		w.panics.Store(false)
@@ -250,8 +250,8 @@ func TestWatchBuildsWhileAHookHangs(t *testing.T) {
 func TestWatchTellsOfAFailedExportAfterItsBuild(t *testing.T) {
 	w := startWatch(t, 0, "[[export]]\npath = 'manifest.toml/navmesh.obj'\n")
 	w.built()
-	if fault := w.failed(); fault.Code != "write_failed" {
-		t.Errorf("got %v", fault)
+	if problem := w.failed(); problem.Code != "write_failed" {
+		t.Errorf("got %v", problem)
 	}
 }
 
@@ -271,7 +271,7 @@ func TestARecheckIsNewsOnlyIfItsResultDiffers(t *testing.T) {
 		{Report{Digest: "b", Warnings: []diag.Diagnostic{odd}}, false},
 	} {
 		w.built, news = &step.report, false
-		w.Done(watch.Job{Recheck: true}, nil)
+		w.Done(watch.Request{Recheck: true}, nil)
 		if news != step.news {
 			t.Errorf("step %d: news is %v", i, news)
 		}
@@ -279,12 +279,12 @@ func TestARecheckIsNewsOnlyIfItsResultDiffers(t *testing.T) {
 }
 
 func TestEventJSON(t *testing.T) {
-	fault := diag.New("odd", "a < b").In("a.obj", 2)
+	problem := diag.New("odd", "a < b").In("a.obj", 2)
 	const fields = `"code":"odd","message":"a < b","file":"a.obj","line":2`
 	for want, event := range map[string]Event{
 		`{"event":"built","generation":7,`:                             {Report: &Report{Generation: 7}},
-		`{"event":"error",` + fields + `,"errors":[{` + fields + `}]}`: {Err: fault},
-		`{"event":"warning",` + fields + `}`:                           {Warning: fault},
+		`{"event":"error",` + fields + `,"errors":[{` + fields + `}]}`: {Err: problem},
+		`{"event":"warning",` + fields + `}`:                           {Warning: problem},
 	} {
 		if got, err := event.MarshalJSON(); err != nil || !strings.HasPrefix(string(got), want) {
 			t.Errorf("got %s, %v; want %s", got, err, want)
@@ -332,8 +332,8 @@ func TestWatchTendsItsExports(t *testing.T) {
 		wantExport()
 		wantExport()
 		w.write("out", "in the way")
-		if fault := w.failed(); fault.Code != "write_failed" {
-			t.Fatal(fault)
+		if problem := w.failed(); problem.Code != "write_failed" {
+			t.Fatal(problem)
 		}
 		w.silentFor(time.Minute)
 		must(t, os.Remove(out))

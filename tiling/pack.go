@@ -13,6 +13,7 @@ import (
 
 // A packet is all that [Layout.Add] adds to one tile's input for one object, in half the bytes. It is a series of groups,
 // each of two counts, the points relative to the tile's corner, and three indices and the flags for each triangle.
+// The varints in which a farm sends triangles would add a seventh to the instructions of a build that spills.
 const (
 	groupHeadBytes, pointBytes, faceBytes = 8, 12, 8
 	groupPoints                           = math.MaxUint16

@@ -12,7 +12,7 @@ import (
 	"navwatch/manifest"
 )
 
-func TestPacketsFillTheSameJobs(t *testing.T) {
+func TestPacketsFillTheSameInputs(t *testing.T) {
 	var crowd []face
 	for i := range groupPoints { // three groups in one tile
 		crowd = append(crowd, flat(-5+float64(i)/groupPoints, -5, 1))

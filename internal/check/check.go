@@ -26,7 +26,7 @@ type Result struct {
 	Routes     []Outcome `json:"routes"`
 }
 
-// Outcome is that of one marker or route.
+// Outcome is the result of one marker or route.
 type Outcome struct {
 	Name   string `json:"name"`
 	Agent  string `json:"agent"`
@@ -35,7 +35,7 @@ type Outcome struct {
 	diag.Diagnostic
 	// Ground is where a marker meets the navmesh.
 	Ground *[3]float64 `json:"ground,omitempty"`
-	// Length is that of a route that is there.
+	// Length is the length of a route that exists.
 	Length *float64 `json:"length,omitempty"`
 }
 
@@ -50,7 +50,7 @@ const (
 	codeTooLong     = "route_too_long"
 )
 
-// IsFailure reports whether a warning is that of a marker or a route.
+// IsFailure reports whether a warning is about a marker or a route.
 func IsFailure(warning diag.Diagnostic) bool {
 	return slices.Contains([]string{codeOffMesh, codeNoMarker, codeEndOffMesh, codeUnreachable, codeReachable, codeTooLong}, warning.Code)
 }
@@ -58,12 +58,12 @@ func IsFailure(warning diag.Diagnostic) bool {
 // Run evaluates the markers for an agent, and its routes. With no name, it takes the default agent's markers and every
 // route. It reads only the tiles that they touch.
 func Run(ctx context.Context, s *store.Store, list *List, agent string) (*Result, error) {
-	judges := map[string]*judge{}
-	first, err := newJudge(ctx, s, list, agent)
+	checkers := map[string]*checker{}
+	first, err := newChecker(ctx, s, list, agent)
 	if err != nil {
 		return nil, err
 	}
-	judges[first.Name] = first
+	checkers[first.Name] = first
 	result := &Result{Generation: first.stream.Generation(), Routes: []Outcome{}}
 	if result.Markers, err = navmesh.Query(first.stream, first.allMarkers); err != nil {
 		return nil, err
@@ -72,13 +72,13 @@ func Run(ctx context.Context, s *store.Store, list *List, agent string) (*Result
 		if agent != "" && route.Agent != agent {
 			continue
 		}
-		if judges[route.Agent] == nil {
-			if judges[route.Agent], err = newJudge(ctx, s, list, route.Agent); err != nil {
+		if checkers[route.Agent] == nil {
+			if checkers[route.Agent], err = newChecker(ctx, s, list, route.Agent); err != nil {
 				return nil, err
 			}
 		}
-		j := judges[route.Agent]
-		outcome, err := navmesh.Query(j.stream, func(m *navmesh.Mesh) Outcome { return j.route(m, route) })
+		c := checkers[route.Agent]
+		outcome, err := navmesh.Query(c.stream, func(m *navmesh.Mesh) Outcome { return c.route(m, route) })
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
@@ -98,8 +98,8 @@ func Failures(outcomes []Outcome) (warnings []diag.Diagnostic) {
 	return warnings
 }
 
-// judge evaluates for one agent.
-type judge struct {
+// checker evaluates markers and routes for one agent.
+type checker struct {
 	tile.Agent
 	list   *List
 	frame  geom.Frame
@@ -110,36 +110,36 @@ type judge struct {
 	flag string
 }
 
-func newJudge(ctx context.Context, s *store.Store, list *List, agent string) (*judge, error) {
-	j := &judge{list: list}
+func newChecker(ctx context.Context, s *store.Store, list *List, agent string) (*checker, error) {
+	c := &checker{list: list}
 	err := store.Read(ctx, s.Path(), func(r *store.Reader) error {
 		g, mesh, err := r.Mesh(agent)
 		if err != nil {
 			return err
 		}
-		j.Agent, j.frame = mesh.Agent, g.Frame
+		c.Agent, c.frame = mesh.Agent, g.Frame
 		if len(g.Meshes) > 1 {
-			j.forAgent, j.flag = fmt.Sprintf(" for agent %q", j.Name), AgentFlag(j.Name, g.Meshes[0].Agent.Name)
+			c.forAgent, c.flag = fmt.Sprintf(" for agent %q", c.Name), AgentFlag(c.Name, g.Meshes[0].Agent.Name)
 		}
 		return nil
 	})
 	if err == nil {
-		j.stream, err = navmesh.NewStream(s, j.Name)
+		c.stream, err = navmesh.NewStream(s, c.Name)
 	}
-	return j, err
+	return c, err
 }
 
-func (j *judge) allMarkers(m *navmesh.Mesh) []Outcome {
-	outcomes := make([]Outcome, len(j.list.Markers))
-	for i, marker := range j.list.Markers {
-		o := Outcome{Name: marker.Name, Agent: j.Name}
-		o.File, o.Line, o.At = cmp.Or(marker.File, j.list.Manifest), marker.Line, &marker.At
+func (c *checker) allMarkers(m *navmesh.Mesh) []Outcome {
+	outcomes := make([]Outcome, len(c.list.Markers))
+	for i, marker := range c.list.Markers {
+		o := Outcome{Name: marker.Name, Agent: c.Name}
+		o.File, o.Line, o.At = cmp.Or(marker.File, c.list.Manifest), marker.Line, &marker.At
 		subject := fmt.Sprintf("marker %q at %s", marker.Name, ShowPoint(marker.At))
-		if ground, found := j.floorUnder(m, marker.At); found {
+		if ground, found := c.floorUnder(m, marker.At); found {
 			o.Ground = &ground
-			o.end(codePassed, "%s is on the navmesh%s", subject, j.forAgent)
+			o.end(codePassed, "%s is on the navmesh%s", subject, c.forAgent)
 		} else {
-			o.end(codeOffMesh, "%s is off the navmesh%s%s", subject, j.forAgent, j.remedy(m, marker.At))
+			o.end(codeOffMesh, "%s is off the navmesh%s%s", subject, c.forAgent, c.remedy(m, marker.At))
 		}
 		outcomes[i] = o
 	}
@@ -150,31 +150,31 @@ func (o *Outcome) end(code, format string, args ...any) {
 	o.Passed, o.Code, o.Message = code == codePassed, code, fmt.Sprintf(format, args...)
 }
 
-// floorUnder drops a marker as [links.Ground.Floors] does for the ground that is kept: from the same grid point.
-func (j *judge) floorUnder(m *navmesh.Mesh, at [3]float64) ([3]float64, bool) {
-	point, sound := offmesh.InUnits(j.frame.In(at), m.Resolution())
+// floorUnder drops a marker as [offmesh.Ground.Floors] does for the ground that is kept: from the same grid point.
+func (c *checker) floorUnder(m *navmesh.Mesh, at [3]float64) ([3]float64, bool) {
+	point, sound := offmesh.InUnits(c.frame.In(at), m.Resolution())
 	if !sound {
 		return at, false
 	}
-	at = j.frame.Out(point.Vec().Scale(m.Resolution()))
+	at = c.frame.Out(point.Vec().Scale(m.Resolution()))
 	up, slack := m.UpAxis(), offmesh.HeightSlack*m.Resolution()
 	for _, floor := range slices.Backward(m.Ground(at)) {
 		beside := math.Hypot(floor.Point[0]-at[0], floor.Point[3-up]-at[3-up]) > m.Resolution()/4096
-		if rise := floor.Point[up] - at[up]; !beside && rise <= j.MaxStep+slack && -rise <= j.Height+slack {
+		if rise := floor.Point[up] - at[up]; !beside && rise <= c.MaxStep+slack && -rise <= c.Height+slack {
 			return floor.Point, true
 		}
 	}
 	return at, false
 }
 
-func (j *judge) remedy(m *navmesh.Mesh, at [3]float64) (text string) {
+func (c *checker) remedy(m *navmesh.Mesh, at [3]float64) (text string) {
 	if nearest, found := m.Nearest(at, m.DefaultExtents()); found {
 		text = fmt.Sprintf(", which comes nearest at %s", ShowPoint(nearest.Point))
 	}
-	return text + fmt.Sprintf(`; move it, or ask "navwatch explain --at %s%s" why`, ShowPoint(at), j.flag)
+	return text + fmt.Sprintf(`; move it, or ask "navwatch explain --at %s%s" why`, ShowPoint(at), c.flag)
 }
 
-// AgentFlag returns what a suggested command needs at its end to concern an agent, given the default one.
+// AgentFlag returns what a suggested command needs at its end to concern an agent, given the default agent.
 func AgentFlag(name, byDefault string) string {
 	if name == byDefault {
 		return ""

@@ -1,7 +1,7 @@
-// Package check holds a level to its designer's promises: that each marker is on the navmesh, and that each route is
+// Package check tests what a level's designer requires: that each marker is on the navmesh, and that each route is
 // there, or is not.
 //
-// A build keeps the [List] of them in the store, so that they can be evaluated, or shown, with nothing else at hand.
+// A build keeps the [List] of markers and routes in the store, so that they can be evaluated, or shown, with nothing else at hand.
 // Positions are in the manifest's frame.
 package check
 
@@ -17,7 +17,7 @@ import (
 	"navwatch/store"
 )
 
-// List is all that there is to check. The store has it as JSON, in the summary named [tiledb.ChecksSummary].
+// List is all that there is to check. The store has it as JSON, in the summary named [store.ChecksSummary].
 type List struct {
 	// Manifest names the file of the routes, and of the markers that name no other.
 	Manifest string   `json:"manifest"`
@@ -69,7 +69,7 @@ func NewList(m *manifest.Manifest, markers []scene.Marker) *List {
 	return l
 }
 
-// Under returns the list with the routes and markers of a manifest in place of its own. Those of the sources stay.
+// Under returns the list with the routes and markers of a manifest in place of its own. The sources' markers stay.
 func (l *List) Under(m *manifest.Manifest) *List {
 	markers := scene.MarkupOf(m).Markers
 	for _, marker := range l.Markers {

@@ -25,52 +25,52 @@ func (p Place) quoted() string {
 }
 
 // position returns where a place is, unless it names no marker.
-func (j *judge) position(p Place) ([3]float64, bool) {
+func (c *checker) position(p Place) ([3]float64, bool) {
 	if p.Marker == "" {
 		return p.Point, true
 	}
-	i := slices.IndexFunc(j.list.Markers, func(m Marker) bool { return m.Name == p.Marker })
+	i := slices.IndexFunc(c.list.Markers, func(m Marker) bool { return m.Name == p.Marker })
 	if i < 0 {
 		return p.Point, false
 	}
-	return j.list.Markers[i].At, true
+	return c.list.Markers[i].At, true
 }
 
 // ground lets a point be as far off the mesh as one against a wall is. With a query's wider extents, a point in a room
 // that is cut off, and so dropped, could stand for the ground outside it.
-func (j *judge) ground(m *navmesh.Mesh, p Place, at [3]float64) ([3]float64, bool) {
-	if floor, found := j.floorUnder(m, at); found || p.Marker != "" {
+func (c *checker) ground(m *navmesh.Mesh, p Place, at [3]float64) ([3]float64, bool) {
+	if floor, found := c.floorUnder(m, at); found || p.Marker != "" {
 		return floor, found
 	}
-	across := max(2*j.Radius, j.Height/4)
+	across := max(2*c.Radius, c.Height/4)
 	extents := [3]float64{across, across, across}
-	extents[m.UpAxis()] = j.Height / 2
+	extents[m.UpAxis()] = c.Height / 2
 	nearest, found := m.Nearest(at, extents)
 	return nearest.Point, found
 }
 
-func (j *judge) route(m *navmesh.Mesh, route Route) Outcome {
-	o := Outcome{Name: fmt.Sprintf("%s to %s", route.From, route.To), Agent: j.Name}
-	o.File, o.Line = j.list.Manifest, route.Line
-	subject := fmt.Sprintf("route from %s to %s%s", route.From.quoted(), route.To.quoted(), j.forAgent)
+func (c *checker) route(m *navmesh.Mesh, route Route) Outcome {
+	o := Outcome{Name: fmt.Sprintf("%s to %s", route.From, route.To), Agent: c.Name}
+	o.File, o.Line = c.list.Manifest, route.Line
+	subject := fmt.Sprintf("route from %s to %s%s", route.From.quoted(), route.To.quoted(), c.forAgent)
 	var given, ends [2][3]float64
 	for i, place := range [2]Place{route.From, route.To} {
 		var known bool
-		if given[i], known = j.position(place); !known {
+		if given[i], known = c.position(place); !known {
 			o.end(codeNoMarker, `the %s names a marker that is not there: %q; "navwatch check" lists those that are`, subject, place.Marker)
 			return o
 		}
 	}
 	for i, place := range [2]Place{route.From, route.To} {
 		var found bool
-		if ends[i], found = j.ground(m, place, given[i]); found {
+		if ends[i], found = c.ground(m, place, given[i]); found {
 			continue
 		}
 		o.At = &given[i]
 		if i == 1 && !route.Reachable {
 			o.end(codePassed, "there is no %s, as required: its end is off the navmesh", subject)
 		} else {
-			o.end(codeEndOffMesh, "the %s %s off the navmesh%s", subject, [2]string{"starts", "ends"}[i], j.remedy(m, given[i]))
+			o.end(codeEndOffMesh, "the %s %s off the navmesh%s", subject, [2]string{"starts", "ends"}[i], c.remedy(m, given[i]))
 		}
 		return o
 	}
@@ -86,12 +86,12 @@ func (j *judge) route(m *navmesh.Mesh, route Route) Outcome {
 	switch {
 	case o.Length == nil && route.Reachable:
 		o.end(codeUnreachable, `there is no %s: the nearest way ends at %s, %s short; ask "navwatch explain --at %s --to %s%s" why`, subject,
-			ShowPoint(*o.At), show(geom.Vec(*o.At).Sub(ends[1]).Length()), ShowPoint(ends[0]), ShowPoint(ends[1]), j.flag)
+			ShowPoint(*o.At), show(geom.Vec(*o.At).Sub(ends[1]).Length()), ShowPoint(ends[0]), ShowPoint(ends[1]), c.flag)
 	case o.Length == nil:
 		o.end(codePassed, "there is no %s, as required", subject)
 	case !route.Reachable:
 		o.end(codeReachable, `there is a %s, %s long, where there must be none; "navwatch query path --from %s --to %s%s" shows it`,
-			subject, show(path.Length), ShowPoint(ends[0]), ShowPoint(ends[1]), j.flag)
+			subject, show(path.Length), ShowPoint(ends[0]), ShowPoint(ends[1]), c.flag)
 	case route.MaxLength > 0 && path.Length > route.MaxLength:
 		o.end(codeTooLong, "the %s is %s long, and the limit is %s; open a shorter way, or raise max_length", subject, show(path.Length), show(route.MaxLength))
 	default:

@@ -3,7 +3,6 @@ package farm
 import (
 	"cmp"
 	"crypto/tls"
-	"fmt"
 	"net/url"
 	"os"
 	"slices"
@@ -34,13 +33,6 @@ func publicName(urls string) (string, error) {
 // credentials reads the variables that the nats command reads. An error names the variable and not its value, which
 // may be the secret itself where the name of its file was due.
 func credentials() ([]nats.Option, error) {
-	for _, name := range []string{"NATS_CREDS", "NATS_NKEY", "NATS_CA", "NATS_CERT", "NATS_KEY"} {
-		if path := os.Getenv(name); path != "" {
-			if _, err := os.ReadFile(path); err != nil {
-				return nil, badVariable(name, "a file that can be read")
-			}
-		}
-	}
 	var options []nats.Option
 	if user := os.Getenv("NATS_USER"); user != "" {
 		options = append(options, nats.UserInfo(user, os.Getenv("NATS_PASSWORD")))
@@ -50,26 +42,26 @@ func credentials() ([]nats.Option, error) {
 	}
 	if path := os.Getenv("NATS_CREDS"); path != "" {
 		if _, err := nats.NkeyOptionFromSeed(path); err != nil {
-			return nil, badVariable("NATS_CREDS", "a file with a user's JWT and seed")
+			return nil, badVariable("NATS_CREDS", "a readable file with a user's JWT and seed")
 		}
 		options = append(options, nats.UserCredentials(path))
 	}
 	if path := os.Getenv("NATS_NKEY"); path != "" {
 		option, err := nats.NkeyOptionFromSeed(path)
 		if err != nil {
-			return nil, badVariable("NATS_NKEY", "a file with a user's seed")
+			return nil, badVariable("NATS_NKEY", "a readable file with a user's seed")
 		}
 		options = append(options, option)
 	}
 	if path := os.Getenv("NATS_CA"); path != "" {
 		if nats.RootCAs(path)(new(nats.Options)) != nil {
-			return nil, badVariable("NATS_CA", "a PEM file of certificates")
+			return nil, badVariable("NATS_CA", "a readable PEM file of certificates")
 		}
 		options = append(options, nats.RootCAs(path))
 	}
 	if cert, key := os.Getenv("NATS_CERT"), os.Getenv("NATS_KEY"); cmp.Or(cert, key) != "" {
 		if _, err := tls.LoadX509KeyPair(cert, key); err != nil {
-			return nil, badVariable("NATS_CERT", "a PEM certificate whose key is in the file NATS_KEY")
+			return nil, badVariable("NATS_CERT", "a readable PEM certificate whose key is in the file NATS_KEY")
 		}
 		options = append(options, nats.ClientCert(cert, key))
 	}
@@ -78,10 +70,4 @@ func credentials() ([]nats.Option, error) {
 
 func badVariable(name, wanted string) error {
 	return diag.New("farm_credentials", "%s does not name %s; correct it, or unset it", name, wanted)
-}
-
-// workerName tells people which process is meant.
-func workerName() string {
-	host, _ := os.Hostname()
-	return fmt.Sprintf("%s (process %d)", cmp.Or(host, "unknown"), os.Getpid())
 }

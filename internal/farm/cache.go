@@ -41,7 +41,7 @@ func (f *Farm) fetchAll(ctx context.Context, holders map[string]holder, tasks []
 		transfers.Go(func() error {
 			content, sound, err := f.fetchResult(ctx, name, h.tasks, tasks, found)
 			// The tiles are in hand, so a full server is no reason to fail, nor to wait for it more than once.
-			if h.ageing && len(sound) > 0 && !refused.Load() && f.renew(ctx, name, content, sound) != nil {
+			if h.aging && len(sound) > 0 && !refused.Load() && f.renew(ctx, name, content, sound) != nil {
 				refused.Store(true)
 			}
 			return cmp.Or(err, ctx.Err())
@@ -52,8 +52,8 @@ func (f *Farm) fetchAll(ctx context.Context, holders map[string]holder, tasks []
 
 // holder is what the index says of one result.
 type holder struct {
-	tasks  []int
-	ageing bool
+	tasks []int
+	aging bool
 }
 
 // lookUp groups the tasks that the index has by the name of their result.
@@ -78,8 +78,8 @@ func (f *Farm) lookUp(ctx context.Context, tasks []Task) (map[string]holder, err
 	for i, entry := range entries {
 		if entry != nil && isName(string(entry.Value())) {
 			name := string(entry.Value())
-			ageing := expiry > 0 && time.Since(entry.Created()) > expiry/2
-			holders[name] = holder{append(holders[name].tasks, i), holders[name].ageing || ageing}
+			aging := expiry > 0 && time.Since(entry.Created()) > expiry/2
+			holders[name] = holder{append(holders[name].tasks, i), holders[name].aging || aging}
 		}
 	}
 	return holders, nil

@@ -311,7 +311,7 @@ func TestAJobThatKeepsFailingEndsTheBuild(t *testing.T) {
 	wantError(t, <-ended, "farm_job_failed", "5 workers have stopped")
 }
 
-func TestAFaultOfTheBuilderNamesItsTile(t *testing.T) {
+func TestAnErrorOfTheBuilderNamesItsTile(t *testing.T) {
 	t.Parallel()
 	for words, fail := range map[string]func() error{
 		"no triangulation": func() error { return errors.New("no triangulation") },
@@ -376,7 +376,7 @@ func resultOf(t *testing.T, f *Farm, task int) jetstream.KeyValueEntry {
 	return entry
 }
 
-func TestDamageInTheCacheIsAMissThatABuildMends(t *testing.T) {
+func TestDamageInTheCacheIsAMissThatABuildFixs(t *testing.T) {
 	t.Parallel()
 	const count = 7
 	s := testfarm.Start(t)
@@ -411,7 +411,7 @@ func TestDamageInTheCacheIsAMissThatABuildMends(t *testing.T) {
 
 	mustBuildFloors(t, f, count)
 	if got := cachedFloors(t, f, count); got != count {
-		t.Errorf("the mended cache gave %d tiles", got)
+		t.Errorf("the fixed cache gave %d tiles", got)
 	}
 }
 
@@ -425,26 +425,26 @@ func TestTilesExpireUnlessTheyAreUsed(t *testing.T) {
 	if cachedFloors(t, f, 1) != 1 || resultOf(t, f, 0).Revision() != first.Revision() {
 		t.Error("a new tile was not found, or was stored again")
 	}
-	name, old := string(first.Value()), holder{tasks: []int{0}, ageing: true}
+	name, old := string(first.Value()), holder{tasks: []int{0}, aging: true}
 	before, err := f.results.GetInfo(t.Context(), name)
 	must(t, err)
 	must(t, f.fetchAll(t.Context(), map[string]holder{name: old}, floors(1), newHarvest(t).take))
 	after, err := f.results.GetInfo(t.Context(), name)
 	must(t, err)
 	if !after.ModTime.After(before.ModTime) || resultOf(t, f, 0).Revision() == first.Revision() {
-		t.Error("an ageing tile was not stored again")
+		t.Error("an aging tile was not stored again")
 	}
 
 	entered := resultOf(t, f, 0).Created()
 	must(t, f.SetExpiry(t.Context(), 2*time.Second))
-	eventually(t, "the tile is ageing, or gone", func() bool {
+	eventually(t, "the tile is aging, or gone", func() bool {
 		age := time.Since(entered) // at least, by the time of the look-up
 		holders, err := f.lookUp(t.Context(), floors(1))
 		must(t, err)
-		if len(holders) == 1 && !holders[name].ageing && age > 1900*time.Millisecond {
-			t.Errorf("the tile is not ageing after %v", age)
+		if len(holders) == 1 && !holders[name].aging && age > 1900*time.Millisecond {
+			t.Errorf("the tile is not aging after %v", age)
 		}
-		return len(holders) == 0 || holders[name].ageing
+		return len(holders) == 0 || holders[name].aging
 	})
 	eventually(t, "the entry and the result are gone", func() bool {
 		_, noEntry := f.index.Get(t.Context(), first.Key())

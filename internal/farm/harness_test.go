@@ -36,7 +36,7 @@ func (l Timeouts) withSilence(d time.Duration) Timeouts {
 }
 
 // atAnyPace is for a test that waits out a limit within which something else must happen. The scene returns the error
-// that a machine too slow for that would give, and is then played more slowly. A real fault shows at every pace.
+// that a machine too slow for that would give, and is then played more slowly. A real problem shows at every pace.
 func atAnyPace(t *testing.T, scene func(t *testing.T, limit time.Duration) (tooSlow error)) {
 	t.Helper()
 	var tooSlow error
@@ -197,7 +197,7 @@ func building(build tiler) func(*worker) {
 
 func wantError(t *testing.T, err error, code, words string) {
 	t.Helper()
-	if faults := diag.All(err); len(faults) != 1 || faults[0].Code != code || !strings.Contains(faults[0].Message, words) {
+	if problems := diag.All(err); len(problems) != 1 || problems[0].Code != code || !strings.Contains(problems[0].Message, words) {
 		t.Errorf("got %v, want the code %s and the words %q", err, code, words)
 	}
 }

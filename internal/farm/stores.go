@@ -51,19 +51,7 @@ var errNoJetStream = errors.New("no JetStream")
 
 // provision creates what is missing, and leaves the rest as an administrator may have set it.
 func provision(ctx context.Context, js jetstream.JetStream) (s stores, err error) {
-	stream := func(config jetstream.StreamConfig) (jetstream.Stream, error) {
-		return findOrCreate(
-			func() (jetstream.Stream, error) { return js.Stream(ctx, config.Name) },
-			func() (jetstream.Stream, error) { return js.CreateStream(ctx, config) })
-	}
-	bucket := func(name string, life time.Duration) (jetstream.ObjectStore, error) {
-		return findOrCreate(
-			func() (jetstream.ObjectStore, error) { return js.ObjectStore(ctx, name) },
-			func() (jetstream.ObjectStore, error) {
-				return js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: name, TTL: life})
-			})
-	}
-	s.jobs, err = stream(jetstream.StreamConfig{
+	s.jobs, err = findOrCreate(ctx, js.Stream, jobStream, js.CreateStream, jetstream.StreamConfig{
 		Name: jobStream, Subjects: []string{jobSubject("*", "*")}, Retention: jetstream.WorkQueuePolicy, MaxAge: jobLife,
 	})
 	if isAny(err, nats.ErrNoResponders, jetstream.ErrJetStreamNotEnabled, jetstream.ErrJetStreamNotEnabledForAccount) {
@@ -71,8 +59,12 @@ func provision(ctx context.Context, js jetstream.JetStream) (s stores, err error
 	} else if err != nil {
 		return s, err
 	}
-	if _, err = stream(jetstream.StreamConfig{Name: replyStream, Subjects: []string{replySubject("*")}, MaxAge: jobLife}); err != nil {
+	replies := jetstream.StreamConfig{Name: replyStream, Subjects: []string{replySubject("*")}, MaxAge: jobLife}
+	if _, err = findOrCreate(ctx, js.Stream, replyStream, js.CreateStream, replies); err != nil {
 		return s, err
+	}
+	bucket := func(name string, life time.Duration) (jetstream.ObjectStore, error) {
+		return findOrCreate(ctx, js.ObjectStore, name, js.CreateObjectStore, jetstream.ObjectStoreConfig{Bucket: name, TTL: life})
 	}
 	if s.inputs, err = bucket(inputBucket, jobLife); err != nil {
 		return s, err
@@ -80,20 +72,17 @@ func provision(ctx context.Context, js jetstream.JetStream) (s stores, err error
 	if s.results, err = bucket(resultBucket, defaultExpiry); err != nil {
 		return s, err
 	}
-	s.index, err = findOrCreate(
-		func() (jetstream.KeyValue, error) { return js.KeyValue(ctx, indexBucket) },
-		func() (jetstream.KeyValue, error) {
-			return js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: indexBucket, TTL: defaultExpiry})
-		})
+	s.index, err = findOrCreate(ctx, js.KeyValue, indexBucket, js.CreateKeyValue, jetstream.KeyValueConfig{Bucket: indexBucket, TTL: defaultExpiry})
 	return s, err
 }
 
 // findOrCreate allows for another process that creates the store in between, and changes its settings.
-func findOrCreate[T any](find, create func() (T, error)) (T, error) {
-	store, err := find()
+func findOrCreate[T, C any](ctx context.Context, find func(context.Context, string) (T, error), name string,
+	create func(context.Context, C) (T, error), config C) (T, error) {
+	store, err := find(ctx, name)
 	if isAny(err, jetstream.ErrStreamNotFound, jetstream.ErrBucketNotFound) {
-		if store, err = create(); isAny(err, jetstream.ErrStreamNameAlreadyInUse, jetstream.ErrBucketExists) {
-			return find()
+		if store, err = create(ctx, config); isAny(err, jetstream.ErrStreamNameAlreadyInUse, jetstream.ErrBucketExists) {
+			return find(ctx, name)
 		}
 	}
 	return store, err

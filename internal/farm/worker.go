@@ -1,9 +1,11 @@
 package farm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -67,7 +69,9 @@ func (f *Farm) Work(ctx context.Context, cores int, onEvent func(Event)) error {
 }
 
 func (f *Farm) newWorker(onEvent func(Event)) *worker {
-	return &worker{Farm: f, name: workerName(), version: Version, onEvent: onEvent, newTiler: func() tiler { return new(bake.Builder).Build }}
+	host, _ := os.Hostname()
+	name := fmt.Sprintf("%s (process %d)", cmp.Or(host, "unknown"), os.Getpid())
+	return &worker{Farm: f, name: name, version: Version, onEvent: onEvent, newTiler: func() tiler { return new(bake.Builder).Build }}
 }
 
 func (w *worker) tell(event Event) {

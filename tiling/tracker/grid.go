@@ -56,9 +56,6 @@ const (
 	Placed Change = "placed"
 )
 
-// ID is equal for grids that bin and build alike.
-func (g *AgentGrid) ID() uint64 { return g.id }
-
 // Grid returns the grid of voxels and tiles.
 func (g *AgentGrid) Grid() geom.Grid { return g.layout.Grid }
 
@@ -125,7 +122,7 @@ func (g *AgentGrid) Files(c geom.Coord) (files []string) {
 	return slices.Compact(files)
 }
 
-// Fill overwrites input with the input of a tile that has been through [Tracker.Load]. Only a tracker with a budget can fail.
+// Fill overwrites input with that of a tile that has been through [Tracker.Load]. Only a tracker with a budget can fail.
 func (g *AgentGrid) Fill(input *tile.Input, c geom.Coord) error {
 	g.layout.Start(input, c)
 	input.Triangles = scratch.Resize(input.Triangles, int(g.at(c).sum.Count))[:0]
@@ -153,7 +150,7 @@ type Provenance struct {
 type Contribution struct {
 	*scene.Object
 	End int
-	// faces has the place in the object's mesh of each of them.
+	// faces holds the index in the object's mesh of each of those triangles.
 	faces []int
 }
 
@@ -178,13 +175,14 @@ func (g *AgentGrid) Brushed(c geom.Coord) bool {
 
 // Trace is [AgentGrid.Fill] for a caller that must name what it finds. The tracker must have no budget.
 func (g *AgentGrid) Trace(input *tile.Input, c geom.Coord) (p Provenance) {
-	g.layout.Start(input, c)
+	_ = g.Fill(input, c) // nothing has been spilled
+	end := 0
 	for _, o := range g.at(c).objects {
-		g.layout.Add(input, c, o.on(g.id).whole, o.placed.Mesh)
-		p.Objects = append(p.Objects, Contribution{o.placed, len(input.Triangles), o.on(g.id).whole.Faces(c)})
+		faces := o.on(g.id).whole.Faces(c)
+		end += len(faces)
+		p.Objects = append(p.Objects, Contribution{o.placed, end, faces})
 	}
 	for _, s := range g.shapesAt(c) {
-		g.layout.AddShape(input, c, s)
 		if s.Brush {
 			p.Brushes = append(p.Brushes, ShapeOrigin{originOf(s), s.From.Line})
 		} else {

@@ -24,14 +24,9 @@ type wanted struct {
 // the tracker knows only by their summaries. The inputs can be filled until the next update or [Tracker.Release].
 func (t *Tracker) Load(ctx context.Context, grid *AgentGrid, tiles []geom.Coord, jobs int) error {
 	pool, files := parallel.NewPool(ctx, jobs), t.wantedFor(grid, tiles)
-	var parsed, unread []*wanted
-	for _, w := range files {
-		if w.file.content != nil {
-			parsed = append(parsed, w)
-		} else {
-			unread = append(unread, w)
-		}
-	}
+	isParsed := func(w *wanted) bool { return w.file.content != nil }
+	unread := slices.DeleteFunc(slices.Clone(files), isParsed)
+	parsed := slices.DeleteFunc(slices.Clone(files), func(w *wanted) bool { return !isParsed(w) })
 	load := func(w *wanted) (bytes int64) {
 		bytes, w.err = t.loadFile(pool, w.file, w.objects)
 		return bytes
@@ -69,7 +64,7 @@ func (t *Tracker) Load(ctx context.Context, grid *AgentGrid, tiles []geom.Coord,
 	return errors.Join(problems...)
 }
 
-// wantedFor returns the files by name.
+// wantedFor returns the files that some tiles need, in the order of their names.
 func (t *Tracker) wantedFor(grid *AgentGrid, tiles []geom.Coord) []*wanted {
 	seen, files := map[*object]bool{}, map[string]*wanted{}
 	for _, c := range tiles {

@@ -57,7 +57,8 @@ func (t *Tracker) Release() {
 			}
 		}
 	}
-	m.build, m.overflowed, m.spill, m.heaviest = m.build+1, false, nil, Weight{}
+	m.build++
+	m.overflowed, m.spill, m.heaviest = false, nil, Weight{}
 	if m.Bytes == 0 {
 		return
 	}
@@ -112,46 +113,35 @@ type holding struct {
 
 // holdings returns the holdings by file name, with those of an update under way if there is one, and what they take.
 func (t *Tracker) holdings(u *update) (holdings map[string]*holding, bytes int64) {
-	holdings = map[string]*holding{}
-	add := func(name string, more int64) *holding {
-		h := holdings[name]
-		if h == nil {
-			h = &holding{}
-			holdings[name] = h
-		}
-		h.bytes, bytes = h.bytes+more, bytes+more
-		return h
-	}
-	addFile := func(f *file) {
-		if f == nil || f.content == nil {
-			return
-		}
-		more := f.bytes
-		if h := holdings[f.name]; h != nil && h.files[0].content == f.content {
-			more = 0
-		}
-		h := add(f.name, more)
-		h.files, h.used = append(h.files, f), max(h.used, f.used)
-	}
-	addPlacement := func(p *placement) {
-		if p != nil && p.loaded {
-			h := add(p.fileName, p.bytes)
-			h.placements = append(h.placements, p)
-		}
-	}
-	for _, f := range t.files {
-		addFile(f)
-	}
+	files, placements := slices.Collect(maps.Values(t.files)), slices.Clone(t.ordered)
 	if u != nil {
-		for _, f := range u.found {
-			addFile(f)
-		}
+		files = append(files, u.found...)
 		for i := range u.uses {
-			addPlacement(u.uses[i].next)
+			placements = append(placements, u.uses[i].next)
 		}
 	}
-	for _, p := range t.ordered {
-		addPlacement(p)
+	holdings = map[string]*holding{}
+	of := func(name string) *holding {
+		if holdings[name] == nil {
+			holdings[name] = &holding{}
+		}
+		return holdings[name]
+	}
+	for _, f := range files {
+		if f != nil && f.content != nil {
+			h := of(f.name)
+			if len(h.files) == 0 || h.files[0].content != f.content {
+				h.bytes, bytes = h.bytes+f.bytes, bytes+f.bytes
+			}
+			h.files, h.used = append(h.files, f), max(h.used, f.used)
+		}
+	}
+	for _, p := range placements {
+		if p != nil && p.loaded {
+			h := of(p.fileName)
+			h.placements = append(h.placements, p)
+			h.bytes, bytes = h.bytes+p.bytes, bytes+p.bytes
+		}
 	}
 	return holdings, bytes
 }

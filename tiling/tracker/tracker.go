@@ -19,6 +19,8 @@ package tracker
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/filestamp"
@@ -133,6 +135,29 @@ func (t *Tracker) Frame() geom.Frame { return t.world.Frame }
 // AgentGrid returns an agent's tiles. Agents with the same settings share them.
 func (t *Tracker) AgentGrid(agent int) *AgentGrid { return t.agents[agent] }
 
+// AgentIndex returns an agent's place in the manifest, which is also that of its [AgentGrid]. The name "" is the first.
+func AgentIndex(m *manifest.Manifest, name string) (int, error) {
+	var known []string
+	for i, agent := range m.Agents {
+		if name == "" || name == agent.Name {
+			return i, nil
+		}
+		known = append(known, strconv.Quote(agent.Name))
+	}
+	return 0, diag.New("unknown_agent", "the manifest has no agent %.60q; choose from %s, or add an [[agent]]",
+		name, strings.Join(known, ", ")).In(m.Path, 0)
+}
+
+// Markup returns the markup of the manifest and the sources.
+func (t *Tracker) Markup() *scene.Markup {
+	markup := t.manifestMarkup
+	markup.Markers = slices.Clone(markup.Markers)
+	for _, p := range t.ordered {
+		markup.Markers = append(markup.Markers, p.markers...)
+	}
+	return &markup
+}
+
 // Extent returns the number of placed triangles, and their box in the internal frame.
 func (t *Tracker) Extent() (triangles int, box geom.Box) {
 	box = geom.EmptyBox()
@@ -140,65 +165,6 @@ func (t *Tracker) Extent() (triangles int, box geom.Box) {
 		triangles, box = triangles+p.triangles, box.Union(p.box)
 	}
 	return triangles, box
-}
-
-// Warnings returns what is odd about the sources. They do not depend on how the tracker came to be as it is.
-func (t *Tracker) Warnings(m *manifest.Manifest) []diag.Diagnostic {
-	warnings := append(t.checkRules(m), t.checkMarkers(m)...)
-	for _, p := range t.ordered {
-		if !t.files[p.fileName].hasFaces && len(p.markers) == 0 {
-			warning := diag.New("no_faces", "the file has no faces; export it again with its meshes selected")
-			warnings = append(warnings, *warning.In(p.fileName, 0))
-		}
-	}
-	for _, grid := range t.grids {
-		for _, warning := range []*diag.Diagnostic{t.checkFacing(grid.id), t.checkExtent(grid)} {
-			if warning != nil {
-				warnings = append(warnings, *warning)
-			}
-		}
-	}
-	return warnings
-}
-
-func (t *Tracker) checkRules(m *manifest.Manifest) (warnings []diag.Diagnostic) {
-	// The rules of a source that is wholly ignored are never tried, and so have no entry.
-	matched := map[*manifest.Rule]bool{}
-	for _, p := range t.ordered {
-		for i := range p.source.Rules {
-			rule := &p.source.Rules[i]
-			matched[rule] = matched[rule] || i < len(p.matched) && p.matched[i]
-		}
-	}
-	for _, source := range m.Sources {
-		for i := range source.Rules {
-			if found, tried := matched[&source.Rules[i]]; tried && !found {
-				warnings = append(warnings, *diag.New("rule_unmatched", "this rule matches nothing in %s; correct its "+
-					"pattern, in which * stands for any characters, or remove it", source.Path).In(m.Path, source.Rules[i].Line))
-			}
-		}
-	}
-	return warnings
-}
-
-func (t *Tracker) checkFacing(layout uint64) *diag.Diagnostic {
-	var total tiling.Facing
-	for _, p := range t.ordered {
-		total = total.Add(p.facings[slices.Index(p.layouts, layout)])
-	}
-	warning, worst := total.Warning(), -1.0
-	if warning == nil {
-		return nil
-	}
-	for _, p := range t.ordered {
-		at := slices.Index(p.layouts, layout)
-		for _, o := range p.objects {
-			if down := o.binnings[at].Facing.Down; down > worst {
-				worst, warning.File, warning.Object = down, p.fileName, o.name
-			}
-		}
-	}
-	return warning
 }
 
 // total adds up the placement's objects.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/scene"
@@ -243,4 +244,36 @@ func (g *AgentGrid) bin(pool *parallel.Pool, objects []*object, frame geom.Frame
 		*o.on(g.id) = binning{Footprint: binnings[i].Footprint, whole: binnings[i]}
 	}
 	return nil
+}
+
+// mostTiles is lowered by tests.
+var mostTiles = tiling.MaxTiles
+
+// countTiles refuses waves that have too many tiles together. Binning has done so for each alone.
+func (u *update) countTiles(at int, wave []*object) error {
+	first := len(u.binned[at]) == 0
+	u.binned[at] = append(u.binned[at], wave...)
+	for _, o := range wave {
+		u.tileCounts[at] += len(o.binnings[at].Hashes)
+	}
+	if first || u.tileCounts[at] <= mostTiles {
+		return nil
+	}
+	tiles, widest := map[geom.Coord]bool{}, u.binned[at][0]
+	for _, o := range u.binned[at] {
+		for _, hash := range o.binnings[at].Hashes {
+			tiles[hash.Coord] = true
+		}
+		if width(o.box) > width(widest.box) {
+			widest = o
+		}
+	}
+	u.tileCounts[at] = len(tiles)
+	if len(tiles) <= mostTiles {
+		return nil
+	}
+	problem := diag.New("too_many_tiles", "it is %.6g across, and the level spans more than %d million tiles; remove any stray "+
+		"vertex, correct the source's scale, give the agent's height in the level's units, or set bounds", width(widest.box), mostTiles/1_000_000)
+	problem.Object = widest.name
+	return problem.In(widest.owner.fileName, 0)
 }

@@ -82,8 +82,9 @@ func (b *Build) exportAndAnnounce(ctx context.Context) (warnings []diag.Diagnost
 	defer turn.Close()
 	state := readState(m.Store + stateSuffix)
 	defer func() { err = cmp.Or(err, state.save()) }()
-	warnings, err = (&exporter{manifest: m, build: *b, state: state}).updateAll(ctx)
-	news := announcement(m, *b)
+	warnings, err = b.updateExports(ctx, state)
+	// The announcement covers what an engine could load from the store, and who is told of it.
+	news := fingerprint(m.Hooks.OnBuild.Command, b.navmeshesContent())
 	if err != nil || !hasHook || state.Announced == news {
 		return warnings, err
 	}
@@ -133,38 +134,35 @@ func takeTurn(ctx context.Context, m *manifest.Manifest, waiting func()) (io.Clo
 // runHook returns a warning if the hook fails. The error is the context's.
 func (b *Build) runHook(ctx context.Context, name string, h manifest.Hook, event []byte) ([]diag.Diagnostic, error) {
 	m := b.Manifest
-	err := process.Hook{Name: name, Command: h.Command, Dir: m.Dir, Timeout: m.Hooks.Timeout, Output: b.HookOutput}.Run(ctx, event)
+	err := process.Hook{
+		Title: name + " hook", Heading: "[hooks]", Command: h.Command, Dir: m.Dir, Timeout: m.Hooks.Timeout, Output: b.HookOutput,
+	}.Run(ctx, event)
 	if failure, ok := errors.AsType[*diag.Diagnostic](err); ok {
 		return []diag.Diagnostic{*failure.In(m.Path, h.Line)}, nil
 	}
 	return nil, err
 }
 
-// announcement covers what an engine could load from the store, and who is told of it.
-func announcement(m *manifest.Manifest, b Build) string {
-	return fingerprint(m.Hooks.OnBuild.Command, navmeshesContent(m, b))
-}
-
-func navmeshesContent(m *manifest.Manifest, b Build) string {
-	parts := []any{areasContent(m)}
-	for _, agent := range m.Agents {
-		parts = append(parts, navmeshContent(m, b, agent.Name))
+func (b *Build) navmeshesContent() string {
+	parts := []any{b.areasContent()}
+	for _, agent := range b.Manifest.Agents {
+		parts = append(parts, b.navmeshContent(agent.Name))
 	}
 	return fingerprint(parts...)
 }
 
-func areasContent(m *manifest.Manifest) string {
+func (b *Build) areasContent() string {
 	var parts []any
-	for _, area := range m.Areas {
+	for _, area := range b.Manifest.Areas {
 		parts = append(parts, area.Name, area.Cost)
 	}
 	return fingerprint(parts...)
 }
 
 // navmeshContent adds to an agent's digest what readers see and the digest leaves out.
-func navmeshContent(m *manifest.Manifest, b Build, name string) string {
-	parts := []any{m.Up, name, b.Digests[name]}
-	for _, a := range m.Agents {
+func (b *Build) navmeshContent(name string) string {
+	parts := []any{b.Manifest.Up, name, b.Digests[name]}
+	for _, a := range b.Manifest.Agents {
 		if a.Name == name {
 			parts = append(parts, a.Height, a.Radius, a.MaxStep, a.MaxSlope)
 		}

@@ -8,10 +8,10 @@ import (
 	"navwatch/internal/source"
 )
 
-// partners are the files that are saved together with one, such as a glTF and its buffers.
+// partners are the files that are saved together with a file, such as a glTF and its buffers.
 type partners struct {
 	paths []string
-	// part tells that the one is a part of the others, not they of it.
+	// part tells that the file is a part of its partners, not they of it.
 	part bool
 }
 

@@ -39,6 +39,7 @@ func (h hint) whole(before, now filestamp.Stamp) bool {
 }
 
 // notifier gathers the system's events on a goroutine that does nothing else, so that its queue seldom overflows.
+// That goroutine cannot be the one that adds watches: on Windows, adding waits until earlier events have been read.
 type notifier struct {
 	system *fsnotify.Watcher
 	// watched holds the identity that each folder had when its watch was added.

@@ -13,7 +13,7 @@ import (
 type scope struct {
 	// root is the manifest's folder.
 	root string
-	// folders are those to watch.
+	// folders holds the folders to watch.
 	folders map[string]bool
 	// names holds every step on the way to an input, links and missing steps included.
 	names    map[string]bool

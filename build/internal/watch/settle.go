@@ -8,24 +8,24 @@ import (
 
 // timing holds how long a watch waits for what.
 type timing struct {
-	// quiet is how long a file that is written in place must rest, and hurried how long once output is overdue.
-	quiet, hurried time.Duration
+	// quiet is how long a file that is written in place must rest, and overdueQuiet how long once output is overdue.
+	quiet, overdueQuiet time.Duration
 	// absence is how long a file may be gone before it counts as deleted.
 	absence time.Duration
 	// stable is how long a file must stay empty, or without faces, before that is believed. Blender leaves an OBJ
 	// file empty for over a second while it prepares the export.
 	stable time.Duration
-	// patience is how long new saves may keep a build from starting, and again from finishing.
-	patience time.Duration
-	// recheck is how soon a build is repeated unasked: once its stamps have settled, or after a passing fault.
+	// maxDelay is how long new saves may keep a build from starting, and again from finishing.
+	maxDelay time.Duration
+	// recheck is how soon a build is repeated unasked: once its stamps have settled, or after a transient error.
 	recheck time.Duration
 	// sweep is the time between looks that no event asked for, and poll the same where there are no events.
 	sweep, poll time.Duration
 }
 
 var usualTiming = timing{
-	quiet: 100 * time.Millisecond, hurried: 5 * time.Millisecond, absence: 500 * time.Millisecond,
-	stable: 2 * time.Second, patience: time.Second, recheck: 2100 * time.Millisecond,
+	quiet: 100 * time.Millisecond, overdueQuiet: 5 * time.Millisecond, absence: 500 * time.Millisecond,
+	stable: 2 * time.Second, maxDelay: time.Second, recheck: 2100 * time.Millisecond,
 	sweep: 3 * time.Second, poll: DefaultPoll,
 }
 
@@ -33,9 +33,9 @@ var usualTiming = timing{
 const DefaultPoll = 500 * time.Millisecond
 
 const (
-	// crowd is how many saves in quick succession are the work of a program, such as a switch of branches.
-	crowd = 8
-	// longestRetry bounds the wait after repeated faults.
+	// burstSize is how many saves in quick succession are the work of a program, such as a switch of branches.
+	burstSize = 8
+	// longestRetry bounds the wait after repeated errors.
 	longestRetry = 30 * time.Second
 )
 
@@ -62,8 +62,8 @@ const (
 type outcome int
 
 const (
-	concluded outcome = iota // built, or failed in a way that only a save can mend
-	stumbled                 // failed in a way that may pass, such as a full disk
+	concluded outcome = iota // built, or failed in a way that only a save can fix
+	transient                // failed in a way that may pass, such as a full disk
 	outdated                 // cancelled, or overtaken by a save
 	premature                // a file has lost its faces, and is not yet stable
 )
@@ -78,7 +78,7 @@ type settler struct {
 	saves int
 	// changed holds when the files that are not yet stable last changed.
 	changed map[string]time.Time
-	// burst holds up to a crowd of the files that have changed without a quiet moment, until lastChange.
+	// burst holds up to burstSize of the files that have changed without a quiet moment, until lastChange.
 	burst      map[string]bool
 	lastChange time.Time
 	// repeat, unless zero, is when to build though nothing changes.
@@ -105,7 +105,7 @@ func (s *settler) note(now time.Time, c change) {
 	if now.Sub(s.lastChange) >= s.quiet {
 		clear(s.burst)
 	}
-	if len(s.burst) < crowd {
+	if len(s.burst) < burstSize {
 		s.burst[c.path] = true
 	} else if c.kind == replaced {
 		c.kind = written
@@ -157,9 +157,9 @@ func (s *settler) ready(n noted) time.Time {
 		return n.at.Add(s.stable)
 	case n.kind == gone:
 		return n.at.Add(s.absence)
-	case !n.growing && s.saves >= crowd && n.at.Sub(s.since) >= s.patience:
+	case !n.growing && s.saves >= burstSize && n.at.Sub(s.since) >= s.maxDelay:
 		// The saves leave no quiet moment. One long write is different: it is never cut short.
-		return n.at.Add(s.hurried)
+		return n.at.Add(s.overdueQuiet)
 	}
 	return n.at.Add(s.quiet)
 }
@@ -172,7 +172,7 @@ func (s *settler) supersede(now time.Time) bool {
 	if s.superseded.IsZero() {
 		s.superseded = now
 	}
-	return now.Sub(s.superseded) < s.patience
+	return now.Sub(s.superseded) < s.maxDelay
 }
 
 // start notes that a build begins. It returns the files that are not yet stable, and whether nothing asked for it.
@@ -197,7 +197,7 @@ func (s *settler) finish(now time.Time, how outcome, racy bool) {
 			}
 		}
 		return
-	case stumbled:
+	case transient:
 		s.retry = min(max(2*s.retry, s.recheck/4), longestRetry)
 		s.repeat = now.Add(s.retry)
 	case concluded:

@@ -91,11 +91,11 @@ func TestARacyBuildIsRecheckedOnce(t *testing.T) {
 	wantDue(t, s, never)
 }
 
-func TestPassingFaultsAreRetriedEverMoreSlowly(t *testing.T) {
+func TestPassingErrorsAreRetriedEverMoreSlowly(t *testing.T) {
 	s, now := newSettler(usualTiming, epoch), 0
 	for _, wait := range []int{525, 1050, 2100, 4200, 8400, 16800, 30000, 30000} {
 		s.start(ms(now))
-		s.finish(ms(now), stumbled, false)
+		s.finish(ms(now), transient, false)
 		now += wait
 		wantDue(t, s, now)
 	}
@@ -107,12 +107,12 @@ func TestPassingFaultsAreRetriedEverMoreSlowly(t *testing.T) {
 func TestAFacelessFileIsBuiltAgainOnceStable(t *testing.T) {
 	s, file := idleSettler(), source.File{Path: "level"}
 	s.note(epoch, change{path: file.Path, kind: replaced})
-	if unstable, _ := s.start(epoch); (Job{unstable: unstable}).Settled(file) {
+	if unstable, _ := s.start(epoch); (Request{unstable: unstable}).Settled(file) {
 		t.Error("settled at once")
 	}
 	s.finish(ms(10), premature, true)
 	wantDue(t, s, 2000)
-	if unstable, recheck := s.start(ms(2000)); recheck || !(Job{unstable: unstable}).Settled(file) {
+	if unstable, recheck := s.start(ms(2000)); recheck || !(Request{unstable: unstable}).Settled(file) {
 		t.Errorf("unstable %v, recheck %v", unstable, recheck)
 	}
 }
@@ -123,7 +123,7 @@ func TestSavesNeverStarveTheOutput(t *testing.T) {
 	for seed := range uint64(100) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		longestGap, takes, files := 10+rng.IntN(300), 1+rng.IntN(800), 1+rng.IntN(3)
-		limit := 2*int(usualTiming.patience.Milliseconds()) + 3*longestGap + 2*takes + 200
+		limit := 2*int(usualTiming.maxDelay.Milliseconds()) + 3*longestGap + 2*takes + 200
 		s := idleSettler()
 		var nextSave, saves, building, built, lastResult int
 		ends := never
@@ -165,15 +165,15 @@ func TestJudge(t *testing.T) {
 		{[]string{"source_empty", "source_changed"}, outdated, 0},
 		{[]string{"source_unsettled"}, premature, 0},
 		{[]string{"source_unsettled", "source_empty"}, concluded, 1},
-		{[]string{"source_unreadable", "source_empty"}, stumbled, 2},
-		{[]string{"store_io"}, stumbled, 1},
+		{[]string{"source_unreadable", "source_empty"}, transient, 2},
+		{[]string{"store_io"}, transient, 1},
 	} {
 		var err error
 		for _, code := range c.codes {
-			err = errors.Join(err, diag.New(code, "fault"))
+			err = errors.Join(err, diag.New(code, "problem"))
 		}
-		if how, fault := judge(err); how != c.want || len(diag.All(fault)) != c.shown {
-			t.Errorf("%v: outcome %d with %v", c.codes, how, fault)
+		if how, problem := classify(err); how != c.want || len(diag.All(problem)) != c.shown {
+			t.Errorf("%v: outcome %d with %v", c.codes, how, problem)
 		}
 	}
 }

@@ -23,27 +23,27 @@ import (
 	"navwatch/manifest"
 )
 
-// Job is one build to do.
-type Job struct {
-	// Manifest is the last good one. It is nil if there has been none, and then the job is never built.
+// Request is one build to do.
+type Request struct {
+	// Manifest is the last good manifest. It is nil if there has been none, and then the request is never built.
 	Manifest *manifest.Manifest
 	Listing  *source.Listing
-	// Recheck tells that no save asked for the job, so its result is news only if it differs from the last.
+	// Recheck tells that no save asked for the request, so its result is news only if it differs from the last.
 	Recheck  bool
 	unstable map[string]time.Time
 }
 
 // Settled reports whether a file has rested long enough for its lack of faces to be believed.
-func (j Job) Settled(file source.File) bool {
-	_, unstable := j.unstable[file.Path]
+func (r Request) Settled(file source.File) bool {
+	_, unstable := r.unstable[file.Path]
 	return !unstable
 }
 
 // Client does the building. No two of its calls of Build, Done, Needs and Disturbed overlap.
 type Client interface {
-	Build(ctx context.Context, job Job) error
-	// Done follows each build that succeeded, and gives each fault that users should see. Superseded builds have none.
-	Done(job Job, err error)
+	Build(ctx context.Context, request Request) error
+	// Done follows each build that succeeded, and gives each problem that users should see. Superseded builds have none.
+	Done(request Request, err error)
 	// Needs returns the sources' other inputs, as far as builds have met them.
 	Needs() []source.Need
 	// Disturbed reports whether something else has changed what the last build left.
@@ -52,7 +52,7 @@ type Client interface {
 }
 
 // Run builds, and builds again on each save, until the context ends. A positive poll is the time between looks, and
-// turns events off. It returns the context's error, or at once that of a manifest that does not exist.
+// turns events off. It returns the context's error, or at once the error of a manifest that does not exist.
 func Run(ctx context.Context, manifestPath string, poll time.Duration, client Client) error {
 	l, err := newLoop(manifestPath, poll, usualTiming, client)
 	if err != nil {
@@ -67,19 +67,19 @@ type loop struct {
 	settler *settler
 	// notifier is nil while polling.
 	notifier *notifier
-	// interval is the time between surveys that no event asks for.
-	interval   time.Duration
-	nextSurvey time.Time
-	// Events wait until deaf, so that a storm of them is not met with one survey after another.
-	deaf       time.Time
-	running    *attempt
-	ended      chan error
-	lastFaults []*diag.Diagnostic
+	// interval is the time between full looks that no event asks for.
+	interval     time.Duration
+	nextFullLook time.Time
+	// Events wait until holdEvents, so that a storm of them is not met with one full look after another.
+	holdEvents   time.Time
+	running      *attempt
+	ended        chan error
+	lastProblems []*diag.Diagnostic
 }
 
 // attempt is a build under way.
 type attempt struct {
-	Job
+	Request
 	cancel     context.CancelFunc
 	superseded bool
 	racy       bool
@@ -106,13 +106,13 @@ func (l *loop) run(ctx context.Context) error {
 	defer timer.Stop()
 	for ctx.Err() == nil {
 		var wake <-chan struct{}
-		if l.notifier != nil && l.view.scope != nil && !time.Now().Before(l.deaf) {
+		if l.notifier != nil && l.view.scope != nil && !time.Now().Before(l.holdEvents) {
 			wake = l.notifier.wake
 		}
 		select {
 		case <-ctx.Done():
 		case <-wake:
-			// Only a file that was put in place whole starts a build on a glance. After a wait, all are looked at.
+			// Only a file that was put in place whole starts a build after a look at the hinted files alone. After a wait, all are looked at.
 			l.look(false)
 			if at, ok := l.settler.due(); ok && at.Equal(l.settler.lastChange) {
 				l.startIfDue(ctx)
@@ -137,9 +137,9 @@ func (l *loop) run(ctx context.Context) error {
 
 // nextTurn returns when the loop must go on though nothing wakes it.
 func (l *loop) nextTurn() time.Time {
-	next := l.nextSurvey
-	if l.deaf.After(time.Now()) && l.deaf.Before(next) {
-		next = l.deaf
+	next := l.nextFullLook
+	if l.holdEvents.After(time.Now()) && l.holdEvents.Before(next) {
+		next = l.holdEvents
 	}
 	if at, ok := l.settler.due(); ok && l.running == nil && at.Before(next) {
 		next = at
@@ -164,9 +164,9 @@ func (l *loop) look(everything bool) {
 		h = l.notifier.take()
 	}
 	h.all = h.all || everything
-	changes, ok := l.view.glance(h)
+	changes, ok := l.view.lookAtHints(h)
 	if !ok {
-		changes = l.survey(h)
+		changes = l.lookAtAll(h)
 	}
 	now := time.Now()
 	for _, c := range changes {
@@ -179,9 +179,9 @@ func (l *loop) look(everything bool) {
 	}
 }
 
-func (l *loop) survey(h hints) []change {
+func (l *loop) lookAtAll(h hints) []change {
 	start := time.Now()
-	changes := l.view.survey(start, h)
+	changes := l.view.lookAtAll(start, h)
 	took := time.Since(start)
 	// However large the world, an idle watch takes a hundredth of a core, or a tenth where it was told to poll.
 	rest := 10 * took
@@ -190,14 +190,14 @@ func (l *loop) survey(h hints) []change {
 		if again, err := l.notifier.follow(l.view.scope.folders, h.lost); err != nil {
 			l.fallBack(err)
 		} else if again {
-			l.nextSurvey = time.Now().Add(min(l.settler.hurried+took, l.interval))
+			l.nextFullLook = time.Now().Add(min(l.settler.overdueQuiet+took, l.interval))
 			return changes
 		}
 	}
-	if len(changes) >= crowd {
-		l.deaf = time.Now().Add(min(2*took, l.settler.quiet))
+	if len(changes) >= burstSize {
+		l.holdEvents = time.Now().Add(min(2*took, l.settler.quiet))
 	}
-	l.nextSurvey = time.Now().Add(max(l.interval, rest))
+	l.nextFullLook = time.Now().Add(max(l.interval, rest))
 	return changes
 }
 
@@ -215,22 +215,22 @@ func (l *loop) startIfDue(ctx context.Context) {
 	if at, ok := l.settler.due(); !ok || at.After(now) || l.running != nil {
 		return
 	}
-	job := Job{Manifest: l.view.manifest, Listing: l.view.listing}
-	job.unstable, job.Recheck = l.settler.start(now)
+	request := Request{Manifest: l.view.manifest, Listing: l.view.listing}
+	request.unstable, request.Recheck = l.settler.start(now)
 	ctx, cancel := context.WithCancel(ctx)
-	l.running = &attempt{Job: job, cancel: cancel, racy: l.view.racy(now)}
-	if fault := l.view.fault(); fault != nil {
-		l.ended <- fault
+	l.running = &attempt{Request: request, cancel: cancel, racy: l.view.racy(now)}
+	if problem := l.view.err(); problem != nil {
+		l.ended <- problem
 		return
 	}
-	go func() { l.ended <- l.client.Build(ctx, job) }()
+	go func() { l.ended <- l.client.Build(ctx, request) }()
 }
 
 func (l *loop) finish(ctx context.Context, err error) {
 	a := l.running
 	l.running = nil
 	a.cancel()
-	how, fault := judge(err)
+	how, problem := classify(err)
 	if err != nil && (a.superseded || ctx.Err() != nil) {
 		how = outdated
 	}
@@ -244,35 +244,35 @@ func (l *loop) finish(ctx context.Context, err error) {
 	if how == outdated || how == premature {
 		return
 	}
-	faults := diag.All(fault)
-	if fault == nil || !a.Recheck || !slices.EqualFunc(faults, l.lastFaults, sameFault) {
-		l.client.Done(a.Job, fault)
+	problems := diag.All(problem)
+	if problem == nil || !a.Recheck || !slices.EqualFunc(problems, l.lastProblems, sameProblem) {
+		l.client.Done(a.Request, problem)
 	}
-	l.lastFaults = faults
+	l.lastProblems = problems
 }
 
-// sameFault ignores the message, which may name whichever of several tiles happened to fail first.
-func sameFault(a, b *diag.Diagnostic) bool {
+// sameProblem ignores the message, which may name whichever of several tiles happened to fail first.
+func sameProblem(a, b *diag.Diagnostic) bool {
 	return a.Code == b.Code && a.File == b.File && a.Line == b.Line
 }
 
-// judge says how a build ended, and which of its faults users should see.
-func judge(err error) (outcome, error) {
+// classify says how a build ended, and which of its problems users should see.
+func classify(err error) (outcome, error) {
 	how := concluded
-	var faults []error
-	for _, fault := range diag.All(err) {
-		switch code := fault.Code; {
+	var problems []error
+	for _, problem := range diag.All(err) {
+		switch code := problem.Code; {
 		case code == "source_changed":
 			return outdated, nil
 		case code == "source_unsettled":
 			continue
 		case code == "source_unreadable" || code == "failure" || strings.HasPrefix(code, "store_"):
-			how = stumbled
+			how = transient
 		}
-		faults = append(faults, fault)
+		problems = append(problems, problem)
 	}
-	if err != nil && len(faults) == 0 {
+	if err != nil && len(problems) == 0 {
 		return premature, nil
 	}
-	return how, errors.Join(faults...)
+	return how, errors.Join(problems...)
 }

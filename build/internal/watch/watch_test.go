@@ -17,11 +17,11 @@ import (
 )
 
 // eachWay runs a story once on events alone and once on polling alone.
-func eachWay(t *testing.T, source string, files []string, story func(*desk)) {
+func eachWay(t *testing.T, source string, files []string, story func(*harness)) {
 	t.Parallel()
-	t.Run("events", func(t *testing.T) { story(newDesk(t, source, files...)) })
+	t.Run("events", func(t *testing.T) { story(newHarness(t, source, files...)) })
 	t.Run("polling", func(t *testing.T) {
-		d := newDesk(t, source, files...)
+		d := newHarness(t, source, files...)
 		d.loop.notifier.close()
 		d.loop.notifier, d.loop.interval = nil, d.loop.settler.poll
 		story(d)
@@ -29,7 +29,7 @@ func eachWay(t *testing.T, source string, files []string, story func(*desk)) {
 }
 
 func TestFilesComeAndGo(t *testing.T) {
-	eachWay(t, "maps/**/*.obj", []string{"maps/a.obj"}, func(d *desk) {
+	eachWay(t, "maps/**/*.obj", []string{"maps/a.obj"}, func(d *harness) {
 		d.start("maps/a.obj=1")
 		d.write("maps/a.obj", "22")
 		d.await("maps/a.obj=22")
@@ -51,7 +51,7 @@ func TestFilesComeAndGo(t *testing.T) {
 func TestASourceThatIsNotThereYet(t *testing.T) {
 	for name, source := range map[string]string{"path": "art/maps/a.obj", "glob": "art/maps/*.obj"} {
 		t.Run(name, func(t *testing.T) {
-			eachWay(t, source, nil, func(d *desk) {
+			eachWay(t, source, nil, func(d *harness) {
 				d.start("source_missing")
 				d.write("art/maps/a.obj", "1")
 				d.await("art/maps/a.obj=1")
@@ -61,7 +61,7 @@ func TestASourceThatIsNotThereYet(t *testing.T) {
 }
 
 func TestAFolderIsRemovedAndMadeAgain(t *testing.T) {
-	eachWay(t, "maps/**/*.obj", []string{"maps/x/a.obj"}, func(d *desk) {
+	eachWay(t, "maps/**/*.obj", []string{"maps/x/a.obj"}, func(d *harness) {
 		d.start("maps/x/a.obj=1")
 		for round := range 4 {
 			d.remove("maps")
@@ -77,7 +77,7 @@ func TestAFolderIsRemovedAndMadeAgain(t *testing.T) {
 }
 
 func TestAFolderIsRenamed(t *testing.T) {
-	eachWay(t, "maps/**/*.obj", []string{"maps/old/deep/a.obj", "spare/new/deep/a.obj"}, func(d *desk) {
+	eachWay(t, "maps/**/*.obj", []string{"maps/old/deep/a.obj", "spare/new/deep/a.obj"}, func(d *harness) {
 		d.start("maps/old/deep/a.obj=1")
 		d.rename("maps/old", "maps/new")
 		d.await("maps/new/deep/a.obj=1")
@@ -92,7 +92,7 @@ func TestAFolderIsRenamed(t *testing.T) {
 }
 
 func TestSymbolicLinks(t *testing.T) {
-	eachWay(t, "maps/**/*.obj", []string{"maps/a.obj", "../one/b.obj", "../two/b.obj", "../props/c.obj"}, func(d *desk) {
+	eachWay(t, "maps/**/*.obj", []string{"maps/a.obj", "../one/b.obj", "../two/b.obj", "../props/c.obj"}, func(d *harness) {
 		want := func(b, c string) {
 			d.t.Helper()
 			d.await("maps/a.obj=1 maps/b.obj=" + b + " maps/props/c.obj=" + c)
@@ -116,7 +116,7 @@ func TestSymbolicLinks(t *testing.T) {
 }
 
 func TestManifestEdits(t *testing.T) {
-	eachWay(t, "a.obj", []string{"a.obj", "maps/b.obj"}, func(d *desk) {
+	eachWay(t, "a.obj", []string{"a.obj", "maps/b.obj"}, func(d *harness) {
 		d.start("a.obj=1")
 		d.replace("manifest.toml", sourceOf("a.obj")+"radus = 1\n")
 		d.await("unknown_key")
@@ -132,7 +132,7 @@ func TestManifestEdits(t *testing.T) {
 }
 
 func TestBlenderLeavesAnExportEmptyAndThenFillsIt(t *testing.T) {
-	eachWay(t, "*.obj", []string{"a.obj", "b.obj"}, func(d *desk) {
+	eachWay(t, "*.obj", []string{"a.obj", "b.obj"}, func(d *harness) {
 		d.start("a.obj=1 b.obj=1")
 		d.write("a.obj", "")
 		d.linger()
@@ -144,7 +144,7 @@ func TestBlenderLeavesAnExportEmptyAndThenFillsIt(t *testing.T) {
 }
 
 func TestBlenderMovesTheOldFileAside(t *testing.T) {
-	eachWay(t, "*.blend*", []string{"a.blend"}, func(d *desk) {
+	eachWay(t, "*.blend*", []string{"a.blend"}, func(d *harness) {
 		d.loop.settler.absence = forever
 		d.start("a.blend=1")
 		d.write("a.blend@", "2")
@@ -156,8 +156,8 @@ func TestBlenderMovesTheOldFileAside(t *testing.T) {
 }
 
 // newHastyDesk builds for nothing but a file that is put in place whole.
-func newHastyDesk(t *testing.T, source string, files ...string) *desk {
-	d := newDesk(t, source, files...)
+func newHastyDesk(t *testing.T, source string, files ...string) *harness {
+	d := newHarness(t, source, files...)
 	d.loop.settler.quiet = forever
 	return d
 }
@@ -212,7 +212,7 @@ func TestACreationIsNotTakenForARename(t *testing.T) {
 }
 
 func TestABranchSwitch(t *testing.T) {
-	d := newDesk(t, "maps/**/*.obj")
+	d := newHarness(t, "maps/**/*.obj")
 	name := func(i int) string { return fmt.Sprintf("maps/%02d/%04d.obj", i/100, i) }
 	checkOut := func(from, to int, content string) string {
 		var all []string
@@ -239,7 +239,7 @@ func TestTheSystemsQueueOverflows(t *testing.T) {
 	if err != nil || queue > 1<<17 {
 		t.Skip("there is no inotify queue short enough to fill")
 	}
-	d := newDesk(t, "**/*.obj", "a.obj", "0.txt", "1.txt")
+	d := newHarness(t, "**/*.obj", "a.obj", "0.txt", "1.txt")
 	d.start("a.obj=1")
 	func() {
 		d.loop.notifier.mutex.Lock() // stops the draining
@@ -257,7 +257,7 @@ func TestTheSystemsQueueOverflows(t *testing.T) {
 }
 
 func TestTheSweepFindsASaveThatSentNoEvent(t *testing.T) {
-	d := newDesk(t, "a.obj", "a.obj", "../elsewhere/other")
+	d := newHarness(t, "a.obj", "a.obj", "../elsewhere/other")
 	d.must(os.Link(d.path("a.obj"), d.path("../elsewhere/a.obj")))
 	d.loop.interval = d.loop.settler.poll
 	d.start("a.obj=1")
@@ -266,7 +266,7 @@ func TestTheSweepFindsASaveThatSentNoEvent(t *testing.T) {
 }
 
 func TestPollingTakesOverWhenWatchingFails(t *testing.T) {
-	d := newDesk(t, "a.obj", "a.obj")
+	d := newHarness(t, "a.obj", "a.obj")
 	d.must(d.loop.notifier.system.Close()) // it now refuses every folder
 	d.start("watch_failed")
 	d.next("a.obj=1")
@@ -275,7 +275,7 @@ func TestPollingTakesOverWhenWatchingFails(t *testing.T) {
 }
 
 func TestAFolderUnderTwoNamesIsNotNewForEver(t *testing.T) {
-	d := newDesk(t, "a.obj")
+	d := newHarness(t, "a.obj")
 	defer d.loop.close()
 	d.link("alias", ".")
 	var again bool
@@ -290,7 +290,7 @@ func TestAFolderUnderTwoNamesIsNotNewForEver(t *testing.T) {
 }
 
 func TestASaveSupersedesTheRunningBuild(t *testing.T) {
-	d := newDesk(t, "a.obj", "a.obj")
+	d := newHarness(t, "a.obj", "a.obj")
 	d.before = func(ctx context.Context, read string) error {
 		if read == "a.obj=slow" {
 			d.results <- "started"
@@ -306,15 +306,15 @@ func TestASaveSupersedesTheRunningBuild(t *testing.T) {
 }
 
 func TestABuildFinishesThoughEachMeetsASave(t *testing.T) {
-	d := newDesk(t, "a.obj", "a.obj")
-	d.loop.settler.patience = 100 * time.Millisecond
+	d := newHarness(t, "a.obj", "a.obj")
+	d.loop.settler.maxDelay = 100 * time.Millisecond
 	d.before = func(ctx context.Context, _ string) error {
 		if err := os.WriteFile(d.path("a.obj"), []byte("1"), 0o666); err != nil {
 			return err
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(d.loop.settler.patience):
+		case <-time.After(d.loop.settler.maxDelay):
 		}
 		return ctx.Err()
 	}
@@ -322,8 +322,8 @@ func TestABuildFinishesThoughEachMeetsASave(t *testing.T) {
 	d.next("a.obj=1")
 }
 
-func TestAPassingFaultIsRetriedAndToldOnce(t *testing.T) {
-	d := newDesk(t, "a.obj", "a.obj")
+func TestAPassingErrorIsRetriedAndToldOnce(t *testing.T) {
+	d := newHarness(t, "a.obj", "a.obj")
 	d.loop.settler.recheck = 4 * time.Millisecond
 	tries := 0
 	d.before = func(context.Context, string) error {
@@ -341,7 +341,7 @@ func TestAPassingFaultIsRetriedAndToldOnce(t *testing.T) {
 func TestRandomEditsAreNeverMissed(t *testing.T) {
 	for seed := range uint64(6) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
-			d, rng := newDesk(t, "**/*.obj", "z.obj"), rand.New(rand.NewPCG(seed, 0))
+			d, rng := newHarness(t, "**/*.obj", "z.obj"), rand.New(rand.NewPCG(seed, 0))
 			folder := func() string {
 				return []string{"p", "q", "p/p", "p/q", "q/p", "q/p/q"}[rng.IntN(6)]
 			}

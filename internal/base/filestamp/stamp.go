@@ -6,7 +6,6 @@
 package filestamp
 
 import (
-	"io/fs"
 	"time"
 )
 
@@ -27,9 +26,6 @@ func Of(path string) (Stamp, error) {
 	s, _, err := Stat(path)
 	return s, err
 }
-
-// Stat is [Of] with the file's type, which is zero for a regular file.
-func Stat(path string) (Stamp, fs.FileMode, error) { return stat(path) }
 
 // SettledBy reports whether any write after t must give the file another stamp.
 func (s Stamp) SettledBy(t time.Time) bool {

@@ -13,7 +13,8 @@ import (
 // Open opens a file for reading. While it is open, others may still write, replace or delete it.
 func Open(path string) (*os.File, error) { return os.Open(path) }
 
-func stat(path string) (Stamp, fs.FileMode, error) {
+// Stat is [Of] with the file's type, which is zero for a regular file.
+func Stat(path string) (Stamp, fs.FileMode, error) {
 	var info unix.Stat_t
 	err := unix.Stat(path, &info)
 	for errors.Is(err, unix.EINTR) {

@@ -48,7 +48,8 @@ type basicInfo struct {
 	_, _             uint32
 }
 
-func stat(path string) (Stamp, fs.FileMode, error) {
+// Stat is [Of] with the file's type, which is zero for a regular file.
+func Stat(path string) (Stamp, fs.FileMode, error) {
 	var info windows.ByHandleFileInformation
 	handle, err := openShared(path, windows.FILE_READ_ATTRIBUTES)
 	if err == nil {

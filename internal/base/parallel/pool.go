@@ -27,13 +27,13 @@ func NewPool(ctx context.Context, jobs int) *Pool {
 	return p
 }
 
-// Context returns the one whose end stops the pool's loops.
+// Context returns the context whose end stops the pool's loops.
 func (p *Pool) Context() context.Context { return p.ctx }
 
 // Err returns the context's error, for long tasks to poll.
 func (p *Pool) Err() error { return p.ctx.Err() }
 
-// Each calls task with 0 to n-1 and returns the error of the lowest that failed, whatever the timing. Only the pool's
+// Each calls task with 0 to n-1 and returns the error of the lowest task that failed, whatever the timing. Only the pool's
 // maker and its tasks may call it.
 func (p *Pool) Each(n int, task func(i int) error) error {
 	if err := p.Err(); err != nil || n == 0 {

@@ -38,7 +38,7 @@ func (c *comparison) listDamaged() {
 	for _, place := range c.stored.Damaged {
 		c.unread[place] = true
 		sources := g.Mesh(place.Agent).Records[place.Coord].Sources
-		if len(sources) == 0 && c.clean != nil { // the record that lists them is the damaged one
+		if len(sources) == 0 && c.clean != nil { // the record that lists them is the damaged record
 			sources = c.clean.Generation.Mesh(place.Agent).Records[place.Coord].Sources
 		}
 		c.addTile(place.Agent, g.Frame.TileOut(place.Coord), damaged, sources)
@@ -49,7 +49,7 @@ func (c *comparison) addTile(agent string, tile [2]int, why reason, sources []st
 	c.Tiles = append(c.Tiles, Tile{agent, tile, why.code, why.message, append([]string{}, sources...)})
 }
 
-func (c *comparison) addFault(code, format string, args ...any) {
+func (c *comparison) addProblem(code, format string, args ...any) {
 	c.Faults = append(c.Faults, *diag.New(code, format, args...))
 }
 
@@ -57,20 +57,20 @@ func (c *comparison) addFault(code, format string, args ...any) {
 func (c *comparison) compare(agent string) {
 	stored, clean := c.stored.Generation, c.clean.Generation
 	if stored.Frame != clean.Frame {
-		c.addFault("settings_differ", "the store has another up axis")
+		c.addProblem("settings_differ", "the store has another up axis")
 	}
 	if !slices.Equal(stored.Areas, clean.Areas) {
-		c.addFault("settings_differ", "the store has other areas or costs")
+		c.addProblem("settings_differ", "the store has other areas or costs")
 	}
 	if got, want := agentsOf(stored), agentsOf(clean); agent == "" && !slices.Equal(got, want) {
-		c.addFault("agents_differ", "the store has the agents %q, and the manifest %q", got, want)
+		c.addProblem("agents_differ", "the store has the agents %q, and the manifest %q", got, want)
 	}
 	for _, want := range clean.Meshes {
 		name := want.Agent.Name
 		if got := stored.Mesh(name); got.Records != nil && (agent == "" || agent == name) {
 			c.compareMesh(got, want)
 		} else if agent == name {
-			c.addFault("agents_differ", "the store has no agent %q", name)
+			c.addProblem("agents_differ", "the store has no agent %q", name)
 		}
 	}
 }
@@ -88,12 +88,12 @@ func (c *comparison) compareMesh(got, want store.Mesh) {
 		got.Links = want.Links
 	}
 	if got.Settings != want.Settings {
-		c.addFault("settings_differ", "agent %q was built with other settings, links, markers or checks", name)
+		c.addProblem("settings_differ", "agent %q was built with other settings, links, markers or checks", name)
 	}
 	either := maps.Clone(got.Records)
 	maps.Copy(either, want.Records)
 	for _, coord := range slices.SortedFunc(maps.Keys(either), geom.Coord.Compare) {
-		why, differs := c.compareRow(got, want, coord)
+		why, differs := c.compareRecord(got, want, coord)
 		if c.stored.Unlisted(store.Place{Agent: name, Coord: coord}) {
 			why = damaged
 		}
@@ -104,8 +104,8 @@ func (c *comparison) compareMesh(got, want store.Mesh) {
 	c.Compared += len(want.Records)
 }
 
-// compareRow gives the difference that is nearest to the input, since it brings the others with it.
-func (c *comparison) compareRow(stored, clean store.Mesh, coord geom.Coord) (why reason, differs bool) {
+// compareRecord gives the difference that is nearest to the input, since it brings the others with it.
+func (c *comparison) compareRecord(stored, clean store.Mesh, coord geom.Coord) (why reason, differs bool) {
 	got, isStored := stored.Records[coord]
 	want, isWanted := clean.Records[coord]
 	if c.stored.Compact {

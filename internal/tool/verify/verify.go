@@ -22,14 +22,14 @@ type Result struct {
 	Passed bool `json:"passed"`
 	// Generation is 0 if damage hides it.
 	Generation uint64 `json:"generation"`
-	// Records counts those whose checksums were checked.
+	// Records counts the records whose checksums were checked.
 	Records int `json:"records"`
-	// Digest is that of the clean build, and Compared counts its tiles. Without a clean build both are left out.
+	// Digest is the clean build's digest, and Compared counts its tiles. Without a clean build both are left out.
 	Digest   string `json:"digest,omitempty"`
 	Compared int    `json:"compared,omitempty"`
 	// Faults concern more than one tile.
 	Faults []diag.Diagnostic `json:"faults"`
-	// Tiles are those whose own records are damaged and then those that differ, each by agent and then row by row.
+	// Tiles lists the tiles whose own records are damaged and then the tiles that differ, each by agent and then row by row.
 	Tiles []Tile `json:"tiles"`
 }
 
@@ -41,7 +41,7 @@ func (r *Result) OutOfDate() bool {
 		})
 }
 
-// Tile is one that is damaged, or is not as a clean build makes it.
+// Tile is a tile that is damaged, or is not as a clean build makes it.
 type Tile struct {
 	Agent   string   `json:"agent"`
 	Tile    [2]int   `json:"tile"`
@@ -62,8 +62,10 @@ type Options struct {
 
 // Run returns an error only if it cannot tell: damage and differences are in the result.
 func Run(ctx context.Context, o Options) (*Result, error) {
-	if err := o.checkAgent(); err != nil {
-		return nil, err
+	if o.Manifest != nil {
+		if _, err := tracker.AgentIndex(o.Manifest, o.Agent); err != nil {
+			return nil, err
+		}
 	}
 	stored, err := store.ReadAudit(ctx, o.Store)
 	if err != nil {
@@ -86,14 +88,6 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	}
 	r.Passed = len(r.Faults)+len(r.Tiles) == 0
 	return r, nil
-}
-
-func (o Options) checkAgent() error {
-	if o.Manifest == nil {
-		return nil
-	}
-	_, err := tracker.AgentIndex(o.Manifest, o.Agent)
-	return err
 }
 
 func (o Options) buildClean(ctx context.Context) (clean *store.Audit, digest string, err error) {

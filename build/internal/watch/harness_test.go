@@ -21,8 +21,8 @@ const (
 	deadline = time.Minute
 )
 
-// desk is a watched folder, and a client whose result is a line of "name=content" for each source, or a fault's code.
-type desk struct {
+// harness is a watched folder, and a client whose result is a line of "name=content" for each source, or an error's code.
+type harness struct {
 	t       *testing.T
 	dir     string
 	loop    *loop
@@ -32,10 +32,10 @@ type desk struct {
 	built  string
 }
 
-// newDesk writes a manifest with one source, and each of the files with the content "1". Only events lead to a look.
-func newDesk(t *testing.T, source string, files ...string) *desk {
+// newHarness writes a manifest with one source, and each of the files with the content "1". Only events lead to a look.
+func newHarness(t *testing.T, source string, files ...string) *harness {
 	t.Parallel()
-	d := &desk{t: t, dir: filepath.Join(t.TempDir(), "project"), results: make(chan string, 1<<12)}
+	d := &harness{t: t, dir: filepath.Join(t.TempDir(), "project"), results: make(chan string, 1<<12)}
 	d.write("manifest.toml", sourceOf(source))
 	for _, name := range files {
 		d.write(name, "1")
@@ -43,8 +43,8 @@ func newDesk(t *testing.T, source string, files ...string) *desk {
 	const brief = 20 * time.Millisecond
 	var err error
 	d.loop, err = newLoop(d.path("manifest.toml"), 0, timing{
-		quiet: brief, hurried: time.Millisecond, absence: brief, poll: brief,
-		stable: forever, patience: forever, recheck: forever, sweep: forever,
+		quiet: brief, overdueQuiet: time.Millisecond, absence: brief, poll: brief,
+		stable: forever, maxDelay: forever, recheck: forever, sweep: forever,
 	}, d)
 	d.must(err)
 	return d
@@ -53,9 +53,9 @@ func newDesk(t *testing.T, source string, files ...string) *desk {
 func sourceOf(path string) string { return "[[source]]\npath = '" + path + "'\n" }
 
 // start runs the watch until the test ends, and waits for its first result.
-func (d *desk) start(first string) {
+func (d *harness) start(first string) {
 	d.t.Helper()
-	d.loop.survey(hints{}) // so that the files do not count as just saved
+	d.loop.lookAtAll(hints{}) // so that the files do not count as just saved
 	done := make(chan error)
 	go func() { done <- d.loop.run(d.t.Context()) }()
 	d.t.Cleanup(func() {
@@ -66,9 +66,9 @@ func (d *desk) start(first string) {
 	d.next(first)
 }
 
-func (d *desk) Build(ctx context.Context, job Job) error {
+func (d *harness) Build(ctx context.Context, request Request) error {
 	var parts []string
-	for _, file := range job.Listing.Files {
+	for _, file := range request.Listing.Files {
 		content, err := os.ReadFile(file.Path)
 		if now, _ := filestamp.Of(file.Path); err != nil || now != file.Stamp {
 			return source.Changed(file.Name)
@@ -82,7 +82,7 @@ func (d *desk) Build(ctx context.Context, job Job) error {
 	return nil
 }
 
-func (d *desk) Done(_ Job, err error) {
+func (d *harness) Done(_ Request, err error) {
 	if err != nil {
 		d.results <- diag.All(err)[0].Code
 	} else {
@@ -90,13 +90,13 @@ func (d *desk) Done(_ Job, err error) {
 	}
 }
 
-func (d *desk) Needs() []source.Need { return nil }
+func (d *harness) Needs() []source.Need { return nil }
 
-func (d *desk) Disturbed() bool { return false }
+func (d *harness) Disturbed() bool { return false }
 
-func (d *desk) Warn(warning *diag.Diagnostic) { d.results <- warning.Code }
+func (d *harness) Warn(warning *diag.Diagnostic) { d.results <- warning.Code }
 
-func (d *desk) result(awaited string) string {
+func (d *harness) result(awaited string) string {
 	d.t.Helper()
 	select {
 	case result := <-d.results:
@@ -108,7 +108,7 @@ func (d *desk) result(awaited string) string {
 }
 
 // next demands the very next result.
-func (d *desk) next(want string) {
+func (d *harness) next(want string) {
 	d.t.Helper()
 	if got := d.result(want); got != want {
 		d.t.Fatalf("got %.200q, want %.200q", got, want)
@@ -116,46 +116,46 @@ func (d *desk) next(want string) {
 }
 
 // await passes over other results, since a loaded machine may part the steps of an edit by any time.
-func (d *desk) await(want string) {
+func (d *harness) await(want string) {
 	d.t.Helper()
 	for got := d.result(want); got != want; got = d.result(want) {
 		d.t.Logf("passed over %.200q", got)
 	}
 }
 
-func (d *desk) must(err error) {
+func (d *harness) must(err error) {
 	d.t.Helper()
 	if err != nil {
 		d.t.Fatal(err)
 	}
 }
 
-func (d *desk) path(name string) string { return filepath.Join(d.dir, filepath.FromSlash(name)) }
+func (d *harness) path(name string) string { return filepath.Join(d.dir, filepath.FromSlash(name)) }
 
-func (d *desk) write(name, content string) {
+func (d *harness) write(name, content string) {
 	d.t.Helper()
 	d.must(os.MkdirAll(filepath.Dir(d.path(name)), 0o777))
 	d.must(os.WriteFile(d.path(name), []byte(content), 0o666))
 }
 
-func (d *desk) replace(name, content string) {
+func (d *harness) replace(name, content string) {
 	d.t.Helper()
 	d.write(name+".tmp", content)
 	d.rename(name+".tmp", name)
 }
 
-func (d *desk) rename(from, to string) {
+func (d *harness) rename(from, to string) {
 	d.t.Helper()
 	d.must(os.Rename(d.path(from), d.path(to)))
 }
 
-func (d *desk) remove(name string) {
+func (d *harness) remove(name string) {
 	d.t.Helper()
 	d.must(os.RemoveAll(d.path(name)))
 }
 
 // link makes or turns a symbolic link in one step.
-func (d *desk) link(name, target string) {
+func (d *harness) link(name, target string) {
 	d.t.Helper()
 	if err := os.Symlink(filepath.FromSlash(target), d.path(name+".tmp")); err != nil {
 		d.t.Skip("no symbolic links here:", err)
@@ -164,10 +164,10 @@ func (d *desk) link(name, target string) {
 }
 
 // linger gives a wrong build time to happen. No test depends on it to pass.
-func (d *desk) linger() { time.Sleep(4 * d.loop.settler.poll) }
+func (d *harness) linger() { time.Sleep(4 * d.loop.settler.poll) }
 
 // onDisk is the result that is due for the source "**/*.obj".
-func (d *desk) onDisk() string {
+func (d *harness) onDisk() string {
 	var parts []string
 	d.must(fs.WalkDir(os.DirFS(d.dir), ".", func(name string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(name, ".obj") {

@@ -6,7 +6,6 @@
 package process
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,9 +25,7 @@ const grace = 500 * time.Millisecond
 
 // Hook is a program to run, without a shell.
 type Hook struct {
-	// Name is the manifest's key, for messages.
-	Name string
-	// Title and Heading, if set, stand in messages for "on_build hook" and "[hooks]".
+	// Title names the program in messages, and Heading the part of the manifest that has its timeout.
 	Title, Heading string
 	// Command holds the program and its arguments. A program with a slash in it starts from Dir; any other is
 	// looked for on the PATH.
@@ -56,7 +53,7 @@ func (h Hook) supervise(ctx context.Context, p *process, limit <-chan time.Time)
 	select {
 	case <-p.finished:
 		if p.err != nil {
-			return h.fault("hook_failed", "failed (%v); see its output", p.err)
+			return h.errorf("hook_failed", "failed (%v); see its output", p.err)
 		}
 		return nil
 	case <-ctx.Done():
@@ -67,16 +64,16 @@ func (h Hook) supervise(ctx context.Context, p *process, limit <-chan time.Time)
 	defer p.stop()
 	select {
 	case <-p.exited:
-		return h.fault("hook_timeout", "ended (%v) but left a child holding its output, which was stopped after %v; "+
+		return h.errorf("hook_timeout", "ended (%v) but left a child holding its output, which was stopped after %v; "+
 			"redirect the output of whatever should keep running", p.cmd.ProcessState, h.Timeout)
 	default:
-		return h.fault("hook_timeout", "was stopped after %v; make it finish sooner, or raise timeout in %s",
-			h.Timeout, cmp.Or(h.Heading, "[hooks]"))
+		return h.errorf("hook_timeout", "was stopped after %v; make it finish sooner, or raise timeout in %s",
+			h.Timeout, h.Heading)
 	}
 }
 
-func (h Hook) fault(code, format string, args ...any) error {
-	return diag.New(code, "the %s %q %s", cmp.Or(h.Title, h.Name+" hook"), h.Command[0], fmt.Sprintf(format, args...))
+func (h Hook) errorf(code, format string, args ...any) error {
+	return diag.New(code, "the %s %q %s", h.Title, h.Command[0], fmt.Sprintf(format, args...))
 }
 
 func (h Hook) cannotStart(err error) error {
@@ -95,7 +92,7 @@ func (h Hook) cannotStart(err error) error {
 	if cause := errors.Unwrap(err); cause != nil {
 		err = cause
 	}
-	return h.fault("hook_failed", "cannot start (%v); %s", err, remedy)
+	return h.errorf("hook_failed", "cannot start (%v); %s", err, remedy)
 }
 
 func (h Hook) program() string {
@@ -109,14 +106,14 @@ func (h Hook) program() string {
 // process is a hook that has started.
 type process struct {
 	cmd    *exec.Cmd
-	family family
+	group  group
 	output *os.File
 	// exited is closed once err is set, and finished once the output has ended too.
 	exited, finished chan struct{}
 	err              error
 }
 
-// start uses a pipe of its own, since one of exec's could not tell an exit from the end of the output.
+// start uses a pipe of its own, since exec's pipes could not tell an exit from the end of the output.
 func (h Hook) start(input []byte) (*process, error) {
 	output, hookEnd, err := os.Pipe()
 	if err != nil {
@@ -128,7 +125,7 @@ func (h Hook) start(input []byte) (*process, error) {
 	p := &process{cmd: cmd, output: output, exited: make(chan struct{}), finished: make(chan struct{})}
 	stdin, err := cmd.StdinPipe()
 	if err == nil {
-		p.family, err = startFamily(cmd)
+		p.group, err = startGroup(cmd)
 	}
 	if err != nil {
 		output.Close()
@@ -152,12 +149,12 @@ func (h Hook) start(input []byte) (*process, error) {
 	return p, nil
 }
 
-// stop returns in bounded time even if a child has left the family and still holds the output.
+// stop returns in bounded time even if a child has left the group and still holds the output.
 func (p *process) stop() {
-	p.family.ask()
+	p.group.terminate()
 	p.await()
-	p.family.kill()
-	_ = p.cmd.Process.Kill() // it may have left its family, or be gone
+	p.group.kill()
+	_ = p.cmd.Process.Kill() // it may have left its group, or be gone
 	p.await()
 	p.output.Close()
 	p.await()
@@ -172,5 +169,5 @@ func (p *process) await() {
 
 func (p *process) release() {
 	p.output.Close()
-	p.family.release()
+	p.group.release()
 }

@@ -19,12 +19,12 @@ import (
 var flood = bytes.Repeat([]byte("0123456789abcdef"), 1<<16)
 
 func newHook(t *testing.T, steps ...string) Hook {
-	return Hook{Name: "on_build", Command: testhook.Command(steps...), Dir: t.TempDir(), Timeout: time.Minute, Output: io.Discard}
+	return Hook{Title: "on_build hook", Command: testhook.Command(steps...), Dir: t.TempDir(), Timeout: time.Minute, Output: io.Discard}
 }
 
-func wantFault(t *testing.T, err error, code, text string) {
+func wantError(t *testing.T, err error, code, text string) {
 	t.Helper()
-	if fault, ok := errors.AsType[*diag.Diagnostic](err); !ok || fault.Code != code || !strings.Contains(fault.Message, text) {
+	if problem, ok := errors.AsType[*diag.Diagnostic](err); !ok || problem.Code != code || !strings.Contains(problem.Message, text) {
 		t.Errorf("got %v, want %s with %q", err, code, text)
 	}
 }
@@ -54,7 +54,7 @@ func TestRelativeProgramStartsFromTheFolder(t *testing.T) {
 	}
 	for program, remedy := range map[string]string{name: `write "./` + name, "./absent": "cannot start", "navwatch-absent": "install it"} {
 		h.Command[0] = program
-		wantFault(t, h.Run(t.Context(), nil), "hook_failed", remedy)
+		wantError(t, h.Run(t.Context(), nil), "hook_failed", remedy)
 	}
 }
 
@@ -62,7 +62,7 @@ func TestExitStatusOfAHookThatReadsNothing(t *testing.T) {
 	if err := newHook(t).Run(t.Context(), flood); err != nil {
 		t.Error(err)
 	}
-	wantFault(t, newHook(t, "exit=3").Run(t.Context(), flood), "hook_failed", "exit status 3")
+	wantError(t, newHook(t, "exit=3").Run(t.Context(), flood), "hook_failed", "exit status 3")
 }
 
 func TestBrokenOutputDoesNotBlockTheHook(t *testing.T) {
@@ -90,7 +90,7 @@ func TestHangingHookIsStoppedWithItsChildren(t *testing.T) {
 				<-p.exited
 				want = "left a child holding its output"
 			}
-			wantFault(t, h.supervise(t.Context(), p, time.After(0)), "hook_timeout", want)
+			wantError(t, h.supervise(t.Context(), p, time.After(0)), "hook_timeout", want)
 			if !testhook.Dies(call, 10*time.Second) {
 				t.Error("it lives on")
 			}

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -20,12 +21,12 @@ import (
 type view struct {
 	// manifestPath is as the user named it, and manifestPlace absolute.
 	manifestPath, manifestPlace string
-	// manifest is the last good one, or nil.
-	manifest      *manifest.Manifest
-	manifestFault error
-	listing       *source.Listing
-	listingFault  error
-	// stamps holds those of the manifest, the listed files and their other inputs.
+	// manifest is the last good manifest, or nil.
+	manifest    *manifest.Manifest
+	manifestErr error
+	listing     *source.Listing
+	listingErr  error
+	// stamps holds the stamps of the manifest, the listed files and their other inputs.
 	stamps map[string]filestamp.Stamp
 	scope  *scope
 	// needed holds the inputs that the last build met, and partners leads from each file to those saved with it.
@@ -50,12 +51,7 @@ func newView(manifestPath string) (*view, error) {
 	return &view{manifestPath: manifestPath, manifestPlace: place, listing: &source.Listing{}}, nil
 }
 
-func (v *view) fault() error {
-	if v.manifestFault != nil {
-		return v.manifestFault
-	}
-	return v.listingFault
-}
+func (v *view) err() error { return cmp.Or(v.manifestErr, v.listingErr) }
 
 // racy reports whether some file could be written now and keep its stamp.
 func (v *view) racy(now time.Time) bool {
@@ -68,9 +64,9 @@ func (v *view) racy(now time.Time) bool {
 		slices.ContainsFunc(v.listing.Files, func(file source.File) bool { return !file.Stamp.SettledBy(now) })
 }
 
-// glance looks only at the files that the hints name, so that a save costs the same in a world of any size. It
+// lookAtHints looks only at the files that the hints name, so that a save costs the same in a world of any size. It
 // declines if anything else may have happened than that listed files have new content.
-func (v *view) glance(h hints) (changes []change, ok bool) {
+func (v *view) lookAtHints(h hints) (changes []change, ok bool) {
 	if h.all {
 		return nil, false
 	}
@@ -112,20 +108,20 @@ func (v *view) glance(h hints) (changes []change, ok bool) {
 	return changes, true
 }
 
-// survey looks at everything.
-func (v *view) survey(now time.Time, h hints) (changes []change) {
+// lookAtAll looks at everything.
+func (v *view) lookAtAll(now time.Time, h hints) (changes []change) {
 	before := *v
 	v.stamps = make(map[string]filestamp.Stamp, len(before.stamps))
 	version, err := filestamp.Of(v.manifestPlace)
 	if err == nil {
 		v.stamps[v.manifestPlace] = version
 	}
-	if version != before.stamps[v.manifestPlace] || !v.manifestSettled || v.manifestFault != nil {
+	if version != before.stamps[v.manifestPlace] || !v.manifestSettled || v.manifestErr != nil {
 		v.loadManifest()
 		v.manifestSettled = version.SettledBy(now)
 	}
 	if v.manifest != nil {
-		v.listing, v.listingFault = source.List(v.manifest)
+		v.listing, v.listingErr = source.List(v.manifest)
 		v.addNeeds()
 	}
 	for path, version := range v.listing.Inputs {
@@ -149,7 +145,7 @@ func (v *view) survey(now time.Time, h hints) (changes []change) {
 		}
 	}
 	// No stamp shows a folder that can no longer be read, or a manifest that was written twice in one tick.
-	differs := v.manifest != before.manifest || fmt.Sprint(v.fault()) != fmt.Sprint(before.fault())
+	differs := v.manifest != before.manifest || fmt.Sprint(v.err()) != fmt.Sprint(before.err())
 	if len(changes) == 0 && before.stamps != nil && differs {
 		changes = append(changes, change{kind: written})
 	}
@@ -158,7 +154,7 @@ func (v *view) survey(now time.Time, h hints) (changes []change) {
 
 func (v *view) loadManifest() {
 	m, err := manifest.Load(v.manifestPath)
-	v.manifestFault = err
+	v.manifestErr = err
 	if err == nil && !reflect.DeepEqual(m, v.manifest) {
 		v.manifest = m
 	}

@@ -1,0 +1,160 @@
+package tracker
+
+import (
+	"slices"
+
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/scene"
+	"navwatch/manifest"
+	"navwatch/tiling"
+)
+
+// Warnings returns what is odd about the sources. They do not depend on how the tracker came to be as it is.
+func (t *Tracker) Warnings(m *manifest.Manifest) []diag.Diagnostic {
+	warnings := append(t.checkRules(m), t.checkMarkers(m)...)
+	for _, p := range t.ordered {
+		if !t.files[p.fileName].hasFaces && len(p.markers) == 0 {
+			warning := diag.New("no_faces", "the file has no faces; export it again with its meshes selected")
+			warnings = append(warnings, *warning.In(p.fileName, 0))
+		}
+	}
+	for _, grid := range t.grids {
+		for _, warning := range []*diag.Diagnostic{t.checkFacing(grid.id), t.checkExtent(grid)} {
+			if warning != nil {
+				warnings = append(warnings, *warning)
+			}
+		}
+	}
+	return warnings
+}
+
+func (t *Tracker) checkRules(m *manifest.Manifest) (warnings []diag.Diagnostic) {
+	// The rules of a source that is wholly ignored are never tried, and so have no entry.
+	matched := map[*manifest.Rule]bool{}
+	for _, p := range t.ordered {
+		for i := range p.source.Rules {
+			rule := &p.source.Rules[i]
+			matched[rule] = matched[rule] || i < len(p.matched) && p.matched[i]
+		}
+	}
+	for _, source := range m.Sources {
+		for i := range source.Rules {
+			if found, tried := matched[&source.Rules[i]]; tried && !found {
+				warnings = append(warnings, *diag.New("rule_unmatched", "this rule matches nothing in %s; correct its "+
+					"pattern, in which * stands for any characters, or remove it", source.Path).In(m.Path, source.Rules[i].Line))
+			}
+		}
+	}
+	return warnings
+}
+
+func (t *Tracker) checkFacing(layout uint64) *diag.Diagnostic {
+	var total tiling.Facing
+	for _, p := range t.ordered {
+		total = total.Add(p.facings[slices.Index(p.layouts, layout)])
+	}
+	warning, worst := total.Warning(), -1.0
+	if warning == nil {
+		return nil
+	}
+	for _, p := range t.ordered {
+		at := slices.Index(p.layouts, layout)
+		for _, o := range p.objects {
+			if down := o.binnings[at].Facing.Down; down > worst {
+				worst, warning.File, warning.Object = down, p.fileName, o.name
+			}
+		}
+	}
+	return warning
+}
+
+// checkMarkers warns of patterns that find nothing in any of their source's files.
+func (t *Tracker) checkMarkers(m *manifest.Manifest) (warnings []diag.Diagnostic) {
+	found, possible := map[*manifest.Source][]scene.Marker{}, map[*manifest.Source]bool{}
+	for _, p := range t.ordered {
+		if len(p.source.Markers) > 0 {
+			found[p.source] = append(found[p.source], p.markers...)
+			possible[p.source] = possible[p.source] || t.files[p.fileName].listed.CanHoldMarkers()
+		}
+	}
+	for i := range m.Sources {
+		source := &m.Sources[i]
+		markers, tried := found[source]
+		switch {
+		case !tried:
+		case !possible[source]:
+			warnings = append(warnings, *diag.New("markers_unsupported", "the format of %s has no entities or empties to take "+
+				"as markers; use glTF or .map, or write each as a [[marker]]", source.Path).In(m.Path, source.Line))
+		default:
+			for _, pattern := range scene.UnmatchedMarkers(source, markers) {
+				warnings = append(warnings, *diag.New("markers_unmatched", "%q in markers matches no point entity's class and no "+
+					"empty's name in %s; correct the pattern, in which * stands for any characters, or remove it",
+					pattern, source.Path).In(m.Path, source.Line))
+			}
+		}
+	}
+	return warnings
+}
+
+// A real level has many triangles in most of its tiles. One in the wrong units, or with a stray vertex, has many tiles
+// that see only a few huge triangles.
+const (
+	// manyTiles is 1.8 km square at the default settings, and some seconds of work.
+	manyTiles = 20_000
+	// longObject is 12.8 km at the default settings.
+	longObject = 1000
+	// fewTriangles is about as many as meet at a vertex.
+	fewTriangles = 16
+)
+
+// checkExtent warns of a level that is far larger than its detail. Bounds show that its size is meant.
+func (t *Tracker) checkExtent(grid *AgentGrid) *diag.Diagnostic {
+	triangles, box := t.Extent()
+	tileSize := grid.Grid().VoxelSize * float64(grid.Grid().TileVoxels)
+	if t.world.Bounds != nil || triangles == 0 || grid.Len() < manyTiles && width(box) < longObject*tileSize {
+		return nil
+	}
+	var widest *object
+	for _, p := range t.ordered {
+		for _, o := range p.objects {
+			if widest == nil || width(o.box) > width(widest.box) {
+				widest = o
+			}
+		}
+	}
+	var warning *diag.Diagnostic
+	switch {
+	case grid.Len() >= manyTiles && triangles < grid.Len():
+		warning = diag.New("many_tiles", "it is %.6g across, and the level's %d triangles span %d tiles of %.6g; give the "+
+			"agent's height in the level's units, remove any stray vertex, or set bounds to build this much",
+			width(widest.box), triangles, grid.Len(), tileSize)
+	case width(widest.box) >= longObject*tileSize && mostlyBare(widest.on(grid.id)):
+		warning = diag.New("stray_vertex", "it is %.6g across, and most of its tiles see only a few triangles; remove any "+
+			"stray vertex, or set bounds to build this much", width(widest.box))
+	default:
+		return nil
+	}
+	warning.Object = widest.name
+	return warning.In(widest.owner.fileName, 0)
+}
+
+func width(box geom.Box) float64 { return max(box.Max[0]-box.Min[0], box.Max[2]-box.Min[2]) }
+
+func mostlyBare(b *binning) bool {
+	counts := make([]int64, len(b.Hashes))
+	for i, hash := range b.Hashes {
+		counts[i] = hash.Count
+	}
+	slices.Sort(counts)
+	return len(counts) > 0 && counts[len(counts)/2] <= fewTriangles
+}
+
+// Box returns the box around the sources and the brushes.
+func (l *Tracker) Box() geom.Box {
+	_, box := l.Extent()
+	for _, brush := range l.Markup().Brushes {
+		box = box.Union(brush.Box())
+	}
+	return box
+}
