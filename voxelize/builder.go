@@ -18,6 +18,14 @@ import (
 	"navwatch/voxelize/internal/kernel"
 )
 
+// Version changes whenever the same input may give another tile. It is part of every tile's key.
+const Version = 5
+
+const halfVoxel = geom.Voxel / 2
+
+// Margin returns how far beyond a tile's border geometry can affect the tile, in grid units.
+func Margin(s tile.Settings) int32 { return newPaddedTile(s).Offset }
+
 // Builder is the scratch memory of one worker. The zero value is ready. It is not safe for concurrent use.
 type Builder struct {
 	heightfield heightfield
@@ -80,14 +88,6 @@ func oneIf(test bool) int {
 	}
 	return 0
 }
-
-// Version changes whenever the same input may give another tile. It is part of every tile's key.
-const Version = 5
-
-const halfVoxel = geom.Voxel / 2
-
-// Margin returns how far beyond a tile's border geometry can affect the tile, in grid units.
-func Margin(s tile.Settings) int32 { return newPaddedTile(s).Offset }
 
 // paddedTile is the square of cells that a tile is built in. Each cell has a column of lattice nodes at its center.
 type paddedTile struct {

@@ -1,6 +1,7 @@
 package voxelize
 
 import (
+	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/scratch"
 	"navwatch/internal/tile"
@@ -49,7 +50,8 @@ func (s *obstacleCells) reset(a *paddedTile, underfoot bool) {
 		s.heads[s.candidates[i].cell] = 0
 	}
 	plenty := a.Cells() / 2
-	s.paddedTile, s.underfoot, s.candidates, s.nexts = a, underfoot, scratch.Extend(s.candidates[:0], plenty)[:0], scratch.Extend(s.nexts[:0], plenty)[:0]
+	s.paddedTile, s.underfoot = a, underfoot
+	s.candidates, s.nexts = scratch.Extend(s.candidates[:0], plenty)[:0], scratch.Extend(s.nexts[:0], plenty)[:0]
 	s.footFilters, s.bodyFilters = scratch.Extend(s.footFilters[:0], plenty)[:0], scratch.Extend(s.bodyFilters[:0], plenty)[:0]
 	if int32(len(s.heads)) != a.Cells() {
 		s.heads = scratch.Extend(s.heads[:0], a.Cells())
@@ -102,9 +104,13 @@ func (s *obstacleCells) of(l *floorGraph, n int32) *obstacleCell {
 	return &s.candidates[k-1]
 }
 
-// wideHole returns the sub-cells with no support in or around them.
+// wideHole returns the sub-cells that are in a hole wider than a gap: those with no support within half of one.
 func (s *obstacleCell) wideHole() mask {
-	return ^(s.supported.grown() | rim[0] | rim[1] | rim[2] | rim[3])
+	near := s.supported
+	for range surface.VoxelGap / 2 / subCell {
+		near = near.grown() | rim[0] | rim[1] | rim[2] | rim[3]
+	}
+	return ^near
 }
 
 // bendsMatter reports whether the step is too small to cover every change of slope.
@@ -129,8 +135,8 @@ func (s *obstacleCells) within(x, y, z, radius int32) bool {
 	for row := rows.First; row <= rows.Last; row++ {
 		for _, k := range s.heads[s.CellAt(columns.First, row) : s.CellAt(columns.Last, row)+1] {
 			for ; k != 0; k = s.nexts[k-1] {
-				candidate := &s.candidates[k-1]
-				if geom.Abs(candidate.foot.low/2+candidate.foot.high/2-y) <= storey && candidate.obstacle&discMask(x-s.center(candidate.x), z-s.center(candidate.z), radius) != 0 {
+				c := &s.candidates[k-1]
+				if geom.Abs(c.foot.low/2+c.foot.high/2-y) <= storey && c.obstacle&discMask(x-s.center(c.x), z-s.center(c.z), radius) != 0 {
 					return true
 				}
 			}

@@ -21,7 +21,7 @@ func (l *floorGraph) untangle() {
 		suspects.unite(unlinked)
 	}
 	suspects.subtract(l.cramped)
-	for n := range suspects.all() {
+	for n := range suspects.all {
 		if at := l.places[n]; int32(min(at.x, at.z)) >= l.first && int32(max(at.x, at.z)) <= l.last && !l.closesSquares(n) && l.tangled(n) {
 			l.floors.Room[n] = 0
 			l.cramped.add(n)

@@ -32,7 +32,7 @@ func (e *eroder) erode(l *floorGraph, c *heightfield, triangles []tile.Triangle)
 	e.stamp.Prepare(l.reach, l.ampleRoom())
 	e.underfoot.reset(l.paddedTile, true)
 	e.doubted.reset(int32(len(l.places)))
-	for n := range l.doubtful.all() {
+	for n := range l.doubtful.all {
 		e.doubt(l, n)
 		for side := range geom.Side(4) { // the tip of a hole may reach on under any of these
 			e.doubt(l, l.link(n, side))
@@ -79,7 +79,7 @@ func (e *eroder) findMissingLinks(l *floorGraph) {
 	e.beyond.reset(l.paddedTile, false)
 	for side := range geom.Side(4) {
 		dx, dz := side.Step()
-		for n := range l.unlinked[side].all() {
+		for n := range l.unlinked[side].all {
 			if x, z := int32(l.places[n].x)+dx, int32(l.places[n].z)+dz; min(x, z) >= 0 && max(x, z) < l.Width {
 				e.beyond.at(x, z, l.y(n)+l.rise(n, side), l.floors.Tilt[n]).beside[side.Opposite()] = n
 			}

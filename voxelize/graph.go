@@ -65,11 +65,11 @@ func (l *floorGraph) build(a *paddedTile, c *heightfield, bounds geom.GridBox) {
 	l.floors.Find(&c.spans, a.Step, uppers, l.doubtful)
 	l.reset(int32(len(l.floors.Height)))
 	end := l.floors.FirstUpper()
-	for cell := range c.stacked.all() { // in order, so that upper nodes along a row are consecutive too
+	for cell := range c.stacked.all { // in order, so that upper nodes along a row are consecutive too
 		end = l.addStack(cell, c, end)
 	}
 	l.floors.Link(end, a.ampleRoom())
-	for cell := range l.storeyed.all() {
+	for cell := range l.storeyed.all {
 		for axis, onward := range [2]int32{1, a.Stride()} {
 			l.linkStacks(cell, cell+onward, uint8(axis))
 			if l.above[cell-onward] == 0 {

@@ -23,7 +23,8 @@ func (l *floorGraph) HeightAt(anchor, x, z int32) (y, nearest int32) {
 	}
 	at = l.places[nearest]
 	dx, dz = x-l.center(at.x), z-l.center(at.z)
-	climb := min(geom.Abs(dx), geom.Voxel)*l.climb(nearest, towards(dx, geom.PlusX)) + min(geom.Abs(dz), geom.Voxel)*l.climb(nearest, towards(dz, geom.PlusZ))
+	climb := min(geom.Abs(dx), geom.Voxel)*l.climb(nearest, towards(dx, geom.PlusX)) +
+		min(geom.Abs(dz), geom.Voxel)*l.climb(nearest, towards(dz, geom.PlusZ))
 	return min(max(l.y(nearest)+(climb+halfVoxel)>>geom.VoxelShift, l.bounds.Min.Y), l.bounds.Max.Y), nearest
 }
 

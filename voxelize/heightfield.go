@@ -80,7 +80,7 @@ func (c *heightfield) rasterize(a *paddedTile, input *tile.Input) {
 			blocks, next = blocks[done:], next+done
 		}
 	}
-	for cell := range c.stacked.all() {
+	for cell := range c.stacked.all {
 		if c.spans.Join(cell) {
 			c.setAside(cell, true)
 		}
@@ -153,7 +153,11 @@ func (c *heightfield) setAside(cell int32, bare bool) {
 			return
 		}
 		// The span that it meets grows, and may then meet those above.
-		met.Merge(&s.Span)
+		if bare {
+			met.Low, met.Top = min(met.Low, s.Low), max(met.Top, s.Top)
+		} else {
+			met.Merge(&s.Span)
+		}
 		for above := &c.stacks[met.next]; above.Low < met.Top; above = &c.stacks[met.next] {
 			met.Merge(&above.Span)
 			met.next = above.next

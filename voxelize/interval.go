@@ -12,8 +12,8 @@ func (i interval) meets(other interval) bool { return i.low <= other.high && i.h
 
 func (i interval) with(v int32) interval { return interval{min(i.low, v), max(i.high, v)} }
 
-// extent and filter are intervals of heights, packed so that one subtraction compares both ends: an extent holds a face's heights,
-// and a filter the heights that matter to a candidate.
+// extent and heightFilter are intervals of heights, packed so that one subtraction compares both ends. An extent holds a
+// face's heights, and a filter the heights that matter to a candidate.
 type (
 	extent       uint64
 	heightFilter uint64

@@ -54,7 +54,16 @@ func (s nodeSet) add(n int32) { s[n>>3] |= 1 << (n & 7) }
 
 func (s nodeSet) has(n int32) bool { return s[n>>3]>>(n&7)&1 != 0 }
 
-func (s nodeSet) all() iter.Seq[int32] { return s.between(0, int32(8*len(s)-1)) }
+// all is between for the whole set, without its tests of each node.
+func (s nodeSet) all(yield func(int32) bool) {
+	for at := 0; at < len(s); at += 8 {
+		for word := binary.LittleEndian.Uint64(s[at:]); word != 0; word &= word - 1 {
+			if !yield(int32(8*at + bits.TrailingZeros64(word))) {
+				return
+			}
+		}
+	}
+}
 
 // between yields the nodes from first to last.
 func (s nodeSet) between(first, last int32) iter.Seq[int32] {

@@ -71,7 +71,10 @@ func (b *buckets) file(item int, first, last int32) {
 }
 
 func (b *buckets) addRect(item int, r rect) {
-	b.inRect(r, func(first, last int32) { b.file(item, first, last) })
+	first, last := b.index(r.low.X-b.low.X), b.index(r.high.X-b.low.X)
+	for row, end := b.index(r.low.Z-b.low.Z), b.index(r.high.Z-b.low.Z); row <= end; row++ { // inRect would cost a call a row
+		b.file(item, row*b.width+first, row*b.width+last)
+	}
 }
 
 func (b *buckets) addPoint(item int, p geom.XZ) {

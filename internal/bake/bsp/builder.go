@@ -87,8 +87,8 @@ func (b *Builder) findCells(a *paddedTile) error {
 
 // Limits returns the tolerances of the polygons.
 func Limits(input *tile.Input) polygonize.Limits {
-	s := input.Settings
 	const noise = 2
+	s := input.Settings
 	return polygonize.Limits{
 		TileSize: s.TileVoxels * geom.Voxel, Bounds: input.Bounds,
 		Away: s.Simplify, Towards: min(noise, s.Simplify), Noise: noise,

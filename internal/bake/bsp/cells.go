@@ -211,14 +211,14 @@ func (c *cells) dropUseless(enclosed func(at geom.Point, l heightBand) bool) {
 	}
 	for e := range m.Edges() {
 		if first, end := c.layersOf(e); first < end && m.Leads(e) {
-			corners, width := c.triangle(e), c.width(e)
+			corners := c.triangle(e)
+			box, width := rectOf(corners[:]), c.width(e)
 			for own := first; own < end; own++ {
 				x := &connectedFloors[joined.Root(own)]
-				if box := rectOf(corners[:]); x.width == 0 {
+				if x.width == 0 {
 					x.box = box
-				} else {
-					x.box = x.box.union(box)
 				}
+				x.box = x.box.union(box)
 				if width > x.width {
 					x.widest, x.layer, x.width = e, own, width
 				}

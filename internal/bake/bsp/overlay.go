@@ -119,9 +119,13 @@ func (o *overlay) cancel() {
 	})
 	o.edges = o.edges[:0]
 	for _, e := range o.next {
-		if last := len(o.edges) - 1; last < 0 || o.edges[last].from != e.from || o.edges[last].to != e.to || o.edges[last].band != e.band {
+		last := len(o.edges) - 1
+		if last < 0 || o.edges[last].from != e.from || o.edges[last].to != e.to || o.edges[last].band != e.band {
 			o.edges = append(o.edges, e)
-		} else if o.edges[last].weight += e.weight; o.edges[last].weight == 0 && e.band != ruled {
+			continue
+		}
+		o.edges[last].weight += e.weight
+		if o.edges[last].weight == 0 && e.band != ruled {
 			o.edges = o.edges[:last]
 		}
 	}
@@ -202,12 +206,12 @@ func (o *overlay) route(e edge, distance float64, limit int64, byBand bool) {
 func (o *overlay) rule() {
 	o.next = append(o.next, o.edges...)
 	low, high := o.lines[0], o.lines[len(o.lines)-1]
-	for i, at := range [...]int32{0, 0, o.side, o.side, o.bounds.Min.X, o.bounds.Min.Z, o.bounds.Max.X, o.bounds.Max.Z} {
-		if from, to := (geom.Point{X: at, Z: low}), (geom.Point{X: at, Z: high}); at >= 0 && at <= o.side {
-			if i%2 == 1 {
-				from, to = geom.Point{X: low, Z: at}, geom.Point{X: high, Z: at}
-			}
-			o.add(spotOf(from), spotOf(to), ruled, 0)
+	for _, at := range [...]geom.Point{{}, {X: o.side, Z: o.side}, o.bounds.Min, o.bounds.Max} {
+		if at.X >= 0 && at.X <= o.side {
+			o.add(spotOf(geom.Point{X: at.X, Z: low}), spotOf(geom.Point{X: at.X, Z: high}), ruled, 0)
+		}
+		if at.Z >= 0 && at.Z <= o.side {
+			o.add(spotOf(geom.Point{X: low, Z: at.Z}), spotOf(geom.Point{X: high, Z: at.Z}), ruled, 0)
 		}
 	}
 	o.cancel()

@@ -56,7 +56,8 @@ func (r rect) union(s rect) rect { return r.with(s.low).with(s.high) }
 
 // within returns the part of r that is in s, which holds nothing if they are apart.
 func (r rect) within(s rect) rect {
-	return rect{geom.XZ{X: max(r.low.X, s.low.X), Z: max(r.low.Z, s.low.Z)}, geom.XZ{X: min(r.high.X, s.high.X), Z: min(r.high.Z, s.high.Z)}}
+	low := geom.XZ{X: max(r.low.X, s.low.X), Z: max(r.low.Z, s.low.Z)}
+	return rect{low, geom.XZ{X: min(r.high.X, s.high.X), Z: min(r.high.Z, s.high.Z)}}
 }
 
 func (r rect) grown(by float64) rect {

@@ -195,7 +195,7 @@ func (m *Mesh) flip(e Edge) {
 }
 
 // legalize flips suspect edges until none is left (Lawson's algorithm). Once labels are set it leaves the outside
-// alone, where splitting an outline at rounded points may have folded triangles over.
+// alone, where splitting a contour at rounded points may have folded triangles over.
 func (m *Mesh) legalize(outsideToo bool) {
 	edges, points := m.edges, m.Points
 	for len(m.suspect) > 0 {

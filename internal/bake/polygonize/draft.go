@@ -64,8 +64,8 @@ func (b *Builder) takeDraft() *draft {
 			c := chain{[]geom.Point{flat(m.Start(e))}, m.Label(e), m.Label(e.Twin())}
 			for !taken[e/2] {
 				taken[e/2], c.points = true, append(c.points, flat(m.End(e)))
-				if ways := parting[m.To(e)]; !isEnd(m.To(e)) {
-					e = ways[0] ^ ways[1] ^ e.Twin()
+				if !isEnd(m.To(e)) {
+					e = parting[m.To(e)][0] ^ parting[m.To(e)][1] ^ e.Twin() // the way on, and not the way back
 				}
 			}
 			d.chains = append(d.chains, c)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/pathfind"
@@ -254,11 +255,7 @@ func (s *tileContext) narrows(f Finding, p, heading geom.Vec) Finding {
 			return f
 		}
 	}
-	spare := 2 * s.agent.VoxelSize
-	if s.Method == tile.BSP {
-		spare = s.agent.VoxelSize / 10
-	}
-	needed := s.round(2*s.agent.Radius + spare)
+	needed := s.round(2*s.agent.Radius + surface.PassageSpare(&s.Settings)*s.agent.VoxelSize)
 	f.Message = fmt.Sprintf("a passage %s wide beside %s; the agent is %s wide, and is sure to pass %s", show(s.length(width)),
 		origin{f.Object, f.File, f.Line}, show(2*s.agent.Radius), show(needed))
 	return f.measured(s.length(width), needed)

@@ -21,7 +21,7 @@ type tileContext struct {
 	*request
 	tile.Settings
 	coord geom.Coord
-	// source is the tile's input, and input that with its brushes applied.
+	// source is the tile's input before its brushes are applied, and input is the same after.
 	source     tile.Input
 	input      *tile.Input
 	provenance tracker.Provenance

@@ -58,7 +58,8 @@ func (s *tileContext) floorOf(surfaces []hit, p geom.Vec) (floor *hit) {
 	for _, mustFaceUp := range [2]bool{true, false} {
 		least := math.Inf(1)
 		for i, f := range surfaces {
-			if rise := f.height - p[1]; (f.up || !mustFaceUp) && rise <= float64(s.Step)+surface.Flush && -rise <= float64(s.Height) && math.Abs(rise) <= least {
+			rise := f.height - p[1]
+			if (f.up || !mustFaceUp) && rise <= float64(s.Step)+surface.Flush && -rise <= float64(s.Height) && math.Abs(rise) <= least {
 				floor, least = &surfaces[i], math.Abs(rise)
 			}
 		}

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"navwatch/internal/bake/surface"
-	"navwatch/internal/base/geom"
 	"navwatch/internal/base/scratch"
 )
 
@@ -39,7 +38,7 @@ func (s *Span) Floor(headroom, step int32) (floor Surface, doubtful bool) {
 		return Surface{Height: NoHeight}, false
 	}
 	x, z := Rises(s.Over.Tilt)
-	if s.Over.Height+step+(geom.Abs(x)+geom.Abs(z)+1)>>1 < s.Near.Height {
+	if s.Over.Height+step+(max(x, -x)+max(z, -z)+1)>>1 < s.Near.Height { // geom.Abs would keep this from being inlined
 		return s.Near, true
 	}
 	return s.Over, false
@@ -102,7 +101,8 @@ func (f *Floors) Rise(floor int32, axis uint8) int32 { return f.Tilt[floor] << (
 // Meet reports whether the agent can walk from a floor to one in the next cell along an axis.
 func (f *Floors) Meet(a, b int32, axis uint8) bool {
 	from, to, riseA, riseB := f.Height[a], f.Height[b], f.Rise(a, axis), f.Rise(b, axis)
-	return surface.Jump(to-from, riseA, riseB) <= max(f.step, surface.Crease(riseA, riseB)) && min(f.Ceiling[a], f.Ceiling[b])-f.headroom >= max(from, to)
+	return surface.Jump(to-from, riseA, riseB) <= max(f.step, surface.Crease(riseA, riseB)) &&
+		min(f.Ceiling[a], f.Ceiling[b])-f.headroom >= max(from, to)
 }
 
 // Link sets the links of every cell, to the lowest floors beside it that it meets. It gives the upper floors before an

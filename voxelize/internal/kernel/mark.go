@@ -257,7 +257,8 @@ func (s *Spans) markOther(b *Block, row, first, count int32) (apart uint64) {
 			apart |= 1 << (i & 7)
 			continue
 		}
-		if cell, y := int(start)+i, low+(high-low)/2; b.Kind == Sliver {
+		if b.Kind == Sliver {
+			cell, y := int(start)+i, low+(high-low)/2
 			s.ground[cell] = max(s.ground[cell], high)
 			if y > s.near[cell] {
 				s.near[cell], s.nearTilt[cell] = y, 0
