@@ -11,7 +11,7 @@ import (
 	"navwatch/store"
 )
 
-// findManifest returns the path that --manifest gives, or else that of the nearest manifest.
+// findManifest returns the path that --manifest gives, or else the nearest manifest's path.
 func (a *app) findManifest() (string, error) {
 	if a.manifestPath != "" {
 		return a.manifestPath, nil

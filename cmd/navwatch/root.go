@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"io"
 	"regexp"
 	"slices"
@@ -18,7 +19,7 @@ type app struct {
 	stdout, stderr io.Writer
 	manifestPath   string
 	json           bool
-	// started is set once the command line has been accepted. Any error before that is one of usage.
+	// started is set once the command line has been accepted. Any error before that is an error of usage.
 	started bool
 	// warnedEarly holds the warnings that were printed while the last build ran.
 	warnedEarly []diag.Diagnostic
@@ -74,18 +75,10 @@ Exit codes: 0 done; 1 the answer is no; 2 bad usage, bad input or a failure.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			// Cobra would check these only after this hook.
-			if err := cmd.ValidateRequiredFlags(); err != nil {
-				return err
-			}
-			if err := cmd.ValidateFlagGroups(); err != nil {
-				return err
-			}
-			if err := checkValues(cmd); err != nil {
-				return err
-			}
-			a.started = true
-			return nil
+			// Cobra would make the first two checks only after this hook.
+			err := cmp.Or(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), checkValues(cmd))
+			a.started = err == nil
+			return err
 		},
 	}
 	root.SetIn(a.stdin)

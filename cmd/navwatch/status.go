@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -102,32 +103,30 @@ func linesByTile(agent build.AgentStatus) (lines []string) {
 	return lines
 }
 
-// reasonGroup is a reason with the tiles that it has made dirty.
-type reasonGroup struct {
-	message string
-	tiles   [][2]int
-}
-
 // linesByReason gives the reasons with most tiles first.
 func linesByReason(agent build.AgentStatus) (lines []string) {
-	groups := groupByReason(agent)
-	for _, group := range groups[:min(len(groups), mostReasons)] {
-		line := fmt.Sprintf("%s (%s:", group.message, english.Count(len(group.tiles), "tile"))
-		for _, at := range group.tiles[:min(len(group.tiles), mostTilesOfReason)] {
+	tiles := tilesByReason(agent)
+	messages := slices.SortedFunc(maps.Keys(tiles), func(a, b string) int {
+		return cmp.Or(cmp.Compare(len(tiles[b]), len(tiles[a])), cmp.Compare(a, b))
+	})
+	for _, message := range messages[:min(len(messages), mostReasons)] {
+		line := fmt.Sprintf("%s (%s:", message, english.Count(len(tiles[message]), "tile"))
+		for _, at := range tiles[message][:min(len(tiles[message]), mostTilesOfReason)] {
 			line += " " + formatTile(at)
 		}
-		if len(group.tiles) > mostTilesOfReason {
+		if len(tiles[message]) > mostTilesOfReason {
 			line += " ..."
 		}
 		lines = append(lines, line+")")
 	}
-	if more := len(groups) - mostReasons; more > 0 {
+	if more := len(messages) - mostReasons; more > 0 {
 		lines = append(lines, fmt.Sprintf("and %s; --all lists everything", english.Count(more, "more reason")))
 	}
 	return lines
 }
 
-func groupByReason(agent build.AgentStatus) (groups []reasonGroup) {
+// tilesByReason returns the dirty tiles under the message of each reason.
+func tilesByReason(agent build.AgentStatus) map[string][][2]int {
 	shared, tiles := sharedMessages(agent.Dirty), map[string][][2]int{}
 	for _, t := range agent.Dirty {
 		for _, reason := range t.Reasons {
@@ -140,13 +139,7 @@ func groupByReason(agent build.AgentStatus) (groups []reasonGroup) {
 			}
 		}
 	}
-	for message := range tiles {
-		groups = append(groups, reasonGroup{message, tiles[message]})
-	}
-	slices.SortFunc(groups, func(a, b reasonGroup) int {
-		return cmp.Or(cmp.Compare(len(b.tiles), len(a.tiles)), cmp.Compare(a.message, b.message))
-	})
-	return groups
+	return tiles
 }
 
 // fileChange is one kind of change to a file's objects.

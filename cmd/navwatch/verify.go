@@ -90,7 +90,7 @@ func verdict(r *verify.Result, own bool) string {
 	}
 	text := fmt.Sprintf("generation %d fails with %s", r.Generation, english.Count(len(r.Tiles), "tile"))
 	if len(r.Faults) > 0 {
-		text += " and " + english.Count(len(r.Faults), "other fault")
+		text += " and " + english.Count(len(r.Faults), "other problem")
 	}
 	switch {
 	case own && r.OutOfDate():

@@ -14,8 +14,8 @@ import (
 
 const side = 16
 
-// jobOf takes lengths in voxels.
-func jobOf(flags tile.TriangleFlags, objects ...testscene.Object) *tile.Input {
+// inputOf takes lengths in voxels.
+func inputOf(flags tile.TriangleFlags, objects ...testscene.Object) *tile.Input {
 	input := &tile.Input{Settings: tile.Settings{TileVoxels: side}, Bounds: geom.Everywhere}
 	for _, o := range objects {
 		for _, t := range o.Triangles {
@@ -30,7 +30,7 @@ func box(x0, y0, z0, x1, y1, z1 float64) testscene.Object {
 	return testscene.Box("", geom.Vec{x0, y0, z0}, geom.Vec{x1, y1, z1})
 }
 
-func sheet(y float64) testscene.Object {
+func floor(y float64) testscene.Object {
 	a, b, c, d := geom.Vec{2, y, 2}, geom.Vec{2, y, 9}, geom.Vec{9, y, 9}, geom.Vec{9, y, 2}
 	return testscene.Object{Triangles: [][3]geom.Vec{{a, b, c}, {a, c, d}}}
 }
@@ -43,26 +43,26 @@ func brushed(input *tile.Input, subtract bool, low, high geom.Vec) *tile.Input {
 
 func TestWhichVoxelsAreSolid(t *testing.T) {
 	const closed, terrain = tile.Closed, tile.Terrain
-	cut := jobOf(closed, box(2, 0, 2, 9, 9, 9))
+	cut := inputOf(closed, box(2, 0, 2, 9, 9, 9))
 	cut.Bounds = geom.GridBox{Min: geom.Point{X: 3 * geom.Voxel, Y: 400}, Max: geom.Point{X: 9000, Y: 5 * geom.Voxel, Z: 1100}}
 	for name, c := range map[string]struct {
 		input    *tile.Input
 		min, max cell
 	}{
-		"centres decide":      {jobOf(closed, box(2.4, -1.4, 2.6, 8.6, 3.4, 8.4)), cell{2, -1, 3}, cell{9, 3, 8}},
-		"faces on centres":    {jobOf(closed, box(2.5, 0.5, 2.5, 8.5, 3.5, 8.5)), cell{2, 0, 2}, cell{8, 3, 8}},
-		"overlapping solids":  {jobOf(closed, box(2, 0, 2, 9, 5, 9), box(2, 3, 2, 9, 8, 9)), cell{2, 0, 2}, cell{9, 8, 9}},
-		"a floor on the grid": {jobOf(0, sheet(0)), cell{2, -1, 2}, cell{9, 0, 9}},
-		"a floor off it":      {jobOf(0, sheet(0.1)), cell{2, 0, 2}, cell{9, 1, 9}},
-		"terrain":             {jobOf(terrain, sheet(3.2)), cell{2, -5, 2}, cell{9, 3, 9}},
-		"a thin wall":         {jobOf(closed, box(4.1, 0, 2, 4.2, 7, 9)), cell{4, 0, 2}, cell{5, 7, 9}},
-		"a post":              {jobOf(closed, box(4.1, 0.1, 4.1, 4.2, 6.9, 4.2)), cell{4, 0, 4}, cell{5, 7, 5}},
-		"a tall tower":        {jobOf(closed, box(2, 0, 2, 4, 9000, 4)), cell{2, 0, 2}, cell{4, 9000, 4}},
-		"a thin brush":        {brushed(jobOf(0), false, geom.Vec{4.125, 0, 2}, geom.Vec{4.25, 7, 9}), cell{4, 0, 2}, cell{5, 7, 9}},
-		"a floor under a cut": {brushed(jobOf(0, sheet(0.25)), true, geom.Vec{4, 0.25, 4}, geom.Vec{7, 5, 7}), cell{2, 0, 2}, cell{9, 1, 9}},
-		"a floor cut short":   {brushed(jobOf(0, sheet(0)), true, geom.Vec{6, -3, 0}, geom.Vec{12, 3, 12}), cell{2, -1, 2}, cell{6, 0, 9}},
+		"centres decide":      {inputOf(closed, box(2.4, -1.4, 2.6, 8.6, 3.4, 8.4)), cell{2, -1, 3}, cell{9, 3, 8}},
+		"faces on centres":    {inputOf(closed, box(2.5, 0.5, 2.5, 8.5, 3.5, 8.5)), cell{2, 0, 2}, cell{8, 3, 8}},
+		"overlapping solids":  {inputOf(closed, box(2, 0, 2, 9, 5, 9), box(2, 3, 2, 9, 8, 9)), cell{2, 0, 2}, cell{9, 8, 9}},
+		"a floor on the grid": {inputOf(0, floor(0)), cell{2, -1, 2}, cell{9, 0, 9}},
+		"a floor off it":      {inputOf(0, floor(0.1)), cell{2, 0, 2}, cell{9, 1, 9}},
+		"terrain":             {inputOf(terrain, floor(3.2)), cell{2, -5, 2}, cell{9, 3, 9}},
+		"a thin wall":         {inputOf(closed, box(4.1, 0, 2, 4.2, 7, 9)), cell{4, 0, 2}, cell{5, 7, 9}},
+		"a post":              {inputOf(closed, box(4.1, 0.1, 4.1, 4.2, 6.9, 4.2)), cell{4, 0, 4}, cell{5, 7, 5}},
+		"a tall tower":        {inputOf(closed, box(2, 0, 2, 4, 9000, 4)), cell{2, 0, 2}, cell{4, 9000, 4}},
+		"a thin brush":        {brushed(inputOf(0), false, geom.Vec{4.125, 0, 2}, geom.Vec{4.25, 7, 9}), cell{4, 0, 2}, cell{5, 7, 9}},
+		"a floor under a cut": {brushed(inputOf(0, floor(0.25)), true, geom.Vec{4, 0.25, 4}, geom.Vec{7, 5, 7}), cell{2, 0, 2}, cell{9, 1, 9}},
+		"a floor cut short":   {brushed(inputOf(0, floor(0)), true, geom.Vec{6, -3, 0}, geom.Vec{12, 3, 12}), cell{2, -1, 2}, cell{6, 0, 9}},
 		"brushes in order": {
-			brushed(brushed(jobOf(closed, box(2, 0, 2, 9, 9, 9)), true, geom.Vec{0, 3, 0}, geom.Vec{12, 12, 12}), false, geom.Vec{2, 3, 2}, geom.Vec{9, 5, 9}),
+			brushed(brushed(inputOf(closed, box(2, 0, 2, 9, 9, 9)), true, geom.Vec{0, 3, 0}, geom.Vec{12, 12, 12}), false, geom.Vec{2, 3, 2}, geom.Vec{9, 5, 9}),
 			cell{2, 0, 2}, cell{9, 5, 9},
 		},
 		"bounds": {cut, cell{3, 2, 2}, cell{9, 5, 4}},
@@ -86,7 +86,7 @@ func TestWhichVoxelsAreSolid(t *testing.T) {
 
 func TestAStrayVertexIsRefused(t *testing.T) {
 	for _, width := range []float64{0.1, 9} {
-		if _, err := Of(jobOf(tile.Closed, box(2.1, -4e6, 2.1, 2.1+width, 4e6, 2.1+width)), 5*half, 0); !errors.Is(err, ErrTooLarge) {
+		if _, err := Of(inputOf(tile.Closed, box(2.1, -4e6, 2.1, 2.1+width, 4e6, 2.1+width)), 5*half, 0); !errors.Is(err, ErrTooLarge) {
 			t.Errorf("width %g: got %v", width, err)
 		}
 	}

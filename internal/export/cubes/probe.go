@@ -12,7 +12,7 @@ import (
 type probe struct {
 	corners [3]cell
 	axis    int
-	// The lines are those of the voxels from low up to high.
+	// The lines pass through the voxels from low up to high.
 	low, high cell
 }
 

@@ -174,7 +174,7 @@ func (s *TileSet) conform() (lost []geom.Vec, err error) {
 			again, t.changed = true, false
 			if crowded := t.limitDetail(); crowded != nil {
 				return nil, s.at(crowded.corners[0].at, diag.New("detour_limit",
-					"too many height triangles meet at one spot for Detour; raise voxel_height"))
+					"too many detail triangles meet at one spot for Detour; raise voxel_height"))
 			}
 			for side := range geom.Side(4) {
 				s.fixBorder(t, side)

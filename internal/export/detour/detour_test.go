@@ -49,8 +49,8 @@ func TestCuttingKeepsTheGroundAndItsIslands(t *testing.T) {
 				}
 				want, got, parts := map[tile.Component]bool{}, map[int]bool{}, set.linkedParts()
 				for _, placed := range set.tiles {
-					for _, piece := range placed.Stitch.Islands {
-						want[piece.Component] = true
+					for _, island := range placed.Stitch.Islands {
+						want[island.Component] = true
 					}
 					for _, p := range placed.polygons {
 						got[parts.root(p)] = true
@@ -120,7 +120,7 @@ func TestWorldBeyondTheReferencesIsAnError(t *testing.T) {
 	}
 	world := stitch.World(plain.Grid, 0, tiles)
 	_, err := Write(io.Discard, world, Options{})
-	if faults := diag.All(err); len(faults) != 1 || faults[0].Code != "detour_limit" || !strings.Contains(faults[0].Message, "--detour-refs 64") {
+	if problems := diag.All(err); len(problems) != 1 || problems[0].Code != "detour_limit" || !strings.Contains(problems[0].Message, "--detour-refs 64") {
 		t.Errorf("got %v", err)
 	}
 	if _, err := Write(io.Discard, world, Options{Wide: true}); err != nil {

@@ -86,8 +86,8 @@ func TestGodotsRuleGivesTheSameIslands(t *testing.T) {
 				alone.Tiles = []tile.Placed{placed}
 				triangles, _ := region(t, &alone, origin)
 				tiled = append(tiled, triangles...)
-				for _, piece := range placed.Stitch.Islands {
-					want[piece.Component] = true
+				for _, island := range placed.Stitch.Islands {
+					want[island.Component] = true
 				}
 			}
 			if !slices.Equal(tiled, whole) {

@@ -92,10 +92,8 @@ func (l *layer) trace(a, b geom.Vec, value uint8) {
 	a, b = l.view.inLayer(a), l.view.inLayer(b)
 	thick := l.view.samples
 	from, to := 0.0, 1.0
-	for axis, size := range [3]int{0: l.width - thick, 2: l.height - thick} {
-		if axis == 1 {
-			continue
-		}
+	for k, size := range [2]int{l.width - thick, l.height - thick} {
+		axis := 2 * k
 		run := b[axis] - a[axis]
 		if run == 0 && (a[axis] < 0 || a[axis] > float64(size)) {
 			return

@@ -45,7 +45,7 @@ func fileAt(urlPath string) (content []byte, contentType string) {
 	return content, contentTypes[path.Ext(name)]
 }
 
-// IsPage reports whether a path is that of the page or one of its files, which hold nothing of any level.
+// IsPage reports whether a path names the page or one of its files, which hold nothing of any level.
 func IsPage(urlPath string) bool {
 	content, _ := fileAt(urlPath)
 	return content != nil

@@ -112,7 +112,7 @@ func Faces(instances []mesh.Instance) (all [][3]geom.Vec) {
 	return all
 }
 
-// Area returns that of all triangles.
+// Area returns the area of all triangles.
 func Area(instances []mesh.Instance) (area float64) {
 	for _, f := range Faces(instances) {
 		area += f[1].Sub(f[0]).Cross(f[2].Sub(f[0])).Length() / 2

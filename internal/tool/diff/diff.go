@@ -1,7 +1,9 @@
 // Package diff says how two navmeshes differ as ground, whatever their polygons, tiles or voxels.
 //
-// Each detail triangle of one is clipped by those of the other at about its height, which leaves the ground that only
-// it has. Two builds of one level never agree exactly about a wall, so such ground counts only around a core: a part
+// Each detail triangle of one navmesh is clipped by the other's triangles at about its height, which leaves the ground
+// that only the first has.
+//
+// Two builds of one level never agree exactly about a wall, so such ground counts only around a core: a part
 // that is further than a tolerance from all of the other's. The same clipping says which components share ground, and
 // so which ways between them are lost or new.
 package diff

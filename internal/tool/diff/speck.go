@@ -11,7 +11,7 @@ import (
 // has been shut has no more area than those, so a group counts, however small, if it bridges a gap.
 func (o *overlay) isSpeck(group change) bool {
 	area, unit := areaOf(group.cores), o.tolerance*o.tolerance
-	// The least core is that of a thin door in the narrowest gap that the exact method promises to keep.
+	// The least core comes from a thin door in the narrowest gap that the exact method promises to keep.
 	return area < unit/32 || area < 2*unit && !o.bridges(group)
 }
 
