@@ -82,16 +82,13 @@ func (l *level) plan(current *store.Generation, meshes map[string]*meshState, fu
 // takeSettings gives the plan the settings that are stored with the mesh.
 func (p *plan) takeSettings() error {
 	l, m, a := p.level, p.level.manifest, p.agent
-	p.next = store.MeshChange{Rows: map[geom.Coord]*store.TileRecord{}, Settings: store.Settings{
+	p.next = store.MeshChange{Records: map[geom.Coord]*store.TileRecord{}, Settings: store.Settings{
 		Agent: tile.Agent{Name: a.Name, Height: a.Height, Radius: a.Radius, MaxStep: a.MaxStep, MaxSlope: a.MaxSlope},
 		Grid:  p.grid.Grid(), MinIslandArea: a.MinIslandArea, StitchVersion: stitch.Version,
 	}}
-	lengths := offmesh.Agent{
-		Name: a.Name, Height: a.Height, Radius: a.Radius, MaxStep: a.MaxStep, MaxDrop: a.MaxDrop, MaxJump: a.MaxJump,
-		HeightTolerance: a.VoxelHeight, Simplify: a.OptimiseThreshold,
-	}
 	var problem *diag.Diagnostic
-	if p.links, problem = offmesh.NewSettings(lengths, p.grid.Grid(), p.grid.Margin()); problem != nil {
+	p.links, problem = offmesh.NewSettings(a.Name, p.grid.Settings(), p.grid.Grid(), p.grid.Margin(), a.MaxDrop, a.MaxJump)
+	if problem != nil {
 		return problem.In(m.Path, 0)
 	}
 	if p.links.Generates() {
@@ -112,7 +109,7 @@ func (p *plan) compare(coord geom.Coord, full bool) {
 	record, stored := p.old.Records[coord]
 	if !p.grid.Has(coord) {
 		if stored {
-			p.next.Rows[coord] = nil
+			p.next.Records[coord] = nil
 			p.removed = append(p.removed, coord)
 		}
 		return
@@ -125,20 +122,20 @@ func (p *plan) compare(coord geom.Coord, full bool) {
 		return
 	}
 	record.Key, record.Sources = key, sources
-	p.next.Rows[coord] = &record
+	p.next.Records[coord] = &record
 }
 
 // record returns the next version of a stored tile record, which starts as a copy. It is nil if the tile is removed.
 func (p *plan) record(coord geom.Coord) *store.TileRecord {
-	if _, changing := p.next.Rows[coord]; !changing {
-		p.next.Rows[coord] = new(p.old.Records[coord])
+	if _, changing := p.next.Records[coord]; !changing {
+		p.next.Records[coord] = new(p.old.Records[coord])
 	}
-	return p.next.Rows[coord]
+	return p.next.Records[coord]
 }
 
 // keyAt returns the key of the next generation's tile, or zero if it has none there.
 func (p *plan) keyAt(coord geom.Coord) tile.Key {
-	record, changing := p.next.Rows[coord]
+	record, changing := p.next.Records[coord]
 	switch {
 	case !changing:
 		return p.old.Records[coord].Key

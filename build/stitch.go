@@ -58,7 +58,7 @@ func (s *session) stitch(plans []*plan, c *cache) (map[string]*meshState, error)
 		if err := m.stitch(p, c, s.Jobs); err != nil {
 			return nil, err
 		}
-		for coord, record := range p.next.Rows {
+		for coord, record := range p.next.Records {
 			old := p.old.Records[coord]
 			m.count(-1, coord, old, c.storedBytes(old.Key))
 			if record != nil {
@@ -86,8 +86,8 @@ func (m *meshState) stitch(p *plan, c *cache, jobs int) error {
 			p.record(coord)
 		}
 	}
-	tiles := make(map[geom.Coord]*tile.Tile, len(p.next.Rows))
-	for coord, record := range p.next.Rows {
+	tiles := make(map[geom.Coord]*tile.Tile, len(p.next.Records))
+	for coord, record := range p.next.Records {
 		tiles[coord] = nil
 		delete(m.generated, coord)
 		if record == nil {
@@ -128,7 +128,7 @@ func (m *meshState) stitch(p *plan, c *cache, jobs int) error {
 // each must give the warnings.
 func (m *meshState) placeRules(p *plan, c *cache) (rules stitch.Rules, err error) {
 	ground := offmesh.Ground{Grid: p.next.Grid, Tile: func(coord geom.Coord) *tile.Tile {
-		if _, changing := p.next.Rows[coord]; !changing && m.stitcher != nil {
+		if _, changing := p.next.Records[coord]; !changing && m.stitcher != nil {
 			return m.stitcher.Tile(coord)
 		}
 		if !p.grid.Has(coord) {

@@ -86,7 +86,7 @@ func markedWorld(name string, seed uint64) (*tile.World, []tile.LinkEnd) {
 			Kind: tile.LinkKind(random.IntN(3)), TwoWay: random.IntN(2) == 0, From: ends[order[0]], To: ends[order[1]],
 		})
 	}
-	world := stitch.WorldWith(plain.Grid, 0, tiles, rules)
+	world := stitch.World(plain.Grid, 0, tiles, rules)
 	world.Agent = plain.Agent
 	return world, ends
 }

@@ -42,8 +42,8 @@ type PathLink struct {
 }
 
 // Path returns the cheapest path between the points that [Mesh.Nearest] finds for from and to. If all areas cost the
-// same, that is exactly the shortest seen from above. Otherwise it is close to the cheapest, and also bends where the cost
-// changes.
+// same, that is exactly the shortest seen from above. Otherwise it is close to the cheapest, and also bends where the
+// cost changes.
 func (m *Mesh) Path(from, to, extents [3]float64) Path { return m.path(from, to, extents, false) }
 
 // GroundPath is [Mesh.Path] with a further point wherever the slope changes, so that the lines between the points lie

@@ -130,7 +130,7 @@ type Link struct {
 	TwoWay bool
 }
 
-// Face is a polygon: seen from above, it is convex and counter-clockwise. Its numbers index the tile's vertices.
+// Face is a polygon that is convex and counter-clockwise seen from above. Its numbers index the tile's vertices.
 type Face struct {
 	Corners []int
 	// Walls says, for the edge from each corner to the next, whether no ground lies beyond it.
@@ -199,9 +199,9 @@ func (m *Mesh) addGround(t *Tile, held *tilecache.Tile) {
 	}
 }
 
-// ChangedSince returns, row by row, the tiles whose navmesh differs from that in an earlier mesh, with the tiles that have
-// come or gone; since nil, all with a navmesh. Either mesh may be that of a stream's [Query], which then loads the parts
-// of the index that differ.
+// ChangedSince returns, row by row, the tiles whose navmesh differs from that in an earlier mesh, with the tiles that
+// have come or gone; since nil, all with a navmesh. Either mesh may be that of a stream's [Query], which then loads the
+// parts of the index that differ.
 func (m *Mesh) ChangedSince(earlier *Mesh) [][2]int {
 	changed := m.appendUnlike(nil, earlier)
 	if earlier != nil {

@@ -19,9 +19,9 @@ type Audit struct {
 	Generation *Generation
 	// Records counts the records whose checksums were checked.
 	Records int
-	// Damaged lists the tiles of the generation that cannot be read, and Faults all other damage.
-	Damaged []Place
-	Faults  []diag.Diagnostic
+	// Damaged lists the tiles of the generation that cannot be read, and Problems all other damage.
+	Damaged  []Place
+	Problems []diag.Diagnostic
 	// Hashes holds the hash of each sound tile's bytes, and of each sound record of links.
 	Hashes map[tile.Key]uint64
 	// Compact is set if the store, like an [Extract], has nothing that only a build needs.
@@ -41,7 +41,7 @@ func ReadAudit(ctx context.Context, path string) (*Audit, error) {
 	a := &Audit{Hashes: map[tile.Key]uint64{}, Compact: true, unreadBlocks: map[Place]bool{}}
 	err := view(ctx, path, true, a.read)
 	if errors.Is(err, ErrDamaged) {
-		return &Audit{Faults: []diag.Diagnostic{*diag.All(err)[0]}}, nil
+		return &Audit{Problems: []diag.Diagnostic{*diag.All(err)[0]}}, nil
 	}
 	return a, err
 }
@@ -73,7 +73,7 @@ func (a *Audit) report(r *Reader, damage, remedy string) {
 	if boltfile.MayBeShipped(r.tx.Path) {
 		remedy = boltfile.ShipAgain
 	}
-	a.Faults = append(a.Faults, *diag.New("store_damaged", "the store is damaged (%s); %s", damage, remedy).In(r.tx.Path, 0))
+	a.Problems = append(a.Problems, *diag.New("store_damaged", "the store is damaged (%s); %s", damage, remedy).In(r.tx.Path, 0))
 }
 
 // checkTiles checks all tiles, then the meshes that use them, then the ages of unused tiles.
@@ -109,7 +109,7 @@ func (a *Audit) readMesh(r *Reader, m *Mesh, unsound map[string]bool) {
 		entries, err := r.Entries(m, block)
 		a.Records += 1 + len(entries)
 		if err != nil {
-			a.Faults = append(a.Faults, *diag.All(err)[0])
+			a.Problems = append(a.Problems, *diag.All(err)[0])
 			a.unreadBlocks[Place{m.Agent.Name, block.Coord}] = true
 		}
 		for _, e := range entries {

@@ -30,8 +30,8 @@ type Change struct {
 // MeshChange is one agent's part of a [Change].
 type MeshChange struct {
 	Settings
-	// Rows replace the agent's tile records at their coordinates. Nil deletes a record.
-	Rows map[geom.Coord]*TileRecord
+	// Records replace the agent's tile records at their coordinates. Nil deletes a record.
+	Records map[geom.Coord]*TileRecord
 }
 
 // WriteAhead stores tiles that no generation uses yet, so that a build that is cut short need not build them again.
@@ -106,9 +106,9 @@ func (w *Writer) changeMeshes(b *batch, change *Change) {
 		mesh := w.current.Mesh(m.Agent.Name)
 		mesh.Settings = m.Settings
 		if mesh.Records == nil {
-			mesh.Records = make(map[geom.Coord]TileRecord, len(m.Rows))
+			mesh.Records = make(map[geom.Coord]TileRecord, len(m.Records))
 		}
-		w.changeRecords(b, &mesh, m.Rows)
+		w.changeRecords(b, &mesh, m.Records)
 		next.Meshes = append(next.Meshes, mesh)
 	}
 	for _, old := range w.current.Meshes {

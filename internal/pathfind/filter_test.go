@@ -60,7 +60,7 @@ func restitched(world *tile.World, links []tile.OffMeshLink) *tile.World {
 		tiles[placed.Coord] = placed.Tile
 	}
 	next := *world
-	next.Tiles = stitch.WorldWith(world.Grid, 0.2, tiles, stitch.Rules{Links: links}).Tiles
+	next.Tiles = stitch.World(world.Grid, 0.2, tiles, stitch.Rules{Links: links}).Tiles
 	return &next
 }
 

@@ -69,7 +69,7 @@ func (z maze) world(r *rand.Rand) *tile.World {
 	for coord, triangles := range faces {
 		tiles[coord] = assemble(merge(rand.New(rand.NewPCG(seed, uint64(coord.I*31+coord.J))), triangles))
 	}
-	world := stitch.World(mazeGrid, 0.2, tiles)
+	world := stitch.World(mazeGrid, 0.2, tiles, stitch.Rules{})
 	world.Agent = tile.Agent{Height: 1.8, MaxStep: 0.4}
 	return world
 }

@@ -63,7 +63,7 @@ func TestTwoTilesAtOppositeEndsOfTheLargestWorld(t *testing.T) {
 	far := geom.MaxCoordinate/mazeGrid.TileUnits() - 1
 	v := [3]geom.Point{{X: 10, Z: 10}, {X: 10, Z: 900}, {X: 900, Z: 10}}
 	scrap := assemble([]face{{v[:], [][3]geom.Point{v}}})
-	m := New(stitch.World(mazeGrid, 0, map[geom.Coord]*tile.Tile{{I: -far, J: -far}: scrap, {I: far, J: far}: scrap}))
+	m := New(stitch.World(mazeGrid, 0, map[geom.Coord]*tile.Tile{{I: -far, J: -far}: scrap, {I: far, J: far}: scrap}, stitch.Rules{}))
 	everywhere := geom.Vec{math.Inf(1), math.MaxFloat64, 1e18}
 	low, foundLow := m.Nearest(geom.Vec{-100, 0, -100}, everywhere)
 	high, foundHigh := m.Nearest(geom.Vec{1e12, 0, 1e12}, everywhere)

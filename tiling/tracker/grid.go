@@ -59,6 +59,9 @@ const (
 // Grid returns the grid of voxels and tiles.
 func (g *AgentGrid) Grid() geom.Grid { return g.layout.Grid }
 
+// Settings returns the agent's settings in grid units.
+func (g *AgentGrid) Settings() tile.Settings { return g.layout.Settings }
+
 // Margin returns the width of a tile's padding, in grid units.
 func (g *AgentGrid) Margin() int32 { return g.layout.Margin() }
 

@@ -21,7 +21,7 @@ func (c *candidate) length() float64 { return c.to.at.Sub(c.from.at).Length() }
 // candidatesOf appends the candidates that start on a polygon's walls, within a radius of a point.
 func (g *Generator) candidatesOf(found []candidate, c *poly, center geom.Vec, radius float64) []candidate {
 	// Starts are close enough to find any opening that the mesh itself is sure to pass.
-	spacing := float64(max(geom.Voxel, g.settings.radius/2))
+	spacing := float64(max(geom.Voxel, g.settings.Radius/2))
 	for k := range c.Count {
 		if !c.isWall(k) {
 			continue
@@ -51,7 +51,7 @@ func (g *Generator) candidatesOf(found []candidate, c *poly, center geom.Vec, ra
 // landings appends the candidates that go one way from a start.
 func (g *Generator) landings(found []candidate, start candidate, direction geom.Vec, mayDrop bool) []candidate {
 	s, r, top := g.settings, ray{start.from.at, direction}, start.from.at[1]
-	low, high := top-float64(max(s.step, s.drop)+1), top+float64(s.step+1)
+	low, high := top-float64(max(s.Step, s.drop)+1), top+float64(s.Step+1)
 	g.crossings = g.mesh.crossings(g.crossings[:0], r, s.reach(), low, high)
 	ledge := math.NaN()
 	for _, x := range g.crossings {
@@ -68,11 +68,11 @@ func (g *Generator) landings(found []candidate, start candidate, direction geom.
 		}
 		// The agent lands as soon as it is clear of the ledge, or as the mesh begins. If that is too tight, as where the
 		// ledge runs askew, a little further on may do.
-		first := ledge + float64(s.radius) + geom.Voxel/4
+		first := ledge + float64(s.Radius) + geom.Voxel/4
 		if x.from > first && !x.isWall(x.entry) {
 			first = math.Inf(1)
 		}
-		for _, t := range [2]float64{max(first, x.from), max(first, x.from) + float64(s.radius/2) + geom.Voxel} {
+		for _, t := range [2]float64{max(first, x.from), max(first, x.from) + float64(s.Radius/2) + geom.Voxel} {
 			if t <= x.to {
 				c := start
 				if c.to = x.polyPoint(r.at(t)); low <= c.to.at[1] && c.to.at[1] <= high && g.classify(&c, ledge, t) && (mayDrop || c.kind == tile.Jump) {
@@ -90,8 +90,8 @@ func (g *Generator) classify(c *candidate, ledge, landing float64) bool {
 	s, top, bottom := g.settings, c.from.at[1], c.to.at[1]
 	fall, far := top-bottom, g.profile.floorAround(landing, min(top, bottom), max(top, bottom)).from
 	gap := far - ledge
-	c.twoWay = fall <= float64(s.step+1)
-	if !c.twoWay && gap <= float64(s.radius) {
+	c.twoWay = fall <= float64(s.Step+1)
+	if !c.twoWay && gap <= float64(s.Radius) {
 		c.kind = tile.Drop
 		return landing-ledge <= s.runout(fall)
 	}

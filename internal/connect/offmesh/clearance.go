@@ -20,8 +20,8 @@ func (o *obstacles) allows(from, to geom.Vec) bool {
 func (o *obstacles) fits(from, to geom.Vec) bool {
 	s := o.settings
 	// The mesh itself may come this much nearer to a wall than the radius.
-	radius := float64(max(1, s.radius-geom.Voxel/8))
-	low, high := from[1]+s.foot(), to[1]+float64(s.height-1)
+	radius := float64(max(1, s.Radius-geom.Voxel/8))
+	low, high := from[1]+s.foot(), to[1]+float64(s.Height-1)
 	for _, f := range o.near(boxAround(from, to, radius, low, high)) {
 		// On a slope the ground at the agent's rim is higher than under its center.
 		box := f.box
@@ -35,7 +35,7 @@ func (o *obstacles) fits(from, to geom.Vec) bool {
 
 // forbids reports whether the agent's middle passes through a blocked volume.
 func (o *obstacles) forbids(from, to geom.Vec) bool {
-	waist, steps := geom.Vec{0, float64(o.settings.height / 2), 0}, math.Ceil(to.Sub(from).Length()/(geom.Voxel/2))+1
+	waist, steps := geom.Vec{0, float64(o.settings.Height / 2), 0}, math.Ceil(to.Sub(from).Length()/(geom.Voxel/2))+1
 	for coord := range o.settings.grid.TilesUnder(boxAround(from, to, 0, 0, 0)) {
 		for _, shape := range o.column(coord).blocked {
 			for i := 0.0; i <= steps; i++ {

@@ -61,7 +61,7 @@ func byMerit(a, b candidate) int {
 }
 
 // spacing is the longest walk to a link that does for another.
-func (g *Generator) spacing() float64 { return float64(2 * g.settings.height) }
+func (g *Generator) spacing() float64 { return float64(2 * g.settings.Height) }
 
 // standsFor reports whether a link makes another needless: each end of the other is a short walk from its own. So thinning
 // never cuts anything off.
@@ -78,7 +78,7 @@ func (g *Generator) standsFor(link, other *candidate) bool {
 
 // worthTaking reports whether a candidate is clear, and saves more than a third of the walk and the agent's height.
 func (g *Generator) worthTaking(c *candidate) bool {
-	return g.obstacles.allows(c.from.at, c.to.at) && !g.mesh.canWalk(c.from, c.to, float64(1.5*c.length())+float64(g.settings.height))
+	return g.obstacles.allows(c.from.at, c.to.at) && !g.mesh.canWalk(c.from, c.to, float64(1.5*c.length())+float64(g.settings.Height))
 }
 
 // madeFromBeyond looks for the same jump among the candidates of an earlier tile. That tile takes that jump or another

@@ -29,43 +29,33 @@ const maxRing = 8
 
 // Settings are all that generating knows of the agent and the build.
 type Settings struct {
-	grid                                              geom.Grid
-	height, radius, step, tolerance, simplify, margin int32
-	drop, jump                                        int32
+	tile.Settings
+	grid               geom.Grid
+	margin, drop, jump int32
 }
 
-// Agent holds the lengths of an agent that its links depend on, in the level's units.
-type Agent struct {
-	// Name is for errors.
-	Name                                                                 string
-	Height, Radius, MaxStep, HeightTolerance, Simplify, MaxDrop, MaxJump float64
-}
-
-// NewSettings takes the width of the tiles' padding. Its error, which has no place, is for a reach that spans too many
-// tiles.
-func NewSettings(agent Agent, grid geom.Grid, margin int32) (Settings, *diag.Diagnostic) {
-	s := Settings{
-		grid, grid.Units(agent.Height), grid.Units(agent.Radius), grid.Units(agent.MaxStep), grid.Units(agent.HeightTolerance),
-		grid.Units(agent.Simplify), margin, grid.Units(agent.MaxDrop), grid.Units(agent.MaxJump),
-	}
+// NewSettings takes the width of the tiles' padding, and the farthest drop and jump in the level's units. Its error, which
+// has no place, is for a reach that spans too many tiles.
+func NewSettings(name string, agent tile.Settings, grid geom.Grid, margin int32, maxDrop, maxJump float64) (Settings, *diag.Diagnostic) {
+	s := Settings{agent, grid, margin, grid.Units(maxDrop), grid.Units(maxJump)}
 	if s.Generates() && s.Ring() > maxRing {
 		return s, diag.New("reach_too_far", "the links of agent %q could end %d tiles away, and the most is %d; lower max_jump and "+
-			"place a [[link]] for the long ones, or raise tile_size above %.4g", agent.Name, s.Ring(), maxRing, s.sight()/maxRing*grid.Unit())
+			"place a [[link]] for the long ones, or raise tile_size above %.4g", name, s.Ring(), maxRing, s.sight()/maxRing*grid.Unit())
 	}
 	return s, nil
 }
 
 // Generates reports whether the agent drops or jumps at all.
-func (s *Settings) Generates() bool { return s.drop > s.step || s.jump > 0 }
+func (s *Settings) Generates() bool { return s.drop > s.Step || s.jump > 0 }
 
 // setback is how far from its ledge the mesh may end. A mitred corner is up to 1.42 radii from it.
 func (s *Settings) setback() float64 {
-	return float64(3*s.radius/2 + min(s.simplify, s.height) + geom.Voxel)
+	return float64(3*s.Radius/2 + min(s.Simplify, s.Height) + geom.Voxel)
 }
 
 // runout is how far past its ledge a drop may land. It allows for a face that leans, or rubble at its foot.
 func (s *Settings) runout(fall float64) float64 {
-	return s.setback() + min(float64(fall/2), float64(s.height))
+	return s.setback() + min(float64(fall/2), float64(s.Height))
 }
 
 // reach is the longest that a link can be in XZ.
@@ -74,10 +64,10 @@ func (s *Settings) reach() float64 {
 }
 
 // sight is how far from a tile something can affect its links.
-func (s *Settings) sight() float64 { return s.reach() + float64(s.radius) + geom.Voxel }
+func (s *Settings) sight() float64 { return s.reach() + float64(s.Radius) + geom.Voxel }
 
 // foot is how far above its ground an agent's body starts to meet obstacles.
-func (s *Settings) foot() float64 { return float64(max(s.step, s.tolerance) + 1) }
+func (s *Settings) foot() float64 { return float64(max(s.Step, s.HeightTolerance) + 1) }
 
 // Ring is the distance, in tiles, of the farthest tile on which a tile's links depend.
 func (s *Settings) Ring() int32 { return int32(math.Ceil(s.sight() / float64(s.grid.TileUnits()))) }
@@ -99,7 +89,7 @@ func (s *Settings) Around(c geom.Coord) iter.Seq2[geom.Coord, geom.Coord] {
 // Encode returns bytes that differ whenever the same tiles may get other links.
 func (s *Settings) Encode() []byte {
 	w := wire.Writer("links")
-	for _, v := range [...]int32{Version, s.grid.TileVoxels, s.height, s.radius, s.step, s.tolerance, s.simplify, s.margin, s.drop, s.jump} {
+	for _, v := range [...]int32{Version, s.TileVoxels, s.Height, s.Radius, s.Step, s.HeightTolerance, s.Simplify, s.margin, s.drop, s.jump} {
 		w.Int(v)
 	}
 	return w

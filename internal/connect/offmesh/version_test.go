@@ -42,7 +42,7 @@ func TestVersionChangesWithTheOutput(t *testing.T) {
 	recorded := map[versions]uint64{{1, 5}: 0xfc69c6a50dd3f41c}
 	agent := tile.Settings{TileVoxels: 32, Height: 2304, Radius: 512, Step: 512, Rise: 256, HeightTolerance: 128, Simplify: 256}
 	grid := geom.Grid{VoxelSize: 0.2, TileVoxels: agent.TileVoxels}
-	s := Settings{grid, agent.Height, agent.Radius, agent.Step, agent.HeightTolerance, agent.Simplify, voxelize.Margin(agent), 3840, 1920}
+	s := Settings{agent, grid, voxelize.Margin(agent), 3840, 1920}
 	hash, kinds := xxhash.New(), map[tile.LinkKind]int{}
 	for seed := range uint64(12) {
 		level := towers(seed)

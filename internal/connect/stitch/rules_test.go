@@ -16,7 +16,7 @@ func TestAPlacedLinkKeepsASmallIsland(t *testing.T) {
 	tiles := map[geom.Coord]*tile.Tile{at: tileOf(at, slab{9, 9, 900, 900, 0}, slab{9, 9, 19, 19, 1}, slab{9, 9, 19, 19, 2})}
 	ladder := tile.OffMeshLink{Kind: tile.Manual, TwoWay: true, To: tile.LinkEnd{Polygon: 1}}
 	drop := tile.OffMeshLink{Kind: tile.Drop, From: tile.LinkEnd{Polygon: 2}}
-	got := WorldWith(grid, 200, tiles, Rules{Links: []tile.OffMeshLink{drop, ladder, ladder}}).Tiles[0].Stitch
+	got := World(grid, 200, tiles, Rules{Links: []tile.OffMeshLink{drop, ladder, ladder}}).Tiles[0].Stitch
 	want := &tile.Stitch{
 		Islands: []tile.LocalIsland{{}, {}, {Component: tile.Component{Island: 2}, Dropped: true}},
 		Links:   []tile.OffMeshLink{ladder, {TwoWay: true, Back: true, From: ladder.To}},
@@ -60,7 +60,7 @@ func TestRecordsUnderRulesDependOnNeitherHistoryNorOrder(t *testing.T) {
 			reversed, want := rules, map[geom.Coord]tile.Placed{}
 			reversed.Links = slices.Clone(rules.Links)
 			slices.Reverse(reversed.Links)
-			for _, placed := range WorldWith(grid, leastArea, tiles, reversed).Tiles {
+			for _, placed := range World(grid, leastArea, tiles, reversed).Tiles {
 				want[placed.Coord] = placed
 			}
 			if !reflect.DeepEqual(published, want) {
@@ -91,7 +91,7 @@ func TestComponentsOnwardAndReachAgreeWithAFlood(t *testing.T) {
 			maps.Copy(tiles, randomChanges(rng))
 		}
 		rules := randomRules(rng)
-		world := WorldWith(grid, 0, tiles, rules)
+		world := World(grid, 0, tiles, rules)
 		locals, steps, oneWayReach := map[tile.Component]tile.LocalIsland{}, map[tile.Component][]tile.Component{}, map[tile.Component][]tile.Component{}
 		for _, placed := range world.Tiles {
 			if _, err := tile.DecodeStitch(placed.Stitch.Encode(), placed.Tile); err != nil {

@@ -81,13 +81,8 @@ func New(grid geom.Grid, minIslandArea float64) *Stitcher {
 	return &Stitcher{leastArea: 2 * minIslandArea / (grid.Unit() * grid.Unit()), nodes: map[geom.Coord]*node{}}
 }
 
-// World stitches tiles in one go. The caller fills in the world's generation, frame and agent.
-func World(grid geom.Grid, minIslandArea float64, tiles map[geom.Coord]*tile.Tile) *tile.World {
-	return WorldWith(grid, minIslandArea, tiles, Rules{})
-}
-
-// WorldWith is [World] under rules.
-func WorldWith(grid geom.Grid, minIslandArea float64, tiles map[geom.Coord]*tile.Tile, rules Rules) *tile.World {
+// World stitches tiles under rules in one go. The caller fills in the world's generation, frame and agent.
+func World(grid geom.Grid, minIslandArea float64, tiles map[geom.Coord]*tile.Tile, rules Rules) *tile.World {
 	s := New(grid, minIslandArea)
 	s.SetRules(rules)
 	return &tile.World{Grid: grid, Tiles: s.Update(tiles)}

@@ -74,7 +74,8 @@ func TestLinksAndWelds(t *testing.T) {
 	world := World(grid, 0, map[geom.Coord]*tile.Tile{
 		west: tileOf(west, slab{8, 8, side, 800, 0}),
 		east: tileOf(east, slab{0, 8, 80, 400, 0}, slab{0, 400, 80, 1000, 0}, slab{0, 8, 80, 800, 1}),
-	})
+	}, Rules{})
+
 	ground := tile.LocalIsland{Component: tile.Component{Tile: east}} // whose hash is the lesser
 	want := []*tile.Stitch{{
 		Islands:     []tile.LocalIsland{ground},
@@ -96,7 +97,7 @@ func TestGroundThatOnlyStartsTogetherIsNotLinked(t *testing.T) {
 	west, east := geom.Coord{}, geom.Coord{I: 1}
 	ramp := tileOf(east, slab{0, 8, 80, 800, 0})
 	ramp.Vertices[1].Y += 50
-	for _, placed := range World(grid, 0, map[geom.Coord]*tile.Tile{west: tileOf(west, slab{8, 8, side, 800, 0}), east: ramp}).Tiles {
+	for _, placed := range World(grid, 0, map[geom.Coord]*tile.Tile{west: tileOf(west, slab{8, 8, side, 800, 0}), east: ramp}, Rules{}).Tiles {
 		if len(placed.Stitch.PortalSpans) > 0 {
 			t.Errorf("tile %v has links %v", placed.Coord, placed.Stitch.PortalSpans)
 		}
@@ -161,7 +162,7 @@ func TestSweepFindsWhatComparingAllPairsFinds(t *testing.T) {
 				}
 			}
 		}
-		world := World(grid, 0, map[geom.Coord]*tile.Tile{west: tileOf(west, near...), east: tileOf(east, far...)})
+		world := World(grid, 0, map[geom.Coord]*tile.Tile{west: tileOf(west, near...), east: tileOf(east, far...)}, Rules{})
 		for half, placed := range world.Tiles {
 			got := map[[4]int32]bool{}
 			for _, link := range placed.Stitch.PortalSpans {
@@ -193,7 +194,7 @@ func TestRecordsDoNotDependOnHistory(t *testing.T) {
 				published[placed.Coord] = placed
 			}
 			want := map[geom.Coord]tile.Placed{}
-			for _, placed := range World(grid, leastArea, tiles).Tiles {
+			for _, placed := range World(grid, leastArea, tiles, Rules{}).Tiles {
 				want[placed.Coord] = placed
 			}
 			if !reflect.DeepEqual(published, want) {
@@ -228,7 +229,7 @@ func BenchmarkStitch(b *testing.B) {
 	}
 	b.Run("world", func(b *testing.B) {
 		for b.Loop() {
-			World(grid, 1, tiles)
+			World(grid, 1, tiles, Rules{})
 		}
 	})
 	b.Run("edit", func(b *testing.B) {
@@ -244,7 +245,7 @@ func BenchmarkStitch(b *testing.B) {
 			tower[coord] = tileOf(coord, randomSlabs(rng, 2000)...)
 		}
 		for b.Loop() {
-			World(grid, 1, tower)
+			World(grid, 1, tower, Rules{})
 		}
 	})
 }

@@ -118,7 +118,7 @@ func TestWorldBeyondTheReferencesIsAnError(t *testing.T) {
 	for i := range int32(1100) {
 		tiles[geom.Coord{I: 2 * i}] = plain.Tiles[0].Tile
 	}
-	world := stitch.World(plain.Grid, 0, tiles)
+	world := stitch.World(plain.Grid, 0, tiles, stitch.Rules{})
 	_, err := Write(io.Discard, world, Options{})
 	if problems := diag.All(err); len(problems) != 1 || problems[0].Code != "detour_limit" || !strings.Contains(problems[0].Message, "--detour-refs 64") {
 		t.Errorf("got %v", err)

@@ -20,7 +20,7 @@ func TestShapeTellsWhenNeighborsChangeATile(t *testing.T) {
 				tiles[placed.Coord] = placed.Tile
 			}
 			tiles[geom.Coord{}] = testworld.Named(name).World(seed + 100).Tiles[4].Tile
-			second := stitch.World(first.Grid, 0, tiles)
+			second := stitch.World(first.Grid, 0, tiles, stitch.Rules{})
 			second.Agent = first.Agent
 			before, after := adapt(t, first), adapt(t, second)
 			for c := range tiles {

@@ -71,7 +71,7 @@ func (r Recipe) World(seed uint64) *tile.World {
 		b.connect()
 		tiles[coord] = &b.Tile
 	}
-	world := stitch.World(geom.Grid{VoxelSize: r.Voxel, TileVoxels: tileVoxels}, 0, tiles)
+	world := stitch.World(geom.Grid{VoxelSize: r.Voxel, TileVoxels: tileVoxels}, 0, tiles, stitch.Rules{})
 	world.Agent = tile.Agent{Name: "tester", Height: 9 * r.Voxel, Radius: 2 * r.Voxel, MaxStep: r.Step, MaxSlope: 45}
 	return world
 }

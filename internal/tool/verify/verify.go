@@ -71,7 +71,7 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Records: stored.Records, Faults: append([]diag.Diagnostic{}, stored.Faults...), Tiles: []Tile{}}
+	r := &Result{Records: stored.Records, Faults: append([]diag.Diagnostic{}, stored.Problems...), Tiles: []Tile{}}
 	if stored.Generation == nil {
 		return r, nil
 	}
@@ -104,7 +104,7 @@ func (o Options) buildClean(ctx context.Context) (clean *store.Audit, digest str
 	if err != nil {
 		return nil, "", err
 	}
-	if clean, err = store.ReadAudit(ctx, path); err == nil && len(clean.Faults)+len(clean.Damaged) > 0 {
+	if clean, err = store.ReadAudit(ctx, path); err == nil && len(clean.Problems)+len(clean.Damaged) > 0 {
 		err = diag.New("failure", "the clean build was damaged as soon as it was written; check that disk, or set TMPDIR").In(folder, 0)
 	}
 	return clean, report.Digest, err

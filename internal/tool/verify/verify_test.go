@@ -178,7 +178,7 @@ func TestAWrongTileIsNamed(t *testing.T) {
 			changed[row.Key] = tile.Built{Bytes: placed.Tile.Encode()}
 			row.Describe(placed, placed.Tile.Encode())
 			must(t, w.Publish(t.Context(), &store.Change{Frame: g.Frame, Areas: g.Areas, Tiles: changed, Meshes: []store.MeshChange{
-				{Settings: g.Meshes[0].Settings, Rows: map[geom.Coord]*store.TileRecord{placed.Coord: &row}},
+				{Settings: g.Meshes[0].Settings, Records: map[geom.Coord]*store.TileRecord{placed.Coord: &row}},
 			}}))
 			w.Unlock()
 

@@ -119,8 +119,8 @@ func (n *Touched) Reset() {
 	n.Tiles, n.Regions, n.Blocks, n.Records = n.Tiles[:0], n.Regions[:0], n.Blocks[:0], n.Records[:0]
 }
 
-// Missing returns what the cache lacks of what was touched. Of a region it takes only the nearest few, up to most, since what
-// they hold may make the region smaller.
+// Missing returns what the cache lacks of what was touched. Of a region it takes only the nearest few, up to most,
+// since what they hold may make the region smaller.
 func (c *Cache) Missing(n *Touched, most int) (want Request) {
 	want.Blocks = append(want.Blocks, n.Blocks...)
 	want.Tiles = c.appendAbsent(append(want.Tiles, n.Records...), n.Tiles)
