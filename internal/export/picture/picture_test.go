@@ -12,7 +12,7 @@ import (
 )
 
 // colourAt returns which colour of the palette the map has at a position, or -1 for none.
-func colorAt(t *testing.T, world *tile.World, below *float64, at geom.Vec) int {
+func colorAt(world *tile.World, below *float64, at geom.Vec) int {
 	img, _ := render(world, Options{Width: MinWidth, Below: below})
 	p := newView(newGround(world).box, world.Grid.VoxelSize, MinWidth).onPage(at)
 	got := img.RGBAAt(int(p[0]), int(p[2]))
@@ -25,7 +25,7 @@ func colorAt(t *testing.T, world *tile.World, below *float64, at geom.Vec) int {
 func TestBelowUncoversTheLowerStorey(t *testing.T) {
 	world := testworld.Recipe{Voxel: 0.2, Knots: 1, Storeys: []int32{4000}}.World(0)
 	at := geom.Vec{5, 0, 5}
-	got := []int{colorAt(t, world, nil, at), colorAt(t, world, new(2.0), at), colorAt(t, world, new(-1.0), at)}
+	got := []int{colorAt(world, nil, at), colorAt(world, new(2.0), at), colorAt(world, new(-1.0), at)}
 	if want := []int{1, 0, -1}; !slices.Equal(got, want) {
 		t.Errorf("colours from above, between and below the storeys are %v, want %v", got, want)
 	}
@@ -36,7 +36,7 @@ func TestLargestIslandComesFirstAndDroppedPiecesAreLeftOut(t *testing.T) {
 	world.Tiles[0].Stitch.Islands[0].Component.Island = 7
 	world.Tiles[4].Stitch.Islands[0].Dropped = true
 	for at, want := range map[geom.Vec]int{{-5, 0, -5}: 1, {5, 0, 5}: -1, {20, 0, 5}: 0} {
-		if got := colorAt(t, world, nil, at); got != want {
+		if got := colorAt(world, nil, at); got != want {
 			t.Errorf("colour %d at %v, want %d", got, at, want)
 		}
 	}
