@@ -1,8 +1,7 @@
 package bsp
 
-import (
-	"slices"
 
+import (
 	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
 )
@@ -25,10 +24,14 @@ func (f *floors) isBevel(own *face, ring []geom.XZ) bool {
 // hasFloorIn reports whether a walkable face may be in a box, between two heights.
 func (f *floors) hasFloorIn(box rect, low, high float64) (found bool) {
 	f.nearFloors.inRect(box, func(first, last int32) {
-		found = found || slices.ContainsFunc(f.nearFloors.in(first, last), func(i int32) bool {
-			other := &f.faces[i]
-			return other.high >= low && other.low <= high && other.box.meets(box)
-		})
+		for square := first; square <= last && !found; square++ {
+			for _, i := range f.nearFloors.in(square, square) {
+				other := &f.faces[i]
+				if found = other.high >= low && other.low <= high && other.box.meets(box); found || other.high < low {
+					break
+				}
+			}
+		}
 	})
 	return found
 }

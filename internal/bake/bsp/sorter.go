@@ -41,18 +41,17 @@ func (s *sorter[T]) sort(items []T, key func(*T) uint64, compare func(a, b T) in
 
 // sortRanks returns the ranks in one of the two slices, and the other. No key has a bit that bits lacks.
 func sortRanks(ranks, spare []rank, bits uint64) (sorted, unused []rank) {
-	const digitBits = 10 // three digits cover the points of a tile of the usual size
-	for shift := uint8(0); shift < 64 && bits>>shift != 0; shift += digitBits {
-		var places [1 << digitBits]int32
+	for shift := uint8(0); shift < 64 && bits>>shift != 0; shift += 8 {
+		var places [256]int32
 		for _, r := range ranks {
-			places[r.key>>(shift&63)%(1<<digitBits)]++
+			places[uint8(r.key>>(shift&63))]++
 		}
 		total := int32(0)
 		for digit, count := range &places {
 			places[digit], total = total, total+count
 		}
 		for _, r := range ranks {
-			place := &places[r.key>>(shift&63)%(1<<digitBits)]
+			place := &places[uint8(r.key>>(shift&63))]
 			spare[*place] = r
 			*place++
 		}
