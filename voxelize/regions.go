@@ -61,10 +61,7 @@ func (s *regions) segmentsOf(region int32) []int32 {
 
 // regionBeside returns the region on the PlusZ or MinusZ side of a segment, or noRegion if that is outside the tile.
 func (s *regions) regionBeside(segment int32, side geom.Side) int32 {
-	entry := 2 * segment
-	if side == geom.PlusZ {
-		entry++
-	}
+	entry := 2*segment + int32(oneIf(side == geom.PlusZ))
 	return s.strips[s.joined.Root(entry)].region
 }
 

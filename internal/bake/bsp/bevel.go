@@ -1,6 +1,5 @@
 package bsp
 
-
 import (
 	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"

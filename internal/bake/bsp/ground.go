@@ -58,17 +58,19 @@ func (g *ground) height(x, z int32, l heightBand) int32 {
 		}
 	}
 	if !found {
-		height = g.nearestHeight(listed, at, l)
+		height = g.nearestHeight(listed, at.XZ(), l)
 	}
 	return min(max(int32(math.Floor(height+0.5)), g.bounds.Min.Y), g.bounds.Max.Y)
 }
 
-func (g *ground) nearestHeight(fragments []int32, at geom.Point, l heightBand) float64 {
+// nearestHeight returns the height of the fragment whose edge is nearest to a point, and the highest of several.
+func (g *ground) nearestHeight(fragments []int32, at geom.XZ, l heightBand) float64 {
 	least, height := math.Inf(1), float64(l.number()+1)*g.bandHeight
 	for _, i := range fragments {
-		if p := &g.floors.fragments[i]; g.paddedTile.near(p.band, l) {
-			if gap, y := squaredGapTo(g.floors.ringOf(p), at), p.heightAt(at.XZ()); gap < least || gap == least && y > height {
-				least, height = gap, y
+		p := &g.floors.fragments[i]
+		for k, ring := 0, g.floors.ringOf(p); k < len(ring) && g.paddedTile.near(p.band, l); k++ {
+			if gap := squaredGap(at, ring[k].XZ(), ring[(k+1)%len(ring)].XZ()); gap < least || gap == least && p.heightAt(at) > height {
+				least, height = gap, p.heightAt(at)
 			}
 		}
 	}
@@ -88,14 +90,6 @@ func holds(ring []geom.Point, at geom.Point) bool {
 		fromX, fromZ, area = toX, toZ, area+turn
 	}
 	return area > 0
-}
-
-func squaredGapTo(ring []geom.Point, at geom.Point) float64 {
-	least := math.Inf(1)
-	for k, p := range ring {
-		least = min(least, squaredGap(at.XZ(), p.XZ(), ring[(k+1)%len(ring)].XZ()))
-	}
-	return least
 }
 
 // set turns to a region, and reports whether it is level.

@@ -7,8 +7,8 @@ import (
 	"navwatch/internal/base/geom"
 )
 
-// exact is the strictness at which a contour keeps every bend. Each level below it halves the tolerances.
-const exact = 4
+// maxStrictness is the strictness at which a contour keeps every bend. Each level below it halves the tolerances.
+const maxStrictness = 4
 
 // simplifier reduces the walls of one loop at a time to few corners.
 //
@@ -249,7 +249,7 @@ func (s *simplifier) fits(from, to *knot) bool {
 }
 
 func tolerance(limit int32, strictness uint8) int64 {
-	if strictness >= exact {
+	if strictness >= maxStrictness {
 		return 0
 	}
 	return int64(limit >> strictness)

@@ -23,14 +23,6 @@ type corner struct {
 	firstHeight, endHeight int32
 }
 
-// following returns the contour point after i in c's loop.
-func (c *corner) following(i int32) int32 {
-	if i+1 == c.loopEnd {
-		return c.loopStart
-	}
-	return i + 1
-}
-
 // inside labels a region's triangles until they have an area.
 const inside = math.MaxUint8
 
@@ -45,7 +37,7 @@ func (b *Builder) triangulate(region *Region, ground Ground) error {
 		if b.triangulateCorners() {
 			return nil
 		}
-		if !b.tighten() && !b.tightenAll() {
+		if !b.tighten() {
 			return errTangled
 		}
 	}
@@ -131,34 +123,24 @@ func (b *Builder) fill() bool {
 	return m.Label(onFrame) != inside && !slices.ContainsFunc(b.corners, leaks)
 }
 
-// tighten raises the strictness along the edges from the crossed corners, and reports whether it could.
-func (b *Builder) tighten() (raised bool) {
+// tighten raises the strictness along the walls that cross or, if it is at its highest there, everywhere. It reports
+// whether it could.
+func (b *Builder) tighten() bool {
+	before := slices.Clone(b.strictness)
+	raise := func(point int32) { b.strictness[point] = min(b.strictness[point]+1, maxStrictness) }
 	for _, i := range b.crossed {
 		c := &b.corners[i]
-		if c.kind != Wall {
-			continue
-		}
-		for point, last := c.source, b.corners[c.next].source; ; point = c.following(point) {
-			raised = raise(&b.strictness[point]) || raised
-			if point == last {
+		for point := c.source; c.kind == Wall; point = c.loopStart + (point+1-c.loopStart)%(c.loopEnd-c.loopStart) {
+			raise(point)
+			if point == b.corners[c.next].source {
 				break
 			}
 		}
 	}
-	return raised
-}
-
-func (b *Builder) tightenAll() (raised bool) {
-	for i := range b.strictness {
-		raised = raise(&b.strictness[i]) || raised
+	if slices.Equal(before, b.strictness) {
+		for point := range int32(len(b.strictness)) {
+			raise(point)
+		}
 	}
-	return raised
-}
-
-func raise(strictness *uint8) bool {
-	if *strictness == exact {
-		return false
-	}
-	*strictness++
-	return true
+	return !slices.Equal(before, b.strictness)
 }

@@ -197,11 +197,6 @@ func (s *tileContext) nearBounds(p geom.Vec) (Finding, bool) {
 
 func distanceXZ(a, b geom.Vec) float64 { return math.Hypot(a[0]-b[0], a[2]-b[2]) }
 
-// cutAway finds the ground of a source that a point would stand for, had a brush not taken it.
-func (s *tileContext) cutAway(p geom.Vec) (brush, lost origin, cut bool) {
-	return s.cutBetween(p, p[1]-float64(s.Height), p[1]+float64(s.Step)+surface.Flush)
-}
-
 // cutBeside finds the ground that went on from a ledge before a brush took it.
 func (s *tileContext) cutBeside(ledge geom.Vec) (brush, lost origin, cut bool) {
 	for k := 0; k < 8 && !cut; k++ {
@@ -211,6 +206,7 @@ func (s *tileContext) cutBeside(ledge geom.Vec) (brush, lost origin, cut bool) {
 	return brush, lost, cut
 }
 
+// cutBetween finds the ground of a source that was over a point, between two heights, before a brush took it.
 func (s *tileContext) cutBetween(p geom.Vec, low, high float64) (brush, lost origin, cut bool) {
 	for i := 0; len(s.source.Brushes) > 0 && i < len(s.source.Triangles); i++ {
 		t := &s.source.Triangles[i]

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 	"navwatch/manifest"
@@ -156,7 +157,7 @@ func (s *tileContext) byMethod(voxels, bsp string) string {
 }
 
 func (s *tileContext) noGeometry(surfaces []hit, p geom.Vec) Finding {
-	if brush, lost, cut := s.cutAway(p); cut {
+	if brush, lost, cut := s.cutBetween(p, p[1]-float64(s.Height), p[1]+float64(s.Step)+surface.Flush); cut {
 		return s.finding(NoGeometry, brush, p, "no geometry to stand on; %s has cut away %s", brush, lost)
 	}
 	if len(surfaces) == 0 {
