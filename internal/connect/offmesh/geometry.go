@@ -10,7 +10,9 @@ import (
 func flat(v geom.Vec) geom.Vec { return geom.Vec{v[0], 0, v[2]} }
 
 // leftOf is positive if p is to the left of the line from a to b, seen from above.
-func leftOf(a, b, p geom.Vec) float64 { return b.XZ().Sub(a.XZ()).Cross(p.XZ().Sub(a.XZ())) }
+func leftOf(a, b, p geom.Vec) float64 {
+	return float64((b[2]-a[2])*(p[0]-a[0])) - float64((b[0]-a[0])*(p[2]-a[2]))
+}
 
 // distance is measured in XZ.
 func distance(a, b geom.Vec) float64 { return a.XZ().Sub(b.XZ()).Length() }
