@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"navwatch/internal/bake"
+	"navwatch/internal/base/atomicfile"
 	"navwatch/internal/base/diag"
 	"navwatch/internal/farm"
 	"navwatch/internal/source"
@@ -52,7 +53,7 @@ func newSession(options Options) *session {
 func (s *session) build(ctx context.Context, m *manifest.Manifest, listing *source.Listing, settled func(source.File) bool) (*Report, error) {
 	start := time.Now()
 	if s.store != m.Store {
-		s.store, s.db = m.Store, store.NewWriter(m.Store)
+		s.store, s.db = m.Store, store.NewWriter(m.Store, atomicfile.Rename)
 	}
 	if err := s.db.Lock(ctx, s.waiting); err != nil {
 		return nil, err

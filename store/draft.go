@@ -8,7 +8,6 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
-	"navwatch/internal/base/atomicfile"
 	"navwatch/store/internal/boltfile"
 )
 
@@ -55,11 +54,11 @@ func (w *Writer) rewrite(ctx context.Context, records batch, aside string) error
 			return boltfile.Replaced(w.path)
 		}
 		if aside != "" {
-			if err := setAside(w.path, aside); err != nil {
+			if err := w.setAside(aside); err != nil {
 				return boltfile.Unusable(w.path, err)
 			}
 		}
-		if err := atomicfile.Rename(draft, w.path); err != nil {
+		if err := w.rename(draft, w.path); err != nil {
 			return boltfile.Unusable(w.path, err)
 		}
 		w.seen, w.absent = versionOf(w.path, transaction), false
@@ -67,13 +66,13 @@ func (w *Writer) rewrite(ctx context.Context, records batch, aside string) error
 	})
 }
 
-// setAside gives a file a second name, so that there is no moment without a store. FAT has no links, so there it moves.
-func setAside(path, aside string) error {
+// setAside gives the store a second name, so that there is no moment without a store. FAT has no links, so there it moves.
+func (w *Writer) setAside(aside string) error {
 	_ = os.Remove(aside) // the rename reports a file that stays
-	if os.Link(path, aside) == nil {
+	if os.Link(w.path, aside) == nil {
 		return nil
 	}
-	return atomicfile.Rename(path, aside)
+	return w.rename(w.path, aside)
 }
 
 // fillDraft writes a new store of records, syncs it and closes it. If the draft has been started, open returns it.

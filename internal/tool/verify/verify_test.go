@@ -14,6 +14,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"navwatch/build"
+	"navwatch/internal/base/atomicfile"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/testing/testscene"
 	"navwatch/internal/testing/teststore"
@@ -168,7 +169,7 @@ func TestAWrongTileIsNamed(t *testing.T) {
 			p := newProject(t)
 			world, err := store.ReadWorld(p.Manifest.Store, "")
 			must(t, err)
-			w := store.NewWriter(p.Manifest.Store)
+			w := store.NewWriter(p.Manifest.Store, atomicfile.Rename)
 			must(t, w.Lock(t.Context(), nil))
 			_, err = w.Load(t.Context())
 			must(t, err)
