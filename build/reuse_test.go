@@ -190,7 +190,8 @@ func TestCacheSizeKeepsTheNewestTiles(t *testing.T) {
 				t.Fatalf("save %d: %d bytes are cached", i, spareBytes)
 			}
 			for _, row := range contents.Current().Meshes[0].Records {
-				if built, _ := contents.Tile(row.Key); sizes[row.Key] == 0 {
+				built, _ := contents.Tile(row.Key)
+				if sizes[row.Key] == 0 {
 					keys, sizes[row.Key] = append(keys, row.Key), len(built.Bytes)
 				}
 			}

@@ -146,7 +146,7 @@ func (g *AgentGrid) Fill(input *tile.Input, c geom.Coord) error {
 type Provenance struct {
 	// Objects cover the input's triangles in order.
 	Objects         []Contribution
-	Brushes, Paints []ShapeOrigin
+	Brushes, Volumes []ShapeOrigin
 }
 
 // Contribution is an object whose triangles in an input end before End.
@@ -189,7 +189,7 @@ func (g *AgentGrid) Trace(input *tile.Input, c geom.Coord) (p Provenance) {
 		if s.Brush {
 			p.Brushes = append(p.Brushes, ShapeOrigin{originOf(s), s.From.Line})
 		} else {
-			p.Paints = append(p.Paints, ShapeOrigin{originOf(s), s.From.Line})
+			p.Volumes = append(p.Volumes, ShapeOrigin{originOf(s), s.From.Line})
 		}
 	}
 	return p

@@ -77,7 +77,8 @@ func (w *Worker) work(ctx context.Context) {
 	var last attempt
 	for checks := time.Tick(checkEvery); ctx.Err() == nil; {
 		if b := w.take(); b != nil {
-			if a := w.run(ctx, attempt{Build: b}); !b.Failed {
+			a := w.run(ctx, attempt{Build: b})
+			if !b.Failed {
 				last = a
 			}
 			continue

@@ -188,7 +188,7 @@ func (s *tileContext) areaAt(p geom.Vec) (tile.AreaID, *tracker.ShapeOrigin) {
 	if volume < 0 {
 		return area, nil
 	}
-	return area, &s.provenance.Paints[volume]
+	return area, &s.provenance.Volumes[volume]
 }
 
 // degrees returns the slope of one of the input's triangles, which is over 90 if it faces down.
