@@ -68,7 +68,7 @@ func hashScene(t *testing.T, m *manifest.Manifest) uint64 {
 	for i := range level.Objects {
 		must(t, scene.FindShells(parallel.NewPool(t.Context(), 1), []*scene.Object{&level.Objects[i]}))
 		object := level.Objects[i].Capped()
-		fmt.Fprintln(hash, object.Name, object.Solid, object.Terrain, object.Surfaces, object.Mesh.Shells)
+		fmt.Fprintf(hash, "%v %v %v %v %v\n", object.Name, object.Solid, object.Terrain, object.Surfaces, object.Mesh.Shells)
 		for triangle := range object.Triangles() {
 			fmt.Fprintln(hash, triangle)
 		}
@@ -85,8 +85,8 @@ func hashNavmeshes(t *testing.T, m *manifest.Manifest) (tiles, stitches uint64) 
 		world, err := store.ReadWorld(m.Store, agent.Name)
 		must(t, err)
 		for _, placed := range world.Tiles {
-			fmt.Fprintln(tileHash, placed.Coord, placed.Tile.Encode())
-			fmt.Fprintln(stitchHash, placed.Coord, placed.Stitch.Encode())
+			fmt.Fprintf(tileHash, "%v %v\n", placed.Coord, placed.Tile.Encode())
+			fmt.Fprintf(stitchHash, "%v %v\n", placed.Coord, placed.Stitch.Encode())
 			noteFeatures(seen, world, placed)
 		}
 	}
