@@ -145,8 +145,8 @@ func (g *AgentGrid) Fill(input *tile.Input, c geom.Coord) error {
 // Provenance says where the parts of an input come from.
 type Provenance struct {
 	// Objects cover the input's triangles in order.
-	Objects         []Contribution
-	Brushes, Volumes []ShapeOrigin
+	Objects          []Contribution
+	Brushes, Volumes []scene.Origin
 }
 
 // Contribution is an object whose triangles in an input end before End.
@@ -165,12 +165,6 @@ func (c *Contribution) SurfaceOf(triangle int) (surface scene.SurfaceRun) {
 	return surface
 }
 
-// ShapeOrigin is a brush or a volume in the manifest.
-type ShapeOrigin struct {
-	Origin
-	Line int
-}
-
 // Brushed reports whether a tile sees a brush.
 func (g *AgentGrid) Brushed(c geom.Coord) bool {
 	return slices.ContainsFunc(g.shapesAt(c), func(s *tiling.Shape) bool { return s.Brush })
@@ -187,9 +181,9 @@ func (g *AgentGrid) Trace(input *tile.Input, c geom.Coord) (p Provenance) {
 	}
 	for _, s := range g.shapesAt(c) {
 		if s.Brush {
-			p.Brushes = append(p.Brushes, ShapeOrigin{originOf(s), s.From.Line})
+			p.Brushes = append(p.Brushes, s.From)
 		} else {
-			p.Volumes = append(p.Volumes, ShapeOrigin{originOf(s), s.From.Line})
+			p.Volumes = append(p.Volumes, s.From)
 		}
 	}
 	return p

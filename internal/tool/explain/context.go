@@ -11,6 +11,7 @@ import (
 	"navwatch/internal/bake/csg"
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/scene"
 	"navwatch/internal/tile"
 	"navwatch/store"
 	"navwatch/tiling/tracker"
@@ -128,7 +129,7 @@ type origin struct {
 	line         int
 }
 
-func (s *tileContext) shape(o tracker.ShapeOrigin) origin { return origin{o.Object, o.File, o.Line} }
+func (s *tileContext) shape(o scene.Origin) origin { return origin{o.Object, o.FileName(), o.Line} }
 
 // sourceOf returns the object that one of the input's triangles came from, and its place among the source input's triangles. That is
 // nil for a brush.
@@ -181,7 +182,7 @@ func (s *tileContext) solidAround(p geom.Vec) (origin, bool) {
 }
 
 // areaAt returns the area at a point of the ground, and the volume that gives it, or nil.
-func (s *tileContext) areaAt(p geom.Vec) (tile.AreaID, *tracker.ShapeOrigin) {
+func (s *tileContext) areaAt(p geom.Vec) (tile.AreaID, *scene.Origin) {
 	var m areas.Map
 	m.Set(s.input)
 	area, volume := m.Cause(p.Round())

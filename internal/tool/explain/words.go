@@ -9,9 +9,9 @@ import (
 
 	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/scene"
 	"navwatch/internal/tile"
 	"navwatch/manifest"
-	"navwatch/tiling/tracker"
 )
 
 // round keeps the digits of a length that the grid can tell, give or take its rounding.
@@ -131,7 +131,7 @@ func (s *tileContext) insideSolid(c origin, p geom.Vec) Finding {
 	return s.finding(InsideSolid, c, p, `inside the solid %s; if that is hollow, give it solid = "off"`, c)
 }
 
-func (s *tileContext) blocked(volume *tracker.ShapeOrigin, under origin, p geom.Vec) Finding {
+func (s *tileContext) blocked(volume *scene.Origin, under origin, p geom.Vec) Finding {
 	if volume == nil {
 		return s.finding(Obstacle, under, p, "%s has the area %q", under, manifest.AreaBlocked)
 	}
