@@ -79,8 +79,8 @@ func edit(t *testing.T, path string, change func(*bolt.Tx) error) {
 	must(t, db.Close())
 }
 
-// mend does what the result advises.
-func mend(t *testing.T, p *teststore.Project, result *Result) {
+// repair does what the result advises.
+func repair(t *testing.T, p *teststore.Project, result *Result) {
 	t.Helper()
 	var err error
 	if len(result.Faults) > 0 && strings.Contains(result.Faults[0].Message, "navwatch gc") {
@@ -132,7 +132,7 @@ func TestDamageToAnyRecordIsFoundAndCanBeMended(t *testing.T) {
 		if result.OutOfDate() {
 			t.Errorf("damage to %q is taken for an edit: %+v", record, result)
 		}
-		mend(t, p, result)
+		repair(t, p, result)
 	}
 	if named != 8 {
 		t.Errorf("a tile was named %d times, but each of two has a row, polygons, links and a place in the index", named)
@@ -152,11 +152,11 @@ func TestADamagedMetaPageIsFound(t *testing.T) {
 		}
 		_, err = build.Run(t.Context(), p.Manifest, build.Options{})
 		must(t, err)
-		mend(t, p, result)
+		repair(t, p, result)
 	}
 }
 
-// The checksums hold in these stores, as they would after a fault of the builder. Only a clean build can tell.
+// The checksums hold in these stores, as they would after a bug in the builder. Only a clean build can tell.
 func TestAWrongTileIsNamed(t *testing.T) {
 	type records = map[tile.Key]tile.Built
 	for code, spoil := range map[string]func(*tile.Placed, *store.TileRecord, records){
@@ -191,7 +191,7 @@ func TestAWrongTileIsNamed(t *testing.T) {
 			if difference := cmp.Diff(want, result.Tiles); difference != "" || result.Passed || len(result.Faults) > 0 {
 				t.Errorf("got %+v\n%s", result, difference)
 			}
-			mend(t, p, result)
+			repair(t, p, result)
 		})
 	}
 }

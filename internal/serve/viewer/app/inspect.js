@@ -29,13 +29,13 @@ export async function inspect(world, [at]) {
   const walkable = polygon || finding?.walkable;
 
   const content = [element('p', 'headline', walkable ? 'Walkable' : 'No navmesh here')];
-  const strokes = [spot(at, walkable ? colours.white : colours.fault)];
+  const strokes = [spot(at, walkable ? colours.white : colours.problem)];
   for (const { from, to } of polygon ? rimOf(polygon) : []) {
     strokes.push(...polyline([vertices[from], vertices[to]], colours.white, 2));
   }
   if (finding && !walkable) {
     content.push(element('p', '', sentence(finding.message)));
-    if (finding.where) strokes.push(...polyline([at, toView(world, finding.where)], colours.fault, 2));
+    if (finding.where) strokes.push(...polyline([at, toView(world, finding.where)], colours.problem, 2));
   }
   content.push(
     facts({

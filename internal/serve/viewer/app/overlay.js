@@ -22,7 +22,7 @@ export function noticeOf(world, stream, { slice }) {
   const failed = hasFailed(world);
   if (byId('status').dataset.kind === 'lost')
     return 'The server does not answer, so this view may be out of date.';
-  if (!world.agent && failed) return 'There is no navmesh yet. Mend the errors and save.';
+  if (!world.agent && failed) return 'There is no navmesh yet. Fix the errors and save.';
   if (!world.agent) return 'Waiting for the first build…';
   if (failed) return 'The last save did not build. This is the last good navmesh.';
   if (stream.failure) return `Some tiles are missing: ${stream.failure}`;

@@ -15,7 +15,7 @@ export const colours = {
   wall: rgb(0x0a2436),
   brush: rgb(0xd8dde5),
   path: rgb(0xffe945),
-  fault: rgb(0xff7a33),
+  problem: rgb(0xff7a33),
   link: rgb(0xf5a3d0),
   voxel: rgb(0xb8ab94),
 };

@@ -7,17 +7,17 @@ import { rimOf } from './polygon.js';
 import { strokeBatch } from './strokes.js';
 /** @import {Box, NavmeshTile, Vec, World} from './types.js' */
 
-/** @typedef {{batch: Batch, box: Box}} Piece */
+/** @typedef {{batch: Batch, box: Box}} Drawable */
 /** @typedef {{batch: Batch, origin: Vec}} Footprint */
 /**
  * One layer of one tile.
  * @typedef {object} Part
- * @property {Piece[]} pieces The level has one, a navmesh those of navmeshPieces, and voxels one a direction.
+ * @property {Drawable[]} drawables The level has one, a navmesh those of navmeshDrawables, and voxels one a direction.
  * @property {Float32Array} [triangles] Kept for picking, with four numbers a vertex.
  * @property {NavmeshTile} [navmesh]
  */
 
-export const navmeshPieces = { ground: 0, outlines: 1, links: 2 };
+export const navmeshDrawables = { ground: 0, outlines: 1, links: 2 };
 
 const outlineOpacity = { wall: 0.95, open: 0.22 };
 /** The two triangles of a rectangle, as its near (0) or far (1) side along two axes; counter-clockwise. */
@@ -30,14 +30,14 @@ const rectangle = [
   [0, 1],
 ];
 
-/** @type {(gl: WebGL2RenderingContext, vertices: Float32Array, origin: Vec) => Piece} */
-function pieceOf(gl, vertices, origin) {
+/** @type {(gl: WebGL2RenderingContext, vertices: Float32Array, origin: Vec) => Drawable} */
+function drawableOf(gl, vertices, origin) {
   return { batch: new Batch(gl, vertices, [4]), box: moved(boxAround(vertices, 4), origin) };
 }
 
 /** @type {(gl: WebGL2RenderingContext, triangles: Float32Array, origin: Vec) => Part} */
 export function levelPart(gl, triangles, origin) {
-  return { pieces: [pieceOf(gl, triangles, origin)], triangles };
+  return { drawables: [drawableOf(gl, triangles, origin)], triangles };
 }
 
 /**
@@ -65,9 +65,9 @@ export function navmeshPart(gl, navmesh, origin, world, colouring) {
     }
   }
   const links = linkStrokes(world, navmesh);
-  const pieces = [
+  const drawables = [
     { batch: new Batch(gl, new Float32Array(coloured), [4, 3]), box: moved(boxAround(plain, 4), origin) },
-    pieceOf(gl, new Float32Array(outlines), origin),
+    drawableOf(gl, new Float32Array(outlines), origin),
     {
       batch: strokeBatch(gl, links, origin),
       box: boxAround(
@@ -76,7 +76,7 @@ export function navmeshPart(gl, navmesh, origin, world, colouring) {
       ),
     },
   ];
-  return { pieces, triangles: new Float32Array(plain), navmesh };
+  return { drawables, triangles: new Float32Array(plain), navmesh };
 }
 
 /**
@@ -84,7 +84,7 @@ export function navmeshPart(gl, navmesh, origin, world, colouring) {
  * @type {(gl: WebGL2RenderingContext, data: Float32Array, origin: Vec) => Part}
  */
 export function voxelPart(gl, data, origin) {
-  const pieces = [];
+  const drawables = [];
   for (let direction = 0, read = 0; read < data.length; direction++) {
     const vertices = new Float32Array(data[read++] * rectangle.length * 4);
     const axis = Math.floor(direction / 2);
@@ -98,9 +98,9 @@ export function voxelPart(gl, data, origin) {
         written += 4;
       }
     }
-    pieces.push(pieceOf(gl, vertices, origin));
+    drawables.push(drawableOf(gl, vertices, origin));
   }
-  return { pieces };
+  return { drawables };
 }
 
 /**

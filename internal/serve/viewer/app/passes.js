@@ -1,10 +1,10 @@
 // The passes that make up one picture. They skip what cannot be seen, and count it.
 import { moved, raised, sub } from './math.js';
 import { colours } from './palette.js';
-import { navmeshPieces } from './parts.js';
+import { navmeshDrawables } from './parts.js';
 import { styles } from './shaders.js';
 import { strokeBatch } from './strokes.js';
-/** @import {Piece} from './parts.js' */
+/** @import {Drawable} from './parts.js' */
 /** @import {Counts, Renderer, Scene} from './renderer.js' */
 /** @import {Stroke} from './strokes.js' */
 /** @import {Tile} from './tile.js' */
@@ -86,8 +86,8 @@ export class Passes {
     if (!this.layers.has('navmesh')) return;
     this.gl.polygonOffset(1.5, 2);
     for (const tile of this.scene.tiles) {
-      const ground = tile.parts.navmesh?.pieces[navmeshPieces.ground];
-      this.#drawPiece(tile, ground, styles.navmesh, navmeshLift(this.scene));
+      const ground = tile.parts.navmesh?.drawables[navmeshDrawables.ground];
+      this.#drawDrawable(tile, ground, styles.navmesh, navmeshLift(this.scene));
     }
   }
 
@@ -111,7 +111,7 @@ export class Passes {
 
   #drawLevelTiles() {
     for (const tile of this.scene.tiles) {
-      if (!tile.parts.voxels) this.#drawPiece(tile, tile.parts.level?.pieces[0], styles.level, 0);
+      if (!tile.parts.voxels) this.#drawDrawable(tile, tile.parts.level?.drawables[0], styles.level, 0);
     }
   }
 
@@ -134,11 +134,11 @@ export class Passes {
     gl.enable(gl.CULL_FACE);
     gl.vertexAttrib3fv(colourAttribute, colours.voxel);
     for (const tile of tiles) {
-      for (const [direction, piece] of (tile.parts.voxels?.pieces ?? []).entries()) {
-        const faces = piece.batch.count / verticesPerFace;
+      for (const [direction, drawable] of (tile.parts.voxels?.drawables ?? []).entries()) {
+        const faces = drawable.batch.count / verticesPerFace;
         this.#faces.loaded += faces;
-        if (settings.culling && !view.seesFronts(piece.box, direction)) continue;
-        if (this.#drawPiece(tile, piece, styles.voxels, 0)) this.#faces.drawn += faces;
+        if (settings.culling && !view.seesFronts(drawable.box, direction)) continue;
+        if (this.#drawDrawable(tile, drawable, styles.voxels, 0)) this.#faces.drawn += faces;
       }
     }
     gl.disable(gl.CULL_FACE);
@@ -154,7 +154,12 @@ export class Passes {
     gl.vertexAttrib3fv(colourAttribute, this.layers.has('navmesh') ? colours.wall : colours.white);
     const lift = navmeshLift(this.scene) + 0.07 * this.scene.world.voxelSize;
     for (const tile of this.scene.tiles) {
-      this.#drawPiece(tile, tile.parts.navmesh?.pieces[navmeshPieces.outlines], styles.outline, lift);
+      this.#drawDrawable(
+        tile,
+        tile.parts.navmesh?.drawables[navmeshDrawables.outlines],
+        styles.outline,
+        lift,
+      );
     }
   }
 
@@ -176,7 +181,7 @@ export class Passes {
 
     const groups = [];
     for (const tile of this.layers.has('links') ? tiles : []) {
-      const links = tile.parts.navmesh?.pieces[navmeshPieces.links];
+      const links = tile.parts.navmesh?.drawables[navmeshDrawables.links];
       if (links && this.#admits(tile, links, lift)) {
         groups.push({ batch: links.batch, origin: tile.origin, slice: this.slice, coats: linkCoats });
       }
@@ -198,30 +203,30 @@ export class Passes {
   }
 
   /**
-   * Reports whether a piece is to be drawn, and counts its tile.
+   * Reports whether a drawable is to be drawn, and counts its tile.
    * @param {Tile} tile
-   * @param {Piece} piece
+   * @param {Drawable} drawable
    * @param {number} lift
    */
-  #admits(tile, piece, lift) {
-    if (!piece.batch.count) return false;
+  #admits(tile, drawable, lift) {
+    if (!drawable.batch.count) return false;
     this.#loaded.add(tile);
-    if (this.scene.settings.culling && !this.scene.view.sees(moved(piece.box, [0, lift, 0]))) return false;
+    if (this.scene.settings.culling && !this.scene.view.sees(moved(drawable.box, [0, lift, 0]))) return false;
     this.#drawn.add(tile);
     return true;
   }
 
   /**
    * @param {Tile} tile
-   * @param {Piece | undefined} piece
+   * @param {Drawable | undefined} drawable
    * @param {number} style
    * @param {number} lift
    */
-  #drawPiece(tile, piece, style, lift) {
-    if (!piece || !this.#admits(tile, piece, lift)) return false;
+  #drawDrawable(tile, drawable, style, lift) {
+    if (!drawable || !this.#admits(tile, drawable, lift)) return false;
     const offset = raised(sub(tile.origin, this.scene.view.eye), lift);
     this.renderer.surfaces.set({ style, offset, flash: tile.flashAt(this.#now) });
-    piece.batch.draw(style === styles.outline ? this.gl.LINES : this.gl.TRIANGLES);
+    drawable.batch.draw(style === styles.outline ? this.gl.LINES : this.gl.TRIANGLES);
     return true;
   }
 }

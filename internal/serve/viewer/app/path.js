@@ -31,7 +31,7 @@ export async function findPath(world, ends) {
   const finding = failure ? await explain(world, from, to) : undefined;
 
   const points = (path.points ?? []).map((p) => toView(world, p));
-  const gap = (finding?.closest ?? []).map((p) => spot(toView(world, p), colours.fault));
+  const gap = (finding?.closest ?? []).map((p) => spot(toView(world, p), colours.problem));
   const content = [element('p', 'headline', failure ?? `Length ${number(path.length)}`)];
   if (finding) content.push(element('p', '', sentence(finding.message)));
   content.push(
@@ -45,7 +45,7 @@ export async function findPath(world, ends) {
   );
   return {
     content,
-    strokes: [...polyline(points, failure ? colours.fault : colours.path, 4), ...spots, ...gap],
+    strokes: [...polyline(points, failure ? colours.problem : colours.path, 4), ...spots, ...gap],
     labels: [{ text: failure ?? number(path.length), at: ends[1] }],
   };
 }

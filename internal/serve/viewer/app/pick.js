@@ -71,7 +71,7 @@ function cast(scene, ray, kind, only) {
   let nearest = Infinity;
   for (const tile of scene.tiles) {
     const part = tile.parts[kind];
-    if (!part?.triangles || !meets(ray, part.pieces[0].box)) continue;
+    if (!part?.triangles || !meets(ray, part.drawables[0].box)) continue;
     const local = { from: sub(ray.from, tile.origin), along: ray.along };
     for (let at = 0; at < part.triangles.length; at += 12) {
       if (only !== undefined && part.triangles[at + 3] !== only) continue;

@@ -38,7 +38,7 @@ export class Tile {
    * @param {Part} [part]
    */
   replace(kind, part) {
-    for (const piece of this.parts[kind]?.pieces ?? []) piece.batch.free();
+    for (const drawable of this.parts[kind]?.drawables ?? []) drawable.batch.free();
     this.parts[kind] = part;
   }
 
