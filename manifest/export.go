@@ -115,9 +115,4 @@ func (c claim) covers(other claim) bool {
 }
 
 // identity is equal for paths that name one file, here or on a system that ignores case.
-func identity(file string) string {
-	if resolved, err := realpath.Of(file); err == nil {
-		file = resolved
-	}
-	return strings.ToLower(file)
-}
+func identity(file string) string { return strings.ToLower(realpath.OrAsIs(file)) }

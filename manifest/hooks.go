@@ -2,10 +2,11 @@ package manifest
 
 import (
 	"math"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
+
+	"navwatch/internal/base/english"
 )
 
 const defaultHookSeconds = 30
@@ -59,8 +60,5 @@ func asList(line string) string {
 	} else if strings.ContainsAny(line, "|&;<>$*'\"`") {
 		words = []string{"sh", "-c", line}
 	}
-	for i, word := range words {
-		words[i] = strconv.Quote(word)
-	}
-	return "[" + strings.Join(words, ", ") + "]"
+	return "[" + english.Quoted(words) + "]"
 }

@@ -8,6 +8,9 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"navwatch/internal/base/english"
+	"navwatch/internal/config/bytesize"
 )
 
 // table reads the values of one TOML table. Asking for a key is what makes it known, so a new setting is one call,
@@ -260,15 +263,11 @@ func choice[Word ~string](t *table, key string, fallback Word, words ...Word) Wo
 
 // alternatives lists words as in: "a", "b" or "c".
 func alternatives[Word ~string](words []Word) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = strconv.Quote(string(word))
-	}
-	last := len(quoted) - 1
+	last := len(words) - 1
 	if last == 0 {
-		return quoted[0]
+		return english.Quoted(words)
 	}
-	return strings.Join(quoted[:last], ", ") + " or " + quoted[last]
+	return english.Quoted(words[:last]) + " or " + english.Quoted(words[last:])
 }
 
 // describe says what a value is in users' words.
@@ -292,4 +291,26 @@ func describe(value any) string {
 // show writes a number without rounding noise, yet closely enough to be copied into a manifest.
 func show(n float64) string {
 	return strings.ToLower(strings.TrimPrefix(strconv.FormatFloat(n, 'g', 9, 64), "+"))
+}
+
+// size reads a count of bytes. Only 0 may go without a unit, since whoever writes 200 hardly means bytes.
+func (t *table) size(key string, fallback int64) int64 {
+	value, given := t.get(key)
+	if !given {
+		return fallback
+	}
+	if n, ok := asNumber(value); ok && n == 0 || value == "0" {
+		return 0
+	}
+	text, _ := value.(string)
+	bytes, ok := bytesize.Parse(text)
+	if !ok {
+		t.wrongType(key, value, `a size with its unit, in quotes, such as "200MB", "1.5GB" or "64MiB", or else 0`)
+		return fallback
+	}
+	if bytes > bytesize.Most {
+		t.reject(key, "%s is %q, which is too large; use at most 1000TB", key, text)
+		return fallback
+	}
+	return bytes
 }

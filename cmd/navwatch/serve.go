@@ -3,10 +3,15 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"net"
+	"net/url"
 	"os"
+	"os/exec"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
+	"navwatch/internal/base/diag"
 	"navwatch/internal/serve/server"
 )
 
@@ -81,4 +86,27 @@ func (a *app) printListening(web *server.Server, open bool) {
 	if open {
 		a.openBrowser(web.URL())
 	}
+}
+
+// openBrowser shows the viewer, and only warns if it cannot. It passes no token, since other users of the machine can
+// see a program's arguments; the page asks for it.
+func (a *app) openBrowser(address string) {
+	if u, err := url.Parse(address); err == nil && net.ParseIP(u.Hostname()).IsUnspecified() {
+		address = "http://127.0.0.1:" + u.Port()
+	}
+	command := []string{"xdg-open"}
+	switch chosen := os.Getenv("BROWSER"); {
+	case chosen != "":
+		command = []string{chosen}
+	case runtime.GOOS == "darwin":
+		command = []string{"open"}
+	case runtime.GOOS == "windows":
+		command = []string{"rundll32", "url.dll,FileProtocolHandler"}
+	}
+	go func() { // a browser may run for as long as its window is open
+		if err := exec.Command(command[0], append(command[1:], address)...).Run(); err != nil {
+			a.warn(diag.New("no_browser",
+				"cannot open a browser (%v); go to %s yourself, or name one in BROWSER", err, address))
+		}
+	}()
 }

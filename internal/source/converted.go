@@ -131,7 +131,7 @@ func (l *lister) isAccessory(file File) bool {
 		return false
 	}
 	_, declared := l.Inputs[file.Path]
-	return declared || extensionOf(file) == ".bin" || extensionOf(file) == ".mtl" || isUnreadableExport(file)
+	return declared || extensionOf(file) == ".bin" || extensionOf(file) == ".mtl" || unreadableExport().MatchString(file.Name)
 }
 
 // The cache has two series for each source file: its GLBs, and the lists of what else its converter reads.
@@ -145,9 +145,9 @@ func (r *reading) cacheKey(kind string, own uint64) convert.Key {
 // CollectConversions drops from a store's cache all but the latest conversions of the files with these names, and
 // returns its size before and after.
 func CollectConversions(store string, names []string) (before, after int64) {
-	series := map[uint64]bool{}
+	var series []uint64
 	for _, name := range names {
-		series[xxhash.Sum64String(glbEntry+name)], series[xxhash.Sum64String(listEntry+name)] = true, true
+		series = append(series, xxhash.Sum64String(glbEntry+name), xxhash.Sum64String(listEntry+name))
 	}
 	return convert.CacheOf(store).Collect(series)
 }

@@ -87,7 +87,7 @@ func (l *lister) glob(pattern string) ([]File, *diag.Diagnostic) {
 		below, glob := doublestar.SplitPattern(path.Clean(choice))
 		start := locate(dir, path.Join(base, below))
 		l.Named = append(l.Named, start.Path)
-		w.run(folder{start, resolved(start.Path)}, glob)
+		w.run(folder{start, realpath.OrAsIs(start.Path)}, glob)
 	}
 	slices.SortFunc(w.files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
 	files := slices.CompactFunc(w.files, func(a, b File) bool { return a.Name == b.Name })
@@ -237,7 +237,7 @@ func (w *walk) read(in folder) ([]fs.DirEntry, bool) {
 
 func (w *walk) follow(link File, below []string) {
 	w.Named = append(w.Named, link.Path)
-	target := resolved(link.Path)
+	target := realpath.OrAsIs(link.Path)
 	if w.outputs.has(filepath.Dir(target), filepath.Base(target)) {
 		return
 	}

@@ -28,8 +28,6 @@ var unreadableExport = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)\.(navmesh|tres|db|navmesh\.params|(navmesh|tres|obj|glb)\.json)$`)
 })
 
-func isUnreadableExport(file File) bool { return unreadableExport().MatchString(file.Name) }
-
 // LooksLikeGlob reports whether a source's path may be a glob.
 func LooksLikeGlob(source *manifest.Source) bool { return hasWildcard(source.Path) }
 

@@ -132,11 +132,7 @@ func matches(pattern, name string) bool {
 }
 
 func isBackupFolder(name string) bool {
-	switch strings.ToLower(name) {
-	case "autosave", "autosaves", "autoback", "__macosx":
-		return true
-	}
-	return false
+	return slices.Contains([]string{"autosave", "autosaves", "autoback", "__macosx"}, strings.ToLower(name))
 }
 
 // isBackup reports whether a file's name is that of an editor's backup, autosave, lock or unfinished save.
@@ -168,11 +164,11 @@ type outputs struct {
 }
 
 func outputsOf(m *manifest.Manifest) *outputs {
-	o := &outputs{store: resolved(m.Store)}
+	o := &outputs{store: realpath.OrAsIs(m.Store)}
 	tile := strings.NewReplacer(`\{i\}`, `-?\d+`, `\{j\}`, `-?\d+`)
 	for _, export := range m.Exports {
-		path := tile.Replace(regexp.QuoteMeta(resolved(export.Path)))
-		if tiles, err := tilepath.Parse(resolved(export.Path)); export.PerTile && err == nil {
+		path := tile.Replace(regexp.QuoteMeta(realpath.OrAsIs(export.Path)))
+		if tiles, err := tilepath.Parse(realpath.OrAsIs(export.Path)); export.PerTile && err == nil {
 			path += "|" + regexp.QuoteMeta(tiles.Path(tiles.Index())) + "|" + regexp.QuoteMeta(tiles.Path(tiles.Params()))
 		}
 		// Only a name that is not UTF-8 fails to compile.
@@ -190,13 +186,6 @@ func (o *outputs) has(folder, name string) bool {
 		return true
 	}
 	return slices.ContainsFunc(o.exports, func(export *regexp.Regexp) bool { return export.MatchString(path) })
-}
-
-func resolved(path string) string {
-	if target, err := realpath.Of(path); err == nil {
-		return target
-	}
-	return path
 }
 
 // child is [filepath.Join] for a clean folder and a single name.

@@ -16,10 +16,10 @@ func Count(n int, noun string) string {
 }
 
 // Quoted lists names in quotes, with commas between.
-func Quoted(names []string) string {
+func Quoted[Name ~string](names []Name) string {
 	quoted := make([]string, len(names))
 	for i, name := range names {
-		quoted[i] = strconv.Quote(name)
+		quoted[i] = strconv.Quote(string(name))
 	}
 	return strings.Join(quoted, ", ")
 }

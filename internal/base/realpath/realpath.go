@@ -25,6 +25,14 @@ func Of(path string) (string, error) {
 	return resolve(filepath.Clean(path)), nil
 }
 
+// OrAsIs is [Of], but returns the path as it is if the working folder is unknown.
+func OrAsIs(path string) string {
+	if resolved, err := Of(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
 // From returns a clean path that starts from a folder unless it is absolute. It follows no links.
 func From(dir, path string) string {
 	if filepath.IsAbs(path) {

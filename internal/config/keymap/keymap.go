@@ -2,6 +2,7 @@
 package keymap
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -86,18 +87,13 @@ func Suits(action, input string) bool {
 
 // With returns the table with some actions rebound. Their inputs are taken from the actions that had them.
 func With(rebound map[string][]string) []Action {
-	taken := map[string]bool{}
-	for _, keys := range rebound {
-		for _, key := range keys {
-			taken[key] = true
-		}
-	}
+	taken := slices.Concat(slices.Collect(maps.Values(rebound))...)
 	table := Defaults()
 	for i := range table {
 		if keys, ok := rebound[table[i].Name]; ok {
 			table[i].Keys = append([]string{}, keys...)
 		} else {
-			table[i].Keys = slices.DeleteFunc(table[i].Keys, func(key string) bool { return taken[key] })
+			table[i].Keys = slices.DeleteFunc(table[i].Keys, func(key string) bool { return slices.Contains(taken, key) })
 		}
 	}
 	return table

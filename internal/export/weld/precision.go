@@ -3,6 +3,7 @@ package weld
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,13 +13,7 @@ import (
 
 // Reach returns the largest coordinate of a box, which is 0 if it is empty.
 func Reach(box geom.Box) float64 {
-	reach := 0.0
-	if !box.Empty() {
-		for axis := range 3 {
-			reach = max(reach, -box.Min[axis], box.Max[axis])
-		}
-	}
-	return reach
+	return max(0, -slices.Min(box.Min[:]), slices.Max(box.Max[:]))
 }
 
 // FloatStep returns the distance between float32 values at a coordinate that is not negative.

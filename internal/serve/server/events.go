@@ -9,6 +9,7 @@ import (
 
 	"navwatch/build"
 	"navwatch/internal/serve/api"
+	"navwatch/navmesh"
 )
 
 const (
@@ -45,7 +46,7 @@ func newBuiltEvent(report *build.Report, before, now *api.Snapshot) builtEvent {
 	return event
 }
 
-func changedTiles(agent string, before, now *api.Snapshot) (changed [][2]int) {
+func changedTiles(agent string, before, now *api.Snapshot) [][2]int {
 	if now == nil {
 		return nil
 	}
@@ -53,15 +54,11 @@ func changedTiles(agent string, before, now *api.Snapshot) (changed [][2]int) {
 	if err != nil {
 		return nil
 	}
+	var earlier *navmesh.Mesh
 	if before != nil {
-		if earlier, err := before.Mesh(agent); err == nil {
-			return mesh.ChangedSince(earlier)
-		}
+		earlier, _ = before.Mesh(agent) // nil for a new agent
 	}
-	for _, t := range mesh.Tiles() {
-		changed = append(changed, t.Tile)
-	}
-	return changed
+	return mesh.ChangedSince(earlier)
 }
 
 // hub hands each event to all listeners, and waits for none.

@@ -61,9 +61,7 @@ func (c Cache) Put(key Key, data []byte) {
 		return
 	}
 	if atomicfile.Write(c.path(key), func(w io.Writer) error {
-		if _, err := w.Write(data); err != nil {
-			return err
-		}
+		_, _ = w.Write(data) // the writer keeps its first error
 		return binary.Write(w, binary.LittleEndian, xxhash.Sum64(data))
 	}) == nil {
 		const versions = 4 // enough to undo, or to switch between branches
@@ -77,9 +75,9 @@ func (c Cache) Forget(key Key) {
 }
 
 // Collect keeps only the last used version of what the series name, and returns the cache's size before and after.
-func (c Cache) Collect(series map[uint64]bool) (before, after int64) {
+func (c Cache) Collect(series []uint64) (before, after int64) {
 	kept := map[string]bool{}
-	for s := range series {
+	for _, s := range series {
 		kept[fmt.Sprintf("%016x", s)] = true
 	}
 	return c.drop(func(entry fs.FileInfo) bool {

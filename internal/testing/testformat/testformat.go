@@ -2,12 +2,12 @@
 package testformat
 
 import (
-	"encoding/binary"
 	"errors"
 	"slices"
 	"strings"
 	"testing"
-	"unicode/utf16"
+
+	"golang.org/x/text/encoding/unicode"
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
@@ -84,9 +84,9 @@ func (read Reader) Refuses(t *testing.T, problems []BadFile) {
 // RefusesBareUTF16 checks that a text in UTF-16 without a byte order mark gets an error, and is not misread.
 func (read Reader) RefusesBareUTF16(t *testing.T, text string) {
 	t.Helper()
-	for _, order := range []binary.AppendByteOrder{binary.LittleEndian, binary.BigEndian} {
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
 		if _, problem := read.Read(t, inUTF16(order, text)); problem == nil {
-			t.Errorf("it is accepted in %v order", order)
+			t.Errorf("it is accepted (little-endian: %v)", order == unicode.LittleEndian)
 		}
 	}
 }
@@ -133,15 +133,12 @@ func Savings(text string) map[string]string {
 		"no-break spaces":  strings.ReplaceAll(text, " ", "\u00A0"),
 		"BOM":              "\uFEFF" + text,
 		"DOS":              crlf + "\x1A",
-		"UTF-16LE":         inUTF16(binary.LittleEndian, "\uFEFF"+crlf),
-		"UTF-16BE":         inUTF16(binary.BigEndian, "\uFEFF"+text),
+		"UTF-16LE":         inUTF16(unicode.LittleEndian, "\uFEFF"+crlf),
+		"UTF-16BE":         inUTF16(unicode.BigEndian, "\uFEFF"+text),
 	}
 }
 
-func inUTF16(order binary.AppendByteOrder, text string) string {
-	var encoded []byte
-	for _, unit := range utf16.Encode([]rune(text)) {
-		encoded = order.AppendUint16(encoded, unit)
-	}
-	return string(encoded)
+func inUTF16(order unicode.Endianness, text string) string {
+	encoded, _ := unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().String(text) // it replaces what is invalid
+	return encoded
 }

@@ -1,7 +1,9 @@
 package testhook
 
 import (
+	"errors"
 	"net"
+	"os"
 	"testing"
 	"time"
 )
@@ -44,6 +46,5 @@ func (l *Line) Answer() net.Conn {
 func Dies(call net.Conn, within time.Duration) bool {
 	_ = call.SetDeadline(time.Now().Add(within))
 	_, err := call.Read(make([]byte, 1))
-	timeout, ok := err.(net.Error) //nolint:errorlint // Read does not wrap it
-	return !ok || !timeout.Timeout()
+	return !errors.Is(err, os.ErrDeadlineExceeded)
 }

@@ -90,15 +90,12 @@ func (p *Page) Title() string {
 
 // Write writes the page.
 func (p *Page) Write(w io.Writer) error {
-	page, err := template.New("page").Funcs(template.FuncMap{
+	page := template.Must(template.New("page").Funcs(template.FuncMap{
 		"took":    took,
 		"counted": english.Count,
 		"point":   check.ShowPoint,
 		"number":  func(index int) int { return index + 1 },
-	}).Parse(source)
-	if err != nil {
-		return err
-	}
+	}).Parse(source))
 	return page.Execute(w, p)
 }
 

@@ -62,7 +62,7 @@ func (c *comparison) compare(agent string) {
 	if !slices.Equal(stored.Areas, clean.Areas) {
 		c.addProblem("settings_differ", "the store has other areas or costs")
 	}
-	if got, want := agentsOf(stored), agentsOf(clean); agent == "" && !slices.Equal(got, want) {
+	if got, want := stored.Agents(), clean.Agents(); agent == "" && !slices.Equal(got, want) {
 		c.addProblem("agents_differ", "the store has the agents %q, and the manifest %q", got, want)
 	}
 	for _, want := range clean.Meshes {
@@ -73,13 +73,6 @@ func (c *comparison) compare(agent string) {
 			c.addProblem("agents_differ", "the store has no agent %q", name)
 		}
 	}
-}
-
-func agentsOf(g *store.Generation) (names []string) {
-	for _, mesh := range g.Meshes {
-		names = append(names, mesh.Agent.Name)
-	}
-	return names
 }
 
 func (c *comparison) compareMesh(got, want store.Mesh) {
