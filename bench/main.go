@@ -83,7 +83,7 @@ func run(ctx context.Context, args []string) error {
 		if trial := named[name]; trial != nil {
 			err = trial(ctx)
 		} else {
-			err = b.levelTrial(ctx, name)
+			err = b.compare(ctx, filepath.Base(name), name, "")
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)

@@ -51,20 +51,15 @@ func executeJSON(ctx context.Context, result any, program string, args ...string
 
 func (b *bench) tool(name string) string { return filepath.Join(b.tools, name) }
 
-// warm reads files, or whoever goes first would wait for the disk.
-func warm(paths ...string) error {
-	for _, path := range paths {
-		file, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		_, err = io.Copy(io.Discard, file)
-		file.Close()
-		if err != nil {
-			return err
-		}
+// warm reads a file, or whoever goes first would wait for the disk.
+func warm(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
 	}
-	return nil
+	defer file.Close()
+	_, err = io.Copy(io.Discard, file)
+	return err
 }
 
 func median(times []time.Duration) time.Duration {

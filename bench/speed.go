@@ -68,10 +68,6 @@ func (b *bench) buildTrial(ctx context.Context) error {
 	return b.compare(ctx, fmt.Sprintf("the %s m town", grouped(b.size)), t.file("world.obj"), t.file("pairs.txt"))
 }
 
-func (b *bench) levelTrial(ctx context.Context, level string) error {
-	return b.compare(ctx, filepath.Base(level), level, "")
-}
-
 // compare prints speed and quality, and paths if there is a file of their ends.
 func (b *bench) compare(ctx context.Context, name, level, pairs string) error {
 	contenders, err := b.contenders(level, b.methods)

@@ -66,20 +66,20 @@ func (b *bvh) build(lo, hi int) geom.Box {
 }
 
 // partition splits items at the middle of the longest side of the box around
-// their centres, and returns the size of the first part.
+// their centers, and returns the size of the first part.
 func partition(items []item) int {
-	centres := geom.EmptyBox() // doubled, which saves a division
+	centers := geom.EmptyBox() // doubled, which saves a division
 	for i := range items {
 		lo, hi := &items[i].box.Min, &items[i].box.Max
-		centres.Include(geom.Point{lo[0] + hi[0], lo[1] + hi[1], lo[2] + hi[2]})
+		centers.Include(geom.Point{lo[0] + hi[0], lo[1] + hi[1], lo[2] + hi[2]})
 	}
 	axis := 0
 	for a := range 3 {
-		if centres.Max[a]-centres.Min[a] > centres.Max[axis]-centres.Min[axis] {
+		if centers.Max[a]-centers.Min[a] > centers.Max[axis]-centers.Min[axis] {
 			axis = a
 		}
 	}
-	middle := (centres.Min[axis] + centres.Max[axis]) / 2
+	middle := (centers.Min[axis] + centers.Max[axis]) / 2
 	n := 0
 	for i := range items {
 		if items[i].box.Min[axis]+items[i].box.Max[axis] < middle {
@@ -93,25 +93,19 @@ func partition(items []item) int {
 	return n
 }
 
-// search visits every face whose bounds pass the test.
-func (b *bvh) search(test func(*geom.Box) bool, visit func(geom.Triangle)) {
-	if len(b.nodes) == 0 {
+// search visits every face under a node whose bounds pass the test. An empty mesh has no nodes.
+func (b *bvh) search(i int32, test func(*geom.Box) bool, visit func(geom.Triangle)) {
+	if len(b.nodes) == 0 || !test(&b.nodes[i].box) {
 		return
 	}
-	stack := make([]int32, 1, 64)
-	for len(stack) > 0 {
-		i := stack[len(stack)-1]
-		stack = stack[:len(stack)-1]
-		switch n := &b.nodes[i]; {
-		case !test(&n.box):
-		case n.count == 0:
-			stack = append(stack, n.first, i+1)
-		default:
-			for j := n.first; j < n.first+n.count; j++ {
-				if it := &b.items[j]; test(&it.box) {
-					visit(b.mesh.Triangle(int(it.face)))
-				}
-			}
+	n := &b.nodes[i]
+	if n.count == 0 {
+		b.search(i+1, test, visit)
+		b.search(n.first, test, visit)
+	}
+	for j := n.first; j < n.first+n.count; j++ {
+		if it := &b.items[j]; test(&it.box) {
+			visit(b.mesh.Triangle(int(it.face)))
 		}
 	}
 }
@@ -121,7 +115,7 @@ func (b *bvh) search(test func(*geom.Box) bool, visit func(geom.Triangle)) {
 func (b *bvh) around(p geom.Vec, reach, rise float64, visit func(geom.Triangle)) {
 	half := geom.V(reach, rise, reach)
 	box := geom.Box{Min: p.Sub(half).Point(), Max: p.Add(half).Point()}
-	b.search(box.Overlaps, visit)
+	b.search(0, box.Overlaps, visit)
 }
 
 // cast returns the distance, beyond from, at which a ray first meets a front
@@ -139,7 +133,7 @@ func (b *bvh) cast(origin, dir geom.Vec, from float64) (front, back float64) {
 		}
 		return enter <= leave
 	}
-	b.search(crosses, func(t geom.Triangle) {
+	b.search(0, crosses, func(t geom.Triangle) {
 		distance, facing := pierce(t, origin, dir)
 		if distance > from && facing < 0 {
 			front = min(front, distance)

@@ -33,7 +33,7 @@ type footprint struct {
 	settings
 	strict bool
 	reach  float64
-	probes int // per ray, not counting the centre
+	probes int // per ray, not counting the center
 	needed [rayCount + 1][maxProbes + 1]band
 }
 
@@ -117,7 +117,7 @@ func (f *footprint) walk(p *patch, ray int, groundY float64, found *findings) {
 func (f *footprint) distance(probe int) float64 { return f.reach * float64(probe) / float64(f.probes) }
 
 // body returns the heights that must be free above a foothold. Builders differ
-// on whether the head is measured from there or from the agent's centre.
+// on whether the head is measured from there or from the agent's center.
 func (f *footprint) body(groundY, foothold float64) band {
 	base := min(groundY, foothold)
 	if f.strict {
@@ -126,7 +126,7 @@ func (f *footprint) body(groundY, foothold float64) band {
 	return band{foothold + f.MaxStep + contact, base + f.Height - contact}
 }
 
-// cellBand returns the heights that must be free between two neighbouring rays,
+// cellBand returns the heights that must be free between two neighboring rays,
 // from one probe to the next.
 func (f *footprint) cellBand(ray, probe int) band {
 	a, b := &f.needed[ray], &f.needed[ray+1]
@@ -147,19 +147,18 @@ func (f *footprint) obstructed(p *patch) bool {
 		}
 		all = all.union(wedgeBands[ray])
 	}
-	var whole, strip, near polygon
 	for _, t := range p.triangles {
-		whole.set(t)
+		whole := polygon(t[:])
 		if !whole.reaches(all) {
 			continue
 		}
-		strip.clipSlab(&whole, geom.V(1, 0, 0), -f.reach, f.reach)
-		near.clipSlab(&strip, geom.V(0, 0, 1), -f.reach, f.reach)
+		strip := whole.clipSlab(new(room), geom.V(1, 0, 0), -f.reach, f.reach)
+		near := strip.clipSlab(new(room), geom.V(0, 0, 1), -f.reach, f.reach)
 		if !near.reaches(all) {
 			continue
 		}
 		for ray := range rayCount {
-			if f.obstructsWedge(&whole, ray, wedgeBands[ray]) {
+			if f.obstructsWedge(whole, ray, wedgeBands[ray]) {
 				return true
 			}
 		}
@@ -167,19 +166,18 @@ func (f *footprint) obstructed(p *patch) bool {
 	return false
 }
 
-// obstructsWedge tests one triangle against the cells between two neighbouring
+// obstructsWedge tests one triangle against the cells between two neighboring
 // rays. The band outer contains the bands of all those cells.
-func (f *footprint) obstructsWedge(triangle *polygon, ray int, outer band) bool {
+func (f *footprint) obstructsWedge(triangle polygon, ray int, outer band) bool {
 	a, b := rays[ray], rays[ray+1]
-	var half, wedge, cell polygon
-	half.clip(triangle, geom.V(a.Z, 0, -a.X), 0)
-	wedge.clip(&half, geom.V(-b.Z, 0, b.X), 0)
+	half := triangle.clip(new(room), geom.V(a.Z, 0, -a.X), 0)
+	wedge := half.clip(new(room), geom.V(-b.Z, 0, b.X), 0)
 	if !wedge.reaches(outer) {
 		return false
 	}
 	outward := a.Add(b).Scale(1 / (1 + a.Dot(b))) // outward·a = outward·b = 1
 	for probe := range f.probes {
-		cell.clipSlab(&wedge, outward, f.distance(probe), f.distance(probe+1))
+		cell := wedge.clipSlab(new(room), outward, f.distance(probe), f.distance(probe+1))
 		if cell.reaches(f.cellBand(ray, probe)) {
 			return true
 		}

@@ -81,9 +81,7 @@ func run(args []string, out io.Writer) error {
 	flags.Float64Var(&s.Tolerance, "tolerance", s.Tolerance, "horizontal error that is forgiven either way")
 	flags.IntVar(&s.Samples, "samples", s.Samples, "points drawn on the navmesh, and again on the scene")
 	flags.Uint64Var(&s.Seed, "seed", s.Seed, "random seed")
-	if err := flags.Parse(args); err != nil {
-		return err
-	}
+	_ = flags.Parse(args) // it exits on an error
 	if *scenePath == "" || *navPath == "" || flags.NArg() > 0 {
 		return errors.New("usage: judge --scene SCENE.obj --navmesh NAV.obj [options]; see --help")
 	}

@@ -2,53 +2,37 @@ package main
 
 import "navwatch/bench/internal/geom"
 
-// polygon is the convex piece of a triangle that survives some clipping. Each
-// clip adds at most one corner, and no piece is clipped more than six times.
-type polygon struct {
-	corners [12]geom.Vec
-	n       int
-}
+// polygon is the convex piece of a triangle that survives some clipping.
+type polygon []geom.Vec
 
-func (p *polygon) set(t geom.Triangle) { p.n = copy(p.corners[:], t[:]) }
+// room is memory for a polygon. Each clip adds at most one corner, and no piece is clipped more than six times.
+type room [12]geom.Vec
 
-// clip stores in p the part of src where normal·point >= offset.
-func (p *polygon) clip(src *polygon, normal geom.Vec, offset float64) {
-	p.n = 0
-	if src.n == 0 {
-		return
-	}
-	a := src.corners[src.n-1]
-	da := normal.Dot(a) - offset
-	for _, b := range src.corners[:src.n] {
-		db := normal.Dot(b) - offset
+// clip returns the part of p where normal·point >= offset.
+func (p polygon) clip(into *room, normal geom.Vec, offset float64) polygon {
+	kept := into[:0]
+	for i, b := range p {
+		a := p[(i+len(p)-1)%len(p)]
+		da, db := normal.Dot(a)-offset, normal.Dot(b)-offset
 		if (da >= 0) != (db >= 0) {
-			p.add(a.Add(b.Sub(a).Scale(da / (da - db))))
+			kept = append(kept, a.Add(b.Sub(a).Scale(da/(da-db))))
 		}
 		if db >= 0 {
-			p.add(b)
+			kept = append(kept, b)
 		}
-		a, da = b, db
 	}
+	return kept
 }
 
-func (p *polygon) add(v geom.Vec) {
-	if p.n < len(p.corners) { // rounding can make a sliver cross a plane more than twice
-		p.corners[p.n] = v
-		p.n++
-	}
-}
-
-// clipSlab stores in p the part of src where from <= normal·point <= to.
-func (p *polygon) clipSlab(src *polygon, normal geom.Vec, from, to float64) {
-	var half polygon
-	half.clip(src, normal, from)
-	p.clip(&half, normal.Scale(-1), -to)
+// clipSlab returns the part of p where from <= normal·point <= to.
+func (p polygon) clipSlab(into *room, normal geom.Vec, from, to float64) polygon {
+	return p.clip(new(room), normal, from).clip(into, normal.Scale(-1), -to)
 }
 
 // reaches reports whether the polygon has a point strictly inside the band.
-func (p *polygon) reaches(b band) bool {
+func (p polygon) reaches(b band) bool {
 	above, below := false, false
-	for _, c := range p.corners[:p.n] {
+	for _, c := range p {
 		above, below = above || c.Y > b.bottom, below || c.Y < b.top
 	}
 	return above && below && b.bottom < b.top

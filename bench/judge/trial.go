@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"math/rand/v2"
 	"runtime"
 	"sync"
 
@@ -10,7 +11,7 @@ import (
 
 const (
 	overlapGap = 0.05 // navmesh triangles this close vertically overlap
-	// overlapInset keeps a sample on the shared edge of two neighbours from
+	// overlapInset keeps a sample on the shared edge of two neighbors from
 	// counting as covered by both.
 	overlapInset = 1e-4
 )
@@ -59,9 +60,7 @@ func runTrial(scene, nav *geom.Mesh, s settings) *trial {
 	var group sync.WaitGroup
 	workers := runtime.GOMAXPROCS(0)
 	for worker := range workers {
-		group.Add(1)
-		go func() {
-			defer group.Done()
+		group.Go(func() {
 			lenient, strict, p := newFootprint(s, false), newFootprint(s, true), &patch{}
 			for i := worker; i < len(onNav); i += workers {
 				t.navSamples[i] = t.judgeNav(onNav[i], lenient, p)
@@ -69,7 +68,7 @@ func runTrial(scene, nav *geom.Mesh, s settings) *trial {
 			for i := worker; i < len(onGround); i += workers {
 				t.groundSamples[i] = t.judgeGround(onGround[i], strict, p)
 			}
-		}()
+		})
 	}
 	group.Wait()
 	return t
@@ -122,4 +121,32 @@ func (t *trial) navLayers(at geom.Vec, gap, minInset float64) (layers int) {
 		}
 	})
 	return layers
+}
+
+// samplePoints spreads n points over the accepted triangles of a mesh, in
+// proportion to their area, and also returns that area. The area is cut into n
+// equal strata with one point in each, which lowers the noise.
+func samplePoints(m *geom.Mesh, n int, seed uint64, accept func(geom.Triangle) bool) ([]geom.Vec, float64) {
+	total := 0.0
+	for i := range m.Faces {
+		if t := m.Triangle(i); accept(t) {
+			total += t.Area()
+		}
+	}
+	r := rand.New(rand.NewPCG(seed, 0))
+	points := make([]geom.Vec, 0, n)
+	stratum := total / float64(n)
+	next, covered := r.Float64()*stratum, 0.0
+	for i := range m.Faces {
+		t := m.Triangle(i)
+		if !accept(t) {
+			continue
+		}
+		for covered += t.Area(); next < covered && len(points) < n; {
+			u, v := math.Sqrt(r.Float64()), r.Float64()
+			points = append(points, t[0].Add(t[1].Sub(t[0]).Scale(u*(1-v))).Add(t[2].Sub(t[0]).Scale(u*v)))
+			next = (float64(len(points)) + r.Float64()) * stratum
+		}
+	}
+	return points, total
 }

@@ -11,17 +11,7 @@ import (
 	"navwatch/bench/internal/geom"
 )
 
-// sink receives the world one cell at a time.
-type sink interface {
-	writeCell(cell) error
-	close() error
-}
-
-var formats = map[string]func(dir string) (sink, error){
-	"obj":    func(dir string) (sink, error) { return newOBJFile(filepath.Join(dir, "world.obj")) },
-	"glb":    func(dir string) (sink, error) { return newGLBFile(filepath.Join(dir, "world.glb")) },
-	"chunks": newChunkFolder,
-}
+var formats = map[string]func(w *world, dir string) error{"obj": writeOBJ, "glb": writeGLB, "chunks": writeChunks}
 
 // export writes the world in the named formats, with pairs.txt and info.json.
 func export(w *world, dir string, formatNames []string) error {
@@ -33,91 +23,54 @@ func export(w *world, dir string, formatNames []string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	sinks := map[string]sink{"info": newInfoFile(w, filepath.Join(dir, "info.json"))}
-	err := func() error {
-		for _, name := range formatNames {
-			if sinks[name] != nil {
-				continue
-			}
-			s, err := formats[name](dir)
-			if err != nil {
-				return err
-			}
-			sinks[name] = s
-		}
-		return stream(w, sinks)
-	}()
-	for _, s := range sinks {
-		err = errors.Join(err, s.close())
-	}
-	if err != nil {
-		return err
-	}
-	return writePairs(w, filepath.Join(dir, "pairs.txt"))
-}
-
-func stream(w *world, sinks map[string]sink) error {
-	for c := range w.cells {
-		for _, s := range sinks {
-			if err := s.writeCell(c); err != nil {
-				return err
-			}
+	for _, name := range formatNames {
+		if err := formats[name](w, dir); err != nil {
+			return err
 		}
 	}
-	return nil
+	return errors.Join(writeInfo(w, dir), writePairs(w, dir))
 }
 
-func writePairs(w *world, path string) error {
+func writePairs(w *world, dir string) error {
 	var text bytes.Buffer
 	for _, p := range w.pairs() {
 		fmt.Fprintf(&text, "%.3f %.3f %.3f %.3f %.3f %.3f\n", p[0].X, p[0].Y, p[0].Z, p[1].X, p[1].Y, p[1].Z)
 	}
-	return os.WriteFile(path, text.Bytes(), 0o666)
+	return os.WriteFile(filepath.Join(dir, "pairs.txt"), text.Bytes(), 0o666)
 }
 
-// infoFile gathers the contents of info.json.
+// infoFile is the contents of info.json.
 type infoFile struct {
-	path      string
-	Size      int    `json:"size"`
-	Seed      uint64 `json:"seed"`
-	Triangles int    `json:"triangles"`
-	Objects   int    `json:"objects"`
-	Bounds    struct {
-		Min geom.Point `json:"min"`
-		Max geom.Point `json:"max"`
-	} `json:"bounds"`
-	Crate struct {
+	Size      int      `json:"size"`
+	Seed      uint64   `json:"seed"`
+	Triangles int      `json:"triangles"`
+	Objects   int      `json:"objects"`
+	Bounds    geom.Box `json:"bounds"`
+	Crate     struct {
 		Name     string     `json:"name"`
 		Chunk    string     `json:"chunk"`
-		Position geom.Point `json:"position"` // centre of its base
+		Position geom.Point `json:"position"` // center of its base
 	} `json:"crate"`
 	PairKinds []string `json:"pair_kinds"`
 }
 
-func newInfoFile(w *world, path string) *infoFile {
-	f := &infoFile{path: path, Size: w.size, Seed: w.seed, PairKinds: pairKinds}
-	f.Bounds.Min, f.Bounds.Max = geom.EmptyBox().Min, geom.EmptyBox().Max
-	return f
-}
-
-func (f *infoFile) writeCell(c cell) error {
-	for _, o := range c.objects {
-		f.Objects++
-		f.Triangles += len(o.model.mesh.Faces)
-		for _, p := range o.worldVerts() {
-			(*geom.Box)(&f.Bounds).Include(p)
-		}
-		if o.name == movableCrateName {
-			f.Crate.Name, f.Crate.Chunk, f.Crate.Position = o.name, chunkFile(c.x, c.z), o.position.Point()
+func writeInfo(w *world, dir string) error {
+	f := infoFile{Size: w.size, Seed: w.seed, Bounds: geom.EmptyBox(), PairKinds: pairKinds}
+	for c := range w.cells {
+		for _, o := range c.objects {
+			f.Objects++
+			f.Triangles += len(o.model.mesh.Faces)
+			for _, p := range o.worldVerts() {
+				f.Bounds.Include(p)
+			}
+			if o.name == movableCrateName {
+				f.Crate.Name, f.Crate.Chunk, f.Crate.Position = o.name, chunkFile(c.x, c.z), o.position.Point()
+			}
 		}
 	}
-	return nil
-}
-
-func (f *infoFile) close() error {
 	text, err := json.MarshalIndent(f, "", "  ")
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(f.path, append(text, '\n'), 0o666)
+	return os.WriteFile(filepath.Join(dir, "info.json"), append(text, '\n'), 0o666)
 }

@@ -31,7 +31,7 @@ type house struct {
 }
 
 // opening is a door or a window, measured along its wall and up from the floor.
-type opening struct{ centre, width, bottom, top float64 }
+type opening struct{ center, width, bottom, top float64 }
 
 // buildHouse appends a building to m and returns places to stand upstairs.
 func buildHouse(m *geom.Mesh, r *random, storeys int) (upstairs []geom.Vec) {
@@ -84,10 +84,10 @@ func (h *house) addFlight(y float64) {
 }
 
 func (h *house) addOuterWalls(y float64, groundFloor bool) {
-	window := func(centre float64) opening { return opening{centre, 1.2, 0.9, 2.1} }
+	window := func(center float64) opening { return opening{center, 1.2, 0.9, 2.1} }
 	front, side := window(h.x0/2), window(h.stairZ+corridorWidth/2)
 	if groundFloor {
-		front, side = h.door(front.centre, 1.0), h.door(side.centre, 1.5)
+		front, side = h.door(front.center, 1.0), h.door(side.center, 1.5)
 	}
 	west, east := h.x0-outerWall, h.x1+outerWall
 	h.addWall(alongX, y, west, east, h.z0-outerWall, outerWall)
@@ -118,8 +118,8 @@ func (h *house) standingPlaces(y float64) []geom.Vec {
 	}
 }
 
-func (h *house) door(centre, minWidth float64) opening {
-	return opening{centre, h.r.between(minWidth, 1.6), 0, doorHeight}
+func (h *house) door(center, minWidth float64) opening {
+	return opening{center, h.r.between(minWidth, 1.6), 0, doorHeight}
 }
 
 func alongX(along, y, across float64) geom.Vec { return geom.V(along, y, across) }
@@ -135,7 +135,7 @@ func (h *house) addWall(at func(along, y, across float64) geom.Vec, y, from, to,
 		}
 	}
 	for _, o := range openings {
-		left, right := o.centre-o.width/2, o.centre+o.width/2
+		left, right := o.center-o.width/2, o.center+o.width/2
 		piece(from, left, 0, height)
 		piece(left, right, 0, o.bottom)
 		piece(left, right, o.top, height)

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"navwatch/bench/internal/geom"
 )
@@ -23,7 +24,7 @@ type lot struct {
 }
 
 type disc struct {
-	centre geom.Vec
+	center geom.Vec
 	radius float64
 }
 
@@ -52,7 +53,7 @@ func (w *world) lot(x, z int) *lot {
 
 // movableCrate is the crate that --move-crate shifts. It stands in lot (0, 0).
 func (w *world) movableCrate() object {
-	position := w.site(0, 0).centre.Add(geom.V(-2+w.crateShift, 0, -2))
+	position := w.site(0, 0).center.Add(geom.V(-2+w.crateShift, 0, -2))
 	return object{movableCrateName, w.models.crate, position, 0.3, 1.2}
 }
 
@@ -61,11 +62,11 @@ func (l *lot) add(m *model, position geom.Vec, yaw, scale float64) {
 	l.objects = append(l.objects, object{name, m, position, yaw, scale})
 }
 
-// addStructure puts a one-off model at the centre and returns its empty mesh.
+// addStructure puts a one-off model at the center and returns its empty mesh.
 func (l *lot) addStructure(kind string, radius float64) *geom.Mesh {
 	m := &model{name: fmt.Sprintf("%s_%d_%d", kind, l.x, l.z)}
-	l.objects = append(l.objects, object{m.name, m, l.centre, l.yaw, 1})
-	l.taken = append(l.taken, disc{l.centre, radius})
+	l.objects = append(l.objects, object{m.name, m, l.center, l.yaw, 1})
+	l.taken = append(l.taken, disc{l.center, radius})
 	return &m.mesh
 }
 
@@ -85,7 +86,7 @@ func (l *lot) addYard() {
 	}
 	if l.x == 0 && l.z == 0 {
 		l.objects = append(l.objects, l.world.movableCrate())
-		l.taken = append(l.taken, disc{l.centre.Add(geom.V(-2, 0, -2)), 4})
+		l.taken = append(l.taken, disc{l.center.Add(geom.V(-2, 0, -2)), 4})
 	}
 	for range 12 {
 		p := l.toWorld(geom.V(l.r.between(1-half, half-1), 0, l.r.between(1-half, half-1)))
@@ -102,7 +103,7 @@ func (l *lot) addYard() {
 
 // scatterProps adds a cluster of rocks and trees where there is room.
 func (l *lot) scatterProps(rocks, trees int) {
-	heart := l.centre.Add(geom.V(l.r.between(0, 9), 0, 0).Yaw(l.r.angle()))
+	heart := l.center.Add(geom.V(l.r.between(0, 9), 0, 0).Yaw(l.r.angle()))
 	place := func(m *model, scale, radius float64) {
 		for try := range 40 {
 			p := heart.Add(geom.V(l.r.between(0, 7+float64(try)/2), 0, 0).Yaw(l.r.angle()))
@@ -125,7 +126,7 @@ func (l *lot) scatterProps(rocks, trees int) {
 
 // claim reserves a disc of ground if it is free and well inside the lot.
 func (l *lot) claim(p geom.Vec, radius float64) bool {
-	offset := max(math.Abs(p.X-l.centre.X), math.Abs(p.Z-l.centre.Z))
+	offset := max(math.Abs(p.X-l.center.X), math.Abs(p.Z-l.center.Z))
 	if offset+radius+lotMargin > lotSize/2 || !l.world.contains(p, radius) || !l.isFree(p, radius) {
 		return false
 	}
@@ -134,10 +135,5 @@ func (l *lot) claim(p geom.Vec, radius float64) bool {
 }
 
 func (l *lot) isFree(p geom.Vec, radius float64) bool {
-	for _, d := range l.taken {
-		if p.DistXZ(d.centre) < radius+d.radius {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(l.taken, func(d disc) bool { return p.DistXZ(d.center) < radius+d.radius })
 }

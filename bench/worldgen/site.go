@@ -32,21 +32,21 @@ var deck = [16]feature{
 type site struct {
 	x, z    int
 	feature feature
-	centre  geom.Vec // Y is the height of the pad
+	center  geom.Vec // Y is the height of the pad
 	yaw     float64
 }
 
 // toWorld converts from the site's own coordinates.
-func (s *site) toWorld(p geom.Vec) geom.Vec { return p.Yaw(s.yaw).Add(s.centre) }
+func (s *site) toWorld(p geom.Vec) geom.Vec { return p.Yaw(s.yaw).Add(s.center) }
 
 func (w *world) site(x, z int) *site {
 	if s, ok := w.sites[[2]int{x, z}]; ok {
 		return s
 	}
 	s := &site{x: x, z: z, yaw: newRandom(w.seed, saltSite, x, z).angle()}
-	s.centre = geom.V((float64(x)+0.5)*lotSize, 0, (float64(z)+0.5)*lotSize)
-	s.centre.Y = w.naturalHeight(s.centre.X, s.centre.Z)
-	if w.contains(s.centre, lotSize/2) { // a lot cut by the world's edge stays a grove
+	s.center = geom.V((float64(x)+0.5)*lotSize, 0, (float64(z)+0.5)*lotSize)
+	s.center.Y = w.naturalHeight(s.center.X, s.center.Z)
+	if w.contains(s.center, lotSize/2) { // a lot cut by the world's edge stays a grove
 		s.feature = w.deal(x, z)
 	}
 	w.sites[[2]int{x, z}] = s

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	padRadius  = 11.5 // level ground around the centre of a built-on lot
+	padRadius  = 11.5 // level ground around the center of a built-on lot
 	gullyDepth = 3.2
 )
 
@@ -24,8 +24,8 @@ func (w *world) naturalHeight(x, z float64) float64 {
 func (w *world) gridHeight(x, z float64) float64 {
 	s := w.site(lotIndex(x), lotIndex(z))
 	natural := w.naturalHeight(x, z)
-	p := geom.V(x-s.centre.X, 0, z-s.centre.Z).Yaw(-s.yaw)
-	level := lerp(s.centre.Y, natural, smoothstep(padRadius, lotSize/2, p.Len()))
+	p := geom.V(x-s.center.X, 0, z-s.center.Z).Yaw(-s.yaw)
+	level := lerp(s.center.Y, natural, smoothstep(padRadius, lotSize/2, p.Len()))
 	switch s.feature {
 	case grove:
 		return natural

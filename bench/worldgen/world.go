@@ -59,13 +59,6 @@ type cell struct {
 
 func chunkFile(x, z int) string { return fmt.Sprintf("chunks/c%d_%d.obj", x, z) }
 
-// span returns the first and last index of the squares of the given side that
-// the world touches along either axis.
-func (w *world) span(side int) (first, last int) {
-	n := (w.size/2 + side - 1) / side
-	return -n, n - 1
-}
-
 // contains reports whether p is at least margin inside the edge of the world.
 func (w *world) contains(p geom.Vec, margin float64) bool {
 	return max(math.Abs(p.X), math.Abs(p.Z))+margin <= float64(w.size/2)
@@ -74,9 +67,9 @@ func (w *world) contains(p geom.Vec, margin float64) bool {
 // cells yields every cell, row by row.
 func (w *world) cells(yield func(cell) bool) {
 	const lotsPerCell = cellSize / lotSize
-	first, last := w.span(cellSize)
-	for z := first; z <= last; z++ {
-		for x := first; x <= last; x++ {
+	n := (w.size/2 + cellSize - 1) / cellSize // on each side of the origin
+	for z := -n; z < n; z++ {
+		for x := -n; x < n; x++ {
 			c := cell{x, z, []object{w.terrainPatch(x, z)}}
 			for i := range lotsPerCell * lotsPerCell {
 				l := w.lot(x*lotsPerCell+i%lotsPerCell, z*lotsPerCell+i/lotsPerCell)
