@@ -22,7 +22,6 @@ func newGenerator() linker { return new(offmesh.Generator).Generate }
 // the links that it lacks.
 func (s *session) generateLinks(ctx context.Context, p *plan, c *cache) error {
 	var keys []tile.Key
-	var coords []geom.Coord
 	places := map[tile.Key]geom.Coord{}
 	for _, coord := range p.relinked() {
 		t, err := c.tile(p.keyAt(coord))
@@ -45,10 +44,8 @@ func (s *session) generateLinks(ctx context.Context, p *plan, c *cache) error {
 	if err != nil || len(keys) == 0 {
 		return err
 	}
-	for _, key := range keys {
-		coords = append(coords, places[key])
-	}
-	nearby, tiles := p.around(coords), map[geom.Coord]*tile.Tile{}
+	maps.DeleteFunc(places, func(key tile.Key, _ geom.Coord) bool { return c.has(key) })
+	nearby, tiles := p.around(slices.Collect(maps.Values(places))), map[geom.Coord]*tile.Tile{}
 	for _, coord := range nearby {
 		if tiles[coord], err = c.tile(p.keyAt(coord)); err != nil {
 			return err
@@ -60,7 +57,7 @@ func (s *session) generateLinks(ctx context.Context, p *plan, c *cache) error {
 	return s.collect(ctx, c, Linking, len(keys), onWorkers(s.Jobs, len(keys), func() func(int) (tile.Key, tile.Finished, error) {
 		generate := s.newLinker()
 		return func(i int) (tile.Key, tile.Finished, error) {
-			built, err := p.linkTile(generate, tiles, coords[i])
+			built, err := p.linkTile(generate, tiles, places[keys[i]])
 			return keys[i], tile.Finished{Built: built}, err
 		}
 	}))

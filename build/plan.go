@@ -84,10 +84,11 @@ func (p *plan) takeSettings() error {
 	l, m, a := p.level, p.level.manifest, p.agent
 	p.next = store.MeshChange{Records: map[geom.Coord]*store.TileRecord{}, Settings: store.Settings{
 		Agent: tile.Agent{Name: a.Name, Height: a.Height, Radius: a.Radius, MaxStep: a.MaxStep, MaxSlope: a.MaxSlope},
-		Grid:  p.grid.Grid(), MinIslandArea: a.MinIslandArea, StitchVersion: stitch.Version,
+		Grid:  p.grid.Layout.Grid, MinIslandArea: a.MinIslandArea, StitchVersion: stitch.Version,
 	}}
+	layout := p.grid.Layout
 	var problem *diag.Diagnostic
-	p.links, problem = offmesh.NewSettings(a.Name, p.grid.Settings(), p.grid.Grid(), p.grid.Margin(), a.MaxDrop, a.MaxJump)
+	p.links, problem = offmesh.NewSettings(a.Name, layout.Settings, layout.Grid, layout.Margin, a.MaxDrop, a.MaxJump)
 	if problem != nil {
 		return problem.In(m.Path, 0)
 	}

@@ -114,7 +114,7 @@ func onFarm(f *farm.Farm, tasks []task) producer {
 
 func farmTasks(tasks []task) (wanted []farm.Task) {
 	for _, t := range tasks {
-		wanted = append(wanted, farm.Task{Key: t.key, Side: t.plan.grid.Grid().TileUnits(), Triangles: t.triangles})
+		wanted = append(wanted, farm.Task{Key: t.key, Side: t.plan.grid.Layout.Grid.TileUnits(), Triangles: t.triangles})
 	}
 	return wanted
 }

@@ -126,8 +126,7 @@ func decodeEntries(block Block, record []byte) ([]Entry, error) {
 }
 
 func (b Block) encode(w *wire.Writer) {
-	w.Int(b.Coord.I)
-	w.Int(b.Coord.J)
+	w.Coord(b.Coord)
 	w.Hash(b.Hash)
 	w.Count(b.Tiles)
 	encodeBox(w, b.Box)
@@ -135,7 +134,7 @@ func (b Block) encode(w *wire.Writer) {
 }
 
 func decodeBlock(r *wire.Reader) Block {
-	return Block{geom.Coord{I: r.Int(), J: r.Int()}, r.Hash(), int(r.Index(math.MaxInt32)), decodeBox(r), r.Uint()}
+	return Block{r.Coord(), r.Hash(), int(r.Index(math.MaxInt32)), decodeBox(r), r.Uint()}
 }
 
 func encodeBox(w *wire.Writer, v geom.GridBox) {

@@ -186,7 +186,7 @@ func decodeBuilt(r *wire.Reader) (tile.Built, error) {
 // placeKey names a tile record or a block. It sorts as [geom.Coord.Compare] does, so that neighbours share pages.
 func placeKey(agent string, c geom.Coord) []byte {
 	key := make(wire.Writer, 0, len(agent)+10)
-	key.Bytes([]byte(agent))
+	key.Text(agent)
 	key = binary.BigEndian.AppendUint32(key, uint32(c.J^math.MinInt32))
 	return binary.BigEndian.AppendUint32(key, uint32(c.I^math.MinInt32))
 }
@@ -195,10 +195,7 @@ func placeKey(agent string, c geom.Coord) []byte {
 func (r TileRecord) encode() []byte {
 	w := make(wire.Writer, 0, len(r.Stitch)+96)
 	w.Bytes(r.Stitch)
-	w.Count(len(r.Sources))
-	for _, source := range r.Sources {
-		w.Bytes([]byte(source))
-	}
+	wire.WriteList(&w, r.Sources, w.Text)
 	w.Count(r.Links)
 	if !r.LinkKey.IsZero() {
 		w.Bytes(r.LinkKey[:])
@@ -208,10 +205,7 @@ func (r TileRecord) encode() []byte {
 
 func decodeTileRecord(encoded []byte) (TileRecord, error) {
 	r := wire.NewReader(encoded)
-	record := TileRecord{Stitch: r.Bytes(), Sources: wire.List[string](r)}
-	for i := range record.Sources {
-		record.Sources[i] = string(r.Bytes())
-	}
+	record := TileRecord{Stitch: r.Bytes(), Sources: wire.ReadList(r, r.Text)}
 	record.Links = int(r.Index(math.MaxInt32))
 	if !r.Empty() {
 		r.Require(copy(record.LinkKey[:], r.Bytes()) == len(record.LinkKey))
@@ -224,14 +218,12 @@ func (g *Generation) encodeHead() []byte {
 	var w wire.Writer
 	w.Uint(g.Number)
 	w.Uint(uint64(g.Frame))
-	w.Count(len(g.Areas))
-	for _, area := range g.Areas {
-		w.Bytes([]byte(area.Name))
+	wire.WriteList(&w, g.Areas, func(area tile.Area) {
+		w.Text(area.Name)
 		w.Float(area.Cost)
-	}
-	w.Count(len(g.Meshes))
-	for _, m := range g.Meshes {
-		w.Bytes([]byte(m.Agent.Name))
+	})
+	wire.WriteList(&w, g.Meshes, func(m Mesh) {
+		w.Text(m.Agent.Name)
 		for _, v := range []float64{m.Agent.Height, m.Agent.Radius, m.Agent.MaxStep, m.Agent.MaxSlope, m.Grid.VoxelSize} {
 			w.Float(v)
 		}
@@ -240,31 +232,25 @@ func (g *Generation) encodeHead() []byte {
 		for _, v := range []uint64{m.StitchVersion, m.Links, m.Rules, m.Checks} {
 			w.Uint(v)
 		}
-		w.Count(len(m.Blocks))
-		for _, b := range m.Blocks {
-			b.encode(&w)
-		}
-	}
+		wire.WriteList(&w, m.Blocks, func(b Block) { b.encode(&w) })
+	})
 	return w
 }
 
 func decodeHead(r *wire.Reader) (*Generation, error) {
 	g := &Generation{Number: r.Uint(), Frame: geom.Frame(r.Index(int(geom.ZUp) + 1)), Areas: wire.List[tile.Area](r)}
 	for i := range g.Areas {
-		g.Areas[i] = tile.Area{Name: string(r.Bytes()), Cost: r.Float()}
+		g.Areas[i] = tile.Area{Name: r.Text(), Cost: r.Float()}
 		r.Require(g.Areas[i].Cost > 0 && i < int(tile.Blocked))
 	}
 	g.Meshes = wire.List[Mesh](r)
 	for i := range g.Meshes {
 		m := &g.Meshes[i]
-		m.Agent = tile.Agent{Name: string(r.Bytes()), Height: r.Float(), Radius: r.Float(), MaxStep: r.Float(), MaxSlope: r.Float()}
+		m.Agent = tile.Agent{Name: r.Text(), Height: r.Float(), Radius: r.Float(), MaxStep: r.Float(), MaxSlope: r.Float()}
 		m.Grid = geom.Grid{VoxelSize: r.Float(), TileVoxels: r.Index(geom.MaxTileVoxels + 1)}
 		m.MinIslandArea, m.StitchVersion, m.Links, m.Rules, m.Checks = r.Float(), r.Uint(), r.Uint(), r.Uint(), r.Uint()
 		r.Require(m.Grid.VoxelSize > 0 && m.Grid.TileVoxels > 0)
-		m.Blocks = wire.List[Block](r)
-		for k := range m.Blocks {
-			m.Blocks[k] = decodeBlock(r)
-		}
+		m.Blocks = wire.ReadList(r, func() Block { return decodeBlock(r) })
 	}
 	return g, r.Close()
 }

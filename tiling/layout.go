@@ -23,10 +23,12 @@ const (
 type Layout struct {
 	Grid     geom.Grid
 	Settings tile.Settings
+	// Margin is the width of a tile's padding, in grid units.
+	Margin int32
 
-	// version and margin are the method's traits.
-	version, margin int32
-	bounds          geom.GridBox
+	// version is that of the method.
+	version int32
+	bounds  geom.GridBox
 	// tiles are those that may exist.
 	tiles span
 	// leastUpSquared is the square of the least upward part of a walkable face's unit normal.
@@ -56,8 +58,8 @@ func NewLayout(agent manifest.Agent, bounds *geom.Box, traits MethodTraits) (*La
 	if agent.Method == manifest.MethodBSP {
 		l.Settings.Method = tile.BSP
 	}
-	l.version, l.margin = traits(l.Settings)
-	if l.margin >= (maxReach-grid.TileUnits())/2 {
+	l.version, l.Margin = traits(l.Settings)
+	if l.Margin >= (maxReach-grid.TileUnits())/2 {
 		return nil, diag.New("voxel_too_small", "the radius of agent %q is %.0f voxels; raise voxel_size to about %g",
 			agent.Name, agent.Radius/agent.VoxelSize, agent.Radius/2)
 	}
@@ -71,9 +73,6 @@ func NewLayout(agent manifest.Agent, bounds *geom.Box, traits MethodTraits) (*La
 	}
 	return l, nil
 }
-
-// Margin returns the width of a tile's padding, in grid units.
-func (l *Layout) Margin() int32 { return l.margin }
 
 // rise rounds up, so that no slope within the limit is too steep for it.
 func rise(slopeDegrees float64) int32 {
@@ -93,7 +92,7 @@ func (l *Layout) localBounds(c geom.Coord) geom.GridBox {
 	}
 	corner := l.Grid.Global(c, geom.Point{})
 	local := func(p geom.Point) geom.Point {
-		low, high := -l.margin, l.Grid.TileUnits()+l.margin
+		low, high := -l.Margin, l.Grid.TileUnits()+l.Margin
 		return geom.Point{X: max(low, min(high, p.X-corner.X)), Y: p.Y, Z: max(low, min(high, p.Z-corner.Z))}
 	}
 	return geom.GridBox{Min: local(l.bounds.Min), Max: local(l.bounds.Max)}

@@ -39,7 +39,7 @@ func (l *Layout) Shapes(markup *scene.Markup) ([]Shape, error) {
 			return nil, diag.New("too_far", "the shape reaches %.6g from the origin, but voxels of %g allow only %.6g; "+
 				"make it smaller, or move it", far, l.Grid.VoxelSize, limit).In(s.From.File, s.From.Line)
 		}
-		s.Shape.Shape = s.Quantised(l.Grid)
+		s.Shape.Shape = s.Quantized(l.Grid)
 		l.Locate(s)
 		if s.Adds() && s.tiles.count() > MaxTiles {
 			return nil, diag.New("too_many_tiles", "the brush spans about %.0f million tiles, of at most %d million; "+
@@ -68,7 +68,7 @@ func (l *Layout) sees(c geom.Coord, s *Shape) bool {
 	corner, side := l.Grid.Global(c, geom.Point{}).Vec(), float64(l.Grid.TileUnits())
 	margin := float64(volumeMargin)
 	if s.Brush {
-		margin = float64(l.margin)
+		margin = float64(l.Margin)
 	}
 	return s.Touches(geom.Box{Min: corner.Sub(geom.Vec{margin, 0, margin}), Max: corner.Add(geom.Vec{side + margin, 0, side + margin})})
 }

@@ -30,15 +30,15 @@ func (l *Layout) tileOf(coordinate int32) int32 { return floorDiv(coordinate, l.
 // spanOf returns the tiles whose padded columns, faces included, hold a point.
 func (l *Layout) spanOf(p geom.Point) span {
 	return span{
-		l.tileOf(p.X - l.margin - 1), l.tileOf(p.Z - l.margin - 1),
-		l.tileOf(p.X + l.margin), l.tileOf(p.Z + l.margin),
+		l.tileOf(p.X - l.Margin - 1), l.tileOf(p.Z - l.Margin - 1),
+		l.tileOf(p.X + l.Margin), l.tileOf(p.Z + l.Margin),
 	}
 }
 
 // limits returns the least and the greatest coordinate for which spanOf gives these tiles along an axis.
 func (l *Layout) limits(low, high int32) [2]int32 {
 	side := l.Grid.TileUnits()
-	first, second := low*side+l.margin+1, high*side-l.margin
+	first, second := low*side+l.Margin+1, high*side-l.Margin
 	return [2]int32{max(first, second), min(first, second) + side - 1}
 }
 
@@ -49,7 +49,7 @@ func (l *Layout) narrow(row span, a, b, c geom.Point) span {
 	if geom.Turn(a, b, c) < 0 {
 		b, c = c, b
 	}
-	side, margin := int64(l.Grid.TileUnits()), int64(l.margin)
+	side, margin := int64(l.Grid.TileUnits()), int64(l.Margin)
 	low, high := int64(row.lowI), int64(row.highI)
 	for _, edge := range [3][2]geom.Point{{a, b}, {b, c}, {c, a}} {
 		from, to := edge[0], edge[1]

@@ -96,7 +96,7 @@ func randomFaces(random *rand.Rand, count int) []face {
 			for axis := range 3 {
 				faces[i][k][axis] = centre[axis] + size*(random.Float64()-0.5)
 				if i%3 == 1 {
-					units := l.Grid.TileUnits()*(random.Int32N(5)-2) + l.margin*(2*random.Int32N(2)-1) + random.Int32N(3) - 1
+					units := l.Grid.TileUnits()*(random.Int32N(5)-2) + l.Margin*(2*random.Int32N(2)-1) + random.Int32N(3) - 1
 					faces[i][k][axis] = float64(units) * l.Grid.Unit()
 				}
 			}
@@ -154,7 +154,7 @@ func TestBinningEqualsBruteForce(t *testing.T) {
 					for k, v := range f {
 						local.V[k] = plan.Grid.Global(geom.Coord{I: -i, J: -j}, plan.quantize(v))
 					}
-					if touches(local.V, -plan.margin, plan.Grid.TileUnits()+plan.margin) {
+					if touches(local.V, -plan.Margin, plan.Grid.TileUnits()+plan.Margin) {
 						seen[local]++
 						want[geom.Coord{I: i, J: j}] = seen
 					}
@@ -246,7 +246,7 @@ func TestBoundsMatterOnlyNearby(t *testing.T) {
 	s.Bounds = &geom.Box{Min: geom.Vec{1, -1, 1}, Max: geom.Vec{30, 2, 5}}
 	plan, input := planOf(t, s, human), tile.Input{}
 	plan.Fill(&input, &plan.Tiles[2])
-	if want := (geom.GridBox{Min: geom.Point{X: -plan.margin, Y: -1280, Z: 1280}, Max: geom.Point{X: 5632, Y: 2560, Z: 6400}}); input.Bounds != want {
+	if want := (geom.GridBox{Min: geom.Point{X: -plan.Margin, Y: -1280, Z: 1280}, Max: geom.Point{X: 5632, Y: 2560, Z: 6400}}); input.Bounds != want {
 		t.Errorf("got %v, want %v", input.Bounds, want)
 	}
 	before := keysOf(t, s, human)

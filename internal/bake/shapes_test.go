@@ -43,7 +43,7 @@ func (d dressing) input(a agent, scene testscene.Scene, c geom.Coord) *tile.Inpu
 		return !column.Meets(geom.Nowhere.With(t.V[0]).With(t.V[1]).With(t.V[2]))
 	})
 	place := func(s *geom.Shape) bool {
-		*s = s.Quantised(g)
+		*s = s.Quantized(g)
 		s.Center = s.Center.Sub(g.Global(c, geom.Point{}).Vec())
 		return s.Touches(geom.Box{Min: column.Min.Vec(), Max: column.Max.Vec()})
 	}

@@ -78,7 +78,7 @@ func (x *Exporter) loadPatches(ctx context.Context, agent string) ([]picture.Pat
 	tiles = slices.DeleteFunc(tiles, func(c geom.Coord) bool { return !agentGrid.Brushed(c) })
 	patches := make([]picture.Patch, len(tiles))
 	return patches, s.eachInput(ctx, tiles, func(i int, input *tile.Input) error {
-		patches[i] = patchOf(new(csg.Clipper).Apply(input, agentGrid.Margin()), agentGrid.Grid(), tiles[i])
+		patches[i] = patchOf(new(csg.Clipper).Apply(input, agentGrid.Layout.Margin), agentGrid.Layout.Grid, tiles[i])
 		return nil
 	})
 }

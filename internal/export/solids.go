@@ -56,7 +56,7 @@ func (x *Exporter) loadSolids(ctx context.Context, agent string) (*solids, error
 	if err != nil {
 		return nil, err
 	}
-	s.floor = cubes.Floor(s.level.AgentGrid(0).Grid(), s.level.Box().Min[1])
+	s.floor = cubes.Floor(s.level.AgentGrid(0).Layout.Grid, s.level.Box().Min[1])
 	x.solids = s
 	return s, nil
 }
@@ -64,7 +64,7 @@ func (x *Exporter) loadSolids(ctx context.Context, agent string) (*solids, error
 // within returns bounds, which are in the manifest's frame or nil, in grid units, and the tiles that they reach.
 func (s *solids) within(bounds *manifest.Bounds) (geom.GridBox, []geom.Coord) {
 	agentGrid, limits := s.level.AgentGrid(0), geom.Everywhere
-	grid := agentGrid.Grid()
+	grid := agentGrid.Layout.Grid
 	if bounds != nil {
 		box := s.level.Frame().BoxIn(geom.Box{Min: bounds.Min, Max: bounds.Max})
 		limits = geom.GridBox{Min: box.Min.Scale(1 / grid.Unit()).Round(), Max: box.Max.Scale(1 / grid.Unit()).Round()}
@@ -104,7 +104,7 @@ func (s *solids) eachInput(ctx context.Context, tiles []geom.Coord, visit func(i
 // model makes one of the two layers, closed where the bounds cut it.
 func (s *solids) model(ctx context.Context, layer manifest.Layer, bounds *manifest.Bounds) (*model.Model, error) {
 	agentGrid := s.level.AgentGrid(0)
-	grid := agentGrid.Grid()
+	grid := agentGrid.Layout.Grid
 	limits, tiles := s.within(bounds)
 	if columns := int64(len(tiles)) * int64(grid.TileVoxels) * int64(grid.TileVoxels); columns > maxColumns {
 		return nil, tooLarge(layer, fmt.Sprintf("covers %d million columns of voxels, and the limit is %d million", columns/1e6, maxColumns/1_000_000))
@@ -113,7 +113,7 @@ func (s *solids) model(ctx context.Context, layer manifest.Layer, bounds *manife
 	var triangles atomic.Int64
 	err := s.eachInput(ctx, tiles, func(i int, input *tile.Input) error {
 		input.Bounds = narrowed(input.Bounds, limits, grid.Global(tiles[i], geom.Point{}))
-		block, err := cubes.Of(input, agentGrid.Margin(), s.floor)
+		block, err := cubes.Of(input, agentGrid.Layout.Margin, s.floor)
 		if err != nil {
 			return err
 		}

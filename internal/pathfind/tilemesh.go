@@ -21,7 +21,7 @@ type tileMesh struct {
 	polyBoxes, triangleBoxes []geom.GridBox
 	// leadsOut is set if an edge leads to an absent tile.
 	leadsOut bool
-	// firstConnection is the vertex id that stands for the end of the first link. The others follow.
+	// firstLink is the vertex id that stands for the end of the first link. The others follow.
 	firstLink int32
 }
 

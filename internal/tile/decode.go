@@ -64,10 +64,7 @@ func (t *Tile) decodePolygon(r *wire.Reader) Polygon {
 
 func (t *Tile) decodePortal(r *wire.Reader) Portal {
 	p := Portal{Side: geom.Side(r.Index(4)), Polygon: r.Index(len(t.Polygons)), Edge: r.Index(MaxCorners)}
-	p.Profile = wire.List[int32](r)
-	for i := range p.Profile {
-		p.Profile[i] = r.Index(len(t.Vertices))
-	}
+	p.Profile = wire.ReadList(r, func() int32 { return r.Index(len(t.Vertices)) })
 	if !r.Require(len(p.Profile) >= 2) {
 		return p
 	}

@@ -23,64 +23,50 @@ func (t *Tile) Encode() []byte {
 		}
 	}
 	w.Index(t.Islands)
-	w.Count(len(t.Polygons))
-	for i := range t.Polygons {
-		t.Polygons[i].encode(&w)
-	}
-	w.Count(len(t.Portals))
-	for i := range t.Portals {
-		t.Portals[i].encode(&w)
-	}
+	wire.WriteList(&w, t.Polygons, func(p Polygon) {
+		w.Index(p.Count)
+		w.Index(int32(p.Area))
+		for k := range p.Count {
+			w.Index(p.Corners[k])
+			w.Index(p.Neighbours[k] - Border)
+		}
+		w.Index(p.Island)
+		w.Index(p.FirstTriangle)
+		w.Index(p.TriangleCount)
+	})
+	wire.WriteList(&w, t.Portals, func(p Portal) {
+		w.Index(int32(p.Side))
+		w.Index(p.Polygon)
+		w.Index(p.Edge)
+		wire.WriteList(&w, p.Profile, w.Index)
+	})
 	return w
-}
-
-func (p *Polygon) encode(w *wire.Writer) {
-	w.Index(p.Count)
-	w.Index(int32(p.Area))
-	for k := range p.Count {
-		w.Index(p.Corners[k])
-		w.Index(p.Neighbours[k] - Border)
-	}
-	w.Index(p.Island)
-	w.Index(p.FirstTriangle)
-	w.Index(p.TriangleCount)
-}
-
-func (p *Portal) encode(w *wire.Writer) {
-	w.Index(int32(p.Side))
-	w.Index(p.Polygon)
-	w.Index(p.Edge)
-	wire.WriteList(w, p.Profile, w.Index)
 }
 
 // Encode returns the record's bytes. Equal records have equal bytes.
 func (s *Stitch) Encode() []byte {
 	w := make(wire.Writer, 0, 4+6*len(s.Islands)+8*len(s.PortalSpans)+8*len(s.Welds))
-	w.Count(len(s.Islands))
-	for _, island := range s.Islands {
+	wire.WriteList(&w, s.Islands, func(island LocalIsland) {
 		island.Component.encode(&w)
 		w.Bool(island.Dropped)
 		w.Bool(island.Unreached)
-	}
-	w.Count(len(s.PortalSpans))
-	for _, span := range s.PortalSpans {
+	})
+	wire.WriteList(&w, s.PortalSpans, func(span PortalSpan) {
 		w.Index(span.Portal)
 		w.Index(span.Polygon)
 		w.Index(span.Edge)
 		w.Index(span.From)
 		w.Index(span.To)
-	}
-	w.Count(len(s.Welds))
-	for _, weld := range s.Welds {
+	})
+	wire.WriteList(&w, s.Welds, func(weld Weld) {
 		w.Index(weld.Portal)
 		encodePoint(&w, weld.At)
-	}
+	})
 	WriteLinks(&w, s.Links)
-	w.Count(len(s.OneWayReach))
-	for _, reach := range s.OneWayReach {
+	wire.WriteList(&w, s.OneWayReach, func(reach OneWayReach) {
 		w.Index(reach.Island)
 		reach.To.encode(&w)
-	}
+	})
 	return w
 }
 
@@ -97,8 +83,7 @@ func encodePoint(w *wire.Writer, p geom.Point) {
 
 // WriteLinks appends a list of off-mesh links to a record.
 func WriteLinks(w *wire.Writer, links []OffMeshLink) {
-	w.Count(len(links))
-	for _, link := range links {
+	wire.WriteList(w, links, func(link OffMeshLink) {
 		w.Index(int32(link.Kind))
 		w.Bool(link.TwoWay)
 		w.Bool(link.Back)
@@ -107,5 +92,5 @@ func WriteLinks(w *wire.Writer, links []OffMeshLink) {
 			w.Index(end.Polygon)
 			encodePoint(w, end.At)
 		}
-	}
+	})
 }

@@ -114,7 +114,7 @@ type LinkEnd struct {
 	At      geom.Point
 }
 
-// OneWayReach says that a link leads straight from the component that a island names to another, with no way back.
+// OneWayReach says that a link leads straight from the component that an island names to another, with no way back.
 type OneWayReach struct {
 	Island int32
 	To     Component

@@ -15,7 +15,8 @@ import (
 
 // AgentGrid is the level's tiles on one layout.
 type AgentGrid struct {
-	layout *tiling.Layout
+	// Layout must not be changed.
+	Layout *tiling.Layout
 	id     uint64
 	// tiles holds the tiles that see geometry: a triangle, or an added brush.
 	tiles  map[geom.Coord]*column
@@ -56,15 +57,6 @@ const (
 	Placed Change = "placed"
 )
 
-// Grid returns the grid of voxels and tiles.
-func (g *AgentGrid) Grid() geom.Grid { return g.layout.Grid }
-
-// Settings returns the agent's settings in grid units.
-func (g *AgentGrid) Settings() tile.Settings { return g.layout.Settings }
-
-// Margin returns the width of a tile's padding, in grid units.
-func (g *AgentGrid) Margin() int32 { return g.layout.Margin() }
-
 // Len returns the number of tiles that see geometry: a triangle, or an added brush.
 func (g *AgentGrid) Len() int { return len(g.tiles) }
 
@@ -95,7 +87,7 @@ func (g *AgentGrid) Causes(c geom.Coord) []Cause {
 // Key returns a tile's key and how many triangles it sees.
 func (g *AgentGrid) Key(c geom.Coord) (key tile.Key, triangles int64) {
 	sum := g.at(c).sum
-	return g.layout.Key(c, sum, g.shapesAt(c)...), sum.Count
+	return g.Layout.Key(c, sum, g.shapesAt(c)...), sum.Count
 }
 
 // Origins returns the objects and shapes that a tile sees, sorted and each once.
@@ -127,17 +119,17 @@ func (g *AgentGrid) Files(c geom.Coord) (files []string) {
 
 // Fill overwrites input with that of a tile that has been through [Tracker.Load]. Only a tracker with a budget can fail.
 func (g *AgentGrid) Fill(input *tile.Input, c geom.Coord) error {
-	g.layout.Start(input, c)
+	g.Layout.Start(input, c)
 	input.Triangles = scratch.Resize(input.Triangles, int(g.at(c).sum.Count))[:0]
 	for _, o := range g.at(c).objects {
 		if b := o.on(g.id); b.whole != nil {
-			g.layout.Add(input, c, b.whole, o.placed.Mesh)
+			g.Layout.Add(input, c, b.whole, o.placed.Mesh)
 		} else if err := g.memory.read(input, c, b); err != nil {
 			return err
 		}
 	}
 	for _, s := range g.shapesAt(c) {
-		g.layout.AddShape(input, c, s)
+		g.Layout.AddShape(input, c, s)
 	}
 	return nil
 }

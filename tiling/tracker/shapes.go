@@ -26,9 +26,9 @@ func originOf(s *tiling.Shape) Origin { return Origin{s.From.FileName(), s.From.
 // restoreShapes gives a new grid the shapes that the store has for it.
 func (g *AgentGrid) restoreShapes(shapes []tiling.Shape) {
 	for i := range shapes {
-		g.layout.Locate(&shapes[i])
+		g.Layout.Locate(&shapes[i])
 	}
-	g.shapes = g.layout.Index(shapes)
+	g.shapes = g.Layout.Index(shapes)
 	g.countBrushes(shapes, +1)
 }
 
@@ -41,7 +41,7 @@ func (g *AgentGrid) replaceShapes(next []tiling.Shape) {
 	for len(gone) > 0 && len(come) > 0 && sameShape(gone[len(gone)-1], come[len(come)-1]) {
 		gone, come = gone[:len(gone)-1], come[:len(come)-1]
 	}
-	g.shapes = g.layout.Index(next)
+	g.shapes = g.Layout.Index(next)
 	g.countBrushes(come, +1)
 	g.blameShapes(gone, come, come, Removed)
 	g.countBrushes(gone, -1)
@@ -52,7 +52,7 @@ func (g *AgentGrid) replaceShapes(next []tiling.Shape) {
 func (g *AgentGrid) countBrushes(shapes []tiling.Shape, sign int) {
 	for i := range shapes {
 		if shapes[i].Adds() {
-			for c := range g.layout.Under(&shapes[i]) {
+			for c := range g.Layout.Under(&shapes[i]) {
 				g.column(c).brushes += sign
 				g.dropIfEmpty(c)
 			}
@@ -78,7 +78,7 @@ func (g *AgentGrid) blameShapes(shapes, others, current []tiling.Shape, change C
 	if len(changed) == 0 {
 		return
 	}
-	index := g.layout.Index(changed)
+	index := g.Layout.Index(changed)
 	for c := range g.tiles {
 		for _, i := range index.At(c) {
 			g.touched[c] = append(g.touched[c], causes[i])

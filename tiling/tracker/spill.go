@@ -38,14 +38,12 @@ func (m *memory) write(pool *parallel.Pool, grids []*AgentGrid, holdings map[str
 	}
 	var objects []*object
 	for _, h := range holdings {
-		for _, p := range h.placements {
-			objects = append(objects, p.objects...)
-		}
+		objects = append(objects, objectsOf(h.placements)...)
 	}
 	return pool.Each(len(objects), func(i int) error {
 		for _, grid := range grids {
 			if b := objects[i].on(grid.id); b != nil && b.whole != nil && b.spilled == nil {
-				if err := m.writeObject(grid.layout, objects[i], b); err != nil {
+				if err := m.writeObject(grid.Layout, objects[i], b); err != nil {
 					return m.failure(err)
 				}
 			}

@@ -167,6 +167,23 @@ func (t *Tracker) Extent() (triangles int, box geom.Box) {
 	return triangles, box
 }
 
+// Box returns the box around the sources and the brushes.
+func (t *Tracker) Box() geom.Box {
+	_, box := t.Extent()
+	for _, brush := range t.manifestMarkup.Brushes {
+		box = box.Union(brush.Box())
+	}
+	return box
+}
+
+// objectsOf returns the objects of some placements, in order.
+func objectsOf(placements []*placement) (objects []*object) {
+	for _, p := range placements {
+		objects = append(objects, p.objects...)
+	}
+	return objects
+}
+
 // total adds up the placement's objects.
 func (p *placement) total() {
 	p.triangles, p.box, p.facings = 0, geom.EmptyBox(), make([]tiling.Facing, len(p.layouts))

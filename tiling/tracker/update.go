@@ -71,7 +71,7 @@ func (t *Tracker) Update(ctx context.Context, sources Sources, jobs int) error {
 		return err
 	}
 	for _, grid := range u.grids {
-		shapes, err := grid.layout.Shapes(&u.markup)
+		shapes, err := grid.Layout.Shapes(&u.markup)
 		if err != nil {
 			return err
 		}
@@ -94,7 +94,7 @@ func (u *update) chooseGrids(agents []manifest.Agent) error {
 		id := layout.ID()
 		at := slices.Index(u.layouts, id)
 		if at < 0 {
-			grid := &AgentGrid{layout: layout, id: id, touched: map[geom.Coord][]Cause{}, memory: u.memory}
+			grid := &AgentGrid{Layout: layout, id: id, touched: map[geom.Coord][]Cause{}, memory: u.memory}
 			if known := slices.IndexFunc(u.Tracker.grids, func(l *AgentGrid) bool { return l.id == id }); known >= 0 {
 				grid = u.Tracker.grids[known]
 			}
@@ -236,7 +236,7 @@ func (g *AgentGrid) bin(pool *parallel.Pool, objects []*object, frame geom.Frame
 	for i, o := range objects {
 		placed[i] = o.placed
 	}
-	binnings, err := g.layout.Bin(pool, placed, frame)
+	binnings, err := g.Layout.Bin(pool, placed, frame)
 	if err != nil {
 		return err
 	}
@@ -259,19 +259,17 @@ func (u *update) countTiles(at int, wave []*object) error {
 	if first || u.tileCounts[at] <= mostTiles {
 		return nil
 	}
-	tiles, widest := map[geom.Coord]bool{}, u.binned[at][0]
+	tiles := map[geom.Coord]bool{}
 	for _, o := range u.binned[at] {
 		for _, hash := range o.binnings[at].Hashes {
 			tiles[hash.Coord] = true
-		}
-		if width(o.box) > width(widest.box) {
-			widest = o
 		}
 	}
 	u.tileCounts[at] = len(tiles)
 	if len(tiles) <= mostTiles {
 		return nil
 	}
+	widest := slices.MaxFunc(u.binned[at], byWidth)
 	problem := diag.New("too_many_tiles", "it is %.6g across, and the level spans more than %d million tiles; remove any stray "+
 		"vertex, correct the source's scale, give the agent's height in the level's units, or set bounds", width(widest.box), mostTiles/1_000_000)
 	problem.Object = widest.name

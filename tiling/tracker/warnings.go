@@ -1,6 +1,7 @@
 package tracker
 
 import (
+	"cmp"
 	"slices"
 
 	"navwatch/internal/base/diag"
@@ -54,17 +55,12 @@ func (t *Tracker) checkFacing(layout uint64) *diag.Diagnostic {
 	for _, p := range t.ordered {
 		total = total.Add(p.facings[slices.Index(p.layouts, layout)])
 	}
-	warning, worst := total.Warning(), -1.0
-	if warning == nil {
-		return nil
-	}
-	for _, p := range t.ordered {
-		at := slices.Index(p.layouts, layout)
-		for _, o := range p.objects {
-			if down := o.binnings[at].Facing.Down; down > worst {
-				worst, warning.File, warning.Object = down, p.fileName, o.name
-			}
-		}
+	warning := total.Warning()
+	if warning != nil {
+		worst := slices.MaxFunc(objectsOf(t.ordered), func(a, b *object) int {
+			return cmp.Compare(a.on(layout).Facing.Down, b.on(layout).Facing.Down)
+		})
+		warning.File, warning.Object = worst.owner.fileName, worst.name
 	}
 	return warning
 }
@@ -111,18 +107,11 @@ const (
 // checkExtent warns of a level that is far larger than its detail. Bounds show that its size is meant.
 func (t *Tracker) checkExtent(grid *AgentGrid) *diag.Diagnostic {
 	triangles, box := t.Extent()
-	tileSize := grid.Grid().VoxelSize * float64(grid.Grid().TileVoxels)
+	tileSize := grid.Layout.Grid.VoxelSize * float64(grid.Layout.Grid.TileVoxels)
 	if t.world.Bounds != nil || triangles == 0 || grid.Len() < manyTiles && width(box) < longObject*tileSize {
 		return nil
 	}
-	var widest *object
-	for _, p := range t.ordered {
-		for _, o := range p.objects {
-			if widest == nil || width(o.box) > width(widest.box) {
-				widest = o
-			}
-		}
-	}
+	widest := slices.MaxFunc(objectsOf(t.ordered), byWidth)
 	var warning *diag.Diagnostic
 	switch {
 	case grid.Len() >= manyTiles && triangles < grid.Len():
@@ -141,6 +130,8 @@ func (t *Tracker) checkExtent(grid *AgentGrid) *diag.Diagnostic {
 
 func width(box geom.Box) float64 { return max(box.Max[0]-box.Min[0], box.Max[2]-box.Min[2]) }
 
+func byWidth(a, b *object) int { return cmp.Compare(width(a.box), width(b.box)) }
+
 func mostlyBare(b *binning) bool {
 	counts := make([]int64, len(b.Hashes))
 	for i, hash := range b.Hashes {
@@ -148,13 +139,4 @@ func mostlyBare(b *binning) bool {
 	}
 	slices.Sort(counts)
 	return len(counts) > 0 && counts[len(counts)/2] <= fewTriangles
-}
-
-// Box returns the box around the sources and the brushes.
-func (l *Tracker) Box() geom.Box {
-	_, box := l.Extent()
-	for _, brush := range l.Markup().Brushes {
-		box = box.Union(brush.Box())
-	}
-	return box
 }

@@ -11,7 +11,7 @@ const (
 	VoxelShift = 8
 	// Voxel is the side of a voxel in grid units.
 	Voxel = 1 << VoxelShift
-	// MaxCoordinate bounds quantised coordinates, so that the difference of any two fits an int32 even after a tile's
+	// MaxCoordinate bounds quantized coordinates, so that the difference of any two fits an int32 even after a tile's
 	// margin is added. It is about 800 km at the default voxel size.
 	MaxCoordinate = 1<<30 - 1<<22
 	// MaxTileVoxels bounds a tile's side.
@@ -35,7 +35,7 @@ func (v Vec) Round() Point {
 // Abs returns the absolute value of a whole number.
 func Abs[T int32 | int64](v T) T { return max(v, -v) }
 
-// Turn returns twice the area of the triangle in plan: positive when it is counter-clockwise seen from above, which
+// Turn returns twice the area of the triangle in XZ: positive when it is counter-clockwise seen from above, which
 // is when its normal points up and c is to the left of the line from a to b.
 func Turn(a, b, c Point) int64 {
 	return int64(b.Z-a.Z)*int64(c.X-a.X) - int64(b.X-a.X)*int64(c.Z-a.Z)
@@ -117,9 +117,7 @@ func (g Grid) TilesUnder(box Box) iter.Seq[Coord] {
 }
 
 // Position returns a global point in the level's units.
-func (g Grid) Position(p Point) Vec {
-	return Vec{float64(p.X), float64(p.Y), float64(p.Z)}.Scale(g.Unit())
-}
+func (g Grid) Position(p Point) Vec { return p.Vec().Scale(g.Unit()) }
 
 // Normal returns the cross product of the edges from a to b and from a to c. Its y is their [Turn].
 func Normal(a, b, c *Point) (x, y, z int64) {

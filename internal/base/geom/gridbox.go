@@ -3,16 +3,16 @@ package geom
 // GridBox is a box in grid units that includes its faces.
 type GridBox struct{ Min, Max Point }
 
-// Everywhere is the volume that cuts nothing.
+// Everywhere is the box that cuts nothing.
 var Everywhere = GridBox{
 	Point{-MaxCoordinate, -MaxCoordinate, -MaxCoordinate},
 	Point{MaxCoordinate, MaxCoordinate, MaxCoordinate},
 }
 
-// Nowhere is the volume that holds no point, from which others grow.
+// Nowhere is the box that holds no point, from which others grow.
 var Nowhere = GridBox{Everywhere.Max, Everywhere.Min}
 
-// Meets reports whether the volumes share a point.
+// Meets reports whether the boxes share a point.
 func (v GridBox) Meets(w GridBox) bool {
 	return v.Min.X <= w.Max.X && w.Min.X <= v.Max.X && v.Min.Z <= w.Max.Z && w.Min.Z <= v.Max.Z && v.Min.Y <= w.Max.Y && w.Min.Y <= v.Max.Y
 }

@@ -5,7 +5,7 @@ import "math"
 // Form is the kind of a [Shape].
 type Form uint8
 
-// The forms. All but a sphere are an outline in plan between two heights.
+// The forms. All but a sphere are an outline in XZ between two heights.
 const (
 	Sphere Form = iota
 	Cuboid
@@ -13,7 +13,7 @@ const (
 	Prism
 )
 
-// Shape is the space of a brush or a volume: in the level's units, or in a job in whole grid units.
+// Shape is the space of a brush or a volume: in the level's units, or in a tile input in whole grid units.
 type Shape struct {
 	Form   Form
 	Center Vec
@@ -21,14 +21,14 @@ type Shape struct {
 	Half Vec
 	// Yaw turns a cuboid about the up axis, in degrees.
 	Yaw float64
-	// Corners are those of a prism in plan, relative to the centre. They may go either way round, and be concave.
+	// Corners are those of a prism in XZ, relative to the center. They may go either way round, and be concave.
 	Corners []Vec
 }
 
-// Round reports whether the shape is a disc in plan.
+// Round reports whether the shape is a disc in XZ.
 func (s *Shape) Round() bool { return s.Form == Sphere || s.Form == Cylinder }
 
-// Outline returns the corners in plan of a shape that is not round, relative to its centre. A cuboid's are
+// Outline returns the corners in XZ of a shape that is not round, relative to its center. A cuboid's are
 // counter-clockwise seen from above.
 func (s *Shape) Outline() []Vec {
 	if s.Form == Prism {
@@ -51,11 +51,10 @@ func (s *Shape) Box() Box {
 	return Box{box.Min.Add(s.Center), box.Max.Add(s.Center)}
 }
 
-// Quantised returns the shape in whole grid units. A flat face lands on the same unit as a mesh's at that place would,
-// if the shape is not turned: so the centre and the half-sizes may be halves.
-func (s Shape) Quantised(g Grid) Shape {
+// Quantized returns the shape in whole grid units. A flat face lands on the same unit as a mesh's at that place would,
+// if the shape is not turned: so the center and the half-sizes may be halves.
+func (s Shape) Quantized(g Grid) Shape {
 	units := func(length float64) float64 { return math.Floor(length/g.Unit() + 0.5) }
-	corners := make([]Vec, len(s.Corners))
 	q := Shape{Form: s.Form, Yaw: s.Yaw}
 	for axis := range 3 {
 		q.Center[axis], q.Half[axis] = units(s.Center[axis]), units(s.Half[axis])
@@ -64,11 +63,9 @@ func (s Shape) Quantised(g Grid) Shape {
 			q.Center[axis], q.Half[axis] = (low+high)/2, (high-low)/2
 		}
 	}
-	for i, corner := range s.Corners {
-		corners[i] = Vec{units(s.Center[0]+corner[0]) - q.Center[0], 0, units(s.Center[2]+corner[2]) - q.Center[2]}
-	}
-	if len(corners) > 0 {
-		q.Corners = corners
+	for _, corner := range s.Corners {
+		x, z := units(s.Center[0]+corner[0]), units(s.Center[2]+corner[2])
+		q.Corners = append(q.Corners, Vec{x - q.Center[0], 0, z - q.Center[2]})
 	}
 	return q
 }

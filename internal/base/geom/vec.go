@@ -2,7 +2,7 @@
 //
 // Inside navwatch the frame is always right-handed and Y-up; [Frame] converts at the edges. Lengths are either
 // float64 in the level's own units ([Vec], [Box]) or integers in grid units, 256 to a voxel ([Point]). Geometry is
-// quantised once, and all topology is decided on the integers.
+// quantized once, and all topology is decided on the integers.
 //
 // Go may fuse a*b+c into one instruction that rounds differently, so every float product that feeds a key or a tile
 // is wrapped in float64(...), which forbids it.

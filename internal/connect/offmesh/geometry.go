@@ -58,8 +58,3 @@ func boxAround(a, b geom.Vec, margin, low, high float64) geom.Box {
 		Max: geom.Vec{max(a[0], b[0]) + margin, high, max(a[2], b[2]) + margin},
 	}
 }
-
-// cornerOf returns a tile's low corner.
-func cornerOf(c geom.Coord, grid geom.Grid) geom.Vec {
-	return geom.Vec{float64(c.I), 0, float64(c.J)}.Scale(float64(grid.TileUnits()))
-}

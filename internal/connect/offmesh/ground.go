@@ -39,7 +39,7 @@ func (g Ground) Snap(at geom.Vec, reach, step float64) (end tile.LinkEnd, found 
 	}
 	least := reach / g.Grid.Unit()
 	for coord := range g.Grid.TilesUnder(boxAround(point.Vec(), point.Vec(), least, 0, 0)) {
-		t, local := g.Tile(coord), point.Vec().Sub(cornerOf(coord, g.Grid))
+		t, local := g.Tile(coord), point.Vec().Sub(g.Grid.Global(coord, geom.Point{}).Vec())
 		for i := 0; t != nil && i < len(t.Polygons); i++ {
 			for _, v := range t.TrianglesOf(&t.Polygons[i]) {
 				nearest := nearestIn(t.Vertices[v[0]].Vec(), t.Vertices[v[1]].Vec(), t.Vertices[v[2]].Vec(), local)
@@ -62,7 +62,7 @@ func (g Ground) Floors(at geom.Vec, up, down float64) (floors []tile.LinkEnd) {
 		return nil
 	}
 	for coord := range g.Grid.TilesUnder(geom.Box{Min: point.Vec(), Max: point.Vec()}) {
-		t, local := g.Tile(coord), point.Vec().Sub(cornerOf(coord, g.Grid)).Round()
+		t, local := g.Tile(coord), point.Vec().Sub(g.Grid.Global(coord, geom.Point{}).Vec()).Round()
 		for i := 0; t != nil && i < len(t.Polygons); i++ {
 			if p := &t.Polygons[i]; leastTurn(t, p, local) >= 0 {
 				height := heightAt(t, p, local)

@@ -66,7 +66,7 @@ func (c *poly) component() tile.Component { return c.tile.Stitch.Islands[c.Islan
 func newMesh(grid geom.Grid, tiles map[geom.Coord]*tile.Tile) *mesh {
 	m := &mesh{grid: grid, tiles: make(map[geom.Coord]*tileMesh, len(tiles))}
 	for _, placed := range stitch.New(grid, 0).Update(tiles) {
-		t, p := placed.Tile, &tileMesh{placed, cornerOf(placed.Coord, grid), make([]poly, len(placed.Tile.Polygons))}
+		t, p := placed.Tile, &tileMesh{placed, grid.Global(placed.Coord, geom.Point{}).Vec(), make([]poly, len(placed.Tile.Polygons))}
 		for i := range p.polys {
 			bounds := geom.Nowhere
 			for _, v := range t.TrianglesOf(&t.Polygons[i]) {

@@ -66,7 +66,7 @@ func (o *obstacles) column(coord geom.Coord) *column {
 		c = &column{}
 	}
 	count := o.binsAcross() * o.binsAcross()
-	c.corner, c.faces, c.blocked = cornerOf(coord, o.settings.grid), c.faces[:0], c.blocked[:0]
+	c.corner, c.faces, c.blocked = o.settings.grid.Global(coord, geom.Point{}).Vec(), c.faces[:0], c.blocked[:0]
 	c.bins = slices.Grow(c.bins[:0], count)[:count]
 	for i := range c.bins {
 		c.bins[i] = c.bins[i][:0]

@@ -76,8 +76,8 @@ func (s *Sources) Column(ctx context.Context, agent string, c geom.Coord) (*Colu
 	if err := s.explainer.Level().Load(ctx, agentGrid, []geom.Coord{c}, 0); err != nil {
 		return nil, err
 	}
-	grid := agentGrid.Grid()
-	column := &Column{grid: grid, margin: agentGrid.Margin(), floor: cubes.Floor(grid, s.explainer.Level().Box().Min[1])}
+	grid := agentGrid.Layout.Grid
+	column := &Column{grid: grid, margin: agentGrid.Layout.Margin, floor: cubes.Floor(grid, s.explainer.Level().Box().Min[1])}
 	if err := agentGrid.Fill(&column.input, c); err != nil {
 		return nil, err
 	}

@@ -169,7 +169,7 @@ func isStale(tiles map[geom.Coord]Tile) bool {
 
 // fits reports whether the manifest's tiles lie where the store's do.
 func (s *Sources) fits(agentGrid *tracker.AgentGrid, mesh *navmesh.Mesh) bool {
-	grid := agentGrid.Grid()
+	grid := agentGrid.Layout.Grid
 	sameSize := math.Abs(grid.VoxelSize*float64(grid.TileVoxels)-mesh.TileSize()) < grid.Unit()
 	return sameSize && s.explainer.Level().Frame() == FrameOf(mesh)
 }

@@ -180,7 +180,7 @@ func closest(regions [2]region, from, to geom.Vec, slack float64) [][2]geom.Vec 
 
 // cross walks straight from one point of the navmesh to another, in grid units, and returns what is in the way.
 func (q *request) cross(ctx context.Context, a, b geom.Vec) (Finding, error) {
-	length, leg := distanceXZ(a, b), float64(q.agentGrid.Margin()-geom.Voxel)
+	length, leg := distanceXZ(a, b), float64(q.agentGrid.Layout.Margin-geom.Voxel)
 	if rise := math.Abs(b[1] - a[1]); rise*q.grid.Unit() >= q.agent.Height && rise > length {
 		return q.storeys(ctx, a, b)
 	}
@@ -242,7 +242,7 @@ func (s *tileContext) barrier(h blocker) Finding {
 
 // narrows adds the width of a passage to the finding at its middle.
 func (s *tileContext) narrows(f Finding, p, heading geom.Vec) Finding {
-	floor, reach, width := s.floorOf(s.column(p), p), float64(s.agentGrid.Margin()-geom.Voxel), 0.0
+	floor, reach, width := s.floorOf(s.column(p), p), float64(s.agentGrid.Layout.Margin-geom.Voxel), 0.0
 	across := s.frame.In(*f.Where).Scale(1 / s.grid.Unit()).Sub(s.corner()).Sub(p)
 	across[1] = 0
 	if across.Length() < 8*stride {

@@ -56,7 +56,7 @@ func (s *tileContext) load(ctx context.Context) error {
 		return err
 	}
 	s.provenance = s.agentGrid.Trace(&s.source, s.coord)
-	s.Settings, s.input = s.source.Settings, s.clipper.Apply(&s.source, s.agentGrid.Margin())
+	s.Settings, s.input = s.source.Settings, s.clipper.Apply(&s.source, s.agentGrid.Layout.Margin)
 	key, _ := s.agentGrid.Key(s.coord)
 	stored, placed, err := s.stored(ctx, s.coord)
 	switch {

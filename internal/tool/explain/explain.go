@@ -117,7 +117,7 @@ func (e *Explainer) newRequest(agent string) (*request, error) {
 		return nil, err
 	}
 	agentGrid := e.level.AgentGrid(i)
-	return &request{e, e.manifest.Agents[i], agentGrid, agentGrid.Grid(), e.level.Frame(), map[geom.Coord]*tileContext{}, nil}, nil
+	return &request{e, e.manifest.Agents[i], agentGrid, agentGrid.Layout.Grid, e.level.Frame(), map[geom.Coord]*tileContext{}, nil}, nil
 }
 
 // At explains a point for an agent; "" is the first.

@@ -151,7 +151,7 @@ func (s *tileContext) explainFloor(surfaces []hit, floor hit, p geom.Vec) Findin
 
 // explainEdge explains ground that is only too near to something.
 func (s *tileContext) explainEdge(floor hit, p geom.Vec) Finding {
-	reach := float64(min(s.agentGrid.Margin(), s.Radius+s.Simplify+2*geom.Voxel))
+	reach := float64(min(s.agentGrid.Layout.Margin, s.Radius+s.Simplify+2*geom.Voxel))
 	near := s.near(p, reach)
 	nearest, found := s.nearestBlocker(near, floor, p, reach, s.limits(0))
 	if found && distanceXZ(nearest.at, p) <= float64(s.Radius) {
