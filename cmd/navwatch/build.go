@@ -118,7 +118,7 @@ func (a *app) checkReportPath(cmd *cobra.Command, path string) error {
 	}
 	onlyTrying := errors.New("only trying") // which keeps the old page
 	if err := atomicfile.Write(path, func(io.Writer) error { return onlyTrying }); !errors.Is(err, onlyTrying) {
-		return cannotWrite("report", path, err)
+		return diag.CannotWrite("report", path, err)
 	}
 	return nil
 }
@@ -135,7 +135,7 @@ func (a *app) writePage(ctx context.Context, path string, built *build.Report, f
 		page.Errors, failure = append(page.Errors, diag.All(err)...), errors.Join(failure, err)
 	}
 	if err := atomicfile.Write(path, page.Write); err != nil {
-		return errors.Join(failure, cannotWrite("report", path, err))
+		return errors.Join(failure, diag.CannotWrite("report", path, err))
 	}
 	return failure
 }

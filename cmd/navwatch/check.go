@@ -47,7 +47,7 @@ The exit code is 0 if all pass, and 1 if any fails.`,
 			}
 			if junit != "" {
 				if err := atomicfile.Write(junit, result.WriteJUnit); err != nil {
-					return cannotWrite("report", junit, err)
+					return diag.CannotWrite("report", junit, err)
 				}
 			}
 			withWarnings := struct {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"navwatch/internal/base/atomicfile"
+	"navwatch/internal/base/diag"
 	"navwatch/internal/base/english"
 	"navwatch/internal/check"
 	"navwatch/internal/tool/diff"
@@ -38,7 +39,7 @@ The exit code is 0 if the ground is the same, and 1 if it differs.`,
 			}
 			if png != "" {
 				if err := atomicfile.Write(png, result.WritePNG); err != nil {
-					return cannotWrite("picture", png, err)
+					return diag.CannotWrite("picture", png, err)
 				}
 			}
 			var lines []string

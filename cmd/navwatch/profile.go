@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"navwatch/internal/base/diag"
+
 	"github.com/spf13/cobra"
 )
 
@@ -62,11 +64,11 @@ func (a *app) mayHoldProfile(path string) bool {
 // startProfile creates the file at once, so that a bad path fails before the work.
 func startProfile(path string) (finish func() error, err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return nil, cannotWrite("CPU profile", path, err)
+		return nil, diag.CannotWrite("CPU profile", path, err)
 	}
 	file, err := os.Create(path)
 	if err != nil {
-		return nil, cannotWrite("CPU profile", path, err)
+		return nil, diag.CannotWrite("CPU profile", path, err)
 	}
 	var profile bytes.Buffer // pprof would ignore the errors of a file
 	if err := pprof.StartCPUProfile(&profile); err != nil {
@@ -76,7 +78,7 @@ func startProfile(path string) (finish func() error, err error) {
 		pprof.StopCPUProfile()
 		_, err := profile.WriteTo(file)
 		if err := errors.Join(err, file.Close()); err != nil {
-			return cannotWrite("CPU profile", path, err)
+			return diag.CannotWrite("CPU profile", path, err)
 		}
 		return nil
 	}, nil

@@ -101,11 +101,6 @@ func usageError(cmd *cobra.Command, format string, args ...any) error {
 	return d
 }
 
-// cannotWrite reports a failure to write the file that a flag names.
-func cannotWrite(what, path string, err error) error {
-	return diag.New("write_failed", "cannot write the %s: %v; check its folder and the permissions", what, diag.Cause(err)).In(path, 0)
-}
-
 // asksForJSON finds the flag on a command line whose parsing may have stopped short of it.
 func asksForJSON(args []string) bool {
 	return slices.Contains(args, "--json") || slices.Contains(args, "--json=true")

@@ -49,8 +49,7 @@ func unwritable(path string, err error) error {
 	if !ok {
 		return err
 	}
-	return diag.New("write_failed", "cannot write the file (%v); check the path, its permissions and the free space", cause.Err).
-		In(cmp.Or(path, cause.Path), 0)
+	return diag.CannotWrite("file", cmp.Or(path, cause.Path), cause)
 }
 
 // countingWriter counts what is written, and stops writing when its context ends.

@@ -126,7 +126,7 @@ func takeTurn(ctx context.Context, m *manifest.Manifest, waiting func()) (io.Clo
 		_, err = turn.TryLockContext(ctx, 5*time.Millisecond)
 	}
 	if err != nil && ctx.Err() == nil {
-		err = unwritable(turn.Path(), err)
+		err = diag.CannotWrite("record of exports and hooks", turn.Path(), err)
 	}
 	return turn, err
 }

@@ -62,13 +62,8 @@ func (s *exportState) save() error {
 		return err
 	})
 	if err != nil {
-		return unwritable(s.path, err)
+		return diag.CannotWrite("record of exports and hooks", s.path, err)
 	}
 	s.saved = data
 	return nil
-}
-
-func unwritable(path string, err error) error {
-	return diag.New("write_failed", "cannot keep track of exports and hooks (%v); check the folder's permissions and the free space", diag.Cause(err)).
-		In(path, 0)
 }

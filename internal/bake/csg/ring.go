@@ -36,40 +36,7 @@ func (r ring) moved(by geom.Vec) ring {
 const onPlane = 1.0 / 64
 
 // split returns the parts behind and before a plane. One is nil if the other is the ring itself.
-func (r ring) split(p plane) (behind, before ring) {
-	least, most := 0.0, 0.0
-	for _, v := range r {
-		if d := p.distance(v); d < least {
-			least = d
-		} else if d > most {
-			most = d
-		}
-	}
-	switch {
-	case most <= onPlane:
-		return r, nil
-	case least >= -onPlane:
-		return nil, r
-	}
-	for i, a := range r {
-		b := r[(i+1)%len(r)]
-		fromA, fromB := p.distance(a), p.distance(b)
-		if fromA <= onPlane {
-			behind = append(behind, a)
-		}
-		if fromA >= -onPlane {
-			before = append(before, a)
-		}
-		if min(fromA, fromB) < -onPlane && max(fromA, fromB) > onPlane {
-			at := a.Lerp(b, fromA/(fromA-fromB))
-			if fromA > fromB { // so that it does not matter which way the edge runs
-				at = b.Lerp(a, fromB/(fromB-fromA))
-			}
-			behind, before = append(behind, at), append(before, at)
-		}
-	}
-	return behind, before
-}
+func (r ring) split(p plane) (behind, before ring) { return geom.Split(r, p.distance, onPlane) }
 
 // within returns the part of the ring in a column.
 func (r ring) within(column geom.Box) ring {

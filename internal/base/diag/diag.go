@@ -100,6 +100,11 @@ func Prefixed(prefix string, err error) error {
 	return &prefixed
 }
 
+// CannotWrite reports a failure to write a file, which what describes.
+func CannotWrite(what, path string, err error) error {
+	return New("write_failed", "cannot write the %s: %v; check its folder, the permissions and the free space", what, Cause(err)).In(path, 0)
+}
+
 // Cause returns a file system's error without its operation and path, for a message that names the file itself.
 func Cause(err error) error {
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {

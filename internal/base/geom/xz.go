@@ -14,6 +14,9 @@ func (v Vec) XZ() XZ { return XZ{v[0], v[2]} }
 // XZ returns the point without its height, still in grid units.
 func (p Point) XZ() XZ { return XZ{float64(p.X), float64(p.Z)} }
 
+// DistanceXZ returns the distance between two points, seen from above.
+func DistanceXZ(a, b Vec) float64 { return a.XZ().Sub(b.XZ()).Length() }
+
 // Add returns v + w.
 func (v XZ) Add(w XZ) XZ { return XZ{v.X + w.X, v.Z + w.Z} }
 

@@ -27,11 +27,11 @@ func (g *Generator) candidatesOf(found []candidate, c *poly, center geom.Vec, ra
 			continue
 		}
 		a, b := c.edge(k)
-		length := distance(a, b)
+		length := geom.DistanceXZ(a, b)
 		along := b.Sub(a).Scale(1 / length)
 		out := geom.Vec{0 - along[2], 0, along[0]}
 		try := func(share float64, direction geom.Vec, mayDrop bool) {
-			if at := a.Lerp(b, share); distance(at, center) <= radius {
+			if at := a.Lerp(b, share); geom.DistanceXZ(at, center) <= radius {
 				start := candidate{from: c.polyPoint(at), wall: length, aside: float64(math.Abs(share-0.5) * length)}
 				found = g.landings(found, start, direction, mayDrop)
 			}

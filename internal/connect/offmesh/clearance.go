@@ -65,11 +65,11 @@ func comesNear(polygon []geom.Vec, from, to geom.Vec, radius float64) bool {
 		a, b := flat(polygon[i]), flat(polygon[(i+1)%len(polygon)])
 		sideFrom, sideTo := leftOf(a, b, from), leftOf(a, b, to)
 		crosses := float64(sideFrom*sideTo) < 0 && float64(leftOf(from, to, a)*leftOf(from, to, b)) < 0
-		if crosses || min(distance(a, nearestOn(from, to, a)), distance(from, nearestOn(a, b, from)), distance(to, nearestOn(a, b, to))) < radius {
+		if crosses || min(geom.DistanceXZ(a, nearestOn(from, to, a)), geom.DistanceXZ(from, nearestOn(a, b, from)), geom.DistanceXZ(to, nearestOn(a, b, to))) < radius {
 			return true
 		}
 		// An edge that cutting has left very short has no reliable direction.
-		if distance(a, b) > 1e-3 {
+		if geom.DistanceXZ(a, b) > 1e-3 {
 			left, right = left || sideFrom >= 0, right || sideFrom <= 0
 		}
 	}

@@ -56,7 +56,7 @@ func (g *Generator) Generate(s *Settings, around Surroundings) (links []tile.Off
 
 // byMerit puts drops first, then what is short in XZ, then the middles of long ledges.
 func byMerit(a, b candidate) int {
-	span := func(c candidate) int { return int(distance(c.from.at, c.to.at)) / geom.Voxel }
+	span := func(c candidate) int { return int(geom.DistanceXZ(c.from.at, c.to.at)) / geom.Voxel }
 	return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(span(a), span(b)), cmp.Compare(b.wall, a.wall), cmp.Compare(a.aside, b.aside))
 }
 
@@ -67,7 +67,7 @@ func (g *Generator) spacing() float64 { return float64(2 * g.settings.Height) }
 // never cuts anything off.
 func (g *Generator) standsFor(link, other *candidate) bool {
 	serves := func(from, to polyPoint) bool {
-		return distance(to.at, other.to.at) <= g.spacing() &&
+		return geom.DistanceXZ(to.at, other.to.at) <= g.spacing() &&
 			g.mesh.canWalk(other.from, from, g.spacing()) && g.mesh.canWalk(to, other.to, g.spacing())
 	}
 	if !link.twoWay {

@@ -10,12 +10,7 @@ import (
 func flat(v geom.Vec) geom.Vec { return geom.Vec{v[0], 0, v[2]} }
 
 // leftOf is positive if p is to the left of the line from a to b, seen from above.
-func leftOf(a, b, p geom.Vec) float64 {
-	return float64((b[2]-a[2])*(p[0]-a[0])) - float64((b[0]-a[0])*(p[2]-a[2]))
-}
-
-// distance is measured in XZ.
-func distance(a, b geom.Vec) float64 { return a.XZ().Sub(b.XZ()).Length() }
+func leftOf(a, b, p geom.Vec) float64 { return b.Sub(a).XZ().Cross(p.Sub(a).XZ()) }
 
 // nearestOn returns the point of a segment that is nearest to p.
 func nearestOn(a, b, p geom.Vec) geom.Vec {

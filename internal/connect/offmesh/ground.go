@@ -113,11 +113,11 @@ func pointIn(t *tile.Tile, p *tile.Polygon, near geom.Vec) geom.Point {
 	for _, v := range p.Corners[:p.Count] {
 		other := t.Vertices[v]
 		center = center.Add(other.Vec().Scale(1 / float64(p.Count)))
-		if distance(other.Vec(), near) < distance(corner.Vec(), near) {
+		if geom.DistanceXZ(other.Vec(), near) < geom.DistanceXZ(corner.Vec(), near) {
 			corner = other
 		}
 	}
-	span := max(1, distance(near, center))
+	span := max(1, geom.DistanceXZ(near, center))
 	for inset := 0.0; inset < 2*span; inset = max(2, 2*inset) {
 		if at := near.Lerp(center, min(1, inset/span)).Round(); leastTurn(t, p, at) > 0 {
 			return geom.Vec{float64(at.X), heightAt(t, p, at), float64(at.Z)}.Round()

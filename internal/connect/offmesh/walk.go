@@ -17,7 +17,7 @@ type walkNode struct {
 // canWalk reports whether it finds a walk between two points that is no longer in XZ than a limit. It crosses each
 // edge where that looks best at the time, so it may miss a walk near the limit, but never finds a walk that is not there.
 func (m *mesh) canWalk(from, to polyPoint, limit float64) bool {
-	if distance(from.at, to.at) > limit || from.component() != to.component() {
+	if geom.DistanceXZ(from.at, to.at) > limit || from.component() != to.component() {
 		return false
 	}
 	m.walks++
@@ -36,8 +36,8 @@ func (m *mesh) canWalk(from, to polyPoint, limit float64) bool {
 				continue
 			}
 			next := walkNode{poly: d.to, at: d.bestBetween(s.at, goal)}
-			next.walked = s.walked + distance(s.at, next.at)
-			if next.least = next.walked + distance(next.at, goal); next.least <= limit {
+			next.walked = s.walked + geom.DistanceXZ(s.at, next.at)
+			if next.least = next.walked + geom.DistanceXZ(next.at, goal); next.least <= limit {
 				m.open = append(m.open, next)
 			}
 		}

@@ -124,14 +124,11 @@ func (c *Converter) Run(ctx context.Context, in string) (glb []byte, read []stri
 		return nil, nil, err
 	}
 	defer running.Release(1)
-	folder, err := os.MkdirTemp("", "navwatch-convert-")
-	if err == nil {
-		defer os.RemoveAll(folder)
-		folder, err = filepath.Abs(folder)
-	}
+	folder, err := os.MkdirTemp(realpath.OrAsIs(os.TempDir()), "navwatch-convert-")
 	if err != nil {
 		return nil, nil, diag.New("failure", "cannot make a temporary folder for the conversion (%v); make room, or set TMPDIR", err)
 	}
+	defer os.RemoveAll(folder)
 	out := filepath.Join(folder, "out.glb")
 	glb, err = c.runProgram(ctx, in, out)
 	if c.report != nil && ctx.Err() == nil {

@@ -2,7 +2,6 @@ package diff
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"navwatch/internal/base/geom"
@@ -42,33 +41,7 @@ type halfSpace struct {
 func (h halfSpace) beyond(p geom.Vec) float64 { return p.Sub(h.from).Dot(h.direction) - h.reach }
 
 // split returns the parts in the half-space and outside it. An empty one is nil, and a whole one is p itself.
-func (p patch) split(h halfSpace) (in, out patch) {
-	least, most := math.Inf(1), math.Inf(-1)
-	for _, corner := range p {
-		least, most = min(least, h.beyond(corner)), max(most, h.beyond(corner))
-	}
-	if most <= 0 {
-		return p, nil
-	} else if least >= 0 {
-		return nil, p
-	}
-	in, out = make(patch, 0, len(p)+1), make(patch, 0, len(p)+1)
-	for k, a := range p {
-		b := p[(k+1)%len(p)]
-		fromA, fromB := h.beyond(a), h.beyond(b)
-		if fromA <= 0 {
-			in = append(in, a)
-		}
-		if fromA >= 0 {
-			out = append(out, a)
-		}
-		if fromA < 0 && fromB > 0 || fromA > 0 && fromB < 0 {
-			crossing := a.Lerp(b, fromA/(fromA-fromB))
-			in, out = append(in, crossing), append(out, crossing)
-		}
-	}
-	return in, out
-}
+func (p patch) split(h halfSpace) (in, out patch) { return geom.Split(p, h.beyond, 0) }
 
 // space is the convex body that some half-spaces share.
 type space []halfSpace

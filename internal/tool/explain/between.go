@@ -180,7 +180,7 @@ func closest(regions [2]region, from, to geom.Vec, slack float64) [][2]geom.Vec 
 
 // cross walks straight from one point of the navmesh to another, in grid units, and returns what is in the way.
 func (q *request) cross(ctx context.Context, a, b geom.Vec) (Finding, error) {
-	length, leg := distanceXZ(a, b), float64(q.agentGrid.Layout.Margin-geom.Voxel)
+	length, leg := geom.DistanceXZ(a, b), float64(q.agentGrid.Layout.Margin-geom.Voxel)
 	if rise := math.Abs(b[1] - a[1]); rise*q.grid.Unit() >= q.agent.Height && rise > length {
 		return q.storeys(ctx, a, b)
 	}
@@ -250,7 +250,7 @@ func (s *tileContext) narrows(f Finding, p, heading geom.Vec) Finding {
 	}
 	for _, side := range [2]float64{1, -1} {
 		h, stopped := s.newWalk(s.near(p, reach), p, across.Scale(side/across.Length()), s.limits(0)).run(*floor, reach)
-		width += distanceXZ(h.at, p)
+		width += geom.DistanceXZ(h.at, p)
 		if !stopped {
 			return f
 		}

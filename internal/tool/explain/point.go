@@ -154,7 +154,7 @@ func (s *tileContext) explainEdge(floor hit, p geom.Vec) Finding {
 	reach := float64(min(s.agentGrid.Layout.Margin, s.Radius+s.Simplify+2*geom.Voxel))
 	near := s.near(p, reach)
 	nearest, found := s.nearestBlocker(near, floor, p, reach, s.limits(0))
-	if found && distanceXZ(nearest.at, p) <= float64(s.Radius) {
+	if found && geom.DistanceXZ(nearest.at, p) <= float64(s.Radius) {
 		return s.describe(nearest, p)
 	}
 	if finding, cut := s.nearBounds(p); cut {
@@ -170,7 +170,7 @@ func (s *tileContext) explainEdge(floor hit, p geom.Vec) Finding {
 	if s.Method == tile.BSP {
 		reach = float64(s.Radius + s.Simplify + geom.Voxel/10)
 	}
-	if found && (s.Method != tile.BSP || distanceXZ(nearest.at, p) <= reach) {
+	if found && (s.Method != tile.BSP || geom.DistanceXZ(nearest.at, p) <= reach) {
 		return s.describe(nearest, p)
 	}
 	// The builder measures heights only so finely, so a little less than its limits may have stopped it.
@@ -194,8 +194,6 @@ func (s *tileContext) nearBounds(p geom.Vec) (Finding, bool) {
 	}
 	return Finding{}, false
 }
-
-func distanceXZ(a, b geom.Vec) float64 { return math.Hypot(a[0]-b[0], a[2]-b[2]) }
 
 // cutBeside finds the ground that went on from a ledge before a brush took it.
 func (s *tileContext) cutBeside(ledge geom.Vec) (brush, lost origin, cut bool) {

@@ -61,8 +61,8 @@ func (s *tileContext) nearestBlocker(near []int, floor hit, p geom.Vec, reach fl
 	for k := range directions {
 		sin, cos := geom.SinCos(360 * float64(k*271%directions) / directions) // far apart, so that the reach shrinks early
 		w := s.newWalk(near, p, geom.Vec{cos, 0, sin}, l)
-		if h, stopped := w.run(floor, reach); stopped && (!found || distanceXZ(h.at, p) < reach) {
-			nearest, found, reach = h, true, distanceXZ(h.at, p)
+		if h, stopped := w.run(floor, reach); stopped && (!found || geom.DistanceXZ(h.at, p) < reach) {
+			nearest, found, reach = h, true, geom.DistanceXZ(h.at, p)
 		}
 	}
 	return nearest, found
@@ -180,7 +180,7 @@ func (w *walk) run(floor hit, reach float64) (blocker, bool) {
 		default:
 			pending = &blocker{cause: Ledge, triangle: under, size: math.Inf(1), at: w.point(along, y)}
 		}
-		if pending != nil && along-distanceXZ(pending.at, w.start) >= w.gap {
+		if pending != nil && along-geom.DistanceXZ(pending.at, w.start) >= w.gap {
 			pending.crack = w.Method == tile.BSP && pending.cause == Ledge && w.resumes(along, y, slack)
 			return *pending, true
 		}
@@ -209,7 +209,7 @@ func (s *tileContext) isBevel(triangle int) bool {
 		Middle: middle.XZ(), Gradient: normal.XZ().Scale(-1 / normal[1]),
 		Height: middle[1], Low: box.Min[1], High: box.Max[1], Up: normal[1] > 0,
 	}
-	width := math.Abs(normal[1]) / distanceXZ(box.Min, box.Max)
+	width := math.Abs(normal[1]) / geom.DistanceXZ(box.Min, box.Max)
 	s.bevels[triangle] = surface.MayBeBevel(&s.Settings, face.Gradient.Length(), width) && face.IsBevel(&s.Settings, s.floorAt)
 	return s.bevels[triangle]
 }

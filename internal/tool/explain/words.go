@@ -59,7 +59,7 @@ func (f Finding) measured(value, limit float64) Finding {
 // describe puts a blocker into words for someone at a point.
 func (s *tileContext) describe(h blocker, from geom.Vec) (f Finding) {
 	c, size, a := s.ownerOf(h.triangle), s.length(math.Abs(h.size)), s.agent
-	distance := s.length(distanceXZ(h.at, from))
+	distance := s.length(geom.DistanceXZ(h.at, from))
 	away := ""
 	if distance > 0 {
 		away = ", " + show(distance) + " away"

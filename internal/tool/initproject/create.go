@@ -116,22 +116,18 @@ func (p *Project) addManifest(settings proposal) error {
 
 func (p *Project) add(path, content string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return unwritable(path, err)
+		return diag.CannotWrite("file", path, err)
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
-		return unwritable(path, err)
+		return diag.CannotWrite("file", path, err)
 	}
 	p.Created = append(p.Created, path)
 	_, err = file.WriteString(content)
 	if err := errors.Join(err, file.Close()); err != nil {
-		return unwritable(path, err)
+		return diag.CannotWrite("file", path, err)
 	}
 	return nil
-}
-
-func unwritable(path string, err error) error {
-	return diag.New("write_failed", "cannot be written: %v; choose another place with -m", diag.Cause(err)).In(path, 0)
 }
 
 // survey reads each source as a build would. One that cannot be read gets a warning.

@@ -12,6 +12,7 @@ import (
 
 	"navwatch/build"
 	"navwatch/internal/base/diag"
+	"navwatch/internal/base/realpath"
 	"navwatch/manifest"
 	"navwatch/store"
 	"navwatch/tiling/tracker"
@@ -91,14 +92,11 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 }
 
 func (o Options) buildClean(ctx context.Context) (clean *store.Audit, digest string, err error) {
-	folder, err := os.MkdirTemp("", "navwatch-verify-")
-	if err == nil {
-		defer os.RemoveAll(folder)
-		folder, err = filepath.Abs(folder)
-	}
+	folder, err := os.MkdirTemp(realpath.OrAsIs(os.TempDir()), "navwatch-verify-")
 	if err != nil {
 		return nil, "", diag.New("failure", "cannot make a temporary folder for the clean build (%v); make room, or set TMPDIR", err)
 	}
+	defer os.RemoveAll(folder)
 	path := filepath.Join(folder, "clean.db")
 	report, err := build.RunInto(ctx, o.Manifest, path, o.Build)
 	if err != nil {
