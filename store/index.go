@@ -138,11 +138,7 @@ func decodeBlock(r *wire.Reader) Block {
 }
 
 func encodeBox(w *wire.Writer, v geom.GridBox) {
-	for _, p := range [2]geom.Point{v.Min, v.Max} {
-		w.Int(p.X)
-		w.Int(p.Y)
-		w.Int(p.Z)
-	}
+	wire.WriteEach(w.Int, v.Min.X, v.Min.Y, v.Min.Z, v.Max.X, v.Max.Y, v.Max.Z)
 }
 
 func decodeBox(r *wire.Reader) geom.GridBox {

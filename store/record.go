@@ -224,14 +224,10 @@ func (g *Generation) encodeHead() []byte {
 	})
 	wire.WriteList(&w, g.Meshes, func(m Mesh) {
 		w.Text(m.Agent.Name)
-		for _, v := range []float64{m.Agent.Height, m.Agent.Radius, m.Agent.MaxStep, m.Agent.MaxSlope, m.Grid.VoxelSize} {
-			w.Float(v)
-		}
+		wire.WriteEach(w.Float, m.Agent.Height, m.Agent.Radius, m.Agent.MaxStep, m.Agent.MaxSlope, m.Grid.VoxelSize)
 		w.Index(m.Grid.TileVoxels)
 		w.Float(m.MinIslandArea)
-		for _, v := range []uint64{m.StitchVersion, m.Links, m.Rules, m.Checks} {
-			w.Uint(v)
-		}
+		wire.WriteEach(w.Uint, m.StitchVersion, m.Links, m.Rules, m.Checks)
 		wire.WriteList(&w, m.Blocks, func(b Block) { b.encode(&w) })
 	})
 	return w

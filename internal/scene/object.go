@@ -94,8 +94,8 @@ func (o *Object) measure() error {
 func (o *Object) ID() uint64 {
 	w := make(wire.Writer, 0, 128)
 	w.Hash(o.Mesh.Hash)
-	writeVectors(&w, o.Transform.Rows[:]...)
-	writeVectors(&w, o.Transform.Offset)
+	wire.WriteEach(w.Vec, o.Transform.Rows[:]...)
+	wire.WriteEach(w.Vec, o.Transform.Offset)
 	w.Bool(o.Solid)
 	w.Bool(o.Terrain)
 	for _, f := range o.Surfaces {
@@ -112,14 +112,6 @@ func (f SurfaceRun) encode(w wire.Writer) wire.Writer {
 	w.Bool(f.OwnSlope)
 	w.Float(f.MaxSlope)
 	return w
-}
-
-func writeVectors(w *wire.Writer, vectors ...geom.Vec) {
-	for _, v := range vectors {
-		w.Float(v[0])
-		w.Float(v[1])
-		w.Float(v[2])
-	}
 }
 
 // FindShells fills in the shells of the objects' meshes, where they are not known yet. That is left until a mesh is

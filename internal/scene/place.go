@@ -32,16 +32,16 @@ func PlacementID(entry *manifest.Source, world WorldSettings) uint64 {
 	w := make(wire.Writer, 0, 256)
 	w.Uint(Version)
 	w.Uint(uint64(world.Frame))
-	writeVectors(&w, entry.Scale, entry.Rotation, entry.Position, entry.Size)
-	writeWords(&w, string(entry.Up), string(entry.Role), string(entry.Solid))
+	wire.WriteEach(w.Vec, entry.Scale, entry.Rotation, entry.Position, entry.Size)
+	wire.WriteEach(w.Text, string(entry.Up), string(entry.Role), string(entry.Solid))
 	w.Bool(entry.TwoSided)
 	w.Bool(source.LooksLikeGlob(entry))
 	writeGround(&w, world, entry.Area, entry.MaxSlope)
 	w.Count(len(entry.Markers))
-	writeWords(&w, entry.Markers...)
+	wire.WriteEach(w.Text, entry.Markers...)
 	w.Count(len(entry.Rules))
 	for _, rule := range entry.Rules {
-		writeWords(&w, rule.Object, rule.Material, rule.Class, string(rule.Role), string(rule.Solid))
+		wire.WriteEach(w.Text, rule.Object, rule.Material, rule.Class, string(rule.Role), string(rule.Solid))
 		writeGround(&w, world, rule.Area, rule.MaxSlope)
 		w.Bool(rule.TwoSided != nil)
 		if rule.TwoSided != nil {
@@ -49,7 +49,7 @@ func PlacementID(entry *manifest.Source, world WorldSettings) uint64 {
 		}
 	}
 	if world.Bounds != nil {
-		writeVectors(&w, world.Bounds.Min, world.Bounds.Max)
+		wire.WriteEach(w.Vec, world.Bounds.Min, world.Bounds.Max)
 	}
 	return xxhash.Sum64(w)
 }
@@ -61,12 +61,6 @@ func writeGround(w *wire.Writer, world WorldSettings, area string, maxSlope *flo
 	w.Bool(maxSlope != nil)
 	if maxSlope != nil {
 		w.Float(*maxSlope)
-	}
-}
-
-func writeWords(w *wire.Writer, words ...string) {
-	for _, word := range words {
-		w.Bytes([]byte(word))
 	}
 }
 

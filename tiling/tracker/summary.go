@@ -122,9 +122,7 @@ func decodeFile(name string, r *wire.Reader) *file {
 func encodeStamp(w *wire.Writer, s filestamp.Stamp, settled bool) {
 	w.Bool(settled)
 	if settled {
-		for _, v := range [...]uint64{uint64(s.Size), uint64(s.Modified), uint64(s.Changed), s.Identity} {
-			w.Uint(v)
-		}
+		wire.WriteEach(w.Uint, uint64(s.Size), uint64(s.Modified), uint64(s.Changed), s.Identity)
 	}
 }
 
@@ -153,9 +151,7 @@ func (p *placement) encode() []byte {
 	wire.WriteList(&w, p.matched, w.Bool)
 	wire.WriteList(&w, p.markers, func(marker scene.Marker) {
 		w.Text(marker.Name)
-		for _, x := range marker.At {
-			w.Float(x)
-		}
+		w.Vec(marker.At)
 	})
 	wire.WriteList(&w, p.objects, func(o *object) {
 		w.Text(o.name)

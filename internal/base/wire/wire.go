@@ -61,12 +61,20 @@ func (w *Writer) Coord(c geom.Coord) {
 	w.Int(c.J)
 }
 
-// WriteList appends the length of a list, and calls write with each item.
-func WriteList[T any](w *Writer, items []T, write func(T)) {
-	w.Count(len(items))
+// Vec appends a vector.
+func (w *Writer) Vec(v geom.Vec) { WriteEach(w.Float, v[:]...) }
+
+// WriteEach calls write with each of a fixed number of items.
+func WriteEach[T any](write func(T), items ...T) {
 	for _, item := range items {
 		write(item)
 	}
+}
+
+// WriteList appends the length of a list, and calls write with each item.
+func WriteList[T any](w *Writer, items []T, write func(T)) {
+	w.Count(len(items))
+	WriteEach(write, items...)
 }
 
 // Reader consumes a record.
