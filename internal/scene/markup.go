@@ -25,14 +25,14 @@ type Markup struct {
 	Markers []Marker
 }
 
-// Origin says where a piece of markup was written.
+// Origin says where an object or a piece of markup was written.
 type Origin struct {
 	// File is the manifest's path if InManifest is set, and otherwise a [source.File.Name].
 	File       string
 	InManifest bool
 	// Line is 0 if it is not known.
 	Line int
-	// Object tells a brush or a volume from the others in its file, as "brush 2" does.
+	// Object is an object's name. For a brush or a volume it is a label such as "brush 2".
 	Object string
 }
 
@@ -42,6 +42,19 @@ func (o Origin) FileName() string {
 		return filepath.Base(o.File)
 	}
 	return o.File
+}
+
+// String names the origin in a message.
+func (o Origin) String() string {
+	switch {
+	case o.Line > 0:
+		return fmt.Sprintf("%s at %s:%d", o.Object, o.FileName(), o.Line)
+	case o.Object != "":
+		return fmt.Sprintf("'%s' in %s", o.Object, o.FileName())
+	case o.File != "":
+		return o.FileName()
+	}
+	return "the level"
 }
 
 // Brush is a solid that is added to the level, or cut out of it.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/scene"
 )
 
 // apply makes the update's placements the tracker's, and tells the grids which objects have come and gone.
@@ -106,12 +107,12 @@ func (u *update) replace(use *use, gone, come []*object) (allGone, allCome []*ob
 // blame notes why tiles were touched. An object that has both gone and come under one name has changed.
 func (u *update) blame(gone, come []*object) {
 	const hasGone, hasCome = 1, 2
-	fates := make(map[Origin]int, len(gone))
+	fates := make(map[scene.Origin]int, len(gone))
 	for _, o := range gone {
-		fates[Origin{o.owner.fileName, o.name}] = hasGone
+		fates[scene.Origin{File: o.owner.fileName, Object: o.name}] = hasGone
 	}
 	for _, o := range come {
-		if origin := (Origin{o.owner.fileName, o.name}); fates[origin] != 0 {
+		if origin := (scene.Origin{File: o.owner.fileName, Object: o.name}); fates[origin] != 0 {
 			fates[origin] |= hasCome
 		}
 	}
@@ -123,7 +124,7 @@ func (u *update) blame(gone, come []*object) {
 	}
 	for _, o := range slices.Concat(gone, come) {
 		change := Added
-		switch fate := fates[Origin{o.owner.fileName, o.name}]; {
+		switch fate := fates[scene.Origin{File: o.owner.fileName, Object: o.name}]; {
 		case unchanged[o.owner.fileName]:
 			change = Placed
 		case fate == hasGone|hasCome:

@@ -34,12 +34,9 @@ type column struct {
 	brushes int
 }
 
-// Origin names an object. Object is empty if its file gives it no name.
-type Origin struct{ File, Object string }
-
 // Cause is an object's part in a change to a tile.
 type Cause struct {
-	Origin
+	scene.Origin
 	Change Change
 	// Shape is set for a brush or a volume of the manifest.
 	Shape bool
@@ -80,7 +77,9 @@ func (g *AgentGrid) Touched() iter.Seq[geom.Coord] { return maps.Keys(g.touched)
 // Causes returns how a tile's objects have changed since the tracker was last saved, sorted and each once.
 func (g *AgentGrid) Causes(c geom.Coord) []Cause {
 	causes := slices.Clone(g.touched[c])
-	slices.SortFunc(causes, func(a, b Cause) int { return cmp.Or(a.compare(b.Origin), cmp.Compare(a.Change, b.Change)) })
+	slices.SortFunc(causes, func(a, b Cause) int {
+		return cmp.Or(compareOrigins(a.Origin, b.Origin), cmp.Compare(a.Change, b.Change))
+	})
 	return slices.Compact(causes)
 }
 
@@ -91,18 +90,18 @@ func (g *AgentGrid) Key(c geom.Coord) (key tile.Key, triangles int64) {
 }
 
 // Origins returns the objects and shapes that a tile sees, sorted and each once.
-func (g *AgentGrid) Origins(c geom.Coord) (origins []Origin) {
+func (g *AgentGrid) Origins(c geom.Coord) (origins []scene.Origin) {
 	for _, o := range g.at(c).objects {
-		origins = append(origins, Origin{o.owner.fileName, o.name})
+		origins = append(origins, scene.Origin{File: o.owner.fileName, Object: o.name})
 	}
 	for _, s := range g.shapesAt(c) {
 		origins = append(origins, originOf(s))
 	}
-	slices.SortFunc(origins, Origin.compare)
+	slices.SortFunc(origins, compareOrigins)
 	return slices.Compact(origins)
 }
 
-func (a Origin) compare(b Origin) int {
+func compareOrigins(a, b scene.Origin) int {
 	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Object, b.Object))
 }
 
@@ -227,7 +226,7 @@ func (g *AgentGrid) blame(o *object, change Change) {
 	if b == nil {
 		return
 	}
-	cause := Cause{Origin{o.owner.fileName, o.name}, change, false}
+	cause := Cause{scene.Origin{File: o.owner.fileName, Object: o.name}, change, false}
 	for _, hash := range b.Hashes {
 		if causes := g.touched[hash.Coord]; len(causes) == 0 || causes[len(causes)-1] != cause {
 			g.touched[hash.Coord] = append(causes, cause)

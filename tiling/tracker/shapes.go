@@ -21,7 +21,9 @@ func sameShape(a, b tiling.Shape) bool {
 }
 
 // originOf names a shape, as the manifest's "brush 2", say.
-func originOf(s *tiling.Shape) Origin { return Origin{s.From.FileName(), s.From.Object} }
+func originOf(s *tiling.Shape) scene.Origin {
+	return scene.Origin{File: s.From.FileName(), Object: s.From.Object}
+}
 
 // restoreShapes gives a new grid the shapes that the store has for it.
 func (g *AgentGrid) restoreShapes(shapes []tiling.Shape) {

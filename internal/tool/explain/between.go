@@ -12,6 +12,7 @@ import (
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/pathfind"
+	"navwatch/internal/scene"
 	"navwatch/internal/tile"
 	"navwatch/navmesh"
 	"navwatch/store"
@@ -222,7 +223,7 @@ func (q *request) storeys(ctx context.Context, a, b geom.Vec) (Finding, error) {
 	if err != nil {
 		return Finding{}, err
 	}
-	var upper origin
+	var upper scene.Origin
 	if floor := s.floorOf(s.column(p), p); floor != nil {
 		upper = s.ownerOf(floor.triangle)
 	}
@@ -257,6 +258,6 @@ func (s *tileContext) narrows(f Finding, p, heading geom.Vec) Finding {
 	}
 	needed := s.round(2*s.agent.Radius + surface.PassageSpare(&s.Settings)*s.agent.VoxelSize)
 	f.Message = fmt.Sprintf("a passage %s wide beside %s; the agent is %s wide, and is sure to pass %s", show(s.length(width)),
-		origin{f.Object, f.File, f.Line}, show(2*s.agent.Radius), show(needed))
+		scene.Origin{Object: f.Object, File: f.File, Line: f.Line}, show(2*s.agent.Radius), show(needed))
 	return f.measured(s.length(width), needed)
 }

@@ -123,14 +123,6 @@ func (s *tileContext) meshAt(p geom.Vec, reach float64) (found *tile.Polygon, he
 	return found, height
 }
 
-// origin is an object of a source, or a shape of the manifest.
-type origin struct {
-	object, file string
-	line         int
-}
-
-func (s *tileContext) shape(o scene.Origin) origin { return origin{o.Object, o.FileName(), o.Line} }
-
 // sourceOf returns the object that one of the input's triangles came from, and its place among the source input's triangles. That is
 // nil for a brush.
 func (s *tileContext) sourceOf(triangle int) (*tracker.Contribution, int) {
@@ -147,24 +139,24 @@ func (s *tileContext) objectOf(index int) *tracker.Contribution {
 	return &objects[slices.IndexFunc(objects, func(c tracker.Contribution) bool { return c.End > index })]
 }
 
-func (s *tileContext) ownerOf(triangle int) origin {
+func (s *tileContext) ownerOf(triangle int) scene.Origin {
 	object, index := s.sourceOf(triangle)
 	if object == nil {
-		return s.shape(s.provenance.Brushes[index])
+		return s.provenance.Brushes[index]
 	}
-	return origin{object: object.Name, file: object.File}
+	return scene.Origin{Object: object.Name, File: object.File}
 }
 
 // solidAround returns what a point is inside, if anything.
-func (s *tileContext) solidAround(p geom.Vec) (origin, bool) {
+func (s *tileContext) solidAround(p geom.Vec) (scene.Origin, bool) {
 	if !s.clipper.Encloses(p) {
-		return origin{}, false
+		return scene.Origin{}, false
 	}
 	if brush := s.clipper.BrushAt(p); brush >= 0 {
-		return s.shape(s.provenance.Brushes[brush]), true
+		return s.provenance.Brushes[brush], true
 	}
 	// The parts of one shell may be several objects, so it is the one whose face the ray first leaves through.
-	var inside origin
+	var inside scene.Origin
 	first, lowest := 0, math.Inf(1)
 	for _, object := range s.provenance.Objects {
 		depth, exit := 0, math.Inf(1)
@@ -175,7 +167,7 @@ func (s *tileContext) solidAround(p geom.Vec) (origin, bool) {
 		}
 		first = object.End
 		if depth > 0 && exit < lowest {
-			inside, lowest = origin{object: object.Name, file: object.File}, exit
+			inside, lowest = scene.Origin{Object: object.Name, File: object.File}, exit
 		}
 	}
 	return inside, true

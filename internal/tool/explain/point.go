@@ -8,6 +8,7 @@ import (
 	"navwatch/internal/bake/csg"
 	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/scene"
 	"navwatch/internal/tile"
 )
 
@@ -79,7 +80,7 @@ func (s *tileContext) floorOf(surfaces []hit, p geom.Vec) (floor *hit) {
 }
 
 func (s *tileContext) explainMesh(ctx context.Context, answer *Answer, polygon *tile.Polygon, p geom.Vec, floor *hit) error {
-	var under origin
+	var under scene.Origin
 	if floor != nil {
 		under = s.ownerOf(floor.triangle)
 	}
@@ -196,7 +197,7 @@ func (s *tileContext) nearBounds(p geom.Vec) (Finding, bool) {
 }
 
 // cutBeside finds the ground that went on from a ledge before a brush took it.
-func (s *tileContext) cutBeside(ledge geom.Vec) (brush, lost origin, cut bool) {
+func (s *tileContext) cutBeside(ledge geom.Vec) (brush, lost scene.Origin, cut bool) {
 	for k := 0; k < 8 && !cut; k++ {
 		sin, cos := geom.SinCos(45 * float64(k))
 		brush, lost, cut = s.cutBetween(ledge.Add(geom.Vec{cos, 0, sin}.Scale(4*stride)), ledge[1]-float64(s.Step), ledge[1]+float64(s.Step))
@@ -205,7 +206,7 @@ func (s *tileContext) cutBeside(ledge geom.Vec) (brush, lost origin, cut bool) {
 }
 
 // cutBetween finds the ground of a source that was over a point, between two heights, before a brush took it.
-func (s *tileContext) cutBetween(p geom.Vec, low, high float64) (brush, lost origin, cut bool) {
+func (s *tileContext) cutBetween(p geom.Vec, low, high float64) (brush, lost scene.Origin, cut bool) {
 	for i := 0; len(s.source.Brushes) > 0 && i < len(s.source.Triangles); i++ {
 		t := &s.source.Triangles[i]
 		sign, height := csg.Crossing(t, p.Round())
@@ -215,7 +216,7 @@ func (s *tileContext) cutBetween(p geom.Vec, low, high float64) (brush, lost ori
 		// Just under the ground, since a floor that a brush only rests on stays.
 		if at := s.clipper.BrushAt(geom.Vec{p[0], height - surface.Flush, p[2]}); at >= 0 && s.source.Brushes[at].Subtract {
 			object := s.objectOf(i)
-			return s.shape(s.provenance.Brushes[at]), origin{object: object.Name, file: object.File}, true
+			return s.provenance.Brushes[at], scene.Origin{Object: object.Name, File: object.File}, true
 		}
 	}
 	return brush, lost, false

@@ -33,21 +33,9 @@ func (q *request) roundPoint(p [3]float64) *[3]float64 {
 
 func show(x float64) string { return strconv.FormatFloat(x, 'g', 7, 64) }
 
-func (c origin) String() string {
-	switch {
-	case c.line > 0:
-		return fmt.Sprintf("%s at %s:%d", c.object, c.file, c.line)
-	case c.object != "":
-		return fmt.Sprintf("'%s' in %s", c.object, c.file)
-	case c.file != "":
-		return c.file
-	}
-	return "the level"
-}
-
-func (s *tileContext) finding(cause Cause, c origin, where geom.Vec, format string, args ...any) Finding {
+func (s *tileContext) finding(cause Cause, c scene.Origin, where geom.Vec, format string, args ...any) Finding {
 	return Finding{
-		Cause: cause, Message: fmt.Sprintf(format, args...), Object: c.object, File: c.file, Line: c.line, Where: s.roundPoint(s.position(where)),
+		Cause: cause, Message: fmt.Sprintf(format, args...), Object: c.Object, File: c.FileName(), Line: c.Line, Where: s.roundPoint(s.position(where)),
 	}
 }
 
@@ -103,7 +91,7 @@ func (s *tileContext) describe(h blocker, from geom.Vec) (f Finding) {
 }
 
 // describeFace says why a face is not ground.
-func (s *tileContext) describeFace(h blocker, c origin, away string) Finding {
+func (s *tileContext) describeFace(h blocker, c scene.Origin, away string) Finding {
 	degrees, limit, isGround := math.Round(10*s.degrees(h.triangle))/10, s.agent.MaxSlope, true
 	if object, index := s.sourceOf(h.triangle); object != nil {
 		run := object.SurfaceOf(index)
@@ -124,27 +112,27 @@ func (s *tileContext) describeFace(h blocker, c origin, away string) Finding {
 	return s.finding(Slope, c, h.at, "a slope of %s° on %s%s; the most is %s°", show(degrees), c, away, show(limit)).measured(degrees, limit)
 }
 
-func (s *tileContext) insideSolid(c origin, p geom.Vec) Finding {
-	if c.line > 0 {
+func (s *tileContext) insideSolid(c scene.Origin, p geom.Vec) Finding {
+	if c.Line > 0 {
 		return s.finding(InsideSolid, c, p, "inside %s", c)
 	}
 	return s.finding(InsideSolid, c, p, `inside the solid %s; if that is hollow, give it solid = "off"`, c)
 }
 
-func (s *tileContext) blocked(volume *scene.Origin, under origin, p geom.Vec) Finding {
+func (s *tileContext) blocked(volume *scene.Origin, under scene.Origin, p geom.Vec) Finding {
 	if volume == nil {
 		return s.finding(Obstacle, under, p, "%s has the area %q", under, manifest.AreaBlocked)
 	}
-	return s.finding(Volume, s.shape(*volume), p, "in %s, whose area is %q", s.shape(*volume), manifest.AreaBlocked)
+	return s.finding(Volume, *volume, p, "in %s, whose area is %q", *volume, manifest.AreaBlocked)
 }
 
-func (s *tileContext) smallIsland(size float64, c origin, p geom.Vec) Finding {
+func (s *tileContext) smallIsland(size float64, c scene.Origin, p geom.Vec) Finding {
 	area, _ := strconv.ParseFloat(strconv.FormatFloat(size*s.grid.Unit()*s.grid.Unit(), 'g', 3, 64), 64)
 	return s.finding(SmallIsland, c, p, "an island of area %s on %s; min_island_area is %s", show(area), c, show(s.agent.MinIslandArea)).
 		measured(area, s.agent.MinIslandArea)
 }
 
-func (s *tileContext) tooRough(c origin, p geom.Vec) Finding {
+func (s *tileContext) tooRough(c scene.Origin, p geom.Vec) Finding {
 	return s.finding(Step, c, p, "the steps of %s are too close together here %s; lower voxel_size", c,
 		s.byMethod("for voxels of "+show(s.agent.VoxelSize), "for the method's tolerance of "+show(s.agent.VoxelSize/20)))
 }
@@ -161,7 +149,7 @@ func (s *tileContext) noGeometry(surfaces []hit, p geom.Vec) Finding {
 		return s.finding(NoGeometry, brush, p, "no geometry to stand on; %s has cut away %s", brush, lost)
 	}
 	if len(surfaces) == 0 {
-		return s.finding(NoGeometry, origin{}, p, "no geometry above or below")
+		return s.finding(NoGeometry, scene.Origin{}, p, "no geometry above or below")
 	}
 	nearest := slices.MinFunc(surfaces, func(a, b hit) int { return cmp.Compare(math.Abs(a.height-p[1]), math.Abs(b.height-p[1])) })
 	way, c := "below", s.ownerOf(nearest.triangle)
