@@ -1,10 +1,12 @@
 package boltfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"strings"
 
 	"navwatch/internal/base/diag"
 )
@@ -69,7 +71,8 @@ func OtherFormat(path string, format, known uint64) error {
 }
 
 func busy(path string) error {
-	return newError("store_busy", path, "another program has held the store for %v; close it and try again", lockTimeout)
+	holders := cmp.Or(strings.Join(lockHolders(path), " or "), "another program")
+	return newError("store_busy", path, "%s has held the store for %v; resume or close it, and try again", holders, lockTimeout)
 }
 
 // shrunk is for a file that was long enough a moment ago. Builds never shorten a store, but cp does.

@@ -40,8 +40,8 @@ func View(ctx context.Context, path string, read func(*Tx) error) error {
 	if err := CheckRegular(path); err != nil {
 		return err
 	}
-	err := retry(ctx, path, func() error {
-		if !gateOpen(path) {
+	err := retry(ctx, path, func(waited time.Duration) error {
+		if waited < gatePatience && !gateOpen(path) {
 			return errLocked
 		}
 		return TryView(path, read)

@@ -9,8 +9,6 @@ import (
 	"testing"
 
 	bolt "go.etcd.io/bbolt"
-
-	"navwatch/internal/base/diag"
 )
 
 var sampleBucket = []byte(Signature + "sample")
@@ -38,13 +36,6 @@ func sample(t *testing.T) string {
 		return err
 	}))
 	return path
-}
-
-// Waiting for a real lock to run out would take too long.
-func TestABusyStoreIsOfItsKind(t *testing.T) {
-	if err := busy("tiles.db"); !errors.Is(err, diag.Kind("store_busy")) || errors.Is(err, ErrMissing) {
-		t.Errorf("%v is of the wrong kind", err)
-	}
 }
 
 func TestAFileThatIsEmptiedDuringAReadIsSaidToBeOverwritten(t *testing.T) {

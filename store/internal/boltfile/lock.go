@@ -23,17 +23,23 @@ const (
 	gateSuffix = ".gate"
 	// lockTimeout is far longer than any transaction of ours, so it runs out only if a holder is stuck.
 	lockTimeout = 30 * time.Second
+	// A waiting writer shuts the gate only for the first gateShutFor of each gateCycle. That is enough for readers at
+	// work to finish, and a reader that has been stopped must not have all the others wait with the writer.
+	gateShutFor, gateCycle = 250 * time.Millisecond, time.Second
+	// gatePatience is how long a reader waits at the gate. Only a writer that is writing, which locks the file itself,
+	// or one that has been stopped keeps the gate shut for so long.
+	gatePatience = 2 * gateShutFor
 )
 
 var errLocked = errors.New("the store is locked")
 
 // retry repeats an attempt while it returns errLocked. bbolt would poll its lock only every 50 ms.
-func retry(ctx context.Context, path string, attempt func() error) error {
-	for deadline := time.Now().Add(lockTimeout); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+func retry(ctx context.Context, path string, attempt func(waited time.Duration) error) error {
+	for start := time.Now(); time.Since(start) < lockTimeout; time.Sleep(time.Millisecond) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := attempt(); !errors.Is(err, errLocked) {
+		if err := attempt(time.Since(start)); !errors.Is(err, errLocked) {
 			return err
 		}
 	}
@@ -48,12 +54,16 @@ func gateOpen(path string) bool {
 	return open || err != nil
 }
 
-// BehindGate changes the file with the gate shut against new readers.
+// BehindGate changes the file, and shuts the gate against new readers so that it gets its turn.
 func BehindGate(ctx context.Context, path string, change func() error) error {
 	gate := flock.New(path+gateSuffix, flock.SetPermissions(fileMode))
 	defer gate.Close()
-	return retry(ctx, path, func() error {
-		if shut, err := gate.TryLock(); !shut {
+	return retry(ctx, path, func(waited time.Duration) error {
+		if waited%gateCycle >= gateShutFor {
+			if err := gate.Unlock(); err != nil {
+				return Unusable(path, err)
+			}
+		} else if shut, err := gate.TryLock(); !shut {
 			return cmp.Or(Unusable(path, err), errLocked)
 		}
 		return change()
