@@ -30,6 +30,12 @@ func publicName(urls string) (string, error) {
 	return strings.Join(names, ","), nil
 }
 
+// asksForTLS reports whether the URLs or the variables demand TLS of the NATS protocol. WebSockets have their own.
+func asksForTLS(urls string) bool {
+	urls = strings.ToLower(strings.TrimSpace(urls))
+	return !strings.HasPrefix(urls, "ws") && (strings.Contains(urls, "tls://") || cmp.Or(os.Getenv("NATS_CA"), os.Getenv("NATS_CERT")) != "")
+}
+
 // credentials reads the variables that the nats command reads. An error names the variable and not its value, which
 // may be the secret itself where the name of its file was due.
 func credentials() ([]nats.Option, error) {

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"crypto/x509"
 	"encoding/pem"
+	"fmt"
 	"net"
 	"os"
 	"path/filepath"
@@ -99,7 +100,8 @@ func TestKeyFiles(t *testing.T) {
 	}
 }
 
-func TestTLSWithAClientCertificate(t *testing.T) {
+// certify returns the files of a certificate that signs itself, and a server's settings that demand it of clients too.
+func certify(t *testing.T) (certFile, keyFile string, demand func(*server.Options)) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	must(t, err)
 	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
@@ -107,11 +109,39 @@ func TestTLSWithAClientCertificate(t *testing.T) {
 	must(t, err)
 	private, err := x509.MarshalPKCS8PrivateKey(key)
 	must(t, err)
-	certFile := write(t, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}))
-	keyFile := write(t, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}))
+	certFile = write(t, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}))
+	keyFile = write(t, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}))
 	config, err := server.GenTLSConfig(&server.TLSConfigOpts{CertFile: certFile, KeyFile: keyFile, CaFile: certFile, Verify: true})
 	must(t, err)
-	s := testfarm.Start(t, func(o *server.Options) { o.TLSConfig, o.TLSVerify, o.TLSTimeout = config, true, 60 })
+	return certFile, keyFile, func(o *server.Options) { o.TLSConfig, o.TLSVerify, o.TLSTimeout = config, true, 60 }
+}
+
+func TestAServerThatWantsTheTLSHandshakeFirst(t *testing.T) {
+	certFile, keyFile, demand := certify(t)
+	s := testfarm.Start(t, demand, func(o *server.Options) { o.TLSHandshakeFirst = true })
+	for _, scheme := range []string{"tls", "nats"} {
+		must(t, connect(t, scheme+strings.TrimPrefix(s.URL, "tls"), "NATS_CA", certFile, "NATS_CERT", certFile, "NATS_KEY", keyFile))
+	}
+	for _, name := range []string{"NATS_CA", "NATS_CERT", "NATS_KEY"} {
+		t.Setenv(name, "")
+	}
+	atAnyPace(t, func(t *testing.T, limit time.Duration) error {
+		hasty := patient
+		hasty.Connect = limit / 4
+		_, err := Dial(t.Context(), "nats"+strings.TrimPrefix(s.URL, "tls"), hasty)
+		if !says(err, "handshake_first") {
+			return fmt.Errorf("without TLS: %w", err)
+		}
+		if _, err := Dial(t.Context(), s.URL, hasty); !says(err, "NATS_CA") {
+			return fmt.Errorf("with an unknown authority: %w", err)
+		}
+		return nil
+	})
+}
+
+func TestTLSWithAClientCertificate(t *testing.T) {
+	certFile, keyFile, demand := certify(t)
+	s := testfarm.Start(t, demand)
 	must(t, connect(t, s.URL, "NATS_CA", certFile, "NATS_CERT", certFile, "NATS_KEY", keyFile))
 	wantError(t, connect(t, s.URL), "farm_unreachable", "NATS_CA")
 	wantError(t, connect(t, s.URL, "NATS_CA", certFile), "farm_unreachable", "NATS_CERT")

@@ -2,7 +2,9 @@ package farm
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
+	"net"
 	"os"
 	"slices"
 	"strings"
@@ -49,7 +51,7 @@ func Dial(ctx context.Context, urls string, timeouts Timeouts) (*Farm, error) {
 	f := &Farm{Name: name, timeouts: timeouts}
 	f.nextPeriod()
 	f.reconnected.Store(new(time.Time))
-	f.conn, err = nats.Connect(urls, append(options,
+	f.conn, err = connectTo(urls, append(options,
 		nats.Name("navwatch"), nats.Timeout(timeouts.Connect), nats.PingInterval(timeouts.Request), nats.FlusherTimeout(timeouts.Request),
 		nats.MaxReconnects(-1), nats.ReconnectWait(timeouts.pause()),
 		nats.ReconnectBufSize(-1), // what cannot be sent fails at once, and is tried again whole
@@ -68,6 +70,30 @@ func Dial(ctx context.Context, urls string, timeouts Timeouts) (*Farm, error) {
 		return nil, f.failure(err)
 	}
 	return f, nil
+}
+
+// connectTo tries both orders in which a server may want TLS. The handshake goes first, since a server that greets first
+// fails it at once, whereas one with handshake_first would keep a client waiting for its greeting until the timeout.
+func connectTo(urls string, options ...nats.Option) (*nats.Conn, error) {
+	if !asksForTLS(urls) {
+		return nats.Connect(urls, options...)
+	}
+	conn, err := nats.Connect(urls, append(slices.Clip(options), nats.TLSHandshakeFirst())...)
+	if err == nil || isAny(err, authErrors...) {
+		return conn, err
+	}
+	_, greeted := errors.AsType[tls.RecordHeaderError](err)
+	conn, ordinaryErr := nats.Connect(urls, options...)
+	if !greeted && isSilence(ordinaryErr) {
+		return nil, err
+	}
+	return conn, ordinaryErr
+}
+
+// isSilence reports whether a server has accepted a connection and then said nothing.
+func isSilence(err error) bool {
+	failed, ok := errors.AsType[*net.OpError](err)
+	return ok && failed.Op == "read" && failed.Timeout()
 }
 
 // Close ends the connection.
@@ -121,6 +147,9 @@ func (f *Farm) try(ctx context.Context, bytes int, request func(context.Context)
 		if !errors.Is(latest, errNoAnswer) || left >= limit || !f.conn.IsConnected() {
 			err = latest
 		}
+		if isMissingStore(latest) {
+			_ = f.attempt(ctx, min(limit, left), f.recreateStores) // or the next attempt fails too
+		}
 		if err == nil || isFinal(err) || f.conn.IsClosed() || time.Until(deadline) < 2*f.timeouts.pause() {
 			return err
 		}
@@ -142,9 +171,9 @@ func ask[T any](ctx context.Context, f *Farm, bytes int, request func(context.Co
 // isFinal reports whether asking again would get the same answer.
 func isFinal(err error) bool {
 	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok && refusal.Code < 500 {
-		return true
+		return !isMissingStore(err)
 	}
-	return isAny(err, errNoJetStream, errDamaged, jetstream.ErrKeyNotFound, jetstream.ErrObjectNotFound, jetstream.ErrBadObjectMeta)
+	return isAny(err, errNoJetStream, errDamaged, nats.ErrMaxPayload, jetstream.ErrKeyNotFound, jetstream.ErrObjectNotFound, jetstream.ErrBadObjectMeta)
 }
 
 func isAny(err error, targets ...error) bool {
@@ -169,6 +198,9 @@ func (f *Farm) cannotConnect(err error) error {
 			"NATS_USER and NATS_PASSWORD, NATS_NKEY or NATS_CREDS", f.Name)
 	case strings.Contains(err.Error(), "tls"), errors.Is(err, nats.ErrSecureConnWanted):
 		return diag.New("farm_unreachable", "cannot connect securely to the farm at %s: %v; check the URL, NATS_CA, NATS_CERT and NATS_KEY", f.Name, err)
+	case isSilence(err):
+		return diag.New("farm_unreachable", "the farm at %s accepts a connection but says nothing; check that it is a NATS server, "+
+			"and write tls://HOST:PORT if it has handshake_first", f.Name)
 	}
 	return diag.New("farm_unreachable", "cannot connect to the farm at %s: %v; check the URL, and that nats-server is running there", f.Name, err)
 }
@@ -182,6 +214,8 @@ func (f *Farm) failure(err error) error {
 		return err
 	case errors.Is(err, errNoJetStream):
 		return diag.New("farm_failed", "the server at %s has no JetStream for this account; start it with --jetstream", f.Name)
+	case errors.Is(err, nats.ErrMaxPayload):
+		return diag.New("farm_failed", "the server at %s has a max_payload of only %d bytes; raise it to 4KB or more", f.Name, f.conn.MaxPayload())
 	case errors.Is(last, nats.ErrPermissionViolation):
 		return diag.New("farm_credentials", "the farm at %s denies this user something: %v; allow %s", f.Name, last, neededSubjects)
 	case isAny(last, authErrors...):
@@ -189,5 +223,5 @@ func (f *Farm) failure(err error) error {
 	case errors.Is(err, errNoAnswer):
 		return diag.New("farm_unreachable", "the farm at %s has not answered for %v; check that nats-server is running there", f.Name, f.timeouts.RetryFor)
 	}
-	return diag.New("farm_failed", "the farm at %s fails: %v; check the server's log, and that its storage is not full", f.Name, err)
+	return diag.New("farm_failed", "the farm at %s fails: %v; check the server's log, and that its storage is not full, nor a stream at its max_bytes", f.Name, err)
 }

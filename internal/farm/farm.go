@@ -31,6 +31,8 @@ type Timeouts struct {
 	Cleanup time.Duration
 	// RetryFor is how long a request is repeated. The first attempt has its whole time even so.
 	RetryFor time.Duration
+	// CatchUp is how long a replica may lack an object that is known to have been stored.
+	CatchUp time.Duration
 	// NoWorker is how long jobs wait with no sign of a worker at work.
 	NoWorker time.Duration
 	// Redeliver is how long a silent worker keeps its job. The first worker of a version sets it for the rest.
@@ -42,7 +44,7 @@ type Timeouts struct {
 // DefaultTimeouts are the timeouts in the manual.
 var DefaultTimeouts = Timeouts{
 	Connect: 5 * time.Second, Request: 10 * time.Second, Cleanup: 2 * time.Second, RetryFor: 30 * time.Second,
-	NoWorker: 30 * time.Second, Redeliver: 10 * time.Second, Tile: 10 * time.Minute,
+	CatchUp: 10 * time.Second, NoWorker: 30 * time.Second, Redeliver: 10 * time.Second, Tile: 10 * time.Minute,
 }
 
 // heartbeat is the time between a worker's signs of life. A few in a row may be late.

@@ -265,7 +265,7 @@ func TestWorkersOfAnotherVersionTakeNoJob(t *testing.T) {
 func TestAWorkerRefusesBadJobsAndGoesOn(t *testing.T) {
 	t.Parallel()
 	s := testfarm.Start(t)
-	w, f := startWorker(t, s), dial(t, s, patient)
+	w, f := startWorker(t, s, func(w *worker) { w.timeouts.CatchUp = 0 }), dial(t, s, patient)
 	job := func(version, name string, content []byte) []byte {
 		must(t, f.put(t.Context(), f.inputs, name, content))
 		return marshal(jobMessage{version, name, "test"})

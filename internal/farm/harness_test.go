@@ -21,7 +21,7 @@ import (
 // patient timeouts never run out, however slow the machine. A test shortens only those that it waits for.
 var patient = Timeouts{
 	Connect: time.Minute, Request: time.Minute, Cleanup: time.Minute, RetryFor: time.Minute,
-	NoWorker: time.Minute, Redeliver: time.Second, Tile: time.Minute,
+	CatchUp: time.Minute, NoWorker: time.Minute, Redeliver: time.Second, Tile: time.Minute,
 }
 
 func (l Timeouts) withRetryFor(d time.Duration) Timeouts {

@@ -17,7 +17,7 @@ const (
 	resultBucket = "navwatch-results"
 	indexBucket  = "navwatch-index"
 	// A bucket is a stream too.
-	resultStream, indexStream = "OBJ_" + resultBucket, "KV_" + indexBucket
+	inputStream, resultStream, indexStream = "OBJ_" + inputBucket, "OBJ_" + resultBucket, "KV_" + indexBucket
 )
 
 // Each version has its own queue, so that old and new workers can share a server while a team upgrades.
@@ -49,31 +49,49 @@ type stores struct {
 
 var errNoJetStream = errors.New("no JetStream")
 
+// isMissingStore reports whether an error may mean that a store is not on the server.
+func isMissingStore(err error) bool {
+	return isAny(err, jetstream.ErrStreamNotFound, jetstream.ErrBucketNotFound, jetstream.ErrNoStreamResponse, nats.ErrNoResponders)
+}
+
 // provision creates what is missing, and leaves the rest as an administrator may have set it.
 func provision(ctx context.Context, js jetstream.JetStream) (s stores, err error) {
-	s.jobs, err = findOrCreate(ctx, js.Stream, jobStream, js.CreateStream, jetstream.StreamConfig{
-		Name: jobStream, Subjects: []string{jobSubject("*", "*")}, Retention: jetstream.WorkQueuePolicy, MaxAge: jobLife,
-	})
+	room, err := quotaOf(ctx, js)
 	if isAny(err, nats.ErrNoResponders, jetstream.ErrJetStreamNotEnabled, jetstream.ErrJetStreamNotEnabledForAccount) {
 		return s, errNoJetStream
 	} else if err != nil {
 		return s, err
 	}
-	replies := jetstream.StreamConfig{Name: replyStream, Subjects: []string{replySubject("*")}, MaxAge: jobLife}
-	if _, err = findOrCreate(ctx, js.Stream, replyStream, js.CreateStream, replies); err != nil {
+	if s.jobs, err = findOrCreate(ctx, js.Stream, jobStream, js.CreateStream, jetstream.StreamConfig{
+		Name: jobStream, Subjects: []string{jobSubject("*", "*")}, Retention: jetstream.WorkQueuePolicy,
+		MaxAge: jobLife, MaxBytes: room.bytes(jobShare),
+	}); err != nil {
 		return s, err
 	}
-	bucket := func(name string, life time.Duration) (jetstream.ObjectStore, error) {
-		return findOrCreate(ctx, js.ObjectStore, name, js.CreateObjectStore, jetstream.ObjectStoreConfig{Bucket: name, TTL: life})
-	}
-	if s.inputs, err = bucket(inputBucket, jobLife); err != nil {
+	if _, err = findOrCreate(ctx, js.Stream, replyStream, js.CreateStream, jetstream.StreamConfig{
+		Name: replyStream, Subjects: []string{replySubject("*")}, MaxAge: jobLife, MaxBytes: room.bytes(replyShare),
+	}); err != nil {
 		return s, err
 	}
-	if s.results, err = bucket(resultBucket, defaultExpiry); err != nil {
+	bucket := func(name string, life time.Duration, share int64) (jetstream.ObjectStore, error) {
+		config := jetstream.ObjectStoreConfig{Bucket: name, TTL: life, MaxBytes: room.bytes(share)}
+		return findOrCreate(ctx, js.ObjectStore, name, js.CreateObjectStore, config)
+	}
+	if s.inputs, err = bucket(inputBucket, jobLife, inputShare); err != nil {
 		return s, err
 	}
-	s.index, err = findOrCreate(ctx, js.KeyValue, indexBucket, js.CreateKeyValue, jetstream.KeyValueConfig{Bucket: indexBucket, TTL: defaultExpiry})
+	if s.results, err = bucket(resultBucket, defaultExpiry, resultShare); err != nil {
+		return s, err
+	}
+	index := jetstream.KeyValueConfig{Bucket: indexBucket, TTL: defaultExpiry, MaxBytes: room.bytes(indexShare)}
+	s.index, err = findOrCreate(ctx, js.KeyValue, indexBucket, js.CreateKeyValue, index)
 	return s, err
+}
+
+// recreateStores is for a server that has come back with an empty disk.
+func (f *Farm) recreateStores(ctx context.Context) error {
+	_, err := provision(ctx, f.js)
+	return err
 }
 
 // findOrCreate allows for another process that creates the store in between, and changes its settings.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"sync"
 	"time"
 
@@ -50,7 +49,7 @@ func batches(tasks []Task) (all []batch) {
 	return all
 }
 
-// submission is one call of [Farm.Build].
+// submission is one call of [Farm.submitAll].
 type submission struct {
 	*Farm
 	id      string
@@ -68,16 +67,15 @@ type submission struct {
 	otherVersion string
 }
 
-// Build has workers build the tasks, whose keys are distinct, and enters their tiles in the team cache. It calls fill
-// for each task in order on one goroutine, and done from several. It never looks in the cache.
-func (f *Farm) Build(ctx context.Context, tasks []Task, fill func(task int, input *tile.Input) error, done func(task int, t tile.Finished)) error {
+// submitAll queues the tasks once, and waits for their tiles.
+func (f *Farm) submitAll(ctx context.Context, tasks []Task, fill func(int, *tile.Input) error, done func(int, tile.Finished)) error {
 	s := &submission{
 		Farm: f, id: rand.Text(), tasks: tasks, batches: batches(tasks),
 		room: make(chan struct{}, mostQueued), awaited: map[string]batch{}, busy: time.Now(),
 	}
 	heartbeats, err := f.conn.Subscribe(heartbeatSubject, s.hear)
 	if err != nil {
-		return f.failure(err)
+		return err
 	}
 	defer func() { _ = heartbeats.Unsubscribe() }() // fails only if the connection is gone
 	group, groupCtx := errgroup.WithContext(ctx)
@@ -91,10 +89,7 @@ func (f *Farm) Build(ctx context.Context, tasks []Task, fill func(task int, inpu
 	if err = group.Wait(); err != nil {
 		s.withdraw()
 	}
-	if _, ok := errors.AsType[*TileError](err); ok {
-		return err
-	}
-	return f.failure(err)
+	return err
 }
 
 // withdraw takes the build's jobs out of the queue if that is quick. Otherwise they are built in vain, or expire.
@@ -221,7 +216,7 @@ func (s *submission) accept(ctx context.Context, b batch, r reply, done func(int
 	unsound := func(err error) error {
 		return diag.New("farm_bad_result", "a result of worker %s is unsound: %v; check that machine and the server's disk, and build again", r.Worker, err)
 	}
-	content, err := s.get(ctx, s.results, r.Result)
+	content, err := s.getWritten(ctx, s.results, r.Result)
 	if isFinal(err) {
 		return unsound(err)
 	} else if err != nil {

@@ -160,7 +160,7 @@ func (w *worker) takeJobs(ctx context.Context) error {
 func (w *worker) restore(ctx context.Context) error {
 	_, err := w.join(ctx)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		if _, err = provision(ctx, w.js); err == nil {
+		if err = w.recreateStores(ctx); err == nil {
 			_, err = w.join(ctx)
 		}
 	}
@@ -187,6 +187,7 @@ func (c *core) handle(ctx context.Context, message jetstream.Msg) error {
 		return nil
 	}
 	defer c.hold(message)()
+	received := c.period.Load()
 	id, answer := job.Input[:12], reply{Input: job.Input, Worker: c.name}
 	c.tell(Event{Kind: Started, Job: id})
 	answer.Result, err = c.carryOut(ctx, job, id, meta.NumDelivered)
@@ -205,12 +206,15 @@ func (c *core) handle(ctx context.Context, message jetstream.Msg) error {
 		}
 	}
 	// The job is acknowledged only once the server has its reply. If either is lost the job is done twice, which is harmless.
-	if c.try(ctx, 0, func(ctx context.Context) error {
+	err = c.try(ctx, 0, func(ctx context.Context) error {
 		_, err := c.js.Publish(ctx, replySubject(job.Build), marshal(answer))
 		return err
-	}) == nil {
+	})
+	switch {
+	case received.ctx.Err() != nil: // the server may have come back empty, and given the job's number to another
+	case err == nil:
 		_ = message.Ack()
-	} else {
+	default:
 		_ = message.Nak()
 	}
 	if c.build == nil {
@@ -244,7 +248,7 @@ func (c *core) carryOut(ctx context.Context, job jobMessage, id string, attempt 
 		return "", refusal{fmt.Errorf("%d workers have stopped while on it, perhaps for want of memory", attempts)}
 	}
 	start := time.Now()
-	input, err := c.get(ctx, c.inputs, job.Input)
+	input, err := c.getWritten(ctx, c.inputs, job.Input)
 	if err != nil {
 		return "", fmt.Errorf("cannot read its input: %w", err)
 	}
