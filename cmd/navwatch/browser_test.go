@@ -8,17 +8,18 @@ import (
 	"time"
 )
 
-func TestOpenGivesTheBrowserTheAddressButNotTheToken(t *testing.T) {
+func TestOpenGivesTheBrowserTheAddressButNoCredentials(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("a test cannot send Ctrl-C")
 	}
 	watchProject(t)
 	browser := filepath.Join(t.TempDir(), "browser")
-	script := "#!/bin/sh\nprintf %s \"$*\" >\"$0.part\" && mv \"$0.part\" \"$0.opened\"\n"
+	script := "#!/bin/sh\nprintf %s \"$*$NATS_TOKEN\" >\"$0.part\" && mv \"$0.part\" \"$0.opened\"\n"
 	if err := os.WriteFile(browser, []byte(script), 0o777); err != nil {
 		t.Fatal(err)
 	}
 	t.Setenv("BROWSER", browser)
+	t.Setenv("NATS_TOKEN", "s3cret")
 	for _, command := range []string{"watch", "serve"} {
 		url, output, stop := serving(t, command, "--open", "--json")
 		output.Scan()

@@ -6,12 +6,12 @@ import (
 	"net"
 	"net/url"
 	"os"
-	"os/exec"
 	"runtime"
 
 	"github.com/spf13/cobra"
 
 	"navwatch/internal/base/diag"
+	"navwatch/internal/base/process"
 	"navwatch/internal/serve/server"
 )
 
@@ -104,7 +104,7 @@ func (a *app) openBrowser(address string) {
 		command = []string{"rundll32", "url.dll,FileProtocolHandler"}
 	}
 	go func() { // a browser may run for as long as its window is open
-		if err := exec.Command(command[0], append(command[1:], address)...).Run(); err != nil {
+		if err := process.Command("", command[0], append(command[1:], address)...).Run(); err != nil {
 			a.warn(diag.New("no_browser",
 				"cannot open a browser (%v); go to %s yourself, or name one in BROWSER", err, address))
 		}

@@ -1,4 +1,5 @@
-// Package process runs a user's program so that it cannot hang its caller.
+// Package process runs a user's program so that it cannot hang its caller, or read the farm's credentials from
+// its environment.
 //
 // A hook has finished when its process has exited and nothing holds its output any more. Until then the time limit
 // applies, and when that runs out, or the context ends, the hook is stopped with all that it started. A child that has
@@ -120,8 +121,8 @@ func (h Hook) start(input []byte) (*process, error) {
 		return nil, err
 	}
 	defer hookEnd.Close()
-	cmd := exec.Command(h.program(), h.Command[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = h.Dir, hookEnd, hookEnd
+	cmd := Command(h.Dir, h.program(), h.Command[1:]...)
+	cmd.Stdout, cmd.Stderr = hookEnd, hookEnd
 	p := &process{cmd: cmd, output: output, exited: make(chan struct{}), finished: make(chan struct{})}
 	stdin, err := cmd.StdinPipe()
 	if err == nil {
