@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"navwatch/internal/base/diag"
+	"navwatch/internal/scene"
 	"navwatch/internal/source"
 	"navwatch/internal/source/convert"
 	"navwatch/internal/testing/testhook"
@@ -72,6 +73,11 @@ func TestEditsOfInputsEqualCleanBuilds(t *testing.T) {
 		for _, i := range rng.Perm(len(edits)) {
 			edits[i]()
 			status := c.inspect("run")
+			if reasons := status.Agents[0].Reasons; len(reasons) > 0 && reasons[0].Code == "not_converted" {
+				_, err := scene.Load(convert.Permit(t.Context()), c.manifest("run"), 0)
+				must(t, err)
+				status = c.inspect("run")
+			}
 			next := map[string]*Report{"watched": c.resume(s, "watched"), "run": c.run("run")}
 			convert.CacheOf(c.manifest("clean").Store).Clear()
 			c.wantClean(next)
@@ -135,12 +141,14 @@ func TestConversionsAreCached(t *testing.T) {
 	must(t, err)
 	entries, err := filepath.Glob(filepath.Join(string(convert.CacheOf(c.manifest("db").Store)), "*"))
 	must(t, err)
-	if len(entries) != 1 || collected.BytesAfter >= collected.BytesBefore {
+	if len(entries) != 2 || collected.BytesAfter >= collected.BytesBefore {
 		t.Fatalf("gc did %+v, and left %q", collected, entries)
 	}
 	must(t, os.Remove(c.manifest("db").Store))
 	step(9, 4)
-	must(t, os.Truncate(entries[0], 100))
+	for _, entry := range entries {
+		must(t, os.Truncate(entry, 10))
+	}
 	must(t, os.Remove(c.manifest("db").Store))
 	step(9, 5)
 	_, err = Run(t.Context(), c.manifest("db"), Options{Full: true})

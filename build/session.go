@@ -51,6 +51,7 @@ func newSession(options Options) *session {
 // error readers see the generation that they saw before, and the next call takes up the finished work. Full applies
 // until a call succeeds. For settled, see [tracker.Sources].
 func (s *session) build(ctx context.Context, m *manifest.Manifest, listing *source.Listing, settled func(source.File) bool) (*Report, error) {
+	ctx = convert.Permit(ctx)
 	start := time.Now()
 	if s.store != m.Store {
 		s.store, s.db = m.Store, store.NewWriter(m.Store, atomicfile.Rename)

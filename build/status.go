@@ -45,7 +45,7 @@ type DirtyTile struct {
 // Reason is a change since the last build.
 type Reason struct {
 	// Code is one of "not_built", "agent_removed", "default_agent", "setting_changed", "object_added", "object_removed",
-	// "object_changed", "source_changed" (its entry in the manifest) and "unknown".
+	// "object_changed", "source_changed" (its entry in the manifest), "not_converted" and "unknown".
 	Code    string `json:"code"`
 	Message string `json:"message"`
 	File    string `json:"file,omitempty"`
@@ -54,7 +54,7 @@ type Reason struct {
 }
 
 // Inspect finds the tiles that a build would change, and why, by the build's own plan. It builds and writes nothing,
-// and does not wait for a build that is under way. Of the options, only Jobs and Memory apply.
+// starts no converter, and does not wait for a build that is under way. Of the options, only Jobs and Memory apply.
 func Inspect(ctx context.Context, m *manifest.Manifest, options Options) (*Status, error) {
 	if err := checkManifest(m); err != nil {
 		return nil, err
@@ -66,7 +66,7 @@ func Inspect(ctx context.Context, m *manifest.Manifest, options Options) (*Statu
 	t := tracker.Restore(bake.Traits, stored.Summaries())
 	t.Limit(tracker.Budget{Bytes: geometryBytes(options.Memory, stored.UsedBytes())})
 	if err := t.Update(ctx, tracker.Sources{Manifest: m}, options.Jobs); err != nil {
-		return nil, err
+		return statusBeforeConversion(m, stored, err)
 	}
 	return InspectTracked(m, t, stored)
 }

@@ -8,6 +8,7 @@ import (
 	"navwatch/internal/bake"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/source"
+	"navwatch/internal/source/convert"
 	"navwatch/manifest"
 	"navwatch/tiling/tracker"
 )
@@ -32,7 +33,7 @@ bpy.ops.export_scene.gltf(filepath="level.glb")`)
 		l := tracker.New(bake.Traits)
 		listing, err := source.List(m)
 		if err == nil {
-			err = l.Update(t.Context(), tracker.Sources{Manifest: m, Listing: listing}, 1)
+			err = l.Update(convert.Permit(t.Context()), tracker.Sources{Manifest: m, Listing: listing}, 1)
 		}
 		got := l.Markup().Markers
 		if err != nil || len(got) != 1 || got[0].Name != "spawn" || geom.ZUp.Out(got[0].At).Sub(geom.Vec{1, 2, 3}).Length() > 1e-4 {

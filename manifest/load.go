@@ -13,7 +13,8 @@ import (
 // FileName is the name under which [Find] looks for a manifest.
 const FileName = "manifest.toml"
 
-// Find returns the path of the manifest in dir, or else in the nearest folder above it that has one.
+// Find returns the path of the manifest in dir, or else in the nearest folder above it that has one. It refuses
+// a manifest above dir that another user owns, since a manifest names programs to run and files to write.
 func Find(dir string) (string, error) {
 	start, err := filepath.Abs(dir)
 	if err != nil {
@@ -24,9 +25,15 @@ func Find(dir string) (string, error) {
 	}
 	for folder := start; folder != filepath.Dir(folder); {
 		folder = filepath.Dir(folder)
-		if path := filepath.Join(folder, FileName); present(path) {
-			return path, nil
+		path := filepath.Join(folder, FileName)
+		if !present(path) {
+			continue
 		}
+		if belongsToAnother(path) {
+			return "", diag.New("manifest_untrusted", "this manifest in a parent folder belongs to another user, and a manifest "+
+				"can run programs; if you trust it, name it with -m or work in its folder").In(path, 0)
+		}
+		return path, nil
 	}
 	return "", diag.New(codeNoManifest,
 		"no %s in %s or a folder above it; run \"navwatch init\" to write one, or name one with -m", FileName, start)

@@ -11,6 +11,7 @@ import (
 
 	"navwatch/build"
 	"navwatch/internal/base/english"
+	"navwatch/internal/source/convert"
 	"navwatch/manifest"
 )
 
@@ -63,6 +64,9 @@ func statusLines(status *build.Status, all bool) []string {
 	if status.Generation == 0 {
 		state = "the store is empty"
 	}
+	if reasons := status.Agents[0].Reasons; len(reasons) > 0 && reasons[0].Code == string(convert.ErrNotConverted) {
+		return unconvertedLines(state, reasons)
+	}
 	lines, describe := []string{state + ": " + workAhead(status.Agents...)}, linesByReason
 	if all {
 		describe = linesByTile
@@ -77,6 +81,15 @@ func statusLines(status *build.Status, all bool) []string {
 		for _, line := range describe(agent) {
 			lines = append(lines, "  "+line)
 		}
+	}
+	return lines
+}
+
+// unconvertedLines counts no tiles, since nothing tells which of them the files change.
+func unconvertedLines(state string, reasons []build.Reason) []string {
+	lines := []string{fmt.Sprintf(`%s: %s to convert; run "navwatch build"`, state, english.Count(len(reasons), "file"))}
+	for _, reason := range reasons {
+		lines = append(lines, "  "+reason.File)
 	}
 	return lines
 }

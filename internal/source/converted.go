@@ -1,7 +1,9 @@
 package source
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -25,7 +27,9 @@ import (
 type converter struct {
 	*convert.Converter
 	cache convert.Cache
-	// files are its programs and the inputs that the manifest declares.
+	// program has no path if there is no telling where it would be.
+	program File
+	// files are its scripts and the inputs that the manifest declares.
 	files    []File
 	prober   Prober
 	byFolder map[string]*conversion
@@ -34,9 +38,11 @@ type converter struct {
 // conversion is a converter as the files of one folder use it.
 type conversion struct {
 	*converter
-	// declared names the converter's files from that folder.
-	declared []Input
-	recipe   uint64
+	// programName and declared name the converter's program and files from that folder.
+	programName string
+	declared    []Input
+	// recipe leaves out the program, and installation tells where that is and whether it is there.
+	recipe, installation uint64
 }
 
 // converterKey is an index into the manifest's converters, or -1, and an extension.
@@ -79,14 +85,12 @@ func (l *lister) newConverter(entry manifest.Converter, extension string) *conve
 		return nil
 	}
 	c := &converter{Converter: found, cache: convert.CacheOf(m.Store), byFolder: map[string]*conversion{}}
-	for _, program := range found.Programs {
-		// The system's folders are not worth a watch: a watch also lists everything again every few seconds.
-		if below, err := filepath.Rel(m.Dir, program); err == nil && filepath.IsLocal(below) {
-			l.Named, program = append(l.Named, program), below
-		}
-		file := locate(m.Dir, program)
-		file.Stamp, _ = filestamp.Of(file.Path) // zero if there is none
-		c.files = append(c.files, file)
+	if found.Program != "" {
+		c.program = l.executable(found.Program)
+		l.Inputs[c.program.Path] = c.program.Stamp
+	}
+	for _, script := range found.Scripts {
+		c.files = append(c.files, l.executable(script))
 	}
 	for _, pattern := range entry.Inputs {
 		files, problem := l.expand(pattern)
@@ -101,19 +105,35 @@ func (l *lister) newConverter(entry manifest.Converter, extension string) *conve
 	return c
 }
 
+// executable lists a converter's program or script.
+func (l *lister) executable(path string) File {
+	// The system's folders are not worth a watch: a watch also lists everything again every few seconds.
+	if below, err := filepath.Rel(l.manifest.Dir, path); err == nil && filepath.IsLocal(below) {
+		l.Named, path = append(l.Named, path), below
+	}
+	file := locate(l.manifest.Dir, path)
+	file.Stamp, _ = filestamp.Of(file.Path) // zero if there is none
+	return file
+}
+
 func (c *converter) in(folder string) *conversion {
 	var w wire.Writer
 	c.Describe(&w)
 	declared := make([]Input, len(c.files))
 	for i, file := range c.files {
-		name := file.Path
-		if relative, err := filepath.Rel(folder, file.Path); err == nil && !filepath.IsAbs(filepath.FromSlash(file.Name)) {
-			name = relative
-		}
-		declared[i].Name = filepath.ToSlash(name)
+		declared[i].Name = file.nameFrom(folder)
 		w.Bytes([]byte(declared[i].Name))
 	}
-	return &conversion{c, declared, xxhash.Sum64(w)}
+	programName := c.program.nameFrom(folder)
+	return &conversion{c, programName, declared, xxhash.Sum64(w), xxhash.Sum64(fmt.Append(nil, programName, c.Installed))}
+}
+
+// nameFrom returns the file's [Input.Name] for the source files of a folder.
+func (f File) nameFrom(folder string) string {
+	if relative, err := filepath.Rel(folder, f.Path); err == nil && !filepath.IsAbs(filepath.FromSlash(f.Name)) {
+		return filepath.ToSlash(relative)
+	}
+	return filepath.ToSlash(f.Path)
 }
 
 // ConvertBeside makes the listed files use the conversions of another store than the manifest's.
@@ -134,12 +154,45 @@ func (l *lister) isAccessory(file File) bool {
 	return declared || extensionOf(file) == ".bin" || extensionOf(file) == ".mtl" || unreadableExport().MatchString(file.Name)
 }
 
-// The cache has two series for each source file: its GLBs, and the lists of what else its converter reads.
+// The cache has two series for each source file: its GLBs, and the [inputList] of each.
 const glbEntry, listEntry = "glb ", "list "
 
-// cacheKey names an entry for the file and its inputs so far, given the hash of its own bytes.
-func (r *reading) cacheKey(kind string, own uint64) convert.Key {
-	return convert.Key{Series: xxhash.Sum64String(kind + r.Name), Version: r.Sum(own, r.inputs)}
+// cacheKey names an entry for one [File.Sum] of the file.
+func (f File) cacheKey(kind string, sum uint64) convert.Key {
+	return convert.Key{Series: xxhash.Sum64String(kind + f.Name), Version: sum}
+}
+
+// NeedsConversion reports whether the cache has lost the GLB for one [File.Sum] of the file, and [Read] could make it
+// again under this context. A build reads such a file even if it has not changed, for the commands that cannot convert.
+func (f File) NeedsConversion(ctx context.Context, sum uint64) bool {
+	c := f.conversion
+	return c != nil && c.Installed && convert.Permitted(ctx) && !c.cache.Has(f.cacheKey(glbEntry, sum))
+}
+
+// inputList holds the inputs of a conversion that only running it reveals.
+type inputList struct {
+	// program is the one that ran. It stands in for a program that is no longer installed.
+	program Input
+	// read names the other files that the program read.
+	read []string
+}
+
+func (l inputList) encode() []byte {
+	var w wire.Writer
+	w.Text(l.program.Name)
+	w.Hash(l.program.Hash)
+	wire.WriteList(&w, l.read, w.Text)
+	return w
+}
+
+// decodeInputList returns an empty list for a miss.
+func decodeInputList(entry []byte) inputList {
+	r := wire.NewReader(entry)
+	list := inputList{Input{Name: r.Text(), Hash: r.Hash()}, wire.ReadList(r, r.Text)}
+	if r.Close() != nil {
+		return inputList{}
+	}
+	return list
 }
 
 // CollectConversions drops from a store's cache all but the latest conversions of the files with these names, and
@@ -159,6 +212,8 @@ func (r *reading) convertedDocument() (*mesh.Document, error) {
 	}
 	glb, err := r.converted(own)
 	if err != nil {
+		// A program that was never found has no path to watch.
+		r.inputs = slices.DeleteFunc(r.inputs, func(input Input) bool { return input.Name == "" })
 		return nil, err
 	}
 	file := scan.InMemory(r.opened.Pool, glb)
@@ -169,24 +224,25 @@ func (r *reading) convertedDocument() (*mesh.Document, error) {
 	if problem, ok := errors.AsType[*diag.Diagnostic](err); ok {
 		problem.Message, problem.Line = "in the GLB that its converter wrote: "+problem.Message, 0
 		// The cause may pass, as a full disk does, so the next build must run the program again.
-		r.conversion.cache.Forget(r.cacheKey(glbEntry, own))
+		r.conversion.cache.Forget(r.cacheKey(glbEntry, r.Sum(own, r.inputs)))
 	}
 	return document, err
 }
 
 // converted returns the file as a GLB. Which other files a program reads is known only once it has run, so the cache
-// has two steps: all that is known beforehand leads to their names, and with their hashes to the GLB.
+// has two steps: what the manifest declares leads to an [inputList], and that with its hashes to the GLB.
 func (r *reading) converted(own uint64) ([]byte, error) {
 	c := r.conversion
-	if err := r.probe(nil); err != nil {
+	if err := r.probe(inputList{}); err != nil {
 		return nil, err
 	}
-	listKey := r.cacheKey(listEntry, own)
-	list, _ := c.cache.Get(listKey)
-	if err := r.probe(strings.FieldsFunc(string(list), func(c rune) bool { return c == 0 })); err != nil {
+	listKey := r.cacheKey(listEntry, r.Sum(own, append([]Input{{}}, r.inputs[1:]...))) // whatever the program
+	entry, _ := c.cache.Get(listKey)
+	list := decodeInputList(entry)
+	if err := r.probe(list); err != nil {
 		return nil, err
 	}
-	if glb, ok := c.cache.Get(r.cacheKey(glbEntry, own)); ok {
+	if glb, ok := c.cache.Get(r.cacheKey(glbEntry, r.Sum(own, r.inputs))); ok {
 		return glb, nil
 	}
 	const attempts = 3
@@ -196,7 +252,7 @@ func (r *reading) converted(own uint64) ([]byte, error) {
 		if failure != nil && read == nil {
 			return nil, failure
 		}
-		if err := r.probe(read); err != nil {
+		if err := r.probe(inputList{list.program, read}); err != nil {
 			return nil, err
 		}
 		if failure != nil {
@@ -206,20 +262,18 @@ func (r *reading) converted(own uint64) ([]byte, error) {
 			break
 		}
 		if heldSince(started, before, r.inputs) {
-			if len(read) > 0 {
-				c.cache.Put(listKey, []byte(strings.Join(read, "\x00")))
-			}
-			c.cache.Put(r.cacheKey(glbEntry, own), glb)
+			c.cache.Put(listKey, inputList{r.inputs[0], read}.encode())
+			c.cache.Put(r.cacheKey(glbEntry, r.Sum(own, r.inputs)), glb)
 			return glb, nil
 		}
 	}
 	return nil, Changed(r.Name)
 }
 
-// probe makes the declared inputs and these others the reading's.
-func (r *reading) probe(names []string) error {
-	inputs := slices.Clip(r.conversion.declared)
-	for _, name := range names {
+// probe makes the program, the declared inputs and the listed ones the reading's.
+func (r *reading) probe(list inputList) error {
+	inputs := slices.Concat([]Input{list.program}, r.conversion.declared)
+	for _, name := range list.read {
 		inputs = append(inputs, Input{Name: name})
 	}
 	inputs, err := r.conversion.prober.Probe(r.opened.Pool, r.File, inputs)

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -38,38 +39,59 @@ type Need struct {
 // Path opens the input.
 func (n Need) Path() string { return locate(filepath.Dir(n.Of), n.Name).Path }
 
+// isProgram reports whether an input is the converter's program, which comes first among a converted file's inputs.
+func (f File) isProgram(input int) bool { return f.conversion != nil && input == 0 }
+
 // Sum returns a hash of all that decides a file's content, given the [Hash] of its own bytes.
 func (f File) Sum(own uint64, inputs []Input) uint64 {
 	var w wire.Writer
 	w.Hash(own)
-	w.Hash(f.Recipe())
-	for _, input := range inputs {
-		w.Bytes([]byte(input.Name))
+	w.Hash(f.settings())
+	for i, input := range inputs {
+		if !f.isProgram(i) { // where that is installed makes no difference
+			w.Bytes([]byte(input.Name))
+		}
 		w.Hash(input.Hash)
 	}
 	return xxhash.Sum64(w)
 }
 
-// Recipe is equal for files that are read in the same way.
-func (f File) Recipe() uint64 {
-	recipe := uint64(f.Samples[0])<<32 | uint64(f.Samples[1])
+// settings is equal for files for which the manifest asks for the same reading.
+func (f File) settings() uint64 {
+	settings := uint64(f.Samples[0])<<32 | uint64(f.Samples[1])
 	if f.conversion != nil {
-		recipe ^= f.conversion.recipe
+		settings ^= f.conversion.recipe
 	}
-	return recipe
+	return settings
+}
+
+// Recipe is equal for files that are read in the same way, and by a program in the same place.
+func (f File) Recipe() uint64 {
+	if f.conversion != nil {
+		return f.settings() ^ f.conversion.installation
+	}
+	return f.settings()
 }
 
 // Prober looks at inputs, and hashes only once those that many files share. It is safe for concurrent use.
 type Prober struct{ hashes sync.Map }
 
 // Probe returns a file's inputs as they are now. One that is missing or unreadable is no error, since it may be needed
-// no longer. The error is the context's, or "source_changed".
+// no longer. A converter's program that is not installed keeps its hash, so that a current project needs none. The
+// error is the context's, or "source_changed".
 func (p *Prober) Probe(pool *parallel.Pool, file File, inputs []Input) ([]Input, error) {
 	now := make([]Input, len(inputs))
 	for i, input := range inputs {
+		if file.isProgram(i) {
+			input.Name = cmp.Or(file.conversion.programName, input.Name)
+		}
 		other := File{Path: Need{file.Path, input}.Path(), Name: file.Name}
 		other.Stamp, _ = filestamp.Of(other.Path) // zero if there is none
 		now[i] = Input{Name: input.Name, Part: input.Part, Stamp: other.Stamp, Settled: true}
+		if file.isProgram(i) && !file.conversion.Installed {
+			now[i].Hash = input.Hash
+			continue
+		}
 		if other.Stamp == (filestamp.Stamp{}) {
 			continue
 		}

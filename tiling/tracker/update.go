@@ -126,6 +126,11 @@ func (u *update) findUses(listing *source.Listing) (needed []bool) {
 		u.usesOf[listed.File] = append(u.usesOf[listed.File], &u.uses[i])
 		needed[listed.File] = needed[listed.File] || !u.isCurrent(u.uses[i].known, u.files[name])
 	}
+	for i, listed := range listing.Files {
+		if f := u.files[listed.Name]; f != nil && listed.NeedsConversion(u.pool.Context(), f.hash) {
+			needed[i] = true
+		}
+	}
 	return needed
 }
 

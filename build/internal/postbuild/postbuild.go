@@ -23,6 +23,7 @@ import (
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/process"
+	"navwatch/internal/source/convert"
 	"navwatch/manifest"
 )
 
@@ -58,7 +59,7 @@ func (b *Build) Run(ctx context.Context) ([]diag.Diagnostic, error) {
 	if b.Failed {
 		return b.onError(ctx, b.Event), nil
 	}
-	warnings, err := b.exportAndAnnounce(ctx)
+	warnings, err := b.exportAndAnnounce(convert.Permit(ctx))
 	if err == nil {
 		b.exportError = ""
 	} else if err.Error() != b.exportError {

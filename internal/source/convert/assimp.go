@@ -18,10 +18,9 @@ import (
 // assimp itself brings COLLADA to metres and Y-up.
 func assimp() *Converter {
 	program := firstProgram("assimp")
-	c := &Converter{Up: manifest.UpY, command: []string{program, "export", "{in}", "{out}", "-fglb2", "-tri"}}
-	if program != "" {
-		c.Programs = []string{program}
-	} else {
+	c := &Converter{Up: manifest.UpY, Program: program, Installed: program != "",
+		name: "assimp", command: []string{program, "export", "{in}", "{out}", "-fglb2", "-tri"}}
+	if !c.Installed {
 		c.missing = diag.New("converter_missing", "reading this format takes the program assimp, which is not on the PATH; "+
 			"install it (assimp-utils on Debian), or export the level as .glb")
 	}

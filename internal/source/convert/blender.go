@@ -20,11 +20,9 @@ import (
 var blenderScript string
 
 func blender() *Converter {
-	c := &Converter{Up: manifest.UpZ, script: blenderScript, report: readBlenderReport}
-	var program string
-	if program, c.missing = findBlender(); c.missing == nil {
-		c.Programs = []string{program}
-	}
+	program, missing := findBlender()
+	c := &Converter{Up: manifest.UpZ, Program: program, Installed: missing == nil,
+		name: "blender", missing: missing, script: blenderScript, report: readBlenderReport}
 	// The factory settings leave out the user's add-ons, and any preference that trusts a file's scripts.
 	c.command = []string{program, "--background", "--factory-startup", "--disable-autoexec", "-noaudio", "--python-exit-code", "1",
 		"--python-expr", "import sys; exec(sys.stdin.read(), {})", "--", "{in}", "{out}"}

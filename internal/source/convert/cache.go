@@ -17,14 +17,14 @@ import (
 	"navwatch/internal/base/atomicfile"
 )
 
-// The bounds on a cache. Past one, the entries that were used longest ago go.
+// The bounds on the earlier versions in a cache. Past one, those that were used longest ago go.
 const (
 	mostBytes   = 2 << 30
 	mostEntries = 10_000
 )
 
-// Cache is a folder of checksummed entries, which processes may share. It only spares work: an entry that is damaged
-// or cannot be written is a miss.
+// Cache is a folder of checksummed entries, which processes may share. An entry that is damaged or cannot be written
+// is a miss.
 type Cache string
 
 // CacheOf returns the cache that lies beside a store.
@@ -46,12 +46,22 @@ func (c Cache) path(key Key) string {
 // Get returns an entry if there is a sound one.
 func (c Cache) Get(key Key) ([]byte, bool) {
 	data, err := os.ReadFile(c.path(key))
+	if err != nil {
+		return nil, false
+	}
 	end := len(data) - 8
-	if err != nil || end < 0 || binary.LittleEndian.Uint64(data[end:]) != xxhash.Sum64(data[:end]) {
+	if end < 0 || binary.LittleEndian.Uint64(data[end:]) != xxhash.Sum64(data[:end]) {
+		c.Forget(key) // so that the next build sees it missing
 		return nil, false
 	}
 	_ = os.Chtimes(c.path(key), time.Time{}, time.Now()) // at worst it goes sooner
 	return data[:end], true
+}
+
+// Has reports whether there is an entry, without reading it.
+func (c Cache) Has(key Key) bool {
+	_, err := os.Stat(c.path(key))
+	return err == nil
 }
 
 // Put stores an entry, unless the store has no folder yet: only a build makes that.
@@ -90,17 +100,16 @@ func (c Cache) Collect(series []uint64) (before, after int64) {
 // Clear drops every entry.
 func (c Cache) Clear() { c.Collect(nil) }
 
-// trim spares the newest entry, however large.
+// trim spares the last used version of each series, however large: commands that do not build cannot make it again.
 func (c Cache) trim(versions, entries int, size int64) {
 	seen := map[string]int{}
 	c.drop(func(entry fs.FileInfo) bool {
-		first := len(seen) == 0
 		seen[seriesOf(entry)]++
-		if seen[seriesOf(entry)] > versions {
-			return true
+		if place := seen[seriesOf(entry)]; place == 1 || place > versions {
+			return place > versions
 		}
 		entries, size = entries-1, size-entry.Size()
-		return !first && (entries < 0 || size < 0)
+		return entries < 0 || size < 0
 	})
 }
 

@@ -38,10 +38,15 @@ var running = semaphore.NewWeighted(mostAtOnce)
 type Converter struct {
 	// Up is the up axis of the GLB.
 	Up manifest.Axis
-	// Programs are the absolute paths of the program and of the scripts among its arguments. Their bytes stand for its
-	// version, which it would otherwise have to be started to tell.
-	Programs []string
+	// Program is the absolute path of the program, whose bytes stand for its version, which it would otherwise have to
+	// be started to tell. Unless it is Installed, the path is where the command expects it, or empty.
+	Program   string
+	Installed bool
+	// Scripts are the absolute paths of the scripts among its arguments.
+	Scripts []string
 
+	// name stands for the program wherever it is installed.
+	name    string
 	command []string
 	dir     string
 	timeout time.Duration
@@ -79,16 +84,16 @@ func New(entry manifest.Converter, extension, dir string) *Converter {
 }
 
 func custom(command []string, dir string) *Converter {
-	c := &Converter{Up: manifest.UpY, command: command}
+	c := &Converter{Up: manifest.UpY, name: command[0], command: command}
 	program := strings.ReplaceAll(command[0], `\`, "/")
 	if strings.Contains(program, "/") {
 		program = realpath.From(dir, program)
 	}
 	// A program that is not found gets its error when it is started.
 	if found, err := exec.LookPath(program); err == nil {
-		c.Programs = append(c.Programs, found)
+		c.Program, c.Installed = found, true
 	} else if filepath.IsAbs(program) {
-		c.Programs = append(c.Programs, program)
+		c.Program = program
 	}
 	// Not every file among the arguments will do: one may be the program's log.
 	scripts := strings.Fields(".py .sh .js .mjs .cjs .rb .pl .lua .ps1 .bat .cmd .jar")
@@ -97,26 +102,30 @@ func custom(command []string, dir string) *Converter {
 			argument = value
 		}
 		if slices.Contains(scripts, strings.ToLower(filepath.Ext(argument))) {
-			c.Programs = append(c.Programs, realpath.From(dir, argument))
+			c.Scripts = append(c.Scripts, realpath.From(dir, argument))
 		}
 	}
 	return c
 }
 
-// Describe writes what decides the converter's results, apart from the files that it reads and its programs' bytes.
+// Describe writes what decides the converter's results, apart from the files that it reads and its program's place and bytes.
 func (c *Converter) Describe(w *wire.Writer) {
 	w.Uint(c.revision)
 	w.Bytes([]byte(c.script))
+	w.Bytes([]byte(c.name))
 	w.Count(len(c.command))
-	for _, word := range c.command {
+	for _, word := range c.command[1:] {
 		w.Bytes([]byte(word))
 	}
 }
 
 // Run converts the file at an absolute path, which no program can take for an option. The error is the context's or a
 // diagnostic. With or without one, read names the other files that the program says it read or missed: absolute, or from
-// the converted file's folder.
+// the converted file's folder. The context must come from [Permit].
 func (c *Converter) Run(ctx context.Context, in string) (glb []byte, read []string, err error) {
+	if !Permitted(ctx) {
+		return nil, nil, notConverted()
+	}
 	if c.missing != nil {
 		return nil, nil, new(*c.missing)
 	}

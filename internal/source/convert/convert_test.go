@@ -10,11 +10,11 @@ import (
 	"navwatch/manifest"
 )
 
-func TestScriptInAnOptionIsAProgram(t *testing.T) {
+func TestScriptInAnOptionIsAnInput(t *testing.T) {
 	dir := t.TempDir()
 	c := New(manifest.Converter{Command: []string{"navwatch-absent", "--script=tools/a.py", "b=c.py", "--log=d.txt"}}, ".usd", dir)
-	if want := []string{filepath.Join(dir, "tools", "a.py"), filepath.Join(dir, "b=c.py")}; !slices.Equal(c.Programs, want) {
-		t.Errorf("got %q, want %q", c.Programs, want)
+	if want := []string{filepath.Join(dir, "tools", "a.py"), filepath.Join(dir, "b=c.py")}; !slices.Equal(c.Scripts, want) {
+		t.Errorf("got %q, want %q", c.Scripts, want)
 	}
 }
 
@@ -27,9 +27,10 @@ func TestTrimDropsWhatWasUsedLongestAgo(t *testing.T) {
 		want              []Key
 	}{
 		{2, 9, 99, []Key{{1, 1}, {1, 2}, {2, 1}, {3, 1}}},
-		{1, 2, 99, []Key{{1, 1}, {2, 1}}},
-		{9, 9, 2 * entryBytes, keys[:2]},
-		{9, 9, 0, keys[:1]},
+		{9, 1, 99, []Key{{1, 1}, {1, 2}, {2, 1}, {3, 1}}},
+		{9, 9, 2 * entryBytes, keys},
+		{9, 9, entryBytes, []Key{{1, 1}, {1, 2}, {2, 1}, {3, 1}}},
+		{9, 0, 0, []Key{{1, 1}, {2, 1}, {3, 1}}},
 	} {
 		c := CacheOf(filepath.Join(t.TempDir(), "tiles.db"))
 		for i, key := range keys {
