@@ -52,6 +52,7 @@ func (l *level) settings(agent manifest.Agent) []setting {
 		{name: "height", value: number(agent.Height)},
 		{name: "radius", value: number(agent.Radius)},
 		{name: "max_step", value: number(agent.MaxStep)},
+		{name: "max_gap", value: number(agent.MaxGap)},
 		{name: "max_slope", value: number(agent.MaxSlope)},
 		{name: "voxel_size", value: number(agent.VoxelSize)},
 		{name: "voxel_height", value: number(agent.VoxelHeight)},

@@ -14,6 +14,7 @@ const (
 	defaultHeight     = 1.8
 	defaultRadius     = 0.4
 	defaultStep       = 0.4
+	defaultGap        = 0.1
 	defaultSlope      = 45
 	defaultIslandArea = 1
 	defaultTileVoxels = 64
@@ -60,6 +61,7 @@ func readAgent(t, build *table) Agent {
 	scale := a.Height / defaultHeight
 	a.Radius = t.number("radius", float64(defaultRadius*scale), nonNegative)
 	a.MaxStep = t.number("max_step", float64(defaultStep*scale), nonNegative)
+	a.MaxGap = t.number("max_gap", float64(defaultGap*scale), nonNegative)
 	a.MaxSlope = t.number("max_slope", defaultSlope, slope)
 	a.MaxDrop, a.MaxJump = t.number("max_drop", 0, nonNegative), t.number("max_jump", 0, nonNegative)
 	if a.MaxStep >= a.Height {

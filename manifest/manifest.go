@@ -82,6 +82,8 @@ type Agent struct {
 	TileVoxels        int
 	OptimiseThreshold float64
 	MinIslandArea     float64
+	// MaxGap is the widest gap in the floor that counts as floor.
+	MaxGap float64
 	// MaxDrop and MaxJump limit the links that are generated. Zero generates none.
 	MaxDrop, MaxJump float64
 }

@@ -48,6 +48,7 @@ func NewLayout(agent manifest.Agent, bounds *geom.Box, traits MethodTraits) (*La
 			Height:          grid.Units(agent.Height),
 			Radius:          grid.Units(agent.Radius),
 			Step:            grid.Units(agent.MaxStep),
+			Gap:             grid.Units(agent.MaxGap),
 			Rise:            rise(agent.MaxSlope),
 			HeightTolerance: grid.Units(agent.VoxelHeight),
 			Simplify:        grid.Units(agent.OptimiseThreshold),

@@ -21,7 +21,7 @@ import (
 )
 
 var human = manifest.Agent{
-	Name: "human", Height: 1.8, Radius: 0.4, MaxStep: 0.4, MaxSlope: 45,
+	Name: "human", Height: 1.8, Radius: 0.4, MaxStep: 0.4, MaxGap: 0.1, MaxSlope: 45,
 	VoxelSize: 0.2, VoxelHeight: 0.1, TileVoxels: 64, OptimiseThreshold: 0.2,
 }
 
@@ -168,7 +168,7 @@ func TestBinningEqualsBruteForce(t *testing.T) {
 }
 
 func TestSettings(t *testing.T) {
-	want := tile.Settings{TileVoxels: 64, Height: 2304, Radius: 512, Step: 512, Rise: 256, HeightTolerance: 128, Simplify: 256}
+	want := tile.Settings{TileVoxels: 64, Height: 2304, Radius: 512, Step: 512, Gap: 128, Rise: 256, HeightTolerance: 128, Simplify: 256}
 	if got := planOf(t, sceneOf(), human).Settings; got != want {
 		t.Errorf("got %+v", got)
 	}

@@ -19,7 +19,7 @@ import (
 )
 
 // Version changes whenever the same input may give another tile. It is part of every tile's key.
-const Version = 5
+const Version = 6
 
 const halfVoxel = geom.Voxel / 2
 

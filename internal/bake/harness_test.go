@@ -47,7 +47,7 @@ func (a agent) grid() geom.Grid { return geom.Grid{VoxelSize: a.voxel, TileVoxel
 func (a agent) settings() tile.Settings {
 	g := a.grid()
 	return tile.Settings{
-		Method: methodUnderTest(), TileVoxels: tileVoxels, Height: g.Units(a.height), Radius: g.Units(a.radius), Step: g.Units(a.step),
+		Method: methodUnderTest(), TileVoxels: tileVoxels, Height: g.Units(a.height), Radius: g.Units(a.radius), Step: g.Units(a.step), Gap: g.Units(a.height / 18),
 		Rise: g.Units(a.voxel * math.Tan(a.slope*math.Pi/180)), HeightTolerance: geom.Voxel / 2, Simplify: g.Units(a.simplify),
 	}
 }

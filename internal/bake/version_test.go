@@ -15,7 +15,7 @@ import (
 func integerLevel(seed uint64) *tile.Input {
 	rng := rand.New(rand.NewPCG(seed, 0))
 	input := &tile.Input{Bounds: geom.Everywhere, Settings: tile.Settings{
-		Method: methodUnderTest(), TileVoxels: 64, Height: 2304, Radius: 512, Step: 512, Rise: 256, HeightTolerance: 128, Simplify: 256,
+		Method: methodUnderTest(), TileVoxels: 64, Height: 2304, Radius: 512, Step: 512, Gap: 128, Rise: 256, HeightTolerance: 128, Simplify: 256,
 	}}
 	for range 120 {
 		size, center := int32(64)<<rng.IntN(9), geom.Point{X: rng.Int32N(16384), Y: rng.Int32N(6000), Z: rng.Int32N(16384)}

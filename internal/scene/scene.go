@@ -18,7 +18,7 @@ import (
 )
 
 // Version changes whenever the same file and source may give other objects.
-const Version = 3
+const Version = 4
 
 // WorldSettings is where objects are placed.
 type WorldSettings struct {

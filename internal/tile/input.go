@@ -66,6 +66,8 @@ type Settings struct {
 	Height     int32
 	Radius     int32
 	Step       int32
+	// Gap is the widest gap in the floor that counts as floor.
+	Gap int32
 	// Rise is how far the steepest walkable slope climbs over one voxel.
 	Rise int32
 	// HeightTolerance is how far the mesh may lie from the ground: the manifest's voxel_height.

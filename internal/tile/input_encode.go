@@ -13,10 +13,10 @@ import (
 // every store. A farm sends whole inputs, so any change in this file needs a new farm format.
 
 // numbers lists the settings and the bounds in the order of their encoding.
-func (in *Input) numbers() [13]*int32 {
+func (in *Input) numbers() [14]*int32 {
 	s, b := &in.Settings, &in.Bounds
 	return [...]*int32{
-		&s.TileVoxels, &s.Height, &s.Radius, &s.Step, &s.Rise, &s.HeightTolerance, &s.Simplify,
+		&s.TileVoxels, &s.Height, &s.Radius, &s.Step, &s.Gap, &s.Rise, &s.HeightTolerance, &s.Simplify,
 		&b.Min.X, &b.Min.Y, &b.Min.Z, &b.Max.X, &b.Max.Y, &b.Max.Z,
 	}
 }
@@ -42,7 +42,7 @@ func (in *Input) decodeSettings(data []byte) bool {
 	s := &in.Settings
 	method := slices.Index(methodNames, string(data))
 	s.Method = Method(method)
-	lengths := []int32{s.Height, s.Radius, s.Step, s.Rise, s.HeightTolerance, s.Simplify}
+	lengths := []int32{s.Height, s.Radius, s.Step, s.Gap, s.Rise, s.HeightTolerance, s.Simplify}
 	return method >= 0 && leastTileVoxels <= s.TileVoxels && s.TileVoxels <= geom.MaxTileVoxels &&
 		slices.Min(lengths) >= 0 && slices.Max(lengths) <= geom.MaxCoordinate && s.Radius <= mostRadius && s.Step <= s.Height
 }

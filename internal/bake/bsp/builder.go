@@ -23,7 +23,7 @@ import (
 )
 
 // Version changes whenever the same input may give another tile. It is part of every tile's key.
-const Version = 4
+const Version = 5
 
 // The tolerances, in grid units. Together they keep the mesh within v/20, 12.8 units, of where it should be.
 const (

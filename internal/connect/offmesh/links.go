@@ -22,7 +22,7 @@ import (
 )
 
 // Version changes whenever the same tiles may get other links.
-const Version = 1
+const Version = 2
 
 // maxRing is the most tiles away that a link may end. The work for a tile grows with its square.
 const maxRing = 8

@@ -40,7 +40,7 @@ func towers(seed uint64) (triangles []tile.Triangle) {
 func TestVersionChangesWithTheOutput(t *testing.T) {
 	type versions struct{ links, tiles int }
 	recorded := map[versions]uint64{{1, 5}: 0xfc69c6a50dd3f41c}
-	agent := tile.Settings{TileVoxels: 32, Height: 2304, Radius: 512, Step: 512, Rise: 256, HeightTolerance: 128, Simplify: 256}
+	agent := tile.Settings{TileVoxels: 32, Height: 2304, Radius: 512, Step: 512, Gap: 128, Rise: 256, HeightTolerance: 128, Simplify: 256}
 	grid := geom.Grid{VoxelSize: 0.2, TileVoxels: agent.TileVoxels}
 	s := Settings{agent, grid, voxelize.Margin(agent), 3840, 1920}
 	hash, kinds := xxhash.New(), map[tile.LinkKind]int{}

@@ -21,7 +21,7 @@ import (
 )
 
 // Version changes whenever the same tiles may get other records.
-const Version = 4
+const Version = 5
 
 // Stitcher holds one agent's tiles and their records.
 type Stitcher struct {

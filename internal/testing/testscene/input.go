@@ -13,7 +13,7 @@ const InputVoxels = 24
 func Input(objects ...Object) *tile.Input {
 	const v = geom.Voxel
 	input := &tile.Input{Bounds: geom.Everywhere, Settings: tile.Settings{
-		TileVoxels: InputVoxels, Height: 9 * v, Radius: 2 * v, Step: 2 * v, Rise: v, HeightTolerance: v / 2, Simplify: v,
+		TileVoxels: InputVoxels, Height: 9 * v, Radius: 2 * v, Step: 2 * v, Gap: v / 2, Rise: v, HeightTolerance: v / 2, Simplify: v,
 	}}
 	for _, object := range objects {
 		for _, c := range object.Triangles {
