@@ -31,6 +31,7 @@ type Builder struct {
 	heightfield heightfield
 	graph       floorGraph
 	eroder      eroder
+	passages    passages
 	regions     regions
 	tracer      contourTracer
 	// enclosed says whether each region is inside a solid.
@@ -43,8 +44,9 @@ func (b *Builder) FindRegions(input *tile.Input, solids *csg.Clipper) (polygoniz
 	b.heightfield.rasterize(&padded, input)
 	b.graph.build(&padded, &b.heightfield, input.Bounds)
 	b.eroder.erode(&b.graph, &b.heightfield, input.Triangles)
+	b.passages.find(&b.graph, &b.eroder)
 	b.graph.untangle()
-	b.regions.partition(&b.graph)
+	b.regions.partition(&b.passages)
 	b.findEnclosed(input, solids)
 	return b.traceAll, nil
 }
@@ -71,6 +73,7 @@ func Limits(input *tile.Input) polygonize.Limits {
 		Bounds:   input.Bounds,
 		Away:     s.Simplify,
 		Towards:  min(towardsObstacle, s.Simplify),
+		Narrow:   narrowTolerance,
 		Noise:    geom.Voxel / 8,
 		Height:   heightTolerance(s),
 		Spacing:  geom.Voxel,
@@ -95,6 +98,8 @@ type paddedTile struct {
 	kernel.Grid
 	// clearance is the distance from obstacles at which the contour is drawn.
 	clearance int32
+	// needed is the room of a node that has that clearance.
+	needed int32
 	// reach is the farthest cell whose obstacles matter to a node: distances are needed to a voxel beyond the contour.
 	reach int32
 	// The tile's own cells run from first to last on both axes.
@@ -103,6 +108,7 @@ type paddedTile struct {
 
 func newPaddedTile(s tile.Settings) paddedTile {
 	a := paddedTile{Settings: s, clearance: s.Radius + subCell}
+	a.needed = roomFor(a.clearance)
 	a.reach = (a.clearance + geom.Voxel + halfVoxel - subCell/2) / geom.Voxel
 	a.first = a.reach + 1 // the extra cell shows which links are missing in the farthest one
 	a.last = a.first + s.TileVoxels

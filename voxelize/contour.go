@@ -6,6 +6,7 @@ import (
 	"navwatch/internal/bake/polygonize"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/scratch"
+	"navwatch/voxelize/internal/kernel"
 )
 
 // contourTracer turns regions into contours and heights for polygonize.
@@ -27,7 +28,7 @@ func (t *contourTracer) start(s *regions, e *eroder) {
 	t.flanks, t.traced = scratch.Extend(t.flanks, len(s.segments)), scratch.Zeroed(t.traced, len(s.segments))
 	for i := range s.segments {
 		for end, n := range [2]int32{s.segments[i].last, s.segments[i].first} {
-			if l.atBorder(n, geom.Side(2*end)) && !t.free(l.link(n, geom.MinusZ)) {
+			if l.atBorder(n, geom.Side(2*end)) && l.free(n) && !t.free(l.link(n, geom.MinusZ)) {
 				t.profileFlank(n, end)
 			}
 		}
@@ -38,7 +39,7 @@ func (t *contourTracer) start(s *regions, e *eroder) {
 // nothing of may share it out among several regions.
 func (t *contourTracer) profileFlank(first int32, end int) {
 	s := &t.seam
-	s.collect(t.floorGraph, first, geom.PlusZ)
+	s.collect(t.passages, first, geom.PlusZ)
 	s.simplify(t.floorGraph, true)
 	stretch := 0
 	for i := range int32(len(s.points)) {
@@ -57,10 +58,13 @@ func (t *contourTracer) trace(region int32) (*polygonize.Region, polygonize.Grou
 	t.region.Contour, t.region.LoopEnds = t.region.Contour[:0], t.region.LoopEnds[:0]
 	for _, i := range t.segmentsOf(region) {
 		for end, n := range [2]int32{t.segments[i].last, t.segments[i].first} {
-			if side := geom.Side(2 * end); !t.traced[i][end] && t.regionBeside(i, onward(side)) == region {
+			if side := geom.Side(2 * end); !t.traced[i][end] && !t.segments[i].betweenRows && t.regionBeside(i, onward(side)) == region {
 				t.traceLoop(n, side, region)
 			}
 		}
+	}
+	if len(t.region.Contour) == 0 { // it is a passage that crosses no row
+		t.traceLoop(t.segments[t.segmentsOf(region)[0]].first, geom.PlusZ, region)
 	}
 	t.region.Level = t.isLevel(region)
 	t.ground.set(region, t.region.Level)
@@ -70,13 +74,13 @@ func (t *contourTracer) trace(region int32) (*polygonize.Region, polygonize.Grou
 // onward returns the direction in which a contour runs where the ground ends on the given side.
 func onward(side geom.Side) geom.Side { return (side + 3) & 3 }
 
-// traceLoop walks once round a contour with the ground on its left. A position is a free node and a side on which
-// the ground ends, and each step crosses one lattice square.
+// traceLoop walks once round a contour with the ground on its left. A position is a node and a side towards which
+// its ground, or the opening on that link, ends. Each step crosses one lattice square.
 func (t *contourTracer) traceLoop(start int32, startSide geom.Side, region int32) {
 	loopStart := len(t.region.Contour)
 	for n, side := start, startSide; ; {
 		if side&1 == 0 {
-			segment := t.floors.Segment[n]
+			segment := t.passages.segmentOn(n, side)
 			if t.regionBeside(segment, onward(side)) != region {
 				n, side = t.followSeam(segment, side), side.Opposite()
 				if n == start && side == startSide {
@@ -88,7 +92,7 @@ func (t *contourTracer) traceLoop(start int32, startSide geom.Side, region int32
 			}
 			t.traced[segment][side/2] = true
 		} else {
-			t.add(t.crossing(n, side), n, polygonize.Wall, isCorner)
+			t.addCrossing(n, side)
 		}
 		n, side = t.step(n, side)
 		if n == start && side == startSide {
@@ -99,6 +103,9 @@ func (t *contourTracer) traceLoop(start int32, startSide geom.Side, region int32
 }
 
 func (t *contourTracer) step(n int32, side geom.Side) (int32, geom.Side) {
+	if t.passages.corners.has(n) && t.passages.joins(n, side, onward(side)) {
+		return t.stepInPassage(n, side)
+	}
 	ahead := t.link(n, onward(side))
 	if !t.free(ahead) {
 		return n, onward(side)
@@ -109,10 +116,38 @@ func (t *contourTracer) step(n int32, side geom.Side) (int32, geom.Side) {
 	return ahead, side
 }
 
+// stepInPassage goes round a joining square to the next ground on its sides. If there is only the opening that it came
+// by, it adds a point in the square, so that the strip has some area.
+func (t *contourTracer) stepInPassage(n int32, side geom.Side) (int32, geom.Side) {
+	beyond, ahead := t.link(n, side), t.link(n, onward(side))
+	hasGround := func(n int32, side geom.Side) bool { return t.passages.segmentOn(n, side) != kernel.NoSegment }
+	switch diagonal := t.link(ahead, side); {
+	case hasGround(diagonal, onward(side).Opposite()):
+		return diagonal, onward(side).Opposite()
+	case hasGround(ahead, side):
+		return ahead, side
+	case hasGround(n, onward(side)):
+		return n, onward(side)
+	case !t.atBorder(n, onward(side)):
+		from, _ := t.passages.crossing(n, side)
+		to, _ := t.passages.crossing(beyond, side.Opposite())
+		dx, dz := onward(side).Step()
+		tip := geom.Point{X: (from.X+to.X)/2 + dx*nearestCrossing, Z: (from.Z+to.Z)/2 + dz*nearestCrossing}
+		tip.Y, _ = t.HeightAt(n, tip.X, tip.Z)
+		t.add(tip, n, polygonize.Wall, isCorner)
+	}
+	return beyond, side.Opposite()
+}
+
+func (t *contourTracer) addCrossing(n int32, side geom.Side) {
+	at, narrow := t.passages.crossing(n, side)
+	t.region.Contour = append(t.region.Contour, polygonize.ContourPoint{At: at, Anchor: n, Edge: polygonize.Wall, Narrow: narrow})
+}
+
 // addEnd adds the PlusX or MinusX end of a segment. If a seam ends there, it is a corner whatever the flank needs.
 func (t *contourTracer) addEnd(n int32, side geom.Side, endsSeam bool) {
 	if !t.atBorder(n, side) {
-		t.add(t.crossing(n, side), n, polygonize.Wall, isCorner)
+		t.addCrossing(n, side)
 		return
 	}
 	point := t.flanks[t.floors.Segment[n]][side/2]
@@ -126,7 +161,7 @@ func (t *contourTracer) addEnd(n int32, side geom.Side, endsSeam bool) {
 // other end, whose node it returns.
 func (t *contourTracer) followSeam(segment int32, from geom.Side) int32 {
 	s, own := &t.seam, &t.segments[segment]
-	s.collect(t.floorGraph, own.first, geom.PlusX)
+	s.collect(t.passages, own.first, geom.PlusX)
 	last := len(s.points) - 1
 	if t.atBorder(own.first, geom.MinusX) {
 		s.points[0] = t.flanks[segment][1].at

@@ -1,8 +1,6 @@
 package voxelize
 
 import (
-	"math"
-
 	"navwatch/internal/base/geom"
 	"navwatch/voxelize/internal/kernel"
 )
@@ -13,7 +11,6 @@ const nearestCrossing = geom.Voxel / 16
 // untangle takes the room from nodes where the way round a lattice square does not lead back to its start, as at the
 // end of a thin rail or the axis of a spiral stair. No flat part of a mesh could cover such a square.
 func (l *floorGraph) untangle() {
-	l.cramped.setBelow(l.floors.Room, roomFor(l.clearance), l.end)
 	l.cramped.unite(l.absent)
 	suspects := &l.scratch // the nodes that have a ceiling or lack a link
 	suspects.setBelow(l.floors.Ceiling, kernel.OpenSky, l.end)
@@ -76,15 +73,16 @@ func (l *floorGraph) atBorder(n int32, side geom.Side) bool {
 	return int32(cell) == limit
 }
 
-// crossing returns where the contour crosses the link from a free node towards a node that is not free.
-func (l *floorGraph) crossing(n int32, side geom.Side) geom.Point {
-	p, beyond := l.position(n), l.link(n, side)
-	distance := func(n int32) int32 {
-		return int32(math.Sqrt(float64(l.floors.Room[n] * (kernel.RoomUnit * kernel.RoomUnit))))
-	}
-	along := int32(geom.Voxel)
-	if l.floors.Room[beyond] < roomFor(l.clearance) {
-		near, far := distance(n), distance(beyond)
+// crossing returns where the ground ends on the link from a node towards a node that is not free, and whether that is in
+// a narrow passage. The first node is free, or else the link has an opening.
+func (s *passages) crossing(n int32, side geom.Side) (p geom.Point, narrow bool) {
+	l := s.floorGraph
+	p, narrow = l.position(n), s.isNarrow(n, side)
+	beyond, along := l.link(n, side), int32(geom.Voxel)
+	if narrow {
+		along = s.narrowCrossing(n, side)
+	} else if l.floors.Room[beyond] < l.needed {
+		near, far := l.distance(n), l.distance(beyond)
 		along = near - l.clearance                   // safe in any direction
 		if far >= subCell && near-far < geom.Voxel { // a node inside the obstacle says nothing of where it begins
 			along = along * geom.Voxel / max(near-far, 1)
@@ -100,5 +98,5 @@ func (l *floorGraph) crossing(n int32, side geom.Side) geom.Point {
 	dx, dz := side.Step()
 	p.X, p.Z = p.X+dx*along, p.Z+dz*along
 	p.Y, _ = l.HeightAt(n, p.X, p.Z)
-	return p
+	return p, narrow
 }

@@ -88,6 +88,9 @@ func (g *regionGround) set(region int32, level bool) {
 	g.filled = nowhere
 	for _, i := range g.segmentsOf(region) {
 		own := &g.segments[i]
+		if own.opening {
+			continue
+		}
 		first, last := g.cell(own.first), g.cell(own.last)
 		g.filled = g.filled.with(first).with(last)
 		row := g.heights[first : last+1]
@@ -108,7 +111,7 @@ func (g *regionGround) Locate(x, z int32) int32 {
 		for row := rows.First; row <= rows.Last; row++ {
 			for cell := g.CellAt(columns.First, row); cell <= g.CellAt(columns.Last, row); cell++ {
 				for n := cell; n != 0; n = g.above[n] {
-					if g.owns(n) {
+					if g.owns(n) || g.endsOpening(n, g.region) {
 						return n
 					}
 				}

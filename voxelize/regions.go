@@ -14,8 +14,11 @@ import (
 // A segment is a line of free nodes along X, from wall to wall. A strip is the connected ground between two rows of
 // the lattice, so each segment has one strip on either side. Regions are made of whole strips, which makes every cut
 // between regions one straight segment.
+//
+// An opening on a link along X is a segment too. One along Z is a segment that lies within a strip.
 type regions struct {
 	*floorGraph
+	passages *passages
 	segments []segment
 	// strips[2s] is on the MinusZ side of segment s, and strips[2s+1] on its PlusZ side. Entries that are the same
 	// strip form a set in joined, whose root holds its data.
@@ -32,10 +35,14 @@ type regions struct {
 }
 
 type segment struct {
-	first, last int32 // nodes
+	// first and last are the nodes from which the ground ends towards MinusX and towards PlusX. An opening is between
+	// its nodes, so its first is after its last. One along Z has its low node for both.
+	first, last int32
 	heights     interval
 	// lowest is set if each of its nodes is the lowest of its cell, so that they are consecutive.
 	lowest bool
+	// opening is set if it is one, and betweenRows if that is along Z.
+	opening, betweenRows bool
 	// member is the latest region to hold it, counting from 1.
 	member int32
 }
@@ -74,9 +81,11 @@ func (s *regions) mostOpenNode(region int32) int32 {
 	return s.segments[members[0]].first
 }
 
-func (s *regions) partition(l *floorGraph) {
-	s.floorGraph = l
+func (s *regions) partition(p *passages) {
+	l := p.floorGraph
+	s.floorGraph, s.passages = l, p
 	s.findSegments()
+	s.addPassages()
 	s.measureStrips()
 	s.claims = scratch.Extend(s.claims, 2*l.Width)
 	s.members, s.starts = s.members[:0], append(s.starts[:0], 0)
@@ -115,21 +124,16 @@ func (s *regions) findSegments() {
 }
 
 func (l *floorGraph) fits(n int32) bool {
-	return l.floors.Room[n] >= roomFor(l.clearance) && l.y(n) >= l.bounds.Min.Y && l.y(n) <= l.bounds.Max.Y
+	return l.floors.Room[n] >= l.needed && l.y(n) >= l.bounds.Min.Y && l.y(n) <= l.bounds.Max.Y
 }
 
 // addSegment follows free nodes from the first, for so many at most, and joins the strips behind them. It
 // returns how many cells' lowest nodes are sure to be taken.
 func (s *regions) addSegment(first, most int32) (taken int32) {
 	added := int32(len(s.segments))
-	for range 2 {
-		entry := s.joined.Add()
-		s.strips = append(s.strips, strip{})
-		r := &s.strips[entry]
-		r.sibling, r.region, r.squares, r.lowest = entry, noRegion, nowhere, s.y(first)
-	}
+	s.addStrips(s.y(first))
 	var run kernel.Run
-	run.Needed, run.Lowest, run.Highest = roomFor(s.clearance), s.bounds.Min.Y, s.bounds.Max.Y
+	run.Needed, run.Lowest, run.Highest = s.needed, s.bounds.Min.Y, s.bounds.Max.Y
 	run.Number, run.Behind, run.Next, run.Left, run.Low, run.High = added, kernel.NoSegment, first, most, s.y(first), s.y(first)
 	for run.Extend(&s.floors) {
 		s.unite(2*added, 2*run.Behind+1)
@@ -137,10 +141,61 @@ func (s *regions) addSegment(first, most int32) (taken int32) {
 	s.segments = append(s.segments, segment{})
 	own := &s.segments[added]
 	own.first, own.last, own.heights, own.lowest = first, run.Last, interval{run.Low, run.High}, !run.Upper
+	s.passages.joinDiagonal(first, geom.MinusX)
+	s.passages.joinDiagonal(run.Last, geom.PlusX)
 	if run.Upper {
 		return 0
 	}
 	return most - run.Left
+}
+
+// addStrips adds the two strips of the next segment.
+func (s *regions) addStrips(lowest int32) {
+	for range 2 {
+		entry := s.joined.Add()
+		s.strips = append(s.strips, strip{})
+		r := &s.strips[entry]
+		r.sibling, r.region, r.squares, r.lowest = entry, noRegion, nowhere, lowest
+	}
+}
+
+// addPassages gives a segment to each opening, and unites the strips that meet in each joining square.
+func (s *regions) addPassages() {
+	p := s.passages
+	for _, link := range p.openings {
+		added, high := int32(len(s.segments)), s.link(link.low, link.axis)
+		own := segment{first: high, last: link.low, heights: nowhere.with(s.y(link.low)).with(s.y(high)), opening: true}
+		s.addStrips(own.heights.low)
+		if link.axis == geom.PlusZ {
+			own.first, own.betweenRows = link.low, true
+			s.unite(2*added, 2*added+1)
+		}
+		s.segments, p.segments[link] = append(s.segments, own), added
+	}
+	for _, n := range p.squares {
+		previous := int32(-1)
+		for side := range geom.Side(4) { // round the square from its low corner, so the first two are on its MinusZ side
+			if segment := p.segmentOn(n, side); segment != kernel.NoSegment {
+				entry := 2*segment + int32(oneIf(side < geom.MinusX))
+				if previous >= 0 {
+					s.unite(previous, entry)
+				}
+				previous = entry
+			}
+			n = s.link(n, side)
+		}
+	}
+}
+
+// endsOpening reports whether a node is at an end of one of a region's openings.
+func (s *regions) endsOpening(n, region int32) bool {
+	for side := range geom.Side(4) {
+		segment := s.passages.segmentOn(n, side)
+		if segment != kernel.NoSegment && (s.regionBeside(segment, geom.MinusZ) == region || s.regionBeside(segment, geom.PlusZ) == region) {
+			return true
+		}
+	}
+	return false
 }
 
 // measureStrips gathers each strip's data at its root, and lists the strips in the tile as seeds.
@@ -164,9 +219,14 @@ func (s *regions) links(own *segment) interval {
 }
 
 // line numbers a segment's row, such that the gaps on either side are one less and one more.
-func (s *regions) line(segment int32) int32 { return 2 * int32(s.places[s.segments[segment].first].z) }
+func (s *regions) line(segment int32) int32 {
+	own := &s.segments[segment]
+	return 2*int32(s.places[own.first].z) + int32(oneIf(own.betweenRows))
+}
 
-func (s *regions) gap(entry int32) int32 { return s.line(entry/2) + entry%2*2 - 1 }
+func (s *regions) gap(entry int32) int32 {
+	return 2*int32(s.places[s.segments[entry/2].first].z) + (entry&1|int32(oneIf(s.segments[entry/2].betweenRows)))*2 - 1
+}
 
 func (s *regions) inTile(entry int32) bool {
 	return s.gap(entry) > 2*s.first && s.gap(entry) < 2*s.last

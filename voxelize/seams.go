@@ -36,18 +36,24 @@ type seam struct {
 
 // collect follows free nodes from the first towards PlusX or PlusZ, and adds the contour's crossing at each end that
 // is not on the tile's border. A crossing has the node beside it in nodes.
-func (s *seam) collect(l *floorGraph, first int32, side geom.Side) {
+// An opening has only the two crossings.
+func (s *seam) collect(l *passages, first int32, side geom.Side) {
 	s.nodes, s.points = s.nodes[:0], s.points[:0]
 	if !l.atBorder(first, side.Opposite()) {
-		s.nodes, s.points = append(s.nodes, first), append(s.points, l.crossing(first, side.Opposite()))
+		s.addCrossing(l, first, side.Opposite())
 	}
-	last := first
+	last := l.link(first, side.Opposite())
 	for i := first; l.free(i); i = l.link(i, side) {
 		s.nodes, s.points, last = append(s.nodes, i), append(s.points, l.position(i)), i
 	}
 	if !l.atBorder(last, side) {
-		s.nodes, s.points = append(s.nodes, last), append(s.points, l.crossing(last, side))
+		s.addCrossing(l, last, side)
 	}
+}
+
+func (s *seam) addCrossing(l *passages, n int32, side geom.Side) {
+	at, _ := l.crossing(n, side)
+	s.nodes, s.points = append(s.nodes, n), append(s.points, at)
 }
 
 // simplify gives each point its role.

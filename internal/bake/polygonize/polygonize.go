@@ -38,6 +38,8 @@ type ContourPoint struct {
 	Edge EdgeKind
 	// HeightOnly marks a point on a straight border or cut that gives its height and is no polygon's corner.
 	HeightOnly bool
+	// Narrow marks a point on the side of a narrow passage.
+	Narrow bool
 }
 
 // Region is connected ground that does not overlap itself in XZ.
@@ -71,6 +73,8 @@ type Limits struct {
 	Bounds geom.GridBox
 	// Away and Towards are how far simplifying may move a wall from its obstacle and towards it.
 	Away, Towards int32
+	// Narrow takes the place of both in a narrow passage, if it is less.
+	Narrow int32
 	// Noise is the roughness of a contour that says nothing about the level.
 	Noise int32
 	// Height is how far the triangles may be from the ground, which is sampled every Spacing along their edges.

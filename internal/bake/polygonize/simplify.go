@@ -101,14 +101,14 @@ func (s *simplifier) farthestFrom(from geom.Point) (farthest int32) {
 // divide adds knots between two points until the wall is followed to within the noise (Douglas and Peucker's method).
 func (s *simplifier) divide(first, last int32, always bool) {
 	a, b := s.points[first].At, s.points[last].At
-	worst, worstTurn, strictest := int32(-1), int64(0), uint8(0)
+	worst, worstTurn, strictest, narrow := int32(-1), int64(0), uint8(0), false
 	for i := s.after(first); i != last; i = s.after(i) {
 		if turn := geom.Abs(geom.Turn(a, b, s.points[i].At)); turn > worstTurn {
 			worst, worstTurn = i, turn
 		}
-		strictest = max(strictest, s.strictness[i])
+		strictest, narrow = max(strictest, s.strictness[i]), narrow || s.points[i].Narrow
 	}
-	noise := tolerance(min(s.limits.Noise, s.limits.Away), strictest)
+	noise := s.tolerance(min(s.limits.Noise, s.limits.Away), strictest, narrow)
 	if worst < 0 || !always && !geom.OnBorder(a, b, s.limits.TileSize) && worstTurn <= noise*distance(a, b) {
 		return
 	}
@@ -204,8 +204,8 @@ func (s *simplifier) mitre(b *knot) (tip knot, ok bool) {
 			}
 		}
 	}
-	level := s.strictness[tip.source]
-	if limit := float64(tolerance(s.limits.Away, level)); gap > limit { // a shorter tip may still fit
+	level, narrow := s.strictness[tip.source], s.points[tip.source].Narrow
+	if limit := float64(s.tolerance(s.limits.Away, level, narrow)); gap > limit { // a shorter tip may still fit
 		near := s.points[tip.source].At
 		share := limit / math.Sqrt(float64(squaredDistance(near, tip.at)))
 		tip.at.X, tip.at.Z = near.X+int32(share*float64(tip.at.X-near.X)), near.Z+int32(share*float64(tip.at.Z-near.Z))
@@ -233,12 +233,12 @@ func (s *simplifier) fits(from, to *knot) bool {
 		if i == from.source {
 			continue
 		}
-		p, level := s.points[i].At, s.strictness[i]
-		side := geom.Turn(a, b, p)
-		limit := tolerance(s.limits.Away, level)
+		p := s.points[i].At
+		side, most := geom.Turn(a, b, p), s.limits.Away
 		if side > 0 {
-			limit = tolerance(s.limits.Towards, level)
+			most = s.limits.Towards
 		}
+		limit := s.tolerance(most, s.strictness[i], s.points[i].Narrow)
 		along := dot(a, b, p)
 		if geom.Abs(side) > limit*length ||
 			along < 0 && squaredDistance(a, p) > limit*limit || along > end && squaredDistance(b, p) > limit*limit {
@@ -248,9 +248,12 @@ func (s *simplifier) fits(from, to *knot) bool {
 	return true
 }
 
-func tolerance(limit int32, strictness uint8) int64 {
+func (s *simplifier) tolerance(limit int32, strictness uint8, narrow bool) int64 {
 	if strictness >= maxStrictness {
 		return 0
+	}
+	if narrow {
+		limit = min(limit, s.limits.Narrow)
 	}
 	return int64(limit >> strictness)
 }

@@ -23,14 +23,6 @@ const (
 	roughness = geom.Voxel / 16
 )
 
-// PassageSpare returns how many voxels wider than the agent a passage must be for the method to be sure to keep it open.
-func PassageSpare(s *tile.Settings) float64 {
-	if s.Method == tile.BSP {
-		return 0.1
-	}
-	return 2
-}
-
 // IsGround reports whether a face with this unit normal is within the agent's slope limit.
 func IsGround(s *tile.Settings, normal geom.Vec) bool {
 	return float64(normal.XZ().Length()*geom.Voxel) <= float64(float64(s.Rise)*normal[1])
