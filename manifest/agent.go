@@ -17,13 +17,10 @@ const (
 	defaultGap        = 0.1
 	defaultSlope      = 45
 	defaultIslandArea = 1
-	defaultTileVoxels = 64
 )
 
 const (
 	minTileVoxels = 8
-	// maxRadiusVoxels bounds the margin that each tile reads around itself.
-	maxRadiusVoxels = 32
 	// minRadiusVoxels is the least radius for which the promised clearances hold.
 	minRadiusVoxels = 1.5
 	// voxelSlack is how far a count of voxels may be from what is asked of it, since 19.2 / 0.3 is not 64 in binary.
@@ -84,11 +81,22 @@ func readAgent(t, build *table) Agent {
 	return a
 }
 
+// defaultTileVoxels grows with a large radius, since each tile also builds a margin of that width around itself.
+func (a Agent) defaultTileVoxels() int {
+	switch radius := a.Radius/a.VoxelSize - voxelSlack; {
+	case radius > 64:
+		return 512
+	case radius > 32:
+		return 256
+	}
+	return 64
+}
+
 func readTileVoxels(build *table, a Agent) int {
 	size := build.number("tile_size", math.NaN(), positive)
 	voxels := size / a.VoxelSize
 	if math.IsNaN(voxels) {
-		return defaultTileVoxels
+		return a.defaultTileVoxels()
 	}
 	whole := max(minTileVoxels, min(geom.MaxTileVoxels, math.Round(voxels)))
 	if math.Abs(voxels-whole) <= voxelSlack {
@@ -104,7 +112,7 @@ func readTileVoxels(build *table, a Agent) int {
 		problem += fmt.Sprintf(", outside %d to %d", minTileVoxels, geom.MaxTileVoxels)
 	}
 	build.reject("tile_size", "%s; the nearest size that fits is %s", problem, show(whole*a.VoxelSize))
-	return defaultTileVoxels
+	return a.defaultTileVoxels()
 }
 
 func checkVoxelSize(t, build *table, a Agent) {
@@ -113,9 +121,9 @@ func checkVoxelSize(t, build *table, a Agent) {
 	case a.VoxelSize < smallest, a.Height/a.VoxelSize > geom.MaxCoordinate/geom.Voxel:
 		t.doc.fail(line, codeBadValue, "voxels of %s are too small to measure agent %q, who is %s tall; set voxel_size near %s",
 			show(a.VoxelSize), a.Name, show(a.Height), show(max(smallest, a.Height/9, a.Radius/2)))
-	case voxels > maxRadiusVoxels+voxelSlack:
+	case voxels > geom.MaxRadiusVoxels+voxelSlack:
 		t.doc.fail(line, codeBadValue, "the radius of agent %q is %.7g voxels, and the most is %d; raise voxel_size to %s or more",
-			a.Name, voxels, maxRadiusVoxels, show(a.Radius/maxRadiusVoxels))
+			a.Name, voxels, geom.MaxRadiusVoxels, show(a.Radius/geom.MaxRadiusVoxels))
 	case voxels > 0 && voxels < minRadiusVoxels-voxelSlack:
 		t.doc.warn(line, codeCoarseVoxels,
 			"the radius of agent %q is only %.2f voxels, so doorways may close and edges come too near walls; lower voxel_size to %s or less",

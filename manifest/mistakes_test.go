@@ -57,7 +57,7 @@ var mistakeCases = [][]string{
 	{"build.tile_size = 1|$", "1:…outside 8 to 1024…is 1.6"},
 	{"build.tile_size = 512|$", "1:…outside 8 to 1024…is 204.8"},
 	{"build.tile_size = 12.8|agent = [{}, {name='ogre', radius=0.6}]|$", `1:…for agent "ogre"…is 12.9`},
-	{"build.voxel_size = 0.01|$", "1:…40 voxels…0.0125 or more"},
+	{"build.voxel_size = 0.0025|$", "1:…160 voxels…0.003125 or more"},
 	{"build.voxel_height = 1|$", "1:…less than two voxel heights…0.9 or less"},
 	{"build.voxel_height = 0.0001|$", "1:…0.00078125 or more"},
 	{"[[agent]]|radius = 1e-8|$", "2:…too small to measure"},

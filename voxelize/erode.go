@@ -26,6 +26,7 @@ type eroder struct {
 	doubted nodeSet
 	sampler obstacleSampler
 	stamp   kernel.Stamp
+	rings   ringStamp
 }
 
 func (e *eroder) erode(l *floorGraph, c *heightfield, triangles []tile.Triangle) {
@@ -68,9 +69,14 @@ func (e *eroder) erode(l *floorGraph, c *heightfield, triangles []tile.Triangle)
 			e.apply(l, s)
 		}
 	}
+	e.rings.apply(l, &e.stamp)
 }
 
 func (e *eroder) apply(l *floorGraph, s *obstacleCell) {
+	if l.reach > widestDisc {
+		e.rings.obstacles = append(e.rings.obstacles, stampedObstacle{s.own, s.beside, s.obstacle})
+		return
+	}
 	e.stamp.Own, e.stamp.Beside = s.own, s.beside
 	e.stamp.Apply(&l.floors, uint64(s.obstacle))
 }

@@ -31,7 +31,7 @@ func (in *Input) AppendSettings(data []byte) []byte {
 
 // decodeSettings reads what [Input.AppendSettings] wrote, and reports whether a manifest can lead to these settings.
 func (in *Input) decodeSettings(data []byte) bool {
-	const leastTileVoxels, mostRadius = 8, 33 * geom.Voxel
+	const leastTileVoxels, mostRadius = 8, (geom.MaxRadiusVoxels + 1) * geom.Voxel
 	for _, number := range in.numbers() {
 		if len(data) < 4 {
 			return false

@@ -16,6 +16,9 @@ const (
 	MaxCoordinate = 1<<30 - 1<<22
 	// MaxTileVoxels bounds a tile's side.
 	MaxTileVoxels = 1024
+	// MaxRadiusVoxels bounds an agent's radius, and so the margin that each tile reads around itself. The square of a
+	// distance two voxels greater, in grid units, must fit an int32.
+	MaxRadiusVoxels = 128
 	// MaxAreas bounds the number of areas in a navmesh, ground included. It is one below Detour's limit.
 	MaxAreas = 63
 )

@@ -57,6 +57,18 @@ func (s *Stamp) Prepare(reach, ample int32) {
 	}
 }
 
+// Extent returns the greatest |dx| at which a floor that is |dz| cells away can feel an obstacle.
+func (s *Stamp) Extent(dz int32) int32 { return s.extent[dz] }
+
+// RoomAt returns the room that an obstacle leaves so many cells from its own.
+func (s *Stamp) RoomAt(obstacle uint64, dx, dz int32) int32 {
+	room, across := int32(math.MaxInt32), s.acrossX[s.reach+dx:]
+	for row, along := range &s.alongZ[s.reach+dz] {
+		room = min(room, across[int32(uint8(obstacle>>(8*row)))*s.stride]+along)
+	}
+	return room
+}
+
 // Apply visits the floors that can be reached from the obstacle by links that lead away from it, a line along X at a
 // time. The obstacle has bit x of byte z for each sub-cell.
 func (s *Stamp) Apply(f *Floors, obstacle uint64) {
