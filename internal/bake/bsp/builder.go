@@ -76,9 +76,7 @@ func (b *Builder) FindRegions(input *tile.Input, solids *csg.Clipper) (polygoniz
 }
 
 func (b *Builder) findCells(a *paddedTile) error {
-	if err := b.overlay.arrange(a, &b.floors); err != nil {
-		return err
-	}
+	b.overlay.arrange(a, &b.floors)
 	if err := b.cells.build(a, b.overlay.edges); err != nil || !b.overlay.patchPinholes(&b.cells) {
 		return err
 	}

@@ -1,6 +1,7 @@
 package bsp
 
 import (
+	"errors"
 	"math"
 	"slices"
 
@@ -61,6 +62,9 @@ const (
 	removed    = -1
 	unassigned = -2
 )
+
+// errTangled would be a bug in snapRound, which leaves no edge in another's way.
+var errTangled = errors.New("the contours of the floors cross")
 
 func (c *cells) build(a *paddedTile, edges []edge) error {
 	c.paddedTile, c.edges = a, edges

@@ -2,7 +2,6 @@ package bsp
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"slices"
 
@@ -66,11 +65,11 @@ type filedVertex struct {
 	index int32
 }
 
-// firstBeside returns the place of the first vertex that turns a line by no more than a limit, or else their number.
-func firstBeside(vertices []filedVertex, l line, limit int64) int {
-	l.offset += limit
+// firstBeside returns the place of the first vertex that turns a line by an amount in a range, or else their number.
+func firstBeside(vertices []filedVertex, l line, least, most int64) int {
+	l.offset -= least
 	for i := range vertices {
-		if uint64(l.turn(vertices[i].at)) <= uint64(2*limit) {
+		if uint64(l.turn(vertices[i].at)) <= uint64(most-least) {
 			return i
 		}
 	}
@@ -84,7 +83,7 @@ type stop struct {
 }
 
 // arrange leaves the edges in order.
-func (o *overlay) arrange(a *paddedTile, f *floors) error {
+func (o *overlay) arrange(a *paddedTile, f *floors) {
 	o.paddedTile, o.next = a, o.next[:0]
 	for i := range f.fragments {
 		ring := f.ringOf(&f.fragments[i])
@@ -98,7 +97,7 @@ func (o *overlay) arrange(a *paddedTile, f *floors) error {
 	o.weld(roundingDistance, 4)
 	o.weld(weldDistance, 2)
 	o.rule()
-	return o.snapRound()
+	o.snapRound()
 }
 
 func (o *overlay) add(from, to spot, l heightBand, weight int32) {
@@ -171,16 +170,16 @@ func (o *overlay) listVertices(byBand bool) {
 	}
 }
 
-// route adds an edge, led through the vertices within some distance that lie between its ends and that turn it by no
-// more than a limit, as geom.Turn measures. If byBand, they must be on its storey.
-func (o *overlay) route(e edge, distance float64, limit int64, byBand bool) {
+// route adds an edge, led through the vertices within some distance that lie between its ends and that turn it by
+// least to most, as geom.Turn measures. If byBand, they must be on its storey.
+func (o *overlay) route(e edge, distance float64, least, most int64, byBand bool) {
 	a, b := e.from.point(), e.to.point()
 	dx, dz := int64(b.X-a.X), int64(b.Z-a.Z)
 	own := lineOf(a, b)
 	o.stops = o.stops[:0]
 	o.near.alongLine(a.XZ(), b.XZ(), distance, func(first, last int32) {
 		for place, end := o.near.first[first], o.near.first[last+1]; ; place++ {
-			place += int32(firstBeside(o.filed[place:end], own, limit))
+			place += int32(firstBeside(o.filed[place:end], own, least, most))
 			if place == end {
 				return
 			}
@@ -216,60 +215,3 @@ func (o *overlay) rule() {
 	}
 	o.cancel()
 }
-
-var errTangled = errors.New("the contours of the floors cannot be untangled")
-
-// snapRound follows Hobby ("Practical segment intersection with finite precision output", 1999): each crossing
-// becomes a grid point, and each edge is led through the points whose unit squares it meets. One round is enough unless a
-// crossing lies on a square's side.
-func (o *overlay) snapRound() error {
-	const mostRounds = 16
-	for round := range mostRounds {
-		o.vertices = o.vertices[:0]
-		o.findCrossings()
-		if round > 0 && len(o.vertices) == 0 {
-			return nil
-		}
-		o.listVertices(false)
-		for _, e := range o.edges {
-			a, b := e.from.point(), e.to.point()
-			extent := int64(geom.Abs(b.X-a.X)) + int64(geom.Abs(b.Z-a.Z))
-			if round == 0 { // only later rounds count a square that the edge just touches
-				extent--
-			}
-			o.route(e, 1, extent/2, false)
-		}
-		o.cancel()
-	}
-	return errTangled
-}
-
-// findCrossings adds a vertex for each place at which two edges cross.
-func (o *overlay) findCrossings() {
-	o.near.reset(o.box(), len(o.edges))
-	for i, e := range o.edges {
-		if i == 0 || e.from != o.edges[i-1].from || e.to != o.edges[i-1].to {
-			o.near.alongLine(e.from.xz(), e.to.xz(), 1, func(first, last int32) { o.near.file(i, first, last) })
-		}
-	}
-	o.near.finish()
-	for square := range o.near.width * o.near.width {
-		listed := o.near.in(square, square)
-		for k, i := range listed {
-			a, b := o.edges[i].from.point(), o.edges[i].to.point()
-			for _, j := range listed[k+1:] {
-				c, d := o.edges[j].from.point(), o.edges[j].to.point()
-				if c.Z > b.Z { // and so are the rest
-					break
-				}
-				atC, atD := geom.Turn(a, b, c), geom.Turn(a, b, d)
-				if opposite(atC, atD) && opposite(geom.Turn(c, d, a), geom.Turn(c, d, b)) {
-					step := d.XZ().Sub(c.XZ()).Scale(float64(atC) / float64(atC-atD)).Round()
-					o.vertices = append(o.vertices, vertex{spot: spotOf(geom.Point{X: c.X + step.X, Z: c.Z + step.Z})})
-				}
-			}
-		}
-	}
-}
-
-func opposite(a, b int64) bool { return a < 0 && b > 0 || a > 0 && b < 0 }

@@ -18,7 +18,7 @@ func (o *overlay) weld(distance float64, rounds int) {
 		var bent []edge
 		for _, e := range pending {
 			start, limit := len(o.next), int64(distance*e.to.xz().Sub(e.from.xz()).Length())
-			o.route(e, distance, limit, true)
+			o.route(e, distance, -limit, limit, true)
 			if len(o.next) > start+1 && round < rounds {
 				bent, o.next = append(bent, o.next[start:]...), o.next[:start]
 			}
