@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"navwatch/internal/bake/polygonize"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/testing/testscene"
 	"navwatch/internal/tile"
@@ -126,6 +127,15 @@ func TestHighStepsGiveSoundTiles(t *testing.T) {
 	})
 }
 
+// These levels have a spiral stair or crossing steps that add up to a storey around one point.
+func TestNeighboursAgreeAroundAPivot(t *testing.T) {
+	chooseBSP(t)
+	for _, seed := range []uint64{646, 1662, 1738, 1800, 3498, 3613, 3954} {
+		_, a, scene := randomLevel(seed)
+		buildWithNeighbours(t, a, scene)
+	}
+}
+
 func checkBorder(t *testing.T, a agent, side geom.Side, input *tile.Input, here, there *tile.Tile) {
 	t.Helper()
 	ours, theirs := borderOf(here, side), borderOf(there, side.Opposite())
@@ -164,7 +174,7 @@ func checkBSPBorder(t *testing.T, a agent, side geom.Side, input *tile.Input, ou
 			from := stretch[i]
 			for along := max(from.X, stretch[0].X+inset); along <= min(to.X, stretch[len(stretch)-1].X-inset); along += inset / 2 {
 				p := geom.Point{X: along, Y: from.Y + (to.Y-from.Y)*(along-from.X)/(to.X-from.X)}
-				if slices.ContainsFunc(theirs, func(other []geom.Point) bool { return liesOn(p, other) }) {
+				if slices.ContainsFunc(theirs, func(other []geom.Point) bool { return liesOn(p, other) || differsByAStepsRamp(p, stretch, other) }) {
 					continue
 				}
 				unbroken := true // an agent with no radius leaves a slit at a wall, with floor on both sides
@@ -177,6 +187,28 @@ func checkBSPBorder(t *testing.T, a agent, side geom.Side, input *tile.Input, ou
 			}
 		}
 	}
+}
+
+// differsByAStepsRamp reports whether two profiles both have a point of the border, and differ there by no more than one of
+// them climbs between two samples. A profile climbs a step in that way, but ends level with the tread if its own tile
+// lacks the next one, as where a stair's side lies on the border.
+func differsByAStepsRamp(p geom.Point, ours, theirs []geom.Point) bool {
+	const spacing = geom.Voxel / 4
+	segment := func(profile []geom.Point) (from, to geom.Point, found bool) {
+		i := slices.IndexFunc(profile[1:], func(q geom.Point) bool { return q.X >= p.X })
+		if i < 0 || profile[i].X > p.X {
+			return from, to, false
+		}
+		return profile[i], profile[i+1], true
+	}
+	from, to, found := segment(theirs)
+	if !found {
+		return false
+	}
+	difference := abs(polygonize.HeightBetween(from, to, geom.Point{X: p.X}) - p.Y)
+	climbs := func(from, to geom.Point) bool { return to.X-from.X <= spacing && abs(to.Y-from.Y) >= difference }
+	ourFrom, ourTo, _ := segment(ours)
+	return climbs(from, to) || climbs(ourFrom, ourTo)
 }
 
 func shifted(input *tile.Input, by int32) *tile.Input {

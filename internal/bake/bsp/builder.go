@@ -77,10 +77,14 @@ func (b *Builder) FindRegions(input *tile.Input, solids *csg.Clipper) (polygoniz
 
 func (b *Builder) findCells(a *paddedTile) error {
 	b.overlay.arrange(a, &b.floors)
-	if err := b.cells.build(a, b.overlay.edges); err != nil || !b.overlay.patchPinholes(&b.cells) {
-		return err
+	err := b.cells.build(a, b.overlay.edges)
+	if err == nil && b.overlay.patchPinholes(&b.cells) {
+		err = b.cells.build(a, b.overlay.edges)
 	}
-	return b.cells.build(a, b.overlay.edges)
+	if err == nil && b.overlay.openPivots(&b.cells) {
+		err = b.cells.build(a, b.overlay.edges)
+	}
+	return err
 }
 
 // Limits returns the tolerances of the polygons.
@@ -90,7 +94,7 @@ func Limits(input *tile.Input) polygonize.Limits {
 	return polygonize.Limits{
 		TileSize: s.TileVoxels * geom.Voxel, Bounds: input.Bounds,
 		Away: s.Simplify, Towards: min(noise, s.Simplify), Noise: noise,
-		Height: heightTolerance, Spacing: spacing, AreaEdge: areaTolerance, Touching: true,
+		Height: heightTolerance, Spacing: spacing, AreaEdge: areaTolerance, SharpCreases: true, Touching: true,
 	}
 }
 

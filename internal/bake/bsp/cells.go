@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"navwatch/internal/bake/cdt"
-	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/scratch"
 	"navwatch/internal/base/unionfind"
@@ -205,7 +204,7 @@ func (c *cells) dropUseless(enclosed func(at geom.Point, l heightBand) bool) {
 	joined.Reset(len(c.layers))
 	// An agent that steps down by half its height can pass a face that was within a step and is then over its head. Its
 	// floors lead into solids, so each layer is judged alone.
-	alone := 2*c.Step+3*surface.Slack >= c.Height
+	alone := c.hasHighSteps()
 	for e := range m.Edges() {
 		for own, end := c.layersOf(e); own < end && m.Fixed(e) && !alone; own++ {
 			if other := c.beyond(e, own); other != none {

@@ -131,6 +131,16 @@ func (o *overlay) cancel() {
 	o.next = o.next[:0]
 }
 
+// includeAdded adds the added edges to the current ones, and reports whether there were any.
+func (o *overlay) includeAdded() bool {
+	if len(o.next) == 0 {
+		return false
+	}
+	o.next = append(o.next, o.edges...)
+	o.cancel()
+	return true
+}
+
 // order numbers the padded tile's spots, ascending.
 func (o *overlay) order(s spot) uint64 {
 	p, low := s.point(), o.lines[0]-geom.Voxel // with room for those that rounding has put outside
@@ -203,7 +213,6 @@ func (o *overlay) route(e edge, distance float64, least, most int64, byBand bool
 
 // rule adds the lines that bound the tile's mesh.
 func (o *overlay) rule() {
-	o.next = append(o.next, o.edges...)
 	low, high := o.lines[0], o.lines[len(o.lines)-1]
 	for _, at := range [...]geom.Point{{}, {X: o.side, Z: o.side}, o.bounds.Min, o.bounds.Max} {
 		if at.X >= 0 && at.X <= o.side {
@@ -213,5 +222,5 @@ func (o *overlay) rule() {
 			o.add(spotOf(geom.Point{X: low, Z: at.Z}), spotOf(geom.Point{X: high, Z: at.Z}), ruled, 0)
 		}
 	}
-	o.cancel()
+	o.includeAdded()
 }

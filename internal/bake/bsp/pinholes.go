@@ -6,10 +6,11 @@ import "navwatch/internal/base/geom"
 // would grow by the agent's radius.
 const widestPinhole = 2*thickening - 2
 
+// patchWeight outweighs the floors that rounding has turned inside out.
+const patchWeight = 1 << 10
+
 // patchPinholes adds a floor in each pinhole of the cells to the overlay's edges, and reports whether there was any.
 func (o *overlay) patchPinholes(c *cells) bool {
-	// Rounding can turn floors inside out, and a patch must outweigh those.
-	const weight = 1 << 10
 	var loop []rim
 	for e := range c.mesh.Edges() {
 		if !c.mesh.Fixed(e) {
@@ -22,16 +23,11 @@ func (o *overlay) patchPinholes(c *cells) bool {
 				highest = max(highest, c.layers[s.floor].band)
 			}
 			for _, s := range loop {
-				o.add(spotOf(c.mesh.End(s.edge)), spotOf(c.mesh.Start(s.edge)), highest, weight)
+				o.add(spotOf(c.mesh.End(s.edge)), spotOf(c.mesh.Start(s.edge)), highest, patchWeight)
 			}
 		}
 	}
-	if len(o.next) == 0 {
-		return false
-	}
-	o.next = append(o.next, o.edges...)
-	o.cancel()
-	return true
+	return o.includeAdded()
 }
 
 // appendPinhole adds the contour that starts with a side, if that is a pinhole's. Only its least half-edge starts it.

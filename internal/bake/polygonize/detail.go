@@ -36,16 +36,19 @@ func (b *Builder) followEdge(e cdt.Edge, anchor int32, ground Ground) {
 	from, to := b.mesh.Start(e), b.mesh.End(e)
 	dx, dz := int64(to.X-from.X), int64(to.Z-from.Z)
 	steps := distance(from, to)/int64(b.limits.Spacing) + 1
-	b.samples = append(b.samples[:0], from)
+	b.samples, b.anchors = append(b.samples[:0], from), append(b.anchors[:0], anchor)
 	const shift = 32
 	stepX, stepZ := dx<<shift/steps, dz<<shift/steps
 	for i := int64(1); i < steps; i++ {
 		p := geom.Point{X: from.X + int32((stepX*i+1<<(shift-1))>>shift), Z: from.Z + int32((stepZ*i+1<<(shift-1))>>shift)}
 		p.Y, anchor = ground.HeightAt(anchor, p.X, p.Z)
-		b.samples = append(b.samples, p)
+		b.samples, b.anchors = append(b.samples, p), append(b.anchors, anchor)
 	}
 	b.samples = append(b.samples, to)
-	b.kept = AppendProfile(b.kept[:0], b.samples, 0, int32(steps), b.limits.Height)
+	if b.limits.SharpCreases {
+		b.sampleCreases(ground)
+	}
+	b.kept = AppendProfile(b.kept[:0], b.samples, 0, int32(len(b.samples)-1), b.limits.Height)
 	for _, i := range b.kept {
 		// Beside a sliver the rounded point may fold a triangle over, where one rounded the other way does not.
 		for _, nudge := range [...][2]int32{{0, 0}, {1, 0}, {-1, 0}, {0, 1}, {0, -1}} {
@@ -59,6 +62,27 @@ func (b *Builder) followEdge(e cdt.Edge, anchor int32, ground Ground) {
 				break
 			}
 		}
+	}
+}
+
+// sampleCreases adds a sample between two others where the slopes before and after them meet. A vertex beside a crease
+// would start triangles that cut across it.
+func (b *Builder) sampleCreases(ground Ground) {
+	const noise = 2
+	var atEnd int32
+	for i := len(b.samples) - 2; i > 0; i-- {
+		from, to := b.samples[i], b.samples[i+1]
+		atStart := b.samples[i-1].Y - 2*from.Y + to.Y // the change of slope
+		if min(atStart, atEnd) <= noise && max(atStart, atEnd) >= -noise {
+			atEnd = atStart
+			continue
+		}
+		crease := from.Vec().Lerp(to.Vec(), float64(atEnd)/float64(atStart+atEnd)).Round()
+		if flat(crease) != flat(from) && flat(crease) != flat(to) {
+			crease.Y, _ = ground.HeightAt(b.anchors[i], crease.X, crease.Z)
+			b.samples = slices.Insert(b.samples, i+1, crease)
+		}
+		atEnd = 0 // the next interval has no share in this crease
 	}
 }
 

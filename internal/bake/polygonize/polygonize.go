@@ -81,6 +81,8 @@ type Limits struct {
 	Height, Spacing int32
 	// AreaEdge is how far simplifying may move the line between two areas.
 	AreaEdge int32
+	// SharpCreases is set if the ground is exact, so that it pays to look for its creases between the samples.
+	SharpCreases bool
 	// Touching is set if the walls of two regions may meet at a point.
 	Touching bool
 }
@@ -98,6 +100,7 @@ type Builder struct {
 	polygons   polygonSet
 	pending    []cdt.Edge
 	samples    []geom.Point
+	anchors    []int32
 	kept       []int32
 	// triangle and inset are here so that passing them to the ground allocates nothing.
 	triangle [3]geom.Point

@@ -146,7 +146,7 @@ func (s *simplifier) tryCheapest() bool {
 	b := &s.knots[cheapest]
 	if b.dropCost == cost {
 		b.dropCost = impossible
-		if s.fits(&s.knots[b.prev], &s.knots[b.next]) {
+		if !s.tapers(b) && s.fits(&s.knots[b.prev], &s.knots[b.next]) {
 			s.remove(cheapest)
 		}
 	} else {
@@ -158,6 +158,22 @@ func (s *simplifier) tryCheapest() bool {
 		}
 	}
 	return true
+}
+
+// tapers reports whether dropping a knot would turn the end of a strip of ground into a needle. Both walls of a narrow
+// strip are within the limits of its middle, so the limits alone do not keep its width.
+func (s *simplifier) tapers(b *knot) bool {
+	a, c := &s.knots[b.prev], &s.knots[b.next]
+	if away := int64(s.limits.Away); geom.Turn(a.at, b.at, c.at) <= 2*away*away {
+		return false
+	}
+	return isNeedle(s.knots[a.prev].at, a.at, c.at) || isNeedle(a.at, c.at, s.knots[c.next].at)
+}
+
+// isNeedle reports whether the ground has a corner at b whose sides part by less than a quarter of their length.
+func isNeedle(a, b, c geom.Point) bool {
+	turn := geom.Turn(a, b, c)
+	return turn >= 0 && 4*turn < dot(b, a, c)
 }
 
 func (s *simplifier) remove(i int32) {
