@@ -47,7 +47,7 @@ func (m *Mesh) With(f Filter) (*Mesh, error) {
 		avoided |= 1 << number
 	}
 	kept := &Filter{maps.Clone(f.Costs), slices.Clone(f.Avoid)}
-	return &Mesh{cache: m.cache, search: m.search.Filtered(areas, avoided), touched: m.touched, filter: kept}, nil
+	return &Mesh{cache: m.cache, search: m.search.Filtered(areas, avoided), partial: m.partial, filter: kept}, nil
 }
 
 func numberOf(name string, areas []tile.Area) (int, error) {

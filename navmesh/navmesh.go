@@ -25,8 +25,8 @@ import (
 type Mesh struct {
 	cache  *tilecache.Cache
 	search *pathfind.Mesh
-	// touched is set in a stream's query, which must learn what it lacks.
-	touched *tilecache.Touched
+	// partial is set in a stream's query, where it loads what cache lacks.
+	partial *tilecache.Partial
 	// filter is set in a view.
 	filter *Filter
 }
@@ -48,7 +48,7 @@ func Read(s *store.Store, r *store.Reader, agent string, earlier *Mesh) func() (
 // the tiles that have not changed. If it fails, m is as usable as before. A view keeps its filter, and fails if
 // that names an area which has gone.
 func (m *Mesh) Refresh() (*Mesh, error) {
-	if m.touched != nil { // a query sees one generation
+	if m.partial != nil { // a query sees one generation
 		return m, nil
 	}
 	return m.movedTo(m.cache.Load(tilecache.Request{}))

@@ -124,64 +124,77 @@ func (s *Stream) load(want tilecache.Request) (*tilecache.Cache, error) {
 // ErrNotLoaded is the error of [QueryLoaded] when the answer may depend on a tile that is not in memory.
 var ErrNotLoaded = errors.New("navmesh: the query needs a tile that is not loaded")
 
-// Query returns what ask would return for the whole navmesh. If ask needs tiles that are not in memory, Query loads
-// them and calls it again; they stay until the next [Stream.Follow].
+// Query returns what ask would return for the whole navmesh. Its questions load the tiles that they reach, which stay
+// until the next [Stream.Follow]. If a load finds that the store has another generation, the stream moves to that, and
+// Query calls ask again.
 //
 // So ask must do nothing but work out its result, and must not keep the mesh or share it with another goroutine. The
 // result is of one generation, however many questions ask puts.
 func Query[T any](s *Stream, ask func(*Mesh) T) (T, error) {
-	// All that was ever wanted is wanted again, or a Follow could drop tiles as fast as they come.
-	var wanted tilecache.Request
-	for cache, batch := s.cache.Load(), firstBatch; ; batch = min(2*batch, lastBatch) {
-		result, want := try(cache, ask, batch)
-		if want.Empty() {
+	a := newAttempt()
+	defer a.release()
+	// Each retry loads further ahead, so that a query ends even if builds come faster than it can search.
+	const mostReach = 32
+	for cache, reach := s.cache.Load(), int32(0); ; reach = min(2*reach+1, mostReach) {
+		result := ask(a.start(cache, nil))
+		s.keep(&a.partial)
+		err := a.partial.Err
+		if err == nil {
 			return result, nil
 		}
-		wanted.Blocks, wanted.Tiles = merged(wanted.Blocks, want.Blocks), merged(wanted.Tiles, want.Tiles)
-		var err error
-		if cache, err = s.load(wanted); err != nil {
+		if errors.Is(err, tilecache.ErrMoved) {
+			// What was held is wanted again, or a Follow could drop tiles as fast as they come.
+			cache, err = s.load(a.partial.Wanted(reach))
+		}
+		if err != nil {
 			return *new(T), err
 		}
 	}
 }
 
-// A search among the nearest tiles takes few at first, since they mostly settle it.
-const firstBatch, lastBatch = 2, 1024
-
-func merged(a, b []geom.Coord) []geom.Coord {
-	a = append(a, b...)
-	slices.SortFunc(a, geom.Coord.Compare)
-	return slices.Compact(a)
+// keep gives the stream what a query has loaded.
+func (s *Stream) keep(partial *tilecache.Partial) {
+	if partial.Grown() {
+		s.loading.Lock()
+		defer s.loading.Unlock()
+		s.cache.Store(partial.AddTo(s.cache.Load()))
+	}
 }
 
 // QueryLoaded is [Query] for a caller that must not wait for the disk: where that would load a tile, this fails with
 // [ErrNotLoaded].
 func QueryLoaded[T any](s *Stream, ask func(*Mesh) T) (T, error) {
-	result, want := try(s.cache.Load(), ask, 1)
-	if !want.Empty() {
-		return *new(T), ErrNotLoaded
+	a := newAttempt()
+	defer a.release()
+	result := ask(a.start(s.cache.Load(), ErrNotLoaded))
+	if a.partial.Failed() {
+		return *new(T), a.partial.Err
 	}
 	return result, nil
 }
 
-// trial is the memory of one call of ask.
-type trial struct {
+// attempt is the memory of one call of ask.
+type attempt struct {
 	mesh    Mesh
-	search  pathfind.Mesh
-	touched tilecache.Touched
+	partial tilecache.Partial
 }
 
-var trials = sync.Pool{New: func() any { return new(trial) }}
+var attempts = sync.Pool{New: func() any { return new(attempt) }}
 
-// try returns a result that is sound if nothing is wanted.
-func try[T any](cache *tilecache.Cache, ask func(*Mesh) T, batch int) (T, tilecache.Request) {
-	t, _ := trials.Get().(*trial)
-	t.touched.Reset()
-	t.search = cache.Search.Traced(&t.touched.Trace)
-	t.mesh = Mesh{cache: cache, search: &t.search, touched: &t.touched}
-	result := ask(&t.mesh)
-	want := cache.Missing(&t.touched, batch)
-	t.mesh, t.search = Mesh{}, pathfind.Mesh{}
-	trials.Put(t)
-	return result, want
+func newAttempt() *attempt {
+	a, _ := attempts.Get().(*attempt)
+	return a
+}
+
+// start returns the mesh to ask. If refusal is set, loads fail with it.
+func (a *attempt) start(cache *tilecache.Cache, refusal error) *Mesh {
+	a.partial.Reset(cache, refusal)
+	a.mesh = Mesh{cache: &a.partial.Cache, search: a.partial.Search, partial: &a.partial}
+	return &a.mesh
+}
+
+// release lets go of the tiles, which the pool would keep alive.
+func (a *attempt) release() {
+	*a = attempt{}
+	attempts.Put(a)
 }

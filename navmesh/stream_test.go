@@ -307,3 +307,89 @@ func TestAQueryLoadsLittleMoreThanItCrosses(t *testing.T) {
 		}
 	}
 }
+
+// winding returns a floor on which walls lead the way from one corner to the next up and down all its lanes.
+func winding(lanes int) (scene testscene.Scene, from, to [3]float64) {
+	side := 3 * float64(lanes)
+	scene = testscene.Scene{testscene.Box("floor", geom.Vec{0, -1, 0}, geom.Vec{side, 0, side})}
+	for i := 1; i < lanes; i++ {
+		x, gap := 3*float64(i), 3*float64(i%2)
+		scene = append(scene, testscene.Box(fmt.Sprint("wall", i), geom.Vec{x - 0.1, 0, 3 - gap}, geom.Vec{x + 0.1, 3, side - gap}))
+	}
+	return scene, [3]float64{1.5, 0, 1.5}, [3]float64{side - 1.5, 0, 1.5}
+}
+
+func TestAQuerySearchesOnceHoweverManyTilesItLoads(t *testing.T) {
+	scene, from, to := winding(12)
+	s := teststore.Build(t, scene, smallTiles+volume("mud", 18, 18, 2, 2))
+	for _, filter := range []navmesh.Filter{{}, {Costs: map[string]float64{"mud": 9}}, {Avoid: []string{"mud"}}} {
+		stream, calls := must(navmesh.NewStream(s, "")), 0
+		ask := func(m *navmesh.Mesh) string {
+			calls++
+			return fmt.Sprint(must(m.With(filter)).Path(from, to, m.DefaultExtents()))
+		}
+		if got := must(navmesh.Query(stream, ask)); calls != 1 || stream.Loaded() < 50 || got != ask(must(navmesh.Load(s, ""))) {
+			t.Errorf("%+v: %d calls loaded %d tiles, and gave %s", filter, calls, stream.Loaded(), got)
+		}
+	}
+}
+
+func TestAQueryEndsWithOneGenerationThoughABuildInterruptsEachTry(t *testing.T) {
+	scene, from, to := winding(8)
+	project, calls := teststore.New(t, smallTiles), 0
+	stream := must(navmesh.NewStream(project.Build(scene), ""))
+	ask := func(m *navmesh.Mesh) verdict {
+		return verdict{m.Generation(), fmt.Sprint(m.Path(from, to, m.DefaultExtents()))}
+	}
+	wants := map[uint64]verdict{}
+	got := must(navmesh.Query(stream, func(m *navmesh.Mesh) verdict {
+		if calls++; calls > 10 {
+			t.Fatal("the query does not end")
+		}
+		m.Ground(from)
+		z := 3 + float64(calls)
+		want := ask(must(navmesh.Load(project.Build(append(scene, testscene.Box("crate", geom.Vec{3, 0, z}, geom.Vec{4.5, 1, z + 1}))), "")))
+		wants[want.generation] = want
+		return ask(m)
+	}))
+	if calls == 1 || got != wants[got.generation] {
+		t.Errorf("%d calls gave %v, want %v", calls, got, wants[got.generation])
+	}
+}
+
+func TestAQueryKeepsItsTilesThoughAnotherHasLoadedMeanwhile(t *testing.T) {
+	stream := must(navmesh.NewStream(teststore.Build(t, plain, smallTiles), ""))
+	pathAt := func(z float64) func(*navmesh.Mesh) navmesh.Status {
+		return func(m *navmesh.Mesh) navmesh.Status {
+			return m.Path([3]float64{-20, 0, z}, [3]float64{20, 0, -z}, m.DefaultExtents()).Status
+		}
+	}
+	must(navmesh.Query(stream, func(m *navmesh.Mesh) navmesh.Status {
+		must(navmesh.Query(stream, pathAt(20)))
+		return pathAt(-20)(m)
+	}))
+	for _, z := range []float64{20, -20} {
+		if status, err := navmesh.QueryLoaded(stream, pathAt(z)); status != navmesh.Complete {
+			t.Errorf("the path from %v is %q, %v", z, status, err)
+		}
+	}
+}
+
+// BenchmarkWindingPath compares a stream that holds no tile with loading the whole navmesh for one path.
+func BenchmarkWindingPath(b *testing.B) {
+	for _, lanes := range []int{20, 200} {
+		scene, from, to := winding(lanes)
+		s := teststore.Build(b, scene, "")
+		ask := func(m *navmesh.Mesh) navmesh.Path { return m.Path(from, to, m.DefaultExtents()) }
+		b.Run(fmt.Sprint("stream/", lanes), func(b *testing.B) {
+			for b.Loop() {
+				must(navmesh.Query(must(navmesh.NewStream(s, "")), ask))
+			}
+		})
+		b.Run(fmt.Sprint("whole/", lanes), func(b *testing.B) {
+			for b.Loop() {
+				ask(must(navmesh.Load(s, "")))
+			}
+		})
+	}
+}

@@ -48,10 +48,15 @@ func compareTiles(a, b [2]int) int { return slices.Compare([]int{a[1], a[0]}, []
 func (m *Mesh) TilesNear(center [3]float64, radius float64) []TileInfo {
 	var hits []tilecache.Hit
 	sphere := Sphere{center, radius}.region(m.cache)
+	if m.partial != nil {
+		m.cache.Touching(&sphere, func(h tilecache.Hit) {
+			if h.Entry == nil {
+				m.partial.LoadBlock(h.Block)
+			}
+		})
+	}
 	m.cache.Touching(&sphere, func(h tilecache.Hit) {
-		if h.Entry == nil {
-			m.entries(h.Block)
-		} else {
+		if h.Entry != nil {
 			hits = append(hits, h)
 		}
 	})
@@ -74,13 +79,12 @@ func (s Sphere) region(cache *tilecache.Cache) pathfind.Region {
 	return pathfind.Sphere(cache.Frame.In(s.Center).Scale(1/cache.Grid.Unit()), s.Radius/cache.Grid.Unit()+rounding)
 }
 
-// entries returns a block's entries, or notes that a stream must load it.
+// entries returns a block's entries, which a stream's query may have to load.
 func (m *Mesh) entries(block geom.Coord) []store.Entry {
-	entries, held := m.cache.Entries[block]
-	if !held {
-		m.touched.Blocks = append(m.touched.Blocks, block)
+	if m.partial != nil {
+		m.partial.LoadBlock(block)
 	}
-	return entries
+	return m.cache.Entries[block]
 }
 
 func (m *Mesh) info(e *store.Entry) TileInfo {
@@ -148,11 +152,11 @@ func (m *Mesh) Tile(at [2]int) (Tile, bool) {
 	if m.cache.Frame.TileOut(coord) != at {
 		return Tile{}, false
 	}
+	if m.partial != nil {
+		m.partial.LoadRecord(coord)
+	}
 	held := m.cache.Tiles[coord]
 	if held == nil {
-		if e, known := m.cache.Entry(coord); e != nil || !known {
-			m.touched.Records = append(m.touched.Records, coord)
-		}
 		return Tile{}, false
 	}
 	t := Tile{TileInfo: m.info(&held.Entry), Sources: slices.Clone(held.Sources), BuildTime: held.Took}
@@ -220,7 +224,6 @@ func (m *Mesh) appendUnlike(tiles [][2]int, other *Mesh) [][2]int {
 				continue
 			}
 		}
-		// If a stream's query lacks the other block, the call the other way round asks for it.
 		for _, e := range m.entries(block.Coord) {
 			if e.Polygons > 0 && (!alike || !other.hasVersion(&e)) {
 				tiles = append(tiles, m.cache.Frame.TileOut(e.Coord))
@@ -231,6 +234,7 @@ func (m *Mesh) appendUnlike(tiles [][2]int, other *Mesh) [][2]int {
 }
 
 func (m *Mesh) hasVersion(e *store.Entry) bool {
-	twin, _ := m.cache.Entry(e.Coord)
+	m.entries(store.BlockOf(e.Coord))
+	twin := m.cache.Entry(e.Coord)
 	return twin != nil && twin.Polygons > 0 && twin.Version == e.Version
 }

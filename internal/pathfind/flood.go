@@ -7,13 +7,11 @@ type flood struct {
 	seen  table
 	polys []ref
 	queue queue
-	// missing lists the tiles into which it could not go on, in the order in which it met them.
-	missing []geom.Coord
 }
 
 func (f *flood) reset() {
 	f.seen.reset()
-	f.polys, f.queue, f.missing = f.polys[:0], f.queue[:0], f.missing[:0]
+	f.polys, f.queue = f.polys[:0], f.queue[:0]
 }
 
 func (f *flood) push(poly ref, priority float64) {
@@ -36,7 +34,7 @@ func (f *flood) reaches(m *Mesh, start ref, goal PolyPoint) bool {
 			f.push(poly, at.float().Sub(goal.at.XZ()).Length())
 		}
 	}
-	for add(start, point{}); len(f.queue) > 0; {
+	for add(start, point{}); len(f.queue) > 0 && !m.failed(); {
 		poly := f.polys[f.queue.pop().node]
 		if poly == goal.poly {
 			return true
@@ -44,40 +42,22 @@ func (f *flood) reaches(m *Mesh, start ref, goal PolyPoint) bool {
 		p := &m.tiles[poly.slot]
 		for i := p.polys[poly.index].first; i < p.polys[poly.index].end; i++ {
 			e := &p.edges[i]
-			middle := nearestPoint(e.from.float().Add(p.edges[e.next].from.float()).Scale(0.5))
+			if e.twin.slot == absent {
+				e = m.loadBeyond(ref{poly.slot, i})
+			}
 			if !m.wall(e) {
-				add(m.polyOf(e.twin), middle)
-			} else if e.twin.slot == absent {
-				f.missing = append(f.missing, p.beyond(e))
+				add(m.polyOf(e.twin), nearestPoint(e.from.float().Add(p.edges[e.next].from.float()).Scale(0.5)))
 			}
 		}
 		for i, end := p.linksFrom(poly.index); i < end; i++ {
 			c := &p.Stitch.Links[i]
-			if _, held := m.slots[c.To.Tile]; !held {
-				f.missing = append(f.missing, c.To.Tile)
-			} else if beyond, ok := m.exitPoly(c); ok {
+			if beyond, ok := m.exitPoly(c); ok {
 				_, exit := m.ends(c)
 				add(beyond, pointOf(exit))
 			}
 		}
 	}
 	return false
-}
-
-// wantMissing asks for the first of the missing tiles, which mostly lead to the goal. Their number grows with the
-// mesh, so that a flood of a whole world takes few tries.
-func (f *flood) wantMissing(m *Mesh, goal PolyPoint) {
-	for _, coord := range f.missing[:min(len(f.missing), 8+len(m.slots)/2)] {
-		m.need(coord)
-	}
-	middle := m.grid.Global(f.missing[0], geom.Point{X: m.grid.TileUnits() / 2, Z: m.grid.TileUnits() / 2})
-	m.wantLine(pointOf(middle), nearestPoint(goal.at.XZ()))
-}
-
-// beyond returns the tile on the other side of a border edge.
-func (p *tileMesh) beyond(e *edge) geom.Coord {
-	inward := nearestPoint(p.edges[e.next].from.sub(e.from).leftward().XZ())
-	return geom.Coord{I: p.Coord.I - inward.x, J: p.Coord.J - inward.z}
 }
 
 // spread calls visit with the polygons around a point, in the order in which a growing disc would flood them, until the
@@ -100,11 +80,14 @@ func (m *Mesh) spread(start ref, center geom.XZ, limit *float64, visit func(poly
 			if m.wall(e) && e.twin.slot != absent {
 				continue
 			}
-			switch radius := max(next.estimate, closestOn(e.from, p.edges[e.next].from, center).Sub(center).Length()); {
-			case radius > *limit:
-			case e.twin.slot == absent:
-				m.enter(poly)
-			default:
+			radius := max(next.estimate, closestOn(e.from, p.edges[e.next].from, center).Sub(center).Length())
+			if radius > *limit {
+				continue
+			}
+			if e.twin.slot == absent {
+				e = m.loadBeyond(ref{poly.slot, i})
+			}
+			if !m.wall(e) {
 				f.push(m.polyOf(e.twin), radius)
 			}
 		}
@@ -131,12 +114,13 @@ func (m *Mesh) NearestWall(start PolyPoint, radius float64) (Wall, bool) {
 			if !m.wall(e) {
 				continue
 			}
-			switch on := closestOn(e.from, p.edges[e.next].from, center); {
-			case !(on.Sub(center).Length() <= least):
-			case e.twin.slot != absent:
+			on := closestOn(e.from, p.edges[e.next].from, center)
+			if !(on.Sub(center).Length() <= least) {
+				continue
+			}
+			// The ground beyond an absent edge may be avoided.
+			if e.twin.slot != absent || m.avoids() && m.wall(m.loadBeyond(ref{poly.slot, i})) {
 				wall, at, least = ref{poly.slot, i}, on, on.Sub(center).Length()
-			case m.avoids(): // the missing ground may be avoided
-				m.enter(poly)
 			}
 		}
 		return true

@@ -9,13 +9,13 @@
 // A view of a mesh may avoid some areas. Every query treats an edge into such an area as a wall, so answers stay exact. Paths
 // also take the off-mesh links that stitch records list, and weigh each area by its cost.
 //
-// A mesh may hold any part of a world. Its answer is the whole world's unless its [Trace] shows that a missing tile
-// could have changed it. No answer depends on the order in which tiles were added.
+// A mesh may hold any part of a world. A [Partial] mesh loads the rest as its queries reach it, and gives the whole
+// world's answers. No answer depends on the order in which tiles were added.
 //
 // Positions are in the internal frame and the level's units at the package's edge, and in grid units inside. Which
 // side of a line a point is on is always decided in integers; floats measure only lengths.
 //
-// A Mesh is immutable, and any number of goroutines may query it.
+// Any other Mesh is immutable, and any number of goroutines may query it.
 package pathfind
 
 import (
@@ -30,7 +30,16 @@ type Mesh struct {
 	grid geom.Grid
 	// step is the agent's step height in grid units.
 	step float64
-	// tiles is the table. The slots listed in free hold no tile.
+	// The views of a mesh share its table, so that each sees the tiles that another has loaded.
+	*tileTable
+	filter
+	// partial is set in a [Partial] mesh and its views.
+	partial *Partial
+}
+
+// tileTable holds a mesh's tiles.
+type tileTable struct {
+	// The slots listed in free hold no tile.
 	tiles []tileMesh
 	free  []int32
 	slots map[geom.Coord]int32
@@ -40,8 +49,6 @@ type Mesh struct {
 	vertexCount int32
 	// edgeCount counts links too.
 	edgeCount int
-	filter
-	trace *Trace
 }
 
 const (
@@ -56,7 +63,7 @@ type ref struct{ slot, index int32 }
 
 // New prepares a world, or a part of one, for queries. The mesh keeps the tiles, which must not change.
 func New(world *tile.World) *Mesh {
-	m := &Mesh{grid: world.Grid, step: world.Agent.MaxStep / world.Grid.Unit(), filter: newFilter(world.Areas, 0)}
+	m := &Mesh{grid: world.Grid, step: world.Agent.MaxStep / world.Grid.Unit(), tileTable: &tileTable{slots: map[geom.Coord]int32{}}, filter: newFilter(world.Areas, 0)}
 	return m.With(world.Tiles, nil)
 }
 
@@ -111,12 +118,11 @@ func (m *Mesh) endPoints(r ref) (entry, exit PolyPoint) {
 	return PolyPoint{from.Vec(), ref{r.slot, c.From.Polygon}}, PolyPoint{to.Vec(), ref{m.slots[c.To.Tile], c.To.Polygon}}
 }
 
-// exitPoly returns the polygon in which a link ends, and whether a path can go on from there. If its tile is missing,
-// that is traced, and the slot is absent.
+// exitPoly returns the polygon in which a link ends, and whether a path can go on from there.
 func (m *Mesh) exitPoly(c *tile.OffMeshLink) (ref, bool) {
 	slot, held := m.need(c.To.Tile)
 	if !held {
-		return ref{absent, none}, false
+		return ref{none, none}, false
 	}
 	p, poly := &m.tiles[slot], ref{slot, c.To.Polygon}
 	return poly, int(poly.index) < len(p.polys) && !p.island(poly.index).Dropped && m.open(poly)

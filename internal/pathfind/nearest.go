@@ -59,13 +59,11 @@ func (m *Mesh) Nearest(at, extents geom.Vec) (PolyPoint, bool) {
 	}
 	standing := f
 	standing.plumb, standing.reach = true, geom.Vec{slack, min(f.reach[1], m.step+slack), slack}
-	standing.scan()
-	standing.traceRegion()
+	standing.find()
 	if standing.found {
 		return standing.best, true
 	}
-	f.scan()
-	f.traceRegion()
+	f.find()
 	return f.best, f.found
 }
 
@@ -271,7 +269,9 @@ func (m *Mesh) Ground(at geom.Vec) []PolyPoint {
 	f := finder{mesh: m, at: geom.Vec{place.X, 0, place.Z}, reach: geom.Vec{groundMargin, math.Inf(1), groundMargin}, plumb: true, least: math.Inf(1)}
 	var points, floors []PolyPoint
 	f.each = func(s PolyPoint) { points = append(points, s) }
-	f.traceRegion()
+	for f.loadNearer(math.MaxInt) {
+		continue // the first step may load only the index
+	}
 	for coord := range m.grid.TilesUnder(geom.Box{Min: f.at, Max: f.at}.Grown(groundMargin + slack)) {
 		if slot, held := m.slots[coord]; held {
 			f.scanTile(slot)

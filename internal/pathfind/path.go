@@ -54,7 +54,7 @@ func (m *Mesh) Path(start, goal PolyPoint, followGround bool) Path {
 	s.bends = s.search.appendBends(s.bends[:0], start, goal)
 	bends := s.bends
 	cost, cheapest := m.price(bends)
-	if !cheapest && !s.search.short {
+	if !cheapest && !m.failed() {
 		if cheaper, less := s.weighted.cheapen(m, &s.search, start, goal); less < cost*(1-worthwhile) {
 			bends, cost = cheaper, less
 		}

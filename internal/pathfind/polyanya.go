@@ -36,9 +36,6 @@ type search struct {
 	// shortest is the length of the best path so far, and last is its last root.
 	shortest float64
 	last     int32
-	// estimate is the current node's estimate, and short is set once the search has met the mesh's fringe.
-	estimate float64
-	short    bool
 }
 
 // root is the start, or a corner or the exit of a link together with one way to reach it.
@@ -81,14 +78,13 @@ func (s *search) reset(start, goal PolyPoint) {
 	for _, vertex := range s.seen {
 		s.distances[vertex] = math.Inf(1)
 	}
-	s.reserve(s.mesh.vertexCount)
 	s.fans.reset()
 	s.start.set(s.mesh, start)
 	s.goal.set(s.mesh, goal)
+	s.reserve(s.mesh.vertexCount)
 	s.seen, s.nodes, s.queue = s.seen[:0], s.nodes[:0], s.queue[:0]
 	s.roots = append(s.roots[:0], root{at: s.start.at, parent: none})
 	s.shortest, s.last = math.Inf(1), none
-	s.estimate, s.short = s.goal.at.sub(s.start.at).length(), false
 }
 
 // run reports whether it found a path.
@@ -99,7 +95,6 @@ func (s *search) run(m *Mesh, start, goal PolyPoint, onFoot bool) bool {
 		s.radiate(0, cone{}, poly)
 	}
 	for len(s.queue) > 0 && s.queue[0].estimate < s.shortest {
-		s.estimate = s.queue[0].estimate
 		n := s.nodes[s.queue.pop().node]
 		if n.entrance.slot != none {
 			s.advance(n)
@@ -120,13 +115,11 @@ func (s *search) run(m *Mesh, start, goal PolyPoint, onFoot bool) bool {
 func (s *search) arrive(root int32) {
 	at := s.roots[root].at
 	poly, ok := s.mesh.exitPoly(s.mesh.link(s.roots[root].first))
-	if poly.slot == absent && s.mesh.trace != nil {
-		s.fallShort(at)
+	s.exit.polys = s.exit.polys[:0]
+	if ok {
+		s.exit.place(s.mesh, at, poly)
 	}
-	if !ok {
-		return
-	}
-	s.exit.place(s.mesh, at, poly)
+	s.afterLoading()
 	for _, poly := range s.exit.polys {
 		s.radiate(root, cone{}, poly)
 	}
@@ -137,6 +130,7 @@ func (s *search) radiate(root int32, view cone, poly ref) {
 	p, from := &s.mesh.tiles[poly.slot], s.roots[root].at
 	if e := &p.edges[p.polys[poly.index].first]; e.has(fringe | linked) {
 		s.visitMarked(e.marks, root, view, poly)
+		p = &s.mesh.tiles[poly.slot]
 	}
 	s.tryGoal(root, view, poly)
 	for i := p.polys[poly.index].first; i < p.polys[poly.index].end; i++ {
@@ -162,6 +156,7 @@ func (s *search) advance(n node) {
 		entrance := &p.edges[n.entrance.index]
 		if entrance.has(fringe | linked) {
 			s.visitMarked(entrance.marks, n.root, n.cone, ref{n.entrance.slot, entrance.poly})
+			p, entrance = &s.mesh.tiles[n.entrance.slot], s.mesh.edge(n.entrance)
 		}
 		s.tryGoal(n.root, n.cone, ref{n.entrance.slot, entrance.poly})
 
@@ -209,24 +204,22 @@ func (s *search) advance(n node) {
 	}
 }
 
-// visitMarked handles the few polygons that are on the fringe or have links.
+// visitMarked handles the few polygons that are on the fringe or have links. It may load tiles.
 func (s *search) visitMarked(marks marks, root int32, view cone, poly ref) {
-	if m := s.mesh; marks&fringe != 0 && m.trace != nil {
-		p := &m.tiles[poly.slot]
-		m.traceFringe(poly)
-		s.fallShort(p.edges[p.polys[poly.index].first].from)
+	if marks&fringe != 0 {
+		s.mesh.enter(poly)
+		s.afterLoading()
 	}
 	if marks&linked != 0 && !s.onFoot {
 		s.sightLinks(root, view, poly)
 	}
 }
 
-// fallShort turns the search into a search for missing tiles, since its path is now in doubt. It goes on for ways that are up
-// to a tile longer, so that one try finds many.
-func (s *search) fallShort(at point) {
-	if !s.short {
-		s.mesh.wantLine(at, s.goal.at)
-		s.short, s.shortest = true, min(s.shortest, s.estimate+float64(s.mesh.grid.TileUnits()))
+// afterLoading makes room for the vertices of new tiles, and ends the search if a tile could not be loaded.
+func (s *search) afterLoading() {
+	s.reserve(max(s.lastID, s.mesh.vertexCount))
+	if s.mesh.failed() {
+		s.shortest = 0
 	}
 }
 
@@ -322,6 +315,9 @@ func (s *search) fanID(first ref) int32 {
 	if *id == 0 {
 		s.reserve(s.lastID + 1)
 		*id = s.lastID
+		if partial := s.mesh.partial; partial != nil {
+			partial.lastSearchID = s.lastID
+		}
 	}
 	return *id
 }

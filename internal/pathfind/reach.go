@@ -1,6 +1,8 @@
 package pathfind
 
 import (
+	"slices"
+
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 )
@@ -9,10 +11,7 @@ import (
 func (m *Mesh) destination(f *flood, start, goal PolyPoint) (PolyPoint, bool) {
 	end, complete := goal, true
 	if from, to := m.component(start.poly), m.component(goal.poly); from != to {
-		reached, known := m.onward(from, to)
-		if !known {
-			return start, false
-		}
+		reached := m.onward(from, to)
 		if complete = reached[to]; !complete {
 			end = m.nearestOfComponents(start, goal, reached)
 		}
@@ -21,40 +20,30 @@ func (m *Mesh) destination(f *flood, start, goal PolyPoint) (PolyPoint, bool) {
 		return end, complete
 	}
 	// Components know nothing of avoided areas. A flood finds out far sooner than a search that fails.
-	switch {
-	case f.reaches(m, start.poly, end):
+	if f.reaches(m, start.poly, end) {
 		return end, complete
-	case len(f.missing) > 0 && m.trace != nil:
-		f.wantMissing(m, end)
-		return start, false
 	}
 	return m.nearestOf(start, goal, func(poly ref) bool { return *f.seen.atPoly(m, poly) != 0 }).best, false
 }
 
-// onward returns the components that can be reached from a component, or enough of them to include another. They are not known
-// while a tile that names a component is missing.
-func (m *Mesh) onward(from, to tile.Component) (reached map[tile.Component]bool, known bool) {
-	reached = map[tile.Component]bool{from: true}
-	var missing []geom.Coord
+// onward returns the components that can be reached from a component, or enough of them to include another.
+func (m *Mesh) onward(from, to tile.Component) map[tile.Component]bool {
+	reached := map[tile.Component]bool{from: true}
 	for pending := []tile.Component{from}; len(pending) > 0; pending = pending[1:] {
-		slot, held := m.slots[pending[0].Tile]
+		slot, held := m.need(pending[0].Tile)
 		if !held {
-			missing = append(missing, pending[0].Tile)
 			continue
 		}
 		for _, way := range m.tiles[slot].Stitch.OneWayReach {
 			if way.Island == pending[0].Island && !reached[way.To] {
 				reached[way.To], pending = true, append(pending, way.To)
 				if way.To == to {
-					return reached, true
+					return reached
 				}
 			}
 		}
 	}
-	for _, coord := range missing {
-		m.need(coord)
-	}
-	return reached, len(missing) == 0 || m.trace == nil
+	return reached
 }
 
 // nearestOf looks among some polygons for a point that is closer to goal than start is.
@@ -66,17 +55,24 @@ func (m *Mesh) nearestOf(start, goal PolyPoint, admits func(poly ref) bool) find
 	return f
 }
 
+// nearestOfComponents loads tiles in two ways by turns, since either can settle it and the other may take far more:
+// those nearest to the goal, and those in which the components go on.
 func (m *Mesh) nearestOfComponents(start, goal PolyPoint, components map[tile.Component]bool) PolyPoint {
-	f := m.nearestOf(start, goal, func(poly ref) bool { return components[m.component(poly)] })
-	if leads := m.leads(components); len(leads) > 0 {
-		f.traceRegion(leads...)
+	for most := firstBatch; ; most *= 2 {
+		f := m.nearestOf(start, goal, func(poly ref) bool { return components[m.component(poly)] })
+		leads := m.leads(components)
+		if len(leads) == 0 || !f.loadNearer(most) {
+			return f.best
+		}
+		for _, coord := range leads[:min(len(leads), most)] {
+			m.need(coord)
+		}
 	}
-	return f.best
 }
 
-// leads returns the missing tiles in which some components go on, if the mesh is traced.
+// leads returns the missing tiles in which some components go on, if the mesh can load them.
 func (m *Mesh) leads(components map[tile.Component]bool) (tiles []geom.Coord) {
-	for slot := 0; m.trace != nil && slot < len(m.tiles); slot++ {
+	for slot := 0; m.partial != nil && slot < len(m.tiles); slot++ {
 		p := &m.tiles[slot]
 		if p.Tile == nil {
 			continue
@@ -94,5 +90,6 @@ func (m *Mesh) leads(components map[tile.Component]bool) (tiles []geom.Coord) {
 			lead(c.From.Polygon, c.To.Tile)
 		}
 	}
-	return tiles
+	slices.SortFunc(tiles, geom.Coord.Compare)
+	return slices.Compact(tiles)
 }

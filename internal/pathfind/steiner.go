@@ -129,7 +129,7 @@ func (s *steinerSearch) run(m *Mesh, start, goal PolyPoint) bool {
 	s.targets = s.targets[:0]
 	s.all, s.queue = append(s.all[:0], steinerPoint{at: start.at.XZ(), previous: none}), s.queue[:0]
 	s.cross(0, start.poly, none)
-	for len(s.queue) > 0 && s.queue[0].estimate < s.cheapest {
+	for len(s.queue) > 0 && s.queue[0].estimate < s.cheapest && !m.failed() {
 		index := s.queue.pop().node
 		here := &s.all[index]
 		if math.IsInf(here.merit, -1) {

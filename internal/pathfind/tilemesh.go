@@ -19,7 +19,7 @@ type tileMesh struct {
 	// box bounds the polygons that are not dropped, and the lists bound each polygon and each detail triangle, relative to origin.
 	box                      geom.GridBox
 	polyBoxes, triangleBoxes []geom.GridBox
-	// leadsOut is set if an edge leads to an absent tile.
+	// leadsOut is set if an edge may lead to an absent tile.
 	leadsOut bool
 	// firstLink is the vertex id that stands for the end of the first link. The others follow.
 	firstLink int32

@@ -79,7 +79,7 @@ func (m *Mesh) weld(first ref) {
 	}
 	for r := range m.around(first) {
 		p, e := &m.tiles[r.slot], m.edge(r)
-		e.vertex, e.marks = m.vertexCount, e.marks&^(loose|mixed)|shared
+		e.vertex, e.corner, e.marks = m.vertexCount, none, e.marks&^(loose|mixed)|shared
 		if !bends {
 			continue
 		}

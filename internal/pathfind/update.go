@@ -1,7 +1,6 @@
 package pathfind
 
 import (
-	"maps"
 	"slices"
 
 	"navwatch/internal/base/geom"
@@ -18,24 +17,23 @@ func (m *Mesh) With(added []tile.Placed, removed []geom.Coord) *Mesh {
 	for _, placed := range added {
 		changed[placed.Coord] = true
 	}
-	next := &Mesh{grid: m.grid, step: m.step}
+	next := *m
+	next.tileTable, next.filter = &tileTable{}, newFilter(m.areas, 0)
 	var beside []int32
 	// Vertex ids are never used twice, so now and then they are counted afresh.
 	if int(m.vertexCount) > m.edgeCount || 2*len(changed) > len(m.slots) || len(m.free) > len(m.slots) {
 		added = m.appendUnchanged(slices.Clone(added), changed)
 		next.tiles, next.slots = make([]tileMesh, 0, len(added)), make(map[geom.Coord]int32, len(added))
 	} else {
-		*next = *m
-		next.tiles, next.free, next.slots = slices.Clone(m.tiles), slices.Clone(m.free), maps.Clone(m.slots)
+		*next.tileTable = m.clone()
 		beside = next.takeOut(changed)
 	}
-	next.filter = newFilter(m.areas, 0)
 	fresh := make([]int32, len(added))
 	for i, placed := range added {
 		fresh[i] = next.place(newTileMesh(placed, m.grid))
 	}
 	next.connect(fresh, beside)
-	return next
+	return &next
 }
 
 func (m *Mesh) appendUnchanged(tiles []tile.Placed, changed map[geom.Coord]bool) []tile.Placed {
@@ -59,11 +57,7 @@ func (m *Mesh) takeOut(changed map[geom.Coord]bool) (beside []int32) {
 		}
 	}
 	for coord := range changed {
-		for k := range int32(9) {
-			if slot, held := m.slots[geom.Coord{I: coord.I + k%3 - 1, J: coord.J + k/3 - 1}]; held {
-				beside = append(beside, slot)
-			}
-		}
+		beside = m.appendAround(beside, coord)
 	}
 	slices.Sort(beside)
 	beside = slices.Compact(beside)
@@ -71,6 +65,16 @@ func (m *Mesh) takeOut(changed map[geom.Coord]bool) (beside []int32) {
 		m.detach(&m.tiles[slot], changed)
 	}
 	return beside
+}
+
+// appendAround adds the slots of the tiles at and around a place.
+func (m *Mesh) appendAround(slots []int32, coord geom.Coord) []int32 {
+	for k := range int32(9) {
+		if slot, held := m.slots[geom.Coord{I: coord.I + k%3 - 1, J: coord.J + k/3 - 1}]; held {
+			slots = append(slots, slot)
+		}
+	}
+	return slots
 }
 
 // detach gives a tile edges of its own, which have forgotten what they knew of the changed tiles.
@@ -172,12 +176,12 @@ func (m *Mesh) joinInside(slot int32) {
 	}
 }
 
-// joinBorders pairs the edges that a tile's portal spans name, unless the tile beyond has done so.
+// joinBorders pairs the edges that a tile's portal spans name, unless joined says that the tile beyond has done so.
 func (m *Mesh) joinBorders(slot int32, joined []bool) {
 	p := &m.tiles[slot]
 	for _, span := range p.Stitch.PortalSpans {
 		portal := &p.Tile.Portals[span.Portal]
-		if beyond, ok := m.slots[p.Coord.Beyond(portal.Side)]; ok && !joined[beyond] &&
+		if beyond, ok := m.slots[p.Coord.Beyond(portal.Side)]; ok && (joined == nil || !joined[beyond]) &&
 			int(span.Polygon) < len(m.tiles[beyond].polys) {
 			m.join(ref{slot, portal.Polygon}, ref{beyond, span.Polygon})
 		}

@@ -3,7 +3,6 @@ package pathfind
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"navwatch/internal/base/geom"
@@ -36,22 +35,36 @@ func answer(m *Mesh, kind int, from, to geom.Vec) string {
 	return fmt.Sprint(len(m.Ground(from)), start.at, goal.at)
 }
 
-// missing returns the world's tiles that a trace depends on and a mesh lacks.
-func missing(world *tile.World, whole, part *Mesh, trace *Trace) (tiles []tile.Placed) {
-	for _, placed := range world.Tiles {
-		p := &whole.tiles[whole.slots[placed.Coord]]
-		touches := func(r Region) bool {
-			_, ok := r.Distance(whole.global(p, p.box))
-			return ok && p.box != geom.Nowhere
-		}
-		if _, held := part.slots[placed.Coord]; !held && (slices.Contains(trace.Tiles, placed.Coord) || slices.ContainsFunc(trace.Regions, touches)) {
-			tiles = append(tiles, placed)
-		}
-	}
-	return tiles
+// worldSource loads from a whole mesh, until it has given as many tiles as it may.
+type worldSource struct {
+	whole   *Mesh
+	part    Partial
+	allowed int
 }
 
-func TestAPartOfAWorldAnswersAsTheWholeOrSaysWhatItLacks(t *testing.T) {
+func (w *worldSource) Failed() bool { return w.allowed < 0 }
+
+func (w *worldSource) Load(coord geom.Coord) {
+	if slot, exists := w.whole.slots[coord]; exists {
+		if w.allowed--; !w.Failed() {
+			w.part.Add(w.whole.tiles[slot].Placed)
+		}
+	}
+}
+
+func (w *worldSource) LoadNearest(region Region, _ int) bool {
+	for i := range w.whole.tiles {
+		p := &w.whole.tiles[i]
+		_, touches := region.Distance(w.whole.global(p, p.box))
+		if _, held := w.part.slots[p.Coord]; !held && touches && p.box != geom.Nowhere {
+			w.Load(p.Coord)
+			return !w.Failed()
+		}
+	}
+	return false
+}
+
+func TestAPartOfAWorldAnswersAsTheWholeUnlessALoadFails(t *testing.T) {
 	t.Parallel()
 	partial := 0
 	for seed := range *worlds / 2 {
@@ -78,11 +91,10 @@ func TestAPartOfAWorldAnswersAsTheWholeOrSaysWhatItLacks(t *testing.T) {
 			answerBefore := answers(before)
 			part = part.With(nil, drop)
 			for {
-				var trace Trace
-				traced := part.Traced(&trace)
-				got := answers(&traced)
-				if lacking := missing(world, whole, part, &trace); len(lacking) > 0 {
-					part = part.With(lacking[:1+r.IntN(len(lacking))], nil)
+				source := worldSource{whole: whole, allowed: r.IntN(30)}
+				source.part.Reset(part, &source)
+				got := answers(&source.part.Mesh)
+				if part = source.part.Finish(); source.Failed() {
 					continue
 				}
 				if want := answers(whole); got != want {

@@ -22,7 +22,7 @@ func (s stop) arrived() bool { return s.wallCount == 0 && s.share == 1 }
 // may run along a wall and graze a corner, as a shortest path does.
 func (m *Mesh) walk(poly ref, from, to point, visit func(ref)) stop {
 	heading := to.sub(from)
-	for range m.edgeCount { // more steps than polygons mean a polygon that is not convex
+	for steps := 0; steps < m.edgeCount; steps++ { // more steps than polygons mean a polygon that is not convex
 		m.enter(poly)
 		if visit != nil {
 			visit(poly)
@@ -130,9 +130,6 @@ func (m *Mesh) Raycast(start PolyPoint, to geom.Vec, drop float64) Ray {
 		}
 	}
 	if !s.arrived() {
-		if m.trace != nil && m.edge(ref{s.poly.slot, m.tiles[s.poly.slot].polys[s.poly.index].first}).has(fringe) {
-			m.wantLine(from, nearestPoint(end))
-		}
 		heading := nearestPoint(end).sub(from)
 		ray := Ray{End: m.pointOn(s.poly, from.float().Add(heading.float().Scale(s.share))), Share: s.share * scale}
 		facing := math.Inf(1)
@@ -148,8 +145,7 @@ func (m *Mesh) Raycast(start PolyPoint, to geom.Vec, drop float64) Ray {
 	if gap := math.Abs(ray.End.at[1] - height); gap > m.step+sameFloor {
 		f := finder{mesh: m, at: geom.Vec{end.X, height, end.Z}, plumb: true, least: math.Inf(1)}
 		f.reach = geom.Vec{slack, min(gap-sameFloor, drop/m.grid.Unit()), slack}
-		f.scan()
-		f.traceRegion()
+		f.find()
 		ray.Clear = ray.Clear && !f.found
 	}
 	return ray
@@ -161,7 +157,7 @@ func (m *Mesh) Move(start PolyPoint, to geom.Vec) PolyPoint {
 	from, poly := m.gridPointNear(start)
 	goal, _ := m.aim(start.at.XZ(), to)
 	end, left := goal, goal.Sub(start.at.XZ()).Length()
-	for range m.edgeCount { // each turn ends at a vertex that is nearer to the goal
+	for turns := 0; turns < m.edgeCount; turns++ { // each turn ends at a vertex that is nearer to the goal
 		s := m.walk(poly, from, nearestPoint(end), nil)
 		if s.arrived() {
 			return m.pointOn(s.poly, end)

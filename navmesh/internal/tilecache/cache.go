@@ -1,8 +1,8 @@
 // Package tilecache keeps a navmesh, or a part of it, in memory, and in step with its store.
 //
 // A [Cache] holds some blocks of the store's index and some of the tiles that they list, all of one generation. It is
-// immutable: [Cache.Load] and [Cache.Without] return another that shares what has not changed. [Cache.Missing]
-// turns the trace of a query into what to load before asking again.
+// immutable: [Cache.Load] and [Cache.Without] return another that shares what has not changed. A [Partial] is a
+// query's own copy of a cache, which loads tiles as the query reaches them.
 package tilecache
 
 import (
@@ -45,6 +45,10 @@ type Tile struct {
 	Placed  tile.Placed
 	Sources []string
 	Took    time.Duration
+}
+
+func newTile(e store.Entry, stored *store.Stored) *Tile {
+	return &Tile{Entry: e, Sources: stored.Sources, Took: stored.Took}
 }
 
 // Request names blocks and tiles to load. Any that are held, or that the world lacks, are passed over.
@@ -104,16 +108,13 @@ func (c *Cache) clone() *Cache {
 	return &next
 }
 
-// Entry returns what the index says of a tile, or nil. It is not known if the tile's block is not held.
-func (c *Cache) Entry(coord geom.Coord) (e *store.Entry, known bool) {
-	entries, held := c.Entries[store.BlockOf(coord)]
-	if !held {
-		return nil, c.Block(store.BlockOf(coord)) == nil
-	}
+// Entry returns what the index says of a tile, or nil if it does not list the tile or the tile's block is not held.
+func (c *Cache) Entry(coord geom.Coord) *store.Entry {
+	entries := c.Entries[store.BlockOf(coord)]
 	if i, found := find(entries, coord); found {
-		return &entries[i], true
+		return &entries[i]
 	}
-	return nil, true
+	return nil
 }
 
 // find returns the place in a block at which a tile is or would be.

@@ -53,7 +53,7 @@ func (c *Cache) Read(r *store.Reader, want Request) *Loader {
 	}
 	for _, coord := range want.Tiles {
 		l.addBlock(store.BlockOf(coord))
-		if e, _ := l.next.Entry(coord); e != nil && l.next.Tiles[coord] == nil {
+		if e := l.next.Entry(coord); e != nil && l.next.Tiles[coord] == nil {
 			l.queued[coord] = *e
 		}
 	}
@@ -109,7 +109,7 @@ func (l *Loader) replaceBlock(coord geom.Coord) {
 	delete(next.Entries, coord)
 	l.addBlock(coord)
 	for _, was := range l.old.Entries[coord] {
-		now, _ := next.Entry(was.Coord)
+		now := next.Entry(was.Coord)
 		if next.Tiles[was.Coord] == nil || now != nil && *now == was {
 			continue
 		}
@@ -145,7 +145,7 @@ func (l *Loader) Finish() (*Cache, error) {
 	var added []tile.Placed
 	for i := range l.stored {
 		stored := &l.stored[i]
-		t := &Tile{Entry: l.queued[stored.Coord], Sources: stored.Sources, Took: stored.Took}
+		t := newTile(l.queued[stored.Coord], stored)
 		l.next.Tiles[t.Coord] = t
 		if was := l.old.Tiles[t.Coord]; was != nil && was.Version == t.Version && l.next.Search == l.old.Search {
 			t.Placed = was.Placed // only its key or its sources have changed

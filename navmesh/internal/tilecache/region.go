@@ -105,45 +105,6 @@ func discRows(x, z, radius float64, row func(j, first, last int32)) {
 	}
 }
 
-// Touched is what some queries have depended on.
-type Touched struct {
-	pathfind.Trace
-	// Blocks are parts of the index that were needed and not held.
-	Blocks []geom.Coord
-	// Records are tiles whose records were needed, with a navmesh or without.
-	Records []geom.Coord
-}
-
-// Reset empties the lists, and keeps their memory.
-func (n *Touched) Reset() {
-	n.Tiles, n.Regions, n.Blocks, n.Records = n.Tiles[:0], n.Regions[:0], n.Blocks[:0], n.Records[:0]
-}
-
-// Missing returns what the cache lacks of what was touched. Of a region it takes only the nearest few, up to most,
-// since what they hold may make the region smaller.
-func (c *Cache) Missing(n *Touched, most int) (want Request) {
-	want.Blocks = append(want.Blocks, n.Blocks...)
-	want.Tiles = c.appendAbsent(append(want.Tiles, n.Records...), n.Tiles)
-	for i := range n.Regions {
-		before := len(want.Blocks) + len(want.Tiles)
-		c.RequestNearest(&want, n.Regions[i:i+1], most)
-		if len(want.Blocks)+len(want.Tiles) > before {
-			leads := slices.Compact(slices.SortedFunc(slices.Values(n.Regions[i].Leads), geom.Coord.Compare))
-			want.Tiles = c.appendAbsent(want.Tiles, leads[:min(len(leads), most)])
-		}
-	}
-	return want
-}
-
-func (c *Cache) appendAbsent(absent, tiles []geom.Coord) []geom.Coord {
-	for _, coord := range tiles {
-		if e, known := c.Entry(coord); !known || e != nil && e.Polygons > 0 && c.Tiles[coord] == nil {
-			absent = append(absent, coord)
-		}
-	}
-	return absent
-}
-
 // RequestNearest adds the nearest of what touches the regions and is not held: at most so many blocks or tiles.
 func (c *Cache) RequestNearest(want *Request, regions []pathfind.Region, most int) {
 	var hits []Hit
