@@ -42,6 +42,9 @@ type plan struct {
 	missing []geom.Coord
 	// removed lists the tiles that see nothing any more.
 	removed []geom.Coord
+	// placed holds the placed links that found ground, and snaps their ends that were off it.
+	placed []tile.OffMeshLink
+	snaps  snaps
 	// warnings are about the placed links.
 	warnings []diag.Diagnostic
 }
@@ -96,9 +99,9 @@ func (p *plan) takeSettings() error {
 		p.next.Links = fingerprint(p.links.Encode())
 	}
 	if m.Keep == manifest.KeepReachable {
-		p.next.Rules = fingerprint(m.Up, l.linksText(), m.Keep, l.markersText())
+		p.next.Rules = fingerprint(m.Up, offmesh.Version, l.linksText(), m.Keep, l.markersText())
 	} else if len(l.links) > 0 {
-		p.next.Rules = fingerprint(m.Up, l.linksText())
+		p.next.Rules = fingerprint(m.Up, offmesh.Version, l.linksText())
 	}
 	if !l.checks.Empty() {
 		p.next.Checks = fingerprint(l.markersText(), l.routesText(""))

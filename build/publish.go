@@ -30,6 +30,7 @@ func (s *session) publish(ctx context.Context, l *level, plans []*plan, c *cache
 	checks := *l.checks
 	checks.Manifest = filepath.Base(checks.Manifest) // so that the name is the same from any folder
 	change.Summaries[store.ChecksSummary] = checks.Encode()
+	change.Summaries[snapsSummary] = encodeSnaps(plans)
 	change.Summaries[settingsSummary] = l.encodeSettings()
 	change.Summaries[ownerSummary] = ownerOf(l.manifest)
 	// Most builds break and fix no check, and with the last build's failures their report needs no second transaction.

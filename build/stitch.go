@@ -6,13 +6,10 @@ import (
 	"maps"
 	"slices"
 
-	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
-	"navwatch/internal/check"
 	"navwatch/internal/connect/offmesh"
 	"navwatch/internal/connect/stitch"
-	"navwatch/internal/scene"
 	"navwatch/internal/tile"
 	"navwatch/manifest"
 	"navwatch/store"
@@ -124,26 +121,10 @@ func (m *meshState) stitch(p *plan, c *cache, jobs int) error {
 	})
 }
 
-// placeRules finds the placed links and the markers on the next generation's tiles. It runs in every build, since
-// each must give the warnings.
+// placeRules finds the markers on the next generation's tiles.
 func (m *meshState) placeRules(p *plan, c *cache) (rules stitch.Rules, err error) {
-	ground := offmesh.Ground{Grid: p.next.Grid, Tile: func(coord geom.Coord) *tile.Tile {
-		if _, changing := p.next.Records[coord]; !changing && m.stitcher != nil {
-			return m.stitcher.Tile(coord)
-		}
-		if !p.grid.Has(coord) {
-			return nil
-		}
-		t, tileErr := c.tile(p.keyAt(coord))
-		err = cmp.Or(err, tileErr)
-		return t
-	}}
-	for _, link := range p.level.links {
-		if snapped, ok := p.snapLink(ground, link); ok {
-			rules.Links = append(rules.Links, snapped)
-		}
-	}
-	rules.KeepReachable = p.level.manifest.Keep == manifest.KeepReachable
+	ground := p.ground(m, c, &err)
+	rules.Links, rules.KeepReachable = p.placed, p.level.manifest.Keep == manifest.KeepReachable
 	if rules.KeepReachable {
 		for _, marker := range p.level.checks.Markers {
 			rules.Starts = append(rules.Starts, ground.Floors(p.level.Frame().In(marker.At), p.agent.MaxStep, p.agent.Height))
@@ -152,29 +133,17 @@ func (m *meshState) placeRules(p *plan, c *cache) (rules stitch.Rules, err error
 	return rules, err
 }
 
-// snapLink moves a placed link's ends onto the ground, or else adds warnings to the plan.
-func (p *plan) snapLink(ground offmesh.Ground, link scene.Link) (snapped tile.OffMeshLink, placed bool) {
-	agent, frame := p.agent, p.level.Frame()
-	warn := func(at geom.Vec, warning *diag.Diagnostic) {
-		warning.In(link.File, link.Line).At = new([3]float64(frame.Out(at)))
-		p.warnings = append(p.warnings, *warning)
-		placed = false
-	}
-	snap := func(which string, at geom.Vec) tile.LinkEnd {
-		reach := max(agent.Height, 2*agent.Radius)
-		end, found := ground.Snap(at, reach, agent.MaxStep)
-		if !found {
-			warn(at, diag.New("link_off_mesh", "the link's %s at %s has no ground within %.4g for agent %q, so the link is left out; move it, "+
-				`or ask "navwatch explain --at %[2]s%[5]s" why`, which, check.ShowPoint(frame.Out(at)), reach, agent.Name,
-				check.AgentFlag(agent.Name, p.level.manifest.Agents[0].Name)))
+// ground returns the next generation's tiles, and puts the first failure to read one in err. The state may be nil.
+func (p *plan) ground(m *meshState, c *cache, err *error) offmesh.Ground {
+	return offmesh.Ground{Grid: p.next.Grid, Tile: func(coord geom.Coord) *tile.Tile {
+		if _, changing := p.next.Records[coord]; !changing && m != nil && m.stitcher != nil {
+			return m.stitcher.Tile(coord)
 		}
-		return end
-	}
-	placed = true
-	snapped = tile.OffMeshLink{Kind: tile.Manual, TwoWay: link.TwoWay, From: snap("start", link.From), To: snap("end", link.To)}
-	if placed && snapped.From == snapped.To {
-		warn(link.To, diag.New("link_collapsed", "both ends of the link are nearest to the same ground for agent %q, so the link is "+
-			"left out; move each to the floor that it is meant for", agent.Name))
-	}
-	return snapped, placed
+		if !p.grid.Has(coord) {
+			return nil
+		}
+		t, tileErr := c.tile(p.keyAt(coord))
+		*err = cmp.Or(*err, tileErr)
+		return t
+	}}
 }

@@ -22,34 +22,20 @@ func InUnits(at geom.Vec, unit float64) (geom.Point, bool) {
 	return v.Round(), max(math.Abs(v[0]), math.Abs(v[1]), math.Abs(v[2])) <= geom.MaxCoordinate
 }
 
-// Snap returns the ground nearest to a position, if there is any within reach. Ground straight above or below, within
-// a step, comes first, so that an end on a slope does not slide. All are in the level's units.
-func (g Ground) Snap(at geom.Vec, reach, step float64) (end tile.LinkEnd, found bool) {
-	point, sound := InUnits(at, g.Grid.Unit())
-	if !sound {
+// Standing returns the nearest ground straight above or below a position, if there is any within a step. Both are in the
+// level's units. The end of a link takes such ground first, so that on a slope it does not slide.
+func (g Ground) Standing(at geom.Vec, step float64) (end tile.LinkEnd, found bool) {
+	floors := g.Floors(at, step, step)
+	if len(floors) == 0 {
 		return end, false
 	}
-	if floors := g.Floors(at, step, step); len(floors) > 0 {
-		end = slices.MinFunc(floors, func(a, b tile.LinkEnd) int {
-			return cmp.Compare(geom.Abs(a.At.Y-point.Y), geom.Abs(b.At.Y-point.Y))
-		})
-		t := g.Tile(end.Tile)
-		end.At = pointIn(t, &t.Polygons[end.Polygon], end.At.Vec())
-		return end, true
-	}
-	least := reach / g.Grid.Unit()
-	for coord := range g.Grid.TilesUnder(boxAround(point.Vec(), point.Vec(), least, 0, 0)) {
-		t, local := g.Tile(coord), point.Vec().Sub(g.Grid.Global(coord, geom.Point{}).Vec())
-		for i := 0; t != nil && i < len(t.Polygons); i++ {
-			for _, v := range t.TrianglesOf(&t.Polygons[i]) {
-				nearest := nearestIn(t.Vertices[v[0]].Vec(), t.Vertices[v[1]].Vec(), t.Vertices[v[2]].Vec(), local)
-				if gap := nearest.Sub(local).Length(); gap < least {
-					least, end, found = gap, tile.LinkEnd{Tile: coord, Polygon: int32(i), At: pointIn(t, &t.Polygons[i], nearest)}, true
-				}
-			}
-		}
-	}
-	return end, found
+	point, _ := InUnits(at, g.Grid.Unit())
+	end = slices.MinFunc(floors, func(a, b tile.LinkEnd) int {
+		return cmp.Compare(geom.Abs(a.At.Y-point.Y), geom.Abs(b.At.Y-point.Y))
+	})
+	t := g.Tile(end.Tile)
+	end.At = pointIn(t, &t.Polygons[end.Polygon], end.At.Vec())
+	return end, true
 }
 
 // HeightSlack, in grid units, allows for the rounding of a position and of the mesh under it.
