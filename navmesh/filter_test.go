@@ -87,6 +87,9 @@ func TestAViewsQueriesDoNotAllocate(t *testing.T) {
 		view.Nearest(from, e)
 		view.Raycast(from, to, e)
 		view.Move(from, to, e)
+		view.Move([3]float64{-8, 0, -8}, [3]float64{-5, 0, -5}, e) // to a vertex
+		view.Raycast(to, [3]float64{30, 3, 3}, e)
+		view.NearestWall(from, 5, e)
 	}); n > 0 {
 		t.Errorf("%v allocations", n)
 	}

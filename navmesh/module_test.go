@@ -55,7 +55,7 @@ func TestAnotherModuleCanQueryWithNoneOfTheBuilder(t *testing.T) {
 		}
 		return string(out)
 	}
-	if got := run("run", ".", teststore.Build(t, plain, "").Path()); got != "{complete [[0 0 0] [30 0 40]] 50 50 []}" {
+	if got := run("run", ".", teststore.Build(t, plain, "").Path()); got != "{complete {[0 0 0] 0} {[30 0 40] 0} [[0 0 0] [30 0 40]] 50 50 []}" {
 		t.Errorf("got %s", got)
 	}
 	modules := strings.Fields(run("list", "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}", "."))

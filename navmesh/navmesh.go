@@ -74,6 +74,9 @@ func (m *Mesh) Generation() uint64 { return m.cache.Generation }
 // Agent returns the name of the agent that the mesh was built for.
 func (m *Mesh) Agent() string { return m.cache.Agent.Name }
 
+// AgentRadius returns the radius of that agent.
+func (m *Mesh) AgentRadius() float64 { return m.cache.Agent.Radius }
+
 // Resolution returns the spacing of the grid on which the mesh's vertices lie. No finer detail has meaning.
 func (m *Mesh) Resolution() float64 { return m.cache.Grid.Unit() }
 

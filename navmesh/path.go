@@ -22,6 +22,9 @@ const (
 // Path is a way across the navmesh.
 type Path struct {
 	Status Status
+	// Start and Goal are the points that stood for the ends. A [Partial] path ends short of its Goal. Both are zero for
+	// [NoStart], and Goal is for [NoEnd].
+	Start, Goal Snap
 	// Points are the start, each corner and the end, at the mesh's height. There is just one if the path ends where it
 	// starts, and none for [NoStart] and [NoEnd]. The slice belongs to the caller.
 	Points [][3]float64
@@ -57,10 +60,11 @@ func (m *Mesh) path(from, to, extents [3]float64, followGround bool) Path {
 	case !foundStart:
 		return Path{Status: NoStart}
 	case !foundGoal:
-		return Path{Status: NoEnd}
+		return Path{Status: NoEnd, Start: m.snap(from, start)}
 	}
 	found := m.search.Path(start, goal, followGround)
 	path := Path{Status: Partial, Points: make([][3]float64, len(found.Points)), Cost: found.Cost}
+	path.Start, path.Goal = m.snap(from, start), m.snap(to, goal)
 	if found.Complete {
 		path.Status = Complete
 	}

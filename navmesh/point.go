@@ -1,6 +1,7 @@
 package navmesh
 
 import (
+	"math"
 	"math/rand/v2"
 
 	"navwatch/internal/base/geom"
@@ -23,6 +24,19 @@ func (m *Mesh) location(point pathfind.PolyPoint, found bool) (Location, bool) {
 
 func (m *Mesh) point(point pathfind.PolyPoint) [3]float64 {
 	return m.cache.Frame.Out(m.search.Position(point))
+}
+
+// Snap is the point of the navmesh that a query used for a point that it was given.
+type Snap struct {
+	Point [3]float64
+	// Distance is how far that is from the given point. More than [Mesh.AgentRadius] may mean another storey or room.
+	Distance float64
+}
+
+func (m *Mesh) snap(given [3]float64, used pathfind.PolyPoint) Snap {
+	point := m.point(used)
+	x, y, z := point[0]-given[0], point[1]-given[1], point[2]-given[2] // unlike a vector, these stay in registers
+	return Snap{point, math.Sqrt(x*x + y*y + z*z)}
 }
 
 // Nearest returns the closest point of the navmesh among what lies in the box with half-sizes extents around at, and

@@ -6,6 +6,8 @@ import "math"
 type Ray struct {
 	// Status is [Clear], [Hit] or [NoStart].
 	Status Status
+	// Start is where the walk began.
+	Start Snap
 	// T is the share of the way that was walked, from 0 to 1, and Point is where the walk ended, on the navmesh.
 	T     float64
 	Point [3]float64
@@ -16,19 +18,19 @@ type Ray struct {
 // Raycast says whether the agent can walk straight to a point, from the one that [Mesh.Nearest] finds for from. The
 // walk follows the ground, and may run along a wall or graze a corner, as the legs of a path do.
 //
-// The end's height matters only between storeys: a walk that arrives under or over the floor that to is nearest, within
-// the extents, is a [Hit] with a T of 1. An end that is not finite gives [NoStart]. Raycast does not allocate.
+// The end's height matters only between storeys: a walk that arrives under or over the floor that [Mesh.Nearest] finds
+// for to is a [Hit] with a T of 1. An end that is not finite gives [NoStart]. Raycast does not allocate.
 func (m *Mesh) Raycast(from, to, extents [3]float64) Ray {
 	start, found := m.nearest(from, extents)
 	if !found || !finite(to) {
 		return Ray{Status: NoStart}
 	}
-	walked := m.search.Raycast(start, m.cache.Frame.In(to), extents[m.UpAxis()])
-	ray := Ray{Status: Hit, T: walked.Share, Point: m.point(walked.End), Normal: m.cache.Frame.Out(walked.Normal)}
+	walked := m.search.Raycast(start, m.cache.Frame.In(to), m.turnExtents(extents))
+	status := Hit
 	if walked.Clear {
-		ray.Status = Clear
+		status = Clear
 	}
-	return ray
+	return Ray{status, m.snap(from, start), walked.Share, m.point(walked.End), m.cache.Frame.Out(walked.Normal)}
 }
 
 // Move takes a character's step: from the point that [Mesh.Nearest] finds for from, towards to, sliding along any wall

@@ -205,5 +205,15 @@ func (a *app) ask(flags navmeshFlags, request api.Request) error {
 	if err != nil {
 		return err
 	}
+	a.warnIfFar("start", request.From, answer.Start)
+	a.warnIfFar("goal", request.To, answer.Goal)
 	return a.printAnswer(answer.Yes(), answer, describeAnswer(request, answer))
+}
+
+// warnIfFar says that an answer is for another place than the one that was asked about.
+func (a *app) warnIfFar(end string, given [3]float64, used *api.Snap) {
+	if used != nil && used.Far {
+		a.warn(diag.New("end_moved", "the %s %s is off the navmesh, so the answer is for %s, which is %s away; move it, or look less far with --extents",
+			end, formatPoint(given), formatPoint(used.Point), formatNumber(used.Distance)))
+	}
 }

@@ -40,9 +40,12 @@ func (a *anchor) place(m *Mesh, at point, poly ref) {
 // gridPointNear tries the grid points around a point, then ever further towards the middle of its polygon. The polygon's
 // nearest vertex is the last resort.
 func (m *Mesh) gridPointNear(s PolyPoint) (point, ref) {
-	p := &m.tiles[s.poly.slot]
-	edges := p.edges[p.polys[s.poly.index].first:p.polys[s.poly.index].end]
 	at := s.at.XZ()
+	near := nearestPoint(at)
+	if poly, ok := m.locate(s.poly, near); ok { // nearly always
+		return near, poly
+	}
+	edges := m.edgesOf(s.poly)
 	var outward geom.XZ
 	vertex, vertexGap := edges[0].from, math.Inf(1)
 	for i := range edges {
@@ -54,7 +57,7 @@ func (m *Mesh) gridPointNear(s PolyPoint) (point, ref) {
 	}
 	outward = outward.Scale(1 / max(outward.Length(), 1))
 	for pull := 0.0; pull < vertexGap; pull = max(1, 2*pull) {
-		near := nearestPoint(at.Sub(outward.Scale(pull)))
+		near = nearestPoint(at.Sub(outward.Scale(pull)))
 		for _, step := range [...]point{{0, 0}, {1, 0}, {0, 1}, {-1, 0}, {0, -1}} {
 			if poly, ok := m.locate(s.poly, near.sub(step)); ok {
 				return near.sub(step), poly

@@ -94,6 +94,15 @@ func (m *Mesh) spread(start ref, center geom.XZ, limit *float64, visit func(poly
 	}
 }
 
+// joins reports whether a point can be reached from a polygon within a distance of the point in XZ.
+func (m *Mesh) joins(from ref, to PolyPoint, within float64) (found bool) {
+	m.spread(from, to.at.XZ(), &within, func(poly ref) bool {
+		found = found || poly == to.poly
+		return !found
+	})
+	return found
+}
+
 // Wall is the nearest point of the mesh's edge.
 type Wall struct {
 	At PolyPoint

@@ -41,7 +41,7 @@ func (m *Mesh) walkAsPath(start PolyPoint, to geom.Vec, drop float64) (goal Poly
 	for _, from := range m.appendGridPoints(starts[:0], start, across) {
 		for _, end := range targets {
 			s := m.walk(from.poly, from.at, end.at, nil)
-			if s.arrived() && math.Abs(m.pointOn(s.poly, end.at.float()).at[1]-goal.at[1]) <= m.step+sameFloor {
+			if s.arrived() && m.joins(s.poly, goal, end.at.float().Sub(goal.at.XZ()).Length()+slack) {
 				return goal, true
 			}
 		}

@@ -49,22 +49,25 @@ func (m *Mesh) pointOn(poly ref, at geom.XZ) PolyPoint {
 // step's height, comes before all other, so that a point standing on a slope does not slide. No extent counts as less
 // than groundMargin.
 func (m *Mesh) Nearest(at, extents geom.Vec) (PolyPoint, bool) {
-	f := finder{mesh: m, least: math.Inf(1)}
+	unit := m.grid.Unit()
+	f := finder{mesh: m, at: geom.Vec{at[0] / unit, at[1] / unit, at[2] / unit}, least: math.Inf(1)}
+	f.findWithin(&extents)
+	return f.best, f.found
+}
+
+// findWithin is [Mesh.Nearest] for the finder's point, among the ground that is closer than its least distance.
+func (f *finder) findWithin(extents *geom.Vec) {
 	for axis := range 3 {
-		f.at[axis] = at[axis] / m.grid.Unit()
-		f.reach[axis] = max(extents[axis]/m.grid.Unit(), groundMargin) + slack
 		if !(extents[axis] >= 0 && math.Abs(f.at[axis]) <= math.MaxFloat64) {
-			return PolyPoint{}, false
+			return
 		}
 	}
-	standing := f
-	standing.plumb, standing.reach = true, geom.Vec{slack, min(f.reach[1], m.step+slack), slack}
-	standing.find()
-	if standing.found {
-		return standing.best, true
+	reach := func(axis int) float64 { return max(extents[axis]/f.mesh.grid.Unit(), groundMargin) + slack }
+	f.plumb, f.reach = true, geom.Vec{slack, min(reach(1), f.mesh.step+slack), slack}
+	if f.find(); !f.found {
+		f.plumb, f.reach = false, geom.Vec{reach(0), reach(1), reach(2)}
+		f.find()
 	}
-	f.find()
-	return f.best, f.found
 }
 
 // finder is one search for the closest point within a box, in grid units.

@@ -72,6 +72,7 @@ func (p *Partial) Add(placed tile.Placed) {
 		p.tiles[changed].markFringe()
 	}
 	p.tiles[slot].markPockets(slot)
+	p.tiles[slot].markMeetingWalls()
 }
 
 func (t *tileTable) clone() tileTable {

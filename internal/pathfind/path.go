@@ -48,6 +48,9 @@ func (m *Mesh) Path(start, goal PolyPoint, followGround bool) Path {
 	s, _ := scratches.Get().(*scratch)
 	defer s.release()
 	goal, complete := m.destination(&s.flood, start, goal)
+	if !complete && goal != start {
+		goal = m.offPinch(goal)
+	}
 	if !s.search.run(m, start, goal, false) { // tiles are missing, or the portal spans contradict the components
 		goal, complete = start, false
 	}
@@ -163,6 +166,7 @@ func mergeJoints(bends []bend) {
 
 // pathThrough turns bends into points.
 func (m *Mesh) pathThrough(bends []bend, followGround bool) Path {
+	m.moveCornersOffPinches(bends)
 	mergeJoints(bends)
 	path := Path{Points: append(make([]geom.Vec, 0, len(bends)), bends[0].at)}
 	for i, to := range bends[1:] {

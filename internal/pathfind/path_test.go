@@ -119,7 +119,12 @@ func checkEnds(t *testing.T, m *Mesh, o *oracle, path Path, start, goal PolyPoin
 	if path.Complete != reached[goal.poly] || !reached[end.poly] || path.Complete && end != goal {
 		t.Errorf("from %v to %v the path is %+v; reachable: %v", start, goal, path, reached[goal.poly])
 	}
-	if path.Points[0].Sub(m.Position(start)).Length() > 1e-6 || path.Points[len(path.Points)-1].Sub(m.Position(end)).Length() > 1e-6 {
+	last := end
+	if !path.Complete && end != start {
+		last = m.offPinch(end)
+	}
+	if path.Points[0].Sub(m.Position(start)).Length() > 1e-6 || last.at.Sub(end.at).XZ().Length() > pinchInset+1e-6 ||
+		path.Points[len(path.Points)-1].Sub(m.Position(last)).Length() > 1e-6 {
 		t.Errorf("path %v does not run from %v to %v", path.Points, m.Position(start), m.Position(end))
 	}
 	for _, triangle := range o.triangles {
@@ -129,11 +134,11 @@ func checkEnds(t *testing.T, m *Mesh, o *oracle, path Path, start, goal PolyPoin
 		for p := range triangle.samples(4) {
 			if p.Sub(goal.at).Length() < end.at.Sub(goal.at).Length()-1e-3 {
 				t.Errorf("partial path to %v ends at %v, though %v is nearer", goal.at, end.at, p)
-				return end
+				return last
 			}
 		}
 	}
-	return end
+	return last
 }
 
 func TestPathsMatchTheVisibilityGraph(t *testing.T) {

@@ -21,6 +21,8 @@ type tileMesh struct {
 	polyBoxes, triangleBoxes []geom.GridBox
 	// leadsOut is set if an edge may lead to an absent tile.
 	leadsOut bool
+	// wallsMeet is set if there may be a pinch at a vertex within the tile.
+	wallsMeet bool
 	// firstLink is the vertex id that stands for the end of the first link. The others follow.
 	firstLink int32
 }

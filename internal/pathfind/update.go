@@ -160,6 +160,7 @@ func (m *Mesh) connect(fresh, beside []int32) {
 	}
 	for _, slot := range fresh {
 		m.tiles[slot].markPockets(slot)
+		m.tiles[slot].markMeetingWalls()
 	}
 }
 

@@ -21,7 +21,7 @@ func answer(m *Mesh, kind int, from, to geom.Vec) string {
 	case 0, 1:
 		return fmt.Sprint(m.Path(start, goal, kind == 1))
 	case 2:
-		ray := m.Raycast(start, to, 4)
+		ray := m.Raycast(start, to, geom.Vec{2, 4, 2})
 		return fmt.Sprint(ray.End.at, ray.Share, ray.Clear, ray.Normal)
 	case 3:
 		return fmt.Sprint(m.Move(start, to).at)

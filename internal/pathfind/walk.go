@@ -119,19 +119,19 @@ type Ray struct {
 }
 
 // Raycast walks straight from start towards a finite point. The way is not clear if it ends above or below the floor
-// that the point is on: a floor that is nearer to the point, and within drop of it.
-func (m *Mesh) Raycast(start PolyPoint, to geom.Vec, drop float64) Ray {
+// that the point is on: a floor that is nearer to the point, and within extents of it.
+func (m *Mesh) Raycast(start PolyPoint, to, extents geom.Vec) Ray {
 	from, poly := m.gridPointNear(start)
 	end, scale := m.aim(start.at.XZ(), to)
 	s := m.walk(poly, from, nearestPoint(end), nil)
 	if s.wallCount > 0 && scale == 1 && m.nearMiss(s, from, end) {
-		if goal, arrives := m.walkAsPath(start, to, drop); arrives {
+		if goal, arrives := m.walkAsPath(start, to, extents[1]); arrives {
 			s, end = stop{poly: goal.poly, share: 1}, goal.at.XZ()
 		}
 	}
 	if !s.arrived() {
 		heading := nearestPoint(end).sub(from)
-		ray := Ray{End: m.pointOn(s.poly, from.float().Add(heading.float().Scale(s.share))), Share: s.share * scale}
+		ray := Ray{End: m.endOfWalk(s.poly, from.float().Add(heading.float().Scale(s.share))), Share: s.share * scale}
 		facing := math.Inf(1)
 		for _, wall := range s.walls[:s.wallCount] {
 			if normal := m.along(wall).leftward(); normal.XZ().Dot(heading.float()) < facing {
@@ -140,15 +140,20 @@ func (m *Mesh) Raycast(start PolyPoint, to geom.Vec, drop float64) Ray {
 		}
 		return ray
 	}
-	ray := Ray{End: m.pointOn(s.poly, end), Share: scale, Clear: scale == 1}
-	height := to[1] / m.grid.Unit()
-	if gap := math.Abs(ray.End.at[1] - height); gap > m.step+sameFloor {
-		f := finder{mesh: m, at: geom.Vec{end.X, height, end.Z}, plumb: true, least: math.Inf(1)}
-		f.reach = geom.Vec{slack, min(gap-sameFloor, drop/m.grid.Unit()), slack}
-		f.find()
-		ray.Clear = ray.Clear && !f.found
+	arrival := m.endOfWalk(s.poly, end)
+	return Ray{End: arrival, Share: scale, Clear: scale == 1 && !m.onAnotherFloor(&arrival, to[1], &extents)}
+}
+
+// onAnotherFloor reports whether the point at some height over the end of a walk stands for ground, within extents of it,
+// that the walk has not come to. That ground may be to one side, since a floor's navmesh ends short of its rim.
+func (m *Mesh) onAnotherFloor(end *PolyPoint, height float64, extents *geom.Vec) bool {
+	gap := math.Abs(height/m.grid.Unit()-end.at[1]) - sameFloor
+	if gap <= m.step {
+		return false
 	}
-	return ray
+	f := finder{mesh: m, at: geom.Vec{end.at[0], height / m.grid.Unit(), end.at[2]}, least: gap * gap}
+	f.findWithin(extents)
+	return f.found && !m.joins(end.poly, f.best, f.best.at.Sub(f.at).XZ().Length()+groundMargin)
 }
 
 // Move goes from start towards a finite point, slides along the walls that it meets, and covers no more ground than
@@ -160,18 +165,18 @@ func (m *Mesh) Move(start PolyPoint, to geom.Vec) PolyPoint {
 	for turns := 0; turns < m.edgeCount; turns++ { // each turn ends at a vertex that is nearer to the goal
 		s := m.walk(poly, from, nearestPoint(end), nil)
 		if s.arrived() {
-			return m.pointOn(s.poly, end)
+			return m.endOfWalk(s.poly, end)
 		}
 		gone := nearestPoint(end).sub(from).float().Scale(s.share)
 		at := from.float().Add(gone)
 		wall, corner, slide := m.slideFrom(s, at, goal)
 		left -= gone.Length()
 		if slide <= 0 || left <= 0 {
-			return m.pointOn(s.poly, at)
+			return m.endOfWalk(s.poly, at)
 		}
 		toCorner := corner.float().Sub(at)
 		if slide = min(slide, left); slide < toCorner.Length() {
-			return m.pointOn(m.polyOf(wall), at.Add(toCorner.Scale(slide/toCorner.Length())))
+			return m.endOfWalk(m.polyOf(wall), at.Add(toCorner.Scale(slide/toCorner.Length())))
 		}
 		from, poly, left = corner, m.polyOf(wall), left-toCorner.Length()
 		end = goal
@@ -179,7 +184,7 @@ func (m *Mesh) Move(start PolyPoint, to geom.Vec) PolyPoint {
 			end = from.float().Add(goal.Sub(from.float()).Scale(left / goal.Sub(from.float()).Length()))
 		}
 	}
-	return m.pointOn(poly, from.float())
+	return m.endOfWalk(poly, from.float())
 }
 
 // slideFrom chooses the way along a blocking wall that gets nearest to the goal. It returns the wall's end that way,

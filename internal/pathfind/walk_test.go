@@ -17,7 +17,7 @@ func checkRaycast(t *testing.T, m *Mesh, o *oracle, start, goal PolyPoint) {
 	from, poly := m.gridPointNear(start)
 	to, _ := m.gridPointNear(goal)
 	target := geom.Vec{float64(to.x), goal.at[1], float64(to.z)}
-	ray := m.Raycast(m.pointOn(poly, from.float()), target.Scale(m.grid.Unit()), math.Inf(1))
+	ray := m.Raycast(m.pointOn(poly, from.float()), target.Scale(m.grid.Unit()), geom.Vec{2, math.Inf(1), 2})
 	arrives := len(o.walk([]ref{poly}, asPoint(from), asPoint(to))) > 0
 	if arrives != (ray.Share == 1) || ray.Clear != (arrives && math.Abs(ray.End.at[1]-goal.at[1]) < 100) {
 		t.Errorf("ray from %v to %v is %+v; arrives: %v", from, to, ray, arrives)
@@ -25,7 +25,11 @@ func checkRaycast(t *testing.T, m *Mesh, o *oracle, start, goal PolyPoint) {
 	if !arrives && (ray.Normal.XZ().Dot(to.sub(from).float()) >= 0 || math.Abs(ray.Normal.Length()-1) > 1e-9) {
 		t.Errorf("ray from %v to %v has the normal %v", from, to, ray.Normal)
 	}
-	if wall, found := m.NearestWall(ray.End, math.Inf(1)); !arrives && (!found || wall.Distance > 1e-6) {
+	inset := 0.0
+	if m.atPinch(m.pointOn(ray.End.poly, from.float().Add(to.sub(from).float().Scale(ray.Share)))) {
+		inset = pinchInset * m.grid.Unit()
+	}
+	if wall, found := m.NearestWall(ray.End, math.Inf(1)); !arrives && (!found || wall.Distance > inset+1e-6) {
 		t.Errorf("ray from %v to %v stops at %v, short of a wall", from, to, ray.End.at)
 	}
 	checkOnMesh(t, m, ray.End)
@@ -44,7 +48,7 @@ func TestRaycastsMatchAWalkThroughAllDoors(t *testing.T) {
 			checkRaycast(t, m, o, o.randomPoint(r), o.randomPoint(r))
 		}
 		start := o.randomPoint(r)
-		if ray := m.Raycast(start, geom.Vec{-1e300, 0, 1e299}, 1); ray.Clear || ray.Share > 1e-200 {
+		if ray := m.Raycast(start, geom.Vec{-1e300, 0, 1e299}, geom.Vec{1, 1, 1}); ray.Clear || ray.Share > 1e-200 {
 			t.Errorf("a ray out of the world is %+v", ray)
 		}
 	})
@@ -95,7 +99,7 @@ func TestAMoveIsAWalkNoLongerThanAskedThatGetsNoFurtherAway(t *testing.T) {
 			if !complete || lengthInXZ(path)/m.grid.Unit() > step.Length()+rounding || to.Sub(end.at).XZ().Length() > step.Length()+rounding {
 				t.Fatalf("a move from %v by %v ends at %v", at.at, step, end.at)
 			}
-			ray := m.Raycast(at, to.Scale(m.grid.Unit()), 0)
+			ray := m.Raycast(at, to.Scale(m.grid.Unit()), geom.Vec{})
 			if to.Sub(end.at).XZ().Length() > to.Sub(ray.End.at).XZ().Length()+rounding {
 				t.Fatalf("a move from %v by %v ends at %v, behind the ray's %v", at.at, step, end.at, ray.End.at)
 			}
@@ -174,7 +178,7 @@ func TestWalksDoNotAllocate(t *testing.T) {
 	m, o := New(world), newOracle(world)
 	if n := testing.AllocsPerRun(500, func() {
 		start, to := o.randomPoint(r), m.Position(o.randomPoint(r))
-		m.Raycast(start, to, 4)
+		m.Raycast(start, to, geom.Vec{2, 4, 2})
 		m.Move(start, to)
 	}); n > 0 {
 		t.Errorf("%v allocations", n)

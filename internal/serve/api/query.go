@@ -28,10 +28,20 @@ type Answer struct {
 	Cost       *float64        `json:"cost,omitempty"`
 	Points     [][3]float64    `json:"points,omitzero"`
 	Links      []PathLink      `json:"links,omitzero"`
+	Start      *Snap           `json:"start,omitempty"`
+	Goal       *Snap           `json:"goal,omitempty"`
 	Floors     []Floor         `json:"floors,omitzero"`
 	Tiles      []TileInfo      `json:"tiles,omitzero"`
 	*Tile
 	Error string `json:"error,omitempty"`
+}
+
+// Snap is a [navmesh.Snap].
+type Snap struct {
+	Point    [3]float64 `json:"point"`
+	Distance float64    `json:"distance"`
+	// Far is set if the point moved by more than the agent's radius, which is more than standing against a wall explains.
+	Far bool `json:"-"`
 }
 
 // PathLink is a [navmesh.PathLink].
@@ -85,7 +95,7 @@ func (r *Request) answer(mesh *navmesh.Mesh) (_ Answer, err error) {
 	if r.Extents != nil {
 		extents = *r.Extents
 	}
-	a := draft{Answer{ID: r.ID, Generation: mesh.Generation()}, roundingFor(mesh.Resolution())}
+	a := draft{Answer{ID: r.ID, Generation: mesh.Generation()}, roundingFor(mesh.Resolution()), mesh.AgentRadius() + 2*mesh.Resolution()}
 	switch r.Op {
 	case OpNearest:
 		a.setLocation(mesh.Nearest(r.At, extents))
@@ -126,6 +136,12 @@ func (r *Request) answer(mesh *navmesh.Mesh) (_ Answer, err error) {
 type draft struct {
 	Answer
 	round rounding
+	// radius is the agent's, with room for the rounding of the mesh's vertices.
+	radius float64
+}
+
+func (a *draft) snap(s navmesh.Snap) *Snap {
+	return &Snap{a.round.point(s.Point), a.round.number(s.Distance), s.Distance > a.radius}
 }
 
 func (a *draft) setLocation(l navmesh.Location, found bool) {
@@ -148,11 +164,18 @@ func (a *draft) setPath(path navmesh.Path) {
 	for i, link := range path.Links {
 		a.Links[i] = PathLink(link)
 	}
+	if path.Status != navmesh.NoStart {
+		a.Start = a.snap(path.Start)
+	}
+	if len(path.Points) > 0 {
+		a.Goal = a.snap(path.Goal)
+	}
 }
 
 func (a *draft) setRay(ray navmesh.Ray) {
 	a.Status = ray.Status
 	if ray.Status != navmesh.NoStart {
+		a.Start = a.snap(ray.Start)
 		a.T, a.Point, a.Normal = new(shares.number(ray.T)), new(a.round.point(ray.Point)), shares.point(ray.Normal)
 	}
 }
