@@ -87,6 +87,9 @@ func (f *finder) loopOf(p *patch, loop []uint32) []uint32 {
 		return loop
 	}
 	f.onward = scratch.Resize(f.onward, len(f.positions))
+	for _, h := range rim { // without its seams, a rim may end at a vertex where none of it starts
+		f.onward[f.ends[h]-f.corners[h]] = none
+	}
 	first := rim[0]
 	for _, h := range rim {
 		f.onward[f.corners[h]] = h
@@ -94,8 +97,8 @@ func (f *finder) loopOf(p *patch, loop []uint32) []uint32 {
 			first = h
 		}
 	}
-	// As many of the half-edges start at a vertex as end there. If several do, one is missed and the count is short.
-	for h := first; len(loop) < len(rim); {
+	// If several half-edges start at a vertex, one is missed and the count is short.
+	for h := first; h != none && len(loop) < len(rim); {
 		loop, h = append(loop, h), f.onward[f.ends[h]-f.corners[h]]
 		if h == first {
 			if len(loop) == len(rim) && f.onward[f.corners[first]] == first {
