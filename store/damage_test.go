@@ -182,7 +182,7 @@ func TestAnOlderStoreIsReplaced(t *testing.T) {
 	publish(t, path, 1, 5, "human")
 	err := boltfile.Update(t.Context(), path, 0, func(*boltfile.Tx) error { return nil }, func(tx *boltfile.Tx) error {
 		must(t, tx.DeleteBucket(ageBucket))
-		return tx.Bucket(metaBucket).Put(formatKey, seal(formatKey, []byte{formatVersion - 1}))
+		return tx.Bucket(metaBucket).Put(formatKey, seal(formatKey, []byte{oldestFormat - 1}))
 	})
 	must(t, err)
 	wantCode(t, Check(path), "store_older")

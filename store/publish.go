@@ -165,6 +165,7 @@ func (w *Writer) commit(ctx context.Context, b batch, head []byte) error {
 		empty := noContents()
 		return w.rewrite(ctx, append(empty.records(), b...), "")
 	}
+	b.put(metaBucket, formatKey, []byte{formatVersion})
 	var transaction int
 	check := func(tx *boltfile.Tx) error { return w.checkUnchanged(tx, head) }
 	err := boltfile.Update(ctx, w.path, b.pageBytes(), check, func(tx *boltfile.Tx) error {

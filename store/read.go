@@ -40,7 +40,7 @@ func Read(ctx context.Context, path string, read func(*Reader) error) error {
 func view(ctx context.Context, path string, walks bool, read func(*Reader) error) error {
 	return boltfile.View(ctx, path, func(tx *boltfile.Tx) error {
 		r := &Reader{tx}
-		if walks || !bytes.Equal(tx.Get(metaBucket, formatKey), seal(formatKey, []byte{formatVersion})) {
+		if walks || !r.hasKnownFormat() {
 			if err := tx.CheckPages(); err != nil {
 				return err
 			}
@@ -50,6 +50,12 @@ func view(ctx context.Context, path string, walks bool, read func(*Reader) error
 		}
 		return read(r)
 	})
+}
+
+func (r *Reader) hasKnownFormat() bool {
+	record := r.get(metaBucket, formatKey)
+	version := record.Uint()
+	return record.Close() == nil && oldestFormat <= version && version <= formatVersion
 }
 
 // checkFormat needs sound pages.
@@ -65,7 +71,7 @@ func (r *Reader) checkFormat() error {
 		return boltfile.Foreign(r.tx.Path)
 	case record.Close() != nil:
 		return r.damaged("its format number is unreadable")
-	case version != formatVersion:
+	case !r.hasKnownFormat():
 		return boltfile.OtherFormat(r.tx.Path, version, formatVersion)
 	case slices.ContainsFunc(buckets, func(name []byte) bool { return r.tx.Bucket(name) == nil }):
 		return r.damaged("a bucket is missing")

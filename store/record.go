@@ -16,7 +16,9 @@ import (
 )
 
 // formatVersion changes with the buckets or the layout of any record, package tile's included.
-const formatVersion = 4
+// Each record of oldestFormat is also one of this format, so such a store is read as it is and takes the new number when
+// it is next written.
+const formatVersion, oldestFormat = 5, 4
 
 var (
 	metaBucket    = []byte(boltfile.Signature + "meta")

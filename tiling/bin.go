@@ -19,8 +19,9 @@ const blockSize = 1 << 12
 type Binning struct {
 	Footprint
 	points []geom.Point
-	// caps are the triangles that follow the mesh's own.
-	caps     [][3]uint32
+	// The first shared triangles are the mesh's. The rest are those of caps, or all if a mirrored solid was turned.
+	shared   uint32
+	rest     [][3]uint32
 	mirrored bool
 	flags    []uint16 // the tile.TriangleFlags of each triangle
 	bins     []bin    // by tile, which has at most one for each block
@@ -47,11 +48,15 @@ var vertexScratch = sync.Pool{New: func() any { return new([]vertex) }}
 
 // bin bins an object that has passed checkExtent.
 func (l *Layout) bin(pool *parallel.Pool, object *scene.Object) (*Binning, error) {
-	own := len(object.Mesh.Triangles)
+	shared := len(object.Mesh.Triangles)
 	object = object.Capped()
+	// Half a unit less, so that rounding does not fill a room that is just as high as the agent.
+	if turned := object.Unmirrored((float64(l.Settings.Height) - 0.5) * l.Grid.Unit()); turned != object {
+		object, shared = turned, 0
+	}
 	m := object.Mesh
 	b := &Binning{
-		caps:     append([][3]uint32(nil), m.Triangles[own:]...),
+		shared: uint32(shared), rest: append([][3]uint32(nil), m.Triangles[shared:]...),
 		mirrored: object.Transform.Mirrors(),
 		points:   scratch.Make[geom.Point](len(m.Vertices)), flags: scratch.Make[uint16](len(m.Triangles)),
 	}

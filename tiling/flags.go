@@ -14,8 +14,7 @@ import (
 // flagTriangles decides the flags of a block of triangles, and measures which way the level ones face.
 func (l *Layout) flagTriangles(b *Binning, object *scene.Object, vertices []vertex, block run) (f Facing) {
 	shells := object.Mesh.Shells
-	// An inward shell too low to stand in is no room, but a slab that is inside out.
-	cramped := l.Grid.Units(object.Box.Max[1]-object.Box.Min[1]) < l.Settings.Height
+	var byShell [mesh.Lid + 1]tile.TriangleFlags
 	var surface scene.SurfaceRun
 	var leastUpSquared float64
 	for t, surfaceEnd := block.from, 0; t < block.to; t++ {
@@ -25,13 +24,9 @@ func (l *Layout) flagTriangles(b *Binning, object *scene.Object, vertices []vert
 			} else {
 				leastUpSquared = l.leastUpSquared
 			}
+			byShell = flagsByShell(object, surface)
 		}
-		var flags tile.TriangleFlags
-		if shells[t] == mesh.Closed && object.Solid {
-			flags = tile.Closed
-		} else if object.Terrain {
-			flags = tile.Terrain
-		}
+		flags := byShell[shells[t]]
 		if surface.Ground {
 			i, j, k := b.corners(&object.Mesh.Triangles[t])
 			switch area := levelArea(&vertices[i], &vertices[j], &vertices[k], leastUpSquared); {
@@ -41,16 +36,35 @@ func (l *Layout) flagTriangles(b *Binning, object *scene.Object, vertices []vert
 				if leastUpSquared < l.leastUpSquared && levelArea(&vertices[i], &vertices[j], &vertices[k], l.leastUpSquared) == 0 {
 					flags |= tile.Steep
 				}
-				if surface.TwoSided || !cramped || shells[t] != mesh.Inward {
-					f.Up += math.Abs(area)
-				}
-			case shells[t] != mesh.Closed:
+				f.Up += math.Abs(area)
+			case shells[t] == mesh.Open || shells[t] == mesh.Inward:
 				f.Down -= area
 			}
 		}
 		b.flags[t] = uint16(flags)
 	}
 	return f
+}
+
+// flagsByShell returns the flags that a run's triangles have whatever their slope, by the kind of their shell.
+func flagsByShell(object *scene.Object, surface scene.SurfaceRun) [mesh.Lid + 1]tile.TriangleFlags {
+	var role tile.TriangleFlags
+	if !surface.Ground {
+		role = tile.Obstacle
+	}
+	open, closed := role, role|tile.Closed
+	if object.Terrain {
+		open |= tile.Terrain
+	}
+	if surface.TwoSided || !object.Solid {
+		open |= tile.Sheet
+	}
+	if !object.Solid {
+		closed = open
+	}
+	return [...]tile.TriangleFlags{
+		mesh.Open: open, mesh.Inward: open, mesh.Closed: closed, mesh.Capped: closed | tile.Capped, mesh.Lid: tile.Closed | tile.Capped | tile.Lid,
+	}
 }
 
 // leastUpSquaredOf returns the square of the least upward part of a unit normal within a slope limit.

@@ -33,7 +33,7 @@ type Packer struct {
 // Pack appends an object's packet for one tile. The mesh is the one that was binned, or an equal one.
 func (p *Packer) Pack(packet []byte, l *Layout, c geom.Coord, b *Binning, m *mesh.Mesh) []byte {
 	p.numbers = scratch.Resize(p.numbers, len(b.points)) // stale numbers are not over first
-	corner, own := l.Grid.Global(c, geom.Point{}), uint32(len(m.Triangles))
+	corner, own := l.Grid.Global(c, geom.Point{}), b.shared
 	index := func(vertex uint32) uint64 {
 		if p.numbers[vertex] <= p.first {
 			p.addPoint(vertex, b.points[vertex], corner)
@@ -50,7 +50,7 @@ func (p *Packer) Pack(packet []byte, l *Layout, c geom.Coord, b *Binning, m *mes
 				if t < own {
 					i, j, k = b.corners(&m.Triangles[t])
 				} else {
-					i, j, k = b.corners(&b.caps[t-own])
+					i, j, k = b.corners(&b.rest[t-own])
 				}
 				p.faces = little.AppendUint64(p.faces, index(i)|index(j)<<16|index(k)<<32|uint64(b.flags[t])<<48)
 			}

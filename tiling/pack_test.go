@@ -25,7 +25,7 @@ func TestPacketsFillTheSameInputs(t *testing.T) {
 	s := loadText(t, string(testscene.Random(1, 40).OBJ()), func(*manifest.Source) {})
 	s.Objects = append(s.Objects, objectOf(crowd...), mirrored, loadText(t, bottomless, func(*manifest.Source) {}).Objects[0])
 	p := planOf(t, s, human)
-	if len(p.binnings[len(p.binnings)-1].caps) == 0 {
+	if len(p.binnings[len(p.binnings)-1].rest) == 0 {
 		t.Fatal("the crate has no cap")
 	}
 	var packer Packer

@@ -55,7 +55,7 @@ func (l *Layout) Start(input *tile.Input, c geom.Coord) {
 
 // Add adds an object's triangles to a tile's input. The mesh is the one that was binned, or an equal one.
 func (l *Layout) Add(input *tile.Input, c geom.Coord, b *Binning, m *mesh.Mesh) {
-	corner, own := l.Grid.Global(c, geom.Point{}), uint32(len(m.Triangles))
+	corner, own := l.Grid.Global(c, geom.Point{}), b.shared
 	for _, p := range b.binsAt(c) {
 		filled := len(input.Triangles)
 		input.Triangles = slices.Grow(input.Triangles, int(p.sum.Count))[:filled+int(p.sum.Count)]
@@ -64,7 +64,7 @@ func (l *Layout) Add(input *tile.Input, c geom.Coord, b *Binning, m *mesh.Mesh) 
 				b.copyRun(input.Triangles[filled:], m.Triangles[r.from:min(r.to, own)], r.from, corner)
 			}
 			if from := max(r.from, own); from < r.to {
-				b.copyRun(input.Triangles[filled+int(from-r.from):], b.caps[from-own:r.to-own], from, corner)
+				b.copyRun(input.Triangles[filled+int(from-r.from):], b.rest[from-own:r.to-own], from, corner)
 			}
 			filled += int(r.to - r.from)
 		}

@@ -150,7 +150,7 @@ func TestBinningEqualsBruteForce(t *testing.T) {
 			for i := tiles.lowI; i <= tiles.highI; i++ {
 				seen := map[tile.Triangle]int{}
 				for _, f := range faces {
-					var local tile.Triangle
+					local := tile.Triangle{Flags: tile.Obstacle}
 					for k, v := range f {
 						local.V[k] = plan.Grid.Global(geom.Coord{I: -i, J: -j}, plan.quantize(v))
 					}
@@ -212,10 +212,10 @@ func TestMarkup(t *testing.T) {
 		"line":      {"v 1.1 0 1.3\nv 1.2 0 1.6\nv 1.3 0 1.9\nf 1 2 3\n", nil, 0},
 		"line back": {"v 1.1 0 1.3\nv 1.2 0 1.6\nv 1.3 0 1.9\nf 3 2 1\n", nil, 0},
 		"ceiling":   {floor, func(s *manifest.Source) { s.Rotation[0] = 180 }, 0},
-		"two-sided": {floor, func(s *manifest.Source) { s.Rotation[0], s.TwoSided = 180, true }, tile.Walkable},
+		"two-sided": {floor, func(s *manifest.Source) { s.Rotation[0], s.TwoSided = 180, true }, tile.Walkable | tile.Sheet},
 		"mirrored":  {solid, func(s *manifest.Source) { s.Scale[0] = -1 }, tile.Walkable | tile.Closed},
-		"obstacle":  {solid, func(s *manifest.Source) { s.Role = manifest.RoleObstacle }, tile.Closed},
-		"hollow":    {solid, func(s *manifest.Source) { s.Solid = manifest.SolidOff }, tile.Walkable},
+		"obstacle":  {solid, func(s *manifest.Source) { s.Role = manifest.RoleObstacle }, tile.Closed | tile.Obstacle},
+		"hollow":    {solid, func(s *manifest.Source) { s.Solid = manifest.SolidOff }, tile.Walkable | tile.Sheet},
 	} {
 		if got := markupOf(t, loadText(t, c.text, c.edit)); got != c.want {
 			t.Errorf("%s has flags %v, want %v", name, got, c.want)
@@ -232,7 +232,7 @@ func TestInsideOutWarning(t *testing.T) {
 	}{
 		"flipped floor":   {"v 0 0 0\nv 0 0 9\nv 9 0 0\nf 3 2 1\n", nil, 1},
 		"two-sided floor": {"v 0 0 0\nv 0 0 9\nv 9 0 0\nf 3 2 1\n", func(s *manifest.Source) { s.TwoSided = true }, 0},
-		"flipped slab":    {inward, nil, 1},
+		"mirrored solid":  {inward, nil, 0},
 		"room":            {inward, func(s *manifest.Source) { s.Scale[1] = 3 }, 0},
 	} {
 		if got := planOf(t, loadText(t, c.text, c.edit), human).facing.Warning(); (got != nil) != (c.warnings > 0) {

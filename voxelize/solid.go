@@ -51,7 +51,7 @@ func (b *Builder) encloses(n int32, input *tile.Input, solids *csg.Clipper) bool
 			if !trace.touches(cell.x, cell.z) || trace.heights.interval().high < ceiling {
 				continue
 			}
-			if t := &input.Triangles[trace.triangle]; t.Flags&tile.Closed != 0 {
+			if t := &input.Triangles[trace.triangle]; t.Flags.Watertight() {
 				if sign, height := csg.Crossing(t, at); height > float64(at.Y) {
 					depth += sign
 				}

@@ -1,9 +1,10 @@
 // Package bake builds one tile of a navmesh from its input, as a row of stages:
 //
-//  1. csg applies the input's brushes to its triangles.
+//  1. csg applies the input's brushes to its triangles, and adds barriers over low obstacles.
 //  2. voxelize or bsp, as the settings choose, finds the regions in which the agent can walk, by the rules in surface.
 //  3. areas finds which area each part of the ground has.
 //  4. polygonize turns the regions into convex polygons and their detail mesh, with the triangulation in cdt.
+//  5. csg measures how faces enclose each island, so that the stitch can drop those inside solids.
 //
 // A tile is a pure function of its input: the order of the triangles does not matter, and no stage does I/O.
 package bake
@@ -34,7 +35,8 @@ func (b *Builder) Build(input *tile.Input) (*tile.Tile, error) {
 	if input.Settings.Method == tile.BSP {
 		margin, findRegions, limits = bsp.Margin, b.bsp.FindRegions, bsp.Limits
 	}
-	input = b.clipper.Apply(input, margin(input.Settings))
+	b.clipper.Apply(input, margin(input.Settings))
+	input = b.clipper.AddBarriers()
 	if !slices.ContainsFunc(input.Triangles, func(t tile.Triangle) bool { return t.Flags&tile.Walkable != 0 }) {
 		return &tile.Tile{}, nil
 	}
@@ -43,7 +45,12 @@ func (b *Builder) Build(input *tile.Input) (*tile.Tile, error) {
 		return nil, err
 	}
 	b.areas.Set(input)
-	return b.polygons.Build(limits(input), &b.areas, regions)
+	built, err := b.polygons.Build(limits(input), &b.areas, regions)
+	if err != nil {
+		return nil, err
+	}
+	built.Enclosures = b.clipper.Enclosures(built, Margin(input.Settings))
+	return built, nil
 }
 
 // Traits returns what tiling must know of the settings' method: its [Version] and its [Margin].

@@ -19,17 +19,18 @@ func (o *Object) Capped() *Object {
 			capped = new(*o)
 			capped.Mesh = &mesh.Mesh{
 				Vertices: slices.Clip(o.Mesh.Vertices), Triangles: slices.Clip(o.Mesh.Triangles), Shells: slices.Clone(o.Mesh.Shells),
+				Rooms: o.Mesh.Rooms,
 			}
 			capped.Surfaces = append(slices.Clip(o.Surfaces), SurfaceRun{First: len(o.Mesh.Triangles)})
 		}
 		m := capped.Mesh
 		for _, t := range c.Shell {
-			m.Shells[t] = mesh.Closed
+			m.Shells[t] = mesh.Capped
 		}
 		for _, face := range c.Faces {
 			first := uint32(len(m.Vertices))
 			m.Vertices, m.Triangles = append(m.Vertices, face[:]...), append(m.Triangles, [3]uint32{first, first + 1, first + 2})
-			m.Shells = append(m.Shells, mesh.Closed)
+			m.Shells = append(m.Shells, mesh.Lid)
 		}
 	}
 	return capped

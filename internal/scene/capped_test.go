@@ -65,7 +65,7 @@ func capsOf(t *testing.T, f faces, place mesh.Transform, parts int, random *rand
 	for _, m := range meshes {
 		o := (&Object{Mesh: m, Transform: place, Solid: true, Surfaces: []SurfaceRun{{Ground: true}}}).Capped()
 		for i, v := range slices.Collect(o.Triangles()) {
-			if o.Mesh.Shells[i] == mesh.Closed {
+			if kind := o.Mesh.Shells[i]; kind == mesh.Capped || kind == mesh.Lid {
 				volume += v[0].Cross(v[1]).Dot(v[2]) / 6
 			}
 			surface, _ := o.SurfaceAt(i)

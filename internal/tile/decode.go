@@ -38,6 +38,12 @@ func Decode(data []byte) (*Tile, error) {
 		t.Portals[i] = t.decodePortal(r)
 		r.Require(i == 0 || t.Portals[i-1].Side <= t.Portals[i].Side)
 	}
+	if !r.Empty() && r.Require(true) {
+		t.Enclosures = make([]Enclosure, t.Islands)
+		for i := range t.Enclosures {
+			t.Enclosures[i] = Enclosure{r.Bool(), int64(r.Int())}
+		}
+	}
 	if err := r.Close(); err != nil {
 		return nil, err
 	}
@@ -85,7 +91,10 @@ func (t *Tile) hasBorderEdge(polygon, edge int32) bool {
 func DecodeStitch(data []byte, t *Tile) (*Stitch, error) {
 	r := wire.NewReader(data)
 	s := &Stitch{}
-	s.Islands = wire.ReadList(r, func() LocalIsland { return LocalIsland{decodeComponent(r), r.Bool(), r.Bool()} })
+	s.Islands = wire.ReadList(r, func() LocalIsland {
+		component, fate := decodeComponent(r), r.Index(droppedInside+1)
+		return LocalIsland{Component: component, Dropped: fate != kept, Unreached: r.Bool(), Inside: fate == droppedInside}
+	})
 	r.Require(len(s.Islands) == int(t.Islands))
 	s.PortalSpans = wire.List[PortalSpan](r)
 	for i := range s.PortalSpans {

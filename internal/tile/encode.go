@@ -1,6 +1,8 @@
 package tile
 
 import (
+	"math"
+
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/wire"
 )
@@ -40,6 +42,10 @@ func (t *Tile) Encode() []byte {
 		w.Index(p.Edge)
 		wire.WriteList(&w, p.Profile, w.Index)
 	})
+	for _, e := range t.Enclosures { // most tiles have none, and end here
+		w.Bool(e.Sealed)
+		w.Int(int32(max(math.MinInt32, min(e.Backs, math.MaxInt32))))
+	}
 	return w
 }
 
@@ -48,7 +54,7 @@ func (s *Stitch) Encode() []byte {
 	w := make(wire.Writer, 0, 4+6*len(s.Islands)+8*len(s.PortalSpans)+8*len(s.Welds))
 	wire.WriteList(&w, s.Islands, func(island LocalIsland) {
 		island.Component.encode(&w)
-		w.Bool(island.Dropped)
+		w.Index(island.fate())
 		w.Bool(island.Unreached)
 	})
 	wire.WriteList(&w, s.PortalSpans, func(span PortalSpan) {
@@ -68,6 +74,23 @@ func (s *Stitch) Encode() []byte {
 		reach.To.encode(&w)
 	})
 	return w
+}
+
+// The numbers that say what became of a local island.
+const (
+	kept = iota
+	dropped
+	droppedInside
+)
+
+func (i LocalIsland) fate() int32 {
+	switch {
+	case i.Inside:
+		return droppedInside
+	case i.Dropped:
+		return dropped
+	}
+	return kept
 }
 
 func (c Component) encode(w *wire.Writer) {

@@ -23,7 +23,7 @@ func sample() (*Tile, *Stitch) {
 		Islands:         1,
 	}
 	return t, &Stitch{
-		Islands:     []LocalIsland{{Component{geom.Coord{I: -70000, J: 3}, 2}, true, true}},
+		Islands:     []LocalIsland{{Component{geom.Coord{I: -70000, J: 3}, 2}, true, true, false}},
 		Links:       []OffMeshLink{{Jump, true, true, LinkEnd{Polygon: 1, At: geom.Point{X: 5, Y: y}}, LinkEnd{geom.Coord{I: -9}, 70, geom.Point{Z: 8}}}},
 		OneWayReach: []OneWayReach{{0, Component{Island: 4}}},
 		PortalSpans: []PortalSpan{{Polygon: 5, Edge: 1, From: 0, To: 200}, {Polygon: 6, Edge: 5, From: 200, To: 900}},

@@ -15,6 +15,15 @@ const (
 	Terrain
 	// Steep marks ground that is steeper than the agent's limit, and walkable by its source's.
 	Steep
+	// Obstacle marks a face whose role keeps the agent off it, however low it is.
+	Obstacle
+	// Sheet marks an open face with no back that could enclose a solid: it is two-sided, or its source is not solid.
+	Sheet
+	// Capped marks a Closed face of a shell that was open at the bottom. It may be a crate or a dome, so its inside is
+	// solid only where no ground leads out of it.
+	Capped
+	// Lid marks a Capped face that was added to close the shell. It is in nobody's way.
+	Lid
 
 	areaShift, clipColumnShift = 8, 16
 )
@@ -24,6 +33,12 @@ type AreaID uint8
 
 // Blocked is the area of ground that is left out. Every other ID is less.
 const Blocked AreaID = geom.MaxAreas
+
+// Watertight reports whether the face is of a shell that was closed without a cap.
+func (f TriangleFlags) Watertight() bool { return f&(Closed|Capped) == Closed }
+
+// HasBack reports whether the face is open, and may yet enclose a solid together with others.
+func (f TriangleFlags) HasBack() bool { return !f.Watertight() && f&(Terrain|Sheet) == 0 }
 
 // Area returns a walkable triangle's area ID.
 func (f TriangleFlags) Area() AreaID { return AreaID(f >> areaShift) }

@@ -32,6 +32,29 @@ type Tile struct {
 	Portals []Portal
 	// Islands counts the groups of polygons that are connected within the tile.
 	Islands int32
+	// Enclosures has an entry for each of those groups, or none if no group is sealed.
+	Enclosures []Enclosure
+}
+
+// Enclosure says what surrounds some ground. Summed over an island, it tells whether that is inside a solid.
+type Enclosure struct {
+	// Sealed is set if the backs of faces cover all the ground, and there is no opening above, beside or below it.
+	Sealed bool
+	// Backs is by how much more of the sealed ground's boundary lies along the backs of faces than elsewhere, in grid units.
+	Backs int64
+}
+
+// Add returns the enclosure of both.
+func (e Enclosure) Add(other Enclosure) Enclosure {
+	return Enclosure{e.Sealed && other.Sealed, e.Backs + other.Backs}
+}
+
+// EnclosureOf returns the enclosure of one of the tile's islands.
+func (t *Tile) EnclosureOf(island int32) Enclosure {
+	if len(t.Enclosures) == 0 {
+		return Enclosure{}
+	}
+	return t.Enclosures[island]
 }
 
 // Polygon is convex in XZ and counter-clockwise seen from above. It has area, though a corner may be straight.
@@ -124,9 +147,9 @@ type OneWayReach struct {
 type LocalIsland struct {
 	// Component is equal for islands that can each be reached from the other, across any number of tiles and links.
 	Component Component
-	// Dropped marks a local island that queries and exports leave out: the whole island is below the least area, or else it is
-	// Unreached, and only ground that a marker can reach is kept.
-	Dropped, Unreached bool
+	// Dropped marks a local island that queries and exports leave out: the whole island is Inside a solid, or below
+	// the least area, or else it is Unreached, and only ground that a marker can reach is kept.
+	Dropped, Unreached, Inside bool
 }
 
 // Component names a connected part of the world by its first island in the tile whose coordinate has the least hash.

@@ -10,7 +10,11 @@ import (
 
 // Clipper applies brushes. The zero value is ready; it is scratch for one goroutine.
 type Clipper struct {
-	input   *tile.Input
+	input *tile.Input
+	// flags has every flag of the input's triangles, and applied is the input itself or out.
+	flags   tile.TriangleFlags
+	applied *tile.Input
+	margin  int32
 	brushes []brush
 	// bodies holds the bodies of recent brushes, since the next tile is likely to see them too.
 	bodies map[bodyKey]*body
@@ -21,6 +25,11 @@ type Clipper struct {
 	clipped  map[[2]int]bool
 	replaced []bool
 	zone     zone
+	// firstBarrier is the number of the applied triangles that are not barriers.
+	firstBarrier int
+	index        faceIndex
+	// roofs lists the faces whose backs may be over some ground.
+	roofs []int32
 }
 
 type bodyKey struct {
@@ -41,15 +50,41 @@ type zone struct {
 	indices   []int
 }
 
-// Apply returns the input with the surfaces that its brushes leave. The margin is the width of its padding. The result
-// lasts until the next call, and is the input itself if that has no brushes.
+// Apply returns the input with the surfaces that its brushes leave. The margin is the width of its padding. The lids
+// of capped shells are left out. The result lasts until the next call, and may be the input itself.
 func (c *Clipper) Apply(input *tile.Input, margin int32) *tile.Input {
-	c.input, c.brushes = input, c.brushes[:0]
-	if len(input.Brushes) == 0 {
-		return input
+	var flags tile.TriangleFlags
+	for i := range input.Triangles {
+		flags |= input.Triangles[i].Flags
 	}
+	c.input, c.applied, c.flags, c.brushes, c.margin = input, input, flags, c.brushes[:0], margin
+	if len(input.Brushes) > 0 {
+		c.applyBrushes()
+	} else if flags&tile.Lid != 0 {
+		c.copyInput()
+	}
+	c.firstBarrier = len(c.applied.Triangles)
+	return c.applied
+}
+
+// startOutput makes out the applied input, with no triangles yet.
+func (c *Clipper) startOutput() {
+	triangles, clipColumns := c.out.Triangles[:0], c.out.ClipColumns[:0]
+	c.out, c.applied, c.origins = *c.input, &c.out, c.origins[:0]
+	c.out.Triangles, c.out.ClipColumns = triangles, clipColumns
+}
+
+func (c *Clipper) copyInput() {
+	c.startOutput()
+	for i, t := range c.input.Triangles {
+		c.add(t, i)
+	}
+}
+
+func (c *Clipper) applyBrushes() {
 	c.prepare()
-	lines := ZoneLines(input.Settings.TileVoxels*geom.Voxel, margin)
+	input := c.input
+	lines := ZoneLines(input.Settings.TileVoxels*geom.Voxel, c.margin)
 	for j := 1; j < len(lines); j++ {
 		for i := 1; i < len(lines); i++ {
 			c.out.ClipColumns = append(c.out.ClipColumns, geom.GridBox{
@@ -70,12 +105,11 @@ func (c *Clipper) Apply(input *tile.Input, margin int32) *tile.Input {
 			}
 		}
 	}
-	return &c.out
 }
 
 // Origin says where one of the applied input's triangles came from: one of the given input's triangles, or else a brush.
 func (c *Clipper) Origin(triangle int) (index int, fromBrush bool) {
-	if len(c.brushes) == 0 {
+	if c.applied == c.input {
 		return triangle, false
 	}
 	origin := c.origins[triangle]
@@ -83,14 +117,15 @@ func (c *Clipper) Origin(triangle int) (index int, fromBrush bool) {
 }
 
 func (c *Clipper) add(t tile.Triangle, origin int) {
-	c.out.Triangles, c.origins = append(c.out.Triangles, t), append(c.origins, origin)
+	if t.Flags&tile.Lid == 0 {
+		c.out.Triangles, c.origins = append(c.out.Triangles, t), append(c.origins, origin)
+	}
 }
 
 func (c *Clipper) prepare() {
 	const mostBodies = 64
-	triangles, clipColumns := c.out.Triangles[:0], c.out.ClipColumns[:0]
-	c.out, c.origins, c.clipped = *c.input, c.origins[:0], map[[2]int]bool{}
-	c.out.Triangles, c.out.ClipColumns, c.replaced = triangles, clipColumns, make([]bool, len(c.input.Triangles))
+	c.startOutput()
+	c.clipped, c.replaced = map[[2]int]bool{}, make([]bool, len(c.input.Triangles))
 	if c.bodies == nil || len(c.bodies) > mostBodies {
 		c.bodies = map[bodyKey]*body{}
 	}

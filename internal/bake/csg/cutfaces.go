@@ -43,7 +43,7 @@ func (l *cutFaces) isSolid(p geom.Vec) bool {
 	if b := lastHolding(l.earlier, p); b != nil {
 		return !b.Subtract
 	}
-	return enclosed(l.shells, tile.Closed, p) || enclosed(l.shells, tile.Terrain, p)
+	return enclosed(l.shells, has(tile.Closed), p) || enclosed(l.shells, has(tile.Terrain), p)
 }
 
 // solidParts divides a ring wherever a solid's surface passes through it, and returns the parts that are inside.

@@ -49,6 +49,16 @@ func (r ring) within(column geom.Box) ring {
 	return r
 }
 
+// holds reports whether a point in the plane of a ring with this normal is in the ring, or on its outline.
+func (r ring) holds(p, normal geom.Vec) bool {
+	for i, a := range r {
+		if side := planeAlong(a, r[(i+1)%len(r)], normal); side.distance(p) > onPlane {
+			return false
+		}
+	}
+	return true
+}
+
 // flush, in grid units, is how far from a brush's face a surface still lies on it: more than rounding both can make.
 // Such a surface goes if it faces as the brush does, like the top of a slab in which a pit is dug. It stays if it faces
 // the brush, like the floor under a doorway.

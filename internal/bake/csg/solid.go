@@ -1,4 +1,4 @@
-// Package csg says what is inside an input's solids, and applies its brushes to its triangles.
+// Package csg says what is inside an input's solids, applies its brushes to its triangles, and makes its low obstacles block.
 //
 // Brushes work on triangles, so that both methods build from the same surfaces. What is solid is never read from
 // those surfaces, whose rounded edges may leak, but from the input's own closed shells and the brushes' shapes.
@@ -52,13 +52,17 @@ func LeastFirst(a, b, c geom.Point) (geom.Point, geom.Point, geom.Point) {
 	return a, b, c
 }
 
-// enclosed reports whether a ray straight up from a point leaves more shells than it enters, among the triangles that
-// have a flag. Counting with signs lets solids overlap, where parity would not.
-func enclosed(triangles []tile.Triangle, kind tile.TriangleFlags, p geom.Vec) bool {
+func has(flag tile.TriangleFlags) func(tile.TriangleFlags) bool {
+	return func(f tile.TriangleFlags) bool { return f&flag != 0 }
+}
+
+// enclosed reports whether a ray straight up from a point leaves more shells than it enters, among the triangles of
+// a kind. Counting with signs lets solids overlap, where parity would not.
+func enclosed(triangles []tile.Triangle, isOfKind func(tile.TriangleFlags) bool, p geom.Vec) bool {
 	at, depth := p.Round(), 0
 	for i := range triangles {
 		t := &triangles[i]
-		if t.Flags&kind == 0 || max(t.V[0].Y, t.V[1].Y, t.V[2].Y) < at.Y {
+		if !isOfKind(t.Flags) || max(t.V[0].Y, t.V[1].Y, t.V[2].Y) < at.Y {
 			continue
 		}
 		if sign, height := Crossing(t, at); height > p[1] {
@@ -69,12 +73,17 @@ func enclosed(triangles []tile.Triangle, kind tile.TriangleFlags, p geom.Vec) bo
 }
 
 // Encloses reports whether a point of the padded column is inside a solid of the input that was last applied. What lies
-// under terrain is not.
+// under terrain is not, and what lies in a capped shell is left to [Clipper.Enclosures].
 func (c *Clipper) Encloses(p geom.Vec) bool {
 	if b := lastHolding(c.brushes, p); b != nil {
 		return !b.Subtract
 	}
-	return enclosed(c.input.Triangles, tile.Closed, p)
+	return enclosed(c.input.Triangles, tile.TriangleFlags.Watertight, p)
+}
+
+// Caps reports whether a point of the padded column is inside a capped shell of that input, and in no brush.
+func (c *Clipper) Caps(p geom.Vec) bool {
+	return c.flags&tile.Capped != 0 && c.BrushAt(p) < 0 && enclosed(c.input.Triangles, has(tile.Capped), p)
 }
 
 // BrushAt returns the index among that input's brushes of the last that holds a point, or -1.

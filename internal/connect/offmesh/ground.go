@@ -6,10 +6,11 @@ import (
 	"slices"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/connect/stitch"
 	"navwatch/internal/tile"
 )
 
-// Ground is all the polygons of a navmesh, even polygons that stitching may yet drop.
+// Ground is all the polygons of a navmesh outside solids, even polygons that stitching may yet drop.
 type Ground struct {
 	Grid geom.Grid
 	// Tile returns nil where there is none.
@@ -50,7 +51,7 @@ func (g Ground) Floors(at geom.Vec, up, down float64) (floors []tile.LinkEnd) {
 	for coord := range g.Grid.TilesUnder(geom.Box{Min: point.Vec(), Max: point.Vec()}) {
 		t, local := g.Tile(coord), point.Vec().Sub(g.Grid.Global(coord, geom.Point{}).Vec()).Round()
 		for i := 0; t != nil && i < len(t.Polygons); i++ {
-			if p := &t.Polygons[i]; leastTurn(t, p, local) >= 0 {
+			if p := &t.Polygons[i]; leastTurn(t, p, local) >= 0 && !stitch.Inside(g.Tile, coord, p.Island) {
 				height := heightAt(t, p, local)
 				if rise := height - float64(local.Y); rise <= up/g.Grid.Unit()+HeightSlack && -rise <= down/g.Grid.Unit()+HeightSlack {
 					floors = append(floors, tile.LinkEnd{Tile: coord, Polygon: int32(i), At: geom.Vec{float64(local.X), height, float64(local.Z)}.Round()})

@@ -18,8 +18,9 @@ func localAreas(t *tile.Tile) []int64 {
 // island is a set of local islands that are joined on foot.
 type island struct {
 	// name is its least local island by compareNames.
-	name tile.Component
-	area int64
+	name      tile.Component
+	area      int64
+	enclosure tile.Enclosure
 	// pinned marks an island on which a placed link ends, and which is therefore never too small.
 	pinned, small, unreached bool
 }
@@ -67,10 +68,11 @@ func (s *Stitcher) findIslands(nodes []*node) {
 				islands[own] = islands[root]
 			} else {
 				islands[own] = int32(len(s.islands))
-				s.islands = append(s.islands, island{name: name})
+				s.islands = append(s.islands, island{name: name, enclosure: tile.Enclosure{Sealed: true}})
 			}
 			island := &s.islands[islands[own]]
 			island.area += area
+			island.enclosure = island.enclosure.Add(n.tile.EnclosureOf(int32(local)))
 			if compareNames(name, island.name) < 0 {
 				island.name = name
 			}

@@ -9,7 +9,7 @@ import (
 )
 
 // Rules are what stitching depends on besides the tiles. Their order is of no account, and an end that names a
-// polygon which is not there counts for nothing.
+// polygon which is not there, or is inside a solid, counts for nothing.
 type Rules struct {
 	// Links lists each link once; the stitcher adds the way back. A placed link keeps the islands at its ends however
 	// small they are, and a generated link goes with them.
@@ -45,7 +45,11 @@ func (s *Stitcher) locate(end tile.LinkEnd) (*node, int32) {
 	if int(end.Polygon) >= len(n.tile.Polygons) {
 		return nil, 0
 	}
-	return n, n.islands[n.tile.Polygons[end.Polygon].Island]
+	i := n.islands[n.tile.Polygons[end.Polygon].Island]
+	if s.islands[i].inside() {
+		return nil, 0
+	}
+	return n, i
 }
 
 // keptEdges decides which islands are dropped, and returns the links among the rest.
@@ -70,7 +74,7 @@ func (s *Stitcher) keptEdges() []linkEdge {
 	for i := range s.islands {
 		island := &s.islands[i]
 		island.small = s.tooSmall(island)
-		island.unreached = s.rules.KeepReachable && !island.small
+		island.unreached = s.rules.KeepReachable && !island.small && !island.inside()
 	}
 	edges = slices.DeleteFunc(edges, func(w linkEdge) bool { return s.islands[w.from].small || s.islands[w.to].small })
 	if s.rules.KeepReachable {
@@ -123,7 +127,8 @@ func (s *Stitcher) regroup(e *edit) {
 		for _, i := range n.islands {
 			island := &s.islands[i]
 			locals = append(locals, tile.LocalIsland{
-				Component: names[i], Dropped: island.small || island.unreached, Unreached: island.unreached,
+				Component: names[i], Dropped: island.small || island.unreached || island.inside(),
+				Unreached: island.unreached, Inside: island.inside(),
 			})
 		}
 		slices.SortFunc(leaving[n], compareLinks)

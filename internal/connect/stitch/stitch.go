@@ -2,7 +2,7 @@
 //
 // Across each border it matches portals into portal spans, each with a twin, and finds the welds that remove T-junctions.
 // A local island is a group of polygons that is connected within one tile. Over the small graph of local islands the
-// package then finds the world's islands, within which an agent can walk, and drops the islands that are too small.
+// package then finds the world's islands, within which an agent can walk, and drops those too small or inside a solid.
 // Off-mesh links join islands into components, and islands that no start reaches may be dropped too.
 //
 // A [Stitcher] keeps this work between updates, so that an edit costs the borders that it touches. Its records
@@ -154,7 +154,7 @@ func (s *Stitcher) replace(coord geom.Coord, t *tile.Tile, e *edit) *node {
 		s.nodes[coord], s.ordered = n, nil
 	}
 	areas := localAreas(t)
-	e.regroup = e.regroup || n.named || !s.resize(n, areas)
+	e.regroup = e.regroup || n.named || !s.resize(n, areas) || !slices.Equal(n.tile.Enclosures, t.Enclosures)
 	n.tile, n.areas, n.replaced = t, areas, true
 	e.touch(n)
 	return n

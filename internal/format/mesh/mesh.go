@@ -26,8 +26,23 @@ type Mesh struct {
 	// needed. Hash is equal for meshes with the same vertices, triangles and shells.
 	Shells []Shell
 	Hash   uint64
-	// Caps are found with the shells.
-	Caps []Cap
+	// Caps and Rooms are found with the shells.
+	Caps  []Cap
+	Rooms []Room
+}
+
+// Room is an [Inward] shell. Whether it is high enough to be one depends on how the mesh is placed, and on the agent.
+type Room struct {
+	// Shell lists the shell's triangles in this mesh.
+	Shell []uint32
+	// Slabs each hold the whole shell. They lie across the three axes, and along its largest face.
+	Slabs [4]Slab
+}
+
+// Slab is the space between two parallel planes. Its thickness is in lengths of the normal.
+type Slab struct {
+	Normal    geom.Vec
+	Thickness float64
 }
 
 // Cap is a flat lid that would close an open shell. Whether it does depends on how the mesh is placed.
@@ -69,6 +84,9 @@ const (
 	Closed
 	// Inward surfaces are watertight and face in with no solid around them: rooms, or solids that are inside out.
 	Inward
+	// Capped surfaces are open, and a [Cap] closes them as the mesh is placed. Lid surfaces are the cap's own faces.
+	Capped
+	Lid
 )
 
 // Instance is one use of a mesh, which has at least one triangle.

@@ -3,7 +3,6 @@ package shell
 import (
 	"math"
 	"slices"
-	"sort"
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
@@ -24,9 +23,8 @@ type cup struct {
 
 // findCaps gives the meshes a cap for each cup that faces out and has no room inside it.
 func (f *finder) findCaps(pool *parallel.Pool, meshes []*mesh.Mesh) error {
-	firsts := make([]uint32, len(meshes)+1)
-	for i, m := range meshes {
-		m.Caps, firsts[i+1] = nil, firsts[i]+uint32(len(m.Triangles))
+	for _, m := range meshes {
+		m.Caps = nil
 	}
 	crates, rooms := f.cups()
 	if len(crates) == 0 {
@@ -46,7 +44,7 @@ func (f *finder) findCaps(pool *parallel.Pool, meshes []*mesh.Mesh) error {
 		if slices.ContainsFunc(rooms, c.surrounds) {
 			continue
 		}
-		if err := f.addCap(pool, c, meshes, firsts); err != nil {
+		if err := f.addCap(pool, c, meshes); err != nil {
 			return err
 		}
 	}
@@ -184,8 +182,8 @@ func (c *cup) surrounds(room *shell) bool {
 	return within >= 2
 }
 
-// addCap shares a cup out among the meshes, whose triangles start at firsts.
-func (f *finder) addCap(pool *parallel.Pool, c *cup, meshes []*mesh.Mesh, firsts []uint32) error {
+// addCap shares a cup out among the meshes.
+func (f *finder) addCap(pool *parallel.Pool, c *cup, meshes []*mesh.Mesh) error {
 	rim, corners := make([][3]geom.Vec, len(c.loop)), make([]uint32, len(c.loop))
 	for i, h := range c.loop {
 		rim[i] = [3]geom.Vec{*f.start(h), *f.start(h - h%3 + (h+1)%3), *f.start(h - h%3 + (h+2)%3)}
@@ -200,16 +198,8 @@ func (f *finder) addCap(pool *parallel.Pool, c *cup, meshes []*mesh.Mesh, firsts
 	for i, t := range fan {
 		faces[i] = [3]geom.Vec{*f.positions[t[0]], *f.positions[t[1]], *f.positions[t[2]]}
 	}
-	for rest := slices.Sorted(slices.Values(c.root.triangles)); len(rest) > 0; {
-		at := sort.Search(len(meshes), func(i int) bool { return firsts[i+1] > rest[0] })
-		part := mesh.Cap{Rim: rim}
-		for ; len(rest) > 0 && rest[0] < firsts[at+1]; rest = rest[1:] {
-			part.Shell = append(part.Shell, rest[0]-firsts[at])
-			if rest[0] == c.loop[0]/3 {
-				part.Faces = faces
-			}
-		}
-		meshes[at].Caps = append(meshes[at].Caps, part)
+	for m, triangles := range f.byMesh(meshes, slices.Clone(c.root.triangles)) {
+		m.Caps, faces = append(m.Caps, mesh.Cap{Shell: triangles, Rim: rim, Faces: faces}), nil
 	}
 	return nil
 }

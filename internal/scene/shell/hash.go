@@ -33,5 +33,8 @@ func Hash(m *mesh.Mesh) uint64 {
 	for _, c := range m.Caps {
 		hashes = append(hashes, xxhash.Sum64(wire.MemoryOf(c.Shell)), xxhash.Sum64(wire.MemoryOf(c.Rim)), uint64(len(c.Faces)))
 	}
+	for _, room := range m.Rooms {
+		hashes = append(hashes, xxhash.Sum64(wire.MemoryOf(room.Shell)), xxhash.Sum64(wire.MemoryOf(room.Slabs[:])))
+	}
 	return xxhash.Sum64(wire.MemoryOf(hashes))
 }

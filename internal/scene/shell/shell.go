@@ -12,8 +12,11 @@
 package shell
 
 import (
+	"iter"
 	"math"
 	"math/bits"
+	"slices"
+	"sort"
 	"sync"
 	"unsafe"
 
@@ -29,6 +32,7 @@ const none = math.MaxUint32
 
 // finder is one worker's scratch. Half-edge 3t+k of triangle t starts at its corner k.
 type finder struct {
+	firsts    []uint32    // the first triangle of each mesh, and then the number of all
 	positions []*geom.Vec // of the welded vertices
 	table     []uint32
 	welded    []uint32
@@ -70,10 +74,14 @@ type visit struct{ vertex, halfEdge uint32 }
 
 var finders = sync.Pool{New: func() any { return new(finder) }}
 
-// Find fills in the Shells and Caps of meshes that together are one object. It fails only if the pool is cancelled.
+// Find fills in the Shells, Caps and Rooms of meshes that together are one object. It fails only if the pool is cancelled.
 func Find(pool *parallel.Pool, meshes ...*mesh.Mesh) error {
 	f := finders.Get().(*finder)
 	defer finders.Put(f)
+	return f.find(pool, meshes)
+}
+
+func (f *finder) find(pool *parallel.Pool, meshes []*mesh.Mesh) error {
 	f.weld(meshes)
 	defer clear(f.positions)
 	steps := []func(){f.linkEdges, f.growPatches, f.remember, f.joinPatches, func() { f.classify(pool) }}
@@ -89,6 +97,7 @@ func Find(pool *parallel.Pool, meshes ...*mesh.Mesh) error {
 	if err := f.findCaps(pool, meshes); err != nil {
 		return err
 	}
+	f.findRooms(meshes)
 	kinds := make([]mesh.Shell, len(f.corners)/3)
 	for p := range f.patches {
 		if kind := f.patches[f.root(uint32(p))].kind; kind != mesh.Open {
@@ -101,6 +110,24 @@ func Find(pool *parallel.Pool, meshes ...*mesh.Mesh) error {
 		m.Shells, kinds = kinds[:len(m.Triangles)], kinds[len(m.Triangles):]
 	}
 	return nil
+}
+
+// byMesh yields each mesh that has some of the triangles, and those as it numbers them. It takes over the list.
+func (f *finder) byMesh(meshes []*mesh.Mesh, triangles []uint32) iter.Seq2[*mesh.Mesh, []uint32] {
+	return func(yield func(*mesh.Mesh, []uint32) bool) {
+		slices.Sort(triangles)
+		for len(triangles) > 0 {
+			at := sort.Search(len(meshes), func(i int) bool { return f.firsts[i+1] > triangles[0] })
+			count, _ := slices.BinarySearch(triangles, f.firsts[at+1])
+			for i := range count {
+				triangles[i] -= f.firsts[at]
+			}
+			if !yield(meshes[at], triangles[:count:count]) {
+				return
+			}
+			triangles = triangles[count:]
+		}
+	}
 }
 
 func filled(s []uint32, n int) []uint32 {
@@ -124,8 +151,10 @@ func hashPosition(v *geom.Vec) uint64 {
 // weld numbers the distinct positions, and lists the corners by those numbers.
 func (f *finder) weld(meshes []*mesh.Mesh) {
 	vertices, triangles := 0, 0
+	f.firsts = append(f.firsts[:0], 0)
 	for _, m := range meshes {
 		vertices, triangles = vertices+len(m.Vertices), triangles+len(m.Triangles)
+		f.firsts = append(f.firsts, uint32(triangles))
 	}
 	f.table = filled(f.table, 1<<bits.Len(uint(3*vertices)))
 	f.corners = scratch.Resize(f.corners, 3*triangles)

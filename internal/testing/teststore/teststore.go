@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"navwatch/build"
@@ -20,12 +21,13 @@ type Project struct {
 	Manifest *manifest.Manifest
 }
 
-// New makes a project whose manifest starts with settings. It has no level yet.
-func New(t testing.TB, settings string) *Project {
+// New makes a project whose manifest starts with settings, and ends with any further lines of its source. It has no
+// level yet.
+func New(t testing.TB, settings string, source ...string) *Project {
 	t.Helper()
 	p := &Project{t: t}
 	path := filepath.Join(t.TempDir(), manifest.FileName)
-	p.check(os.WriteFile(path, []byte(settings+"\n[[source]]\npath = 'level.obj'\n"), 0o600))
+	p.check(os.WriteFile(path, []byte(settings+"\n[[source]]\npath = 'level.obj'\n"+strings.Join(source, "\n")), 0o600))
 	var err error
 	p.Manifest, err = manifest.Load(path)
 	p.check(err)

@@ -37,7 +37,7 @@ func appendFaces(faces []face, w *tile.World, placed tile.Placed, within geom.Bo
 		}
 		box = box.Grown(w.Grid.Unit()) // its triangles may stray so far
 		box.Min[1], box.Max[1] = within.Min[1], within.Max[1]
-		if island.Unreached || !box.Meets(within) {
+		if island.Unreached || island.Inside || !box.Meets(within) {
 			continue
 		}
 		for _, vertices := range placed.Tile.TrianglesOf(polygon) {

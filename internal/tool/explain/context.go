@@ -56,7 +56,8 @@ func (s *tileContext) load(ctx context.Context) error {
 		return err
 	}
 	s.provenance = s.agentGrid.Trace(&s.source, s.coord)
-	s.Settings, s.input = s.source.Settings, s.clipper.Apply(&s.source, s.agentGrid.Layout.Margin)
+	s.clipper.Apply(&s.source, s.agentGrid.Layout.Margin)
+	s.Settings, s.input = s.source.Settings, s.clipper.AddBarriers()
 	key, _ := s.agentGrid.Key(s.coord)
 	stored, placed, err := s.stored(ctx, s.coord)
 	switch {
@@ -149,7 +150,7 @@ func (s *tileContext) ownerOf(triangle int) scene.Origin {
 
 // solidAround returns what a point is inside, if anything.
 func (s *tileContext) solidAround(p geom.Vec) (scene.Origin, bool) {
-	if !s.clipper.Encloses(p) {
+	if !s.clipper.Encloses(p) && !s.clipper.Caps(p) {
 		return scene.Origin{}, false
 	}
 	if brush := s.clipper.BrushAt(p); brush >= 0 {
@@ -171,6 +172,16 @@ func (s *tileContext) solidAround(p geom.Vec) (scene.Origin, bool) {
 		}
 	}
 	return inside, true
+}
+
+// roofOver returns the object whose back is nearest over a point.
+func (s *tileContext) roofOver(p geom.Vec) scene.Origin {
+	for _, h := range s.column(p) {
+		if h.up && h.height > p[1]+float64(s.Step) && s.input.Triangles[h.triangle].Flags.HasBack() {
+			return s.ownerOf(h.triangle)
+		}
+	}
+	return scene.Origin{}
 }
 
 // areaAt returns the area at a point of the ground, and the volume that gives it, or nil.

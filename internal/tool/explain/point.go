@@ -85,6 +85,8 @@ func (s *tileContext) explainMesh(ctx context.Context, answer *Answer, polygon *
 		under = s.ownerOf(floor.triangle)
 	}
 	switch {
+	case s.isInside(polygon.Island):
+		answer.Finding = s.insideSolid(s.roofOver(p), p)
 	case s.stitch == nil || !s.stitch.Islands[polygon.Island].Dropped:
 		answer.Walkable, answer.Area = true, s.manifest.Areas[polygon.Area].Name
 		answer.Finding = s.finding("", under, p, "walkable: %s, on %s", answer.Area, under)
@@ -96,6 +98,14 @@ func (s *tileContext) explainMesh(ctx context.Context, answer *Answer, polygon *
 		return err
 	}
 	return nil
+}
+
+// isInside reports whether a local island is inside a solid. Without a stitch record, its own tile must tell.
+func (s *tileContext) isInside(island int32) bool {
+	if s.stitch == nil {
+		return surface.IsInsideSolid(s.tile.EnclosureOf(island))
+	}
+	return s.stitch.Islands[island].Inside
 }
 
 // islandArea adds up a small component, in square grid units.

@@ -52,6 +52,9 @@ func (s *tileContext) describe(h blocker, from geom.Vec) (f Finding) {
 	if distance > 0 {
 		away = ", " + show(distance) + " away"
 	}
+	if s.clipper.IsBarrier(h.triangle) {
+		h.cause = Slope // of which an obstacle's face is a case
+	}
 	switch h.cause {
 	case Headroom:
 		f = s.finding(Headroom, c, h.at, "headroom %s under %s%s; the agent needs %s", show(size), c, away, show(a.Height)).measured(size, a.Height)

@@ -1,0 +1,268 @@
+package csg
+
+import (
+	"math"
+	"slices"
+
+	"navwatch/internal/bake/surface"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
+)
+
+// Enclosures returns the value of [tile.Tile.Enclosures] for the tile of the input that was last applied. It looks no
+// farther than the margin beyond the tile. Ground under the open sky costs one look at the open faces.
+func (c *Clipper) Enclosures(t *tile.Tile, margin int32) []tile.Enclosure {
+	c.roofs = c.roofs[:0]
+	for i := range c.applied.Triangles {
+		if face := &c.applied.Triangles[i]; face.Flags.HasBack() && geom.Turn(face.V[0], face.V[1], face.V[2]) > 0 {
+			c.roofs = append(c.roofs, int32(i))
+		}
+	}
+	if len(c.roofs) == 0 {
+		return nil
+	}
+	// An island is a candidate if its first polygon may have a roof. Islands are numbered in order of first appearance.
+	reach := c.applied.Settings.Radius + c.applied.Settings.Simplify + 3*geom.Voxel/2
+	p, seen := prober{c, &c.applied.Settings, t, min(reach, margin)}, int32(0)
+	var candidates [][]*tile.Polygon
+	for i := range t.Polygons {
+		polygon := &t.Polygons[i]
+		if polygon.Island == seen {
+			seen++
+			if p.mayHaveRoof(p.middleOf(polygon)) {
+				candidates = append(candidates, make([][]*tile.Polygon, int(seen)-len(candidates))...)
+				candidates[polygon.Island] = []*tile.Polygon{polygon}
+			}
+		} else if int(polygon.Island) < len(candidates) && candidates[polygon.Island] != nil {
+			candidates[polygon.Island] = append(candidates[polygon.Island], polygon)
+		}
+	}
+	if candidates == nil {
+		return nil
+	}
+	c.index.reset(c.applied, c.margin, 0)
+	enclosures := make([]tile.Enclosure, t.Islands)
+	for island, polygons := range candidates {
+		if polygons != nil {
+			enclosures[island] = p.enclosureOf(polygons)
+		}
+	}
+	if !slices.ContainsFunc(enclosures, func(e tile.Enclosure) bool { return e.Sealed }) {
+		return nil
+	}
+	return enclosures
+}
+
+// prober looks around from the ground of a tile. Its rays start at the height of the agent's body.
+type prober struct {
+	*Clipper
+	*tile.Settings
+	tile *tile.Tile
+	// reach is how far from the boundary its cause can be.
+	reach int32
+}
+
+func (p prober) raised(ground geom.Vec) geom.Vec {
+	ground[1] += float64(surface.SolidProbe(p.Settings))
+	return ground
+}
+
+func (p prober) middleOf(polygon *tile.Polygon) geom.Vec {
+	v, corners := p.tile.Vertices, p.tile.DetailTriangles[polygon.FirstTriangle]
+	return p.raised(geom.Mean([]geom.Vec{v[corners[0]].Vec(), v[corners[1]].Vec(), v[corners[2]].Vec()}))
+}
+
+// mayHaveRoof is a quick test, without the index, that is true wherever isCovered is.
+func (p prober) mayHaveRoof(body geom.Vec) bool {
+	at, around := body.Round(), surface.NarrowestOpening(p.Settings)
+	for _, i := range p.roofs {
+		v := &p.applied.Triangles[i].V
+		if max(v[0].Y, v[1].Y, v[2].Y) >= at.Y &&
+			min(v[0].X, v[1].X, v[2].X)-around <= at.X && at.X <= max(v[0].X, v[1].X, v[2].X)+around &&
+			min(v[0].Z, v[1].Z, v[2].Z)-around <= at.Z && at.Z <= max(v[0].Z, v[1].Z, v[2].Z)+around {
+			return true
+		}
+	}
+	return false
+}
+
+// enclosureOf judges a local island, with the cheapest tests first.
+func (p prober) enclosureOf(polygons []*tile.Polygon) tile.Enclosure {
+	all := func(holds func(*tile.Polygon) bool) bool {
+		return !slices.ContainsFunc(polygons, func(polygon *tile.Polygon) bool { return !holds(polygon) })
+	}
+	if all(p.isCapped) {
+		return tile.Enclosure{Sealed: true, Backs: 1}
+	}
+	var backs int64
+	hasNoOpening := func(polygon *tile.Polygon) bool {
+		walls := p.wallsOf(polygon)
+		backs += walls.Backs
+		return walls.Sealed
+	}
+	if all(func(polygon *tile.Polygon) bool { return p.isCovered(p.middleOf(polygon)) }) && all(hasNoOpening) && all(p.isAllCovered) {
+		return tile.Enclosure{Sealed: true, Backs: backs}
+	}
+	return tile.Enclosure{}
+}
+
+func (p prober) isCapped(polygon *tile.Polygon) bool { return p.Caps(p.middleOf(polygon)) }
+
+// isAllCovered tries a polygon at the points of a lattice.
+func (p prober) isAllCovered(polygon *tile.Polygon) bool {
+	v, spacing := p.tile.Vertices, surface.NarrowestOpening(p.Settings)
+	for _, corners := range p.tile.TrianglesOf(polygon) {
+		ground := tile.Triangle{V: [3]geom.Point{v[corners[0]], v[corners[1]], v[corners[2]]}}
+		box := geom.Nowhere.With(ground.V[0]).With(ground.V[1]).With(ground.V[2])
+		for z := box.Min.Z / spacing * spacing; z <= box.Max.Z; z += spacing {
+			for x := box.Min.X / spacing * spacing; x <= box.Max.X; x += spacing {
+				sign, height := Crossing(&ground, geom.Point{X: x, Z: z})
+				if sign != 0 && !p.isCovered(p.raised(geom.Vec{float64(x), height, float64(z)})) {
+					return false
+				}
+			}
+		}
+	}
+	return true
+}
+
+// isCovered reports whether a point is under the back of a roof, or only under a crack in one.
+func (p prober) isCovered(body geom.Vec) bool {
+	half := float64(surface.NarrowestOpening(p.Settings) / 2)
+	return slices.ContainsFunc([]geom.Vec{{}, {half, 0, 0}, {-half, 0, 0}, {0, 0, half}, {0, 0, -half}}, func(aside geom.Vec) bool {
+		return p.columnAt(body.Add(aside)).backs > 0
+	})
+}
+
+// column is what a vertical line through a point meets.
+type column struct {
+	// backs is how many more backs than fronts are above the point.
+	backs int
+	// ceiling and floor are the heights of the nearest faces, or infinite. roof is that of the nearest back above.
+	ceiling, roof, floor float64
+	// ground is the height of the nearest walkable face below.
+	ground float64
+}
+
+func (p prober) columnAt(from geom.Vec) column {
+	at := from.Round()
+	line := geom.Box{Min: at.Vec(), Max: at.Vec()}
+	line.Min[1], line.Max[1] = math.Inf(-1), math.Inf(1)
+	c := column{ceiling: line.Max[1], roof: line.Max[1], floor: line.Min[1], ground: line.Min[1]}
+	for i := range p.index.meeting(line) {
+		t := &p.applied.Triangles[i]
+		switch sign, height := Crossing(t, at); {
+		case sign == 0 || !p.applied.Shows(t, at):
+		case height > from[1]:
+			c.ceiling = min(c.ceiling, height)
+			if t.Flags.HasBack() {
+				c.backs += sign
+			}
+			if t.Flags.HasBack() && sign > 0 {
+				c.roof = min(c.roof, height)
+			}
+		default:
+			c.floor = max(c.floor, height)
+			if t.Flags&tile.Walkable != 0 {
+				c.ground = max(c.ground, height)
+			}
+		}
+	}
+	return c
+}
+
+// bound is what ends the ground at a point of its boundary. All but opening are that point's vote for a solid.
+type bound int64
+
+const (
+	front   bound = -1 // or anything else that is no back
+	unclear bound = 0
+	back    bound = 1
+	opening bound = 2
+)
+
+// wallsOf probes outwards from a polygon's walls.
+func (p prober) wallsOf(polygon *tile.Polygon) (walls tile.Enclosure) {
+	spacing := float64(surface.NarrowestOpening(p.Settings))
+	for k := range polygon.Count {
+		if polygon.Neighbours[k] != tile.Wall {
+			continue
+		}
+		from, to := p.tile.Vertices[polygon.Corners[k]].Vec(), p.tile.Vertices[polygon.Corners[(k+1)%polygon.Count]].Vec()
+		length := to.Sub(from).XZ().Length()
+		along, probes := to.Sub(from).Scale(1/length), math.Ceil(length/spacing)
+		outward := geom.Vec{-along[2], 0, along[0]}
+		for i := range int(probes) {
+			body := p.raised(from.Lerp(to, (float64(i)+0.5)/probes))
+			// The boundary bulges into a door that is too narrow to pass, and faces its jambs. So openings are sought aslant too.
+			for _, slant := range [...]float64{0, 1, -1} {
+				heading := outward.Add(geom.Vec{along[0], 0, along[2]}.Scale(slant))
+				heading = heading.Scale(1 / heading.Length())
+				found := p.boundAt(body, heading)
+				if found == opening && p.isWide(body, heading) {
+					return tile.Enclosure{}
+				}
+				if found != opening && slant == 0 {
+					walls.Backs += int64(found) * int64(length/probes)
+				}
+			}
+		}
+	}
+	walls.Sealed = true
+	return walls
+}
+
+// isWide reports whether an opening is more than a crack.
+func (p prober) isWide(body, heading geom.Vec) bool {
+	aside := geom.Vec{heading[2], 0, -heading[0]}.Scale(float64(surface.NarrowestOpening(p.Settings) / 2))
+	return p.boundAt(body.Add(aside), heading) == opening && p.boundAt(body.Sub(aside), heading) == opening
+}
+
+// boundAt looks outwards from the boundary, and then up and down.
+func (p prober) boundAt(body, outward geom.Vec) bound {
+	end := body.Add(outward.Scale(float64(p.reach)))
+	switch toFront, toBack := p.nearestFaces(body, end); {
+	case toBack < toFront-surface.Flush:
+		return back
+	case toFront < toBack-surface.Flush:
+		return front
+	case !math.IsInf(toFront, 1):
+		return unclear
+	}
+	c, feet := p.columnAt(end), body[1]-float64(surface.SolidProbe(p.Settings))
+	// A ceiling may be in the way nearer by, and have risen again as fast as ground can.
+	isLow := c.ceiling < feet+float64(p.Height+p.HeightTolerance+2*p.Rise)
+	isLedge := c.floor < feet-float64(p.Height) || c.floor == c.ground && c.floor < feet-float64(p.Step)
+	switch {
+	case isLow && c.roof == c.ceiling:
+		return back
+	case !isLow && (c.backs <= 0 || isLedge):
+		return opening
+	}
+	return front
+}
+
+// nearestFaces returns how far a line runs before it meets a front, and a back. Either may be infinite.
+func (p prober) nearestFaces(from, to geom.Vec) (toFront, toBack float64) {
+	toFront, toBack = math.Inf(1), math.Inf(1)
+	for i := range p.index.meeting(geom.Box{Min: from, Max: from}.With(to)) {
+		t := &p.applied.Triangles[i]
+		a, b, c := LeastFirst(t.V[0], t.V[1], t.V[2])
+		face := ring{a.Vec(), b.Vec(), c.Vec()}
+		normal := face.normal()
+		before, after := normal.Dot(from.Sub(face[0])), normal.Dot(to.Sub(face[0]))
+		if (before < 0) == (after < 0) {
+			continue
+		}
+		at := from.Lerp(to, before/(before-after))
+		if !face.holds(at, normal) || !p.applied.Shows(t, at.Round()) {
+			continue
+		}
+		if distance := at.Sub(from).Length(); before < 0 && t.Flags.HasBack() {
+			toBack = min(toBack, distance)
+		} else {
+			toFront = min(toFront, distance)
+		}
+	}
+	return toFront, toBack
+}
