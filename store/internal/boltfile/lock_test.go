@@ -61,9 +61,9 @@ func TestOverlappingReadersDoNotStarveAWriterAfterALongReader(t *testing.T) {
 		time.AfterFunc(1500*time.Millisecond, func() { _ = long.Close() })
 		var readers sync.WaitGroup
 		end := time.Now().Add(3 * time.Second)
-		for i := range time.Duration(3) {
+		for i := range 3 {
 			readers.Go(func() {
-				for time.Sleep(i * 30 * time.Millisecond); time.Now().Before(end); {
+				for time.Sleep(time.Duration(i) * 30 * time.Millisecond); time.Now().Before(end); {
 					must(t, View(t.Context(), path, func(*Tx) error { time.Sleep(100 * time.Millisecond); return nil }))
 				}
 			})
