@@ -209,7 +209,7 @@ func TestAnObstacleBlocksHoweverLowItIs(t *testing.T) {
 
 func TestALinkDoesNotEndInsideASolid(t *testing.T) {
 	level := slices.Concat(panels(block("Floor", -9, -1, -9, 9, 0, 9), top), panels(block("House", -4, 0, -3, 4, 3, 3), top, west, south, east, north))
-	// The link starts nearer to the floor inside than to that outside.
+	// The link starts just behind a panel, and nearer to the floor inside than to that outside.
 	project := teststore.New(t, "[[agent]]\nheight = 1.8\n[[link]]\nfrom = [3.9, 0, 0]\nto = [3, 3, 0]")
 	ground, err := navmesh.Load(project.Build(level), "")
 	if err != nil {

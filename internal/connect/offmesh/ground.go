@@ -17,6 +17,16 @@ type Ground struct {
 	Tile func(geom.Coord) *tile.Tile
 }
 
+// insides says for each island of a tile whether it is inside a solid.
+func (g Ground) insides(coord geom.Coord) (inside []bool) {
+	if t := g.Tile(coord); t != nil {
+		for island := range t.Islands {
+			inside = append(inside, stitch.Inside(g.Tile, coord, island))
+		}
+	}
+	return inside
+}
+
 // InUnits returns the grid point for a position in the level's units. It is false if that is beyond any navmesh.
 func InUnits(at geom.Vec, unit float64) (geom.Point, bool) {
 	v := geom.Vec{at[0] / unit, at[1] / unit, at[2] / unit}

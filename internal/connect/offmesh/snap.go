@@ -48,6 +48,9 @@ func (s *Snapper) Key(at geom.Point, keyOf func(geom.Coord) [16]byte) [2]uint64 
 	for _, coord := range s.TilesAround(at) {
 		key := keyOf(coord)
 		w.Bytes(key[:])
+		for _, inside := range s.ground.insides(coord) { // which tiles farther away may decide
+			w.Bool(inside)
+		}
 	}
 	return wire.Hash128(w)
 }
@@ -84,7 +87,11 @@ type nearEnd struct {
 func (s *Snapper) endsNear(at geom.Point, tiles []geom.Coord) (ends []nearEnd) {
 	for _, coord := range tiles {
 		t, local := s.ground.Tile(coord), at.Vec().Sub(s.ground.Grid.Global(coord, geom.Point{}).Vec())
+		inside := s.ground.insides(coord)
 		for i := 0; t != nil && i < len(t.Polygons); i++ {
+			if inside[t.Polygons[i].Island] {
+				continue
+			}
 			for _, v := range t.TrianglesOf(&t.Polygons[i]) {
 				nearest := nearestIn(t.Vertices[v[0]].Vec(), t.Vertices[v[1]].Vec(), t.Vertices[v[2]].Vec(), local)
 				if gap := nearest.Sub(local).Length(); gap < s.reach {
