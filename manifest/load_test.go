@@ -56,7 +56,7 @@ func TestEveryKeyHoweverTheFileIsSaved(t *testing.T) {
 		Areas: []Area{{"ground", 1}}, Keep: KeepAll,
 		Bounds: &Bounds{Min: [3]float64{-1, -2, -3}, Max: [3]float64{4, 5, 6.5}},
 		Agents: []Agent{{
-			Name: "ogre", Height: 2, Radius: 0.6, MaxStep: 0.9, MaxSlope: 50, Method: MethodVoxels,
+			Name: "ogre", Height: 2, Radius: 0.6, MaxStep: 0.9, MaxGap: 0.05, MaxSlope: 50, Method: MethodVoxels,
 			VoxelSize: 0.3, VoxelHeight: 0.12, TileVoxels: 32, OptimiseThreshold: 0.05,
 		}},
 		Sources: []Source{{

@@ -50,7 +50,7 @@ func captures(pattern *regexp.Regexp, text string) (groups []string) {
 
 var (
 	// spelledErrorCode matches the ways in which the source gives an error, a warning or a reason its code.
-	spelledErrorCode = regexp.MustCompile(`(?:(?:diag\.New|newError|addProblem|\.errorf|[fF]ault|\.fail|Warnings)\(|\bCode: +|\b(?:code\w+|\w+Code|diag\.Kind) += )"(\w*[a-z])"`)
+	spelledErrorCode = regexp.MustCompile(`(?:(?:diag\.New|return New|newError|addProblem|\.errorf|[fF]ault|\.fail|Warnings)\(|\bCode: +|\b(?:code\w+|\w+Code|diag\.Kind) += )"(\w*[a-z])"`)
 	// spelledResultCode matches the causes of explain and the changes of diff, which are answers and not errors.
 	spelledResultCode = regexp.MustCompile(`\b\w+ +(?:Cause|Change) += "(\w*[a-z])"`)
 	// composedCodes are put together at run time, so the source does not spell them out.
