@@ -133,13 +133,16 @@ func (s *search) radiate(root int32, view cone, poly ref) {
 		p = &s.mesh.tiles[poly.slot]
 	}
 	s.tryGoal(root, view, poly)
-	for i := p.polys[poly.index].first; i < p.polys[poly.index].end; i++ {
+	for i, end := p.polys[poly.index].first, p.polys[poly.index].end; i < end; i++ {
 		e := &p.edges[i]
-		span := cone{e.from.sub(from), p.edges[e.next].from.sub(from)}
-		if view.holds(span.right) {
+		if view.holds(e.from.sub(from)) {
 			s.sight(root, ref{poly.slot, i}, e)
 		}
-		if span.right.cross(span.left) <= 0 || s.mesh.wall(e) || !s.leadsOn(p, e) {
+		if s.mesh.wall(e) {
+			continue
+		}
+		span := cone{e.from.sub(from), p.edges[e.next].from.sub(from)}
+		if span.right.cross(span.left) <= 0 || !s.leadsOn(p, e) {
 			continue
 		}
 		if window, ok := view.clip(span); ok {
