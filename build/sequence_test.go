@@ -9,6 +9,12 @@ import (
 	"slices"
 	"testing"
 
+	"navwatch/internal/base/geom"
+	"navwatch/internal/config/tilepath"
+	"navwatch/internal/export"
+	"navwatch/internal/export/picture"
+	"navwatch/internal/testing/testscene"
+	"navwatch/internal/tile"
 	"navwatch/manifest"
 	"navwatch/store"
 )
@@ -110,6 +116,51 @@ func (c *checkout) wantClean(reports map[string]*Report) {
 	}
 }
 
+// export writes a store's navmesh in every format, over what the folder holds. It returns the files and the warnings.
+func (c *checkout) export(store, folder string) (map[string]heldFile, []manifest.Diagnostic) {
+	c.t.Helper()
+	exporter := export.Exporter{Store: c.manifest(store).Store}
+	var warnings []manifest.Diagnostic
+	for _, name := range []string{"a.navmesh", "a.tres", "a.obj", "a.glb", "{i}_{j}.navmesh", "{i}_{j}.tres", "{i}_{j}.obj", "{i}_{j}.glb"} {
+		e := manifest.Export{Path: filepath.Join(folder, name), PerTile: tilepath.Has(name), Layer: manifest.LayerNavmesh}
+		summary, err := exporter.Write(c.t.Context(), e, nil)
+		must(c.t, err)
+		warnings = append(warnings, summary.Warnings...)
+	}
+	return filesIn(c.t, folder), warnings
+}
+
+// wantCleanExports brings a store's exports up to date, and compares them with fresh exports of the clean store.
+func (c *checkout) wantCleanExports(step int, store string) {
+	c.t.Helper()
+	got, gotWarnings := c.export(store, c.path("exports"))
+	want, wantWarnings := c.export("clean", c.t.TempDir())
+	wantSameFiles(c.t, step, nil, got, want)
+	if !reflect.DeepEqual(gotWarnings, wantWarnings) {
+		c.t.Fatalf("step %d: the exports warn %v, and fresh ones %v", step, gotWarnings, wantWarnings)
+	}
+}
+
+// wantDatedExports writes the formats that show the generation's number, and so differ from those of a clean build.
+func (c *checkout) wantDatedExports(store string) {
+	c.t.Helper()
+	exporter := export.Exporter{Store: c.manifest(store).Store, Picture: picture.Options{Width: picture.MinWidth}}
+	for _, name := range []string{"a.png", "compact.db"} {
+		_, err := exporter.Write(c.t.Context(), manifest.Export{Path: c.manifest(name).Store, Layer: manifest.LayerNavmesh}, nil)
+		must(c.t, err)
+	}
+	if got, want := c.world("compact.db").Tiles, c.world("clean").Tiles; !reflect.DeepEqual(got, want) {
+		c.t.Fatal("the compact store differs from a clean build")
+	}
+}
+
+func (c *checkout) world(name string) *tile.World {
+	c.t.Helper()
+	world, err := store.ReadWorld(c.manifest(name).Store, "")
+	must(c.t, err)
+	return world
+}
+
 func sameMesh(a, b store.Mesh) bool {
 	for coord, row := range a.Records {
 		if !row.Equal(b.Records[coord]) {
@@ -153,6 +204,13 @@ func wantForetold(t *testing.T, before *Report, status *Status, after *Report) {
 	}
 }
 
+// scraps has a platform that a long link reaches over tiles with no ground, and one that nothing reaches. That one leads
+// from a tile with other ground into a tile with none.
+var scraps = testscene.Scene{
+	testscene.Box("Linked", geom.Vec{-32, -1, 0}, geom.Vec{-27.5, 0, 4}),
+	testscene.Box("Unreached", geom.Vec{-27, -1, 0}, geom.Vec{-21, 0, 4}),
+}
+
 // One store is kept by a long-lived session, as in a watch, and the other by a new session for each step. Each build
 // has a budget of its own, which holds none of the files, some, or all.
 func TestEditSequences(t *testing.T) {
@@ -164,6 +222,11 @@ func TestEditSequences(t *testing.T) {
 		history := []*draft{newDraft(rng)}
 		if seed%3 == 2 {
 			history[0].settings["build.method"] = "'bsp'"
+		}
+		if seed%2 == 1 {
+			history[0].settings["build.keep"] = "'reachable'"
+			history[0].scenes["props/scraps.obj"] = scraps
+			history[0].lists["link"] = []map[string]string{{"from": places[0], "to": "[-30, 0, 2]"}}
 		}
 		c, s := newCheckout(t, history[0]), newSession(Options{})
 		last := map[string]*Report{"watched": c.resume(s, "watched"), "run": c.run("run")}
@@ -185,6 +248,7 @@ func TestEditSequences(t *testing.T) {
 			s.Memory = budget()
 			next := map[string]*Report{"watched": c.resume(s, "watched"), "run": c.runWithin(budget(), "run")}
 			c.wantClean(next)
+			c.wantCleanExports(step, "watched")
 			wantForetold(t, last["watched"], watchedStatus, next["watched"])
 			wantForetold(t, last["run"], runStatus, next["run"])
 			for store, report := range next {
@@ -197,5 +261,6 @@ func TestEditSequences(t *testing.T) {
 			}
 			last = next
 		}
+		c.wantDatedExports("watched")
 	})
 }

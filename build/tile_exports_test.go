@@ -39,8 +39,12 @@ type heldFile struct {
 }
 
 func (p *project) exported() map[string]heldFile {
-	files, out := map[string]heldFile{}, filepath.Join(p.manifest.Dir, "out")
-	must(p.t, filepath.WalkDir(out, func(path string, entry fs.DirEntry, err error) error {
+	return filesIn(p.t, filepath.Join(p.manifest.Dir, "out"))
+}
+
+func filesIn(t *testing.T, out string) map[string]heldFile {
+	files := map[string]heldFile{}
+	must(t, filepath.WalkDir(out, func(path string, entry fs.DirEntry, err error) error {
 		var file heldFile
 		if err == nil && !entry.IsDir() {
 			data, readErr := os.ReadFile(path)

@@ -16,12 +16,14 @@ import (
 	"navwatch/internal/export"
 	"navwatch/internal/export/detour"
 	"navwatch/internal/export/weld"
+	"navwatch/internal/testing/testscene"
 	"navwatch/internal/testing/testworld"
 	"navwatch/internal/tile"
 	"navwatch/manifest"
 )
 
-// inspector prints, for each pair of points, the area at the first, and the flags of any link from it to the second.
+// inspector prints, for each pair of points, the area at the first, and the flags of any link from it to the second. It
+// follows a chain of connections over its landings.
 const inspector = `
 #include <cstdio>
 #include <DetourCommon.h>
@@ -37,6 +39,28 @@ static dtNavMesh* readSet(const char* path) {
     }
     return mesh;
 }
+static int flagsOfLink(const dtNavMesh* mesh, dtPolyRef before, dtPolyRef from, dtPolyRef to, const float* a, const float* b) {
+    const dtMeshTile *tile, *linkTile;
+    const dtPoly *poly, *link;
+    mesh->getTileAndPolyByRefUnsafe(from, &tile, &poly);
+    for (unsigned i = poly->firstLink; i != DT_NULL_LINK; i = tile->links[i].next) {
+        dtPolyRef hop = tile->links[i].ref;
+        mesh->getTileAndPolyByRefUnsafe(hop, &linkTile, &link);
+        if (hop == before || link->getType() != DT_POLYTYPE_OFFMESH_CONNECTION || link->getArea() != 63) continue;
+        float start[3], end[3];
+        mesh->getOffMeshConnectionPolyEndPoints(from, hop, start, end);
+        if (dtVdist(start, a) > 0.05f) continue;
+        for (unsigned k = link->firstLink; k != DT_NULL_LINK; k = linkTile->links[k].next) {
+            dtPolyRef next = linkTile->links[k].ref;
+            if (next == from) continue;
+            unsigned char area;
+            mesh->getPolyArea(next, &area);
+            if (next == to && dtVdist(end, b) < 0.05f) return link->flags;
+            if (area == 63 && flagsOfLink(mesh, hop, next, to, end, b) == link->flags) return link->flags;
+        }
+    }
+    return 0;
+}
 int main(int, char** argv) {
     dtNavMesh* mesh = readSet(argv[1]);
     dtNavMeshQuery query;
@@ -47,19 +71,9 @@ int main(int, char** argv) {
         dtPolyRef from, to;
         query.findNearestPoly(a, reach, &filter, &from, nullptr);
         query.findNearestPoly(b, reach, &filter, &to, nullptr);
-        const dtMeshTile *tile, *linkTile;
-        const dtPoly *poly, *link;
-        if (dtStatusFailed(mesh->getTileAndPolyByRef(from, &tile, &poly))) return 1;
-        int flags = 0;
-        for (unsigned i = poly->firstLink; i != DT_NULL_LINK; i = tile->links[i].next) {
-            mesh->getTileAndPolyByRefUnsafe(tile->links[i].ref, &linkTile, &link);
-            float start[3], end[3];
-            if (link->getType() != DT_POLYTYPE_OFFMESH_CONNECTION || link->getArea() != 63) continue;
-            mesh->getOffMeshConnectionPolyEndPoints(from, tile->links[i].ref, start, end);
-            for (unsigned k = link->firstLink; k != DT_NULL_LINK; k = linkTile->links[k].next)
-                if (linkTile->links[k].ref == to && dtVdist(start, a) < 0.05f && dtVdist(end, b) < 0.05f) flags = link->flags;
-        }
-        printf("{\"area\":%d,\"flags\":%d}\n", poly->getArea(), flags);
+        unsigned char area;
+        if (dtStatusFailed(mesh->getPolyArea(from, &area))) return 1;
+        printf("{\"area\":%d,\"flags\":%d}\n", area, flagsOfLink(mesh, 0, from, to, a, b));
     }
 }`
 
@@ -98,8 +112,8 @@ func tilesInReverse(t *testing.T, world *tile.World, origin geom.Vec) string {
 		t.Fatal(err)
 	}
 	set := slices.Concat(make([]byte, 12), tiles.Params.Bytes())
-	for _, placed := range slices.Backward(world.Tiles) {
-		data, err := tiles.Data(placed.Coord)
+	for _, c := range slices.Backward(tiles.Coords()) {
+		data, err := tiles.Data(c)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -135,12 +149,10 @@ func TestDetourTakesAreasAndLinks(t *testing.T) {
 			for _, end := range ends {
 				ask(end, end, 0)
 			}
-			lost := map[bool]int{}
+			links := 0
 			for c := range weld.Links(world) {
 				flags := 1 | 2<<c.Kind
-				if i, j := c.To.Tile.I-c.From.Tile.I, c.To.Tile.J-c.From.Tile.J; max(i*i, j*j) > 1 {
-					lost[c.Kind == tile.Manual], flags = lost[c.Kind == tile.Manual]+1, 0
-				}
+				links++
 				ask(c.From, c.To, flags)
 				if !c.TwoWay {
 					flags = 0
@@ -148,12 +160,15 @@ func TestDetourTakesAreasAndLinks(t *testing.T) {
 				ask(c.To, c.From, flags)
 			}
 			for _, path := range []string{file, g.write("tiles.navmesh", tilesInReverse(t, world, origin))} {
-				if got := decode[answer](t, run(t, questions.String(), program, path)); !slices.Equal(got, want) {
-					t.Fatalf("%s/%d, %s: got %v, want %v", name, seed, filepath.Base(path), got, want)
+				got := decode[answer](t, run(t, questions.String(), program, path))
+				for i, question := range slices.Collect(strings.Lines(questions.String())) {
+					if got[i] != want[i] {
+						t.Errorf("%s/%d, %s: got %v, want %v for %s", name, seed, filepath.Base(path), got[i], want[i], question)
+					}
 				}
 			}
-			if len(summary.Warnings) != lost[true]+min(1, lost[false]) {
-				t.Errorf("%s/%d: lost %v, and warned %v", name, seed, lost, summary.Warnings)
+			if len(summary.Warnings) > 0 || *summary.Links != links {
+				t.Errorf("%s/%d: counted %d of %d links, and warned %v", name, seed, *summary.Links, links, summary.Warnings)
 			}
 			t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) {
 				auditInDetour(t, file,
@@ -161,4 +176,15 @@ func TestDetourTakesAreasAndLinks(t *testing.T) {
 			})
 		}
 	}
+}
+
+// Three links leave one point, over a gap of tiles with no ground, and past a platform that they must not join.
+func TestDetourFollowsLongLinks(t *testing.T) {
+	var level testscene.Scene
+	for _, corner := range []geom.Vec{{0, 0, 0}, {40, 0, 0}, {90, 0, 0}, {90, 9, 20}, {-70, -4, -100}} {
+		level = append(level, testscene.Box("platform", corner.Sub(geom.Vec{0, 1, 0}), corner.Add(geom.Vec{12.8, 0, 10})))
+	}
+	compareQueries(t, buildText(t, `source = [{path = "level.obj"}]
+		link = [{from = [12.3, 0, 5], to = [95, 0, 5]}, {from = [12.3, 0, 5], to = [95, 9, 25], two_way = false},
+			{from = [12.3, 0, 5], to = [-65, -4, -95]}]`, string(level.OBJ())))
 }

@@ -4,6 +4,7 @@ package integration
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -34,6 +35,22 @@ func TestDetourTakesAnOriginOffTheTileGrid(t *testing.T) {
 	}
 }
 
+func TestDetourFindsNoWallOnABumpyField(t *testing.T) {
+	const size = 32
+	point := func(x, z int) geom.Vec {
+		return geom.Vec{float64(x), 0.3 * math.Sin(1.1*float64(x)) * math.Cos(0.9*float64(z)), float64(z)}
+	}
+	var level strings.Builder
+	for n := range size * size {
+		x, z := n%size, n/size
+		for _, v := range []geom.Vec{point(x, z), point(x, z+1), point(x+1, z+1), point(x+1, z)} {
+			fmt.Fprintln(&level, "v", v[0], v[1], v[2])
+		}
+		fmt.Fprintln(&level, "f -4 -3 -2 -1")
+	}
+	compareQueries(t, buildText(t, `source = [{path = "level.obj"}]`, level.String()))
+}
+
 func TestDetourTakesAnEmptyWorld(t *testing.T) {
 	checkInDetour(t, &tile.World{Grid: geom.Grid{VoxelSize: 0.2, TileVoxels: 64}})
 }
@@ -49,18 +66,25 @@ func TestDetourTakesBuiltScenes(t *testing.T) {
 		"fine heights": {scale: 1, settings: "voxel_height = 0.005"},
 		"small tiles":  {scale: 1, settings: "tile_size = 3.2"},
 		"centimetres":  {scale: 100},
+		"exact":        {scale: 1, settings: "method = 'bsp'"},
+		"long jumps":   {scale: 1, agent: "max_jump = 5\nmax_drop = 3", settings: "tile_size = 3.2"},
 	} {
 		for seed := range uint64(4) {
 			t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) {
 				manifest := fmt.Sprintf("[build]\n%s\n[[agent]]\nname = 'a'\nheight = %g\n%s\n[[source]]\npath = 'level.obj'\nscale = %g\n",
 					variant.settings, 1.8*variant.scale, variant.agent, variant.scale)
-				checkInDetour(t, build(t, manifest, string(testscene.Random(seed, 40).OBJ())))
+				storePath := buildText(t, manifest, string(testscene.Random(seed, 40).OBJ()))
+				compareQueries(t, storePath)
+				if world := ok(store.ReadWorld(storePath, "")); name != "long jumps" { // the audit's components follow no links
+					checkInDetour(t, world)
+				}
 			})
 		}
 	}
 }
 
-func build(t *testing.T, manifest, level string) *tile.World {
+// buildText builds a manifest whose source is level.obj, and returns the path of the store.
+func buildText(t *testing.T, manifest, level string) string {
 	dir := t.TempDir()
 	for name, text := range map[string]string{"manifest.toml": manifest, "level.obj": level} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
@@ -68,15 +92,7 @@ func build(t *testing.T, manifest, level string) *tile.World {
 		}
 	}
 	run(t, "", navwatch, "build", "-m", filepath.Join(dir, "manifest.toml"))
-	s, err := store.Open(filepath.Join(dir, ".navwatch", "tiles.db"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	world, err := store.ReadWorld(s.Path(), "")
-	if err != nil || len(world.Tiles) == 0 {
-		t.Fatalf("no navmesh: %v", err)
-	}
-	return world
+	return filepath.Join(dir, ".navwatch", "tiles.db")
 }
 
 // checkInDetour exports a world, and has real Detour audit it, find its ground and walk across it.

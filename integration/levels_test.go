@@ -59,21 +59,32 @@ func (e indexEntry) manifest(method string) string {
 		voxel := e.diagonal() / 100
 		s = settings{Height: 9 * voxel, Radius: 2 * voxel, MaxStep: 2 * voxel, VoxelSize: voxel}
 	}
-	text := fmt.Sprintf("up = %q\n%s", cmp.Or(e.Up, "y"), s.manifest(method))
-	if e.Samples != nil {
-		text += fmt.Sprintf("size = [%v, %v, %v]\n", (e.Samples[0]-1)*e.Cell, e.HeightScale, (e.Samples[1]-1)*e.Cell)
+	return fmt.Sprintf("up = %q\n%s%s", cmp.Or(e.Up, "y"), s.manifest(method), e.sizeKey())
+}
+
+// sizeKey returns the line that a heightmap's source needs.
+func (e indexEntry) sizeKey() string {
+	if e.Samples == nil {
+		return ""
 	}
-	return text
+	return fmt.Sprintf("size = [%v, %v, %v]\n", (e.Samples[0]-1)*e.Cell, e.HeightScale, (e.Samples[1]-1)*e.Cell)
+}
+
+func (e indexEntry) isDraco() bool {
+	return strings.Contains(strings.ToLower(filepath.Base(e.File)), "draco")
+}
+
+func readIndex(t *testing.T, folder string) (index []indexEntry) {
+	err := json.Unmarshal(ok(os.ReadFile(realFile(t, folder, "index.json"))), &index)
+	if err != nil || len(index) == 0 {
+		t.Fatalf("%s/index.json lists no files: %v", folder, err)
+	}
+	return index
 }
 
 func TestRealLevelsAreReadAsIndexed(t *testing.T) {
 	for _, c := range []struct{ folder, method string }{{"levels", "voxels"}, {"levels", "bsp"}, {"formats", "voxels"}} {
-		var index []indexEntry
-		err := json.Unmarshal(ok(os.ReadFile(realFile(t, c.folder, "index.json"))), &index)
-		if err != nil || len(index) == 0 {
-			t.Fatalf("%s/index.json lists no files: %v", c.folder, err)
-		}
-		for _, entry := range index {
+		for _, entry := range readIndex(t, c.folder) {
 			t.Run(c.method+"/"+c.folder+"/"+entry.File, func(t *testing.T) {
 				checkIndexedFile(t, realFile(t, c.folder, entry.File), entry, c.method)
 			})
@@ -89,8 +100,7 @@ func checkIndexedFile(t *testing.T, file string, want indexEntry, method string)
 	building.Stderr = &stderr
 	out, err := building.Output()
 	if err != nil {
-		isDraco := strings.Contains(strings.ToLower(filepath.Base(file)), "draco")
-		if !isDraco || !strings.Contains(stderr.String(), "KHR_draco_mesh_compression") {
+		if !want.isDraco() || !strings.Contains(stderr.String(), "KHR_draco_mesh_compression") {
 			t.Fatalf("%v\n%s", err, &stderr)
 		}
 		return

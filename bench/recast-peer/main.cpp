@@ -15,6 +15,9 @@ static const char kUsage[] = R"(usage:
       --partition watershed|monotone|layers
   recast-peer query MESH.navmesh [--time]      one query per line of stdin:
       nearest x y z [ex ey ez]
+      height  x y z [ex ey ez]
+      wall    x y z radius [ex ey ez]
+      move    x y z x y z [ex ey ez]
       path    x y z x y z [ex ey ez]
       raycast x y z x y z [ex ey ez]
   recast-peer audit MESH.navmesh               counts the defects of a navmesh that Detour has loaded

@@ -142,5 +142,9 @@ func describeExport(s *export.Summary) string {
 	case s.Islands == nil:
 		return fmt.Sprintf("Wrote %s: agents %d, polygons %d, tiles %d, bytes %d", s.File, len(s.Agents), s.Polygons, s.Tiles, s.Bytes)
 	}
-	return fmt.Sprintf("Wrote %s: polygons %d, tiles %d, islands %d, bytes %d", s.File, s.Polygons, s.Tiles, *s.Islands, s.Bytes)
+	links := ""
+	if *s.Links > 0 {
+		links = fmt.Sprintf(", links %d", *s.Links)
+	}
+	return fmt.Sprintf("Wrote %s: polygons %d, tiles %d, islands %d%s, bytes %d", s.File, s.Polygons, s.Tiles, *s.Islands, links, s.Bytes)
 }

@@ -117,6 +117,14 @@ func (x *Exporter) prepareNavmesh(ctx context.Context, e manifest.Export, summar
 		}
 	}
 	summary.countNavmesh(x.World)
+	if summary.format == exportformat.Detour {
+		tiles, err := detour.Adapt(x.World, detourOptions(e))
+		if err != nil {
+			return nil, err
+		}
+		summary.countDetour(tiles)
+		return func(w io.Writer) ([]diag.Diagnostic, error) { return nil, tiles.Write(w) }, nil
+	}
 	options := x.Picture
 	if summary.format == exportformat.PNG && x.Manifest != nil {
 		if options.Level, err = x.loadScene(ctx); err == nil {
@@ -135,8 +143,6 @@ func navmeshEncoder(world *tile.World, e manifest.Export, format exportformat.Fo
 		switch format {
 		case exportformat.PNG:
 			return nil, picture.Write(w, world, options)
-		case exportformat.Detour:
-			return detour.Write(w, world, detourOptions(e))
 		case exportformat.Godot:
 			return godot.Write(w, world, e.Origin)
 		case exportformat.GLB:

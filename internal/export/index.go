@@ -50,6 +50,8 @@ type indexTile struct {
 	// Hash is the file's hash, and Version the version of the tile that the file was made from.
 	Hash    string `json:"hash"`
 	Version string `json:"version"`
+	// markup is the tile's, even if the file cannot hold it, so that warnings do not depend on which tiles are read.
+	markup
 }
 
 func hex(hash uint64) string { return fmt.Sprintf("%016x", hash) }

@@ -3,7 +3,9 @@ package export
 import (
 	"navwatch/internal/base/diag"
 	"navwatch/internal/config/exportformat"
+	"navwatch/internal/export/detour"
 	"navwatch/internal/export/model"
+	"navwatch/internal/export/weld"
 	"navwatch/internal/tile"
 	"navwatch/store"
 )
@@ -22,7 +24,8 @@ type Summary struct {
 	format exportformat.Format
 }
 
-// NavmeshCounts describe the navmesh, whatever the format makes of it.
+// NavmeshCounts describe the navmesh. Polygons are the stored ones, whatever the format makes of them. The other counts
+// are the file's.
 type NavmeshCounts struct {
 	Generation uint64 `json:"generation"`
 	// A compact store has Agents in place of Agent, and its counts are summed over them.
@@ -30,7 +33,8 @@ type NavmeshCounts struct {
 	Agents   []string `json:"agents,omitempty"`
 	Tiles    int      `json:"tiles"`
 	Polygons int      `json:"polygons"`
-	// Islands is nil unless every tile was read.
+	// Links and Islands are nil for a compact store, and with a file for each tile. A two-way link counts once.
+	Links   *int `json:"links,omitempty"`
 	Islands *int `json:"islands,omitempty"`
 }
 
@@ -67,19 +71,32 @@ func (s *Summary) countTile(polygons int) {
 
 func (s *Summary) countNavmesh(world *tile.World) {
 	s.NavmeshCounts = &NavmeshCounts{Generation: world.Generation, Agent: world.Agent.Name}
-	islands := map[tile.Component]bool{}
+	var all markup
 	for _, placed := range world.Tiles {
 		kept := 0
 		for _, polygon := range placed.Tile.Polygons {
-			if island := placed.Stitch.Islands[polygon.Island]; !island.Dropped {
-				islands[island.Component] = true
+			if !placed.Stitch.Islands[polygon.Island].Dropped {
 				kept++
 			}
 		}
 		s.countTile(kept)
+		all.add(markupOf(placed))
 	}
-	s.Islands = new(len(islands))
+	s.Links, s.Islands = new(all.Links), new(weld.Islands(world))
+	if isPlainMesh(s.format) {
+		s.Links, s.Islands = new(0), new(weld.GroundIslands(world))
+	}
 	s.warnIfEmpty()
+	s.warnOfLeftOut(world, all)
+}
+
+// countDetour corrects the counts that adapting can change.
+func (s *Summary) countDetour(tiles *detour.TileSet) {
+	s.Tiles = len(tiles.Coords())
+	if s.Islands != nil {
+		s.Islands = new(tiles.Islands)
+	}
+	s.Warnings = append(s.Warnings, tiles.Warnings...)
 }
 
 func (s *Summary) countStore(generation *store.Generation) {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/config/exportformat"
 	"navwatch/internal/config/tilepath"
@@ -28,7 +27,9 @@ type tilePlan struct {
 	export  manifest.Export
 	store   string
 	summary *Summary
-	// index lacks the hashes of the stale tiles until they are encoded.
+	// held is what the old index says of the files that are intact.
+	held map[[2]int]indexTile
+	// index has the old hashes of the stale tiles until they are encoded.
 	index index
 	stale []staleTile
 	// world has the stale tiles, and adapted their form for Detour.
@@ -39,89 +40,123 @@ type tilePlan struct {
 // staleTile is a tile whose file may have to change.
 type staleTile struct {
 	tile.Placed
-	// listed is its place in the index, and held what the old index says of its file, if that is intact.
+	// listed is its place in the index.
 	listed int
-	held   indexTile
 }
 
 // read takes from one generation the tiles that differ from the old index, whose files must be intact.
-func (p *tilePlan) read(ctx context.Context, old *index) error {
-	var entries []store.Entry
-	world, err := store.Get(ctx, p.store, func(r *store.Reader) (*store.World, error) {
-		return r.World(p.export.Agent, func(w tile.World, all []store.Entry) []store.Entry {
-			p.world = w
-			entries = slices.DeleteFunc(all, func(e store.Entry) bool { return e.Polygons == 0 })
-			return p.compare(entries, old)
-		})
-	})
-	if err == nil {
-		err = world.Decode()
+func (p *tilePlan) read(ctx context.Context, old *index) (err error) {
+	if p.summary.format == exportformat.Detour {
+		err = p.readForDetour(ctx, old)
+	} else {
+		err = p.readForMeshes(ctx, old)
 	}
 	if err != nil {
 		return err
 	}
-	p.world = world.World
-	for i, placed := range world.Tiles {
-		p.stale[i].Placed = placed
-	}
-	p.summary.TileCounts = &TileCounts{Decoded: len(world.Tiles)}
+	p.summary.TileCounts = &TileCounts{Decoded: len(p.world.Tiles)}
 	p.summary.warnIfEmpty()
-	if p.summary.format == exportformat.Detour {
-		return p.adapt()
+	var all markup
+	for _, listed := range p.index.Tiles {
+		all.add(listed.markup)
+	}
+	p.summary.warnOfLeftOut(&p.world, all)
+	return nil
+}
+
+// readWorld decodes the tiles that choose returns, or all if it is nil.
+func (p *tilePlan) readWorld(ctx context.Context, choose func(tile.World, []store.Entry) []store.Entry) (*store.World, error) {
+	world, err := store.Get(ctx, p.store, func(r *store.Reader) (*store.World, error) { return r.World(p.export.Agent, choose) })
+	if err != nil {
+		return nil, err
+	}
+	err = world.Decode()
+	p.world = world.World
+	return world, err
+}
+
+// readForMeshes reads only the stale tiles. A mesh is made from its tile and stitch alone, which the version covers.
+func (p *tilePlan) readForMeshes(ctx context.Context, old *index) error {
+	var entries []store.Entry
+	_, err := p.readWorld(ctx, func(w tile.World, all []store.Entry) (wanted []store.Entry) {
+		entries = slices.DeleteFunc(all, func(e store.Entry) bool { return e.Polygons == 0 })
+		p.start(w, old)
+		for _, e := range entries {
+			p.summary.countTile(e.Polygons)
+			if p.list(e.Coord, hex(e.Version)) {
+				wanted = append(wanted, e)
+			}
+		}
+		return wanted
+	})
+	if err != nil {
+		return err
+	}
+	for i, placed := range p.world.Tiles {
+		p.stale[i].Placed = placed
+		p.index.Tiles[p.stale[i].listed].markup = markupOf(placed)
 	}
 	p.warnOfPrecision(entries)
 	return nil
 }
 
-// compare fills in the index and the stale tiles, and returns their entries.
-func (p *tilePlan) compare(entries []store.Entry, old *index) (wanted []store.Entry) {
-	w, s := &p.world, p.summary
-	s.NavmeshCounts = &NavmeshCounts{Generation: w.Generation, Agent: w.Agent.Name}
-	p.index = index{
-		Generator: source.ExportMark, Agent: w.Agent.Name, TileSize: w.Grid.VoxelSize * float64(w.Grid.TileVoxels), Origin: p.export.Origin,
-		Settings: hashOf(fmt.Appendf(nil, "%#v", []any{ProgramVersion(), w.Frame, w.Grid, w.Agent, detourOptions(p.export), w.Areas})),
-		Tiles:    make([]indexTile, len(entries)),
-	}
-	for number := range max(1, len(w.Areas)) {
-		p.index.Areas = append(p.index.Areas, indexArea(weld.AreaOf(w, tile.AreaID(number))))
-	}
-	known := make(map[[2]int]indexTile, len(old.Tiles))
-	for _, t := range old.Tiles {
-		known[t.Tile] = t
-	}
-	for i, e := range entries {
-		at := w.Frame.TileOut(e.Coord)
-		was := known[at]
-		if old.Settings != p.index.Settings {
-			was.Version = ""
-		}
-		p.index.Tiles[i] = indexTile{Tile: at, File: p.pattern.Name(at), Hash: was.Hash, Version: hex(e.Version)}
-		s.countTile(e.Polygons)
-		// A mesh is made from its tile and stitch alone, which the version covers. Detour's data may depend on any tile.
-		if s.format == exportformat.Detour || was.Version != p.index.Tiles[i].Version {
-			p.stale = append(p.stale, staleTile{listed: i, held: was})
-			wanted = append(wanted, e)
-		}
-	}
-	return wanted
-}
-
-func (p *tilePlan) adapt() (err error) {
-	if p.world.CheckLinks() != nil {
-		return diag.New("store_damaged", `the store is damaged (a link leads nowhere); run "navwatch build" to repair it`).In(p.store, 0)
+// readForDetour reads the whole navmesh, since Detour's data for a tile may depend on any other.
+func (p *tilePlan) readForDetour(ctx context.Context, old *index) error {
+	world, err := p.readWorld(ctx, nil)
+	if err != nil {
+		return err
 	}
 	if p.adapted, err = detour.Adapt(&p.world, detourOptions(p.export)); err != nil {
 		return err
 	}
-	p.summary.Warnings = append(p.summary.Warnings, p.adapted.Warnings...)
+	p.start(p.world, old)
 	p.index.Params, p.index.Refs = &p.adapted.Params, cmp.Or(p.export.DetourRefs, 32)
-	for _, stale := range p.stale {
-		listed := &p.index.Tiles[stale.listed]
-		listed.Location = new(p.adapted.Location(stale.Coord))
-		listed.Version = hashOf(fmt.Append(nil, listed.Version, p.adapted.Shape(stale.Coord)))
+	versions, markups := map[geom.Coord]uint64{}, map[geom.Coord]markup{}
+	for _, stored := range world.Stored {
+		versions[stored.Coord] = stored.Version
+		p.summary.countTile(stored.Polygons)
 	}
-	p.stale = slices.DeleteFunc(p.stale, func(stale staleTile) bool { return stale.held.Version == p.index.Tiles[stale.listed].Version })
+	for _, placed := range p.world.Tiles {
+		markups[placed.Coord] = markupOf(placed)
+	}
+	for i, c := range p.adapted.Coords() {
+		p.list(c, hashOf(fmt.Append(nil, versions[c], p.adapted.Shape(c))))
+		p.index.Tiles[i].Location, p.index.Tiles[i].markup = new(p.adapted.Location(c)), markups[c]
+	}
+	p.summary.countDetour(p.adapted)
 	return nil
+}
+
+// start begins an index with no tiles.
+func (p *tilePlan) start(w tile.World, old *index) {
+	p.world, p.stale = w, nil
+	p.summary.NavmeshCounts = &NavmeshCounts{Generation: w.Generation, Agent: w.Agent.Name}
+	p.index = index{
+		Generator: source.ExportMark, Agent: w.Agent.Name, TileSize: w.Grid.VoxelSize * float64(w.Grid.TileVoxels), Origin: p.export.Origin,
+		Settings: hashOf(fmt.Appendf(nil, "%#v", []any{ProgramVersion(), w.Frame, w.Grid, w.Agent, detourOptions(p.export), w.Areas})),
+		Tiles:    []indexTile{},
+	}
+	for number := range max(1, len(w.Areas)) {
+		p.index.Areas = append(p.index.Areas, indexArea(weld.AreaOf(&w, tile.AreaID(number))))
+	}
+	p.held = make(map[[2]int]indexTile, len(old.Tiles))
+	for _, t := range old.Tiles {
+		if old.Settings != p.index.Settings {
+			t.Version = ""
+		}
+		p.held[t.Tile] = t
+	}
+}
+
+// list adds a tile to the index, and reports whether it is stale.
+func (p *tilePlan) list(c geom.Coord, version string) bool {
+	at := p.world.Frame.TileOut(c)
+	held := p.held[at]
+	if held.Version != version {
+		p.stale = append(p.stale, staleTile{tile.Placed{Coord: c}, len(p.index.Tiles)})
+	}
+	p.index.Tiles = append(p.index.Tiles, indexTile{Tile: at, File: p.pattern.Name(at), Hash: held.Hash, Version: version, markup: held.markup})
+	return held.Version != version
 }
 
 // precisionCodes holds the code of the warning about coarse coordinates, for the mesh formats that have 32-bit floats.

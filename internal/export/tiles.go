@@ -72,7 +72,7 @@ func (p *tilePlan) stage(ctx context.Context, files *atomicfile.Batch) error {
 			return err
 		}
 		listed := &p.index.Tiles[stale.listed]
-		if listed.Hash = hashOf(data); listed.Hash == stale.held.Hash {
+		if listed.Hash = hashOf(data); listed.Hash == p.held[listed.Tile].Hash {
 			continue
 		}
 		if differs, err := put(listed.File, data); err != nil {

@@ -67,8 +67,10 @@ func (b *Build) updateExport(ctx context.Context, files *export.Exporter, e mani
 	if !overtaken && !incomplete {
 		record.Content = content
 	}
-	// The build has warned of an empty navmesh already.
-	record.Warnings = slices.DeleteFunc(summary.Warnings, func(w diag.Diagnostic) bool { return w.Code == "empty_navmesh" })
+	// The build has warned of an empty navmesh already. Detour's costs are set in the game, so no edit could end that warning.
+	record.Warnings = slices.DeleteFunc(summary.Warnings, func(w diag.Diagnostic) bool {
+		return w.Code == "empty_navmesh" || w.Code == export.CostsLeftOutCode
+	})
 	return record, nil
 }
 

@@ -31,12 +31,15 @@ type portalEdge struct {
 	start, end, low, high float64
 }
 
+// sideOf returns the border on which a portal edge lies.
+func (t *meshTile) sideOf(c corner) geom.Side { return t.Tile.Portals[c.portals[0]].Side }
+
 func (t *meshTile) portalEdges(side geom.Side) []portalEdge {
 	along, _ := axes(side)
 	var edges []portalEdge
 	for _, p := range t.polygons {
 		for k, c := range p.corners {
-			if c.portals != nil && t.Tile.Portals[c.portals[0]].Side == side {
+			if c.portals != nil && t.sideOf(c) == side {
 				start, end := c.at[along], p.at(k + 1)[along]
 				edges = append(edges, portalEdge{t, p, k, start, end, min(start, end), max(start, end)})
 			}
@@ -86,8 +89,9 @@ func (e portalEdge) splitAt(position float64) bool {
 	}
 	t, p := e.tile, e.polygon
 	i := p.addCorner(e.k, e.share(position))
-	if j, _ := t.bestChord(p, i); t.hugsBorder(p.at(i), p.at(j)) {
-		t.trim(p, p.at(i), p.at(i+1), t.Tile.Portals[p.corners[i].portals[0]].Side)
+	t.pinned[p.at(i)] = true
+	if j, _ := t.bestChord(p, i); t.hugsBorder(p.at(i), p.at(j)) || t.hasEdgeAlongBorder(p) {
+		t.trim(p, p.at(i), p.at(i+1), t.sideOf(p.corners[i]))
 		t.limitCorners()
 	} else {
 		t.cut(p, i, j)
@@ -102,7 +106,7 @@ func align(e, f portalEdge) bool {
 }
 
 // fixBorder cuts until Detour would link each of the tile's edges on one side just as navwatch does. It ends because
-// every cut is at a position where the border already has a corner, and parts two polygons there for good.
+// every cut is at a position where the border already has a corner, and that corner is pinned.
 func (s *TileSet) fixBorder(t *meshTile, side geom.Side) {
 	other := s.byCoord[t.Coord.Beyond(side)]
 	for changed := other != nil; changed; {
@@ -121,7 +125,7 @@ func (s *TileSet) fixEdge(e portalEdge, facing []portalEdge) bool {
 		}
 		gap, limit := heightGap(e, f), 2*f.tile.climb
 		if joined(e, f) {
-			if gap > limit-s.heightNoise() && align(e, f) {
+			if s.matchEnds(e, f, facing) || gap > limit-s.heightNoise() && align(e, f) {
 				return true
 			}
 			linked = append(linked, f)
@@ -133,17 +137,46 @@ func (s *TileSet) fixEdge(e portalEdge, facing []portalEdge) bool {
 	if len(linked) > maxLinksPerEdge {
 		return e.splitAt(linked[maxLinksPerEdge-1].high)
 	}
-	// Detour links an edge to only one edge of a polygon, which would narrow the way through.
-	for i := 1; i < len(linked); i++ {
-		if a, b := linked[i-1], linked[i]; a.polygon == b.polygon && a.high == b.low {
-			if a.start > a.end {
-				a = b
-			}
-			a.polygon.joinPortals(a.k)
+	return false
+}
+
+// shortestPortal is the least length of an edge that Detour is sure to link.
+func (s *TileSet) shortestPortal() float64 {
+	return leastOverlap + 4*s.floatStep + s.world.Grid.Unit()/4
+}
+
+// matchEnds gives e a corner where f ends within it, and reports whether it changed e's tile.
+//
+// Detour rounds the shared part of an edge to 255ths, which sends rays into the wrong polygon. Its wall and move queries
+// take a partly linked edge for wholly open.
+func (s *TileSet) matchEnds(e, f portalEdge, facing []portalEdge) bool {
+	for _, position := range [2]float64{f.low, f.high} {
+		inside := min(position-e.low, e.high-position)
+		if inside >= s.shortestPortal() && e.splitAt(position) {
+			return true
+		}
+		if inside > 0 && inside < s.shortestPortal() && e.slideEndTo(position, facing) {
 			return true
 		}
 	}
 	return false
+}
+
+// slideEndTo moves the edge's nearer end to a position, where a cut would leave a part too short to link.
+func (e portalEdge) slideEndTo(position float64, facing []portalEdge) bool {
+	k, end := e.k, e.start
+	if e.share(position) > 0.5 {
+		k, end = e.k+1, e.end
+	}
+	if slices.ContainsFunc(facing, func(f portalEdge) bool { return (f.low == end || f.high == end) && joined(e, f) }) {
+		return false
+	}
+	along, _ := axes(e.tile.sideOf(e.polygon.corners[e.k]))
+	to := e.polygon.at(k)
+	to[along] = position
+	to[1] = nearestGround(e.polygon.triangles, to)[1]
+	v := vertexAt(e.polygon, e.polygon.at(k))
+	return e.tile.isOnOpenBorder(v) && e.tile.move(v, to)
 }
 
 // joinPortals removes the straight corner between portal edge k and the next.

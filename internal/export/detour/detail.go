@@ -13,24 +13,24 @@ const maxDetail = 255
 // triangle is a detail triangle, counter-clockwise seen from above.
 type triangle [3]geom.Vec
 
-// groundHeight returns the height of the triangles at the point of theirs that is nearest in XZ to one on their rim.
-func groundHeight(triangles []triangle, at geom.Vec) float64 {
-	height, nearest := at[1], math.Inf(1)
+// nearestGround returns the point of the triangles that is nearest to another, seen from above.
+func nearestGround(triangles []triangle, at geom.Vec) geom.Vec {
+	ground, nearest := at, math.Inf(1)
 	for _, t := range triangles {
 		u, v, w := turn(t[1], t[2], at), turn(t[2], t[0], at), turn(t[0], t[1], at)
 		if u > 0 && v > 0 && w > 0 {
-			return geom.Vec{u, v, w}.Dot(geom.Vec{t[0][1], t[1][1], t[2][1]}) / (u + v + w)
+			return geom.Vec{at[0], geom.Vec{u, v, w}.Dot(geom.Vec{t[0][1], t[1][1], t[2][1]}) / (u + v + w), at[2]}
 		}
 		for k, a := range t {
 			b := t[(k+1)%3]
 			run := geom.Vec{b[0] - a[0], 0, b[2] - a[2]}
 			foot := a.Lerp(b, max(0, min(1, at.Sub(a).Dot(run)/run.Dot(run))))
 			if distance := distanceXZ(foot, at); distance < nearest {
-				height, nearest = foot[1], distance
+				ground, nearest = foot, distance
 			}
 		}
 	}
-	return height
+	return ground
 }
 
 // facet is what cuts have left of a detail triangle, which is convex. It is kept whole, since cutting its triangles
@@ -44,16 +44,32 @@ func (f facet) appendTriangles(triangles []triangle) []triangle {
 	return triangles
 }
 
-// clip divides the polygon's ground by the line from a to b.
-func (p *polygon) clip(a, b geom.Vec) (left, right []facet) {
-	facets := p.facets
-	if facets == nil {
-		for i := range p.triangles {
-			facets = append(facets, p.triangles[i][:])
-		}
+// ground returns the polygon's facets.
+func (p *polygon) ground() []facet {
+	if p.facets != nil {
+		return p.facets
 	}
-	// Nearer to the line than a millionth of its length is on it, so that rounding sheds no splinters.
-	onLine := 1e-6 * distanceXZ(a, b) * distanceXZ(a, b)
+	facets := make([]facet, len(p.triangles))
+	for i := range p.triangles {
+		facets[i] = p.triangles[i][:]
+	}
+	return facets
+}
+
+func (p *polygon) setGround(facets []facet) {
+	p.facets, p.triangles = facets, nil
+	for _, f := range facets {
+		p.triangles = f.appendTriangles(p.triangles)
+	}
+	if len(p.triangles) == 0 { // the polygon is thinner than the rounding of the detail triangles
+		p.triangles, p.facets = fan(p), nil
+	}
+}
+
+// clip divides facets by the line from a to b.
+func clip(facets []facet, a, b geom.Vec) (left, right []facet) {
+	// Nearer to the line than a billionth of its length is on it, so that rounding sheds no splinters.
+	onLine := 1e-9 * distanceXZ(a, b) * distanceXZ(a, b)
 	offset := func(v geom.Vec) float64 {
 		if d := turn(a, b, v); math.Abs(d) > onLine {
 			return d
@@ -138,7 +154,9 @@ func (t *meshTile) limitDetail() *polygon {
 		if length < 16*t.grain {
 			return p
 		}
-		t.cutFrom(p, p.addCorner(longest, 0.5))
+		added := p.addCorner(longest, 0.5)
+		t.pinned[p.at(added)] = true
+		t.cutFrom(p, added)
 		t.limitCorners()
 	}
 }

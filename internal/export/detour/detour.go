@@ -1,16 +1,15 @@
 // Package detour writes a navmesh for Detour: as one tile set, the MSET file, or as separate tiles.
 //
-// Detour is not told which polygons meet at a tile border. It works that out on loading, by rules of its own, and it
-// limits the size of a polygon's detail mesh. So [Adapt] copies the tiles into polygons that can be cut, and cuts just
-// those that Detour would get wrong, until its rules give exactly navwatch's links. Cutting never moves the ground.
+// Detour is not told which polygons meet at a tile border. It works that out on loading, by rules of its own. Its
+// queries also assume that no corner is straight and that an edge has one neighbour, and it limits the size of a
+// polygon's detail mesh. So [Adapt] copies the tiles into polygons that can be cut, and cuts just those that Detour would
+// get wrong, until its rules give exactly navwatch's links. Cutting never moves the ground.
 //
 // A cut runs from corner to corner of one polygon. Rebuilding a whole tile from its triangles would be simpler, but it
 // splits the tile's other borders too, and so spreads from tile to tile.
 package detour
 
 import (
-	"io"
-
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/export/weld"
@@ -26,9 +25,12 @@ type TileSet struct {
 	Params Params
 	// Warnings say what Detour cannot hold faithfully.
 	Warnings []diag.Diagnostic
+	// Islands counts the parts within which Detour finds a path from every point to every other.
+	Islands int
 
-	refs    references
-	world   *tile.World
+	refs  references
+	world *tile.World
+	// tiles are ordered by coordinate.
 	tiles   []*meshTile
 	byCoord map[geom.Coord]*meshTile
 	floats  weld.Precision
@@ -39,6 +41,9 @@ type TileSet struct {
 type meshTile struct {
 	tile.Placed
 	polygons []*polygon
+	// connections start in the tile, and arrivals counts the two-way ones that end in it.
+	connections []connection
+	arrivals    int
 	// climb is the step height that Detour is told, which also decides what it links.
 	climb float64
 	// grain is the least distance between a new corner and an old one.
@@ -48,8 +53,10 @@ type meshTile struct {
 	margin float64
 	// linked marks the sides that lead somewhere.
 	linked [4]bool
-	// changed marks a tile whose borders have to be checked again.
-	changed bool
+	// pinned holds the corners that were placed to match another. They never move, so that adapting ends.
+	pinned map[geom.Vec]bool
+	// changed marks a tile that has to be checked again, and tidy one that has not changed since its slivers were absorbed.
+	changed, tidy bool
 }
 
 // Options say how to write for one engine.
@@ -58,15 +65,6 @@ type Options struct {
 	Origin geom.Vec
 	// Wide is for a Detour compiled with DT_POLYREF64, whose references have 64 bits.
 	Wide bool
-}
-
-// Write writes the tile set, and returns warnings about what Detour cannot hold faithfully.
-func Write(w io.Writer, world *tile.World, options Options) ([]diag.Diagnostic, error) {
-	tiles, err := Adapt(world, options)
-	if err != nil {
-		return nil, err
-	}
-	return tiles.Warnings, tiles.encode(w)
 }
 
 // Adapt cuts a navmesh's polygons as Detour needs them.
@@ -80,6 +78,11 @@ func Adapt(world *tile.World, options Options) (*TileSet, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.Islands = weld.Islands(world)
+	if len(lost) > 0 {
+		s.Islands = s.countIslands()
+	}
+	s.addLinks()
 	s.refs, err = s.references(options.Wide)
 	s.Params, s.Warnings = s.params(s.refs.roomy()), s.warnings(lost)
 	return s, err
@@ -103,12 +106,16 @@ func newTileSet(world *tile.World, origin geom.Vec) *TileSet {
 		Origin: origin, Frame: world.Frame, VoxelSize: world.Grid.VoxelSize,
 	}
 	for _, t := range set.tiles {
-		// Detour links across twice the climb, and storeys may be only one agent apart.
-		t.climb = max(min(world.Agent.MaxStep, world.Agent.Height/2), set.leastClimb())
+		t.climb = set.fullClimb()
 		t.grain = max(world.Grid.Unit()/2, 2*set.floatStep)
-		t.margin = min(sliverWidth+2*set.floatStep, world.Grid.VoxelSize)
+		t.margin = min(sliverWidth+2*set.floatStep, 2*world.Grid.VoxelSize)
 	}
 	return set
+}
+
+// fullClimb is the agent's step, limited because Detour links across twice the climb, and storeys may be one agent apart.
+func (s *TileSet) fullClimb() float64 {
+	return max(min(s.world.Agent.MaxStep, s.world.Agent.Height/2), s.leastClimb())
 }
 
 // leastClimb covers the rounding of heights, so that tiles link even for an agent that cannot step at all.
@@ -118,7 +125,7 @@ func (s *TileSet) leastClimb() float64 { return 2*s.world.Grid.Unit() + 2*s.heig
 func (s *TileSet) heightNoise() float64 { return 4 * s.floatStep }
 
 func copyTile(grid geom.Grid, placed tile.Placed, origin geom.Vec) *meshTile {
-	t := &meshTile{Placed: placed, changed: true}
+	t := &meshTile{Placed: placed, pinned: map[geom.Vec]bool{}, changed: true}
 	t.column.Min = grid.Position(grid.Global(placed.Coord, geom.Point{})).Sub(origin)
 	t.column.Max = grid.Position(grid.Global(placed.Coord, geom.Point{X: grid.TileUnits(), Z: grid.TileUnits()})).Sub(origin)
 	patch := weld.Tile(placed)
@@ -162,26 +169,41 @@ func (t *meshTile) bounds() geom.Box {
 
 // conform cuts polygons until Detour can hold and link them. It returns the passages that Detour will still miss.
 func (s *TileSet) conform() (lost []geom.Vec, err error) {
-	for _, t := range s.tiles {
-		t.absorbSlivers()
+	for range sliverRounds {
+		for _, t := range s.tiles {
+			if !t.tidy {
+				t.absorbSlivers()
+			}
+			t.tidy = true
+		}
+		if err := s.settle(); err != nil {
+			return nil, err
+		}
 	}
+	return s.bridgeNarrows(), nil
+}
+
+// settle mends the tiles that have changed, until none has.
+func (s *TileSet) settle() error {
 	for again := true; again; {
 		again = false
 		for _, t := range s.tiles {
 			if !t.changed {
 				continue
 			}
-			again, t.changed = true, false
+			again, t.changed, t.tidy = true, false, false
 			if crowded := t.limitDetail(); crowded != nil {
-				return nil, s.at(crowded.corners[0].at, diag.New("detour_limit",
+				return s.at(crowded.corners[0].at, diag.New("detour_limit",
 					"too many detail triangles meet at one spot for Detour; raise voxel_height"))
 			}
+			t.changeEach(func(p *polygon) bool { return s.collapseShortEdge(t, p) })
+			t.changeEach(func(p *polygon) bool { return s.removeStraightCorner(t, p) })
 			for side := range geom.Side(4) {
 				s.fixBorder(t, side)
 			}
 		}
 	}
-	return s.bridgeNarrows(), nil
+	return nil
 }
 
 func (s *TileSet) warnings(lost []geom.Vec) []diag.Diagnostic {
@@ -196,7 +218,7 @@ func (s *TileSet) warnings(lost []geom.Vec) []diag.Diagnostic {
 			"borders, the first at %.6g; widen them, or set an origin near them",
 			len(lost), s.inWorld(lost[0]))))
 	}
-	return append(all, s.warnOfLongLinks()...)
+	return all
 }
 
 func (s *TileSet) at(position geom.Vec, d *diag.Diagnostic) *diag.Diagnostic {

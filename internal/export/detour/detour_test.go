@@ -12,11 +12,20 @@ import (
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/connect/stitch"
+	"navwatch/internal/export/weld"
 	"navwatch/internal/testing/testworld"
 	"navwatch/internal/tile"
 )
 
 // What Detour makes of the file is tested in the integration package.
+
+func write(w io.Writer, world *tile.World, options Options) ([]diag.Diagnostic, error) {
+	tiles, err := Adapt(world, options)
+	if err != nil {
+		return nil, err
+	}
+	return tiles.Warnings, tiles.Write(w)
+}
 
 func area(triangles []triangle) (sum float64) {
 	for _, t := range triangles {
@@ -55,7 +64,9 @@ func TestCuttingKeepsTheGroundAndItsIslands(t *testing.T) {
 					for _, p := range placed.polygons {
 						got[parts.root(p)] = true
 						checkPolygon(t, p, placed.grain)
+						checkBends(t, p)
 					}
+					checkEndsMatch(t, set, placed)
 				}
 				if len(got) != len(want) {
 					t.Errorf("seed %d: %d islands, want %d", seed, len(got), len(want))
@@ -82,10 +93,47 @@ func checkPolygon(t *testing.T, p *polygon, grain float64) {
 	}
 }
 
+// checkBends wants no straight corner but within a wall, since Detour cannot tell by which of its edges a ray leaves.
+func checkBends(t *testing.T, p *polygon) {
+	for k, c := range p.corners {
+		bend := turn(p.at(k-1), c.at, p.at(k+1)) / distanceXZ(p.at(k-1), c.at) / distanceXZ(c.at, p.at(k+1))
+		if len(p.corners) > 3 && bend < 1e-4 && !(c.isWall() && p.edge(k-1).isWall()) {
+			t.Fatalf("straight corner at %v of %v", c.at, p.corners)
+		}
+	}
+}
+
+// checkEndsMatch wants the edges that Detour links to have the same ends, to within what it can link.
+func checkEndsMatch(t *testing.T, set *TileSet, placed *meshTile) {
+	for side := range geom.Side(4) {
+		set.eachJoin(placed, side, func(e, f portalEdge) {
+			if overlap(e, f) > set.shortestPortal() && max(math.Abs(e.low-f.low), math.Abs(e.high-f.high)) > set.shortestPortal() {
+				t.Fatalf("tile %v: the edge from %g to %g faces one from %g to %g", placed.Coord, e.low, e.high, f.low, f.high)
+			}
+		})
+	}
+}
+
+func TestLostPassagesCountAsIslands(t *testing.T) {
+	far, more := testworld.Named("narrows"), 0
+	far.Corner = geom.Coord{I: 7800}
+	for seed := range uint64(3) {
+		near := adapt(t, testworld.Named("narrows").World(seed))
+		if got := near.countIslands(); got != near.Islands {
+			t.Errorf("seed %d: counted %d islands, want %d", seed, got, near.Islands)
+		}
+		world := far.World(seed)
+		more += adapt(t, world).Islands - weld.Islands(world)
+	}
+	if more <= 0 {
+		t.Errorf("%d more islands where passages are lost", more)
+	}
+}
+
 func TestOutputIsRepeatable(t *testing.T) {
 	var files [2]bytes.Buffer
 	for i := range files {
-		if _, err := Write(&files[i], testworld.Named("narrows").World(1), Options{}); err != nil {
+		if _, err := write(&files[i], testworld.Named("narrows").World(1), Options{}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -100,12 +148,12 @@ func TestWarnings(t *testing.T) {
 	for code, recipe := range map[string]testworld.Recipe{
 		"detour_precision": testworld.Named("far"), "detour_scale": small, "detour_link": farNarrows,
 	} {
-		warnings, err := Write(io.Discard, recipe.World(1), Options{})
+		warnings, err := write(io.Discard, recipe.World(1), Options{})
 		if err != nil || !slices.ContainsFunc(warnings, func(d diag.Diagnostic) bool { return d.Code == code }) {
 			t.Errorf("want %s; got %v, %v", code, warnings, err)
 		}
 	}
-	if warnings, err := Write(io.Discard, testworld.Named("plain").World(1), Options{}); err != nil || len(warnings) > 0 {
+	if warnings, err := write(io.Discard, testworld.Named("plain").World(1), Options{}); err != nil || len(warnings) > 0 {
 		t.Errorf("a plain world gives %v, %v", warnings, err)
 	}
 }
@@ -119,11 +167,11 @@ func TestWorldBeyondTheReferencesIsAnError(t *testing.T) {
 		tiles[geom.Coord{I: 2 * i}] = plain.Tiles[0].Tile
 	}
 	world := stitch.World(plain.Grid, 0, tiles, stitch.Rules{})
-	_, err := Write(io.Discard, world, Options{})
+	_, err := write(io.Discard, world, Options{})
 	if problems := diag.All(err); len(problems) != 1 || problems[0].Code != "detour_limit" || !strings.Contains(problems[0].Message, "--detour-refs 64") {
 		t.Errorf("got %v", err)
 	}
-	if _, err := Write(io.Discard, world, Options{Wide: true}); err != nil {
+	if _, err := write(io.Discard, world, Options{Wide: true}); err != nil {
 		t.Errorf("the remedy fails: %v", err)
 	}
 }
@@ -143,7 +191,7 @@ func TestWideReferencesChangeOnlyPrefixesAndLinks(t *testing.T) {
 	var files [2]bytes.Buffer
 	world, order := testworld.Named("hills").World(1), binary.LittleEndian
 	for i := range files {
-		if _, err := Write(&files[i], world, Options{Wide: i == 1}); err != nil {
+		if _, err := write(&files[i], world, Options{Wide: i == 1}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -169,7 +217,7 @@ func TestRepeatedCutsDoNotMultiplyHeightTriangles(t *testing.T) {
 	p := &polygon{triangles: []triangle{{{0, 0, 0}, {0, 0, 100}, {100, 5, 0}}}}
 	for cut := range 40 {
 		x := 50 - float64(cut)
-		left, right := p.clip(geom.Vec{x, 0, -1}, geom.Vec{x - 0.5, 0, 101})
+		left, right := clip(p.ground(), geom.Vec{x, 0, -1}, geom.Vec{x - 0.5, 0, 101})
 		if len(left) != 1 || len(right) != 1 || max(len(left[0]), len(right[0])) > 4 {
 			t.Fatalf("cut %d leaves %v and %v", cut, left, right)
 		}

@@ -97,7 +97,8 @@ func (s *TileSet) params(refs references) Params {
 	return Params{narrow(corner), side, side, 1 << refs.tileBits, 1 << refs.polygonBits}
 }
 
-func (s *TileSet) encode(w io.Writer) error {
+// Write writes the tiles as one set.
+func (s *TileSet) Write(w io.Writer) error {
 	if err := binary.Write(w, binary.LittleEndian, setHeader{setMagic, setVersion, int32(len(s.tiles)), s.params(s.refs)}); err != nil {
 		return err
 	}
@@ -113,11 +114,11 @@ func (s *TileSet) encode(w io.Writer) error {
 	return nil
 }
 
-// Data returns what dtNavMesh::addTile takes, for a tile that has ground.
+// Data returns what dtNavMesh::addTile takes, for one of [TileSet.Coords].
 func (s *TileSet) Data(c geom.Coord) (data []byte, err error) {
 	t := s.byCoord[c]
 	parts := t.sections()
-	s.addOffMesh(parts, t)
+	s.addConnections(parts, t)
 	if len(parts.polygons) > maxPolygons || len(parts.vertices) > maxVertices {
 		return nil, diag.New("detour_limit", "tile %v has %d polygons and %d vertices, and Detour holds %d and %d; lower tile_size",
 			s.world.Frame.TileOut(t.Coord), len(parts.polygons), len(parts.vertices), maxPolygons, maxVertices)
@@ -155,7 +156,7 @@ func (t *meshTile) sections() *sections {
 	parts := &sections{links: 1} // with no room for links, Detour's loader writes out of bounds
 	numbers := map[geom.Vec]int{}
 	for _, p := range t.polygons {
-		record := polygonRecord{Flags: walkFlag, Count: uint8(len(p.corners)), AreaAndType: uint8(p.area)}
+		record := polygonRecord{Flags: walkFlag | p.flags, Count: uint8(len(p.corners)), AreaAndType: uint8(p.area)}
 		for k, c := range p.corners {
 			if _, known := numbers[c.at]; !known {
 				numbers[c.at] = len(parts.vertices)
@@ -180,7 +181,7 @@ func (t *meshTile) neighbor(c corner) uint16 {
 	case c.beyond != nil:
 		return uint16(c.beyond.number + 1)
 	case c.portals != nil:
-		return portalBit | 2*uint16(t.Tile.Portals[c.portals[0]].Side)
+		return portalBit | 2*uint16(t.sideOf(c))
 	}
 	return 0
 }

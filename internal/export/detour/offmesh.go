@@ -1,14 +1,18 @@
 package detour
 
 import (
-	"navwatch/internal/base/diag"
+	"cmp"
+	"math"
+	"slices"
+
+	"navwatch/internal/base/geom"
 	"navwatch/internal/export/weld"
 	"navwatch/internal/tile"
 )
 
 const (
 	// linkArea is the one area that no ground has, so an engine can give links a cost of their own.
-	linkArea    = uint8(tile.Blocked)
+	linkArea    = tile.Blocked
 	offMeshType = 1 << 6
 	twoWayFlag  = 1
 	// firstKindFlag is the flag of a placed link, and is followed by the flags of the other kinds.
@@ -24,44 +28,110 @@ type offMeshRecord struct {
 	UserID      uint32
 }
 
-// sideOf returns Detour's number for the tile in which a link ends. Detour looks no farther than the eight around.
-func sideOf(link *tile.OffMeshLink) (side uint8, near bool) {
-	i, j := link.To.Tile.I-link.From.Tile.I, link.To.Tile.J-link.From.Tile.J
-	if max(i, -i, j, -j) > 1 {
-		return 0, false
-	}
-	return [3][3]uint8{{5, 6, 7}, {4, 0xff, 0}, {3, 2, 1}}[j+1][i+1], true
+// connection is an off-mesh link, or one hop of it, which ends in its own tile or in one of the eight around.
+type connection struct {
+	from, to geom.Vec
+	endTile  geom.Coord
+	flags    uint16
+	twoWay   bool
 }
 
-// offMeshCount returns how many polygons the tile needs for links.
-func (t *meshTile) offMeshCount() (count int) {
-	for i := range t.Stitch.Links {
-		if _, near := sideOf(&t.Stitch.Links[i]); near && !t.Stitch.Links[i].Back {
-			count++
+// addLinks gives each link to the tile in which it starts.
+//
+// Detour joins a connection only to polygons of the tiles around its own. So a longer link is a chain of connections,
+// with a landing in each tile on the way. Detour does not mind where a tile's polygons are, so all the landings lie at
+// the link's start, and the last connection spans the whole link. Along the way, they could join ground that they pass.
+func (s *TileSet) addLinks() {
+	taken := map[geom.Vec]bool{}
+	for link := range weld.Links(s.world) {
+		t := s.byCoord[link.From.Tile]
+		hop := connection{from: s.position(link.From), flags: firstKindFlag << link.Kind, twoWay: link.TwoWay}
+		if next := stepTowards(t.Coord, link.To.Tile); next != link.To.Tile {
+			hop.to = s.landingPlace(link.From, taken)
+			for ; next != link.To.Tile; next = stepTowards(next, link.To.Tile) {
+				hop.endTile = next
+				t = s.connect(t, hop)
+				t.polygons = append(t.polygons, s.landing(hop))
+				hop.from = hop.to
+			}
 		}
+		hop.to, hop.endTile = s.position(link.To), link.To.Tile
+		s.connect(t, hop)
 	}
-	return count
+	slices.SortFunc(s.tiles, func(a, b *meshTile) int { return a.Coord.Compare(b.Coord) })
 }
 
-// addOffMesh adds the links that start in a tile, after its ground.
-func (s *TileSet) addOffMesh(parts *sections, t *meshTile) {
-	position := func(end tile.LinkEnd) [3]float32 {
-		return narrow(weld.Position(s.world.Grid, end).Sub(s.floats.Origin))
+func (s *TileSet) position(end tile.LinkEnd) geom.Vec {
+	return weld.Position(s.world.Grid, end).Sub(s.floats.Origin)
+}
+
+func stepTowards(from, to geom.Coord) geom.Coord {
+	return geom.Coord{I: from.I + int32(cmp.Compare(to.I, from.I)), J: from.J + int32(cmp.Compare(to.J, from.J))}
+}
+
+// connect adds a connection to a tile. It returns the tile in which that ends, which is new if there is no ground.
+func (s *TileSet) connect(t *meshTile, c connection) *meshTile {
+	t.connections = append(t.connections, c)
+	end := s.byCoord[c.endTile]
+	if end == nil {
+		end = &meshTile{Placed: tile.Placed{Coord: c.endTile}, climb: s.fullClimb()}
+		s.tiles = append(s.tiles, end)
+		s.byCoord[c.endTile] = end
 	}
-	for _, link := range t.Stitch.Links {
-		side, near := sideOf(&link)
-		if !near {
-			continue
-		}
-		if link.Back { // the other end has the record, and this tile only the way on to it
-			parts.links++
-			continue
-		}
+	if c.twoWay {
+		end.arrivals++
+	}
+	return end
+}
+
+// landingPitch is the side of the cells that each hold one link's landings.
+func (s *TileSet) landingPitch() float64 { return max(s.world.Grid.VoxelSize/16, 16*s.floatStep) }
+
+// landingPlace takes a free cell near a link's start, and returns its centre. It tries first just inside the start's
+// polygon, since there no query finds a landing nearer than the ground.
+func (s *TileSet) landingPlace(start tile.LinkEnd, taken map[geom.Vec]bool) geom.Vec {
+	t, pitch, at := s.byCoord[start.Tile], s.landingPitch(), s.position(start)
+	source := t.Tile.Polygons[start.Polygon]
+	var middle geom.Vec
+	for _, vertex := range source.Corners[:source.Count] {
+		middle = middle.Add(s.position(tile.LinkEnd{Tile: start.Tile, At: t.Tile.Vertices[vertex]}).Scale(1 / float64(source.Count)))
+	}
+	at = at.Lerp(middle, min(1, 2*pitch/distanceXZ(at, middle)))
+	cell := geom.Vec{math.Floor((at[0] - t.column.Min[0]) / pitch), 0, math.Floor((at[2] - t.column.Min[2]) / pitch)}
+	center := func() geom.Vec { return t.column.Min.Add(cell.Add(geom.Vec{0.5, 0, 0.5}).Scale(pitch)) }
+	inward := math.Copysign(1, t.column.Min[0]+t.column.Max[0]-2*at[0])
+	for taken[center()] {
+		cell[0] += inward
+	}
+	place := center()
+	taken[place] = true
+	place[1] = at[1]
+	return place
+}
+
+// landing returns a square, half a cell wide, under the end of a hop.
+func (s *TileSet) landing(hop connection) *polygon {
+	p := &polygon{area: linkArea, flags: hop.flags}
+	for _, offset := range []geom.Vec{{-1, 0, -1}, {-1, 0, 1}, {1, 0, 1}, {1, 0, -1}} {
+		p.corners = append(p.corners, corner{at: hop.to.Add(offset.Scale(s.landingPitch() / 4))})
+	}
+	p.triangles = fan(p)
+	return p
+}
+
+// sides holds Detour's numbers for the tiles around one, by row and column.
+var sides = [3][3]uint8{{5, 6, 7}, {4, 0xff, 0}, {3, 2, 1}}
+
+// addConnections adds those that start in a tile, after its ground.
+func (s *TileSet) addConnections(parts *sections, t *meshTile) {
+	parts.links += t.arrivals // the way back on to each
+	for _, c := range t.connections {
 		record := offMeshRecord{
-			Ends:   [2][3]float32{position(link.From), position(link.To)},
-			Radius: float32(max(s.world.Agent.Radius, s.world.Grid.VoxelSize)), Polygon: uint16(len(parts.polygons)), Side: side,
+			Ends:    [2][3]float32{narrow(c.from), narrow(c.to)},
+			Radius:  float32(max(s.world.Agent.Radius, s.world.Grid.VoxelSize)),
+			Polygon: uint16(len(parts.polygons)), Side: sides[c.endTile.J-t.Coord.J+1][c.endTile.I-t.Coord.I+1],
 		}
-		if link.TwoWay {
+		if c.twoWay {
 			record.Flags = twoWayFlag
 		}
 		first := uint16(len(parts.vertices))
@@ -69,34 +139,8 @@ func (s *TileSet) addOffMesh(parts *sections, t *meshTile) {
 		parts.offMesh = append(parts.offMesh, record)
 		parts.polygons = append(parts.polygons, polygonRecord{
 			Vertices: [tile.MaxCorners]uint16{first, first + 1}, Count: 2,
-			Flags: walkFlag | firstKindFlag<<link.Kind, AreaAndType: offMeshType | linkArea,
+			Flags: walkFlag | c.flags, AreaAndType: offMeshType | uint8(linkArea),
 		})
 		parts.links += 3 // on to it, and off at either end
 	}
-}
-
-// warnOfLongLinks names each placed link that is left out, and the first of the generated ones.
-func (s *TileSet) warnOfLongLinks() (warnings []diag.Diagnostic) {
-	var generated []tile.OffMeshLink
-	warn := func(link tile.OffMeshLink, others int) {
-		from, to := s.world.Frame.Out(weld.Position(s.world.Grid, link.From)), s.world.Frame.Out(weld.Position(s.world.Grid, link.To))
-		d := diag.New("detour_long_link", "the %s from %.6g to %.6g is left out", link.Kind, from, to)
-		if others > 0 {
-			d = diag.New(d.Code, "%s with %d other generated links", d.Message, others)
-		}
-		d.Message += ", since Detour links only neighbouring tiles; raise tile_size, or handle it in the game"
-		d.At = new([3]float64(from))
-		warnings = append(warnings, *d)
-	}
-	for link := range weld.Links(s.world) {
-		if _, near := sideOf(&link); !near && link.Kind == tile.Manual {
-			warn(link, 0)
-		} else if !near {
-			generated = append(generated, link)
-		}
-	}
-	if len(generated) > 0 {
-		warn(generated[0], len(generated)-1)
-	}
-	return warnings
 }

@@ -15,6 +15,8 @@ type polygon struct {
 	// facets are what the triangles were made from by the last cut, or nil.
 	facets []facet
 	area   tile.AreaID
+	// flags are those of a landing's link. Ground has none but [walkFlag].
+	flags uint16
 	// number is scratch for whichever step needs to index polygons.
 	number int
 }
@@ -33,8 +35,12 @@ func turn(a, b, c geom.Vec) float64 { return b.Sub(a).XZ().Cross(c.Sub(a).XZ()) 
 
 func distanceXZ(a, b geom.Vec) float64 { return a.Sub(b).XZ().Length() }
 
-// at returns corner k, counting round the polygon in either direction.
-func (p *polygon) at(k int) geom.Vec { return p.corners[(k+len(p.corners))%len(p.corners)].at }
+func (c *corner) isWall() bool { return c.beyond == nil && c.portals == nil }
+
+// edge returns corner k, counting round the polygon in either direction.
+func (p *polygon) edge(k int) *corner { return &p.corners[(k+len(p.corners))%len(p.corners)] }
+
+func (p *polygon) at(k int) geom.Vec { return p.edge(k).at }
 
 func (p *polygon) find(at geom.Vec) int {
 	return slices.IndexFunc(p.corners, func(c corner) bool { return c.at == at })
@@ -79,12 +85,15 @@ func width(loop []corner) float64 {
 	return area / perimeter
 }
 
+// flat is the width up to which a loop is a line, with room for float64's rounding.
+func (t *meshTile) flat() float64 { return t.grain / 4096 }
+
 // addCorner puts a corner on the ground at a share of edge k, in p and in the polygon beyond. It returns its index.
 // Either polygon may be left with too many corners.
 func (p *polygon) addCorner(k int, share float64) int {
 	added := p.corners[k]
 	added.at = p.at(k).Lerp(p.at(k+1), share)
-	added.at[1] = groundHeight(p.triangles, added.at)
+	added.at[1] = nearestGround(p.triangles, added.at)[1]
 	if other := added.beyond; other != nil {
 		twin := other.find(p.at(k + 1))
 		other.corners = slices.Insert(other.corners, twin+1, corner{added.at, p, nil})
@@ -96,20 +105,13 @@ func (p *polygon) addCorner(k int, share float64) int {
 // cut divides p along the chord between two corners. p keeps the corners from i round to j.
 func (t *meshTile) cut(p *polygon, i, j int) {
 	rest := &polygon{corners: p.arc(j, i), area: p.area}
-	rest.facets, p.facets = p.clip(p.at(i), p.at(j))
+	left, right := clip(p.ground(), p.at(i), p.at(j))
 	p.corners = p.arc(i, j)
 	p.corners[len(p.corners)-1] = corner{p.at(-1), rest, nil}
 	rest.corners[len(rest.corners)-1] = corner{rest.at(-1), p, nil}
 	rest.claimEdges()
-	for _, part := range []*polygon{p, rest} {
-		part.triangles = nil
-		for _, f := range part.facets {
-			part.triangles = f.appendTriangles(part.triangles)
-		}
-		if len(part.triangles) == 0 { // a part thinner than the rounding of the detail triangles
-			part.triangles, part.facets = fan(part), nil
-		}
-	}
+	rest.setGround(left)
+	p.setGround(right)
 	t.polygons = append(t.polygons, rest)
 	t.changed = true
 }
@@ -144,6 +146,17 @@ func (t *meshTile) cutFrom(p *polygon, i int) {
 	t.cut(p, i, j)
 }
 
+// changeEach repeats a change on each polygon while it applies, and reports whether it ever did. A change that removes
+// polygons makes it miss others.
+func (t *meshTile) changeEach(change func(*polygon) bool) (changed bool) {
+	for n := 0; n < len(t.polygons); n++ {
+		for n < len(t.polygons) && change(t.polygons[n]) {
+			changed = true
+		}
+	}
+	return changed
+}
+
 // limitCorners divides the polygons that have gained too many corners.
 func (t *meshTile) limitCorners() {
 	for n := 0; n < len(t.polygons); n++ {
@@ -159,7 +172,20 @@ func (t *meshTile) limitCorners() {
 	}
 }
 
-// merge joins the polygon beyond edge k to p. Their union must be convex.
+// canMerge reports whether p shares only edge k with the polygon beyond it, and their union is convex.
+func (t *meshTile) canMerge(p *polygon, k int) bool {
+	other := p.corners[k].beyond
+	for i, c := range p.corners {
+		if i != k && i != (k+1)%len(p.corners) && other.find(c.at) >= 0 {
+			return false
+		}
+	}
+	isConvex := func(a, b, c geom.Vec) bool { return turn(a, b, c) >= -t.flat()*distanceXZ(a, c) }
+	twin := other.find(p.at(k + 1))
+	return isConvex(p.at(k-1), p.at(k), other.at(twin+2)) && isConvex(other.at(twin-1), p.at(k+1), p.at(k+2))
+}
+
+// merge joins the polygon beyond edge k to p.
 func (t *meshTile) merge(p *polygon, k int) {
 	other := p.corners[k].beyond
 	twin := other.find(p.at(k + 1))
@@ -167,5 +193,6 @@ func (t *meshTile) merge(p *polygon, k int) {
 	p.corners = slices.Concat(ours[:len(ours)-1], theirs[:len(theirs)-1])
 	p.triangles, p.facets = append(p.triangles, other.triangles...), nil
 	p.claimEdges()
+	t.changed = true
 	t.polygons = slices.DeleteFunc(t.polygons, func(q *polygon) bool { return q == other })
 }

@@ -24,7 +24,7 @@ type references struct {
 func (s *TileSet) references(wide bool) (references, error) {
 	most := 1
 	for _, t := range s.tiles {
-		most = max(most, len(t.polygons)+t.offMeshCount())
+		most = max(most, len(t.polygons)+len(t.connections))
 	}
 	r := references{wide, bits.Len(uint(max(len(s.tiles), 1) - 1)), bits.Len(uint(most - 1))}
 	if need := r.tileBits + r.polygonBits; !wide && need > indexBits {

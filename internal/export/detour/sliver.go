@@ -14,6 +14,9 @@ const sliverWidth = 0.0505
 // sliverLength is the least length along a border that Detour would be sure to link.
 const sliverLength = 1.2 * leastOverlap
 
+// sliverRounds bounds how often a tile's slivers are absorbed, since the cuts that follow can leave new ones.
+const sliverRounds = 8
+
 // inset returns a point's distance from one of the tile's borders.
 func (t *meshTile) inset(side geom.Side, at geom.Vec) float64 {
 	_, across := axes(side)
@@ -34,6 +37,16 @@ func (t *meshTile) hugsBorder(a, b geom.Vec) bool {
 	return false
 }
 
+// hasEdgeAlongBorder reports whether a wall or an inner edge of p hugs a border.
+func (t *meshTile) hasEdgeAlongBorder(p *polygon) bool {
+	for k, c := range p.corners {
+		if c.portals == nil && t.hugsBorder(c.at, p.at(k+1)) {
+			return true
+		}
+	}
+	return false
+}
+
 // absorbSlivers merges each sliver along a linked border into the polygon behind it, which so reaches the border.
 func (t *meshTile) absorbSlivers() {
 	// Near a tile's corner, the cuts made for one side can leave a sliver on the next, hence a second round.
@@ -47,16 +60,37 @@ func (t *meshTile) absorbAlong(side geom.Side) {
 	if !t.linked[side] {
 		return
 	}
+	t.snapToBorder(side)
 	t.trimUnderWalls(side)
 	// Each step removes an edge but may divide another. This is only tidying, so it need not be seen through.
+	kept := map[[2]geom.Vec]bool{}
 	for range 16 * len(t.polygons) {
-		p, k := t.behindSliver(side)
+		p, k := t.behindSliver(side, kept)
 		if p == nil {
 			return
 		}
-		if !p.joinSharedEdges(k) {
-			t.absorb(p, k, side)
+		if edge := [2]geom.Vec{p.at(k), p.at(k + 1)}; !p.joinSharedEdges(k) && !t.absorb(p, k, side) {
+			kept[edge] = true
 		}
+	}
+}
+
+// snapToBorder moves each vertex within the ground that has a short edge to the border on to that edge's other end.
+func (t *meshTile) snapToBorder(side geom.Side) {
+	snap := func(p *polygon) bool {
+		for k, c := range p.corners {
+			if inset := t.inset(side, c.at); inset <= t.grain || inset > t.margin {
+				continue
+			}
+			for _, to := range [2]geom.Vec{p.at(k - 1), p.at(k + 1)} {
+				if t.inset(side, to) <= t.grain && t.collapseInner(p, c.at, to) {
+					return true
+				}
+			}
+		}
+		return false
+	}
+	for t.changeEach(snap) {
 	}
 }
 
@@ -64,11 +98,11 @@ func (t *meshTile) absorbAlong(side geom.Side) {
 // part is then a sliver like any other.
 func (t *meshTile) trimUnderWalls(side geom.Side) {
 	for _, p := range t.polygons {
-		if slices.ContainsFunc(p.corners, func(c corner) bool { return c.portals != nil && t.Tile.Portals[c.portals[0]].Side == side }) {
+		if slices.ContainsFunc(p.corners, func(c corner) bool { return c.portals != nil && t.sideOf(c) == side }) {
 			continue
 		}
 		for k, c := range p.corners {
-			if from, to := c.at, p.at(k+1); c.beyond == nil && c.portals == nil &&
+			if from, to := c.at, p.at(k+1); c.isWall() &&
 				max(t.inset(side, from), t.inset(side, to)) <= t.margin && facingRun(side, from, to) < -sliverLength {
 				for _, ends := range [2][2]geom.Vec{{from, to}, {to, from}} {
 					if !t.grazes(p, ends[0], side) {
@@ -98,15 +132,17 @@ func facingRun(side geom.Side, from, to geom.Vec) float64 {
 	return (to[along] - from[along]) * [4]float64{-1, 1, 1, -1}[side]
 }
 
-// behindSliver finds the inner edge that faces the border from nearest, within the margin.
-func (t *meshTile) behindSliver(side geom.Side) (behind *polygon, edge int) {
+// behindSliver finds the inner edge that faces the border from nearest, within the margin, and is not to be kept.
+func (t *meshTile) behindSliver(side geom.Side, kept map[[2]geom.Vec]bool) (behind *polygon, edge int) {
 	nearest := math.Inf(1)
 	for _, p := range t.polygons {
 		for k, c := range p.corners {
 			from, to := c.at, p.at(k+1)
 			first, last := t.inset(side, from), t.inset(side, to)
-			faces := facingRun(side, from, to) > max(4*t.grain, min(sliverLength, math.Abs(first-last)))
-			if c.beyond != nil && faces && max(first, last) <= t.margin && first+last < nearest && !t.isTrim(side, from, to) {
+			// A short edge goes too, as it may lie before a long one. Near a corner, the two sides would undo each other's work.
+			run := facingRun(side, from, to)
+			faces := run > sliverLength || run > max(4*t.grain, math.Abs(first-last)) && !t.isNearCorner(side, from)
+			if c.beyond != nil && faces && max(first, last) <= t.margin && first+last < nearest && !t.isTrim(side, from, to) && !kept[[2]geom.Vec{from, to}] {
 				behind, edge, nearest = p, k, first+last
 			}
 		}
@@ -114,12 +150,19 @@ func (t *meshTile) behindSliver(side geom.Side) (behind *polygon, edge int) {
 	return behind, edge
 }
 
+// isNearCorner reports whether a point is within the margin of a linked side next to the given one.
+func (t *meshTile) isNearCorner(side geom.Side, at geom.Vec) bool {
+	return slices.ContainsFunc([]geom.Side{(side + 1) & 3, (side + 3) & 3}, func(next geom.Side) bool {
+		return t.linked[next] && t.inset(next, at) <= t.margin+sliverLength
+	})
+}
+
 // joinSharedEdges removes a corner at either end of edge k that only divides the line between two polygons. It reports
 // whether there was one.
 func (p *polygon) joinSharedEdges(k int) bool {
 	n, other := len(p.corners), p.corners[k].beyond
 	for _, i := range []int{k, (k + 1) % n} {
-		if p.corners[i].beyond == p.corners[(i+n-1)%n].beyond {
+		if p.edge(i).beyond == p.edge(i-1).beyond && n > 3 && len(other.corners) > 3 {
 			twin := other.find(p.at(i))
 			other.corners, p.corners = slices.Delete(other.corners, twin, twin+1), slices.Delete(p.corners, i, i+1)
 			return true
@@ -129,8 +172,8 @@ func (p *polygon) joinSharedEdges(k int) bool {
 }
 
 // absorb merges the polygons on both sides of p's edge k. Where their union would have a reflex corner, it first trims
-// them.
-func (t *meshTile) absorb(p *polygon, k int, side geom.Side) {
+// them. It reports whether that was enough.
+func (t *meshTile) absorb(p *polygon, k int, side geom.Side) bool {
 	from, to, sliver := p.at(k), p.at(k+1), p.corners[k].beyond
 	for _, trimmed := range []*polygon{sliver, p} {
 		// Only the strip along the border may change its area.
@@ -142,6 +185,9 @@ func (t *meshTile) absorb(p *polygon, k int, side geom.Side) {
 			t.trim(trimmed, to, from, side)
 		}
 	}
+	if !t.canMerge(p, p.find(from)) {
+		return false
+	}
 	t.merge(p, p.find(from))
 	// The sliver may have brought corners on a border that only divided it from p.
 	for _, end := range []geom.Vec{from, to} {
@@ -152,6 +198,7 @@ func (t *meshTile) absorb(p *polygon, k int, side geom.Side) {
 			p.joinPortals(before)
 		}
 	}
+	return true
 }
 
 // offLine returns how far, along a border, a point is from the line that leads to it through another. The line is at
@@ -162,7 +209,7 @@ func (t *meshTile) offLine(side geom.Side, through, point geom.Vec) float64 {
 	for _, next := range []geom.Side{(side + 1) & 3, (side + 3) & 3} {
 		if inset := t.inset(next, through); t.linked[next] && inset > t.grain && depth > sliverLength && max(inset, depth) <= t.margin {
 			dx, dz := next.Step()
-			offset += float64(dx+dz) * (t.margin + t.grain - inset) * (depth - t.inset(side, point)) / depth
+			offset += float64(dx+dz) * (t.margin + t.grain - inset) * math.Abs(depth-t.inset(side, point)) / depth
 		}
 	}
 	return offset
@@ -202,5 +249,7 @@ func (t *meshTile) trim(p *polygon, through, kept geom.Vec, side geom.Side) {
 	if step > 0 {
 		i, j = j, i
 	}
-	t.cut(p, i, j)
+	if min(width(p.arc(i, j)), width(p.arc(j, i))) > t.flat() {
+		t.cut(p, i, j)
+	}
 }

@@ -11,7 +11,7 @@ import (
 
 // cornerTile has two triangles that wrap an obstacle whose tip is near the tile's corner.
 func cornerTile(tip geom.Vec) *meshTile {
-	t := &meshTile{grain: 0.0004, margin: sliverWidth, column: geom.Box{Max: geom.Vec{12.8, 0, 12.8}}}
+	t := &meshTile{grain: 0.0004, pinned: map[geom.Vec]bool{}, margin: sliverWidth, column: geom.Box{Max: geom.Vec{12.8, 0, 12.8}}}
 	t.Tile = &tile.Tile{Portals: []tile.Portal{{Side: geom.MinusX}, {Side: geom.MinusZ}}}
 	t.linked[geom.MinusX], t.linked[geom.MinusZ] = true, true
 	a, b := &polygon{}, &polygon{}

@@ -2,12 +2,22 @@ package detour
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math"
 
 	"github.com/cespare/xxhash/v2"
 
 	"navwatch/internal/base/geom"
 )
+
+// Coords returns the tiles in order: those with ground, and those that only carry a long link.
+func (s *TileSet) Coords() []geom.Coord {
+	coords := make([]geom.Coord, len(s.tiles))
+	for i, t := range s.tiles {
+		coords[i] = t.Coord
+	}
+	return coords
+}
 
 // Shape hashes what adapting has made of a tile. With the stored tile and the settings, that decides its data, and it
 // costs much less.
@@ -32,6 +42,7 @@ func (s *TileSet) Shape(c geom.Coord) uint64 {
 			add(triangle[2])
 		}
 	}
+	text = fmt.Append(text, adapted.connections, adapted.arrivals)
 	return xxhash.Sum64(text)
 }
 
