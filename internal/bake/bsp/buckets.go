@@ -1,6 +1,8 @@
 package bsp
 
 import (
+	"math"
+
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/scratch"
 )
@@ -75,6 +77,20 @@ func (b *buckets) addRect(item int, r rect) {
 	for row, end := b.index(r.low.Z-b.low.Z), b.index(r.high.Z-b.low.Z); row <= end; row++ { // inRect would cost a call a row
 		b.file(item, row*b.width+first, row*b.width+last)
 	}
+}
+
+// addRing files a convex ring with a margin. A long one across the squares is filed along its length, and not by its box.
+func (b *buckets) addRing(item int, ring []geom.XZ, margin float64) {
+	const fewSquares = 3
+	box := rectOf(ring).grown(margin)
+	if size := box.high.Sub(box.low); min(size.X, size.Z)*b.scale > fewSquares {
+		p, q := farthestPair(ring)
+		if length := q.Sub(p).Length(); length > 0 && 4*math.Abs(doubleArea(ring)) < box.area() {
+			b.alongLine(p, q, math.Abs(doubleArea(ring))/length+margin+1, func(first, last int32) { b.file(item, first, last) })
+			return
+		}
+	}
+	b.addRect(item, box)
 }
 
 func (b *buckets) addPoint(item int, p geom.XZ) {

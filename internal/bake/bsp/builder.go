@@ -1,10 +1,11 @@
 // Package bsp finds the walkable regions of one tile from the level's polygons themselves, with no grid to alias them.
 //
 //  1. Each walkable triangle is cut by a binary partition in XZ, which takes out the shadow of everything in the
-//     way of an agent standing on it. What remains are convex fragments of floor (floors.go).
+//     way of an agent standing on it. What remains are convex fragments of floor (floors.go). Gaps are bridged
+//     first (outline.go, gaps.go), and steep or narrow fragments must be part of a foothold or a step (footholds.go).
 //  2. The fragments are sorted into height bands, too thin to hold two storeys. Their contours are welded,
 //     overlaid on the integer grid and triangulated, and winding numbers tell which bands each cell has (overlay.go,
-//     cells.go, pinholes.go).
+//     cells.go, holes.go, pivots.go).
 //  3. An edge beyond which the floor does not go on is a wall. The walls are offset by the radius, and that curve is
 //     drawn into the triangulation. A flood from each wall removes what is behind it, so it climbs stairs and spares
 //     other storeys (walls.go, erode.go).
@@ -41,11 +42,11 @@ const (
 	heightTolerance, spacing = 9, geom.Voxel / 4
 )
 
-// reachOf returns how far beyond a tile's border floors are needed: its walls' offsets reach no further.
-func reachOf(s tile.Settings) int32 { return s.Radius + 4*bulge }
-
 // Margin returns how far beyond a tile's border geometry can affect the tile, in grid units.
-func Margin(s tile.Settings) int32 { return reachOf(s) + surface.WidestBevel + 2*thickening }
+func Margin(s tile.Settings) int32 {
+	a := paddedTile{Settings: s}
+	return a.reach() + int32(a.sectionReach()) + 2*thickening
+}
 
 // Builder is the scratch memory of one worker. The zero value is ready. It is not safe for concurrent use.
 type Builder struct {
@@ -64,7 +65,6 @@ func (b *Builder) FindRegions(input *tile.Input, solids *csg.Clipper) (polygoniz
 	if err := b.findCells(padded); err != nil {
 		return nil, err
 	}
-	b.ground.index(&b.floors, &b.cells)
 	b.cells.dropUseless(func(at geom.Point, band heightBand) bool {
 		at.Y = b.ground.height(at.X, at.Z, band) + surface.SolidProbe(&input.Settings)
 		return solids.Encloses(at.Vec())
@@ -76,9 +76,10 @@ func (b *Builder) FindRegions(input *tile.Input, solids *csg.Clipper) (polygoniz
 }
 
 func (b *Builder) findCells(a *paddedTile) error {
+	b.ground.index(&b.floors, &b.cells)
 	b.overlay.arrange(a, &b.floors)
 	err := b.cells.build(a, b.overlay.edges)
-	if err == nil && b.overlay.patchPinholes(&b.cells) {
+	if err == nil && b.overlay.patchHoles(&b.cells, &b.ground) {
 		err = b.cells.build(a, b.overlay.edges)
 	}
 	if err == nil && b.overlay.openPivots(&b.cells) {
@@ -113,7 +114,7 @@ type paddedTile struct {
 
 func newPaddedTile(input *tile.Input) *paddedTile {
 	a := &paddedTile{Settings: input.Settings, bounds: input.Bounds, side: input.Settings.TileVoxels * geom.Voxel}
-	a.lines = csg.ZoneLines(a.side, reachOf(a.Settings))
+	a.lines = csg.ZoneLines(a.side, a.reach())
 	const mostBands = 64
 	storey := max(a.Height-2*surface.Slack, 1)
 	spare := max(storey-a.Step-2*surface.Slack, storey/mostBands, 1)
@@ -122,10 +123,38 @@ func newPaddedTile(input *tile.Input) *paddedTile {
 	return a
 }
 
+// reach returns how far beyond the border floors are needed: for the walls whose offsets enter the tile, and to see the
+// whole of a small hole that has such a wall.
+func (a *paddedTile) reach() int32 { return a.Radius + 4*bulge + a.longestHole() }
+
+// widestStep is never less than a gap, which may have steep faces in it too.
+func (a *paddedTile) widestStep() float64 {
+	return float64(max(surface.WidestStep(&a.Settings), surface.WidestGap(&a.Settings)))
+}
+
+// footholdReach returns how far a foothold may reach from a point of it, with a gap in it.
+func (a *paddedTile) footholdReach() float64 {
+	return float64(surface.NarrowestFoothold(&a.Settings) + surface.WidestGap(&a.Settings))
+}
+
+// sectionReach returns how far from a point of a step its footholds may reach.
+func (a *paddedTile) sectionReach() float64 { return a.widestStep() + a.footholdReach() }
+
+// steepestSlope returns the rise over run of the agent's slope limit.
+func (a *paddedTile) steepestSlope() float64 { return float64(float64(a.Rise) / geom.Voxel) }
+
+// riseOver returns how far the floor may climb across a gap: a step, or more on a slope that is within the limit.
+func (a *paddedTile) riseOver(width float64) float64 {
+	return max(surface.HighestStep(&a.Settings), float64(width*a.steepestSlope())+surface.Slack)
+}
+
 // square returns the tile itself.
 func (a *paddedTile) square() rect {
 	return rect{high: geom.XZ{X: float64(a.side), Z: float64(a.side)}}
 }
+
+// box returns the tile with its padding.
+func (a *paddedTile) box() rect { return a.square().grown(float64(a.reach())) }
 
 // heightBand numbers a band of height, doubled. It is odd for the part of a band that is outside the bounds.
 type heightBand int32
@@ -134,7 +163,9 @@ func (l heightBand) number() int32 { return int32(l >> 1) }
 
 func (l heightBand) outside() bool { return l&1 != 0 }
 
-// near reports whether floors of two bands that meet in XZ are one storey.
-func (a *paddedTile) near(l, m heightBand) bool {
-	return geom.Abs(l.number()-m.number()) <= a.linkBands
+func (l heightBand) isWithin(bands int32, m heightBand) bool {
+	return geom.Abs(l.number()-m.number()) <= bands
 }
+
+// near reports whether floors of two bands that meet in XZ are one storey.
+func (a *paddedTile) near(l, m heightBand) bool { return l.isWithin(a.linkBands, m) }

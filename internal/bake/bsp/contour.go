@@ -223,5 +223,5 @@ func (t *contourTracer) cornerHeight(r rim) int32 {
 			}
 		}
 	}
-	return t.ground.height(at.X, at.Z, highest)
+	return t.ground.innerHeight(at.X, at.Z, highest)
 }

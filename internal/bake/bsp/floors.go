@@ -3,7 +3,6 @@ package bsp
 import (
 	"math"
 
-	"navwatch/internal/bake/csg"
 	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/scratch"
@@ -17,21 +16,33 @@ type floors struct {
 	// corners holds the fragments' rings.
 	corners []geom.Point
 
+	nearby            []nearbyTriangle
+	sharedSides       sideSet
+	probe, floorProbe probe
+	section           section
+
 	// The rest is the work on one zone, between neighboring lines. It is relative to the zone's low corner, and so the
 	// same in every tile.
 	corner geom.Point
 	faces  []face
 	solids []geom.Vec
-	// near files all faces, and nearFloors the walkable ones. Both list the highest first.
-	near, nearFloors buckets
-	descending       []int32
-	sorter           sorter[int32]
-	// seen has, for each face, the last floor that has looked at it, counting from 1.
+	// near files the faces, the highest first, and nearEdges the free edges.
+	near, nearEdges buckets
+	freeEdges       []freeEdge
+	bridges         bridges
+	descending      []int32
+	sorter          sorter[int32]
+	// seen has, for each face, the stamp of the last floor that has looked at it.
 	seen    []int32
+	stamp   int32
 	rings   arena
 	shadows shadows
 	// floor is the plane of the floor in hand.
-	floor facePlane
+	floor    facePlane
+	walkable bool
+	// lifted has its parts that move to another level, and lifting is set while those are in hand.
+	lifted  []liftedPart
+	lifting bool
 }
 
 // fragment is a convex part of a floor, within one band.
@@ -72,19 +83,24 @@ type face struct {
 	first, end int32
 	box        rect
 	facePlane
-	// hasPlane is set if the triangle has area in XZ. up is set if it also faces up.
-	walkable, hasPlane, up bool
+	// A face that may be floor has a plane. Only such a face is walkable.
+	walkable, mayBeFloor bool
 }
 
 func (f *floors) find(a *paddedTile, input *tile.Input) {
-	f.paddedTile, f.fragments, f.corners = a, f.fragments[:0], f.corners[:0]
+	f.paddedTile, f.section.paddedTile, f.fragments, f.corners = a, a, f.fragments[:0], f.corners[:0]
+	// The edges that a bridge or a riser has are this near to the fragments that they concern.
+	around := float64(max(surface.WidestGap(&a.Settings), surface.NarrowestFoothold(&a.Settings)) + thickening + 1)
+	f.listNearby(input, a.box().grown(around))
+	f.probe.reset(input, a.box().grown(a.sectionReach()), 0)
+	f.floorProbe.reset(input, f.probe.box, tile.Walkable)
 	for j := 1; j < len(a.lines); j++ {
 		for i := 1; i < len(a.lines); i++ {
 			f.corner = geom.Point{X: a.lines[i-1], Z: a.lines[j-1]}
 			zone := rect{high: geom.XZ{X: float64(a.lines[i] - a.lines[i-1]), Z: float64(a.lines[j] - a.lines[j-1])}}
-			f.gather(input, zone.grown(surface.WidestBevel+thickening+1))
+			f.gather(input, zone.grown(around))
 			for k := range f.faces {
-				if face := &f.faces[k]; face.hasPlane && face.box.meets(zone) {
+				if face := &f.faces[k]; face.mayBeFloor && face.box.meets(zone) {
 					f.addFloor(int32(k), zone)
 				}
 			}
@@ -92,25 +108,22 @@ func (f *floors) find(a *paddedTile, input *tile.Input) {
 	}
 }
 
-// gather finds the faces in a box.
+// gather finds the faces in a box, with the bridges over their gaps.
 func (f *floors) gather(input *tile.Input, box rect) {
-	f.faces, f.solids = f.faces[:0], f.solids[:0]
+	f.faces, f.solids, f.freeEdges = f.faces[:0], f.solids[:0], f.freeEdges[:0]
 	low, high := box.low.Round(), box.high.Round()
 	low.X, low.Z, high.X, high.Z = low.X+f.corner.X, low.Z+f.corner.Z, high.X+f.corner.X, high.Z+f.corner.Z
-	for i := range input.Triangles {
-		t := &input.Triangles[i]
-		p, q, r := &t.V[0], &t.V[1], &t.V[2]
-		if max(p.X, q.X, r.X) < low.X || min(p.X, q.X, r.X) > high.X || max(p.Z, q.Z, r.Z) < low.Z || min(p.Z, q.Z, r.Z) > high.Z {
-			continue
+	for i := range f.nearby {
+		if t := &f.nearby[i]; t.box.Max.X >= low.X && t.box.Min.X <= high.X && t.box.Max.Z >= low.Z && t.box.Min.Z <= high.Z {
+			f.addFace(t, shownPart(input, t.Triangle, box, f.corner))
 		}
-		own := box
-		if t.Flags.ClipColumn() != 0 {
-			w := &input.ClipColumns[t.Flags.ClipColumn()-1]
-			own = box.within(rect{w.Min.XZ().Sub(f.corner.XZ()), w.Max.XZ().Sub(f.corner.XZ())})
-		}
-		f.addFace(t, own)
 	}
 	f.fileFaces(box)
+	f.fileFreeEdges(box)
+	unbridged := len(f.faces)
+	if f.closeGaps(); len(f.faces) > unbridged {
+		f.fileFaces(box)
+	}
 }
 
 func (f *floors) fileFaces(box rect) {
@@ -125,36 +138,21 @@ func (f *floors) fileFaces(box rect) {
 	f.sorter.sort(f.descending, func(i *int32) uint64 { return uint64(top - int64(f.faces[*i].high)) }, nil)
 	squares := len(f.faces) / max(2, int(covered/box.area())/crowd)
 	f.near.reset(box, squares)
-	f.nearFloors.reset(box, squares)
 	for _, i := range f.descending {
-		own := &f.faces[i]
-		f.near.addRect(int(i), own.box)
-		if own.walkable && own.hasPlane {
-			f.nearFloors.addRect(int(i), own.box)
-		}
+		f.near.addRect(int(i), f.faces[i].box)
 	}
 	f.near.finish()
-	f.nearFloors.finish()
-	f.seen = scratch.Zeroed(f.seen, len(f.faces))
+	f.seen, f.stamp = scratch.Zeroed(f.seen, len(f.faces)), 0
 }
 
-func (f *floors) addFace(t *tile.Triangle, box rect) {
-	p, q, r := csg.LeastFirst(t.V[0], t.V[1], t.V[2])
-	turn := geom.Turn(p, q, r)
-	if turn < 0 {
-		q, r = r, q
-	}
-	local := func(v geom.Point) geom.Vec {
-		return geom.Vec{float64(v.X - f.corner.X), float64(v.Y), float64(v.Z - f.corner.Z)}
-	}
+func (f *floors) addFace(t *nearbyTriangle, box rect) {
 	var scratch [2][maxCorners]geom.Vec
-	ring := append(scratch[0][:0], local(p), local(q), local(r))
-	own := face{first: int32(len(f.solids)), walkable: t.Flags&tile.Walkable != 0, hasPlane: turn != 0, up: turn > 0}
-	own.origin, own.low, own.high = f.corner.XZ(), float64(min(p.Y, q.Y, r.Y)), float64(max(p.Y, q.Y, r.Y))
-	if own.hasPlane {
-		u, v, area := ring[1].Sub(ring[0]), ring[2].Sub(ring[0]), float64(geom.Abs(turn))
-		own.height.gradient = geom.XZ{X: (float64(v[1]*u[2]) - float64(u[1]*v[2])) / area, Z: (float64(u[1]*v[0]) - float64(v[1]*u[0])) / area}
-		own.height.offset = ring[0][1] - own.height.gradient.Dot(ring[0].XZ())
+	ring := append(scratch[0][:0], relative(t.corners[0], f.corner), relative(t.corners[1], f.corner), relative(t.corners[2], f.corner))
+	own := face{walkable: t.mayBeFloor && t.Flags&tile.Walkable != 0, mayBeFloor: t.mayBeFloor}
+	own.low, own.high = float64(t.box.Min.Y), float64(t.box.Max.Y)
+	if own.mayBeFloor {
+		own.facePlane = f.planeOf(ring, float64(t.turn))
+		f.addFreeEdges(t, ring, box)
 	}
 	if own.box = boxOf(ring); !box.holds(own.box) {
 		for k, side := range box.sides() {
@@ -165,9 +163,26 @@ func (f *floors) addFace(t *tile.Triangle, box rect) {
 		}
 		own.box = boxOf(ring)
 	}
-	f.solids = append(f.solids, ring...)
-	own.end = int32(len(f.solids))
-	f.faces = append(f.faces, own)
+	f.appendFace(own, ring)
+}
+
+func (f *floors) appendFace(own face, ring []geom.Vec) {
+	own.first, own.end = int32(len(f.solids)), int32(len(f.solids)+len(ring))
+	f.solids, f.faces = append(f.solids, ring...), append(f.faces, own)
+}
+
+// planeOf returns the plane of a triangle in the zone, given twice its area in XZ.
+func (f *floors) planeOf(ring []geom.Vec, turn float64) facePlane {
+	gradient := gradientOf(ring[1].Sub(ring[0]), ring[2].Sub(ring[0]), turn)
+	return facePlane{
+		height: linear{gradient, ring[0][1] - gradient.Dot(ring[0].XZ())}, origin: f.corner.XZ(),
+		low: min(ring[0][1], ring[1][1], ring[2][1]), high: max(ring[0][1], ring[1][1], ring[2][1]),
+	}
+}
+
+// gradientOf returns the slope of the plane of two vectors, given their cross product in XZ.
+func gradientOf(u, v geom.Vec, turn float64) geom.XZ {
+	return geom.XZ{X: (float64(v[1]*u[2]) - float64(u[1]*v[2])) / turn, Z: (float64(u[1]*v[0]) - float64(v[1]*u[0])) / turn}
 }
 
 // maxCorners is the most that a triangle has once a box and a slab have cut it, with room for some that rounding doubles.
@@ -206,9 +221,6 @@ func clipSolid(kept, ring []geom.Vec, f linear, upward float64) []geom.Vec {
 // addFloor adds what is not in shadow of a face's part in the zone.
 func (f *floors) addFloor(index int32, zone rect) {
 	own := &f.faces[index]
-	if !own.walkable && !surface.MayBeBevel(&f.Settings, own.height.gradient.Length(), 0) {
-		return
-	}
 	f.rings = f.rings[:0]
 	for _, v := range f.solids[own.first:own.end] {
 		f.rings = append(f.rings, v.XZ())
@@ -219,18 +231,39 @@ func (f *floors) addFloor(index int32, zone rect) {
 			ring = f.rings.clip(ring, side)
 		}
 	}
-	if len(ring) < 3 || !own.walkable && !f.isBevel(own, ring) {
+	if len(ring) < 3 || !own.walkable && (f.standsOnFloor(own, ring) || f.fallsAway(own, ring)) {
 		return
 	}
-	f.floor = own.facePlane
+	f.floor, f.walkable, f.lifted, f.lifting = own.facePlane, own.walkable, f.lifted[:0], false
+	f.addUnshadowed(index, ring)
+	for _, part := range f.lifted {
+		f.floor, f.lifting = f.liftedPlane(own, part), true
+		f.addUnshadowed(index, part.ring)
+	}
+}
+
+// liftedPlane returns the plane of a part of a face at its new level. Trim follows the floor, but a steep face does not.
+func (f *floors) liftedPlane(own *face, part liftedPart) facePlane {
+	plane := own.facePlane
+	if !own.walkable {
+		y := plane.height.at(middleOf(part.ring))
+		plane.height, plane.low, plane.high = linear{offset: y}, y, y
+	}
+	plane.height.offset, plane.low, plane.high = plane.height.offset+part.lift, plane.low+part.lift, plane.high+part.lift
+	return plane
+}
+
+// addUnshadowed adds what is not in shadow of a ring of the floor in hand, which is of the face with an index.
+func (f *floors) addUnshadowed(index int32, ring []geom.XZ) {
 	f.shadows.reset(ring)
-	f.seen[index] = index + 1
+	f.stamp++
+	f.seen[index] = f.stamp
 	around := rectOf(ring).grown(thickening)
-	low, high := span(ring, own.height)
-	low, high = max(low, own.low)+surface.Flush, min(high, own.high)+float64(f.Height)
+	low, high := span(ring, f.floor.height)
+	low, high = max(low, f.floor.low)+surface.Flush, min(high, f.floor.high)+float64(f.Height)
 	f.near.inRect(around, func(first, last int32) {
 		for square := first; square <= last && !f.shadows.total; square++ {
-			f.castListed(f.near.in(square, square), index+1, around, low, high)
+			f.castListed(f.near.in(square, square), f.stamp, around, low, high)
 		}
 	})
 	if !f.shadows.total {

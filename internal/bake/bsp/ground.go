@@ -30,49 +30,66 @@ type ground struct {
 
 func (g *ground) index(f *floors, c *cells) {
 	g.floors, g.cells, g.latest, g.boxes = f, c, 0, g.boxes[:0]
-	g.fragments.reset(c.square(), len(f.fragments))
+	g.fragments.reset(f.box(), len(f.fragments))
+	var outline []geom.XZ
 	for i := range f.fragments {
-		ring := f.ringOf(&f.fragments[i])
-		box := rectBetween(ring[0], ring[1])
-		for _, p := range ring[2:] {
-			box = box.with(p.XZ())
+		outline = outline[:0]
+		for _, p := range f.ringOf(&f.fragments[i]) {
+			outline = append(outline, p.XZ())
 		}
-		g.boxes = append(g.boxes, box)
-		g.fragments.addRect(i, box.grown(3*weldDistance))
+		g.boxes = append(g.boxes, rectOf(outline))
+		g.fragments.addRing(i, outline, 3*weldDistance)
 	}
 	g.fragments.finish()
 }
 
-// height returns the height of the top floor over a point, on the storey of a band. In a crack it is the nearest floor's.
-func (g *ground) height(x, z int32, l heightBand) int32 {
+// height returns the height of the top floor over a point, on the storey of a band. In a crack or a closed hole it is the nearest floor's.
+func (g *ground) height(x, z int32, l heightBand) int32 { return g.heightWithin(x, z, l, g.linkBands) }
+
+// innerHeight is height for a point that no other tile shares. Two storeys may end at one floor that is a high step from
+// each. If erosion does not part them from it, each must keep its own height there, or they would share an edge.
+func (g *ground) innerHeight(x, z int32, l heightBand) int32 {
+	if g.hasHighSteps() && g.offset() <= 0 {
+		return g.heightWithin(x, z, l, 0)
+	}
+	return g.height(x, z, l)
+}
+
+// heightWithin looks only at the floors that are within so many bands of one.
+func (g *ground) heightWithin(x, z int32, l heightBand, bands int32) int32 {
 	at, height, found := geom.Point{X: x, Z: z}, 0.0, false
 	listed, boxes := g.fragments.at(at.XZ()), g.boxes
 	for _, i := range listed {
 		if !boxes[i].holds(rect{at.XZ(), at.XZ()}) {
 			continue
 		}
-		if p := &g.floors.fragments[i]; g.paddedTile.near(p.band, l) && holds(g.floors.ringOf(p), at) {
+		if p := &g.floors.fragments[i]; p.band.isWithin(bands, l) && holds(g.floors.ringOf(p), at) {
 			if y := p.heightAt(at.XZ()); !found || y > height {
 				height, found = y, true
 			}
 		}
 	}
 	if !found {
-		height = g.nearestHeight(listed, at.XZ(), l)
+		height = g.heightBeside(at.XZ(), l, bands)
 	}
 	return min(max(int32(math.Floor(height+0.5)), g.bounds.Min.Y), g.bounds.Max.Y)
 }
 
-// nearestHeight returns the height of the fragment whose edge is nearest to a point, and the highest of several.
-func (g *ground) nearestHeight(fragments []int32, at geom.XZ, l heightBand) float64 {
+// heightBeside returns the height of the fragment whose edge is nearest to a point, and the highest of several.
+func (g *ground) heightBeside(at geom.XZ, l heightBand, bands int32) float64 {
 	least, height := math.Inf(1), float64(l.number()+1)*g.bandHeight
-	for _, i := range fragments {
-		p := &g.floors.fragments[i]
-		for k, ring := 0, g.floors.ringOf(p); k < len(ring) && g.paddedTile.near(p.band, l); k++ {
-			if gap := squaredGap(at, ring[k].XZ(), ring[(k+1)%len(ring)].XZ()); gap < least || gap == least && p.heightAt(at) > height {
-				least, height = gap, p.heightAt(at)
+	look := func(first, last int32) {
+		for _, i := range g.fragments.in(first, last) {
+			p := &g.floors.fragments[i]
+			for k, ring := 0, g.floors.ringOf(p); k < len(ring) && p.band.isWithin(bands, l); k++ {
+				if gap := squaredGap(at, ring[k].XZ(), ring[(k+1)%len(ring)].XZ()); gap < least || gap == least && p.heightAt(at) > height {
+					least, height = gap, p.heightAt(at)
+				}
 			}
 		}
+	}
+	if g.fragments.inRect(rect{at, at}, look); least > 9*weldDistance*weldDistance {
+		g.fragments.inRect(rect{at, at}.grown(float64(g.longestHole())), look)
 	}
 	return height
 }
@@ -150,7 +167,7 @@ func (g *ground) HeightAt(anchor, x, z int32) (y, nearest int32) {
 			}
 		}
 	}
-	return g.height(x, z, g.nodes[anchor].band), anchor
+	return g.innerHeight(x, z, g.nodes[anchor].band), anchor
 }
 
 // Farthest implements polygonize.Ground with the region's samples.

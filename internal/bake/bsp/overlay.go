@@ -147,11 +147,6 @@ func (o *overlay) order(s spot) uint64 {
 	return uint64(p.Z-low)*uint64(o.side-2*low) + uint64(p.X-low)
 }
 
-func (o *overlay) box() rect {
-	low, high := float64(o.lines[0]), float64(o.lines[len(o.lines)-1])
-	return rect{geom.XZ{X: low, Z: low}, geom.XZ{X: high, Z: high}}
-}
-
 // listVertices adds the edges' ends to the vertices, and files them all. Unless byBand, they lose their bands.
 func (o *overlay) listVertices(byBand bool) {
 	var recent [256]vertex

@@ -90,7 +90,7 @@ func (f *floors) castShadows(other *face) {
 			most = above
 		}
 	}
-	isFloor := other.walkable && other.hasPlane
+	isFloor := other.walkable && !f.lifting // trim that has been lowered lies under other trim
 	if most <= surface.Flush || least >= head || most <= step && !isFloor {
 		return
 	}
@@ -265,5 +265,5 @@ func (f *floors) subtract(ring []geom.XZ, list []int32) {
 		}
 		return
 	}
-	f.addFragments(ring)
+	f.addJudged(ring)
 }

@@ -1,0 +1,252 @@
+package bsp
+
+import (
+	"math"
+	"slices"
+
+	"navwatch/internal/bake/surface"
+	"navwatch/internal/base/geom"
+)
+
+// Two kinds of fragment are in doubt: those of steep faces, which are floor only as part of a step, and narrow ones
+// under a riser, which may be trim. Each is judged by sections through it, a stride apart.
+
+// verdict says what becomes of a part of a fragment.
+type verdict struct {
+	isFloor bool
+	// lift moves it to the level of the foothold beside it.
+	lift float64
+}
+
+// liftedPart is a ring of the floor in hand that waits for the shadows at its new level.
+type liftedPart struct {
+	ring []geom.XZ
+	lift float64
+}
+
+// standsOnFloor reports whether a floor goes on under a ring of a steep face, within a step, as under a stone. The agent
+// then walks on that floor, and the face needs no judging.
+func (f *floors) standsOnFloor(own *face, ring []geom.XZ) bool {
+	lacksFloor := func(at geom.XZ) bool {
+		y := own.height.at(at)
+		return !f.hasFloorUnder([]geom.Vec{{at.X, 0, at.Z}}, y-surface.HighestStep(&f.Settings), y+surface.HighestStep(&f.Settings))
+	}
+	return !lacksFloor(middleOf(ring)) && !slices.ContainsFunc(ring, lacksFloor)
+}
+
+// fallsAway reports whether there is nothing to step down to from a short ring of a steep face, as on a rock or in a
+// treetop. That spares most steep faces their sections. The end of a long gutter has no floor downhill, but has its sides.
+func (f *floors) fallsAway(own *face, ring []geom.XZ) bool {
+	if box := rectOf(ring); box.high.Sub(box.low).Length() > 2*f.stride() {
+		return false
+	}
+	middle, downhill := middleOf(ring), own.height.gradient.Scale(-1/own.height.gradient.Length())
+	y, step, end := own.height.at(middle), surface.HighestStep(&f.Settings), f.widestStep()
+	return !f.floorProbe.crosses(f.corner, middle, downhill, station{0, y - step}, station{end, y + 2*step}) &&
+		!f.probe.crosses(f.corner, middle, downhill, station{end, y - step}, station{end, y + step})
+}
+
+// stride returns how far apart the sections through a fragment are, at most.
+func (f *floors) stride() float64 { return max(f.widestStep(), geom.Voxel) }
+
+// addJudged adds the parts of an unshadowed ring of the floor in hand that are a foothold or a step.
+func (f *floors) addJudged(ring []geom.XZ) {
+	if f.lifting || f.walkable && len(f.freeEdges) == 0 {
+		f.addFragments(ring)
+		return
+	}
+	a, b := farthestPair(ring)
+	length := b.Sub(a).Length()
+	if length < onLine || f.walkable && doubleArea(ring) >= length*float64(surface.NarrowestFoothold(&f.Settings))*fullness(ring) {
+		f.addFragments(ring)
+		return
+	}
+	way, count := b.Sub(a).Scale(1/length), math.Ceil(length/f.stride())
+	beyond := func(n float64) linear { return linear{way, -way.Dot(a) - float64(n*length)/count} }
+	var previous verdict
+	for n, rest := 0.0, ring; n < count && rest != nil; n++ {
+		var part []geom.XZ
+		if rest, part = f.rings.split(rest, beyond(n+1)); part == nil {
+			continue
+		}
+		own := f.judge(middleOf(part))
+		if own.isFloor != previous.isFloor || math.Abs(own.lift-previous.lift) > surface.Flush {
+			var before []geom.XZ
+			if ring, before = f.rings.split(ring, beyond(n)); before != nil {
+				f.apply(previous, before)
+			}
+			previous = own
+		}
+		if ring == nil {
+			return
+		}
+	}
+	f.apply(previous, ring)
+}
+
+// fullness bounds twice a convex ring's area, as a multiple of its length times its width.
+func fullness(ring []geom.XZ) float64 { return float64(min(len(ring)-2, 2)) }
+
+func middleOf(ring []geom.XZ) (middle geom.XZ) {
+	for _, v := range ring {
+		middle = middle.Add(v)
+	}
+	return middle.Scale(1 / float64(len(ring)))
+}
+
+func (f *floors) apply(v verdict, ring []geom.XZ) {
+	if v.isFloor && v.lift == 0 {
+		f.addFragments(ring)
+	} else if v.isFloor {
+		f.lifted = append(f.lifted, liftedPart{append([]geom.XZ(nil), ring...), v.lift})
+	}
+}
+
+func (f *floors) judge(middle geom.XZ) verdict {
+	at := geom.Vec{middle.X, min(max(f.floor.height.at(middle), f.floor.low), f.floor.high), middle.Z}
+	if !f.walkable {
+		return f.judgeSteep(at)
+	}
+	if riser := f.riserNear(at); riser != nil {
+		return f.judgeNarrow(at, riser.outward)
+	}
+	return verdict{isFloor: true}
+}
+
+// riserNear returns the nearest free edge that is within a foothold's width of a point and up to a step above it, or nil.
+func (f *floors) riserNear(at geom.Vec) (riser *freeEdge) {
+	least := float64(surface.NarrowestFoothold(&f.Settings))
+	f.nearEdges.inRect(rect{at.XZ(), at.XZ()}.grown(least), func(first, last int32) {
+		for _, i := range f.nearEdges.in(first, last) {
+			e := &f.freeEdges[i]
+			if !e.mayBeRiser || max(e.from[1], e.to[1]) <= f.floor.low+surface.Flush {
+				continue
+			}
+			nearest := e.at(at.XZ().Sub(e.from.XZ()).Dot(e.along))
+			if rise := nearest[1] - f.floor.height.at(nearest.XZ()); rise <= surface.Flush || rise > surface.HighestStep(&f.Settings) {
+				continue
+			}
+			distance := nearest.XZ().Sub(at.XZ()).Length()
+			if distance < least || distance == least && riser != nil && (e.along.X < riser.along.X || e.along.X == riser.along.X && e.along.Z < riser.along.Z) {
+				riser, least = e, distance
+			}
+		}
+	})
+	return riser
+}
+
+// judgeNarrow keeps walkable ground unless it would let the agent gain more than a step between footholds. The lowest
+// trim on a wall is then lowered to the floor, so that it takes nothing from a passage.
+func (f *floors) judgeNarrow(at geom.Vec, way geom.XZ) verdict {
+	if f.survey(at, way, f.footholdReach()).onFoothold {
+		return verdict{isFloor: true}
+	}
+	s, step := f.survey(at, way, f.sectionReach()), surface.HighestStep(&f.Settings)
+	if s.onFoothold || s.highest-s.lowest <= step || f.isStep(&s) {
+		return verdict{isFloor: true}
+	}
+	for _, foothold := range s.footholds {
+		if foothold.found && foothold.height <= s.lowest+step && foothold.height <= at[1]+surface.Flush && at[1] <= foothold.height+step {
+			return verdict{true, foothold.height - at[1]}
+		}
+	}
+	return verdict{}
+}
+
+// judgeSteep looks up and down the face first. The ends of a ridge or a gutter are crossed in other directions.
+func (f *floors) judgeSteep(at geom.Vec) verdict {
+	uphill, step := f.floor.height.gradient.Scale(1/f.floor.height.gradient.Length()), surface.HighestStep(&f.Settings)
+	level := uphill.Left()
+	for i, way := range [4]geom.XZ{uphill, level, uphill.Add(level).Scale(math.Sqrt2 / 2), uphill.Sub(level).Scale(math.Sqrt2 / 2)} {
+		s := f.survey(at, way, f.sectionReach())
+		if s.onFoothold || f.isStep(&s) {
+			return verdict{isFloor: true}
+		}
+		lower, upper := min(s.footholds[0].height, s.footholds[1].height), max(s.footholds[0].height, s.footholds[1].height)
+		if s.width() <= float64(surface.WidestGap(&f.Settings)) && upper <= lower+step && at[1] < lower {
+			return verdict{true, lower - at[1]} // a deep joint
+		}
+		if i == 0 && s.highest-s.lowest > step {
+			break
+		}
+	}
+	return verdict{}
+}
+
+func (f *floors) isStep(s *survey) bool {
+	return s.width() <= f.widestStep() && surface.IsStep(&f.Settings, s.footholds[0].height, s.footholds[1].height, s.lowest, s.highest)
+}
+
+// survey is what a section shows of the ground around its point.
+type survey struct {
+	onFoothold bool
+	// footholds has the near edge of the first foothold on either side.
+	footholds [2]foothold
+	// lowest and highest bound the surface between them, or as far as a step could reach.
+	lowest, highest float64
+}
+
+type foothold struct {
+	station
+	found bool
+}
+
+// width returns the distance between the footholds.
+func (s *survey) width() float64 {
+	if !s.footholds[0].found || !s.footholds[1].found {
+		return math.Inf(1)
+	}
+	return s.footholds[0].distance + s.footholds[1].distance
+}
+
+func (f *floors) survey(at geom.Vec, way geom.XZ, reach float64) (s survey) {
+	f.section.cut(&f.probe, f.corner, at, way, reach)
+	s.lowest, s.highest = at[1], at[1]
+	for k := range s.footholds {
+		first, end := f.section.firstFoothold(), f.widestStep()
+		if first.found && first.distance <= 0 {
+			return survey{onFoothold: true}
+		} else if first.found {
+			end = first.distance + hair
+		}
+		lowest, highest := f.section.relief(0, end, at[1])
+		s.footholds[k], s.lowest, s.highest = first, min(s.lowest, lowest), max(s.highest, highest)
+		mirror(f.section.surface)
+	}
+	return s
+}
+
+// firstFoothold returns the start of the first foothold that does not end before the section's point. That is walkable
+// ground from which other walkable ground, a foothold's width on, is within the slope limit.
+func (s *section) firstFoothold() foothold {
+	width, gap := float64(surface.NarrowestFoothold(&s.Settings)), float64(surface.WidestGap(&s.Settings))
+	for i := range s.surface {
+		first := &s.surface[i]
+		if !first.walkable || first.from.distance < -width-gap {
+			continue
+		}
+		for k := i; k < len(s.surface) && s.surface[k].from.distance <= first.from.distance+width+gap; k++ {
+			last := &s.surface[k]
+			if !last.walkable || last.to.distance < first.from.distance+width {
+				continue
+			}
+			if end := last.at(max(first.from.distance+width, last.from.distance)); end.distance > 0 && s.isGentle(first, end, last.ownSlopeRule) {
+				return foothold{first.from, true}
+			}
+			break
+		}
+	}
+	return foothold{}
+}
+
+// isGentle reports whether the surface from a trace's start to a station is within the slope limit as a whole, and
+// nowhere more than a step rough.
+func (s *section) isGentle(first *trace, end station, ownSlopeRule bool) bool {
+	if ownSlopeRule && first.ownSlopeRule {
+		return true
+	}
+	climb := math.Abs(end.height - first.from.height)
+	lowest, highest := s.relief(first.from.distance, end.distance, end.height)
+	return climb <= float64((end.distance-first.from.distance)*s.steepestSlope())+surface.Flush &&
+		highest-lowest <= climb+surface.HighestStep(&s.Settings)
+}
