@@ -1,6 +1,7 @@
 package bake
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -74,11 +75,13 @@ func TestBSPLongStepsDoNotLeadIntoASolid(t *testing.T) {
 	})
 }
 
-func TestBSPNarrowSteepFacesWithinAStepAreWalkedOver(t *testing.T) {
+// between returns a section with level ground before and after it.
+func between(points ...[2]float64) testscene.Object {
+	return extruded(slices.Concat([][2]float64{{-3, 0}}, points, [][2]float64{{3, points[len(points)-1][1]}})...)
+}
+
+func TestBSPSteepFacesWithinAStepAreWalkedOver(t *testing.T) {
 	chooseBSP(t)
-	between := func(points ...[2]float64) testscene.Object {
-		return extruded(slices.Concat([][2]float64{{-3, 0}}, points, [][2]float64{{3, points[len(points)-1][1]}})...)
-	}
 	fold := func(half, y float64) testscene.Object {
 		return between([2]float64{-half, 0}, [2]float64{0, y}, [2]float64{half, 0})
 	}
@@ -89,19 +92,91 @@ func TestBSPNarrowSteepFacesWithinAStepAreWalkedOver(t *testing.T) {
 		ground testscene.Object
 		joined bool
 	}{
-		"a joint":             {fold(0.01, -0.02), true},
-		"a gutter":            {fold(0.06, -0.3), true},
-		"a ridge":             {fold(0.06, 0.3), true},
-		"a flipped kerb":      {flipped, true},
-		"a joint too deep":    {fold(0.06, -0.5), false},
-		"a ridge too high":    {fold(0.06, 0.5), false},
-		"a gutter too wide":   {fold(0.2, -0.3), false},
-		"a wall with a skirt": {between([2]float64{-0.07, 0}, [2]float64{-0.03, 0.3}, [2]float64{-0.03, 0.6}, [2]float64{0.03, 0.6}, [2]float64{0.03, 0.3}, [2]float64{0.07, 0}), false},
+		"a joint":                   {fold(0.01, -0.02), true},
+		"a gutter":                  {fold(0.06, -0.3), true},
+		"a ridge":                   {fold(0.06, 0.3), true},
+		"a flipped kerb":            {flipped, true},
+		"a joint too deep":          {fold(0.06, -0.5), false},
+		"a ridge too high":          {fold(0.06, 0.5), false},
+		"a wide gutter":             {fold(0.35, -0.38), true},
+		"a wide ridge":              {fold(0.35, 0.38), true},
+		"a narrow deep joint":       {fold(0.045, -2), true},
+		"a deep joint of low faces": {between([2]float64{-0.045, 0}, [2]float64{-0.02, -0.3}, [2]float64{0, -0.6}, [2]float64{0.02, -0.3}, [2]float64{0.045, 0}), true},
+		"a bevelled kerb":           {between([2]float64{0, 0}, [2]float64{0.3, 0.39}), true},
+		"a bevelled wall":           {between([2]float64{0, 0}, [2]float64{0.1, 0.21}, [2]float64{0.3, 0.43}), false},
+		"two ridges":                {between([2]float64{-0.38, 0}, [2]float64{-0.19, 0.3}, [2]float64{0, 0}, [2]float64{0.19, 0.3}, [2]float64{0.38, 0}), true},
+		"two ridges too wide":       {between([2]float64{-0.44, 0}, [2]float64{-0.22, 0.3}, [2]float64{0, 0}, [2]float64{0.22, 0.3}, [2]float64{0.44, 0}), false},
+		"a wall with a skirt":       {between([2]float64{-0.07, 0}, [2]float64{-0.03, 0.3}, [2]float64{-0.03, 0.6}, [2]float64{0.03, 0.6}, [2]float64{0.03, 0.3}, [2]float64{0.07, 0}), false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			expectJoined(t, human, testscene.Scene{c.ground}, geom.Vec{-2, 0, 0}, geom.Vec{2, 0, 0}, c.joined)
+			expectJoined(t, human, testscene.Scene{c.ground}, geom.Vec{-2, 0, 0}, geom.Vec{2, c.ground.Triangles[len(c.ground.Triangles)-1][2][1], 0}, c.joined)
 		})
 	}
+}
+
+func TestBSPClosesGapsUpToTheAgentsAndNoWider(t *testing.T) {
+	chooseBSP(t)
+	for gap, joined := range map[float64]bool{0.005: true, 0.099: true, 0.104: false} {
+		deck := func(width, length, rise float64) testscene.Scene {
+			scene := testscene.Scene{box(-5, -2, -3, 5, -1, 3), box(-4, -0.1, -1.5, -1, 0, 1.5)}
+			x, y := -1+gap, 0.0
+			for ; x < 1; x, y = x+width+gap, y+rise {
+				for z := -1.5; z < 1.4; z += length + gap {
+					scene = append(scene, box(x, y-0.1, z, x+width, y, z+length))
+				}
+			}
+			return append(scene, box(x, y-0.1, -1.5, 4, y, 1.5))
+		}
+		for name, scene := range map[string]testscene.Scene{
+			"planks": deck(0.2, 3, 0), "bars": deck(0.02, 3, 0), "pavers": deck(0.4, 0.4, 0), "treads": deck(0.3, 3, 0.3),
+		} {
+			t.Run(fmt.Sprint(name, gap), func(t *testing.T) {
+				expectJoined(t, human, scene, geom.Vec{-3, 0, 0}, geom.Vec{3, topOf(scene[len(scene)-1]), 0}, joined)
+			})
+		}
+	}
+}
+
+func topOf(object testscene.Object) float64 {
+	top := math.Inf(-1)
+	for _, triangle := range object.Triangles {
+		top = max(top, triangle[0][1], triangle[1][1], triangle[2][1])
+	}
+	return top
+}
+
+func TestBSPKeepsAHoleThatHasAPoleInIt(t *testing.T) {
+	chooseBSP(t)
+	const half = 0.03
+	floor := testscene.Scene{box(-3, -1, -0.7, -half, 0, 0.7), box(half, -1, -0.7, 3, 0, 0.7), box(-half, -1, -0.7, half, 0, -half), box(-half, -1, half, half, 0, 0.7)}
+	expectJoined(t, human, floor, geom.Vec{-2, 0, 0}, geom.Vec{2, 0, 0}, true)
+	expectJoined(t, human, append(floor, box(-0.01, -1, -0.01, 0.01, 3, 0.01)), geom.Vec{-2, 0, 0}, geom.Vec{2, 0, 0}, false)
+}
+
+func TestBSPClimbsOnlyTreadsThatAreFootholds(t *testing.T) {
+	chooseBSP(t)
+	for tread, joined := range map[float64]bool{0.01: false, 0.095: false, 0.102: true} {
+		stacked := testscene.Scene{box(-4, -1, -3, 4, 0, 3)}
+		var sheet [][2]float64
+		for i := range 3 {
+			x, y := tread*float64(i), 0.3*float64(i)
+			stacked, sheet = append(stacked, box(x, 0, -3, 4, y+0.3, 3)), append(sheet, [2]float64{x, y}, [2]float64{x, y + 0.3})
+		}
+		for name, scene := range map[string]testscene.Scene{"stacked": stacked, "sheet": {between(sheet...)}} {
+			t.Run(fmt.Sprint(name, tread), func(t *testing.T) {
+				expectJoined(t, human, scene, geom.Vec{-2, 0, 0}, geom.Vec{2, 0.9, 0}, joined)
+			})
+		}
+	}
+}
+
+func TestBSPSkirtingTakesNothingFromAPassage(t *testing.T) {
+	chooseBSP(t)
+	scene := testscene.Scene{box(-4, -1, -3, 4, 0, 3)}
+	for _, course := range [][2]float64{{0.35, 0.3}, {0.42, 0.6}, {0.45, 3}} {
+		scene = append(scene, box(-1, 0, course[0], 1, course[1], 4), box(-1, 0, -4, 1, course[1], -course[0]))
+	}
+	expectJoined(t, human, scene, geom.Vec{-3, 0, 0}, geom.Vec{3, 0, 0}, true)
 }
 
 func TestBSPCobblesHaveNoHole(t *testing.T) {

@@ -192,7 +192,7 @@ func TestHeightOnRampsIsAsPromised(t *testing.T) {
 
 func TestNarrowGapsInAFloorAreClosedAndWideOnesAreNot(t *testing.T) {
 	bothMethods(t, func(t *testing.T) {
-		for gap, passes := range map[float64]bool{0.002: true, 0.03: promised(true, false), 0.21: false} {
+		for gap, passes := range map[float64]bool{0.002: true, 0.03: true, 0.21: false} {
 			scene := testscene.Scene{box(-4, -1, -3, 0, 0, 3), box(gap, -1, -3, 4, 0, 3)}
 			expectJoined(t, human, scene, geom.Vec{-2, 0, 0}, geom.Vec{2, 0, 0}, passes)
 		}
