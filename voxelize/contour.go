@@ -58,7 +58,7 @@ func (t *contourTracer) trace(region int32) (*polygonize.Region, polygonize.Grou
 	t.region.Contour, t.region.LoopEnds = t.region.Contour[:0], t.region.LoopEnds[:0]
 	for _, i := range t.segmentsOf(region) {
 		for end, n := range [2]int32{t.segments[i].last, t.segments[i].first} {
-			if side := geom.Side(2 * end); !t.traced[i][end] && !t.segments[i].betweenRows && t.regionBeside(i, onward(side)) == region {
+			if side := geom.Side(2 * end); !t.traced[i][end] && !t.segments[i].betweenRows() && t.regionBeside(i, onward(side)) == region {
 				t.traceLoop(n, side, region)
 			}
 		}

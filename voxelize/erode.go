@@ -27,12 +27,14 @@ type eroder struct {
 	sampler obstacleSampler
 	stamp   kernel.Stamp
 	rings   ringStamp
+	scraps  scraps
 }
 
 func (e *eroder) erode(l *floorGraph, c *heightfield, triangles []tile.Triangle) {
 	e.stamp.Prepare(l.reach, l.ampleRoom())
 	e.underfoot.reset(l.paddedTile, true)
 	e.doubted.reset(int32(len(l.places)))
+	e.scraps.find(l)
 	for n := range l.doubtful.all {
 		e.doubt(l, n)
 		for side := range geom.Side(4) { // the tip of a hole may reach on under any of these
@@ -86,7 +88,7 @@ func (e *eroder) findMissingLinks(l *floorGraph) {
 	for side := range geom.Side(4) {
 		dx, dz := side.Step()
 		for n := range l.unlinked[side].all {
-			if x, z := int32(l.places[n].x)+dx, int32(l.places[n].z)+dz; min(x, z) >= 0 && max(x, z) < l.Width {
+			if x, z := int32(l.places[n].x)+dx, int32(l.places[n].z)+dz; min(x, z) >= 0 && max(x, z) < l.Width && !e.scraps.nodes.has(n) {
 				e.beyond.at(x, z, l.y(n)+l.rise(n, side), l.floors.Tilt[n]).beside[side.Opposite()] = n
 			}
 		}

@@ -62,13 +62,15 @@ func (p *passages) freeSpan(link latticeLink, radius int32) uint64 {
 					if link.axis == geom.PlusZ {
 						along, across = across, along
 					}
-					if obstacle == 0 || !mayBlock(span, along, across, radius) || !p.sees(link.low, c) {
+					if obstacle == 0 || !mayBlock(span, along, across, radius) {
 						continue
 					}
 					if link.axis == geom.PlusZ {
 						obstacle = obstacle.transposed()
 					}
-					span &^= blockedSpan(obstacle, along, across, radius)
+					if blocked := blockedSpan(obstacle, along, across, radius); span&blocked != 0 && p.sees(link.low, c) {
+						span &^= blocked
+					}
 				}
 			}
 		}

@@ -52,6 +52,8 @@ func (s nodeSet) nextLacking(n int32) int32 {
 
 func (s nodeSet) add(n int32) { s[n>>3] |= 1 << (n & 7) }
 
+func (s nodeSet) remove(n int32) { s[n>>3] &^= 1 << (n & 7) }
+
 func (s nodeSet) has(n int32) bool { return s[n>>3]>>(n&7)&1 != 0 }
 
 // all is between for the whole set, without its tests of each node.

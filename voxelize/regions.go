@@ -41,11 +41,15 @@ type segment struct {
 	heights     interval
 	// lowest is set if each of its nodes is the lowest of its cell, so that they are consecutive.
 	lowest bool
-	// opening is set if it is one, and betweenRows if that is along Z.
-	opening, betweenRows bool
+	// opening is set if it is one.
+	opening bool
+	// line is twice its row, so that the gaps on either side are one less and one more. An opening along Z is in a gap.
+	line int32
 	// member is the latest region to hold it, counting from 1.
 	member int32
 }
+
+func (s *segment) betweenRows() bool { return s.line&1 != 0 }
 
 type strip struct {
 	// sibling links the strip's entries in a ring.
@@ -141,6 +145,7 @@ func (s *regions) addSegment(first, most int32) (taken int32) {
 	s.segments = append(s.segments, segment{})
 	own := &s.segments[added]
 	own.first, own.last, own.heights, own.lowest = first, run.Last, interval{run.Low, run.High}, !run.Upper
+	own.line = 2 * int32(s.places[first].z)
 	s.passages.joinDiagonal(first, geom.MinusX)
 	s.passages.joinDiagonal(run.Last, geom.PlusX)
 	if run.Upper {
@@ -165,9 +170,10 @@ func (s *regions) addPassages() {
 	for _, link := range p.openings {
 		added, high := int32(len(s.segments)), s.link(link.low, link.axis)
 		own := segment{first: high, last: link.low, heights: nowhere.with(s.y(link.low)).with(s.y(high)), opening: true}
+		own.line = int32(s.places[link.low].z + s.places[high].z)
 		s.addStrips(own.heights.low)
 		if link.axis == geom.PlusZ {
-			own.first, own.betweenRows = link.low, true
+			own.first = link.low
 			s.unite(2*added, 2*added+1)
 		}
 		s.segments, p.segments[link] = append(s.segments, own), added
@@ -218,18 +224,18 @@ func (s *regions) links(own *segment) interval {
 	return interval{int32(s.places[own.first].x) - 1, int32(s.places[own.last].x)}
 }
 
-// line numbers a segment's row, such that the gaps on either side are one less and one more.
-func (s *regions) line(segment int32) int32 {
-	own := &s.segments[segment]
-	return 2*int32(s.places[own.first].z) + int32(oneIf(own.betweenRows))
-}
-
+// gap returns the line of the gap between rows that a strip's entry is in.
 func (s *regions) gap(entry int32) int32 {
-	return 2*int32(s.places[s.segments[entry/2].first].z) + (entry&1|int32(oneIf(s.segments[entry/2].betweenRows)))*2 - 1
+	line := s.segments[entry>>1].line
+	if line&1 != 0 {
+		return line
+	}
+	return line + 2*(entry&1) - 1
 }
 
 func (s *regions) inTile(entry int32) bool {
-	return s.gap(entry) > 2*s.first && s.gap(entry) < 2*s.last
+	gap := s.gap(entry)
+	return gap > 2*s.first && gap < 2*s.last
 }
 
 func (s *regions) unite(a, b int32) {
@@ -261,7 +267,7 @@ func (s *regions) overlaps(root, region int32) bool {
 		return true
 	}
 	for entry := root; ; {
-		if own := &s.segments[entry/2]; own.member != region+1 && slices.ContainsFunc(s.claims[s.line(entry/2)], s.links(own).meets) {
+		if own := &s.segments[entry/2]; own.member != region+1 && slices.ContainsFunc(s.claims[own.line], s.links(own).meets) {
 			return true
 		}
 		if entry = s.strips[entry].sibling; entry == root {
@@ -277,7 +283,7 @@ func (s *regions) claim(root, region int32) {
 		if own := &s.segments[entry/2]; own.member != region+1 {
 			own.member = region + 1
 			s.members = append(s.members, entry/2)
-			s.claims[s.line(entry/2)] = append(s.claims[s.line(entry/2)], s.links(own))
+			s.claims[own.line] = append(s.claims[own.line], s.links(own))
 			s.offer(s.joined.Root(entry^1), region)
 		}
 		if entry = s.strips[entry].sibling; entry == root {
