@@ -143,3 +143,20 @@ func TestContoursFollowTheRegions(t *testing.T) {
 		return text
 	})
 }
+
+func TestScrapsAreTheThinFloorsThatLeadNowhere(t *testing.T) {
+	floor := testscene.Floor(geom.Vec{-8, 0, -8}, geom.Vec{10.3, 0, 32})
+	spur := testscene.Floor(geom.Vec{10.3, 0, 3.1}, geom.Vec{20.3, 0, 4.3})
+	rail := testscene.Floor(geom.Vec{13.3, 0, 10.1}, geom.Vec{20.3, 0, 11.3})
+	l, s := &linked(testscene.Input(floor, spur, rail)).graph, scraps{}
+	s.find(l)
+	for n := range l.end {
+		if l.absent.has(n) {
+			continue
+		}
+		at := l.position(n)
+		if onRail := at.X > 12*geom.Voxel && at.Z > 8*geom.Voxel; s.nodes.has(n) != onRail || (l.floors.Room[n] == 0) != onRail {
+			t.Errorf("the node at %v has room %d; a scrap's: %t", at, l.floors.Room[n], s.nodes.has(n))
+		}
+	}
+}
