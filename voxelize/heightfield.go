@@ -1,7 +1,9 @@
 package voxelize
 
 import (
+	"cmp"
 	"math/bits"
+	"slices"
 	"unsafe"
 
 	"navwatch/internal/base/scratch"
@@ -21,6 +23,8 @@ type heightfield struct {
 	stacked nodeSet
 	lowest  []int32
 	stacks  []stackedSpan
+	// deferred has, by cell, the spans that belong far up their stacks. They are sorted and put there in one pass.
+	deferred map[int32][]deferredSpan
 	// traces record which triangles touch which cells, for the stages that go back to the geometry. Each role has
 	// its own list.
 	traces [kernel.Walked + 1][]trace
@@ -34,6 +38,15 @@ type stackedSpan struct {
 	kernel.Span
 	next int32 // the span above, or 0
 }
+
+type deferredSpan struct {
+	kernel.Span
+	bare bool
+}
+
+// longestClimb is how many spans of a stack a new span passes before it is deferred. A climb for each span would cost
+// the square of the storeys.
+const longestClimb = 8
 
 // trace says which of 8 by 8 cells a triangle touches. A larger triangle has several traces in a row.
 type trace struct {
@@ -59,6 +72,7 @@ func (c *heightfield) reset(a *paddedTile, triangles int) {
 	kernel.Fill(c.lowest, 0)
 	c.spans.Reset(&a.Grid, a.Height)
 	c.stacked.reset(a.Cells())
+	c.deferred = map[int32][]deferredSpan{}
 }
 
 // rasterize marks every cell that each triangle touches with the heights that it has there. Nothing is clipped: the
@@ -85,6 +99,9 @@ func (c *heightfield) rasterize(a *paddedTile, input *tile.Input) {
 			c.setAside(cell, true)
 		}
 		c.setAside(cell, false)
+		if len(c.deferred) > 0 {
+			c.stackDeferred(cell)
+		}
 	}
 }
 
@@ -142,26 +159,55 @@ func (c *heightfield) setAside(cell int32, bare bool) {
 	} else {
 		c.spans.Take(cell, &s.Span)
 	}
-	if s.Top != kernel.NoHeight {
-		link := &c.lowest[cell]
+	if s.Top == kernel.NoHeight {
+		c.stacks = c.stacks[:added]
+		return
+	}
+	link := &c.lowest[cell]
+	for climbed := 0; c.stacks[*link].Top <= s.Low; climbed++ {
+		if climbed == longestClimb {
+			c.deferred[cell] = append(c.deferred[cell], deferredSpan{s.Span, bare})
+			c.stacks = c.stacks[:added]
+			return
+		}
+		link = &c.stacks[*link].next
+	}
+	c.linkLast(link, bare)
+}
+
+// stackDeferred puts a cell's deferred spans into its stack.
+func (c *heightfield) stackDeferred(cell int32) {
+	spans := c.deferred[cell]
+	delete(c.deferred, cell)
+	slices.SortFunc(spans, func(a, b deferredSpan) int { return cmp.Compare(a.Low, b.Low) })
+	c.stacks = slices.Grow(c.stacks, len(spans)) // so that link stays valid
+	link := &c.lowest[cell]
+	for _, s := range spans {
 		for c.stacks[*link].Top <= s.Low {
 			link = &c.stacks[*link].next
 		}
-		met := &c.stacks[*link]
-		if s.Top <= met.Low {
-			s.next, *link = *link, added
-			return
-		}
-		// The span that it meets grows, and may then meet those above.
-		if bare {
-			met.Low, met.Top = min(met.Low, s.Low), max(met.Top, s.Top)
-		} else {
-			met.Merge(&s.Span)
-		}
-		for above := &c.stacks[met.next]; above.Low < met.Top; above = &c.stacks[met.next] {
-			met.Merge(&above.Span)
-			met.next = above.next
-		}
+		c.stacks = append(c.stacks, stackedSpan{Span: s.Span})
+		c.linkLast(link, s.bare)
+	}
+}
+
+// linkLast puts the last of c.stacks into a stack, given the link to the first span that is not wholly below it.
+func (c *heightfield) linkLast(link *int32, bare bool) {
+	added := int32(len(c.stacks) - 1)
+	s, met := &c.stacks[added], &c.stacks[*link]
+	if s.Top <= met.Low {
+		s.next, *link = *link, added
+		return
+	}
+	// The span that it meets grows, and may then meet those above.
+	if bare {
+		met.Low, met.Top = min(met.Low, s.Low), max(met.Top, s.Top)
+	} else {
+		met.Merge(&s.Span)
+	}
+	for above := &c.stacks[met.next]; above.Low < met.Top; above = &c.stacks[met.next] {
+		met.Merge(&above.Span)
+		met.next = above.next
 	}
 	c.stacks = c.stacks[:added]
 }
