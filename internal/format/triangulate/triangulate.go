@@ -2,9 +2,7 @@
 package triangulate
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
@@ -19,8 +17,11 @@ type Triangulator struct {
 	// Vertex returns the position that an index stands for.
 	Vertex func(index uint32) *geom.Vec
 	ring   []corner
-	// dents are the corners that were not convex at the start, by u. Only they can lie inside an ear.
-	dents []*corner
+	// dents are the corners that were not convex at the start. Only they can lie inside an ear.
+	dents dentTree
+	// untried holds the corners that may be ears. Each of the others stays no ear until a neighbour, or the dent that
+	// blocks it, is clipped.
+	untried cornerQueue
 }
 
 // corner is a polygon's vertex, projected so that the polygon runs counter-clockwise.
@@ -30,6 +31,12 @@ type corner struct {
 	u, v           float64
 	previous, next *corner
 	clipped        bool
+	// place is the corner's index in the ring, and slot its index in the queue, or -1.
+	place, slot int
+	// diagonal is the squared length of the cut that would clip the corner.
+	diagonal float64
+	// blocks lists the corners whose triangles this dent has been found in.
+	blocks []*corner
 }
 
 func turn(a, b, c *corner) float64 {
@@ -39,6 +46,9 @@ func turn(a, b, c *corner) float64 {
 func (c *corner) turn() float64 { return turn(c.previous, c, c.next) }
 
 func (c *corner) at(other *corner) bool { return c.u == other.u && c.v == other.v }
+
+// repeats reports whether two corners of c's triangle are in one place.
+func (c *corner) repeats() bool { return c.at(c.next) || c.at(c.previous) || c.next.at(c.previous) }
 
 // AppendFan appends a polygon as the fan about its first corner, which needs no positions.
 func AppendFan(triangles [][3]uint32, corners []uint32) [][3]uint32 {
@@ -51,16 +61,17 @@ func AppendFan(triangles [][3]uint32, corners []uint32) [][3]uint32 {
 // Redo replaces a fan by a proper triangulation of its boundary. The fan of a convex polygon stays.
 func (t *Triangulator) Redo(fan [][3]uint32) error {
 	t.project(fan)
-	t.dents = t.dents[:0]
+	dents := t.dents.corners[:0]
 	for i := range t.ring {
 		if c := &t.ring[i]; c.turn() <= 0 {
-			t.dents = append(t.dents, c)
+			dents = append(dents, c)
 		}
 	}
-	if len(t.dents) == 0 {
+	if len(dents) == 0 {
 		return nil
 	}
-	slices.SortFunc(t.dents, func(a, b *corner) int { return cmp.Compare(a.u, b.u) })
+	t.dents.build(dents)
+	t.untried.reset(t.ring)
 	c := &t.ring[1]
 	for done, hopeless := 0, false; done < len(fan); done++ {
 		if len(fan) > 64 && t.Pool.Err() != nil {
@@ -71,7 +82,9 @@ func (t *Triangulator) Redo(fan [][3]uint32) error {
 		}
 		fan[done] = [3]uint32{c.previous.index, c.index, c.next.index}
 		c.previous.next, c.next.previous, c.clipped = c.next, c.previous, true
-		c = c.next.next // going on from c.next would make a fan of slivers
+		t.untried.add(c.previous, c.next)
+		t.untried.add(c.blocks...)
+		c = c.next.next // a hopeless polygon would become a fan of slivers from c.next
 	}
 	return nil
 }
@@ -81,7 +94,7 @@ func (t *Triangulator) project(fan [][3]uint32) {
 	t.ring = scratch.Resize(t.ring, len(fan)+2)
 	take := func(i int, index uint32) *geom.Vec {
 		c := &t.ring[i]
-		c.index, c.position, c.clipped = index, t.Vertex(index), false
+		c.index, c.position, c.clipped, c.blocks = index, t.Vertex(index), false, c.blocks[:0]
 		return c.position
 	}
 	origin := *take(0, fan[0][0])
@@ -109,41 +122,27 @@ func (t *Triangulator) project(fan [][3]uint32) {
 	}
 }
 
-// nextEar returns the first corner from start on that can be clipped, or failing that one whose triangle is a line.
+// nextEar returns the ear with the shortest diagonal, or failing that a corner before start whose triangle is a line.
+// Short diagonals make no slivers, whose length would make each search for dents long too.
 func (t *Triangulator) nextEar(start *corner) (ear *corner, hopeless bool) {
-	var straight *corner
-	for c := start; ; {
-		switch area := c.turn(); {
-		case c.at(c.next) || c.at(c.previous) || c.next.at(c.previous), area > 0 && t.isEmpty(c.previous, c, c.next):
+	for c := t.untried.take(); c != nil; c = t.untried.take() {
+		if c.repeats() {
 			return c, false
-		case area == 0:
-			straight = c
 		}
-		if c = c.next; c == start {
-			return cmp.Or(straight, start), straight == nil
-		}
-	}
-}
-
-// isEmpty reports whether the boundary stays out of a triangle. It may pass through the triangle's own corners again,
-// as it does at the ends of the bridge to a hole.
-func (t *Triangulator) isEmpty(a, b, c *corner) bool {
-	first, _ := slices.BinarySearchFunc(t.dents, min(a.u, b.u, c.u), func(d *corner, u float64) int { return cmp.Compare(d.u, u) })
-	last := max(a.u, b.u, c.u)
-	for _, d := range t.dents[first:] {
-		if d.u > last {
-			break
-		}
-		if !d.clipped && turn(c, a, d) >= -roundingOf(c, a) && turn(a, b, d) >= 0 && turn(b, c, d) >= 0 &&
-			!d.at(a) && !d.at(b) && !d.at(c) {
-			return false
+		if c.turn() > 0 {
+			dent := t.dents.within(c.previous, c, c.next)
+			if dent == nil {
+				return c, false
+			}
+			dent.blocks = append(dent.blocks, c)
 		}
 	}
-	return true
-}
-
-// roundingOf bounds the turn of a corner that lies on a diagonal as the file's decimals have it, but not in binary.
-func roundingOf(a, b *corner) float64 {
-	du, dv := b.u-a.u, b.v-a.v
-	return float64(1e-9 * (float64(du*du) + float64(dv*dv)))
+	for c := start.previous; ; c = c.previous {
+		if c.turn() == 0 {
+			return c, false
+		}
+		if c == start {
+			return start, true
+		}
+	}
 }

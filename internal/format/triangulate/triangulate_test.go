@@ -67,3 +67,47 @@ func TestConcavePolygons(t *testing.T) {
 		}
 	}
 }
+
+func TestTenTimesTheCornersCostAboutTenTimesAsMuch(t *testing.T) {
+	// Each returns the i'th of n corners.
+	shapes := map[string]func(i, n int) (x, y float64){
+		"spiral": func(i, n int) (x, y float64) {
+			step := float64(min(i, n-1-i))
+			sin, cos := geom.SinCos(3 * step)
+			reach := 2 + 0.002*step - 0.1*float64(2*i/n)
+			return reach * cos, reach * sin
+		},
+		"zigzag": func(i, n int) (x, y float64) {
+			step := min(i, n-1-i)
+			return float64(step%2) - 0.1*float64(2*i/n), float64(step)
+		},
+		"star": func(i, n int) (x, y float64) {
+			sin, cos := geom.SinCos(360 * float64(i) / float64(n))
+			return float64(1+i%2) * cos, float64(1+i%2) * sin
+		},
+		"comb": func(i, n int) (x, y float64) {
+			if i >= n-2 {
+				return float64((n - 1 - i) * n / 2), 2
+			}
+			return float64(i / 2), float64((i + 1) / 2 % 2)
+		},
+		"strip": func(i, n int) (x, y float64) { return -float64(2 * i / n), float64(min(i, n-1-i)) },
+	}
+	for name, corner := range shapes {
+		visits := func(n int) int {
+			vertices, corners := make([]geom.Vec, n), make([]uint32, n)
+			for i := range n {
+				vertices[i][0], vertices[i][1] = corner(i, n)
+				corners[i] = uint32(i)
+			}
+			cutter := Triangulator{Pool: parallel.NewPool(t.Context(), 1), Vertex: func(i uint32) *geom.Vec { return &vertices[i] }}
+			if err := cutter.Redo(AppendFan(nil, corners)); err != nil {
+				t.Fatal(err)
+			}
+			return cutter.dents.visits
+		}
+		if few, many := visits(2000), visits(20_000); many > 20*few {
+			t.Errorf("%s: the visits grow from %d to %d", name, few, many)
+		}
+	}
+}
