@@ -37,10 +37,15 @@ linters:
           files: ["${config-path}/internal/tile/**", "!$test"]
           allow: [navwatch/internal/base, navwatch/internal/tile]
           deny: *module
+        store:
+          list-mode: lax
+          files: ["${config-path}/store/**", "!$test"]
+          allow: [navwatch/internal/base, navwatch/internal/tile, navwatch/store]
+          deny: *module
         config:
           list-mode: lax
           files: ["${config-path}/manifest/**", "${config-path}/internal/config/**", "!$test"]
-          allow: [navwatch/internal/base, navwatch/manifest, navwatch/internal/config]
+          allow: [navwatch/internal/base, navwatch/store, navwatch/manifest, navwatch/internal/config]
           deny: *module
         format:
           list-mode: lax
@@ -75,11 +80,6 @@ linters:
           files: ["${config-path}/internal/connect/**", "!$test"]
           allow: [navwatch/internal/base, navwatch/internal/tile, navwatch/internal/bake, navwatch/voxelize, navwatch/internal/pathfind, navwatch/internal/connect]
           deny: *moduleAndIO
-        store:
-          list-mode: lax
-          files: ["${config-path}/store/**", "!$test"]
-          allow: [navwatch/internal/base, navwatch/internal/tile, navwatch/store]
-          deny: *module
         navmesh:
           list-mode: lax
           files: ["${config-path}/navmesh/**", "!$test"]

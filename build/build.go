@@ -50,8 +50,8 @@ type Progress struct {
 	Done, Total int
 	// Holder describes the process that has the store, during [Waiting]. It may be empty.
 	Holder string
-	// Warning is set, at the start of a long [Building], for each warning about the level: it may be the reason why
-	// the stage is long. The report has these warnings too.
+	// Warning is set, early in a long [Loading] or [Building], for a warning about the level: it may be the reason why
+	// the stage is long. Both stages may give the same warning, and the report has it too.
 	Warning *manifest.Diagnostic
 }
 

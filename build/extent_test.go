@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"navwatch/internal/base/geom"
@@ -25,6 +26,28 @@ func TestWrongUnitsGetAWordBeforeTheWork(t *testing.T) {
 	}})
 	if !errors.Is(err, context.Canceled) || first.Warning == nil || first.Warning.Code != "many_tiles" || first.Warning.Object != "Floor" {
 		t.Errorf("got %+v, %v", first, err)
+	}
+}
+
+func TestAHugeFaceGetsAWordBeforeItIsBinned(t *testing.T) {
+	p := newProject(t, testscene.Scene{testscene.Box("Floor", geom.Vec{0, -1, 0}, geom.Vec{12_000, 0, 12_000})}, "")
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var before, after runtime.MemStats
+	var first Progress
+	runtime.ReadMemStats(&before)
+	_, err := Run(ctx, p.manifest, Options{Progress: func(at Progress) {
+		if at.Warning != nil && ctx.Err() == nil {
+			runtime.ReadMemStats(&after)
+			first = at
+			cancel()
+		}
+	}})
+	if !errors.Is(err, context.Canceled) || first.Stage != Loading || first.Warning.Code != "many_tiles" || first.Warning.Object != "Floor" {
+		t.Errorf("got %+v, %v", first, err)
+	}
+	if spent := after.TotalAlloc - before.TotalAlloc; spent > 50e6 {
+		t.Errorf("%d bytes were allocated before the warning", spent)
 	}
 }
 

@@ -104,8 +104,8 @@ func (p *plan) linkTile(generate linker, tiles map[geom.Coord]*tile.Tile, coord 
 		return nil
 	}); err != nil {
 		at := p.level.Frame().TileOut(coord)
-		return built, diag.New("tile_failed", "cannot generate the links of tile %d,%d for agent %q: %v; the store keeps its last navmesh, and "+
-			"another max_drop or max_jump may avoid the error", at[0], at[1], p.agent.Name, err)
+		return built, diag.New("tile_failed", "cannot generate the links of tile %d,%d for agent %q from %s: %v; the store keeps its last navmesh, and "+
+			"another max_drop or max_jump may avoid the error", at[0], at[1], p.agent.Name, p.sourcesOf(coord), err)
 	}
 	built.Took = time.Since(start)
 	return built, fillErr

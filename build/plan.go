@@ -28,6 +28,13 @@ func newLevel(t *tracker.Tracker, m *manifest.Manifest) *level {
 	return &level{t, m, markup.Links, check.NewList(m, markup.Markers)}
 }
 
+func (l *level) areas() (areas []tile.Area) {
+	for _, area := range l.manifest.Areas {
+		areas = append(areas, tile.Area(area))
+	}
+	return areas
+}
+
 // plan is how one agent's stored mesh differs from the level.
 type plan struct {
 	level *level

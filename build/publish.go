@@ -10,7 +10,7 @@ import (
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/check"
-	"navwatch/internal/tile"
+	"navwatch/internal/config/storepath"
 	"navwatch/store"
 )
 
@@ -21,9 +21,7 @@ const mostMarkersNamed = 20
 func (s *session) publish(ctx context.Context, l *level, plans []*plan, c *cache, report *Report, start time.Time) error {
 	change := &store.Change{Frame: l.Frame(), Tiles: forStore(c.fresh), Summaries: l.Unsaved(), CacheBytes: l.manifest.CacheSize}
 	clear(c.fresh) // if this write fails, so would another
-	for _, area := range l.manifest.Areas {
-		change.Areas = append(change.Areas, tile.Area(area))
-	}
+	change.Areas = l.areas()
 	for _, p := range plans {
 		change.Meshes = append(change.Meshes, p.next)
 	}
@@ -32,7 +30,11 @@ func (s *session) publish(ctx context.Context, l *level, plans []*plan, c *cache
 	change.Summaries[store.ChecksSummary] = checks.Encode()
 	change.Summaries[snapsSummary] = encodeSnaps(plans)
 	change.Summaries[settingsSummary] = l.encodeSettings()
-	change.Summaries[ownerSummary] = ownerOf(l.manifest)
+	change.Summaries[storepath.OwnerSummary] = storepath.OwnerRecord(l.manifest.Place(), l.manifest.Store)
+	change.Summaries[methodSummary] = nil
+	if method := l.manifest.MethodOverride; method != "" {
+		change.Summaries[methodSummary] = []byte(method)
+	}
 	// Most builds break and fix no check, and with the last build's failures their report needs no second transaction.
 	var last Report
 	if !checks.Empty() {
@@ -74,10 +76,13 @@ func (s *session) check(ctx context.Context, checks *check.List, report *Report,
 	}
 	ctx, done := withGrace(ctx)
 	defer done()
-	failures, err := failuresIn(ctx, s.store, checks)
-	if err == nil {
-		err = s.db.Note(ctx, store.ReportSummary, s.encodeReport(*report, failures, start))
-	}
+	var failures []diag.Diagnostic
+	err := diag.Recover(func() (err error) {
+		if failures, err = failuresIn(ctx, s.store, checks); err != nil {
+			return err
+		}
+		return s.db.Note(ctx, store.ReportSummary, s.encodeReport(*report, failures, start))
+	})
 	if err != nil {
 		return append(failures, *diag.New("store_unchecked", `the navmesh is stored, but its checks did not finish: %v; run "navwatch check"`, err))
 	}

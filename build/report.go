@@ -80,11 +80,12 @@ func noGround(m *manifest.Manifest, agent manifest.Agent) *diag.Diagnostic {
 
 // warn adds warnings, each once, however many agents or placements raise it.
 func (r *Report) warn(warnings ...manifest.Diagnostic) {
+	seen := diag.Set{}
+	for _, warning := range r.Warnings {
+		seen.Add(warning)
+	}
 	for _, warning := range warnings {
-		same := func(other manifest.Diagnostic) bool {
-			return other.Message == warning.Message && reflect.DeepEqual(other, warning) // At is a pointer
-		}
-		if !slices.ContainsFunc(r.Warnings, same) {
+		if seen.Add(warning) {
 			r.Warnings = append(r.Warnings, warning)
 		}
 	}

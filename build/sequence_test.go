@@ -21,6 +21,9 @@ import (
 
 var sequences = flag.Uint64("sequences", 6, "how many random sequences of edits TestEditSequences builds")
 
+// Verifies reports whether a manifest's store passes verify. An external test file sets it, since verify imports this package.
+var Verifies func(*testing.T, *manifest.Manifest) bool
+
 // checkout is a folder that holds one draft after another.
 type checkout struct {
 	t     *testing.T
@@ -183,6 +186,9 @@ func withoutHistory(r Report) Report {
 // wantForetold checks a status against the builds before and after it.
 func wantForetold(t *testing.T, before *Report, status *Status, after *Report) {
 	t.Helper()
+	if status.Stale != slices.ContainsFunc(status.Agents, func(a AgentStatus) bool { return len(a.Reasons)+len(a.Dirty) > 0 }) {
+		t.Fatalf("the reasons disagree with the verdict: %+v", status)
+	}
 	tiles, actions := 0, map[string]int{}
 	for _, agent := range status.Agents {
 		tiles += agent.Tiles
@@ -245,6 +251,9 @@ func TestEditSequences(t *testing.T) {
 			history = append(history, d)
 			c.switchTo(d)
 			watchedStatus, runStatus := c.inspect("watched"), c.inspect("run")
+			if passes := Verifies(t, c.manifest("run")); passes == runStatus.Stale || passes == watchedStatus.Stale {
+				t.Fatalf("verify passes: %v, but the statuses are %+v and %+v", passes, runStatus, watchedStatus)
+			}
 			s.Memory = budget()
 			next := map[string]*Report{"watched": c.resume(s, "watched"), "run": c.runWithin(budget(), "run")}
 			c.wantClean(next)
@@ -263,4 +272,22 @@ func TestEditSequences(t *testing.T) {
 		}
 		c.wantDatedExports("watched")
 	})
+}
+
+// Alone, no edit can hide behind another that makes the store stale anyway.
+func TestStatusAgreesWithVerifyAfterEachKindOfEdit(t *testing.T) {
+	for i, edit := range draftEdits {
+		t.Run(edit.name, func(t *testing.T) {
+			t.Parallel()
+			rng := rand.New(rand.NewPCG(uint64(i), 5))
+			d := newDraft(rng)
+			c := newCheckout(t, d)
+			c.run("run")
+			edit.apply(d, rng)
+			c.switchTo(d)
+			if status, passes := c.inspect("run"), Verifies(t, c.manifest("run")); passes == status.Stale {
+				t.Errorf("verify passes: %v, but the status is %+v", passes, status)
+			}
+		})
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"navwatch/internal/bake"
 	"navwatch/internal/base/atomicfile"
 	"navwatch/internal/base/diag"
+	"navwatch/internal/config/storepath"
 	"navwatch/internal/farm"
 	"navwatch/internal/source"
 	"navwatch/internal/source/convert"
@@ -30,8 +31,8 @@ type session struct {
 	tracker   *tracker.Tracker
 	// meshes describes, by agent, the store's current generation. An agent without an entry is compared tile by tile.
 	meshes map[string]*meshState
-	// repairs and shared are warnings about the store, which wait for a build that succeeds to be reported.
-	repairs, shared []diag.Diagnostic
+	// repairs are warnings about the store, which wait for a build that succeeds to be reported.
+	repairs []diag.Diagnostic
 }
 
 func newSession(options Options) *session {
@@ -50,9 +51,24 @@ func newSession(options Options) *session {
 // build brings the store up to date with the listed files; a nil listing is made once the store is locked. After an
 // error readers see the generation that they saw before, and the next call takes up the finished work. Full applies
 // until a call succeeds. For settled, see [tracker.Sources].
-func (s *session) build(ctx context.Context, m *manifest.Manifest, listing *source.Listing, settled func(source.File) bool) (*Report, error) {
-	ctx = convert.Permit(ctx)
-	start := time.Now()
+func (s *session) build(ctx context.Context, m *manifest.Manifest, listing *source.Listing, settled func(source.File) bool) (report *Report, err error) {
+	// The stages name the source of a panic where they know it.
+	err = diag.Guard(m.Path, "", func() (err error) {
+		report, err = s.buildLocked(convert.Permit(ctx), tracker.Sources{Manifest: m, Listing: listing, Settled: settled})
+		return err
+	})
+	if diag.IsInternal(err) { // what the session remembers may be half changed
+		if s.tracker != nil {
+			s.tracker.Release()
+		}
+		s.store, s.tracker, s.meshes = "", nil, nil
+	}
+	return report, err
+}
+
+// buildLocked locks the store, and runs the stages.
+func (s *session) buildLocked(ctx context.Context, sources tracker.Sources) (*Report, error) {
+	start, m := time.Now(), sources.Manifest
 	if s.store != m.Store {
 		s.store, s.db = m.Store, store.NewWriter(m.Store, atomicfile.Rename)
 	}
@@ -68,14 +84,14 @@ func (s *session) build(ctx context.Context, m *manifest.Manifest, listing *sour
 		}
 		defer c.farm.Close()
 	}
-	report, err := s.runStages(ctx, tracker.Sources{Manifest: m, Listing: listing, Settled: settled}, c, start)
+	report, err := s.runStages(ctx, sources, c, start)
 	if err != nil {
 		if s.tracker != nil {
 			s.tracker.Release()
 		}
 		return nil, c.saveAfter(ctx, err)
 	}
-	s.Full, s.repairs, s.shared = false, nil, nil
+	s.Full, s.repairs = false, nil
 	return report, nil
 }
 
@@ -116,7 +132,7 @@ func (s *session) runStages(ctx context.Context, sources tracker.Sources, c *cac
 	if err != nil {
 		return nil, err
 	}
-	report := newReport(l, plans, meshes, s.db.Current(), slices.Concat(s.repairs, s.shared, s.checkBudget(heaviest, meshes)))
+	report := newReport(l, plans, meshes, s.db.Current(), slices.Concat(s.repairs, s.checkBudget(heaviest, meshes)))
 	report.Seconds = seconds
 	if err := s.publish(ctx, l, plans, c, report, start); err != nil {
 		return nil, err
@@ -143,7 +159,6 @@ func (s *session) load(ctx context.Context, sources tracker.Sources) (*level, er
 		if err != nil {
 			return nil, err
 		}
-		s.shared = checkOwner(sources.Manifest, s.db.Summaries()[ownerSummary])
 		if s.tracker == nil && !s.Full {
 			s.tracker = tracker.Restore(bake.Traits, s.db.Summaries())
 		} else {
@@ -151,12 +166,26 @@ func (s *session) load(ctx context.Context, sources tracker.Sources) (*level, er
 			s.tracker.Rebase(s.db.Summaries())
 		}
 	}
+	if err := s.checkOwner(sources.Manifest); err != nil {
+		return nil, err
+	}
 	if s.Full {
 		convert.CacheOf(s.store).Clear()
 	}
 	s.limitGeometry(s.db.UsedBytes())
+	sources.Warn = func(warning *diag.Diagnostic) { s.Progress(Progress{Stage: Loading, Warning: warning}) }
 	if err := s.tracker.Update(ctx, sources, s.Jobs); err != nil {
 		return nil, err
 	}
 	return newLevel(s.tracker, sources.Manifest), nil
+}
+
+// checkOwner refuses a store that holds the navmesh of another manifest.
+func (s *session) checkOwner(m *manifest.Manifest) error {
+	owner := storepath.Owner(m.Store, s.db.Summaries()[storepath.OwnerSummary])
+	if owner == "" || storepath.SameFile(owner, m.Place()) {
+		return nil
+	}
+	return diag.New("store_shared", "the store %s holds the navmesh of %s; give each manifest its own, as in "+
+		`store = ".navwatch/second.db", or delete the store`, m.Store, owner).In(m.Path, 0)
 }

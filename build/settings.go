@@ -20,6 +20,9 @@ import (
 // that something has changed, but not what.
 const settingsSummary = "settings"
 
+// methodSummary names the store's record of [manifest.Manifest.MethodOverride], if the last build had one.
+const methodSummary = "method"
+
 // setting is one of an agent's settings, as people write it.
 type setting struct {
 	name, value string

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -18,7 +19,7 @@ import (
 type Status struct {
 	// Generation is the store's current generation, or 0 if it has none.
 	Generation uint64 `json:"generation"`
-	// Stale is set if any agent has a reason or a dirty tile.
+	// Stale is set if the store differs from a clean build. Some agent then has a reason or a dirty tile.
 	Stale  bool          `json:"stale"`
 	Agents []AgentStatus `json:"agents"`
 }
@@ -45,7 +46,7 @@ type DirtyTile struct {
 // Reason is a change since the last build.
 type Reason struct {
 	// Code is one of "not_built", "agent_removed", "default_agent", "setting_changed", "object_added", "object_removed",
-	// "object_changed", "source_changed" (its entry in the manifest), "not_converted" and "unknown".
+	// "object_changed", "source_changed" (its entry in the manifest), "source_renamed" and "unknown".
 	Code    string `json:"code"`
 	Message string `json:"message"`
 	File    string `json:"file,omitempty"`
@@ -71,6 +72,18 @@ func Inspect(ctx context.Context, m *manifest.Manifest, options Options) (*Statu
 	return InspectTracked(m, t, stored)
 }
 
+// InspectAsBuilt is [Inspect] under the method, if any, that replaced the manifest's in the last build. It is not
+// promised to other programs.
+func InspectAsBuilt(ctx context.Context, m *manifest.Manifest) (*Status, error) {
+	method, err := store.Get(ctx, m.Store, func(r *store.Reader) (manifest.Method, error) {
+		return manifest.Method(r.Summary(methodSummary)), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return Inspect(ctx, m.WithMethod(method), Options{})
+}
+
 // InspectTracked is [Inspect] for navwatch's own tools, which hold an up-to-date tracker and so need read no source
 // again. The tiles' reasons go back to when the tracker was restored or saved. It is not promised to other programs.
 func InspectTracked(m *manifest.Manifest, t *tracker.Tracker, stored *store.Contents) (*Status, error) {
@@ -80,11 +93,14 @@ func InspectTracked(m *manifest.Manifest, t *tracker.Tracker, stored *store.Cont
 		return nil, err
 	}
 	findMissing(plans, stored.Has)
-	status := &Status{Generation: current.Number}
+	status := &Status{Generation: current.Number, Stale: wouldChange(current, plans)}
 	before := decodeSettings(stored.Summaries()[settingsSummary])
 	for i, p := range plans {
 		e := explainer{plan: p}
-		e.compareSettings(before)
+		if status.Stale { // a new setting that changes nothing, such as wider bounds, is no reason
+			e.compareSettings(before)
+			e.compareSources()
+		}
 		if i == 0 && p.old.Records != nil && current.Meshes[0].Agent.Name != p.agent.Name {
 			e.reasons = append(e.reasons, Reason{Code: "default_agent", Message: "this agent has become the default"})
 		}
@@ -95,8 +111,29 @@ func InspectTracked(m *manifest.Manifest, t *tracker.Tracker, stored *store.Cont
 			status.Agents = append(status.Agents, removedAgent(old, current.Frame))
 		}
 	}
-	status.Stale = slices.ContainsFunc(status.Agents, func(a AgentStatus) bool { return len(a.Reasons)+len(a.Dirty) > 0 })
+	if status.Stale && !slices.ContainsFunc(status.Agents, func(a AgentStatus) bool { return len(a.Reasons)+len(a.Dirty) > 0 }) {
+		status.Agents[0].Reasons = []Reason{otherChange(current, plans)}
+	}
 	return status, nil
+}
+
+// wouldChange reports whether some plans differ from the current generation in anything that verify compares.
+func wouldChange(current *store.Generation, plans []*plan) bool {
+	l := plans[0].level
+	return current.Frame != l.Frame() || !slices.Equal(current.Areas, l.areas()) || !hasAgentsOf(current, plans) ||
+		slices.ContainsFunc(plans, func(p *plan) bool { return len(p.next.Records) > 0 || p.next.Settings != p.old.Settings })
+}
+
+func hasAgentsOf(g *store.Generation, plans []*plan) bool {
+	return slices.EqualFunc(g.Meshes, plans, func(m store.Mesh, p *plan) bool { return m.Agent.Name == p.agent.Name })
+}
+
+// otherChange gives the reason for a difference that no agent's settings or tiles show.
+func otherChange(current *store.Generation, plans []*plan) Reason {
+	if !hasAgentsOf(current, plans) {
+		return Reason{Code: "setting_changed", Setting: "agents", Message: "the order of the agents changed"}
+	}
+	return Reason{Code: "unknown", Message: "the store was built with other settings, links, markers or checks"}
 }
 
 func removedAgent(old store.Mesh, frame geom.Frame) AgentStatus {
@@ -138,6 +175,29 @@ func (e *explainer) compareSettings(before map[settingOf]string) {
 		}
 		e.allPlaced = e.allPlaced || s.placing
 	}
+}
+
+// compareSources names a file that tiles now list for geometry that is the same, or else one that they no longer list.
+func (e *explainer) compareSources() {
+	for _, coord := range slices.SortedFunc(maps.Keys(e.next.Records), geom.Coord.Compare) {
+		old, next := e.old.Records[coord], e.next.Records[coord]
+		if next == nil || next.Key != old.Key {
+			continue
+		}
+		file := cmp.Or(firstNotIn(next.Sources, old.Sources), firstNotIn(old.Sources, next.Sources))
+		message := file + ": a file was renamed, or objects moved between files, so tiles list other sources"
+		e.reasons = append(e.reasons, Reason{Code: "source_renamed", File: file, Message: message})
+		return
+	}
+}
+
+func firstNotIn(names, others []string) string {
+	for _, name := range names {
+		if !slices.Contains(others, name) {
+			return name
+		}
+	}
+	return ""
 }
 
 func (e *explainer) status() AgentStatus {

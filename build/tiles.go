@@ -11,6 +11,7 @@ import (
 
 	"navwatch/internal/bake"
 	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
 	"navwatch/internal/farm"
 	"navwatch/internal/tile"
 )
@@ -78,7 +79,7 @@ func (s *session) buildTiles(ctx context.Context, l *level, tasks []task, c *cac
 
 func (t task) build(build tiler, input *tile.Input) (f tile.Finished, err error) {
 	start := time.Now()
-	if err := t.plan.grid.Fill(input, t.coord); err != nil {
+	if err := t.fill(input); err != nil {
 		return f, err
 	}
 	if err := diag.Recover(func() error {
@@ -97,11 +98,18 @@ func (t task) build(build tiler, input *tile.Input) (f tile.Finished, err error)
 	return f, nil
 }
 
+func (t task) fill(input *tile.Input) (err error) {
+	if caught := diag.Catch(func() { err = t.plan.grid.Fill(input, t.coord) }); caught != nil {
+		return t.failure(caught)
+	}
+	return err
+}
+
 func onFarm(f *farm.Farm, tasks []task) producer {
 	return func(ctx context.Context, finish func(tile.Key, tile.Finished)) error {
 		var fillErr error
 		fill := func(i int, input *tile.Input) error {
-			fillErr = tasks[i].plan.grid.Fill(input, tasks[i].coord)
+			fillErr = tasks[i].fill(input)
 			return fillErr
 		}
 		err := f.Build(ctx, farmTasks(tasks), fill, func(i int, t tile.Finished) { finish(tasks[i].key, t) })
@@ -121,9 +129,16 @@ func farmTasks(tasks []task) (wanted []farm.Task) {
 
 // failure returns an error that names the tile and its sources.
 func (t task) failure(err error) error {
+	at := t.plan.level.Frame().TileOut(t.coord)
+	return diag.New("tile_failed", "cannot build tile %d,%d for agent %q from %s: %v; the store keeps its last navmesh, "+
+		"and another voxel_size or method may avoid the error", at[0], at[1], t.plan.agent.Name, t.plan.sourcesOf(t.coord), err)
+}
+
+// sourcesOf names the first few objects that a tile sees.
+func (p *plan) sourcesOf(coord geom.Coord) string {
 	const mostNamed = 5
 	var sources []string
-	origins := t.plan.grid.Origins(t.coord)
+	origins := p.grid.Origins(coord)
 	for _, origin := range origins[:min(len(origins), mostNamed)] {
 		if origin.Object == "" {
 			sources = append(sources, origin.File)
@@ -134,7 +149,5 @@ func (t task) failure(err error) error {
 	if len(origins) > mostNamed {
 		sources = append(sources, fmt.Sprintf("%d more", len(origins)-mostNamed))
 	}
-	at := t.plan.level.Frame().TileOut(t.coord)
-	return diag.New("tile_failed", "cannot build tile %d,%d for agent %q from %s: %v; the store keeps its last navmesh, "+
-		"and another voxel_size or method may avoid the error", at[0], at[1], t.plan.agent.Name, strings.Join(sources, ", "), err)
+	return strings.Join(sources, ", ")
 }

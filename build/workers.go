@@ -2,6 +2,7 @@ package build
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"sync"
 	"sync/atomic"
@@ -9,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"navwatch/internal/base/diag"
 	"navwatch/internal/tile"
 )
 
@@ -25,27 +27,29 @@ func onWorkers(jobs, n int, newWorker func() func(item int) (tile.Key, tile.Fini
 	return func(ctx context.Context, finish func(tile.Key, tile.Finished)) error {
 		var taken atomic.Int64
 		workers, ctx := errgroup.WithContext(ctx)
-		for range min(jobs, n) {
-			workers.Go(func() error {
-				work := newWorker()
-				for item := taken.Add(1) - 1; item < int64(n); item = taken.Add(1) - 1 {
-					if err := ctx.Err(); err != nil {
-						return err
-					}
-					key, finished, err := work(int(item))
-					if err != nil {
-						return err
-					}
-					finish(key, finished)
+		workUntilDone := func() error {
+			work := newWorker()
+			for item := taken.Add(1) - 1; item < int64(n); item = taken.Add(1) - 1 {
+				if err := ctx.Err(); err != nil {
+					return err
 				}
-				return nil
-			})
+				key, finished, err := work(int(item))
+				if err != nil {
+					return err
+				}
+				finish(key, finished)
+			}
+			return nil
+		}
+		for range min(jobs, n) {
+			workers.Go(func() error { return diag.Recover(workUntilDone) })
 		}
 		return workers.Wait()
 	}
 }
 
 // collect runs a producer of total items, while this goroutine caches and stores what it finishes, and reports progress.
+// A panic of the producer is raised again on this goroutine.
 func (s *session) collect(ctx context.Context, c *cache, stage Stage, total int, produce producer) error {
 	var mutex sync.Mutex
 	pending := map[tile.Key]tile.Finished{}
@@ -62,24 +66,26 @@ func (s *session) collect(ctx context.Context, c *cache, stage Stage, total int,
 	}
 	s.Progress(progress)
 	ctx, stop := context.WithCancel(ctx)
-	defer stop()
 	ended := make(chan error, 1)
-	go func() {
-		ended <- produce(ctx, func(key tile.Key, finished tile.Finished) {
-			mutex.Lock()
-			defer mutex.Unlock()
-			pending[key] = finished
-		})
-	}()
+	var producing sync.WaitGroup
+	defer producing.Wait()
+	defer stop()
+	finish := func(key tile.Key, finished tile.Finished) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		pending[key] = finished
+	}
+	producing.Go(func() { ended <- diag.Recover(func() error { return produce(ctx, finish) }) })
 	for ticks := time.Tick(saveEvery); ; {
 		select {
 		case err := <-ended:
 			takePending() // the commit stores these
+			if caught, ok := errors.AsType[*diag.Panic](err); ok {
+				panic(caught)
+			}
 			return err
 		case <-ticks:
 			if err := c.db.WriteAhead(ctx, forStore(takePending())); err != nil && ctx.Err() == nil {
-				stop()
-				<-ended        //nolint:errcheck // the producer was stopped because of err
 				clear(c.fresh) // another try at storing them would only repeat err
 				return err
 			}

@@ -8,10 +8,11 @@ import (
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/realpath"
+	"navwatch/internal/config/storepath"
 )
 
 // FileName is the name under which [Find] looks for a manifest.
-const FileName = "manifest.toml"
+const FileName = storepath.UsualManifest
 
 // Find returns the path of the manifest in dir, or else in the nearest folder above it that has one. It refuses
 // a manifest above dir that another user owns, since a manifest names programs to run and files to write.
@@ -49,21 +50,26 @@ func present(path string) bool {
 //
 // The error joins a *[Diagnostic] for every mistake, in line order. Only an error of TOML syntax is reported alone,
 // since what follows it has no certain meaning.
-func Load(path string) (*Manifest, error) {
+func Load(path string) (*Manifest, error) { return LoadAs(path, path) }
+
+// LoadAs is [Load] with another spelling of the path for messages, such as the relative path that a user gave.
+func LoadAs(path, shown string) (*Manifest, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return nil, unreadable(path, err)
+		return nil, unreadable(shown, err)
 	}
-	return Parse(data, path)
+	return parseAt(data, path, shown)
 }
 
 // Parse is [Load] for a text that need not have been saved at the path yet.
-func Parse(data []byte, path string) (*Manifest, error) {
+func Parse(data []byte, path string) (*Manifest, error) { return parseAt(data, path, path) }
+
+func parseAt(data []byte, path, shown string) (*Manifest, error) {
 	dir, err := realpath.Of(filepath.Dir(path))
 	if err != nil {
 		return nil, err
 	}
-	return parse(data, path, dir)
+	return parse(data, shown, dir)
 }
 
 func unreadable(path string, err error) error {

@@ -104,7 +104,7 @@ func TestDefaultsScale(t *testing.T) {
 		if diff := cmp.Diff([]Agent{want}, m.Agents, cmpopts.EquateApprox(1e-12, 0)); diff != "" {
 			t.Errorf("%q: %s", text, diff)
 		}
-		if m.Up != UpY || m.Bounds != nil || m.Warnings != nil || m.Store != filepath.Join("dir", ".navwatch", "tiles.db") {
+		if m.Up != UpY || m.Bounds != nil || m.Warnings != nil || m.Store != filepath.Join("dir", ".navwatch", "m.toml.db") {
 			t.Errorf("%q: %+v", text, m)
 		}
 	}

@@ -8,6 +8,7 @@
 package manifest
 
 import (
+	"path/filepath"
 	"time"
 
 	"navwatch/internal/base/geom"
@@ -47,10 +48,15 @@ type Manifest struct {
 	Viewer     Viewer
 	// Warnings are about settings that are allowed but unwise.
 	Warnings []Diagnostic
+	// MethodOverride is the method that [Manifest.WithMethod] has put in place of the file's own, or "".
+	MethodOverride Method
 
 	// thresholdSet tells that optimise_threshold is not the method's default.
 	thresholdSet bool
 }
+
+// Place returns the absolute path of the manifest's file.
+func (m *Manifest) Place() string { return filepath.Join(m.Dir, filepath.Base(m.Path)) }
 
 // Axis names the up axis of a right-handed frame.
 type Axis string

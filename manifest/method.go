@@ -32,6 +32,9 @@ func (m *Manifest) WithMethod(method Method) *Manifest {
 	}
 	changed := *m
 	changed.Agents = slices.Clone(m.Agents)
+	if slices.ContainsFunc(m.Agents, func(a Agent) bool { return a.Method != method }) {
+		changed.MethodOverride = method
+	}
 	for i := range changed.Agents {
 		a := &changed.Agents[i]
 		a.Method = method

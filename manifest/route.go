@@ -97,10 +97,10 @@ func readKeep(build *table, m *Manifest) Keep {
 
 // readChecks needs the agents, sources and markers of m.
 func readChecks(root *table, m *Manifest) []Check {
-	agents := m.agentNames()
+	agents, places := m.agentNames(), newPlaceReader(m)
 	return readEach(root, "check", func(t *table) Check {
 		c := Check{
-			Line: t.place(""), From: readPlace(t, "from", m), To: readPlace(t, "to", m), Reachable: t.flag("reachable") || !t.has("reachable"),
+			Line: t.place(""), From: places.read(t, "from"), To: places.read(t, "to"), Reachable: t.flag("reachable") || !t.has("reachable"),
 			MaxLength: t.number("max_length", 0, positive), Agent: choice(t, "agent", agents[0], agents...),
 		}
 		if !c.Reachable && c.MaxLength > 0 {
@@ -110,23 +110,45 @@ func readChecks(root *table, m *Manifest) []Check {
 	})
 }
 
-func readPlace(t *table, key string, m *Manifest) Place {
+// mostSuggestions bounds the unknown names that are compared with every marker's.
+const mostSuggestions = 20
+
+// placeReader reads the ends of checks.
+type placeReader struct {
+	names []string
+	known map[string]bool
+	// open tells that sources have markers too, whose names only a build knows.
+	open    bool
+	unknown int
+}
+
+func newPlaceReader(m *Manifest) *placeReader {
+	r := &placeReader{known: map[string]bool{}, open: m.sourcesHaveMarkers()}
+	for _, marker := range m.Markers {
+		r.names, r.known[marker.Name] = append(r.names, marker.Name), true
+	}
+	return r
+}
+
+func (r *placeReader) read(t *table, key string) Place {
 	t.require(key, `"spawn"`)
 	if _, isName := t.values[key].(string); !isName {
 		return Place{Point: t.vector(key, uniform(0))}
 	}
 	name := t.text(key, "")
-	var known []string
-	for _, marker := range m.Markers {
-		known = append(known, marker.Name)
-	}
-	// Markers in sources, and the numbers of repeated names, are known only to a build.
-	if bare, _, _ := strings.Cut(name, "#"); name != "" && !m.sourcesHaveMarkers() && !slices.Contains(known, name) && !slices.Contains(known, bare) {
-		remedy := "add a [[marker]] of that name, or write a point"
-		if meant, _ := nearest(name, known); meant != "" {
-			remedy = "did you mean " + strconv.Quote(meant) + "?"
-		}
-		t.reject(key, "there is no marker %q; %s", name, remedy)
+	bare, _, _ := strings.Cut(name, "#") // a build numbers repeated names
+	if name != "" && !r.open && !r.known[name] && !r.known[bare] {
+		t.reject(key, "there is no marker %q; %s", name, r.remedyFor(name))
 	}
 	return Place{Marker: name}
+}
+
+func (r *placeReader) remedyFor(name string) string {
+	r.unknown++
+	if r.unknown <= mostSuggestions {
+		if meant, _ := nearest(name, r.names); meant != "" {
+			return "did you mean " + strconv.Quote(meant) + "?"
+		}
+	}
+	return "add a [[marker]] of that name, or write a point"
 }

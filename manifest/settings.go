@@ -3,12 +3,12 @@ package manifest
 import (
 	"math"
 	"path"
+	"path/filepath"
 	"strings"
 
 	"navwatch/internal/base/realpath"
+	"navwatch/internal/config/storepath"
 )
-
-const defaultStore = ".navwatch/tiles.db"
 
 func readManifest(root *table, dir string) *Manifest {
 	m := &Manifest{Dir: dir, Up: choice(root, "up", UpY, UpY, UpZ), Store: readStore(root, dir)}
@@ -29,7 +29,10 @@ func readManifest(root *table, dir string) *Manifest {
 }
 
 func readStore(root *table, dir string) string {
-	store := root.path("store", defaultStore)
+	store := root.path("store", "")
+	if !root.has("store") {
+		return storepath.Default(filepath.Join(dir, filepath.Base(root.doc.file)))
+	}
 	if _, name := path.Split(store); store != "" && strings.Trim(name, ".") == "" {
 		root.reject("store", "store %q is a folder; name a file, such as %q", store, path.Join(store, "tiles.db"))
 	}

@@ -8,6 +8,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
+	"navwatch/internal/base/diag"
 	"navwatch/store/internal/boltfile"
 )
 
@@ -20,7 +21,7 @@ func (w *Writer) startDraft() {
 	path := w.path + draftSuffix
 	started := sync.OnceValues(func() (*bolt.DB, error) { return boltfile.Create(path, ample) })
 	w.started = started
-	go started() //nolint:errcheck // its next caller gets the error
+	go diag.Catch(func() { _, _ = started() }) //nolint:errcheck // its next caller gets the error, or the panic
 }
 
 // dropDraft deletes a draft that was started and not needed, or that a kill left behind.

@@ -29,7 +29,7 @@ func ReadExtract(ctx context.Context, path, agent string) (*Extract, error) {
 		} else if report := r.Report(); len(report) > 0 { // it describes all agents
 			x.summaries[ReportSummary] = report
 		}
-		if checks := r.get(summaryBucket, []byte(ChecksSummary)).Rest(); len(checks) > 0 {
+		if checks := r.Summary(ChecksSummary); len(checks) > 0 {
 			x.summaries[ChecksSummary] = checks
 		}
 		x.current = g

@@ -142,7 +142,10 @@ func UnknownAgent(agent string, known []string) *diag.Diagnostic {
 }
 
 // Report returns the summary named [ReportSummary], or nothing if it is absent or damaged.
-func (r *Reader) Report() []byte { return r.get(summaryBucket, []byte(ReportSummary)).Rest() }
+func (r *Reader) Report() []byte { return r.Summary(ReportSummary) }
+
+// Summary returns one of the builder's records, or nothing if it is absent or damaged.
+func (r *Reader) Summary(name string) []byte { return r.get(summaryBucket, []byte(name)).Rest() }
 
 // Checks returns the summary named [ChecksSummary], or nothing if the generation has no markers or routes.
 func (r *Reader) Checks() ([]byte, error) {
@@ -150,7 +153,7 @@ func (r *Reader) Checks() ([]byte, error) {
 	if err != nil || !slices.ContainsFunc(g.Meshes, func(m Mesh) bool { return m.Checks != 0 }) {
 		return nil, err
 	}
-	checks := r.get(summaryBucket, []byte(ChecksSummary)).Rest()
+	checks := r.Summary(ChecksSummary)
 	if !json.Valid(checks) { // a list that is lost must not pass for an empty list
 		return nil, r.damaged("its markers and routes are lost")
 	}

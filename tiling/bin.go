@@ -119,7 +119,6 @@ func (l *Layout) placeVertices(object *scene.Object, local []geom.Vec, placed []
 // binTriangles gives up early if the pool is cancelled.
 func (l *Layout) binTriangles(pool *parallel.Pool, b *Binning, triangles [][3]uint32, vertices []vertex, block run) []bin {
 	s := sorters.Get().(*sorter)
-	defer sorters.Put(s)
 	// The triangles from start on all touch the same tiles, and are filed together.
 	start, tiles, sum := block.from, span{}, PartialHash{}
 	flush := func(end uint32) {
@@ -155,7 +154,9 @@ func (l *Layout) binTriangles(pool *parallel.Pool, b *Binning, triangles [][3]ui
 		sum = sum.Add(hash)
 	}
 	flush(block.to)
-	return s.finish()
+	bins := s.finish()
+	sorters.Put(s) // not deferred: after a panic it is not empty
+	return bins
 }
 
 // corners returns a triangle's vertices, counter-clockwise as placed.

@@ -14,7 +14,7 @@ const MaxTiles = 1 << 22
 
 // checkExtent refuses objects that do not fit the grid or have absurdly many tiles, before any memory is spent on them.
 func (l *Layout) checkExtent(pool *parallel.Pool, objects []*scene.Object, frame geom.Frame) error {
-	limit := geom.MaxCoordinate * l.Grid.Unit()
+	limit := l.farthest()
 	box := geom.EmptyBox()
 	for _, object := range objects {
 		box = box.Union(object.Box)
@@ -30,16 +30,9 @@ func (l *Layout) checkExtent(pool *parallel.Pool, objects []*scene.Object, frame
 		return nil
 	}
 	// The box is no proof: a world may be small islands far apart.
-	counts := make([]float64, len(objects))
-	if err := pool.Each(len(counts), func(i int) error {
-		counts[i] = l.estimateTiles(objects[i])
-		return nil
-	}); err != nil {
+	counts, total, err := l.estimateEach(pool, objects)
+	if err != nil {
 		return err
-	}
-	total := 0.0
-	for _, count := range counts {
-		total += count
 	}
 	if total <= MaxTiles {
 		return nil
@@ -51,6 +44,40 @@ func (l *Layout) checkExtent(pool *parallel.Pool, objects []*scene.Object, frame
 		"in the level's units, or set bounds", size[0], size[2], total/1e6, MaxTiles/1_000_000)
 	problem.At = farthestVertex(largest, frame)
 	return problem
+}
+
+// EstimateTiles returns roughly how many tiles some objects have, without the cost of binning them. It returns 0 if
+// that is less than least, or if [Layout.Bin] will refuse them.
+func (l *Layout) EstimateTiles(pool *parallel.Pool, objects []*scene.Object, least int) (int, error) {
+	box := geom.EmptyBox()
+	for _, object := range objects {
+		box = box.Union(object.Box)
+	}
+	if len(objects) == 0 || max(reach(box.Min), reach(box.Max)) > l.farthest() || l.tilesUnder(box) < float64(least) {
+		return 0, nil
+	}
+	_, total, err := l.estimateEach(pool, objects)
+	if total = min(total, l.tilesUnder(box)); total < float64(least) || total > MaxTiles {
+		return 0, err
+	}
+	return int(total), err
+}
+
+// farthest returns how far from the origin the grid reaches.
+func (l *Layout) farthest() float64 { return geom.MaxCoordinate * l.Grid.Unit() }
+
+func (l *Layout) estimateEach(pool *parallel.Pool, objects []*scene.Object) (counts []float64, total float64, err error) {
+	counts = make([]float64, len(objects))
+	err = pool.Each(len(counts), func(i int) error {
+		return objects[i].Guard(func() error {
+			counts[i] = l.estimateTiles(objects[i])
+			return nil
+		})
+	})
+	for _, count := range counts {
+		total += count
+	}
+	return counts, total, err
 }
 
 func (l *Layout) tilesUnder(box geom.Box) float64 {

@@ -41,9 +41,11 @@ func (l *Layout) Bin(pool *parallel.Pool, objects []*scene.Object, frame geom.Fr
 		return nil, err
 	}
 	binnings := make([]*Binning, len(objects))
-	return binnings, pool.Each(len(objects), func(i int) (err error) {
-		binnings[i], err = l.bin(pool, objects[i])
-		return err
+	return binnings, pool.Each(len(objects), func(i int) error {
+		return objects[i].Guard(func() (err error) {
+			binnings[i], err = l.bin(pool, objects[i])
+			return err
+		})
 	})
 }
 

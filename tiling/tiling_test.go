@@ -315,3 +315,21 @@ func TestShapeIndexFindsWhatAScanFinds(t *testing.T) {
 		t.Error("no tile sees a shape")
 	}
 }
+
+func TestAPanicInShellsOrBinningNamesTheObject(t *testing.T) {
+	before := inputsOf(planOf(t, sceneOf(objectOf(flat(0, 0, 30))), human))
+	for _, shellsKnown := range []bool{false, true} {
+		broken := objectOf(flat(0, 0, 30), flat(1, 1, 5))
+		broken.Name, broken.Mesh.Triangles[1][2] = "broken", 1<<30
+		if !shellsKnown {
+			broken.Mesh.Shells = nil
+		}
+		_, err := newPlan(t.Context(), sceneOf(objectOf(flat(0, 0, 9)), broken), human, 3)
+		if problems := diag.All(err); !diag.IsInternal(err) || problems[0].File != "a.obj" || problems[0].Object != "broken" {
+			t.Errorf("got %v", err)
+		}
+	}
+	if !reflect.DeepEqual(inputsOf(planOf(t, sceneOf(objectOf(flat(0, 0, 30))), human)), before) {
+		t.Error("the panics have spoilt a later binning")
+	}
+}

@@ -22,9 +22,9 @@ func (a *app) checkCommand() *cobra.Command {
 		Use:   "check",
 		Short: "Check that markers are on the navmesh, and that routes are there",
 		Long: `Check evaluates the markers for the default agent, and every [[check]] route. With --agent it takes that agent's.
-It never builds, and warns if the store is stale. With --store it checks what the store was built with.
+It never builds, and fails if the store is stale. With --store it checks what the store was built with.
 
-The exit code is 0 if all pass, and 1 if any fails.`,
+The exit code is 0 if all pass, and 1 if any fails or the store is stale.`,
 		Example: "  navwatch check\n  navwatch check --store level.db --junit navmesh.xml",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -39,10 +39,14 @@ The exit code is 0 if all pass, and 1 if any fails.`,
 			if err != nil {
 				return err
 			}
-			warnings := staleness(cmd.Context(), m)
-			a.printWarnings(warnings)
 			result, err := check.Run(cmd.Context(), s, list, flags.agent)
 			if err != nil {
+				return err
+			}
+			if m != nil {
+				result.FailIf(staleness(cmd.Context(), m))
+			}
+			if err := cmd.Context().Err(); err != nil {
 				return err
 			}
 			if junit != "" {
@@ -50,11 +54,7 @@ The exit code is 0 if all pass, and 1 if any fails.`,
 					return diag.CannotWrite("report", junit, err)
 				}
 			}
-			withWarnings := struct {
-				*check.Result
-				Warnings []diag.Diagnostic `json:"warnings"`
-			}{result, warnings}
-			return a.printAnswer(result.Passed, withWarnings, checkLines(result)...)
+			return a.printAnswer(result.Passed, result, checkLines(result)...)
 		},
 	}
 	flags.register(cmd)
@@ -62,18 +62,15 @@ The exit code is 0 if all pass, and 1 if any fails.`,
 	return cmd
 }
 
-func staleness(ctx context.Context, m *manifest.Manifest) []diag.Diagnostic {
-	warnings := []diag.Diagnostic{}
-	if m == nil {
-		return warnings
+// staleness returns why the store's navmesh may not be that of the level, or nil.
+func staleness(ctx context.Context, m *manifest.Manifest) *diag.Diagnostic {
+	switch status, err := build.InspectAsBuilt(ctx, m); {
+	case err != nil:
+		return diag.New("store_stale", "the store may be stale, since the level cannot be read now: %v", diag.All(err)[0])
+	case status.Stale:
+		return diag.New("store_stale", `the store is stale, so these results are for the last build's navmesh; run "navwatch build", or "navwatch status" to see why`)
 	}
-	switch status, err := build.Inspect(ctx, m, build.Options{}); {
-	case err != nil && ctx.Err() == nil:
-		return append(warnings, *diag.New("store_stale", "the store may be stale, since the level cannot be read now: %v", diag.All(err)[0]))
-	case err == nil && status.Stale:
-		return append(warnings, *diag.New("store_stale", `the store is stale, so this checks the last build's navmesh; run "navwatch build", or "navwatch status" to see why`))
-	}
-	return warnings
+	return nil
 }
 
 // checkLines puts the failures last, where they stay in sight.
@@ -86,9 +83,14 @@ func checkLines(result *check.Result) []string {
 			failed = append(failed, "FAIL  "+o.Error())
 		}
 	}
-	if len(passed)+len(failed) == 0 {
+	var stale []string
+	for _, problem := range result.Stale {
+		stale = append(stale, "FAIL  "+problem.Error())
+	}
+	if len(passed)+len(failed)+len(stale) == 0 {
 		return []string{"nothing to check; add a [[marker]] or a [[check]] to the manifest"}
 	}
-	return append(append(passed, failed...), fmt.Sprintf("generation %d: %s and %s, %d failed",
-		result.Generation, english.Count(len(result.Markers), "marker"), english.Count(len(result.Routes), "route"), len(failed)))
+	summary := fmt.Sprintf("generation %d: %s and %s, %d failed",
+		result.Generation, english.Count(len(result.Markers), "marker"), english.Count(len(result.Routes), "route"), len(failed))
+	return slices.Concat(passed, failed, []string{summary}, stale)
 }

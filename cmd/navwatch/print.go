@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -59,11 +57,19 @@ func (a *app) warn(warning *diag.Diagnostic) { a.printDiagnostic("warning", yell
 // printWarnings writes warnings to standard error, except those that the same build has shown already.
 func (a *app) printWarnings(warnings []diag.Diagnostic) {
 	for i := range warnings {
-		if !slices.ContainsFunc(a.warnedEarly, func(d diag.Diagnostic) bool { return reflect.DeepEqual(d, warnings[i]) }) {
-			a.warn(&warnings[i])
-		}
+		a.warnOnce(&warnings[i])
 	}
-	a.warnedEarly = nil
+	a.warned = nil
+}
+
+// warnOnce writes a warning, unless the same build has shown it already.
+func (a *app) warnOnce(warning *diag.Diagnostic) {
+	if a.warned == nil {
+		a.warned = diag.Set{}
+	}
+	if a.warned.Add(*warning) {
+		a.warn(warning)
+	}
 }
 
 // printError writes every problem in err to standard error. With --json it also writes one object to standard output:

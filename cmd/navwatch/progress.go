@@ -33,11 +33,7 @@ type progress struct {
 }
 
 func (a *app) newProgress() *progress {
-	warn := func(warning *diag.Diagnostic) {
-		a.warn(warning)
-		a.warnedEarly = append(a.warnedEarly, *warning)
-	}
-	return &progress{out: a.stderr, warn: warn, terminal: isTerminal(a.stderr), start: time.Now(), due: firstPause}
+	return &progress{out: a.stderr, warn: a.warnOnce, terminal: isTerminal(a.stderr), start: time.Now(), due: firstPause}
 }
 
 func (p *progress) show(at build.Progress) {

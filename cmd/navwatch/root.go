@@ -21,8 +21,8 @@ type app struct {
 	json           bool
 	// started is set once the command line has been accepted. Any error before that is an error of usage.
 	started bool
-	// warnedEarly holds the warnings that were printed while the last build ran.
-	warnedEarly []diag.Diagnostic
+	// warned holds the warnings that the current build has printed.
+	warned diag.Set
 }
 
 // commands are in the order of the help text.

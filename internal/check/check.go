@@ -18,12 +18,21 @@ import (
 	"navwatch/store"
 )
 
-// Result marshals to what "navwatch check --json" prints, but for its warnings.
+// Result marshals to what "navwatch check --json" prints.
 type Result struct {
 	Generation uint64    `json:"generation"`
 	Passed     bool      `json:"passed"`
 	Markers    []Outcome `json:"markers"`
 	Routes     []Outcome `json:"routes"`
+	// Stale says why the outcomes may not hold for the level as it is now.
+	Stale []diag.Diagnostic `json:"warnings"`
+}
+
+// FailIf fails the result if there is a reason to think the store stale.
+func (r *Result) FailIf(stale *diag.Diagnostic) {
+	if stale != nil {
+		r.Passed, r.Stale = false, append(r.Stale, *stale)
+	}
 }
 
 // Outcome is the result of one marker or route.
@@ -64,7 +73,7 @@ func Run(ctx context.Context, s *store.Store, list *List, agent string) (*Result
 		return nil, err
 	}
 	checkers[first.Name] = first
-	result := &Result{Generation: first.stream.Generation(), Routes: []Outcome{}}
+	result := &Result{Generation: first.stream.Generation(), Routes: []Outcome{}, Stale: []diag.Diagnostic{}}
 	if result.Markers, err = navmesh.Query(first.stream, first.allMarkers); err != nil {
 		return nil, err
 	}
@@ -79,7 +88,7 @@ func Run(ctx context.Context, s *store.Store, list *List, agent string) (*Result
 		}
 		c := checkers[route.Agent]
 		outcome, err := navmesh.Query(c.stream, func(m *navmesh.Mesh) Outcome { return c.route(m, route) })
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		if err = cmp.Or(err, c.stored.err, ctx.Err()); err != nil {
 			return nil, err
 		}
 		result.Routes = append(result.Routes, outcome)
@@ -101,9 +110,12 @@ func Failures(outcomes []Outcome) (warnings []diag.Diagnostic) {
 // checker evaluates markers and routes for one agent.
 type checker struct {
 	tile.Agent
-	list   *List
-	frame  geom.Frame
-	stream *navmesh.Stream
+	list *List
+	// markers has the list's positions by name.
+	markers map[string][3]float64
+	frame   geom.Frame
+	stream  *navmesh.Stream
+	stored  *storedGround
 	// forAgent ends a subject with the agent's name, if the store has several.
 	forAgent string
 	// flag makes a suggested command concern this agent.
@@ -111,13 +123,17 @@ type checker struct {
 }
 
 func newChecker(ctx context.Context, s *store.Store, list *List, agent string) (*checker, error) {
-	c := &checker{list: list}
+	c := &checker{list: list, markers: map[string][3]float64{}}
+	for _, marker := range list.Markers {
+		c.markers[marker.Name] = marker.At
+	}
 	err := store.Read(ctx, s.Path(), func(r *store.Reader) error {
 		g, mesh, err := r.Mesh(agent)
 		if err != nil {
 			return err
 		}
 		c.Agent, c.frame = mesh.Agent, g.Frame
+		c.stored = newStoredGround(ctx, s.Path(), mesh)
 		if len(g.Meshes) > 1 {
 			c.forAgent, c.flag = fmt.Sprintf(" for agent %q", c.Name), AgentFlag(c.Name, g.Meshes[0].Agent.Name)
 		}

@@ -36,9 +36,13 @@ type junitFailure struct {
 	Text    string `xml:",chardata"`
 }
 
-// WriteJUnit writes the result as a JUnit report, with a suite for the markers and one for the routes.
+// WriteJUnit writes the result as a JUnit report, with a suite for the markers and one for the routes. A stale
+// store adds a third, which fails.
 func (r *Result) WriteJUnit(w io.Writer) error {
 	all := junitSuites{junitCounts: junitCounts{Name: "navwatch"}, Suites: []junitSuite{suiteOf("markers", r.Markers), suiteOf("routes", r.Routes)}}
+	for _, problem := range r.Stale {
+		all.Suites = append(all.Suites, suiteOf("store", []Outcome{{Name: "up to date", Agent: "all", Diagnostic: problem}}))
+	}
 	for _, suite := range all.Suites {
 		all.Tests, all.Failures = all.Tests+suite.Tests, all.Failures+suite.Failures
 	}

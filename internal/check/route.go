@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 
 	"navwatch/internal/base/geom"
@@ -29,11 +28,8 @@ func (c *checker) position(p Place) ([3]float64, bool) {
 	if p.Marker == "" {
 		return p.Point, true
 	}
-	i := slices.IndexFunc(c.list.Markers, func(m Marker) bool { return m.Name == p.Marker })
-	if i < 0 {
-		return p.Point, false
-	}
-	return c.list.Markers[i].At, true
+	at, known := c.markers[p.Marker]
+	return at, known
 }
 
 // ground lets a point be as far off the mesh as one against a wall is. With a query's wider extents, a point in a room
@@ -42,12 +38,15 @@ func (c *checker) ground(m *navmesh.Mesh, p Place, at [3]float64) ([3]float64, b
 	if floor, found := c.floorUnder(m, at); found || p.Marker != "" {
 		return floor, found
 	}
-	across := max(2*c.Radius, c.Height/4)
+	across := c.pointReach()
 	extents := [3]float64{across, across, across}
 	extents[m.UpAxis()] = c.Height / 2
 	nearest, found := m.Nearest(at, extents)
 	return nearest.Point, found
 }
+
+// pointReach is how far a point may be from its ground, horizontally.
+func (c *checker) pointReach() float64 { return max(2*c.Radius, c.Height/4) }
 
 func (c *checker) route(m *navmesh.Mesh, route Route) Outcome {
 	o := Outcome{Name: fmt.Sprintf("%s to %s", route.From, route.To), Agent: c.Name}
@@ -67,8 +66,8 @@ func (c *checker) route(m *navmesh.Mesh, route Route) Outcome {
 			continue
 		}
 		o.At = &given[i]
-		if i == 1 && !route.Reachable {
-			o.end(codePassed, "there is no %s, as required: its end is off the navmesh", subject)
+		if i == 1 && !route.Reachable && c.onDroppedGround(place, given[i]) {
+			o.end(codePassed, "there is no %s, as required: its end is on ground that is dropped", subject)
 		} else {
 			o.end(codeEndOffMesh, "the %s %s off the navmesh%s", subject, [2]string{"starts", "ends"}[i], c.remedy(m, given[i]))
 		}

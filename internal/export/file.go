@@ -32,7 +32,7 @@ func InputGuard(m *manifest.Manifest, stores ...string) func(path string) error 
 		switch {
 		case slices.ContainsFunc(stores, is) || m != nil && is(m.Store):
 			role = "the store"
-		case m != nil && is(m.Path):
+		case m != nil && is(m.Place()):
 			role = "the manifest"
 		case m != nil && isSource(path):
 			role = fmt.Sprintf("a source of the level (a source names %q, or its glob matches it and navwatch did not write it)", info.Name())

@@ -111,20 +111,20 @@ func MarkupOf(m *manifest.Manifest) Markup {
 
 // UnmatchedMarkers returns the source's patterns that match none of some markers.
 func UnmatchedMarkers(entry *manifest.Source, markers []Marker) []string {
-	return slices.DeleteFunc(slices.Clone(entry.Markers), func(text string) bool {
-		p := newPattern(text)
-		return slices.ContainsFunc(markers, func(m Marker) bool { return p.matches(m.Name) })
-	})
+	patterns, matched := newPatternList(entry.Markers), map[string]bool{}
+	for _, marker := range markers {
+		for _, i := range patterns.matching(marker.Name) {
+			matched[entry.Markers[i]] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(entry.Markers), func(text string) bool { return matched[text] })
 }
 
 // placeMarkers places the empties that a source asks for. Those outside the bounds stay, to be reported as off the navmesh.
 func placeMarkers(c *source.Content, entry *manifest.Source, toWorld mesh.Transform) (markers []Marker, err error) {
-	var patterns []*pattern
-	for _, text := range entry.Markers {
-		patterns = append(patterns, newPattern(text))
-	}
+	patterns := newPatternList(entry.Markers)
 	for _, empty := range c.Empties {
-		if !slices.ContainsFunc(patterns, func(p *pattern) bool { return p.matches(empty.Name) }) {
+		if len(patterns.matching(empty.Name)) == 0 {
 			continue
 		}
 		if shared, ok := errors.AsType[*diag.Diagnostic](empty.Err); ok {

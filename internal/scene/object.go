@@ -117,18 +117,22 @@ func (f SurfaceRun) encode(w wire.Writer) wire.Writer {
 // FindShells fills in the shells of the objects' meshes, where they are not known yet. That is left until a mesh is
 // binned, since most of those in a file that is read again never are.
 func FindShells(pool *parallel.Pool, objects []*Object) error {
-	var meshes []*mesh.Mesh
+	var unknown []*Object // one for each mesh
 	seen := map[*mesh.Mesh]bool{}
 	for _, o := range objects {
 		if o.Mesh.Shells == nil && !seen[o.Mesh] {
-			meshes, seen[o.Mesh] = append(meshes, o.Mesh), true
+			unknown, seen[o.Mesh] = append(unknown, o), true
 		}
 	}
-	return pool.Each(len(meshes), func(i int) error {
-		err := shell.Find(pool, meshes[i])
+	return pool.Each(len(unknown), func(i int) error {
+		o := unknown[i]
+		err := o.Guard(func() error { return shell.Find(pool, o.Mesh) })
 		if err != nil {
-			meshes[i].Shells = nil
+			o.Mesh.Shells = nil
 		}
 		return err
 	})
 }
+
+// Guard calls do, and returns a panic in it as an error that names the object.
+func (o *Object) Guard(do func() error) error { return diag.Guard(o.File, o.Name, do) }

@@ -2,8 +2,7 @@ package scene
 
 import (
 	"cmp"
-	"regexp"
-	"strings"
+	"slices"
 
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/format/mesh"
@@ -11,34 +10,6 @@ import (
 	"navwatch/internal/tile"
 	"navwatch/manifest"
 )
-
-// pattern matches names. The nil pattern matches all.
-type pattern struct {
-	expression *regexp.Regexp
-	// known holds the answers so far: many instances share each name and ancestor.
-	known map[string]bool
-}
-
-func newPattern(text string) *pattern {
-	if text == "" {
-		return nil
-	}
-	quoted := regexp.QuoteMeta(strings.ToValidUTF8(text, "\uFFFD"))
-	wild := strings.NewReplacer(`\\`, `\\`, `\*`, ".*", `\?`, ".").Replace(quoted)
-	return &pattern{regexp.MustCompile("(?is)^" + wild + "$"), map[string]bool{}}
-}
-
-func (p *pattern) matches(name string) bool {
-	if p == nil {
-		return true
-	}
-	answer, known := p.known[name]
-	if !known {
-		answer = p.expression.MatchString(name)
-		p.known[name] = answer
-	}
-	return answer
-}
 
 type rule struct {
 	*manifest.Rule
@@ -63,6 +34,42 @@ func (r *rule) takesGroup(g *mesh.Group) bool {
 	return answer
 }
 
+// ruleIndex finds the few rules that may match, so that the others cost nothing. Each rule is filed under one piece of
+// the text of its patterns.
+type ruleIndex struct {
+	objects, materials, classes patternIndex
+	// ofGroups holds the rules that the name of a group or of its ancestors may match.
+	ofGroups map[*mesh.Group][]int
+}
+
+func newRuleIndex(rules []manifest.Rule) ruleIndex {
+	x := ruleIndex{ofGroups: map[*mesh.Group][]int{}}
+	fields := []*patternIndex{&x.objects, &x.materials, &x.classes}
+	filePatterns(len(rules), fields, func(i int) []string { return []string{rules[i].Object, rules[i].Material, rules[i].Class} })
+	return x
+}
+
+// candidates returns, in order, every rule that matches and perhaps some others.
+func (x *ruleIndex) candidates(instance *mesh.Instance, material string) []int {
+	found := slices.Concat(x.objects.find(instance.Name), x.ofGroup(instance.Parent), x.materials.find(material), x.classes.find(instance.Class))
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+func (x *ruleIndex) ofGroup(g *mesh.Group) []int {
+	if g == nil || len(x.objects.lengths) == 0 {
+		return nil
+	}
+	found, known := x.ofGroups[g]
+	if !known {
+		found = slices.Concat(x.objects.find(g.Name), x.ofGroup(g.Parent))
+		slices.Sort(found)
+		found = slices.Compact(found)
+		x.ofGroups[g] = found
+	}
+	return found
+}
+
 // ruleSet decides the part that each triangle of one file plays. The file's own word stands unless the source allows
 // less, and rules override both.
 type ruleSet struct {
@@ -70,6 +77,7 @@ type ruleSet struct {
 	areas     map[string]tile.AreaID
 	heightmap bool
 	rules     []rule
+	index     ruleIndex
 	matched   []bool
 	// trimmed holds the meshes that have lost some of their materials, so that instances still share them.
 	trimmed map[trimming]*mesh.Mesh
@@ -90,6 +98,7 @@ func newRuleSet(source *manifest.Source, areas map[string]tile.AreaID, heightmap
 		r := &source.Rules[i]
 		b.rules = append(b.rules, rule{r, newPattern(r.Object), newPattern(r.Material), newPattern(r.Class), map[*mesh.Group]bool{}})
 	}
+	b.index = newRuleIndex(source.Rules)
 	return b
 }
 
@@ -184,7 +193,7 @@ func (f SurfaceRun) like(other SurfaceRun) bool {
 func (b *ruleSet) decide(instance *mesh.Instance, run mesh.MaterialRun) (role mesh.Role, surface SurfaceRun, solid manifest.Solid) {
 	role, surface.TwoSided, solid = max(run.Role, roles[b.source.Role]), run.TwoSided || b.source.TwoSided, b.source.Solid
 	area, maxSlope := b.source.Area, b.source.MaxSlope
-	for i := range b.rules {
+	for _, i := range b.index.candidates(instance, run.Name) {
 		r := &b.rules[i]
 		if !r.material.matches(run.Name) || !r.takes(instance) {
 			continue

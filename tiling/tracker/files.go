@@ -39,7 +39,12 @@ func (u *update) survey(sources Sources, needed []bool) error {
 	var binErr error
 	if err := inWaves(u.pool, u.memory.waveBytes(), pending, func(i int) int64 { return listed[i].ExpectedBytes() }, func(i int) int64 {
 		if !proven[i] || u.found[i].content == nil {
-			u.found[i], readErrors[i] = s.examine(listed[i], u.found[i], needed[i])
+			known := u.found[i]
+			u.found[i] = &file{name: listed[i].Name} // in case of a panic
+			readErrors[i] = diag.Guard(listed[i].Name, "", func() (err error) {
+				u.found[i], err = s.examine(listed[i], known, needed[i])
+				return err
+			})
 			if u.found[i].inputs != nil || readErrors[i] == nil {
 				inputs[i] = u.found[i].inputs
 			}
@@ -55,7 +60,7 @@ func (u *update) survey(sources Sources, needed []bool) error {
 		// After an error the rest are still read, so that all their errors are reported at once.
 		failed = failed || slices.ContainsFunc(wave, func(i int) bool { return readErrors[i] != nil || placeErrors[i] != nil })
 		if !failed {
-			binErr = u.binFiles(wave)
+			binErr = u.binFiles(wave, last)
 			failed = binErr != nil
 		}
 		if failed {

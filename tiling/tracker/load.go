@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/scene"
@@ -28,7 +29,10 @@ func (t *Tracker) Load(ctx context.Context, grid *AgentGrid, tiles []geom.Coord,
 	unread := slices.DeleteFunc(slices.Clone(files), isParsed)
 	parsed := slices.DeleteFunc(slices.Clone(files), func(w *wanted) bool { return !isParsed(w) })
 	load := func(w *wanted) (bytes int64) {
-		bytes, w.err = t.loadFile(pool, w.file, w.objects)
+		w.err = diag.Guard(w.file.name, "", func() (err error) {
+			bytes, err = t.loadFile(pool, w.file, w.objects)
+			return err
+		})
 		return bytes
 	}
 	failed := false

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"navwatch/internal/bake"
+	"navwatch/internal/base/diag"
 	"navwatch/internal/base/filestamp"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/source"
@@ -139,4 +140,15 @@ func FuzzRestore(f *testing.F) {
 			}
 		}
 	})
+}
+
+// Settled is called while a file is read.
+func TestAPanicInReadingNamesTheFile(t *testing.T) {
+	sources := newSources(t)
+	l := updated(t, New(bake.Traits), sources)
+	must(t, os.WriteFile(sources.Listing.Files[0].Path, []byte("v 0 0 0\n"), 0o666))
+	err := l.Update(t.Context(), Sources{Manifest: sources.Manifest, Settled: func(source.File) bool { panic("oops") }}, 2)
+	if !diag.IsInternal(err) || diag.All(err)[0].File != "level.obj" {
+		t.Errorf("got %v", err)
+	}
 }

@@ -21,12 +21,15 @@ type Sources struct {
 	Listing *source.Listing
 	// Settled reports whether a file that has lost all its faces is to be believed. Nil believes every one.
 	Settled func(source.File) bool
+	// Warn, if set, is given early any of the [Tracker.Warnings] that explains why the update will be long.
+	Warn func(*diag.Diagnostic)
 }
 
 // update is one update under way. It changes the tracker only once nothing can fail.
 type update struct {
 	*Tracker
 	pool    *parallel.Pool
+	warn    func(*diag.Diagnostic)
 	world   scene.WorldSettings
 	markup  scene.Markup
 	grids   []*AgentGrid
@@ -65,7 +68,7 @@ func (t *Tracker) Update(ctx context.Context, sources Sources, jobs int) error {
 			return errors.Join(err, scratch.Update(ctx, sources, jobs))
 		}
 	}
-	u := &update{Tracker: t, pool: parallel.NewPool(ctx, jobs), world: scene.WorldSettingsOf(sources.Manifest)}
+	u := &update{Tracker: t, pool: parallel.NewPool(ctx, jobs), warn: sources.Warn, world: scene.WorldSettingsOf(sources.Manifest)}
 	u.markup = scene.MarkupOf(sources.Manifest)
 	if err := u.chooseGrids(sources.Manifest.Agents); err != nil {
 		return err
@@ -145,7 +148,9 @@ func (u *update) placeUses(listed int) (bytes int64, err error) {
 	if len(stale) == 0 {
 		return 0, nil
 	}
-	if err := u.pool.Each(len(stale), func(i int) error { return u.place(stale[i], f) }); err != nil {
+	if err := u.pool.Each(len(stale), func(i int) error {
+		return diag.Guard(f.name, "", func() error { return u.place(stale[i], f) })
+	}); err != nil {
 		return f.bytes, err
 	}
 	bytes = f.bytes
@@ -203,12 +208,17 @@ func (u *update) place(use *use, f *file) error {
 }
 
 // binFiles gives the objects of some files' next placements their binnings.
-func (u *update) binFiles(wave []int) error {
+func (u *update) binFiles(wave []int, last bool) error {
 	for at, grid := range u.grids {
 		var unbinned []*object
 		for _, listed := range wave {
 			for _, use := range u.usesOf[listed] {
 				unbinned = use.takeOver(unbinned, at, grid.id)
+			}
+		}
+		if last { // only then are the level's triangles counted
+			if err := u.warnOfExtent(grid, unbinned); err != nil {
+				return err
 			}
 		}
 		if err := grid.bin(u.pool, unbinned, u.world.Frame); err != nil {
@@ -236,12 +246,16 @@ func (use *use) takeOver(unbinned []*object, at int, layout uint64) []*object {
 	return unbinned
 }
 
-func (g *AgentGrid) bin(pool *parallel.Pool, objects []*object, frame geom.Frame) error {
+func placedOf(objects []*object) []*scene.Object {
 	placed := make([]*scene.Object, len(objects))
 	for i, o := range objects {
 		placed[i] = o.placed
 	}
-	binnings, err := g.Layout.Bin(pool, placed, frame)
+	return placed
+}
+
+func (g *AgentGrid) bin(pool *parallel.Pool, objects []*object, frame geom.Frame) error {
+	binnings, err := g.Layout.Bin(pool, placedOf(objects), frame)
 	if err != nil {
 		return err
 	}

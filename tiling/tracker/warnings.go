@@ -107,25 +107,58 @@ const (
 // checkExtent warns of a level that is far larger than its detail. Bounds show that its size is meant.
 func (t *Tracker) checkExtent(grid *AgentGrid) *diag.Diagnostic {
 	triangles, box := t.Extent()
-	tileSize := grid.Layout.Grid.VoxelSize * float64(grid.Layout.Grid.TileVoxels)
-	if t.world.Bounds != nil || triangles == 0 || grid.Len() < manyTiles && width(box) < longObject*tileSize {
+	if t.world.Bounds != nil || triangles == 0 || grid.Len() < manyTiles && width(box) < longObject*grid.tileSize() {
 		return nil
 	}
-	widest := slices.MaxFunc(objectsOf(t.ordered), byWidth)
-	var warning *diag.Diagnostic
-	switch {
+	switch widest := slices.MaxFunc(objectsOf(t.ordered), byWidth); {
 	case grid.Len() >= manyTiles && triangles < grid.Len():
-		warning = diag.New("many_tiles", "it is %.6g across, and the level's %d triangles span %d tiles of %.6g; give the "+
-			"agent's height in the level's units, remove any stray vertex, or set bounds to build this much",
-			width(widest.box), triangles, grid.Len(), tileSize)
-	case width(widest.box) >= longObject*tileSize && mostlyBare(widest.on(grid.id)):
-		warning = diag.New("stray_vertex", "it is %.6g across, and most of its tiles see only a few triangles; remove any "+
+		return grid.manyTilesWarning(widest)
+	case width(widest.box) >= longObject*grid.tileSize() && mostlyBare(widest.on(grid.id)):
+		return widest.warning("stray_vertex", "it is %.6g across, and most of its tiles see only a few triangles; remove any "+
 			"stray vertex, or set bounds to build this much", width(widest.box))
-	default:
+	}
+	return nil
+}
+
+// warnOfExtent gives the warning many_tiles before the last objects are binned, if an estimate leaves no doubt. Binning
+// millions of tiles itself takes many seconds, and gigabytes.
+func (u *update) warnOfExtent(grid *AgentGrid, unbinned []*object) error {
+	const doubt = 4 // how many times too large the estimate may be
+	if u.warn == nil || u.world.Bounds != nil {
 		return nil
 	}
-	warning.Object = widest.name
-	return warning.In(widest.owner.fileName, 0)
+	tiles, err := grid.Layout.EstimateTiles(u.pool, placedOf(unbinned), doubt*manyTiles)
+	if tiles == 0 || err != nil {
+		return err
+	}
+	var objects []*object
+	for _, use := range u.uses {
+		objects = append(objects, cmp.Or(use.next, use.known).objects...)
+	}
+	triangles := 0
+	for _, o := range objects {
+		triangles += o.triangles
+	}
+	if doubt*triangles < tiles {
+		u.warn(grid.manyTilesWarning(slices.MaxFunc(objects, byWidth)))
+	}
+	return nil
+}
+
+// manyTilesWarning has no count of tiles, so that it is the same before and after binning.
+func (g *AgentGrid) manyTilesWarning(widest *object) *diag.Diagnostic {
+	return widest.warning("many_tiles", "it is %.6g across, and the level has fewer triangles than tiles of %.6g; give the "+
+		"agent's height in the level's units, remove any stray vertex, or set bounds to build this much", width(widest.box), g.tileSize())
+}
+
+func (o *object) warning(code, format string, args ...any) *diag.Diagnostic {
+	warning := diag.New(code, format, args...)
+	warning.Object = o.name
+	return warning.In(o.owner.fileName, 0)
+}
+
+func (g *AgentGrid) tileSize() float64 {
+	return g.Layout.Grid.VoxelSize * float64(g.Layout.Grid.TileVoxels)
 }
 
 func width(box geom.Box) float64 { return max(box.Max[0]-box.Min[0], box.Max[2]-box.Min[2]) }

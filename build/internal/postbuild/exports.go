@@ -26,7 +26,11 @@ func (b *Build) updateExports(ctx context.Context, state *exportState) (warnings
 			name = filepath.ToSlash(relative)
 		}
 		listed[name] = true
-		record, failure := b.updateExport(ctx, files, e, state.Exports[name])
+		var record entry
+		var failure error
+		if caught := diag.Catch(func() { record, failure = b.updateExport(ctx, files, e, state.Exports[name]) }); caught != nil {
+			failure = diag.New("export_failed", "%v; another format may avoid it", caught)
+		}
 		if failure != nil && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -44,11 +48,6 @@ func (b *Build) updateExports(ctx context.Context, state *exportState) (warnings
 }
 
 func (b *Build) updateExport(ctx context.Context, files *export.Exporter, e manifest.Export, old entry) (record entry, err error) {
-	defer func() {
-		if cause := recover(); cause != nil { // it must not end a watch
-			record, err = entry{}, diag.New("export_failed", "panic: %v; another format may avoid it", cause)
-		}
-	}()
 	content, err := b.exportContent(ctx, files, e)
 	if err != nil {
 		return old, err

@@ -55,7 +55,15 @@ type Build struct {
 
 // Run writes the exports and runs on_build, or runs on_error if the build or an export has failed. A failed hook is
 // among the warnings. The error is the context's, or names the exports that failed.
-func (b *Build) Run(ctx context.Context) ([]diag.Diagnostic, error) {
+func (b *Build) Run(ctx context.Context) (warnings []diag.Diagnostic, err error) {
+	err = diag.Guard(b.Manifest.Path, "", func() (err error) {
+		warnings, err = b.run(ctx)
+		return err
+	})
+	return warnings, err
+}
+
+func (b *Build) run(ctx context.Context) ([]diag.Diagnostic, error) {
 	if b.Failed {
 		return b.onError(ctx, b.Event), nil
 	}
@@ -117,7 +125,10 @@ func (b *Build) onError(ctx context.Context, event []byte) []diag.Diagnostic {
 
 func takeTurn(ctx context.Context, m *manifest.Manifest, waiting func()) (io.Closer, error) {
 	turn := flock.New(m.Store+lockSuffix, flock.SetPermissions(0o666))
-	err := os.MkdirAll(filepath.Dir(m.Store), 0o777)
+	_, err := os.Stat(m.Dir) // a project that is being replaced must not get a new folder in its way
+	if err == nil {
+		err = os.MkdirAll(filepath.Dir(m.Store), 0o777)
+	}
 	if err == nil && waiting != nil {
 		if free, _ := turn.TryLock(); !free { // the next try meets any error again
 			waiting()

@@ -25,10 +25,11 @@ type scope struct {
 	resolved map[string]string
 }
 
-// newScope takes the manifest's absolute path, with no links in its folder.
+// newScope takes the manifest's absolute path.
 func newScope(manifestPath string, listing *source.Listing) *scope {
-	s := &scope{root: filepath.Dir(manifestPath), folders: map[string]bool{}, names: map[string]bool{},
+	s := &scope{folders: map[string]bool{}, names: map[string]bool{},
 		searches: map[string][]source.Search{}, files: map[string][]int{}, inputs: map[string]bool{}, resolved: map[string]string{}}
+	s.root = s.resolve(filepath.Dir(manifestPath))
 	for _, search := range listing.Searches {
 		s.folders[search.Folder] = true
 		s.searches[search.Folder] = append(s.searches[search.Folder], search)

@@ -87,6 +87,8 @@ type settler struct {
 	owed       bool
 	superseded time.Time
 	retry      time.Duration
+	// heldUntil is when to ask again whether a writer still has an unbuilt file open.
+	heldUntil time.Time
 }
 
 type noted struct {
@@ -125,7 +127,7 @@ func (s *settler) note(now time.Time, c change) {
 		s.saves++
 	}
 	s.unbuilt[c.path] = noted{c, now, growing}
-	s.changed[c.path], s.lastChange = now, now
+	s.changed[c.path], s.lastChange, s.heldUntil = now, now, time.Time{}
 }
 
 // due returns when the next build should start, unless there is nothing to build.
@@ -133,6 +135,7 @@ func (s *settler) due() (at time.Time, ok bool) {
 	if len(s.unbuilt) == 0 {
 		return s.repeat, !s.repeat.IsZero()
 	}
+	at = s.heldUntil
 	for _, n := range s.unbuilt {
 		if ready := s.ready(n); ready.After(at) {
 			at = ready
@@ -162,6 +165,16 @@ func (s *settler) ready(n noted) time.Time {
 		return n.at.Add(s.overdueQuiet)
 	}
 	return n.at.Add(s.quiet)
+}
+
+// hold puts off a build that is due, since a writer has a file open. It reports whether the writer has stalled for long.
+func (s *settler) hold(now time.Time, path string) (stalled bool) {
+	stalled = now.Sub(s.unbuilt[path].at) >= s.stable
+	s.heldUntil = now.Add(s.quiet)
+	if stalled {
+		s.heldUntil = now.Add(s.poll)
+	}
+	return stalled
 }
 
 // supersede reports whether the running build should give way to the changes just noted.

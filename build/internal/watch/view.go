@@ -12,6 +12,7 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
+	"navwatch/internal/base/diag"
 	"navwatch/internal/base/filestamp"
 	"navwatch/internal/base/realpath"
 	"navwatch/internal/source"
@@ -20,7 +21,7 @@ import (
 
 // view is what the disk held at the last look. What it points to never changes, since a build may be reading it.
 type view struct {
-	// manifestPath is as the user named it, and manifestPlace absolute.
+	// manifestPath is as the user named it, and manifestPlace absolute, so that it outlasts the working folder.
 	manifestPath, manifestPlace string
 	// manifest is the last good manifest, or nil.
 	manifest    *manifest.Manifest
@@ -44,11 +45,10 @@ func newView(manifestPath string) (*view, error) {
 			return nil, err
 		}
 	}
-	folder, err := realpath.Of(filepath.Dir(manifestPath))
+	place, err := realpath.Anchored(manifestPath)
 	if err != nil {
 		return nil, err
 	}
-	place := filepath.Join(folder, filepath.Base(manifestPath))
 	return &view{manifestPath: manifestPath, manifestPlace: place, listing: &source.Listing{}}, nil
 }
 
@@ -117,12 +117,17 @@ func (v *view) lookAtAll(now time.Time, h hints) (changes []change) {
 	if err == nil {
 		v.stamps[v.manifestPlace] = version
 	}
-	if version != before.stamps[v.manifestPlace] || !v.manifestSettled || v.manifestErr != nil {
+	moved := v.manifest != nil && v.manifest.Dir != realpath.OrAsIs(filepath.Dir(v.manifestPlace))
+	if version != before.stamps[v.manifestPlace] || !v.manifestSettled || v.manifestErr != nil || moved {
 		v.loadManifest()
 		v.manifestSettled = version.SettledBy(now)
 	}
 	if v.manifest != nil {
-		v.listing, v.listingErr = source.List(v.manifest)
+		v.listing = &source.Listing{Inputs: map[string]filestamp.Stamp{}} // in case of a panic
+		v.listingErr = diag.Guard(v.manifestPath, "", func() (err error) {
+			v.listing, err = source.List(v.manifest)
+			return err
+		})
 		v.addNeeds()
 	}
 	for path, version := range v.listing.Inputs {
@@ -154,9 +159,12 @@ func (v *view) lookAtAll(now time.Time, h hints) (changes []change) {
 }
 
 func (v *view) loadManifest() {
-	m, err := manifest.Load(v.manifestPath)
-	v.manifestErr = err
-	if err == nil && !reflect.DeepEqual(m, v.manifest) {
+	var m *manifest.Manifest
+	v.manifestErr = diag.Guard(v.manifestPath, "", func() (err error) {
+		m, err = manifest.LoadAs(v.manifestPlace, v.manifestPath)
+		return err
+	})
+	if v.manifestErr == nil && !reflect.DeepEqual(m, v.manifest) {
 		v.manifest = m
 	}
 }

@@ -14,11 +14,13 @@ package watch
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"navwatch/internal/base/diag"
+	"navwatch/internal/base/filestamp"
 	"navwatch/internal/source"
 	"navwatch/manifest"
 )
@@ -75,6 +77,8 @@ type loop struct {
 	running      *attempt
 	ended        chan error
 	lastProblems []*diag.Diagnostic
+	// stalled is the file whose writer users have been told of, since a build last started.
+	stalled string
 }
 
 // attempt is a build under way.
@@ -212,9 +216,10 @@ func (l *loop) fallBack(cause error) {
 
 func (l *loop) startIfDue(ctx context.Context) {
 	now := time.Now()
-	if at, ok := l.settler.due(); !ok || at.After(now) || l.running != nil {
+	if at, ok := l.settler.due(); !ok || at.After(now) || l.running != nil || l.waitsForWriter(now) {
 		return
 	}
+	l.stalled = ""
 	request := Request{Manifest: l.view.manifest, Listing: l.view.listing}
 	request.unstable, request.Recheck = l.settler.start(now)
 	ctx, cancel := context.WithCancel(ctx)
@@ -224,6 +229,22 @@ func (l *loop) startIfDue(ctx context.Context) {
 		return
 	}
 	go func() { l.ended <- l.client.Build(ctx, request) }()
+}
+
+// waitsForWriter holds the next build while a program has one of the changed files open for writing.
+func (l *loop) waitsForWriter(now time.Time) bool {
+	for _, path := range slices.Sorted(maps.Keys(l.settler.unbuilt)) {
+		if !filestamp.HasWriter(path) {
+			continue
+		}
+		if l.settler.hold(now, path) && l.stalled != path {
+			l.stalled = path
+			l.client.Warn(diag.New("source_open", "another program has changed the file and still has it open for writing, "+
+				"so the build waits; let the save finish, or close that program").In(path, 0))
+		}
+		return true
+	}
+	return false
 }
 
 func (l *loop) finish(ctx context.Context, err error) {

@@ -368,3 +368,16 @@ func TestRandomEditsAreNeverMissed(t *testing.T) {
 		})
 	}
 }
+
+func TestTheProjectIsReplaced(t *testing.T) {
+	eachWay(t, "a.obj", []string{"a.obj"}, func(d *harness) {
+		d.start("a.obj=1")
+		d.must(os.CopyFS(d.dir+".new", os.DirFS(d.dir)))
+		d.write("../project.new/a.obj", "22")
+		d.rename(".", "../project.old")
+		d.rename("../project.new", ".")
+		d.await("a.obj=22")
+		d.write("a.obj", "333")
+		d.await("a.obj=333")
+	})
+}

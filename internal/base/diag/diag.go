@@ -48,16 +48,6 @@ func (d *Diagnostic) Error() string {
 	return text.String()
 }
 
-// Recover calls do, and returns a panic in it as an error.
-func Recover(do func() error) (err error) {
-	defer func() {
-		if value := recover(); value != nil {
-			err = fmt.Errorf("panic: %v", value)
-		}
-	}()
-	return do()
-}
-
 // Kind is a code as a target for [errors.Is].
 type Kind string
 
@@ -111,4 +101,25 @@ func Cause(err error) error {
 		return failed.Err
 	}
 	return err
+}
+
+// Set holds diagnostics by value. Make one with Set{}.
+type Set map[identity]bool
+
+// identity is a diagnostic without its pointer.
+type identity struct {
+	Diagnostic
+	at     [3]float64
+	placed bool
+}
+
+// Add adds a diagnostic, and reports whether it is new.
+func (s Set) Add(d Diagnostic) bool {
+	key := identity{Diagnostic: d}
+	if d.At != nil {
+		key.At, key.at, key.placed = nil, *d.At, true
+	}
+	isNew := !s[key]
+	s[key] = true
+	return isNew
 }

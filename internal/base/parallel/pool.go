@@ -6,9 +6,12 @@ package parallel
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"navwatch/internal/base/diag"
 )
 
 // Pool is a number of workers, of which the goroutine that made it is the first.
@@ -34,7 +37,7 @@ func (p *Pool) Context() context.Context { return p.ctx }
 func (p *Pool) Err() error { return p.ctx.Err() }
 
 // Each calls task with 0 to n-1 and returns the error of the lowest task that failed, whatever the timing. Only the pool's
-// maker and its tasks may call it.
+// maker and its tasks may call it. If that task panicked, so does Each, on the caller's goroutine and once no task runs.
 func (p *Pool) Each(n int, task func(i int) error) error {
 	if err := p.Err(); err != nil || n == 0 {
 		return err
@@ -47,6 +50,9 @@ func (p *Pool) Each(n int, task func(i int) error) error {
 	<-p.busy // a waiting worker lends its place to the loops inside the last tasks
 	l.helpers.Wait()
 	p.busy <- struct{}{}
+	if caught, ok := errors.AsType[*diag.Panic](l.err); ok {
+		panic(caught)
+	}
 	return l.err
 }
 
@@ -81,7 +87,7 @@ func (l *loop) run() {
 		}
 		err := l.pool.Err()
 		if err == nil {
-			err = l.task(i)
+			err = diag.Recover(func() error { return l.task(i) })
 		}
 		if err != nil {
 			l.fail(i, err)

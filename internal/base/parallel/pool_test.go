@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"navwatch/internal/base/diag"
 )
 
 func TestNestedLoopsShareTheLimit(t *testing.T) {
@@ -69,5 +72,25 @@ func TestCancellingStopsTheLoop(t *testing.T) {
 	})
 	if !errors.Is(err, context.Canceled) || calls != 1 {
 		t.Errorf("%d calls, error %v", calls, err)
+	}
+}
+
+func TestAPanicReachesTheCaller(t *testing.T) {
+	pool := NewPool(t.Context(), 4)
+	for range 50 { // a worker that was lost to each panic would stall the pool
+		caught := diag.Catch(func() {
+			_ = pool.Each(8, func(i int) error {
+				return pool.Blocks(8, 1, func(from, _ int) {
+					runtime.Gosched()
+					_ = make([]int, 5)[min(i, from)]
+				})
+			})
+		})
+		if caught == nil || !strings.Contains(caught.Error(), "index out of range [5]") || !strings.HasPrefix(caught.Site, "parallel/pool_test.go:") {
+			t.Fatalf("got %v", caught)
+		}
+	}
+	if len(pool.busy) != 1 {
+		t.Errorf("%d workers are busy", len(pool.busy))
 	}
 }

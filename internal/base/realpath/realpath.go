@@ -11,18 +11,11 @@ import (
 
 // Of returns the absolute path of a file or folder with its links resolved. The end of the path need not exist.
 func Of(path string) (string, error) {
-	if !filepath.IsAbs(path) {
-		here, err := os.Getwd()
-		if err != nil {
-			return "", err
-		}
-		if filepath.VolumeName(path) == "" && (path == "" || !os.IsPathSeparator(path[0])) {
-			path = filepath.Join(resolve(here), path)
-		} else if path, err = filepath.Abs(path); err != nil { // Windows: C:name or \name
-			return "", err
-		}
+	path, err := Anchored(path)
+	if err != nil {
+		return "", err
 	}
-	return resolve(filepath.Clean(path)), nil
+	return resolve(path), nil
 }
 
 // OrAsIs is [Of], but returns the path as it is if the working folder is unknown.
@@ -49,4 +42,20 @@ func resolve(path string) string {
 		return filepath.Join(resolve(parent), filepath.Base(path))
 	}
 	return path
+}
+
+// Anchored returns an absolute path that still leads through the path's own links, wherever they point later. Unlike a
+// relative path, it does not follow the working folder when that is moved.
+func Anchored(path string) (string, error) {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path), nil
+	}
+	here, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	if filepath.VolumeName(path) == "" && (path == "" || !os.IsPathSeparator(path[0])) {
+		return filepath.Join(resolve(here), path), nil
+	}
+	return filepath.Abs(path) // Windows: C:name or \name
 }

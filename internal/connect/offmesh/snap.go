@@ -69,7 +69,7 @@ func (s *Snapper) Snap(at geom.Point, fill func(*tile.Input, geom.Coord)) Snappe
 		around.Tiles[geom.Coord{I: coord.I - home.I, J: coord.J - home.J}] = s.ground.Tile(coord)
 	}
 	s.obstacles.reset(&s.settings, around)
-	corner, ends := s.ground.Grid.Global(home, geom.Point{}).Vec(), s.endsNear(at, tiles)
+	corner, ends := s.ground.Grid.Global(home, geom.Point{}).Vec(), s.ground.endsNear(at, tiles, s.reach)
 	for _, end := range ends {
 		if s.obstacles.letsReach(s.ground.Grid.Global(end.Tile, end.At).Vec().Sub(corner), at.Vec().Sub(corner)) {
 			return Snapped{End: end.LinkEnd, Found: true}
@@ -78,23 +78,34 @@ func (s *Snapper) Snap(at geom.Point, fill func(*tile.Input, geom.Coord)) Snappe
 	return Snapped{Walled: len(ends) > 0}
 }
 
+// Near reports whether there is ground within reach of a position, whatever lies between. Both are in the level's units.
+func (g Ground) Near(at geom.Vec, reach float64) bool {
+	point, sound := InUnits(at, g.Grid.Unit())
+	if !sound {
+		return false
+	}
+	reach /= g.Grid.Unit()
+	tiles := slices.Collect(g.Grid.TilesUnder(boxAround(point.Vec(), point.Vec(), reach, 0, 0)))
+	return len(g.endsNear(point, tiles, reach)) > 0
+}
+
 type nearEnd struct {
 	tile.LinkEnd
 	gap float64
 }
 
 // endsNear returns the nearest point of each detail triangle within reach, nearest first.
-func (s *Snapper) endsNear(at geom.Point, tiles []geom.Coord) (ends []nearEnd) {
+func (g Ground) endsNear(at geom.Point, tiles []geom.Coord, reach float64) (ends []nearEnd) {
 	for _, coord := range tiles {
-		t, local := s.ground.Tile(coord), at.Vec().Sub(s.ground.Grid.Global(coord, geom.Point{}).Vec())
-		inside := s.ground.insides(coord)
+		t, local := g.Tile(coord), at.Vec().Sub(g.Grid.Global(coord, geom.Point{}).Vec())
+		inside := g.insides(coord)
 		for i := 0; t != nil && i < len(t.Polygons); i++ {
 			if inside[t.Polygons[i].Island] {
 				continue
 			}
 			for _, v := range t.TrianglesOf(&t.Polygons[i]) {
 				nearest := nearestIn(t.Vertices[v[0]].Vec(), t.Vertices[v[1]].Vec(), t.Vertices[v[2]].Vec(), local)
-				if gap := nearest.Sub(local).Length(); gap < s.reach {
+				if gap := nearest.Sub(local).Length(); gap < reach {
 					ends = append(ends, nearEnd{tile.LinkEnd{Tile: coord, Polygon: int32(i), At: pointIn(t, &t.Polygons[i], nearest)}, gap})
 				}
 			}

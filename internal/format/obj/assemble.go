@@ -164,7 +164,6 @@ func (d *document) vertexRange(low uint32, count int) ([]geom.Vec, error) {
 // follows the triangles and not the range, which may be the whole file for every object.
 func (d *document) gather(triangles [][3]uint32, low uint32, count int) []geom.Vec {
 	reused := tables.Get().(*[]uint32)
-	defer tables.Put(reused)
 	*reused = scratch.Resize(*reused, count)
 	used := mesh.Renumber(triangles, *reused, 0, 0)
 	vertices, source := make([]geom.Vec, len(used)), cursor{chunks: d.chunks}
@@ -172,5 +171,6 @@ func (d *document) gather(triangles [][3]uint32, low uint32, count int) []geom.V
 		vertices[i] = source.from(low + index)[0]
 		(*reused)[index] = 0
 	}
+	tables.Put(reused) // not deferred: after a panic it is not clear
 	return vertices
 }

@@ -7,6 +7,7 @@ import (
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/realpath"
 	"navwatch/internal/export/cubes"
 	"navwatch/internal/tool/explain"
 	"navwatch/manifest"
@@ -16,8 +17,9 @@ import (
 // Sources is the viewer's own copy of a level. It reads nothing until a page asks, and shares nothing with a build.
 // It is safe for concurrent use.
 type Sources struct {
-	path   string
-	method manifest.Method
+	// place is the path made absolute, so that it outlasts the working folder.
+	path, place string
+	method      manifest.Method
 
 	mutex sync.Mutex
 	// manifest and explainer are the last that could be read together, or nil.
@@ -29,7 +31,8 @@ type Sources struct {
 
 // NewSources takes the manifest's path, which is empty if there is only a store, and a method that replaces its own.
 func NewSources(path string, method manifest.Method) *Sources {
-	return &Sources{path: path, method: method}
+	place, _ := realpath.Anchored(path) // without a working folder, loading says that there is no such manifest
+	return &Sources{path: path, place: place, method: method}
 }
 
 // update follows the files. After an error the level is as it was.
@@ -37,7 +40,7 @@ func (s *Sources) update(ctx context.Context) error {
 	if s.path == "" {
 		return nil
 	}
-	m, err := manifest.Load(s.path)
+	m, err := manifest.LoadAs(s.place, s.path)
 	if err != nil {
 		return err
 	}
