@@ -114,8 +114,8 @@ func (t *Tracker) checkExtent(grid *AgentGrid) *diag.Diagnostic {
 	case grid.Len() >= manyTiles && triangles < grid.Len():
 		return grid.manyTilesWarning(widest)
 	case width(widest.box) >= longObject*grid.tileSize() && mostlyBare(widest.on(grid.id)):
-		return widest.warning("stray_vertex", "it is %.6g across, and most of its tiles see only a few triangles; remove any "+
-			"stray vertex, or set bounds to build this much", width(widest.box))
+		return widest.named(diag.New("stray_vertex", "it is %.6g across, and most of its tiles see only a few triangles; remove any "+
+			"stray vertex, or set bounds to build this much", width(widest.box)))
 	}
 	return nil
 }
@@ -147,12 +147,12 @@ func (u *update) warnOfExtent(grid *AgentGrid, unbinned []*object) error {
 
 // manyTilesWarning has no count of tiles, so that it is the same before and after binning.
 func (g *AgentGrid) manyTilesWarning(widest *object) *diag.Diagnostic {
-	return widest.warning("many_tiles", "it is %.6g across, and the level has fewer triangles than tiles of %.6g; give the "+
-		"agent's height in the level's units, remove any stray vertex, or set bounds to build this much", width(widest.box), g.tileSize())
+	return widest.named(diag.New("many_tiles", "it is %.6g across, and the level has fewer triangles than tiles of %.6g; give the "+
+		"agent's height in the level's units, remove any stray vertex, or set bounds to build this much", width(widest.box), g.tileSize()))
 }
 
-func (o *object) warning(code, format string, args ...any) *diag.Diagnostic {
-	warning := diag.New(code, format, args...)
+// named gives a warning the object's file and name.
+func (o *object) named(warning *diag.Diagnostic) *diag.Diagnostic {
 	warning.Object = o.name
 	return warning.In(o.owner.fileName, 0)
 }
