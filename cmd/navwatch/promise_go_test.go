@@ -50,7 +50,7 @@ var documented = map[string]*regexp.Regexp{
 func isUndocumented(line string) bool {
 	name, _, _ := strings.Cut(strings.NewReplacer("(*", "", ")", "").Replace(line), ":")
 	pkg, member, _ := strings.Cut(name, ".")
-	return name == "build.InspectTracked" || name == "navmesh.Read" || documented[pkg] != nil && !documented[pkg].MatchString(member)
+	return name == "build.InspectTracked" || name == "build.InspectAsBuilt" || name == "navmesh.Read" || documented[pkg] != nil && !documented[pkg].MatchString(member)
 }
 
 // declared returns a line for each thing that a caller can depend on.
