@@ -28,8 +28,6 @@ type Clipper struct {
 	// firstBarrier is the number of the applied triangles that are not barriers.
 	firstBarrier int
 	index        faceIndex
-	// roofs lists the faces whose backs may be over some ground.
-	roofs []int32
 }
 
 type bodyKey struct {

@@ -12,39 +12,22 @@ import (
 // Enclosures returns the value of [tile.Tile.Enclosures] for the tile of the input that was last applied. It looks no
 // farther than the margin beyond the tile. Ground under the open sky costs one look at the open faces.
 func (c *Clipper) Enclosures(t *tile.Tile, margin int32) []tile.Enclosure {
-	c.roofs = c.roofs[:0]
-	for i := range c.applied.Triangles {
-		if face := &c.applied.Triangles[i]; face.Flags.HasBack() && geom.Turn(face.V[0], face.V[1], face.V[2]) > 0 {
-			c.roofs = append(c.roofs, int32(i))
-		}
-	}
-	if len(c.roofs) == 0 {
+	s := &c.applied.Settings
+	p := prober{c, s, t, min(s.Radius+s.Simplify+3*geom.Voxel/2, margin)}
+	roofed := p.roofedIslands()
+	if !slices.Contains(roofed, true) {
 		return nil
 	}
-	// An island is a candidate if its first polygon may have a roof. Islands are numbered in order of first appearance.
-	reach := c.applied.Settings.Radius + c.applied.Settings.Simplify + 3*geom.Voxel/2
-	p, seen := prober{c, &c.applied.Settings, t, min(reach, margin)}, int32(0)
-	var candidates [][]*tile.Polygon
+	polygons := make([][]*tile.Polygon, t.Islands)
 	for i := range t.Polygons {
-		polygon := &t.Polygons[i]
-		if polygon.Island == seen {
-			seen++
-			if p.mayHaveRoof(p.middleOf(polygon)) {
-				candidates = append(candidates, make([][]*tile.Polygon, int(seen)-len(candidates))...)
-				candidates[polygon.Island] = []*tile.Polygon{polygon}
-			}
-		} else if int(polygon.Island) < len(candidates) && candidates[polygon.Island] != nil {
-			candidates[polygon.Island] = append(candidates[polygon.Island], polygon)
-		}
-	}
-	if candidates == nil {
-		return nil
+		island := t.Polygons[i].Island
+		polygons[island] = append(polygons[island], &t.Polygons[i])
 	}
 	c.index.reset(c.applied, c.margin, 0)
 	enclosures := make([]tile.Enclosure, t.Islands)
-	for island, polygons := range candidates {
-		if polygons != nil {
-			enclosures[island] = p.enclosureOf(polygons)
+	for island := range enclosures {
+		if roofed[island] {
+			enclosures[island] = p.enclosureOf(polygons[island])
 		}
 	}
 	if !slices.ContainsFunc(enclosures, func(e tile.Enclosure) bool { return e.Sealed }) {
@@ -72,18 +55,47 @@ func (p prober) middleOf(polygon *tile.Polygon) geom.Vec {
 	return p.raised(geom.Mean([]geom.Vec{v[corners[0]].Vec(), v[corners[1]].Vec(), v[corners[2]].Vec()}))
 }
 
-// mayHaveRoof is a quick test, without the index, that is true wherever isCovered is.
-func (p prober) mayHaveRoof(body geom.Vec) bool {
-	at, around := body.Round(), surface.NarrowestOpening(p.Settings)
-	for _, i := range p.roofs {
-		v := &p.applied.Triangles[i].V
-		if max(v[0].Y, v[1].Y, v[2].Y) >= at.Y &&
-			min(v[0].X, v[1].X, v[2].X)-around <= at.X && at.X <= max(v[0].X, v[1].X, v[2].X)+around &&
-			min(v[0].Z, v[1].Z, v[2].Z)-around <= at.Z && at.Z <= max(v[0].Z, v[1].Z, v[2].Z)+around {
-			return true
+// roofedIslands says which islands have the back of a face over their first polygon. It needs no index.
+func (p prober) roofedIslands() []bool {
+	var bodies []geom.Point
+	lowest, roofed := int32(math.MaxInt32), make([]bool, p.tile.Islands)
+	for i := range p.tile.Polygons {
+		if polygon := &p.tile.Polygons[i]; int(polygon.Island) == len(bodies) { // islands are numbered as they appear
+			bodies = append(bodies, p.middleOf(polygon).Round())
+			lowest = min(lowest, bodies[polygon.Island].Y)
 		}
 	}
-	return false
+	around, triangles := surface.NarrowestOpening(p.Settings), p.applied.Triangles
+	for i := range triangles {
+		t := &triangles[i]
+		if !t.Flags.HasBack() || max(t.V[0].Y, t.V[1].Y, t.V[2].Y) < lowest {
+			continue
+		}
+		v := &t.V
+		west, east := min(v[0].X, v[1].X, v[2].X)-around, max(v[0].X, v[1].X, v[2].X)+around
+		for island, at := range bodies {
+			if west <= at.X && at.X <= east && at.Y <= max(v[0].Y, v[1].Y, v[2].Y) && !roofed[island] {
+				roofed[island] = p.isBackOver(t, at.Vec())
+			}
+		}
+	}
+	return roofed
+}
+
+func (p prober) isBackOver(t *tile.Triangle, body geom.Vec) bool {
+	box, asides := boxOf(t), p.asides()
+	box.Min[1] = math.Inf(-1)
+	return box.Meets(geom.Box{Min: body, Max: body}.Grown(float64(surface.NarrowestOpening(p.Settings)))) &&
+		slices.ContainsFunc(asides[:], func(aside geom.Vec) bool {
+			sign, height := Crossing(t, body.Add(aside).Round())
+			return sign > 0 && height > body[1]
+		})
+}
+
+// asides returns the offsets of a point and of four around it, of which one is clear of any crack.
+func (p prober) asides() [5]geom.Vec {
+	half := float64(surface.NarrowestOpening(p.Settings) / 2)
+	return [...]geom.Vec{{}, {half, 0, 0}, {-half, 0, 0}, {0, 0, half}, {0, 0, -half}}
 }
 
 // enclosureOf judges a local island, with the cheapest tests first.
@@ -128,10 +140,8 @@ func (p prober) isAllCovered(polygon *tile.Polygon) bool {
 
 // isCovered reports whether a point is under the back of a roof, or only under a crack in one.
 func (p prober) isCovered(body geom.Vec) bool {
-	half := float64(surface.NarrowestOpening(p.Settings) / 2)
-	return slices.ContainsFunc([]geom.Vec{{}, {half, 0, 0}, {-half, 0, 0}, {0, 0, half}, {0, 0, -half}}, func(aside geom.Vec) bool {
-		return p.columnAt(body.Add(aside)).backs > 0
-	})
+	asides := p.asides()
+	return slices.ContainsFunc(asides[:], func(aside geom.Vec) bool { return p.columnAt(body.Add(aside)).backs > 0 })
 }
 
 // column is what a vertical line through a point meets.
