@@ -3,15 +3,10 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"net"
-	"net/url"
 	"os"
-	"runtime"
 
 	"github.com/spf13/cobra"
 
-	"navwatch/internal/base/diag"
-	"navwatch/internal/base/process"
 	"navwatch/internal/serve/server"
 )
 
@@ -86,27 +81,4 @@ func (a *app) printListening(web *server.Server, open bool) {
 	if open {
 		a.openBrowser(web.URL())
 	}
-}
-
-// openBrowser shows the viewer, and only warns if it cannot. It passes no token, since other users of the machine can
-// see a program's arguments; the page asks for it.
-func (a *app) openBrowser(address string) {
-	if u, err := url.Parse(address); err == nil && net.ParseIP(u.Hostname()).IsUnspecified() {
-		address = "http://127.0.0.1:" + u.Port()
-	}
-	command := []string{"xdg-open"}
-	switch chosen := os.Getenv("BROWSER"); {
-	case chosen != "":
-		command = []string{chosen}
-	case runtime.GOOS == "darwin":
-		command = []string{"open"}
-	case runtime.GOOS == "windows":
-		command = []string{"rundll32", "url.dll,FileProtocolHandler"}
-	}
-	go func() { // a browser may run for as long as its window is open
-		if err := process.Command("", command[0], append(command[1:], address)...).Run(); err != nil {
-			a.warn(diag.New("no_browser",
-				"cannot open a browser (%v); go to %s yourself, or name one in BROWSER", err, address))
-		}
-	}()
 }
