@@ -58,11 +58,14 @@ func (p *passages) freeSpan(link latticeLink, radius int32) uint64 {
 			for _, k := range cells.heads[p.CellAt(columns.First, row) : p.CellAt(columns.Last, row)+1] {
 				for ; k != 0 && span != 0; k = cells.nexts[k-1] {
 					c := &cells.candidates[k-1]
+					if c.obstacle == 0 {
+						continue
+					}
 					obstacle, along, across := c.obstacle, p.center(c.x)-at.X, p.center(c.z)-at.Z
 					if link.axis == geom.PlusZ {
 						along, across = across, along
 					}
-					if obstacle == 0 || !mayBlock(span, along, across, radius) {
+					if !mayBlock(span, along, across, radius) {
 						continue
 					}
 					if link.axis == geom.PlusZ {
@@ -90,12 +93,18 @@ func mayBlock(span uint64, x, z, radius int32) bool {
 
 // blockedSpan returns the parts of a link along X that are within a radius of an obstacle, given its cell's center.
 func blockedSpan(obstacle mask, x, z, radius int32) (blocked uint64) {
-	for z -= outermost; obstacle != 0; obstacle, z = obstacle>>8, z+subCell {
-		if row := uint8(obstacle); row != 0 && geom.Abs(z) < radius {
+	if z < 0 { // so that the nearest row comes first
+		obstacle, z = mask(bits.ReverseBytes64(uint64(obstacle))), -z
+	}
+	for z -= outermost; obstacle != 0 && z < radius; obstacle, z = obstacle>>8, z+subCell {
+		if row := uint8(obstacle); row != 0 {
 			halfChord := int32(math.Sqrt(float64(radius*radius - z*z)))
 			from := x - outermost + subCell*int32(bits.TrailingZeros8(row)) - halfChord
 			to := x - outermost + subCell*int32(bits.Len8(row)-1) + halfChord
 			blocked |= spanFrom(from) &^ spanFrom(to)
+			if z > 0 { // what lies behind this row adds nothing
+				obstacle &^= eachRow * mask(row)
+			}
 		}
 	}
 	return blocked

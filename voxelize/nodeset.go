@@ -40,6 +40,19 @@ func (s nodeSet) subtract(other nodeSet) {
 	s.combine(other, func(a, b uint64) uint64 { return a &^ b })
 }
 
+// keepLinkedTo removes those of some nodes whose link in a plane leads out of a set.
+func (s nodeSet) keepLinkedTo(some nodeSet, links []int32, set nodeSet) {
+	for at := 0; at < len(s); at += 8 {
+		own := binary.LittleEndian.Uint64(s[at:])
+		for word := own & binary.LittleEndian.Uint64(some[at:]); word != 0; word &= word - 1 {
+			if !set.has(links[8*at+bits.TrailingZeros64(word)]) {
+				own &^= word & -word
+			}
+		}
+		binary.LittleEndian.PutUint64(s[at:], own)
+	}
+}
+
 // nextLacking returns the first node from n on that the set lacks, which may be beyond its end.
 func (s nodeSet) nextLacking(n int32) int32 {
 	for ; int(n>>3) < len(s); n = n | 63 + 1 {

@@ -1,7 +1,5 @@
 package voxelize
 
-import "navwatch/internal/base/geom"
-
 // scraps finds the pieces of floor in which every node lacks a link, such as sills, rails and the tops of thin walls. They are two
 // cells wide at most, so no obstacle need be measured to know that the agent has no room there.
 type scraps struct {
@@ -21,21 +19,12 @@ func (s *scraps) find(l *floorGraph) {
 	}
 	s.nodes = append(s.nodes[:0], s.edges...)
 	s.edges.add(0)
-	links := &l.floors.Links
-	for n := range s.nodes.all {
-		if !(s.edges.has(links[0][n]) && s.edges.has(links[1][n]) && s.edges.has(links[2][n]) && s.edges.has(links[3][n])) {
-			s.nodes.remove(n)
-		}
+	for side, unlinked := range l.unlinked { // most have the inside of a floor behind them
+		s.nodes.keepLinkedTo(unlinked, l.floors.Links[side^2], s.edges)
 	}
-	// The few that are left are scraps, unless other edge nodes link them to the floor.
 	for n := range s.nodes.all {
-		s.waiting = append(s.waiting, n)
-	}
-	for len(s.waiting) > 0 {
-		n := s.waiting[len(s.waiting)-1]
-		if s.waiting = s.waiting[:len(s.waiting)-1]; s.nodes.has(n) && s.leadsOut(l, n) {
-			s.nodes.remove(n)
-			s.waiting = append(s.waiting, links[0][n], links[1][n], links[2][n], links[3][n])
+		if s.nodes.has(n) && s.leadsOut(l, n) {
+			s.release(l, n)
 		}
 	}
 	for n := range s.nodes.all {
@@ -46,10 +35,24 @@ func (s *scraps) find(l *floorGraph) {
 
 // leadsOut reports whether a node is linked to one that is known to be no scrap's.
 func (s *scraps) leadsOut(l *floorGraph, n int32) bool {
-	for side := range geom.Side(4) {
-		if next := l.link(n, side); next != 0 && !s.nodes.has(next) {
+	for side := range l.floors.Links {
+		if next := l.floors.Links[side][n]; next != 0 && !s.nodes.has(next) {
 			return true
 		}
 	}
 	return false
+}
+
+// release takes a node out of the scraps, with all that are linked to it.
+func (s *scraps) release(l *floorGraph, first int32) {
+	s.nodes.remove(first)
+	s.waiting = append(s.waiting[:0], first)
+	for i := 0; i < len(s.waiting); i++ {
+		for side := range l.floors.Links {
+			if next := l.floors.Links[side][s.waiting[i]]; s.nodes.has(next) {
+				s.nodes.remove(next)
+				s.waiting = append(s.waiting, next)
+			}
+		}
+	}
 }
