@@ -133,8 +133,8 @@ func (l *Layout) binTriangles(pool *parallel.Pool, b *Binning, triangles [][3]ui
 		hash := hashTriangle(u.hash, v.hash, w.hash, tile.TriangleFlags(b.flags[t]))
 		if u.tiles != tiles || v.tiles != tiles || w.tiles != tiles {
 			box := u.tiles.union(v.tiles).union(w.tiles)
-			// Within a single row or column of tiles, the box is exact.
-			if box.lowI != box.highI && box.lowJ != box.highJ {
+			// Within a single row or column of tiles the box is exact, and so it is if one corner touches all its tiles.
+			if box.lowI != box.highI && box.lowJ != box.highJ && box != u.tiles {
 				if box.count() > 4 && pool.Err() != nil {
 					break
 				}

@@ -117,7 +117,7 @@ func TestKeyCoversEverySetting(t *testing.T) {
 }
 
 func TestPartialHashesSubtract(t *testing.T) {
-	a, b := objectOf(flat(1, 1, 2)), objectOf(flat(2, 2, 3), flat(4, 4, 1))
+	a, b := objectOf(flat(3, 3, 2)), objectOf(flat(4, 4, 3), flat(6, 6, 1))
 	both, onlyA, onlyB := planOf(t, sceneOf(a, b), human), planOf(t, sceneOf(a), human), planOf(t, sceneOf(b), human)
 	if got := both.Key(geom.Coord{}, both.Tiles[0].Share.Sub(onlyB.Tiles[0].Share)); got != onlyA.Tiles[0].Key {
 		t.Errorf("got %v, want %v", got, onlyA.Tiles[0].Key)

@@ -278,7 +278,7 @@ func TestAbsurdExtents(t *testing.T) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
-	if plan := planOf(t, sceneOf(objectOf(flat(1, 1, 1), flat(128001, 128001, 1))), human); len(plan.Tiles) != 2 {
+	if plan := planOf(t, sceneOf(objectOf(flat(5, 5, 1), flat(128005, 128005, 1))), human); len(plan.Tiles) != 2 {
 		t.Errorf("two islands far apart have %d tiles", len(plan.Tiles))
 	}
 }

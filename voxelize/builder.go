@@ -12,6 +12,7 @@ package voxelize
 
 import (
 	"navwatch/internal/bake/csg"
+	"navwatch/internal/bake/infill"
 	"navwatch/internal/bake/polygonize"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
@@ -24,10 +25,11 @@ const Version = 6
 const halfVoxel = geom.Voxel / 2
 
 // Margin returns how far beyond a tile's border geometry can affect the tile, in grid units.
-func Margin(s tile.Settings) int32 { return newPaddedTile(s).Offset }
+func Margin(s tile.Settings) int32 { return newPaddedTile(s).Offset + infill.Reach(&s) }
 
 // Builder is the scratch memory of one worker. The zero value is ready. It is not safe for concurrent use.
 type Builder struct {
+	filler      infill.Filler
 	heightfield heightfield
 	graph       floorGraph
 	eroder      eroder
@@ -38,12 +40,17 @@ type Builder struct {
 	enclosed []bool
 }
 
-// FindRegions returns the walkable regions of an input whose brushes the clipper has applied. It never fails.
+// Fill returns an input whose brushes are applied with floor over its gaps and steps. It is valid until the next call.
+func (b *Builder) Fill(input *tile.Input) *tile.Input {
+	return b.filler.Apply(input, newPaddedTile(input.Settings).Offset)
+}
+
+// FindRegions returns the walkable regions of the input that [Builder.Fill] last returned. It never fails.
 func (b *Builder) FindRegions(input *tile.Input, solids *csg.Clipper) (polygonize.Regions, error) {
 	padded := newPaddedTile(input.Settings)
 	b.heightfield.rasterize(&padded, input)
 	b.graph.build(&padded, &b.heightfield, input.Bounds)
-	b.eroder.erode(&b.graph, &b.heightfield, input.Triangles)
+	b.eroder.erode(&b.graph, &b.heightfield, &b.filler, input.Triangles)
 	b.passages.find(&b.graph, &b.eroder)
 	b.graph.untangle()
 	b.regions.partition(&b.passages)

@@ -1,7 +1,7 @@
 package voxelize
 
 import (
-	"navwatch/internal/bake/surface"
+	"navwatch/internal/bake/infill"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/scratch"
 	"navwatch/internal/tile"
@@ -18,6 +18,8 @@ type obstacleCell struct {
 	// own is the node in the cell, if the candidate is that node's own. beside holds the nodes on each side that see it.
 	own    int32
 	beside [4]int32
+	// unlinked is set if one of those has no link to the cell.
+	unlinked bool
 	// lowCeiling is 1 if something starts less than a step above the body.
 	lowCeiling uint8
 	// walkable is the part of supported that is ground.
@@ -95,6 +97,18 @@ func (s *obstacleCells) at(x, z, floor, tilt int32) *obstacleCell {
 	return added
 }
 
+// addOwn returns the candidate in a node's own cell, which it adds if it is new.
+func (s *obstacleCells) addOwn(l *floorGraph, n int32) *obstacleCell {
+	c := s.at(int32(l.places[n].x), int32(l.places[n].z), l.y(n), l.floors.Tilt[n])
+	c.own = n
+	for side := range geom.Side(4) {
+		if link := l.link(n, side); link != 0 {
+			c.beside[side] = link
+		}
+	}
+	return c
+}
+
 // of returns the candidate in a node's own cell, which must exist.
 func (s *obstacleCells) of(l *floorGraph, n int32) *obstacleCell {
 	k := s.heads[l.cell(n)]
@@ -104,11 +118,11 @@ func (s *obstacleCells) of(l *floorGraph, n int32) *obstacleCell {
 	return &s.candidates[k-1]
 }
 
-// wideHole returns the sub-cells that are in a hole wider than a gap: those with no support within half of one.
-func (s *obstacleCell) wideHole() mask {
+// wideHole returns the sub-cells that are in more than a pinhole: those with no support within half of one, or of the agent's gap.
+func (s *obstacleCell) wideHole(gap int32) mask {
 	near := s.supported
-	for range surface.VoxelGap / 2 / subCell {
-		near = near.grown() | rim[0] | rim[1] | rim[2] | rim[3]
+	for range min(gap, infill.Pinhole) / 2 / subCell {
+		near = near.grown()
 	}
 	return ^near
 }

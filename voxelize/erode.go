@@ -1,6 +1,7 @@
 package voxelize
 
 import (
+	"navwatch/internal/bake/infill"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 	"navwatch/voxelize/internal/kernel"
@@ -24,17 +25,20 @@ type eroder struct {
 	beyond, underfoot obstacleCells
 	// doubted has the nodes whose cells are candidates in underfoot.
 	doubted nodeSet
-	sampler obstacleSampler
-	stamp   kernel.Stamp
-	rings   ringStamp
-	scraps  scraps
+	// onLedges has the nodes that may lack a foothold.
+	onLedges nodeSet
+	sampler  obstacleSampler
+	stamp    kernel.Stamp
+	rings    ringStamp
+	scraps   scraps
 }
 
-func (e *eroder) erode(l *floorGraph, c *heightfield, triangles []tile.Triangle) {
+func (e *eroder) erode(l *floorGraph, c *heightfield, filler *infill.Filler, triangles []tile.Triangle) {
 	e.stamp.Prepare(l.reach, l.ampleRoom())
 	e.underfoot.reset(l.paddedTile, true)
 	e.doubted.reset(int32(len(l.places)))
 	e.scraps.find(l)
+	l.addNodesAlong(filler, filler.Slots, l.doubtful)
 	for n := range l.doubtful.all {
 		e.doubt(l, n)
 		for side := range geom.Side(4) { // the tip of a hole may reach on under any of these
@@ -43,9 +47,16 @@ func (e *eroder) erode(l *floorGraph, c *heightfield, triangles []tile.Triangle)
 	}
 
 	e.findMissingLinks(l)
+	e.findLowCeilings(l, c)
 	e.sampler.measure(&e.beyond, c, triangles)
 	for i := range e.beyond.candidates {
 		s := &e.beyond.candidates[i]
+		if !s.unlinked {
+			if s.obstacle = s.blocked; s.obstacle != 0 && l.felt(s) {
+				e.apply(l, s)
+			}
+			continue
+		}
 		if s.blocked == 0 { // the ground ends here, so a steep face is no bevel between two floors
 			s.supported = s.walkable
 		}
@@ -71,6 +82,7 @@ func (e *eroder) erode(l *floorGraph, c *heightfield, triangles []tile.Triangle)
 			e.apply(l, s)
 		}
 	}
+	e.avoidLedges(l, filler)
 	e.rings.apply(l, &e.stamp)
 }
 
@@ -89,7 +101,8 @@ func (e *eroder) findMissingLinks(l *floorGraph) {
 		dx, dz := side.Step()
 		for n := range l.unlinked[side].all {
 			if x, z := int32(l.places[n].x)+dx, int32(l.places[n].z)+dz; min(x, z) >= 0 && max(x, z) < l.Width && !e.scraps.nodes.has(n) {
-				e.beyond.at(x, z, l.y(n)+l.rise(n, side), l.floors.Tilt[n]).beside[side.Opposite()] = n
+				s := e.beyond.at(x, z, l.y(n)+l.rise(n, side), l.floors.Tilt[n])
+				s.beside[side.Opposite()], s.unlinked = n, true
 			}
 		}
 	}
@@ -128,17 +141,16 @@ func (e *eroder) doubt(l *floorGraph, n int32) {
 		return
 	}
 	e.doubted.add(n)
-	s := e.underfoot.at(int32(l.places[n].x), int32(l.places[n].z), l.y(n), l.floors.Tilt[n])
-	s.own, s.beside[0], s.beside[1], s.beside[2], s.beside[3] = n, l.link(n, 0), l.link(n, 1), l.link(n, 2), l.link(n, 3)
+	e.underfoot.addOwn(l, n)
 }
 
-// holeUnder returns the unsupported part of a node's own cell. Narrow gaps, as between planks, are left out unless
+// holeUnder returns the unsupported part of a node's own cell. Pinholes are left out unless
 // they are the fringe of a wider drop.
 func (e *eroder) holeUnder(l *floorGraph, s *obstacleCell) mask {
-	hole := s.wideHole()
+	hole := s.wideHole(l.Gap)
 	for side, link := range s.beside {
 		next := (side + 1) & 3
-		if link == 0 || l.doubtful.has(link) && e.underfoot.of(l, link).wideHole() != 0 {
+		if link == 0 || l.doubtful.has(link) && e.underfoot.of(l, link).wideHole(l.Gap) != 0 {
 			hole |= rim[side]
 		} else if l.link(link, geom.Side(next)) == 0 {
 			hole |= rim[side] & rim[next]

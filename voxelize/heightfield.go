@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
-	"unsafe"
 
 	"navwatch/internal/base/scratch"
 	"navwatch/internal/tile"
@@ -32,6 +31,8 @@ type heightfield struct {
 	prepared [64]kernel.Block
 	touched  [64]uint64
 	face     kernel.Face
+	// slopes has the blocks of the sloping ceilings.
+	slopes []slopingCeiling
 }
 
 type stackedSpan struct {
@@ -73,6 +74,7 @@ func (c *heightfield) reset(a *paddedTile, triangles int) {
 	c.spans.Reset(&a.Grid, a.Height)
 	c.stacked.reset(a.Cells())
 	c.deferred = map[int32][]deferredSpan{}
+	c.slopes = c.slopes[:0]
 }
 
 // rasterize marks every cell that each triangle touches with the heights that it has there. Nothing is clipped: the
@@ -110,8 +112,13 @@ func (c *heightfield) markFace(input *tile.Input, triangle int) {
 	if !f.Set(&c.Grid, input, triangle) {
 		return
 	}
+	sloping := f.IsLargeSlopingCeiling()
 	for b := range f.Blocks {
-		c.mark(unsafe.Slice(b, 1), input, triangle)
+		block := [1]kernel.Block{*b}
+		if sloping {
+			c.raiseCeiling(&block[0])
+		}
+		c.mark(block[:], input, triangle)
 	}
 }
 

@@ -34,7 +34,7 @@ func TestRingsGiveTheRoomOfDiscsNearTheContour(t *testing.T) {
 		input := yardFor(seed, widestDisc)
 		b := linked(input)
 		l, e := &b.graph, &b.eroder
-		e.erode(l, &b.heightfield, input.Triangles)
+		e.erode(l, &b.heightfield, &b.filler, input.Triangles)
 		byRings := slices.Clone(l.floors.Room[:l.end])
 		kernel.Fill(l.floors.Room[1:l.end], l.ampleRoom())
 		for _, c := range slices.Concat(e.beyond.candidates, e.underfoot.candidates) {
@@ -64,7 +64,7 @@ func BenchmarkErodeByRadius(b *testing.B) {
 			built := linked(input)
 			for b.Loop() {
 				kernel.Fill(built.graph.floors.Room[1:built.graph.end], built.graph.ampleRoom())
-				built.eroder.erode(&built.graph, &built.heightfield, input.Triangles)
+				built.eroder.erode(&built.graph, &built.heightfield, &built.filler, input.Triangles)
 			}
 		})
 	}

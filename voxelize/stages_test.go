@@ -52,7 +52,7 @@ func linked(input *tile.Input) *Builder {
 
 func partitioned(t *testing.T, input *tile.Input) (*Builder, polygonize.Regions) {
 	b, solids := &Builder{}, &csg.Clipper{}
-	regions, err := b.FindRegions(solids.Apply(input, Margin(input.Settings)), solids)
+	regions, err := b.FindRegions(b.Fill(solids.Apply(input, Margin(input.Settings))), solids)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -94,7 +94,7 @@ func TestFloorsAreLinkedWithinAStep(t *testing.T) {
 func TestErosionKeepsTheRadiusFromWallsAndLedges(t *testing.T) {
 	checkStage(t, "eroded", func(input *tile.Input) string {
 		b := linked(input)
-		b.eroder.erode(&b.graph, &b.heightfield, input.Triangles)
+		b.eroder.erode(&b.graph, &b.heightfield, &b.filler, input.Triangles)
 		return drawNodes(&b.graph, func(n int32) string {
 			if !b.graph.fits(n) {
 				return ""

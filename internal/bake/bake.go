@@ -40,6 +40,9 @@ func (b *Builder) Build(input *tile.Input) (*tile.Tile, error) {
 	if !slices.ContainsFunc(input.Triangles, func(t tile.Triangle) bool { return t.Flags&tile.Walkable != 0 }) {
 		return &tile.Tile{}, nil
 	}
+	if input.Settings.Method == tile.Voxels {
+		input = b.voxels.Fill(input)
+	}
 	regions, err := findRegions(input, &b.clipper)
 	if err != nil {
 		return nil, err

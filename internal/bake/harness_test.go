@@ -10,9 +10,9 @@ import (
 )
 
 // agent is a test's settings in metres and degrees.
-type agent struct{ voxel, height, radius, step, slope, simplify float64 }
+type agent struct{ voxel, height, radius, step, gap, slope, simplify float64 }
 
-var human = agent{voxel: 0.2, height: 1.8, radius: 0.4, step: 0.4, slope: 45, simplify: 0.2}
+var human = agent{voxel: 0.2, height: 1.8, radius: 0.4, step: 0.4, gap: 0.1, slope: 45, simplify: 0.2}
 
 const tileVoxels = 64
 
@@ -47,7 +47,7 @@ func (a agent) grid() geom.Grid { return geom.Grid{VoxelSize: a.voxel, TileVoxel
 func (a agent) settings() tile.Settings {
 	g := a.grid()
 	return tile.Settings{
-		Method: methodUnderTest(), TileVoxels: tileVoxels, Height: g.Units(a.height), Radius: g.Units(a.radius), Step: g.Units(a.step), Gap: g.Units(a.height / 18),
+		Method: methodUnderTest(), TileVoxels: tileVoxels, Height: g.Units(a.height), Radius: g.Units(a.radius), Step: g.Units(a.step), Gap: g.Units(a.gap),
 		Rise: g.Units(a.voxel * math.Tan(a.slope*math.Pi/180)), HeightTolerance: geom.Voxel / 2, Simplify: g.Units(a.simplify),
 	}
 }

@@ -28,9 +28,9 @@ type faces struct {
 	corners
 	flags Mem
 	// skipped are the columns and rows by which the box starts outside the grid.
-	skipped     [2]Mem
-	small, left Mem
-	block       [blockWords]Mem
+	skipped              [2]Mem
+	small, left, outside Mem
+	block                [blockWords]Mem
 }
 
 // prepare follows Face for the triangles that fit one block.
@@ -82,7 +82,8 @@ func (f *faces) write(blocks reg.Register) {
 
 func paired(low, high vector) Mem { return spilled(halves(low, high)) }
 
-// findBox also finds the faces that are left: those that are large, in a clip column, or outside the grid.
+// findBox also finds the faces that are left: those that are large or in a clip column. One that is outside the grid gets
+// a block of one row and no columns.
 func (f *faces) findBox() {
 	low, high := extremes(f.y)
 	f.block[lowAt], f.block[highAt] = spilled(low), spilled(high)
@@ -95,16 +96,17 @@ func (f *faces) findBox() {
 		corner, last := shiftRight(add(low, offset), Imm(voxelShift)), shiftRight(add(high, offset), Imm(voxelShift))
 		firsts[axis] = most(corner, all(0))
 		sizes[axis] = sub(least(add(last, all(1)), field(f.grid, "Width")), firsts[axis])
-		left = or(left, or(greater(sub(last, corner), all(lanes-1)), greater(constant(1), sizes[axis])))
+		left = or(left, greater(sub(last, corner), all(lanes-1)))
 		f.skipped[axis] = spilled(sub(firsts[axis], corner))
 		center := sub(add(shiftLeft(corner, Imm(voxelShift)), all(voxel/2)), offset)
 		for _, at := range corners {
 			store(at, sub(load(at), center))
 		}
 	}
-	f.small, f.left = spilled(small), spilled(left)
-	f.block[cellAt] = spilled(add(mul(add(firsts[1], all(1)), add(field(f.grid, "Width"), all(1))), firsts[0]))
-	f.block[cornerAt], f.block[sizeAt] = paired(firsts[0], firsts[1]), paired(sizes[0], sizes[1])
+	outside := greater(constant(1), least(sizes[0], sizes[1]))
+	f.small, f.left, f.outside = spilled(small), spilled(left), spilled(outside)
+	f.block[cellAt] = spilled(unless(outside, add(mul(add(firsts[1], all(1)), add(field(f.grid, "Width"), all(1))), firsts[0])))
+	f.block[cornerAt], f.block[sizeAt] = paired(firsts[0], firsts[1]), paired(unless(outside, sizes[0]), choose(outside, constant(1), sizes[1]))
 }
 
 // setLine moves a line to the first cell that is in the grid.
@@ -140,7 +142,7 @@ func (f *faces) classify(nx, ny, nz vector) (hasPlane vector) {
 	gentle := or(box, unless(unless(allowed, greater(tilt, gentlest)), hasPlane))
 	kind := sub(unless(gentle, all(steep)), walkable) // which is -1
 	role := choose(walkable, all(walked), and(greater(ny, all(0)), all(supports)))
-	f.block[kindAt] = paired(choose(load(f.left), all(unprepared), kind), role)
+	f.block[kindAt] = paired(unless(load(f.outside), choose(load(f.left), all(unprepared), kind)), role) // which leaves it gentle
 	return hasPlane
 }
 

@@ -42,7 +42,7 @@ cells:
 
 // func prepareAVX2(grid *Grid, triangles *tile.Triangle, blocks *Block, count int)
 // Requires: AVX, AVX2
-TEXT ·prepareAVX2(SB), $1536-32
+TEXT ·prepareAVX2(SB), $1568-32
 	MOVQ grid+0(FP), AX
 	XORL CX, CX
 	MOVQ triangles+8(FP), DX
@@ -143,9 +143,6 @@ triangles:
 	VPSUBD         Y5, Y6, Y6
 	VPSUBD         Y4, Y3, Y3
 	VPCMPGTD       all_0000000700000007<>+0(SB), Y3, Y3
-	VMOVDQU        all_0000000100000001<>+0(SB), Y7
-	VPCMPGTD       Y6, Y7, Y7
-	VPOR           Y7, Y3, Y3
 	VPOR           Y3, Y0, Y0
 	VPSUBD         Y4, Y5, Y3
 	VMOVDQU        Y3, 448(SP)
@@ -180,9 +177,6 @@ triangles:
 	VPSUBD         Y7, Y8, Y8
 	VPSUBD         Y4, Y3, Y3
 	VPCMPGTD       all_0000000700000007<>+0(SB), Y3, Y3
-	VMOVDQU        all_0000000100000001<>+0(SB), Y9
-	VPCMPGTD       Y8, Y9, Y9
-	VPOR           Y9, Y3, Y3
 	VPOR           Y3, Y0, Y0
 	VPSUBD         Y4, Y7, Y3
 	VMOVDQU        Y3, 480(SP)
@@ -198,20 +192,28 @@ triangles:
 	VMOVDQU        320(SP), Y3
 	VPSUBD         Y1, Y3, Y1
 	VMOVDQU        Y1, 320(SP)
+	VMOVDQU        all_0000000100000001<>+0(SB), Y1
+	VPMINSD        Y8, Y6, Y3
+	VPCMPGTD       Y3, Y1, Y1
 	VMOVDQU        Y2, 512(SP)
 	VMOVDQU        Y0, 544(SP)
+	VMOVDQU        Y1, 576(SP)
 	VPADDD         all_0000000100000001<>+0(SB), Y7, Y0
-	VPBROADCASTD   4(AX), Y1
-	VPADDD         all_0000000100000001<>+0(SB), Y1, Y1
-	VPMULLD        Y1, Y0, Y0
+	VPBROADCASTD   4(AX), Y2
+	VPADDD         all_0000000100000001<>+0(SB), Y2, Y2
+	VPMULLD        Y2, Y0, Y0
 	VPADDD         Y5, Y0, Y0
-	VMOVDQU        Y0, 576(SP)
+	VPANDN         Y0, Y1, Y0
+	VMOVDQU        Y0, 608(SP)
 	VPSLLD         $0x10, Y7, Y0
 	VPBLENDW       $0xaa, Y0, Y5, Y0
-	VMOVDQU        Y0, 608(SP)
-	VPSLLD         $0x10, Y8, Y0
-	VPBLENDW       $0xaa, Y0, Y6, Y0
 	VMOVDQU        Y0, 640(SP)
+	VPANDN         Y6, Y1, Y0
+	VMOVDQU        all_0000000100000001<>+0(SB), Y2
+	VBLENDVPS      Y1, Y2, Y8, Y1
+	VPSLLD         $0x10, Y1, Y1
+	VPBLENDW       $0xaa, Y1, Y0, Y0
+	VMOVDQU        Y0, 672(SP)
 	VMOVDQU        96(SP), Y0
 	VPSUBD         (SP), Y0, Y0
 	VMOVDQU        256(SP), Y1
@@ -253,14 +255,14 @@ triangles:
 	VPSUBD         Y7, Y5, Y5
 	VPSRAD         $0x08, Y5, Y5
 	VPSUBD         Y5, Y8, Y5
-	VMOVDQU        Y5, 672(SP)
+	VMOVDQU        Y5, 704(SP)
 	VPMULLD        448(SP), Y2, Y5
 	VPMULLD        480(SP), Y3, Y7
 	VPADDD         Y7, Y5, Y5
 	VPADDD         Y5, Y8, Y5
-	VMOVDQU        Y5, 704(SP)
-	VMOVDQU        Y2, 736(SP)
-	VMOVDQU        Y3, 768(SP)
+	VMOVDQU        Y5, 736(SP)
+	VMOVDQU        Y2, 768(SP)
+	VMOVDQU        Y3, 800(SP)
 	VMOVDQU        320(SP), Y2
 	VPSUBD         160(SP), Y2, Y2
 	VPSIGND        Y1, Y2, Y2
@@ -280,14 +282,14 @@ triangles:
 	VPSUBD         Y7, Y5, Y5
 	VPSRAD         $0x08, Y5, Y5
 	VPSUBD         Y5, Y8, Y5
-	VMOVDQU        Y5, 800(SP)
+	VMOVDQU        Y5, 832(SP)
 	VPMULLD        448(SP), Y2, Y5
 	VPMULLD        480(SP), Y3, Y7
 	VPADDD         Y7, Y5, Y5
 	VPADDD         Y5, Y8, Y5
-	VMOVDQU        Y5, 832(SP)
-	VMOVDQU        Y2, 864(SP)
-	VMOVDQU        Y3, 896(SP)
+	VMOVDQU        Y5, 864(SP)
+	VMOVDQU        Y2, 896(SP)
+	VMOVDQU        Y3, 928(SP)
 	VMOVDQU        64(SP), Y2
 	VPSUBD         320(SP), Y2, Y2
 	VPSIGND        Y1, Y2, Y2
@@ -307,23 +309,23 @@ triangles:
 	VPSUBD         Y5, Y3, Y3
 	VPSRAD         $0x08, Y3, Y3
 	VPSUBD         Y3, Y7, Y3
-	VMOVDQU        Y3, 928(SP)
+	VMOVDQU        Y3, 960(SP)
 	VPMULLD        448(SP), Y2, Y3
 	VPMULLD        480(SP), Y1, Y5
 	VPADDD         Y5, Y3, Y3
 	VPADDD         Y3, Y7, Y3
-	VMOVDQU        Y3, 960(SP)
-	VMOVDQU        Y2, 992(SP)
-	VMOVDQU        Y1, 1024(SP)
+	VMOVDQU        Y3, 992(SP)
+	VMOVDQU        Y2, 1024(SP)
+	VMOVDQU        Y1, 1056(SP)
 	VPABSD         Y6, Y1
 	VPABSD         Y0, Y2
 	VPMAXSD        Y2, Y1, Y1
 	VPABSD         Y4, Y2
-	VMOVDQU        Y2, 1056(SP)
+	VMOVDQU        Y2, 1088(SP)
 	VPBROADCASTD   8(AX), Y3
-	VMOVDQU        Y3, 1088(SP)
-	VCVTDQ2PD      1056(SP), Y3
-	VCVTDQ2PD      1088(SP), Y5
+	VMOVDQU        Y3, 1120(SP)
+	VCVTDQ2PD      1088(SP), Y3
+	VCVTDQ2PD      1120(SP), Y5
 	VMULPD         Y5, Y3, Y3
 	VMOVDQU        all_3f70000000000000<>+0(SB), Y5
 	VMULPD         Y5, Y3, Y3
@@ -331,8 +333,8 @@ triangles:
 	VMINPD         Y5, Y3, Y3
 	VMOVDQU        all_0000000000000000<>+0(SB), Y5
 	VCVTTPD2DQY    Y3, X5
-	VCVTDQ2PD      1072(SP), Y3
-	VCVTDQ2PD      1104(SP), Y7
+	VCVTDQ2PD      1104(SP), Y3
+	VCVTDQ2PD      1136(SP), Y7
 	VMULPD         Y7, Y3, Y3
 	VMOVDQU        all_3f70000000000000<>+0(SB), Y7
 	VMULPD         Y7, Y3, Y3
@@ -363,35 +365,37 @@ triangles:
 	VPCMPGTD       all_0000000000000000<>+0(SB), Y4, Y2
 	VPAND          all_0000000100000001<>+0(SB), Y2, Y2
 	VBLENDVPS      Y3, all_0000000200000002<>+0(SB), Y2, Y2
-	VMOVDQU        544(SP), Y3
-	VBLENDVPS      Y3, all_0000000400000004<>+0(SB), Y1, Y1
+	VMOVDQU        576(SP), Y3
+	VMOVDQU        544(SP), Y5
+	VBLENDVPS      Y5, all_0000000400000004<>+0(SB), Y1, Y1
+	VPANDN         Y1, Y3, Y1
 	VPSLLD         $0x10, Y2, Y2
 	VPBLENDW       $0xaa, Y2, Y1, Y1
-	VMOVDQU        Y1, 1120(SP)
+	VMOVDQU        Y1, 1152(SP)
 	VMOVDQU        32(SP), Y1
 	VPADDD         128(SP), Y1, Y1
 	VPADDD         288(SP), Y1, Y1
 	VMOVDQU        384(SP), Y2
 	VPMULLD        all_0000000300000003<>+0(SB), Y2, Y2
 	VPSUBD         Y2, Y1, Y1
-	VMOVDQU        Y6, 1152(SP)
-	VMOVDQU        Y4, 1184(SP)
-	VMOVDQU        Y0, 1216(SP)
-	VMOVDQU        Y1, 1248(SP)
+	VMOVDQU        Y6, 1184(SP)
+	VMOVDQU        Y4, 1216(SP)
+	VMOVDQU        Y0, 1248(SP)
+	VMOVDQU        Y1, 1280(SP)
 	VMOVDQU        (SP), Y0
 	VPADDD         96(SP), Y0, Y0
 	VPADDD         256(SP), Y0, Y0
-	VMOVDQU        Y0, 1280(SP)
+	VMOVDQU        Y0, 1312(SP)
 	VMOVDQU        64(SP), Y0
 	VPADDD         160(SP), Y0, Y0
 	VPADDD         320(SP), Y0, Y0
-	VMOVDQU        Y0, 1312(SP)
-	VCVTDQ2PD      1152(SP), Y0
-	VCVTDQ2PD      1184(SP), Y1
-	VCVTDQ2PD      1216(SP), Y2
-	VCVTDQ2PD      1248(SP), Y3
-	VCVTDQ2PD      1280(SP), Y4
-	VCVTDQ2PD      1312(SP), Y5
+	VMOVDQU        Y0, 1344(SP)
+	VCVTDQ2PD      1184(SP), Y0
+	VCVTDQ2PD      1216(SP), Y1
+	VCVTDQ2PD      1248(SP), Y2
+	VCVTDQ2PD      1280(SP), Y3
+	VCVTDQ2PD      1312(SP), Y4
+	VCVTDQ2PD      1344(SP), Y5
 	VMOVDQU        all_bff0000000000000<>+0(SB), Y6
 	VDIVPD         Y1, Y6, Y1
 	VMULPD         Y1, Y0, Y0
@@ -411,12 +415,12 @@ triangles:
 	VCVTTPD2DQY    Y0, X3
 	VMOVDQU        all_0000000000000000<>+0(SB), Y0
 	VCVTTPD2DQY    Y1, X0
-	VCVTDQ2PD      1168(SP), Y1
-	VCVTDQ2PD      1200(SP), Y4
-	VCVTDQ2PD      1232(SP), Y5
-	VCVTDQ2PD      1264(SP), Y6
-	VCVTDQ2PD      1296(SP), Y7
-	VCVTDQ2PD      1328(SP), Y9
+	VCVTDQ2PD      1200(SP), Y1
+	VCVTDQ2PD      1232(SP), Y4
+	VCVTDQ2PD      1264(SP), Y5
+	VCVTDQ2PD      1296(SP), Y6
+	VCVTDQ2PD      1328(SP), Y7
+	VCVTDQ2PD      1360(SP), Y9
 	VMOVDQU        all_bff0000000000000<>+0(SB), Y10
 	VDIVPD         Y4, Y10, Y4
 	VMULPD         Y4, Y1, Y1
@@ -448,13 +452,13 @@ triangles:
 	VPMULLD        480(SP), Y0, Y5
 	VPADDD         Y5, Y4, Y4
 	VPADDD         Y4, Y3, Y3
-	VMOVDQU        Y3, 1344(SP)
-	VMOVDQU        Y2, 1376(SP)
-	VMOVDQU        Y0, 1408(SP)
+	VMOVDQU        Y3, 1376(SP)
+	VMOVDQU        Y2, 1408(SP)
+	VMOVDQU        Y0, 1440(SP)
 	VPSRAD         $0x0a, Y1, Y1
 	VPADDD         384(SP), Y1, Y1
 	VPAND          Y8, Y1, Y1
-	VMOVDQU        Y1, 1440(SP)
+	VMOVDQU        Y1, 1472(SP)
 	VPABSD         Y2, Y1
 	VPABSD         Y0, Y3
 	VPADDD         Y3, Y1, Y1
@@ -462,7 +466,7 @@ triangles:
 	VPSRAD         $0x0b, Y1, Y1
 	VMOVDQU        all_4000000040000000<>+0(SB), Y3
 	VBLENDVPS      Y8, Y1, Y3, Y1
-	VMOVDQU        Y1, 1472(SP)
+	VMOVDQU        Y1, 1504(SP)
 	VPADDD         all_0000020000000200<>+0(SB), Y0, Y0
 	VPSRAD         $0x0a, Y0, Y0
 	VPMINSD        all_00007fff00007fff<>+0(SB), Y0, Y0
@@ -473,11 +477,11 @@ triangles:
 	VPMAXSD        all_ffff8001ffff8001<>+0(SB), Y1, Y1
 	VPSLLD         $0x10, Y1, Y1
 	VPBLENDW       $0xaa, Y1, Y0, Y0
-	VMOVDQU        Y0, 1504(SP)
-	VMOVDQU        704(SP), Y0
-	VMOVDQU        736(SP), Y1
-	VMOVDQU        768(SP), Y2
-	VMOVDQU        832(SP), Y3
+	VMOVDQU        Y0, 1536(SP)
+	VMOVDQU        736(SP), Y0
+	VMOVDQU        768(SP), Y1
+	VMOVDQU        800(SP), Y2
+	VMOVDQU        864(SP), Y3
 	VPUNPCKLDQ     Y1, Y0, Y4
 	VPUNPCKLDQ     Y3, Y2, Y5
 	VPUNPCKHDQ     Y1, Y0, Y0
@@ -494,10 +498,10 @@ triangles:
 	VEXTRACTI128   $0x01, Y4, 576(BX)
 	VMOVDQU        X0, 288(BX)
 	VEXTRACTI128   $0x01, Y0, 672(BX)
-	VMOVDQU        864(SP), Y0
-	VMOVDQU        896(SP), Y1
-	VMOVDQU        960(SP), Y2
-	VMOVDQU        992(SP), Y3
+	VMOVDQU        896(SP), Y0
+	VMOVDQU        928(SP), Y1
+	VMOVDQU        992(SP), Y2
+	VMOVDQU        1024(SP), Y3
 	VPUNPCKLDQ     Y1, Y0, Y4
 	VPUNPCKLDQ     Y3, Y2, Y5
 	VPUNPCKHDQ     Y1, Y0, Y0
@@ -514,10 +518,10 @@ triangles:
 	VEXTRACTI128   $0x01, Y4, 592(BX)
 	VMOVDQU        X0, 304(BX)
 	VEXTRACTI128   $0x01, Y0, 688(BX)
-	VMOVDQU        1024(SP), Y0
-	VMOVDQU        672(SP), Y1
-	VMOVDQU        800(SP), Y2
-	VMOVDQU        928(SP), Y3
+	VMOVDQU        1056(SP), Y0
+	VMOVDQU        704(SP), Y1
+	VMOVDQU        832(SP), Y2
+	VMOVDQU        960(SP), Y3
 	VPUNPCKLDQ     Y1, Y0, Y4
 	VPUNPCKLDQ     Y3, Y2, Y5
 	VPUNPCKHDQ     Y1, Y0, Y0
@@ -534,10 +538,10 @@ triangles:
 	VEXTRACTI128   $0x01, Y4, 608(BX)
 	VMOVDQU        X0, 320(BX)
 	VEXTRACTI128   $0x01, Y0, 704(BX)
-	VMOVDQU        1344(SP), Y0
-	VMOVDQU        1376(SP), Y1
-	VMOVDQU        1408(SP), Y2
-	VMOVDQU        1440(SP), Y3
+	VMOVDQU        1376(SP), Y0
+	VMOVDQU        1408(SP), Y1
+	VMOVDQU        1440(SP), Y2
+	VMOVDQU        1472(SP), Y3
 	VPUNPCKLDQ     Y1, Y0, Y4
 	VPUNPCKLDQ     Y3, Y2, Y5
 	VPUNPCKHDQ     Y1, Y0, Y0
@@ -554,10 +558,10 @@ triangles:
 	VEXTRACTI128   $0x01, Y4, 624(BX)
 	VMOVDQU        X0, 336(BX)
 	VEXTRACTI128   $0x01, Y0, 720(BX)
-	VMOVDQU        1472(SP), Y0
+	VMOVDQU        1504(SP), Y0
 	VMOVDQU        384(SP), Y1
 	VMOVDQU        416(SP), Y2
-	VMOVDQU        1504(SP), Y3
+	VMOVDQU        1536(SP), Y3
 	VPUNPCKLDQ     Y1, Y0, Y4
 	VPUNPCKLDQ     Y3, Y2, Y5
 	VPUNPCKHDQ     Y1, Y0, Y0
@@ -574,10 +578,10 @@ triangles:
 	VEXTRACTI128   $0x01, Y4, 640(BX)
 	VMOVDQU        X0, 352(BX)
 	VEXTRACTI128   $0x01, Y0, 736(BX)
-	VMOVDQU        576(SP), Y0
-	VMOVDQU        608(SP), Y1
-	VMOVDQU        640(SP), Y2
-	VMOVDQU        1120(SP), Y3
+	VMOVDQU        608(SP), Y0
+	VMOVDQU        640(SP), Y1
+	VMOVDQU        672(SP), Y2
+	VMOVDQU        1152(SP), Y3
 	VPUNPCKLDQ     Y1, Y0, Y4
 	VPUNPCKLDQ     Y3, Y2, Y5
 	VPUNPCKHDQ     Y1, Y0, Y0

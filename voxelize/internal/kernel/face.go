@@ -56,7 +56,7 @@ func (r Range) within(other Range) Range {
 }
 
 // Prepare makes the one block of each of some triangles, as a [Face] would, or leaves that to a Face by the kind
-// [Unprepared]. It returns how many it has looked at, which are none without AVX2.
+// [Unprepared]. A triangle outside the grid gets a block with no columns. It returns how many it has looked at, which are none without AVX2.
 func (g *Grid) Prepare(triangles []tile.Triangle, blocks []Block) int {
 	count := min(len(triangles), len(blocks)) &^ (Lanes - 1)
 	if !useAVX2 || count == 0 {
@@ -136,6 +136,16 @@ func (f *Face) classify(small bool) {
 	}
 	f.Plane.PerColumn, f.Plane.PerRow, f.Tilt = perColumn, perRow, Tilt(rise(perColumn), rise(perRow))
 	f.Spread = (geom.Abs(perColumn) + geom.Abs(perRow) + one) >> (Fraction + 1)
+}
+
+// IsLargeSlopingCeiling reports whether the face points down, has a gentle plane that is not level, and is wider than a block, so that
+// [Grid.Prepare] never takes it.
+func (f *Face) IsLargeSlopingCeiling() bool {
+	if f.Kind != Gentle || f.Role != Blocks || f.Spread == 0 || f.Spread == anyHeight {
+		return false
+	}
+	p, q, r := &f.triangle.V[0], &f.triangle.V[1], &f.triangle.V[2]
+	return max(max(p.X, q.X, r.X)-min(p.X, q.X, r.X), max(p.Z, q.Z, r.Z)-min(p.Z, q.Z, r.Z)) >= Lanes*geom.Voxel
 }
 
 // edge is a face's edge, as a line through the cells from its corner on.

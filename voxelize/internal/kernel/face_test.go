@@ -42,8 +42,10 @@ func TestPreparedBlocksAreThoseOfAFace(t *testing.T) {
 		if prepared.Kind == Unprepared {
 			continue
 		}
-		if !f.Set(&testGrid, input, i) {
-			t.Fatalf("%v is outside the grid", input.Triangles[i])
+		if inside := f.Set(&testGrid, input, i); inside != (prepared.Columns != 0) {
+			t.Fatalf("%v has %d columns, and is in the grid: %t", input.Triangles[i], prepared.Columns, inside)
+		} else if !inside {
+			continue
 		}
 		for b := range f.Blocks {
 			compared++
