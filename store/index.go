@@ -10,8 +10,8 @@ import (
 	"navwatch/internal/base/wire"
 )
 
-// The index is a tree of hashes: the head lists blocks, and a block lists tile records. So a reader of a few tiles
-// can be as sure that a tile is absent as a reader of all tiles, and finds what a build changed without a look at the rest.
+// The index is a tree of hashes: the head lists blocks, and a block lists tile records. So a reader that loads
+// only a few tiles can still prove that a tile is absent, and can find what a build changed without reading the other tiles.
 const (
 	blockShift = 4
 	// BlockSide is the number of tiles along a block. It keeps both the head and a block to a few pages in a world

@@ -40,7 +40,7 @@ func (f *Farm) fetchAll(ctx context.Context, holders map[string]holder, tasks []
 	for name, h := range holders {
 		transfers.Go(func() error {
 			content, sound, err := f.fetchResult(ctx, name, h.tasks, tasks, found)
-			// The tiles are in hand, so a full server is no reason to fail, nor to wait for it more than once.
+			// The tiles are already built, so a full server is no reason to fail, nor to wait for it more than once.
 			if h.aging && len(sound) > 0 && !refused.Load() && f.renew(ctx, name, content, sound) != nil {
 				refused.Store(true)
 			}

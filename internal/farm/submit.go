@@ -92,7 +92,7 @@ func (f *Farm) submitAll(ctx context.Context, tasks []Task, fill func(int, *tile
 	return err
 }
 
-// withdraw takes the build's jobs out of the queue if that is quick. Otherwise they are built in vain, or expire.
+// withdraw takes the build's jobs out of the queue if that is quick. Otherwise workers build them needlessly, or they expire.
 func (s *submission) withdraw() {
 	_ = s.attempt(context.Background(), s.timeouts.Cleanup, func(ctx context.Context) error {
 		return s.jobs.Purge(ctx, jetstream.WithPurgeSubject(jobSubject(Version, s.id)))

@@ -54,7 +54,7 @@ type worker struct {
 	name, version string
 	newTiler      func() tiler
 	queue         jetstream.Consumer
-	// working counts the jobs in hand, and worked is set when one ends.
+	// working counts the jobs being built, and worked is set when a job ends.
 	working atomic.Int32
 	worked  atomic.Bool
 
@@ -133,7 +133,7 @@ func (w *worker) sendHeartbeats(ctx context.Context) error {
 	}
 }
 
-// takeJobs asks for one job at a time: any that it held in reserve, an idle worker could not have.
+// takeJobs asks for one job at a time, since a job held in reserve would be kept from an idle worker.
 func (w *worker) takeJobs(ctx context.Context) error {
 	c := &core{worker: w, build: w.newTiler()}
 	for ctx.Err() == nil {

@@ -19,7 +19,7 @@ func (m *Mesh) Ground(at geom.Vec) []PolyPoint {
 	if !(math.Abs(place.X) <= geom.MaxCoordinate && math.Abs(place.Z) <= geom.MaxCoordinate) {
 		return nil
 	}
-	f := finder{mesh: m, at: geom.Vec{place.X, 0, place.Z}, reach: geom.Vec{groundMargin, math.Inf(1), groundMargin}, plumb: true, least: math.Inf(1)}
+	f := finder{mesh: m, at: geom.Vec{place.X, 0, place.Z}, reach: geom.Vec{groundMargin, math.Inf(1), groundMargin}, vertical: true, least: math.Inf(1)}
 	var points, floors []PolyPoint
 	f.each = func(s PolyPoint) { points = append(points, s) }
 	for f.loadNearer(math.MaxInt) {

@@ -61,9 +61,9 @@ func (f *finder) findWithin(extents *geom.Vec) {
 		}
 	}
 	reach := func(axis int) float64 { return max(extents[axis]/f.mesh.grid.Unit(), groundMargin) + slack }
-	f.plumb, f.reach = true, geom.Vec{slack, min(reach(1), f.mesh.step+slack), slack}
+	f.vertical, f.reach = true, geom.Vec{slack, min(reach(1), f.mesh.step+slack), slack}
 	if f.find(); !f.found {
-		f.plumb, f.reach = false, geom.Vec{reach(0), reach(1), reach(2)}
+		f.vertical, f.reach = false, geom.Vec{reach(0), reach(1), reach(2)}
 		f.find()
 	}
 }
@@ -72,11 +72,11 @@ func (f *finder) findWithin(extents *geom.Vec) {
 type finder struct {
 	mesh      *Mesh
 	at, reach geom.Vec
-	// plumb admits only points straight above or below.
-	plumb bool
+	// vertical admits only points straight above or below.
+	vertical bool
 	// each, if set, is given every such point, and the nearest in XZ of each other triangle that is within reach.
 	each func(PolyPoint)
-	// admits, if set, chooses the polygons of a search that is not plumb.
+	// admits, if set, chooses the polygons of a search that is not vertical.
 	admits func(poly ref) bool
 
 	found bool
@@ -146,7 +146,7 @@ func (f *finder) scanPolys(p *tileMesh, slot int32) {
 	if f.gapTo(&at, &p.box) >= f.least {
 		return
 	}
-	if f.plumb {
+	if f.vertical {
 		f.scanColumn(p, slot, &at)
 		return
 	}
@@ -164,8 +164,8 @@ func (f *finder) scanPolys(p *tileMesh, slot int32) {
 	})
 }
 
-// nearestFirst visits the boxes that may improve on the best. The nearest mostly has the answer, and then few others
-// need a look.
+// nearestFirst visits the boxes that may improve on the best. The nearest box usually holds the answer, which
+// rules out most others.
 func (f *finder) nearestFirst(at *geom.Vec, boxes []geom.GridBox, visit func(int32)) {
 	var gaps [64]float64
 	for start := 0; start < len(boxes); start += len(gaps) {

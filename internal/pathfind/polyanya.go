@@ -21,7 +21,7 @@ type search struct {
 	mesh *Mesh
 	// onFoot rules out links.
 	onFoot bool
-	// exit is the end of the link in hand.
+	// exit is the end of the link being followed.
 	start, goal, exit anchor
 	// distances holds the shortest known way to each vertex id; seen lists the ids whose distances are finite.
 	distances []float64

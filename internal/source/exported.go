@@ -36,7 +36,7 @@ func foundByGlob(source *manifest.Source, name string) bool {
 	return LooksLikeGlob(source) && path.Clean(source.Path) != name
 }
 
-// SkippedBy reports whether the file is an export that a source's glob has met.
+// SkippedBy reports whether the file is an export that a source's glob matches.
 func (c *Content) SkippedBy(source *manifest.Source) bool {
 	return c.exported && foundByGlob(source, c.Name)
 }

@@ -1,5 +1,5 @@
-// Package scratch makes and reuses the slices that stages work in. It gets new memory from the system in one piece, since a
-// page that is first touched on its own costs a page fault, and those take a fifth of a small build.
+// Package scratch makes and reuses the slices that stages work in. It has the system map a new slice's pages in one call.
+// Otherwise the first touch of each page costs a page fault, and those faults take a fifth of a small build.
 package scratch
 
 import (
@@ -7,7 +7,8 @@ import (
 	"unsafe"
 )
 
-// Below leastBytes a call costs as much as the faults. A slice over mostBytes may be filled by many cores, which share them.
+// Below leastBytes, the system call costs as much as the page faults. A slice over mostBytes may be filled by many cores,
+// which share the page faults.
 const leastBytes, mostBytes = 12 << 10, 2 << 20
 
 // Ready returns a new slice that is about to be written all over. It changes no value.

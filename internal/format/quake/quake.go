@@ -52,7 +52,7 @@ func Read(file *scan.File) (*mesh.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	homes, err := findHomes(entities)
+	containers, err := findContainers(entities)
 	if err != nil {
 		return nil, err
 	}
@@ -62,11 +62,11 @@ func Read(file *scan.File) (*mesh.Document, error) {
 	for i, e := range entities {
 		class := e.properties["classname"]
 		instance := mesh.Instance{
-			Name:   cmp.Or(e.properties["targetname"], homes[i].name, class),
-			Parent: homes[i].group, Class: class, Transform: mesh.Identity(),
+			Name:   cmp.Or(e.properties["targetname"], containers[i].name, class),
+			Parent: containers[i].group, Class: class, Transform: mesh.Identity(),
 		}
 		role := mesh.Ground
-		if homes[i].omitted || isPassableClass(class) {
+		if containers[i].omitted || isPassableClass(class) {
 			role = mesh.Ignored
 		}
 		for k := range e.shapes {
@@ -84,7 +84,7 @@ func Read(file *scan.File) (*mesh.Document, error) {
 		return nil, diag.New("map_no_volume", "neither this brush nor any other encloses a volume; give each at least four "+
 			"faces, with their points clockwise seen from outside").In("", shapes[0].line)
 	}
-	return &mesh.Document{Instances: instances, Empties: emptiesOf(entities, homes)}, nil
+	return &mesh.Document{Instances: instances, Empties: emptiesOf(entities, containers)}, nil
 }
 
 func (s *shape) mesh(role mesh.Role) *mesh.Mesh {
@@ -95,11 +95,11 @@ func (s *shape) mesh(role mesh.Role) *mesh.Mesh {
 }
 
 // emptiesOf returns the entities that have an origin and no shapes, named by class.
-func emptiesOf(entities []entity, homes []*home) (empties []mesh.Empty) {
+func emptiesOf(entities []entity, containers []*container) (empties []mesh.Empty) {
 	for i, e := range entities {
 		class := e.properties["classname"]
 		origin, placed := e.properties["origin"]
-		if !placed || class == "" || len(e.shapes) > 0 || homes[i].omitted {
+		if !placed || class == "" || len(e.shapes) > 0 || containers[i].omitted {
 			continue
 		}
 		at, ok := parseOrigin(origin)

@@ -151,17 +151,17 @@ func TestDefaultRoles(t *testing.T) {
 	}
 }
 
-func homeText(kind, id, name string, properties ...string) string {
+func containerText(kind, id, name string, properties ...string) string {
 	return entityText("func_group", stone, append(properties, "_tb_type", kind, "_tb_id", id, "_tb_name", name)...)
 }
 
 var layered = entityText("func_wall", stone, "targetname", "gate", groupKind, "3") +
 	world(stone) +
-	homeText(groupKind, "3", "Porch", groupKind, "2") +
-	homeText(groupKind, "2", "House", layerKind, "1") +
-	homeText(layerKind, "1", "Town") +
-	homeText(layerKind, "4", "Notes", omitKey, "1") +
-	homeText(groupKind, "5", "Sketch", layerKind, "4") +
+	containerText(groupKind, "3", "Porch", groupKind, "2") +
+	containerText(groupKind, "2", "House", layerKind, "1") +
+	containerText(layerKind, "1", "Town") +
+	containerText(layerKind, "4", "Notes", omitKey, "1") +
+	containerText(groupKind, "5", "Sketch", layerKind, "4") +
 	entityText("func_wall", stone, groupKind, "99")
 
 func TestLayersAndGroups(t *testing.T) {
@@ -181,7 +181,7 @@ func TestLayersAndGroups(t *testing.T) {
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q", got)
 	}
-	instances := mustRead(t, entityText("worldspawn", stone, omitKey, "1")+homeText(layerKind, "1", "Town"))
+	instances := mustRead(t, entityText("worldspawn", stone, omitKey, "1")+containerText(layerKind, "1", "Town"))
 	if instances[0].Mesh.Materials[0].Role != mesh.Ignored || instances[1].Mesh.Materials[0].Role != mesh.Ground {
 		t.Error("omitting the default layer should omit it alone")
 	}
@@ -233,7 +233,7 @@ func TestRefusals(t *testing.T) {
 		{world(strings.Replace(arch, "( 3 3", "( 3 99999", 1)), "map_patch", 7},
 		{world("{\n" + strings.Repeat(boxPlanes[0]+" a"+standard+"\n", 2*maxFaces) + "}\n"), "too_large", 4 + maxFaces},
 		{world("{\n}\n"), "map_no_volume", 3},
-		{homeText(groupKind, "1", "a", groupKind, "2") + homeText(groupKind, "2", "b", groupKind, "1"), "map_groups", 1},
+		{containerText(groupKind, "1", "a", groupKind, "2") + containerText(groupKind, "2", "b", groupKind, "1"), "map_groups", 1},
 		{strings.Repeat("\x00", 99), "map_binary", 0},
 	} {
 		_, err := read(c.text)

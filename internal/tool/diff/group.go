@@ -46,7 +46,7 @@ func strips(p patch, axis int, side float64, visit func(patch)) {
 // groups returns the ground of a change that is in or beside a cell with a core, in a group for each run of such cells.
 // The rest is slivers, where two builds have simplified one wall in two ways.
 func (c change) groups(side float64) []change {
-	const mostCells = 250_000 // where half a world has changed, a few slivers more are of no account
+	const mostCells = 250_000 // where half a world has changed, a few more slivers do not matter
 	side = max(side, math.Sqrt(areaOf(c.cores)/mostCells))
 	var runs unionfind.Sets
 	numbers := map[cell]int32{}

@@ -1,5 +1,5 @@
 // Package initproject writes the first files of a project: a commented manifest, and the example level if there is no
-// other. It reads the levels to propose an up axis and an agent. It overwrites nothing, and takes its files back when
+// other. It reads the levels to propose an up axis and an agent. It overwrites nothing, and removes its new files when
 // it fails.
 package initproject
 

@@ -21,7 +21,7 @@ func (p *Project) survey(ctx context.Context) ([]finding, error) {
 		alone := *draft
 		alone.Sources = []manifest.Source{entry}
 		f := finding{path: p.Sources[i]}
-		listing, _ := source.List(&alone) // Load meets any error again
+		listing, _ := source.List(&alone) // scene.Load reports the same error
 		for _, file := range listing.Files {
 			f.extensions = append(f.extensions, extension(file.Name))
 		}
