@@ -3,10 +3,12 @@
 package integration
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,7 +35,7 @@ func TestRealLevelsAnswerAlikeInDetour(t *testing.T) {
 
 // detourAnswer has the fields of all of recast-peer's answers.
 type detourAnswer struct {
-	Found, Hit  bool
+	Found       bool
 	T, Distance float64
 	Point       geom.Vec
 	Points      []geom.Vec
@@ -133,23 +135,29 @@ func (c *comparison) isAtWall(at geom.Vec) bool {
 	return found
 }
 
-// height compares with getPolyHeight. On a steep triangle, rounding across changes the height, so it measures to the ground.
-// Rounding can also put a point on an edge in neither polygon, so a point just beside it may answer instead.
-func (c *comparison) height(at geom.Vec) {
-	isRight := func(got detourAnswer) bool {
-		_, found := c.mesh.Nearest(c.world.Frame.Out(got.Point).Add(c.origin), c.extents.Scale(0.02))
-		return got.Found && found
-	}
-	var beside detourAnswer
-	c.ask("height", []any{at.Add(c.world.Frame.Out(geom.Vec{0.003, 0, 0.004}.Scale(c.world.Grid.VoxelSize)))}, func(got detourAnswer) string {
-		beside = got
+// askBeside puts a query from a start that is moved by a 200th of a voxel, and returns where its answer will be. It stands
+// in where rounding has put a start on an edge into the wrong polygon, or into none.
+func (c *comparison) askBeside(kind string, start geom.Vec, rest ...any) *detourAnswer {
+	answer := &detourAnswer{}
+	moved := start.Add(c.world.Frame.Out(geom.Vec{0.003, 0, 0.004}.Scale(c.world.Grid.VoxelSize)))
+	c.ask(kind, append([]any{moved}, rest...), func(got detourAnswer) string {
+		*answer = got
 		return ""
 	})
+	return answer
+}
+
+// height compares with getPolyHeight. On a steep triangle, rounding across changes the height, so it measures to the ground.
+func (c *comparison) height(at geom.Vec) {
+	beside := c.askBeside("height", at)
 	c.ask("height", []any{at}, func(got detourAnswer) string {
-		if isRight(got) || !got.Found && isRight(beside) {
-			return ""
+		if !got.Found {
+			got = *beside
 		}
-		return fmt.Sprintf("got %v", got.Point)
+		if _, found := c.mesh.Nearest(c.world.Frame.Out(got.Point).Add(c.origin), c.extents.Scale(0.02)); !got.Found || !found {
+			return fmt.Sprintf("got %v", got.Point)
+		}
+		return ""
 	})
 }
 
@@ -166,23 +174,23 @@ func (c *comparison) wall(at geom.Vec, radius float64) {
 	})
 }
 
-// raycast wants both rays to go as far. Rounding decides whether one that grazes a corner passes, so ours may move aside a
-// little.
+// raycast wants both rays to go as far. Rounding decides where a ray that grazes a wall ends, so Detour's may end anywhere
+// between ours and those just beside it.
 func (c *comparison) raycast(from, to geom.Vec) {
-	voxel, way := c.world.Grid.VoxelSize, c.world.Frame.In(to.Sub(from))
-	aside := c.world.Frame.Out(geom.Vec{-way[2], 0, way[0]}).Scale(voxel / 100 / way.Length())
+	way := c.world.Frame.In(to.Sub(from))
+	aside := c.world.Frame.Out(geom.Vec{-way[2], 0, way[0]}).Scale(c.world.Grid.VoxelSize / 100 / way.Length())
+	var want []float64
+	for _, shift := range []geom.Vec{{}, aside, aside.Scale(-1)} {
+		want = append(want, c.mesh.Raycast(from.Add(shift), to.Add(shift), c.extents).T)
+	}
+	beside, slack := c.askBeside("raycast", from, to), c.slack/way.Length()
 	c.ask("raycast", []any{from, to}, func(got detourAnswer) string {
-		for _, shift := range []geom.Vec{{}, aside, aside.Scale(-1)} {
-			// A shallow angle to the wall magnifies rounding.
-			if ours := c.mesh.Raycast(from.Add(shift), to.Add(shift), c.extents); math.Abs(got.T-ours.T)*way.Length() <= c.slack+voxel/4 {
-				return ""
-			}
+		share := cmp.Or(got.T, beside.T)
+		tooShort := share < slices.Min(want)-slack && !c.isAtWall(c.mesh.Raycast(from, from.Lerp(to, share), c.extents).Point)
+		if tooShort || share > slices.Max(want)+slack {
+			return fmt.Sprintf("the ray goes %g of the way, want %g", share, want[0])
 		}
-		want := c.mesh.Raycast(from, to, c.extents)
-		if got.T < want.T && c.isAtWall(c.mesh.Raycast(from, from.Lerp(to, got.T), c.extents).Point) {
-			return ""
-		}
-		return fmt.Sprintf("the ray goes %g of the way, want %g", got.T, want.T)
+		return ""
 	})
 }
 
