@@ -28,6 +28,8 @@ const Version = 5
 
 // The tolerances, in grid units. Together they keep the mesh within v/20, 12.8 units, of where it should be.
 const (
+	// roundingDistance is how far rounding can part two edges.
+	roundingDistance = 1.6
 	// weldDistance is just enough to close a crack.
 	weldDistance = surface.Crack + 0.1
 	// thickening is how far a shadow is grown: enough that no weld closes the gap that it makes.

@@ -28,10 +28,12 @@ type floors struct {
 	solids []geom.Vec
 	// near files the faces, the highest first, and nearEdges the free edges.
 	near, nearEdges buckets
-	freeEdges       []freeEdge
-	bridges         bridges
-	descending      []int32
-	sorter          sorter[int32]
+	// Among slivers, these trees take their places.
+	faceTree, edgeTree stripTree
+	freeEdges          []freeEdge
+	bridges            bridges
+	descending         []int32
+	sorter             sorter[int32]
 	// seen has, for each face, the stamp of the last floor that has looked at it.
 	seen    []int32
 	stamp   int32
@@ -40,6 +42,8 @@ type floors struct {
 	// floor is the plane of the floor in hand.
 	floor    facePlane
 	walkable bool
+	// underRiser is set if a face with a free edge is beside it and up to a step higher.
+	underRiser bool
 	// lifted has its parts that move to another level, and lifting is set while those are in hand.
 	lifted  []liftedPart
 	lifting bool
@@ -84,7 +88,7 @@ type face struct {
 	box        rect
 	facePlane
 	// A face that may be floor has a plane. Only such a face is walkable.
-	walkable, mayBeFloor bool
+	walkable, mayBeFloor, hasFreeEdge bool
 }
 
 func (f *floors) find(a *paddedTile, input *tile.Input) {
@@ -127,13 +131,22 @@ func (f *floors) gather(input *tile.Input, box rect) {
 }
 
 func (f *floors) fileFaces(box rect) {
-	// Long slivers have boxes that overlap by the thousand, and small squares would only list each many times over.
+	// Where boxes overlap many times, small squares would only list each many times over.
 	const crowd = 8
+	// The sum is of integers, so that the order of the faces does not show.
 	covered, top := 0.0, int64(math.MinInt64)
 	f.descending = f.descending[:0]
 	for i := range f.faces {
-		covered, top = covered+f.faces[i].box.area(), max(top, int64(f.faces[i].high))
+		covered, top = covered+math.Floor(f.faces[i].box.area()), max(top, int64(f.faces[i].high))
 		f.descending = append(f.descending, int32(i))
+	}
+	f.seen, f.stamp = scratch.Zeroed(f.seen, len(f.faces)), 0
+	if f.faceTree.reset(); covered > manySlivers*box.area() && covered > crowd*f.areaOfFaces() {
+		for i := range f.faces {
+			f.faceTree.add(i, f.solids[f.faces[i].first:f.faces[i].end]...)
+		}
+		f.faceTree.finish()
+		return
 	}
 	f.sorter.sort(f.descending, func(i *int32) uint64 { return uint64(top - int64(f.faces[*i].high)) }, nil)
 	squares := len(f.faces) / max(2, int(covered/box.area())/crowd)
@@ -142,13 +155,36 @@ func (f *floors) fileFaces(box rect) {
 		f.near.addRect(int(i), f.faces[i].box)
 	}
 	f.near.finish()
-	f.seen, f.stamp = scratch.Zeroed(f.seen, len(f.faces)), 0
+}
+
+// areaOfFaces tells slivers from storeys, whose boxes overlap too.
+func (f *floors) areaOfFaces() (area float64) {
+	for i := range f.faces {
+		ring := f.solids[f.faces[i].first:f.faces[i].end]
+		for k := 2; k < len(ring); k++ {
+			area += math.Floor(math.Abs(ring[k-1].XZ().Sub(ring[0].XZ()).Cross(ring[k].XZ().Sub(ring[0].XZ()))) / 2)
+		}
+	}
+	return area
+}
+
+// facesNear calls visit with lists, the highest first, of the faces that may be within some distance of a ring.
+func (f *floors) facesNear(ring []geom.XZ, distance float64, visit func(listed []int32)) {
+	if f.faceTree.inUse() {
+		f.faceTree.search(ring, distance, visit)
+		return
+	}
+	f.near.inRect(rectOf(ring).grown(distance), func(first, last int32) {
+		for square := first; square <= last; square++ {
+			visit(f.near.in(square, square))
+		}
+	})
 }
 
 func (f *floors) addFace(t *nearbyTriangle, box rect) {
 	var scratch [2][maxCorners]geom.Vec
 	ring := append(scratch[0][:0], relative(t.corners[0], f.corner), relative(t.corners[1], f.corner), relative(t.corners[2], f.corner))
-	own := face{walkable: t.mayBeFloor && t.Flags&tile.Walkable != 0, mayBeFloor: t.mayBeFloor}
+	own := face{walkable: t.mayBeFloor && t.Flags&tile.Walkable != 0, mayBeFloor: t.mayBeFloor, hasFreeEdge: t.free != [3]bool{}}
 	own.low, own.high = float64(t.box.Min.Y), float64(t.box.Max.Y)
 	if own.mayBeFloor {
 		own.facePlane = f.planeOf(ring, float64(t.turn))
@@ -256,14 +292,14 @@ func (f *floors) liftedPlane(own *face, part liftedPart) facePlane {
 // addUnshadowed adds what is not in shadow of a ring of the floor in hand, which is of the face with an index.
 func (f *floors) addUnshadowed(index int32, ring []geom.XZ) {
 	f.shadows.reset(ring)
-	f.stamp++
+	f.stamp, f.underRiser = f.stamp+1, false
 	f.seen[index] = f.stamp
 	around := rectOf(ring).grown(thickening)
 	low, high := span(ring, f.floor.height)
 	low, high = max(low, f.floor.low)+surface.Flush, min(high, f.floor.high)+float64(f.Height)
-	f.near.inRect(around, func(first, last int32) {
-		for square := first; square <= last && !f.shadows.total; square++ {
-			f.castListed(f.near.in(square, square), f.stamp, around, low, high)
+	f.facesNear(ring, thickening, func(listed []int32) {
+		if !f.shadows.total {
+			f.castListed(listed, f.stamp, around, low, high)
 		}
 	})
 	if !f.shadows.total {

@@ -42,8 +42,12 @@ func (f *floors) fallsAway(own *face, ring []geom.XZ) bool {
 	}
 	middle, downhill := middleOf(ring), own.height.gradient.Scale(-1/own.height.gradient.Length())
 	y, step, end := own.height.at(middle), surface.HighestStep(&f.Settings), f.widestStep()
-	return !f.floorProbe.crosses(f.corner, middle, downhill, station{0, y - step}, station{end, y + 2*step}) &&
-		!f.probe.crosses(f.corner, middle, downhill, station{end, y - step}, station{end, y + step})
+	if !f.floorProbe.crosses(f.corner, middle, downhill, station{0, y - step}, station{end, y + 2*step}) {
+		return !f.probe.crosses(f.corner, middle, downhill, station{end, y - step}, station{end, y + step})
+	}
+	f.section.cut(&f.probe, f.corner, geom.Vec{middle.X, y, middle.Z}, downhill, 0, end)
+	lowest, _ := f.section.relief(0, end, y)
+	return lowest < y-step && !slices.ContainsFunc(f.section.surface, func(t trace) bool { return t.walkable })
 }
 
 // stride returns how far apart the sections through a fragment are, at most.
@@ -51,7 +55,7 @@ func (f *floors) stride() float64 { return max(f.widestStep(), geom.Voxel) }
 
 // addJudged adds the parts of an unshadowed ring of the floor in hand that are a foothold or a step.
 func (f *floors) addJudged(ring []geom.XZ) {
-	if f.lifting || f.walkable && len(f.freeEdges) == 0 {
+	if f.lifting || f.walkable && !f.underRiser {
 		f.addFragments(ring)
 		return
 	}
@@ -63,13 +67,14 @@ func (f *floors) addJudged(ring []geom.XZ) {
 	}
 	way, count := b.Sub(a).Scale(1/length), math.Ceil(length/f.stride())
 	beyond := func(n float64) linear { return linear{way, -way.Dot(a) - float64(n*length)/count} }
+	width := doubleArea(ring) / length
 	var previous verdict
 	for n, rest := 0.0, ring; n < count && rest != nil; n++ {
 		var part []geom.XZ
 		if rest, part = f.rings.split(rest, beyond(n+1)); part == nil {
 			continue
 		}
-		own := f.judge(middleOf(part))
+		own := f.judge(middleOf(part), width)
 		if own.isFloor != previous.isFloor || math.Abs(own.lift-previous.lift) > surface.Flush {
 			var before []geom.XZ
 			if ring, before = f.rings.split(ring, beyond(n)); before != nil {
@@ -102,22 +107,22 @@ func (f *floors) apply(v verdict, ring []geom.XZ) {
 	}
 }
 
-func (f *floors) judge(middle geom.XZ) verdict {
+// judge takes the middle of a part of a fragment, and a bound on its width.
+func (f *floors) judge(middle geom.XZ, width float64) verdict {
 	at := geom.Vec{middle.X, min(max(f.floor.height.at(middle), f.floor.low), f.floor.high), middle.Z}
 	if !f.walkable {
 		return f.judgeSteep(at)
 	}
-	if riser := f.riserNear(at); riser != nil {
+	if riser := f.riserNear(at, min(width+2*thickening, float64(surface.NarrowestFoothold(&f.Settings)))); riser != nil {
 		return f.judgeNarrow(at, riser.outward)
 	}
 	return verdict{isFloor: true}
 }
 
-// riserNear returns the nearest free edge that is within a foothold's width of a point and up to a step above it, or nil.
-func (f *floors) riserNear(at geom.Vec) (riser *freeEdge) {
-	least := float64(surface.NarrowestFoothold(&f.Settings))
-	f.nearEdges.inRect(rect{at.XZ(), at.XZ()}.grown(least), func(first, last int32) {
-		for _, i := range f.nearEdges.in(first, last) {
+// riserNear returns the nearest free edge that is nearer to a point than some distance and up to a step above it, or nil.
+func (f *floors) riserNear(at geom.Vec, least float64) (riser *freeEdge) {
+	f.edgesNear(at.XZ(), at.XZ(), least, func(listed []int32) {
+		for _, i := range listed {
 			e := &f.freeEdges[i]
 			if !e.mayBeRiser || max(e.from[1], e.to[1]) <= f.floor.low+surface.Flush {
 				continue
@@ -127,7 +132,7 @@ func (f *floors) riserNear(at geom.Vec) (riser *freeEdge) {
 				continue
 			}
 			distance := nearest.XZ().Sub(at.XZ()).Length()
-			if distance < least || distance == least && riser != nil && (e.along.X < riser.along.X || e.along.X == riser.along.X && e.along.Z < riser.along.Z) {
+			if distance < least || distance == least && riser != nil && compareXZ(e.along, riser.along) < 0 {
 				riser, least = e, distance
 			}
 		}
@@ -200,7 +205,7 @@ func (s *survey) width() float64 {
 }
 
 func (f *floors) survey(at geom.Vec, way geom.XZ, reach float64) (s survey) {
-	f.section.cut(&f.probe, f.corner, at, way, reach)
+	f.section.cut(&f.probe, f.corner, at, way, reach, reach)
 	s.lowest, s.highest = at[1], at[1]
 	for k := range s.footholds {
 		first, end := f.section.firstFoothold(), f.widestStep()

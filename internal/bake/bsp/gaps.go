@@ -16,8 +16,9 @@ import (
 
 // bridges is the scratch for closing the gaps of one zone.
 type bridges struct {
-	// seen has, for each free edge, the last edge that has looked at it, counting from 1.
+	// seen has, for each free edge, the last search that has found it.
 	seen      []int32
+	search    int32
 	opposites []oppositeEdge
 	// open lists the stretches of the edge in hand that have found no opposite edge yet.
 	open, stillOpen []geom.Stretch
@@ -33,33 +34,39 @@ type oppositeEdge struct {
 
 // closeGaps adds the zone's bridges to its faces, which must have been filed.
 func (f *floors) closeGaps() {
-	b := &f.bridges
-	b.seen = scratch.Zeroed(b.seen, len(f.freeEdges))
+	b, gap := &f.bridges, float64(surface.WidestGap(&f.Settings))
+	b.seen, b.search = scratch.Zeroed(b.seen, len(f.freeEdges)), 0
 	for i := range f.freeEdges {
 		own := &f.freeEdges[i]
-		f.findOpposites(own, int32(i)+1)
 		b.open = append(b.open[:0], geom.Stretch{Last: own.length})
-		for k := 0; k < len(b.opposites) && len(b.open) > 0; k++ {
-			f.bridgeOpenParts(own, &b.opposites[k])
+		// Among slivers, a gap's width holds many edges, and the nearest hides the rest.
+		reach := gap
+		if f.edgeTree.inUse() {
+			reach = gap / 16
+		}
+		for ; reach <= gap && len(b.open) > 0; reach *= 4 {
+			f.findOpposites(own, reach)
+			for k := 0; k < len(b.opposites) && len(b.open) > 0; k++ {
+				f.bridgeOpenParts(own, &b.opposites[k])
+			}
 		}
 	}
 }
 
-// findOpposites lists the edges that face an edge across a gap, the nearest first.
-func (f *floors) findOpposites(own *freeEdge, stamp int32) {
+// findOpposites lists the edges that face an edge within some reach, the nearest first.
+func (f *floors) findOpposites(own *freeEdge, reach float64) {
 	// Edges at a wider angle make a corner of the floor, which the navmesh keeps its whole radius from.
 	const facing = -math.Sqrt2 / 2
-	b, gap := &f.bridges, float64(surface.WidestGap(&f.Settings))
-	b.opposites = b.opposites[:0]
-	out := own.outward.Scale(gap / 2)
-	f.nearEdges.alongLine(own.from.XZ().Add(out), own.to.XZ().Add(out), gap/2+surface.Crack, func(first, last int32) {
-		for _, i := range f.nearEdges.in(first, last) {
-			if b.seen[i] == stamp {
+	b, out := &f.bridges, own.outward.Scale(reach/2)
+	b.opposites, b.search = b.opposites[:0], b.search+1
+	f.edgesNear(own.from.XZ().Add(out), own.to.XZ().Add(out), reach/2+1, func(listed []int32) {
+		for _, i := range listed {
+			if b.seen[i] == b.search {
 				continue
 			}
-			b.seen[i] = stamp
+			b.seen[i] = b.search
 			if other := &f.freeEdges[i]; other.outward.Dot(own.outward) < facing {
-				f.addOpposite(own, other, gap)
+				f.addOpposite(own, other, reach)
 			}
 		}
 	})
@@ -77,14 +84,14 @@ func (f *floors) addOpposite(own, other *freeEdge, gap float64) {
 		return geom.Vec{offset.Dot(own.along), v[1], offset.Dot(own.outward)}
 	}
 	p, q, part := seen(other.to), seen(other.from), geom.Stretch{Last: 1}
-	if min(p[2], q[2]) > gap || max(p[2], q[2]) < -surface.Crack {
+	if min(p[2], q[2]) > gap || max(p[2], q[2]) < -onLine {
 		return
 	}
 	rise := func(v geom.Vec) float64 { return v[1] - own.from[1] - float64(v[0]*(own.to[1]-own.from[1]))/own.length }
 	step := f.riseOver(min(max(p[2], q[2]), gap))
 	part.Keep(p[0], q[0])
 	part.Keep(own.length-p[0], own.length-q[0])
-	part.Keep(p[2]+surface.Crack, q[2]+surface.Crack)
+	part.Keep(p[2]+onLine, q[2]+onLine)
 	part.Keep(gap-p[2], gap-q[2])
 	part.Keep(step-rise(p), step-rise(q))
 	part.Keep(step+rise(p), step+rise(q))
@@ -132,7 +139,7 @@ func (f *floors) addBridge(own *freeEdge, other *oppositeEdge, first, last float
 	}
 	// A floor just under the bridge leaves no gap to speak of, and the leaves on a path would need bridges by the thousand.
 	shallow := surface.HighestStep(&f.Settings) / 4
-	if widest < surface.Crack-1 || f.hasFloorUnder([]geom.Vec{near[0], far[0], far[1], near[1]}, highest-shallow, highest+shallow) {
+	if widest <= roundingDistance || f.hasFloorUnder([]geom.Vec{near[0], far[0], far[1], near[1]}, highest-shallow, highest+shallow) {
 		return
 	}
 	for _, ring := range [2][3]geom.Vec{{near[0], far[0], far[1]}, {near[0], far[1], near[1]}} {
@@ -145,25 +152,21 @@ func (f *floors) addBridge(own *freeEdge, other *oppositeEdge, first, last float
 }
 
 // hasFloorUnder reports whether one walkable face lies under or over a whole ring, between two heights.
-func (f *floors) hasFloorUnder(ring []geom.Vec, low, high float64) bool {
+func (f *floors) hasFloorUnder(ring []geom.Vec, low, high float64) (found bool) {
 	box := boxOf(ring)
-	for _, i := range f.near.at(ring[0].XZ()) {
-		other := &f.faces[i]
-		if other.high < low {
-			break
+	f.facesNear([]geom.XZ{ring[0].XZ()}, 0, func(listed []int32) {
+		for _, i := range listed {
+			other := &f.faces[i]
+			if found || other.high < low {
+				return
+			}
+			found = other.walkable && other.low <= high && other.box.holds(box) && !slices.ContainsFunc(ring, func(v geom.Vec) bool {
+				y := other.height.at(v.XZ())
+				return y < low || y > high || !ringHolds(f.solids[other.first:other.end], v.XZ())
+			})
 		}
-		if !other.walkable || other.low > high || !other.box.holds(box) {
-			continue
-		}
-		outline := f.solids[other.first:other.end]
-		if !slices.ContainsFunc(ring, func(v geom.Vec) bool {
-			y := other.height.at(v.XZ())
-			return y < low || y > high || !ringHolds(outline, v.XZ())
-		}) {
-			return true
-		}
-	}
-	return false
+	})
+	return found
 }
 
 func ringHolds(ring []geom.Vec, at geom.XZ) bool {

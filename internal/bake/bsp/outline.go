@@ -1,6 +1,8 @@
 package bsp
 
 import (
+	"math"
+
 	"navwatch/internal/bake/csg"
 	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
@@ -50,7 +52,7 @@ func (f *floors) listNearby(input *tile.Input, box rect) {
 		own.corners, own.turn = [3]geom.Point{p, q, r}, geom.Abs(turn)
 		// The underside of a solid is never stood on, but a face of a two-sided source may point down.
 		mayFaceUp := turn > 0 || turn < 0 && t.Flags&tile.Closed == 0
-		own.mayBeFloor = turn != 0 && t.Flags&tile.Walkable != 0 || mayFaceUp && f.mayBeStep(&own)
+		own.mayBeFloor = turn != 0 && t.Flags&tile.Walkable != 0 || mayFaceUp && t.Flags&tile.Obstacle == 0 && f.mayBeStep(&own)
 		for k := 0; k < 3 && own.mayBeFloor; k++ {
 			f.sharedSides.add(side{own.corners[k], own.corners[(k+1)%3]})
 		}
@@ -111,12 +113,33 @@ func (f *floors) addFreeEdges(t *nearbyTriangle, ring []geom.Vec, box rect) {
 }
 
 func (f *floors) fileFreeEdges(box rect) {
+	length := 0.0
+	for i := range f.freeEdges {
+		length += math.Floor(f.freeEdges[i].length)
+	}
+	// The tree is for long edges, several to a voxel.
+	if f.edgeTree.reset(); length*geom.Voxel > 4*box.area() && length > 2*geom.Voxel*float64(len(f.freeEdges)) {
+		for i := range f.freeEdges {
+			f.edgeTree.add(i, f.freeEdges[i].from, f.freeEdges[i].to)
+		}
+		f.edgeTree.finish()
+		return
+	}
 	f.nearEdges.reset(box, len(f.freeEdges))
 	for i := range f.freeEdges {
 		e := &f.freeEdges[i]
 		f.nearEdges.alongLine(e.from.XZ(), e.to.XZ(), 0, func(first, last int32) { f.nearEdges.file(i, first, last) })
 	}
 	f.nearEdges.finish()
+}
+
+// edgesNear calls visit with lists of the free edges that may be within some distance of a segment.
+func (f *floors) edgesNear(from, to geom.XZ, distance float64, visit func(listed []int32)) {
+	if f.edgeTree.inUse() {
+		f.edgeTree.search([]geom.XZ{from, to}, distance, visit)
+		return
+	}
+	f.nearEdges.alongLine(from, to, distance, func(first, last int32) { visit(f.nearEdges.in(first, last)) })
 }
 
 // at returns the edge's point at a distance from its start.

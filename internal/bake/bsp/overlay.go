@@ -93,7 +93,6 @@ func (o *overlay) arrange(a *paddedTile, f *floors) {
 	}
 	o.cancel()
 	// Rounding's own cracks are closed first, so that closing wider ones cannot pull them open.
-	const roundingDistance = 1.6
 	o.weld(roundingDistance, 4)
 	o.weld(weldDistance, 2)
 	o.rule()

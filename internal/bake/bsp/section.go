@@ -46,10 +46,11 @@ func mirror(traces []trace) {
 	}
 }
 
-// cut makes the section through a point of a surface, which is relative to a corner, for some distance either way.
-func (s *section) cut(p *probe, corner geom.Point, at geom.Vec, way geom.XZ, reach float64) {
+// cut makes the section through a point of a surface, which is relative to a corner, for some distance behind
+// and ahead of it.
+func (s *section) cut(p *probe, corner geom.Point, at geom.Vec, way geom.XZ, behind, ahead float64) {
 	s.traces, s.surface = s.traces[:0], s.surface[:0]
-	from, to := at.XZ().Sub(way.Scale(reach)), at.XZ().Add(way.Scale(reach))
+	from, to := at.XZ().Sub(way.Scale(behind)), at.XZ().Add(way.Scale(ahead))
 	// The footholds of a step start within two steps of any point of it, and may slope from there.
 	s.leeway = float64(2*surface.HighestStep(&s.Settings)) + float64(s.footholdReach()*s.steepestSlope())
 	p.eachAlong(from.Add(corner.XZ()), to.Add(corner.XZ()), 0, at[1]-s.leeway, at[1]+s.leeway+float64(s.Height), func(t *tile.Triangle) {
@@ -61,15 +62,17 @@ func (s *section) cut(p *probe, corner geom.Point, at geom.Vec, way geom.XZ, rea
 			}
 			own.from, own.to = own.from.towards(own.to, part.First), own.from.towards(own.to, part.Last)
 		}
-		if found && part.First < part.Last && own.to.distance >= -reach && own.from.distance <= reach {
+		if found && part.First < part.Last && own.to.distance >= -behind-hair && own.from.distance <= ahead {
 			s.traces = append(s.traces, own)
 		}
 	})
-	mirror(s.traces)
-	s.follow(at[1], reach)
-	mirror(s.traces)
-	mirror(s.surface)
-	s.follow(at[1], reach)
+	if behind > 0 {
+		mirror(s.traces)
+		s.follow(at[1], behind)
+		mirror(s.traces)
+		mirror(s.surface)
+	}
+	s.follow(at[1], ahead)
 }
 
 func (a station) towards(b station, share float64) station {

@@ -90,6 +90,7 @@ func (f *floors) castShadows(other *face) {
 			most = above
 		}
 	}
+	f.underRiser = f.underRiser || other.hasFreeEdge && most > surface.Flush && least <= step
 	isFloor := other.walkable && !f.lifting // trim that has been lowered lies under other trim
 	if most <= surface.Flush || least >= head || most <= step && !isFloor {
 		return

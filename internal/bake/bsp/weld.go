@@ -13,7 +13,7 @@ func (o *overlay) weld(distance float64, rounds int) {
 	o.listVertices(true)
 	// The parts of an edge that was led aside pass other vertices, and so would the crack's other side, unless both are
 	// led again.
-	pending := o.edges
+	pending, unbent := o.edges, len(o.edges)
 	for round := 1; len(pending) > 0; round++ {
 		var bent []edge
 		for _, e := range pending {
@@ -25,9 +25,13 @@ func (o *overlay) weld(distance float64, rounds int) {
 		}
 		pending = bent
 	}
-	o.cancel()
-	o.vertices = o.vertices[:0]
-	o.listVertices(true)
+	if len(o.next) == unbent {
+		o.next = o.next[:0]
+	} else {
+		o.cancel()
+		o.vertices = o.vertices[:0]
+		o.listVertices(true)
+	}
 	moves := o.cluster(distance)
 	if len(moves) == 0 {
 		return
