@@ -200,3 +200,18 @@ func FuzzDamage(f *testing.F) {
 		survive(t, storePath(t), spoilt, want)
 	})
 }
+
+// An earlier release must not take the records of this one for its own.
+func TestAStoreOfTheOldestFormatTakesTheNewNumberWhenWritten(t *testing.T) {
+	path := storePath(t)
+	publish(t, path, 1, 5, "human")
+	must(t, boltfile.Update(t.Context(), path, 0, func(*boltfile.Tx) error { return nil }, func(tx *boltfile.Tx) error {
+		return tx.Bucket(metaBucket).Put(formatKey, seal(formatKey, []byte{oldestFormat}))
+	}))
+	must(t, Check(path))
+	publish(t, path, 2, 6, "human")
+	format, err := Get(t.Context(), path, func(r *Reader) (uint64, error) { return r.get(metaBucket, formatKey).Uint(), nil })
+	if err != nil || format != formatVersion {
+		t.Errorf("the store has format %d: %v", format, err)
+	}
+}

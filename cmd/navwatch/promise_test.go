@@ -86,6 +86,9 @@ func TestPromisedStoresOpenWhole(t *testing.T) {
 				if checked := runInProcess(t, "", "check", "--store", store); !bytes.Contains(checked, []byte("start")) {
 					t.Errorf("the markers and routes are lost: %s", checked)
 				}
+				if read, err := os.ReadFile(store); err != nil || !bytes.Equal(read, readPromised(t, format+"/"+name)) {
+					t.Errorf("reading has changed the store: %v", err)
+				}
 
 				var report build.Report
 				if err := json.Unmarshal(runInProcess(t, "", "build", "--json", "-m", filepath.Join(project, "manifest.toml")), &report); err != nil {
