@@ -163,7 +163,8 @@ func (q *request) storeIsBehind(ctx context.Context) (bool, error) {
 		q.status = &status.Agents[slices.IndexFunc(status.Agents, func(a build.AgentStatus) bool { return a.Name == q.agent.Name })]
 	}
 	return len(q.status.Dirty) > 0 || slices.ContainsFunc(q.status.Reasons, func(r build.Reason) bool {
-		idle := r.Code == "default_agent" || r.Setting == "checks" || r.Setting == "markers" && q.manifest.Keep != manifest.KeepReachable
+		idle := r.Code == "default_agent" || r.Code == "source_renamed" ||
+			r.Setting == "checks" || r.Setting == "markers" && q.manifest.Keep != manifest.KeepReachable
 		return !idle
 	}), nil
 }
