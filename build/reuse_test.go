@@ -16,6 +16,7 @@ import (
 	"navwatch/internal/source"
 	"navwatch/internal/testing/testscene"
 	"navwatch/internal/tile"
+	"navwatch/manifest"
 	"navwatch/store"
 )
 
@@ -287,9 +288,11 @@ func TestASessionRecovers(t *testing.T) {
 		"another builder on another branch": func(c *checkout, _ *session) {
 			m := newCheckout(c.t, sampleDraft(9)).manifest("db")
 			m.Store = c.manifest("db").Store
+			must(c.t, os.Remove(m.Path)) // a store is refused while its own manifest exists
+			must(c.t, os.Rename(c.path(manifest.FileName), c.path("aside")))
 			_, err := Run(c.t.Context(), m, Options{})
 			must(c.t, err)
-			must(c.t, os.Remove(m.Path)) // or the two manifests would be warned of each other
+			must(c.t, os.Rename(c.path("aside"), c.path(manifest.FileName)))
 		},
 	}
 	d := sampleDraft(8)

@@ -42,7 +42,7 @@ func onWorkers(jobs, n int, newWorker func() func(item int) (tile.Key, tile.Fini
 			return nil
 		}
 		for range min(jobs, n) {
-			workers.Go(func() error { return diag.Recover(workUntilDone) })
+			workers.Go(diag.Recovering(workUntilDone))
 		}
 		return workers.Wait()
 	}

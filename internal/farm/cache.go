@@ -10,6 +10,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
+	"navwatch/internal/base/diag"
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/tile"
 )
@@ -38,14 +39,14 @@ func (f *Farm) fetchAll(ctx context.Context, holders map[string]holder, tasks []
 	transfers.SetLimit(mostTransfers)
 	var refused atomic.Bool
 	for name, h := range holders {
-		transfers.Go(func() error {
+		transfers.Go(diag.Recovering(func() error {
 			content, sound, err := f.fetchResult(ctx, name, h.tasks, tasks, found)
 			// The tiles are already built, so a full server is no reason to fail, nor to wait for it more than once.
 			if h.aging && len(sound) > 0 && !refused.Load() && f.renew(ctx, name, content, sound) != nil {
 				refused.Store(true)
 			}
 			return cmp.Or(err, ctx.Err())
-		})
+		}))
 	}
 	return transfers.Wait()
 }

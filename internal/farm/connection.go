@@ -208,9 +208,10 @@ func (f *Farm) cannotConnect(err error) error {
 // failure explains an error of [Farm.try]. It leaves alone an error that needs no explaining.
 func (f *Farm) failure(err error) error {
 	_, explained := errors.AsType[*diag.Diagnostic](err)
+	_, panicked := errors.AsType[*diag.Panic](err)
 	last := f.conn.LastError()
 	switch {
-	case err == nil, explained, isAny(err, context.Canceled, context.DeadlineExceeded):
+	case err == nil, explained, panicked, isAny(err, context.Canceled, context.DeadlineExceeded):
 		return err
 	case errors.Is(err, errNoJetStream):
 		return diag.New("farm_failed", "the server at %s has no JetStream for this account; start it with --jetstream", f.Name)

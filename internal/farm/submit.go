@@ -80,12 +80,12 @@ func (f *Farm) submitAll(ctx context.Context, tasks []Task, fill func(int, *tile
 	defer func() { _ = heartbeats.Unsubscribe() }() // fails only if the connection is gone
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(2 + mostTransfers) // these two, and the downloads
-	group.Go(func() error { return s.submit(groupCtx, fill) })
-	group.Go(func() error {
+	group.Go(diag.Recovering(func() error { return s.submit(groupCtx, fill) }))
+	group.Go(diag.Recovering(func() error {
 		return s.gather(groupCtx, func(b batch, r reply) {
-			group.Go(func() error { return s.accept(groupCtx, b, r, done) })
+			group.Go(diag.Recovering(func() error { return s.accept(groupCtx, b, r, done) }))
 		})
-	})
+	}))
 	if err = group.Wait(); err != nil {
 		s.withdraw()
 	}
@@ -118,7 +118,7 @@ func (s *submission) submit(ctx context.Context, fill func(int, *tile.Input) err
 			}
 			appendInput(&content, s.tasks[i].Key, &input)
 		}
-		uploads.Go(func() error { return s.upload(ctx, b, content) })
+		uploads.Go(diag.Recovering(func() error { return s.upload(ctx, b, content) }))
 	}
 	return uploads.Wait()
 }

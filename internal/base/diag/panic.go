@@ -53,6 +53,11 @@ func Recover(do func() error) (err error) {
 	return err
 }
 
+// Recovering returns a task, for a goroutine of its own, that returns a panic as [Recover] does.
+func Recovering(task func() error) func() error {
+	return func() error { return Recover(task) }
+}
+
 const codeInternal = "internal_error"
 
 // Guard calls do, and returns a panic in it as an error about a file, and about an object unless that is "".
