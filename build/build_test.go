@@ -60,7 +60,7 @@ func TestAnInterruptedBuildResumes(t *testing.T) {
 }
 
 func TestAPanicNamesTheTileAndItsSources(t *testing.T) {
-	p := newProject(t, testscene.Scene{testscene.Box("Plinth", geom.Vec{8, 0, -4}, geom.Vec{11, 1, -2})}, "")
+	p := newProject(t, testscene.Scene{testscene.Box("Plinth", geom.Vec{9.1, 0, -3.7}, geom.Vec{10.1, 1, -2.7})}, "")
 	_, err := runWith(t.Context(), p.manifest, Options{}, wrapMethod(func(*tile.Tile) { panic("oops") }))
 	var problem *manifest.Diagnostic
 	if !errors.As(err, &problem) || problem.Code != "tile_failed" {
