@@ -34,10 +34,10 @@ func (g *ground) sample() {
 	}
 	g.samples = g.samples[:0]
 	for i := range f.fragments {
-		if !g.boxes[i].meets(own) {
+		p, ring := &f.fragments[i], f.ringOf(&f.fragments[i])
+		if !g.boxes[i].meets(own) || isHairline(ring) {
 			continue
 		}
-		p, ring := &f.fragments[i], f.ringOf(&f.fragments[i])
 		from := ring[len(ring)-1]
 		for _, to := range ring {
 			if shared := g.fragmentSides.has(side{to, from}); spotOf(from) < spotOf(to) || !shared {
@@ -47,6 +47,17 @@ func (g *ground) sample() {
 		}
 	}
 	g.assignSamples()
+}
+
+// isHairline reports whether a ring is less than a unit wide. Rounding leaves such parts of a hidden floor between the shadows
+// of two faces that cover it, and a sample there would pull the mesh down to that floor.
+func isHairline(ring []geom.Point) bool {
+	var area, length int64
+	for k := 1; k < len(ring); k++ {
+		area += geom.Turn(ring[0], ring[k-1], ring[k])
+		length = max(length, int64(geom.Abs(ring[k].X-ring[0].X)), int64(geom.Abs(ring[k].Z-ring[0].Z)))
+	}
+	return geom.Abs(area) <= length
 }
 
 func (g *ground) sampleSide(p *fragment, from, to geom.Point, shared bool) {
