@@ -2,6 +2,7 @@ package offmesh
 
 import (
 	"math"
+	"slices"
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
@@ -12,76 +13,79 @@ type candidate struct {
 	from, to polyPoint
 	kind     tile.LinkKind
 	twoWay   bool
-	// wall is the length of the edge that it starts on, and aside how far from its middle.
-	wall, aside float64
+	// ledge and aside are those of its [takeoff].
+	ledge, aside float64
 }
 
 func (c *candidate) length() float64 { return c.to.at.Sub(c.from.at).Length() }
 
 // candidatesOf appends the candidates that start on a polygon's walls, within a radius of a point.
 func (g *Generator) candidatesOf(found []candidate, c *poly, center geom.Vec, radius float64) []candidate {
-	// Starts are close enough to find any opening that the mesh itself is sure to pass.
-	spacing := float64(max(geom.Voxel, g.settings.Radius/2))
+	s := g.settings
+	setback, band := s.setback(), s.foot()+float64(s.setback()*float64(s.Rise)/geom.Voxel)
 	for k := range c.Count {
-		if !c.isWall(k) {
+		if !c.hasWall(k) {
 			continue
 		}
 		a, b := c.edge(k)
-		length := geom.DistanceXZ(a, b)
-		along := b.Sub(a).Scale(1 / length)
-		out := geom.Vec{0 - along[2], 0, along[0]}
-		try := func(share float64, direction geom.Vec, mayDrop bool) {
-			if at := a.Lerp(b, share); geom.DistanceXZ(at, center) <= radius {
-				start := candidate{from: c.polyPoint(at), wall: length, aside: float64(math.Abs(share-0.5) * length)}
-				found = g.landings(found, start, direction, mayDrop)
+		edges := g.obstacles.openEdges(boxAround(a, b, setback+float64(s.Radius/2+geom.Voxel), c.box.Min[1]-band, c.box.Max[1]+band))
+		for line := range s.takeoffs(edges, a, b) {
+			at, along, leaves := line.leaves(a, b)
+			behind := float64(s.Radius) - along
+			if !leaves || behind < -geom.Voxel || behind > setback || geom.DistanceXZ(at, center) > radius || c.opensAt(k, at) {
+				continue
 			}
-		}
-		starts := float64(int(length/spacing) | 1)
-		for i := range int(starts) {
-			try((float64(i)+0.5)/starts, out, true)
-		}
-		if g.settings.jump > 0 { // from corner to corner
-			try(0, out.Sub(along).Scale(math.Sqrt2/2), false)
-			try(1, out.Add(along).Scale(math.Sqrt2/2), false)
+			if from := c.polyPoint(at); math.Abs(from.at[1]-line.origin[1]) <= band {
+				found = g.landings(found, candidate{from: from, ledge: line.ledge, aside: line.aside}, ray{geom.Vec{at[0], from.at[1], at[2]}, line.direction}, line.mayDrop)
+			}
 		}
 	}
 	return found
 }
 
-// landings appends the candidates that go one way from a start.
-func (g *Generator) landings(found []candidate, start candidate, direction geom.Vec, mayDrop bool) []candidate {
-	s, r, top := g.settings, ray{start.from.at, direction}, start.from.at[1]
+// landings appends the candidates that go along a ray from a start.
+func (g *Generator) landings(found []candidate, start candidate, r ray, mayDrop bool) []candidate {
+	s, top := g.settings, start.from.at[1]
 	low, high := top-float64(max(s.Step, s.drop)+1), top+float64(s.Step+1)
 	g.crossings = g.mesh.crossings(g.crossings[:0], r, s.reach(), low, high)
-	ledge := math.NaN()
-	for _, x := range g.crossings {
-		if x.poly == start.from.poly {
-			continue
-		}
-		if math.IsNaN(ledge) {
-			// Most walls of the mesh are at obstacles, which a short, thin section is enough to show.
-			g.obstacles.section(&g.profile, r, s.setback()+crack, top, top)
-			if ledge = g.profile.floorAround(0, top, top).to; ledge > s.setback() {
-				break
+	// The ray starts on a wall, and may only touch the polygons behind it.
+	g.crossings = slices.DeleteFunc(g.crossings, func(x crossing) bool { return x.to < 1 })
+	if len(g.crossings) == 0 {
+		return found
+	}
+	// Most open edges are seams or at obstacles, which a short, thin section is enough to show.
+	g.obstacles.section(&g.profile, r, s.setback()+s.widestGap(), top, top)
+	ledge := g.profile.floorAround(0, top, top).to
+	if ledge > s.setback() {
+		return found
+	}
+	g.obstacles.section(&g.profile, r, s.reach(), low, high)
+	for _, t := range g.landingPlaces(ledge) {
+		for _, x := range g.crossings {
+			if t < x.from || t > x.to {
+				continue
 			}
-			g.obstacles.section(&g.profile, r, s.reach(), low, high)
-		}
-		// The agent lands as soon as it is clear of the ledge, or as the mesh begins. If that is too tight, as where the
-		// ledge runs askew, a little further on may do.
-		first := ledge + float64(s.Radius) + geom.Voxel/4
-		if x.from > first && !x.isWall(x.entry) {
-			first = math.Inf(1)
-		}
-		for _, t := range [2]float64{max(first, x.from), max(first, x.from) + float64(s.Radius/2) + geom.Voxel} {
-			if t <= x.to {
-				c := start
-				if c.to = x.polyPoint(r.at(t)); low <= c.to.at[1] && c.to.at[1] <= high && g.classify(&c, ledge, t) && (mayDrop || c.kind == tile.Jump) {
-					found = append(found, c)
-				}
+			c := start
+			if c.to = x.polyPoint(r.at(t)); low <= c.to.at[1] && c.to.at[1] <= high && g.classify(&c, ledge, t) && (mayDrop || c.kind == tile.Jump) {
+				found = append(found, c)
 			}
 		}
 	}
 	return found
+}
+
+// landingPlaces returns places on the ray of the crossings. The agent lands as soon as it is clear of the ledge, or as the
+// mesh begins. If that is too tight, as where the ledge runs askew, a little further on may do.
+func (g *Generator) landingPlaces(ledge float64) []float64 {
+	radius := g.settings.Radius
+	first, further := ledge+float64(radius)+geom.Voxel/4, float64(radius/2)+geom.Voxel
+	g.places = append(g.places[:0], first, first+further)
+	for _, x := range g.crossings {
+		if x.from > first && !x.opensAt(x.entry, x.entered) {
+			g.places = append(g.places, x.from, x.from+further)
+		}
+	}
+	return g.places
 }
 
 // classify sets a candidate's kind from the ground under it, and reports whether the agent can make it. The ledge and

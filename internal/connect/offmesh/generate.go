@@ -23,6 +23,7 @@ type Generator struct {
 	obstacles  obstacles
 	profile    profile
 	crossings  []crossing
+	places     []float64
 	candidates []candidate
 }
 
@@ -57,7 +58,7 @@ func (g *Generator) Generate(s *Settings, around Surroundings) (links []tile.Off
 // byMerit puts drops first, then what is short in XZ, then the middles of long ledges.
 func byMerit(a, b candidate) int {
 	span := func(c candidate) int { return int(geom.DistanceXZ(c.from.at, c.to.at)) / geom.Voxel }
-	return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(span(a), span(b)), cmp.Compare(b.wall, a.wall), cmp.Compare(a.aside, b.aside))
+	return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(span(a), span(b)), cmp.Compare(b.ledge, a.ledge), cmp.Compare(a.aside, b.aside))
 }
 
 // spacing is the longest walk to a link that does for another.

@@ -15,6 +15,7 @@ import (
 	"iter"
 	"math"
 
+	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/wire"
@@ -66,6 +67,11 @@ func (s *Settings) reach() float64 {
 // sight is how far from a tile something can affect its links.
 func (s *Settings) sight() float64 { return s.reach() + float64(s.Radius) + geom.Voxel }
 
+// widestGap is the widest gap between faces that is floor, and so no ledge.
+func (s *Settings) widestGap() float64 {
+	return float64(max(surface.WidestGap(&s.Settings), geom.Voxel/16))
+}
+
 // foot is how far above its ground an agent's body starts to meet obstacles.
 func (s *Settings) foot() float64 { return float64(max(s.Step, s.HeightTolerance) + 1) }
 
@@ -89,7 +95,7 @@ func (s *Settings) Around(c geom.Coord) iter.Seq2[geom.Coord, geom.Coord] {
 // Encode returns bytes that differ whenever the same tiles may get other links.
 func (s *Settings) Encode() []byte {
 	w := wire.Writer("links")
-	for _, v := range [...]int32{Version, s.TileVoxels, s.Height, s.Radius, s.Step, s.HeightTolerance, s.Simplify, s.margin, s.drop, s.jump} {
+	for _, v := range [...]int32{Version, s.TileVoxels, s.Height, s.Radius, s.Step, s.Gap, s.Rise, s.HeightTolerance, s.Simplify, s.margin, s.drop, s.jump} {
 		w.Int(v)
 	}
 	return w

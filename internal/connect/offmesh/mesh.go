@@ -1,6 +1,7 @@
 package offmesh
 
 import (
+	"iter"
 	"math"
 
 	"navwatch/internal/base/geom"
@@ -95,7 +96,7 @@ func (m *mesh) portalsOf(c *poly) []portal {
 	for _, span := range c.tile.Stitch.PortalSpans {
 		if border := &c.tile.Tile.Portals[span.Portal]; border.Polygon == c.index {
 			a, b := c.edge(border.Edge)
-			axis := 2 - 2*(border.Side&1)
+			axis := axisOf(border)
 			a[axis], b[axis] = c.tile.corner[axis]+float64(span.From), c.tile.corner[axis]+float64(span.To)
 			c.portals = append(c.portals, portal{a, b, &m.tiles[c.tile.Coord.Beyond(border.Side)].polys[span.Polygon]})
 		}
@@ -103,25 +104,52 @@ func (m *mesh) portalsOf(c *poly) []portal {
 	return c.portals
 }
 
-// isWall reports whether an edge leads nowhere. An edge on the border does if the mesh happens to end just there.
-func (c *poly) isWall(edge int32) bool {
+// hasWall reports whether some of an edge leads nowhere. An edge on the border may, if the mesh happens to end just there.
+func (c *poly) hasWall(edge int32) bool {
 	if c.Neighbours[edge] != tile.Border {
 		return c.Neighbours[edge] == tile.Wall
 	}
-	for _, span := range c.tile.Stitch.PortalSpans {
-		if portal := &c.tile.Tile.Portals[span.Portal]; portal.Polygon == c.index && portal.Edge == edge {
-			return false
+	closed := geom.DistanceXZ(c.edge(edge))
+	for open := range c.openings(edge) {
+		closed -= open.to - open.from
+	}
+	return closed > 0
+}
+
+// opensAt reports whether an edge can be crossed at one of its points.
+func (c *poly) opensAt(edge int32, at geom.Vec) bool {
+	if c.Neighbours[edge] != tile.Border {
+		return c.Neighbours[edge] != tile.Wall
+	}
+	for open, axis := range c.openings(edge) {
+		if along := at[axis] - c.tile.corner[axis]; open.from <= along && along <= open.to {
+			return true
 		}
 	}
-	return true
+	return false
 }
+
+// openings yields the stretches of an edge on the border that can be crossed, and the axis along which they lie.
+func (c *poly) openings(edge int32) iter.Seq2[stretch, int] {
+	return func(yield func(stretch, int) bool) {
+		for _, span := range c.tile.Stitch.PortalSpans {
+			portal := &c.tile.Tile.Portals[span.Portal]
+			if portal.Polygon == c.index && portal.Edge == edge && !yield(stretch{float64(span.From), float64(span.To)}, axisOf(portal)) {
+				return
+			}
+		}
+	}
+}
+
+func axisOf(portal *tile.Portal) int { return int(2 - 2*(portal.Side&1)) }
 
 // crossing is where a ray passes over or under a polygon.
 type crossing struct {
 	*poly
 	stretch
-	// entry is the edge by which it comes in, or -1 if it starts there.
-	entry int32
+	// entry is the edge by which it comes in, or -1 if it starts there, and entered is the point.
+	entry   int32
+	entered geom.Vec
 }
 
 // crossings appends the crossings of a ray up to a length with ground between two heights.
@@ -141,7 +169,7 @@ func (m *mesh) crossings(found []crossing, r ray, length, low, high float64) []c
 }
 
 func (c *poly) cross(r ray, length float64) crossing {
-	x := crossing{c, stretch{0, length}, -1}
+	x := crossing{poly: c, stretch: stretch{0, length}, entry: -1}
 	for k := range c.Count {
 		a, b := c.edge(k)
 		inside := x.within(leftOf(a, b, r.origin), b.Sub(a).XZ().Cross(r.direction.XZ()), 0, math.Inf(1))
@@ -150,5 +178,6 @@ func (c *poly) cross(r ray, length float64) crossing {
 		}
 		x.stretch = inside
 	}
+	x.entered = r.at(x.from)
 	return x
 }

@@ -19,7 +19,8 @@ type face struct {
 	// box bounds the part that counts: that within its tile, and within its clip column if it has one.
 	box geom.Box
 	// slope is the rise of walkable ground over a unit of length, and zero for any other face.
-	slope float64
+	slope    float64
+	walkable bool
 	// search numbers the last search that found the face.
 	search int
 }
@@ -44,13 +45,15 @@ type obstacles struct {
 	searches   int
 	found      []*face
 	part, half []geom.Vec
+	edges      map[openEdge]bool
+	open       []openEdge
 }
 
 func (o *obstacles) reset(s *Settings, around Surroundings) {
 	for _, c := range o.columns {
 		o.spare = append(o.spare, c)
 	}
-	o.settings, o.around, o.columns = s, around, map[geom.Coord]*column{}
+	o.settings, o.around, o.columns, o.edges = s, around, map[geom.Coord]*column{}, map[openEdge]bool{}
 }
 
 func (o *obstacles) binsAcross() int { return int(o.settings.grid.TileUnits())/binSide + 1 }
@@ -119,8 +122,8 @@ func newFace(t *tile.Triangle, corner geom.Vec, box geom.Box) face {
 	for slices.Compare(a[:], b[:]) > 0 || slices.Compare(a[:], c[:]) > 0 {
 		a, b, c = b, c, a
 	}
-	f := face{corners: [3]geom.Vec{a, b, c}, box: box}
-	if t.Flags&tile.Walkable != 0 {
+	f := face{corners: [3]geom.Vec{a, b, c}, box: box, walkable: t.Flags&tile.Walkable != 0}
+	if f.walkable {
 		const steepest = 2 // a tiny triangle's slope is noise
 		if normal := b.Sub(a).Cross(c.Sub(a)); normal[1] != 0 {
 			f.slope = min(steepest, flat(normal).Length()/math.Abs(normal[1]))

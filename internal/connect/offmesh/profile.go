@@ -4,16 +4,13 @@ import (
 	"cmp"
 	"math"
 	"slices"
-
-	"navwatch/internal/base/geom"
 )
-
-// crack is the widest gap between faces that is not a hole. It is well above what building closes.
-const crack = geom.Voxel / 16
 
 // profile is the level's section along a ray.
 type profile struct {
 	lines []line
+	// gap is the widest gap between faces that is floor.
+	gap float64
 	// covered is scratch.
 	covered []stretch
 }
@@ -27,7 +24,7 @@ type line struct {
 
 // section overwrites a profile with that of a ray, between two heights.
 func (o *obstacles) section(p *profile, r ray, length, low, high float64) {
-	p.lines = p.lines[:0]
+	p.lines, p.gap = p.lines[:0], o.settings.widestGap()
 	foot, setback := o.settings.foot(), o.settings.setback()
 	for _, f := range o.near(boxAround(r.origin, r.at(length), 0, low-foot-setback, high+foot+setback)) {
 		band := foot + float64(f.slope*setback)
@@ -81,7 +78,7 @@ func (p *profile) floorAround(t, low, high float64) stretch {
 	floor := p.covered[0]
 	for _, s := range p.covered[1:] {
 		switch {
-		case s.from <= floor.to+crack:
+		case s.from <= floor.to+p.gap:
 			floor.to = max(floor.to, s.to)
 		case floor.to >= t:
 			return floor

@@ -20,6 +20,27 @@ func newGraph(islands int, edges []linkEdge) graph {
 	return g
 }
 
+func (g graph) reversed() graph {
+	back := make(graph, len(g))
+	for from, onward := range g {
+		for _, to := range onward {
+			back[to] = append(back[to], int32(from))
+		}
+	}
+	return back
+}
+
+// reach says for each island whether it is one of the starts, or links lead to it from one.
+func (g graph) reach(starts []int32) []bool {
+	reached := make([]bool, len(g))
+	for open := slices.Clone(starts); len(open) > 0; open = open[1:] {
+		if i := open[0]; !reached[i] {
+			reached[i], open = true, append(open, g[i]...)
+		}
+	}
+	return reached
+}
+
 // components calls found with the islands of each strongly connected component (Tarjan, 1972).
 func (g graph) components(found func(islands []int32)) {
 	// depths holds each island's place on the stack, from 1, and is closed once its component has been found.

@@ -23,7 +23,11 @@ type island struct {
 	enclosure tile.Enclosure
 	// pinned marks an island on which a placed link ends, and which is therefore never too small.
 	pinned, small, unreached bool
+	// steppingStone marks a small island on a way, by links, from an island that is not small to the same or another.
+	steppingStone bool
 }
+
+func (i *island) droppedAsSmall() bool { return i.small && !i.steppingStone }
 
 func (s *Stitcher) tooSmall(i *island) bool { return !i.pinned && float64(i.area) < s.leastArea }
 

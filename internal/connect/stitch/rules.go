@@ -12,7 +12,7 @@ import (
 // polygon which is not there, or is inside a solid, counts for nothing.
 type Rules struct {
 	// Links lists each link once; the stitcher adds the way back. A placed link keeps the islands at its ends however
-	// small they are, and a generated link goes with them.
+	// small they are. Generated links keep a small island only if they lead both to it and on from it.
 	Links []tile.OffMeshLink
 	// KeepReachable drops all that cannot be reached from one of the Starts.
 	KeepReachable bool
@@ -71,37 +71,43 @@ func (s *Stitcher) keptEdges() []linkEdge {
 			s.islands[from].pinned, s.islands[to].pinned = true, true
 		}
 	}
-	for i := range s.islands {
-		island := &s.islands[i]
-		island.small = s.tooSmall(island)
-		island.unreached = s.rules.KeepReachable && !island.small && !island.inside()
-	}
-	edges = slices.DeleteFunc(edges, func(w linkEdge) bool { return s.islands[w.from].small || s.islands[w.to].small })
+	s.findSmallIslands(edges)
+	edges = slices.DeleteFunc(edges, func(w linkEdge) bool { return s.islands[w.from].droppedAsSmall() || s.islands[w.to].droppedAsSmall() })
 	if s.rules.KeepReachable {
-		s.reach(newGraph(len(s.islands), edges))
+		for i, reached := range newGraph(len(s.islands), edges).reach(s.startIslands()) {
+			island := &s.islands[i]
+			island.unreached = !reached && !island.droppedAsSmall() && !island.inside()
+		}
 	}
 	return slices.DeleteFunc(edges, func(w linkEdge) bool { return s.islands[w.from].unreached })
 }
 
-// reach unmarks the islands that can be reached from a start.
-func (s *Stitcher) reach(g graph) {
-	var open []int32
+// findSmallIslands marks the small islands, and the stepping stones among them.
+func (s *Stitcher) findSmallIslands(edges []linkEdge) {
+	var large []int32
+	for i := range s.islands {
+		island := &s.islands[i]
+		if island.small = s.tooSmall(island); !island.small {
+			large = append(large, int32(i))
+		}
+	}
+	g := newGraph(len(s.islands), edges)
+	entered, left := g.reach(large), g.reversed().reach(large)
+	for i := range s.islands {
+		s.islands[i].steppingStone = s.islands[i].small && entered[i] && left[i]
+	}
+}
+
+func (s *Stitcher) startIslands() (islands []int32) {
 	for _, floors := range s.rules.Starts {
 		for _, floor := range floors {
-			if n, i := s.locate(floor); n != nil && !s.islands[i].small {
-				open = append(open, i)
+			if n, i := s.locate(floor); n != nil && !s.islands[i].droppedAsSmall() {
+				islands = append(islands, i)
 				break
 			}
 		}
 	}
-	for len(open) > 0 {
-		i := open[len(open)-1]
-		open = open[:len(open)-1]
-		if s.islands[i].unreached {
-			s.islands[i].unreached = false
-			open = append(open, g[i]...)
-		}
-	}
+	return islands
 }
 
 // regroup finds the components of the whole world, and marks the nodes whose records change with them.
@@ -127,7 +133,7 @@ func (s *Stitcher) regroup(e *edit) {
 		for _, i := range n.islands {
 			island := &s.islands[i]
 			locals = append(locals, tile.LocalIsland{
-				Component: names[i], Dropped: island.small || island.unreached || island.inside(),
+				Component: names[i], Dropped: island.droppedAsSmall() || island.unreached || island.inside(),
 				Unreached: island.unreached, Inside: island.inside(),
 			})
 		}

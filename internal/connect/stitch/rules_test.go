@@ -26,6 +26,24 @@ func TestAPlacedLinkKeepsASmallIsland(t *testing.T) {
 	}
 }
 
+func TestGeneratedLinksKeepASmallIslandThatTheyLeadToAndOnFrom(t *testing.T) {
+	at, large, small := geom.Coord{}, slab{9, 9, 900, 900, 0}, func(storey int32) slab { return slab{9, 9, 19, 19, storey} }
+	tiles := map[geom.Coord]*tile.Tile{at: tileOf(at, large, small(1), small(2), small(3), small(4), small(5), small(6))}
+	var rules Rules
+	for _, ends := range [][2]int32{{0, 1}, {1, 2}, {2, 0}, {2, 3}, {4, 1}, {5, 6}, {6, 5}} {
+		rules.Links = append(rules.Links, tile.OffMeshLink{Kind: tile.Jump, From: tile.LinkEnd{Polygon: ends[0]}, To: tile.LinkEnd{Polygon: ends[1]}})
+	}
+	got := World(grid, 200, tiles, rules).Tiles[0].Stitch
+	for i, island := range got.Islands {
+		if island.Dropped != (i > 2) {
+			t.Errorf("island %d is %+v", i, island)
+		}
+	}
+	if !slices.Equal(got.Links, rules.Links[:3]) {
+		t.Errorf("got links %+v", got.Links)
+	}
+}
+
 // randomRules may name tiles and polygons that are not there.
 func randomRules(rng *rand.Rand) Rules {
 	end := func() tile.LinkEnd {
