@@ -1,7 +1,6 @@
 package build
 
 import (
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -70,12 +69,8 @@ func noGround(m *manifest.Manifest, agent manifest.Agent) *diag.Diagnostic {
 		return diag.New("no_ground", `no marker is on ground that agent %q can walk, so keep = "reachable" keeps none; move one, `+
 			`or see the whole navmesh with keep = "all"`, agent.Name).In(m.Path, 0)
 	}
-	warning := diag.New("no_ground", "agent %q has no walkable ground; check the manifest's up axis and bounds, that the "+
+	return diag.New("no_ground", "agent %q has no walkable ground; check the manifest's up axis and bounds, that the "+
 		"agent's size suits the level's units, and that floors face up", agent.Name)
-	if agent.Method == manifest.MethodBSP {
-		warning.Message += fmt.Sprintf("; the exact method also takes every gap wider than %.3g for a ledge", agent.VoxelSize/100)
-	}
-	return warning
 }
 
 // warn adds warnings, each once, however many agents or placements raise it.

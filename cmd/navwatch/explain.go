@@ -17,8 +17,8 @@ func (a *app) explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain --at x,y,z [--to x,y,z]",
 		Short: "Say why a point is not walkable, or why two are not connected",
-		Long: `Explain says why a point is or is not walkable, and which object causes that. With --to, it says where the ground
-around the two points comes closest, and what separates it there.
+		Long: `Explain says why a point is or is not walkable, and which object causes that. With --to, it finds the way over the
+level's surfaces that comes nearest to being walkable, and says what blocks it.
 
 It reads the manifest's sources, and writes nothing. The exit code is 1 if the point is not walkable, or there is no way.`,
 		Example: "  navwatch explain --at -11,0,13\n  navwatch explain --at 0,0,16 --to 15,5.5,-9",
@@ -61,7 +61,7 @@ func describeSeparation(s *explain.Separation) string {
 	if s.Closest == nil {
 		return s.Message
 	}
-	return fmt.Sprintf("not connected: the two regions come within %s, at %s and %s\nbetween them: %s",
+	return fmt.Sprintf("not connected: the likeliest way leaves the navmesh for %s, from %s to %s\nbetween them: %s",
 		formatNumber(s.Gap), formatPoint(s.Closest[0]), formatPoint(s.Closest[1]), s.Message)
 }
 

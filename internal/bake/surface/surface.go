@@ -1,4 +1,4 @@
-// Package surface holds the rules for what is floor, gap, step, bevel and solid. Both methods build by them, and explain
+// Package surface holds the rules for what is floor, gap, step and solid. Both methods build by them, and explain
 // reads them to name a cause, so a new rule goes here. Lengths are in grid units.
 //
 // The assembly of the voxel method repeats [Crack], [Jump] and [Crease]; see tools/asmgen.
@@ -14,8 +14,6 @@ const (
 	Flush = 4
 	// Crack is the width of a crack of a hundredth of a voxel, once both its sides are rounded. Both methods close it.
 	Crack = 4
-	// VoxelGap is the widest gap, as between planks, that the voxel method is sure to step over.
-	VoxelGap = geom.Voxel / 4
 	// Slack is how far a face may be above a step, or below the agent's height, and not be in the bsp method's way. It
 	// covers rounding, and what a crease rises within a shadow's thickening.
 	Slack = 10

@@ -9,6 +9,7 @@ import (
 	"navwatch/internal/bake"
 	"navwatch/internal/bake/areas"
 	"navwatch/internal/bake/csg"
+	"navwatch/internal/bake/infill"
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
@@ -22,16 +23,21 @@ type tileContext struct {
 	*request
 	tile.Settings
 	coord geom.Coord
-	// source is the tile's input before its brushes are applied, and input is the same after.
+	// source is the tile's input before its brushes are applied, and input is the same after, with floor over its gaps
+	// and steps from the triangle firstFill on.
 	source     tile.Input
 	input      *tile.Input
+	firstFill  int
+	filler     infill.Filler
 	provenance tracker.Provenance
 	clipper    csg.Clipper
 	tile       *tile.Tile
 	// stitch is nil unless the store has this very tile.
 	stitch *tile.Stitch
-	// bevels remembers which of the steep faces that walks have met count as ground.
-	bevels map[int]bool
+	// footing remembers the answers of hasFooting.
+	footing map[footingKey]bool
+	// bins is nil until a way is sought through the tile.
+	bins [][]int
 }
 
 // contextAt returns the tile context of a point in grid units from the origin, and the point in its terms.
@@ -40,7 +46,7 @@ func (q *request) contextAt(ctx context.Context, at geom.Vec) (*tileContext, geo
 	side := float64(q.grid.TileUnits())
 	coord := geom.Coord{I: int32(math.Floor(at[0] / side)), J: int32(math.Floor(at[2] / side))}
 	if q.contexts[coord] == nil {
-		s := &tileContext{request: q, coord: coord, bevels: map[int]bool{}}
+		s := &tileContext{request: q, coord: coord, footing: map[footingKey]bool{}}
 		if err := s.load(ctx); err != nil {
 			return nil, at, err
 		}
@@ -58,6 +64,8 @@ func (s *tileContext) load(ctx context.Context) error {
 	s.provenance = s.agentGrid.Trace(&s.source, s.coord)
 	s.clipper.Apply(&s.source, s.agentGrid.Layout.Margin)
 	s.Settings, s.input = s.source.Settings, s.clipper.AddBarriers()
+	s.firstFill = len(s.input.Triangles)
+	s.input = s.filler.Apply(s.input, s.agentGrid.Layout.Margin-infill.Reach(&s.Settings))
 	key, _ := s.agentGrid.Key(s.coord)
 	stored, placed, err := s.stored(ctx, s.coord)
 	switch {
@@ -95,9 +103,12 @@ type hit struct {
 }
 
 // column returns the surfaces over and under a point, lowest first. Of two that are level, ground comes last.
-func (s *tileContext) column(p geom.Vec) (surfaces []hit) {
+func (s *tileContext) column(p geom.Vec) []hit { return s.columnOf(s.near(p, 1), p) }
+
+// columnOf is column among some of the input's triangles.
+func (s *tileContext) columnOf(triangles []int, p geom.Vec) (surfaces []hit) {
 	at := p.Round()
-	for i := range s.input.Triangles {
+	for _, i := range triangles {
 		t := &s.input.Triangles[i]
 		if sign, height := csg.Crossing(t, at); sign != 0 && s.input.Shows(t, at) {
 			surfaces = append(surfaces, hit{i, height, sign > 0 || t.Flags&tile.Walkable != 0})
@@ -127,11 +138,29 @@ func (s *tileContext) meshAt(p geom.Vec, reach float64) (found *tile.Polygon, he
 // sourceOf returns the object that one of the input's triangles came from, and its place among the source input's triangles. That is
 // nil for a brush.
 func (s *tileContext) sourceOf(triangle int) (*tracker.Contribution, int) {
-	index, fromBrush := s.clipper.Origin(triangle)
+	index, fromBrush := s.clipper.Origin(s.unfilled(triangle))
 	if fromBrush {
 		return nil, index
 	}
 	return s.objectOf(index), index
+}
+
+// unfilled returns a triangle itself, or, for floor over a gap or a step, the nearest of the level's own ground.
+func (s *tileContext) unfilled(triangle int) int {
+	if triangle < s.firstFill {
+		return triangle
+	}
+	corner, least := s.input.Triangles[triangle].V[0].Vec(), math.Inf(1)
+	for i, t := range s.input.Triangles[:s.firstFill] {
+		for k := 0; k < 3 && t.Flags&tile.Walkable != 0; k++ {
+			side, off := t.V[(k+1)%3].Vec().Sub(t.V[k].Vec()), corner.Sub(t.V[k].Vec())
+			share := max(0, min(1, off.Dot(side)/max(1, side.Dot(side))))
+			if distance := off.Sub(side.Scale(share)).Length(); distance < least {
+				triangle, least = i, distance
+			}
+		}
+	}
+	return triangle
 }
 
 // objectOf returns the object that a triangle of the source input came from.

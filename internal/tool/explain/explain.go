@@ -1,8 +1,8 @@
 // Package explain says why a point is not on the navmesh, and what keeps two points apart.
 //
-// It looks at what the builder does: the tile's own input, with its flags, brushes, solids and areas, then the
-// tile that comes of it, and then its stitch record. Only the search for the obstacle that has pushed the mesh back is
-// its own, since a method keeps no names; that goes by the rules in bake/surface.
+// It looks at what the builder does: the tile's own input, with its flags, brushes, solids, areas and the floor
+// over its gaps and steps, then the tile that comes of it, and then its stitch record. Only the search for the obstacle
+// that has pushed the mesh back is its own, since a method keeps no names; that goes by the rules in bake/surface.
 package explain
 
 import (
@@ -33,6 +33,8 @@ const (
 	Volume      Cause = "volume"
 	OutOfBounds Cause = "out_of_bounds"
 	NoGeometry  Cause = "no_geometry"
+	// Foothold is ground that climbs, and is too narrow to stand on.
+	Foothold Cause = "foothold"
 	// Obstacle is a surface that its role or its area keeps from being ground.
 	Obstacle Cause = "obstacle"
 	// Unreached is ground that no marker leads to.
@@ -107,6 +109,7 @@ type request struct {
 	grid      geom.Grid
 	frame     geom.Frame
 	contexts  map[geom.Coord]*tileContext
+	cells     map[geom.XZ]*cell
 	// status is nil until it is needed.
 	status *build.AgentStatus
 }
@@ -117,7 +120,7 @@ func (e *Explainer) newRequest(agent string) (*request, error) {
 		return nil, err
 	}
 	agentGrid := e.level.AgentGrid(i)
-	return &request{e, e.manifest.Agents[i], agentGrid, agentGrid.Layout.Grid, e.level.Frame(), map[geom.Coord]*tileContext{}, nil}, nil
+	return &request{e, e.manifest.Agents[i], agentGrid, agentGrid.Layout.Grid, e.level.Frame(), map[geom.Coord]*tileContext{}, map[geom.XZ]*cell{}, nil}, nil
 }
 
 // At explains a point for an agent; "" is the first.

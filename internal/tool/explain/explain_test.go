@@ -90,31 +90,55 @@ func TestEachCauseNamesItsObjectAndItsFigure(t *testing.T) {
 	}
 }
 
-func TestTheExactMethodStopsAtCracksAndNotAtBevels(t *testing.T) {
-	const bsp = "build.method = 'bsp'"
-	// The floor's own edge is in sight too, but beyond the radius.
-	for _, width := range []float64{0.005, 0.01, 0.04} {
-		e, _ := explainer(t, bsp, box("Near", 0, -1, 0, 10, 0, 20), box("Far", 10+width, -1, 0, 20, 0, 20))
-		answer, err := e.At(t.Context(), "", [3]float64{9.7, 0, 0.6})
-		if err != nil || !strings.Contains(answer.Message, "at a crack") {
-			t.Fatalf("a crack of %v: %+v, %v", width, answer, err)
-		}
-		checkFinding(t, "beside a crack", answer.Finding, Ledge, "Near", 0.3)
+// stair climbs along x from x = 10, by solid steps.
+func stair(count int, riser, tread, z0, z1 float64) (steps testscene.Scene) {
+	for i := range count {
+		x := 10 + float64(i)*tread
+		steps = append(steps, box("Stair", x, 0, z0, 10+float64(count)*tread, float64(i+1)*riser, z1))
+	}
+	return steps
+}
+
+func TestGapsStepsAndFootholdsAreTheBuildersOwn(t *testing.T) {
+	slabs := func(gap float64) testscene.Scene {
+		return testscene.Scene{box("Near", 0, -1, 0, 10, 0, 20), box("Far", 10+gap, -1, 0, 20, 0, 20)}
 	}
 	bevel := testscene.Object{Name: "Kerb", Triangles: [][3]geom.Vec{
-		{{10, 0, 0}, {10, 0, 20}, {10.1, 0.2, 20}}, {{10, 0, 0}, {10.1, 0.2, 20}, {10.1, 0.2, 0}},
+		{{10, 0, 0}, {10, 0, 20}, {10.25, 0.35, 20}}, {{10, 0, 0}, {10.25, 0.35, 20}, {10.25, 0.35, 0}},
 	}}
-	e, _ := explainer(t, bsp, box("Road", 0, -1, 0, 10, 0, 20), bevel, box("Pavement", 10.1, -1, 0, 20, 0.2, 20))
-	answer, err := e.At(t.Context(), "", [3]float64{9.9, 0, 0.3})
-	if err != nil {
-		t.Fatal(err)
+	kerb := testscene.Scene{box("Road", 0, -1, 0, 10, 0, 20), bevel, box("Pavement", 10.25, -1, 0, 20, 0.35, 20)}
+	for _, method := range []string{"voxels", "bsp"} {
+		for name, c := range map[string]struct {
+			scene         testscene.Scene
+			at            [3]float64
+			cause         Cause
+			object, words string
+			value         float64
+		}{
+			// In the first and the third, the floor's own edge is farther than the gap or the kerb.
+			"beside a gap that is floor": {slabs(0.09), [3]float64{9.9, 0, 0.3}, Ledge, "Near", "nothing below", 0.3},
+			"beside a wider gap":         {slabs(0.15), [3]float64{9.7, 0, 5}, Ledge, "Near", "a gap of 0.15, wider than the max_gap of 0.1", 0.3},
+			"beside a bevelled kerb":     {kerb, [3]float64{9.9, 0, 0.3}, Ledge, "Road", "nothing below", 0.3},
+			"below set-back courses":     {append(stair(12, 0.3, 0.06, 0, 20), floor), [3]float64{9.72, 0, 5}, Foothold, "Stair", "0.1 across", 0},
+		} {
+			e, _ := explainer(t, "build.method = '"+method+"'", c.scene...)
+			answer, err := e.At(t.Context(), "", c.at)
+			if err != nil || !strings.Contains(answer.Message, c.words) {
+				t.Errorf("%s, %s: %+v, %v", method, name, answer, err)
+				continue
+			}
+			checkFinding(t, method+", "+name, answer.Finding, c.cause, c.object, c.value)
+		}
 	}
-	checkFinding(t, "beside a bevel", answer.Finding, Ledge, "Road", 0.3)
 }
 
 func TestWhatSeparatesTwoRegions(t *testing.T) {
 	wall := func(z0, z1, bottom float64) testscene.Object { return box("Wall", 12, bottom, z0, 14, 3, z1) }
 	east := [3]float64{18, 0, 15}
+	// The gallery lies over the floor, and is far nearer to it there than by the stair.
+	gallery := append(stair(14, 0.5, 0.3, 0, 2), floor, box("Gallery", 14.2, 6.8, 0, 20, 7, 20))
+	// The floor above is nearer to either room than the other room is.
+	rooms := testscene.Scene{floor, box("Wall", 10, 0, 0, 14, 2.2, 20), box("Upstairs", -1, 2.2, -1, 21, 2.4, 21)}
 	for name, c := range map[string]struct {
 		scene  testscene.Scene
 		to     [3]float64
@@ -122,14 +146,19 @@ func TestWhatSeparatesTwoRegions(t *testing.T) {
 		object string
 		value  float64
 	}{
-		"nothing":       {testscene.Scene{floor}, east, "", "", 0},
-		"a wall":        {testscene.Scene{floor, wall(0, 20, 0)}, east, Wall, "Wall", 0},
-		"a narrow door": {testscene.Scene{floor, wall(0, 5, 0), wall(5.7, 20, 0)}, east, Wall, "Wall", 0.7},
-		"a low door":    {testscene.Scene{floor, wall(0, 20, 1.5)}, east, Headroom, "Wall", 1.5},
-		"a step":        {testscene.Scene{floor, box("Stage", 12, 0, 0, 20, 0.6, 20)}, [3]float64{18, 0.6, 15}, Step, "Stage", 0.6},
-		"a chasm":       {testscene.Scene{floor, box("Far", 40, -1, 0, 50, 0, 20)}, [3]float64{45, 0, 5}, Ledge, "Floor", 0},
-		"a storey":      {testscene.Scene{floor, box("Deck", 5, 2.8, 5, 15, 3, 15)}, [3]float64{10, 3, 10}, Step, "Deck", 3},
-		"the goal":      {testscene.Scene{floor}, [3]float64{19.9, 0, 10}, Ledge, "Floor", 0.1},
+		"nothing":                      {testscene.Scene{floor}, east, "", "", 0},
+		"a wall":                       {testscene.Scene{floor, wall(0, 20, 0)}, east, Wall, "Wall", 0},
+		"a narrow door":                {testscene.Scene{floor, wall(0, 5, 0), wall(5.7, 20, 0)}, east, Wall, "Wall", 0.7},
+		"a low door":                   {testscene.Scene{floor, wall(0, 20, 1.5)}, east, Headroom, "Wall", 1.5},
+		"a step":                       {testscene.Scene{floor, box("Stage", 12, 0, 0, 20, 0.6, 20)}, [3]float64{18, 0.6, 15}, Step, "Stage", 0.6},
+		"a chasm":                      {testscene.Scene{floor, box("Far", 40, -1, 0, 50, 0, 20)}, [3]float64{45, 0, 5}, Ledge, "Floor", 0},
+		"a storey":                     {testscene.Scene{floor, box("Deck", 5, 2.8, 5, 15, 3, 15)}, [3]float64{10, 3, 10}, Step, "Deck", 3},
+		"high risers":                  {gallery, [3]float64{18, 7, 15}, Step, "Stair", 0.5},
+		"two rooms":                    {rooms, east, Wall, "Wall", 0},
+		"a gap":                        {testscene.Scene{floor, box("Far", 20.3, -1, 0, 30, 0, 20)}, [3]float64{25, 0, 5}, Ledge, "Floor", 0.3},
+		"narrow treads":                {append(stair(8, 0.3, 0.06, 0, 20), floor, box("Top", 10.48, 0, 0, 20, 2.4, 20)), [3]float64{18, 2.4, 15}, Foothold, "Stair", 0},
+		"a step, an island and a wall": {testscene.Scene{floor, box("Stage", 6, 0, 0, 12, 0.6, 20), wall(0, 20, 0)}, east, Wall, "Wall", 0},
+		"the goal":                     {testscene.Scene{floor}, [3]float64{19.9, 0, 10}, Ledge, "Floor", 0.1},
 	} {
 		e, _ := explainer(t, "", c.scene...)
 		s, err := e.Between(t.Context(), "", [3]float64{3, 0, 15}, c.to)

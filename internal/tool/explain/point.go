@@ -168,6 +168,12 @@ func (s *tileContext) explainEdge(floor hit, p geom.Vec) Finding {
 	if found && geom.DistanceXZ(nearest.at, p) <= float64(s.Radius) {
 		return s.describe(nearest, p)
 	}
+	// Trim at the foot of a wall is no foothold either, but the wall says more, so it came first.
+	climbing := s.limits(0)
+	climbing.needsFootholds = true
+	if h, found := s.nearestBlocker(near, floor, p, float64(s.Radius), climbing); found && h.cause == Foothold {
+		return s.describe(h, p)
+	}
 	if finding, cut := s.nearBounds(p); cut {
 		return finding
 	}

@@ -1,9 +1,11 @@
 package explain
 
 import (
+	"cmp"
 	"math"
 
 	"navwatch/internal/bake/csg"
+	"navwatch/internal/bake/infill"
 	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
@@ -16,29 +18,24 @@ type blocker struct {
 	// size is the headroom, the rise of a step or the depth beyond a ledge, which may be infinite.
 	size float64
 	at   geom.Vec
-	// crack marks a ledge beyond which the ground goes on at once.
-	crack bool
+	// heading is that of the walk.
+	heading geom.Vec
 }
 
 // limits are what a walk can take, in grid units.
 type limits struct {
 	height, step float64
-	// gap is the widest hole that it steps over.
-	gap float64
-	// takesBevels is set if it asks whether a steep face is a bevel.
-	takesBevels bool
-	// overhang is how far beyond its edge a face still bears it, which closes cracks.
-	overhang float64
+	// pinhole is the widest hole that it steps over. The input has floor over the agent's gaps already.
+	pinhole float64
+	// takesSteps is set if it asks whether a steep face is part of a step, and needsFootholds if it climbs only by footholds.
+	takesSteps, needsFootholds bool
 }
 
 // limits returns the agent's limits, made stricter by a tolerance.
 func (s *tileContext) limits(tolerance int32) limits {
-	l := limits{height: float64(s.Height + tolerance), step: float64(max(s.Step-tolerance, s.Step/2)), gap: surface.VoxelGap, overhang: surface.Crack}
-	if s.Method == tile.BSP {
-		l.gap, l.takesBevels, l.overhang = 0, true, surface.Crack/2
-	}
-	if tolerance > 0 {
-		l.gap, l.takesBevels = 0, false
+	l := limits{height: float64(s.Height + tolerance), step: float64(max(s.Step-tolerance, s.Step/2))}
+	if tolerance == 0 {
+		l.pinhole, l.takesSteps = float64(min(infill.Pinhole, surface.WidestGap(&s.Settings))), true
 	}
 	return l
 }
@@ -74,8 +71,6 @@ type walk struct {
 	limits
 	start, heading geom.Vec
 	traces         []trace
-	// end is the last point of sound ground.
-	end geom.Vec
 }
 
 // trace is the line in which a triangle meets the section. It starts nearer to the walk's start than it ends.
@@ -99,7 +94,7 @@ func (t *trace) heights(from, to float64) (low, high float64) {
 }
 
 func (s *tileContext) newWalk(near []int, start, heading geom.Vec, l limits) *walk {
-	w := &walk{tileContext: s, limits: l, start: start, heading: heading, end: start}
+	w := &walk{tileContext: s, limits: l, start: start, heading: heading}
 	aside := heading.Cross(geom.Vec{0, 1, 0})
 	for _, i := range near {
 		t := &s.input.Triangles[i]
@@ -134,7 +129,7 @@ func (w *walk) top(along, limit float64) (top *trace, height float64) {
 	rank := math.Inf(-1)
 	for i := range w.traces {
 		t := &w.traces[i]
-		if !t.up || t.from > along+w.overhang || t.to < along-w.overhang || t.to == t.from || !w.shows(t, along) {
+		if !t.up || t.from > along+surface.Crack || t.to < along-surface.Crack || t.to == t.from || !w.shows(t, along) {
 			continue
 		}
 		y, bonus := t.heightAt(along), 0.0
@@ -157,71 +152,92 @@ const stride = 8
 // run follows the ground from a surface for some way, and returns what stops it first.
 func (w *walk) run(floor hit, reach float64) (blocker, bool) {
 	y, under := floor.height, floor.triangle
-	// pending is where sound ground ended, and counts once the walk has gone a gap beyond it.
+	slack := w.step + stride*max(1, float64(w.Rise)/geom.Voxel)
+	// pending is where sound ground ended, and counts once the walk has gone a pinhole beyond it.
 	var pending *blocker
-	for along := 0.0; along <= reach+w.gap; along += stride {
-		slack := w.step + stride*max(1, float64(w.Rise)/geom.Voxel)
+	for along := 0.0; along < reach || pending != nil; along += stride {
 		if h, blocked := w.blocker(along, y, slack); blocked {
-			if pending != nil {
-				return *pending, true
-			}
-			return h, true
+			return *cmp.Or(pending, &h), true
 		}
+		here := blocker{triangle: under, at: w.point(along, y), heading: w.heading}
 		switch top, height := w.top(along+stride, y+slack); {
-		case top != nil && height >= y-slack && (top.ground || w.takesBevels && w.isBevel(top.triangle)):
-			y, under, pending, w.end = height, top.triangle, nil, w.point(min(along+stride, reach), height)
-		case pending != nil:
+		case top != nil && height >= y-slack && (top.ground || w.takesSteps && w.isPartOfStep(top.triangle, w.point(along+stride, height))):
+			if w.needsFootholds && math.Abs(height-y) > slack-w.step && !w.hasFooting(w.point(along+stride, height), w.heading.XZ()) {
+				here.cause, here.triangle = Foothold, top.triangle
+				return here, true
+			}
+			y, under, pending = height, top.triangle, nil
+			continue
 		case top != nil && height >= y-slack:
-			pending = &blocker{cause: Slope, triangle: top.triangle, at: w.point(along, y)}
+			here.cause, here.triangle = Slope, top.triangle
 		case top != nil && top.ground && y-height <= w.highestStep():
-			pending = &blocker{cause: Step, triangle: under, size: height - y, at: w.point(along, y)}
+			here.cause, here.size = Step, height-y
 		case top != nil:
-			pending = &blocker{cause: Ledge, triangle: under, size: y - height, at: w.point(along, y)}
+			here.cause, here.size = Ledge, y-height
 		default:
-			pending = &blocker{cause: Ledge, triangle: under, size: math.Inf(1), at: w.point(along, y)}
+			here.cause, here.size = Ledge, math.Inf(1)
 		}
-		if pending != nil && along-geom.DistanceXZ(pending.at, w.start) >= w.gap {
-			pending.crack = w.Method == tile.BSP && pending.cause == Ledge && w.resumes(along, y, slack)
+		if pending = cmp.Or(pending, &here); along-geom.DistanceXZ(pending.at, w.start) >= w.pinhole {
 			return *pending, true
 		}
 	}
 	return blocker{}, false
 }
 
-// resumes reports whether there is ground again within the gap that voxels would step over.
-func (w *walk) resumes(along, y, slack float64) bool {
-	for gone := 2.0 * stride; gone <= surface.VoxelGap+stride; gone += stride {
-		if top, height := w.top(along+gone, y+slack); top != nil && top.ground && height >= y-slack {
-			return true
+// groundAhead returns how far it is to ground that is within a step of the walk's start, up to a reach.
+func (w *walk) groundAhead(reach float64) (float64, bool) {
+	for along := 0.0; along <= reach; along++ {
+		if top, height := w.top(along, w.start[1]+w.step); top != nil && top.ground && height >= w.start[1]-w.step {
+			return along + surface.Crack, true
 		}
 	}
-	return false
+	return 0, false
 }
 
-// isBevel reports whether the bsp method counts a steep triangle as ground.
-func (s *tileContext) isBevel(triangle int) bool {
-	if known, asked := s.bevels[triangle]; asked {
-		return known
+// gapBeyond returns the width of the gap beyond a ledge, if the ground goes on within the agent's width and that is over max_gap.
+func (s *tileContext) gapBeyond(h blocker) (width float64, found bool) {
+	if h.cause != Ledge {
+		return 0, false
 	}
-	t := &s.input.Triangles[triangle]
-	normal, box, middle := normalOf(t), geom.BoxOf(csg.Corners(t)), geom.Mean(csg.Corners(t))
-	face := surface.Face{
-		Middle: middle.XZ(), Gradient: normal.XZ().Scale(-1 / normal[1]),
-		Height: middle[1], Low: box.Min[1], High: box.Max[1], Up: normal[1] > 0,
+	reach := float64(max(surface.WidestStep(&s.Settings), 2*surface.WidestGap(&s.Settings)))
+	near, beyond := s.near(h.at, 2*reach), h.at.Add(h.heading.Scale(stride))
+	ahead, found := s.newWalk(near, beyond, h.heading, s.limits(0)).groundAhead(reach)
+	if !found {
+		return 0, false
 	}
-	width := math.Abs(normal[1]) / geom.DistanceXZ(box.Min, box.Max)
-	s.bevels[triangle] = surface.MayBeBevel(&s.Settings, face.Gradient.Length(), width) && face.IsBevel(&s.Settings, s.floorAt)
-	return s.bevels[triangle]
-}
-
-// floorAt is a [surface.FloorFinder].
-func (s *tileContext) floorAt(at geom.XZ, low, high float64) (height float64, found bool) {
-	for _, h := range s.column(geom.Vec{at.X, 0, at.Z}) {
-		if s.input.Triangles[h.triangle].Flags&tile.Walkable != 0 && low <= h.height && h.height <= high {
-			height, found = h.height, true
+	// The walk may have met the gap askew.
+	middle, width := beyond.Add(h.heading.Scale(ahead/2)), math.Inf(1)
+	for degrees := 0.0; degrees < 180; degrees += 5 {
+		sin, cos := geom.SinCos(degrees)
+		forth, ends := s.newWalk(near, middle, geom.Vec{cos, 0, sin}, s.limits(0)).groundAhead(reach)
+		if back, starts := s.newWalk(near, middle, geom.Vec{-cos, 0, -sin}, s.limits(0)).groundAhead(reach); starts && ends {
+			width = min(width, back+forth)
 		}
 	}
-	return height, found
+	return width, width > float64(s.Gap) && width <= reach
+}
+
+// isPartOfStep reports whether a point of a face that is not ground lies on a step, for an agent that goes straight up the face.
+func (s *tileContext) isPartOfStep(triangle int, p geom.Vec) bool {
+	downhill := normalOf(&s.input.Triangles[triangle]).XZ()
+	return downhill.Length() > 0 && s.hasFooting(p, downhill.Scale(1/downhill.Length()))
+}
+
+// footingKey is a point, to a stride, and a direction.
+type footingKey struct {
+	at        geom.Point
+	direction geom.XZ
+}
+
+// hasFooting reports whether a point is on a foothold, or on a step between two.
+func (s *tileContext) hasFooting(p geom.Vec, direction geom.XZ) bool {
+	key := footingKey{p.Scale(1.0 / stride).Round(), direction}
+	known, asked := s.footing[key]
+	if !asked {
+		known = s.filler.HasFooting(p.Round(), direction)
+		s.footing[key] = known
+	}
+	return known
 }
 
 // highestStep is the greatest rise that a designer would call a step, and not a wall or a ledge.

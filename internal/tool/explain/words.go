@@ -52,7 +52,7 @@ func (s *tileContext) describe(h blocker, from geom.Vec) (f Finding) {
 	if distance > 0 {
 		away = ", " + show(distance) + " away"
 	}
-	if s.clipper.IsBarrier(h.triangle) {
+	if s.clipper.IsBarrier(s.unfilled(h.triangle)) {
 		h.cause = Slope // of which an obstacle's face is a case
 	}
 	switch h.cause {
@@ -62,6 +62,9 @@ func (s *tileContext) describe(h blocker, from geom.Vec) (f Finding) {
 		f = s.finding(Step, c, h.at, "a step of %s at the edge of %s%s; the agent takes %s", show(size), c, away, show(a.MaxStep)).measured(size, a.MaxStep)
 	case Slope:
 		f = s.describeFace(h, c, away)
+	case Foothold:
+		narrowest := s.length(float64(surface.NarrowestFoothold(&s.Settings)) + surface.Flush/2) // which allows for rounding
+		f = s.finding(Foothold, c, h.at, "a tread of %s%s is too narrow for a foothold, which is %s across", c, away, show(narrowest))
 	case Wall:
 		f = s.finding(Wall, c, h.at, "a wall of %s%s; the agent's radius is %s", c, away, show(a.Radius)).measured(distance, a.Radius)
 	default:
@@ -69,8 +72,8 @@ func (s *tileContext) describe(h blocker, from geom.Vec) (f Finding) {
 		if !math.IsInf(size, 0) {
 			drop = "over a drop of " + show(size)
 		}
-		if h.crack {
-			drop = fmt.Sprintf("at a crack wider than the %s that bsp closes", show(a.VoxelSize/100))
+		if width, isGap := s.gapBeyond(h); isGap {
+			drop = fmt.Sprintf("at a gap of %s, wider than the max_gap of %s", show(s.length(width)), show(a.MaxGap))
 		}
 		if brush, _, cut := s.cutBeside(h.at); cut {
 			drop += ", cut by " + brush.String()
@@ -80,7 +83,7 @@ func (s *tileContext) describe(h blocker, from geom.Vec) (f Finding) {
 	f.Distance = distance
 	if distance > 0 && (h.cause == Headroom || h.cause == Step) {
 		f.Message += ", and its radius is " + show(a.Radius)
-	} else if distance > 0 && h.cause == Slope {
+	} else if distance > 0 && (h.cause == Slope || h.cause == Foothold) {
 		f.Message += "; the agent's radius is " + show(a.Radius)
 	}
 	if distance > a.Radius {
