@@ -16,7 +16,9 @@ type floors struct {
 	// corners holds the fragments' rings.
 	corners []geom.Point
 
-	nearby            []nearbyTriangle
+	nearby []nearbyTriangle
+	// sharedSides has the edges of those that may be floor, three by three, and owners their places in nearby.
+	owners            []int32
 	sharedSides       sideSet
 	probe, floorProbe probe
 	section           section
@@ -86,6 +88,8 @@ type face struct {
 	// Its ring is solids[first:end].
 	first, end int32
 	box        rect
+	// triangle is nil for a bridge.
+	triangle *nearbyTriangle
 	facePlane
 	// A face that may be floor has a plane. Only such a face is walkable.
 	walkable, mayBeFloor, hasFreeEdge bool
@@ -95,7 +99,7 @@ func (f *floors) find(a *paddedTile, input *tile.Input) {
 	f.paddedTile, f.section.paddedTile, f.fragments, f.corners = a, a, f.fragments[:0], f.corners[:0]
 	// The edges that a bridge or a riser has are this near to the fragments that they concern.
 	around := float64(max(surface.WidestGap(&a.Settings), surface.NarrowestFoothold(&a.Settings)) + thickening + 1)
-	f.listNearby(input, a.box().grown(around))
+	f.listNearby(input, a.box().grown(max(around, a.sectionReach())))
 	f.probe.reset(input, a.box().grown(a.sectionReach()), 0)
 	f.floorProbe.reset(input, f.probe.box, tile.Walkable)
 	for j := 1; j < len(a.lines); j++ {
@@ -184,7 +188,7 @@ func (f *floors) facesNear(ring []geom.XZ, distance float64, visit func(listed [
 func (f *floors) addFace(t *nearbyTriangle, box rect) {
 	var scratch [2][maxCorners]geom.Vec
 	ring := append(scratch[0][:0], relative(t.corners[0], f.corner), relative(t.corners[1], f.corner), relative(t.corners[2], f.corner))
-	own := face{walkable: t.mayBeFloor && t.Flags&tile.Walkable != 0, mayBeFloor: t.mayBeFloor, hasFreeEdge: t.free != [3]bool{}}
+	own := face{walkable: t.mayBeFloor && t.Flags&tile.Walkable != 0, mayBeFloor: t.mayBeFloor, triangle: t, hasFreeEdge: t.free != [3]bool{}}
 	own.low, own.high = float64(t.box.Min.Y), float64(t.box.Max.Y)
 	if own.mayBeFloor {
 		own.facePlane = f.planeOf(ring, float64(t.turn))
@@ -267,7 +271,7 @@ func (f *floors) addFloor(index int32, zone rect) {
 			ring = f.rings.clip(ring, side)
 		}
 	}
-	if len(ring) < 3 || !own.walkable && (f.standsOnFloor(own, ring) || f.fallsAway(own, ring)) {
+	if len(ring) < 3 || !own.walkable && (f.fallsAway(own, ring) || f.standsOnFloor(own, ring)) {
 		return
 	}
 	f.floor, f.walkable, f.lifted, f.lifting = own.facePlane, own.walkable, f.lifted[:0], false

@@ -6,6 +6,7 @@ import (
 
 	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
 )
 
 // Two kinds of fragment are in doubt: those of steep faces, which are floor only as part of a step, and narrow ones
@@ -35,19 +36,39 @@ func (f *floors) standsOnFloor(own *face, ring []geom.XZ) bool {
 }
 
 // fallsAway reports whether there is nothing to step down to from a short ring of a steep face, as on a rock or in a
-// treetop. That spares most steep faces their sections. The end of a long gutter has no floor downhill, but has its sides.
+// treetop. It follows the mesh downhill from face to face, which spares most steep faces their shadows and sections.
 func (f *floors) fallsAway(own *face, ring []geom.XZ) bool {
 	if box := rectOf(ring); box.high.Sub(box.low).Length() > 2*f.stride() {
 		return false
 	}
 	middle, downhill := middleOf(ring), own.height.gradient.Scale(-1/own.height.gradient.Length())
-	y, step, end := own.height.at(middle), surface.HighestStep(&f.Settings), f.widestStep()
-	if !f.floorProbe.crosses(f.corner, middle, downhill, station{0, y - step}, station{end, y + 2*step}) {
-		return !f.probe.crosses(f.corner, middle, downhill, station{end, y - step}, station{end, y + step})
+	y, step := own.height.at(middle), surface.HighestStep(&f.Settings)
+	for t, last := own.triangle, (station{}); ; {
+		edge, exit, found := f.exitOf(t, middle, downhill)
+		if !found || exit.distance <= last.distance || exit.distance > f.widestStep() {
+			return false
+		}
+		if last = exit; t.free[edge] || exit.height < y-2*step {
+			end := min(exit.distance+float64(surface.WidestGap(&f.Settings)), f.sectionReach())
+			return !f.floorProbe.crosses(f.corner, middle, downhill, station{0, y - step}, station{end, y + 2*step})
+		}
+		if t = f.neighbor(t, edge); t == nil || t.Flags&tile.Walkable != 0 {
+			return false
+		}
 	}
-	f.section.cut(&f.probe, f.corner, geom.Vec{middle.X, y, middle.Z}, downhill, 0, end)
-	lowest, _ := f.section.relief(0, end, y)
-	return lowest < y-step && !slices.ContainsFunc(f.section.surface, func(t trace) bool { return t.walkable })
+}
+
+// exitOf returns the edge by which a line through a point of the zone leaves a triangle, and where.
+func (f *floors) exitOf(t *nearbyTriangle, at, way geom.XZ) (edge int, exit station, found bool) {
+	for k, corner := range t.corners {
+		next := t.corners[(k+1)%3]
+		from, to := relative(corner, f.corner).XZ().Sub(at), relative(next, f.corner).XZ().Sub(at)
+		if right, left := way.Cross(from), way.Cross(to); right < 0 && left >= 0 {
+			start, end := station{way.Dot(from), float64(corner.Y)}, station{way.Dot(to), float64(next.Y)}
+			return k, start.towards(end, right/(right-left)), true
+		}
+	}
+	return 0, station{}, false
 }
 
 // stride returns how far apart the sections through a fragment are, at most.
@@ -205,7 +226,7 @@ func (s *survey) width() float64 {
 }
 
 func (f *floors) survey(at geom.Vec, way geom.XZ, reach float64) (s survey) {
-	f.section.cut(&f.probe, f.corner, at, way, reach, reach)
+	f.section.cut(&f.probe, f.corner, at, way, reach)
 	s.lowest, s.highest = at[1], at[1]
 	for k := range s.footholds {
 		first, end := f.section.firstFoothold(), f.widestStep()

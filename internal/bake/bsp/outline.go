@@ -35,7 +35,7 @@ type freeEdge struct {
 
 // listNearby finds the triangles that meet a box, and their free edges.
 func (f *floors) listNearby(input *tile.Input, box rect) {
-	f.nearby = f.nearby[:0]
+	f.nearby, f.owners = f.nearby[:0], f.owners[:0]
 	f.sharedSides.reset(3 * len(input.Triangles))
 	low, high := box.low.Round(), box.high.Round()
 	for i := range input.Triangles {
@@ -56,6 +56,9 @@ func (f *floors) listNearby(input *tile.Input, box rect) {
 		for k := 0; k < 3 && own.mayBeFloor; k++ {
 			f.sharedSides.add(side{own.corners[k], own.corners[(k+1)%3]})
 		}
+		if own.mayBeFloor {
+			f.owners = append(f.owners, int32(len(f.nearby)))
+		}
 		f.nearby = append(f.nearby, own)
 	}
 	for i := range f.nearby {
@@ -63,6 +66,15 @@ func (f *floors) listNearby(input *tile.Input, box rect) {
 			own.free[k] = !f.sharedSides.has(side{own.corners[(k+1)%3], own.corners[k]})
 		}
 	}
+}
+
+// neighbor returns the triangle beyond an edge that is not free, or nil if there are several.
+func (f *floors) neighbor(t *nearbyTriangle, edge int) *nearbyTriangle {
+	number := *f.sharedSides.slot(side{t.corners[(edge+1)%3], t.corners[edge]})
+	if number < 0 {
+		return nil
+	}
+	return &f.nearby[f.owners[(number-1)/3]]
 }
 
 // mayBeStep rules out the faces that are not walkable and are level, upright, or too wide or high for a step.

@@ -51,7 +51,7 @@ func (p *probe) eachAlong(from, to geom.XZ, distance, low, high float64, visit f
 
 func (p *probe) file() {
 	triangles := p.input.Triangles
-	p.near.reset(p.box, len(triangles)/2)
+	p.near.reset(p.box, len(triangles))
 	for i := range triangles {
 		if t := &triangles[i]; t.Flags&p.wanted == p.wanted {
 			p.near.addRing(i, []geom.XZ{t.V[0].XZ(), t.V[1].XZ(), t.V[2].XZ()}, 0)

@@ -46,11 +46,10 @@ func mirror(traces []trace) {
 	}
 }
 
-// cut makes the section through a point of a surface, which is relative to a corner, for some distance behind
-// and ahead of it.
-func (s *section) cut(p *probe, corner geom.Point, at geom.Vec, way geom.XZ, behind, ahead float64) {
+// cut makes the section through a point of a surface, which is relative to a corner, for some distance either way.
+func (s *section) cut(p *probe, corner geom.Point, at geom.Vec, way geom.XZ, reach float64) {
 	s.traces, s.surface = s.traces[:0], s.surface[:0]
-	from, to := at.XZ().Sub(way.Scale(behind)), at.XZ().Add(way.Scale(ahead))
+	from, to := at.XZ().Sub(way.Scale(reach)), at.XZ().Add(way.Scale(reach))
 	// The footholds of a step start within two steps of any point of it, and may slope from there.
 	s.leeway = float64(2*surface.HighestStep(&s.Settings)) + float64(s.footholdReach()*s.steepestSlope())
 	p.eachAlong(from.Add(corner.XZ()), to.Add(corner.XZ()), 0, at[1]-s.leeway, at[1]+s.leeway+float64(s.Height), func(t *tile.Triangle) {
@@ -62,17 +61,15 @@ func (s *section) cut(p *probe, corner geom.Point, at geom.Vec, way geom.XZ, beh
 			}
 			own.from, own.to = own.from.towards(own.to, part.First), own.from.towards(own.to, part.Last)
 		}
-		if found && part.First < part.Last && own.to.distance >= -behind-hair && own.from.distance <= ahead {
+		if found && part.First < part.Last && own.to.distance >= -reach && own.from.distance <= reach {
 			s.traces = append(s.traces, own)
 		}
 	})
-	if behind > 0 {
-		mirror(s.traces)
-		s.follow(at[1], behind)
-		mirror(s.traces)
-		mirror(s.surface)
-	}
-	s.follow(at[1], ahead)
+	mirror(s.traces)
+	s.follow(at[1], reach)
+	mirror(s.traces)
+	mirror(s.surface)
+	s.follow(at[1], reach)
 }
 
 func (a station) towards(b station, share float64) station {
@@ -81,12 +78,12 @@ func (a station) towards(b station, share float64) station {
 
 // traceOf cuts a triangle. Each edge is cut from the same side, so two triangles' traces meet exactly.
 func traceOf(t *tile.Triangle, corner geom.Point, at, way geom.XZ) (own trace, found bool) {
-	var corners [3]station
-	var aside [3]float64
-	for k, p := range t.V {
-		offset := relative(p, corner).XZ().Sub(at)
-		corners[k], aside[k] = station{way.Dot(offset), float64(p.Y)}, way.Cross(offset)
+	offsets := [3]geom.XZ{relative(t.V[0], corner).XZ().Sub(at), relative(t.V[1], corner).XZ().Sub(at), relative(t.V[2], corner).XZ().Sub(at)}
+	aside := [3]float64{way.Cross(offsets[0]), way.Cross(offsets[1]), way.Cross(offsets[2])}
+	if (aside[0] < 0) == (aside[1] < 0) && (aside[0] < 0) == (aside[2] < 0) {
+		return own, false
 	}
+	stationOf := func(k int) station { return station{way.Dot(offsets[k]), float64(t.V[k].Y)} }
 	for k := range 3 {
 		left, right := k, (k+1)%3
 		if (aside[left] < 0) == (aside[right] < 0) {
@@ -94,13 +91,13 @@ func traceOf(t *tile.Triangle, corner geom.Point, at, way geom.XZ) (own trace, f
 		} else if aside[left] < 0 {
 			left, right = right, left
 		}
-		own.from, own.to, found = own.to, corners[left].towards(corners[right], aside[left]/(aside[left]-aside[right])), true
+		own.from, own.to = own.to, stationOf(left).towards(stationOf(right), aside[left]/(aside[left]-aside[right]))
 	}
 	if own.from.distance > own.to.distance || own.from.distance == own.to.distance && own.from.height > own.to.height {
 		own.from, own.to = own.to, own.from
 	}
 	own.walkable, own.ownSlopeRule = t.Flags&tile.Walkable != 0, t.Flags&tile.Steep != 0
-	return own, found
+	return own, true
 }
 
 // hair is the least length of a part of a section's surface.

@@ -32,16 +32,18 @@ type shadow struct {
 func (s *shadows) reset(onto []geom.XZ) {
 	s.all, s.sides, s.lists, s.onto, s.limits = s.all[:0], s.sides[:0], s.lists[:0], onto, s.limits[:0]
 	s.total = false
-	for k, p := range onto {
-		if q := onto[(k+1)%len(onto)]; q.Sub(p).Dot(q.Sub(p)) > 1 {
-			s.limits = append(s.limits, leftOf(p, q, 0))
-		}
-	}
 }
 
 // depth returns how far a ring in space reaches over the floor's sides, at most. It is negative if they are apart. It
 // does not look further once that is known to be no more than enough.
 func (s *shadows) depth(ring []geom.Vec, enough float64) float64 {
+	if len(s.limits) == 0 { // most floors never ask
+		for k, p := range s.onto {
+			if q := s.onto[(k+1)%len(s.onto)]; q.Sub(p).Dot(q.Sub(p)) > 1 {
+				s.limits = append(s.limits, leftOf(p, q, 0))
+			}
+		}
+	}
 	least := math.MaxFloat64
 	for _, side := range s.limits {
 		most := side.at(ring[0].XZ())
