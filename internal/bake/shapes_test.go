@@ -99,14 +99,22 @@ func randomDressing(rng *rand.Rand, scene testscene.Scene) (d dressing) {
 
 func TestNeighboursAgreeWhateverBrushesAndAreasEachSees(t *testing.T) {
 	bothMethods(t, func(t *testing.T) {
-		forRandomLevels(t, 60, func(t *testing.T, rng *rand.Rand, a agent, scene testscene.Scene) {
-			d := randomDressing(rng, scene)
-			here := build(t, d.input(a, scene, geom.Coord{}))
-			for _, side := range []geom.Side{geom.MinusX, geom.MinusZ} {
-				checkBorder(t, a, side, d.input(a, scene, geom.Coord{}), here, build(t, d.input(a, scene, geom.Coord{}.Beyond(side))))
-			}
-		})
+		forRandomLevels(t, 60, checkDressedBorders)
 	})
+}
+
+func checkDressedBorders(t *testing.T, rng *rand.Rand, a agent, scene testscene.Scene) {
+	d := randomDressing(rng, scene)
+	here := build(t, d.input(a, scene, geom.Coord{}))
+	for _, side := range []geom.Side{geom.MinusX, geom.MinusZ} {
+		checkBorder(t, a, side, d.input(a, scene, geom.Coord{}), here, build(t, d.input(a, scene, geom.Coord{}.Beyond(side))))
+	}
+}
+
+func TestBSPErosionDoesNotWindRoundASpiralStair(t *testing.T) {
+	chooseBSP(t)
+	rng, a, scene := randomLevel(938)
+	checkDressedBorders(t, rng, a, scene)
 }
 
 func TestBrushesAndAreasDoNotShowTheTrianglesOrder(t *testing.T) {

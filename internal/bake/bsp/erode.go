@@ -141,7 +141,7 @@ func (r *eroder) flood(w *wall, stamp int32) {
 	box := rectBetween(w.at.Round(), w.to.Round()).grown(math.Floor(r.radius) + bulge)
 	for i := 0; i < len(r.pending); i++ {
 		n := r.pending[i]
-		if own := &r.nodes[n]; own.region != removed && r.removes(w, own.edge) {
+		if own := &r.nodes[n]; own.region != removed && r.removes(w, own.edge) && !r.passesOtherStorey(w, n) {
 			own.region = removed
 		}
 		for _, e := range r.sides(n) {
@@ -153,6 +153,30 @@ func (r *eroder) flood(w *wall, stamp int32) {
 			if (rect{p, p}).with(q).meets(box) && r.spreads(w, p, q, r.nodes[beyond].band) {
 				visit(beyond)
 			}
+		}
+	}
+}
+
+// passesOtherStorey reports whether the straight way from a node to a wall arrives over or under it. A flood goes from
+// triangle to triangle, so it may wind further round the axis of a spiral stair than any straight line.
+func (r *eroder) passesOtherStorey(w *wall, n int32) bool {
+	if r.near(r.nodes[n].band, w.band) {
+		return false
+	}
+	from := r.middle(r.nodes[n].edge)
+	to := w.nearest(from)
+	way := to.Sub(from)
+	for {
+		sides := r.sides(n)
+		exit := slices.IndexFunc(sides[:], func(e cdt.Edge) bool {
+			p, q := r.mesh.Start(e).XZ(), r.mesh.End(e).XZ()
+			return way.Cross(p.Sub(from)) < 0 && way.Cross(q.Sub(from)) >= 0 && q.Sub(p).Cross(to.Sub(p)) < 0
+		})
+		if exit < 0 {
+			return !r.near(r.nodes[n].band, w.band)
+		}
+		if n = r.across(sides[exit], n); n == none { // a wall is at least as near
+			return false
 		}
 	}
 }
