@@ -32,16 +32,14 @@ func mark() {
 	slice(s, b, Param("triangles").Dereference(nth("triangles", 4*triangleWords)).Field("V"))
 	for _, kind := range []string{"Steep", "Ground", "Gentle"} {
 		Label(kind)
+		if kind == "Gentle" {
+			skipEmpty(b, index, nth)
+		}
 		touched, apart := markKind(s, b, kind)
 		TESTQ(apart, apart)
 		JNE(LabelRef(kind + "Apart"))
 		MOVQ(touched, Mem{Base: nth("touched", 8)})
-		next := GP64()
-		MOVQ(index, next)
-		INCQ(next)
-		MOVQ(next, index)
-		CMPQ(next, address(Param("count")))
-		JLT(LabelRef("block"))
+		nextBlock(index)
 		Label(kind + "Apart")
 		Store(apart, Return("apart"))
 		JMP(LabelRef("leave"))
@@ -53,6 +51,28 @@ func mark() {
 	MOVQ(index, done)
 	Store(done, Return("done"))
 	finish()
+}
+
+// skipEmpty goes on to the next block if this one has no columns.
+func skipEmpty(b gotypes.Component, index Mem, nth func(name string, bytes uint64) reg.GPVirtual) {
+	columns := short(b, "Columns")
+	TESTQ(columns, columns)
+	JNE(LabelRef("notEmpty"))
+	MOVQ(columns, Mem{Base: nth("touched", 8)})
+	nextBlock(index)
+	Store(columns, Return("apart"))
+	JMP(LabelRef("leave"))
+	Label("notEmpty")
+}
+
+// nextBlock jumps to the next block, if there is one.
+func nextBlock(index Mem) {
+	next := GP64()
+	MOVQ(index, next)
+	INCQ(next)
+	MOVQ(next, index)
+	CMPQ(next, address(Param("count")))
+	JLT(LabelRef("block"))
 }
 
 // markKind takes a row of the block at a time. It goes from the last to the first, so that each row's bits are shifted

@@ -21,6 +21,12 @@ func (e *edge) agreement(other *edge) int64 {
 	return int64(e.to.X-e.from.X)*int64(other.to.X-other.from.X) + int64(e.to.Z-e.from.Z)*int64(other.to.Z-other.from.Z)
 }
 
+// yieldsTo is true of one of two edges that are parallel to within a degree, and of no other.
+func (e *edge) yieldsTo(other *edge) bool {
+	turn := int64(e.to.X-e.from.X)*int64(other.to.Z-other.from.Z) - int64(e.to.Z-e.from.Z)*int64(other.to.X-other.from.X)
+	return geom.Abs(turn) <= geom.Abs(e.agreement(other))/64 && geom.CompareXZ(e.from, other.from) > 0
+}
+
 // edgeFinder finds the open edges of the ground.
 //
 // Matching every edge with its twin would cost open ground too much. But round a vertex that is on no open edge, each

@@ -29,6 +29,11 @@ func (b *box) meets(other *box) bool {
 		b.lowY <= other.highY && other.lowY <= b.highY
 }
 
+func (b *box) holds(other *box) bool {
+	return b.lowX <= other.lowX && other.highX <= b.highX && b.lowZ <= other.lowZ && other.highZ <= b.highZ &&
+		b.lowY <= other.lowY && other.highY <= b.highY
+}
+
 // boxIndex finds the boxes that meet a box. For each band along each axis it has the set of the boxes that start in it or
 // before, and of those that end before it. So a box costs the same to add however long it is, and a query tests 64 at a time.
 type boxIndex struct {

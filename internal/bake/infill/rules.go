@@ -28,6 +28,7 @@ func (f *Filler) lookAround(e *frame) {
 		other := &f.edges[number]
 		switch agreement := e.agreement(other); {
 		case agreement < 0 && e.stripTo(&s, other, -surface.Crack, inFront):
+			s.repeated = e.yieldsTo(other)
 			f.addFacing(s, inFront)
 		case agreement > 0 && max(other.from.Y, other.to.Y) > min(e.from.Y, e.to.Y) && e.stripTo(&s, other, -behind, -surface.Crack) && s.alongside:
 			f.lookBehind(e, s, ledge)
@@ -68,11 +69,11 @@ func (f *Filler) addFacing(s strip, inFront float64) {
 	}
 }
 
-// visible yields the facing strips that are wider than a crack, and that no other hides.
+// visible yields the facing strips that are wider than a crack, and that no other hides or repeats.
 func (f *Filler) visible(yield func(*strip) bool) {
 	for i := range f.facing {
 		s := &f.facing[i]
-		hidden := s.farthest() <= surface.Crack || slices.ContainsFunc(f.facing, func(other strip) bool { return other.hides(s) })
+		hidden := s.repeated || s.farthest() <= surface.Crack || slices.ContainsFunc(f.facing, func(other strip) bool { return other.hides(s) })
 		if !hidden && !yield(s) {
 			return
 		}

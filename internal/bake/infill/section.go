@@ -2,6 +2,7 @@ package infill
 
 import (
 	"math"
+	"slices"
 
 	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
@@ -12,11 +13,7 @@ import (
 // section samples the top of the level along a line, to find the footholds and the steps on it.
 type section struct {
 	input *tile.Input
-	known box
-	// faces are the triangles that can be underfoot. They are indexed once some sections are taken.
-	faces []*tile.Triangle
-	index boxIndex
-	taken int
+	faces faceFinder
 
 	// Sample i lies first+i strides from the origin.
 	samples []sample
@@ -38,55 +35,36 @@ const void = -math.MaxFloat32
 
 func (c *section) reset(input *tile.Input, known box) {
 	s := &input.Settings
-	c.input, c.known, c.taken = input, known, 0
+	c.input = input
+	c.faces.reset(input.Triangles, known)
 	c.stride = float64(max(s.Radius/32, surface.Crack))
 }
 
-func isUnderfoot(t *tile.Triangle) bool {
-	turn := geom.Turn(t.V[0], t.V[1], t.V[2])
-	return turn > 0 || turn < 0 && t.Flags&tile.Walkable != 0
-}
-
-// eachFace visits the triangles that can be underfoot whose boxes meet one. Few tiles take enough sections to pay for an index.
-func (c *section) eachFace(b box, visit func(*tile.Triangle)) {
-	const unindexed = 4
-	if c.taken++; c.taken <= unindexed {
-		for i := range c.input.Triangles {
-			t := &c.input.Triangles[i]
-			if max(t.V[0].X, t.V[1].X, t.V[2].X) < b.lowX || min(t.V[0].X, t.V[1].X, t.V[2].X) > b.highX {
-				continue
-			}
-			if own := boxOfTriangle(&t.V); b.meets(&own) && isUnderfoot(t) {
-				visit(t)
-			}
-		}
-		return
-	}
-	if c.taken == unindexed+1 {
-		c.indexFaces()
-	}
-	for _, face := range c.index.meeting(b) {
-		visit(c.faces[face])
-	}
-}
-
-func (c *section) indexFaces() {
-	c.faces = c.faces[:0]
-	c.index.reset()
-	for i := range c.input.Triangles {
-		if t := &c.input.Triangles[i]; isUnderfoot(t) {
-			c.faces = append(c.faces, t)
-			c.index.add(boxOfTriangle(&t.V))
-		}
-	}
-	c.index.finish(c.known)
-}
-
-// take samples the line through a point of the ground, as far as any step can reach that holds the stretch between two distances.
+// take samples the line through a point of the ground between two distances, and on to the footholds on both sides if a step can
+// reach them. Nearly always they are next to it.
 func (c *section) take(origin geom.Point, direction geom.XZ, from, to float64) {
 	s := &c.input.Settings
 	foothold := float64(surface.NarrowestFoothold(s))
-	beyond := max(float64(surface.WidestStep(s))-(to-from), foothold) + foothold
+	near, far := foothold+2*c.stride, float64(surface.WidestStep(s))-(to-from)+foothold
+	c.sample(origin, direction, from, to, near)
+	isFoothold := func(s sample) bool { return s.foothold }
+	if far > near && c.mayBeWalked(from, to) &&
+		!(slices.ContainsFunc(c.samples[:c.indexOf(from)+1], isFoothold) && slices.ContainsFunc(c.samples[c.indexOf(to):], isFoothold)) {
+		c.sample(origin, direction, from, to, far)
+	}
+}
+
+// mayBeWalked is false if no footholds farther away could make a step of what lies between two distances.
+func (c *section) mayBeWalked(from, to float64) bool {
+	low, high := math.MaxFloat32, void
+	for _, s := range c.samples[c.indexOf(from) : c.indexOf(to)+1] {
+		low, high = min(low, s.height), max(high, s.height)
+	}
+	return high-low <= float64(2*(c.input.Settings.Step+surface.Flush))
+}
+
+func (c *section) sample(origin geom.Point, direction geom.XZ, from, to, beyond float64) {
+	s := &c.input.Settings
 	c.first = int(math.Floor((from - beyond) / c.stride))
 	c.samples = scratch.Resize(c.samples, int(math.Ceil((to+beyond)/c.stride))-c.first+1)
 	for i := range c.samples {
@@ -95,8 +73,10 @@ func (c *section) take(origin geom.Point, direction geom.XZ, from, to float64) {
 	c.steepest = float64(s.Rise) / geom.Voxel
 	end := func(distance float64) geom.Point { return origin.XZ().Add(direction.Scale(distance)).Round() }
 	around := boxOf(end(from-beyond-c.stride), end(to+beyond+c.stride)).grown(1)
-	around.lowY, around.highY = origin.Y-s.Height-2*s.Step, origin.Y+s.Height
-	c.eachFace(around, func(t *tile.Triangle) { c.addFace(t, origin, direction) })
+	// Whatever is more than two steps below the slope limit's line is as good as void.
+	depth := 2*(s.Step+surface.Flush) + int32(min(float64(c.steepest*(to-from+beyond)), float64(s.Height)))
+	around.lowY, around.highY = origin.Y-depth, origin.Y+s.Height
+	c.faces.each(around, func(t *tile.Triangle) { c.addFace(t, origin, direction) })
 	c.closeGaps()
 	c.findFootholds()
 }
@@ -119,6 +99,7 @@ func (c *section) addFace(t *tile.Triangle, origin geom.Point, direction geom.XZ
 	added := sample{walkable: t.Flags&tile.Walkable != 0}
 	added.barred = !added.walkable && (t.Flags&tile.Obstacle != 0 || isBarred(s, t))
 	low, high := min(start.rise, end.rise), max(start.rise, end.rise)
+	clipped := t.Flags.ClipColumn() != 0
 	for i := first; i <= last; i++ {
 		distance := float64(float64(i+c.first) * c.stride)
 		added.height = start.rise + float64(gradient*(distance-start.along))
@@ -126,7 +107,7 @@ func (c *section) addFace(t *tile.Triangle, origin geom.Point, direction geom.XZ
 			added.height = min(max(added.height, low), high)
 		}
 		old := &c.samples[i]
-		if added.height > head || !added.covers(old) || t.Flags.ClipColumn() != 0 && !c.input.Shows(t, origin.XZ().Add(direction.Scale(distance)).Round()) {
+		if added.height > head || !added.covers(old) || clipped && !c.input.Shows(t, origin.XZ().Add(direction.Scale(distance)).Round()) {
 			continue
 		}
 		*old = added
@@ -175,7 +156,7 @@ func (c *section) closeGaps() {
 	s := &c.input.Settings
 	widest := int(math.Ceil(float64(surface.WidestGap(s)) / c.stride))
 	for i := 0; i+2 < len(c.samples); i++ {
-		if c.isSmooth(i + 1) {
+		if c.samples[i+1].height >= c.samples[i].height-surface.Flush || c.isSmooth(i+1) {
 			continue
 		}
 		near, bottom := c.samples[i], c.samples[i+1].height
@@ -194,16 +175,19 @@ func (c *section) closeGaps() {
 // findFootholds marks the smooth stretches of ground that are wide enough, and the rough ones.
 func (c *section) findFootholds() {
 	width := max(int(float64(surface.NarrowestFoothold(&c.input.Settings))/c.stride), 1)
+	rough := false
 	for first, end := 0, 1; first < len(c.samples); first, end = end, end+1 {
 		for end < len(c.samples) && c.isSmooth(end) {
 			end++
 		}
 		if end-first >= width {
 			markFoothold(c.samples[first:end])
+		} else if c.samples[first].walkable {
+			rough = true
 		}
 	}
 	// Twice the width is needed to tell rough ground from a steep run of small steps.
-	for i := 0; i+2*width <= len(c.samples); i++ {
+	for i := 0; rough && i+2*width <= len(c.samples); i++ {
 		if stretch := c.samples[i : i+2*width]; !(stretch[0].foothold && stretch[width].foothold && stretch[2*width-1].foothold) && c.isGentle(stretch) {
 			markFoothold(stretch)
 		}

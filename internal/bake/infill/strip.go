@@ -60,6 +60,8 @@ type strip struct {
 	first, last offset
 	// alongside says that the edges are within 30° of parallel.
 	alongside bool
+	// repeated says that the other edge sees the same strip, and fills it.
+	repeated bool
 }
 
 // stripTo sets the strip to the part of another edge that lies beside the frame's, and reports whether there is one that may come
@@ -91,7 +93,7 @@ func (e *frame) stripTo(s *strip, other *edge, nearest, farthest float64) bool {
 func (s *strip) length() float64 { return s.last.along - s.first.along }
 
 func (s *strip) part(p geom.Stretch) strip {
-	return strip{s.first.lerp(s.last, p.First), s.first.lerp(s.last, p.Last), s.alongside}
+	return strip{s.first.lerp(s.last, p.First), s.first.lerp(s.last, p.Last), s.alongside, s.repeated}
 }
 
 func (s *strip) middle() offset { return s.first.lerp(s.last, 0.5) }

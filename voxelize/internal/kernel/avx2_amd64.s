@@ -1276,6 +1276,21 @@ GroundApart:
 	JMP  leave
 
 Gentle:
+	MOVWQSX 88(CX), DX
+	TESTQ   DX, DX
+	JNE     notEmpty
+	IMUL3Q  $0x00000008, (SP), AX
+	ADDQ    touched+24(FP), AX
+	MOVQ    DX, (AX)
+	MOVQ    (SP), AX
+	INCQ    AX
+	MOVQ    AX, (SP)
+	CMPQ    AX, count+32(FP)
+	JLT     block
+	MOVQ    DX, apart+48(FP)
+	JMP     leave
+
+notEmpty:
 	MOVWQSX      90(CX), DX
 	MOVLQSX      216(AX), BX
 	DECQ         DX
