@@ -124,6 +124,9 @@ func checkVoxelSize(t, build *table, a Agent) {
 	case voxels > geom.MaxRadiusVoxels+voxelSlack:
 		t.doc.fail(line, codeBadValue, "the radius of agent %q is %.7g voxels, and the most is %d; raise voxel_size to %s or more",
 			a.Name, voxels, geom.MaxRadiusVoxels, show(a.Radius/geom.MaxRadiusVoxels))
+	case a.MaxGap/a.VoxelSize > geom.MaxRadiusVoxels+voxelSlack: // it widens the margin, as the radius does
+		t.doc.fail(cmp.Or(t.place("max_gap"), line), codeBadValue, "the max_gap of agent %q is %.7g voxels, and the most is %d; lower it to %s, and use max_jump for wider gaps",
+			a.Name, a.MaxGap/a.VoxelSize, geom.MaxRadiusVoxels, show(a.VoxelSize*geom.MaxRadiusVoxels))
 	case voxels > 0 && voxels < minRadiusVoxels-voxelSlack:
 		t.doc.warn(line, codeCoarseVoxels,
 			"the radius of agent %q is only %.2f voxels, so doorways may close and edges come too near walls; lower voxel_size to %s or less",

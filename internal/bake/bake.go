@@ -2,6 +2,7 @@
 //
 //  1. csg applies the input's brushes to its triangles, and adds barriers over low obstacles.
 //  2. voxelize or bsp, as the settings choose, finds the regions in which the agent can walk, by the rules in surface.
+//     For voxelize, infill first adds floor over gaps and steps.
 //  3. areas finds which area each part of the ground has.
 //  4. polygonize turns the regions into convex polygons and their detail mesh, with the triangulation in cdt.
 //  5. csg measures how faces enclose each island, so that the stitch can drop those inside solids.

@@ -159,3 +159,24 @@ func TestVoxelsMeasureHeadroomStraightUpOnSlopesAndStairs(t *testing.T) {
 		expectCrossed(t, fmt.Sprint("stairs ", spare), human, scene, count*riser, passes)
 	}
 }
+
+// BenchmarkClutter builds a floor under a bush of loose leaves, which is all open edges.
+func BenchmarkClutter(b *testing.B) {
+	for _, leaves := range []int{300, 3000} {
+		rng, ground := rand.New(rand.NewPCG(1, 6)), extruded([2]float64{-6, 0}, [2]float64{6, 0})
+		half := math.Sqrt(float64(leaves)) / 20
+		for range leaves {
+			at := geom.Vec{half * (2*rng.Float64() - 1), rng.Float64(), half * (2*rng.Float64() - 1)}
+			corner := func() geom.Vec { return at.Add(geom.Vec{0.3 * rng.Float64(), 0.05 * rng.Float64(), 0.3 * rng.Float64()}) }
+			ground.Triangles = append(ground.Triangles, [3]geom.Vec{corner(), corner(), corner()})
+		}
+		input := human.input(placement{0.3, 6.4, 6.4}.scene(testscene.Scene{ground}), geom.Coord{})
+		b.Run(fmt.Sprint(leaves, "leaves"), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := shared.Build(input); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

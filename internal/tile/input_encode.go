@@ -44,7 +44,7 @@ func (in *Input) decodeSettings(data []byte) bool {
 	s.Method = Method(method)
 	lengths := []int32{s.Height, s.Radius, s.Step, s.Gap, s.Rise, s.HeightTolerance, s.Simplify}
 	return method >= 0 && leastTileVoxels <= s.TileVoxels && s.TileVoxels <= geom.MaxTileVoxels &&
-		slices.Min(lengths) >= 0 && slices.Max(lengths) <= geom.MaxCoordinate && s.Radius <= mostRadius && s.Step <= s.Height
+		slices.Min(lengths) >= 0 && slices.Max(lengths) <= geom.MaxCoordinate && max(s.Radius, s.Gap) <= mostRadius && s.Step <= s.Height
 }
 
 // Encode appends the input, which must not have been through a builder.

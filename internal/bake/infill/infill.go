@@ -17,7 +17,7 @@ import (
 // Reach returns how far from a point the geometry can be that decides what is added there, in whole voxels.
 func Reach(s *tile.Settings) int32 {
 	overStep := surface.WidestStep(s) + surface.NarrowestFoothold(s) + longestPiece/2
-	reach := max(overStep, surface.GapRounds*surface.WidestGap(s), widestSlot+longestPiece)
+	reach := max(overStep, surface.GapRounds*surface.WidestGap(s), widestSlot+2*surface.NarrowestFoothold(s)+longestPiece)
 	return (reach + geom.Voxel - 1) &^ (geom.Voxel - 1)
 }
 
@@ -35,14 +35,15 @@ type Filler struct {
 	source   *tile.Input
 	filled   tile.Input
 	// wanted is the square in which the added triangles matter.
-	wanted  box
-	finder  edgeFinder
-	edges   []edge
-	index   boxIndex
-	frame   frame
-	facing  []strip
-	section section
-	added   []tile.Triangle
+	wanted box
+	finder edgeFinder
+	edges  []edge
+	index  boxIndex
+	frame  frame
+	// facing has the strips in front of the frame's edge, and overhangs those to nosings that reach over it.
+	facing, overhangs []strip
+	section           section
+	added             []tile.Triangle
 }
 
 // Apply returns the input with floor over its gaps and steps, as far as padding beyond the tile. The input must reach [Reach]

@@ -2,7 +2,6 @@ package infill
 
 import (
 	"math"
-	"slices"
 
 	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
@@ -22,12 +21,15 @@ func (f *Filler) lookAround(e *frame) {
 	gap, stride := float64(surface.WidestGap(f.settings)), float64(surface.WidestStep(f.settings))
 	ledge := float64(surface.NarrowestFoothold(f.settings))
 	behind, inFront := max(ledge, geom.Voxel), max(gap, stride, widestSlot)
-	f.facing = f.facing[:0]
+	f.facing, f.overhangs = f.facing[:0], f.overhangs[:0]
 	var s strip
 	for _, number := range f.index.meeting(e.around(behind, inFront, f.step())) {
 		other := &f.edges[number]
 		switch agreement := e.agreement(other); {
-		case agreement < 0 && e.stripTo(&s, other, -surface.Crack, inFront):
+		case agreement < 0 && e.stripTo(&s, other, -behind, inFront):
+			if rise := s.middle().rise; s.farthest() < 0 && s.nearest() >= -behind && rise > surface.Flush && rise <= f.step() {
+				f.overhangs = append(f.overhangs, s)
+			}
 			s.repeated = e.yieldsTo(other)
 			f.addFacing(s, inFront)
 		case agreement > 0 && max(other.from.Y, other.to.Y) > min(e.from.Y, e.to.Y) && e.stripTo(&s, other, -behind, -surface.Crack) && s.alongside:
@@ -42,7 +44,7 @@ func (f *Filler) lookAround(e *frame) {
 		if slot, found := s.within(0, widestSlot, f.step()); found && slot.farthest() > gap {
 			f.Slots = append(f.Slots, e.middleLine(slot))
 		}
-		if step, found := s.within(0, stride, f.step()); found && step.farthest() > gap && f.needsFloor(e, &step) {
+		if step, found := s.within(0, stride, f.step()); found && step.farthest() > gap && f.needsFloor(e, &step) && !isHidden(s, f.overhangs) {
 			e.eachPiece(step, f.wanted, func(piece strip) { f.coverStep(e, piece) })
 		}
 	}
@@ -73,11 +75,20 @@ func (f *Filler) addFacing(s strip, inFront float64) {
 func (f *Filler) visible(yield func(*strip) bool) {
 	for i := range f.facing {
 		s := &f.facing[i]
-		hidden := s.repeated || s.farthest() <= surface.Crack || slices.ContainsFunc(f.facing, func(other strip) bool { return other.hides(s) })
+		hidden := s.repeated || s.farthest() <= surface.Crack || isHidden(s, f.facing)
 		if !hidden && !yield(s) {
 			return
 		}
 	}
+}
+
+func isHidden(s *strip, by []strip) bool {
+	for i := range by {
+		if by[i].hides(s) {
+			return true
+		}
+	}
+	return false
 }
 
 // closeGap adds floor over the part of a strip that is a gap, and its ends to the open edges.
