@@ -245,3 +245,12 @@ func TestACoarseVoxelsWarningSuggestsAShortSizeThatFixesIt(t *testing.T) {
 		}
 	}
 }
+
+func TestMaxGapIsAtMost128Voxels(t *testing.T) {
+	for gap, refused := range map[string]bool{"25.6": false, "26": true} {
+		_, err := Parse([]byte("[[agent]]\nmax_gap = "+gap+aSource), "m.toml")
+		if got := err != nil && strings.Contains(err.Error(), `m.toml:2: the max_gap of agent "human" is 130 voxels`); got != refused || !refused && err != nil {
+			t.Errorf("max_gap %s: %v", gap, err)
+		}
+	}
+}

@@ -167,7 +167,9 @@ func BenchmarkClutter(b *testing.B) {
 		half := math.Sqrt(float64(leaves)) / 20
 		for range leaves {
 			at := geom.Vec{half * (2*rng.Float64() - 1), rng.Float64(), half * (2*rng.Float64() - 1)}
-			corner := func() geom.Vec { return at.Add(geom.Vec{0.3 * rng.Float64(), 0.05 * rng.Float64(), 0.3 * rng.Float64()}) }
+			corner := func() geom.Vec {
+				return at.Add(geom.Vec{0.3 * rng.Float64(), 0.05 * rng.Float64(), 0.3 * rng.Float64()})
+			}
 			ground.Triangles = append(ground.Triangles, [3]geom.Vec{corner(), corner(), corner()})
 		}
 		input := human.input(placement{0.3, 6.4, 6.4}.scene(testscene.Scene{ground}), geom.Coord{})
