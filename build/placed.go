@@ -16,8 +16,8 @@ import (
 	"navwatch/internal/tile"
 )
 
-// snapsSummary names the store's record of where the ends of placed links that are off the navmesh went. Finding that
-// takes the level's geometry, and with the record a build that changes nothing near them need read no source.
+// snapsSummary names the store's record of where the ends of placed links and routes that are off the navmesh went.
+// Finding that takes the level's geometry, and with the record a build that changes nothing near them need read no source.
 const snapsSummary = "snaps"
 
 // snaps holds such ends by the key of all that they depend on.
@@ -36,14 +36,44 @@ func encodeSnaps(plans []*plan) []byte {
 	return text
 }
 
-// placeLinks moves the ends of the placed links onto the next generation's tiles. It runs in every build, since each
-// must give the warnings.
-func (s *session) placeLinks(ctx context.Context, p *plan, c *cache) (err error) {
+// placeEnds moves the ends of the placed links, and the routes' points that have no floor, onto the next generation's
+// tiles. It runs in every build, since each must give the warnings.
+func (s *session) placeEnds(ctx context.Context, p *plan, c *cache) (err error) {
+	ground, frame, checks := p.ground(s.meshes[p.agent.Name], c, &err), p.level.Frame(), p.level.checks
+	points := slices.DeleteFunc(checks.Points(p.agent.Name), func(point [3]float64) bool {
+		return len(ground.Floors(frame.In(point), p.agent.MaxStep, p.agent.Height)) > 0
+	})
+	var positions []geom.Vec
+	for _, link := range p.level.links {
+		positions = append(positions, link.From, link.To)
+	}
+	for _, point := range points {
+		positions = append(positions, frame.In(point))
+	}
+	ends, snapErr := s.snap(ctx, p, ground, positions)
+	if err != nil || snapErr != nil {
+		return cmp.Or(err, snapErr)
+	}
+	for _, link := range p.level.links {
+		p.placeLink(link, ends[link.From], ends[link.To])
+	}
+	for _, point := range points {
+		snap := check.Snap{Agent: p.agent.Name, Point: point}
+		if end := ends[frame.In(point)]; end.Found {
+			at := ground.Grid.Global(end.End.Tile, end.End.At).Vec().Scale(ground.Grid.Unit())
+			snap.Ground = new([3]float64(frame.Out(at)))
+		}
+		checks.Snaps = append(checks.Snaps, snap)
+	}
+	return nil
+}
+
+// snap returns the ground for each position, and gives the plan the snaps to store.
+func (s *session) snap(ctx context.Context, p *plan, ground offmesh.Ground, positions []geom.Vec) (ends map[geom.Vec]offmesh.Snapped, err error) {
 	var known snaps
 	if s.Full || json.Unmarshal(s.db.Summaries()[snapsSummary], &known) != nil {
 		known = nil
 	}
-	ground := p.ground(s.meshes[p.agent.Name], c, &err)
 	snapper := offmesh.NewSnapper(ground, p.links, p.linkReach())
 	ends, unknown := map[geom.Vec]offmesh.Snapped{}, map[geom.Vec]bool{}
 	keyOf := func(point geom.Point) string {
@@ -51,33 +81,28 @@ func (s *session) placeLinks(ctx context.Context, p *plan, c *cache) (err error)
 	}
 	var nearby []geom.Coord
 	p.snaps = snaps{}
-	for _, link := range p.level.links {
-		for _, at := range [2]geom.Vec{link.From, link.To} {
-			point, sound := offmesh.InUnits(at, ground.Grid.Unit())
-			if end, found := ground.Standing(at, p.agent.MaxStep); found || !sound {
-				ends[at] = offmesh.Snapped{End: end, Found: found}
-			} else if end, found := known[keyOf(point)]; found {
-				ends[at], p.snaps[keyOf(point)] = end, end
-			} else {
-				unknown[at], nearby = true, append(nearby, snapper.TilesAround(point)...)
-			}
+	for _, at := range positions {
+		point, sound := offmesh.InUnits(at, ground.Grid.Unit())
+		if end, found := ground.Standing(at, p.agent.MaxStep); found || !sound {
+			ends[at] = offmesh.Snapped{End: end, Found: found}
+		} else if end, found := known[keyOf(point)]; found {
+			ends[at], p.snaps[keyOf(point)] = end, end
+		} else {
+			unknown[at], nearby = true, append(nearby, snapper.TilesAround(point)...)
 		}
 	}
-	if err == nil && len(unknown) > 0 {
-		err = p.level.Load(ctx, p.grid, slices.DeleteFunc(nearby, func(coord geom.Coord) bool { return !p.grid.Has(coord) }), s.Jobs)
+	if len(unknown) == 0 {
+		return ends, nil
 	}
-	if err != nil {
-		return err
+	if err := p.level.Load(ctx, p.grid, slices.DeleteFunc(nearby, func(coord geom.Coord) bool { return !p.grid.Has(coord) }), s.Jobs); err != nil {
+		return nil, err
 	}
 	for at := range unknown {
 		point, _ := offmesh.InUnits(at, ground.Grid.Unit())
 		ends[at] = snapper.Snap(point, func(input *tile.Input, coord geom.Coord) { err = cmp.Or(err, p.grid.Fill(input, coord)) })
 		p.snaps[keyOf(point)] = ends[at]
 	}
-	for _, link := range p.level.links {
-		p.placeLink(link, ends[link.From], ends[link.To])
-	}
-	return err
+	return ends, err
 }
 
 // linkReach is the farthest that an end of a placed link may move.

@@ -49,7 +49,7 @@ type plan struct {
 	missing []geom.Coord
 	// removed lists the tiles that see nothing any more.
 	removed []geom.Coord
-	// placed holds the placed links that found ground, and snaps their ends that were off it.
+	// placed holds the placed links that found ground, and snaps the ends of links and routes that were off it.
 	placed []tile.OffMeshLink
 	snaps  snaps
 	// warnings are about the placed links.

@@ -120,7 +120,7 @@ func (s *session) runStages(ctx context.Context, sources tracker.Sources, c *cac
 		if err := s.generateLinks(ctx, p, c); err != nil {
 			return nil, err
 		}
-		if err := s.placeLinks(ctx, p, c); err != nil {
+		if err := s.placeEnds(ctx, p, c); err != nil {
 			return nil, err
 		}
 	}

@@ -113,9 +113,11 @@ type checker struct {
 	list *List
 	// markers has the list's positions by name.
 	markers map[string][3]float64
-	frame   geom.Frame
-	stream  *navmesh.Stream
-	stored  *storedGround
+	// snaps has the ground of the list's snaps for this agent, by point.
+	snaps  map[[3]float64]*[3]float64
+	frame  geom.Frame
+	stream *navmesh.Stream
+	stored *storedGround
 	// forAgent ends a subject with the agent's name, if the store has several.
 	forAgent string
 	// flag makes a suggested command concern this agent.
@@ -123,7 +125,7 @@ type checker struct {
 }
 
 func newChecker(ctx context.Context, s *store.Store, list *List, agent string) (*checker, error) {
-	c := &checker{list: list, markers: map[string][3]float64{}}
+	c := &checker{list: list, markers: map[string][3]float64{}, snaps: map[[3]float64]*[3]float64{}}
 	for _, marker := range list.Markers {
 		c.markers[marker.Name] = marker.At
 	}
@@ -139,6 +141,11 @@ func newChecker(ctx context.Context, s *store.Store, list *List, agent string) (
 		}
 		return nil
 	})
+	for _, snap := range list.Snaps {
+		if snap.Agent == c.Name {
+			c.snaps[snap.Point] = snap.Ground
+		}
+	}
 	if err == nil {
 		c.stream, err = navmesh.NewStream(s, c.Name)
 	}

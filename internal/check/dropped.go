@@ -7,6 +7,7 @@ import (
 	"navwatch/internal/base/geom"
 	"navwatch/internal/connect/offmesh"
 	"navwatch/internal/tile"
+	"navwatch/navmesh"
 	"navwatch/store"
 )
 
@@ -43,11 +44,8 @@ func readTile(ctx context.Context, path, agent string, coord geom.Coord) (*tile.
 	return placed.Tile, nil
 }
 
-// onDroppedGround reports whether a place that is off the navmesh would be on it, if no island were dropped.
-func (c *checker) onDroppedGround(p Place, at [3]float64) bool {
-	point := c.frame.In(at)
-	if len(c.stored.Floors(point, c.MaxStep, c.Height)) > 0 {
-		return true
-	}
-	return p.Marker == "" && c.stored.Near(point, max(c.pointReach(), c.Height/2))
+// floor is [checker.floorUnder], and also reports whether a position with no floor would have one if no island were dropped.
+func (c *checker) floor(m *navmesh.Mesh, at [3]float64) (floor [3]float64, kept, dropped bool) {
+	floor, kept = c.floorUnder(m, at)
+	return floor, kept, !kept && len(c.stored.Floors(c.frame.In(at), c.MaxStep, c.Height)) > 0
 }

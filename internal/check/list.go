@@ -23,6 +23,16 @@ type List struct {
 	Manifest string   `json:"manifest"`
 	Markers  []Marker `json:"markers"`
 	Routes   []Route  `json:"routes"`
+	// Snaps come from the build, since only the level's geometry tells on which side of a wall a point is.
+	Snaps []Snap `json:"snaps,omitempty"`
+}
+
+// Snap is the nearest ground, kept or dropped, from which an agent can get at a route's point that has no floor.
+type Snap struct {
+	Agent string     `json:"agent"`
+	Point [3]float64 `json:"point"`
+	// Ground is nil if there is none.
+	Ground *[3]float64 `json:"ground,omitempty"`
 }
 
 // Marker is a position with a name that no other has.
@@ -69,7 +79,8 @@ func NewList(m *manifest.Manifest, markers []scene.Marker) *List {
 	return l
 }
 
-// Under returns the list with the routes and markers of a manifest in place of its own. The sources' markers stay.
+// Under returns the list with the routes and markers of a manifest in place of its own. The sources' markers and the
+// snaps stay.
 func (l *List) Under(m *manifest.Manifest) *List {
 	markers := scene.MarkupOf(m).Markers
 	for _, marker := range l.Markers {
@@ -78,7 +89,21 @@ func (l *List) Under(m *manifest.Manifest) *List {
 			markers = append(markers, scene.Marker{Name: cmp.Or(marker.Given, marker.Name), At: at, Origin: origin})
 		}
 	}
-	return NewList(m, markers)
+	under := NewList(m, markers)
+	under.Snaps = l.Snaps
+	return under
+}
+
+// Points returns the ends of an agent's routes that are not markers.
+func (l *List) Points(agent string) (points [][3]float64) {
+	for _, route := range l.Routes {
+		for _, end := range [2]Place{route.From, route.To} {
+			if route.Agent == agent && end.Marker == "" {
+				points = append(points, end.Point)
+			}
+		}
+	}
+	return points
 }
 
 // number makes names distinct. It passes over a number that another marker has as its own name.

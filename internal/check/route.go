@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 
 	"navwatch/internal/base/geom"
@@ -32,21 +33,31 @@ func (c *checker) position(p Place) ([3]float64, bool) {
 	return at, known
 }
 
-// ground lets a point be as far off the mesh as one against a wall is. With a query's wider extents, a point in a room
-// that is cut off, and so dropped, could stand for the ground outside it.
-func (c *checker) ground(m *navmesh.Mesh, p Place, at [3]float64) ([3]float64, bool) {
-	if floor, found := c.floorUnder(m, at); found || p.Marker != "" {
-		return floor, found
+// ground returns where a place meets the navmesh, or else whether it is on ground that is dropped.
+func (c *checker) ground(m *navmesh.Mesh, p Place, at [3]float64) (floor [3]float64, kept, dropped bool) {
+	floor, kept, dropped = c.floor(m, at)
+	if kept || dropped || p.Marker != "" {
+		return floor, kept, dropped
 	}
-	across := c.pointReach()
+	// A point may be as far from its ground as one against a wall is.
+	across := max(2*c.Radius, c.Height/4)
 	extents := [3]float64{across, across, across}
 	extents[m.UpAxis()] = c.Height / 2
-	nearest, found := m.Nearest(at, extents)
-	return nearest.Point, found
+	ground, snapped := c.snaps[at]
+	if !snapped { // the point is newer than the build, or the store is of format 4
+		nearest, found := m.Nearest(at, extents)
+		return nearest.Point, found, false
+	}
+	if ground == nil {
+		return at, false, false
+	}
+	for axis, extent := range extents {
+		if math.Abs(ground[axis]-at[axis]) > extent {
+			return at, false, false
+		}
+	}
+	return c.floor(m, *ground)
 }
-
-// pointReach is how far a point may be from its ground, horizontally.
-func (c *checker) pointReach() float64 { return max(2*c.Radius, c.Height/4) }
 
 func (c *checker) route(m *navmesh.Mesh, route Route) Outcome {
 	o := Outcome{Name: fmt.Sprintf("%s to %s", route.From, route.To), Agent: c.Name}
@@ -61,12 +72,12 @@ func (c *checker) route(m *navmesh.Mesh, route Route) Outcome {
 		}
 	}
 	for i, place := range [2]Place{route.From, route.To} {
-		var found bool
-		if ends[i], found = c.ground(m, place, given[i]); found {
+		var kept, dropped bool
+		if ends[i], kept, dropped = c.ground(m, place, given[i]); kept {
 			continue
 		}
 		o.At = &given[i]
-		if i == 1 && !route.Reachable && c.onDroppedGround(place, given[i]) {
+		if i == 1 && !route.Reachable && dropped {
 			o.end(codePassed, "there is no %s, as required: its end is on ground that is dropped", subject)
 		} else {
 			o.end(codeEndOffMesh, "the %s %s off the navmesh%s", subject, [2]string{"starts", "ends"}[i], c.remedy(m, given[i]))

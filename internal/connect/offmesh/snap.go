@@ -78,17 +78,6 @@ func (s *Snapper) Snap(at geom.Point, fill func(*tile.Input, geom.Coord)) Snappe
 	return Snapped{Walled: len(ends) > 0}
 }
 
-// Near reports whether there is ground within reach of a position, whatever lies between. Both are in the level's units.
-func (g Ground) Near(at geom.Vec, reach float64) bool {
-	point, sound := InUnits(at, g.Grid.Unit())
-	if !sound {
-		return false
-	}
-	reach /= g.Grid.Unit()
-	tiles := slices.Collect(g.Grid.TilesUnder(boxAround(point.Vec(), point.Vec(), reach, 0, 0)))
-	return len(g.endsNear(point, tiles, reach)) > 0
-}
-
 type nearEnd struct {
 	tile.LinkEnd
 	gap float64
