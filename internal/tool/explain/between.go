@@ -92,7 +92,9 @@ func (q *request) separate(ctx context.Context, s *Separation) error {
 	for i, end := range worst.ends {
 		s.Closest[i] = *q.roundPoint(q.frame.Out(end.Scale(q.grid.Unit())))
 	}
-	if len(crossings) > 1 {
+	if slices.ContainsFunc(crossings, func(c crossing) bool { return c.unfinished }) {
+		s.Message += "; the search gave up before it had joined the two"
+	} else if len(crossings) > 1 {
 		s.Message += fmt.Sprintf("; that is the worst of %d breaks in the way", len(crossings))
 	}
 	if mesh.Path(to, from, mesh.DefaultExtents()).Status == navmesh.Complete {
@@ -109,8 +111,8 @@ func (q *request) causeOf(ctx context.Context, c crossing) (Finding, error) {
 	}
 	var moves []move
 	for i := range len(c.places) - 1 {
-		cost, _ := c.places[i].costTo(&c.places[i+1])
-		moves = append(moves, move{&c.places[i], &c.places[i+1], cost})
+		from, to := &c.places[i], &c.places[i+1]
+		moves = append(moves, move{from, to, from.costTo(to)})
 	}
 	// Of moves that are much alike, such as those through the two faces of a wall, the first stays first.
 	rank := func(m move) int { return int(math.Log2(max(1, m.cost/geom.Voxel))) }
@@ -155,6 +157,8 @@ func (p *place) barrierTo(next *place) (Finding, bool) {
 	switch {
 	case p.inAir && next.inAir:
 		return Finding{}, false
+	case p.isStoreyAway(next):
+		return storeys(byHeight(p, next)), true
 	case p.inAir:
 		return next.barrierTo(p)
 	}
@@ -176,6 +180,14 @@ func (p *place) barrierTo(next *place) (Finding, bool) {
 		return Finding{}, false
 	}
 	return s.barrier(h), true
+}
+
+// storeys describes the floor or ceiling between two places.
+func storeys(low, high *place) Finding {
+	s, rise := low.cell.context, low.cell.context.length(high.floor.height-low.floor.height)
+	between := s.ownerOf(low.cell.ceiling(low.floor.height).triangle)
+	return s.finding(Step, between, low.local().Add(geom.Vec{0, low.headroom, 0}), "a storey of %s with %s in between",
+		show(rise), between).measured(rise, s.agent.MaxStep)
 }
 
 // barrier describes what stands across a way, for which the agent's radius is of no account.

@@ -155,6 +155,7 @@ func TestWhatSeparatesTwoRegions(t *testing.T) {
 		"a storey":                     {testscene.Scene{floor, box("Deck", 5, 2.8, 5, 15, 3, 15)}, [3]float64{10, 3, 10}, Step, "Deck", 3},
 		"high risers":                  {gallery, [3]float64{18, 7, 15}, Step, "Stair", 0.5},
 		"two rooms":                    {rooms, east, Wall, "Wall", 0},
+		"a sealed storey":              {testscene.Scene{floor, box("Upstairs", 0, 2.8, 0, 20, 3, 20)}, [3]float64{10, 3, 10}, Step, "Upstairs", 3},
 		"a gap":                        {testscene.Scene{floor, box("Far", 20.3, -1, 0, 30, 0, 20)}, [3]float64{25, 0, 5}, Ledge, "Floor", 0.3},
 		"narrow treads":                {append(stair(8, 0.3, 0.06, 0, 20), floor, box("Top", 10.48, 0, 0, 20, 2.4, 20)), [3]float64{18, 2.4, 15}, Foothold, "Stair", 0},
 		"a step, an island and a wall": {testscene.Scene{floor, box("Stage", 6, 0, 0, 12, 0.6, 20), wall(0, 20, 0)}, east, Wall, "Wall", 0},

@@ -66,14 +66,17 @@ func (q *request) cellAt(ctx context.Context, at geom.Vec) (*cell, error) {
 	return c, nil
 }
 
-func (c *cell) headroom(height float64) float64 {
+// ceiling returns the lowest surface that is more than a step over a height. Its own height is infinite if there is none.
+func (c *cell) ceiling(height float64) hit {
 	for _, h := range c.surfaces {
 		if h.height > height+float64(c.context.Step)+surface.Flush {
-			return h.height - height
+			return h
 		}
 	}
-	return math.Inf(1)
+	return hit{height: math.Inf(1)}
 }
+
+func (c *cell) headroom(height float64) float64 { return c.ceiling(height).height - height }
 
 // placeNear returns the place on a surface that the agent could step to from a height in the next cell, or else that height in the air.
 func (c *cell) placeNear(height float64) place {
@@ -111,37 +114,56 @@ const (
 	costOffMesh   = 0.25
 	costNoGround  = 1
 	costAir       = 2
-	costNoCeiling = 4 // with no headroom at all
+	costCrouching = 4 // with no headroom at all
 )
 
-// costOfFace is that of passing through a face, in agent heights. A way goes over a fence, and through a wall.
-const costOfFace = 1.5
+// These are the costs of passing through a face, in agent heights. A way goes over a fence and through a wall. It goes through
+// a floor last of all, since that is seldom the way that was meant.
+const (
+	costOfWall  = 1.5
+	costOfFloor = 6
+)
+
+// byHeight returns two places, the lower first.
+func byHeight(a, b *place) (low, high *place) {
+	if a.floor.height > b.floor.height {
+		return b, a
+	}
+	return a, b
+}
+
+// excessTo returns by how much the climb or fall to a place in the next cell is more than the agent takes.
+func (p *place) excessTo(next *place) float64 {
+	return max(0, math.Abs(next.floor.height-p.floor.height)-float64(p.cell.context.Step)-(p.rise+next.rise)/2)
+}
+
+// isStoreyAway reports whether the move to a place in the next cell passes through a floor or a ceiling.
+func (p *place) isStoreyAway(next *place) bool {
+	low, high := byHeight(p, next)
+	return p.excessTo(next) > 0 && low.headroom <= high.floor.height-low.floor.height+float64(p.cell.context.Step)
+}
 
 // costTo returns the cost of a move to a place in the next cell: level at the greater height, and straight up or down at
-// the lesser. It is false if that passes through a floor or a ceiling, which is never the way that was meant.
-func (p *place) costTo(next *place) (float64, bool) {
-	s, low, high := p.cell.context, p, next
-	if low.floor.height > high.floor.height {
-		low, high = high, low
-	}
-	height, climb := float64(s.Height), high.floor.height-low.floor.height
-	excess := max(0, climb-float64(s.Step)-(p.rise+next.rise)/2)
-	if excess > 0 && low.headroom <= climb+float64(s.Step) {
-		return 0, false
-	}
+// the lesser.
+func (p *place) costTo(next *place) float64 {
+	s, excess := p.cell.context, p.excessTo(next)
+	height := float64(s.Height)
 	// Many steps that are a little too high cost less than one cliff.
 	cost := excess*(1+excess/height) + geom.Voxel*(p.costOfStaying()+next.costOfStaying())/2
-	knee := geom.Vec{p.cell.center[0], high.floor.height + float64(s.Step) + surface.Flush, p.cell.center[2]}
+	knee := geom.Vec{p.cell.center[0], max(p.floor.height, next.floor.height) + float64(s.Step) + surface.Flush, p.cell.center[2]}
 	way := next.global().Sub(p.global())
 	way[1] = 0
 	if slices.ContainsFunc(p.cell.near, func(triangle int) bool { return s.pierces(triangle, knee, way) }) {
-		cost += costOfFace * height
+		cost += costOfWall * height
 	}
-	return cost, true
+	if p.isStoreyAway(next) {
+		cost += costOfFloor * height
+	}
+	return cost
 }
 
 func (p *place) costOfStaying() float64 {
-	cost := costOffMesh + costNoCeiling*max(0, 1-p.headroom/float64(p.cell.context.Height))
+	cost := costOffMesh + costCrouching*max(0, 1-p.headroom/float64(p.cell.context.Height))
 	switch {
 	case p.inAir:
 		return cost + costAir

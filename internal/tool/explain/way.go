@@ -11,8 +11,8 @@ import (
 	"navwatch/internal/tile"
 )
 
-// mostVisits bounds the search for a way to a few seconds. Ground that is too far from all other uses them up.
-const mostVisits = 400_000
+// mostVisits bounds the search for a way to some seconds, and some hundreds of megabytes.
+const mostVisits = 1_000_000
 
 // crossing is a part of a way that is off the navmesh.
 type crossing struct {
@@ -20,6 +20,8 @@ type crossing struct {
 	ends   [2]geom.Vec
 	places []place
 	cost   float64
+	// unfinished is set if the places do not reach one of the ends.
+	unfinished bool
 }
 
 // visit is a point of a way.
@@ -72,8 +74,12 @@ type waySearch struct {
 	onward  map[tile.Component][]tile.Component
 	entered map[tile.Component]bool
 	settled map[placeKey]bool
-	open    visitQueue
-	goal    geom.Vec
+	// cheapest holds the least cost at which a move to each place is queued.
+	cheapest map[placeKey]float64
+	open     visitQueue
+	// bounds holds the navmesh, beyond which a way through the air leads nowhere.
+	bounds geom.Box
+	goal   geom.Vec
 }
 
 // crossingsBetween returns the crossings of the cheapest way between two points, in order. It is false if either is not on
@@ -81,7 +87,7 @@ type waySearch struct {
 func (q *request) crossingsBetween(ctx context.Context, world *tile.World, from, to geom.Vec) ([]crossing, bool, error) {
 	w := &waySearch{
 		request: q, mesh: pathfind.New(world), rims: rimsOf(world), onward: map[tile.Component][]tile.Component{},
-		entered: map[tile.Component]bool{}, settled: map[placeKey]bool{},
+		entered: map[tile.Component]bool{}, settled: map[placeKey]bool{}, cheapest: map[placeKey]float64{}, bounds: geom.EmptyBox(),
 	}
 	_, first, startFound := w.meshNear(from, geom.Voxel, geom.Voxel)
 	_, last, goalFound := w.meshNear(to, geom.Voxel, geom.Voxel)
@@ -102,10 +108,16 @@ func (q *request) crossingsBetween(ctx context.Context, world *tile.World, from,
 			w.onward[a] = append(w.onward[a], b)
 		}
 	}
+	for _, rim := range w.rims {
+		w.bounds = w.bounds.Union(geom.BoxOf(rim))
+	}
 	w.goal = to
 	w.enter(first, from, nil)
 	end, err := w.run(ctx, last)
 	crossings := w.crossingsTo(end)
+	if n := len(crossings); n > 0 && !w.entered[last] {
+		crossings[n-1].ends[1], crossings[n-1].unfinished = to, true
+	}
 	if backwards {
 		slices.Reverse(crossings)
 		for i := range crossings {
@@ -148,9 +160,11 @@ func (w *waySearch) meshNear(p geom.Vec, across, up float64) (geom.Vec, tile.Com
 
 // meshAt returns the navmesh that lies on a place.
 func (w *waySearch) meshAt(p *place) (geom.Vec, tile.Component, bool) {
+	if p.inAir {
+		return p.global(), tile.Component{}, false
+	}
 	s := p.cell.context
-	at, component, found := w.meshNear(p.global(), 1, float64(max(s.Step, s.HeightTolerance)))
-	return at, component, found && !p.inAir
+	return w.meshNear(p.global(), 1, float64(max(s.Step, s.HeightTolerance)))
 }
 
 // enter queues the rim of a component that a way has reached at a point, and of all that its links lead to.
@@ -185,8 +199,13 @@ func (w *waySearch) run(ctx context.Context, goal tile.Component) (nearest *visi
 		if w.settled[v.key()] {
 			continue
 		}
+		at, component, onMesh := w.meshAt(&v.place)
+		arrives := onMesh && !v.starts
+		if arrives && w.entered[component] { // its rim is queued
+			continue
+		}
 		w.settled[v.key()] = true
-		if at, component, found := w.meshAt(&v.place); found && !v.starts && !w.entered[component] {
+		if arrives {
 			if w.enter(component, at, v); w.entered[goal] {
 				return v, nil
 			}
@@ -225,7 +244,7 @@ func (w *waySearch) expand(ctx context.Context, v *visit) error {
 		for i := range c.places {
 			w.move(v, &c.places[i])
 		}
-		if level := c.placeNear(v.floor.height); level.inAir {
+		if level := c.placeNear(v.floor.height); level.inAir && w.isNearMesh(level.global()) {
 			level.side = side
 			w.move(v, &level)
 		}
@@ -233,16 +252,19 @@ func (w *waySearch) expand(ctx context.Context, v *visit) error {
 	return nil
 }
 
+func (w *waySearch) isNearMesh(p geom.Vec) bool {
+	return w.bounds.Grown(float64(w.grid.TileUnits())).Meets(geom.Box{Min: p, Max: p})
+}
+
 func (w *waySearch) move(from *visit, to *place) {
-	if w.settled[to.key()] {
+	key := to.key()
+	least, queued := w.cheapest[key]
+	if queued && least <= from.cost+from.excessTo(to) { // which spares most moves the search for walls
 		return
 	}
-	cost, possible := from.costTo(to)
-	if !possible {
-		return
-	}
-	if _, component, found := w.meshAt(to); !found || !w.entered[component] {
-		heap.Push(&w.open, &visit{place: *to, cost: from.cost + cost, before: from})
+	if cost := from.cost + from.costTo(to); !queued || cost < least {
+		w.cheapest[key] = cost
+		heap.Push(&w.open, &visit{place: *to, cost: cost, before: from})
 	}
 }
 
@@ -250,10 +272,7 @@ func (w *waySearch) move(from *visit, to *place) {
 func (w *waySearch) crossingsTo(v *visit) (crossings []crossing) {
 	for ; v != nil; v = v.before {
 		c := crossing{cost: v.cost, places: []place{v.place}}
-		end, _, found := w.meshAt(&v.place)
-		if !found {
-			end = w.goal
-		}
+		end, _, _ := w.meshAt(&v.place)
 		for !v.starts {
 			v = v.before
 			c.places = append(c.places, v.place)
