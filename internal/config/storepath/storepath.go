@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"navwatch/internal/base/realpath"
 	"navwatch/store"
@@ -26,15 +27,16 @@ const (
 func Default(manifest string) string {
 	dir, name := filepath.Split(manifest)
 	usual, named := filepath.Join(dir, ".navwatch", "tiles.db"), filepath.Join(dir, ".navwatch", name+".db")
-	switch {
-	case exists(named):
+	if exists(named) {
 		return named
-	case name == UsualManifest && !hasOtherTOML(dir): // which spares nearly every command a look into the store
+	}
+	alone := !hasOtherTOML(dir, name)
+	if name == UsualManifest && alone { // which spares nearly every command a look into the store
 		return usual
 	}
 	owner := Owner(usual, readOwnerRecord(usual))
-	if owner == "" && !exists(filepath.Join(dir, UsualManifest)) && exists(usual) {
-		return usual // the manifest has been renamed
+	if owner == "" && alone && exists(usual) {
+		return usual // the manifest has been renamed, and no other can be the one that built the store
 	}
 	if owner == "" && name == UsualManifest || SameFile(owner, manifest) {
 		return usual
@@ -79,7 +81,7 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func hasOtherTOML(dir string) bool {
+func hasOtherTOML(dir, name string) bool {
 	names, _ := fs.Glob(os.DirFS(dir), "*.toml") // the pattern is valid
-	return len(names) > 1
+	return slices.ContainsFunc(names, func(other string) bool { return other != name })
 }
