@@ -79,7 +79,7 @@ func TestEditsOfInputsEqualCleanBuilds(t *testing.T) {
 				status = c.inspect("run")
 			}
 			next := map[string]*Report{"watched": c.resume(s, "watched"), "run": c.run("run")}
-			convert.CacheOf(c.manifest("clean").Store).Clear()
+			convert.CacheOf(c.manifest("clean").Store).Collect(nil)
 			c.wantClean(next)
 			wantForetold(t, last, status, next["run"])
 			last = next["run"]

@@ -170,7 +170,7 @@ func (s *session) load(ctx context.Context, sources tracker.Sources) (*level, er
 		return nil, err
 	}
 	if s.Full {
-		convert.CacheOf(s.store).Clear()
+		source.ForgetConversions(sources.Manifest)
 	}
 	s.limitGeometry(s.db.UsedBytes())
 	sources.Warn = func(warning *diag.Diagnostic) { s.Progress(Progress{Stage: Loading, Warning: warning}) }

@@ -46,7 +46,7 @@ type DirtyTile struct {
 // Reason is a change since the last build.
 type Reason struct {
 	// Code is one of "not_built", "agent_removed", "default_agent", "setting_changed", "object_added", "object_removed",
-	// "object_changed", "source_changed" (its entry in the manifest), "source_renamed" and "unknown".
+	// "object_changed", "source_changed" (its entry in the manifest), "source_renamed", "not_converted" and "unknown".
 	Code    string `json:"code"`
 	Message string `json:"message"`
 	File    string `json:"file,omitempty"`

@@ -205,6 +205,22 @@ func CollectConversions(store string, names []string) (before, after int64) {
 	return convert.CacheOf(store).Collect(series)
 }
 
+// ForgetConversions empties the cache of a manifest's store, but for the latest conversions that no installed program
+// could make again.
+func ForgetConversions(m *manifest.Manifest) {
+	listing, err := List(m)
+	if err != nil { // which ends the build too
+		return
+	}
+	var irreplaceable []string
+	for _, file := range listing.Files {
+		if file.conversion != nil && !file.conversion.Installed {
+			irreplaceable = append(irreplaceable, file.Name)
+		}
+	}
+	CollectConversions(m.Store, irreplaceable)
+}
+
 func (r *reading) convertedDocument() (*mesh.Document, error) {
 	own, err := hashOf(r.opened)
 	if err != nil {

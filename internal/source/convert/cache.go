@@ -97,9 +97,6 @@ func (c Cache) Collect(series []uint64) (before, after int64) {
 	})
 }
 
-// Clear drops every entry.
-func (c Cache) Clear() { c.Collect(nil) }
-
 // trim spares the last used version of each series, however large: commands that do not build cannot make it again.
 func (c Cache) trim(versions, entries int, size int64) {
 	seen := map[string]int{}
