@@ -7,7 +7,6 @@ import (
 	"navwatch/internal/base/geom"
 	"navwatch/internal/connect/offmesh"
 	"navwatch/internal/tile"
-	"navwatch/navmesh"
 	"navwatch/store"
 )
 
@@ -42,10 +41,4 @@ func readTile(ctx context.Context, path, agent string, coord geom.Coord) (*tile.
 		return nil, err
 	}
 	return placed.Tile, nil
-}
-
-// floor is [checker.floorUnder], and also reports whether a position with no floor would have one if no island were dropped.
-func (c *checker) floor(m *navmesh.Mesh, at [3]float64) (floor [3]float64, kept, dropped bool) {
-	floor, kept = c.floorUnder(m, at)
-	return floor, kept, !kept && len(c.stored.Floors(c.frame.In(at), c.MaxStep, c.Height)) > 0
 }

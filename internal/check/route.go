@@ -35,7 +35,8 @@ func (c *checker) position(p Place) ([3]float64, bool) {
 
 // ground returns where a place meets the navmesh, or else whether it is on ground that is dropped.
 func (c *checker) ground(m *navmesh.Mesh, p Place, at [3]float64) (floor [3]float64, kept, dropped bool) {
-	floor, kept, dropped = c.floor(m, at)
+	floor, kept = c.floorUnder(m, at)
+	dropped = !kept && len(c.stored.Floors(c.frame.In(at), c.MaxStep, c.Height)) > 0
 	if kept || dropped || p.Marker != "" {
 		return floor, kept, dropped
 	}
@@ -56,7 +57,15 @@ func (c *checker) ground(m *navmesh.Mesh, p Place, at [3]float64) (floor [3]floa
 			return at, false, false
 		}
 	}
-	return c.floor(m, *ground)
+	// The ground may be on a polygon's outline, where rounding can leave it with no floor straight under it.
+	nearest, found := m.Nearest(*ground, roundingOf(m))
+	return nearest.Point, found, !found
+}
+
+// roundingOf returns the extents that find a point which is on the navmesh but for rounding.
+func roundingOf(m *navmesh.Mesh) [3]float64 {
+	near := 4 * m.Resolution()
+	return [3]float64{near, near, near}
 }
 
 func (c *checker) route(m *navmesh.Mesh, route Route) Outcome {
@@ -84,8 +93,7 @@ func (c *checker) route(m *navmesh.Mesh, route Route) Outcome {
 		}
 		return o
 	}
-	near := 4 * m.Resolution()
-	path := m.Path(ends[0], ends[1], [3]float64{near, near, near})
+	path := m.Path(ends[0], ends[1], roundingOf(m))
 	o.At = &ends[0]
 	if len(path.Points) > 0 {
 		o.At = &path.Points[len(path.Points)-1]
