@@ -81,7 +81,7 @@ func TestAStoreRestoredIntoAnotherCheckoutBuildsNothing(t *testing.T) {
 		wantNoWork(t, "another checkout", build(there), first)
 		there.switchTo(d.withCrate(1))
 		edited := build(there)
-		if edited.Built == 0 || edited.Built > 4 {
+		if edited.Built == 0 || edited.Built > 9 { // with their margins, 3 by 3 tiles touch the crate
 			t.Errorf("an edit there: %+v", edited.Counts)
 		}
 		there.wantClean(map[string]*Report{"db": edited})

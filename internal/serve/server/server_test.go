@@ -126,7 +126,7 @@ func TestRoutes(t *testing.T) {
 		{413, `longer than`, "POST /v1/query", strings.Repeat(" ", api.MaxRequest) + nearest},
 		{405, `use POST`, "GET /v1/query", ""},
 		{404, `GET /v1/status`, "GET /v2/status", ""},
-		{200, `"triangles":12,"tiles":9,"built":9,`, "GET /v1/status", ""},
+		{200, `"triangles":12,"tiles":25,"built":25,`, "GET /v1/status", ""},
 		{200, `"tile":[2,2]`, "GET /v1/tiles", ""},
 		{200, `"tiles":[{"tile":[1,0]`, "GET /v1/tiles?near=20,0,5&radius=1", ""},
 		{400, `write both`, "GET /v1/tiles?near=20,0,5", ""},
