@@ -13,7 +13,7 @@ type candidate struct {
 	from, to polyPoint
 	kind     tile.LinkKind
 	twoWay   bool
-	// ledge and aside are those of its [takeoff].
+	// ledge is the length of the level's edge that it leaves by, and aside how far from its middle.
 	ledge, aside float64
 }
 
@@ -35,8 +35,12 @@ func (g *Generator) candidatesOf(found []candidate, c *poly, center geom.Vec, ra
 			if !leaves || behind < -geom.Voxel || behind > setback || geom.DistanceXZ(at, center) > radius || c.opensAt(k, at) {
 				continue
 			}
-			if from := c.polyPoint(at); math.Abs(from.at[1]-line.origin[1]) <= band {
-				found = g.landings(found, candidate{from: from, ledge: line.ledge, aside: line.aside}, ray{geom.Vec{at[0], from.at[1], at[2]}, line.direction}, line.mayDrop)
+			if !g.mayBeLedge(line.edge, line.line) {
+				continue
+			}
+			start := candidate{from: c.polyPoint(at), ledge: line.edge.length, aside: line.aside()}
+			if at[1] = start.from.at[1]; math.Abs(at[1]-line.origin[1]) <= band {
+				found = g.landings(found, start, ray{at, line.direction}, !line.atCorner)
 			}
 		}
 	}
@@ -53,13 +57,11 @@ func (g *Generator) landings(found []candidate, start candidate, r ray, mayDrop 
 	if len(g.crossings) == 0 {
 		return found
 	}
-	// Most open edges are seams or at obstacles, which a short, thin section is enough to show.
-	g.obstacles.section(&g.profile, r, s.setback()+s.widestGap(), top, top)
+	g.obstacles.section(&g.profile, r, s.reach(), low, high)
 	ledge := g.profile.floorAround(0, top, top).to
 	if ledge > s.setback() {
 		return found
 	}
-	g.obstacles.section(&g.profile, r, s.reach(), low, high)
 	for _, t := range g.landingPlaces(ledge) {
 		for _, x := range g.crossings {
 			if t < x.from || t > x.to {

@@ -1,7 +1,6 @@
 package offmesh
 
 import (
-	"cmp"
 	"iter"
 	"math"
 	"slices"
@@ -9,42 +8,111 @@ import (
 	"navwatch/internal/base/geom"
 )
 
-// openEdge is an edge of a walkable face that no other walkable face shares. Every ledge has one. It runs as the edges of
-// the mesh's polygons do.
-type openEdge struct{ from, to geom.Vec }
-
-// axes returns the level directions along an edge and away from its face.
-func axes(from, to geom.Vec) (along, out geom.Vec) {
-	along = flat(to.Sub(from)).Scale(1 / geom.DistanceXZ(from, to))
-	return along, geom.Vec{0 - along[2], 0, along[0]}
+// edge is an edge of a walkable face, which runs as the edges of the mesh's polygons do. It is open if no other walkable face
+// shares it. Every ledge has an open edge.
+type edge struct {
+	from, to geom.Vec
+	shared   bool
+	// search numbers the last search that found the edge.
+	search int
+	// The rest is set when the edge is first found open. Along and out are level, and out leads away from the face.
+	along, out geom.Vec
+	length     float64
+	// lines counts the lines that cross it squarely.
+	lines int
 }
 
-func compareStarts(e openEdge, at geom.Vec) int { return slices.Compare(e.from[:], at[:]) }
+// probeKey names a group of an edge's lines.
+type probeKey struct {
+	edge  *edge
+	group int
+}
+
+// linesInProbe is how many lines share the test for a ledge. They span a radius, and the agent leaves by no narrower place.
+const linesInProbe = 4
+
+func compareStarts(e *edge, at geom.Vec) int { return slices.Compare(e.from[:], at[:]) }
 
 // openEdges returns the open edges that pass through a box, and perhaps other edges, ordered by their starts. The list lasts
 // until the next call.
-func (o *obstacles) openEdges(box geom.Box) []openEdge {
-	clear(o.edges)
-	for _, f := range o.near(box) {
-		if !f.walkable {
-			continue
-		}
-		corners := f.corners
-		if leftOf(corners[0], corners[1], corners[2]) < 0 { // of a two-sided source
-			slices.Reverse(corners[:])
-		}
-		for k, from := range corners {
-			o.edges[openEdge{from, corners[(k+1)%3]}] = true
+func (o *obstacles) openEdges(box geom.Box) []*edge {
+	faces := o.near(box)
+	for _, f := range faces {
+		if f.walkable && f.edges[0] == nil {
+			o.addEdges(f)
 		}
 	}
 	o.open = o.open[:0]
-	for e := range o.edges {
-		if !o.edges[openEdge{e.to, e.from}] && flat(e.from) != flat(e.to) {
-			o.open = append(o.open, e)
+	for _, f := range faces {
+		for _, e := range f.edges {
+			if e != nil && !e.shared && e.search != o.searches && flat(e.from) != flat(e.to) {
+				e.search = o.searches
+				e.measure(o.settings)
+				o.open = append(o.open, e)
+			}
 		}
 	}
-	slices.SortFunc(o.open, func(a, b openEdge) int { return cmp.Or(compareStarts(a, b.from), slices.Compare(a.to[:], b.to[:])) })
+	slices.SortFunc(o.open, func(a, b *edge) int {
+		if order := compareStarts(a, b.from); order != 0 {
+			return order
+		}
+		return slices.Compare(a.to[:], b.to[:])
+	})
 	return o.open
+}
+
+func (o *obstacles) addEdges(f *face) {
+	corners := f.corners
+	if leftOf(corners[0], corners[1], corners[2]) < 0 { // of a two-sided source
+		slices.Reverse(corners[:])
+	}
+	for k, from := range corners {
+		to := corners[(k+1)%3]
+		key := [2]geom.Point{from.Round(), to.Round()}
+		if f.edges[k] = o.edges[key]; f.edges[k] != nil { // the face is in several tiles
+			continue
+		}
+		f.edges[k] = &edge{from: from, to: to}
+		o.edges[key] = f.edges[k]
+		if twin := o.edges[[2]geom.Point{key[1], key[0]}]; twin != nil {
+			twin.shared, f.edges[k].shared = true, true
+		}
+	}
+}
+
+func (e *edge) measure(s *Settings) {
+	if e.lines > 0 {
+		return
+	}
+	e.length = geom.DistanceXZ(e.from, e.to)
+	e.along = flat(e.to.Sub(e.from)).Scale(1 / e.length)
+	e.out = geom.Vec{0 - e.along[2], 0, e.along[0]}
+	// The lines are close enough to find any opening that the mesh itself is sure to pass. Their count is odd, so that the
+	// middle of even the shortest edge has one.
+	e.lines = int(math.Ceil(e.length/float64(max(geom.Voxel/2, s.Radius/4)))) | 1
+}
+
+// point returns where a line crosses the edge.
+func (e *edge) point(line float64) geom.Vec { return e.from.Lerp(e.to, (line+0.5)/float64(e.lines)) }
+
+// lineAt returns the number of the line through a point, which need not be whole.
+func (e *edge) lineAt(p geom.Vec) float64 {
+	return float64(p.Sub(e.from).Dot(e.along)/e.length*float64(e.lines)) - 0.5
+}
+
+// mayBeLedge reports whether the floor ends at a line of an edge, or soon after. Most open edges are only seams or steps.
+func (g *Generator) mayBeLedge(e *edge, line int) bool {
+	group := line / linesInProbe
+	key := probeKey{e, group}
+	isLedge, known := g.obstacles.probes[key]
+	if !known {
+		first, end := group*linesInProbe, min((group+1)*linesInProbe, e.lines)
+		at, setback := e.point(float64(first+end-1)/2), g.settings.setback()
+		g.obstacles.section(&g.profile, ray{at, e.out}, setback+g.settings.widestGap(), at[1], at[1])
+		isLedge = g.profile.floorAround(0, at[1], at[1]).to <= setback
+		g.obstacles.probes[key] = isLedge
+	}
+	return isLedge
 }
 
 // takeoff is a line on which a link may leave a ledge. Only the level decides these lines, so they are the same however
@@ -52,36 +120,37 @@ func (o *obstacles) openEdges(box geom.Box) []openEdge {
 type takeoff struct {
 	// ray starts a radius behind the edge, at the edge's height.
 	ray
-	mayDrop bool
-	// ledge is the length of the edge, and aside how far the line is from its middle.
-	ledge, aside float64
+	edge *edge
+	// line is the nearest of the lines that cross the edge squarely, and atCorner is set if it is not that line itself.
+	line     int
+	atCorner bool
+}
+
+// aside returns how far the line is from the middle of its edge.
+func (t *takeoff) aside() float64 {
+	return float64(math.Abs((float64(t.line)+0.5)/float64(t.edge.lines)-0.5) * t.edge.length)
 }
 
 // takeoffs yields the lines that may cross the wall of the mesh from a to b.
-func (s *Settings) takeoffs(edges []openEdge, a, b geom.Vec) iter.Seq[takeoff] {
-	// The lines are close enough to find any opening that the mesh itself is sure to pass.
-	radius, spacing := float64(s.Radius), float64(max(geom.Voxel/2, s.Radius/4))
+func (s *Settings) takeoffs(edges []*edge, a, b geom.Vec) iter.Seq[takeoff] {
+	radius, setback := float64(s.Radius), s.setback()
 	return func(yield func(takeoff) bool) {
 		for _, e := range edges {
-			along, out := axes(e.from, e.to)
-			length := geom.DistanceXZ(e.from, e.to)
-			// The count is odd, so that the middle of even the shortest edge has a line.
-			count := float64(int(math.Ceil(length/spacing)) | 1)
-			number := func(p geom.Vec) float64 { return float64(p.Sub(e.from).Dot(along)/length*count) - 0.5 }
-			for i := max(0, math.Floor(number(a))); i <= min(count-1, math.Ceil(number(b))); i++ {
-				share := (i + 0.5) / count
-				line := ray{e.from.Lerp(e.to, share).Sub(out.Scale(radius)), out}
-				if !yield(takeoff{line, true, length, float64(math.Abs(share-0.5) * length)}) {
+			beyondA, beyondB := a.Sub(e.from).Dot(e.out), b.Sub(e.from).Dot(e.out)
+			if min(beyondA, beyondB) > geom.Voxel || max(beyondA, beyondB) < -setback-radius {
+				continue
+			}
+			for i := max(0, int(math.Floor(e.lineAt(a)))); i <= min(e.lines-1, int(math.Ceil(e.lineAt(b)))); i++ {
+				if !yield(takeoff{ray{e.point(float64(i)).Sub(e.out.Scale(radius)), e.out}, e, i, false}) {
 					return
 				}
 			}
 			if s.jump == 0 || !endsAtCorner(edges, e) {
 				continue
 			}
-			pivot := e.to.Sub(out.Add(along).Scale(radius + geom.Voxel/2))
-			for _, degrees := range [...]float64{45, 22.5, 67.5} {
-				sin, cos := geom.SinCos(degrees)
-				if !yield(takeoff{ray{pivot, out.Scale(cos).Add(along.Scale(sin))}, false, length, length / 2}) {
+			pivot := e.to.Sub(e.out.Add(e.along).Scale(radius + geom.Voxel/2))
+			for _, turn := range cornerTurns {
+				if !yield(takeoff{ray{pivot, e.out.Scale(turn.cos).Add(e.along.Scale(turn.sin))}, e, e.lines - 1, true}) {
 					return
 				}
 			}
@@ -89,16 +158,20 @@ func (s *Settings) takeoffs(edges []openEdge, a, b geom.Vec) iter.Seq[takeoff] {
 	}
 }
 
+// cornerTurns are the directions of jumps from a corner: 45°, 22.5° and 67.5° from square to its first edge.
+var cornerTurns = [...]struct{ sin, cos float64 }{
+	{math.Sqrt2 / 2, math.Sqrt2 / 2}, {0.3826834323650898, 0.9238795325112867}, {0.9238795325112867, 0.3826834323650898},
+}
+
 // endsAtCorner reports whether the ground may jut out at the end of an edge: no edge goes on from there about straight, or outwards.
-func endsAtCorner(edges []openEdge, e openEdge) bool {
+func endsAtCorner(edges []*edge, e *edge) bool {
 	const slightTurn = 0.35 // the sine of 20°
-	along, out := axes(e.from, e.to)
 	first, _ := slices.BinarySearchFunc(edges, e.to, compareStarts)
 	for _, next := range edges[first:] {
 		if next.from != e.to {
 			break
 		}
-		if onward, _ := axes(next.from, next.to); onward.Dot(out) > 0 || onward.Dot(out) > -slightTurn && onward.Dot(along) > 0 {
+		if outwards := next.along.Dot(e.out); outwards > 0 || outwards > -slightTurn && next.along.Dot(e.along) > 0 {
 			return false
 		}
 	}
@@ -108,7 +181,7 @@ func endsAtCorner(edges []openEdge, e openEdge) bool {
 // leaves returns where the line leaves the mesh by the wall from a to b, and how far that is along the line.
 func (t *takeoff) leaves(a, b geom.Vec) (at geom.Vec, along float64, found bool) {
 	first, last := t.left(&a), t.left(&b)
-	if _, out := axes(a, b); out.Dot(t.direction) <= 0 || first == last || float64(first*last) > 0 {
+	if first == last || float64(first*last) > 0 || leftOf(a, b, a.Add(t.direction)) >= 0 {
 		return at, 0, false
 	}
 	at = a.Lerp(b, first/(first-last))

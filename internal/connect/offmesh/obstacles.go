@@ -21,6 +21,8 @@ type face struct {
 	// slope is the rise of walkable ground over a unit of length, and zero for any other face.
 	slope    float64
 	walkable bool
+	// edges are nil until a search for open edges meets a walkable face.
+	edges [3]*edge
 	// search numbers the last search that found the face.
 	search int
 }
@@ -45,15 +47,18 @@ type obstacles struct {
 	searches   int
 	found      []*face
 	part, half []geom.Vec
-	edges      map[openEdge]bool
-	open       []openEdge
+	// edges holds those of the faces that searches have met, by their ends, and probes the answers of mayBeLedge.
+	edges  map[[2]geom.Point]*edge
+	probes map[probeKey]bool
+	open   []*edge
 }
 
 func (o *obstacles) reset(s *Settings, around Surroundings) {
 	for _, c := range o.columns {
 		o.spare = append(o.spare, c)
 	}
-	o.settings, o.around, o.columns, o.edges = s, around, map[geom.Coord]*column{}, map[openEdge]bool{}
+	o.settings, o.around, o.columns = s, around, map[geom.Coord]*column{}
+	o.edges, o.probes = map[[2]geom.Point]*edge{}, map[probeKey]bool{}
 }
 
 func (o *obstacles) binsAcross() int { return int(o.settings.grid.TileUnits())/binSide + 1 }
