@@ -100,19 +100,28 @@ func (e *edge) lineAt(p geom.Vec) float64 {
 	return float64(p.Sub(e.from).Dot(e.along)/e.length*float64(e.lines)) - 0.5
 }
 
-// mayBeLedge reports whether the floor ends at a line of an edge, or soon after. Most open edges are only seams or steps.
+// mayBeLedge reports whether an agent might leave an edge by one of its lines.
 func (g *Generator) mayBeLedge(e *edge, line int) bool {
-	group := line / linesInProbe
-	key := probeKey{e, group}
+	key := probeKey{e, line / linesInProbe}
 	isLedge, known := g.obstacles.probes[key]
 	if !known {
-		first, end := group*linesInProbe, min((group+1)*linesInProbe, e.lines)
-		at, setback := e.point(float64(first+end-1)/2), g.settings.setback()
-		g.obstacles.section(&g.profile, ray{at, e.out}, setback+g.settings.widestGap(), at[1], at[1])
-		isLedge = g.profile.floorAround(0, at[1], at[1]).to <= setback
+		first, end := key.group*linesInProbe, min((key.group+1)*linesInProbe, e.lines)
+		isLedge = g.isLedge(ray{e.point(float64(first+end-1) / 2), e.out})
 		g.obstacles.probes[key] = isLedge
 	}
 	return isLedge
+}
+
+// isLedge reports whether the floor ends soon along a ray from an edge, with no wall on that edge. Most open edges are only
+// seams, steps or the feet of walls.
+func (g *Generator) isLedge(r ray) bool {
+	s, y := g.settings, r.origin[1]
+	g.obstacles.section(&g.profile, r, s.setback()+s.widestGap(), y, y)
+	if g.profile.floorAround(0, y, y).to > s.setback() {
+		return false
+	}
+	chest, half := geom.Vec{0, float64((s.foot() + float64(s.Height)) / 2), 0}, float64(s.Radius/2)
+	return !g.obstacles.crosses(r.at(-half).Add(chest), r.at(half).Add(chest), 0)
 }
 
 // takeoff is a line on which a link may leave a ledge. Only the level decides these lines, so they are the same however
