@@ -1,6 +1,7 @@
 package build
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"sync/atomic"
@@ -49,7 +50,11 @@ func TestAPanicOnAWorkerDoesNotEndAWatch(t *testing.T) {
 	}
 	done := make(chan error)
 	go func() { done <- watcher.run(t.Context(), p.manifest.Path) }()
-	t.Cleanup(func() { <-done })
+	t.Cleanup(func() {
+		if err := <-done; !errors.Is(err, context.Canceled) {
+			t.Errorf("the watch ended with %v", err)
+		}
+	})
 	if problem := w.failed(); !diag.IsInternal(problem) {
 		t.Fatalf("got %v", problem)
 	}

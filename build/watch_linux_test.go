@@ -1,6 +1,8 @@
 package build
 
 import (
+	"context"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -53,7 +55,11 @@ func TestAWatchOutlivesItsFolder(t *testing.T) {
 					options := WatchOptions{Options: Options{HookOutput: io.Discard}, Poll: DefaultPoll}
 					done := make(chan error)
 					go func() { done <- Watch(t.Context(), m.Path, options, func(e Event) { w.events <- e }) }()
-					t.Cleanup(func() { <-done })
+					t.Cleanup(func() {
+						if err := <-done; !errors.Is(err, context.Canceled) {
+							t.Errorf("the watch ended with %v", err)
+						}
+					})
 					w.built()
 					w.silentFor(5 * time.Second)
 					must(t, os.CopyFS(swapped+".new", os.DirFS(swapped)))

@@ -24,7 +24,7 @@ type Converter struct {
 }
 
 func readConverter(t *table) Converter {
-	c := Converter{Match: t.path("match", ""), Line: t.place("match"), Command: t.command("command")}
+	c := Converter{Match: t.path("match"), Line: t.place("match"), Command: t.command("command")}
 	c.Timeout = t.seconds("timeout", 0)
 	t.require("match", `"*.usd"`)
 	if !slices.ContainsFunc([]string{".blend", ".fbx", ".dae"}, func(builtIn string) bool {

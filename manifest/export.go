@@ -65,7 +65,7 @@ func suitsFormat(t *table, export Export, written string) bool {
 // readExport also returns the path as it is written, which is "" after a mistake.
 func readExport(t *table, m *Manifest) (export Export, written string) {
 	names := m.agentNames()
-	written = t.path("path", "")
+	written = t.path("path")
 	agent := names[0]
 	if format, _ := exportformat.Of(written); format == exportformat.Store {
 		agent = ""

@@ -29,7 +29,7 @@ func readManifest(root *table, dir string) *Manifest {
 }
 
 func readStore(root *table, dir string) string {
-	store := root.path("store", "")
+	store := root.path("store")
 	if !root.has("store") {
 		return storepath.Default(filepath.Join(dir, filepath.Base(root.doc.file)))
 	}

@@ -17,7 +17,7 @@ func readSources(root *table, areas *areaList) []Source {
 func readSource(t *table, areas *areaList) Source {
 	t.require("path", `"level.obj"`)
 	source := Source{
-		Path:     t.path("path", ""),
+		Path:     t.path("path"),
 		Line:     t.place("path"),
 		Position: t.vector("position", uniform(0)),
 		Rotation: t.vector("rotation", uniform(0)),

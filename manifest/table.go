@@ -225,8 +225,8 @@ func (t *table) text(key, fallback string) string {
 }
 
 // path reads a path and gives it forward slashes, so that one manifest serves every system.
-func (t *table) path(key, fallback string) string {
-	return strings.ReplaceAll(t.oneLine(key, fallback, slashRemedy), `\`, "/")
+func (t *table) path(key string) string {
+	return strings.ReplaceAll(t.oneLine(key, "", slashRemedy), `\`, "/")
 }
 
 func (t *table) oneLine(key, fallback, escapeRemedy string) string {

@@ -16,7 +16,7 @@ func HasWriter(path string) bool {
 	if err != nil {
 		return false
 	}
-	defer unix.Close(file) //nolint:errcheck // nothing was written
+	defer unix.Close(file)
 	if _, err = unix.FcntlInt(uintptr(file), unix.F_SETLEASE, unix.F_RDLCK); err == nil {
 		_, _ = unix.FcntlInt(uintptr(file), unix.F_SETLEASE, unix.F_UNLCK) // closing ends the lease too, unless a fork shares it
 	}

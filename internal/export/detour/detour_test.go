@@ -97,7 +97,7 @@ func checkPolygon(t *testing.T, p *polygon, grain float64) {
 func checkBends(t *testing.T, p *polygon) {
 	for k, c := range p.corners {
 		bend := turn(p.at(k-1), c.at, p.at(k+1)) / distanceXZ(p.at(k-1), c.at) / distanceXZ(c.at, p.at(k+1))
-		if len(p.corners) > 3 && bend < 1e-4 && !(c.isWall() && p.edge(k-1).isWall()) {
+		if len(p.corners) > 3 && bend < 1e-4 && (!c.isWall() || !p.edge(k-1).isWall()) {
 			t.Fatalf("straight corner at %v of %v", c.at, p.corners)
 		}
 	}
