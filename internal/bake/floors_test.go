@@ -31,7 +31,9 @@ func paving(size, joint float64, crossed bool) testscene.Scene {
 	return append(scene, box(x, -1, -1.5, 4.5, 0, 1.5))
 }
 
-func TestVoxelsCloseGapsUpToMaxGap(t *testing.T) {
+func TestBothMethodsCloseGapsUpToMaxGap(t *testing.T) { bothMethods(t, closeGapsUpToMaxGap) }
+
+func closeGapsUpToMaxGap(t *testing.T) {
 	for _, gap := range []float64{0, 0.05, 0.1, 0.35, 1} {
 		a := human
 		a.gap = gap
@@ -54,7 +56,9 @@ func holed(side float64) testscene.Scene {
 	return testscene.Scene{box(-4.5, -1, -0.7, -half, 0, 0.7), box(half, -1, -0.7, 4.5, 0, 0.7), box(-half, -1, -0.7, half, 0, -half), box(-half, -1, half, half, 0, 0.7)}
 }
 
-func TestVoxelsCloseHolesUpToMaxGap(t *testing.T) {
+func TestBothMethodsCloseHolesUpToMaxGap(t *testing.T) { bothMethods(t, closeHolesUpToMaxGap) }
+
+func closeHolesUpToMaxGap(t *testing.T) {
 	expectCrossed(t, "small", human, holed(0.1), 0, true)
 	expectCrossed(t, "large", human, holed(0.14), 0, false)
 }
@@ -68,7 +72,11 @@ func stairs(count int, tread, riser float64) testscene.Scene {
 	return scene
 }
 
-func TestVoxelsClimbOnlyFromFootholdToFoothold(t *testing.T) {
+func TestBothMethodsClimbOnlyFromFootholdToFoothold(t *testing.T) {
+	bothMethods(t, climbOnlyFromFootholdToFoothold)
+}
+
+func climbOnlyFromFootholdToFoothold(t *testing.T) {
 	for _, c := range []struct {
 		count        int
 		tread, riser float64
@@ -108,14 +116,22 @@ func cliff(rng *rand.Rand, degrees, facet, roughness float64) testscene.Scene {
 	return testscene.Scene{ground}
 }
 
-func TestVoxelsClimbRoughGroundOnlyWithinTheSlopeLimit(t *testing.T) {
+func TestBothMethodsClimbRoughGroundOnlyWithinTheSlopeLimit(t *testing.T) {
+	bothMethods(t, climbRoughGroundOnlyWithinTheSlopeLimit)
+}
+
+func climbRoughGroundOnlyWithinTheSlopeLimit(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 5))
 	for _, degrees := range []float64{30, 55, 65} {
 		expectCrossed(t, fmt.Sprint(degrees), human, cliff(rng, degrees, 0.1, 0.03), 2, degrees < human.slope)
 	}
 }
 
-func TestVoxelsStepOverSteepFacesWithinAStep(t *testing.T) {
+func TestBothMethodsStepOverSteepFacesWithinAStep(t *testing.T) {
+	bothMethods(t, stepOverSteepFacesWithinAStep)
+}
+
+func stepOverSteepFacesWithinAStep(t *testing.T) {
 	for _, c := range []struct {
 		name    string
 		section [][2]float64
@@ -138,7 +154,11 @@ func TestVoxelsStepOverSteepFacesWithinAStep(t *testing.T) {
 	}
 }
 
-func TestVoxelsMeasureHeadroomStraightUpOnSlopesAndStairs(t *testing.T) {
+func TestBothMethodsMeasureHeadroomStraightUpOnSlopesAndStairs(t *testing.T) {
+	bothMethods(t, measureHeadroomStraightUpOnSlopesAndStairs)
+}
+
+func measureHeadroomStraightUpOnSlopesAndStairs(t *testing.T) {
 	// roof returns a ceiling over X from -1 to 1 that starts at a height and climbs.
 	roof := func(height, rise float64) testscene.Object {
 		ceiling := extruded([2]float64{-1, height}, [2]float64{1, height + rise})

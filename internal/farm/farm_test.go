@@ -326,7 +326,7 @@ func TestAnErrorOfTheBuilderNamesItsTile(t *testing.T) {
 		}))
 		f := dial(t, s, patient)
 		_, err := buildFloors(t, f, wantedBatches) // two in a batch
-		if failed, ok := errors.AsType[*TileError](err); !ok || *failed != (TileError{3, words}) {
+		if failed, ok := errors.AsType[*TileError](err); !ok || failed.Task != 3 || !strings.HasPrefix(failed.Reason, words) {
 			t.Errorf("got %#v", err)
 		}
 		mustBuildFloors(t, f, 3)

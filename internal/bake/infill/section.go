@@ -49,7 +49,7 @@ func (c *section) take(origin geom.Point, direction geom.XZ, from, to float64) {
 	c.sample(origin, direction, from, to, near)
 	isFoothold := func(s sample) bool { return s.foothold }
 	if far > near && c.mayBeWalked(from, to) &&
-		!(slices.ContainsFunc(c.samples[:c.indexOf(from)+1], isFoothold) && slices.ContainsFunc(c.samples[c.indexOf(to):], isFoothold)) {
+		(!slices.ContainsFunc(c.samples[:c.indexOf(from)+1], isFoothold) || !slices.ContainsFunc(c.samples[c.indexOf(to):], isFoothold)) {
 		c.sample(origin, direction, from, to, far)
 	}
 }
@@ -188,7 +188,7 @@ func (c *section) findFootholds() {
 	}
 	// Twice the width is needed to tell rough ground from a steep run of small steps.
 	for i := 0; rough && i+2*width <= len(c.samples); i++ {
-		if stretch := c.samples[i : i+2*width]; !(stretch[0].foothold && stretch[width].foothold && stretch[2*width-1].foothold) && c.isGentle(stretch) {
+		if stretch := c.samples[i : i+2*width]; (!stretch[0].foothold || !stretch[width].foothold || !stretch[2*width-1].foothold) && c.isGentle(stretch) {
 			markFoothold(stretch)
 		}
 	}
