@@ -164,7 +164,15 @@ func (f *floors) riserNear(at geom.Vec, least float64) (riser *freeEdge) {
 // judgeNarrow keeps walkable ground unless it would let the agent gain more than a step between footholds. The lowest
 // trim on a wall is then lowered to the floor, so that it takes nothing from a passage.
 func (f *floors) judgeNarrow(at geom.Vec, way geom.XZ) verdict {
-	if f.survey(at, way, f.footholdReach()).onFoothold {
+	onFoothold := f.survey(at, way, f.footholdReach()).onFoothold
+	// A hairline must share the shadows of the ground below it. Otherwise it narrows the gap that a thickened shadow makes,
+	// and rounding decides whether a weld closes that.
+	if f.section.treadWidth() <= thickening {
+		if lowest, _ := f.section.relief(-thickening, thickening, at[1]); lowest < at[1]-surface.Flush {
+			return verdict{true, lowest - at[1]}
+		}
+	}
+	if onFoothold {
 		return verdict{isFloor: true}
 	}
 	s, step := f.survey(at, way, f.sectionReach()), surface.HighestStep(&f.Settings)

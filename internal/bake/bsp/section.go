@@ -189,6 +189,22 @@ func (s *section) firstCrossing(top *trace, from, to float64) float64 {
 	return first
 }
 
+// treadWidth returns the distance between the nearest jumps in height on either side of the section's point.
+func (s *section) treadWidth() float64 {
+	behind := math.Inf(-1)
+	for i := 1; i < len(s.surface); i++ {
+		start := s.surface[i].from
+		if math.Abs(start.height-s.surface[i-1].to.height) <= surface.Flush {
+			continue
+		}
+		if start.distance > 0 {
+			return start.distance - behind
+		}
+		behind = start.distance
+	}
+	return math.Inf(1)
+}
+
 // relief returns the least and the greatest height of the surface between two distances, and of one height more.
 func (s *section) relief(from, to, height float64) (lowest, highest float64) {
 	lowest, highest = height, height
