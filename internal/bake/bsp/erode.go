@@ -23,6 +23,8 @@ type eroder struct {
 	// seen has, for each node, the last wall whose flood has reached it, counting from 1.
 	seen    []int32
 	pending []int32
+	// soleCorners files the walls whose start has no other storey over or under it.
+	soleCorners buckets
 }
 
 // wall is a straight run, with the arc round its end if the floor wraps round that.
@@ -44,14 +46,52 @@ func (r *eroder) erode(c *cells) {
 	r.turn.Z = math.Sqrt(1 - float64(r.turn.X*r.turn.X))
 	var curves [][2]geom.Point
 	c.eachWall(func(loop []bend) { curves = r.offsetLoop(curves, loop) })
+	r.fileSoleCorners()
 	for _, ends := range curves {
-		c.mesh.DrawUnbroken(ends[0], ends[1])
+		if !r.isBuried(ends[0].XZ(), ends[1].XZ()) {
+			c.mesh.DrawUnbroken(ends[0], ends[1])
+		}
 	}
 	c.makeNodes()
 	r.seen = scratch.Zeroed(r.seen, len(c.nodes))
 	for i := range r.walls {
 		r.flood(&r.walls[i], int32(i)+1)
 	}
+}
+
+func (r *eroder) fileSoleCorners() {
+	r.soleCorners.reset(r.box(), len(r.walls))
+	for i := range r.walls {
+		if w := &r.walls[i]; r.isOnlyStorey(w.bend) {
+			r.soleCorners.addPoint(i, w.at)
+		}
+	}
+	r.soleCorners.finish()
+}
+
+func (r *eroder) isOnlyStorey(b bend) bool {
+	for e := r.mesh.Leaving(b.vertex); ; {
+		first, end := r.layersOf(e)
+		if slices.ContainsFunc(r.layers[first:end], func(l layer) bool { return !r.near(l.band, b.band) }) {
+			return false
+		}
+		if e = r.mesh.Around(e); e == r.mesh.Leaving(b.vertex) {
+			return true
+		}
+	}
+}
+
+// isBuried reports whether a part of a curve is well within the radius of a sole corner. The straight way to that meets a
+// wall on every storey, so the part bounds no navmesh. Among crowded walls nearly all are, and would cross each other.
+func (r *eroder) isBuried(p, q geom.XZ) (buried bool) {
+	deep := max(r.radius-2*bulge, 0)
+	r.soleCorners.inRect(rect{p, p}.grown(deep), func(first, last int32) {
+		buried = buried || slices.ContainsFunc(r.soleCorners.in(first, last), func(i int32) bool {
+			toP, toQ := p.Sub(r.walls[i].at), q.Sub(r.walls[i].at)
+			return max(toP.Dot(toP), toQ.Dot(toQ)) < deep*deep
+		})
+	})
+	return buried
 }
 
 // offsetLoop notes the walls that are near the tile, and appends the parts of their curve that are in it.
