@@ -141,7 +141,9 @@ func (t *contourTracer) stepInPassage(n int32, side geom.Side) (int32, geom.Side
 
 func (t *contourTracer) addCrossing(n int32, side geom.Side) {
 	at, narrow := t.passages.crossing(n, side)
-	t.region.Contour = append(t.region.Contour, polygonize.ContourPoint{At: at, Anchor: n, Edge: polygonize.Wall, Narrow: narrow})
+	t.region.Contour = append(t.region.Contour, polygonize.ContourPoint{})
+	p := &t.region.Contour[len(t.region.Contour)-1] // a literal would stall when it is copied from the stack
+	p.At, p.Anchor, p.Edge, p.Narrow = at, n, polygonize.Wall, narrow
 }
 
 // addEnd adds the PlusX or MinusX end of a segment. If a seam ends there, it is a corner whatever the flank needs.

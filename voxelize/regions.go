@@ -93,9 +93,16 @@ func (s *regions) partition(p *passages) {
 	s.measureStrips()
 	s.claims = scratch.Extend(s.claims, 2*l.Width)
 	s.members, s.starts = s.members[:0], append(s.starts[:0], 0)
+	if len(s.seeds) == 0 {
+		return
+	}
+	// The first region takes most strips, which then need no sorting.
+	s.grow(slices.Min(s.seeds))
+	isTaken := func(seed int64) bool { return s.strips[int32(seed)].region != noRegion }
+	s.seeds = slices.DeleteFunc(s.seeds, isTaken)
 	slices.Sort(s.seeds)
 	for _, seed := range s.seeds {
-		if s.strips[int32(seed)].region == noRegion {
+		if !isTaken(seed) {
 			s.grow(seed)
 		}
 	}

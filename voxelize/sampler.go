@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"navwatch/internal/bake/surface"
+	"navwatch/internal/base/scratch"
 	"navwatch/internal/tile"
 	"navwatch/voxelize/internal/kernel"
 )
@@ -23,11 +24,12 @@ type obstacleSampler struct {
 	role   kernel.Role
 
 	// The lists are arrays whose sizes are powers of two, which spares the loops their bounds checks.
-	hits             [mostHits]hit
-	listed           [mostListed]pair
-	bodies           [mostBodies]pair
-	feet             [mostFeet]pair
-	inBodies, atFeet int
+	hits     [mostHits]hit
+	listed   [mostListed]pair
+	bodies   [mostBodies]pair
+	inBodies int
+	// feet wait until all that blocks is known, which spares many of them.
+	feet []pair
 	// offsets leads from a block's first cell to each bit's cell.
 	offsets [64]uint32
 	probes  kernel.Probes
@@ -37,9 +39,7 @@ type obstacleSampler struct {
 
 const (
 	mostHits, mostListed, mostBodies = 256, 512, 1024
-	// mostFeet is larger, since pairs that wait until it is known what blocks are often spared.
-	mostFeet = 2048
-	batch    = len(kernel.Probes{}.Asked)
+	batch                            = len(kernel.Probes{}.Asked)
 )
 
 // hit is a trace that touches candidates, and the cells in which it does.
@@ -60,12 +60,13 @@ func (g *obstacleSampler) measure(s *obstacleCells, c *heightfield, triangles []
 	for bit := range int32(len(g.offsets)) {
 		g.offsets[bit] = uint32(bit/kernel.Lanes*s.Stride() + bit%kernel.Lanes)
 	}
-	for role, traces := range c.traces {
-		g.role, g.traces = kernel.Role(role), traces
+	// Steep faces come last, since their support matters only where something blocks and no ground is.
+	for _, role := range [...]kernel.Role{kernel.Blocks, kernel.Walked, kernel.Supports} {
+		g.role, g.traces = role, c.traces[role]
 		if len(s.candidates) == 0 || s.underfoot && g.role == kernel.Blocks {
 			continue
 		}
-		for first := 0; first < len(traces); first += mostHits {
+		for first := 0; first < len(g.traces); first += mostHits {
 			g.measureHits(g.findHits(first))
 		}
 		g.measureBodies()
@@ -98,9 +99,6 @@ func (g *obstacleSampler) measureHits(hits int) {
 			if g.inBodies+listed > mostBodies {
 				g.measureBodies()
 			}
-			if g.atFeet+listed > mostFeet {
-				g.measureFeet()
-			}
 		}
 	}
 }
@@ -125,7 +123,9 @@ func (g *obstacleSampler) sortByHeight(listed int) (left int) {
 		g.inBodies += g.sift(g.listed[:listed], g.bodyFilters, g.bodies[g.inBodies:])
 	}
 	if g.role != kernel.Blocks {
-		g.atFeet += g.sift(g.listed[:listed], g.footFilters, g.feet[g.atFeet:])
+		waiting := len(g.feet)
+		feet := scratch.Extend(g.feet, waiting+listed)
+		g.feet = feet[:waiting+g.sift(g.listed[:listed], g.footFilters, feet[waiting:])]
 	}
 	nexts := g.nexts
 	for _, p := range g.listed[:listed] {
@@ -182,10 +182,14 @@ func (g *obstacleSampler) measureBodies() {
 func (g *obstacleSampler) measureFeet() {
 	candidates, traces, bends := g.candidates, g.traces, g.role == kernel.Walked && g.farthestBend != 0
 	walked := -mask(oneIf(g.role == kernel.Walked))
-	for next := 0; next < g.atFeet; {
+	feet := g.feet
+	if g.role == kernel.Supports && !g.underfoot {
+		feet = g.keepBlocked(feet)
+	}
+	for next := 0; next < len(feet); {
 		count := 0
-		for ; next < g.atFeet && count < batch; next++ {
-			p := g.feet[next&(mostFeet-1)]
+		for ; next < len(feet) && count < batch; next++ {
+			p := feet[next]
 			trace, candidate := &traces[p.trace()], &candidates[p.candidate()]
 			foot := candidate.foot
 			if g.farthestBend != 0 {
@@ -206,5 +210,15 @@ func (g *obstacleSampler) measureFeet() {
 			candidate.supported, candidate.walkable = candidate.supported|covered, candidate.walkable|covered&walked
 		}
 	}
-	g.atFeet = 0
+	g.feet = g.feet[:0]
+}
+
+// keepBlocked keeps the pairs whose candidates are partly blocked.
+func (g *obstacleSampler) keepBlocked(pairs []pair) []pair {
+	candidates, count := g.candidates, 0
+	for _, p := range pairs {
+		pairs[count] = p
+		count += oneIf(candidates[p.candidate()].blocked-1 < wholeCell-1)
+	}
+	return pairs[:count]
 }

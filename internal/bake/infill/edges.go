@@ -130,25 +130,27 @@ func (e *edgeFinder) findSuspects(triangles []tile.Triangle, known *box) {
 		}
 		t := &triangles[h.triangle]
 		if a != 0 && b != 0 {
-			e.addSuspect(t, t.V[0], t.V[1], known)
+			e.addSuspect(t, &t.V[0], &t.V[1], known)
 		}
 		if b != 0 && c != 0 {
-			e.addSuspect(t, t.V[1], t.V[2], known)
+			e.addSuspect(t, &t.V[1], &t.V[2], known)
 		}
 		if c != 0 && a != 0 {
-			e.addSuspect(t, t.V[2], t.V[0], known)
+			e.addSuspect(t, &t.V[2], &t.V[0], known)
 		}
 	}
 }
 
-func (e *edgeFinder) addSuspect(t *tile.Triangle, from, to geom.Point, known *box) {
-	if b := boxOf(from, to); !known.meets(&b) || from.X == to.X && from.Z == to.Z {
+func (e *edgeFinder) addSuspect(t *tile.Triangle, from, to *geom.Point, known *box) {
+	if b := boxOf(*from, *to); !known.meets(&b) || from.X == to.X && from.Z == to.Z {
 		return
 	}
 	if facesDown(t) {
 		from, to = to, from
 	}
-	e.suspects = append(e.suspects, suspect{edge: edge{from, to, t.Flags&^(tile.Closed|tile.Terrain|tile.Capped) | tile.Sheet}, triangle: t})
+	e.suspects = append(e.suspects, suspect{})
+	s := &e.suspects[len(e.suspects)-1] // a literal would stall when it is copied from the stack
+	s.from, s.to, s.flags, s.triangle = *from, *to, t.Flags&^(tile.Closed|tile.Terrain|tile.Capped)|tile.Sheet, t
 }
 
 // matchSuspects marks those that have a twin. Of equal edges it leaves one, so that repeated faces cost no more than one.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/scratch"
 )
 
 // maxStrictness is the strictness at which a contour keeps every bend. Each level below it halves the tolerances.
@@ -21,8 +22,10 @@ type simplifier struct {
 	points []ContourPoint
 	// strictness has a level for each point. It rises where simplified edges turn out to cross.
 	strictness []uint8
-	knots      []knot
-	alive      int
+	// sources has the points that become the first knots.
+	sources []int32
+	knots   []knot
+	alive   int
 }
 
 // knot is a corner of the loop being simplified.
@@ -64,28 +67,37 @@ func (s *simplifier) after(i int32) int32 {
 
 // fitClosely makes the first knots: the ends of borders and cuts, and enough others to follow the walls.
 func (s *simplifier) fitClosely() {
-	s.knots = s.knots[:0]
-	previous := s.points[len(s.points)-1].Edge
-	for i := range s.points {
-		p := &s.points[i]
-		if (p.Edge != Wall || previous != Wall) && !p.HeightOnly {
-			s.knots = append(s.knots, knot{at: p.At, source: int32(i), pinned: true})
+	s.sources = s.sources[:0]
+	for i := range int32(len(s.points)) {
+		if s.isPinned(i) {
+			s.sources = append(s.sources, i)
 		}
-		previous = p.Edge
 	}
-	if len(s.knots) == 0 {
+	if len(s.sources) == 0 {
 		first := s.farthestFrom(s.points[0].At)
-		for _, i := range [2]int32{first, s.farthestFrom(s.points[first].At)} {
-			s.knots = append(s.knots, knot{at: s.points[i].At, source: i})
-		}
+		s.sources = append(s.sources, first, s.farthestFrom(s.points[first].At))
 	}
-	seeds := len(s.knots)
+	seeds := len(s.sources)
 	for i := range seeds {
-		if first, last := s.knots[i].source, s.knots[(i+1)%seeds].source; s.points[first].Edge == Wall {
+		if first, last := s.sources[i], s.sources[(i+1)%seeds]; s.points[first].Edge == Wall {
 			s.divide(first, last, seeds < 3)
 		}
 	}
-	slices.SortFunc(s.knots, func(a, b knot) int { return int(a.source - b.source) })
+	slices.Sort(s.sources)
+	s.knots = scratch.Resize(s.knots, len(s.sources))
+	for i, source := range s.sources {
+		k := &s.knots[i]
+		k.at, k.source, k.pinned = s.points[source].At, source, s.isPinned(source)
+	}
+}
+
+// isPinned reports whether a point is a corner of a border or a cut.
+func (s *simplifier) isPinned(i int32) bool {
+	p, previous := &s.points[i], &s.points[len(s.points)-1]
+	if i > 0 {
+		previous = &s.points[i-1]
+	}
+	return (p.Edge != Wall || previous.Edge != Wall) && !p.HeightOnly
 }
 
 func (s *simplifier) farthestFrom(from geom.Point) (farthest int32) {
@@ -101,20 +113,31 @@ func (s *simplifier) farthestFrom(from geom.Point) (farthest int32) {
 // divide adds knots between two points until the wall is followed to within the noise (Douglas and Peucker's method).
 func (s *simplifier) divide(first, last int32, always bool) {
 	a, b := s.points[first].At, s.points[last].At
-	worst, worstTurn, strictest, narrow := int32(-1), int64(0), uint8(0), false
+	worst, worstTurn := int32(-1), int64(0)
 	for i := s.after(first); i != last; i = s.after(i) {
 		if turn := geom.Abs(geom.Turn(a, b, s.points[i].At)); turn > worstTurn {
 			worst, worstTurn = i, turn
 		}
-		strictest, narrow = max(strictest, s.strictness[i]), narrow || s.points[i].Narrow
 	}
-	noise := s.tolerance(min(s.limits.Noise, s.limits.Away), strictest, narrow)
-	if worst < 0 || !always && !geom.OnBorder(a, b, s.limits.TileSize) && worstTurn <= noise*distance(a, b) {
+	if worst < 0 || !always && !geom.OnBorder(a, b, s.limits.TileSize) && s.isNoise(first, last, worstTurn) {
 		return
 	}
-	s.knots = append(s.knots, knot{at: s.points[worst].At, source: worst})
 	s.divide(first, worst, false)
+	s.sources = append(s.sources, worst)
 	s.divide(worst, last, false)
+}
+
+// isNoise reports whether the wall between two points may be left straight, given its greatest turn from that line.
+func (s *simplifier) isNoise(first, last int32, turn int64) bool {
+	noise, length := min(s.limits.Noise, s.limits.Away), distance(s.points[first].At, s.points[last].At)
+	if turn > int64(noise)*length {
+		return false
+	}
+	strictest, narrow := uint8(0), false
+	for i := s.after(first); i != last; i = s.after(i) {
+		strictest, narrow = max(strictest, s.strictness[i]), narrow || s.points[i].Narrow
+	}
+	return turn <= s.tolerance(noise, strictest, narrow)*length
 }
 
 func (s *simplifier) price(i int32) {
