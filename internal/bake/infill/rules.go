@@ -142,8 +142,7 @@ func (f *Filler) coverStep(e *frame, piece strip) {
 	if middle.out <= surface.Crack {
 		return
 	}
-	f.section.take(e.position(middle.onEdge()), e.outward, 0, middle.out)
-	if f.section.isWalked(0, middle.out) && !f.section.hasFootholdBetween(0, middle.out) {
+	if f.section.isOneStep(e.position(middle.onEdge()), e.outward, middle.out) {
 		f.addFloor(e, piece)
 	}
 }

@@ -43,14 +43,52 @@ func (c *section) reset(input *tile.Input, known box) {
 // take samples the line through a point of the ground between two distances, and on to the footholds on both sides if a step can
 // reach them. Nearly always they are next to it.
 func (c *section) take(origin geom.Point, direction geom.XZ, from, to float64) {
+	c.sample(origin, direction, from, to, c.near())
+	c.complete(origin, direction, from, to)
+}
+
+// isOneStep takes the line from a point of the ground to a distance, and reports whether all of it is within one step.
+func (c *section) isOneStep(origin geom.Point, direction geom.XZ, to float64) bool {
+	c.sample(origin, direction, 0, to, c.near())
+	if c.hasHole(0, to) {
+		return false
+	}
+	c.complete(origin, direction, 0, to)
+	return c.isWalked(0, to) && !c.hasFootholdBetween(0, to)
+}
+
+// near returns how far beyond its ends a section is sampled at first.
+func (c *section) near() float64 {
+	return float64(surface.NarrowestFoothold(&c.input.Settings)) + 2*c.stride
+}
+
+// widestGap returns how many samples a gap may have.
+func (c *section) widestGap() int {
+	return int(math.Ceil(float64(surface.WidestGap(&c.input.Settings)) / c.stride))
+}
+
+// hasHole reports whether there is ground between two distances, and a void that is wider than a gap.
+func (c *section) hasHole(from, to float64) bool {
+	run, longest, samples := 0, 0, c.samples[c.indexOf(from):c.indexOf(to)+1]
+	for i := range samples {
+		if run++; samples[i].height != void {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	return longest > c.widestGap() && longest < len(samples)
+}
+
+// complete finds the footholds of the first samples, and samples farther if it must.
+func (c *section) complete(origin geom.Point, direction geom.XZ, from, to float64) {
 	s := &c.input.Settings
-	foothold := float64(surface.NarrowestFoothold(s))
-	near, far := foothold+2*c.stride, float64(surface.WidestStep(s))-(to-from)+foothold
-	c.sample(origin, direction, from, to, near)
+	near, far := c.near(), float64(surface.WidestStep(s))-(to-from)+float64(surface.NarrowestFoothold(s))
+	c.findFootholds()
 	isFoothold := func(s sample) bool { return s.foothold }
 	if far > near && c.mayBeWalked(from, to) &&
 		(!slices.ContainsFunc(c.samples[:c.indexOf(from)+1], isFoothold) || !slices.ContainsFunc(c.samples[c.indexOf(to):], isFoothold)) {
 		c.sample(origin, direction, from, to, far)
+		c.findFootholds()
 	}
 }
 
@@ -77,8 +115,6 @@ func (c *section) sample(origin geom.Point, direction geom.XZ, from, to, beyond 
 	depth := 2*(s.Step+surface.Flush) + int32(min(float64(c.steepest*(to-from+beyond)), float64(s.Height)))
 	around.lowY, around.highY = origin.Y-depth, origin.Y+s.Height
 	c.faces.each(around, func(t *tile.Triangle) { c.addFace(t, origin, direction) })
-	c.closeGaps()
-	c.findFootholds()
 }
 
 // addFace raises the samples that a triangle lies over.
@@ -153,8 +189,7 @@ func cut(t *tile.Triangle, origin geom.Point, direction geom.XZ) (start, end off
 
 // closeGaps raises each dip that is no wider than a gap to its lower side.
 func (c *section) closeGaps() {
-	s := &c.input.Settings
-	widest := int(math.Ceil(float64(surface.WidestGap(s)) / c.stride))
+	s, widest := &c.input.Settings, c.widestGap()
 	for i := 0; i+2 < len(c.samples); i++ {
 		if c.samples[i+1].height >= c.samples[i].height-surface.Flush || c.isSmooth(i+1) {
 			continue
@@ -172,8 +207,9 @@ func (c *section) closeGaps() {
 	}
 }
 
-// findFootholds marks the smooth stretches of ground that are wide enough, and the rough ones.
+// findFootholds closes the gaps, and marks the smooth stretches of ground that are wide enough, and the rough ones.
 func (c *section) findFootholds() {
+	c.closeGaps()
 	width := max(int(float64(surface.NarrowestFoothold(&c.input.Settings))/c.stride), 1)
 	rough := false
 	for first, end := 0, 1; first < len(c.samples); first, end = end, end+1 {
