@@ -39,8 +39,8 @@ func (b *box) holds(other *box) bool {
 type boxIndex struct {
 	boxes            []box
 	alongXZ, upwards bands
-	// sets has those along X, Y and Z.
-	sets  [3]bandSets
+	// words has the sets of each 64 boxes, along X, Y and Z.
+	words [][3]bandSets
 	found []int32
 }
 
@@ -60,39 +60,22 @@ func (b bands) of(v int32) int32 {
 	return min(max((v-b.origin)>>(b.shift&31), 0), bandCount-1) & (bandCount - 1)
 }
 
-// bandSets holds one set after another, so that a query reads consecutive words.
-type bandSets struct {
-	started, ended []uint64
-	// words is the length of one set.
-	words int
-}
+type bandSets struct{ started, ended [bandCount + 1]uint64 }
 
-func (s *bandSets) reset(boxes int) {
-	s.words = (boxes + 63) / 64
-	s.started, s.ended = scratch.Zeroed(s.started, bandCount*s.words), scratch.Zeroed(s.ended, (bandCount+1)*s.words)
-}
-
-func (s *bandSets) add(number int, first, last int32) {
-	word, bit := number>>6, uint64(1)<<(number&63)
-	s.started[int(first)*s.words+word] |= bit
-	s.ended[int(last+1)*s.words+word] |= bit
+func (s *bandSets) add(bit uint64, first, last int32) {
+	s.started[first] |= bit
+	s.ended[last+1] |= bit
 }
 
 func (s *bandSets) accumulate() {
-	started, ended := s.started, s.ended[:len(s.started)]
-	for word := range s.words {
-		var allStarted, allEnded uint64
-		for i := word; i < len(started); i += s.words {
-			allStarted, allEnded = allStarted|started[i], allEnded|ended[i]
-			started[i], ended[i] = allStarted, allEnded
-		}
+	var started, ended uint64
+	for band := range bandCount {
+		started, ended = started|s.started[band], ended|s.ended[band]
+		s.started[band], s.ended[band] = started, ended
 	}
 }
 
-// between returns the sets whose difference is the boxes that meet some bands.
-func (s *bandSets) between(first, last int32) (started, ended []uint64) {
-	return s.started[int(last)*s.words:], s.ended[int(first)*s.words:]
-}
+func (s *bandSets) between(first, last int32) uint64 { return s.started[last] &^ s.ended[first] }
 
 func (x *boxIndex) reset() { x.boxes = x.boxes[:0] }
 
@@ -105,29 +88,27 @@ func (x *boxIndex) finish(square box) {
 		lowest, highest = min(lowest, x.boxes[i].lowY), max(highest, x.boxes[i].highY)
 	}
 	flat, up := bandsBetween(square.lowX, square.highX), bandsBetween(lowest, highest)
-	x.alongXZ, x.upwards = flat, up
-	for axis := range x.sets {
-		x.sets[axis].reset(len(x.boxes))
-	}
+	x.alongXZ, x.upwards, x.words = flat, up, scratch.Zeroed(x.words, (len(x.boxes)+63)/64)
 	for i := range x.boxes {
-		b := &x.boxes[i]
-		x.sets[0].add(i, flat.of(b.lowX), flat.of(b.highX))
-		x.sets[1].add(i, up.of(b.lowY), up.of(b.highY))
-		x.sets[2].add(i, flat.of(b.lowZ), flat.of(b.highZ))
+		b, sets, bit := &x.boxes[i], &x.words[i>>6], uint64(1)<<(i&63)
+		sets[0].add(bit, flat.of(b.lowX), flat.of(b.highX))
+		sets[1].add(bit, up.of(b.lowY), up.of(b.highY))
+		sets[2].add(bit, flat.of(b.lowZ), flat.of(b.highZ))
 	}
-	for axis := range x.sets {
-		x.sets[axis].accumulate()
+	for i := range x.words {
+		for axis := range 3 {
+			x.words[i][axis].accumulate()
+		}
 	}
 }
 
 // meeting returns the numbers of the boxes that meet one. They are valid until the next call.
 func (x *boxIndex) meeting(b box) []int32 {
 	flat, up, found := x.alongXZ, x.upwards, x.found[:0]
-	startedX, endedX := x.sets[0].between(flat.of(b.lowX), flat.of(b.highX))
-	startedY, endedY := x.sets[1].between(up.of(b.lowY), up.of(b.highY))
-	startedZ, endedZ := x.sets[2].between(flat.of(b.lowZ), flat.of(b.highZ))
-	for i := range x.sets[0].words {
-		for word := startedX[i] & startedY[i] & startedZ[i] &^ (endedX[i] | endedY[i] | endedZ[i]); word != 0; word &= word - 1 {
+	lowX, lowY, lowZ, highX, highY, highZ := flat.of(b.lowX), up.of(b.lowY), flat.of(b.lowZ), flat.of(b.highX), up.of(b.highY), flat.of(b.highZ)
+	for i := range x.words {
+		sets := &x.words[i]
+		for word := sets[0].between(lowX, highX) & sets[1].between(lowY, highY) & sets[2].between(lowZ, highZ); word != 0; word &= word - 1 {
 			if number := 64*i + bits.TrailingZeros64(word); b.meets(&x.boxes[number]) {
 				found = append(found, int32(number))
 			}
