@@ -114,6 +114,19 @@ func TestBSPSteepFacesWithinAStepAreWalkedOver(t *testing.T) {
 	}
 }
 
+// The steep face between a floor and a ramp beside it is a step where the ramp is still low, however high it ends.
+func TestBSPStepsOverTheTipOfASteepWedge(t *testing.T) {
+	chooseBSP(t)
+	const length = 5
+	for rise, joined := range map[float64]bool{1.2: true, 3: false} {
+		tip, foot, top := geom.Vec{-length / 2.0, 0, 0}, geom.Vec{length / 2.0, 0, 0}, geom.Vec{length / 2.0, rise, rise / 2}
+		near, far := geom.Vec{tip[0], 0, 4}, geom.Vec{top[0], rise, 4}
+		ramp := testscene.Object{Triangles: [][3]geom.Vec{{tip, top, foot}, {tip, near, far}, {tip, far, top}}}
+		scene := testscene.Scene{box(tip[0], -1, -3, foot[0], 0, 0), ramp}
+		expectJoined(t, human, scene, geom.Vec{0, 0, -2}, geom.Vec{0, rise / 2, 3}, joined)
+	}
+}
+
 func TestBSPClosesGapsUpToTheAgentsAndNoWider(t *testing.T) {
 	chooseBSP(t)
 	for gap, joined := range map[float64]bool{0.005: true, 0.099: true, 0.104: false} {

@@ -3,6 +3,7 @@ package bake
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"navwatch/internal/base/geom"
@@ -43,5 +44,23 @@ func BenchmarkBSPSlivers(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+// BenchmarkBSPCrowdedPoles has thin obstacles so close together that each is within the radius of many others.
+func BenchmarkBSPCrowdedPoles(b *testing.B) {
+	chooseBSP(b)
+	for _, count := range []int{100, 1000} {
+		rng, scene := rand.New(rand.NewPCG(1, 2)), testscene.Scene{box(1, -1, 1, 11, 0, 11)}
+		for range count {
+			x, z := 4+4*rng.Float64(), 4+4*rng.Float64()
+			scene = append(scene, box(x, 0, z, x+0.02, 3, z+0.02))
+		}
+		input := human.input(scene, geom.Coord{})
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			for b.Loop() {
+				build(b, input)
+			}
+		})
 	}
 }

@@ -188,7 +188,7 @@ func (f *floors) facesNear(ring []geom.XZ, distance float64, visit func(listed [
 func (f *floors) addFace(t *nearbyTriangle, box rect) {
 	var scratch [2][maxCorners]geom.Vec
 	ring := append(scratch[0][:0], relative(t.corners[0], f.corner), relative(t.corners[1], f.corner), relative(t.corners[2], f.corner))
-	own := face{walkable: t.mayBeFloor && t.Flags&tile.Walkable != 0, mayBeFloor: t.mayBeFloor, triangle: t, hasFreeEdge: t.free != [3]bool{}}
+	own := face{walkable: t.mayBeFloor && t.Flags&tile.Walkable != 0, mayBeFloor: t.mayBeFloor || t.tipMayBeStep, triangle: t, hasFreeEdge: t.free != [3]bool{}}
 	own.low, own.high = float64(t.box.Min.Y), float64(t.box.Max.Y)
 	if own.mayBeFloor {
 		own.facePlane = f.planeOf(ring, float64(t.turn))

@@ -10,7 +10,7 @@ import (
 )
 
 // Two kinds of fragment are in doubt: those of steep faces, which are floor only as part of a step, and narrow ones
-// under a riser, which may be trim. Each is judged by sections through it, a stride apart.
+// under a riser, which may be trim. Each is judged by sections through it, at most a stride apart.
 
 // verdict says what becomes of a part of a fragment.
 type verdict struct {
@@ -38,7 +38,7 @@ func (f *floors) standsOnFloor(own *face, ring []geom.XZ) bool {
 // fallsAway reports whether there is nothing to step down to from a short ring of a steep face, as on a rock or in a
 // treetop. It follows the mesh downhill from face to face, which spares most steep faces their shadows and sections.
 func (f *floors) fallsAway(own *face, ring []geom.XZ) bool {
-	if box := rectOf(ring); box.high.Sub(box.low).Length() > 2*f.stride() {
+	if box := rectOf(ring); box.high.Sub(box.low).Length() > f.stride() || own.triangle.tipMayBeStep {
 		return false
 	}
 	middle, downhill := middleOf(ring), own.height.gradient.Scale(-1/own.height.gradient.Length())
@@ -86,7 +86,11 @@ func (f *floors) addJudged(ring []geom.XZ) {
 		f.addFragments(ring)
 		return
 	}
-	way, count := b.Sub(a).Scale(1/length), math.Ceil(length/f.stride())
+	interval := f.stride()
+	if !f.walkable { // a wedge between two floors is a step only near its tip
+		interval /= 4
+	}
+	way, count := b.Sub(a).Scale(1/length), math.Ceil(length/interval)
 	beyond := func(n float64) linear { return linear{way, -way.Dot(a) - float64(n*length)/count} }
 	width := doubleArea(ring) / length
 	var previous verdict
@@ -95,7 +99,7 @@ func (f *floors) addJudged(ring []geom.XZ) {
 		if rest, part = f.rings.split(rest, beyond(n+1)); part == nil {
 			continue
 		}
-		own := f.judge(middleOf(part), width)
+		own := f.judge(part, width)
 		if own.isFloor != previous.isFloor || math.Abs(own.lift-previous.lift) > surface.Flush {
 			var before []geom.XZ
 			if ring, before = f.rings.split(ring, beyond(n)); before != nil {
@@ -128,10 +132,14 @@ func (f *floors) apply(v verdict, ring []geom.XZ) {
 	}
 }
 
-// judge takes the middle of a part of a fragment, and a bound on its width.
-func (f *floors) judge(middle geom.XZ, width float64) verdict {
+// judge takes a part of a fragment, and a bound on its width.
+func (f *floors) judge(part []geom.XZ, width float64) verdict {
+	middle := middleOf(part)
 	at := geom.Vec{middle.X, min(max(f.floor.height.at(middle), f.floor.low), f.floor.high), middle.Z}
 	if !f.walkable {
+		if low, high := span(part, f.floor.height); !f.fitsStep((high-low)/f.floor.height.gradient.Length(), high-low) {
+			return verdict{}
+		}
 		return f.judgeSteep(at)
 	}
 	if riser := f.riserNear(at, min(width+2*thickening, float64(surface.NarrowestFoothold(&f.Settings)))); riser != nil {
@@ -187,22 +195,22 @@ func (f *floors) judgeNarrow(at geom.Vec, way geom.XZ) verdict {
 	return verdict{}
 }
 
-// judgeSteep looks up and down the face first. The ends of a ridge or a gutter are crossed in other directions.
+// judgeSteep looks up and down the face first. Wedges and the ends of a ridge or a gutter are crossed in other directions.
 func (f *floors) judgeSteep(at geom.Vec) verdict {
 	uphill, step := f.floor.height.gradient.Scale(1/f.floor.height.gradient.Length()), surface.HighestStep(&f.Settings)
 	level := uphill.Left()
+	onCliff := false
 	for i, way := range [4]geom.XZ{uphill, level, uphill.Add(level).Scale(math.Sqrt2 / 2), uphill.Sub(level).Scale(math.Sqrt2 / 2)} {
 		s := f.survey(at, way, f.sectionReach())
-		if s.onFoothold || f.isStep(&s) {
+		// Along a cliff, a line through a few small facets is level, and would pass for a foothold.
+		if s.onFoothold && !onCliff || f.isStep(&s) {
 			return verdict{isFloor: true}
 		}
 		lower, upper := min(s.footholds[0].height, s.footholds[1].height), max(s.footholds[0].height, s.footholds[1].height)
 		if s.width() <= float64(surface.WidestGap(&f.Settings)) && upper <= lower+step && at[1] < lower {
 			return verdict{true, lower - at[1]} // a deep joint
 		}
-		if i == 0 && s.highest-s.lowest > step {
-			break
-		}
+		onCliff = onCliff || i == 0 && s.highest-s.lowest > step
 	}
 	return verdict{}
 }

@@ -19,6 +19,8 @@ type nearbyTriangle struct {
 	turn int64
 	// mayBeFloor is set if the triangle is walkable or may be part of a step.
 	mayBeFloor bool
+	// tipMayBeStep is set instead if it is too large for a step, but for where it narrows between other faces.
+	tipMayBeStep bool
 	// free marks the edges, by their first corners, beyond which no other such triangle goes on.
 	free [3]bool
 }
@@ -52,7 +54,10 @@ func (f *floors) listNearby(input *tile.Input, box rect) {
 		own.corners, own.turn = [3]geom.Point{p, q, r}, geom.Abs(turn)
 		// The underside of a solid is never stood on, but a face of a two-sided source may point down.
 		mayFaceUp := turn > 0 || turn < 0 && t.Flags&tile.Closed == 0
-		own.mayBeFloor = turn != 0 && t.Flags&tile.Walkable != 0 || mayFaceUp && t.Flags&tile.Obstacle == 0 && f.mayBeStep(&own)
+		own.mayBeFloor = turn != 0 && t.Flags&tile.Walkable != 0
+		if !own.mayBeFloor && mayFaceUp && t.Flags&tile.Obstacle == 0 {
+			own.mayBeFloor, own.tipMayBeStep = f.mayBeStep(&own)
+		}
 		for k := 0; k < 3 && own.mayBeFloor; k++ {
 			f.sharedSides.add(side{own.corners[k], own.corners[(k+1)%3]})
 		}
@@ -77,8 +82,9 @@ func (f *floors) neighbor(t *nearbyTriangle, edge int) *nearbyTriangle {
 	return &f.nearby[f.owners[(number-1)/3]]
 }
 
-// mayBeStep rules out the faces that are not walkable and are level, upright, or too wide or high for a step.
-func (f *floors) mayBeStep(t *nearbyTriangle) bool {
+// mayBeStep rules out the faces that are not walkable and are level or upright. Of one that is too wide or high for a step,
+// only a tip may be part of one.
+func (f *floors) mayBeStep(t *nearbyTriangle) (whole, onlyTip bool) {
 	// Rounding may have brought a narrow face within the slope limit. One that is further within it is an obstacle.
 	const rounding = 2
 	// A face this steep that fits in a gap is bridged. As a floor, its plane would pass through its neighbors.
@@ -88,17 +94,25 @@ func (f *floors) mayBeStep(t *nearbyTriangle) bool {
 	gradient := gradientOf(u, v, float64(t.turn))
 	steepness := gradient.Length()
 	if steepness == 0 {
-		return false
+		return false, false
 	}
 	level := gradient.Left()
 	length := max(0, level.Dot(u.XZ()), level.Dot(v.XZ())) - min(0, level.Dot(u.XZ()), level.Dot(v.XZ()))
 	width, gap, limit := float64(t.turn)/length, float64(surface.WidestGap(&f.Settings)), f.steepestSlope()
-	rise, step := width*steepness, surface.HighestStep(&f.Settings)
-	if width <= gap {
-		return rise <= step && steepness < upright && (limit-steepness)*width < rounding*(1+limit)
+	if (limit-steepness)*width >= rounding*(1+limit) {
+		return false, false
 	}
-	// One face may lead from the bottom of a gutter to the top of a kerb.
-	return rise <= 2*step && width <= f.widestStep() && (limit-steepness)*width < rounding*(1+limit)
+	rise := width * steepness
+	if width <= gap {
+		return rise <= surface.HighestStep(&f.Settings) && steepness < upright, false
+	}
+	whole = f.fitsStep(width, rise)
+	return whole, !whole && steepness < upright
+}
+
+// fitsStep takes the size of a steep face up its slope. One face may lead from the bottom of a gutter to the top of a kerb.
+func (f *floors) fitsStep(width, rise float64) bool {
+	return rise <= 2*surface.HighestStep(&f.Settings) && width <= f.widestStep()
 }
 
 // addFreeEdges adds the parts of a triangle's free edges that are in a box. The ring is the whole triangle's.
