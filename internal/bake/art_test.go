@@ -183,6 +183,15 @@ func TestBSPClimbsOnlyTreadsThatAreFootholds(t *testing.T) {
 	}
 }
 
+// The hairlines are about as wide as a thickened shadow less a weld, where rounding would decide.
+func TestBSPHairlinesOfTrimAreNoStep(t *testing.T) {
+	chooseBSP(t)
+	for _, width := range []float64{0.002, 0.003} {
+		ground := between([2]float64{0, 0}, [2]float64{0, 0.02}, [2]float64{width, 0.02}, [2]float64{width, 0.42})
+		expectJoined(t, human, testscene.Scene{ground}, geom.Vec{-2, 0, 0}, geom.Vec{2, 0.42, 0}, false)
+	}
+}
+
 func TestBSPSkirtingTakesNothingFromAPassage(t *testing.T) {
 	chooseBSP(t)
 	scene := testscene.Scene{box(-4, -1, -3, 4, 0, 3)}
