@@ -114,7 +114,7 @@ func (l *floorGraph) distance(n int32) int32 {
 // obstacle is no nearer to the node behind than that node's own, which says how far ahead it must lie.
 func (p *passages) leastBlocked(n int32, side geom.Side) float64 {
 	own, behind := p.floors.Room[n], p.floors.Room[p.link(n, side.Opposite())]
-	ahead := float64(behind-own-linkLength*linkLength) / (2 * linkLength)
+	ahead := float64(float64(behind-own-linkLength*linkLength) / (2 * linkLength))
 	return ahead + math.Sqrt(float64(ahead*ahead)+float64(p.needed-1-own))
 }
 

@@ -59,7 +59,7 @@ func (f *floors) findOpposites(own *freeEdge, reach float64) {
 	const facing = -math.Sqrt2 / 2
 	b, out := &f.bridges, own.outward.Scale(reach/2)
 	b.opposites, b.search = b.opposites[:0], b.search+1
-	f.edgesNear(own.from.XZ().Add(out), own.to.XZ().Add(out), reach/2+1, func(listed []int32) {
+	f.edgesNear(own.from.XZ().Add(out), own.to.XZ().Add(out), float64(reach/2)+1, func(listed []int32) {
 		for _, i := range listed {
 			if b.seen[i] == b.search {
 				continue
@@ -138,7 +138,7 @@ func (f *floors) addBridge(own *freeEdge, other *oppositeEdge, first, last float
 		near[k][1], far[k] = min(near[k][1], top), geom.Vec{out.X, min(seen[1], top), out.Z}
 	}
 	// A floor just under the bridge leaves no gap to speak of, and the leaves on a path would need bridges by the thousand.
-	shallow := surface.HighestStep(&f.Settings) / 4
+	shallow := float64(surface.HighestStep(&f.Settings) / 4)
 	if widest <= roundingDistance || f.hasFloorUnder([]geom.Vec{near[0], far[0], far[1], near[1]}, highest-shallow, highest+shallow) {
 		return
 	}

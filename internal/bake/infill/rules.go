@@ -114,7 +114,7 @@ func (f *Filler) closeGap(e *frame, s *strip) {
 func (f *Filler) addFloor(e *frame, s strip) [4]geom.Point {
 	across := func(far offset) (geom.Point, geom.Point) {
 		near := far.onEdge()
-		if math.Abs(far.rise) > float64(far.out*float64(f.settings.Rise))/geom.Voxel+1 {
+		if math.Abs(far.rise) > float64(float64(far.out*float64(f.settings.Rise))/geom.Voxel)+1 {
 			near.rise, far.rise = min(far.rise, 0), min(far.rise, 0)
 		}
 		return e.position(near), e.position(far)
@@ -163,7 +163,7 @@ func (f *Filler) coverTread(e *frame, piece strip) {
 	middle, toe := piece.middle(), float64(max(surface.NarrowestFoothold(f.settings), Pinhole))
 	nosing := e.position(middle.onEdge())
 	f.section.take(nosing, e.outward, middle.out, toe)
-	if !f.section.isWalked(middle.out-toe/2, toe/2) || math.Abs(f.section.heightAt(middle.out/2)-float64(nosing.Y)) > middle.rise/2 {
+	if !f.section.isWalked(middle.out-float64(toe/2), toe/2) || math.Abs(f.section.heightAt(middle.out/2)-float64(nosing.Y)) > middle.rise/2 {
 		return
 	}
 	riser := float64(nosing.Y) - f.section.heightAt(toe/2)

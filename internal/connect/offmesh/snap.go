@@ -111,7 +111,7 @@ func (o *obstacles) letsReach(stand, point geom.Vec) bool {
 	s := o.settings
 	height, arm := float64(s.Height), float64(max(2*s.Radius, s.Height/4))
 	// Only the upper body counts, since the point may lie on rubble or a slope that is no ground.
-	waist := max(stand[1]+height/2, point[1]+s.foot())
+	waist := max(stand[1]+float64(height/2), point[1]+s.foot())
 	if gap := geom.DistanceXZ(stand, point); gap > arm && waist < stand[1]+height-1 {
 		from, to := stand, stand.Lerp(point, 1-arm/gap)
 		from[1], to[1] = waist-s.foot(), stand[1]
