@@ -80,7 +80,7 @@ func compareQueries(t *testing.T, storePath string) {
 	}
 	summary := ok((&export.Exporter{World: world}).Write(t.Context(), manifest.Export{Path: file, Layer: manifest.LayerNavmesh, Origin: c.origin}, nil))
 	c.hasLinks = *summary.Links > 0
-	// The audit also calls an edge partly linked if an inner edge runs just behind the polygon that it links to. That can
+	// The audit also calls an edge partly linked if a sliver lies further behind the polygon that it links to. That can
 	// be unavoidable between walls, and the queries show any link that is truly missing.
 	defects := slices.DeleteFunc(slices.Clone(meshDefects), func(name string) bool { return name == "partly_linked_portal_edges" })
 	audit := auditInDetour(t, file, append(defects, "off_mesh_unattached")...)

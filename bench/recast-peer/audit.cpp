@@ -117,7 +117,7 @@ private:
         std::vector<dtPolyRef> linked;
         for (const dtLink& link : links)
             if (link.edge == edge) linked.push_back(link.ref);
-        for (const dtPolyRef neighbour : polygonsTouching(mesh_, tile, polygon, edge)) {
+        for (const dtPolyRef neighbour : polygonsTouching(mesh_, tile, polygon, edge, linked)) {
             if (std::find(linked.begin(), linked.end(), neighbour) != linked.end()) continue;
             ++(linked.empty() ? unlinkedPortals_ : partlyLinkedPortals_);
             return;

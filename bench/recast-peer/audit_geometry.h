@@ -17,4 +17,5 @@ Shape measureShape(const dtMeshTile& tile, const dtPoly& polygon);
 
 // The polygons across a portal edge that run along it within the climb height, whether or
 // not their own edge is marked as a portal. Independent of the links Detour made.
-std::vector<dtPolyRef> polygonsTouching(const dtNavMesh& mesh, const dtMeshTile& tile, const dtPoly& polygon, int edge);
+std::vector<dtPolyRef> polygonsTouching(const dtNavMesh& mesh, const dtMeshTile& tile, const dtPoly& polygon, int edge,
+                                        const std::vector<dtPolyRef>& linked);

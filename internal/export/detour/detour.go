@@ -183,7 +183,7 @@ func (s *TileSet) conform() (lost []geom.Vec, err error) {
 	return s.bridgeNarrows(), nil
 }
 
-// settle mends the tiles that have changed, until none has.
+// settle fixes the tiles that have changed, until none has.
 func (s *TileSet) settle() error {
 	for again := true; again; {
 		again = false
