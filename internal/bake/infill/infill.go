@@ -83,8 +83,10 @@ func (f *Filler) Apply(input *tile.Input, padding int32) *tile.Input {
 // HasFooting reports whether a point of the last input's ground is on a foothold, or on a step between two, for an agent
 // that crosses it in a direction.
 func (f *Filler) HasFooting(at geom.Point, direction geom.XZ) bool {
-	f.section.take(at, direction, 0, 0)
-	return f.section.isWalked(0, 0)
+	// A node takes its height from ground that ends up to a crack away, so the samples on either side count too.
+	doubt := f.section.stride
+	f.section.take(at, direction, -doubt, doubt)
+	return f.section.isWalked(-doubt, doubt)
 }
 
 func (f *Filler) indexEdges(known box) {

@@ -37,7 +37,7 @@ func (f *Filler) lookAround(e *frame) {
 		}
 	}
 	for s := range f.visible {
-		f.closeGap(e, s)
+		f.closeGap(e, s, gap)
 		if s.farthest() <= gap {
 			continue
 		}
@@ -52,7 +52,8 @@ func (f *Filler) lookAround(e *frame) {
 
 // closeJunction closes the gaps in front of the end of a closed gap.
 func (f *Filler) closeJunction(e *frame) {
-	gap := float64(surface.WidestGap(f.settings))
+	const rounding = 2 // of the corners that the last round added
+	gap := float64(surface.WidestGap(f.settings) + rounding)
 	f.facing = f.facing[:0]
 	var s strip
 	for _, number := range f.index.meeting(e.around(0, gap, f.step())) {
@@ -61,7 +62,7 @@ func (f *Filler) closeJunction(e *frame) {
 		}
 	}
 	for s := range f.visible {
-		f.closeGap(e, s)
+		f.closeGap(e, s, gap)
 	}
 }
 
@@ -92,8 +93,8 @@ func isHidden(s *strip, by []strip) bool {
 }
 
 // closeGap adds floor over the part of a strip that is a gap, and its ends to the open edges.
-func (f *Filler) closeGap(e *frame, s *strip) {
-	gap, found := s.within(-surface.Crack, float64(surface.WidestGap(f.settings)), f.step())
+func (f *Filler) closeGap(e *frame, s *strip, widest float64) {
+	gap, found := s.within(-surface.Crack, widest, f.step())
 	if !found || gap.farthest() <= surface.Crack {
 		return
 	}
