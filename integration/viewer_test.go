@@ -60,14 +60,14 @@ func TestViewerFollowsSaves(t *testing.T) {
 	project := newProject(t)
 	tab := project.watch(fromTheTop)
 	tab.press("p")
-	tab.clickAt(3, 15)
+	tab.clickAt(3, 15.9)
 	tab.wantText("#path", "Now click the goal")
-	tab.clickAt(10, 15)
+	tab.clickAt(10, 15.9)
 	straight := tab.number("#path", "Length")
 	if math.Abs(straight-7) > 0.2 {
 		t.Errorf("the path is %g long, want 7", straight)
 	}
-	tab.wantHue("path", 6.5, 15)
+	tab.wantHue("path", 6.5, 15.9)
 	tab.press("p")
 
 	const name = `<script>window.ran=1</script><img/src=x/onerror=window.ran=1>`
@@ -76,7 +76,7 @@ func TestViewerFollowsSaves(t *testing.T) {
 	}).observe(document.querySelector('#view'), {attributes: true}), true)`)
 	navmeshes, levels := len(tab.tilesFetched("navmesh")), len(tab.tilesFetched("level"))
 	versions := project.versions()
-	project.save("yard.obj", examples.Yard()+boxOBJ(name, [3]float64{6.2, 0, 14}, [3]float64{6.8, 3, 16}))
+	project.save("yard.obj", examples.Yard()+boxOBJ(name, [3]float64{6.2, 0, 14.9}, [3]float64{6.8, 3, 16.9}))
 	tab.waitFor("window.mostFlashing")
 	tab.settle()
 	// A neighbour has a new version too, if the way that it joins the built tile has changed.
@@ -93,11 +93,11 @@ func TestViewerFollowsSaves(t *testing.T) {
 		t.Errorf("%d tiles flashed, want 1", flashed)
 	}
 	tab.wantText("#builds li", "1 tile")
-	tab.wantHue("level", 6.5, 15)
+	tab.wantHue("level", 6.5, 15.9)
 	if around := tab.number("#path", "Length"); around < straight+0.4 {
 		t.Errorf("the path is %g long, and so does not go round the new wall", around)
 	}
-	tab.clickAt(6.5, 15)
+	tab.clickAt(6.5, 15.9)
 	tab.wantText("#selection", "No navmesh here", name)
 
 	// A broken save is told with its place, and leaves the navmesh.
