@@ -135,6 +135,7 @@ func (p *plan) placeLink(link scene.Link, from, to offmesh.Snapped) {
 			"left out; move each to the floor that it is meant for", agent.Name))
 	}
 	if placed {
-		p.placed = append(p.placed, tile.OffMeshLink{Kind: tile.Manual, TwoWay: link.TwoWay, From: from.End, To: to.End})
+		p.placed = append(p.placed, tile.OffMeshLink{Kind: tile.Manual, TwoWay: link.TwoWay, From: from.End, To: to.End,
+			LinkProperties: tile.LinkProperties{Name: link.Name, CustomKind: link.Kind, Cost: link.Cost, HasCost: link.HasCost}})
 	}
 }

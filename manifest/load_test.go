@@ -222,7 +222,10 @@ check = [{from = "spawn", to = [20, 4, 3], max_length = 60}, {from = "exit", to 
 		[]Volume{{6, geom.Shape{
 			Form: geom.Prism, Center: geom.Vec{2, 1.5, 2}, Half: geom.Vec{2, 1.5, 2}, Corners: []geom.Vec{{-2, 0, -2}, {2, 0, -2}, {-2, 0, 2}},
 		}, AreaBlocked}},
-		[]Link{{7, [3]float64{}, [3]float64{0, 4, 1}, true}, {7, [3]float64{1, 0, 0}, [3]float64{0, 4, 1}, false}},
+		[]Link{
+			{Line: 7, To: Place{Point: [3]float64{0, 4, 1}}, TwoWay: true},
+			{Line: 7, From: Place{Point: [3]float64{1, 0, 0}}, To: Place{Point: [3]float64{0, 4, 1}}},
+		},
 		[]Marker{{8, "exit", [3]float64{1, 0, 1}}},
 		[]Check{{9, Place{Marker: "spawn"}, Place{Point: [3]float64{20, 4, 3}}, true, 60, "human"}, {9, Place{Marker: "exit"}, Place{Marker: "spawn#2"}, false, 0, "human"}},
 	}

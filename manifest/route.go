@@ -1,18 +1,10 @@
 package manifest
 
 import (
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 )
-
-// Link is one [[link]]: a way between two points that is not over the ground, such as a ladder.
-type Link struct {
-	Line     int
-	From, To [3]float64
-	TwoWay   bool
-}
 
 // Marker is one [[marker]]: a position that must be on the navmesh.
 type Marker struct {
@@ -46,19 +38,6 @@ const (
 	KeepAll       Keep = "all"
 	KeepReachable Keep = "reachable" // from a marker
 )
-
-func readLinks(root *table) []Link {
-	return readEach(root, "link", func(t *table) Link {
-		t.require("from", "[0, 0, 0]")
-		t.require("to", "[0, 4, 1]")
-		unset := uniform(math.NaN())
-		link := Link{t.place(""), t.vector("from", unset), t.vector("to", unset), t.flag("two_way") || !t.has("two_way")}
-		if link.From == link.To {
-			t.reject("to", "the link ends where it starts; move one end")
-		}
-		return link
-	})
-}
 
 func readMarkers(root *table) []Marker {
 	return readEach(root, "marker", func(t *table) Marker {

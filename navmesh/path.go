@@ -30,8 +30,8 @@ type Path struct {
 	Points [][3]float64
 	// Length is that of the straight lines between the points, in three dimensions.
 	Length float64
-	// Cost sums each area's cost times the length seen from above within it. A link costs its length times the least cost of
-	// any area that is not avoided.
+	// Cost sums each area's cost times the length seen from above within it. A link adds its own cost, or else its length
+	// times the least cost of any area that is not avoided.
 	Cost float64
 	// Links are the stretches that leave the navmesh, in order.
 	Links []PathLink
@@ -40,8 +40,10 @@ type Path struct {
 // PathLink is an off-mesh link that a path takes, from Points[Index] to the next point.
 type PathLink struct {
 	Index int
-	// Kind is "link" for a link that the manifest places, or else "drop" or "jump".
+	// Kind is "drop", "jump" or "climb" for a generated link. For a placed link it is the kind that it was given, or "link".
 	Kind string
+	// Name is that of a placed link, or empty. Several links may share one.
+	Name string
 }
 
 // Path returns the cheapest path between the points that [Mesh.Nearest] finds for from and to. If all areas cost the
@@ -73,7 +75,7 @@ func (m *Mesh) path(from, to, extents [3]float64, followGround bool) Path {
 		path.Length += p.Sub(found.Points[max(0, i-1)]).Length()
 	}
 	for _, link := range found.Links {
-		path.Links = append(path.Links, PathLink{link.Index, link.Kind.String()})
+		path.Links = append(path.Links, PathLink{link.Index, link.KindName(), link.Name})
 	}
 	return path
 }

@@ -33,6 +33,8 @@ type Mesh struct {
 	// The views of a mesh share its table, so that each sees the tiles that another has loaded.
 	*tileTable
 	filter
+	// shortcuts are those of the whole world.
+	shortcuts []shortcut
 	// partial is set in a [Partial] mesh and its views.
 	partial *Partial
 }
@@ -64,7 +66,11 @@ type ref struct{ slot, index int32 }
 // New prepares a world, or a part of one, for queries. The mesh keeps the tiles, which must not change.
 func New(world *tile.World) *Mesh {
 	m := &Mesh{grid: world.Grid, step: world.Agent.MaxStep / world.Grid.Unit(), tileTable: &tileTable{slots: map[geom.Coord]int32{}}, filter: newFilter(world.Areas, 0)}
-	return m.With(world.Tiles, nil)
+	var shortcuts []tile.OffMeshLink
+	for _, placed := range world.Tiles {
+		shortcuts = append(shortcuts, placed.Stitch.Shortcuts()...)
+	}
+	return m.With(world.Tiles, nil).WithShortcuts(shortcuts)
 }
 
 func (m *Mesh) edge(r ref) *edge { return &m.tiles[r.slot].edges[r.index] }

@@ -13,7 +13,8 @@ type Path struct {
 	// Points are its corners and both ends.
 	Points []geom.Vec
 	Links  []PathLink
-	// Cost sums each area's cost times the length in XZ within it, and the least cost times each link's length.
+	// Cost sums each area's cost times the length in XZ within it, and each link's own cost or else the least
+	// cost times its length.
 	Cost float64
 	// Complete is false for a path to the nearest point that can be reached, in place of the goal.
 	Complete bool
@@ -22,7 +23,7 @@ type Path struct {
 // PathLink is a link that a path takes from one of its points to the next.
 type PathLink struct {
 	Index int
-	Kind  tile.LinkKind
+	*tile.OffMeshLink
 }
 
 // scratch is the reusable memory of one query.
@@ -109,7 +110,7 @@ func (m *Mesh) price(bends []bend) (cost float64, cheapest bool) {
 		from := &bends[i]
 		way := to.at.Sub(from.at)
 		if from.link != nil {
-			cost += m.least * way.Length()
+			cost += m.linkCost(from.link)
 			continue
 		}
 		extra := 0.0
@@ -172,7 +173,7 @@ func (m *Mesh) pathThrough(bends []bend, followGround bool) Path {
 	for i, to := range bends[1:] {
 		switch from := &bends[i]; {
 		case from.link != nil:
-			path.Links = append(path.Links, PathLink{len(path.Points) - 1, from.link.Kind})
+			path.Links = append(path.Links, PathLink{len(path.Points) - 1, from.link})
 		case to.at == from.at:
 			continue
 		case followGround:

@@ -15,14 +15,15 @@ import (
 // is dropped when all of it is reached sooner through an end of its edge (Xin and Wang, "Improving Chen and Han's
 // Algorithm on the Discrete Geodesic Problem", 2009).
 //
-// A link's entry is sighted like the goal, and its exit is a root with no shadow. It counts as long as it is in
-// three dimensions, so the straight line to the goal stays a lower bound.
+// A link's entry is sighted like the goal, and its exit is a root with no shadow. It counts as long as the
+// stretch of the cheapest ground that costs the same.
 type search struct {
 	mesh *Mesh
 	// onFoot rules out links.
 	onFoot bool
 	// exit is the end of the link being followed.
 	start, goal, exit anchor
+	toGoal            goalBound
 	// distances holds the shortest known way to each vertex id; seen lists the ids whose distances are finite.
 	distances []float64
 	seen      []int32
@@ -81,6 +82,7 @@ func (s *search) reset(start, goal PolyPoint) {
 	s.fans.reset()
 	s.start.set(s.mesh, start)
 	s.goal.set(s.mesh, goal)
+	s.toGoal.reset(s.mesh, s.goal.at.float(), s.onFoot)
 	s.reserve(s.mesh.vertexCount)
 	s.seen, s.nodes, s.queue = s.seen[:0], s.nodes[:0], s.queue[:0]
 	s.roots = append(s.roots[:0], root{at: s.start.at, parent: none})
@@ -233,7 +235,7 @@ func (s *search) sightLinks(parent int32, view cone, poly ref) {
 	for i, end := p.linksFrom(poly.index); i < end; i++ {
 		entry, exit := s.mesh.ends(&p.Stitch.Links[i])
 		heading := pointOf(entry).sub(r.at)
-		distance, id := r.distance+heading.length()+exit.Vec().Sub(entry.Vec()).Length(), p.firstLink+i
+		distance, id := r.distance+heading.length()+s.mesh.linkCost(&p.Stitch.Links[i])/s.mesh.least, p.firstLink+i
 		if view.holds(heading) && s.shortens(id, distance) {
 			s.record(id, distance)
 			s.addRoot(root{pointOf(exit), distance, parent, id, ref{poly.slot, i}, true}, cone{})
@@ -336,7 +338,7 @@ func (s *search) record(id int32, distance float64) {
 
 func (s *search) addRoot(r root, view cone) {
 	s.roots = append(s.roots, r)
-	s.push(node{view, int32(len(s.roots) - 1), ref{none, none}}, r.distance+s.goal.at.sub(r.at).length())
+	s.push(node{view, int32(len(s.roots) - 1), ref{none, none}}, r.distance+s.toGoal.from(r.at.float()))
 }
 
 // offer queues a window on the edge from right to left, unless other ways are shorter to all of it.
@@ -353,19 +355,33 @@ func (s *search) offer(n node, right, left *edge) {
 		return
 	}
 
-	// A goal on the root's side of the edge is as far, through the window, as its mirror image.
-	goal := s.goal.at.sub(r.at).float()
-	if behind := side.cross(s.goal.at.sub(right.from)); behind > 0 {
-		goal = goal.Sub(geom.XZ{X: float64(side.z), Z: -float64(side.x)}.Scale(2 * float64(behind) / float64(side.dot(side))))
+	w := window{rightEnd, leftEnd, side.float(), viaRightEnd - r.distance, viaLeftEnd - r.distance}
+	rest := w.distanceTo(s.goal.at.sub(r.at).float())
+	if !s.toGoal.straight() {
+		rest = s.toGoal.lower(rest, func(to geom.XZ) float64 { return w.distanceTo(to.Sub(r.at.float())) })
+	}
+	s.push(n, r.distance+rest)
+}
+
+// window is a stretch of an edge, relative to the root that sees it.
+type window struct {
+	right, left, side geom.XZ
+	toRight, toLeft   float64
+}
+
+// distanceTo returns the length of the shortest way from the root through the window to a point.
+func (w *window) distanceTo(to geom.XZ) float64 {
+	// A point on the root's side of the edge is as far, through the window, as its mirror image.
+	if behind := w.side.Cross(to.Sub(w.right)); behind > 0 {
+		to = to.Sub(geom.XZ{X: w.side.Z, Z: -w.side.X}.Scale(2 * behind / w.side.Dot(w.side)))
 	}
 	switch {
-	case rightEnd.Cross(goal) >= 0 && leftEnd.Cross(goal) <= 0:
-		s.push(n, r.distance+goal.Length())
-	case rightEnd.Cross(goal) < 0:
-		s.push(n, viaRightEnd+goal.Sub(rightEnd).Length())
-	default:
-		s.push(n, viaLeftEnd+goal.Sub(leftEnd).Length())
+	case w.right.Cross(to) < 0:
+		return w.toRight + to.Sub(w.right).Length()
+	case w.left.Cross(to) > 0:
+		return w.toLeft + to.Sub(w.left).Length()
 	}
+	return to.Length()
 }
 
 func (s *search) push(n node, estimate float64) {

@@ -16,8 +16,9 @@ import (
 //   - Where the cost changes, a point floats between each two, to wherever suits the best way to it.
 //   - Near a goal or an entry in costly ground, an edge has a point that floats onto the best way to that target.
 type steinerSearch struct {
-	mesh *Mesh
-	goal PolyPoint
+	mesh   *Mesh
+	goal   PolyPoint
+	toGoal goalBound
 	// spacing is the most that even points are apart, unless the edge is very long.
 	spacing float64
 	// all[0] is the start. first holds the place of an edge's points, and of the point at a link's exit.
@@ -125,6 +126,7 @@ const (
 func (s *steinerSearch) run(m *Mesh, start, goal PolyPoint) bool {
 	s.mesh, s.goal, s.cheapest, s.last = m, goal, math.Inf(1), none
 	s.spacing = max(leastSpacing, min(mostSpacing, spacingShare*goal.at.Sub(start.at).XZ().Length()))
+	s.toGoal.reset(m, goal.at.XZ(), false)
 	s.first.reset()
 	s.targets = s.targets[:0]
 	s.all, s.queue = append(s.all[:0], steinerPoint{at: start.at.XZ(), previous: none}), s.queue[:0]
@@ -256,7 +258,7 @@ func (s *steinerSearch) offerLink(c *crossing, gate ref) {
 	}
 	entry, exit := m.ends(m.link(gate))
 	from, cost := c.costTo(entry.Vec().XZ())
-	cost += m.least * exit.Vec().Sub(entry.Vec()).Length()
+	cost += m.linkCost(m.link(gate))
 	s.offer(from, *place, exit.Vec().XZ(), cost, 0, s.bound(exit.Vec().XZ()))
 }
 
@@ -273,5 +275,5 @@ func (s *steinerSearch) offer(from *source, to int32, at geom.XZ, cost, rest, bo
 
 // bound returns the least that a way from a point to the goal can cost.
 func (s *steinerSearch) bound(at geom.XZ) float64 {
-	return s.mesh.least * s.goal.at.XZ().Sub(at).Length()
+	return s.mesh.least * s.toGoal.from(at)
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // With returns a mesh in which tiles are added or replaced, and others removed. It shares with m every tile that
-// does not touch one of them. It has m's costs, and avoids nothing.
+// does not touch one of them. It has m's costs and shortcuts, and avoids nothing.
 func (m *Mesh) With(added []tile.Placed, removed []geom.Coord) *Mesh {
 	changed := make(map[geom.Coord]bool, len(added)+len(removed))
 	for _, coord := range removed {

@@ -111,7 +111,7 @@ func (w *weightedSearch) straighten(m *Mesh, s *search) (cost float64) {
 		last.joint = i < len(w.legs)-1
 		if l.link != nil {
 			last.link = l.link
-			cost += m.least * w.legs[i+1].from.at.Sub(l.to.at).Length()
+			cost += m.linkCost(l.link)
 		}
 	}
 	return cost

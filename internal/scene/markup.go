@@ -64,13 +64,6 @@ type Volume struct {
 	Origin
 }
 
-// Link is an off-mesh link as it was placed, before its ends are found on the navmesh.
-type Link struct {
-	From, To geom.Vec
-	TwoWay   bool
-	Origin
-}
-
 // Marker is a position that must be on the navmesh: a [[marker]], or an empty that a source asks for.
 type Marker struct {
 	// Name need not be unique. That of a point entity is its class.
@@ -95,7 +88,7 @@ func MarkupOf(m *manifest.Manifest) Markup {
 		markup.Volumes = append(markup.Volumes, Volume{volume, v.Area, at(v.Line, fmt.Sprint("volume ", i+1))})
 	}
 	for _, l := range m.Links {
-		markup.Links = append(markup.Links, Link{world.Frame.In(l.From), world.Frame.In(l.To), l.TwoWay, at(l.Line, "")})
+		markup.Links = append(markup.Links, linkOf(l, world.Frame, at(l.Line, "")))
 	}
 	for _, marker := range m.Markers {
 		markup.Markers = append(markup.Markers, Marker{marker.Name, world.Frame.In(marker.Position), at(marker.Line, "")})

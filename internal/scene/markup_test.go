@@ -27,7 +27,7 @@ marker = [{name = "exit", position = [1, 2, 3]}]`), path)
 	want := Markup{
 		Brushes: []Brush{{tile.Brush{Shape: box, Subtract: true}, Origin{path, true, 3, "brush 1"}}},
 		Volumes: []Volume{{tile.AreaVolume{Shape: ball, Area: 1}, "water", Origin{path, true, 4, "volume 1"}}},
-		Links:   []Link{{geom.Vec{0, 0, -1}, geom.Vec{0, 4, -1}, false, Origin{path, true, 5, ""}}},
+		Links:   []Link{{From: geom.Vec{0, 0, -1}, To: geom.Vec{0, 4, -1}, Origin: Origin{path, true, 5, ""}}},
 		Markers: []Marker{{"exit", geom.Vec{1, 3, -2}, Origin{path, true, 6, ""}}},
 	}
 	if diff := cmp.Diff(want, MarkupOf(m)); diff != "" {

@@ -129,16 +129,6 @@ func decodePoint(r *wire.Reader) geom.Point {
 	return p
 }
 
-// ReadLinks reads what [WriteLinks] wrote. It does not check the polygons' numbers.
-func ReadLinks(r *wire.Reader) []OffMeshLink {
-	end := func() LinkEnd {
-		return LinkEnd{r.Coord(), r.Index(math.MaxInt32), decodePoint(r)}
-	}
-	return wire.ReadList(r, func() OffMeshLink {
-		return OffMeshLink{LinkKind(r.Index(int(Jump) + 1)), r.Bool(), r.Bool(), end(), end()}
-	})
-}
-
 // CheckLinks returns an error unless every portal span leads to a border edge of a tile in the world, and every
 // off-mesh link to a polygon.
 func (w *World) CheckLinks() error {

@@ -103,17 +103,3 @@ func encodePoint(w *wire.Writer, p geom.Point) {
 	w.Int(p.Y)
 	w.Index(p.Z)
 }
-
-// WriteLinks appends a list of off-mesh links to a record.
-func WriteLinks(w *wire.Writer, links []OffMeshLink) {
-	wire.WriteList(w, links, func(link OffMeshLink) {
-		w.Index(int32(link.Kind))
-		w.Bool(link.TwoWay)
-		w.Bool(link.Back)
-		for _, end := range [2]LinkEnd{link.From, link.To} {
-			w.Coord(end.Tile)
-			w.Index(end.Polygon)
-			encodePoint(w, end.At)
-		}
-	})
-}

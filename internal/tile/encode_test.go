@@ -23,8 +23,11 @@ func sample() (*Tile, *Stitch) {
 		Islands:         1,
 	}
 	return t, &Stitch{
-		Islands:     []LocalIsland{{Component{geom.Coord{I: -70000, J: 3}, 2}, true, true, false}},
-		Links:       []OffMeshLink{{Jump, true, true, LinkEnd{Polygon: 1, At: geom.Point{X: 5, Y: y}}, LinkEnd{geom.Coord{I: -9}, 70, geom.Point{Z: 8}}}},
+		Islands: []LocalIsland{{Component{geom.Coord{I: -70000, J: 3}, 2}, true, true, false}},
+		Links: []OffMeshLink{
+			{Kind: Climb, TwoWay: true, Back: true, From: LinkEnd{Polygon: 1, At: geom.Point{X: 5, Y: y}}, To: LinkEnd{geom.Coord{I: -9}, 70, geom.Point{Z: 8}}},
+			{From: LinkEnd{Polygon: 1}, LinkProperties: LinkProperties{"Lift", "lift", 2.5, true}},
+		},
 		OneWayReach: []OneWayReach{{0, Component{Island: 4}}},
 		PortalSpans: []PortalSpan{{Polygon: 5, Edge: 1, From: 0, To: 200}, {Polygon: 6, Edge: 5, From: 200, To: 900}},
 		Welds:       []Weld{{At: geom.Point{Y: y + 3, Z: 200}}},

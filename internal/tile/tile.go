@@ -109,34 +109,6 @@ type Stitch struct {
 	OneWayReach []OneWayReach
 }
 
-// OffMeshLink leads from one point of the mesh to another without ground between them.
-type OffMeshLink struct {
-	Kind LinkKind
-	// TwoWay is set if the tile at its end has the same link in reverse. Back marks one of the two.
-	TwoWay, Back bool
-	From, To     LinkEnd
-}
-
-// LinkKind says where a link comes from.
-type LinkKind uint8
-
-// The kinds.
-const (
-	Manual LinkKind = iota // placed in the manifest
-	Drop
-	Jump
-)
-
-// String returns the name by which users know the kind.
-func (k LinkKind) String() string { return [...]string{"link", "drop", "jump"}[k] }
-
-// LinkEnd is a grid point of a polygon, inside it in XZ or on its boundary, and relative to its tile.
-type LinkEnd struct {
-	Tile    geom.Coord
-	Polygon int32
-	At      geom.Point
-}
-
 // OneWayReach says that a link leads straight from the component that an island names to another, with no way back.
 type OneWayReach struct {
 	Island int32

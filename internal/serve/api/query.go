@@ -48,6 +48,7 @@ type Snap struct {
 type PathLink struct {
 	Index int    `json:"index"`
 	Kind  string `json:"kind"`
+	Name  string `json:"name,omitempty"`
 }
 
 // Floor is ground straight above or below a point.
