@@ -72,6 +72,7 @@ func (p *parser) shape() shape {
 	if next := p.peek(); next == '(' || next == '}' {
 		s.faces = p.faces(false)
 	} else {
+		s.quake3Syntax = true
 		switch word := p.word(); word {
 		case "brushDef":
 			p.expect("{")
@@ -130,7 +131,7 @@ func (p *parser) face(hasMatrix bool) (f face) {
 		flags[n] = int64(p.number())
 	}
 	if n >= 3 { // Hexen 2's one number means nothing
-		f.contents, f.surface = uint32(flags[0]), uint32(flags[1])
+		f.contents, f.surface, f.hasFlags = uint32(flags[0]), uint32(flags[1]), true
 	}
 	return f
 }

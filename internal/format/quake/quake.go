@@ -18,25 +18,22 @@ import (
 	"navwatch/internal/format/scan"
 )
 
-type entity struct {
-	line       int
-	properties map[string]string
-	shapes     []shape
-}
-
 // shape is a brush, or a patch if it has control points. A patch has one face, of which only the texture counts.
 type shape struct {
 	line     int
 	faces    []face
 	controls [][]geom.Vec
+	// quake3Syntax marks a brushDef or a patch.
+	quake3Syntax bool
 }
 
 type face struct {
 	// points lie on its plane, clockwise seen from outside.
 	points  [3]geom.Vec
 	texture string
-	// contents and surface are Quake 2's flags.
+	// contents and surface are Quake 2's flags, if the face has any.
 	contents, surface uint32
+	hasFlags          bool
 }
 
 // Read parses a map into shapes and point entities. Brushes that enclose no finite volume are left out, as editors
@@ -56,6 +53,7 @@ func Read(file *scan.File) (*mesh.Document, error) {
 	if err != nil {
 		return nil, err
 	}
+	g := gameOf(string(text), entities)
 	var instances []mesh.Instance
 	var shapes []*shape
 	var roles []mesh.Role
@@ -65,16 +63,19 @@ func Read(file *scan.File) (*mesh.Document, error) {
 			Name:   cmp.Or(e.properties["targetname"], containers[i].name, class),
 			Parent: containers[i].group, Class: class, Transform: mesh.Identity(),
 		}
-		role := mesh.Ground
-		if containers[i].omitted || isPassableClass(class) {
-			role = mesh.Ignored
-		}
 		for k := range e.shapes {
+			role := mesh.Ground
+			switch c := g.contentsIn(&e, &e.shapes[k]); {
+			case containers[i].omitted, e.isDoor(), c == empty, c.isLiquid():
+				role = mesh.Ignored
+			case c == sky:
+				role = mesh.Obstacle
+			}
 			instances, shapes, roles = append(instances, instance), append(shapes, &e.shapes[k]), append(roles, role)
 		}
 	}
 	if err := file.Pool.Each(len(shapes), func(i int) error {
-		instances[i].Mesh = shapes[i].mesh(max(roles[i], roleOf(shapes[i].faces)))
+		instances[i].Mesh = shapes[i].mesh(roles[i])
 		return nil
 	}); err != nil {
 		return nil, err

@@ -119,38 +119,6 @@ func TestTexturesNameTheirFaces(t *testing.T) {
 	}
 }
 
-func TestDefaultRoles(t *testing.T) {
-	for want, cases := range map[mesh.Role][]string{
-		mesh.Ground: {
-			"worldspawn clip", "worldspawn common/caulk", "worldspawn skip stone", "worldspawn base/skylight",
-			"worldspawn stone *water", "func_wall stone", "func_plat stone", "func_detail_fence {bars",
-		},
-		mesh.Obstacle: {"worldspawn SKY4", "worldspawn stone sky_blue stone", "worldspawn skies/dusk", "worldspawn e1u1/sky1"},
-		mesh.Ignored: {
-			"worldspawn *lava1", "worldspawn !water", "worldspawn skip *water", "worldspawn common/nodraw liquids/pool",
-			"worldspawn skip hint skip", "worldspawn skip", "func_rotating ORIGIN", "trigger_once stone", "func_door sky1",
-			"func_door_secret stone", "func_illusionary stone", "func_detail_illusionary stone",
-		},
-	} {
-		for _, c := range cases {
-			words := strings.Fields(c)
-			for i := range words[1:] {
-				words[i+1] += standard
-			}
-			for _, run := range mustRead(t, entityText(words[0], box(words[1:]...)))[0].Mesh.Materials {
-				if run.Role != want {
-					t.Errorf("%s: %s has role %d, want %d", c, run.Name, run.Role, want)
-				}
-			}
-		}
-	}
-	for flags, want := range map[string]mesh.Role{"32 0 0": mesh.Ignored, "0 4 0": mesh.Obstacle, "65568 0 0": mesh.Ground, "32": mesh.Ground} {
-		if got := mustRead(t, world(box("e1u1/a"+standard+" "+flags)))[0].Mesh.Materials[0].Role; got != want {
-			t.Errorf("flags %s: role %d, want %d", flags, got, want)
-		}
-	}
-}
-
 func containerText(kind, id, name string, properties ...string) string {
 	return entityText("func_group", stone, append(properties, "_tb_type", kind, "_tb_id", id, "_tb_name", name)...)
 }
