@@ -18,5 +18,6 @@ func Command(dir, program string, arguments ...string) *exec.Cmd {
 	cmd := exec.Command(program, arguments...)
 	cmd.Dir = dir
 	cmd.Env = slices.DeleteFunc(cmd.Environ(), farmCredential().MatchString)
+	quoteForBatchFile(cmd)
 	return cmd
 }

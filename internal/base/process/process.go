@@ -24,6 +24,9 @@ import (
 // grace is how long a hook gets to tidy up when asked to stop, and again to die when killed.
 const grace = 500 * time.Millisecond
 
+// errBatchArgument is for a character that cmd.exe acts on even within quotes.
+var errBatchArgument = errors.New("a batch file cannot be given")
+
 // Hook is a program to run, without a shell.
 type Hook struct {
 	// Title names the program in messages, and Heading the part of the manifest that has its timeout.
@@ -81,6 +84,8 @@ func (h Hook) cannotStart(err error) error {
 	remedy := "check that it is an executable program, or put its interpreter first in the list"
 	_, missing := os.Stat(filepath.Join(h.Dir, h.Command[0]))
 	switch {
+	case errors.Is(err, errBatchArgument):
+		return h.errorf("hook_failed", "cannot start (%v); do without that character, or call the program that the batch file calls", err)
 	case errors.Is(err, exec.ErrNotFound) && missing == nil, errors.Is(err, exec.ErrDot):
 		remedy = fmt.Sprintf("write %q for a program beside the manifest", "./"+h.Command[0])
 	case errors.Is(err, exec.ErrNotFound):
