@@ -67,6 +67,9 @@ type task struct {
 // plan returns a plan for each agent. It compares only the tiles that have been touched if meshes shows that the rest
 // are as stored. With full, every tile is dirty.
 func (l *level) plan(current *store.Generation, meshes map[string]*meshState, full bool) (plans []*plan, err error) {
+	if err := l.requireStarts(); err != nil {
+		return nil, err
+	}
 	for i, agent := range l.manifest.Agents {
 		p := &plan{level: l, agent: agent, grid: l.AgentGrid(i), old: current.Mesh(agent.Name)}
 		if err := p.takeSettings(); err != nil {
@@ -106,7 +109,7 @@ func (p *plan) takeSettings() error {
 		p.next.Links = fingerprint(p.links.Encode())
 	}
 	if m.Keep == manifest.KeepReachable {
-		p.next.Rules = fingerprint(m.Up, offmesh.Version, l.linksText(), m.Keep, l.markersText())
+		p.next.Rules = fingerprint(m.Up, offmesh.Version, l.linksText(), keepText(m), l.markersText())
 	} else if len(l.links) > 0 {
 		p.next.Rules = fingerprint(m.Up, offmesh.Version, l.linksText())
 	}

@@ -14,8 +14,8 @@ import (
 	"navwatch/store"
 )
 
-// mostMarkersNamed keeps a pattern that takes every lamp for a marker from burying the other warnings.
-const mostMarkersNamed = 20
+// mostFailuresNamed keeps a pattern that takes every lamp for a marker from burying the other warnings.
+const mostFailuresNamed = 20
 
 // publish makes the stitched plans the store's next generation, whose number it puts in the report.
 func (s *session) publish(ctx context.Context, l *level, plans []*plan, c *cache, report *Report, start time.Time) error {
@@ -98,10 +98,30 @@ func failuresIn(ctx context.Context, path string, checks *check.List) ([]diag.Di
 	if err != nil {
 		return nil, err
 	}
-	markers := check.Failures(result.Markers)
-	if len(markers) > mostMarkersNamed+1 {
-		rest := fmt.Sprintf(`%d more markers are off the navmesh; "navwatch check" lists them`, len(markers)-mostMarkersNamed)
-		markers = append(markers[:mostMarkersNamed], diag.Diagnostic{Code: markers[0].Code, Message: rest})
+	return summed(check.Failures(slices.Concat(result.Markers, result.Routes))), nil
+}
+
+// summed keeps the first failures of the markers, and of each check by their code, and puts one warning in place of the rest.
+func summed(failures []diag.Diagnostic) (warnings []diag.Diagnostic) {
+	groupOf := func(failure diag.Diagnostic) diag.Diagnostic {
+		if failure.Code == "marker_off_mesh" {
+			return diag.Diagnostic{Code: failure.Code, Message: "markers are off the navmesh"}
+		}
+		return diag.Diagnostic{Code: failure.Code, Message: "routes of this check fail", File: failure.File, Line: failure.Line}
 	}
-	return append(markers, check.Failures(result.Routes)...), nil
+	sizes, seen := map[diag.Diagnostic]int{}, map[diag.Diagnostic]int{}
+	for _, failure := range failures {
+		sizes[groupOf(failure)]++
+	}
+	for _, failure := range failures {
+		group := groupOf(failure)
+		seen[group]++
+		if rest := sizes[group] - mostFailuresNamed; seen[group] <= mostFailuresNamed || rest == 1 {
+			warnings = append(warnings, failure)
+		} else if seen[group] == sizes[group] {
+			group.Message = fmt.Sprintf(`%d more %s; "navwatch check" lists them`, rest, group.Message)
+			warnings = append(warnings, group)
+		}
+	}
+	return warnings
 }

@@ -126,7 +126,8 @@ func (m *meshState) placeRules(p *plan, c *cache) (rules stitch.Rules, err error
 	ground := p.ground(m, c, &err)
 	rules.Links, rules.KeepReachable = p.placed, p.level.manifest.Keep == manifest.KeepReachable
 	if rules.KeepReachable {
-		for _, marker := range p.level.checks.Markers {
+		starts, _ := p.level.keptFrom()
+		for _, marker := range starts {
 			rules.Starts = append(rules.Starts, ground.Floors(p.level.Frame().In(marker.At), p.agent.MaxStep, p.agent.Height))
 		}
 	}

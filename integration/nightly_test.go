@@ -24,8 +24,9 @@ func TestTheManualsNightlyJob(t *testing.T) {
 		code             int
 	}{
 		{"", "equals a clean build", 0},
-		{"[[volume]]\narea = 'blocked'\nshape = 'sphere'\ncenter = [15, 0, 3]\nradius = 2\n", " lost ", 0},
-		{"[[marker]]\nname = 'cloud'\nposition = [0, 50, 0]\n", "the same ground", 1},
+		{"[[volume]]\narea = 'mud'\nshape = 'sphere'\ncenter = [15, 0, 3]\nradius = 2\n", " repainted ", 0},
+		{"[[volume]]\narea = 'blocked'\nshape = 'sphere'\ncenter = [15, 0, 3]\nradius = 1\n", " lost ", 1},
+		{"[[marker]]\nname = 'cloud'\nposition = [0, 50, 0]\n", "marker_off_mesh", 1},
 		{"[[sauce]]\n", "unknown key", 2},
 	} {
 		run(t, "\n"+night.addition, "tee", "-a", filepath.Join(dir, "manifest.toml"))

@@ -19,12 +19,12 @@ type Link struct {
 	Agents []string
 }
 
-// readLinks needs the agents, sources and markers of m.
+// readLinks needs the agents of m.
 func readLinks(root *table, m *Manifest) []Link {
-	agents, places := m.agentNames(), newPlaceReader(m)
+	agents := m.agentNames()
 	readEnd := func(t *table, key, example string) Place {
 		if _, isName := t.values[key].(string); isName {
-			return places.read(t, key)
+			return Place{Marker: t.text(key, "")}
 		}
 		t.require(key, example)
 		return Place{Point: t.vector(key, uniform(math.NaN()))}
@@ -35,7 +35,7 @@ func readLinks(root *table, m *Manifest) []Link {
 			TwoWay: t.flag("two_way") || !t.has("two_way"), Name: t.text("name", ""), Kind: t.text("kind", ""),
 			Cost: t.number("cost", 0, nonNegative), HasCost: t.has("cost"), Agents: readLinkAgents(t, agents),
 		}
-		if link.From == link.To {
+		if link.From.Marker == link.To.Marker && link.From.Point == link.To.Point {
 			t.reject("to", "the link ends where it starts; move one end")
 		}
 		return link

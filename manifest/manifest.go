@@ -41,6 +41,11 @@ type Manifest struct {
 	Markers []Marker
 	Checks  []Check
 	Keep    Keep
+	// KeepFrom has patterns for the markers that [KeepReachable] starts from, or is nil for all. KeepLine is where it stands, or else Keep.
+	KeepFrom []string
+	KeepLine int
+	// Accept lists the codes of the warnings that do not fail a strict build.
+	Accept []string
 	// Converters are in the order written; the last that matches a file converts it.
 	Converters []Converter
 	Exports    []Export

@@ -110,8 +110,10 @@ var mistakeCases = [][]string{
 	{"area = [|{name = 'a', cost = 0},|{name = 'a'},|{name = 'blocked'}]|$", "2: cost is 0", "3:…also named", "4:…has no cost"},
 	{"$|[[link]]|from = [1,2,3]|to = [1,2,3]", "5:…ends where it starts"},
 	{"$|markers = 'spawn'", "3:…a list of names"},
-	{"build.keep = 'reachable'|$", "1:…needs a marker"},
-	{"marker = [{name = 'spawn', position = [0,0,0]}]|$|[[check]]|from = 'spwan'|reachable = false|max_length = 3", "4: [[check]] has no to", `5:…did you mean "spawn"?`, "7:…has no length"},
+	{"build.keep_from = ['spawn*']|$", "1:…add that, or remove keep_from"},
+	{"build = {keep = 'reachable', keep_from = []}|$", "1:…keep_from is empty"},
+	{"accept = ['rule_unmached', 'bad_value']|$", "1:…not the code of a warning", `1:…did you mean "rule_unmatched"?`},
+	{"marker = [{name = 'spawn', position = [0,0,0]}]|$|[[check]]|from = 'spwan'|reachable = false|max_length = 3", "4: [[check]] has no to", "7:…has no length"},
 
 	// Syntax.
 	{"```toml|$", "1:…remove this line"},

@@ -225,6 +225,21 @@ func (t *table) text(key, fallback string) string {
 }
 
 // path reads a path and gives it forward slashes, so that one manifest serves every system.
+// texts reads a list of texts, none of which is empty.
+func (t *table) texts(key, example string) (texts []string) {
+	value, given := t.get(key)
+	list, isList := value.([]any)
+	for _, item := range list {
+		text, _ := item.(string)
+		texts = append(texts, text)
+	}
+	if given && (!isList || slices.Contains(texts, "")) {
+		t.wrongType(key, value, "a list of names in quotes, as in "+example)
+		return nil
+	}
+	return texts
+}
+
 func (t *table) path(key string) string {
 	return strings.ReplaceAll(t.oneLine(key, "", slashRemedy), `\`, "/")
 }

@@ -3,9 +3,8 @@ package manifest
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"navwatch/internal/base/spelling"
 )
 
 // synonyms gives our key for what Recast and game engines call a setting, which no spelling distance would find.
@@ -76,28 +75,10 @@ func (t *table) hasMisspelt(known string) bool {
 	return false
 }
 
-// nearest returns the known key that is most like key, or "" and a great distance if none is a likely slip.
+// nearest is [spelling.Nearest], and also knows the synonyms.
 func nearest(key string, known []string) (meant string, distance int) {
-	const far = 1 << 20
-	typed := fold(key)
-	if synonym := synonyms[typed]; slices.Contains(known, synonym) {
+	if synonym := synonyms[spelling.Fold(key)]; slices.Contains(known, synonym) {
 		return synonym, 0
 	}
-	distance = far
-	for _, word := range known {
-		// Two edits make a swapped pair of letters, but also any two-letter word from any other.
-		allowed := min(len(word)/2, max(2, len(word)/3))
-		if len(typed) > 2*len(word) {
-			continue
-		}
-		if d := levenshtein.ComputeDistance(typed, fold(word)); d <= allowed && d < distance {
-			meant, distance = word, d
-		}
-	}
-	return meant, distance
+	return spelling.Nearest(key, known)
 }
-
-var separators = strings.NewReplacer("_", "", "-", "", " ", "")
-
-// fold makes maxStep, MAX-STEP and max_step alike.
-func fold(key string) string { return separators.Replace(strings.ToLower(key)) }

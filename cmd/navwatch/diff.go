@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -9,21 +10,21 @@ import (
 	"navwatch/internal/base/atomicfile"
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/english"
-	"navwatch/internal/check"
 	"navwatch/internal/tool/diff"
 )
 
 func (a *app) diffCommand() *cobra.Command {
 	var agent, png string
 	var tolerance float64
+	var failOn []diff.Change
 	cmd := &cobra.Command{
 		Use:   "diff OLD.db NEW.db",
 		Short: "Say how the ground differs between two navmeshes",
 		Long: `Diff compares two stores, agent by agent: ground that was lost, gained or repainted, and regions that were cut off
 or joined. It compares the ground, so other polygons or tiles for the same floor are no difference.
 
-The exit code is 0 if the ground is the same, and 1 if it differs.`,
-		Example:           "  navwatch export -o yesterday.db\n  navwatch diff yesterday.db .navwatch/tiles.db --png changes.png",
+The exit code is 0 if the ground is the same, and 1 if it differs. With --fail-on, only those changes give 1.`,
+		Example:           "  navwatch export -o yesterday.db\n  navwatch diff yesterday.db .navwatch/tiles.db --png changes.png --fail-on cut_off,lost",
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: filesEnding("db"),
 		RunE: func(cmd *cobra.Command, stores []string) error {
@@ -44,43 +45,26 @@ The exit code is 0 if the ground is the same, and 1 if it differs.`,
 			}
 			var lines []string
 			for _, agent := range result.Agents {
-				lines = append(lines, diffLines(agent)...)
+				lines = append(lines, agent.Lines()...)
 			}
-			return a.printAnswer(result.Same, result, lines...)
+			return a.printAnswer(result.Same || failOn != nil && !result.Has(failOn), result, lines...)
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&agent, "agent", "", "compare only the navmesh of the agent with this `NAME` (default: all)")
 	flags.StringVar(&png, "png", "", "draw the first agent that differs in this `FILE`")
+	flags.Var(parsed(&failOn, "changes", parseChanges), "fail-on", "exit with code 1 only for these `CHANGES`, such as cut_off,lost (default: any)")
 	flags.Float64Var(&tolerance, "tolerance", 0, "take ground that has moved by at most this `LENGTH` for the same (default: about 1.5 voxels)")
 	return cmd
 }
 
-var wayWords = map[diff.Change]map[string]string{
-	diff.CutOff: {"in": ", no way in", "out": ", no way out", "both": ", no way in or out"},
-	diff.Joined: {"in": ", a new way in", "out": ", a new way out", "both": ", new ways in and out"},
-}
-
-func diffLines(agent *diff.Agent) []string {
-	if !agent.Differs() {
-		return []string{fmt.Sprintf("%s: the same ground, to within %.4g (area %s)", agent.Name, agent.Tolerance, diff.ShowArea(agent.NewArea))}
-	}
-	var sums []string
-	if agent.Status != "changed" {
-		sums = append(sums, "the agent was "+agent.Status)
-	}
-	for _, change := range diff.Changes {
-		if area := agent.Areas[change]; area > 0 {
-			sums = append(sums, fmt.Sprintf("%s %v", diff.ShowArea(area), change))
+func parseChanges(text string) (changes []diff.Change, err error) {
+	for word := range strings.SplitSeq(text, ",") {
+		change := diff.Change(strings.TrimSpace(word))
+		if !slices.Contains(diff.Changes, change) {
+			return nil, fmt.Errorf("choose from %s, with commas between", english.Quoted(diff.Changes))
 		}
+		changes = append(changes, change)
 	}
-	lines := []string{fmt.Sprintf("%s: %s (area %s, was %s)", agent.Name, strings.Join(sums, ", "), diff.ShowArea(agent.NewArea), diff.ShowArea(agent.OldArea))}
-	listed := agent.Listed()
-	for i, r := range listed {
-		lines = append(lines, fmt.Sprintf("%4d  %-9v  %s at %s%s", i+1, r.Change, diff.ShowArea(r.Area), check.ShowPoint(r.At), wayWords[r.Change][r.Way]))
-	}
-	if rest := len(agent.Regions) - len(listed); rest > 0 {
-		lines = append(lines, fmt.Sprintf("      and %s, which --json lists", english.Count(rest, "smaller region")))
-	}
-	return lines
+	return changes, nil
 }

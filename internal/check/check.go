@@ -35,7 +35,7 @@ func (r *Result) FailIf(stale *diag.Diagnostic) {
 	}
 }
 
-// Outcome is the result of one marker or route.
+// Outcome is the result of one marker or route. A route with patterns has one if it passes, or else one for each marker at fault.
 type Outcome struct {
 	Name   string `json:"name"`
 	Agent  string `json:"agent"`
@@ -77,6 +77,7 @@ func Run(ctx context.Context, s *store.Store, list *List, agent string) (*Result
 	if result.Markers, err = navmesh.Query(first.stream, first.allMarkers); err != nil {
 		return nil, err
 	}
+	matches := list.Match(list.patterns())
 	for _, route := range list.Routes {
 		if agent != "" && route.Agent != agent {
 			continue
@@ -87,11 +88,16 @@ func Run(ctx context.Context, s *store.Store, list *List, agent string) (*Result
 			}
 		}
 		c := checkers[route.Agent]
-		outcome, err := navmesh.Query(c.stream, func(m *navmesh.Mesh) Outcome { return c.route(m, route) })
+		outcomes, err := navmesh.Query(c.stream, func(m *navmesh.Mesh) []Outcome {
+			if route.From.Patterns != nil || route.To.Patterns != nil {
+				return c.allRoutes(ctx, m, route, matches)
+			}
+			return []Outcome{c.route(m, route)}
+		})
 		if err = cmp.Or(err, c.stored.err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		result.Routes = append(result.Routes, outcome)
+		result.Routes = append(result.Routes, outcomes...)
 	}
 	result.Passed = len(Failures(result.Markers))+len(Failures(result.Routes)) == 0
 	return result, nil
@@ -113,6 +119,8 @@ type checker struct {
 	list *List
 	// markers has the list's positions by name.
 	markers map[string][3]float64
+	// unknown has the remedies for the first names that no marker has.
+	unknown map[string]string
 	// snaps has the ground of the list's snaps for this agent, by point.
 	snaps  map[[3]float64]*[3]float64
 	frame  geom.Frame
@@ -125,7 +133,7 @@ type checker struct {
 }
 
 func newChecker(ctx context.Context, s *store.Store, list *List, agent string) (*checker, error) {
-	c := &checker{list: list, markers: map[string][3]float64{}, snaps: map[[3]float64]*[3]float64{}}
+	c := &checker{list: list, markers: map[string][3]float64{}, unknown: map[string]string{}, snaps: map[[3]float64]*[3]float64{}}
 	for _, marker := range list.Markers {
 		c.markers[marker.Name] = marker.At
 	}

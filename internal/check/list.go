@@ -56,11 +56,14 @@ type Route struct {
 	Line      int     `json:"line"`
 }
 
-// Place is a marker, or else a point.
+// Place is a marker, or all the markers that match some patterns, or else a point.
 type Place struct {
-	Marker string     `json:"marker,omitempty"`
-	Point  [3]float64 `json:"point,omitzero"`
+	Marker   string     `json:"marker,omitempty"`
+	Patterns []string   `json:"patterns,omitempty"`
+	Point    [3]float64 `json:"point,omitzero"`
 }
+
+func (p Place) isPoint() bool { return p.Marker == "" && p.Patterns == nil }
 
 // NewList returns the list of a manifest's routes and of all its level's markers.
 func NewList(m *manifest.Manifest, markers []scene.Marker) *List {
@@ -98,7 +101,7 @@ func (l *List) Under(m *manifest.Manifest) *List {
 func (l *List) Points(agent string) (points [][3]float64) {
 	for _, route := range l.Routes {
 		for _, end := range [2]Place{route.From, route.To} {
-			if route.Agent == agent && end.Marker == "" {
+			if route.Agent == agent && end.isPoint() {
 				points = append(points, end.Point)
 			}
 		}

@@ -1,27 +1,57 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
 
+	"navwatch/internal/base/english"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/spelling"
 	"navwatch/navmesh"
 )
 
-// String returns the marker's name, or the point.
+// String returns the marker's name, the patterns, or the point.
 func (p Place) String() string {
-	if p.Marker != "" {
-		return p.Marker
+	if p.isPoint() {
+		return ShowPoint(p.Point)
 	}
-	return ShowPoint(p.Point)
+	return p.Marker + strings.Join(p.Patterns, ", ")
 }
 
 func (p Place) quoted() string {
-	if p.Marker != "" {
+	switch {
+	case p.Patterns != nil:
+		return english.Quoted(p.Patterns)
+	case p.Marker != "":
 		return strconv.Quote(p.Marker)
 	}
 	return p.String()
+}
+
+// begin returns a route's outcome without its result, and the words that name the route.
+func (c *checker) begin(route Route) (o Outcome, subject string) {
+	o = Outcome{Name: fmt.Sprintf("%s to %s", route.From, route.To), Agent: c.Name}
+	o.File, o.Line = c.list.Manifest, route.Line
+	return o, fmt.Sprintf("route from %s to %s%s", route.From.quoted(), route.To.quoted(), c.forAgent)
+}
+
+// mostSuggestions bounds the unknown names that are compared with every marker's.
+const mostSuggestions = 20
+
+func (c *checker) remedyForUnknown(name string) string {
+	const listThem = `"navwatch check" lists those that are`
+	if c.unknown[name] == "" && len(c.unknown) < mostSuggestions {
+		c.unknown[name] = listThem
+		if meant, _ := spelling.Nearest(name, slices.Sorted(maps.Keys(c.markers))); meant != "" {
+			c.unknown[name] = fmt.Sprintf("did you mean %q?", meant)
+		}
+	}
+	return cmp.Or(c.unknown[name], listThem)
 }
 
 // position returns where a place is, unless it names no marker.
@@ -69,14 +99,12 @@ func roundingOf(m *navmesh.Mesh) [3]float64 {
 }
 
 func (c *checker) route(m *navmesh.Mesh, route Route) Outcome {
-	o := Outcome{Name: fmt.Sprintf("%s to %s", route.From, route.To), Agent: c.Name}
-	o.File, o.Line = c.list.Manifest, route.Line
-	subject := fmt.Sprintf("route from %s to %s%s", route.From.quoted(), route.To.quoted(), c.forAgent)
+	o, subject := c.begin(route)
 	var given, ends [2][3]float64
 	for i, place := range [2]Place{route.From, route.To} {
 		var known bool
 		if given[i], known = c.position(place); !known {
-			o.end(codeNoMarker, `the %s names a marker that is not there: %q; "navwatch check" lists those that are`, subject, place.Marker)
+			o.end(codeNoMarker, `the %s names a marker that is not there: %q; %s`, subject, place.Marker, c.remedyForUnknown(place.Marker))
 			return o
 		}
 	}
@@ -86,9 +114,13 @@ func (c *checker) route(m *navmesh.Mesh, route Route) Outcome {
 			continue
 		}
 		o.At = &given[i]
-		if i == 1 && !route.Reachable && dropped {
+		switch {
+		case i == 1 && dropped && !route.Reachable:
 			o.end(codePassed, "there is no %s, as required: its end is on ground that is dropped", subject)
-		} else {
+		case i == 1 && dropped:
+			o.end(codeEndOffMesh, `the %s ends off the navmesh, on ground that is dropped; ask "navwatch explain --at %s --to %s%s" why`,
+				subject, ShowPoint(ends[0]), ShowPoint(ends[1]), c.flag)
+		default:
 			o.end(codeEndOffMesh, "the %s %s off the navmesh%s", subject, [2]string{"starts", "ends"}[i], c.remedy(m, given[i]))
 		}
 		return o

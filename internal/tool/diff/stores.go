@@ -15,6 +15,13 @@ type Result struct {
 	Agents []*Agent `json:"agents"`
 }
 
+// Has reports whether any agent has ground with one of some changes.
+func (r *Result) Has(changes []Change) bool {
+	return slices.ContainsFunc(r.Agents, func(a *Agent) bool {
+		return slices.ContainsFunc(a.Regions, func(region Region) bool { return slices.Contains(changes, region.Change) })
+	})
+}
+
 // Stores compares the agents of two stores by name: one of them, or all if the name is "".
 func Stores(ctx context.Context, oldPath, newPath, agent string, tolerance float64) (*Result, error) {
 	before, err := store.Get(ctx, oldPath, (*store.Reader).Generation)

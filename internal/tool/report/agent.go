@@ -64,10 +64,14 @@ func (p *Page) readAgent(ctx context.Context, agent build.AgentReport) (part age
 	if err != nil {
 		return part, err
 	}
-	part.Map = template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(chart.PNG))
+	part.Map = pngURL(chart.PNG)
 	part.Size, part.Em, part.Pins = chart.Size, chart.Size.X/80, p.pins(world, chart)
 	part.takeSlowest(stored.Stored, world, chart)
 	return part, nil
+}
+
+func pngURL(png []byte) template.URL {
+	return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(png))
 }
 
 func (part *agentPart) takeSlowest(tiles []store.Stored, world *tile.World, chart *picture.Chart) {

@@ -31,13 +31,20 @@ type Page struct {
 	// Build is nil unless the navmesh was stored.
 	Build  *build.Report
 	Errors []*diag.Diagnostic
+	// Accept lists the codes of the warnings that the manifest accepts.
+	Accept []string
+	// Since is the path of an older store to compare with, or "".
+	Since string
 
 	// The rest is for [Page.Read] to fill in.
 	Warnings []diag.Diagnostic
 	// Checks has the failures first.
-	Checks []check.Outcome
-	Failed int
-	Agents []agentPart
+	Checks  []check.Outcome
+	Failed  int
+	Agents  []agentPart
+	Changes []changePart
+	// GroundLost tells that some of the changes are ground that was lost or cut off.
+	GroundLost bool
 }
 
 // Read completes the page from the store that its build wrote.
@@ -56,7 +63,7 @@ func (p *Page) Read(ctx context.Context) error {
 		}
 		p.Agents = append(p.Agents, part)
 	}
-	return nil
+	return p.readChanges(ctx)
 }
 
 func (p *Page) runChecks(ctx context.Context) error {
@@ -91,10 +98,11 @@ func (p *Page) Title() string {
 // Write writes the page.
 func (p *Page) Write(w io.Writer) error {
 	page := template.Must(template.New("page").Funcs(template.FuncMap{
-		"took":    took,
-		"counted": english.Count,
-		"point":   check.ShowPoint,
-		"number":  func(index int) int { return index + 1 },
+		"took":     took,
+		"counted":  english.Count,
+		"accepted": func(code string) bool { return slices.Contains(p.Accept, code) },
+		"point":    check.ShowPoint,
+		"number":   func(index int) int { return index + 1 },
 	}).Parse(source))
 	return page.Execute(w, p)
 }

@@ -1,0 +1,41 @@
+package manifest
+
+import (
+	"slices"
+	"strconv"
+)
+
+// warningCodes are the warnings that a build can give. A test holds them to the error index.
+var warningCodes = []string{
+	"area_undeclared", "areas_left_out", "coarse_voxels", "costs_left_out", "detour_link", "detour_precision", "detour_scale",
+	"glb_precision", "godot_precision", "inside_out", "link_collapsed", "link_off_mesh", "links_left_out", "many_tiles",
+	"marker_off_mesh", "markers_unmatched", "markers_unsupported", "no_faces", "no_ground", "over_budget", "route_off_mesh",
+	"route_reachable", "route_too_long", "route_unknown_marker", "route_unreachable", "rule_unmatched", "source_open",
+	"store_repaired", "store_unchecked", "store_unreadable", "stray_vertex", "watch_failed",
+}
+
+func readAccept(root *table) []string {
+	codes := root.texts("accept", `["rule_unmatched"]`)
+	for _, code := range codes {
+		if slices.Contains(warningCodes, code) {
+			continue
+		}
+		remedy := `"navwatch build --strict" names the codes of a build's warnings`
+		if meant, _ := nearest(code, warningCodes); meant != "" {
+			remedy = "did you mean " + strconv.Quote(meant) + "?"
+		}
+		root.reject("accept", "accept lists %.60q, which is not the code of a warning; %s", code, remedy)
+	}
+	return codes
+}
+
+// Unaccepted returns the codes of the warnings that the manifest does not accept, sorted and each once.
+func (m *Manifest) Unaccepted(warnings []Diagnostic) (codes []string) {
+	for _, warning := range warnings {
+		if !slices.Contains(m.Accept, warning.Code) {
+			codes = append(codes, warning.Code)
+		}
+	}
+	slices.Sort(codes)
+	return slices.Compact(codes)
+}
