@@ -1,7 +1,9 @@
 package manifest
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"navwatch/internal/base/geom"
 )
@@ -18,6 +20,9 @@ const (
 	AreaGround  = "ground"  // of all ground that is given no other
 	AreaBlocked = "blocked" // removes the ground, and is not among a manifest's Areas
 )
+
+// areaWater is the area of the ground under a Quake map's water.
+const areaWater = "water"
 
 var costs = interval{1e-3, 1e6, "a number from 0.001 to 1000000"}
 
@@ -67,4 +72,16 @@ func (l *areaList) use(t *table) string {
 	}
 	l.add(t, "area", Area{name, 1})
 	return name
+}
+
+// addConventional adds the areas that the sources' conventions may give. They come last, and so renumber no other.
+func (l *areaList) addConventional(sources []Source) {
+	mayBeMap := func(s Source) bool {
+		extension := strings.ToLower(path.Ext(s.Path))
+		return !s.NoConventions && (extension == "" || strings.Contains(extension, "map") || strings.ContainsAny(extension, "*?["))
+	}
+	isWater := func(a Area) bool { return a.Name == areaWater }
+	if slices.ContainsFunc(sources, mayBeMap) && !slices.ContainsFunc(l.all, isWater) && len(l.all) < geom.MaxAreas {
+		l.all = append(l.all, Area{areaWater, 1})
+	}
 }

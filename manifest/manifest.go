@@ -122,6 +122,10 @@ type Source struct {
 	MaxSlope *float64
 	// Markers are patterns, as in a [Rule], for the entity classes and empty nodes that become markers.
 	Markers []string
+	// NoConventions turns off collision proxies, and the volumes, doors and links that a format's conventions make.
+	NoConventions bool
+	// Hidden takes the objects that the editor hides, too.
+	Hidden bool
 	// Rules apply in order, so the last that matches and has a setting decides it.
 	Rules []Rule
 }
@@ -147,8 +151,13 @@ type Role string
 const (
 	RoleGround   Role = "ground"
 	RoleObstacle Role = "obstacle" // blocks, and is never walked on
+	RoleDoor     Role = "door"     // blocks only while it is closed
+	RoleVolume   Role = "volume"   // blocks nothing, and gives its area to the ground inside it
 	RoleIgnore   Role = "ignore"
 )
+
+// Roles lists the roles.
+var Roles = []Role{RoleGround, RoleObstacle, RoleDoor, RoleVolume, RoleIgnore}
 
 // Solid says what counts as the inside of an object.
 type Solid string
@@ -160,6 +169,9 @@ const (
 	SolidTerrain Solid = "terrain" // as auto, and a brush finds solid ground under open surfaces
 	SolidOff     Solid = "off"
 )
+
+// Solids lists the solid modes.
+var Solids = []Solid{SolidAuto, SolidHull, SolidTerrain, SolidOff}
 
 // Export is one [[export]]: a file that builds keep up to date.
 type Export struct {

@@ -19,6 +19,7 @@ func readManifest(root *table, dir string) *Manifest {
 	areas := readAreas(root)
 	m.Sources = readSources(root, areas)
 	m.Brushes, m.Volumes = readBrushes(root, m.Up), readVolumes(root, m.Up, areas)
+	areas.addConventional(m.Sources)
 	m.Areas, m.Markers = areas.all, readMarkers(root)
 	m.Links = readLinks(root, m)
 	m.readKeep(build)

@@ -2,7 +2,9 @@ package manifest
 
 import (
 	"math"
+	"path"
 	"slices"
+	"strings"
 )
 
 func readSources(root *table, areas *areaList) []Source {
@@ -17,21 +19,23 @@ func readSources(root *table, areas *areaList) []Source {
 func readSource(t *table, areas *areaList) Source {
 	t.require("path", `"level.obj"`)
 	source := Source{
-		Path:     t.path("path"),
-		Line:     t.place("path"),
-		Position: t.vector("position", uniform(0)),
-		Rotation: t.vector("rotation", uniform(0)),
-		Scale:    t.factors("scale"),
-		Size:     t.vector("size", uniform(0)),
-		Samples:  readSamples(t),
-		Up:       choice(t, "up", "", UpY, UpZ),
-		Role:     readRole(t, RoleGround),
-		Solid:    readSolid(t, SolidAuto),
-		TwoSided: t.flag("two_sided"),
-		Area:     areas.use(t),
-		MaxSlope: readSlope(t),
-		Markers:  readPatterns(t, "markers"),
-		Rules:    readEach(t, "source.rule", func(rule *table) Rule { return readRule(rule, areas) }),
+		Path:          t.path("path"),
+		Line:          t.place("path"),
+		Position:      t.vector("position", uniform(0)),
+		Rotation:      t.vector("rotation", uniform(0)),
+		Scale:         t.factors("scale"),
+		Size:          t.vector("size", uniform(0)),
+		Samples:       readSamples(t),
+		Up:            choice(t, "up", "", UpY, UpZ),
+		Role:          readRole(t, RoleGround),
+		Solid:         readSolid(t, SolidAuto),
+		TwoSided:      t.flag("two_sided"),
+		Area:          areas.use(t),
+		MaxSlope:      readSlope(t),
+		Markers:       readPatterns(t, "markers"),
+		NoConventions: !t.flag("conventions") && t.has("conventions"),
+		Hidden:        t.flag("hidden"),
+		Rules:         readEach(t, "source.rule", func(rule *table) Rule { return readRule(rule, areas) }),
 	}
 	if slices.Contains(source.Scale[:], 0) {
 		t.reject("scale", "a scale of 0 flattens the source; use 1 to keep its size")
@@ -42,12 +46,17 @@ func readSource(t *table, areas *areaList) Source {
 	return source
 }
 
+// mayHaveProperties reports whether the source's files may be of a format that has more than geometry.
+func (s *Source) mayHaveProperties() bool {
+	return !slices.Contains([]string{".obj", ".ply", ".stl", ".png", ".r16", ".r8", ".raw"}, strings.ToLower(path.Ext(s.Path)))
+}
+
 func readRole(t *table, fallback Role) Role {
-	return choice(t, "role", fallback, RoleGround, RoleObstacle, RoleIgnore)
+	return choice(t, "role", fallback, Roles...)
 }
 
 func readSolid(t *table, fallback Solid) Solid {
-	return choice(t, "solid", fallback, SolidAuto, SolidHull, SolidTerrain, SolidOff)
+	return choice(t, "solid", fallback, Solids...)
 }
 
 func readSlope(t *table) *float64 {

@@ -11,10 +11,11 @@ import (
 	"navwatch/internal/scene/shell"
 )
 
-// replaceByHulls gives each object that is not flat the convex hull of its mesh.
-func replaceByHulls(pool *parallel.Pool, objects []*Object) error {
+// replaceByHulls gives each chosen object that is not flat the convex hull of its mesh.
+func replaceByHulls(pool *parallel.Pool, objects []Object, chosen []int) error {
 	byMesh := map[*mesh.Mesh][]*Object{}
-	for _, o := range objects {
+	for _, i := range chosen {
+		o := &objects[i]
 		byMesh[o.Mesh] = append(byMesh[o.Mesh], o)
 	}
 	meshes := slices.Collect(maps.Keys(byMesh))

@@ -17,6 +17,28 @@ type Markup struct {
 	Volumes []Volume
 	Links   []Link
 	Markers []Marker
+	// MeshVolumes apply before Volumes, so that the manifest has the last word.
+	MeshVolumes []MeshVolume
+	// Doors are the objects whose role is "door". Those of one name are one door. Their shells may not have been found.
+	Doors []*Object
+}
+
+// Append adds a placement's markup.
+func (m *Markup) Append(more *Markup) {
+	m.Links, m.Markers = append(m.Links, more.Links...), append(m.Markers, more.Markers...)
+	m.MeshVolumes, m.Doors = append(m.MeshVolumes, more.MeshVolumes...), append(m.Doors, more.Doors...)
+}
+
+// Empty reports whether there is no markup.
+func (m *Markup) Empty() bool {
+	return len(m.Brushes)+len(m.Volumes)+len(m.Links)+len(m.Markers)+len(m.MeshVolumes)+len(m.Doors) == 0
+}
+
+// MeshVolume is an object whose role is "volume". It gives its area to the ground inside its closed shells, and to the
+// ground beneath its other faces.
+type MeshVolume struct {
+	*Object
+	Area tile.AreaID
 }
 
 // Origin says where an object or a piece of markup was written.

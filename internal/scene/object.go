@@ -20,7 +20,9 @@ import (
 type Object struct {
 	// File is the [source.File.Name] of its file, and Name its name there, which may be empty.
 	File, Name string
-	Mesh       *mesh.Mesh
+	// Line is where it stands in its file, or 0.
+	Line int
+	Mesh *mesh.Mesh
 	// SourceTriangles is how many triangles the file gave it, which a hull does not change.
 	SourceTriangles int
 	// Transform leads from the mesh to the internal frame. If it mirrors, the mesh's triangles end up clockwise.
@@ -73,6 +75,9 @@ func (o *Object) Triangles() iter.Seq[[3]geom.Vec] {
 		}
 	}
 }
+
+// Origin returns where the object was written.
+func (o *Object) Origin() Origin { return Origin{File: o.File, Line: o.Line, Object: o.Name} }
 
 // Errorf returns a diagnostic that names the object and its file.
 func (o *Object) Errorf(code, format string, args ...any) *diag.Diagnostic {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"navwatch/internal/format/mesh"
+	"navwatch/internal/source"
 	"navwatch/manifest"
 )
 
@@ -19,14 +20,14 @@ func TestTheIndexMissesNoRule(t *testing.T) {
 		}
 		return text
 	}
-	source := &manifest.Source{}
+	entry := &manifest.Source{}
 	for range 300 {
-		source.Rules = append(source.Rules, manifest.Rule{Object: word("*", "*", "?"), Material: word("*", "*", "?"), Class: word("*", "*")})
+		entry.Rules = append(entry.Rules, manifest.Rule{Object: word("*", "*", "?"), Material: word("*", "*", "?"), Class: word("*", "*")})
 	}
-	set, matches := newRuleSet(source, nil, false), 0
+	set, matches := newRuleSet(&source.Content{}, entry, WorldSettings{}), 0
 	for range 500 {
-		group := &mesh.Group{Name: word(), Parent: &mesh.Group{Name: word()}}
-		instance, material := &mesh.Instance{Name: word("\xff"), Class: word(), Parent: group}, word()
+		group := &mesh.Node{Name: word(), Parent: &mesh.Node{Name: word()}}
+		instance, material := &mesh.Node{Name: word("\xff"), Class: word(), Parent: group}, word()
 		candidates := set.index.candidates(instance, material)
 		for i := range set.rules {
 			if r := &set.rules[i]; r.material.matches(material) && r.takes(instance) {
@@ -49,7 +50,7 @@ func TestAnObjectMeetsFewOfManyRules(t *testing.T) {
 			rules = append(rules, manifest.Rule{Object: fmt.Sprintf(form, i), Material: "wood"})
 		}
 		index := newRuleIndex(rules)
-		if got := index.candidates(&mesh.Instance{Name: "crate_1234_big"}, "wood"); !slices.Equal(got, []int{1234}) {
+		if got := index.candidates(&mesh.Node{Name: "crate_1234_big"}, "wood"); !slices.Equal(got, []int{1234}) {
 			t.Errorf("%s: %d rules are tried", form, len(got))
 		}
 	}

@@ -2,6 +2,8 @@ package scene
 
 import (
 	"cmp"
+	"maps"
+	"math"
 	"slices"
 	"unsafe"
 
@@ -22,19 +24,21 @@ type Placement struct {
 	Objects []Object
 	// Matched tells for each of the source's rules whether it matched anything.
 	Matched []bool
-	Markers []Marker
+	Annotations
+	// UsesNames tells that the file names areas or agents, so that the placement also depends on [NamesID].
+	UsesNames bool
 
 	trimmedBytes int64
 }
 
-// PlacementID is equal for sources and world settings that make the same objects and markers of any one file.
+// PlacementID is equal for sources and world settings that make the same objects and annotations of any one file.
 func PlacementID(entry *manifest.Source, world WorldSettings) uint64 {
 	w := make(wire.Writer, 0, 256)
 	w.Uint(Version)
 	w.Uint(uint64(world.Frame))
 	wire.WriteEach(w.Vec, entry.Scale, entry.Rotation, entry.Position, entry.Size)
 	wire.WriteEach(w.Text, string(entry.Up), string(entry.Role), string(entry.Solid))
-	w.Bool(entry.TwoSided)
+	wire.WriteEach(w.Bool, entry.TwoSided, entry.NoConventions, entry.Hidden)
 	w.Bool(source.LooksLikeGlob(entry))
 	writeGround(&w, world, entry.Area, entry.MaxSlope)
 	w.Count(len(entry.Markers))
@@ -50,6 +54,17 @@ func PlacementID(entry *manifest.Source, world WorldSettings) uint64 {
 	}
 	if world.Bounds != nil {
 		wire.WriteEach(w.Vec, world.Bounds.Min, world.Bounds.Max)
+	}
+	return xxhash.Sum64(w)
+}
+
+// NamesID is equal for world settings in which properties may name the same areas and agents.
+func NamesID(world WorldSettings) uint64 {
+	var w wire.Writer
+	wire.WriteList(&w, world.Agents, w.Text)
+	for _, name := range slices.Sorted(maps.Keys(world.Areas)) {
+		w.Text(name)
+		w.Uint(uint64(world.Areas[name]))
 	}
 	return xxhash.Sum64(w)
 }
@@ -76,12 +91,13 @@ func Place(pool *parallel.Pool, c *source.Content, entry *manifest.Source, world
 	if err != nil {
 		return Placement{}, err
 	}
-	markers, err := placeMarkers(c, entry, toWorld)
-	if err != nil {
+	rules := newRuleSet(c, entry, world)
+	placement := Placement{Matched: rules.matched}
+	points := pointPlacer{rules, c, toWorld, &placement.Markup}
+	if err := points.place(); err != nil {
 		return Placement{}, err
 	}
-	rules := newRuleSet(entry, world.Areas, c.Heightmap)
-	objects, err := rules.apply(pool, c.Instances)
+	objects, uses, err := rules.apply(pool, c.Instances)
 	if err != nil {
 		return Placement{}, err
 	}
@@ -91,12 +107,32 @@ func Place(pool *parallel.Pool, c *source.Content, entry *manifest.Source, world
 	}); err != nil {
 		return Placement{}, err
 	}
-	objects = slices.DeleteFunc(objects, func(o Object) bool { return world.Bounds != nil && !world.Bounds.Meets(o.Box) })
-	placement := Placement{Objects: objects, Matched: rules.matched, Markers: markers}
+	placement.sort(objects, uses, world.Bounds)
+	placement.Warnings, placement.UsesNames = rules.warnings.warnings, rules.properties.usesNames
 	for _, m := range rules.trimmed {
 		placement.trimmedBytes += m.Bytes()
 	}
 	return placement, nil
+}
+
+// sort puts each object where its use belongs, unless it misses the bounds.
+func (p *Placement) sort(objects []Object, uses []use, bounds *geom.Box) {
+	p.Objects = objects[:0]
+	for i, o := range objects {
+		reach := o.Box
+		if uses[i].role == mesh.Volume {
+			reach.Min[1] = math.Inf(-1) // a sheet reaches the ground beneath it
+		}
+		switch {
+		case bounds != nil && !bounds.Meets(reach):
+		case uses[i].role == mesh.Volume:
+			p.MeshVolumes = append(p.MeshVolumes, MeshVolume{new(o), uses[i].area})
+		case uses[i].role == mesh.Door:
+			p.Doors = append(p.Doors, new(o))
+		default:
+			p.Objects = append(p.Objects, o)
+		}
+	}
 }
 
 // transformOf returns the transform that leads from the file's frame, by way of the manifest's, to the internal one.

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"navwatch/internal/base/parallel"
 	"navwatch/internal/format/mesh"
-	"navwatch/internal/scene/shell"
+	"navwatch/internal/source"
 	"navwatch/internal/tile"
 	"navwatch/manifest"
 )
@@ -15,14 +14,14 @@ type rule struct {
 	*manifest.Rule
 	object, material, class *pattern
 	// groups holds whether a group or an ancestor of it has a name that matches.
-	groups map[*mesh.Group]bool
+	groups map[*mesh.Node]bool
 }
 
-func (r *rule) takes(instance *mesh.Instance) bool {
-	return r.class.matches(instance.Class) && (r.object.matches(instance.Name) || r.takesGroup(instance.Parent))
+func (r *rule) takes(n *mesh.Node) bool {
+	return r.class.matches(n.Class) && (r.object.matches(n.Name) || r.takesGroup(n.Parent))
 }
 
-func (r *rule) takesGroup(g *mesh.Group) bool {
+func (r *rule) takesGroup(g *mesh.Node) bool {
 	if g == nil {
 		return false
 	}
@@ -39,24 +38,24 @@ func (r *rule) takesGroup(g *mesh.Group) bool {
 type ruleIndex struct {
 	objects, materials, classes patternIndex
 	// ofGroups holds the rules that the name of a group or of its ancestors may match.
-	ofGroups map[*mesh.Group][]int
+	ofGroups map[*mesh.Node][]int
 }
 
 func newRuleIndex(rules []manifest.Rule) ruleIndex {
-	x := ruleIndex{ofGroups: map[*mesh.Group][]int{}}
+	x := ruleIndex{ofGroups: map[*mesh.Node][]int{}}
 	fields := []*patternIndex{&x.objects, &x.materials, &x.classes}
 	filePatterns(len(rules), fields, func(i int) []string { return []string{rules[i].Object, rules[i].Material, rules[i].Class} })
 	return x
 }
 
 // candidates returns, in order, every rule that matches and perhaps some others.
-func (x *ruleIndex) candidates(instance *mesh.Instance, material string) []int {
-	found := slices.Concat(x.objects.find(instance.Name), x.ofGroup(instance.Parent), x.materials.find(material), x.classes.find(instance.Class))
+func (x *ruleIndex) candidates(n *mesh.Node, material string) []int {
+	found := slices.Concat(x.objects.find(n.Name), x.ofGroup(n.Parent), x.materials.find(material), x.classes.find(n.Class))
 	slices.Sort(found)
 	return slices.Compact(found)
 }
 
-func (x *ruleIndex) ofGroup(g *mesh.Group) []int {
+func (x *ruleIndex) ofGroup(g *mesh.Node) []int {
 	if g == nil || len(x.objects.lengths) == 0 {
 		return nil
 	}
@@ -70,174 +69,91 @@ func (x *ruleIndex) ofGroup(g *mesh.Group) []int {
 	return found
 }
 
-// ruleSet decides the part that each triangle of one file plays. The file's own word stands unless the source allows
-// less, and rules override both.
+// ruleSet decides the part that each triangle of one file plays. The format's conventions stand unless the source allows
+// less. Properties override both, and rules override all.
 type ruleSet struct {
-	source    *manifest.Source
-	areas     map[string]tile.AreaID
-	heightmap bool
-	rules     []rule
-	index     ruleIndex
-	matched   []bool
+	source     *manifest.Source
+	areas      map[string]tile.AreaID
+	heightmap  bool
+	rules      []rule
+	index      ruleIndex
+	matched    []bool
+	properties propertyReader
+	warnings   *warningList
 	// trimmed holds the meshes that have lost some of their materials, so that instances still share them.
 	trimmed map[trimming]*mesh.Mesh
 }
 
-type trimming struct {
-	mesh *mesh.Mesh
-	// kept has a byte for each material run.
-	kept string
-}
-
-func newRuleSet(source *manifest.Source, areas map[string]tile.AreaID, heightmap bool) *ruleSet {
+func newRuleSet(c *source.Content, entry *manifest.Source, world WorldSettings) *ruleSet {
 	b := &ruleSet{
-		source: source, areas: areas, heightmap: heightmap,
-		matched: make([]bool, len(source.Rules)), trimmed: map[trimming]*mesh.Mesh{},
+		source: entry, areas: world.Areas, heightmap: c.Heightmap, warnings: &warningList{file: c.Name, given: map[string]bool{}},
+		matched: make([]bool, len(entry.Rules)), trimmed: map[trimming]*mesh.Mesh{},
 	}
-	for i := range source.Rules {
-		r := &source.Rules[i]
-		b.rules = append(b.rules, rule{r, newPattern(r.Object), newPattern(r.Material), newPattern(r.Class), map[*mesh.Group]bool{}})
+	b.properties = propertyReader{world: world, warnings: b.warnings, ofGroups: map[*mesh.Node]settings{}}
+	for i := range entry.Rules {
+		r := &entry.Rules[i]
+		b.rules = append(b.rules, rule{r, newPattern(r.Object), newPattern(r.Material), newPattern(r.Class), map[*mesh.Node]bool{}})
 	}
-	b.index = newRuleIndex(source.Rules)
+	b.index = newRuleIndex(entry.Rules)
 	return b
 }
 
-var roles = map[manifest.Role]mesh.Role{manifest.RoleObstacle: mesh.Obstacle, manifest.RoleIgnore: mesh.Ignored}
-
-// apply returns an object, still in the file's frame, for each instance that is not wholly ignored.
-func (b *ruleSet) apply(pool *parallel.Pool, instances []mesh.Instance) ([]Object, error) {
-	objects := make([]Object, 0, len(instances))
-	origins := make([]*mesh.Instance, 0, len(instances))
-	var hulls []*Object
-	partsChanged := false
-	for i := range instances {
-		o, solid := b.objectOf(&instances[i])
-		if o.Mesh == nil {
-			partsChanged = partsChanged || instances[i].Part
-			continue
-		}
-		objects, origins = append(objects, o), append(origins, &instances[i])
-		if solid == manifest.SolidHull {
-			hulls = append(hulls, &objects[len(objects)-1])
+// ruled returns what the rules say of a node's material.
+func (b *ruleSet) ruled(n *mesh.Node, material string) (s settings) {
+	for _, i := range b.index.candidates(n, material) {
+		if r := &b.rules[i]; r.material.matches(material) && r.takes(n) {
+			b.matched[i], s = true, settings{r.Role, r.Solid, r.Area, r.TwoSided, r.MaxSlope}.over(s)
 		}
 	}
-	if err := replaceByHulls(pool, hulls); err != nil {
-		return nil, err
-	}
-	var parts []int
-	var fresh []mesh.Instance
-	for i, instance := range origins {
-		m := objects[i].Mesh
-		partsChanged = partsChanged || instance.Part && m != instance.Mesh
-		switch {
-		case m != instance.Mesh && m.Shells != nil: // a hull, which is complete
-		case instance.Part:
-			parts = append(parts, i)
-		case m != instance.Mesh:
-			fresh = append(fresh, mesh.Instance{Mesh: m})
-		}
-	}
-	if partsChanged { // a surface that they closed together may now be open
-		for _, i := range parts {
-			objects[i].Mesh = &mesh.Mesh{Vertices: objects[i].Mesh.Vertices, Triangles: objects[i].Mesh.Triangles}
-			fresh = append(fresh, mesh.Instance{Mesh: objects[i].Mesh, Part: true})
-		}
-	}
-	return objects, shell.HashMeshes(pool, fresh)
+	return s
 }
 
-var unnamedGround = []mesh.MaterialRun{{}}
-
-// objectOf returns an object with no mesh if all of the instance is ignored.
-func (b *ruleSet) objectOf(instance *mesh.Instance) (o Object, solid manifest.Solid) {
-	o = Object{Name: instance.Name, Mesh: instance.Mesh, Transform: instance.Transform}
-	runs := instance.Mesh.Materials
-	if len(runs) == 0 {
-		runs = unnamedGround
-	}
-	kept, triangles := make([]byte, len(runs)), 0
-	for k, run := range runs {
-		var role mesh.Role
-		var surface SurfaceRun
-		role, surface, solid = b.decide(instance, run)
-		if role == mesh.Ignored {
-			continue
-		}
-		if n := len(o.Surfaces); n == 0 || !o.Surfaces[n-1].like(surface) {
-			surface.First = triangles
-			o.Surfaces = append(o.Surfaces, surface)
-		}
-		kept[k], triangles = 1, triangles+len(trianglesOf(instance.Mesh, k))
-	}
-	o.SourceTriangles, o.Solid = triangles, solid != manifest.SolidOff
-	o.Terrain = solid == manifest.SolidTerrain || solid == manifest.SolidAuto && b.heightmap
-	switch triangles {
-	case 0:
-		o.Mesh = nil
-	case len(instance.Mesh.Triangles):
-	default:
-		key := trimming{instance.Mesh, string(kept)}
-		if b.trimmed[key] == nil {
-			b.trimmed[key] = trim(instance.Mesh, kept)
-		}
-		o.Mesh = b.trimmed[key]
-	}
-	return o, solid
+var roles = map[manifest.Role]mesh.Role{
+	manifest.RoleObstacle: mesh.Obstacle, manifest.RoleDoor: mesh.Door, manifest.RoleVolume: mesh.Volume, manifest.RoleIgnore: mesh.Ignored,
 }
 
-func (f SurfaceRun) like(other SurfaceRun) bool {
-	f.First = other.First
-	return f == other
+// use says what an object is: geometry, which has the role Ground even where it is an obstacle, a door, or a volume.
+type use struct {
+	role mesh.Role
+	// area is a volume's.
+	area tile.AreaID
 }
 
-func (b *ruleSet) decide(instance *mesh.Instance, run mesh.MaterialRun) (role mesh.Role, surface SurfaceRun, solid manifest.Solid) {
-	role, surface.TwoSided, solid = max(run.Role, roles[b.source.Role]), run.TwoSided || b.source.TwoSided, b.source.Solid
-	area, maxSlope := b.source.Area, b.source.MaxSlope
-	for _, i := range b.index.candidates(instance, run.Name) {
-		r := &b.rules[i]
-		if !r.material.matches(run.Name) || !r.takes(instance) {
-			continue
-		}
-		b.matched[i], solid = true, cmp.Or(r.Solid, solid)
-		area, maxSlope = cmp.Or(r.Area, area), cmp.Or(r.MaxSlope, maxSlope)
-		if r.Role != "" {
-			role = roles[r.Role]
-		}
-		if r.TwoSided != nil {
-			surface.TwoSided = *r.TwoSided
-		}
+// decide returns the part that a material run of a node plays, given the settings of its properties.
+func (b *ruleSet) decide(n *mesh.Node, own settings, run mesh.MaterialRun) (u use, surface SurfaceRun, solid manifest.Solid) {
+	chosen := b.ruled(n, run.Name).over(own)
+	if b.source.NoConventions && run.Role >= mesh.Door {
+		run.Role, run.Area = mesh.Ignored, ""
 	}
-	surface.Ground = role == mesh.Ground
-	if surface.Ground {
-		surface.Area, surface.OwnSlope = b.areas[area], maxSlope != nil
+	u.role = max(run.Role, roles[b.source.Role])
+	if chosen.role != "" {
+		u.role = roles[chosen.role]
+	}
+	if u.role == mesh.Volume && run.Area != "" {
+		chosen.area, b.properties.usesNames = cmp.Or(chosen.area, run.Area), true
+	}
+	chosen = chosen.over(settings{solid: b.source.Solid, area: b.source.Area, maxSlope: b.source.MaxSlope})
+	area, hasArea := b.areas[chosen.area]
+	switch u.role {
+	case mesh.Volume:
+		u.area = area
+		if !hasArea {
+			b.warnings.add(n, "volume_without_area", "it is a volume with no area that the manifest knows, and has no effect; "+
+				"give it a nav_area, or its rule an area, such as \"blocked\"")
+			u.role = mesh.Ignored
+		}
+	case mesh.Ground, mesh.Obstacle:
+		surface = SurfaceRun{Ground: u.role == mesh.Ground, TwoSided: run.TwoSided || b.source.TwoSided}
+		if chosen.twoSided != nil {
+			surface.TwoSided = *chosen.twoSided
+		}
+		if surface.Ground {
+			surface.Area, surface.OwnSlope = area, chosen.maxSlope != nil
+		}
 		if surface.OwnSlope {
-			surface.MaxSlope = *maxSlope
+			surface.MaxSlope = *chosen.maxSlope
 		}
+		u.role = mesh.Ground
 	}
-	return role, surface, solid
-}
-
-// trianglesOf returns the triangles of a mesh's material run.
-func trianglesOf(m *mesh.Mesh, run int) [][3]uint32 {
-	switch {
-	case len(m.Materials) == 0:
-		return m.Triangles
-	case run+1 == len(m.Materials):
-		return m.Triangles[m.Materials[run].First:]
-	}
-	return m.Triangles[m.Materials[run].First:m.Materials[run+1].First]
-}
-
-// trim returns a mesh of the kept material runs. It is a mesh of its own, since it may no longer be closed.
-func trim(whole *mesh.Mesh, kept []byte) *mesh.Mesh {
-	m := &mesh.Mesh{}
-	for run := range kept {
-		if kept[run] != 0 {
-			m.Triangles = append(m.Triangles, trianglesOf(whole, run)...)
-		}
-	}
-	for _, index := range mesh.Renumber(m.Triangles, make([]uint32, len(whole.Vertices)), 0, 0) {
-		m.Vertices = append(m.Vertices, whole.Vertices[index])
-	}
-	return m
+	return u, surface, chosen.solid
 }

@@ -24,8 +24,8 @@ func yard() *source.Content {
 	trigger := shape
 	trigger.Materials = []mesh.MaterialRun{{Name: "trigger", Role: mesh.Ignored}}
 	return &source.Content{Document: mesh.Document{Instances: []mesh.Instance{
-		{Name: "Rock.001", Parent: &mesh.Group{Name: "Inner", Parent: &mesh.Group{Name: "Foliage/far"}}, Mesh: &shape, Transform: mesh.Identity()},
-		{Name: "gate", Class: "trigger_once", Mesh: &trigger, Transform: mesh.Identity()},
+		{Node: mesh.Node{Name: "Rock.001", Parent: &mesh.Node{Name: "Inner", Parent: &mesh.Node{Name: "Foliage/far"}}}, Mesh: &shape, Transform: mesh.Identity()},
+		{Node: mesh.Node{Name: "gate", Class: "trigger_once"}, Mesh: &trigger, Transform: mesh.Identity()},
 	}}}
 }
 

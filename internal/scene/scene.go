@@ -28,6 +28,8 @@ type WorldSettings struct {
 	Bounds *geom.Box
 	// Areas holds the ID of each area name that the manifest uses.
 	Areas map[string]tile.AreaID
+	// Agents are the names of the agents.
+	Agents []string
 }
 
 // WorldSettingsOf returns a manifest's world settings.
@@ -35,6 +37,9 @@ func WorldSettingsOf(m *manifest.Manifest) WorldSettings {
 	s := WorldSettings{Frame: m.Up.Frame(), Areas: map[string]tile.AreaID{manifest.AreaBlocked: tile.Blocked}}
 	for i, area := range m.Areas {
 		s.Areas[area.Name] = tile.AreaID(i)
+	}
+	for _, agent := range m.Agents {
+		s.Agents = append(s.Agents, agent.Name)
 	}
 	if m.Bounds != nil {
 		bounds := s.Frame.BoxIn(geom.Box{Min: m.Bounds.Min, Max: m.Bounds.Max})
@@ -50,6 +55,8 @@ type Scene struct {
 	Objects []Object
 	// Box holds all objects. It is empty if there are none.
 	Box geom.Box
+	// Markup is that of the manifest and the sources.
+	Markup Markup
 }
 
 // Load reads and places a manifest's sources on at most jobs goroutines (0: one for each core). The error joins a
@@ -68,13 +75,14 @@ func Load(ctx context.Context, m *manifest.Manifest, jobs int) (*Scene, error) {
 	if err := errors.Join(problems...); err != nil {
 		return nil, err
 	}
-	s := &Scene{WorldSettings: WorldSettingsOf(m), Box: geom.EmptyBox()}
+	s := &Scene{WorldSettings: WorldSettingsOf(m), Box: geom.EmptyBox(), Markup: MarkupOf(m)}
 	for _, use := range listing.Uses {
 		placed, err := Place(pool, contents[use.File], use.Source, s.WorldSettings)
 		if err != nil {
 			return nil, err
 		}
 		s.Objects = append(s.Objects, placed.Objects...)
+		s.Markup.Append(&placed.Markup)
 	}
 	for i := range s.Objects {
 		s.Box = s.Box.Union(s.Objects[i].Box)

@@ -34,10 +34,11 @@ func (u *update) apply() {
 	for i := range u.uses {
 		u.ordered[i] = u.placements[u.uses[i].key]
 		u.ordered[i].source = u.uses[i].Source
+		u.markup.Append(&u.ordered[i].annotations.Markup)
 	}
 	u.adopt(u.found)
 	u.Tracker.world, u.Tracker.grids, u.Tracker.agents = u.world, u.grids, u.agents
-	u.manifestMarkup = u.markup
+	u.Tracker.markup = new(u.markup)
 }
 
 // index fills a new grid with the shapes and objects whose summaries have its layout.

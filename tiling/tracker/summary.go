@@ -149,10 +149,8 @@ func (p *placement) encode() []byte {
 	w.Hash(p.hash)
 	wire.WriteList(&w, p.layouts, w.Hash)
 	wire.WriteList(&w, p.matched, w.Bool)
-	wire.WriteList(&w, p.markers, func(marker scene.Marker) {
-		w.Text(marker.Name)
-		w.Vec(marker.At)
-	})
+	w.Hash(p.names)
+	p.annotations.Encode(&w)
 	wire.WriteList(&w, p.objects, func(o *object) {
 		w.Text(o.name)
 		w.Hash(o.id)
@@ -174,9 +172,8 @@ func decodePlacement(key string, r *wire.Reader) *placement {
 	r.Require(keyed.Text() == p.fileName) // the tracker finds a placement by its key, and its file by this name
 	p.layouts = wire.ReadList(r, r.Hash)
 	p.matched = wire.ReadList(r, r.Bool)
-	p.markers = wire.ReadList(r, func() scene.Marker {
-		return scene.Marker{Name: r.Text(), At: geom.Vec{r.Float(), r.Float(), r.Float()}, Origin: scene.Origin{File: p.fileName}}
-	})
+	p.names = r.Hash()
+	p.annotations = scene.DecodeAnnotations(r, p.fileName)
 	p.objects = wire.ReadList(r, func() *object {
 		o := &object{owner: p, name: r.Text(), id: r.Hash(), triangles: int(r.Index(math.MaxInt32))}
 		for axis := range 3 {

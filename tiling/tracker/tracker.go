@@ -33,9 +33,10 @@ import (
 
 // Tracker is a manifest's sources as they were at the last update.
 type Tracker struct {
-	traits         tiling.MethodTraits
-	world          scene.WorldSettings
-	manifestMarkup scene.Markup
+	traits tiling.MethodTraits
+	world  scene.WorldSettings
+	// markup is that of the manifest, and then that of the placements.
+	markup *scene.Markup
 	// files are by name, and placements by the name of their summary. ordered has the placements in the manifest's order.
 	files      map[string]*file
 	placements map[string]*placement
@@ -84,8 +85,10 @@ type placement struct {
 	hash    uint64
 	objects []*object
 	// matched tells for each of the source's rules whether it matched anything in this file.
-	matched []bool
-	markers []scene.Marker
+	matched     []bool
+	annotations scene.Annotations
+	// names is the [scene.NamesID] on which it depends, or 0.
+	names uint64
 	// layouts are the IDs of the layouts on which the objects have been binned.
 	layouts []uint64
 	// source is nil until the first update, and loaded is set while the objects have their geometry.
@@ -124,7 +127,7 @@ func (b *binning) fillsInputs() bool { return b.whole != nil || b.spilled != nil
 // New returns a tracker that knows nothing.
 func New(traits tiling.MethodTraits) *Tracker {
 	return &Tracker{
-		traits: traits, memory: &memory{},
+		traits: traits, memory: &memory{}, markup: &scene.Markup{},
 		files: map[string]*file{}, placements: map[string]*placement{}, unsaved: map[string]bool{},
 	}
 }
@@ -148,15 +151,8 @@ func AgentIndex(m *manifest.Manifest, name string) (int, error) {
 		name, strings.Join(known, ", ")).In(m.Path, 0)
 }
 
-// Markup returns the markup of the manifest and the sources.
-func (t *Tracker) Markup() *scene.Markup {
-	markup := t.manifestMarkup
-	markup.Markers = slices.Clone(markup.Markers)
-	for _, p := range t.ordered {
-		markup.Markers = append(markup.Markers, p.markers...)
-	}
-	return &markup
-}
+// Markup returns the markup of the manifest and the sources, which must not be changed.
+func (t *Tracker) Markup() *scene.Markup { return t.markup }
 
 // Extent returns the number of placed triangles, and their box in the internal frame.
 func (t *Tracker) Extent() (triangles int, box geom.Box) {
@@ -170,7 +166,7 @@ func (t *Tracker) Extent() (triangles int, box geom.Box) {
 // Box returns the box around the sources and the brushes.
 func (t *Tracker) Box() geom.Box {
 	_, box := t.Extent()
-	for _, brush := range t.manifestMarkup.Brushes {
+	for _, brush := range t.markup.Brushes {
 		box = box.Union(brush.Box())
 	}
 	return box

@@ -31,6 +31,7 @@ type update struct {
 	pool    *parallel.Pool
 	warn    func(*diag.Diagnostic)
 	world   scene.WorldSettings
+	names   uint64
 	markup  scene.Markup
 	grids   []*AgentGrid
 	agents  []*AgentGrid
@@ -69,7 +70,7 @@ func (t *Tracker) Update(ctx context.Context, sources Sources, jobs int) error {
 		}
 	}
 	u := &update{Tracker: t, pool: parallel.NewPool(ctx, jobs), warn: sources.Warn, world: scene.WorldSettingsOf(sources.Manifest)}
-	u.markup = scene.MarkupOf(sources.Manifest)
+	u.markup, u.names = scene.MarkupOf(sources.Manifest), scene.NamesID(u.world)
 	if err := u.chooseGrids(sources.Manifest.Agents); err != nil {
 		return err
 	}
@@ -138,7 +139,7 @@ func (u *update) findUses(listing *source.Listing) (needed []bool) {
 }
 
 func (u *update) isCurrent(p *placement, f *file) bool {
-	return p != nil && f != nil && p.hash == f.hash && slices.Equal(p.layouts, u.layouts)
+	return p != nil && f != nil && p.hash == f.hash && slices.Equal(p.layouts, u.layouts) && (p.names == 0 || p.names == u.names)
 }
 
 // placeUses places those uses of a file that are out of date, and returns the memory that they take with it.
@@ -191,7 +192,10 @@ func (u *update) place(use *use, f *file) error {
 		}
 	}
 	next := &placement{key: use.key, fileName: f.name, hash: f.hash, layouts: u.layouts, matched: result.Matched, loaded: true}
-	next.markers, next.bytes = result.Markers, placedBytes(&result, len(u.layouts))
+	next.annotations, next.bytes = result.Annotations, placedBytes(&result, len(u.layouts))
+	if result.UsesNames {
+		next.names = u.names
+	}
 	use.next, use.kept, next.objects = next, make([]*object, len(placed)), make([]*object, len(placed))
 	for i := range placed {
 		p := &placed[i]

@@ -15,7 +15,8 @@ import (
 func (t *Tracker) Warnings(m *manifest.Manifest) []diag.Diagnostic {
 	warnings := append(t.checkRules(m), t.checkMarkers(m)...)
 	for _, p := range t.ordered {
-		if !t.files[p.fileName].hasFaces && len(p.markers) == 0 {
+		warnings = append(warnings, p.annotations.Warnings...)
+		if !t.files[p.fileName].hasFaces && p.annotations.Empty() {
 			warning := diag.New("no_faces", "the file has no faces; export it again with its meshes selected")
 			warnings = append(warnings, *warning.In(p.fileName, 0))
 		}
@@ -70,7 +71,7 @@ func (t *Tracker) checkMarkers(m *manifest.Manifest) (warnings []diag.Diagnostic
 	found, possible := map[*manifest.Source][]scene.Marker{}, map[*manifest.Source]bool{}
 	for _, p := range t.ordered {
 		if len(p.source.Markers) > 0 {
-			found[p.source] = append(found[p.source], p.markers...)
+			found[p.source] = append(found[p.source], p.annotations.Markers...)
 			possible[p.source] = possible[p.source] || t.files[p.fileName].listed.CanHoldMarkers()
 		}
 	}

@@ -35,6 +35,7 @@ type nodeJSON struct {
 	Children                                      []integer
 	Mesh, Skin                                    *integer
 	Matrix, Translation, Rotation, Scale, Weights numbers
+	Extras                                        extras
 	Extensions                                    struct {
 		Instancing *struct{ Attributes map[string]integer } `json:"EXT_mesh_gpu_instancing"`
 		// Group marks a node that has no place, and only lends its name. The script for Blender writes it.
@@ -46,6 +47,7 @@ type meshJSON struct {
 	Name       string
 	Primitives []primitiveJSON
 	Weights    numbers
+	Extras     extras
 }
 
 type primitiveJSON struct {

@@ -153,7 +153,7 @@ func TestNamesMaterialsAndSharing(t *testing.T) {
 	if len(got) != 3 || got[0].Name != "Floor" || got[1].Name != "Square" {
 		t.Fatalf("got %v", got)
 	}
-	if diff := cmp.Diff(&mesh.Group{Name: "House", Parent: &mesh.Group{Name: "Town"}}, got[0].Parent); diff != "" {
+	if diff := cmp.Diff(&mesh.Node{Name: "House", ID: 5, Parent: &mesh.Node{Name: "Town", ID: 6}}, got[0].Parent); diff != "" {
 		t.Error(diff)
 	}
 	if want := []mesh.MaterialRun{{}, {First: 4, Name: "Glass", TwoSided: true}}; !slices.Equal(got[0].Mesh.Materials, want) {

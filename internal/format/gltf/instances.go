@@ -90,7 +90,7 @@ func (r *reader) instances(uses []use) ([]mesh.Instance, error) {
 		}
 		add := func(t mesh.Transform) {
 			if t.Rows != [3]geom.Vec{} { // a scale of zero is how glTF hides things
-				instances = append(instances, mesh.Instance{Name: r.tree.name(u.node), Parent: node.above, Mesh: u.model.finished(), Transform: t})
+				instances = append(instances, mesh.Instance{Node: r.tree.node(u.node), Mesh: u.model.finished(), Transform: t})
 			}
 		}
 		if u.copies == nil {

@@ -19,8 +19,8 @@ type tree struct {
 type treeNode struct {
 	parent integer
 	world  mesh.Transform
-	// above is the nearest ancestor with a name.
-	above *mesh.Group
+	// above is the nearest ancestor with a name or with properties.
+	above *mesh.Node
 	// err says what is wrong with the transform of this node or an ancestor. It matters only if it places something.
 	err     error
 	reached bool
@@ -76,7 +76,7 @@ func (t *tree) roots() []integer {
 	return roots
 }
 
-func (t *tree) place(index integer, parent *treeNode, above *mesh.Group, depth int) error {
+func (t *tree) place(index integer, parent *treeNode, above *mesh.Node, depth int) error {
 	if depth > mesh.MaxDepth {
 		return t.at(index, diag.New("too_large", "it lies over %d nodes deep, which is the limit; flatten the hierarchy", mesh.MaxDepth))
 	}
@@ -86,8 +86,8 @@ func (t *tree) place(index integer, parent *treeNode, above *mesh.Group, depth i
 	if err != nil {
 		node.err = t.at(index, err)
 	}
-	if len(source.Children) > 0 && t.name(index) != "" {
-		above = &mesh.Group{Name: t.name(index), Parent: above}
+	if len(source.Children) > 0 && (t.name(index) != "" || len(source.Extras) > 0) {
+		above = new(t.node(index))
 	}
 	for _, child := range source.Children {
 		if err := t.place(child, node, above, depth+1); err != nil {
@@ -95,6 +95,11 @@ func (t *tree) place(index integer, parent *treeNode, above *mesh.Group, depth i
 		}
 	}
 	return nil
+}
+
+// node returns what the file says of a node that has been placed.
+func (t *tree) node(index integer) mesh.Node {
+	return mesh.Node{Name: t.name(index), Parent: t.nodes[index].above, ID: int(index) + 1, Properties: t.properties(index)}
 }
 
 // name returns a node's name, or else its mesh's.
@@ -153,8 +158,8 @@ func (t *tree) empties(nodes []integer) (empties []mesh.Empty) {
 	const pivotMark = "_$AssimpFbx$_" // assimp splits an FBX node's transform among several, named after it
 	for _, index := range nodes {
 		node := &t.doc.Nodes[index]
-		if node.Mesh == nil && node.Name != "" && node.Extensions.Group == nil && !strings.Contains(node.Name, pivotMark) {
-			empties = append(empties, mesh.Empty{Name: node.Name, At: t.nodes[index].world.Offset, Err: t.nodes[index].err})
+		if node.Mesh == nil && (node.Name != "" || len(node.Extras) > 0) && node.Extensions.Group == nil && !strings.Contains(node.Name, pivotMark) {
+			empties = append(empties, mesh.Empty{Node: t.node(index), At: t.nodes[index].world.Offset, Err: t.nodes[index].err})
 		}
 	}
 	return empties

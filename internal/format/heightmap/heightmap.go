@@ -47,7 +47,7 @@ func (g *grid) document(pool *parallel.Pool) (*mesh.Document, error) {
 				triangles[shape] = b.triangles()
 			}
 			blocks, instances = append(blocks, b), append(instances, mesh.Instance{
-				Name: fmt.Sprintf("columns %d-%d, rows %d-%d", column, column+b.across, row, row+b.down),
+				Node: mesh.Node{Name: fmt.Sprintf("columns %d-%d, rows %d-%d", column, column+b.across, row, row+b.down)},
 				Mesh: &mesh.Mesh{Triangles: triangles[shape]}, Transform: mesh.Identity(),
 			})
 		}

@@ -1,4 +1,4 @@
-// Package mesh holds what the reader of any file format returns: a [Document] of named instances and empties, in the file's own frame.
+// Package mesh holds what the reader of any file format returns: a [Document] of named instances, empties and links, in the file's own frame.
 //
 // Once its shells are found, a mesh is never changed, so that any number of instances and goroutines can share it.
 package mesh
@@ -13,6 +13,7 @@ import (
 type Document struct {
 	Instances []Instance
 	Empties   []Empty
+	Links     []Link
 }
 
 // Mesh is a list of triangles, counter-clockwise seen from outside.
@@ -59,9 +60,11 @@ type Cap struct {
 type MaterialRun struct {
 	First int
 	Name  string
-	// Role and TwoSided are what the file says of these triangles. A manifest's rules can override both.
+	// Role and TwoSided are what the format's conventions say of these triangles. Properties and rules override both.
 	Role     Role
 	TwoSided bool
+	// Area is the area of a [Volume]: [AreaWater] or [AreaBlocked].
+	Area string
 }
 
 // Role says what triangles are for.
@@ -71,7 +74,15 @@ type Role uint8
 const (
 	Ground   Role = iota
 	Obstacle      // blocks, and is never walked on
+	Door          // blocks only while it is closed
+	Volume        // blocks nothing, and gives its area to the ground inside it, or beneath it if it is open
 	Ignored
+)
+
+// The areas that a reader's conventions may give, which a manifest need not declare.
+const (
+	AreaWater   = "water"
+	AreaBlocked = "blocked"
 )
 
 // Shell is the kind of surface to which a triangle belongs.
@@ -91,15 +102,14 @@ const (
 
 // Instance is one use of a mesh, which has at least one triangle.
 type Instance struct {
-	// Name is empty if the file gives none, and need not be unique.
-	Name string
-	// Parent is the nearest group or node above it, or nil. Class is its entity's class, in formats that have them.
-	Parent    *Group
-	Class     string
+	Node
 	Mesh      *Mesh
 	Transform Transform
 	// Part marks a mesh that may close a surface only together with the file's other parts. They share one transform.
 	Part bool
+	// NoOrigin marks a mesh whose transform says nothing of where its object is, such as an entity's brush. As a marker
+	// or the end of a link, that object is in the middle of its meshes.
+	NoOrigin bool
 }
 
 // MeshesOf returns each mesh of some instances once, in the order of first use.
@@ -111,20 +121,6 @@ func MeshesOf(instances []Instance) (meshes []*Mesh) {
 		}
 	}
 	return meshes
-}
-
-// Group is a named ancestor of instances, which they share.
-type Group struct {
-	Name   string
-	Parent *Group
-}
-
-// Empty is a named position without geometry: a point entity, or an empty node.
-type Empty struct {
-	Name string
-	At   geom.Vec
-	// Err says what is wrong with its position. It matters only if the empty is asked for.
-	Err error
 }
 
 // Bytes returns about how much memory the mesh takes.

@@ -36,7 +36,7 @@ func (d *document) assemble() (*mesh.Document, error) {
 	instances := make([]mesh.Instance, len(objects))
 	err := d.file.Pool.Each(len(objects), func(i int) error {
 		m, err := d.meshOf(&objects[i])
-		instances[i] = mesh.Instance{Name: objects[i].name, Mesh: m, Transform: mesh.Identity(), Part: objects[i].part}
+		instances[i] = mesh.Instance{Node: mesh.Node{Name: objects[i].name}, Mesh: m, Transform: mesh.Identity(), Part: objects[i].part}
 		return err
 	})
 	return &mesh.Document{Instances: instances}, err

@@ -9,7 +9,7 @@ import (
 
 // container is a layer or a group. TrenchBroom saves each as an entity, to whose "_tb_id" its members refer.
 type container struct {
-	group *mesh.Group
+	group *mesh.Node
 	// name is the group's, except in the default layer, where it would tell nothing apart.
 	name string
 	// omitted is set within a layer that is omitted from export.
@@ -34,7 +34,7 @@ type containerFinder struct {
 
 // findContainers returns the innermost container of each entity's shapes.
 func findContainers(entities []entity) ([]*container, error) {
-	f := containerFinder{&container{group: &mesh.Group{Name: "Default Layer"}}, map[containerID]*entity{}, map[*entity]*container{}}
+	f := containerFinder{&container{group: &mesh.Node{Name: "Default Layer"}}, map[containerID]*entity{}, map[*entity]*container{}}
 	for i, e := range entities {
 		if e.isHome() {
 			f.entities[containerID{e.properties["_tb_type"], e.properties["_tb_id"]}] = &entities[i]
@@ -75,7 +75,7 @@ func (f *containerFinder) containerOf(e *entity, descendants int) *container {
 		return nil
 	}
 	name := e.properties["_tb_name"]
-	f.containers[e] = &container{&mesh.Group{Name: name, Parent: outer.group}, name, outer.omitted, outer.depth + 1}
+	f.containers[e] = &container{&mesh.Node{Name: name, Parent: outer.group}, name, outer.omitted, outer.depth + 1}
 	return f.containers[e]
 }
 

@@ -60,8 +60,8 @@ func Read(file *scan.File) (*mesh.Document, error) {
 	for i, e := range entities {
 		class := e.properties["classname"]
 		instance := mesh.Instance{
-			Name:   cmp.Or(e.properties["targetname"], containers[i].name, class),
-			Parent: containers[i].group, Class: class, Transform: mesh.Identity(),
+			Node:      mesh.Node{Name: cmp.Or(e.properties["targetname"], containers[i].name, class), Parent: containers[i].group, Class: class},
+			Transform: mesh.Identity(),
 		}
 		for k := range e.shapes {
 			role := mesh.Ground
@@ -104,7 +104,7 @@ func emptiesOf(entities []entity, containers []*container) (empties []mesh.Empty
 			continue
 		}
 		at, ok := parseOrigin(origin)
-		empty := mesh.Empty{Name: class, At: at}
+		empty := mesh.Empty{Node: mesh.Node{Name: class}, At: at}
 		if !ok {
 			empty.Err = diag.New("map_origin", "the origin of this %q is %.60q; write three numbers, as in \"64 -32 24\"",
 				class, origin).In("", e.line)

@@ -143,8 +143,8 @@ func TestLayersAndGroups(t *testing.T) {
 	}
 	want := []string{
 		"func_wall 0 gate<Porch<House<Town", "worldspawn 0 worldspawn<Default Layer", "func_group 0 Porch<Porch<House<Town",
-		"func_group 0 House<House<Town", "func_group 0 Town<Town", "func_group 2 Notes<Notes",
-		"func_group 2 Sketch<Sketch<Notes", "func_wall 0 func_wall<Default Layer",
+		"func_group 0 House<House<Town", "func_group 0 Town<Town", "func_group 4 Notes<Notes",
+		"func_group 4 Sketch<Sketch<Notes", "func_wall 0 func_wall<Default Layer",
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q", got)

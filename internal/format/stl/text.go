@@ -58,7 +58,7 @@ func (p *parser) readSolid() mesh.Instance {
 		p.unexpected(`"facet" or "endsolid"`)
 	}
 	p.name()
-	return mesh.Instance{Name: name, Mesh: p.solid.Mesh, Transform: mesh.Identity()}
+	return mesh.Instance{Node: mesh.Node{Name: name}, Mesh: p.solid.Mesh, Transform: mesh.Identity()}
 }
 
 // name takes the rest of the line, unless the whole solid is written on it.

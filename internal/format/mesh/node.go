@@ -1,0 +1,61 @@
+package mesh
+
+import (
+	"strings"
+
+	"navwatch/internal/base/geom"
+)
+
+// Node is what a file says of one of its objects: an instance, an empty, a link, or a group above them.
+type Node struct {
+	// Name is empty if the file gives none, and need not be unique.
+	Name string
+	// Class is its entity's class, in formats that have them.
+	Class string
+	// Parent is the nearest group or object above it, or nil. Its children share it.
+	Parent *Node
+	// ID, if above 0, is equal for all nodes that stand for one object: the brushes of an entity, or an instance and
+	// the Parent of its children.
+	ID int
+	// Line is where it stands in a text file, or 0.
+	Line int
+	// Properties are its own, without those of its parents. Of two with one key, the later counts.
+	Properties []Property
+	// Hidden is set if the editor does not show it. Children do not inherit that: the reader sets it on each.
+	Hidden bool
+}
+
+// Property is a setting that a designer has put on an object. Readers pass on those whose key [IsProperty], as
+// written, and package scene checks them.
+type Property struct {
+	// Value is text: a number in decimal, "true" or "false", or a list with commas between its items.
+	Key, Value string
+}
+
+// IsProperty reports whether a key is meant for navwatch, even if it is mistyped.
+func IsProperty(key string) bool {
+	const prefix = "nav_"
+	return len(key) >= len(prefix) && strings.EqualFold(key[:len(prefix)], prefix)
+}
+
+// Empty is a named position without geometry: a point entity, or an empty node. A source's marker patterns match its
+// class, or its name if it has no class. A link finds it by its name.
+type Empty struct {
+	Node
+	At geom.Vec
+	// Err says what is wrong with its position. It matters only if the empty is asked for.
+	Err error
+}
+
+// Link is an off-mesh link that a format's own conventions make, such as a lift. Its node's properties override its
+// settings, and a rule that ignores its node removes it.
+type Link struct {
+	Node
+	// Kind is a word such as "lift", or empty for a plain link.
+	Kind     string
+	From, To geom.Vec
+	TwoWay   bool
+	// Cost is the whole cost of taking it, as a length in the file's units, if HasCost is set.
+	Cost    float64
+	HasCost bool
+}
