@@ -26,7 +26,7 @@ func (a *anchor) place(m *Mesh, at point, poly ref) {
 	a.at, a.polys = at, append(a.polys[:0], poly)
 	for k := 0; k < len(a.polys); k++ {
 		m.enter(a.polys[k])
-		p := &m.tiles[a.polys[k].slot]
+		p := m.tile(a.polys[k].slot)
 		c := &p.polys[a.polys[k].index]
 		for i := c.first; i < c.end; i++ {
 			e := &p.edges[i]
@@ -72,7 +72,7 @@ func (m *Mesh) locate(poly ref, at point) (ref, bool) {
 	const maxSlivers = 8
 	for range maxSlivers {
 		m.enter(poly)
-		p := &m.tiles[poly.slot]
+		p := m.tile(poly.slot)
 		inside, exit := true, ref{none, none}
 		for i := p.polys[poly.index].first; i < p.polys[poly.index].end; i++ {
 			e := &p.edges[i]

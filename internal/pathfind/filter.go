@@ -56,7 +56,7 @@ func (m *Mesh) Area(area tile.AreaID) tile.Area {
 
 // AreaAt returns the area of a point.
 func (m *Mesh) AreaAt(s PolyPoint) tile.Area {
-	return m.Area(m.tiles[s.poly.slot].area(s.poly.index))
+	return m.Area(m.tile(s.poly.slot).area(s.poly.index))
 }
 
 func (m *Mesh) cost(poly ref) float64 { return m.AreaAt(PolyPoint{poly: poly}).Cost }
@@ -68,7 +68,7 @@ func (f *filter) wall(e *edge) bool { return f.closed.has(e.beyond) }
 
 // open reports whether a polygon is not avoided.
 func (m *Mesh) open(poly ref) bool {
-	return !m.avoids() || !m.closed.has(m.tiles[poly.slot].area(poly.index))
+	return !m.avoids() || !m.closed.has(m.tile(poly.slot).area(poly.index))
 }
 
 // confine also avoids the areas of any other cost.

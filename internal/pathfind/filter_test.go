@@ -50,7 +50,7 @@ func connected(r *rand.Rand, world *tile.World, most int) *tile.World {
 
 func endAt(m *Mesh, s PolyPoint) tile.LinkEnd {
 	at, poly := m.gridPointNear(s)
-	p, height := &m.tiles[poly.slot], m.pointOn(poly, at.float()).at[1]
+	p, height := m.tile(poly.slot), m.pointOn(poly, at.float()).at[1]
 	return tile.LinkEnd{Tile: p.Coord, Polygon: poly.index, At: geom.Point{X: at.x - p.origin.x, Y: int32(math.Round(height)), Z: at.z - p.origin.z}}
 }
 
@@ -105,7 +105,7 @@ func TestAvoidedGroundIsAbsent(t *testing.T) {
 			checkRaycast(t, m, o, start, o.randomPoint(r))
 			wall, _ := m.NearestWall(start, math.Inf(1))
 			near, _ := m.RandomNear(m.Position(start), 2, r)
-			inTile, _ := m.RandomIn(m.tiles[start.poly.slot].Coord, r)
+			inTile, _ := m.RandomIn(m.tile(start.poly.slot).Coord, r)
 			for i, s := range append([]PolyPoint{wall.At, near, inTile, m.Move(start, to)}, m.Ground(to)...) {
 				checkOnMesh(t, m, s)
 				if !m.open(s.poly) {

@@ -39,7 +39,7 @@ func (f *flood) reaches(m *Mesh, start ref, goal PolyPoint) bool {
 		if poly == goal.poly {
 			return true
 		}
-		p := &m.tiles[poly.slot]
+		p := m.tile(poly.slot)
 		for i := p.polys[poly.index].first; i < p.polys[poly.index].end; i++ {
 			e := &p.edges[i]
 			if e.twin.slot == absent {
@@ -74,7 +74,7 @@ func (m *Mesh) spread(start ref, center geom.XZ, limit *float64, visit func(poly
 		if !f.mark(m, poly) || !visit(poly) {
 			continue
 		}
-		p := &m.tiles[poly.slot]
+		p := m.tile(poly.slot)
 		for i := p.polys[poly.index].first; i < p.polys[poly.index].end; i++ {
 			e := &p.edges[i]
 			if m.wall(e) && e.twin.slot != absent {
@@ -117,7 +117,7 @@ func (m *Mesh) NearestWall(start PolyPoint, radius float64) (Wall, bool) {
 	center, least := start.at.XZ(), radius/m.grid.Unit()
 	wall, at := ref{none, none}, geom.XZ{}
 	m.spread(start.poly, center, &least, func(poly ref) bool {
-		p := &m.tiles[poly.slot]
+		p := m.tile(poly.slot)
 		for i := p.polys[poly.index].first; i < p.polys[poly.index].end; i++ {
 			e := &p.edges[i]
 			if !m.wall(e) {

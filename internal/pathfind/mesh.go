@@ -22,6 +22,7 @@ import (
 	"sort"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/paged"
 	"navwatch/internal/tile"
 )
 
@@ -41,8 +42,8 @@ type Mesh struct {
 
 // tileTable holds a mesh's tiles.
 type tileTable struct {
-	// The slots listed in free hold no tile.
-	tiles []tileMesh
+	// The slots listed in free hold noTile.
+	tiles paged.List[tileMesh]
 	free  []int32
 	slots map[geom.Coord]int32
 	// low and high bound the tiles' coordinates.
@@ -73,14 +74,26 @@ func New(world *tile.World) *Mesh {
 	return m.With(world.Tiles, nil).WithShortcuts(shortcuts)
 }
 
-func (m *Mesh) edge(r ref) *edge { return &m.tiles[r.slot].edges[r.index] }
+// noTile fills a free slot.
+var noTile = &tileMesh{box: geom.Nowhere}
+
+func (t *tileTable) tile(slot int32) *tileMesh { return t.tiles.At(slot) }
+
+// own puts a copy of a tile in its slot, and returns it. The copy's lists are still shared.
+func (t *tileTable) own(slot int32) *tileMesh {
+	p := new(*t.tile(slot))
+	t.tiles.Set(slot, p)
+	return p
+}
+
+func (m *Mesh) edge(r ref) *edge { return &m.tile(r.slot).edges[r.index] }
 
 // after returns the next edge around the same polygon.
 func (m *Mesh) after(r ref) ref { return ref{r.slot, m.edge(r).next} }
 
 // before returns the previous edge around the same polygon.
 func (m *Mesh) before(r ref) ref {
-	p := &m.tiles[r.slot]
+	p := m.tile(r.slot)
 	if c := &p.polys[p.edges[r.index].poly]; r.index == c.first {
 		return ref{r.slot, c.end - 1}
 	}
@@ -91,7 +104,7 @@ func (m *Mesh) before(r ref) ref {
 func (m *Mesh) polyOf(r ref) ref { return ref{r.slot, m.edge(r).poly} }
 
 func (m *Mesh) component(poly ref) tile.Component {
-	return m.tiles[poly.slot].island(poly.index).Component
+	return m.tile(poly.slot).island(poly.index).Component
 }
 
 // Component returns the component that a point is in.
@@ -99,7 +112,7 @@ func (m *Mesh) Component(s PolyPoint) tile.Component { return m.component(s.poly
 
 // link returns the link that a ref names by its place in a tile's stitch.
 func (m *Mesh) link(r ref) *tile.OffMeshLink {
-	return &m.tiles[r.slot].Stitch.Links[r.index]
+	return &m.tile(r.slot).Stitch.Links[r.index]
 }
 
 // linksFrom returns the range of the stitch's links that start in a polygon.
@@ -130,6 +143,6 @@ func (m *Mesh) exitPoly(c *tile.OffMeshLink) (ref, bool) {
 	if !held {
 		return ref{none, none}, false
 	}
-	p, poly := &m.tiles[slot], ref{slot, c.To.Polygon}
+	p, poly := m.tile(slot), ref{slot, c.To.Polygon}
 	return poly, int(poly.index) < len(p.polys) && !p.island(poly.index).Dropped && m.open(poly)
 }

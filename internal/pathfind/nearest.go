@@ -27,7 +27,7 @@ func (m *Mesh) Position(s PolyPoint) geom.Vec { return s.at.Scale(m.grid.Unit())
 // pointOn returns the point of a polygon at a place in XZ. A place that rounding has left outside the polygon gets the height
 // of the nearest part.
 func (m *Mesh) pointOn(poly ref, at geom.XZ) PolyPoint {
-	p := &m.tiles[poly.slot]
+	p := m.tile(poly.slot)
 	local, least, height := at.Sub(p.origin.float()), math.Inf(1), 0.0
 	v := p.Tile.Vertices
 	for _, t := range p.triangles(poly.index) {
@@ -103,8 +103,8 @@ func (f *finder) scan() {
 		if gap := float64(ring-1) * side; gap > 0 && gap*gap > f.least {
 			return
 		}
-		if ring > 1 && int(ring)*int(ring) > len(m.tiles) {
-			for slot := range int32(len(m.tiles)) {
+		if ring > 1 && int(ring)*int(ring) > int(m.tiles.Len()) {
+			for slot := range m.tiles.Len() {
 				f.scanTile(slot)
 			}
 			return
@@ -132,8 +132,8 @@ func (f *finder) scanRing(center geom.Coord, ring int32, low, high geom.Coord) {
 
 // scanTile lets the earlier of two tiles win a tie, so that the order of the scan does not matter.
 func (f *finder) scanTile(slot int32) {
-	p, least := &f.mesh.tiles[slot], f.least
-	if f.found && p.Coord.Compare(f.mesh.tiles[f.best.poly.slot].Coord) < 0 {
+	p, least := f.mesh.tile(slot), f.least
+	if f.found && p.Coord.Compare(f.mesh.tile(f.best.poly.slot).Coord) < 0 {
 		f.least = math.Nextafter(least, math.Inf(1))
 	}
 	f.scanPolys(p, slot)

@@ -47,6 +47,7 @@ func (p *Partial) Reset(m *Mesh, source Source) {
 func (p *Partial) Finish() *Mesh {
 	m := p.Mesh
 	m.tileTable, m.partial = new(p.table), nil
+	m.tiles.Seal()
 	return &m
 }
 
@@ -58,7 +59,8 @@ func (p *Partial) Add(placed tile.Placed) {
 	p.vertexCount = max(p.vertexCount, p.lastSearchID+1)
 	beside := p.appendAround(make([]int32, 0, 8), placed.Coord)
 	for _, slot := range beside {
-		if t := &p.tiles[slot]; !p.owned[slot] {
+		if !p.owned[slot] {
+			t := p.own(slot)
 			t.edges, t.corners, p.owned[slot] = slices.Clone(t.edges), slices.Clone(t.corners), true
 		}
 	}
@@ -66,18 +68,18 @@ func (p *Partial) Add(placed tile.Placed) {
 	p.owned[slot] = true
 	p.joinInside(slot)
 	p.joinBorders(slot, nil)
-	p.markAbsent(&p.tiles[slot])
+	p.markAbsent(p.tile(slot))
 	p.weldVertices(slot) // every vertex whose ground has grown is a vertex of the new tile
 	for _, changed := range append(beside, slot) {
-		p.tiles[changed].markFringe()
+		p.tile(changed).markFringe()
 	}
-	p.tiles[slot].markPockets(slot)
-	p.tiles[slot].markMeetingWalls()
+	p.tile(slot).markPockets(slot)
+	p.tile(slot).markMeetingWalls()
 }
 
 func (t *tileTable) clone() tileTable {
 	c := *t
-	c.tiles, c.free, c.slots = slices.Clone(t.tiles), slices.Clone(t.free), maps.Clone(t.slots)
+	c.tiles, c.free, c.slots = t.tiles.Clone(), slices.Clone(t.free), maps.Clone(t.slots)
 	return c
 }
 
@@ -93,10 +95,10 @@ func (m *Mesh) enter(poly ref) {
 
 // loadAround loads the tiles at a polygon's loose vertices.
 func (m *Mesh) loadAround(poly ref) {
-	c := m.tiles[poly.slot].polys[poly.index]
+	c := m.tile(poly.slot).polys[poly.index]
 	for i := c.first; i < c.end && m.edge(ref{poly.slot, i}).has(fringe); i++ {
 		if e := m.edge(ref{poly.slot, i}); e.has(loose) {
-			for coord := range m.othersAt(&m.tiles[poly.slot], e.from) {
+			for coord := range m.othersAt(m.tile(poly.slot), e.from) {
 				m.need(coord)
 			}
 		}
@@ -106,7 +108,7 @@ func (m *Mesh) loadAround(poly ref) {
 // loadBeyond loads the tile that an absent edge leads to, and returns the edge as it is then. It is enough for a query
 // that looks at no corners.
 func (m *Mesh) loadBeyond(r ref) *edge {
-	inward, from := nearestPoint(m.along(r).leftward().XZ()), m.tiles[r.slot].Coord
+	inward, from := nearestPoint(m.along(r).leftward().XZ()), m.tile(r.slot).Coord
 	m.need(geom.Coord{I: from.I - inward.x, J: from.J - inward.z})
 	return m.edge(r)
 }

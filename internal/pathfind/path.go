@@ -129,7 +129,7 @@ func (m *Mesh) surcharge(from *bend, to point) (extra float64) {
 	}
 	heading, gone := to.sub(from.anchor), 0.0
 	m.walk(from.poly, from.anchor, to, func(poly ref) {
-		p, leaves := &m.tiles[poly.slot], 1.0
+		p, leaves := m.tile(poly.slot), 1.0
 		for i := p.polys[poly.index].first; i < p.polys[poly.index].end; i++ {
 			side := m.along(ref{poly.slot, i})
 			if outward := heading.cross(side); outward > 0 {

@@ -53,7 +53,7 @@ func (m *Mesh) endOfWalk(poly ref, at geom.XZ) PolyPoint {
 func (m *Mesh) moveCornersOffPinches(bends []bend) {
 	for i := 1; i < len(bends)-1; i++ {
 		b := &bends[i]
-		p, suspect := &m.tiles[b.poly.slot], m.avoids()
+		p, suspect := m.tile(b.poly.slot), m.avoids()
 		for range m.othersAt(p, b.anchor) {
 			suspect = true
 		}
@@ -90,7 +90,7 @@ func (m *Mesh) atPinch(s PolyPoint) bool {
 		if !held {
 			continue
 		}
-		origin, boxes := m.tiles[slot].origin, m.tiles[slot].polyBoxes
+		origin, boxes := m.tile(slot).origin, m.tile(slot).polyBoxes
 		column := boxAround(&geom.Vec{at.X - float64(origin.x), s.at[1], at.Z - float64(origin.z)}, &reach)
 		for index := range boxes {
 			other := ref{slot, int32(index)}
@@ -116,7 +116,7 @@ func (m *Mesh) atPinch(s PolyPoint) bool {
 }
 
 func (m *Mesh) edgesOf(poly ref) []edge {
-	p := &m.tiles[poly.slot]
+	p := m.tile(poly.slot)
 	return p.edges[p.polys[poly.index].first:p.polys[poly.index].end]
 }
 

@@ -129,10 +129,10 @@ func (s *search) arrive(root int32) {
 
 // radiate casts a cone from a root that lies in the polygon or on its outline.
 func (s *search) radiate(root int32, view cone, poly ref) {
-	p, from := &s.mesh.tiles[poly.slot], s.roots[root].at
+	p, from := s.mesh.tile(poly.slot), s.roots[root].at
 	if e := &p.edges[p.polys[poly.index].first]; e.has(fringe | linked) {
 		s.visitMarked(e.marks, root, view, poly)
-		p = &s.mesh.tiles[poly.slot]
+		p = s.mesh.tile(poly.slot)
 	}
 	s.tryGoal(root, view, poly)
 	for i, end := p.polys[poly.index].first, p.polys[poly.index].end; i < end; i++ {
@@ -157,11 +157,11 @@ func (s *search) radiate(root int32, view cone, poly ref) {
 func (s *search) advance(n node) {
 	from := s.roots[n.root].at
 	for {
-		p := &s.mesh.tiles[n.entrance.slot]
+		p := s.mesh.tile(n.entrance.slot)
 		entrance := &p.edges[n.entrance.index]
 		if entrance.has(fringe | linked) {
 			s.visitMarked(entrance.marks, n.root, n.cone, ref{n.entrance.slot, entrance.poly})
-			p, entrance = &s.mesh.tiles[n.entrance.slot], s.mesh.edge(n.entrance)
+			p, entrance = s.mesh.tile(n.entrance.slot), s.mesh.edge(n.entrance)
 		}
 		s.tryGoal(n.root, n.cone, ref{n.entrance.slot, entrance.poly})
 
@@ -231,7 +231,7 @@ func (s *search) afterLoading() {
 // sightLinks queues the exits of the links that are in view. An entry on the polygon's outline needs no other
 // polygon: cones include their sides, and those that reach the points beside it also reach it.
 func (s *search) sightLinks(parent int32, view cone, poly ref) {
-	p, r := &s.mesh.tiles[poly.slot], s.roots[parent]
+	p, r := s.mesh.tile(poly.slot), s.roots[parent]
 	for i, end := p.linksFrom(poly.index); i < end; i++ {
 		entry, exit := s.mesh.ends(&p.Stitch.Links[i])
 		heading := pointOf(entry).sub(r.at)
@@ -289,7 +289,7 @@ func (s *search) sight(parent int32, at ref, e *edge) {
 	if e.corner == none {
 		return
 	}
-	c := &s.mesh.tiles[at.slot].corners[e.corner]
+	c := &s.mesh.tile(at.slot).corners[e.corner]
 	if shadow, ok := c.shadow(heading); ok {
 		s.addRoot(root{e.from, distance, parent, id, c.first, false}, shadow)
 	}

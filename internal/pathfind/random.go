@@ -14,7 +14,7 @@ func (m *Mesh) DoubleAreaOf(coord geom.Coord) (area uint64, held bool) {
 	if !held {
 		return 0, false
 	}
-	p := &m.tiles[slot]
+	p := m.tile(slot)
 	for index := range int32(len(p.polys)) {
 		if !p.island(index).Dropped && m.open(ref{slot, index}) {
 			area += uint64(p.Tile.DoubleArea(&p.Tile.Polygons[index]))
@@ -29,7 +29,7 @@ func (m *Mesh) RandomIn(coord geom.Coord, rng *rand.Rand) (PolyPoint, bool) {
 	if !held {
 		return PolyPoint{}, false
 	}
-	p := &m.tiles[slot]
+	p := m.tile(slot)
 	// Each triangle in turn is chosen with the chance that its area has among those so far.
 	var chosen sampledTriangle
 	for index := range int32(len(p.polys)) {
@@ -57,7 +57,7 @@ func (m *Mesh) RandomNear(center geom.Vec, radius float64, rng *rand.Rand) (Poly
 	}
 	var ground sampler
 	m.spread(start.poly, sphere.Center.XZ(), &sphere.Radius, func(poly ref) bool {
-		p := &m.tiles[poly.slot]
+		p := m.tile(poly.slot)
 		_, touches := sphere.Distance(m.global(p, p.polyBoxes[poly.index]))
 		if touches {
 			ground.add(m, poly, &sphere)
@@ -95,7 +95,7 @@ type sampledTriangle struct {
 
 // add enters the part of a polygon that is within a region's box.
 func (s *sampler) add(m *Mesh, poly ref, within *Region) {
-	p := &m.tiles[poly.slot]
+	p := m.tile(poly.slot)
 	for _, t := range p.triangles(poly.index) {
 		var scratch clipScratch
 		part := scratch.clip(within.Center, within.Reach, m.cornersOf(p, t))

@@ -34,7 +34,7 @@ func (m *Mesh) onward(from, to tile.Component) map[tile.Component]bool {
 		if !held {
 			continue
 		}
-		for _, way := range m.tiles[slot].Stitch.OneWayReach {
+		for _, way := range m.tile(slot).Stitch.OneWayReach {
 			if way.Island == pending[0].Island && !reached[way.To] {
 				reached[way.To], pending = true, append(pending, way.To)
 				if way.To == to {
@@ -72,8 +72,8 @@ func (m *Mesh) nearestOfComponents(start, goal PolyPoint, components map[tile.Co
 
 // leads returns the missing tiles in which some components go on, if the mesh can load them.
 func (m *Mesh) leads(components map[tile.Component]bool) (tiles []geom.Coord) {
-	for slot := 0; m.partial != nil && slot < len(m.tiles); slot++ {
-		p := &m.tiles[slot]
+	for slot := int32(0); m.partial != nil && slot < m.tiles.Len(); slot++ {
+		p := m.tile(slot)
 		if p.Tile == nil {
 			continue
 		}

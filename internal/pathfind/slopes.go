@@ -25,7 +25,7 @@ func (m *Mesh) appendSlopes(points []geom.Vec, from, to bend) []geom.Vec {
 	}
 	knots := []knot{{0, from.at[1]}, {1, to.at[1]}}
 	m.walk(from.poly, from.anchor, to.anchor, func(poly ref) {
-		knots = m.tiles[poly.slot].appendKnots(knots, poly.index, from.anchor, to.anchor)
+		knots = m.tile(poly.slot).appendKnots(knots, poly.index, from.anchor, to.anchor)
 	})
 	slices.SortFunc(knots, func(a, b knot) int { return cmp.Or(cmp.Compare(a.share, b.share), cmp.Compare(a.height, b.height)) })
 	for _, k := range appendCreases(nil, knots) {

@@ -158,7 +158,7 @@ func (s *steinerSearch) cross(index int32, poly ref, entrance int32) {
 			s.cheapest, s.last = cost, from.index
 		}
 	}
-	p := &m.tiles[poly.slot]
+	p := m.tile(poly.slot)
 	first := p.polys[poly.index].first
 	for i := first; i < p.polys[poly.index].end; i++ {
 		// A way turns back only to follow the edge on its cheaper side.
@@ -242,7 +242,7 @@ func (s *steinerSearch) addEdge(e *edge, end point, rate, beyond float64) {
 	}
 	s.all[first].firstTarget = int32(len(s.targets))
 	aim(s.goal.at.XZ(), s.goal.poly)
-	links := m.tiles[e.twin.slot].Stitch.Links
+	links := m.tile(e.twin.slot).Stitch.Links
 	for i := 0; i < len(links) && beyond > costlyFactor*m.least; i++ {
 		entry, _ := m.ends(&links[i])
 		aim(entry.Vec().XZ(), ref{e.twin.slot, links[i].From.Polygon})

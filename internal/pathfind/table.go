@@ -28,19 +28,19 @@ func (t *table) at(m *Mesh, r ref) *int32 {
 
 // atLink returns the number of a link.
 func (t *table) atLink(m *Mesh, r ref) *int32 {
-	return t.at(m, ref{r.slot, int32(len(m.tiles[r.slot].edges)) + r.index})
+	return t.at(m, ref{r.slot, int32(len(m.tile(r.slot).edges)) + r.index})
 }
 
 // atPoly uses the number of the polygon's first edge.
 func (t *table) atPoly(m *Mesh, r ref) *int32 {
-	return t.at(m, ref{r.slot, m.tiles[r.slot].polys[r.index].first})
+	return t.at(m, ref{r.slot, m.tile(r.slot).polys[r.index].first})
 }
 
 func (t *table) add(m *Mesh, slot int32) {
-	if missing := len(m.tiles) - len(t.starts); missing > 0 {
+	if missing := int(m.tiles.Len()) - len(t.starts); missing > 0 {
 		t.starts = append(t.starts, make([]int32, missing)...)
 	}
-	start, size := len(t.numbers), m.tiles[slot].size()
+	start, size := len(t.numbers), m.tile(slot).size()
 	t.starts[slot], t.used = int32(start)+1, append(t.used, slot)
 	t.numbers = slices.Grow(t.numbers, size)[:start+size]
 	clear(t.numbers[start:])

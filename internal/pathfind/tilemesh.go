@@ -93,9 +93,9 @@ func meets(a, b *geom.GridBox) bool {
 }
 
 // newTileMesh makes a tile's polygons, with every edge a wall.
-func newTileMesh(placed tile.Placed, grid geom.Grid) tileMesh {
+func newTileMesh(placed tile.Placed, grid geom.Grid) *tileMesh {
 	t := placed.Tile
-	p := tileMesh{Placed: placed, origin: pointOf(grid.Global(placed.Coord, geom.Point{})), box: geom.Nowhere, polys: make([]poly, len(t.Polygons))}
+	p := &tileMesh{Placed: placed, origin: pointOf(grid.Global(placed.Coord, geom.Point{})), box: geom.Nowhere, polys: make([]poly, len(t.Polygons))}
 	boxes := make([]geom.GridBox, len(t.Polygons)+len(t.DetailTriangles))
 	p.polyBoxes, p.triangleBoxes = boxes[:len(t.Polygons)], boxes[len(t.Polygons):]
 	splits := borderSplits(placed)

@@ -26,7 +26,7 @@ func (c *corner) shadow(heading point) (cone, bool) {
 // around the vertex from one to the other, across tiles too. So storeys differ, and so do two areas that touch at a
 // point.
 func (m *Mesh) weldVertices(slot int32) {
-	for index := range int32(len(m.tiles[slot].edges)) {
+	for index := range int32(len(m.tile(slot).edges)) {
 		if start := (ref{slot, index}); m.edge(start).vertex == none {
 			m.weld(m.firstAround(start))
 		}
@@ -78,7 +78,7 @@ func (m *Mesh) weld(first ref) {
 		}
 	}
 	for r := range m.around(first) {
-		p, e := &m.tiles[r.slot], m.edge(r)
+		p, e := m.tile(r.slot), m.edge(r)
 		e.vertex, e.corner, e.marks = m.vertexCount, none, e.marks&^(loose|mixed)|shared
 		if !bends {
 			continue

@@ -23,7 +23,7 @@ func (m *Mesh) With(added []tile.Placed, removed []geom.Coord) *Mesh {
 	// Vertex ids are never used twice, so now and then they are counted afresh.
 	if int(m.vertexCount) > m.edgeCount || 2*len(changed) > len(m.slots) || len(m.free) > len(m.slots) {
 		added = m.appendUnchanged(slices.Clone(added), changed)
-		next.tiles, next.slots = make([]tileMesh, 0, len(added)), make(map[geom.Coord]int32, len(added))
+		next.slots = make(map[geom.Coord]int32, len(added))
 	} else {
 		*next.tileTable = m.clone()
 		beside = next.takeOut(changed)
@@ -33,13 +33,14 @@ func (m *Mesh) With(added []tile.Placed, removed []geom.Coord) *Mesh {
 		fresh[i] = next.place(newTileMesh(placed, m.grid))
 	}
 	next.connect(fresh, beside)
+	next.tiles.Seal()
 	return &next
 }
 
 func (m *Mesh) appendUnchanged(tiles []tile.Placed, changed map[geom.Coord]bool) []tile.Placed {
 	for coord, slot := range m.slots {
 		if !changed[coord] {
-			tiles = append(tiles, m.tiles[slot].Placed)
+			tiles = append(tiles, m.tile(slot).Placed)
 		}
 	}
 	slices.SortFunc(tiles, func(a, b tile.Placed) int { return a.Coord.Compare(b.Coord) }) // neighbours share the cache
@@ -50,8 +51,8 @@ func (m *Mesh) appendUnchanged(tiles []tile.Placed, changed map[geom.Coord]bool)
 func (m *Mesh) takeOut(changed map[geom.Coord]bool) (beside []int32) {
 	for coord := range changed {
 		if slot, held := m.slots[coord]; held {
-			m.edgeCount -= m.tiles[slot].size()
-			m.tiles[slot] = tileMesh{box: geom.Nowhere}
+			m.edgeCount -= m.tile(slot).size()
+			m.tiles.Set(slot, noTile)
 			m.free = append(m.free, slot)
 			delete(m.slots, coord)
 		}
@@ -62,7 +63,7 @@ func (m *Mesh) takeOut(changed map[geom.Coord]bool) (beside []int32) {
 	slices.Sort(beside)
 	beside = slices.Compact(beside)
 	for _, slot := range beside {
-		m.detach(&m.tiles[slot], changed)
+		m.detach(m.own(slot), changed)
 	}
 	return beside
 }
@@ -84,7 +85,7 @@ func (m *Mesh) detach(p *tileMesh, changed map[geom.Coord]bool) {
 	renumbered := make([]int32, len(corners)) // from 1
 	for i := range p.edges {
 		e := &p.edges[i]
-		if e.twin.slot == absent || e.joined() && m.tiles[e.twin.slot].Tile == nil {
+		if e.twin.slot == absent || e.joined() && m.tile(e.twin.slot).Tile == nil {
 			e.twin, e.beyond = ref{none, none}, tile.Blocked
 		}
 		for coord := range m.othersAt(p, e.from) {
@@ -122,7 +123,7 @@ func (m *Mesh) othersAt(p *tileMesh, at point) func(yield func(geom.Coord) bool)
 }
 
 // place puts a tile in the table, and returns its slot.
-func (m *Mesh) place(p tileMesh) (slot int32) {
+func (m *Mesh) place(p *tileMesh) (slot int32) {
 	if len(m.slots) == 0 {
 		m.low, m.high = p.Coord, p.Coord
 	}
@@ -130,19 +131,18 @@ func (m *Mesh) place(p tileMesh) (slot int32) {
 	m.high = geom.Coord{I: max(m.high.I, p.Coord.I), J: max(m.high.J, p.Coord.J)}
 	p.firstLink = m.vertexCount
 	m.vertexCount += int32(len(p.Stitch.Links))
+	slot = m.tiles.Len()
 	if n := len(m.free); n > 0 {
 		slot, m.free = m.free[n-1], m.free[:n-1]
-		m.tiles[slot] = p
-	} else {
-		slot, m.tiles = int32(len(m.tiles)), append(m.tiles, p)
 	}
+	m.tiles.Set(slot, p)
 	m.slots[p.Coord], m.edgeCount = slot, m.edgeCount+p.size()
 	return slot
 }
 
 // connect joins fresh tiles to each other, and to the detached tiles beside them.
 func (m *Mesh) connect(fresh, beside []int32) {
-	joined := make([]bool, len(m.tiles))
+	joined := make([]bool, m.tiles.Len())
 	for _, slot := range fresh {
 		m.joinInside(slot)
 		m.joinBorders(slot, joined)
@@ -150,23 +150,23 @@ func (m *Mesh) connect(fresh, beside []int32) {
 	}
 	all := slices.Concat(fresh, beside)
 	for _, slot := range all {
-		m.markAbsent(&m.tiles[slot])
+		m.markAbsent(m.tile(slot))
 	}
 	for _, slot := range all {
 		m.weldVertices(slot)
 	}
 	for _, slot := range all {
-		m.tiles[slot].markFringe()
+		m.tile(slot).markFringe()
 	}
 	for _, slot := range fresh {
-		m.tiles[slot].markPockets(slot)
-		m.tiles[slot].markMeetingWalls()
+		m.tile(slot).markPockets(slot)
+		m.tile(slot).markMeetingWalls()
 	}
 }
 
 // joinInside pairs the edges that two polygons of one tile share.
 func (m *Mesh) joinInside(slot int32) {
-	p := &m.tiles[slot]
+	p := m.tile(slot)
 	for i := range p.Tile.Polygons {
 		polygon := &p.Tile.Polygons[i]
 		for _, other := range polygon.Neighbours[:polygon.Count] {
@@ -179,11 +179,11 @@ func (m *Mesh) joinInside(slot int32) {
 
 // joinBorders pairs the edges that a tile's portal spans name, unless joined says that the tile beyond has done so.
 func (m *Mesh) joinBorders(slot int32, joined []bool) {
-	p := &m.tiles[slot]
+	p := m.tile(slot)
 	for _, span := range p.Stitch.PortalSpans {
 		portal := &p.Tile.Portals[span.Portal]
 		if beyond, ok := m.slots[p.Coord.Beyond(portal.Side)]; ok && (joined == nil || !joined[beyond]) &&
-			int(span.Polygon) < len(m.tiles[beyond].polys) {
+			int(span.Polygon) < len(m.tile(beyond).polys) {
 			m.join(ref{slot, portal.Polygon}, ref{beyond, span.Polygon})
 		}
 	}
@@ -192,7 +192,7 @@ func (m *Mesh) joinBorders(slot int32, joined []bool) {
 // join makes twins of the edges along which two polygons meet. Twins are made only here, and in pairs, so a walk
 // around a vertex always ends.
 func (m *Mesh) join(a, b ref) {
-	p, q := &m.tiles[a.slot], &m.tiles[b.slot]
+	p, q := m.tile(a.slot), m.tile(b.slot)
 	for i := p.polys[a.index].first; i < p.polys[a.index].end; i++ {
 		for j := q.polys[b.index].first; j < q.polys[b.index].end; j++ {
 			e, f := &p.edges[i], &q.edges[j]

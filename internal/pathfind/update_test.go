@@ -47,14 +47,14 @@ func (w *worldSource) Failed() bool { return w.allowed < 0 }
 func (w *worldSource) Load(coord geom.Coord) {
 	if slot, exists := w.whole.slots[coord]; exists {
 		if w.allowed--; !w.Failed() {
-			w.part.Add(w.whole.tiles[slot].Placed)
+			w.part.Add(w.whole.tile(slot).Placed)
 		}
 	}
 }
 
 func (w *worldSource) LoadNearest(region Region, _ int) bool {
-	for i := range w.whole.tiles {
-		p := &w.whole.tiles[i]
+	for i := range w.whole.tiles.Len() {
+		p := w.whole.tile(i)
 		_, touches := region.Distance(w.whole.global(p, p.box))
 		if _, held := w.part.slots[p.Coord]; !held && touches && p.box != geom.Nowhere {
 			w.Load(p.Coord)

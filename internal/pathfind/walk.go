@@ -27,7 +27,7 @@ func (m *Mesh) walk(poly ref, from, to point, visit func(ref)) stop {
 		if visit != nil {
 			visit(poly)
 		}
-		p := &m.tiles[poly.slot]
+		p := m.tile(poly.slot)
 		index, throughVertex := p.exit(poly.index, from, heading)
 		if index == none {
 			break
