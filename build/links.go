@@ -18,7 +18,7 @@ type linker func(*offmesh.Settings, offmesh.Surroundings) []tile.OffMeshLink
 
 func newGenerator() linker { return new(offmesh.Generator).Generate }
 
-// generateLinks gives a link key to each tile whose drops and jumps may have changed, and generates into the cache
+// generateLinks gives a link key to each tile whose generated links may have changed, and generates into the cache
 // the links that it lacks.
 func (s *session) generateLinks(ctx context.Context, p *plan, c *cache) error {
 	var keys []tile.Key
@@ -105,7 +105,7 @@ func (p *plan) linkTile(generate linker, tiles map[geom.Coord]*tile.Tile, coord 
 	}); err != nil {
 		at := p.level.Frame().TileOut(coord)
 		return built, diag.New("tile_failed", "cannot generate the links of tile %d,%d for agent %q from %s: %v; the store keeps its last navmesh, and "+
-			"another max_drop or max_jump may avoid the error", at[0], at[1], p.agent.Name, p.sourcesOf(coord), err)
+			"another max_drop, max_jump or max_climb may avoid the error", at[0], at[1], p.agent.Name, p.sourcesOf(coord), err)
 	}
 	built.Took = time.Since(start)
 	return built, fillErr

@@ -101,7 +101,7 @@ func (p *plan) takeSettings() error {
 	}}
 	layout := p.grid.Layout
 	var problem *diag.Diagnostic
-	p.links, problem = offmesh.NewSettings(a.Name, layout.Settings, layout.Grid, layout.Margin, a.MaxDrop, a.MaxJump)
+	p.links, problem = offmesh.NewSettings(a.Name, layout.Settings, layout.Grid, layout.Margin, offmesh.Limits{Drop: a.MaxDrop, Jump: a.MaxJump, Climb: a.MaxClimb})
 	if problem != nil {
 		return problem.In(m.Path, 0)
 	}

@@ -72,7 +72,7 @@ func TestStaleScratchAndOrderChangeNoNavmesh(t *testing.T) {
 			tiles[at], polygons = want, polygons+len(want.Polygons)
 		}
 
-		settings, _ := offmesh.NewSettings("", agent, grid, bake.Margin(agent), 15, 8)
+		settings, _ := offmesh.NewSettings("", agent, grid, bake.Margin(agent), offmesh.Limits{Drop: 15, Jump: 8, Climb: 10})
 		around := offmesh.Surroundings{Tiles: tiles, Fill: func(input *tile.Input, at geom.Coord) { *input = *soupInput(level, agent, at) }}
 		links := new(offmesh.Generator).Generate(&settings, around)
 		poison.Slices(rng, &generator)

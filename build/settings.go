@@ -64,6 +64,7 @@ func (l *level) settings(agent manifest.Agent) []setting {
 		{name: "min_island_area", value: number(agent.MinIslandArea), stitching: true},
 		{name: "max_drop", value: number(agent.MaxDrop), stitching: true},
 		{name: "max_jump", value: number(agent.MaxJump), stitching: true},
+		{name: "max_climb", value: number(agent.MaxClimb), stitching: true},
 		{name: "keep", value: keepText(m), stitching: true},
 		{name: "costs", value: "{" + strings.Join(costs, ", ") + "}", stitching: true},
 		list("links", l.linksText()),

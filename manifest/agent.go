@@ -61,6 +61,7 @@ func readAgent(t, build *table) Agent {
 	a.MaxGap = t.number("max_gap", float64(defaultGap*scale), nonNegative)
 	a.MaxSlope = t.number("max_slope", defaultSlope, slope)
 	a.MaxDrop, a.MaxJump = t.number("max_drop", 0, nonNegative), t.number("max_jump", 0, nonNegative)
+	a.MaxClimb = t.number("max_climb", 0, nonNegative)
 	if a.MaxStep >= a.Height {
 		t.reject("max_step", "max_step %s is not below the agent's height of %s; lower it, or raise height",
 			show(a.MaxStep), show(a.Height))

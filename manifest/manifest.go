@@ -95,8 +95,8 @@ type Agent struct {
 	MinIslandArea     float64
 	// MaxGap is the widest gap in the floor that counts as floor.
 	MaxGap float64
-	// MaxDrop and MaxJump limit the links that are generated. Zero generates none.
-	MaxDrop, MaxJump float64
+	// MaxDrop, MaxJump and MaxClimb limit the links that are generated. Zero generates none.
+	MaxDrop, MaxJump, MaxClimb float64
 }
 
 // Source is one [[source]]: a file or a glob, placed in the world.

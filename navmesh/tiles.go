@@ -129,9 +129,13 @@ type Tile struct {
 // Link is a way off the navmesh from one point of it to another.
 type Link struct {
 	From, To [3]float64
-	// Kind is as in a [PathLink].
+	// Kind and Name are as in a [PathLink].
 	Kind   string
 	TwoWay bool
+	Name   string
+	// Cost is the whole cost of taking the link, if HasCost is set.
+	Cost    float64
+	HasCost bool
 }
 
 // Face is a polygon that is convex and counter-clockwise seen from above. Its numbers index the tile's vertices.
@@ -173,7 +177,7 @@ func (m *Mesh) addGround(t *Tile, held *tilecache.Tile) {
 	}
 	for _, link := range stitch.Links {
 		at := func(end tile.LinkEnd) [3]float64 { return frame.Out(grid.Position(grid.Global(end.Tile, end.At))) }
-		t.Links = append(t.Links, Link{at(link.From), at(link.To), link.Kind.String(), link.TwoWay})
+		t.Links = append(t.Links, Link{at(link.From), at(link.To), link.KindName(), link.TwoWay, link.Name, link.Cost, link.HasCost})
 	}
 	linked := map[[2]int32]bool{}
 	for _, span := range stitch.PortalSpans {

@@ -112,6 +112,12 @@ func (a *Audit) readMesh(r *Reader, m *Mesh, unsound map[string]bool) {
 			a.Problems = append(a.Problems, *diag.All(err)[0])
 			a.unreadBlocks[Place{m.Agent.Name, block.Coord}] = true
 		}
+		if block.Shortcuts != 0 {
+			a.Records++
+		}
+		if _, shortcutsErr := r.Shortcuts(m, block); shortcutsErr != nil && err == nil {
+			a.Problems = append(a.Problems, *diag.All(shortcutsErr)[0])
+		}
 		for _, e := range entries {
 			record, recordErr := r.tileRecord(m, e)
 			m.Records[e.Coord] = record

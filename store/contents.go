@@ -86,6 +86,11 @@ func (c *Contents) readGeneration(r *Reader) error {
 		if err != nil {
 			return err
 		}
+		for _, block := range mesh.Blocks {
+			if _, err := r.Shortcuts(mesh, block); err != nil {
+				return err
+			}
+		}
 		mesh.Records = make(map[geom.Coord]TileRecord, len(entries))
 		for _, e := range entries {
 			record, err := r.tileRecord(mesh, e)
@@ -151,8 +156,11 @@ func (c *Contents) records() (b batch) {
 			b.put(tableBucket, placeKey(mesh.Agent.Name, coord), record.encode())
 		}
 		for _, block := range mesh.Blocks {
-			_, record := mesh.makeBlock(block.Coord)
+			_, record, shortcuts := mesh.makeBlock(block.Coord)
 			b.put(indexBucket, placeKey(mesh.Agent.Name, block.Coord), record)
+			if len(shortcuts) > 0 {
+				b.put(indexBucket, shortcutsKey(mesh.Agent.Name, block.Coord), shortcuts)
+			}
 		}
 	}
 	for key, e := range c.tiles.entries {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -31,6 +32,8 @@ type Block struct {
 	Tiles int
 	Box   geom.GridBox
 	Area  uint64
+	// Shortcuts hashes the record of the tiles' shortcuts. It is zero if they have none.
+	Shortcuts uint64
 }
 
 // Entry lists a tile record in a block.
@@ -60,20 +63,29 @@ func (m *Mesh) reindex(b *batch, changed map[geom.Coord]bool) {
 	if len(changed) == 0 {
 		return
 	}
+	before := *m
 	m.Blocks = slices.DeleteFunc(slices.Clone(m.Blocks), func(block Block) bool { return changed[block.Coord] })
 	for coord := range changed {
-		if block, record := m.makeBlock(coord); record == nil {
+		block, record, shortcuts := m.makeBlock(coord)
+		if record == nil {
 			b.delete(indexBucket, placeKey(m.Agent.Name, coord))
 		} else {
 			b.put(indexBucket, placeKey(m.Agent.Name, coord), record)
 			m.Blocks = append(m.Blocks, block)
+		}
+		switch old := cmp.Or(before.Block(coord), &Block{}); block.Shortcuts {
+		case old.Shortcuts:
+		case 0:
+			b.delete(indexBucket, shortcutsKey(m.Agent.Name, coord))
+		default:
+			b.put(indexBucket, shortcutsKey(m.Agent.Name, coord), shortcuts)
 		}
 	}
 	slices.SortFunc(m.Blocks, func(x, y Block) int { return x.Coord.Compare(y.Coord) })
 }
 
 // makeBlock returns no bytes for a block without tile records.
-func (m *Mesh) makeBlock(coord geom.Coord) (block Block, record []byte) {
+func (m *Mesh) makeBlock(coord geom.Coord) (block Block, record, shortcuts []byte) {
 	block.Coord = coord
 	var w wire.Writer
 	box := geom.Nowhere
@@ -86,6 +98,7 @@ func (m *Mesh) makeBlock(coord geom.Coord) (block Block, record []byte) {
 		e.TileSummary, e.recordHash = tileRecord.TileSummary, xxhash.Sum64(tileRecord.encode())
 		w.Index(place)
 		e.encode(&w)
+		shortcuts = append(shortcuts, tileRecord.shortcuts...)
 		if e.Polygons > 0 {
 			box = box.With(e.GlobalBox(m.Grid).Min).With(e.GlobalBox(m.Grid).Max)
 			block.Box = box
@@ -93,8 +106,8 @@ func (m *Mesh) makeBlock(coord geom.Coord) (block Block, record []byte) {
 			block.Area += e.Area
 		}
 	}
-	block.Hash = xxhash.Sum64(w)
-	return block, w
+	block.Hash, block.Shortcuts = xxhash.Sum64(w), hashShortcuts(shortcuts)
+	return block, w, shortcuts
 }
 
 func placeIn(block geom.Coord, place int32) geom.Coord {
@@ -134,7 +147,7 @@ func (b Block) encode(w *wire.Writer) {
 }
 
 func decodeBlock(r *wire.Reader) Block {
-	return Block{r.Coord(), r.Hash(), int(r.Index(math.MaxInt32)), decodeBox(r), r.Uint()}
+	return Block{Coord: r.Coord(), Hash: r.Hash(), Tiles: int(r.Index(math.MaxInt32)), Box: decodeBox(r), Area: r.Uint()}
 }
 
 func encodeBox(w *wire.Writer, v geom.GridBox) {

@@ -164,9 +164,13 @@ func (r *Reader) Checks() ([]byte, error) {
 func (r *Reader) Entries(m *Mesh, block Block) ([]Entry, error) {
 	entries, err := decodeEntries(block, r.get(indexBucket, placeKey(m.Agent.Name, block.Coord)).Rest())
 	if err != nil {
-		return nil, r.damaged("a part of the index of %q is missing or fails its checksum", m.Agent.Name)
+		return nil, r.damagedIndex(m)
 	}
 	return entries, nil
+}
+
+func (r *Reader) damagedIndex(m *Mesh) error {
+	return r.damaged("a part of the index of %q is missing or fails its checksum", m.Agent.Name)
 }
 
 // index returns the entries of all of a mesh's blocks.

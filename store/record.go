@@ -74,6 +74,8 @@ type TileRecord struct {
 	LinkKey tile.Key
 	// Links counts the stitch record's links, without their ways back.
 	Links int
+	// shortcuts repeats those of the stitch record, encoded, for the index.
+	shortcuts []byte
 }
 
 // keys returns the keys of the record's tile and generated links.
@@ -97,13 +99,15 @@ type TileSummary struct {
 }
 
 // Clear makes the record describe a tile with no polygons.
-func (r *TileRecord) Clear() { r.TileSummary, r.Stitch, r.Links = TileSummary{Key: r.Key}, nil, 0 }
+func (r *TileRecord) Clear() {
+	r.TileSummary, r.Stitch, r.Links, r.shortcuts = TileSummary{Key: r.Key}, nil, 0, nil
+}
 
 // Describe makes the record describe a stitched tile, whose encoding is tileBytes.
 func (r *TileRecord) Describe(placed tile.Placed, tileBytes []byte) {
 	r.Stitch = placed.Stitch.Encode()
 	r.TileSummary = TileSummary{Key: r.Key, Version: versionOfTile(tileBytes, r.Stitch)}
-	r.Links = 0
+	r.Links, r.shortcuts = 0, encodeShortcuts(placed.Stitch)
 	for _, link := range placed.Stitch.Links {
 		if !link.Back {
 			r.Links++
@@ -195,14 +199,14 @@ func placeKey(agent string, c geom.Coord) []byte {
 
 // encode leaves the summary to the index.
 func (r TileRecord) encode() []byte {
-	w := make(wire.Writer, 0, len(r.Stitch)+96)
+	w := make(wire.Writer, 0, len(r.Stitch)+len(r.shortcuts)+96)
 	w.Bytes(r.Stitch)
 	wire.WriteList(&w, r.Sources, w.Text)
 	w.Count(r.Links)
-	if !r.LinkKey.IsZero() {
+	if !r.LinkKey.IsZero() || len(r.shortcuts) > 0 {
 		w.Bytes(r.LinkKey[:])
 	}
-	return w
+	return append(w, r.shortcuts...)
 }
 
 func decodeTileRecord(encoded []byte) (TileRecord, error) {
@@ -211,6 +215,9 @@ func decodeTileRecord(encoded []byte) (TileRecord, error) {
 	record.Links = int(r.Index(math.MaxInt32))
 	if !r.Empty() {
 		r.Require(copy(record.LinkKey[:], r.Bytes()) == len(record.LinkKey))
+	}
+	if !r.Empty() {
+		record.shortcuts = r.Rest()
 	}
 	return record, r.Close()
 }
@@ -232,6 +239,7 @@ func (g *Generation) encodeHead() []byte {
 		wire.WriteEach(w.Uint, m.StitchVersion, m.Links, m.Rules, m.Checks)
 		wire.WriteList(&w, m.Blocks, func(b Block) { b.encode(&w) })
 	})
+	g.encodeShortcutHashes(&w)
 	return w
 }
 
@@ -250,5 +258,6 @@ func decodeHead(r *wire.Reader) (*Generation, error) {
 		r.Require(m.Grid.VoxelSize > 0 && m.Grid.TileVoxels > 0)
 		m.Blocks = wire.ReadList(r, func() Block { return decodeBlock(r) })
 	}
+	g.decodeShortcutHashes(r)
 	return g, r.Close()
 }

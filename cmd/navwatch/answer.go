@@ -64,6 +64,9 @@ func describePath(answer api.Answer) string {
 	}
 	for _, link := range answer.Links {
 		lines[1+link.Index+1] += " by " + link.Kind
+		if link.Name != "" {
+			lines[1+link.Index+1] += fmt.Sprintf(" %q", link.Name)
+		}
 	}
 	return strings.Join(lines, "\n  ")
 }

@@ -12,6 +12,7 @@ import (
 	"navwatch/internal/base/english"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/spelling"
+	"navwatch/internal/connect/offmesh"
 	"navwatch/navmesh"
 )
 
@@ -71,7 +72,7 @@ func (c *checker) ground(m *navmesh.Mesh, p Place, at [3]float64) (floor [3]floa
 		return floor, kept, dropped
 	}
 	// A point may be as far from its ground as one against a wall is.
-	across := max(2*c.Radius, c.Height/4)
+	across := offmesh.ArmsLength(c.Radius, c.Height)
 	extents := [3]float64{across, across, across}
 	extents[m.UpAxis()] = c.Height / 2
 	ground, snapped := c.snaps[at]

@@ -19,7 +19,7 @@ type candidate struct {
 
 func (c *candidate) length() float64 { return c.to.at.Sub(c.from.at).Length() }
 
-// candidatesOf appends the candidates that start on a polygon's walls, within a radius of a point.
+// candidatesOf appends the candidates that leave or climb a polygon's walls, within a radius of a point.
 func (g *Generator) candidatesOf(found []candidate, c *poly, center geom.Vec, radius float64) []candidate {
 	s := g.settings
 	setback, band := s.setback(), s.foot()+float64(s.setback()*float64(s.Rise)/geom.Voxel)
@@ -47,10 +47,11 @@ func (g *Generator) candidatesOf(found []candidate, c *poly, center geom.Vec, ra
 	return found
 }
 
-// landings appends the candidates that go along a ray from a start.
-func (g *Generator) landings(found []candidate, start candidate, r ray, mayDrop bool) []candidate {
+// landings appends the candidates that go along a ray from a start, or back to it. Only jumps take a ray that is not
+// square to its ledge.
+func (g *Generator) landings(found []candidate, start candidate, r ray, square bool) []candidate {
 	s, top := g.settings, start.from.at[1]
-	low, high := top-float64(max(s.Step, s.drop)+1), top+float64(s.Step+1)
+	low, high := top-float64(max(s.Step, s.depth())+1), top+float64(s.Step+1)
 	g.crossings = g.mesh.crossings(g.crossings[:0], r, s.reach(), low, high)
 	// The ray starts on a wall, and may only touch the polygons behind it.
 	g.crossings = slices.DeleteFunc(g.crossings, func(x crossing) bool { return x.to < 1 })
@@ -68,10 +69,23 @@ func (g *Generator) landings(found []candidate, start candidate, r ray, mayDrop 
 				continue
 			}
 			c := start
-			if c.to = x.polyPoint(r.at(t)); low <= c.to.at[1] && c.to.at[1] <= high && g.classify(&c, ledge, t) && (mayDrop || c.kind == tile.Jump) {
-				found = append(found, c)
+			if c.to = x.polyPoint(r.at(t)); low <= c.to.at[1] && c.to.at[1] <= high && g.classify(&c, ledge, t) && (square || c.kind == tile.Jump) {
+				found = s.appendWithinLimits(found, c)
 			}
 		}
+	}
+	return found
+}
+
+// appendWithinLimits appends a candidate unless it falls too far. A climb is a drop in reverse, with a limit of its own.
+func (s *Settings) appendWithinLimits(found []candidate, c candidate) []candidate {
+	fall := c.from.at[1] - c.to.at[1]
+	if fall <= float64(max(s.Step, s.drop)+1) {
+		found = append(found, c)
+	}
+	if c.kind == tile.Drop && fall <= float64(s.climb+1) {
+		c.kind, c.from, c.to = tile.Climb, c.to, c.from
+		found = append(found, c)
 	}
 	return found
 }
@@ -90,7 +104,8 @@ func (g *Generator) landingPlaces(ledge float64) []float64 {
 	return g.places
 }
 
-// classify sets a candidate's kind from the ground under it, and reports whether the agent can make it. The ledge and
+// classify sets a candidate's kind from the ground under it, and reports whether the agent can make it
+// if it can fall that far. The ledge and
 // the landing are places on the profile.
 func (g *Generator) classify(c *candidate, ledge, landing float64) bool {
 	s, top, bottom := g.settings, c.from.at[1], c.to.at[1]

@@ -16,7 +16,7 @@ type Surroundings struct {
 	Fill func(input *tile.Input, offset geom.Coord)
 }
 
-// Generator finds drops and jumps. The zero value is ready; it is scratch for one goroutine.
+// Generator finds drops, jumps and climbs. The zero value is ready; it is scratch for one goroutine.
 type Generator struct {
 	settings   *Settings
 	mesh       *mesh
@@ -27,7 +27,7 @@ type Generator struct {
 	candidates []candidate
 }
 
-// Generate returns the links that start in the tile at offset zero.
+// Generate returns the links of the ledges in the tile at offset zero.
 func (g *Generator) Generate(s *Settings, around Surroundings) (links []tile.OffMeshLink) {
 	g.settings, g.mesh = s, newMesh(s.grid, around.Tiles)
 	g.obstacles.reset(s, around)
@@ -55,7 +55,7 @@ func (g *Generator) Generate(s *Settings, around Surroundings) (links []tile.Off
 	return links
 }
 
-// byMerit puts drops first, then what is short in XZ, then the middles of long ledges.
+// byMerit puts drops before jumps and those before climbs, then what is short in XZ, then the middles of long ledges.
 func byMerit(a, b candidate) int {
 	span := func(c candidate) int { return int(geom.DistanceXZ(c.from.at, c.to.at)) / geom.Voxel }
 	return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(span(a), span(b)), cmp.Compare(b.ledge, a.ledge), cmp.Compare(a.aside, b.aside))

@@ -85,6 +85,7 @@ func column(width, sill, lintel float64) testscene.Scene {
 
 func TestScenesWithKnownLinks(t *testing.T) {
 	const none, drop, jumpDown, jump = "", "drop false", "jump false", "jump true"
+	const climb, climbing = "climb false", "[[agent]]\nmax_climb = 2\n"
 	const cutter = "[[brush]]\nshape = 'cylinder'\nop = 'subtract'\ncenter = [0, 1.2, 0]\nradius = 0.8\nheight = 2.4\n"
 	cliff := terrace(1, 2.5, testscene.Object{Triangles: [][3]geom.Vec{
 		{{0, 0, -3}, {0, 0, 3}, {1, -2.5, 3}}, {{0, 0, -3}, {1, -2.5, 3}, {1, -2.5, -3}},
@@ -122,6 +123,17 @@ func TestScenesWithKnownLinks(t *testing.T) {
 		"a blocked volume in the way": {terrace(0, 2), limits + "[[volume]]\narea = 'blocked'\nshape = 'cylinder'\ncenter = [0, 1, 0]\nradius = 9\nheight = 1\n", none},
 		"a blocked patch":             {terrace(0, 0), limits + "[[volume]]\narea = 'blocked'\nshape = 'cylinder'\ncenter = [0, 0, 0]\nradius = 0.7\nheight = 0.2\n", none},
 		"a hole to walk round":        {terrace(0.3, 0, box(0, -1, -3, 0.3, 0, -0.2), box(0, -1, 0.2, 0.3, 0, 3)), limits, none},
+		"a step to climb":             {terrace(0, 0.3), climbing, none},
+		"a low ledge":                 {terrace(0, 0.6), climbing, climb},
+		"exactly max_climb":           {terrace(0, 2), climbing, climb},
+		"over max_climb":              {terrace(0, 2.05), climbing, none},
+		"a drop over max_climb":       {terrace(0, 2.5), limits + "max_climb = 2\n", drop},
+		"a climb over max_drop":       {terrace(0, 1.5), climbing + "max_drop = 1\n", climb},
+		"a cliff to climb":            {cliff, "[[agent]]\nmax_climb = 3\n", climb},
+		"a climb over a gap":          {terrace(1, 1.5), climbing + "max_jump = 1.5\n", none},
+		"a climb to a rail":           {terrace(0, 2, box(-0.03, 0.9, -3, 0, 0.93, 3)), climbing, none},
+		"a climb to a door":           {column(1.2, 0, 2), climbing, climb},
+		"a climb to a low window":     {column(2, 0, 1.7), climbing, none},
 		"a point agent":               {terrace(0, 2), limits + "radius = 0\n", drop},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -204,7 +216,7 @@ func touches(l link, scene testscene.Scene) bool {
 }
 
 func TestLinksInRandomLevelsAreClearAndWithinLimits(t *testing.T) {
-	const settings = "[build]\ntile_size = 6.4\n" + limits
+	const settings = "[build]\ntile_size = 6.4\n" + limits + "max_climb = 1.2\n"
 	for seed := range uint64(10) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			t.Parallel()
@@ -218,8 +230,12 @@ func TestLinksInRandomLevelsAreClearAndWithinLimits(t *testing.T) {
 				t.Fatal("no links")
 			}
 			for _, l := range links {
+				farthest := 3.0
+				if l.kind == tile.Climb {
+					l.from, l.to, farthest = l.to, l.from, 1.2
+				}
 				fall := l.from[1] - l.to[1]
-				if fall > 3.01 || fall < -step-0.01 || l.twoWay != (fall < step+0.001) || l.twoWay && l.kind != tile.Jump || touches(l, scene) {
+				if fall > farthest+0.01 || fall < -step-0.01 || l.twoWay != (fall < step+0.001) || l.twoWay && l.kind != tile.Jump || touches(l, scene) {
 					t.Errorf("%+v cannot be made", l)
 				}
 			}

@@ -1,8 +1,9 @@
-// Package offmesh finds the ways off the navmesh: where the ends of a placed link and a marker lie on it, and which drops
-// and jumps an agent can make.
+// Package offmesh finds the ways off the navmesh: where the ends of a placed link and a marker lie on it, and which drops,
+// jumps and climbs an agent can make.
 //
 // It works on finished tiles and on the triangles that they were built from, so it serves every method of building.
-// The links of a tile are those that start in it. They are a function of its [Settings.Key], and name other tiles by
+// The links of a tile are those that leave its ledges, or climb up to them.
+// They are a function of its [Settings.Key], and name other tiles by
 // their offset, so they hold wherever the same surroundings recur.
 //
 // Lengths are in grid units. Whatever is computed in floats is the same on every machine: products are wrapped in
@@ -31,14 +32,16 @@ const maxRing = 8
 // Settings are all that generating knows of the agent and the build.
 type Settings struct {
 	tile.Settings
-	grid               geom.Grid
-	margin, drop, jump int32
+	grid                      geom.Grid
+	margin, drop, jump, climb int32
 }
 
-// NewSettings takes the width of the tiles' padding, and the farthest drop and jump in the level's units. Its error, which
-// has no place, is for a reach that spans too many tiles.
-func NewSettings(name string, agent tile.Settings, grid geom.Grid, margin int32, maxDrop, maxJump float64) (Settings, *diag.Diagnostic) {
-	s := Settings{agent, grid, margin, grid.Units(maxDrop), grid.Units(maxJump)}
+// Limits are the farthest drop, jump and climb, in the level's units.
+type Limits struct{ Drop, Jump, Climb float64 }
+
+// NewSettings takes the width of the tiles' padding. Its error, which has no place, is for a reach that spans too many tiles.
+func NewSettings(name string, agent tile.Settings, grid geom.Grid, margin int32, limits Limits) (Settings, *diag.Diagnostic) {
+	s := Settings{agent, grid, margin, grid.Units(limits.Drop), grid.Units(limits.Jump), grid.Units(limits.Climb)}
 	if s.Generates() && s.Ring() > maxRing {
 		return s, diag.New("reach_too_far", "the links of agent %q could end %d tiles away, and the most is %d; lower max_jump and "+
 			"place a [[link]] for the long ones, or raise tile_size above %.4g", name, s.Ring(), maxRing, s.sight()/maxRing*grid.Unit())
@@ -46,8 +49,11 @@ func NewSettings(name string, agent tile.Settings, grid geom.Grid, margin int32,
 	return s, nil
 }
 
-// Generates reports whether the agent drops or jumps at all.
-func (s *Settings) Generates() bool { return s.drop > s.Step || s.jump > 0 }
+// Generates reports whether the agent drops, jumps or climbs at all.
+func (s *Settings) Generates() bool { return s.depth() > s.Step || s.jump > 0 }
+
+// depth is how far below a ledge a link may end or start.
+func (s *Settings) depth() int32 { return max(s.drop, s.climb) }
 
 // setback is how far from its ledge the mesh may end. A mitred corner is up to 1.42 radii from it.
 func (s *Settings) setback() float64 {
@@ -61,7 +67,7 @@ func (s *Settings) runout(fall float64) float64 {
 
 // reach is the longest that a link can be in XZ.
 func (s *Settings) reach() float64 {
-	return s.setback() + max(s.runout(float64(s.drop)), float64(s.jump)+s.setback())
+	return s.setback() + max(s.runout(float64(s.depth())), float64(s.jump)+s.setback())
 }
 
 // sight is how far from a tile something can affect its links.
@@ -95,7 +101,7 @@ func (s *Settings) Around(c geom.Coord) iter.Seq2[geom.Coord, geom.Coord] {
 // Encode returns bytes that differ whenever the same tiles may get other links.
 func (s *Settings) Encode() []byte {
 	w := wire.Writer("links")
-	for _, v := range [...]int32{Version, s.TileVoxels, s.Height, s.Radius, s.Step, s.Gap, s.Rise, s.HeightTolerance, s.Simplify, s.margin, s.drop, s.jump} {
+	for _, v := range [...]int32{Version, s.TileVoxels, s.Height, s.Radius, s.Step, s.Gap, s.Rise, s.HeightTolerance, s.Simplify, s.margin, s.drop, s.jump, s.climb} {
 		w.Int(v)
 	}
 	return w
@@ -126,8 +132,9 @@ func Decode(record []byte, at geom.Coord) ([]tile.OffMeshLink, error) {
 	r := wire.NewReader(record)
 	links := tile.ReadLinks(r)
 	for i := range links {
-		c := &links[i]
-		c.From.Tile, c.To.Tile = at, geom.Coord{I: at.I + c.To.Tile.I, J: at.J + c.To.Tile.J}
+		for _, end := range [2]*geom.Coord{&links[i].From.Tile, &links[i].To.Tile} {
+			end.I, end.J = at.I+end.I, at.J+end.J
+		}
 	}
 	return links, r.Close()
 }

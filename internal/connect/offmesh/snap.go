@@ -29,7 +29,7 @@ type Snapper struct {
 
 // NewSnapper takes the farthest that an end may move, in the level's units.
 func NewSnapper(ground Ground, settings Settings, reach float64) *Snapper {
-	settings.drop, settings.jump = 0, ground.Grid.Units(reach) // so that obstacles are read that far
+	settings.drop, settings.climb, settings.jump = 0, 0, ground.Grid.Units(reach) // so that obstacles are read that far
 	return &Snapper{ground: ground, settings: settings, reach: reach / ground.Grid.Unit()}
 }
 
@@ -104,12 +104,15 @@ func (g Ground) endsNear(at geom.Point, tiles []geom.Coord, reach float64) (ends
 	return ends
 }
 
+// ArmsLength is how far in XZ a point may be from where an agent stands to get at it, as a point against a wall is.
+func ArmsLength[Length int32 | float64](radius, height Length) Length { return max(2*radius, height/4) }
+
 // letsReach reports whether the agent can get at a point from where it stands. Its body must fit until the point is
 // within arm's length. And some line must be clear that runs level from the body to above or below the point, and from
 // there straight to it. So an end may be over a railing or under a ledge, but not beyond a wall, a floor or a narrow gap.
 func (o *obstacles) letsReach(stand, point geom.Vec) bool {
 	s := o.settings
-	height, arm := float64(s.Height), float64(max(2*s.Radius, s.Height/4))
+	height, arm := float64(s.Height), float64(ArmsLength(s.Radius, s.Height))
 	// Only the upper body counts, since the point may lie on rubble or a slope that is no ground.
 	waist := max(stand[1]+float64(height/2), point[1]+s.foot())
 	if gap := geom.DistanceXZ(stand, point); gap > arm && waist < stand[1]+height-1 {

@@ -47,6 +47,8 @@ type Link struct {
 	To     [3]float64 `json:"to"`
 	Kind   string     `json:"kind"`
 	TwoWay bool       `json:"two_way"`
+	Name   string     `json:"name,omitempty"`
+	Cost   *float64   `json:"cost,omitempty"`
 }
 
 // Polygon is a [navmesh.Face].
@@ -63,7 +65,10 @@ func GeometryOf(mesh *navmesh.Mesh, t navmesh.Tile) Geometry {
 	round := roundingFor(mesh.Resolution())
 	g := Geometry{t.Tile, t.Version, round.points(t.Vertices), make([]Polygon, len(t.Faces)), make([]Link, len(t.Links))}
 	for i, link := range t.Links {
-		g.Links[i] = Link{round.point(link.From), round.point(link.To), link.Kind, link.TwoWay}
+		g.Links[i] = Link{round.point(link.From), round.point(link.To), link.Kind, link.TwoWay, link.Name, nil}
+		if link.HasCost {
+			g.Links[i].Cost = new(link.Cost)
+		}
 	}
 	for i, face := range t.Faces {
 		g.Polygons[i] = Polygon(face)

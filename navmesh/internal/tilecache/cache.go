@@ -37,6 +37,8 @@ type Cache struct {
 	// listed counts the world's tiles that have a navmesh, and box bounds them.
 	listed int
 	box    geom.GridBox
+	// shortcuts holds those of each block that has any.
+	shortcuts map[geom.Coord][]tile.OffMeshLink
 }
 
 // Tile is a loaded tile. Placed is empty if it has no polygons.

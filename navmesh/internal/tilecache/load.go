@@ -30,6 +30,8 @@ type Loader struct {
 	reader    *store.Reader
 	// areas are set if the loader has moved to another generation.
 	areas []tile.Area
+	// newShortcuts is set if the search does not know the shortcuts of that generation.
+	newShortcuts bool
 	// queued holds the entries whose tiles are to be read, and stored those tiles.
 	queued map[geom.Coord]store.Entry
 	stored []store.Stored
@@ -80,6 +82,7 @@ func (l *Loader) changeGeneration() {
 		next.Entries, next.Tiles = map[geom.Coord][]store.Entry{}, map[geom.Coord]*Tile{}
 		next.Search = pathfind.New(&tile.World{Grid: mesh.Grid, Agent: mesh.Agent})
 	}
+	l.readShortcuts()
 	for coord := range old.Entries {
 		if _, held := next.Entries[coord]; held && (mesh.Block(coord) == nil || mesh.Block(coord).Hash != old.Block(coord).Hash) {
 			l.replaceBlock(coord)
@@ -159,6 +162,9 @@ func (l *Loader) Finish() (*Cache, error) {
 	}
 	if len(added)+len(l.gone) > 0 {
 		l.next.Search = l.next.Search.With(added, l.gone)
+	}
+	if l.newShortcuts {
+		l.next.Search = l.next.Search.WithShortcuts(l.next.allShortcuts())
 	}
 	if l.areas != nil {
 		l.next.Search = l.next.Search.Filtered(l.areas, 0)
