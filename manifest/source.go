@@ -2,9 +2,7 @@ package manifest
 
 import (
 	"math"
-	"path"
 	"slices"
-	"strings"
 )
 
 func readSources(root *table, areas *areaList) []Source {
@@ -44,11 +42,6 @@ func readSource(t *table, areas *areaList) Source {
 		t.reject("size", "size is the heightmap's extent along x, y and z; make each more than 0, and mirror it with scale")
 	}
 	return source
-}
-
-// mayHaveProperties reports whether the source's files may be of a format that has more than geometry.
-func (s *Source) mayHaveProperties() bool {
-	return !slices.Contains([]string{".obj", ".ply", ".stl", ".png", ".r16", ".r8", ".raw"}, strings.ToLower(path.Ext(s.Path)))
 }
 
 func readRole(t *table, fallback Role) Role {

@@ -14,16 +14,11 @@ const MaxTiles = 1 << 22
 
 // checkExtent refuses objects that do not fit the grid or have absurdly many tiles, before any memory is spent on them.
 func (l *Layout) checkExtent(pool *parallel.Pool, objects []*scene.Object, frame geom.Frame) error {
-	limit := l.farthest()
 	box := geom.EmptyBox()
 	for _, object := range objects {
 		box = box.Union(object.Box)
-		if far := max(reach(object.Box.Min), reach(object.Box.Max)); far > limit {
-			problem := object.Errorf("too_far", "it reaches %.6g from the origin, but voxels of %g allow only %.6g; "+
-				"remove the stray vertex, correct the source's position or scale, or give the agent's height in the "+
-				"level's units", far, l.Grid.VoxelSize, limit)
-			problem.At = farthestVertex(object, frame)
-			return problem
+		if err := l.checkReach(object, frame); err != nil {
+			return err
 		}
 	}
 	if len(objects) == 0 || l.tilesUnder(box) <= MaxTiles {
@@ -114,4 +109,17 @@ func farthestVertex(object *scene.Object, frame geom.Frame) *[3]float64 {
 	}
 	at := [3]float64(frame.Out(farthest))
 	return &at
+}
+
+// checkReach refuses an object that reaches beyond the grid.
+func (l *Layout) checkReach(object *scene.Object, frame geom.Frame) error {
+	limit := l.farthest()
+	if far := max(reach(object.Box.Min), reach(object.Box.Max)); far > limit {
+		problem := object.Errorf("too_far", "it reaches %.6g from the origin, but voxels of %g allow only %.6g; "+
+			"remove the stray vertex, correct the source's position or scale, or give the agent's height in the "+
+			"level's units", far, l.Grid.VoxelSize, limit)
+		problem.At = farthestVertex(object, frame)
+		return problem
+	}
+	return nil
 }

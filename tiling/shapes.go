@@ -2,7 +2,6 @@ package tiling
 
 import (
 	"iter"
-	"math/bits"
 	"slices"
 
 	"navwatch/internal/base/diag"
@@ -76,11 +75,9 @@ func (l *Layout) sees(c geom.Coord, s *Shape) bool {
 // Under yields the tiles that see an added brush.
 func (l *Layout) Under(s *Shape) iter.Seq[geom.Coord] {
 	return func(yield func(geom.Coord) bool) {
-		for j := s.tiles.lowJ; j <= s.tiles.highJ; j++ {
-			for i := s.tiles.lowI; i <= s.tiles.highI; i++ {
-				if c := (geom.Coord{I: i, J: j}); l.sees(c, s) && !yield(c) {
-					return
-				}
+		for c := range s.tiles.all() {
+			if l.sees(c, s) && !yield(c) {
+				return
 			}
 		}
 	}
@@ -93,42 +90,25 @@ func (l *Layout) AddShape(input *tile.Input, c geom.Coord, s *Shape) {
 	input.AddShape(local)
 }
 
-// ShapeIndex finds the shapes that a tile sees. A volume may cover millions of tiles, so each shape is listed in at
-// most four square cells, on the level whose cells are just large enough for that.
+// ShapeIndex finds the shapes that a tile sees.
 type ShapeIndex struct {
 	Shapes []Shape
 	layout *Layout
-	cells  map[cell][]int
-	levels int
-}
-
-// cell is a square of 1<<level tiles a side.
-type cell struct {
-	level int
-	i, j  int32
+	index  cellIndex[int]
 }
 
 // Index indexes shapes that have been located on this layout.
 func (l *Layout) Index(shapes []Shape) *ShapeIndex {
-	x := &ShapeIndex{Shapes: shapes, layout: l, cells: map[cell][]int{}}
+	x := &ShapeIndex{Shapes: shapes, layout: l}
 	for n := range shapes {
-		t := shapes[n].tiles
-		level := bits.Len32(uint32(max(0, t.highI-t.lowI, t.highJ-t.lowJ)))
-		x.levels = max(x.levels, level+1)
-		for j := t.lowJ >> level; j <= t.highJ>>level; j++ {
-			for i := t.lowI >> level; i <= t.highI>>level; i++ {
-				x.cells[cell{level, i, j}] = append(x.cells[cell{level, i, j}], n)
-			}
-		}
+		x.index.add(n, shapes[n].tiles)
 	}
 	return x
 }
 
 // At returns the indices of the shapes that a tile sees, in order.
-func (x *ShapeIndex) At(c geom.Coord) (seen []int) {
-	for level := range x.levels {
-		seen = append(seen, x.cells[cell{level, c.I >> level, c.J >> level}]...)
-	}
+func (x *ShapeIndex) At(c geom.Coord) []int {
+	seen := x.index.near(c)
 	slices.Sort(seen)
 	return slices.DeleteFunc(seen, func(n int) bool { return !x.layout.sees(c, &x.Shapes[n]) })
 }

@@ -1,6 +1,10 @@
 package tiling
 
-import "navwatch/internal/base/geom"
+import (
+	"iter"
+
+	"navwatch/internal/base/geom"
+)
 
 // span is a rectangle of tiles that includes both ends.
 type span struct{ lowI, lowJ, highI, highJ int32 }
@@ -15,6 +19,19 @@ func (s span) within(t span) span {
 
 func (s span) count() float64 {
 	return float64(int64(max(0, s.highI-s.lowI+1)) * int64(max(0, s.highJ-s.lowJ+1)))
+}
+
+// all yields the tiles row by row.
+func (s span) all() iter.Seq[geom.Coord] {
+	return func(yield func(geom.Coord) bool) {
+		for j := s.lowJ; j <= s.highJ; j++ {
+			for i := s.lowI; i <= s.highI; i++ {
+				if !yield(geom.Coord{I: i, J: j}) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // floorDiv divides by a positive number.

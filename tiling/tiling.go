@@ -52,7 +52,7 @@ func (l *Layout) Bin(pool *parallel.Pool, objects []*scene.Object, frame geom.Fr
 // Start resets input to that of a tile that sees nothing, keeping its memory.
 func (l *Layout) Start(input *tile.Input, c geom.Coord) {
 	input.Settings, input.Bounds, input.Triangles = l.Settings, l.localBounds(c), input.Triangles[:0]
-	input.Brushes, input.Volumes = input.Brushes[:0], input.Volumes[:0]
+	input.Brushes, input.Volumes, input.MeshVolumes = input.Brushes[:0], input.Volumes[:0], input.MeshVolumes[:0]
 }
 
 // Add adds an object's triangles to a tile's input. The mesh is the one that was binned, or an equal one.

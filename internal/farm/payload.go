@@ -12,7 +12,7 @@ import (
 )
 
 // format changes with the encodings of inputs, results and messages.
-const format = 2
+const format = 3
 
 // appendInput adds a tile to a job's input, which is all that a worker knows of the level.
 func appendInput(w *wire.Writer, key tile.Key, input *tile.Input) {

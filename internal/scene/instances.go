@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"cmp"
 	"slices"
 
 	"navwatch/internal/base/parallel"
@@ -65,11 +66,8 @@ var unnamedGround = []mesh.MaterialRun{{}}
 
 // appendPieces appends a piece for each use that an instance's materials have. Most have one.
 func (b *ruleSet) appendPieces(pieces []piece, instance *mesh.Instance) []piece {
-	own := b.properties.settingsOf(&instance.Node)
-	if b.source.Role == manifest.RoleIgnore { // only a rule brings back what the source ignores
-		own.role = ""
-	}
-	if instance.Hidden && !b.source.Hidden && b.properties.read(&instance.Node).settings.role == "" {
+	defaults, counts := b.defaultsOf(&instance.Node)
+	if !counts {
 		return pieces
 	}
 	runs := instance.Mesh.Materials
@@ -77,7 +75,7 @@ func (b *ruleSet) appendPieces(pieces []piece, instance *mesh.Instance) []piece 
 		runs = unnamedGround
 	}
 	for k, run := range runs {
-		u, surface, solid := b.decide(&instance.Node, own, run)
+		u, surface, solid := b.decide(&instance.Node, defaults, run)
 		triangles := len(trianglesOf(instance.Mesh, k))
 		if u.role == mesh.Ignored || triangles == 0 {
 			continue
@@ -110,7 +108,7 @@ func (b *ruleSet) newPiece(instance *mesh.Instance, u use, solid manifest.Solid,
 	if u.role == mesh.Ground {
 		o.Terrain = solid == manifest.SolidTerrain || solid == manifest.SolidAuto && b.heightmap
 	} else {
-		o.Name = nameOf(&instance.Node)
+		o.Name = nameOf(cmp.Or(b.conventions.targets[&instance.Node], &instance.Node))
 	}
 	return piece{o, u, solid == manifest.SolidHull, make([]byte, runs)}
 }

@@ -26,7 +26,8 @@ type Placement struct {
 	Matched []bool
 	Annotations
 	// UsesNames tells that the file names areas or agents, so that the placement also depends on [NamesID].
-	UsesNames bool
+	UsesNames   bool
+	Conventions Conventions
 
 	trimmedBytes int64
 }
@@ -109,6 +110,7 @@ func Place(pool *parallel.Pool, c *source.Content, entry *manifest.Source, world
 	}
 	placement.sort(objects, uses, world.Bounds)
 	placement.Warnings, placement.UsesNames = rules.warnings.warnings, rules.properties.usesNames
+	placement.Conventions = rules.conventions.found
 	for _, m := range rules.trimmed {
 		placement.trimmedBytes += m.Bytes()
 	}

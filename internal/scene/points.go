@@ -49,7 +49,7 @@ func (p *pointPlacer) place() error {
 	for i := range points {
 		at := &points[i]
 		own := p.properties.read(at.Node)
-		if !own.isMarker && own.farEnd == "" || p.ruled(at.Node, "").role == manifest.RoleIgnore {
+		if !own.isMarker && own.farEnd == "" || p.leavesOut(at.Node) {
 			continue
 		}
 		if own.farEnd != "" {

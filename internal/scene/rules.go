@@ -72,14 +72,15 @@ func (x *ruleIndex) ofGroup(g *mesh.Node) []int {
 // ruleSet decides the part that each triangle of one file plays. The format's conventions stand unless the source allows
 // less. Properties override both, and rules override all.
 type ruleSet struct {
-	source     *manifest.Source
-	areas      map[string]tile.AreaID
-	heightmap  bool
-	rules      []rule
-	index      ruleIndex
-	matched    []bool
-	properties propertyReader
-	warnings   *warningList
+	source      *manifest.Source
+	areas       map[string]tile.AreaID
+	heightmap   bool
+	rules       []rule
+	index       ruleIndex
+	matched     []bool
+	properties  propertyReader
+	conventions conventions
+	warnings    *warningList
 	// trimmed holds the meshes that have lost some of their materials, so that instances still share them.
 	trimmed map[trimming]*mesh.Mesh
 }
@@ -95,6 +96,10 @@ func newRuleSet(c *source.Content, entry *manifest.Source, world WorldSettings) 
 		b.rules = append(b.rules, rule{r, newPattern(r.Object), newPattern(r.Material), newPattern(r.Class), map[*mesh.Node]bool{}})
 	}
 	b.index = newRuleIndex(entry.Rules)
+	b.conventions = conventions{off: entry.NoConventions, underNoImport: map[*mesh.Node]bool{}}
+	b.conventions.findProxies(c.Instances, func(n *mesh.Node) bool {
+		return b.ruled(n, "").over(b.properties.settingsOf(n)).role == manifest.RoleIgnore || b.conventions.notImported(n)
+	})
 	return b
 }
 
@@ -119,9 +124,46 @@ type use struct {
 	area tile.AreaID
 }
 
-// decide returns the part that a material run of a node plays, given the settings of its properties.
-func (b *ruleSet) decide(n *mesh.Node, own settings, run mesh.MaterialRun) (u use, surface SurfaceRun, solid manifest.Solid) {
-	chosen := b.ruled(n, run.Name).over(own)
+// defaultsOf returns what an instance's properties and name say of it, for its own rules to override. A proxy takes
+// what is said of its mesh, too. It returns false if the instance takes no part whatever its materials.
+func (b *ruleSet) defaultsOf(n *mesh.Node) (s settings, counts bool) {
+	named, collides := b.conventions.read(n)
+	ownRole := b.properties.read(n).settings.role
+	s = b.properties.settingsOf(n)
+	if named.role != "" && ownRole == "" { // a name says more of its object than a parent's property does
+		s.role = ""
+	}
+	var ruled settings
+	if target := b.conventions.targets[n]; target != nil {
+		ruled = b.ruled(target, "").forProxy()
+		s = b.properties.read(n).settings.over(b.properties.settingsOf(target).forProxy()).over(s)
+	}
+	if b.source.Role == manifest.RoleIgnore { // only a rule brings back what the source ignores
+		s.role = ""
+	}
+	if b.conventions.replaced[identityOf(n)] && cmp.Or(b.ruled(n, "").role, ownRole) != manifest.RoleGround {
+		return s, false
+	}
+	return ruled.over(s).over(named), !n.Hidden || b.source.Hidden || collides || ownRole != ""
+}
+
+// forProxy returns a mesh's settings as its proxies take them. Whoever ignores the mesh still wants its proxies.
+func (s settings) forProxy() settings {
+	if s.role == manifest.RoleIgnore {
+		s.role = ""
+	}
+	return s
+}
+
+// leavesOut reports whether a node's marker and link are left out. A role of its own concerns only its mesh.
+func (b *ruleSet) leavesOut(n *mesh.Node) bool {
+	role := b.ruled(n, "").role
+	return role == manifest.RoleIgnore || role == "" && n.Parent != nil && b.conventions.notImported(n.Parent)
+}
+
+// decide returns the part that a material run of a node plays.
+func (b *ruleSet) decide(n *mesh.Node, defaults settings, run mesh.MaterialRun) (u use, surface SurfaceRun, solid manifest.Solid) {
+	chosen := b.ruled(n, run.Name).over(defaults)
 	if b.source.NoConventions && run.Role >= mesh.Door {
 		run.Role, run.Area = mesh.Ignored, ""
 	}

@@ -56,7 +56,8 @@ type Scene struct {
 	// Box holds all objects. It is empty if there are none.
 	Box geom.Box
 	// Markup is that of the manifest and the sources.
-	Markup Markup
+	Markup      Markup
+	Conventions Conventions
 }
 
 // Load reads and places a manifest's sources on at most jobs goroutines (0: one for each core). The error joins a
@@ -83,6 +84,7 @@ func Load(ctx context.Context, m *manifest.Manifest, jobs int) (*Scene, error) {
 		}
 		s.Objects = append(s.Objects, placed.Objects...)
 		s.Markup.Append(&placed.Markup)
+		s.Conventions.add(placed.Conventions)
 	}
 	for i := range s.Objects {
 		s.Box = s.Box.Union(s.Objects[i].Box)

@@ -103,6 +103,13 @@ type AreaVolume struct {
 	Area AreaID
 }
 
+// MeshVolume gives an area to the ground inside its Closed faces, and to the first ground beneath its other faces. It has
+// only those faces that touch the tile's padded column, which are enough for any vertical line through the tile.
+type MeshVolume struct {
+	Faces []Triangle
+	Area  AreaID
+}
+
 // Shape is a [Brush] or an [AreaVolume], for code that treats both alike.
 type Shape struct {
 	geom.Shape
@@ -120,6 +127,8 @@ type Input struct {
 	// Brushes touch the padded column, and Volumes the tile. Both apply in order.
 	Brushes []Brush
 	Volumes []AreaVolume
+	// MeshVolumes apply before Volumes, and are in the order of their areas.
+	MeshVolumes []MeshVolume
 	// ClipColumns are set when the brushes are applied. A triangle that names one counts only there.
 	ClipColumns []geom.GridBox
 }

@@ -57,6 +57,10 @@ func (in *Input) Encode(w *wire.Writer) {
 	for _, v := range in.Volumes {
 		Shape{Shape: v.Shape, Area: v.Area}.Encode(w)
 	}
+	wire.WriteList(w, in.MeshVolumes, func(v MeshVolume) {
+		w.Uint(uint64(v.Area))
+		appendTriangles(w, v.Faces)
+	})
 	appendTriangles(w, in.Triangles)
 }
 
@@ -68,6 +72,9 @@ func (in *Input) Decode(r *wire.Reader) {
 	for n := r.Count(); n > 0 && r.Require(true); n-- {
 		in.AddShape(DecodeShape(r))
 	}
+	in.MeshVolumes = wire.ReadList(r, func() MeshVolume {
+		return MeshVolume{Area: AreaID(r.Index(int(Blocked) + 1)), Faces: readTriangles(r, nil)}
+	})
 	in.Triangles = readTriangles(r, in.Triangles)
 }
 

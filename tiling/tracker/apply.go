@@ -1,8 +1,6 @@
 package tracker
 
 import (
-	"slices"
-
 	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
 )
@@ -20,13 +18,18 @@ func (u *update) apply() {
 			gone, come = u.replace(use, gone, come)
 		}
 	}
-	u.blame(gone, come)
+	verdicts := u.judge(gone, come)
 	for i, grid := range u.grids {
+		for _, o := range gone {
+			grid.blame(o, verdicts.on(o.origin(), Removed))
+		}
 		grid.remove(gone)
 		for _, o := range come {
+			grid.blame(o, verdicts.on(o.origin(), Added))
 			grid.add(o, o.on(grid.id).Hashes)
 		}
 		grid.replaceShapes(u.shapes[i])
+		grid.replaceVolumes(u.volumes[i], verdicts)
 	}
 	u.storedShapes = nil
 	u.unsaved[shapesSummary] = true
@@ -105,36 +108,53 @@ func (u *update) replace(use *use, gone, come []*object) (allGone, allCome []*ob
 	return gone, come
 }
 
-// blame notes why tiles were touched. An object that has both gone and come under one name has changed.
-func (u *update) blame(gone, come []*object) {
-	const hasGone, hasCome = 1, 2
-	fates := make(map[scene.Origin]int, len(gone))
+// verdicts say why objects and mesh volumes have gone or come.
+type verdicts struct {
+	gone, come map[scene.Origin]bool
+	// unchanged holds the names of the files that are as they were.
+	unchanged map[string]bool
+}
+
+func (u *update) judge(gone, come []*object) *verdicts {
+	v := &verdicts{make(map[scene.Origin]bool, len(gone)), map[scene.Origin]bool{}, map[string]bool{}}
 	for _, o := range gone {
-		fates[scene.Origin{File: o.owner.fileName, Object: o.name}] = hasGone
+		v.gone[o.origin()] = true
+	}
+	for _, change := range u.volumes {
+		for _, volume := range change.gone {
+			v.gone[withoutLine(volume.From)] = true
+		}
+		for _, volume := range change.come {
+			v.come[withoutLine(volume.From)] = true
+		}
 	}
 	for _, o := range come {
-		if origin := (scene.Origin{File: o.owner.fileName, Object: o.name}); fates[origin] != 0 {
-			fates[origin] |= hasCome
+		if v.gone[o.origin()] {
+			v.come[o.origin()] = true
 		}
 	}
-	unchanged := map[string]bool{}
 	for _, f := range u.found {
 		if known := u.files[f.name]; known != nil && known.hash == f.hash {
-			unchanged[f.name] = true
+			v.unchanged[f.name] = true
 		}
 	}
-	for _, o := range slices.Concat(gone, come) {
-		change := Added
-		switch fate := fates[scene.Origin{File: o.owner.fileName, Object: o.name}]; {
-		case unchanged[o.owner.fileName]:
-			change = Placed
-		case fate == hasGone|hasCome:
-			change = Edited
-		case o.gone:
-			change = Removed
-		}
-		for _, grid := range u.grids {
-			grid.blame(o, change)
-		}
-	}
+	return v
 }
+
+// on returns the cause for what was added or removed. What has both gone and come under one name has changed.
+func (v *verdicts) on(origin scene.Origin, change Change) Cause {
+	origin = withoutLine(origin)
+	switch {
+	case v.unchanged[origin.File]:
+		change = Placed
+	case v.gone[origin] && v.come[origin]:
+		change = Edited
+	}
+	return Cause{origin, change, false}
+}
+
+func withoutLine(origin scene.Origin) scene.Origin {
+	return scene.Origin{File: origin.File, Object: origin.Object}
+}
+
+func (o *object) origin() scene.Origin { return scene.Origin{File: o.owner.fileName, Object: o.name} }

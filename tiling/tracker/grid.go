@@ -21,6 +21,9 @@ type AgentGrid struct {
 	// tiles holds the tiles that see geometry: a triangle, or an added brush.
 	tiles  map[geom.Coord]*column
 	shapes *tiling.ShapeIndex
+	// volumes holds the mesh volumes, and volumesOf those of each placement that has any, by its key.
+	volumes   tiling.VolumeIndex
+	volumesOf map[string]placedVolumes
 	// touched holds the tiles that objects have entered or left since the tracker was last saved, and why.
 	touched map[geom.Coord][]Cause
 	memory  *memory
@@ -86,16 +89,22 @@ func (g *AgentGrid) Causes(c geom.Coord) []Cause {
 // Key returns a tile's key and how many triangles it sees.
 func (g *AgentGrid) Key(c geom.Coord) (key tile.Key, triangles int64) {
 	sum := g.at(c).sum
+	for _, v := range g.volumes.At(g.Layout, c) {
+		sum = sum.Add(g.Layout.VolumeHash(c, v))
+	}
 	return g.Layout.Key(c, sum, g.shapesAt(c)...), sum.Count
 }
 
 // Origins returns the objects and shapes that a tile sees, sorted and each once.
 func (g *AgentGrid) Origins(c geom.Coord) (origins []scene.Origin) {
 	for _, o := range g.at(c).objects {
-		origins = append(origins, scene.Origin{File: o.owner.fileName, Object: o.name})
+		origins = append(origins, o.origin())
 	}
 	for _, s := range g.shapesAt(c) {
 		origins = append(origins, originOf(s))
+	}
+	for _, v := range g.volumes.At(g.Layout, c) {
+		origins = append(origins, withoutLine(v.From))
 	}
 	slices.SortFunc(origins, compareOrigins)
 	return slices.Compact(origins)
@@ -111,6 +120,9 @@ func (g *AgentGrid) Files(c geom.Coord) (files []string) {
 		if len(files) == 0 || files[len(files)-1] != o.owner.fileName {
 			files = append(files, o.owner.fileName)
 		}
+	}
+	for _, v := range g.volumes.At(g.Layout, c) {
+		files = append(files, v.From.File)
 	}
 	slices.Sort(files)
 	return slices.Compact(files)
@@ -130,13 +142,17 @@ func (g *AgentGrid) Fill(input *tile.Input, c geom.Coord) error {
 	for _, s := range g.shapesAt(c) {
 		g.Layout.AddShape(input, c, s)
 	}
+	for _, v := range g.volumes.At(g.Layout, c) {
+		g.Layout.AddVolume(input, c, v)
+	}
 	return nil
 }
 
 // Provenance says where the parts of an input come from.
 type Provenance struct {
 	// Objects cover the input's triangles in order.
-	Objects          []Contribution
+	Objects []Contribution
+	// Volumes has the mesh volumes last.
 	Brushes, Volumes []scene.Origin
 }
 
@@ -176,6 +192,9 @@ func (g *AgentGrid) Trace(input *tile.Input, c geom.Coord) (p Provenance) {
 		} else {
 			p.Volumes = append(p.Volumes, s.From)
 		}
+	}
+	for _, v := range g.volumes.At(g.Layout, c) {
+		p.Volumes = append(p.Volumes, v.From)
 	}
 	return p
 }
@@ -221,15 +240,16 @@ func (g *AgentGrid) remove(objects []*object) {
 }
 
 // blame notes that an object has touched tiles.
-func (g *AgentGrid) blame(o *object, change Change) {
-	b := o.on(g.id)
-	if b == nil {
-		return
-	}
-	cause := Cause{scene.Origin{File: o.owner.fileName, Object: o.name}, change, false}
-	for _, hash := range b.Hashes {
-		if causes := g.touched[hash.Coord]; len(causes) == 0 || causes[len(causes)-1] != cause {
-			g.touched[hash.Coord] = append(causes, cause)
+func (g *AgentGrid) blame(o *object, cause Cause) {
+	if b := o.on(g.id); b != nil {
+		for _, hash := range b.Hashes {
+			g.touch(hash.Coord, cause)
 		}
+	}
+}
+
+func (g *AgentGrid) touch(c geom.Coord, cause Cause) {
+	if causes := g.touched[c]; len(causes) == 0 || causes[len(causes)-1] != cause {
+		g.touched[c] = append(causes, cause)
 	}
 }

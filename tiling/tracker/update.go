@@ -45,6 +45,8 @@ type update struct {
 	tileCounts []int
 	// shapes has the shapes of each grid.
 	shapes [][]tiling.Shape
+	// volumes has the change to each grid's mesh volumes.
+	volumes []volumeChange
 }
 
 // use is a placement that the manifest asks for.
@@ -84,6 +86,13 @@ func (t *Tracker) Update(ctx context.Context, sources Sources, jobs int) error {
 	u.binned, u.tileCounts = make([][]*object, len(u.grids)), make([]int, len(u.grids))
 	if err := u.survey(sources, u.findUses(sources.Listing)); err != nil {
 		return err
+	}
+	for _, grid := range u.grids {
+		change, err := u.prepareVolumes(grid)
+		if err != nil {
+			return err
+		}
+		u.volumes = append(u.volumes, change)
 	}
 	u.apply()
 	return nil

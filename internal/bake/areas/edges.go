@@ -33,28 +33,31 @@ func (m *Map) findEdges() {
 	for i := range m.input.Volumes {
 		m.addVolume(&m.input.Volumes[i].Shape, matters)
 	}
-	m.addRims(matters)
+	m.addMeshVolumes(matters)
+	m.addRims(m.surfaces, matters)
 	slices.SortFunc(m.edges, func(a, b [2]geom.Point) int { return cmp.Or(geom.CompareXZ(a[0], b[0]), geom.CompareXZ(a[1], b[1])) })
 	m.edges = slices.Compact(m.edges)
 }
 
-// addRims adds the edges beyond which a surface does not go on with its area.
-func (m *Map) addRims(matters []bool) {
+// addRims adds the edges beyond which a surface does not go on with its area, or a face with its layer. It leaves out
+// those of the surfaces that do not matter, if it is told which.
+func (m *Map) addRims(surfaces []surface, matters []bool) {
 	type side struct {
 		from, to geom.Point
 		flags    tile.TriangleFlags
+		layer    int32
 	}
-	sides := make(map[side]bool, 3*len(m.surfaces))
+	sides := make(map[side]bool, 3*len(surfaces))
 	sideOf := func(s *surface, from, to int) side {
-		return side{s.V[from], s.V[to], tile.TriangleFlags(0).WithArea(s.Flags.Area()).WithClipColumn(s.Flags.ClipColumn())}
+		return side{s.V[from], s.V[to], tile.TriangleFlags(0).WithArea(s.Flags.Area()).WithClipColumn(s.Flags.ClipColumn()), s.layer}
 	}
-	for i := range m.surfaces {
+	for i := range surfaces {
 		for k := range 3 {
-			sides[sideOf(&m.surfaces[i], k, (k+1)%3)] = true
+			sides[sideOf(&surfaces[i], k, (k+1)%3)] = true
 		}
 	}
-	for i := range m.surfaces {
-		for k, s := 0, &m.surfaces[i]; k < 3 && matters[i]; k++ {
+	for i := range surfaces {
+		for k, s := 0, &surfaces[i]; k < 3 && (matters == nil || matters[i]); k++ {
 			if !sides[sideOf(s, (k+1)%3, k)] {
 				m.add(s.V[k].Vec(), s.V[(k+1)%3].Vec())
 			}
@@ -65,21 +68,26 @@ func (m *Map) addRims(matters []bool) {
 // addMeetings adds the lines along which a surface rises through a surface of another area.
 func (m *Map) addMeetings(bucket int32) {
 	for _, i := range m.inBucket[bucket] {
-		under := &m.surfaces[i]
 		for _, j := range m.inBucket[bucket] {
-			over := &m.surfaces[j]
-			lifted := over.box
-			lifted.Max.Y += flush
-			if under.Flags.Area() >= over.Flags.Area() || !under.box.Meets(lifted) ||
-				bucket != m.bucket(max(under.box.Min.Z, lifted.Min.Z))*buckets+m.bucket(max(under.box.Min.X, lifted.Min.X)) {
-				continue
-			}
-			corner, normal := over.plane()
-			above := func(v geom.Vec) float64 { return v.Sub(corner).Dot(normal)/normal[1] - flush }
-			if ends, ok := csg.Section(csg.Corners(&under.Triangle), above); ok {
-				m.addWithin(over, ends[0], ends[1])
+			if under, over := &m.surfaces[i], &m.surfaces[j]; under.Flags.Area() < over.Flags.Area() {
+				m.addMeeting(bucket, under, over, flush)
 			}
 		}
+	}
+}
+
+// addMeeting adds the line along which a surface passes through another that is lifted by some grid units. A pair may
+// share many buckets, and meets in only the first.
+func (m *Map) addMeeting(bucket int32, s, other *surface, lift int32) {
+	lifted := other.box
+	lifted.Min.Y, lifted.Max.Y = lifted.Min.Y+min(0, lift), lifted.Max.Y+max(0, lift)
+	if !s.box.Meets(lifted) || bucket != m.bucketAt(geom.Point{X: max(s.box.Min.X, lifted.Min.X), Z: max(s.box.Min.Z, lifted.Min.Z)}) {
+		return
+	}
+	corner, normal := other.plane()
+	above := func(v geom.Vec) float64 { return v.Sub(corner).Dot(normal)/normal[1] - float64(lift) }
+	if ends, ok := csg.Section(csg.Corners(&s.Triangle), above); ok {
+		m.addWithin(other, ends[0], ends[1])
 	}
 }
 

@@ -1,7 +1,7 @@
 // Package areas says which area each point of a tile's ground has, and where that may change.
 //
 // The top surface at a point gives its area. Among surfaces that lie flush, the area that comes later in the manifest
-// wins. Then each volume that holds the point overrides that, in order.
+// wins. Then each mesh volume that has the point overrides that, and then each volume that holds it, in order.
 package areas
 
 import (
@@ -27,22 +27,46 @@ type Map struct {
 	input *tile.Input
 	side  int32
 	// base is the area of all surfaces, unless they are mixed.
-	base  tile.AreaID
-	mixed bool
-	// surfaces are the walkable triangles, counter-clockwise in XZ, and inBucket lists the surfaces near each square.
-	surfaces []surface
-	inBucket [buckets * buckets][]int32
-	edges    [][2]geom.Point
+	base    tile.AreaID
+	mixed   bool
+	indexed bool
+	// The map's own surfaces are the walkable triangles. faces are those of the mesh volumes, in order, and covers
+	// the triangles that may keep a sheet from the ground under them.
+	surfaceList
+	faces, covers surfaceList
+	edges         [][2]geom.Point
 }
 
+// surfaceList holds triangles, and lists those near each square.
+type surfaceList struct {
+	surfaces []surface
+	inBucket [buckets * buckets][]int32
+}
+
+// surface is a triangle that is counter-clockwise in XZ.
 type surface struct {
 	tile.Triangle
 	box geom.GridBox
+	// turned is set if it was clockwise in the input.
+	turned bool
+	// volume is the index of a face's mesh volume.
+	volume int32
+	// layer is equal for the faces of a volume that are alike in being closed and in being turned.
+	layer int32
+}
+
+func (l *surfaceList) reset() {
+	if len(l.surfaces) > 0 {
+		l.surfaces = l.surfaces[:0]
+		for i := range l.inBucket {
+			l.inBucket[i] = l.inBucket[i][:0]
+		}
+	}
 }
 
 // Set turns to an input whose brushes have been applied.
 func (m *Map) Set(input *tile.Input) {
-	m.input, m.side, m.surfaces, m.edges = input, input.Settings.TileVoxels*geom.Voxel, m.surfaces[:0], m.edges[:0]
+	m.input, m.side, m.edges, m.indexed = input, input.Settings.TileVoxels*geom.Voxel, m.edges[:0], false
 	all, some := ^tile.TriangleFlags(0), tile.TriangleFlags(0)
 	for i := range input.Triangles {
 		if flags := input.Triangles[i].Flags; flags&tile.Walkable != 0 {
@@ -50,7 +74,7 @@ func (m *Map) Set(input *tile.Input) {
 		}
 	}
 	m.base, m.mixed = some.Area(), all.Area() != some.Area() && some != 0
-	if m.mixed || len(input.Volumes) > 0 {
+	if !m.uniform() {
 		m.index()
 		m.findEdges()
 	}
@@ -59,28 +83,42 @@ func (m *Map) Set(input *tile.Input) {
 // Edges returns lines in XZ, within the tile, that include all at which the area changes.
 func (m *Map) Edges() [][2]geom.Point { return m.edges }
 
+// uniform reports whether all the ground has the base area.
+func (m *Map) uniform() bool { return !m.mixed && len(m.input.Volumes)+len(m.input.MeshVolumes) == 0 }
+
 func (m *Map) index() {
-	for i := range m.inBucket {
-		m.inBucket[i] = m.inBucket[i][:0]
-	}
+	m.reset()
 	for _, t := range m.input.Triangles {
-		turn := geom.Turn(t.V[0], t.V[1], t.V[2])
-		if t.Flags&tile.Walkable == 0 || turn == 0 {
+		if t.Flags&tile.Walkable == 0 {
 			continue
 		}
-		if turn < 0 {
-			t.V[1], t.V[2] = t.V[2], t.V[1]
+		if s, ok := m.surfaceOf(t); ok {
+			m.list(&m.surfaceList, s)
 		}
-		s := surface{t, geom.Nowhere.With(t.V[0]).With(t.V[1]).With(t.V[2])}
-		if s.box.Max.X < -geom.Voxel || s.box.Max.Z < -geom.Voxel || s.box.Min.X > m.side+geom.Voxel || s.box.Min.Z > m.side+geom.Voxel {
-			continue
-		}
-		for bucket := range m.bucketsOf(s.box) {
-			m.inBucket[bucket] = append(m.inBucket[bucket], int32(len(m.surfaces)))
-		}
-		m.surfaces = append(m.surfaces, s)
 	}
+	m.indexMeshVolumes()
+	m.indexed = true
 }
+
+// surfaceOf returns false for a triangle that is upright, or away from the tile.
+func (m *Map) surfaceOf(t tile.Triangle) (s surface, ok bool) {
+	turn := geom.Turn(t.V[0], t.V[1], t.V[2])
+	if turn < 0 {
+		t.V[1], t.V[2] = t.V[2], t.V[1]
+	}
+	box := geom.Nowhere.With(t.V[0]).With(t.V[1]).With(t.V[2])
+	away := box.Max.X < -geom.Voxel || box.Max.Z < -geom.Voxel || box.Min.X > m.side+geom.Voxel || box.Min.Z > m.side+geom.Voxel
+	return surface{Triangle: t, box: box, turned: turn < 0}, turn != 0 && !away
+}
+
+func (m *Map) list(l *surfaceList, s surface) {
+	for bucket := range m.bucketsOf(s.box) {
+		l.inBucket[bucket] = append(l.inBucket[bucket], int32(len(l.surfaces)))
+	}
+	l.surfaces = append(l.surfaces, s)
+}
+
+func (m *Map) bucketAt(p geom.Point) int32 { return m.bucket(p.Z)*buckets + m.bucket(p.X) }
 
 func (m *Map) bucket(coordinate int32) int32 {
 	return int32(max(0, min(buckets-1, int64(coordinate)*buckets/int64(m.side))))
@@ -101,16 +139,17 @@ func (m *Map) bucketsOf(box geom.GridBox) iter.Seq[int32] {
 
 // AreaAt returns the area of the ground at a point of the navmesh.
 func (m *Map) AreaAt(p geom.Point) tile.AreaID {
-	if !m.mixed && len(m.input.Volumes) == 0 {
+	if m.uniform() {
 		return m.base
 	}
 	area, _ := m.Cause(p)
 	return area
 }
 
-// Cause is [Map.AreaAt] with the index of the input's volume that decided it, or -1.
+// Cause is [Map.AreaAt] with the index of the input's volume that decided it, or -1. Mesh volumes are numbered
+// after the others.
 func (m *Map) Cause(p geom.Point) (area tile.AreaID, volume int) {
-	if len(m.surfaces) == 0 {
+	if !m.indexed {
 		m.index()
 	}
 	at := p.Vec()
@@ -130,13 +169,16 @@ func (m *Map) Cause(p geom.Point) (area tile.AreaID, volume int) {
 			return volume.Area, i
 		}
 	}
+	if i := m.meshVolumeAt(p, at[1]); i >= 0 {
+		return m.input.MeshVolumes[i].Area, len(m.input.Volumes) + i
+	}
 	return area, -1
 }
 
 // top returns the surface that is walked on at a place near a point of the navmesh, or nil.
 func (m *Map) top(near, at geom.Point) (best *surface, height float64) {
 	reach := float64(m.input.Settings.Step + m.input.Settings.HeightTolerance + geom.Voxel)
-	listed, highest := m.inBucket[m.bucket(near.Z)*buckets+m.bucket(near.X)], math.Inf(-1)
+	listed, highest := m.inBucket[m.bucketAt(near)], math.Inf(-1)
 	for _, choosing := range [2]bool{false, true} {
 		for _, i := range listed {
 			s := &m.surfaces[i]

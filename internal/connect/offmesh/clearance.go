@@ -2,8 +2,11 @@ package offmesh
 
 import (
 	"math"
+	"slices"
 
+	"navwatch/internal/bake/areas"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
 )
 
 // allows reports whether the agent can go level from one point to above another, at the height of the higher, and
@@ -37,15 +40,24 @@ func (o *obstacles) fits(from, to geom.Vec) bool {
 func (o *obstacles) forbids(from, to geom.Vec) bool {
 	waist, steps := geom.Vec{0, float64(o.settings.Height / 2), 0}, math.Ceil(to.Sub(from).Length()/(geom.Voxel/2))+1
 	for coord := range o.settings.grid.TilesUnder(boxAround(from, to, 0, 0, 0)) {
-		for _, shape := range o.column(coord).blocked {
-			for i := 0.0; i <= steps; i++ {
-				if shape.Holds(from.Lerp(to, i/steps).Add(waist), 0) {
-					return true
-				}
+		c := o.column(coord)
+		for i := 0.0; i <= steps && len(c.blocked)+len(c.blockedMeshes) > 0; i++ {
+			if c.blocks(from.Lerp(to, i/steps).Add(waist), o.settings.grid.TileUnits()) {
+				return true
 			}
 		}
 	}
 	return false
+}
+
+// blocks reports whether a point is in one of the blocked volumes of a column with some side.
+func (c *column) blocks(p geom.Vec, side int32) bool {
+	if slices.ContainsFunc(c.blocked, func(shape geom.Shape) bool { return shape.Holds(p, 0) }) {
+		return true
+	}
+	local := p.Sub(c.corner).Round()
+	return min(local.X, local.Z) >= 0 && max(local.X, local.Z) <= side &&
+		slices.ContainsFunc(c.blockedMeshes, func(v tile.MeshVolume) bool { return areas.Encloses(&v, local) })
 }
 
 // within returns the convex part of a face that is in a box. It lasts until the next call.

@@ -33,6 +33,8 @@ type column struct {
 	faces   []face
 	bins    [][]int32
 	blocked []geom.Shape
+	// blockedMeshes are relative to the corner.
+	blockedMeshes []tile.MeshVolume
 }
 
 // obstacles is the level's geometry around one tile, with the brushes applied. It reads a tile when it is first asked
@@ -75,6 +77,7 @@ func (o *obstacles) column(coord geom.Coord) *column {
 	}
 	count := o.binsAcross() * o.binsAcross()
 	c.corner, c.faces, c.blocked = o.settings.grid.Global(coord, geom.Point{}).Vec(), c.faces[:0], c.blocked[:0]
+	c.blockedMeshes = nil
 	c.bins = slices.Grow(c.bins[:0], count)[:count]
 	for i := range c.bins {
 		c.bins[i] = c.bins[i][:0]
@@ -106,6 +109,7 @@ func (o *obstacles) read(c *column, input *tile.Input) {
 		}
 		c.faces = append(c.faces, newFace(t, c.corner, box))
 	}
+	c.blockedMeshes = slices.DeleteFunc(slices.Clone(input.MeshVolumes), func(v tile.MeshVolume) bool { return v.Area != tile.Blocked })
 	for _, volume := range input.Volumes {
 		if volume.Area == tile.Blocked {
 			volume.Center, volume.Corners = volume.Center.Add(c.corner), slices.Clone(volume.Corners)
