@@ -41,7 +41,7 @@ func encodeSnaps(plans []*plan) []byte {
 func (s *session) placeEnds(ctx context.Context, p *plan, c *cache) (err error) {
 	ground, frame, checks := p.ground(s.meshes[p.agent.Name], c, &err), p.level.Frame(), p.level.checks
 	points := slices.DeleteFunc(checks.Points(p.agent.Name), func(point [3]float64) bool {
-		return len(ground.Floors(frame.In(point), p.agent.MaxStep, p.agent.Height)) > 0
+		return len(ground.MarkerFloors(frame.In(point), p.agent.Radius, p.agent.MaxStep, p.agent.Height)) > 0
 	})
 	var positions []geom.Vec
 	for _, link := range p.level.links {

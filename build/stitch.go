@@ -128,7 +128,7 @@ func (m *meshState) placeRules(p *plan, c *cache) (rules stitch.Rules, err error
 	if rules.KeepReachable {
 		starts, _ := p.level.keptFrom()
 		for _, marker := range starts {
-			rules.Starts = append(rules.Starts, ground.Floors(p.level.Frame().In(marker.At), p.agent.MaxStep, p.agent.Height))
+			rules.Starts = append(rules.Starts, ground.MarkerFloors(p.level.Frame().In(marker.At), p.agent.Radius, p.agent.MaxStep, p.agent.Height))
 		}
 	}
 	return rules, err

@@ -181,9 +181,19 @@ func (o *Outcome) end(code, format string, args ...any) {
 	o.Passed, o.Code, o.Message = code == codePassed, code, fmt.Sprintf(format, args...)
 }
 
-// floorUnder drops a marker as [offmesh.Ground.Floors] does for the ground that is kept: from the same grid point.
+// floorUnder drops a marker as [offmesh.Ground.MarkerFloors] does for the ground that is kept: from the same grid points.
 func (c *checker) floorUnder(m *navmesh.Mesh, at [3]float64) ([3]float64, bool) {
-	point, sound := offmesh.InUnits(c.frame.In(at), m.Resolution())
+	for _, position := range offmesh.MarkerPositions(c.frame.In(at), c.stored.Grid.VoxelSize, c.Radius) {
+		if floor, found := c.floorStraightUnder(m, position); found {
+			return floor, true
+		}
+	}
+	return at, false
+}
+
+// floorStraightUnder takes a position in the internal frame.
+func (c *checker) floorStraightUnder(m *navmesh.Mesh, position geom.Vec) (at [3]float64, found bool) {
+	point, sound := offmesh.InUnits(position, m.Resolution())
 	if !sound {
 		return at, false
 	}

@@ -67,7 +67,7 @@ func (c *checker) position(p Place) ([3]float64, bool) {
 // ground returns where a place meets the navmesh, or else whether it is on ground that is dropped.
 func (c *checker) ground(m *navmesh.Mesh, p Place, at [3]float64) (floor [3]float64, kept, dropped bool) {
 	floor, kept = c.floorUnder(m, at)
-	dropped = !kept && len(c.stored.Floors(c.frame.In(at), c.MaxStep, c.Height)) > 0
+	dropped = !kept && len(c.stored.MarkerFloors(c.frame.In(at), c.Radius, c.MaxStep, c.Height)) > 0
 	if kept || dropped || p.Marker != "" {
 		return floor, kept, dropped
 	}
