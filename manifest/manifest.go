@@ -126,9 +126,22 @@ type Source struct {
 	NoConventions bool
 	// Hidden takes the objects that the editor hides, too.
 	Hidden bool
+	// GameMode decides which entities of a .map file exist. Empty is [GameNormal].
+	GameMode GameMode
 	// Rules apply in order, so the last that matches and has a setting decides it.
 	Rules []Rule
 }
+
+// GameMode is a way to play a level.
+type GameMode string
+
+// The game modes. The first three are the skills of a single player.
+const (
+	GameEasy       GameMode = "easy"
+	GameNormal     GameMode = "normal"
+	GameHard       GameMode = "hard"
+	GameDeathmatch GameMode = "deathmatch"
+)
 
 // Rule is one [[source.rule]]: settings for some of a source's geometry.
 type Rule struct {

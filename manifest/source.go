@@ -33,6 +33,7 @@ func readSource(t *table, areas *areaList) Source {
 		Markers:       readPatterns(t, "markers"),
 		NoConventions: !t.flag("conventions") && t.has("conventions"),
 		Hidden:        t.flag("hidden"),
+		GameMode:      choice(t, "game_mode", "", GameEasy, GameNormal, GameHard, GameDeathmatch),
 		Rules:         readEach(t, "source.rule", func(rule *table) Rule { return readRule(rule, areas) }),
 	}
 	if slices.Contains(source.Scale[:], 0) {

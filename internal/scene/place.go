@@ -38,7 +38,7 @@ func PlacementID(entry *manifest.Source, world WorldSettings) uint64 {
 	w.Uint(Version)
 	w.Uint(uint64(world.Frame))
 	wire.WriteEach(w.Vec, entry.Scale, entry.Rotation, entry.Position, entry.Size)
-	wire.WriteEach(w.Text, string(entry.Up), string(entry.Role), string(entry.Solid))
+	wire.WriteEach(w.Text, string(entry.Up), string(entry.Role), string(entry.Solid), string(entry.GameMode))
 	wire.WriteEach(w.Bool, entry.TwoSided, entry.NoConventions, entry.Hidden)
 	w.Bool(source.LooksLikeGlob(entry))
 	writeGround(&w, world, entry.Area, entry.MaxSlope)
@@ -92,6 +92,7 @@ func Place(pool *parallel.Pool, c *source.Content, entry *manifest.Source, world
 	if err != nil {
 		return Placement{}, err
 	}
+	c = inGameMode(c, entry)
 	rules := newRuleSet(c, entry, world)
 	placement := Placement{Matched: rules.matched}
 	points := pointPlacer{rules, c, toWorld, &placement.Markup}

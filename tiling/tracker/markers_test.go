@@ -48,7 +48,7 @@ func TestMarkersArePlacedAndRemembered(t *testing.T) {
 	restored := updated(t, Restore(bake.Traits, fresh.Unsaved()), sources)
 	for _, l := range []*Tracker{fresh, restored} {
 		if got := l.Markup().Markers; !slices.Equal(got, []scene.Marker{
-			{Name: "info_player_start", At: geom.Vec{2, 6, -4}, Origin: scene.Origin{File: "spots.map"}},
+			{Name: "info_player_start", At: geom.Vec{2, 6, -4}, Origin: scene.Origin{File: "spots.map", Line: 2}},
 			{Name: "spawn", At: geom.Vec{12, 5, 6}, Origin: scene.Origin{File: "spots.gltf"}}, {Name: "Spawn.001", At: geom.Vec{0, 1, 0}, Origin: scene.Origin{File: "spots.gltf"}},
 		}) {
 			t.Errorf("got %v", got)

@@ -23,7 +23,21 @@ type Node struct {
 	Properties []Property
 	// Hidden is set if the editor does not show it. Children do not inherit that: the reader sets it on each.
 	Hidden bool
+	// AbsentFrom holds the game modes in which the game removes it. The reader sets that on each child too.
+	AbsentFrom GameModes
 }
+
+// GameModes is a set of the ways to play a level.
+type GameModes uint8
+
+// The game modes. The three skills are those of a single player.
+const (
+	Easy GameModes = 1 << iota
+	Normal
+	Hard
+	Deathmatch
+	AllGameModes = Easy | Normal | Hard | Deathmatch
+)
 
 // Property is a setting that a designer has put on an object. Readers pass on those whose key [IsProperty], as
 // written, and package scene checks them.

@@ -41,7 +41,7 @@ type polygon struct {
 type edge struct{ from, to int }
 
 // brushMesh returns the solid behind all the faces, or nil if that is empty, flat or unbounded.
-func brushMesh(faces []face, role mesh.Role) *mesh.Mesh {
+func brushMesh(faces []face) *mesh.Mesh {
 	if len(faces) < 4 {
 		return nil
 	}
@@ -64,10 +64,10 @@ func brushMesh(faces []face, role mesh.Role) *mesh.Mesh {
 		}
 		if len(h.polygons) >= 4 && !slices.ContainsFunc(h.polygons, func(p polygon) bool { return p.face == noFace }) {
 			h.place(origin)
-			m := h.mesh(faces, role)
+			m := h.mesh(faces)
 			if m != nil && repeatsEdge(m) {
 				h.addCenters()
-				m = h.mesh(faces, role)
+				m = h.mesh(faces)
 			}
 			return m
 		}
@@ -208,7 +208,7 @@ func (h *hull) addCenters() {
 }
 
 // mesh makes a fan of each polygon, without the triangles that rounding has collapsed.
-func (h *hull) mesh(faces []face, role mesh.Role) *mesh.Mesh {
+func (h *hull) mesh(faces []face) *mesh.Mesh {
 	m := mesh.NewWelder(0)
 	for _, p := range h.polygons {
 		for i := 2; i < len(p.corners); i++ {
@@ -217,7 +217,7 @@ func (h *hull) mesh(faces []face, role mesh.Role) *mesh.Mesh {
 				continue
 			}
 			if n, texture := len(m.Materials), faces[p.face].texture; n == 0 || m.Materials[n-1].Name != texture {
-				m.Materials = append(m.Materials, mesh.MaterialRun{First: len(m.Triangles), Name: texture, Role: role})
+				m.Materials = append(m.Materials, mesh.MaterialRun{First: len(m.Triangles), Name: texture})
 			}
 			m.Add(a, b, c)
 		}

@@ -76,7 +76,7 @@ func TestBrushesAreClosedDespiteRoundingAndRepeatedPlanes(t *testing.T) {
 		}
 		faces = append(faces, face{points: [3]geom.Vec{faces[0].points[0], faces[0].points[0], faces[0].points[1]}})
 		r.Shuffle(len(faces), func(i, j int) { faces[i], faces[j] = faces[j], faces[i] })
-		m := brushMesh(faces, mesh.Ground)
+		m := brushMesh(faces)
 		if m == nil {
 			t.Fatalf("seed %d: the brush is lost", seed)
 		}
@@ -100,7 +100,7 @@ func TestBrushMayReachFarBeyondItsPoints(t *testing.T) {
 		{points: [3]geom.Vec{{0, 32, 0}, {1, 32, 0}, {0, 32, 1}}},
 		{points: [3]geom.Vec{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}},
 		{points: [3]geom.Vec{{0, 0, 16}, {0, 1, 16}, {1, 0, 16 - 1.0/4096}}},
-	}, mesh.Ground)
+	})
 	if m == nil || boundsOf(m).Max.Sub(geom.Vec{65536, 32, 16}).Length() > 1e-3 {
 		t.Errorf("got %+v", m)
 	}

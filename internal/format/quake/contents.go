@@ -35,8 +35,10 @@ const (
 
 func (c contents) isLiquid() bool { return c == water || c == harmful }
 
-// contentsOf decides for a whole shape, so that it stays closed. Sky on any face decides: the top of a brush that shows
-// sky below is no roof to walk on.
+func (c contents) blocks() bool { return c == solid || c == clip || c == sky }
+
+// contentsOf returns what a shape's faces say. Sky on any face decides: the top of a brush that shows sky below is no
+// roof to walk on.
 func (g game) contentsOf(faces []face) contents {
 	all := make([]contents, len(faces))
 	greatest := skip
@@ -45,7 +47,7 @@ func (g game) contentsOf(faces []face) contents {
 		greatest = max(greatest, all[i])
 	}
 	switch {
-	case greatest == hidden, greatest == skip && g == quake1:
+	case greatest == hidden, greatest == skip && g.hasQuakesCompiler():
 		return solid
 	case greatest == skip:
 		return empty

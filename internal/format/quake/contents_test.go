@@ -99,7 +99,8 @@ func TestBrushesAreAsSolidAsEachCompilerMakesThem(t *testing.T) {
 
 func TestTheGameIsToldFromTheMap(t *testing.T) {
 	for want, texts := range map[game][]string{
-		quake1:   {world(stone), "// Game: Quake\r\n" + brushText("worldspawn a/b"), brushText("worldspawn stone,-1")},
+		quake1:   {world(stone), "// Game: Quake\r\n" + brushText("worldspawn a/b")},
+		hexen2:   {brushText("worldspawn stone,-1")},
 		halfLife: {"// Game: Half-Life\n" + world(stone), brushText("func_wall rendermode=0 stone"), brushText("trigger_once AAATRIGGER")},
 		quake2:   {brushText("worldspawn e1u1/a"), brushText("worldspawn mine/a,32,0,0"), "// Game: Quake 2\n" + brushText("worldspawn common/a")},
 		quake3: {

@@ -4,12 +4,38 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"navwatch/internal/base/geom"
+	"navwatch/internal/format/mesh"
 )
 
 type entity struct {
-	line       int
+	// id counts the map's entities from 1.
+	id, line   int
 	properties map[string]string
-	shapes     []shape
+	// markup repeats the properties that are meant for navwatch, in order.
+	markup []mesh.Property
+	shapes []shape
+
+	node mesh.Node
+	// box holds all its shapes.
+	box geom.Box
+	// omitted is set within a layer that is omitted from export.
+	omitted bool
+}
+
+// isDiscarded reports whether the entity's brushes never reach the game.
+func (e *entity) isDiscarded() bool { return e.omitted || e.number("_omitbrushes") != 0 }
+
+func middleOf(box geom.Box) geom.Vec { return box.Min.Lerp(box.Max, 0.5) }
+
+// middle is the origin of a point entity.
+func (e *entity) middle() geom.Vec {
+	if len(e.shapes) > 0 {
+		return middleOf(e.box)
+	}
+	at, _ := e.origin()
+	return at
 }
 
 func (e *entity) class() string { return strings.ToLower(e.properties["classname"]) }
@@ -60,7 +86,7 @@ const (
 func (g game) contentsIn(e *entity, s *shape) contents {
 	c := g.contentsOf(s.faces)
 	switch {
-	case e.number("_omitbrushes") != 0, c == empty:
+	case e.isDiscarded(), c == empty:
 		return empty
 	case e.class() == "func_water":
 		if skin := e.number("skin"); c == harmful || skin == skinSlime || skin == skinLava {
@@ -73,8 +99,32 @@ func (g game) contentsIn(e *entity, s *shape) contents {
 		return empty
 	case c == trigger && !e.isWorld() && e.class() != "func_wall":
 		return empty
-	case c == trigger, c.isLiquid() && g == quake1: // in Quake, only the world has liquids
+	case c == trigger, c.isLiquid() && g.hasQuakesCompiler(): // there, only the world has liquids
 		return solid
 	}
 	return c
+}
+
+// absenceFlags holds each game's spawnflags that remove an entity from the easy, normal, hard and deathmatch modes.
+var absenceFlags = map[game][4]int64{
+	quake1:   {0x100, 0x200, 0x400, 0x800},
+	quake2:   {0x100, 0x200, 0x400, 0x800},
+	hexen2:   {0x21000, 0x22000, 0x24000, 0x8000}, // 0x20000 is for any single player
+	halfLife: {3: 0x800},
+}
+
+func (g game) absentFrom(e *entity) (modes mesh.GameModes) {
+	if e.isWorld() {
+		return 0
+	}
+	for i, mode := range [...]mesh.GameModes{mesh.Easy, mesh.Normal, mesh.Hard, mesh.Deathmatch} {
+		key := "notsingle" // Quake 3 has keys instead
+		if mode == mesh.Deathmatch {
+			key = "notfree"
+		}
+		if e.hasSpawnflag(absenceFlags[g][i]) || g == quake3 && e.number(key) != 0 {
+			modes |= mode
+		}
+	}
+	return modes
 }

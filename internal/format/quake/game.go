@@ -10,6 +10,7 @@ type game uint8
 
 const (
 	quake1 game = iota
+	hexen2
 	halfLife
 	quake2
 	quake3
@@ -18,10 +19,12 @@ const (
 var (
 	// gameHeader is the first line of a map that TrenchBroom saved.
 	gameHeader = regexp.MustCompile(`^// Game: ([^\r\n]*)`)
-	namedGames = map[string]game{"Quake": quake1, "Half-Life": halfLife, "Quake 2": quake2, "Quake 3": quake3}
+	namedGames = map[string]game{"Quake": quake1, "Hexen 2": hexen2, "Half-Life": halfLife, "Quake 2": quake2, "Quake 3": quake3}
 	// unitFolder matches the folders of Quake 2's own textures.
 	unitFolder = regexp.MustCompile(`^e\du\d$`)
 )
+
+func (g game) hasQuakesCompiler() bool { return g == quake1 || g == hexen2 }
 
 // gameOf takes the editor's word for a map's game, or else looks for what only one game has.
 func gameOf(text string, entities []entity) game {
@@ -30,7 +33,7 @@ func gameOf(text string, entities []entity) game {
 			return g
 		}
 	}
-	var hasFlags, hasHalfLifeWords bool
+	var hasFlags, hasHexen2Faces, hasHalfLifeWords bool
 	textures := map[string]bool{}
 	for _, e := range entities {
 		for key := range e.properties {
@@ -42,6 +45,7 @@ func gameOf(text string, entities []entity) game {
 			}
 			for _, f := range s.faces {
 				textures[f.texture] = true
+				hasHexen2Faces = hasHexen2Faces || f.isHexen2
 				hasFlags = hasFlags || f.contents&^contentsDetail != 0 || f.surface != 0
 			}
 		}
@@ -61,6 +65,8 @@ func gameOf(text string, entities []entity) game {
 		return quake2
 	case hasFolders:
 		return quake3
+	case hasHexen2Faces:
+		return hexen2
 	case hasHalfLifeWords:
 		return halfLife
 	}

@@ -75,7 +75,8 @@ func (f *containerFinder) containerOf(e *entity, descendants int) *container {
 		return nil
 	}
 	name := e.properties["_tb_name"]
-	f.containers[e] = &container{&mesh.Node{Name: name, Parent: outer.group}, name, outer.omitted, outer.depth + 1}
+	group := &mesh.Node{Name: name, Parent: outer.group, ID: e.id, Line: e.line, Properties: e.markup}
+	f.containers[e] = &container{group, name, outer.omitted, outer.depth + 1}
 	return f.containers[e]
 }
 

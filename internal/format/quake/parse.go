@@ -40,7 +40,7 @@ func parse(pool *parallel.Pool, text string) ([]entity, error) {
 		if word := p.word(); word != "{" {
 			p.refuse(word, `an entity's "{"`)
 		}
-		entities = append(entities, p.entity())
+		entities = append(entities, p.entity(len(entities)+1))
 	}
 	return entities, p.err
 }
@@ -52,8 +52,8 @@ func (p *parser) refuse(word, wanted string) {
 	p.unexpected(word, wanted)
 }
 
-func (p *parser) entity() entity {
-	e := entity{line: p.line, properties: map[string]string{}}
+func (p *parser) entity(id int) entity {
+	e := entity{id: id, line: p.line, properties: map[string]string{}}
 	for p.before('}') {
 		if p.peek() == '{' {
 			e.shapes = append(e.shapes, p.shape())
@@ -61,6 +61,9 @@ func (p *parser) entity() entity {
 		}
 		key := p.quoted(`a property, a brush or "}"`)
 		e.properties[key] = p.quoted("a value in quotes")
+		if mesh.IsProperty(key) {
+			e.markup = append(e.markup, mesh.Property{Key: key, Value: e.properties[key]})
+		}
 	}
 	p.expect("}")
 	return e
@@ -130,7 +133,8 @@ func (p *parser) face(hasMatrix bool) (f face) {
 	for ; n < maxFlags && p.before('}') && p.before('('); n++ {
 		flags[n] = int64(p.number())
 	}
-	if n >= 3 { // Hexen 2's one number means nothing
+	f.isHexen2 = n == 1 // the number means nothing
+	if n >= 3 {
 		f.contents, f.surface, f.hasFlags = uint32(flags[0]), uint32(flags[1]), true
 	}
 	return f

@@ -9,8 +9,8 @@ import (
 const patchSteps = 8
 
 // patchMesh tessellates a grid of quadratic Bézier patches. It is two-sided, as a patch is a surface with no inside.
-func patchMesh(controls [][]geom.Vec, texture string, role mesh.Role) *mesh.Mesh {
-	m := &mesh.Mesh{Materials: []mesh.MaterialRun{{Name: texture, Role: role, TwoSided: true}}}
+func patchMesh(controls [][]geom.Vec, texture string) *mesh.Mesh {
+	m := &mesh.Mesh{Materials: []mesh.MaterialRun{{Name: texture, TwoSided: true}}}
 	rows := make([][]geom.Vec, len(controls))
 	for i, row := range controls {
 		rows[i] = appendCurve(nil, row)

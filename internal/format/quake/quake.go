@@ -1,19 +1,19 @@
 // Package quake reads the .map files of TrenchBroom and other editors for Quake and its descendants.
 //
 // A map is a list of entities. Each has properties and any number of shapes: brushes, which are convex solids given by
-// the planes of their faces, and Quake 3's curved patches. Each shape becomes one instance, Z-up. What a player walks
-// through is returned too, with the role Ignored, so that a rule can bring it back.
+// the planes of their faces, and Quake 3's curved patches. Each shape becomes one instance, Z-up, with the role that its
+// game gives it. What a player walks through is returned too, with the role Ignored, so that a rule can bring it back.
+// Point entities become empties, and lifts, teleporters and jump pads also become links.
 package quake
 
 import (
 	"cmp"
 	"errors"
 	"slices"
-	"strconv"
-	"strings"
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/format/scan"
 )
@@ -25,6 +25,12 @@ type shape struct {
 	controls [][]geom.Vec
 	// quake3Syntax marks a brushDef or a patch.
 	quake3Syntax bool
+
+	// The rest is set by [level.buildShapes].
+	owner    *entity
+	contents contents
+	mesh     *mesh.Mesh
+	box      geom.Box
 }
 
 type face struct {
@@ -34,96 +40,134 @@ type face struct {
 	// contents and surface are Quake 2's flags, if the face has any.
 	contents, surface uint32
 	hasFlags          bool
+	isHexen2          bool
 }
 
-// Read parses a map into shapes and point entities. Brushes that enclose no finite volume are left out, as editors
-// leave them out.
+// level is a map whose game is known.
+type level struct {
+	game
+	entities []entity
+	// solids holds the shapes that a player collides with.
+	solids *boxTree[*shape]
+}
+
+// Read parses a map. Brushes that enclose no finite volume are left out, as editors leave them out.
 func Read(file *scan.File) (*mesh.Document, error) {
-	text, err := file.Text()
+	data, err := file.Text()
 	if errors.Is(err, scan.ErrBinary) {
 		return nil, diag.New("map_binary", "this is binary data, not the text of a Quake map; use the .map that the editor saves")
 	} else if err != nil {
 		return nil, err
 	}
-	entities, err := parse(file.Pool, string(text))
+	text := string(data)
+	entities, err := parse(file.Pool, text)
 	if err != nil {
 		return nil, err
 	}
-	containers, err := findContainers(entities)
-	if err != nil {
+	l := &level{game: gameOf(text, entities), entities: entities}
+	if err := l.describeEntities(); err != nil {
 		return nil, err
 	}
-	g := gameOf(string(text), entities)
-	var instances []mesh.Instance
-	var shapes []*shape
-	var roles []mesh.Role
-	for i, e := range entities {
+	if err := l.buildShapes(file.Pool); err != nil {
+		return nil, err
+	}
+	l.nameDoors()
+	links := l.links()
+	return &mesh.Document{Instances: l.instances(), Empties: l.empties(), Links: links}, file.Pool.Err()
+}
+
+// describeEntities gives each entity its node.
+func (l *level) describeEntities() error {
+	containers, err := findContainers(l.entities)
+	if err != nil {
+		return err
+	}
+	for i, c := range containers {
+		e := &l.entities[i]
 		class := e.properties["classname"]
-		instance := mesh.Instance{
-			Node:      mesh.Node{Name: cmp.Or(e.properties["targetname"], containers[i].name, class), Parent: containers[i].group, Class: class},
-			Transform: mesh.Identity(),
+		e.node = mesh.Node{
+			Name: cmp.Or(e.properties["targetname"], c.name, class), Class: class, Parent: c.group,
+			ID: e.id, Line: e.line, Properties: e.markup, AbsentFrom: l.absentFrom(e),
 		}
+		e.omitted = c.omitted
+	}
+	return nil
+}
+
+// buildShapes makes the meshes, and removes the shapes that have none.
+func (l *level) buildShapes(pool *parallel.Pool) error {
+	var shapes []*shape
+	for i := range l.entities {
+		e := &l.entities[i]
 		for k := range e.shapes {
-			role := mesh.Ground
-			switch c := g.contentsIn(&e, &e.shapes[k]); {
-			case containers[i].omitted, e.isDoor(), c == empty, c.isLiquid():
-				role = mesh.Ignored
-			case c == sky:
-				role = mesh.Obstacle
-			}
-			instances, shapes, roles = append(instances, instance), append(shapes, &e.shapes[k]), append(roles, role)
+			e.shapes[k].owner, shapes = e, append(shapes, &e.shapes[k])
 		}
 	}
-	if err := file.Pool.Each(len(shapes), func(i int) error {
-		instances[i].Mesh = shapes[i].mesh(roles[i])
+	if err := pool.Each(len(shapes), func(i int) error {
+		shapes[i].build(l.game)
 		return nil
 	}); err != nil {
-		return nil, err
+		return err
 	}
-	instances = slices.DeleteFunc(instances, func(instance mesh.Instance) bool { return instance.Mesh == nil })
-	if len(instances) == 0 && len(shapes) > 0 {
-		return nil, diag.New("map_no_volume", "neither this brush nor any other encloses a volume; give each at least four "+
+	if len(shapes) > 0 && !slices.ContainsFunc(shapes, func(s *shape) bool { return s.mesh != nil }) {
+		return diag.New("map_no_volume", "neither this brush nor any other encloses a volume; give each at least four "+
 			"faces, with their points clockwise seen from outside").In("", shapes[0].line)
 	}
-	return &mesh.Document{Instances: instances, Empties: emptiesOf(entities, containers)}, nil
+	var solids []boxed[*shape]
+	for i := range l.entities {
+		e := &l.entities[i]
+		e.shapes = slices.DeleteFunc(e.shapes, func(s shape) bool { return s.mesh == nil })
+		e.box = geom.EmptyBox()
+		for k := range e.shapes {
+			s := &e.shapes[k]
+			e.box = e.box.Union(s.box)
+			if s.contents.blocks() {
+				solids = append(solids, boxed[*shape]{s.box, s})
+			}
+		}
+	}
+	l.solids = newBoxTree(solids)
+	return nil
 }
 
-func (s *shape) mesh(role mesh.Role) *mesh.Mesh {
+func (s *shape) build(g game) {
+	s.contents = g.contentsIn(s.owner, s)
 	if s.controls != nil {
-		return patchMesh(s.controls, s.faces[0].texture, role)
+		s.mesh = patchMesh(s.controls, s.faces[0].texture)
+	} else if s.mesh = brushMesh(s.faces); s.mesh == nil {
+		return
 	}
-	return brushMesh(s.faces, role)
+	s.box = geom.BoxOf(s.mesh.Vertices)
+	for i := range s.mesh.Materials {
+		s.mesh.Materials[i].Role, s.mesh.Materials[i].Area = s.role()
+	}
 }
 
-// emptiesOf returns the entities that have an origin and no shapes, named by class.
-func emptiesOf(entities []entity, containers []*container) (empties []mesh.Empty) {
-	for i, e := range entities {
-		class := e.properties["classname"]
-		origin, placed := e.properties["origin"]
-		if !placed || class == "" || len(e.shapes) > 0 || containers[i].omitted {
-			continue
-		}
-		at, ok := parseOrigin(origin)
-		empty := mesh.Empty{Node: mesh.Node{Name: class}, At: at}
-		if !ok {
-			empty.Err = diag.New("map_origin", "the origin of this %q is %.60q; write three numbers, as in \"64 -32 24\"",
-				class, origin).In("", e.line)
-		}
-		empties = append(empties, empty)
+// role decides for a whole shape, so that it stays closed. Only a volume has an area.
+func (s *shape) role() (role mesh.Role, area string) {
+	switch {
+	case s.contents == empty:
+		return mesh.Ignored, ""
+	case s.contents == water:
+		return mesh.Volume, mesh.AreaWater
+	case s.contents == harmful:
+		return mesh.Volume, mesh.AreaBlocked
+	case s.owner.isDoor():
+		return mesh.Door, ""
+	case s.contents == sky:
+		return mesh.Obstacle, ""
 	}
-	return empties
+	return mesh.Ground, ""
 }
 
-func parseOrigin(text string) (at geom.Vec, ok bool) {
-	words := strings.Fields(text)
-	if len(words) != len(at) {
-		return at, false
-	}
-	for axis, word := range words {
-		var err error
-		if at[axis], err = strconv.ParseFloat(word, 64); err != nil || !scan.IsFinite(at[axis]) {
-			return at, false
+func (l *level) instances() (instances []mesh.Instance) {
+	for i := range l.entities {
+		e := &l.entities[i]
+		for k := range e.shapes {
+			instance := mesh.Instance{Node: e.node, Mesh: e.shapes[k].mesh, Transform: mesh.Identity(), NoOrigin: true}
+			instance.Line = e.shapes[k].line
+			instances = append(instances, instance)
 		}
 	}
-	return at, true
+	return instances
 }

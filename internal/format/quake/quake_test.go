@@ -105,7 +105,7 @@ func TestEveryWayToSaveABoxReadsTheSame(t *testing.T) {
 		"UTF-16":        wide.String(),
 		"DOS":           clean + "\x1a",
 	} {
-		if got := mustRead(t, text); !reflect.DeepEqual(got, want) {
+		if got := mustRead(t, text); !reflect.DeepEqual(mesh.MeshesOf(got), mesh.MeshesOf(want)) {
 			t.Errorf("%s: got %+v", name, got[0].Mesh)
 		}
 	}
@@ -174,7 +174,7 @@ func TestBrushesWithoutVolumeAreLeftOut(t *testing.T) {
 		"inverted":  strings.ReplaceAll(stone, " 16 )", " -16 )"),
 		"unbounded": strings.Replace(stone, boxPlanes[5], boxPlanes[4], 1),
 	} {
-		if got := mustRead(t, world(brush+stone)); !reflect.DeepEqual(got, mustRead(t, world(stone))) {
+		if got := mustRead(t, world(brush+stone)); !reflect.DeepEqual(mesh.MeshesOf(got), mesh.MeshesOf(mustRead(t, world(stone)))) {
 			t.Errorf("%s: got %d instances", name, len(got))
 		}
 	}

@@ -174,7 +174,7 @@ func (s *tileContext) ownerOf(triangle int) scene.Origin {
 	if object == nil {
 		return s.provenance.Brushes[index]
 	}
-	return scene.Origin{Object: object.Name, File: object.File}
+	return object.Origin()
 }
 
 // solidAround returns what a point is inside, if anything.
@@ -197,7 +197,7 @@ func (s *tileContext) solidAround(p geom.Vec) (scene.Origin, bool) {
 		}
 		first = object.End
 		if depth > 0 && exit < lowest {
-			inside, lowest = scene.Origin{Object: object.Name, File: object.File}, exit
+			inside, lowest = object.Origin(), exit
 		}
 	}
 	return inside, true

@@ -232,7 +232,7 @@ func (s *tileContext) cutBetween(p geom.Vec, low, high float64) (brush, lost sce
 		// Just under the ground, since a floor that a brush only rests on stays.
 		if at := s.clipper.BrushAt(geom.Vec{p[0], height - surface.Flush, p[2]}); at >= 0 && s.source.Brushes[at].Subtract {
 			object := s.objectOf(i)
-			return s.provenance.Brushes[at], scene.Origin{Object: object.Name, File: object.File}, true
+			return s.provenance.Brushes[at], object.Origin(), true
 		}
 	}
 	return brush, lost, false
