@@ -50,6 +50,8 @@ type Progress struct {
 	Done, Total int
 	// Holder describes the process that has the store, during [Waiting]. It may be empty.
 	Holder string
+	// Converting names a file that Blender or another converter is working on, during [Loading].
+	Converting string
 	// Warning is set, early in a long [Loading] or [Building], for a warning about the level: it may be the reason why
 	// the stage is long. Both stages may give the same warning, and the report has it too.
 	Warning *manifest.Diagnostic
@@ -78,7 +80,7 @@ func Run(ctx context.Context, m *manifest.Manifest, options Options) (*Report, e
 		return nil, err
 	}
 	s := newSession(options)
-	report, err := s.build(ctx, m, nil, nil)
+	report, err := s.buildOnce(ctx, m, nil)
 	if ctx.Err() != nil && err != nil {
 		return nil, err
 	}
@@ -98,7 +100,7 @@ func RunInto(ctx context.Context, m *manifest.Manifest, path string, options Opt
 	listing.ConvertBeside(path)
 	elsewhere := *m
 	elsewhere.Store, options.Full = path, true
-	return newSession(options).build(ctx, &elsewhere, listing, nil)
+	return newSession(options).buildOnce(ctx, &elsewhere, listing)
 }
 
 // checkManifest refuses what [manifest.Load] cannot return: a manifest put together by hand, or given an unknown method.

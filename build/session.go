@@ -66,6 +66,13 @@ func (s *session) build(ctx context.Context, m *manifest.Manifest, listing *sour
 	return report, err
 }
 
+// buildOnce is a session's only build. Its .blend files share Blenders, which end with it.
+func (s *session) buildOnce(ctx context.Context, m *manifest.Manifest, listing *source.Listing) (*Report, error) {
+	keeper := convert.NewKeeper(ctx)
+	defer keeper.Close()
+	return s.build(keeper.In(ctx), m, listing, nil)
+}
+
 // buildLocked locks the store, and runs the stages.
 func (s *session) buildLocked(ctx context.Context, sources tracker.Sources) (*Report, error) {
 	start, m := time.Now(), sources.Manifest
@@ -173,8 +180,7 @@ func (s *session) load(ctx context.Context, sources tracker.Sources) (*level, er
 		source.ForgetConversions(sources.Manifest)
 	}
 	s.limitGeometry(s.db.UsedBytes())
-	sources.Warn = func(warning *diag.Diagnostic) { s.Progress(Progress{Stage: Loading, Warning: warning}) }
-	if err := s.tracker.Update(ctx, sources, s.Jobs); err != nil {
+	if err := s.update(ctx, sources); err != nil {
 		return nil, err
 	}
 	return newLevel(s.tracker, sources.Manifest), nil

@@ -12,6 +12,7 @@ import (
 	"navwatch/build/internal/watch"
 	"navwatch/internal/base/diag"
 	"navwatch/internal/source"
+	"navwatch/internal/source/convert"
 	"navwatch/manifest"
 )
 
@@ -86,6 +87,7 @@ type watcher struct {
 	poll      time.Duration
 	method    manifest.Method
 	postBuild *postbuild.Worker
+	keeper    *convert.Keeper
 	// built is the report of the latest build, and told the result of the last build announced, or nil after an error.
 	built, told *Report
 
@@ -106,6 +108,8 @@ func newWatcher(options WatchOptions, handle func(Event)) *watcher {
 }
 
 func (w *watcher) run(ctx context.Context, manifestPath string) error {
+	w.keeper = convert.NewKeeper(ctx)
+	defer w.keeper.Close()
 	w.postBuild = postbuild.Start(ctx, func(warnings []diag.Diagnostic, err error) {
 		if err != nil {
 			w.tell(Event{Err: err})
@@ -119,7 +123,8 @@ func (w *watcher) run(ctx context.Context, manifestPath string) error {
 }
 
 func (w *watcher) Build(ctx context.Context, request watch.Request) (err error) {
-	w.built, err = w.session.build(ctx, request.Manifest.WithMethod(w.method), request.Listing, request.Settled)
+	w.built, err = w.session.build(w.keeper.In(ctx), request.Manifest.WithMethod(w.method), request.Listing, request.Settled)
+	w.keeper.Prepare(request.Listing.Converters())
 	return err
 }
 

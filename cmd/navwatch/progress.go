@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"path"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -46,6 +47,9 @@ func (p *progress) show(at build.Progress) {
 	if !p.terminal {
 		p.printIfDue(at, time.Since(p.start))
 	}
+	if p.terminal && at.Stage == build.Loading {
+		p.showConverting(at.Converting)
+	}
 	if !p.terminal || at.Stage != build.Building && at.Stage != build.Linking {
 		return
 	}
@@ -64,12 +68,31 @@ func (p *progress) show(at build.Progress) {
 	_ = p.bar.Set(at.Done)
 }
 
+// showConverting names the file that a converter has, or clears the line if there is none.
+func (p *progress) showConverting(name string) {
+	p.clear()
+	p.bar = nil
+	if name != "" {
+		p.stage = build.Loading
+		p.bar = progressbar.NewOptions(-1, // which has no end to count to
+			progressbar.OptionSetWriter(p.out),
+			progressbar.OptionSetDescription("converting "+printable(path.Base(name))),
+			progressbar.OptionSetSpinnerChangeInterval(0), // or else a goroutine would go on drawing
+			progressbar.OptionSetElapsedTime(false),
+			progressbar.OptionSetRenderBlankState(true),
+		)
+	}
+}
+
 func (p *progress) printIfDue(at build.Progress, elapsed time.Duration) {
 	if elapsed < p.due || at.Stage == build.Waiting {
 		return
 	}
 	p.due = elapsed + min(elapsed, longestPause)
 	text := string(at.Stage)
+	if at.Converting != "" {
+		text = "converting " + printable(at.Converting)
+	}
 	if at.Total > 0 {
 		text += fmt.Sprintf(" tiles: %d of %d (%d%%)", at.Done, at.Total, 100*at.Done/at.Total)
 	}

@@ -77,7 +77,7 @@ func Load(ctx context.Context, m *manifest.Manifest, jobs int) (*Scene, error) {
 		return nil, err
 	}
 	s := &Scene{WorldSettings: WorldSettingsOf(m), Box: geom.EmptyBox(), Markup: MarkupOf(m)}
-	for _, use := range listing.Uses {
+	for _, use := range listing.UsesWithoutLibraries(func(i int) []source.Input { return contents[i].Inputs }) {
 		placed, err := Place(pool, contents[use.File], use.Source, s.WorldSettings)
 		if err != nil {
 			return nil, err

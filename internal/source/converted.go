@@ -145,6 +145,16 @@ func (l *Listing) ConvertBeside(store string) {
 	}
 }
 
+// Converters returns the converters of the listed files.
+func (l *Listing) Converters() (converters []*convert.Converter) {
+	for _, file := range l.Files {
+		if file.conversion != nil && !slices.Contains(converters, file.conversion.Converter) {
+			converters = append(converters, file.conversion.Converter)
+		}
+	}
+	return converters
+}
+
 // isAccessory reports whether a file is no level, but lies among levels because they need it or navwatch put it there.
 func (l *lister) isAccessory(file File) bool {
 	if file.format().read != nil {
@@ -233,6 +243,7 @@ func (r *reading) convertedDocument() (*mesh.Document, error) {
 		return nil, err
 	}
 	file := scan.InMemory(r.opened.Pool, glb)
+	file.AllHidden = r.allHidden
 	file.Beside = func(name string) ([]byte, error) {
 		return nil, diag.New("converter_failed", "it refers to %q; make the converter write one GLB that holds everything", name)
 	}
@@ -264,7 +275,7 @@ func (r *reading) converted(own uint64) ([]byte, error) {
 	const attempts = 3
 	for range attempts {
 		before, started := r.inputs, time.Now()
-		glb, read, failure := c.Run(r.opened.Pool.Context(), r.Path)
+		glb, read, failure := c.Run(convert.Job{Path: r.Path, Name: r.Name, File: r.opened})
 		if failure != nil && read == nil {
 			return nil, failure
 		}

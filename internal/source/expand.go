@@ -87,6 +87,7 @@ func (l *lister) glob(pattern string) ([]File, *diag.Diagnostic) {
 		below, glob := doublestar.SplitPattern(path.Clean(choice))
 		start := locate(dir, path.Join(base, below))
 		l.Named = append(l.Named, start.Path)
+		start, glob = nearestStart(dir, start, glob)
 		w.run(folder{start, realpath.OrAsIs(start.Path)}, glob)
 	}
 	slices.SortFunc(w.files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
@@ -112,6 +113,20 @@ func splitGlob(dir, pattern string) (base, rest string) {
 		base, rest = path.Join(base, folder), below
 	}
 }
+
+// nearestStart moves into the glob those of its first folders that do not exist as they are written, since they may in
+// another letter case.
+func nearestStart(dir string, start File, glob string) (File, string) {
+	for {
+		above, name := path.Split(start.Name)
+		if _, err := os.Lstat(start.Path); !errors.Is(err, fs.ErrNotExist) || name == "" || name == "." || name == ".." {
+			return start, glob
+		}
+		start, glob = locate(dir, above), escapeGlob.Replace(name)+"/"+glob
+	}
+}
+
+var escapeGlob = strings.NewReplacer("*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`, `\`, `\\`)
 
 // choices writes out the braces of a valid glob, whose alternatives may hold slashes.
 func choices(glob string) []string {

@@ -54,8 +54,19 @@ func (f File) format() format {
 	return formats[extensionOf(f)]
 }
 
+// Extensions returns in order the extensions that need no [[converter]], of the formats that are wanted. A format's up
+// axis is empty unless all its files have the same.
+func Extensions(wanted func(up manifest.Axis, heightmap bool) bool) (extensions []string) {
+	all := maps.Clone(formats)
+	for extension, up := range convert.BuiltIn() {
+		all[extension] = format{up: up}
+	}
+	maps.DeleteFunc(all, func(_ string, f format) bool { return !wanted(f.up, f.heightmap) })
+	return slices.Sorted(maps.Keys(all))
+}
+
 func unknownFormat(file File) error {
-	readable := slices.Concat(slices.Sorted(maps.Keys(formats)), convert.Extensions())
+	readable := Extensions(func(manifest.Axis, bool) bool { return true })
 	return diag.New("unknown_format", "cannot read files with the extension %q; export the level as one of %s, "+
 		"add a [[converter]], or narrow the source's glob", path.Ext(file.Name), strings.Join(readable, " ")).In(file.Name, 0)
 }

@@ -59,6 +59,9 @@ func (f File) Sum(own uint64, inputs []Input) uint64 {
 // settings is equal for files for which the manifest asks for the same reading.
 func (f File) settings() uint64 {
 	settings := uint64(f.Samples[0])<<32 | uint64(f.Samples[1])
+	if f.allHidden {
+		settings = ^settings
+	}
 	if f.conversion != nil {
 		settings ^= f.conversion.recipe
 	}

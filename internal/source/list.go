@@ -34,6 +34,8 @@ type File struct {
 	Stamp filestamp.Stamp
 	// Samples holds the columns and rows that the file's sources give it.
 	Samples [2]int
+	// allHidden is set if one of its sources takes hidden objects.
+	allHidden bool
 	// conversion is nil if the file is read as it is.
 	conversion *conversion
 }
@@ -95,6 +97,7 @@ func List(m *manifest.Manifest) (*Listing, error) {
 					"write the same in each source that places it", file.Name).In(m.Path, source.Line))
 				continue
 			}
+			l.Files[index].allHidden = l.Files[index].allHidden || source.Hidden
 			l.Uses = append(l.Uses, Use{source, index})
 		}
 	}
@@ -112,9 +115,9 @@ type Search struct {
 	outputs *outputs
 }
 
-// Takes reports whether the search would take an entry of this name.
+// Takes reports whether the search would take an entry of this name. Letter case does not count.
 func (s Search) Takes(name string) bool {
-	if name != s.Pattern {
+	if !strings.EqualFold(name, s.Pattern) {
 		// As in a shell, only a dot matches the dot of a hidden name.
 		hidden := name[0] == '.' && s.Pattern[0] != '.'
 		if hidden || !matches(s.Pattern, name) || s.Folders && isBackupFolder(name) || !s.Folders && isBackup(name) {
@@ -125,6 +128,7 @@ func (s Search) Takes(name string) bool {
 }
 
 func matches(pattern, name string) bool {
+	pattern, name = strings.ToLower(pattern), strings.ToLower(name)
 	if suffix, ok := strings.CutPrefix(pattern, "*"); ok && !strings.ContainsAny(suffix, special) {
 		return strings.HasSuffix(name, suffix) // the usual case, many times faster
 	}

@@ -108,6 +108,7 @@ func (c *Content) parse(file File, opened *scan.File) error {
 }
 
 func (r *reading) document() (*mesh.Document, error) {
+	r.opened.AllHidden = r.allHidden
 	if r.conversion != nil {
 		return r.convertedDocument()
 	}

@@ -18,7 +18,7 @@ func (u *update) survey(sources Sources, needed []bool) error {
 	s := &surveyor{Sources: sources, pool: u.pool, stamps: map[string]filestamp.Stamp{}}
 	listed := sources.Listing.Files
 	inputs, proven := make([][]source.Input, len(listed)), make([]bool, len(listed))
-	u.found = make([]*file, len(listed))
+	u.found, u.inputs = make([]*file, len(listed)), inputs
 	var pending []int
 	for i := range listed {
 		f := u.files[listed[i].Name]

@@ -40,6 +40,8 @@ type update struct {
 	// found has what is now true of each listed file, and usesOf its uses.
 	found  []*file
 	usesOf [][]*use
+	// inputs has the inputs of each listed file, even of one that cannot be read.
+	inputs [][]source.Input
 	// binned has for each grid the objects that have been binned on it, and tileCounts no less than the number of their tiles.
 	binned     [][]*object
 	tileCounts []int
@@ -71,31 +73,54 @@ func (t *Tracker) Update(ctx context.Context, sources Sources, jobs int) error {
 			return errors.Join(err, scratch.Update(ctx, sources, jobs))
 		}
 	}
+	// Which files are only libraries shows once they are read, so the update starts from what was known, and may start again.
+	uses := sources.Listing.UsesWithoutLibraries(func(i int) []source.Input {
+		if f := t.files[sources.Listing.Files[i].Name]; f != nil {
+			return f.inputs
+		}
+		return nil
+	})
+	for {
+		found, err := t.updateUses(ctx, sources, uses, jobs)
+		if found == nil {
+			return err
+		}
+		uses = found
+	}
+}
+
+// updateUses brings the tracker up to date, unless the files call for other uses than these. It then returns those.
+func (t *Tracker) updateUses(ctx context.Context, sources Sources, uses []source.Use, jobs int) ([]source.Use, error) {
 	u := &update{Tracker: t, pool: parallel.NewPool(ctx, jobs), warn: sources.Warn, world: scene.WorldSettingsOf(sources.Manifest)}
 	u.markup, u.names = scene.MarkupOf(sources.Manifest), scene.NamesID(u.world)
 	if err := u.chooseGrids(sources.Manifest.Agents); err != nil {
-		return err
+		return nil, err
 	}
 	for _, grid := range u.grids {
 		shapes, err := grid.Layout.Shapes(&u.markup)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		u.shapes = append(u.shapes, shapes)
 	}
 	u.binned, u.tileCounts = make([][]*object, len(u.grids)), make([]int, len(u.grids))
-	if err := u.survey(sources, u.findUses(sources.Listing)); err != nil {
-		return err
+	err := u.survey(sources, u.findUses(sources.Listing, uses))
+	found := sources.Listing.UsesWithoutLibraries(func(i int) []source.Input { return u.inputs[i] })
+	if !slices.Equal(found, uses) && ctx.Err() == nil {
+		return found, nil
+	}
+	if err != nil {
+		return nil, err
 	}
 	for _, grid := range u.grids {
 		change, err := u.prepareVolumes(grid)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		u.volumes = append(u.volumes, change)
 	}
 	u.apply()
-	return nil
+	return nil, nil
 }
 
 func (u *update) chooseGrids(agents []manifest.Agent) error {
@@ -118,14 +143,14 @@ func (u *update) chooseGrids(agents []manifest.Agent) error {
 	return nil
 }
 
-// findUses matches the listing's uses to placements, and returns which files must be parsed even if they are the same.
-func (u *update) findUses(listing *source.Listing) (needed []bool) {
-	needed, u.uses = make([]bool, len(listing.Files)), make([]use, len(listing.Uses))
+// findUses matches some of the listing's uses to placements, and returns which files must be parsed even if they are the same.
+func (u *update) findUses(listing *source.Listing, uses []source.Use) (needed []bool) {
+	needed, u.uses = make([]bool, len(listing.Files)), make([]use, len(uses))
 	u.usesOf = make([][]*use, len(listing.Files))
 	repeats := make(map[string]int, len(u.uses))
 	var source *manifest.Source
 	var id uint64
-	for i, listed := range listing.Uses {
+	for i, listed := range uses {
 		if listed.Source != source {
 			source, id = listed.Source, scene.PlacementID(listed.Source, u.world)
 		}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -28,7 +29,7 @@ type document struct {
 	Buffers            []struct{ URI string }
 }
 
-type assetJSON struct{ Version json.RawMessage }
+type assetJSON struct{ Version, MinVersion json.RawMessage }
 
 type nodeJSON struct {
 	Name                                          string
@@ -38,8 +39,11 @@ type nodeJSON struct {
 	Extras                                        extras
 	Extensions                                    struct {
 		Instancing *struct{ Attributes map[string]integer } `json:"EXT_mesh_gpu_instancing"`
-		// Group marks a node that has no place, and only lends its name. The script for Blender writes it.
-		Group *struct{} `json:"NAVWATCH_group"`
+		Visibility *struct{ Visible *bool }                 `json:"KHR_node_visibility"`
+		// The built-in converters write these two. Group marks a node that has no place, and only lends its name and
+		// properties. Object marks one whose transform and visibility owe nothing to its parent's.
+		Group  *struct{}              `json:"NAVWATCH_group"`
+		Object *struct{ Hidden bool } `json:"NAVWATCH_object"`
 	}
 }
 
@@ -182,6 +186,9 @@ func (a assetJSON) check() error {
 		return diag.New("gltf_version", "the JSON has no asset.version, so it is not glTF 2.0; export the level again as glTF 2.0")
 	case major != 2:
 		return wrongVersion(major)
+	}
+	if least := strings.Trim(string(a.MinVersion), `"`); !slices.Contains([]string{"", "null", "2", "2.0"}, least) {
+		return diag.New("gltf_version", "the file needs a reader of glTF %.20s, and navwatch reads 2.0; export the level again as glTF 2.0", least)
 	}
 	return nil
 }

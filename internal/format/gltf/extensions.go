@@ -9,12 +9,14 @@ import (
 
 const draco = "KHR_draco_mesh_compression"
 
-var understood = []string{"EXT_mesh_gpu_instancing", "KHR_mesh_quantization", "EXT_meshopt_compression", "KHR_meshopt_compression"}
+var understood = []string{
+	"EXT_mesh_gpu_instancing", "KHR_mesh_quantization", "EXT_meshopt_compression", "KHR_meshopt_compression", "KHR_node_visibility",
+}
 
 // harmless holds how the names begin, after the vendor's prefix, of extensions that leave every triangle where it is.
 var harmless = []string{
 	"materials_", "texture_", "lights_", "technique", "blend", "packing_", "image_", "animation_", "audio", "xmp",
-	"interactivity", "node_visibility", "node_selectability", "node_hoverability", "physics_", "implicit_shapes",
+	"interactivity", "node_selectability", "node_hoverability", "physics_", "implicit_shapes",
 	"mesh_features", "instance_features", "structural_metadata", "primitive_outline", "lod",
 }
 

@@ -38,6 +38,9 @@ func Read(file *scan.File) (*mesh.Document, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !file.AllHidden {
+		nodes = r.tree.withoutHiddenArt(nodes)
+	}
 	uses, err := r.plan(nodes)
 	if err != nil {
 		return nil, err

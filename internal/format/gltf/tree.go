@@ -22,8 +22,8 @@ type treeNode struct {
 	// above is the nearest ancestor with a name or with properties.
 	above *mesh.Node
 	// err says what is wrong with the transform of this node or an ancestor. It matters only if it places something.
-	err     error
-	reached bool
+	err             error
+	reached, hidden bool
 }
 
 const noParent = -1
@@ -81,6 +81,10 @@ func (t *tree) place(index integer, parent *treeNode, above *mesh.Node, depth in
 		return t.at(index, diag.New("too_large", "it lies over %d nodes deep, which is the limit; flatten the hierarchy", mesh.MaxDepth))
 	}
 	node, source := &t.nodes[index], &t.doc.Nodes[index]
+	node.hidden = source.isHidden(parent.hidden)
+	if source.Extensions.Object != nil {
+		parent = &treeNode{world: mesh.Identity()}
+	}
 	local, err := source.transform()
 	node.world, node.above, node.err, node.reached = local.Then(parent.world), above, parent.err, true
 	if err != nil {
@@ -99,7 +103,8 @@ func (t *tree) place(index integer, parent *treeNode, above *mesh.Node, depth in
 
 // node returns what the file says of a node that has been placed.
 func (t *tree) node(index integer) mesh.Node {
-	return mesh.Node{Name: t.name(index), Parent: t.nodes[index].above, ID: int(index) + 1, Properties: t.properties(index)}
+	placed := &t.nodes[index]
+	return mesh.Node{Name: t.name(index), Parent: placed.above, ID: int(index) + 1, Properties: t.properties(index), Hidden: placed.hidden}
 }
 
 // name returns a node's name, or else its mesh's.

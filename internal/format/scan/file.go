@@ -27,6 +27,8 @@ type File struct {
 	Beside func(path string) ([]byte, error)
 	// Samples holds the columns and rows of a raw heightmap, or zeros if its source does not give them.
 	Samples [2]int
+	// AllHidden asks for every hidden object, and not only for those that may count all the same.
+	AllHidden bool
 }
 
 // InMemory returns a file of some bytes.

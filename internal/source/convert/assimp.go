@@ -1,132 +1,72 @@
 package convert
 
 import (
-	"bytes"
-	"encoding/binary"
-	"encoding/json"
-	"io"
-	"math"
-	"regexp"
-	"slices"
-	"strconv"
+	"context"
+	"os"
+	"path/filepath"
 
 	"navwatch/internal/base/diag"
-	"navwatch/internal/base/filestamp"
-	"navwatch/manifest"
+	"navwatch/internal/format/mesh"
+	"navwatch/internal/format/scan"
+	"navwatch/internal/source/convert/assbin"
 )
 
-// assimp itself brings COLLADA to metres and Y-up.
-func assimp() *Converter {
+// assimpRevision changes with what is made of assimp's dump.
+const assimpRevision = 2
+
+// assimpInput is a file as assimp gets it, and what assimp would get wrong.
+type assimpInput struct {
+	data []byte
+	// root, if set, replaces the root node's transform.
+	root *mesh.Transform
+	// names has the right names for some of assimp's.
+	names map[string]string
+}
+
+func (a assimpInput) name(given string) string {
+	if name, known := a.names[given]; known {
+		return name
+	}
+	return given
+}
+
+// assimp runs in a temporary folder, on a copy of the file that is named in, since on Windows it can open only a path
+// that is all ASCII.
+func assimp(in string, prepare func(*scan.File) (assimpInput, error)) *Converter {
+	const out = "level.assbin"
 	program := firstProgram("assimp")
-	c := &Converter{Up: manifest.UpY, Program: program, Installed: program != "",
-		name: "assimp", command: []string{program, "export", "{in}", "{out}", "-fglb2", "-tri"}}
+	c := &Converter{Program: program, Installed: program != "", revision: assimpRevision,
+		name: "assimp", command: []string{program, "export", in, out, "-fassbin"}}
 	if !c.Installed {
 		c.missing = diag.New("converter_missing", "reading this format takes the program assimp, which is not on the PATH; "+
 			"install it (assimp-utils on Debian), or export the level as .glb")
 	}
+	c.convert = func(c *Converter, ctx context.Context, job Job) (glb []byte, read []string, err error) {
+		input, err := prepare(job.File)
+		if err != nil {
+			return nil, nil, err
+		}
+		folder, err := temporaryFolder()
+		if err != nil {
+			return nil, nil, err
+		}
+		defer os.RemoveAll(folder)
+		if err := os.WriteFile(filepath.Join(folder, in), input.data, 0o600); err != nil {
+			return nil, nil, noTemporaryFiles(err)
+		}
+		dump, err := c.runProgram(ctx, c.command, folder, filepath.Join(folder, out))
+		if err != nil {
+			return nil, nil, err
+		}
+		scene, err := assbin.Read(dump)
+		if err != nil {
+			return nil, nil, err
+		}
+		if input.root != nil {
+			scene.Nodes[0].Transform = *input.root
+		}
+		glb, err = scene.GLB(job.File.Pool, input.name)
+		return glb, nil, err
+	}
 	return c
-}
-
-func assimpForFBX() *Converter {
-	c := assimp()
-	c.revision, c.adjust = 1, uprightFBX
-	return c
-}
-
-// uprightFBX gives the GLB's root the transform from the file's units and axes to metres and Y-up. Versions of assimp
-// differ in how much of that they put there, so theirs is replaced.
-func uprightFBX(in string, glb []byte) ([]byte, error) {
-	file, err := filestamp.Open(in)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	const settingsWithin = 4 << 20 // only a thumbnail comes before them
-	head, err := io.ReadAll(io.LimitReader(file, settingsWithin))
-	if err != nil {
-		return nil, err
-	}
-	matrix, ok := fbxMatrix(head)
-	if !ok {
-		return nil, diag.New("converter_failed", "the file's unit or axes make no sense; export it again")
-	}
-	if glb, ok = withRootMatrix(glb, matrix); !ok {
-		return nil, diag.New("converter_failed", "assimp wrote a GLB without a single root; export the level as .glb")
-	}
-	return glb, nil
-}
-
-// fbxMatrix returns a glTF matrix from the global settings at the start of an FBX file.
-func fbxMatrix(head []byte) (matrix [16]float64, ok bool) {
-	meters, used := fbxSetting(head, "UnitScaleFactor", 1)/100, [3]bool{}
-	for row, name := range []string{"CoordAxis", "UpAxis", "FrontAxis"} {
-		axis := slices.Index([]float64{0, 1, 2}, fbxSetting(head, name, float64(row)))
-		if axis < 0 || used[axis] {
-			return matrix, false
-		}
-		used[axis], matrix[4*axis+row] = true, math.Copysign(meters, fbxSetting(head, name+"Sign", 1))
-	}
-	matrix[15] = 1
-	return matrix, meters > 0 && !math.IsInf(meters, 0)
-}
-
-// fbxSetting finds a number by its name. In the binary form, typed strings lie between the two.
-func fbxSetting(head []byte, name string, fallback float64) float64 {
-	le := binary.LittleEndian
-	if !bytes.HasPrefix(head, []byte("Kaydara FBX Binary")) {
-		if found := regexp.MustCompile(`"` + name + `"(?:\s*,\s*"[^"]*")+\s*,\s*([-+.\deE]+)`).FindSubmatch(head); found != nil {
-			value, err := strconv.ParseFloat(string(found[1]), 64)
-			if err != nil {
-				return math.NaN()
-			}
-			return value
-		}
-		return fallback
-	}
-	_, rest, _ := bytes.Cut(head, append(le.AppendUint32([]byte("S"), uint32(len(name))), name...))
-	for len(rest) > 8 {
-		switch word := le.Uint32(rest[1:]); {
-		case rest[0] == 'I':
-			return float64(int32(word))
-		case rest[0] == 'D':
-			return math.Float64frombits(le.Uint64(rest[1:]))
-		case rest[0] != 'S' || uint64(word) > uint64(len(rest)-5):
-			return math.NaN()
-		default:
-			rest = rest[5+word:]
-		}
-	}
-	return fallback
-}
-
-func withRootMatrix(glb []byte, matrix [16]float64) ([]byte, bool) {
-	const start = 20 // of the JSON, after the file's header and its chunk's
-	le := binary.LittleEndian
-	if len(glb) < start || uint64(le.Uint32(glb[12:])) > uint64(len(glb)-start) {
-		return nil, false
-	}
-	end := start + int(le.Uint32(glb[12:]))
-	var document map[string]any
-	var tree struct {
-		Scenes []struct{ Nodes []uint }
-		Nodes  []map[string]any
-	}
-	if json.Unmarshal(glb[start:end], &document) != nil || json.Unmarshal(glb[start:end], &tree) != nil ||
-		len(tree.Scenes) != 1 || len(tree.Scenes[0].Nodes) != 1 {
-		return nil, false
-	}
-	at := tree.Scenes[0].Nodes[0]
-	if at >= uint(len(tree.Nodes)) || tree.Nodes[at] == nil {
-		return nil, false
-	}
-	for _, key := range []string{"translation", "rotation", "scale"} {
-		delete(tree.Nodes[at], key)
-	}
-	tree.Nodes[at]["matrix"], document["nodes"] = matrix, tree.Nodes
-	text, err := json.Marshal(document)
-	text = append(text, "   "[:-len(text)&3]...)
-	glb = slices.Concat(glb[:start], text, glb[end:])
-	le.PutUint32(glb[8:], uint32(len(glb)))
-	le.PutUint32(glb[12:], uint32(len(text)))
-	return glb, err == nil
 }

@@ -1,14 +1,14 @@
 // Package convert runs the programs that turn other formats into GLB, and keeps what they make.
 //
 // A [Converter] is a user's command, Blender or assimp. It works in a temporary folder, without a shell and within a
-// time limit. A [Cache] holds results under keys that its caller makes from all that decides them.
+// time limit. A [Keeper] keeps Blender running from one file to the next. A [Cache] holds results under keys that its
+// caller makes from all that decides them.
 package convert
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -23,6 +23,7 @@ import (
 	"navwatch/internal/base/realpath"
 	"navwatch/internal/base/wire"
 	"navwatch/internal/format/mesh"
+	"navwatch/internal/format/scan"
 	"navwatch/manifest"
 )
 
@@ -51,21 +52,38 @@ type Converter struct {
 	dir     string
 	timeout time.Duration
 	// missing is set if the program was not found.
-	missing *diag.Diagnostic
-	// script is the program's standard input.
-	script string
-	// revision changes with what adjust does to a GLB.
+	missing   *diag.Diagnostic
+	isBlender bool
+	// revision changes with what convert does besides running the command.
 	revision uint64
-	// adjust, if set, changes the GLB that was made of a file.
-	adjust func(in string, glb []byte) ([]byte, error)
-	// report, if set, reads what a program that has ended, or has failed, says of its work beside its output.
-	report func(out string, failure error) (read []string, err error)
+	convert  func(c *Converter, ctx context.Context, job Job) (glb []byte, read []string, err error)
 }
 
-var builtIn = map[string]func() *Converter{".blend": blender, ".fbx": assimpForFBX, ".dae": assimp}
+// Job is a file to convert.
+type Job struct {
+	// Path is absolute, so that no program can take it for an option. Name is for people.
+	Path, Name string
+	// File has its bytes, and says which hidden objects are wanted.
+	File *scan.File
+}
 
-// Extensions returns the extensions that need no [[converter]].
-func Extensions() []string { return slices.Sorted(maps.Keys(builtIn)) }
+var builtIn = map[string]struct {
+	up   manifest.Axis
+	find func() *Converter
+}{
+	".blend": {manifest.UpZ, blender},
+	".dae":   {manifest.UpY, func() *Converter { return assimp("level.dae", prepareCollada) }},
+	".fbx":   {manifest.UpY, func() *Converter { return assimp("level.fbx", prepareFBX) }},
+}
+
+// BuiltIn returns the extensions that have a built-in converter, each with the up axis of its GLB.
+func BuiltIn() map[string]manifest.Axis {
+	axes := map[string]manifest.Axis{}
+	for extension, c := range builtIn {
+		axes[extension] = c.up
+	}
+	return axes
+}
 
 // New returns an entry's converter, or if it has no command the built-in one for an extension in lower case, or nil.
 // The command runs in dir.
@@ -74,8 +92,9 @@ func New(entry manifest.Converter, extension, dir string) *Converter {
 	switch {
 	case len(entry.Command) > 0:
 		c = custom(entry.Command, dir)
-	case builtIn[extension] != nil:
-		c = builtIn[extension]()
+	case builtIn[extension].find != nil:
+		c = builtIn[extension].find()
+		c.Up = builtIn[extension].up
 	default:
 		return nil
 	}
@@ -84,7 +103,7 @@ func New(entry manifest.Converter, extension, dir string) *Converter {
 }
 
 func custom(command []string, dir string) *Converter {
-	c := &Converter{Up: manifest.UpY, name: command[0], command: command}
+	c := &Converter{Up: manifest.UpY, name: command[0], command: command, convert: (*Converter).runCustom}
 	program := strings.ReplaceAll(command[0], `\`, "/")
 	if strings.Contains(program, "/") {
 		program = realpath.From(dir, program)
@@ -111,7 +130,6 @@ func custom(command []string, dir string) *Converter {
 // Describe writes what decides the converter's results, apart from the files that it reads and its program's place and bytes.
 func (c *Converter) Describe(w *wire.Writer) {
 	w.Uint(c.revision)
-	w.Bytes([]byte(c.script))
 	w.Bytes([]byte(c.name))
 	w.Count(len(c.command))
 	for _, word := range c.command[1:] {
@@ -119,10 +137,11 @@ func (c *Converter) Describe(w *wire.Writer) {
 	}
 }
 
-// Run converts the file at an absolute path, which no program can take for an option. The error is the context's or a
-// diagnostic. With or without one, read names the other files that the program says it read or missed: absolute, or from
-// the converted file's folder. The context must come from [Permit].
-func (c *Converter) Run(ctx context.Context, in string) (glb []byte, read []string, err error) {
+// Run converts a file. The error is the context's or a diagnostic. With or without one, read names the other files that
+// the program says it read or missed: absolute, or from the converted file's folder. The context is that of
+// the file's pool, and must come from [Permit].
+func (c *Converter) Run(job Job) (glb []byte, read []string, err error) {
+	ctx := job.File.Pool.Context()
 	if !Permitted(ctx) {
 		return nil, nil, notConverted()
 	}
@@ -133,31 +152,43 @@ func (c *Converter) Run(ctx context.Context, in string) (glb []byte, read []stri
 		return nil, nil, err
 	}
 	defer running.Release(1)
-	folder, err := os.MkdirTemp(realpath.OrAsIs(os.TempDir()), "navwatch-convert-")
+	defer announce(ctx, job.Name)()
+	return c.convert(c, ctx, job)
+}
+
+func (c *Converter) runCustom(ctx context.Context, job Job) (glb []byte, read []string, err error) {
+	folder, err := temporaryFolder()
 	if err != nil {
-		return nil, nil, diag.New("failure", "cannot make a temporary folder for the conversion (%v); make room, or set TMPDIR", err)
+		return nil, nil, err
 	}
 	defer os.RemoveAll(folder)
 	out := filepath.Join(folder, "out.glb")
-	glb, err = c.runProgram(ctx, in, out)
-	if c.report != nil && ctx.Err() == nil {
-		read, err = c.report(out, err)
-	}
-	if c.adjust != nil && err == nil {
-		glb, err = c.adjust(in, glb)
-	}
-	return glb, read, err
-}
-
-func (c *Converter) runProgram(ctx context.Context, in, out string) ([]byte, error) {
-	command, files := slices.Clone(c.command), strings.NewReplacer("{in}", in, "{out}", out)
+	command, files := slices.Clone(c.command), strings.NewReplacer("{in}", job.Path, "{out}", out)
 	for i := 1; i < len(command); i++ {
 		command[i] = files.Replace(command[i])
 	}
+	glb, err = c.runProgram(ctx, command, c.dir, out)
+	return glb, nil, err
+}
+
+func temporaryFolder() (string, error) {
+	folder, err := os.MkdirTemp(realpath.OrAsIs(os.TempDir()), "navwatch-convert-")
+	if err != nil {
+		return "", noTemporaryFiles(err)
+	}
+	return folder, nil
+}
+
+func noTemporaryFiles(cause error) error {
+	return diag.New("failure", "cannot make temporary files for the conversion (%v); make room, or set TMPDIR", cause)
+}
+
+// runProgram runs a command in dir, and returns the file that it has written.
+func (c *Converter) runProgram(ctx context.Context, command []string, dir, out string) ([]byte, error) {
 	var output tail
 	err := process.Hook{
-		Title: "converter", Heading: "its [[converter]]", Command: command, Dir: c.dir, Timeout: c.timeout, Output: &output,
-	}.Run(ctx, []byte(c.script))
+		Title: "converter", Heading: "its [[converter]]", Command: command, Dir: dir, Timeout: c.timeout, Output: &output,
+	}.Run(ctx, nil)
 	if problem, ok := errors.AsType[*diag.Diagnostic](err); ok {
 		problem.Code = strings.Replace(problem.Code, "hook", "converter", 1)
 		if len(output.text) > 0 {
@@ -167,14 +198,18 @@ func (c *Converter) runProgram(ctx context.Context, in, out string) ([]byte, err
 	if err != nil {
 		return nil, err
 	}
-	info, err := os.Stat(out)
+	return readResult(out, command[0], &output)
+}
+
+func readResult(path, program string, output *tail) ([]byte, error) {
+	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
-		return nil, diag.New("converter_failed", "the converter %q wrote no GLB; check that it writes to {out}%s", command[0], output.quote())
+		return nil, diag.New("converter_failed", "the converter %q wrote no GLB; check that it writes to {out}%s", program, output.quote())
 	}
 	if err := mesh.CheckSize(info.Size()); err != nil {
 		return nil, err
 	}
-	return os.ReadFile(out)
+	return os.ReadFile(path)
 }
 
 // tail keeps the end of a program's output.

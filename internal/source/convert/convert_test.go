@@ -1,12 +1,17 @@
 package convert
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/format/scan"
 	"navwatch/manifest"
 )
 
@@ -48,25 +53,34 @@ func TestTrimDropsWhatWasUsedLongestAgo(t *testing.T) {
 }
 
 func TestTextFBXInInchesWithZUp(t *testing.T) {
-	got, ok := fbxMatrix([]byte(`P: "OriginalUpAxis", "int", "Integer", "",1
+	got, ok := fbxTransform([]byte(`P: "OriginalUpAxis", "int", "Integer", "",1
 		P: "UpAxis", "int", "Integer", "",2
 		P: "FrontAxis", "int", "Integer", "",1
 		P: "FrontAxisSign", "int", "Integer", "",-1
 		P: "UnitScaleFactor", "double", "Number", "",2.54`))
-	if want := [16]float64{0: 0.0254, 6: -0.0254, 9: 0.0254, 15: 1}; !ok || got != want {
+	if want := [3]geom.Vec{{0.0254, 0, 0}, {0, 0, 0.0254}, {0, -0.0254, 0}}; !ok || got.Rows != want {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
 func FuzzFBX(f *testing.F) {
 	f.Add([]byte("Kaydara FBX Binary S\x06\x00\x00\x00UpAxisS\x03\x00\x00\x00intI\x01\x00\x00\x00...."))
-	f.Add([]byte("glTF........\x27\x00\x00\x00JSON" + `{"scenes":[{"nodes":[0]}],"nodes":[{}]}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		matrix, ok := fbxMatrix(data)
-		if glb, done := withRootMatrix(data, matrix); ok && done {
-			if _, again := withRootMatrix(glb, matrix); !again {
-				t.Error("the rewritten GLB cannot be read")
-			}
+		if root, ok := fbxTransform(data); ok && !scan.IsFinite(root.Rows[0][0], root.Rows[0][1], root.Rows[0][2]) {
+			t.Errorf("got %v", root)
 		}
 	})
+}
+
+func TestColladaNodesGetTheirNames(t *testing.T) {
+	const text = `<?xml version="1.0" encoding="ISO-8859-1"?><nodes><node id="ID1" name="Door &amp; frame>"><node sid='bone'/>` +
+		"<node\nname='T\xfcr'/><node id='plain'/></node>"
+	input, err := prepareCollada(scan.InMemory(parallel.NewPool(t.Context(), 1), []byte(text)))
+	want := map[string]string{"ID1": "Door & frame>", "navwatch-1": "bone", "navwatch-2": "Tür", "plain": "plain"}
+	if err != nil || !maps.Equal(input.names, want) {
+		t.Errorf("got %q, %v", input.names, err)
+	}
+	if want := strings.NewReplacer("<node s", `<node id="navwatch-1" s`, "<node\n", "<node id=\"navwatch-2\"\n").Replace(text); string(input.data) != want {
+		t.Errorf("got %s", input.data)
+	}
 }

@@ -9,14 +9,16 @@ import (
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
+	"navwatch/internal/source"
 	"navwatch/manifest"
 )
 
 // The extensions that say something of a level's frame or units.
 var (
-	zUpEditors = []string{".map", ".blend"}
-	frameless  = []string{".obj", ".stl", ".ply"}
-	heightmaps = []string{".png", ".r8", ".r16", ".raw"}
+	meshes     = source.Extensions(func(_ manifest.Axis, heightmap bool) bool { return !heightmap })
+	heightmaps = source.Extensions(func(_ manifest.Axis, heightmap bool) bool { return heightmap })
+	zUpEditors = source.Extensions(func(up manifest.Axis, _ bool) bool { return up == manifest.UpZ })
+	frameless  = source.Extensions(func(up manifest.Axis, heightmap bool) bool { return up == "" && !heightmap })
 )
 
 func extension(name string) string { return strings.ToLower(path.Ext(name)) }

@@ -37,7 +37,7 @@ func TestTheAgentAndTheUpAxisFollowTheLevel(t *testing.T) {
 			if height := m.Agents[0].Height; m.Up != up || height < heights[0] || height > heights[1] || len(m.Warnings) > 0 {
 				t.Errorf("%s up at scale %g: got %s up, height %g and warnings %v", up, scale, m.Up, height, m.Warnings)
 			}
-			if left, _ := os.ReadDir("."); len(left) != 2 || m.Sources[0].Path != "**/*.OBJ" {
+			if left, _ := os.ReadDir("."); len(left) != 2 || m.Sources[0].Path != "**/*.obj" {
 				t.Errorf("the folder holds %v, and the source is %q", left, m.Sources[0].Path)
 			}
 		}

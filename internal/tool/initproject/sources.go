@@ -40,7 +40,6 @@ func folderPatterns(level string) ([]string, error) {
 	if info, _ := os.Stat(level); info == nil || !info.IsDir() {
 		return []string{""}, nil
 	}
-	meshes := slices.Concat(zUpEditors, frameless, []string{".glb", ".gltf", ".fbx", ".dae"})
 	var patterns, pictures []string
 	_ = fs.WalkDir(os.DirFS(level), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch visible := err == nil && (name == "." || !strings.HasPrefix(entry.Name(), ".")); {
@@ -48,7 +47,7 @@ func folderPatterns(level string) ([]string, error) {
 			return fs.SkipDir
 		case !visible || entry.IsDir():
 		case slices.Contains(meshes, extension(name)):
-			patterns = append(patterns, "**/*"+filepath.Ext(name))
+			patterns = append(patterns, "**/*"+extension(name))
 		case slices.Contains(heightmaps, extension(name)):
 			pictures = append(pictures, name)
 		}
@@ -71,7 +70,7 @@ func sourcePath(dir, level, pattern string) (string, error) {
 	fixed := level
 	if _, err := os.Stat(level); err != nil {
 		// A glob arrives whole when it is quoted, and always on Windows.
-		if matches, _ := doublestar.FilepathGlob(level, doublestar.WithFilesOnly()); len(matches) == 0 {
+		if matches, _ := doublestar.FilepathGlob(level, doublestar.WithFilesOnly(), doublestar.WithCaseInsensitive()); len(matches) == 0 {
 			return "", diag.New("source_missing", "no such file; check the path, which starts from the current folder").In(level, 0)
 		}
 		fixed, pattern = doublestar.SplitPattern(filepath.ToSlash(level))
