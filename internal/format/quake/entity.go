@@ -128,3 +128,8 @@ func (g game) absentFrom(e *entity) (modes mesh.GameModes) {
 	}
 	return modes
 }
+
+// coexistsWith reports whether some game mode has both entities.
+func (e *entity) coexistsWith(other *entity) bool {
+	return e.node.AbsentFrom|other.node.AbsentFrom != mesh.AllGameModes
+}

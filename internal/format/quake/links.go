@@ -2,7 +2,6 @@ package quake
 
 import (
 	"cmp"
-	"math"
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/format/mesh"
@@ -30,7 +29,7 @@ type target struct {
 	modes mesh.GameModes
 }
 
-func (l *level) links() []mesh.Link {
+func (l *level) links(lifts []lift) []mesh.Link {
 	k := linker{level: l, named: map[string][]target{}}
 	for i := range l.entities {
 		k.addTarget(&l.entities[i])
@@ -39,6 +38,9 @@ func (l *level) links() []mesh.Link {
 		if e := &l.entities[i]; !e.isDiscarded() {
 			k.addLinksOf(e)
 		}
+	}
+	for _, platform := range lifts {
+		k.addLift(platform)
 	}
 	return k.links
 }
@@ -66,8 +68,6 @@ var notForPlayers = map[game]int64{halfLife: 2, quake3: 1}
 
 func (k *linker) addLinksOf(e *entity) {
 	switch e.class() {
-	case "func_plat", "func_plat2", "func_platrot":
-		k.addLift(e)
 	case "trigger_teleport", "misc_teleporter":
 		if !e.hasSpawnflag(notForPlayers[k.game]) {
 			k.addTeleporter(e, e, mesh.AllGameModes)
@@ -156,68 +156,4 @@ func (k *linker) landing(e *entity, start, offset geom.Vec) (at geom.Vec, lands 
 		at = next
 	}
 	return at, false
-}
-
-// addLift links the deck of a platform, which is drawn raised, to the floor at each side of it when it is lowered.
-func (k *linker) addLift(e *entity) {
-	if len(e.shapes) == 0 {
-		return
-	}
-	box, lip := e.box, 8.0
-	if k.game >= quake2 {
-		lip = cmp.Or(e.number("lip"), lip)
-	}
-	travel := cmp.Or(e.number("height"), box.Max[2]-box.Min[2]-lip)
-	if math.Abs(travel) <= stepHeight {
-		return
-	}
-	raised := deckOf(e)
-	lowered := raised.Sub(geom.Vec{0, 0, travel})
-	landings := k.landingsAround(e, lowered)
-	if len(landings) == 0 {
-		landings = append(landings, lowered)
-	}
-	for _, landing := range landings {
-		k.add(e, mesh.AllGameModes, mesh.Link{Kind: kindLift, From: landing, To: raised, TwoWay: true})
-	}
-}
-
-// deckOf returns the top of a platform's middle, which is below any railing.
-func deckOf(e *entity) geom.Vec {
-	box := e.box
-	top, bottom := middleOf(box), middleOf(box)
-	top[2], bottom[2] = box.Max[2], box.Min[2]
-	deck := hit{at: top, fraction: math.Inf(1)}
-	for i := range e.shapes {
-		if h, met := e.shapes[i].trace(top, bottom); met && e.shapes[i].contents.blocks() && h.isBefore(deck) {
-			deck = h
-		}
-	}
-	return deck.at
-}
-
-// landingsAround returns a floor at each side of a lowered deck from which a player can get on it.
-func (k *linker) landingsAround(e *entity, deck geom.Vec) (landings []geom.Vec) {
-	const (
-		clearance = halfWidth + 8 // from the platform, which as drawn may be a wall
-		jump      = 44
-	)
-	box := e.box
-	half := box.Max.Sub(box.Min).Scale(0.5)
-	for _, out := range [...]geom.Vec{{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}} {
-		toEdge := geom.Vec{float64(out[0] * half[0]), float64(out[1] * half[1]), 0}
-		toCorner := geom.Vec{float64(out[1] * half[0]), float64(out[0] * half[1]), 0}
-		for _, along := range [...]float64{0, -0.5, 0.5} {
-			beside := deck.Add(toEdge).Add(toCorner.Scale(along)).Add(out.Scale(clearance))
-			waist := geom.Vec{0, 0, jump}
-			if _, walled := k.trace(e, deck.Add(waist), beside.Add(waist)); walled {
-				continue
-			}
-			if h, _ := k.trace(e, beside.Add(waist), beside.Sub(waist)); h.isFloor {
-				landings = append(landings, h.at)
-				break
-			}
-		}
-	}
-	return landings
 }

@@ -61,7 +61,7 @@ func (e *entity) origin() (at geom.Vec, ok bool) {
 var cornerItems = []string{"item_health", "item_shells", "item_spikes", "item_rockets", "item_cells", "item_weapon"}
 
 // restingPlace returns where the game puts the middle of an entity. Players and items fall, so one that is drawn in the
-// air comes down to the height of a standing player's origin.
+// air comes down to the height of a standing player's origin. One that falls on a lowered lift rides up with it.
 func (l *level) restingPlace(e *entity, at geom.Vec) geom.Vec {
 	const suspended = 1 // a spawnflag of Quake 3's items
 	class := e.class()
@@ -79,6 +79,11 @@ func (l *level) restingPlace(e *entity, at geom.Vec) geom.Vec {
 	default:
 		return at
 	}
+	l.shafts.each(geom.Box{Min: at, Max: at}, func(platform lift) {
+		if platform.coexistsWith(e) {
+			at[2] = max(at[2], platform.raised[2])
+		}
+	})
 	if floor, found := l.floorUnderBox(e, at, fall); found {
 		at[2] = min(at[2], floor+originHeight)
 	}

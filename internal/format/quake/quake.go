@@ -49,6 +49,7 @@ type level struct {
 	entities []entity
 	// solids holds the shapes that a player collides with.
 	solids *boxTree[*shape]
+	shafts *boxTree[lift]
 }
 
 // Read parses a map. Brushes that enclose no finite volume are left out, as editors leave them out.
@@ -72,8 +73,9 @@ func Read(file *scan.File) (*mesh.Document, error) {
 		return nil, err
 	}
 	l.nameDoors()
-	links := l.links()
-	return &mesh.Document{Instances: l.instances(), Empties: l.empties(), Links: links}, file.Pool.Err()
+	lifts := l.findLifts()
+	l.shafts = shaftsOf(lifts)
+	return &mesh.Document{Instances: l.instances(), Empties: l.empties(), Links: l.links(lifts)}, file.Pool.Err()
 }
 
 // describeEntities gives each entity its node.

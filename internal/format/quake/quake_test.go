@@ -221,7 +221,7 @@ func TestEveryCutWithinAnEntityIsNamed(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, seed := range []string{world(stone), world(brushDef + arch), layered, world(box("{a [ 1 0 0 0 ] [ 0 1 0 0 ] 0 1 1 8 0 0"))} {
+	for _, seed := range []string{world(stone), world(brushDef + arch), layered, machinery, world(box("{a [ 1 0 0 0 ] [ 0 1 0 0 ] 0 1 1 8 0 0"))} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

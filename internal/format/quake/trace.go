@@ -1,9 +1,6 @@
 package quake
 
-import (
-	"navwatch/internal/base/geom"
-	"navwatch/internal/format/mesh"
-)
+import "navwatch/internal/base/geom"
 
 // anyFall is more than the height of any game's world.
 const anyFall = 1 << 17
@@ -21,7 +18,7 @@ type hit struct {
 // Doors count as open.
 func (l *level) trace(e *entity, from, to geom.Vec) (first hit, found bool) {
 	l.solids.each(geom.BoxOf([]geom.Vec{from, to}), func(s *shape) {
-		if s.owner == e || s.owner.isDoor() || s.owner.node.AbsentFrom|e.node.AbsentFrom == mesh.AllGameModes {
+		if s.owner == e || s.owner.isDoor() || !s.owner.coexistsWith(e) {
 			return
 		}
 		if h, ok := s.trace(from, to); ok && (!found || h.isBefore(first)) {
@@ -31,9 +28,9 @@ func (l *level) trace(e *entity, from, to geom.Vec) (first hit, found bool) {
 	return first, found
 }
 
-// isBefore prefers a floor to a face in the same place, such as the bottom of a brush that stands on it.
+// isBefore puts a floor after another face in the same place: the floor is then covered, as by a brush that stands on it.
 func (h hit) isBefore(other hit) bool {
-	return h.fraction < other.fraction || h.fraction == other.fraction && h.isFloor
+	return h.fraction < other.fraction || h.fraction == other.fraction && other.isFloor
 }
 
 func (s *shape) trace(from, to geom.Vec) (first hit, found bool) {
