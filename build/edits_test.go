@@ -168,7 +168,7 @@ var draftEdits = []draftEdit{
 	})},
 	{name: "change an agent", apply: setKey("agent", keyChoices{
 		"height": {"1.8", "1.2"}, "radius": {"0", "0.4", "0.6"}, "max_step": {"0.2", "0.4"}, "max_slope": {"20", "45"},
-		"max_drop": {"0", "2"}, "max_jump": {"0", "1.5"},
+		"max_drop": {"0", "2"}, "max_jump": {"0", "1.5"}, "max_climb": {"0", "1.2"},
 	})},
 	{name: "remove an agent", apply: removeEntry("agent", 1)},
 	{name: "reorder the agents", idle: true, apply: shuffleEntries("agent")},
@@ -188,7 +188,9 @@ var draftEdits = []draftEdit{
 	{name: "add a link", idle: true, apply: addEntry("link", 3, func(rng *rand.Rand) map[string]string {
 		return map[string]string{"from": oneOf(rng, places[:2]), "to": oneOf(rng, places[2:])}
 	})},
-	{name: "change a link", idle: true, apply: setKey("link", keyChoices{"two_way": {"true", "false"}, "to": places[2:]})},
+	{name: "change a link", idle: true, apply: setKey("link", keyChoices{
+		"two_way": {"true", "false"}, "to": places[2:], "name": {"'a'", "'b'"}, "kind": {"'lift'"}, "cost": {"0", "3"},
+	})},
 	{name: "remove a link", idle: true, apply: removeEntry("link", 0)},
 	{name: "move a marker", idle: true, apply: setKey("marker", keyChoices{"position": places})},
 	{name: "change what is kept", idle: true, apply: func(d *draft, rng *rand.Rand) {

@@ -84,11 +84,7 @@ func (p *plan) relinked() []geom.Coord {
 	if !p.links.Generates() {
 		return nil
 	}
-	changed := slices.Clone(p.removed)
-	for _, t := range p.dirty {
-		changed = append(changed, t.coord)
-	}
-	return p.around(changed)
+	return p.around(p.changedTiles())
 }
 
 func (p *plan) linkTile(generate linker, tiles map[geom.Coord]*tile.Tile, coord geom.Coord) (built tile.Built, fillErr error) {

@@ -21,11 +21,16 @@ type level struct {
 	manifest *manifest.Manifest
 	links    []scene.Link
 	checks   *check.List
+	// linkWarnings are about the links that no agent gets, and linkTexts keeps the results of linksText.
+	linkWarnings []diag.Diagnostic
+	linkTexts    map[string]string
 }
 
 func newLevel(t *tracker.Tracker, m *manifest.Manifest) *level {
 	markup := t.Markup()
-	return &level{t, m, markup.Links, check.NewList(m, markup.Markers)}
+	l := &level{Tracker: t, manifest: m, links: markup.Links, checks: check.NewList(m, markup.Markers), linkTexts: map[string]string{}}
+	l.findLinkMarkers()
+	return l
 }
 
 func (l *level) areas() (areas []tile.Area) {
@@ -49,7 +54,7 @@ type plan struct {
 	missing []geom.Coord
 	// removed lists the tiles that see nothing any more.
 	removed []geom.Coord
-	// placed holds the placed links that found ground, and snaps the ends of links and routes that were off it.
+	// placed holds the placed links that found ground, and snaps the ground for the ends of links and routes.
 	placed []tile.OffMeshLink
 	snaps  snaps
 	// warnings are about the placed links.
@@ -109,9 +114,9 @@ func (p *plan) takeSettings() error {
 		p.next.Links = fingerprint(p.links.Encode())
 	}
 	if m.Keep == manifest.KeepReachable {
-		p.next.Rules = fingerprint(m.Up, offmesh.Version, l.linksText(), keepText(m), l.markersText())
-	} else if len(l.links) > 0 {
-		p.next.Rules = fingerprint(m.Up, offmesh.Version, l.linksText())
+		p.next.Rules = fingerprint(m.Up, offmesh.Version, l.linksText(a.Name), keepText(m), l.markersText())
+	} else if l.linksText(a.Name) != "" {
+		p.next.Rules = fingerprint(m.Up, offmesh.Version, l.linksText(a.Name))
 	}
 	if !l.checks.Empty() {
 		p.next.Checks = fingerprint(l.markersText(), l.routesText(""))
@@ -145,6 +150,15 @@ func (p *plan) record(coord geom.Coord) *store.TileRecord {
 		p.next.Records[coord] = new(p.old.Records[coord])
 	}
 	return p.next.Records[coord]
+}
+
+// changedTiles returns the tiles that are dirty or removed.
+func (p *plan) changedTiles() []geom.Coord {
+	changed := slices.Clone(p.removed)
+	for _, t := range p.dirty {
+		changed = append(changed, t.coord)
+	}
+	return changed
 }
 
 // keyAt returns the key of the next generation's tile, or zero if it has none there.

@@ -28,7 +28,7 @@ func (s *session) publish(ctx context.Context, l *level, plans []*plan, c *cache
 	checks := *l.checks
 	checks.Manifest = filepath.Base(checks.Manifest) // so that the name is the same from any folder
 	change.Summaries[store.ChecksSummary] = checks.Encode()
-	change.Summaries[snapsSummary] = encodeSnaps(plans)
+	putSnaps(change.Summaries, s.db.Summaries(), plans)
 	change.Summaries[settingsSummary] = l.encodeSettings()
 	change.Summaries[storepath.OwnerSummary] = storepath.OwnerRecord(l.manifest.Place(), l.manifest.Store)
 	change.Summaries[methodSummary] = nil

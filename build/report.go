@@ -41,7 +41,7 @@ func newReport(l *level, plans []*plan, meshes map[string]*meshState, current *s
 		box = l.Frame().BoxOut(box)
 		r.Bounds = &[2][3]float64{box.Min, box.Max}
 	}
-	r.warn(slices.Concat(l.manifest.Warnings, l.Warnings(l.manifest), l.keepWarnings(), ofRun)...)
+	r.warn(slices.Concat(l.manifest.Warnings, l.Warnings(l.manifest), l.keepWarnings(), l.linkWarnings, ofRun)...)
 	var digests []digest
 	for i, p := range plans {
 		m := meshes[p.agent.Name]

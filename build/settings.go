@@ -67,7 +67,7 @@ func (l *level) settings(agent manifest.Agent) []setting {
 		{name: "max_climb", value: number(agent.MaxClimb), stitching: true},
 		{name: "keep", value: keepText(m), stitching: true},
 		{name: "costs", value: "{" + strings.Join(costs, ", ") + "}", stitching: true},
-		list("links", l.linksText()),
+		list("links", l.linksText(agent.Name)),
 		list("markers", l.markersText()),
 		list("checks", l.routesText(agent.Name)),
 	}
@@ -79,14 +79,6 @@ func listOf(p [3]float64) string { return fmt.Sprintf("[%v, %v, %v]", p[0], p[1]
 func fingerprint(values ...any) uint64 { return max(1, xxhash.Sum64String(fmt.Sprintln(values...))) }
 
 // The texts of lists leave out lines and files, so that a comment or a new name for a file changes nothing.
-
-func (l *level) linksText() string {
-	var text []byte
-	for _, link := range l.links {
-		text = fmt.Appendln(text, l.Frame().Out(link.From), l.Frame().Out(link.To), link.TwoWay)
-	}
-	return string(text)
-}
 
 func (l *level) markersText() string {
 	var text []byte

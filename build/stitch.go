@@ -3,8 +3,6 @@ package build
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
@@ -22,8 +20,9 @@ type meshState struct {
 	grid *tracker.AgentGrid
 	// stitcher holds the mesh's tiles. It is nil until one of them changes.
 	stitcher *stitch.Stitcher
-	// generated holds the drops and jumps of the stitcher's tiles.
+	// generated holds the generated links of the stitcher's tiles.
 	generated map[geom.Coord][]tile.OffMeshLink
+	snaps     snaps
 	// The totals of the mesh's tiles.
 	sum                        digest
 	polygons, links, tileBytes int
@@ -62,7 +61,7 @@ func (s *session) stitch(plans []*plan, c *cache) (map[string]*meshState, error)
 				m.count(+1, coord, *record, c.bytes(record.Key))
 			}
 		}
-		m.grid = p.grid
+		m.grid, m.snaps = p.grid, p.snaps
 		after[p.agent.Name] = m
 	}
 	return after, nil
@@ -86,26 +85,17 @@ func (m *meshState) stitch(p *plan, c *cache, jobs int) error {
 	tiles := make(map[geom.Coord]*tile.Tile, len(p.next.Records))
 	for coord, record := range p.next.Records {
 		tiles[coord] = nil
-		delete(m.generated, coord)
+		if err := m.replaceGenerated(coord, record, c); err != nil {
+			return err
+		}
 		if record == nil {
 			continue
 		}
 		if tiles[coord], err = c.tile(record.Key); err != nil {
 			return err
 		}
-		if !record.LinkKey.IsZero() {
-			if m.generated[coord], err = offmesh.Decode(c.bytes(record.LinkKey), coord); err != nil {
-				return c.malformed()
-			}
-		}
 		record.Clear()
 	}
-	// The links keep their order from build to build, so that the stitcher sees when nothing has changed.
-	links := [][]tile.OffMeshLink{rules.Links}
-	for _, coord := range slices.SortedFunc(maps.Keys(m.generated), geom.Coord.Compare) {
-		links = append(links, m.generated[coord])
-	}
-	rules.Links = slices.Concat(links...)
 	m.stitcher.SetRules(rules)
 	m.stitcher.Jobs = jobs
 	changed := m.stitcher.Update(tiles)
@@ -119,6 +109,21 @@ func (m *meshState) stitch(p *plan, c *cache, jobs int) error {
 			records[i].Describe(changed[i], c.bytes(records[i].Key))
 		}
 	})
+}
+
+// replaceGenerated gives the stitcher the generated links of a tile record, which is nil if the tile is removed.
+func (m *meshState) replaceGenerated(coord geom.Coord, record *store.TileRecord, c *cache) (err error) {
+	var links []tile.OffMeshLink
+	if record != nil && !record.LinkKey.IsZero() {
+		if links, err = offmesh.Decode(c.bytes(record.LinkKey), coord); err != nil {
+			return c.malformed()
+		}
+	}
+	m.stitcher.ReplaceLinks(m.generated[coord], links)
+	if m.generated[coord] = links; links == nil {
+		delete(m.generated, coord)
+	}
+	return nil
 }
 
 // placeRules finds the markers on the next generation's tiles.

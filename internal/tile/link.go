@@ -84,12 +84,13 @@ func WriteLinks(w *wire.Writer, links []OffMeshLink) {
 			encodePoint(w, end.At)
 		}
 		if link.Kind == withProperties {
-			link.LinkProperties.encode(w)
+			link.Encode(w)
 		}
 	})
 }
 
-func (p LinkProperties) encode(w *wire.Writer) {
+// Encode appends the properties to a record.
+func (p LinkProperties) Encode(w *wire.Writer) {
 	w.Text(p.Name)
 	w.Text(p.CustomKind)
 	w.Bool(p.HasCost)

@@ -35,6 +35,8 @@ type column struct {
 	blocked []geom.Shape
 	// blockedMeshes are relative to the corner.
 	blockedMeshes []tile.MeshVolume
+	// seen is false for the empty column of a tile that is not among the surroundings.
+	seen bool
 }
 
 // obstacles is the level's geometry around one tile, with the brushes applied. It reads a tile when it is first asked
@@ -63,6 +65,17 @@ func (o *obstacles) reset(s *Settings, around Surroundings) {
 	o.edges, o.probes = map[[2]geom.Point]*edge{}, map[probeKey]bool{}
 }
 
+// see takes other surroundings of the same tile, and keeps the columns that they share with the last.
+func (o *obstacles) see(around Surroundings) {
+	o.around = around
+	for coord, c := range o.columns {
+		if c.seen != (around.Tiles[coord] != nil) {
+			o.spare = append(o.spare, c)
+			delete(o.columns, coord)
+		}
+	}
+}
+
 func (o *obstacles) binsAcross() int { return int(o.settings.grid.TileUnits())/binSide + 1 }
 
 func (o *obstacles) column(coord geom.Coord) *column {
@@ -83,7 +96,7 @@ func (o *obstacles) column(coord geom.Coord) *column {
 		c.bins[i] = c.bins[i][:0]
 	}
 	o.columns[coord] = c
-	if o.around.Tiles[coord] != nil {
+	if c.seen = o.around.Tiles[coord] != nil; c.seen {
 		o.around.Fill(&o.input, coord)
 		o.read(c, o.clipper.Apply(&o.input, o.settings.margin))
 	}

@@ -25,6 +25,8 @@ type Snapper struct {
 	// reach is in grid units.
 	reach     float64
 	obstacles obstacles
+	// home is the tile of the last point.
+	home geom.Coord
 }
 
 // NewSnapper takes the farthest that an end may move, in the level's units.
@@ -38,8 +40,14 @@ func (s *Snapper) TilesAround(at geom.Point) []geom.Coord {
 	return slices.Collect(s.ground.Grid.TilesUnder(boxAround(at.Vec(), at.Vec(), s.reach+float64(s.settings.Radius), 0, 0)))
 }
 
-// Key identifies all that the ground for a grid point depends on, given the key of each tile.
-func (s *Snapper) Key(at geom.Point, keyOf func(geom.Coord) [16]byte) [2]uint64 {
+// Home returns the tile of a grid point.
+func (s *Snapper) Home(at geom.Point) geom.Coord {
+	side := float64(s.ground.Grid.TileUnits())
+	return geom.Coord{I: int32(math.Floor(float64(at.X) / side)), J: int32(math.Floor(float64(at.Z) / side))}
+}
+
+// Key returns that of a grid point, given the key of each tile.
+func (s *Snapper) Key(at geom.Point, keyOf func(geom.Coord) [16]byte) SnapKey {
 	w := wire.Writer(s.settings.Encode())
 	w.Float(s.reach)
 	for _, v := range [...]int32{at.X, at.Y, at.Z} {
@@ -56,19 +64,22 @@ func (s *Snapper) Key(at geom.Point, keyOf func(geom.Coord) [16]byte) [2]uint64 
 }
 
 // Snap returns the nearest ground from which the agent can get at a grid point. Fill overwrites an input with what a
-// tile was built from.
+// tile was built from. Points of one tile in a row share the work of reading its geometry.
 func (s *Snapper) Snap(at geom.Point, fill func(*tile.Input, geom.Coord)) Snapped {
 	tiles := s.TilesAround(at)
 	// Obstacles name tiles by their offsets from the point's own.
-	side := float64(s.ground.Grid.TileUnits())
-	home := geom.Coord{I: int32(math.Floor(float64(at.X) / side)), J: int32(math.Floor(float64(at.Z) / side))}
+	home := s.Home(at)
 	around := Surroundings{Tiles: map[geom.Coord]*tile.Tile{}, Fill: func(input *tile.Input, offset geom.Coord) {
 		fill(input, geom.Coord{I: home.I + offset.I, J: home.J + offset.J})
 	}}
 	for _, coord := range tiles {
 		around.Tiles[geom.Coord{I: coord.I - home.I, J: coord.J - home.J}] = s.ground.Tile(coord)
 	}
-	s.obstacles.reset(&s.settings, around)
+	if s.obstacles.columns == nil || home != s.home {
+		s.obstacles.reset(&s.settings, around)
+	}
+	s.home = home
+	s.obstacles.see(around)
 	corner, ends := s.ground.Grid.Global(home, geom.Point{}).Vec(), s.ground.endsNear(at, tiles, s.reach)
 	for _, end := range ends {
 		if s.obstacles.letsReach(s.ground.Grid.Global(end.Tile, end.At).Vec().Sub(corner), at.Vec().Sub(corner)) {

@@ -32,7 +32,7 @@ func planks() testscene.Scene {
 }
 
 func TestLinksDoNotDependOnTheGrid(t *testing.T) {
-	const drops = "[[agent]]\nmax_drop = 3\n"
+	const drops, climbs = "[[agent]]\nmax_drop = 3\n", "[[agent]]\nmax_climb = 1.2\n"
 	below, across := geom.Vec{4, -2, 0}, geom.Vec{10, 0, 0}
 	for name, c := range map[string]struct {
 		scene testscene.Scene
@@ -45,6 +45,10 @@ func TestLinksDoNotDependOnTheGrid(t *testing.T) {
 		"too narrow a door":             {column(0.74, 0, 2.1), drops, below, false},
 		"the end of a pier":             {testscene.Scene{box(-4, -1, -0.65, 0, 0, 0.65), box(0, -3, -3, 6, -2, 3)}, drops, below, true},
 		"a deck of planks":              {planks(), drops, below, true},
+		"a climb of max_climb":          {terrace(0, -1.2), climbs, geom.Vec{4, 1.2, 0}, true},
+		"too high a climb":              {terrace(0, -1.25), climbs, geom.Vec{4, 1.25, 0}, false},
+		"a climb to a pier":             {testscene.Scene{box(-4, -1, -3, 0, 0, 3), box(0, -1, -0.65, 6, 1, 0.65)}, climbs, geom.Vec{4, 1, 0}, true},
+		"no way down by a climb":        {terrace(0, 1), climbs, geom.Vec{4, -1, 0}, false},
 		"stepping stones":               {stones(1.48), limits, across, true},
 		"stones too far apart":          {stones(1.53), limits, across, false},
 		"corners that face at an angle": {testscene.Scene{box(-4, -1, -3, 0, 0, 0.5), box(0.9, -1, 0.4, 5, 0, 4)}, limits, geom.Vec{3, 0, 2}, true},

@@ -42,7 +42,7 @@ func TestVersionChangesWithTheOutput(t *testing.T) {
 	recorded := map[versions]uint64{{2, 6}: 0x665d6122bb18423d}
 	agent := tile.Settings{TileVoxels: 32, Height: 2304, Radius: 512, Step: 512, Gap: 128, Rise: 256, HeightTolerance: 128, Simplify: 256}
 	grid := geom.Grid{VoxelSize: 0.2, TileVoxels: agent.TileVoxels}
-	s := Settings{agent, grid, voxelize.Margin(agent), 3840, 1920}
+	s := Settings{agent, grid, voxelize.Margin(agent), 3840, 1920, 1536}
 	hash, kinds := xxhash.New(), map[tile.LinkKind]int{}
 	for seed := range uint64(12) {
 		level := towers(seed)
@@ -71,7 +71,7 @@ func TestVersionChangesWithTheOutput(t *testing.T) {
 		}
 		_, _ = hash.Write(Encode(links))
 	}
-	if kinds[tile.Drop] < 10 || kinds[tile.Jump] < 10 {
+	if kinds[tile.Drop] < 10 || kinds[tile.Jump] < 10 || kinds[tile.Climb] < 10 {
 		t.Fatalf("%v are too few links to show a change", kinds)
 	}
 	switch want, known := recorded[versions{Version, voxelize.Version}]; {

@@ -10,32 +10,41 @@ import (
 )
 
 // graph lists for each island the islands to which its links lead.
-type graph [][]int32
+type graph struct {
+	// Island i owns onward[first[i]:first[i+1]].
+	first, onward []int32
+}
 
-func newGraph(islands int, edges []linkEdge) graph {
-	g := make(graph, islands)
-	for i := range edges {
-		g[edges[i].from] = append(g[edges[i].from], edges[i].to)
+func forwards(e linkEdge) (from, to int32)  { return e.from, e.to }
+func backwards(e linkEdge) (from, to int32) { return e.to, e.from }
+
+func newGraph(islands int, edges []linkEdge, ends func(linkEdge) (from, to int32)) graph {
+	g := graph{make([]int32, islands+1), make([]int32, len(edges))}
+	for _, edge := range edges {
+		from, _ := ends(edge)
+		g.first[from]++
+	}
+	for i := range islands {
+		g.first[i+1] += g.first[i]
+	}
+	for _, edge := range edges { // each island's list is filled from its end
+		from, to := ends(edge)
+		g.first[from]--
+		g.onward[g.first[from]] = to
 	}
 	return g
 }
 
-func (g graph) reversed() graph {
-	back := make(graph, len(g))
-	for from, onward := range g {
-		for _, to := range onward {
-			back[to] = append(back[to], int32(from))
-		}
-	}
-	return back
-}
+func (g graph) islands() int { return len(g.first) - 1 }
+
+func (g graph) from(island int32) []int32 { return g.onward[g.first[island]:g.first[island+1]] }
 
 // reach says for each island whether it is one of the starts, or links lead to it from one.
 func (g graph) reach(starts []int32) []bool {
-	reached := make([]bool, len(g))
+	reached := make([]bool, g.islands())
 	for open := slices.Clone(starts); len(open) > 0; open = open[1:] {
 		if i := open[0]; !reached[i] {
-			reached[i], open = true, append(open, g[i]...)
+			reached[i], open = true, append(open, g.from(i)...)
 		}
 	}
 	return reached
@@ -45,7 +54,7 @@ func (g graph) reach(starts []int32) []bool {
 func (g graph) components(found func(islands []int32)) {
 	// depths holds each island's place on the stack, from 1, and is closed once its component has been found.
 	const closed = math.MaxInt32
-	depths := make([]int32, len(g))
+	depths := make([]int32, g.islands())
 	var stack []int32
 	// visit returns the least depth that can be reached from an island.
 	var visit func(island int32) int32
@@ -57,7 +66,7 @@ func (g graph) components(found func(islands []int32)) {
 		depth := int32(len(stack))
 		depths[island] = depth
 		least := depth
-		for _, next := range g[island] {
+		for _, next := range g.from(island) {
 			least = min(least, visit(next))
 		}
 		if least < depth {
@@ -70,7 +79,7 @@ func (g graph) components(found func(islands []int32)) {
 		stack = stack[:depth-1]
 		return closed
 	}
-	for island := range g {
+	for island := range g.islands() {
 		visit(int32(island))
 	}
 }
@@ -96,7 +105,7 @@ func scatter(c geom.Coord) uint64 {
 // componentNames returns for each island the name of its component.
 func (s *Stitcher) componentNames(edges []linkEdge) []tile.Component {
 	names := make([]tile.Component, len(s.islands))
-	newGraph(len(s.islands), edges).components(func(islands []int32) {
+	newGraph(len(s.islands), edges, forwards).components(func(islands []int32) {
 		first := slices.MinFunc(islands, func(a, b int32) int { return compareNames(s.islands[a].name, s.islands[b].name) })
 		for _, i := range islands {
 			names[i] = s.islands[first].name

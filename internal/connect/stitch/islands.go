@@ -29,6 +29,8 @@ type island struct {
 
 func (i *island) droppedAsSmall() bool { return i.small && !i.steppingStone }
 
+func (i *island) dropped() bool { return i.droppedAsSmall() || i.unreached || i.inside() }
+
 func (s *Stitcher) tooSmall(i *island) bool { return !i.pinned && float64(i.area) < s.leastArea }
 
 // resize gives a node's local islands new areas within their old islands. It reports false if that is not enough: the
@@ -81,6 +83,6 @@ func (s *Stitcher) findIslands(nodes []*node) {
 				island.name = name
 			}
 		}
-		n.islands, n.named = islands[n.firstLocal:][:n.tile.Islands], false
+		n.islands = islands[n.firstLocal:][:n.tile.Islands]
 	}
 }

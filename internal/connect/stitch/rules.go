@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 )
 
@@ -22,59 +23,31 @@ type Rules struct {
 // Start lists the floors on which an agent may start. It takes the first whose island is not too small.
 type Start []tile.LinkEnd
 
-func (r Rules) equal(other Rules) bool {
-	return r.KeepReachable == other.KeepReachable && slices.Equal(r.Links, other.Links) &&
-		slices.EqualFunc(r.Starts, other.Starts, slices.Equal)
-}
-
-// linkEdge is a link in one direction between islands.
-type linkEdge struct {
-	link tile.OffMeshLink
-	// node is where it starts.
-	node     *node
-	from, to int32
-}
-
-// locate returns the node and the island of an end, or no node.
-func (s *Stitcher) locate(end tile.LinkEnd) (*node, int32) {
-	n := s.nodes[end.Tile]
-	if n == nil {
-		return nil, 0
-	}
-	n.named = true
-	if int(end.Polygon) >= len(n.tile.Polygons) {
-		return nil, 0
-	}
-	i := n.islands[n.tile.Polygons[end.Polygon].Island]
-	if s.islands[i].inside() {
-		return nil, 0
-	}
-	return n, i
-}
-
-// keptEdges decides which islands are dropped, and returns the links among the rest.
-func (s *Stitcher) keptEdges() []linkEdge {
-	edges := make([]linkEdge, 0, len(s.rules.Links))
-	for _, link := range s.rules.Links {
-		start, from := s.locate(link.From)
-		end, to := s.locate(link.To)
-		if start == nil || end == nil {
-			continue
-		}
-		link.Back = false
-		edges = append(edges, linkEdge{link, start, from, to})
-		if link.TwoWay {
-			link.From, link.To, link.Back = link.To, link.From, true
-			edges = append(edges, linkEdge{link, end, to, from})
-		}
-		if link.Kind == tile.Manual {
-			s.islands[from].pinned, s.islands[to].pinned = true, true
+// findFates decides which islands are dropped, and returns the edges among the rest.
+func (s *Stitcher) findFates() []linkEdge {
+	edges := s.edges[:0]
+	for _, n := range s.ordered {
+		n.findArcIslands()
+		for i := range n.arcs {
+			edge := n.arcs[i].edge()
+			from, to := &s.islands[edge.from], &s.islands[edge.to]
+			if from.inside() || to.inside() {
+				continue
+			}
+			if edge.placed {
+				from.pinned, to.pinned = true, true
+			}
+			if from != to {
+				edges = append(edges, edge)
+			}
 		}
 	}
+	s.edges = edges
 	s.findSmallIslands(edges)
 	edges = slices.DeleteFunc(edges, func(w linkEdge) bool { return s.islands[w.from].droppedAsSmall() || s.islands[w.to].droppedAsSmall() })
+	s.starts = s.startIslands()
 	if s.rules.KeepReachable {
-		for i, reached := range newGraph(len(s.islands), edges).reach(s.startIslands()) {
+		for i, reached := range newGraph(len(s.islands), edges, forwards).reach(s.starts) {
 			island := &s.islands[i]
 			island.unreached = !reached && !island.droppedAsSmall() && !island.inside()
 		}
@@ -91,8 +64,8 @@ func (s *Stitcher) findSmallIslands(edges []linkEdge) {
 			large = append(large, int32(i))
 		}
 	}
-	g := newGraph(len(s.islands), edges)
-	entered, left := g.reach(large), g.reversed().reach(large)
+	entered := newGraph(len(s.islands), edges, forwards).reach(large)
+	left := newGraph(len(s.islands), edges, backwards).reach(large)
 	for i := range s.islands {
 		s.islands[i].steppingStone = s.islands[i].small && entered[i] && left[i]
 	}
@@ -101,7 +74,11 @@ func (s *Stitcher) findSmallIslands(edges []linkEdge) {
 func (s *Stitcher) startIslands() (islands []int32) {
 	for _, floors := range s.rules.Starts {
 		for _, floor := range floors {
-			if n, i := s.locate(floor); n != nil && !s.islands[i].droppedAsSmall() {
+			n := s.nodes[floor.Tile]
+			if !n.has(floor) {
+				continue
+			}
+			if i := n.islands[n.localIsland(floor)]; !s.islands[i].inside() && !s.islands[i].droppedAsSmall() {
 				islands = append(islands, i)
 				break
 			}
@@ -116,15 +93,12 @@ func (s *Stitcher) regroup(e *edit) {
 		s.ordered = slices.SortedFunc(maps.Values(s.nodes), byCoord)
 	}
 	s.findIslands(s.ordered)
-	edges := s.keptEdges()
+	edges := s.findFates()
 	names := s.componentNames(edges)
-	leaving, oneWayReach := map[*node][]tile.OffMeshLink{}, map[*node][]tile.OneWayReach{}
-	for i := range edges {
-		w := &edges[i]
-		leaving[w.node] = append(leaving[w.node], w.link)
-		if from, to := names[w.from], names[w.to]; from != to {
-			n := s.nodes[from.Tile]
-			oneWayReach[n] = append(oneWayReach[n], tile.OneWayReach{Island: from.Island, To: to})
+	oneWayReach := map[geom.Coord][]tile.OneWayReach{}
+	for _, edge := range edges {
+		if from, to := names[edge.from], names[edge.to]; from != to {
+			oneWayReach[from.Tile] = append(oneWayReach[from.Tile], tile.OneWayReach{Island: from.Island, To: to})
 		}
 	}
 	var locals []tile.LocalIsland
@@ -132,16 +106,15 @@ func (s *Stitcher) regroup(e *edit) {
 		locals = locals[:0]
 		for _, i := range n.islands {
 			island := &s.islands[i]
-			locals = append(locals, tile.LocalIsland{
-				Component: names[i], Dropped: island.droppedAsSmall() || island.unreached || island.inside(),
-				Unreached: island.unreached, Inside: island.inside(),
-			})
+			locals = append(locals, tile.LocalIsland{Component: names[i], Dropped: island.dropped(), Unreached: island.unreached, Inside: island.inside()})
 		}
-		slices.SortFunc(leaving[n], compareLinks)
-		slices.SortFunc(oneWayReach[n], compareReach)
+		reach := oneWayReach[n.coord]
+		slices.SortFunc(reach, compareReach)
 		adopt(e, n, &n.locals, locals)
-		adopt(e, n, &n.links, slices.Compact(leaving[n]))
-		adopt(e, n, &n.oneWayReach, slices.Compact(oneWayReach[n]))
+		adopt(e, n, &n.oneWayReach, slices.Compact(reach))
+		if s.keepArcs(n) {
+			s.recordLinks(n, e)
+		}
 	}
 }
 
@@ -155,27 +128,4 @@ func adopt[T comparable](e *edit, n *node, part *[]T, next []T) {
 
 func compareReach(a, b tile.OneWayReach) int {
 	return cmp.Or(cmp.Compare(a.Island, b.Island), a.To.Tile.Compare(b.To.Tile), cmp.Compare(a.To.Island, b.To.Island))
-}
-
-func compareLinks(a, b tile.OffMeshLink) int {
-	if a.From != b.From {
-		return compareEnds(a.From, b.From)
-	}
-	return cmp.Or(compareEnds(a.To, b.To), cmp.Compare(a.Kind, b.Kind), cmp.Compare(direction(a), direction(b)))
-}
-
-func compareEnds(a, b tile.LinkEnd) int {
-	return cmp.Or(a.Tile.Compare(b.Tile), cmp.Compare(a.Polygon, b.Polygon),
-		cmp.Compare(a.At.X, b.At.X), cmp.Compare(a.At.Z, b.At.Z), cmp.Compare(a.At.Y, b.At.Y))
-}
-
-// direction ranks a one-way link before a two-way link, and that before its way back.
-func direction(link tile.OffMeshLink) int {
-	switch {
-	case link.Back:
-		return 2
-	case link.TwoWay:
-		return 1
-	}
-	return 0
 }

@@ -56,17 +56,40 @@ func randomRules(rng *rand.Rand) Rules {
 	return rules
 }
 
+// editLinks returns a copy in which one link is added, removed, repeated or renamed.
+func editLinks(rng *rand.Rand, links []tile.OffMeshLink) []tile.OffMeshLink {
+	links = slices.Clone(links)
+	if other := randomRules(rng).Links; len(links) == 0 || rng.IntN(4) == 0 {
+		return slices.Insert(links, rng.IntN(len(links)+1), other[:min(1, len(other))]...)
+	}
+	switch i := rng.IntN(len(links)); rng.IntN(3) {
+	case 0:
+		return slices.Delete(links, i, i+1)
+	case 1:
+		return append(links, links[i])
+	default:
+		links[i].Name += "x"
+		return links
+	}
+}
+
 func TestRecordsUnderRulesDependOnNeitherHistoryNorOrder(t *testing.T) {
 	const leastArea = side * side / 5
-	for seed := range uint64(30) {
+	for seed := range uint64(100) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		s, rules := New(grid, leastArea), Rules{}
 		tiles, published := map[geom.Coord]*tile.Tile{}, map[geom.Coord]tile.Placed{}
 		for step := range 60 {
 			var changes map[geom.Coord]*tile.Tile
-			if rng.IntN(4) == 0 {
+			switch rng.IntN(8) {
+			case 0:
 				rules = randomRules(rng)
-			} else {
+			case 1, 2, 3:
+				rules.Links = editLinks(rng, rules.Links)
+			case 4:
+				rules.Starts = randomRules(rng).Starts
+			}
+			if rng.IntN(2) == 0 {
 				changes = randomChanges(rng)
 			}
 			maps.Copy(tiles, changes)

@@ -5,7 +5,8 @@
 // package then finds the world's islands, within which an agent can walk, and drops those too small or inside a solid.
 // Off-mesh links join islands into components, and islands that no start reaches may be dropped too.
 //
-// A [Stitcher] keeps this work between updates, so that an edit costs the borders that it touches. Its records
+// A [Stitcher] keeps this work between updates, so that an edit costs the borders and the links that it touches, and
+// a pass over the local islands only if it changes how they are joined. Its records
 // depend only on the tiles and the [Rules] that it holds, never on how it came to hold them. It is not safe for
 // concurrent use.
 package stitch
@@ -30,8 +31,13 @@ type Stitcher struct {
 	// leastArea and all other areas are doubled, in square grid units.
 	leastArea float64
 	rules     Rules
-	// newRules is set until an update has applied them.
-	newRules bool
+	links     linkTable
+	// newKeep is set until an update has applied a change of KeepReachable.
+	newKeep bool
+	// starts are the islands of the rules' starts.
+	starts []int32
+	// edges is scratch.
+	edges []linkEdge
 	// islands are ordered by their least local island.
 	islands []island
 	nodes   map[geom.Coord]*node
@@ -52,10 +58,11 @@ type node struct {
 	links       []tile.OffMeshLink
 	oneWayReach []tile.OneWayReach
 	record      *tile.Stitch
+	// arcOfLink numbers the arc of each link that the table has for the tile.
+	arcs      []arc
+	arcOfLink []int32
 	// firstLocal is the place of the tile's local islands among the world's while islands are found.
 	firstLocal int32
-	// named marks a tile in which the rules name a polygon, whose local island may be another in its next version.
-	named bool
 	// During an update, replaced marks a new tile, and touched a record that may have changed.
 	replaced, touched bool
 }
@@ -78,7 +85,7 @@ func (e *edit) touch(n *node) {
 
 // New returns a stitcher with no tiles that drops islands smaller, in XZ, than minIslandArea in the level's units.
 func New(grid geom.Grid, minIslandArea float64) *Stitcher {
-	return &Stitcher{leastArea: 2 * minIslandArea / (grid.Unit() * grid.Unit()), nodes: map[geom.Coord]*node{}}
+	return &Stitcher{leastArea: 2 * minIslandArea / (grid.Unit() * grid.Unit()), links: newLinkTable(), nodes: map[geom.Coord]*node{}}
 }
 
 // World stitches tiles under rules in one go. The caller fills in the world's generation, frame and agent.
@@ -90,7 +97,8 @@ func World(grid geom.Grid, minIslandArea float64, tiles map[geom.Coord]*tile.Til
 
 // SetRules replaces the rules from the next update on, whose tiles they refer to. They must not change afterwards.
 func (s *Stitcher) SetRules(rules Rules) {
-	s.newRules = s.newRules || !s.rules.equal(rules)
+	s.ReplaceLinks(s.rules.Links, rules.Links)
+	s.newKeep = s.newKeep || rules.KeepReachable != s.rules.KeepReachable
 	s.rules = rules
 }
 
@@ -105,8 +113,8 @@ func (s *Stitcher) Tile(coord geom.Coord) *tile.Tile {
 // Update replaces tiles; a tile that is nil or has no polygons is removed. It returns, ordered by coordinate, the tiles
 // that it was given and still holds, and every other tile whose record changed.
 func (s *Stitcher) Update(changes map[geom.Coord]*tile.Tile) []tile.Placed {
-	e := edit{regroup: s.newRules}
-	s.newRules = false
+	e := edit{regroup: s.newKeep}
+	s.newKeep = false
 	var replaced []*node
 	// In order, so that a tile is still in the processor's cache when its neighbours come.
 	for _, coord := range slices.SortedFunc(maps.Keys(changes), geom.Coord.Compare) {
@@ -117,8 +125,13 @@ func (s *Stitcher) Update(changes map[geom.Coord]*tile.Tile) []tile.Placed {
 		}
 	}
 	s.matchBorders(s.bordersOf(replaced), &e)
-	if e.regroup {
+	relinked := s.relink(s.links.update(changes), &e)
+	if e.regroup || !slices.Equal(s.starts, s.startIslands()) {
 		s.regroup(&e)
+	}
+	for _, n := range relinked {
+		s.keepArcs(n)
+		s.recordLinks(n, &e)
 	}
 	slices.SortFunc(e.touched, byCoord)
 	var changed []tile.Placed
@@ -154,7 +167,7 @@ func (s *Stitcher) replace(coord geom.Coord, t *tile.Tile, e *edit) *node {
 		s.nodes[coord], s.ordered = n, nil
 	}
 	areas := localAreas(t)
-	e.regroup = e.regroup || n.named || !s.resize(n, areas) || !slices.Equal(n.tile.Enclosures, t.Enclosures)
+	e.regroup = e.regroup || !s.resize(n, areas) || !slices.Equal(n.tile.Enclosures, t.Enclosures)
 	n.tile, n.areas, n.replaced = t, areas, true
 	e.touch(n)
 	return n
