@@ -45,6 +45,10 @@ func BenchmarkCleanBuild(b *testing.B) {
 		}
 		sum.Load, sum.Tiles, sum.Commit = sum.Load+report.Seconds.Load, sum.Tiles+report.Seconds.Tiles, sum.Commit+report.Seconds.Commit
 	}
+	reportSeconds(b, sum)
+}
+
+func reportSeconds(b *testing.B, sum Seconds) {
 	for name, seconds := range map[string]float64{"load": sum.Load, "tiles": sum.Tiles, "commit": sum.Commit} {
 		b.ReportMetric(1000*seconds/float64(b.N), name+"-ms")
 	}

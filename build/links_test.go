@@ -21,8 +21,11 @@ func anyPoint(rng *rand.Rand) string {
 	return fmt.Sprintf("[%d, %g, %d]", rng.IntN(draftSize)-draftSize/2, oneOf(rng, []float64{0.5, 1, 1, 3}), rng.IntN(draftSize)-draftSize/2)
 }
 
+var linkKeys = keyChoices{"two_way": {"true", "false"}, "name": {"'a'", "'b'"}, "kind": {"'lift'"}, "cost": {"0", "3"}}
+
 func anyLink(rng *rand.Rand) map[string]string {
-	return map[string]string{"from": anyPoint(rng), "to": "[0.1, 1.5, 0.5]", "two_way": oneOf(rng, []string{"true", "false"})}
+	link := map[string]string{"from": anyPoint(rng), "to": oneOf(rng, []string{"[0.1, 1.5, 0.5]", "'spawn'", "'spawn#2'"})}
+	return withAnyKey(withAnyKey(link, rng, linkKeys), rng, linkKeys)
 }
 
 func anyMarker(rng *rand.Rand) map[string]string {
@@ -32,6 +35,7 @@ func anyMarker(rng *rand.Rand) map[string]string {
 // ruleEdits must build no tile.
 var ruleEdits = []draftEdit{
 	{name: "add a link", apply: addEntry("link", 6, anyLink)},
+	{name: "change a link", apply: setKey("link", linkKeys)},
 	{name: "remove a link", apply: removeEntry("link", 0)},
 	{name: "reorder the links", apply: shuffleEntries("link")},
 	{name: "add a marker", apply: addEntry("marker", 4, anyMarker)},
@@ -45,6 +49,7 @@ var ruleEdits = []draftEdit{
 		d.settings = withAnyKey(d.settings, rng, keyChoices{"build.keep": {"'all'", "'reachable'"}, "build.min_island_area": {"0", "3"}})
 	}},
 	{name: "change max_drop", apply: setKey("agent", keyChoices{"max_drop": {"0", "1.2", "4"}})},
+	{name: "change max_climb", apply: setKey("agent", keyChoices{"max_climb": {"0", "1.2", "3"}})},
 	{name: "change max_jump", apply: setKey("agent", keyChoices{"max_jump": {"0", "1", "4"}})},
 }
 
@@ -57,7 +62,7 @@ func TestEditsOfRulesAndGeometryEqualCleanBuilds(t *testing.T) {
 		rng := rand.New(rand.NewPCG(seed, 4))
 		d := newDraft(rng)
 		d.settings["cache_size"], d.settings["build.keep"] = oneOf(rng, []string{"0", "'1MB'"}), oneOf(rng, []string{"'all'", "'reachable'"})
-		d.lists["agent"] = []map[string]string{{"max_drop": "4", "max_jump": "1"}}
+		d.lists["agent"] = []map[string]string{{"max_drop": "4", "max_jump": "1", "max_climb": "2"}}
 		d.lists["marker"], d.lists["area"] = []map[string]string{anyMarker(rng), anyMarker(rng)}, []map[string]string{{"name": "'ground'"}}
 		d.lists["link"] = []map[string]string{anyLink(rng)}
 		history, c, s := []*draft{d}, newCheckout(t, d), newSession(Options{})

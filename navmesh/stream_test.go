@@ -52,6 +52,7 @@ func designed(r *rand.Rand) string {
 	for range 12 {
 		from, to := anywhere(r), anywhere(r)
 		text += fmt.Sprintf("[[link]]\nfrom = [%v, 0.8, %v]\nto = [%v, 0.8, %v]\ntwo_way = %v\n", from[0], from[2], to[0], to[2], r.IntN(2) == 0)
+		text += []string{"", "cost = 1\n", "cost = 40\n"}[r.IntN(3)]
 	}
 	return text
 }

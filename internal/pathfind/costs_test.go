@@ -171,11 +171,15 @@ func TestPathsAmongUnequalCostsAreNearlyAsCheapAsAFineGrids(t *testing.T) {
 		m, o := New(world), newOracle(world)
 		l := newLattice(world, o)
 		var links []tile.OffMeshLink
-		for range seed % 2 * 3 {
+		for range seed % 2 * 6 {
 			from, entryPoint := l.randomNode(r, m, 0, nodes)
 			to, exitPoint := l.randomNode(r, m, from, nodes/3)
-			l.hops[from] = append(l.hops[from], entry{m.least * nodePosition(to).Sub(nodePosition(from)).Length(), int32(to)})
-			links = append(links, tile.OffMeshLink{From: endAt(m, entryPoint), To: endAt(m, exitPoint)})
+			link, cost := tile.OffMeshLink{From: endAt(m, entryPoint), To: endAt(m, exitPoint)}, m.least*nodePosition(to).Sub(nodePosition(from)).Length()
+			if len(links) >= 3 { // a teleporter
+				cost /= 10
+				link.Cost, link.HasCost = cost, true
+			}
+			l.hops[from], links = append(l.hops[from], entry{cost, int32(to)}), append(links, link)
 		}
 		m = New(restitched(world, links))
 		for range 5 {

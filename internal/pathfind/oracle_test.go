@@ -15,6 +15,8 @@ type oracle struct {
 	vertices  map[ref][]geom.Point
 	triangles []placedTriangle
 	hops      map[ref][]hop
+	// teleports is set if a link has a cost of its own, so that distances bound nothing.
+	teleports bool
 }
 
 // hop is a link from a polygon.
@@ -22,9 +24,10 @@ type hop struct {
 	entry, exit geom.Point
 	beyond      ref
 	kind        tile.LinkKind
+	name        string
+	// length is what the link costs on a mesh whose ground costs 1.
+	length float64
 }
-
-func (h *hop) length() float64 { return h.exit.Vec().Sub(h.entry.Vec()).Length() }
 
 // door is a segment through which one can leave a polygon.
 type door struct {
@@ -69,7 +72,11 @@ func newOracleAvoiding(world *tile.World, avoided AreaSet) *oracle {
 		for _, c := range placed.Stitch.Links {
 			here, beyond := ref{int32(slot), c.From.Polygon}, slices.IndexFunc(world.Tiles, func(p tile.Placed) bool { return p.Coord == c.To.Tile })
 			entry, exit := world.Grid.Global(c.From.Tile, c.From.At), world.Grid.Global(c.To.Tile, c.To.At)
-			o.hops[here] = append(o.hops[here], hop{entry, exit, ref{int32(beyond), c.To.Polygon}, c.Kind})
+			length := exit.Vec().Sub(entry.Vec()).Length()
+			if c.HasCost {
+				length, o.teleports = c.Cost/world.Grid.Unit(), true
+			}
+			o.hops[here] = append(o.hops[here], hop{entry, exit, ref{int32(beyond), c.To.Polygon}, c.Kind, c.Name, length})
 		}
 	}
 	gone := func(polygon ref) bool {
@@ -171,10 +178,14 @@ func (o *oracle) shortest(startIn ref, start geom.Point, goalIn ref, goal geom.P
 		polygon ref
 		at      geom.Point
 	}
+	bound := planDistance
+	if o.teleports {
+		bound = func(_, _ geom.Point) float64 { return 0 }
+	}
 	targets := map[geom.Point]bool{goal: true}
 	for _, vertices := range o.vertices {
 		for _, v := range vertices {
-			if planDistance(start, v)+planDistance(v, goal) <= limit {
+			if bound(start, v)+bound(v, goal) <= limit {
 				targets[v] = true
 			}
 		}
@@ -189,7 +200,7 @@ func (o *oracle) shortest(startIn ref, start geom.Point, goalIn ref, goal geom.P
 		var best state
 		least := math.Inf(1)
 		for s, distance := range open {
-			if estimate := distance + planDistance(s.at, goal); estimate < least {
+			if estimate := distance + bound(s.at, goal); estimate < least {
 				best, least = s, estimate
 			}
 		}
@@ -209,13 +220,13 @@ func (o *oracle) shortest(startIn ref, start geom.Point, goalIn ref, goal geom.P
 		for _, polygon := range around {
 			for _, h := range o.hops[polygon] {
 				if flat(h.entry) == best.at {
-					offer(state{h.beyond, flat(h.exit)}, distance+h.length())
+					offer(state{h.beyond, flat(h.exit)}, distance+h.length)
 				}
 			}
 		}
 		for v := range targets {
 			further := distance + planDistance(best.at, v)
-			if further+planDistance(v, goal) > limit {
+			if further+bound(v, goal) > limit {
 				continue
 			}
 			for _, polygon := range o.walk(around, best.at, v) {

@@ -57,7 +57,7 @@ func checkPath(t *testing.T, m *Mesh, o *oracle, start, goal PolyPoint) Path {
 			}
 			w.walkTo(asPoint(nearestPoint(p.XZ())))
 		}
-		if hop >= 0 && !w.hop(p, path.Points[i+1].Scale(1/m.grid.Unit()), path.Links[hop].Kind) {
+		if hop >= 0 && !w.hop(p, path.Points[i+1].Scale(1/m.grid.Unit()), path.Links[hop]) {
 			t.Errorf("no link leads on from point %d of %+v", i, path)
 		}
 	}
@@ -93,12 +93,12 @@ func (w *walker) walkTo(to geom.Point) {
 }
 
 // hop takes the links whose ends two points stand for, and reports whether there are any.
-func (w *walker) hop(from, to geom.Vec, kind tile.LinkKind) bool {
+func (w *walker) hop(from, to geom.Vec, link PathLink) bool {
 	var taken *hop
 	var beyond []ref
 	for polygon, hops := range w.hops {
 		for _, h := range hops {
-			if h.entry.Vec().Sub(from).Length() < 2*together && h.exit.Vec().Sub(to).Length() < 2*together && h.kind == kind &&
+			if h.entry.Vec().Sub(from).Length() < 2*together && h.exit.Vec().Sub(to).Length() < 2*together && h.kind == link.Kind && h.name == link.Name &&
 				slices.Contains(w.walk(w.in, w.at, flat(h.entry)), polygon) {
 				taken, beyond = &h, append(beyond, h.beyond)
 			}
@@ -106,7 +106,7 @@ func (w *walker) hop(from, to geom.Vec, kind tile.LinkKind) bool {
 	}
 	if taken != nil {
 		w.walkTo(flat(taken.entry))
-		w.before, w.at, w.in, w.length = nil, flat(taken.exit), beyond, w.length+taken.length()
+		w.before, w.at, w.in, w.length = nil, flat(taken.exit), beyond, w.length+taken.length
 	}
 	return taken != nil
 }

@@ -5,19 +5,24 @@ import (
 	"slices"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
 )
 
 // price bounds the cost of a path that follows the ground. The bounds differ where it is within rounding of two areas.
 // Where it is off the ground, the lower is infinite.
 func (o *oracle) price(m *Mesh, path Path) (low, high float64) {
-	hops := map[int]bool{}
+	hops := map[int]*tile.OffMeshLink{}
 	for _, h := range path.Links {
-		hops[h.Index] = true
+		hops[h.Index] = h.OffMeshLink
 	}
 	for i, to := range path.Points[1:] {
 		from := path.Points[i]
-		if hops[i] {
-			low, high = low+m.least*to.Sub(from).Length(), high+m.least*to.Sub(from).Length()
+		if link := hops[i]; link != nil {
+			cost := m.least * to.Sub(from).Length()
+			if link.HasCost {
+				cost = link.Cost
+			}
+			low, high = low+cost, high+cost
 			continue
 		}
 		least, most := o.meanCost(m, from.Scale(1/m.grid.Unit()), to.Scale(1/m.grid.Unit()))

@@ -75,7 +75,11 @@ func TestAPartOfAWorldAnswersAsTheWholeUnlessALoadFails(t *testing.T) {
 		if seed%3 > 0 {
 			world = connected(r, painted(r, world), 30)
 		}
+		if seed%3 > 1 {
+			world = withCosts(r, world)
+		}
 		whole, o, part := New(world), newOracle(world), New(&tile.World{Grid: world.Grid, Agent: world.Agent})
+		part.shortcuts = whole.shortcuts
 		for range 60 {
 			var drop []geom.Coord
 			for range r.IntN(12) {
