@@ -18,6 +18,8 @@ const draftSize = 12
 type draft struct {
 	// scenes are by path. Those in props/ are taken by a glob, and there is always one.
 	scenes map[string]testscene.Scene
+	// markup is a file whose objects have properties. Its first is a volume.
+	markup testscene.Scene
 	// settings are the manifest's keys outside lists, dotted if they are in a table.
 	settings map[string]string
 	// lists holds the manifest's [[name]] entries.
@@ -33,9 +35,14 @@ func newDraft(rng *rand.Rand) *draft {
 			"props/a.obj": {prop(), prop(), prop()},
 			"props/b.obj": {prop(), prop()},
 		},
+		markup: testscene.Scene{
+			anyPond(rng),
+			{Name: "Ladder", At: anySpot(rng), Properties: map[string]any{"nav_link": "Top"}},
+			{Name: "Top", At: anySpot(rng), Properties: map[string]any{"nav_marker": true}},
+		},
 		settings: map[string]string{"build.voxel_size": "0.2", "build.tile_size": "4.8"},
 		lists: map[string][]map[string]string{
-			"source": {{"path": "'ground.obj'"}, {"path": "'props/*.obj'"}, {"path": "'kit.obj'"}},
+			"source": {{"path": "'ground.obj'"}, {"path": "'props/*.obj'"}, {"path": "'kit.obj'"}, {"path": "'markup.glb'"}},
 			"agent":  {{"name": "'human'"}},
 			"area":   {{"name": "'water'"}, {"name": "'road'"}},
 			"marker": {{"name": "'spawn'", "position": places[0]}},
@@ -44,7 +51,7 @@ func newDraft(rng *rand.Rand) *draft {
 }
 
 func (d *draft) clone() *draft {
-	next := &draft{maps.Clone(d.scenes), maps.Clone(d.settings), maps.Clone(d.lists)}
+	next := &draft{maps.Clone(d.scenes), slices.Clone(d.markup), maps.Clone(d.settings), maps.Clone(d.lists)}
 	for name, list := range next.lists {
 		next.lists[name] = slices.Clone(list)
 	}
@@ -66,7 +73,7 @@ func (d *draft) files() map[string]string {
 			writeKeys(entry)
 		}
 	}
-	files := map[string]string{"manifest.toml": toml.String()}
+	files := map[string]string{"manifest.toml": toml.String(), "markup.glb": string(d.markup.GLB())}
 	for path, scene := range d.scenes {
 		files[path] = "# exported\n" + string(scene.OBJ())
 	}
@@ -148,20 +155,20 @@ var draftEdits = []draftEdit{
 			"build.bounds":             {"{min = [-4, -9, -5], max = [3, 9, 6]}", "{min = [-50, -50, -50], max = [50, 50, 50]}"},
 		})
 	}},
-	{name: "place a file again", apply: addEntry("source", 6, func(rng *rand.Rand) map[string]string {
+	{name: "place a file again", apply: addEntry("source", 7, func(rng *rand.Rand) map[string]string {
 		return map[string]string{"path": "'kit.obj'", "position": fmt.Sprintf("[%d, 0, 0]", 8*rng.IntN(2))}
 	})},
 	{name: "change a source", apply: setKey("source", keyChoices{
 		"position":  {"[0, 0, 0]", "[8, 0, 0]", "[-3, 0.5, 2]"},
 		"rotation":  {"[0, 0, 0]", "[0, 30, 0]", "[180, 0, 0]"},
 		"scale":     {"1", "[-1, 1, 1]"},
-		"role":      {"'ground'", "'obstacle'", "'ignore'"},
+		"role":      {"'ground'", "'obstacle'", "'volume'", "'ignore'"},
 		"solid":     {"'auto'", "'off'", "'hull'", "'terrain'"},
 		"area":      {"'ground'", "'road'", "'blocked'"},
 		"max_slope": {"10", "60"},
 		"two_sided": {"true", "false"},
 	})},
-	{name: "remove a source", apply: removeEntry("source", 3)},
+	{name: "remove a source", apply: removeEntry("source", 4)},
 	{name: "reorder the sources", idle: true, apply: shuffleEntries("source")},
 	{name: "add an agent", apply: addEntry("agent", 3, func(rng *rand.Rand) map[string]string {
 		return map[string]string{"name": fmt.Sprintf("'agent%d'", rng.Uint32()), "radius": oneOf(rng, []string{"0.4", "0.6"})}
@@ -184,6 +191,21 @@ var draftEdits = []draftEdit{
 	{name: "change a volume", apply: setKey("volume", keyChoices{"area": areas, "center": places})},
 	{name: "remove a volume", apply: removeEntry("volume", 0)},
 	{name: "reorder the volumes", apply: shuffleEntries("volume")},
+	{name: "add a pond", apply: func(d *draft, rng *rand.Rand) { d.markup = append(d.markup, anyPond(rng)) }},
+	{name: "move a pond", apply: func(d *draft, rng *rand.Rand) { d.markup[0] = d.markup[0].Moved(anySpot(rng).Scale(0.5)) }},
+	{name: "replace a pond", apply: func(d *draft, rng *rand.Rand) { d.markup[0] = anyPond(rng) }},
+	{name: "remove a pond", apply: func(d *draft, _ *rand.Rand) { d.markup = d.markup[:max(3, len(d.markup)-1)] }},
+	{name: "rename a pond", idle: true, apply: func(d *draft, rng *rand.Rand) { d.markup[0].Name = fmt.Sprint("Pond", rng.Uint32()) }},
+	{name: "change a pond's role", apply: func(d *draft, rng *rand.Rand) {
+		d.markup[0].Properties = map[string]any{"nav_role": oneOf(rng, []string{"ground", "door", "volme"}), "nav_area": "road"}
+	}},
+	{name: "move a ladder's end", idle: true, apply: func(d *draft, rng *rand.Rand) { d.markup[1+rng.IntN(2)].At = anySpot(rng) }},
+	{name: "change a ladder", idle: true, apply: func(d *draft, rng *rand.Rand) {
+		d.markup[1].Properties = map[string]any{
+			"nav_link": oneOf(rng, []string{"Top", "Top", "Tip"}), "nav_two_way": rng.IntN(2), "nav_cost": rng.IntN(9), "nav_agents": "human",
+		}
+	}},
+	{name: "reorder the areas", apply: shuffleEntries("area")},
 	{name: "change a cost", idle: true, apply: setKey("area", keyChoices{"cost": {"0.5", "4"}})},
 	{name: "add a link", idle: true, apply: addEntry("link", 3, func(rng *rand.Rand) map[string]string {
 		return map[string]string{"from": oneOf(rng, places[:2]), "to": oneOf(rng, places[2:])}
@@ -203,6 +225,19 @@ var (
 	places = []string{"[-4, 0.5, -4]", "[4.8, 0.5, 3]", "[0, 1.5, 0.5]", "[-3, 0.5, 4]", "[17, 0, 0]"}
 	areas  = []string{"'water'", "'road'", "'ground'", "'blocked'"}
 )
+
+func anySpot(rng *rand.Rand) geom.Vec {
+	return geom.Vec{10*rng.Float64() - 5, 0.5, 10*rng.Float64() - 5}
+}
+
+// anyPond returns a volume that is closed, or a sheet.
+func anyPond(rng *rand.Rand) testscene.Object {
+	pond := oneOf(rng, []testscene.Object{
+		testscene.Box("Pond", geom.Vec{-2, -3, -1}, geom.Vec{2, 1, 1}), testscene.Floor(geom.Vec{-2, 1, -2}, geom.Vec{2, 1, 2}),
+	}).Moved(anySpot(rng))
+	pond.Name, pond.Properties = "Pond", map[string]any{"nav_role": "volume", "nav_area": oneOf(rng, []string{"water", "road", "blocked"})}
+	return pond
+}
 
 func anyShape(rng *rand.Rand) map[string]string {
 	return withAnyKey(oneOf(rng, []map[string]string{

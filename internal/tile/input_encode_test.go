@@ -40,6 +40,7 @@ func furnished(method tile.Method) *tile.Input {
 		{Shape: geom.Shape{Form: geom.Prism, Half: geom.Vec{0, 900, 0}, Corners: []geom.Vec{{0, 0, 0}, {1500, 0, 0}, {0, 0, 1500}}}, Area: 3},
 		{Shape: geom.Shape{Form: geom.Cylinder, Center: geom.Vec{1500, 0, 0}, Half: geom.Vec{99, 900, 99}}, Area: tile.Blocked},
 	}
+	input.MeshVolumes = []tile.MeshVolume{{Faces: []tile.Triangle{{V: [3]geom.Point{c, b, a}, Flags: tile.Closed}}, Area: 2}}
 	return &input
 }
 
@@ -98,7 +99,7 @@ func TestTheEncodingKnowsEveryField(t *testing.T) {
 	for _, c := range []struct {
 		value  any
 		fields int
-	}{{tile.Input{}, 6}, {tile.Triangle{}, 2}, {geom.Shape{}, 5}, {tile.Brush{}, 2}, {tile.AreaVolume{}, 2}} {
+	}{{tile.Input{}, 7}, {tile.MeshVolume{}, 2}, {tile.Triangle{}, 2}, {geom.Shape{}, 5}, {tile.Brush{}, 2}, {tile.AreaVolume{}, 2}} {
 		if reflect.TypeOf(c.value).NumField() != c.fields {
 			t.Errorf("%T has changed: encode it whole, and raise the farm's format", c.value)
 		}

@@ -2,6 +2,7 @@ package testscene
 
 import (
 	"encoding/binary"
+	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
@@ -13,8 +14,11 @@ func (s Scene) GLTF(uri string) (text, buffer []byte) {
 	var roots, nodes, meshes, accessors []string
 	for i, o := range s {
 		roots = append(roots, fmt.Sprint(i))
-		nodes = append(nodes, fmt.Sprintf(`{"name":%q,"mesh":%d}`, o.Name, i))
-		meshes = append(meshes, fmt.Sprintf(`{"primitives":[{"attributes":{"POSITION":%d}}]}`, i))
+		nodes = append(nodes, o.node(len(meshes)))
+		if len(o.Triangles) == 0 {
+			continue
+		}
+		meshes = append(meshes, fmt.Sprintf(`{"primitives":[{"attributes":{"POSITION":%d}}]}`, len(accessors)))
 		accessors = append(accessors, fmt.Sprintf(`{"bufferView":0,"byteOffset":%d,"componentType":5126,"type":"VEC3","count":%d}`,
 			len(buffer), 3*len(o.Triangles)))
 		for _, triangle := range o.Triangles {
@@ -29,6 +33,18 @@ func (s Scene) GLTF(uri string) (text, buffer []byte) {
 	return fmt.Appendf(nil, `{"asset":{"version":"2.0"},"scenes":[{"nodes":[%s]}],"nodes":[%s],"meshes":[%s],"accessors":[%s],`+
 		`"bufferViews":[{"buffer":0,"byteLength":%d}],"buffers":[{"byteLength":%[5]d%s}]}`, strings.Join(roots, ","),
 		strings.Join(nodes, ","), strings.Join(meshes, ","), strings.Join(accessors, ","), len(buffer), uri), buffer
+}
+
+func (o Object) node(mesh int) string {
+	node := map[string]any{"name": o.Name, "mesh": mesh}
+	if len(o.Triangles) == 0 {
+		node = map[string]any{"name": o.Name, "translation": o.At}
+	}
+	if o.Properties != nil {
+		node["extras"] = o.Properties
+	}
+	text, _ := json.Marshal(node) // it holds only text and numbers
+	return string(text)
 }
 
 // GLB returns a scene that is not empty as a binary glTF.

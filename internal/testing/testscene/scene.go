@@ -16,6 +16,9 @@ import (
 type Object struct {
 	Name      string
 	Triangles [][3]geom.Vec
+	// Only glTF has the rest. At is the position of an empty, which has no triangles.
+	At         geom.Vec
+	Properties map[string]any
 }
 
 // Scene is a level. Its methods return new scenes, and change nothing.
@@ -38,7 +41,7 @@ func (o Object) Moved(by geom.Vec) Object {
 }
 
 func (o Object) mapped(f func(geom.Vec) geom.Vec) Object {
-	o.Triangles = slices.Clone(o.Triangles)
+	o.Triangles, o.At = slices.Clone(o.Triangles), f(o.At)
 	for i, t := range o.Triangles {
 		o.Triangles[i] = [3]geom.Vec{f(t[0]), f(t[1]), f(t[2])}
 	}
