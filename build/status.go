@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"navwatch/internal/bake"
 	"navwatch/internal/base/geom"
@@ -169,12 +170,29 @@ func (e *explainer) compareSettings(before map[settingOf]string) {
 		if s.list {
 			reason.Message = fmt.Sprintf("the %s changed", s.name)
 		}
-		e.reasons = append(e.reasons, reason)
+		e.reasons = append(append(e.reasons, reason), e.level.markupReasons(s.name)...)
 		if !s.stitching {
 			e.ofTiles = append(e.ofTiles, reason)
 		}
 		e.allPlaced = e.allPlaced || s.placing
 	}
+}
+
+// markupReasons names the objects of the sources that have changed a list of settings, if that is of links or markers.
+func (l *level) markupReasons(list string) (reasons []Reason) {
+	var causes []tracker.Cause
+	switch list {
+	case "links":
+		causes = l.LinkChanges()
+	case "markers":
+		causes = l.MarkerChanges()
+	}
+	const most = 20 // a new source may bring thousands
+	for _, cause := range causes[:min(len(causes), most)] {
+		message := fmt.Sprintf("%s: %s %q %s", cause.File, strings.TrimSuffix(list, "s"), cause.Object, cause.Change)
+		reasons = append(reasons, Reason{Code: "object_" + string(cause.Change), File: cause.File, Object: cause.Object, Message: message})
+	}
+	return reasons
 }
 
 // compareSources names a file that tiles now list for geometry that is the same, or else one that they no longer list.

@@ -1,38 +1,45 @@
 package examples
 
-import (
-	"fmt"
-	"math"
-	"strings"
-)
+import "math"
 
 type point struct{ x, y, z float64 }
 
-// level is the text of an OBJ file with a closed object for each shape.
-type level struct {
-	strings.Builder
-	vertices int
+// level is a list of closed shapes, and of markup.
+type level struct{ objects []object }
+
+// object is a mesh of convex or star-shaped faces, or else an empty at its one vertex.
+type object struct {
+	name     string
+	vertices []point
+	faces    [][]int
+	// properties make it markup, as does having no faces.
+	properties map[string]any
 }
 
 // solid sweeps an outline along a vector. The outline is counter-clockwise seen from the vector's tip.
 func (l *level) solid(name string, outline []point, sweep point) {
-	fmt.Fprintf(l, "\no %s\n", name)
+	o := object{name: name}
 	for _, by := range []point{{}, sweep} {
 		for _, p := range outline {
-			fmt.Fprintln(l, "v", toMillimetre(p.x+by.x), toMillimetre(p.y+by.y), toMillimetre(p.z+by.z))
+			o.vertices = append(o.vertices, point{toMillimetre(p.x + by.x), toMillimetre(p.y + by.y), toMillimetre(p.z + by.z)})
 		}
 	}
-	n, first := len(outline), l.vertices+1
-	near, far := []any{"f"}, []any{"f"}
+	n := len(outline)
+	var near, far []int
 	for i := range n {
-		near, far = append(near, first+(n-i)%n), append(far, first+n+i)
 		next := (i + 1) % n
-		fmt.Fprintln(l, "f", first+i, first+next, first+n+next, first+n+i)
+		near, far, o.faces = append(near, (n-i)%n), append(far, n+i), append(o.faces, []int{i, next, n + next, n + i})
 	}
-	fmt.Fprintln(l, near...)
-	fmt.Fprintln(l, far...)
-	l.vertices += 2 * n
+	o.faces = append(o.faces, near, far)
+	l.objects = append(l.objects, o)
 }
+
+func (l *level) empty(name string, at point) {
+	l.objects = append(l.objects, object{name: name, vertices: []point{at}})
+}
+
+// mark gives the last object its properties.
+func (l *level) mark(properties map[string]any) { l.objects[len(l.objects)-1].properties = properties }
 
 // toMillimetre also hides the last digits of sines, which differ between machines.
 func toMillimetre(length float64) float64 { return float64(int(math.Round(length*1000))) / 1000 }

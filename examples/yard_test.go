@@ -8,16 +8,18 @@ import (
 	"testing"
 )
 
-var update = flag.Bool("update", false, "rewrite yard.obj")
+var update = flag.Bool("update", false, "rewrite yard.gltf and yard.obj")
 
 func TestYardIsCurrent(t *testing.T) {
-	want := drawYard()
-	if *update {
-		if err := os.WriteFile("yard.obj", []byte(want), 0o666); err != nil {
-			t.Fatal(err)
+	yard := drawYard()
+	for name, want := range map[string]string{"yard.gltf": yard.gltf(), "yard.obj": yard.obj()} {
+		if *update {
+			if err := os.WriteFile(name, []byte(want), 0o666); err != nil {
+				t.Fatal(err)
+			}
+		} else if got, _ := os.ReadFile(name); string(got) != want {
+			t.Errorf(`%s is out of date; run "go test ./examples -update"`, name)
 		}
-	} else if Yard() != want {
-		t.Error(`yard.obj is out of date; run "go test ./examples -update"`)
 	}
 }
 
@@ -34,9 +36,10 @@ const (
 	wall   = 0.4
 )
 
-func drawYard() string {
-	var l level
-	l.WriteString("# A walled yard with a house of three levels, a bridge to a tower, and a ramp. Y is up; lengths are metres.\n")
+const about = "A walled yard with a house of three levels, a bridge to a tower, and a ramp. Y is up; lengths are metres."
+
+func drawYard() *level {
+	l := &level{}
 	l.prism("Ground", rectangle(-24, -18, 24, 18), -0.5, 0)
 	l.prism("YardWallNorth", rectangle(-24, -18, 24, -18+wall), 0, 2)
 	l.prism("YardWallWest", rectangle(-24, -18+wall, -24+wall, 18-wall), 0, 2)
@@ -65,7 +68,13 @@ func drawYard() string {
 	for i := range 4 {
 		l.prism(fmt.Sprint("Column", i+1), regular(6, 9, 2+4*float64(i), 0.35, 0), 0, storey)
 	}
-	return l.String()
+
+	l.prism("Pond", regular(12, 0, 7, 3.5, 0), 0.1, 0.5)
+	l.mark(fields{"nav_role": "volume", "nav_area": "water"})
+	l.empty("Ladder", point{-17, 0, 8.5})
+	l.mark(fields{"nav_link": "LadderTop"})
+	l.empty("LadderTop", point{-17, 2.4, 11.2})
+	return l
 }
 
 // room draws four walls and a flat roof. The south wall has a door, centred at doorX.

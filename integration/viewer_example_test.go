@@ -22,6 +22,9 @@ const (
 	viewHeight = 45
 )
 
+// props is a file that tests add to. Its one box is buried in the ground.
+var props = boxOBJ("Footing", [3]float64{20, -0.4, -16}, [3]float64{21, -0.2, -15})
+
 // project is a copy of the example.
 type project struct {
 	t                     *testing.T
@@ -31,8 +34,9 @@ type project struct {
 func newProject(t *testing.T) *project {
 	dir := t.TempDir()
 	p := &project{t: t, dir: dir, manifest: filepath.Join(dir, "manifest.toml")}
-	p.design = "[[agent]]\nname = 'human'\n[[source]]\npath = 'yard.obj'\n" + examples.YardDesign()
-	p.save("yard.obj", examples.Yard())
+	p.design = "[[agent]]\nname = 'human'\n[[source]]\npath = 'yard.gltf'\n[[source]]\npath = 'props.obj'\n" + examples.YardDesign()
+	p.save("yard.gltf", examples.Yard())
+	p.save("props.obj", props)
 	p.save("manifest.toml", p.design)
 	return p
 }

@@ -30,7 +30,7 @@ func TestViewerShowsAndExplainsTheExample(t *testing.T) {
 	tab.press("2")
 
 	tab.clickAt(2, 7)
-	tab.wantText("#selection", "Walkable", "Polygon", "water", "FountainStep", "0, 0, built in", "yard.obj")
+	tab.wantText("#selection", "Walkable", "Polygon", "water", "FountainStep", "Pond", "0, 0, built in", "yard.gltf")
 	tab.clickAt(6.5, 17.5)
 	tab.wantText("#selection", "No navmesh here", "wall of 'YardWallSouthEast'", "radius is 0.4")
 
@@ -76,7 +76,7 @@ func TestViewerFollowsSaves(t *testing.T) {
 	}).observe(document.querySelector('#view'), {attributes: true}), true)`)
 	navmeshes, levels := len(tab.tilesFetched("navmesh")), len(tab.tilesFetched("level"))
 	versions := project.versions()
-	project.save("yard.obj", examples.Yard()+boxOBJ(name, [3]float64{6.2, 0, 14.9}, [3]float64{6.8, 3, 16.9}))
+	project.save("props.obj", props+boxOBJ(name, [3]float64{6.2, 0, 14.9}, [3]float64{6.8, 3, 16.9}))
 	tab.waitFor("window.mostFlashing")
 	tab.settle()
 	// A neighbour has a new version too, if the way that it joins the built tile has changed.
@@ -101,12 +101,12 @@ func TestViewerFollowsSaves(t *testing.T) {
 	tab.wantText("#selection", "No navmesh here", name)
 
 	// A broken save is told with its place, and leaves the navmesh.
-	project.save("yard.obj", "v 0 0 0\nf 1 2 9\n")
-	tab.waitForText("#problems", "yard.obj:2")
+	project.save("props.obj", "v 0 0 0\nf 1 2 9\n")
+	tab.waitForText("#problems", "props.obj:2")
 	tab.wantText("#status", "Build failed")
 	tab.wantText("#builds li", "failed: 1 error")
 	tab.wantHue("ground", 6, 3)
-	project.save("yard.obj", examples.Yard())
+	project.save("props.obj", props)
 	tab.waitForText("#status", "Live")
 
 	// A failed check leads to its place.
@@ -214,12 +214,12 @@ func TestViewerShowsAStoreAloneAndReconnects(t *testing.T) {
 		t.Error("the key of a layer that is not there changed the picture")
 	}
 	tab.clickAt(2, 7)
-	tab.wantText("#selection", "Walkable", "water", "yard.obj")
+	tab.wantText("#selection", "Walkable", "water", "yard.gltf")
 
 	stop()
 	tab.waitForText("#status", "Reconnecting")
 	tab.waitForText("#notice", "out of date")
-	project.save("yard.obj", examples.Yard()+boxOBJ("Wall", [3]float64{6.2, 0, 14}, [3]float64{6.8, 3, 16}))
+	project.save("props.obj", props+boxOBJ("Wall", [3]float64{6.2, 0, 14}, [3]float64{6.8, 3, 16}))
 	run(t, "", navwatch, "build", "-m", project.manifest)
 	serve(t, strings.TrimPrefix(url, "http://"), command...)
 	tab.waitForText("#status", "Live")

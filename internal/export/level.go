@@ -29,7 +29,7 @@ func (x *Exporter) loadModel(ctx context.Context, e manifest.Export) (*model.Mod
 		if err != nil {
 			return nil, err
 		}
-		return model.OfScene(level, x.Manifest.Agents), nil
+		return model.OfScene(level, x.Manifest), nil
 	}
 	s, err := x.loadSolids(ctx, e.Agent)
 	if err != nil {
@@ -59,6 +59,12 @@ func (x *Exporter) LevelHash(ctx context.Context, e manifest.Export) (string, er
 	for i := range level.Objects {
 		o := &level.Objects[i]
 		text = fmt.Appendf(text, "%q %q %v\n", o.File, o.Name, o.ID())
+	}
+	for _, v := range level.Markup.MeshVolumes {
+		text = fmt.Appendf(text, "volume %q %q %v %q\n", v.File, v.Name, v.ID(), scene.AreaName(x.Manifest, v.Area))
+	}
+	for _, door := range level.Markup.Doors {
+		text = fmt.Appendf(text, "door %q %q %v\n", door.File, door.Name, door.ID())
 	}
 	return hashOf(text), nil
 }

@@ -28,6 +28,8 @@ type Placement struct {
 	// UsesNames tells that the file names areas or agents, so that the placement also depends on [NamesID].
 	UsesNames   bool
 	Conventions Conventions
+	// UnknownAreas are the areas that properties name and the manifest lacks, in no order.
+	UnknownAreas []string
 
 	trimmedBytes int64
 }
@@ -111,7 +113,7 @@ func Place(pool *parallel.Pool, c *source.Content, entry *manifest.Source, world
 	}
 	placement.sort(objects, uses, world.Bounds)
 	placement.Warnings, placement.UsesNames = rules.warnings.warnings, rules.properties.usesNames
-	placement.Conventions = rules.conventions.found
+	placement.Conventions, placement.UnknownAreas = rules.conventions.found, slices.Collect(maps.Keys(rules.properties.unknownAreas))
 	for _, m := range rules.trimmed {
 		placement.trimmedBytes += m.Bytes()
 	}

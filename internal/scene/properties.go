@@ -59,6 +59,8 @@ type propertyReader struct {
 	ofGroups map[*mesh.Node]settings
 	// usesNames is set once the file has named an area or an agent.
 	usesNames bool
+	// unknownAreas holds the names that the manifest lacks.
+	unknownAreas map[string]bool
 }
 
 // settingsOf returns the settings of a node's properties and of those that it inherits.
@@ -110,6 +112,7 @@ func (r *propertyReader) set(p *properties, key, value string) (remedy string) {
 	case "nav_area":
 		r.usesNames = true
 		if _, known := r.world.Areas[value]; !known {
+			r.unknownAreas[value] = true
 			return choiceRemedy(value, slices.Sorted(maps.Keys(r.world.Areas))) + " (or add an [[area]] of this name to the manifest)"
 		}
 		p.settings.area = value

@@ -90,7 +90,7 @@ func newRuleSet(c *source.Content, entry *manifest.Source, world WorldSettings) 
 		source: entry, areas: world.Areas, heightmap: c.Heightmap, warnings: &warningList{file: c.Name, given: map[string]bool{}},
 		matched: make([]bool, len(entry.Rules)), trimmed: map[trimming]*mesh.Mesh{},
 	}
-	b.properties = propertyReader{world: world, warnings: b.warnings, ofGroups: map[*mesh.Node]settings{}}
+	b.properties = propertyReader{world: world, warnings: b.warnings, ofGroups: map[*mesh.Node]settings{}, unknownAreas: map[string]bool{}}
 	for i := range entry.Rules {
 		r := &entry.Rules[i]
 		b.rules = append(b.rules, rule{r, newPattern(r.Object), newPattern(r.Material), newPattern(r.Class), map[*mesh.Node]bool{}})

@@ -48,6 +48,14 @@ func WorldSettingsOf(m *manifest.Manifest) WorldSettings {
 	return s
 }
 
+// AreaName returns the name of an area's ID in a manifest.
+func AreaName(m *manifest.Manifest, area tile.AreaID) string {
+	if area == tile.Blocked {
+		return manifest.AreaBlocked
+	}
+	return m.Areas[area].Name
+}
+
 // Scene is all the geometry that takes part in a build.
 type Scene struct {
 	WorldSettings
@@ -58,6 +66,8 @@ type Scene struct {
 	// Markup is that of the manifest and the sources.
 	Markup      Markup
 	Conventions Conventions
+	// UnknownAreas joins those of the placements.
+	UnknownAreas []string
 }
 
 // Load reads and places a manifest's sources on at most jobs goroutines (0: one for each core). The error joins a
@@ -85,6 +95,7 @@ func Load(ctx context.Context, m *manifest.Manifest, jobs int) (*Scene, error) {
 		s.Objects = append(s.Objects, placed.Objects...)
 		s.Markup.Append(&placed.Markup)
 		s.Conventions.add(placed.Conventions)
+		s.UnknownAreas = append(s.UnknownAreas, placed.UnknownAreas...)
 	}
 	for i := range s.Objects {
 		s.Box = s.Box.Union(s.Objects[i].Box)

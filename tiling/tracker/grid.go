@@ -80,9 +80,7 @@ func (g *AgentGrid) Touched() iter.Seq[geom.Coord] { return maps.Keys(g.touched)
 // Causes returns how a tile's objects have changed since the tracker was last saved, sorted and each once.
 func (g *AgentGrid) Causes(c geom.Coord) []Cause {
 	causes := slices.Clone(g.touched[c])
-	slices.SortFunc(causes, func(a, b Cause) int {
-		return cmp.Or(compareOrigins(a.Origin, b.Origin), cmp.Compare(a.Change, b.Change))
-	})
+	slices.SortFunc(causes, compareCauses)
 	return slices.Compact(causes)
 }
 

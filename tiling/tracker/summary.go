@@ -50,6 +50,9 @@ func Restore(traits tiling.MethodTraits, summaries map[string][]byte) *Tracker {
 			t.storedShapes = decodeShapes(r)
 		}
 	}
+	for _, p := range t.placements {
+		t.savedMarkup.Append(&p.annotations.Markup)
+	}
 	return t
 }
 
@@ -86,7 +89,7 @@ func (t *Tracker) Unsaved() map[string][]byte {
 
 // Saved tells the tracker that the store holds its summaries, and a navmesh built from it.
 func (t *Tracker) Saved() {
-	t.unsaved = map[string]bool{}
+	t.unsaved, t.savedMarkup = map[string]bool{}, t.markup
 	for _, grid := range t.grids {
 		grid.touched = map[geom.Coord][]Cause{}
 	}

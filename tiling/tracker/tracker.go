@@ -37,6 +37,8 @@ type Tracker struct {
 	world  scene.WorldSettings
 	// markup is that of the manifest, and then that of the placements.
 	markup *scene.Markup
+	// savedMarkup is what the store was built with. After a restore it lacks the manifest's.
+	savedMarkup *scene.Markup
 	// files are by name, and placements by the name of their summary. ordered has the placements in the manifest's order.
 	files      map[string]*file
 	placements map[string]*placement
@@ -127,7 +129,7 @@ func (b *binning) fillsInputs() bool { return b.whole != nil || b.spilled != nil
 // New returns a tracker that knows nothing.
 func New(traits tiling.MethodTraits) *Tracker {
 	return &Tracker{
-		traits: traits, memory: &memory{}, markup: &scene.Markup{},
+		traits: traits, memory: &memory{}, markup: &scene.Markup{}, savedMarkup: &scene.Markup{},
 		files: map[string]*file{}, placements: map[string]*placement{}, unsaved: map[string]bool{},
 	}
 }

@@ -52,6 +52,7 @@ type node struct {
 	Name string `json:"name"`
 	Mesh int    `json:"mesh"`
 	*pose
+	Extras fields `json:"extras,omitempty"`
 }
 
 // WriteGLB writes the model Y-up, less an origin that is given in the manifest's frame.
@@ -63,6 +64,7 @@ func (m *Model) WriteGLB(w io.Writer, origin geom.Vec) ([]diag.Diagnostic, error
 	d := &document{Scenes: []fields{{"name": m.Title}}}
 	d.Asset.Generator, d.Asset.Version, d.Asset.Extras = source.ExportMark, "2.0", fields{"origin": floats.Origin}
 	d.addObjects(m.Objects, floats.Origin)
+	d.addObjects(m.Markup, floats.Origin)
 	d.addLinks(m.Links, floats.Origin)
 	roots := make([]int, len(d.Nodes))
 	for i := range roots {
@@ -91,7 +93,7 @@ func (d *document) addObjects(objects []Object, origin geom.Vec) {
 		place.Offset = place.Offset.Sub(origin)
 		p, posable := poseOf(place)
 		if !posable || o.Shape == "" || uses[o.Shape] == 1 {
-			d.Nodes = append(d.Nodes, node{Name: o.Name, Mesh: d.addMesh(o, place)})
+			d.Nodes = append(d.Nodes, node{Name: o.Name, Mesh: d.addMesh(o, place), Extras: o.Extras})
 			continue
 		}
 		shared, known := prototypes[o.Shape]
@@ -103,7 +105,7 @@ func (d *document) addObjects(objects []Object, origin geom.Vec) {
 			prototypes[o.Shape] = shared
 		}
 		p.Translation = place.Apply(shared.pivot)
-		d.Nodes = append(d.Nodes, node{o.Name, shared.mesh, &p})
+		d.Nodes = append(d.Nodes, node{Name: o.Name, Mesh: shared.mesh, pose: &p})
 	}
 }
 

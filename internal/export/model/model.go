@@ -24,8 +24,9 @@ type Model struct {
 	// VoxelSize is the measure of how much rounding it can bear.
 	VoxelSize float64
 	Objects   []Object
-	// Links are left out of an OBJ file.
-	Links []Links
+	// Markup and Links are left out of an OBJ file, which could not tell them from geometry.
+	Markup []Object
+	Links  []Links
 	// decimals is how many places a coordinate needs in text, or 0 for all that it has.
 	decimals int
 }
@@ -40,6 +41,8 @@ type Object struct {
 	Runs []Run
 	// Shape is equal for objects that differ only in name and transform. It is empty if there is no other such.
 	Shape string
+	// Extras go on its node in a GLB file.
+	Extras map[string]any
 }
 
 // Run gives the material of the triangles before End that no earlier run covers.
@@ -73,8 +76,10 @@ type Links struct {
 // Box returns the least box around the model.
 func (m *Model) Box() geom.Box {
 	box := geom.EmptyBox()
-	for i := range m.Objects {
-		box = box.Union(m.Objects[i].Transform.Box(m.Objects[i].Vertices))
+	for _, objects := range [][]Object{m.Objects, m.Markup} {
+		for i := range objects {
+			box = box.Union(objects[i].Transform.Box(objects[i].Vertices))
+		}
 	}
 	for _, links := range m.Links {
 		box = box.Union(geom.BoxOf(links.Ends))
@@ -110,9 +115,9 @@ func decimalsFor(unit float64) int {
 }
 
 // OfScene returns a manifest's placed sources, with materials that say how each triangle takes part in a build.
-func OfScene(level *scene.Scene, agents []manifest.Agent) *Model {
+func OfScene(level *scene.Scene, settings *manifest.Manifest) *Model {
 	m := &Model{Title: "the placed level", Frame: level.Frame, VoxelSize: math.Inf(1)}
-	for _, agent := range agents {
+	for _, agent := range settings.Agents {
 		m.VoxelSize = min(m.VoxelSize, agent.VoxelSize)
 	}
 	for i := range level.Objects {
@@ -129,7 +134,24 @@ func OfScene(level *scene.Scene, agents []manifest.Agent) *Model {
 		}
 		m.Objects = append(m.Objects, o)
 	}
+	for _, volume := range level.Markup.MeshVolumes {
+		o := markupObject(volume.Object, manifest.RoleVolume)
+		o.Extras["nav_area"] = scene.AreaName(settings, volume.Area)
+		m.Markup = append(m.Markup, o)
+	}
+	for _, door := range level.Markup.Doors {
+		m.Markup = append(m.Markup, markupObject(door, manifest.RoleDoor))
+	}
 	return m
+}
+
+// markupObject has the property that gives it its role again, if the export is read as a source.
+func markupObject(placed *scene.Object, role manifest.Role) Object {
+	return Object{
+		Name: cmp.Or(placed.Name, path.Base(placed.File)), Vertices: placed.Mesh.Vertices, Triangles: placed.Mesh.Triangles,
+		Transform: placed.Transform, Extras: map[string]any{"nav_role": role, "file": placed.File},
+		Runs: []Run{{len(placed.Mesh.Triangles), Material{Name: string(role), Color: [3]float64{0.05, 0.35, 0.66}, TwoSided: true}}},
+	}
 }
 
 func materialOf(surface scene.SurfaceRun) Material {

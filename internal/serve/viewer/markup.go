@@ -1,8 +1,11 @@
 package viewer
 
 import (
+	"slices"
+
 	"navwatch/internal/base/geom"
 	"navwatch/internal/check"
+	"navwatch/internal/scene"
 )
 
 // Marker is a named position.
@@ -30,10 +33,34 @@ func (s *Sources) volumes() []Volume {
 	for i := range markup.Volumes {
 		volumes = append(volumes, Volume{markup.Volumes[i].AreaName, edgesOf(&markup.Volumes[i].Shape)})
 	}
+	for _, v := range markup.MeshVolumes {
+		volumes = append(volumes, Volume{scene.AreaName(s.manifest, v.Area), creasesOf(v.Object)})
+	}
 	for i := range markup.Brushes {
 		volumes = append(volumes, Volume{"", edgesOf(&markup.Brushes[i].Shape)})
 	}
 	return volumes
+}
+
+// creasesOf returns the edges at which a mesh ends or bends, so that a lake of many small faces is only its shore.
+func creasesOf(o *scene.Object) (edges [][2]geom.Vec) {
+	const flat = 0.97 // the cosine of about 14 degrees
+	normals, smooth := map[[2]geom.Vec]geom.Vec{}, map[[2]geom.Vec]bool{}
+	for corners := range o.Triangles() {
+		normal := corners[1].Sub(corners[0]).Cross(corners[2].Sub(corners[0]))
+		for k, from := range corners {
+			edge := [2]geom.Vec{from, corners[(k+1)%3]}
+			if slices.Compare(edge[0][:], edge[1][:]) > 0 {
+				edge[0], edge[1] = edge[1], edge[0]
+			}
+			if first, met := normals[edge]; met {
+				smooth[edge] = first.Dot(normal) > flat*first.Length()*normal.Length()
+			} else {
+				normals[edge], edges = normal, append(edges, edge)
+			}
+		}
+	}
+	return slices.DeleteFunc(edges, func(edge [2]geom.Vec) bool { return smooth[edge] })
 }
 
 // edgesOf draws a sphere as three circles, and any other shape as its top, its bottom and posts between them.

@@ -63,6 +63,8 @@ type Answer struct {
 	Agent    string     `json:"agent"`
 	Walkable bool       `json:"walkable"`
 	Area     string     `json:"area,omitempty"`
+	// Volume names the volume that gives walkable ground its area, if one does.
+	Volume string `json:"volume,omitempty"`
 	Finding
 	// Stale is set if the store is behind the level in a way that bears on the point. The answer is then for the level,
 	// but may be wrong about which ground is dropped.

@@ -90,6 +90,10 @@ func (s *tileContext) explainMesh(ctx context.Context, answer *Answer, polygon *
 	case s.stitch == nil || !s.stitch.Islands[polygon.Island].Dropped:
 		answer.Walkable, answer.Area = true, s.manifest.Areas[polygon.Area].Name
 		answer.Finding = s.finding("", under, p, "walkable: %s, on %s", answer.Area, under)
+		if area, volume := s.areaAt(p); volume != nil && area == polygon.Area {
+			answer.Volume = volume.String()
+			answer.Message += "; the area comes from " + answer.Volume
+		}
 	case s.stitch.Islands[polygon.Island].Unreached:
 		answer.Finding = s.finding(Unreached, under, p, `no marker leads to this ground on %s, and keep is "reachable"`, under)
 	default:

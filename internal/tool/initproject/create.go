@@ -17,7 +17,7 @@ import (
 	"navwatch/manifest"
 )
 
-const exampleName = "yard.obj"
+const exampleName = "yard.gltf"
 
 //go:embed manifest.toml.tmpl
 var manifestTemplate string

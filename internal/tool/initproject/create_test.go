@@ -10,7 +10,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"navwatch/examples"
 	"navwatch/manifest"
 )
 
@@ -77,7 +76,7 @@ func TestParentOfALinkedWorkingFolder(t *testing.T) {
 
 func TestCommentedSettingsAreTheDefaults(t *testing.T) {
 	t.Chdir(t.TempDir())
-	must(t, os.WriteFile("yard.obj", []byte(examples.Yard()), 0o666))
+	must(t, os.WriteFile("yard.obj", []byte(yardOBJ), 0o666))
 	want := createAndLoad(t, "yard.obj")
 	text, err := os.ReadFile("manifest.toml")
 	must(t, err)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"navwatch/internal/base/english"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
 	"navwatch/internal/source"
@@ -30,6 +31,9 @@ type finding struct {
 	extensions []string
 	// objects are as a Y-up manifest places them, a heightmap in the unit cube. There are none if it cannot be read.
 	objects []scene.Object
+	// markup says what markup and conventions it has, and areas are those that its properties name.
+	markup string
+	areas  []string
 }
 
 func (f finding) has(extensions ...string) bool {
@@ -46,6 +50,8 @@ type proposal struct {
 	UpReason string
 	Agent    agent
 	Sources  []proposedSource
+	// Areas are those that the levels name.
+	Areas []string
 	// Design replaces the examples of volumes, brushes, links and checks.
 	Design string
 }
@@ -58,8 +64,10 @@ type agent struct {
 type proposedSource struct {
 	Path string
 	// Up is set if it is not the manifest's, and Size for a heightmap.
-	Up     manifest.Axis
-	Size   *geom.Vec
+	Up   manifest.Axis
+	Size *geom.Vec
+	// Found says what markup and conventions it has.
+	Found  string
 	Reason string
 }
 
@@ -114,7 +122,8 @@ func propose(findings []finding) proposal {
 		p.UpReason = "Y is up, since nothing says otherwise."
 	}
 	for _, f := range findings {
-		s := proposedSource{Path: f.path}
+		s := proposedSource{Path: f.path, Found: f.markup}
+		p.Areas = append(p.Areas, f.areas...)
 		switch {
 		case f.only(heightmaps):
 			s.Size, s.Reason = proposeSize(f, p)
@@ -123,6 +132,9 @@ func propose(findings []finding) proposal {
 		}
 		p.Sources = append(p.Sources, s)
 	}
+	slices.Sort(p.Areas)
+	p.Areas = slices.Compact(p.Areas)
+	p.Areas = p.Areas[:min(len(p.Areas), geom.MaxAreas-1)] // a build warns of the rest
 	return p
 }
 
@@ -177,6 +189,12 @@ func (p proposal) assumptions() []string {
 		if s.Reason != "" {
 			all = append(all, s.Path+": "+s.Reason)
 		}
+		if s.Found != "" {
+			all = append(all, s.Path+": "+s.Found)
+		}
+	}
+	if len(p.Areas) > 0 {
+		all = append(all, "The areas that the level names cost 1, as plain ground does: "+english.Quoted(p.Areas)+".")
 	}
 	return slices.DeleteFunc(all, func(reason string) bool { return reason == "" })
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"navwatch/examples"
 	"navwatch/internal/base/geom"
 	"navwatch/manifest"
 )
@@ -28,11 +27,17 @@ func saveOBJ(t *testing.T, name, level string, scale float64, frame geom.Frame) 
 	must(t, os.WriteFile(name, text, 0o666))
 }
 
+// yardOBJ is read before any test changes the working folder.
+var yardOBJ = func() string {
+	text, _ := os.ReadFile("../../../examples/yard.obj") // without it, every test of it fails
+	return string(text)
+}()
+
 func TestTheAgentAndTheUpAxisFollowTheLevel(t *testing.T) {
 	for frame, up := range map[geom.Frame]manifest.Axis{geom.YUp: manifest.UpY, geom.ZUp: manifest.UpZ} {
 		for scale, heights := range map[float64][2]float64{1: {1.8, 1.8}, 100: {180, 180}, 0.01: {0.018, 0.1}} {
 			t.Chdir(t.TempDir())
-			saveOBJ(t, "yard.OBJ", examples.Yard(), scale, frame)
+			saveOBJ(t, "yard.OBJ", yardOBJ, scale, frame)
 			m := createAndLoad(t, ".")
 			if height := m.Agents[0].Height; m.Up != up || height < heights[0] || height > heights[1] || len(m.Warnings) > 0 {
 				t.Errorf("%s up at scale %g: got %s up, height %g and warnings %v", up, scale, m.Up, height, m.Warnings)
@@ -63,7 +68,7 @@ func TestAMapSetsTheFrameAndUnitsOfItsCompany(t *testing.T) {
 	must(t, png.Encode(&picture, ramp))
 	must(t, os.WriteFile("hill.png", picture.Bytes(), 0o666))
 	must(t, os.WriteFile("e1m1.map", nil, 0o666))
-	saveOBJ(t, "yard.obj", examples.Yard(), 32, geom.YUp)
+	saveOBJ(t, "yard.obj", yardOBJ, 32, geom.YUp)
 	m := createAndLoad(t, "e1m1.map", "yard.obj", "hill.png")
 	if a := m.Agents[0]; m.Up != manifest.UpZ || a.Height != 56 || a.Radius != 16 || a.MaxStep != 18 {
 		t.Errorf("%s is up, and the agent is %+v", m.Up, a)

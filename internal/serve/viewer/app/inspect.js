@@ -42,6 +42,7 @@ export async function inspect(world, [at]) {
       Point: point(toLevel(world, at)),
       Polygon: polygon && `${number}, with ${counted(polygon.corners.length, 'corner')}`,
       Area: polygon?.area,
+      Volume: finding?.volume,
       Island: polygon?.island,
       Object: finding?.object,
       File: finding && place(finding),

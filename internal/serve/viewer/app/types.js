@@ -70,6 +70,7 @@
  * @typedef {object} Finding
  * @property {string} message
  * @property {boolean} [walkable]
+ * @property {string} [volume]
  * @property {string} [object]
  * @property {string} [file]
  * @property {number} [line]
