@@ -128,3 +128,25 @@ func Normal(a, b, c *Point) (x, y, z int64) {
 	vx, vy, vz := int64(c.X-a.X), int64(c.Y-a.Y), int64(c.Z-a.Z)
 	return uy*vz - uz*vy, uz*vx - ux*vz, ux*vy - uy*vx
 }
+
+// KeysWithin yields the keys of a map that are in a rectangle of tiles, in no order. It costs no more than the lesser
+// of the two's sizes.
+func KeysWithin[T any](tiles map[Coord]T, low, high Coord) iter.Seq[Coord] {
+	return func(yield func(Coord) bool) {
+		if (int64(high.I)-int64(low.I)+1)*(int64(high.J)-int64(low.J)+1) > int64(len(tiles)) {
+			for c := range tiles {
+				if low.I <= c.I && c.I <= high.I && low.J <= c.J && c.J <= high.J && !yield(c) {
+					return
+				}
+			}
+			return
+		}
+		for j := low.J; j <= high.J; j++ {
+			for i := low.I; i <= high.I; i++ {
+				if _, held := tiles[Coord{i, j}]; held && !yield(Coord{i, j}) {
+					return
+				}
+			}
+		}
+	}
+}

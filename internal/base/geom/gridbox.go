@@ -24,3 +24,11 @@ func (v GridBox) With(p Point) GridBox {
 		Point{max(v.Max.X, p.X), max(v.Max.Y, p.Y), max(v.Max.Z, p.Z)},
 	}
 }
+
+// BoxOfTriangle returns the least box around three points.
+func BoxOfTriangle(a, b, c *Point) GridBox {
+	return GridBox{
+		Point{min(a.X, b.X, c.X), min(a.Y, b.Y, c.Y), min(a.Z, b.Z, c.Z)},
+		Point{max(a.X, b.X, c.X), max(a.Y, b.Y, c.Y), max(a.Z, b.Z, c.Z)},
+	}
+}
