@@ -19,45 +19,13 @@ func (f *flood) push(poly ref, priority float64) {
 	f.polys = append(f.polys, poly)
 }
 
+func (f *flood) pop() ref { return f.polys[f.queue.pop().node] }
+
 // mark reports whether a polygon is new to the flood.
 func (f *flood) mark(m *Mesh, poly ref) bool {
 	seen := f.seen.atPoly(m, poly)
 	*seen++
 	return *seen == 1
-}
-
-// reaches marks the polygons that can be reached from start, nearest to the goal first, until it comes to the goal.
-func (f *flood) reaches(m *Mesh, start ref, goal PolyPoint) bool {
-	f.reset()
-	add := func(poly ref, at point) {
-		if f.mark(m, poly) {
-			f.push(poly, at.float().Sub(goal.at.XZ()).Length())
-		}
-	}
-	for add(start, point{}); len(f.queue) > 0 && !m.failed(); {
-		poly := f.polys[f.queue.pop().node]
-		if poly == goal.poly {
-			return true
-		}
-		p := m.tile(poly.slot)
-		for i := p.polys[poly.index].first; i < p.polys[poly.index].end; i++ {
-			e := &p.edges[i]
-			if e.twin.slot == absent {
-				e = m.loadBeyond(ref{poly.slot, i})
-			}
-			if !m.wall(e) {
-				add(m.polyOf(e.twin), nearestPoint(e.from.float().Add(p.edges[e.next].from.float()).Scale(0.5)))
-			}
-		}
-		for i, end := p.linksFrom(poly.index); i < end; i++ {
-			c := &p.Stitch.Links[i]
-			if beyond, ok := m.exitPoly(c); ok {
-				_, exit := m.ends(c)
-				add(beyond, pointOf(exit))
-			}
-		}
-	}
-	return false
 }
 
 // spread calls visit with the polygons around a point, in the order in which a growing disc would flood them, until the

@@ -9,6 +9,9 @@
 // A view of a mesh may avoid some areas. Every query treats an edge into such an area as a wall, so answers stay exact. Paths
 // also take the off-mesh links that stitch records list, and weigh each area by its cost.
 //
+// In a view with obstacles or closed doors, the tiles that they touch are replaced by cut ones ([Mesh.Recut]). Their
+// outlines are walls like any other, so no query knows of them. Only the stored components no longer tell all.
+//
 // A mesh may hold any part of a world. A [Partial] mesh loads the rest as its queries reach it, and gives the whole
 // world's answers. No answer depends on the order in which tiles were added.
 //
@@ -36,6 +39,10 @@ type Mesh struct {
 	filter
 	// shortcuts are those of the whole world.
 	shortcuts []shortcut
+	// inlets is nil if it is not known where one-way links may come from.
+	inlets *inletIndex
+	// closedLinks holds the names of the links that no path takes.
+	closedLinks map[string]bool
 	// partial is set in a [Partial] mesh and its views.
 	partial *Partial
 }
@@ -52,6 +59,7 @@ type tileTable struct {
 	vertexCount int32
 	// edgeCount counts links too.
 	edgeCount int
+	cuts
 }
 
 const (
@@ -68,10 +76,16 @@ type ref struct{ slot, index int32 }
 func New(world *tile.World) *Mesh {
 	m := &Mesh{grid: world.Grid, step: world.Agent.MaxStep / world.Grid.Unit(), tileTable: &tileTable{slots: map[geom.Coord]int32{}}, filter: newFilter(world.Areas, 0)}
 	var shortcuts []tile.OffMeshLink
+	var inlets tile.Inlets
 	for _, placed := range world.Tiles {
+		for _, link := range placed.Stitch.Links {
+			if !link.TwoWay {
+				inlets.Placed = append(inlets.Placed, [2]geom.Coord{link.From.Tile, link.To.Tile})
+			}
+		}
 		shortcuts = append(shortcuts, placed.Stitch.Shortcuts()...)
 	}
-	return m.With(world.Tiles, nil).WithShortcuts(shortcuts)
+	return m.With(world.Tiles, nil).WithShortcuts(shortcuts).WithInlets(&inlets)
 }
 
 // noTile fills a free slot.
@@ -134,15 +148,20 @@ func (m *Mesh) ends(c *tile.OffMeshLink) (entry, exit geom.Point) {
 func (m *Mesh) endPoints(r ref) (entry, exit PolyPoint) {
 	c := m.link(r)
 	from, to := m.ends(c)
-	return PolyPoint{from.Vec(), ref{r.slot, c.From.Polygon}}, PolyPoint{to.Vec(), ref{m.slots[c.To.Tile], c.To.Polygon}}
+	beyond, _ := m.exitOf(c, m.slots[c.To.Tile])
+	return PolyPoint{from.Vec(), ref{r.slot, c.From.Polygon}}, PolyPoint{to.Vec(), beyond}
 }
 
-// exitPoly returns the polygon in which a link ends, and whether a path can go on from there.
+// exitPoly returns the polygon in which a link ends, and whether a path can take the link and go on from there. In a
+// cut tile that need not be the polygon that the link names.
 func (m *Mesh) exitPoly(c *tile.OffMeshLink) (ref, bool) {
+	if m.barred(c) {
+		return ref{none, none}, false
+	}
 	slot, held := m.need(c.To.Tile)
 	if !held {
 		return ref{none, none}, false
 	}
-	p, poly := m.tile(slot), ref{slot, c.To.Polygon}
-	return poly, int(poly.index) < len(p.polys) && !p.island(poly.index).Dropped && m.open(poly)
+	poly, found := m.exitOf(c, slot)
+	return poly, found && !m.tile(slot).island(poly.index).Dropped && m.open(poly)
 }

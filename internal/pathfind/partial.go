@@ -35,6 +35,8 @@ type Partial struct {
 	owned map[int32]bool
 	// lastSearchID is the last vertex id that a search has taken for itself.
 	lastSearchID int32
+	// cutting is set if the source cuts shapes out of the tiles.
+	cutting bool
 }
 
 // Reset starts from the tiles of a mesh, which stays as it is.
@@ -52,22 +54,24 @@ func (p *Partial) Finish() *Mesh {
 }
 
 // Add joins a tile that the mesh does not hold to those around it.
-func (p *Partial) Add(placed tile.Placed) {
+func (p *Partial) Add(placed tile.Placed) { p.add(newTileMesh(placed, p.grid)) }
+
+func (p *Partial) add(added *tileMesh) {
 	if p.owned == nil {
 		p.table, p.owned = p.table.clone(), map[int32]bool{}
 	}
 	p.vertexCount = max(p.vertexCount, p.lastSearchID+1)
-	beside := p.appendAround(make([]int32, 0, 8), placed.Coord)
+	beside := p.appendAround(make([]int32, 0, 8), added.Coord)
 	for _, slot := range beside {
 		if !p.owned[slot] {
 			t := p.own(slot)
 			t.edges, t.corners, p.owned[slot] = slices.Clone(t.edges), slices.Clone(t.corners), true
 		}
 	}
-	slot := p.place(newTileMesh(placed, p.grid))
+	slot := p.place(added)
 	p.owned[slot] = true
 	p.joinInside(slot)
-	p.joinBorders(slot, nil)
+	p.joinBorders(slot)
 	p.markAbsent(p.tile(slot))
 	p.weldVertices(slot) // every vertex whose ground has grown is a vertex of the new tile
 	for _, changed := range append(beside, slot) {

@@ -48,7 +48,7 @@ func (s *scratch) release() {
 func (m *Mesh) Path(start, goal PolyPoint, followGround bool) Path {
 	s, _ := scratches.Get().(*scratch)
 	defer s.release()
-	goal, complete := m.destination(&s.flood, start, goal)
+	goal, complete := m.destination(start, goal)
 	if !complete && goal != start {
 		goal = m.offPinch(goal)
 	}

@@ -8,22 +8,35 @@ import (
 )
 
 // destination returns where a path ends: the goal and true, or else the nearest point to it that can be reached.
-func (m *Mesh) destination(f *flood, start, goal PolyPoint) (PolyPoint, bool) {
-	end, complete := goal, true
-	if from, to := m.component(start.poly), m.component(goal.poly); from != to {
-		reached := m.onward(from, to)
-		if complete = reached[to]; !complete {
-			end = m.nearestOfComponents(start, goal, reached)
+func (m *Mesh) destination(start, goal PolyPoint) (PolyPoint, bool) {
+	from, to := m.component(start.poly), m.component(goal.poly)
+	var components map[tile.Component]bool
+	if from != to {
+		components = m.onward(from, to)
+	}
+	possible := from == to || components[to]
+	switch {
+	case possible && !m.restricted():
+		return goal, true
+	case !m.restricted():
+		return m.nearestOfComponents(start, goal, components), false
+	}
+	r := newReach(m, start, goal.at.XZ())
+	defer r.release()
+	if possible && r.reaches(goal.poly) {
+		return goal, true
+	}
+	if possible { // the list may have stopped at the goal's
+		components = m.onward(from, from)
+	}
+	for most := firstBatch; ; most *= 2 {
+		held := len(m.slots)
+		f := m.nearestOf(start, goal, func(poly ref) bool { return components[m.component(poly)] && r.reaches(poly) })
+		// The floods may have loaded tiles that the scan had passed.
+		if len(m.slots) == held && (r.exhausted() || len(m.leads(components)) == 0 || !f.loadNearer(most)) {
+			return f.best, false
 		}
 	}
-	if !m.avoids() {
-		return end, complete
-	}
-	// Components know nothing of avoided areas. A flood finds out far sooner than a search that fails.
-	if f.reaches(m, start.poly, end) {
-		return end, complete
-	}
-	return m.nearestOf(start, goal, func(poly ref) bool { return *f.seen.atPoly(m, poly) != 0 }).best, false
 }
 
 // onward returns the components that can be reached from a component, or enough of them to include another.

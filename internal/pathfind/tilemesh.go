@@ -6,6 +6,7 @@ import (
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
+	"navwatch/internal/tile/cut"
 )
 
 // tileMesh is one tile, prepared for queries.
@@ -14,6 +15,8 @@ type tileMesh struct {
 	polys   []poly // in the order of the tile's polygons
 	corners []corner
 	tile.Placed
+	// cut is what Placed was made from, if it is not the stored tile.
+	cut *cut.Tile
 	// origin is the tile's low corner.
 	origin point
 	// box bounds the polygons that are not dropped, and the lists bound each polygon and each detail triangle, relative to origin.
@@ -21,6 +24,8 @@ type tileMesh struct {
 	polyBoxes, triangleBoxes []geom.GridBox
 	// leadsOut is set if an edge may lead to an absent tile.
 	leadsOut bool
+	// unjoined is set until the tile has been joined to those beside it.
+	unjoined bool
 	// wallsMeet is set if there may be a pinch at a vertex within the tile.
 	wallsMeet bool
 	// firstLink is the vertex id that stands for the end of the first link. The others follow.
@@ -95,7 +100,7 @@ func meets(a, b *geom.GridBox) bool {
 // newTileMesh makes a tile's polygons, with every edge a wall.
 func newTileMesh(placed tile.Placed, grid geom.Grid) *tileMesh {
 	t := placed.Tile
-	p := &tileMesh{Placed: placed, origin: pointOf(grid.Global(placed.Coord, geom.Point{})), box: geom.Nowhere, polys: make([]poly, len(t.Polygons))}
+	p := &tileMesh{Placed: placed, unjoined: true, origin: pointOf(grid.Global(placed.Coord, geom.Point{})), box: geom.Nowhere, polys: make([]poly, len(t.Polygons))}
 	boxes := make([]geom.GridBox, len(t.Polygons)+len(t.DetailTriangles))
 	p.polyBoxes, p.triangleBoxes = boxes[:len(t.Polygons)], boxes[len(t.Polygons):]
 	splits := borderSplits(placed)
@@ -156,7 +161,7 @@ func (p *tileMesh) addPoly(index int32, splits []split) {
 	box, vertices := geom.Nowhere, p.Tile.Vertices
 	for k := c.firstTriangle; k < c.endTriangle; k++ {
 		t := p.Tile.DetailTriangles[k]
-		p.triangleBoxes[k] = geom.Nowhere.With(vertices[t[0]]).With(vertices[t[1]]).With(vertices[t[2]])
+		p.triangleBoxes[k] = geom.BoxOfTriangle(&vertices[t[0]], &vertices[t[1]], &vertices[t[2]])
 		box = box.With(p.triangleBoxes[k].Min).With(p.triangleBoxes[k].Max)
 	}
 	p.polyBoxes[index], p.box = box, p.box.With(box.Min).With(box.Max)

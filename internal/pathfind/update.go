@@ -63,7 +63,7 @@ func (m *Mesh) takeOut(changed map[geom.Coord]bool) (beside []int32) {
 	slices.Sort(beside)
 	beside = slices.Compact(beside)
 	for _, slot := range beside {
-		m.detach(m.own(slot), changed)
+		m.detach(m.own(slot), func(coord geom.Coord) bool { return changed[coord] })
 	}
 	return beside
 }
@@ -79,7 +79,7 @@ func (m *Mesh) appendAround(slots []int32, coord geom.Coord) []int32 {
 }
 
 // detach gives a tile edges of its own, which have forgotten what they knew of the changed tiles.
-func (m *Mesh) detach(p *tileMesh, changed map[geom.Coord]bool) {
+func (m *Mesh) detach(p *tileMesh, changed func(geom.Coord) bool) {
 	corners := p.corners
 	p.edges, p.corners = slices.Clone(p.edges), make([]corner, 0, len(corners))
 	renumbered := make([]int32, len(corners)) // from 1
@@ -89,7 +89,7 @@ func (m *Mesh) detach(p *tileMesh, changed map[geom.Coord]bool) {
 			e.twin, e.beyond = ref{none, none}, tile.Blocked
 		}
 		for coord := range m.othersAt(p, e.from) {
-			if changed[coord] {
+			if changed(coord) {
 				e.vertex, e.corner = none, none
 			}
 		}
@@ -129,24 +129,28 @@ func (m *Mesh) place(p *tileMesh) (slot int32) {
 	}
 	m.low = geom.Coord{I: min(m.low.I, p.Coord.I), J: min(m.low.J, p.Coord.J)}
 	m.high = geom.Coord{I: max(m.high.I, p.Coord.I), J: max(m.high.J, p.Coord.J)}
-	p.firstLink = m.vertexCount
-	m.vertexCount += int32(len(p.Stitch.Links))
 	slot = m.tiles.Len()
 	if n := len(m.free); n > 0 {
 		slot, m.free = m.free[n-1], m.free[:n-1]
 	}
-	m.tiles.Set(slot, p)
-	m.slots[p.Coord], m.edgeCount = slot, m.edgeCount+p.size()
+	m.slots[p.Coord] = slot
+	m.fill(slot, p)
 	return slot
+}
+
+// fill puts a tile in a slot that holds none.
+func (m *Mesh) fill(slot int32, p *tileMesh) {
+	p.firstLink = m.vertexCount
+	m.vertexCount += int32(len(p.Stitch.Links))
+	m.edgeCount += p.size()
+	m.tiles.Set(slot, p)
 }
 
 // connect joins fresh tiles to each other, and to the detached tiles beside them.
 func (m *Mesh) connect(fresh, beside []int32) {
-	joined := make([]bool, m.tiles.Len())
 	for _, slot := range fresh {
 		m.joinInside(slot)
-		m.joinBorders(slot, joined)
-		joined[slot] = true
+		m.joinBorders(slot)
 	}
 	all := slices.Concat(fresh, beside)
 	for _, slot := range all {
@@ -177,12 +181,13 @@ func (m *Mesh) joinInside(slot int32) {
 	}
 }
 
-// joinBorders pairs the edges that a tile's portal spans name, unless joined says that the tile beyond has done so.
-func (m *Mesh) joinBorders(slot int32, joined []bool) {
+// joinBorders pairs the edges that a tile's portal spans name, unless the tile beyond is still to do so.
+func (m *Mesh) joinBorders(slot int32) {
 	p := m.tile(slot)
+	p.unjoined = false
 	for _, span := range p.Stitch.PortalSpans {
 		portal := &p.Tile.Portals[span.Portal]
-		if beyond, ok := m.slots[p.Coord.Beyond(portal.Side)]; ok && (joined == nil || !joined[beyond]) &&
+		if beyond, ok := m.slots[p.Coord.Beyond(portal.Side)]; ok && !m.tile(beyond).unjoined &&
 			int(span.Polygon) < len(m.tile(beyond).polys) {
 			m.join(ref{slot, portal.Polygon}, ref{beyond, span.Polygon})
 		}

@@ -80,6 +80,7 @@ func TestAPartOfAWorldAnswersAsTheWholeUnlessALoadFails(t *testing.T) {
 		}
 		whole, o, part := New(world), newOracle(world), New(&tile.World{Grid: world.Grid, Agent: world.Agent})
 		part.shortcuts = whole.shortcuts
+		part.inlets = whole.inlets
 		for range 60 {
 			var drop []geom.Coord
 			for range r.IntN(12) {

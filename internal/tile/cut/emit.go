@@ -12,6 +12,7 @@ import (
 func (c *cutter) emit(result *Tile) {
 	stored := c.stored.Tile
 	c.numberFaces(result)
+	c.weld()
 	t := &tile.Tile{Polygons: make([]tile.Polygon, len(result.sources)), Islands: stored.Islands + 1}
 	for i, p := range stored.Polygons { // what no face replaces is removed
 		p.Island, p.Neighbours = stored.Islands, [tile.MaxCorners]int32{wall, wall, wall, wall, wall, wall}
@@ -32,6 +33,31 @@ func (c *cutter) emit(result *Tile) {
 	t.Vertices, t.DetailTriangles = slices.Clone(c.vertices), slices.Clone(c.triangles)
 	result.ground = t
 	c.emitPortals(result)
+}
+
+// weld makes the faces around a corner share one vertex. Two at one place arise where the outline has a vertex on an
+// edge, or a sliver has collapsed.
+func (c *cutter) weld() {
+	for again := true; again; {
+		again = false
+		for _, f := range c.faces[len(c.stored.Tile.Polygons):] {
+			if f.edge == none {
+				continue
+			}
+			for edge := range c.ring(f.edge) {
+				e := &c.edges[edge]
+				if e.twin < 0 {
+					continue
+				}
+				twin := &c.edges[e.twin]
+				for _, pair := range [2][2]*int32{{&e.from, &c.edges[twin.next].from}, {&twin.from, &c.edges[e.next].from}} {
+					if *pair[0] != *pair[1] {
+						*pair[0], *pair[1], again = min(*pair[0], *pair[1]), min(*pair[0], *pair[1]), true
+					}
+				}
+			}
+		}
+	}
 }
 
 // numberFaces gives the first face of each stored polygon that polygon's number, and the others new ones.
@@ -68,7 +94,7 @@ func (c *cutter) polygonOf(face int32) tile.Polygon {
 		if e.twin >= 0 {
 			p.Neighbours[p.Count] = c.numbers[c.edges[e.twin].face]
 		} else if e.twin != wall {
-			b := border{portalTwin(e.twin), c.numbers[face], p.Count, e.from, e.to}
+			b := border{portalTwin(e.twin), c.numbers[face], p.Count, e.from, c.edges[e.next].from}
 			if side := c.stored.Tile.Portals[b.portal].Side; side.Along(c.start(edge)) > side.Along(c.end(edge)) {
 				b.from, b.to = b.to, b.from
 			}

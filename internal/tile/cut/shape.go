@@ -28,7 +28,7 @@ const (
 )
 
 // NewShape returns the shape of a prism with rounded edges: all within a distance of its corners' convex hull. So a
-// cylinder has one corner. The grown prism must be within [geom.MaxCoordinate].
+// cylinder has one corner. What lies beyond [geom.MaxCoordinate] is pushed back to it.
 func NewShape(solid tile.Prism, rounding float64, agent tile.Agent, grid geom.Grid) *Shape {
 	// The extra unit makes up for rounding the outline's vertices, and gives even a point an outline.
 	reach := max(1, rounding+agent.Radius/grid.Unit()) + 1
@@ -63,7 +63,7 @@ func appendArc(points []geom.Point, center geom.XZ, radius float64, from, to geo
 	if cosine >= 0 {
 		tip := from.Add(to).Scale(radius / (1 + cosine))
 		if tip.Length()-radius <= max(cornerExcess, finest*radius) {
-			return append(points, center.Add(tip).Round())
+			return append(points, geom.Vec{center.X + tip.X, 0, center.Z + tip.Z}.Round())
 		}
 	}
 	middle := from.Add(to)
