@@ -19,7 +19,8 @@ func answer(m *Mesh, kind int, from, to geom.Vec) string {
 	}
 	switch kind {
 	case 0, 1:
-		return fmt.Sprint(m.Path(start, goal, kind == 1))
+		path := m.Path(start, goal, kind == 1)
+		return fmt.Sprint(path.Points, len(path.Links), path.Cost, path.Complete)
 	case 2:
 		ray := m.Raycast(start, to, geom.Vec{2, 4, 2})
 		return fmt.Sprint(ray.End.at, ray.Share, ray.Clear, ray.Normal)
