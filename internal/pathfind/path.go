@@ -1,6 +1,7 @@
 package pathfind
 
 import (
+	"math"
 	"slices"
 	"sync"
 
@@ -16,8 +17,12 @@ type Path struct {
 	// Cost sums each area's cost times the length in XZ within it, and each link's own cost or else the least
 	// cost times its length.
 	Cost float64
-	// Complete is false for a path to the nearest point that can be reached, in place of the goal.
+	// Goal is the index of the goal that the path heads for.
+	Goal int
+	// Complete is false if the path ends short of the goal: at a limit, or else at the nearest point that can be reached.
 	Complete bool
+	// Limit is what cut the search short. A complete path may then not be the cheapest.
+	Limit Limit
 }
 
 // PathLink is a link that a path takes from one of its points to the next.
@@ -28,43 +33,37 @@ type PathLink struct {
 
 // scratch is the reusable memory of one query.
 type scratch struct {
-	search   search
-	weighted weightedSearch
-	flood    flood
-	bends    []bend
+	flood flood
 }
 
-// scratches is shared by all meshes, so that a new generation starts with warm memory.
-var scratches = sync.Pool{New: func() any { return new(scratch) }}
+// The pools are shared by all meshes, so that a new generation starts with warm memory.
+var (
+	scratches    = sync.Pool{New: func() any { return new(scratch) }}
+	pathSearches = sync.Pool{New: func() any { return new(PathSearch) }}
+)
 
-// release lets go of the mesh, which the pool would keep alive.
-func (s *scratch) release() {
-	s.search.mesh, s.weighted.steiner.mesh, s.weighted.confined = nil, nil, Mesh{}
-	scratches.Put(s)
+func (s *scratch) release() { scratches.Put(s) }
+
+// BorrowSearch returns a search whose memory may have grown already.
+func BorrowSearch() *PathSearch {
+	s, _ := pathSearches.Get().(*PathSearch)
+	return s
+}
+
+// Release gives up a search, for [BorrowSearch] to return.
+func (s *PathSearch) Release() {
+	s.Forget()
+	pathSearches.Put(s)
 }
 
 // Path returns the cheapest path from start to goal: exactly so if all areas cost the same, and otherwise nearly. With
 // followGround there is also a point wherever the slope changes.
-func (m *Mesh) Path(start, goal PolyPoint, followGround bool) Path {
-	s, _ := scratches.Get().(*scratch)
-	defer s.release()
-	goal, complete := m.destination(start, goal)
-	if !complete && goal != start {
-		goal = m.offPinch(goal)
-	}
-	if !s.search.run(m, start, goal, false) { // tiles are missing, or the portal spans contradict the components
-		goal, complete = start, false
-	}
-	s.bends = s.search.appendBends(s.bends[:0], start, goal)
-	bends := s.bends
-	cost, cheapest := m.price(bends)
-	if !cheapest && !m.failed() {
-		if cheaper, less := s.weighted.cheapen(m, &s.search, start, goal); less < cost*(1-worthwhile) {
-			bends, cost = cheaper, less
-		}
-	}
-	path := m.pathThrough(bends, followGround)
-	path.Cost, path.Complete = cost*m.grid.Unit(), complete
+func (m *Mesh) Path(start, goal PolyPoint, followGround bool) (path Path) {
+	s := BorrowSearch()
+	defer s.Release()
+	s.Begin(m, start, []PolyPoint{goal}, Limits{})
+	s.Step(math.MaxInt)
+	s.Result(&path, followGround)
 	return path
 }
 
@@ -102,6 +101,55 @@ func (s *search) appendBends(bends []bend, start, goal PolyPoint) []bend {
 	return bends
 }
 
+// stretch returns the length from one bend to the next, as [Limits] measures it.
+func (m *Mesh) stretch(from, to *bend) float64 {
+	if from.link != nil {
+		return m.linkCost(from.link) / m.least
+	}
+	return to.at.Sub(from.at).XZ().Length()
+}
+
+func (m *Mesh) lengthOf(bends []bend) (length float64) {
+	for i := range bends[1:] {
+		length += m.stretch(&bends[i], &bends[i+1])
+	}
+	return length
+}
+
+// cutAt ends a path after some length, or before the link in which that falls. It reports whether the path was longer.
+func (m *Mesh) cutAt(bends []bend, length float64) ([]bend, bool) {
+	for i := range bends[1:] {
+		from, to := &bends[i], &bends[i+1]
+		stretch := m.stretch(from, to)
+		if stretch <= length {
+			length -= stretch
+			continue
+		}
+		// The new end is rounded to the grid, and must not pass the length by that.
+		if from.link != nil || length <= 2*together {
+			from.link, from.joint = nil, false
+			return bends[:i+1], true
+		}
+		at := from.at.XZ().Add(to.at.Sub(from.at).XZ().Scale((length - together) / stretch))
+		end := m.pointAlong(from, to, at)
+		anchor, poly := m.gridPointNear(end)
+		*to = bend{at: end.at, anchor: anchor, poly: poly}
+		return bends[:i+2], true
+	}
+	return bends, false
+}
+
+// pointAlong returns the point of the mesh at a place on the way from one bend to the next.
+func (m *Mesh) pointAlong(from, to *bend, at geom.XZ) PolyPoint {
+	holder, least := from.poly, math.Inf(1)
+	m.walk(from.poly, from.anchor, to.anchor, func(poly ref) {
+		if gap := m.closestIn(poly, at).Sub(at).Length(); gap < least {
+			holder, least = poly, gap
+		}
+	})
+	return m.offPinch(m.pointOn(holder, m.closestIn(holder, at)))
+}
+
 // price returns the cost of a path, and whether it keeps to the cheapest areas. Along the edge between two areas it may
 // count the more costly area.
 func (m *Mesh) price(bends []bend) (cost float64, cheapest bool) {
@@ -117,7 +165,7 @@ func (m *Mesh) price(bends []bend) (cost float64, cheapest bool) {
 		if m.least != m.most {
 			extra = m.surcharge(from, to.anchor)
 		}
-		cost, cheapest = cost+(m.least+extra)*way.XZ().Length(), cheapest && extra == 0
+		cost, cheapest = cost+float64((m.least+extra)*way.XZ().Length()), cheapest && extra == 0
 	}
 	return cost, cheapest
 }
@@ -137,7 +185,7 @@ func (m *Mesh) surcharge(from *bend, to point) (extra float64) {
 			}
 		}
 		if leaves > gone {
-			extra, gone = extra+(leaves-gone)*(m.cost(poly)-m.least), leaves
+			extra, gone = extra+float64((leaves-gone)*(m.cost(poly)-m.least)), leaves
 		}
 	})
 	return extra
@@ -165,11 +213,11 @@ func mergeJoints(bends []bend) {
 	}
 }
 
-// pathThrough turns bends into points.
-func (m *Mesh) pathThrough(bends []bend, followGround bool) Path {
+// fillPath turns bends, which it changes, into a path's points and links.
+func (m *Mesh) fillPath(path *Path, bends []bend, followGround bool) {
 	m.moveCornersOffPinches(bends)
 	mergeJoints(bends)
-	path := Path{Points: append(make([]geom.Vec, 0, len(bends)), bends[0].at)}
+	path.Points, path.Links = append(slices.Grow(path.Points[:0], len(bends)), bends[0].at), path.Links[:0]
 	for i, to := range bends[1:] {
 		switch from := &bends[i]; {
 		case from.link != nil:
@@ -184,5 +232,4 @@ func (m *Mesh) pathThrough(bends []bend, followGround bool) Path {
 	for i := range path.Points {
 		path.Points[i] = path.Points[i].Scale(m.grid.Unit())
 	}
-	return path
 }

@@ -2,6 +2,7 @@ package pathfind
 
 import (
 	"math"
+	"slices"
 
 	"navwatch/internal/base/geom"
 )
@@ -37,6 +38,11 @@ type search struct {
 	// shortest is the length of the best path so far, and last is its last root.
 	shortest float64
 	last     int32
+	// carried is the window that was being carried on when the meter ran out, if its root is not none.
+	carried node
+	// The search gives up, and sets tooLong, once its best way has passed the length longest.
+	longest float64
+	tooLong bool
 }
 
 // root is the start, or a corner or the exit of a link together with one way to reach it.
@@ -86,21 +92,41 @@ func (s *search) reset(start, goal PolyPoint) {
 	s.reserve(s.mesh.vertexCount)
 	s.seen, s.nodes, s.queue = s.seen[:0], s.nodes[:0], s.queue[:0]
 	s.roots = append(s.roots[:0], root{at: s.start.at, parent: none})
-	s.shortest, s.last = math.Inf(1), none
+	s.last, s.carried.root, s.tooLong = none, none, false
 }
 
-// run reports whether it found a path.
-func (s *search) run(m *Mesh, start, goal PolyPoint, onFoot bool) bool {
-	s.mesh, s.onFoot = m, onFoot
+// begin starts a search for a path that is shorter than cutoff.
+func (s *search) begin(m *Mesh, start, goal PolyPoint, onFoot bool, longest, cutoff float64) {
+	s.mesh, s.onFoot, s.longest, s.shortest = m, onFoot, longest, cutoff
 	s.reset(start, goal)
 	for _, poly := range s.start.polys {
 		s.radiate(0, cone{}, poly)
 	}
-	for len(s.queue) > 0 && s.queue[0].estimate < s.shortest {
-		n := s.nodes[s.queue.pop().node]
+}
+
+// resume reports whether the search has ended before the meter ran out. It has found a path if last is set.
+func (s *search) resume(work *meter) bool {
+	if n := s.carried; n.root != none {
+		s.carried.root = none
+		s.advance(n, work)
+	}
+	for s.carried.root == none {
+		if len(s.queue) == 0 || s.queue[0].estimate >= s.shortest {
+			return true
+		}
+		n := s.nodes[s.queue[0].node]
+		if s.queue[0].estimate > s.longest && s.lengthTo(n) >= s.longest {
+			s.tooLong = true
+			return true
+		}
+		if work.spent() {
+			break
+		}
+		s.queue.pop()
 		if n.entrance.slot != none {
-			s.advance(n)
+			s.advance(n, work)
 		} else if r := s.roots[n.root]; r.distance == s.distances[r.vertex] {
+			work.used++
 			if r.isExit {
 				s.arrive(n.root)
 				continue
@@ -110,7 +136,52 @@ func (s *search) run(m *Mesh, start, goal PolyPoint, onFoot bool) bool {
 			}
 		}
 	}
-	return s.last != none
+	return false
+}
+
+// headingFor returns the point of a node at which its way heads most directly for the goal.
+func (s *search) headingFor(n node) geom.XZ {
+	from := s.roots[n.root].at
+	if n.entrance.slot == none {
+		return from.float()
+	}
+	heading := s.goal.at.sub(from)
+	if right, left := n.cone.right, n.cone.left; !n.cone.holds(heading) || heading == (point{}) {
+		if heading = right; float64(left.dot(s.goal.at.sub(from)))/left.length() > float64(right.dot(s.goal.at.sub(from)))/right.length() {
+			heading = left
+		}
+	}
+	side := s.mesh.along(n.entrance)
+	depth := s.mesh.edge(n.entrance).from.sub(from).cross(side)
+	return from.float().Add(heading.float().Scale(float64(depth) / float64(heading.cross(side))))
+}
+
+func (s *search) lengthTo(n node) float64 {
+	r := &s.roots[n.root]
+	return r.distance + s.headingFor(n).Sub(r.at.float()).Length()
+}
+
+// endNearGoal ends a search that has found no path, at the window that has come nearest to the goal, and returns that end.
+func (s *search) endNearGoal(start, goal PolyPoint) PolyPoint {
+	m, end := s.mesh, start
+	s.last = 0
+	if s.carried.root != none {
+		s.nodes = append(s.nodes, s.carried)
+	}
+	for _, n := range slices.Backward(s.nodes) { // the later ones are mostly nearer
+		at, least := s.headingFor(n), end.at.Sub(goal.at).Length()
+		if n.entrance.slot == none || at.Sub(goal.at.XZ()).Length() >= least {
+			continue
+		}
+		if on := m.pointOn(m.polyOf(n.entrance), at); on.at.Sub(goal.at).Length() < least {
+			end, s.last = on, n.root
+		}
+	}
+	if end != start {
+		end = m.offPinch(end)
+	}
+	s.goal.set(m, end)
+	return end
 }
 
 // arrive goes on from the exit of a link. Only now is the tile there needed.
@@ -154,9 +225,14 @@ func (s *search) radiate(root int32, view cone, poly ref) {
 }
 
 // advance carries a window across its polygon, and on across the next for as long as it does not split.
-func (s *search) advance(n node) {
+func (s *search) advance(n node, work *meter) {
 	from := s.roots[n.root].at
 	for {
+		if work.spent() {
+			s.carried = n
+			return
+		}
+		work.used++
 		p := s.mesh.tile(n.entrance.slot)
 		entrance := &p.edges[n.entrance.index]
 		if entrance.has(fringe | linked) {
@@ -247,13 +323,18 @@ func (s *search) sightLinks(parent int32, view cone, poly ref) {
 func (s *search) leadsOn(p *tileMesh, e *edge) bool { return !e.has(pocket) || s.goalBehind(p, e) }
 
 func (s *search) goalBehind(p *tileMesh, mouth *edge) bool {
-	behind := &p.polys[p.edges[mouth.twin.index].poly]
 	for _, poly := range s.goal.polys {
-		if poly.slot == mouth.twin.slot && behind.rank <= p.polys[poly.index].rank && p.polys[poly.index].rank <= behind.lastRank {
+		if p.behind(mouth, poly) {
 			return true
 		}
 	}
 	return false
+}
+
+// behind reports whether a polygon is in the pocket that one of the tile's edges leads into.
+func (p *tileMesh) behind(mouth *edge, poly ref) bool {
+	first := &p.polys[p.edges[mouth.twin.index].poly]
+	return poly.slot == mouth.twin.slot && first.rank <= p.polys[poly.index].rank && p.polys[poly.index].rank <= first.lastRank
 }
 
 // tryGoal ends a path at the goal if it is in the polygon and in view. The polygon, not the position, tells storeys apart.

@@ -21,6 +21,7 @@ type tileMesh struct {
 	origin point
 	// box bounds the polygons that are not dropped, and the lists bound each polygon and each detail triangle, relative to origin.
 	box                      geom.GridBox
+	summary                  tileSummary
 	polyBoxes, triangleBoxes []geom.GridBox
 	// leadsOut is set if an edge may lead to an absent tile.
 	leadsOut bool
@@ -115,6 +116,7 @@ func newTileMesh(placed tile.Placed, grid geom.Grid) *tileMesh {
 			p.addPoly(i, splits)
 		}
 	}
+	p.summarize()
 	return p
 }
 

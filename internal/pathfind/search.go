@@ -1,0 +1,334 @@
+package pathfind
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// Limit names what cut a search short.
+type Limit uint8
+
+// The limits.
+const (
+	NoLimit Limit = iota
+	WorkLimit
+	LengthLimit
+)
+
+// Limits bound a search. Zero means no bound.
+type Limits struct {
+	// Work is about the number of polygons that the search may cross. Straightening the route that it has by then takes
+	// further work.
+	Work int
+	// Length is in XZ and in the level's units. A link counts as the stretch of the cheapest ground that costs the same.
+	Length float64
+}
+
+// meter counts a search's work.
+type meter struct{ used, until int }
+
+func (m *meter) spent() bool { return m.used >= m.until }
+
+// PathSearch looks for the cheapest path from a start to any of some goals, a slice at a time. Its result does not depend
+// on the slices, or on the CPU. The zero value is ready for [PathSearch.Begin], and once its memory has grown a search on a
+// whole mesh allocates nothing. It is for one goroutine at a time.
+//
+// It takes the goals in the order of their least possible cost, until that exceeds the best path's. For each it may
+// find the shortest path, then choose a route by the costs, and then straighten that.
+type PathSearch struct {
+	mesh   *Mesh
+	start  PolyPoint
+	limits Limits
+	work   meter
+	stage  stage
+	// goals[0] is the goal in hand, and end is where the path to it ends.
+	goals, allGoals []candidate
+	end             PolyPoint
+	// outcome describes the paths that are being found to end.
+	outcome outcome
+
+	shortest     search
+	route        routeSearch
+	straightener straightener
+
+	best        []bend
+	bestOutcome outcome
+	bestCost    float64
+	// stopped is set once the work has reached its limit.
+	stopped bool
+	bends   []bend
+}
+
+type stage uint8
+
+const (
+	done stage = iota
+	choosingGoal
+	findingShortest
+	choosingRoute
+	straightening
+)
+
+// candidate is a goal, with its place among those given and the least that a path to it can cost.
+type candidate struct {
+	PolyPoint
+	index int
+	bound float64
+}
+
+// outcome says which goal a path heads for, and how far it gets.
+type outcome struct {
+	goal     int
+	complete bool
+	limit    Limit
+}
+
+// Begin starts a search for at least one goal, in place of any other. It does not keep the list.
+func (s *PathSearch) Begin(m *Mesh, start PolyPoint, goals []PolyPoint, limits Limits) {
+	s.mesh, s.start, s.work, s.stage, s.stopped = m, start, meter{}, choosingGoal, false
+	s.limits = Limits{cmp.Or(limits.Work, math.MaxInt), cmp.Or(limits.Length/m.grid.Unit(), math.Inf(1))}
+	s.allGoals = s.allGoals[:0]
+	for i, goal := range goals {
+		bound := &s.shortest.toGoal
+		bound.reset(m, goal.at.XZ(), len(goals) == 1)
+		s.allGoals = append(s.allGoals, candidate{goal, i, m.least * bound.from(start.at.XZ())})
+	}
+	slices.SortStableFunc(s.allGoals, func(a, b candidate) int { return cmp.Compare(a.bound, b.bound) })
+	s.goals = s.allGoals
+	at, poly := m.gridPointNear(start)
+	s.best = append(s.best[:0], bend{at: start.at, anchor: at, poly: poly})
+	s.bestOutcome, s.bestCost = outcome{goal: s.goals[0].index}, math.Inf(1)
+}
+
+// Work returns the work that the search has done.
+func (s *PathSearch) Work() int { return s.work.used }
+
+// Step goes on for about so much work, and reports whether the search has ended.
+func (s *PathSearch) Step(work int) bool {
+	until := s.work.used + min(work, math.MaxInt-s.work.used)
+	for s.stage != done {
+		limit := s.limits.Work
+		if s.stage == straightening {
+			limit = math.MaxInt
+		}
+		s.work.until = min(until, limit)
+		switch {
+		case s.resume():
+		case s.work.used >= limit:
+			s.Stop()
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+// resume reports whether it has finished a stage.
+func (s *PathSearch) resume() bool {
+	switch s.stage {
+	case choosingGoal:
+		return s.chooseGoal()
+	case findingShortest:
+		if !s.shortest.resume(&s.work) {
+			return false
+		}
+		s.afterShortest()
+	case choosingRoute:
+		if !s.route.resume(&s.work) {
+			return false
+		}
+		s.straighten()
+	case straightening:
+		if !s.straightener.resume(&s.work) {
+			return false
+		}
+		if bends := s.straightener.best; len(bends) > 0 && s.mesh.lengthOf(bends) <= s.limits.Length {
+			s.consider(bends, s.straightener.least, worthwhile)
+		}
+		s.nextGoal()
+	case done:
+	}
+	return true
+}
+
+// worthwhile is the share of its cost that a path must save to be preferred to the shortest, which has fewer points.
+const worthwhile = 1e-4
+
+// chooseGoal starts on the next goal that can be reached and may be the best. If none can be reached, it heads for the first.
+func (s *PathSearch) chooseGoal() bool {
+	m, goal := s.mesh, s.allGoals[0]
+	fallBack := len(s.goals) == 0
+	if fallBack && s.bestCost <= math.MaxFloat64 || !fallBack && s.bestOutcome.complete && s.goals[0].bound >= s.bestCost || m.failed() {
+		s.stage = done
+		return true
+	}
+	if s.work.spent() {
+		return false
+	}
+	s.work.used++
+	if len(s.allGoals) == 1 || fallBack {
+		s.goals = s.allGoals[:1]
+		s.allGoals = s.goals
+		s.end, s.outcome.complete = m.destination(s.start, goal.PolyPoint)
+		if !s.outcome.complete && s.end != s.start {
+			s.end = m.offPinch(s.end)
+		}
+	} else {
+		goal = s.goals[0]
+		if !m.Connects(s.start, goal.PolyPoint) {
+			s.goals = s.goals[1:]
+			return true
+		}
+		s.end, s.outcome.complete = goal.PolyPoint, true
+	}
+	s.outcome.goal, s.outcome.limit = goal.index, NoLimit
+	if s.needsShortest() {
+		s.shortest.begin(m, s.start, s.end, false, s.limits.Length, s.cutoff()/m.least)
+		s.stage = findingShortest
+	} else {
+		s.beginRoute(s.cutoff())
+	}
+	return true
+}
+
+// needsShortest reports whether the shortest path may be the answer, or costs little to find.
+func (s *PathSearch) needsShortest() bool {
+	m := s.mesh
+	return m.cost(s.start.poly) == m.least && m.cost(s.end.poly) == m.least || s.limits.Length <= math.MaxFloat64 ||
+		s.end.at.Sub(s.start.at).XZ().Length() < longPath/2
+}
+
+// cutoff returns the cost from which a path is no better than one to another goal.
+func (s *PathSearch) cutoff() float64 {
+	if s.bestOutcome.complete {
+		return s.bestCost
+	}
+	return math.Inf(1)
+}
+
+func (s *PathSearch) afterShortest() {
+	m, cutoff := s.mesh, s.cutoff()
+	switch {
+	case s.shortest.shortest > s.limits.Length && (s.shortest.last != none || s.shortest.tooLong):
+		s.endShort(LengthLimit)
+	case s.shortest.last != none:
+		s.bends = s.shortest.appendBends(s.bends[:0], s.start, s.end)
+		cost, cheapest := m.price(s.bends)
+		s.consider(s.bends, cost, 0)
+		if !cheapest && !m.failed() && !s.route.estimate.nothingCheaper(m, s.start, s.end, s.bends, cost) {
+			s.beginRoute(cutoff)
+			return
+		}
+	}
+	s.nextGoal()
+}
+
+func (s *PathSearch) beginRoute(cutoff float64) {
+	// A route is priced before it is straightened, and so too high.
+	const overpriced = 1.05
+	s.work.used += s.route.begin(s.mesh, s.start, s.end, overpriced*cutoff)
+	s.stage = choosingRoute
+}
+
+func (s *PathSearch) straighten() {
+	if s.route.forward.last == none {
+		s.nextGoal()
+		return
+	}
+	s.straightener.begin(&s.route, &s.shortest, s.end)
+	s.stage = straightening
+}
+
+func (s *PathSearch) nextGoal() {
+	s.goals, s.stage = s.goals[1:], choosingGoal
+	if s.stopped || len(s.allGoals) == 1 {
+		s.stage = done
+	}
+}
+
+// consider keeps a path if it is the best so far: by a share of its cost, if they are alike in their outcome. A partial path does not
+// replace one to an earlier goal.
+func (s *PathSearch) consider(bends []bend, cost, share float64) {
+	better := s.bestCost > math.MaxFloat64 || s.outcome.complete && !s.bestOutcome.complete
+	if better || (s.outcome == s.bestOutcome || s.outcome.complete) && cost < s.bestCost*(1-share) {
+		s.best, s.bestOutcome, s.bestCost = append(s.best[:0], bends...), s.outcome, cost
+	}
+}
+
+// endShort takes what the search for the shortest path has found so far.
+func (s *PathSearch) endShort(limit Limit) {
+	s.outcome.limit = limit
+	if s.shortest.last == none {
+		s.end, s.outcome.complete = s.shortest.endNearGoal(s.start, s.end), false
+	}
+	var cut bool
+	s.bends, cut = s.mesh.cutAt(s.shortest.appendBends(s.bends[:0], s.start, s.end), s.limits.Length)
+	s.outcome.complete = s.outcome.complete && !cut
+	cost, _ := s.mesh.price(s.bends)
+	s.consider(s.bends, cost, 0)
+}
+
+// Stop acts as if the work had reached its limit. Further steps make a path of what the search has found.
+func (s *PathSearch) Stop() {
+	if s.stopped || s.stage == done {
+		return
+	}
+	s.stopped = true
+	switch s.stage {
+	case findingShortest:
+		s.endShort(WorkLimit)
+		s.stage = done
+	case choosingRoute:
+		if s.route.forward.last == none && s.bestCost > math.MaxFloat64 {
+			s.end, s.outcome.complete = s.route.nearestToGoal(), false
+		}
+		s.straighten()
+	case choosingGoal:
+		s.stage = done
+	case straightening, done:
+	}
+}
+
+// Result puts the path of a search that has ended in a Path, whose lists it reuses. With followGround there is also a point
+// wherever the slope changes.
+func (s *PathSearch) Result(path *Path, followGround bool) {
+	m := s.mesh
+	s.bends = append(s.bends[:0], s.best...)
+	m.fillPath(path, s.bends, followGround)
+	path.Goal, path.Complete, path.Limit, path.Cost = s.bestOutcome.goal, s.bestOutcome.complete, s.bestOutcome.limit, 0
+	if s.stopped {
+		path.Limit = WorkLimit
+	}
+	if s.bestCost <= math.MaxFloat64 {
+		path.Cost = s.bestCost * m.grid.Unit()
+	}
+}
+
+// Polygon names a polygon of one mesh.
+type Polygon = ref
+
+// AppendCorridor adds the polygons that the path of a search that has ended crosses, in order. Each shares an edge or a
+// vertex with the next, or else a link leads from it to the next.
+func (s *PathSearch) AppendCorridor(corridor []Polygon) []Polygon {
+	first := len(corridor)
+	add := func(poly ref) {
+		if len(corridor) == first || corridor[len(corridor)-1] != poly {
+			corridor = append(corridor, poly)
+		}
+	}
+	for i := range s.best {
+		from := &s.best[i]
+		add(from.poly)
+		if i+1 < len(s.best) && from.link == nil && from.anchor != s.best[i+1].anchor {
+			s.mesh.walk(from.poly, from.anchor, s.best[i+1].anchor, add)
+		}
+	}
+	return corridor
+}
+
+// Forget lets go of the mesh, and keeps the memory.
+func (s *PathSearch) Forget() {
+	s.mesh, s.shortest.mesh, s.route.estimate.mesh, s.route.forward.mesh, s.route.backward.mesh = nil, nil, nil, nil, nil
+	s.straightener.mesh, s.straightener.confined, s.stage = nil, Mesh{}, done
+}
