@@ -203,3 +203,17 @@ func TestWatchFollowsBuffers(t *testing.T) {
 		w.silentFor(10 * time.Second)
 	})
 }
+
+func TestProgressNamesTheFileThatIsBeingConverted(t *testing.T) {
+	c := checkoutOf(t, map[string]string{
+		"a.usd": string(slab(5).GLB()), "manifest.toml": "[[source]]\npath = 'a.usd'\n" + converterEntry("*.usd", "copy={in}"),
+	})
+	var got []string
+	_, err := Run(t.Context(), c.manifest("db"), Options{Progress: func(at Progress) {
+		got = append(got, strings.TrimSpace(string(at.Stage)+" "+at.Converting))
+	}})
+	must(t, err)
+	if want := "loading, loading a.usd, loading, building"; !strings.HasPrefix(strings.Join(got, ", "), want) {
+		t.Errorf("got %q, want %s first", got, want)
+	}
+}

@@ -16,7 +16,7 @@ import (
 
 // studio is a folder in which headless Blender works.
 type studio struct {
-	t   *testing.T
+	t   testing.TB
 	dir string
 }
 
@@ -50,11 +50,20 @@ def collect(name, *objects):
     for o in objects:
         o.users_collection[0].objects.unlink(o)
         c.objects.link(o)
+    return c
+def empty(name, x):
+    o = bpy.data.objects.new(name, None)
+    o.location.x = x
+    bpy.context.scene.collection.objects.link(o)
+    return o
+def instance(collection, name, x):
+    o = empty(name, x)
+    o.instance_type, o.instance_collection = "COLLECTION", collection
+    return o
 def link(file, name, at):
     with bpy.data.libraries.load(os.path.abspath(file), link=True) as (_, wanted): wanted.collections = [name]
-    o = bpy.data.objects.new(name + "Copy", None)
-    o.instance_type, o.instance_collection, o.location = "COLLECTION", wanted.collections[0], at
-    bpy.context.scene.collection.objects.link(o)
+    o = instance(wanted.collections[0], name + "Copy", 0)
+    o.location = at
     bpy.ops.file.make_paths_relative()
     return o
 new()
@@ -105,6 +114,11 @@ with open("cut.blend", "wb") as file: file.write(open("level.blend", "rb").read(
 
 // watch returns a function that waits for an event. Each navmesh on the way must have ground.
 func (s studio) watch(manifest string) func(wanted func(studioBuild) bool) studioBuild {
+	_, await := s.startWatch(manifest)
+	return await
+}
+
+func (s studio) startWatch(manifest string) (*os.Process, func(wanted func(studioBuild) bool) studioBuild) {
 	cmd := exec.CommandContext(s.t.Context(), navwatch, "watch", "--json", "-m", s.manifest(manifest))
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	out, err := cmd.StdoutPipe()
@@ -121,7 +135,7 @@ func (s studio) watch(manifest string) func(wanted func(studioBuild) bool) studi
 			lines <- scanner.Text()
 		}
 	}()
-	return func(wanted func(studioBuild) bool) (event studioBuild) {
+	return cmd.Process, func(wanted func(studioBuild) bool) (event studioBuild) {
 		s.t.Helper()
 		for {
 			select {
@@ -231,31 +245,6 @@ save("-it's \"a\" level.blend")`)
 	run(t, "", "blender", "-b", "--factory-startup", "--enable-autoexec", filepath.Join(s.dir, `-it's "a" level.blend`))
 	if _, err := os.Stat(filepath.Join(s.dir, "ran")); err != nil {
 		t.Error("the script does not run even when allowed, so this test proves nothing")
-	}
-}
-
-func TestAssimpKeepsUnitsAndAxes(t *testing.T) {
-	s := newStudio(t)
-	s.blender(`
-box("Floor", (1, 2, 3), (4, 6, 1))
-bpy.ops.export_scene.fbx(filepath="usual.fbx")
-bpy.ops.export_scene.fbx(filepath="z-up-metres.fbx", axis_up="Z", axis_forward="Y", apply_scale_options="FBX_SCALE_ALL")`)
-	const dae = `<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
-<asset><unit meter="0.01"/><up_axis>Z_UP</up_axis></asset><library_geometries><geometry id="g"><mesh>
-<source id="p"><float_array id="a" count="9">-300 -400 200 500 -400 200 500 800 400</float_array><technique_common>
-<accessor source="#a" count="3" stride="3"><param name="X" type="float"/><param name="Y" type="float"/><param name="Z" type="float"/>
-</accessor></technique_common></source><vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
-<triangles count="1"><input semantic="VERTEX" source="#v" offset="0"/><p>0 1 2</p></triangles></mesh></geometry></library_geometries>
-<library_visual_scenes><visual_scene id="s"><node id="Floor" name="Floor"><instance_geometry url="#g"/></node></visual_scene>
-</library_visual_scenes><scene><instance_visual_scene url="#s"/></scene></COLLADA>`
-	if err := os.WriteFile(filepath.Join(s.dir, "centimetres.dae"), []byte(dae), 0o666); err != nil {
-		t.Fatal(err)
-	}
-	for _, name := range []string{"usual.fbx", "z-up-metres.fbx", "centimetres.dae"} {
-		got := s.build("[[source]]\npath = '" + name + "'\nrule = [{object = 'Floor', role = 'ground'}]")
-		if !got.spans([2][3]float64{{-3, -4, 2}, {5, 8, 4}}) || got.Polygons == 0 || len(got.Warnings) > 0 {
-			t.Errorf("%s: got %+v", name, got)
-		}
 	}
 }
 

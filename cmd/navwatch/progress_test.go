@@ -32,3 +32,18 @@ committing, after 1m40s
 		}
 	})
 }
+
+func TestProgressOnATerminalNamesAConversionWhileItRuns(t *testing.T) {
+	var stderr strings.Builder
+	p := (&app{stderr: &stderr}).newProgress()
+	p.terminal = true
+	p.show(build.Progress{Stage: build.Loading, Converting: "levels/dock.blend"})
+	if !strings.Contains(stderr.String(), "converting dock.blend") {
+		t.Errorf("got %q", &stderr)
+	}
+	stderr.Reset()
+	p.show(build.Progress{Stage: build.Loading})
+	if stderr.Len() == 0 || strings.Trim(stderr.String(), " \r") != "" {
+		t.Errorf("got %q, which does not clear the line", &stderr)
+	}
+}

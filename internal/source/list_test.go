@@ -55,3 +55,13 @@ func TestExpand(t *testing.T) {
 		}
 	}
 }
+
+func TestGlobIgnoresLetterCase(t *testing.T) {
+	m := project(t, map[string]string{"Props/ANNEX.OBJ": "", "Props/yard.obj": "", "Props/yard.OBJ.BAK": ""})
+	for _, pattern := range []string{"Props/*.obj", "**/*.Obj", "P*/{annex,YARD}.obj", "props/*.obj", "{kit,PROPS}/[A-Y]*"} {
+		files, err := newLister(m).source(&manifest.Source{Path: pattern})
+		if err != nil || len(files) != 2 || filepath.Base(files[0].Path) != "ANNEX.OBJ" || filepath.Base(files[1].Path) != "yard.obj" {
+			t.Errorf("%s: got %v, %v", pattern, files, err)
+		}
+	}
+}

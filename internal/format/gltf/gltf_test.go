@@ -41,11 +41,13 @@ var readable = map[string]struct {
 	"int indices": {func(f *file) {
 		f.primitive()["indices"] = f.accessor("SCALAR", unsignedInt, 6, []uint32{0, 1, 2, 2, 1, 3})
 	}, unit},
-	"no indices":     {func(f *file) { delete(f.primitive(), "indices") }, unit[:1]},
-	"lines":          {func(f *file) { f.primitive()["mode"] = 1 }, nil},
-	"scaled to zero": {func(f *file) { f.at("nodes", 0)["scale"] = list{0, 0, 0} }, nil},
-	"no scenes":      {func(f *file) { delete(f.doc, "scenes") }, unit},
-	"only meshes":    {func(f *file) { delete(f.doc, "scenes"); delete(f.doc, "nodes") }, unit},
+	"no indices":         {func(f *file) { delete(f.primitive(), "indices") }, unit[:1]},
+	"lines":              {func(f *file) { f.primitive()["mode"] = 1 }, nil},
+	"scaled to zero":     {func(f *file) { f.at("nodes", 0)["scale"] = list{0, 0, 0} }, nil},
+	"hidden, and broken": {func(f *file) { f.set("nodes", 0, object{"mesh": 7, "extensions": visibility(false)}) }, nil},
+	"a later version that a reader of 2.0 may read": {func(f *file) { f.doc["asset"] = object{"version": "2.1", "minVersion": "2.0"} }, unit},
+	"no scenes":   {func(f *file) { delete(f.doc, "scenes") }, unit},
+	"only meshes": {func(f *file) { delete(f.doc, "scenes"); delete(f.doc, "nodes") }, unit},
 	"strip": {
 		func(f *file) { f.primitive()["mode"] = 5; delete(f.primitive(), "indices") },
 		triangles{unit[0], {{0, 0, 1}, {1, 0, 1}, {1, 0, 0}}},
@@ -187,6 +189,7 @@ var refused = map[string]func(*file){
 	`gltf_version: glTF 1.0`: func(f *file) {
 		f.doc = object{"asset": object{"version": "1.0"}, "scene": "main", "accessors": object{}}
 	},
+	`gltf_version: a reader of glTF 2.1`:            func(f *file) { f.doc["asset"] = object{"version": "2.1", "minVersion": "2.1"} },
 	`gltf_version: no asset.version`:                func(f *file) { f.doc = object{} },
 	`gltf_extension: @gltf-transform/cli`:           func(f *file) { f.doc["extensionsRequired"] = list{draco} },
 	`gltf_extension: "CESIUM_RTC"`:                  func(f *file) { f.doc["extensionsRequired"] = list{"CESIUM_RTC"} },

@@ -124,7 +124,7 @@ func (c *Converter) runBlender(ctx context.Context, job Job) (glb []byte, read [
 		defer keeper.Close()
 	}
 	if waiting := keeper.take(c); waiting != nil {
-		glb, read, err = waiting.convert(ctx, job, answerWithin, c.timeout)
+		glb, read, err = waiting.convert(ctx, job, waiting.patience(), c.timeout)
 		lost := !waiting.answered && ctx.Err() == nil && !errors.Is(err, errTimeout)
 		keeper.put(waiting)
 		if !lost {

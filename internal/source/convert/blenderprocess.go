@@ -23,23 +23,26 @@ import (
 const (
 	// mostGrowth bounds the memory that a waiting Blender keeps from the system, whether by leaks or after one large file.
 	mostGrowth = 512 << 20
+	// startWithin allows for a slow disk, or a virus scanner.
+	startWithin = time.Minute
 	// finishWithin is how long a cancelled conversion may go on. It is less than starting another Blender would take.
 	finishWithin = 500 * time.Millisecond
 
 	errTimeout diag.Kind = "converter_timeout"
 )
 
-// answerWithin is how long a waiting Blender has to take a file, before it counts as hung. Tests lower it.
+// answerWithin is how long a Blender that has started has to take a file, before it counts as hung. Tests lower it.
 var answerWithin = 5 * time.Second
 
 // blenderProcess is a Blender that runs blender.py. That ends it when its standard input closes, so it ends with
 // navwatch even if navwatch is killed. One goroutine at a time may use it.
 type blenderProcess struct {
-	cmd    *exec.Cmd
-	stamp  filestamp.Stamp
-	folder string
-	input  io.WriteCloser
-	output blenderOutput
+	cmd     *exec.Cmd
+	stamp   filestamp.Stamp
+	started time.Time
+	folder  string
+	input   io.WriteCloser
+	output  blenderOutput
 	// end cancels lifetime, and so ends the process. exited is closed once it has ended for any reason.
 	lifetime context.Context
 	end      context.CancelFunc
@@ -58,7 +61,7 @@ func startBlender(ctx context.Context, command []string) (*blenderProcess, error
 		_ = os.RemoveAll(folder) // the first error is the one to report
 		return nil, noTemporaryFiles(err)
 	}
-	p := &blenderProcess{folder: folder, exited: make(chan struct{}), reusable: true}
+	p := &blenderProcess{started: time.Now(), folder: folder, exited: make(chan struct{}), reusable: true}
 	p.stamp, _ = filestamp.Of(command[0]) // without one, it will not start
 	p.output.taken, p.output.done = make(chan struct{}, 1), make(chan struct{}, 1)
 	// It runs outside the project, since Windows lets nobody rename the folder that a program runs in.
@@ -97,6 +100,14 @@ func (p *blenderProcess) runs(program string) bool {
 		stamp, _ := filestamp.Of(program) // zero if there is none
 		return p.cmd.Args[0] == program && p.stamp == stamp
 	}
+}
+
+// patience returns how long a waiting Blender has to take a file. One that has had none may still be starting.
+func (p *blenderProcess) patience() time.Duration {
+	if p.answered {
+		return answerWithin
+	}
+	return max(answerWithin, startWithin-time.Since(p.started))
 }
 
 // convert hands Blender a file, which it must take within one time and finish within another.
