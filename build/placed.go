@@ -17,42 +17,6 @@ import (
 	"navwatch/internal/tile"
 )
 
-// findLinkMarkers gives the level's links the positions of the markers that they name. It leaves out, with a warning, a
-// link that names a marker which is not there.
-func (l *level) findLinkMarkers() {
-	if !slices.ContainsFunc(l.links, func(link scene.Link) bool { return link.FromMarker != "" || link.ToMarker != "" }) {
-		return
-	}
-	markers := map[string]geom.Vec{}
-	for _, marker := range l.checks.Markers {
-		markers[marker.Name] = l.Frame().In(marker.At)
-	}
-	find := func(link *scene.Link, name string, at *geom.Vec) (found bool) {
-		if name == "" {
-			return true
-		}
-		if *at, found = markers[name]; !found {
-			l.linkWarnings = append(l.linkWarnings, *diag.New("link_no_marker", `%s names a marker that is not there, %q, so it is left out; `+
-				`"navwatch check" lists the markers`, describeLink(link), name).In(link.File, link.Line))
-		}
-		return found
-	}
-	links := make([]scene.Link, 0, len(l.links))
-	for _, link := range l.links {
-		if find(&link, link.FromMarker, &link.From) && find(&link, link.ToMarker, &link.To) {
-			links = append(links, link)
-		}
-	}
-	l.links = links
-}
-
-func describeLink(link *scene.Link) string {
-	if link.Name == "" {
-		return "the link"
-	}
-	return "the link " + strconv.Quote(link.Name)
-}
-
 // linksText is a hash of the links that an agent may take, or empty if there are none. It leaves out their origins.
 func (l *level) linksText(agent string) string {
 	if text, known := l.linkTexts[agent]; known {
@@ -126,7 +90,7 @@ func (p *plan) placeLink(link *scene.Link, from, to offmesh.Snapped) {
 		p.warnOffMesh(link, "end", link.To, to)
 	case from.End == to.End:
 		p.warnAt(link, link.To, diag.New("link_collapsed", "both ends of %s are nearest to the same ground for agent %q, so the link is "+
-			"left out; move each to the floor that it is meant for", describeLink(link), p.agent.Name))
+			"left out; move each to the floor that it is meant for", link.Label(), p.agent.Name))
 	default:
 		p.placed = append(p.placed, tile.OffMeshLink{Kind: tile.Manual, TwoWay: link.TwoWay, From: from.End, To: to.End, LinkProperties: propertiesOf(link)})
 	}
@@ -139,7 +103,7 @@ func (p *plan) warnOffMesh(link *scene.Link, which string, at geom.Vec, end offm
 	}
 	subject, lacks := "the link's "+which, "has no ground"
 	if link.Name != "" {
-		subject = "the " + which + " of " + describeLink(link)
+		subject = "the " + which + " of " + link.Label()
 	}
 	if end.Walled {
 		lacks = "is cut off, by a wall, a floor or too narrow a gap, from all ground"

@@ -28,8 +28,8 @@ type level struct {
 
 func newLevel(t *tracker.Tracker, m *manifest.Manifest) *level {
 	markup := t.Markup()
-	l := &level{Tracker: t, manifest: m, links: markup.Links, checks: check.NewList(m, markup.Markers), linkTexts: map[string]string{}}
-	l.findLinkMarkers()
+	l := &level{Tracker: t, manifest: m, checks: check.NewList(m, markup.Markers), linkTexts: map[string]string{}}
+	l.links, l.linkWarnings = l.checks.PlaceLinks(markup.Links, t.Frame())
 	return l
 }
 

@@ -97,7 +97,7 @@ func markedWorld(name string, seed uint64) (*tile.World, []tile.LinkEnd) {
 	var rules stitch.Rules
 	for order := random.Perm(len(ends)); len(order) > 1 && len(rules.Links) < 60; order = order[2:] {
 		rules.Links = append(rules.Links, tile.OffMeshLink{
-			Kind: tile.LinkKind(random.IntN(3)), TwoWay: random.IntN(2) == 0, From: ends[order[0]], To: ends[order[1]],
+			Kind: tile.LinkKind(random.IntN(tile.LinkKinds)), TwoWay: random.IntN(2) == 0, From: ends[order[0]], To: ends[order[1]],
 		})
 	}
 	world := stitch.World(plain.Grid, 0, tiles, rules)

@@ -17,14 +17,20 @@ const CostsLeftOutCode = "costs_left_out"
 // markup counts what some tiles have besides their ground's shape, which not every format can hold.
 type markup struct {
 	Links int `json:"links,omitempty"`
+	// LinkCosts counts the links that have a cost of their own.
+	LinkCosts int `json:"link_costs,omitempty"`
 	// AreaPolygons counts the polygons of other areas than plain ground.
 	AreaPolygons int `json:"area_polygons,omitempty"`
 }
 
 func markupOf(placed tile.Placed) (m markup) {
 	for _, link := range placed.Stitch.Links {
-		if !link.Back {
-			m.Links++
+		if link.Back {
+			continue
+		}
+		m.Links++
+		if link.HasCost {
+			m.LinkCosts++
 		}
 	}
 	for _, polygon := range placed.Tile.Polygons {
@@ -37,6 +43,7 @@ func markupOf(placed tile.Placed) (m markup) {
 
 func (m *markup) add(other markup) {
 	m.Links += other.Links
+	m.LinkCosts += other.LinkCosts
 	m.AreaPolygons += other.AreaPolygons
 }
 
@@ -54,6 +61,10 @@ func (s *Summary) warnOfLeftOut(world *tile.World, all markup) {
 	if isPlainMesh(s.format) && all.AreaPolygons > 0 {
 		s.warn(diag.New("areas_left_out", "a .%s file cannot hold areas, so all its ground is alike; "+
 			"a .glb or .navmesh export has every area", s.Format))
+	}
+	if s.format == exportformat.Detour && all.LinkCosts > 0 {
+		s.warn(diag.New(CostsLeftOutCode, "a .navmesh file cannot hold the costs of %s, so Detour goes by length; set them in "+
+			"dtQueryFilter::getCost by each connection's userId, the FNV-1a hash of its name", english.Count(all.LinkCosts, "link")))
 	}
 	costsDiffer := slices.ContainsFunc(world.Areas, func(a tile.Area) bool { return a.Cost != world.Areas[0].Cost })
 	if s.format == exportformat.Detour && all.AreaPolygons > 0 && costsDiffer {

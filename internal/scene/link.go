@@ -1,7 +1,9 @@
 package scene
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 
 	"navwatch/internal/base/geom"
 	"navwatch/manifest"
@@ -26,6 +28,15 @@ type Link struct {
 // IsFor reports whether an agent may take the link.
 func (l *Link) IsFor(agent string) bool {
 	return len(l.Agents) == 0 || slices.Contains(l.Agents, agent)
+}
+
+// Label names the link in a message, as in: the ladder "North".
+func (l *Link) Label() string {
+	label := "the " + cmp.Or(l.Kind, "link")
+	if l.Name != "" {
+		label += " " + strconv.Quote(l.Name)
+	}
+	return label
 }
 
 func linkOf(l manifest.Link, frame geom.Frame, origin Origin) Link {

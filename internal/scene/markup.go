@@ -3,6 +3,7 @@ package scene
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
@@ -109,6 +110,7 @@ func MarkupOf(m *manifest.Manifest) Markup {
 		volume := tile.AreaVolume{Shape: v.Shape, Area: world.Areas[v.Area]}
 		markup.Volumes = append(markup.Volumes, Volume{volume, v.Area, at(v.Line, fmt.Sprint("volume ", i+1))})
 	}
+	markup.Links = slices.Grow(markup.Links, len(m.Links))
 	for _, l := range m.Links {
 		markup.Links = append(markup.Links, linkOf(l, world.Frame, at(l.Line, "")))
 	}

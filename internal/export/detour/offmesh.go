@@ -2,6 +2,7 @@ package detour
 
 import (
 	"cmp"
+	"hash/fnv"
 	"math"
 	"slices"
 
@@ -34,6 +35,17 @@ type connection struct {
 	endTile  geom.Coord
 	flags    uint16
 	twoWay   bool
+	userID   uint32
+}
+
+// userIDOf returns the 32-bit FNV-1a hash of a link's name, which a game can work out in three lines, or 0 if it has none.
+func userIDOf(name string) uint32 {
+	if name == "" {
+		return 0
+	}
+	hash := fnv.New32a()
+	_, _ = hash.Write([]byte(name)) // never fails
+	return hash.Sum32()
 }
 
 // addLinks gives each link to the tile in which it starts.
@@ -45,7 +57,7 @@ func (s *TileSet) addLinks() {
 	taken := map[geom.Vec]bool{}
 	for link := range weld.Links(s.world) {
 		t := s.byCoord[link.From.Tile]
-		hop := connection{from: s.position(link.From), flags: firstKindFlag << link.Kind, twoWay: link.TwoWay}
+		hop := connection{from: s.position(link.From), flags: firstKindFlag << link.Kind, twoWay: link.TwoWay, userID: userIDOf(link.Name)}
 		if next := stepTowards(t.Coord, link.To.Tile); next != link.To.Tile {
 			hop.to = s.landingPlace(link.From, taken)
 			for ; next != link.To.Tile; next = stepTowards(next, link.To.Tile) {
@@ -129,7 +141,7 @@ func (s *TileSet) addConnections(parts *sections, t *meshTile) {
 		record := offMeshRecord{
 			Ends:    [2][3]float32{narrow(c.from), narrow(c.to)},
 			Radius:  float32(max(s.world.Agent.Radius, s.world.Grid.VoxelSize)),
-			Polygon: uint16(len(parts.polygons)), Side: sides[c.endTile.J-t.Coord.J+1][c.endTile.I-t.Coord.I+1],
+			Polygon: uint16(len(parts.polygons)), Side: sides[c.endTile.J-t.Coord.J+1][c.endTile.I-t.Coord.I+1], UserID: c.userID,
 		}
 		if c.twoWay {
 			record.Flags = twoWayFlag

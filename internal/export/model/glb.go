@@ -116,10 +116,18 @@ func (d *document) addLinks(all []Links, origin geom.Vec) {
 	place.Offset = place.Offset.Sub(origin)
 	var primitives []fields
 	for _, links := range all {
+		sort := &links.Sort
+		extras := fields{"kind": sort.KindName(), "two_way": sort.TwoWay}
+		if sort.Name != "" {
+			extras["name"] = sort.Name
+		}
+		if sort.HasCost {
+			extras["cost"] = sort.Cost
+		}
 		primitives = append(primitives, fields{
 			"mode": linesMode, "attributes": fields{"POSITION": d.addPositions(links.Ends, place)},
-			"material": d.material(Material{Name: links.Kind.String(), Color: linkColors[links.Kind]}),
-			"extras":   fields{"kind": links.Kind.String(), "two_way": links.TwoWay},
+			"material": d.material(Material{Name: sort.Kind.String(), Color: linkColors[sort.Kind]}),
+			"extras":   extras,
 		})
 	}
 	if primitives != nil {

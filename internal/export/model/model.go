@@ -67,8 +67,8 @@ var gray = [3]float64{0.6, 0.6, 0.6}
 
 // Links are off-mesh links of one sort.
 type Links struct {
-	Kind   tile.LinkKind
-	TwoWay bool
+	// Sort has all that they share, which is all but their ends.
+	Sort tile.OffMeshLink
 	// Ends has the start and the end of each in turn.
 	Ends []geom.Vec
 }

@@ -2,7 +2,6 @@ package model
 
 import (
 	"fmt"
-	"slices"
 
 	"navwatch/internal/export/weld"
 	"navwatch/internal/tile"
@@ -33,11 +32,13 @@ func OfNavmesh(world *tile.World, withMarkup bool) *Model {
 			o.Runs = append(o.Runs, Run{i + 1, areaMaterial(world, area)})
 		}
 	}
+	sorts := map[tile.OffMeshLink]int{}
 	for link := range weld.Links(world) {
-		at := slices.IndexFunc(m.Links, func(l Links) bool { return l.Kind == link.Kind && l.TwoWay == link.TwoWay })
-		if at < 0 {
-			at = len(m.Links)
-			m.Links = append(m.Links, Links{Kind: link.Kind, TwoWay: link.TwoWay})
+		sort := tile.OffMeshLink{Kind: link.Kind, TwoWay: link.TwoWay, LinkProperties: link.LinkProperties}
+		at, known := sorts[sort]
+		if !known {
+			at, sorts[sort] = len(m.Links), len(m.Links)
+			m.Links = append(m.Links, Links{Sort: sort})
 		}
 		m.Links[at].Ends = append(m.Links[at].Ends, weld.Position(world.Grid, link.From), weld.Position(world.Grid, link.To))
 	}

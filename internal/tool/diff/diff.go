@@ -67,6 +67,8 @@ type Agent struct {
 	Areas map[Change]float64 `json:"areas"`
 	// Regions are in the order of [Changes], and then largest first.
 	Regions []Region `json:"regions"`
+	// Links are no change of the ground, and so do not count towards the status.
+	Links []LinkChange `json:"links,omitempty"`
 	// world is the newer navmesh.
 	world *tile.World
 }
@@ -111,6 +113,9 @@ func Compare(ctx context.Context, before, after *Navmesh, tolerance float64) (*A
 		}
 	}
 	a.OldArea, a.NewArea = old.area, current.area
+	if a.Status == "same" { // both have the agent
+		a.compareLinks(before.World, after.World)
+	}
 	a.finish()
 	return a, nil
 }
@@ -167,6 +172,11 @@ func (a *Agent) finish() {
 		r.Area = round(r.Area)
 		for k := range 3 {
 			r.At[k], r.Bounds[0][k], r.Bounds[1][k] = round(r.At[k]), round(r.Bounds[0][k]), round(r.Bounds[1][k])
+		}
+	}
+	for i := range a.Links {
+		for k, link := 0, &a.Links[i]; k < 3; k++ {
+			link.From[k], link.To[k] = round(link.From[k]), round(link.To[k])
 		}
 	}
 	for _, change := range Changes {

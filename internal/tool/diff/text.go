@@ -42,7 +42,9 @@ var wayWords = map[Change]map[string]string{
 }
 
 // Lines sums up the changes, and then lists the largest regions.
-func (a *Agent) Lines() []string {
+func (a *Agent) Lines() []string { return append(a.groundLines(), a.linkLines()...) }
+
+func (a *Agent) groundLines() []string {
 	if !a.Differs() {
 		return []string{fmt.Sprintf("%s: the same ground, to within %.4g (area %s)", a.Name, a.Tolerance, showArea(a.NewArea))}
 	}

@@ -66,7 +66,7 @@ func (q *request) separate(ctx context.Context, s *Separation) error {
 	from, to := *s.From.Where, *s.To.Where
 	path := mesh.Path(from, to, mesh.DefaultExtents())
 	if s.Connected = path.Status == navmesh.Complete; s.Connected {
-		s.Message = "connected, by a path of length " + show(q.round(path.Length))
+		s.Message = "connected, by a path of length " + show(q.round(path.Length)) + q.linksTaken(path)
 		return nil
 	}
 	world, err := store.ReadWorld(q.manifest.Store, q.agent.Name)
@@ -81,7 +81,7 @@ func (q *request) separate(ctx context.Context, s *Separation) error {
 	case !onMesh:
 		return stale
 	case len(crossings) == 0:
-		s.Finding = Finding{Cause: NoGeometry, Message: "no surface leads from one to the other"}
+		s.Finding = Finding{Cause: NoGeometry, Message: "no surface leads from one to the other" + q.linkOfOthers(world, from, to)}
 		return nil
 	}
 	worst := slices.MaxFunc(crossings, func(a, b crossing) int { return cmp.Compare(a.cost, b.cost) })
@@ -100,6 +100,7 @@ func (q *request) separate(ctx context.Context, s *Separation) error {
 	if mesh.Path(to, from, mesh.DefaultExtents()).Status == navmesh.Complete {
 		s.Message += "; a one-way link leads only the other way"
 	}
+	s.Message += q.linkOfOthers(world, from, to)
 	return nil
 }
 

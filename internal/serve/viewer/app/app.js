@@ -7,7 +7,7 @@ import { Input } from './input.js';
 import { inspect } from './inspect.js';
 import { showKeys } from './keys.js';
 import { showLabels } from './labels.js';
-import { markerLabels, markupStrokes } from './markup.js';
+import { linkLabels, markerLabels, markupStrokes } from './markup.js';
 import { distance, toView } from './math.js';
 import { noticeOf, showCounts, showNotice } from './overlay.js';
 import { findPath } from './path.js';
@@ -195,7 +195,8 @@ export class App {
 
     const strokes = [...markupStrokes(world, settings), ...selection.result.strokes, ...path.result.strokes];
     const counts = this.renderer.draw(scene, strokes);
-    showLabels([...(path.result.labels ?? []), ...markerLabels(world, settings, scene.view.eye)], scene.view);
+    const names = [...markerLabels(world, settings, scene.view.eye), ...linkLabels(scene)];
+    showLabels([...(path.result.labels ?? []), ...names], scene.view);
     showCounts(counts, stream.range < Infinity ? world.tiles.length : undefined);
     showSettings(this);
     showNotice(noticeOf(world, stream, settings));

@@ -4,11 +4,13 @@ import { areaColour, colours } from './palette.js';
 import { polyline, spot } from './strokes.js';
 /** @import {NavmeshTile, Vec, World} from './types.js' */
 /** @import {Label} from './labels.js' */
+/** @import {Scene} from './renderer.js' */
 /** @import {Settings} from './settings.js' */
 /** @import {Stroke} from './strokes.js' */
 
 const pinVoxels = 8;
 const arrowHeadVoxels = 2;
+const generatedKinds = new Set(['drop', 'jump', 'climb']);
 const arcShares = [0, 0.2, 0.4, 0.6, 0.8, 1];
 
 /**
@@ -28,7 +30,7 @@ export function linkStrokes(world, tile) {
     );
     const aside = cross(back, [0, 0.7, 0]);
     const head = [add(add(to, back), aside), to, sub(add(to, back), aside)];
-    const width = link.kind === 'link' ? 3 : 1.5; // generated links are many
+    const width = generatedKinds.has(link.kind) && !link.name ? 1.5 : 3; // generated links are many
     return [...polyline(arc, colours.link, width), ...polyline(head, colours.link, width)];
   });
 }
@@ -61,4 +63,19 @@ export function markerLabels(world, settings, eye) {
   return shownMarkers(world, settings)
     .map(({ name, at }) => ({ text: name, at: raised(at, pinVoxels * world.voxelSize) }))
     .sort((a, b) => distance(a.at, eye) - distance(b.at, eye));
+}
+
+/**
+ * Returns the names of the links in the loaded tiles, nearest first.
+ * @type {(scene: Scene) => Label[]}
+ */
+export function linkLabels({ world, settings, tiles, view }) {
+  if (!settings.layers.has('links')) return [];
+  return tiles
+    .flatMap((tile) => tile.parts.navmesh?.navmesh?.links ?? [])
+    .flatMap(({ name, from }) => (name ? [{ text: name, at: toView(world, from) }] : []))
+    .filter(({ at }) => at[1] <= settings.slice)
+    .map((label) => ({ label, away: distance(label.at, view.eye) }))
+    .sort((a, b) => a.away - b.away)
+    .map(({ label }) => label);
 }

@@ -8,7 +8,8 @@ import { polyline, spot } from './strokes.js';
 /** @import {Vec, World} from './types.js' */
 /** @import {Result} from './probe.js' */
 
-/** @typedef {{status: string, length: number, cost: number, points?: Vec[], links?: {kind: string}[]}} Path */
+/** @typedef {{kind: string, name?: string}} PathLink */
+/** @typedef {{status: string, length: number, cost: number, points?: Vec[], links?: PathLink[]}} Path */
 
 /** By how many ends are set. */
 const hints = ['With the Path tool, click a start and a goal.', 'Now click the goal.'];
@@ -39,7 +40,7 @@ export async function findPath(world, ends) {
       From: point(from),
       To: point(to),
       Cost: failure ? undefined : number(path.cost),
-      Links: path.links?.map(({ kind }) => kind).join(', '),
+      Links: path.links?.map(({ kind, name }) => (name ? `${name} (${kind})` : kind)).join(', '),
       File: finding && place(finding),
     }),
   );

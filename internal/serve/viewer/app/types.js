@@ -52,7 +52,7 @@
  * @property {number[]} tile
  * @property {Vec[]} vertices
  * @property {Polygon[]} polygons
- * @property {{from: Vec, to: Vec, kind: string}[]} links
+ * @property {{from: Vec, to: Vec, kind: string, name?: string}[]} links
  * @property {number} seconds
  */
 
