@@ -60,7 +60,7 @@ type conventions struct {
 	// targets holds each proxy's mesh, and replaced those meshes.
 	targets  map[*mesh.Node]*mesh.Node
 	replaced map[identity]bool
-	// underNoImport holds whether a group or an ancestor of it has "-noimp".
+	// underNoImport holds the answers of notImported for groups.
 	underNoImport map[*mesh.Node]bool
 }
 
@@ -106,9 +106,9 @@ func middleOf(instance *mesh.Instance) point {
 
 func (c *conventions) apply(n *mesh.Node) bool { return !c.off && n.Class == "" }
 
-// notImported reports whether a node or an ancestor of it has "-noimp".
+// notImported reports whether a node or an ancestor of it has "-noimp", with no nav_role on the way there.
 func (c *conventions) notImported(n *mesh.Node) bool {
-	if !c.apply(n) {
+	if !c.apply(n) || slices.ContainsFunc(n.Properties, func(p mesh.Property) bool { return p.Key == "nav_role" }) {
 		return false
 	}
 	if own := godotSuffix(n.Name) == "noimp"; own || n.Parent == nil {

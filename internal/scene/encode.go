@@ -2,6 +2,7 @@ package scene
 
 import (
 	"math"
+	"slices"
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
@@ -20,6 +21,8 @@ type Annotations struct {
 
 // Encode writes the annotations, without the name of their file.
 func (a *Annotations) Encode(w *wire.Writer) {
+	const linkBytes, boxBytes = 80, 400
+	*w = slices.Grow(*w, linkBytes*len(a.Links)+boxBytes*(len(a.MeshVolumes)+len(a.Doors)))
 	wire.WriteList(w, a.Markers, func(marker Marker) {
 		w.Text(marker.Name)
 		w.Vec(marker.At)

@@ -43,14 +43,25 @@ type linkStart struct {
 }
 
 func (p *pointPlacer) place() error {
-	var starts []linkStart
-	marked := map[identity]bool{}
-	points := pointsOf(&p.content.Document, func(n *mesh.Node) bool { return len(n.Properties) > 0 })
+	marked, conventional := map[identity]bool{}, map[identity]bool{}
+	for i := range p.content.Links {
+		conventional[identityOf(&p.content.Links[i].Node)] = true
+	}
+	points := pointsOf(&p.content.Document, func(n *mesh.Node) bool {
+		own := p.properties.read(n)
+		return own.isMarker || own.farEnd != "" || own.describesLink()
+	})
+	starts := make([]linkStart, 0, len(points))
 	for i := range points {
 		at := &points[i]
 		own := p.properties.read(at.Node)
-		if !own.isMarker && own.farEnd == "" || p.leavesOut(at.Node) {
+		// Only a rule removes them. A nav_role concerns the object's mesh, such as a ladder's rungs.
+		if p.ruled(at.Node, "").role == manifest.RoleIgnore {
 			continue
+		}
+		if own.farEnd == "" && own.describesLink() && !conventional[identityOf(at.Node)] {
+			p.warnings.add(at.Node, "bad_property", "nav_two_way, nav_cost and nav_agents describe a link, and have no effect "+
+				"without one; add nav_link, or for ground set the cost of its [[area]]")
 		}
 		if own.farEnd != "" {
 			starts = append(starts, linkStart{at, own})
@@ -143,14 +154,15 @@ func (p *pointPlacer) addPropertyLinks(starts []linkStart) error {
 	if len(starts) == 0 {
 		return nil
 	}
-	names, missing := map[string]bool{}, map[string]bool{}
+	names, missing := make(map[string]bool, len(starts)), map[string]bool{}
 	for i := range starts {
 		names[starts[i].farEnd] = true
 	}
 	ends := newRelatives(pointsOf(&p.content.Document, func(n *mesh.Node) bool {
 		original, _ := splitCopyNumber(n.Name)
-		return names[n.Name] || names[original]
+		return names[original] || original != n.Name && names[n.Name]
 	}))
+	p.markup.Links = slices.Grow(p.markup.Links, len(starts))
 	for i := range starts {
 		start := &starts[i]
 		end := ends.nearest(start.point, start.farEnd)
@@ -185,7 +197,7 @@ func (p *pointPlacer) farEndRemedy(name string) string {
 
 // addConventionLinks adds the links that the reader has made, except on objects whose properties make their own.
 func (p *pointPlacer) addConventionLinks(starts []linkStart) error {
-	if p.source.NoConventions {
+	if p.source.NoConventions || len(p.content.Links) == 0 {
 		return nil
 	}
 	replaced := map[identity]bool{}

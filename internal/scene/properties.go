@@ -29,6 +29,8 @@ type properties struct {
 	agents []string
 }
 
+func (p *properties) describesLink() bool { return p.twoWay != nil || p.cost != nil || p.agents != nil }
+
 // settings are what a rule or an object's properties can decide. They are empty or nil where they decide nothing.
 type settings struct {
 	role     manifest.Role
@@ -83,7 +85,7 @@ func (r *propertyReader) read(n *mesh.Node) (p properties) {
 		if !slices.Contains(propertyKeys, property.Key) {
 			r.warnings.add(n, "unknown_property", "the property %.60q is unknown, and has no effect; %s", property.Key, keyRemedy(property.Key))
 		} else if remedy := r.set(&p, property.Key, strings.TrimSpace(property.Value)); remedy != "" {
-			r.warnings.add(n, "bad_property", "%s cannot be %.60q, and has no effect; %s", property.Key, property.Value, remedy)
+			r.warnings.add(n, "bad_property", "%s cannot be %.60q; %s", property.Key, property.Value, remedy)
 		}
 	}
 	return p

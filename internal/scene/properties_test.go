@@ -129,7 +129,8 @@ func TestPropertiesAndConventions(t *testing.T) {
 		"ignoring its mesh":        {"Tree|UCX_Tree", ruled("Tree", manifest.RoleIgnore), "UCX_Tree"},
 		"asking for its mesh":      {"Tree|UCX_Tree", ruled("Tree", manifest.RoleGround), "Tree UCX_Tree"},
 		"Godot's suffixes":         {"A-colonly.001 hidden|B-COL hidden|C_col hidden|D$convcolonly|E-convcol", plain, "A-colonly.001 B-COL D$convcolonly:hull E-convcol:hull"},
-		"no import":                {"A-noimp|A-noimp/B nav_marker=1|C-noimp nav_role=obstacle|D-noimp", ruled("D*", manifest.RoleGround), "C-noimp:obstacle D-noimp"},
+		"no import":                {"A-noimp|A-noimp/B nav_marker=1|C-noimp nav_role=obstacle|D-noimp", ruled("D*", manifest.RoleGround), "C-noimp:obstacle D-noimp B@0"},
+		"the nearer of the two":    {"A empty nav_role=obstacle|A/B-noimp|C-noimp empty nav_role=door|C-noimp/D", plain, "D:door"},
 		"no conventions":           {"A-noimp|Tree|UCX_Tree|B-col hidden", manifest.Source{NoConventions: true}, "A-noimp Tree UCX_Tree"},
 		"one warning for a prefab": {"A/X nav_rol=ignore|B/X nav_rol=ignore", plain, "X X X!unknown_property"},
 	} {
@@ -144,7 +145,7 @@ func TestMistypedPropertiesNameTheRightOnes(t *testing.T) {
 		"nav_rol=ignore": `did you mean "nav_role"?`, "NAV_Area=mud": `did you mean "nav_area"?`, "nav_foo=1": "use one of nav_role, ",
 		"nav_role=volme": `did you mean "volume"?`, "nav_area=watr": `did you mean "water"?`, "nav_area=lava": "add an [[area]]",
 		"nav_solid=Hull": `did you mean "hull"?`, "nav_max_slope=90": "less than 90", "nav_cost=NaN": "0 or more",
-		"nav_two_way=maybe": "true or false", "nav_agents=dog,humen": `did you mean "human"?`, "nav_link=Lnading": `did you mean "Landing"?`,
+		"nav_cost=3": "add nav_link", "nav_two_way=maybe": "true or false", "nav_agents=dog,humen": `did you mean "human"?`, "nav_link=Lnading": `did you mean "Landing"?`,
 	} {
 		got := placeOutline(t, outline("Thing "+property, "Landing empty"), manifest.Source{}).Warnings
 		if len(got) != 1 || got[0].Object != "Thing" || got[0].File != "level" || !strings.Contains(got[0].Message, want) {

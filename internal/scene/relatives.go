@@ -23,6 +23,10 @@ func splitCopyNumber(name string) (original, ending string) {
 // relatives finds objects by name, starting from another object: among its descendants, then among its parent's, and
 // so on. That gives each copy of a prefab its own.
 type relatives struct {
+	// byName holds the objects by their names without a copy number. Those of a name that several have go into families
+	// when it is first asked for.
+	byName   map[string][]*point
+	filed    map[string]bool
 	families map[family][]relative
 }
 
@@ -61,23 +65,32 @@ type point struct {
 }
 
 func newRelatives(points []point) *relatives {
-	r := &relatives{map[family][]relative{}}
+	r := &relatives{make(map[string][]*point, len(points)), map[string]bool{}, map[family][]relative{}}
 	for i := range points {
-		p := &points[i]
-		original, _ := splitCopyNumber(p.Name)
+		original, _ := splitCopyNumber(points[i].Name)
+		r.byName[original] = append(r.byName[original], &points[i])
+	}
+	return r
+}
+
+// file puts the objects of one name, and their copies, into the families of all their ancestors.
+func (r *relatives) file(original string) {
+	families := map[family][]relative{}
+	for _, p := range r.byName[original] {
 		for n, depth := p.Node, 0; ; n, depth = n.Parent, depth+1 {
 			for _, f := range [2]family{{identityOf(n), p.Name, true}, {identityOf(n), original, false}} {
-				r.families[f] = append(r.families[f], relative{p, depth})
+				families[f] = append(families[f], relative{p, depth})
 			}
 			if n == nil {
 				break
 			}
 		}
 	}
-	for _, members := range r.families {
+	for f, members := range families {
 		slices.SortStableFunc(members, compareRelatives)
+		r.families[f] = members
 	}
-	return r
+	r.filed[original] = true
 }
 
 func compareRelatives(a, b relative) int {
@@ -87,7 +100,13 @@ func compareRelatives(a, b relative) int {
 // nearest returns the nearest relative of a name, or nil. Among equally near ones it prefers the one that has the same
 // copy number as the object, and then the closest in space.
 func (r *relatives) nearest(from *point, name string) *point {
-	_, numbered := splitCopyNumber(name)
+	original, numbered := splitCopyNumber(name)
+	if all := r.byName[original]; len(all) == 1 && all[0].Name == name && identityOf(all[0].Node) != identityOf(from.Node) {
+		return all[0]
+	}
+	if !r.filed[original] {
+		r.file(original)
+	}
 	_, ending := splitCopyNumber(from.Name)
 	for n := from.Node; ; n = n.Parent {
 		found := closest(r.families[family{identityOf(n), name, numbered != ""}], from)

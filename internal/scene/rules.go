@@ -130,7 +130,7 @@ func (b *ruleSet) defaultsOf(n *mesh.Node) (s settings, counts bool) {
 	named, collides := b.conventions.read(n)
 	ownRole := b.properties.read(n).settings.role
 	s = b.properties.settingsOf(n)
-	if named.role != "" && ownRole == "" { // a name says more of its object than a parent's property does
+	if named.role != "" { // the name is nearer than any property that gives a role
 		s.role = ""
 	}
 	var ruled settings
@@ -153,12 +153,6 @@ func (s settings) forProxy() settings {
 		s.role = ""
 	}
 	return s
-}
-
-// leavesOut reports whether a node's marker and link are left out. A role of its own concerns only its mesh.
-func (b *ruleSet) leavesOut(n *mesh.Node) bool {
-	role := b.ruled(n, "").role
-	return role == manifest.RoleIgnore || role == "" && n.Parent != nil && b.conventions.notImported(n.Parent)
 }
 
 // decide returns the part that a material run of a node plays.

@@ -32,6 +32,9 @@ func (e *extras) UnmarshalJSON(text []byte) error {
 
 // propertyValue returns a string's text, a list of strings with commas between, and any other JSON as it is written.
 func propertyValue(value json.RawMessage) string {
+	if value[0] == '"' && !bytes.ContainsRune(value, '\\') { // nearly all, and a level may have thousands
+		return string(value[1 : len(value)-1])
+	}
 	var text string
 	if json.Unmarshal(value, &text) == nil {
 		return text
