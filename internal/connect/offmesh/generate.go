@@ -18,13 +18,15 @@ type Surroundings struct {
 
 // Generator finds drops, jumps and climbs. The zero value is ready; it is scratch for one goroutine.
 type Generator struct {
-	settings   *Settings
-	mesh       *mesh
-	obstacles  obstacles
-	profile    profile
-	crossings  []crossing
-	places     []float64
-	candidates []candidate
+	settings  *Settings
+	mesh      *mesh
+	obstacles obstacles
+	profile   profile
+	crossings []crossing
+	places    []float64
+	// taken holds the candidates that have become links, here or in another tile.
+	candidates, taken []candidate
+	merits            []merit
 }
 
 // Generate returns the links of the ledges in the tile at offset zero.
@@ -39,26 +41,71 @@ func (g *Generator) Generate(s *Settings, around Surroundings) (links []tile.Off
 	for i := range own.polys {
 		g.candidates = g.candidatesOf(g.candidates, &own.polys[i], geom.Vec{}, math.Inf(1))
 	}
-	slices.SortStableFunc(g.candidates, byMerit)
-	var taken []candidate
-	for _, c := range g.candidates {
-		if slices.ContainsFunc(taken, func(other candidate) bool { return g.standsFor(&other, &c) }) || !g.worthTaking(&c) {
+	g.taken = g.taken[:0]
+	for _, rank := range g.rank() {
+		c := &g.candidates[rank.index]
+		if g.isNeedless(c) || !g.worthTaking(c) {
 			continue
 		}
-		if back, found := g.madeFromBeyond(&c); found {
-			taken = append(taken, back)
+		if back, found := g.madeFromBeyond(c); found {
+			g.taken = append(g.taken, back)
 			continue
 		}
-		taken = append(taken, c)
+		g.taken = append(g.taken, *c)
 		links = append(links, tile.OffMeshLink{Kind: c.kind, TwoWay: c.twoWay, From: c.from.end(), To: c.to.end()})
 	}
 	return links
 }
 
-// byMerit puts drops before jumps and those before climbs, then what is short in XZ, then the middles of long ledges.
-func byMerit(a, b candidate) int {
-	span := func(c candidate) int { return int(geom.DistanceXZ(c.from.at, c.to.at)) / geom.Voxel }
-	return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(span(a), span(b)), cmp.Compare(b.ledge, a.ledge), cmp.Compare(a.aside, b.aside))
+// merit is what a candidate is ranked by. It is small, since there are thousands to sort.
+type merit struct {
+	kind         tile.LinkKind
+	spanVoxels   int32
+	index        int32
+	ledge, aside float64
+}
+
+// rank puts drops before jumps and those before climbs, then what is short in XZ, then the middles of long ledges.
+func (g *Generator) rank() []merit {
+	g.merits = g.merits[:0]
+	for i := range g.candidates {
+		c := &g.candidates[i]
+		g.merits = append(g.merits, merit{c.kind, int32(geom.DistanceXZ(c.from.at, c.to.at)) / geom.Voxel, int32(i), c.ledge, c.aside})
+	}
+	slices.SortFunc(g.merits, func(a, b merit) int {
+		switch {
+		case a.kind != b.kind:
+			return int(a.kind) - int(b.kind)
+		case a.spanVoxels != b.spanVoxels:
+			return int(a.spanVoxels - b.spanVoxels)
+		case a.ledge != b.ledge:
+			return cmp.Compare(b.ledge, a.ledge)
+		case a.aside != b.aside:
+			return cmp.Compare(a.aside, b.aside)
+		}
+		return int(a.index - b.index)
+	})
+	return g.merits
+}
+
+// isNeedless reports whether a link that has been taken stands for a candidate.
+func (g *Generator) isNeedless(c *candidate) bool {
+	// Walks that fail cost the most, so the link that starts nearest is tried first.
+	nearest, least := -1, math.Inf(1)
+	for i := range g.taken {
+		if gap := g.taken[i].from.at.Sub(c.from.at); gap.Dot(gap) < least {
+			nearest, least = i, gap.Dot(gap)
+		}
+	}
+	if nearest >= 0 && g.standsFor(&g.taken[nearest], c) {
+		return true
+	}
+	for i := range g.taken {
+		if i != nearest && g.standsFor(&g.taken[i], c) {
+			return true
+		}
+	}
+	return false
 }
 
 // spacing is the longest walk to a link that does for another.

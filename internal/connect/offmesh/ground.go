@@ -105,6 +105,9 @@ func leastTurn(t *tile.Tile, p *tile.Polygon, at geom.Point) int64 {
 // pointIn returns a grid point of a polygon's ground close to a position on it or just beside it. The point is strictly
 // inside, unless the polygon is too thin there.
 func pointIn(t *tile.Tile, p *tile.Polygon, near geom.Vec) geom.Point {
+	if at := near.Round(); leastTurn(t, p, at) > 0 {
+		return onGround(t, p, at)
+	}
 	var center geom.Vec
 	corner := t.Vertices[p.Corners[0]]
 	for _, v := range p.Corners[:p.Count] {
@@ -115,12 +118,16 @@ func pointIn(t *tile.Tile, p *tile.Polygon, near geom.Vec) geom.Point {
 		}
 	}
 	span := max(1, geom.DistanceXZ(near, center))
-	for inset := 0.0; inset < 2*span; inset = max(2, 2*inset) {
+	for inset := 2.0; inset < 2*span; inset *= 2 {
 		if at := near.Lerp(center, min(1, inset/span)).Round(); leastTurn(t, p, at) > 0 {
-			return geom.Vec{float64(at.X), heightAt(t, p, at), float64(at.Z)}.Round()
+			return onGround(t, p, at)
 		}
 	}
 	return corner
+}
+
+func onGround(t *tile.Tile, p *tile.Polygon, at geom.Point) geom.Point {
+	return geom.Vec{float64(at.X), heightAt(t, p, at), float64(at.Z)}.Round()
 }
 
 // heightAt takes the triangle that a point is least outside of, since rounding may leave it in none.

@@ -20,6 +20,9 @@ func (m *mesh) canWalk(from, to polyPoint, limit float64) bool {
 	if geom.DistanceXZ(from.at, to.at) > limit || from.component() != to.component() {
 		return false
 	}
+	if from.poly == to.poly {
+		return true
+	}
 	m.walks++
 	goal := flat(to.at)
 	for m.open = append(m.open[:0], walkNode{poly: from.poly, at: flat(from.at)}); len(m.open) > 0; {
