@@ -285,7 +285,7 @@ func (r *reading) converted(own uint64) ([]byte, error) {
 		if failure != nil {
 			return nil, r.blamePointer(failure)
 		}
-		if again, err := hashOf(r.opened); err != nil || again != own || checkStamp(r.File) != nil {
+		if again, err := Hash(r.opened.Pool, r.File); err != nil || again != own {
 			break
 		}
 		if heldSince(started, before, r.inputs) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 	"unsafe"
@@ -73,7 +72,7 @@ func read(pool *parallel.Pool, file File, hash *uint64) (*Content, error) {
 	if format.read == nil {
 		return c, unknownFormat(file)
 	}
-	if err := withFile(pool, file, func(opened *scan.File) error {
+	if err := withContents(pool, file, func(opened *scan.File) error {
 		if hash == nil {
 			return c.parse(file, opened)
 		}
@@ -118,18 +117,43 @@ func (r *reading) document() (*mesh.Document, error) {
 	return document, err
 }
 
+// withContents is withFile for work that takes longer than reading. Where an open file would block a save, the work is
+// done on a copy in memory.
+func withContents(pool *parallel.Pool, file File, work func(*scan.File) error) error {
+	if !filestamp.ReaderBlocksSaves {
+		return withFile(pool, file, work)
+	}
+	var data []byte
+	if err := withFile(pool, file, func(opened *scan.File) (err error) {
+		data, err = opened.Bytes(0, opened.Size)
+		return err
+	}); err != nil {
+		return err
+	}
+	err := work(scan.InMemory(pool, data))
+	if err != nil { // a converter reads the file itself, and may have met half a save
+		err = cmp.Or(checkStamp(file), err)
+	}
+	return named(pool, file, err)
+}
+
 // withFile opens a file for as long as read takes, and puts its name on any error.
 func withFile(pool *parallel.Pool, file File, read func(*scan.File) error) error {
 	err := checkStamp(file)
 	if err == nil {
-		var opened *os.File
-		if opened, err = filestamp.Open(file.Path); err == nil {
+		var opened filestamp.Borrowed
+		if opened, err = filestamp.Borrow(file.Path); err == nil {
 			err = read(&scan.File{Pool: pool, Data: opened, Size: file.Stamp.Size})
 			_ = opened.Close() // nothing was written
 		}
 		// An error in a file that has changed meanwhile may be no more than half a save.
 		err = cmp.Or(checkStamp(file), err)
 	}
+	return named(pool, file, err)
+}
+
+// named returns the context's error, or else any other as a diagnostic of the file.
+func named(pool *parallel.Pool, file File, err error) error {
 	if err == nil || pool.Err() != nil {
 		return pool.Err()
 	}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -35,7 +36,7 @@ type harness struct {
 // newHarness writes a manifest with one source, and each of the files with the content "1". Only events lead to a look.
 func newHarness(t *testing.T, source string, files ...string) *harness {
 	t.Parallel()
-	d := &harness{t: t, dir: filepath.Join(t.TempDir(), "project"), results: make(chan string, 1<<12)}
+	d := &harness{t: t, dir: filepath.Join(newFolder(t), "project"), results: make(chan string, 1<<12)}
 	d.write("manifest.toml", sourceOf(source))
 	for _, name := range files {
 		d.write(name, "1")
@@ -48,6 +49,22 @@ func newHarness(t *testing.T, source string, files ...string) *harness {
 	}, d)
 	d.must(err)
 	return d
+}
+
+// inWine goes by a variable that Wine gives to its programs.
+var inWine = os.Getenv("WINECONFIGDIR") != ""
+
+// newFolder is t.TempDir, but in Wine the folder stays. After a watch has ended, Wine remembers the inodes of its
+// subfolders, and would send no events for a new folder that got one of them.
+func newFolder(t *testing.T) string {
+	if !inWine {
+		return t.TempDir()
+	}
+	dir, err := os.MkdirTemp("", "watch") //nolint:usetesting // see above
+	if err != nil {
+		t.Fatal(err)
+	}
+	return dir
 }
 
 func sourceOf(path string) string { return "[[source]]\npath = '" + path + "'\n" }
@@ -132,10 +149,21 @@ func (d *harness) must(err error) {
 
 func (d *harness) path(name string) string { return filepath.Join(d.dir, filepath.FromSlash(name)) }
 
+// edit changes the disk. On Windows it tries again, since even the handle that stamps a file or lists a folder refuses a
+// change in that instant, and these tests edit without a pause.
+func (d *harness) edit(change func() error) {
+	d.t.Helper()
+	err := change()
+	for start := time.Now(); err != nil && runtime.GOOS == "windows" && time.Since(start) < deadline/6; err = change() {
+		time.Sleep(time.Millisecond)
+	}
+	d.must(err)
+}
+
 func (d *harness) write(name, content string) {
 	d.t.Helper()
-	d.must(os.MkdirAll(filepath.Dir(d.path(name)), 0o777))
-	d.must(os.WriteFile(d.path(name), []byte(content), 0o666))
+	d.edit(func() error { return os.MkdirAll(filepath.Dir(d.path(name)), 0o777) })
+	d.edit(func() error { return os.WriteFile(d.path(name), []byte(content), 0o666) })
 }
 
 func (d *harness) replace(name, content string) {
@@ -146,18 +174,22 @@ func (d *harness) replace(name, content string) {
 
 func (d *harness) rename(from, to string) {
 	d.t.Helper()
-	d.must(os.Rename(d.path(from), d.path(to)))
+	d.edit(func() error { return os.Rename(d.path(from), d.path(to)) })
 }
 
 func (d *harness) remove(name string) {
 	d.t.Helper()
-	d.must(os.RemoveAll(d.path(name)))
+	d.edit(func() error { return os.RemoveAll(d.path(name)) })
 }
 
 // link makes or turns a symbolic link in one step.
 func (d *harness) link(name, target string) {
 	d.t.Helper()
-	if err := os.Symlink(filepath.FromSlash(target), d.path(name+".tmp")); err != nil {
+	err := os.Symlink(filepath.FromSlash(target), d.path(name+".tmp"))
+	if err == nil {
+		_, err = os.Readlink(d.path(name + ".tmp")) // Wine reports success, and makes no link
+	}
+	if err != nil {
 		d.t.Skip("no symbolic links here:", err)
 	}
 	d.rename(name+".tmp", name)

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"syscall"
 
@@ -38,52 +37,27 @@ func (h hint) whole(before, now filestamp.Stamp) bool {
 	return h.created && (h.renamed || displaced || now.Changed > now.Modified)
 }
 
-// notifier gathers the system's events on a goroutine that does nothing else, so that its queue seldom overflows.
-// That goroutine cannot be the one that adds watches: on Windows, adding waits until earlier events have been read.
+// notifier keeps the system's watches, and gathers their events.
 type notifier struct {
-	system *fsnotify.Watcher
+	system *system
 	// watched holds the identity that each folder had when its watch was added.
 	watched map[string]uint64
 	// wake has a value when there may be hints to take.
-	wake    chan struct{}
-	drained chan struct{}
+	wake chan struct{}
 
 	mutex   sync.Mutex
 	pending hints
 }
 
-func newNotifier() (*notifier, error) {
-	system, err := fsnotify.NewWatcher()
-	if err != nil {
+func newNotifier() (n *notifier, err error) {
+	n = &notifier{watched: map[string]uint64{}, wake: make(chan struct{}, 1)}
+	if n.system, err = newSystem(n.update); err != nil {
 		return nil, err
 	}
-	n := &notifier{system: system, watched: map[string]uint64{}, wake: make(chan struct{}, 1), drained: make(chan struct{})}
-	go n.drain()
 	return n, nil
 }
 
-func (n *notifier) close() {
-	_ = n.system.Close() // nothing was written
-	<-n.drained
-}
-
-func (n *notifier) drain() {
-	defer close(n.drained)
-	for {
-		select {
-		case event, open := <-n.system.Events:
-			if !open {
-				return
-			}
-			n.update(func(h *hints) { h.add(event) })
-		case err, open := <-n.system.Errors:
-			if !open {
-				return
-			}
-			n.update(func(h *hints) { h.all, h.lost = true, h.lost || errors.Is(err, fsnotify.ErrEventOverflow) })
-		}
-	}
-}
+func (n *notifier) close() { n.system.close() }
 
 func (n *notifier) update(edit func(*hints)) {
 	n.mutex.Lock()
@@ -95,7 +69,8 @@ func (n *notifier) update(edit func(*hints)) {
 	}
 }
 
-func (h *hints) add(event fsnotify.Event) {
+// add notes an event. Renamed tells that it gave a file from elsewhere this name.
+func (h *hints) add(event fsnotify.Event, renamed bool) {
 	if len(h.paths) >= mostHints {
 		h.all, h.paths = true, nil
 	}
@@ -107,10 +82,18 @@ func (h *hints) add(event fsnotify.Event) {
 	merged.ops |= event.Op
 	if event.Op != fsnotify.Chmod {
 		merged.created = event.Has(fsnotify.Create)
-		// The library shows the old name of a renamed file only in the event's text.
-		merged.renamed = merged.created && strings.Contains(event.String(), `" ← "`)
+		merged.renamed = renamed
 	}
 	h.paths[path] = merged
+}
+
+// byFoldedPath returns the hints under their [folded] paths.
+func (h *hints) byFoldedPath() map[string]hint {
+	all := make(map[string]hint, len(h.paths))
+	for path, hint := range h.paths {
+		all[folded(path)] = hint
+	}
+	return all
 }
 
 func (n *notifier) take() hints {
@@ -124,6 +107,7 @@ func (n *notifier) take() hints {
 // follow watches these folders and no others. It leaves sound watches alone, unless afresh is set. Again tells
 // that a watch is new: what happened in its folder before then sent no event, so it needs another look.
 func (n *notifier) follow(folders map[string]bool, afresh bool) (again bool, err error) {
+	folders = watchesFor(folders)
 	// The watch of a deleted folder ends without a word, and a new folder may well get the same identity.
 	alive := map[string]bool{}
 	for _, folder := range n.system.WatchList() {

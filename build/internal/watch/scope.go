@@ -6,16 +6,23 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"navwatch/internal/source"
 )
 
-// scope is the set of paths that matter, spelt as events spell them: without symbolic links.
+// folded is equal for the spellings of a path that Windows and macOS take for one: events have the disk's, and the
+// manifest may have another. Where they are different files, that costs only a needless look.
+func folded(path string) string { return strings.ToUpper(norm.NFC.String(path)) }
+
+// scope is the set of paths that matter. As in events, they have no symbolic links.
 type scope struct {
 	// root is the manifest's folder.
 	root string
 	// folders holds the folders to watch.
 	folders map[string]bool
-	// names holds every step on the way to an input, links and missing steps included.
+	// names holds every step on the way to an input, links and missing steps included. Its keys are [folded], and so are
+	// those of searches and inputs.
 	names    map[string]bool
 	searches map[string][]source.Search
 	// files leads from a listed file to its places in the listing.
@@ -32,14 +39,15 @@ func newScope(manifestPath string, listing *source.Listing) *scope {
 	s.root = s.resolve(filepath.Dir(manifestPath))
 	for _, search := range listing.Searches {
 		s.folders[search.Folder] = true
-		s.searches[search.Folder] = append(s.searches[search.Folder], search)
+		key := folded(search.Folder)
+		s.searches[key] = append(s.searches[key], search)
 	}
 	s.include(manifestPath)
 	for _, path := range listing.Named {
 		s.include(path)
 	}
 	for path := range listing.Inputs {
-		s.inputs[s.target(path)] = true
+		s.inputs[folded(s.target(path))] = true
 	}
 	for i, file := range listing.Files {
 		path := s.target(file.Path)
@@ -57,7 +65,7 @@ func (s *scope) include(path string) {
 	for folder := filepath.Dir(path); !s.folders[folder]; path, folder = folder, filepath.Dir(folder) {
 		if info, err := os.Stat(folder); err == nil && info.IsDir() {
 			s.folders[folder] = true
-			if !strings.HasPrefix(folder, s.root+string(filepath.Separator)) {
+			if !strings.HasPrefix(folded(folder), folded(s.root)+string(filepath.Separator)) {
 				return
 			}
 		}
@@ -78,7 +86,7 @@ func (s *scope) resolve(path string) string {
 	}
 	folder := s.resolve(filepath.Dir(path))
 	step := filepath.Join(folder, filepath.Base(path))
-	s.names[step] = true
+	s.names[folded(step)] = true
 	if step != path {
 		if known, ok := s.resolved[step]; ok {
 			s.resolved[path] = known
@@ -108,10 +116,10 @@ func (s *scope) target(path string) string {
 
 // matters reports whether an event on a path could change the listing.
 func (s *scope) matters(path string) bool {
-	if s.names[path] || s.folders[path] {
+	if s.names[folded(path)] || s.folders[path] {
 		return true
 	}
-	for _, search := range s.searches[filepath.Dir(path)] {
+	for _, search := range s.searches[folded(filepath.Dir(path))] {
 		if !search.Takes(filepath.Base(path)) {
 			continue
 		}

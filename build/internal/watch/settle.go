@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"navwatch/internal/base/filestamp"
 )
 
 // timing holds how long a watch waits for what.
@@ -21,12 +23,14 @@ type timing struct {
 	recheck time.Duration
 	// sweep is the time between looks that no event asked for, and poll the same where there are no events.
 	sweep, poll time.Duration
+	// readsBlockSaves has a file that is replaced in quick succession rest too, since reading it could fail the next save.
+	readsBlockSaves bool
 }
 
 var usualTiming = timing{
 	quiet: 100 * time.Millisecond, overdueQuiet: 5 * time.Millisecond, absence: 500 * time.Millisecond,
 	stable: 2 * time.Second, maxDelay: time.Second, recheck: 2100 * time.Millisecond,
-	sweep: 3 * time.Second, poll: DefaultPoll,
+	sweep: 3 * time.Second, poll: DefaultPoll, readsBlockSaves: filestamp.ReaderBlocksSaves,
 }
 
 // DefaultPoll is the time between looks when the system cannot report changes.
@@ -95,6 +99,8 @@ type noted struct {
 	change
 	at      time.Time
 	growing bool
+	// resaved tells that more saves are likely, and must not be blocked.
+	resaved bool
 }
 
 // newSettler returns a settler whose first build is due.
@@ -119,6 +125,7 @@ func (s *settler) note(now time.Time, c change) {
 	if again {
 		c.added = before.added
 	}
+	resaved := s.readsBlockSaves && c.kind == replaced && before.kind != gone && now.Sub(s.changed[c.path]) < s.quiet && !s.starved(now)
 	if c.kind == gone && c.added { // a temporary file, which no build has seen
 		c.kind = replaced
 	}
@@ -126,7 +133,7 @@ func (s *settler) note(now time.Time, c change) {
 	if !growing {
 		s.saves++
 	}
-	s.unbuilt[c.path] = noted{c, now, growing}
+	s.unbuilt[c.path] = noted{c, now, growing, resaved}
 	s.changed[c.path], s.lastChange, s.heldUntil = now, now, time.Time{}
 }
 
@@ -154,7 +161,7 @@ func (s *settler) ready(n noted) time.Time {
 		return n.at.Add(s.stable)
 	case alone && n.kind != emptied:
 		return n.at.Add(s.absence)
-	case n.kind == replaced && len(n.partners.paths) == 0:
+	case n.kind == replaced && !n.resaved && len(n.partners.paths) == 0:
 		return n.at
 	case n.kind == emptied:
 		return n.at.Add(s.stable)
@@ -185,7 +192,12 @@ func (s *settler) supersede(now time.Time) bool {
 	if s.superseded.IsZero() {
 		s.superseded = now
 	}
-	return now.Sub(s.superseded) < s.maxDelay
+	return !s.starved(now)
+}
+
+// starved reports whether builds have given way to saves for too long.
+func (s *settler) starved(now time.Time) bool {
+	return !s.superseded.IsZero() && now.Sub(s.superseded) >= s.maxDelay
 }
 
 // start notes that a build begins. It returns the files that are not yet stable, and whether nothing asked for it.

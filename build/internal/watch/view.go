@@ -73,7 +73,7 @@ func (v *view) lookAtHints(h hints) (changes []change, ok bool) {
 	}
 	fresh := map[int]filestamp.Stamp{}
 	for path, hint := range h.paths {
-		if v.scope.inputs[path] {
+		if v.scope.inputs[folded(path)] {
 			return nil, false
 		}
 		places := v.scope.files[path]
@@ -140,9 +140,10 @@ func (v *view) lookAtAll(now time.Time, h hints) (changes []change) {
 	}
 	v.scope = newScope(v.manifestPlace, v.listing)
 
+	hintOf := h.byFoldedPath()
 	for path, version := range v.stamps {
 		if old := before.stamps[path]; old != version && (before.stamps != nil || !version.SettledBy(now)) {
-			changes = append(changes, changeOf(path, old, version, h.paths[v.scope.target(path)]))
+			changes = append(changes, changeOf(path, old, version, hintOf[folded(v.scope.target(path))]))
 		}
 	}
 	for path := range before.stamps {

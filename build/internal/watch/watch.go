@@ -239,12 +239,17 @@ func (l *loop) waitsForWriter(now time.Time) bool {
 		}
 		if l.settler.hold(now, path) && l.stalled != path {
 			l.stalled = path
-			l.client.Warn(diag.New("source_open", "another program has changed the file and still has it open for writing, "+
-				"so the build waits; let the save finish, or close that program").In(path, 0))
+			l.client.Warn(SourceOpen(path))
 		}
 		return true
 	}
 	return false
+}
+
+// SourceOpen is the warning that a build waits for a save that has stalled.
+func SourceOpen(file string) *diag.Diagnostic {
+	return diag.New("source_open", "another program has changed the file and still has it open for writing, "+
+		"so the build waits; let the save finish, or close that program").In(file, 0)
 }
 
 func (l *loop) finish(ctx context.Context, err error) {
@@ -287,7 +292,7 @@ func classify(err error) (outcome, error) {
 			return outdated, nil
 		case code == "source_unsettled":
 			continue
-		case code == "source_unreadable" || code == "failure" || strings.HasPrefix(code, "store_"):
+		case code == "source_unreadable" || code == "source_open" || code == "failure" || strings.HasPrefix(code, "store_"):
 			how = transient
 		}
 		problems = append(problems, problem)

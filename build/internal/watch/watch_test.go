@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -78,6 +80,10 @@ func TestAFolderIsRemovedAndMadeAgain(t *testing.T) {
 
 func TestAFolderIsRenamed(t *testing.T) {
 	eachWay(t, "maps/**/*.obj", []string{"maps/old/deep/a.obj", "spare/new/deep/a.obj"}, func(d *harness) {
+		if d.loop.notifier != nil && inWine {
+			d.loop.close()
+			d.t.Skip("Wine goes on reporting a renamed folder's files under their old path")
+		}
 		d.start("maps/old/deep/a.obj=1")
 		d.rename("maps/old", "maps/new")
 		d.await("maps/new/deep/a.obj=1")
@@ -113,6 +119,34 @@ func TestSymbolicLinks(t *testing.T) {
 		d.write("../two/b.obj", "3")
 		want("3", "22")
 	})
+}
+
+func TestAPathInAnotherLetterCaseGetsItsEvents(t *testing.T) {
+	for source, name := range map[string]string{"MAPS/Yard.obj": "MAPS/Yard.obj", "MAPS/*.obj": "MAPS/yard.obj"} {
+		t.Run(source, func(t *testing.T) {
+			d := newHarness(t, source, "maps/yard.obj")
+			if _, err := os.Stat(d.path(name)); err != nil {
+				d.loop.close()
+				t.Skip("this file system tells letter cases apart")
+			}
+			d.start(name + "=1")
+			d.replace("maps/yard.obj", "2")
+			d.await(name + "=2")
+			d.write("maps/yard.obj", "33")
+			d.await(name + "=33")
+		})
+	}
+}
+
+func TestAnEventInAnotherSpellingMatters(t *testing.T) {
+	d := newHarness(t, "Maps/Caf\u00e9.obj", "Maps/Caf\u00e9.obj")
+	defer d.loop.close()
+	d.loop.lookAtAll(hints{})
+	for name, want := range map[string]bool{"maps/CAF\u00c9.OBJ": true, "Maps/Cafe\u0301.obj": true, "Maps/Cafe.obj": false} {
+		if got := d.loop.view.scope.matters(filepath.Join(d.loop.view.scope.root, name)); got != want {
+			t.Errorf("%+q matters: %v", name, got)
+		}
+	}
 }
 
 func TestManifestEdits(t *testing.T) {
@@ -203,7 +237,7 @@ func TestACreationIsNotTakenForARename(t *testing.T) {
 	} {
 		var h hints
 		for _, op := range c.ops {
-			h.add(fsnotify.Event{Name: "a", Op: op})
+			h.add(fsnotify.Event{Name: "a", Op: op}, false)
 		}
 		if got := changeOf("a", c.before, fresh, h.paths["a"]).kind; got != c.want {
 			t.Errorf("%s: kind %d, want %d", name, got, c.want)
@@ -213,7 +247,11 @@ func TestACreationIsNotTakenForARename(t *testing.T) {
 
 func TestABranchSwitch(t *testing.T) {
 	d := newHarness(t, "maps/**/*.obj")
-	name := func(i int) string { return fmt.Sprintf("maps/%02d/%04d.obj", i/100, i) }
+	perFolder := 100
+	if inWine { // where a look at thousands of files takes seconds
+		perFolder = 4
+	}
+	name := func(i int) string { return fmt.Sprintf("maps/%02d/%04d.obj", i/perFolder, i) }
 	checkOut := func(from, to int, content string) string {
 		var all []string
 		for i := from; i < to; i++ {
@@ -223,20 +261,20 @@ func TestABranchSwitch(t *testing.T) {
 		}
 		return strings.Join(all, " ")
 	}
-	d.start(checkOut(0, 2000, "main"))
+	d.start(checkOut(0, 20*perFolder, "main"))
 	for folder := range 5 {
 		d.remove(fmt.Sprintf("maps/%02d", folder))
 	}
-	branch := checkOut(500, 2500, "branch")
+	branch := checkOut(5*perFolder, 25*perFolder, "branch")
 	d.await(branch)
-	d.write(name(2499), "branched")
+	d.write(name(25*perFolder-1), "branched")
 	d.await(branch + "ed")
 }
 
 func TestTheSystemsQueueOverflows(t *testing.T) {
 	text, err := os.ReadFile("/proc/sys/fs/inotify/max_queued_events")
 	queue, _ := strconv.Atoi(strings.TrimSpace(string(text)))
-	if err != nil || queue > 1<<17 {
+	if err != nil || runtime.GOOS != "linux" || queue > 1<<17 {
 		t.Skip("there is no inotify queue short enough to fill")
 	}
 	d := newHarness(t, "**/*.obj", "a.obj", "0.txt", "1.txt")
@@ -267,7 +305,7 @@ func TestTheSweepFindsASaveThatSentNoEvent(t *testing.T) {
 
 func TestPollingTakesOverWhenWatchingFails(t *testing.T) {
 	d := newHarness(t, "a.obj", "a.obj")
-	d.must(d.loop.notifier.system.Close()) // it now refuses every folder
+	d.loop.notifier.close() // it now refuses every folder
 	d.start("watch_failed")
 	d.next("a.obj=1")
 	d.write("a.obj", "22")
@@ -356,7 +394,9 @@ func TestRandomEditsAreNeverMissed(t *testing.T) {
 				case 3:
 					d.remove(folder())
 				case 4:
-					_ = os.Rename(d.path(folder()), d.path(folder())) // many pairs cannot be
+					if !inWine { // see TestAFolderIsRenamed
+						_ = os.Rename(d.path(folder()), d.path(folder())) // many pairs cannot be
+					}
 				}
 				if rng.IntN(6) == 0 {
 					if now := d.onDisk(); now != last {

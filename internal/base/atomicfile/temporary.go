@@ -2,7 +2,6 @@ package atomicfile
 
 import (
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"hash/crc32"
 	"os"
@@ -10,7 +9,6 @@ import (
 	"regexp"
 	"strconv"
 	"sync"
-	"syscall"
 	"time"
 )
 
@@ -49,13 +47,4 @@ func sweep(dir string) {
 			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
 		}
 	}
-}
-
-func ended(id int) bool {
-	process, err := os.FindProcess(id) // fails only on Windows
-	if err != nil {
-		return !errors.Is(err, os.ErrPermission)
-	}
-	defer process.Release() //nolint:errcheck // nothing depends on it
-	return errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone)
 }

@@ -6,6 +6,7 @@
 package filestamp
 
 import (
+	"io"
 	"time"
 )
 
@@ -16,6 +17,12 @@ type Stamp struct {
 	Modified, Changed int64
 	// Identity is the inode or file index, which a save by renaming changes.
 	Identity uint64
+}
+
+// Borrowed is a file from [Borrow].
+type Borrowed interface {
+	io.ReaderAt
+	io.Closer
 }
 
 // coarsestTick is that of FAT.

@@ -1,6 +1,7 @@
 package filestamp
 
 import (
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -56,4 +57,19 @@ func TestAnOpenFileCanBeSavedOverAndDeleted(t *testing.T) {
 	if text, err := io.ReadAll(file); string(text) != "one" {
 		t.Errorf("read %q, %v", text, err)
 	}
+}
+
+func TestABorrowedFileIsReadToItsEnd(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "level.obj")
+	write(t, path, "one two")
+	file, err := Borrow(path)
+	must(t, err)
+	for offset, want := range map[int64]string{0: "one ", 4: "two", 7: "", 1 << 32: ""} {
+		text := make([]byte, 4)
+		n, err := file.ReadAt(text, offset)
+		if string(text[:n]) != want || errors.Is(err, io.EOF) != (n < len(text)) {
+			t.Errorf("at %d: %q, %v", offset, text[:n], err)
+		}
+	}
+	must(t, file.Close())
 }

@@ -10,23 +10,25 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// Open opens a file for reading. While it is open, others may still write, replace or delete it.
+// Open opens a file for reading. While it is open, others may still write, move or delete it, but see
+// [ReaderBlocksSaves].
 func Open(path string) (*os.File, error) {
-	handle, err := openShared(path, windows.GENERIC_READ)
+	handle, err := OpenHandle(path, windows.GENERIC_READ, 0)
 	if err != nil {
 		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
 	}
 	return os.NewFile(uintptr(handle), path), nil
 }
 
-func openShared(path string, access uint32) (windows.Handle, error) {
+// OpenHandle opens a file or a folder, and shares all access to it.
+func OpenHandle(path string, access, flags uint32) (windows.Handle, error) {
 	name, err := windows.UTF16PtrFromString(extended(path))
 	if err != nil {
 		return 0, err
 	}
 	const everything = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
 	// Folders open only with backup semantics.
-	return windows.CreateFile(name, access, everything, nil, windows.OPEN_EXISTING, windows.FILE_FLAG_BACKUP_SEMANTICS, 0)
+	return windows.CreateFile(name, access, everything, nil, windows.OPEN_EXISTING, flags|windows.FILE_FLAG_BACKUP_SEMANTICS, 0)
 }
 
 // extended returns a long path in the form that lifts the limit on its length.
@@ -51,7 +53,7 @@ type basicInfo struct {
 // Stat is [Of] with the file's type, which is zero for a regular file.
 func Stat(path string) (Stamp, fs.FileMode, error) {
 	var info windows.ByHandleFileInformation
-	handle, err := openShared(path, windows.FILE_READ_ATTRIBUTES)
+	handle, err := OpenHandle(path, windows.FILE_READ_ATTRIBUTES, 0)
 	if err == nil {
 		defer windows.CloseHandle(handle) //nolint:errcheck // nothing was written
 		err = windows.GetFileInformationByHandle(handle, &info)
