@@ -53,7 +53,8 @@ type Progress struct {
 	// Converting names a file that Blender or another converter is working on, during [Loading].
 	Converting string
 	// Warning is set, early in a long [Loading] or [Building], for a warning about the level: it may be the reason why
-	// the stage is long. Both stages may give the same warning, and the report has it too.
+	// the stage is long. Both stages may give the same warning, and the report has it too, unless it is
+	// of a save that the build has waited for.
 	Warning *manifest.Diagnostic
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 
-	"navwatch/internal/base/atomicfile"
 	"navwatch/internal/source"
 	"navwatch/store"
 	"navwatch/tiling/tracker"
@@ -30,7 +29,7 @@ func GC(ctx context.Context, path string, options Options) (*Collected, error) {
 	} else if compact {
 		return &Collected{BytesBefore: sizeOf(path), BytesAfter: sizeOf(path)}, nil
 	}
-	db := store.NewWriter(path, atomicfile.Rename)
+	db := store.NewWriter(path)
 	if err := db.Lock(ctx, newSession(options).waiting); err != nil {
 		return nil, err
 	}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"navwatch/internal/bake"
-	"navwatch/internal/base/atomicfile"
 	"navwatch/internal/base/diag"
 	"navwatch/internal/config/storepath"
 	"navwatch/internal/farm"
@@ -77,7 +76,7 @@ func (s *session) buildOnce(ctx context.Context, m *manifest.Manifest, listing *
 func (s *session) buildLocked(ctx context.Context, sources tracker.Sources) (*Report, error) {
 	start, m := time.Now(), sources.Manifest
 	if s.store != m.Store {
-		s.store, s.db = m.Store, store.NewWriter(m.Store, atomicfile.Rename)
+		s.store, s.db = m.Store, store.NewWriter(m.Store)
 	}
 	if err := s.db.Lock(ctx, s.waiting); err != nil {
 		return nil, err
@@ -174,6 +173,9 @@ func (s *session) load(ctx context.Context, sources tracker.Sources) (*level, er
 		}
 	}
 	if err := s.checkOwner(sources.Manifest); err != nil {
+		return nil, err
+	}
+	if err := s.awaitSaves(ctx, &sources); err != nil {
 		return nil, err
 	}
 	if s.Full {

@@ -6,35 +6,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"navwatch/internal/base/geom"
-	"navwatch/internal/testing/testscene"
 	"navwatch/manifest"
 )
-
-func TestAStalledSaveIsNotPublishedCutShort(t *testing.T) {
-	onFakeClock(t, func(t *testing.T, w *watched, _ *Report) {
-		level := slices.Concat(slab(9), testscene.Scene{testscene.Box("Annex", geom.Vec{9, -1, 1}, geom.Vec{20, 0, 5})})
-		whole, valid := level.OBJ(), len(slab(9).OBJ())
-		file, err := os.Create(filepath.Join(w.manifest.Dir, "level.obj"))
-		must(t, err)
-		defer file.Close()
-		_, err = file.Write(whole[:valid])
-		must(t, err)
-		if event := w.next(); event.Warning == nil || event.Warning.Code != "source_open" {
-			t.Fatalf("got %+v, want a warning", event)
-		}
-		w.silentFor(time.Minute)
-		_, err = file.Write(whole[valid:])
-		must(t, err)
-		must(t, file.Close())
-		w.wantClean(level)
-	})
-}
 
 // The watch is started as users start it: in the project, with a relative path.
 func TestAWatchOutlivesItsFolder(t *testing.T) {

@@ -49,18 +49,17 @@ func (w *Writer) rewrite(ctx context.Context, records batch, aside string) error
 	if old, err := os.Stat(w.path); err == nil {
 		_ = os.Chmod(draft, old.Mode().Perm()|0o200) // some file systems have no permissions
 	}
-	// Windows refuses while a reader has the old file open.
+	if aside != "" {
+		if err := boltfile.BehindGate(ctx, w.path, func() error { return w.setAside(aside) }); err != nil {
+			return err
+		}
+	}
 	return boltfile.BehindGate(ctx, w.path, func() error {
 		if w.absent && w.Stale() {
 			return boltfile.Replaced(w.path)
 		}
-		if aside != "" {
-			if err := w.setAside(aside); err != nil {
-				return boltfile.Unusable(w.path, err)
-			}
-		}
-		if err := w.rename(draft, w.path); err != nil {
-			return boltfile.Unusable(w.path, err)
+		if err := boltfile.Rename(w.path, draft, w.path); err != nil {
+			return err
 		}
 		w.seen, w.absent = versionOf(w.path, transaction), false
 		return nil
@@ -73,7 +72,7 @@ func (w *Writer) setAside(aside string) error {
 	if os.Link(w.path, aside) == nil {
 		return nil
 	}
-	return w.rename(w.path, aside)
+	return boltfile.Rename(w.path, w.path, aside)
 }
 
 // fillDraft writes a new store of records, syncs it and closes it. If the draft has been started, open returns it.
@@ -94,8 +93,8 @@ func fillDraft(path string, open func() (*bolt.DB, error), records batch) (trans
 		}
 		return records.apply(tx)
 	})
-	if err == nil {
-		err = db.Sync()
+	if err != nil {
+		return 0, errors.Join(err, db.Close())
 	}
-	return transaction, errors.Join(err, db.Close())
+	return transaction, boltfile.Finish(db)
 }

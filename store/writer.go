@@ -23,7 +23,6 @@ type Writer struct {
 	// name is the path as given, and path is the name with links followed.
 	name, path string
 	lock       *flock.Flock
-	rename     func(from, to string) error
 	// seen is the file as the writer last left it. It has no stamp if another program has touched the file since it
 	// was loaded.
 	seen version
@@ -44,11 +43,8 @@ func versionOf(path string, transaction int) version {
 }
 
 // NewWriter returns a writer of the store at path. All its work is between [Writer.Lock] and [Writer.Unlock], and
-// begins with [Writer.Load] if it is stale. The caller supplies atomicfile.Rename, so that programs that only read a
-// store do not depend on that package's module.
-func NewWriter(path string, rename func(from, to string) error) *Writer {
-	return &Writer{name: path, rename: rename}
-}
+// begins with [Writer.Load] if it is stale.
+func NewWriter(path string) *Writer { return &Writer{name: path} }
 
 // Lock takes the sole right to change the store, whose folder it makes if need be. If another writer is at work, it
 // calls waiting once with a description of that writer, which may be empty, and waits for its turn.

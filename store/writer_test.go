@@ -13,7 +13,6 @@ import (
 	"testing"
 	"time"
 
-	"navwatch/internal/base/atomicfile"
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
@@ -67,7 +66,7 @@ func storePath(t testing.TB) string { return filepath.Join(t.TempDir(), "tiles.d
 // load returns a loaded writer, which lasts until it is closed or the test ends.
 func load(t testing.TB, path string) (*Writer, []diag.Diagnostic, error) {
 	t.Helper()
-	w := NewWriter(path, atomicfile.Rename)
+	w := NewWriter(path)
 	must(t, w.Lock(t.Context(), func(string) { t.Error("the store is held") }))
 	t.Cleanup(w.Unlock)
 	warnings, err := w.Load(t.Context())
@@ -205,7 +204,7 @@ func TestWritersTakeTurns(t *testing.T) {
 	first, _, err := load(t, path)
 	must(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
-	second, holder := NewWriter(path, atomicfile.Rename), ""
+	second, holder := NewWriter(path), ""
 	if err := second.Lock(ctx, func(who string) { holder = who; cancel() }); !errors.Is(err, context.Canceled) {
 		t.Fatalf("a second writer got %v", err)
 	}

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"navwatch/internal/base/atomicfile"
 	"navwatch/store"
 )
 
@@ -31,7 +30,7 @@ func TestASecondWriterWaitsAndSaysForWhom(t *testing.T) {
 	check(os.WriteFile(filepath.Join(folder, "floor.obj"), []byte("v 2 0 2\nv 2 0 10\nv 10 0 10\nv 10 0 2\nf 1 2 3 4\n"), 0o666))
 	check(navwatch("build").Run())
 	for _, name := range []string{"build", "gc"} {
-		holder := store.NewWriter(filepath.Join(folder, ".navwatch", "tiles.db"), atomicfile.Rename)
+		holder := store.NewWriter(filepath.Join(folder, ".navwatch", "tiles.db"))
 		check(holder.Lock(t.Context(), func(string) { t.Error("the store is held") }))
 		second := navwatch(name)
 		pipe, err := second.StderrPipe()

@@ -85,6 +85,12 @@ func (u *update) survey(sources Sources, needed []bool) error {
 // Needs returns the files' other inputs as the last update saw them, even if it failed.
 func (t *Tracker) Needs() []source.Need { return t.needs }
 
+// HasRead reports whether an update has read the file with the stamp that it is listed with.
+func (t *Tracker) HasRead(listed source.File) bool {
+	f := t.files[listed.Name]
+	return f != nil && f.stamp == listed.Stamp
+}
+
 type surveyor struct {
 	Sources
 	pool   *parallel.Pool

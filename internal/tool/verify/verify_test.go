@@ -14,7 +14,6 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"navwatch/build"
-	"navwatch/internal/base/atomicfile"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/testing/testscene"
 	"navwatch/internal/testing/teststore"
@@ -169,7 +168,7 @@ func TestAWrongTileIsNamed(t *testing.T) {
 			p := newProject(t)
 			world, err := store.ReadWorld(p.Manifest.Store, "")
 			must(t, err)
-			w := store.NewWriter(p.Manifest.Store, atomicfile.Rename)
+			w := store.NewWriter(p.Manifest.Store)
 			must(t, w.Lock(t.Context(), nil))
 			_, err = w.Load(t.Context())
 			must(t, err)

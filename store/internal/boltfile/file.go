@@ -12,6 +12,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"syscall"
 	"time"
 
@@ -72,7 +73,7 @@ func Update(ctx context.Context, path string, bytes int, check, write func(*Tx) 
 	})
 }
 
-// Create replaces path by an empty database for about so many bytes. The caller must sync it before others see it.
+// Create replaces path by an empty database for about so many bytes. It needs [Finish] before others see it.
 func Create(path string, bytes int) (*bolt.DB, error) {
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -80,6 +81,34 @@ func Create(path string, bytes int) (*bolt.DB, error) {
 	return bolt.Open(path, fileMode, &bolt.Options{
 		PageSize: PageSize, Timeout: lockTimeout, NoStatistics: true, NoSync: true, NoGrowSync: true, InitialMmapSize: mapSizeFor(bytes),
 	})
+}
+
+// Finish syncs and closes a database from [Create]. On Windows bbolt has grown the file to the size of its map, up to
+// twice what it uses, so it is cut back.
+func Finish(db *bolt.DB) error {
+	path := db.Path()
+	var used int64
+	err := db.View(func(tx *bolt.Tx) error {
+		used = tx.Size()
+		return nil
+	})
+	if err := errors.Join(err, db.Sync(), db.Close()); err != nil {
+		return err
+	}
+	if runtime.GOOS == "windows" {
+		_ = os.Truncate(path, used) // a virus scanner may hold it, and the rest only wastes space
+	}
+	return nil
+}
+
+// Rename moves a file to or from the store at path, within [BehindGate]. Windows refuses while any program has either
+// file open, which is then waited for like a lock.
+func Rename(path, from, to string) error {
+	err := os.Rename(from, to)
+	if isHeldTarget(err, to) {
+		return errLocked
+	}
+	return Unusable(path, errors.Unwrap(err))
 }
 
 // CheckRegular turns away the files that bbolt would misreport, or block on.
@@ -113,7 +142,7 @@ func (tx *Tx) transact(options bolt.Options, run func(*Tx) error) error {
 	return tx.guard(func() error {
 		db, err := bolt.Open(tx.Path, fileMode, &options)
 		if err != nil {
-			return openError(tx.Path, err)
+			return openError(tx.Path, options.ReadOnly, err)
 		}
 		return tx.use(db, run)
 	})
@@ -158,16 +187,17 @@ func (tx *Tx) openExisting(name string, flag int, mode os.FileMode) (file *os.Fi
 	return tx.file, err
 }
 
-func openError(path string, err error) error {
+func openError(path string, readOnly bool, err error) error {
 	var errno syscall.Errno
+	failed, _ := errors.AsType[*fs.PathError](err)
 	switch {
-	case errors.Is(err, bolterrors.ErrTimeout):
+	case errors.Is(err, bolterrors.ErrTimeout), isHeld(err):
 		return errLocked
 	case errors.Is(err, fs.ErrNotExist):
 		return Missing(path)
-	case errors.Is(err, syscall.EBADF): // bbolt found the file empty, and tried to write a database in it
+	case readOnly && failed != nil && failed.Op == "write", isEmptyMap(err): // bbolt writes a database in a file that it finds empty
 		return shrunk(path)
-	case errors.As(err, &errno):
+	case errors.As(err, &errno), strings.HasPrefix(err.Error(), "truncate: "): // bbolt keeps only the text of that error
 		return Unusable(path, err)
 	}
 	return Damaged(path, "%v", err)

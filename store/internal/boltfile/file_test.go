@@ -22,11 +22,13 @@ func must(t *testing.T, err error) {
 
 func nothing(*Tx) error { return nil }
 
-// sample returns the path of a file that may be shortened while it is mapped.
-func sample(t *testing.T) string {
+func needsToShortenAMappedFile(t *testing.T) {
 	if runtime.GOOS == "windows" {
-		t.Skip("a mapped file cannot be shortened")
+		t.Skip("Windows lets nobody shorten a mapped file")
 	}
+}
+
+func sample(t *testing.T) string {
 	path := filepath.Join(t.TempDir(), "tiles.db")
 	db, err := Create(path, 0)
 	must(t, err)
@@ -39,6 +41,7 @@ func sample(t *testing.T) string {
 }
 
 func TestAFileThatIsEmptiedDuringAReadIsSaidToBeOverwritten(t *testing.T) {
+	needsToShortenAMappedFile(t)
 	path := sample(t)
 	during := View(t.Context(), path, func(tx *Tx) error {
 		must(t, os.Truncate(path, 2*PageSize))
@@ -54,6 +57,7 @@ func TestAFileThatIsEmptiedDuringAReadIsSaidToBeOverwritten(t *testing.T) {
 }
 
 func TestAFileThatIsEmptiedBeforeATransactionBeginsCausesNoHangAndKeepsNoLock(t *testing.T) {
+	needsToShortenAMappedFile(t)
 	for _, readOnly := range []bool{true, false} {
 		tx := &Tx{Path: sample(t)}
 		whole, err := os.ReadFile(tx.Path)

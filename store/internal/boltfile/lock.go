@@ -35,7 +35,7 @@ var errLocked = errors.New("the store is locked")
 
 // retry repeats an attempt while it returns errLocked. bbolt would poll its lock only every 50 ms.
 func retry(ctx context.Context, path string, attempt func(waited time.Duration) error) error {
-	for start := time.Now(); time.Since(start) < lockTimeout; time.Sleep(time.Millisecond) {
+	for start := time.Now(); time.Since(start) < lockTimeout; time.Sleep(pauseAfter(time.Since(start))) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -44,6 +44,11 @@ func retry(ctx context.Context, path string, attempt func(waited time.Duration) 
 		}
 	}
 	return busy(path)
+}
+
+// pauseAfter returns the time between attempts, which grows once the holder is clearly no transaction of ours.
+func pauseAfter(waited time.Duration) time.Duration {
+	return min(max(waited/100, time.Millisecond), gateShutFor/5)
 }
 
 // gateOpen reports false while a writer wants the file. A reader creates nothing, and needs no gate to be there.
