@@ -13,6 +13,9 @@ func belongsToAnother(path string) bool {
 	if err != nil || owner == nil {
 		return true
 	}
+	if user, err := windows.GetCurrentProcessToken().GetTokenUser(); err == nil && owner.Equals(user.User.Sid) {
+		return false // Wine counts only groups as a membership
+	}
 	member, err := windows.Token(0).IsMember(owner) // 0 is the calling thread's token
 	return err != nil || !member
 }

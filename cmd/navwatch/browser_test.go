@@ -10,7 +10,7 @@ import (
 
 func TestOpenGivesTheBrowserTheAddressButNoCredentials(t *testing.T) {
 	if runtime.GOOS == "windows" {
-		t.Skip("a test cannot send Ctrl-C")
+		t.Skip("the stand-in for a browser is a shell script")
 	}
 	watchProject(t)
 	browser := filepath.Join(t.TempDir(), "browser")

@@ -4,15 +4,11 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"runtime"
 	"strings"
 	"testing"
 )
 
 func TestASaveThatBreaksARouteSaysSoInAWatchAndItsServers(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("a test cannot send Ctrl-C")
-	}
 	const whole, broken = "v 2 0 2\nv 2 0 9\nv 9 0 9\nf 1 2 3\nv 2 0 16\nf 2 4 3\n", "v 2 0 2\nv 2 0 9\nv 9 0 9\nf 1 2 3\nv 2 0 10\nv 2 0 16\nv 9 0 10\nf 4 5 6\n"
 	save := watchProject(t)
 	save("manifest.toml", "source = [{path = 'level.obj'}]\ncheck = [{from = [3, 0, 7], to = [3, 0, 12]}]")

@@ -92,7 +92,7 @@ func (a *app) printError(err error) {
 
 func (a *app) printDiagnostic(label, color string, d *diag.Diagnostic) {
 	label += ":"
-	if isTerminal(a.stderr) && os.Getenv("NO_COLOR") == "" {
+	if isTerminal(a.stderr) && os.Getenv("NO_COLOR") == "" && enableColor(a.stderr) {
 		label = "\x1b[" + color + "m" + label + "\x1b[0m"
 	}
 	_, _ = fmt.Fprintln(a.stderr, label, printable(d.Error())) // there is nowhere left to report a failure

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -87,9 +86,6 @@ func (s *shapes) fetch(url, route, body string) io.Reader {
 }
 
 func TestPromisedJSON(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("a test cannot send Ctrl-C")
-	}
 	s := &shapes{T: t}
 	level, requests := string(readPromised(t, "project/level.obj")), strings.TrimSpace(string(readPromised(t, "requests.jsonl")))
 	t.Run("commands and routes", func(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -30,13 +29,10 @@ func serving(t *testing.T, args ...string) (url string, output *bufio.Scanner, s
 	if !listening {
 		t.Fatalf("%v printed %q", args, line)
 	}
-	return url, bufio.NewScanner(stdout), func() error { return errors.Join(cmd.Process.Signal(os.Interrupt), cmd.Wait()) }
+	return url, bufio.NewScanner(stdout), func() error { return awaitEnd(cmd, interrupt(cmd)) }
 }
 
 func TestAWatchAndAServerBesideItAnswerAsTheCommandLineDoes(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("a test cannot send Ctrl-C")
-	}
 	save := watchProject(t)
 	watchURL, builds, stopWatch := serving(t, "watch")
 	builds.Scan()

@@ -11,13 +11,15 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // watchProject makes the current folder one with a manifest and a floor, and returns how to save in it.
 func watchProject(t *testing.T) (save func(name, text string)) {
 	t.Chdir(t.TempDir())
 	save = func(name, text string) {
-		if err := errors.Join(os.WriteFile("saving", []byte(text), 0o666), os.Rename("saving", name)); err != nil {
+		if err := errors.Join(os.WriteFile("saving", []byte(text), 0o666), robustio.Rename("saving", name)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -26,10 +28,23 @@ func watchProject(t *testing.T) (save func(name, text string)) {
 	return save
 }
 
-func TestWatchPrintsALineABuildUntilCtrlC(t *testing.T) {
+// interrupt sends Ctrl-C. Windows can send that only to a whole console, the test included, so there it kills.
+func interrupt(cmd *exec.Cmd) error {
 	if runtime.GOOS == "windows" {
-		t.Skip("a test cannot send Ctrl-C")
+		return cmd.Process.Kill()
 	}
+	return cmd.Process.Signal(os.Interrupt)
+}
+
+// awaitEnd takes the error of interrupt, and demands a clean exit unless that has killed.
+func awaitEnd(cmd *exec.Cmd, interrupted error) error {
+	if err := cmd.Wait(); runtime.GOOS != "windows" {
+		return errors.Join(interrupted, err)
+	}
+	return interrupted
+}
+
+func TestWatchPrintsALineABuildUntilCtrlC(t *testing.T) {
 	const clock = `^\d\d:\d\d:\d\d `
 	for flag, lines := range map[string][3]string{
 		"--json":      {`^{"event":"built","generation":1,.*}$`, `^{"event":"error",.*"line":2,.*}$`, `^{"event":"built","generation":2,.*}$`},
@@ -59,9 +74,9 @@ func TestWatchPrintsALineABuildUntilCtrlC(t *testing.T) {
 			expect(lines[1])
 			save("level.obj", "v 2 0 2\nv 2 0 8\nv 8 0 8\nf 1 2 3\n")
 			expect(lines[2])
-			err = cmd.Process.Signal(os.Interrupt)
+			err = interrupt(cmd)
 			expect(`^$`)
-			if err = errors.Join(err, cmd.Wait()); err != nil || !regexp.MustCompile(`^error: level.obj:2: .*\n$`).MatchString(stderr.String()) {
+			if err = awaitEnd(cmd, err); err != nil || !regexp.MustCompile(`^error: level.obj:2: .*\n$`).MatchString(stderr.String()) {
 				t.Errorf("ended with %v, errors %q", err, &stderr)
 			}
 		})
