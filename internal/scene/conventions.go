@@ -131,7 +131,7 @@ func (c *conventions) read(n *mesh.Node) (s settings, collides bool) {
 		c.found.NotImported++
 		return settings{role: manifest.RoleIgnore}, false
 	}
-	if suffix := godotSuffix(n.Name); suffix != "" {
+	if suffix := godotSuffix(n.Name); suffix != "" && suffix != "noimp" {
 		c.found.Colliders++
 		if strings.HasPrefix(suffix, "conv") {
 			s.solid = manifest.SolidHull

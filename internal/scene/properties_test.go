@@ -145,7 +145,7 @@ func TestMistypedPropertiesNameTheRightOnes(t *testing.T) {
 		"nav_rol=ignore": `did you mean "nav_role"?`, "NAV_Area=mud": `did you mean "nav_area"?`, "nav_foo=1": "use one of nav_role, ",
 		"nav_role=volme": `did you mean "volume"?`, "nav_area=watr": `did you mean "water"?`, "nav_area=lava": "add an [[area]]",
 		"nav_solid=Hull": `did you mean "hull"?`, "nav_max_slope=90": "less than 90", "nav_cost=NaN": "0 or more",
-		"nav_cost=3": "add nav_link", "nav_two_way=maybe": "true or false", "nav_agents=dog,humen": `did you mean "human"?`, "nav_link=Lnading": `did you mean "Landing"?`,
+		"nav_cost=3": "add nav_link", "nav_two_way=maybe": "true or false", "nav_link=Landing nav_agents=dog,humen": `did you mean "human"?`, "nav_link=Lnading": `did you mean "Landing"?`,
 	} {
 		got := placeOutline(t, outline("Thing "+property, "Landing empty"), manifest.Source{}).Warnings
 		if len(got) != 1 || got[0].Object != "Thing" || got[0].File != "level" || !strings.Contains(got[0].Message, want) {
