@@ -25,7 +25,7 @@ func (o *obstacles) fits(from, to geom.Vec) bool {
 	// The mesh itself may come this much nearer to a wall than the radius.
 	radius := float64(max(1, s.Radius-geom.Voxel/8))
 	low, high := from[1]+s.foot(), to[1]+float64(s.Height-1)
-	for _, f := range o.near(boxAround(from, to, radius, low, high)) {
+	for _, f := range o.near(boxAround(from, to, radius, low, high), anyFace) {
 		// On a slope the ground at the agent's rim is higher than under its center.
 		box := f.box
 		box.Min[1], box.Max[1] = low+float64(f.slope*radius), high

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/connect/stitch"
 	"navwatch/internal/tile"
 )
 
@@ -31,12 +32,12 @@ type Generator struct {
 
 // Generate returns the links of the ledges in the tile at offset zero.
 func (g *Generator) Generate(s *Settings, around Surroundings) (links []tile.OffMeshLink) {
+	if !stitch.HasWall(func(offset geom.Coord) *tile.Tile { return around.Tiles[offset] }, geom.Coord{}) {
+		return nil
+	}
 	g.settings, g.mesh = s, newMesh(s.grid, around.Tiles)
 	g.obstacles.reset(s, around)
 	own := g.mesh.tiles[geom.Coord{}]
-	if own == nil {
-		return nil
-	}
 	g.candidates = g.candidates[:0]
 	for i := range own.polys {
 		g.candidates = g.candidatesOf(g.candidates, &own.polys[i], geom.Vec{}, math.Inf(1))

@@ -36,9 +36,9 @@ func compareStarts(e *edge, at geom.Vec) int { return slices.Compare(e.from[:], 
 // openEdges returns the open edges that pass through a box, and perhaps other edges, ordered by their starts. The list lasts
 // until the next call.
 func (o *obstacles) openEdges(box geom.Box) []*edge {
-	faces := o.near(box)
+	faces := o.near(box, walkableFace)
 	for _, f := range faces {
-		if f.walkable && f.edges[0] == nil {
+		if f.edges[0] == nil {
 			o.addEdges(f)
 		}
 	}

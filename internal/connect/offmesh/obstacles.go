@@ -19,19 +19,42 @@ type face struct {
 	// box bounds the part that counts: that within its tile, and within its clip column if it has one.
 	box geom.Box
 	// slope is the rise of walkable ground over a unit of length, and zero for any other face.
-	slope    float64
-	walkable bool
+	slope float64
 	// edges are nil until a search for open edges meets a walkable face.
 	edges [3]*edge
-	// search numbers the last search that found the face.
+}
+
+// faceTraits let a search pass over the faces that it has no use for.
+type faceTraits uint8
+
+const (
+	anyFace faceTraits = 0
+	// walkableFace marks ground, and lyingFace a face that has area seen from above.
+	walkableFace faceTraits = 1
+	lyingFace    faceTraits = 2
+)
+
+// binned is all that a search needs to reject a triangle. Its box is relative to the column's corner.
+type binned struct {
+	box    geom.GridBox
+	index  int32
+	traits faceTraits
+}
+
+// columnTriangle is a triangle of a column.
+type columnTriangle struct {
+	tile.Triangle
+	// search numbers the last search that found the triangle. Until one has, it has no face: most are never found.
 	search int
 }
 
 // column is the geometry of one tile.
 type column struct {
-	corner  geom.Vec
+	corner    geom.Vec
+	triangles []columnTriangle
+	// faces has a place for each triangle.
 	faces   []face
-	bins    [][]int32
+	bins    [][]binned
 	blocked []geom.Shape
 	// blockedMeshes are relative to the corner.
 	blockedMeshes []tile.MeshVolume
@@ -89,7 +112,7 @@ func (o *obstacles) column(coord geom.Coord) *column {
 		c = &column{}
 	}
 	count := o.binsAcross() * o.binsAcross()
-	c.corner, c.faces, c.blocked = o.settings.grid.Global(coord, geom.Point{}).Vec(), c.faces[:0], c.blocked[:0]
+	c.corner, c.triangles, c.blocked = o.settings.grid.Global(coord, geom.Point{}).Vec(), c.triangles[:0], c.blocked[:0]
 	c.blockedMeshes = nil
 	c.bins = slices.Grow(c.bins[:0], count)[:count]
 	for i := range c.bins {
@@ -105,7 +128,7 @@ func (o *obstacles) column(coord geom.Coord) *column {
 
 func (o *obstacles) read(c *column, input *tile.Input) {
 	side := o.settings.grid.TileUnits()
-	sight := boxAround(geom.Vec{}, geom.Vec{float64(side), 0, float64(side)}, o.settings.sight(), math.Inf(-1), math.Inf(1))
+	sight := c.pointsIn(boxAround(geom.Vec{}, geom.Vec{float64(side), 0, float64(side)}, o.settings.sight(), math.Inf(-1), math.Inf(1)))
 	for i := range input.Triangles {
 		t := &input.Triangles[i]
 		v := geom.Nowhere.With(t.V[0]).With(t.V[1]).With(t.V[2])
@@ -113,22 +136,42 @@ func (o *obstacles) read(c *column, input *tile.Input) {
 		if t.Flags.ClipColumn() > 0 {
 			v = cutTo(v, input.ClipColumns[t.Flags.ClipColumn()-1])
 		}
-		box := geom.Box{Min: v.Min.Vec().Add(c.corner), Max: v.Max.Vec().Add(c.corner)}
-		if box.Empty() || !box.Meets(sight) {
+		if v.Min.X > v.Max.X || v.Min.Z > v.Max.Z || !v.Meets(sight) {
 			continue
 		}
-		for bin := range o.binsUnder(c, box) {
-			c.bins[bin] = append(c.bins[bin], int32(len(c.faces)))
+		entry := binned{v, int32(len(c.triangles)), traitsOf(t)}
+		for bin := range o.binsUnder(v) {
+			c.bins[bin] = append(c.bins[bin], entry)
 		}
-		c.faces = append(c.faces, newFace(t, c.corner, box))
+		c.triangles = append(c.triangles, columnTriangle{Triangle: *t})
 	}
-	c.blockedMeshes = slices.DeleteFunc(slices.Clone(input.MeshVolumes), func(v tile.MeshVolume) bool { return v.Area != tile.Blocked })
+	c.faces = slices.Grow(c.faces[:0], len(c.triangles))[:len(c.triangles)]
 	for _, volume := range input.Volumes {
 		if volume.Area == tile.Blocked {
 			volume.Center, volume.Corners = volume.Center.Add(c.corner), slices.Clone(volume.Corners)
 			c.blocked = append(c.blocked, volume.Shape)
 		}
 	}
+}
+
+func traitsOf(t *tile.Triangle) (traits faceTraits) {
+	if t.Flags&tile.Walkable != 0 {
+		traits |= walkableFace
+	}
+	if geom.Turn(t.V[0], t.V[1], t.V[2]) != 0 {
+		traits |= lyingFace
+	}
+	return traits
+}
+
+// pointsIn returns the grid points in a box, relative to the column's corner. Along an axis that has none, Min is above Max.
+func (c *column) pointsIn(box geom.Box) geom.GridBox {
+	local := func(v float64, axis int) int32 {
+		return int32(max(math.MinInt32, min(v-c.corner[axis], math.MaxInt32)))
+	}
+	low := func(axis int) int32 { return local(math.Ceil(box.Min[axis]), axis) }
+	high := func(axis int) int32 { return local(math.Floor(box.Max[axis]), axis) }
+	return geom.GridBox{Min: geom.Point{X: low(0), Y: low(1), Z: low(2)}, Max: geom.Point{X: high(0), Y: high(1), Z: high(2)}}
 }
 
 // cutTo cuts a box to a column, and leaves its heights alone.
@@ -144,8 +187,8 @@ func newFace(t *tile.Triangle, corner geom.Vec, box geom.Box) face {
 	for slices.Compare(a[:], b[:]) > 0 || slices.Compare(a[:], c[:]) > 0 {
 		a, b, c = b, c, a
 	}
-	f := face{corners: [3]geom.Vec{a, b, c}, box: box, walkable: t.Flags&tile.Walkable != 0}
-	if f.walkable {
+	f := face{corners: [3]geom.Vec{a, b, c}, box: box}
+	if t.Flags&tile.Walkable != 0 {
 		const steepest = 2 // a tiny triangle's slope is noise
 		if normal := b.Sub(a).Cross(c.Sub(a)); normal[1] != 0 {
 			f.slope = min(steepest, flat(normal).Length()/math.Abs(normal[1]))
@@ -154,12 +197,13 @@ func newFace(t *tile.Triangle, corner geom.Vec, box geom.Box) face {
 	return f
 }
 
-func (o *obstacles) binsUnder(c *column, box geom.Box) iter.Seq[int] {
+// binsUnder takes a box that is relative to a column's corner, and may end just before it starts.
+func (o *obstacles) binsUnder(box geom.GridBox) iter.Seq[int] {
 	across := o.binsAcross()
-	bin := func(v geom.Vec, axis int) int { return max(0, min(across-1, int(v[axis]-c.corner[axis])/binSide)) }
+	bin := func(v int32) int { return max(0, min(across-1, int(v)/binSide)) }
 	return func(yield func(int) bool) {
-		for j := bin(box.Min, 2); j <= bin(box.Max, 2); j++ {
-			for i := bin(box.Min, 0); i <= bin(box.Max, 0); i++ {
+		for j := bin(min(box.Min.Z, box.Max.Z)); j <= bin(box.Max.Z); j++ {
+			for i := bin(min(box.Min.X, box.Max.X)); i <= bin(box.Max.X); i++ {
 				if !yield(j*across + i) {
 					return
 				}
@@ -168,20 +212,33 @@ func (o *obstacles) binsUnder(c *column, box geom.Box) iter.Seq[int] {
 	}
 }
 
-// near returns the faces whose boxes meet a box. The list lasts until the next call.
-func (o *obstacles) near(box geom.Box) []*face {
+// near returns the faces with some traits whose boxes meet a box. The list lasts until the next call.
+func (o *obstacles) near(box geom.Box, traits faceTraits) []*face {
 	o.searches++
 	o.found = o.found[:0]
 	for coord := range o.settings.grid.TilesUnder(box) {
 		c := o.column(coord)
-		for bin := range o.binsUnder(c, box) {
-			for _, i := range c.bins[bin] {
-				if f := &c.faces[i]; f.search != o.searches && f.box.Meets(box) {
-					f.search = o.searches
-					o.found = append(o.found, f)
-				}
-			}
+		points := c.pointsIn(box)
+		for bin := range o.binsUnder(points) {
+			o.searchBin(c, c.bins[bin], points, traits)
 		}
 	}
 	return o.found
+}
+
+func (o *obstacles) searchBin(c *column, bin []binned, points geom.GridBox, traits faceTraits) {
+	for i := range bin {
+		entry := &bin[i]
+		if entry.traits&traits != traits || !entry.box.Meets(points) {
+			continue
+		}
+		t := &c.triangles[entry.index]
+		if t.search == 0 {
+			box := geom.Box{Min: entry.box.Min.Vec().Add(c.corner), Max: entry.box.Max.Vec().Add(c.corner)}
+			c.faces[entry.index] = newFace(&t.Triangle, c.corner, box)
+		}
+		if t.search != o.searches {
+			t.search, o.found = o.searches, append(o.found, &c.faces[entry.index])
+		}
+	}
 }

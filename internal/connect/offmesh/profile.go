@@ -26,7 +26,7 @@ type line struct {
 func (o *obstacles) section(p *profile, r ray, length, low, high float64) {
 	p.lines, p.gap = p.lines[:0], o.settings.widestGap()
 	foot, setback := o.settings.foot(), o.settings.setback()
-	for _, f := range o.near(boxAround(r.origin, r.at(length), 0, low-foot-setback, high+foot+setback)) {
+	for _, f := range o.near(boxAround(r.origin, r.at(length), 0, low-foot-setback, high+foot+setback), lyingFace) {
 		band := foot + float64(f.slope*setback)
 		if f.box.Max[1] < low-band || f.box.Min[1] > high+band {
 			continue

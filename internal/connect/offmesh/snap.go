@@ -154,7 +154,7 @@ func (o *obstacles) letsReach(stand, point geom.Vec) bool {
 // crosses reports whether a segment passes through a face, other than from behind within a depth of its start.
 func (o *obstacles) crosses(from, to geom.Vec, depth float64) bool {
 	way := to.Sub(from)
-	for _, f := range o.near(boxAround(from, to, 0, min(from[1], to[1]), max(from[1], to[1]))) {
+	for _, f := range o.near(boxAround(from, to, 0, min(from[1], to[1]), max(from[1], to[1])), anyFace) {
 		a, b, c := f.corners[0].Sub(from), f.corners[1].Sub(from), f.corners[2].Sub(from)
 		normal := b.Sub(a).Cross(c.Sub(a))
 		facing := normal.Dot(way)
