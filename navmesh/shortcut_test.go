@@ -7,7 +7,9 @@ import (
 	"slices"
 	"testing"
 
+	"navwatch/build"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/testing/testscene"
 	"navwatch/internal/testing/teststore"
 	"navwatch/manifest"
 	"navwatch/navmesh"
@@ -59,6 +61,9 @@ func TestPathsAmongTeleportersAreTheCheapestWhateverIsLoaded(t *testing.T) {
 		links := slices.Concat(project.Manifest.Links[:min(count, len(project.Manifest.Links))/2], teleporters(r, count))
 		project.Manifest.Links = links
 		project.Build(plain)
+		if count == 12 { // it writes every record anew
+			must(build.GC(t.Context(), s.Path(), build.Options{}))
+		}
 		refreshed = must(refreshed.Refresh())
 		must(stream.Refresh())
 		loaded := must(navmesh.Load(s, ""))
@@ -100,5 +105,24 @@ func TestATeleporterThatIsOfNoUseLoadsNoFurtherTile(t *testing.T) {
 	// It ends beside the goal, so the distance from the nearest exit alone would be no guide.
 	if with, without := loadedWith("[[link]]\nfrom = [45, 0, 45]\nto = [21, 0, 2]\ncost = 0"), loadedWith(""); with > without {
 		t.Errorf("the query loaded %d tiles, and %d without the teleporter", with, without)
+	}
+}
+
+// BenchmarkPathAmongTeleporters asks for paths of any length in a level with obstacles.
+func BenchmarkPathAmongTeleporters(b *testing.B) {
+	r, level := rand.New(rand.NewPCG(1, 0)), slices.Clone(plain)
+	for i := range 400 {
+		at := onPlain(r)
+		level = append(level, testscene.Box(fmt.Sprint("post", i), at, at.Add(geom.Vec{1, 3, 1})))
+	}
+	project := teststore.New(b, "")
+	for _, count := range []int{0, 4, 40, 1000} {
+		project.Manifest.Links = teleporters(r, count)
+		mesh := must(navmesh.Load(project.Build(level), ""))
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			for ends := rand.New(rand.NewPCG(2, 0)); b.Loop(); {
+				mesh.Path(onPlain(ends), onPlain(ends), mesh.DefaultExtents())
+			}
+		})
 	}
 }

@@ -1,7 +1,9 @@
 package pathfind
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
@@ -16,22 +18,27 @@ func (m *Mesh) linkCost(link *tile.OffMeshLink) float64 {
 	return m.least * exit.Vec().Sub(entry.Vec()).Length()
 }
 
-// shortcut is a link with a cost of its own, in cost times grid units. span is its length in XZ.
+// shortcut is a link with a cost of its own, in cost times grid units. rate is the cost for each unit of its span, which is
+// its length in XZ.
 type shortcut struct {
 	entry, exit geom.XZ
-	cost, span  float64
+	cost, rate  float64
 }
 
 // WithShortcuts returns a view of the mesh that knows the [tile.Stitch.Shortcuts] of all its world's tiles, held or not,
 // in place of those that it knew.
 func (m *Mesh) WithShortcuts(links []tile.OffMeshLink) *Mesh {
 	view := *m
-	view.shortcuts = make([]shortcut, len(links))
+	view.shortcuts = make([]shortcut, 0, len(links))
 	for i := range links {
 		entry, exit := m.ends(&links[i])
 		from, to := entry.Vec().XZ(), exit.Vec().XZ()
-		view.shortcuts[i] = shortcut{from, to, m.linkCost(&links[i]), to.Sub(from).Length()}
+		if from != to {
+			view.shortcuts = append(view.shortcuts, shortcut{from, to, m.linkCost(&links[i]), m.linkCost(&links[i]) / to.Sub(from).Length()})
+		}
 	}
+	// A search then never looks at those that cost more than walking, such as most ladders.
+	slices.SortStableFunc(view.shortcuts, func(a, b shortcut) int { return cmp.Compare(a.rate, b.rate) })
 	return &view
 }
 
@@ -76,12 +83,10 @@ func (b *goalBound) reset(m *Mesh, goal geom.XZ, onFoot bool) {
 	if onFoot {
 		return
 	}
-	for i := range m.shortcuts {
-		if s := &m.shortcuts[i]; s.cost < m.least*s.span {
-			length := s.cost / m.least
-			b.pending = append(b.pending, pendingShortcut{s, length, math.Inf(1), math.Inf(1)})
-			b.leastRate = min(b.leastRate, length/s.span)
-		}
+	for i := 0; i < len(m.shortcuts) && m.shortcuts[i].rate < m.least; i++ {
+		s := &m.shortcuts[i]
+		b.pending = append(b.pending, pendingShortcut{s, s.cost / m.least, math.Inf(1), math.Inf(1)})
+		b.leastRate = min(b.leastRate, s.rate/m.least)
 	}
 	b.relax(waypoint{at: goal})
 }
