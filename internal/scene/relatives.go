@@ -93,8 +93,11 @@ func (r *relatives) file(original string) {
 	r.filed[original] = true
 }
 
+// sweep is the unit vector along which relatives are sorted. It is askew, since copies often stand in a row along an axis.
+var sweep = geom.Vec{0.64, 0.48, 0.6}
+
 func compareRelatives(a, b relative) int {
-	return cmp.Or(cmp.Compare(a.depth, b.depth), cmp.Compare(a.at[0], b.at[0]))
+	return cmp.Or(cmp.Compare(a.depth, b.depth), cmp.Compare(a.at.Dot(sweep), b.at.Dot(sweep)))
 }
 
 // nearest returns the nearest relative of a name, or nil. Among equally near ones it prefers the one that has the same
@@ -134,7 +137,7 @@ func closest(members []relative, from *point) (best relative) {
 	for _, side := range [2]struct{ start, step int }{{middle, 1}, {middle - 1, -1}} {
 		for i := side.start; i >= 0 && i < len(members) && members[i].depth == best.depth; i += side.step {
 			offset := members[i].at.Sub(from.at)
-			if math.Abs(offset[0]) >= least {
+			if math.Abs(offset.Dot(sweep)) >= least {
 				break
 			}
 			if distance := offset.Length(); distance < least && isOther(members[i]) {

@@ -70,7 +70,7 @@ func (m *Map) indexMeshVolumes() {
 
 // overhead is a height above the ground that is more than any step's, and less than any ceiling's.
 func (m *Map) overhead() float64 {
-	return (float64(m.input.Settings.Step) + float64(m.input.Settings.Height)) / 2
+	return float64(m.input.Settings.Step/2 + m.input.Settings.Height/2)
 }
 
 // meshVolumeAt returns the index of the last mesh volume that has a point of the ground, or -1.
