@@ -20,6 +20,7 @@ type level struct {
 	*tracker.Tracker
 	manifest *manifest.Manifest
 	links    []scene.Link
+	doors    []*scene.Object
 	checks   *check.List
 	// linkWarnings are about the links that no agent gets, and linkTexts keeps the results of linksText.
 	linkWarnings []diag.Diagnostic
@@ -28,7 +29,7 @@ type level struct {
 
 func newLevel(t *tracker.Tracker, m *manifest.Manifest) *level {
 	markup := t.Markup()
-	l := &level{Tracker: t, manifest: m, checks: check.NewList(m, markup.Markers), linkTexts: map[string]string{}}
+	l := &level{Tracker: t, manifest: m, doors: markup.Doors, checks: check.NewList(m, markup.Markers), linkTexts: map[string]string{}}
 	l.links, l.linkWarnings = l.checks.PlaceLinks(markup.Links, t.Frame())
 	return l
 }
@@ -102,7 +103,7 @@ func (p *plan) takeSettings() error {
 	l, m, a := p.level, p.level.manifest, p.agent
 	p.next = store.MeshChange{Records: map[geom.Coord]*store.TileRecord{}, Settings: store.Settings{
 		Agent: tile.Agent{Name: a.Name, Height: a.Height, Radius: a.Radius, MaxStep: a.MaxStep, MaxSlope: a.MaxSlope},
-		Grid:  p.grid.Layout.Grid, MinIslandArea: a.MinIslandArea, StitchVersion: stitch.Version,
+		Grid:  p.grid.Layout.Grid, MinIslandArea: a.MinIslandArea, StitchVersion: stitch.Version, Doors: l.doorsHash(),
 	}}
 	layout := p.grid.Layout
 	var problem *diag.Diagnostic

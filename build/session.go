@@ -129,6 +129,9 @@ func (s *session) runStages(ctx context.Context, sources tracker.Sources, c *cac
 		if err := s.placeEnds(ctx, p, c); err != nil {
 			return nil, err
 		}
+		if err := s.makeDirectory(ctx, p); err != nil {
+			return nil, err
+		}
 	}
 	seconds.Tiles = secondsSince(began)
 

@@ -70,7 +70,7 @@ func (s *session) stitch(plans []*plan, c *cache) (map[string]*meshState, error)
 // stitch gives the plan's tile records their stitches, and adds the records whose stitches change with them.
 func (m *meshState) stitch(p *plan, c *cache, jobs int) error {
 	old, next := p.old.Settings, p.next.Settings
-	old.Checks = next.Checks // they change no stitch
+	old.Checks, old.Doors = next.Checks, next.Doors // they change no stitch
 	rules, err := m.placeRules(p, c)
 	if err != nil || len(p.dirty)+len(p.removed) == 0 && old == next {
 		return err

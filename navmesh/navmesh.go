@@ -4,7 +4,8 @@
 // number of goroutines may query it, and a later build does not disturb it. [Mesh.Refresh] returns the mesh of that
 // build, and reads only the tiles that it changed.
 //
-// [Mesh.With] returns a view in which areas have other costs, or are avoided.
+// [Mesh.With] returns a view in which areas have other costs or are avoided, doors are closed, and obstacles stand.
+// [Barriers] holds the doors and obstacles of a match, which change while it is played.
 //
 // A [Stream] keeps in memory only the tiles around some players, and gives the same answers through [Query].
 //
@@ -27,8 +28,11 @@ type Mesh struct {
 	search *pathfind.Mesh
 	// partial is set in a stream's query, where it loads what cache lacks.
 	partial *tilecache.Partial
-	// filter is set in a view.
-	filter *Filter
+	// filter holds the costs and the avoided areas of a view's [Filter], and requested the rest of it.
+	filter    *Filter
+	requested *blockage
+	// match is the state of the [Barriers] that made the view.
+	match *blockage
 }
 
 // Load reads an agent's navmesh from the store's current generation. The name "" means the manifest's first agent.
@@ -45,8 +49,8 @@ func Read(s *store.Store, r *store.Reader, agent string, earlier *Mesh) func() (
 }
 
 // Refresh returns the navmesh of the store's current generation: m itself if that is still the same. The two share
-// the tiles that have not changed. If it fails, m is as usable as before. A view keeps its filter, and fails if
-// that names an area which has gone.
+// the tiles that have not changed. If it fails, m is as usable as before. A view keeps its filter and its barriers,
+// and fails if they name an area, a door or a link which has gone.
 func (m *Mesh) Refresh() (*Mesh, error) {
 	if m.partial != nil { // a query sees one generation
 		return m, nil
@@ -62,10 +66,7 @@ func (m *Mesh) movedTo(cache *tilecache.Cache, err error) (*Mesh, error) {
 		return m, nil
 	}
 	next := &Mesh{cache: cache, search: cache.Search}
-	if m.filter != nil {
-		return next.With(*m.filter)
-	}
-	return next, nil
+	return next.viewed(m.filter, m.requested, m.match)
 }
 
 // Generation returns the number of the build that the mesh came from.

@@ -46,26 +46,30 @@ func compareTiles(a, b [2]int) int { return slices.Compare([]int{a[1], a[0]}, []
 
 // TilesNear returns the tiles whose bounds touch a sphere, nearest first. Its cost follows the sphere, not the world.
 func (m *Mesh) TilesNear(center [3]float64, radius float64) []TileInfo {
-	var hits []tilecache.Hit
-	sphere := Sphere{center, radius}.region(m.cache)
-	if m.partial != nil {
-		m.cache.Touching(&sphere, func(h tilecache.Hit) {
-			if h.Entry == nil {
-				m.partial.LoadBlock(h.Block)
-			}
-		})
-	}
-	m.cache.Touching(&sphere, func(h tilecache.Hit) {
-		if h.Entry != nil {
-			hits = append(hits, h)
-		}
-	})
+	hits := m.touching(Sphere{center, radius}.region(m.cache))
 	tilecache.SortHits(hits)
 	tiles := make([]TileInfo, len(hits))
 	for i, h := range hits {
 		tiles[i] = m.info(h.Entry)
 	}
 	return tiles
+}
+
+// touching returns the tiles whose bounds touch a region, in no order.
+func (m *Mesh) touching(region pathfind.Region) (hits []tilecache.Hit) {
+	if m.partial != nil {
+		m.cache.Touching(&region, func(h tilecache.Hit) {
+			if h.Entry == nil {
+				m.partial.LoadBlock(h.Block)
+			}
+		})
+	}
+	m.cache.Touching(&region, func(h tilecache.Hit) {
+		if h.Entry != nil {
+			hits = append(hits, h)
+		}
+	})
+	return hits
 }
 
 // Sphere is a ball in the level's units.
@@ -92,9 +96,8 @@ func (m *Mesh) info(e *store.Entry) TileInfo {
 	info := TileInfo{Tile: frame.TileOut(e.Coord), Key: hex.EncodeToString(e.Key[:]), Polygons: e.Polygons}
 	// The same integers are another navmesh on another grid, or with other names.
 	info.Version = fmt.Sprintf("%016x", e.Version^m.cache.AreaNames^math.Float64bits(grid.VoxelSize)^uint64(grid.TileVoxels)<<1^uint64(frame))
-	if box := e.GlobalBox(grid); e.Polygons > 0 {
-		bounds := frame.BoxOut(geom.Box{Min: grid.Position(box.Min), Max: grid.Position(box.Max)})
-		info.Bounds = [2][3]float64{bounds.Min, bounds.Max}
+	if e.Polygons > 0 {
+		info.Bounds = m.bounds(e.GlobalBox(grid))
 	}
 	return info
 }
@@ -210,10 +213,13 @@ func (m *Mesh) addGround(t *Tile, held *tilecache.Tile) {
 // ChangedSince returns, row by row, the tiles whose navmesh differs from that in an earlier mesh, with the tiles that
 // have come or gone; since nil, all with a navmesh. Either mesh may be that of a stream's [Query], which then loads the
 // parts of the index that differ.
+//
+// It also lists the tiles that touch an obstacle or a closed door, or hold an end of a closed link, that only one of the
+// two views has. Between views of one generation it costs no more than those.
 func (m *Mesh) ChangedSince(earlier *Mesh) [][2]int {
 	changed := m.appendUnlike(nil, earlier)
 	if earlier != nil {
-		changed = earlier.appendUnlike(changed, m)
+		changed = m.appendBlockedUnlike(earlier.appendUnlike(changed, m), earlier)
 	}
 	slices.SortFunc(changed, compareTiles)
 	return slices.Compact(changed)
@@ -221,6 +227,9 @@ func (m *Mesh) ChangedSince(earlier *Mesh) [][2]int {
 
 // appendUnlike adds the tiles with a navmesh that another mesh lacks, or has in another version.
 func (m *Mesh) appendUnlike(tiles [][2]int, other *Mesh) [][2]int {
+	if other != nil && m.cache.Identity == other.cache.Identity && m.Agent() == other.Agent() {
+		return tiles
+	}
 	alike := other != nil && m.cache.Grid == other.cache.Grid && m.cache.Frame == other.cache.Frame && m.cache.AreaNames == other.cache.AreaNames
 	for _, block := range m.cache.Blocks {
 		if alike {

@@ -105,6 +105,12 @@ func (a *Audit) checkTiles(r *Reader) {
 // readMesh fills in a mesh's tile records, and takes the tiles that they use out of unsound.
 func (a *Audit) readMesh(r *Reader, m *Mesh, unsound map[string]bool) {
 	m.Records = map[geom.Coord]TileRecord{}
+	if m.DirectoryHash != 0 {
+		a.Records++
+	}
+	if _, err := r.DecodedDirectory(m); err != nil {
+		a.Problems = append(a.Problems, *diag.All(err)[0])
+	}
 	for _, block := range m.Blocks {
 		entries, err := r.Entries(m, block)
 		a.Records += 1 + len(entries)

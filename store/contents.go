@@ -91,6 +91,9 @@ func (c *Contents) readGeneration(r *Reader) error {
 				return err
 			}
 		}
+		if mesh.Directory, err = r.Directory(mesh); err != nil {
+			return err
+		}
 		mesh.Records = make(map[geom.Coord]TileRecord, len(entries))
 		for _, e := range entries {
 			record, err := r.tileRecord(mesh, e)
@@ -152,6 +155,9 @@ func (c *Contents) records() (b batch) {
 	b.put(metaBucket, formatKey, []byte{formatVersion})
 	b.put(metaBucket, headKey, c.current.encodeHead())
 	for _, mesh := range c.current.Meshes {
+		if len(mesh.Directory) > 0 {
+			b.put(indexBucket, directoryKey(mesh.Agent.Name), mesh.Directory)
+		}
 		for coord, record := range mesh.Records {
 			b.put(tableBucket, placeKey(mesh.Agent.Name, coord), record.encode())
 		}

@@ -48,6 +48,9 @@ func (x *Extract) copyTiles(r *Reader, mesh *Mesh) error {
 	if err != nil {
 		return err
 	}
+	if mesh.Directory, err = r.Directory(mesh); err != nil {
+		return err
+	}
 	// The stitch records have the links that were kept, so nothing need name all that were generated.
 	mesh.Links, mesh.Records = 0, make(map[geom.Coord]TileRecord, len(world.Stored))
 	blocks := map[geom.Coord]bool{}

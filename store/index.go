@@ -106,7 +106,7 @@ func (m *Mesh) makeBlock(coord geom.Coord) (block Block, record, shortcuts []byt
 			block.Area += e.Area
 		}
 	}
-	block.Hash, block.Shortcuts = xxhash.Sum64(w), hashShortcuts(shortcuts)
+	block.Hash, block.Shortcuts = xxhash.Sum64(w), hashRecord(shortcuts)
 	return block, w, shortcuts
 }
 

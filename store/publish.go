@@ -32,6 +32,8 @@ type MeshChange struct {
 	Settings
 	// Records replace the agent's tile records at their coordinates. Nil deletes a record.
 	Records map[geom.Coord]*TileRecord
+	// Directory is the encoded [tile.Directory].
+	Directory []byte
 }
 
 // WriteAhead stores tiles that no generation uses yet, so that a build that is cut short need not build them again.
@@ -109,6 +111,7 @@ func (w *Writer) changeMeshes(b *batch, change *Change) {
 			mesh.Records = make(map[geom.Coord]TileRecord, len(m.Records))
 		}
 		w.changeRecords(b, &mesh, m.Records)
+		mesh.changeDirectory(b, m.Directory)
 		next.Meshes = append(next.Meshes, mesh)
 	}
 	for _, old := range w.current.Meshes {
@@ -118,6 +121,7 @@ func (w *Writer) changeMeshes(b *batch, change *Change) {
 				gone[coord] = nil
 			}
 			w.changeRecords(b, &old, gone)
+			old.changeDirectory(b, nil)
 		}
 	}
 	w.current = next

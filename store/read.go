@@ -286,6 +286,13 @@ func (r *Reader) World(agent string, choose func(tile.World, []Entry) []Entry) (
 		return nil, err
 	}
 	w := &World{World: tile.World{Generation: g.Number, Frame: g.Frame, Grid: mesh.Grid, Agent: mesh.Agent, Areas: g.Areas}}
+	directory, err := r.DecodedDirectory(mesh)
+	if err != nil {
+		return nil, err
+	}
+	if directory != nil {
+		w.Doors = directory.Doors
+	}
 	if choose != nil {
 		slices.SortFunc(entries, compareEntries)
 		entries, w.partial = choose(w.World, entries), true

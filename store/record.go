@@ -50,6 +50,9 @@ type Mesh struct {
 	Blocks []Block
 	// Records has an entry for each position that has geometry. Only a writer's meshes have them.
 	Records map[geom.Coord]TileRecord
+	// DirectoryHash is that of the encoded [tile.Directory], or zero if there is none. Only a writer's meshes have Directory.
+	DirectoryHash uint64
+	Directory     []byte
 }
 
 // Settings are what a mesh depends on besides its tiles.
@@ -59,8 +62,8 @@ type Settings struct {
 	MinIslandArea float64
 	StitchVersion uint64
 	// Links hashes the settings of generated links, Rules the manifest's other rules of stitching, and Checks the
-	// markers and routes. Each is zero if there are none.
-	Links, Rules, Checks uint64
+	// markers and routes, and Doors the doors and the names of links. Each is zero if there are none.
+	Links, Rules, Checks, Doors uint64
 }
 
 // TileRecord is one position of a mesh.
@@ -239,8 +242,23 @@ func (g *Generation) encodeHead() []byte {
 		wire.WriteEach(w.Uint, m.StitchVersion, m.Links, m.Rules, m.Checks)
 		wire.WriteList(&w, m.Blocks, func(b Block) { b.encode(&w) })
 	})
-	g.encodeShortcutHashes(&w)
+	// A head of format 4 ends here. It must keep its bytes, by which a writer knows that nobody else has changed the store.
+	if slices.ContainsFunc(g.Meshes, func(m Mesh) bool { return m.DirectoryHash != 0 || slices.ContainsFunc(m.Blocks, Block.hasShortcuts) }) {
+		g.eachLaterHash(func(hash *uint64) { w.Uint(*hash) })
+	}
 	return w
+}
+
+// eachLaterHash visits, in the order of the head, the hashes that format 4 lacks.
+func (g *Generation) eachLaterHash(visit func(*uint64)) {
+	for i := range g.Meshes {
+		m := &g.Meshes[i]
+		visit(&m.Doors)
+		visit(&m.DirectoryHash)
+		for k := range m.Blocks {
+			visit(&m.Blocks[k].Shortcuts)
+		}
+	}
 }
 
 func decodeHead(r *wire.Reader) (*Generation, error) {
@@ -258,6 +276,8 @@ func decodeHead(r *wire.Reader) (*Generation, error) {
 		r.Require(m.Grid.VoxelSize > 0 && m.Grid.TileVoxels > 0)
 		m.Blocks = wire.ReadList(r, func() Block { return decodeBlock(r) })
 	}
-	g.decodeShortcutHashes(r)
+	if !r.Empty() {
+		g.eachLaterHash(func(hash *uint64) { *hash = r.Uint() })
+	}
 	return g, r.Close()
 }

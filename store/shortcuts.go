@@ -1,8 +1,6 @@
 package store
 
 import (
-	"slices"
-
 	"github.com/cespare/xxhash/v2"
 
 	"navwatch/internal/base/geom"
@@ -23,7 +21,8 @@ func encodeShortcuts(stitch *tile.Stitch) (w wire.Writer) {
 	return w
 }
 
-func hashShortcuts(record []byte) uint64 {
+// hashRecord is zero only for a record that is not there.
+func hashRecord(record []byte) uint64 {
 	if len(record) == 0 {
 		return 0
 	}
@@ -37,7 +36,7 @@ func (r *Reader) Shortcuts(m *Mesh, block Block) (shortcuts []tile.OffMeshLink, 
 	}
 	record := r.get(indexBucket, shortcutsKey(m.Agent.Name, block.Coord)).Rest()
 	lists := wire.NewReader(record)
-	lists.Require(hashShortcuts(record) == block.Shortcuts)
+	lists.Require(hashRecord(record) == block.Shortcuts)
 	for !lists.Empty() {
 		shortcuts = append(shortcuts, tile.ReadLinks(lists)...)
 	}
@@ -47,26 +46,4 @@ func (r *Reader) Shortcuts(m *Mesh, block Block) (shortcuts []tile.OffMeshLink, 
 	return shortcuts, nil
 }
 
-// encodeShortcutHashes ends the head. It adds nothing if there are no shortcuts.
-func (g *Generation) encodeShortcutHashes(w *wire.Writer) {
-	for _, m := range g.Meshes {
-		if slices.ContainsFunc(m.Blocks, func(b Block) bool { return b.Shortcuts != 0 }) {
-			g.eachBlock(func(b *Block) { w.Uint(b.Shortcuts) })
-			return
-		}
-	}
-}
-
-func (g *Generation) decodeShortcutHashes(r *wire.Reader) {
-	if !r.Empty() {
-		g.eachBlock(func(b *Block) { b.Shortcuts = r.Uint() })
-	}
-}
-
-func (g *Generation) eachBlock(visit func(*Block)) {
-	for _, m := range g.Meshes {
-		for i := range m.Blocks {
-			visit(&m.Blocks[i])
-		}
-	}
-}
+func (b Block) hasShortcuts() bool { return b.Shortcuts != 0 }

@@ -12,15 +12,34 @@ import (
 type Directory struct {
 	// Doors are ordered by name. There may be several of one name.
 	Doors []Door
-	// LinkNames are those of the level's placed links, in order, whether or not this agent has them.
-	LinkNames []string
-	Inlets    Inlets
+	// Links has each name of the level's placed links once, in order, whether or not this agent has them.
+	Links  []NamedLink
+	Inlets Inlets
 }
 
 // Door is an object that blocks nothing until it is closed. Its parts together cover it.
 type Door struct {
-	Name  string
+	Name string
+	// Key hashes all that the parts are made from.
+	Key   uint64
 	Parts []Prism
+}
+
+// Box returns the least box around a door.
+func (d *Door) Box() geom.GridBox {
+	box := geom.Nowhere
+	for _, part := range d.Parts {
+		for _, p := range part.Corners {
+			box = box.With(geom.Point{X: p.X, Y: part.Bottom, Z: p.Z}).With(geom.Point{X: p.X, Y: part.Top, Z: p.Z})
+		}
+	}
+	return box
+}
+
+// NamedLink holds the tiles in which the links of one name start and end.
+type NamedLink struct {
+	Name  string
+	Tiles []geom.Coord
 }
 
 // Prism is an upright convex solid, in grid units from the origin.
@@ -43,12 +62,16 @@ func (d *Directory) Encode() []byte {
 	var w wire.Writer
 	wire.WriteList(&w, d.Doors, func(door Door) {
 		w.Text(door.Name)
+		w.Hash(door.Key)
 		wire.WriteList(&w, door.Parts, func(part Prism) {
 			wire.WriteEach(w.Int, part.Bottom, part.Top)
 			wire.WriteList(&w, part.Corners, func(p geom.Point) { wire.WriteEach(w.Int, p.X, p.Z) })
 		})
 	})
-	wire.WriteList(&w, d.LinkNames, w.Text)
+	wire.WriteList(&w, d.Links, func(link NamedLink) {
+		w.Text(link.Name)
+		wire.WriteList(&w, link.Tiles, w.Coord)
+	})
 	w.Index(d.Inlets.Reach)
 	wire.WriteList(&w, d.Inlets.Placed, func(ends [2]geom.Coord) { wire.WriteEach(w.Coord, ends[0], ends[1]) })
 	return w
@@ -68,8 +91,9 @@ func DecodeDirectory(data []byte) (*Directory, error) {
 		r.Require(len(p.Corners) > 0)
 		return p
 	}
-	d := &Directory{Doors: wire.ReadList(r, func() Door { return Door{r.Text(), wire.ReadList(r, prism)} })}
-	d.LinkNames, d.Inlets.Reach = wire.ReadList(r, r.Text), r.Index(math.MaxInt16)
+	d := &Directory{Doors: wire.ReadList(r, func() Door { return Door{r.Text(), r.Hash(), wire.ReadList(r, prism)} })}
+	d.Links = wire.ReadList(r, func() NamedLink { return NamedLink{r.Text(), wire.ReadList(r, r.Coord)} })
+	d.Inlets.Reach = r.Index(math.MaxInt8)
 	d.Inlets.Placed = wire.ReadList(r, func() [2]geom.Coord { return [2]geom.Coord{r.Coord(), r.Coord()} })
 	return d, r.Close()
 }

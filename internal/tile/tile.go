@@ -165,6 +165,8 @@ type World struct {
 	Areas []Area
 	// Tiles are ordered by coordinate. Each has at least one polygon, though all may be dropped.
 	Tiles []Placed
+	// Doors are those of the agent's [Directory].
+	Doors []Door
 }
 
 // Agent describes who a navmesh was built for, in the level's units and degrees.

@@ -81,7 +81,7 @@ func (c *comparison) compareMesh(got, want store.Mesh) {
 		got.Links = want.Links
 	}
 	if got.Settings != want.Settings {
-		c.addProblem("settings_differ", "agent %q was built with other settings, links, markers or checks", name)
+		c.addProblem("settings_differ", "agent %q was built with other settings, links, doors, markers or checks", name)
 	}
 	either := maps.Clone(got.Records)
 	maps.Copy(either, want.Records)

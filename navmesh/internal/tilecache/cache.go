@@ -25,6 +25,7 @@ type Cache struct {
 	// Search has the generation's areas, and AreaNames hashes their names. A tile holds only their numbers.
 	Search    *pathfind.Mesh
 	AreaNames uint64
+	Doors     *Doors
 	// Identity is equal for caches of one generation.
 	Identity uint64
 	// Entries holds the entries of the blocks that are in memory, and Tiles the tiles. They must not be changed.

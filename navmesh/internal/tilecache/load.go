@@ -32,6 +32,9 @@ type Loader struct {
 	areas []tile.Area
 	// newShortcuts is set if the search does not know the shortcuts of that generation.
 	newShortcuts bool
+	// newInlets is the same for inlets, which are nil if the store does not know them.
+	newInlets bool
+	inlets    *tile.Inlets
 	// queued holds the entries whose tiles are to be read, and stored those tiles.
 	queued map[geom.Coord]store.Entry
 	stored []store.Stored
@@ -83,6 +86,7 @@ func (l *Loader) changeGeneration() {
 		next.Search = pathfind.New(&tile.World{Grid: mesh.Grid, Agent: mesh.Agent})
 	}
 	l.readShortcuts()
+	l.readDirectory()
 	for coord := range old.Entries {
 		if _, held := next.Entries[coord]; held && (mesh.Block(coord) == nil || mesh.Block(coord).Hash != old.Block(coord).Hash) {
 			l.replaceBlock(coord)
@@ -162,6 +166,9 @@ func (l *Loader) Finish() (*Cache, error) {
 	}
 	if len(added)+len(l.gone) > 0 {
 		l.next.Search = l.next.Search.With(added, l.gone)
+	}
+	if l.newInlets {
+		l.next.Search = l.next.Search.WithInlets(l.inlets)
 	}
 	if l.newShortcuts {
 		l.next.Search = l.next.Search.WithShortcuts(l.next.allShortcuts())

@@ -1,0 +1,96 @@
+package build
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/base/wire"
+	"navwatch/internal/scene"
+	"navwatch/internal/tile"
+	"navwatch/internal/tile/cut"
+)
+
+// doorsHash covers the level's doors, and the names of its links. It is zero if there are none.
+func (l *level) doorsHash() uint64 {
+	var w wire.Writer
+	for _, door := range l.doors {
+		w.Text(door.Name)
+		w.Hash(door.ID())
+	}
+	for i := range l.links {
+		if name := l.links[i].Name; name != "" {
+			w.Text(name)
+		}
+	}
+	if len(w) == 0 {
+		return 0
+	}
+	return fingerprint(string(w), cut.CoverVersion)
+}
+
+// makeDirectory gives the plan its directory. The links must have been placed.
+func (s *session) makeDirectory(ctx context.Context, p *plan) error {
+	d := tile.Directory{Doors: make([]tile.Door, len(p.level.doors)), Links: p.namedLinks()}
+	if p.links.Generates() {
+		d.Inlets.Reach = p.links.Ring()
+	}
+	for i := range p.placed {
+		if link := &p.placed[i]; !link.TwoWay {
+			d.Inlets.Placed = append(d.Inlets.Placed, [2]geom.Coord{link.From.Tile, link.To.Tile})
+		}
+	}
+	known := map[uint64][]tile.Prism{}
+	if old, err := tile.DecodeDirectory(p.old.Directory); err == nil && !s.Full {
+		for _, door := range old.Doors {
+			known[door.Key] = door.Parts
+		}
+	}
+	grid := p.next.Grid
+	height := grid.Units(p.agent.Height)
+	settings := fingerprint(grid.VoxelSize, height, cut.CoverVersion)
+	const block = 64
+	err := parallel.NewPool(ctx, s.Jobs).Blocks(len(d.Doors), block, func(from, to int) {
+		for i, object := range p.level.doors[from:to] {
+			door := tile.Door{Name: object.Name, Key: object.ID() ^ settings}
+			if door.Parts = known[door.Key]; door.Parts == nil {
+				door.Parts = cut.Cover(trianglesInUnits(object, grid), height)
+			}
+			d.Doors[from+i] = door
+		}
+	})
+	slices.SortFunc(d.Doors, func(a, b tile.Door) int { return cmp.Or(strings.Compare(a.Name, b.Name), cmp.Compare(a.Key, b.Key)) })
+	p.next.Directory = d.Encode()
+	return err
+}
+
+func trianglesInUnits(object *scene.Object, grid geom.Grid) (triangles [][3]geom.Vec) {
+	for t := range object.Triangles() {
+		for k, v := range t {
+			t[k] = v.Scale(1 / grid.Unit()).Round().Vec()
+		}
+		triangles = append(triangles, t)
+	}
+	return triangles
+}
+
+// namedLinks lists every name, so that one request suits all agents, with the tiles of the links that this agent has.
+func (p *plan) namedLinks() (links []tile.NamedLink) {
+	tiles := map[string][]geom.Coord{}
+	for i := range p.level.links {
+		tiles[p.level.links[i].Name] = nil
+	}
+	for i := range p.placed {
+		link := &p.placed[i]
+		tiles[link.Name] = append(tiles[link.Name], link.From.Tile, link.To.Tile)
+	}
+	delete(tiles, "")
+	for _, name := range slices.Sorted(maps.Keys(tiles)) {
+		links = append(links, tile.NamedLink{Name: name, Tiles: tiles[name]})
+	}
+	return links
+}
