@@ -37,7 +37,7 @@ func wantCode(t *testing.T, err error, code string) {
 func level(height, count int32, agents ...string) (*Generation, map[tile.Key]tile.Built) {
 	g, tiles := &Generation{Frame: geom.ZUp}, map[tile.Key]tile.Built{}
 	for _, name := range agents {
-		mesh := Mesh{Settings{Agent: tile.Agent{Name: name, Height: 2}, Grid: geom.Grid{VoxelSize: 0.2, TileVoxels: 64}}, nil, map[geom.Coord]TileRecord{}}
+		mesh := Mesh{Settings: Settings{Agent: tile.Agent{Name: name, Height: 2}, Grid: geom.Grid{VoxelSize: 0.2, TileVoxels: 64}}, Records: map[geom.Coord]TileRecord{}}
 		for i := range count {
 			t := tile.Tile{
 				Vertices:        []geom.Point{{Y: height}, {Y: height, Z: 1 + i}, {X: 9, Y: height}},
@@ -95,7 +95,7 @@ func changeTo(w *Writer, g *Generation, tiles map[tile.Key]tile.Built) *Change {
 		for coord, row := range mesh.Records {
 			rows[coord] = &row
 		}
-		change.Meshes = append(change.Meshes, MeshChange{mesh.Settings, rows})
+		change.Meshes = append(change.Meshes, MeshChange{Settings: mesh.Settings, Records: rows})
 	}
 	return change
 }

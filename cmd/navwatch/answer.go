@@ -14,6 +14,8 @@ func describeAnswer(request api.Request, answer api.Answer) string {
 	remedy := "; move it, or look further with --extents"
 	if len(request.Avoid) > 0 {
 		remedy = "; move it, look further with --extents, or avoid less"
+	} else if len(request.Closed)+len(request.Obstacles) > 0 {
+		remedy = "; move it, look further with --extents, or close and block less"
 	}
 	switch {
 	case answer.Status == navmesh.NoStart:
@@ -46,6 +48,8 @@ func describeAnswer(request api.Request, answer api.Answer) string {
 		return "no navmesh within " + formatNumber(*request.Radius) + " of " + formatPoint(*request.Near)
 	case len(request.Avoid) > 0:
 		return "the navmesh has no ground that is not avoided"
+	case len(request.Closed)+len(request.Obstacles) > 0:
+		return "the navmesh has no ground that is not blocked"
 	}
 	return "the navmesh is empty"
 }

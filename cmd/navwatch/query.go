@@ -11,6 +11,7 @@ import (
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/serve/api"
+	"navwatch/navmesh"
 )
 
 // question is a query's command, and the request that its flags fill in.
@@ -53,33 +54,33 @@ A point is written x,y,z, in the level's units and along the manifest's axes.`,
 		Short:   "Find the closest point of the navmesh",
 		Long:    "Find the closest point of the navmesh. Exits with 1 if there is none within the extents.",
 		Example: "  navwatch query nearest --at -3,0,4.5",
-	}, requireAt("the point to look around"), allowAvoid, allowExtents)
+	}, requireAt("the point to look around"), allowFilter, allowExtents)
 	add(&cobra.Command{
 		Use:     "ground --at x,y,z",
 		Short:   "List every floor above and below a point",
 		Long:    "List every floor straight above and below a point, lowest first. Exits with 1 if there is none.",
 		Example: "  navwatch query ground --at -3,0,4.5",
-	}, requireAt("a point of the vertical line to look along"), allowAvoid)
+	}, requireAt("a point of the vertical line to look along"), allowFilter)
 	add(&cobra.Command{
 		Use:   "path --from x,y,z --to x,y,z",
 		Short: "Find the cheapest path",
 		Long: `Find the cheapest path, by the costs of the areas that it crosses and through any links. With equal costs that is the
 shortest seen from above. Exits with 1 unless it reaches the goal.`,
 		Example: "  navwatch query path --from -3,0,4.5 --to 10,3,2\n  navwatch query path --from -3,0,4.5 --to 10,3,2 --cost road=0.5 --avoid water",
-	}, requireEnds, allowExtents, allowAvoid, allowPathOptions)
+	}, requireEnds, allowExtents, allowFilter, allowPathOptions)
 	add(&cobra.Command{
 		Use:     "raycast --from x,y,z --to x,y,z",
 		Short:   "Say whether the agent can walk straight to a point",
 		Long:    "Say whether the agent can walk straight to a point, and if not, where it stops. Exits with 1 unless the way is clear.",
 		Example: "  navwatch query raycast --from -3,0,4.5 --to 10,0,2",
-	}, requireEnds, allowExtents, allowAvoid)
+	}, requireEnds, allowExtents, allowFilter)
 	add(&cobra.Command{
 		Use:   "random [--near x,y,z --radius R]",
 		Short: "Pick a point of the navmesh, uniformly by area",
 		Long: `Pick a point of the navmesh, uniformly by area. With --near, pick one within the sphere that can be reached from
 its centre. Exits with 1 if there is none.`,
 		Example: "  navwatch query random\n  navwatch query random --near -3,0,4.5 --radius 10 --seed 7",
-	}, allowSphere, allowAvoid, allowSeed)
+	}, allowSphere, allowFilter, allowSeed)
 	add(&cobra.Command{
 		Use:     "tiles [--near x,y,z --radius R]",
 		Short:   "List the tiles",
@@ -134,8 +135,19 @@ func allowSeed(q *question) {
 	})
 }
 
-func allowAvoid(q *question) {
+func allowFilter(q *question) {
 	q.Flags().StringArrayVar(&q.Avoid, "avoid", nil, "treat the ground of an `AREA` as absent; may be repeated")
+	q.Flags().StringArrayVar(&q.Closed, "closed", nil, "close the doors and links of a `NAME`; may be repeated")
+	q.Flags().Func("obstacle", "cut a shape out of the navmesh, written as `JSON` with the keys of a [[volume]]; may be repeated", q.addObstacle)
+}
+
+func (q *question) addObstacle(text string) error {
+	var obstacle navmesh.Obstacle
+	if problem := api.DecodeObstacle([]byte(text), &obstacle); problem != "" {
+		return errors.New("it " + problem)
+	}
+	q.Obstacles = append(q.Obstacles, obstacle)
+	return nil
 }
 
 func allowExtents(q *question) {
@@ -170,6 +182,7 @@ func (a *app) batchCommand(flags *navmeshFlags) *cobra.Command {
   {"op":"nearest","at":[x,y,z]}
   {"op":"path","from":[x,y,z],"to":[x,y,z],"follow_ground":true}
   {"op":"path","from":[x,y,z],"to":[x,y,z],"costs":{"road":0.5},"avoid":["water"]}
+  {"op":"path","from":[x,y,z],"to":[x,y,z],"closed":["Gate"],"obstacles":[{"shape":"box","center":[x,y,z],"size":[1,2,1]}]}
   {"op":"tiles","near":[x,y,z],"radius":50}
 
 "op" names any other query, and the fields are its flags. A request may also have "agent", and an "id" that its

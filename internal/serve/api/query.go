@@ -87,8 +87,8 @@ func (r *Request) chooseSeed() {
 
 // answer fails if the request's filter does not suit the mesh.
 func (r *Request) answer(mesh *navmesh.Mesh) (_ Answer, err error) {
-	if len(r.Costs)+len(r.Avoid) > 0 {
-		if mesh, err = mesh.With(r.Filter); err != nil {
+	if len(r.Costs)+len(r.Avoid)+len(r.Closed)+len(r.Obstacles) > 0 {
+		if mesh, err = r.views.with(mesh, r.Filter); err != nil {
 			return Answer{}, err
 		}
 	}

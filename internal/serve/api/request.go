@@ -43,6 +43,8 @@ type Request struct {
 	Seed         *uint64
 	FollowGround bool
 	navmesh.Filter
+	// views is set in a service.
+	views *recentViews
 }
 
 // operations lists the fields of each operation, besides "op" and the common fields. A null counts as absent.
@@ -56,7 +58,7 @@ var operations = map[string]struct{ required, optional []string }{
 	OpTile:    {[]string{"at"}, nil},
 }
 
-var commonFields = []string{"agent", "avoid", "costs", "id"}
+var commonFields = []string{"agent", "avoid", "closed", "costs", "id", "obstacles"}
 
 func badRequest(format string, args ...any) error { return diag.New("bad_request", format, args...) }
 
@@ -142,6 +144,13 @@ func (r *Request) setOptional(name string, text json.RawMessage) (expected strin
 		if json.Unmarshal(text, &r.Avoid) != nil || slices.Contains(r.Avoid, "") {
 			return `a list of areas; write it as ["water"]`
 		}
+	case "closed":
+		if json.Unmarshal(text, &r.Closed) != nil || slices.Contains(r.Closed, "") {
+			return `a list of doors and links; write it as ["Gate"]`
+		}
+	case "obstacles":
+		r.Obstacles, expected = decodeObstacles(text)
+		return expected
 	case "agent":
 		if json.Unmarshal(text, &r.Agent) != nil {
 			return "a name; put it in quotes"

@@ -29,7 +29,7 @@ type Service struct {
 	settled bool
 }
 
-// Snapshot is one generation. It never changes.
+// Snapshot is one generation. Its answers never change.
 type Snapshot struct {
 	// Meshes has a mesh for each agent, in the manifest's order.
 	Meshes []*navmesh.Mesh
@@ -41,6 +41,7 @@ type Snapshot struct {
 	Identity uint64
 	// agent answers requests that name none.
 	agent string
+	views recentViews
 }
 
 // NewService loads a store's navmeshes. Requests that name no agent get the given agent; "" is the manifest's first.
@@ -127,6 +128,7 @@ func (s *Snapshot) Answer(r Request) Answer {
 		return s.refuse(r, err)
 	}
 	r.chooseSeed()
+	r.views = &s.views
 	answer, err := r.answer(mesh)
 	if err != nil {
 		return s.refuse(r, err)
