@@ -14,8 +14,6 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
-
-	"navwatch/examples"
 )
 
 func TestViewerShowsAndExplainsTheExample(t *testing.T) {
