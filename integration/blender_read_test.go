@@ -189,6 +189,13 @@ func TestHiddenObjectsReachTheDocumentOnlyIfTheyMayCount(t *testing.T) {
 	s := newStudio(t)
 	s.blender(`
 def at(name, x): return box(name, (x, 0, 0), (1, 1, 1))
+bpy.ops.curve.primitive_bezier_circle_add()
+disc, linked = bpy.context.object, at("UCX_Disc", 1)
+disc.name, disc.data.dimensions, disc.data.fill_mode = "Disc", "2D", "BOTH"
+kit, inner = collect("Kit", disc, linked), collect("Inner", at("UBX_Disc", 2))
+kit.children.link(inner)
+linked.hide_viewport, inner.hide_viewport = True, True
+save("kit.blend"); new(); save("level.blend"); link("kit.blend", "Kit", (40, 0, 0))
 layers = bpy.context.view_layer.layer_collection.children
 tree, eye, disabled = at("Tree", 1), at("UCX_Tree_01", 2), at("UBX_Tree", 3)
 disabled.modifiers.new("", "ARRAY")
@@ -210,6 +217,7 @@ save("level.blend")`)
 	counting := []string{
 		"Tree at 1", "UCX_Tree_01 at 2, hidden", "UBX_Tree at 3, hidden", "Art/Shown at 5", "Pond[nav_role=volume] at 6, hidden",
 		"Off/Fence-colonly at 7, hidden", "Shut/Gate-convcolonly.001 at 9, hidden",
+		"KitCopy at 40", "KitCopy/Kit/Disc at 40", "KitCopy/Kit/UCX_Disc at 41, hidden", "KitCopy/Kit/Inner/UBX_Disc at 42, hidden",
 		"Placed at 20", "Placed/Prefab/Crate at 20", "Placed/Prefab/UCX_Crate at 20.5, hidden",
 	}
 	content := s.read("level.blend")

@@ -265,6 +265,9 @@ def layer_that_shows(objects, prefabs):
     # Setting each flag by itself would have Blender update all layers each time. Linking a collection has it do so once.
     bpy.data.collections.foreach_set("hide_viewport", [False] * len(bpy.data.collections))
     bpy.data.objects.foreach_set("hide_viewport", [o not in objects for o in bpy.data.objects])
+    for data in [*objects, *bpy.data.collections]:
+        if data.hide_viewport:  # foreach_set passes over linked data
+            data.hide_viewport = False
     scene.collection.children.link(bpy.data.collections.new("navwatch"))
     layer.update()
     return layer
@@ -319,7 +322,7 @@ class Level:
                 continue
             if evaluated.is_instancer or placer != original:
                 self.instancers.add(original if evaluated.is_instancer else placer)
-            if evaluated.type not in ("MESH", "EMPTY") or not takes(original):
+            if not takes(original):
                 continue
             mesh = self.mesh_of(evaluated, meshes) if evaluated.type == "MESH" and instance.show_self else None
             node = self.node_of(original, placer, steps)
@@ -410,9 +413,7 @@ def listen(lines, requests):
 def serve():
     if bpy.app.version < (3, 4):
         raise RuntimeError("navwatch needs Blender 3.4 or later; set NAVWATCH_BLENDER to a newer one")
-    preferences = bpy.context.preferences
-    preferences.filepaths.temporary_directory = folder  # Blender never quits in good order, and so never tidies up
-    preferences.edit.use_global_undo = False  # each file would be copied once more
+    bpy.context.preferences.edit.use_global_undo = False  # each file would be copied once more
     # On Windows, a library that is loaded while a thread reads the standard input waits for that read.
     lines, requests = os.fdopen(os.dup(0), "rb"), queue.SimpleQueue()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -66,6 +66,8 @@ func startBlender(ctx context.Context, command []string) (*blenderProcess, error
 	p.output.taken, p.output.done = make(chan struct{}, 1), make(chan struct{}, 1)
 	// It runs outside the project, since Windows lets nobody rename the folder that a program runs in.
 	p.cmd = process.Command(filepath.Dir(folder), command[0], slices.Concat(command[1:], []string{"--python", script, "--", folder})...)
+	// Blender never quits in good order, and so never removes its own temporary files.
+	p.cmd.Env = append(p.cmd.Env, "TMPDIR="+folder, "TMP="+folder, "TEMP="+folder)
 	p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = &p.output, &p.output, finishWithin
 	if p.input, err = p.cmd.StdinPipe(); err == nil {
 		err = p.cmd.Start()
