@@ -34,10 +34,10 @@ type estimate struct {
 	goalRate float64
 }
 
-const (
+var (
 	// There are cellsPerRoot cells between a path's ends for the square root of each voxel, within limits. That balances
 	// the work on the grid against the work that a rough estimate leaves to the search.
-	cellsPerRoot, leastCells, mostCells = 0.45, 4, 40
+	cellsPerRoot, leastCells, mostCells = 0.45, 4.0, 40.0
 	// The front stops at beyondStart times the start's cost. Corners that it has not reached count as if it had.
 	beyondStart = 1.1
 )

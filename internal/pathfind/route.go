@@ -19,9 +19,11 @@ type routeSearch struct {
 	start             PolyPoint
 	// cutoff is the cost from which a route is of no use.
 	cutoff float64
-	// steps counts the points that the forward search has settled.
-	steps int
-	phase routePhase
+	// expected is the estimate at the start.
+	expected float64
+	// steps counts the points that the forward search has settled, and lateSteps those since it came near the goal.
+	steps, lateSteps int
+	phase            routePhase
 	// met is the least cost of a way that joins the two searches.
 	met float64
 	// haste goes from 0 for a short path to 1 for a long one, on which the same errors matter less.
@@ -44,13 +46,14 @@ var (
 	shortPath, longPath = 64.0 * geom.Voxel, 512.0 * geom.Voxel
 	// mostGreed is the share by which whole haste overrates the estimate. A route can cost that much more for it, but
 	// seldom loses a fifth of that, since the estimate leaves out the walls.
-	mostGreed = 0.07
+	mostGreed = 0.1
 	// grainShare is the share of a path's cost that the way between two Steiner points may have.
-	grainShare = 0.06
-	// The backward search starts after headStart points if the most cost is contrast times the least. It settles one point
+	grainShare = 0.1
+	// The backward search starts headStart points after the estimate has fallen to nearShare of that at the start, or once the
+	// keys are missedShare times that. It is of no use unless the most cost is contrast times the least. It settles one point
 	// for each pace of the forward search, until it is known that most of the cost is still to come.
-	headStart, pace = 128, 6
-	contrast        = 4.0
+	headStart, pace                  = 128, 6
+	nearShare, missedShare, contrast = 0.1, 1.25, 4.0
 	// closeEnough is the share of the best known cost from which other ways are not worth a look.
 	closeEnough = 0.99
 )
@@ -61,8 +64,9 @@ func (r *routeSearch) begin(m *Mesh, start, goal PolyPoint, cutoff float64) (wor
 	r.haste = max(0, min(1, (goal.at.Sub(start.at).XZ().Length()-shortPath)/(longPath-shortPath)))
 	r.estimate.prepare(m, goal.at.XZ())
 	work = r.estimate.build(start.at.XZ(), max(m.areas[0].Cost, m.cost(start.poly), m.cost(goal.poly)))
+	r.expected, r.lateSteps = r.estimate.from(start.at.XZ()), 0
 	f := &r.forward
-	f.estimate, f.weight, f.grain = &r.estimate, 1+float64(mostGreed*r.haste), grainShare*r.estimate.from(start.at.XZ())
+	f.estimate, f.weight, f.grain = &r.estimate, 1+float64(mostGreed*r.haste), grainShare*r.expected
 	f.begin(m, start, goal)
 	return work
 }
@@ -74,7 +78,8 @@ func (r *routeSearch) resume(work *meter) bool {
 		if work.spent() {
 			return false
 		}
-		f.grain = max(f.grain, grainShare*f.least())
+		key := f.least()
+		f.grain = max(f.grain, grainShare*key)
 		index, poly, ok := f.settle()
 		if !ok || r.phase == closingIn && *r.backward.entered.atPoly(m, poly) == 0 {
 			continue
@@ -84,8 +89,9 @@ func (r *routeSearch) resume(work *meter) bool {
 		r.steps++
 		switch r.phase {
 		case forwardOnly:
-			if r.steps == headStart && m.most >= contrast*m.least {
+			if r.stalled(key, index) {
 				r.arrivals.reset()
+				f.enterSettled(r.start.poly)
 				r.beginBackward(bothWays)
 			}
 		case bothWays, bothWaysWithLinks:
@@ -100,11 +106,22 @@ func (r *routeSearch) resume(work *meter) bool {
 	return true
 }
 
+// stalled takes the point that the search has just settled, and reports whether a backward search may be of help.
+func (r *routeSearch) stalled(key float64, index int32) bool {
+	f, m := &r.forward, r.forward.mesh
+	if r.lateSteps > 0 || key-f.all[index].cost < nearShare*r.expected {
+		r.lateSteps++
+	}
+	missed := r.lateSteps >= headStart || r.steps >= headStart && key > missedShare*r.expected
+	return missed && missedShare*key < r.cutoff && m.most >= contrast*m.least
+}
+
 func (r *routeSearch) beginBackward(phase routePhase) {
 	f, b := &r.forward, &r.backward
 	r.phase, r.met = phase, math.Inf(1)
 	b.estimate, b.weight, b.grain, b.arrivals = &r.estimate, -1, f.grain, &r.arrivals
 	b.begin(f.mesh, f.goal, r.start)
+	b.enterSettled(f.goal.poly)
 }
 
 func (r *routeSearch) stepBackward() {
@@ -127,8 +144,9 @@ func (r *routeSearch) stepBackward() {
 	}
 }
 
-// meet joins a point of one search to the first point from which the other has crossed the same polygon.
+// meet joins a point of one search to a point from which the other has crossed the same polygon.
 func (r *routeSearch) meet(s *steinerSearch, index int32, poly ref, other *steinerSearch) {
+	s.enter(index, poly)
 	if entered := *other.entered.atPoly(s.mesh, poly); entered != 0 {
 		a, b := &s.all[index], &other.all[entered-1]
 		r.met = min(r.met, a.cost+b.cost+float64(s.mesh.cost(poly)*a.at.Sub(b.at).Length()))

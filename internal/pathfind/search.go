@@ -155,6 +155,9 @@ func (s *PathSearch) resume() bool {
 // worthwhile is the share of its cost that a path must save to be preferred to the shortest, which has fewer points.
 const worthwhile = 1e-4
 
+// floodWork is the work that a flood counts as. Its true size would depend on the order in which a stream has loaded tiles.
+const floodWork = 64
+
 // chooseGoal starts on the next goal that can be reached and may be the best. If none can be reached, it heads for the first.
 func (s *PathSearch) chooseGoal() bool {
 	m, goal := s.mesh, s.allGoals[0]
@@ -176,6 +179,9 @@ func (s *PathSearch) chooseGoal() bool {
 		}
 	} else {
 		goal = s.goals[0]
+		if m.restricted() { // then the answer takes a flood
+			s.work.used += floodWork
+		}
 		if !m.Connects(s.start, goal.PolyPoint) {
 			s.goals = s.goals[1:]
 			return true
@@ -217,7 +223,7 @@ func (s *PathSearch) afterShortest() {
 		cost, cheapest := m.price(s.bends)
 		s.consider(s.bends, cost, 0)
 		if !cheapest && !m.failed() && !s.route.estimate.nothingCheaper(m, s.start, s.end, s.bends, cost) {
-			s.beginRoute(cutoff)
+			s.beginRoute(min(cutoff, cost))
 			return
 		}
 	}

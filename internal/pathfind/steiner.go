@@ -2,6 +2,7 @@ package pathfind
 
 import (
 	"math"
+	"slices"
 
 	"navwatch/internal/base/geom"
 )
@@ -31,7 +32,7 @@ type steinerSearch struct {
 	// all[0] is the start. first holds the place of an edge's points, and of the point at a link's far end.
 	all   []steinerPoint
 	first table
-	// entered holds 1 + the index of the first point from which each polygon was crossed.
+	// entered holds 1 + the index of a point from which each polygon was crossed, once the search has one from the goal beside it.
 	entered table
 	queue   queue
 	// targets are the points at which points aim.
@@ -53,7 +54,8 @@ type steinerPoint struct {
 	// gate is the polygon's edge, or else the link that ends here.
 	gate   ref
 	isExit bool
-	// An edge's first point has the number of its even points, and the range of the targets at which its last points aim.
+	// An edge's first point has the number of its even points, which is 0 for a short edge between two costs,
+	// and the range of the targets at which its last points aim.
 	evenPoints             uint8
 	firstTarget, endTarget int32
 }
@@ -152,7 +154,6 @@ func (s *steinerSearch) begin(m *Mesh, start, goal PolyPoint) {
 	s.mesh, s.goal, s.cheapest, s.last = m, goal, math.Inf(1), none
 	s.spacing = max(leastSpacing, min(mostSpacing, spacingShare*goal.at.Sub(start.at).XZ().Length()))
 	s.first.reset()
-	s.entered.reset()
 	s.targets, s.queue = s.targets[:0], s.queue[:0]
 	s.all = append(s.all[:0], steinerPoint{at: start.at.XZ(), bend: source{previous: none}})
 	s.cross(0, start.poly)
@@ -178,6 +179,26 @@ func (s *steinerSearch) settle() (index int32, poly ref, ok bool) {
 	return index, poly, ok
 }
 
+// enter notes a point from which a polygon is crossed, unless that has a cheaper one.
+func (s *steinerSearch) enter(index int32, poly ref) {
+	if entered := s.entered.atPoly(s.mesh, poly); *entered == 0 || s.all[index].cost < s.all[*entered-1].cost {
+		*entered = index + 1
+	}
+}
+
+// enterSettled notes the points that have been settled so far.
+func (s *steinerSearch) enterSettled(start ref) {
+	s.entered.reset()
+	s.enter(0, start)
+	for index := int32(1); int(index) < len(s.all); index++ {
+		if s.all[index].merit < -math.MaxFloat64 {
+			if poly, ok := s.polyAt(index); ok {
+				s.enter(index, poly)
+			}
+		}
+	}
+}
+
 // polyAt returns the polygon that a point other than the start enters, and whether a way can go on there.
 func (s *steinerSearch) polyAt(index int32) (ref, bool) {
 	m, here := s.mesh, &s.all[index]
@@ -197,9 +218,6 @@ func (s *steinerSearch) cross(index int32, poly ref) {
 	m.enter(poly)
 	p := m.tile(poly.slot)
 	first, end := p.polys[poly.index].first, p.polys[poly.index].end
-	if entered := s.entered.at(m, ref{poly.slot, first}); *entered == 0 {
-		*entered = index + 1
-	}
 	c := crossing{here: source{here.at, here.cost, index}, bend: here.bend, view: here.view, seen: here.view.wide()}
 	entrance := int32(none)
 	if index == 0 || here.isExit {
@@ -237,61 +255,102 @@ func (s *steinerSearch) deadEnd(p *tileMesh, mouth *edge) bool {
 	return s.arrivals == nil && p.summary.areaBoxes == nil && !p.behind(mouth, s.goal.poly)
 }
 
+// portal is an edge as a crossing leaves its polygon through it.
+type portal struct {
+	right, left geom.XZ
+	twin        ref
+	// beyond is the cost of the ground there.
+	beyond float64
+}
+
+func (g *portal) at(share float64) geom.XZ { return g.right.Add(g.left.Sub(g.right).Scale(share)) }
+
 func (s *steinerSearch) offerEdge(c *crossing, at ref, e *edge, end point) {
-	m, start, side := s.mesh, e.from.float(), end.sub(e.from).float()
-	beyond, place := s.estimate.rates[e.beyond], *s.first.at(m, at)
+	m, g := s.mesh, portal{e.from.float(), end.float(), e.twin, s.estimate.rates[e.beyond]}
+	number := s.first.at(m, at)
+	place := *number
 	if place == 0 {
 		place = int32(len(s.all))
-		*s.first.at(m, at) = place
-		if beyond == c.rate { // the two sides share their points
+		*number = place
+		if g.beyond == c.rate { // the two sides share their points
 			*s.first.at(m, e.twin) = place
 		}
-		s.addEdge(e, end, c.rate, beyond)
-	}
-	// offer ranks a way by its cost with the rest that lies ahead, and reports whether it is the best so far.
-	offer := func(next *steinerPoint, to geom.XZ, rest float64) bool {
-		from, view := c.sourceFor(to)
-		cost := c.costFrom(&from, to)
-		if beyond != c.rate {
-			cost += toll * m.least
-		}
-		if cost+rest >= next.merit {
-			return false
-		}
-		next.at, next.cost, next.merit, next.bend, next.gate, next.view = to, cost, cost+rest, from, e.twin, wedge{}
-		if beyond == c.rate {
-			next.view = wedge{start.Sub(from.at), end.float().Sub(from.at)}
-			if next.view.wide() && view.wide() {
-				next.view.narrow(&view)
-			}
-		}
-		return true
+		s.addEdge(&g, c.rate)
 	}
 	head := &s.all[place]
+	if head.evenPoints == 0 {
+		s.offerShortEdge(c, &g, place)
+		return
+	}
+	// The keys of a search from the goal serve as a bound, also for the ways that pass between two points.
+	allowance := 0.0
+	if s.arrivals != nil && g.beyond == c.rate {
+		allowance = c.rate * g.left.Sub(g.right).Length() / float64(2*max(1, head.evenPoints-1))
+	}
 	index := place + int32(head.evenPoints)
 	for k := place; k < index; k++ {
-		if next := &s.all[k]; next.merit > c.bend.cost && offer(next, next.at, 0) {
-			s.push(k, 0, next.at)
+		if next := &s.all[k]; next.merit > c.bend.cost && s.offer(c, &g, next, next.at, 0) {
+			s.push(k, -allowance, next.at)
 		}
 	}
-	if beyond != c.rate {
-		gaps, ahead, goal := int32(head.evenPoints)-1, min(beyond, c.rate), s.goal.at.XZ()
+	if g.beyond != c.rate {
+		gaps, ahead, goal := int32(head.evenPoints)-1, min(g.beyond, c.rate), s.goal.at.XZ()
 		if share := c.refract(e.from, end, goal, ahead); share > 0 && share < 1 {
-			to, k := start.Add(side.Scale(share)), index+int32(share*float64(gaps))
-			if offer(&s.all[k], to, float64(ahead*goal.Sub(to).Length())) {
+			to, k := g.at(share), index+int32(share*float64(gaps))
+			if s.offer(c, &g, &s.all[k], to, float64(ahead*goal.Sub(to).Length())) {
 				s.push(k, 0, to)
 			}
 		}
 		index += gaps
 	}
 	for _, target := range s.targets[head.firstTarget:head.endTarget] {
-		to := start.Add(side.Scale(c.refract(e.from, end, target, beyond)))
+		to := g.at(c.refract(e.from, end, target, g.beyond))
 		// Queued by its own estimate, it would be settled before the best way to it is known.
-		if rest := float64(beyond * target.Sub(to).Length()); offer(&s.all[index], to, rest) {
+		if rest := float64(g.beyond * target.Sub(to).Length()); s.offer(c, &g, &s.all[index], to, rest) {
 			s.push(index, rest, target)
 		}
 		index++
 	}
+}
+
+// offerShortEdge moves the one point of a short edge between two costs to an end or the middle, as the estimate advises.
+func (s *steinerSearch) offerShortEdge(c *crossing, g *portal, index int32) {
+	next := &s.all[index]
+	if next.merit < -math.MaxFloat64 {
+		return
+	}
+	best, bestRest, least := g.right, 0.0, math.Inf(1)
+	for _, to := range [3]geom.XZ{g.at(0.5), g.right, g.left} {
+		from, _ := c.sourceFor(to)
+		rest := math.Copysign(s.estimate.from(to), s.weight)
+		if merit := c.costFrom(&from, to) + rest; merit < least {
+			best, bestRest, least = to, rest, merit
+		}
+	}
+	if s.offer(c, g, next, best, bestRest) {
+		s.queue.push(entry{next.cost + float64(math.Abs(s.weight)*bestRest), index})
+	}
+}
+
+// offer ranks the way to a place on a portal by its cost with the rest that lies ahead. If that is the best so far for a
+// point, it moves the point there and returns true.
+func (s *steinerSearch) offer(c *crossing, g *portal, next *steinerPoint, to geom.XZ, rest float64) bool {
+	from, view := c.sourceFor(to)
+	cost := c.costFrom(&from, to)
+	if g.beyond != c.rate {
+		cost += toll * s.mesh.least
+	}
+	if cost+rest >= next.merit {
+		return false
+	}
+	next.at, next.cost, next.merit, next.bend, next.gate, next.view = to, cost, cost+rest, from, g.twin, wedge{}
+	if g.beyond == c.rate {
+		next.view = wedge{g.right.Sub(from.at), g.left.Sub(from.at)}
+		if next.view.wide() && view.wide() {
+			next.view.narrow(&view)
+		}
+	}
+	return true
 }
 
 // push queues a point whose way goes on, at a further cost, to some place.
@@ -299,37 +358,49 @@ func (s *steinerSearch) push(index int32, further float64, to geom.XZ) {
 	s.queue.push(entry{s.all[index].cost + further + float64(s.weight*s.estimate.from(to)), index})
 }
 
-// addEdge adds the points of an edge: the evenly spaced, the floating and the aimed.
-func (s *steinerSearch) addEdge(e *edge, end point, rate, beyond float64) {
-	m, first, side := s.mesh, len(s.all), end.sub(e.from).float()
-	add := func(at geom.XZ) { s.all = append(s.all, steinerPoint{at: at, merit: math.Inf(1)}) }
-	gaps := min(mostGaps, math.Floor(side.Length()/max(s.spacing, s.grain/max(rate, beyond)))+1)
-	share := 0.0
-	if beyond == rate { // a taut way bends at the edge's ends with no point there
-		share = 0.5
-	}
-	for ; share <= gaps; share++ {
-		add(e.from.float().Add(side.Scale(share / gaps)))
-	}
-	s.all[first].evenPoints = uint8(len(s.all) - first)
-	for k := 0.0; k < gaps && beyond != rate; k++ {
-		add(geom.XZ{})
+// addPoint adds a point that no way has reached. It leaves the other fields to the first offer.
+func (s *steinerSearch) addPoint(at geom.XZ) *steinerPoint {
+	s.all = slices.Grow(s.all, 1)[:len(s.all)+1]
+	added := &s.all[len(s.all)-1]
+	added.at, added.merit, added.isExit = at, math.Inf(1), false
+	added.evenPoints, added.firstTarget, added.endTarget = 0, 0, 0
+	return added
+}
+
+// addEdge adds the points of an edge. A short edge has one. Any other has the evenly spaced, the floating and the aimed.
+func (s *steinerSearch) addEdge(g *portal, rate float64) {
+	m, first, length, beyond := s.mesh, len(s.all), g.left.Sub(g.right).Length(), g.beyond
+	if max(rate, beyond)*length < s.grain {
+		s.addPoint(g.at(0.5))
+		if beyond != rate {
+			return
+		}
+		s.all[first].evenPoints = 1
+	} else {
+		gaps := min(mostGaps, math.Floor(length/max(s.spacing, s.grain/max(rate, beyond)))+1)
+		for k := 0.0; k <= gaps; k++ {
+			s.addPoint(g.at(k / gaps))
+		}
+		s.all[first].evenPoints = uint8(gaps) + 1
+		for k := 0.0; k < gaps && beyond != rate; k++ {
+			s.addPoint(geom.XZ{})
+		}
 	}
 	if beyond < rate || beyond == m.least || beyond*aimWithin < s.grain {
 		return
 	}
 	aim := func(target geom.XZ, poly ref) {
-		if closestOn(e.from, end, target).Sub(target).Length() < aimWithin && m.cost(poly) == beyond {
+		if closestOn(nearestPoint(g.right), nearestPoint(g.left), target).Sub(target).Length() < aimWithin && m.cost(poly) == beyond {
 			s.targets = append(s.targets, target)
-			add(geom.XZ{})
+			s.addPoint(geom.XZ{})
 		}
 	}
 	s.all[first].firstTarget = int32(len(s.targets))
 	aim(s.goal.at.XZ(), s.goal.poly)
-	if p := m.tile(e.twin.slot); p.summary.hasLinks && beyond > costlyFactor*m.least {
+	if p := m.tile(g.twin.slot); beyond > costlyFactor*m.least && p.summary.hasLinks {
 		for i := range p.Stitch.Links {
 			entry, _ := m.ends(&p.Stitch.Links[i])
-			aim(pointOf(entry).float(), ref{e.twin.slot, p.Stitch.Links[i].From.Polygon})
+			aim(pointOf(entry).float(), ref{g.twin.slot, p.Stitch.Links[i].From.Polygon})
 		}
 	}
 	s.all[first].endTarget = int32(len(s.targets))
@@ -354,7 +425,9 @@ func (s *steinerSearch) offerLinks(c *crossing, poly ref, linked bool) {
 func (s *steinerSearch) offerLink(c *crossing, link ref, near, far geom.XZ) {
 	place := s.first.atLink(s.mesh, link)
 	if *place == 0 {
-		*place, s.all = int32(len(s.all)), append(s.all, steinerPoint{at: far, merit: math.Inf(1), gate: link, isExit: true})
+		*place = int32(len(s.all))
+		exit := s.addPoint(far)
+		exit.gate, exit.isExit, exit.view = link, true, wedge{}
 	}
 	from, _ := c.sourceFor(near)
 	if next, cost := &s.all[*place], c.costFrom(&from, near)+s.mesh.linkCost(s.mesh.link(link)); cost < next.merit {

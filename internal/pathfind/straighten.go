@@ -41,8 +41,9 @@ const (
 	// mostRounds bounds the turns of straightening and sliding, and mostSweeps the passes over the crossings in a turn.
 	mostRounds, mostSweeps = 4, 32
 	// mostTolerance is the tolerance at whole haste.
-	mostTolerance = 0.004
 )
+
+var mostTolerance = 0.004
 
 // begin starts on the route that a search has found to a point. It reuses s.
 func (w *straightener) begin(route *routeSearch, s *search, end PolyPoint) {
@@ -97,11 +98,26 @@ func (w *straightener) findLegs(route *steinerSearch, start, end PolyPoint) {
 			continue
 		}
 		earlier.rate = m.cost(earlier.to.poly)
+		if last := len(w.legs) - 1; last >= 0 && w.needless(&earlier, &current, &w.legs[last]) {
+			current, w.legs = w.legs[last], w.legs[:last]
+			continue
+		}
 		w.legs, current = append(w.legs, current), earlier
 	}
 	current.from = start
 	w.legs = append(w.legs, current)
 	slices.Reverse(w.legs)
+}
+
+// needless reports whether a leg only touches other ground, between two legs that could as well be one. Ways along the edge
+// of a cheap area tie with such ones.
+func (w *straightener) needless(before, l, after *leg) bool {
+	if before.rate != after.rate || before.link != nil || l.link != nil || l.to.at.Sub(l.from.at).XZ().Length() > together {
+		return false
+	}
+	w.confined = *w.mesh
+	w.confined.confine(after.rate)
+	return w.confined.joins(before.to.poly, after.from, 2*together)
 }
 
 // crossAt ends a leg, and starts the next, at a point of its gate.
