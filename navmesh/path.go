@@ -1,5 +1,11 @@
 package navmesh
 
+import (
+	"math"
+
+	"navwatch/internal/base/geom"
+)
+
 // Status says how far a path or a ray got.
 type Status string
 
@@ -7,7 +13,7 @@ type Status string
 const (
 	// Complete is a path that reaches the goal.
 	Complete Status = "complete"
-	// Partial is a path to the reachable point nearest to a goal that cannot be reached.
+	// Partial is a path to the reachable point nearest to a goal that cannot be reached, or one that a [Limit] has cut short.
 	Partial Status = "partial"
 	// Clear is a ray that reaches its end.
 	Clear Status = "clear"
@@ -25,6 +31,11 @@ type Path struct {
 	// Start and Goal are the points that stood for the ends. A [Partial] path ends short of its Goal. Both are zero for
 	// [NoStart], and Goal is for [NoEnd].
 	Start, Goal Snap
+	// GoalIndex is the place of Goal among the goals of a [PathRequest].
+	GoalIndex int
+	// Limit, if set, cut the search short. A [Partial] path then ends at the nearest point to the goal that the search had
+	// come to, and a [Complete] one may not be the cheapest.
+	Limit Limit
 	// Points are the start, each corner and the end, at the mesh's height. There is just one if the path ends where it
 	// starts, and none for [NoStart] and [NoEnd]. The slice belongs to the caller.
 	Points [][3]float64
@@ -56,26 +67,20 @@ func (m *Mesh) Path(from, to, extents [3]float64) Path { return m.path(from, to,
 func (m *Mesh) GroundPath(from, to, extents [3]float64) Path { return m.path(from, to, extents, true) }
 
 func (m *Mesh) path(from, to, extents [3]float64, followGround bool) Path {
-	start, foundStart := m.nearest(from, extents)
-	goal, foundGoal := m.nearest(to, extents)
-	switch {
-	case !foundStart:
-		return Path{Status: NoStart}
-	case !foundGoal:
-		return Path{Status: NoEnd, Start: m.snap(from, start)}
+	s := m.begin(&PathRequest{From: from, Goals: [][3]float64{to}, Extents: &extents, FollowGround: followGround})
+	s.Step(math.MaxInt)
+	return s.path
+}
+
+// FirstBlocked says whether a path can still be followed, as after a door has closed or a new build has come. It returns
+// the index of the first point to which neither a straight walk nor an open link leads from the point before, and whether
+// there is one. That is 0 if the first point is not on the navmesh. A point may be a step's height off the ground.
+//
+// So give it the character's position and the points that lie ahead. It does not say whether a cheaper path has opened.
+func (m *Mesh) FirstBlocked(points [][3]float64) (int, bool) {
+	inside := make([]geom.Vec, len(points))
+	for i, p := range points {
+		inside[i] = m.cache.Frame.In(p)
 	}
-	found := m.search.Path(start, goal, followGround)
-	path := Path{Status: Partial, Points: make([][3]float64, len(found.Points)), Cost: found.Cost}
-	path.Start, path.Goal = m.snap(from, start), m.snap(to, goal)
-	if found.Complete {
-		path.Status = Complete
-	}
-	for i, p := range found.Points {
-		path.Points[i] = m.cache.Frame.Out(p)
-		path.Length += p.Sub(found.Points[max(0, i-1)]).Length()
-	}
-	for _, link := range found.Links {
-		path.Links = append(path.Links, PathLink{link.Index, link.KindName(), link.Name})
-	}
-	return path
+	return m.search.FirstBlocked(inside)
 }

@@ -197,8 +197,7 @@ func (m *Mesh) addGround(t *Tile, held *tilecache.Tile) {
 		if island.Dropped {
 			continue
 		}
-		first := frame.TileOut(island.Component.Tile)
-		face := Face{Area: m.search.Area(p.Area).Name, Island: fmt.Sprintf("%d,%d,%d", first[0], first[1], island.Component.Island)}
+		face := Face{Area: m.search.Area(p.Area).Name, Island: m.nameOf(pathfind.Island{Component: island.Component})}
 		for k, corner := range p.Corners[:p.Count] {
 			face.Corners = append(face.Corners, int(corner))
 			face.Walls = append(face.Walls, p.Neighbours[k] < 0 && !linked[[2]int32{int32(i), int32(k)}])

@@ -47,10 +47,14 @@ func (m *Mesh) pointOn(poly ref, at geom.XZ) PolyPoint {
 // step's height, comes before all other, so that a point standing on a slope does not slide. No extent counts as less
 // than groundMargin.
 func (m *Mesh) Nearest(at, extents geom.Vec) (PolyPoint, bool) {
-	unit := m.grid.Unit()
-	f := finder{mesh: m, at: geom.Vec{at[0] / unit, at[1] / unit, at[2] / unit}, least: math.Inf(1)}
+	f := finder{mesh: m, at: m.inGridUnits(at), least: math.Inf(1)}
 	f.findWithin(&extents)
 	return f.best, f.found
+}
+
+func (m *Mesh) inGridUnits(at geom.Vec) geom.Vec {
+	unit := m.grid.Unit()
+	return geom.Vec{at[0] / unit, at[1] / unit, at[2] / unit}
 }
 
 // findWithin is [Mesh.Nearest] for the finder's point, among the ground that is closer than its least distance.
@@ -76,7 +80,7 @@ type finder struct {
 	vertical bool
 	// each, if set, is given every such point, and the nearest in XZ of each other triangle that is within reach.
 	each func(PolyPoint)
-	// admits, if set, chooses the polygons of a search that is not vertical.
+	// admits, if set, chooses the polygons.
 	admits func(poly ref) bool
 
 	found bool
@@ -151,7 +155,7 @@ func (f *finder) scanPolys(p *tileMesh, slot int32) {
 		return
 	}
 	f.nearestFirst(&at, p.polyBoxes, func(index int32) {
-		if !f.mesh.open(ref{slot, index}) || f.admits != nil && !f.admits(ref{slot, index}) {
+		if !f.takes(ref{slot, index}) {
 			return
 		}
 		c, v := &p.polys[index], p.Tile.Vertices
@@ -162,6 +166,10 @@ func (f *finder) scanPolys(p *tileMesh, slot int32) {
 			}
 		})
 	})
+}
+
+func (f *finder) takes(poly ref) bool {
+	return f.mesh.open(poly) && (f.admits == nil || f.admits(poly))
 }
 
 // nearestFirst visits the boxes that may improve on the best. The nearest box usually holds the answer, which
@@ -191,7 +199,7 @@ func (f *finder) nearestFirst(at *geom.Vec, boxes []geom.GridBox, visit func(int
 func (f *finder) scanColumn(p *tileMesh, slot int32, at *geom.Vec) {
 	column, v := boxAround(at, &f.reach), p.Tile.Vertices
 	for index := range p.polyBoxes {
-		if !meets(&column, &p.polyBoxes[index]) || !f.mesh.open(ref{slot, int32(index)}) {
+		if !meets(&column, &p.polyBoxes[index]) || !f.takes(ref{slot, int32(index)}) {
 			continue
 		}
 		for k := p.polys[index].firstTriangle; k < p.polys[index].endTriangle; k++ {

@@ -89,7 +89,7 @@ func (s *search) appendBends(bends []bend, start, goal PolyPoint) []bend {
 			bends = append(bends, bend{at: exit.at, anchor: r.at, poly: exit.poly, joint: true},
 				bend{entry.at, nearestPoint(entry.at.XZ()), entry.poly, m.link(r.first), true})
 		} else if !r.at.between(s.roots[r.parent].at, bends[len(bends)-1].anchor) {
-			at := geom.Point{X: r.at.x, Y: m.edge(r.first).height, Z: r.at.z}.Vec()
+			at := m.edge(r.first).vec()
 			bends = append(bends, bend{at: at, anchor: r.at, poly: m.polyOf(r.first)})
 		}
 	}

@@ -155,8 +155,9 @@ func (s *PathSearch) resume() bool {
 // worthwhile is the share of its cost that a path must save to be preferred to the shortest, which has fewer points.
 const worthwhile = 1e-4
 
-// floodWork is the work that a flood counts as. Its true size would depend on the order in which a stream has loaded tiles.
-const floodWork = 64
+// connectsWork is the work that asking whether a goal can be reached counts as. That may take a flood, whose true size differs
+// between a whole mesh and a part.
+const connectsWork = 64
 
 // chooseGoal starts on the next goal that can be reached and may be the best. If none can be reached, it heads for the first.
 func (s *PathSearch) chooseGoal() bool {
@@ -179,9 +180,7 @@ func (s *PathSearch) chooseGoal() bool {
 		}
 	} else {
 		goal = s.goals[0]
-		if m.restricted() { // then the answer takes a flood
-			s.work.used += floodWork
-		}
+		s.work.used += connectsWork
 		if !m.Connects(s.start, goal.PolyPoint) {
 			s.goals = s.goals[1:]
 			return true
