@@ -20,10 +20,24 @@ func describeAnswer(request api.Request, answer api.Answer) string {
 	switch {
 	case answer.Status == navmesh.NoStart:
 		return "no navmesh near the start " + formatPoint(request.From) + remedy
+	case answer.Status == navmesh.NoEnd && request.Goals != nil:
+		return "no navmesh near any goal" + remedy
 	case answer.Status == navmesh.NoEnd:
 		return "no navmesh near the goal " + formatPoint(request.To) + remedy
 	case request.Op == api.OpPath:
 		return describePath(answer)
+	case request.Op == api.OpConnected && answer.Yes():
+		return "connected"
+	case request.Op == api.OpConnected:
+		return "not connected: no path leads from the start to the goal"
+	case answer.Blocked != nil:
+		return "blocked: the path cannot come to " + formatPoint(request.Points[*answer.Blocked])
+	case request.Op == api.OpValid:
+		return "valid"
+	case answer.Island != "":
+		return "island " + answer.Island + " at " + formatPoint(*answer.Point)
+	case request.Island != "" && answer.Point == nil:
+		return "no navmesh of the island " + request.Island + " near the point " + formatPoint(request.At) + remedy
 	case request.Op == api.OpRaycast:
 		return describeRay(answer)
 	case request.Op == api.OpTiles:
@@ -38,7 +52,7 @@ func describeAnswer(request api.Request, answer api.Answer) string {
 		return strings.Join(lines, "\n")
 	case answer.Point != nil:
 		return formatPoint(*answer.Point) + " on " + answer.Area
-	case request.Op == api.OpNearest:
+	case request.Op == api.OpNearest || request.Op == api.OpIsland:
 		return "no navmesh near the point " + formatPoint(request.At) + remedy
 	case request.Op == api.OpGround:
 		return "no navmesh above or below " + formatPoint(request.At)
@@ -59,7 +73,12 @@ func describePath(answer api.Answer) string {
 	if *answer.Cost != *answer.Length {
 		text += ", cost " + formatNumber(*answer.Cost)
 	}
-	if answer.Status == navmesh.Partial {
+	if answer.GoalIndex != nil {
+		text += ", for the goal " + formatPoint(answer.Goal.Point)
+	}
+	if answer.Limit != "" {
+		text += "; the search stopped at --" + strings.ReplaceAll(string(answer.Limit), "_", "-")
+	} else if answer.Status == navmesh.Partial {
 		text += "; the goal cannot be reached, so it ends as near as it can"
 	}
 	lines := []string{text}

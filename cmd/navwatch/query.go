@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"math"
 	"slices"
@@ -46,7 +47,7 @@ A point is written x,y,z, in the level's units and along the manifest's axes.`,
 			register(q)
 		}
 		sub.Args = cobra.NoArgs
-		sub.RunE = func(*cobra.Command, []string) error { return a.ask(*flags, q.Request) }
+		sub.RunE = func(cmd *cobra.Command, _ []string) error { return a.ask(cmd.Context(), *flags, q.Request) }
 		cmd.AddCommand(sub)
 	}
 	add(&cobra.Command{
@@ -54,7 +55,7 @@ A point is written x,y,z, in the level's units and along the manifest's axes.`,
 		Short:   "Find the closest point of the navmesh",
 		Long:    "Find the closest point of the navmesh. Exits with 1 if there is none within the extents.",
 		Example: "  navwatch query nearest --at -3,0,4.5",
-	}, requireAt("the point to look around"), allowFilter, allowExtents)
+	}, requireAt("the point to look around"), allowFilter, allowExtents, allowIsland)
 	add(&cobra.Command{
 		Use:     "ground --at x,y,z",
 		Short:   "List every floor above and below a point",
@@ -65,15 +66,33 @@ A point is written x,y,z, in the level's units and along the manifest's axes.`,
 		Use:   "path --from x,y,z --to x,y,z",
 		Short: "Find the cheapest path",
 		Long: `Find the cheapest path, by the costs of the areas that it crosses and through any links. With equal costs that is the
-shortest seen from above. Exits with 1 unless it reaches the goal.`,
+shortest seen from above. With several goals, it leads to the cheapest. Exits with 1 unless it reaches a goal.`,
 		Example: "  navwatch query path --from -3,0,4.5 --to 10,3,2\n  navwatch query path --from -3,0,4.5 --to 10,3,2 --cost road=0.5 --avoid water",
-	}, requireEnds, allowExtents, allowFilter, allowPathOptions)
+	}, requireGoals, allowExtents, allowFilter, allowPathOptions, allowLimits)
 	add(&cobra.Command{
 		Use:     "raycast --from x,y,z --to x,y,z",
 		Short:   "Say whether the agent can walk straight to a point",
 		Long:    "Say whether the agent can walk straight to a point, and if not, where it stops. Exits with 1 unless the way is clear.",
 		Example: "  navwatch query raycast --from -3,0,4.5 --to 10,0,2",
 	}, requireEnds, allowExtents, allowFilter)
+	add(&cobra.Command{
+		Use:     "island --at x,y,z",
+		Short:   "Name the island that a point is on",
+		Long:    "Name the island at the closest point of the navmesh. Within one, paths lead both ways. Exits with 1 if there is no such point.",
+		Example: "  navwatch query island --at -3,0,4.5",
+	}, requireAt("the point to look around"), allowExtents, allowFilter)
+	add(&cobra.Command{
+		Use:     "connected --from x,y,z --to x,y,z",
+		Short:   "Say whether a path exists, without finding it",
+		Long:    "Say whether a path leads from one point to another, without finding it. Exits with 1 if none does.",
+		Example: "  navwatch query connected --from -3,0,4.5 --to 10,3,2",
+	}, requireEnds, allowExtents, allowFilter)
+	add(&cobra.Command{
+		Use:     "valid --point x,y,z --point x,y,z...",
+		Short:   "Say whether a path can still be followed",
+		Long:    "Say whether a straight walk or an open link leads from each point of a path to the next. Exits with 1 if not.",
+		Example: "  navwatch query valid --point -3,0,4.5 --point 2,0,4 --point 10,3,2",
+	}, requirePoints, allowFilter)
 	add(&cobra.Command{
 		Use:   "random [--near x,y,z --radius R]",
 		Short: "Pick a point of the navmesh, uniformly by area",
@@ -117,6 +136,57 @@ func (q *question) addCost(text string) error {
 
 func requireAt(usage string) func(*question) {
 	return func(q *question) { requirePoint(q.Command, "at", usage, &q.At) }
+}
+
+// requireGoals gives the request a list of goals only if there are several.
+func requireGoals(q *question) {
+	requirePoint(q.Command, "from", "the start", &q.From)
+	var goals [][3]float64
+	q.requireEach("to", "the goal `x,y,z`; may be repeated", func(goal [3]float64) {
+		if q.To, goals = goal, append(goals, goal); len(goals) > 1 {
+			q.Goals = goals
+		}
+	})
+}
+
+func requirePoints(q *question) {
+	q.requireEach("point", "the path's next point `x,y,z`; may be repeated", func(p [3]float64) { q.Points = append(q.Points, p) })
+}
+
+// requireEach adds a flag that gives a point each time.
+func (q *question) requireEach(name, usage string, add func([3]float64)) {
+	q.Flags().Func(name, usage, func(text string) error {
+		p, err := parsePoint(text)
+		if err == nil {
+			add(*p)
+		}
+		return err
+	})
+	_ = q.MarkFlagRequired(name) // fails only if there is no such flag
+}
+
+func allowLimits(q *question) {
+	q.Flags().Func("max-work", "give a partial path after crossing about `N` polygons (default: no limit)", func(text string) (err error) {
+		if q.MaxWork, err = strconv.Atoi(text); err != nil || q.MaxWork <= 0 {
+			return errors.New("write a whole number above 0")
+		}
+		return nil
+	})
+	q.Flags().Func("max-length", "give a partial path rather than one longer than `L` (default: no limit)", func(text string) (err error) {
+		if q.MaxLength, err = strconv.ParseFloat(text, 64); err != nil || !(q.MaxLength > 0) {
+			return errors.New("write a number above 0")
+		}
+		return nil
+	})
+}
+
+func allowIsland(q *question) {
+	q.Flags().Func("island", "look only on the island of this `NAME`", func(text string) error {
+		if q.Island = text; !api.IsIslandName(text) {
+			return errors.New("write the name that query island gives, as in 1,-2,0")
+		}
+		return nil
+	})
 }
 
 func requireEnds(q *question) {
@@ -208,17 +278,20 @@ A batch that stays open answers from the latest build.`,
 }
 
 // ask answers one request and prints the answer.
-func (a *app) ask(flags navmeshFlags, request api.Request) error {
+func (a *app) ask(ctx context.Context, flags navmeshFlags, request api.Request) error {
 	s, _, err := a.openStore(flags)
 	if err != nil {
 		return err
 	}
 	request.Agent = flags.agent
-	answer, err := api.Once(s, request)
+	answer, err := api.Once(ctx, s, request)
 	if err != nil {
 		return err
 	}
 	a.warnIfFar("start", request.From, answer.Start)
+	if answer.GoalIndex != nil {
+		request.To = request.Goals[*answer.GoalIndex]
+	}
 	a.warnIfFar("goal", request.To, answer.Goal)
 	return a.printAnswer(answer.Yes(), answer, describeAnswer(request, answer))
 }

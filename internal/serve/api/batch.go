@@ -42,7 +42,7 @@ func (s *Service) Batch(ctx context.Context, in io.Reader, out io.Writer, warn f
 		}
 		line = bytes.TrimSpace(bytes.TrimPrefix(line, byteOrderMark))
 		if tooLong || len(line) > 0 {
-			if err := encoder.Encode(s.Current().answerLine(line, tooLong)); err != nil {
+			if err := encoder.Encode(s.Current().answerLine(ctx, line, tooLong)); err != nil {
 				return err
 			}
 		}
@@ -53,11 +53,11 @@ func (s *Service) Batch(ctx context.Context, in io.Reader, out io.Writer, warn f
 	return errors.Join(ctx.Err(), answers.Flush())
 }
 
-func (s *Snapshot) answerLine(line []byte, tooLong bool) Answer {
+func (s *Snapshot) answerLine(ctx context.Context, line []byte, tooLong bool) Answer {
 	if tooLong {
 		return s.refuse(Request{}, badRequest("the line is longer than %d bytes; write one request on each line", MaxRequest))
 	}
-	return s.AnswerText(line)
+	return s.AnswerText(ctx, line, 0)
 }
 
 // readLine returns the next line, or skips it if it does not fit the reader's buffer.

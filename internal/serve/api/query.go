@@ -6,6 +6,7 @@ package api
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"math/rand/v2"
 
@@ -19,10 +20,15 @@ type Answer struct {
 	Generation uint64          `json:"generation"`
 	Found      *bool           `json:"found,omitempty"`
 	Status     navmesh.Status  `json:"status,omitempty"`
+	Limit      navmesh.Limit   `json:"limit,omitempty"`
+	Connected  *bool           `json:"connected,omitempty"`
+	Valid      *bool           `json:"valid,omitempty"`
+	Blocked    *int            `json:"blocked,omitempty"`
 	T          *float64        `json:"t,omitempty"`
 	Point      *[3]float64     `json:"point,omitempty"`
 	Normal     [3]float64      `json:"normal,omitzero"`
 	Area       string          `json:"area,omitempty"`
+	Island     string          `json:"island,omitempty"`
 	Seed       *uint64         `json:"seed,omitempty"`
 	Length     *float64        `json:"length,omitempty"`
 	Cost       *float64        `json:"cost,omitempty"`
@@ -30,6 +36,7 @@ type Answer struct {
 	Links      []PathLink      `json:"links,omitzero"`
 	Start      *Snap           `json:"start,omitempty"`
 	Goal       *Snap           `json:"goal,omitempty"`
+	GoalIndex  *int            `json:"goal_index,omitempty"`
 	Floors     []Floor         `json:"floors,omitzero"`
 	Tiles      []TileInfo      `json:"tiles,omitzero"`
 	*Tile
@@ -60,11 +67,12 @@ type Floor struct {
 
 // Yes reports whether the answer is what was asked for. A list of tiles is, even if it is empty.
 func (a *Answer) Yes() bool {
-	return a.Found != nil && *a.Found || a.Status == navmesh.Complete || a.Status == navmesh.Clear || a.Tiles != nil
+	set := func(flag *bool) bool { return flag != nil && *flag }
+	return set(a.Found) || set(a.Connected) || set(a.Valid) || a.Status == navmesh.Complete || a.Status == navmesh.Clear || a.Tiles != nil
 }
 
 // Once answers a well-formed request from a store, and reads only what that needs.
-func Once(s *store.Store, r Request) (Answer, error) {
+func Once(ctx context.Context, s *store.Store, r Request) (Answer, error) {
 	stream, err := navmesh.NewStream(s, r.Agent)
 	if err != nil {
 		return Answer{}, err
@@ -72,7 +80,7 @@ func Once(s *store.Store, r Request) (Answer, error) {
 	r.chooseSeed()
 	var refusal error
 	answer, err := navmesh.Query(stream, func(mesh *navmesh.Mesh) (a Answer) {
-		a, refusal = r.answer(mesh)
+		a, refusal = r.answer(ctx, mesh)
 		return a
 	})
 	return answer, cmp.Or(err, refusal)
@@ -85,8 +93,8 @@ func (r *Request) chooseSeed() {
 	}
 }
 
-// answer fails if the request's filter does not suit the mesh.
-func (r *Request) answer(mesh *navmesh.Mesh) (_ Answer, err error) {
+// answer fails if the request's filter does not suit the mesh, or the context ends during a search.
+func (r *Request) answer(ctx context.Context, mesh *navmesh.Mesh) (_ Answer, err error) {
 	if len(r.Costs)+len(r.Avoid)+len(r.Closed)+len(r.Obstacles) > 0 {
 		if mesh, err = r.views.with(mesh, r.Filter); err != nil {
 			return Answer{}, err
@@ -99,15 +107,31 @@ func (r *Request) answer(mesh *navmesh.Mesh) (_ Answer, err error) {
 	a := draft{Answer{ID: r.ID, Generation: mesh.Generation()}, roundingFor(mesh.Resolution()), mesh.AgentRadius() + 2*mesh.Resolution()}
 	switch r.Op {
 	case OpNearest:
+		if r.Island == "" {
+			a.setLocation(mesh.Nearest(r.At, extents))
+		} else {
+			a.setLocation(mesh.NearestOnIsland(r.Island, r.At, extents))
+		}
+	case OpIsland:
 		a.setLocation(mesh.Nearest(r.At, extents))
+		a.Island, _ = mesh.Island(r.At, extents)
+	case OpConnected:
+		a.setConnected(mesh, r.From, r.To, extents)
+	case OpValid:
+		index, blocked := mesh.FirstBlocked(r.Points)
+		if a.Valid = new(!blocked); blocked {
+			a.Blocked = &index
+		}
 	case OpGround:
 		a.setFloors(mesh.Ground(r.At), mesh.UpAxis())
 	case OpPath:
-		find := mesh.Path
-		if r.FollowGround {
-			find = mesh.GroundPath
+		path, err := mesh.FindPath(ctx, r.pathRequest())
+		if err != nil {
+			return Answer{}, err
 		}
-		a.setPath(find(r.From, r.To, extents))
+		if a.setPath(path); r.Goals != nil && a.Goal != nil {
+			a.GoalIndex = &path.GoalIndex
+		}
 	case OpRaycast:
 		a.setRay(mesh.Raycast(r.From, r.To, extents))
 	case OpRandom:
@@ -131,6 +155,14 @@ func (r *Request) answer(mesh *navmesh.Mesh) (_ Answer, err error) {
 		}
 	}
 	return a.Answer, nil
+}
+
+func (r *Request) pathRequest() navmesh.PathRequest {
+	goals := r.Goals
+	if goals == nil {
+		goals = [][3]float64{r.To}
+	}
+	return navmesh.PathRequest{From: r.From, Goals: goals, Extents: r.Extents, FollowGround: r.FollowGround, MaxWork: r.MaxWork, MaxLength: r.MaxLength}
 }
 
 // draft is an answer being filled in.
@@ -159,7 +191,20 @@ func (a *draft) setFloors(floors []navmesh.Location, up int) {
 	}
 }
 
+// setConnected has a status only if an end is off the navmesh.
+func (a *draft) setConnected(mesh *navmesh.Mesh, from, to, extents [3]float64) {
+	if a.Connected = new(mesh.Connected(from, to, extents)); *a.Connected {
+		return
+	}
+	if _, found := mesh.Nearest(from, extents); !found {
+		a.Status = navmesh.NoStart
+	} else if _, found := mesh.Nearest(to, extents); !found {
+		a.Status = navmesh.NoEnd
+	}
+}
+
 func (a *draft) setPath(path navmesh.Path) {
+	a.Limit = path.Limit
 	a.Status, a.Length, a.Points = path.Status, new(a.round.number(path.Length)), a.round.points(path.Points)
 	a.Cost, a.Links = new(a.round.cost(path.Cost, path.Length)), make([]PathLink, len(path.Links))
 	for i, link := range path.Links {

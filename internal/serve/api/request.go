@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,13 +18,16 @@ import (
 
 // The operations.
 const (
-	OpNearest = "nearest"
-	OpGround  = "ground"
-	OpPath    = "path"
-	OpRaycast = "raycast"
-	OpRandom  = "random"
-	OpTiles   = "tiles"
-	OpTile    = "tile"
+	OpNearest   = "nearest"
+	OpGround    = "ground"
+	OpPath      = "path"
+	OpRaycast   = "raycast"
+	OpIsland    = "island"
+	OpConnected = "connected"
+	OpValid     = "valid"
+	OpRandom    = "random"
+	OpTiles     = "tiles"
+	OpTile      = "tile"
 )
 
 // Request is one query. Only the fields that its operation takes have meaning.
@@ -34,6 +38,15 @@ type Request struct {
 	// Agent is "" for the default.
 	Agent        string
 	At, From, To [3]float64
+	// Goals, if there are any, take the place of To.
+	Goals [][3]float64
+	// Points are those of a path to check.
+	Points [][3]float64
+	// Island, if set, confines a search for the nearest point.
+	Island string
+	// MaxWork and MaxLength are 0 for no limit.
+	MaxWork   int
+	MaxLength float64
 	// Extents is nil for the agent's default.
 	Extents *[3]float64
 	// Near and Radius are both set, or both nil.
@@ -49,13 +62,16 @@ type Request struct {
 
 // operations lists the fields of each operation, besides "op" and the common fields. A null counts as absent.
 var operations = map[string]struct{ required, optional []string }{
-	OpNearest: {[]string{"at"}, []string{"extents"}},
-	OpGround:  {[]string{"at"}, nil},
-	OpPath:    {[]string{"from", "to"}, []string{"extents", "follow_ground"}},
-	OpRaycast: {[]string{"from", "to"}, []string{"extents"}},
-	OpRandom:  {nil, []string{"near", "radius", "seed"}},
-	OpTiles:   {nil, []string{"near", "radius"}},
-	OpTile:    {[]string{"at"}, nil},
+	OpNearest:   {[]string{"at"}, []string{"extents", "island"}},
+	OpGround:    {[]string{"at"}, nil},
+	OpPath:      {[]string{"from", "to"}, []string{"goals", "extents", "follow_ground", "max_work", "max_length"}},
+	OpIsland:    {[]string{"at"}, []string{"extents"}},
+	OpConnected: {[]string{"from", "to"}, []string{"extents"}},
+	OpValid:     {nil, []string{"points"}},
+	OpRaycast:   {[]string{"from", "to"}, []string{"extents"}},
+	OpRandom:    {nil, []string{"near", "radius", "seed"}},
+	OpTiles:     {nil, []string{"near", "radius"}},
+	OpTile:      {[]string{"at"}, nil},
 }
 
 var commonFields = []string{"agent", "avoid", "closed", "costs", "id", "obstacles"}
@@ -103,9 +119,16 @@ func (r *Request) fill(fields map[string]json.RawMessage) error {
 	}
 	points := map[string]*[3]float64{"at": &r.At, "from": &r.From, "to": &r.To}
 	for _, name := range op.required {
-		if !decodePoint(fields[name], points[name]) {
+		if name == "to" && r.Goals != nil {
+			if text := fields[name]; text != nil && string(text) != "null" {
+				return badRequest(`"goals" takes the place of "to"; give only one of them`)
+			}
+		} else if !decodePoint(fields[name], points[name]) {
 			return badRequest(`%q needs %q as three numbers; write it as [x,y,z]`, r.Op, name)
 		}
+	}
+	if r.Op == OpValid && r.Points == nil {
+		return badRequest(`%q needs "points"; write them as [[x,y,z],[x,y,z]]`, r.Op)
 	}
 	if (r.Near == nil) != (r.Radius == nil) {
 		return badRequest(`"near" and "radius" make a sphere; give both or neither`)
@@ -131,6 +154,26 @@ func (r *Request) setOptional(name string, text json.RawMessage) (expected strin
 	case "seed":
 		if json.Unmarshal(text, &r.Seed) != nil {
 			return "a whole number, and not negative; write it without quotes or a point"
+		}
+	case "goals":
+		if r.Goals = decodePoints(text); r.Goals == nil {
+			return somePoints
+		}
+	case "points":
+		if r.Points = decodePoints(text); r.Points == nil {
+			return somePoints
+		}
+	case "island":
+		if json.Unmarshal(text, &r.Island) != nil || !IsIslandName(r.Island) {
+			return `the name that an "island" request gave; write it as "1,-2,0"`
+		}
+	case "max_work":
+		if json.Unmarshal(text, &r.MaxWork) != nil || r.MaxWork <= 0 {
+			return "a whole number above 0; leave it out for no limit"
+		}
+	case "max_length":
+		if json.Unmarshal(text, &r.MaxLength) != nil || r.MaxLength <= 0 {
+			return "a number above 0; leave it out for no limit"
 		}
 	case "follow_ground":
 		if json.Unmarshal(text, &r.FollowGround) != nil {
@@ -173,6 +216,28 @@ func decodeCosts(text json.RawMessage) map[string]float64 {
 		costs[area] = *cost
 	}
 	return costs
+}
+
+var islandName = regexp.MustCompile(`^-?\d+,-?\d+,\d+(,-?\d+,-?\d+,\d+)?$`)
+
+// IsIslandName reports whether a text has the form of an island's name.
+func IsIslandName(text string) bool { return islandName.MatchString(text) }
+
+const somePoints = "a list of one or more points; write it as [[x,y,z],[x,y,z]]"
+
+// decodePoints returns nil unless there is a point, and nothing else.
+func decodePoints(text json.RawMessage) [][3]float64 {
+	var given []json.RawMessage
+	if json.Unmarshal(text, &given) != nil || len(given) == 0 {
+		return nil
+	}
+	points := make([][3]float64, len(given))
+	for i := range given {
+		if !decodePoint(given[i], &points[i]) {
+			return nil
+		}
+	}
+	return points
 }
 
 // decodePoint reads valid JSON, in which whatever parses as a number is one.

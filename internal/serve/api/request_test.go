@@ -42,6 +42,16 @@ var refusals = map[string]string{
 	`{"op":"tiles","seed":1}`:                                     `unknown field "seed"`,
 	`{"op":"path","from":[0,0,0],"to":[0,0,0],"follow_ground":1}`: "true or false",
 
+	`{"op":"path","from":[0,0,0],"goals":[]}`:                     "one or more points",
+	`{"op":"path","from":[0,0,0],"goals":[0,0,0]}`:                "one or more points",
+	`{"op":"path","from":[0,0,0],"goals":[[0,0,0]],"to":[0,0,0]}`: "only one of them",
+	`{"op":"path","from":[0,0,0],"to":[0,0,0],"max_work":0}`:      "a whole number above 0",
+	`{"op":"path","from":[0,0,0],"to":[0,0,0],"max_work":1.5}`:    "a whole number above 0",
+	`{"op":"path","from":[0,0,0],"to":[0,0,0],"max_length":-1}`:   "a number above 0",
+	`{"op":"nearest","at":[0,0,0],"island":"roof"}`:               `an "island" request`,
+	`{"op":"valid"}`:                         `needs "points"`,
+	`{"op":"valid","points":[[0,0,0],null]}`: "one or more points",
+
 	`{"op":"random","costs":["water"]}`:      "a number for each area",
 	`{"op":"random","costs":{"water":"4"}}`:  "a number for each area",
 	`{"op":"random","costs":{"water":null}}`: "a number for each area",
@@ -94,7 +104,7 @@ func FuzzDecode(f *testing.F) {
 		points := map[string]*[3]float64{"at": &got.At, "from": &got.From, "to": &got.To, "extents": got.Extents}
 		for name, point := range points {
 			var want *[3]float64
-			if fields[name] != nil && (json.Unmarshal(fields[name], &want) != nil || !reflect.DeepEqual(point, want)) {
+			if fields[name] != nil && (name != "to" || got.Goals == nil) && (json.Unmarshal(fields[name], &want) != nil || !reflect.DeepEqual(point, want)) {
 				t.Errorf("%s is %v, want %v", name, point, want)
 			}
 		}

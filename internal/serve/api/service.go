@@ -121,28 +121,32 @@ func (s *Snapshot) Mesh(agent string) (*navmesh.Mesh, error) {
 	return nil, store.UnknownAgent(agent, names)
 }
 
-// Answer carries out a request that is known to be well formed.
-func (s *Snapshot) Answer(r Request) Answer {
+// Answer carries out a request that is known to be well formed. If the context ends during a search, that is the
+// answer's error.
+func (s *Snapshot) Answer(ctx context.Context, r Request) Answer {
 	mesh, err := s.Mesh(r.Agent)
 	if err != nil {
 		return s.refuse(r, err)
 	}
 	r.chooseSeed()
 	r.views = &s.views
-	answer, err := r.answer(mesh)
+	answer, err := r.answer(ctx, mesh)
 	if err != nil {
 		return s.refuse(r, err)
 	}
 	return answer
 }
 
-// AnswerText carries out a request as it was written.
-func (s *Snapshot) AnswerText(text []byte) Answer {
+// AnswerText carries out a request as it was written. Unless mostWork is 0, no search does more work.
+func (s *Snapshot) AnswerText(ctx context.Context, text []byte, mostWork int) Answer {
 	request, err := Decode(bytes.TrimPrefix(text, byteOrderMark))
 	if err != nil {
 		return s.refuse(request, err)
 	}
-	return s.Answer(request)
+	if mostWork > 0 {
+		request.MaxWork = min(cmp.Or(request.MaxWork, mostWork), mostWork)
+	}
+	return s.Answer(ctx, request)
 }
 
 // refuse returns the answer to a request that cannot be carried out.

@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -97,16 +98,26 @@ func (s *Server) query(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusRequestTimeout, "the body did not arrive whole within %v; send it again", readTimeout)
 		return
 	}
-	if answer, ok := s.answer(w, r, func(now *api.Snapshot) api.Answer { return now.AnswerText(text) }); ok {
+	ask := func(ctx context.Context, now *api.Snapshot) api.Answer { return now.AnswerText(ctx, text, s.mostWork) }
+	if answer, ok := s.answer(w, r, ask); ok {
 		respond(w, http.StatusOK, answer)
 	}
 }
 
 // answer asks the current generation. It reports false if it has refused the request, or the client has left.
-func (s *Server) answer(w http.ResponseWriter, r *http.Request, ask func(*api.Snapshot) api.Answer) (answer api.Answer, ok bool) {
+func (s *Server) answer(w http.ResponseWriter, r *http.Request, ask func(context.Context, *api.Snapshot) api.Answer) (answer api.Answer, ok bool) {
 	now, ok := s.built(w, r)
-	ok = ok && s.work(r, func() { answer = ask(now) })
-	if answer.Error != "" {
+	late := false
+	ok = ok && s.work(r, func() {
+		ctx, stop := context.WithTimeout(r.Context(), searchTimeout)
+		defer stop()
+		answer = ask(ctx, now)
+		late = ctx.Err() != nil
+	})
+	if answer.Error != "" && late {
+		refuse(w, http.StatusServiceUnavailable, "the search did not end within %v; give fewer goals, or a lower max_work", searchTimeout)
+		return answer, false
+	} else if answer.Error != "" {
 		respond(w, http.StatusBadRequest, answer)
 		return answer, false
 	}
@@ -161,7 +172,7 @@ func (s *Server) tiles(w http.ResponseWriter, r *http.Request) {
 		}
 		request.Near, request.Radius = &near, &radius
 	}
-	if answer, ok := s.answer(w, r, func(now *api.Snapshot) api.Answer { return now.Answer(request) }); ok {
+	if answer, ok := s.answer(w, r, func(ctx context.Context, now *api.Snapshot) api.Answer { return now.Answer(ctx, request) }); ok {
 		body := encode(answer)
 		respondTagged(w, r, fmt.Sprintf("%016x", xxhash.Sum64(body)), body)
 	}

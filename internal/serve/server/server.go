@@ -29,6 +29,10 @@ const (
 	writeTimeout = 30 * time.Second
 	idleTimeout  = 2 * time.Minute
 	headerBytes  = 64 << 10
+	// mostWork bounds a search to about a second, and gives the same partial path on any machine. searchTimeout is for what
+	// that leaves out.
+	mostWork      = 4_000_000
+	searchTimeout = 10 * time.Second
 	// shutdownGrace is how long requests under way may take once the server is told to stop.
 	shutdownGrace = 5 * time.Second
 )
@@ -55,7 +59,8 @@ type Server struct {
 	listener net.Listener
 	sources  *viewer.Sources
 	// cores has room for each query that may run at once. More would only cost memory.
-	cores *semaphore.Weighted
+	cores    *semaphore.Weighted
+	mostWork int
 	// stopping is closed when the server is told to stop, which ends the streams of events.
 	stopping <-chan struct{}
 }
@@ -75,8 +80,9 @@ func Listen(options Options) (*Server, error) {
 	}
 	return &Server{
 		follower: newFollower(options), listener: listener,
-		sources: viewer.NewSources(options.Manifest, options.Method),
-		cores:   semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
+		sources:  viewer.NewSources(options.Manifest, options.Method),
+		mostWork: mostWork,
+		cores:    semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
 	}, nil
 }
 
