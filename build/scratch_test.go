@@ -23,8 +23,8 @@ var soups = flag.Int("soups", 24, "how many random triangle soups to build in po
 // carriedOver names the scratch that a builder reads on purpose: tables that last while the settings do, and planes
 // that it clears where its last tile wrote.
 var carriedOver = []string{
-	"Stamp.acrossX", "Stamp.alongZ", "Stamp.extent", "floorGraph.places",
-	"obstacleCells.heads", "obstacleCells.candidates", "regionGround.heights",
+	"Stamp.acrossX", "Stamp.alongZ", "Stamp.extent", "floorGraph.places", "floorGraph.outermost",
+	"Candidates.Heads", "Candidates.filters", "regionGround.heights",
 }
 
 // soupInput returns a tile's input for a level in voxels. It gives each face any flags that fit its slope.

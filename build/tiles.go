@@ -22,7 +22,7 @@ const longBuild = 10_000
 // tiler builds tiles for one worker, and may reuse its memory from one to the next.
 type tiler func(*tile.Input) (*tile.Tile, error)
 
-func newTiler() tiler { return new(bake.Builder).Build }
+func newTiler() tiler { return new(bake.Builder).BuildInScratch }
 
 // prepareTasks fetches the dirty tiles that are cached, and returns the rest with their geometry loaded.
 func (s *session) prepareTasks(ctx context.Context, plans []*plan, c *cache) ([]task, error) {

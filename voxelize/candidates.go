@@ -32,15 +32,8 @@ type obstacleCell struct {
 type obstacleCells struct {
 	*paddedTile
 	candidates []obstacleCell
-	// The little of each candidate that is needed to pass it by is kept apart, so that it stays in the cache. The filters have
-	// all the heights at which a triangle can matter, and nexts another candidate of the same cell, counting from 1.
-	footFilters, bodyFilters []heightFilter
-	nexts                    []int32
-	// heads has each cell's latest candidate, counting from 1.
-	heads []int32
-	// windows has a byte for each cell, column by column, with a bit for each of the 8 cells from there along X that has
-	// a candidate. So the 8 bytes from a cell on are a mask of the block that starts there.
-	windows []byte
+	// index numbers them from 1.
+	index kernel.Candidates
 	// underfoot is set if all candidates are nodes' own cells, which nothing blocks.
 	underfoot bool
 	// farthestBend is the most that bend returns.
@@ -48,27 +41,13 @@ type obstacleCells struct {
 }
 
 func (s *obstacleCells) reset(a *paddedTile, underfoot bool) {
-	for i := range s.candidates { // which leaves most of the plane out of the cache
-		s.heads[s.candidates[i].cell] = 0
-	}
-	plenty := a.Cells() / 2
-	s.paddedTile, s.underfoot = a, underfoot
-	s.candidates, s.nexts = scratch.Extend(s.candidates[:0], plenty)[:0], scratch.Extend(s.nexts[:0], plenty)[:0]
-	s.footFilters, s.bodyFilters = scratch.Extend(s.footFilters[:0], plenty)[:0], scratch.Extend(s.bodyFilters[:0], plenty)[:0]
-	if int32(len(s.heads)) != a.Cells() {
-		s.heads = scratch.Extend(s.heads[:0], a.Cells())
-		kernel.Fill(s.heads, 0) // reading a fresh page before writing it would fault twice, and interrupt the other cores
-	}
-	s.windows = scratch.Extend(s.windows, s.window(a.Width, 0))
-	clear(s.windows)
+	s.paddedTile, s.underfoot, s.candidates = a, underfoot, scratch.Extend(s.candidates[:0], a.Cells()/2)[:0]
+	s.index.Reset(&a.Grid)
 	s.farthestBend = 0
 	if a.bendsMatter() {
 		s.farthestBend = 3 * (4*a.Rise + 3*geom.Voxel)
 	}
 }
-
-// window returns the index of a cell's byte in windows. The cell may lie a block before the first column.
-func (s *obstacleCells) window(x, z int32) int32 { return (x+kernel.Lanes)*(s.Width+kernel.Lanes) + z }
 
 // at returns the candidate of a cell for floor that has a tilt, which it adds if it is new. The floor is rounded, so
 // that nodes on one plane nearly always share a candidate.
@@ -79,21 +58,17 @@ func (s *obstacleCells) at(x, z, floor, tilt int32) *obstacleCell {
 	spread := (geom.Abs(riseX)+geom.Abs(riseZ))/2 + rounding/2
 	foot := interval{floor - s.Step - spread, floor + s.Step + spread}
 	cell := s.CellAt(x, z)
-	for i := s.heads[cell]; i != 0; i = s.nexts[i-1] {
+	for i := s.index.Heads[cell]; i != 0; i = s.index.Next(i) {
 		if found := &s.candidates[i-1]; found.foot == foot {
 			return found
 		}
 	}
-	for at, bit := s.window(x, z), uint8(1); bit != 0; at, bit = at-s.Width-kernel.Lanes, bit<<1 {
-		s.windows[at] |= bit
-	}
 	s.candidates = append(s.candidates, obstacleCell{})
 	added := &s.candidates[len(s.candidates)-1]
 	added.x, added.z, added.foot, added.body = int16(x), int16(z), foot, interval{foot.high + 1, floor + s.Height - spread}
-	s.footFilters = append(s.footFilters, interval{foot.low - s.farthestBend, foot.high + s.farthestBend}.filter())
-	s.bodyFilters = append(s.bodyFilters, interval{min(added.body.low, added.body.high+1), added.body.high + s.Step}.filter())
-	s.nexts = append(s.nexts, s.heads[cell])
-	added.cell, s.heads[cell] = cell, int32(len(s.candidates))
+	added.cell = cell
+	s.index.Add(x, z, kernel.Heights{Low: foot.low - s.farthestBend, High: foot.high + s.farthestBend},
+		kernel.Heights{Low: min(added.body.low, added.body.high+1), High: added.body.high + s.Step})
 	return added
 }
 
@@ -111,9 +86,9 @@ func (s *obstacleCells) addOwn(l *floorGraph, n int32) *obstacleCell {
 
 // of returns the candidate in a node's own cell, which must exist.
 func (s *obstacleCells) of(l *floorGraph, n int32) *obstacleCell {
-	k := s.heads[l.cell(n)]
+	k := s.index.Heads[l.cell(n)]
 	for s.candidates[k-1].own != n {
-		k = s.nexts[k-1]
+		k = s.index.Next(k)
 	}
 	return &s.candidates[k-1]
 }
@@ -147,8 +122,8 @@ func (s *obstacleCells) within(x, y, z, radius int32) bool {
 	columns, rows := s.Between(x-radius, x+radius), s.Between(z-radius, z+radius)
 	storey := s.Step + (radius/geom.Voxel+2)*max(s.Rise, s.Step/2) // as far as a slope or stairs can climb
 	for row := rows.First; row <= rows.Last; row++ {
-		for _, k := range s.heads[s.CellAt(columns.First, row) : s.CellAt(columns.Last, row)+1] {
-			for ; k != 0; k = s.nexts[k-1] {
+		for _, k := range s.index.Heads[s.CellAt(columns.First, row) : s.CellAt(columns.Last, row)+1] {
+			for ; k != 0; k = s.index.Next(k) {
 				c := &s.candidates[k-1]
 				if geom.Abs(c.foot.low/2+c.foot.high/2-y) <= storey && c.obstacle&discMask(x-s.center(c.x), z-s.center(c.z), radius) != 0 {
 					return true

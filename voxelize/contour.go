@@ -197,25 +197,26 @@ func (t *contourTracer) add(at geom.Point, n int32, kind polygonize.EdgeKind, ro
 func (t *contourTracer) finishLoop(start int) {
 	loop := t.region.Contour[start:]
 	for i := range loop {
-		p, next := &loop[i], &loop[(i+1)%len(loop)]
-		if p.At.X == next.At.X && (p.At.X == 0 || p.At.X == t.TileVoxels*geom.Voxel) {
+		if p := &loop[i]; (p.At.X == 0 || p.At.X == t.TileVoxels*geom.Voxel) && p.At.X == loop[(i+1)%len(loop)].At.X {
 			p.Edge = polygonize.Border
 		}
 	}
 	if first := slices.IndexFunc(loop, func(p polygonize.ContourPoint) bool { return !p.HeightOnly }); first > 0 {
-		copy(loop, slices.Concat(loop[first:], loop[:first]))
+		t.region.Contour = slices.Delete(append(t.region.Contour, loop[:first]...), start, start+first)
 	}
 	t.region.LoopEnds = append(t.region.LoopEnds, int32(len(t.region.Contour)))
 }
 
 // isLevel reports whether all of a region is within the height tolerance.
 func (t *contourTracer) isLevel(region int32) bool {
-	heights := nowhere
+	heights, tolerance := nowhere, heightTolerance(t.Settings)
+	for _, i := range t.segmentsOf(region) {
+		if heights = heights.with(t.segments[i].heights.low).with(t.segments[i].heights.high); heights.high-heights.low > tolerance {
+			return false
+		}
+	}
 	for i := range t.region.Contour {
 		heights = heights.with(t.region.Contour[i].At.Y)
 	}
-	for _, i := range t.segmentsOf(region) {
-		heights = heights.with(t.segments[i].heights.low).with(t.segments[i].heights.high)
-	}
-	return heights.high-heights.low <= heightTolerance(t.Settings)
+	return heights.high-heights.low <= tolerance
 }

@@ -97,6 +97,6 @@ func (s *passages) crossing(n int32, side geom.Side) (p geom.Point, narrow bool)
 
 	dx, dz := side.Step()
 	p.X, p.Z = p.X+dx*along, p.Z+dz*along
-	p.Y, _ = l.HeightAt(n, p.X, p.Z)
+	p.Y = l.heightOnLink(n, side, along)
 	return p, narrow
 }

@@ -16,14 +16,19 @@ type floorGraph struct {
 	above []int32
 	// storeyed has the cells with more than one node.
 	storeyed nodeSet
-	places   []place
-	// placed is the stride for which the cells have their places.
+	// pairs is scratch for the cells that are storeyed, or next to one that is.
+	pairs  []int32
+	places []place
+	// outermost has the cells along each side of the padded tile.
+	outermost [4]nodeSet
+	// placed is the stride for which the cells have their places, and the outermost are known.
 	placed int32
 	// doubtful has the nodes that no walkable triangle covers at the center.
 	doubtful nodeSet
 	// end is beyond the last node.
 	end int32
-	// absent has the numbers that are no node's, and unlinked the nodes that lack a link on each side.
+	// absent has the numbers that are no node's, and unlinked the nodes that lack a link on each side. It leaves out
+	// the lowest nodes that only lack the one that would leave the padded tile.
 	absent   nodeSet
 	unlinked [4]nodeSet
 	// cramped has the nodes without room for the agent, once that is known.
@@ -60,28 +65,28 @@ func (l *floorGraph) lowestIn(cell int32) int32 {
 // build makes a node of each span that has a floor, and links the nodes.
 func (l *floorGraph) build(a *paddedTile, c *heightfield, bounds geom.GridBox) {
 	l.paddedTile, l.bounds = a, bounds
-	uppers := int32(len(c.stacks))
+	uppers := int32(len(c.stacks.Spans))
 	l.doubtful.reset(a.Cells() + a.Stride() + uppers)
 	l.floors.Find(&c.spans, a.Step, uppers, l.doubtful)
 	l.reset(int32(len(l.floors.Height)))
-	end := l.floors.FirstUpper()
-	for cell := range c.stacked.all { // in order, so that upper nodes along a row are consecutive too
-		end = l.addStack(cell, c, end)
-	}
+	end := l.addStacks(&c.stacks)
 	l.floors.Link(end, a.ampleRoom())
-	for cell := range l.storeyed.all {
-		for axis, onward := range [2]int32{1, a.Stride()} {
-			l.linkStacks(cell, cell+onward, uint8(axis))
+	for axis, onward := range [2]int32{1, a.Stride()} {
+		l.pairs = l.pairs[:0]
+		for cell := range l.storeyed.all {
 			if l.above[cell-onward] == 0 {
-				l.linkStacks(cell-onward, cell, uint8(axis))
+				l.pairs = append(l.pairs, cell-onward)
 			}
+			l.pairs = append(l.pairs, cell)
 		}
+		l.floors.LinkAbove(l.pairs, l.above, uint8(axis))
 	}
 	l.end = end
 	l.absent.setBelow(l.floors.Height, kernel.NoHeight+1, end)
 	for side, links := range l.floors.Links {
 		l.unlinked[side].setBelow(links, 1, end)
 		l.unlinked[side].subtract(l.absent)
+		l.unlinked[side][:len(l.outermost[side])].subtract(l.outermost[side])
 	}
 }
 
@@ -92,52 +97,52 @@ func (l *floorGraph) reset(nodes int32) {
 	l.storeyed.reset(l.Cells())
 	l.places = scratch.Extend(l.places, nodes)
 	if l.placed != l.Stride() {
-		l.placed = l.Stride()
-		for z := range l.Width {
-			for x := range l.Width {
-				l.places[l.CellAt(x, z)] = place{int16(x), int16(z)}
-			}
-		}
+		l.placeCells()
 	}
 }
 
-// addStack adds the nodes of a cell that has several spans, given the first unused node, and returns the next.
-func (l *floorGraph) addStack(cell int32, c *heightfield, unused int32) int32 {
-	for at, below := c.lowest[cell], int32(0); at != 0; at = c.stacks[at].next {
-		s, n := &c.stacks[at], cell
-		floor, doubtful := s.Floor(l.Height, l.Step)
-		if floor.Height == kernel.NoHeight {
-			continue
+func (l *floorGraph) placeCells() {
+	l.placed = l.Stride()
+	for side := range l.outermost {
+		l.outermost[side].reset(l.Cells())
+	}
+	for i := range l.Width {
+		for x := range l.Width {
+			l.places[l.CellAt(x, i)] = place{int16(x), int16(i)}
 		}
-		if below != 0 {
-			n, l.above[below], l.above[unused], l.places[unused] = unused, unused, 0, l.places[cell]
+		l.outermost[geom.PlusX].add(l.CellAt(l.Width-1, i))
+		l.outermost[geom.PlusZ].add(l.CellAt(i, l.Width-1))
+		l.outermost[geom.MinusX].add(l.CellAt(0, i))
+		l.outermost[geom.MinusZ].add(l.CellAt(i, 0))
+	}
+}
+
+// addStacks adds the nodes of the cells that have several spans, and returns the first unused node. It takes the cells in
+// order, so that upper nodes along a row are consecutive too.
+func (l *floorGraph) addStacks(stacks *kernel.Stacks) (unused int32) {
+	spans, above, unused := stacks.Spans, l.above, l.floors.FirstUpper()
+	heights, tilts, ceilings, places := l.floors.Height[:len(above)], l.floors.Tilt[:len(above)], l.floors.Ceiling[:len(above)], l.places[:len(above)]
+	headroom, step := l.Height, l.Step
+	for cell := range nodeSet(stacks.Stacked).all {
+		below := int32(0)
+		for s := &spans[stacks.Lowest[cell]]; s.Low != kernel.OpenSky; s = &spans[s.Next] {
+			if !s.HasFloor(headroom, step) {
+				continue
+			}
+			n := cell
+			if below != 0 {
+				n, above[below], above[unused], places[unused] = unused, unused, 0, places[cell]
+				unused++
+			}
+			floor, doubtful := s.Floor(step)
+			heights[n], tilts[n], ceilings[n], below = floor.Height(), floor.Tilt(), spans[s.Next].Low, n
+			if doubtful {
+				l.doubtful.add(n)
+			}
+		}
+		if below > cell {
 			l.storeyed.add(cell)
-			unused++
-		}
-		l.floors.Height[n], l.floors.Tilt[n], l.floors.Ceiling[n], below = floor.Height, floor.Tilt, c.stacks[s.next].Low, n
-		if doubtful {
-			l.doubtful.add(n)
 		}
 	}
 	return unused
-}
-
-// linkStacks joins the nodes of one cell with those of the next along an axis, apart from the two lowest.
-func (l *floorGraph) linkStacks(from, to int32, axis uint8) {
-	f, a, b := &l.floors, l.lowestIn(from), l.lowestIn(to)
-	forth, back := f.Links[axis&1], f.Links[axis&1|2]
-	if forth[from] == to {
-		a, b = l.above[a], l.above[b]
-	}
-	for a != 0 && b != 0 {
-		switch {
-		case f.Meet(a, b, axis):
-			forth[a], back[b] = b, a
-			a, b = l.above[a], l.above[b]
-		case f.Ceiling[a] < f.Ceiling[b]:
-			a = l.above[a]
-		default:
-			b = l.above[b]
-		}
-	}
 }

@@ -25,7 +25,20 @@ func (l *floorGraph) HeightAt(anchor, x, z int32) (y, nearest int32) {
 	dx, dz = x-l.center(at.x), z-l.center(at.z)
 	climb := min(geom.Abs(dx), geom.Voxel)*l.climb(nearest, towards(dx, geom.PlusX)) +
 		min(geom.Abs(dz), geom.Voxel)*l.climb(nearest, towards(dz, geom.PlusZ))
-	return min(max(l.y(nearest)+(climb+halfVoxel)>>geom.VoxelShift, l.bounds.Min.Y), l.bounds.Max.Y), nearest
+	return l.heightAbove(nearest, climb), nearest
+}
+
+// heightOnLink is [floorGraph.HeightAt] for a point less than a voxel from a node towards a side.
+func (l *floorGraph) heightOnLink(n int32, side geom.Side, along int32) int32 {
+	if beyond := l.link(n, side); beyond != 0 && along >= halfVoxel+int32(side>>1) { // the middle is in the higher column or row
+		n, side, along = beyond, side.Opposite(), geom.Voxel-along
+	}
+	return l.heightAbove(n, along*l.climb(n, side))
+}
+
+// heightAbove adds a climb in parts of a grid unit to a node's height, and keeps that within the bounds.
+func (l *floorGraph) heightAbove(n, climb int32) int32 {
+	return min(max(l.y(n)+(climb+halfVoxel)>>geom.VoxelShift, l.bounds.Min.Y), l.bounds.Max.Y)
 }
 
 // stepBy follows the link that an offset points along, unless that is zero.

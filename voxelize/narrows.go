@@ -55,8 +55,8 @@ func (p *passages) freeSpan(link latticeLink, radius int32) uint64 {
 	columns, rows := p.Between(at.X-reach, at.X+dx*geom.Voxel+reach), p.Between(at.Z-reach, at.Z+dz*geom.Voxel+reach)
 	for _, cells := range [2]*obstacleCells{&p.eroder.beyond, &p.eroder.underfoot} {
 		for row := rows.First; row <= rows.Last && len(cells.candidates) != 0 && span != 0; row++ {
-			for _, k := range cells.heads[p.CellAt(columns.First, row) : p.CellAt(columns.Last, row)+1] {
-				for ; k != 0 && span != 0; k = cells.nexts[k-1] {
+			for _, k := range cells.index.Heads[p.CellAt(columns.First, row) : p.CellAt(columns.Last, row)+1] {
+				for ; k != 0 && span != 0; k = cells.index.Next(k) {
 					c := &cells.candidates[k-1]
 					if c.obstacle == 0 {
 						continue

@@ -116,6 +116,7 @@ func (s *regions) findSegments() {
 	s.segments, s.strips, s.joined = s.segments[:0], s.strips[:0], s.joined[:0]
 	firstX, lastX := s.cellsWithin(s.bounds.Min.X, s.bounds.Max.X)
 	firstRow, lastRow := s.cellsWithin(s.bounds.Min.Z, s.bounds.Max.Z)
+	upper := s.cramped.nextLacking(s.floors.FirstUpper()) // the upper nodes are in the order of their cells
 	for row := firstRow; row <= lastRow; row++ {
 		first, last := s.CellAt(firstX, row), s.CellAt(lastX, row)
 		starts := func(n, cell int32) bool { return s.fits(n) && (cell == first || !s.fits(s.link(n, geom.MinusX))) }
@@ -124,11 +125,9 @@ func (s *regions) findSegments() {
 				cell += max(s.addSegment(cell, last-cell+1)-1, 0)
 			}
 		}
-		for cell := range s.storeyed.between(first, last) {
-			for n := s.above[cell]; n != 0; n = s.above[n] {
-				if !s.cramped.has(n) && starts(n, cell) {
-					s.addSegment(n, last-cell+1)
-				}
+		for ; upper < s.end && int32(s.places[upper].z) <= row; upper = s.cramped.nextLacking(upper + 1) {
+			if cell := s.cell(upper); cell >= first && cell <= last && starts(upper, cell) {
+				s.addSegment(upper, last-cell+1)
 			}
 		}
 	}

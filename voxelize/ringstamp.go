@@ -77,7 +77,10 @@ func (s *ringStamp) apply(l *floorGraph, disc *kernel.Stamp) {
 
 func (s *ringStamp) findLines() {
 	s.lines, s.inLine = s.lines[:0], scratch.Extend(s.inLine[:0], s.end)
-	for start := range s.unlinked[geom.MinusX].all {
+	starts := &s.scratch
+	starts.setBelow(s.floors.Links[geom.MinusX], 1, s.end)
+	starts.subtract(s.absent)
+	for start := range starts.all {
 		first := int32(len(s.lines))
 		for n := start; n != 0; n = s.link(n, geom.PlusX) {
 			s.lines = append(s.lines, n)

@@ -45,16 +45,14 @@ func (b *Builder) encloses(n int32, input *tile.Input, solids *csg.Clipper) bool
 	}
 	// The same ray as the clipper's, but the traces let it pass over most triangles.
 	cell, depth := l.places[n], 0
-	for _, traces := range b.heightfield.traces {
-		for i := range traces {
-			trace := &traces[i]
-			if !trace.touches(cell.x, cell.z) || trace.heights.interval().high < ceiling {
-				continue
-			}
-			if t := &input.Triangles[trace.triangle]; t.Flags.Watertight() {
-				if sign, height := csg.Crossing(t, at); height > float64(at.Y) {
-					depth += sign
-				}
+	for i := range b.heightfield.spans.Traces {
+		trace := &b.heightfield.spans.Traces[i]
+		if !trace.Touches(cell.x, cell.z) || trace.Heights.High < ceiling {
+			continue
+		}
+		if t := &input.Triangles[trace.Triangle()]; t.Flags.Watertight() {
+			if sign, height := csg.Crossing(t, at); height > float64(at.Y) {
+				depth += sign
 			}
 		}
 	}

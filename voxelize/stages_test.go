@@ -62,13 +62,12 @@ func partitioned(t *testing.T, input *tile.Input) (*Builder, polygonize.Regions)
 func TestRasterizeMergesFacesWithNoRoomBetweenThem(t *testing.T) {
 	checkStage(t, "heightfield", func(input *tile.Input) string {
 		c := &rasterized(input).heightfield
+		for cell := range c.Cells() { // so that every span is on a stack
+			c.stacks.Stacked[cell/kernel.WordCells] |= 1 << (cell % kernel.WordCells)
+		}
+		c.stacks.Finish(&c.spans)
 		return drawCells(c.paddedTile, func(cell int32) (text string) {
-			if !c.stacked.has(cell) { // so that every span is on a stack
-				c.setAside(cell, true)
-				c.setAside(cell, false)
-			}
-			for at := c.lowest[cell]; at != 0; at = c.stacks[at].next {
-				s := &c.stacks[at]
+			for s := c.stacks.Spans[c.stacks.Lowest[cell]]; s.Low != kernel.OpenSky; s = c.stacks.Spans[s.Next] {
 				text += fmt.Sprintf("[%.1f, %.1f] ", voxels(s.Low), voxels(s.Top-c.Height))
 			}
 			return text

@@ -17,6 +17,7 @@ import (
 	"navwatch/internal/bake/bsp"
 	"navwatch/internal/bake/csg"
 	"navwatch/internal/bake/polygonize"
+	"navwatch/internal/base/scratch"
 	"navwatch/internal/tile"
 	"navwatch/voxelize"
 )
@@ -32,6 +33,21 @@ type Builder struct {
 
 // Build returns the input's tile, which has no polygons if there is no ground. It shares no memory with b.
 func (b *Builder) Build(input *tile.Input) (*tile.Tile, error) {
+	built, err := b.BuildInScratch(input)
+	if err != nil {
+		return nil, err
+	}
+	own := *built
+	own.Vertices, own.DetailTriangles = slices.Clone(own.Vertices), slices.Clone(own.DetailTriangles)
+	own.Polygons, own.Portals = slices.Clone(own.Polygons), scratch.Clone(own.Portals)
+	for i := range own.Portals {
+		own.Portals[i].Profile = slices.Clone(own.Portals[i].Profile)
+	}
+	return &own, nil
+}
+
+// BuildInScratch is [Builder.Build] for a caller that is done with the tile before the next call.
+func (b *Builder) BuildInScratch(input *tile.Input) (*tile.Tile, error) {
 	margin, findRegions, limits := voxelize.Margin, b.voxels.FindRegions, voxelize.Limits
 	if input.Settings.Method == tile.BSP {
 		margin, findRegions, limits = bsp.Margin, b.bsp.FindRegions, bsp.Limits
@@ -44,11 +60,11 @@ func (b *Builder) Build(input *tile.Input) (*tile.Tile, error) {
 	if input.Settings.Method == tile.Voxels {
 		input = b.voxels.Fill(input)
 	}
+	b.areas.Set(input)
 	regions, err := findRegions(input, &b.clipper)
 	if err != nil {
 		return nil, err
 	}
-	b.areas.Set(input)
 	built, err := b.polygons.Build(limits(input), &b.areas, regions)
 	if err != nil {
 		return nil, err

@@ -47,6 +47,7 @@ func kernels() {
 	link()
 	below()
 	extend()
+	pair()
 	cover()
 	stamp()
 	farthest()

@@ -12,8 +12,9 @@ import (
 // mark keeps its place on the stack, since a row needs every register.
 func mark() {
 	Implement("markAVX2")
-	index, first := AllocLocal(8), zero()
+	index, traced, first := AllocLocal(8), AllocLocal(8), zero()
 	MOVQ(first, index)
+	MOVQ(first, traced)
 	nth := func(name string, bytes uint64) reg.GPVirtual {
 		at := GP64()
 		IMUL3Q(U32(bytes), index, at)
@@ -33,12 +34,12 @@ func mark() {
 	for _, kind := range []string{"Steep", "Ground", "Gentle"} {
 		Label(kind)
 		if kind == "Gentle" {
-			skipEmpty(b, index, nth)
+			skipEmpty(b, index)
 		}
 		touched, apart := markKind(s, b, kind)
 		TESTQ(apart, apart)
 		JNE(LabelRef(kind + "Apart"))
-		MOVQ(touched, Mem{Base: nth("touched", 8)})
+		addTrace(Param("blocks").Dereference(nth("blocks", 4*blockWords)), touched, index, traced)
 		nextBlock(index)
 		Label(kind + "Apart")
 		Store(apart, Return("apart"))
@@ -50,15 +51,37 @@ func mark() {
 	done := GP64()
 	MOVQ(index, done)
 	Store(done, Return("done"))
+	MOVQ(traced, done)
+	Store(done, Return("traced"))
 	finish()
 }
 
+// addTrace writes a block's trace down and counts it only if it touches a cell, which spares a branch.
+func addTrace(b gotypes.Component, touched reg.Register, index, traced Mem) {
+	at, word := GP64(), GP64()
+	IMUL3Q(U32(traceBytes), traced, at)
+	ADDQ(address(Param("traces")), at)
+	t := Param("traces").Dereference(at)
+	Store(touched, t.Field("Touched"))
+	MOVQ(address(b.Field("Low")), word)
+	MOVQ(word, address(t.Field("Heights").Field("Low")))
+	MOVL(address(b.Field("Column")), word.As32())
+	MOVL(word.As32(), address(t.Field("Column")))
+	MOVQ(index, word)
+	ADDQ(address(Param("first")), word)
+	role := GP64()
+	MOVWQSX(address(b.Field("Kind")).Offset(2), role) // avo cannot resolve a field of a named type
+	LEAL(Mem{Base: role, Index: word, Scale: 1 << roleBits}, word.As32())
+	Store(word.As32(), t.Field("face"))
+	NEGQ(touched)
+	ADCQ(Imm(0), traced)
+}
+
 // skipEmpty goes on to the next block if this one has no columns.
-func skipEmpty(b gotypes.Component, index Mem, nth func(name string, bytes uint64) reg.GPVirtual) {
+func skipEmpty(b gotypes.Component, index Mem) {
 	columns := short(b, "Columns")
 	TESTQ(columns, columns)
 	JNE(LabelRef("notEmpty"))
-	MOVQ(columns, Mem{Base: nth("touched", 8)})
 	nextBlock(index)
 	Store(columns, Return("apart"))
 	JMP(LabelRef("leave"))

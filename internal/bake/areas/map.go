@@ -69,9 +69,9 @@ func (m *Map) Set(input *tile.Input) {
 	m.input, m.side, m.edges, m.indexed = input, input.Settings.TileVoxels*geom.Voxel, m.edges[:0], false
 	all, some := ^tile.TriangleFlags(0), tile.TriangleFlags(0)
 	for i := range input.Triangles {
-		if flags := input.Triangles[i].Flags; flags&tile.Walkable != 0 {
-			all, some = all&flags, some|flags
-		}
+		flags := input.Triangles[i].Flags
+		ifWalkable := -(flags & tile.Walkable) // all bits or none, which spares a branch
+		all, some = all&(flags|^ifWalkable), some|flags&ifWalkable
 	}
 	m.base, m.mixed = some.Area(), all.Area() != some.Area() && some != 0
 	if !m.uniform() {

@@ -7,6 +7,7 @@ package cdt
 
 import (
 	"math"
+	"slices"
 
 	"navwatch/internal/base/geom"
 )
@@ -94,6 +95,19 @@ func (m *Mesh) Sides(e Edge) [3]Edge { return [3]Edge{e, m.Next(e), m.Prev(e)} }
 
 // Leads reports whether e is the least edge of its triangle, so that a loop over edges can take each triangle once.
 func (m *Mesh) Leads(e Edge) bool { return e < m.Next(e) && e < m.Prev(e) }
+
+// AppendTriangles appends, ascending, the edge that leads each triangle that is not [Outside].
+func (m *Mesh) AppendTriangles(triangles []Edge) []Edge {
+	count, edges := len(triangles), m.edges
+	triangles = slices.Grow(triangles, len(edges)/3+1)[:count+len(edges)/3+1]
+	for e := range edges {
+		// No processor could predict these tests, so the sign bits count instead of a branch.
+		next := edges[e].next
+		triangles[count] = Edge(e)
+		count += int(uint32((Edge(e)-next)&(Edge(e)-edges[next].next)&^Edge(edges[e].label)) >> 31)
+	}
+	return triangles[:count]
+}
 
 // Leaving returns one of the edges that start at a vertex.
 func (m *Mesh) Leaving(vertex int32) Edge { return m.leaving[vertex] }

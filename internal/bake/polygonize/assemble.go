@@ -15,14 +15,15 @@ import (
 // assembler gathers the polygons of a tile's regions, and joins them along their cuts.
 type assembler struct {
 	tile tile.Tile
-	// profiles holds the portals' profiles one after another. The finished tile keeps it.
+	// profiles holds the portals' profiles one after another.
 	profiles []int32
 	// onCuts finds the vertices that two regions share, and openCuts the cut edges still waiting for their other side.
 	onCuts   map[geom.Point]int32
 	openCuts map[[2]int32]polygonEdge
 	// numbers gives the tile's vertex for each of the mesh's vertices, or -1.
-	numbers []int32
-	islands unionfind.Sets
+	numbers   []int32
+	triangles []cdt.Edge
+	islands   unionfind.Sets
 }
 
 type polygonEdge struct{ polygon, edge int32 }
@@ -30,7 +31,7 @@ type polygonEdge struct{ polygon, edge int32 }
 func (a *assembler) reset() {
 	t := &a.tile
 	t.Vertices, t.Polygons, t.DetailTriangles = t.Vertices[:0], t.Polygons[:0], t.DetailTriangles[:0]
-	t.Portals, a.profiles = nil, nil
+	t.Portals, t.Enclosures, a.profiles = t.Portals[:0], nil, a.profiles[:0]
 	if a.onCuts == nil {
 		a.onCuts, a.openCuts = map[geom.Point]int32{}, map[[2]int32]polygonEdge{}
 	}
@@ -147,10 +148,9 @@ func (a *assembler) addPortal(m *cdt.Mesh, here polygonEdge, from *corner, to ge
 
 // addTriangles appends the mesh's triangles, grouped by the polygons that are their labels.
 func (a *assembler) addTriangles(m *cdt.Mesh, polygons []tile.Polygon) {
-	for e := range m.Edges() {
-		if m.Label(e) != cdt.Outside && m.Leads(e) {
-			polygons[m.Label(e)].TriangleCount++
-		}
+	a.triangles = m.AppendTriangles(a.triangles[:0])
+	for _, e := range a.triangles {
+		polygons[m.Label(e)].TriangleCount++
 	}
 	total := int32(len(a.tile.DetailTriangles))
 	for i := range polygons {
@@ -158,14 +158,11 @@ func (a *assembler) addTriangles(m *cdt.Mesh, polygons []tile.Polygon) {
 		p.FirstTriangle, p.TriangleCount, total = total, 0, total+p.TriangleCount
 	}
 	a.tile.DetailTriangles = slices.Grow(a.tile.DetailTriangles, int(total)-len(a.tile.DetailTriangles))[:total]
-	for e := range m.Edges() {
-		if m.Label(e) != cdt.Outside && m.Leads(e) {
-			p := &polygons[m.Label(e)]
-			a.tile.DetailTriangles[p.FirstTriangle+p.TriangleCount] = [3]int32{
-				a.numbers[m.From(e)], a.numbers[m.To(e)], a.numbers[m.To(m.Next(e))],
-			}
-			p.TriangleCount++
-		}
+	for _, e := range a.triangles {
+		p := &polygons[m.Label(e)]
+		corners := &a.tile.DetailTriangles[p.FirstTriangle+p.TriangleCount]
+		corners[0], corners[1], corners[2] = a.numbers[m.From(e)], a.numbers[m.To(e)], a.numbers[m.To(m.Next(e))]
+		p.TriangleCount++
 	}
 }
 
@@ -181,13 +178,8 @@ func (a *assembler) finish() (*tile.Tile, error) {
 	if len(a.tile.Polygons) == 0 {
 		return &tile.Tile{}, nil
 	}
-	out := &tile.Tile{
-		Islands:         a.numberIslands(),
-		Vertices:        slices.Clone(a.tile.Vertices),
-		DetailTriangles: slices.Clone(a.tile.DetailTriangles),
-		Portals:         a.tile.Portals,
-	}
-	out.Polygons = slices.Clone(a.tile.Polygons)
+	out := &a.tile
+	out.Islands = a.numberIslands()
 	slices.SortFunc(out.Portals, func(p, q tile.Portal) int {
 		first, second := out.Vertices[p.Profile[0]], out.Vertices[q.Profile[0]]
 		return cmp.Or(cmp.Compare(p.Side, q.Side), cmp.Compare(p.Side.Along(first), q.Side.Along(second)),

@@ -115,7 +115,7 @@ type Builder struct {
 // Regions yields each region of a tile with its ground. Both are valid until the next.
 type Regions = iter.Seq2[*Region, Ground]
 
-// Build returns a tile, which shares no memory with b. It goes through the regions again if the edge of an area ends on a
+// Build returns a tile, which is valid until the next call. It goes through the regions again if the edge of an area ends on a
 // cut, since the region beyond needs that corner too.
 func (b *Builder) Build(limits Limits, areas *areas.Map, regions Regions) (*tile.Tile, error) {
 	b.limits, b.areas, b.onCuts = limits, areas, map[[2]geom.Point][]geom.Point{}

@@ -32,10 +32,13 @@ func HighestStep(s *tile.Settings) float64 { return float64(s.Step + Slack) }
 // Jump returns how far apart the planes of two floors in neighboring cells are, half-way between them. Unlike the
 // difference in their heights, it is zero on any even slope, so that a slope is never taken for a step. The voxel method
 // links floors whose jump is within the agent's step or their [Crease].
-func Jump(climb, riseA, riseB int32) int32 { return geom.Abs(climb - (riseA+riseB)>>1) }
+func Jump(climb, riseA, riseB int32) int32 {
+	jump := climb - (riseA+riseB)>>1
+	return max(jump, -jump) // geom.Abs would keep callers from being inlined
+}
 
 // Crease returns the greatest jump that two planes can show if they meet somewhere between their cells' centers.
-func Crease(riseA, riseB int32) int32 { return geom.Abs(riseA-riseB)>>1 + roughness }
+func Crease(riseA, riseB int32) int32 { return max(riseA-riseB, riseB-riseA)>>1 + roughness }
 
 // SolidProbe returns the height over a floor at which to ask whether the floor is inside a solid. What is within a
 // step of the floor is no obstacle, so it is above that.

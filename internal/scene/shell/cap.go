@@ -86,7 +86,7 @@ func (f *finder) loopOf(p *patch, loop []uint32) []uint32 {
 	}
 	f.onward = scratch.Resize(f.onward, len(f.positions))
 	for _, h := range rim { // without its seams, a rim may end at a vertex where none of it starts
-		f.onward[f.ends[h]-f.corners[h]] = none
+		f.onward[f.end(h)] = none
 	}
 	first := rim[0]
 	for _, h := range rim {
@@ -97,7 +97,7 @@ func (f *finder) loopOf(p *patch, loop []uint32) []uint32 {
 	}
 	// If several half-edges start at a vertex, one is missed and the count is short.
 	for h := first; h != none && len(loop) < len(rim); {
-		loop, h = append(loop, h), f.onward[f.ends[h]-f.corners[h]]
+		loop, h = append(loop, h), f.onward[f.end(h)]
 		if h == first {
 			if len(loop) == len(rim) && f.onward[f.corners[first]] == first {
 				return loop
@@ -116,14 +116,17 @@ func (f *finder) withoutSeams(rim []uint32) []uint32 {
 			if junctions == nil {
 				junctions = map[[2]uint32]bool{}
 			}
-			junctions[[2]uint32{f.corners[h], f.ends[h]}] = true
+			junctions[[2]uint32{f.corners[h], f.end(h)}] = true
 		}
 	}
 	if junctions == nil {
 		return rim
 	}
-	return slices.DeleteFunc(slices.Clone(rim), func(h uint32) bool { return junctions[[2]uint32{f.ends[h] - f.corners[h], f.ends[h]}] })
+	return slices.DeleteFunc(slices.Clone(rim), func(h uint32) bool { return junctions[[2]uint32{f.end(h), f.corners[h]}] })
 }
+
+// end returns the vertex at which a half-edge ends.
+func (f *finder) end(h uint32) uint32 { return f.corners[h-h%3+(h+1)%3] }
 
 func (f *finder) start(h uint32) *geom.Vec { return f.positions[f.corners[h]] }
 

@@ -58,7 +58,7 @@ func (f *finder) hashTriangle(t uint32) uint64 {
 
 // takeFins empties the ring of a half-edge. Patches with a free edge can close nothing, and are left out.
 func (f *finder) takeFins(fins []fin, h uint32) []fin {
-	from, to := f.corners[h], f.ends[h]-f.corners[h]
+	from, to := f.corners[h], f.end(h)
 	if slices.Compare(f.positions[to][:], f.positions[from][:]) < 0 {
 		from, to = to, from
 	}

@@ -14,7 +14,7 @@ import (
 func TestStaleScratchChangesNoShell(t *testing.T) {
 	rng, pool := rand.New(rand.NewPCG(15, 1)), parallel.NewPool(t.Context(), 1)
 	var reused finder
-	for round := range 3000 {
+	for round := range 1500 {
 		soup := testscene.Soup(rng, 10)
 		shellsBy := func(f *finder) []*mesh.Mesh {
 			parts := []*mesh.Mesh{{}, {}}
@@ -28,9 +28,12 @@ func TestStaleScratchChangesNoShell(t *testing.T) {
 			}
 			return parts
 		}
-		poison.Slices(rng, &reused, "patch.triangles") // which may be the memo's
-		if got, want := shellsBy(&reused), shellsBy(new(finder)); !reflect.DeepEqual(got, want) {
-			t.Fatalf("round %d: the shells differ from those found in fresh memory", round)
+		want := shellsBy(new(finder))
+		for sighting := range 3 { // the memo has it at the third
+			poison.Slices(rng, &reused, "patch.triangles") // which may be the memo's
+			if !reflect.DeepEqual(shellsBy(&reused), want) {
+				t.Fatalf("round %d, sighting %d: the shells differ from those found in fresh memory", round, sighting)
+			}
 		}
 	}
 }

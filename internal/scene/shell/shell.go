@@ -37,7 +37,7 @@ type finder struct {
 	table     []uint32
 	welded    []uint32
 	corners   []uint32 // the vertex at which each half-edge starts
-	ends      []uint32 // the sum of its two vertices, once the edges are linked
+	ends      []uint32 // the sum of its two vertices, while the edges are linked
 	// ring leads from each half-edge to the next on the same edge, round in a circle. It is none for the half-edges of
 	// a triangle with a repeated vertex, which is in no patch.
 	ring    []uint32

@@ -8,22 +8,22 @@ import (
 	"navwatch/internal/tile"
 )
 
-var useAVX2 = cpu.X86.HasAVX2
+var useAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1
 
 //go:noescape
 func fillAVX2(plane *int32, cells int, value int32)
 
 //go:noescape
-func markAVX2(s *Spans, blocks *Block, triangles *tile.Triangle, touched *uint64, count int) (done int, apart uint64)
+func markAVX2(s *Spans, blocks *Block, triangles *tile.Triangle, traces *Trace, first, count int) (done, traced int, apart uint64)
 
 //go:noescape
-func findFloorsAVX2(f *Floors, s *Spans, doubtful *byte)
+func findFloorsAVX2(f *Floors, s *Spans, doubtful *uint64)
 
 //go:noescape
 func linkAVX2(f *Floors, forth, back *int32, onward, shift int)
 
 //go:noescape
-func belowAVX2(plane *int32, cells int, limit int32, bits *byte)
+func belowAVX2(plane *int32, cells int, limit int32, bits *uint64)
 
 //go:noescape
 func coverAVX2(p *Probes, count int, triangles *tile.Triangle, table *uint64, offset, slack int32) (left uint64)
@@ -39,3 +39,6 @@ func extendAVX2(r *Run, f *Floors)
 
 //go:noescape
 func prepareAVX2(grid *Grid, triangles *tile.Triangle, blocks *Block, count int)
+
+//go:noescape
+func pairAVX2(p *Pairs, c *Candidates, traces *Trace, next, count, room int) int

@@ -750,11 +750,12 @@ DATA all_ffff8001ffff8001<>+16(SB)/8, $0xffff8001ffff8001
 DATA all_ffff8001ffff8001<>+24(SB)/8, $0xffff8001ffff8001
 GLOBL all_ffff8001ffff8001<>(SB), RODATA|NOPTR, $32
 
-// func markAVX2(s *Spans, blocks *Block, triangles *tile.Triangle, touched *uint64, count int) (done int, apart uint64)
+// func markAVX2(s *Spans, blocks *Block, triangles *tile.Triangle, traces *Trace, first int, count int) (done int, traced int, apart uint64)
 // Requires: AVX, AVX2
-TEXT ·markAVX2(SB), $712-56
+TEXT ·markAVX2(SB), $720-72
 	XORL AX, AX
 	MOVQ AX, (SP)
+	MOVQ AX, 8(SP)
 
 block:
 	MOVQ         s+0(FP), AX
@@ -1012,7 +1013,7 @@ block:
 	VPADDD       Y3, Y2, Y2
 	VPMULLD      Y0, Y1, Y3
 	VPADDD       Y3, Y2, Y2
-	VMOVDQU      Y1, 8(SP)
+	VMOVDQU      Y1, 16(SP)
 	VPBROADCASTD 20(CX), Y1
 	VPBROADCASTD 16(CX), Y3
 	VPMULLD      laneNumbers<>+0(SB), Y3, Y3
@@ -1020,7 +1021,7 @@ block:
 	VPADDD       Y4, Y3, Y3
 	VPMULLD      Y0, Y1, Y4
 	VPADDD       Y4, Y3, Y3
-	VMOVDQU      Y1, 40(SP)
+	VMOVDQU      Y1, 48(SP)
 	VPBROADCASTD 32(CX), Y1
 	VPBROADCASTD 28(CX), Y4
 	VPMULLD      laneNumbers<>+0(SB), Y4, Y4
@@ -1028,7 +1029,7 @@ block:
 	VPADDD       Y5, Y4, Y4
 	VPMULLD      Y0, Y1, Y5
 	VPADDD       Y5, Y4, Y4
-	VMOVDQU      Y1, 72(SP)
+	VMOVDQU      Y1, 80(SP)
 	VPBROADCASTD 56(CX), Y1
 	VPBROADCASTD 52(CX), Y5
 	VPMULLD      laneNumbers<>+0(SB), Y5, Y5
@@ -1036,7 +1037,7 @@ block:
 	VPADDD       Y6, Y5, Y5
 	VPMULLD      Y0, Y1, Y0
 	VPADDD       Y0, Y5, Y0
-	VMOVDQU      Y1, 104(SP)
+	VMOVDQU      Y1, 112(SP)
 	MOVWQSX      88(CX), DI
 	VMOVD        DI, X1
 	VPBROADCASTD X1, Y1
@@ -1045,10 +1046,10 @@ block:
 	VPSRAD       $0x01, Y5, Y5
 	VBLENDVPS    Y1, Y2, Y5, Y1
 	VPBROADCASTD 60(CX), Y2
-	VMOVDQU      Y2, 136(SP)
+	VMOVDQU      Y2, 144(SP)
 	VPBROADCASTD 64(CX), Y2
 	VPBROADCASTD 220(AX), Y5
-	VMOVDQU      Y5, 168(SP)
+	VMOVDQU      Y5, 176(SP)
 	VMOVDQU      292(AX), Y5
 	VMOVDQU      324(AX), Y6
 	MOVQ         168(AX), CX
@@ -1058,7 +1059,7 @@ block:
 
 SteepRow:
 	VPSRAD       $0x0a, Y0, Y7
-	VPADDD       136(SP), Y7, Y7
+	VPADDD       144(SP), Y7, Y7
 	VPBROADCASTD 228(AX)(DX*4), Y8
 	VPBROADCASTD 260(AX)(DX*4), Y9
 	VPSUBD       Y2, Y7, Y10
@@ -1073,7 +1074,7 @@ SteepRow:
 	VPMAXSD      Y7, Y10, Y7
 	VPMAXSD      Y8, Y7, Y7
 	VPMINSD      Y9, Y7, Y7
-	VPADDD       168(SP), Y7, Y7
+	VPADDD       176(SP), Y7, Y7
 	VPOR         Y3, Y1, Y8
 	VPOR         Y4, Y8, Y8
 	VMOVDQU      (CX)(SI*4), Y9
@@ -1095,27 +1096,40 @@ SteepRow:
 	VPMAXSD      Y7, Y10, Y7
 	VBLENDVPS    Y8, Y10, Y7, Y7
 	VMOVDQU      Y7, (DI)(SI*4)
-	VPSUBD       8(SP), Y1, Y1
-	VPSUBD       40(SP), Y3, Y3
-	VPSUBD       72(SP), Y4, Y4
-	VPSUBD       104(SP), Y0, Y0
+	VPSUBD       16(SP), Y1, Y1
+	VPSUBD       48(SP), Y3, Y3
+	VPSUBD       80(SP), Y4, Y4
+	VPSUBD       112(SP), Y0, Y0
 	SUBQ         BX, SI
 	DECQ         DX
 	JGE          SteepRow
 	NOTQ         R8
 	TESTQ        R9, R9
 	JNE          SteepApart
-	IMUL3Q       $0x00000008, (SP), AX
-	ADDQ         touched+24(FP), AX
-	MOVQ         R8, (AX)
+	IMUL3Q       $0x00000060, (SP), AX
+	ADDQ         blocks+8(FP), AX
+	IMUL3Q       $0x00000018, 8(SP), CX
+	ADDQ         traces+24(FP), CX
+	MOVQ         R8, (CX)
+	MOVQ         68(AX), DX
+	MOVQ         DX, 8(CX)
+	MOVL         84(AX), DX
+	MOVL         DX, 16(CX)
+	MOVQ         (SP), DX
+	ADDQ         first+32(FP), DX
+	MOVWQSX      94(AX), AX
+	LEAL         (AX)(DX*4), DX
+	MOVL         DX, 20(CX)
+	NEGQ         R8
+	ADCQ         $0x00, 8(SP)
 	MOVQ         (SP), AX
 	INCQ         AX
 	MOVQ         AX, (SP)
-	CMPQ         AX, count+32(FP)
+	CMPQ         AX, count+40(FP)
 	JLT          block
 
 SteepApart:
-	MOVQ R9, apart+48(FP)
+	MOVQ R9, apart+64(FP)
 	JMP  leave
 
 Ground:
@@ -1135,7 +1149,7 @@ Ground:
 	VPADDD       Y3, Y2, Y2
 	VPMULLD      Y0, Y1, Y3
 	VPADDD       Y3, Y2, Y2
-	VMOVDQU      Y1, 200(SP)
+	VMOVDQU      Y1, 208(SP)
 	VPBROADCASTD 20(CX), Y1
 	VPBROADCASTD 16(CX), Y3
 	VPMULLD      laneNumbers<>+0(SB), Y3, Y3
@@ -1143,7 +1157,7 @@ Ground:
 	VPADDD       Y4, Y3, Y3
 	VPMULLD      Y0, Y1, Y4
 	VPADDD       Y4, Y3, Y3
-	VMOVDQU      Y1, 232(SP)
+	VMOVDQU      Y1, 240(SP)
 	VPBROADCASTD 32(CX), Y1
 	VPBROADCASTD 28(CX), Y4
 	VPMULLD      laneNumbers<>+0(SB), Y4, Y4
@@ -1151,7 +1165,7 @@ Ground:
 	VPADDD       Y5, Y4, Y4
 	VPMULLD      Y0, Y1, Y5
 	VPADDD       Y5, Y4, Y4
-	VMOVDQU      Y1, 264(SP)
+	VMOVDQU      Y1, 272(SP)
 	VPBROADCASTD 56(CX), Y1
 	VPBROADCASTD 52(CX), Y5
 	VPMULLD      laneNumbers<>+0(SB), Y5, Y5
@@ -1159,7 +1173,7 @@ Ground:
 	VPADDD       Y6, Y5, Y5
 	VPMULLD      Y0, Y1, Y0
 	VPADDD       Y0, Y5, Y0
-	VMOVDQU      Y1, 296(SP)
+	VMOVDQU      Y1, 304(SP)
 	MOVWQSX      88(CX), DI
 	VMOVD        DI, X1
 	VPBROADCASTD X1, Y1
@@ -1168,22 +1182,22 @@ Ground:
 	VPSRAD       $0x01, Y5, Y5
 	VBLENDVPS    Y1, Y2, Y5, Y1
 	VPBROADCASTD 60(CX), Y2
-	VMOVDQU      Y2, 328(SP)
+	VMOVDQU      Y2, 336(SP)
 	VPBROADCASTD 64(CX), Y2
 	VPBROADCASTD 220(AX), Y5
-	VMOVDQU      Y5, 360(SP)
+	VMOVDQU      Y5, 368(SP)
 	VPBROADCASTD 68(CX), Y5
 	VPBROADCASTD 72(CX), Y6
 	MOVQ         (AX), DI
 	MOVQ         24(AX), R8
 	VPBROADCASTD 36(CX), Y7
-	VMOVDQU      Y7, 392(SP)
+	VMOVDQU      Y7, 400(SP)
 	VPBROADCASTD 40(CX), Y7
-	VMOVDQU      Y7, 424(SP)
+	VMOVDQU      Y7, 432(SP)
 	VPBROADCASTD 44(CX), Y7
-	VMOVDQU      Y7, 456(SP)
+	VMOVDQU      Y7, 464(SP)
 	VPBROADCASTD 76(CX), Y7
-	VMOVDQU      Y7, 488(SP)
+	VMOVDQU      Y7, 496(SP)
 	MOVQ         48(AX), CX
 	MOVQ         120(AX), R9
 	MOVQ         144(AX), R10
@@ -1194,14 +1208,14 @@ Ground:
 
 GroundRow:
 	VPSRAD    $0x0a, Y0, Y7
-	VPADDD    328(SP), Y7, Y7
+	VPADDD    336(SP), Y7, Y7
 	VPMAXSD   Y5, Y7, Y7
 	VPMINSD   Y6, Y7, Y7
 	VPSUBD    Y2, Y7, Y8
 	VPMAXSD   Y5, Y8, Y8
 	VPADDD    Y2, Y7, Y9
 	VPMINSD   Y6, Y9, Y9
-	VPADDD    360(SP), Y9, Y10
+	VPADDD    368(SP), Y9, Y10
 	VPOR      Y3, Y1, Y11
 	VPOR      Y4, Y11, Y11
 	VMOVDQU   (DI)(SI*4), Y12
@@ -1231,63 +1245,73 @@ GroundRow:
 	VPCMPGTD  Y9, Y8, Y10
 	VPANDN    (R10)(SI*4), Y10, Y10
 	VPCMPGTD  Y8, Y9, Y12
-	VPANDN    488(SP), Y12, Y12
+	VPANDN    496(SP), Y12, Y12
 	VPMAXUD   Y12, Y10, Y10
 	VMOVDQU   Y10, (R10)(SI*4)
 	VPMAXSD   Y8, Y9, Y8
 	VMOVDQU   Y8, (R9)(SI*4)
-	VPSUBD    392(SP), Y1, Y8
+	VPSUBD    400(SP), Y1, Y8
 	VPOR      Y8, Y11, Y8
-	VPSUBD    424(SP), Y3, Y9
+	VPSUBD    432(SP), Y3, Y9
 	VPOR      Y9, Y8, Y8
-	VPSUBD    456(SP), Y4, Y9
+	VPSUBD    464(SP), Y4, Y9
 	VPOR      Y9, Y8, Y8
 	VBLENDVPS Y8, all_8000000080000000<>+0(SB), Y7, Y7
 	VMOVDQU   (R11)(SI*4), Y8
 	VPCMPGTD  Y8, Y7, Y9
 	VPANDN    (AX)(SI*4), Y9, Y9
 	VPCMPGTD  Y7, Y8, Y10
-	VPANDN    488(SP), Y10, Y10
+	VPANDN    496(SP), Y10, Y10
 	VPMAXUD   Y10, Y9, Y9
 	VMOVDQU   Y9, (AX)(SI*4)
 	VPMAXSD   Y7, Y8, Y7
 	VMOVDQU   Y7, (R11)(SI*4)
-	VPSUBD    200(SP), Y1, Y1
-	VPSUBD    232(SP), Y3, Y3
-	VPSUBD    264(SP), Y4, Y4
-	VPSUBD    296(SP), Y0, Y0
+	VPSUBD    208(SP), Y1, Y1
+	VPSUBD    240(SP), Y3, Y3
+	VPSUBD    272(SP), Y4, Y4
+	VPSUBD    304(SP), Y0, Y0
 	SUBQ      BX, SI
 	DECQ      DX
 	JGE       GroundRow
 	NOTQ      R12
 	TESTQ     R13, R13
 	JNE       GroundApart
-	IMUL3Q    $0x00000008, (SP), AX
-	ADDQ      touched+24(FP), AX
-	MOVQ      R12, (AX)
+	IMUL3Q    $0x00000060, (SP), AX
+	ADDQ      blocks+8(FP), AX
+	IMUL3Q    $0x00000018, 8(SP), CX
+	ADDQ      traces+24(FP), CX
+	MOVQ      R12, (CX)
+	MOVQ      68(AX), DX
+	MOVQ      DX, 8(CX)
+	MOVL      84(AX), DX
+	MOVL      DX, 16(CX)
+	MOVQ      (SP), DX
+	ADDQ      first+32(FP), DX
+	MOVWQSX   94(AX), AX
+	LEAL      (AX)(DX*4), DX
+	MOVL      DX, 20(CX)
+	NEGQ      R12
+	ADCQ      $0x00, 8(SP)
 	MOVQ      (SP), AX
 	INCQ      AX
 	MOVQ      AX, (SP)
-	CMPQ      AX, count+32(FP)
+	CMPQ      AX, count+40(FP)
 	JLT       block
 
 GroundApart:
-	MOVQ R13, apart+48(FP)
+	MOVQ R13, apart+64(FP)
 	JMP  leave
 
 Gentle:
 	MOVWQSX 88(CX), DX
 	TESTQ   DX, DX
 	JNE     notEmpty
-	IMUL3Q  $0x00000008, (SP), AX
-	ADDQ    touched+24(FP), AX
-	MOVQ    DX, (AX)
 	MOVQ    (SP), AX
 	INCQ    AX
 	MOVQ    AX, (SP)
-	CMPQ    AX, count+32(FP)
+	CMPQ    AX, count+40(FP)
 	JLT     block
-	MOVQ    DX, apart+48(FP)
+	MOVQ    DX, apart+64(FP)
 	JMP     leave
 
 notEmpty:
@@ -1307,7 +1331,7 @@ notEmpty:
 	VPADDD       Y3, Y2, Y2
 	VPMULLD      Y0, Y1, Y3
 	VPADDD       Y3, Y2, Y2
-	VMOVDQU      Y1, 520(SP)
+	VMOVDQU      Y1, 528(SP)
 	VPBROADCASTD 20(CX), Y1
 	VPBROADCASTD 16(CX), Y3
 	VPMULLD      laneNumbers<>+0(SB), Y3, Y3
@@ -1315,7 +1339,7 @@ notEmpty:
 	VPADDD       Y4, Y3, Y3
 	VPMULLD      Y0, Y1, Y4
 	VPADDD       Y4, Y3, Y3
-	VMOVDQU      Y1, 552(SP)
+	VMOVDQU      Y1, 560(SP)
 	VPBROADCASTD 32(CX), Y1
 	VPBROADCASTD 28(CX), Y4
 	VPMULLD      laneNumbers<>+0(SB), Y4, Y4
@@ -1323,7 +1347,7 @@ notEmpty:
 	VPADDD       Y5, Y4, Y4
 	VPMULLD      Y0, Y1, Y5
 	VPADDD       Y5, Y4, Y4
-	VMOVDQU      Y1, 584(SP)
+	VMOVDQU      Y1, 592(SP)
 	VPBROADCASTD 56(CX), Y1
 	VPBROADCASTD 52(CX), Y5
 	VPMULLD      laneNumbers<>+0(SB), Y5, Y5
@@ -1331,7 +1355,7 @@ notEmpty:
 	VPADDD       Y6, Y5, Y5
 	VPMULLD      Y0, Y1, Y0
 	VPADDD       Y0, Y5, Y0
-	VMOVDQU      Y1, 616(SP)
+	VMOVDQU      Y1, 624(SP)
 	MOVWQSX      88(CX), DI
 	VMOVD        DI, X1
 	VPBROADCASTD X1, Y1
@@ -1340,10 +1364,10 @@ notEmpty:
 	VPSRAD       $0x01, Y5, Y5
 	VBLENDVPS    Y1, Y2, Y5, Y1
 	VPBROADCASTD 60(CX), Y2
-	VMOVDQU      Y2, 648(SP)
+	VMOVDQU      Y2, 656(SP)
 	VPBROADCASTD 64(CX), Y2
 	VPBROADCASTD 220(AX), Y5
-	VMOVDQU      Y5, 680(SP)
+	VMOVDQU      Y5, 688(SP)
 	VPBROADCASTD 68(CX), Y5
 	VPBROADCASTD 72(CX), Y6
 	MOVQ         168(AX), CX
@@ -1353,14 +1377,14 @@ notEmpty:
 
 GentleRow:
 	VPSRAD    $0x0a, Y0, Y7
-	VPADDD    648(SP), Y7, Y7
+	VPADDD    656(SP), Y7, Y7
 	VPSUBD    Y2, Y7, Y8
 	VPMAXSD   Y5, Y8, Y8
 	VPMINSD   Y6, Y8, Y8
 	VPADDD    Y2, Y7, Y7
 	VPMAXSD   Y5, Y7, Y7
 	VPMINSD   Y6, Y7, Y7
-	VPADDD    680(SP), Y7, Y7
+	VPADDD    688(SP), Y7, Y7
 	VPOR      Y3, Y1, Y9
 	VPOR      Y4, Y9, Y9
 	VMOVDQU   (CX)(SI*4), Y10
@@ -1382,36 +1406,51 @@ GentleRow:
 	VPMAXSD   Y7, Y11, Y7
 	VBLENDVPS Y9, Y11, Y7, Y7
 	VMOVDQU   Y7, (AX)(SI*4)
-	VPSUBD    520(SP), Y1, Y1
-	VPSUBD    552(SP), Y3, Y3
-	VPSUBD    584(SP), Y4, Y4
-	VPSUBD    616(SP), Y0, Y0
+	VPSUBD    528(SP), Y1, Y1
+	VPSUBD    560(SP), Y3, Y3
+	VPSUBD    592(SP), Y4, Y4
+	VPSUBD    624(SP), Y0, Y0
 	SUBQ      BX, SI
 	DECQ      DX
 	JGE       GentleRow
 	NOTQ      DI
 	TESTQ     R8, R8
 	JNE       GentleApart
-	IMUL3Q    $0x00000008, (SP), AX
-	ADDQ      touched+24(FP), AX
-	MOVQ      DI, (AX)
+	IMUL3Q    $0x00000060, (SP), AX
+	ADDQ      blocks+8(FP), AX
+	IMUL3Q    $0x00000018, 8(SP), CX
+	ADDQ      traces+24(FP), CX
+	MOVQ      DI, (CX)
+	MOVQ      68(AX), DX
+	MOVQ      DX, 8(CX)
+	MOVL      84(AX), DX
+	MOVL      DX, 16(CX)
+	MOVQ      (SP), DX
+	ADDQ      first+32(FP), DX
+	MOVWQSX   94(AX), AX
+	LEAL      (AX)(DX*4), DX
+	MOVL      DX, 20(CX)
+	NEGQ      DI
+	ADCQ      $0x00, 8(SP)
 	MOVQ      (SP), AX
 	INCQ      AX
 	MOVQ      AX, (SP)
-	CMPQ      AX, count+32(FP)
+	CMPQ      AX, count+40(FP)
 	JLT       block
 
 GentleApart:
-	MOVQ R8, apart+48(FP)
+	MOVQ R8, apart+64(FP)
 	JMP  leave
 
 done:
 	XORL AX, AX
-	MOVQ AX, apart+48(FP)
+	MOVQ AX, apart+64(FP)
 
 leave:
 	MOVQ (SP), AX
-	MOVQ AX, done+40(FP)
+	MOVQ AX, done+48(FP)
+	MOVQ 8(SP), AX
+	MOVQ AX, traced+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1427,7 +1466,7 @@ DATA all_7fffffff7fffffff<>+16(SB)/8, $0x7fffffff7fffffff
 DATA all_7fffffff7fffffff<>+24(SB)/8, $0x7fffffff7fffffff
 GLOBL all_7fffffff7fffffff<>(SB), RODATA|NOPTR, $32
 
-// func findFloorsAVX2(f *Floors, s *Spans, doubtful *byte)
+// func findFloorsAVX2(f *Floors, s *Spans, doubtful *uint64)
 // Requires: AVX, AVX2
 TEXT ·findFloorsAVX2(SB), $0-24
 	MOVQ         f+0(FP), AX
@@ -1567,7 +1606,7 @@ DATA all_0000001000000010<>+16(SB)/8, $0x0000001000000010
 DATA all_0000001000000010<>+24(SB)/8, $0x0000001000000010
 GLOBL all_0000001000000010<>(SB), RODATA|NOPTR, $32
 
-// func belowAVX2(plane *int32, cells int, limit int32, bits *byte)
+// func belowAVX2(plane *int32, cells int, limit int32, bits *uint64)
 // Requires: AVX, AVX2
 TEXT ·belowAVX2(SB), $0-32
 	XORL         AX, AX
@@ -1702,6 +1741,109 @@ done:
 unchanged:
 	VZEROUPPER
 	RET
+
+// func pairAVX2(p *Pairs, c *Candidates, traces *Trace, next int, count int, room int) int
+// Requires: AVX, AVX2, BMI
+TEXT ·pairAVX2(SB), $8-56
+	MOVQ    p+0(FP), AX
+	MOVQ    c+8(FP), CX
+	MOVQ    next+24(FP), DX
+	MOVQ    room+40(FP), BX
+	IMUL3Q  $0x00000018, DX, SI
+	ADDQ    traces+16(FP), SI
+	MOVQ    24(CX), DI
+	IMUL3Q  $0x00000008, 80(AX), R8
+	ADDQ    72(AX), R8
+	VMOVDQU all_ffffffff00000000<>+0(SB), X0
+
+trace:
+	MOVWQSX 16(SI), R10
+	MOVLQSX 20(SI), R11
+	IMULL   76(CX), R10
+	MOVWQSX 18(SI), R9
+	ADDQ    R9, R10
+	ADDQ    48(CX), R10
+	ANDQ    $0x03, R11
+	MOVQ    (SI), R9
+	ANDQ    (R10), R9
+	ANDQ    352(AX)(R11*8), R9
+	JNE     hit
+
+nextTrace:
+	ADDQ $0x18, SI
+	INCQ DX
+	CMPQ DX, count+32(FP)
+	JLT  trace
+
+done:
+	SUBQ 72(AX), R8
+	SHRQ $0x03, R8
+	MOVQ R8, 80(AX)
+	MOVQ DX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+hit:
+	IMUL3Q       $0x00000018, R11, R11
+	LEAQ         (AX)(R11*1), R11
+	MOVQ         R11, (SP)
+	IMUL3Q       $0x00000008, 8(R11), R10
+	ADDQ         (R11), R10
+	MOVWQSX      18(SI), R11
+	IMULL        72(CX), R11
+	MOVWQSX      16(SI), R12
+	ADDQ         R12, R11
+	MOVQ         (CX), R12
+	LEAQ         (R12)(R11*4), R11
+	VPBROADCASTQ 8(SI), X1
+	VPSHUFD      $0xb1, X1, X1
+	VPXOR        X0, X1, X1
+
+cell:
+	TZCNTQ R9, R12
+	MOVL   96(AX)(R12*4), R12
+	MOVL   (R11)(R12*4), R12
+
+candidate:
+	MOVL     R12, (R10)
+	MOVL     DX, 4(R10)
+	MOVL     R12, (R8)
+	MOVL     DX, 4(R8)
+	LEAQ     (R12)(R12*2), R12
+	VPXOR    -24(DI)(R12*8), X0, X2
+	MOVL     -8(DI)(R12*8), R12
+	VPCMPGTD X1, X2, X2
+	VPCMPEQQ all_0000000000000000<>+0(SB), X2, X2
+	VMOVQ    X2, R13
+	ANDQ     $0x08, R13
+	ADDQ     R13, R10
+	VPEXTRQ  $0x01, X2, R13
+	ANDQ     $0x08, R13
+	ADDQ     R13, R8
+	DECQ     BX
+	JEQ      full
+	TESTL    R12, R12
+	JNE      candidate
+	BLSRQ    R9, R9
+	JNE      cell
+	MOVQ     (SP), R9
+	SUBQ     (R9), R10
+	SHRQ     $0x03, R10
+	MOVQ     R10, 8(R9)
+	JMP      nextTrace
+
+full:
+	MOVQ (SP), CX
+	SUBQ (CX), R10
+	SHRQ $0x03, R10
+	MOVQ R10, 8(CX)
+	JMP  done
+
+DATA all_ffffffff00000000<>+0(SB)/8, $0xffffffff00000000
+DATA all_ffffffff00000000<>+8(SB)/8, $0xffffffff00000000
+DATA all_ffffffff00000000<>+16(SB)/8, $0xffffffff00000000
+DATA all_ffffffff00000000<>+24(SB)/8, $0xffffffff00000000
+GLOBL all_ffffffff00000000<>(SB), RODATA|NOPTR, $32
 
 // func coverAVX2(p *Probes, count int, triangles *tile.Triangle, table *uint64, offset int32, slack int32) (left uint64)
 // Requires: AVX, AVX2

@@ -63,23 +63,20 @@ func TestPreparedBlocksAreThoseOfAFace(t *testing.T) {
 func rasterized(t tile.Triangle) []Span {
 	var s Spans
 	var f Face
-	s.Reset(&testGrid, 0)
+	s.Reset(&testGrid, 0, 1)
 	if f.Set(&testGrid, &tile.Input{Triangles: []tile.Triangle{t}}, 0) {
 		for b := range f.Blocks {
-			s.Mark([]Block{*b}, []tile.Triangle{t}, []uint64{0})
+			s.Mark([]Block{*b}, []tile.Triangle{t}, 0)
 		}
 	}
 	spans := make([]Span, testGrid.Cells())
 	for cell := range spans {
-		s.Take(int32(cell), &spans[cell])
-		if t.Flags&tile.Walkable == 0 {
-			var bare Span
-			s.TakeBare(int32(cell), &bare)
-			spans[cell].Low, spans[cell].Top = bare.Low, bare.Top
-		}
-		for _, surface := range []*Surface{&spans[cell].Over, &spans[cell].Near} {
-			if surface.Height == NoHeight {
-				surface.Tilt = 0
+		span := &spans[cell]
+		span.Low, span.Top, span.Ground = min(s.low[cell], s.bareLow[cell]), max(s.top[cell], s.bareTop[cell]), s.ground[cell]
+		span.Over, span.Near = surfaceOf(s.over[cell], s.overTilt[cell]), surfaceOf(s.near[cell], s.nearTilt[cell])
+		for _, surface := range []*Surface{&span.Over, &span.Near} {
+			if surface.Height() == NoHeight {
+				*surface = noSurface
 			}
 		}
 	}

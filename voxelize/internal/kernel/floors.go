@@ -31,14 +31,15 @@ const NoSegment = -1
 // FirstUpper returns the first floor that is not the lowest of its cell. It leaves an empty row.
 func (f *Floors) FirstUpper() int32 { return f.cells + f.stride }
 
-// Floor returns the surface on which the agent stands, if the span's highest walkable point is within a step of its
-// top. It is doubtful if no walkable face covers the center at that height.
-func (s *Span) Floor(headroom, step int32) (floor Surface, doubtful bool) {
-	if s.Near.Height == NoHeight || s.Ground+headroom+step < s.Top {
-		return Surface{Height: NoHeight}, false
-	}
-	x, z := Rises(s.Over.Tilt)
-	if s.Over.Height+step+(max(x, -x)+max(z, -z)+1)>>1 < s.Near.Height { // geom.Abs would keep this from being inlined
+// HasFloor reports whether the span's highest walkable point is within a step of its top.
+func (s *Span) HasFloor(headroom, step int32) bool {
+	return s.Near.Height() != NoHeight && s.Ground+headroom+step >= s.Top
+}
+
+// Floor returns the surface on which the agent stands. It is doubtful if no walkable face covers the center at that height.
+func (s *Span) Floor(step int32) (floor Surface, doubtful bool) {
+	x, z := int32(s.Over)>>16, int32(int16(s.Over)) // any call would keep this from being inlined
+	if int32(s.Over>>32)+step+(max(x, -x)+max(z, -z)+1)>>1 < int32(s.Near>>32) {
 		return s.Near, true
 	}
 	return s.Over, false
@@ -49,9 +50,9 @@ func (s *Span) Floor(headroom, step int32) (floor Surface, doubtful bool) {
 // [Floors.Link] completes.
 //
 // The floors take over the planes of the spans, which keeps a tile within a core's cache.
-func (f *Floors) Find(s *Spans, step, uppers int32, doubtful []byte) {
+func (f *Floors) Find(s *Spans, step, uppers int32, doubtful []uint64) {
 	f.cells, f.stride, f.headroom, f.step = int32(len(s.low))-Lanes, s.Stride, s.Headroom, step
-	doubtful = doubtful[:f.cells/Lanes]
+	doubtful = doubtful[:(f.cells+WordCells-1)/WordCells]
 	if useAVX2 {
 		findFloorsAVX2(f, s, &doubtful[0])
 	} else {
@@ -71,9 +72,9 @@ func (f *Floors) Find(s *Spans, step, uppers int32, doubtful []byte) {
 }
 
 // findFloors leaves the floors in the planes of the surfaces over the centers, and their ceilings in the plane of the bare lows.
-func (s *Spans) findFloors(step int32, doubtful []byte) {
+func (s *Spans) findFloors(step int32, doubtful []uint64) {
 	clear(doubtful)
-	overs := s.over[:Lanes*len(doubtful)]
+	overs := s.over[:len(s.over)-Lanes]
 	tops, grounds, nears, reach := s.top[:len(overs)], s.ground[:len(overs)], s.near[:len(overs)], s.Headroom+step
 	lows, bareLows, bareTops := s.low[:len(overs)], s.bareLow[:len(overs)], s.bareTop[:len(overs)]
 	for cell, over := range overs {
@@ -86,11 +87,15 @@ func (s *Spans) findFloors(step int32, doubtful []byte) {
 		if over+step >= nears[cell] && grounds[cell]+reach >= tops[cell] { // the usual case, and that of an empty cell
 			continue
 		}
-		span := Span{Top: tops[cell], Ground: grounds[cell], Over: Surface{over, s.overTilt[cell]}, Near: Surface{nears[cell], s.nearTilt[cell]}}
-		floor, doubt := span.Floor(s.Headroom, step)
-		overs[cell], s.overTilt[cell] = floor.Height, floor.Tilt
+		span := Span{Top: tops[cell], Ground: grounds[cell], Over: surfaceOf(over, s.overTilt[cell]), Near: surfaceOf(nears[cell], s.nearTilt[cell])}
+		if !span.HasFloor(s.Headroom, step) {
+			overs[cell] = NoHeight
+			continue
+		}
+		floor, doubt := span.Floor(step)
+		overs[cell], s.overTilt[cell] = floor.Height(), floor.Tilt()
 		if doubt {
-			doubtful[cell/Lanes] |= 1 << (cell % Lanes)
+			doubtful[cell/WordCells] |= 1 << (cell % WordCells)
 		}
 	}
 }
@@ -98,11 +103,38 @@ func (s *Spans) findFloors(step int32, doubtful []byte) {
 // Rise returns how far a floor climbs over one cell along X, which is axis 0, or along Z.
 func (f *Floors) Rise(floor int32, axis uint8) int32 { return f.Tilt[floor] << (axis & 1 * 16) >> 16 }
 
-// Meet reports whether the agent can walk from a floor to one in the next cell along an axis.
-func (f *Floors) Meet(a, b int32, axis uint8) bool {
-	from, to, riseA, riseB := f.Height[a], f.Height[b], f.Rise(a, axis), f.Rise(b, axis)
-	return surface.Jump(to-from, riseA, riseB) <= max(f.step, surface.Crease(riseA, riseB)) &&
-		min(f.Ceiling[a], f.Ceiling[b])-f.headroom >= max(from, to)
+// LinkAbove joins the floors of each of some cells with those of the next cell along an axis, where they are not both the
+// lowest. above has the next floor of the same cell, or 0.
+func (f *Floors) LinkAbove(cells, above []int32, axis uint8) {
+	heights := f.Height[:len(above)]
+	tilts, ceilings, forth, back := f.Tilt[:len(above)], f.Ceiling[:len(above)], f.Links[axis&1][:len(above)], f.Links[axis&1|2][:len(above)]
+	onward, shift := [2]int32{1, f.stride}[axis&1], axis&1*16
+	for _, a := range cells {
+		b := a + onward
+		if forth[a] == b {
+			a, b = above[a], above[b]
+		} else if min(heights[a], heights[b]) == NoHeight {
+			continue
+		}
+		for a != 0 && b != 0 {
+			from, to := heights[a], heights[b]
+			switch {
+			case min(ceilings[a], ceilings[b])-f.headroom >= max(from, to) && f.isStep(to-from, tilts[a]<<shift>>16, tilts[b]<<shift>>16):
+				forth[a], back[b] = b, a
+				a, b = above[a], above[b]
+			case ceilings[a] < ceilings[b]:
+				a = above[a]
+			default:
+				b = above[b]
+			}
+		}
+	}
+}
+
+// isStep reports whether the agent can climb from a floor to one in the next cell, given how far each rises that way.
+func (f *Floors) isStep(climb, riseA, riseB int32) bool {
+	jump := surface.Jump(climb, riseA, riseB)
+	return jump <= f.step || jump <= surface.Crease(riseA, riseB)
 }
 
 // Link sets the links of every cell, to the lowest floors beside it that it meets. It gives the upper floors before an
@@ -133,8 +165,8 @@ func (f *Floors) link(forth, back []int32, onward int32, axis uint8) {
 	back, shift := back[:len(forth)], axis&1*16
 	for a, from := range heights {
 		to := nextHeights[a]
-		open := min(ceilings[a], nextCeilings[a]) == OpenSky && surface.Jump(to-from, tilts[a]<<shift>>16, nextTilts[a]<<shift>>16) <= f.step
-		if from != NoHeight && to != NoHeight && (open || f.Meet(int32(a), int32(a)+onward, axis)) {
+		if min(from, to) != NoHeight && min(ceilings[a], nextCeilings[a])-f.headroom >= max(from, to) &&
+			f.isStep(to-from, tilts[a]<<shift>>16, nextTilts[a]<<shift>>16) {
 			forth[a], back[a] = int32(a)+onward, int32(a)
 		} else {
 			forth[a], back[a] = 0, 0

@@ -44,15 +44,16 @@ func Fill(plane []int32, value int32) {
 const WordCells = 64
 
 // Below sets the bit of each cell of a plane whose value is less than a limit, and clears the others.
-func Below(plane []int32, limit int32, bits []byte) {
-	if plane = plane[:8*len(bits)]; useAVX2 && len(plane)%WordCells == 0 {
+func Below(plane []int32, limit int32, bits []uint64) {
+	if plane = plane[:WordCells*len(bits)]; useAVX2 {
 		belowAVX2(&plane[0], len(plane), limit, &bits[0])
 		return
 	}
 	for i := range bits {
-		var under byte
-		for k, value := range (*[8]int32)(plane[8*i:]) {
-			under |= byte((int64(value)-int64(limit))>>63) & (1 << (k & 7))
+		var under uint64
+		for cells := (*[WordCells]int32)(plane[WordCells*i:])[:]; len(cells) >= 4; cells = cells[4:] {
+			sign := func(k int) uint64 { return uint64(int64(cells[k])-int64(limit)) & (1 << 63) }
+			under = under>>4 | sign(0)>>3 | sign(1)>>2 | sign(2)>>1 | sign(3)
 		}
 		bits[i] = under
 	}

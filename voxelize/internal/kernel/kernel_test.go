@@ -12,14 +12,14 @@ func TestBelowSetsTheBitsOfTheLesserCells(t *testing.T) {
 	values := []int32{NoHeight, NoHeight + 1, -1, 0, 1, 256, 1 << 16, math.MaxInt32 - 1, math.MaxInt32}
 	for range 200 {
 		plane, limit := make([]int32, WordCells*(1+rng.IntN(4))), values[rng.IntN(len(values))]
-		want := make([]byte, len(plane)/8)
+		want := make([]uint64, len(plane)/WordCells)
 		for cell := range plane {
 			if plane[cell] = values[rng.IntN(len(values))]; plane[cell] < limit {
-				want[cell/8] |= 1 << (cell % 8)
+				want[cell/WordCells] |= 1 << (cell % WordCells)
 			}
 		}
-		assembly, portable := BothWays(t, func() []byte {
-			bits := slices.Repeat([]byte{0x55}, len(want))
+		assembly, portable := BothWays(t, func() []uint64 {
+			bits := slices.Repeat([]uint64{0x55}, len(want))
 			Below(plane, limit, bits)
 			return bits
 		})

@@ -1,8 +1,6 @@
 package kernel
 
 import (
-	"math"
-
 	"navwatch/internal/base/scratch"
 	"navwatch/internal/tile"
 )
@@ -14,26 +12,30 @@ type Span struct {
 	Low, Top int32
 	// Ground is the highest walkable point in the cell.
 	Ground int32
+	// Next is the span above, in [Stacks].
+	Next int32
 	// Over is the highest walkable surface over the cell's center; Near is the highest that touches the cell at all.
 	Over, Near Surface
 }
 
-// Surface is a plane through a cell: its height at the center, and its [Tilt], which means nothing at [NoHeight].
-type Surface struct{ Height, Tilt int32 }
-
-// emptySpan is both above and below everything.
-var emptySpan = Span{Low: math.MaxInt32, Top: NoHeight, Ground: NoHeight, Over: Surface{Height: NoHeight}, Near: Surface{Height: NoHeight}}
-
-// Merge makes s hold another span too.
-func (s *Span) Merge(t *Span) {
+// merge makes s hold another span too.
+func (s *Span) merge(t *Span) {
 	s.Low, s.Top, s.Ground = min(s.Low, t.Low), max(s.Top, t.Top), max(s.Ground, t.Ground)
-	s.Over, s.Near = higher(s.Over, t.Over), higher(s.Near, t.Near)
+	s.Over, s.Near = max(s.Over, t.Over), max(s.Near, t.Near)
 }
 
-func higher(a, b Surface) Surface {
-	best := max(int64(a.Height)<<32|int64(uint32(a.Tilt)), int64(b.Height)<<32|int64(uint32(b.Tilt)))
-	return Surface{int32(best >> 32), int32(best)}
-}
+// Surface is a plane through a cell. Of two, the greater is the higher.
+type Surface int64
+
+const noSurface Surface = NoHeight << 32
+
+func surfaceOf(height, tilt int32) Surface { return Surface(height)<<32 | Surface(uint32(tilt)) }
+
+// Height is that at the cell's center.
+func (s Surface) Height() int32 { return int32(s >> 32) }
+
+// Tilt returns its [Tilt], which means nothing at [NoHeight].
+func (s Surface) Tilt() int32 { return int32(s) }
 
 // Spans holds two spans for each cell, as a plane for each field: one of walkable faces, and a bare one of all others. So a floor
 // and its ceiling need not take turns. The two may meet.
@@ -45,10 +47,13 @@ type Spans struct {
 	offset           int32
 	// A steep block has its range of heights in each row and each column here.
 	rows, columns ranges
+	// Traces record which triangles touch which cells, for the stages that go back to the geometry.
+	Traces []Trace
 }
 
-// Reset empties the cells of a grid.
-func (s *Spans) Reset(g *Grid, headroom int32) {
+// Reset empties the cells of a grid, for about so many triangles.
+func (s *Spans) Reset(g *Grid, headroom int32, triangles int) {
+	s.Traces = scratch.Extend(s.Traces[:0], triangles)[:0]
 	cells, stride := g.Cells(), g.Stride()
 	fresh := stride != s.Stride
 	s.Stride, s.Headroom, s.offset = stride, headroom, g.Offset
@@ -63,35 +68,11 @@ func (s *Spans) Reset(g *Grid, headroom int32) {
 		Fill(s.overTilt, 0)
 		Fill(s.nearTilt, 0)
 	}
-	Fill(s.low, emptySpan.Low)
-	Fill(s.bareLow, emptySpan.Low)
+	Fill(s.low, OpenSky) // an empty span is both above and below everything
+	Fill(s.bareLow, OpenSky)
 	for _, plane := range [...][]int32{s.top, s.ground, s.over, s.near, s.bareTop} {
 		Fill(plane, NoHeight)
 	}
-}
-
-// Join merges a cell's bare span into the other if they meet, and reports whether the bare span is left.
-func (s *Spans) Join(cell int32) (left bool) {
-	low, top := s.bareLow[cell], s.bareTop[cell]
-	if low >= s.top[cell] || top <= s.low[cell] {
-		return top != NoHeight
-	}
-	s.low[cell], s.top[cell], s.bareLow[cell] = min(s.low[cell], low), max(s.top[cell], top), emptySpan.Low
-	return false
-}
-
-// TakeBare moves a cell's bare span out, and leaves it empty. Its top is [NoHeight] if it was so already.
-func (s *Spans) TakeBare(cell int32, into *Span) {
-	into.Low, into.Top = s.bareLow[cell], s.bareTop[cell]
-	into.Ground, into.Over.Height, into.Near.Height = NoHeight, NoHeight, NoHeight
-	s.bareLow[cell], s.bareTop[cell] = emptySpan.Low, NoHeight
-}
-
-// Take does the same for its span of walkable faces.
-func (s *Spans) Take(cell int32, into *Span) {
-	into.Low, into.Top, into.Ground = s.low[cell], s.top[cell], s.ground[cell]
-	into.Over, into.Near = Surface{s.over[cell], s.overTilt[cell]}, Surface{s.near[cell], s.nearTilt[cell]}
-	s.low[cell], s.top[cell], s.ground[cell], s.over[cell], s.near[cell] = emptySpan.Low, NoHeight, NoHeight, NoHeight, NoHeight
 }
 
 // The kinds of face, which say how its heights in a cell are bounded. Each walkable kind follows its unwalkable like.
@@ -141,27 +122,28 @@ type Block struct {
 	Role          Role
 }
 
-// Mark merges blocks, which were made for the same grid, into the spans of the cells that they touch. Each has its triangle
-// at the same index, and gets those cells there as bit x of byte z. It returns how many are done.
+// Mark merges blocks, which were made for the same grid, into the spans of the cells that they touch, and adds the traces of
+// those that touch any. The blocks are those of the triangles from first on. It returns how many are done.
 //
 // It stops at a block that is [Unprepared], or at one that is apart from some cells' spans. It leaves those cells out, and
-// returns them. Marking a block again changes nothing.
-func (s *Spans) Mark(blocks []Block, triangles []tile.Triangle, touched []uint64) (done int, apart uint64) {
-	triangles, touched = triangles[:len(blocks)], touched[:len(blocks)]
-	for done < len(blocks) && apart == 0 {
-		switch b := &blocks[done]; {
-		case b.Kind == Unprepared:
-			return done, 0
-		case useAVX2 && b.Kind != Sliver:
-			var count int
-			count, apart = markAVX2(s, b, &triangles[done], &touched[done], len(blocks)-done)
-			done += count
-		default:
-			if touched[done], apart = s.mark(b, &triangles[done]); apart == 0 {
-				done++
+// returns them as bit x of byte z. Marking a block again changes nothing.
+func (s *Spans) Mark(blocks []Block, triangles []tile.Triangle, first int) (done int, apart uint64) {
+	triangles = triangles[first:][:len(blocks)]
+	traced, traces := len(s.Traces), scratch.Extend(s.Traces, len(s.Traces)+len(blocks))
+	for done < len(blocks) && apart == 0 && blocks[done].Kind != Unprepared {
+		b, t := &blocks[done], &traces[traced]
+		if useAVX2 && b.Kind != Sliver {
+			var count, added int
+			count, added, apart = markAVX2(s, b, &triangles[done], t, first+done, len(blocks)-done)
+			done, traced = done+count, traced+added
+		} else if t.Touched, apart = s.mark(b, &triangles[done]); apart == 0 {
+			t.Heights, t.Column, t.Row, t.face = Heights{b.Low, b.High}, b.Column, b.Row, uint32(first+done)<<roleBits|uint32(b.Role)
+			if done++; t.Touched != 0 {
+				traced++
 			}
 		}
 	}
+	s.Traces = traces[:traced]
 	return done, apart
 }
 

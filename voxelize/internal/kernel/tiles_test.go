@@ -70,7 +70,7 @@ func TestAssemblyKeepsToAVX2(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if found := regexp.MustCompile(`.*(\b[XYZ](1[6-9]|[23]\d)\b|Requires:.*(AVX512|BMI|FMA)).*`).Find(text); found != nil {
-		t.Errorf("not every processor with AVX2 can run %s", found)
+	if found := regexp.MustCompile(`.*(\b[XYZ](1[6-9]|[23]\d)\b|Requires:.*(AVX512|BMI2|FMA)).*`).Find(text); found != nil {
+		t.Errorf("not every processor with AVX2 and BMI1 can run %s", found)
 	}
 }
