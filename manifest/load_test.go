@@ -92,13 +92,13 @@ func TestUTF16NeedsItsByteOrderMark(t *testing.T) {
 
 func TestDefaultsScale(t *testing.T) {
 	for text, want := range map[string]Agent{
-		"":                                  {"human", 1.8, 0.4, 0.4, 45, MethodVoxels, 0.2, 0.1, 64, 0.2, 1, 0.1, 0, 0},
-		"[[agent]]\nheight = 180":           {"human", 180, 40, 40, 45, MethodVoxels, 20, 10, 64, 20, 10000, 10, 0, 0},
-		"[[agent]]\nradius = 0.6":           {"human", 1.8, 0.6, 0.4, 45, MethodVoxels, 0.3, 0.15, 64, 0.3, 1, 0.1, 0, 0},
-		"agent = [{height=3.6, radius=0}]":  {"human", 3.6, 0, 0.8, 45, MethodVoxels, 0.4, 0.2, 64, 0.4, 4, 0.2, 0, 0},
-		"build.voxel_size = 0.1":            {"human", 1.8, 0.4, 0.4, 45, MethodVoxels, 0.1, 0.05, 64, 0.1, 1, 0.1, 0, 0},
-		"build = { tile_size = 6.40001 }":   {"human", 1.8, 0.4, 0.4, 45, MethodVoxels, 0.2, 0.1, 32, 0.2, 1, 0.1, 0, 0},
-		"[build]\n'optimise_threshold' = 0": {"human", 1.8, 0.4, 0.4, 45, MethodVoxels, 0.2, 0.1, 64, 0, 1, 0.1, 0, 0},
+		"":                                  {"human", 1.8, 0.4, 0.4, 45, MethodVoxels, 0.2, 0.1, 64, 0.2, 1, 0.1, 0, 0, 0},
+		"[[agent]]\nheight = 180":           {"human", 180, 40, 40, 45, MethodVoxels, 20, 10, 64, 20, 10000, 10, 0, 0, 0},
+		"[[agent]]\nradius = 0.6":           {"human", 1.8, 0.6, 0.4, 45, MethodVoxels, 0.3, 0.15, 64, 0.3, 1, 0.1, 0, 0, 0},
+		"agent = [{height=3.6, radius=0}]":  {"human", 3.6, 0, 0.8, 45, MethodVoxels, 0.4, 0.2, 64, 0.4, 4, 0.2, 0, 0, 0},
+		"build.voxel_size = 0.1":            {"human", 1.8, 0.4, 0.4, 45, MethodVoxels, 0.1, 0.05, 64, 0.1, 1, 0.1, 0, 0, 0},
+		"build = { tile_size = 6.40001 }":   {"human", 1.8, 0.4, 0.4, 45, MethodVoxels, 0.2, 0.1, 32, 0.2, 1, 0.1, 0, 0, 0},
+		"[build]\n'optimise_threshold' = 0": {"human", 1.8, 0.4, 0.4, 45, MethodVoxels, 0.2, 0.1, 64, 0, 1, 0.1, 0, 0, 0},
 	} {
 		m := mustParse(t, text+aSource)
 		if diff := cmp.Diff([]Agent{want}, m.Agents, cmpopts.EquateApprox(1e-12, 0)); diff != "" {

@@ -146,6 +146,7 @@ func (o *obstacles) read(c *column, input *tile.Input) {
 		c.triangles = append(c.triangles, columnTriangle{Triangle: *t})
 	}
 	c.faces = slices.Grow(c.faces[:0], len(c.triangles))[:len(c.triangles)]
+	c.blockedMeshes = slices.DeleteFunc(slices.Clone(input.MeshVolumes), func(v tile.MeshVolume) bool { return v.Area != tile.Blocked })
 	for _, volume := range input.Volumes {
 		if volume.Area == tile.Blocked {
 			volume.Center, volume.Corners = volume.Center.Add(c.corner), slices.Clone(volume.Corners)
