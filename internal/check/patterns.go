@@ -127,7 +127,7 @@ func (p *pairs) try(start, goal end, others int, noun string) bool {
 func islandsOf(m *navmesh.Mesh, ends []end) (islands []island) {
 	numbers := map[string]int{}
 	for _, e := range ends {
-		name := fmt.Sprint(e.ground)
+		name, _ := m.Island(e.ground, roundingOf(m))
 		if _, known := numbers[name]; !known {
 			numbers[name], islands = len(islands), append(islands, nil)
 		}
@@ -137,7 +137,7 @@ func islandsOf(m *navmesh.Mesh, ends []end) (islands []island) {
 }
 
 func (p *pairs) connected(start, goal end) bool {
-	return p.mesh.Path(start.ground, goal.ground, roundingOf(p.mesh)).Status == navmesh.Complete
+	return p.mesh.Connected(start.ground, goal.ground, roundingOf(p.mesh))
 }
 
 // culprits counts the ends with the wrong answer for some island, and has the first two, since one may be the very marker asked about.
