@@ -2,7 +2,6 @@ package scene
 
 import (
 	"math"
-	"slices"
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
@@ -21,8 +20,6 @@ type Annotations struct {
 
 // Encode writes the annotations, without the name of their file.
 func (a *Annotations) Encode(w *wire.Writer) {
-	const linkBytes, boxBytes = 80, 400
-	*w = slices.Grow(*w, linkBytes*len(a.Links)+boxBytes*(len(a.MeshVolumes)+len(a.Doors)))
 	wire.WriteList(w, a.Markers, func(marker Marker) {
 		w.Text(marker.Name)
 		w.Vec(marker.At)
@@ -46,6 +43,20 @@ func (a *Annotations) Encode(w *wire.Writer) {
 		wire.WriteEach(w.Text, warning.Code, warning.Message, warning.Object)
 		w.Count(warning.Line)
 	})
+}
+
+// EncodedBytes returns about how long the encoding is. Growing a buffer of megabytes costs more than filling it.
+func (a *Annotations) EncodedBytes() int {
+	const linkBytes, objectBytes, vertexBytes, triangleBytes = 96, 128, 24, 9
+	total := linkBytes*len(a.Links) + objectBytes*len(a.MeshVolumes)
+	counted := map[*mesh.Mesh]bool{}
+	for _, volume := range a.MeshVolumes {
+		if !counted[volume.Mesh] {
+			total += vertexBytes*len(volume.Mesh.Vertices) + triangleBytes*len(volume.Mesh.Triangles)
+			counted[volume.Mesh] = true
+		}
+	}
+	return total
 }
 
 // DecodeAnnotations reads what [Annotations.Encode] wrote for a file.

@@ -147,7 +147,7 @@ func FileNames(summaries map[string][]byte) (names []string) {
 }
 
 func (p *placement) encode() []byte {
-	w := make(wire.Writer, 0, 64+len(p.objects)*(80+70*len(p.layouts)))
+	w := make(wire.Writer, 0, 64+p.annotations.EncodedBytes()+len(p.objects)*(80+70*len(p.layouts)))
 	w.Text(p.fileName)
 	w.Hash(p.hash)
 	wire.WriteList(&w, p.layouts, w.Hash)

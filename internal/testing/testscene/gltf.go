@@ -40,6 +40,9 @@ func (o Object) node(mesh int) string {
 	if len(o.Triangles) == 0 {
 		node = map[string]any{"name": o.Name, "translation": o.At}
 	}
+	if o.Copy {
+		node["mesh"] = mesh - 1
+	}
 	if o.Properties != nil {
 		node["extras"] = o.Properties
 	}

@@ -16,8 +16,10 @@ import (
 type Object struct {
 	Name      string
 	Triangles [][3]geom.Vec
-	// Only glTF has the rest. At is the position of an empty, which has no triangles.
+	// Only glTF has the rest. At is the position of an empty, which has no triangles, or with Copy that of
+	// another use of the last mesh before it.
 	At         geom.Vec
+	Copy       bool
 	Properties map[string]any
 }
 
