@@ -70,7 +70,7 @@ func anyFilteredQuestion(r *rand.Rand) func(*navmesh.Mesh) verdict {
 
 // anyQuestion returns a query of any kind.
 func anyQuestion(r *rand.Rand) func(*navmesh.Mesh) verdict {
-	kind, a, b, radius, seed := r.IntN(12), anywhere(r), anywhere(r), 20*r.Float64(), r.Uint64()
+	kind, a, b, radius, seed := r.IntN(17), anywhere(r), anywhere(r), 20*r.Float64(), r.Uint64()
 	return func(m *navmesh.Mesh) verdict {
 		e, inf := m.DefaultExtents(), math.Inf(1)
 		return verdict{m.Generation(), fmt.Sprint(kind, a, b, [...]func() string{
@@ -78,6 +78,19 @@ func anyQuestion(r *rand.Rand) func(*navmesh.Mesh) verdict {
 			func() string { return fmt.Sprint(m.Nearest([3]float64{3 * a[0], 20, a[2]}, [3]float64{inf, inf, inf})) },
 			func() string { return fmt.Sprint(m.Path(a, b, e)) },
 			func() string { return fmt.Sprint(m.GroundPath(a, b, e)) },
+			func() string {
+				return fmt.Sprint(m.FindPath(context.Background(), navmesh.PathRequest{From: a, Goals: [][3]float64{b, {b[2], 0, a[0]}}, MaxWork: int(seed % 999)}))
+			},
+			func() string {
+				return fmt.Sprint(m.FindPath(context.Background(), navmesh.PathRequest{From: a, Goals: [][3]float64{b}, MaxLength: 2 * radius}))
+			},
+			func() string { return fmt.Sprint(m.Connected(a, b, e)) },
+			func() string {
+				island, _ := m.Island(a, e)
+				nearest, found := m.NearestOnIsland(island, b, [3]float64{radius, radius, radius})
+				return fmt.Sprint(island, nearest, found)
+			},
+			func() string { return fmt.Sprint(m.FirstBlocked(append(m.Path(a, b, e).Points, a))) },
 			func() string { return fmt.Sprint(m.Raycast(a, b, e)) },
 			func() string { return fmt.Sprint(m.Move(a, b, e)) },
 			func() string { return fmt.Sprint(m.NearestWall(a, radius, e)) },

@@ -17,7 +17,7 @@ import (
 const yardSize = 24
 
 // yard builds a level floor with walls and pillars, on which volumes paint ponds, patches, and strips from 0.3 wide.
-func yard(t testing.TB, r *rand.Rand) *tile.World {
+func yard(t testing.TB, r *rand.Rand, tileSizes ...float64) *tile.World {
 	scene := testscene.Scene{testscene.Box("floor", geom.Vec{0, -1, 0}, geom.Vec{yardSize, 0, yardSize})}
 	for range r.IntN(12) {
 		low, size := geom.Vec{yardSize * r.Float64(), -0.5, yardSize * r.Float64()}, geom.Vec{0.7 * r.Float64(), 9, 0.7 * r.Float64()}
@@ -25,7 +25,7 @@ func yard(t testing.TB, r *rand.Rand) *tile.World {
 		scene = append(scene, testscene.Box("wall", low, low.Add(size)))
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "[build]\ntile_size = %v\nbounds = { min = [-1, -2, -1], max = [25, 4, 25] }\n", []float64{6.4, 12.8, 25.6}[r.IntN(3)])
+	fmt.Fprintf(&text, "[build]\ntile_size = %v\nbounds = { min = [-1, -2, -1], max = [25, 4, 25] }\n", tileSizes[r.IntN(len(tileSizes))])
 	costs := []float64{[]float64{0.25, 0.5, 1.2}[r.IntN(3)], 1.5 + 2*r.Float64(), 4 + 16*r.Float64()}
 	for i, cost := range costs {
 		fmt.Fprintf(&text, "[[area]]\nname = %q\ncost = %v\n", evenAreas[i+1].Name, cost)
@@ -164,10 +164,31 @@ func (l *lattice) randomNode(r *rand.Rand, m *Mesh, near, within int) (int, Poly
 
 func TestPathsAmongUnequalCostsAreNearlyAsCheapAsAFineGrids(t *testing.T) {
 	t.Parallel()
+	t.Run("short", func(t *testing.T) {
+		compareWithLattice(t, func(r *rand.Rand) *tile.World { return yard(t, r, 6.4, 12.8, 25.6) })
+	})
+	t.Run("long", func(t *testing.T) {
+		compareWithLattice(t, func(r *rand.Rand) *tile.World { return magnified(yard(t, r, 1.6, 3.2), 16) })
+	})
+}
+
+// magnified returns the same ground on a finer grid. A search then takes a path across it for a long one, and hurries.
+func magnified(world *tile.World, factor int32) *tile.World {
+	for _, placed := range world.Tiles {
+		for i, v := range placed.Tile.Vertices {
+			placed.Tile.Vertices[i] = geom.Point{X: v.X * factor, Y: v.Y * factor, Z: v.Z * factor}
+		}
+	}
+	world.Grid = geom.Grid{VoxelSize: world.Grid.VoxelSize / float64(factor), TileVoxels: world.Grid.TileVoxels * factor}
+	return restitched(world, nil)
+}
+
+func compareWithLattice(t *testing.T, newWorld func(*rand.Rand) *tile.World) {
+	t.Parallel()
 	var excesses []float64
 	for seed := range max(1, *worlds/15) {
 		r := rand.New(rand.NewPCG(seed, 2))
-		world := yard(t, r)
+		world := newWorld(r)
 		m, o := New(world), newOracle(world)
 		l := newLattice(world, o)
 		var links []tile.OffMeshLink
@@ -215,7 +236,7 @@ func TestPathsAmongUnequalCostsAreNearlyAsCheapAsAFineGrids(t *testing.T) {
 
 func BenchmarkPathInAYard(b *testing.B) {
 	r := rand.New(rand.NewPCG(1, 2))
-	world := yard(b, r)
+	world := yard(b, r, 6.4, 12.8, 25.6)
 	const water = 1 << 3
 	for _, c := range []struct {
 		name    string

@@ -51,10 +51,12 @@ type PathSearch struct {
 	shortest     search
 	route        routeSearch
 	straightener straightener
+	flood        flood
 
 	best        []bend
 	bestOutcome outcome
 	bestCost    float64
+	bestEnd     PolyPoint
 	// stopped is set once the work has reached its limit.
 	stopped bool
 	bends   []bend
@@ -214,11 +216,14 @@ func (s *PathSearch) cutoff() float64 {
 
 func (s *PathSearch) afterShortest() {
 	m, cutoff := s.mesh, s.cutoff()
-	switch {
-	case s.shortest.shortest > s.limits.Length && (s.shortest.last != none || s.shortest.tooLong):
-		s.endShort(LengthLimit)
-	case s.shortest.last != none:
+	found := s.shortest.last != none
+	if found {
 		s.bends = s.shortest.appendBends(s.bends[:0], s.start, s.end)
+	}
+	switch {
+	case s.shortest.tooLong || found && m.lengthOf(s.bends) > s.limits.Length:
+		s.endShort(LengthLimit)
+	case found:
 		cost, cheapest := m.price(s.bends)
 		s.consider(s.bends, cost, 0)
 		if !cheapest && !m.failed() && !s.route.estimate.nothingCheaper(m, s.start, s.end, s.bends, cost) {
@@ -257,7 +262,7 @@ func (s *PathSearch) nextGoal() {
 func (s *PathSearch) consider(bends []bend, cost, share float64) {
 	better := s.bestCost > math.MaxFloat64 || s.outcome.complete && !s.bestOutcome.complete
 	if better || (s.outcome == s.bestOutcome || s.outcome.complete) && cost < s.bestCost*(1-share) {
-		s.best, s.bestOutcome, s.bestCost = append(s.best[:0], bends...), s.outcome, cost
+		s.best, s.bestOutcome, s.bestCost, s.bestEnd = append(s.best[:0], bends...), s.outcome, cost, s.end
 	}
 }
 
@@ -308,28 +313,6 @@ func (s *PathSearch) Result(path *Path, followGround bool) {
 	if s.bestCost <= math.MaxFloat64 {
 		path.Cost = s.bestCost * m.grid.Unit()
 	}
-}
-
-// Polygon names a polygon of one mesh.
-type Polygon = ref
-
-// AppendCorridor adds the polygons that the path of a search that has ended crosses, in order. Each shares an edge or a
-// vertex with the next, or else a link leads from it to the next.
-func (s *PathSearch) AppendCorridor(corridor []Polygon) []Polygon {
-	first := len(corridor)
-	add := func(poly ref) {
-		if len(corridor) == first || corridor[len(corridor)-1] != poly {
-			corridor = append(corridor, poly)
-		}
-	}
-	for i := range s.best {
-		from := &s.best[i]
-		add(from.poly)
-		if i+1 < len(s.best) && from.link == nil && from.anchor != s.best[i+1].anchor {
-			s.mesh.walk(from.poly, from.anchor, s.best[i+1].anchor, add)
-		}
-	}
-	return corridor
 }
 
 // Forget lets go of the mesh, and keeps the memory.

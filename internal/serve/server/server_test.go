@@ -9,6 +9,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -112,6 +113,33 @@ func wantEvent(t *testing.T, got string, parts ...string) {
 }
 
 const nearest = `{"op":"nearest","at":[5,1,5],"id":"<a>"}`
+
+func TestASearchIsBoundedAndEndsWithItsClient(t *testing.T) {
+	const path = `{"op":"path","from":[2,0,2],"to":[36,0,30],"max_work":1000}`
+	s, err := Listen(Options{Address: "127.0.0.1:0"})
+	must(t, err)
+	defer s.Close()
+	must(t, s.Open(teststore.Build(t, floorAt(0), "").Path()))
+	s.mostWork = 2
+	recorder := httptest.NewRecorder()
+	s.query(recorder, httptest.NewRequest(http.MethodPost, "/v1/query", strings.NewReader(path)))
+	if text := recorder.Body.String(); !strings.Contains(text, `"status":"partial","limit":"max_work"`) {
+		t.Errorf("the answer is %s", text)
+	}
+
+	ctx, leave := context.WithCancel(t.Context())
+	_, ok := s.answer(httptest.NewRecorder(), httptest.NewRequestWithContext(ctx, http.MethodPost, "/v1/query", nil), func(ctx context.Context, now *api.Snapshot) api.Answer {
+		leave()
+		answer := now.AnswerText(ctx, []byte(path), 0)
+		if answer.Points != nil {
+			t.Errorf("the search went on to %+v", answer)
+		}
+		return answer
+	})
+	if ok {
+		t.Error("a client that has left is answered")
+	}
+}
 
 func TestRoutes(t *testing.T) {
 	s, _ := start(t, Options{}, teststore.Build(t, floorAt(0), "").Path())
