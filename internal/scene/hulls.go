@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"navwatch/internal/base/parallel"
+	"navwatch/internal/format/hull"
 	"navwatch/internal/format/mesh"
-	"navwatch/internal/scene/hull"
 	"navwatch/internal/scene/shell"
 )
 

@@ -7,6 +7,7 @@ import (
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/unionfind"
+	"navwatch/internal/format/boxtree"
 	"navwatch/internal/format/mesh"
 )
 
@@ -38,15 +39,15 @@ func (l *level) nameDoors() {
 func (l *level) joinTouching(doors []*entity) (sets unionfind.Sets) {
 	const dontLink = 4 // a spawnflag
 	sets.Reset(len(doors))
-	var linking []boxed[int32]
+	var linking []boxtree.Item[int32]
 	for i, e := range doors {
 		if l.game < quake2 && e.class() != "func_door_secret" && !e.hasSpawnflag(dontLink) && !e.omitted {
-			linking = append(linking, boxed[int32]{e.box, int32(i)})
+			linking = append(linking, boxtree.Item[int32]{Box: e.box, Value: int32(i)})
 		}
 	}
-	tree := newBoxTree(linking)
+	tree := boxtree.New(linking)
 	for _, door := range linking {
-		tree.each(door.box, func(other int32) { sets.Join(door.value, other) })
+		tree.Each(door.Box, func(other int32) { sets.Join(door.Value, other) })
 	}
 	return sets
 }

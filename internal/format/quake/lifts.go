@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/format/boxtree"
 	"navwatch/internal/format/mesh"
 )
 
@@ -36,14 +37,14 @@ func (l *level) findLifts() (lifts []lift) {
 }
 
 // shaftsOf holds each lift by the space that its deck passes through.
-func shaftsOf(lifts []lift) *boxTree[lift] {
-	var shafts []boxed[lift]
+func shaftsOf(lifts []lift) *boxtree.Tree[lift] {
+	var shafts []boxtree.Item[lift]
 	for _, platform := range lifts {
 		shaft := platform.box
 		shaft.Min[2], shaft.Max[2] = platform.lowered[2], platform.raised[2]
-		shafts = append(shafts, boxed[lift]{shaft, platform})
+		shafts = append(shafts, boxtree.Item[lift]{Box: shaft, Value: platform})
 	}
-	return newBoxTree(shafts)
+	return boxtree.New(shafts)
 }
 
 // addLift links a raised deck to the floor at each side of the lowered one.

@@ -79,7 +79,7 @@ func (l *level) restingPlace(e *entity, at geom.Vec) geom.Vec {
 	default:
 		return at
 	}
-	l.shafts.each(geom.Box{Min: at, Max: at}, func(platform lift) {
+	l.shafts.Each(geom.Box{Min: at, Max: at}, func(platform lift) {
 		if platform.coexistsWith(e) {
 			at[2] = max(at[2], platform.raised[2])
 		}

@@ -14,6 +14,7 @@ import (
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
+	"navwatch/internal/format/boxtree"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/format/scan"
 )
@@ -48,8 +49,8 @@ type level struct {
 	game
 	entities []entity
 	// solids holds the shapes that a player collides with.
-	solids *boxTree[*shape]
-	shafts *boxTree[lift]
+	solids *boxtree.Tree[*shape]
+	shafts *boxtree.Tree[lift]
 }
 
 // Read parses a map. Brushes that enclose no finite volume are left out, as editors leave them out.
@@ -115,7 +116,7 @@ func (l *level) buildShapes(pool *parallel.Pool) error {
 		return diag.New("map_no_volume", "neither this brush nor any other encloses a volume; give each at least four "+
 			"faces, with their points clockwise seen from outside").In("", shapes[0].line)
 	}
-	var solids []boxed[*shape]
+	var solids []boxtree.Item[*shape]
 	for i := range l.entities {
 		e := &l.entities[i]
 		e.shapes = slices.DeleteFunc(e.shapes, func(s shape) bool { return s.mesh == nil })
@@ -124,11 +125,11 @@ func (l *level) buildShapes(pool *parallel.Pool) error {
 			s := &e.shapes[k]
 			e.box = e.box.Union(s.box)
 			if s.contents.blocks() {
-				solids = append(solids, boxed[*shape]{s.box, s})
+				solids = append(solids, boxtree.Item[*shape]{Box: s.box, Value: s})
 			}
 		}
 	}
-	l.solids = newBoxTree(solids)
+	l.solids = boxtree.New(solids)
 	return nil
 }
 

@@ -17,7 +17,7 @@ type hit struct {
 // trace follows a segment through the solids that an entity can meet: those of other entities in one of its game modes.
 // Doors count as open.
 func (l *level) trace(e *entity, from, to geom.Vec) (first hit, found bool) {
-	l.solids.each(geom.BoxOf([]geom.Vec{from, to}), func(s *shape) {
+	l.solids.Each(geom.BoxOf([]geom.Vec{from, to}), func(s *shape) {
 		if s.owner == e || s.owner.isDoor() || !s.owner.coexistsWith(e) {
 			return
 		}
