@@ -6,3 +6,4 @@
 void runBake(Arguments& args);
 void runQuery(Arguments& args);
 void runAudit(Arguments& args);
+void runObstacles(Arguments& args);

@@ -21,6 +21,7 @@ static const char kUsage[] = R"(usage:
       path    x y z x y z [ex ey ez]
       raycast x y z x y z [ex ey ez]
   recast-peer audit MESH.navmesh               counts the defects of a navmesh that Detour has loaded
+  recast-peer obstacles SCENE.obj [--moves 10] times DetourTileCache, with bake's settings and a point a line on stdin
 )";
 
 int main(int argc, char** argv) {
@@ -29,7 +30,7 @@ int main(int argc, char** argv) {
         std::fputs(kUsage, stdout);
         return 0;
     }
-    if (command != "bake" && command != "query" && command != "audit") {
+    if (command != "bake" && command != "query" && command != "audit" && command != "obstacles") {
         std::fputs(kUsage, stderr);
         return 2;
     }
@@ -38,6 +39,7 @@ int main(int argc, char** argv) {
         if (command == "bake") runBake(args);
         if (command == "query") runQuery(args);
         if (command == "audit") runAudit(args);
+        if (command == "obstacles") runObstacles(args);
         if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write to stdout");
     } catch (const std::exception& error) {
         std::fprintf(stderr, "recast-peer %s: %s\n", command.c_str(), error.what());
