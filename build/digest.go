@@ -5,6 +5,7 @@ import (
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/wire"
+	"navwatch/internal/tile"
 )
 
 // digest is a 128-bit hash of output. The tiles' digests are added up, so their order is of no account and one can be
@@ -26,11 +27,14 @@ func tileDigest(coord geom.Coord, tileBytes, stitchBytes []byte) digest {
 	return wire.Hash128(w, tileBytes, stitchBytes)
 }
 
-// meshDigest adds the grid, without which the tiles' integers mean nothing.
-func meshDigest(grid geom.Grid, tiles digest) digest {
+// meshDigest adds the grid, without which the tiles' integers mean nothing, and any doors.
+func meshDigest(grid geom.Grid, tiles digest, doors []tile.Door) digest {
 	var w wire.Writer
 	w.Float(grid.VoxelSize)
 	w.Index(grid.TileVoxels)
+	for i := range doors {
+		doors[i].EncodeShape(&w)
+	}
 	return hashDigests(w, tiles)
 }
 

@@ -63,9 +63,18 @@ func (s *session) makeDirectory(ctx context.Context, p *plan) error {
 			d.Doors[from+i] = door
 		}
 	})
-	slices.SortFunc(d.Doors, func(a, b tile.Door) int { return cmp.Or(strings.Compare(a.Name, b.Name), cmp.Compare(a.Key, b.Key)) })
-	p.next.Directory = d.Encode()
+	slices.SortFunc(d.Doors, compareDoors)
+	p.doors, p.next.Directory = d.Doors, d.Encode()
 	return err
+}
+
+// compareDoors orders doors of one name by their place, so that the digest does not follow their order in the level.
+func compareDoors(a, b tile.Door) int {
+	if order := strings.Compare(a.Name, b.Name); order != 0 {
+		return order
+	}
+	first, second := a.Box().Min, b.Box().Min
+	return cmp.Or(geom.CompareXZ(first, second), cmp.Compare(first.Y, second.Y), cmp.Compare(a.Key, b.Key))
 }
 
 func trianglesInUnits(object *scene.Object, grid geom.Grid) (triangles [][3]geom.Vec) {

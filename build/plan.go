@@ -58,6 +58,8 @@ type plan struct {
 	// placed holds the placed links that found ground, and snaps the ground for the ends of links and routes.
 	placed []tile.OffMeshLink
 	snaps  snaps
+	// doors are those of the next directory.
+	doors []tile.Door
 	// warnings are about the placed links.
 	warnings []diag.Diagnostic
 }

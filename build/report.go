@@ -46,7 +46,7 @@ func newReport(l *level, plans []*plan, meshes map[string]*meshState, current *s
 	for i, p := range plans {
 		m := meshes[p.agent.Name]
 		counts := Counts{p.grid.Len(), len(p.missing), len(p.dirty) - len(p.missing), len(p.removed), m.polygons}
-		digests = append(digests, meshDigest(p.next.Grid, m.sum))
+		digests = append(digests, meshDigest(p.next.Grid, m.sum, p.doors))
 		r.Agents = append(r.Agents, AgentReport{Name: p.agent.Name, Digest: digests[i].String(), Counts: counts, Links: m.links})
 		r.add(counts)
 		r.Links += m.links

@@ -68,6 +68,9 @@ func (x *Exporter) Write(ctx context.Context, e manifest.Export, record *Record)
 	}
 	if err == nil && record != nil {
 		record.Hash, _ = hashFile(summary.File) // a file that cannot be read back will count as altered
+		if record.Doors = 0; len(summary.doors) > 0 {
+			record.Doors, _ = hashFile(doorTablePath(e.Path))
+		}
 	}
 	return summary, err
 }
@@ -87,8 +90,16 @@ func (x *Exporter) writeFile(ctx context.Context, e manifest.Export, format expo
 	if err != nil {
 		return nil, err
 	}
+	if err := x.guardDoorTable(e.Path, summary.doors); err != nil {
+		return nil, err
+	}
 	if err := x.BeforeChange(); err != nil {
 		return nil, err
+	}
+	if format == exportformat.Detour { // first, so that an engine that watches the set finds its table
+		if err := x.writeDoorTable(e.Path, summary.doors); err != nil {
+			return nil, err
+		}
 	}
 	return summary, unwritable(e.Path, atomicfile.Write(e.Path, func(file io.Writer) error {
 		warnings, err := encode(&countingWriter{ctx, file, &summary.Bytes})
@@ -123,6 +134,7 @@ func (x *Exporter) prepareNavmesh(ctx context.Context, e manifest.Export, summar
 			return nil, err
 		}
 		summary.countDetour(tiles)
+		summary.doors = tiles.Doors
 		return func(w io.Writer) ([]diag.Diagnostic, error) { return nil, tiles.Write(w) }, nil
 	}
 	options := x.Picture

@@ -33,6 +33,7 @@ type index struct {
 	Refs      int            `json:"detour_refs,omitempty"`
 	Params    *detour.Params `json:"detour_params,omitempty"`
 	Areas     []indexArea    `json:"areas"`
+	Doors     []detour.Door  `json:"doors,omitempty"`
 	// Settings is a hash of all that the files are made from, besides the tiles.
 	Settings string      `json:"settings"`
 	Tiles    []indexTile `json:"tiles"`

@@ -18,6 +18,8 @@ import (
 type Record struct {
 	// Hash is the hash of the file, or of the index if there is a file for each tile.
 	Hash uint64 `json:"hash"`
+	// Doors is the hash of the table of doors beside the file, if there is one.
+	Doors uint64 `json:"doors,omitempty"`
 	// Seen stands for the files that have been found intact. Each number hashes a name, a content and a settled stamp,
 	// and they are sorted.
 	Seen []uint64 `json:"seen,omitempty"`
@@ -27,7 +29,11 @@ type Record struct {
 func (r *Record) files(e manifest.Export) (tilepath.Pattern, []indexTile) {
 	pattern, err := tilepath.Parse(e.Path)
 	if !e.PerTile || err != nil {
-		return tilepath.Pattern{Folder: filepath.Dir(e.Path)}, []indexTile{{File: filepath.Base(e.Path), Hash: hex(r.Hash)}}
+		files := []indexTile{{File: filepath.Base(e.Path), Hash: hex(r.Hash)}}
+		if r.Doors != 0 {
+			files = append(files, indexTile{File: doorTablePath(filepath.Base(e.Path)), Hash: hex(r.Doors)})
+		}
+		return tilepath.Pattern{Folder: filepath.Dir(e.Path)}, files
 	}
 	x, files := readIndex(pattern), []indexTile{{File: pattern.Index(), Hash: hex(r.Hash)}}
 	if x.Params != nil {

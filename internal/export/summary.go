@@ -22,6 +22,8 @@ type Summary struct {
 	Warnings []diag.Diagnostic `json:"warnings"`
 
 	format exportformat.Format
+	// doors are those of a Detour set.
+	doors []detour.Door
 }
 
 // NavmeshCounts describe the navmesh. Polygons are the stored ones, whatever the format makes of them. The other counts

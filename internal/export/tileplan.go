@@ -111,6 +111,7 @@ func (p *tilePlan) readForDetour(ctx context.Context, old *index) error {
 	}
 	p.start(p.world, old)
 	p.index.Params, p.index.Refs = &p.adapted.Params, cmp.Or(p.export.DetourRefs, 32)
+	p.index.Doors = p.adapted.Doors
 	versions, markups := map[geom.Coord]uint64{}, map[geom.Coord]markup{}
 	for _, stored := range world.Stored {
 		versions[stored.Coord] = stored.Version

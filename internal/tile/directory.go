@@ -57,16 +57,21 @@ type Inlets struct {
 	Placed [][2]geom.Coord
 }
 
+// EncodeShape appends a door's name and parts to a record.
+func (d *Door) EncodeShape(w *wire.Writer) {
+	w.Text(d.Name)
+	wire.WriteList(w, d.Parts, func(part Prism) {
+		wire.WriteEach(w.Int, part.Bottom, part.Top)
+		wire.WriteList(w, part.Corners, func(p geom.Point) { wire.WriteEach(w.Int, p.X, p.Z) })
+	})
+}
+
 // Encode returns the directory's bytes.
 func (d *Directory) Encode() []byte {
 	var w wire.Writer
 	wire.WriteList(&w, d.Doors, func(door Door) {
-		w.Text(door.Name)
+		door.EncodeShape(&w)
 		w.Hash(door.Key)
-		wire.WriteList(&w, door.Parts, func(part Prism) {
-			wire.WriteEach(w.Int, part.Bottom, part.Top)
-			wire.WriteList(&w, part.Corners, func(p geom.Point) { wire.WriteEach(w.Int, p.X, p.Z) })
-		})
 	})
 	wire.WriteList(&w, d.Links, func(link NamedLink) {
 		w.Text(link.Name)
@@ -91,7 +96,7 @@ func DecodeDirectory(data []byte) (*Directory, error) {
 		r.Require(len(p.Corners) > 0)
 		return p
 	}
-	d := &Directory{Doors: wire.ReadList(r, func() Door { return Door{r.Text(), r.Hash(), wire.ReadList(r, prism)} })}
+	d := &Directory{Doors: wire.ReadList(r, func() Door { return Door{Name: r.Text(), Parts: wire.ReadList(r, prism), Key: r.Hash()} })}
 	d.Links = wire.ReadList(r, func() NamedLink { return NamedLink{r.Text(), wire.ReadList(r, r.Coord)} })
 	d.Inlets.Reach = r.Index(math.MaxInt8)
 	d.Inlets.Placed = wire.ReadList(r, func() [2]geom.Coord { return [2]geom.Coord{r.Coord(), r.Coord()} })

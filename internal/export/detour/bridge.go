@@ -106,7 +106,7 @@ func (e portalEdge) bridge(side geom.Side, middle float64) {
 		return v
 	}
 	// The bridge shares its polygon's number, and so its part.
-	b := &polygon{area: e.polygon.area, number: e.polygon.number, corners: []corner{
+	b := &polygon{area: e.polygon.area, doors: e.polygon.doors, number: e.polygon.number, corners: []corner{
 		{to, e.polygon, nil},
 		{from, nil, nil},
 		{outer(from, e.start-e.end), nil, e.polygon.corners[e.k].portals},

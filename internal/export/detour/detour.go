@@ -14,6 +14,7 @@ import (
 	"navwatch/internal/base/geom"
 	"navwatch/internal/export/weld"
 	"navwatch/internal/tile"
+	"navwatch/internal/tile/cut"
 )
 
 // TileSet is a navmesh adapted to Detour. Positions are Y-up, from its origin, in the level's units.
@@ -27,9 +28,13 @@ type TileSet struct {
 	Warnings []diag.Diagnostic
 	// Islands counts the parts within which Detour finds a path from every point to every other.
 	Islands int
+	// Doors are ordered by name.
+	Doors []Door
 
-	refs  references
-	world *tile.World
+	refs references
+	// world is divided along its doors, and marked holds the tiles that they touch.
+	world  *tile.World
+	marked map[geom.Coord]*cut.Tile
 	// tiles are ordered by coordinate.
 	tiles   []*meshTile
 	byCoord map[geom.Coord]*meshTile
@@ -73,7 +78,8 @@ func Adapt(world *tile.World, options Options) (*TileSet, error) {
 	if limit := geom.MaxCoordinate * world.Grid.Unit(); weld.Reach(geom.Box{Min: options.Origin, Max: options.Origin}) > limit {
 		return nil, diag.New("too_far", "the origin is outside the world, which ends at %.0f units; choose one near the level", limit)
 	}
-	s := newTileSet(world, world.Frame.In(options.Origin))
+	world, marked, doorNames := markDoors(world)
+	s := newTileSet(world, marked, world.Frame.In(options.Origin))
 	lost, err := s.conform()
 	if err != nil {
 		return nil, err
@@ -83,16 +89,17 @@ func Adapt(world *tile.World, options Options) (*TileSet, error) {
 		s.Islands = s.countIslands()
 	}
 	s.addLinks()
+	s.Doors = s.listDoors(doorNames)
 	s.refs, err = s.references(options.Wide)
 	s.Params, s.Warnings = s.params(s.refs.roomy()), s.warnings(lost)
 	return s, err
 }
 
-func newTileSet(world *tile.World, origin geom.Vec) *TileSet {
-	set := &TileSet{world: world, byCoord: map[geom.Coord]*meshTile{}}
+func newTileSet(world *tile.World, marked map[geom.Coord]*cut.Tile, origin geom.Vec) *TileSet {
+	set := &TileSet{world: world, marked: marked, byCoord: map[geom.Coord]*meshTile{}}
 	box := geom.EmptyBox()
 	for _, placed := range world.Tiles {
-		t := copyTile(world.Grid, placed, origin)
+		t := copyTile(world.Grid, placed, marked[placed.Coord], origin)
 		if len(t.polygons) == 0 {
 			continue
 		}
@@ -124,7 +131,8 @@ func (s *TileSet) leastClimb() float64 { return 2*s.world.Grid.Unit() + 2*s.heig
 // heightNoise bounds the error of Detour's float32 line equations on a walkable slope.
 func (s *TileSet) heightNoise() float64 { return 4 * s.floatStep }
 
-func copyTile(grid geom.Grid, placed tile.Placed, origin geom.Vec) *meshTile {
+// copyTile takes nil for marked if no door touches the tile.
+func copyTile(grid geom.Grid, placed tile.Placed, marked *cut.Tile, origin geom.Vec) *meshTile {
 	t := &meshTile{Placed: placed, pinned: map[geom.Vec]bool{}, changed: true}
 	t.column.Min = grid.Position(grid.Global(placed.Coord, geom.Point{})).Sub(origin)
 	t.column.Max = grid.Position(grid.Global(placed.Coord, geom.Point{X: grid.TileUnits(), Z: grid.TileUnits()})).Sub(origin)
@@ -135,7 +143,7 @@ func copyTile(grid geom.Grid, placed tile.Placed, origin geom.Vec) *meshTile {
 	copies := make([]polygon, len(placed.Tile.Polygons))
 	for i, source := range placed.Tile.Polygons {
 		p := &copies[i]
-		p.area = source.Area
+		p.area, p.doors = source.Area, marked.Labels(int32(i))
 		for k := range source.Count {
 			c := corner{at: position(source.Corners[k])}
 			if beyond := source.Neighbours[k]; beyond >= 0 {

@@ -36,6 +36,7 @@ type connection struct {
 	flags    uint16
 	twoWay   bool
 	userID   uint32
+	doors    []int32
 }
 
 // userIDOf returns the 32-bit FNV-1a hash of a link's name, which a game can work out in three lines, or 0 if it has none.
@@ -58,6 +59,7 @@ func (s *TileSet) addLinks() {
 	for link := range weld.Links(s.world) {
 		t := s.byCoord[link.From.Tile]
 		hop := connection{from: s.position(link.From), flags: firstKindFlag << link.Kind, twoWay: link.TwoWay, userID: userIDOf(link.Name)}
+		hop.doors = s.doorsAcross(&link)
 		if next := stepTowards(t.Coord, link.To.Tile); next != link.To.Tile {
 			hop.to = s.landingPlace(link.From, taken)
 			for ; next != link.To.Tile; next = stepTowards(next, link.To.Tile) {

@@ -15,6 +15,8 @@ type polygon struct {
 	// facets are what the triangles were made from by the last cut, or nil.
 	facets []facet
 	area   tile.AreaID
+	// doors holds the labels of the doors that the polygon is in.
+	doors []int32
 	// flags are those of a landing's link. Ground has none but [walkFlag].
 	flags uint16
 	// number is scratch for whichever step needs to index polygons.
@@ -104,7 +106,7 @@ func (p *polygon) addCorner(k int, share float64) int {
 
 // cut divides p along the chord between two corners. p keeps the corners from i round to j.
 func (t *meshTile) cut(p *polygon, i, j int) {
-	rest := &polygon{corners: p.arc(j, i), area: p.area}
+	rest := &polygon{corners: p.arc(j, i), area: p.area, doors: p.doors}
 	left, right := clip(p.ground(), p.at(i), p.at(j))
 	p.corners = p.arc(i, j)
 	p.corners[len(p.corners)-1] = corner{p.at(-1), rest, nil}

@@ -176,8 +176,8 @@ func (p *polygon) joinSharedEdges(k int) bool {
 func (t *meshTile) absorb(p *polygon, k int, side geom.Side) bool {
 	from, to, sliver := p.at(k), p.at(k+1), p.corners[k].beyond
 	for _, trimmed := range []*polygon{sliver, p} {
-		// Only the strip along the border may change its area.
-		foreign := trimmed.area != p.area && slices.ContainsFunc(trimmed.corners, func(c corner) bool { return t.inset(side, c.at) > t.margin })
+		// Only the strip along the border may change its area or its doors.
+		foreign := (trimmed.area != p.area || !slices.Equal(trimmed.doors, p.doors)) && slices.ContainsFunc(trimmed.corners, func(c corner) bool { return t.inset(side, c.at) > t.margin })
 		if foreign || turn(p.at(p.find(from)-1), from, sliver.at(sliver.find(from)+1)) < 0 {
 			t.trim(trimmed, from, to, side)
 		}

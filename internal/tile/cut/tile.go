@@ -31,9 +31,9 @@ func (t *Tile) Intact() bool { return t.ground == t.Stored.Tile }
 // Changes reports whether any portal on a side has been divided, shortened or removed.
 func (t *Tile) Changes(side geom.Side) bool { return t.changedSides[side] }
 
-// Labels returns the labels of the shapes that [Mark] found a polygon in.
+// Labels returns the labels of the shapes that [Mark] found a polygon in. A nil tile has none.
 func (t *Tile) Labels(polygon int32) []int32 {
-	if t.labels == nil {
+	if t == nil || t.labels == nil {
 		return nil
 	}
 	return t.labels[polygon]
