@@ -15,6 +15,8 @@ type Check struct {
 	MaxLength float64
 	// Agent is the name of one of the manifest's agents.
 	Agent string
+	// Closed names the doors and links that are closed.
+	Closed []string
 }
 
 // Place is a marker, or all the markers that match some patterns, or else a point. Only a build knows the markers,
@@ -57,6 +59,7 @@ func readChecks(root *table, m *Manifest) []Check {
 		c := Check{
 			Line: t.place(""), From: readPlace(t, "from"), To: readPlace(t, "to"), Reachable: t.flag("reachable") || !t.has("reachable"),
 			MaxLength: t.number("max_length", 0, positive), Agent: choice(t, "agent", agents[0], agents...),
+			Closed: t.texts("closed", `["Gate"]`),
 		}
 		if !c.Reachable && c.MaxLength > 0 {
 			t.reject("max_length", "a route that must not be there has no length; remove max_length, or set reachable = true")

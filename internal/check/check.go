@@ -53,6 +53,7 @@ const (
 	codePassed      = "ok"
 	codeOffMesh     = "marker_off_mesh"
 	codeNoMarker    = "route_unknown_marker"
+	codeNoDoor      = "route_unknown_door"
 	codeEndOffMesh  = "route_off_mesh"
 	codeUnreachable = "route_unreachable"
 	codeReachable   = "route_reachable"
@@ -61,7 +62,7 @@ const (
 
 // IsFailure reports whether a warning is about a marker or a route.
 func IsFailure(warning diag.Diagnostic) bool {
-	return slices.Contains([]string{codeOffMesh, codeNoMarker, codeEndOffMesh, codeUnreachable, codeReachable, codeTooLong}, warning.Code)
+	return slices.Contains([]string{codeOffMesh, codeNoMarker, codeNoDoor, codeEndOffMesh, codeUnreachable, codeReachable, codeTooLong}, warning.Code)
 }
 
 // Run evaluates the markers for an agent, and its routes. With no name, it takes the default agent's markers and every
@@ -89,6 +90,12 @@ func Run(ctx context.Context, s *store.Store, list *List, agent string) (*Result
 		}
 		c := checkers[route.Agent]
 		outcomes, err := navmesh.Query(c.stream, func(m *navmesh.Mesh) []Outcome {
+			m, err := m.With(navmesh.Filter{Closed: route.Closed})
+			if err != nil {
+				o, subject := c.begin(route)
+				o.end(codeNoDoor, "the %s cannot be tried: %s", subject, diag.All(err)[0].Message)
+				return []Outcome{o}
+			}
 			if route.From.Patterns != nil || route.To.Patterns != nil {
 				return c.allRoutes(ctx, m, route, matches)
 			}
@@ -220,11 +227,15 @@ func AgentFlag(name, byDefault string) string {
 	if name == byDefault {
 		return ""
 	}
+	return " --agent " + shellWord(name)
+}
+
+func shellWord(name string) string {
 	special := func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N) && !strings.ContainsRune("_-.", r) }
 	if strings.ContainsFunc(name, special) {
 		name = "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
 	}
-	return " --agent " + name
+	return name
 }
 
 // ShowPoint writes a position as flags take it, to three decimals.

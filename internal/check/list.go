@@ -48,12 +48,13 @@ type Marker struct {
 
 // Route is one of the manifest's checks.
 type Route struct {
-	From      Place   `json:"from"`
-	To        Place   `json:"to"`
-	Reachable bool    `json:"reachable"`
-	MaxLength float64 `json:"max_length,omitempty"`
-	Agent     string  `json:"agent"`
-	Line      int     `json:"line"`
+	From      Place    `json:"from"`
+	To        Place    `json:"to"`
+	Reachable bool     `json:"reachable"`
+	MaxLength float64  `json:"max_length,omitempty"`
+	Agent     string   `json:"agent"`
+	Line      int      `json:"line"`
+	Closed    []string `json:"closed,omitempty"`
 }
 
 // Place is a marker, or all the markers that match some patterns, or else a point.
@@ -77,7 +78,7 @@ func NewList(m *manifest.Manifest, markers []scene.Marker) *List {
 	}
 	number(l.Markers)
 	for _, c := range m.Checks {
-		l.Routes = append(l.Routes, Route{Place(c.From), Place(c.To), c.Reachable, c.MaxLength, c.Agent, c.Line})
+		l.Routes = append(l.Routes, Route{Place(c.From), Place(c.To), c.Reachable, c.MaxLength, c.Agent, c.Line, c.Closed})
 	}
 	return l
 }

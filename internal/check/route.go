@@ -36,9 +36,21 @@ func (p Place) quoted() string {
 
 // begin returns a route's outcome without its result, and the words that name the route.
 func (c *checker) begin(route Route) (o Outcome, subject string) {
-	o = Outcome{Name: fmt.Sprintf("%s to %s", route.From, route.To), Agent: c.Name}
+	var closed string
+	if len(route.Closed) > 0 {
+		closed = " with " + english.Quoted(route.Closed) + " closed"
+	}
+	o = Outcome{Name: fmt.Sprintf("%s to %s%s", route.From, route.To, closed), Agent: c.Name}
 	o.File, o.Line = c.list.Manifest, route.Line
-	return o, fmt.Sprintf("route from %s to %s%s", route.From.quoted(), route.To.quoted(), c.forAgent)
+	return o, fmt.Sprintf("route from %s to %s%s%s", route.From.quoted(), route.To.quoted(), closed, c.forAgent)
+}
+
+// closedFlags returns what a suggested query needs to close a route's doors.
+func closedFlags(route Route) (flags string) {
+	for _, name := range route.Closed {
+		flags += " --closed " + shellWord(name)
+	}
+	return flags
 }
 
 // mostSuggestions bounds the unknown names that are compared with every marker's.
@@ -142,7 +154,7 @@ func (c *checker) route(m *navmesh.Mesh, route Route) Outcome {
 		o.end(codePassed, "there is no %s, as required", subject)
 	case !route.Reachable:
 		o.end(codeReachable, `there is a %s, %s long, where there must be none; "navwatch query path --from %s --to %s%s" shows it`,
-			subject, show(path.Length), ShowPoint(ends[0]), ShowPoint(ends[1]), c.flag)
+			subject, show(path.Length), ShowPoint(ends[0]), ShowPoint(ends[1]), closedFlags(route)+c.flag)
 	case route.MaxLength > 0 && path.Length > route.MaxLength:
 		o.end(codeTooLong, "the %s is %s long, and the limit is %s; open a shorter way, or raise max_length", subject, show(path.Length), show(route.MaxLength))
 	default:
