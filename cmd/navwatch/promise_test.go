@@ -82,6 +82,10 @@ func TestPromisedStoresOpenWhole(t *testing.T) {
 				}
 				answers := runInProcess(t, string(readPromised(t, "requests.jsonl")), "query", "batch", "--store", store)
 				holdAnswers(t, readPromised(t, format+"/answers.jsonl"), answers)
+				const covered = `{"op":"ground","at":[20,0,5],"obstacles":[{"shape":"box","center":[20,0,5],"size":[1,99,1]}]}`
+				if answer := runInProcess(t, covered, "query", "batch", "--store", store); !bytes.Contains(answer, []byte(`"found":false`)) {
+					t.Errorf("an obstacle leaves ground under it: %s", answer)
+				}
 				runInProcess(t, "", "verify", "--store", store)
 				if checked := runInProcess(t, "", "check", "--store", store); !bytes.Contains(checked, []byte("start")) {
 					t.Errorf("the markers and routes are lost: %s", checked)

@@ -1,6 +1,7 @@
 package pathfind
 
 import (
+	"cmp"
 	"slices"
 
 	"navwatch/internal/base/geom"
@@ -105,28 +106,85 @@ func (m *Mesh) withTiles(tiles map[geom.Coord]*cut.Tile) *Mesh {
 		}
 		return nil
 	}
-	var beside []int32
 	for _, slot := range fresh {
 		old := m.tile(slot)
-		beside = m.appendAround(beside, old.Coord)
-		next.edgeCount, next.cutTiles = next.edgeCount-old.size(), next.cutTiles-min(1, len(old.shapes()))
-		next.tiles.Set(slot, noTile)
-	}
-	slices.Sort(beside)
-	beside = slices.DeleteFunc(slices.Compact(beside), func(slot int32) bool { return next.tile(slot) == noTile })
-	for _, slot := range beside {
-		next.detach(next.own(slot), func(coord geom.Coord) bool { return tiles[coord] != nil })
-	}
-	for _, slot := range fresh {
-		coord := m.tile(slot).Coord
-		p := newCutTileMesh(tiles[coord], cut.Beside(coord, cutAt), m.grid)
+		p := newCutTileMesh(tiles[old.Coord], cut.Beside(old.Coord, cutAt), m.grid)
+		next.edgeCount -= old.size()
+		next.cutTiles += min(1, len(p.shapes())) - min(1, len(old.shapes()))
 		next.fill(slot, p)
-		next.cutTiles += min(1, len(p.shapes()))
 	}
 	next.remade += len(fresh)
-	next.connect(fresh, beside)
+	// A tile's corners are those that it has with no area avoided.
+	next.closed = walls
+	next.rejoin(m, fresh)
+	next.closed = m.closed
 	next.tiles.Seal()
 	return &next
+}
+
+// rejoin is [Mesh.connect] for tiles that have taken the place of some of an earlier mesh's. It copies only the tiles
+// that must change: those that had twins in them, and seldom one that meets them at a corner.
+func (m *Mesh) rejoin(earlier *Mesh, fresh []int32) {
+	for _, slot := range fresh {
+		edges := earlier.tile(slot).edges
+		for i := range edges {
+			if twin := edges[i].twin; twin.slot >= 0 && twin.slot != slot && !m.tile(twin.slot).unjoined {
+				e := &m.writable(earlier, twin.slot).edges[twin.index]
+				e.twin, e.beyond = ref{none, none}, tile.Blocked
+			}
+		}
+	}
+	for _, slot := range fresh {
+		m.joinInside(slot)
+		m.joinBorders(slot)
+	}
+	for _, slot := range fresh {
+		p := m.tile(slot)
+		for i := range p.edges {
+			if e := &p.edges[i]; e.vertex == none {
+				first := m.firstAround(ref{slot, int32(i)})
+				within := geom.InsideTile(geom.Point{X: e.from.x - p.origin.x, Z: e.from.z - p.origin.z}, m.grid.TileUnits())
+				if within || !m.keepWeld(earlier, first) {
+					m.weld(first)
+				}
+			}
+		}
+		p.markPockets(slot)
+		p.markMeetingWalls()
+	}
+}
+
+// writable returns a tile whose edges and corners the mesh does not share with an earlier one.
+func (m *Mesh) writable(earlier *Mesh, slot int32) *tileMesh {
+	p := m.tile(slot)
+	if p == earlier.tile(slot) {
+		p = m.own(slot)
+		p.edges, p.corners = slices.Clone(p.edges), slices.Clip(p.corners)
+	}
+	return p
+}
+
+// keepWeld lets a vertex on a border keep its id, if ground of one area surrounds it and the other tiles knew no corner there.
+// Otherwise it makes those tiles writable, and returns false.
+func (m *Mesh) keepWeld(earlier *Mesh, first ref) bool {
+	var known *edge
+	keeps := !m.wall(m.edge(first))
+	for r := range m.around(first) {
+		e := m.edge(r)
+		if e.vertex != none {
+			known = cmp.Or(known, e)
+			keeps = keeps && e.vertex == known.vertex && e.corner == none
+		}
+		keeps = keeps && e.beyond == m.tile(r.slot).area(e.poly) && !e.has(mixed)
+	}
+	for r := range m.around(first) {
+		if !keeps || known == nil {
+			m.writable(earlier, r.slot)
+		} else if e := m.edge(r); e.vertex == none {
+			e.vertex = known.vertex
+		}
+	}
+	return keeps && known != nil
 }
 
 // withChangedBorders adds to some new tiles those whose border edges must be divided anew to match them, and returns

@@ -36,15 +36,16 @@ func TestCutViewsMatchBruteForceWhateverTheirHistory(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 7))
 		world := randomMaze(r).world(r)
 		if seed%2 > 0 {
-			world = connected(r, world, 12)
+			world = connected(r, painted(r, world), 12)
 		}
-		whole, ground := New(world), newOracle(world)
+		whole, ground := New(world).Filtered(evenAreas, 0), newOracle(world)
 		view, shapes := whole, []*cut.Shape{}
 		for round := range 3 {
 			for range 1 + round*r.IntN(40) {
 				gone := min(len(shapes), r.IntN(3)+len(shapes)/6)
 				added := []*cut.Shape{randomShape(r, world, ground), randomShape(r, world, ground)}
-				view, shapes = view.Recut(shapes[:gone], added), append(shapes[gone:], added...)
+				view = view.Filtered(evenAreas, AreaSet(2*r.IntN(4))).Recut(shapes[:gone], added).Filtered(evenAreas, 0)
+				shapes = append(shapes[gone:], added...)
 			}
 			sorted := slices.SortedFunc(slices.Values(shapes), cut.Compare)
 			afresh, _ := cut.World(world, sorted, cut.Remove)
@@ -67,7 +68,7 @@ func TestCutViewsMatchBruteForceWhateverTheirHistory(t *testing.T) {
 				kind, from, to := r.IntN(7), m.Position(start), m.Position(goal)
 				source := worldSource{whole: whole, allowed: math.MaxInt}
 				source.part.Reset(whole.With(nil, slices.Collect(geom.KeysWithin(whole.slots, whole.low, whole.high))), &source)
-				if got, want := answer(source.part.CutAsReached(sorted), kind, from, to), answer(view, kind, from, to); got != want {
+				if got, want := answer(source.part.CutAsReached(sorted).Filtered(evenAreas, 0), kind, from, to), answer(view, kind, from, to); got != want {
 					t.Errorf("query %d from %v to %v gives\n%s on a part of the world, and\n%s on the whole", kind, from, to, got, want)
 				}
 			}

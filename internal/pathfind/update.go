@@ -63,7 +63,7 @@ func (m *Mesh) takeOut(changed map[geom.Coord]bool) (beside []int32) {
 	slices.Sort(beside)
 	beside = slices.Compact(beside)
 	for _, slot := range beside {
-		m.detach(m.own(slot), func(coord geom.Coord) bool { return changed[coord] })
+		m.detach(m.own(slot), changed)
 	}
 	return beside
 }
@@ -79,7 +79,7 @@ func (m *Mesh) appendAround(slots []int32, coord geom.Coord) []int32 {
 }
 
 // detach gives a tile edges of its own, which have forgotten what they knew of the changed tiles.
-func (m *Mesh) detach(p *tileMesh, changed func(geom.Coord) bool) {
+func (m *Mesh) detach(p *tileMesh, changed map[geom.Coord]bool) {
 	corners := p.corners
 	p.edges, p.corners = slices.Clone(p.edges), make([]corner, 0, len(corners))
 	renumbered := make([]int32, len(corners)) // from 1
@@ -89,7 +89,7 @@ func (m *Mesh) detach(p *tileMesh, changed func(geom.Coord) bool) {
 			e.twin, e.beyond = ref{none, none}, tile.Blocked
 		}
 		for coord := range m.othersAt(p, e.from) {
-			if changed(coord) {
+			if changed[coord] {
 				e.vertex, e.corner = none, none
 			}
 		}
