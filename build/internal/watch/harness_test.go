@@ -179,7 +179,13 @@ func (d *harness) rename(from, to string) {
 
 func (d *harness) remove(name string) {
 	d.t.Helper()
-	d.edit(func() error { return os.RemoveAll(d.path(name)) })
+	d.edit(func() error {
+		err := os.RemoveAll(d.path(name))
+		if _, left := os.Lstat(d.path(name)); err == nil && !errors.Is(left, fs.ErrNotExist) {
+			return fs.ErrExist // Wine deletes a file only when its last handle closes, even if it is written meanwhile
+		}
+		return err
+	})
 }
 
 // link makes or turns a symbolic link in one step.
