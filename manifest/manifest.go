@@ -126,6 +126,8 @@ type Source struct {
 	NoConventions bool
 	// Hidden takes the objects that the editor hides, too.
 	Hidden bool
+	// CollisionLayers are the layers, from 1 to 32, whose colliders count in a Godot scene. Nil is all.
+	CollisionLayers []int
 	// GameMode decides which entities of a .map file exist. Empty is [GameNormal].
 	GameMode GameMode
 	// Rules apply in order, so the last that matches and has a setting decides it.
@@ -148,7 +150,7 @@ type Rule struct {
 	Line int
 	// A rule matches what fits all of these patterns that are not empty. In them * stands for any characters and ? for
 	// one, and case does not count.
-	Object, Material, Class string
+	Object, Material, Class, Group string
 	// The settings are empty or nil where the rule leaves them alone.
 	Role     Role
 	Solid    Solid

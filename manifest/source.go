@@ -17,24 +17,25 @@ func readSources(root *table, areas *areaList) []Source {
 func readSource(t *table, areas *areaList) Source {
 	t.require("path", `"level.obj"`)
 	source := Source{
-		Path:          t.path("path"),
-		Line:          t.place("path"),
-		Position:      t.vector("position", uniform(0)),
-		Rotation:      t.vector("rotation", uniform(0)),
-		Scale:         t.factors("scale"),
-		Size:          t.vector("size", uniform(0)),
-		Samples:       readSamples(t),
-		Up:            choice(t, "up", "", UpY, UpZ),
-		Role:          readRole(t, RoleGround),
-		Solid:         readSolid(t, SolidAuto),
-		TwoSided:      t.flag("two_sided"),
-		Area:          areas.use(t),
-		MaxSlope:      readSlope(t),
-		Markers:       readPatterns(t, "markers"),
-		NoConventions: !t.flag("conventions") && t.has("conventions"),
-		Hidden:        t.flag("hidden"),
-		GameMode:      choice(t, "game_mode", "", GameEasy, GameNormal, GameHard, GameDeathmatch),
-		Rules:         readEach(t, "source.rule", func(rule *table) Rule { return readRule(rule, areas) }),
+		Path:            t.path("path"),
+		Line:            t.place("path"),
+		Position:        t.vector("position", uniform(0)),
+		Rotation:        t.vector("rotation", uniform(0)),
+		Scale:           t.factors("scale"),
+		Size:            t.vector("size", uniform(0)),
+		Samples:         readSamples(t),
+		Up:              choice(t, "up", "", UpY, UpZ),
+		Role:            readRole(t, RoleGround),
+		Solid:           readSolid(t, SolidAuto),
+		TwoSided:        t.flag("two_sided"),
+		Area:            areas.use(t),
+		MaxSlope:        readSlope(t),
+		Markers:         readPatterns(t, "markers"),
+		NoConventions:   !t.flag("conventions") && t.has("conventions"),
+		Hidden:          t.flag("hidden"),
+		CollisionLayers: readCollisionLayers(t),
+		GameMode:        choice(t, "game_mode", "", GameEasy, GameNormal, GameHard, GameDeathmatch),
+		Rules:           readEach(t, "source.rule", func(rule *table) Rule { return readRule(rule, areas) }),
 	}
 	if slices.Contains(source.Scale[:], 0) {
 		t.reject("scale", "a scale of 0 flattens the source; use 1 to keep its size")
@@ -85,14 +86,14 @@ func readSamples(t *table) (samples [2]int) {
 func readRule(t *table, areas *areaList) Rule {
 	rule := Rule{
 		Line:   t.place(""),
-		Object: t.text("object", ""), Material: t.text("material", ""), Class: t.text("class", ""),
+		Object: t.text("object", ""), Material: t.text("material", ""), Class: t.text("class", ""), Group: t.text("group", ""),
 		Role: readRole(t, ""), Solid: readSolid(t, ""), Area: areas.use(t), MaxSlope: readSlope(t),
 	}
 	twoSided := t.flag("two_sided")
 	if t.has("two_sided") {
 		rule.TwoSided = &twoSided
 	}
-	if !slices.ContainsFunc([]string{"material", "class"}, t.hasOrMisspells) {
+	if !slices.ContainsFunc([]string{"material", "class", "group"}, t.hasOrMisspells) {
 		t.require("object", `"Foliage*"`)
 	}
 	if !slices.ContainsFunc([]string{"solid", "two_sided", "area", "max_slope"}, t.hasOrMisspells) {

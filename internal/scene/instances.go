@@ -104,7 +104,7 @@ func (b *ruleSet) appendPieces(pieces []piece, instance *mesh.Instance) []piece 
 }
 
 func (b *ruleSet) newPiece(instance *mesh.Instance, u use, solid manifest.Solid, runs int) piece {
-	o := Object{Name: instance.Name, Line: instance.Line, Mesh: instance.Mesh, Transform: instance.Transform, Solid: solid != manifest.SolidOff}
+	o := Object{Name: cmp.Or(instance.Path, instance.Name), Line: instance.Line, Mesh: instance.Mesh, Transform: instance.Transform, Solid: solid != manifest.SolidOff}
 	if u.role == mesh.Ground {
 		o.Terrain = solid == manifest.SolidTerrain || solid == manifest.SolidAuto && b.heightmap
 	} else {

@@ -44,11 +44,12 @@ func PlacementID(entry *manifest.Source, world WorldSettings) uint64 {
 	wire.WriteEach(w.Bool, entry.TwoSided, entry.NoConventions, entry.Hidden)
 	w.Bool(source.LooksLikeGlob(entry))
 	writeGround(&w, world, entry.Area, entry.MaxSlope)
+	wire.WriteList(&w, entry.CollisionLayers, w.Count)
 	w.Count(len(entry.Markers))
 	wire.WriteEach(w.Text, entry.Markers...)
 	w.Count(len(entry.Rules))
 	for _, rule := range entry.Rules {
-		wire.WriteEach(w.Text, rule.Object, rule.Material, rule.Class, string(rule.Role), string(rule.Solid))
+		wire.WriteEach(w.Text, rule.Object, rule.Material, rule.Class, rule.Group, string(rule.Role), string(rule.Solid))
 		writeGround(&w, world, rule.Area, rule.MaxSlope)
 		w.Bool(rule.TwoSided != nil)
 		if rule.TwoSided != nil {
@@ -96,6 +97,9 @@ func Place(pool *parallel.Pool, c *source.Content, entry *manifest.Source, world
 	}
 	c = inGameMode(c, entry)
 	rules := newRuleSet(c, entry, world)
+	if err := rules.firstFault(c); err != nil {
+		return Placement{}, err
+	}
 	placement := Placement{Matched: rules.matched}
 	points := pointPlacer{rules, c, toWorld, &placement.Markup}
 	if err := points.place(); err != nil {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
@@ -21,7 +22,8 @@ import (
 func UnmatchedMarkers(entry *manifest.Source, markers []Marker) []string {
 	patterns, matched := newPatternList(entry.Markers), map[string]bool{}
 	for _, marker := range markers {
-		for _, i := range patterns.matching(marker.Name) {
+		ownName := marker.Name[strings.LastIndexByte(marker.Name, '/')+1:] // it may be named after its path
+		for _, i := range append(patterns.matching(marker.Name), patterns.matching(ownName)...) {
 			matched[entry.Markers[i]] = true
 		}
 	}
@@ -140,10 +142,13 @@ func (p *pointPlacer) addMatchingMarkers(marked map[identity]bool) error {
 	for i := range p.content.Empties {
 		e := &p.content.Empties[i]
 		name := cmp.Or(e.Class, e.Name)
+		if e.Path != "" { // its class is only its type
+			name = e.Name
+		}
 		if len(patterns.matching(name)) == 0 || marked[identityOf(&e.Node)] || e.Hidden && !p.source.Hidden {
 			continue
 		}
-		if err := p.addMarker(name, &point{&e.Node, e.At, e.Err}); err != nil {
+		if err := p.addMarker(cmp.Or(e.Path, name), &point{&e.Node, e.At, e.Err}); err != nil {
 			return err
 		}
 	}

@@ -220,10 +220,10 @@ func (l *warningList) add(n *mesh.Node, code, format string, args ...any) {
 	}
 }
 
-// nameOf returns a node's name, or else that of its nearest ancestor with one.
+// nameOf returns a node's path or name, or else that of its nearest ancestor with one.
 func nameOf(n *mesh.Node) string {
 	for n.Name == "" && n.Parent != nil {
 		n = n.Parent
 	}
-	return n.Name
+	return cmp.Or(n.Path, n.Name)
 }

@@ -12,13 +12,14 @@ import (
 
 type rule struct {
 	*manifest.Rule
-	object, material, class *pattern
+	object, material, class, group *pattern
 	// groups holds whether a group or an ancestor of it has a name that matches.
 	groups map[*mesh.Node]bool
 }
 
 func (r *rule) takes(n *mesh.Node) bool {
-	return r.class.matches(n.Class) && (r.object.matches(n.Name) || r.takesGroup(n.Parent))
+	isMember := r.group == nil || slices.ContainsFunc(n.Groups, r.group.matches)
+	return isMember && r.class.matches(n.Class) && (r.object.matches(n.Name) || r.takesGroup(n.Parent))
 }
 
 func (r *rule) takesGroup(g *mesh.Node) bool {
@@ -36,21 +37,26 @@ func (r *rule) takesGroup(g *mesh.Node) bool {
 // ruleIndex finds the few rules that may match, so that the others cost nothing. Each rule is filed under one piece of
 // the text of its patterns.
 type ruleIndex struct {
-	objects, materials, classes patternIndex
+	objects, materials, classes, memberships patternIndex
 	// ofGroups holds the rules that the name of a group or of its ancestors may match.
 	ofGroups map[*mesh.Node][]int
 }
 
 func newRuleIndex(rules []manifest.Rule) ruleIndex {
 	x := ruleIndex{ofGroups: map[*mesh.Node][]int{}}
-	fields := []*patternIndex{&x.objects, &x.materials, &x.classes}
-	filePatterns(len(rules), fields, func(i int) []string { return []string{rules[i].Object, rules[i].Material, rules[i].Class} })
+	fields := []*patternIndex{&x.objects, &x.materials, &x.classes, &x.memberships}
+	filePatterns(len(rules), fields, func(i int) []string {
+		return []string{rules[i].Object, rules[i].Material, rules[i].Class, rules[i].Group}
+	})
 	return x
 }
 
 // candidates returns, in order, every rule that matches and perhaps some others.
 func (x *ruleIndex) candidates(n *mesh.Node, material string) []int {
 	found := slices.Concat(x.objects.find(n.Name), x.ofGroup(n.Parent), x.materials.find(material), x.classes.find(n.Class))
+	for _, group := range n.Groups {
+		found = append(found, x.memberships.find(group)...)
+	}
 	slices.Sort(found)
 	return slices.Compact(found)
 }
@@ -93,7 +99,7 @@ func newRuleSet(c *source.Content, entry *manifest.Source, world WorldSettings) 
 	b.properties = propertyReader{world: world, warnings: b.warnings, ofGroups: map[*mesh.Node]settings{}, unknownAreas: map[string]bool{}}
 	for i := range entry.Rules {
 		r := &entry.Rules[i]
-		b.rules = append(b.rules, rule{r, newPattern(r.Object), newPattern(r.Material), newPattern(r.Class), map[*mesh.Node]bool{}})
+		b.rules = append(b.rules, rule{r, newPattern(r.Object), newPattern(r.Material), newPattern(r.Class), newPattern(r.Group), map[*mesh.Node]bool{}})
 	}
 	b.index = newRuleIndex(entry.Rules)
 	b.conventions = conventions{off: entry.NoConventions, underNoImport: map[*mesh.Node]bool{}}
@@ -127,6 +133,9 @@ type use struct {
 // defaultsOf returns what an instance's properties and name say of it, for its own rules to override. A proxy takes
 // what is said of its mesh, too. It returns false if the instance takes no part whatever its materials.
 func (b *ruleSet) defaultsOf(n *mesh.Node) (s settings, counts bool) {
+	if !b.collides(n) {
+		return s, false
+	}
 	named, collides := b.conventions.read(n)
 	ownRole := b.properties.read(n).settings.role
 	s = b.properties.settingsOf(n)
@@ -164,6 +173,9 @@ func (b *ruleSet) decide(n *mesh.Node, defaults settings, run mesh.MaterialRun) 
 	u.role = max(run.Role, roles[b.source.Role])
 	if chosen.role != "" {
 		u.role = roles[chosen.role]
+	}
+	if n.Intangible && u.role != mesh.Volume {
+		u.role = mesh.Ignored
 	}
 	if u.role == mesh.Volume && run.Area != "" {
 		chosen.area, b.properties.usesNames = cmp.Or(chosen.area, run.Area), true

@@ -157,11 +157,11 @@ func (l *Listing) Converters() (converters []*convert.Converter) {
 
 // isAccessory reports whether a file is no level, but lies among levels because they need it or navwatch put it there.
 func (l *lister) isAccessory(file File) bool {
-	if file.format().read != nil {
+	if file.format().known() {
 		return false
 	}
 	_, declared := l.Inputs[file.Path]
-	return declared || extensionOf(file) == ".bin" || extensionOf(file) == ".mtl" || unreadableExport().MatchString(file.Name)
+	return declared || slices.Contains([]string{".bin", ".mtl", ".import"}, extensionOf(file)) || unreadableExport().MatchString(file.Name)
 }
 
 // The cache has two series for each source file: its GLBs, and the [inputList] of each.

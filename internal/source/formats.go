@@ -28,7 +28,11 @@ type format struct {
 	heightmap bool
 	// hasEmpties marks a format that can hold empties.
 	hasEmpties bool
+	// godot marks a scene of Godot, which is read with its project, and not by read.
+	godot bool
 }
+
+func (f format) known() bool { return f.read != nil || f.godot }
 
 // formats holds the formats by their extension in lower case.
 var formats = map[string]format{
@@ -41,12 +45,14 @@ var formats = map[string]format{
 	".r16":  {read: heightmap.RawReader(2), heightmap: true},
 	".r8":   {read: heightmap.RawReader(1), heightmap: true},
 	".raw":  {read: heightmap.RawReader(0), heightmap: true},
+	".scn":  {godot: true, up: manifest.UpY, hasEmpties: true},
 	".stl":  {read: stl.Read},
+	".tscn": {godot: true, up: manifest.UpY, hasEmpties: true},
 }
 
 func extensionOf(file File) string { return strings.ToLower(path.Ext(file.Name)) }
 
-// format returns how the file is read. It has no reader if its extension is unknown.
+// format returns how the file is read. It is not known if its extension is unknown.
 func (f File) format() format {
 	if f.conversion != nil {
 		return format{read: gltf.Read, up: f.conversion.Up, hasEmpties: true}

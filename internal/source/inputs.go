@@ -64,6 +64,8 @@ func (f File) settings() uint64 {
 	}
 	if f.conversion != nil {
 		settings ^= f.conversion.recipe
+	} else if f.scene != nil {
+		settings ^= f.scene.recipe
 	}
 	return settings
 }
@@ -138,9 +140,11 @@ func (r *reading) blamePointer(failure error) error {
 }
 
 // beside reads the whole of a file that this one names, by a path that is absolute or starts from its folder.
-func (r *reading) beside(name string) (data []byte, err error) {
-	input := Input{Name: name, Part: true}
-	path := Need{r.Path, input}.Path()
+func (r *reading) beside(name string) ([]byte, error) { return r.input(Input{Name: name, Part: true}) }
+
+// input reads the whole of an input that has only its name.
+func (r *reading) input(input Input) (data []byte, err error) {
+	name, path := input.Name, Need{r.Path, input}.Path()
 	input.Stamp, err = filestamp.Of(path)
 	input.Settled = input.Stamp.SettledBy(time.Now())
 	switch {

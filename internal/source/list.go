@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -38,6 +39,8 @@ type File struct {
 	allHidden bool
 	// conversion is nil if the file is read as it is.
 	conversion *conversion
+	// scene is set for a Godot scene.
+	scene *sceneSettings
 }
 
 // Listing is what a manifest's sources name at one moment.
@@ -69,6 +72,7 @@ type Use struct {
 func List(m *manifest.Manifest) (*Listing, error) {
 	l := newLister(m)
 	var problems []error
+	scenes := sync.OnceValue(func() *sceneSettings { return newSceneSettings(m) })
 	byPath := map[string]int{}
 	byPattern := map[string][]File{}
 	for i := range m.Sources {
@@ -90,6 +94,9 @@ func List(m *manifest.Manifest) (*Listing, error) {
 			index, listed := byPath[file.Path]
 			file.Samples = source.Samples
 			if !listed {
+				if file.format().godot {
+					file.scene = scenes()
+				}
 				index, byPath[file.Path] = len(l.Files), len(l.Files)
 				l.Files = append(l.Files, file)
 			} else if l.Files[index].Samples != file.Samples {

@@ -13,6 +13,7 @@ import (
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/format/scan"
+	"navwatch/internal/format/tscn"
 	"navwatch/internal/scene/shell"
 	"navwatch/manifest"
 )
@@ -23,6 +24,8 @@ type reading struct {
 	opened *scan.File
 	// inputs are the other files that have been read, or tried, so far.
 	inputs []Input
+	// memo is what the last reading of a Godot scene has left, and then what this one leaves.
+	memo *tscn.Memo
 }
 
 // Content is what was read from a file.
@@ -39,6 +42,7 @@ type Content struct {
 	Heightmap bool
 	// exported is set if navwatch wrote the file.
 	exported bool
+	memo     *tscn.Memo
 }
 
 // HasFaces reports whether the file has faces, or is an export, which needs none.
@@ -50,6 +54,9 @@ func (c *Content) IsPicture() bool { return c.exported && c.Heightmap }
 // Bytes returns about how much memory the content takes.
 func (c *Content) Bytes() int64 {
 	total := int64(len(c.Instances)) * int64(unsafe.Sizeof(mesh.Instance{}))
+	if c.memo != nil {
+		total += c.memo.Bytes + int64(len(c.Empties))*int64(unsafe.Sizeof(mesh.Empty{}))
+	}
 	for _, m := range mesh.MeshesOf(c.Instances) {
 		total += m.Bytes()
 	}
@@ -58,18 +65,27 @@ func (c *Content) Bytes() int64 {
 
 // Read parses a file. The error is the context's or a diagnostic, whose code is "source_changed" if the file does not
 // have its stamp throughout. With an error the content has only its inputs, a change in which may fix it.
-func Read(pool *parallel.Pool, file File) (*Content, error) { return read(pool, file, nil) }
+func Read(pool *parallel.Pool, file File) (*Content, error) { return read(pool, file, nil, nil) }
+
+// ReadAgain is [Read] for a file whose earlier content, which may be nil, is at hand. Of the files that a Godot scene
+// needs, it parses only those that have changed.
+func ReadAgain(pool *parallel.Pool, file File, earlier *Content) (*Content, error) {
+	return read(pool, file, nil, earlier)
+}
 
 // ReadAndHash is [Read] and [Hash] in one pass. Only a settled stamp shows that both saw the same bytes.
 func ReadAndHash(pool *parallel.Pool, file File) (c *Content, hash uint64, err error) {
-	c, err = read(pool, file, &hash)
+	c, err = read(pool, file, &hash, nil)
 	return c, hash, err
 }
 
-func read(pool *parallel.Pool, file File, hash *uint64) (*Content, error) {
+func read(pool *parallel.Pool, file File, hash *uint64, earlier *Content) (*Content, error) {
 	format := file.format()
 	c := &Content{Name: file.Name, Up: format.up, Heightmap: format.heightmap}
-	if format.read == nil {
+	if earlier != nil {
+		c.memo = earlier.memo
+	}
+	if !format.known() {
 		return c, unknownFormat(file)
 	}
 	if err := withContents(pool, file, func(opened *scan.File) error {
@@ -97,22 +113,26 @@ func (c *Content) parse(file File, opened *scan.File) error {
 	if c.IsPicture() {
 		return nil
 	}
-	r := &reading{File: file, opened: opened}
+	r := &reading{File: file, opened: opened, memo: c.memo}
 	document, err := r.document()
-	c.Inputs = r.inputs
+	c.Inputs, c.memo = r.inputs, r.memo
 	if err == nil {
 		c.Document = *document
 	}
 	return err
 }
 
-func (r *reading) document() (*mesh.Document, error) {
+func (r *reading) document() (document *mesh.Document, err error) {
 	r.opened.AllHidden = r.allHidden
 	if r.conversion != nil {
 		return r.convertedDocument()
 	}
 	r.opened.Beside, r.opened.Samples = r.beside, r.Samples
-	document, err := r.format().read(r.opened)
+	if r.format().godot {
+		document, err = r.godotDocument()
+	} else {
+		document, err = r.format().read(r.opened)
+	}
 	slices.SortFunc(r.inputs, func(a, b Input) int { return strings.Compare(a.Name, b.Name) })
 	return document, err
 }

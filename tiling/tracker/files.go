@@ -147,7 +147,11 @@ func (s *surveyor) examine(listed source.File, known *file, needed bool) (*file,
 			return f, s.checkInputs(f)
 		}
 	}
-	f.content, err = source.Read(s.pool, listed)
+	var earlier *source.Content
+	if known != nil {
+		earlier = known.content
+	}
+	f.content, err = source.ReadAgain(s.pool, listed, earlier)
 	return f, s.takeContent(f, known, own, err)
 }
 

@@ -18,8 +18,9 @@ import (
 type document struct {
 	Asset              assetJSON
 	ExtensionsRequired []string
+	ExtensionsUsed     []string
 	Scene              *integer
-	Scenes             []struct{ Nodes []integer }
+	Scenes             []sceneJSON
 	Nodes              []nodeJSON
 	Meshes             []meshJSON
 	Skins              []skinJSON
@@ -27,6 +28,11 @@ type document struct {
 	Accessors          []accessorJSON
 	BufferViews        []viewJSON
 	Buffers            []struct{ URI string }
+}
+
+type sceneJSON struct {
+	Name  string
+	Nodes []integer
 }
 
 type assetJSON struct{ Version, MinVersion json.RawMessage }

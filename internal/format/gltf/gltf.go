@@ -17,13 +17,22 @@ import (
 // Read returns an instance for each use of a mesh in the file's default scene, and an empty for each named node with no
 // mesh. It tells GLB from JSON by content.
 func Read(file *scan.File) (*mesh.Document, error) {
-	text, chunk, err := open(file)
+	t, nodes, instances, err := read(file)
 	if err != nil {
 		return nil, err
 	}
+	return &mesh.Document{Instances: instances, Empties: t.empties(nodes)}, nil
+}
+
+// read returns all nodes, those of the default scene, and their instances.
+func read(file *scan.File) (*tree, []integer, []mesh.Instance, error) {
+	text, chunk, err := open(file)
+	if err != nil {
+		return nil, nil, nil, err
+	}
 	doc, err := parse(text, chunk == nil)
 	if err != nil {
-		return nil, err
+		return nil, nil, nil, err
 	}
 	doc.showLooseMeshes()
 	r := &reader{
@@ -32,25 +41,25 @@ func Read(file *scan.File) (*mesh.Document, error) {
 		models: map[pose]*model{}, shapes: map[string]*shape{}, skins: map[integer]*skin{},
 	}
 	if r.tree, err = newTree(doc); err != nil {
-		return nil, err
+		return nil, nil, nil, err
 	}
 	nodes, err := r.tree.scene()
 	if err != nil {
-		return nil, err
+		return nil, nil, nil, err
 	}
 	if !file.AllHidden {
 		nodes = r.tree.withoutHiddenArt(nodes)
 	}
 	uses, err := r.plan(nodes)
 	if err != nil {
-		return nil, err
+		return nil, nil, nil, err
 	}
 	decode := func(i int) error { return within(r.planned[i].label, r.planned[i].decode(file.Pool)) }
 	if err := file.Pool.Each(len(r.planned), decode); err != nil {
-		return nil, err
+		return nil, nil, nil, err
 	}
 	instances, err := r.instances(uses)
-	return &mesh.Document{Instances: instances, Empties: r.tree.empties(nodes)}, err
+	return r.tree, nodes, instances, err
 }
 
 // reader holds what has been planned so far, so that whatever the file shares is shared in memory too.

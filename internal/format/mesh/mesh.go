@@ -14,6 +14,7 @@ type Document struct {
 	Instances []Instance
 	Empties   []Empty
 	Links     []Link
+	Faults    []Fault
 }
 
 // Mesh is a list of triangles, counter-clockwise seen from outside.

@@ -3,6 +3,7 @@ package mesh
 import (
 	"strings"
 
+	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 )
 
@@ -10,6 +11,9 @@ import (
 type Node struct {
 	// Name is empty if the file gives none, and need not be unique.
 	Name string
+	// Path leads to it from the root, in formats where that tells apart the objects of one name. Whatever is named after
+	// the object is then named after its path.
+	Path string
 	// Class is its entity's class, in formats that have them.
 	Class string
 	// Parent is the nearest group or object above it, or nil. Its children share it.
@@ -23,6 +27,12 @@ type Node struct {
 	Properties []Property
 	// Hidden is set if the editor does not show it. Children do not inherit that: the reader sets it on each.
 	Hidden bool
+	// Groups are the names of the sets that it or a parent has been put in, as in Godot.
+	Groups []string
+	// Layers has a bit for each collision layer that it is on. It is 0 for anything but a collider.
+	Layers uint32
+	// Intangible marks a trigger, which can take part only as a volume.
+	Intangible bool
 	// AbsentFrom holds the game modes in which the game removes it. The reader sets that on each child too.
 	AbsentFrom GameModes
 }
@@ -59,6 +69,12 @@ type Empty struct {
 	At geom.Vec
 	// Err says what is wrong with its position. It matters only if the empty is asked for.
 	Err error
+}
+
+// Fault is an object that could not be read. That is an error unless the object would take no part.
+type Fault struct {
+	Node
+	Problem diag.Diagnostic
 }
 
 // Link is an off-mesh link that a format's own conventions make, such as a lift. Its node's properties override its

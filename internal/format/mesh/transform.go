@@ -78,3 +78,12 @@ func (t *Transform) Box(vertices []geom.Vec) geom.Box {
 	}
 	return box
 }
+
+// Inverse returns the transform that undoes t. It is not finite if t flattens space.
+func (t Transform) Inverse() Transform {
+	x, y, z := t.Rows[1].Cross(t.Rows[2]), t.Rows[2].Cross(t.Rows[0]), t.Rows[0].Cross(t.Rows[1])
+	scale := 1 / t.Rows[0].Dot(x)
+	inverse := Linear(func(v geom.Vec) geom.Vec { return x.Scale(v[0]).Add(y.Scale(v[1])).Add(z.Scale(v[2])).Scale(scale) })
+	inverse.Offset = inverse.Apply(t.Offset.Scale(-1))
+	return inverse
+}

@@ -1,0 +1,138 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"navwatch/internal/base/diag"
+	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
+	"navwatch/internal/base/realpath"
+	"navwatch/internal/base/wire"
+	"navwatch/internal/format/mesh"
+	"navwatch/internal/format/scan"
+	"navwatch/internal/format/tscn"
+	"navwatch/manifest"
+)
+
+// sceneSettings is what a manifest says about the files that a Godot scene names.
+type sceneSettings struct {
+	manifest *manifest.Manifest
+	outputs  *outputs
+	// recipe is equal for manifests with the same exports and converters.
+	recipe uint64
+}
+
+func newSceneSettings(m *manifest.Manifest) *sceneSettings {
+	var w wire.Writer
+	for _, export := range m.Exports {
+		if extension := extensionOf(File{Name: export.Path}); formats[extension].known() { // no scene can use the others
+			w.Text(File{Path: export.Path}.nameFrom(m.Dir))
+		}
+	}
+	for _, converter := range m.Converters {
+		w.Text(converter.Match)
+		wire.WriteList(&w, converter.Command, w.Text)
+	}
+	return &sceneSettings{m, outputsOf(m), xxhash.Sum64(w)}
+}
+
+// IsGodotScene reports whether a file's name is that of a Godot scene.
+func IsGodotScene(name string) bool { return formats[extensionOf(File{Name: name})].godot }
+
+// GodotProjectOf returns the folder of the Godot project that holds a folder, or "".
+func GodotProjectOf(folder string) string {
+	folder, _ = filepath.Abs(folder) // without a working folder, nothing is found
+	for {
+		if _, err := os.Stat(filepath.Join(folder, tscn.SettingsFile)); err == nil {
+			return folder
+		}
+		if folder == filepath.Dir(folder) {
+			return ""
+		}
+		folder = filepath.Dir(folder)
+	}
+}
+
+func (r *reading) godotDocument() (document *mesh.Document, err error) {
+	if hasExportMark(r.opened.Data) { // its links came from a build, and must not go into the next
+		return &mesh.Document{}, nil
+	}
+	document, r.memo, err = tscn.Read(r.opened, r.godotProject(), r.memo)
+	return document, err
+}
+
+// godotProject returns the project around the file, or else its own folder as one. Whatever is read becomes an input.
+func (r *reading) godotProject() *tscn.Project {
+	own, _ := filepath.Abs(r.Path) // it has been opened
+	folder := filepath.Dir(own)
+	root := cmp.Or(GodotProjectOf(folder), folder)
+	fileAt := func(name string) File { return File{Path: filepath.Join(root, filepath.FromSlash(name))} }
+	read := func(name string) ([]byte, error) {
+		data, err := r.input(Input{Name: fileAt(name).nameFrom(folder)})
+		if errors.Is(err, diag.Kind("source_missing")) {
+			err = diag.New("source_missing", "it needs res://%s, which does not exist; restore that file", name)
+		}
+		return data, err
+	}
+	return &tscn.Project{
+		Scene: File{Path: own}.nameFrom(root), Folder: os.DirFS(root), ExportMark: ExportMark, Read: read,
+		IsExport: func(name string) bool {
+			path := realpath.OrAsIs(fileAt(name).Path)
+			return r.scene != nil && r.scene.outputs.has(filepath.Dir(path), filepath.Base(path))
+		},
+		Convert: func(name string) ([]byte, geom.Frame, error) {
+			data, err := read(name)
+			if err != nil || r.scene == nil {
+				return nil, geom.YUp, err
+			}
+			return r.convertModel(fileAt(name), data, folder)
+		},
+	}
+}
+
+// convertModel returns a model as a GLB, or nil if it has no converter. The files that this takes become inputs.
+func (r *reading) convertModel(model File, data []byte, folder string) ([]byte, geom.Frame, error) {
+	m := r.scene.manifest
+	model.Name, model.Stamp = model.nameFrom(m.Dir), r.inputs[len(r.inputs)-1].Stamp
+	if model.conversion = newLister(m).conversionOf(model); model.conversion == nil {
+		return nil, geom.YUp, nil
+	}
+	inner := &reading{File: model, opened: scan.InMemory(r.opened.Pool, data)}
+	glb, err := inner.converted(r.inputs[len(r.inputs)-1].Hash)
+	// The program comes first. A scene does not depend on it, so that a current project needs none.
+	for _, input := range inner.inputs[min(1, len(inner.inputs)):] {
+		input.Name = File{Path: Need{model.Path, input}.Path()}.nameFrom(folder)
+		if !slices.Contains(r.inputs, input) {
+			r.inputs = append(r.inputs, input)
+		}
+	}
+	return glb, model.conversion.Up.Frame(), needed(model.Name, err)
+}
+
+// GodotMainScene returns the main scene of the project in a folder, by a path that starts as the folder's does.
+func GodotMainScene(ctx context.Context, folder string) (string, error) {
+	settings := filepath.Join(folder, tscn.SettingsFile)
+	r := &reading{File: File{Path: settings}, opened: scan.InMemory(parallel.NewPool(ctx, 1), nil)}
+	name, err := tscn.MainScene(r.opened.Pool, r.godotProject())
+	if problem, ok := errors.AsType[*diag.Diagnostic](err); ok {
+		return "", problem.In(settings, 0)
+	}
+	return filepath.Join(folder, filepath.FromSlash(name)), err
+}
+
+// GodotBakeSettings returns the settings of a listed scene's NavigationMesh, or nil if it has none.
+func GodotBakeSettings(ctx context.Context, file File) (settings *tscn.BakeSettings, err error) {
+	err = withFile(parallel.NewPool(ctx, 1), file, func(opened *scan.File) (err error) {
+		r := &reading{File: file, opened: opened}
+		settings, err = tscn.FindBakeSettings(opened, r.godotProject())
+		return err
+	})
+	return settings, err
+}
