@@ -119,6 +119,7 @@ source = [
 // feedsTiles lists the folders whose arithmetic reaches a key, a tile or a stitch record.
 var feedsTiles = []string{
 	"build", "manifest", "tiling", "voxelize", "internal/base/geom", "internal/tile", "internal/format", "internal/source", "internal/scene", "internal/bake", "internal/connect",
+	"internal/pathfind", // feeds no tile, but a lockstep game needs the same paths on every machine
 }
 
 // checkNotFused reads the machine code. A fused product changes a last bit, which few scenes carry into a tile, so

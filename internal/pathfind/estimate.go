@@ -34,10 +34,10 @@ type estimate struct {
 	goalRate float64
 }
 
-var (
+const (
 	// There are cellsPerRoot cells between a path's ends for the square root of each voxel, within limits. That balances
 	// the work on the grid against the work that a rough estimate leaves to the search.
-	cellsPerRoot, leastCells, mostCells = 0.45, 4.0, 40.0
+	cellsPerRoot, leastCells, mostCells = 0.45, 4, 40
 	// The front stops at beyondStart times the start's cost. Corners that it has not reached count as if it had.
 	beyondStart = 1.1
 )
@@ -265,7 +265,7 @@ func acrossCell(beside, opposite, toll float64) float64 {
 // all links are too far from its ends to be worth the way there and back.
 func (e *estimate) nothingCheaper(m *Mesh, start, end PolyPoint, bends []bend, cost float64) bool {
 	length, rate := m.lengthOf(bends), m.cost(start.poly)
-	if cost > rate*length*(1+worthwhile) || length > longPath {
+	if math.Abs(cost-float64(rate*length)) > worthwhile*cost || m.cost(end.poly) != rate || length > longPath {
 		return false
 	}
 	from, to, reach := start.at.XZ(), end.at.XZ(), cost/rate
@@ -284,9 +284,12 @@ func (e *estimate) nothingCheaper(m *Mesh, start, end PolyPoint, bends []bend, c
 		if m.linkCost(m.link(link)) < rate*pointOf(exit).sub(pointOf(entry)).length() {
 			fromGap = min(fromGap, pointOf(entry).float().Sub(from).Length())
 		}
-		toGap = 0 // a link from further away may end anywhere
 	}
-	return fromGap >= reach || fromGap+toGap >= reach && len(e.linked) == 0
+	if len(e.linked)+len(m.shortcuts) > 0 { // a link may end anywhere
+		return fromGap >= reach
+	}
+	between := max(0, to.Sub(from).Length()-fromGap-toGap)
+	return fromGap+toGap+float64(between*m.least/rate) >= reach
 }
 
 func distanceToBox(at, low, high geom.XZ) float64 {

@@ -222,8 +222,8 @@ func (f *finder) scanColumn(p *tileMesh, slot int32, at *geom.Vec) {
 func (f *finder) consider(p *tileMesh, poly ref, at *geom.Vec, x, y, z float64) {
 	if f.each != nil {
 		f.each(PolyPoint{geom.Vec{f.at[0] + (x - at[0]), y, f.at[2] + (z - at[2])}, poly})
-	} else if dx, dy, dz := x-at[0], y-at[1], z-at[2]; dx*dx+dy*dy+dz*dz < f.least {
-		f.found, f.least = true, dx*dx+dy*dy+dz*dz
+	} else if dx, dy, dz := x-at[0], y-at[1], z-at[2]; squared(dx, dy, dz) < f.least {
+		f.found, f.least = true, squared(dx, dy, dz)
 		f.best = PolyPoint{geom.Vec{x + float64(p.origin.x), y, z + float64(p.origin.z)}, poly}
 	}
 }
@@ -238,7 +238,14 @@ func (f *finder) gapTo(at *geom.Vec, box *geom.GridBox) float64 {
 	if z > f.reach[2] || y > f.reach[1] {
 		return math.Inf(1)
 	}
-	return x*x + y*y + z*z
+	return squared(x, y, z)
+}
+
+func squared(x, y, z float64) float64 { return dot(x, y, z, x, y, z) }
+
+// dot rounds each product, so that every CPU gives the same sum.
+func dot(ax, ay, az, bx, by, bz float64) float64 {
+	return float64(ax*bx) + float64(ay*by) + float64(az*bz)
 }
 
 // outside returns how far v is beyond a range. Which side it is on cannot be predicted, hence no branch.
@@ -251,7 +258,7 @@ func outside(v float64, low, high int32) float64 {
 func (f *finder) closest(at *geom.Vec, a, b, c *geom.Point) (x, y, z float64, ok bool) {
 	x, y, z = closestOnTriangle(at, a, b, c)
 	dx, dy, dz := math.Abs(x-at[0]), math.Abs(y-at[1]), math.Abs(z-at[2])
-	if dx <= f.reach[0] && dy <= f.reach[1] && dz <= f.reach[2] || dx*dx+dy*dy+dz*dz >= f.least {
+	if dx <= f.reach[0] && dy <= f.reach[1] && dz <= f.reach[2] || squared(dx, dy, dz) >= f.least {
 		return x, y, z, true
 	}
 	var scratch clipScratch

@@ -114,29 +114,40 @@ func (s *search) resume(work *meter) bool {
 		if len(s.queue) == 0 || s.queue[0].estimate >= s.shortest {
 			return true
 		}
-		n := s.nodes[s.queue[0].node]
-		if s.queue[0].estimate > s.longest && s.lengthTo(n) >= s.longest {
+		if s.queue[0].estimate > s.longest && s.lengthTo(s.nodes[s.queue[0].node]) >= s.longest {
 			s.tooLong = true
 			return true
 		}
 		if work.spent() {
 			break
 		}
-		s.queue.pop()
+		n := s.nodes[s.queue.pop().node]
 		if n.entrance.slot != none {
 			s.advance(n, work)
-		} else if r := s.roots[n.root]; r.distance == s.distances[r.vertex] {
+		} else if r := &s.roots[n.root]; r.distance == s.distances[r.vertex] {
 			work.used++
 			if r.isExit {
 				s.arrive(n.root)
 				continue
 			}
-			for e := range s.mesh.around(r.first) {
-				s.radiate(n.root, n.cone, s.mesh.polyOf(e))
-			}
+			s.castShadow(n, r.first)
 		}
 	}
 	return false
+}
+
+// castShadow radiates into the polygons around a corner that its shadow touches.
+func (s *search) castShadow(n node, first ref) {
+	m, at := s.mesh, s.roots[n.root].at
+	for r := range m.around(first) {
+		p := m.tile(r.slot)
+		e := &p.edges[r.index]
+		// A polygon spans at most a half turn, and the shadow less.
+		right, left := p.edges[e.next].from.sub(at), m.edge(m.before(r)).from.sub(at)
+		if (right.cross(n.cone.right) >= 0 || right.cross(n.cone.left) >= 0) && (left.cross(n.cone.right) <= 0 || left.cross(n.cone.left) <= 0) {
+			s.radiate(n.root, n.cone, ref{r.slot, e.poly})
+		}
+	}
 }
 
 // headingFor returns the point of a node at which its way heads most directly for the goal.

@@ -116,7 +116,7 @@ func (s *sampler) draw(rng *rand.Rand) PolyPoint {
 }
 
 func (t *sampledTriangle) draw(rng *rand.Rand) PolyPoint {
-	u, v := rng.Float64(), rng.Float64()
+	u, v := float64(rng.Float64()), float64(rng.Float64()) // or its scaling would be fused into the sum
 	if u+v > 1 {
 		u, v = 1-u, 1-v
 	}

@@ -41,11 +41,11 @@ const (
 	closingIn
 )
 
-var (
+const (
 	// Haste begins at the distance shortPath between the ends, and is whole at longPath.
 	shortPath, longPath = 64.0 * geom.Voxel, 512.0 * geom.Voxel
-	// mostGreed is the share by which whole haste overrates the estimate. A route can cost that much more for it, but
-	// seldom loses a fifth of that, since the estimate leaves out the walls.
+	// mostGreed is the share by which whole haste overrates the estimate. That bounds what a route can lose by it. It
+	// mostly loses under a tenth of that, since the estimate leaves out the walls and so is too low.
 	mostGreed = 0.1
 	// grainShare is the share of a path's cost that the way between two Steiner points may have.
 	grainShare = 0.1
@@ -169,7 +169,7 @@ func (r *routeSearch) findArrivals() (missed bool) {
 	return missed
 }
 
-// nearestToGoal returns the point nearest to the goal among the first that the search has reached in each polygon, and
+// nearestToGoal returns the point nearest to the goal among those that the search has settled, and
 // makes it the end of the route.
 func (r *routeSearch) nearestToGoal() PolyPoint {
 	f, m := &r.forward, r.forward.mesh

@@ -236,7 +236,7 @@ func (s *PathSearch) afterShortest() {
 
 func (s *PathSearch) beginRoute(cutoff float64) {
 	// A route is priced before it is straightened, and so too high.
-	const overpriced = 1.05
+	const overpriced = 1.08
 	s.work.used += s.route.begin(s.mesh, s.start, s.end, overpriced*cutoff)
 	s.stage = choosingRoute
 }

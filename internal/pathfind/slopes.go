@@ -50,7 +50,7 @@ func (p *tileMesh) appendKnots(knots []knot, poly int32, from, to point) []knot 
 			a, left := place(t[k])
 			if b, nextLeft := place(t[(k+1)%3]); left*nextLeft < 0 {
 				w := left / (left - nextLeft)
-				a = knot{a.share + w*(b.share-a.share), a.height + w*(b.height-a.height)}
+				a = knot{a.share + float64(w*(b.share-a.share)), a.height + float64(w*(b.height-a.height))}
 			} else if math.Abs(left) > onLine {
 				continue
 			}

@@ -397,7 +397,7 @@ func (s *steinerSearch) addEdge(g *portal, rate float64) {
 	}
 	s.all[first].firstTarget = int32(len(s.targets))
 	aim(s.goal.at.XZ(), s.goal.poly)
-	if p := m.tile(g.twin.slot); beyond > costlyFactor*m.least && p.summary.hasLinks {
+	if p := m.tile(g.twin.slot); beyond > costlyFactor*m.least && p.summary.links > 0 {
 		for i := range p.Stitch.Links {
 			entry, _ := m.ends(&p.Stitch.Links[i])
 			aim(pointOf(entry).float(), ref{g.twin.slot, p.Stitch.Links[i].From.Polygon})

@@ -41,9 +41,8 @@ const (
 	// mostRounds bounds the turns of straightening and sliding, and mostSweeps the passes over the crossings in a turn.
 	mostRounds, mostSweeps = 4, 32
 	// mostTolerance is the tolerance at whole haste.
+	mostTolerance = 0.004
 )
-
-var mostTolerance = 0.004
 
 // begin starts on the route that a search has found to a point. It reuses s.
 func (w *straightener) begin(route *routeSearch, s *search, end PolyPoint) {

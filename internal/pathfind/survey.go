@@ -12,9 +12,10 @@ import (
 // tileSummary is what an estimate needs of a tile. It holds for any costs.
 type tileSummary struct {
 	areas AreaSet
+	// links counts those that start in the tile.
+	links int32
 	// areaBoxes bound the ground of each area, relative to the tile. They are nil if there is only one area.
 	areaBoxes []areaBox
-	hasLinks  bool
 }
 
 type areaBox struct {
@@ -23,7 +24,7 @@ type areaBox struct {
 }
 
 func (p *tileMesh) summarize() {
-	p.summary = tileSummary{hasLinks: len(p.Stitch.Links) > 0}
+	p.summary = tileSummary{links: int32(len(p.Stitch.Links))}
 	for i, c := range p.polys {
 		if c.first < c.end {
 			p.summary.areas |= 1 << p.area(int32(i))
@@ -87,7 +88,7 @@ func (s *survey) run(m *Mesh, low, high geom.XZ, visit func(*tileMesh)) {
 		if from, to := p.inXZ(&p.box); to.X < low.X || to.Z < low.Z || from.X > high.X || from.Z > high.Z {
 			return
 		}
-		if p.summary.hasLinks {
+		if p.summary.links > 0 {
 			s.linked = append(s.linked, slot)
 		}
 		if visit != nil {

@@ -14,6 +14,7 @@ type tileMesh struct {
 	edges   []edge
 	polys   []poly // in the order of the tile's polygons
 	corners []corner
+	summary tileSummary
 	tile.Placed
 	// cut is what Placed was made from, if it is not the stored tile.
 	cut *cut.Tile
@@ -21,7 +22,6 @@ type tileMesh struct {
 	origin point
 	// box bounds the polygons that are not dropped, and the lists bound each polygon and each detail triangle, relative to origin.
 	box                      geom.GridBox
-	summary                  tileSummary
 	polyBoxes, triangleBoxes []geom.GridBox
 	// leadsOut is set if an edge may lead to an absent tile.
 	leadsOut bool
@@ -127,7 +127,7 @@ func (p *tileMesh) island(poly int32) *tile.LocalIsland {
 func (p *tileMesh) area(poly int32) tile.AreaID { return p.Tile.Polygons[poly].Area }
 
 // size is the most vertex ids that the tile needs.
-func (p *tileMesh) size() int { return len(p.edges) + len(p.Stitch.Links) }
+func (p *tileMesh) size() int { return len(p.edges) + int(p.summary.links) }
 
 func (p *tileMesh) triangles(poly int32) [][3]int32 {
 	return p.Tile.DetailTriangles[p.polys[poly].firstTriangle:p.polys[poly].endTriangle]

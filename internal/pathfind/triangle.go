@@ -11,8 +11,8 @@ func heightAt(at geom.XZ, a, b, c geom.Point) (float64, bool) {
 	ax, az, bx, bz := float64(a.X)-at.X, float64(a.Z)-at.Z, float64(b.X)-at.X, float64(b.Z)-at.Z
 	cx, cz := float64(c.X)-at.X, float64(c.Z)-at.Z
 	weight := func(px, pz, qx, qz float64) (float64, bool) {
-		w := (qx-px)*pz - (qz-pz)*px
-		return (w + math.Abs(w)) / 2, w >= -slack*(math.Abs(qx-px)+math.Abs(qz-pz))/2
+		w := float64((qx-px)*pz) - float64((qz-pz)*px)
+		return float64((w + math.Abs(w)) / 2), w >= -slack*(math.Abs(qx-px)+math.Abs(qz-pz))/2
 	}
 	forA, insideA := weight(bx, bz, cx, cz)
 	forB, insideB := weight(cx, cz, ax, az)
@@ -21,7 +21,7 @@ func heightAt(at geom.XZ, a, b, c geom.Point) (float64, bool) {
 		return 0, false
 	}
 	total := forA + forB + forC
-	return float64(a.Y) + (forB*float64(b.Y-a.Y)+forC*float64(c.Y-a.Y))/total, total > 0
+	return float64(a.Y) + (float64(forB*float64(b.Y-a.Y))+float64(forC*float64(c.Y-a.Y)))/total, total > 0
 }
 
 // closestOnRim returns the point of a triangle's edges that is closest in XZ.
@@ -43,15 +43,15 @@ func closestOnTriangle(at *geom.Vec, a, b, c *geom.Point) (x, y, z float64) {
 	ux, uy, uz := float64(b.X-a.X), float64(b.Y-a.Y), float64(b.Z-a.Z)
 	vx, vy, vz := float64(c.X-a.X), float64(c.Y-a.Y), float64(c.Z-a.Z)
 	px, py, pz := at[0]-ax, at[1]-ay, at[2]-az
-	uu, uv, vv := ux*ux+uy*uy+uz*uz, ux*vx+uy*vy+uz*vz, vx*vx+vy*vy+vz*vz
-	up, vp := ux*px+uy*py+uz*pz, vx*px+vy*py+vz*pz
+	uu, uv, vv := squared(ux, uy, uz), dot(ux, uy, uz, vx, vy, vz), squared(vx, vy, vz)
+	up, vp := dot(ux, uy, uz, px, py, pz), dot(vx, vy, vz, px, py, pz)
 	// The point is a + s*u + t*v: the foot of the perpendicular if that is inside, and otherwise the best on an edge.
-	s, t, whole := vv*up-uv*vp, uu*vp-uv*up, uu*vv-uv*uv
+	s, t, whole := float64(vv*up)-float64(uv*vp), float64(uu*vp)-float64(uv*up), float64(uu*vv)-float64(uv*uv)
 	if s > 0 && t > 0 && s+t < whole {
 		s, t = s/whole, t/whole
 	} else {
-		excess := func(s, t float64) float64 { return s*(s*uu-2*up) + t*(t*vv-2*vp) + 2*s*t*uv }
-		alongV, across := unit(vp/vv), unit((vp-up+uu-uv)/(uu-2*uv+vv))
+		excess := func(s, t float64) float64 { return dot(s, t, 2*s*t, float64(s*uu)-(up+up), float64(t*vv)-(vp+vp), uv) }
+		alongV, across := unit(vp/vv), unit((vp-up+uu-uv)/(uu-(uv+uv)+vv))
 		if s, t = unit(up/uu), 0; excess(0, alongV) < excess(s, t) {
 			s, t = 0, alongV
 		}
@@ -59,7 +59,7 @@ func closestOnTriangle(at *geom.Vec, a, b, c *geom.Point) (x, y, z float64) {
 			s, t = 1-across, across
 		}
 	}
-	return ax + s*ux + t*vx, ay + s*uy + t*vy, az + s*uz + t*vz
+	return dot(1, s, t, ax, ux, vx), dot(1, s, t, ay, uy, vy), dot(1, s, t, az, uz, vz)
 }
 
 // unit clamps a number to the range from 0 to 1.
