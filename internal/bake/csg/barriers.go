@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"navwatch/internal/bake/boxindex"
 	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
@@ -20,12 +21,12 @@ func (c *Clipper) AddBarriers() *tile.Input {
 	if c.applied == c.input {
 		c.copyInput()
 	}
-	c.index.reset(&c.out, c.margin, tile.Walkable)
+	c.indexFaces(tile.Walkable)
 	for i := range c.firstBarrier {
 		if obstacle := c.out.Triangles[i]; obstacle.Flags&tile.Obstacle != 0 {
-			box := boxOf(&obstacle)
-			box.Min[1], box.Max[1] = box.Min[1]-float64(surface.SolidProbe(&c.out.Settings)), box.Max[1]+surface.Flush
-			for floor := range c.index.meeting(box) {
+			box := boxindex.OfTriangle(&obstacle.V)
+			box.Min.Y, box.Max.Y = box.Min.Y-surface.SolidProbe(&c.out.Settings), box.Max.Y+surface.Flush
+			for _, floor := range c.index.Meeting(box) {
 				c.addBarrier(obstacle, c.out.Triangles[floor], c.origins[i])
 			}
 		}

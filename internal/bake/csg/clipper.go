@@ -3,6 +3,7 @@ package csg
 import (
 	"slices"
 
+	"navwatch/internal/bake/boxindex"
 	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
@@ -27,7 +28,7 @@ type Clipper struct {
 	zone     zone
 	// firstBarrier is the number of the applied triangles that are not barriers.
 	firstBarrier int
-	index        faceIndex
+	index        boxindex.Index
 }
 
 type bodyKey struct {
@@ -182,10 +183,19 @@ func (c *Clipper) clipZone(clipColumn int) {
 }
 
 func boxOf(t *tile.Triangle) geom.Box {
-	a, b, c := &t.V[0], &t.V[1], &t.V[2]
-	low := geom.Point{X: min(a.X, b.X, c.X), Y: min(a.Y, b.Y, c.Y), Z: min(a.Z, b.Z, c.Z)}
-	high := geom.Point{X: max(a.X, b.X, c.X), Y: max(a.Y, b.Y, c.Y), Z: max(a.Z, b.Z, c.Z)}
-	return geom.Box{Min: low.Vec(), Max: high.Vec()}
+	box := boxindex.OfTriangle(&t.V)
+	return geom.Box{Min: box.Min.Vec(), Max: box.Max.Vec()}
+}
+
+// indexFaces puts in the index the applied triangles that have all of some flags.
+func (c *Clipper) indexFaces(flags tile.TriangleFlags) {
+	c.index.Reset()
+	for i := range c.applied.Triangles {
+		if t := &c.applied.Triangles[i]; t.Flags&flags == flags {
+			c.index.Add(boxindex.OfTriangle(&t.V), i)
+		}
+	}
+	c.index.Finish(-c.margin, c.applied.Settings.TileVoxels*geom.Voxel+c.margin)
 }
 
 // Corners returns the corners of a triangle, starting with the least.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"navwatch/internal/bake/boxindex"
 	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
@@ -23,7 +24,7 @@ func (c *Clipper) Enclosures(t *tile.Tile, margin int32) []tile.Enclosure {
 		island := t.Polygons[i].Island
 		polygons[island] = append(polygons[island], &t.Polygons[i])
 	}
-	c.index.reset(c.applied, c.margin, 0)
+	c.indexFaces(0)
 	enclosures := make([]tile.Enclosure, t.Islands)
 	for island := range enclosures {
 		if roofed[island] {
@@ -55,41 +56,54 @@ func (p prober) middleOf(polygon *tile.Polygon) geom.Vec {
 	return p.raised(geom.Mean([]geom.Vec{v[corners[0]].Vec(), v[corners[1]].Vec(), v[corners[2]].Vec()}))
 }
 
-// roofedIslands says which islands have the back of a face over their first polygon. It needs no index.
+// roof is what lies over a point, and over the four beside it.
+type roof struct {
+	body geom.Vec
+	// backs has, for each of the asides, how many more backs than fronts there are. capped is set if one is of a capped shell.
+	backs  [5]int
+	capped bool
+}
+
+// roofedIslands says which islands may be capped or covered, by their first polygons. It needs no index.
 func (p prober) roofedIslands() []bool {
+	var roofs []roof
 	var bodies []geom.Point
-	lowest, roofed := int32(math.MaxInt32), make([]bool, p.tile.Islands)
+	lowest := int32(math.MaxInt32)
 	for i := range p.tile.Polygons {
-		if polygon := &p.tile.Polygons[i]; int(polygon.Island) == len(bodies) { // islands are numbered as they appear
-			bodies = append(bodies, p.middleOf(polygon).Round())
-			lowest = min(lowest, bodies[polygon.Island].Y)
+		if polygon := &p.tile.Polygons[i]; int(polygon.Island) == len(roofs) { // islands are numbered as they appear
+			body := p.middleOf(polygon)
+			roofs, bodies, lowest = append(roofs, roof{body: body}), append(bodies, body.Round()), min(lowest, body.Round().Y)
 		}
 	}
-	around, triangles := surface.NarrowestOpening(p.Settings), p.applied.Triangles
+	around, triangles := surface.NarrowestOpening(p.Settings)/2, p.applied.Triangles
 	for i := range triangles {
-		t := &triangles[i]
-		if !t.Flags.HasBack() || max(t.V[0].Y, t.V[1].Y, t.V[2].Y) < lowest {
+		v := &triangles[i].V
+		top := max(v[0].Y, v[1].Y, v[2].Y)
+		if top < lowest || !triangles[i].Flags.HasBack() {
 			continue
 		}
-		v := &t.V
 		west, east := min(v[0].X, v[1].X, v[2].X)-around, max(v[0].X, v[1].X, v[2].X)+around
 		for island, at := range bodies {
-			if west <= at.X && at.X <= east && at.Y <= max(v[0].Y, v[1].Y, v[2].Y) && !roofed[island] {
-				roofed[island] = p.isBackOver(t, at.Vec())
+			if uint32(at.X-west) <= uint32(east-west) && at.Y <= top && min(v[0].Z, v[1].Z, v[2].Z)-around <= at.Z && at.Z <= max(v[0].Z, v[1].Z, v[2].Z)+around {
+				p.addToRoof(&roofs[island], &triangles[i])
 			}
 		}
+	}
+	roofed := make([]bool, len(roofs))
+	for island := range roofs {
+		roofed[island] = roofs[island].capped || slices.Max(roofs[island].backs[:]) > 0
 	}
 	return roofed
 }
 
-func (p prober) isBackOver(t *tile.Triangle, body geom.Vec) bool {
-	box, asides := boxOf(t), p.asides()
-	box.Min[1] = math.Inf(-1)
-	return box.Meets(geom.Box{Min: body, Max: body}.Grown(float64(surface.NarrowestOpening(p.Settings)))) &&
-		slices.ContainsFunc(asides[:], func(aside geom.Vec) bool {
-			sign, height := Crossing(t, body.Add(aside).Round())
-			return sign > 0 && height > body[1]
-		})
+func (p prober) addToRoof(r *roof, t *tile.Triangle) {
+	for k, aside := range p.asides() {
+		at := r.body.Add(aside).Round()
+		if sign, height := Crossing(t, at); sign != 0 && height > r.body[1] && p.applied.Shows(t, at) {
+			r.backs[k] += sign
+			r.capped = r.capped || sign > 0 && t.Flags&tile.Capped != 0
+		}
+	}
 }
 
 // asides returns the offsets of a point and of four around it, of which one is clear of any crack.
@@ -156,10 +170,10 @@ type column struct {
 
 func (p prober) columnAt(from geom.Vec) column {
 	at := from.Round()
-	line := geom.Box{Min: at.Vec(), Max: at.Vec()}
-	line.Min[1], line.Max[1] = math.Inf(-1), math.Inf(1)
-	c := column{ceiling: line.Max[1], roof: line.Max[1], floor: line.Min[1], ground: line.Min[1]}
-	for i := range p.index.meeting(line) {
+	line := geom.GridBox{Min: at, Max: at}
+	line.Min.Y, line.Max.Y = math.MinInt32, math.MaxInt32
+	c := column{ceiling: math.Inf(1), roof: math.Inf(1), floor: math.Inf(-1), ground: math.Inf(-1)}
+	for _, i := range p.index.Meeting(line) {
 		t := &p.applied.Triangles[i]
 		switch sign, height := Crossing(t, at); {
 		case sign == 0 || !p.applied.Shows(t, at):
@@ -255,7 +269,7 @@ func (p prober) boundAt(body, outward geom.Vec) bound {
 // nearestFaces returns how far a line runs before it meets a front, and a back. Either may be infinite.
 func (p prober) nearestFaces(from, to geom.Vec) (toFront, toBack float64) {
 	toFront, toBack = math.Inf(1), math.Inf(1)
-	for i := range p.index.meeting(geom.Box{Min: from, Max: from}.With(to)) {
+	for _, i := range p.index.Meeting(boxindex.OfLine(from.Round(), to.Round())) {
 		t := &p.applied.Triangles[i]
 		a, b, c := LeastFirst(t.V[0], t.V[1], t.V[2])
 		face := ring{a.Vec(), b.Vec(), c.Vec()}

@@ -3,6 +3,7 @@ package infill
 import (
 	"math/bits"
 
+	"navwatch/internal/bake/boxindex"
 	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/scratch"
@@ -79,7 +80,7 @@ func hashOf(p *geom.Point) uint32 {
 }
 
 // appendOpen appends the open edges that may touch a box.
-func (e *edgeFinder) appendOpen(edges []edge, input *tile.Input, known box) []edge {
+func (e *edgeFinder) appendOpen(edges []edge, input *tile.Input, known geom.GridBox) []edge {
 	e.sumNeighbours(input.Triangles)
 	e.findSuspects(input.Triangles, &known)
 	e.matchSuspects()
@@ -119,7 +120,7 @@ func (e *edgeFinder) sumNeighbours(triangles []tile.Triangle) {
 	e.walkable = walkable[:count]
 }
 
-func (e *edgeFinder) findSuspects(triangles []tile.Triangle, known *box) {
+func (e *edgeFinder) findSuspects(triangles []tile.Triangle, known *geom.GridBox) {
 	sums := (*[sumSlots]uint32)(e.sums)
 	e.suspects = e.suspects[:0]
 	for i := range e.walkable {
@@ -141,8 +142,8 @@ func (e *edgeFinder) findSuspects(triangles []tile.Triangle, known *box) {
 	}
 }
 
-func (e *edgeFinder) addSuspect(t *tile.Triangle, from, to *geom.Point, known *box) {
-	if b := boxOf(*from, *to); !known.meets(&b) || from.X == to.X && from.Z == to.Z {
+func (e *edgeFinder) addSuspect(t *tile.Triangle, from, to *geom.Point, known *geom.GridBox) {
+	if !known.Meets(boxindex.OfLine(*from, *to)) || from.X == to.X && from.Z == to.Z {
 		return
 	}
 	if facesDown(t) {

@@ -9,6 +9,7 @@
 package infill
 
 import (
+	"navwatch/internal/bake/boxindex"
 	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
@@ -35,10 +36,10 @@ type Filler struct {
 	source   *tile.Input
 	filled   tile.Input
 	// wanted is the square in which the added triangles matter.
-	wanted box
+	wanted geom.GridBox
 	finder edgeFinder
 	edges  []edge
-	index  boxIndex
+	index  boxindex.Index
 	frame  frame
 	// facing has the strips in front of the frame's edge, and overhangs those to nosings that reach over it.
 	facing, overhangs []strip
@@ -52,8 +53,8 @@ func (f *Filler) Apply(input *tile.Input, padding int32) *tile.Input {
 	f.source, f.settings = input, &input.Settings
 	f.Slots, f.Ledges, f.added = f.Slots[:0], f.Ledges[:0], f.added[:0]
 	side := input.Settings.TileVoxels * geom.Voxel
-	f.wanted = box{0, -geom.MaxCoordinate, 0, side, geom.MaxCoordinate, side}.grown(padding)
-	known := f.wanted.grown(Reach(f.settings))
+	f.wanted = grown(geom.GridBox{Min: geom.Point{Y: -geom.MaxCoordinate}, Max: geom.Point{X: side, Y: geom.MaxCoordinate, Z: side}}, padding)
+	known := grown(f.wanted, Reach(f.settings))
 	f.section.reset(input, known)
 
 	f.edges = f.finder.appendOpen(f.edges[:0], input, known)
@@ -89,12 +90,12 @@ func (f *Filler) HasFooting(at geom.Point, direction geom.XZ) bool {
 	return f.section.isWalked(-doubt, doubt)
 }
 
-func (f *Filler) indexEdges(known box) {
-	f.index.reset()
+func (f *Filler) indexEdges(known geom.GridBox) {
+	f.index.Reset()
 	for i := range f.edges {
-		f.index.add(boxOf(f.edges[i].from, f.edges[i].to))
+		f.index.Add(boxindex.OfLine(f.edges[i].from, f.edges[i].to), i)
 	}
-	f.index.finish(known)
+	f.index.Finish(known.Min.X, known.Max.X)
 }
 
 // addQuad adds two triangles. The corners run counter-clockwise.
@@ -104,4 +105,10 @@ func (f *Filler) addQuad(corners [4]geom.Point, flags tile.TriangleFlags) {
 			f.added = append(f.added, tile.Triangle{V: v, Flags: flags})
 		}
 	}
+}
+
+// grown returns a box made wider in XZ.
+func grown(b geom.GridBox, by int32) geom.GridBox {
+	b.Min.X, b.Min.Z, b.Max.X, b.Max.Z = b.Min.X-by, b.Min.Z-by, b.Max.X+by, b.Max.Z+by
+	return b
 }

@@ -23,7 +23,7 @@ func (f *Filler) lookAround(e *frame) {
 	behind, inFront := max(ledge, geom.Voxel), max(gap, stride, widestSlot)
 	f.facing, f.overhangs = f.facing[:0], f.overhangs[:0]
 	var s strip
-	for _, number := range f.index.meeting(e.around(behind, inFront, f.step())) {
+	for _, number := range f.index.Meeting(e.around(behind, inFront, f.step())) {
 		other := &f.edges[number]
 		switch agreement := e.agreement(other); {
 		case agreement < 0 && e.stripTo(&s, other, -behind, inFront):
@@ -36,6 +36,7 @@ func (f *Filler) lookAround(e *frame) {
 			f.lookBehind(e, s, ledge)
 		}
 	}
+	sortByStart(f.overhangs)
 	for s := range f.visible {
 		f.closeGap(e, s, gap)
 		if s.farthest() <= gap {
@@ -44,7 +45,7 @@ func (f *Filler) lookAround(e *frame) {
 		if slot, found := s.within(0, widestSlot, f.step()); found && slot.farthest() > gap {
 			f.Slots = append(f.Slots, e.middleLine(slot))
 		}
-		if step, found := s.within(0, stride, f.step()); found && step.farthest() > gap && f.needsFloor(e, &step) && !isHidden(s, f.overhangs) {
+		if step, found := s.within(0, stride, f.step()); found && step.farthest() > gap && f.needsFloor(e, &step) && !s.isHiddenBy(f.overhangs) {
 			e.eachPiece(step, f.wanted, func(piece strip) { f.coverStep(e, piece) })
 		}
 	}
@@ -56,7 +57,7 @@ func (f *Filler) closeJunction(e *frame) {
 	gap := float64(surface.WidestGap(f.settings) + rounding)
 	f.facing = f.facing[:0]
 	var s strip
-	for _, number := range f.index.meeting(e.around(0, gap, f.step())) {
+	for _, number := range f.index.Meeting(e.around(0, gap, f.step())) {
 		if other := &f.edges[number]; e.agreement(other) < 0 && e.stripTo(&s, other, -surface.Crack, gap) {
 			f.addFacing(s, gap)
 		}
@@ -72,24 +73,16 @@ func (f *Filler) addFacing(s strip, inFront float64) {
 	}
 }
 
-// visible yields the facing strips that are wider than a crack, and that no other hides or repeats.
+// visible yields the facing strips that are wider than a crack, and that no others hide or repeat.
 func (f *Filler) visible(yield func(*strip) bool) {
+	sortByStart(f.facing)
 	for i := range f.facing {
 		s := &f.facing[i]
-		hidden := s.repeated || s.farthest() <= surface.Crack || isHidden(s, f.facing)
+		hidden := s.repeated || s.farthest() <= surface.Crack || s.isHiddenBy(f.facing)
 		if !hidden && !yield(s) {
 			return
 		}
 	}
-}
-
-func isHidden(s *strip, by []strip) bool {
-	for i := range by {
-		if by[i].hides(s) {
-			return true
-		}
-	}
-	return false
 }
 
 // closeGap adds floor over the part of a strip that is a gap, and its ends to the open edges.
@@ -140,7 +133,7 @@ func (f *Filler) needsFloor(e *frame, step *strip) bool {
 // coverStep adds floor over a piece of a strip, if all of it is within one step.
 func (f *Filler) coverStep(e *frame, piece strip) {
 	middle := piece.middle()
-	if middle.out <= surface.Crack {
+	if middle.out <= surface.Crack || piece.isHiddenBy(f.facing) || piece.isHiddenBy(f.overhangs) {
 		return
 	}
 	if f.section.isOneStep(e.position(middle.onEdge()), e.outward, middle.out) {

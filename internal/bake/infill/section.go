@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"navwatch/internal/bake/boxindex"
 	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/scratch"
@@ -33,7 +34,7 @@ type sample struct {
 
 const void = -math.MaxFloat32
 
-func (c *section) reset(input *tile.Input, known box) {
+func (c *section) reset(input *tile.Input, known geom.GridBox) {
 	s := &input.Settings
 	c.input = input
 	c.faces.reset(input.Triangles, known)
@@ -110,11 +111,13 @@ func (c *section) sample(origin geom.Point, direction geom.XZ, from, to, beyond 
 	}
 	c.steepest = float64(s.Rise) / geom.Voxel
 	end := func(distance float64) geom.Point { return origin.XZ().Add(direction.Scale(distance)).Round() }
-	around := boxOf(end(from-beyond-c.stride), end(to+beyond+c.stride)).grown(1)
+	around := grown(boxindex.OfLine(end(from-beyond-c.stride), end(to+beyond+c.stride)), 1)
 	// Whatever is more than two steps below the slope limit's line is as good as void.
 	depth := 2*(s.Step+surface.Flush) + int32(min(float64(c.steepest*(to-from+beyond)), float64(s.Height)))
-	around.lowY, around.highY = origin.Y-depth, origin.Y+s.Height
-	c.faces.each(around, func(t *tile.Triangle) { c.addFace(t, origin, direction) })
+	around.Min.Y, around.Max.Y = origin.Y-depth, origin.Y+s.Height
+	for _, face := range c.faces.meeting(around) {
+		c.addFace(&c.input.Triangles[face], origin, direction)
+	}
 }
 
 // addFace raises the samples that a triangle lies over.

@@ -1,8 +1,11 @@
 package infill
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
+	"navwatch/internal/bake/boxindex"
 	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
 )
@@ -45,13 +48,12 @@ func (e *frame) position(o offset) geom.Point {
 }
 
 // around returns the box that holds all from some way behind the edge to some way in front of it, within a step.
-func (e *frame) around(behind, inFront, step float64) box {
+func (e *frame) around(behind, inFront, step float64) geom.GridBox {
 	back, front := e.outward.Scale(-behind), e.outward.Scale(inFront)
-	b := boxOf(e.from, e.to).grown(1)
-	return box{
-		b.lowX + int32(min(back.X, front.X)), b.lowY - int32(step), b.lowZ + int32(min(back.Z, front.Z)),
-		b.highX + int32(max(back.X, front.X)), b.highY + int32(step), b.highZ + int32(max(back.Z, front.Z)),
-	}
+	b := grown(boxindex.OfLine(e.from, e.to), 1)
+	b.Min.X, b.Min.Y, b.Min.Z = b.Min.X+int32(min(back.X, front.X)), b.Min.Y-int32(step), b.Min.Z+int32(min(back.Z, front.Z))
+	b.Max.X, b.Max.Y, b.Max.Z = b.Max.X+int32(max(back.X, front.X)), b.Max.Y+int32(step), b.Max.Z+int32(max(back.Z, front.Z))
+	return b
 }
 
 // strip is what lies between a frame's edge and a part of another, at right angles to the first. It holds the ends of that
@@ -117,18 +119,33 @@ func (s *strip) within(nearest, farthest, step float64) (strip, bool) {
 	return s.part(part), true
 }
 
-// hides reports whether the strip's other edge lies between the frame's edge and all of another strip's.
-func (s *strip) hides(other *strip) bool {
-	return s.farthest() < other.nearest() && s.first.along <= other.first.along+1 && s.last.along >= other.last.along-1
+// isHiddenBy reports whether, all along the strip, the other edge of one of some strips lies between the frame's edge and its own.
+// Those are in the order of their starts.
+func (s *strip) isHiddenBy(others []strip) bool {
+	hidden, nearest := s.first.along, s.nearest()
+	for i := 0; i < len(others) && others[i].first.along <= hidden+1; i++ {
+		if other := &others[i]; other.last.along > hidden && other.first.out < nearest && other.last.out < nearest {
+			if hidden = other.last.along; hidden >= s.last.along-1 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func sortByStart(strips []strip) {
+	if len(strips) > 1 {
+		slices.SortFunc(strips, func(a, b strip) int { return cmp.Compare(a.first.along, b.first.along) })
+	}
 }
 
 // longestPiece is the length of a strip that one section speaks for.
 const longestPiece = geom.Voxel
 
 // eachPiece divides a strip evenly, and visits the pieces that may touch a box.
-func (e *frame) eachPiece(s strip, wanted box, visit func(strip)) {
+func (e *frame) eachPiece(s strip, wanted geom.GridBox, visit func(strip)) {
 	count := math.Ceil(s.length() / longestPiece)
-	near := wanted.grown(int32(max(s.farthest(), -s.nearest())) + longestPiece)
+	near := grown(wanted, int32(max(s.farthest(), -s.nearest()))+longestPiece)
 	part := Segment{e.position(s.first.onEdge()), e.position(s.last.onEdge())}.within(near)
 	for i := math.Floor(part.First * count); i < part.Last*count; i++ {
 		visit(s.part(geom.Stretch{First: i / count, Last: (i + 1) / count}))
@@ -136,19 +153,19 @@ func (e *frame) eachPiece(s strip, wanted box, visit func(strip)) {
 }
 
 // within returns the part of the segment that is in a box.
-func (s Segment) within(b box) geom.Stretch {
+func (s Segment) within(b geom.GridBox) geom.Stretch {
 	part := geom.Stretch{Last: 1}
-	part.Keep(float64(s.From.X-b.lowX), float64(s.To.X-b.lowX))
-	part.Keep(float64(s.From.Z-b.lowZ), float64(s.To.Z-b.lowZ))
-	part.Keep(float64(b.highX-s.From.X), float64(b.highX-s.To.X))
-	part.Keep(float64(b.highZ-s.From.Z), float64(b.highZ-s.To.Z))
+	part.Keep(float64(s.From.X-b.Min.X), float64(s.To.X-b.Min.X))
+	part.Keep(float64(s.From.Z-b.Min.Z), float64(s.To.Z-b.Min.Z))
+	part.Keep(float64(b.Max.X-s.From.X), float64(b.Max.X-s.To.X))
+	part.Keep(float64(b.Max.Z-s.From.Z), float64(b.Max.Z-s.To.Z))
 	return part
 }
 
 // Along visits points of a segment that are at most half a voxel apart, where they may matter to the last input.
 func (f *Filler) Along(s Segment, visit func(geom.Point)) {
 	count := int64(max(geom.Abs(s.To.X-s.From.X), geom.Abs(s.To.Z-s.From.Z))/(geom.Voxel/2) + 1)
-	part := s.within(f.wanted.grown(geom.Voxel))
+	part := s.within(grown(f.wanted, geom.Voxel))
 	for i := int64(part.First * float64(count)); float64(i) <= part.Last*float64(count); i++ {
 		between := func(from, to int32) int32 { return from + int32(int64(to-from)*i/count) }
 		visit(geom.Point{X: between(s.From.X, s.To.X), Y: between(s.From.Y, s.To.Y), Z: between(s.From.Z, s.To.Z)})

@@ -17,6 +17,7 @@ type Stacks struct {
 	Spans []Span
 	// deferred has, by cell, the spans that belong far up their lists. They are sorted and put there in one pass.
 	deferred map[int32][]Span
+	taken    [WordCells]Span
 }
 
 // longestClimb is how many spans of a list a new span passes before it is deferred. A climb for each span would cost
@@ -71,37 +72,41 @@ func (s *Stacks) Finish(planes *Spans) {
 
 // move takes the bare spans, or those of walkable faces, from some of 8 by 8 cells.
 func (s *Stacks) move(planes *Spans, first, stride int32, cells uint64, bare bool) {
-	added := len(s.Spans)
-	spans, lowest := scratch.Extend(s.Spans, added+WordCells), s.Lowest
-	taken := (*[WordCells]Span)(spans[added:])
-	for i := range planes.take(first, stride, cells, bare, taken) {
-		span := &taken[i&(WordCells-1)]
-		cell := span.Next
-		link := &lowest[cell]
-		met, climbed := &spans[*link], 0
-		for ; met.Top <= span.Low && climbed < longestClimb; climbed++ {
-			link, met = &met.Next, &spans[met.Next]
+	for late := s.link(s.taken[:planes.take(first, stride, cells, bare, &s.taken)]); late != 0; late &= late - 1 {
+		if s.deferred == nil {
+			s.deferred = map[int32][]Span{}
 		}
-		switch {
-		case span.Top <= met.Low:
-			span.Next, *link = *link, int32(added)
-			spans[added] = *span
-			added++
-		case span.Low < met.Top:
+		span := s.taken[bits.TrailingZeros64(late)]
+		s.deferred[span.Next] = append(s.deferred[span.Next], span)
+	}
+}
+
+// link puts spans in the lists of the cells that they have as their Next. It returns a bit for each that must be deferred.
+func (s *Stacks) link(taken []Span) (late uint64) {
+	added := len(s.Spans)
+	spans, lowest := scratch.Extend(s.Spans, added+len(taken)), s.Lowest
+taking:
+	for i := range taken {
+		span := &taken[i]
+		link := &lowest[span.Next]
+		met := &spans[*link]
+		for climbs := longestClimb; met.Top <= span.Low; link, met = &met.Next, &spans[met.Next] {
+			if climbs--; climbs < 0 {
+				late |= 1 << (i & 63)
+				continue taking
+			}
+		}
+		if met.Low < span.Top {
 			met.merge(span)
 			met.absorbAbove(spans)
-		default:
-			s.postpone(cell, span)
+		} else {
+			spans[added] = *span
+			spans[added].Next, *link = *link, int32(added)
+			added++
 		}
 	}
 	s.Spans = spans[:added]
-}
-
-func (s *Stacks) postpone(cell int32, span *Span) {
-	if s.deferred == nil {
-		s.deferred = map[int32][]Span{}
-	}
-	s.deferred[cell] = append(s.deferred[cell], *span)
+	return late
 }
 
 // absorbAbove merges those of its list that a span has grown to meet.
