@@ -13,6 +13,7 @@ import (
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/connect/offmesh"
 	"navwatch/internal/connect/stitch"
+	"navwatch/internal/format/mesh"
 	"navwatch/internal/scene"
 	"navwatch/internal/tile"
 	"navwatch/manifest"
@@ -67,7 +68,7 @@ func hashScene(t *testing.T, m *manifest.Manifest) uint64 {
 	hash := xxhash.New()
 	for i := range level.Objects {
 		must(t, scene.FindShells(parallel.NewPool(t.Context(), 1), []*scene.Object{&level.Objects[i]}))
-		object := level.Objects[i].Capped()
+		object := level.Objects[i].Capped(new(mesh.Mesh))
 		fmt.Fprintf(hash, "%v %v %v %v %v\n", object.Name, object.Solid, object.Terrain, object.Surfaces, object.Mesh.Shells)
 		for triangle := range object.Triangles() {
 			fmt.Fprintln(hash, triangle)

@@ -8,6 +8,7 @@ import (
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/base/scratch"
+	"navwatch/internal/format/mesh"
 	"navwatch/internal/scene"
 	"navwatch/internal/tile"
 )
@@ -44,12 +45,20 @@ type vertex struct {
 	tiles   span
 }
 
-var vertexScratch = sync.Pool{New: func() any { return new([]vertex) }}
+// objectScratch is the memory that binning needs for one object at a time.
+type objectScratch struct {
+	vertices []vertex
+	capped   mesh.Mesh
+}
+
+var objectScratches = sync.Pool{New: func() any { return new(objectScratch) }}
 
 // bin bins an object that has passed checkExtent.
 func (l *Layout) bin(pool *parallel.Pool, object *scene.Object) (*Binning, error) {
 	shared := len(object.Mesh.Triangles)
-	object = object.Capped()
+	reused := objectScratches.Get().(*objectScratch)
+	defer objectScratches.Put(reused)
+	object = object.Capped(&reused.capped)
 	// Half a unit less, so that rounding does not fill a room that is just as high as the agent.
 	if turned := object.Unmirrored((float64(l.Settings.Height) - 0.5) * l.Grid.Unit()); turned != object {
 		object, shared = turned, 0
@@ -60,10 +69,8 @@ func (l *Layout) bin(pool *parallel.Pool, object *scene.Object) (*Binning, error
 		mirrored: object.Transform.Mirrors(),
 		points:   scratch.Make[geom.Point](len(m.Vertices)), flags: scratch.Make[uint16](len(m.Triangles)),
 	}
-	reused := vertexScratch.Get().(*[]vertex)
-	defer vertexScratch.Put(reused)
-	vertices := scratch.Resize(*reused, len(m.Vertices))
-	*reused = vertices
+	reused.vertices = scratch.Resize(reused.vertices, len(m.Vertices))
+	vertices := reused.vertices
 	if err := pool.Blocks(len(vertices), blockSize, func(from, to int) {
 		l.placeVertices(object, m.Vertices[from:to], vertices[from:to], b.points[from:to])
 	}); err != nil {

@@ -14,10 +14,10 @@ func TestStaleScratchChangesNoBinning(t *testing.T) {
 	for round := range 50 {
 		level := sceneOf(objectOf(testscene.Soup(rng, 40).Triangles...))
 		want := planOf(t, level, human)
-		vertices, s := vertexScratch.Get(), sorters.Get()
-		poison.Slices(rng, vertices)
+		object, s := objectScratches.Get(), sorters.Get()
+		poison.Slices(rng, object)
 		poison.Slices(rng, s, "bin.runs")
-		vertexScratch.Put(vertices)
+		objectScratches.Put(object)
 		sorters.Put(s)
 		if got := planOf(t, level, human); !reflect.DeepEqual(got.binnings, want.binnings) {
 			t.Fatalf("round %d: the binning has changed", round)

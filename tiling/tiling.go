@@ -37,11 +37,20 @@ func (l *Layout) Bin(pool *parallel.Pool, objects []*scene.Object, frame geom.Fr
 	if err := l.checkExtent(pool, objects, frame); err != nil {
 		return nil, err
 	}
-	if err := scene.FindShells(pool, objects); err != nil {
+	// A mesh that one object has to itself is binned while finding its shells has left it in the processor's cache.
+	users := make(map[*mesh.Mesh]int, len(objects))
+	for _, o := range objects {
+		users[o.Mesh]++
+	}
+	instances := slices.DeleteFunc(slices.Clone(objects), func(o *scene.Object) bool { return users[o.Mesh] == 1 })
+	if err := scene.FindShells(pool, instances); err != nil {
 		return nil, err
 	}
 	binnings := make([]*Binning, len(objects))
 	return binnings, pool.Each(len(objects), func(i int) error {
+		if err := scene.FindShells(pool, objects[i:i+1]); err != nil {
+			return err
+		}
 		return objects[i].Guard(func() (err error) {
 			binnings[i], err = l.bin(pool, objects[i])
 			return err

@@ -11,9 +11,13 @@
 package voxelize
 
 import (
+	"slices"
+
+	"navwatch/internal/bake/boxindex"
 	"navwatch/internal/bake/csg"
 	"navwatch/internal/bake/infill"
 	"navwatch/internal/bake/polygonize"
+	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 	"navwatch/voxelize/internal/kernel"
@@ -48,6 +52,9 @@ func (b *Builder) Fill(input *tile.Input) *tile.Input {
 // FindRegions returns the walkable regions of the input that [Builder.Fill] last returned. It never fails.
 func (b *Builder) FindRegions(input *tile.Input, solids *csg.Clipper) (polygonize.Regions, error) {
 	padded := newPaddedTile(input.Settings)
+	if !padded.mayHaveGround(input.Triangles) {
+		return func(func(*polygonize.Region, polygonize.Ground) bool) {}, nil
+	}
 	b.heightfield.rasterize(&padded, input)
 	b.graph.build(&padded, &b.heightfield, input.Bounds)
 	b.eroder.erode(&b.graph, &b.heightfield, &b.filler, input.Triangles)
@@ -123,6 +130,17 @@ func newPaddedTile(s tile.Settings) paddedTile {
 	// Rounding tilts a thin walkable triangle, so the line is drawn well beyond the slope limit.
 	a.Gentlest = max(s.Rise, geom.Voxel) + geom.Voxel
 	return a
+}
+
+// mayHaveGround is false if the walkable triangles are all in the padding. The cells on the tile's border count as padding for an
+// agent that would reach over the cells within them.
+func (a *paddedTile) mayHaveGround(triangles []tile.Triangle) bool {
+	inset := int32(oneIf(a.Radius >= 2*geom.Voxel))*geom.Voxel - halfVoxel - surface.Crack
+	inside := geom.Everywhere
+	inside.Min.X, inside.Min.Z, inside.Max.X, inside.Max.Z = inset, inset, a.TileVoxels*geom.Voxel-inset, a.TileVoxels*geom.Voxel-inset
+	return slices.ContainsFunc(triangles, func(t tile.Triangle) bool {
+		return t.Flags&tile.Walkable != 0 && inside.Meets(boxindex.OfTriangle(&t.V))
+	})
 }
 
 // center returns the coordinate of a cell's center from the tile's corner.

@@ -1,6 +1,10 @@
 package voxelize
 
 import (
+	"cmp"
+	"math/bits"
+	"slices"
+
 	"navwatch/internal/base/geom"
 	"navwatch/voxelize/internal/kernel"
 )
@@ -26,11 +30,16 @@ func (c *heightfield) raiseCeiling(b *kernel.Block) {
 
 // findLowCeilings adds a candidate for each node whose head a sloping ceiling may touch.
 func (e *eroder) findLowCeilings(l *floorGraph, c *heightfield) {
+	if len(c.slopes) == 0 {
+		return
+	}
+	tight := l.cellsWithHeadroomBelow(l.Height + slices.MaxFunc(c.slopes, func(a, b slopingCeiling) int { return cmp.Compare(a.raised, b.raised) }).raised)
 	for i := range c.slopes {
 		s := &c.slopes[i]
 		for row := range int32(s.rows) {
 			first := s.cell + row*l.Stride()
-			for cell := first; cell < first+int32(s.columns); cell++ {
+			for cells := tight.from(first) & (1<<s.columns - 1); cells != 0; cells &= cells - 1 {
+				cell := first + int32(bits.TrailingZeros64(cells))
 				for n := l.lowestIn(cell); n != 0; n = l.above[n] {
 					if head := l.y(n) + l.Height; head <= s.heights.high && head > max(s.heights.low, l.floors.Ceiling[n]-s.raised) {
 						e.measureHeadroom(l, n)
@@ -39,6 +48,18 @@ func (e *eroder) findLowCeilings(l *floorGraph, c *heightfield) {
 			}
 		}
 	}
+}
+
+// cellsWithHeadroomBelow returns the cells that have a node with less than so much. The set is valid until the graph's scratch is used.
+func (l *floorGraph) cellsWithHeadroomBelow(headroom int32) nodeSet {
+	l.scratch.setBelow(l.floors.Ceiling, kernel.OpenSky, l.end)
+	l.scratch.subtract(l.absent)
+	for n := range l.scratch.all { // a cell comes no later than its nodes
+		if l.scratch.remove(n); l.floors.Ceiling[n]-headroom < l.y(n) {
+			l.scratch.add(l.cell(n))
+		}
+	}
+	return l.scratch
 }
 
 // measureHeadroom adds a node's own candidate. At the top of a ramp or a riser, a part of the cell is lower than the node's plane, and

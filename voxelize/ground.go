@@ -67,9 +67,11 @@ func towards(offset int32, positive geom.Side) geom.Side { return positive&1 | g
 
 // climb returns how far the ground rises from a node over one voxel: to its neighbor, unless a step is between them.
 func (l *floorGraph) climb(n int32, side geom.Side) int32 {
-	rise := l.rise(n, side)
-	if beyond := l.link(n, side); beyond != 0 {
-		if other, climb := l.rise(beyond, side), l.y(beyond)-l.y(n); surface.Jump(climb, rise, other) <= surface.Crease(rise, other) {
+	heights, shift, sign := l.floors.Height, side&1*16, 1-int32(side&2)
+	tilts, beyond := l.floors.Tilt[:len(heights)], l.floors.Links[side&3][n]
+	rise := tilts[n] << shift >> 16 * sign
+	if beyond != 0 {
+		if other, climb := tilts[beyond]<<shift>>16*sign, heights[beyond]-heights[n]; surface.Jump(climb, rise, other) <= surface.Crease(rise, other) {
 			return climb
 		}
 	}

@@ -15,7 +15,9 @@ type heightfield struct {
 	stacks kernel.Stacks
 	// prepared has the blocks of some triangles at a time.
 	prepared [64]kernel.Block
-	face     kernel.Face
+	// face is a triangle that is not prepared, and faceBlocks has its blocks.
+	face       kernel.Face
+	faceBlocks []kernel.Block
 	// slopes has the blocks of the sloping ceilings.
 	slopes []slopingCeiling
 }
@@ -33,7 +35,7 @@ func (c *heightfield) rasterize(a *paddedTile, input *tile.Input) {
 			next++
 		}
 		for len(blocks) > 0 {
-			done := c.mark(blocks, input, next)
+			done := c.mark(blocks, input, next, 1)
 			if done < len(blocks) {
 				c.markFace(input, next+done)
 				done++
@@ -50,19 +52,21 @@ func (c *heightfield) markFace(input *tile.Input, triangle int) {
 		return
 	}
 	sloping := f.IsLargeSlopingCeiling()
+	c.faceBlocks = c.faceBlocks[:0]
 	for b := range f.Blocks {
-		block := [1]kernel.Block{*b}
-		if sloping {
-			c.raiseCeiling(&block[0])
+		if c.faceBlocks = append(c.faceBlocks, *b); sloping {
+			c.raiseCeiling(&c.faceBlocks[len(c.faceBlocks)-1])
 		}
-		c.mark(block[:], input, triangle)
+	}
+	if len(c.faceBlocks) > 0 {
+		c.mark(c.faceBlocks, input, triangle, 0)
 	}
 }
 
-// mark merges the blocks of consecutive triangles into the spans, up to the first that is unprepared, and counts them.
-func (c *heightfield) mark(blocks []kernel.Block, input *tile.Input, first int) (done int) {
+// mark is [kernel.Spans.Mark], but sets aside the spans that are apart, and goes on.
+func (c *heightfield) mark(blocks []kernel.Block, input *tile.Input, first, pace int) (done int) {
 	for {
-		count, apart := c.spans.Mark(blocks[done:], input.Triangles, first+done)
+		count, apart := c.spans.Mark(blocks[done:], input.Triangles, first+pace*done, pace)
 		if done += count; apart == 0 {
 			return done
 		}

@@ -60,6 +60,15 @@ func (s nodeSet) nextLacking(n int32) int32 {
 	return n
 }
 
+// from returns the bits of the 64 nodes from n on.
+func (s nodeSet) from(n int32) uint64 {
+	word := s[n>>6] >> (n & 63)
+	if next := int(n>>6) + 1; next < len(s) {
+		word |= s[next] << (64 - n&63)
+	}
+	return word
+}
+
 func (s nodeSet) add(n int32) { s[n>>6] |= 1 << (n & 63) }
 
 func (s nodeSet) remove(n int32) { s[n>>6] &^= 1 << (n & 63) }

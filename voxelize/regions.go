@@ -121,11 +121,14 @@ func (s *regions) findSegments() {
 		first, last := s.CellAt(firstX, row), s.CellAt(lastX, row)
 		starts := func(n, cell int32) bool { return s.fits(n) && (cell == first || !s.fits(s.link(n, geom.MinusX))) }
 		for cell := s.cramped.nextLacking(first); cell <= last; cell = s.cramped.nextLacking(cell + 1) {
-			if starts(cell, cell) {
+			if !s.free(cell) && starts(cell, cell) {
 				cell += max(s.addSegment(cell, last-cell+1)-1, 0)
 			}
 		}
 		for ; upper < s.end && int32(s.places[upper].z) <= row; upper = s.cramped.nextLacking(upper + 1) {
+			if s.free(upper) {
+				continue
+			}
 			if cell := s.cell(upper); cell >= first && cell <= last && starts(upper, cell) {
 				s.addSegment(upper, last-cell+1)
 			}

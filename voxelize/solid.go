@@ -45,8 +45,9 @@ func (b *Builder) encloses(n int32, input *tile.Input, solids *csg.Clipper) bool
 	}
 	// The same ray as the clipper's, but the traces let it pass over most triangles.
 	cell, depth := l.places[n], 0
-	for i := range b.heightfield.spans.Traces {
-		trace := &b.heightfield.spans.Traces[i]
+	traces := b.heightfield.spans.Traces
+	for i := range traces {
+		trace := &traces[i]
 		if !trace.Touches(cell.x, cell.z) || trace.Heights.High < ceiling {
 			continue
 		}

@@ -8,8 +8,8 @@ import (
 )
 
 // Capped returns an object whose shells have been found with its bottomless crates closed, or itself if it has none.
-// Their bottoms follow the mesh's own triangles, and are never ground.
-func (o *Object) Capped() *Object {
+// Their bottoms follow the mesh's own triangles, and are never ground. The new mesh takes over the memory of a spare one.
+func (o *Object) Capped(spare *mesh.Mesh) *Object {
 	capped := o
 	for _, c := range o.Mesh.Caps {
 		if !o.Solid || !isBottom(c.Rim, &o.Transform) {
@@ -17,10 +17,11 @@ func (o *Object) Capped() *Object {
 		}
 		if capped == o {
 			capped = new(*o)
-			capped.Mesh = &mesh.Mesh{
-				Vertices: slices.Clip(o.Mesh.Vertices), Triangles: slices.Clip(o.Mesh.Triangles), Shells: slices.Clone(o.Mesh.Shells),
-				Rooms: o.Mesh.Rooms,
+			*spare = mesh.Mesh{
+				Vertices: append(spare.Vertices[:0], o.Mesh.Vertices...), Triangles: append(spare.Triangles[:0], o.Mesh.Triangles...),
+				Shells: append(spare.Shells[:0], o.Mesh.Shells...), Rooms: o.Mesh.Rooms,
 			}
+			capped.Mesh = spare
 			capped.Surfaces = append(slices.Clip(o.Surfaces), SurfaceRun{First: len(o.Mesh.Triangles)})
 		}
 		m := capped.Mesh

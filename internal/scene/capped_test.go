@@ -63,7 +63,7 @@ func capsOf(t *testing.T, f faces, place mesh.Transform, parts int, random *rand
 	}
 	caps = map[[3]geom.Vec]bool{}
 	for _, m := range meshes {
-		o := (&Object{Mesh: m, Transform: place, Solid: true, Surfaces: []SurfaceRun{{Ground: true}}}).Capped()
+		o := (&Object{Mesh: m, Transform: place, Solid: true, Surfaces: []SurfaceRun{{Ground: true}}}).Capped(new(mesh.Mesh))
 		for i, v := range slices.Collect(o.Triangles()) {
 			if kind := o.Mesh.Shells[i]; kind == mesh.Capped || kind == mesh.Lid {
 				volume += v[0].Cross(v[1]).Dot(v[2]) / 6

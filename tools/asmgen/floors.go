@@ -19,9 +19,8 @@ func findFloors() {
 	f, s, cell := Dereference(Param("f")), Dereference(Param("s")), zero()
 	doubts := Load(Param("doubtful"), GP64())
 	step, one, ones := field(f, "step"), constant(1), constant(1<<16|1)
-	reach := add(field(f, "headroom"), step)
 	in := map[string]Mem{}
-	for _, name := range []string{"low", "top", "ground", "over", "overTilt", "near", "nearTilt", "bareLow", "bareTop"} {
+	for _, name := range []string{"top", "over", "overTilt", "near", "nearTilt", "bareLow", "bareTop"} {
 		in[name] = plane(s.Field(name), cell)
 	}
 	eachLanes("cells", cell, integer(f, "cells"), func() {
@@ -29,8 +28,7 @@ func findFloors() {
 		top, bareLow, bareTop := load(in["top"]), load(in["bareLow"]), load(in["bareTop"])
 		noCeiling := greater(top, bareLow)
 		store(in["bareLow"], choose(noCeiling, all(math.MaxInt32), bareLow))
-		top = choose(and(noCeiling, greater(bareTop, in["low"])), most(top, bareTop), top)
-		none := or(equal(near, leastInteger), greater(top, add(reach, in["ground"])))
+		none := or(equal(near, leastInteger), and(noCeiling, greater(bareTop, add(top, step))))
 		rises := binary(VPMADDWD)(unary(VPABSW)(tilt), ones)
 		doubtful := unless(none, greater(near, add(add(over, step), shiftRight(add(rises, one), Imm(1)))))
 		store(in["over"], choose(none, leastInteger, choose(doubtful, near, over)))

@@ -15,22 +15,25 @@ func mark() {
 	index, traced, first := AllocLocal(8), AllocLocal(8), zero()
 	MOVQ(first, index)
 	MOVQ(first, traced)
-	nth := func(name string, bytes uint64) reg.GPVirtual {
+	block := func() gotypes.Component {
 		at := GP64()
-		IMUL3Q(U32(bytes), index, at)
-		ADDQ(address(Param(name)), at)
-		return at
+		IMUL3Q(U32(4*blockWords), index, at)
+		ADDQ(address(Param("blocks")), at)
+		return Param("blocks").Dereference(at)
 	}
 
 	Label("block")
-	s, b := Dereference(Param("s")), Param("blocks").Dereference(nth("blocks", 4*blockWords))
+	s, b := Dereference(Param("s")), block()
 	kind := short(b, "Kind")
 	CMPQ(kind, Imm(ground))
 	JLT(LabelRef("Gentle"))
 	JEQ(LabelRef("Ground"))
 	CMPQ(kind, Imm(steep))
 	JGT(LabelRef("done"))
-	slice(s, b, Param("triangles").Dereference(nth("triangles", 4*triangleWords)).Field("V"))
+	triangle := GP64()
+	IMUL3Q(U32(4*triangleWords), triangleOf(index), triangle)
+	ADDQ(address(Param("triangles")), triangle)
+	slice(s, b, Param("triangles").Dereference(triangle).Field("V"))
 	for _, kind := range []string{"Steep", "Ground", "Gentle"} {
 		Label(kind)
 		if kind == "Gentle" {
@@ -39,7 +42,7 @@ func mark() {
 		touched, apart := markKind(s, b, kind)
 		TESTQ(apart, apart)
 		JNE(LabelRef(kind + "Apart"))
-		addTrace(Param("blocks").Dereference(nth("blocks", 4*blockWords)), touched, index, traced)
+		addTrace(block(), touched, index, traced)
 		nextBlock(index)
 		Label(kind + "Apart")
 		Store(apart, Return("apart"))
@@ -56,6 +59,14 @@ func mark() {
 	finish()
 }
 
+// triangleOf returns the index of a block's triangle.
+func triangleOf(index Mem) reg.Register {
+	triangle := Load(Param("pace"), GP64())
+	IMULQ(index, triangle)
+	ADDQ(address(Param("first")), triangle)
+	return triangle
+}
+
 // addTrace writes a block's trace down and counts it only if it touches a cell, which spares a branch.
 func addTrace(b gotypes.Component, touched reg.Register, index, traced Mem) {
 	at, word := GP64(), GP64()
@@ -67,11 +78,9 @@ func addTrace(b gotypes.Component, touched reg.Register, index, traced Mem) {
 	MOVQ(word, address(t.Field("Heights").Field("Low")))
 	MOVL(address(b.Field("Column")), word.As32())
 	MOVL(word.As32(), address(t.Field("Column")))
-	MOVQ(index, word)
-	ADDQ(address(Param("first")), word)
 	role := GP64()
 	MOVWQSX(address(b.Field("Kind")).Offset(2), role) // avo cannot resolve a field of a named type
-	LEAL(Mem{Base: role, Index: word, Scale: 1 << roleBits}, word.As32())
+	LEAL(Mem{Base: role, Index: triangleOf(index), Scale: 1 << roleBits}, word.As32())
 	Store(word.As32(), t.Field("face"))
 	NEGQ(touched)
 	ADCQ(Imm(0), traced)
@@ -126,7 +135,7 @@ func markKind(s, b gotypes.Component, kind string) (touched, apart reg.GPVirtual
 		bounds = gentleBounds(kind, field(b, "Low"), field(b, "High"), spread)
 	}
 	var lows, tops Mem
-	markGround := func(_, _, _ vector) {}
+	markGround := func(_, _ vector) {}
 	if kind == "Ground" {
 		lows, tops, markGround = plane(s.Field("low"), cell), plane(s.Field("top"), cell), groundMarker(s, b, cell, lines[:3])
 	} else {
@@ -151,7 +160,7 @@ func markKind(s, b gotypes.Component, kind string) (touched, apart reg.GPVirtual
 	skipped := or(outside, away)
 	store(lows, choose(skipped, oldLow, least(oldLow, low)))
 	store(tops, choose(skipped, oldTop, most(oldTop, top)))
-	markGround(skipped, y, high)
+	markGround(skipped, y)
 	for k, line := range lines {
 		VPSUBD(steps[k], line, line)
 	}
@@ -185,14 +194,14 @@ func steepBounds(s gotypes.Component, row reg.Register, spread vector) func(vect
 	}
 }
 
-func groundMarker(s, b gotypes.Component, cell reg.Register, edges []vector) func(skipped, y, high vector) {
+func groundMarker(s, b gotypes.Component, cell reg.Register, edges []vector) func(skipped, y vector) {
 	var insets [3]Mem
 	for k := range insets {
 		insets[k] = spilled(broadcast(address(b.Field("Insets").Index(k))))
 	}
 	tilt := spilled(field(b, "Tilt"))
 	planes := map[string]Mem{}
-	for _, name := range []string{"ground", "near", "nearTilt", "over", "overTilt"} {
+	for _, name := range []string{"near", "nearTilt", "over", "overTilt"} {
 		planes[name] = plane(s.Field(name), cell)
 	}
 	raise := func(name string, y vector) {
@@ -200,8 +209,7 @@ func groundMarker(s, b gotypes.Component, cell reg.Register, edges []vector) fun
 		store(planes[name+"Tilt"], mostUnsigned(unless(greater(y, old), planes[name+"Tilt"]), unless(greater(old, y), tilt)))
 		store(planes[name], most(old, y))
 	}
-	return func(skipped, y, high vector) {
-		store(planes["ground"], most(choose(skipped, leastInteger, high), planes["ground"]))
+	return func(skipped, y vector) {
 		raise("near", choose(skipped, leastInteger, y))
 		for k, edge := range edges {
 			skipped = or(skipped, sub(edge, insets[k]))

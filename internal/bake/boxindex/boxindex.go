@@ -29,8 +29,9 @@ func OfTriangle(v *[3]geom.Point) geom.GridBox {
 type Index struct {
 	entries          []entry
 	alongXZ, upwards bands
-	// words has the sets of each 64 boxes, along X, Y and Z.
-	words [][3]bandSets
+	// sets has the boxes that have started, and those that have ended, by axis and band. Each takes so many words.
+	sets  []uint64
+	words int
 	found []int32
 }
 
@@ -39,7 +40,7 @@ type entry struct {
 	name int32
 }
 
-const bandCount = 32
+const bandCount = 64
 
 // bands begin at origin, and are 1<<shift wide. Whatever is beyond them is in the outer ones.
 type bands struct {
@@ -51,26 +52,16 @@ func bandsBetween(low, high int32) bands {
 	return bands{low, uint8(bits.Len32(uint32(high-low) / bandCount))}
 }
 
-func (b bands) of(v int32) int32 {
-	return int32(min(max((int64(v)-int64(b.origin))>>(b.shift&63), 0), bandCount-1)) & (bandCount - 1)
+func (b bands) of(v int32) int {
+	return int(min(max((int64(v)-int64(b.origin))>>(b.shift&63), 0), bandCount-1))
 }
 
-type bandSets struct{ started, ended [bandCount + 1]uint64 }
-
-func (s *bandSets) add(bit uint64, first, last int32) {
-	s.started[first] |= bit
-	s.ended[last+1] |= bit
-}
-
-func (s *bandSets) accumulate() {
-	var started, ended uint64
-	for band := range bandCount {
-		started, ended = started|s.started[band], ended|s.ended[band]
-		s.started[band], s.ended[band] = started, ended
-	}
-}
-
-func (s *bandSets) between(first, last int32) uint64 { return s.started[last] &^ s.ended[first] }
+// The first sets along X, Y and Z. Those of the boxes that have ended follow those of the boxes that have started.
+const (
+	ended                  = bandCount
+	perAxis                = ended + bandCount + 1
+	alongX, alongY, alongZ = 0, perAxis, 2 * perAxis
+)
 
 // Reset empties the index.
 func (x *Index) Reset() { x.entries = x.entries[:0] }
@@ -87,17 +78,22 @@ func (x *Index) Finish(low, high int32) {
 		lowest, highest = min(lowest, x.entries[i].box.Min.Y), max(highest, x.entries[i].box.Max.Y)
 	}
 	flat, up := bandsBetween(low, high), bandsBetween(lowest, highest)
-	x.alongXZ, x.upwards, x.words = flat, up, scratch.Zeroed(x.words, (len(x.entries)+63)/64)
-	x.found = scratch.Resize(x.found, len(x.entries))
+	words := (len(x.entries) + 63) / 64
+	sets := scratch.Zeroed(x.sets, 3*perAxis*words)
+	x.alongXZ, x.upwards, x.sets, x.words, x.found = flat, up, sets, words, scratch.Resize(x.found, len(x.entries))
 	for i := range x.entries {
-		b, sets, bit := &x.entries[i].box, &x.words[i>>6], uint64(1)<<(i&63)
-		sets[0].add(bit, flat.of(b.Min.X), flat.of(b.Max.X))
-		sets[1].add(bit, up.of(b.Min.Y), up.of(b.Max.Y))
-		sets[2].add(bit, flat.of(b.Min.Z), flat.of(b.Max.Z))
+		b, own, bit := &x.entries[i].box, sets[i>>6:], uint64(1)<<(i&63)
+		own[(alongX+flat.of(b.Min.X))*words] |= bit
+		own[(alongY+up.of(b.Min.Y))*words] |= bit
+		own[(alongZ+flat.of(b.Min.Z))*words] |= bit
+		own[(alongX+ended+1+flat.of(b.Max.X))*words] |= bit
+		own[(alongY+ended+1+up.of(b.Max.Y))*words] |= bit
+		own[(alongZ+ended+1+flat.of(b.Max.Z))*words] |= bit
 	}
-	for i := range x.words {
-		for axis := range 3 {
-			x.words[i][axis].accumulate()
+	for _, first := range [...]int{alongX, alongY, alongZ, alongX + ended, alongY + ended, alongZ + ended} {
+		later := sets[(first+1)*words : (first+bandCount)*words]
+		for i, earlier := 0, sets[first*words:][:len(later)]; i < len(later); i++ {
+			later[i] |= earlier[i]
 		}
 	}
 }
@@ -105,10 +101,11 @@ func (x *Index) Finish(low, high int32) {
 // Meeting returns the numbers of the boxes that meet one, in the order in which they were added. They are valid until the next call.
 func (x *Index) Meeting(b geom.GridBox) []int32 {
 	flat, up, found, count := x.alongXZ, x.upwards, x.found, 0
-	lowX, lowY, lowZ, highX, highY, highZ := flat.of(b.Min.X), up.of(b.Min.Y), flat.of(b.Min.Z), flat.of(b.Max.X), up.of(b.Max.Y), flat.of(b.Max.Z)
-	for i := range x.words {
-		sets := &x.words[i]
-		for word := sets[0].between(lowX, highX) & sets[1].between(lowY, highY) & sets[2].between(lowZ, highZ); word != 0; word &= word - 1 {
+	set := func(number int) []uint64 { return x.sets[number*x.words:][:x.words] }
+	startedX, startedY, startedZ := set(alongX+flat.of(b.Max.X)), set(alongY+up.of(b.Max.Y)), set(alongZ+flat.of(b.Max.Z))
+	endedX, endedY, endedZ := set(alongX+ended+flat.of(b.Min.X)), set(alongY+ended+up.of(b.Min.Y)), set(alongZ+ended+flat.of(b.Min.Z))
+	for i, word := range startedX {
+		for word &= startedY[i] & startedZ[i] &^ (endedX[i] | endedY[i] | endedZ[i]); word != 0; word &= word - 1 {
 			if e := &x.entries[64*i+bits.TrailingZeros64(word)]; meet(&e.box, &b) {
 				found[count] = e.name
 				count++

@@ -77,9 +77,12 @@ func (p prober) roofedIslands() []bool {
 	}
 	around, triangles := surface.NarrowestOpening(p.Settings)/2, p.applied.Triangles
 	for i := range triangles {
+		if !triangles[i].Flags.HasBack() {
+			continue
+		}
 		v := &triangles[i].V
 		top := max(v[0].Y, v[1].Y, v[2].Y)
-		if top < lowest || !triangles[i].Flags.HasBack() {
+		if top < lowest {
 			continue
 		}
 		west, east := min(v[0].X, v[1].X, v[2].X)-around, max(v[0].X, v[1].X, v[2].X)+around

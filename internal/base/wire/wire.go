@@ -107,6 +107,11 @@ func (r *Reader) Close() error {
 
 // Uint reads an unsigned varint.
 func (r *Reader) Uint() uint64 {
+	if len(r.rest) > 1 && r.rest[0] < 0x80 { // as most are
+		v := r.rest[0]
+		r.rest = r.rest[1:]
+		return uint64(v)
+	}
 	v, size := binary.Uvarint(r.rest)
 	if !r.Require(size > 0) {
 		return 0

@@ -14,7 +14,7 @@ var useAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1
 func fillAVX2(plane *int32, cells int, value int32)
 
 //go:noescape
-func markAVX2(s *Spans, blocks *Block, triangles *tile.Triangle, traces *Trace, first, count int) (done, traced int, apart uint64)
+func markAVX2(s *Spans, blocks *Block, triangles *tile.Triangle, traces *Trace, first, pace, count int) (done, traced int, apart uint64)
 
 //go:noescape
 func findFloorsAVX2(f *Floors, s *Spans, doubtful *uint64)

@@ -750,9 +750,9 @@ DATA all_ffff8001ffff8001<>+16(SB)/8, $0xffff8001ffff8001
 DATA all_ffff8001ffff8001<>+24(SB)/8, $0xffff8001ffff8001
 GLOBL all_ffff8001ffff8001<>(SB), RODATA|NOPTR, $32
 
-// func markAVX2(s *Spans, blocks *Block, triangles *tile.Triangle, traces *Trace, first int, count int) (done int, traced int, apart uint64)
+// func markAVX2(s *Spans, blocks *Block, triangles *tile.Triangle, traces *Trace, first int, pace int, count int) (done int, traced int, apart uint64)
 // Requires: AVX, AVX2
-TEXT ·markAVX2(SB), $720-72
+TEXT ·markAVX2(SB), $720-80
 	XORL AX, AX
 	MOVQ AX, (SP)
 	MOVQ AX, 8(SP)
@@ -767,7 +767,10 @@ block:
 	JEQ          Ground
 	CMPQ         DX, $0x02
 	JGT          done
-	IMUL3Q       $0x00000028, (SP), DX
+	MOVQ         pace+40(FP), DX
+	IMULQ        (SP), DX
+	ADDQ         first+32(FP), DX
+	IMUL3Q       $0x00000028, DX, DX
 	ADDQ         triangles+16(FP), DX
 	MOVWQSX      84(CX), BX
 	VMOVD        BX, X0
@@ -1052,8 +1055,8 @@ block:
 	VMOVDQU      Y5, 176(SP)
 	VMOVDQU      292(AX), Y5
 	VMOVDQU      324(AX), Y6
-	MOVQ         168(AX), CX
-	MOVQ         192(AX), DI
+	MOVQ         144(AX), CX
+	MOVQ         168(AX), DI
 	XORL         R9, R9
 	MOVQ         $-1, R8
 
@@ -1115,9 +1118,10 @@ SteepRow:
 	MOVQ         DX, 8(CX)
 	MOVL         84(AX), DX
 	MOVL         DX, 16(CX)
-	MOVQ         (SP), DX
-	ADDQ         first+32(FP), DX
 	MOVWQSX      94(AX), AX
+	MOVQ         pace+40(FP), DX
+	IMULQ        (SP), DX
+	ADDQ         first+32(FP), DX
 	LEAL         (AX)(DX*4), DX
 	MOVL         DX, 20(CX)
 	NEGQ         R8
@@ -1125,11 +1129,11 @@ SteepRow:
 	MOVQ         (SP), AX
 	INCQ         AX
 	MOVQ         AX, (SP)
-	CMPQ         AX, count+40(FP)
+	CMPQ         AX, count+48(FP)
 	JLT          block
 
 SteepApart:
-	MOVQ R9, apart+64(FP)
+	MOVQ R9, apart+72(FP)
 	JMP  leave
 
 Ground:
@@ -1198,13 +1202,12 @@ Ground:
 	VMOVDQU      Y7, 464(SP)
 	VPBROADCASTD 76(CX), Y7
 	VMOVDQU      Y7, 496(SP)
-	MOVQ         48(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         120(AX), R9
-	MOVQ         144(AX), R10
-	MOVQ         72(AX), R11
-	MOVQ         96(AX), AX
-	XORL         R13, R13
-	MOVQ         $-1, R12
+	MOVQ         48(AX), R10
+	MOVQ         72(AX), AX
+	XORL         R12, R12
+	MOVQ         $-1, R11
 
 GroundRow:
 	VPSRAD    $0x0a, Y0, Y7
@@ -1215,49 +1218,46 @@ GroundRow:
 	VPMAXSD   Y5, Y8, Y8
 	VPADDD    Y2, Y7, Y9
 	VPMINSD   Y6, Y9, Y9
-	VPADDD    368(SP), Y9, Y10
-	VPOR      Y3, Y1, Y11
-	VPOR      Y4, Y11, Y11
-	VMOVDQU   (DI)(SI*4), Y12
-	VMOVDQU   (R8)(SI*4), Y13
-	VPCMPGTD  Y12, Y10, Y14
-	VPCMPGTD  Y8, Y13, Y15
-	VPXOR     Y15, Y14, Y14
-	VPANDN    Y14, Y11, Y14
+	VPADDD    368(SP), Y9, Y9
+	VPOR      Y3, Y1, Y10
+	VPOR      Y4, Y10, Y10
+	VMOVDQU   (DI)(SI*4), Y11
+	VMOVDQU   (R8)(SI*4), Y12
+	VPCMPGTD  Y11, Y9, Y13
+	VPCMPGTD  Y8, Y12, Y14
+	VPXOR     Y14, Y13, Y13
+	VPANDN    Y13, Y10, Y13
+	SHLQ      $0x08, R11
+	VMOVMSKPS Y10, R13
+	ORQ       R13, R11
 	SHLQ      $0x08, R12
-	VMOVMSKPS Y11, R14
-	ORQ       R14, R12
-	SHLQ      $0x08, R13
-	VMOVMSKPS Y14, R14
-	ORQ       R14, R13
-	VPOR      Y14, Y11, Y11
-	VPMINSD   Y8, Y12, Y8
-	VBLENDVPS Y11, Y12, Y8, Y8
+	VMOVMSKPS Y13, R13
+	ORQ       R13, R12
+	VPOR      Y13, Y10, Y10
+	VPMINSD   Y8, Y11, Y8
+	VBLENDVPS Y10, Y11, Y8, Y8
 	VMOVDQU   Y8, (DI)(SI*4)
-	VPMAXSD   Y10, Y13, Y8
-	VBLENDVPS Y11, Y13, Y8, Y8
+	VPMAXSD   Y9, Y12, Y8
+	VBLENDVPS Y10, Y12, Y8, Y8
 	VMOVDQU   Y8, (R8)(SI*4)
-	VBLENDVPS Y11, all_8000000080000000<>+0(SB), Y9, Y8
-	VPMAXSD   (CX)(SI*4), Y8, Y8
-	VMOVDQU   Y8, (CX)(SI*4)
-	VBLENDVPS Y11, all_8000000080000000<>+0(SB), Y7, Y8
-	VMOVDQU   (R9)(SI*4), Y9
-	VPCMPGTD  Y9, Y8, Y10
-	VPANDN    (R10)(SI*4), Y10, Y10
+	VBLENDVPS Y10, all_8000000080000000<>+0(SB), Y7, Y8
+	VMOVDQU   (CX)(SI*4), Y9
+	VPCMPGTD  Y9, Y8, Y11
+	VPANDN    (R9)(SI*4), Y11, Y11
 	VPCMPGTD  Y8, Y9, Y12
 	VPANDN    496(SP), Y12, Y12
-	VPMAXUD   Y12, Y10, Y10
-	VMOVDQU   Y10, (R10)(SI*4)
+	VPMAXUD   Y12, Y11, Y11
+	VMOVDQU   Y11, (R9)(SI*4)
 	VPMAXSD   Y8, Y9, Y8
-	VMOVDQU   Y8, (R9)(SI*4)
+	VMOVDQU   Y8, (CX)(SI*4)
 	VPSUBD    400(SP), Y1, Y8
-	VPOR      Y8, Y11, Y8
+	VPOR      Y8, Y10, Y8
 	VPSUBD    432(SP), Y3, Y9
 	VPOR      Y9, Y8, Y8
 	VPSUBD    464(SP), Y4, Y9
 	VPOR      Y9, Y8, Y8
 	VBLENDVPS Y8, all_8000000080000000<>+0(SB), Y7, Y7
-	VMOVDQU   (R11)(SI*4), Y8
+	VMOVDQU   (R10)(SI*4), Y8
 	VPCMPGTD  Y8, Y7, Y9
 	VPANDN    (AX)(SI*4), Y9, Y9
 	VPCMPGTD  Y7, Y8, Y10
@@ -1265,7 +1265,7 @@ GroundRow:
 	VPMAXUD   Y10, Y9, Y9
 	VMOVDQU   Y9, (AX)(SI*4)
 	VPMAXSD   Y7, Y8, Y7
-	VMOVDQU   Y7, (R11)(SI*4)
+	VMOVDQU   Y7, (R10)(SI*4)
 	VPSUBD    208(SP), Y1, Y1
 	VPSUBD    240(SP), Y3, Y3
 	VPSUBD    272(SP), Y4, Y4
@@ -1273,33 +1273,34 @@ GroundRow:
 	SUBQ      BX, SI
 	DECQ      DX
 	JGE       GroundRow
-	NOTQ      R12
-	TESTQ     R13, R13
+	NOTQ      R11
+	TESTQ     R12, R12
 	JNE       GroundApart
 	IMUL3Q    $0x00000060, (SP), AX
 	ADDQ      blocks+8(FP), AX
 	IMUL3Q    $0x00000018, 8(SP), CX
 	ADDQ      traces+24(FP), CX
-	MOVQ      R12, (CX)
+	MOVQ      R11, (CX)
 	MOVQ      68(AX), DX
 	MOVQ      DX, 8(CX)
 	MOVL      84(AX), DX
 	MOVL      DX, 16(CX)
-	MOVQ      (SP), DX
-	ADDQ      first+32(FP), DX
 	MOVWQSX   94(AX), AX
+	MOVQ      pace+40(FP), DX
+	IMULQ     (SP), DX
+	ADDQ      first+32(FP), DX
 	LEAL      (AX)(DX*4), DX
 	MOVL      DX, 20(CX)
-	NEGQ      R12
+	NEGQ      R11
 	ADCQ      $0x00, 8(SP)
 	MOVQ      (SP), AX
 	INCQ      AX
 	MOVQ      AX, (SP)
-	CMPQ      AX, count+40(FP)
+	CMPQ      AX, count+48(FP)
 	JLT       block
 
 GroundApart:
-	MOVQ R13, apart+64(FP)
+	MOVQ R12, apart+72(FP)
 	JMP  leave
 
 Gentle:
@@ -1309,9 +1310,9 @@ Gentle:
 	MOVQ    (SP), AX
 	INCQ    AX
 	MOVQ    AX, (SP)
-	CMPQ    AX, count+40(FP)
+	CMPQ    AX, count+48(FP)
 	JLT     block
-	MOVQ    DX, apart+64(FP)
+	MOVQ    DX, apart+72(FP)
 	JMP     leave
 
 notEmpty:
@@ -1370,8 +1371,8 @@ notEmpty:
 	VMOVDQU      Y5, 688(SP)
 	VPBROADCASTD 68(CX), Y5
 	VPBROADCASTD 72(CX), Y6
-	MOVQ         168(AX), CX
-	MOVQ         192(AX), AX
+	MOVQ         144(AX), CX
+	MOVQ         168(AX), AX
 	XORL         R8, R8
 	MOVQ         $-1, DI
 
@@ -1425,9 +1426,10 @@ GentleRow:
 	MOVQ      DX, 8(CX)
 	MOVL      84(AX), DX
 	MOVL      DX, 16(CX)
-	MOVQ      (SP), DX
-	ADDQ      first+32(FP), DX
 	MOVWQSX   94(AX), AX
+	MOVQ      pace+40(FP), DX
+	IMULQ     (SP), DX
+	ADDQ      first+32(FP), DX
 	LEAL      (AX)(DX*4), DX
 	MOVL      DX, 20(CX)
 	NEGQ      DI
@@ -1435,22 +1437,22 @@ GentleRow:
 	MOVQ      (SP), AX
 	INCQ      AX
 	MOVQ      AX, (SP)
-	CMPQ      AX, count+40(FP)
+	CMPQ      AX, count+48(FP)
 	JLT       block
 
 GentleApart:
-	MOVQ R8, apart+64(FP)
+	MOVQ R8, apart+72(FP)
 	JMP  leave
 
 done:
 	XORL AX, AX
-	MOVQ AX, apart+64(FP)
+	MOVQ AX, apart+72(FP)
 
 leave:
 	MOVQ (SP), AX
-	MOVQ AX, done+48(FP)
+	MOVQ AX, done+56(FP)
 	MOVQ 8(SP), AX
-	MOVQ AX, traced+56(FP)
+	MOVQ AX, traced+64(FP)
 	VZEROUPPER
 	RET
 
@@ -1476,52 +1478,45 @@ TEXT ·findFloorsAVX2(SB), $0-24
 	VPBROADCASTD 228(AX), Y0
 	VMOVDQU      all_0000000100000001<>+0(SB), Y1
 	VMOVDQU      all_0001000100010001<>+0(SB), Y2
-	VPBROADCASTD 224(AX), Y3
-	VPADDD       Y0, Y3, Y3
-	MOVQ         (CX), SI
-	MOVQ         24(CX), DI
-	MOVQ         48(CX), R8
-	MOVQ         72(CX), R9
-	MOVQ         96(CX), R10
-	MOVQ         120(CX), R11
-	MOVQ         144(CX), R12
-	MOVQ         168(CX), R13
-	MOVQ         192(CX), CX
+	MOVQ         24(CX), SI
+	MOVQ         48(CX), DI
+	MOVQ         72(CX), R8
+	MOVQ         96(CX), R9
+	MOVQ         120(CX), R10
+	MOVQ         144(CX), R11
+	MOVQ         168(CX), CX
 	MOVLQSX      216(AX), AX
 
 cells:
-	VMOVDQU   (R11)(DX*4), Y4
-	VMOVDQU   (R9)(DX*4), Y5
-	VMOVDQU   (R10)(DX*4), Y6
-	VMOVDQU   (DI)(DX*4), Y7
-	VMOVDQU   (R13)(DX*4), Y8
-	VMOVDQU   (CX)(DX*4), Y9
-	VPCMPGTD  Y8, Y7, Y10
-	VBLENDVPS Y10, all_7fffffff7fffffff<>+0(SB), Y8, Y8
-	VMOVDQU   Y8, (R13)(DX*4)
-	VPCMPGTD  (SI)(DX*4), Y9, Y8
-	VPAND     Y8, Y10, Y8
-	VPMAXSD   Y9, Y7, Y9
-	VBLENDVPS Y8, Y9, Y7, Y7
-	VPCMPEQD  all_8000000080000000<>+0(SB), Y4, Y8
-	VPADDD    (R8)(DX*4), Y3, Y9
-	VPCMPGTD  Y9, Y7, Y7
-	VPOR      Y7, Y8, Y7
-	VPABSW    Y6, Y8
-	VPMADDWD  Y2, Y8, Y8
-	VPADDD    Y0, Y5, Y9
-	VPADDD    Y1, Y8, Y8
-	VPSRAD    $0x01, Y8, Y8
-	VPADDD    Y8, Y9, Y8
-	VPCMPGTD  Y8, Y4, Y8
-	VPANDN    Y8, Y7, Y8
-	VBLENDVPS Y8, Y4, Y5, Y4
-	VBLENDVPS Y7, all_8000000080000000<>+0(SB), Y4, Y4
-	VMOVDQU   Y4, (R9)(DX*4)
-	VBLENDVPS Y8, (R12)(DX*4), Y6, Y4
-	VMOVDQU   Y4, (R10)(DX*4)
-	VMOVMSKPS Y8, R14
-	MOVB      R14, (BX)
+	VMOVDQU   (R9)(DX*4), Y3
+	VMOVDQU   (DI)(DX*4), Y4
+	VMOVDQU   (R8)(DX*4), Y5
+	VMOVDQU   (SI)(DX*4), Y6
+	VMOVDQU   (R11)(DX*4), Y7
+	VMOVDQU   (CX)(DX*4), Y8
+	VPCMPGTD  Y7, Y6, Y9
+	VBLENDVPS Y9, all_7fffffff7fffffff<>+0(SB), Y7, Y7
+	VMOVDQU   Y7, (R11)(DX*4)
+	VPCMPEQD  all_8000000080000000<>+0(SB), Y3, Y7
+	VPADDD    Y0, Y6, Y6
+	VPCMPGTD  Y6, Y8, Y6
+	VPAND     Y6, Y9, Y6
+	VPOR      Y6, Y7, Y6
+	VPABSW    Y5, Y7
+	VPMADDWD  Y2, Y7, Y7
+	VPADDD    Y0, Y4, Y8
+	VPADDD    Y1, Y7, Y7
+	VPSRAD    $0x01, Y7, Y7
+	VPADDD    Y7, Y8, Y7
+	VPCMPGTD  Y7, Y3, Y7
+	VPANDN    Y7, Y6, Y7
+	VBLENDVPS Y7, Y3, Y4, Y3
+	VBLENDVPS Y6, all_8000000080000000<>+0(SB), Y3, Y3
+	VMOVDQU   Y3, (DI)(DX*4)
+	VBLENDVPS Y7, (R10)(DX*4), Y5, Y3
+	VMOVDQU   Y3, (R8)(DX*4)
+	VMOVMSKPS Y7, R12
+	MOVB      R12, (BX)
 	INCQ      BX
 	ADDQ      $0x08, DX
 	CMPQ      DX, AX

@@ -11,7 +11,7 @@ const noAssembly = "there is no assembly in this build"
 
 func fillAVX2(*int32, int, int32)                    { panic(noAssembly) }
 func prepareAVX2(*Grid, *tile.Triangle, *Block, int) { panic(noAssembly) }
-func markAVX2(*Spans, *Block, *tile.Triangle, *Trace, int, int) (done, traced int, apart uint64) {
+func markAVX2(*Spans, *Block, *tile.Triangle, *Trace, int, int, int) (done, traced int, apart uint64) {
 	panic(noAssembly)
 }
 func findFloorsAVX2(*Floors, *Spans, *uint64)                              { panic(noAssembly) }

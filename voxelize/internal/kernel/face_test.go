@@ -66,13 +66,13 @@ func rasterized(t tile.Triangle) []Span {
 	s.Reset(&testGrid, 0, 1)
 	if f.Set(&testGrid, &tile.Input{Triangles: []tile.Triangle{t}}, 0) {
 		for b := range f.Blocks {
-			s.Mark([]Block{*b}, []tile.Triangle{t}, 0)
+			s.Mark([]Block{*b}, []tile.Triangle{t}, 0, 0)
 		}
 	}
 	spans := make([]Span, testGrid.Cells())
 	for cell := range spans {
 		span := &spans[cell]
-		span.Low, span.Top, span.Ground = min(s.low[cell], s.bareLow[cell]), max(s.top[cell], s.bareTop[cell]), s.ground[cell]
+		span.Low, span.Top, span.Ground = min(s.low[cell], s.bareLow[cell]), max(s.top[cell], s.bareTop[cell]), s.top[cell]
 		span.Over, span.Near = surfaceOf(s.over[cell], s.overTilt[cell]), surfaceOf(s.near[cell], s.nearTilt[cell])
 		for _, surface := range []*Surface{&span.Over, &span.Near} {
 			if surface.Height() == NoHeight {

@@ -65,7 +65,7 @@ func (f *Floors) Find(s *Spans, step, uppers int32, doubtful []uint64) {
 		return whole
 	}
 	f.Height, f.Tilt, f.Room = taken(&s.over), taken(&s.overTilt), taken(&s.nearTilt)
-	f.Links = [4][]int32{taken(&s.low), taken(&s.top), taken(&s.ground), taken(&s.near)}
+	f.Links = [4][]int32{taken(&s.low), taken(&s.top), taken(&s.spare), taken(&s.near)}
 	f.Ceiling, f.Segment = taken(&s.bareLow), taken(&s.bareTop)
 	Fill(f.Height[f.cells:f.FirstUpper()+Lanes], NoHeight)
 	Fill(f.Ceiling[f.cells:f.FirstUpper()+Lanes], OpenSky)
@@ -75,23 +75,20 @@ func (f *Floors) Find(s *Spans, step, uppers int32, doubtful []uint64) {
 func (s *Spans) findFloors(step int32, doubtful []uint64) {
 	clear(doubtful)
 	overs := s.over[:len(s.over)-Lanes]
-	tops, grounds, nears, reach := s.top[:len(overs)], s.ground[:len(overs)], s.near[:len(overs)], s.Headroom+step
-	lows, bareLows, bareTops := s.low[:len(overs)], s.bareLow[:len(overs)], s.bareTop[:len(overs)]
+	tops, nears := s.top[:len(overs)], s.near[:len(overs)]
+	bareLows, bareTops := s.bareLow[:len(overs)], s.bareTop[:len(overs)]
 	for cell, over := range overs {
 		if bareLows[cell] < tops[cell] {
 			bareLows[cell] = OpenSky
-			if bareTops[cell] > lows[cell] {
-				tops[cell] = max(tops[cell], bareTops[cell])
+			if bareTops[cell] > tops[cell]+step {
+				overs[cell] = NoHeight
+				continue
 			}
 		}
-		if over+step >= nears[cell] && grounds[cell]+reach >= tops[cell] { // the usual case, and that of an empty cell
+		if over+step >= nears[cell] { // the usual case, and that of an empty cell
 			continue
 		}
-		span := Span{Top: tops[cell], Ground: grounds[cell], Over: surfaceOf(over, s.overTilt[cell]), Near: surfaceOf(nears[cell], s.nearTilt[cell])}
-		if !span.HasFloor(s.Headroom, step) {
-			overs[cell] = NoHeight
-			continue
-		}
+		span := Span{Over: surfaceOf(over, s.overTilt[cell]), Near: surfaceOf(nears[cell], s.nearTilt[cell])}
 		floor, doubt := span.Floor(step)
 		overs[cell], s.overTilt[cell] = floor.Height(), floor.Tilt()
 		if doubt {

@@ -40,8 +40,11 @@ func (s Surface) Tilt() int32 { return int32(s) }
 // Spans holds two spans for each cell, as a plane for each field: one of walkable faces, and a bare one of all others. So a floor
 // and its ceiling need not take turns. The two may meet.
 type Spans struct {
-	low, top, ground, over, overTilt, near, nearTilt []int32
-	bareLow, bareTop                                 []int32
+	// The highest walkable point is the headroom below top.
+	low, top, over, overTilt, near, nearTilt []int32
+	bareLow, bareTop                         []int32
+	// spare is the one plane that the floors need and the spans do not.
+	spare []int32
 	// Stride is the distance from a cell to the one in the next row, and Headroom the agent's height.
 	Stride, Headroom int32
 	offset           int32
@@ -57,7 +60,7 @@ func (s *Spans) Reset(g *Grid, headroom int32, triangles int) {
 	cells, stride := g.Cells(), g.Stride()
 	fresh := stride != s.Stride
 	s.Stride, s.Headroom, s.offset = stride, headroom, g.Offset
-	for _, plane := range [...]*[]int32{&s.low, &s.top, &s.ground, &s.over, &s.overTilt, &s.near, &s.nearTilt, &s.bareLow, &s.bareTop} {
+	for _, plane := range [...]*[]int32{&s.low, &s.top, &s.spare, &s.over, &s.overTilt, &s.near, &s.nearTilt, &s.bareLow, &s.bareTop} {
 		// The floors will need more, and growing a plane would touch its memory twice.
 		*plane = scratch.Extend((*plane)[:0], 2*cells)[:cells+Lanes]
 		if fresh {
@@ -70,7 +73,7 @@ func (s *Spans) Reset(g *Grid, headroom int32, triangles int) {
 	}
 	Fill(s.low, OpenSky) // an empty span is both above and below everything
 	Fill(s.bareLow, OpenSky)
-	for _, plane := range [...][]int32{s.top, s.ground, s.over, s.near, s.bareTop} {
+	for _, plane := range [...][]int32{s.top, s.over, s.near, s.bareTop} {
 		Fill(plane, NoHeight)
 	}
 }
@@ -123,21 +126,22 @@ type Block struct {
 }
 
 // Mark merges blocks, which were made for the same grid, into the spans of the cells that they touch, and adds the traces of
-// those that touch any. The blocks are those of the triangles from first on. It returns how many are done.
+// those that touch any. The blocks are those of the triangles from first on if the pace is 1, or all the first one's if it is 0.
+// It returns how many are done.
 //
 // It stops at a block that is [Unprepared], or at one that is apart from some cells' spans. It leaves those cells out, and
 // returns them as bit x of byte z. Marking a block again changes nothing.
-func (s *Spans) Mark(blocks []Block, triangles []tile.Triangle, first int) (done int, apart uint64) {
-	triangles = triangles[first:][:len(blocks)]
+func (s *Spans) Mark(blocks []Block, triangles []tile.Triangle, first, pace int) (done int, apart uint64) {
+	_ = triangles[first+pace*(len(blocks)-1)] // assembly checks no bounds
 	traced, traces := len(s.Traces), scratch.Extend(s.Traces, len(s.Traces)+len(blocks))
 	for done < len(blocks) && apart == 0 && blocks[done].Kind != Unprepared {
-		b, t := &blocks[done], &traces[traced]
+		b, t, triangle := &blocks[done], &traces[traced], first+pace*done
 		if useAVX2 && b.Kind != Sliver {
 			var count, added int
-			count, added, apart = markAVX2(s, b, &triangles[done], t, first+done, len(blocks)-done)
+			count, added, apart = markAVX2(s, b, &triangles[0], t, triangle, pace, len(blocks)-done)
 			done, traced = done+count, traced+added
-		} else if t.Touched, apart = s.mark(b, &triangles[done]); apart == 0 {
-			t.Heights, t.Column, t.Row, t.face = Heights{b.Low, b.High}, b.Column, b.Row, uint32(first+done)<<roleBits|uint32(b.Role)
+		} else if t.Touched, apart = s.mark(b, &triangles[triangle]); apart == 0 {
+			t.Heights, t.Column, t.Row, t.face = Heights{b.Low, b.High}, b.Column, b.Row, uint32(triangle)<<roleBits|uint32(b.Role)
 			if done++; t.Touched != 0 {
 				traced++
 			}
@@ -189,7 +193,6 @@ func (s *Spans) markGround(b *Block, row, first, count int32) (apart uint64) {
 			apart |= 1 << ((cell - start) & 7)
 			continue
 		}
-		s.ground[cell] = max(s.ground[cell], high)
 		if y >= s.near[cell] {
 			raise(&s.near[cell], &s.nearTilt[cell], y, b.Tilt)
 		}
@@ -241,7 +244,6 @@ func (s *Spans) markOther(b *Block, row, first, count int32) (apart uint64) {
 		}
 		if b.Kind == Sliver {
 			cell, y := int(start)+i, low+(high-low)/2
-			s.ground[cell] = max(s.ground[cell], high)
 			if y > s.near[cell] {
 				s.near[cell], s.nearTilt[cell] = y, 0
 			}

@@ -136,14 +136,14 @@ func (s *Spans) take(first, stride int32, cells uint64, bare bool, into *[WordCe
 		return count
 	}
 	lows := s.low
-	tops, grounds, overs, nears := s.top[:len(lows)], s.ground[:len(lows)], s.over[:len(lows)], s.near[:len(lows)]
+	tops, overs, nears := s.top[:len(lows)], s.over[:len(lows)], s.near[:len(lows)]
 	overTilts, nearTilts := s.overTilt[:len(lows)], s.nearTilt[:len(lows)]
 	for ; cells != 0; cells &= cells - 1 {
 		if cell := cellAt(cells); tops[cell] != NoHeight {
 			span := &into[count&(WordCells-1)]
-			span.Low, span.Top, span.Ground, span.Next = lows[cell], tops[cell], grounds[cell], int32(cell)
+			span.Low, span.Top, span.Ground, span.Next = lows[cell], tops[cell], tops[cell]-s.Headroom, int32(cell)
 			span.Over, span.Near = surfaceOf(overs[cell], overTilts[cell]), surfaceOf(nears[cell], nearTilts[cell])
-			lows[cell], tops[cell], grounds[cell], overs[cell], nears[cell] = OpenSky, NoHeight, NoHeight, NoHeight, NoHeight
+			lows[cell], tops[cell], overs[cell], nears[cell] = OpenSky, NoHeight, NoHeight, NoHeight
 			count++
 		}
 	}
