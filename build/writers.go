@@ -22,8 +22,9 @@ const (
 // level. It lists the sources, unless they are listed already.
 func (s *session) awaitSaves(ctx context.Context, sources *tracker.Sources) error {
 	for {
-		listing, err := sources.Listing, error(nil)
+		listing := sources.Listing
 		if listing == nil {
+			var err error
 			if listing, err = source.List(sources.Manifest); err != nil {
 				return nil //nolint:nilerr // the tracker reports it, together with the files' own errors
 			}
