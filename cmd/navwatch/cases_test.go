@@ -19,6 +19,11 @@ func TestProjects(t *testing.T) {
 	testproject.Run(t, filepath.Join("testdata", "projects", "*"), inProcess, nil)
 }
 
+// TestGodotProjects judges Godot scenes, whose answers were tried on Godot's own bake.
+func TestGodotProjects(t *testing.T) {
+	testproject.Run(t, filepath.Join("testdata", "godot", "*"), inProcess, nil)
+}
+
 func inProcess(t *testing.T, stdin string, args ...string) (stdout, stderr string, exitCode int) {
 	var out, errs bytes.Buffer
 	a := &app{stdin: strings.NewReader(stdin), stdout: &out, stderr: &errs}

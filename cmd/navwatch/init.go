@@ -18,7 +18,8 @@ func (a *app) initCommand() *cobra.Command {
 		Short: "Write a manifest for your levels, or for an example",
 		Long: `Write a commented manifest.toml in this folder, or at the path given with -m, that builds the given files,
 folders or globs. It reads them to propose the up axis, an agent that suits their units and a size for each heightmap,
-and says what it assumed. With no level, write a small example level too.
+and says what it assumed. With no level, take the main scene of the Godot project that this folder lies in, or else
+write a small example level too. For a Godot scene, it takes the agent from its NavigationMesh, and sets up an export.
 Nothing is ever overwritten.`,
 		Example: "  navwatch init\n  navwatch init town.obj props.obj\n  navwatch init \"levels/**/*.obj\"",
 		RunE: func(cmd *cobra.Command, levels []string) error {
@@ -27,15 +28,15 @@ Nothing is ever overwritten.`,
 				return err
 			}
 			a.printWarnings(project.Warnings)
-			return a.printResult(project, nextSteps(project, len(levels) == 0))
+			return a.printResult(project, nextSteps(project))
 		},
 	}
 }
 
-func nextSteps(project *initproject.Project, isExample bool) string {
+func nextSteps(project *initproject.Project) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Wrote %s.\n", strings.Join(project.Created, " and "))
-	if !isExample {
+	if !project.IsExample {
 		fmt.Fprintf(&text, "It builds %s.\n\nAssumed, so change the manifest where your level differs:\n", strings.Join(project.Sources, ", "))
 		for _, assumption := range project.Assumptions {
 			fmt.Fprintf(&text, "  %s\n", assumption)
@@ -46,7 +47,7 @@ func nextSteps(project *initproject.Project, isExample bool) string {
 		flag = " -m " + shellWord(project.Manifest)
 	}
 	fmt.Fprintf(&text, "\nNext:\n  navwatch build%s\n", flag)
-	if isExample {
+	if project.IsExample {
 		fmt.Fprintf(&text, "  navwatch query path --from 0,0,16 --to -13,6,-12%s\n", flag)
 	}
 	fmt.Fprintf(&text, "  navwatch export -o navmesh.png%s\n", flag)

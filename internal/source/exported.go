@@ -23,6 +23,21 @@ func hasExportMark(file io.ReaderAt) bool {
 	return bytes.Contains(head[:n], []byte(ExportMark))
 }
 
+func isExport(file string) bool {
+	opened, err := filestamp.Open(file)
+	if err != nil {
+		return false
+	}
+	defer opened.Close()
+	return hasExportMark(opened)
+}
+
+// WouldOverwrite reports whether a file exists that navwatch did not export.
+func WouldOverwrite(file string) bool {
+	_, err := os.Lstat(file)
+	return err == nil && !isExport(file)
+}
+
 // unreadableExport matches the exports that navwatch cannot read, and the indexes of those with a file for each tile.
 var unreadableExport = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)\.(navmesh|tres|db|navmesh\.params|(navmesh|tres|obj|glb)\.json)$`)
@@ -66,11 +81,7 @@ func IsSourceFunc(m *manifest.Manifest) func(file string) bool {
 		if err != nil || !info.Mode().IsRegular() {
 			return false
 		}
-		exported := false
-		if opened, err := filestamp.Open(file); err == nil {
-			exported = hasExportMark(opened)
-			_ = opened.Close() // nothing was written
-		}
+		exported := isExport(file)
 		return slices.ContainsFunc(bySize()[info.Size()], func(u use) bool {
 			if exported && u.byGlob {
 				return false

@@ -17,15 +17,15 @@ import (
 // Read returns an instance for each use of a mesh in the file's default scene, and an empty for each named node with no
 // mesh. It tells GLB from JSON by content.
 func Read(file *scan.File) (*mesh.Document, error) {
-	t, nodes, instances, err := read(file)
+	t, nodes, instances, err := readScene(file)
 	if err != nil {
 		return nil, err
 	}
 	return &mesh.Document{Instances: instances, Empties: t.empties(nodes)}, nil
 }
 
-// read returns all nodes, those of the default scene, and their instances.
-func read(file *scan.File) (*tree, []integer, []mesh.Instance, error) {
+// readScene returns all nodes, those of the default scene, and their instances.
+func readScene(file *scan.File) (*tree, []integer, []mesh.Instance, error) {
 	text, chunk, err := open(file)
 	if err != nil {
 		return nil, nil, nil, err

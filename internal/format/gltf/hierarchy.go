@@ -31,7 +31,7 @@ type Member struct {
 // is left out, and one whose mesh is skinned or repeated gets a child for each copy.
 func ReadHierarchy(file *scan.File) (*Hierarchy, error) {
 	file.AllHidden = true
-	t, shown, instances, err := read(file)
+	t, shown, instances, err := readScene(file)
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,7 @@
 // Package testproject builds small, model-written projects through the command line, and checks the answers that follow
 // from their geometry.
 //
-// A project is a folder with an expect.json. It has a manifest.toml, or else only a scene.obj, which is built with the
+// A project is a folder with an expect.json. It has a manifest.toml, or else only a level, which is built with the
 // settings in expect.json.
 package testproject
 
@@ -18,6 +18,7 @@ import (
 	"strings"
 	"testing"
 
+	"navwatch/internal/base/geom"
 	"navwatch/manifest"
 )
 
@@ -26,11 +27,15 @@ type Navwatch func(t *testing.T, stdin string, args ...string) (stdout, stderr s
 
 // expectations are an expect.json.
 type expectations struct {
-	About        string
+	About string
+	// Source is the level, if that is not scene.obj.
+	Source       string
 	Agent, Build map[string]float64
 	// Methods are both, if none is given.
 	Methods []string
 	Checks  []check
+	// Markers holds the positions of all markers, by name, if it is given.
+	Markers map[string][3]float64
 }
 
 // check asks for navmesh within Dy of On, for none within Dy of Off, for a route, or for a command's outcome.
@@ -51,6 +56,9 @@ type check struct {
 	Run  []string
 	Exit int
 	Says []string
+
+	// Note is for people.
+	Note string
 }
 
 // Run judges each project that matches a glob, by each of its methods. If prepare is not nil, it is first called with
@@ -75,6 +83,9 @@ func Run(t *testing.T, glob string, navwatch Navwatch, prepare func(t *testing.T
 						prepare(t, copied)
 					}
 					p := build(t, copied, method, navwatch, &expected)
+					if expected.Markers != nil {
+						p.judgeMarkers(expected.Markers)
+					}
 					for i := range expected.Checks {
 						p.judge(&expected.Checks[i])
 					}
@@ -110,7 +121,8 @@ func (e *expectations) manifestText() []byte {
 		}
 		return text
 	}
-	return fmt.Appendf(nil, "[build]\nmin_island_area = 0\n%s[[agent]]\n%s[[source]]\npath = 'scene.obj'\n", settings(e.Build), settings(e.Agent))
+	return fmt.Appendf(nil, "[build]\nmin_island_area = 0\n%s[[agent]]\n%s[[source]]\npath = %q\n", settings(e.Build), settings(e.Agent),
+		cmp.Or(e.Source, "scene.obj"))
 }
 
 // project is one that has been built.
@@ -133,6 +145,23 @@ func build(t *testing.T, folder, method string, navwatch Navwatch, e *expectatio
 	p.succeed("", "export", "-o", obj)
 	p.mesh = readExported(t, obj, m.Up.Frame())
 	return p
+}
+
+func (p *project) judgeMarkers(want map[string][3]float64) {
+	var result struct {
+		Markers []struct {
+			Name string
+			At   [3]float64
+		}
+	}
+	must(p.T, json.Unmarshal([]byte(p.succeed("", "check", "--json")), &result))
+	got := map[string][3]float64{}
+	for _, marker := range result.Markers {
+		got[marker.Name] = marker.At
+	}
+	if !maps.EqualFunc(got, want, func(a, b [3]float64) bool { return geom.Vec(a).Sub(b).Length() < 1e-3 }) {
+		p.Errorf("the markers are %v, want %v", got, want)
+	}
 }
 
 func (p *project) succeed(stdin string, args ...string) string {

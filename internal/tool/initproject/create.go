@@ -32,6 +32,8 @@ type Project struct {
 	// Assumptions say what was guessed about the levels, and why.
 	Assumptions []string          `json:"assumptions"`
 	Warnings    []diag.Diagnostic `json:"warnings"`
+	// IsExample tells that the level is the example.
+	IsExample bool `json:"-"`
 }
 
 // Create writes a manifest for the levels, which are files, folders or globs that start from the working folder.
@@ -40,13 +42,17 @@ func Create(ctx context.Context, manifestPath string, levels []string) (*Project
 		return nil, diag.New("exists", "already exists; edit it, or name a new manifest with -m").In(manifestPath, 0)
 	}
 	dir := filepath.Dir(manifestPath)
+	levels, err := withMainScenes(ctx, dir, levels)
+	if err != nil {
+		return nil, err
+	}
 	sources, err := sourcePaths(dir, levels)
 	if err != nil {
 		return nil, err
 	}
-	p := &Project{Manifest: manifestPath, Sources: sources, Warnings: []diag.Diagnostic{}}
+	p := &Project{Manifest: manifestPath, Sources: sources, IsExample: len(levels) == 0, Warnings: []diag.Diagnostic{}}
 	var settings proposal
-	if len(levels) == 0 {
+	if p.IsExample {
 		err = p.addExample(dir)
 		settings = defaults(p.Sources)
 		settings.Design = examples.YardDesign()

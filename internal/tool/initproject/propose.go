@@ -34,6 +34,7 @@ type finding struct {
 	// markup says what markup and conventions it has, and areas are those that its properties name.
 	markup string
 	areas  []string
+	godot  *godotLevel
 }
 
 func (f finding) has(extensions ...string) bool {
@@ -54,11 +55,15 @@ type proposal struct {
 	Areas []string
 	// Design replaces the examples of volumes, brushes, links and checks.
 	Design string
+	// Export is the path of a file that each build writes, or empty.
+	Export, ExportReason string
 }
 
 type agent struct {
 	Height, Radius, Step float64
-	Reason               string
+	// Slope is set if the level gives the agent in full.
+	Slope  *float64
+	Reason string
 }
 
 type proposedSource struct {
@@ -66,6 +71,8 @@ type proposedSource struct {
 	// Up is set if it is not the manifest's, and Size for a heightmap.
 	Up   manifest.Axis
 	Size *geom.Vec
+	// Layers are the collision layers that count, or nil for all.
+	Layers []int
 	// Found says what markup and conventions it has.
 	Found  string
 	Reason string
@@ -78,7 +85,7 @@ func (a agent) Scale() float64 { return a.Height / person.Height }
 
 func personOfHeight(height float64, reason string, args ...any) agent {
 	scale := height / person.Height
-	return agent{height, round(person.Radius*scale, 2), round(person.Step*scale, 2), fmt.Sprintf(reason, args...)}
+	return agent{Height: height, Radius: round(person.Radius*scale, 2), Step: round(person.Step*scale, 2), Reason: fmt.Sprintf(reason, args...)}
 }
 
 // round keeps some significant digits.
@@ -132,6 +139,7 @@ func propose(findings []finding) proposal {
 		}
 		p.Sources = append(p.Sources, s)
 	}
+	p.adaptToGodot(findings)
 	slices.Sort(p.Areas)
 	p.Areas = slices.Compact(p.Areas)
 	p.Areas = p.Areas[:min(len(p.Areas), geom.MaxAreas-1)] // a build warns of the rest
@@ -142,7 +150,7 @@ func propose(findings []finding) proposal {
 // small triangles, and a house in centimetres if not.
 func proposeAgent(all finding, frame geom.Frame) agent {
 	if all.has(".map") {
-		return agent{56, 16, 18, "The agent is Quake's player, 56 units tall, since a .map file is in Quake units."}
+		return agent{Height: 56, Radius: 16, Step: 18, Reason: "The agent is Quake's player, 56 units tall, since a .map file is in Quake units."}
 	}
 	s := measure(all.objects)
 	if s.triangles == 0 {
@@ -196,5 +204,5 @@ func (p proposal) assumptions() []string {
 	if len(p.Areas) > 0 {
 		all = append(all, "The areas that the level names cost 1, as plain ground does: "+english.Quoted(p.Areas)+".")
 	}
-	return slices.DeleteFunc(all, func(reason string) bool { return reason == "" })
+	return slices.DeleteFunc(append(all, p.ExportReason), func(reason string) bool { return reason == "" })
 }

@@ -30,6 +30,7 @@ func (p *Project) survey(ctx context.Context) ([]finding, error) {
 		for _, file := range listing.Files {
 			f.extensions = append(f.extensions, extension(file.Name))
 		}
+		f.godot = p.surveyGodot(ctx, listing.Files)
 		if f.has(heightmaps...) {
 			alone.Sources[0].Size = geom.Vec{1, 1, 1}
 		}
@@ -48,6 +49,7 @@ func (p *Project) survey(ctx context.Context) ([]finding, error) {
 		}
 		if err == nil {
 			f.objects, f.markup, f.areas = level.Objects, describeMarkup(level), areas
+			p.warnOfEmptyScene(f)
 		}
 		for _, problem := range diag.All(err) {
 			problem.Message = "listed, but not measured: " + problem.Message

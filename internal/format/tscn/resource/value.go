@@ -48,8 +48,7 @@ func (p *parser) peek() int {
 	for p.text != "" {
 		switch c := p.text[0]; {
 		case c == ';':
-			_, p.text, _ = strings.Cut(p.text, "\n")
-			p.line++
+			p.text = strings.TrimLeftFunc(p.text, func(c rune) bool { return c != '\n' && c != '\r' })
 			continue
 		case c > ' ':
 			return int(c)
@@ -77,7 +76,7 @@ func (p *parser) expect(c byte) {
 
 var endsWord = func() (set [256]bool) {
 	for c := range set {
-		set[c] = c <= ' ' || strings.ContainsRune(`[](){},:="; `, rune(c))
+		set[c] = c <= ' ' || strings.ContainsRune(`[](){},:=";`, rune(c))
 	}
 	return set
 }()
