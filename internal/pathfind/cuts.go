@@ -108,7 +108,7 @@ func (m *Mesh) withTiles(tiles map[geom.Coord]*cut.Tile) *Mesh {
 	}
 	for _, slot := range fresh {
 		old := m.tile(slot)
-		p := newCutTileMesh(tiles[old.Coord], cut.Beside(old.Coord, cutAt), m.grid)
+		p := newCutTileMesh(tiles[old.Coord], cut.Beside(old.Coord, cutAt), next.stored.tile(slot), m.grid)
 		next.edgeCount -= old.size()
 		next.cutTiles += min(1, len(p.shapes())) - min(1, len(old.shapes()))
 		next.fill(slot, p)
@@ -177,14 +177,17 @@ func (m *Mesh) keepWeld(earlier *Mesh, first ref) bool {
 		}
 		keeps = keeps && e.beyond == m.tile(r.slot).area(e.poly) && !e.has(mixed)
 	}
+	if known == nil { // all tiles there are fresh
+		return false
+	}
 	for r := range m.around(first) {
-		if !keeps || known == nil {
+		if !keeps {
 			m.writable(earlier, r.slot)
 		} else if e := m.edge(r); e.vertex == none {
 			e.vertex = known.vertex
 		}
 	}
-	return keeps && known != nil
+	return keeps
 }
 
 // withChangedBorders adds to some new tiles those whose border edges must be divided anew to match them, and returns
@@ -213,9 +216,23 @@ func (m *Mesh) withChangedBorders(tiles map[geom.Coord]*cut.Tile) (slots []int32
 	return slots
 }
 
-func newCutTileMesh(t *cut.Tile, beyond [4]*cut.Tile, grid geom.Grid) *tileMesh {
-	p := newTileMesh(t.Stitched(beyond), grid)
-	p.cut = t
+// newCutTileMesh takes its boxes from the mesh of the stored tile.
+func newCutTileMesh(t *cut.Tile, beyond [4]*cut.Tile, stored *tileMesh, grid geom.Grid) *tileMesh {
+	p := withEdges(t.Stitched(beyond), grid)
+	p.corners = make([]corner, 0, len(stored.corners)+12*len(t.Shapes))
+	p.cut, p.polyBoxes, p.triangleBoxes = t, make([]geom.GridBox, len(p.polys)), stored.triangleBoxes
+	p.bound(func(poly int32) geom.GridBox {
+		whole := stored.polyBoxes[t.Source(poly)]
+		if !t.Piece(poly) {
+			return whole
+		}
+		box, polygon := geom.Nowhere, &p.Tile.Polygons[poly]
+		for _, vertex := range polygon.Corners[:polygon.Count] {
+			box = box.With(p.Tile.Vertices[vertex])
+		}
+		box.Min.Y, box.Max.Y = whole.Min.Y, whole.Max.Y
+		return box
+	})
 	return p
 }
 

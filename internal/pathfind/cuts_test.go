@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/paged"
 	"navwatch/internal/tile"
 	"navwatch/internal/tile/cut"
 )
@@ -82,5 +83,24 @@ func TestCutViewsMatchBruteForceWhateverTheirHistory(t *testing.T) {
 	}
 	if cutOff == 0 {
 		t.Error("the shapes never cut anything off")
+	}
+}
+
+func TestAViewOwnsOnlyTheTilesAroundItsShapes(t *testing.T) {
+	t.Parallel()
+	r := rand.New(rand.NewPCG(1, 1))
+	world := maze{tiles: 24, storeys: 1}.world(r)
+	whole, ground := New(world), newOracle(world)
+	view, last := whole, []*cut.Shape(nil)
+	for range 1000 {
+		next := []*cut.Shape{randomShape(r, world, ground)}
+		view, last = view.Recut(last, next), next
+		own := 0
+		for range paged.Differences(&whole.tiles, &view.tiles) {
+			own++
+		}
+		if own > len(world.Tiles)/3 || view.vertexCount > 3*whole.vertexCount {
+			t.Fatalf("a shape that wanders leaves %d of %d tiles copied, and %d vertex ids", own, len(world.Tiles), view.vertexCount)
+		}
 	}
 }

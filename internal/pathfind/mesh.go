@@ -106,12 +106,13 @@ func (m *Mesh) edge(r ref) *edge { return &m.tile(r.slot).edges[r.index] }
 func (m *Mesh) after(r ref) ref { return ref{r.slot, m.edge(r).next} }
 
 // before returns the previous edge around the same polygon.
-func (m *Mesh) before(r ref) ref {
-	p := m.tile(r.slot)
-	if c := &p.polys[p.edges[r.index].poly]; r.index == c.first {
-		return ref{r.slot, c.end - 1}
+func (m *Mesh) before(r ref) ref { return ref{r.slot, m.tile(r.slot).before(r.index)} }
+
+func (p *tileMesh) before(edge int32) int32 {
+	if c := &p.polys[p.edges[edge].poly]; edge == c.first {
+		return c.end - 1
 	}
-	return ref{r.slot, r.index - 1}
+	return edge - 1
 }
 
 // polyOf returns the polygon that an edge bounds.

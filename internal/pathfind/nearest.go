@@ -87,6 +87,7 @@ type finder struct {
 	best  PolyPoint
 	// least is the squared distance to best.
 	least float64
+	parts partList
 }
 
 // scan visits tiles in rings around the point, until they are too far to matter. In a sparse world the rings may
@@ -158,11 +159,13 @@ func (f *finder) scanPolys(p *tileMesh, slot int32) {
 		if !f.takes(ref{slot, index}) {
 			return
 		}
-		c, v := &p.polys[index], p.Tile.Vertices
+		c := &p.polys[index]
 		f.nearestFirst(&at, p.triangleBoxes[c.firstTriangle:c.endTriangle], func(k int32) {
-			t := &p.Tile.DetailTriangles[c.firstTriangle+k]
-			if x, y, z, ok := f.closest(&at, &v[t[0]], &v[t[1]], &v[t[2]]); ok {
-				f.consider(p, ref{slot, index}, &at, x, y, z)
+			parts := p.parts(f.parts[:0], index, p.Tile.DetailTriangles[c.firstTriangle+k])
+			for i := range parts {
+				if x, y, z, ok := f.closest(&at, &parts[i][0], &parts[i][1], &parts[i][2]); ok {
+					f.consider(p, ref{slot, index}, &at, x, y, z)
+				}
 			}
 		})
 	})
@@ -197,7 +200,7 @@ func (f *finder) nearestFirst(at *geom.Vec, boxes []geom.GridBox, visit func(int
 
 // scanColumn looks straight up and down. It takes the point relative to the tile.
 func (f *finder) scanColumn(p *tileMesh, slot int32, at *geom.Vec) {
-	column, v := boxAround(at, &f.reach), p.Tile.Vertices
+	column := boxAround(at, &f.reach)
 	for index := range p.polyBoxes {
 		if !meets(&column, &p.polyBoxes[index]) || !f.takes(ref{slot, int32(index)}) {
 			continue
@@ -206,12 +209,13 @@ func (f *finder) scanColumn(p *tileMesh, slot int32, at *geom.Vec) {
 			if !meets(&column, &p.triangleBoxes[k]) {
 				continue
 			}
-			t := &p.Tile.DetailTriangles[k]
-			if y, over := heightAt(at.XZ(), v[t[0]], v[t[1]], v[t[2]]); over && math.Abs(y-at[1]) <= f.reach[1] {
-				f.consider(p, ref{slot, int32(index)}, at, at[0], y, at[2])
-			} else if !over && f.each != nil {
-				if on := closestOnRim(at.XZ(), v[t[0]], v[t[1]], v[t[2]]); max(math.Abs(on[0]-at[0]), math.Abs(on[2]-at[2])) <= f.reach[0] {
-					f.consider(p, ref{slot, int32(index)}, at, on[0], on[1], on[2])
+			for _, t := range p.parts(f.parts[:0], int32(index), p.Tile.DetailTriangles[k]) {
+				if y, over := heightAt(at.XZ(), t[0], t[1], t[2]); over && math.Abs(y-at[1]) <= f.reach[1] {
+					f.consider(p, ref{slot, int32(index)}, at, at[0], y, at[2])
+				} else if !over && f.each != nil {
+					if on := closestOnRim(at.XZ(), t[0], t[1], t[2]); max(math.Abs(on[0]-at[0]), math.Abs(on[2]-at[2])) <= f.reach[0] {
+						f.consider(p, ref{slot, int32(index)}, at, on[0], on[1], on[2])
+					}
 				}
 			}
 		}

@@ -36,8 +36,8 @@ func (m *Mesh) RandomIn(coord geom.Coord, rng *rand.Rand) (PolyPoint, bool) {
 		if !m.open(ref{slot, index}) {
 			continue
 		}
-		for _, t := range p.triangles(index) {
-			area := float64(geom.Turn(p.Tile.Vertices[t[0]], p.Tile.Vertices[t[1]], p.Tile.Vertices[t[2]]))
+		for t := range p.ground(index) {
+			area := float64(geom.Turn(t[0], t[1], t[2]))
 			chosen.upTo += area
 			if rng.Float64()*chosen.upTo < area {
 				chosen.poly, chosen.corners = ref{slot, index}, m.cornersOf(p, t)
@@ -96,7 +96,7 @@ type sampledTriangle struct {
 // add enters the part of a polygon that is within a region's box.
 func (s *sampler) add(m *Mesh, poly ref, within *Region) {
 	p := m.tile(poly.slot)
-	for _, t := range p.triangles(poly.index) {
+	for t := range p.ground(poly.index) {
 		var scratch clipScratch
 		part := scratch.clip(within.Center, within.Reach, m.cornersOf(p, t))
 		for k := 2; k < len(part); k++ {
@@ -124,8 +124,22 @@ func (t *sampledTriangle) draw(rng *rand.Rand) PolyPoint {
 	return PolyPoint{a.Add(b.Sub(a).Scale(u)).Add(c.Sub(a).Scale(v)), t.poly}
 }
 
+// ground yields triangles that cover just a polygon.
+func (p *tileMesh) ground(poly int32) func(yield func([3]geom.Point) bool) {
+	return func(yield func([3]geom.Point) bool) {
+		var parts partList
+		for _, t := range p.triangles(poly) {
+			for _, part := range p.parts(parts[:0], poly, t) {
+				if !yield(part) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // cornersOf returns the corners of a detail triangle relative to the origin.
-func (m *Mesh) cornersOf(p *tileMesh, t [3]int32) [3]geom.Vec {
-	at := func(v int32) geom.Vec { return m.grid.Global(p.Coord, p.Tile.Vertices[v]).Vec() }
+func (m *Mesh) cornersOf(p *tileMesh, t [3]geom.Point) [3]geom.Vec {
+	at := func(v geom.Point) geom.Vec { return m.grid.Global(p.Coord, v).Vec() }
 	return [3]geom.Vec{at(t[0]), at(t[1]), at(t[2])}
 }

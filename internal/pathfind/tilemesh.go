@@ -101,9 +101,17 @@ func meets(a, b *geom.GridBox) bool {
 // newTileMesh makes a tile's polygons, with every edge a wall.
 func newTileMesh(placed tile.Placed, grid geom.Grid) *tileMesh {
 	t := placed.Tile
-	p := &tileMesh{Placed: placed, unjoined: true, origin: pointOf(grid.Global(placed.Coord, geom.Point{})), box: geom.Nowhere, polys: make([]poly, len(t.Polygons))}
+	p := withEdges(placed, grid)
 	boxes := make([]geom.GridBox, len(t.Polygons)+len(t.DetailTriangles))
 	p.polyBoxes, p.triangleBoxes = boxes[:len(t.Polygons)], boxes[len(t.Polygons):]
+	p.bound(p.boundTriangles)
+	return p
+}
+
+// withEdges returns a tile mesh that has no boxes yet.
+func withEdges(placed tile.Placed, grid geom.Grid) *tileMesh {
+	t := placed.Tile
+	p := &tileMesh{Placed: placed, unjoined: true, origin: pointOf(grid.Global(placed.Coord, geom.Point{})), box: geom.Nowhere, polys: make([]poly, len(t.Polygons))}
 	splits := borderSplits(placed)
 	count := len(splits)
 	for i := range t.Polygons {
@@ -111,13 +119,22 @@ func newTileMesh(placed tile.Placed, grid geom.Grid) *tileMesh {
 	}
 	p.edges = make([]edge, 0, count)
 	for i := range int32(len(t.Polygons)) {
-		p.polyBoxes[i] = geom.Nowhere
 		if !p.island(i).Dropped {
 			p.addPoly(i, splits)
 		}
 	}
-	p.summarize()
 	return p
+}
+
+// bound fills in the boxes of the polygons and the tile, and the summary that is made of them.
+func (p *tileMesh) bound(boxOf func(poly int32) geom.GridBox) {
+	for i, c := range p.polys {
+		if p.polyBoxes[i] = geom.Nowhere; c.first < c.end {
+			p.polyBoxes[i] = boxOf(int32(i))
+			p.box = p.box.With(p.polyBoxes[i].Min).With(p.polyBoxes[i].Max)
+		}
+	}
+	p.summarize()
 }
 
 func (p *tileMesh) island(poly int32) *tile.LocalIsland {
@@ -129,6 +146,19 @@ func (p *tileMesh) area(poly int32) tile.AreaID { return p.Tile.Polygons[poly].A
 // size is the most vertex ids that the tile needs.
 func (p *tileMesh) size() int { return len(p.edges) + int(p.summary.links) }
 
+// parts appends the triangles that cover a polygon's share of one of its detail triangles: the triangle itself, unless
+// the polygon is a piece.
+func (p *tileMesh) parts(parts [][3]geom.Point, poly int32, t [3]int32) [][3]geom.Point {
+	if p.cut != nil && p.cut.Piece(poly) {
+		return p.cut.Parts(parts, poly, t)
+	}
+	return append(parts, [3]geom.Point{p.Tile.Vertices[t[0]], p.Tile.Vertices[t[1]], p.Tile.Vertices[t[2]]})
+}
+
+// partList has room for the result of parts.
+type partList [cut.MostParts][3]geom.Point
+
+// triangles returns a polygon's detail triangles. Those of a piece reach beyond it.
 func (p *tileMesh) triangles(poly int32) [][3]int32 {
 	return p.Tile.DetailTriangles[p.polys[poly].firstTriangle:p.polys[poly].endTriangle]
 }
@@ -160,13 +190,17 @@ func (p *tileMesh) addPoly(index int32, splits []split) {
 	}
 	c.end = int32(len(p.edges))
 	p.edges[c.end-1].next = c.first
-	box, vertices := geom.Nowhere, p.Tile.Vertices
+}
+
+// boundTriangles fills in the boxes of a polygon's triangles, and returns the box around them.
+func (p *tileMesh) boundTriangles(poly int32) geom.GridBox {
+	c, box, vertices := &p.polys[poly], geom.Nowhere, p.Tile.Vertices
 	for k := c.firstTriangle; k < c.endTriangle; k++ {
 		t := p.Tile.DetailTriangles[k]
 		p.triangleBoxes[k] = geom.BoxOfTriangle(&vertices[t[0]], &vertices[t[1]], &vertices[t[2]])
 		box = box.With(p.triangleBoxes[k].Min).With(p.triangleBoxes[k].Max)
 	}
-	p.polyBoxes[index], p.box = box, p.box.With(box.Min).With(box.Max)
+	return box
 }
 
 // split is a point inside a border edge at which a portal span starts or ends.

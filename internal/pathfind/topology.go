@@ -49,7 +49,8 @@ func (m *Mesh) firstAround(start ref) ref {
 func (m *Mesh) around(first ref) func(yield func(ref) bool) {
 	return func(yield func(ref) bool) {
 		for r := first; yield(r); {
-			e := m.edge(m.before(r))
+			p := m.tile(r.slot)
+			e := &p.edges[p.before(r.index)]
 			if r = e.twin; m.wall(e) || r == first {
 				return
 			}
@@ -67,18 +68,27 @@ func (m *Mesh) lastWall(first ref) (last ref) {
 
 func (m *Mesh) weld(first ref) {
 	c, bends := m.cornerAt(first)
+	type member struct {
+		*tileMesh
+		leaving *edge
+	}
 	var shared marks
-	for r := range m.around(first) {
-		e := m.edge(r)
-		if e.twin.slot == absent || m.edge(m.before(r)).twin.slot == absent {
+	fan := make([]member, 0, 16)
+	for r := first; ; {
+		p := m.tile(r.slot)
+		e, arriving := &p.edges[r.index], &p.edges[p.before(r.index)]
+		if e.twin.slot == absent || arriving.twin.slot == absent {
 			shared |= loose
 		}
-		if e.joined() && e.beyond != m.edge(e.twin).beyond {
+		if e.joined() && e.beyond != p.area(e.poly) {
 			shared |= mixed
 		}
+		if fan, r = append(fan, member{p, e}), arriving.twin; m.wall(arriving) || r == first {
+			break
+		}
 	}
-	for r := range m.around(first) {
-		p, e := m.tile(r.slot), m.edge(r)
+	for _, member := range fan {
+		p, e := member.tileMesh, member.leaving
 		e.vertex, e.corner, e.marks = m.vertexCount, none, e.marks&^(loose|mixed)|shared
 		if !bends {
 			continue
@@ -100,7 +110,8 @@ func (m *Mesh) cornerAt(first ref) (corner, bool) {
 	c := corner{first: first, right: m.edge(m.after(first)).from.sub(at)}
 	reflex := false
 	for r := range m.around(first) {
-		c.left = m.edge(m.before(r)).from.sub(at)
+		p := m.tile(r.slot)
+		c.left = p.edges[p.before(r.index)].from.sub(at)
 		turn := c.right.cross(c.left)
 		if reflex && turn >= 0 || turn == 0 && c.right.dot(c.left) > 0 {
 			return corner{first: first}, true

@@ -198,10 +198,11 @@ func (m *Mesh) joinBorders(slot int32) {
 // around a vertex always ends.
 func (m *Mesh) join(a, b ref) {
 	p, q := m.tile(a.slot), m.tile(b.slot)
-	for i := p.polys[a.index].first; i < p.polys[a.index].end; i++ {
-		for j := q.polys[b.index].first; j < q.polys[b.index].end; j++ {
-			e, f := &p.edges[i], &q.edges[j]
-			if e.from == q.edges[f.next].from && f.from == p.edges[e.next].from && !e.joined() && !f.joined() {
+	ours, theirs := &p.polys[a.index], &q.polys[b.index]
+	for i := ours.first; i < ours.end; i++ {
+		e := &p.edges[i]
+		for j, end := theirs.first, p.edges[e.next].from; j < theirs.end && !e.joined(); j++ {
+			if f := &q.edges[j]; f.from == end && q.edges[f.next].from == e.from && !f.joined() {
 				e.twin, f.twin = ref{b.slot, j}, ref{a.slot, i}
 				e.beyond, f.beyond = q.area(b.index), p.area(a.index)
 			}

@@ -62,6 +62,7 @@ type cutter struct {
 	outline []geom.Point
 	box     geom.GridBox
 	blocked []bool
+	nearby  []nearbyTriangle
 
 	jobs    []job
 	arcs    []arc
@@ -74,9 +75,6 @@ type cutter struct {
 	diagonals                        []diagonal
 	borders                          []border
 	masks                            []uint
-	clipped                          [2][]geom.Vec
-	triangles                        [][3]int32
-	triangleBoxes                    []geom.GridBox
 }
 
 // halfEdge has its face to its left.
@@ -130,10 +128,6 @@ func (c *cutter) load(stored tile.Placed, keepInside bool) {
 	}
 	for i, portal := range t.Portals {
 		c.edges[c.faces[portal.Polygon].edge+portal.Edge].twin = portalTwin(int32(i))
-	}
-	c.triangleBoxes = c.triangleBoxes[:0]
-	for _, v := range t.DetailTriangles {
-		c.triangleBoxes = append(c.triangleBoxes, geom.BoxOfTriangle(&t.Vertices[v[0]], &t.Vertices[v[1]], &t.Vertices[v[2]]))
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 )
 
@@ -21,16 +20,16 @@ func (c *cutter) emit(result *Tile) {
 	if c.keepInside {
 		result.labels = make([][]int32, len(t.Polygons))
 	}
-	c.triangles, c.borders = append(c.triangles[:0], stored.DetailTriangles...), c.borders[:0]
+	result.pieces, c.borders = make([]bool, len(t.Polygons)), c.borders[:0]
 	for i := range c.faces {
 		if f := &c.faces[i]; f.edge != none {
-			t.Polygons[c.numbers[i]] = c.polygonOf(int32(i))
+			t.Polygons[c.numbers[i]], result.pieces[c.numbers[i]] = c.polygonOf(int32(i)), int32(i) != f.source
 			if c.keepInside {
 				result.labels[c.numbers[i]] = f.labels
 			}
 		}
 	}
-	t.Vertices, t.DetailTriangles = slices.Clone(c.vertices), slices.Clone(c.triangles)
+	t.Vertices, t.DetailTriangles = slices.Clone(c.vertices), stored.DetailTriangles
 	result.ground = t
 	c.emitPortals(result)
 }
@@ -102,69 +101,7 @@ func (c *cutter) polygonOf(face int32) tile.Polygon {
 		}
 		p.Count++
 	}
-	if face != f.source {
-		p.FirstTriangle = int32(len(c.triangles))
-		c.addDetail(&p, f)
-		p.TriangleCount = int32(len(c.triangles)) - p.FirstTriangle
-	}
 	return p
-}
-
-// addDetail adds the parts of the stored detail triangles that are in a new polygon. Flat ground needs only a fan, and
-// so does a sliver in which those parts have no area.
-func (c *cutter) addDetail(p *tile.Polygon, f *face) {
-	t := c.stored.Tile
-	source := &t.Polygons[f.source]
-	if !c.flat(source) {
-		var corners [tile.MaxCorners]geom.Point
-		for k, vertex := range p.Corners[:p.Count] {
-			corners[k] = c.vertices[vertex]
-		}
-		for k := source.FirstTriangle; k < source.FirstTriangle+source.TriangleCount; k++ {
-			if overlap(&c.triangleBoxes[k], &f.box) {
-				c.addPart(c.clip(t.DetailTriangles[k], corners[:p.Count]), p, t.DetailTriangles[k])
-			}
-		}
-	}
-	if int(p.FirstTriangle) == len(c.triangles) {
-		c.addFan(p.Corners[:p.Count])
-	}
-}
-
-// flat reports whether a stored polygon's ground is level.
-func (c *cutter) flat(p *tile.Polygon) bool {
-	height := c.vertices[p.Corners[0]].Y
-	for _, box := range c.triangleBoxes[p.FirstTriangle:][:p.TriangleCount] {
-		if box.Min.Y != height || box.Max.Y != height {
-			return false
-		}
-	}
-	return true
-}
-
-// addPart adds the part of a stored triangle that is in a polygon.
-func (c *cutter) addPart(part []geom.Vec, p *tile.Polygon, triangle [3]int32) {
-	c.hot = c.hot[:0]
-	for i := range part {
-		at := part[i].Round()
-		isThere := func(vertex int32) bool { return samePlace(c.vertices[vertex], at) }
-		if k := slices.IndexFunc(p.Corners[:p.Count], isThere); k >= 0 {
-			c.hot = append(c.hot, p.Corners[k])
-		} else if k := slices.IndexFunc(triangle[:], isThere); k >= 0 {
-			c.hot = append(c.hot, triangle[k])
-		} else {
-			c.hot, c.vertices = append(c.hot, int32(len(c.vertices))), append(c.vertices, at)
-		}
-	}
-	c.addFan(c.hot)
-}
-
-func (c *cutter) addFan(ring []int32) {
-	for k := 2; k < len(ring); k++ {
-		if geom.Turn(c.vertices[ring[0]], c.vertices[ring[k-1]], c.vertices[ring[k]]) > 0 {
-			c.triangles = append(c.triangles, [3]int32{ring[0], ring[k-1], ring[k]})
-		}
-	}
 }
 
 // emitPortals orders the portals as the stored ones are, and those of one stored portal along it.

@@ -117,8 +117,12 @@ func (c *cutter) apexOver(a, b geom.Point) int32 {
 
 // empty reports whether the front stays out of a triangle that stands on one of its edges.
 func (c *cutter) empty(a, b, apex geom.Point) bool {
+	box := geom.BoxOfTriangle(&a, &b, &apex)
 	for i := range c.front {
 		p, q := c.front[i].from, c.front[i].to
+		if max(p.X, q.X) < box.Min.X || min(p.X, q.X) > box.Max.X || max(p.Z, q.Z) < box.Min.Z || min(p.Z, q.Z) > box.Max.Z {
+			continue
+		}
 		pRight, qRight := geom.Turn(b, apex, p), geom.Turn(b, apex, q)
 		if pRight < 0 && qRight < 0 {
 			continue

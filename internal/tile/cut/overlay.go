@@ -306,10 +306,8 @@ func (c *cutter) traceArc(part arc) {
 	for from := part.from; !samePlace(c.vertices[from], c.vertices[part.to]); {
 		to, gone, nearest := part.to, progress(s, t, c.vertices[from]), end
 		for _, vertex := range c.hot {
-			if at := c.vertices[vertex]; passes(s, t, at) {
-				if along := progress(s, t, at); gone < along && along < nearest {
-					to, nearest = vertex, along
-				}
+			if along := progress(s, t, c.vertices[vertex]); gone < along && along < nearest && passes(s, t, c.vertices[vertex]) {
+				to, nearest = vertex, along
 			}
 		}
 		outer := c.addEdge(to, from)

@@ -2,6 +2,7 @@ package cut
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"navwatch/internal/base/geom"
@@ -33,17 +34,13 @@ func NewShape(solid tile.Prism, rounding float64, agent tile.Agent, grid geom.Gr
 	// The extra unit makes up for rounding the outline's vertices, and gives even a point an outline.
 	reach := max(1, rounding+agent.Radius/grid.Unit()) + 1
 	hull := geom.HullXZ(slices.Clone(solid.Corners))
-	var points []geom.Point
+	points := make([]geom.Point, 0, 16)
+	if len(hull) == 1 {
+		points, hull = appendCircle(points, hull[0].XZ(), reach), nil
+	}
 	for i, corner := range hull {
-		before, after := geom.XZ{X: 1}, geom.XZ{X: 1}
-		if len(hull) > 1 {
-			before = hull[(i+len(hull)-1)%len(hull)].XZ().Sub(corner.XZ()).Left()
-			after = corner.XZ().Sub(hull[(i+1)%len(hull)].XZ()).Left()
-		}
-		if len(hull) == 1 {
-			points = appendArc(points, corner.XZ(), reach, before.Scale(-1), before)
-			after = before.Scale(-1)
-		}
+		before := hull[(i+len(hull)-1)%len(hull)].XZ().Sub(corner.XZ()).Left()
+		after := corner.XZ().Sub(hull[(i+1)%len(hull)].XZ()).Left()
 		points = appendArc(points, corner.XZ(), reach, before, after)
 	}
 	s := &Shape{Outline: geom.HullXZ(points), Box: geom.Nowhere}
@@ -55,14 +52,30 @@ func NewShape(solid tile.Prism, rounding float64, agent tile.Agent, grid geom.Gr
 	return s
 }
 
+// excessFor keeps even a huge circle to some 200 vertices.
+func excessFor(radius float64) float64 { return max(cornerExcess, radius/10000) }
+
+// appendCircle adds the corners of a regular polygon around a circle.
+func appendCircle(points []geom.Point, center geom.XZ, radius float64) []geom.Point {
+	excess := excessFor(radius)
+	count := math.Ceil(math.Pi / math.Sqrt(2*excess/(radius+excess)))
+	sin, cos := geom.SinCos(180 / count)
+	tip := geom.XZ{X: radius, Z: float64(radius*sin) / cos}
+	turn := geom.XZ{X: float64(cos*cos) - float64(sin*sin), Z: 2 * float64(sin*cos)}
+	for range int(count) {
+		points = append(points, geom.Vec{center.X + tip.X, 0, center.Z + tip.Z}.Round())
+		tip = geom.XZ{X: tip.Dot(turn), Z: tip.Cross(turn)}
+	}
+	return points
+}
+
 // appendArc adds the points at which tangents to an arc meet. The arc turns left from one unit vector to another, by
 // at most a half turn.
 func appendArc(points []geom.Point, center geom.XZ, radius float64, from, to geom.XZ) []geom.Point {
-	const finest = 1e-4 // of the radius: it keeps a huge cylinder to 256 vertices
 	cosine := from.Dot(to)
 	if cosine >= 0 {
 		tip := from.Add(to).Scale(radius / (1 + cosine))
-		if tip.Length()-radius <= max(cornerExcess, finest*radius) {
+		if tip.Length()-radius <= excessFor(radius) {
 			return append(points, geom.Vec{center.X + tip.X, 0, center.Z + tip.Z}.Round())
 		}
 	}

@@ -50,19 +50,25 @@ func (c *cutter) cropOutline(side float64) {
 	c.boundOutline()
 }
 
+// nearbyTriangle is a detail triangle that may be over or under the present shape.
+type nearbyTriangle struct {
+	vertices [3]int32
+	polygon  int32
+}
+
 // findBlocked marks the polygons that have a triangle in the shape's box. It reports whether there is one, and whether
 // one also has ground above or below the box.
 func (c *cutter) findBlocked() (some, partly bool) {
 	t := c.stored.Tile
-	c.blocked = append(c.blocked[:0], make([]bool, len(t.Polygons))...)
-	for i := range t.Polygons {
+	c.blocked, c.nearby = append(c.blocked[:0], make([]bool, len(t.Polygons))...), c.nearby[:0]
+	for i := range int32(len(t.Polygons)) {
 		p, beyond := &t.Polygons[i], false
 		if !overlap(&c.faces[i].box, &c.box) || c.stored.Stitch.Islands[p.Island].Dropped {
 			continue
 		}
-		for k := p.FirstTriangle; k < p.FirstTriangle+p.TriangleCount; k++ {
-			if box := &c.triangleBoxes[k]; overlap(box, &c.box) {
-				c.blocked[i] = c.blocked[i] || box.Meets(c.box)
+		for _, v := range t.TrianglesOf(p) {
+			if box := geom.BoxOfTriangle(&t.Vertices[v[0]], &t.Vertices[v[1]], &t.Vertices[v[2]]); overlap(&box, &c.box) {
+				c.blocked[i], c.nearby = c.blocked[i] || box.Meets(c.box), append(c.nearby, nearbyTriangle{v, i})
 				beyond = beyond || box.Min.Y < c.box.Min.Y || box.Max.Y > c.box.Max.Y
 			}
 		}
@@ -77,6 +83,7 @@ func (c *cutter) narrowToHeights() bool {
 	t, low, high := c.stored.Tile, float64(c.box.Min.Y), float64(c.box.Max.Y)
 	var points []geom.Point
 	var below, within []geom.Vec
+	var scratch [2][16]geom.Vec
 	narrower := false
 	for i := range t.Polygons {
 		if !c.blocked[i] {
@@ -84,7 +91,7 @@ func (c *cutter) narrowToHeights() bool {
 		}
 		count, beyond := len(points), false
 		for _, triangle := range t.TrianglesOf(&t.Polygons[i]) {
-			part := c.clip(triangle, c.outline)
+			part := clip(t.Vertices, triangle, c.outline, scratch[0][:0], scratch[1][:0])
 			beyond = beyond || slices.ContainsFunc(part, func(v geom.Vec) bool { return v[1] < low || v[1] > high })
 			below = geom.ClipAxis(below[:0], part, 1, high, -1)
 			within = geom.ClipAxis(within[:0], below, 1, low, 1)
@@ -110,52 +117,14 @@ func (c *cutter) narrowToHeights() bool {
 	return len(points) > 0
 }
 
-// clip returns the part of a triangle that is in a convex outline. It lasts until the next call.
-func (c *cutter) clip(triangle [3]int32, outline []geom.Point) []geom.Vec {
-	u, v, w := c.vertices[triangle[0]], c.vertices[triangle[1]], c.vertices[triangle[2]]
-	part, spare := append(c.clipped[0][:0], u.Vec(), v.Vec(), w.Vec()), c.clipped[1]
-	a := outline[len(outline)-1]
-	for _, b := range outline {
-		atU, atV, atW := geom.Turn(a, b, u), geom.Turn(a, b, v), geom.Turn(a, b, w)
-		if max(atU, atV, atW) <= 0 {
-			return nil
-		}
-		if min(atU, atV, atW) < 0 {
-			part, spare = appendLeftPart(spare[:0], part, a.XZ(), b.XZ().Sub(a.XZ())), part
-		}
-		a = b
-	}
-	c.clipped = [2][]geom.Vec{part, spare}
-	return part
-}
-
-// appendLeftPart adds the part of a convex polygon that is to the left of a line.
-func appendLeftPart(kept, polygon []geom.Vec, origin, direction geom.XZ) []geom.Vec {
-	if len(polygon) == 0 {
-		return kept
-	}
-	a := &polygon[len(polygon)-1]
-	atA := direction.Cross(geom.XZ{X: a[0], Z: a[2]}.Sub(origin))
-	for i := range polygon {
-		b := &polygon[i]
-		atB := direction.Cross(geom.XZ{X: b[0], Z: b[2]}.Sub(origin))
-		if atA > 0 && atB < 0 || atA < 0 && atB > 0 {
-			// The formula is the same either way along the edge, so that the triangles on its two sides agree.
-			mix := func(axis int) float64 { return (float64(atA*b[axis]) - float64(atB*a[axis])) / (atA - atB) }
-			kept = append(kept, geom.Vec{mix(0), mix(1), mix(2)})
-		}
-		if atB >= 0 {
-			kept = append(kept, *b)
-		}
-		a, atA = b, atB
-	}
-	return kept
-}
-
-// addVertex adds a point on a stored polygon's ground.
+// addVertex adds a point of the outline on a stored polygon's ground.
 func (c *cutter) addVertex(source int32, at geom.Point) int32 {
 	t, best := c.stored.Tile, math.Inf(-1)
-	for _, v := range t.TrianglesOf(&t.Polygons[source]) {
+	for i := range c.nearby {
+		if c.nearby[i].polygon != source {
+			continue
+		}
+		v := &c.nearby[i].vertices
 		a, b, d := t.Vertices[v[0]], t.Vertices[v[1]], t.Vertices[v[2]]
 		forA, forB, forD := geom.Turn(b, d, at), geom.Turn(d, a, at), geom.Turn(a, b, at)
 		// Near a slanting edge the point may be just outside all triangles.

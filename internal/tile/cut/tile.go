@@ -19,6 +19,7 @@ type Tile struct {
 	ground *tile.Tile
 	// sources holds the stored polygon that each polygon is a piece of.
 	sources []int32
+	pieces  []bool
 	labels  [][]int32
 	// The portals from firstPortals[n] up to firstPortals[n+1] are what is left of stored portal n.
 	firstPortals []int32

@@ -9,7 +9,7 @@ import (
 )
 
 // World cuts all of a world's tiles with [Remove] or [Mark]. It returns the new world, whose links name the new polygons
-// at both ends, and the tiles that shapes touch.
+// at both ends and whose pieces have their own detail triangles, and the tiles that shapes touch.
 func World(world *tile.World, shapes []*Shape, divide func(tile.Placed, geom.Grid, []*Shape) *Tile) (*tile.World, map[geom.Coord]*Tile) {
 	stored, touching := make(map[geom.Coord]tile.Placed, len(world.Tiles)), map[geom.Coord][]*Shape{}
 	for _, placed := range world.Tiles {
@@ -34,7 +34,7 @@ func World(world *tile.World, shapes []*Shape, divide func(tile.Placed, geom.Gri
 		next.Tiles[i] = t.Stitched(Beside(placed.Coord, func(coord geom.Coord) *Tile { return tiles[coord] }))
 		stitch := *next.Tiles[i].Stitch
 		stitch.Welds, stitch.Links = t.welds(), locateEnds(stitch.Links, tiles)
-		next.Tiles[i].Stitch = &stitch
+		next.Tiles[i].Tile, next.Tiles[i].Stitch = t.detailed(), &stitch
 	}
 	return &next, tiles
 }
