@@ -48,7 +48,7 @@ func TestCuttingKeepsTheGroundAndItsIslands(t *testing.T) {
 		t.Run(recipe.Name, func(t *testing.T) {
 			for seed := range uint64(3) {
 				world := recipe.World(seed)
-				set := newTileSet(world, geom.Vec{})
+				set := newTileSet(world, nil, geom.Vec{})
 				before := set.area()
 				if lost, err := set.conform(); err != nil || len(lost) > 0 {
 					t.Fatalf("seed %d: lost %v, error %v", seed, lost, err)
