@@ -43,6 +43,7 @@ func kernels() {
 	fill()
 	prepare()
 	mark()
+	move()
 	findFloors()
 	link()
 	below()

@@ -42,3 +42,6 @@ func prepareAVX2(grid *Grid, triangles *tile.Triangle, blocks *Block, count int)
 
 //go:noescape
 func pairAVX2(p *Pairs, c *Candidates, traces *Trace, next, count, room int) int
+
+//go:noescape
+func moveAVX2(s *Stacks, planes *Spans, first, stride int32, cells uint64, bare bool) (left uint64)

@@ -1468,6 +1468,185 @@ DATA all_7fffffff7fffffff<>+16(SB)/8, $0x7fffffff7fffffff
 DATA all_7fffffff7fffffff<>+24(SB)/8, $0x7fffffff7fffffff
 GLOBL all_7fffffff7fffffff<>(SB), RODATA|NOPTR, $32
 
+// func moveAVX2(s *Stacks, planes *Spans, first int32, stride int32, cells uint64, bare bool) (left uint64)
+// Requires: AVX, AVX2, BMI
+TEXT ·moveAVX2(SB), $0-48
+	MOVQ s+0(FP), AX
+	MOVQ planes+8(FP), CX
+	MOVQ cells+24(FP), BX
+	MOVQ 24(AX), SI
+	MOVQ 48(AX), DX
+	MOVQ 56(AX), AX
+	CMPB bare+32(FP), $0x00
+	JEQ  walked
+
+bare:
+	TZCNTQ BX, DI
+	MOVQ   DI, R8
+	ANDL   $0x07, DI
+	SHRL   $0x03, R8
+	IMULL  stride+20(FP), R8
+	ADDL   first+16(FP), DI
+	ADDL   R8, DI
+	MOVQ   144(CX), R11
+	MOVQ   168(CX), R12
+	MOVL   (R11)(DI*4), R8
+	MOVL   (R12)(DI*4), R9
+	CMPL   R9, $-2147483648
+	JEQ    bareNext
+	LEAQ   (SI)(DI*4), R10
+	MOVL   $0x00000008, R13
+
+bareClimb:
+	MOVL (R10), R14
+	SHLQ $0x05, R14
+	CMPL R8, 4(DX)(R14*1)
+	JLT  bareMet
+	LEAQ 12(DX)(R14*1), R10
+	DECL R13
+	JGE  bareClimb
+	JMP  done
+
+bareMet:
+	MOVL    $0x7fffffff, (R11)(DI*4)
+	MOVL    $0x80000000, (R12)(DI*4)
+	VMOVD   R8, X0
+	VPINSRD $0x01, R9, X0, X0
+	VPINSRD $0x02, all_8000000080000000<>+0(SB), X0, X0
+	VMOVDQU all_8000000000000000<>+0(SB), X1
+	CMPL    R9, (DX)(R14*1)
+	JGT     bareMerge
+	MOVQ    AX, DI
+	SHLQ    $0x05, DI
+	VPINSRD $0x03, (R10), X0, X0
+	VMOVDQU X0, (DX)(DI*1)
+	VMOVDQU X1, 16(DX)(DI*1)
+	MOVL    AX, (R10)
+	INCQ    AX
+
+bareNext:
+	BLSRQ BX, BX
+	JNE   bare
+	JMP   done
+
+bareMerge:
+	VPINSRD $0x03, 12(DX)(R14*1), X0, X0
+
+bareAbsorb:
+	VPMINSD   (DX)(R14*1), X0, X2
+	VPMAXSD   (DX)(R14*1), X0, X3
+	VPBLENDD  $0x01, X2, X0, X0
+	VPBLENDD  $0x06, X3, X0, X0
+	VMOVDQU   X0, (DX)(R14*1)
+	VMOVDQU   16(DX)(R14*1), X2
+	VPCMPGTQ  X2, X1, X3
+	VBLENDVPD X3, X1, X2, X2
+	VMOVDQU   X2, 16(DX)(R14*1)
+	MOVL      12(DX)(R14*1), R8
+	SHLQ      $0x05, R8
+	VPEXTRD   $0x01, X0, DI
+	CMPL      DI, (DX)(R8*1)
+	JLE       bareNext
+	VMOVDQU   (DX)(R8*1), X0
+	VMOVDQU   16(DX)(R8*1), X1
+	JMP       bareAbsorb
+
+walked:
+	TZCNTQ BX, DI
+	MOVQ   DI, R8
+	ANDL   $0x07, DI
+	SHRL   $0x03, R8
+	IMULL  stride+20(FP), R8
+	ADDL   first+16(FP), DI
+	ADDL   R8, DI
+	MOVQ   (CX), R11
+	MOVQ   24(CX), R12
+	MOVL   (R11)(DI*4), R8
+	MOVL   (R12)(DI*4), R9
+	CMPL   R9, $-2147483648
+	JEQ    walkedNext
+	LEAQ   (SI)(DI*4), R10
+	MOVL   $0x00000008, R13
+
+walkedClimb:
+	MOVL (R10), R14
+	SHLQ $0x05, R14
+	CMPL R8, 4(DX)(R14*1)
+	JLT  walkedMet
+	LEAQ 12(DX)(R14*1), R10
+	DECL R13
+	JGE  walkedClimb
+	JMP  done
+
+walkedMet:
+	MOVL    $0x7fffffff, (R11)(DI*4)
+	MOVL    $0x80000000, (R12)(DI*4)
+	VMOVD   R8, X0
+	VPINSRD $0x01, R9, X0, X0
+	MOVL    R9, R8
+	SUBL    220(CX), R8
+	VPINSRD $0x02, R8, X0, X0
+	VPXOR   X1, X1, X1
+	MOVQ    72(CX), R8
+	VPINSRD $0x00, (R8)(DI*4), X1, X1
+	MOVQ    48(CX), R8
+	VPINSRD $0x01, (R8)(DI*4), X1, X1
+	MOVL    $0x80000000, (R8)(DI*4)
+	MOVQ    120(CX), R8
+	VPINSRD $0x02, (R8)(DI*4), X1, X1
+	MOVQ    96(CX), R8
+	VPINSRD $0x03, (R8)(DI*4), X1, X1
+	MOVL    $0x80000000, (R8)(DI*4)
+	CMPL    R9, (DX)(R14*1)
+	JGT     walkedMerge
+	MOVQ    AX, DI
+	SHLQ    $0x05, DI
+	VPINSRD $0x03, (R10), X0, X0
+	VMOVDQU X0, (DX)(DI*1)
+	VMOVDQU X1, 16(DX)(DI*1)
+	MOVL    AX, (R10)
+	INCQ    AX
+
+walkedNext:
+	BLSRQ BX, BX
+	JNE   walked
+	JMP   done
+
+walkedMerge:
+	VPINSRD $0x03, 12(DX)(R14*1), X0, X0
+
+walkedAbsorb:
+	VPMINSD   (DX)(R14*1), X0, X2
+	VPMAXSD   (DX)(R14*1), X0, X3
+	VPBLENDD  $0x01, X2, X0, X0
+	VPBLENDD  $0x06, X3, X0, X0
+	VMOVDQU   X0, (DX)(R14*1)
+	VMOVDQU   16(DX)(R14*1), X2
+	VPCMPGTQ  X2, X1, X3
+	VBLENDVPD X3, X1, X2, X2
+	VMOVDQU   X2, 16(DX)(R14*1)
+	MOVL      12(DX)(R14*1), R8
+	SHLQ      $0x05, R8
+	VPEXTRD   $0x01, X0, DI
+	CMPL      DI, (DX)(R8*1)
+	JLE       walkedNext
+	VMOVDQU   (DX)(R8*1), X0
+	VMOVDQU   16(DX)(R8*1), X1
+	JMP       walkedAbsorb
+
+done:
+	MOVQ s+0(FP), CX
+	MOVQ AX, 56(CX)
+	MOVQ BX, left+40(FP)
+	VZEROUPPER
+	RET
+
+DATA all_8000000000000000<>+0(SB)/8, $0x8000000000000000
+DATA all_8000000000000000<>+8(SB)/8, $0x8000000000000000
+DATA all_8000000000000000<>+16(SB)/8, $0x8000000000000000
+DATA all_8000000000000000<>+24(SB)/8, $0x8000000000000000
+GLOBL all_8000000000000000<>(SB), RODATA|NOPTR, $32
+
 // func findFloorsAVX2(f *Floors, s *Spans, doubtful *uint64)
 // Requires: AVX, AVX2
 TEXT ·findFloorsAVX2(SB), $0-24

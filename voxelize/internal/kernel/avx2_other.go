@@ -22,3 +22,4 @@ func stampAVX2(*Stamp, *Floors, uint64)                                    { pan
 func extendAVX2(*Run, *Floors)                                             { panic(noAssembly) }
 func farthestAVX2(*Facet, *int32, *[Lanes]int32, *[Lanes]int32)            { panic(noAssembly) }
 func pairAVX2(*Pairs, *Candidates, *Trace, int, int, int) int              { panic(noAssembly) }
+func moveAVX2(*Stacks, *Spans, int32, int32, uint64, bool) uint64          { panic(noAssembly) }

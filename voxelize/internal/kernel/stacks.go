@@ -70,8 +70,14 @@ func (s *Stacks) Finish(planes *Spans) {
 	}
 }
 
-// move takes the bare spans, or those of walkable faces, from some of 8 by 8 cells.
+// move takes the bare spans, or those of walkable faces, from one or more of 8 by 8 cells.
 func (s *Stacks) move(planes *Spans, first, stride int32, cells uint64, bare bool) {
+	if useAVX2 {
+		s.Spans = scratch.Extend(s.Spans, len(s.Spans)+WordCells)[:len(s.Spans)]
+		if cells = moveAVX2(s, planes, first, stride, cells, bare); cells == 0 {
+			return
+		}
+	}
 	for late := s.link(s.taken[:planes.take(first, stride, cells, bare, &s.taken)]); late != 0; late &= late - 1 {
 		if s.deferred == nil {
 			s.deferred = map[int32][]Span{}
