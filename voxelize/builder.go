@@ -55,14 +55,18 @@ func (b *Builder) FindRegions(input *tile.Input, solids *csg.Clipper) (polygoniz
 	if !padded.mayHaveGround(input.Triangles) {
 		return func(func(*polygonize.Region, polygonize.Ground) bool) {}, nil
 	}
-	b.heightfield.rasterize(&padded, input)
-	b.graph.build(&padded, &b.heightfield, input.Bounds)
+	b.findRegions(&padded, input, solids)
+	return b.traceAll, nil
+}
+
+func (b *Builder) findRegions(padded *paddedTile, input *tile.Input, solids *csg.Clipper) {
+	b.heightfield.rasterize(padded, input)
+	b.graph.build(padded, &b.heightfield, input.Bounds)
 	b.eroder.erode(&b.graph, &b.heightfield, &b.filler, input.Triangles)
 	b.passages.find(&b.graph, &b.eroder)
 	b.graph.untangle()
 	b.regions.partition(&b.passages)
 	b.findEnclosed(input, solids)
-	return b.traceAll, nil
 }
 
 // traceAll is a [polygonize.Regions].

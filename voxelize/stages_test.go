@@ -2,6 +2,7 @@ package voxelize
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"testing"
 
 	"navwatch/internal/bake/csg"
@@ -157,5 +158,30 @@ func TestScrapsAreTheThinFloorsThatLeadNowhere(t *testing.T) {
 		if onRail := at.X > 12*geom.Voxel && at.Z > 8*geom.Voxel; s.nodes.has(n) != onRail || (l.floors.Room[n] == 0) != onRail {
 			t.Errorf("the node at %v has room %d; a scrap's: %t", at, l.floors.Room[n], s.nodes.has(n))
 		}
+	}
+}
+
+func TestATileThatIsSkippedWouldHaveNoRegion(t *testing.T) {
+	rng, skipped := rand.New(rand.NewPCG(9, 0)), 0
+	var b Builder
+	for round := range 600 {
+		// Floor lies round two sides of the tile, with a wall or a bank at its edge.
+		x, z, lean := 2*rng.Float64()-1, 2*rng.Float64()-1, 2*rng.Float64()
+		input := testscene.Input(
+			testscene.Floor(geom.Vec{-9, 0, -9}, geom.Vec{x, 0, 40}), testscene.Floor(geom.Vec{x, 0, -9}, geom.Vec{40, 0, z}),
+			testscene.Object{Triangles: [][3]geom.Vec{{{x, 0, 40}, {x + lean, 4, z + lean}, {x, 0, z}}, {{x, 0, z}, {x + lean, 4, z + lean}, {40, 0, z}}}[:rng.IntN(3)]},
+		)
+		input.Settings.Radius = rng.Int32N(6) * halfVoxel
+		padded, solids := newPaddedTile(input.Settings), &csg.Clipper{}
+		if input = b.Fill(solids.Apply(input, Margin(input.Settings))); padded.mayHaveGround(input.Triangles) {
+			continue
+		}
+		skipped++
+		if b.findRegions(&padded, input, solids); b.regions.count() != 0 {
+			t.Fatalf("round %d has %d regions", round, b.regions.count())
+		}
+	}
+	if skipped < 50 {
+		t.Errorf("only %d tiles were skipped", skipped)
 	}
 }

@@ -31,6 +31,7 @@ func main() {
 	if flag.Lookup("pkg").Value.String() == "obj" {
 		build.Package("navwatch/internal/format/obj")
 		vertices()
+		faceLines()
 	} else {
 		build.Package("navwatch/voxelize/internal/kernel")
 		kernels()

@@ -33,6 +33,34 @@ func wordOf(byteAt func(i int) byte) []uint64 {
 	return word[:]
 }
 
+// bytesWhere returns a bit for each of a line's first 64 bytes that passes a test.
+func bytesWhere(line reg.Register, test func(text Mem) vector) reg.GPVirtual {
+	lower, upper := GP64(), GP64()
+	for half, bits := range []reg.GPVirtual{lower, upper} {
+		VPMOVMSKB(test(Mem{Base: line, Disp: 32 * half}), bits.As32())
+	}
+	SHLQ(Imm(32), upper)
+	ORQ(upper, lower)
+	return lower
+}
+
+// takeStop clears the lowest of some bits and gives its place, or gives up.
+func takeStop(bits, place reg.Register) {
+	TZCNTQ(bits, place)
+	JCS(LabelRef("done"))
+	BLSRQ(bits, bits)
+}
+
+// skipReturn moves a place in a line on to its line feed, or gives up if the line does not end there.
+func skipReturn(line, place reg.Register) {
+	CMPW(Mem{Base: line, Index: place, Scale: 1}, U16('\r'|'\n'<<8))
+	JNE(LabelRef("feed"))
+	INCQ(place)
+	Label("feed")
+	CMPB(Mem{Base: line, Index: place, Scale: 1}, Imm('\n'))
+	JNE(LabelRef("done"))
+}
+
 // vertices finds the ends of a line's numbers first, so that neither they nor the next line wait for one another.
 func vertices() {
 	Implement("verticesAVX2")
@@ -63,21 +91,13 @@ func vertices() {
 	JGT(LabelRef("done"))
 	CMPW(Mem{Base: line}, U16('v'|' '<<8))
 	JNE(LabelRef("done"))
-	gaps, upper := GP64(), GP64()
-	for half, bits := range []reg.GPVirtual{gaps, upper} {
-		VPMOVMSKB(binary(VPCMPGTB)(load(eachByte(' '+1)), Mem{Base: line, Disp: 32 * half}), bits.As32())
-	}
-	SHLQ(Imm(32), upper)
-	ORQ(upper, gaps)
+	gaps := bytesWhere(line, func(text Mem) vector { return binary(VPCMPGTB)(load(eachByte(' '+1)), text) })
 	ANDQ(I8(-4), gaps)
 	before := GP64()
 	MOVQ(U32(1), before)
 	for axis := range 3 {
-		after, rest := GP64(), GP64()
-		BSFQ(gaps, after)
-		JEQ(LabelRef("done"))
-		LEAQ(Mem{Base: gaps, Disp: -1}, rest)
-		ANDQ(rest, gaps)
+		after := GP64()
+		takeStop(gaps, after)
 		if axis < 2 {
 			CMPB(Mem{Base: line, Index: after, Scale: 1}, Imm(' '))
 			JNE(LabelRef("done"))
@@ -85,12 +105,7 @@ func vertices() {
 		n.read(line, before, after, Mem{Base: into, Disp: 8 * axis})
 		before = after
 	}
-	CMPW(Mem{Base: line, Index: before, Scale: 1}, U16('\r'|'\n'<<8))
-	JNE(LabelRef("feed"))
-	INCQ(before)
-	Label("feed")
-	CMPB(Mem{Base: line, Index: before, Scale: 1}, Imm('\n'))
-	JNE(LabelRef("done"))
+	skipReturn(line, before)
 	LEAQ(Mem{Base: line, Index: before, Scale: 1, Disp: 1}, line)
 	ADDQ(Imm(24), into)
 	INCQ(count)
@@ -125,7 +140,7 @@ func (n *numbers) read(line, before, after reg.Register, into Mem) {
 	VPCMPEQB(eachByte('.'^'0'), digits, other)
 	VPMOVMSKB(other, point.As32())
 	ORL(U32(1<<wordBytes), point.As32())
-	BSFL(point.As32(), point.As32())
+	TZCNTL(point.As32(), point.As32())
 	SHLQ(Imm(5), point)
 	row := Mem{Base: n.points, Index: point, Scale: 1}
 	CMPQ(length, row.Offset(wordBytes+8)) // the least length that has a digit

@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func verticesAVX2(text *byte, at int, last int, into *geom.Vec, most int) (count int, next int)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, BMI
 TEXT ·verticesAVX2(SB), $8-56
 	MOVQ text+0(FP), AX
 	MOVQ into+24(FP), CX
@@ -15,7 +15,7 @@ TEXT ·verticesAVX2(SB), $8-56
 	ADDQ last+16(FP), BX
 	MOVQ BX, (SP)
 	LEAQ lengths<>+0(SB), BX
-	LEAQ points<>+0(SB), R9
+	LEAQ points<>+0(SB), SI
 
 line:
 	CMPQ       AX, (SP)
@@ -24,40 +24,39 @@ line:
 	JNE        done
 	VMOVDQU    all_2121212121212121<>+0(SB), Y0
 	VPCMPGTB   (AX), Y0, Y0
-	VPMOVMSKB  Y0, R10
+	VPMOVMSKB  Y0, DI
 	VMOVDQU    all_2121212121212121<>+0(SB), Y0
 	VPCMPGTB   32(AX), Y0, Y0
-	VPMOVMSKB  Y0, R11
-	SHLQ       $0x20, R11
-	ORQ        R11, R10
-	ANDQ       $-4, R10
-	MOVQ       $0x00000001, R11
-	BSFQ       R10, SI
-	JEQ        done
-	LEAQ       -1(R10), R12
-	ANDQ       R12, R10
-	CMPB       (AX)(SI*1), $0x20
+	VPMOVMSKB  Y0, R8
+	SHLQ       $0x20, R8
+	ORQ        R8, DI
+	ANDQ       $-4, DI
+	MOVQ       $0x00000001, R8
+	TZCNTQ     DI, R9
+	JCS        done
+	BLSRQ      DI, DI
+	CMPB       (AX)(R9*1), $0x20
 	JNE        done
-	XORL       R12, R12
-	CMPB       1(AX)(R11*1), $0x2d
-	SETEQ      R12
-	LEAQ       -1(SI), R13
-	SUBQ       R11, R13
-	SUBQ       R12, R13
-	CMPQ       R13, $0x10
+	XORL       R10, R10
+	CMPB       1(AX)(R8*1), $0x2d
+	SETEQ      R10
+	LEAQ       -1(R9), R11
+	SUBQ       R8, R11
+	SUBQ       R10, R11
+	CMPQ       R11, $0x10
 	JCC        done
-	VMOVDQU    -16(AX)(SI*1), X0
+	VMOVDQU    -16(AX)(R9*1), X0
 	VPXOR      all_3030303030303030<>+0(SB), X0, X0
-	LEAQ       (R13)(R13*1), R11
-	VPAND      (BX)(R11*8), X0, X0
+	LEAQ       (R11)(R11*1), R8
+	VPAND      (BX)(R8*8), X0, X0
 	VPCMPEQB   all_1e1e1e1e1e1e1e1e<>+0(SB), X0, X1
-	VPMOVMSKB  X1, R11
-	ORL        $0x00010000, R11
-	BSFL       R11, R11
-	SHLQ       $0x05, R11
-	CMPQ       R13, 24(R9)(R11*1)
+	VPMOVMSKB  X1, R8
+	ORL        $0x00010000, R8
+	TZCNTL     R8, R8
+	SHLQ       $0x05, R8
+	CMPQ       R11, 24(SI)(R8*1)
 	JLT        done
-	VPSHUFB    (R9)(R11*1), X0, X0
+	VPSHUFB    (SI)(R8*1), X0, X0
 	VPSUBUSB   all_0909090909090909<>+0(SB), X0, X1
 	VPTEST     X1, X1
 	JNE        done
@@ -69,77 +68,36 @@ line:
 	VUNPCKHPD  X0, X0, X1
 	VMULSD     all_4197d78400000000<>+0(SB), X0, X0
 	VADDSD     X1, X0, X0
-	VDIVSD     16(R9)(R11*1), X0, X0
-	SHLQ       $0x3f, R12
-	VMOVQ      R12, X1
+	VDIVSD     16(SI)(R8*1), X0, X0
+	SHLQ       $0x3f, R10
+	VMOVQ      R10, X1
 	VPOR       X1, X0, X0
 	VMOVSD     X0, (CX)
-	BSFQ       R10, DI
-	JEQ        done
-	LEAQ       -1(R10), R11
-	ANDQ       R11, R10
-	CMPB       (AX)(DI*1), $0x20
+	TZCNTQ     DI, R8
+	JCS        done
+	BLSRQ      DI, DI
+	CMPB       (AX)(R8*1), $0x20
 	JNE        done
-	XORL       R11, R11
-	CMPB       1(AX)(SI*1), $0x2d
-	SETEQ      R11
-	LEAQ       -1(DI), R12
-	SUBQ       SI, R12
-	SUBQ       R11, R12
-	CMPQ       R12, $0x10
-	JCC        done
-	VMOVDQU    -16(AX)(DI*1), X0
-	VPXOR      all_3030303030303030<>+0(SB), X0, X0
-	LEAQ       (R12)(R12*1), R13
-	VPAND      (BX)(R13*8), X0, X0
-	VPCMPEQB   all_1e1e1e1e1e1e1e1e<>+0(SB), X0, X1
-	VPMOVMSKB  X1, R13
-	ORL        $0x00010000, R13
-	BSFL       R13, R13
-	SHLQ       $0x05, R13
-	CMPQ       R12, 24(R9)(R13*1)
-	JLT        done
-	VPSHUFB    (R9)(R13*1), X0, X0
-	VPSUBUSB   all_0909090909090909<>+0(SB), X0, X1
-	VPTEST     X1, X1
-	JNE        done
-	VPMADDUBSW all_010a010a010a010a<>+0(SB), X0, X0
-	VPMADDWD   all_0001006400010064<>+0(SB), X0, X0
-	VPACKUSDW  X0, X0, X0
-	VPMADDWD   all_0001271000012710<>+0(SB), X0, X0
-	VCVTDQ2PD  X0, X0
-	VUNPCKHPD  X0, X0, X1
-	VMULSD     all_4197d78400000000<>+0(SB), X0, X0
-	VADDSD     X1, X0, X0
-	VDIVSD     16(R9)(R13*1), X0, X0
-	SHLQ       $0x3f, R11
-	VMOVQ      R11, X1
-	VPOR       X1, X0, X0
-	VMOVSD     X0, 8(CX)
-	BSFQ       R10, R8
-	JEQ        done
-	LEAQ       -1(R10), R11
-	ANDQ       R11, R10
 	XORL       R10, R10
-	CMPB       1(AX)(DI*1), $0x2d
+	CMPB       1(AX)(R9*1), $0x2d
 	SETEQ      R10
 	LEAQ       -1(R8), R11
-	SUBQ       DI, R11
+	SUBQ       R9, R11
 	SUBQ       R10, R11
 	CMPQ       R11, $0x10
 	JCC        done
 	VMOVDQU    -16(AX)(R8*1), X0
 	VPXOR      all_3030303030303030<>+0(SB), X0, X0
-	LEAQ       (R11)(R11*1), R12
-	VPAND      (BX)(R12*8), X0, X0
+	LEAQ       (R11)(R11*1), R9
+	VPAND      (BX)(R9*8), X0, X0
 	VPCMPEQB   all_1e1e1e1e1e1e1e1e<>+0(SB), X0, X1
-	VPMOVMSKB  X1, R12
-	ORL        $0x00010000, R12
-	BSFL       R12, R12
-	SHLQ       $0x05, R12
-	CMPQ       R11, 24(R9)(R12*1)
+	VPMOVMSKB  X1, R9
+	ORL        $0x00010000, R9
+	TZCNTL     R9, R9
+	SHLQ       $0x05, R9
+	CMPQ       R11, 24(SI)(R9*1)
 	JLT        done
-	VPSHUFB    (R9)(R12*1), X0, X0
+	VPSHUFB    (SI)(R9*1), X0, X0
 	VPSUBUSB   all_0909090909090909<>+0(SB), X0, X1
 	VPTEST     X1, X1
 	JNE        done
@@ -151,19 +109,58 @@ line:
 	VUNPCKHPD  X0, X0, X1
 	VMULSD     all_4197d78400000000<>+0(SB), X0, X0
 	VADDSD     X1, X0, X0
-	VDIVSD     16(R9)(R12*1), X0, X0
+	VDIVSD     16(SI)(R9*1), X0, X0
 	SHLQ       $0x3f, R10
 	VMOVQ      R10, X1
 	VPOR       X1, X0, X0
+	VMOVSD     X0, 8(CX)
+	TZCNTQ     DI, R9
+	JCS        done
+	BLSRQ      DI, DI
+	XORL       DI, DI
+	CMPB       1(AX)(R8*1), $0x2d
+	SETEQ      DI
+	LEAQ       -1(R9), R10
+	SUBQ       R8, R10
+	SUBQ       DI, R10
+	CMPQ       R10, $0x10
+	JCC        done
+	VMOVDQU    -16(AX)(R9*1), X0
+	VPXOR      all_3030303030303030<>+0(SB), X0, X0
+	LEAQ       (R10)(R10*1), R8
+	VPAND      (BX)(R8*8), X0, X0
+	VPCMPEQB   all_1e1e1e1e1e1e1e1e<>+0(SB), X0, X1
+	VPMOVMSKB  X1, R8
+	ORL        $0x00010000, R8
+	TZCNTL     R8, R8
+	SHLQ       $0x05, R8
+	CMPQ       R10, 24(SI)(R8*1)
+	JLT        done
+	VPSHUFB    (SI)(R8*1), X0, X0
+	VPSUBUSB   all_0909090909090909<>+0(SB), X0, X1
+	VPTEST     X1, X1
+	JNE        done
+	VPMADDUBSW all_010a010a010a010a<>+0(SB), X0, X0
+	VPMADDWD   all_0001006400010064<>+0(SB), X0, X0
+	VPACKUSDW  X0, X0, X0
+	VPMADDWD   all_0001271000012710<>+0(SB), X0, X0
+	VCVTDQ2PD  X0, X0
+	VUNPCKHPD  X0, X0, X1
+	VMULSD     all_4197d78400000000<>+0(SB), X0, X0
+	VADDSD     X1, X0, X0
+	VDIVSD     16(SI)(R8*1), X0, X0
+	SHLQ       $0x3f, DI
+	VMOVQ      DI, X1
+	VPOR       X1, X0, X0
 	VMOVSD     X0, 16(CX)
-	CMPW       (AX)(R8*1), $0x0a0d
+	CMPW       (AX)(R9*1), $0x0a0d
 	JNE        feed
-	INCQ       R8
+	INCQ       R9
 
 feed:
-	CMPB (AX)(R8*1), $0x0a
+	CMPB (AX)(R9*1), $0x0a
 	JNE  done
-	LEAQ 1(AX)(R8*1), AX
+	LEAQ 1(AX)(R9*1), AX
 	ADDQ $0x18, CX
 	INCQ DX
 	CMPQ DX, most+32(FP)
@@ -327,3 +324,126 @@ DATA all_4197d78400000000<>+8(SB)/8, $0x4197d78400000000
 DATA all_4197d78400000000<>+16(SB)/8, $0x4197d78400000000
 DATA all_4197d78400000000<>+24(SB)/8, $0x4197d78400000000
 GLOBL all_4197d78400000000<>(SB), RODATA|NOPTR, $32
+
+// func facesAVX2(text *byte, at int, last int, into *[3]uint32, most int) (count int, next int, needed int32)
+// Requires: AVX, AVX2, BMI
+TEXT ·facesAVX2(SB), $0-60
+	MOVQ     text+0(FP), AX
+	MOVQ     into+24(FP), CX
+	XORL     DX, DX
+	MOVQ     text+0(FP), BX
+	ADDQ     at+8(FP), AX
+	ADDQ     last+16(FP), BX
+	VPCMPEQD X0, X0, X0
+
+line:
+	CMPQ         AX, BX
+	JGT          done
+	CMPW         (AX), $0x2066
+	JNE          done
+	VMOVDQU      (AX), Y1
+	VPADDB       all_5151515151515151<>+0(SB), Y1, Y1
+	VPCMPGTB     all_8a8a8a8a8a8a8a8a<>+0(SB), Y1, Y1
+	VPMOVMSKB    Y1, SI
+	VMOVDQU      32(AX), Y1
+	VPADDB       all_5151515151515151<>+0(SB), Y1, Y1
+	VPCMPGTB     all_8a8a8a8a8a8a8a8a<>+0(SB), Y1, Y1
+	VPMOVMSKB    Y1, DI
+	SHLQ         $0x20, DI
+	ORQ          DI, SI
+	ANDQ         $-4, SI
+	VPBROADCASTQ 2(AX), Y1
+	TZCNTQ       SI, DI
+	JCS          done
+	BLSRQ        SI, SI
+	CMPB         (AX)(DI*1), $0x20
+	JNE          done
+	VPBROADCASTQ 1(AX)(DI*1), Y2
+	VPBLENDD     $0x0c, Y2, Y1, Y1
+	TZCNTQ       SI, DI
+	JCS          done
+	BLSRQ        SI, SI
+	CMPB         (AX)(DI*1), $0x20
+	JNE          done
+	VPBROADCASTQ 1(AX)(DI*1), Y2
+	VPBLENDD     $0x30, Y2, Y1, Y1
+	TZCNTQ       SI, DI
+	JCS          done
+	BLSRQ        SI, SI
+	CMPW         (AX)(DI*1), $0x0a0d
+	JNE          feed
+	INCQ         DI
+
+feed:
+	CMPB       (AX)(DI*1), $0x0a
+	JNE        done
+	VPXOR      all_3030303030303030<>+0(SB), Y1, Y1
+	VPCMPGTB   all_0909090909090909<>+0(SB), Y1, Y2
+	VPADDQ     all_ffffffffffffffff<>+0(SB), Y2, Y3
+	VPANDN     Y3, Y2, Y2
+	VPANDN     all_0808080808080808<>+0(SB), Y2, Y2
+	VPSADBW    all_0000000000000000<>+0(SB), Y2, Y2
+	VPCMPEQQ   all_0000000000000000<>+0(SB), Y2, Y3
+	VPSLLVQ    Y2, Y1, Y1
+	VPANDN     Y1, Y3, Y1
+	VPMADDUBSW all_010a010a010a010a<>+0(SB), Y1, Y1
+	VPMADDWD   all_0001006400010064<>+0(SB), Y1, Y1
+	VPACKUSDW  Y1, Y1, Y1
+	VPMADDWD   all_0001271000012710<>+0(SB), Y1, Y1
+	VPERMQ     $0x08, Y1, Y1
+	VPADDD     all_ffffffffffffffff<>+0(SB), X1, X1
+	VMOVMSKPS  X1, SI
+	TESTL      SI, SI
+	JNE        done
+	VMOVQ      X1, (CX)
+	VPEXTRD    $0x02, X1, 8(CX)
+	VPMAXSD    X1, X0, X0
+	LEAQ       1(AX)(DI*1), AX
+	ADDQ       $0x0c, CX
+	INCQ       DX
+	CMPQ       DX, most+32(FP)
+	JLT        line
+
+done:
+	VPSHUFD $0x4e, X0, X1
+	VPMAXSD X1, X0, X0
+	VPSHUFD $0xb1, X0, X1
+	VPMAXSD X1, X0, X0
+	VMOVD   X0, CX
+	INCL    CX
+	SUBQ    text+0(FP), AX
+	MOVQ    DX, count+40(FP)
+	MOVQ    AX, next+48(FP)
+	MOVL    CX, needed+56(FP)
+	VZEROUPPER
+	RET
+
+DATA all_5151515151515151<>+0(SB)/8, $0x5151515151515151
+DATA all_5151515151515151<>+8(SB)/8, $0x5151515151515151
+DATA all_5151515151515151<>+16(SB)/8, $0x5151515151515151
+DATA all_5151515151515151<>+24(SB)/8, $0x5151515151515151
+GLOBL all_5151515151515151<>(SB), RODATA|NOPTR, $32
+
+DATA all_8a8a8a8a8a8a8a8a<>+0(SB)/8, $0x8a8a8a8a8a8a8a8a
+DATA all_8a8a8a8a8a8a8a8a<>+8(SB)/8, $0x8a8a8a8a8a8a8a8a
+DATA all_8a8a8a8a8a8a8a8a<>+16(SB)/8, $0x8a8a8a8a8a8a8a8a
+DATA all_8a8a8a8a8a8a8a8a<>+24(SB)/8, $0x8a8a8a8a8a8a8a8a
+GLOBL all_8a8a8a8a8a8a8a8a<>(SB), RODATA|NOPTR, $32
+
+DATA all_ffffffffffffffff<>+0(SB)/8, $0xffffffffffffffff
+DATA all_ffffffffffffffff<>+8(SB)/8, $0xffffffffffffffff
+DATA all_ffffffffffffffff<>+16(SB)/8, $0xffffffffffffffff
+DATA all_ffffffffffffffff<>+24(SB)/8, $0xffffffffffffffff
+GLOBL all_ffffffffffffffff<>(SB), RODATA|NOPTR, $32
+
+DATA all_0808080808080808<>+0(SB)/8, $0x0808080808080808
+DATA all_0808080808080808<>+8(SB)/8, $0x0808080808080808
+DATA all_0808080808080808<>+16(SB)/8, $0x0808080808080808
+DATA all_0808080808080808<>+24(SB)/8, $0x0808080808080808
+GLOBL all_0808080808080808<>(SB), RODATA|NOPTR, $32
+
+DATA all_0000000000000000<>+0(SB)/8, $0x0000000000000000
+DATA all_0000000000000000<>+8(SB)/8, $0x0000000000000000
+DATA all_0000000000000000<>+16(SB)/8, $0x0000000000000000
+DATA all_0000000000000000<>+24(SB)/8, $0x0000000000000000
+GLOBL all_0000000000000000<>(SB), RODATA|NOPTR, $32

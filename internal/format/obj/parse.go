@@ -71,6 +71,10 @@ func (p *parser) statements(length int) *diag.Diagnostic {
 			}
 			end = p.quickVertex(text, at+1)
 		case first == 'f' && second == ' ' && p.total < 0:
+			if next := p.plainTriangles(text, at); next > at {
+				at = next
+				continue
+			}
 			if end = p.quickTriangle(text, at+1); end == 0 {
 				end = p.quickFace(text, at+1)
 			}

@@ -141,35 +141,19 @@ func (p *parser) quickTriangle(text []byte, at int) int {
 	}
 	p.needed = max(p.needed, int(max(a, b, c)))
 	p.addTriangle(uint32(a-1), uint32(b-1), uint32(c-1))
-	return p.likeTriangles(text, at+1+end, count)
+	return at + 1 + end
 }
 
-// likeTriangles goes on from the end of a line over the triangles whose numbers all have so many digits, as most of
-// those near one another do. It then need not wait for one number to find the next. It returns the end of its last line.
-func (p *parser) likeTriangles(text []byte, end, width int) int {
-	lineEnd, gap := uint32('\n'), 1
-	if text[end] == '\r' {
-		lineEnd, gap = '\r'|'\n'<<8, 2
+// plainTriangles reads as many whole lines as the assembly can, and returns the start of the next. Those are such as "f 1 2/2 3//3", with
+// up to seven digits in a vertex number and under 64 bytes before the line's end. There are none without AVX2.
+func (p *parser) plainTriangles(text []byte, at int) int {
+	into := p.triangles[len(p.triangles):cap(p.triangles)]
+	if !useAVX2 || len(into) == 0 {
+		return at
 	}
-	opening, kept := lineEnd|('f'|' '<<8)<<(8*gap), uint32(1)<<(8*gap+16)-1
-	first, pace, shift := gap+2, width+1, uint(64-8*width)&63
-	triangles, needed := p.triangles, uint64(p.needed)
-	for {
-		w := windowAt(text, end)
-		a, b, c := w.word(first)<<shift, w.word(first+pace)<<shift, w.word(first+2*pace)<<shift
-		if binary.LittleEndian.Uint32(w[:])&kept != opening || w[(first+width)&31] != ' ' || w[(first+pace+width)&31] != ' ' ||
-			!isLineEnd(w[(first+2*pace+width)&31]) || notDigits(a)|notDigits(b)|notDigits(c) != 0 || a == 0 || b == 0 || c == 0 {
-			break
-		}
-		a, b, c = valueOf(a), valueOf(b), valueOf(c)
-		triangles = append(triangles, [3]uint32{})
-		t := &triangles[len(triangles)-1]
-		t[0], t[1], t[2] = uint32(a-1), uint32(b-1), uint32(c-1)
-		needed, end = max(needed, a, b, c), end+first+2*pace+width
-	}
-	p.lines += len(triangles) - len(p.triangles)
-	p.triangles, p.needed = triangles, int(needed)
-	return end
+	count, next, needed := facesAVX2(&text[0], at, len(text)-textMargin, &into[0], len(into))
+	p.triangles, p.lines, p.needed = p.triangles[:len(p.triangles)+count], p.lines+count, max(p.needed, int(needed))
+	return next
 }
 
 // quickFace reads an "f" statement of any length, and returns the end of its line, or 0 if it gives up.

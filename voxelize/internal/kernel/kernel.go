@@ -1,7 +1,7 @@
 // Package kernel holds the inner loops of the voxel method, which work on planes of numbers, one for each cell.
 //
-// Each loop is defined by its portable version. Where the processor has AVX2, assembly does eight cells or triangles at a time
-// and gives the same bytes; GODEBUG=cpu.avx2=off or the build tag purego turns that off. [Grid.Prepare] is
+// Each loop is defined by its portable version. Where the processor has AVX2 and BMI1, assembly does the same, mostly for eight cells or
+// triangles at a time, and gives the same bytes; GODEBUG=cpu.avx2=off or the build tag purego turns that off. [Grid.Prepare] is
 // only a short cut, and without assembly leaves all to its caller. The assembly is written by the program in
 // tools/asmgen: run "make generate" after changing it.
 package kernel
@@ -50,10 +50,18 @@ func Below(plane []int32, limit int32, bits []uint64) {
 		return
 	}
 	for i := range bits {
-		var under uint64
-		for cells := (*[WordCells]int32)(plane[WordCells*i:])[:]; len(cells) >= 4; cells = cells[4:] {
-			sign := func(k int) uint64 { return uint64(int64(cells[k])-int64(limit)) & (1 << 63) }
-			under = under>>4 | sign(0)>>3 | sign(1)>>2 | sign(2)>>1 | sign(3)
+		word, under := (*[WordCells]int32)(plane[WordCells*i:]), uint64(0)
+		for first := WordCells - Lanes; first >= 0; first -= Lanes {
+			cells := (*[Lanes]int32)(word[first&(WordCells-Lanes):])
+			push := func(k int) { under = 2*under + uint64(int64(cells[k])-int64(limit))>>63 }
+			push(7) // a loop would take twice as long
+			push(6)
+			push(5)
+			push(4)
+			push(3)
+			push(2)
+			push(1)
+			push(0)
 		}
 		bits[i] = under
 	}

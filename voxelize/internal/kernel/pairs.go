@@ -11,10 +11,7 @@ import (
 // Heights is a range that includes its ends.
 type Heights struct{ Low, High int32 }
 
-// meets returns 1 if two ranges share a height, and otherwise 0.
-func (h Heights) meets(other Heights) int {
-	return int(^uint64((int64(h.High)-int64(other.Low))|(int64(other.High)-int64(h.Low))) >> 63)
-}
+func (h Heights) meets(other Heights) bool { return h.Low <= other.High && other.Low <= h.High }
 
 // Trace says which of 8 by 8 cells a triangle touches. A larger triangle has several traces in a row.
 type Trace struct {
@@ -132,27 +129,41 @@ func (p *Pairs) Find(c *Candidates, traces []Trace, least Role) {
 }
 
 // pair goes through the traces from one on, until it has tried as many pairs as the lists have room for. It returns the first
-// trace that is not done. No processor could predict which pairs meet, so it writes each down and counts only those.
+// trace that is not done.
 func (p *Pairs) pair(c *Candidates, traces []Trace, next, room int) int {
 	for windows := wire.MemoryOf(c.windows); next < len(traces); next++ {
-		t := &traces[next]
-		cells := t.Touched & binary.LittleEndian.Uint64(windows[int(t.Column)*int(c.columnBytes)+int(t.Row):])
-		if cells == 0 || p.wanted[t.Role()] == 0 {
-			continue
-		}
-		heads, feet := c.Heads[int32(t.Row)*c.stride+int32(t.Column):], &p.Feet[t.Role()]
-		for ; cells != 0; cells &= cells - 1 {
-			for k := heads[p.offsets[bits.TrailingZeros64(cells)]]; k != 0; {
-				f, pair := &c.filters[k-1], Pair{uint32(k), uint32(next)}
-				inFeet, inBodies := len(*feet), len(p.Bodies)
-				(*feet)[:inFeet+1][inFeet], p.Bodies[:inBodies+1][inBodies] = pair, pair
-				*feet = (*feet)[:inFeet+f.foot.meets(t.Heights)]
-				p.Bodies = p.Bodies[:inBodies+f.body.meets(t.Heights)]
-				if k, room = f.next, room-1; room == 0 {
-					return next
-				}
+		t, at := &traces[next], int(traces[next].Column)*int(c.columnBytes)+int(traces[next].Row)
+		if cells := t.Touched & binary.LittleEndian.Uint64(windows[at:at+8]); cells != 0 && p.wanted[t.Role()] != 0 {
+			if room = p.pairTrace(c, t, uint32(next), cells, room); room == 0 {
+				break
 			}
 		}
 	}
 	return next
+}
+
+// pairTrace pairs a trace with the candidates in some of its cells, and returns the room that is left.
+func (p *Pairs) pairTrace(c *Candidates, t *Trace, index uint32, cells uint64, room int) int {
+	first, feet := int32(t.Row)*c.stride+int32(t.Column), &p.Feet[t.Role()]
+	for ; cells != 0; cells &= cells - 1 {
+		for k := c.Heads[first+p.offsets[bits.TrailingZeros64(cells)]]; k != 0; {
+			f := &c.filters[k-1]
+			if f.foot.meets(t.Heights) {
+				addPair(feet, Pair{uint32(k), index})
+			}
+			if f.body.meets(t.Heights) {
+				addPair(&p.Bodies, Pair{uint32(k), index})
+			}
+			if k, room = f.next, room-1; room == 0 {
+				return 0
+			}
+		}
+	}
+	return room
+}
+
+// addPair is append for a list that has room.
+func addPair(list *[]Pair, pair Pair) {
+	*list = (*list)[:len(*list)+1]
+	(*list)[len(*list)-1] = pair
 }
