@@ -2,7 +2,6 @@ package navmesh
 
 import (
 	"context"
-	"math"
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/pathfind"
@@ -88,7 +87,8 @@ func (m *Mesh) begin(r *PathRequest) Search {
 	return s
 }
 
-// Step crosses about so many polygons, and at least one. It reports whether the search has ended.
+// Step crosses about so many polygons, and at least one. With unequal costs, one step also takes up to a millisecond to
+// survey the surroundings. It reports whether the search has ended.
 func (s *Search) Step(work int) bool {
 	if s.running != nil && s.running.Step(max(work, 1)) {
 		s.finish()
@@ -96,11 +96,10 @@ func (s *Search) Step(work int) bool {
 	return s.running == nil
 }
 
-// Path returns the search's path. If the search has not ended, it ends now as if it had reached its [WorkLimit].
+// Path returns the path of a search that has ended, and until then the zero Path.
 func (s *Search) Path() Path {
 	if s.running != nil {
-		s.running.Stop()
-		s.Step(math.MaxInt)
+		return Path{}
 	}
 	return s.path
 }

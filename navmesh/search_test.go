@@ -24,11 +24,8 @@ func TestASearchGoesOnInSlicesAndCanEndEarly(t *testing.T) {
 		t.Errorf("after %d slices the path is %+v, want %+v", slices, got, want)
 	}
 
-	search = must(mesh.NewSearch(request))
-	search.Step(40)
 	request.MaxWork = 40
-	got := search.Path()
-	if got.Status != navmesh.Partial || got.Limit != navmesh.WorkLimit || got.Length == 0 || !reflect.DeepEqual(got, must(mesh.FindPath(t.Context(), request))) {
+	if got := must(mesh.FindPath(t.Context(), request)); got.Status != navmesh.Partial || got.Limit != navmesh.WorkLimit || got.Length == 0 {
 		t.Errorf("an early end gives %+v", got)
 	}
 

@@ -413,7 +413,7 @@ func (s *search) fanID(first ref) int32 {
 		s.reserve(s.lastID + 1)
 		*id = s.lastID
 		if partial := s.mesh.partial; partial != nil {
-			partial.lastSearchID = s.lastID
+			partial.lastSearchID = max(partial.lastSearchID, s.lastID)
 		}
 	}
 	return *id

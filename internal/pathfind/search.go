@@ -45,13 +45,16 @@ type PathSearch struct {
 	// goals[0] is the goal in hand, and end is where the path to it ends.
 	goals, allGoals []candidate
 	end             PolyPoint
+	// The searches run between from and to, which are start and end or, if turned is set, end and start.
+	from, to PolyPoint
+	turned   bool
 	// outcome describes the paths that are being found to end.
 	outcome outcome
 
-	shortest     search
-	route        routeSearch
-	straightener straightener
-	flood        flood
+	shortest, opposite search
+	route              routeSearch
+	straightener       straightener
+	flood              flood
 
 	best        []bend
 	bestOutcome outcome
@@ -88,7 +91,7 @@ type outcome struct {
 
 // Begin starts a search for at least one goal, in place of any other. It does not keep the list.
 func (s *PathSearch) Begin(m *Mesh, start PolyPoint, goals []PolyPoint, limits Limits) {
-	s.mesh, s.start, s.work, s.stage, s.stopped = m, start, meter{}, choosingGoal, false
+	s.mesh, s.start, s.work, s.stage, s.stopped, s.turned = m, start, meter{}, choosingGoal, false, false
 	s.limits = Limits{cmp.Or(limits.Work, math.MaxInt), cmp.Or(limits.Length/m.grid.Unit(), math.Inf(1))}
 	s.allGoals = s.allGoals[:0]
 	for i, goal := range goals {
@@ -113,14 +116,18 @@ func (s *PathSearch) Step(work int) bool {
 		limit := s.limits.Work
 		if s.stage == straightening {
 			limit = math.MaxInt
+		} else if s.turned {
+			limit /= 2
 		}
 		s.work.until = min(until, limit)
 		switch {
 		case s.resume():
-		case s.work.used >= limit:
-			s.Stop()
-		default:
+		case s.work.used < limit:
 			return false
+		case s.turned:
+			s.beginSearch()
+		default:
+			s.stop()
 		}
 	}
 	return true
@@ -190,13 +197,16 @@ func (s *PathSearch) chooseGoal() bool {
 		s.end, s.outcome.complete = goal.PolyPoint, true
 	}
 	s.outcome.goal, s.outcome.limit = goal.index, NoLimit
-	if s.needsShortest() {
-		s.shortest.begin(m, s.start, s.end, false, s.limits.Length, s.cutoff()/m.least)
+	s.beginSearch()
+	return true
+}
+
+func (s *PathSearch) beginSearch() {
+	if s.beginShortest() || s.needsShortest() {
 		s.stage = findingShortest
 	} else {
 		s.beginRoute(s.cutoff())
 	}
-	return true
 }
 
 // needsShortest reports whether the shortest path may be the answer, or costs little to find.
@@ -218,7 +228,7 @@ func (s *PathSearch) afterShortest() {
 	m, cutoff := s.mesh, s.cutoff()
 	found := s.shortest.last != none
 	if found {
-		s.bends = s.shortest.appendBends(s.bends[:0], s.start, s.end)
+		s.bends = s.shortest.appendBends(s.bends[:0], s.from, s.to)
 	}
 	switch {
 	case s.shortest.tooLong || found && m.lengthOf(s.bends) > s.limits.Length:
@@ -226,7 +236,7 @@ func (s *PathSearch) afterShortest() {
 	case found:
 		cost, cheapest := m.price(s.bends)
 		s.consider(s.bends, cost, 0)
-		if !cheapest && !m.failed() && !s.route.estimate.nothingCheaper(m, s.start, s.end, s.bends, cost) {
+		if !cheapest && !m.failed() && !s.route.estimate.nothingCheaper(m, s.from, s.to, s.bends, cost) {
 			s.beginRoute(min(cutoff, cost))
 			return
 		}
@@ -237,7 +247,11 @@ func (s *PathSearch) afterShortest() {
 func (s *PathSearch) beginRoute(cutoff float64) {
 	// A route is priced before it is straightened, and so too high.
 	const overpriced = 1.08
-	s.work.used += s.route.begin(s.mesh, s.start, s.end, overpriced*cutoff)
+	// The estimate sees little of costly ground, which misleads a search less at its start.
+	if m := s.mesh; s.mayTurn() && m.cost(s.to.poly) > costlyFactor*m.cost(s.from.poly) {
+		s.turn()
+	}
+	s.work.used += s.route.begin(s.mesh, s.from, s.to, overpriced*cutoff)
 	s.stage = choosingRoute
 }
 
@@ -246,12 +260,12 @@ func (s *PathSearch) straighten() {
 		s.nextGoal()
 		return
 	}
-	s.straightener.begin(&s.route, &s.shortest, s.end)
+	s.straightener.begin(&s.route, &s.shortest, s.to)
 	s.stage = straightening
 }
 
 func (s *PathSearch) nextGoal() {
-	s.goals, s.stage = s.goals[1:], choosingGoal
+	s.goals, s.stage, s.turned = s.goals[1:], choosingGoal, false
 	if s.stopped || len(s.allGoals) == 1 {
 		s.stage = done
 	}
@@ -263,6 +277,9 @@ func (s *PathSearch) consider(bends []bend, cost, share float64) {
 	better := s.bestCost > math.MaxFloat64 || s.outcome.complete && !s.bestOutcome.complete
 	if better || (s.outcome == s.bestOutcome || s.outcome.complete) && cost < s.bestCost*(1-share) {
 		s.best, s.bestOutcome, s.bestCost, s.bestEnd = append(s.best[:0], bends...), s.outcome, cost, s.end
+		if s.turned {
+			s.mesh.turnAround(s.best)
+		}
 	}
 }
 
@@ -279,11 +296,8 @@ func (s *PathSearch) endShort(limit Limit) {
 	s.consider(s.bends, cost, 0)
 }
 
-// Stop acts as if the work had reached its limit. Further steps make a path of what the search has found.
-func (s *PathSearch) Stop() {
-	if s.stopped || s.stage == done {
-		return
-	}
+// stop makes a path of what the search has found when the work reaches its limit. That may take further steps.
+func (s *PathSearch) stop() {
 	s.stopped = true
 	switch s.stage {
 	case findingShortest:
@@ -292,6 +306,7 @@ func (s *PathSearch) Stop() {
 	case choosingRoute:
 		if s.route.forward.last == none && s.bestCost > math.MaxFloat64 {
 			s.end, s.outcome.complete = s.route.nearestToGoal(), false
+			s.to = s.end
 		}
 		s.straighten()
 	case choosingGoal:
@@ -318,5 +333,5 @@ func (s *PathSearch) Result(path *Path, followGround bool) {
 // Forget lets go of the mesh, and keeps the memory.
 func (s *PathSearch) Forget() {
 	s.mesh, s.shortest.mesh, s.route.estimate.mesh, s.route.forward.mesh, s.route.backward.mesh = nil, nil, nil, nil, nil
-	s.straightener.mesh, s.straightener.confined, s.stage = nil, Mesh{}, done
+	s.opposite.mesh, s.straightener.mesh, s.straightener.confined, s.stage = nil, nil, Mesh{}, done
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/tile"
 )
 
 // eachPricedMaze runs a check on filtered mazes, with equal costs and with unequal ones.
@@ -71,7 +72,7 @@ func TestALimitOnWorkGivesAWalkablePathThatEndsNoFurtherFromTheGoal(t *testing.T
 			path, s := findInSlices(m, start, []PolyPoint{goal}, Limits{Work: most}, math.MaxInt)
 			checkWalkable(t, m, o, path, start)
 			if path.Limit == NoLimit {
-				if want := m.Path(start, goal, false); fmt.Sprint(path) != fmt.Sprint(want) {
+				if want, _ := findInSlices(m, start, []PolyPoint{goal}, Limits{Work: leastWorkToTurn - 1}, 9); fmt.Sprint(path) != fmt.Sprint(want) {
 					t.Errorf("within its limit the path is %+v, want %+v", path, want)
 				}
 				continue
@@ -89,6 +90,63 @@ func TestALimitOnWorkGivesAWalkablePathThatEndsNoFurtherFromTheGoal(t *testing.T
 	})
 	if stopped < int(*worlds) {
 		t.Errorf("only %d searches reached their limit", stopped)
+	}
+}
+
+// With two-way links alone a search may run from the goal.
+func TestAPathFoundFromTheGoalIsTurnedAround(t *testing.T) {
+	t.Parallel()
+	turned := 0
+	for seed := range *worlds / 6 {
+		r := rand.New(rand.NewPCG(seed, 0))
+		world := maze{tiles: 4, storeys: 1, blocked: 0.2, jitter: 100}.world(r)
+		m, o := New(world), newOracle(world)
+		var links []tile.OffMeshLink
+		for range 3 {
+			links = append(links, tile.OffMeshLink{TwoWay: true, From: endAt(m, o.randomPoint(r)), To: endAt(m, o.randomPoint(r))})
+		}
+		world = restitched(world, links)
+		m, o = New(world), newOracle(world)
+		for range 8 {
+			start, goal := o.randomPoint(r), o.randomPoint(r)
+			path, s := checkPath(t, m, o, start, goal), new(PathSearch)
+			for _, link := range path.Links {
+				if entry, _ := m.ends(link.OffMeshLink); m.grid.Position(entry).Sub(path.Points[link.Index]).Length() > strayed*m.grid.Unit() {
+					t.Errorf("%+v takes a link backwards", path)
+				}
+			}
+			s.Begin(m, start, []PolyPoint{goal}, Limits{})
+			if s.Step(1); s.turned && len(path.Links) > 0 {
+				turned++
+			}
+		}
+	}
+	if turned == 0 {
+		t.Error("no search over a link ran from the goal")
+	}
+}
+
+func TestASearchFromTheGoalTurnsBackInTimeToGiveAPartialPath(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 0))
+	world := maze{tiles: 12, storeys: 1, blocked: 0.15, jitter: 100}.world(r)
+	m, o, s, stopped := New(world), newOracle(world), new(PathSearch), 0
+	for range 40 {
+		start := o.randomPoint(r)
+		s.Begin(m, start, []PolyPoint{o.randomPoint(r)}, Limits{})
+		if s.Step(1); !s.turned {
+			continue
+		}
+		var path Path
+		s.limits.Work = 200
+		s.Step(math.MaxInt)
+		s.Result(&path, false)
+		checkWalkable(t, m, o, path, start)
+		if path.Limit == WorkLimit && len(path.Points) > 1 {
+			stopped++
+		}
+	}
+	if stopped == 0 {
+		t.Error("no search gave a partial path")
 	}
 }
 
@@ -165,7 +223,7 @@ func TestASearchThatIsUsedAgainDoesNotAllocate(t *testing.T) {
 	var corridor []Polygon
 	for _, m := range []*Mesh{New(world), New(world).Filtered(unevenAreas(r), 0)} {
 		reachable := slices.DeleteFunc(points, func(p PolyPoint) bool { return !m.Connects(points[0], p) })
-		if count := testing.AllocsPerRun(3, func() {
+		searchAll := func() {
 			for i := range reachable[2:] {
 				for s.Begin(m, reachable[i], reachable[i+1:i+2+i%2], Limits{}); !s.Step(50); {
 					continue
@@ -173,7 +231,11 @@ func TestASearchThatIsUsedAgainDoesNotAllocate(t *testing.T) {
 				s.Result(&path, false)
 				corridor = s.AppendCorridor(corridor[:0])
 			}
-		}); count > 0 {
+		}
+		for range 5 { // the two directions trade their memory
+			searchAll()
+		}
+		if count := testing.AllocsPerRun(3, searchAll); count > 0 {
 			t.Errorf("%d searches allocate %v times", len(reachable)-2, count)
 		}
 		points = reachable
