@@ -204,9 +204,13 @@ func (s *PathSearch) chooseGoal() bool {
 func (s *PathSearch) beginSearch() {
 	if s.beginShortest() || s.needsShortest() {
 		s.stage = findingShortest
-	} else {
-		s.beginRoute(s.cutoff())
+		return
 	}
+	// The estimate for a long path sees little of costly ground, which misleads a search less at its start.
+	if m := s.mesh; s.mayTurn() && m.cost(s.to.poly) > costlyFactor*m.cost(s.from.poly) {
+		s.turn()
+	}
+	s.beginRoute(s.cutoff())
 }
 
 // needsShortest reports whether the shortest path may be the answer, or costs little to find.
@@ -247,10 +251,6 @@ func (s *PathSearch) afterShortest() {
 func (s *PathSearch) beginRoute(cutoff float64) {
 	// A route is priced before it is straightened, and so too high.
 	const overpriced = 1.08
-	// The estimate sees little of costly ground, which misleads a search less at its start.
-	if m := s.mesh; s.mayTurn() && m.cost(s.to.poly) > costlyFactor*m.cost(s.from.poly) {
-		s.turn()
-	}
 	s.work.used += s.route.begin(s.mesh, s.from, s.to, overpriced*cutoff)
 	s.stage = choosingRoute
 }

@@ -220,7 +220,7 @@ func (s *steinerSearch) cross(index int32, poly ref) {
 	first, end := p.polys[poly.index].first, p.polys[poly.index].end
 	c := crossing{here: source{here.at, here.cost, index}, bend: here.bend, view: here.view, seen: here.view.wide()}
 	entrance := int32(none)
-	if index == 0 || here.isExit {
+	if s.setsOut(index) {
 		c.rate = m.cost(poly)
 	} else {
 		entrance = here.gate.index
@@ -282,9 +282,10 @@ func (s *steinerSearch) offerEdge(c *crossing, at ref, e *edge, end point) {
 		s.offerShortEdge(c, &g, place)
 		return
 	}
-	// The keys of a search from the goal serve as a bound, also for the ways that pass between two points.
+	// A key must also bound the ways that pass between two points: in a search from the goal, and on the way out of
+	// costly ground from a start or a link's exit, where no point need be near.
 	allowance := 0.0
-	if s.arrivals != nil && g.beyond == c.rate {
+	if g.beyond == c.rate && (s.arrivals != nil || head.evenPoints > 1 && c.rate > costlyFactor*m.least && s.setsOut(c.here.previous)) {
 		allowance = c.rate * g.left.Sub(g.right).Length() / float64(2*max(1, head.evenPoints-1))
 	}
 	index := place + int32(head.evenPoints)
@@ -312,6 +313,9 @@ func (s *steinerSearch) offerEdge(c *crossing, at ref, e *edge, end point) {
 		index++
 	}
 }
+
+// setsOut reports whether a point is the start or the exit of a link.
+func (s *steinerSearch) setsOut(index int32) bool { return index == 0 || s.all[index].isExit }
 
 // offerShortEdge moves the one point of a short edge between two costs to an end or the middle, as the estimate advises.
 func (s *steinerSearch) offerShortEdge(c *crossing, g *portal, index int32) {
