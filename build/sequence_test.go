@@ -124,7 +124,7 @@ func (c *checkout) export(store, folder string) (map[string]heldFile, []manifest
 	c.t.Helper()
 	exporter := export.Exporter{Store: c.manifest(store).Store}
 	var warnings []manifest.Diagnostic
-	for _, name := range []string{"a.navmesh", "a.tres", "a.obj", "a.glb", "{i}_{j}.navmesh", "{i}_{j}.tres", "{i}_{j}.obj", "{i}_{j}.glb"} {
+	for _, name := range []string{"a.navmesh", "a.tres", "a.tscn", "a.obj", "a.glb", "{i}_{j}.navmesh", "{i}_{j}.tres", "{i}_{j}.obj", "{i}_{j}.glb"} {
 		e := manifest.Export{Path: filepath.Join(folder, name), PerTile: tilepath.Has(name), Layer: manifest.LayerNavmesh}
 		summary, err := exporter.Write(c.t.Context(), e, nil)
 		must(c.t, err)

@@ -131,7 +131,7 @@ func randomMarkup(m *manifest.Manifest, random *rand.Rand) (text string) {
 func exportEverything(t *testing.T, m *manifest.Manifest, random *rand.Rand) {
 	var exports []manifest.Export
 	for _, name := range []string{
-		"a.navmesh", "a.tres", "a.obj", "a.glb", "a.png", "a.db", "{i}_{j}.navmesh", "{i}_{j}.tres", "{i}_{j}.obj", "{i}_{j}.glb",
+		"a.navmesh", "a.tres", "a.tscn", "a.obj", "a.glb", "a.png", "a.db", "{i}_{j}.navmesh", "{i}_{j}.tres", "{i}_{j}.obj", "{i}_{j}.glb",
 	} {
 		exports = append(exports, manifest.Export{Path: name, PerTile: tilepath.Has(name), Layer: manifest.LayerNavmesh})
 	}

@@ -74,7 +74,7 @@ var mistakeCases = [][]string{
 
 	// Exports and hooks.
 	{"$|[[export]]", "3: [[export]] has no path"},
-	{"$|[[export]]|path = 'a.fbx'|agent = 'ogre'", `4:…no known format; use ".obj", ".glb", ".png", ".navmesh", ".tres" or ".db"`, `5:…"ogre"; use "human"`},
+	{"$|[[export]]|path = 'a.fbx'|agent = 'ogre'", `4:…no known format; use ".obj", ".glb", ".png", ".navmesh", ".tres", ".tscn" or ".db"`, `5:…"ogre"; use "human"`},
 	{"$|[[export]]|path = 'a.png'|layer = 'scene'", `5:…cannot hold the layer "scene"`},
 	{"$|[[export]]|path = 'a.png'|origin = [1, 2, 3]", `5:…remove origin`},
 	{"$|[[export]]|path = 'a.db'|origin = [1, 2, 3]", `5:…remove origin`},

@@ -50,6 +50,7 @@ func (a *app) exportCommand() *cobra.Command {
   .png      a map from above: the level, the navmesh with a colour for each island, and the tile grid
   .navmesh  a tile set for Detour, always Y-up
   .tres     a NavigationMesh for Godot 4, always Y-up
+  .tscn     a Godot scene of regions for areas and doors, and of links, always Y-up
   .db       a compact store of this generation alone, with every agent unless --agent names one
 
 With {i} and {j} in the path, write a file for each tile and an index beside them. Only the files that differ are
@@ -75,7 +76,7 @@ The other layers go to .obj or .glb, and need no build:
 		},
 	}
 	f.register(cmd)
-	cmd.Flags().StringVarP(&f.Path, "output", "o", "", "the `FILE` to write: .obj, .glb, .png, .navmesh, .tres or .db")
+	cmd.Flags().StringVarP(&f.Path, "output", "o", "", "the `FILE` to write: .obj, .glb, .png, .navmesh, .tres, .tscn or .db")
 	cmd.Flags().StringVar((*string)(&f.Layer), "layer", string(manifest.LayerNavmesh), "the `LAYER` to write: navmesh, scene, voxels or surface")
 	cmd.Flags().Var(parsed(&f.Bounds, "x,y,z,x,y,z", parseBounds), "bounds", "cut the layer voxels or surface to the box between these corners")
 	cmd.Flags().Var(pointFlag(&f.Origin), "origin", "subtract this point from all coordinates, for a world far from 0,0,0")

@@ -79,6 +79,11 @@ func (x *Exporter) writeFile(ctx context.Context, e manifest.Export, format expo
 	if err := x.Guard(e.Path); err != nil {
 		return nil, err
 	}
+	if format == exportformat.GodotScene {
+		if err := guardScene(e.Path); err != nil {
+			return nil, err
+		}
+	}
 	prepare := x.prepareNavmesh
 	if format == exportformat.Store {
 		prepare = x.prepareStore
@@ -156,7 +161,9 @@ func navmeshEncoder(world *tile.World, e manifest.Export, format exportformat.Fo
 		case exportformat.PNG:
 			return nil, picture.Write(w, world, options)
 		case exportformat.Godot:
-			return godot.Write(w, world, e.Origin)
+			return godot.WriteResource(w, world, e.Origin)
+		case exportformat.GodotScene:
+			return godot.WriteScene(w, world, e.Origin)
 		case exportformat.GLB:
 			return model.OfNavmesh(world, true).WriteGLB(w, e.Origin)
 		default:

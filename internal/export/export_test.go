@@ -53,7 +53,7 @@ func TestEveryReadableFormatIsMarked(t *testing.T) {
 
 func TestTheOriginThatAWarningNamesEndsIt(t *testing.T) {
 	for _, frame := range []geom.Frame{geom.YUp, geom.ZUp} {
-		for _, name := range []string{"a.glb", "a.navmesh", "a.tres"} {
+		for _, name := range []string{"a.glb", "a.navmesh", "a.tres", "a.tscn"} {
 			world, path := testworld.Named("far").World(1), filepath.Join(t.TempDir(), name)
 			world.Frame = frame
 			summary, err := writeWorld(t, world, path, geom.Vec{})

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -41,6 +42,19 @@ func InputGuard(m *manifest.Manifest, stores ...string) func(path string) error 
 		}
 		return diag.New("output_is_input", "this is %s, and the export would overwrite it; choose another file", role).In(path, 0)
 	}
+}
+
+// guardScene refuses to replace a Godot scene that navwatch did not write, since it is most likely a part of the game.
+// The whole file is searched: Godot's editor drops the comment at its start, and keeps only the root's metadata.
+func guardScene(path string) error {
+	if isMarked(path) {
+		return nil
+	}
+	if text, err := os.ReadFile(path); err != nil || len(text) == 0 || bytes.Contains(text, []byte(source.ExportMark)) {
+		return nil //nolint:nilerr // writing reports a path that cannot be used
+	}
+	return diag.New("output_is_input", "this is a scene that navwatch did not write, and the export would overwrite it; "+
+		"choose another file, or delete this one").In(path, 0)
 }
 
 // unwritable explains an error of the file system, and returns any other as it is. The path "" is the error's own.

@@ -56,11 +56,11 @@ func isPlainMesh(format exportformat.Format) bool {
 func (s *Summary) warnOfLeftOut(world *tile.World, all markup) {
 	if isPlainMesh(s.format) && all.Links > 0 {
 		s.warn(diag.New("links_left_out", "a .%s file cannot hold off-mesh links, so it lacks the navmesh's %s; "+
-			"a .glb or .navmesh export has every link", s.Format, english.Count(all.Links, "link")))
+			"a .glb, .navmesh or .tscn export has every link", s.Format, english.Count(all.Links, "link")))
 	}
 	if isPlainMesh(s.format) && all.AreaPolygons > 0 {
 		s.warn(diag.New("areas_left_out", "a .%s file cannot hold areas, so all its ground is alike; "+
-			"a .glb or .navmesh export has every area", s.Format))
+			"a .glb, .navmesh or .tscn export has every area", s.Format))
 	}
 	if s.format == exportformat.Detour && all.LinkCosts > 0 {
 		s.warn(diag.New(CostsLeftOutCode, "a .navmesh file cannot hold the costs of %s, so Detour goes by length; set them in "+

@@ -23,14 +23,15 @@ type Format struct {
 
 // The formats.
 var (
-	OBJ    = Format{Name: "obj", Layers: true, Tiles: true, Origin: true}
-	GLB    = Format{Name: "glb", Layers: true, Tiles: true, Origin: true, Areas: true}
-	PNG    = Format{Name: "png", Areas: true}
-	Detour = Format{Name: "navmesh", Tiles: true, Origin: true}
-	Godot  = Format{Name: "tres", Tiles: true, Origin: true}
-	Store  = Format{Name: "db", Areas: true}
+	OBJ        = Format{Name: "obj", Layers: true, Tiles: true, Origin: true}
+	GLB        = Format{Name: "glb", Layers: true, Tiles: true, Origin: true, Areas: true}
+	PNG        = Format{Name: "png", Areas: true}
+	Detour     = Format{Name: "navmesh", Tiles: true, Origin: true}
+	Godot      = Format{Name: "tres", Tiles: true, Origin: true}
+	GodotScene = Format{Name: "tscn", Origin: true, Areas: true}
+	Store      = Format{Name: "db", Areas: true}
 
-	all = []Format{OBJ, GLB, PNG, Detour, Godot, Store}
+	all = []Format{OBJ, GLB, PNG, Detour, Godot, GodotScene, Store}
 )
 
 // Names returns the formats' extensions, without their dots.

@@ -32,9 +32,9 @@ type TileSet struct {
 	Doors []Door
 
 	refs references
-	// world is divided along its doors, and marked holds the tiles that they touch.
-	world  *tile.World
-	marked map[geom.Coord]*cut.Tile
+	// world is divided along its doors.
+	world *tile.World
+	doors *cut.Doors
 	// tiles are ordered by coordinate.
 	tiles   []*meshTile
 	byCoord map[geom.Coord]*meshTile
@@ -78,8 +78,10 @@ func Adapt(world *tile.World, options Options) (*TileSet, error) {
 	if limit := geom.MaxCoordinate * world.Grid.Unit(); weld.Reach(geom.Box{Min: options.Origin, Max: options.Origin}) > limit {
 		return nil, diag.New("too_far", "the origin is outside the world, which ends at %.0f units; choose one near the level", limit)
 	}
-	world, marked, doorNames := markDoors(world)
+	doors := cut.NewDoors(world)
+	world, marked := markDoors(world, doors)
 	s := newTileSet(world, marked, world.Frame.In(options.Origin))
+	s.doors = doors
 	lost, err := s.conform()
 	if err != nil {
 		return nil, err
@@ -89,14 +91,14 @@ func Adapt(world *tile.World, options Options) (*TileSet, error) {
 		s.Islands = s.countIslands()
 	}
 	s.addLinks()
-	s.Doors = s.listDoors(doorNames)
+	s.Doors = s.listDoors(doors.Names)
 	s.refs, err = s.references(options.Wide)
 	s.Params, s.Warnings = s.params(s.refs.roomy()), s.warnings(lost)
 	return s, err
 }
 
 func newTileSet(world *tile.World, marked map[geom.Coord]*cut.Tile, origin geom.Vec) *TileSet {
-	set := &TileSet{world: world, marked: marked, byCoord: map[geom.Coord]*meshTile{}}
+	set := &TileSet{world: world, byCoord: map[geom.Coord]*meshTile{}}
 	box := geom.EmptyBox()
 	for _, placed := range world.Tiles {
 		t := copyTile(world.Grid, placed, marked[placed.Coord], origin)

@@ -1,8 +1,6 @@
 package detour
 
 import (
-	"slices"
-
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 	"navwatch/internal/tile/cut"
@@ -21,39 +19,21 @@ type DoorTile struct {
 	Polygons []int    `json:"polygons"`
 }
 
-// markDoors returns a world whose polygons are divided along its doors. A label is a place in the list of names.
-func markDoors(world *tile.World) (_ *tile.World, marked map[geom.Coord]*cut.Tile, names []string) {
-	if len(world.Doors) == 0 {
-		return world, nil, nil
-	}
-	var shapes []*cut.Shape
-	for i := range world.Doors {
-		if name := world.Doors[i].Name; i == 0 || name != world.Doors[i-1].Name {
-			names = append(names, name)
-		}
-		for _, shape := range cut.DoorShapes(&world.Doors[i], world.Agent, world.Grid) {
-			shape.Label, shapes = int32(len(names)-1), append(shapes, shape)
-		}
-	}
-	world, marked = cut.World(world, shapes, cut.Mark)
-	return world, marked, names
-}
-
 // doorsAcross returns the labels of the doors that a generated link passes through.
-func (s *TileSet) doorsAcross(link *tile.OffMeshLink) (labels []int32) {
-	if link.Kind == tile.Manual || s.marked == nil {
+func (s *TileSet) doorsAcross(link *tile.OffMeshLink) []int32 {
+	if link.Kind == tile.Manual || s.doors == nil {
 		return nil
 	}
 	grid := s.world.Grid
-	from, to := grid.Global(link.From.Tile, link.From.At), grid.Global(link.To.Tile, link.To.At)
-	for coord := range grid.TilesUnder(geom.EmptyBox().With(from.Vec()).With(to.Vec())) {
-		for i := 0; s.marked[coord] != nil && i < len(s.marked[coord].Shapes); i++ {
-			if shape := s.marked[coord].Shapes[i]; shape.Blocks(from, to) && !slices.Contains(labels, shape.Label) {
-				labels = append(labels, shape.Label)
-			}
-		}
+	return s.doors.Across(grid.Global(link.From.Tile, link.From.At), grid.Global(link.To.Tile, link.To.At))
+}
+
+// markDoors returns a world whose polygons are divided along its doors, and the tiles that those touch.
+func markDoors(world *tile.World, doors *cut.Doors) (*tile.World, map[geom.Coord]*cut.Tile) {
+	if len(doors.Shapes) == 0 {
+		return world, nil
 	}
-	return labels
+	return cut.World(world, doors.Shapes, cut.Mark)
 }
 
 // listDoors needs the final polygons and connections.

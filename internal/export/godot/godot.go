@@ -1,17 +1,20 @@
-// Package godot writes a navmesh as a NavigationMesh resource of Godot 4, in its text form.
+// Package godot writes a navmesh for Godot 4, in its text forms: as a NavigationMesh resource, or as a scene of regions
+// and links.
 //
-// Godot has no detail mesh beside its polygons, and joins two of them only where an edge of each has the same ends. So
-// the polygons are the welded detail triangles, which meet edge to edge across tile borders too.
+// Godot has no detail mesh, its search gives up after 4,096 polygons, and it joins two polygons only where an edge of each
+// has its ends in the same two cells. Package convex makes polygons to suit.
 package godot
 
 import (
 	"bufio"
 	"fmt"
 	"io"
+	"math"
 	"strconv"
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/export/godot/convex"
 	"navwatch/internal/export/weld"
 	"navwatch/internal/source"
 	"navwatch/internal/tile"
@@ -20,38 +23,101 @@ import (
 // PrecisionCode is the code of the warning about a world too far out for Godot's floats.
 const PrecisionCode = "godot_precision"
 
-// cellsPerVoxel sets the resource's cell size. Godot takes vertices within one merge cell for the same, and that cell is
-// at least a hundredth of this one. It must be smaller than a grid unit, which is a 256th of a voxel.
-const cellsPerVoxel = 4
+const (
+	// defaultCellSize is the cell size of Godot's default map. Godot 4.6 merges vertices in cells a tenth as large.
+	defaultCellSize = 0.25
+	// spacingInCells is more than the diagonal of such a merge cell in XZ, so the navmesh may be moved and turned about Y.
+	spacingInCells = 0.15
+)
 
-// Write writes the resource Y-up, less an origin that is given in the manifest's frame.
-func Write(to io.Writer, world *tile.World, origin geom.Vec) ([]diag.Diagnostic, error) {
-	mesh := weld.World(world)
+// cellSize is smaller than the default only for an agent to whom the default's spacing would be a large step.
+func cellSize(agent tile.Agent) float64 { return min(defaultCellSize, agent.Height/2) }
+
+// optionsFor lets a polygon pass a step above or below the ground, so that a flight of stairs is one slope. A quarter of
+// the agent's height keeps it well clear of the next storey.
+func optionsFor(world *tile.World) convex.Options {
+	agent, unit := world.Agent, world.Grid.Unit()
+	return convex.Options{
+		Tolerance: max(1, min(max(agent.MaxStep, agent.Height/8), agent.Height/4)/unit),
+		Spacing:   int32(max(1, math.Ceil(spacingInCells*cellSize(agent)/unit))),
+	}
+}
+
+// WriteResource writes a NavigationMesh Y-up, less an origin that is given in the manifest's frame.
+func WriteResource(to io.Writer, world *tile.World, origin geom.Vec) ([]diag.Diagnostic, error) {
+	regions := convex.Regions(world, optionsFor(world))
+	f, err := newFile(to, `gd_resource type="NavigationMesh"`, world, origin, regions)
+	if err != nil {
+		return nil, err
+	}
+	f.printf("\n[resource]\n")
+	f.navigationMesh(regions[0].Polygons)
+	return f.finish()
+}
+
+// file is a resource or a scene that is being written.
+type file struct {
+	// out keeps its first error, and Flush returns it.
+	out    *bufio.Writer
+	world  *tile.World
+	floats weld.Precision
+}
+
+// newFile writes the heading, unless the regions are out of the floats' range.
+func newFile(to io.Writer, heading string, world *tile.World, origin geom.Vec, regions []convex.Region) (*file, error) {
 	floats := weld.Precision{Box: geom.EmptyBox(), Origin: world.Frame.In(origin), Frame: world.Frame, VoxelSize: world.Grid.VoxelSize}
-	for _, vertex := range mesh.Vertices {
-		floats.Box = floats.Box.With(world.Grid.Position(vertex))
+	for _, region := range regions {
+		for _, polygon := range region.Polygons {
+			for _, corner := range polygon {
+				floats.Box = floats.Box.With(world.Grid.Position(corner))
+			}
+		}
 	}
 	if err := floats.Check(); err != nil {
 		return nil, err
 	}
-	w := bufio.NewWriter(to) // it keeps its first error, and Flush returns it
-	fmt.Fprintf(w, "[gd_resource type=\"NavigationMesh\" format=3]\n\n; %s: the navmesh of agent %q\n", source.ExportMark, world.Agent.Name)
+	f := &file{bufio.NewWriter(to), world, floats}
+	f.printf("[%s format=3]\n\n; %s: the navmesh of agent %q\n", heading, source.ExportMark, world.Agent.Name)
 	if origin != (geom.Vec{}) {
-		fmt.Fprintf(w, "; Add %v to get world coordinates, Y up.\n", floats.Origin)
+		f.printf("; Add %v to get world coordinates, Y up.\n", floats.Origin)
 	}
-	fmt.Fprint(w, "\n[resource]\nvertices = PackedVector3Array(")
-	for i, vertex := range mesh.Vertices {
-		v := world.Grid.Position(vertex).Sub(floats.Origin)
-		fmt.Fprintf(w, "%s%s, %s, %s", comma(i), number(v[0]), number(v[1]), number(v[2]))
+	return f, nil
+}
+
+func (f *file) printf(format string, values ...any) { fmt.Fprintf(f.out, format, values...) }
+
+func (f *file) finish() ([]diag.Diagnostic, error) {
+	return f.floats.Warnings(PrecisionCode), f.out.Flush()
+}
+
+// navigationMesh writes the properties of a NavigationMesh.
+func (f *file) navigationMesh(polygons [][]geom.Point) {
+	indices := map[geom.Point]int{}
+	f.printf("vertices = PackedVector3Array(")
+	for _, polygon := range polygons {
+		for _, corner := range polygon {
+			if _, known := indices[corner]; !known {
+				f.printf("%s%s", comma(len(indices)), f.position(corner))
+				indices[corner] = len(indices)
+			}
+		}
 	}
-	fmt.Fprint(w, ")\npolygons = [")
-	for i, t := range mesh.Triangles {
-		fmt.Fprintf(w, "%sPackedInt32Array(%d, %d, %d)", comma(i), t[0], t[2], t[1]) // Godot's faces are clockwise
+	f.printf(")\npolygons = [")
+	for i, polygon := range polygons {
+		f.printf("%sPackedInt32Array(", comma(i))
+		for k, corner := range polygon {
+			f.printf("%s%d", comma(k), indices[corner])
+		}
+		f.printf(")")
 	}
-	agent, cell := world.Agent, number(world.Grid.VoxelSize/cellsPerVoxel)
-	fmt.Fprintf(w, "]\ncell_size = %s\ncell_height = %s\nagent_height = %s\nagent_radius = %s\nagent_max_climb = %s\nagent_max_slope = %s\n",
+	agent, cell := f.world.Agent, number(cellSize(f.world.Agent))
+	f.printf("]\ncell_size = %s\ncell_height = %s\nagent_height = %s\nagent_radius = %s\nagent_max_climb = %s\nagent_max_slope = %s\n",
 		cell, cell, number(agent.Height), number(agent.Radius), number(agent.MaxStep), number(agent.MaxSlope))
-	return floats.Warnings(PrecisionCode), w.Flush()
+}
+
+func (f *file) position(p geom.Point) string {
+	v := f.world.Grid.Position(p).Sub(f.floats.Origin)
+	return number(v[0]) + ", " + number(v[1]) + ", " + number(v[2])
 }
 
 func comma(item int) string {

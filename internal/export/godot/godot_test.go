@@ -2,111 +2,248 @@ package godot
 
 import (
 	"encoding/json"
+	"flag"
+	"io"
 	"math"
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/unionfind"
+	"navwatch/internal/export/weld"
 	"navwatch/internal/testing/testworld"
 	"navwatch/internal/tile"
+	"navwatch/internal/tile/cut"
 )
 
-var resource = regexp.MustCompile(`^\[gd_resource type="NavigationMesh" format=3\]\n\n(?:;.*\n)+\n\[resource\]\n` +
-	`vertices = PackedVector3Array\((.*)\)\npolygons = (\[.*\])\ncell_size = (.*)\ncell_height = .*\n(?:agent_\w+ = [\d.]+\n){4}$`)
+var seeds = flag.Uint64("seeds", 2, "how many worlds to make of each recipe")
 
-// region writes a world and reads back its triangles and cell size.
-func region(t *testing.T, world *tile.World, origin geom.Vec) (triangles [][3]geom.Vec, cell float64) {
+var meshProperties = regexp.MustCompile(`vertices = PackedVector3Array\((.*)\)\npolygons = (\[.*\])\ncell_size = 0.25\ncell_height = 0.25\n(?:agent_\w+ = [\d.]+\n){4}`)
+
+type polygon []geom.Vec
+
+func written(t testing.TB, write func(io.Writer, *tile.World, geom.Vec) ([]diag.Diagnostic, error), world *tile.World, origin geom.Vec) string {
 	var text strings.Builder
-	if _, err := Write(&text, world, origin); err != nil {
+	if _, err := write(&text, world, origin); err != nil {
 		t.Fatal(err)
 	}
-	parts := resource.FindStringSubmatch(text.String())
-	if parts == nil {
-		t.Fatalf("not a resource: %.300s", &text)
-	}
-	var numbers []float32
-	var polygons [][3]int
-	lists := strings.NewReplacer("PackedInt32Array(", "[", ")", "]").Replace(parts[2])
-	if err := json.Unmarshal([]byte("[["+parts[1]+"],"+lists+","+parts[3]+"]"), &[]any{&numbers, &polygons, &cell}); err != nil {
-		t.Fatal(err)
-	}
-	triangles = make([][3]geom.Vec, len(polygons))
-	for i, polygon := range polygons {
-		for k, n := range polygon {
-			triangles[i][k] = geom.Vec{float64(numbers[3*n]), float64(numbers[3*n+1]), float64(numbers[3*n+2])}
-		}
-	}
-	return triangles, cell
+	return text.String()
 }
 
-// islands joins triangles by Godot's rule: their edges' ends lie in the same cells, and no third edge's do.
-func islands(t *testing.T, triangles [][3]geom.Vec, cell float64) int {
-	parent, count := make([]int, len(triangles)), len(triangles)
-	root := func(n int) int {
-		for ; parent[n] != n; n = parent[n] {
-			parent[n] = parent[parent[n]]
+// meshesIn reads back the polygons of each NavigationMesh in a file.
+func meshesIn(t *testing.T, text string) (meshes [][]polygon) {
+	for _, parts := range meshProperties.FindAllStringSubmatch(text, -1) {
+		var numbers []float32
+		var indices [][]int
+		lists := strings.NewReplacer("PackedInt32Array(", "[", ")", "]").Replace(parts[2])
+		if err := json.Unmarshal([]byte("[["+parts[1]+"],"+lists+"]"), &[]any{&numbers, &indices}); err != nil {
+			t.Fatal(err)
 		}
-		return n
+		polygons := make([]polygon, len(indices))
+		for i, corners := range indices {
+			for _, n := range corners {
+				polygons[i] = append(polygons[i], geom.Vec{float64(numbers[3*n]), float64(numbers[3*n+1]), float64(numbers[3*n+2])})
+			}
+		}
+		meshes = append(meshes, polygons)
 	}
-	owners := map[[2]geom.Vec][]int{}
-	for i, triangle := range triangles {
-		parent[i] = i
-		for k := range 3 {
-			edge := [2]geom.Vec{triangle[k], triangle[(k+1)%3]}
+	return meshes
+}
+
+// godotMap is what Godot's default map makes of some polygons.
+type godotMap struct {
+	islands int
+	// walls is the length in XZ of the edges that it joins to no other.
+	walls, area float64
+}
+
+// mapOf joins polygons by Godot's rule: their edges' ends lie in the same cells. It fails if the rule confuses two edges.
+func mapOf(t *testing.T, polygons []polygon) godotMap {
+	t.Helper()
+	const cell = float32(0.25) * float32(0.1)
+	type use struct {
+		polygon  int32
+		from, to geom.Vec
+	}
+	m, uses := godotMap{islands: len(polygons)}, map[[2]geom.Vec][]use{}
+	var sets unionfind.Sets
+	for i, p := range polygons {
+		sets.Add()
+		for k, from := range p {
+			to := p[(k+1)%len(p)]
+			m.area -= from.XZ().Cross(to.XZ()) / 2
+			key := [2]geom.Vec{from, to}
 			for n := range 6 {
-				edge[n/3][n%3] = math.Floor(edge[n/3][n%3] / cell)
+				key[n/3][n%3] = math.Floor(float64(float32(key[n/3][n%3]) / cell))
 			}
-			slices.SortFunc(edge[:], func(a, b geom.Vec) int { return slices.Compare(a[:], b[:]) })
-			if owners[edge] = append(owners[edge], i); len(owners[edge]) > 2 {
-				t.Fatalf("three edges at %v", triangle[k])
-			}
-			if other := root(owners[edge][0]); other != root(i) {
-				parent[other] = root(i)
-				count--
+			slices.SortFunc(key[:], func(a, b geom.Vec) int { return slices.Compare(a[:], b[:]) })
+			uses[key] = append(uses[key], use{int32(i), from, to})
+		}
+	}
+	for key, edges := range uses {
+		switch {
+		case len(edges) > 2 || key[0] == key[1] || len(edges) == 2 && (edges[0].from != edges[1].to || edges[0].to != edges[1].from):
+			t.Fatalf("Godot confuses the edges %v", edges)
+		case len(edges) == 1:
+			m.walls += geom.DistanceXZ(edges[0].from, edges[0].to)
+		case sets.Join(edges[0].polygon, edges[1].polygon):
+			m.islands--
+		}
+	}
+	return m
+}
+
+// groundOf returns a world's detail triangles as Godot would wind them, with their area and the length of their walls.
+func groundOf(world *tile.World, origin geom.Vec) (triangles []polygon, m godotMap) {
+	mesh, edges := weld.World(world), map[[2]uint32]bool{}
+	at := func(vertex uint32) geom.Vec {
+		return world.Grid.Position(mesh.Vertices[vertex]).Sub(world.Frame.In(origin))
+	}
+	for _, v := range mesh.Triangles {
+		triangles = append(triangles, polygon{at(v[0]), at(v[2]), at(v[1])})
+		m.area += at(v[1]).Sub(at(v[0])).Cross(at(v[2]).Sub(at(v[0])))[1] / 2
+		edges[[2]uint32{v[0], v[1]}], edges[[2]uint32{v[1], v[2]}], edges[[2]uint32{v[2], v[0]}] = true, true, true
+	}
+	for edge := range edges {
+		if !edges[[2]uint32{edge[1], edge[0]}] {
+			m.walls += geom.DistanceXZ(at(edge[0]), at(edge[1]))
+		}
+	}
+	m.islands = weld.GroundIslands(world)
+	return triangles, m
+}
+
+func wantSameGround(t *testing.T, got, want godotMap) {
+	t.Helper()
+	if got.islands != want.islands || math.Abs(got.area/want.area-1) > 1e-4 || math.Abs(got.walls/want.walls-1) > 1e-4 {
+		t.Errorf("Godot has %+v, want %+v", got, want)
+	}
+}
+
+// heightError returns how far above or below a point the nearest fan is.
+func heightError(polygons []polygon, at geom.Vec) float64 {
+	least := math.Inf(1)
+	for _, p := range polygons {
+		for k := 2; k < len(p); k++ {
+			a, b, c := p[0].Sub(at), p[k-1].Sub(at), p[k].Sub(at)
+			u, v, w := c.XZ().Cross(b.XZ()), a.XZ().Cross(c.XZ()), b.XZ().Cross(a.XZ())
+			if sum := u + v + w; sum > 0 && min(u, v, w) >= -1e-3*sum {
+				least = min(least, math.Abs(u*a[1]+v*b[1]+w*c[1])/sum)
 			}
 		}
 	}
-	return count
+	return least
 }
 
-func TestGodotsRuleGivesTheSameIslands(t *testing.T) {
-	const rasterizerScale = 0.01 // as docs/guide/engines.md sets it
+// checkWorld holds the whole resource, and the tiles' resources together, to the navmesh.
+func checkWorld(t *testing.T, world *tile.World, origin geom.Vec) {
+	var tiled []polygon
+	for _, placed := range world.Tiles {
+		alone := *world
+		alone.Tiles = []tile.Placed{placed}
+		tiled = append(tiled, meshesIn(t, written(t, WriteResource, &alone, origin))[0]...)
+	}
+	ground, want := groundOf(world, origin)
+	unit, options, random := world.Grid.Unit(), optionsFor(world), rand.New(rand.NewPCG(1, 1))
+	for _, polygons := range [][]polygon{meshesIn(t, written(t, WriteResource, world, origin))[0], tiled} {
+		wantSameGround(t, mapOf(t, polygons), want)
+		for _, p := range polygons {
+			for k, a := range p {
+				b, c := p[(k+1)%len(p)].Sub(a).XZ(), p[(k+2)%len(p)].Sub(a).XZ()
+				if b.Cross(c) > 0.1*unit*(b.Length()+c.Length()) {
+					t.Fatalf("%v is not convex and clockwise", p)
+				}
+			}
+		}
+		for range 200 {
+			triangle := ground[random.IntN(len(ground))]
+			at := triangle[0].Lerp(triangle[1], random.Float64()).Lerp(triangle[2], random.Float64())
+			if e := heightError(polygons, at); e > (options.Tolerance+4*float64(options.Spacing))*unit {
+				t.Fatalf("the polygons are %g from the ground at %v", e, at)
+			}
+		}
+	}
+}
+
+func eachWorld(t *testing.T, check func(t *testing.T, world *tile.World, origin geom.Vec, random *rand.Rand)) {
 	for _, recipe := range testworld.Awkward {
+		recipe.Knots = min(recipe.Knots, 16) // more only take longer
 		t.Run(recipe.Name, func(t *testing.T) {
-			world := recipe.World(1)
-			world.Frame, world.Agent.Name = geom.ZUp, "two\n[lines]"
-			origin := world.Frame.Out(world.Grid.Position(world.Grid.Global(recipe.Corner, geom.Point{})))
-			whole, cell := region(t, world, origin)
-			var tiled [][3]geom.Vec
-			want := map[tile.Component]bool{}
-			for _, placed := range world.Tiles {
-				alone := *world
-				alone.Tiles = []tile.Placed{placed}
-				triangles, _ := region(t, &alone, origin)
-				tiled = append(tiled, triangles...)
-				for _, island := range placed.Stitch.Islands {
-					want[island.Component] = true
-				}
-			}
-			if !slices.Equal(tiled, whole) {
-				t.Error("the tiles together differ from the whole")
-			}
-			for _, v := range whole {
-				if v[1].Sub(v[0]).Cross(v[2].Sub(v[0]))[1] >= 0 || math.Abs(v[0][2]) > 129*recipe.Voxel {
-					t.Fatalf("%v is not clockwise seen from +Y, or not near the origin", v)
-				}
-			}
-			if got := islands(t, whole, cell*rasterizerScale); got != len(want) {
-				t.Errorf("%d islands, want %d", got, len(want))
+			for seed := range *seeds {
+				world := recipe.World(seed)
+				world.Frame, world.Agent.Name = geom.ZUp, "two\n[lines]"
+				origin := world.Frame.Out(world.Grid.Position(world.Grid.Global(recipe.Corner, geom.Point{})))
+				check(t, world, origin, rand.New(rand.NewPCG(seed, 2)))
 			}
 		})
 	}
 }
 
+func TestGodotsDefaultMapHasTheSameGround(t *testing.T) {
+	eachWorld(t, func(t *testing.T, world *tile.World, origin geom.Vec, _ *rand.Rand) { checkWorld(t, world, origin) })
+}
+
+func TestLevelGroundNeedsFewerPolygonsThanTiles(t *testing.T) {
+	world := testworld.Recipe{Voxel: 0.2, Step: 0.4, Knots: 8, Rise: 100, Cuts: 5}.World(1)
+	if polygons := meshesIn(t, written(t, WriteResource, world, geom.Vec{}))[0]; len(polygons) > len(world.Tiles)/2 {
+		t.Errorf("ground that is level within a fifth of a step has %d polygons", len(polygons))
+	}
+}
+
+func TestDisablingDoorsLeavesTheGroundThatClosingThemDoes(t *testing.T) {
+	regionNode := regexp.MustCompile(`type="NavigationRegion3D" parent="(\w+)"`)
+	eachWorld(t, func(t *testing.T, world *tile.World, origin geom.Vec, random *rand.Rand) {
+		side, corner := world.Grid.TileUnits(), world.Grid.Global(world.Tiles[0].Coord, geom.Point{})
+		for _, name := range []string{"a", "a", "b", "c"} {
+			door := tile.Prism{Bottom: -geom.MaxCoordinate, Top: geom.MaxCoordinate}
+			for range 2 {
+				door.Corners = append(door.Corners, geom.Point{X: corner.X + random.Int32N(3*side), Z: corner.Z + random.Int32N(3*side)})
+			}
+			world.Doors = append(world.Doors, tile.Door{Name: name, Parts: []tile.Prism{door}})
+		}
+		text := written(t, WriteScene, world, origin)
+		var all, outside []polygon
+		nodes := regionNode.FindAllStringSubmatch(text, -1)
+		for i, polygons := range meshesIn(t, text) {
+			if all = append(all, polygons...); nodes[i][1] == areasNode {
+				outside = append(outside, polygons...)
+			}
+		}
+		_, open := groundOf(world, origin)
+		wantSameGround(t, mapOf(t, all), open)
+		closed, _ := cut.World(world, cut.NewDoors(world).Shapes, cut.Remove)
+		_, want := groundOf(closed, origin)
+		if got := mapOf(t, outside); math.Abs(got.area-want.area) > 0.01*(open.area-want.area) {
+			t.Errorf("an area of %g is left of %g, want %g", got.area, open.area, want.area)
+		}
+	})
+}
+
+func TestNamesSuitGodot(t *testing.T) {
+	s := scene{uses: map[[2]string]int{}}
+	var got []string
+	for _, name := range []string{"a_2", "a", "a", "a", "a_3", "a.001", "a/001", "\"%\n", ""} {
+		got = append(got, s.uniqueName(linksNode, name))
+	}
+	if want := "a_2 a a_2_2 a_3 a_3_2 a_001 a_001_2 ___ _"; strings.Join(got, " ") != want {
+		t.Errorf("got %q, want %s", got, want)
+	}
+}
+
 func TestAnEmptyWorldIsAResource(t *testing.T) {
-	if triangles, cell := region(t, &tile.World{Grid: geom.Grid{VoxelSize: 0.2, TileVoxels: 64}}, geom.Vec{}); len(triangles) > 0 || cell != 0.05 {
-		t.Errorf("%v, %v", triangles, cell)
+	world := &tile.World{Grid: geom.Grid{VoxelSize: 0.2, TileVoxels: 64}, Agent: tile.Agent{Height: 2}}
+	if meshes := meshesIn(t, written(t, WriteResource, world, geom.Vec{})); len(meshes) != 1 || len(meshes[0]) > 0 {
+		t.Errorf("got %v", meshes)
+	}
+}
+
+func BenchmarkWriteResource(b *testing.B) {
+	world := testworld.Named("much detail").World(1)
+	for b.Loop() {
+		written(b, WriteResource, world, geom.Vec{})
 	}
 }
