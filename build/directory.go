@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -15,11 +16,16 @@ import (
 	"navwatch/internal/tile/cut"
 )
 
+// doorName is the object's name or, so that every door can be closed, its file's without the extension.
+func doorName(object *scene.Object) string {
+	return cmp.Or(object.Name, strings.TrimSuffix(path.Base(object.File), path.Ext(object.File)))
+}
+
 // doorsHash covers the level's doors, and the names of its links. It is zero if there are none.
 func (l *level) doorsHash() uint64 {
 	var w wire.Writer
 	for _, door := range l.doors {
-		w.Text(door.Name)
+		w.Text(doorName(door))
 		w.Hash(door.ID())
 	}
 	for i := range l.links {
@@ -56,7 +62,7 @@ func (s *session) makeDirectory(ctx context.Context, p *plan) error {
 	const block = 64
 	err := parallel.NewPool(ctx, s.Jobs).Blocks(len(d.Doors), block, func(from, to int) {
 		for i, object := range p.level.doors[from:to] {
-			door := tile.Door{Name: object.Name, Key: object.ID() ^ settings}
+			door := tile.Door{Name: doorName(object), Key: object.ID() ^ settings}
 			if door.Parts = known[door.Key]; door.Parts == nil {
 				door.Parts = cut.Cover(trianglesInUnits(object, grid), height)
 			}

@@ -134,7 +134,7 @@ func otherChange(current *store.Generation, plans []*plan) Reason {
 	if !hasAgentsOf(current, plans) {
 		return Reason{Code: "setting_changed", Setting: "agents", Message: "the order of the agents changed"}
 	}
-	return Reason{Code: "unknown", Message: "the store was built with other settings, links, markers or checks"}
+	return Reason{Code: "unknown", Message: "the store was built with other settings, links, doors, markers or checks"}
 }
 
 func removedAgent(old store.Mesh, frame geom.Frame) AgentStatus {
