@@ -45,7 +45,7 @@ func (m *Mesh) nameOf(island pathfind.Island) string {
 		at := m.cache.Frame.TileOut(coord)
 		return fmt.Sprintf("%d,%d,%d", at[0], at[1], index)
 	}
-	name := numbered(island.Component.Tile, island.Component.Island)
+	name := numbered(island.Component.Tile, island.Island)
 	if island.Parted {
 		name += "," + numbered(island.Tile, island.Polygon)
 	}
