@@ -76,18 +76,23 @@ func IsSourceFunc(m *manifest.Manifest) func(file string) bool {
 		}
 		return uses
 	})
+	needs := sync.OnceValue(func() []string { return sceneNeeds(m) })
 	return func(file string) bool {
 		info, err := os.Stat(file)
 		if err != nil || !info.Mode().IsRegular() {
 			return false
 		}
 		exported := isExport(file)
+		if !exported && slices.ContainsFunc(needs(), func(need string) bool { return isSameFile(info, need) }) {
+			return !IsGodotScene(file) || hasGeometry(file) // Godot drops the mark when it saves an export
+		}
 		return slices.ContainsFunc(bySize()[info.Size()], func(u use) bool {
-			if exported && u.byGlob {
-				return false
-			}
-			other, err := os.Stat(u.path)
-			return err == nil && os.SameFile(info, other)
+			return !(exported && u.byGlob) && isSameFile(info, u.path)
 		})
 	}
+}
+
+func isSameFile(info os.FileInfo, path string) bool {
+	other, err := os.Stat(path)
+	return err == nil && os.SameFile(info, other)
 }

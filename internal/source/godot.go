@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
 
 	"navwatch/internal/base/diag"
+	"navwatch/internal/base/filestamp"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
 	"navwatch/internal/base/realpath"
@@ -84,8 +86,8 @@ func (r *reading) godotProject() *tscn.Project {
 	return &tscn.Project{
 		Scene: File{Path: own}.nameFrom(root), Folder: os.DirFS(root), ExportMark: ExportMark, Read: read,
 		IsExport: func(name string) bool {
-			path := realpath.OrAsIs(fileAt(name).Path)
-			return r.scene != nil && r.scene.outputs.has(filepath.Dir(path), filepath.Base(path))
+			target := realpath.OrAsIs(fileAt(name).Path)
+			return r.scene != nil && r.scene.outputs.has(filepath.Dir(target), filepath.Base(target))
 		},
 		Convert: func(name string) ([]byte, geom.Frame, error) {
 			data, err := read(name)
@@ -97,15 +99,19 @@ func (r *reading) godotProject() *tscn.Project {
 	}
 }
 
-// convertModel returns a model as a GLB, or nil if it has no converter. The files that this takes become inputs.
+// NameBeside returns the [File.Name] of an input of a Godot scene, given the scene's.
+func (i Input) NameBeside(scene string) string { return path.Join(path.Dir(scene), i.Name) }
+
+// convertModel returns the model that was read last as a GLB, or nil if it has no converter. The files that this
+// takes become inputs.
 func (r *reading) convertModel(model File, data []byte, folder string) ([]byte, geom.Frame, error) {
-	m := r.scene.manifest
-	model.Name, model.Stamp = model.nameFrom(m.Dir), r.inputs[len(r.inputs)-1].Stamp
-	if model.conversion = newLister(m).conversionOf(model); model.conversion == nil {
+	own := r.inputs[len(r.inputs)-1]
+	model.Name, model.Stamp = own.NameBeside(r.Name), own.Stamp
+	if model.conversion = newLister(r.scene.manifest).conversionOf(model); model.conversion == nil {
 		return nil, geom.YUp, nil
 	}
 	inner := &reading{File: model, opened: scan.InMemory(r.opened.Pool, data)}
-	glb, err := inner.converted(r.inputs[len(r.inputs)-1].Hash)
+	glb, err := inner.converted(own.Hash)
 	// The program comes first. A scene does not depend on it, so that a current project needs none.
 	for _, input := range inner.inputs[min(1, len(inner.inputs)):] {
 		input.Name = File{Path: Need{model.Path, input}.Path()}.nameFrom(folder)
@@ -135,4 +141,28 @@ func GodotBakeSettings(ctx context.Context, file File) (settings *tscn.BakeSetti
 		return err
 	})
 	return settings, err
+}
+
+// sceneNeeds returns the paths of the files that a manifest's Godot scenes would need if it had no exports.
+func sceneNeeds(m *manifest.Manifest) (paths []string) {
+	withoutExports := *m
+	withoutExports.Exports = nil
+	listing, _ := List(&withoutExports) // a source that names no file needs none
+	for _, file := range listing.Files {
+		if file.scene != nil {
+			content, _ := Read(parallel.NewPool(context.Background(), 1), file) // an error comes with the inputs so far
+			for _, input := range content.Inputs {
+				paths = append(paths, Need{file.Path, input}.Path())
+			}
+		}
+	}
+	return paths
+}
+
+// hasGeometry reports whether a file has, or may have, anything that could be part of a level.
+func hasGeometry(name string) bool {
+	file := File{Path: name, Name: name}
+	file.Stamp, _ = filestamp.Of(name) // reading meets the same error
+	content, err := Read(parallel.NewPool(context.Background(), 1), file)
+	return err != nil || len(content.Instances)+len(content.Faults) > 0
 }

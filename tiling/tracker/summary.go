@@ -136,11 +136,16 @@ func decodeStamp(r *wire.Reader) (s filestamp.Stamp, settled bool) {
 	return filestamp.Stamp{Size: int64(r.Uint()), Modified: int64(r.Uint()), Changed: int64(r.Uint()), Identity: r.Uint()}, true
 }
 
-// FileNames returns the names of the files that summaries describe.
+// FileNames returns the names of the files that summaries describe, and of those that Godot scenes among them need.
 func FileNames(summaries map[string][]byte) (names []string) {
-	for key := range summaries {
+	for key, summary := range summaries {
 		if name, ok := strings.CutPrefix(key, filePrefix); ok {
 			names = append(names, name)
+			if source.IsGodotScene(name) {
+				for _, input := range decodeFile(name, wire.NewReader(summary)).inputs {
+					names = append(names, input.NameBeside(name))
+				}
+			}
 		}
 	}
 	return names

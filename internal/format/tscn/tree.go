@@ -17,6 +17,9 @@ type node struct {
 	layers   []resource.Properties
 	groups   []string
 	children []*node
+	// id is its [resource.Node.ID], and isInstance marks the root of an instanced scene.
+	id         float64
+	isInstance bool
 	// line is where it stands in the level's own file, or 0.
 	line int
 	// unread says why the scene that it is an instance of cannot be read.
@@ -119,6 +122,7 @@ type builder struct {
 	// own holds by path the nodes that no other scene shares. A node is opened once its children are among them.
 	own    map[string]*node
 	opened map[*node]bool
+	moves
 }
 
 func (r *reader) build(name string, file *resource.File) (*node, error) {
@@ -127,11 +131,14 @@ func (r *reader) build(name string, file *resource.File) (*node, error) {
 	}
 	r.open = append(r.open, name)
 	defer func() { r.open = r.open[:len(r.open)-1] }()
-	b := builder{r, make(map[string]*node, len(file.Nodes)), map[*node]bool{}}
+	b := builder{r, make(map[string]*node, len(file.Nodes)), map[*node]bool{}, moves{map[string]string{}, map[float64]string{}, map[string]map[float64]string{}}}
 	for i := range file.Nodes {
 		entry := &file.Nodes[i]
 		if (entry.Parent == "") != (i == 0) {
 			return nil, invalid("the first node must be the only one without a parent").In("", entry.Line)
+		}
+		if i > 0 && (entry.Name == "" || entry.Name == "." || strings.Contains(entry.Name, "/")) {
+			return nil, invalid("a node cannot be named %.60q", entry.Name).In("", entry.Line)
 		}
 		if strings.Count(entry.Parent, "/") > mesh.MaxDepth {
 			r.fail(tooDeep())
@@ -139,7 +146,7 @@ func (r *reader) build(name string, file *resource.File) (*node, error) {
 		if err := r.failure(); err != nil {
 			return nil, err
 		}
-		b.apply(entry)
+		b.apply(b.followed(*entry))
 	}
 	return b.own["."], nil
 }
@@ -170,7 +177,7 @@ func (b *builder) apply(entry *resource.Node) {
 }
 
 func (b *builder) add(n *node, entry *resource.Node) {
-	n.name = entry.Name
+	n.name, n.id, n.isInstance = entry.Name, entry.ID, entry.Instance != nil
 	if entry.Parent != "" {
 		parent := b.openAt(entry.Parent)
 		at := len(parent.children)
@@ -185,10 +192,8 @@ func (b *builder) add(n *node, entry *resource.Node) {
 // openAt returns the node at a path, ready to have its children changed.
 func (b *builder) openAt(path string) *node {
 	n := b.own[path]
-	if slash := strings.LastIndexByte(path, '/'); n == nil && slash < 0 {
-		n = b.child(".", path)
-	} else if n == nil {
-		n = b.child(path[:slash], path[slash+1:])
+	if n == nil {
+		n = b.child(splitPath(path))
 	}
 	if !b.opened[n] {
 		b.opened[n], n.children = true, slices.Clone(n.children)

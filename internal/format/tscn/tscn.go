@@ -25,6 +25,7 @@ func Read(file *scan.File, project *Project, before *Memo) (*mesh.Document, *Mem
 		return nil, nil, err
 	}
 	w := &walker{reader: r, allHidden: file.AllHidden, own: map[variant]*mesh.Mesh{}}
+	w.Empties, w.Instances = make([]mesh.Empty, 0, root.count()), make([]mesh.Instance, 0, root.count()/2)
 	w.visit(root, &placed{world: mesh.Identity(), usesMeshes: !r.hasCollider(root)})
 	w.addBoundaries()
 	if err := r.failure(); err != nil {

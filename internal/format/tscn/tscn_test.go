@@ -59,6 +59,18 @@ func TestWhatCounts(t *testing.T) {
 	}
 }
 
+func TestOverridesFollowARenamedNode(t *testing.T) {
+	wantBoxes(t, files{
+		"level.tscn": strings.Replace(instancing("prop.tscn", `[node name="Old" parent="Thing" unique_id=7]
+position = Vector3(1, 0, 0)
+[node name="Wall" type="StaticBody3D" parent="Thing/Old/Older" parent_id_path=PackedInt32Array(5, 8)]
+[node name="Shape" type="CollisionShape3D" parent="Thing/Old/Older/Wall"]
+shape = SubResource("cube")`), "instance=", "unique_id=5 instance=", 1),
+		"prop.tscn": header + rootNode + `[node name="New" type="Node3D" parent="." unique_id=7]
+[node name="Newer" type="Node3D" parent="New" unique_id=8]`,
+	}, "Thing/New/Newer/Wall [0.5 -0.5 -0.5] [1.5 0.5 0.5]")
+}
+
 func TestMultiMesh(t *testing.T) {
 	wantBoxes(t, files{"level.tscn": header + `[sub_resource type="BoxMesh" id="1"]
 [sub_resource type="MultiMesh" id="2"]

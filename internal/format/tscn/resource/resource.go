@@ -34,6 +34,10 @@ type Node struct {
 	Parent string
 	// Instance refers to a scene, or is nil.
 	Instance any
+	// ID stays the same when the node is renamed or moved, or is 0. ParentIDs leads to a parent inside an instance: it has
+	// the ID of each instance on the way, and then the parent's.
+	ID        float64
+	ParentIDs []float64
 	// Index is its place among its siblings, or negative for the last.
 	Index      int
 	Groups     []string

@@ -3,6 +3,7 @@ package resource
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"navwatch/internal/base/diag"
@@ -93,8 +94,10 @@ func (s *section) node() Node {
 		Name: s.text("name"), Class: s.text("type"), Parent: strings.TrimPrefix(s.text("parent"), "./"),
 		Instance: s.attributes["instance"], Index: -1, Groups: texts(s.attributes["groups"]), Properties: s.properties, Line: s.line,
 	}
+	n.ID, _ = s.attributes["unique_id"].(float64)
+	n.ParentIDs, _ = s.attributes["parent_id_path"].([]float64)
 	if index := s.text("index"); index != "" {
-		_, _ = fmt.Sscan(index, &n.Index) // anything else leaves it last
+		n.Index, _ = strconv.Atoi(index) // Godot too takes anything else for 0
 	}
 	if s.text("instance_placeholder") != "" {
 		n.Class = placeholderClass

@@ -169,6 +169,8 @@ func (r *binaryReader) unbundle(bundle Properties) (nodes []Node) {
 	names, outerPaths := texts(bundle["names"]), texts(bundle["node_paths"])
 	values, _ := bundle["variants"].([]any)
 	fields, _ := bundle["nodes"].([]float64)
+	ids, _ := bundle["node_ids"].([]float64)
+	outerIDs, _ := bundle["id_paths"].([]any)
 	at := 0
 	next := func() int {
 		at++
@@ -182,8 +184,14 @@ func (r *binaryReader) unbundle(bundle Properties) (nodes []Node) {
 		case parent < 0 || parent == none:
 		case parent&flag != 0:
 			n.Parent = strings.TrimPrefix(item(r, outerPaths, parent&indexMask), "./")
+			if parent&indexMask < len(outerIDs) {
+				n.ParentIDs, _ = outerIDs[parent&indexMask].([]float64)
+			}
 		default:
 			n.Parent = item(r, paths, parent)
+		}
+		if len(nodes) < len(ids) {
+			n.ID = ids[len(nodes)]
 		}
 		if class != none {
 			n.Class = item(r, names, class)
