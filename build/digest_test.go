@@ -106,7 +106,7 @@ func TestDigestCoversPositionsAndTheGrid(t *testing.T) {
 	if sum(a, b) == sum(b, a) {
 		t.Error("tiles can change places")
 	}
-	if meshDigest(geom.Grid{VoxelSize: 1}, sum(a, b)) == meshDigest(geom.Grid{VoxelSize: 2}, sum(a, b)) {
+	if meshDigest(geom.Grid{VoxelSize: 1}, sum(a, b), nil) == meshDigest(geom.Grid{VoxelSize: 2}, sum(a, b), nil) {
 		t.Error("the world can change its scale")
 	}
 }

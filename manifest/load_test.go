@@ -227,7 +227,7 @@ check = [{from = "spawn", to = [20, 4, 3], max_length = 60}, {from = "exit", to 
 			{Line: 7, From: Place{Point: [3]float64{1, 0, 0}}, To: Place{Point: [3]float64{0, 4, 1}}},
 		},
 		[]Marker{{8, "exit", [3]float64{1, 0, 1}}},
-		[]Check{{9, Place{Marker: "spawn"}, Place{Point: [3]float64{20, 4, 3}}, true, 60, "human"}, {9, Place{Marker: "exit"}, Place{Marker: "spawn#2"}, false, 0, "human"}},
+		[]Check{{9, Place{Marker: "spawn"}, Place{Point: [3]float64{20, 4, 3}}, true, 60, "human", nil}, {9, Place{Marker: "exit"}, Place{Marker: "spawn#2"}, false, 0, "human", nil}},
 	}
 	s := m.Sources[0]
 	if diff := cmp.Diff(want, []any{
