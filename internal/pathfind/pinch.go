@@ -57,10 +57,20 @@ func (m *Mesh) moveCornersOffPinches(bends []bend) {
 		for range m.othersAt(p, b.anchor) {
 			suspect = true
 		}
-		if suspect || p.wallsMeet {
+		if suspect || p.wallsMeet && p.wallsFrom(b, m.step+sameFloor) > 1 {
 			b.at = m.offPinch(PolyPoint{b.at, b.poly}).at
 		}
 	}
+}
+
+// wallsFrom counts the tile's walls that start at a bend, within some height of it.
+func (p *tileMesh) wallsFrom(b *bend, height float64) (count int) {
+	for i := range p.edges {
+		if e := &p.edges[i]; e.from == b.anchor && e.twin.slot == none && math.Abs(float64(e.height)-b.at[1]) <= height {
+			count++
+		}
+	}
+	return count
 }
 
 // markMeetingWalls notes whether two of a tile's walls start at one place in XZ, or there are too many to tell. A sort or
