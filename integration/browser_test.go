@@ -57,7 +57,7 @@ func serve(t *testing.T, address string, args ...string) (url string, stop func(
 
 // page is a tab of a headless Chromium. Its test fails if the console has an error, or a request leaves the server.
 type page struct {
-	t      *testing.T
+	t      testing.TB
 	ctx    context.Context
 	server string
 
@@ -68,7 +68,7 @@ type page struct {
 	excused string
 }
 
-func newPage(t *testing.T, server string) *page {
+func newPage(t testing.TB, server string) *page {
 	t.Helper()
 	p := &page{t: t, server: server}
 	// The test's own context ends before its clean-ups, which would kill the browser before it is asked to close.
