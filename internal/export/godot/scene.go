@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -89,18 +90,27 @@ func (s scene) link(link *tile.OffMeshLink) {
 		closedBy = append(closedBy, link.Name)
 	}
 	s.node(linksNode, cmp.Or(link.Name, link.KindName()), "NavigationLink3D", closedBy)
-	enterCost, travelCost := link.Cost, 0.0
-	if !link.HasCost {
-		travelCost = weld.AreaOf(s.world, 0).Cost
-		for _, area := range s.world.Areas {
-			travelCost = min(travelCost, area.Cost)
-		}
-	}
-	s.printf("bidirectional = %t\nstart_position = Vector3(%s)\nend_position = Vector3(%s)\nenter_cost = %s\ntravel_cost = %s\nmetadata/kind = %s\n",
-		link.TwoWay, s.position(from), s.position(to), number(enterCost), number(travelCost), quoted(link.KindName()))
+	s.printf("bidirectional = %t\nstart_position = Vector3(%s)\nend_position = Vector3(%s)\ntravel_cost = %s\nmetadata/kind = %s\n",
+		link.TwoWay, s.position(from), s.position(to), number(s.travelCost(link, from, to)), quoted(link.KindName()))
 	if link.Name != "" {
 		s.printf("metadata/name = %s\n", quoted(link.Name))
 	}
+	if link.HasCost {
+		s.printf("metadata/cost = %s\n", strconv.FormatFloat(link.Cost, 'e', -1, 64)) // the exponent makes it a float
+	}
+}
+
+// travelCost spreads a link's own cost over its length. Its enter_cost does not serve, since Godot 4.6 charges that to
+// whichever polygon the search takes next.
+func (s scene) travelCost(link *tile.OffMeshLink, from, to geom.Point) float64 {
+	if link.HasCost {
+		return link.Cost / (max(1, to.Vec().Sub(from.Vec()).Length()) * s.world.Grid.Unit())
+	}
+	cheapest := weld.AreaOf(s.world, 0).Cost
+	for _, area := range s.world.Areas {
+		cheapest = min(cheapest, area.Cost)
+	}
+	return cheapest
 }
 
 func (s scene) doorNames(labels []int32) (names []string) {

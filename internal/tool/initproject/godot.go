@@ -16,8 +16,8 @@ import (
 
 // A Godot level's navmesh is written beside it, under its name with this ending, and Godot is to use it in this way.
 const (
-	godotExportEnding = "_navmesh.tres"
-	godotExportAdvice = "Each build writes %s; make that the navigation mesh of a NavigationRegion3D at the level's origin."
+	godotExportEnding = "_navmesh.tscn"
+	godotExportAdvice = "Each build writes %s; instance that scene in the level, at its origin."
 )
 
 // withMainScenes replaces each folder of a Godot project by its main scene. With no levels, it takes the project that
