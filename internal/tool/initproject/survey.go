@@ -3,6 +3,7 @@ package initproject
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -30,7 +31,9 @@ func (p *Project) survey(ctx context.Context) ([]finding, error) {
 		for _, file := range listing.Files {
 			f.extensions = append(f.extensions, extension(file.Name))
 		}
-		f.godot = p.surveyGodot(ctx, listing.Files)
+		if f.godot = p.surveyGodot(ctx, listing.Files); f.godot != nil { // the level may instance its export already
+			alone.Exports = []manifest.Export{{Path: filepath.Join(alone.Dir, f.godot.export)}}
+		}
 		if f.has(heightmaps...) {
 			alone.Sources[0].Size = geom.Vec{1, 1, 1}
 		}
