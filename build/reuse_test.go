@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path"
 	"strings"
 	"testing"
 	"time"
@@ -57,6 +58,9 @@ func TestSavesThatKeepTheGeometryBuildNothing(t *testing.T) {
 		for name, content := range c.files {
 			must(t, os.Chtimes(c.path(name), time.Time{}, time.Now().Add(time.Hour)))
 			wantNoWork(t, "touching "+name, build(c), first)
+			if path.Ext(name) == ".glb" { // which has neither comments nor lines
+				continue
+			}
 			c.write(name, "# a remark\n"+content)
 			wantNoWork(t, "a comment in "+name, build(c), first)
 			c.write(name, strings.ReplaceAll(content, "\n", "\r\n"))

@@ -156,6 +156,35 @@ link("kit.blend", "Slab", (20, 0, 0)); save("level.blend")`)
 	expect(glob, 24, linked)
 }
 
+func TestGlobLeavesOutNoGeometryUnsaid(t *testing.T) {
+	s := newStudio(t)
+	s.blender(`
+def take(kind):
+    with bpy.data.libraries.load(os.path.abspath("west.blend"), link=True) as (held, wanted): setattr(wanted, kind, getattr(held, kind)[:1])
+    return getattr(wanted, kind)[0]
+box("Floor", (0, 0, -1), (4, 4, 1)).data.materials.append(bpy.data.materials.new("Stone"))
+collect("Props", box("Crate", (0, 0, 1), (1, 1, 1)))
+save("west.blend")
+for name in "material", "hidden", "prop", "override", "mesh":
+    new(); floor = box("Floor", (40, 0, -1), (4, 4, 1)); save(name + ".blend")
+    if name == "material": floor.data.materials.append(take("materials"))
+    if name == "hidden": link("west.blend", "Props", (40, 0, 0)).hide_set(True)
+    if name == "prop": link("west.blend", "Props", (40, 0, 0))
+    if name == "override": bpy.context.scene.collection.objects.link(take("objects").override_create())
+    if name == "mesh": floor.data = take("meshes")
+    save(name + ".blend")`)
+	for name, want := range map[string]struct{ triangles, warnings int }{
+		"material": {36, 0}, "hidden": {36, 0}, "prop": {24, 1}, "override": {24, 1}, "mesh": {12, 1},
+	} {
+		for range 2 { // the second build has only the store's summaries
+			got := s.build("[[source]]\npath = '{west," + name + "}.blend'")
+			if got.Triangles != want.triangles || len(got.Warnings) != want.warnings {
+				t.Errorf("%s: got %+v, want %+v", name, got, want)
+			}
+		}
+	}
+}
+
 func TestCustomPropertiesReachTheDocument(t *testing.T) {
 	s := newStudio(t)
 	s.blender(`

@@ -8,7 +8,7 @@ import (
 // warningCodes are the warnings that a build can give. A test holds them to the error index.
 var warningCodes = []string{
 	"area_undeclared", "areas_left_out", "coarse_voxels", "costs_left_out", "detour_link", "detour_precision", "detour_scale",
-	"glb_precision", "godot_precision", "inside_out", "link_collapsed", "link_off_mesh", "links_left_out", "many_tiles",
+	"glb_precision", "godot_precision", "inside_out", "library_skipped", "link_collapsed", "link_off_mesh", "links_left_out", "many_tiles",
 	"marker_off_mesh", "markers_unmatched", "markers_unsupported", "no_faces", "no_ground", "over_budget", "route_off_mesh",
 	"route_reachable", "route_too_long", "route_unknown_door", "route_unknown_marker", "route_unreachable", "rule_unmatched", "source_open",
 	"store_repaired", "store_unchecked", "store_unreadable", "stray_vertex", "watch_failed",

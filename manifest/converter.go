@@ -1,11 +1,12 @@
 package manifest
 
 import (
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"navwatch/internal/config/sourceformat"
 )
 
 // Converter is one [[converter]]: a program that turns files of some format into GLB.
@@ -27,9 +28,7 @@ func readConverter(t *table) Converter {
 	c := Converter{Match: t.path("match"), Line: t.place("match"), Command: t.command("command")}
 	c.Timeout = t.seconds("timeout", 0)
 	t.require("match", `"*.usd"`)
-	if !slices.ContainsFunc([]string{".blend", ".fbx", ".dae"}, func(builtIn string) bool {
-		return strings.HasSuffix(strings.ToLower(c.Match), builtIn)
-	}) {
+	if !sourceformat.Of(c.Match).HasConverter() {
 		t.require("command", `["usd2glb", "{in}", "{out}"]`)
 	}
 	if !doublestar.ValidatePattern(c.Match) {

@@ -12,6 +12,7 @@ import (
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
+	"navwatch/internal/format/mesh"
 	"navwatch/internal/source"
 	"navwatch/internal/tile"
 	"navwatch/manifest"
@@ -87,7 +88,8 @@ func Load(ctx context.Context, m *manifest.Manifest, jobs int) (*Scene, error) {
 		return nil, err
 	}
 	s := &Scene{WorldSettings: WorldSettingsOf(m), Box: geom.EmptyBox(), Markup: MarkupOf(m)}
-	for _, use := range listing.UsesWithoutLibraries(func(i int) []source.Input { return contents[i].Inputs }) {
+	uses, _ := listing.UsesWithoutLibraries(func(i int) []mesh.Origin { return contents[i].Origins }) // a build gives the warnings
+	for _, use := range uses {
 		placed, err := Place(pool, contents[use.File], use.Source, s.WorldSettings)
 		if err != nil {
 			return nil, err

@@ -16,6 +16,7 @@ import (
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/filestamp"
 	"navwatch/internal/base/wire"
+	"navwatch/internal/config/sourceformat"
 	"navwatch/internal/format/gltf"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/format/scan"
@@ -26,6 +27,8 @@ import (
 // converter is a converter as a listing found it.
 type converter struct {
 	*convert.Converter
+	// up is the up axis of its GLB.
+	up    manifest.Axis
 	cache convert.Cache
 	// program has no path if there is no telling where it would be.
 	program File
@@ -45,15 +48,15 @@ type conversion struct {
 	recipe, installation uint64
 }
 
-// converterKey is an index into the manifest's converters, or -1, and an extension.
+// converterKey is an index into the manifest's converters, or -1, and a format.
 type converterKey struct {
-	entry     int
-	extension string
+	entry  int
+	format sourceformat.Format
 }
 
 // conversionOf returns nil for a file that is read as it is. The last entry that matches wins, as among rules.
 func (l *lister) conversionOf(file File) *conversion {
-	key, entry := converterKey{-1, extensionOf(file)}, manifest.Converter{}
+	key, entry := converterKey{-1, sourceformat.Of(file.Name)}, manifest.Converter{}
 	for i, candidate := range l.manifest.Converters {
 		name := file.Name
 		if !strings.Contains(candidate.Match, "/") {
@@ -65,7 +68,7 @@ func (l *lister) conversionOf(file File) *conversion {
 	}
 	c, known := l.converters[key]
 	if !known {
-		c = l.newConverter(entry, key.extension)
+		c = l.newConverter(entry, key.format)
 		l.converters[key] = c
 	}
 	if c == nil {
@@ -78,13 +81,16 @@ func (l *lister) conversionOf(file File) *conversion {
 	return c.byFolder[folder]
 }
 
-func (l *lister) newConverter(entry manifest.Converter, extension string) *converter {
+func (l *lister) newConverter(entry manifest.Converter, format sourceformat.Format) *converter {
 	m := l.manifest
-	found := convert.New(entry, extension, m.Dir)
+	found := convert.New(entry, format, m.Dir)
 	if found == nil {
 		return nil
 	}
-	c := &converter{Converter: found, cache: convert.CacheOf(m.Store), byFolder: map[string]*conversion{}}
+	c := &converter{Converter: found, up: manifest.UpY, cache: convert.CacheOf(m.Store), byFolder: map[string]*conversion{}}
+	if len(entry.Command) == 0 {
+		c.up = formats[format].up
+	}
 	if found.Program != "" {
 		c.program = l.executable(found.Program)
 		l.Inputs[c.program.Path] = c.program.Stamp

@@ -1,12 +1,12 @@
 package source
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"navwatch/internal/base/diag"
+	"navwatch/internal/config/sourceformat"
 	"navwatch/internal/format/gltf"
 	"navwatch/internal/format/heightmap"
 	"navwatch/internal/format/mesh"
@@ -15,7 +15,6 @@ import (
 	"navwatch/internal/format/quake"
 	"navwatch/internal/format/scan"
 	"navwatch/internal/format/stl"
-	"navwatch/internal/source/convert"
 	"navwatch/manifest"
 )
 
@@ -34,47 +33,47 @@ type format struct {
 
 func (f format) known() bool { return f.read != nil || f.godot }
 
-// formats holds the formats by their extension in lower case.
-var formats = map[string]format{
-	".glb":  {read: gltf.Read, up: manifest.UpY, hasEmpties: true},
-	".gltf": {read: gltf.Read, up: manifest.UpY, hasEmpties: true},
-	".map":  {read: quake.Read, up: manifest.UpZ, hasEmpties: true},
-	".obj":  {read: obj.Read},
-	".ply":  {read: ply.Read},
-	".png":  {read: heightmap.ReadPNG, heightmap: true},
-	".r16":  {read: heightmap.RawReader(2), heightmap: true},
-	".r8":   {read: heightmap.RawReader(1), heightmap: true},
-	".raw":  {read: heightmap.RawReader(0), heightmap: true},
-	".scn":  {godot: true, up: manifest.UpY, hasEmpties: true},
-	".stl":  {read: stl.Read},
-	".tscn": {godot: true, up: manifest.UpY, hasEmpties: true},
+// formats says how each format is read. One with a built-in converter has only the up axis of the GLB that this writes.
+var formats = map[sourceformat.Format]format{
+	sourceformat.Blend:      {up: manifest.UpZ},
+	sourceformat.Collada:    {up: manifest.UpY},
+	sourceformat.FBX:        {up: manifest.UpY},
+	sourceformat.GLTF:       {read: gltf.Read, up: manifest.UpY, hasEmpties: true},
+	sourceformat.GodotScene: {godot: true, up: manifest.UpY, hasEmpties: true},
+	sourceformat.OBJ:        {read: obj.Read},
+	sourceformat.PLY:        {read: ply.Read},
+	sourceformat.PNG:        {read: heightmap.ReadPNG, heightmap: true},
+	sourceformat.QuakeMap:   {read: quake.Read, up: manifest.UpZ, hasEmpties: true},
+	sourceformat.Raw:        {read: heightmap.RawReader(0), heightmap: true},
+	sourceformat.Raw8:       {read: heightmap.RawReader(1), heightmap: true},
+	sourceformat.Raw16:      {read: heightmap.RawReader(2), heightmap: true},
+	sourceformat.STL:        {read: stl.Read},
 }
+
+func formatOf(name string) format { return formats[sourceformat.Of(name)] }
 
 func extensionOf(file File) string { return strings.ToLower(path.Ext(file.Name)) }
 
 // format returns how the file is read. It is not known if its extension is unknown.
 func (f File) format() format {
 	if f.conversion != nil {
-		return format{read: gltf.Read, up: f.conversion.Up, hasEmpties: true}
+		return format{read: gltf.Read, up: f.conversion.up, hasEmpties: true}
 	}
-	return formats[extensionOf(f)]
+	return formatOf(f.Name)
 }
 
 // Extensions returns in order the extensions that need no [[converter]], of the formats that are wanted. A format's up
 // axis is empty unless all its files have the same.
-func Extensions(wanted func(up manifest.Axis, heightmap bool) bool) (extensions []string) {
-	all := maps.Clone(formats)
-	for extension, up := range convert.BuiltIn() {
-		all[extension] = format{up: up}
-	}
-	maps.DeleteFunc(all, func(_ string, f format) bool { return !wanted(f.up, f.heightmap) })
-	return slices.Sorted(maps.Keys(all))
+func Extensions(wanted func(up manifest.Axis, heightmap bool) bool) []string {
+	return slices.DeleteFunc(sourceformat.Extensions(), func(extension string) bool {
+		f := formatOf(extension)
+		return !wanted(f.up, f.heightmap)
+	})
 }
 
 func unknownFormat(file File) error {
-	readable := Extensions(func(manifest.Axis, bool) bool { return true })
 	return diag.New("unknown_format", "cannot read files with the extension %q; export the level as one of %s, "+
-		"add a [[converter]], or narrow the source's glob", path.Ext(file.Name), strings.Join(readable, " ")).In(file.Name, 0)
+		"add a [[converter]], or narrow the source's glob", path.Ext(file.Name), strings.Join(sourceformat.Extensions(), " ")).In(file.Name, 0)
 }
 
 // CanHoldMarkers reports whether the file's format has empties.

@@ -34,7 +34,7 @@ type sceneSettings struct {
 func newSceneSettings(m *manifest.Manifest) *sceneSettings {
 	var w wire.Writer
 	for _, export := range m.Exports {
-		if extension := extensionOf(File{Name: export.Path}); formats[extension].known() { // no scene can use the others
+		if formatOf(export.Path).known() { // no scene can use the others
 			w.Text(File{Path: export.Path}.nameFrom(m.Dir))
 		}
 	}
@@ -46,7 +46,7 @@ func newSceneSettings(m *manifest.Manifest) *sceneSettings {
 }
 
 // IsGodotScene reports whether a file's name is that of a Godot scene.
-func IsGodotScene(name string) bool { return formats[extensionOf(File{Name: name})].godot }
+func IsGodotScene(name string) bool { return formatOf(name).godot }
 
 // GodotProjectOf returns the folder of the Godot project that holds a folder, or "".
 func GodotProjectOf(folder string) string {
@@ -67,7 +67,15 @@ func (r *reading) godotDocument() (document *mesh.Document, err error) {
 		return &mesh.Document{}, nil
 	}
 	document, r.memo, err = tscn.Read(r.opened, r.godotProject(), r.memo)
-	return document, err
+	if err != nil {
+		return nil, err
+	}
+	document.Origins = make([]mesh.Origin, len(r.inputs))
+	for i, input := range r.inputs { // a scene cannot instance a part of a file
+		document.Origins[i] = mesh.Origin{File: input.Name, Whole: true}
+	}
+	slices.SortFunc(document.Origins, func(a, b mesh.Origin) int { return cmp.Compare(a.File, b.File) })
+	return document, nil
 }
 
 // godotProject returns the project around the file, or else its own folder as one. Whatever is read becomes an input.
@@ -119,7 +127,7 @@ func (r *reading) convertModel(model File, data []byte, folder string) ([]byte, 
 			r.inputs = append(r.inputs, input)
 		}
 	}
-	return glb, model.conversion.Up.Frame(), needed(model.Name, err)
+	return glb, model.conversion.up.Frame(), needed(model.Name, err)
 }
 
 // GodotMainScene returns the main scene of the project in a folder, by a path that starts as the folder's does.

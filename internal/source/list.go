@@ -5,7 +5,7 @@
 // it has one, into a [Content], which is still in the file's own frame; package scene places it. A content never changes
 // once it is read, so that any number of placements and goroutines can share it.
 //
-// A new file format is a package under internal/format and a row in the table in formats.go.
+// A new file format is a package under internal/format, with an extension in package sourceformat and a row in formats.go.
 package source
 
 import (

@@ -9,6 +9,7 @@ import (
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/filestamp"
 	"navwatch/internal/base/parallel"
+	"navwatch/internal/format/mesh"
 	"navwatch/internal/source"
 )
 
@@ -18,13 +19,13 @@ func (u *update) survey(sources Sources, needed []bool) error {
 	s := &surveyor{Sources: sources, pool: u.pool, stamps: map[string]filestamp.Stamp{}}
 	listed := sources.Listing.Files
 	inputs, proven := make([][]source.Input, len(listed)), make([]bool, len(listed))
-	u.found, u.inputs = make([]*file, len(listed)), inputs
+	u.found, u.origins = make([]*file, len(listed)), make([][]mesh.Origin, len(listed))
 	var pending []int
 	for i := range listed {
 		f := u.files[listed[i].Name]
 		u.found[i] = f
 		if f != nil {
-			inputs[i] = f.inputs
+			inputs[i], u.origins[i] = f.inputs, f.origins
 		}
 		proven[i] = f != nil && s.isAsItWas(f, listed[i])
 		if proven[i] {
@@ -53,6 +54,7 @@ func (u *update) survey(sources Sources, needed []bool) error {
 			u.found[i].held = held{}
 			return 0
 		}
+		u.origins[i] = u.found[i].origins
 		var bytes int64
 		bytes, placeErrors[i] = u.placeUses(i)
 		return bytes
@@ -143,7 +145,7 @@ func (s *surveyor) examine(listed source.File, known *file, needed bool) (*file,
 		}
 		f.hash = listed.Sum(own, f.inputs)
 		if f.hash == known.hash && (known.content != nil || !needed) {
-			f.hasFaces, f.held = known.hasFaces, known.held
+			f.hasFaces, f.origins, f.held = known.hasFaces, known.origins, known.held
 			return f, s.checkInputs(f)
 		}
 	}
@@ -164,6 +166,7 @@ func (s *surveyor) takeContent(f, known *file, own uint64, err error) error {
 		return err
 	}
 	f.hash, f.hasFaces, f.bytes = f.listed.Sum(own, f.inputs), f.content.HasFaces(), f.content.Bytes()
+	f.origins = f.content.Origins
 	if !f.hasFaces && known != nil && known.hasFaces && !s.hasRested(f) {
 		return diag.New("source_unsettled", "the file has lost all its faces; it may still be being written").In(f.name, 0)
 	}

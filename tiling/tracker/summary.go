@@ -7,6 +7,7 @@ import (
 	"navwatch/internal/base/filestamp"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/wire"
+	"navwatch/internal/format/mesh"
 	"navwatch/internal/scene"
 	"navwatch/internal/source"
 	"navwatch/tiling"
@@ -108,6 +109,11 @@ func (f *file) encode() []byte {
 		w.Bool(input.Part)
 		encodeStamp(&w, input.Stamp, input.Settled)
 	})
+	wire.WriteList(&w, f.origins, func(origin mesh.Origin) {
+		w.Text(origin.File)
+		wire.WriteList(&w, origin.Objects, w.Text)
+		w.Bool(origin.Whole)
+	})
 	return w
 }
 
@@ -118,6 +124,9 @@ func decodeFile(name string, r *wire.Reader) *file {
 		input := source.Input{Name: r.Text(), Hash: r.Hash(), Part: r.Bool()}
 		input.Stamp, input.Settled = decodeStamp(r)
 		return input
+	})
+	f.origins = wire.ReadList(r, func() mesh.Origin {
+		return mesh.Origin{File: r.Text(), Objects: wire.ReadList(r, r.Text), Whole: r.Bool()}
 	})
 	return f
 }

@@ -25,6 +25,7 @@ import (
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/filestamp"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/format/mesh"
 	"navwatch/internal/scene"
 	"navwatch/internal/source"
 	"navwatch/manifest"
@@ -52,6 +53,8 @@ type Tracker struct {
 	// needs are the other inputs that the last update met, even if it failed.
 	needs  []source.Need
 	memory *memory
+	// libraryWarnings are about the files that the last update's globs have skipped.
+	libraryWarnings []diag.Diagnostic
 }
 
 // file is what is known of a source file.
@@ -67,6 +70,7 @@ type file struct {
 	// hash covers the file's bytes, its recipe and its inputs.
 	hash     uint64
 	hasFaces bool
+	origins  []mesh.Origin
 	held
 }
 

@@ -8,6 +8,7 @@ import (
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
+	"navwatch/internal/format/mesh"
 	"navwatch/internal/scene"
 	"navwatch/internal/source"
 	"navwatch/manifest"
@@ -40,8 +41,8 @@ type update struct {
 	// found has what is now true of each listed file, and usesOf its uses.
 	found  []*file
 	usesOf [][]*use
-	// inputs has the inputs of each listed file, even of one that cannot be read.
-	inputs [][]source.Input
+	// origins has those of each listed file, or of its last version that could be read.
+	origins [][]mesh.Origin
 	// binned has for each grid the objects that have been binned on it, and tileCounts no less than the number of their tiles.
 	binned     [][]*object
 	tileCounts []int
@@ -74,9 +75,9 @@ func (t *Tracker) Update(ctx context.Context, sources Sources, jobs int) error {
 		}
 	}
 	// Which files are only libraries shows once they are read, so the update starts from what was known, and may start again.
-	uses := sources.Listing.UsesWithoutLibraries(func(i int) []source.Input {
+	uses, _ := sources.Listing.UsesWithoutLibraries(func(i int) []mesh.Origin {
 		if f := t.files[sources.Listing.Files[i].Name]; f != nil {
-			return f.inputs
+			return f.origins
 		}
 		return nil
 	})
@@ -105,8 +106,11 @@ func (t *Tracker) updateUses(ctx context.Context, sources Sources, uses []source
 	}
 	u.binned, u.tileCounts = make([][]*object, len(u.grids)), make([]int, len(u.grids))
 	err := u.survey(sources, u.findUses(sources.Listing, uses))
-	found := sources.Listing.UsesWithoutLibraries(func(i int) []source.Input { return u.inputs[i] })
-	if !slices.Equal(found, uses) && ctx.Err() == nil {
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	found, warnings := sources.Listing.UsesWithoutLibraries(func(i int) []mesh.Origin { return u.origins[i] })
+	if !slices.Equal(found, uses) {
 		return found, nil
 	}
 	if err != nil {
@@ -120,6 +124,7 @@ func (t *Tracker) updateUses(ctx context.Context, sources Sources, uses []source
 		u.volumes = append(u.volumes, change)
 	}
 	u.apply()
+	t.libraryWarnings = warnings
 	return nil, nil
 }
 

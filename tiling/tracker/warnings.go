@@ -13,7 +13,7 @@ import (
 
 // Warnings returns what is odd about the sources. They do not depend on how the tracker came to be as it is.
 func (t *Tracker) Warnings(m *manifest.Manifest) []diag.Diagnostic {
-	warnings := append(t.checkRules(m), t.checkMarkers(m)...)
+	warnings := slices.Concat(t.checkRules(m), t.checkMarkers(m), t.libraryWarnings)
 	for _, p := range t.ordered {
 		warnings = append(warnings, p.annotations.Warnings...)
 		if !t.files[p.fileName].hasFaces && p.annotations.Empty() {

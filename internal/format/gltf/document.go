@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"navwatch/internal/base/diag"
+	"navwatch/internal/format/mesh"
 )
 
 // document is the part of a file's JSON that bears on geometry.
@@ -28,6 +29,10 @@ type document struct {
 	Accessors          []accessorJSON
 	BufferViews        []viewJSON
 	Buffers            []struct{ URI string }
+	Extensions         struct {
+		// The converter of .blend files writes this one.
+		Origins []mesh.Origin `json:"NAVWATCH_origins"`
+	}
 }
 
 type sceneJSON struct {

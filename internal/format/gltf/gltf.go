@@ -21,7 +21,7 @@ func Read(file *scan.File) (*mesh.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &mesh.Document{Instances: instances, Empties: t.empties(nodes)}, nil
+	return &mesh.Document{Instances: instances, Empties: t.empties(nodes), Origins: t.doc.Extensions.Origins}, nil
 }
 
 // readScene returns all nodes, those of the default scene, and their instances.

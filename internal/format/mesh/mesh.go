@@ -15,6 +15,17 @@ type Document struct {
 	Empties   []Empty
 	Links     []Link
 	Faults    []Fault
+	// Origins are given by formats that can place the objects of other files.
+	Origins []Origin
+}
+
+// Origin is a file whose objects a document places.
+type Origin struct {
+	// File is absolute, or starts from the folder of the document's own file. It is empty for that file.
+	File string
+	// Objects names those that are known to be placed. Whole tells that all are, and then there need be no names.
+	Objects []string
+	Whole   bool
 }
 
 // Mesh is a list of triangles, counter-clockwise seen from outside.

@@ -200,9 +200,10 @@ class GLB:
                     primitives[-1]["material"] = material
         return self.add("meshes", {"primitives": primitives})
 
-    def write(self, path):
+    def write(self, path, origins):
         scene = {"nodes": self.root.json.get("children", [])}
         document = {"asset": {"version": "2.0"}, "scene": 0, "scenes": [scene], **self.lists}
+        document["extensions"] = {"NAVWATCH_origins": origins}
         if self.blob:
             document["buffers"] = [{"byteLength": len(self.blob)}]
         text = json.dumps(document).encode()
@@ -288,6 +289,8 @@ class Level:
         self.nodes = {}
         # The objects that show instances of others.
         self.instancers = set()
+        # The objects that add to the level: by faces, by instances or by properties.
+        self.placed = set()
 
     def collections_of(self, member):
         return [c for holder in self.holders.get(member, ()) for c in (*self.collections_of(holder), holder)]
@@ -330,6 +333,8 @@ class Level:
                 node = node.place(instance.matrix_world, hidden)
             if mesh is not None:
                 node.json["mesh"] = mesh
+            if mesh is not None or evaluated.is_instancer or evaluated.type == "EMPTY" and self.glb.extras_of(original):
+                self.placed.update((original, placer))
             self.nodes[placer, steps] = node
 
     def mesh_of(self, evaluated, meshes):
@@ -365,6 +370,22 @@ class Level:
         layer = layer_that_shows(wanted | self.instancers if in_prefabs else wanted, prefabs)
         self.add(layer.depsgraph, layer, wanted.__contains__, hidden=True)
 
+    def origins(self):
+        """Returns the names of the placed objects by file, as mesh.Origin has them.
+
+        A library that gives a placed object its mesh, or geometry nodes their objects, is listed even without a name.
+        """
+        def linked(data):
+            return data.override_library.reference if data.override_library else data
+
+        shapes = [o.data for o in self.placed if o.data]
+        shapes += [value for value, _ in node_values() if isinstance(value, (bpy.types.Object, bpy.types.Collection))]
+        names = {linked(shape).library: set() for shape in shapes}
+        for o in map(linked, self.placed):
+            names.setdefault(o.library, set()).add(o.name)
+        files = sorted((input_name(library.filepath) if library else "", sorted(held)) for library, held in names.items())
+        return [{"File": file, "Objects": held} for file, held in files]
+
 
 def convert(request):
     """Writes the GLB, and returns the report."""
@@ -379,7 +400,7 @@ def convert(request):
         level = Level()
         level.add_shown()
         level.add_hidden(request["AllHidden"], request["ProxyNames"])
-        level.glb.write(os.path.join(folder, "out.glb"))
+        level.glb.write(os.path.join(folder, "out.glb"), level.origins())
     return report
 
 

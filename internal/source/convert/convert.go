@@ -22,6 +22,7 @@ import (
 	"navwatch/internal/base/process"
 	"navwatch/internal/base/realpath"
 	"navwatch/internal/base/wire"
+	"navwatch/internal/config/sourceformat"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/format/scan"
 	"navwatch/manifest"
@@ -37,8 +38,6 @@ var running = semaphore.NewWeighted(mostAtOnce)
 
 // Converter makes a GLB of a file. It is safe for concurrent use.
 type Converter struct {
-	// Up is the up axis of the GLB.
-	Up manifest.Axis
 	// Program is the absolute path of the program, whose bytes stand for its version, which it would otherwise have to
 	// be started to tell. Unless it is Installed, the path is where the command expects it, or empty.
 	Program   string
@@ -67,34 +66,19 @@ type Job struct {
 	File *scan.File
 }
 
-var builtIn = map[string]struct {
-	up   manifest.Axis
-	find func() *Converter
-}{
-	".blend": {manifest.UpZ, blender},
-	".dae":   {manifest.UpY, func() *Converter { return assimp("level.dae", prepareCollada) }},
-	".fbx":   {manifest.UpY, func() *Converter { return assimp("level.fbx", prepareFBX) }},
-}
-
-// BuiltIn returns the extensions that have a built-in converter, each with the up axis of its GLB.
-func BuiltIn() map[string]manifest.Axis {
-	axes := map[string]manifest.Axis{}
-	for extension, c := range builtIn {
-		axes[extension] = c.up
-	}
-	return axes
-}
-
-// New returns an entry's converter, or if it has no command the built-in one for an extension in lower case, or nil.
+// New returns an entry's converter, or if it has no command the built-in one for a format, or nil.
 // The command runs in dir.
-func New(entry manifest.Converter, extension, dir string) *Converter {
+func New(entry manifest.Converter, format sourceformat.Format, dir string) *Converter {
 	var c *Converter
 	switch {
 	case len(entry.Command) > 0:
 		c = custom(entry.Command, dir)
-	case builtIn[extension].find != nil:
-		c = builtIn[extension].find()
-		c.Up = builtIn[extension].up
+	case format == sourceformat.Blend:
+		c = blender()
+	case format == sourceformat.Collada:
+		c = assimp("level.dae", prepareCollada)
+	case format == sourceformat.FBX:
+		c = assimp("level.fbx", prepareFBX)
 	default:
 		return nil
 	}
@@ -103,7 +87,7 @@ func New(entry manifest.Converter, extension, dir string) *Converter {
 }
 
 func custom(command []string, dir string) *Converter {
-	c := &Converter{Up: manifest.UpY, name: command[0], command: command, convert: (*Converter).runCustom}
+	c := &Converter{name: command[0], command: command, convert: (*Converter).runCustom}
 	program := strings.ReplaceAll(command[0], `\`, "/")
 	if strings.Contains(program, "/") {
 		program = realpath.From(dir, program)

@@ -11,13 +11,14 @@ import (
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
+	"navwatch/internal/config/sourceformat"
 	"navwatch/internal/format/scan"
 	"navwatch/manifest"
 )
 
 func TestScriptInAnOptionIsAnInput(t *testing.T) {
 	dir := t.TempDir()
-	c := New(manifest.Converter{Command: []string{"navwatch-absent", "--script=tools/a.py", "b=c.py", "--log=d.txt"}}, ".usd", dir)
+	c := New(manifest.Converter{Command: []string{"navwatch-absent", "--script=tools/a.py", "b=c.py", "--log=d.txt"}}, sourceformat.Unknown, dir)
 	if want := []string{filepath.Join(dir, "tools", "a.py"), filepath.Join(dir, "b=c.py")}; !slices.Equal(c.Scripts, want) {
 		t.Errorf("got %q, want %q", c.Scripts, want)
 	}
