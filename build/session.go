@@ -178,8 +178,8 @@ func (s *session) load(ctx context.Context, sources tracker.Sources) (*level, er
 	if err := s.checkOwner(sources.Manifest); err != nil {
 		return nil, err
 	}
-	if err := s.awaitSaves(ctx, &sources); err != nil {
-		return nil, err
+	if sources.Listing == nil {
+		sources.Listing = s.listSaved(ctx, sources.Manifest)
 	}
 	if s.Full {
 		source.ForgetConversions(sources.Manifest)

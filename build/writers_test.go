@@ -11,7 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"navwatch/internal/base/diag"
+	"navwatch/build/internal/watch"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/testing/testscene"
 )
@@ -37,7 +37,7 @@ func TestAStalledSaveIsNotPublishedCutShort(t *testing.T) {
 		if event := w.next(); event.Warning == nil || event.Warning.Code != "source_open" {
 			t.Fatalf("got %+v, want a warning", event)
 		}
-		w.silentFor(time.Minute)
+		w.silentFor(watch.KeptOpenAfter - 2*writerWarning)
 		finish()
 		w.wantClean(level)
 	})
@@ -46,12 +46,8 @@ func TestAStalledSaveIsNotPublishedCutShort(t *testing.T) {
 func TestABuildWaitsForAStalledSave(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := newProject(t, slab(5), "")
-		first := p.build(Options{})
+		p.build(Options{})
 		level, finish := stallSave(p)
-		_, err := Run(t.Context(), p.manifest, Options{})
-		if !errors.Is(err, diag.Kind("source_open")) || p.world().Generation != first.Generation {
-			t.Fatalf("got %v, and generation %d", err, p.world().Generation)
-		}
 		got := p.build(Options{Progress: func(at Progress) {
 			if at.Warning != nil && at.Warning.Code == "source_open" {
 				finish()
@@ -63,14 +59,49 @@ func TestABuildWaitsForAStalledSave(t *testing.T) {
 	})
 }
 
+// keepOpen returns a function that saves a level through a handle that stays open.
+func keepOpen(p *project) (save func(testscene.Scene)) {
+	file, err := os.OpenFile(filepath.Join(p.manifest.Dir, "level.obj"), os.O_RDWR, 0)
+	must(p.t, err)
+	p.t.Cleanup(func() { file.Close() })
+	return func(level testscene.Scene) {
+		_, err := file.WriteAt(level.OBJ(), 0)
+		must(p.t, errors.Join(err, file.Truncate(int64(len(level.OBJ())))))
+	}
+}
+
+func TestABuildTakesAFileThatIsKeptOpen(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := newProject(t, slab(5), "")
+		keepOpen(p)(slab(9))
+		got := p.build(Options{})
+		if clean := newProject(t, slab(9), "").build(Options{}); got.Digest != clean.Digest || len(got.Warnings) > 0 {
+			t.Errorf("got %+v, clean %+v", got, clean)
+		}
+	})
+}
+
+func TestAWatchWaitsOnlyOnceForAFileThatIsKeptOpen(t *testing.T) {
+	onFakeClock(t, func(t *testing.T, w *watched, _ *Report) {
+		save := keepOpen(w.project)
+		save(slab(9))
+		if event := w.next(); event.Warning == nil || event.Warning.Code != "source_open" {
+			t.Fatalf("got %+v, want a warning", event)
+		}
+		w.wantClean(slab(9))
+		start := time.Now()
+		save(slab(12))
+		if w.wantClean(slab(12)); time.Since(start) >= writerWarning {
+			t.Errorf("it waited for %v", time.Since(start))
+		}
+	})
+}
+
 func TestABuildWaitsForNoFileThatIsOpenButNotSaved(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := newProject(t, slab(5), "")
-		time.Sleep(100 * 365 * 24 * time.Hour) // the fake clock starts in the past, where no stamp is settled
-		p.build(Options{})
-		file, err := os.OpenFile(filepath.Join(p.manifest.Dir, "level.obj"), os.O_RDWR, 0)
-		must(t, err)
-		defer file.Close()
+		time.Sleep(100 * 365 * 24 * time.Hour) // the fake clock starts in the past, where no file is old
+		keepOpen(p)
 		start := time.Now()
 		if p.build(Options{}); time.Since(start) >= writerPoll {
 			t.Errorf("it waited for %v", time.Since(start))

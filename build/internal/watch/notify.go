@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/fsnotify/fsnotify"
 
@@ -27,6 +28,8 @@ type hint struct {
 	ops fsnotify.Op
 	// created tells that the name was last given a new file, and renamed that this is known to have been a rename.
 	created, renamed bool
+	// createdAt is when it was last given one, whatever has happened since.
+	createdAt time.Time
 }
 
 // whole reports whether a file was put in place complete. A rename and the creation of a file that is about to be
@@ -84,6 +87,9 @@ func (h *hints) add(event fsnotify.Event, renamed bool) {
 		merged.created = event.Has(fsnotify.Create)
 		merged.renamed = renamed
 	}
+	if event.Has(fsnotify.Create) {
+		merged.createdAt = time.Now()
+	}
 	h.paths[path] = merged
 }
 
@@ -94,6 +100,18 @@ func (h *hints) byFoldedPath() map[string]hint {
 		all[folded(path)] = hint
 	}
 	return all
+}
+
+// lastCreation returns when a path that is wanted was last given a new file, by the hints that are not yet taken.
+func (n *notifier) lastCreation(wanted func(path string) bool) (last time.Time) {
+	n.mutex.Lock()
+	defer n.mutex.Unlock()
+	for path, hint := range n.pending.paths {
+		if hint.createdAt.After(last) && wanted(path) {
+			last = hint.createdAt
+		}
+	}
+	return last
 }
 
 func (n *notifier) take() hints {

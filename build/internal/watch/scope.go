@@ -114,6 +114,9 @@ func (s *scope) target(path string) string {
 	return filepath.Join(s.resolve(filepath.Dir(path)), filepath.Base(path))
 }
 
+// isRead reports whether a path is that of a listed file, or of one of their inputs.
+func (s *scope) isRead(path string) bool { return s.files[path] != nil || s.inputs[folded(path)] }
+
 // matters reports whether an event on a path could change the listing.
 func (s *scope) matters(path string) bool {
 	if s.names[folded(path)] || s.folders[path] {

@@ -23,7 +23,7 @@ type timing struct {
 	recheck time.Duration
 	// sweep is the time between looks that no event asked for, and poll the same where there are no events.
 	sweep, poll time.Duration
-	// readsBlockSaves has a file that is replaced in quick succession rest too, since reading it could fail the next save.
+	// readsBlockSaves tells that opening a file can fail a save by rename.
 	readsBlockSaves bool
 }
 
@@ -99,8 +99,6 @@ type noted struct {
 	change
 	at      time.Time
 	growing bool
-	// resaved tells that more saves are likely, and must not be blocked.
-	resaved bool
 }
 
 // newSettler returns a settler whose first build is due.
@@ -125,7 +123,6 @@ func (s *settler) note(now time.Time, c change) {
 	if again {
 		c.added = before.added
 	}
-	resaved := s.readsBlockSaves && c.kind == replaced && before.kind != gone && now.Sub(s.changed[c.path]) < s.quiet && !s.starved(now)
 	if c.kind == gone && c.added { // a temporary file, which no build has seen
 		c.kind = replaced
 	}
@@ -133,7 +130,7 @@ func (s *settler) note(now time.Time, c change) {
 	if !growing {
 		s.saves++
 	}
-	s.unbuilt[c.path] = noted{c, now, growing, resaved}
+	s.unbuilt[c.path] = noted{c, now, growing}
 	s.changed[c.path], s.lastChange, s.heldUntil = now, now, time.Time{}
 }
 
@@ -161,7 +158,7 @@ func (s *settler) ready(n noted) time.Time {
 		return n.at.Add(s.stable)
 	case alone && n.kind != emptied:
 		return n.at.Add(s.absence)
-	case n.kind == replaced && !n.resaved && len(n.partners.paths) == 0:
+	case n.kind == replaced && len(n.partners.paths) == 0:
 		return n.at
 	case n.kind == emptied:
 		return n.at.Add(s.stable)

@@ -38,18 +38,6 @@ func wantDue(t *testing.T, s *settler, want int) {
 	}
 }
 
-func TestWhereAReadBlocksSavesNoneStartsWhileTheyArrive(t *testing.T) {
-	for blocks, want := range map[bool]int{false: 30, true: 130} {
-		s := idleSettler()
-		s.readsBlockSaves = blocks
-		s.note(ms(0), change{path: "level", kind: replaced})
-		wantDue(t, s, 0)
-		s.start(ms(0))
-		s.note(ms(30), change{path: "level", kind: replaced})
-		wantDue(t, s, want)
-	}
-}
-
 func TestWhenABuildIsDue(t *testing.T) {
 	type step struct {
 		at int

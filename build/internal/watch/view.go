@@ -142,7 +142,7 @@ func (v *view) lookAtAll(now time.Time, h hints) (changes []change) {
 
 	hintOf := h.byFoldedPath()
 	for path, version := range v.stamps {
-		if old := before.stamps[path]; old != version && (before.stamps != nil || !version.SettledBy(now)) {
+		if old := before.stamps[path]; old != version && (before.stamps != nil || !version.SettledBy(now) || IsBeingSaved(path, version)) {
 			changes = append(changes, changeOf(path, old, version, hintOf[folded(v.scope.target(path))]))
 		}
 	}

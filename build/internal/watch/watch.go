@@ -14,13 +14,11 @@ package watch
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"navwatch/internal/base/diag"
-	"navwatch/internal/base/filestamp"
 	"navwatch/internal/source"
 	"navwatch/manifest"
 )
@@ -79,6 +77,10 @@ type loop struct {
 	lastProblems []*diag.Diagnostic
 	// stalled is the file whose writer users have been told of, since a build last started.
 	stalled string
+	// keptOpen holds the files whose writers are no longer waited for.
+	keptOpen map[string]bool
+	// lastReplaced is when a file that builds read was last saved by rename.
+	lastReplaced time.Time
 }
 
 // attempt is a build under way.
@@ -94,7 +96,8 @@ func newLoop(manifestPath string, poll time.Duration, t timing, client Client) (
 	if err != nil {
 		return nil, err
 	}
-	l := &loop{client: client, view: v, settler: newSettler(t, time.Now()), interval: poll, ended: make(chan error, 1)}
+	l := &loop{client: client, view: v, settler: newSettler(t, time.Now()), interval: poll, ended: make(chan error, 1),
+		keptOpen: map[string]bool{}}
 	if poll <= 0 {
 		l.interval = t.sweep
 		if l.notifier, err = newNotifier(); err != nil {
@@ -117,18 +120,18 @@ func (l *loop) run(ctx context.Context) error {
 		case <-ctx.Done():
 		case <-wake:
 			// Only a file that was put in place whole starts a build after a look at the hinted files alone. After a wait, all are looked at.
-			l.look(false)
+			l.look(ctx, false)
 			if at, ok := l.settler.due(); ok && at.Equal(l.settler.lastChange) {
 				l.startIfDue(ctx)
 			}
 		case err := <-l.ended:
 			l.finish(ctx, err)
 			if at, ok := l.settler.due(); ok && at.Equal(l.settler.lastChange) {
-				l.look(false)
+				l.look(ctx, false)
 				l.startIfDue(ctx)
 			}
 		case <-timer.C:
-			l.look(true)
+			l.look(ctx, true)
 			if _, due := l.settler.due(); !due && l.running == nil && l.client.Disturbed() {
 				l.settler.repeat = time.Now()
 			}
@@ -162,9 +165,12 @@ func (l *loop) close() {
 }
 
 // look notes what has changed, and cancels a build that this makes stale.
-func (l *loop) look(everything bool) {
+func (l *loop) look(ctx context.Context, everything bool) {
 	var h hints
 	if l.notifier != nil {
+		if l.settler.readsBlockSaves && l.view.scope != nil {
+			l.awaitPause(ctx)
+		}
 		h = l.notifier.take()
 	}
 	h.all = h.all || everything
@@ -184,6 +190,7 @@ func (l *loop) look(everything bool) {
 }
 
 func (l *loop) lookAtAll(h hints) []change {
+	l.forgetClosed()
 	start := time.Now()
 	changes := l.view.lookAtAll(start, h)
 	took := time.Since(start)
@@ -231,27 +238,6 @@ func (l *loop) startIfDue(ctx context.Context) {
 	go func() { l.ended <- l.client.Build(ctx, request) }()
 }
 
-// waitsForWriter holds the next build while a program has one of the changed files open for writing.
-func (l *loop) waitsForWriter(now time.Time) bool {
-	for _, path := range slices.Sorted(maps.Keys(l.settler.unbuilt)) {
-		if !filestamp.HasWriter(path) {
-			continue
-		}
-		if l.settler.hold(now, path) && l.stalled != path {
-			l.stalled = path
-			l.client.Warn(SourceOpen(path))
-		}
-		return true
-	}
-	return false
-}
-
-// SourceOpen is the warning that a build waits for a save that has stalled.
-func SourceOpen(file string) *diag.Diagnostic {
-	return diag.New("source_open", "another program has changed the file and still has it open for writing, "+
-		"so the build waits; let the save finish, or close that program").In(file, 0)
-}
-
 func (l *loop) finish(ctx context.Context, err error) {
 	a := l.running
 	l.running = nil
@@ -265,7 +251,7 @@ func (l *loop) finish(ctx context.Context, err error) {
 	l.settler.finish(time.Now(), how, racy)
 	// The save that overtook a build may have sent no event.
 	if l.view.follow(needs) || how == outdated && !a.superseded {
-		l.look(true)
+		l.look(ctx, true)
 	}
 	if how == outdated || how == premature {
 		return
@@ -292,7 +278,7 @@ func classify(err error) (outcome, error) {
 			return outdated, nil
 		case code == "source_unsettled":
 			continue
-		case code == "source_unreadable" || code == "source_open" || code == "failure" || strings.HasPrefix(code, "store_"):
+		case code == "source_unreadable" || code == "failure" || strings.HasPrefix(code, "store_"):
 			how = transient
 		}
 		problems = append(problems, problem)
