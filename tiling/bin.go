@@ -176,14 +176,16 @@ func (b *Binning) corners(corners *[3]uint32) (i, j, k uint32) {
 
 // copyRun writes consecutive triangles, from the object's first'th, to the start of out, relative to a tile's corner.
 func (b *Binning) copyRun(out []tile.Triangle, triangles [][3]uint32, first uint32, corner geom.Point) {
-	out, flags := out[:len(triangles)], b.flags[first:][:len(triangles)]
+	out, flags, points := out[:len(triangles)], b.flags[first:][:len(triangles)], b.points
 	for t := range triangles {
-		i, j, k := b.corners(&triangles[t])
-		p, q, r, to := &b.points[i], &b.points[j], &b.points[k], &out[t]
+		p, q, r, to := &points[triangles[t][0]], &points[triangles[t][1]], &points[triangles[t][2]], &out[t]
 		to.V[0].X, to.V[0].Y, to.V[0].Z = p.X-corner.X, p.Y, p.Z-corner.Z
 		to.V[1].X, to.V[1].Y, to.V[1].Z = q.X-corner.X, q.Y, q.Z-corner.Z
 		to.V[2].X, to.V[2].Y, to.V[2].Z = r.X-corner.X, r.Y, r.Z-corner.Z
 		to.Flags = tile.TriangleFlags(flags[t])
+	}
+	for t := 0; b.mirrored && t < len(out); t++ {
+		out[t].V[1], out[t].V[2] = out[t].V[2], out[t].V[1]
 	}
 }
 

@@ -67,17 +67,21 @@ func (l *surfaceList) reset() {
 // Set turns to an input whose brushes have been applied.
 func (m *Map) Set(input *tile.Input) {
 	m.input, m.side, m.edges, m.indexed = input, input.Settings.TileVoxels*geom.Voxel, m.edges[:0], false
-	all, some := ^tile.TriangleFlags(0), tile.TriangleFlags(0)
-	for i := range input.Triangles {
-		flags := input.Triangles[i].Flags
-		ifWalkable := -(flags & tile.Walkable) // all bits or none, which spares a branch
-		all, some = all&(flags|^ifWalkable), some|flags&ifWalkable
-	}
-	m.base, m.mixed = some.Area(), all.Area() != some.Area() && some != 0
+	m.base, m.mixed = surfaceArea(input.Triangles)
 	if !m.uniform() {
 		m.index()
 		m.findEdges()
 	}
+}
+
+// surfaceArea returns the area of all walkable triangles, unless they are mixed.
+func surfaceArea(triangles []tile.Triangle) (area tile.AreaID, mixed bool) {
+	var some tile.TriangleFlags
+	for i := range triangles { // only walkable triangles have areas
+		some |= triangles[i].Flags
+	}
+	differs := func(t tile.Triangle) bool { return t.Flags&tile.Walkable != 0 && t.Flags.Area() != some.Area() }
+	return some.Area(), some.Area() != 0 && slices.ContainsFunc(triangles, differs)
 }
 
 // Edges returns lines in XZ, within the tile, that include all at which the area changes.
