@@ -111,12 +111,16 @@ func (t *csgTree) evaluate(p *placed, f *fields, toRoot mesh.Transform) []piece 
 }
 
 func (t *csgTree) ownPiece(p *placed, f *fields, toRoot mesh.Transform) []piece {
+	const farthest = 1e12 // products of coordinates must not overflow
 	if !t.wanted {
 		return nil
 	}
 	m, err := t.csgShape(p, f)
 	if err == nil && m != nil {
-		m, err = variant{Mesh: solid.Moved(m, toRoot)}.ownMesh()
+		m = solid.Moved(m, toRoot)
+		if slices.ContainsFunc(m.Vertices, func(v geom.Vec) bool { return !(v.Length() < farthest) }) {
+			err = invalid("its shape is too large, or not finite")
+		}
 	}
 	if err = cmp.Or(err, f.err); err != nil {
 		t.err = cmp.Or(t.err, diag.Prefixed(p.described.Path+": ", err))

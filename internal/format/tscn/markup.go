@@ -101,12 +101,16 @@ func (w *walker) addMarkup(p *placed, f *fields) {
 }
 
 func (w *walker) addLink(p *placed, f *fields) {
+	const mostCost = 1e12
 	link := mesh.Link{
 		Node: asCollider(p.described, 0), TwoWay: f.flag("bidirectional", true),
 		From: p.world.Apply(f.vector("start_position", geom.Vec{})), To: p.world.Apply(f.vector("end_position", geom.Vec{})),
 	}
 	if enter, travel := f.number("enter_cost", 0), f.number("travel_cost", 1); enter != 0 || travel != 1 {
 		link.Cost, link.HasCost = max(0, enter+float64(travel*link.To.Sub(link.From).Length())), true
+		if !(link.Cost <= mostCost) {
+			f.reject("cost", "a million million or less")
+		}
 	}
 	f.fail(p.whyUnplaced())
 	w.Links = append(w.Links, link)

@@ -205,14 +205,14 @@ func (r *reader) isExport(name string) bool {
 	if r.project.IsExport(name) {
 		return true
 	}
-	if !isNative(name) {
+	if !isNative(name) && extensionOf(name) != ".glb" && extensionOf(name) != ".obj" {
 		return false
 	}
 	data, _ := r.read(name) // whoever loads the file meets and reports any error
 	return bytes.Contains(data[:min(len(data), headBytes)], []byte(r.project.ExportMark))
 }
 
-// load returns the resource that a value is or refers to, or nil for null.
+// load returns the resource that a value is or refers to, or nil for null and for an export.
 func (r *reader) load(value any) (*resource.Resource, error) {
 	switch value := value.(type) {
 	case nil:
@@ -221,7 +221,7 @@ func (r *reader) load(value any) (*resource.Resource, error) {
 		return value, nil
 	case *resource.External:
 		name, err := r.locate(value)
-		if err != nil {
+		if err != nil || r.isExport(name) {
 			return nil, err
 		}
 		if !isNative(name) {

@@ -46,11 +46,8 @@ func FindBakeSettings(file *scan.File, project *Project) (*BakeSettings, error) 
 		if queue[0].class != "NavigationRegion3D" {
 			continue
 		}
-		value := queue[0].fields().value("navigation_mesh")
-		if external, ok := value.(*resource.External); ok && r.isExport(external.Path) {
-			continue
-		}
-		if loaded, _ := r.load(value); loaded != nil { // a build needs none, so one that cannot be read is no error
+		// A build needs none, so one that cannot be read is no error.
+		if loaded, _ := r.load(queue[0].fields().value("navigation_mesh")); loaded != nil {
 			f := fieldsOf(loaded.Properties)
 			return &BakeSettings{
 				Region: queue[0].name, Height: f.number("agent_height", 1.5), Radius: f.number("agent_radius", 0.5),

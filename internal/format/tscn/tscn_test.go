@@ -4,8 +4,10 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +16,7 @@ import (
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/format/mesh"
+	"navwatch/internal/format/scan"
 	"navwatch/internal/testing/testformat"
 )
 
@@ -110,8 +113,11 @@ func TestAnExportIsNotReadBack(t *testing.T) {
 	const export = header + "; Exported by navwatch\n" + rootNode + "[node name=\"Link\" type=\"NavigationLink3D\" parent=\".\"]\n"
 	own := "[node name=\"Link\" parent=\"Thing\"]\nenabled = true\n" + body("Wall", "StaticBody3D", "Thing/Link", "")
 	for name, project := range map[string]files{
-		"not yet written":    {"level.tscn": instancing("navmesh.tscn", own)},
-		"saved by Godot":     {"level.tscn": instancing("navmesh.tscn", own), "navmesh.tscn": strings.Replace(export, "; Exported", ";", 1)},
+		"not yet written": {"level.tscn": instancing("navmesh.tscn", own)},
+		"saved by Godot":  {"level.tscn": instancing("navmesh.tscn", own), "navmesh.tscn": strings.Replace(export, "; Exported", ";", 1)},
+		"shown as a mesh": {"shown.obj": "# Exported by navwatch\nv 0 0 0\nv 0 0 1\nv 1 0 0\nf 1 2 3\n", "level.tscn": header +
+			"[ext_resource path=\"shown.obj\" id=\"shown\"]\n" + strings.TrimPrefix(instancing("navmesh.tscn", own), header) +
+			"[node name=\"M\" type=\"MeshInstance3D\" parent=\".\"]\nmetadata/nav_role = \"ground\"\nmesh = ExtResource(\"shown\")"},
 		"another manifest's": {"level.tscn": instancing("other.tscn", own), "other.tscn": export},
 	} {
 		if d := project.read(t); len(d.Links) != 0 || len(d.Instances) != 1 {
@@ -246,6 +252,42 @@ func TestHoweverTheTextIsSaved(t *testing.T) {
 	}
 }
 
+func TestAbsurdNumbers(t *testing.T) {
+	text, err := os.ReadFile("testdata/shapes.tscn")
+	if err != nil {
+		t.Fatal(err)
+	}
+	number, absurd := regexp.MustCompile(`[ (]-?\d[\d.]*`), []string{"0", "-1", "1e308", "-1e30", "1e-320", "nan", "inf", "1e9"}
+	for seed := range uint64(30) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		changed := number.ReplaceAllStringFunc(string(text), func(old string) string {
+			if random.IntN(15) > 0 {
+				return old
+			}
+			return old[:1] + absurd[random.IntN(len(absurd))]
+		})
+		readSoundly(t, files{"level.tscn": changed})
+	}
+}
+
+// readSoundly demands an error with a remedy, or meshes that keep their contract.
+func readSoundly(t *testing.T, project files) {
+	d, _, err := readIn(t, project.folder(), "level.tscn", nil)
+	if err != nil {
+		if problem := diag.All(err)[0]; diag.IsInternal(err) || !strings.Contains(problem.Message, "; ") {
+			t.Fatalf("%v has no remedy", err)
+		}
+		return
+	}
+	for _, m := range mesh.MeshesOf(d.Instances) {
+		for _, triangle := range m.Triangles {
+			if last := int(slices.Max(triangle[:])); last >= len(m.Vertices) || !scan.IsFinite(m.Vertices[last][:]...) {
+				t.Fatal("a triangle has a vertex that does not exist, or is not finite")
+			}
+		}
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	project := files{"m.gltf": gltfWith("0", `{"name":"a-col","mesh":0}`)}
 	names, _ := filepath.Glob("testdata/*.*[sn]")
@@ -257,18 +299,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(instancing("m.gltf", body("B", "StaticBody3D", "Thing/a", "")))
 	f.Fuzz(func(t *testing.T, text string) {
 		project["level.tscn"] = text
-		d, _, err := readIn(t, project.folder(), "level.tscn", nil)
-		if err != nil {
-			if problem := diag.All(err)[0]; diag.IsInternal(err) || !strings.Contains(problem.Message, "; ") {
-				t.Fatalf("%v has no remedy", err)
-			}
-			return
-		}
-		for _, m := range mesh.MeshesOf(d.Instances) {
-			if slices.ContainsFunc(m.Triangles, func(t [3]uint32) bool { return int(slices.Max(t[:])) >= len(m.Vertices) }) {
-				t.Fatal("a triangle has a vertex that does not exist")
-			}
-		}
+		readSoundly(t, project)
 	})
 }
 
