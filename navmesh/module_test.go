@@ -31,7 +31,8 @@ func main() {
 	if err != nil {
 		panic(err)
 	}
-	fmt.Print(mesh.Path([3]float64{0, 0, 0}, [3]float64{30, 0, 40}, mesh.DefaultExtents()))
+	path := mesh.Path([3]float64{0, 0, 0}, [3]float64{30, 0, 40}, mesh.DefaultExtents())
+	fmt.Println(path.Status, path.Start, path.Goal, path.Points, path.Length, path.Cost, path.Links)
 }
 `
 
@@ -55,7 +56,7 @@ func TestAnotherModuleCanQueryWithNoneOfTheBuilder(t *testing.T) {
 		}
 		return string(out)
 	}
-	if got := run("run", ".", teststore.Build(t, plain, "").Path()); got != "{complete {[0 0 0] 0} {[30 0 40] 0} [[0 0 0] [30 0 40]] 50 50 []}" {
+	if got := run("run", ".", teststore.Build(t, plain, "").Path()); got != "complete {[0 0 0] 0} {[30 0 40] 0} [[0 0 0] [30 0 40]] 50 50 []\n" {
 		t.Errorf("got %s", got)
 	}
 	modules := strings.Fields(run("list", "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}", "."))
