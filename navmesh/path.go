@@ -51,7 +51,8 @@ type Path struct {
 // PathLink is an off-mesh link that a path takes, from Points[Index] to the next point.
 type PathLink struct {
 	Index int
-	// Kind is "drop", "jump" or "climb" for a generated link. For a placed link it is the kind that it was given, or "link".
+	// Kind is "drop", "jump", "climb" or "vault" for a generated link. For a placed link it is the kind that it was
+	// given, or "link".
 	Kind string
 	// Name is that of a placed link, or empty. Several links may share one.
 	Name string

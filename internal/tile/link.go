@@ -38,12 +38,15 @@ const (
 	Drop
 	Jump
 	Climb
+	Vault // over something too thin to stand on
 	// LinkKinds counts the kinds.
 	LinkKinds = iota
 )
 
 // String returns the name by which users know the kind.
-func (k LinkKind) String() string { return [LinkKinds]string{"link", "drop", "jump", "climb"}[k] }
+func (k LinkKind) String() string {
+	return [LinkKinds]string{"link", "drop", "jump", "climb", "vault"}[k]
+}
 
 // LinkEnd is a grid point of a polygon, inside it in XZ or on its boundary, and relative to its tile.
 type LinkEnd struct {

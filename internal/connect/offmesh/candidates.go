@@ -15,6 +15,8 @@ type candidate struct {
 	twoWay   bool
 	// ledge is the length of the level's edge that it leaves by, and aside how far from its middle.
 	ledge, aside float64
+	// top is the height that a vault passes over.
+	top float64
 }
 
 func (c *candidate) length() float64 { return c.to.at.Sub(c.from.at).Length() }
@@ -29,39 +31,53 @@ func (g *Generator) candidatesOf(found []candidate, c *poly, center geom.Vec, ra
 		}
 		a, b := c.edge(k)
 		edges := g.obstacles.openEdges(boxAround(a, b, setback+float64(s.Radius/2+geom.Voxel), c.box.Min[1]-band, c.box.Max[1]+band))
-		for line := range s.takeoffs(edges, a, b) {
-			at, along, leaves := line.leaves(a, b)
-			behind := float64(s.Radius) - along
-			if !leaves || behind < -geom.Voxel || behind > setback || geom.DistanceXZ(at, center) > radius || c.opensAt(k, at) {
+		for line := range s.takeoffs(edges, a, b, s.jump > 0) {
+			at, leaves := s.exit(&line, c, k)
+			if !leaves || geom.DistanceXZ(at, center) > radius || !g.mayBeLedge(line.edge, line.line) {
 				continue
 			}
-			if !g.mayBeLedge(line.edge, line.line) {
+			start := line.candidate(c.polyPoint(at))
+			if at[1] = start.from.at[1]; math.Abs(at[1]-line.origin[1]) > band {
 				continue
 			}
-			start := candidate{from: c.polyPoint(at), ledge: line.edge.length, aside: line.aside()}
-			if at[1] = start.from.at[1]; math.Abs(at[1]-line.origin[1]) <= band {
-				found = g.landings(found, start, ray{at, line.direction}, !line.atCorner)
+			for _, landing := range g.landings(start, ray{at, line.direction}) {
+				if !line.atCorner || landing.kind == tile.Jump { // only a jump may leave askew
+					found = s.appendWithinLimits(found, landing)
+				}
 			}
 		}
 	}
 	return found
 }
 
-// landings appends the candidates that go along a ray from a start, or back to it. Only jumps take a ray that is not
-// square to its ledge.
-func (g *Generator) landings(found []candidate, start candidate, r ray, square bool) []candidate {
+// exit returns where a line leaves a polygon by one of its walls, if that is just behind the line's edge.
+func (s *Settings) exit(line *takeoff, c *poly, wall int32) (at geom.Vec, found bool) {
+	at, along, leaves := line.leaves(c.edge(wall))
+	behind := float64(s.Radius) - along
+	return at, leaves && behind >= -geom.Voxel && behind <= s.setback() && !c.opensAt(wall, at)
+}
+
+// candidate returns one that starts on the line, and has no end yet.
+func (t *takeoff) candidate(from polyPoint) candidate {
+	return candidate{from: from, ledge: t.edge.length, aside: t.aside()}
+}
+
+// landings returns the drops and jumps along a ray from a start, down to the depth of any link. The list lasts until the
+// next call.
+func (g *Generator) landings(start candidate, r ray) []candidate {
+	g.landed = g.landed[:0]
 	s, top := g.settings, start.from.at[1]
 	low, high := top-float64(max(s.Step, s.depth())+1), top+float64(s.Step+1)
 	g.crossings = g.mesh.crossings(g.crossings[:0], r, s.reach(), low, high)
 	// The ray starts on a wall, and may only touch the polygons behind it.
 	g.crossings = slices.DeleteFunc(g.crossings, func(x crossing) bool { return x.to < 1 })
 	if len(g.crossings) == 0 {
-		return found
+		return nil
 	}
 	g.obstacles.section(&g.profile, r, s.reach(), low, high)
 	ledge := g.profile.floorAround(0, top, top).to
 	if ledge > s.setback() {
-		return found
+		return nil
 	}
 	for _, t := range g.landingPlaces(ledge) {
 		for _, x := range g.crossings {
@@ -69,12 +85,12 @@ func (g *Generator) landings(found []candidate, start candidate, r ray, square b
 				continue
 			}
 			c := start
-			if c.to = x.polyPoint(r.at(t)); low <= c.to.at[1] && c.to.at[1] <= high && g.classify(&c, ledge, t) && (square || c.kind == tile.Jump) {
-				found = s.appendWithinLimits(found, c)
+			if c.to = x.polyPoint(r.at(t)); low <= c.to.at[1] && c.to.at[1] <= high && g.classify(&c, ledge, t) {
+				g.landed = append(g.landed, c)
 			}
 		}
 	}
-	return found
+	return g.landed
 }
 
 // appendWithinLimits appends a candidate unless it falls too far. A climb is a drop in reverse, with a limit of its own.
@@ -104,9 +120,8 @@ func (g *Generator) landingPlaces(ledge float64) []float64 {
 	return g.places
 }
 
-// classify sets a candidate's kind from the ground under it, and reports whether the agent can make it
-// if it can fall that far. The ledge and
-// the landing are places on the profile.
+// classify sets a candidate's kind from the ground under it, and reports whether the agent can make it if it can fall
+// that far. The ledge and the landing are places on the profile.
 func (g *Generator) classify(c *candidate, ledge, landing float64) bool {
 	s, top, bottom := g.settings, c.from.at[1], c.to.at[1]
 	fall, far := top-bottom, g.profile.floorAround(landing, min(top, bottom), max(top, bottom)).from

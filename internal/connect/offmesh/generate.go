@@ -17,7 +17,7 @@ type Surroundings struct {
 	Fill func(input *tile.Input, offset geom.Coord)
 }
 
-// Generator finds drops, jumps and climbs. The zero value is ready; it is scratch for one goroutine.
+// Generator finds drops, jumps, climbs and vaults. The zero value is ready; it is scratch for one goroutine.
 type Generator struct {
 	settings  *Settings
 	mesh      *mesh
@@ -25,6 +25,7 @@ type Generator struct {
 	profile   profile
 	crossings []crossing
 	places    []float64
+	landed    []candidate
 	// taken holds the candidates that have become links, here or in another tile.
 	candidates, taken []candidate
 	merits            []merit
@@ -41,6 +42,11 @@ func (g *Generator) Generate(s *Settings, around Surroundings) (links []tile.Off
 	g.candidates = g.candidates[:0]
 	for i := range own.polys {
 		g.candidates = g.candidatesOf(g.candidates, &own.polys[i], geom.Vec{}, math.Inf(1))
+		if s.vaults() {
+			for k := range own.polys[i].Count {
+				g.candidates = g.vaultsOver(g.candidates, &own.polys[i], k)
+			}
+		}
 	}
 	g.taken = g.taken[:0]
 	for _, rank := range g.rank() {
@@ -66,7 +72,7 @@ type merit struct {
 	ledge, aside float64
 }
 
-// rank puts drops before jumps and those before climbs, then what is short in XZ, then the middles of long ledges.
+// rank goes by kind, with drops first and vaults last, then by what is short in XZ, then the middles of long ledges.
 func (g *Generator) rank() []merit {
 	g.merits = g.merits[:0]
 	for i := range g.candidates {
@@ -127,7 +133,14 @@ func (g *Generator) standsFor(link, other *candidate) bool {
 
 // worthTaking reports whether a candidate is clear, and saves more than a third of the walk and the agent's height.
 func (g *Generator) worthTaking(c *candidate) bool {
-	return g.obstacles.allows(c.from.at, c.to.at) && !g.mesh.canWalk(c.from, c.to, float64(1.5*c.length())+float64(g.settings.Height))
+	return g.isClear(c) && !g.mesh.canWalk(c.from, c.to, float64(1.5*c.length())+float64(g.settings.Height))
+}
+
+func (g *Generator) isClear(c *candidate) bool {
+	if c.kind == tile.Vault {
+		return g.obstacles.allowsVault(c.from.at, c.to.at, c.top)
+	}
+	return g.obstacles.allows(c.from.at, c.to.at)
 }
 
 // madeFromBeyond looks for the same jump among the candidates of an earlier tile. That tile takes that jump or another

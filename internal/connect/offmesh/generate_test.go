@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"navwatch/internal/base/geom"
@@ -28,7 +29,11 @@ type link struct {
 // linksOf builds a scene, and checks that each end is strictly inside its polygon.
 func linksOf(t *testing.T, scene testscene.Scene, settings string) (links []link) {
 	t.Helper()
-	world, err := store.ReadWorld(teststore.Build(t, scene, settings).Path(), "")
+	rules := ""
+	if at := strings.Index(settings, "[[source.rule]]"); at >= 0 {
+		settings, rules = settings[:at], settings[at:]
+	}
+	world, err := store.ReadWorld(teststore.New(t, settings, rules).Build(scene).Path(), "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -153,6 +158,48 @@ func TestScenesWithKnownLinks(t *testing.T) {
 	}
 }
 
+func TestFencesAreVaulted(t *testing.T) {
+	const climbing, ruleFor = "[[agent]]\nmax_climb = 1\n", "[[source.rule]]\nobject = 'Fence'\n"
+	fence := func(thickness, low, high float64) testscene.Object { return box(-thickness, low, -3, 0, high, 3) }
+	named := fence(0.3, 0, 0.9)
+	named.Name = "Fence"
+	for name, c := range map[string]struct {
+		scene         testscene.Scene
+		settings      string
+		forward, back bool
+	}{
+		"a fence":              {terrace(0, 0, fence(0.05, 0, 0.9)), climbing, true, true},
+		"a parapet":            {terrace(0, 0, fence(0.75, 0, 1)), climbing, true, true},
+		"a rail":               {terrace(0, 0, fence(0.03, 0.9, 0.93)), climbing, true, true},
+		"no max_climb":         {terrace(0, 0, fence(0.3, 0, 0.9)), limits, false, false},
+		"too high":             {terrace(0, 0, fence(0.3, 0, 1.05)), climbing, false, false},
+		"too high, in courses": {terrace(0, 0, fence(0.3, 0, 0.9), fence(0.3, 0.9, 1.1)), climbing, false, false},
+		"wide enough to stand": {terrace(0, 0, fence(1.5, 0, 0.9)), climbing, false, false},
+		"under a beam":         {terrace(0, 0, fence(0.3, 0, 0.9), fence(0.3, 2.5, 3)), climbing, false, false},
+		"an obstacle":          {terrace(0, 0, named), climbing + ruleFor + "role = 'obstacle'", false, false},
+		"a blocked top":        {terrace(0, 0, named), climbing + ruleFor + "area = 'blocked'", false, false},
+		"over a fall":          {terrace(0, 2, fence(0.3, 0, 0.9)), climbing + "max_drop = 3\n", true, false},
+		"over too far a fall":  {terrace(0, 2.2, fence(0.3, 0, 0.9)), climbing + "max_drop = 3\n", false, false},
+		"before a gap":         {terrace(1, 0, fence(0.3, 0, 0.9)), climbing, false, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			for _, yaw := range []float64{0, 27, 135} {
+				sin, cos := geom.SinCos(yaw)
+				counts := map[bool]int{}
+				for _, l := range linksOf(t, turned(c.scene, yaw), c.settings) {
+					if l.kind == tile.Vault {
+						counts[l.to.Sub(l.from).Dot(geom.Vec{cos, 0, -sin}) > 0]++
+					}
+				}
+				if counts[true] > 0 != c.forward || counts[false] > 0 != c.back || max(counts[true], counts[false]) > 5 {
+					t.Errorf("yaw %g: %d vaults forward and %d back", yaw, counts[true], counts[false])
+				}
+			}
+		})
+	}
+}
+
 func TestAJumpAcrossATileBorderIsMadeOnce(t *testing.T) {
 	scene := testscene.Scene{box(-4, -1, 2, -0.5, 0, 5), box(0.5, -1, 2, 4, 0, 5)}
 	if links := linksOf(t, scene, limits); len(links) != 1 || math.Abs(links[0].from[2]-3.5) > 0.3 {
@@ -215,6 +262,17 @@ func touches(l link, scene testscene.Scene) bool {
 	return false
 }
 
+// clearsAtSomeHeight reports whether a vault touches nothing, if it rises by the right amount up to a limit.
+func clearsAtSomeHeight(l link, limit float64, scene testscene.Scene) bool {
+	for rise := step; rise < limit+0.05; rise += 0.05 {
+		top := l.from.Add(geom.Vec{0, rise, 0})
+		if !touches(link{from: top, to: l.from}, scene) && !touches(link{from: top, to: l.to}, scene) {
+			return true
+		}
+	}
+	return false
+}
+
 func TestLinksInRandomLevelsAreClearAndWithinLimits(t *testing.T) {
 	const settings = "[build]\ntile_size = 6.4\n" + limits + "max_climb = 1.2\n"
 	for seed := range uint64(10) {
@@ -230,6 +288,12 @@ func TestLinksInRandomLevelsAreClearAndWithinLimits(t *testing.T) {
 				t.Fatal("no links")
 			}
 			for _, l := range links {
+				if l.kind == tile.Vault {
+					if !clearsAtSomeHeight(l, 1.2, scene) {
+						t.Errorf("%+v cannot be made", l)
+					}
+					continue
+				}
 				farthest := 3.0
 				if l.kind == tile.Climb {
 					l.from, l.to, farthest = l.to, l.from, 1.2

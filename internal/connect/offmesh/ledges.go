@@ -13,6 +13,8 @@ import (
 type edge struct {
 	from, to geom.Vec
 	shared   bool
+	// blocked is set if the face has the area Blocked.
+	blocked bool
 	// search numbers the last search that found the edge.
 	search int
 	// The rest is set when the edge is first found open. Along and out are level, and out leads away from the face.
@@ -72,7 +74,7 @@ func (o *obstacles) addEdges(f *face) {
 		if f.edges[k] = o.edges[key]; f.edges[k] != nil { // the face is in several tiles
 			continue
 		}
-		f.edges[k] = &edge{from: from, to: to}
+		f.edges[k] = &edge{from: from, to: to, blocked: f.blocked}
 		o.edges[key] = f.edges[k]
 		if twin := o.edges[[2]geom.Point{key[1], key[0]}]; twin != nil {
 			twin.shared, f.edges[k].shared = true, true
@@ -90,6 +92,11 @@ func (e *edge) measure(s *Settings) {
 	// The lines are close enough to find any opening that the mesh itself is sure to pass. Their count is odd, so that the
 	// middle of even the shortest edge has one.
 	e.lines = int(math.Ceil(e.length/float64(max(geom.Voxel/2, s.Radius/4)))) | 1
+}
+
+// reversed returns a measured edge as it is met from outside its face.
+func (e *edge) reversed() *edge {
+	return &edge{from: e.to, to: e.from, along: e.along.Scale(-1), out: e.out.Scale(-1), length: e.length, lines: e.lines}
 }
 
 // point returns where a line crosses the edge.
@@ -141,7 +148,7 @@ func (t *takeoff) aside() float64 {
 }
 
 // takeoffs yields the lines that may cross the wall of the mesh from a to b.
-func (s *Settings) takeoffs(edges []*edge, a, b geom.Vec) iter.Seq[takeoff] {
+func (s *Settings) takeoffs(edges []*edge, a, b geom.Vec, fromCorners bool) iter.Seq[takeoff] {
 	radius, setback := float64(s.Radius), s.setback()
 	return func(yield func(takeoff) bool) {
 		for _, e := range edges {
@@ -154,7 +161,7 @@ func (s *Settings) takeoffs(edges []*edge, a, b geom.Vec) iter.Seq[takeoff] {
 					return
 				}
 			}
-			if s.jump == 0 || !endsAtCorner(edges, e) {
+			if !fromCorners || !endsAtCorner(edges, e) {
 				continue
 			}
 			pivot := e.to.Sub(e.out.Add(e.along).Scale(radius + geom.Voxel/2))

@@ -1,10 +1,9 @@
 // Package offmesh finds the ways off the navmesh: where the ends of a placed link and a marker lie on it, and which drops,
-// jumps and climbs an agent can make.
+// jumps, climbs and vaults an agent can make.
 //
 // It works on finished tiles and on the triangles that they were built from, so it serves every method of building.
-// The links of a tile are those that leave its ledges, or climb up to them.
-// They are a function of its [Settings.Key], and name other tiles by
-// their offset, so they hold wherever the same surroundings recur.
+// The links of a tile are those that leave its ledges, climb up to them or vault from its ground. They are a function of
+// its [Settings.Key], and name other tiles by their offset, so they hold wherever the same surroundings recur.
 //
 // Lengths are in grid units. Whatever is computed in floats is the same on every machine: products are wrapped in
 // float64(...), and nothing depends on the order of triangles. That is why it has its own heights, nearest points and
@@ -71,7 +70,13 @@ func (s *Settings) reach() float64 {
 }
 
 // sight is how far from a tile something can affect its links.
-func (s *Settings) sight() float64 { return s.reach() + float64(s.Radius) + geom.Voxel }
+func (s *Settings) sight() float64 {
+	sight := s.reach() + float64(s.Radius) + geom.Voxel
+	if s.vaults() { // those are sought from the middle of the fence
+		sight += s.setback() + float64(s.thickestFence()/2)
+	}
+	return sight
+}
 
 // widestGap is the widest gap between faces that is floor, and so no ledge.
 func (s *Settings) widestGap() float64 {

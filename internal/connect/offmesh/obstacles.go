@@ -20,6 +20,8 @@ type face struct {
 	box geom.Box
 	// slope is the rise of walkable ground over a unit of length, and zero for any other face.
 	slope float64
+	// blocked is set for walkable ground whose own area is Blocked.
+	blocked bool
 	// edges are nil until a search for open edges meets a walkable face.
 	edges [3]*edge
 }
@@ -190,6 +192,7 @@ func newFace(t *tile.Triangle, corner geom.Vec, box geom.Box) face {
 	}
 	f := face{corners: [3]geom.Vec{a, b, c}, box: box}
 	if t.Flags&tile.Walkable != 0 {
+		f.blocked = t.Flags.Area() == tile.Blocked
 		const steepest = 2 // a tiny triangle's slope is noise
 		if normal := b.Sub(a).Cross(c.Sub(a)); normal[1] != 0 {
 			f.slope = min(steepest, flat(normal).Length()/math.Abs(normal[1]))

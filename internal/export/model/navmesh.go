@@ -12,7 +12,9 @@ var areaColors = [][3]float64{
 	{0.09, 0.46, 0.81}, {0.79, 0.35, 0}, {0, 0.34, 0.17}, {0.6, 0.19, 0.39}, {0.87, 0.78, 0.05}, {0.67, 0.11, 0}, {0, 0.17, 0.45},
 }
 
-var linkColors = [...][3]float64{tile.Manual: {0.5, 0, 0.5}, tile.Drop: {0.7, 0.01, 0.01}, tile.Jump: {0, 0.2, 0.02}, tile.Climb: {0.6, 0.2, 0}}
+var linkColors = [...][3]float64{
+	tile.Manual: {0.5, 0, 0.5}, tile.Drop: {0.7, 0.01, 0.01}, tile.Jump: {0, 0.2, 0.02}, tile.Climb: {0.6, 0.2, 0}, tile.Vault: {0.6, 0.2, 0},
+}
 
 // OfNavmesh returns the welded detail triangles. With markup, they have a material for each area, and the links.
 func OfNavmesh(world *tile.World, withMarkup bool) *Model {

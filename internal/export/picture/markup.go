@@ -14,7 +14,7 @@ import (
 
 var linkColors = [...]color.RGBA{
 	tile.Manual: {0x7a, 0x1f, 0xa2, 255}, tile.Drop: {0xc4, 0x1e, 0x1e, 255}, tile.Jump: {0x0b, 0x4f, 0x2a, 255},
-	tile.Climb: {0xb4, 0x5f, 0x06, 255},
+	tile.Climb: {0xb4, 0x5f, 0x06, 255}, tile.Vault: {0xb4, 0x5f, 0x06, 255},
 }
 
 // hatch returns a colour with an area's pattern on it, at a place in ems. Colours are taken by the islands.

@@ -10,7 +10,7 @@ import { polyline, spot } from './strokes.js';
 
 const pinVoxels = 8;
 const arrowHeadVoxels = 2;
-const generatedKinds = new Set(['drop', 'jump', 'climb']);
+const generatedKinds = new Set(['drop', 'jump', 'climb', 'vault']);
 const arcShares = [0, 0.2, 0.4, 0.6, 0.8, 1];
 
 /**
