@@ -51,6 +51,8 @@ type Reason struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
 	File    string `json:"file,omitempty"`
+	// Line is where the object now stands in a file that has lines, such as a map.
+	Line    int    `json:"line,omitempty"`
 	Object  string `json:"object,omitempty"`
 	Setting string `json:"setting,omitempty"`
 }
@@ -189,10 +191,19 @@ func (l *level) markupReasons(list string) (reasons []Reason) {
 	}
 	const most = 20 // a new source may bring thousands
 	for _, cause := range causes[:min(len(causes), most)] {
-		message := fmt.Sprintf("%s: %s %q %s", cause.File, strings.TrimSuffix(list, "s"), cause.Object, cause.Change)
-		reasons = append(reasons, Reason{Code: "object_" + string(cause.Change), File: cause.File, Object: cause.Object, Message: message})
+		reasons = append(reasons, reasonOf(cause, fmt.Sprintf("%s %q", strings.TrimSuffix(list, "s"), cause.Object)))
 	}
 	return reasons
+}
+
+// reasonOf says what became of a subject, such as: object "Wall".
+func reasonOf(cause tracker.Cause, subject string) Reason {
+	place := cause.File
+	if cause.Line > 0 {
+		place += fmt.Sprint(":", cause.Line)
+	}
+	message := fmt.Sprintf("%s: %s %s", place, subject, cause.Change)
+	return Reason{Code: "object_" + string(cause.Change), Message: message, File: cause.File, Line: cause.Line, Object: cause.Object}
 }
 
 // compareSources names a file that tiles now list for geometry that is the same, or else one that they no longer list.
@@ -242,7 +253,7 @@ func (e *explainer) reasonsFor(coord geom.Coord) []Reason {
 		return reasons
 	}
 	for _, cause := range e.grid.Causes(coord) {
-		reason := Reason{Code: "object_" + string(cause.Change), File: cause.File, Object: cause.Object}
+		var reason Reason
 		switch {
 		case cause.Change == tracker.Placed && e.allPlaced:
 			continue
@@ -251,11 +262,11 @@ func (e *explainer) reasonsFor(coord geom.Coord) []Reason {
 		case cause.Change == tracker.Placed:
 			reason = Reason{Code: "source_changed", File: cause.File, Message: cause.File + ": its [[source]] changed"}
 		case cause.Shape:
-			reason.Message = fmt.Sprintf("%s: %s %s", cause.File, cause.Object, cause.Change)
+			reason = reasonOf(cause, cause.Object)
 		case cause.Object == "":
-			reason.Message = fmt.Sprintf("%s: geometry %s", cause.File, cause.Change)
+			reason = reasonOf(cause, "geometry")
 		default:
-			reason.Message = fmt.Sprintf("%s: object %q %s", cause.File, cause.Object, cause.Change)
+			reason = reasonOf(cause, fmt.Sprintf("object %q", cause.Object))
 		}
 		if len(reasons) == 0 || reasons[len(reasons)-1] != reason {
 			reasons = append(reasons, reason)

@@ -81,7 +81,7 @@ func (o *Object) Origin() Origin { return Origin{File: o.File, Line: o.Line, Obj
 
 // Errorf returns a diagnostic that names the object and its file.
 func (o *Object) Errorf(code, format string, args ...any) *diag.Diagnostic {
-	d := diag.New(code, format, args...).In(o.File, 0)
+	d := diag.New(code, format, args...).In(o.File, o.Line)
 	d.Object = o.Name
 	return d
 }

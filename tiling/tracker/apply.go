@@ -118,7 +118,7 @@ type verdicts struct {
 func (u *update) judge(gone, come []*object) *verdicts {
 	v := &verdicts{make(map[scene.Origin]bool, len(gone)), map[scene.Origin]bool{}, map[string]bool{}}
 	for _, o := range gone {
-		v.gone[o.origin()] = true
+		v.gone[withoutLine(o.origin())] = true
 	}
 	for _, change := range u.volumes {
 		for _, volume := range change.gone {
@@ -129,8 +129,8 @@ func (u *update) judge(gone, come []*object) *verdicts {
 		}
 	}
 	for _, o := range come {
-		if v.gone[o.origin()] {
-			v.come[o.origin()] = true
+		if origin := withoutLine(o.origin()); v.gone[origin] {
+			v.come[origin] = true
 		}
 	}
 	for _, f := range u.found {
@@ -142,12 +142,16 @@ func (u *update) judge(gone, come []*object) *verdicts {
 }
 
 // on returns the cause for what was added or removed. What has both gone and come under one name has changed.
+// What was removed has no line, since another object may be there now.
 func (v *verdicts) on(origin scene.Origin, change Change) Cause {
-	origin = withoutLine(origin)
+	named := withoutLine(origin)
+	if change == Removed {
+		origin = named
+	}
 	switch {
 	case v.unchanged[origin.File]:
 		change = Placed
-	case v.gone[origin] && v.come[origin]:
+	case v.gone[named] && v.come[named]:
 		change = Edited
 	}
 	return Cause{origin, change, false}
@@ -157,4 +161,6 @@ func withoutLine(origin scene.Origin) scene.Origin {
 	return scene.Origin{File: origin.File, Object: origin.Object}
 }
 
-func (o *object) origin() scene.Origin { return scene.Origin{File: o.owner.fileName, Object: o.name} }
+func (o *object) origin() scene.Origin {
+	return scene.Origin{File: o.owner.fileName, Line: o.line, Object: o.name}
+}

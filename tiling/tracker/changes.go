@@ -31,23 +31,32 @@ func changesBetween[T any](before, after []T, describe func(T) (scene.Origin, st
 		origin scene.Origin
 		text   string
 	}
-	surplus := map[item]int{}
+	surplus, lines := map[item]int{}, map[item]int{}
 	for sign, items := range map[int][]T{-1: before, +1: after} {
 		for _, each := range items {
 			if origin, text := describe(each); !origin.InManifest {
-				surplus[item{withoutLine(origin), text}] += sign
+				key := item{withoutLine(origin), text}
+				surplus[key] += sign
+				if sign > 0 {
+					lines[key] = origin.Line
+				}
 			}
 		}
 	}
 	v := verdicts{gone: map[scene.Origin]bool{}, come: map[scene.Origin]bool{}}
+	lastLines := map[scene.Origin]int{}
 	for each, count := range surplus {
+		if count > 0 {
+			lastLines[each.origin] = max(lastLines[each.origin], lines[each])
+		}
 		v.gone[each.origin], v.come[each.origin] = v.gone[each.origin] || count < 0, v.come[each.origin] || count > 0
 	}
 	for origin, gone := range v.gone {
-		if gone {
-			causes = append(causes, v.on(origin, Removed))
-		} else if v.come[origin] {
+		if v.come[origin] {
+			origin.Line = lastLines[origin]
 			causes = append(causes, v.on(origin, Added))
+		} else if gone {
+			causes = append(causes, v.on(origin, Removed))
 		}
 	}
 	slices.SortFunc(causes, compareCauses)
@@ -55,5 +64,5 @@ func changesBetween[T any](before, after []T, describe func(T) (scene.Origin, st
 }
 
 func compareCauses(a, b Cause) int {
-	return cmp.Or(compareOrigins(a.Origin, b.Origin), cmp.Compare(a.Change, b.Change))
+	return cmp.Or(compareOrigins(a.Origin, b.Origin), cmp.Compare(a.Change, b.Change), cmp.Compare(b.Line, a.Line))
 }

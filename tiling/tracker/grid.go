@@ -77,11 +77,15 @@ func (g *AgentGrid) at(c geom.Coord) column {
 // Touched yields the tiles whose objects have changed since the tracker was last saved, in no order.
 func (g *AgentGrid) Touched() iter.Seq[geom.Coord] { return maps.Keys(g.touched) }
 
-// Causes returns how a tile's objects have changed since the tracker was last saved, sorted and each once.
+// Causes returns how a tile's objects have changed since the tracker was last saved, sorted and each once. Of several
+// objects with one name, such as an entity's brushes, the last in the file stands for all.
 func (g *AgentGrid) Causes(c geom.Coord) []Cause {
 	causes := slices.Clone(g.touched[c])
 	slices.SortFunc(causes, compareCauses)
-	return slices.Compact(causes)
+	return slices.CompactFunc(causes, func(a, b Cause) bool {
+		a.Line = b.Line
+		return a == b
+	})
 }
 
 // Key returns a tile's key and how many triangles it sees.
@@ -96,7 +100,7 @@ func (g *AgentGrid) Key(c geom.Coord) (key tile.Key, triangles int64) {
 // Origins returns the objects and shapes that a tile sees, sorted and each once.
 func (g *AgentGrid) Origins(c geom.Coord) (origins []scene.Origin) {
 	for _, o := range g.at(c).objects {
-		origins = append(origins, o.origin())
+		origins = append(origins, withoutLine(o.origin()))
 	}
 	for _, s := range g.shapesAt(c) {
 		origins = append(origins, originOf(s))

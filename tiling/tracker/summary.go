@@ -170,6 +170,7 @@ func (p *placement) encode() []byte {
 	p.annotations.Encode(&w)
 	wire.WriteList(&w, p.objects, func(o *object) {
 		w.Text(o.name)
+		w.Count(o.line)
 		w.Hash(o.id)
 		w.Count(o.triangles)
 		for axis := range 3 {
@@ -192,7 +193,7 @@ func decodePlacement(key string, r *wire.Reader) *placement {
 	p.names = r.Hash()
 	p.annotations = scene.DecodeAnnotations(r, p.fileName)
 	p.objects = wire.ReadList(r, func() *object {
-		o := &object{owner: p, name: r.Text(), id: r.Hash(), triangles: int(r.Index(math.MaxInt32))}
+		o := &object{owner: p, name: r.Text(), line: int(r.Index(math.MaxInt32)), id: r.Hash(), triangles: int(r.Index(math.MaxInt32))}
 		for axis := range 3 {
 			o.box.Min[axis], o.box.Max[axis] = r.Float(), r.Float()
 		}

@@ -111,6 +111,7 @@ type placement struct {
 type object struct {
 	owner     *placement
 	name      string
+	line      int
 	id        uint64
 	triangles int
 	box       geom.Box

@@ -239,7 +239,7 @@ func (u *update) place(use *use, f *file) error {
 	for i := range placed {
 		p := &placed[i]
 		o := &object{
-			owner: next, name: p.Name, id: p.ID(), triangles: p.SourceTriangles, box: p.Box,
+			owner: next, name: p.Name, line: p.Line, id: p.ID(), triangles: p.SourceTriangles, box: p.Box,
 			placed: p, binnings: make([]binning, len(u.layouts)),
 		}
 		if same := known[identity{o.name, o.id}]; len(same) > 0 {
@@ -334,6 +334,5 @@ func (u *update) countTiles(at int, wave []*object) error {
 	widest := slices.MaxFunc(u.binned[at], byWidth)
 	problem := diag.New("too_many_tiles", "it is %.6g across, and the level spans more than %d million tiles; remove any stray "+
 		"vertex, correct the source's scale, give the agent's height in the level's units, or set bounds", width(widest.box), mostTiles/1_000_000)
-	problem.Object = widest.name
-	return problem.In(widest.owner.fileName, 0)
+	return widest.named(problem)
 }

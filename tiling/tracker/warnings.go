@@ -56,14 +56,13 @@ func (t *Tracker) checkFacing(layout uint64) *diag.Diagnostic {
 	for _, p := range t.ordered {
 		total = total.Add(p.facings[slices.Index(p.layouts, layout)])
 	}
-	warning := total.Warning()
-	if warning != nil {
+	if warning := total.Warning(); warning != nil {
 		worst := slices.MaxFunc(objectsOf(t.ordered), func(a, b *object) int {
 			return cmp.Compare(a.on(layout).Facing.Down, b.on(layout).Facing.Down)
 		})
-		warning.File, warning.Object = worst.owner.fileName, worst.name
+		return worst.named(warning)
 	}
-	return warning
+	return nil
 }
 
 // checkMarkers warns of patterns that find nothing in any of their source's files.
@@ -152,10 +151,10 @@ func (g *AgentGrid) manyTilesWarning(widest *object) *diag.Diagnostic {
 		"agent's height in the level's units, remove any stray vertex, or set bounds to build this much", width(widest.box), g.tileSize()))
 }
 
-// named gives a warning the object's file and name.
+// named gives a warning the object's file, line and name.
 func (o *object) named(warning *diag.Diagnostic) *diag.Diagnostic {
 	warning.Object = o.name
-	return warning.In(o.owner.fileName, 0)
+	return warning.In(o.owner.fileName, o.line)
 }
 
 func (g *AgentGrid) tileSize() float64 {
