@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
@@ -75,6 +76,7 @@ func (p *pointPlacer) place() error {
 			}
 		}
 	}
+	p.warnOfEmptyShapes()
 	if err := p.addMatchingMarkers(marked); err != nil {
 		return err
 	}
@@ -82,6 +84,35 @@ func (p *pointPlacer) place() error {
 		return err
 	}
 	return p.addConventionLinks(starts)
+}
+
+// ignores reports whether a node is ignored by a rule, or else by its source or its properties.
+func (p *pointPlacer) ignores(n *mesh.Node) bool {
+	if role := p.ruled(n, "").role; role != "" {
+		return role == manifest.RoleIgnore
+	}
+	return p.source.Role == manifest.RoleIgnore || p.properties.settingsOf(n).role == manifest.RoleIgnore
+}
+
+// warnOfEmptyShapes warns of an empty that is meant as a volume or a door. An editor may draw it as a box, but it has no size.
+func (p *pointPlacer) warnOfEmptyShapes() {
+	withMeshes := sync.OnceValue(func() map[identity]bool {
+		found := map[identity]bool{}
+		for i := range p.content.Instances {
+			for n := &p.content.Instances[i].Node; n != nil && !found[identityOf(n)]; n = n.Parent {
+				found[identityOf(n)] = true
+			}
+		}
+		return found
+	})
+	for i := range p.content.Empties {
+		n := &p.content.Empties[i].Node
+		role := p.properties.read(n).settings.role
+		if (role == manifest.RoleVolume || role == manifest.RoleDoor) && !n.Hidden && !withMeshes()[identityOf(n)] {
+			p.warnings.add(n, "bad_property", "nav_role is %q, but neither the object nor any child of it has a mesh, so it has no effect; "+
+				"put the properties on a mesh, such as a cube", role)
+		}
+	}
 }
 
 // pointsOf returns the empties and instances that are wanted, with each object once.
@@ -213,8 +244,7 @@ func (p *pointPlacer) addConventionLinks(starts []linkStart) error {
 	scale := (math.Abs(p.source.Scale[0]) + math.Abs(p.source.Scale[1]) + math.Abs(p.source.Scale[2])) / 3
 	for i := range p.content.Links {
 		l := &p.content.Links[i]
-		role := p.ruled(&l.Node, "").over(p.properties.settingsOf(&l.Node)).role
-		if role == manifest.RoleIgnore || replaced[identityOf(&l.Node)] || l.Hidden && !p.source.Hidden {
+		if p.ignores(&l.Node) || replaced[identityOf(&l.Node)] || l.Hidden && !p.source.Hidden {
 			continue
 		}
 		link := Link{Kind: l.Kind, TwoWay: l.TwoWay, Cost: l.Cost * scale, HasCost: l.HasCost}

@@ -48,11 +48,6 @@ func (s settings) over(weaker settings) settings {
 	}
 }
 
-var propertyKeys = []string{
-	"nav_role", "nav_area", "nav_solid", "nav_max_slope", "nav_two_sided",
-	"nav_marker", "nav_link", "nav_two_way", "nav_cost", "nav_agents",
-}
-
 // propertyReader checks the properties of one file's nodes.
 type propertyReader struct {
 	world    WorldSettings
@@ -82,7 +77,7 @@ func (r *propertyReader) settingsOf(n *mesh.Node) settings {
 // read returns a node's own properties, and warns of those that are wrong.
 func (r *propertyReader) read(n *mesh.Node) (p properties) {
 	for _, property := range n.Properties {
-		if !slices.Contains(propertyKeys, property.Key) {
+		if !slices.Contains(mesh.PropertyKeys, property.Key) {
 			r.warnings.add(n, "unknown_property", "the property %.60q is unknown, and has no effect; %s", property.Key, keyRemedy(property.Key))
 		} else if remedy := r.set(&p, property.Key, strings.TrimSpace(property.Value)); remedy != "" {
 			r.warnings.add(n, "bad_property", "%s cannot be %.60q; %s", property.Key, property.Value, remedy)
@@ -95,13 +90,14 @@ func (r *propertyReader) read(n *mesh.Node) (p properties) {
 func keyRemedy(key string) string {
 	const prefix = "nav_"
 	var bare []string
-	for _, known := range propertyKeys {
+	for _, known := range mesh.PropertyKeys {
 		bare = append(bare, known[len(prefix):])
 	}
-	if meant, _ := spelling.Nearest(key[min(len(key), len(prefix)):], bare); meant != "" {
+	key = strings.TrimLeft(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(key)), "nav"), "_-. ")
+	if meant, _ := spelling.Nearest(key, bare); meant != "" {
 		return fmt.Sprintf("did you mean %q?", prefix+meant)
 	}
-	return "use one of " + strings.Join(propertyKeys, ", ")
+	return "use one of " + strings.Join(mesh.PropertyKeys, ", ")
 }
 
 // set returns a remedy if the value is wrong.

@@ -132,6 +132,7 @@ func TestPropertiesAndConventions(t *testing.T) {
 		"no import":                {"A-noimp|A-noimp/B nav_marker=1|C-noimp nav_role=obstacle|D-noimp", ruled("D*", manifest.RoleGround), "C-noimp:obstacle D-noimp B@0"},
 		"the nearer of the two":    {"A empty nav_role=obstacle|A/B-noimp|C-noimp empty nav_role=door|C-noimp/D", plain, "D:door"},
 		"no conventions":           {"A-noimp|Tree|UCX_Tree|B-col hidden", manifest.Source{NoConventions: true}, "A-noimp Tree UCX_Tree"},
+		"an empty is no volume":    {"A empty nav_role=volume nav_area=mud|B empty nav_role=door|B/C/D", plain, "D:door A!bad_property"},
 		"one warning for a prefab": {"A/X nav_rol=ignore|B/X nav_rol=ignore", plain, "X X X!unknown_property"},
 	} {
 		if got := summary(new(placeOutline(t, outline(strings.Split(c.lines, "|")...), c.entry))); got != c.want {
@@ -143,6 +144,7 @@ func TestPropertiesAndConventions(t *testing.T) {
 func TestMistypedPropertiesNameTheRightOnes(t *testing.T) {
 	for property, want := range map[string]string{
 		"nav_rol=ignore": `did you mean "nav_role"?`, "NAV_Area=mud": `did you mean "nav_area"?`, "nav_foo=1": "use one of nav_role, ",
+		"nav-link=Landing": `did you mean "nav_link"?`, "navTwoWay=0": `did you mean "nav_two_way"?`,
 		"nav_role=volme": `did you mean "volume"?`, "nav_area=watr": `did you mean "water"?`, "nav_area=lava": "add an [[area]]",
 		"nav_solid=Hull": `did you mean "hull"?`, "nav_max_slope=90": "less than 90", "nav_cost=NaN": "0 or more",
 		"nav_cost=3": "add nav_link", "nav_two_way=maybe": "true or false", "nav_link=Landing nav_agents=dog,humen": `did you mean "human"?`, "nav_link=Lnading": `did you mean "Landing"?`,

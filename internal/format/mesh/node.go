@@ -1,6 +1,7 @@
 package mesh
 
 import (
+	"slices"
 	"strings"
 
 	"navwatch/internal/base/diag"
@@ -56,10 +57,20 @@ type Property struct {
 	Key, Value string
 }
 
-// IsProperty reports whether a key is meant for navwatch, even if it is mistyped.
+// PropertyKeys are the keys that navwatch knows.
+var PropertyKeys = []string{
+	"nav_role", "nav_area", "nav_solid", "nav_max_slope", "nav_two_sided",
+	"nav_marker", "nav_link", "nav_two_way", "nav_cost", "nav_agents",
+}
+
+var withoutPunctuation = strings.NewReplacer("_", "", "-", "", ".", "", " ", "").Replace
+
+// IsProperty reports whether a key is meant for navwatch, even if it is mistyped: it has the prefix, or is a known key
+// with other punctuation, such as "nav-link" or "navMarker".
 func IsProperty(key string) bool {
-	const prefix = "nav_"
-	return len(key) >= len(prefix) && strings.EqualFold(key[:len(prefix)], prefix)
+	key = strings.ToLower(strings.TrimSpace(key))
+	return strings.HasPrefix(key, "nav_") || strings.HasPrefix(key, "nav") &&
+		slices.ContainsFunc(PropertyKeys, func(known string) bool { return withoutPunctuation(known) == withoutPunctuation(key) })
 }
 
 // Empty is a named position without geometry: a point entity, or an empty node. A source's marker patterns match its

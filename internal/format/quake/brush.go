@@ -86,6 +86,19 @@ func cube(r float64) *hull {
 	return h
 }
 
+// boxMesh returns a box with no texture.
+func boxMesh(box geom.Box) *mesh.Mesh {
+	h, size := cube(0.5), box.Max.Sub(box.Min)
+	for i, v := range h.vertices {
+		h.vertices[i] = geom.Vec{float64(v[0] * size[0]), float64(v[1] * size[1]), float64(v[2] * size[2])}
+	}
+	for i := range h.polygons {
+		h.polygons[i].face = 0
+	}
+	h.place(middleOf(box))
+	return h.mesh([]face{{}})
+}
+
 // cut removes what lies outside a plane, and closes the hole with a polygon of the given face.
 func (h *hull) cut(face int, normal geom.Vec, distance, tolerance float64) {
 	h.heights = scratch.Resize(h.heights, len(h.vertices))

@@ -52,7 +52,9 @@ var (
 )
 
 func TestEntitiesMakeLinks(t *testing.T) {
-	const teleport = "teleport [-256 0 0] to [512 0 128] for 0"
+	const teleport, fromSide = "teleport [-256 0 0] to [512 0 128] for 0", "teleport [-304 0 0] to [512 0 128] for 0"
+	// The pad is in an alcove, which opens towards -x.
+	yard := yard + entityText("func_wall", block(-288, 32, 0, -200, 40, 99)+block(-288, -40, 0, -200, -32, 99)+block(-208, -32, 0, -200, 32, 99))
 	toExit := func(class string, properties ...string) string {
 		return entityText(class, pad, append(properties, "target", "exit")...)
 	}
@@ -61,18 +63,23 @@ func TestEntitiesMakeLinks(t *testing.T) {
 		text string
 		want []string
 	}{
-		"a teleporter, whose destination is in the air": {yard + exit + toExit("trigger_teleport"), []string{teleport}},
-		"a teleporter with no destination":              {yard + toExit("trigger_teleport"), nil},
-		"a teleporter that is not compiled":             {yard + exit + toExit("trigger_teleport", "_omitbrushes", "1"), nil},
-		"Quake 2's teleporter":                          {yard + exit + pointText("misc_teleporter", "-256 0 24", "target", "exit"), []string{teleport}},
-		"Quake 3's teleporter for spectators":           {"// Game: Quake 3\n" + yard + exit + toExit("trigger_teleport", "spawnflags", "1"), nil},
+		"a teleporter, whose destination is in the air": {yard + exit + toExit("trigger_teleport"), []string{fromSide}},
+		"a teleporter in a pit": {
+			yard + exit + toExit("trigger_teleport") + entityText("func_wall", block(-296, -32, 0, -288, 32, 99)), []string{teleport},
+		},
+		"a teleporter that waits for a signal": {yard + exit + toExit("trigger_teleport", "targetname", "trap"), []string{teleport}},
+		"a teleporter with a start in it":      {yard + exit + toExit("trigger_teleport") + pointText("info_player_coop", "-256 0 24"), []string{teleport}},
+		"a teleporter with no destination":     {yard + toExit("trigger_teleport"), nil},
+		"a teleporter that is not compiled":    {yard + exit + toExit("trigger_teleport", "_omitbrushes", "1"), nil},
+		"Quake 2's teleporter":                 {yard + exit + pointText("misc_teleporter", "-256 0 24", "target", "exit"), []string{teleport}},
+		"Quake 3's teleporter for spectators":  {"// Game: Quake 3\n" + yard + exit + toExit("trigger_teleport", "spawnflags", "1"), nil},
 		"Quake 3's relay": {
 			yard + exit + entityText("trigger_multiple", pad, "target", "relay") +
-				pointText("target_teleporter", "0 0 0", "targetname", "relay", "target", "exit"), []string{teleport},
+				pointText("target_teleporter", "0 0 0", "targetname", "relay", "target", "exit"), []string{fromSide},
 		},
 		"a destination for each mode": {
 			yard + pointText("info_null", "-512 0 0", "targetname", "exit", "spawnflags", "1792") + exit + exit + toExit("trigger_teleport"),
-			[]string{"teleport [-256 0 0] to [-512 0 0] for 0 not in 0111", teleport + " not in 1000"},
+			[]string{"teleport [-304 0 0] to [-512 0 0] for 0 not in 0111", fromSide + " not in 1000"},
 		},
 		// The arc falls by a quarter of its height in half the time that it takes to rise.
 		"a jump pad": {
@@ -212,5 +219,13 @@ func TestEachItemFindsItsOwnFloorAmongMany(t *testing.T) {
 		if want := float64(i%100 + originHeight); math.Abs(item.At[2]-want) > 1e-6 {
 			t.Fatalf("item %d is at %v, want the height %v", i, item.At, want)
 		}
+	}
+}
+
+func TestKeysWithOtherPunctuationArePassedOn(t *testing.T) {
+	point := pointText("info_null", "1 2 3", "nav-link", "a", "navMarker", "1", "navigation", "1", " nav_x", "1")
+	want := []mesh.Property{{Key: "nav-link", Value: "a"}, {Key: "navMarker", Value: "1"}, {Key: " nav_x", Value: "1"}}
+	if got := mustReadDocument(t, point).Empties[0].Properties; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
 	}
 }

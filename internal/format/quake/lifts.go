@@ -49,7 +49,8 @@ func shaftsOf(lifts []lift) *boxtree.Tree[lift] {
 
 // addLift links a raised deck to the floor at each side of the lowered one.
 func (k *linker) addLift(platform lift) {
-	landings := k.landingsAround(platform.entity, platform.lowered)
+	const clearance = halfWidth + 8 // from the platform, which as drawn may be a wall
+	landings := k.floorsAround(platform.entity, platform.lowered, clearance, clearance)
 	if len(landings) == 0 {
 		landings = append(landings, platform.lowered)
 	}
@@ -70,30 +71,4 @@ func deckOf(e *entity) geom.Vec {
 		}
 	}
 	return deck.at
-}
-
-// landingsAround returns a floor at each side of a lowered deck from which a player can get on it.
-func (k *linker) landingsAround(e *entity, deck geom.Vec) (landings []geom.Vec) {
-	const (
-		clearance = halfWidth + 8 // from the platform, which as drawn may be a wall
-		jump      = 44
-	)
-	box := e.box
-	half := box.Max.Sub(box.Min).Scale(0.5)
-	for _, out := range [...]geom.Vec{{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}} {
-		toEdge := geom.Vec{float64(out[0] * half[0]), float64(out[1] * half[1]), 0}
-		toCorner := geom.Vec{float64(out[1] * half[0]), float64(out[0] * half[1]), 0}
-		for _, along := range [...]float64{0, -0.5, 0.5} {
-			beside := deck.Add(toEdge).Add(toCorner.Scale(along)).Add(out.Scale(clearance))
-			waist := geom.Vec{0, 0, jump}
-			if _, walled := k.trace(e, deck.Add(waist), beside.Add(waist)); walled {
-				continue
-			}
-			if h, _ := k.trace(e, beside.Add(waist), beside.Sub(waist)); h.isFloor {
-				landings = append(landings, h.at)
-				break
-			}
-		}
-	}
-	return landings
 }

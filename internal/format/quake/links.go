@@ -2,8 +2,10 @@ package quake
 
 import (
 	"cmp"
+	"sync"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/format/boxtree"
 	"navwatch/internal/format/mesh"
 )
 
@@ -18,8 +20,11 @@ const (
 type linker struct {
 	*level
 	// named holds the point entities by targetname. The games take the first of a name, so each game mode has one at most.
-	named map[string][]target
-	links []mesh.Link
+	named    map[string][]target
+	standing func() *boxtree.Tree[*entity]
+	links    []mesh.Link
+	// volumes block the ground in the teleporters.
+	volumes []mesh.Instance
 }
 
 // target is an entity that another refers to, in some game modes.
@@ -29,8 +34,8 @@ type target struct {
 	modes mesh.GameModes
 }
 
-func (l *level) links(lifts []lift) []mesh.Link {
-	k := linker{level: l, named: map[string][]target{}}
+func (l *level) links(lifts []lift) (links []mesh.Link, volumes []mesh.Instance) {
+	k := linker{level: l, named: map[string][]target{}, standing: sync.OnceValue(l.standingEntities)}
 	for i := range l.entities {
 		k.addTarget(&l.entities[i])
 	}
@@ -42,7 +47,7 @@ func (l *level) links(lifts []lift) []mesh.Link {
 	for _, platform := range lifts {
 		k.addLift(platform)
 	}
-	return k.links
+	return k.links, k.volumes
 }
 
 func (k *linker) addTarget(e *entity) {
@@ -111,17 +116,29 @@ func (k *linker) entrances(e *entity) (points []geom.Vec) {
 	return points
 }
 
-// addTeleporter links a trigger to the floor under the target of the sender, which is the trigger or its relay.
-func (k *linker) addTeleporter(trigger, sender *entity, modes mesh.GameModes) {
-	for _, destination := range k.targetsOf(sender) {
-		to := destination.at
-		if floor, found := k.floorUnderBox(destination.entity, to, anyFall); found {
-			to[2] = floor
-		}
-		for _, from := range k.entrances(trigger) {
-			k.add(trigger, modes&destination.modes, mesh.Link{Kind: kindTeleport, From: from, To: to, HasCost: true})
+// floorsAround returns, at some distance from each side of an entity, a floor from which a player can get to a point in its
+// middle. No wall may be within some room of that side.
+func (k *linker) floorsAround(e *entity, middle geom.Vec, distance, room float64) (floors []geom.Vec) {
+	const jump = 44
+	box := e.box
+	half := box.Max.Sub(box.Min).Scale(0.5)
+	for _, out := range [...]geom.Vec{{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}} {
+		toEdge := geom.Vec{float64(out[0] * half[0]), float64(out[1] * half[1]), 0}
+		toCorner := geom.Vec{float64(out[1] * half[0]), float64(out[0] * half[1]), 0}
+		for _, along := range [...]float64{0, -0.5, 0.5} {
+			side := middle.Add(toEdge).Add(toCorner.Scale(along))
+			beside := side.Add(out.Scale(distance))
+			waist := geom.Vec{0, 0, jump}
+			if _, walled := k.trace(e, middle.Add(waist), side.Add(out.Scale(room)).Add(waist)); walled {
+				continue
+			}
+			if h, _ := k.trace(e, beside.Add(waist), beside.Sub(waist)); h.isFloor {
+				floors = append(floors, h.at)
+				break
+			}
 		}
 	}
+	return floors
 }
 
 // addJumpPad links a pad to where a player lands who does not steer. Its target is the top of the arc.

@@ -60,23 +60,29 @@ func (e *entity) origin() (at geom.Vec, ok bool) {
 // cornerItems are the items of Quake whose origin is the least corner of their box.
 var cornerItems = []string{"item_health", "item_shells", "item_spikes", "item_rockets", "item_cells", "item_weapon"}
 
+// fallOf returns how far the game lets an entity fall, which is 0 for all but starts and items.
+func (g game) fallOf(e *entity) float64 {
+	const suspended = 1 // a spawnflag of Quake 3's items
+	class := e.class()
+	switch kind, _, _ := strings.Cut(class, "_"); {
+	case strings.HasPrefix(class, "info_player_") && class != "info_player_intermission":
+		return anyFall
+	case g == quake3 && e.hasSpawnflag(suspended):
+		return 0
+	case kind == "item", kind == "weapon", kind == "ammo", kind == "key", kind == "holdable":
+		return itemFall
+	}
+	return 0
+}
+
 // restingPlace returns where the game puts the middle of an entity. Players and items fall, so one that is drawn in the
 // air comes down to the height of a standing player's origin. One that falls on a lowered lift rides up with it.
 func (l *level) restingPlace(e *entity, at geom.Vec) geom.Vec {
-	const suspended = 1 // a spawnflag of Quake 3's items
-	class := e.class()
-	if l.game == quake1 && slices.Contains(cornerItems, class) {
+	if l.game == quake1 && slices.Contains(cornerItems, e.class()) {
 		at = at.Add(geom.Vec{halfWidth, halfWidth, 0})
 	}
-	var fall float64
-	switch kind, _, _ := strings.Cut(class, "_"); {
-	case strings.HasPrefix(class, "info_player_") && class != "info_player_intermission":
-		fall = anyFall
-	case l.game == quake3 && e.hasSpawnflag(suspended):
-		return at
-	case kind == "item", kind == "weapon", kind == "ammo", kind == "key", kind == "holdable":
-		fall = itemFall
-	default:
+	fall := l.fallOf(e)
+	if fall == 0 {
 		return at
 	}
 	l.shafts.Each(geom.Box{Min: at, Max: at}, func(platform lift) {

@@ -3,7 +3,8 @@
 // A map is a list of entities. Each has properties and any number of shapes: brushes, which are convex solids given by
 // the planes of their faces, and Quake 3's curved patches. Each shape becomes one instance, Z-up, with the role that its
 // game gives it. What a player walks through is returned too, with the role Ignored, so that a rule can bring it back.
-// Point entities become empties, and lifts, teleporters and jump pads also become links.
+// Point entities become empties, and lifts, teleporters and jump pads also become links. A teleporter also
+// becomes a blocked volume.
 package quake
 
 import (
@@ -76,7 +77,8 @@ func Read(file *scan.File) (*mesh.Document, error) {
 	l.nameDoors()
 	lifts := l.findLifts()
 	l.shafts = shaftsOf(lifts)
-	return &mesh.Document{Instances: l.instances(), Empties: l.empties(), Links: l.links(lifts)}, file.Pool.Err()
+	links, volumes := l.links(lifts)
+	return &mesh.Document{Instances: append(l.instances(), volumes...), Empties: l.empties(), Links: links}, file.Pool.Err()
 }
 
 // describeEntities gives each entity its node.

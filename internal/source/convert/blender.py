@@ -122,9 +122,9 @@ def plain(value):
 
 
 def extras_of(data):
-    """Returns the custom properties that are meant for navwatch. An object's own override those of its mesh."""
+    """Returns the custom properties that may be meant for navwatch. An object's own override those of its mesh."""
     holders = [holder for holder in (getattr(data, "data", None), data) if holder]
-    return {key: plain(holder[key]) for holder in holders for key in holder.keys() if key.lower().startswith("nav_")}
+    return {key: plain(holder[key]) for holder in holders for key in holder.keys() if key.strip().lower().startswith("nav")}
 
 
 class Node:
