@@ -109,11 +109,11 @@ func (t *Tile) detailed() *tile.Tile {
 		for _, part := range parts {
 			var triangle [3]int32
 			for k, at := range part {
-				place, known := [2]int32{at.X, at.Z}, false
-				if triangle[k], known = numbers[place]; !known {
-					triangle[k] = int32(len(d.Vertices))
-					numbers[place], d.Vertices = triangle[k], append(d.Vertices, at)
+				place := [2]int32{at.X, at.Z}
+				if _, known := numbers[place]; !known {
+					numbers[place], d.Vertices = int32(len(d.Vertices)), append(d.Vertices, at)
 				}
+				triangle[k] = numbers[place]
 			}
 			d.DetailTriangles = append(d.DetailTriangles, triangle)
 		}
