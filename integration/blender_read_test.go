@@ -95,6 +95,28 @@ for mode in "OBJECT", "EDIT", "SCULPT", "WEIGHT_PAINT":
 	}
 }
 
+func TestBlendKeepsItsBackgroundScenesAndThePoseOfAnEditedArmature(t *testing.T) {
+	s := newStudio(t)
+	s.blender(`
+def scene_before(name):
+    scene = bpy.data.scenes.new(name)
+    scene.background_set, bpy.context.window.scene = bpy.context.scene, scene
+box("Terrain", (1, 0, 0), (1, 1, 1))
+box("Sketch", (2, 0, 0), (1, 1, 1)).hide_set(True)
+scene_before("Town"); box("House", (3, 0, 0), (1, 1, 1))
+scene_before("Level"); lift = box("Lift", (0, 0, 0), (1, 1, 1))
+bpy.ops.object.armature_add()
+lift.modifiers.new("", "ARMATURE").object = bpy.context.object
+lift.vertex_groups.new(name="Bone").add(range(8), 1, "ADD")
+bpy.context.object.pose.bones[0].location = (0, 5, 0)
+bpy.ops.object.mode_set(mode="EDIT")
+save("level.blend")`)
+	s.wantObjects(s.read("level.blend"), "Terrain at 1", "House at 3", "Lift at 0")
+	if got := s.build("[[source]]\npath = 'level.blend'"); !got.spans([2][3]float64{{-1, -1, -1}, {4, 1, 6}}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestFilesThatShapeABlendAreItsInputs(t *testing.T) {
 	s := newStudio(t)
 	s.blender(`

@@ -23,7 +23,7 @@ var windowsTests = []struct{ folder, run, skip string }{
 	{folder: "build/internal/watch"},
 	{
 		folder: "build",
-		run:    "Watch|Save|Hook|OnBuild|ExportsAreCurrent|OvertakenExport|FailedExport|PostBuild|Session|Conver|SettledInputs|StatCache|GC|Interrupted|Restored",
+		run:    "Watch|Save|KeptOpen|Hook|OnBuild|ExportsAreCurrent|OvertakenExport|FailedExport|PostBuild|Session|Conver|SettledInputs|StatCache|GC|Interrupted|Restored",
 		skip:   "TestWatchTendsItsExports|TestWatchRestoresItsStore", // each polls for minutes of a fake clock, which is slow in Wine
 	},
 	{

@@ -222,11 +222,19 @@ def leave_modes():
     """Puts all objects in Object Mode. In Edit Mode and the paint modes, Blender leaves out or coarsens modifiers."""
     objects = bpy.context.view_layer.objects
     for o in objects:
-        if o.type != "ARMATURE" and o.mode != "OBJECT":
+        if o.mode not in ("OBJECT", "POSE"):
             disabled, o.hide_viewport = o.hide_viewport, False  # or else the operator refuses
             objects.active = o
             bpy.ops.object.mode_set(mode="OBJECT")
             o.hide_viewport = disabled
+
+
+def background_layers(scene):
+    """Returns the view layers by which the viewport shows a scene's Background Scene, and that one's in turn."""
+    background = scene.background_set
+    if background is None:
+        return []
+    return [next((layer for layer in background.view_layers if layer.use), background.view_layers[0]), *background_layers(background)]
 
 
 def boolean_operands():
@@ -314,14 +322,14 @@ class Level:
 
     def add(self, depsgraph, layer, takes, hidden):
         """Adds what a layer shows, is not added yet, and takes(original) accepts."""
-        meshes, earlier = {}, set(self.nodes)
+        meshes, earlier, layers = {}, set(self.nodes), [layer, *background_layers(bpy.context.scene)]
         for instance in depsgraph.object_instances:
             evaluated = instance.object
             original, placer, steps = evaluated.original, evaluated.original, ()
             if instance.is_instance:
                 placer = instance.parent.original
                 steps = tuple(step for step in instance.persistent_id if step != 2**31 - 1)
-            if (placer, steps) in earlier or not placer.visible_get(view_layer=layer):
+            if (placer, steps) in earlier or not any(placer.visible_get(view_layer=each) for each in layers):
                 continue
             if evaluated.is_instancer or placer != original:
                 self.instancers.add(original if evaluated.is_instancer else placer)
