@@ -123,7 +123,7 @@ func (w *walker) addObstacle(p *placed, f *fields) {
 		n, role = withDefault(n, "nav_area", mesh.AreaBlocked), mesh.Volume
 	}
 	scale := scaleOf(p.world)
-	if radius := f.number("radius", 0) * slices.Max(scale[:]); radius > 0 {
+	if radius := float64(f.number("radius", 0) * slices.Max(scale[:])); radius > 0 {
 		m, err := w.cylinder(radius, radius, 2*radius, roundSides(radius), 0)
 		w.add(p, n, variant{Mesh: m, role: role}, shift(p.world.Offset), err)
 	}
