@@ -87,7 +87,7 @@ func IsSourceFunc(m *manifest.Manifest) func(file string) bool {
 			return !IsGodotScene(file) || hasGeometry(file) // Godot drops the mark when it saves an export
 		}
 		return slices.ContainsFunc(bySize()[info.Size()], func(u use) bool {
-			return !(exported && u.byGlob) && isSameFile(info, u.path)
+			return (!exported || !u.byGlob) && isSameFile(info, u.path)
 		})
 	}
 }
