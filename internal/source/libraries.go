@@ -27,7 +27,7 @@ func (l *Listing) UsesWithoutLibraries(originsOf func(file int) []mesh.Origin) (
 			continue
 		}
 		if name, found := placed.firstMissing(use.File, originsOf(use.File)); found {
-			warning := diag.New("library_skipped", "the glob skips this file as a library of %s, and no file places this object; "+
+			warning := diag.New("library_skipped", "the glob skips this file as a library of %s, so this object may be left out; "+
 				"give the file its own [[source]] if it is part of the level, or else narrow the glob", l.Files[level.File].Name)
 			warning.Object = name
 			warnings = append(warnings, *warning.In(l.Files[use.File].Name, 0))
@@ -50,6 +50,7 @@ type link struct {
 
 func (l *Listing) linkFiles(originsOf func(file int) []mesh.Origin) linkGraph {
 	g := linkGraph{links: map[Use][]link{}}
+	realPaths := map[string]string{} // many files link the same few
 	byRealPath := map[*manifest.Source]map[string]Use{}
 	for _, use := range l.Uses {
 		file := &l.Files[use.File]
@@ -60,8 +61,11 @@ func (l *Listing) linkFiles(originsOf func(file int) []mesh.Origin) linkGraph {
 			if byRealPath[use.Source] == nil {
 				byRealPath[use.Source] = l.usesByRealPath(use.Source)
 			}
-			path := realpath.OrAsIs(Need{file.Path, Input{Name: origin.File}}.Path())
-			if to, matched := byRealPath[use.Source][path]; matched {
+			path := Need{file.Path, Input{Name: origin.File}}.Path()
+			if realPaths[path] == "" {
+				realPaths[path] = realpath.OrAsIs(path)
+			}
+			if to, matched := byRealPath[use.Source][realPaths[path]]; matched {
 				g.links[use] = append(g.links[use], link{to, origin})
 			}
 		}
