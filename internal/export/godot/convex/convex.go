@@ -68,6 +68,7 @@ func newMesh(world *tile.World, options Options) *mesh {
 		points: ground.Vertices, tolerance: options.Tolerance, regions: make([]Region, 1),
 		longestEdge: longestEdgeTiles * float64(world.Grid.TileUnits()),
 		around:      make([][]int32, len(ground.Vertices)), locked: make([]bool, len(ground.Vertices)),
+		listed: make([]bool, len(ground.Triangles)),
 		ground: make([][3]geom.Point, len(ground.Triangles)), faces: make([]face, 0, len(ground.Triangles)),
 	}
 	for i, t := range ground.Triangles {

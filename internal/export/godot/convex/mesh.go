@@ -20,6 +20,8 @@ type mesh struct {
 	// ground holds the detail triangles, against which every face is measured, so that errors do not add up.
 	ground                 [][3]geom.Point
 	tolerance, longestEdge float64
+	// listed is scratch memory of coversOf, and all false between its calls.
+	listed []bool
 }
 
 type face struct {
@@ -78,8 +80,14 @@ func (m *mesh) leftOf(a, b int32) (int32, bool) {
 // coversOf lists the ground that some faces cover, each triangle once.
 func (m *mesh) coversOf(list []int32, faces ...int32) []int32 {
 	for _, number := range faces {
-		list = append(list, m.faces[number].covers...)
+		for _, triangle := range m.faces[number].covers {
+			if !m.listed[triangle] {
+				m.listed[triangle], list = true, append(list, triangle)
+			}
+		}
 	}
-	slices.Sort(list)
-	return slices.Compact(list)
+	for _, triangle := range list {
+		m.listed[triangle] = false
+	}
+	return list
 }
