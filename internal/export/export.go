@@ -15,6 +15,7 @@ import (
 	"navwatch/internal/config/exportformat"
 	"navwatch/internal/export/detour"
 	"navwatch/internal/export/godot"
+	"navwatch/internal/export/godot/convex"
 	"navwatch/internal/export/model"
 	"navwatch/internal/export/picture"
 	"navwatch/internal/scene"
@@ -41,9 +42,22 @@ type Exporter struct {
 	BeforeChange func() error
 	// World is the navmesh last read. If it is set at first, it is written in place of the store's.
 	World *tile.World
+	// Caches, if set, carry work over from the Exporter of an earlier build.
+	Caches Caches
 
 	scene  *scene.Scene
 	solids *solids
+}
+
+// Caches holds the polygons of the Godot exports, by their paths.
+type Caches map[string]*convex.Cache
+
+// of returns nil if the map is nil.
+func (c Caches) of(path string) *convex.Cache {
+	if c != nil && c[path] == nil {
+		c[path] = &convex.Cache{}
+	}
+	return c[path]
 }
 
 // Write brings an export up to date. If it fails, or the context ends first, existing files stay as they were.
@@ -152,18 +166,18 @@ func (x *Exporter) prepareNavmesh(ctx context.Context, e manifest.Export, summar
 			summary.warn(diag.New("level_not_drawn", "the picture shows the navmesh without the level: %v", diag.All(err)[0]))
 		}
 	}
-	return navmeshEncoder(x.World, e, summary.format, options), nil
+	return navmeshEncoder(x.World, e, summary.format, options, x.Caches.of(e.Path)), nil
 }
 
-func navmeshEncoder(world *tile.World, e manifest.Export, format exportformat.Format, options picture.Options) encoder {
+func navmeshEncoder(world *tile.World, e manifest.Export, format exportformat.Format, options picture.Options, cache *convex.Cache) encoder {
 	return func(w io.Writer) ([]diag.Diagnostic, error) {
 		switch format {
 		case exportformat.PNG:
 			return nil, picture.Write(w, world, options)
 		case exportformat.Godot:
-			return godot.WriteResource(w, world, e.Origin)
+			return godot.WriteResource(w, world, e.Origin, cache)
 		case exportformat.GodotScene:
-			return godot.WriteScene(w, world, e.Origin)
+			return godot.WriteScene(w, world, e.Origin, cache)
 		case exportformat.GLB:
 			return model.OfNavmesh(world, true).WriteGLB(w, e.Origin)
 		default:

@@ -185,6 +185,6 @@ func (p *tilePlan) encode(stale staleTile) ([]byte, error) {
 	var data bytes.Buffer
 	alone := p.world
 	alone.Tiles = []tile.Placed{stale.Placed}
-	_, err := navmeshEncoder(&alone, p.export, p.summary.format, picture.Options{})(&data)
+	_, err := navmeshEncoder(&alone, p.export, p.summary.format, picture.Options{}, nil)(&data)
 	return data.Bytes(), err
 }

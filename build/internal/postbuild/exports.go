@@ -18,6 +18,7 @@ func (b *Build) updateExports(ctx context.Context, state *exportState) (warnings
 	// One job leaves the other cores to the next build.
 	files := &export.Exporter{
 		Store: b.Manifest.Store, Manifest: b.Manifest, Jobs: 1, Guard: export.InputGuard(b.Manifest), BeforeChange: state.retract,
+		Caches: b.caches,
 	}
 	listed := map[string]bool{}
 	for _, e := range b.Manifest.Exports {

@@ -23,6 +23,7 @@ import (
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/process"
+	"navwatch/internal/export"
 	"navwatch/internal/source/convert"
 	"navwatch/manifest"
 )
@@ -51,6 +52,8 @@ type Build struct {
 
 	// exportError is the last error that on_error has heard of, which it need not hear at each retry.
 	exportError string
+	// caches are those of the worker that runs the build, if one does.
+	caches export.Caches
 }
 
 // Run writes the exports and runs on_build, or runs on_error if the build or an export has failed. A failed hook is

@@ -29,6 +29,7 @@ type Worker struct {
 	stop    context.CancelFunc
 	running sync.WaitGroup
 	wake    chan struct{}
+	caches  export.Caches
 
 	mutex sync.Mutex
 	// waiting holds at most a good build and then a failed one.
@@ -38,7 +39,7 @@ type Worker struct {
 // Start starts a worker, which works until ctx ends and must be closed. It calls report on its own goroutine with the
 // warnings and the error of each run, unless they are those of the run that it repeats.
 func Start(ctx context.Context, report func(warnings []diag.Diagnostic, err error)) *Worker {
-	w := &Worker{report: report, wake: make(chan struct{}, 1)}
+	w := &Worker{report: report, wake: make(chan struct{}, 1), caches: export.Caches{}}
 	ctx, w.stop = context.WithCancel(ctx)
 	w.running.Go(func() { w.work(ctx) })
 	return w
@@ -108,6 +109,7 @@ type attempt struct {
 }
 
 func (w *Worker) run(ctx context.Context, before attempt) attempt {
+	before.caches = w.caches
 	warnings, err := before.Run(ctx)
 	a := attempt{Build: before.Build, problems: fmt.Sprint(warnings, err)}
 	for _, e := range a.Manifest.Exports {

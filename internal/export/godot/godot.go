@@ -43,15 +43,20 @@ func optionsFor(world *tile.World) convex.Options {
 	}
 }
 
-// WriteResource writes a NavigationMesh Y-up, less an origin that is given in the manifest's frame.
-func WriteResource(to io.Writer, world *tile.World, origin geom.Vec) ([]diag.Diagnostic, error) {
-	regions := convex.Regions(world, optionsFor(world))
+// WriteResource writes a NavigationMesh Y-up, less an origin that is given in the manifest's frame. The cache may
+// be nil.
+func WriteResource(to io.Writer, world *tile.World, origin geom.Vec, cache *convex.Cache) ([]diag.Diagnostic, error) {
+	regions := convex.Regions(world, optionsFor(world), cache)
 	f, err := newFile(to, `gd_resource type="NavigationMesh"`, world, origin, regions)
 	if err != nil {
 		return nil, err
 	}
 	f.printf("\n[resource]\n")
-	f.navigationMesh(regions[0].Polygons)
+	var polygons [][]geom.Point
+	for _, region := range regions {
+		polygons = append(polygons, region.Polygons...)
+	}
+	f.navigationMesh(polygons)
 	return f.finish()
 }
 

@@ -14,6 +14,7 @@ import (
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/unionfind"
+	"navwatch/internal/export/godot/convex"
 	"navwatch/internal/export/weld"
 	"navwatch/internal/testing/testworld"
 	"navwatch/internal/tile"
@@ -26,9 +27,9 @@ var meshProperties = regexp.MustCompile(`vertices = PackedVector3Array\((.*)\)\n
 
 type polygon []geom.Vec
 
-func written(t testing.TB, write func(io.Writer, *tile.World, geom.Vec) ([]diag.Diagnostic, error), world *tile.World, origin geom.Vec) string {
+func written(t testing.TB, write func(io.Writer, *tile.World, geom.Vec, *convex.Cache) ([]diag.Diagnostic, error), world *tile.World, origin geom.Vec) string {
 	var text strings.Builder
-	if _, err := write(&text, world, origin); err != nil {
+	if _, err := write(&text, world, origin, nil); err != nil {
 		t.Fatal(err)
 	}
 	return text.String()
@@ -174,6 +175,9 @@ func eachWorld(t *testing.T, check func(t *testing.T, world *tile.World, origin 
 		recipe.Knots = min(recipe.Knots, 16) // more only take longer
 		t.Run(recipe.Name, func(t *testing.T) {
 			for seed := range *seeds {
+				recipe := recipe
+				recipe.Corner.I += 4 * int32(seed%2) // every other world is at the corner of four blocks
+				recipe.Corner.J += 4 * int32(seed%2)
 				world := recipe.World(seed)
 				world.Frame, world.Agent.Name = geom.ZUp, "two\n[lines]"
 				origin := world.Frame.Out(world.Grid.Position(world.Grid.Global(recipe.Corner, geom.Point{})))
@@ -221,6 +225,34 @@ func TestDisablingDoorsLeavesTheGroundThatClosingThemDoes(t *testing.T) {
 			t.Errorf("an area of %g is left of %g, want %g", got.area, open.area, want.area)
 		}
 	})
+}
+
+func TestACacheMakesOnlyTheChangedPartsAndTheSameBytes(t *testing.T) {
+	recipe := testworld.Named("hills")
+	recipe.Corner = geom.Coord{I: 4, J: 4} // at the corner of four blocks
+	world, cache := recipe.World(1), &convex.Cache{}
+	door := tile.Prism{Corners: []geom.Point{world.Grid.Global(geom.Coord{I: 5, J: 5}, geom.Point{X: 8000, Z: 8000})}, Top: 9000}
+	for step, edit := range []struct {
+		made  int
+		apply func()
+	}{
+		{4, func() {}},
+		{0, func() {}},
+		{1, func() { world.Tiles[0].Tile.Polygons[0].Area = 1 }},
+		{1, func() { world.Doors = []tile.Door{{Name: "a", Parts: []tile.Prism{door}}} }},
+		{1, func() { door.Corners[0].X += 500 }},
+		{4, func() { world.Agent.MaxStep = 0.4 }},
+	} {
+		edit.apply()
+		cache.Made = 0
+		var text strings.Builder
+		if _, err := WriteScene(&text, world, geom.Vec{}, cache); err != nil || text.String() != written(t, WriteScene, world, geom.Vec{}) {
+			t.Fatalf("step %d differs from an export with no cache: %v", step, err)
+		}
+		if cache.Made != edit.made {
+			t.Errorf("step %d made %d parts, want %d", step, cache.Made, edit.made)
+		}
+	}
 }
 
 func TestNamesSuitGodot(t *testing.T) {

@@ -28,13 +28,13 @@ const (
 // groupPrefix starts the name of the group that a game disables to close a door or a named link.
 const groupPrefix = "navwatch_"
 
-// WriteScene writes a scene with a region for each area and door, and a node for each link. Positions are as in
-// [WriteResource].
-func WriteScene(to io.Writer, world *tile.World, origin geom.Vec) ([]diag.Diagnostic, error) {
+// WriteScene writes a scene with a region for each area and door, and a node for each link. Its parameters are those
+// of [WriteResource].
+func WriteScene(to io.Writer, world *tile.World, origin geom.Vec, cache *convex.Cache) ([]diag.Diagnostic, error) {
 	doors := cut.NewDoors(world)
 	options := optionsFor(world)
 	options.Areas, options.Doors = true, doors.Shapes
-	regions := slices.DeleteFunc(convex.Regions(world, options), func(r convex.Region) bool { return len(r.Polygons) == 0 })
+	regions := convex.Regions(world, options, cache)
 	f, err := newFile(to, "gd_scene", world, origin, regions)
 	if err != nil {
 		return nil, err

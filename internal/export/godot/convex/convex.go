@@ -4,11 +4,14 @@
 // that neither an outline nor the ground's height needs, moves close vertices apart, and merges the triangles that are
 // left. No step changes which ground is connected.
 //
-// A world may be a part of a larger one, such as a single tile. Its polygons then meet those of the other parts along
-// whole edges too.
+// Each part of a world, which is a block of tiles, is made alone, and its polygons meet those of the others along whole
+// edges. So do those of two worlds that are single tiles of a larger one.
 package convex
 
 import (
+	"cmp"
+	"slices"
+
 	"navwatch/internal/base/geom"
 	"navwatch/internal/export/weld"
 	"navwatch/internal/tile"
@@ -37,8 +40,27 @@ type Region struct {
 	Polygons [][]geom.Point
 }
 
-// Regions returns a world's polygons. A region may have none.
-func Regions(world *tile.World, options Options) []Region {
+// Regions returns a world's polygons, ordered by doors and then by area. No region is empty. The cache may be nil.
+func Regions(world *tile.World, options Options, cache *Cache) (regions []Region) {
+	pieces := slices.Concat(cmp.Or(cache, &Cache{}).regionsOf(partsOf(world, options))...)
+	compare := func(a, b Region) int { return cmp.Or(slices.Compare(a.Doors, b.Doors), cmp.Compare(a.Area, b.Area)) }
+	slices.SortStableFunc(pieces, compare)
+	for _, piece := range pieces {
+		for _, polygon := range piece.Polygons {
+			if len(regions) == 0 || compare(regions[len(regions)-1], piece) != 0 {
+				regions = append(regions, Region{Area: piece.Area, Doors: piece.Doors})
+			}
+			last := &regions[len(regions)-1]
+			last.Polygons = append(last.Polygons, slices.Clone(polygon))
+		}
+	}
+	separateParts(regions, options.Spacing)
+	return regions
+}
+
+// regions returns at least one region, though it may have no polygons.
+func (p *part) regions() []Region {
+	world, options := &p.world, p.options
 	m := newMesh(world, options)
 	m.markDoors(world.Grid, options.Doors)
 	borders := m.simplifyBorders(world)
@@ -58,8 +80,8 @@ func Regions(world *tile.World, options Options) []Region {
 	return m.regions
 }
 
-// longestEdgeTiles bounds a new edge. It keeps the cost linear in the world's size, since a face then covers only so
-// much ground.
+// longestEdgeTiles bounds a new edge. It keeps the cost linear in a part's size, since a face then covers only so much
+// ground.
 const longestEdgeTiles = 4
 
 func newMesh(world *tile.World, options Options) *mesh {

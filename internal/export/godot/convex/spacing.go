@@ -48,6 +48,23 @@ func (m *mesh) separate(borders []border, grid geom.Grid, spacing int32) {
 	}
 }
 
+// separateParts moves the few vertices that are close to one of another part, on the far side of a border.
+func separateParts(regions []Region, spacing int32) {
+	taken, heights := places{spacing, map[[2]int32][]geom.Point{}}, map[geom.Point]int32{}
+	for _, region := range regions {
+		for _, polygon := range region.Polygons {
+			for k, p := range polygon {
+				if height, known := heights[p]; known {
+					polygon[k].Y = height
+					continue
+				}
+				taken.place(&polygon[k], spacing)
+				heights[p] = polygon[k].Y
+			}
+		}
+	}
+}
+
 // remainder returns a number less the nearest multiple of a step.
 func remainder(number, step int32) int32 {
 	return ((number+step/2)%step+step)%step - step/2
