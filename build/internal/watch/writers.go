@@ -14,6 +14,10 @@ import (
 // close their files.
 const KeptOpenAfter = 30 * time.Second
 
+// quickSuccession is the longest time between a program's saves. No person saves so quickly, and a build has read its
+// files by then even on a busy machine.
+const quickSuccession = 500 * time.Millisecond
+
 // SourceOpen is the warning that a build waits for a save that has stalled.
 func SourceOpen(file string) *diag.Diagnostic {
 	return diag.New("source_open", "another program has changed the file and still has it open for writing, so the build "+
@@ -54,14 +58,14 @@ func (l *loop) forgetClosed() {
 // stamp can fail the next. If there is no pause for too long, it returns just after a save, when the next is furthest off.
 func (l *loop) awaitPause(ctx context.Context) {
 	start, before := time.Now(), l.lastReplaced
-	if !l.noteReplaced() || l.lastReplaced.Sub(before) >= l.settler.quiet {
+	if !l.noteReplaced() || l.lastReplaced.Sub(before) >= quickSuccession {
 		return
 	}
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(time.Until(l.lastReplaced.Add(l.settler.quiet))):
+		case <-time.After(time.Until(l.lastReplaced.Add(quickSuccession))):
 			if !l.noteReplaced() {
 				return
 			}

@@ -14,8 +14,8 @@ func TestWhereAReadBlocksSavesNoneStartsWhileTheyArrive(t *testing.T) {
 		saves, gap, want int
 	}{
 		"one save":          {"level", 1, 30, 0},
-		"saves with pauses": {"level", 5, 150, 0},
-		"quick saves":       {"level", 5, 30, 3*30 + 100},
+		"saves with pauses": {"level", 5, 600, 0},
+		"quick saves":       {"level", 5, 30, 3*30 + 500},
 		"endless saves":     {"level", 100, 30, 34 * 30},
 		"another file":      {"store", 5, 30, 0},
 	} {
