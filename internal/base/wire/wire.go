@@ -62,7 +62,10 @@ func (w *Writer) Coord(c geom.Coord) {
 }
 
 // Vec appends a vector.
-func (w *Writer) Vec(v geom.Vec) { WriteEach(w.Float, v[:]...) }
+func (w *Writer) Vec(v geom.Vec) {
+	order := binary.LittleEndian
+	*w = order.AppendUint64(order.AppendUint64(order.AppendUint64(*w, math.Float64bits(v[0])), math.Float64bits(v[1])), math.Float64bits(v[2]))
+}
 
 // WriteEach calls write with each of a fixed number of items.
 func WriteEach[T any](write func(T), items ...T) {

@@ -3,13 +3,15 @@ package gltf
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
+	"io"
 	"math"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/format/mesh"
@@ -40,7 +42,7 @@ type sceneJSON struct {
 	Nodes []integer
 }
 
-type assetJSON struct{ Version, MinVersion json.RawMessage }
+type assetJSON struct{ Version, MinVersion jsontext.Value }
 
 type nodeJSON struct {
 	Name                                          string
@@ -120,7 +122,7 @@ const maxInteger = 1 << 46
 func (n *integer) UnmarshalJSON(text []byte) error {
 	value, err := strconv.ParseFloat(string(text), 64)
 	if err != nil || value != math.Trunc(value) || math.Abs(value) > maxInteger {
-		return &json.UnmarshalTypeError{Value: string(text[:min(len(text), 40)]), Type: reflect.TypeFor[integer]()}
+		return &json.SemanticError{JSONValue: slices.Clone(text[:min(len(text), 40)])}
 	}
 	*n = integer(value)
 	return nil
@@ -147,26 +149,40 @@ func (n *numbers) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
+// documentWithRoomFor guesses the lengths of the long lists from a key that their elements have. Growing them would
+// allocate five times as much.
+func documentWithRoomFor(text []byte) *document {
+	count := func(key string) int { return bytes.Count(text, []byte(key)) }
+	return &document{
+		Nodes: make([]nodeJSON, 0, count(`name"`)), Meshes: make([]meshJSON, 0, count(`primitives"`)),
+		Accessors: make([]accessorJSON, 0, count(`Type"`)), BufferViews: make([]viewJSON, 0, count(`Length"`)),
+	}
+}
+
+// lenient takes whatever package encoding/json does. That package would take about twice as long, and parsing is much of the
+// time from a save to its navmesh in a level of many objects.
+var lenient = json.JoinOptions(json.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
 // parse reads the JSON, and refuses versions and extensions that would be misread. Errors get a line if the text has
 // the file to itself.
 func parse(text []byte, wholeFile bool) (*document, error) {
 	text = bytes.TrimRight(text, "\x00") // some exporters pad the chunk with zeros
-	doc := &document{}
-	err := json.Unmarshal(text, doc)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+	doc := documentWithRoomFor(text)
+	err := json.Unmarshal(text, doc, lenient)
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		problem := syntaxProblem(text, syntax)
 		if wholeFile {
-			problem.Line = 1 + bytes.Count(text[:max(0, syntax.Offset-1)], []byte("\n"))
+			problem.Line = 1 + bytes.Count(text[:syntax.ByteOffset], []byte("\n"))
 		}
 		return nil, problem
 	}
 	if err != nil { // it may have stopped short of the version, which would explain it
 		var head struct{ Asset assetJSON }
-		_ = json.Unmarshal(text, &head) // at worst the version stays unknown
+		_ = json.Unmarshal(text, &head, lenient) // at worst the version stays unknown
 		doc.Asset = head.Asset
 	}
-	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mistyped.Field != "" {
-		err = invalid("%s cannot be %s", strings.ToLower(strings.ReplaceAll(mistyped.Field, "rangeJSON.", "")), mistyped.Value)
+	if mistyped, ok := errors.AsType[*json.SemanticError](err); ok {
+		err = invalid("%s cannot be %s", strings.TrimPrefix(string(mistyped.JSONPointer), "/"), cmp.Or(string(mistyped.JSONValue), kindNames[mistyped.JSONKind]))
 	}
 	if err := cmp.Or(doc.Asset.check(), err); err != nil {
 		return nil, err
@@ -174,15 +190,17 @@ func parse(text []byte, wholeFile bool) (*document, error) {
 	return doc, checkExtensions(doc.ExtensionsRequired)
 }
 
-func syntaxProblem(text []byte, err *json.SyntaxError) *diag.Diagnostic {
-	rest := text[max(0, err.Offset-1):]
+var kindNames = map[jsontext.Kind]string{'"': "a string", '0': "a number", '[': "a list", '{': "an object", 't': "true", 'f': "false"}
+
+func syntaxProblem(text []byte, err *jsontext.SyntacticError) *diag.Diagnostic {
+	rest := text[err.ByteOffset:]
 	switch {
-	case strings.Contains(err.Error(), "unexpected end"):
+	case errors.Is(err, io.ErrUnexpectedEOF):
 		return diag.New("gltf_truncated", "the JSON is cut short; export or copy the file again")
 	case bytes.HasPrefix(rest, []byte("NaN")), bytes.HasPrefix(rest, []byte("Infinity")):
-		return notFinite("the number at byte %d of the JSON", err.Offset)
+		return notFinite("the number at byte %d of the JSON", err.ByteOffset+1)
 	}
-	return diag.New("gltf_syntax", "the JSON is broken at byte %d: %v; export the file again", err.Offset, err)
+	return diag.New("gltf_syntax", "the JSON is broken at byte %d: %v; export the file again", err.ByteOffset+1, err.Err)
 }
 
 func notFinite(format string, args ...any) *diag.Diagnostic {

@@ -1,47 +1,57 @@
 package gltf
 
 import (
-	"bytes"
-	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"navwatch/internal/format/mesh"
 )
 
-// extras are the properties among a node's or a mesh's extras, in the order of their keys.
+// extras are the properties among a node's or a mesh's extras.
 type extras []mesh.Property
 
-// UnmarshalJSON takes any JSON, since glTF lets extras be anything.
-func (e *extras) UnmarshalJSON(text []byte) error {
-	var values map[string]json.RawMessage
-	if !bytes.HasPrefix(text, []byte("{")) {
-		return nil
+// UnmarshalJSONFrom takes any JSON, since glTF lets extras be anything. A property that is null is not there.
+func (e *extras) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	if d.PeekKind() != '{' {
+		return d.SkipValue()
 	}
-	if err := json.Unmarshal(text, &values); err != nil {
-		return err
-	}
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		if mesh.IsProperty(key) {
-			*e = append(*e, mesh.Property{Key: key, Value: propertyValue(values[key])})
+	_, _ = d.ReadToken() // the brace that has just been seen
+	for {
+		name, err := d.ReadToken()
+		if err != nil || name.Kind() == '}' {
+			return err
+		}
+		key := name.String()
+		value, err := d.ReadValue()
+		if err != nil {
+			return err
+		}
+		if mesh.IsProperty(key) && value.Kind() != 'n' {
+			*e = append(*e, mesh.Property{Key: key, Value: propertyValue(value)})
 		}
 	}
-	return nil
 }
 
-// propertyValue returns a string's text, a list of strings with commas between, and any other JSON as it is written.
-func propertyValue(value json.RawMessage) string {
-	if value[0] == '"' && !bytes.ContainsRune(value, '\\') { // nearly all, and a level may have thousands
-		return string(value[1 : len(value)-1])
-	}
-	var text string
-	if json.Unmarshal(value, &text) == nil {
-		return text
-	}
-	var list []string
-	if json.Unmarshal(value, &list) == nil {
-		return strings.Join(list, ",")
+// propertyValue returns a string's text, a list of strings with commas between, the name of an object that was picked in
+// Blender, and any other JSON as it is written.
+func propertyValue(value jsontext.Value) string {
+	switch value.Kind() {
+	case '"':
+		text, _ := jsontext.AppendUnquote(nil, value) // it has only invalid UTF-8 to report, which it replaces
+		return string(text)
+	case '[':
+		var list []string
+		if json.Unmarshal(value, &list, lenient) == nil {
+			return strings.Join(list, ",")
+		}
+	case '{':
+		var picked struct{ Name string }
+		if json.Unmarshal(value, &picked, lenient) == nil && picked.Name != "" {
+			return picked.Name
+		}
 	}
 	return string(value)
 }

@@ -21,7 +21,7 @@ func Read(file *scan.File) (*mesh.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &mesh.Document{Instances: instances, Empties: t.empties(nodes), Origins: t.doc.Extensions.Origins}, nil
+	return &mesh.Document{Instances: instances, Empties: t.empties(nodes, len(instances)), Origins: t.doc.Extensions.Origins}, nil
 }
 
 // readScene returns all nodes, those of the default scene, and their instances.
@@ -37,8 +37,9 @@ func readScene(file *scan.File) (*tree, []integer, []mesh.Instance, error) {
 	doc.showLooseMeshes()
 	r := &reader{
 		doc: doc, file: file, chunk: chunk, stored: file.Size,
-		files: map[string][]byte{}, buffers: map[integer][]byte{}, views: map[integer]*view{}, accessors: map[integer]*accessor{},
-		models: map[pose]*model{}, shapes: map[string]*shape{}, skins: map[integer]*skin{},
+		files: map[string][]byte{}, buffers: map[integer][]byte{}, skins: map[integer]*skin{},
+		views: make(map[integer]*view, len(doc.BufferViews)), accessors: make(map[integer]*accessor, len(doc.Accessors)),
+		models: make(map[pose]*model, len(doc.Meshes)), shapes: make(map[string]*shape, len(doc.Meshes)),
 	}
 	if r.tree, err = newTree(doc); err != nil {
 		return nil, nil, nil, err
@@ -54,7 +55,7 @@ func readScene(file *scan.File) (*tree, []integer, []mesh.Instance, error) {
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	decode := func(i int) error { return within(r.planned[i].label, r.planned[i].decode(file.Pool)) }
+	decode := func(i int) error { return r.planned[i].within(r.planned[i].decode(file.Pool)) }
 	if err := file.Pool.Each(len(r.planned), decode); err != nil {
 		return nil, nil, nil, err
 	}

@@ -40,3 +40,12 @@ func TestHiddenMeshesAreReadOnlyIfTheyMayCount(t *testing.T) {
 		}
 	}
 }
+
+func TestExtrasAreReadAsTheirEditorsWriteThem(t *testing.T) {
+	doc, err := parse([]byte(`{"asset": {"version": "2.0"}, "nodes": [{"extras": 3}, {"extras": {"colour": {"nav_x": 1}, "nav_marker": null,
+		"nav_link": {"name": "Top", "type": "Object"}, "nav_agents": ["a", "b"], "nav_area": "Br\u00fccke", "nav_cost": 1.5}}]}`), true)
+	want := extras{{Key: "nav_link", Value: "Top"}, {Key: "nav_agents", Value: "a,b"}, {Key: "nav_area", Value: "Brücke"}, {Key: "nav_cost", Value: "1.5"}}
+	if err != nil || !slices.Equal(doc.Nodes[1].Extras, want) {
+		t.Errorf("got %+v, %v", doc, err)
+	}
+}

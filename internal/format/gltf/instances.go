@@ -25,7 +25,7 @@ type copies struct {
 
 // plan returns what the scene's nodes show, having checked that it is within the limits.
 func (r *reader) plan(nodes []integer) ([]use, error) {
-	var uses []use
+	uses := make([]use, 0, len(nodes))
 	var triangles, instances int64
 	for _, index := range nodes {
 		if r.doc.Nodes[index].Mesh == nil {

@@ -51,10 +51,10 @@ func (r *reader) model(node *nodeJSON) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &shape{label: label("mesh", key.mesh, source.Name)}
+	s := &shape{mesh: key.mesh, name: source.Name}
 	m := &model{shape: s}
 	if err := cmp.Or(r.planModel(m, source, node), r.file.Pool.Err()); err != nil {
-		return nil, within(s.label, err)
+		return nil, s.within(err)
 	}
 	r.models[key] = m
 	identity := s.identity()
@@ -63,7 +63,7 @@ func (r *reader) model(node *nodeJSON) (*model, error) {
 		return m, nil
 	}
 	r.shapes[identity], r.planned = s, append(r.planned, s)
-	return m, within(s.label, r.spend(s.cost()))
+	return m, s.within(r.spend(s.cost()))
 }
 
 func (r *reader) planModel(m *model, source *meshJSON, node *nodeJSON) error {

@@ -14,13 +14,23 @@ import (
 
 // shape is the geometry of all of a mesh's primitives.
 type shape struct {
-	label      string
+	// mesh and name are those of the first mesh that has it.
+	mesh       integer
+	name       string
 	primitives []primitive
 	skin       *skin
 	triangles  int64
 
 	vertices []geom.Vec
 	faces    [][3]uint32
+}
+
+// within places an error, if there is one, in the shape's mesh.
+func (s *shape) within(err error) error {
+	if err == nil {
+		return nil
+	}
+	return within(label("mesh", s.mesh, s.name), err)
 }
 
 type primitive struct {
@@ -45,7 +55,7 @@ func (p *primitive) accessors() []*accessor {
 
 // identity is equal for shapes that decode alike.
 func (s *shape) identity() string {
-	var w wire.Writer
+	w := make(wire.Writer, 0, 32)
 	w.Bool(s.skin != nil)
 	if s.skin != nil {
 		w.Count(int(s.skin.index))

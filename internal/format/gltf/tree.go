@@ -67,7 +67,7 @@ func tangled(format string, args ...any) *diag.Diagnostic {
 }
 
 func (t *tree) roots() []integer {
-	var roots []integer
+	roots := make([]integer, 0, len(t.nodes))
 	for i := range t.nodes {
 		if t.nodes[i].parent == noParent {
 			roots = append(roots, integer(i))
@@ -138,7 +138,7 @@ func (t *tree) scene() ([]integer, error) {
 		roots = scene.Nodes
 	}
 	// Some exporters list children among the roots too. They are shown once, where their parents put them.
-	var nodes []integer
+	nodes := make([]integer, 0, len(t.nodes))
 	shown := make([]bool, len(t.nodes))
 	var show func(integer)
 	show = func(index integer) {
@@ -159,8 +159,9 @@ func (t *tree) scene() ([]integer, error) {
 }
 
 // empties returns the empties among some nodes, without those that only a converter has put there.
-func (t *tree) empties(nodes []integer) (empties []mesh.Empty) {
+func (t *tree) empties(nodes []integer, meshUses int) (empties []mesh.Empty) {
 	const pivotMark = "_$AssimpFbx$_" // assimp splits an FBX node's transform among several, named after it
+	empties = make([]mesh.Empty, 0, max(0, len(nodes)-meshUses))
 	for _, index := range nodes {
 		node := &t.doc.Nodes[index]
 		if node.Mesh == nil && (node.Name != "" || len(node.Extras) > 0) && node.Extensions.Group == nil && !strings.Contains(node.Name, pivotMark) {
