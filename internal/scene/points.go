@@ -46,13 +46,13 @@ type linkStart struct {
 }
 
 func (p *pointPlacer) place() error {
-	marked, conventional := map[identity]bool{}, map[identity]bool{}
+	decided, conventional := map[identity]bool{}, map[identity]bool{}
 	for i := range p.content.Links {
 		conventional[identityOf(&p.content.Links[i].Node)] = true
 	}
 	points := pointsOf(&p.content.Document, func(n *mesh.Node) bool {
 		own := p.properties.read(n)
-		return own.isMarker || own.farEnd != "" || own.describesLink()
+		return own.isMarker != nil || own.farEnd != "" || own.describesLink()
 	})
 	starts := make([]linkStart, 0, len(points))
 	for i := range points {
@@ -69,15 +69,17 @@ func (p *pointPlacer) place() error {
 		if own.farEnd != "" {
 			starts = append(starts, linkStart{at, own})
 		}
-		if own.isMarker {
-			marked[identityOf(at.Node)] = true
+		if own.isMarker != nil {
+			decided[identityOf(at.Node)] = true
+		}
+		if own.isMarker != nil && *own.isMarker {
 			if err := p.addMarker(cmp.Or(own.marker, nameOf(at.Node)), at); err != nil {
 				return err
 			}
 		}
 	}
 	p.warnOfEmptyShapes()
-	if err := p.addMatchingMarkers(marked); err != nil {
+	if err := p.addMatchingMarkers(decided); err != nil {
 		return err
 	}
 	if err := p.addPropertyLinks(starts); err != nil {
@@ -167,8 +169,8 @@ func (p *pointPlacer) addMarker(name string, at *point) error {
 	return err
 }
 
-// addMatchingMarkers adds the empties that the source's patterns ask for, unless they are markers already.
-func (p *pointPlacer) addMatchingMarkers(marked map[identity]bool) error {
+// addMatchingMarkers adds the empties that the source's patterns ask for, unless their own nav_marker has decided.
+func (p *pointPlacer) addMatchingMarkers(decided map[identity]bool) error {
 	patterns := newPatternList(p.source.Markers)
 	for i := range p.content.Empties {
 		e := &p.content.Empties[i]
@@ -176,7 +178,7 @@ func (p *pointPlacer) addMatchingMarkers(marked map[identity]bool) error {
 		if e.Path != "" { // its class is only its type
 			name = e.Name
 		}
-		if len(patterns.matching(name)) == 0 || marked[identityOf(&e.Node)] || e.Hidden && !p.source.Hidden {
+		if len(patterns.matching(name)) == 0 || decided[identityOf(&e.Node)] || e.Hidden && !p.source.Hidden {
 			continue
 		}
 		if err := p.addMarker(cmp.Or(e.Path, name), &point{&e.Node, e.At, e.Err}); err != nil {

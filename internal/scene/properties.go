@@ -19,9 +19,10 @@ import (
 type properties struct {
 	// settings are those of a rule, which children inherit.
 	settings settings
+	// isMarker, if it is false, also keeps the source's patterns from making it one.
+	isMarker *bool
 	// marker is the name of its marker, unless that is named after the object.
-	isMarker bool
-	marker   string
+	marker string
 	// farEnd names the other end of its link.
 	farEnd string
 	twoWay *bool
@@ -126,7 +127,7 @@ func (r *propertyReader) set(p *properties, key, value string) (remedy string) {
 		return setFlag(&p.twoWay, value)
 	case "nav_marker":
 		on, isFlag := parseFlag(value)
-		p.isMarker, p.marker = on || !isFlag, ""
+		p.isMarker, p.marker = new(on || !isFlag), ""
 		if !isFlag {
 			p.marker = value
 		}

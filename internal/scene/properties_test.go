@@ -112,6 +112,7 @@ func TestPropertiesAndConventions(t *testing.T) {
 		"a volume needs an area":   {"A nav_role=volume", plain, "A!volume_without_area"},
 		"markers":                  {"A @1 empty nav_marker=true|B @2 nav_marker=exit|B/C|D empty nav_marker=0", plain, "B C A@1 exit@2"},
 		"a marker counts once":     {"A empty nav_marker=1|B empty|C empty hidden", manifest.Source{Markers: []string{"*"}}, "A@0 B@0"},
+		"opting out of a pattern":  {"A empty nav_marker=false|B empty", manifest.Source{Markers: []string{"*"}}, "B@0"},
 		"hidden objects":           {"A hidden|B hidden nav_role=door|C hidden empty nav_marker=1", plain, "B:door C@0"},
 		"taking hidden objects":    {"A hidden", manifest.Source{Hidden: true}, "A"},
 		"a child is nearest":       {"L @1 empty nav_link=T|T @2 empty|L/T @9 empty", plain, "L:1>9"},
