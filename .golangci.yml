@@ -85,6 +85,11 @@ linters:
           files: ["${config-path}/navmesh/**", "!$test"]
           allow: [navwatch/internal/base, navwatch/internal/tile, navwatch/internal/pathfind, navwatch/store, navwatch/navmesh]
           deny: *module
+        crowd:
+          list-mode: lax
+          files: ["${config-path}/crowd/**", "!$test"]
+          allow: [navwatch/internal/base, navwatch/internal/tile, navwatch/internal/pathfind, navwatch/navmesh, navwatch/crowd]
+          deny: *module
         farm:
           list-mode: lax
           files: ["${config-path}/internal/farm/**", "!$test"]

@@ -21,7 +21,7 @@ test:
 	$(GO) test -pgo=off ./...
 
 # The packages that start goroutines or run parallel loops. The tests of build cover the exports.
-RACE_PACKAGES := ./build/... ./store/... ./tiling/... ./internal/base/parallel ./internal/base/process ./internal/connect/stitch \
+RACE_PACKAGES := ./build/... ./crowd ./store/... ./tiling/... ./internal/base/parallel ./internal/base/process ./internal/connect/stitch \
 	./internal/farm/... ./internal/format/... ./internal/scene/... ./internal/serve/... ./internal/source/convert
 # These tests repeat one check on many inputs, which is slow under the race detector.
 RACE_SKIP := TestSeams|TestKills|TestEditSequences|TestChangedBytes|TestRunsOfLinesReadAsSingleLinesDo

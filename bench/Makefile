@@ -7,7 +7,7 @@ RECAST_HEADERS := /usr/include/recastnavigation
 
 tools: $(OUT)/recast-peer
 	@$(GO) build -buildvcs=false -o $(OUT)/ . ./worldgen ./judge
-	@$(GO) -C .. build -buildvcs=false -o bin/bench/ ./tools/timeobstacles
+	@$(GO) -C .. build -buildvcs=false -o bin/bench/ ./tools/timeobstacles ./tools/walkcrowd
 
 needs:
 	@command -v $(GO) >/dev/null || { echo "the benchmark needs Go: see https://go.dev/dl" >&2; exit 1; }
@@ -17,4 +17,4 @@ needs:
 $(OUT)/recast-peer: Makefile $(wildcard recast-peer/* $(RECAST_HEADERS)/*.h) | needs
 	@echo "compiling recast-peer" >&2
 	@mkdir -p $(OUT)
-	@$(CXX) -std=c++17 -O3 -Wall -Wextra -pthread -isystem $(RECAST_HEADERS) recast-peer/*.cpp -lRecast -lDetour -lDetourTileCache -o $@
+	@$(CXX) -std=c++17 -O3 -Wall -Wextra -pthread -isystem $(RECAST_HEADERS) recast-peer/*.cpp -lRecast -lDetour -lDetourCrowd -lDetourTileCache -o $@

@@ -18,18 +18,19 @@ import (
 
 const usage = `usage: make bench BENCH='[TRIAL...] [FLAG...]' [SIZE=METRES]
 
-Trials (default: build jobs edits obstacles):
+Trials (default: build jobs edits obstacles crowds):
   build      speed and quality on the town, by each method and by Recast
   jobs       one job against --jobs, for both programs
   edits      from a save to the stored navmesh
   obstacles  adding and moving one, beside DetourTileCache
+  crowds     from 72 to 10,000 agents, beside DetourCrowd
   large      a large town within a memory budget
   FILE.obj   as build, on a level of your own with Y up
 
 Flags:
 `
 
-var defaultTrials = []string{"build", "jobs", "edits", "obstacles"}
+var defaultTrials = []string{"build", "jobs", "edits", "obstacles", "crowds"}
 
 // options hold the command line's trials and flags.
 type options struct {
@@ -78,7 +79,8 @@ func run(ctx context.Context, args []string) error {
 		return err
 	}
 	named := map[string]func(context.Context) error{
-		"build": b.buildTrial, "jobs": b.jobsTrial, "edits": b.editsTrial, "obstacles": b.obstaclesTrial, "large": b.largeTrial,
+		"build": b.buildTrial, "jobs": b.jobsTrial, "edits": b.editsTrial, "obstacles": b.obstaclesTrial,
+		"crowds": b.crowdsTrial, "large": b.largeTrial,
 	}
 	for _, name := range b.trials {
 		if trial := named[name]; trial != nil {
@@ -143,7 +145,7 @@ func (o *options) validate() error {
 				return err
 			}
 		} else if trial != "large" && !slices.Contains(defaultTrials, trial) {
-			return fmt.Errorf("%q is no trial: choose from build, jobs, edits, obstacles and large, or name an .obj file", trial)
+			return fmt.Errorf("%q is no trial: choose from build, jobs, edits, obstacles, crowds and large, or name an .obj file", trial)
 		}
 	}
 	for _, method := range o.methods {

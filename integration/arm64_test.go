@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -165,5 +166,16 @@ func checkNotFused(t *testing.T, path string) {
 	}
 	if elsewhere == 0 {
 		t.Error("not even the code that draws pictures has a fused product, so this test cannot see them")
+	}
+}
+
+func TestCrowdsWalkAlikeOnArm64(t *testing.T) {
+	var digests []string
+	for _, target := range []struct{ arch, emulator string }{{runtime.GOARCH, ""}, {"arm64", "qemu-aarch64-static"}} {
+		log := run(t, "", "env", "GOARCH="+target.arch, "go", "test", "-exec="+target.emulator, "-v", "-run=TestTracksDoNotDependOnTheCores", "../crowd")
+		digests = append(digests, regexp.MustCompile(`digest \w+`).FindString(log))
+	}
+	if digests[0] == "" || digests[0] != digests[1] {
+		t.Errorf("the host and arm64 give %q", digests)
 	}
 }

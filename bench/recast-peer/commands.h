@@ -6,4 +6,5 @@
 void runBake(Arguments& args);
 void runQuery(Arguments& args);
 void runAudit(Arguments& args);
+void runCrowd(Arguments& args);
 void runObstacles(Arguments& args);

@@ -21,6 +21,7 @@ static const char kUsage[] = R"(usage:
       path    x y z x y z [ex ey ez]
       raycast x y z x y z [ex ey ez]
   recast-peer audit MESH.navmesh               counts the defects of a navmesh that Detour has loaded
+  recast-peer crowd MESH.navmesh [--steps N]   walks an agent for each line of stdin: x y z x y z
   recast-peer obstacles SCENE.obj [--moves 10] times DetourTileCache, with bake's settings and a point a line on stdin
 )";
 
@@ -30,7 +31,7 @@ int main(int argc, char** argv) {
         std::fputs(kUsage, stdout);
         return 0;
     }
-    if (command != "bake" && command != "query" && command != "audit" && command != "obstacles") {
+    if (command != "bake" && command != "query" && command != "audit" && command != "crowd" && command != "obstacles") {
         std::fputs(kUsage, stderr);
         return 2;
     }
@@ -39,6 +40,7 @@ int main(int argc, char** argv) {
         if (command == "bake") runBake(args);
         if (command == "query") runQuery(args);
         if (command == "audit") runAudit(args);
+        if (command == "crowd") runCrowd(args);
         if (command == "obstacles") runObstacles(args);
         if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write to stdout");
     } catch (const std::exception& error) {

@@ -25,7 +25,7 @@ func TestPromisedGoAPI(t *testing.T) {
 		return os.Open(strings.TrimSpace(string(file)))
 	})
 	var lines []string
-	for _, name := range []string{"manifest", "build", "store", "navmesh"} {
+	for _, name := range []string{"manifest", "build", "store", "navmesh", "crowd"} {
 		p, err := packages.Import("navwatch/" + name)
 		if err != nil {
 			t.Fatal(err)

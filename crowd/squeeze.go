@@ -1,0 +1,68 @@
+package crowd
+
+import "navwatch/internal/base/geom"
+
+// squeeze is the last resort. Some jams have no way out, as when a dead end is full or a level holds too many agents. An
+// agent that others have kept from getting on for long passes through them. A queue that only waits its turn never does.
+type squeeze struct {
+	squeezing bool
+	// waited is the time for which the agent has been held up and opposed, since it last walked freely.
+	waited float64
+	// opposed is the last time at which the agent, or the queue that it is in, met one that goes another way.
+	opposed float64
+	// pressing is the time for which those that should give way have not.
+	pressing float64
+}
+
+const (
+	// An agent squeezes through after it has pressed in vain for longestPress seconds, or waited for longestWait. If the
+	// jam then goes on, it waits for shorterWait.
+	longestPress, longestWait, shorterWait = 3, 20, 4
+	// oppositionLasts, in seconds, is time enough for word of it to pass along a queue.
+	oppositionLasts = 2
+)
+
+func (a *Agent) updateSqueeze() {
+	if a.arrived || !a.routed {
+		a.squeeze = squeeze{}
+		return
+	}
+	switch {
+	case a.ticket.owner == 0:
+		a.waited = 0
+	case a.stalled > patience/2 && a.crowd.now-a.opposed < oppositionLasts:
+		a.waited += a.crowd.seconds
+	}
+	if a.stalled == 0 {
+		a.pressing = 0
+	}
+	switch {
+	case !a.squeezing:
+		a.squeezing = a.pressing > longestPress || a.waited > longestWait
+	case a.stalled == 0 && !a.facesAnyone():
+		a.squeezing, a.waited = false, min(a.waited, longestWait-shorterWait)
+	}
+}
+
+func (a *Agent) passesThrough(other *Agent) bool {
+	return (a.shown.squeezing || other.shown.squeezing) && !other.driven
+}
+
+// noteOpposition takes a neighbour that is close by.
+func (a *Agent) noteOpposition(n neighbour, offset geom.XZ) {
+	const leastAlike = -0.5 // the cosine between the courses of two in one queue, as at its two sides
+	switch other := &n.shown; {
+	case n.driven:
+	case !other.arrived && a.course.Dot(other.course) > leastAlike:
+		a.opposed = max(a.opposed, other.opposed)
+	case a.stalled > patience/2 && inTheWay(a.shown.forward, offset, n.gap, a.options.Radius+n.options.Radius):
+		a.opposed = a.crowd.now
+	}
+}
+
+// press counts the time for which a neighbour has been in the way, though it should give way.
+func (a *Agent) press(n neighbour, offset geom.XZ) {
+	if a.shown.claim.pushes == 0 && inTheWay(a.shown.heading, offset, n.gap, a.options.Radius+n.options.Radius) {
+		a.pressing = min(a.pressing+a.crowd.seconds, a.stalled)
+	}
+}
