@@ -106,7 +106,10 @@ func (a *Agent) encounter(n neighbour) halfPlane {
 	switch a.relationTo(n.Agent, offset) {
 	case givesWay:
 		const firmness = 3
-		share, theirs, give = 1, other.intent, give/firmness
+		share, give = 1, give/firmness
+		if n.gap < 2*a.options.Radius || 4*other.velocity.Dot(other.intent) > other.intent.Dot(other.intent) {
+			theirs = other.intent // but nobody waits for one that is held up at a distance
+		}
 		a.yieldTo(n, offset)
 	case goesRound:
 		share = 1

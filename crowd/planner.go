@@ -194,7 +194,7 @@ func (a *Agent) startRoute(planned geom.Vec, partial bool) {
 	a.routed, a.arrived, a.asleep = true, false, false
 	stalled := a.stalled
 	a.restartSteering()
-	a.stalled = stalled // a new route does not end a wait
+	a.stalled = stalled      // a new route does not end a wait
 	if planned != a.target { // it must not arrive at the old one
 		a.routed, a.needsPlan = a.isSmallMove(planned, a.target), true
 	}
