@@ -78,8 +78,9 @@ type wandering struct {
 type wanderer struct {
 	*crowd.Agent
 	target geom.Vec
-	// anchor is where it last came to another place, and earlier where it was up to idleSeconds ago.
-	anchor, earlier sighting
+	// anchor is where it last came to another place. trail has a sighting for each second, for up to idleSeconds.
+	anchor sighting
+	trail  []sighting
 }
 
 type sighting struct {
@@ -162,6 +163,7 @@ func (w *wandering) watch(a *wanderer, second int) {
 		w.t.Errorf("after %d s an agent is off the navmesh at %v", second, at)
 	}
 	now := sighting{at, second, w.view}
+	a.trail = append(a.trail, now)
 	if at.Sub(a.anchor.at).Length() > stuckRadii*w.level.Radius {
 		a.anchor = now
 	}
@@ -173,10 +175,10 @@ func (w *wandering) watch(a *wanderer, second int) {
 		w.arrivals++
 	case state == crowd.Blocked:
 		w.blocked++
-	case waited <= stuckSeconds && second-a.earlier.second < idleSeconds:
+	case waited <= stuckSeconds && len(a.trail) < idleSeconds:
 		return
-	case waited <= stuckSeconds && a.isNearer(now):
-		a.earlier = now
+	case waited <= stuckSeconds && a.gain() > stuckRadii*w.level.Radius:
+		a.trail = nil
 		return
 	default:
 		w.t.Errorf("after %d s an agent for %.2f is stuck at %.2f, where it has been for %d s", second, a.target, at, waited)
@@ -184,15 +186,19 @@ func (w *wandering) watch(a *wanderer, second int) {
 	for a.target = w.place(); a.SetTarget(a.target) != nil; {
 		a.target = w.place()
 	}
-	a.anchor, a.earlier = now, now
+	a.anchor, a.trail = now, nil
 }
 
-// isNearer reports whether the agent's path has become shorter, with the barriers as they were or as they are.
-func (a *wanderer) isNearer(now sighting) bool {
-	return slices.ContainsFunc([]*navmesh.Mesh{a.earlier.view, now.view}, func(m *navmesh.Mesh) bool {
-		length := func(from geom.Vec) float64 { return m.Path(from, a.target, m.DefaultExtents()).Length }
-		return length(now.at) < length(a.earlier.at)-stuckRadii*m.AgentRadius()
-	})
+// gain returns by how much the agent has shortened its path along its trail, leaving out what the barriers did to it.
+func (a *wanderer) gain() (gain float64) {
+	from := a.trail[0].at
+	for i, s := range a.trail {
+		if i+1 == len(a.trail) || a.trail[i+1].view != s.view {
+			length := func(from geom.Vec) float64 { return s.view.Path(from, a.target, s.view.DefaultExtents()).Length }
+			gain, from = gain+length(from)-length(s.at), s.at
+		}
+	}
+	return gain
 }
 
 // draw adds each agent's place to the tracks, seen from above: green where it walks freely, and red where it is held up.
