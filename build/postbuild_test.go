@@ -257,13 +257,19 @@ func TestPostBuildWorkerReportsTroubleAndGoesOn(t *testing.T) {
 		codes <- append(got, warnings[0].Code)
 	})
 	defer c.Close()
-	for _, want := range [][]string{{"hook_failed"}, {"write_failed", "hook_failed"}} {
-		c.Send(Options{HookOutput: &d.output}.forPostBuild(d.m, d.commit(5), nil))
+	expect := func(m *manifest.Manifest, want ...string) {
+		c.Send(Options{HookOutput: &d.output}.forPostBuild(m, d.commit(5), nil))
 		if got := <-codes; !slices.Equal(got, want) {
 			t.Errorf("got %v, want %v", got, want)
 		}
-		d.check(errors.Join(os.Remove(d.m.Exports[0].Path), os.Mkdir(d.m.Exports[0].Path, 0o777)))
 	}
+	expect(d.m, "hook_failed")
+	// The folder stands at a new path, since the worker may restore the old export at any moment.
+	blocked := *d.m
+	blocked.Exports = slices.Clone(d.m.Exports)
+	blocked.Exports[0].Path = filepath.Join(d.m.Dir, "folder.obj")
+	d.check(os.Mkdir(blocked.Exports[0].Path, 0o777))
+	expect(&blocked, "write_failed", "hook_failed")
 }
 
 func TestInterruptedHookIsNoFailureAndIsOwed(t *testing.T) {

@@ -24,7 +24,8 @@ var windowsTests = []struct{ folder, run, skip string }{
 	{
 		folder: "build",
 		run:    "Watch|Save|KeptOpen|Hook|OnBuild|ExportsAreCurrent|OvertakenExport|FailedExport|PostBuild|Session|Conver|SettledInputs|StatCache|GC|Interrupted|Restored",
-		skip:   "TestWatchTendsItsExports|TestWatchRestoresItsStore", // each polls for minutes of a fake clock, which is slow in Wine
+		// Each of these polls for minutes of a fake clock or builds dozens of times, which is slow in Wine.
+		skip: "TestWatch(TendsItsExports|Restores|FollowsAllThatAGodotSceneNeeds)|TestSavesThatKeepTheGeometry",
 	},
 	{
 		folder: "cmd/navwatch",
