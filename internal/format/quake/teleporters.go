@@ -81,7 +81,7 @@ func (l *level) standingEntities() *boxtree.Tree[*entity] {
 
 // keepsGround reports whether a player may stand in a trigger's box, or something there needs a floor.
 func (k *linker) keepsGround(trigger *entity) bool {
-	waitsForSignal := k.game.hasQuakesCompiler() && trigger.properties["targetname"] != ""
+	waitsForSignal := k.hasQuakesCompiler() && trigger.properties["targetname"] != ""
 	isMoreThanItsBox := len(trigger.shapes) > 1 && (k.game == halfLife || k.game == quake3) // the others test only the box
 	hasOwnLink := slices.ContainsFunc(trigger.markup, func(p mesh.Property) bool { return p.Key == "nav_link" })
 	isOccupied := false
