@@ -5,13 +5,15 @@ import (
 	"strconv"
 )
 
-// warningCodes are the warnings that a build can give. A test holds them to the error index.
+// warningCodes are the codes of all warnings. A test holds them to the error index.
 var warningCodes = []string{
-	"area_undeclared", "areas_left_out", "coarse_voxels", "costs_left_out", "detour_link", "detour_precision", "detour_scale",
-	"glb_precision", "godot_precision", "inside_out", "library_skipped", "link_collapsed", "link_off_mesh", "links_left_out", "many_tiles",
-	"marker_off_mesh", "markers_unmatched", "markers_unsupported", "no_faces", "no_ground", "over_budget", "route_off_mesh",
-	"route_reachable", "route_too_long", "route_unknown_door", "route_unknown_marker", "route_unreachable", "rule_unmatched", "source_open",
-	"store_repaired", "store_unchecked", "store_unreadable", "stray_vertex", "watch_failed",
+	"area_undeclared", "areas_left_out", "bad_property", "coarse_voxels", "costs_left_out", "detour_link", "detour_precision",
+	"detour_scale", "empty_layer", "empty_navmesh", "end_moved", "glb_precision", "godot_precision", "hook_failed",
+	"hook_timeout", "inside_out", "level_not_drawn", "library_skipped", "link_collapsed", "link_no_marker", "link_off_mesh",
+	"links_left_out", "many_tiles", "marker_off_mesh", "markers_unmatched", "markers_unsupported", "no_browser", "no_faces",
+	"no_geometry", "no_ground", "over_budget", "route_off_mesh", "route_reachable", "route_too_long", "route_unknown_door",
+	"route_unknown_marker", "route_unreachable", "rule_unmatched", "source_open", "store_repaired", "store_unchecked",
+	"store_unreadable", "stray_vertex", "unknown_property", "volume_without_area", "watch_failed",
 }
 
 func readAccept(root *table) []string {
