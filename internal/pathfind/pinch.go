@@ -38,13 +38,18 @@ func (m *Mesh) offPinch(s PolyPoint) PolyPoint {
 	return m.pointOn(s.poly, at)
 }
 
-// endOfWalk is offPinch for the point of a polygon at which a walk ends. Only an end near a vertex needs a look.
+// endOfWalk is offPinch for the point of a polygon at which a walk ends. Only an end near a vertex needs a look, or one
+// near the tile's border, where a vertex of the next tile may touch the middle of a wall.
 func (m *Mesh) endOfWalk(poly ref, at geom.XZ) PolyPoint {
-	edges := m.edgesOf(poly)
-	for i := range edges {
-		if gap := edges[i].from.float().Sub(at); gap.Dot(gap) <= 4*pinchReach*pinchReach {
-			return m.offPinch(m.pointOn(poly, at))
-		}
+	const near = 2 * pinchReach
+	local, far := at.Sub(m.tile(poly.slot).origin.float()), float64(m.grid.TileUnits()-near)
+	suspect, edges := local.X <= near || local.Z <= near || local.X >= far || local.Z >= far, m.edgesOf(poly)
+	for i := 0; i < len(edges) && !suspect; i++ {
+		gap := edges[i].from.float().Sub(at)
+		suspect = gap.Dot(gap) <= near*near
+	}
+	if suspect {
+		return m.offPinch(m.pointOn(poly, at))
 	}
 	return m.pointOn(poly, at)
 }

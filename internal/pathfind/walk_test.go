@@ -141,10 +141,25 @@ func TestGroundMatchesAScanOfAllTriangles(t *testing.T) {
 	eachMaze(t, func(t *testing.T, r *rand.Rand, m *Mesh, o *oracle) {
 		for range 30 {
 			at := o.randomPoint(r).at
-			var want, got []float64
+			// A floor that ends within the margin counts too, at the height of its rim.
+			var want, beside, got []float64
 			for _, triangle := range o.triangles {
 				if u, v := triangle.weights(at); min(u, v, 1-u-v) > -1e-8 {
 					want = append(want, triangle.mix(u, v)[1])
+					continue
+				}
+				corners := [3]geom.Vec{triangle.mix(0, 0), triangle.mix(1, 0), triangle.mix(0, 1)}
+				for k, a := range corners {
+					side := corners[(k+1)%3].Sub(a)
+					on := a.Add(side.Scale(max(0, min(1, at.Sub(a).XZ().Dot(side.XZ())/side.XZ().Dot(side.XZ())))))
+					if geom.DistanceXZ(on, at) <= groundMargin {
+						beside = append(beside, on[1])
+					}
+				}
+			}
+			for _, height := range beside {
+				if !slices.ContainsFunc(want, func(other float64) bool { return math.Abs(height-other) <= m.step }) {
+					want = append(want, height)
 				}
 			}
 			slices.Sort(want)
