@@ -85,6 +85,12 @@ generate:
 	bin/asmgen$(EXE) -pkg kernel -out voxelize/internal/kernel/avx2_amd64.s
 	bin/asmgen$(EXE) -pkg obj -out internal/format/obj/avx2_amd64.s
 
+# Two roads and a pond across the town, and a query for each pair of points. Every fourth has unequal costs.
+PGO_VOLUME = [[volume]]\narea = "%s"\nshape = "box"\ncenter = [%s, 0, %s]\nsize = [%s, 400, %s]\n
+PGO_VOLUMES = pond 60 60 40 40  road 0 -50 600 6  road -80 0 6 600
+PGO_PATHS = { printf "{\"op\":\"path\",\"from\":[%s,%s,%s],\"to\":[%s,%s,%s],\"costs\":%s}\n", $$1, $$2, $$3, $$4, $$5, $$6, \
+	NR % 4 ? "null" : "{\"road\":0.5,\"pond\":10}" }
+
 # Records the profile by which the compiler optimises the program. Run it when the hot code has changed.
 pgo:
 	$(GO) build -pgo=off -trimpath -o $(NAVWATCH_BIN) ./cmd/navwatch
@@ -93,6 +99,10 @@ pgo:
 	cd out/pgo && ../../$(NAVWATCH_BIN) init world.obj && for run in 1 2 3 4 5 6 7 8 9 10; do \
 		../../$(NAVWATCH_BIN) build --full --cpuprofile $$run.prof || exit; \
 	done && ../../$(NAVWATCH_BIN) build --full --method bsp --cpuprofile bsp.prof
+	cd out/pgo && printf '\n$(PGO_VOLUME)' $(PGO_VOLUMES) >> manifest.toml && ../../$(NAVWATCH_BIN) build && \
+		for run in $$(seq 20); do cat pairs.txt; done | awk '$(PGO_PATHS)' | \
+		../../$(NAVWATCH_BIN) query batch --cpuprofile paths.prof > answers.jsonl && \
+		! grep -m 1 '"error"' answers.jsonl
 	$(GO) tool pprof -proto -output cmd/navwatch/default.pgo $(NAVWATCH_BIN) out/pgo/*.prof
 
 # Go fuzzes one target at a time.

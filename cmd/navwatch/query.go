@@ -244,7 +244,7 @@ func allowSphere(q *question) {
 }
 
 func (a *app) batchCommand(flags *navmeshFlags) *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "batch",
 		Short: "Answer one JSON request a line from standard input",
 		Long: `Answer one JSON request a line from standard input, with one JSON answer a line:
@@ -275,6 +275,8 @@ A batch that stays open answers from the latest build.`,
 			})
 		},
 	}
+	a.registerProfile(cmd)
+	return cmd
 }
 
 // ask answers one request and prints the answer.
