@@ -1,6 +1,8 @@
 package pathfind
 
 import (
+	"math"
+	"slices"
 	"sync"
 
 	"navwatch/internal/base/geom"
@@ -9,8 +11,7 @@ import (
 
 // Connects reports whether a path leads from one point to another.
 func (m *Mesh) Connects(start, goal PolyPoint) bool {
-	from, to := m.component(start.poly), m.component(goal.poly)
-	if from != to && !m.onward(from, to)[to] {
+	if !m.componentsConnect(start, goal) {
 		return false
 	}
 	if !m.restricted() {
@@ -48,20 +49,30 @@ type reach struct {
 	forward, backward flood
 	// cutOff marks the polygons that are known to be out of reach.
 	cutOff table
-	met    bool
+	// asked is the polygon in question, and met is set once it is known to be within reach.
+	asked ref
+	met   bool
+	// backwardNext says whose turn it is.
+	backwardNext bool
+	// These are scratch for the tiles of the backward flood, and those from which links may lead into it.
+	flooded, sources []geom.Coord
 }
 
 var reaches = sync.Pool{New: func() any { return new(reach) }}
 
-// newReach takes the place near which the polygons in question are.
 func newReach(m *Mesh, start PolyPoint, goal geom.XZ) *reach {
 	r, _ := reaches.Get().(*reach)
+	r.begin(m, start, goal)
+	return r
+}
+
+// begin takes the place near which the polygons in question are.
+func (r *reach) begin(m *Mesh, start PolyPoint, goal geom.XZ) {
 	r.mesh, r.start, r.goal = m, start.at.XZ(), goal
 	r.forward.reset()
 	r.backward.reset()
 	r.cutOff.reset()
 	r.addForward(start.poly, r.start)
-	return r
 }
 
 // release lets go of the mesh, which the pool would keep alive.
@@ -73,29 +84,53 @@ func (r *reach) release() {
 // exhausted reports whether all that can be reached has been found.
 func (r *reach) exhausted() bool { return len(r.forward.queue) == 0 }
 
+func (r *reach) hasReached(poly ref) bool { return *r.forward.seen.atPoly(r.mesh, poly) != 0 }
+
+func (r *reach) isCutOff(poly ref) bool { return *r.cutOff.atPoly(r.mesh, poly) != 0 }
+
 func (r *reach) reaches(poly ref) bool {
-	m := r.mesh
-	if reached := *r.forward.seen.atPoly(m, poly) != 0; reached || r.exhausted() {
-		return reached
-	}
-	r.met = false
+	r.ask(poly)
+	r.resume(&meter{until: math.MaxInt})
+	return r.met
+}
+
+// ask puts a polygon in question.
+func (r *reach) ask(poly ref) {
+	r.asked, r.met, r.backwardNext = poly, r.hasReached(poly), true
 	r.backward.reset()
-	r.addBackward(poly, r.goal)
+	if !r.met && !r.exhausted() {
+		r.addBackward(poly, r.goal)
+	}
+}
+
+// resume reports whether met has the answer before the meter ran out.
+func (r *reach) resume(work *meter) bool {
+	m := r.mesh
 	for !r.met && !r.exhausted() && !m.failed() {
-		if len(r.backward.queue) > 0 {
-			m.eachWayOut(r.backward.pop(), true, r.addBackward)
-		} else if m.inlets != nil && !r.addInlets() {
+		if len(r.backward.queue) == 0 && m.inlets != nil && !r.addInlets() {
 			for _, behind := range r.backward.polys {
 				*r.cutOff.atPoly(m, behind) = 1
 			}
+			return true
+		}
+		if r.met {
+			break
+		}
+		if work.spent() {
 			return false
 		}
-		m.eachWayOut(r.forward.pop(), false, r.addForward)
+		work.used++
+		if r.backwardNext && len(r.backward.queue) > 0 {
+			m.eachWayOut(r.backward.pop(), true, r.addBackward)
+		} else {
+			m.eachWayOut(r.forward.pop(), false, r.addForward)
+		}
+		r.backwardNext = !r.backwardNext
 	}
 	if r.met { // so that the next question, about a polygon nearby, is soon answered
-		r.addForward(poly, r.goal)
+		r.addForward(r.asked, r.goal)
 	}
-	return r.met
+	return true
 }
 
 func (r *reach) addForward(poly ref, at geom.XZ) {
@@ -106,33 +141,34 @@ func (r *reach) addForward(poly ref, at geom.XZ) {
 }
 
 func (r *reach) addBackward(poly ref, at geom.XZ) {
-	if *r.cutOff.atPoly(r.mesh, poly) == 0 && r.backward.mark(r.mesh, poly) {
+	if !r.isCutOff(poly) && r.backward.mark(r.mesh, poly) {
 		r.backward.push(poly, at.Sub(r.start).Length())
-		r.met = r.met || *r.forward.seen.atPoly(r.mesh, poly) != 0
+		r.met = r.met || r.hasReached(poly)
 	}
 }
 
 // addInlets goes back along the one-way links that end in the backward flood, and reports whether that has added to it.
 func (r *reach) addInlets() bool {
-	m, flooded, sources := r.mesh, map[geom.Coord]bool{}, map[geom.Coord]bool{}
-	for _, slot := range r.backward.seen.used {
-		coord, reach := m.tile(slot).Coord, m.inlets.reach
-		flooded[coord] = true
-		for _, from := range m.inlets.from[coord] {
-			sources[from] = true
-		}
+	m, reach := r.mesh, r.mesh.inlets.reach
+	r.flooded, r.sources = r.flooded[:0], r.sources[:0]
+	for _, poly := range r.backward.polys {
+		r.flooded = append(r.flooded, m.tile(poly.slot).Coord)
+	}
+	r.flooded = sortedSet(r.flooded)
+	for _, coord := range r.flooded {
+		r.sources = append(r.sources, m.inlets.from[coord]...)
 		for j := -reach; j <= reach && reach > 0; j++ {
 			for i := -reach; i <= reach; i++ {
-				sources[geom.Coord{I: coord.I + i, J: coord.J + j}] = true
+				r.sources = append(r.sources, geom.Coord{I: coord.I + i, J: coord.J + j})
 			}
 		}
 	}
-	for coord := range sources {
+	for _, coord := range sortedSet(r.sources) {
 		slot, held := m.need(coord)
 		for i := 0; held && i < len(m.tile(slot).Stitch.Links); i++ {
 			link := m.link(ref{slot, int32(i)})
 			entry := ref{slot, link.From.Polygon}
-			if link.TwoWay || !flooded[link.To.Tile] || !m.open(entry) {
+			if _, flooded := slices.BinarySearchFunc(r.flooded, link.To.Tile, geom.Coord.Compare); link.TwoWay || !flooded || !m.open(entry) {
 				continue
 			}
 			if exit, ok := m.exitPoly(link); ok && *r.backward.seen.atPoly(m, exit) != 0 {
@@ -141,6 +177,12 @@ func (r *reach) addInlets() bool {
 		}
 	}
 	return len(r.backward.queue) > 0
+}
+
+// sortedSet sorts tiles in place, and drops repeats.
+func sortedSet(tiles []geom.Coord) []geom.Coord {
+	slices.SortFunc(tiles, geom.Coord.Compare)
+	return slices.Compact(tiles)
 }
 
 // eachWayOut calls visit with each polygon that an edge or a link leads to from a polygon, and a place on the way there.

@@ -1,42 +1,85 @@
 package pathfind
 
 import (
-	"slices"
-
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
 )
 
-// destination returns where a path ends: the goal and true, or else the nearest point to it that can be reached.
-func (m *Mesh) destination(start, goal PolyPoint) (PolyPoint, bool) {
-	from, to := m.component(start.poly), m.component(goal.poly)
-	var components map[tile.Component]bool
-	if from != to {
-		components = m.onward(from, to)
+// destination is the reusable state of the search for where a path ends: at the goal, or else at the nearest point to it
+// that can be reached. It does the same work on a whole mesh as on a part.
+type destination struct {
+	mesh        *Mesh
+	start, goal PolyPoint
+	// orNearest is set if the nearest point is wanted.
+	orNearest bool
+	// end is the point in question while asking is set, and then the result. It is the goal if complete is set.
+	end              PolyPoint
+	asking, complete bool
+	// components holds those that can be reached, once the goal is known not to be.
+	components map[tile.Component]bool
+	reach      reach
+	// owed is work that has been done and not yet counted.
+	owed int
+}
+
+// scanWork is the work that a look for the nearest point counts as. Its true size differs between a whole mesh and a part.
+const scanWork = 64
+
+func (d *destination) begin(m *Mesh, start, goal PolyPoint, orNearest bool) {
+	d.mesh, d.start, d.goal, d.orNearest, d.components, d.owed = m, start, goal, orNearest, nil, 0
+	d.end, d.asking, d.complete = goal, m.restricted(), true
+	if d.asking {
+		d.reach.begin(m, start, goal.at.XZ())
 	}
-	possible := from == to || components[to]
-	switch {
-	case possible && !m.restricted():
-		return goal, true
-	case !m.restricted():
-		return m.nearestOfComponents(start, goal, components), false
+	if !m.componentsConnect(start, goal) {
+		d.ruleOutEnd()
+	} else if d.asking {
+		d.reach.ask(goal.poly)
 	}
-	r := newReach(m, start, goal.at.XZ())
-	defer r.release()
-	if possible && r.reaches(goal.poly) {
-		return goal, true
-	}
-	if possible { // the list may have stopped at the goal's
-		components = m.onward(from, from)
-	}
-	for most := firstBatch; ; most *= 2 {
-		held := len(m.slots)
-		f := m.nearestOf(start, goal, func(poly ref) bool { return components[m.component(poly)] && r.reaches(poly) })
-		// The floods may have loaded tiles that the scan had passed.
-		if len(m.slots) == held && (r.exhausted() || len(m.leads(components)) == 0 || !f.loadNearer(most)) {
-			return f.best, false
+}
+
+// resume reports whether the end is known before the meter ran out.
+func (d *destination) resume(work *meter) bool {
+	for d.asking {
+		paid := max(0, min(d.owed, work.until-work.used))
+		d.owed, work.used = d.owed-paid, work.used+paid
+		if d.owed > 0 || !d.reach.resume(work) {
+			return false
+		}
+		if d.asking = !d.reach.met && !d.mesh.failed(); d.asking {
+			d.ruleOutEnd()
 		}
 	}
+	return true
+}
+
+// ruleOutEnd moves the end to the nearest point that is not known to be out of reach.
+func (d *destination) ruleOutEnd() {
+	if d.complete = false; !d.orNearest {
+		d.asking = false
+		return
+	}
+	m, from := d.mesh, d.mesh.component(d.start.poly)
+	if d.components == nil {
+		d.components = m.onward(from, from)
+	}
+	if d.asking && d.reach.exhausted() { // the flood has loaded all that can be reached
+		d.end, d.asking = m.nearestOf(d.start, d.goal, d.reach.hasReached).best, false
+		return
+	}
+	d.end = m.nearestOfComponents(d.start, d.goal, d.components, func(poly ref) bool {
+		return d.components[m.component(poly)] && (!d.asking || !d.reach.isCutOff(poly))
+	})
+	if d.asking {
+		d.owed = scanWork
+		d.reach.ask(d.end.poly)
+	}
+}
+
+// componentsConnect reports whether a path leads from one point to another in the stored mesh.
+func (m *Mesh) componentsConnect(start, goal PolyPoint) bool {
+	from, to := m.component(start.poly), m.component(goal.poly)
+	return from == to || m.onward(from, to)[to]
 }
 
 // onward returns the components that can be reached from a component, or enough of them to include another.
@@ -70,9 +113,9 @@ func (m *Mesh) nearestOf(start, goal PolyPoint, admits func(poly ref) bool) find
 
 // nearestOfComponents loads tiles in two ways by turns, since either can settle it and the other may take far more:
 // those nearest to the goal, and those in which the components go on.
-func (m *Mesh) nearestOfComponents(start, goal PolyPoint, components map[tile.Component]bool) PolyPoint {
+func (m *Mesh) nearestOfComponents(start, goal PolyPoint, components map[tile.Component]bool, admits func(poly ref) bool) PolyPoint {
 	for most := firstBatch; ; most *= 2 {
-		f := m.nearestOf(start, goal, func(poly ref) bool { return components[m.component(poly)] })
+		f := m.nearestOf(start, goal, admits)
 		leads := m.leads(components)
 		if len(leads) == 0 || !f.loadNearer(most) {
 			return f.best
@@ -103,6 +146,5 @@ func (m *Mesh) leads(components map[tile.Component]bool) (tiles []geom.Coord) {
 			lead(c.From.Polygon, c.To.Tile)
 		}
 	}
-	slices.SortFunc(tiles, geom.Coord.Compare)
-	return slices.Compact(tiles)
+	return sortedSet(tiles)
 }

@@ -29,7 +29,7 @@ func (s *PathSearch) mayTurn() bool {
 func (s *PathSearch) beginShortest() (ended bool) {
 	m, cutoff := s.mesh, s.cutoff()/s.mesh.least
 	s.from, s.to, s.turned = s.start, s.end, false
-	s.shortest.begin(m, s.from, s.to, false, s.limits.Length, cutoff)
+	s.shortest.begin(m, s.from, s.to, false, s.limits.Length, cutoff, 1)
 	if !s.mayTurn() {
 		return false
 	}
@@ -42,7 +42,7 @@ func (s *PathSearch) beginShortest() (ended bool) {
 	if probe(&s.shortest) {
 		return true
 	}
-	s.opposite.begin(m, s.to, s.from, false, s.limits.Length, cutoff)
+	s.opposite.begin(m, s.to, s.from, false, s.limits.Length, cutoff, 1)
 	if ended = probe(&s.opposite); ended || s.opposite.estimate() > s.shortest.estimate() {
 		s.shortest, s.opposite = s.opposite, s.shortest
 		s.turn()

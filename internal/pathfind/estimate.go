@@ -27,19 +27,21 @@ type estimate struct {
 	columns, rows int
 	// tolls holds the cost of crossing each cell along an axis, and costs that of the way from each corner.
 	tolls, costs []float64
-	settled      []bool
-	queue        queue
+	// ahead holds the least that a way from the start to each corner can cost. The front goes by the sum of the two, as in A*.
+	ahead   []float64
+	settled []bool
+	queue   queue
 	// goalCell holds the goal, and goalRate is the least cost in and around it.
 	goalCell int
 	goalRate float64
 }
 
 const (
-	// There are cellsPerRoot cells between a path's ends for the square root of each voxel, within limits. That balances
-	// the work on the grid against the work that a rough estimate leaves to the search.
-	cellsPerRoot, leastCells, mostCells = 0.45, 4, 40
+	// Between a path's ends are leastCells, and one more for each cellSpacing, up to mostCells. That balances the work on
+	// the grid against the work that a rough estimate leaves to the search.
+	leastCells, cellSpacing, mostCells = 3, 56 * geom.Voxel, 40
 	// The front stops at beyondStart times the start's cost. Corners that it has not reached count as if it had.
-	beyondStart = 1.1
+	beyondStart = 1.05
 )
 
 // prepare starts an estimate that has no grid yet.
@@ -94,7 +96,7 @@ func (e *estimate) build(start geom.XZ, usual float64) (work int) {
 func (e *estimate) layOut(start geom.XZ, usual float64) {
 	goal, tileSide := e.plain.goal, float64(e.mesh.grid.TileUnits())
 	distance := max(goal.Sub(start).Length(), 4*geom.Voxel)
-	e.side = math.Ceil(distance / max(leastCells, min(mostCells, cellsPerRoot*math.Sqrt(distance/geom.Voxel))))
+	e.side = math.Ceil(distance / min(mostCells, leastCells+distance/cellSpacing))
 	if e.side > tileSide*0.75 { // then a tile is in one cell
 		e.side = float64(tileSide * math.Round(e.side/tileSide))
 	}
@@ -108,7 +110,13 @@ func (e *estimate) layOut(start geom.XZ, usual float64) {
 	e.origin.Z, e.rows = cover(start.Z, goal.Z)
 	size := e.columns * e.rows
 	e.tolls, e.costs, e.settled = refill(e.tolls, size, math.Inf(1)), refill(e.costs, size, math.Inf(1)), refill(e.settled, size, false)
-	e.queue = e.queue[:0]
+	e.queue, e.ahead = e.queue[:0], e.ahead[:0]
+	rate := e.mesh.least * e.plain.leastRate
+	for j := range e.rows {
+		for i := range e.columns {
+			e.ahead = append(e.ahead, float64(rate*e.corner(i, j).Sub(start).Length()))
+		}
+	}
 }
 
 func refill[T any](list []T, size int, value T) []T {
@@ -205,11 +213,11 @@ func (e *estimate) seedGoal() {
 func (e *estimate) offer(corner int, cost float64) {
 	if cost < e.costs[corner] {
 		e.costs[corner] = cost
-		e.queue.push(entry{cost, int32(corner)})
+		e.queue.push(entry{cost + e.ahead[corner], int32(corner)})
 	}
 }
 
-// march settles the corners, cheapest first, and returns their number.
+// march settles the corners, those on the cheapest ways first, and returns their number.
 func (e *estimate) march(start geom.XZ) (count int) {
 	i, j := e.cellAt(start)
 	startCorner, front, last := j*e.columns+i, 0.0, math.Inf(1)
@@ -218,7 +226,7 @@ func (e *estimate) march(start geom.XZ) (count int) {
 		if e.settled[corner] {
 			continue
 		}
-		e.settled[corner], front, count = true, e.costs[corner], count+1
+		e.settled[corner], front, count = true, e.costs[corner]+e.ahead[corner], count+1
 		if corner == startCorner {
 			last = float64(beyondStart*front) + float64(2*min(e.tolls[corner], e.mesh.most*e.side))
 		}
@@ -226,7 +234,7 @@ func (e *estimate) march(start geom.XZ) (count int) {
 	}
 	for corner, settled := range e.settled {
 		if !settled {
-			e.costs[corner] = front
+			e.costs[corner] = front - e.ahead[corner]
 		}
 	}
 	return count

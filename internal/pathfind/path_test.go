@@ -115,7 +115,10 @@ func (w *walker) hop(from, to geom.Vec, link PathLink) bool {
 func checkEnds(t *testing.T, m *Mesh, o *oracle, path Path, start, goal PolyPoint) PolyPoint {
 	t.Helper()
 	reached := o.reachable(start.poly)
-	end, _ := m.destination(start, goal)
+	var d destination
+	d.begin(m, start, goal, true)
+	d.resume(&meter{until: math.MaxInt})
+	end := d.end
 	if path.Complete != reached[goal.poly] || !reached[end.poly] || path.Complete && end != goal {
 		t.Errorf("from %v to %v the path is %+v; reachable: %v", start, goal, path, reached[goal.poly])
 	}

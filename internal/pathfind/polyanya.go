@@ -43,6 +43,8 @@ type search struct {
 	// The search gives up, and sets tooLong, once its best way has passed the length longest.
 	longest float64
 	tooLong bool
+	// weight scales the heuristic. Above 1, the search is quicker, and its path may be longer by up to that factor.
+	weight float64
 }
 
 // root is the start, or a corner or the exit of a link together with one way to reach it.
@@ -96,8 +98,8 @@ func (s *search) reset(start, goal PolyPoint) {
 }
 
 // begin starts a search for a path that is shorter than cutoff.
-func (s *search) begin(m *Mesh, start, goal PolyPoint, onFoot bool, longest, cutoff float64) {
-	s.mesh, s.onFoot, s.longest, s.shortest = m, onFoot, longest, cutoff
+func (s *search) begin(m *Mesh, start, goal PolyPoint, onFoot bool, longest, cutoff, weight float64) {
+	s.mesh, s.onFoot, s.longest, s.shortest, s.weight = m, onFoot, longest, cutoff, weight
 	s.reset(start, goal)
 	for _, poly := range s.start.polys {
 		s.radiate(0, cone{}, poly)
@@ -430,7 +432,7 @@ func (s *search) record(id int32, distance float64) {
 
 func (s *search) addRoot(r root, view cone) {
 	s.roots = append(s.roots, r)
-	s.push(node{view, int32(len(s.roots) - 1), ref{none, none}}, r.distance+s.toGoal.from(r.at.float()))
+	s.push(node{view, int32(len(s.roots) - 1), ref{none, none}}, r.distance+float64(s.weight*s.toGoal.from(r.at.float())))
 }
 
 // offer queues a window on the edge from right to left, unless other ways are shorter to all of it.
@@ -452,7 +454,7 @@ func (s *search) offer(n node, right, left *edge) {
 	if !s.toGoal.straight() {
 		rest = s.toGoal.lower(rest, func(to geom.XZ) float64 { return w.distanceTo(to.Sub(r.at.float())) })
 	}
-	s.push(n, r.distance+rest)
+	s.push(n, r.distance+float64(s.weight*rest))
 }
 
 // window is a stretch of an edge, relative to the root that sees it.

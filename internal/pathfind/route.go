@@ -44,9 +44,13 @@ const (
 const (
 	// Haste begins at the distance shortPath between the ends, and is whole at longPath.
 	shortPath, longPath = 64.0 * geom.Voxel, 512.0 * geom.Voxel
-	// mostGreed is the share by which whole haste overrates the estimate. That bounds what a route can lose by it. It
+	// hasteGreed is the share by which whole haste overrates the estimate. That bounds what a route can lose by it. It
 	// mostly loses under a tenth of that, since the estimate leaves out the walls and so is too low.
-	mostGreed = 0.1
+	hasteGreed = 0.1
+	// Where that leaves a search much to do, it overrates the estimate by moreGreed after each patience points: up to
+	// earlyGreed at whole haste, and from longSearch points on up to lateGreed.
+	patience, longSearch             = 128, 768
+	moreGreed, earlyGreed, lateGreed = 0.05, 0.15, 0.2
 	// grainShare is the share of a path's cost that the way between two Steiner points may have.
 	grainShare = 0.1
 	// The backward search starts headStart points after the estimate has fallen to nearShare of that at the start, or once the
@@ -66,7 +70,7 @@ func (r *routeSearch) begin(m *Mesh, start, goal PolyPoint, cutoff float64) (wor
 	work = r.estimate.build(start.at.XZ(), max(m.areas[0].Cost, m.cost(start.poly), m.cost(goal.poly)))
 	r.expected, r.lateSteps = r.estimate.from(start.at.XZ()), 0
 	f := &r.forward
-	f.estimate, f.weight, f.grain = &r.estimate, 1+float64(mostGreed*r.haste), grainShare*r.expected
+	f.estimate, f.weight, f.grain = &r.estimate, 1+float64(hasteGreed*r.haste), grainShare*r.expected
 	f.begin(m, start, goal)
 	return work
 }
@@ -87,6 +91,9 @@ func (r *routeSearch) resume(work *meter) bool {
 		f.cross(index, poly)
 		work.used++
 		r.steps++
+		if r.steps%patience == 0 {
+			r.hurry()
+		}
 		switch r.phase {
 		case forwardOnly:
 			if r.stalled(key, index) {
@@ -104,6 +111,16 @@ func (r *routeSearch) resume(work *meter) bool {
 		}
 	}
 	return true
+}
+
+func (r *routeSearch) hurry() {
+	f, most := &r.forward, 1+float64(earlyGreed*r.haste)
+	if r.steps >= longSearch {
+		most = 1 + lateGreed
+	}
+	if f.weight < most {
+		f.reweigh(min(most, f.weight+moreGreed))
+	}
 }
 
 // stalled takes the point that the search has just settled, and reports whether a backward search may be of help.
@@ -177,7 +194,7 @@ func (r *routeSearch) nearestToGoal() PolyPoint {
 	f.last = 0
 	for index := int32(1); int(index) < len(f.all); index++ {
 		here := &f.all[index]
-		if here.merit >= -math.MaxFloat64 || here.at.Sub(f.goal.at.XZ()).Length() >= best.at.Sub(f.goal.at).Length() {
+		if !here.settled() || here.at.Sub(f.goal.at.XZ()).Length() >= best.at.Sub(f.goal.at).Length() {
 			continue
 		}
 		if poly, ok := f.polyAt(index); ok {

@@ -18,8 +18,8 @@ const (
 
 // Limits bound a search. Zero means no bound.
 type Limits struct {
-	// Work is about the number of polygons that the search may cross. Straightening the route that it has by then takes
-	// further work.
+	// Work is about the number of polygons that the search may cross, up to half of them to find out whether the view cuts
+	// off the goal. Straightening the route that it has by then takes further work.
 	Work int
 	// Length is in XZ and in the level's units. A link counts as the stretch of the cheapest ground that costs the same.
 	Length float64
@@ -34,8 +34,8 @@ func (m *meter) spent() bool { return m.used >= m.until }
 // on the slices, or on the CPU. The zero value is ready for [PathSearch.Begin], and once its memory has grown a search on a
 // whole mesh allocates nothing. It is for one goroutine at a time.
 //
-// It takes the goals in the order of their least possible cost, until that exceeds the best path's. For each it may
-// find the shortest path, then choose a route by the costs, and then straighten that.
+// It takes the goals in the order of their least possible cost, until that exceeds the best path's. For each it finds
+// out where the path can end. It may then find the shortest path, then choose a route by the costs, and then straighten that.
 type PathSearch struct {
 	mesh   *Mesh
 	start  PolyPoint
@@ -50,7 +50,10 @@ type PathSearch struct {
 	turned   bool
 	// outcome describes the paths that are being found to end.
 	outcome outcome
+	// unsure is set if the work did not suffice to find out where the path can end. The search then heads for the goal.
+	unsure bool
 
+	destination        destination
 	shortest, opposite search
 	route              routeSearch
 	straightener       straightener
@@ -70,6 +73,7 @@ type stage uint8
 const (
 	done stage = iota
 	choosingGoal
+	findingEnd
 	findingShortest
 	choosingRoute
 	straightening
@@ -116,7 +120,7 @@ func (s *PathSearch) Step(work int) bool {
 		limit := s.limits.Work
 		if s.stage == straightening {
 			limit = math.MaxInt
-		} else if s.turned {
+		} else if s.turned || s.stage == findingEnd {
 			limit /= 2
 		}
 		s.work.until = min(until, limit)
@@ -124,6 +128,9 @@ func (s *PathSearch) Step(work int) bool {
 		case s.resume():
 		case s.work.used < limit:
 			return false
+		case s.stage == findingEnd:
+			s.end, s.outcome.complete, s.unsure = s.destination.goal, true, true
+			s.beginSearch()
 		case s.turned:
 			s.beginSearch()
 		default:
@@ -138,6 +145,11 @@ func (s *PathSearch) resume() bool {
 	switch s.stage {
 	case choosingGoal:
 		return s.chooseGoal()
+	case findingEnd:
+		if !s.destination.resume(&s.work) {
+			return false
+		}
+		s.afterDestination()
 	case findingShortest:
 		if !s.shortest.resume(&s.work) {
 			return false
@@ -147,7 +159,11 @@ func (s *PathSearch) resume() bool {
 		if !s.route.resume(&s.work) {
 			return false
 		}
-		s.straighten()
+		if s.route.forward.last == none && s.stranded() {
+			s.stop()
+		} else {
+			s.straighten()
+		}
 	case straightening:
 		if !s.straightener.resume(&s.work) {
 			return false
@@ -164,13 +180,9 @@ func (s *PathSearch) resume() bool {
 // worthwhile is the share of its cost that a path must save to be preferred to the shortest, which has fewer points.
 const worthwhile = 1e-4
 
-// connectsWork is the work that asking whether a goal can be reached counts as. That may take a flood, whose true size differs
-// between a whole mesh and a part.
-const connectsWork = 64
-
 // chooseGoal starts on the next goal that can be reached and may be the best. If none can be reached, it heads for the first.
 func (s *PathSearch) chooseGoal() bool {
-	m, goal := s.mesh, s.allGoals[0]
+	m := s.mesh
 	fallBack := len(s.goals) == 0
 	if fallBack && s.bestCost <= math.MaxFloat64 || !fallBack && s.bestOutcome.complete && s.goals[0].bound >= s.bestCost || m.failed() {
 		s.stage = done
@@ -180,25 +192,25 @@ func (s *PathSearch) chooseGoal() bool {
 		return false
 	}
 	s.work.used++
-	if len(s.allGoals) == 1 || fallBack {
-		s.goals = s.allGoals[:1]
-		s.allGoals = s.goals
-		s.end, s.outcome.complete = m.destination(s.start, goal.PolyPoint)
-		if !s.outcome.complete && s.end != s.start {
-			s.end = m.offPinch(s.end)
-		}
-	} else {
-		goal = s.goals[0]
-		s.work.used += connectsWork
-		if !m.Connects(s.start, goal.PolyPoint) {
-			s.goals = s.goals[1:]
-			return true
-		}
-		s.end, s.outcome.complete = goal.PolyPoint, true
+	if fallBack {
+		s.allGoals = s.allGoals[:1]
+		s.goals = s.allGoals
 	}
-	s.outcome.goal, s.outcome.limit = goal.index, NoLimit
-	s.beginSearch()
+	s.outcome, s.unsure, s.stage = outcome{goal: s.goals[0].index}, false, findingEnd
+	s.destination.begin(m, s.start, s.goals[0].PolyPoint, len(s.allGoals) == 1)
 	return true
+}
+
+func (s *PathSearch) afterDestination() {
+	s.end, s.outcome.complete = s.destination.end, s.destination.complete
+	if !s.outcome.complete && !s.destination.orNearest {
+		s.nextGoal()
+		return
+	}
+	if !s.outcome.complete && s.end != s.start {
+		s.end = s.mesh.offPinch(s.end)
+	}
+	s.beginSearch()
 }
 
 func (s *PathSearch) beginSearch() {
@@ -228,6 +240,11 @@ func (s *PathSearch) cutoff() float64 {
 	return math.Inf(1)
 }
 
+// stranded reports whether a search that has found no way leaves no path, and no other goal to try.
+func (s *PathSearch) stranded() bool {
+	return s.unsure && len(s.allGoals) == 1 && s.bestCost > math.MaxFloat64
+}
+
 func (s *PathSearch) afterShortest() {
 	m, cutoff := s.mesh, s.cutoff()
 	found := s.shortest.last != none
@@ -237,6 +254,9 @@ func (s *PathSearch) afterShortest() {
 	switch {
 	case s.shortest.tooLong || found && m.lengthOf(s.bends) > s.limits.Length:
 		s.endShort(LengthLimit)
+	case !found && s.stranded():
+		s.stop()
+		return
 	case found:
 		cost, cheapest := m.price(s.bends)
 		s.consider(s.bends, cost, 0)
@@ -311,7 +331,7 @@ func (s *PathSearch) stop() {
 		s.straighten()
 	case choosingGoal:
 		s.stage = done
-	case straightening, done:
+	case findingEnd, straightening, done:
 	}
 }
 
@@ -333,5 +353,6 @@ func (s *PathSearch) Result(path *Path, followGround bool) {
 // Forget lets go of the mesh, and keeps the memory.
 func (s *PathSearch) Forget() {
 	s.mesh, s.shortest.mesh, s.route.estimate.mesh, s.route.forward.mesh, s.route.backward.mesh = nil, nil, nil, nil, nil
+	s.destination.mesh, s.destination.reach.mesh = nil, nil
 	s.opposite.mesh, s.straightener.mesh, s.straightener.confined, s.stage = nil, nil, Mesh{}, done
 }

@@ -78,7 +78,7 @@ func TestALimitOnWorkGivesAWalkablePathThatEndsNoFurtherFromTheGoal(t *testing.T
 				continue
 			}
 			stopped++
-			if m.least == m.most && s.Work() != most {
+			if m.least == m.most && (s.Work() > most || s.Work() < most && !s.unsure) {
 				t.Errorf("the work is %d with a limit of %d", s.Work(), most)
 			}
 			to, end := m.Position(goal), path.Points[len(path.Points)-1]
@@ -90,6 +90,41 @@ func TestALimitOnWorkGivesAWalkablePathThatEndsNoFurtherFromTheGoal(t *testing.T
 	})
 	if stopped < int(*worlds) {
 		t.Errorf("only %d searches reached their limit", stopped)
+	}
+}
+
+// The floods that find out whether the view cuts off the goal would cover one side of the world.
+func TestALimitOnWorkBoundsTheFloodsOfAViewThatCutsOffTheGoal(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 0))
+	const tiles, most = 13, 60
+	world := maze{tiles: tiles, storeys: 1}.world(r)
+	for _, placed := range world.Tiles {
+		for i := 0; placed.Coord.I == tiles/2 && i < len(placed.Tile.Polygons); i++ {
+			placed.Tile.Polygons[i].Area = 1
+		}
+	}
+	m, o := New(world).Filtered(evenAreas, 1<<1), newOracleAvoiding(world, 1<<1)
+	cutOff := 0
+	for range 20 {
+		start, goal, s := o.randomPoint(r), o.randomPoint(r), new(PathSearch)
+		if m.Connects(start, goal) {
+			continue
+		}
+		cutOff++
+		flooded := func() int { return len(s.destination.reach.forward.polys) + len(s.destination.reach.backward.polys) }
+		s.Begin(m, start, []PolyPoint{goal}, Limits{})
+		if s.Step(most); flooded() > 4*most {
+			t.Errorf("a slice of %d floods %d polygons", most, flooded())
+		}
+		var path Path
+		path, s = findInSlices(m, start, []PolyPoint{goal}, Limits{Work: most}, math.MaxInt)
+		checkWalkable(t, m, o, path, start)
+		if path.Complete || path.Limit != WorkLimit || len(path.Points) < 2 || flooded() > 4*most {
+			t.Errorf("with a limit of %d the path is %+v, after a flood of %d polygons", most, path, flooded())
+		}
+	}
+	if cutOff == 0 {
+		t.Error("no goal was cut off")
 	}
 }
 

@@ -60,6 +60,8 @@ type steinerPoint struct {
 	firstTarget, endTarget int32
 }
 
+func (p *steinerPoint) settled() bool { return p.merit < -math.MaxFloat64 }
+
 // wedge is a [cone] whose sides need not pass through grid points. Each side reaches to the vertex that bounds it. The zero
 // wedge is empty.
 type wedge struct{ right, left geom.XZ }
@@ -167,11 +169,23 @@ func (s *steinerSearch) least() float64 {
 	return s.queue[0].estimate
 }
 
+// reweigh orders the queue by another weight.
+func (s *steinerSearch) reweigh(weight float64) {
+	entries := s.queue
+	s.queue = s.queue[:0]
+	for _, e := range entries {
+		if p := &s.all[e.node]; !p.settled() {
+			s.queue.push(entry{e.estimate + float64((weight-s.weight)*s.estimate.from(p.at)), e.node})
+		}
+	}
+	s.weight = weight
+}
+
 // settle takes the next point from the queue, and returns the polygon that it enters, if the search can go on there.
 func (s *steinerSearch) settle() (index int32, poly ref, ok bool) {
 	index = s.queue.pop().node
 	here := &s.all[index]
-	if here.merit < -math.MaxFloat64 {
+	if here.settled() {
 		return index, poly, false
 	}
 	here.merit = math.Inf(-1)
@@ -191,7 +205,7 @@ func (s *steinerSearch) enterSettled(start ref) {
 	s.entered.reset()
 	s.enter(0, start)
 	for index := int32(1); int(index) < len(s.all); index++ {
-		if s.all[index].merit < -math.MaxFloat64 {
+		if s.all[index].settled() {
 			if poly, ok := s.polyAt(index); ok {
 				s.enter(index, poly)
 			}
@@ -282,6 +296,9 @@ func (s *steinerSearch) offerEdge(c *crossing, at ref, e *edge, end point) {
 		s.offerShortEdge(c, &g, place)
 		return
 	}
+	if s.weight > 1 && head.evenPoints == 1 && head.gate == at && head.merit <= math.MaxFloat64 && s.merges(c, head) {
+		return
+	}
 	// A key must also bound the ways that pass between two points: in a search from the goal, and on the way out of
 	// costly ground from a start or a link's exit, where no point need be near.
 	allowance := 0.0
@@ -314,13 +331,27 @@ func (s *steinerSearch) offerEdge(c *crossing, at ref, e *edge, end point) {
 	}
 }
 
+// merges closes the one point of an edge that a way from the other side has reached, unless either way is cheaper there
+// by more than the search's greed allows. Both polygons have been crossed then, and crossing one again would gain little.
+func (s *steinerSearch) merges(c *crossing, shared *steinerPoint) bool {
+	if shared.settled() {
+		return true
+	}
+	from, _ := c.sourceFor(shared.at)
+	if math.Abs(c.costFrom(&from, shared.at)-shared.cost) >= (s.weight-1)*s.grain {
+		return false
+	}
+	shared.merit = math.Inf(-1)
+	return true
+}
+
 // setsOut reports whether a point is the start or the exit of a link.
 func (s *steinerSearch) setsOut(index int32) bool { return index == 0 || s.all[index].isExit }
 
 // offerShortEdge moves the one point of a short edge between two costs to an end or the middle, as the estimate advises.
 func (s *steinerSearch) offerShortEdge(c *crossing, g *portal, index int32) {
 	next := &s.all[index]
-	if next.merit < -math.MaxFloat64 {
+	if next.settled() {
 		return
 	}
 	best, bestRest, least := g.right, 0.0, math.Inf(1)

@@ -20,6 +20,8 @@ type straightener struct {
 	confined    Mesh
 	// tolerance is the share of the cost that is not worth another round.
 	tolerance float64
+	// weight is that of the searches for the legs.
+	weight float64
 	// bends and cost are those of the legs before next. best is empty if tiles are missing.
 	bends, best []bend
 	cost, least float64
@@ -40,13 +42,14 @@ type leg struct {
 const (
 	// mostRounds bounds the turns of straightening and sliding, and mostSweeps the passes over the crossings in a turn.
 	mostRounds, mostSweeps = 4, 32
-	// mostTolerance is the tolerance at whole haste.
-	mostTolerance = 0.004
+	// At whole haste, the tolerance is mostTolerance and the searches overrate their heuristic by mostLegGreed.
+	mostTolerance, mostLegGreed = 0.008, 0.03
 )
 
 // begin starts on the route that a search has found to a point. It reuses s.
 func (w *straightener) begin(route *routeSearch, s *search, end PolyPoint) {
 	w.mesh, w.search, w.tolerance = route.forward.mesh, s, mostTolerance*route.haste
+	w.weight = 1 + float64(mostLegGreed*route.haste)
 	w.next, w.round, w.searching = 0, 0, false
 	w.bends, w.best, w.cost, w.least = w.bends[:0], w.best[:0], 0, math.Inf(1)
 	w.findLegs(&route.forward, route.start, end)
@@ -59,7 +62,7 @@ func (w *straightener) resume(work *meter) bool {
 			if l := &w.legs[w.next]; !w.searching {
 				w.confined = *w.mesh
 				w.confined.confine(l.rate)
-				w.search.begin(&w.confined, l.from, l.to, true, math.Inf(1), math.Inf(1))
+				w.search.begin(&w.confined, l.from, l.to, true, math.Inf(1), math.Inf(1), w.weight)
 			}
 			if w.searching = !w.search.resume(work); w.searching {
 				return false

@@ -82,7 +82,7 @@ func (s *survey) run(m *Mesh, low, high geom.XZ, visit func(*tileMesh)) {
 	s.linked = s.linked[:0]
 	consider := func(slot int32) {
 		p := m.tile(slot)
-		if p.summary.areas == 0 {
+		if p.summary.areas == 0 || visit == nil && p.summary.links == 0 {
 			return
 		}
 		if from, to := p.inXZ(&p.box); to.X < low.X || to.Z < low.Z || from.X > high.X || from.Z > high.Z {

@@ -14,14 +14,15 @@ type tileMesh struct {
 	edges   []edge
 	polys   []poly // in the order of the tile's polygons
 	corners []corner
+	// origin is the tile's low corner, and box bounds the polygons that are not dropped, relative to that. A survey reads
+	// just these and the summary, so they lie together.
+	origin  point
+	box     geom.GridBox
 	summary tileSummary
 	tile.Placed
 	// cut is what Placed was made from, if it is not the stored tile.
 	cut *cut.Tile
-	// origin is the tile's low corner.
-	origin point
-	// box bounds the polygons that are not dropped, and the lists bound each polygon and each detail triangle, relative to origin.
-	box                      geom.GridBox
+	// The lists bound each polygon and each detail triangle, relative to origin.
 	polyBoxes, triangleBoxes []geom.GridBox
 	// leadsOut is set if an edge may lead to an absent tile.
 	leadsOut bool
@@ -73,6 +74,8 @@ const (
 	fringe
 	// mixed is set if several areas meet at from, so that whether it is a corner depends on which are avoided.
 	mixed
+	// partable is set if avoided areas may divide the ground around from into several fans.
+	partable
 	// linked is set if a link starts in the polygon.
 	linked
 )

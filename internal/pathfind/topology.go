@@ -73,6 +73,11 @@ func (m *Mesh) weld(first ref) {
 		leaving *edge
 	}
 	var shared marks
+	// borders counts the edges between unlike areas, and one for any walls.
+	borders := 0
+	if m.wall(m.edge(first)) {
+		borders++
+	}
 	fan := make([]member, 0, 16)
 	for r := first; ; {
 		p := m.tile(r.slot)
@@ -82,14 +87,18 @@ func (m *Mesh) weld(first ref) {
 		}
 		if e.joined() && e.beyond != p.area(e.poly) {
 			shared |= mixed
+			borders++
 		}
 		if fan, r = append(fan, member{p, e}), arriving.twin; m.wall(arriving) || r == first {
 			break
 		}
 	}
+	if borders > 2 {
+		shared |= partable
+	}
 	for _, member := range fan {
 		p, e := member.tileMesh, member.leaving
-		e.vertex, e.corner, e.marks = m.vertexCount, none, e.marks&^(loose|mixed)|shared
+		e.vertex, e.corner, e.marks = m.vertexCount, none, e.marks&^(loose|mixed|partable)|shared
 		if !bends {
 			continue
 		}
@@ -123,6 +132,9 @@ func (m *Mesh) cornerAt(first ref) (corner, bool) {
 
 // parted reports whether avoided areas divide the ground around the start of an edge into several fans.
 func (m *Mesh) parted(at ref) bool {
+	if !m.edge(at).has(partable) {
+		return false
+	}
 	whole, fans := *m, 0
 	whole.closed = walls
 	for r := range whole.around(whole.firstAround(at)) {

@@ -2,6 +2,7 @@ package pathfind
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -21,6 +22,9 @@ func answer(m *Mesh, kind int, from, to geom.Vec) string {
 	case 0, 1:
 		path := m.Path(start, goal, kind == 1)
 		return fmt.Sprint(path.Points, len(path.Links), path.Cost, path.Complete)
+	case 7:
+		path, s := findInSlices(m, start, []PolyPoint{goal}, Limits{Work: 8 + int(math.Abs(from[0]*1000))%200}, 7)
+		return fmt.Sprint(path.Points, path.Cost, path.Complete, path.Limit, s.Work())
 	case 2:
 		ray := m.Raycast(start, to, geom.Vec{2, 4, 2})
 		return fmt.Sprint(ray.End.at, ray.Share, ray.Clear, ray.Normal)
@@ -87,7 +91,7 @@ func TestAPartOfAWorldAnswersAsTheWholeUnlessALoadFails(t *testing.T) {
 			for range r.IntN(12) {
 				drop = append(drop, world.Tiles[r.IntN(len(world.Tiles))].Coord)
 			}
-			before, kind := part, r.IntN(7)
+			before, kind := part, r.IntN(8)
 			from, to := whole.Position(o.randomPoint(r)), whole.Position(o.randomPoint(r)).Add(geom.Vec{0.1, 0.3, 0})
 			areas, avoided := evenAreas, AreaSet(0)
 			if seed%3 > 0 {
