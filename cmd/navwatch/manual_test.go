@@ -32,7 +32,7 @@ func readFiles(t *testing.T, glob string) map[string]string {
 // productSource returns the product's Go files, without tests, as one text.
 func productSource(t *testing.T) string {
 	var source strings.Builder
-	for name, text := range readFiles(t, "{build,cmd,internal,manifest,navmesh,store,tiling,voxelize}/**/*.go") {
+	for name, text := range readFiles(t, "{build,cmd,crowd,internal,manifest,navmesh,store,tiling,voxelize}/**/*.go") {
 		if !strings.HasSuffix(name, "_test.go") {
 			source.WriteString(text)
 		}
