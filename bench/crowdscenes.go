@@ -60,15 +60,15 @@ func flatScenes() []crowdScene {
 			corridor.trips = append(corridor.trips, [2]position{{side * (x + 15), 0, z}, {side * (x - 30), 0, z}})
 		}
 	}
-	// In the square, each goes to another's place in the same column.
-	const side = 100
-	square := crowdScene{name: "square", seconds: 120, floors: [][4]float64{{-5, -155, 305, 155}}}
+	// In the square, each goes to another's place in the same stretch of its column.
+	const side, stretch = 100, 20
+	square := crowdScene{name: "square", seconds: 30, floors: [][4]float64{{-5, -155, 305, 155}}}
 	for x, z := range ranks(side) {
 		at := position{1.5 * x, 0, 1.5 * z}
 		square.trips = append(square.trips, [2]position{at, at})
-		if n := len(square.trips); n%side == 0 {
-			column := square.trips[n-side:]
-			rng.Shuffle(side, func(i, k int) { column[i][1], column[k][1] = column[k][1], column[i][1] })
+		if n := len(square.trips); n%stretch == 0 {
+			column := square.trips[n-stretch:]
+			rng.Shuffle(stretch, func(i, k int) { column[i][1], column[k][1] = column[k][1], column[i][1] })
 		}
 	}
 	return []crowdScene{circle, doorway, corridor, square}

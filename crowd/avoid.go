@@ -36,7 +36,7 @@ type shown struct {
 	end                      geom.Vec
 	claim                    claim
 	ticket                   ticket
-	opposed                  float64
+	opposed, barred          float64
 	// fixed is set for one that avoids nobody: a body, or an agent on a link.
 	fixed, arrived, squeezing bool
 }
@@ -46,6 +46,7 @@ func (a *Agent) show() {
 	s.position, s.level, s.velocity, s.intent = a.position, a.level, a.velocity, a.intent
 	s.heading, s.forward, s.course, s.veer = direction(a.intent), direction(a.preferred), a.course, a.veer
 	s.end, s.claim, s.ticket, s.opposed = a.end, a.claim, a.ticket, a.opposed
+	s.barred = a.barred
 	s.fixed, s.arrived, s.squeezing = a.driven || a.onLink, a.arrived, a.squeezing
 }
 

@@ -14,12 +14,17 @@ const (
 	copiedVeer = 0.95
 	// sidestep is the tangent by which an agent that is held up turns from one that stands.
 	sidestep = 0.5
+	// longestVeer, in seconds, is how long an agent veers without progress. The right may be a wall.
+	longestVeer = 4
 )
 
 // keepRight returns the preferred velocity, turned to the right of those that come towards the agent. Since all keep to the
 // same side, opposing streams form lanes, and a crossing becomes a roundabout. An agent also veers with those that it
 // follows, so a column moves over before its head has stopped.
 func (a *Agent) keepRight() geom.XZ {
+	if a.squeezing || a.stalled > longestVeer {
+		return a.preferred
+	}
 	heading, oncoming, copied, least := a.shown.heading, 0.0, 0.0, 0.0
 	for _, n := range a.neighbours {
 		other := &n.shown

@@ -86,7 +86,7 @@ func TestAgentsKeepToTheMeshAndTheirLimits(t *testing.T) {
 				o, at, velocity := w.options[i], vec(a.Position()), vec(a.Velocity())
 				moved, change := at.Sub(before[i].at).XZ().Length(), o.MaxAcceleration*seconds+rounding
 				walked += moved
-				fault := ""
+				var fault string
 				switch _, onMesh := w.view.Nearest(at, vec{}); {
 				case !onMesh:
 					fault = "is off the mesh"

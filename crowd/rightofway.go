@@ -47,12 +47,12 @@ type claim struct {
 	pushes int
 }
 
+// errand is 0 for an agent at rest.
 type errand uint8
 
 const (
-	resting errand = iota
 	// returning is for one that has arrived, and is held up on its way back.
-	returning
+	returning errand = iota + 1
 	travelling
 )
 

@@ -3,13 +3,14 @@ package crowd
 import "navwatch/internal/base/geom"
 
 // squeeze is the last resort. Some jams have no way out, as when a dead end is full or a level holds too many agents. An
-// agent that others have kept from getting on for long passes through them. A queue that only waits its turn never does.
+// agent that others have kept from getting on for long passes through them. A queue that moves, or waits for a body, does not.
 type squeeze struct {
 	squeezing bool
 	// waited is the time for which the agent has been held up and opposed, since it last walked freely.
 	waited float64
-	// opposed is the last time at which the agent, or the queue that it is in, met one that goes another way.
-	opposed float64
+	// opposed is the last time at which the agent, or the queue that it is in, met one that goes another way, and barred
+	// that at which it met a body.
+	opposed, barred float64
 	// pressing is the time for which those that should give way have not.
 	pressing float64
 }
@@ -18,8 +19,8 @@ const (
 	// An agent squeezes through after it has pressed in vain for longestPress seconds, or waited for longestWait. If the
 	// jam then goes on, it waits for shorterWait.
 	longestPress, longestWait, shorterWait = 3, 20, 4
-	// oppositionLasts, in seconds, is time enough for word of it to pass along a queue.
-	oppositionLasts = 2
+	// wordLasts, in seconds, is time enough for word of what holds up a queue to pass along it.
+	wordLasts = 2
 )
 
 func (a *Agent) updateSqueeze() {
@@ -27,10 +28,11 @@ func (a *Agent) updateSqueeze() {
 		a.squeeze = squeeze{}
 		return
 	}
+	slow := a.velocity.Dot(a.preferred) < a.preferred.Dot(a.preferred)/2
 	switch {
 	case a.ticket.owner == 0:
 		a.waited = 0
-	case a.stalled > patience/2 && a.crowd.now-a.opposed < oppositionLasts:
+	case slow && a.crowd.now-a.opposed < wordLasts:
 		a.waited += a.crowd.seconds
 	}
 	if a.stalled == 0 {
@@ -38,7 +40,8 @@ func (a *Agent) updateSqueeze() {
 	}
 	switch {
 	case !a.squeezing:
-		a.squeezing = a.pressing > longestPress || a.waited > longestWait
+		a.squeezing = a.pressing > longestPress || a.waited > longestWait ||
+			a.stalled > longestWait && a.crowd.now-a.barred > wordLasts
 	case a.stalled == 0 && !a.facesAnyone():
 		a.squeezing, a.waited = false, min(a.waited, longestWait-shorterWait)
 	}
@@ -53,8 +56,9 @@ func (a *Agent) noteOpposition(n neighbour, offset geom.XZ) {
 	const leastAlike = -0.5 // the cosine between the courses of two in one queue, as at its two sides
 	switch other := &n.shown; {
 	case n.driven:
+		a.barred = a.crowd.now
 	case !other.arrived && a.course.Dot(other.course) > leastAlike:
-		a.opposed = max(a.opposed, other.opposed)
+		a.opposed, a.barred = max(a.opposed, other.opposed), max(a.barred, other.barred)
 	case a.stalled > patience/2 && inTheWay(a.shown.forward, offset, n.gap, a.options.Radius+n.options.Radius):
 		a.opposed = a.crowd.now
 	}
