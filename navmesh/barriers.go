@@ -21,7 +21,7 @@ type Barriers struct {
 	// names is the sorted list of closed, or nil if that has changed since.
 	names []string
 	// obstacles is shared with current while that is set. places holds each id's index, and free the unused ones.
-	obstacles paged.List[Obstacle]
+	obstacles paged.List[keptObstacle]
 	places    map[uint64]int32
 	free      []int32
 	// views holds the last result of On for each agent.
@@ -69,7 +69,7 @@ func (b *Barriers) Put(id uint64, obstacle Obstacle) error {
 	defer b.mutex.Unlock()
 	place, known := b.places[id]
 	switch {
-	case known && b.obstacles.At(place).equal(kept):
+	case known && b.obstacles.At(place).equal(&obstacle):
 		return nil
 	case known:
 	case len(b.free) > 0:

@@ -17,7 +17,7 @@ type blockage struct {
 	// closed is sorted, and has no name twice.
 	closed []string
 	// obstacles may hold nil.
-	obstacles paged.List[Obstacle]
+	obstacles paged.List[keptObstacle]
 	// grown keeps the last result of allShapes, which a stream needs for every query.
 	grown atomic.Pointer[grownShapes]
 }
@@ -68,7 +68,7 @@ func (d *difference) add(from, to *blockage, c *tilecache.Cache) {
 	}
 	from, to = from.orNone(), to.orNone()
 	for before, after := range paged.Differences(&from.obstacles, &to.obstacles) {
-		d.removed, d.added = before.appendShapes(d.removed, c), after.appendShapes(d.added, c)
+		d.removed, d.added = append(d.removed, before.shapes(c)...), append(d.added, after.shapes(c)...)
 	}
 	if slices.Equal(from.closed, to.closed) {
 		return

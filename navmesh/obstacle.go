@@ -3,6 +3,7 @@ package navmesh
 import (
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
@@ -35,13 +36,14 @@ const (
 )
 
 func (o *Obstacle) check() error {
-	numbers := slices.Concat(o.Center[:], o.Size[:], []float64{o.Yaw, o.Radius, o.Height})
+	finite := func(v [3]float64) bool { return max(math.Abs(v[0]), math.Abs(v[1]), math.Abs(v[2])) <= largestNumber }
+	sound := finite(o.Center) && finite(o.Size) && finite([3]float64{o.Yaw, o.Radius, o.Height})
 	for _, p := range o.Points {
-		numbers = append(numbers, p[:]...)
+		sound = sound && finite(p)
 	}
 	isBox, isRound, hasPoints := o.Size != [3]float64{} || o.Yaw != 0, o.Radius != 0, len(o.Points) > 0
 	switch {
-	case slices.ContainsFunc(numbers, func(v float64) bool { return !(math.Abs(v) <= largestNumber) }):
+	case !sound:
 		return badObstacle("an obstacle has a number that is not finite, or is beyond 1e12; give its place and size in the level's units")
 	case o.Shape == "box" && (slices.Min(o.Size[:]) <= 0 || o.Height != 0 || isRound || hasPoints):
 		return badObstacle(`a box takes a "center", a "size" of three numbers above 0, and perhaps a "yaw"; give just those`)
@@ -57,10 +59,17 @@ func (o *Obstacle) check() error {
 
 func badObstacle(format string, args ...any) error { return diag.New("bad_obstacle", format, args...) }
 
-// kept returns a checked copy that shares no memory with the caller.
-func (o Obstacle) kept() (*Obstacle, error) {
-	o.Points = slices.Clone(o.Points)
-	return &o, o.check()
+// keptObstacle is a checked obstacle that shares no memory with the caller.
+type keptObstacle struct {
+	Obstacle
+	// grown keeps the last result of shapes, so that moving the obstacle need not work out where it was.
+	grown atomic.Pointer[grownShapes]
+}
+
+func (o *Obstacle) kept() (*keptObstacle, error) {
+	kept := &keptObstacle{Obstacle: *o}
+	kept.Points = slices.Clone(o.Points)
+	return kept, o.check()
 }
 
 func (o *Obstacle) equal(other *Obstacle) bool {
@@ -68,11 +77,20 @@ func (o *Obstacle) equal(other *Obstacle) bool {
 		o.Radius == other.Radius && o.Height == other.Height && slices.Equal(o.Points, other.Points)
 }
 
-// appendShapes adds the convex shapes that an obstacle takes out of a navmesh. A nil obstacle has none.
-func (o *Obstacle) appendShapes(shapes []*cut.Shape, c *tilecache.Cache) []*cut.Shape {
+// shapes returns the convex shapes that an obstacle takes out of a navmesh. A nil obstacle has none.
+func (o *keptObstacle) shapes(c *tilecache.Cache) []*cut.Shape {
 	if o == nil {
-		return shapes
+		return nil
 	}
+	last := o.grown.Load()
+	if last == nil || last.doors != c.Doors {
+		last = &grownShapes{c.Doors, o.grow(c)}
+		o.grown.Store(last)
+	}
+	return last.shapes
+}
+
+func (o *Obstacle) grow(c *tilecache.Cache) (shapes []*cut.Shape) {
 	scale := 1 / c.Grid.Unit()
 	add := func(outline []geom.Vec, bottom, top float64) {
 		solid := tile.Prism{Corners: make([]geom.Point, len(outline)), Bottom: c.Grid.Units(bottom), Top: c.Grid.Units(top)}

@@ -28,6 +28,47 @@ func randomShape(r *rand.Rand, world *tile.World, o *oracle) *cut.Shape {
 	return cut.NewShape(solid, float64(r.IntN(2)*r.IntN(300)), tile.Agent{Height: 1.8, Radius: 0.4 * float64(r.IntN(2))}, world.Grid)
 }
 
+// checkSameTopology compares two meshes that have the same slots and polygons, and whose edges may be in other places.
+func checkSameTopology(t *testing.T, got, want *Mesh) {
+	t.Helper()
+	describe := func(m *Mesh, e *edge, slot int32) any {
+		place := func(r ref) [3]int32 {
+			if r.slot < 0 {
+				return [3]int32{none}
+			}
+			p := m.tile(r.slot)
+			return [3]int32{r.slot, p.edges[r.index].poly, r.index - p.polys[p.edges[r.index].poly].first}
+		}
+		c := corner{first: ref{none, none}}
+		if e.corner != none {
+			c = *m.tile(slot).corner(e)
+		}
+		return [...]any{e.from, e.beyond, e.marks & ofVertex, place(e.twin), place(c.first), c.right, c.left}
+	}
+	ours, theirs := map[int32]int32{}, map[int32]int32{}
+	for slot := range want.tiles.Len() {
+		for index := range int32(len(want.tile(slot).polys)) {
+			a, b := got.edgesOf(ref{slot, index}), want.edgesOf(ref{slot, index})
+			if len(a) != len(b) {
+				t.Fatalf("polygon %d of tile %d has %d edges, and not %d", index, slot, len(a), len(b))
+			}
+			for i := range a {
+				if is, should := describe(got, &a[i], slot), describe(want, &b[i], slot); is != should {
+					t.Fatalf("polygon %d of tile %d has the edge %v, and not %v", index, slot, is, should)
+				}
+				if _, known := ours[a[i].vertex]; !known {
+					if _, known = theirs[b[i].vertex]; !known {
+						ours[a[i].vertex], theirs[b[i].vertex] = b[i].vertex, a[i].vertex
+					}
+				}
+				if ours[a[i].vertex] != b[i].vertex || theirs[b[i].vertex] != a[i].vertex || a[i].vertex >= got.vertexCount {
+					t.Fatalf("the vertex at %v shares its id with another, or has two", a[i].from)
+				}
+			}
+		}
+	}
+}
+
 // The view after any history of changes is compared with brute force on a world that is cut afresh, and with a view
 // that cuts the tiles of a part of the world as it reaches them.
 func TestCutViewsMatchBruteForceWhateverTheirHistory(t *testing.T) {
@@ -54,6 +95,7 @@ func TestCutViewsMatchBruteForceWhateverTheirHistory(t *testing.T) {
 				placed.Stitch.Links = slices.DeleteFunc(placed.Stitch.Links, func(link tile.OffMeshLink) bool { return view.barred(&link) })
 			}
 			o, m := newOracle(afresh), New(afresh)
+			checkSameTopology(t, view, m)
 			for i := 0; i < 6 && len(o.triangles) > 0; i++ {
 				start, goal := o.randomPoint(r), o.randomPoint(r)
 				if got, want := view.Connects(start, goal), o.reachable(start.poly)[goal.poly]; got != want {
@@ -99,8 +141,23 @@ func TestAViewOwnsOnlyTheTilesAroundItsShapes(t *testing.T) {
 		for range paged.Differences(&whole.tiles, &view.tiles) {
 			own++
 		}
-		if own > len(world.Tiles)/3 || view.vertexCount > 3*whole.vertexCount {
+		if own > 16 || view.vertexCount > whole.vertexCount+200 {
 			t.Fatalf("a shape that wanders leaves %d of %d tiles copied, and %d vertex ids", own, len(world.Tiles), view.vertexCount)
+		}
+	}
+}
+
+func TestEveryChangeLeavesTheTopologyOfAWorldCutAfresh(t *testing.T) {
+	t.Parallel()
+	for seed := range *worlds / 4 {
+		r := rand.New(rand.NewPCG(seed, 8))
+		world := painted(r, randomMaze(r).world(r))
+		view, ground, shapes := New(world), newOracle(world), []*cut.Shape{}
+		for range 20 {
+			gone, added := min(len(shapes), r.IntN(3)), randomShape(r, world, ground)
+			view, shapes = view.Recut(shapes[:gone], []*cut.Shape{added}), append(shapes[gone:], added)
+			afresh, _ := cut.World(world, slices.SortedFunc(slices.Values(shapes), cut.Compare), cut.Remove)
+			checkSameTopology(t, view, New(afresh))
 		}
 	}
 }

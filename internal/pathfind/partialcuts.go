@@ -44,7 +44,10 @@ func (s *cuttingSource) Load(coord geom.Coord) {
 		t = cut.Remove(s.stored.tile(slot).Placed, s.stored.grid, nil)
 	}
 	if beyond := cut.Beside(coord, s.cutAt); !s.Failed() {
-		s.view.add(newCutTileMesh(t, beyond, s.stored.tile(slot), s.stored.grid))
+		p := withEdges(t.Stitched(beyond), s.stored.grid)
+		p.cut = t
+		p.boundPieces(s.stored.tile(slot))
+		s.view.add(p)
 	}
 }
 

@@ -383,7 +383,7 @@ func (s *search) sight(parent int32, at ref, e *edge) {
 	if e.corner == none {
 		return
 	}
-	c := &s.mesh.tile(at.slot).corners[e.corner]
+	c := s.mesh.tile(at.slot).corner(e)
 	if shadow, ok := c.shadow(heading); ok {
 		s.addRoot(root{e.from, distance, parent, id, c.first, false}, shadow)
 	}

@@ -22,6 +22,8 @@ type tileMesh struct {
 	tile.Placed
 	// cut is what Placed was made from, if it is not the stored tile.
 	cut *cut.Tile
+	// cutCorners follow corners, which a view with shapes shares with the stored tile.
+	cutCorners []corner
 	// The lists bound each polygon and each detail triangle, relative to origin.
 	polyBoxes, triangleBoxes []geom.GridBox
 	// leadsOut is set if an edge may lead to an absent tile.
@@ -78,9 +80,17 @@ const (
 	partable
 	// linked is set if a link starts in the polygon.
 	linked
+
+	// ofVertex holds the marks that all edges from one vertex share.
+	ofVertex = loose | mixed | partable
 )
 
 func (e *edge) has(some marks) bool { return e.marks&some != 0 }
+
+// unjoined returns the edge as a wall whose start is still to be welded.
+func (e *edge) unjoined() edge {
+	return edge{from: e.from, height: e.height, vertex: none, corner: none, next: e.next, poly: e.poly, twin: ref{none, none}, beyond: tile.Blocked, marks: e.marks & linked}
+}
 
 // joined reports whether the edge has a twin in this mesh.
 func (e *edge) joined() bool { return e.twin.slot >= 0 }
@@ -115,7 +125,7 @@ func newTileMesh(placed tile.Placed, grid geom.Grid) *tileMesh {
 func withEdges(placed tile.Placed, grid geom.Grid) *tileMesh {
 	t := placed.Tile
 	p := &tileMesh{Placed: placed, unjoined: true, origin: pointOf(grid.Global(placed.Coord, geom.Point{})), box: geom.Nowhere, polys: make([]poly, len(t.Polygons))}
-	splits := borderSplits(placed)
+	splits := borderSplits(t, placed.Stitch.PortalSpans)
 	count := len(splits)
 	for i := range t.Polygons {
 		count += int(t.Polygons[i].Count)
@@ -218,11 +228,10 @@ func compareSplits(a, b split) int {
 	return slices.Compare([]int32{a.polygon, a.edge, a.distance}, []int32{b.polygon, b.edge, b.distance})
 }
 
-// borderSplits returns a tile's splits in the order in which its polygons pass them.
-func borderSplits(placed tile.Placed) []split {
+// borderSplits returns the splits of some of a tile's spans, in the order in which its polygons pass them.
+func borderSplits(t *tile.Tile, spans []tile.PortalSpan) []split {
 	var splits []split
-	t := placed.Tile
-	for _, span := range placed.Stitch.PortalSpans {
+	for _, span := range spans {
 		portal := &t.Portals[span.Portal]
 		start := portal.Side.Along(t.Vertices[t.Polygons[portal.Polygon].Corners[portal.Edge]])
 		for _, along := range [2]int32{span.From, span.To} {

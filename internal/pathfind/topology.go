@@ -66,64 +66,89 @@ func (m *Mesh) lastWall(first ref) (last ref) {
 	return m.before(last)
 }
 
-func (m *Mesh) weld(first ref) {
-	c, bends := m.cornerAt(first)
-	type member struct {
-		*tileMesh
-		leaving *edge
-	}
-	var shared marks
+// fanEdge is one of the edges that leave a vertex.
+type fanEdge struct {
+	*tileMesh
+	at ref
+	// arriving comes before leaving in its polygon.
+	leaving, arriving *edge
+}
+
+// appendFan adds the edges that [Mesh.around] yields, and returns the marks that they must share.
+func (m *Mesh) appendFan(fan []fanEdge, first ref) (_ []fanEdge, shared marks) {
 	// borders counts the edges between unlike areas, and one for any walls.
 	borders := 0
 	if m.wall(m.edge(first)) {
 		borders++
 	}
-	fan := make([]member, 0, 16)
-	for r := first; ; {
-		p := m.tile(r.slot)
+	for r, p := first, m.tile(first.slot); ; {
 		e, arriving := &p.edges[r.index], &p.edges[p.before(r.index)]
 		if e.twin.slot == absent || arriving.twin.slot == absent {
 			shared |= loose
 		}
 		if e.joined() && e.beyond != p.area(e.poly) {
-			shared |= mixed
-			borders++
+			if shared, borders = shared|mixed, borders+1; borders > 2 {
+				shared |= partable
+			}
 		}
-		if fan, r = append(fan, member{p, e}), arriving.twin; m.wall(arriving) || r == first {
-			break
+		if fan = append(fan, fanEdge{p, r, e, arriving}); m.wall(arriving) || arriving.twin == first {
+			return fan, shared
 		}
+		if arriving.twin.slot != r.slot {
+			p = m.tile(arriving.twin.slot)
+		}
+		r = arriving.twin
 	}
-	if borders > 2 {
-		shared |= partable
-	}
+}
+
+func (m *Mesh) weld(first ref) {
+	fan, shared := m.appendFan(make([]fanEdge, 0, 12), first)
+	c, bends := m.cornerOf(fan)
 	for _, member := range fan {
-		p, e := member.tileMesh, member.leaving
-		e.vertex, e.corner, e.marks = m.vertexCount, none, e.marks&^(loose|mixed|partable)|shared
-		if !bends {
-			continue
+		e := member.leaving
+		e.vertex, e.corner, e.marks = m.vertexCount, none, e.marks&^ofVertex|shared
+		if bends {
+			e.corner = addCorner(&member.corners, c)
 		}
-		if n := len(p.corners); n == 0 || p.corners[n-1] != c {
-			p.corners = append(p.corners, c)
-		}
-		e.corner = int32(len(p.corners) - 1)
 	}
 	m.vertexCount++
 }
 
+// addCorner returns a corner's place, which the edges of one fan share.
+func addCorner(corners *[]corner, c corner) int32 {
+	if n := len(*corners); n == 0 || (*corners)[n-1] != c {
+		*corners = append(*corners, c)
+	}
+	return int32(len(*corners) - 1)
+}
+
+// corner returns the corner at the start of an edge that has one.
+func (p *tileMesh) corner(e *edge) *corner {
+	if int(e.corner) < len(p.corners) {
+		return &p.corners[e.corner]
+	}
+	return &p.cutCorners[int(e.corner)-len(p.corners)]
+}
+
 // cornerAt describes the vertex that first leaves, and reports whether it is a corner.
 func (m *Mesh) cornerAt(first ref) (corner, bool) {
-	if !m.wall(m.edge(first)) {
+	fan, _ := m.appendFan(make([]fanEdge, 0, 12), first)
+	return m.cornerOf(fan)
+}
+
+func (m *Mesh) cornerOf(fan []fanEdge) (corner, bool) {
+	first := &fan[0]
+	if !m.wall(first.leaving) {
 		return corner{}, false
 	}
-	at := m.edge(first).from
-	c := corner{first: first, right: m.edge(m.after(first)).from.sub(at)}
+	at := first.leaving.from
+	c := corner{first: first.at, right: first.edges[first.leaving.next].from.sub(at)}
 	reflex := false
-	for r := range m.around(first) {
-		p := m.tile(r.slot)
-		c.left = p.edges[p.before(r.index)].from.sub(at)
+	for i := range fan {
+		c.left = fan[i].arriving.from.sub(at)
 		turn := c.right.cross(c.left)
 		if reflex && turn >= 0 || turn == 0 && c.right.dot(c.left) > 0 {
-			return corner{first: first}, true
+			return corner{first: first.at}, true
 		}
 		reflex = turn < 0
 	}

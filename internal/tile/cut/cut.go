@@ -70,11 +70,13 @@ type cutter struct {
 	pending []int32
 
 	// The rest is scratch.
-	hot, inner, outer, made, numbers []int32
-	front                            []frontEdge
-	diagonals                        []diagonal
-	borders                          []border
-	masks                            []uint
+	inner, outer, made, diagonals, numbers []int32
+	hot, passed                            []hotVertex
+	front                                  []frontEdge
+	sides                                  [2][]sideEdge
+	steps                                  []stripStep
+	borders                                []border
+	masks                                  []masks
 }
 
 // halfEdge has its face to its left.
@@ -101,7 +103,8 @@ type face struct {
 	// edge is none once the face has been divided or removed.
 	edge, source int32
 	// job is the face's place among the present shape's jobs, or none.
-	job    int32
+	job int32
+	// box has no heights.
 	box    geom.GridBox
 	labels []int32
 }
@@ -112,10 +115,12 @@ func (c *cutter) load(stored tile.Placed, keepInside bool) {
 	c.vertices, c.edges, c.faces = append(c.vertices[:0], t.Vertices...), c.edges[:0], c.faces[:0]
 	for i := range int32(len(t.Polygons)) {
 		p, first := &t.Polygons[i], int32(len(c.edges))
-		for k := range p.Count {
-			next := (k + 1) % p.Count
-			c.edges[c.addEdge(p.Corners[k], p.Corners[next])].next = first + next
+		from := p.Corners[0]
+		for _, to := range p.Corners[1:p.Count] {
+			c.edges = append(c.edges, halfEdge{from: from, to: to, next: int32(len(c.edges) + 1), face: none, twin: wall, firstStop: none, firstPart: none})
+			from = to
 		}
+		c.edges[c.addEdge(from, p.Corners[0])].next = first
 		c.addFace(first, i, nil)
 	}
 	for i := range t.Polygons {
@@ -132,9 +137,12 @@ func (c *cutter) load(stored tile.Placed, keepInside bool) {
 }
 
 func (c *cutter) findTwin(edge, polygon int32) {
-	for k := range c.stored.Tile.Polygons[polygon].Count {
-		if other := c.faces[polygon].edge + k; c.opposite(edge, other) {
-			c.link(edge, other)
+	e, first := &c.edges[edge], c.faces[polygon].edge
+	others := c.edges[first:][:c.stored.Tile.Polygons[polygon].Count]
+	for k := range others {
+		if other := &others[k]; other.from == e.to && other.to == e.from {
+			e.twin, other.twin = first+int32(k), edge
+			return
 		}
 	}
 }
@@ -146,10 +154,11 @@ func (c *cutter) addEdge(from, to int32) int32 {
 
 // addFace makes a face of the ring that an edge is in.
 func (c *cutter) addFace(edge, source int32, labels []int32) {
-	box := geom.Nowhere
-	for e := range c.ring(edge) {
-		c.edges[e].face = int32(len(c.faces))
-		box = box.With(c.start(e))
+	edges, vertices, number, box := c.edges, c.vertices, int32(len(c.faces)), geom.Nowhere
+	for e := &edges[edge]; e.face != number; e = &edges[e.next] {
+		v := &vertices[e.from]
+		e.face, box.Min.X, box.Max.X = number, min(box.Min.X, v.X), max(box.Max.X, v.X)
+		box.Min.Z, box.Max.Z = min(box.Min.Z, v.Z), max(box.Max.Z, v.Z)
 	}
 	c.faces = append(c.faces, face{edge, source, none, box, labels})
 }
@@ -168,10 +177,6 @@ func (c *cutter) ring(first int32) func(yield func(int32) bool) {
 func (c *cutter) start(edge int32) geom.Point { return c.vertices[c.edges[edge].from] }
 
 func (c *cutter) end(edge int32) geom.Point { return c.vertices[c.edges[edge].to] }
-
-func (c *cutter) opposite(a, b int32) bool {
-	return samePlace(c.start(a), c.end(b)) && samePlace(c.end(a), c.start(b))
-}
 
 // link makes twins of two edges, either of which may be a wall or a portal.
 func (c *cutter) link(a, b int32) {

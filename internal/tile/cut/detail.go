@@ -32,8 +32,15 @@ func (t *Tile) Parts(parts [][3]geom.Point, polygon int32, triangle [3]int32) []
 	}
 	var scratch [2][MostParts + 3]geom.Vec
 	part := clip(vertices, triangle, outline[:p.Count], scratch[0][:0], scratch[1][:0])
+	rounded := func(k int) geom.Point {
+		at := part[k].Round()
+		if i := slices.IndexFunc(outline[:p.Count], func(corner geom.Point) bool { return samePlace(corner, at) }); i >= 0 {
+			return outline[i] // which has the height that paths give
+		}
+		return at
+	}
 	for k := 2; k < len(part); k++ {
-		if a, b, c := part[0].Round(), part[k-1].Round(), part[k].Round(); geom.Turn(a, b, c) > 0 {
+		if a, b, c := rounded(0), rounded(k-1), rounded(k); geom.Turn(a, b, c) > 0 {
 			parts = append(parts, [3]geom.Point{a, b, c})
 		}
 	}

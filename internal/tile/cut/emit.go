@@ -13,9 +13,8 @@ func (c *cutter) emit(result *Tile) {
 	c.numberFaces(result)
 	c.weld()
 	t := &tile.Tile{Polygons: make([]tile.Polygon, len(result.sources)), Islands: stored.Islands + 1}
-	for i, p := range stored.Polygons { // what no face replaces is removed
-		p.Island, p.Neighbours = stored.Islands, [tile.MaxCorners]int32{wall, wall, wall, wall, wall, wall}
-		t.Polygons[i] = p
+	for i := range copy(t.Polygons, stored.Polygons) { // what no face replaces is removed
+		t.Polygons[i].Island, t.Polygons[i].Neighbours = stored.Islands, [tile.MaxCorners]int32{wall, wall, wall, wall, wall, wall}
 	}
 	if c.keepInside {
 		result.labels = make([][]int32, len(t.Polygons))
@@ -23,7 +22,8 @@ func (c *cutter) emit(result *Tile) {
 	result.pieces, c.borders = make([]bool, len(t.Polygons)), c.borders[:0]
 	for i := range c.faces {
 		if f := &c.faces[i]; f.edge != none {
-			t.Polygons[c.numbers[i]], result.pieces[c.numbers[i]] = c.polygonOf(int32(i)), int32(i) != f.source
+			c.emitPolygon(&t.Polygons[c.numbers[i]], int32(i))
+			result.pieces[c.numbers[i]] = int32(i) != f.source
 			if c.keepInside {
 				result.labels[c.numbers[i]] = f.labels
 			}
@@ -83,10 +83,10 @@ func (c *cutter) numberFaces(result *Tile) {
 // border is a polygon's edge that lies on a stored portal, from one vertex to another in the order of the portal's profile.
 type border struct{ portal, polygon, edge, from, to int32 }
 
-func (c *cutter) polygonOf(face int32) tile.Polygon {
+func (c *cutter) emitPolygon(p *tile.Polygon, face int32) {
 	f := &c.faces[face]
 	source := &c.stored.Tile.Polygons[f.source]
-	p := tile.Polygon{Area: source.Area, Island: source.Island, FirstTriangle: source.FirstTriangle, TriangleCount: source.TriangleCount}
+	*p = tile.Polygon{Area: source.Area, Island: source.Island, FirstTriangle: source.FirstTriangle, TriangleCount: source.TriangleCount}
 	for edge := range c.ring(f.edge) {
 		e := &c.edges[edge]
 		p.Corners[p.Count], p.Neighbours[p.Count] = e.from, tile.Wall
@@ -101,7 +101,6 @@ func (c *cutter) polygonOf(face int32) tile.Polygon {
 		}
 		p.Count++
 	}
-	return p
 }
 
 // emitPortals orders the portals as the stored ones are, and those of one stored portal along it.
@@ -117,7 +116,7 @@ func (c *cutter) emitPortals(result *Tile) {
 	result.firstPortals = make([]int32, len(stored)+1)
 	for i, b := range c.borders {
 		side, profile := stored[b.portal].Side, stored[b.portal].Profile
-		if !samePlace(c.vertices[b.from], c.vertices[profile[0]]) || !samePlace(c.vertices[b.to], c.vertices[profile[len(profile)-1]]) {
+		if result.pieces[b.polygon] && (!samePlace(c.vertices[b.from], c.vertices[profile[0]]) || !samePlace(c.vertices[b.to], c.vertices[profile[len(profile)-1]])) {
 			profile, result.changedSides[side] = c.partOfProfile(&stored[b.portal], b), true
 		}
 		portals[i] = tile.Portal{Side: side, Polygon: b.polygon, Edge: b.edge, Profile: profile}

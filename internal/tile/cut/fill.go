@@ -13,7 +13,7 @@ import (
 // surround holes. It triangulates the ground by an advancing front, and merges the triangles across the longest
 // diagonals first (Hertel and Mehlhorn, 1983).
 func (c *cutter) fill(boundary []int32, source int32, labels []int32) {
-	c.front, c.diagonals, c.made = c.front[:0], c.diagonals[:0], c.made[:0]
+	c.front = c.front[:0]
 	for _, e := range boundary {
 		// Where rounding has left no ground between two edges, the faces beyond them meet.
 		if other := c.takeFromFront(c.end(e), c.start(e)); other != none {
@@ -30,24 +30,41 @@ func (c *cutter) fill(boundary []int32, source int32, labels []int32) {
 			c.link(c.edges[base.edge].twin, wall)
 			continue
 		}
-		second, third := c.side(c.edges[base.edge].to, apex), c.side(apex, c.edges[base.edge].from)
-		c.chain(base.edge, second)
-		c.chain(second, third)
-		c.chain(third, base.edge)
-		c.made = append(c.made, base.edge, second, third)
+		second := c.side(c.edges[base.edge].to, apex)
+		c.addTriangle(base.edge, second, c.side(apex, c.edges[base.edge].from))
 	}
-	for _, e := range c.made {
-		c.edges[e].face = none
+	length := func(edge int32) int64 { return progress(c.start(edge), c.end(edge), c.end(edge)) }
+	slices.SortStableFunc(c.diagonals, func(a, b int32) int { return cmp.Compare(length(b), length(a)) })
+	c.merge(source, labels)
+}
+
+func (c *cutter) addTriangle(first, second, third int32) {
+	a, b, d := &c.edges[first], &c.edges[second], &c.edges[third]
+	a.next, b.next, d.next = second, third, first
+	a.previous, b.previous, d.previous = third, first, second
+	a.face, b.face, d.face = none, none, none
+	c.made = append(c.made, first, second, third)
+}
+
+// addDiagonal adds an edge and its twin.
+func (c *cutter) addDiagonal(from, to int32) int32 {
+	edge := c.addEdge(from, to)
+	c.link(edge, c.addEdge(to, from))
+	c.diagonals = append(c.diagonals, edge)
+	return edge
+}
+
+// merge makes faces of the new triangles, with as few of the diagonals as it can, taken in order.
+func (c *cutter) merge(source int32, labels []int32) {
+	for _, edge := range c.diagonals {
+		c.mergeAcross(edge)
 	}
-	slices.SortStableFunc(c.diagonals, func(a, b diagonal) int { return cmp.Compare(b.squaredLength, a.squaredLength) })
-	for _, d := range c.diagonals {
-		c.mergeAcross(d.edge)
-	}
-	for _, e := range c.made {
-		if c.edges[e].face == none && c.edges[e].next != none {
-			c.addFace(e, source, labels)
+	for _, edge := range c.made {
+		if e := &c.edges[edge]; e.face == none && e.next != none {
+			c.addFace(edge, source, labels)
 		}
 	}
+	c.diagonals, c.made = c.diagonals[:0], c.made[:0]
 }
 
 // frontEdge has ground to its left that is still to be covered.
@@ -56,11 +73,6 @@ type frontEdge struct {
 	edge     int32
 	// hidden marks the start as no apex for the present triangle.
 	hidden bool
-}
-
-type diagonal struct {
-	edge          int32
-	squaredLength int64
 }
 
 func (c *cutter) addToFront(edge int32) {
@@ -84,10 +96,8 @@ func (c *cutter) side(from, to int32) int32 {
 	a, b := c.vertices[from], c.vertices[to]
 	edge := c.takeFromFront(a, b)
 	if edge == none {
-		edge = c.addEdge(from, to)
-		c.link(edge, c.addEdge(to, from))
+		edge = c.addDiagonal(from, to)
 		c.addToFront(c.edges[edge].twin)
-		c.diagonals = append(c.diagonals, diagonal{edge, progress(a, b, b)})
 	}
 	return edge
 }
@@ -146,7 +156,7 @@ func (c *cutter) chain(edge, next int32) { c.edges[edge].next, c.edges[next].pre
 // mergeAcross removes a diagonal if the rings on its two sides make one convex polygon.
 func (c *cutter) mergeAcross(edge int32) {
 	twin := c.edges[edge].twin
-	e, f := c.edges[edge], c.edges[twin]
+	e, f := &c.edges[edge], &c.edges[twin]
 	if !c.convex(e.previous, f.next) || !c.convex(f.previous, e.next) || c.corners(edge)+c.corners(twin)-2 > tile.MaxCorners {
 		return
 	}

@@ -1,6 +1,7 @@
 package cut
 
 import (
+	"math/bits"
 	"slices"
 
 	"navwatch/internal/base/geom"
@@ -47,16 +48,30 @@ func (c *cutter) cut(label int32) {
 	}
 }
 
-// leftOf reports whether p is to the left of the line from a to b. The outline counts as moved by (ε, ε²), so that no
-// point is on a line: shift is 1 if p is the outline's, and -1 if the line is.
-func leftOf(a, b, p geom.Point, shift int32) bool {
-	if turn := geom.Turn(a, b, p); turn != 0 {
-		return turn > 0
+// halfPlane holds the points to the left of a line. The outline counts as moved by (ε, ε²), so that no point is on a line.
+type halfPlane struct{ x, z, least int64 }
+
+// leftOf returns the half-plane of the line from a to b. Shift is 1 for points of the outline, and -1 if the line is.
+func leftOf(a, b geom.Point, shift int64) halfPlane {
+	h := halfPlane{x: int64(b.Z - a.Z), z: int64(a.X - b.X)}
+	h.least = h.x*int64(a.X) + h.z*int64(a.Z)
+	if shift*h.x < 0 || h.x == 0 && shift*h.z <= 0 {
+		h.least++
 	}
-	if a.Z != b.Z {
-		return shift*(b.Z-a.Z) > 0
-	}
-	return shift*(a.X-b.X) > 0
+	return h
+}
+
+// bit is 1 if the half-plane holds a point, and 0 otherwise.
+func (h *halfPlane) bit(p *geom.Point) uint {
+	return uint(uint64(h.least-1-h.x*int64(p.X)-h.z*int64(p.Z)) >> 63)
+}
+
+// masks says how a vertex of the outline, and the edge that leaves it, lie to a face.
+type masks struct {
+	// Bit k of edges is set if the vertex is to the left of edge k.
+	edges uint
+	// Bit k of corners is set if corner k is to the left of the edge. The first is repeated after the last.
+	corners uint
 }
 
 // crossing returns the grid point nearest to where the line from a to b crosses that from s to t.
@@ -80,25 +95,15 @@ func (c *cutter) cross(index int32) {
 	}
 	corners[count] = corners[0]
 
-	// Bit k of a mask is for corner k. The first is repeated after the last.
-	var covered [tile.MaxCorners][2]int64
-	all := uint(1)<<(count+1) - 1
-	cornersInside, firstArc := all, int32(len(c.arcs))
-	masks := c.masks[:0]
-	for j, s := range c.outline {
-		t, left := c.outline[(j+1)%len(c.outline)], uint(0)
-		for k, corner := range corners[:count] {
-			if leftOf(s, t, corner, -1) {
-				left |= 1 << k
-			}
-		}
-		if left == 0 {
-			return
-		}
-		left |= left & 1 << count
-		masks, cornersInside = append(masks, left), cornersInside&left
+	if !c.findMasks(corners[:count+1]) {
+		return
 	}
-	c.masks = masks
+	masks, all := c.masks, uint(1)<<(count+1)-1
+	cornersInside, firstArc := all, int32(len(c.arcs))
+	for _, m := range masks {
+		cornersInside &= m.corners
+	}
+	var covered [tile.MaxCorners][2]int64
 	for k := range count {
 		covered[k] = [2]int64{1 << 62, -1}
 		if cornersInside>>k&1 != 0 {
@@ -109,20 +114,24 @@ func (c *cutter) cross(index int32) {
 		}
 	}
 
-	first := c.vertexInside(index, corners[:count+1], c.outline[0])
-	for j, from := 0, first; j < len(c.outline); j++ {
-		s, t, to := c.outline[j], c.outline[(j+1)%len(c.outline)], first
-		if j+1 < len(c.outline) {
-			to = c.vertexInside(index, corners[:count+1], t)
+	vertexInside := func(j int) int32 {
+		if masks[j].edges != all>>1 {
+			return none
 		}
-		part := arc{int32(j), from, to}
-		for k := 0; k < count && masks[j] != all; k++ {
+		return c.addVertex(c.faces[index].source, c.outline[j])
+	}
+	first := vertexInside(0)
+	for j, from := 0, first; j < len(c.outline); j++ {
+		next, to := 0, first
+		if j+1 < len(c.outline) {
+			next, to = j+1, vertexInside(j+1)
+		}
+		part, left := arc{int32(j), from, to}, masks[j].corners
+		for crossed := (left ^ left>>1) & (masks[j].edges ^ masks[next].edges); crossed != 0; crossed &= crossed - 1 {
+			k := bits.TrailingZeros(crossed)
 			a, b := corners[k], corners[k+1]
-			if masks[j]>>k&1 == masks[j]>>(k+1)&1 || leftOf(a, b, s, 1) == leftOf(a, b, t, 1) {
-				continue
-			}
-			at := crossing(a, b, s, t)
-			if vertex := c.addStop(edges[k], at, none); masks[j]>>k&1 == 0 { // the edge enters the shape, and the outline leaves the face
+			at := crossing(a, b, c.outline[j], c.outline[next])
+			if vertex := c.addStop(edges[k], at, none); left>>k&1 == 0 { // the edge enters the shape, and the outline leaves the face
 				covered[k][0], part.to = progress(a, b, at), vertex
 			} else {
 				covered[k][1], part.from = progress(a, b, at), vertex
@@ -139,15 +148,31 @@ func (c *cutter) cross(index int32) {
 	}
 }
 
-// vertexInside adds a point of the outline as a vertex if it is in a face, and otherwise returns none. The face's first
-// corner is repeated after its last.
-func (c *cutter) vertexInside(face int32, corners []geom.Point, p geom.Point) int32 {
-	for k, b := range corners[1:] {
-		if !leftOf(corners[k], b, p, 1) {
-			return none
+// findMasks returns false as soon as a line parts the outline from a face, whose first corner is repeated after its last.
+func (c *cutter) findMasks(corners []geom.Point) bool {
+	outline, count := c.outline, len(corners)-1
+	c.masks = append(c.masks[:0], make([]masks, len(outline))...)
+	masks := c.masks[:len(outline)]
+	for k := count - 1; k >= 0; k-- {
+		side, some := leftOf(corners[k], corners[k+1], 1), uint(0)
+		for j := range outline {
+			bit := side.bit(&outline[j])
+			masks[j].edges, some = masks[j].edges<<1|bit, some|bit
+		}
+		if some == 0 {
+			return false
 		}
 	}
-	return c.addVertex(c.faces[face].source, p)
+	for j, next := len(outline)-1, outline[0]; j >= 0; j, next = j-1, outline[j] {
+		side, left := leftOf(outline[j], next, -1), uint(0)
+		for k := count; k >= 0; k-- {
+			left = left<<1 | side.bit(&corners[k])
+		}
+		if masks[j].corners = left; left == 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // enqueue makes a face a job, whose edges are still to be snapped.
@@ -198,9 +223,47 @@ func (c *cutter) insertStop(edge, vertex int32) {
 	c.enqueue(c.edges[edge].face)
 }
 
-// passes reports whether the segment from a to b meets the square of points that round to p.
-func passes(a, b, p geom.Point) bool {
-	if p.X < min(a.X, b.X) || p.X > max(a.X, b.X) || p.Z < min(a.Z, b.Z) || p.Z > max(a.Z, b.Z) {
+// hotVertex is one that an edge must go through if it meets the square of points that round to it.
+type hotVertex struct {
+	at     geom.Point
+	vertex int32
+}
+
+// findHot lists the vertices of a job, on its edges and within it. Some are listed twice.
+func (c *cutter) findHot(j *job) {
+	hot := c.hot[:0]
+	add := func(vertex int32) { hot = append(hot, hotVertex{c.vertices[vertex], vertex}) }
+	for e := range c.ring(c.faces[j.face].edge) {
+		add(c.edges[e].from)
+		for s := c.edges[e].firstStop; s != none; s = c.stops[s].next {
+			add(c.stops[s].vertex)
+		}
+	}
+	for _, part := range c.arcs[j.firstArc:j.endArc] {
+		add(part.from)
+	}
+	c.hot = hot
+}
+
+// findPassed lists the hot vertices that the segment from a to b passes, other than its ends.
+func (c *cutter) findPassed(a, b geom.Point) []hotVertex {
+	dx, dz, passed, hot := int64(b.X-a.X), int64(b.Z-a.Z), c.passed[:0], c.hot
+	reach := geom.Abs(dx) + geom.Abs(dz)
+	offset := 2*(dz*int64(a.X)-dx*int64(a.Z)) - reach
+	for i := range hot {
+		// Twice the turn from a and b to the vertex is at most reach either way.
+		raised := 2*(dz*int64(hot[i].at.X)-dx*int64(hot[i].at.Z)) - offset
+		if uint64(raised) <= uint64(2*reach) && passesNear(a, b, hot[i].at) {
+			passed = append(passed, hot[i])
+		}
+	}
+	c.passed = passed
+	return passed
+}
+
+// passesNear reports whether the segment from a to b meets the square of points that round to p, which is neither end.
+func passesNear(a, b, p geom.Point) bool {
+	if samePlace(p, a) || samePlace(p, b) || p.X < min(a.X, b.X) || p.X > max(a.X, b.X) || p.Z < min(a.Z, b.Z) || p.Z > max(a.Z, b.Z) {
 		return false
 	}
 	dx, dz, twice := int64(b.X-a.X), int64(b.Z-a.Z), 2*geom.Turn(a, b, p)
@@ -208,30 +271,13 @@ func passes(a, b, p geom.Point) bool {
 	return geom.Abs(twice) < geom.Abs(dx)+geom.Abs(dz) || twice == dz-dx
 }
 
-// findHot lists the vertices of a job, on its edges and within it. Some are listed twice.
-func (c *cutter) findHot(j *job) {
-	c.hot = c.hot[:0]
-	for e := range c.ring(c.faces[j.face].edge) {
-		c.hot = append(c.hot, c.edges[e].from)
-		for s := c.edges[e].firstStop; s != none; s = c.stops[s].next {
-			c.hot = append(c.hot, c.stops[s].vertex)
-		}
-	}
-	for _, part := range c.arcs[j.firstArc:j.endArc] {
-		c.hot = append(c.hot, part.from)
-	}
-}
-
 // snap makes each edge of a job go through those of the job's vertices that it passes. That may give the face beyond a
 // vertex, and so make it pending.
 func (c *cutter) snap(index int32) {
 	c.findHot(&c.jobs[index])
 	for e := range c.ring(c.faces[c.jobs[index].face].edge) {
-		a, b := c.start(e), c.end(e)
-		for _, vertex := range c.hot {
-			if at := c.vertices[vertex]; passes(a, b, at) {
-				c.addStop(e, at, vertex)
-			}
+		for _, h := range c.findPassed(c.start(e), c.end(e)) {
+			c.addStop(e, h.at, h.vertex)
 		}
 	}
 	c.jobs[index].pending = false
@@ -264,12 +310,15 @@ func (c *cutter) remake(j *job, label int32) {
 	c.inner, c.outer = c.inner[:0], c.outer[:0]
 	c.sortEdges(j)
 	c.findHot(j)
+	ofFace := len(c.outer)
 	for _, part := range c.arcs[j.firstArc:j.endArc] {
 		c.traceArc(part)
 	}
 	old := c.faces[j.face]
 	c.faces[j.face].edge, c.changed = none, true
-	c.fill(c.outer, old.source, old.labels)
+	if !c.fillStrips(c.outer[:ofFace], c.outer[ofFace:], old.source, old.labels) {
+		c.fill(c.outer, old.source, old.labels)
+	}
 	if c.keepInside {
 		c.fill(c.inner, old.source, append(slices.Clip(old.labels), label))
 		return
@@ -301,13 +350,16 @@ func (c *cutter) sortEdges(j *job) {
 
 // traceArc adds edges along an arc to both lists. They go through the hot vertices that it passes.
 func (c *cutter) traceArc(part arc) {
-	s, t := c.outline[part.edge], c.outline[(int(part.edge)+1)%len(c.outline)]
-	end := progress(s, t, c.vertices[part.to])
+	s, t := c.outline[part.edge], c.outline[0]
+	if int(part.edge)+1 < len(c.outline) {
+		t = c.outline[part.edge+1]
+	}
+	passed := c.findPassed(s, t)
 	for from := part.from; !samePlace(c.vertices[from], c.vertices[part.to]); {
-		to, gone, nearest := part.to, progress(s, t, c.vertices[from]), end
-		for _, vertex := range c.hot {
-			if along := progress(s, t, c.vertices[vertex]); gone < along && along < nearest && passes(s, t, c.vertices[vertex]) {
-				to, nearest = vertex, along
+		to := part.to
+		for _, h := range passed {
+			if along := progress(s, t, h.at); progress(s, t, c.vertices[from]) < along && along < progress(s, t, c.vertices[to]) {
+				to = h.vertex
 			}
 		}
 		outer := c.addEdge(to, from)

@@ -43,13 +43,28 @@ func NewShape(solid tile.Prism, rounding float64, agent tile.Agent, grid geom.Gr
 		after := corner.XZ().Sub(hull[(i+1)%len(hull)].XZ()).Left()
 		points = appendArc(points, corner.XZ(), reach, before, after)
 	}
-	s := &Shape{Outline: geom.HullXZ(points), Box: geom.Nowhere}
+	s := &Shape{Outline: hullOfRing(points), Box: geom.Nowhere}
 	for _, p := range s.Outline {
 		s.Box = s.Box.With(p)
 	}
 	s.Box.Min.Y = int32(max(-geom.MaxCoordinate, int64(solid.Bottom)-int64(grid.Units(agent.Height))+flush))
 	s.Box.Max.Y = solid.Top - flush
 	return s
+}
+
+// hullOfRing is [geom.HullXZ] for points that go once round counter-clockwise. Only rounding may make it need a sort.
+func hullOfRing(points []geom.Point) []geom.Point {
+	a, b, least := points[len(points)-2], points[len(points)-1], 0
+	for i, p := range points {
+		if geom.Turn(a, b, p) <= 0 {
+			return geom.HullXZ(points)
+		}
+		if q := points[least]; p.X < q.X || p.X == q.X && p.Z < q.Z {
+			least = i
+		}
+		a, b = b, p
+	}
+	return slices.Concat(points[least:], points[:least])
 }
 
 // excessFor keeps even a huge circle to some 200 vertices.
@@ -89,6 +104,9 @@ func appendArc(points []geom.Point, center geom.XZ, radius float64, from, to geo
 
 // Compare orders shapes. It is zero if they block the same places.
 func Compare(a, b *Shape) int {
+	if a == b {
+		return 0
+	}
 	if order := cmp.Or(cmp.Compare(a.Box.Min.Y, b.Box.Min.Y), cmp.Compare(a.Box.Max.Y, b.Box.Max.Y)); order != 0 {
 		return order
 	}

@@ -119,8 +119,14 @@ func (c *cutter) narrowToHeights() bool {
 
 // addVertex adds a point of the outline on a stored polygon's ground.
 func (c *cutter) addVertex(source int32, at geom.Point) int32 {
+	at.Y = c.heightAt(source, at)
+	c.vertices = append(c.vertices, at)
+	return int32(len(c.vertices) - 1)
+}
+
+func (c *cutter) heightAt(source int32, at geom.Point) (height int32) {
 	t, best := c.stored.Tile, math.Inf(-1)
-	for i := range c.nearby {
+	for i := 0; i < len(c.nearby) && best < 0; i++ {
 		if c.nearby[i].polygon != source {
 			continue
 		}
@@ -134,10 +140,7 @@ func (c *cutter) addVertex(source int32, at geom.Point) int32 {
 		}
 		forA, forB, forD = max(0, forA), max(0, forB), max(0, forD)
 		rise := (float64(float64(forB)*float64(b.Y-a.Y)) + float64(float64(forD)*float64(d.Y-a.Y))) / float64(max(1, forA+forB+forD))
-		if best, at.Y = depth, a.Y+int32(math.Floor(rise+0.5)); depth >= 0 {
-			break
-		}
+		best, height = depth, a.Y+int32(math.Floor(rise+0.5))
 	}
-	c.vertices = append(c.vertices, at)
-	return int32(len(c.vertices) - 1)
+	return height
 }

@@ -29,8 +29,30 @@ type Tile struct {
 // Intact reports whether the shapes have missed all of the tile's ground.
 func (t *Tile) Intact() bool { return t.ground == t.Stored.Tile }
 
-// Changes reports whether any portal on a side has been divided, shortened or removed.
-func (t *Tile) Changes(side geom.Side) bool { return t.changedSides[side] }
+// Changes reports whether any portal on a side has been divided, shortened or removed. A nil tile is as stored.
+func (t *Tile) Changes(side geom.Side) bool { return t != nil && t.changedSides[side] }
+
+// AppendUnchanged adds, for each polygon, whether it is the stored one and its portals are divided as the stored ones are.
+func (t *Tile) AppendUnchanged(unchanged []bool, beyond [4]*Tile) []bool {
+	first := len(unchanged)
+	for polygon := range int32(len(t.ground.Polygons)) {
+		unchanged = append(unchanged, t.whole(polygon))
+	}
+	if slices.ContainsFunc(beyond[:], func(t *Tile) bool { return t != nil && t.changedSides != [4]bool{} }) {
+		for _, span := range t.Stored.Stitch.PortalSpans {
+			portal := &t.Stored.Tile.Portals[span.Portal]
+			if other := beyond[portal.Side]; other.Changes(portal.Side.Opposite()) && !other.whole(span.Polygon) {
+				unchanged[first+int(portal.Polygon)] = false
+			}
+		}
+	}
+	return unchanged
+}
+
+// whole reports whether a polygon is a stored one that no shape has touched.
+func (t *Tile) whole(polygon int32) bool {
+	return int(polygon) < len(t.Stored.Tile.Polygons) && !t.Piece(polygon) && t.ground.Polygons[polygon].Island < t.Stored.Tile.Islands
+}
 
 // Labels returns the labels of the shapes that [Mark] found a polygon in. A nil tile has none.
 func (t *Tile) Labels(polygon int32) []int32 {
@@ -72,8 +94,11 @@ func (t *Tile) portalsOf(stored int32) (first, end int32) {
 	return t.firstPortals[stored], t.firstPortals[stored+1]
 }
 
-// within returns the part of a span that is along one of the tile's portals, and whether there is any.
+// within returns the part of a span of a stored portal that is along one of that portal's parts, and whether there is any.
 func (t *Tile) within(span tile.PortalSpan, portal *tile.Portal) (tile.PortalSpan, bool) {
+	if !t.changedSides[portal.Side] {
+		return span, true
+	}
 	span.From = max(span.From, portal.Side.Along(t.ground.Vertices[portal.Profile[0]]))
 	span.To = min(span.To, portal.Side.Along(t.ground.Vertices[portal.Profile[len(portal.Profile)-1]]))
 	return span, span.From < span.To
@@ -81,7 +106,7 @@ func (t *Tile) within(span tile.PortalSpan, portal *tile.Portal) (tile.PortalSpa
 
 // appendSpans adds what is left of a span that leads to a stored polygon of this tile.
 func (t *Tile) appendSpans(spans []tile.PortalSpan, span tile.PortalSpan) []tile.PortalSpan {
-	if t == nil || t.Intact() {
+	if t == nil || t.Intact() || t.whole(span.Polygon) {
 		return append(spans, span)
 	}
 	for i := range t.Stored.Tile.Portals {
