@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/scene"
@@ -122,23 +121,7 @@ func (q *request) causeOf(ctx context.Context, c crossing) (Finding, error) {
 			return f, nil
 		}
 	}
-	// The line itself is free, so the way is too narrow, or its ground has been left out. Its middle is farthest from the navmesh.
-	for _, m := range slices.Concat(moves[len(moves)/2:], moves[:len(moves)/2]) {
-		s, answer, way := m.from.cell.context, &Answer{}, m.to.global().Sub(m.from.global())
-		p := m.from.local().Add(way.Scale(0.5))
-		if err := s.explain(ctx, answer, p); err != nil {
-			return Finding{}, err
-		}
-		switch answer.Cause {
-		case "", SmallIsland, NoGeometry: // none of which parts two places
-		case Wall, Ledge:
-			return s.narrows(answer.Finding, p, m.from.headingTo(m.to)), nil
-		default:
-			return answer.Finding, nil
-		}
-	}
-	first := &c.places[0]
-	return first.cell.context.tooRough(first.owner(), first.local()), nil
+	return q.causeBeside(ctx, c)
 }
 
 func (p *place) headingTo(next *place) geom.Vec {
@@ -201,28 +184,4 @@ func (s *tileContext) barrier(h blocker) Finding {
 		return f.measured(s.length(width), s.agent.MaxGap)
 	}
 	return f
-}
-
-// narrows adds the width of a passage to the finding at its middle.
-func (s *tileContext) narrows(f Finding, p, heading geom.Vec) Finding {
-	floor, reach, width := s.floorOf(s.column(p), p), float64(s.agentGrid.Layout.Margin-geom.Voxel), 0.0
-	across := s.frame.In(*f.Where).Scale(1 / s.grid.Unit()).Sub(s.corner()).Sub(p)
-	across[1] = 0
-	if floor == nil {
-		return f
-	}
-	if across.Length() < 8*stride {
-		across = heading.Cross(geom.Vec{0, 1, 0})
-	}
-	for _, side := range [2]float64{1, -1} {
-		h, stopped := s.newWalk(s.near(p, reach), p, across.Scale(side/across.Length()), s.limits(0)).run(*floor, reach)
-		width += geom.DistanceXZ(h.at, p)
-		if !stopped {
-			return f
-		}
-	}
-	needed := s.round(2*s.agent.Radius + surface.PassageSpare(&s.Settings)*s.agent.VoxelSize)
-	f.Message = fmt.Sprintf("a passage %s wide beside %s; the agent is %s wide, and is sure to pass %s", show(s.length(width)),
-		scene.Origin{Object: f.Object, File: f.File, Line: f.Line}, show(2*s.agent.Radius), show(needed))
-	return f.measured(s.length(width), needed)
 }

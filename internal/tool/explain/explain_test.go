@@ -170,6 +170,61 @@ func TestWhatSeparatesTwoRegions(t *testing.T) {
 	}
 }
 
+func TestAPassageBetweenSlopesIsMeasured(t *testing.T) {
+	// A bank rises at 60° from its foot to the top of a wall.
+	bank := func(foot, top float64) testscene.Object {
+		west, east, height := 11.0, 13.0, math.Abs(top-foot)*math.Tan(math.Pi/3)
+		if top > foot {
+			west, east = east, west
+		}
+		a, b, c, d := geom.Vec{west, 0, foot}, geom.Vec{east, 0, foot}, geom.Vec{east, height, top}, geom.Vec{west, height, top}
+		return testscene.Object{Name: "Bank", Triangles: [][3]geom.Vec{{a, b, c}, {a, c, d}, {a, d, {west, 0, top}}, {b, {east, 0, top}, c}}}
+	}
+	for _, method := range []string{"voxels", "bsp"} {
+		e, _ := explainer(t, "build.method = '"+method+"'", floor, bank(9.75, 8), bank(10, 12), box("Wall", 11, 0, 0, 13, 3, 8), box("Wall", 11, 0, 12, 13, 3, 20))
+		s, err := e.Between(t.Context(), "", [3]float64{3, 0, 15}, [3]float64{18, 0, 15})
+		if err != nil || s.Object != "Bank" || !strings.HasPrefix(s.Message, "a passage 0.2") {
+			t.Errorf("%s: %+v, %v", method, s, err)
+		}
+	}
+}
+
+func TestOnlySlopesPartSmoothTerrain(t *testing.T) {
+	const side = 24
+	parted := 0
+	for seed := range uint64(3) {
+		r, terrain := rand.New(rand.NewPCG(seed, 0)), testscene.Object{Name: "Terrain"}
+		var corners [side + 1][side + 1]geom.Vec
+		for x := range corners {
+			for z := range corners[x] {
+				corners[x][z] = geom.Vec{float64(x), 0.85*float64(x) + 0.7*r.Float64(), float64(z)}
+				if x > 0 && z > 0 {
+					a, b, c, d := corners[x-1][z-1], corners[x-1][z], corners[x][z], corners[x][z-1]
+					terrain.Triangles = append(terrain.Triangles, [3]geom.Vec{a, b, c}, [3]geom.Vec{a, c, d})
+				}
+			}
+		}
+		e, mesh := explainer(t, "build.voxel_size = 0.5\nagent = [{height = 2, radius = 0.5, max_step = 0.5}]", terrain)
+		for range 12 {
+			from, _ := mesh.Nearest(corners[r.IntN(side)][r.IntN(side)], [3]float64{side, side, side})
+			to, _ := mesh.Nearest(corners[r.IntN(side)][r.IntN(side)], [3]float64{side, side, side})
+			s, err := e.Between(t.Context(), "", from.Point, to.Point)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if s.Closest == nil {
+				continue
+			}
+			if parted++; s.Cause != Slope && s.Cause != Ledge { // the terrain ends in a ledge
+				t.Errorf("seed %d, from %v to %v: %s", seed, from, to, s.Message)
+			}
+		}
+	}
+	if parted < 5 {
+		t.Errorf("only %d pairs are parted", parted)
+	}
+}
+
 func TestAnswersAgreeWithTheNavmesh(t *testing.T) {
 	for seed := range uint64(4) {
 		scene, r := testscene.Random(seed, 24), rand.New(rand.NewPCG(seed, 0))
