@@ -163,6 +163,26 @@ func TestGroundEnclosedFromBehindIsInsideASolid(t *testing.T) {
 	})
 }
 
+func TestGroundWithLedgesIsInsideASolidIfTheGroundUnderThemIs(t *testing.T) {
+	floor, house := panels(block("Floor", -9, -1, -9, 9, 0, 9), top), block("House", -5, 0, -4, 5, 5, 4)
+	shell := slices.Concat(floor, panels(house, top, south, east, north))
+	sealed := slices.Concat(shell, panels(house, west))
+	door := slices.Concat(shell, panels(block("A", -5, 0, -4, 5, 5, 0), west), panels(block("B", -5, 0, 1, 5, 5, 4), west))
+	crate, crateTop := testscene.Scene{block("Crate", 0, 0, -1, 2.5, 1, 1.5)}, []geom.Vec{{1.2, 1, 0.2}}
+	// The partition parts the floor into a hall with the door and a sealed closet, and the gallery is over both.
+	gallery := append(panels(block("Partition", 1, 0, -4, 5, 2.5, 4), west), block("Gallery", -0.5, 2.5, -4, 2.5, 2.7, 4))
+	solid := func(props testscene.Scene, off ...geom.Vec) solidCase {
+		return solidCase{level: slices.Concat(sealed, props), on: []geom.Vec{{0, 5, 0}}, off: off, cause: explain.InsideSolid}
+	}
+	sweepSolids(t, map[string]solidCase{
+		"a crate":             solid(crate, crateTop...),
+		"a crate in a corner": solid(testscene.Scene{block("Crate", 2.5, 0, 1.5, 4.9, 1, 4)}, geom.Vec{3.7, 1, 2.7}),
+		"a crate on a stage":  solid(testscene.Scene{block("Stage", -3, 0, -4, 5, 1, 4), block("Crate", 0, 1, -1, 2.5, 2, 1.5)}, geom.Vec{-2, 1, 0}, geom.Vec{1.2, 2, 0.2}),
+		"a crate in a room":   {level: slices.Concat(door, crate), on: crateTop},
+		"a gallery":           {level: slices.Concat(door, gallery), on: []geom.Vec{{1, 2.7, 0}}},
+	})
+}
+
 func TestALowShellThatFacesInIsAMirroredSolid(t *testing.T) {
 	shell := func(height float64) testscene.Scene { return flipped(block("Shell", -4, 0, -3, 4, height, 3)) }
 	tilt := mesh.Rotation(2, 25)

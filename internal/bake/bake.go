@@ -69,7 +69,7 @@ func (b *Builder) BuildInScratch(input *tile.Input) (*tile.Tile, error) {
 	if err != nil {
 		return nil, err
 	}
-	built.Enclosures = b.clipper.Enclosures(built, Margin(input.Settings))
+	built.Enclosures, built.Overlooks = b.clipper.Enclosures(built, Margin(input.Settings))
 	return built, nil
 }
 

@@ -41,8 +41,9 @@ func Decode(data []byte) (*Tile, error) {
 	if !r.Empty() && r.Require(true) {
 		t.Enclosures = make([]Enclosure, t.Islands)
 		for i := range t.Enclosures {
-			t.Enclosures[i] = Enclosure{r.Bool(), int64(r.Int())}
+			t.Enclosures[i] = Enclosure{r.Bool(), r.Bool(), int64(r.Int())}
 		}
+		t.Overlooks = wire.ReadList(r, func() Overlook { return Overlook{r.Index(int(t.Islands)), r.Index(int(t.Islands))} })
 	}
 	if err := r.Close(); err != nil {
 		return nil, err

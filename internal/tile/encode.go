@@ -44,7 +44,14 @@ func (t *Tile) Encode() []byte {
 	})
 	for _, e := range t.Enclosures { // most tiles have none, and end here
 		w.Bool(e.Sealed)
+		w.Bool(e.Ledge)
 		w.Int(int32(max(math.MinInt32, min(e.Backs, math.MaxInt32))))
+	}
+	if len(t.Enclosures) > 0 {
+		wire.WriteList(&w, t.Overlooks, func(o Overlook) {
+			w.Index(o.Upper)
+			w.Index(o.Lower)
+		})
 	}
 	return w
 }

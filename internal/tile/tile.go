@@ -34,19 +34,26 @@ type Tile struct {
 	Islands int32
 	// Enclosures has an entry for each of those groups, or none if no group is sealed.
 	Enclosures []Enclosure
+	// Overlooks lists what lies under the ledges of the sealed groups.
+	Overlooks []Overlook
 }
+
+// Overlook says that a ledge of one of a tile's islands is over another.
+type Overlook struct{ Upper, Lower int32 }
 
 // Enclosure says what surrounds some ground. Summed over an island, it tells whether that is inside a solid.
 type Enclosure struct {
-	// Sealed is set if the backs of faces cover all the ground, and there is no opening above, beside or below it.
+	// Sealed is set if the backs of faces cover all the ground, and there is no opening above or beside it.
 	Sealed bool
+	// Ledge is set if the sealed ground ends over a lower surface, which may lead out.
+	Ledge bool
 	// Backs is by how much more of the sealed ground's boundary lies along the backs of faces than elsewhere, in grid units.
 	Backs int64
 }
 
 // Add returns the enclosure of both.
 func (e Enclosure) Add(other Enclosure) Enclosure {
-	return Enclosure{e.Sealed && other.Sealed, e.Backs + other.Backs}
+	return Enclosure{e.Sealed && other.Sealed, e.Ledge || other.Ledge, e.Backs + other.Backs}
 }
 
 // EnclosureOf returns the enclosure of one of the tile's islands.

@@ -10,14 +10,14 @@ import (
 	"navwatch/internal/tile"
 )
 
-// Enclosures returns the value of [tile.Tile.Enclosures] for the tile of the input that was last applied. It looks no
-// farther than the margin beyond the tile. Ground under the open sky costs one look at the open faces.
-func (c *Clipper) Enclosures(t *tile.Tile, margin int32) []tile.Enclosure {
+// Enclosures returns [tile.Tile.Enclosures] and [tile.Tile.Overlooks] for the tile of the input that was last applied. It
+// looks no farther than the margin beyond the tile. Ground under the open sky costs one look at the open faces.
+func (c *Clipper) Enclosures(t *tile.Tile, margin int32) ([]tile.Enclosure, []tile.Overlook) {
 	s := &c.applied.Settings
 	p := prober{c, s, t, min(s.Radius+s.Simplify+3*geom.Voxel/2, margin)}
 	roofed := p.roofedIslands()
 	if !slices.Contains(roofed, true) {
-		return nil
+		return nil, nil
 	}
 	polygons := make([][]*tile.Polygon, t.Islands)
 	for i := range t.Polygons {
@@ -26,15 +26,21 @@ func (c *Clipper) Enclosures(t *tile.Tile, margin int32) []tile.Enclosure {
 	}
 	c.indexFaces(0)
 	enclosures := make([]tile.Enclosure, t.Islands)
-	for island := range enclosures {
-		if roofed[island] {
-			enclosures[island] = p.enclosureOf(polygons[island])
+	var overlooks []tile.Overlook
+	for island := range t.Islands {
+		if !roofed[island] {
+			continue
+		}
+		var ledges []ray
+		enclosures[island], ledges = p.enclosureOf(polygons[island])
+		for _, lower := range p.islandsUnder(ledges) {
+			overlooks = append(overlooks, tile.Overlook{Upper: island, Lower: lower})
 		}
 	}
 	if !slices.ContainsFunc(enclosures, func(e tile.Enclosure) bool { return e.Sealed }) {
-		return nil
+		return nil, nil
 	}
-	return enclosures
+	return enclosures, overlooks
 }
 
 // prober looks around from the ground of a tile. Its rays start at the height of the agent's body.
@@ -115,24 +121,25 @@ func (p prober) asides() [5]geom.Vec {
 	return [...]geom.Vec{{}, {half, 0, 0}, {-half, 0, 0}, {0, 0, half}, {0, 0, -half}}
 }
 
-// enclosureOf judges a local island, with the cheapest tests first.
-func (p prober) enclosureOf(polygons []*tile.Polygon) tile.Enclosure {
+// enclosureOf judges a local island, with the cheapest tests first. It also returns the ledges of one that is sealed.
+func (p prober) enclosureOf(polygons []*tile.Polygon) (tile.Enclosure, []ray) {
 	all := func(holds func(*tile.Polygon) bool) bool {
 		return !slices.ContainsFunc(polygons, func(polygon *tile.Polygon) bool { return !holds(polygon) })
 	}
 	if all(p.isCapped) {
-		return tile.Enclosure{Sealed: true, Backs: 1}
+		return tile.Enclosure{Sealed: true, Backs: 1}, nil
 	}
 	var backs int64
+	var ledges []ray
 	hasNoOpening := func(polygon *tile.Polygon) bool {
-		walls := p.wallsOf(polygon)
-		backs += walls.Backs
+		walls, found := p.wallsOf(polygon)
+		backs, ledges = backs+walls.Backs, append(ledges, found...)
 		return walls.Sealed
 	}
 	if all(func(polygon *tile.Polygon) bool { return p.isCovered(p.middleOf(polygon)) }) && all(hasNoOpening) && all(p.isAllCovered) {
-		return tile.Enclosure{Sealed: true, Backs: backs}
+		return tile.Enclosure{Sealed: true, Ledge: len(ledges) > 0, Backs: backs}, ledges
 	}
-	return tile.Enclosure{}
+	return tile.Enclosure{}, nil
 }
 
 func (p prober) isCapped(polygon *tile.Polygon) bool { return p.Caps(p.middleOf(polygon)) }
@@ -198,18 +205,24 @@ func (p prober) columnAt(from geom.Vec) column {
 	return c
 }
 
-// bound is what ends the ground at a point of its boundary. All but opening are that point's vote for a solid.
+// bound is what ends the ground at a point of its boundary. The first three are that point's vote for a solid.
 type bound int64
 
 const (
 	front   bound = -1 // or anything else that is no back
 	unclear bound = 0
 	back    bound = 1
-	opening bound = 2
+	ledge   bound = 2 // under backs, and over a lower surface
+	opening bound = 3
 )
 
-// wallsOf probes outwards from a polygon's walls.
-func (p prober) wallsOf(polygon *tile.Polygon) (walls tile.Enclosure) {
+func (b bound) isOpen() bool { return b == ledge || b == opening }
+
+// ray is a level probe from the boundary.
+type ray struct{ body, heading geom.Vec }
+
+// wallsOf probes outwards from a polygon's walls. It also returns the probes that found a ledge.
+func (p prober) wallsOf(polygon *tile.Polygon) (walls tile.Enclosure, ledges []ray) {
 	spacing := float64(surface.NarrowestOpening(p.Settings))
 	for k := range polygon.Count {
 		if polygon.Neighbours[k] != tile.Wall {
@@ -225,24 +238,25 @@ func (p prober) wallsOf(polygon *tile.Polygon) (walls tile.Enclosure) {
 			for _, slant := range [...]float64{0, 1, -1} {
 				heading := outward.Add(geom.Vec{along[0], 0, along[2]}.Scale(slant))
 				heading = heading.Scale(1 / heading.Length())
-				found := p.boundAt(body, heading)
-				if found == opening && p.isWide(body, heading) {
-					return tile.Enclosure{}
-				}
-				if found != opening && slant == 0 {
+				switch found := p.boundAt(body, heading); {
+				case found == opening && p.isWide(body, heading):
+					return tile.Enclosure{}, nil
+				case found == ledge && p.isWide(body, heading):
+					ledges = append(ledges, ray{body, heading})
+				case !found.isOpen() && slant == 0:
 					walls.Backs += int64(found) * int64(length/probes)
 				}
 			}
 		}
 	}
 	walls.Sealed = true
-	return walls
+	return walls, ledges
 }
 
 // isWide reports whether an opening is more than a crack.
 func (p prober) isWide(body, heading geom.Vec) bool {
 	aside := geom.Vec{heading[2], 0, -heading[0]}.Scale(float64(surface.NarrowestOpening(p.Settings) / 2))
-	return p.boundAt(body.Add(aside), heading) == opening && p.boundAt(body.Sub(aside), heading) == opening
+	return p.boundAt(body.Add(aside), heading).isOpen() && p.boundAt(body.Sub(aside), heading).isOpen()
 }
 
 // boundAt looks outwards from the boundary, and then up and down.
@@ -263,8 +277,12 @@ func (p prober) boundAt(body, outward geom.Vec) bound {
 	switch {
 	case isLow && c.roof == c.ceiling:
 		return back
-	case !isLow && (c.backs <= 0 || isLedge):
+	case isLow:
+		return front
+	case c.backs <= 0 || math.IsInf(c.floor, -1):
 		return opening
+	case isLedge:
+		return ledge
 	}
 	return front
 }

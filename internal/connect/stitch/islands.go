@@ -21,6 +21,8 @@ type island struct {
 	name      tile.Component
 	area      int64
 	enclosure tile.Enclosure
+	// overInside marks an island whose ledges are over other islands, all of which are inside a solid.
+	overInside bool
 	// pinned marks an island on which a placed link ends, and which is therefore never too small.
 	pinned, small, unreached bool
 	// steppingStone marks a small island on a way, by links, from an island that is not small to the same or another.
@@ -85,4 +87,5 @@ func (s *Stitcher) findIslands(nodes []*node) {
 		}
 		n.islands = islands[n.firstLocal:][:n.tile.Islands]
 	}
+	s.markOverInside(nodes)
 }

@@ -167,7 +167,8 @@ func (s *Stitcher) replace(coord geom.Coord, t *tile.Tile, e *edit) *node {
 		s.nodes[coord], s.ordered = n, nil
 	}
 	areas := localAreas(t)
-	e.regroup = e.regroup || !s.resize(n, areas) || !slices.Equal(n.tile.Enclosures, t.Enclosures)
+	e.regroup = e.regroup || !s.resize(n, areas) || !slices.Equal(n.tile.Enclosures, t.Enclosures) ||
+		!slices.Equal(n.tile.Overlooks, t.Overlooks)
 	n.tile, n.areas, n.replaced = t, areas, true
 	e.touch(n)
 	return n

@@ -8,6 +8,7 @@ import (
 	"navwatch/internal/bake/csg"
 	"navwatch/internal/bake/surface"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/connect/stitch"
 	"navwatch/internal/scene"
 	"navwatch/internal/tile"
 )
@@ -107,7 +108,8 @@ func (s *tileContext) explainMesh(ctx context.Context, answer *Answer, polygon *
 // isInside reports whether a local island is inside a solid. Without a stitch record, its own tile must tell.
 func (s *tileContext) isInside(island int32) bool {
 	if s.stitch == nil {
-		return surface.IsInsideSolid(s.tile.EnclosureOf(island))
+		alone := map[geom.Coord]*tile.Tile{s.coord: s.tile}
+		return stitch.Inside(func(coord geom.Coord) *tile.Tile { return alone[coord] }, s.coord, island)
 	}
 	return s.stitch.Islands[island].Inside
 }
