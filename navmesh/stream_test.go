@@ -128,7 +128,7 @@ func TestAStreamAnswersAsTheWholeMesh(t *testing.T) {
 				t.Fatalf("seed %d: %v, %v\nwant %v", seed, got, err, ask(whole))
 			}
 			if _, err := navmesh.QueryLoaded(stream, ask); err != nil {
-				t.Fatalf("seed %d: the query's tiles did not stay: %v", seed, err)
+				t.Fatalf("seed %d: the query's tiles did not stay: %v\n%v", seed, err, ask(whole))
 			}
 		}
 		if refused == 0 || refused == 200 {

@@ -88,6 +88,14 @@ func (r *reach) hasReached(poly ref) bool { return *r.forward.seen.atPoly(r.mesh
 
 func (r *reach) isCutOff(poly ref) bool { return *r.cutOff.atPoly(r.mesh, poly) != 0 }
 
+// mayReach reports whether a polygon is not yet known to be out of reach.
+func (r *reach) mayReach(poly ref) bool {
+	if r.exhausted() {
+		return r.hasReached(poly)
+	}
+	return !r.isCutOff(poly)
+}
+
 func (r *reach) reaches(poly ref) bool {
 	r.ask(poly)
 	r.resume(&meter{until: math.MaxInt})

@@ -68,7 +68,7 @@ func (d *destination) ruleOutEnd() {
 		return
 	}
 	d.end = m.nearestOfComponents(d.start, d.goal, d.components, func(poly ref) bool {
-		return d.components[m.component(poly)] && (!d.asking || !d.reach.isCutOff(poly))
+		return d.components[m.component(poly)] && (!d.asking || d.reach.mayReach(poly))
 	})
 	if d.asking {
 		d.owed = scanWork

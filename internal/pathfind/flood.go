@@ -21,6 +21,12 @@ func (f *flood) push(poly ref, priority float64) {
 
 func (f *flood) pop() ref { return f.polys[f.queue.pop().node] }
 
+func (f *flood) addTo(set map[ref]bool) {
+	for _, poly := range f.polys {
+		set[poly] = true
+	}
+}
+
 // mark reports whether a polygon is new to the flood.
 func (f *flood) mark(m *Mesh, poly ref) bool {
 	seen := f.seen.atPoly(m, poly)

@@ -77,26 +77,49 @@ func (m *Mesh) firstOfPart(start ref) ref {
 
 // NearestOnIsland is [Mesh.Nearest] among the ground of one island.
 func (m *Mesh) NearestOnIsland(island Island, at, extents geom.Vec) (PolyPoint, bool) {
-	admits := func(poly ref) bool { return m.component(poly) == island.Component }
-	if island.Parted || m.restricted() {
-		first, found := m.firstGround(island)
-		if !found || island.Parted && m.Island(first) != island {
-			return PolyPoint{}, false
+	nearest := func(admits func(poly ref) bool) (PolyPoint, bool) {
+		f := finder{mesh: m, at: m.inGridUnits(at), least: math.Inf(1)}
+		f.admits = func(poly ref) bool { return m.component(poly) == island.Component && admits(poly) }
+		f.findWithin(&extents)
+		return f.best, f.found
+	}
+	if !island.Parted && !m.restricted() {
+		return nearest(func(ref) bool { return true })
+	}
+	first, found := m.firstGround(island)
+	if !found || island.Parted && m.Island(first) != island {
+		return PolyPoint{}, false
+	}
+	// Each round tries the nearest point that is not known to be off the island, and a failure rules out all of its part. So
+	// the floods, and the tiles that they load, do not depend on which tiles are held.
+	out, back := newReach(m, first, at.XZ().Scale(1/m.grid.Unit())), newReach(m, first, first.at.XZ())
+	defer out.release()
+	defer back.release()
+	trapped := map[ref]bool{}
+	// leadBack, once it is known, holds all polygons that lead to the first.
+	var leadBack map[ref]bool
+	for !m.failed() {
+		point, found := nearest(func(poly ref) bool {
+			return out.mayReach(poly) && !trapped[poly] && (leadBack == nil || leadBack[poly])
+		})
+		if !found {
+			break
 		}
-		r := newReach(m, first, at.XZ().Scale(1/m.grid.Unit()))
-		defer r.release()
-		admits = func(poly ref) bool {
-			return m.component(poly) == island.Component && r.reaches(poly) && m.Connects(PolyPoint{m.edgesOf(poly)[0].vec(), poly}, first)
+		if !out.reaches(point.poly) {
+			continue
+		}
+		back.begin(m, point, first.at.XZ())
+		switch {
+		case back.reaches(first.poly):
+			return point, true
+		case back.exhausted():
+			back.forward.addTo(trapped)
+		default:
+			leadBack = map[ref]bool{}
+			back.backward.addTo(leadBack)
 		}
 	}
-	for {
-		held := len(m.slots)
-		f := finder{mesh: m, at: m.inGridUnits(at), least: math.Inf(1), admits: admits}
-		// The floods may have loaded tiles that the scan had passed.
-		if f.findWithin(&extents); len(m.slots) == held {
-			return f.best, f.found
-		}
-	}
+	return PolyPoint{}, false
 }
 
 // vec returns the edge's start.
