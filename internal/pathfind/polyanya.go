@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/prefetch"
 )
 
 // search is the reusable state of one run of Polyanya (Cui, Harabor and Grastien, "Compromise-free Pathfinding on a
@@ -269,6 +270,9 @@ func (s *search) advance(n node, work *meter) {
 				continue
 			}
 			window.left = n.cone.left
+			if e.joined() { // waiting for the next polygon would take a tenth of the time
+				prefetch.Around(s.mesh.edge(e.twin))
+			}
 			if pastLeft <= 0 {
 				window.left = toEnd
 				if end != entrance {

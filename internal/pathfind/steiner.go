@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/prefetch"
 )
 
 // steinerSearch is the reusable state of an A* over points on the edges between polygons (Lanthier, Maheshwari and Sack,
@@ -289,6 +290,7 @@ func (s *steinerSearch) offerEdge(c *crossing, at ref, e *edge, end point) {
 		if g.beyond == c.rate { // the two sides share their points
 			*s.first.at(m, e.twin) = place
 		}
+		prefetch.Around(m.edge(e.twin))
 		s.addEdge(&g, c.rate)
 	}
 	head := &s.all[place]

@@ -106,7 +106,9 @@ func (r *Request) fill(fields map[string]json.RawMessage) error {
 	if !known {
 		return badRequest("unknown op %.40q; use one of %s", r.Op, listOps())
 	}
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
+	names := slices.AppendSeq(make([]string, 0, 16), maps.Keys(fields))
+	slices.Sort(names)
+	for _, name := range names {
 		switch text := fields[name]; {
 		case name == "op" || name == "id" || slices.Contains(op.required, name):
 		case !slices.Contains(commonFields, name) && !slices.Contains(op.optional, name):
@@ -251,11 +253,12 @@ func decodePoint(text json.RawMessage, p *[3]float64) (ok bool) {
 
 // ParsePoint reads three finite numbers written as x,y,z.
 func ParsePoint(text string) (p [3]float64, ok bool) {
-	parts := strings.SplitN(text, ",", len(p)+1)
-	if len(parts) != len(p) {
+	if strings.Count(text, ",") != len(p)-1 {
 		return p, false
 	}
-	for axis, part := range parts {
+	for axis := range p {
+		var part string
+		part, text, _ = strings.Cut(text, ",")
 		number, err := strconv.ParseFloat(strings.TrimSpace(part), 64)
 		if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
 			return p, false
