@@ -12,6 +12,7 @@ import (
 
 	"navwatch/internal/base/atomicfile"
 	"navwatch/internal/base/diag"
+	"navwatch/internal/base/parallel"
 	"navwatch/internal/config/exportformat"
 	"navwatch/internal/export/detour"
 	"navwatch/internal/export/godot"
@@ -31,7 +32,7 @@ type Exporter struct {
 	Store string
 	// Manifest gives the other layers, and the level under a picture. Without one, only the navmesh can be written.
 	Manifest *manifest.Manifest
-	// Jobs limits the goroutines that read the level; 0 means one for each core.
+	// Jobs limits the goroutines that read the level or simplify it for Godot; 0 means one for each core.
 	Jobs int
 	// Picture holds the width and the height limit of a picture.
 	Picture picture.Options
@@ -166,18 +167,18 @@ func (x *Exporter) prepareNavmesh(ctx context.Context, e manifest.Export, summar
 			summary.warn(diag.New("level_not_drawn", "the picture shows the navmesh without the level: %v", diag.All(err)[0]))
 		}
 	}
-	return navmeshEncoder(x.World, e, summary.format, options, x.Caches.of(e.Path)), nil
+	return navmeshEncoder(parallel.NewPool(ctx, x.Jobs), x.World, e, summary.format, options, x.Caches.of(e.Path)), nil
 }
 
-func navmeshEncoder(world *tile.World, e manifest.Export, format exportformat.Format, options picture.Options, cache *convex.Cache) encoder {
+func navmeshEncoder(pool *parallel.Pool, world *tile.World, e manifest.Export, format exportformat.Format, options picture.Options, cache *convex.Cache) encoder {
 	return func(w io.Writer) ([]diag.Diagnostic, error) {
 		switch format {
 		case exportformat.PNG:
 			return nil, picture.Write(w, world, options)
 		case exportformat.Godot:
-			return godot.WriteResource(w, world, e.Origin, cache)
+			return godot.WriteResource(pool, w, world, e.Origin, cache)
 		case exportformat.GodotScene:
-			return godot.WriteScene(w, world, e.Origin, cache)
+			return godot.WriteScene(pool, w, world, e.Origin, cache)
 		case exportformat.GLB:
 			return model.OfNavmesh(world, true).WriteGLB(w, e.Origin)
 		default:

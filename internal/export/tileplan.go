@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
 	"navwatch/internal/config/exportformat"
 	"navwatch/internal/config/tilepath"
 	"navwatch/internal/export/detour"
@@ -178,13 +179,13 @@ func (p *tilePlan) warnOfPrecision(entries []store.Entry) {
 	p.summary.Warnings = append(p.summary.Warnings, floats.Warnings(code)...)
 }
 
-func (p *tilePlan) encode(stale staleTile) ([]byte, error) {
+func (p *tilePlan) encode(ctx context.Context, stale staleTile) ([]byte, error) {
 	if p.adapted != nil {
 		return p.adapted.Data(stale.Coord)
 	}
 	var data bytes.Buffer
 	alone := p.world
 	alone.Tiles = []tile.Placed{stale.Placed}
-	_, err := navmeshEncoder(&alone, p.export, p.summary.format, picture.Options{}, nil)(&data)
+	_, err := navmeshEncoder(parallel.NewPool(ctx, 1), &alone, p.export, p.summary.format, picture.Options{}, nil)(&data)
 	return data.Bytes(), err
 }

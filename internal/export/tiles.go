@@ -67,7 +67,7 @@ func (p *tilePlan) stage(ctx context.Context, files *atomicfile.Batch) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		data, err := p.encode(stale)
+		data, err := p.encode(ctx, stale)
 		if err != nil {
 			return err
 		}

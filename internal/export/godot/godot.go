@@ -14,6 +14,7 @@ import (
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
 	"navwatch/internal/export/godot/convex"
 	"navwatch/internal/export/weld"
 	"navwatch/internal/source"
@@ -45,8 +46,11 @@ func optionsFor(world *tile.World) convex.Options {
 
 // WriteResource writes a NavigationMesh Y-up, less an origin that is given in the manifest's frame. The cache may
 // be nil.
-func WriteResource(to io.Writer, world *tile.World, origin geom.Vec, cache *convex.Cache) ([]diag.Diagnostic, error) {
-	regions := convex.Regions(world, optionsFor(world), cache)
+func WriteResource(pool *parallel.Pool, to io.Writer, world *tile.World, origin geom.Vec, cache *convex.Cache) ([]diag.Diagnostic, error) {
+	regions, err := convex.Regions(pool, world, optionsFor(world), cache)
+	if err != nil {
+		return nil, err
+	}
 	f, err := newFile(to, `gd_resource type="NavigationMesh"`, world, origin, regions)
 	if err != nil {
 		return nil, err

@@ -1,7 +1,9 @@
 package godot
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"flag"
 	"io"
 	"math"
@@ -13,6 +15,7 @@ import (
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
 	"navwatch/internal/base/unionfind"
 	"navwatch/internal/export/godot/convex"
 	"navwatch/internal/export/weld"
@@ -27,9 +30,11 @@ var meshProperties = regexp.MustCompile(`vertices = PackedVector3Array\((.*)\)\n
 
 type polygon []geom.Vec
 
-func written(t testing.TB, write func(io.Writer, *tile.World, geom.Vec, *convex.Cache) ([]diag.Diagnostic, error), world *tile.World, origin geom.Vec) string {
+type writer func(*parallel.Pool, io.Writer, *tile.World, geom.Vec, *convex.Cache) ([]diag.Diagnostic, error)
+
+func written(t testing.TB, write writer, world *tile.World, origin geom.Vec) string {
 	var text strings.Builder
-	if _, err := write(&text, world, origin, nil); err != nil {
+	if _, err := write(parallel.NewPool(t.Context(), 1), &text, world, origin, nil); err != nil {
 		t.Fatal(err)
 	}
 	return text.String()
@@ -246,11 +251,37 @@ func TestACacheMakesOnlyTheChangedPartsAndTheSameBytes(t *testing.T) {
 		edit.apply()
 		cache.Made = 0
 		var text strings.Builder
-		if _, err := WriteScene(&text, world, geom.Vec{}, cache); err != nil || text.String() != written(t, WriteScene, world, geom.Vec{}) {
+		if _, err := WriteScene(parallel.NewPool(t.Context(), 4), &text, world, geom.Vec{}, cache); err != nil || text.String() != written(t, WriteScene, world, geom.Vec{}) {
 			t.Fatalf("step %d differs from an export with no cache: %v", step, err)
 		}
 		if cache.Made != edit.made {
 			t.Errorf("step %d made %d parts, want %d", step, cache.Made, edit.made)
+		}
+	}
+}
+
+// endsLater is a context that ends once it has been asked some times.
+type endsLater struct {
+	context.Context
+	asks int
+}
+
+func (c *endsLater) Err() error {
+	if c.asks--; c.asks < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestSimplifyingStopsWithinAPart(t *testing.T) {
+	world := testworld.Named("much detail").World(1)
+	world.Tiles = world.Tiles[:1]
+	for _, write := range []writer{WriteResource, WriteScene} {
+		var text strings.Builder
+		cache := &convex.Cache{}
+		_, err := write(parallel.NewPool(&endsLater{t.Context(), 2}, 1), &text, world, geom.Vec{}, cache)
+		if !errors.Is(err, context.Canceled) || text.Len() > 0 || cache.Made > 0 {
+			t.Errorf("got the error %v, %d bytes and %d parts", err, text.Len(), cache.Made)
 		}
 	}
 }

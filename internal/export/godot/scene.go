@@ -11,6 +11,7 @@ import (
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
 	"navwatch/internal/export/godot/convex"
 	"navwatch/internal/export/weld"
 	"navwatch/internal/source"
@@ -30,11 +31,14 @@ const groupPrefix = "navwatch_"
 
 // WriteScene writes a scene with a region for each area and door, and a node for each link. Its parameters are those
 // of [WriteResource].
-func WriteScene(to io.Writer, world *tile.World, origin geom.Vec, cache *convex.Cache) ([]diag.Diagnostic, error) {
+func WriteScene(pool *parallel.Pool, to io.Writer, world *tile.World, origin geom.Vec, cache *convex.Cache) ([]diag.Diagnostic, error) {
 	doors := cut.NewDoors(world)
 	options := optionsFor(world)
 	options.Areas, options.Doors = true, doors.Shapes
-	regions := convex.Regions(world, options, cache)
+	regions, err := convex.Regions(pool, world, options, cache)
+	if err != nil {
+		return nil, err
+	}
 	f, err := newFile(to, "gd_scene", world, origin, regions)
 	if err != nil {
 		return nil, err

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
 	"navwatch/internal/export/weld"
 	"navwatch/internal/tile"
 	"navwatch/internal/tile/cut"
@@ -41,8 +42,13 @@ type Region struct {
 }
 
 // Regions returns a world's polygons, ordered by doors and then by area. No region is empty. The cache may be nil.
-func Regions(world *tile.World, options Options, cache *Cache) (regions []Region) {
-	pieces := slices.Concat(cmp.Or(cache, &Cache{}).regionsOf(partsOf(world, options))...)
+// The error is that of the pool's context.
+func Regions(pool *parallel.Pool, world *tile.World, options Options, cache *Cache) (regions []Region, err error) {
+	ofParts, err := cmp.Or(cache, &Cache{}).regionsOf(pool, partsOf(world, options))
+	if err != nil {
+		return nil, err
+	}
+	pieces := slices.Concat(ofParts...)
 	compare := func(a, b Region) int { return cmp.Or(slices.Compare(a.Doors, b.Doors), cmp.Compare(a.Area, b.Area)) }
 	slices.SortStableFunc(pieces, compare)
 	for _, piece := range pieces {
@@ -55,16 +61,18 @@ func Regions(world *tile.World, options Options, cache *Cache) (regions []Region
 		}
 	}
 	separateParts(regions, options.Spacing)
-	return regions
+	return regions, nil
 }
 
 // regions returns at least one region, though it may have no polygons.
-func (p *part) regions() []Region {
+func (p *part) regions(pool *parallel.Pool) ([]Region, error) {
 	world, options := &p.world, p.options
 	m := newMesh(world, options)
 	m.markDoors(world.Grid, options.Doors)
 	borders := m.simplifyBorders(world)
-	m.decimate()
+	if err := m.decimate(pool); err != nil {
+		return nil, err
+	}
 	m.separate(borders, world.Grid, options.Spacing)
 	m.merge()
 	for _, f := range m.faces {
@@ -77,7 +85,7 @@ func (p *part) regions() []Region {
 		}
 		m.regions[f.region].Polygons = append(m.regions[f.region].Polygons, polygon)
 	}
-	return m.regions
+	return m.regions, nil
 }
 
 // longestEdgeTiles bounds a new edge. It keeps the cost linear in a part's size, since a face then covers only so much

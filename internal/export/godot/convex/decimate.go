@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
 )
 
 const (
@@ -17,7 +18,7 @@ const (
 
 // decimate removes vertices and triangulates the holes again (Schroeder, Zarge and Lorensen, "Decimation of triangle
 // meshes", 1992). A round removes no two neighbours, so triangles grow evenly. The vertices that matter least go first.
-func (m *mesh) decimate() {
+func (m *mesh) decimate(pool *parallel.Pool) error {
 	var d decimator
 	// touched is the last round in which a vertex's faces changed.
 	touched, round := make([]int32, len(m.points)), int32(0)
@@ -27,6 +28,9 @@ func (m *mesh) decimate() {
 			pending[vertex] = int32(vertex)
 		}
 		for len(pending) > 0 {
+			if err := pool.Err(); err != nil {
+				return err
+			}
 			round++
 			var next []int32
 			for _, vertex := range pending {
@@ -45,6 +49,7 @@ func (m *mesh) decimate() {
 			pending = next
 		}
 	}
+	return nil
 }
 
 // decimator holds the scratch memory of removing a vertex.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/base/parallel"
 	"navwatch/internal/base/unionfind"
 	"navwatch/internal/base/wire"
 	"navwatch/internal/tile"
@@ -85,16 +86,24 @@ type Cache struct {
 }
 
 // regionsOf returns the regions of each part, which must not be changed, and forgets all other parts.
-func (c *Cache) regionsOf(parts []*part) (regions [][]Region) {
+func (c *Cache) regionsOf(pool *parallel.Pool, parts []*part) ([][]Region, error) {
+	keys, regions := make([][2]uint64, len(parts)), make([][]Region, len(parts))
+	if err := pool.Each(len(parts), func(i int) (err error) {
+		keys[i] = parts[i].key()
+		if regions[i] = c.parts[keys[i]]; regions[i] == nil {
+			regions[i], err = parts[i].regions(pool)
+		}
+		return err
+	}); err != nil {
+		return nil, err
+	}
 	kept := make(map[[2]uint64][]Region, len(parts))
-	for _, p := range parts {
-		key := p.key()
-		if kept[key] = c.parts[key]; kept[key] == nil {
-			kept[key] = p.regions()
+	for i, key := range keys {
+		if c.parts[key] == nil {
 			c.Made++
 		}
-		regions = append(regions, kept[key])
+		kept[key] = regions[i]
 	}
 	c.parts = kept
-	return regions
+	return regions, nil
 }
