@@ -136,7 +136,7 @@ func GodotMainScene(ctx context.Context, folder string) (string, error) {
 	r := &reading{File: File{Path: settings}, opened: scan.InMemory(parallel.NewPool(ctx, 1), nil)}
 	name, err := tscn.MainScene(r.opened.Pool, r.godotProject())
 	if problem, ok := errors.AsType[*diag.Diagnostic](err); ok {
-		return "", problem.In(settings, 0)
+		return "", problem.In(settings, problem.Line)
 	}
 	return filepath.Join(folder, filepath.FromSlash(name)), err
 }

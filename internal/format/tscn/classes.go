@@ -11,6 +11,13 @@ func isMovingBody(class string) bool {
 	return class == "CharacterBody3D" || class == "RigidBody3D" || class == "VehicleBody3D" || class == "PhysicalBone3D"
 }
 
+// movesInGame reports whether a node does not stay where the scene has it. A NavigationAgent3D steers its parent, but one
+// under the level's root cannot mean the level.
+func (n *node) movesInGame(isRoot bool) bool {
+	isAgent := func(child *node) bool { return child.class == "NavigationAgent3D" }
+	return isMovingBody(n.class) || !isRoot && (n.class == "Camera3D" || slices.ContainsFunc(n.children, isAgent))
+}
+
 // ownsShapes reports whether the collision shapes directly under a node are its own.
 func ownsShapes(class string) bool {
 	return isStaticBody(class) || isMovingBody(class) || class == "Area3D"
@@ -44,13 +51,16 @@ func (n *node) isForeignCollider() bool {
 // collisionLayers returns the layers that a body is on. On none, it blocks nothing.
 func (f *fields) collisionLayers() uint32 { return uint32(f.whole("collision_layer", 1)) }
 
-// hasCollider reports whether a node or one under it is a static collider.
+// hasCollider reports whether a node or one under it is a static collider. It passes over ignored descendants.
 func (r *reader) hasCollider(n *node) bool { return r.isCollider(n) || r.hasColliderUnder(n) }
 
 func (r *reader) hasColliderUnder(n *node) bool {
 	type key *node
 	found, _ := once(r, key(n), func() (bool, error) {
 		return slices.ContainsFunc(n.children, func(child *node) bool {
+			if child.fields().value(metadataPrefix+"nav_role") == "ignore" {
+				return false
+			}
 			isOperand := isCSG(n.class) && isCSG(child.class) // only the root of a CSG tree collides
 			return !isOperand && r.isCollider(child) || len(child.children) > 0 && r.hasColliderUnder(child)
 		}), nil

@@ -212,6 +212,11 @@ func (r *reader) isExport(name string) bool {
 	return bytes.Contains(data[:min(len(data), headBytes)], []byte(r.project.ExportMark))
 }
 
+// isResavedExport recognizes an export by its root's metadata, since Godot drops the mark at the start when it saves one.
+func (r *reader) isResavedExport(file *resource.File) bool {
+	return len(file.Nodes) > 0 && file.Nodes[0].Properties[metadataPrefix+"generator"] == r.project.ExportMark
+}
+
 // load returns the resource that a value is or refers to, or nil for null and for an export.
 func (r *reader) load(value any) (*resource.Resource, error) {
 	switch value := value.(type) {

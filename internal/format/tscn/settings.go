@@ -1,6 +1,7 @@
 package tscn
 
 import (
+	"cmp"
 	"strings"
 
 	"navwatch/internal/base/diag"
@@ -11,19 +12,27 @@ import (
 
 // MainScene returns the path of the scene with which a project starts.
 func MainScene(pool *parallel.Pool, project *Project) (string, error) {
-	r := newReader(pool, project, nil)
-	sections, err := r.settings(SettingsFile)
+	data, err := project.Read(SettingsFile)
+	if err != nil {
+		return "", err
+	}
+	sections, err := resource.ParseSettings(scan.InMemory(pool, data))
 	if err != nil {
 		return "", err
 	}
 	name := fieldsOf(sections["application"]).text("run/main_scene")
-	if id := resource.ParseUID(name); id != 0 {
-		name = r.pathsByUID()[id]
-	}
+	const remedy = `name the level, as in "navwatch init level.tscn"`
 	if name == "" {
-		return "", diag.New("source_missing", "the project has no main scene; name the level, as in \"navwatch init level.tscn\"")
+		return "", diag.New("source_missing", "the project has no main scene; %s", remedy)
 	}
-	return strings.TrimPrefix(name, scheme), nil
+	id := resource.ParseUID(name)
+	if id == 0 {
+		return strings.TrimPrefix(name, scheme), nil
+	}
+	if path := newReader(pool, project, nil).pathsByUID()[id]; path != "" {
+		return path, nil
+	}
+	return "", cmp.Or[error](pool.Err(), diag.New("source_missing", "no file has the uid of the main scene, %.40s; %s", name, remedy))
 }
 
 // BakeSettings are those of a NavigationMesh.

@@ -138,7 +138,9 @@ func (w *walker) addBoundaries() {
 	}
 	level := geom.EmptyBox()
 	for i := range w.Instances {
-		level = level.Union(w.Instances[i].Transform.Box(w.Instances[i].Mesh.Vertices))
+		if instance := &w.Instances[i]; !instance.Intangible { // a trigger for falls may be vast
+			level = level.Union(instance.Transform.Box(instance.Mesh.Vertices))
+		}
 	}
 	for i := range w.Empties {
 		level = level.With(w.Empties[i].At)

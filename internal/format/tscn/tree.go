@@ -103,7 +103,7 @@ func (r *reader) scene(value any) (*node, error) {
 	type key string
 	return once(r, key(name), func() (*node, error) {
 		if r.isExport(name) {
-			return &node{class: "Node3D", exported: true}, nil
+			return exportedScene(), nil
 		} else if !isNative(name) {
 			return r.importedScene(name)
 		}
@@ -111,10 +111,15 @@ func (r *reader) scene(value any) (*node, error) {
 		if err != nil {
 			return nil, err
 		}
+		if r.isResavedExport(file) {
+			return exportedScene(), nil
+		}
 		root, err := r.build(name, file)
 		return root, within(name, err)
 	})
 }
+
+func exportedScene() *node { return &node{class: "Node3D", exported: true} }
 
 // builder applies the entries of one scene file.
 type builder struct {

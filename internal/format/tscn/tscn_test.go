@@ -34,6 +34,9 @@ func TestWhatCounts(t *testing.T) {
 	visible := func(name, parent, more string) string {
 		return fmt.Sprintf("[node name=%q type=\"MeshInstance3D\" parent=%q]\nmesh = SubResource(\"mesh\")\n%s\n", name, parent, more)
 	}
+	agentIn := func(parent string) string {
+		return fmt.Sprintf("[node name=\"Agent\" type=\"NavigationAgent3D\" parent=%q]\n", parent)
+	}
 	wall := body("Wall", "StaticBody3D", ".", "")
 	for name, c := range map[string]struct {
 		nodes string
@@ -44,6 +47,9 @@ func TestWhatCounts(t *testing.T) {
 		"a role above a collider":    {body("Door", "AnimatableBody3D", ".", `metadata/nav_role = "door"`) + visible("Art", "Door", ""), []string{"Door"}},
 		"a moving body with a role":  {wall + body("Barrel", "RigidBody3D", ".", `metadata/nav_role = "obstacle"`), []string{"Wall", "Barrel"}},
 		"the mesh of a moving body":  {visible("Art", ".", "") + body("Player", "CharacterBody3D", ".", "") + visible("Skin", "Player", ""), []string{"Art"}},
+		"the mesh of an agent":       {visible("Art", ".", "") + visible("Robot", ".", "") + agentIn("Robot"), []string{"Art"}},
+		"an agent under the root":    {visible("Art", ".", "") + agentIn("."), []string{"Art"}},
+		"a mesh before the camera":   {visible("Art", ".", "") + `[node name="Eye" type="Camera3D" parent="."]` + visible("Gun", "Eye", ""), []string{"Art"}},
 		"a body on no layer":         {body("Ghost", "StaticBody3D", ".", "collision_layer = 0") + visible("Art", ".", ""), []string{"Art"}},
 		"collision on a CSG operand": {"[node name=\"A\" type=\"CSGCombiner3D\" parent=\".\"]\n[node name=\"B\" type=\"CSGBox3D\" parent=\"A\"]\nuse_collision = true\n" + visible("Art", ".", ""), []string{"A/B", "Art"}},
 		"a body under a CSG node":    {"[node name=\"A\" type=\"CSGBox3D\" parent=\".\"]\n" + body("Wall", "StaticBody3D", "A", ""), []string{"A/Wall"}},
@@ -59,6 +65,31 @@ func TestWhatCounts(t *testing.T) {
 			}
 			wantBoxes(t, files{"level.tscn": unitCube + boxMesh + rootNode + c.nodes}, c.want...)
 		})
+	}
+}
+
+func TestAnIgnoredColliderLeavesTheMeshes(t *testing.T) {
+	d := files{"level.tscn": unitCube + "[sub_resource type=\"BoxMesh\" id=\"mesh\"]\n" + rootNode +
+		body("Crate", "StaticBody3D", ".", `metadata/nav_role = "ignore"`) +
+		"[node name=\"Floor\" type=\"MeshInstance3D\" parent=\".\"]\nmesh = SubResource(\"mesh\")\n"}.read(t)
+	if !slices.Contains(boxes(d), "Floor"+atOrigin) {
+		t.Errorf("got %v, want the floor", boxes(d))
+	}
+}
+
+func TestACharactersModelNeedNotBeReadable(t *testing.T) {
+	wantBoxes(t, files{
+		"level.tscn":  instancing("player.tscn", body("Wall", "StaticBody3D", ".", "")),
+		"player.tscn": strings.Replace(instancing("hero.fbx", ""), "Node3D", "CharacterBody3D", 1),
+	}, "Wall"+atOrigin)
+}
+
+func TestATriggerDoesNotWidenAnEndlessFloor(t *testing.T) {
+	d := files{"level.tscn": unitCube + "[sub_resource type=\"WorldBoundaryShape3D\" id=\"plane\"]\n" + rootNode +
+		body("Fall", "Area3D", ".", "scale = Vector3(10000, 1, 10000)") +
+		strings.Replace(body("Floor", "StaticBody3D", ".", ""), "cube", "plane", 1)}.read(t)
+	if want := "Floor [-16.0 0.0 -16.0] [16.0 0.0 16.0]"; !slices.Contains(boxes(d), want) {
+		t.Errorf("got %v, want %s", boxes(d), want)
 	}
 }
 
@@ -119,6 +150,8 @@ func TestAnExportIsNotReadBack(t *testing.T) {
 			"[ext_resource path=\"shown.obj\" id=\"shown\"]\n" + strings.TrimPrefix(instancing("navmesh.tscn", own), header) +
 			"[node name=\"M\" type=\"MeshInstance3D\" parent=\".\"]\nmetadata/nav_role = \"ground\"\nmesh = ExtResource(\"shown\")"},
 		"another manifest's": {"level.tscn": instancing("other.tscn", own), "other.tscn": export},
+		"another manifest's, saved by Godot": {"level.tscn": instancing("other.tscn", own), "other.tscn": strings.Replace(export,
+			"; Exported by navwatch\n"+rootNode, strings.Repeat("\n", 256)+rootNode+"metadata/generator = \"Exported by navwatch\"\n", 1)},
 	} {
 		if d := project.read(t); len(d.Links) != 0 || len(d.Instances) != 1 {
 			t.Errorf("%s: got %+v", name, d)
@@ -199,6 +232,8 @@ func TestNodesThatCannotBeRead(t *testing.T) {
 		{withShape("[sub_resource type=\"BoxShape3D\" id=\"cube\"]\nsize = Vector3(nan, 1, 1)"), "godot_invalid", "Wall/Shape", "size"},
 		{withShape("[sub_resource type=\"HeightMapShape3D\" id=\"cube\"]\nmap_width = 3"), "godot_invalid", "Wall/Shape", "map_data"},
 		{files{"level.tscn": unitCube + rootNode + body("Wall", "StaticBody3D", ".", "transform = 3")}, "godot_invalid", "Wall", "transform"},
+		{files{"level.tscn": unitCube + "[sub_resource type=\"MeshLibrary\" id=\"kit\"]\n" + rootNode + body("Wall", "StaticBody3D", ".", "") +
+			`[node name="Grid" type="GridMap" parent="."] mesh_library = SubResource("kit") data = {"cells": PackedInt32Array(0, 0)}`}, "godot_invalid", "Grid", "cells"},
 		{files{"level.tscn": header + rootNode + `[node name="Land" type="Terrain3D" parent="."]`}, "godot_unsupported", "Land", "Terrain3D"},
 	} {
 		d, _, err := readIn(t, c.project.folder(), "level.tscn", nil)

@@ -3,8 +3,8 @@ package tscn
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
+	"strings"
 
 	"navwatch/internal/base/diag"
 	"navwatch/internal/format/mesh"
@@ -20,7 +20,7 @@ type placed struct {
 	described mesh.Node
 	world     mesh.Transform
 	depth     int
-	// usesMeshes is set where visible meshes count, and moving under a body that does not stay where it is.
+	// usesMeshes is set where visible meshes count, and moving under a node that does not stay where it is.
 	usesMeshes, moving bool
 	// missingParent is the path of an ancestor that does not exist, or empty.
 	missingParent string
@@ -54,8 +54,8 @@ func (w *walker) visit(n *node, parent *placed) {
 	p := w.place(n, parent, f)
 	w.addMarkup(p, f)
 	w.addGeometry(p, f)
-	if f.err != nil && (p.usesMeshes || w.hasCollider(n) || isShape(n.class) || isMarkup(n.class)) {
-		w.addFault(p, p.described, f.err)
+	if f.err != nil && (p.usesMeshes || w.hasCollider(n) || isShape(n.class) || isMarkup(n.class) || n.class == "GridMap") {
+		w.addFault(p, asCollider(p.described, 0), f.err)
 	}
 	if !isCSG(n.class) {
 		for _, child := range n.children {
@@ -70,7 +70,7 @@ func (w *walker) place(n *node, parent *placed, f *fields) *placed {
 	w.nodes++
 	p := &placed{
 		node: n, parent: parent, world: mesh.Identity(), depth: parent.depth + 1,
-		usesMeshes: parent.usesMeshes, moving: parent.moving || isMovingBody(n.class), missingParent: parent.missingParent,
+		usesMeshes: parent.usesMeshes, moving: parent.moving || n.movesInGame(parent.node == nil), missingParent: parent.missingParent,
 	}
 	above := &parent.described
 	p.described = mesh.Node{
@@ -112,6 +112,7 @@ func worldOf(f *fields, parent *placed) mesh.Transform {
 
 func (w *walker) addGeometry(p *placed, f *fields) {
 	switch {
+	case p.unread != nil && p.moving: // such as a character's model, which would not block
 	case p.unread != nil:
 		w.addFault(p, asCollider(p.described, 0), p.unread)
 	case isShape(p.class):
@@ -233,7 +234,11 @@ func (w *walker) addFault(p *placed, n mesh.Node, err error) {
 		w.fail(err)
 		return
 	}
-	fault := diag.Diagnostic{Code: problem.Code, Message: fmt.Sprintf("%s, or leave the node out with nav_role = \"ignore\"", problem.Message)}
+	separator := ", "
+	if strings.Contains(problem.Message, "\n") { // it ends with a converter's output
+		separator = "\n  "
+	}
+	fault := diag.Diagnostic{Code: problem.Code, Message: problem.Message + separator + `or leave the node out with nav_role = "ignore"`}
 	fault.Object = p.described.Path
 	w.Faults = append(w.Faults, mesh.Fault{Node: n, Problem: fault})
 	w.fail(mesh.CheckCounts(0, int64(len(w.Faults))))

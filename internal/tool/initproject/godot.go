@@ -64,7 +64,7 @@ func (p *Project) surveyGodot(ctx context.Context, files []source.File) *godotLe
 func (p *Project) warnOfEmptyScene(f finding) {
 	if f.godot != nil && len(f.objects) == 0 {
 		p.Warnings = append(p.Warnings, *diag.New("no_geometry", "this scene has no static collider and no mesh; "+
-			"if it is not the level, change the source's path in the manifest").In(f.path, 0))
+			"if it is not the level, delete the manifest and name the level, as in \"navwatch init level.tscn\"").In(f.path, 0))
 	}
 }
 
@@ -82,6 +82,7 @@ func (p *proposal) adaptToGodot(findings []finding) {
 	if bake == nil {
 		return
 	}
+	p.ExportReason += fmt.Sprintf(" Then disable %q, since Godot's regions must not overlap.", bake.Region)
 	const steepest, allLayers = 89, 1<<32 - 1
 	p.Agent.Reason = fmt.Sprintf("The agent is that of the NavigationMesh of %q.", bake.Region)
 	p.Agent.Slope = new(max(0, min(bake.MaxSlope, steepest)))

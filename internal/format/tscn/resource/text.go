@@ -43,6 +43,10 @@ func ParseSettings(file *scan.File) (map[string]Properties, error) {
 		return nil, err
 	}
 	sections := map[string]Properties{"": p.assignments()}
+	const firstOfGodot4 = 5
+	if version, given := sections[""]["config_version"].(float64); given && version < firstOfGodot4 {
+		return nil, tooOld()
+	}
 	for p.peek() != end {
 		s := p.section()
 		sections[s.name] = s.properties
