@@ -138,5 +138,3 @@ func (w *walker) addObstacle(p *placed, f *fields) {
 	upright := fromAxes(up.Cross(ahead), up, ahead, p.world.Offset)
 	w.add(p, n, variant{Mesh: m, role: role}, mesh.Scaling(scale).Then(upright), err)
 }
-
-var up = geom.Vec{0, 1, 0}
