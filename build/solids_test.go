@@ -7,11 +7,14 @@ import (
 	"testing"
 
 	"navwatch/internal/base/geom"
+	"navwatch/internal/connect/stitch"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/testing/testscene"
 	"navwatch/internal/testing/teststore"
+	"navwatch/internal/tile"
 	"navwatch/internal/tool/explain"
 	"navwatch/navmesh"
+	"navwatch/store"
 )
 
 // The faces of a box, in the order of [testscene.Box].
@@ -105,6 +108,26 @@ func (c solidCase) judge(t *testing.T, project *teststore.Project, place mesh.Tr
 		}
 		if _, found := ground.Nearest(at, [3]float64{0.01, 0.14, 0.01}); found != want || !want && answer.Cause != c.cause {
 			t.Errorf("%s, placed by %v: %v has navmesh: %v; explain says %s", project.Manifest.Agents[0].Method, place, local, found, answer.Message)
+		}
+	}
+	checkInsideAgreesWithStitching(t, project)
+}
+
+// Links are generated before stitching, and must foresee which ground it drops.
+func checkInsideAgreesWithStitching(t *testing.T, project *teststore.Project) {
+	world, err := store.ReadWorld(project.Manifest.Store, project.Manifest.Agents[0].Name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	tiles := map[geom.Coord]*tile.Tile{}
+	for _, placed := range world.Tiles {
+		tiles[placed.Coord] = placed.Tile
+	}
+	for _, placed := range world.Tiles {
+		for local, island := range placed.Stitch.Islands {
+			if stitch.Inside(func(c geom.Coord) *tile.Tile { return tiles[c] }, placed.Coord, int32(local)) != island.Inside {
+				t.Errorf("island %d of tile %v: only stitching says that inside is %v", local, placed.Coord, island.Inside)
+			}
 		}
 	}
 }
