@@ -184,8 +184,9 @@ func TestAPassageBetweenSlopesIsMeasured(t *testing.T) {
 		e, _ := explainer(t, "build.method = '"+method+"'", floor, bank(9.75, 8), bank(10, 12), box("Wall", 11, 0, 0, 13, 3, 8), box("Wall", 11, 0, 12, 13, 3, 20))
 		s, err := e.Between(t.Context(), "", [3]float64{3, 0, 15}, [3]float64{18, 0, 15})
 		if err != nil || s.Object != "Bank" || !strings.HasPrefix(s.Message, "a passage 0.2") {
-			t.Errorf("%s: %+v, %v", method, s, err)
+			t.Fatalf("%s: %+v, %v", method, s, err)
 		}
+		checkFinding(t, method, s.Finding, Slope, "Bank", 0.25)
 	}
 }
 

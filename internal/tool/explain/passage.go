@@ -80,10 +80,10 @@ func (q *request) asPassage(ctx context.Context, f Finding, at geom.Vec) (Findin
 	agent := fmt.Sprintf("the agent is %s wide, and is sure to pass %s", show(2*s.agent.Radius), show(needed))
 	if f.Cause == Wall || f.Cause == Ledge {
 		f.Message = fmt.Sprintf("a passage %s wide beside %s; %s", show(width), s.ownerOf(side.triangle), agent)
-		return f.measured(width, needed), nil
+	} else {
+		f.Message = fmt.Sprintf("a passage %s wide; %s; on one side, %s", show(width), agent, f.Message)
 	}
-	f.Message = fmt.Sprintf("a passage %s wide; %s; on one side, %s", show(width), agent, f.Message)
-	return f, nil
+	return f.measured(width, needed), nil
 }
 
 // passageAt returns the nearest blocker to a point of the ground, with the blocker beyond the point that is nearest to that
