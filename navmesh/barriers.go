@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"navwatch/internal/base/paged"
+	"navwatch/internal/tile/cut"
 )
 
 // Barriers is one match's closed doors, closed links and obstacles. It belongs to no mesh: [Barriers.On] applies it to
@@ -26,6 +27,8 @@ type Barriers struct {
 	free      []int32
 	// views holds the last result of On for each agent.
 	views map[string]appliedView
+	// cuts does the same for streams, tile by tile.
+	cuts *cut.Cache
 }
 
 type appliedView struct{ given, view *Mesh }
@@ -61,7 +64,7 @@ func (b *Barriers) Open(names ...string) {
 // Put adds an obstacle, or moves the one that has the same id, which the caller chooses. It fails if the obstacle is
 // malformed.
 func (b *Barriers) Put(id uint64, obstacle Obstacle) error {
-	kept, err := obstacle.kept()
+	kept, err := obstacle.kept(id)
 	if err != nil {
 		return err
 	}
@@ -107,8 +110,8 @@ func (b *Barriers) change() {
 
 // On returns a view of a mesh with the barriers as they are now, in place of any other Barriers. The mesh's [Filter]
 // applies too. Like any mesh the view never changes, so call On again for each tick or query: it cuts only the tiles
-// that have changed since the last call, and otherwise returns the same view. Within a stream's [Query] it cuts the
-// tiles that the query reaches, each time.
+// that have changed since the last call, and otherwise returns the same view. Within a stream's [Query] it cuts a tile
+// when a query first reaches it.
 //
 // It fails if a closed name is that of no door and no link.
 func (b *Barriers) On(m *Mesh) (*Mesh, error) {
@@ -118,8 +121,11 @@ func (b *Barriers) On(m *Mesh) (*Mesh, error) {
 		if b.names == nil {
 			b.names = slices.Sorted(maps.Keys(b.closed))
 		}
+		if b.cuts == nil || len(b.names)+len(b.places) == 0 {
+			b.cuts = new(cut.Cache)
+		}
 		b.obstacles.Seal()
-		b.current = &blockage{closed: b.names, obstacles: b.obstacles}
+		b.current = &blockage{closed: b.names, obstacles: b.obstacles, cuts: b.cuts}
 	}
 	if m.partial != nil {
 		return m.viewed(m.filter, m.requested, b.current)

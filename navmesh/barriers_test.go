@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -237,6 +238,39 @@ func TestBarriersChangeUnderQueriesAndSurviveRefresh(t *testing.T) {
 		}
 		if changed, doors := view.ChangedSince(after), view.Doors(); len(changed) != 10 || len(doors) != 1 || math.Abs(doors[0].Bounds[0][0]-22.4) > 0.01 {
 			t.Errorf("moving the door changes the tiles %v, and leaves the doors %v", changed, doors)
+		}
+	}
+}
+
+func TestErrorsNameTheObstacleAndOfferLikeDoors(t *testing.T) {
+	t.Parallel()
+	scene := testscene.Scene{floorAt("Floor", 0, 10)}
+	for i, name := range strings.Fields("A B C D E F G H I Vault") {
+		scene = append(scene, testscene.Box("Fence"+name, geom.Vec{float64(i), 0, 0}, geom.Vec{float64(i) + 0.1, 2, 1}))
+	}
+	m := mustGet(navmesh.Load(withFences(t, scene, "door"), ""))
+	for want, filter := range map[string]navmesh.Filter{
+		`such as "FenceVault"`: {Closed: []string{"fencevolt"}},
+		"obstacle 2: a box":    {Obstacles: []navmesh.Obstacle{crateAt(1, 0, 1), {Shape: "box"}}},
+	} {
+		if _, err := m.With(filter); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("the error is %v, and lacks %q", err, want)
+		}
+	}
+}
+
+func TestAStreamFollowsChangingBarriers(t *testing.T) {
+	t.Parallel()
+	s := teststore.Build(t, testscene.Random(1, 20), blockedSettings)
+	whole, stream, r := mustGet(navmesh.Load(s, "")), mustGet(navmesh.NewStream(s, "")), rand.New(rand.NewPCG(1, 2))
+	obstacles, _ := fences(r, whole, 30)
+	var b navmesh.Barriers
+	for i, o := range obstacles {
+		check(b.Put(uint64(i%4), o))
+		from, to := obstacles[r.IntN(i+1)].Center, o.Center
+		streamed := mustGet(navmesh.Query(stream, func(m *navmesh.Mesh) string { return everyAnswer(mustGet(b.On(m)), from, to) }))
+		if want := everyAnswer(mustGet(b.On(whole)), from, to); streamed != want {
+			t.Fatalf("after %d changes a stream answers\n%s, and the whole mesh\n%s", i+1, streamed, want)
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"navwatch/internal/base/diag"
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/paged"
 	"navwatch/internal/pathfind"
@@ -20,6 +19,8 @@ type blockage struct {
 	obstacles paged.List[keptObstacle]
 	// grown keeps the last result of allShapes, which a stream needs for every query.
 	grown atomic.Pointer[grownShapes]
+	// cuts keeps the tiles that a stream's queries have cut. The blockages of one match share it, and others have none.
+	cuts *cut.Cache
 }
 
 type grownShapes struct {
@@ -47,7 +48,7 @@ func newBlockage(closed []string, obstacles []Obstacle, earlier *blockage) (*blo
 			b.obstacles.Set(i, before.At(i))
 			continue
 		}
-		kept, err := obstacles[i].kept()
+		kept, err := obstacles[i].kept(uint64(i + 1))
 		if err != nil {
 			return nil, err
 		}
@@ -116,7 +117,7 @@ func (m *Mesh) blocked(requested, match *blockage) (*pathfind.Mesh, error) {
 			return nil, err
 		}
 		if m.partial != nil {
-			search = m.cache.Search.CutAsReached(m.sortedShapes(requested, match))
+			search = m.cache.Search.CutAsReached(m.sortedShapes(requested, match), match.orNone().cuts)
 		}
 		search = search.WithClosedLinks(links)
 	}
@@ -134,37 +135,10 @@ func (m *Mesh) sortedShapes(a, b *blockage) []*cut.Shape {
 	if len(first) == 0 {
 		return second
 	}
+	if len(second) == 0 {
+		return first
+	}
 	return slices.SortedFunc(slices.Values(slices.Concat(first, second)), cut.Compare)
-}
-
-// closedLinks returns those of some names that links have. It fails if one names nothing.
-func (m *Mesh) closedLinks(names []string) (map[string]bool, error) {
-	links := map[string]bool{}
-	for _, name := range names {
-		if _, found := m.cache.Doors.Link(name); found {
-			links[name] = true
-		} else if len(m.cache.Doors.Named(name)) == 0 {
-			return nil, diag.New("unknown_door", "the navmesh has no door and no link named %.60q; %s", name, m.cache.Doors.Advice())
-		}
-	}
-	return links, nil
-}
-
-// Door is an object with the role "door".
-type Door struct {
-	// Name need not be unique. Closing it closes every door and link that has it.
-	Name string
-	// Bounds holds the least and greatest corner of the object.
-	Bounds [2][3]float64
-}
-
-// Doors returns the level's doors, open or closed, ordered by name.
-func (m *Mesh) Doors() []Door {
-	doors := make([]Door, len(m.cache.Doors.All()))
-	for i, door := range m.cache.Doors.All() {
-		doors[i] = Door{door.Name, m.bounds(door.Box())}
-	}
-	return doors
 }
 
 // appendBlockedUnlike adds the tiles in which two meshes differ by their doors, obstacles and closed links.

@@ -1,6 +1,7 @@
 package navmesh
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"sync/atomic"
@@ -35,7 +36,8 @@ const (
 	largestNumber = 1e12
 )
 
-func (o *Obstacle) check() error {
+// problem says what is wrong with an obstacle and what to do, or is empty.
+func (o *Obstacle) problem() string {
 	finite := func(v [3]float64) bool { return max(math.Abs(v[0]), math.Abs(v[1]), math.Abs(v[2])) <= largestNumber }
 	sound := finite(o.Center) && finite(o.Size) && finite([3]float64{o.Yaw, o.Radius, o.Height})
 	for _, p := range o.Points {
@@ -44,20 +46,18 @@ func (o *Obstacle) check() error {
 	isBox, isRound, hasPoints := o.Size != [3]float64{} || o.Yaw != 0, o.Radius != 0, len(o.Points) > 0
 	switch {
 	case !sound:
-		return badObstacle("an obstacle has a number that is not finite, or is beyond 1e12; give its place and size in the level's units")
+		return "a number is not finite, or is beyond 1e12; give its place and size in the level's units"
 	case o.Shape == "box" && (slices.Min(o.Size[:]) <= 0 || o.Height != 0 || isRound || hasPoints):
-		return badObstacle(`a box takes a "center", a "size" of three numbers above 0, and perhaps a "yaw"; give just those`)
+		return `a box takes a "center", a "size" of three numbers above 0, and perhaps a "yaw"; give just those`
 	case o.Shape == "cylinder" && (min(o.Radius, o.Height) <= 0 || isBox || hasPoints):
-		return badObstacle(`a cylinder takes a "center", and a "radius" and a "height" above 0; give just those`)
+		return `a cylinder takes a "center", and a "radius" and a "height" above 0; give just those`
 	case o.Shape == "prism" && (len(o.Points) < 3 || len(o.Points) > mostPoints || o.Height <= 0 || o.Center != [3]float64{} || isBox || isRound):
-		return badObstacle(`a prism takes from 3 to %d "points", and a "height" above 0; give just those`, mostPoints)
+		return fmt.Sprintf(`a prism takes from 3 to %d "points", and a "height" above 0; give just those`, mostPoints)
 	case o.Shape != "box" && o.Shape != "cylinder" && o.Shape != "prism":
-		return badObstacle(`an obstacle cannot have the shape %.40q; use "box", "cylinder" or "prism"`, o.Shape)
+		return fmt.Sprintf(`there is no shape %.40q; use "box", "cylinder" or "prism"`, o.Shape)
 	}
-	return nil
+	return ""
 }
-
-func badObstacle(format string, args ...any) error { return diag.New("bad_obstacle", format, args...) }
 
 // keptObstacle is a checked obstacle that shares no memory with the caller.
 type keptObstacle struct {
@@ -66,10 +66,14 @@ type keptObstacle struct {
 	grown atomic.Pointer[grownShapes]
 }
 
-func (o *Obstacle) kept() (*keptObstacle, error) {
+// kept fails if the obstacle is malformed, and then calls it by a number.
+func (o *Obstacle) kept(number uint64) (*keptObstacle, error) {
+	if problem := o.problem(); problem != "" {
+		return nil, diag.New("bad_obstacle", "obstacle %d: %s", number, problem)
+	}
 	kept := &keptObstacle{Obstacle: *o}
 	kept.Points = slices.Clone(o.Points)
-	return kept, o.check()
+	return kept, nil
 }
 
 func (o *Obstacle) equal(other *Obstacle) bool {

@@ -111,7 +111,7 @@ func TestCutViewsMatchBruteForceWhateverTheirHistory(t *testing.T) {
 				kind, from, to := r.IntN(7), m.Position(start), m.Position(goal)
 				source := worldSource{whole: whole, allowed: math.MaxInt}
 				source.part.Reset(whole.With(nil, slices.Collect(geom.KeysWithin(whole.slots, whole.low, whole.high))), &source)
-				if got, want := answer(source.part.CutAsReached(sorted).Filtered(evenAreas, 0), kind, from, to), answer(view, kind, from, to); got != want {
+				if got, want := answer(source.part.CutAsReached(sorted, nil).Filtered(evenAreas, 0), kind, from, to), answer(view, kind, from, to); got != want {
 					t.Errorf("query %d from %v to %v gives\n%s on a part of the world, and\n%s on the whole", kind, from, to, got, want)
 				}
 			}

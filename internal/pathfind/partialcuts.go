@@ -11,23 +11,27 @@ import (
 
 // CutAsReached is [Mesh.Recut] for a [Partial] mesh that has no cuts. The view is a Partial mesh of its own, which starts
 // with no tiles and cuts each when a query reaches it. So a shape that no query reaches costs next to nothing, and loads
-// no tile. The shapes must be ordered by [cut.Compare].
-func (m *Mesh) CutAsReached(shapes []*cut.Shape) *Mesh {
+// no tile. The shapes must be ordered by [cut.Compare]. The cache, which may be nil, lets the next view use the same cuts.
+func (m *Mesh) CutAsReached(shapes []*cut.Shape, cache *cut.Cache) *Mesh {
 	if len(shapes) == 0 {
 		return m
 	}
-	source, empty := &cuttingSource{stored: m, shapes: shapes, tiles: map[geom.Coord]*cut.Tile{}}, *m
+	source, empty := &cuttingSource{stored: m, shapes: shapes, cache: cache, tiles: map[geom.Coord]*cut.Tile{}}, *m
 	empty.tileTable = &tileTable{slots: map[geom.Coord]int32{}}
 	source.view.Reset(&empty, source)
 	source.view.cutting = true
 	return &source.view.Mesh
 }
 
+// tilesPerShape is the most tiles that a shape touches, unless it is wider than one.
+const tilesPerShape = 4
+
 // cuttingSource gives a view the tiles of another [Partial] mesh, with shapes cut out.
 type cuttingSource struct {
 	stored *Mesh
 	view   Partial
 	shapes []*cut.Shape
+	cache  *cut.Cache
 	// tiles holds the cut tiles, and nil where there is no shape or no ground.
 	tiles map[geom.Coord]*cut.Tile
 }
@@ -64,7 +68,7 @@ func (s *cuttingSource) cutAt(coord geom.Coord) *cut.Tile {
 	}
 	if len(touching) > 0 {
 		if slot, held := s.stored.need(coord); held {
-			t = cut.Remove(s.stored.tile(slot).Placed, s.stored.grid, touching)
+			t = s.cache.Remove(s.stored.tile(slot).Placed, s.stored.grid, touching, tilesPerShape*len(s.shapes))
 		}
 	}
 	s.tiles[coord] = t

@@ -44,6 +44,8 @@ type poly struct {
 	rank, lastRank int32
 	// The polygon's detail triangles are the tile's from firstTriangle up to endTriangle.
 	firstTriangle, endTriangle int32
+	// area is the polygon's own, which is slower to read.
+	area tile.AreaID
 }
 
 // edge is one side of a polygon, which lies to its left.
@@ -154,7 +156,7 @@ func (p *tileMesh) island(poly int32) *tile.LocalIsland {
 	return &p.Stitch.Islands[p.Tile.Polygons[poly].Island]
 }
 
-func (p *tileMesh) area(poly int32) tile.AreaID { return p.Tile.Polygons[poly].Area }
+func (p *tileMesh) area(poly int32) tile.AreaID { return p.polys[poly].area }
 
 // size is the most vertex ids that the tile needs.
 func (p *tileMesh) size() int { return len(p.edges) + int(p.summary.links) }
@@ -201,7 +203,7 @@ func (p *tileMesh) addPoly(index int32, splits []split) {
 			add(splits[i].at)
 		}
 	}
-	c.end = int32(len(p.edges))
+	c.end, c.area = int32(len(p.edges)), polygon.Area
 	p.edges[c.end-1].next = c.first
 }
 

@@ -63,6 +63,8 @@ type cutter struct {
 	box     geom.GridBox
 	blocked []bool
 	nearby  []nearbyTriangle
+	// heights holds the least and the greatest of the blocked polygons' nearby triangles.
+	heights [2]int32
 
 	jobs    []job
 	arcs    []arc

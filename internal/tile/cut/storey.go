@@ -61,18 +61,23 @@ type nearbyTriangle struct {
 func (c *cutter) findBlocked() (some, partly bool) {
 	t := c.stored.Tile
 	c.blocked, c.nearby = append(c.blocked[:0], make([]bool, len(t.Polygons))...), c.nearby[:0]
+	c.heights = [2]int32{math.MaxInt32, math.MinInt32}
 	for i := range int32(len(t.Polygons)) {
 		p, beyond := &t.Polygons[i], false
+		heights := c.heights
 		if !overlap(&c.faces[i].box, &c.box) || c.stored.Stitch.Islands[p.Island].Dropped {
 			continue
 		}
 		for _, v := range t.TrianglesOf(p) {
 			if box := geom.BoxOfTriangle(&t.Vertices[v[0]], &t.Vertices[v[1]], &t.Vertices[v[2]]); overlap(&box, &c.box) {
 				c.blocked[i], c.nearby = c.blocked[i] || box.Meets(c.box), append(c.nearby, nearbyTriangle{v, i})
+				heights = [2]int32{min(heights[0], box.Min.Y), max(heights[1], box.Max.Y)}
 				beyond = beyond || box.Min.Y < c.box.Min.Y || box.Max.Y > c.box.Max.Y
 			}
 		}
-		some, partly = some || c.blocked[i], partly || c.blocked[i] && beyond
+		if c.blocked[i] {
+			some, partly, c.heights = true, partly || beyond, heights
+		}
 	}
 	return some, partly
 }
@@ -125,6 +130,9 @@ func (c *cutter) addVertex(source int32, at geom.Point) int32 {
 }
 
 func (c *cutter) heightAt(source int32, at geom.Point) (height int32) {
+	if c.heights[0] == c.heights[1] {
+		return c.heights[0]
+	}
 	t, best := c.stored.Tile, math.Inf(-1)
 	for i := 0; i < len(c.nearby) && best < 0; i++ {
 		if c.nearby[i].polygon != source {

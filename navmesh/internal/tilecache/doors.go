@@ -61,8 +61,8 @@ func (d *Doors) Link(name string) (tile.NamedLink, bool) {
 	return tile.NamedLink{}, false
 }
 
-// Advice is the remedy for a name that nothing has.
-func (d *Doors) Advice() string {
+// Advice is the remedy for a name that nothing has. Of many names it offers those that start most like it.
+func (d *Doors) Advice(unknown string) string {
 	const most, remedy = 8, `give an object the role "door" or a link a name, and build`
 	var names []string
 	for _, door := range d.All() {
@@ -75,7 +75,16 @@ func (d *Doors) Advice() string {
 	case len(names) == 0:
 		return remedy
 	case len(names) > most:
+		slices.SortStableFunc(names, func(a, b string) int { return sharedStart(b, unknown) - sharedStart(a, unknown) })
 		return "use a name such as " + english.Quoted(names[:most]) + ", or " + remedy
 	}
 	return "choose from " + english.Quoted(names) + ", or " + remedy
+}
+
+// sharedStart counts the bytes with which two names both start, in any case.
+func sharedStart(a, b string) (count int) {
+	for count < min(len(a), len(b)) && strings.EqualFold(a[count:count+1], b[count:count+1]) {
+		count++
+	}
+	return count
 }
