@@ -21,8 +21,8 @@ import (
 type Crowd struct {
 	// Workers is the most cores that a step uses, or 0 for all. A small crowd uses one.
 	Workers int
-	// PlanningWork is about how many polygons a step's searches may cross, or 0 for 6000, which takes a few milliseconds.
-	// Agents whose searches do not fit wait for a later step.
+	// PlanningWork is about how many polygons a step's searches may cross, or 0 for 5000 and one for each agent, which
+	// takes a few milliseconds. Agents whose searches do not fit wait for a later step.
 	PlanningWork int
 
 	ground ground

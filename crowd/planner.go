@@ -28,7 +28,7 @@ type request struct {
 
 // Work is counted in polygons crossed.
 const (
-	defaultWork = 6000
+	defaultWork = 5000
 	// requestWork stands for finding a search's ends, and partialWork for finding that a target cannot be reached.
 	requestWork, partialWork = 16, 500
 	// repairWork is the most that a repair may take. Beyond that the agent plans anew.
@@ -49,7 +49,7 @@ func (p *planner) takeRequests(a *Agent) {
 }
 
 func (p *planner) run(c *Crowd) {
-	budget := cmp.Or(max(c.PlanningWork, 0), defaultWork)
+	budget := cmp.Or(max(c.PlanningWork, 0), defaultWork+len(c.agents))
 	for kept := budget / 2; budget > kept && !p.repairs.empty(); {
 		budget -= p.repair(p.repairs.pop())
 	}

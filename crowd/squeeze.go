@@ -6,6 +6,8 @@ import "navwatch/internal/base/geom"
 // agent that others have kept from getting on for long passes through them. A queue that moves, or waits for a body, does not.
 type squeeze struct {
 	squeezing bool
+	// since is the remaining length when the agent began to squeeze.
+	since float64
 	// waited is the time for which the agent has been held up and opposed, since it last walked freely.
 	waited float64
 	// opposed is the last time at which the agent, or the queue that it is in, met one that goes another way, and barred
@@ -18,9 +20,11 @@ type squeeze struct {
 const (
 	// An agent squeezes through after it has pressed in vain for longestPress seconds, or waited for longestWait. If the
 	// jam then goes on, it waits for shorterWait.
-	longestPress, longestWait, shorterWait = 3, 20, 4
+	longestPress, longestWait, shorterWait = 3, 21, 4
+	// leastSqueeze, in radii, takes an agent past a few others.
+	leastSqueeze = 8
 	// wordLasts, in seconds, is time enough for word of what holds up a queue to pass along it.
-	wordLasts = 2
+	wordLasts = 3
 )
 
 func (a *Agent) updateSqueeze() {
@@ -42,7 +46,8 @@ func (a *Agent) updateSqueeze() {
 	case !a.squeezing:
 		a.squeezing = a.pressing > longestPress || a.waited > longestWait ||
 			a.stalled > longestWait && a.crowd.now-a.barred > wordLasts
-	case a.stalled == 0 && !a.facesAnyone():
+		a.since = a.mark
+	case a.since-a.mark > leastSqueeze*a.options.Radius && !a.facesAnyone() || len(a.neighbours) == 0 || a.ticket.owner == 0:
 		a.squeezing, a.waited = false, min(a.waited, longestWait-shorterWait)
 	}
 }
