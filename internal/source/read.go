@@ -48,6 +48,9 @@ type Content struct {
 // HasFaces reports whether the file has faces, or is an export, which needs none.
 func (c *Content) HasFaces() bool { return len(c.Instances) > 0 || c.exported }
 
+// IsProvisional reports whether the content may change though the file and its inputs do not.
+func (c *Content) IsProvisional() bool { return c.memo != nil && c.memo.LacksUID }
+
 // IsPicture reports whether the file is a drawing of a navmesh, which shares its extension with heightmaps.
 func (c *Content) IsPicture() bool { return c.exported && c.Heightmap }
 

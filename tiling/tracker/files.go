@@ -104,7 +104,7 @@ type surveyor struct {
 // isAsItWas reports whether stamps alone prove that a file has not changed.
 func (s *surveyor) isAsItWas(f *file, listed source.File) bool {
 	moved := f.listed.Path != "" && f.listed.Path != listed.Path
-	if !f.settled || f.stamp != listed.Stamp || f.recipe != listed.Recipe() || moved {
+	if f.provisional || !f.settled || f.stamp != listed.Stamp || f.recipe != listed.Recipe() || moved {
 		return false
 	}
 	for _, input := range f.inputs {
@@ -144,7 +144,7 @@ func (s *surveyor) examine(listed source.File, known *file, needed bool) (*file,
 			return f, err
 		}
 		f.hash = listed.Sum(own, f.inputs)
-		if f.hash == known.hash && (known.content != nil || !needed) {
+		if f.hash == known.hash && !known.provisional && (known.content != nil || !needed) {
 			f.hasFaces, f.origins, f.held = known.hasFaces, known.origins, known.held
 			return f, s.checkInputs(f)
 		}
@@ -166,7 +166,7 @@ func (s *surveyor) takeContent(f, known *file, own uint64, err error) error {
 		return err
 	}
 	f.hash, f.hasFaces, f.bytes = f.listed.Sum(own, f.inputs), f.content.HasFaces(), f.content.Bytes()
-	f.origins = f.content.Origins
+	f.origins, f.provisional = f.content.Origins, f.content.IsProvisional()
 	if !f.hasFaces && known != nil && known.hasFaces && !s.hasRested(f) {
 		return diag.New("source_unsettled", "the file has lost all its faces; it may still be being written").In(f.name, 0)
 	}

@@ -114,6 +114,7 @@ func (f *file) encode() []byte {
 		wire.WriteList(&w, origin.Objects, w.Text)
 		w.Bool(origin.Whole)
 	})
+	w.Bool(f.provisional)
 	return w
 }
 
@@ -128,6 +129,7 @@ func decodeFile(name string, r *wire.Reader) *file {
 	f.origins = wire.ReadList(r, func() mesh.Origin {
 		return mesh.Origin{File: r.Text(), Objects: wire.ReadList(r, r.Text), Whole: r.Bool()}
 	})
+	f.provisional = r.Bool()
 	return f
 }
 

@@ -71,6 +71,8 @@ type file struct {
 	hash     uint64
 	hasFaces bool
 	origins  []mesh.Origin
+	// provisional marks a file that every update reads again, since its inputs do not decide its content.
+	provisional bool
 	held
 }
 

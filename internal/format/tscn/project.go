@@ -2,7 +2,6 @@ package tscn
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -139,7 +138,10 @@ func (r *reader) locate(external *resource.External) (string, error) {
 		if name := external.Path; name != "" && (external.UID == 0 || r.project.IsExport(name) || r.uidAt(name) == external.UID) {
 			return name, nil
 		}
-		name := cmp.Or(r.pathsByUID()[external.UID], external.Path)
+		name := r.pathsByUID()[external.UID]
+		if name == "" {
+			name, r.memo.LacksUID = external.Path, true
+		}
 		if name == "" {
 			return "", diag.New("source_missing", "no file of the project has the uid that it refers to; restore that file")
 		}

@@ -83,6 +83,8 @@ type Memo struct {
 	Bytes int64
 	// Parsed counts the files that the read could not take from the memo before.
 	Parsed int
+	// LacksUID tells that the scene refers to a UID that no file has, so a new file anywhere may change it.
+	LacksUID bool
 }
 
 // once returns the same outcome for a key throughout a read.
