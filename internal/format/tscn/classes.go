@@ -11,12 +11,8 @@ func isMovingBody(class string) bool {
 	return class == "CharacterBody3D" || class == "RigidBody3D" || class == "VehicleBody3D" || class == "PhysicalBone3D"
 }
 
-// movesInGame reports whether a node does not stay where the scene has it. A NavigationAgent3D steers its parent, but one
-// under the level's root cannot mean the level.
-func (n *node) movesInGame(isRoot bool) bool {
-	isAgent := func(child *node) bool { return child.class == "NavigationAgent3D" }
-	return isMovingBody(n.class) || !isRoot && (n.class == "Camera3D" || slices.ContainsFunc(n.children, isAgent))
-}
+// movesInGame reports whether a node does not stay where the scene has it.
+func movesInGame(class string) bool { return isMovingBody(class) || class == "Camera3D" }
 
 // ownsShapes reports whether the collision shapes directly under a node are its own.
 func ownsShapes(class string) bool {

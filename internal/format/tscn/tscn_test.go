@@ -34,9 +34,6 @@ func TestWhatCounts(t *testing.T) {
 	visible := func(name, parent, more string) string {
 		return fmt.Sprintf("[node name=%q type=\"MeshInstance3D\" parent=%q]\nmesh = SubResource(\"mesh\")\n%s\n", name, parent, more)
 	}
-	agentIn := func(parent string) string {
-		return fmt.Sprintf("[node name=\"Agent\" type=\"NavigationAgent3D\" parent=%q]\n", parent)
-	}
 	wall := body("Wall", "StaticBody3D", ".", "")
 	for name, c := range map[string]struct {
 		nodes string
@@ -47,8 +44,6 @@ func TestWhatCounts(t *testing.T) {
 		"a role above a collider":    {body("Door", "AnimatableBody3D", ".", `metadata/nav_role = "door"`) + visible("Art", "Door", ""), []string{"Door"}},
 		"a moving body with a role":  {wall + body("Barrel", "RigidBody3D", ".", `metadata/nav_role = "obstacle"`), []string{"Wall", "Barrel"}},
 		"the mesh of a moving body":  {visible("Art", ".", "") + body("Player", "CharacterBody3D", ".", "") + visible("Skin", "Player", ""), []string{"Art"}},
-		"the mesh of an agent":       {visible("Art", ".", "") + visible("Robot", ".", "") + agentIn("Robot"), []string{"Art"}},
-		"an agent under the root":    {visible("Art", ".", "") + agentIn("."), []string{"Art"}},
 		"a mesh before the camera":   {visible("Art", ".", "") + `[node name="Eye" type="Camera3D" parent="."]` + visible("Gun", "Eye", ""), []string{"Art"}},
 		"a body on no layer":         {body("Ghost", "StaticBody3D", ".", "collision_layer = 0") + visible("Art", ".", ""), []string{"Art"}},
 		"collision on a CSG operand": {"[node name=\"A\" type=\"CSGCombiner3D\" parent=\".\"]\n[node name=\"B\" type=\"CSGBox3D\" parent=\"A\"]\nuse_collision = true\n" + visible("Art", ".", ""), []string{"A/B", "Art"}},

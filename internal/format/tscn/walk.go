@@ -70,7 +70,7 @@ func (w *walker) place(n *node, parent *placed, f *fields) *placed {
 	w.nodes++
 	p := &placed{
 		node: n, parent: parent, world: mesh.Identity(), depth: parent.depth + 1,
-		usesMeshes: parent.usesMeshes, moving: parent.moving || n.movesInGame(parent.node == nil), missingParent: parent.missingParent,
+		usesMeshes: parent.usesMeshes, moving: parent.moving || movesInGame(n.class), missingParent: parent.missingParent,
 	}
 	above := &parent.described
 	p.described = mesh.Node{
