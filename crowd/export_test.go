@@ -1,11 +1,15 @@
 package crowd
 
+import "slices"
+
 // Searches returns the number of plans that have taken a search.
 func (c *Crowd) Searches() int { return c.planner.searches }
 
-// Touches reports whether a wall or another body was within the last step of the agent.
+// Touches reports whether the agent could have run into a wall or another body in the last step.
 func (a *Agent) Touches() bool {
-	reach := 2 * a.options.MaxSpeed * a.crowd.seconds
-	_, wall := a.crowd.ground.NearestWall(a.point, reach/2)
-	return wall || len(a.neighbours) > 0 && a.neighbours[0].gap < reach
+	seconds := a.crowd.seconds
+	_, wall := a.crowd.ground.NearestWall(a.point, a.options.MaxSpeed*seconds)
+	return wall || slices.ContainsFunc(a.neighbours, func(n neighbour) bool {
+		return n.gap <= (a.options.MaxSpeed+n.options.MaxSpeed)*seconds
+	})
 }
