@@ -19,7 +19,8 @@ type PathRequest struct {
 	// takes a little more.
 	MaxWork int
 	// MaxLength, unless it is 0, is how long the path may be, seen from above. A link counts as the stretch of the cheapest
-	// area that costs the same. The search does not look much further.
+	// area that costs the same. The search does not look much further, except to find out whether the view cuts off the
+	// goal, which only MaxWork bounds.
 	MaxLength float64
 }
 

@@ -82,6 +82,20 @@ func TestNeitherACheapRoadNorACostlyDoorFloodsTheWorld(t *testing.T) {
 	}
 }
 
+func TestAskingAgainWithALowLimitOnWorkLeadsToAFarGoal(t *testing.T) {
+	t.Parallel()
+	m := New(plain())
+	at, goal := onPlain(m, 10, 70), onPlain(m, 150, 80)
+	for range 100 {
+		path, _ := findInSlices(m, at, []PolyPoint{goal}, Limits{Work: 100}, math.MaxInt)
+		if path.Complete {
+			return
+		}
+		at, _ = m.Nearest(path.Points[len(path.Points)-1], geom.Vec{1, 1, 1})
+	}
+	t.Errorf("the paths got no further than %v", m.Position(at))
+}
+
 func BenchmarkPathOnAPlain(b *testing.B) {
 	m := New(plain())
 	for _, c := range plainPaths {

@@ -271,7 +271,8 @@ func (s *PathSearch) afterShortest() {
 func (s *PathSearch) beginRoute(cutoff float64) {
 	// A route is priced before it is straightened, and so too high.
 	const overpriced = 1.08
-	s.work.used += s.route.begin(s.mesh, s.from, s.to, overpriced*cutoff)
+	// The estimate's work has a bound of its own. Were it to use up a low limit, the path would never leave its start.
+	s.work.used += min(s.route.begin(s.mesh, s.from, s.to, overpriced*cutoff), max(0, s.limits.Work-s.work.used)/2)
 	s.stage = choosingRoute
 }
 

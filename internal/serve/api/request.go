@@ -170,9 +170,11 @@ func (r *Request) setOptional(name string, text json.RawMessage) (expected strin
 			return `the name that an "island" request gave; write it as "1,-2,0"`
 		}
 	case "max_work":
-		if json.Unmarshal(text, &r.MaxWork) != nil || r.MaxWork <= 0 {
+		var work float64 // many languages write 1000.0 or 1e6
+		if json.Unmarshal(text, &work) != nil || work <= 0 || work != math.Trunc(work) {
 			return "a whole number above 0; leave it out for no limit"
 		}
+		r.MaxWork = int(min(work, math.MaxInt32))
 	case "max_length":
 		if json.Unmarshal(text, &r.MaxLength) != nil || r.MaxLength <= 0 {
 			return "a number above 0; leave it out for no limit"

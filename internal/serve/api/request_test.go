@@ -7,6 +7,14 @@ import (
 	"testing"
 )
 
+func TestAWholeLimitOnWorkMayBeWrittenAsAFloat(t *testing.T) {
+	for _, work := range []string{"1000", "1000.0", "1e3"} {
+		if r, err := Decode([]byte(`{"op":"path","from":[0,0,0],"to":[0,0,0],"max_work":` + work + `}`)); err != nil || r.MaxWork != 1000 {
+			t.Errorf("%s gives %d, %v", work, r.MaxWork, err)
+		}
+	}
+}
+
 var refusals = map[string]string{
 	``:                                "not a JSON object",
 	`null`:                            "not a JSON object",
