@@ -1,6 +1,10 @@
 package pathfind
 
-import "navwatch/internal/base/geom"
+import (
+	"sync"
+
+	"navwatch/internal/base/geom"
+)
 
 // flood is the reusable state of a search that visits each polygon once, by priority.
 type flood struct {
@@ -8,6 +12,8 @@ type flood struct {
 	polys []ref
 	queue queue
 }
+
+var floods = sync.Pool{New: func() any { return new(flood) }}
 
 func (f *flood) reset() {
 	f.seen.reset()
@@ -38,9 +44,8 @@ func (f *flood) mark(m *Mesh, poly ref) bool {
 // radius passes the limit, which visit may lower. So it reaches another storey only by a way that lies within the disc.
 // It goes on from a polygon only if visit returns true.
 func (m *Mesh) spread(start ref, center geom.XZ, limit *float64, visit func(poly ref) bool) {
-	s, _ := scratches.Get().(*scratch)
-	defer s.release()
-	f := &s.flood
+	f, _ := floods.Get().(*flood)
+	defer floods.Put(f)
 	f.reset()
 	for f.push(start, 0); len(f.queue) > 0 && f.queue[0].estimate <= *limit; {
 		next := f.queue.pop()

@@ -3,7 +3,6 @@ package pathfind
 import (
 	"math"
 	"slices"
-	"sync"
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/tile"
@@ -29,31 +28,6 @@ type Path struct {
 type PathLink struct {
 	Index int
 	*tile.OffMeshLink
-}
-
-// scratch is the reusable memory of one query.
-type scratch struct {
-	flood flood
-}
-
-// The pools are shared by all meshes, so that a new generation starts with warm memory.
-var (
-	scratches    = sync.Pool{New: func() any { return new(scratch) }}
-	pathSearches = sync.Pool{New: func() any { return new(PathSearch) }}
-)
-
-func (s *scratch) release() { scratches.Put(s) }
-
-// BorrowSearch returns a search whose memory may have grown already.
-func BorrowSearch() *PathSearch {
-	s, _ := pathSearches.Get().(*PathSearch)
-	return s
-}
-
-// Release gives up a search, for [BorrowSearch] to return.
-func (s *PathSearch) Release() {
-	s.Forget()
-	pathSearches.Put(s)
 }
 
 // Path returns the cheapest path from start to goal: exactly so if all areas cost the same, and otherwise nearly. With

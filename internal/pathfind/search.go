@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
 )
 
 // Limit names what cut a search short.
@@ -66,6 +67,21 @@ type PathSearch struct {
 	// stopped is set once the work has reached its limit.
 	stopped bool
 	bends   []bend
+}
+
+// All meshes share the pool, so that a new generation starts with warm memory.
+var pathSearches = sync.Pool{New: func() any { return new(PathSearch) }}
+
+// BorrowSearch returns a search whose memory may have grown already.
+func BorrowSearch() *PathSearch {
+	s, _ := pathSearches.Get().(*PathSearch)
+	return s
+}
+
+// Release gives up a search, for [BorrowSearch] to return.
+func (s *PathSearch) Release() {
+	s.Forget()
+	pathSearches.Put(s)
 }
 
 type stage uint8
