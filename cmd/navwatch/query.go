@@ -155,13 +155,13 @@ func requirePoints(q *question) {
 
 // requireEach adds a flag that gives a point each time.
 func (q *question) requireEach(name, usage string, add func([3]float64)) {
-	q.Flags().Func(name, usage, func(text string) error {
+	q.Flags().Var(parsed(new(*[3]float64), "x,y,z", func(text string) (*[3]float64, error) {
 		p, err := parsePoint(text)
 		if err == nil {
 			add(*p)
 		}
-		return err
-	})
+		return p, err
+	}), name, usage)
 	_ = q.MarkFlagRequired(name) // fails only if there is no such flag
 }
 
