@@ -24,7 +24,7 @@ import (
 )
 
 // Version changes whenever the same input may give another tile. It is part of every tile's key.
-const Version = 6
+const Version = 7
 
 const halfVoxel = geom.Voxel / 2
 

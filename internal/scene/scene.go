@@ -19,7 +19,7 @@ import (
 )
 
 // Version changes whenever the same file and source may give other objects.
-const Version = 4
+const Version = 5
 
 // WorldSettings is where objects are placed.
 type WorldSettings struct {

@@ -24,7 +24,7 @@ import (
 )
 
 // Version changes whenever the same input may give another tile. It is part of every tile's key.
-const Version = 5
+const Version = 6
 
 // The tolerances, in grid units. Together they keep the mesh within v/20, 12.8 units, of where it should be.
 const (

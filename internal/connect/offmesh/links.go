@@ -23,7 +23,7 @@ import (
 )
 
 // Version changes whenever the same tiles may get other links.
-const Version = 2
+const Version = 3
 
 // maxRing is the most tiles away that a link may end. The work for a tile grows with its square.
 const maxRing = 8

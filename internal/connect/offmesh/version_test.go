@@ -39,7 +39,7 @@ func towers(seed uint64) (triangles []tile.Triangle) {
 // served stale.
 func TestVersionChangesWithTheOutput(t *testing.T) {
 	type versions struct{ links, tiles int }
-	recorded := map[versions]uint64{{2, 6}: 0x665d6122bb18423d}
+	recorded := map[versions]uint64{{3, 7}: 0x841f07a0e36e4128}
 	agent := tile.Settings{TileVoxels: 32, Height: 2304, Radius: 512, Step: 512, Gap: 128, Rise: 256, HeightTolerance: 128, Simplify: 256}
 	grid := geom.Grid{VoxelSize: 0.2, TileVoxels: agent.TileVoxels}
 	s := Settings{agent, grid, voxelize.Margin(agent), 3840, 1920, 1536}

@@ -22,7 +22,7 @@ import (
 )
 
 // Version changes whenever the same tiles may get other records.
-const Version = 5
+const Version = 6
 
 // Stitcher holds one agent's tiles and their records.
 type Stitcher struct {
