@@ -66,7 +66,7 @@ func TestViewerFollowsSaves(t *testing.T) {
 		t.Errorf("the path is %g long, want 7", straight)
 	}
 	tab.wantHue("path", 6.5, 15.9)
-	tab.press("p")
+	tab.press("pp")
 
 	const name = `<script>window.ran=1</script><img/src=x/onerror=window.ran=1>`
 	evaluate[bool](tab, `(new MutationObserver(() => {
@@ -118,6 +118,27 @@ func TestViewerFollowsSaves(t *testing.T) {
 	if evaluate[bool](tab, `'ran' in window || document.scripts.length > 1 || document.images.length > 1`) {
 		t.Error("a name became markup")
 	}
+}
+
+func TestViewerSendsACrowdAcrossASave(t *testing.T) {
+	project := newProject(t)
+	pen := boxOBJ("West", [3]float64{8, 0, 12}, [3]float64{8.4, 3, 17}) + boxOBJ("East", [3]float64{12, 0, 12}, [3]float64{12.4, 3, 17}) +
+		boxOBJ("South", [3]float64{8, 0, 16.6}, [3]float64{12.4, 3, 17})
+	project.save("props.obj", props+pen+boxOBJ("North", [3]float64{8, 0, 12}, [3]float64{12.4, 3, 12.4}))
+	tab := project.watch(fromTheTop)
+	tab.press("pp")
+	tab.clickAt(3, 14)
+	tab.wantText("#crowd", "Now click the goal")
+	tab.clickAt(10, 15)
+	tab.waitForText("#crowd", "Blocked")
+	tab.wantText("#crowd", "0 of 50 arrived")
+
+	project.save("props.obj", props+pen+boxOBJ("North", [3]float64{8, 0, 12}, [3]float64{10.4, 3, 12.4}))
+	tab.waitForText("#crowd", "Worst jam")
+	tab.wantText("#labels", "Worst jam")
+	tab.waitFor(`/^[1-9]\d of 50 arrived/.test(document.querySelector('#crowd').innerText)`)
+	tab.press(kb.Escape)
+	tab.wantText("#crowd", "click a start and a goal")
 }
 
 func TestViewerKeysCamerasAndAddress(t *testing.T) {

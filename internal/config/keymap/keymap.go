@@ -39,7 +39,7 @@ func Defaults() []Action {
 		action("center", "middle_click g", "Centre on the pointer, or by key on the selection"),
 		action("select", "left_click enter", "Use the tool at the pointer, or by key at the centre"),
 		action("path_point", "right_click shift+left_click shift+enter", "Set an end of the path"),
-		action("next_tool", "p", "Inspect or path"),
+		action("next_tool", "p", "Inspect, path or crowd"),
 		action("clear", "escape", "Clear the selection and the path"),
 		action("next_colouring", "m", "Colour by area, island, tile or build time"),
 		action("next_agent", "n", "Show the next agent"),

@@ -120,6 +120,14 @@ func (h *hub) join() (events chan []byte, leave func()) {
 	}
 }
 
+// sendNow writes a part of a stream, and reports whether the client takes more.
+func sendNow(w http.ResponseWriter, r *http.Request, text []byte) bool {
+	control := http.NewResponseController(w)
+	_ = control.SetWriteDeadline(time.Now().Add(writeTimeout)) // the write reports a connection that is gone
+	_, err := w.Write(text)
+	return err == nil && control.Flush() == nil && r.Method != http.MethodHead
+}
+
 func (s *Server) events(w http.ResponseWriter, r *http.Request) {
 	events, leave := s.hub.join()
 	defer leave()
@@ -132,11 +140,10 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request) {
 	case last != eventID(now):
 		text = append(text, frame(eventID(now), map[string]any{"event": "missed", "generation": now.Generation()})...)
 	}
-	control, idle := http.NewResponseController(w), time.NewTicker(keepAlive)
+	idle := time.NewTicker(keepAlive)
 	defer idle.Stop()
 	for open := true; open; {
-		_ = control.SetWriteDeadline(time.Now().Add(writeTimeout)) // the write reports a connection that is gone
-		if _, err := w.Write(text); err != nil || control.Flush() != nil || r.Method == http.MethodHead {
+		if !sendNow(w, r, text) {
 			return
 		}
 		select {

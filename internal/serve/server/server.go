@@ -61,6 +61,9 @@ type Server struct {
 	// cores has room for each query that may run at once. More would only cost memory.
 	cores    *semaphore.Weighted
 	mostWork int
+	// crowds has room for each of the viewer's crowds, which take a step in each crowdPace.
+	crowds    *semaphore.Weighted
+	crowdPace time.Duration
 	// stopping is closed when the server is told to stop, which ends the streams of events.
 	stopping <-chan struct{}
 }
@@ -83,6 +86,7 @@ func Listen(options Options) (*Server, error) {
 		sources:  viewer.NewSources(options.Manifest, options.Method),
 		mostWork: mostWork,
 		cores:    semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
+		crowds:   semaphore.NewWeighted(mostCrowds), crowdPace: crowdStep,
 	}, nil
 }
 

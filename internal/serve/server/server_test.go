@@ -46,6 +46,7 @@ func start(t *testing.T, options Options, path string) (s *Server, stop func()) 
 	options.Address, options.Warn = "127.0.0.1:0", func(*diag.Diagnostic) {}
 	s, err := Listen(options)
 	must(t, err)
+	s.crowdPace = time.Millisecond
 	if path != "" {
 		must(t, s.Open(path))
 	}

@@ -18,6 +18,7 @@ func (s *Server) addViewer(mux *http.ServeMux) {
 		"app/":            viewer.ServePage,
 		"world":           s.world,
 		"explain":         s.explain,
+		"crowd":           s.crowd,
 		"navmesh/{i}/{j}": s.onTile(navmeshTile),
 		"level/{i}/{j}":   s.onTile(s.levelTile((*viewer.Column).Triangles)),
 		"voxels/{i}/{j}":  s.onTile(s.levelTile((*viewer.Column).Voxels)),

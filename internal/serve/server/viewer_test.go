@@ -71,7 +71,7 @@ func TestOnlyTheViewersOwnFilesNeedNoToken(t *testing.T) {
 	open, _ := start(t, Options{}, path)
 	locked, _ := start(t, Options{Token: "sesame"}, path)
 	page := []string{"", "app/main.js"}
-	data := []string{"world", "explain?at=0,0,0", "navmesh/1/1", "level/1/1", "voxels/1/1", "app/../world", "app/..%2fworld"}
+	data := []string{"world", "explain?at=0,0,0", "crowd?from=5,0,5&to=5,0,5&count=1", "navmesh/1/1", "level/1/1", "voxels/1/1", "app/../world", "app/..%2fworld"}
 	for i, name := range append(page, data...) {
 		route := "GET /viewer/" + name
 		expect(t, open, 403, "Host", route, "", "Host", "rebound.example")

@@ -16,6 +16,13 @@ const sliceSteps = 40;
 /** @type {(choices: string[], current: string) => string} */
 const after = (choices, current) => choices[(choices.indexOf(current) + 1) % choices.length];
 
+/** @type {Record<string, (app: App, gesture: Gesture) => void>} What a click does with each tool. */
+const tools = {
+  inspect: select,
+  path: (app, gesture) => setEnd(app, app.path, gesture),
+  crowd: (app, gesture) => setEnd(app, app.crowd, gesture),
+};
+
 /** @type {Record<string, (app: App, gesture: Gesture) => unknown>} */
 export const commands = {
   turn({ camera }, { by: [right, down] = [0, 0] }) {
@@ -32,12 +39,13 @@ export const commands = {
     const point = at ? app.pointAt(at) : (app.selection.points[0] ?? app.pointAt(viewCentre));
     if (point) app.pilot.flyTo(point, app.camera.distance);
   },
-  select: (app, gesture) => (app.settings.tool === 'path' ? setPathEnd : select)(app, gesture),
-  path_point: setPathEnd,
+  select: (app, gesture) => tools[app.settings.tool](app, gesture),
+  path_point: tools.path,
   next_tool: ({ settings }) => (settings.tool = after(Object.keys(toolNames), settings.tool)),
-  clear({ selection, path, world }) {
+  clear({ selection, path, crowd, world }) {
     selection.update(world, []);
     path.update(world, []);
+    crowd.update(world, []);
   },
   next_colouring: (app) => app.setColouring(after(Object.keys(colourings), app.settings.colouring)),
   next_agent: (app) => app.setAgent(after(app.world.agents, app.world.agent) ?? ''),
@@ -62,11 +70,11 @@ function select(app, { at = viewCentre }) {
   app.selection.update(app.world, point ? [point] : []);
 }
 
-/** @type {(app: App, gesture: Gesture) => void} */
-function setPathEnd(app, { at = viewCentre }) {
+/** @type {(app: App, trip: App['path' | 'crowd'], gesture: Gesture) => void} */
+function setEnd(app, trip, { at = viewCentre }) {
   const point = app.pointAt(at);
-  const ends = app.path.points;
-  if (point) app.path.update(app.world, ends.length === 1 ? [ends[0], point] : [point]);
+  const ends = trip.points;
+  if (point) trip.update(app.world, ends.length === 1 ? [ends[0], point] : [point]);
 }
 
 /** @type {(app: App, steps: number) => void} */

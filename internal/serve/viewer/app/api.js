@@ -37,6 +37,24 @@ export async function query(body) {
 }
 
 /**
+ * Yields each line of an answer that is a stream of JSON.
+ * @param {string} path
+ * @param {Record<string, string>} parameters
+ * @param {AbortSignal} signal
+ * @returns {AsyncGenerator<any>}
+ */
+export async function* getLines(path, parameters, signal) {
+  const { body } = await request(path, parameters, { signal });
+  const reader = /** @type {ReadableStream} */ (body).pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = '';
+  for (let part = await reader.read(); !part.done; part = await reader.read()) {
+    const lines = (unfinished + part.value).split('\n');
+    unfinished = lines.pop() ?? '';
+    for (const line of lines) yield JSON.parse(line);
+  }
+}
+
+/**
  * Asks about a point, or about the way between two, in the level's frame. It needs the sources.
  * @type {(world: World, at: Vec, to?: Vec) => Promise<Finding | undefined>}
  */

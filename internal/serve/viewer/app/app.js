@@ -1,6 +1,7 @@
 // Joins the parts, and draws a frame whenever one of them has changed.
 import { commands, repeating } from './actions.js';
 import { makeControls, showLegend, showSettings, showWorld } from './controls.js';
+import { Crowd } from './crowd.js';
 import { byId } from './dom.js';
 import { frame } from './framing.js';
 import { Input } from './input.js';
@@ -58,6 +59,7 @@ export class App {
     this.stream = new Stream(this.renderer.gl, settings, world, () => this.#onArrival());
     this.selection = new Probe('selection', inspect, () => this.#redraw());
     this.path = new Probe('path', findPath, () => this.#redraw());
+    this.crowd = new Crowd(world, () => this.#redraw());
     this.input = new Input(this.canvas, (action, gesture) => this.act(action, gesture));
     this.#mayChooseXray = !location.hash;
     makeControls(this);
@@ -84,6 +86,7 @@ export class App {
     if (!this.settings.posed) this.frame();
     this.selection.update(world);
     this.path.update(world);
+    this.crowd.setWorld(world);
     this.changed();
   }
 
@@ -185,7 +188,7 @@ export class App {
   }
 
   #draw() {
-    const { camera, settings, stream, world, selection, path } = this;
+    const { camera, settings, stream, world, selection, path, crowd } = this;
     this.#frameRequest = 0;
     const moving = this.pilot.advance(this.input.held);
     stream.follow(camera.focus(), camera.mode === 'top');
@@ -193,10 +196,11 @@ export class App {
     if (this.#mayChooseXray && settings.posed && !stream.pending) this.#chooseXray(scene);
     if (this.#sought && !moving && !stream.pending) this.#uncover(scene, this.#sought);
 
-    const strokes = [...markupStrokes(world, settings), ...selection.result.strokes, ...path.result.strokes];
+    const results = [selection.result, crowd.result, path.result];
+    const strokes = [...markupStrokes(world, settings), ...results.flatMap((result) => result.strokes)];
     const counts = this.renderer.draw(scene, strokes);
     const names = [...markerLabels(world, settings, scene.view.eye), ...linkLabels(scene)];
-    showLabels([...(path.result.labels ?? []), ...names], scene.view);
+    showLabels([...results.flatMap((result) => result.labels ?? []), ...names], scene.view);
     showCounts(counts, stream.range < Infinity ? world.tiles.length : undefined);
     showSettings(this);
     showNotice(noticeOf(world, stream, settings));

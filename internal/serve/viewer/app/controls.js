@@ -40,6 +40,7 @@ export function makeControls(app) {
   byId('colouring').append(...Object.entries(colourings).map(([name, text]) => new Option(text, name)));
   byId('colouring').onchange = () => app.setColouring(field('colouring').value);
   byId('agent').onchange = () => app.setAgent(field('agent').value);
+  byId('crowd-size').onchange = () => app.crowd.update(app.world);
   byId('show-help').onclick = () => dialog('help').showModal();
 
   field('range').max = String(greatestRange);

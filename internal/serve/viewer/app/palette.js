@@ -16,6 +16,8 @@ export const colours = {
   brush: rgb(0xd8dde5),
   path: rgb(0xffe945),
   problem: rgb(0xff7a33),
+  arrived: rgb(0x009e73),
+  jam: rgb(0xb3261e),
   link: rgb(0xf5a3d0),
   voxel: rgb(0xb8ab94),
 };

@@ -15,7 +15,7 @@ export const layerNames = {
   voxels: 'Voxels',
   xray: 'X-ray',
 };
-export const toolNames = { inspect: 'Inspect', path: 'Path' };
+export const toolNames = { inspect: 'Inspect', path: 'Path', crowd: 'Crowd' };
 export const greatestRange = 48;
 
 const defaultLayers = 'level,navmesh,outlines,links,markers,volumes';
