@@ -43,7 +43,8 @@ func pathOf(n *mesh.Node) (path string) {
 		path = pathOf(n.Parent) + "/"
 	}
 	path += n.Name
-	for _, property := range n.Properties {
+	byKey := func(a, b mesh.Property) int { return strings.Compare(a.Key, b.Key) } // Blender's order has no meaning
+	for _, property := range slices.SortedStableFunc(slices.Values(n.Properties), byKey) {
 		path += fmt.Sprintf("[%s=%s]", property.Key, property.Value)
 	}
 	return path
