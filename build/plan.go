@@ -83,16 +83,16 @@ func (l *level) plan(current *store.Generation, meshes map[string]*meshState, fu
 		if err := p.takeSettings(); err != nil {
 			return nil, err
 		}
-		candidates := p.grid.Touched()
+		candidates := p.grid.Touched
 		if state := meshes[agent.Name]; state == nil || state.grid != p.grid {
-			candidates = p.grid.All()
+			candidates = p.grid.All
 			for coord := range p.old.Records {
 				if !p.grid.Has(coord) {
 					p.compare(coord, full)
 				}
 			}
 		}
-		for coord := range candidates {
+		for coord := range candidates() {
 			p.compare(coord, full)
 		}
 		plans = append(plans, p)

@@ -18,8 +18,8 @@ import (
 const mostFailuresNamed = 20
 
 // publish makes the stitched plans the store's next generation, whose number it puts in the report.
-func (s *session) publish(ctx context.Context, l *level, plans []*plan, c *cache, report *Report, start time.Time) error {
-	change := &store.Change{Frame: l.Frame(), Tiles: forStore(c.fresh), Summaries: l.Unsaved(), CacheBytes: l.manifest.CacheSize}
+func (s *session) publish(ctx context.Context, l *level, plans []*plan, summaries map[string][]byte, c *cache, report *Report, start time.Time) error {
+	change := &store.Change{Frame: l.Frame(), Tiles: forStore(c.fresh), Summaries: summaries, CacheBytes: l.manifest.CacheSize}
 	clear(c.fresh) // if this write fails, so would another
 	change.Areas = l.areas()
 	for _, p := range plans {

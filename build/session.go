@@ -137,13 +137,14 @@ func (s *session) runStages(ctx context.Context, sources tracker.Sources, c *cac
 
 	began = time.Now()
 	heaviest := s.releaseGeometry(c)
-	meshes, err := s.stitch(plans, c)
+	s.Progress(Progress{Stage: Committing})
+	meshes, summaries, err := s.stitchAndSummarize(l, plans, c)
 	if err != nil {
 		return nil, err
 	}
 	report := newReport(l, plans, meshes, s.db.Current(), slices.Concat(s.repairs, s.checkBudget(heaviest, meshes)))
 	report.Seconds = seconds
-	if err := s.publish(ctx, l, plans, c, report, start); err != nil {
+	if err := s.publish(ctx, l, plans, summaries, c, report, start); err != nil {
 		return nil, err
 	}
 	s.meshes = meshes

@@ -38,9 +38,24 @@ func (m *meshState) count(sign int, coord geom.Coord, record store.TileRecord, e
 	m.tileBytes += sign * len(encoded)
 }
 
+// stitchAndSummarize encodes the level's unsaved summaries on a core that stitching leaves idle.
+func (s *session) stitchAndSummarize(l *level, plans []*plan, c *cache) (meshes map[string]*meshState, summaries map[string][]byte, err error) {
+	steps := []func() error{
+		func() (err error) {
+			meshes, err = s.stitch(plans, c)
+			return err
+		},
+		func() error {
+			summaries = l.Unsaved()
+			return nil
+		},
+	}
+	err = parallel.NewPool(context.Background(), s.Jobs).Each(len(steps), func(i int) error { return steps[i]() })
+	return meshes, summaries, err
+}
+
 // stitch completes the plans' tile records, and returns the state of each agent's next mesh.
 func (s *session) stitch(plans []*plan, c *cache) (map[string]*meshState, error) {
-	s.Progress(Progress{Stage: Committing})
 	before, after := s.meshes, map[string]*meshState{}
 	s.meshes = nil // the states are changed ahead of the store, so they hold only once it is published
 	for _, p := range plans {

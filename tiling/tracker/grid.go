@@ -26,7 +26,15 @@ type AgentGrid struct {
 	volumesOf map[string]placedVolumes
 	// touched holds the tiles that objects have entered or left since the tracker was last saved, and why.
 	touched map[geom.Coord][]Cause
-	memory  *memory
+	// blamed has the objects that are not yet entered in touched, which a first build never asks for.
+	blamed []blamed
+	memory *memory
+}
+
+// blamed is an object that has entered or left some tiles.
+type blamed struct {
+	tiles []tiling.TileHash
+	cause Cause
 }
 
 // column is what one tile sees.
@@ -75,11 +83,15 @@ func (g *AgentGrid) at(c geom.Coord) column {
 }
 
 // Touched yields the tiles whose objects have changed since the tracker was last saved, in no order.
-func (g *AgentGrid) Touched() iter.Seq[geom.Coord] { return maps.Keys(g.touched) }
+func (g *AgentGrid) Touched() iter.Seq[geom.Coord] {
+	g.enterBlamed()
+	return maps.Keys(g.touched)
+}
 
 // Causes returns how a tile's objects have changed since the tracker was last saved, sorted and each once. Of several
 // objects with one name, such as an entity's brushes, the last in the file stands for all.
 func (g *AgentGrid) Causes(c geom.Coord) []Cause {
+	g.enterBlamed()
 	causes := slices.Clone(g.touched[c])
 	slices.SortFunc(causes, compareCauses)
 	return slices.CompactFunc(causes, func(a, b Cause) bool {
@@ -244,10 +256,17 @@ func (g *AgentGrid) remove(objects []*object) {
 // blame notes that an object has touched tiles.
 func (g *AgentGrid) blame(o *object, cause Cause) {
 	if b := o.on(g.id); b != nil {
-		for _, hash := range b.Hashes {
-			g.touch(hash.Coord, cause)
+		g.blamed = append(g.blamed, blamed{b.Hashes, cause})
+	}
+}
+
+func (g *AgentGrid) enterBlamed() {
+	for _, b := range g.blamed {
+		for _, hash := range b.tiles {
+			g.touch(hash.Coord, b.cause)
 		}
 	}
+	g.blamed = nil
 }
 
 func (g *AgentGrid) touch(c geom.Coord, cause Cause) {

@@ -92,7 +92,7 @@ func (t *Tracker) Unsaved() map[string][]byte {
 func (t *Tracker) Saved() {
 	t.unsaved, t.savedMarkup = map[string]bool{}, t.markup
 	for _, grid := range t.grids {
-		grid.touched = map[geom.Coord][]Cause{}
+		grid.touched, grid.blamed = map[geom.Coord][]Cause{}, nil
 	}
 }
 
