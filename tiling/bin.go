@@ -7,6 +7,7 @@ import (
 
 	"navwatch/internal/base/geom"
 	"navwatch/internal/base/parallel"
+	"navwatch/internal/base/prefetch"
 	"navwatch/internal/base/scratch"
 	"navwatch/internal/format/mesh"
 	"navwatch/internal/scene"
@@ -137,7 +138,8 @@ func (l *Layout) binTriangles(pool *parallel.Pool, b *Binning, triangles [][3]ui
 	for t := block.from; t < block.to; t++ {
 		i, j, k := b.corners(&triangles[t])
 		u, v, w := &vertices[i], &vertices[j], &vertices[k]
-		hash := hashTriangle(u.hash, v.hash, w.hash, tile.TriangleFlags(b.flags[t]))
+		high, low := sumEdges(&u.hash, &v.hash, &w.hash)
+		hash := mixEdges(high, low, tile.TriangleFlags(b.flags[t]))
 		if u.tiles != tiles || v.tiles != tiles || w.tiles != tiles {
 			box := u.tiles.union(v.tiles).union(w.tiles)
 			// Within a single row or column of tiles the box is exact, and so it is if one corner touches all its tiles.
@@ -172,6 +174,30 @@ func (b *Binning) corners(corners *[3]uint32) (i, j, k uint32) {
 		return corners[0], corners[2], corners[1]
 	}
 	return corners[0], corners[1], corners[2]
+}
+
+// prefetch asks for all that copyRun will read of some runs. They are short and far apart, so each would wait for memory.
+func (b *Binning) prefetch(runs []run, triangles [][3]uint32) {
+	const fewPoints = 320
+	if len(b.points) <= fewPoints {
+		prefetch.Start(b.points)
+	}
+	for _, r := range runs {
+		if int(r.to) <= len(triangles) {
+			prefetch.Start(triangles[r.from:r.to])
+			prefetch.Start(b.flags[r.from:r.to])
+		}
+	}
+	if len(b.points) <= fewPoints {
+		return
+	}
+	for _, r := range runs {
+		if int(r.to) <= len(triangles) {
+			for _, corner := range &triangles[(r.from+r.to)/2] {
+				prefetch.Around(&b.points[corner])
+			}
+		}
+	}
 }
 
 // copyRun writes consecutive triangles, from the object's first'th, to the start of out, relative to a tile's corner.

@@ -13,37 +13,56 @@ import (
 
 // flagTriangles decides the flags of a block of triangles, and measures which way the level ones face.
 func (l *Layout) flagTriangles(b *Binning, object *scene.Object, vertices []vertex, block run) (f Facing) {
-	shells := object.Mesh.Shells
-	var byShell [mesh.Lid + 1]tile.TriangleFlags
-	var surface scene.SurfaceRun
-	var leastUpSquared float64
-	for t, surfaceEnd := block.from, 0; t < block.to; t++ {
-		if int(t) >= surfaceEnd {
-			if surface, surfaceEnd = object.SurfaceAt(int(t)); surface.OwnSlope {
-				leastUpSquared = leastUpSquaredOf(surface.MaxSlope)
-			} else {
-				leastUpSquared = l.leastUpSquared
-			}
-			byShell = flagsByShell(object, surface)
+	var buffer [256]float64
+	for from := int(block.from); from < int(block.to); {
+		surface, surfaceEnd := object.SurfaceAt(from)
+		to := min(surfaceEnd, int(block.to), from+len(buffer))
+		byShell, leastUpSquared := flagsByShell(object, surface), l.leastUpSquared
+		if surface.OwnSlope {
+			leastUpSquared = leastUpSquaredOf(surface.MaxSlope)
 		}
-		flags := byShell[shells[t]]
+		areas, triangles := buffer[:to-from], object.Mesh.Triangles[from:to]
 		if surface.Ground {
-			i, j, k := b.corners(&object.Mesh.Triangles[t])
-			switch area := levelArea(&vertices[i], &vertices[j], &vertices[k], leastUpSquared); {
+			b.levelAreas(areas, triangles, vertices, leastUpSquared)
+		} else {
+			clear(areas)
+		}
+		shells, into := object.Mesh.Shells[from:to], b.flags[from:to]
+		for t, area := range areas {
+			flags := byShell[shells[t]]
+			switch {
 			case area == 0:
 			case area > 0 || surface.TwoSided:
 				flags = (flags | tile.Walkable).WithArea(surface.Area)
-				if leastUpSquared < l.leastUpSquared && levelArea(&vertices[i], &vertices[j], &vertices[k], l.leastUpSquared) == 0 {
+				if leastUpSquared < l.leastUpSquared && b.levelAreaOf(&triangles[t], vertices, l.leastUpSquared) == 0 {
 					flags |= tile.Steep
 				}
 				f.Up += math.Abs(area)
 			case shells[t] == mesh.Open || shells[t] == mesh.Inward:
 				f.Down -= area
 			}
+			into[t] = uint16(flags)
 		}
-		b.flags[t] = uint16(flags)
+		from = to
 	}
 	return f
+}
+
+// levelAreas gives each triangle its levelArea. A loop of its own keeps the branches on the areas from waiting for them.
+func (b *Binning) levelAreas(areas []float64, triangles [][3]uint32, vertices []vertex, leastUpSquared float64) {
+	for t := range triangles {
+		i, j, k := b.corners(&triangles[t])
+		area, sure := levelAreaFrom(&vertices[i], &vertices[j], &vertices[k], leastUpSquared)
+		if !sure {
+			area = b.levelAreaOf(&triangles[t], vertices, leastUpSquared)
+		}
+		areas[t] = area
+	}
+}
+
+func (b *Binning) levelAreaOf(triangle *[3]uint32, vertices []vertex, leastUpSquared float64) float64 {
+	i, j, k := b.corners(triangle)
+	return levelArea(&vertices[i], &vertices[j], &vertices[k], leastUpSquared)
 }
 
 // flagsByShell returns the flags that a run's triangles have whatever their slope, by the kind of their shell.

@@ -88,10 +88,19 @@ func hashPoint(p geom.Point) pointHash {
 // hashTriangle mixes the sum of a 128-bit product for each directed edge. That keeps the winding and forgets which
 // vertex is first, without sorting, and does most of the work once a vertex instead of once a triangle.
 func hashTriangle(a, b, c pointHash, flags tile.TriangleFlags) PartialHash {
+	high, low := sumEdges(&a, &b, &c)
+	return mixEdges(high, low, flags)
+}
+
+// sumEdges and mixEdges are the halves of hashTriangle, each small enough to be inlined.
+func sumEdges(a, b, c *pointHash) (high, low uint64) {
 	high1, low1 := bits.Mul64(a.start, b.end)
 	high2, low2 := bits.Mul64(b.start, c.end)
 	high3, low3 := bits.Mul64(c.start, a.end)
-	high := high1 + high2 + high3
-	low := avalanche(low1 + low2 + low3 + high + uint64(flags)*prime1)
+	return high1 + high2 + high3, low1 + low2 + low3
+}
+
+func mixEdges(high, low uint64, flags tile.TriangleFlags) PartialHash {
+	low = avalanche(low + high + uint64(flags)*prime1)
 	return PartialHash{low, avalanche(high ^ low), 1}
 }

@@ -68,6 +68,7 @@ func (l *Layout) Start(input *tile.Input, c geom.Coord) {
 func (l *Layout) Add(input *tile.Input, c geom.Coord, b *Binning, m *mesh.Mesh) {
 	corner, own := l.Grid.Global(c, geom.Point{}), b.shared
 	for _, p := range b.binsAt(c) {
+		b.prefetch(p.runs, m.Triangles[:own])
 		filled := len(input.Triangles)
 		input.Triangles = slices.Grow(input.Triangles, int(p.sum.Count))[:filled+int(p.sum.Count)]
 		for _, r := range p.runs {

@@ -5,3 +5,5 @@ package prefetch
 import "unsafe"
 
 func around(unsafe.Pointer) {}
+
+func lines(unsafe.Pointer, int) {}

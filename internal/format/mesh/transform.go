@@ -66,6 +66,10 @@ func (t *Transform) Image(v *geom.Vec) (x, y, z float64) {
 
 // Box returns the least box around the images of the vertices. If an image overflows, the box is not finite.
 func (t *Transform) Box(vertices []geom.Vec) geom.Box {
+	if len(vertices) > 2 && t.keepsAxes() { // rounding keeps order, so the corners' images bound the rest
+		corners := cornersAround(vertices)
+		return t.Box(corners[:])
+	}
 	box := geom.EmptyBox()
 	for i := range vertices {
 		x, y, z := t.Image(&vertices[i])
@@ -77,6 +81,37 @@ func (t *Transform) Box(vertices []geom.Vec) geom.Box {
 		box.Max[0], box.Max[1], box.Max[2] = max(box.Max[0], x), max(box.Max[1], y), max(box.Max[2], z)
 	}
 	return box
+}
+
+// keepsAxes reports whether each coordinate of an image depends on at most one of the position's.
+func (t *Transform) keepsAxes() bool {
+	for _, r := range &t.Rows {
+		if r[0] != 0 && (r[1] != 0 || r[2] != 0) || r[1] != 0 && r[2] != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// cornersAround returns the least and the greatest corner of the box around one or more vertices.
+func cornersAround(vertices []geom.Vec) [2]geom.Vec {
+	lowX, lowY, lowZ := vertices[0][0], vertices[0][1], vertices[0][2]
+	highX, highY, highZ := lowX, lowY, lowZ
+	for i := range vertices {
+		v := &vertices[i]
+		lowX, highX = widened(lowX, highX, v[0])
+		lowY, highY = widened(lowY, highY, v[1])
+		lowZ, highZ = widened(lowZ, highZ, v[2])
+	}
+	return [2]geom.Vec{{lowX, lowY, lowZ}, {highX, highY, highZ}}
+}
+
+// widened returns a range that also holds a number. A NaN stays in it.
+func widened(low, high, x float64) (newLow, newHigh float64) {
+	if x >= low && x <= high {
+		return low, high
+	}
+	return min(low, x), max(high, x)
 }
 
 // Inverse returns the transform that undoes t. It is not finite if t flattens space.
