@@ -159,8 +159,7 @@ func (w *wandering) changeBarriers() {
 // watch checks an agent once a second, and sends it on when its trip has ended.
 func (w *wandering) watch(a *wanderer, second int) {
 	at := geom.Vec(a.Position())
-	// The tip of a wedge between an obstacle and a wall may lie a few grid units beyond the detail mesh.
-	if _, found := w.view.Nearest(at, geom.Vec{1, 1, 1}.Scale(w.level.Radius/20)); !found && a.State() != crowd.OnLink {
+	if _, found := w.view.Nearest(at, [3]float64{}); !found && a.State() != crowd.OnLink {
 		w.t.Errorf("after %d s an agent is off the navmesh at %v", second, at)
 	}
 	now := sighting{at, second, w.view}

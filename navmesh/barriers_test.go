@@ -274,3 +274,24 @@ func TestAStreamFollowsChangingBarriers(t *testing.T) {
 		}
 	}
 }
+
+// Moves slide into the tips of the wedges between fences and walls, and cross the pieces of sloping polygons.
+func TestAMoveAmongObstaclesEndsOnTheGround(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(3) {
+		r := rand.New(rand.NewPCG(seed, 9))
+		m := mustGet(navmesh.Load(teststore.Build(t, testscene.Random(seed, 40), ""), ""))
+		for range 30 {
+			obstacles, _ := fences(r, m, 12)
+			view := mustGet(m.With(navmesh.Filter{Obstacles: obstacles}))
+			for range 200 {
+				from, _ := view.Random(r.Uint64())
+				to, _ := view.Random(r.Uint64())
+				end, _ := view.Move(from.Point, to.Point, m.DefaultExtents())
+				if _, found := view.Nearest(end.Point, [3]float64{}); !found {
+					t.Fatalf("seed %d: a move from %v to %v ends off the ground, at %v", seed, from.Point, to.Point, end.Point)
+				}
+			}
+		}
+	}
+}

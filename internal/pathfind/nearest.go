@@ -168,7 +168,35 @@ func (f *finder) scanPolys(p *tileMesh, slot int32) {
 				}
 			}
 		})
+		if p.cut != nil && p.cut.Piece(index) {
+			f.scanPiece(p, ref{slot, index}, &at)
+		}
 	})
+}
+
+// scanPiece tries the point of a piece that is nearest in XZ, at the height that a move gives it. A piece's parts are rounded,
+// so they may miss that height, and stop several units short of a thin tip. It takes the point relative to the tile.
+func (f *finder) scanPiece(p *tileMesh, poly ref, at *geom.Vec) {
+	var nearest geom.XZ
+	center, least, inside := f.at.XZ(), math.Inf(1), true
+	for _, e := range p.edges[p.polys[poly.index].first:p.polys[poly.index].end] {
+		to := p.edges[e.next].from
+		inside = inside && to.sub(e.from).float().Cross(center.Sub(e.from.float())) >= 0
+		on := closestOn(e.from, to, center)
+		if gap := on.Sub(center); gap.Dot(gap) < least {
+			nearest, least = on, gap.Dot(gap)
+		}
+	}
+	if inside {
+		nearest, least = center, 0
+	}
+	if least >= f.least || math.Abs(nearest.X-center.X) > f.reach[0] || math.Abs(nearest.Z-center.Z) > f.reach[2] {
+		return
+	}
+	if y := f.mesh.pointOn(poly, nearest).at[1]; math.Abs(y-at[1]) <= f.reach[1] {
+		local := nearest.Sub(p.origin.float())
+		f.consider(p, poly, at, local.X, y, local.Z)
+	}
 }
 
 func (f *finder) takes(poly ref) bool {
