@@ -76,10 +76,13 @@ func (c *Crowd) remove(a *Agent) {
 // Avoidance looks about a second ahead, so it needs several steps in that time.
 const longestStep, mostSeconds = 0.1, 1.0
 
+// shortestStep keeps a distance over a step's time finite.
+const shortestStep = 1e-9
+
 // Step moves the crowd on by some time. More than a tenth of a second is taken in parts, and more than a second counts
-// as one. A time that is not above 0 does nothing.
+// as one. Less than a nanosecond does nothing, nor does NaN.
 func (c *Crowd) Step(seconds float64) {
-	if !(seconds > 0) {
+	if !(seconds >= shortestStep) {
 		return
 	}
 	c.planner.run(c)

@@ -21,23 +21,33 @@ func NewFollower(mesh *navmesh.Mesh, at [3]float64, options Options) (*Follower,
 	return &Follower{a}, nil
 }
 
-// Steer takes the character's position, and returns the level velocity at which to move it for the next step.
+// Steer takes the character's position, and returns the level velocity at which to move it for the next step. A
+// character that is off the navmesh is steered as from the nearest ground. At a position that is not finite it stands still.
 func (f *Follower) Steer(at [3]float64, seconds float64) [3]float64 {
-	a := f.agent
-	if !a.onLink {
-		a.trackTo(a.crowd.ground.Frame.In(at))
+	a, frame := f.agent, f.agent.crowd.ground.Frame
+	if !a.onLink && !a.trackTo(frame.In(at)) {
+		return [3]float64{}
 	}
+	from := a.position
 	a.crowd.Step(seconds)
-	a.crowd.planner.release() // a search's memory grows with the navmesh, so followers share it
+	a.crowd.planner.release()  // a search's memory grows with the navmesh, so followers share it
+	if seconds > longestStep { // the velocity is only that of the step's last part
+		mean := a.position.Sub(from).Scale(1 / seconds)
+		return frame.Out(geom.Vec{mean.X, 0, mean.Z})
+	}
 	return a.Velocity()
 }
 
-// trackTo moves the agent to where the game has its character. Going there on foot keeps it on its side of a wall.
-func (a *Agent) trackTo(at geom.Vec) {
+// trackTo moves the agent to where the game has its character, and reports whether that is a place. Going there on foot
+// keeps it on its side of a wall.
+func (a *Agent) trackTo(at geom.Vec) bool {
 	g := &a.crowd.ground
 	nearest, found := g.Nearest(at, g.extents)
 	if !found {
-		return
+		if nearest, found = g.refuge(at); !found {
+			return false
+		}
+		at = g.Position(nearest)
 	}
 	a.place(g.Move(a.point, at))
 	if g.Position(nearest).Sub(a.feet()).Length() > a.options.Radius {
@@ -45,6 +55,7 @@ func (a *Agent) trackTo(at geom.Vec) {
 		a.doubtful = true
 	}
 	a.asleep = false
+	return true
 }
 
 // SetTarget is [Agent.SetTarget].
