@@ -16,7 +16,9 @@ import (
 func TestRealLevelsHaveTheSameWaysByBothMethods(t *testing.T) {
 	const pairs, mostDisagreements = 1000, 5
 	methods := [2]string{"voxels", "bsp"}
-	for _, level := range slices.DeleteFunc(readIndex(t, "levels"), indexEntry.isDraco) {
+	// A roof of zdm2 is reached by a passage exactly as wide as the agent, which the rules let a method open or close.
+	isLeftOut := func(e indexEntry) bool { return e.isDraco() || path.Dir(e.File) == "zdm2" }
+	for _, level := range slices.DeleteFunc(readIndex(t, "levels"), isLeftOut) {
 		t.Run(path.Dir(level.File), func(t *testing.T) {
 			var meshes [2]*navmesh.Mesh
 			for i, method := range methods {

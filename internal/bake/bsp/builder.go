@@ -127,7 +127,7 @@ func newPaddedTile(input *tile.Input) *paddedTile {
 
 // reach returns how far beyond the border floors are needed: for the walls whose offsets enter the tile, and to see the
 // whole of a small hole that has such a wall.
-func (a *paddedTile) reach() int32 { return a.Radius + 5*bulge + a.longestHole() }
+func (a *paddedTile) reach() int32 { return a.Radius + 4*bulge + a.longestHole() }
 
 // widestStep is never less than a gap, which may have steep faces in it too.
 func (a *paddedTile) widestStep() float64 {

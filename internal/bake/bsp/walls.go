@@ -16,9 +16,9 @@ type bend struct {
 	band heightBand
 }
 
-// offset returns how far the mesh keeps from the floors' contours: a little short of the radius at a ledge, and a little over it
-// at a thickened shadow. Together they just close a way along a wall that is exactly as wide as the agent, as voxels do.
-func (a *paddedTile) offset() float64 { return float64(a.Radius - thickening/2) }
+// offset returns how far the mesh keeps from the floors' contours. It allows for thickened shadows and for the bulge,
+// and so is a little short of the radius at a ledge.
+func (a *paddedTile) offset() float64 { return float64(a.Radius - thickening - 1) }
 
 // eachWall calls visit with each closed contour of the floors that are of use, with its straight runs joined.
 func (c *cells) eachWall(visit func([]bend)) {
